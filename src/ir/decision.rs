@@ -1,0 +1,105 @@
+//! A decision: the Boolean tree above its conditions, with all that is needed to evaluate it.
+
+use std::sync::Arc;
+
+use super::{Connective, Semantics, TermId, Terms, Variable, index_type};
+
+index_type! {
+    /// A node of a decision's Boolean tree.
+    LogicId
+}
+
+index_type! {
+    /// A leaf of a decision's Boolean tree, counted from the left.
+    OccurrenceId
+}
+
+/// A node of the Boolean tree. Each node but the root has exactly one parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Logic {
+    Constant(bool),
+    Leaf(OccurrenceId),
+    Not(LogicId),
+    Connect(Connective, LogicId, LogicId),
+    Select(LogicId, LogicId, LogicId),
+}
+
+/// One place at which a condition stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Occurrence {
+    /// A Boolean term. Reads through pointers that always happen are `Guarded` at its very top.
+    pub term: TermId,
+    /// On one line, with no comments and no brackets around the whole.
+    pub text: String,
+    /// It is the name of a `let`, so it has no relational obligations, and merges only with the same name.
+    pub named: bool,
+    /// The caller's own id for it.
+    pub tag: Option<u64>,
+}
+
+/// A Boolean term that is defined and true in every test.
+#[derive(Clone, Debug)]
+pub(crate) struct Assumption {
+    pub term: TermId,
+    pub text: String,
+}
+
+/// A Boolean expression with its variables and assumptions, ready to analyse. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Decision(pub(crate) Arc<DecisionData>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct DecisionData {
+    pub name: String,
+    pub text: String,
+    /// The file and line at which it starts.
+    pub location: Option<(Arc<str>, usize)>,
+    pub semantics: Semantics,
+    /// Those that the terms read, macros too: the decision's own by first use, then those tied by assumptions.
+    pub variables: Vec<Variable>,
+    pub terms: Terms,
+    /// Children come before their parents, left to right, so the root is last.
+    pub logic: Vec<Logic>,
+    pub occurrences: Vec<Occurrence>,
+    /// Those that share a variable with the decision, directly or through each other.
+    pub assumptions: Vec<Assumption>,
+    /// Remarks on how the text was read, such as a constant that overflows.
+    pub notes: Vec<String>,
+}
+
+impl Decision {
+    /// The label from `decision NAME = …`, or one that was made up for a bare expression.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The expression, on one line.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The name of the file that it was read from, and its first line, counted from 1.
+    pub fn location(&self) -> Option<(&str, usize)> {
+        self.0.location.as_ref().map(|(file, line)| (&**file, *line))
+    }
+
+    /// How its numbers behave.
+    pub fn semantics(&self) -> Semantics {
+        self.0.semantics
+    }
+
+    /// Its variables and macros, and those that assumptions tie to them.
+    pub fn variables(&self) -> &[Variable] {
+        &self.0.variables
+    }
+
+    /// The text of each assumption that bears on it.
+    pub fn assumptions(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.assumptions.iter().map(|assumption| assumption.text.as_str())
+    }
+
+    /// Remarks on how the text was read, such as a constant that overflows.
+    pub fn notes(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.notes.iter().map(String::as_str)
+    }
+}

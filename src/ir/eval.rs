@@ -1,0 +1,267 @@
+//! The plain evaluator: the definition of what a term means, and the judge of every witness.
+
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive, Zero};
+use smallvec::SmallVec;
+
+use super::{ArithOp, IntType, Key, KeyRange, Number, Op, Overflow, Relation, Sort, Subject, TermId, Terms};
+
+/// The result of evaluating a term.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Val {
+    Undefined,
+    Int(i128),
+    /// An exact integer that `Int` cannot hold.
+    Wide(Box<BigInt>),
+    Float(f64),
+}
+
+impl Val {
+    /// Whether the value is not zero, if it is defined.
+    pub(crate) fn truth(&self) -> Option<bool> {
+        match self {
+            Self::Undefined => None,
+            Self::Int(value) => Some(*value != 0),
+            Self::Wide(_) => Some(true),
+            Self::Float(value) => Some(*value != 0.0),
+        }
+    }
+
+    fn of_truth(truth: Option<bool>) -> Self {
+        truth.map_or(Self::Undefined, |truth| Self::Int(truth.into()))
+    }
+
+    fn of_big(value: BigInt) -> Self {
+        value.to_i128().map_or_else(|| Self::Wide(Box::new(value)), Self::Int)
+    }
+
+    fn to_big(&self) -> Option<BigInt> {
+        match self {
+            Self::Int(value) => Some((*value).into()),
+            Self::Wide(value) => Some((**value).clone()),
+            Self::Undefined | Self::Float(_) => None,
+        }
+    }
+
+    fn key(&self, sort: Sort) -> Key {
+        match self {
+            Self::Undefined => KeyRange::UNDEFINED.low,
+            Self::Int(value) => Number::Int(*value).key(sort),
+            Self::Wide(value) if value.is_negative() => KeyRange::ORDERED.low,
+            Self::Wide(_) => KeyRange::ORDERED.high,
+            Self::Float(value) => sort.float_key(*value),
+        }
+    }
+}
+
+impl From<Number> for Val {
+    fn from(number: Number) -> Self {
+        match number {
+            Number::Int(value) => Self::Int(value),
+            Number::Float(value) => Self::Float(value),
+        }
+    }
+}
+
+/// Evaluates terms on given inputs, and remembers the value of each.
+#[derive(Debug)]
+pub(crate) struct Evaluator<'t> {
+    terms: &'t Terms,
+    values: Vec<Val>,
+}
+
+impl<'t> Evaluator<'t> {
+    pub(crate) fn new(terms: &'t Terms) -> Self {
+        Self { terms, values: vec![Val::Undefined; terms.len()] }
+    }
+
+    /// Evaluates `ids`, in which operands must come before their users or be up to date already.
+    pub(crate) fn run(&mut self, ids: impl IntoIterator<Item = TermId>, inputs: &[Number]) {
+        for id in ids {
+            let term = &self.terms[id];
+            self.values[id.index()] = match (term.constant, term.op) {
+                (Some(constant), _) => constant.into(),
+                (None, Op::Var(var)) => inputs[var.index()].into(),
+                (None, op) => apply(op, term.sort, |operand| &self.values[operand.index()]),
+            };
+        }
+    }
+
+    pub(crate) fn value(&self, id: TermId) -> &Val {
+        &self.values[id.index()]
+    }
+
+    /// The key of the subject's left term, less that of its right one; or the key for NaN or "undefined".
+    pub(crate) fn reading(&self, subject: Subject) -> Key {
+        let (left, sort) = (self.value(subject.left), self.terms[subject.left].sort);
+        let Some(right) = subject.right.map(|right| self.value(right)) else { return left.key(sort) };
+        match (left, right) {
+            (Val::Float(left), Val::Float(right)) if left.is_nan() || right.is_nan() => KeyRange::NAN.low,
+            (Val::Float(left), Val::Float(right)) => sort.float_key(*left) - sort.float_key(*right),
+            _ => exact(ArithOp::Sub, left, right).key(Sort::Exact),
+        }
+    }
+}
+
+/// The value of an operation whose operands are all constant.
+pub(super) fn fold(terms: &Terms, op: Op, sort: Sort) -> Option<Number> {
+    let mut operands = SmallVec::<[(TermId, Val); 3]>::new();
+    for id in op.operands() {
+        operands.push((id, terms[id].constant?.into()));
+    }
+    let operand = |id| operands.iter().find(|(each, _)| *each == id).map_or(&Val::Undefined, |(_, value)| value);
+    match apply(op, sort, operand) {
+        Val::Int(value) => Some(Number::Int(value)),
+        Val::Float(value) => Some(Number::Float(value)),
+        Val::Undefined | Val::Wide(_) => None,
+    }
+}
+
+fn apply<'v>(op: Op, sort: Sort, value: impl Fn(TermId) -> &'v Val) -> Val {
+    match op {
+        Op::Var(_) => Val::Undefined,
+        Op::Int(literal) => Val::Int(literal),
+        Op::Float(bits) => Val::Float(f64::from_bits(bits)),
+        Op::Truth(a) => Val::of_truth(value(a).truth()),
+        Op::Not(a) => Val::of_truth(value(a).truth().map(|truth| !truth)),
+        Op::Connect(connective, a, b) => Val::of_truth(value(a).truth().and_then(|left| {
+            let right = if connective.skips_at() == Some(left) { false } else { value(b).truth()? };
+            Some(connective.apply(left, right))
+        })),
+        Op::Compare(relation, a, b) => Val::of_truth(compare(relation, value(a), value(b))),
+        Op::Select(selector, a, b) => {
+            value(selector).truth().map_or(Val::Undefined, |first| value(if first { a } else { b }).clone())
+        }
+        Op::Guarded(guard, a) if value(guard).truth() == Some(true) => value(a).clone(),
+        Op::Guarded(..) => Val::Undefined,
+        Op::Arith(op, overflow, a, b) => arith(op, overflow, sort, value(a), value(b)),
+        Op::Neg(overflow, a) => match value(a) {
+            Val::Float(float) => Val::Float(-float),
+            int => arith(ArithOp::Sub, overflow, sort, &Val::Int(0), int),
+        },
+        Op::Abs(overflow, a) => match value(a) {
+            Val::Float(float) => Val::Float(float.abs()),
+            int if int.key(sort) < 0 => arith(ArithOp::Sub, overflow, sort, &Val::Int(0), int),
+            int => int.clone(),
+        },
+        Op::BitNot(a) => arith(ArithOp::Sub, Overflow::Wrap, sort, &Val::Int(-1), value(a)),
+        Op::Convert(overflow, a) => convert(overflow, sort, value(a)),
+    }
+}
+
+fn compare(relation: Relation, left: &Val, right: &Val) -> Option<bool> {
+    let order = match (left, right) {
+        (Val::Int(left), Val::Int(right)) => Some(left.cmp(right)),
+        (Val::Float(left), Val::Float(right)) => left.partial_cmp(right),
+        _ => Some(left.to_big()?.cmp(&right.to_big()?)),
+    };
+    Some(match relation {
+        Relation::Less => order.is_some_and(Ordering::is_lt),
+        Relation::LessOrEqual => order.is_some_and(Ordering::is_le),
+        Relation::Greater => order.is_some_and(Ordering::is_gt),
+        Relation::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
+        Relation::Equal => order == Some(Ordering::Equal),
+        Relation::NotEqual => order != Some(Ordering::Equal),
+    })
+}
+
+fn arith(op: ArithOp, overflow: Overflow, sort: Sort, left: &Val, right: &Val) -> Val {
+    match (left, right, sort.int_type()) {
+        (Val::Float(left), Val::Float(right), _) => float(op, sort, *left, *right),
+        (Val::Int(left), Val::Int(right), Some(int)) => {
+            bounded(op, overflow, int, *left, *right).map_or(Val::Undefined, Val::Int)
+        }
+        (_, _, None) => exact(op, left, right),
+        // An operand is undefined, or a shift count is far too large.
+        (_, _, Some(_)) => Val::Undefined,
+    }
+}
+
+fn float(op: ArithOp, sort: Sort, left: f64, right: f64) -> Val {
+    let result = match op {
+        ArithOp::Add => left + right,
+        ArithOp::Sub => left - right,
+        ArithOp::Mul => left * right,
+        ArithOp::Div => left / right,
+        _ => return Val::Undefined,
+    };
+    // An f64 has over twice the digits of an f32, so for these four rounding twice is the same as rounding once.
+    Val::Float(if sort == Sort::F32 { (result as f32).into() } else { result })
+}
+
+fn bounded(op: ArithOp, overflow: Overflow, int: IntType, left: i128, right: i128) -> Option<i128> {
+    let strict = overflow == Overflow::Undefined;
+    let result = match op {
+        ArithOp::Shl | ArithOp::Shr if !(0..int.bits.into()).contains(&right) => return None,
+        ArithOp::Shl if strict && left < 0 => return None,
+        ArithOp::Rem if strict && !int.holds(left.checked_div(right)?) => return None,
+        ArithOp::Mul if !strict => left.wrapping_mul(right),
+        _ => small(op, left, right)?,
+    };
+    (!strict || int.holds(result)).then(|| int.wrap(result))
+}
+
+/// The mathematical result, if there is one and it fits. A shift count must be in `0..64`.
+fn small(op: ArithOp, left: i128, right: i128) -> Option<i128> {
+    match op {
+        ArithOp::Add => left.checked_add(right),
+        ArithOp::Sub => left.checked_sub(right),
+        ArithOp::Mul => left.checked_mul(right),
+        ArithOp::Div => left.checked_div(right),
+        ArithOp::Rem => left.checked_rem(right),
+        ArithOp::Shl => left.checked_mul(1 << right),
+        ArithOp::Shr => Some(left >> right),
+        ArithOp::BitAnd => Some(left & right),
+        ArithOp::BitOr => Some(left | right),
+        ArithOp::BitXor => Some(left ^ right),
+    }
+}
+
+fn exact(op: ArithOp, left: &Val, right: &Val) -> Val {
+    let count = match (op, right) {
+        (ArithOp::Shl | ArithOp::Shr, Val::Int(count @ 0..64)) => *count as u32,
+        (ArithOp::Shl | ArithOp::Shr, _) => return Val::Undefined,
+        _ => 0,
+    };
+    if let (Val::Int(left), Val::Int(right)) = (left, right)
+        && let Some(result) = small(op, *left, *right)
+    {
+        return Val::Int(result);
+    }
+    let (Some(left), Some(right)) = (left.to_big(), right.to_big()) else { return Val::Undefined };
+    Val::of_big(match op {
+        ArithOp::Div | ArithOp::Rem if right.is_zero() => return Val::Undefined,
+        ArithOp::Add => left + right,
+        ArithOp::Sub => left - right,
+        ArithOp::Mul => left * right,
+        ArithOp::Div => left / right,
+        ArithOp::Rem => left % right,
+        ArithOp::Shl => left << count,
+        ArithOp::Shr => left >> count,
+        ArithOp::BitAnd => left & right,
+        ArithOp::BitOr => left | right,
+        ArithOp::BitXor => left ^ right,
+    })
+}
+
+pub(super) fn convert(overflow: Overflow, sort: Sort, value: &Val) -> Val {
+    let wraps = overflow == Overflow::Wrap;
+    let converted = match (value, sort, sort.int_type()) {
+        (Val::Undefined, ..) => None,
+        (Val::Int(value), Sort::F32, _) => Some(Val::Float((*value as f32).into())),
+        (Val::Int(value), Sort::F64, _) => Some(Val::Float(*value as f64)),
+        (Val::Wide(value), Sort::F32, _) => value.to_f32().map(|value| Val::Float(value.into())),
+        (Val::Wide(value), Sort::F64, _) => value.to_f64().map(Val::Float),
+        (Val::Float(value), Sort::F32, _) => Some(Val::Float((*value as f32).into())),
+        (_, _, None) => Some(value.clone()),
+        (Val::Int(value), _, Some(int)) => (wraps || int.holds(*value)).then(|| Val::Int(int.wrap(*value))),
+        (Val::Wide(value), _, Some(int)) => {
+            (&**value & BigInt::from(u64::MAX)).to_i128().filter(|_| wraps).map(|low| Val::Int(int.wrap(low)))
+        }
+        (Val::Float(value), _, Some(int)) => (wraps || (!value.is_nan() && int.holds(*value as i128)))
+            .then(|| Val::Int((*value as i128).clamp(int.min(), int.max()))),
+    };
+    converted.unwrap_or(Val::Undefined)
+}

@@ -1,0 +1,137 @@
+//! Sets of values, all as integers.
+//!
+//! An integer is its own key, a Boolean's is 0 or 1, and a float's is its rank among the floats of its width. Two
+//! keys above all others stand for NaN and for "undefined", so one kind of set describes whatever a term can give.
+
+use smallvec::SmallVec;
+
+pub(crate) type Key = i128;
+
+/// The keys from `low` to `high`, both included. It is empty when `low > high`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct KeyRange {
+    pub low: Key,
+    pub high: Key,
+}
+
+impl KeyRange {
+    /// Every number. Exact integers beyond the two ends have the key of that end, so an end means "unbounded".
+    pub(crate) const ORDERED: Self = Self::new(-(1 << 120), 1 << 120);
+    pub(crate) const NAN: Self = Self::point(Self::ORDERED.high + 1);
+    pub(crate) const UNDEFINED: Self = Self::point(Self::ORDERED.high + 2);
+    pub(crate) const ALL: Self = Self::new(Self::ORDERED.low, Self::UNDEFINED.high);
+
+    pub(crate) const fn new(low: Key, high: Key) -> Self {
+        Self { low, high }
+    }
+
+    pub(crate) const fn point(key: Key) -> Self {
+        Self::new(key, key)
+    }
+
+    pub(crate) const fn at_most(high: Key) -> Self {
+        Self::new(Self::ORDERED.low, high)
+    }
+
+    pub(crate) const fn at_least(low: Key) -> Self {
+        Self::new(low, Self::ORDERED.high)
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.low > self.high
+    }
+
+    pub(crate) fn contains(self, key: Key) -> bool {
+        self.low <= key && key <= self.high
+    }
+
+    pub(crate) fn intersect(self, other: Self) -> Self {
+        Self::new(self.low.max(other.low), self.high.min(other.high))
+    }
+}
+
+/// A set of keys, as ascending ranges that are not empty and do not touch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct KeySet(SmallVec<[KeyRange; 2]>);
+
+impl KeySet {
+    pub(crate) fn ranges(&self) -> &[KeyRange] {
+        &self.0
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn contains(&self, key: Key) -> bool {
+        self.0.get(self.0.partition_point(|range| range.high < key)).is_some_and(|range| range.low <= key)
+    }
+
+    /// Drops the keys outside `kept`.
+    pub(crate) fn keep(&mut self, kept: KeyRange) {
+        self.0.retain(|range| {
+            *range = range.intersect(kept);
+            !range.is_empty()
+        });
+    }
+
+    /// Drops the keys inside `removed`.
+    pub(crate) fn remove(&mut self, removed: KeyRange) {
+        let first = self.0.partition_point(|range| range.high < removed.low);
+        let end = self.0.partition_point(|range| range.low <= removed.high);
+        if removed.is_empty() || first >= end {
+            return;
+        }
+        let before = KeyRange::new(self.0[first].low, removed.low - 1);
+        let after = KeyRange::new(removed.high + 1, self.0[end - 1].high);
+        self.0.drain(first..end);
+        for rest in [after, before] {
+            if !rest.is_empty() {
+                self.0.insert(first, rest);
+            }
+        }
+    }
+}
+
+impl From<KeyRange> for KeySet {
+    fn from(range: KeyRange) -> Self {
+        let mut ranges = SmallVec::new();
+        if !range.is_empty() {
+            ranges.push(range);
+        }
+        Self(ranges)
+    }
+}
+
+impl FromIterator<KeyRange> for KeySet {
+    fn from_iter<I: IntoIterator<Item = KeyRange>>(ranges: I) -> Self {
+        let mut ranges: SmallVec<[KeyRange; 2]> = ranges.into_iter().filter(|range| !range.is_empty()).collect();
+        ranges.sort_unstable();
+        ranges.dedup_by(|next, kept| {
+            let touches = next.low <= kept.high + 1;
+            if touches {
+                kept.high = kept.high.max(next.high);
+            }
+            touches
+        });
+        Self(ranges)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sets_agree_with_bit_masks() {
+        let set_of = |mask: u32| (0..6).filter(|key| mask >> key & 1 == 1).map(KeyRange::point).collect::<KeySet>();
+        for (mask, low, high) in (0..64).flat_map(|mask| (0..36).map(move |ends| (mask, ends / 6, ends % 6))) {
+            let inside: u32 = (low..=high).map(|key| 1 << key).sum();
+            let (mut kept, mut rest) = (set_of(mask), set_of(mask));
+            kept.keep(KeyRange::new(low, high));
+            rest.remove(KeyRange::new(low, high));
+            assert_eq!((kept, rest), (set_of(mask & inside), set_of(mask & !inside)));
+            assert_eq!(set_of(mask).contains(low), mask >> low & 1 == 1);
+        }
+    }
+}

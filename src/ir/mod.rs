@@ -1,0 +1,46 @@
+//! What a decision means: typed terms in an arena, the Boolean tree above its conditions, and a plain evaluator.
+//!
+//! Every arena keeps operands before their users, so each pass is a loop and no input can exhaust the stack.
+
+mod decision;
+mod eval;
+mod gauge;
+mod keys;
+mod semantics;
+mod term;
+mod types;
+mod variable;
+
+pub use decision::Decision;
+pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Occurrence, OccurrenceId};
+pub(crate) use eval::{Evaluator, Val};
+pub(crate) use gauge::{Gauge, Subject};
+pub(crate) use keys::{Key, KeyRange, KeySet};
+pub use semantics::{Arithmetic, DataModel, Floats, Semantics};
+pub(crate) use term::{ArithOp, Op, Overflow, Term, TermId, TermInterner, Terms};
+pub use term::{Connective, Relation};
+pub use types::{Enumeration, Type};
+pub(crate) use types::{IntType, Sort};
+pub(crate) use variable::{Notation, Number, VarId, VariableData};
+pub use variable::{Origin, Value, Variable};
+
+/// Declares an index into one kind of arena, so that it cannot be used with another.
+macro_rules! index_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(u32);
+
+        impl $name {
+            pub(crate) fn new(index: usize) -> Self {
+                debug_assert!(u32::try_from(index).is_ok());
+                Self(index as u32)
+            }
+
+            pub(crate) fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+pub(crate) use index_type;

@@ -1,0 +1,127 @@
+//! The choices that decide what an expression computes.
+
+use super::IntType;
+
+/// The rules of integer arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// C's promotions and conversions. Unsigned values wrap, and what C leaves undefined is undefined.
+    #[default]
+    C,
+    /// Mathematical integers. Only a zero divisor and a shift count outside `0..=63` are undefined.
+    Exact,
+    /// Rust's with overflow checks: no promotion, and overflow is undefined.
+    Checked,
+    /// Rust's `wrapping_*` methods: no promotion, and overflow wraps.
+    Wrapping,
+}
+
+/// The widths of C's `int`, `long` and pointers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DataModel {
+    /// A 32-bit `int`; 64-bit `long` and pointers.
+    #[default]
+    Lp64,
+    /// 32-bit `int`, `long` and pointers.
+    Ilp32,
+    /// 16-bit `int` and pointers; a 32-bit `long`.
+    Int16,
+}
+
+/// The values that a float variable without a range may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Floats {
+    /// Finite values only.
+    #[default]
+    Finite,
+    /// NaN and the infinities too.
+    All,
+}
+
+/// How numbers behave. The default is C on a 64-bit target, with a signed `char` and finite floats.
+///
+/// ```
+/// use mcdc::{DataModel, Semantics};
+///
+/// let avr = Semantics::new().with_data_model(DataModel::Int16).with_signed_char(false);
+/// assert_eq!(avr.data_model(), DataModel::Int16);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Semantics {
+    arithmetic: Arithmetic,
+    data_model: DataModel,
+    unsigned_char: bool,
+    floats: Floats,
+}
+
+impl Semantics {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the rules of integer arithmetic.
+    #[must_use]
+    pub fn with_arithmetic(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic, ..self }
+    }
+
+    /// Sets the widths of C's types.
+    #[must_use]
+    pub fn with_data_model(self, data_model: DataModel) -> Self {
+        Self { data_model, ..self }
+    }
+
+    /// Sets whether plain `char` is signed.
+    #[must_use]
+    pub fn with_signed_char(self, signed: bool) -> Self {
+        Self { unsigned_char: !signed, ..self }
+    }
+
+    /// Sets the values that floats may take.
+    #[must_use]
+    pub fn with_floats(self, floats: Floats) -> Self {
+        Self { floats, ..self }
+    }
+
+    /// The rules of integer arithmetic.
+    pub fn arithmetic(self) -> Arithmetic {
+        self.arithmetic
+    }
+
+    /// The widths of C's types.
+    pub fn data_model(self) -> DataModel {
+        self.data_model
+    }
+
+    /// Whether plain `char` is signed.
+    pub fn signed_char(self) -> bool {
+        !self.unsigned_char
+    }
+
+    /// The values that floats may take.
+    pub fn floats(self) -> Floats {
+        self.floats
+    }
+}
+
+impl DataModel {
+    pub(crate) fn int(self) -> IntType {
+        IntType::signed(if self == Self::Int16 { 16 } else { 32 })
+    }
+
+    pub(crate) fn long(self) -> IntType {
+        IntType::signed(if self == Self::Lp64 { 64 } else { 32 })
+    }
+
+    pub(crate) fn pointer(self) -> IntType {
+        IntType::unsigned(match self {
+            Self::Lp64 => 64,
+            Self::Ilp32 => 32,
+            Self::Int16 => 16,
+        })
+    }
+}

@@ -1,0 +1,241 @@
+//! Typed terms. Promotions and conversions are explicit here, so a term means the same under any `Semantics`.
+
+use std::ops::Index;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::{Number, Sort, VarId, eval, index_type};
+
+index_type! {
+    /// A term of one decision. Equal syntax trees have equal ids.
+    TermId
+}
+
+/// A binary operator on truth values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Connective {
+    /// `&&`
+    And,
+    /// `||`
+    Or,
+    /// `=>`
+    Implies,
+    /// `&` or `∧`, which never skips its right operand.
+    EagerAnd,
+    /// `|` or `∨`, which never skips its right operand.
+    EagerOr,
+    /// `^`
+    Xor,
+    /// `<=>`
+    Iff,
+}
+
+impl Connective {
+    pub(crate) fn apply(self, left: bool, right: bool) -> bool {
+        match self {
+            Self::And | Self::EagerAnd => left && right,
+            Self::Or | Self::EagerOr => left || right,
+            Self::Implies => !left || right,
+            Self::Xor => left != right,
+            Self::Iff => left == right,
+        }
+    }
+
+    /// The value of the left operand at which the right one is skipped.
+    pub(crate) fn skips_at(self) -> Option<bool> {
+        match self {
+            Self::And | Self::Implies => Some(false),
+            Self::Or => Some(true),
+            Self::EagerAnd | Self::EagerOr | Self::Xor | Self::Iff => None,
+        }
+    }
+
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            Self::And => "&&",
+            Self::Or => "||",
+            Self::Implies => "=>",
+            Self::EagerAnd => "&",
+            Self::EagerOr => "|",
+            Self::Xor => "^",
+            Self::Iff => "<=>",
+        }
+    }
+}
+
+/// A comparison operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Relation {
+    /// `<`
+    Less,
+    /// `<=`
+    LessOrEqual,
+    /// `>`
+    Greater,
+    /// `>=`
+    GreaterOrEqual,
+    /// `==`
+    Equal,
+    /// `!=`
+    NotEqual,
+}
+
+/// A binary operator on numbers. Floats have the first four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ArithOp {
+    Add,
+    Sub,
+    Mul,
+    /// Truncates. An integer zero divisor is undefined.
+    Div,
+    /// Has the dividend's sign. It overflows where `Div` does.
+    Rem,
+    /// A count outside `0..bits` (`0..64` if exact) is undefined. A negative value counts as an overflow.
+    Shl,
+    /// Rounds down. The count is limited as for `Shl`.
+    Shr,
+    BitAnd,
+    BitOr,
+    BitXor,
+}
+
+/// What becomes of a result that its bounded integer sort cannot hold. Exact and float results ignore it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Overflow {
+    Undefined,
+    /// It wraps, except that a float converted to an integer saturates and NaN gives 0, as in Rust.
+    Wrap,
+}
+
+/// An operation. It is undefined when an operand that it evaluates is.
+///
+/// The operands of arithmetic and the arms of `Select` are values of the term's own sort, though their sorts may be
+/// narrower; a shift count is any integer. A comparison has two integers, or two floats of one sort.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    Var(VarId),
+    /// An integer or Boolean literal.
+    Int(i128),
+    /// A float literal, as the bits of an `f64`.
+    Float(u64),
+    /// Whether a number is not zero.
+    Truth(TermId),
+    Not(TermId),
+    /// Skips its right operand as C does.
+    Connect(Connective, TermId, TermId),
+    Compare(Relation, TermId, TermId),
+    /// `?:`, which evaluates one arm.
+    Select(TermId, TermId, TermId),
+    Arith(ArithOp, Overflow, TermId, TermId),
+    Neg(Overflow, TermId),
+    Abs(Overflow, TermId),
+    /// `~`, which always wraps.
+    BitNot(TermId),
+    /// To the term's sort, which is not `Bool`. A float is truncated to a bounded integer, or rounded to nearest.
+    Convert(Overflow, TermId),
+    /// The second operand, but undefined unless the first is true: a read through a pointer.
+    Guarded(TermId, TermId),
+}
+
+impl Op {
+    pub(crate) fn operands(self) -> SmallVec<[TermId; 4]> {
+        match self {
+            Self::Var(_) | Self::Int(_) | Self::Float(_) => SmallVec::new(),
+            Self::Truth(a) | Self::Not(a) | Self::BitNot(a) => SmallVec::from_slice(&[a]),
+            Self::Neg(_, a) | Self::Abs(_, a) | Self::Convert(_, a) => SmallVec::from_slice(&[a]),
+            Self::Connect(_, a, b) | Self::Compare(_, a, b) | Self::Arith(_, _, a, b) | Self::Guarded(a, b) => {
+                SmallVec::from_slice(&[a, b])
+            }
+            Self::Select(a, b, c) => SmallVec::from_slice(&[a, b, c]),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub op: Op,
+    pub sort: Sort,
+    /// The value, if the term reads no variable, is defined, and fits.
+    pub constant: Option<Number>,
+}
+
+/// An arena of terms in which operands come before their users.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Terms(Vec<Term>);
+
+impl Terms {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = TermId> + use<> {
+        (0..self.len()).map(TermId::new)
+    }
+
+    /// The roots and all that they are made of, operands first.
+    pub(crate) fn cone(&self, roots: impl IntoIterator<Item = TermId>) -> SmallVec<[TermId; 16]> {
+        let mut seen: SmallVec<[u64; 4]> = SmallVec::from_elem(0, self.len().div_ceil(64));
+        let mut pending: SmallVec<[TermId; 16]> = roots.into_iter().collect();
+        let mut cone = SmallVec::<[TermId; 16]>::new();
+        while let Some(id) = pending.pop() {
+            let (word, bit) = (&mut seen[id.index() / 64], 1 << (id.index() % 64));
+            if *word & bit == 0 {
+                *word |= bit;
+                cone.push(id);
+                pending.extend(self[id].op.operands());
+            }
+        }
+        cone.sort_unstable();
+        cone
+    }
+
+    /// The variables that the roots read.
+    pub(crate) fn variables(&self, roots: impl IntoIterator<Item = TermId>) -> impl Iterator<Item = VarId> {
+        self.cone(roots).into_iter().filter_map(|id| self.variable(id))
+    }
+
+    /// The variable, if the term is nothing but one.
+    pub(crate) fn variable(&self, id: TermId) -> Option<VarId> {
+        if let Op::Var(var) = self[id].op { Some(var) } else { None }
+    }
+}
+
+impl Index<TermId> for Terms {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.0[id.index()]
+    }
+}
+
+/// Builds an arena in which no term stands twice.
+#[derive(Debug, Default)]
+pub(crate) struct TermInterner {
+    terms: Terms,
+    ids: HashMap<(Op, Sort), TermId>,
+}
+
+impl TermInterner {
+    pub(crate) fn terms(&self) -> &Terms {
+        &self.terms
+    }
+
+    pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
+        *self.ids.entry((op, sort)).or_insert_with(|| {
+            let constant = eval::fold(&self.terms, op, sort);
+            self.terms.0.push(Term { op, sort, constant });
+            TermId::new(self.terms.len() - 1)
+        })
+    }
+
+    /// Hands over the arena, and starts an empty one.
+    pub(crate) fn finish(&mut self) -> Terms {
+        self.ids.clear();
+        let terms = Terms(self.terms.0.clone());
+        self.terms.0.clear();
+        terms
+    }
+}

@@ -1,0 +1,206 @@
+//! The types that users declare, and the sorts that terms have.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{DataModel, Key, KeyRange};
+
+/// The type of a variable.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the numeric types are Rust's")]
+pub enum Type {
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F32,
+    F64,
+    /// An address, which is zero when null.
+    Pointer,
+    /// One of a list of named integers.
+    Enum(Enumeration),
+}
+
+/// The name and the variants of an enum.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Enumeration(Arc<(String, Vec<(String, i64)>)>);
+
+impl Enumeration {
+    /// An enum whose variants have these names and values.
+    pub fn new<N: Into<String>>(name: impl Into<String>, variants: impl IntoIterator<Item = (N, i64)>) -> Self {
+        Self(Arc::new((name.into(), variants.into_iter().map(|(name, value)| (name.into(), value)).collect())))
+    }
+
+    /// The enum's own name.
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    /// Each variant's name and value, in the order declared.
+    pub fn variants(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.0.1.iter().map(|(name, value)| (name.as_str(), *value))
+    }
+
+    /// `int` where that holds every variant, as in C, and otherwise the next type that does.
+    fn int_type(&self, model: DataModel) -> IntType {
+        let holds_all = |int: &IntType| self.variants().all(|(_, value)| int.holds(value.into()));
+        [model.int(), IntType::unsigned(model.int().bits), model.long()]
+            .into_iter()
+            .find(holds_all)
+            .unwrap_or(IntType::signed(64))
+    }
+}
+
+impl Type {
+    pub(crate) fn sort(&self, model: DataModel) -> Sort {
+        let (signed, unsigned) = (|bits| Sort::Int(IntType::signed(bits)), |bits| Sort::Int(IntType::unsigned(bits)));
+        match self {
+            Self::Bool => Sort::Bool,
+            Self::I8 => signed(8),
+            Self::I16 => signed(16),
+            Self::I32 => signed(32),
+            Self::I64 => signed(64),
+            Self::U8 => unsigned(8),
+            Self::U16 => unsigned(16),
+            Self::U32 => unsigned(32),
+            Self::U64 => unsigned(64),
+            Self::F32 => Sort::F32,
+            Self::F64 => Sort::F64,
+            Self::Pointer => Sort::Pointer(model.pointer()),
+            Self::Enum(enumeration) => Sort::Int(enumeration.int_type(model)),
+        }
+    }
+
+    /// The name that the input language gives this type.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Bool => "bool",
+            Self::I8 => "i8",
+            Self::I16 => "i16",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::U8 => "u8",
+            Self::U16 => "u16",
+            Self::U32 => "u32",
+            Self::U64 => "u64",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::Pointer => "pointer",
+            Self::Enum(enumeration) => enumeration.name(),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A two's complement integer type of 1 to 64 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct IntType {
+    pub bits: u8,
+    pub signed: bool,
+}
+
+impl IntType {
+    pub(crate) const fn signed(bits: u8) -> Self {
+        Self { bits, signed: true }
+    }
+
+    pub(crate) const fn unsigned(bits: u8) -> Self {
+        Self { bits, signed: false }
+    }
+
+    pub(crate) fn min(self) -> i128 {
+        if self.signed { -(1 << (self.bits - 1)) } else { 0 }
+    }
+
+    pub(crate) fn max(self) -> i128 {
+        (1 << (self.bits - u8::from(self.signed))) - 1
+    }
+
+    pub(crate) fn holds(self, value: i128) -> bool {
+        self.wrap(value) == value
+    }
+
+    /// The value of this type with the same low bits.
+    pub(crate) fn wrap(self, value: i128) -> i128 {
+        let spare = 128 - u32::from(self.bits);
+        if self.signed { (value << spare) >> spare } else { ((value as u128) << spare >> spare) as i128 }
+    }
+}
+
+/// The kind of value that a term has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sort {
+    /// The integers 0 and 1.
+    Bool,
+    Int(IntType),
+    /// Computes as the integer type does, but its comparisons have no relational obligations.
+    Pointer(IntType),
+    /// A mathematical integer.
+    Exact,
+    F32,
+    F64,
+}
+
+impl Sort {
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// The bounded integer type that holds the values, if there is one.
+    pub(crate) fn int_type(self) -> Option<IntType> {
+        match self {
+            Self::Bool => Some(IntType::unsigned(1)),
+            Self::Int(int) | Self::Pointer(int) => Some(int),
+            Self::Exact | Self::F32 | Self::F64 => None,
+        }
+    }
+
+    /// Whether every value of `other` is also a value of this sort, with the same key.
+    pub(crate) fn includes(self, other: Self) -> bool {
+        if self.is_float() || other.is_float() {
+            return self == other;
+        }
+        let (outer, inner) = (self.ordered_keys(), other.ordered_keys());
+        outer.low <= inner.low && inner.high <= outer.high
+    }
+
+    /// The keys of all values but NaN.
+    pub(crate) fn ordered_keys(self) -> KeyRange {
+        match self.int_type() {
+            Some(int) => KeyRange::new(int.min(), int.max()),
+            None if self == Self::Exact => KeyRange::ORDERED,
+            None => KeyRange::new(self.float_key(f64::NEG_INFINITY), self.float_key(f64::INFINITY)),
+        }
+    }
+
+    /// Numbers the values of a float sort in order, so that neighbours differ by one. Both zeros have the key 0.
+    pub(crate) fn float_key(self, value: f64) -> Key {
+        if value.is_nan() {
+            return KeyRange::NAN.low;
+        }
+        let magnitude =
+            if self == Self::F32 { Key::from((value.abs() as f32).to_bits()) } else { value.abs().to_bits().into() };
+        if value < 0.0 { -magnitude } else { magnitude }
+    }
+
+    /// The value of a float sort that has this key.
+    pub(crate) fn float_of(self, key: Key) -> f64 {
+        if key == KeyRange::NAN.low {
+            return f64::NAN;
+        }
+        let magnitude =
+            if self == Self::F32 { f32::from_bits(key.abs() as u32).into() } else { f64::from_bits(key.abs() as u64) };
+        if key < 0 { -magnitude } else { magnitude }
+    }
+}

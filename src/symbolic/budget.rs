@@ -1,0 +1,92 @@
+//! Limits on work. They count steps, not seconds, so that the same input always gives the same result.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Stops an analysis from another thread. What was not decided by then is unknown.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A switch that is off. Its clones are the same switch.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks every analysis that has this switch to stop.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// What ran out before a question was answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shortfall {
+    /// The SAT solver's budget of work.
+    Search,
+    /// The budget of BDD nodes.
+    Nodes,
+    /// The budget of memory for circuits.
+    Memory,
+    /// The time limit.
+    Time,
+    /// The caller cancelled.
+    Cancelled,
+}
+
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Search => "the search budget ran out; raise --effort, or narrow the variables' ranges",
+            Self::Nodes => "the BDD budget ran out; raise --effort",
+            Self::Memory => "the memory budget ran out; raise --effort, or use narrower types",
+            Self::Time => "the time limit passed; raise --timeout",
+            Self::Cancelled => "the analysis was cancelled",
+        })
+    }
+}
+
+/// The limits for one decision.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    effort: f64,
+    deadline: Option<Instant>,
+    cancel: Option<Cancel>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(1.0, None, None)
+    }
+}
+
+impl Budget {
+    pub(crate) fn new(effort: f64, timeout: Option<Duration>, cancel: Option<Cancel>) -> Self {
+        Self { effort, deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), cancel }
+    }
+
+    /// A limit that is `standard` at the default effort.
+    pub(crate) fn scaled(&self, standard: u64) -> u64 {
+        (standard as f64 * self.effort) as u64
+    }
+
+    /// Fails once the caller has cancelled. Quick methods ask only this, so that they still answer after the time
+    /// limit: one hard obligation must not cost the easy ones their verdicts.
+    pub(crate) fn check_cancelled(&self) -> Result<(), Shortfall> {
+        if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) { Err(Shortfall::Cancelled) } else { Ok(()) }
+    }
+
+    /// Fails once the caller has cancelled or the time limit has passed. Whatever can run long asks this often.
+    pub(crate) fn check(&self) -> Result<(), Shortfall> {
+        self.check_cancelled()?;
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Shortfall::Time) } else { Ok(()) }
+    }
+}

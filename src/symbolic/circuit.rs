@@ -1,0 +1,159 @@
+//! Boolean circuits: the one form that truth tables, BDDs and the SAT solver all read.
+
+use std::ops::Not;
+
+/// The output of a node, or its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Gate(u32);
+
+impl Gate {
+    pub(crate) const FALSE: Self = Self(0);
+    pub(crate) const TRUE: Self = Self(1);
+
+    pub(crate) fn constant(value: bool) -> Self {
+        Self(value.into())
+    }
+
+    pub(crate) fn of_node(index: usize) -> Self {
+        Self((index as u32) << 1)
+    }
+
+    pub(crate) fn node(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    pub(crate) fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub(crate) fn as_constant(self) -> Option<bool> {
+        (self.node() == 0).then(|| self.is_negated())
+    }
+
+    /// The gate that is true when this one has `value`.
+    pub(crate) fn is(self, value: bool) -> Self {
+        Self(self.0 ^ u32::from(!value))
+    }
+}
+
+impl Not for Gate {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.is(false)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Node {
+    False,
+    /// The input with this number.
+    Input(u32),
+    And(Gate, Gate),
+    Xor(Gate, Gate),
+    /// The second gate if the first is true, else the third.
+    Mux(Gate, Gate, Gate),
+}
+
+impl Node {
+    pub(crate) fn operands(self) -> impl Iterator<Item = Gate> {
+        let (gates, count) = match self {
+            Self::False | Self::Input(_) => ([Gate::FALSE; 3], 0),
+            Self::And(a, b) | Self::Xor(a, b) => ([a, b, Gate::FALSE], 2),
+            Self::Mux(a, b, c) => ([a, b, c], 3),
+        };
+        gates.into_iter().take(count)
+    }
+}
+
+/// Nodes in the order made, so operands come first. Constants are folded away.
+#[derive(Clone, Debug)]
+pub(crate) struct Circuit {
+    nodes: Vec<Node>,
+    inputs: u32,
+}
+
+impl Circuit {
+    pub(crate) fn new() -> Self {
+        let mut nodes = Vec::with_capacity(64);
+        nodes.push(Node::False);
+        Self { nodes, inputs: 0 }
+    }
+
+    pub(crate) fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub(crate) fn input_count(&self) -> usize {
+        self.inputs as usize
+    }
+
+    pub(crate) fn input(&mut self) -> Gate {
+        self.inputs += 1;
+        self.push(Node::Input(self.inputs - 1))
+    }
+
+    pub(crate) fn and(&mut self, a: Gate, b: Gate) -> Gate {
+        if a == Gate::FALSE || b == Gate::FALSE || a == !b {
+            Gate::FALSE
+        } else if a == Gate::TRUE || a == b {
+            b
+        } else if b == Gate::TRUE {
+            a
+        } else {
+            self.push(Node::And(a, b))
+        }
+    }
+
+    pub(crate) fn or(&mut self, a: Gate, b: Gate) -> Gate {
+        !self.and(!a, !b)
+    }
+
+    pub(crate) fn xor(&mut self, a: Gate, b: Gate) -> Gate {
+        match (a.as_constant(), b.as_constant()) {
+            (Some(a), _) => b.is(!a),
+            (_, Some(b)) => a.is(!b),
+            _ if a.node() == b.node() => Gate::constant(a != b),
+            _ => self.push(Node::Xor(a, b)),
+        }
+    }
+
+    pub(crate) fn mux(&mut self, selector: Gate, then: Gate, otherwise: Gate) -> Gate {
+        match (selector.as_constant(), then.as_constant(), otherwise.as_constant()) {
+            (Some(true), ..) => then,
+            (Some(false), ..) => otherwise,
+            _ if then == otherwise => then,
+            (_, Some(then), _) => self.and(!selector, otherwise.is(!then)).is(!then),
+            (_, _, Some(otherwise)) => self.and(selector, then.is(!otherwise)).is(!otherwise),
+            _ => self.push(Node::Mux(selector, then, otherwise)),
+        }
+    }
+
+    pub(crate) fn all(&mut self, gates: impl IntoIterator<Item = Gate>) -> Gate {
+        gates.into_iter().fold(Gate::TRUE, |all, gate| self.and(all, gate))
+    }
+
+    pub(crate) fn any(&mut self, gates: impl IntoIterator<Item = Gate>) -> Gate {
+        !self.all(gates.into_iter().map(Not::not))
+    }
+
+    /// Replaces `values` by the value of each node on these inputs.
+    pub(crate) fn simulate(&self, input: impl Fn(usize) -> bool, values: &mut Vec<bool>) {
+        values.clear();
+        for node in &self.nodes {
+            let of = |gate: Gate| values[gate.node()] != gate.is_negated();
+            values.push(match *node {
+                Node::False => false,
+                Node::Input(number) => input(number as usize),
+                Node::And(a, b) => of(a) & of(b),
+                Node::Xor(a, b) => of(a) != of(b),
+                Node::Mux(selector, a, b) => of(if of(selector) { a } else { b }),
+            });
+        }
+    }
+
+    fn push(&mut self, node: Node) -> Gate {
+        self.nodes.push(node);
+        Gate::of_node(self.nodes.len() - 1)
+    }
+}
