@@ -28,6 +28,8 @@ pub(crate) struct Gauge {
     pub subject: Subject,
     /// The readings at which the operands are equal. It is empty for `n > 2.5`, and then lies between 2 and 3.
     pub equal: KeyRange,
+    /// Whether the operands are compared as floats.
+    pub floats: bool,
     /// Whether low readings mean that the left operand is the greater one.
     mirrored: bool,
 }
@@ -46,6 +48,7 @@ impl Gauge {
             (None, None) => Self {
                 subject: Subject { left: left.min(right), right: Some(left.max(right)) },
                 equal: KeyRange::point(0),
+                floats: terms[left].sort.is_float(),
                 mirrored: left > right,
             },
         }
@@ -53,7 +56,8 @@ impl Gauge {
 
     /// A number against zero.
     pub(crate) fn truth(terms: &Terms, term: TermId) -> Self {
-        Self { subject: Subject::of(without_widening(terms, term)), equal: KeyRange::point(0), mirrored: false }
+        let (subject, floats) = (Subject::of(without_widening(terms, term)), terms[term].sort.is_float());
+ Self { subject, equal: KeyRange::point(0), floats, mirrored: false }
     }
 
     /// An integer or an `f32` that is widened to meet a float constant is read in its own type, whose values are
@@ -72,9 +76,9 @@ impl Gauge {
                 )
             };
             let equal = KeyRange::new(first(f64::ge), first(f64::gt) - 1);
-            return Self { subject: Subject::of(without_widening(terms, inner)), equal, mirrored };
+            return Self { subject: Subject::of(without_widening(terms, inner)), equal, floats: true, mirrored };
         }
-        Self { subject: Subject::of(term), equal: KeyRange::point(constant.key(sort)), mirrored }
+        Self { subject: Subject::of(term), equal: KeyRange::point(constant.key(sort)), floats: sort.is_float(), mirrored }
     }
 
     /// The readings at which the left operand is `nearest` to `farthest` steps above the right one, or below it.
@@ -87,6 +91,11 @@ impl Gauge {
             KeyRange::new(high + nearest, farthest.map_or(KeyRange::ORDERED.high, |steps| high + steps))
         };
         range.intersect(KeyRange::ORDERED)
+    }
+
+    /// How many steps apart the operands are at this reading.
+    pub(crate) fn distance(self, reading: Key) -> Key {
+        (self.equal.low - reading).max(reading - self.equal.high).max(0)
     }
 
     /// The readings at which the left operand is greater (or less) than the right one, or, if asked, equal to it.

@@ -6,8 +6,11 @@ mod decision;
 mod eval;
 mod gauge;
 mod keys;
+mod need;
 mod semantics;
+mod shape;
 mod term;
+mod trace;
 mod types;
 mod variable;
 
@@ -16,9 +19,12 @@ pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Occurrence, 
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};
+pub(crate) use need::{Free, Need, Pair, Single};
 pub use semantics::{Arithmetic, DataModel, Floats, Semantics};
+pub(crate) use shape::{ConditionId, Shape};
 pub(crate) use term::{ArithOp, Op, Overflow, Term, TermId, TermInterner, Terms};
 pub use term::{Connective, Relation};
+pub(crate) use trace::{Invalid, Replayer, Role, Trace, Witness};
 pub use types::{Enumeration, Type};
 pub(crate) use types::{IntType, Sort};
 pub(crate) use variable::{Notation, Number, VarId, VariableData};

@@ -52,6 +52,17 @@ impl Connective {
         }
     }
 
+    /// The one value of the left operand at which the right one matters, and that of the right operand at which the
+    /// left one does. `^` and `<=>` have none, because both operands always matter.
+    pub(crate) fn transparent_at(self) -> Option<(bool, bool)> {
+        match self {
+            Self::And | Self::EagerAnd => Some((true, true)),
+            Self::Or | Self::EagerOr => Some((false, false)),
+            Self::Implies => Some((true, false)),
+            Self::Xor | Self::Iff => None,
+        }
+    }
+
     pub(crate) fn symbol(self) -> &'static str {
         match self {
             Self::And => "&&",

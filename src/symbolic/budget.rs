@@ -40,6 +40,8 @@ pub enum Shortfall {
     Time,
     /// The caller cancelled.
     Cancelled,
+    /// A witness was found, but the plain evaluator did not confirm it. This is a fault in this crate.
+    Replay,
 }
 
 impl fmt::Display for Shortfall {
@@ -50,6 +52,7 @@ impl fmt::Display for Shortfall {
             Self::Memory => "the memory budget ran out; raise --effort, or use narrower types",
             Self::Time => "the time limit passed; raise --timeout",
             Self::Cancelled => "the analysis was cancelled",
+            Self::Replay => "a witness failed its replay, which is a fault in mcdc; please report it with this input",
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Not;
 
+use crate::ir::Connective;
+
 /// The output of a node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Gate(u32);
@@ -20,6 +22,11 @@ impl Gate {
 
     pub(crate) fn node(self) -> usize {
         (self.0 >> 1) as usize
+    }
+
+    /// A dense index, in which a gate and its negation differ in the lowest bit.
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
     }
 
     pub(crate) fn is_negated(self) -> bool {
@@ -126,6 +133,24 @@ impl Circuit {
             (_, Some(then), _) => self.and(!selector, otherwise.is(!then)).is(!then),
             (_, _, Some(otherwise)) => self.and(selector, then.is(!otherwise)).is(!otherwise),
             _ => self.push(Node::Mux(selector, then, otherwise)),
+        }
+    }
+
+    pub(crate) fn connect(&mut self, connective: Connective, left: Gate, right: Gate) -> Gate {
+        match connective.transparent_at() {
+            Some((a, b)) => self.and(left.is(a), right.is(b)).is(connective.apply(a, b)),
+            None => self.xor(left, right).is(connective == Connective::Xor),
+        }
+    }
+
+    /// Calls `visit` on the gate and on each that it is a conjunction of, at any depth. Where `visit` returns false,
+    /// the walk goes no deeper.
+    pub(crate) fn conjuncts(&self, gate: Gate, mut visit: impl FnMut(Gate) -> bool) {
+        let mut pending = vec![gate];
+        while let Some(gate) = pending.pop() {
+            if let (true, false, Node::And(a, b)) = (visit(gate), gate.is_negated(), self.nodes[gate.node()]) {
+                pending.extend([b, a]);
+            }
         }
     }
 

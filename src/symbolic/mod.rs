@@ -1,8 +1,33 @@
 //! Decides which combinations of conditions some input attains, and finds such inputs.
+//!
+//! There are two levels. The Boolean one sees a circuit over atoms, as truth tables, BDDs or clauses. When it has
+//! chosen values for the atoms, `theory` finds inputs that give them, or a reason why none do, which is kept as a
+//! lemma.
 
+mod atoms;
 mod budget;
 mod circuit;
+mod coupling;
+mod diagram;
+mod diagrams;
+mod engine;
+mod ensemble;
+mod flow;
+mod inquiry;
+mod order;
 mod sat;
+mod space;
 mod theory;
+mod ties;
+mod vectors;
 
+pub(crate) use budget::Budget;
 pub use budget::{Cancel, Shortfall};
+pub(crate) use circuit::Gate;
+pub(crate) use coupling::Coupling;
+pub use diagram::{Branch, Diagram};
+pub(crate) use engine::{Engine, Search, Switches};
+pub(crate) use ensemble::{Demand, Ensemble};
+pub(crate) use inquiry::{Inquiry, Reply};
+pub(crate) use sat::{Lit, Sat};
+pub(crate) use vectors::{PairWalk, VectorSet};

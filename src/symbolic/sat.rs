@@ -41,8 +41,19 @@ pub(crate) struct Sat {
 
 impl Sat {
     pub(crate) fn new(budget: &Budget) -> Self {
+        Self::with_options(budget, SolverOpts::default())
+    }
+
+    /// A solver that guesses at random, so that its solutions vary with `random`.
+    pub(crate) fn guessing(budget: &Budget, random: u32) -> Self {
+        // The solver's generator works modulo 2^31 - 1, and would stay at zero.
+        let random_seed = f64::from(random % (i32::MAX as u32 - 1) + 1);
+        Self::with_options(budget, SolverOpts { random_seed, rnd_pol: true, rnd_init_act: true, ..Default::default() })
+    }
+
+    fn with_options(budget: &Budget, options: SolverOpts) -> Self {
         let brake = Brake { budget: budget.clone(), conflicts_left: 0, polls: Cell::new(0), stopped: Cell::new(false) };
-        let mut solver = Box::new(Solver::new(SolverOpts::default(), brake));
+        let mut solver = Box::new(Solver::new(options, brake));
         let truth = Lit::new(solver.new_var_default(), true);
         let mut sat = Self { solver, clause: Vec::new(), truth };
         sat.add([truth]);
@@ -115,6 +126,15 @@ impl Encoding {
     /// The gate's value in the solution just found. An input that nothing has asked for is false.
     pub(crate) fn value(&self, sat: &Sat, gate: Gate) -> bool {
         self.known(gate).map_or(gate.is_negated(), |literal| sat.value(literal))
+    }
+
+    /// Writes the value of each circuit input in the solution just found.
+    pub(crate) fn read_inputs(&self, sat: &Sat, circuit: &Circuit, point: &mut [bool]) {
+        for (index, node) in circuit.nodes().iter().enumerate() {
+            if let Node::Input(input) = node {
+                point[*input as usize] = self.value(sat, Gate::of_node(index));
+            }
+        }
     }
 
     fn known(&self, gate: Gate) -> Option<Lit> {

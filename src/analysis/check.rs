@@ -1,0 +1,103 @@
+//! The verdict on one obligation or one condition vector, without building a suite.
+
+use super::test::TestMaker;
+use super::{Options, Test};
+use crate::criteria::{Criterion, Goal};
+use crate::error::Error;
+use crate::explain::{self, Reason, Refuted};
+use crate::ir::{ConditionId, Decision, Need, Replayer, Shape, Single, Witness};
+use crate::suite;
+use crate::symbolic::{Budget, Engine, Inquiry, Search, Shortfall};
+
+/// Whether some test can do what was asked.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// This test does it, or these two with the condition true in the first.
+    Feasible(Vec<Test>),
+    /// It is proved that none can.
+    Infeasible(Reason),
+    /// Neither was shown.
+    Unknown(Reason),
+}
+
+impl Decision {
+    /// Decides one obligation. The criteria in `options` play no part.
+    ///
+    /// ```
+    /// use mcdc::{Criterion, Decision, Goal, Options, Verdict};
+    ///
+    /// let decision: Decision = "a < b && b < c && c < a".parse()?;
+    /// let verdict = decision.check(Criterion::Masking, Some(2), Goal::True, &Options::new())?;
+    /// assert!(matches!(verdict, Verdict::Infeasible(_)));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The criterion puts no such obligation on this decision.
+    pub fn check(
+        &self,
+        criterion: Criterion,
+        condition: Option<usize>,
+        goal: Goal,
+        options: &Options,
+    ) -> Result<Verdict, Error> {
+        let options = options.clone().criteria([criterion]);
+        let (shape, budget) = (options.shape(self), options.budget());
+        let requirements = options.requirements(&shape, &budget);
+        let mut candidates = requirements.iter().filter(|each| each.need.condition().map(ConditionId::index) == condition);
+        let Some(requirement) = candidates.find(|each| each.goal == goal) else {
+            let owner = condition.map_or("the decision itself".to_owned(), |id| format!("condition {id}"));
+            return Err(Error::usage(format!("`{criterion}` has no goal `{goal}` for {owner} in `{}`", self.text())));
+        };
+        let couples = criterion == Criterion::UniqueCauseMasking;
+        Ok(verdict(&shape, Refuted { need: &requirement.need, goal, couples, doubt: requirement.doubt }, &budget))
+    }
+
+    /// Decides whether some test evaluates each condition that has a value here with that value. `None` asks nothing
+    /// of its condition.
+    ///
+    /// ```
+    /// use mcdc::{Decision, Options, Value, Verdict};
+    ///
+    /// let decision: Decision = "x > 3 && x < 5 && ready".parse()?;
+    /// let Verdict::Feasible(tests) = decision.check_vector(&[Some(true), Some(true), None], &Options::new())? else {
+    ///     unreachable!()
+    /// };
+    /// assert_eq!(tests[0].input("x"), Some(Value::Int(4)));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The vector does not have one entry for each condition.
+    pub fn check_vector(&self, vector: &[Option<bool>], options: &Options) -> Result<Verdict, Error> {
+        let shape = Shape::new(self, options.strict, options.distinct);
+        if vector.len() != shape.conditions.len() {
+            let (text, conditions, entries) = (self.text(), shape.conditions.len(), vector.len());
+            return Err(Error::usage(format!("`{text}` has {conditions} conditions, but the vector has {entries}")));
+        }
+        let values = shape.ids().zip(vector).filter_map(|(id, value)| Some((id, (*value)?)));
+        let need = Need::Single(Single::Vector(values.collect()));
+        Ok(verdict(&shape, Refuted { need: &need, goal: Goal::True, couples: false, doubt: None }, &options.budget()))
+    }
+}
+
+fn verdict(shape: &Shape, question: Refuted<'_>, budget: &Budget) -> Verdict {
+    let reason = match witnesses(shape, question.need, budget) {
+        Ok(Some(witnesses)) => {
+            let maker = TestMaker::new(shape);
+            return Verdict::Feasible(witnesses.into_iter().map(|it| maker.make(it, [question.need].into_iter())).collect());
+        }
+        Ok(None) => explain::reasons(shape, &[question], budget).remove(0),
+        Err(shortfall) => Reason::ran_out(shortfall),
+    };
+    if reason.is_proof() { Verdict::Infeasible(reason) } else { Verdict::Unknown(reason) }
+}
+
+fn witnesses(shape: &Shape, need: &Need, budget: &Budget) -> Search<Vec<Witness>> {
+    let Some(found) = Inquiry::default().meet(&mut Engine::new(shape, [need], budget), need)? else { return Ok(None) };
+    let mut replayer = Replayer::new(shape);
+    let replayed: Vec<Witness> = found.into_iter().filter_map(|inputs| replayer.replay(inputs).ok()).collect();
+    suite::tests_for(need, replayed.iter().enumerate()).map(|_| Some(replayed)).ok_or(Shortfall::Replay)
+}

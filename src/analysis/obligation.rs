@@ -1,0 +1,120 @@
+//! An obligation with its verdict.
+
+use std::fmt;
+
+use crate::criteria::{Criterion, Goal, Requirement};
+use crate::explain::{self, Reason, Refuted};
+use crate::ir::{ConditionId, Shape};
+use crate::suite::{Fate, Tests};
+use crate::symbolic::Budget;
+
+/// The three verdicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// A test meets it, and that test has been replayed.
+    Feasible,
+    /// It is proved that no test meets it.
+    Infeasible,
+    /// Neither was shown.
+    Unknown,
+}
+
+impl Status {
+    /// The name in reports, such as `infeasible`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Feasible => "feasible",
+            Self::Infeasible => "infeasible",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One thing that a criterion asks for, and whether any test can give it.
+#[derive(Clone, Debug)]
+pub struct Obligation {
+    criterion: Criterion,
+    condition: Option<ConditionId>,
+    goal: Goal,
+    distance: Option<u128>,
+    tests: Tests,
+    reason: Option<Box<Reason>>,
+}
+
+impl Obligation {
+    /// The criterion that asks for it.
+    pub fn criterion(&self) -> Criterion {
+        self.criterion
+    }
+
+    /// The number of the condition that it is about, unless it is about the whole decision.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition.map(ConditionId::index)
+    }
+
+    /// What is asked.
+    pub fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    /// The verdict.
+    pub fn status(&self) -> Status {
+        match &self.reason {
+            None => Status::Feasible,
+            Some(reason) if reason.is_proof() => Status::Infeasible,
+            Some(_) => Status::Unknown,
+        }
+    }
+
+    /// The number of a test that meets it, or those of a pair with the condition true in the first.
+    pub fn tests(&self) -> &[usize] {
+        &self.tests
+    }
+
+    /// Why it is infeasible or unknown.
+    pub fn reason(&self) -> Option<&Reason> {
+        self.reason.as_deref()
+    }
+
+    /// Under [`Options::nearest`](crate::Options::nearest), how many steps apart the operands are if they cannot be
+    /// one step apart. A step is 1 for integers, and one representable value for floats.
+    pub fn nearest(&self) -> Option<u128> {
+        self.distance
+    }
+}
+
+/// Joins each requirement with the tests that meet it, or else with the reason why none do.
+pub(crate) fn obligations(
+    shape: &Shape,
+    requirements: &[Requirement],
+    fates: &[Fate],
+    mut tests_for: impl FnMut(&Requirement) -> Option<Tests>,
+    budget: &Budget,
+) -> Vec<Obligation> {
+    let (mut obligations, mut positions, mut refuted) = (Vec::with_capacity(requirements.len()), Vec::new(), Vec::new());
+    for (requirement, fate) in requirements.iter().zip(fates) {
+        let Requirement { criterion, goal, ref need, doubt, distance } = *requirement;
+        let tests = tests_for(requirement);
+        let reason = match (&tests, *fate) {
+            (None, Fate::Unknown(shortfall)) => Some(Box::new(Reason::ran_out(shortfall))),
+            (None, Fate::Refuted) => {
+                positions.push(obligations.len());
+                refuted.push(Refuted { need, goal, couples: criterion == Criterion::UniqueCauseMasking, doubt });
+                None
+            }
+            (Some(_), _) | (None, Fate::Met) => None,
+        };
+        let (condition, distance) = (need.condition(), distance.map(i128::unsigned_abs));
+        obligations.push(Obligation { criterion, condition, goal, distance, tests: tests.unwrap_or_default(), reason });
+    }
+    for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {
+        obligations[position].reason = Some(Box::new(reason));
+    }
+    obligations
+}

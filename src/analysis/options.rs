@@ -1,0 +1,129 @@
+//! What an analysis is asked for.
+
+use std::time::Duration;
+
+use smallvec::SmallVec;
+
+use crate::criteria::{self, Criterion, Requirement};
+use crate::ir::{Decision, Shape};
+use crate::suite::Choice;
+use crate::symbolic::{Budget, Cancel};
+
+/// The criteria, the rules of evaluation and the budgets. The default is masking MC/DC, with operators that skip as
+/// in C, and each occurrence a condition of its own.
+///
+/// ```
+/// use mcdc::{Criterion, Options};
+///
+/// let options = Options::new().criteria([Criterion::UniqueCause, Criterion::Ror]).strict(true);
+/// let decision: mcdc::Decision = "(a1 < a2 && b1 <= b2) || c1 == c2".parse()?;
+/// assert_eq!(decision.analyze(&options).tests().len(), 6);
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) criteria: SmallVec<[Criterion; 8]>,
+    pub(crate) strict: bool,
+    pub(crate) distinct: bool,
+    pub(crate) nearest: bool,
+    pub(crate) choice: Choice,
+    pub(crate) effort: f64,
+    pub(crate) timeout: Option<Duration>,
+    cancel: Option<Cancel>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            criteria: SmallVec::from_slice(&[Criterion::default()]),
+            strict: false,
+            distinct: false,
+            nearest: false,
+            choice: Choice::default(),
+            effort: 1.0,
+            timeout: None,
+            cancel: None,
+        }
+    }
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks for one suite that meets all of these. One that is named twice counts once.
+    #[must_use]
+    pub fn criteria(mut self, criteria: impl IntoIterator<Item = Criterion>) -> Self {
+        self.criteria.clear();
+        for criterion in criteria {
+            if !self.criteria.contains(&criterion) {
+                self.criteria.push(criterion);
+            }
+        }
+        self
+    }
+
+    /// Evaluates every condition, so that a condition decides just when it flips the decision.
+    #[must_use]
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Makes one condition of the occurrences that have the same syntax tree. It implies [`strict`](Self::strict).
+    #[must_use]
+    pub fn distinct(self, distinct: bool) -> Self {
+        Self { distinct, ..self }
+    }
+
+    /// Where no test puts a comparison's operands one step apart, asks for the closest that any test does.
+    #[must_use]
+    pub fn nearest(self, nearest: bool) -> Self {
+        Self { nearest, ..self }
+    }
+
+    /// Draws the suite at random, though not uniformly, from the smallest ones. One seed always draws the same.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { choice: Choice { seed: Some(seed), ..self.choice }, ..self }
+    }
+
+    /// Also lists up to this many other smallest suites.
+    #[must_use]
+    pub fn alternatives(self, alternatives: usize) -> Self {
+        Self { choice: Choice { alternatives, ..self.choice }, ..self }
+    }
+
+    /// Multiplies every budget of work and memory. The default is 1; anything that is not positive counts as 0.
+    #[must_use]
+    pub fn effort(self, effort: f64) -> Self {
+        Self { effort: effort.max(0.0), ..self }
+    }
+
+    /// Gives up the long searches of a decision after this time. Results may then differ from run to run.
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Stops as soon as this switch is thrown.
+    #[must_use]
+    pub fn cancel(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    /// The clock starts here.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.effort, self.timeout, self.cancel.clone())
+    }
+
+    pub(crate) fn shape(&self, decision: &Decision) -> Shape {
+        let shape = Shape::new(decision, self.strict, self.distinct);
+        if self.criteria.iter().any(|criterion| criterion.is_relational()) { shape.with_gauges() } else { shape }
+    }
+
+    pub(crate) fn requirements(&self, shape: &Shape, budget: &Budget) -> Vec<Requirement> {
+        criteria::requirements(shape, &self.criteria, self.nearest, budget)
+    }
+}

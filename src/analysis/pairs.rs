@@ -1,0 +1,153 @@
+//! All the pairs of condition vectors that a criterion accepts.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use super::{Condition, Options};
+use crate::criteria::Criterion;
+use crate::error::Error;
+use crate::ir::{Decision, Free, Need, Pair, Shape, Trace};
+use crate::symbolic::{PairWalk, Shortfall, VectorSet};
+
+/// A number of any size.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Count(BigUint);
+
+impl Count {
+    /// The number, if it fits.
+    pub fn to_u64(&self) -> Option<u64> {
+        u64::try_from(&self.0).ok()
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A condition vector that some test attains. [`Decision::check_vector`] finds such a test.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Vector {
+    conditions: Vec<Option<bool>>,
+    outcome: bool,
+}
+
+impl Vector {
+    /// The value of each condition, or `None` where it is skipped.
+    pub fn conditions(&self) -> &[Option<bool>] {
+        &self.conditions
+    }
+
+    /// The value of the decision.
+    pub fn outcome(&self) -> bool {
+        self.outcome
+    }
+
+    fn new(shape: &Shape, conditions: Vec<Option<bool>>) -> Self {
+        Self { outcome: Trace::new(shape, |id| conditions[id.index()]).is_ok_and(|trace| trace.outcome), conditions }
+    }
+}
+
+/// The independence pairs of a decision's conditions, which it counts and lists without going through all vectors.
+/// Macros have their stand-in values.
+///
+/// Its methods fail with what ran out. A number that is not a condition's has no pairs.
+pub struct Pairs {
+    pub(crate) shape: Shape,
+    pub(crate) options: Options,
+    pairs: Vec<Result<Pair, Shortfall>>,
+    vectors: Result<VectorSet, Shortfall>,
+}
+
+impl Decision {
+    /// The pairs that the one criterion in `options` accepts.
+    ///
+    /// ```
+    /// use mcdc::{Criterion, Decision, Options};
+    ///
+    /// let decision: Decision = "a && (b || c)".parse()?;
+    /// let mut pairs = decision.pairs(&Options::new().criteria([Criterion::UniqueCause]).strict(true))?;
+    /// assert_eq!(pairs.count(0).unwrap().to_u64(), Some(3));
+    ///
+    /// let [high, low] = pairs.iter(1).unwrap().next().unwrap();
+    /// assert_eq!(high.conditions(), [Some(true), Some(true), Some(false)]);
+    /// assert_eq!(low.conditions(), [Some(true), Some(false), Some(false)]);
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The options do not name exactly one of masking, unique-cause and unique-cause-masking.
+    pub fn pairs(&self, options: &Options) -> Result<Pairs, Error> {
+        let (shape, budget) = (options.shape(self), options.budget());
+        let pairs = match options.criteria[..] {
+            [Criterion::Masking] => shape.ids().map(|condition| Ok(Pair { condition, free: Free::All })).collect(),
+            [Criterion::UniqueCause | Criterion::UniqueCauseMasking] => {
+                let requirements = options.requirements(&shape, &budget).into_iter();
+                let pairs = requirements.filter_map(|requirement| match requirement.need {
+                    Need::Pair(pair) => Some(requirement.doubt.map_or(Ok(pair), Err)),
+                    Need::Single(_) => None,
+                });
+                pairs.collect()
+            }
+            _ => return Err(Error::usage("pairs need exactly one of the criteria masking, unique-cause and unique-cause-masking")),
+        };
+        Ok(Pairs { vectors: VectorSet::new(&shape, &budget), shape, options: options.clone(), pairs })
+    }
+}
+
+impl Pairs {
+    /// The decision whose pairs these are.
+    pub fn decision(&self) -> &Decision {
+        &self.shape.decision
+    }
+
+    /// Its conditions, from the left.
+    pub fn conditions(&self) -> impl ExactSizeIterator<Item = Condition<'_>> {
+        Condition::all(&self.shape)
+    }
+
+    /// How many pairs the condition has.
+    pub fn count(&mut self, condition: usize) -> Result<Count, Shortfall> {
+        let counted = self.with_pair(condition, VectorSet::count)?;
+        Ok(Count(counted.unwrap_or_default()))
+    }
+
+    /// The condition's pairs, one at a time, with the condition true in the first vector of each.
+    pub fn iter(&mut self, condition: usize) -> Result<impl Iterator<Item = [Vector; 2]> + Send + use<>, Shortfall> {
+        let walk: Option<PairWalk> = self.with_pair(condition, VectorSet::pairs)?;
+        let shape = self.shape.clone();
+        Ok(walk.into_iter().flatten().map(move |pair| pair.map(|conditions| Vector::new(&shape, conditions))))
+    }
+
+    /// How many condition vectors some test attains.
+    pub fn vector_count(&self) -> Result<Count, Shortfall> {
+        self.vectors.as_ref().map(|vectors| Count(vectors.len())).map_err(|shortfall| *shortfall)
+    }
+
+    /// Those vectors, one at a time: true before false before skipped, from the left.
+    pub fn vectors(&self) -> Result<impl Iterator<Item = Vector>, Shortfall> {
+        let vectors = self.vectors.as_ref().map_err(|shortfall| *shortfall)?;
+        Ok(vectors.all().map(|[conditions, _]| Vector::new(&self.shape, conditions)))
+    }
+
+    fn with_pair<T>(
+        &mut self,
+        condition: usize,
+        ask: impl FnOnce(&mut VectorSet, &Pair) -> Result<T, Shortfall>,
+    ) -> Result<Option<T>, Shortfall> {
+        let Some(pair) = self.pairs.get(condition) else { return Ok(None) };
+        match (&mut self.vectors, pair) {
+            (Ok(vectors), Ok(pair)) => ask(vectors, pair).map(Some),
+            (&mut Err(shortfall), _) | (_, &Err(shortfall)) => Err(shortfall),
+        }
+    }
+}
+
+impl fmt::Debug for Pairs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pairs").field("decision", &self.decision().text()).finish_non_exhaustive()
+    }
+}

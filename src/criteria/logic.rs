@@ -1,0 +1,47 @@
+//! The criteria that see conditions only as true or false.
+
+use super::{Goal, Sink};
+use crate::ir::{ConditionId, Free, Need, Pair, Role, Shape, Single};
+use crate::symbolic::{Budget, Coupling};
+
+const VALUES: [(Goal, bool); 2] = [(Goal::True, true), (Goal::False, false)];
+
+pub(super) fn decision(sink: &mut Sink<'_>) {
+    for (goal, outcome) in VALUES {
+        sink.add(goal, Need::Single(Single::Outcome(outcome)));
+    }
+}
+
+pub(super) fn condition(sink: &mut Sink<'_>, shape: &Shape) {
+    shape.ids().for_each(|condition| both_values(sink, condition, Role::Evaluated));
+}
+
+pub(super) fn masking(sink: &mut Sink<'_>, shape: &Shape) {
+    for condition in shape.ids() {
+        both_values(sink, condition, Role::Decides);
+        // Elsewhere the condition's value fixes the outcome, so its two tests are a pair already.
+        if shape.condition(condition).two_sided {
+            sink.add(Goal::Pair, Need::Pair(Pair { condition, free: Free::All }));
+        }
+    }
+}
+
+pub(super) fn unique_cause(sink: &mut Sink<'_>, shape: &Shape) {
+    for condition in shape.ids() {
+        sink.add(Goal::Pair, Need::Pair(Pair { condition, free: Free::Only(Vec::new()) }));
+    }
+}
+
+pub(super) fn unique_cause_masking(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget) {
+    let coupling = Coupling::new(shape, budget);
+    for condition in shape.ids() {
+        let need = Need::Pair(Pair { condition, free: Free::Only(coupling.partners(condition)) });
+        sink.add(Goal::Pair, need).doubt = coupling.doubt(condition);
+    }
+}
+
+fn both_values(sink: &mut Sink<'_>, condition: ConditionId, role: Role) {
+    for (goal, value) in VALUES {
+        sink.add(goal, Need::Single(Single::Value { condition, role, value }));
+    }
+}

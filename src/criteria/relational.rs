@@ -1,0 +1,81 @@
+//! The criteria on the operands of comparisons: ROR (Kaminski, Ammann and Offutt), and boundary and masking boundary
+//! coverage (Suman and others).
+
+use super::{Goal, Requirement, Sink};
+use crate::ir::{ConditionId, Floats, Gauge, Key, KeyRange, Need, Replayer, Role, Shape, Single};
+use crate::symbolic::{Budget, Engine, Inquiry, Search, Shortfall};
+
+pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
+    for (condition, gauge) in comparisons(shape) {
+        let orders =
+            [(Goal::Less, gauge.side(false, false)), (Goal::Equal, gauge.equal), (Goal::Greater, gauge.side(true, false))];
+        let admits_nan = gauge.floats && shape.data().semantics.floats() == Floats::All;
+        for (goal, range) in orders.into_iter().chain(admits_nan.then_some((Goal::Unordered, KeyRange::NAN))) {
+            sink.add(goal, reading(condition, Role::Flips, range));
+        }
+    }
+}
+
+pub(super) fn boundary(sink: &mut Sink<'_>, shape: &Shape, role: Role) {
+    for (condition, gauge) in comparisons(shape) {
+        let next_to = |above| gauge.apart(above, 1, Some(1));
+        for (goal, range) in [(Goal::Below, next_to(false)), (Goal::At, gauge.equal), (Goal::Above, next_to(true))] {
+            sink.add(goal, reading(condition, role, range));
+        }
+    }
+}
+
+/// Moves each `below` and `above` that no test attains to the closest distance on its side that one does.
+pub(super) fn move_to_nearest(requirements: &mut [Requirement], shape: &Shape, budget: &Budget) {
+    let is_beside = |requirement: &&mut Requirement| matches!(requirement.goal, Goal::Below | Goal::Above);
+    let mut beside: Vec<_> = requirements.iter_mut().filter(is_beside).collect();
+    let mut engine = Engine::new(shape, beside.iter().map(|requirement| &requirement.need), budget);
+    for requirement in &mut beside {
+        let Need::Single(Single::Reading { condition, role, .. }) = requirement.need else { continue };
+        let (Some(gauge), Ok(None)) = (shape.gauge(condition), Inquiry::default().meet(&mut engine, &requirement.need))
+        else {
+            continue;
+        };
+        let above = requirement.goal == Goal::Above;
+        let attained = |nearest: Key, farthest: Option<Key>| -> Search<Key> {
+            let need = reading(condition, role, gauge.apart(above, nearest, farthest));
+            let found = Inquiry::default().meet(&mut Engine::new(shape, [&need], budget), &need)?;
+            let Some(inputs) = found.into_iter().flatten().next() else { return Ok(None) };
+            let witness = Replayer::new(shape).replay(inputs).map_err(|_| Shortfall::Replay)?;
+            let distance = gauge.distance(witness.readings[condition.index()]);
+            let is_asked_for = nearest <= distance && farthest.is_none_or(|farthest| distance <= farthest);
+            if is_asked_for { Ok(Some(distance)) } else { Err(Shortfall::Replay) }
+        };
+        match least_distance(attained) {
+            Ok(None) => {}
+            Ok(Some(distance)) => {
+                requirement.need = reading(condition, role, gauge.apart(above, distance, Some(distance)));
+                requirement.distance = Some(distance);
+            }
+            Err(shortfall) => requirement.doubt = Some(shortfall),
+        }
+    }
+}
+
+/// The least distance above 1 that is attained. It is usually small, so the ranges tried double before they halve.
+fn least_distance(attained: impl Fn(Key, Option<Key>) -> Search<Key>) -> Search<Key> {
+    let Some(mut best) = attained(2, None)? else { return Ok(None) };
+    let mut excluded = 1;
+    while excluded + 1 < best {
+        let farthest = (2 * excluded).min(excluded + (best - excluded) / 2);
+        match attained(excluded + 1, Some(farthest))? {
+            Some(distance) => best = distance,
+            None => excluded = farthest,
+        }
+    }
+    // The ends of the scale stand for all that lies beyond them.
+    if best < KeyRange::ORDERED.high / 2 { Ok(Some(best)) } else { Err(Shortfall::Search) }
+}
+
+fn comparisons(shape: &Shape) -> impl Iterator<Item = (ConditionId, Gauge)> {
+    shape.ids().filter_map(|condition| Some((condition, shape.gauge(condition)?)))
+}
+
+fn reading(condition: ConditionId, role: Role, range: KeyRange) -> Need {
+    Need::Single(Single::Reading { condition, role, range })
+}

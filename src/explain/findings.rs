@@ -1,0 +1,136 @@
+//! Things about a decision that point at a likely bug.
+
+use std::fmt;
+
+use super::prover;
+use super::wording::{list, name};
+use crate::ir::{ConditionId, Invalid, Origin, Replayer, Role, Shape, Witness};
+use crate::symbolic::{Engine, Gate};
+
+/// The kind of a [`Finding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// A condition has one value in every test that evaluates it.
+    Constant,
+    /// Changing a condition's value never changes the outcome.
+    NoEffect,
+    /// Some input makes the decision evaluate something undefined.
+    Undefined,
+}
+
+impl FindingKind {
+    /// The name in reports, such as `no-effect`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Constant => "constant",
+            Self::NoEffect => "no-effect",
+            Self::Undefined => "undefined",
+        }
+    }
+}
+
+/// A likely bug in a decision. What it says is proved; that it is a bug is not.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    kind: FindingKind,
+    condition: Option<usize>,
+    text: String,
+}
+
+impl Finding {
+    /// What was found.
+    pub fn kind(&self) -> FindingKind {
+        self.kind
+    }
+
+    /// The condition that it is about.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition
+    }
+
+    /// One sentence.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn about(shape: &Shape, id: ConditionId, kind: FindingKind, predicate: &str) -> Self {
+        Self { kind, condition: Some(id.index()), text: format!("{} {predicate}", name(shape, id)) }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// `tests` spare the questions that they answer.
+pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
+    let (shape, budget) = (engine.shape, engine.budget);
+    let mut findings = if shape.data().variables.iter().any(|variable| variable.origin() == Origin::Macro) {
+        let restrictions = prover::restrictions(shape, false);
+        idle_conditions(&mut Engine::within(shape, [], prover::domains(shape, &restrictions), budget), tests)
+    } else {
+        idle_conditions(&mut engine, tests)
+    };
+    if engine.valid != engine.allowed {
+        findings.extend(undefined_conditions(engine));
+    }
+    findings
+}
+
+fn idle_conditions(engine: &mut Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
+    let shape = engine.shape;
+    let never = |engine: &mut Engine<'_>, gates: &[Gate]| engine.find(gates, &[]) == Ok(None);
+    let mut findings = Vec::new();
+    if tests.is_empty() && never(engine, &[]) {
+        return findings;
+    }
+    for id in shape.ids() {
+        let (facts, gates) = (|| tests.iter().map(|test| test.trace.fact(id)), *engine.flow.of(id));
+        let [is_never_false, is_never_true] = [false, true].map(|value| {
+            !facts().any(|fact| fact.shown() == Some(value)) && never(engine, &[gates.evaluated, gates.value.is(value)])
+        });
+        let mut report = |kind, predicate: &str| findings.push(Finding::about(shape, id, kind, predicate));
+        if is_never_false && is_never_true {
+            report(FindingKind::NoEffect, "is never evaluated, so it can never affect the decision");
+            continue;
+        }
+        if is_never_false || is_never_true {
+            let anywhere = never(engine, &[gates.defined, gates.value.is(is_never_true)]);
+            let scope = if anywhere { "" } else { " where it is evaluated" };
+            report(FindingKind::Constant, &format!("is always {is_never_false}{scope}"));
+        }
+        if !facts().any(|fact| fact.has(Role::Flips)) {
+            let flips = engine.role(id, Role::Flips);
+            if never(engine, &[flips]) {
+                report(FindingKind::NoEffect, "can never affect the decision");
+            }
+        }
+    }
+    findings
+}
+
+fn undefined_conditions(mut engine: Engine<'_>) -> Vec<Finding> {
+    let (shape, data) = (engine.shape, engine.shape.data());
+    engine.lift_ban_on_undefined();
+    let (mut findings, mut safe_so_far) = (Vec::new(), Gate::TRUE);
+    for id in shape.ids() {
+        let gates = *engine.flow.of(id);
+        let fails = engine.circuit.and(gates.evaluated, !gates.defined);
+        if fails != Gate::FALSE
+            && let Ok(Some(inputs)) = engine.find(&[safe_so_far, fails], &[])
+            && Replayer::new(shape).replay(inputs.clone()).err() == Some(Invalid::Undefined(id))
+        {
+            let values = list(data.terms.variables([shape.condition(id).term]).map(|variable| {
+                let (input, variable) = (inputs[variable.index()], &data.variables[variable.index()]);
+                format!("{} = {}", variable.name(), variable.spell(variable.0.value_of(input)))
+            }));
+            let predicate = format!("has undefined behaviour for some inputs, such as {values}");
+            findings.push(Finding::about(shape, id, FindingKind::Undefined, &predicate));
+        }
+        safe_so_far = engine.circuit.and(safe_so_far, !fails);
+    }
+    findings
+}

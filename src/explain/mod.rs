@@ -1,0 +1,96 @@
+//! Why an obligation is infeasible or unknown: a minimal set of facts, and a sentence made from them.
+
+mod findings;
+mod premises;
+mod prover;
+mod reason;
+mod wording;
+
+pub(crate) use findings::findings;
+pub use findings::{Finding, FindingKind};
+pub use reason::{Premise, Reason};
+
+use self::prover::{Fact, Provers, Restriction};
+use crate::criteria::Goal;
+use crate::ir::{ConditionId, Free, Need, Origin, Pair, Shape, VarId};
+use crate::symbolic::{Budget, Shortfall};
+
+/// A refuted need, and why the refutation may not be the last word.
+#[derive(Clone, Copy)]
+pub(crate) struct Refuted<'n> {
+    pub need: &'n Need,
+    pub goal: Goal,
+    /// The need rests on which conditions are coupled.
+    pub couples: bool,
+    pub doubt: Option<Shortfall>,
+}
+
+/// The facts that rule a need out.
+struct Proof {
+    /// The need, or a weaker one that is impossible already.
+    need: Need,
+    facts: Vec<Fact>,
+    restrictions: Vec<(VarId, Restriction)>,
+    /// The values that the need forces on conditions, whatever they mean.
+    forced: Vec<(ConditionId, bool)>,
+    minimal: bool,
+}
+
+impl Proof {
+    fn conditions(&self) -> impl Iterator<Item = ConditionId> {
+        self.facts.iter().filter_map(|fact| if let Fact::Condition(id) = fact { Some(*id) } else { None })
+    }
+
+    fn forced(&self, id: ConditionId) -> Option<bool> {
+        self.forced.iter().find(|(each, _)| *each == id).map(|(_, value)| *value)
+    }
+}
+
+/// A reason for each refuted need. Some of them turn out to be reasons for "unknown".
+pub(crate) fn reasons(shape: &Shape, refuted: &[Refuted<'_>], budget: &Budget) -> Vec<Reason> {
+    if refuted.is_empty() {
+        return Vec::new();
+    }
+    let needs: Vec<&Need> = refuted.iter().map(|each| each.need).collect();
+    let mut provers = Provers::new(shape, &needs, budget);
+    let rests_on_strict = premises::rest_on_strict(shape, &needs, budget);
+    let explain = |(refuted, strict): (&Refuted<'_>, bool)| match prove(&mut provers, shape, refuted) {
+        Ok(proof) => {
+            let premises = premises::of(&proof, shape, strict, &mut provers);
+            Reason::infeasible(&proof, refuted.goal, premises, shape)
+        }
+        Err(unknown) => *unknown,
+    };
+    refuted.iter().zip(rests_on_strict).map(explain).collect()
+}
+
+fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Refuted<'_>) -> Result<Proof, Box<Reason>> {
+    let has_macros = shape.data().variables.iter().any(|variable| variable.origin() == Origin::Macro);
+    let mut candidates = Vec::new();
+    if let Need::Pair(pair) = refuted.need {
+        candidates.extend([true, false].map(|side| Need::Single(pair.half(side))));
+    }
+    // Other values of the macros could couple conditions that the stand-ins do not, and so allow more pairs.
+    let may_couple = has_macros && refuted.couples;
+    match refuted.need {
+        Need::Pair(pair) if may_couple || refuted.doubt.is_some() => {
+            candidates.push(Need::Pair(Pair { condition: pair.condition, free: Free::All }));
+        }
+        _ if refuted.doubt.is_some() => {}
+        need => candidates.push(need.clone()),
+    }
+    let mut shortfall = refuted.doubt;
+    for candidate in candidates {
+        match provers.prove(candidate) {
+            Ok(Some(proof)) => return Ok(proof),
+            Ok(None) => {}
+            Err(ran_out) => shortfall = Some(ran_out),
+        }
+    }
+    match shortfall {
+        _ if has_macros && refuted.doubt.is_none() => Err(Box::new(Reason::needs_macros(provers.blame_macros(refuted.need)))),
+        // The need has been refuted; only the search for a small reason ran out.
+        Some(_) if refuted.doubt.is_none() => Ok(provers.everything(refuted.need.clone())),
+        _ => Err(Box::new(Reason::ran_out(shortfall.unwrap_or(Shortfall::Replay)))),
+    }
+}

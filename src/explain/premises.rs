@@ -1,0 +1,99 @@
+//! What a proof takes for granted that its reader may not.
+
+use super::prover::{self, Fact, Provers, Restriction};
+use super::{Premise, Proof};
+use crate::ir::{
+    Arithmetic, ConditionId, Free, Logic, Need, OccurrenceId, Op, Origin, Pair, Shape, Single, Sort, TermId, Variable,
+};
+use crate::symbolic::{Budget, Engine, Inquiry};
+
+pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Provers<'_>) -> Vec<Premise> {
+    let data = shape.data();
+    let cone = data.terms.cone(provers.terms(&proof.facts));
+    let mut premises: Vec<Premise> = inferred(shape, &cone).into_iter().map(Premise::InferredType).collect();
+    let restricted = |wanted| proof.restrictions.iter().filter(move |(_, restriction)| *restriction == wanted);
+    let closed = restricted(Restriction::ClosedEnum).map(|(variable, _)| data.variables[variable.index()].clone());
+    premises.extend(closed.map(Premise::ClosedEnum));
+    let flags = [
+        (Premise::FiniteFloats, restricted(Restriction::Finite).next().is_some()),
+        (Premise::Strict, strict),
+        (Premise::ExactArithmetic, data.semantics.arithmetic() == Arithmetic::Exact && may_differ_in_c(&cone, provers)),
+        (Premise::NoUndefinedBehaviour, proof.facts.contains(&Fact::BanOnUndefined)),
+    ];
+    premises.extend(flags.into_iter().filter(|(_, applies)| *applies).map(|(premise, _)| premise));
+    premises
+}
+
+/// The variables with inferred types. One that serves only as a truth value would serve the same with any type.
+fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
+    let data = shape.data();
+    let mut variables = Vec::new();
+    for &id in cone {
+        if !matches!(data.terms[id].op, Op::Truth(_) | Op::Not(_) | Op::Connect(..) | Op::Guarded(..)) {
+            variables.extend(data.terms[id].op.operands().into_iter().filter_map(|it| data.terms.variable(it)));
+        }
+        // A guarded read hides its variable from the operation above it.
+        if let Op::Guarded(_, read) = data.terms[id].op {
+            variables.extend(data.terms.variable(read).filter(|_| data.terms[read].sort != Sort::Bool));
+        }
+    }
+    variables.sort_unstable();
+    variables.dedup();
+    let variables = variables.into_iter().map(|variable| &data.variables[variable.index()]);
+    variables.filter(|variable| variable.origin() != Origin::Declared).cloned().collect()
+}
+
+/// False only if C computes the same values: every result fits `int`, and nothing negative can meet an unsigned type.
+fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> bool {
+    let engine = provers.unrestricted();
+    let (terms, int) = (&engine.shape.data().terms, engine.shape.data().semantics.data_model().int());
+    let is_unsigned = |id: &TermId| terms[*id].sort.int_type().is_some_and(|it| !it.signed && it.bits >= int.bits);
+    let has_unsigned = cone.iter().any(is_unsigned);
+    cone.iter().filter(|id| !terms[**id].sort.is_float()).any(|&id| {
+        engine.bounds(id).is_some_and(|bounds| {
+            let overflows = terms[id].sort == Sort::Exact && !(int.holds(bounds.low) && int.holds(bounds.high));
+            overflows || (has_unsigned && bounds.low < 0)
+        })
+    })
+}
+
+/// For each need, whether it is not known to be impossible when operators skip as in C.
+pub(super) fn rest_on_strict(shape: &Shape, needs: &[&Need], budget: &Budget) -> Vec<bool> {
+    let can_skip = |node: &Logic| match node {
+        Logic::Connect(connective, ..) => connective.skips_at().is_some(),
+        node => matches!(node, Logic::Select(..)),
+    };
+    if shape.short_circuit || !shape.data().logic.iter().any(can_skip) {
+        return vec![false; needs.len()];
+    }
+    let skipping = Shape::new(&shape.decision, false, false);
+    let skipping = if shape.gauges().is_empty() { skipping } else { skipping.with_gauges() };
+    let counterparts: Vec<Vec<Need>> = needs.iter().map(|need| counterparts(shape, need)).collect();
+    let restrictions = prover::restrictions(shape, false);
+    let domains = prover::domains(shape, &restrictions);
+    let mut engine = Engine::within(&skipping, counterparts.iter().flatten(), domains, budget);
+    let mut inquiry = Inquiry::default();
+    counterparts.iter().map(|needs| needs.iter().any(|need| inquiry.meet(&mut engine, need) != Ok(None))).collect()
+}
+
+/// The need, once for each occurrence of its condition.
+fn counterparts(shape: &Shape, need: &Need) -> Vec<Need> {
+    let occurrences = |wanted: &dyn Fn(ConditionId) -> bool| -> Vec<ConditionId> {
+        let all = 0..shape.data().occurrences.len();
+        all.filter(|at| wanted(shape.condition_of(OccurrenceId::new(*at)))).map(ConditionId::new).collect()
+    };
+    let first = |id: ConditionId| ConditionId::new(shape.condition(id).first.index());
+    let at = |condition: ConditionId| match need {
+        &Need::Single(Single::Value { role, value, .. }) => Need::Single(Single::Value { condition, role, value }),
+        &Need::Single(Single::Reading { role, range, .. }) => Need::Single(Single::Reading { condition, role, range }),
+        Need::Single(Single::Vector(values)) => {
+            Need::Single(Single::Vector(values.iter().map(|&(id, value)| (first(id), value)).collect()))
+        }
+        Need::Single(Single::Outcome(_)) => need.clone(),
+        Need::Pair(pair) => Need::Pair(Pair { condition, free: Free::Only(occurrences(&|id| !pair.holds(id))) }),
+    };
+    match need.condition() {
+        Some(own) => occurrences(&|id| id == own).into_iter().map(at).collect(),
+        None => vec![at(ConditionId::new(0))],
+    }
+}

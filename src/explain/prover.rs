@@ -1,0 +1,224 @@
+//! Shrinks a refutation to facts of which none can be left out.
+//!
+//! Conditions and assumptions are switched off inside one solver. A variable's domain shapes the circuit itself, so
+//! each set of domains has a prover of its own. Macros are free throughout: a verdict must hold for all their values.
+
+use super::Proof;
+use crate::ir::{ConditionId, Floats, KeySet, Need, Origin, Shape, TermId, Type, VarId, Variable};
+use crate::symbolic::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
+
+/// The questions that all of one decision's reasons may ask to make themselves minimal.
+const QUESTIONS: u64 = 20_000;
+
+const PROVERS_KEPT: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fact {
+    /// What the condition means, beyond being a Boolean.
+    Condition(ConditionId),
+    Assumption(usize),
+    BanOnUndefined,
+}
+
+/// What narrows a variable's type, from the least to the most explicit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Restriction {
+    StandIn,
+    Finite,
+    ClosedEnum,
+    Range,
+}
+
+type Restrictions = Vec<(VarId, Restriction)>;
+
+struct Prover<'d> {
+    restrictions: Restrictions,
+    engine: Engine<'d>,
+    switches: Switches,
+    inquiry: Inquiry,
+}
+
+impl Prover<'_> {
+    /// Those of the facts that a refutation used, if there is one.
+    fn refute(&mut self, need: &Need, facts: &[Fact]) -> Search<Vec<Fact>> {
+        let switch = |fact: &Fact| match *fact {
+            Fact::Condition(id) => self.switches.conditions[id.index()],
+            Fact::Assumption(position) => self.switches.assumptions[position],
+            Fact::BanOnUndefined => self.switches.ban_on_undefined,
+        };
+        let premises: Vec<Gate> = facts.iter().map(switch).collect();
+        Ok(match self.inquiry.ask(&mut self.engine, need, &premises)? {
+            Reply::Met(_) => None,
+            Reply::Refuted(used) => Some(facts.iter().copied().filter(|fact| used.contains(&switch(fact))).collect()),
+        })
+    }
+
+    fn forced(&mut self, need: &Need, facts: &[Fact]) -> Vec<(ConditionId, bool)> {
+        let Need::Single(single) = need else { return Vec::new() };
+        let goal = self.engine.gate(single);
+        let mut holds = vec![false; 2 * self.engine.circuit.nodes().len()];
+        self.engine.circuit.conjuncts(goal, |gate| !std::mem::replace(&mut holds[gate.index()], true));
+        let forced = facts.iter().filter_map(|fact| {
+            let &Fact::Condition(id) = fact else { return None };
+            [true, false].into_iter().find(|at| holds[self.engine.flow.of(id).value.is(*at).index()]).map(|at| (id, at))
+        });
+        forced.collect()
+    }
+}
+
+pub(super) struct Provers<'d> {
+    shape: &'d Shape,
+    needs: &'d [&'d Need],
+    budget: &'d Budget,
+    /// The one used last is last.
+    provers: Vec<Prover<'d>>,
+    questions: u64,
+}
+
+impl<'d> Provers<'d> {
+    pub(super) fn new(shape: &'d Shape, needs: &'d [&'d Need], budget: &'d Budget) -> Self {
+        Self { shape, needs, budget, provers: Vec::new(), questions: budget.scaled(QUESTIONS) }
+    }
+
+    /// A proof that holds whatever values the macros have, if there is one.
+    pub(super) fn prove(&mut self, need: Need) -> Search<Proof> {
+        let mut proof = self.everything(need);
+        let Some(facts) = self.first_refutation(&mut proof)? else { return Ok(None) };
+        (proof.facts, proof.minimal) = (facts, true);
+        for fact in proof.facts.clone().into_iter().rev() {
+            let without: Vec<Fact> = proof.facts.iter().copied().filter(|each| *each != fact).collect();
+            if without.len() < proof.facts.len() {
+                match self.ask(&proof.restrictions, &proof.need, &without) {
+                    Ok(used) => proof.facts = used.unwrap_or(proof.facts),
+                    Err(_) => proof.minimal = false,
+                }
+            }
+        }
+        proof.forced = self.prover(&proof.restrictions).forced(&proof.need, &proof.facts);
+
+        let variables = self.variables(&proof.facts);
+        proof.restrictions.retain(|(variable, _)| variables.contains(variable));
+        proof.minimal &= self.lift(&mut proof.restrictions, &proof.need, &proof.facts);
+        Ok(Some(proof))
+    }
+
+    /// The proof that cites every fact.
+    pub(super) fn everything(&self, need: Need) -> Proof {
+        let data = self.shape.data();
+        let facts = self.shape.ids().map(Fact::Condition).chain((0..data.assumptions.len()).map(Fact::Assumption));
+        let facts = facts.chain([Fact::BanOnUndefined]).collect();
+        Proof { need, facts, restrictions: restrictions(self.shape, false), forced: Vec::new(), minimal: false }
+    }
+
+    /// The macros whose stand-ins are what rules the need out.
+    pub(super) fn blame_macros(&mut self, need: &Need) -> Vec<Variable> {
+        let (all, facts) = (restrictions(self.shape, true), self.everything(need.clone()).facts);
+        let used = self.ask(&all, need, &facts).ok().flatten().map(|used| self.variables(&used));
+        let macros = all.into_iter().filter(|(_, restriction)| *restriction == Restriction::StandIn).map(|(macro_, _)| macro_);
+        let (blamed, others): (Vec<_>, _) = macros.partition(|each| used.as_ref().is_some_and(|it| it.contains(each)));
+        let variables = &self.shape.data().variables;
+        if blamed.is_empty() { others } else { blamed }.into_iter().map(|id| variables[id.index()].clone()).collect()
+    }
+
+    /// An engine in which no variable is restricted.
+    pub(super) fn unrestricted(&mut self) -> &mut Engine<'d> {
+        &mut self.prover(&[]).engine
+    }
+
+    pub(super) fn terms(&self, facts: &[Fact]) -> Vec<TermId> {
+        let term = |fact: &Fact| match *fact {
+            Fact::Condition(id) => Some(self.shape.condition(id).term),
+            Fact::Assumption(position) => Some(self.shape.data().assumptions[position].term),
+            Fact::BanOnUndefined => None,
+        };
+        facts.iter().filter_map(term).collect()
+    }
+
+    fn variables(&self, facts: &[Fact]) -> Vec<VarId> {
+        self.shape.data().terms.variables(self.terms(facts)).collect()
+    }
+
+    /// Tries the conditions alone before it calls on assumptions, domains and the ban on undefined behaviour, since a
+    /// reason that needs none of those is the stronger one.
+    fn first_refutation(&mut self, proof: &mut Proof) -> Search<Vec<Fact>> {
+        let (conditions, all) = (self.shape.conditions.len(), proof.facts.len());
+        let mut attempts = vec![(&[][..], conditions), (&proof.restrictions[..], all - 1)];
+        attempts.dedup();
+        for (restrictions, count) in attempts {
+            if let Ok(Some(used)) = self.prover(restrictions).refute(&proof.need, &proof.facts[..count]) {
+                proof.restrictions = restrictions.to_vec();
+                return Ok(Some(used));
+            }
+        }
+        self.prover(&proof.restrictions).refute(&proof.need, &proof.facts)
+    }
+
+    /// Drops each restriction that the refutation can do without. Returns whether each was decided.
+    fn lift(&mut self, kept: &mut Restrictions, need: &Need, facts: &[Fact]) -> bool {
+        let mut decided = true;
+        for restriction in kept.clone() {
+            let without: Restrictions = kept.iter().copied().filter(|each| *each != restriction).collect();
+            match self.ask(&without, need, facts) {
+                Ok(Some(_)) => *kept = without,
+                Ok(None) => {}
+                Err(_) => decided = false,
+            }
+        }
+        decided
+    }
+
+    fn ask(&mut self, restrictions: &[(VarId, Restriction)], need: &Need, facts: &[Fact]) -> Search<Vec<Fact>> {
+        self.questions = self.questions.checked_sub(1).ok_or(Shortfall::Search)?;
+        self.prover(restrictions).refute(need, facts)
+    }
+
+    fn prover(&mut self, restrictions: &[(VarId, Restriction)]) -> &mut Prover<'d> {
+        let prover = match self.provers.iter().position(|prover| prover.restrictions == restrictions) {
+            Some(position) => self.provers.remove(position),
+            None => {
+                let domains = domains(self.shape, restrictions);
+                let mut engine = Engine::within(self.shape, self.needs.iter().copied(), domains, self.budget);
+                let switches = engine.add_switches();
+                Prover { restrictions: restrictions.to_vec(), engine, switches, inquiry: Inquiry::default() }
+            }
+        };
+        if self.provers.len() == PROVERS_KEPT {
+            self.provers.remove(0);
+        }
+        let position = self.provers.len();
+        self.provers.push(prover);
+        &mut self.provers[position]
+    }
+}
+
+/// All that narrows the decision's variables, by variable. The macros' stand-ins count only if asked for.
+pub(super) fn restrictions(shape: &Shape, stand_ins: bool) -> Restrictions {
+    let finite = shape.data().semantics.floats() == Floats::Finite;
+    let of_variable = |(index, variable): (usize, &Variable)| {
+        let applies = [
+            (Restriction::StandIn, stand_ins && variable.origin() == Origin::Macro),
+            (Restriction::Finite, finite && variable.0.sort.is_float()),
+            (Restriction::ClosedEnum, matches!(variable.ty(), Type::Enum(_))),
+            (Restriction::Range, variable.0.range.is_some()),
+        ];
+        applies.into_iter().filter(|(_, applies)| *applies).map(move |(kind, _)| (VarId::new(index), kind))
+    };
+    shape.data().variables.iter().enumerate().flat_map(of_variable).collect()
+}
+
+pub(super) fn domains(shape: &Shape, restrictions: &[(VarId, Restriction)]) -> impl Iterator<Item = KeySet> {
+    shape.data().variables.iter().enumerate().map(|(index, Variable(variable))| {
+        let start = restrictions.partition_point(|(each, _)| each.index() < index);
+        let own = restrictions[start..].iter().take_while(|(each, _)| each.index() == index);
+        let has = |wanted: Restriction| own.clone().any(|(_, restriction)| *restriction == wanted);
+        if has(Restriction::StandIn) {
+            return variable.domain(shape.data().semantics);
+        }
+        let floats = if has(Restriction::Finite) { Floats::Finite } else { Floats::All };
+        let mut keys = variable.type_keys(floats, has(Restriction::ClosedEnum));
+        if let Some(range) = variable.range.filter(|_| has(Restriction::Range)) {
+            keys.keep(range);
+        }
+        keys
+    })
+}

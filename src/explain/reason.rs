@@ -1,0 +1,151 @@
+//! The reason for a verdict other than "feasible", as data.
+
+use std::fmt;
+
+use super::prover::{Fact, Restriction};
+use super::{Proof, wording};
+use crate::criteria::Goal;
+use crate::ir::{Shape, Variable};
+use crate::symbolic::Shortfall;
+
+/// Something that an "infeasible" takes for granted.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Premise {
+    /// The variable has the type that was inferred for it.
+    InferredType(Variable),
+    /// The variable holds nothing but its enum's variants.
+    ClosedEnum(Variable),
+    /// No float input is NaN or infinite.
+    FiniteFloats,
+    /// No operator skips an operand.
+    Strict,
+    /// Integers do not wrap or convert as they do in C.
+    ExactArithmetic,
+    /// No test evaluates something undefined.
+    NoUndefinedBehaviour,
+}
+
+impl Premise {
+    /// The name in reports, such as `inferred-type`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::InferredType(_) => "inferred-type",
+            Self::ClosedEnum(_) => "closed-enum",
+            Self::FiniteFloats => "finite-floats",
+            Self::Strict => "strict",
+            Self::ExactArithmetic => "exact-arithmetic",
+            Self::NoUndefinedBehaviour => "no-undefined-behaviour",
+        }
+    }
+}
+
+impl fmt::Display for Premise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InferredType(variable) => write!(f, "the inferred type of `{}` ({})", variable.name(), variable.ty()),
+            Self::ClosedEnum(variable) => {
+                write!(f, "the closed enum {} (`{}` holds only its variants)", variable.ty(), variable.name())
+            }
+            Self::FiniteFloats => f.write_str("finite floats"),
+            Self::Strict => f.write_str("strict evaluation"),
+            Self::ExactArithmetic => f.write_str("exact arithmetic"),
+            Self::NoUndefinedBehaviour => f.write_str("the ban on undefined behaviour"),
+        }
+    }
+}
+
+/// Why an obligation is infeasible, or why that is not known. It displays as a sentence for a report.
+///
+/// For "infeasible", the conditions, ranges and assumptions rule the obligation out even if every other condition
+/// could take any value.
+#[derive(Clone, Debug, Default)]
+pub struct Reason {
+    text: String,
+    conditions: Vec<(usize, Option<bool>)>,
+    ranges: Vec<Variable>,
+    assumptions: Vec<String>,
+    premises: Vec<Premise>,
+    minimal: bool,
+    shortfall: Option<Shortfall>,
+    macros: Vec<Variable>,
+}
+
+impl Reason {
+    /// The sentence.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The conditions that clash, each with the value that the obligation forces on it, if it forces one.
+    pub fn conditions(&self) -> &[(usize, Option<bool>)] {
+        &self.conditions
+    }
+
+    /// The variables whose declared ranges the proof needs.
+    pub fn ranges(&self) -> &[Variable] {
+        &self.ranges
+    }
+
+    /// The text of each assumption that the proof needs.
+    pub fn assumptions(&self) -> &[String] {
+        &self.assumptions
+    }
+
+    /// What else the proof takes for granted.
+    pub fn premises(&self) -> &[Premise] {
+        &self.premises
+    }
+
+    /// Whether it is proved that no condition, range or assumption can be left out.
+    pub fn is_minimal(&self) -> bool {
+        self.minimal
+    }
+
+    /// For "unknown", what ran out.
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        self.shortfall
+    }
+
+    /// For "unknown", the macros whose real values would settle it.
+    pub fn macros(&self) -> &[Variable] {
+        &self.macros
+    }
+
+    pub(crate) fn is_proof(&self) -> bool {
+        self.shortfall.is_none() && self.macros.is_empty()
+    }
+
+    pub(crate) fn ran_out(shortfall: Shortfall) -> Self {
+        Self { text: shortfall.to_string(), shortfall: Some(shortfall), ..Self::default() }
+    }
+
+    pub(super) fn needs_macros(macros: Vec<Variable>) -> Self {
+        Self { text: wording::missing_macros(&macros), macros, ..Self::default() }
+    }
+
+    pub(super) fn infeasible(proof: &Proof, goal: Goal, premises: Vec<Premise>, shape: &Shape) -> Self {
+        let data = shape.data();
+        let ranges = proof.restrictions.iter().filter(|(_, restriction)| *restriction == Restriction::Range);
+        let assumptions = proof.facts.iter().filter_map(|fact| match fact {
+            Fact::Assumption(position) => Some(data.assumptions[*position].text.clone()),
+            _ => None,
+        });
+        let mut reason = Self {
+            conditions: proof.conditions().map(|id| (id.index(), proof.forced(id))).collect(),
+            ranges: ranges.map(|(variable, _)| data.variables[variable.index()].clone()).collect(),
+            assumptions: assumptions.collect(),
+            premises,
+            minimal: proof.minimal,
+            ..Self::default()
+        };
+        reason.text = wording::sentence(proof, goal, &reason, shape);
+        reason
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

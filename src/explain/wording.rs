@@ -1,0 +1,132 @@
+//! The sentences that reasons are shown as.
+
+use std::fmt::Display;
+
+use super::{Proof, Reason};
+use crate::criteria::Goal;
+use crate::ir::{ConditionId, Free, Need, Pair, Role, Shape, Single, Variable};
+
+/// Past this many, the rest of a list is only counted.
+const LONGEST_LIST: usize = 8;
+
+pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape) -> String {
+    let own = proof.need.condition().map(|id| name(shape, id));
+    let subject = match (&proof.need, own) {
+        (Need::Single(Single::Vector(_)), _) => "these values".to_owned(),
+        (_, Some(own)) if goal == Goal::Pair => format!("{own} has no pair, because it"),
+        (_, own) => own.unwrap_or_else(|| "the decision".to_owned()),
+    };
+    let mut text = match &proof.need {
+        Need::Single(single) => format!("{subject} {}", single_predicate(proof, single, goal, shape)),
+        Need::Pair(pair) => format!("{subject} {}", pair_predicate(proof, pair, shape)),
+    };
+    let ranges = reason.ranges().iter().filter_map(|variable| {
+        let (low, high) = variable.range()?;
+        Some(format!("the range {}..={} of `{}`", variable.spell(low), variable.spell(high), variable.name()))
+    });
+    let givens: Vec<_> = ranges.chain(reason.assumptions().iter().map(|it| format!("the assumption `{it}`"))).collect();
+    if !givens.is_empty() {
+        text += &format!(", given {}", list(givens));
+    }
+    if !reason.premises().is_empty() {
+        text += &format!(". This rests on {}", list(reason.premises()));
+    }
+    text
+}
+
+fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -> String {
+    let own = proof.need.condition();
+    let others: Vec<ConditionId> = proof.conditions().filter(|id| Some(*id) != own).collect();
+    let own_meaning_counts = proof.conditions().any(|id| Some(id) == own);
+    let (state, role) = match *single {
+        Single::Outcome(value) => (format!("be {value}"), None),
+        Single::Value { value, role, .. } => (format!("be {value}"), Some(role)),
+        Single::Reading { condition, role, .. } => {
+            (operands(goal, shape.gauge(condition).is_some_and(|gauge| gauge.floats)), Some(role))
+        }
+        Single::Vector(_) => ("occur together".to_owned(), None),
+    };
+    let in_role = match role {
+        None => state.clone(),
+        Some(Role::Evaluated) => format!("be evaluated and {state}"),
+        Some(Role::Decides) => format!("{state} and decide the outcome"),
+        Some(Role::Flips) => format!("{state} and affect the outcome"),
+    };
+    let musts: Option<Vec<String>> =
+        others.iter().map(|id| Some(format!("{} must be {}", name(shape, *id), proof.forced(*id)?))).collect();
+    match (own.filter(|_| own_meaning_counts), musts) {
+        (None, _) if others.is_empty() => format!("cannot {in_role}: the decision's structure rules that out"),
+        (Some(own), _) if others.is_empty() => format!("cannot {state} {}", for_any_value(shape, own)),
+        (Some(_), Some(musts)) => format!("cannot {state} here: {}", list(musts)),
+        (None, Some(musts)) => format!("cannot {in_role}: {}, and no input allows that", list(musts)),
+        (_, None) => {
+            let names = list(proof.conditions().map(|id| name(shape, id)));
+            format!("cannot {in_role}: no input gives {names} the values that this needs")
+        }
+    }
+}
+
+fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
+    let held: Vec<String> = proof.conditions().filter(|id| pair.holds(*id)).map(|id| name(shape, id)).collect();
+    match held.len() {
+        _ if pair.free == Free::All => "decides the same outcome as true and as false".to_owned(),
+        0 => "cannot change the outcome while the other conditions keep their values".to_owned(),
+        1 => format!("cannot change the outcome while {} keeps its value", held[0]),
+        _ => format!("cannot change the outcome while {} keep their values", list(held)),
+    }
+}
+
+fn operands(goal: Goal, floats: bool) -> String {
+    let step = if floats { "one representable value" } else { "exactly 1" };
+    match goal {
+        Goal::Less => "have its left side less than its right".to_owned(),
+        Goal::Greater => "have its left side greater than its right".to_owned(),
+        Goal::Unordered => "have a side that is NaN".to_owned(),
+        Goal::Below => format!("have its left side {step} below its right"),
+        Goal::Above => format!("have its left side {step} above its right"),
+        _ => "have equal sides".to_owned(),
+    }
+}
+
+fn for_any_value(shape: &Shape, id: ConditionId) -> String {
+    let data = shape.data();
+    let variables = data.terms.variables([shape.condition(id).term]).map(|variable| &data.variables[variable.index()]);
+    let names: Vec<String> = variables.map(|variable| format!("`{}` ({})", variable.name(), variable.ty())).collect();
+    if names.is_empty() { "at all: it is constant".to_owned() } else { format!("for any value of {}", list(names)) }
+}
+
+pub(super) fn missing_macros(macros: &[Variable]) -> String {
+    let stand_in = |each: &Variable| Some(format!("`{}` = {}", each.name(), each.spell(each.stand_in()?)));
+    let (stand_ins, them) = if macros.len() == 1 { ("stand-in", "it") } else { ("stand-ins", "them") };
+    let example = macros.first().map_or("NAME", Variable::name);
+    let values = list(macros.iter().filter_map(stand_in));
+    format!("no test meets this with the {stand_ins} {values}, but other values might; define {them}, as in -D {example}=VALUE")
+}
+
+/// The condition's text in backticks, with an ordinal if other conditions have the same text.
+pub(super) fn name(shape: &Shape, id: ConditionId) -> String {
+    let text = &shape.occurrence(id).text;
+    let namesakes: Vec<ConditionId> = shape.ids().filter(|other| shape.occurrence(*other).text == *text).collect();
+    let place = 1 + namesakes.partition_point(|other| *other < id);
+    let suffix = match (place % 100, place % 10) {
+        _ if namesakes.len() == 1 => return format!("`{text}`"),
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("the {place}{suffix} `{text}`")
+}
+
+pub(super) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > 2 * LONGEST_LIST {
+        let rest = items.split_off(LONGEST_LIST).len();
+        items.push(format!("{rest} more"));
+    }
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}

@@ -1,0 +1,97 @@
+//! The one form that every criterion's obligations take: a kind of test, or a kind of pair of tests.
+
+use super::{ConditionId, KeyRange, Role, Trace, Witness};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Single(Single),
+    Pair(Pair),
+}
+
+/// What one test must show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Single {
+    Outcome(bool),
+    Value { condition: ConditionId, role: Role, value: bool },
+    /// The condition's gauge reads within the range.
+    Reading { condition: ConditionId, role: Role, range: KeyRange },
+    /// Each of these conditions is evaluated with its value.
+    Vector(Vec<(ConditionId, bool)>),
+}
+
+/// Two tests with opposite outcomes, in which the condition decides as true and as false.
+///
+/// Unique-cause pairs fit this form, although their definition does not ask the condition to decide. If it were
+/// masked at some level, that operator would have one value in both tests; all after it would then be evaluated in
+/// both or in neither, and being equal would give one outcome.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Pair {
+    pub condition: ConditionId,
+    pub free: Free,
+}
+
+/// The other conditions that may differ in a pair when both of its tests evaluate them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Free {
+    All,
+    /// In ascending order.
+    Only(Vec<ConditionId>),
+}
+
+impl Need {
+    /// The condition that it is about.
+    pub(crate) fn condition(&self) -> Option<ConditionId> {
+        match *self {
+            Self::Single(Single::Value { condition, .. } | Single::Reading { condition, .. })
+            | Self::Pair(Pair { condition, .. }) => Some(condition),
+            Self::Single(Single::Outcome(_) | Single::Vector(_)) => None,
+        }
+    }
+}
+
+impl Single {
+    pub(crate) fn is_met_by(&self, witness: &Witness) -> bool {
+        let trace = &witness.trace;
+        match *self {
+            Self::Outcome(outcome) => trace.outcome == outcome,
+            Self::Value { condition, role, value } => {
+                trace.fact(condition).has(role) && trace.fact(condition).shown() == Some(value)
+            }
+            Self::Reading { condition, role, range } => {
+                trace.fact(condition).has(role)
+                    && witness.readings.get(condition.index()).is_some_and(|reading| range.contains(*reading))
+            }
+            Self::Vector(ref values) => values.iter().all(|&(id, value)| trace.fact(id).shown() == Some(value)),
+        }
+    }
+}
+
+impl Pair {
+    /// What the test in which the condition has this value must show by itself.
+    pub(crate) fn half(&self, value: bool) -> Single {
+        Single::Value { condition: self.condition, role: Role::Decides, value }
+    }
+
+    /// The half that this test could be.
+    pub(crate) fn side(&self, trace: &Trace) -> Option<bool> {
+        let fact = trace.fact(self.condition);
+        fact.shown().filter(|_| fact.has(Role::Decides))
+    }
+
+    /// Whether `other` must be equal in the two tests when both evaluate it.
+    pub(crate) fn holds(&self, other: ConditionId) -> bool {
+        other != self.condition && matches!(&self.free, Free::Only(free) if free.binary_search(&other).is_err())
+    }
+
+    /// Whether nothing but the condition itself may differ.
+    pub(crate) fn holds_all(&self) -> bool {
+        matches!(&self.free, Free::Only(free) if free.is_empty())
+    }
+
+    /// Whether the two tests, in either order, are such a pair.
+    pub(crate) fn is_met_by(&self, one: &Trace, other: &Trace) -> bool {
+        one.outcome != other.outcome
+            && self.side(one).is_some_and(|side| self.side(other) == Some(!side))
+            && one.shown().all(|(id, value)| other.fact(id).shown() != Some(!value) || !self.holds(id))
+    }
+}

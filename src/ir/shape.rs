@@ -1,0 +1,130 @@
+//! A decision's conditions, as one way of counting and evaluating them sees them.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::{
+    Connective, Decision, DecisionData, Gauge, Logic, Occurrence, OccurrenceId, Op, Sort, TermId, Terms, index_type,
+};
+
+index_type! {
+    /// A condition of one decision: an occurrence, or several that were merged.
+    ConditionId
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ConditionShape {
+    pub first: OccurrenceId,
+    pub term: TermId,
+    /// It has several occurrences.
+    pub merged: bool,
+    /// Its value does not say which outcome it decides: it is merged, or under `^` or `<=>`, or in a selector.
+    pub two_sided: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub decision: Decision,
+    pub short_circuit: bool,
+    pub conditions: Vec<ConditionShape>,
+    condition_of: SmallVec<[ConditionId; 8]>,
+    /// For each condition that compares numbers, its scale. Empty unless asked for.
+    gauges: Vec<Option<Gauge>>,
+}
+
+impl Shape {
+    pub(crate) fn new(decision: &Decision, strict: bool, distinct: bool) -> Self {
+        let data = &*decision.0;
+        let mut conditions: Vec<ConditionShape> = Vec::with_capacity(data.occurrences.len());
+        let mut condition_of = SmallVec::<[ConditionId; 8]>::new();
+        let mut seen = HashMap::new();
+        for (index, occurrence) in data.occurrences.iter().enumerate() {
+            let next = ConditionId::new(conditions.len());
+            let name = occurrence.named.then_some(&occurrence.text);
+            let id = if distinct { *seen.entry((occurrence.term, name)).or_insert(next) } else { next };
+            if let Some(earlier) = conditions.get_mut(id.index()) {
+                (earlier.merged, earlier.two_sided) = (true, true);
+            } else {
+                let first = OccurrenceId::new(index);
+                conditions.push(ConditionShape { first, term: occurrence.term, merged: false, two_sided: false });
+            }
+            condition_of.push(id);
+        }
+        let short_circuit = !strict && !distinct;
+        let mut shape = Self { decision: decision.clone(), short_circuit, conditions, condition_of, gauges: Vec::new() };
+        shape.mark_two_sided(&data.logic);
+        shape
+    }
+
+    /// Also measures the operands of each comparison of numbers.
+    pub(crate) fn with_gauges(mut self) -> Self {
+        self.gauges = self.conditions.iter().map(|condition| gauge_of(&self.data().terms, condition.term)).collect();
+        self
+    }
+
+    pub(crate) fn data(&self) -> &DecisionData {
+        &self.decision.0
+    }
+
+    pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = ConditionId> + ExactSizeIterator + use<> {
+        (0..self.conditions.len()).map(ConditionId::new)
+    }
+
+    pub(crate) fn condition_of(&self, occurrence: OccurrenceId) -> ConditionId {
+        self.condition_of[occurrence.index()]
+    }
+
+    pub(crate) fn condition(&self, id: ConditionId) -> &ConditionShape {
+        &self.conditions[id.index()]
+    }
+
+    pub(crate) fn occurrence(&self, id: ConditionId) -> &Occurrence {
+        &self.data().occurrences[self.condition(id).first.index()]
+    }
+
+    pub(crate) fn gauges(&self) -> &[Option<Gauge>] {
+        &self.gauges
+    }
+
+    pub(crate) fn gauge(&self, id: ConditionId) -> Option<Gauge> {
+        self.gauges.get(id.index()).copied().flatten()
+    }
+
+    /// The value of the left operand at which this operator skips its right one.
+    pub(crate) fn skips_at(&self, connective: Connective) -> Option<bool> {
+        connective.skips_at().filter(|_| self.short_circuit)
+    }
+
+    fn mark_two_sided(&mut self, logic: &[Logic]) {
+        let mut two_sided = SmallVec::<[bool; 32]>::from_elem(false, logic.len());
+        for (index, node) in logic.iter().enumerate().rev() {
+            let inherited = two_sided[index];
+            match *node {
+                Logic::Constant(_) => {}
+                Logic::Leaf(occurrence) => {
+                    self.conditions[self.condition_of[occurrence.index()].index()].two_sided |= inherited;
+                }
+                Logic::Not(inner) => two_sided[inner.index()] = inherited,
+                Logic::Connect(connective, left, right) => {
+                    let below = inherited || connective.transparent_at().is_none();
+                    (two_sided[left.index()], two_sided[right.index()]) = (below, below);
+                }
+                Logic::Select(selector, then, otherwise) => {
+                    two_sided[selector.index()] = true;
+                    (two_sided[then.index()], two_sided[otherwise.index()]) = (inherited, inherited);
+                }
+            }
+        }
+    }
+}
+
+fn gauge_of(terms: &Terms, mut term: TermId) -> Option<Gauge> {
+    while let Op::Guarded(_, inner) = terms[term].op {
+        term = inner;
+    }
+    let Op::Compare(_, left, right) = terms[term].op else { return None };
+    match (terms[left].sort, terms[right].sort) {
+        (Sort::Bool, Sort::Bool) | (Sort::Pointer(_), _) | (_, Sort::Pointer(_)) => None,
+        _ => Some(Gauge::new(terms, left, right)),
+    }
+}

@@ -1,0 +1,198 @@
+//! What one test shows about a decision, worked out from the definitions and with no solver.
+
+use smallvec::SmallVec;
+
+use super::{ConditionId, Evaluator, Key, KeySet, Logic, LogicId, Number, Shape, VarId};
+
+/// How a condition takes part in a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Evaluated,
+    /// It is evaluated, and passes at each level up to the root.
+    Decides,
+    /// It is evaluated, and changing its value alone changes the outcome.
+    Flips,
+}
+
+/// A condition's value in a test, and its roles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Fact(u8);
+
+impl Fact {
+    const TRUE: u8 = 8;
+
+    pub(crate) fn has(self, role: Role) -> bool {
+        self.0 & 1 << role as u8 != 0
+    }
+
+    /// The value, unless the condition is skipped.
+    pub(crate) fn shown(self) -> Option<bool> {
+        self.has(Role::Evaluated).then_some(self.0 & Self::TRUE != 0)
+    }
+
+    fn new(value: bool, roles: Roles) -> Self {
+        let (decides, flips) = (u8::from(roles.decides), u8::from(roles.flips));
+        Self(1 | decides << Role::Decides as u8 | flips << Role::Flips as u8 | if value { Self::TRUE } else { 0 })
+    }
+}
+
+/// The roles of an evaluated node.
+#[derive(Clone, Copy)]
+struct Roles {
+    decides: bool,
+    flips: bool,
+}
+
+/// A truth value, or `None` for one that could be either because it rests on something undefined.
+type Open = Option<bool>;
+
+fn choices(value: Open) -> impl Iterator<Item = bool> + Clone {
+    [false, true].into_iter().filter(move |each| value != Some(!each))
+}
+
+fn agreed(mut values: impl Iterator<Item = bool>) -> Open {
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(first)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Trace {
+    pub facts: SmallVec<[Fact; 16]>,
+    pub outcome: bool,
+}
+
+impl Trace {
+    /// Follows the decision on these values. It fails with the first condition that is evaluated and has none.
+    pub(crate) fn new(shape: &Shape, value_of: impl Fn(ConditionId) -> Open) -> Result<Self, ConditionId> {
+        let logic = &shape.data().logic;
+        let values = node_values(shape, &value_of);
+        let value = |node: LogicId| values[node.index()];
+        let outcome = values[logic.len() - 1];
+        let mut facts = SmallVec::from_elem(Fact::default(), shape.conditions.len());
+        let mut pending = SmallVec::<[(LogicId, Roles); 16]>::new();
+        pending.push((LogicId::new(logic.len() - 1), Roles { decides: true, flips: true }));
+        while let Some((node, roles)) = pending.pop() {
+            let mut visit = |child, passes: bool, flips: bool| {
+                pending.push((child, Roles { decides: roles.decides && passes, flips: roles.flips && flips }));
+            };
+            match logic[node.index()] {
+                Logic::Constant(_) => {}
+                Logic::Leaf(occurrence) => {
+                    let id = shape.condition_of(occurrence);
+                    facts[id.index()] = Fact::new(value(node).ok_or(id)?, roles);
+                }
+                Logic::Not(inner) => visit(inner, true, true),
+                Logic::Connect(op, left, right) => {
+                    let skips = shape.skips_at(op).is_some_and(|at| value(left) == Some(at));
+                    let right_flips = choices(value(left)).any(|left| op.apply(left, true) != op.apply(left, false));
+                    let left_flips = choices(value(right)).any(|right| op.apply(true, right) != op.apply(false, right));
+                    if !skips {
+                        visit(right, right_flips, right_flips);
+                    }
+                    visit(left, left_flips || skips, left_flips);
+                }
+                Logic::Select(selector, then, otherwise) => {
+                    for (arm, taken_at) in [(otherwise, false), (then, true)] {
+                        let taken = value(selector) == Some(taken_at);
+                        if taken || !shape.short_circuit {
+                            visit(arm, taken, taken);
+                        }
+                    }
+                    let arms_differ = value(then).is_none() || value(then) != value(otherwise);
+                    visit(selector, arms_differ || shape.short_circuit, arms_differ);
+                }
+            }
+        }
+        for merged in shape.ids().filter(|id| shape.condition(*id).merged) {
+            let changed = node_values(shape, &|id| value_of(id).map(|value| value != (id == merged)));
+            let flips = changed[logic.len() - 1] != outcome;
+            facts[merged.index()] = Fact::new(value_of(merged) == Some(true), Roles { decides: flips, flips });
+        }
+        Ok(Self { facts, outcome: outcome == Some(true) })
+    }
+
+    pub(crate) fn fact(&self, id: ConditionId) -> Fact {
+        self.facts[id.index()]
+    }
+
+    /// Each evaluated condition, with its value.
+    pub(crate) fn shown(&self) -> impl Iterator<Item = (ConditionId, bool)> {
+        self.facts.iter().enumerate().filter_map(|(index, fact)| Some((ConditionId::new(index), fact.shown()?)))
+    }
+}
+
+fn node_values(shape: &Shape, value_of: &impl Fn(ConditionId) -> Open) -> SmallVec<[Open; 32]> {
+    let mut values = SmallVec::<[Open; 32]>::with_capacity(shape.data().logic.len());
+    for node in &shape.data().logic {
+        let value = |node: LogicId| values[node.index()];
+        values.push(match *node {
+            Logic::Constant(constant) => Some(constant),
+            Logic::Leaf(occurrence) => value_of(shape.condition_of(occurrence)),
+            Logic::Not(inner) => value(inner).map(|inner| !inner),
+            Logic::Connect(op, left, right) => match (value(left), value(right)) {
+                (Some(left), Some(right)) => Some(op.apply(left, right)),
+                (left, right) => agreed(choices(left).flat_map(|a| choices(right).map(move |b| op.apply(a, b)))),
+            },
+            Logic::Select(selector, then, otherwise) => {
+                agreed(choices(value(selector)).flat_map(|first| choices(value(if first { then } else { otherwise }))))
+            }
+        });
+    }
+    values
+}
+
+/// A valid test and what it shows.
+#[derive(Clone, Debug)]
+pub(crate) struct Witness {
+    pub inputs: Vec<Number>,
+    pub trace: Trace,
+    /// The reading of each of the shape's gauges.
+    pub readings: Vec<Key>,
+}
+
+/// Why some inputs are not a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Invalid {
+    Domain(VarId),
+    /// The assumption at this position is false or undefined.
+    Assumption(usize),
+    Undefined(ConditionId),
+}
+
+/// Runs inputs through the plain evaluator.
+pub(crate) struct Replayer<'s> {
+    shape: &'s Shape,
+    evaluator: Evaluator<'s>,
+    domains: Vec<KeySet>,
+}
+
+impl<'s> Replayer<'s> {
+    pub(crate) fn new(shape: &'s Shape) -> Self {
+        let data = shape.data();
+        let domains = data.variables.iter().map(|variable| variable.0.domain(data.semantics)).collect();
+        Self { shape, evaluator: Evaluator::new(&data.terms), domains }
+    }
+
+    pub(crate) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, Invalid> {
+        let data = self.shape.data();
+        for (index, (variable, input)) in data.variables.iter().zip(&inputs).enumerate() {
+            if !self.domains[index].contains(input.key(variable.0.sort)) {
+                return Err(Invalid::Domain(VarId::new(index)));
+            }
+        }
+        self.evaluator.run(data.terms.ids(), &inputs);
+        let truth = |term| self.evaluator.value(term).truth();
+        if let Some(broken) = data.assumptions.iter().position(|assumption| truth(assumption.term) != Some(true)) {
+            return Err(Invalid::Assumption(broken));
+        }
+        let trace = Trace::new(self.shape, |id| self.value(id)).map_err(Invalid::Undefined)?;
+        let gauges = self.shape.gauges().iter();
+        let readings = gauges.map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject))).collect();
+        Ok(Witness { inputs, trace, readings })
+    }
+
+    /// The value that the last inputs give a condition, skipped or not, if it is defined.
+    pub(crate) fn value(&self, id: ConditionId) -> Open {
+        self.evaluator.value(self.shape.condition(id).term).truth()
+    }
+}

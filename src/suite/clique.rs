@@ -1,0 +1,56 @@
+//! A largest clique, by branch and bound with a greedy colouring as the bound (after Tomita and Seki).
+
+use crate::symbolic::Budget;
+
+/// Looks at an edge.
+const STEPS: u64 = 5_000_000;
+
+/// A clique with more than `size` vertices, as large as the budget finds. None has more than `at_most`.
+pub(super) fn larger_than(edges: &[Vec<bool>], size: usize, at_most: usize, budget: &Budget) -> Option<Vec<usize>> {
+    let mut vertices: Vec<usize> = (0..edges.len()).collect();
+    vertices.sort_by_cached_key(|vertex| edges[*vertex].iter().filter(|edge| !**edge).count());
+    let mut search = Search { edges, current: Vec::new(), best: None, size, at_most, steps: budget.scaled(STEPS) };
+    search.extend(&vertices);
+    search.best
+}
+
+struct Search<'e> {
+    edges: &'e [Vec<bool>],
+    current: Vec<usize>,
+    best: Option<Vec<usize>>,
+    size: usize,
+    at_most: usize,
+    steps: u64,
+}
+
+impl Search<'_> {
+    fn extend(&mut self, candidates: &[usize]) {
+        if self.current.len() > self.size {
+            (self.size, self.best) = (self.current.len(), Some(self.current.clone()));
+        }
+        self.steps = self.steps.saturating_sub(candidates.len().pow(2) as u64);
+        let mut coloured = self.colour(candidates);
+        while let Some((colours, vertex)) = coloured.pop() {
+            if self.current.len() + colours <= self.size || self.size >= self.at_most || self.steps == 0 {
+                return;
+            }
+            let neighbours: Vec<usize> =
+                coloured.iter().map(|(_, other)| *other).filter(|other| self.edges[vertex][*other]).collect();
+            self.current.push(vertex);
+            self.extend(&neighbours);
+            self.current.pop();
+        }
+    }
+
+    /// The vertices by colour, counted from 1. A clique among those up to one of them has at most that many.
+    fn colour(&self, vertices: &[usize]) -> Vec<(usize, usize)> {
+        let mut classes: Vec<Vec<usize>> = Vec::new();
+        for &vertex in vertices {
+            match classes.iter_mut().find(|class| class.iter().all(|other| !self.edges[vertex][*other])) {
+                Some(class) => class.push(vertex),
+                None => classes.push(vec![vertex]),
+            }
+        }
+        (1..).zip(classes).flat_map(|(colour, class)| class.into_iter().map(move |vertex| (colour, vertex))).collect()
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds, among tests at hand, those that meet a need.
+
+use smallvec::SmallVec;
+
+use crate::ir::{ConditionId, Need, Pair, Trace, Witness};
+
+/// The number of one test, or those of a pair with the condition true in the first.
+pub(crate) type Tests = SmallVec<[usize; 2]>;
+
+/// With this few candidates, trying each pair is quicker than splitting them.
+const FEW_PAIRS: usize = 16;
+
+pub(crate) fn tests_for<'w>(need: &Need, mut tests: impl Iterator<Item = (usize, &'w Witness)>) -> Option<Tests> {
+    match need {
+        Need::Single(single) => tests.find(|(_, test)| single.is_met_by(test)).map(|(at, _)| Tests::from_slice(&[at])),
+        Need::Pair(pair) => {
+            // By the condition's value, then by the outcome.
+            let mut halves: [[Half<'_>; 2]; 2] = Default::default();
+            for (number, Witness { trace, .. }) in tests {
+                if let Some(side) = pair.side(trace) {
+                    halves[usize::from(side)][usize::from(trace.outcome)].push((number, trace));
+                }
+            }
+            let [[low_false, low_true], [high_false, high_true]] = halves;
+            join(pair, high_true, low_false).or_else(|| join(pair, high_false, low_true))
+        }
+    }
+}
+
+type Half<'w> = Vec<(usize, &'w Trace)>;
+
+/// Splits both sides on one held condition after another, so that the time grows with the number of tests and not
+/// with its square.
+fn join<'w>(pair: &Pair, high: Half<'w>, low: Half<'w>) -> Option<Tests> {
+    let mut pending = vec![(high, low, 0)];
+    while let Some((high, low, start)) = pending.pop() {
+        let Some(conditions) = high.first().filter(|_| !low.is_empty()).map(|(_, trace)| trace.facts.len()) else {
+            continue;
+        };
+        let next = (start..conditions).map(ConditionId::new).find(|id| pair.holds(*id));
+        let Some(held) = next.filter(|_| high.len() * low.len() > FEW_PAIRS) else {
+            let mut candidates = high.iter().flat_map(|high| low.iter().map(move |low| (high, low)));
+            match candidates.find(|(high, low)| pair.is_met_by(high.1, low.1)) {
+                Some((high, low)) => return Some(Tests::from_slice(&[high.0, low.0])),
+                None => continue,
+            }
+        };
+        let part = |half: &Half<'w>, keep: &dyn Fn(Option<bool>) -> bool| -> Half<'w> {
+            half.iter().copied().filter(|(_, trace)| keep(trace.fact(held).shown())).collect()
+        };
+        for entry in [None, Some(false), Some(true)] {
+            let high = part(&high, &|shown| shown == entry);
+            if !high.is_empty() {
+                let low = part(&low, &|shown| shown.is_none() || entry.is_none() || shown == entry);
+                pending.push((high, low, held.index() + 1));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,142 @@
+//! Asks the SAT solver for a suite of a given size.
+
+use super::bound::Part;
+use super::problem::{Problem, Target};
+use crate::ir::{Need, Pair, Witness};
+use crate::symbolic::{Demand, Engine, Ensemble, Gate, Lit, Sat, Search, Shortfall};
+
+/// Past this, the question is not asked.
+const CLAUSES: u64 = 600_000;
+
+/// The given tests that are offered as halves of one pair.
+const ANCHORS_OFFERED: usize = 256;
+
+pub(super) struct Exact {
+    ensemble: Ensemble,
+    size: usize,
+    /// The gates whose truth the tests found must keep.
+    gates: Vec<Gate>,
+    whole_vector: bool,
+    complete: bool,
+}
+
+impl Exact {
+    /// `None` if the question is too large. The parts of `clique` each get a test of their own, which spares the
+    /// solver from trying every order of the tests.
+    pub(super) fn new(problem: &Problem<'_, '_>, size: usize, clique: &[Part], solver: Sat) -> Option<Self> {
+        let engine = &*problem.engine;
+        if clauses(problem, size) as u64 > engine.budget.scaled(CLAUSES) {
+            return None;
+        }
+        let mut ensemble = Ensemble::new(solver);
+        ensemble.grow(engine, size);
+        let mut exact = Self { ensemble, size, gates: Vec::new(), whole_vector: false, complete: true };
+        for (position, target) in problem.targets.iter().enumerate() {
+            let choices = match target.need {
+                Need::Single(_) if exact.gates.contains(&target.gate) => continue,
+                Need::Single(_) => {
+                    exact.gates.push(target.gate);
+                    [Vec::new(), (0..size).map(|copy| exact.ensemble.literal(engine, copy, target.gate)).collect()]
+                }
+                Need::Pair(pair) => exact.pair_choices(problem, target, pair),
+            };
+            for side in choices.iter().filter(|side| !side.is_empty()) {
+                exact.ensemble.sat.add(side.iter().copied());
+            }
+            for (copy, part) in clique.iter().enumerate().filter(|(_, part)| part.target == position) {
+                exact.ensemble.sat.add([choices[usize::from(part.side)][copy]]);
+            }
+        }
+        for (copy, part) in clique.iter().enumerate() {
+            let shown = exact.ensemble.literal(engine, copy, part.gate);
+            exact.ensemble.sat.add([shown]);
+        }
+        Some(exact)
+    }
+
+    /// Whether every suite of the size is a solution, so that having none is a proof.
+    pub(super) fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    pub(super) fn next(&mut self, problem: &mut Problem<'_, '_>, conflicts: &mut u64) -> Search<Vec<Witness>> {
+        let demand = Demand { copies: self.size, gates: &self.gates, whole_vector: self.whole_vector };
+        let Some(inputs) = self.ensemble.solve(problem.engine, &[], demand, conflicts)? else { return Ok(None) };
+        let tests = inputs.into_iter().map(|inputs| problem.replay(inputs)).collect::<Result<Vec<_>, _>>()?;
+        let meets_all = problem.targets.iter().all(|target| problem.tests_for(target, &tests, None).is_some());
+        debug_assert!(meets_all, "the replay does not show what was sought");
+        if meets_all { Ok(Some(tests)) } else { Err(Shortfall::Replay) }
+    }
+
+    /// From now on, some test must differ from each of these in its condition vector or in the needs that it meets.
+    pub(super) fn exclude(&mut self, problem: &mut Problem<'_, '_>, suite: &[Witness]) {
+        let mut likenesses = Vec::new();
+        for test in suite {
+            let mut gates = problem.engine.same_vector(&test.trace);
+            gates.extend(problem.targets.iter().filter_map(|target| match target.need {
+                Need::Single(single) => Some(target.gate.is(single.is_met_by(test))),
+                Need::Pair(_) => None,
+            }));
+            likenesses.push(problem.engine.circuit.all(gates));
+        }
+        let is_new = !problem.engine.circuit.any(likenesses);
+        let clause: Vec<Lit> = (0..self.size).map(|copy| self.ensemble.literal(problem.engine, copy, is_new)).collect();
+        self.ensemble.sat.add(clause);
+        self.gates.push(is_new);
+        self.whole_vector = true;
+    }
+
+    /// For the false half and for the true one, a literal for each test that says it is that half. The pair has an
+    /// outcome and held values of its own, with which the chosen tests must agree.
+    fn pair_choices(&mut self, problem: &Problem<'_, '_>, target: &Target<'_>, pair: &Pair) -> [Vec<Lit>; 2] {
+        let (engine, ensemble): (&Engine<'_>, _) = (problem.engine, &mut self.ensemble);
+        self.whole_vector = true;
+        self.complete &= !target.doubtful && target.anchors.len() <= ANCHORS_OFFERED;
+        let outcome_when_true = ensemble.sat.fresh();
+        let outcome_of = |side: bool| outcome_when_true ^ !side;
+        let held: Vec<_> = engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| (id, ensemble.sat.fresh())).collect();
+        let mut choices = [Vec::new(), Vec::new()];
+        for copy in 0..self.size {
+            let (chosen, outcome) = (ensemble.sat.fresh(), ensemble.literal(engine, copy, engine.flow.outcome));
+            for side in [false, true] {
+                let choice = ensemble.sat.fresh();
+                let decides = ensemble.literal(engine, copy, engine.flow.of(pair.condition).decides_as(side));
+                ensemble.sat.add([!choice, decides]);
+                ensemble.sat.add([!choice, chosen]);
+                ensemble.sat.add([!choice, !outcome, outcome_of(side)]);
+                ensemble.sat.add([!choice, outcome, !outcome_of(side)]);
+                choices[usize::from(side)].push(choice);
+            }
+            for &(id, shared) in &held {
+                let gates = engine.flow.of(id);
+                let [evaluated, value] = [gates.evaluated, gates.value].map(|it| ensemble.literal(engine, copy, it));
+                ensemble.sat.add([!chosen, !evaluated, !value, shared]);
+                ensemble.sat.add([!chosen, !evaluated, value, !shared]);
+            }
+        }
+        for trace in target.anchors.iter().take(ANCHORS_OFFERED).map(|at| &problem.given[*at].trace) {
+            let (choice, side) = (ensemble.sat.fresh(), pair.side(trace) == Some(true));
+            ensemble.sat.add([!choice, outcome_of(side) ^ !trace.outcome]);
+            for &(id, shared) in &held {
+                if let Some(value) = trace.fact(id).shown() {
+                    ensemble.sat.add([!choice, shared ^ !value]);
+                }
+            }
+            choices[usize::from(side)].push(choice);
+        }
+        choices
+    }
+}
+
+/// An estimate.
+fn clauses(problem: &Problem<'_, '_>, size: usize) -> usize {
+    let shape = problem.engine.shape;
+    let for_pairs = problem.targets.iter().map(|target| match target.need {
+        Need::Single(_) => 0,
+        Need::Pair(pair) => {
+            let tests = size + target.anchors.len().min(ANCHORS_OFFERED);
+            tests * (8 + 2 * shape.ids().filter(|id| pair.holds(*id)).count())
+        }
+    });
+    3 * size * problem.engine.circuit.nodes().len() + for_pairs.sum::<usize>()
+}

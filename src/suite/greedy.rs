@@ -1,0 +1,162 @@
+//! Settles each target's fate, and builds a first suite on the way.
+//!
+//! Pairs come first, each reusing a test where it can. Every test also takes on all the single needs that fit.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::RngCore;
+use smallvec::SmallVec;
+
+use super::problem::Problem;
+use super::{Fate, construction};
+use crate::ir::{Need, Number, Pair, Witness};
+use crate::symbolic::{Gate, Inquiry, Search, Shortfall};
+
+/// The given tests that are tried as one half of a missing pair.
+const ANCHORS_TRIED: usize = 64;
+
+pub(super) fn cover(problem: &mut Problem<'_, '_>, random: Option<&mut ChaCha8Rng>) -> Vec<Witness> {
+    let mut greedy = Greedy { problem, random, tests: Vec::new(), inquiry: Inquiry::default() };
+    greedy.construct();
+    greedy.cover_pairs();
+    for position in 0..greedy.problem.targets.len() {
+        let target = &greedy.problem.targets[position];
+        if target.fate.is_none() {
+            let found = greedy.add_test(&[target.gate]);
+            greedy.settle(position, found);
+        }
+    }
+    greedy.tests
+}
+
+struct Greedy<'g, 'p, 'd> {
+    problem: &'g mut Problem<'p, 'd>,
+    random: Option<&'g mut ChaCha8Rng>,
+    tests: Vec<Witness>,
+    inquiry: Inquiry,
+}
+
+impl<'p> Greedy<'_, 'p, '_> {
+    fn open_pair(&self, position: usize) -> Option<&'p Pair> {
+        let target = &self.problem.targets[position];
+        if let (Need::Pair(pair), None) = (target.need, target.fate) { Some(pair) } else { None }
+    }
+
+    /// Takes the vectors of the n + 1 construction that inputs attain.
+    fn construct(&mut self) {
+        let shape = self.problem.engine.shape;
+        let asks_unique_cause = (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::holds_all);
+        let has_merged = shape.conditions.iter().any(|condition| condition.merged);
+        if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.random.is_none() {
+            for vector in construction::vectors(shape) {
+                // One that fails is only a hint that is not taken.
+                let _ = self.add_test(&self.problem.engine.same_vector(&vector));
+            }
+        }
+    }
+
+    fn cover_pairs(&mut self) {
+        let mut open: Vec<(usize, usize)> =
+            (0..self.problem.targets.len()).filter(|at| self.open_pair(*at).is_some()).map(|at| (at, 0)).collect();
+        loop {
+            let before = self.tests.len();
+            for (position, tried) in &mut open {
+                self.complete_pair(*position, tried);
+            }
+            open.retain(|(position, _)| self.open_pair(*position).is_some());
+            let Some(&(position, _)) = open.first() else { return };
+            if let Some(pair) = self.open_pair(position).filter(|_| self.tests.len() == before) {
+                let found = self.add_pair(position, pair);
+                self.settle(position, found);
+            }
+        }
+    }
+
+    /// Adds one test that makes a pair with a test at hand, of which `tried` have been tried before.
+    fn complete_pair(&mut self, position: usize, tried: &mut usize) {
+        while let Some(pair) = self.open_pair(position) {
+            let anchors = &self.problem.targets[position].anchors;
+            let anchors = &anchors[..anchors.len().min(ANCHORS_TRIED)];
+            let given = anchors.get(*tried).map(|at| &self.problem.given[*at]);
+            let Some(Witness { trace, .. }) = given.or_else(|| self.tests.get(*tried - anchors.len())) else { return };
+            *tried += 1;
+            if let Some(side) = pair.side(trace) {
+                let partners = self.problem.engine.partners(pair, side, trace);
+                // A failure here says nothing about pairs of other tests.
+                let _ = self.add_test(&partners);
+            }
+        }
+    }
+
+    fn add_pair(&mut self, position: usize, pair: &Pair) -> Search<()> {
+        let [high, low] = [true, false].map(|side| self.problem.engine.gate(&pair.half(side)));
+        if self.problem.engine.find(&[low], &[]) == Ok(None) {
+            return Ok(None);
+        }
+        match self.find(&[high]) {
+            Ok(None) => return Ok(None),
+            Ok(Some(inputs)) => {
+                let first = self.problem.replay(inputs)?;
+                let partners = self.problem.engine.partners(pair, true, &first.trace);
+                if self.problem.engine.find(&partners, &[]).is_ok_and(|partner| partner.is_some()) {
+                    self.keep(first);
+                    return self.add_test(&partners);
+                }
+            }
+            Err(_) => {}
+        }
+        let need = self.problem.targets[position].need;
+        let Some(both) = self.inquiry.meet(self.problem.engine, need)? else { return Ok(None) };
+        for inputs in both {
+            let test = self.problem.replay(inputs)?;
+            self.keep(test);
+        }
+        Ok(Some(()))
+    }
+
+    fn add_test(&mut self, required: &[Gate]) -> Search<()> {
+        let Some(inputs) = self.find(required)? else { return Ok(None) };
+        let test = self.problem.replay(inputs)?;
+        self.keep(test);
+        Ok(Some(()))
+    }
+
+    fn find(&mut self, required: &[Gate]) -> Search<Vec<Number>> {
+        let open = self.problem.targets.iter().filter(|target| target.fate.is_none() && target.gate != Gate::FALSE);
+        let mut wanted: SmallVec<[Gate; 32]> = open.map(|target| target.gate).collect();
+        if let Some(random) = &mut self.random {
+            let conditions = self.problem.engine.flow.conditions().iter();
+            wanted.extend(conditions.map(|condition| condition.value.is(random.next_u32() & 1 == 1)));
+        }
+        self.problem.engine.find(required, &wanted)
+    }
+
+    /// Adds a test, and credits it with every target that it meets.
+    fn keep(&mut self, test: Witness) {
+        let given = self.problem.given;
+        for target in &mut self.problem.targets {
+            let meets = || match target.need {
+                Need::Single(single) => single.is_met_by(&test),
+                Need::Pair(pair) => {
+                    let mut others = self.tests.iter().chain(target.anchors.iter().map(|at| &given[*at]));
+                    pair.side(&test.trace).is_some() && others.any(|other| pair.is_met_by(&other.trace, &test.trace))
+                }
+            };
+            if target.fate != Some(Fate::Met) && meets() {
+                debug_assert_ne!(target.fate, Some(Fate::Refuted));
+                target.fate = Some(Fate::Met);
+            }
+        }
+        self.tests.push(test);
+    }
+
+    /// Records what a search for this very target gave, unless a test has been credited with it.
+    fn settle(&mut self, position: usize, found: Search<()>) {
+        let fate = &mut self.problem.targets[position].fate;
+        debug_assert!(fate.is_some() || found != Ok(Some(())), "the replay does not show what was sought");
+        fate.get_or_insert(match found {
+            Ok(None) => Fate::Refuted,
+            Ok(Some(())) => Fate::Unknown(Shortfall::Replay),
+            Err(shortfall) => Fate::Unknown(shortfall),
+        });
+    }
+}

@@ -1,0 +1,134 @@
+//! Gives each need its verdict, and finds a smallest suite that meets the feasible ones.
+//!
+//! A greedy pass settles the verdicts and gives a first suite. Structure gives a lower bound, and for nearly all real
+//! decisions the two meet. Otherwise the SAT solver seeks smaller suites until it proves that there are none or its
+//! budget ends.
+
+mod bound;
+mod clique;
+mod construction;
+mod coverage;
+mod exact;
+mod greedy;
+mod problem;
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+
+use self::bound::Bound;
+pub(crate) use self::coverage::{Tests, tests_for};
+use self::exact::Exact;
+use self::problem::Problem;
+use crate::criteria::Requirement;
+use crate::ir::Witness;
+use crate::symbolic::{Engine, Sat, Shortfall};
+
+/// The conflicts that making one decision's suite smaller may take.
+const CONFLICTS: u64 = 20_000;
+
+/// What became of a need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Met,
+    Refuted,
+    Unknown(Shortfall),
+}
+
+/// Which of the smallest suites are wanted.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Choice {
+    pub seed: Option<u64>,
+    pub alternatives: usize,
+}
+
+pub(crate) struct Suite {
+    /// In the order of their condition vectors. None is redundant.
+    pub tests: Vec<Witness>,
+    /// One for each requirement.
+    pub fates: Vec<Fate>,
+    pub lower_bound: usize,
+    pub alternatives: Vec<Vec<Witness>>,
+}
+
+/// The tests to add to `given` so that they meet every requirement that can be met.
+pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given: &[Witness], choice: Choice) -> Suite {
+    let mut random = choice.seed.map(ChaCha8Rng::seed_from_u64);
+    let mut problem = Problem::new(engine, requirements, given);
+    if let Some(random) = &mut random {
+        problem.shuffle(random);
+    }
+    let mut tests = greedy::cover(&mut problem, random.as_mut());
+    let mut fates = vec![Fate::Met; requirements.len()];
+    problem.targets.retain(|target| {
+        fates[target.position] = target.fate.unwrap_or(Fate::Met);
+        fates[target.position] == Fate::Met
+    });
+
+    let mut bound = Bound::quick(&mut problem, &tests);
+    if tests.len() > bound.size {
+        problem.drop_redundant(&mut tests);
+    }
+    if tests.len() > bound.size {
+        bound.strengthen(&mut problem, &tests);
+    }
+    shrink(&mut problem, &mut tests, &mut bound);
+
+    let mut alternatives = Vec::new();
+    if tests.len() == bound.size && !tests.is_empty() {
+        if let Some(random) = &mut random {
+            let solver = Sat::guessing(problem.engine.budget, random.next_u32());
+            tests = others(&mut problem, &bound, solver, None, 1).pop().unwrap_or(tests);
+        }
+        if choice.alternatives > 0 {
+            let solver = Sat::new(problem.engine.budget);
+            alternatives = others(&mut problem, &bound, solver, Some(&tests), choice.alternatives);
+        }
+    }
+    alternatives.iter_mut().chain([&mut tests]).for_each(|suite| sort(suite));
+    Suite { tests, fates, lower_bound: bound.size, alternatives }
+}
+
+/// Seeks a suite with one test fewer, again and again, and raises the bound when there is none.
+fn shrink(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: &mut Bound) {
+    let budget = problem.engine.budget;
+    let mut conflicts = budget.scaled(CONFLICTS);
+    while tests.len() > bound.size {
+        let Some(mut search) = Exact::new(problem, tests.len() - 1, &bound.clique, Sat::new(budget)) else { return };
+        match search.next(problem, &mut conflicts) {
+            Ok(Some(smaller)) => {
+                *tests = smaller;
+                problem.drop_redundant(tests);
+            }
+            Ok(None) if search.is_complete() => bound.size = tests.len(),
+            Ok(None) | Err(_) => return,
+        }
+    }
+}
+
+/// Up to `count` smallest suites that differ from each other and from `known`.
+fn others(
+    problem: &mut Problem<'_, '_>,
+    bound: &Bound,
+    solver: Sat,
+    known: Option<&[Witness]>,
+    count: usize,
+) -> Vec<Vec<Witness>> {
+    let mut found: Vec<Vec<Witness>> = Vec::new();
+    let Some(mut search) = Exact::new(problem, bound.size, &bound.clique, solver) else { return found };
+    while found.len() < count {
+        if let Some(latest) = found.last().map(Vec::as_slice).or(known) {
+            search.exclude(problem, latest);
+        }
+        let Ok(Some(suite)) = search.next(problem, &mut problem.engine.budget.scaled(CONFLICTS)) else { break };
+        found.push(suite);
+    }
+    found
+}
+
+/// True before false before skipped, from the left, as people write truth tables; then by the operands.
+fn sort(tests: &mut [Witness]) {
+    fn ranks(test: &Witness) -> impl Iterator<Item = u8> {
+        test.trace.facts.iter().map(|fact| fact.shown().map_or(2, |value| u8::from(!value)))
+    }
+    tests.sort_by(|a, b| ranks(a).cmp(ranks(b)).then_with(|| a.readings.cmp(&b.readings)));
+}

@@ -1,0 +1,78 @@
+//! The needs that the given tests leave open, and what every search for further tests shares.
+
+use rand_chacha::rand_core::RngCore;
+
+use super::Fate;
+use super::coverage::{Tests, tests_for};
+use crate::criteria::Requirement;
+use crate::ir::{Need, Number, Replayer, Witness};
+use crate::symbolic::{Engine, Gate, Shortfall};
+
+pub(super) struct Target<'p> {
+    /// That of its requirement.
+    pub position: usize,
+    pub need: &'p Need,
+    /// The gate of a single need, and false for a pair.
+    pub gate: Gate,
+    /// The given tests that could be one half of a pair.
+    pub anchors: Vec<usize>,
+    /// The criterion may accept more than the need does.
+    pub doubtful: bool,
+    pub fate: Option<Fate>,
+}
+
+pub(super) struct Problem<'p, 'd> {
+    pub engine: &'p mut Engine<'d>,
+    pub given: &'p [Witness],
+    pub targets: Vec<Target<'p>>,
+    replayer: Replayer<'d>,
+}
+
+impl<'p, 'd> Problem<'p, 'd> {
+    pub(super) fn new(engine: &'p mut Engine<'d>, requirements: &'p [Requirement], given: &'p [Witness]) -> Self {
+        let mut targets = Vec::with_capacity(requirements.len());
+        for (position, Requirement { need, doubt, .. }) in requirements.iter().enumerate() {
+            if given.is_empty() || tests_for(need, given.iter().enumerate()).is_none() {
+                let (gate, anchors) = match need {
+                    Need::Single(single) => (engine.gate(single), Vec::new()),
+                    Need::Pair(pair) => {
+                        (Gate::FALSE, (0..given.len()).filter(|at| pair.side(&given[*at].trace).is_some()).collect())
+                    }
+                };
+                targets.push(Target { position, need, gate, anchors, doubtful: doubt.is_some(), fate: None });
+            }
+        }
+        Self { replayer: Replayer::new(engine.shape), engine, given, targets }
+    }
+
+    pub(super) fn shuffle(&mut self, random: &mut impl RngCore) {
+        self.targets.sort_by_cached_key(|_| random.next_u32());
+    }
+
+    pub(super) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, Shortfall> {
+        let replayed = self.replayer.replay(inputs);
+        debug_assert!(replayed.is_ok(), "{replayed:?}");
+        replayed.map_err(|_| Shortfall::Replay)
+    }
+
+    /// Tests that meet the target, of `added` without `except` and, numbered after them, of the given ones.
+    pub(super) fn tests_for(&self, target: &Target<'_>, added: &[Witness], except: Option<usize>) -> Option<Tests> {
+        let anchors = target.anchors.iter().map(|at| (added.len() + at, &self.given[*at]));
+        tests_for(target.need, added.iter().enumerate().filter(|(at, _)| Some(*at) != except).chain(anchors))
+    }
+
+    /// Removes tests until each that is left is needed for some target.
+    pub(super) fn drop_redundant(&self, tests: &mut Vec<Witness>) {
+        let mut used: Vec<Tests> =
+            self.targets.iter().map(|target| self.tests_for(target, tests, None).unwrap_or_default()).collect();
+        for candidate in (0..tests.len()).rev() {
+            let is_needed = self.targets.iter().zip(&mut used).filter(|(_, used)| used.contains(&candidate)).any(
+                |(target, used)| self.tests_for(target, tests, Some(candidate)).map(|others| *used = others).is_none(),
+            );
+            if !is_needed {
+                tests.remove(candidate);
+                used.iter_mut().flatten().filter(|at| **at > candidate).for_each(|at| *at -= 1);
+            }
+        }
+    }
+}

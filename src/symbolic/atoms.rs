@@ -1,0 +1,268 @@
+//! Turns Boolean terms into gates over atoms.
+//!
+//! An atom says that a subject's reading lies in a range. The atoms of one subject cut its readings into classes,
+//! and a few circuit inputs number those classes. So `x > 10` and `x > 5` are functions of the same two inputs and
+//! can never contradict each other, and a variable that only meets constants needs no solver at all.
+
+use smallvec::SmallVec;
+
+use super::circuit::{Circuit, Gate};
+use super::theory::{Constraint, Theory};
+use crate::ir::{Gauge, Key, KeyRange, KeySet, Number, Op, Relation, Sort, Subject, TermId, Terms};
+
+/// A Boolean term's value, which means nothing unless it is defined.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Signal {
+    pub value: Gate,
+    pub defined: Gate,
+}
+
+impl Signal {
+    pub(crate) fn total(value: Gate) -> Self {
+        Self { value, defined: Gate::TRUE }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Atom {
+    subject: Subject,
+    range: KeyRange,
+    gate: Gate,
+}
+
+/// A Boolean term that is an atom or its negation.
+#[derive(Clone, Copy)]
+struct Leaf {
+    subject: Subject,
+    range: KeyRange,
+    inside: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Use {
+    None,
+    /// Its gates are made from those of its operands.
+    Inner,
+    Leaf,
+}
+
+pub(crate) struct Atoms {
+    /// Sorted by subject and range.
+    atoms: Vec<Atom>,
+    /// For each circuit node that is an atom, that atom's position.
+    at_node: Vec<Option<u32>>,
+    /// For each circuit input, the first of those that number the same subject's classes.
+    groups: Vec<u32>,
+    signals: Vec<Signal>,
+}
+
+impl Atoms {
+    /// Encodes the Boolean terms `roots`, and the further atoms `probes`.
+    pub(crate) fn new(
+        circuit: &mut Circuit,
+        theory: &mut Theory<'_>,
+        terms: &Terms,
+        roots: impl Iterator<Item = TermId>,
+        probes: impl Iterator<Item = (Subject, KeyRange)>,
+    ) -> Self {
+        let unplaced = |(subject, range)| Atom { subject, range, gate: Gate::FALSE };
+        let mut atoms = Vec::with_capacity(terms.len());
+        atoms.extend(probes.map(unplaced));
+        let mut uses = SmallVec::<[Use; 32]>::from_elem(Use::None, terms.len());
+        let mut leaves = SmallVec::<[Leaf; 4]>::new();
+        roots.for_each(|root| uses[root.index()] = Use::Inner);
+        for id in terms.ids().rev() {
+            if matches!(uses[id.index()], Use::None) || terms[id].constant.is_some() {
+                continue;
+            }
+            if let Some(leaf) = leaf_of(terms, id) {
+                atoms.push(unplaced((leaf.subject, leaf.range)));
+                if !is_plain(terms, leaf.subject) {
+                    atoms.push(unplaced((leaf.subject, KeyRange::UNDEFINED)));
+                }
+                uses[id.index()] = Use::Leaf;
+                leaves.push(leaf);
+            } else {
+                terms[id].op.operands().into_iter().for_each(|operand| uses[operand.index()] = Use::Inner);
+            }
+        }
+        atoms.sort_unstable_by_key(|atom| (atom.subject, atom.range));
+        atoms.dedup_by_key(|atom| (atom.subject, atom.range));
+
+        let mut groups = Vec::new();
+        for scale in atoms.chunk_by_mut(|a, b| a.subject == b.subject) {
+            let first = circuit.input_count();
+            place(circuit, scale, &theory.readings(scale[0].subject));
+            groups.resize(circuit.input_count(), first as u32);
+        }
+        let mut at_node = vec![None; circuit.nodes().len()];
+        for (position, atom) in atoms.iter().enumerate().filter(|(_, atom)| atom.gate.as_constant().is_none()) {
+            at_node[atom.gate.node()] = Some(position as u32);
+        }
+
+        let mut encoded = Self { atoms, at_node, groups, signals: Vec::with_capacity(terms.len()) };
+        for id in terms.ids() {
+            let signal = match (uses[id.index()], terms[id].constant) {
+                (Use::None, _) => None,
+                (_, Some(constant)) => Some(Signal::total(Gate::constant(constant != Number::Int(0)))),
+                (Use::Leaf, None) => leaves.pop().map(|leaf| Signal {
+                    value: encoded.gate(leaf.subject, leaf.range).is(leaf.inside),
+                    defined: !encoded.gate(leaf.subject, KeyRange::UNDEFINED),
+                }),
+                (Use::Inner, None) => Some(encoded.combine(circuit, terms[id].op)),
+            };
+            encoded.signals.push(signal.unwrap_or(Signal::total(Gate::FALSE)));
+        }
+        encoded
+    }
+
+    /// The signal of one of the roots.
+    pub(crate) fn signal(&self, term: TermId) -> Signal {
+        self.signals[term.index()]
+    }
+
+    /// The gate of a probe.
+    pub(crate) fn gate(&self, subject: Subject, range: KeyRange) -> Gate {
+        let position = self.atoms.binary_search_by_key(&(subject, range), |atom| (atom.subject, atom.range));
+        debug_assert!(position.is_ok() || range == KeyRange::UNDEFINED, "the probe was not declared");
+        position.map_or(Gate::FALSE, |position| self.atoms[position].gate)
+    }
+
+    pub(crate) fn groups(&self) -> &[u32] {
+        &self.groups
+    }
+
+    /// The subjects whose classes may not all be attainable together.
+    pub(crate) fn compound_subjects(&self, terms: &Terms) -> impl Iterator<Item = Subject> {
+        let is_variable = |subject: &Subject| subject.right.is_none() && terms.variable(subject.left).is_some();
+        self.atoms.iter().map(|atom| atom.subject).filter(move |subject| !is_variable(subject))
+    }
+
+    /// What it means that this gate is true, if it is an atom or the negation of one.
+    pub(crate) fn constraint(&self, gate: Gate) -> Option<Constraint> {
+        let atom = &self.atoms[(*self.at_node.get(gate.node())?)? as usize];
+        let mut allowed = KeySet::from(if gate == atom.gate { atom.range } else { KeyRange::ALL });
+        if gate != atom.gate {
+            allowed.remove(atom.range);
+        }
+        Some(Constraint { subject: atom.subject, allowed })
+    }
+
+    fn combine(&self, circuit: &mut Circuit, op: Op) -> Signal {
+        let signal = |id| self.signal(id);
+        match op {
+            Op::Truth(inner) => signal(inner),
+            Op::Not(inner) => Signal { value: !signal(inner).value, ..signal(inner) },
+            Op::Connect(connective, left, right) => {
+                let (left, right) = (signal(left), signal(right));
+                let skipped = connective.skips_at().map_or(Gate::FALSE, |at| left.value.is(at));
+                let right_is_safe = circuit.or(skipped, right.defined);
+                let value = circuit.connect(connective, left.value, right.value);
+                Signal { value, defined: circuit.and(left.defined, right_is_safe) }
+            }
+            Op::Compare(relation, left, right) => {
+                let (left, right) = (signal(left), signal(right));
+                let value = match relation {
+                    Relation::Less => circuit.and(!left.value, right.value),
+                    Relation::LessOrEqual => circuit.or(!left.value, right.value),
+                    Relation::Greater => circuit.and(left.value, !right.value),
+                    Relation::GreaterOrEqual => circuit.or(left.value, !right.value),
+                    Relation::Equal => !circuit.xor(left.value, right.value),
+                    Relation::NotEqual => circuit.xor(left.value, right.value),
+                };
+                Signal { value, defined: circuit.and(left.defined, right.defined) }
+            }
+            Op::Select(selector, then, otherwise) => {
+                let (selector, then, otherwise) = (signal(selector), signal(then), signal(otherwise));
+                let arm_is_defined = circuit.mux(selector.value, then.defined, otherwise.defined);
+                let value = circuit.mux(selector.value, then.value, otherwise.value);
+                Signal { value, defined: circuit.and(selector.defined, arm_is_defined) }
+            }
+            Op::Guarded(guard, inner) => {
+                let (guard, inner) = (signal(guard), signal(inner));
+                Signal { value: inner.value, defined: circuit.all([guard.defined, guard.value, inner.defined]) }
+            }
+            _ => unreachable!("`leaf_of` makes an atom of every other operation"),
+        }
+    }
+}
+
+/// The atom that a Boolean term is, unless it only joins other Boolean terms.
+fn leaf_of(terms: &Terms, id: TermId) -> Option<Leaf> {
+    let op = terms[id].op;
+    let joins_booleans = || op.operands().iter().all(|operand| terms[*operand].sort == Sort::Bool);
+    let (gauge, relation) = match op {
+        Op::Truth(_) | Op::Not(_) | Op::Connect(..) | Op::Compare(..) | Op::Select(..) | Op::Guarded(..)
+            if joins_booleans() =>
+        {
+            return None;
+        }
+        Op::Compare(relation, left, right) => (Gauge::new(terms, left, right), relation),
+        Op::Truth(number) => (Gauge::truth(terms, number), Relation::NotEqual),
+        _ => (Gauge::truth(terms, id), Relation::NotEqual),
+    };
+    let range = match relation {
+        Relation::Less => gauge.side(false, false),
+        Relation::LessOrEqual => gauge.side(false, true),
+        Relation::Greater => gauge.side(true, false),
+        Relation::GreaterOrEqual => gauge.side(true, true),
+        Relation::Equal | Relation::NotEqual => gauge.equal,
+    };
+    Some(Leaf { subject: gauge.subject, range, inside: relation != Relation::NotEqual })
+}
+
+/// Whether the subject computes nothing, and so is always defined.
+fn is_plain(terms: &Terms, subject: Subject) -> bool {
+    subject.terms().all(|id| terms[id].constant.is_some() || terms.variable(id).is_some())
+}
+
+/// Gives the atoms of one subject their gates.
+fn place(circuit: &mut Circuit, atoms: &mut [Atom], readings: &KeySet) {
+    let classes = classes(atoms, readings);
+    let bits = classes.len().next_power_of_two().trailing_zeros();
+    let inputs: SmallVec<[Gate; 8]> = (0..bits).map(|_| circuit.input()).collect();
+    for atom in atoms {
+        atom.gate = membership(circuit, atom.range, &classes, &inputs);
+    }
+}
+
+/// One reading from each set of readings that the atoms cannot tell apart.
+fn classes(atoms: &[Atom], readings: &KeySet) -> SmallVec<[Key; 8]> {
+    let mut starts: SmallVec<[Key; 8]> = SmallVec::from_slice(&[KeyRange::ALL.low]);
+    starts.extend(atoms.iter().flat_map(|atom| [atom.range.low, atom.range.high + 1]));
+    starts.sort_unstable();
+    let ranges = readings.ranges();
+    let mut classes: SmallVec<[Key; 8]> = starts
+        .into_iter()
+        .filter_map(|start| Some(ranges.get(ranges.partition_point(|range| range.high < start))?.low.max(start)))
+        .collect();
+    classes.dedup();
+    // The gaps between the constants of `c == 1 || c == 5 || c == 9` are one class. With very many atoms, finding
+    // that out would cost more than the one input that it saves.
+    if atoms.len() <= 64 {
+        let mut seen = SmallVec::<[u64; 8]>::new();
+        classes.retain(|key| {
+            let signature = atoms.iter().fold(0, |bits, atom| bits << 1 | u64::from(atom.range.contains(*key)));
+            let is_new = !seen.contains(&signature);
+            if is_new {
+                seen.push(signature);
+            }
+            is_new
+        });
+    }
+    classes
+}
+
+/// Whether the class that the inputs number lies in the range. A number past the last class repeats an earlier one.
+fn membership(circuit: &mut Circuit, range: KeyRange, classes: &[Key], inputs: &[Gate]) -> Gate {
+    let Some((&highest, lower)) = inputs.split_first() else {
+        return Gate::constant(classes.first().is_some_and(|key| range.contains(*key)));
+    };
+    let (first, second) = classes.split_at(classes.len().min(1 << lower.len()));
+    let low = membership(circuit, range, first, lower);
+    if second.is_empty() {
+        return low;
+    }
+    let high = membership(circuit, range, second, lower);
+    circuit.mux(highest, high, low)
+}

@@ -1,0 +1,82 @@
+//! Asks the SAT solver about one need at a time: a pair is two tests at once, and a refutation names what it used.
+
+use super::budget::Shortfall;
+use super::circuit::Gate;
+use super::engine::{Engine, Search};
+use super::ensemble::{Demand, Ensemble};
+use super::sat::{Lit, Sat};
+use crate::ir::{Need, Number};
+
+const CONFLICTS: u64 = 100_000;
+
+pub(crate) enum Reply {
+    Met(Vec<Vec<Number>>),
+    /// Nothing meets the need. The proof used these of the premises.
+    Refuted(Vec<Gate>),
+}
+
+#[derive(Default)]
+pub(crate) struct Inquiry {
+    /// Made on first use.
+    ensemble: Option<Ensemble>,
+    /// The literal that makes the outcomes differ, and for each condition the one that holds it. Made on first use.
+    pairing: Option<(Lit, Vec<Lit>)>,
+}
+
+impl Inquiry {
+    /// One test that meets the need, or the two of a pair with the condition true in the first.
+    pub(crate) fn meet(&mut self, engine: &mut Engine<'_>, need: &Need) -> Search<Vec<Vec<Number>>> {
+        if let Need::Single(single) = need {
+            let gate = engine.gate(single);
+            return Ok(engine.find(&[gate], &[])?.map(|inputs| vec![inputs]));
+        }
+        Ok(match self.ask(engine, need, &[])? {
+            Reply::Met(tests) => Some(tests),
+            Reply::Refuted(_) => None,
+        })
+    }
+
+    /// Seeks tests that meet the need, and in which the premises are true.
+    pub(crate) fn ask(&mut self, engine: &mut Engine<'_>, need: &Need, premises: &[Gate]) -> Result<Reply, Shortfall> {
+        let ensemble = self.ensemble.get_or_insert_with(|| Ensemble::new(Sat::new(engine.budget)));
+        let goals = match need {
+            Need::Single(single) => vec![engine.gate(single)],
+            Need::Pair(pair) => vec![engine.gate(&pair.half(true)), engine.gate(&pair.half(false))],
+        };
+        let copies = goals.len();
+        ensemble.grow(engine, copies);
+        let mut assumed: Vec<Lit> = (0..copies).map(|copy| ensemble.literal(engine, copy, goals[copy])).collect();
+        if let Need::Pair(pair) = need {
+            let (opposite, holds) = self.pairing.get_or_insert_with(|| relate(ensemble, engine));
+            assumed.push(*opposite);
+            assumed.extend(engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| holds[id.index()]));
+        }
+        let first_premise = assumed.len();
+        for premise in premises {
+            assumed.extend((0..copies).map(|copy| ensemble.literal(engine, copy, *premise)));
+        }
+        let demand = Demand { copies, gates: &goals, whole_vector: copies > 1 };
+        if let Some(tests) = ensemble.solve(engine, &assumed, demand, &mut engine.budget.scaled(CONFLICTS))? {
+            return Ok(Reply::Met(tests));
+        }
+        let literals = assumed[first_premise..].chunks(copies);
+        let used = premises.iter().zip(literals).filter(|(_, each)| each.iter().any(|it| ensemble.sat.blames(*it)));
+        Ok(Reply::Refuted(used.map(|(premise, _)| *premise).collect()))
+    }
+}
+
+fn relate(ensemble: &mut Ensemble, engine: &Engine<'_>) -> (Lit, Vec<Lit>) {
+    let in_both = |ensemble: &mut Ensemble, gate| [0, 1].map(|copy| ensemble.literal(engine, copy, gate));
+    let (opposite, [high, low]) = (ensemble.sat.fresh(), in_both(ensemble, engine.flow.outcome));
+    ensemble.sat.add([!opposite, high, low]);
+    ensemble.sat.add([!opposite, !high, !low]);
+    let holds = engine.flow.conditions().iter().map(|condition| {
+        let ([seen_high, seen_low], [high, low]) =
+            (in_both(ensemble, condition.evaluated), in_both(ensemble, condition.value));
+        let hold = ensemble.sat.fresh();
+        ensemble.sat.add([!hold, !seen_high, !seen_low, high, !low]);
+        ensemble.sat.add([!hold, !seen_high, !seen_low, !high, low]);
+        hold
+    });
+    (opposite, holds.collect())
+}

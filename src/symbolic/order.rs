@@ -1,0 +1,71 @@
+//! A static order of the circuit's inputs for BDDs.
+//!
+//! Reading the formula from left to right keeps each subformula's inputs together, which is the best order when no
+//! input repeats. When some do, the order of their last mentions can be exponentially better, as in
+//! `(a1 && a2 && …) || (a1 && b1) || (a2 && b2) || …`. Of the two, the one whose subformulas span less is taken.
+
+use super::circuit::{Circuit, Gate, Node};
+
+/// The inputs, from the top of the diagram down. Those with the same entry in `groups` stay together.
+pub(crate) fn input_order(circuit: &Circuit, groups: &[u32], roots: &[Gate]) -> Vec<usize> {
+    let group_of = |input: usize| groups.get(input).map_or(input, |group| *group as usize);
+    let homes = homes(circuit, group_of);
+    let count = circuit.input_count();
+    let (mut first, mut last) = (vec![usize::MAX; count], vec![usize::MAX; count]);
+    // A node that merely continues a chain of `&&` is not a subformula of its own.
+    let (mut seen, mut subformulas) = (vec![false; homes.len()], Vec::new());
+    let mut pending: Vec<(Gate, bool)> = roots.iter().rev().map(|root| (*root, false)).collect();
+    let mut time = 0;
+    while let Some((gate, in_conjunction)) = pending.pop() {
+        let node = circuit.nodes()[gate.node()];
+        if let Some(group) = homes[gate.node()] {
+            time += 1;
+            (first[group], last[group]) = (first[group].min(time), time);
+        } else if !std::mem::replace(&mut seen[gate.node()], true) {
+            let is_conjunction = matches!(node, Node::And(..));
+            if !(in_conjunction && is_conjunction && !gate.is_negated()) {
+                subformulas.push(gate.node());
+            }
+            let start = pending.len();
+            pending.extend(node.operands().map(|operand| (operand, is_conjunction)));
+            pending[start..].reverse();
+        }
+    }
+    let [by_first, by_last] = [first, last].map(|mentions| {
+        let mut order: Vec<usize> = (0..count).collect();
+        order.sort_by_key(|input| mentions[group_of(*input)]);
+        order
+    });
+    let span = |order| total_span(circuit, order, &subformulas);
+    if span(&by_last) < span(&by_first) { by_last } else { by_first }
+}
+
+/// For each node whose inputs all belong to one group, that group.
+fn homes(circuit: &Circuit, group_of: impl Fn(usize) -> usize) -> Vec<Option<usize>> {
+    let mut homes: Vec<Option<usize>> = Vec::with_capacity(circuit.nodes().len());
+    for node in circuit.nodes() {
+        let shared = node.operands().map(|operand| homes[operand.node()]).reduce(|a, b| a.filter(|_| a == b)).flatten();
+        homes.push(if let Node::Input(input) = node { Some(group_of(*input as usize)) } else { shared });
+    }
+    homes
+}
+
+/// Each input's place in the order.
+pub(crate) fn levels(order: &[usize]) -> Vec<usize> {
+    let mut levels = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(level, input)| levels[*input] = level);
+    levels
+}
+
+fn total_span(circuit: &Circuit, order: &[usize], subformulas: &[usize]) -> usize {
+    let levels = levels(order);
+    let mut spans: Vec<(usize, usize)> = Vec::with_capacity(circuit.nodes().len());
+    for node in circuit.nodes() {
+        let below = node.operands().map(|operand| spans[operand.node()]).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        spans.push(match node {
+            Node::Input(input) => (levels[*input as usize], levels[*input as usize]),
+            _ => below.unwrap_or_default(),
+        });
+    }
+    subformulas.iter().map(|node| spans[*node].1 - spans[*node].0).sum()
+}
