@@ -1,0 +1,128 @@
+//! Picks, from a set of keys, the value that a person would write.
+
+use std::fmt::{self, Write};
+
+use crate::ir::{Key, KeyRange, KeySet, Sort};
+
+/// Drops the keys that `other` lacks.
+pub(super) fn intersect(keys: &mut KeySet, other: &KeySet) {
+    let (Some(first), Some(last)) = (other.ranges().first(), other.ranges().last()) else {
+        *keys = KeySet::default();
+        return;
+    };
+    keys.keep(KeyRange::new(first.low, last.high));
+    for pair in other.ranges().windows(2) {
+        keys.remove(KeyRange::new(pair[0].high + 1, pair[1].low - 1));
+    }
+}
+
+/// The ranges of a set, without NaN and "undefined".
+pub(super) fn ordered(keys: &KeySet) -> impl DoubleEndedIterator<Item = KeyRange> {
+    keys.ranges().iter().map(|range| range.intersect(KeyRange::ORDERED)).filter(|range| !range.is_empty())
+}
+
+/// The least range that holds the set's numbers.
+pub(super) fn hull(keys: &KeySet) -> KeyRange {
+    match (ordered(keys).next(), ordered(keys).next_back()) {
+        (Some(first), Some(last)) => KeyRange::new(first.low, last.high),
+        _ => EMPTY,
+    }
+}
+
+pub(super) const EMPTY: KeyRange = KeyRange::new(1, 0);
+
+/// The keys at which a comparison changes its value, on the allowed side.
+pub(super) fn boundaries(allowed: &KeySet) -> impl Iterator<Item = Key> {
+    ordered(allowed).flat_map(|range| [range.low, range.high]).filter(|key| key.abs() < KeyRange::ORDERED.high)
+}
+
+/// The key of a range, which is not empty, that is closest to `key`.
+pub(super) fn closest(range: KeyRange, key: Key) -> Key {
+    key.max(range.low).min(range.high)
+}
+
+/// Orders keys by their distance from `origin`, the higher one first.
+fn distance(key: Key, origin: Key) -> (u128, bool) {
+    (key.abs_diff(origin), key < origin)
+}
+
+/// The range that comes closest to `key`. None may be empty.
+pub(super) fn closest_range(ranges: impl Iterator<Item = KeyRange>, key: Key) -> Option<KeyRange> {
+    ranges.min_by_key(|&range| distance(closest(range, key), key))
+}
+
+/// The number nearest to zero, or NaN if the set has no number.
+pub(super) fn nearest_zero(keys: &KeySet) -> Key {
+    closest_range(ordered(keys), 0).map_or(KeyRange::NAN.low, |range| closest(range, 0))
+}
+
+/// A key of `keys` on a boundary of the last of `allowed` that has one there.
+pub(super) fn on_boundary<'a>(
+    sort: Sort,
+    keys: &KeySet,
+    allowed: impl DoubleEndedIterator<Item = &'a KeySet>,
+) -> Option<Key> {
+    let attained = |set| boundaries(set).filter(|&key| keys.contains(key)).min_by_key(|&key| distance(key, 0));
+    let key = allowed.rev().find_map(attained)?;
+    if !sort.is_float() {
+        return Some(key);
+    }
+    ordered(keys).find(|range| range.contains(key)).map(|range| readable(sort, range, key, 0))
+}
+
+/// An end of a range of floats if it looks like a constant, and otherwise a short decimal near it in the range.
+///
+/// Keys do not say whether `x > c` or `x >= c` made the end. It is taken for the constant when it has `margin`
+/// digits fewer than its neighbour outside.
+pub(super) fn readable(sort: Sort, range: KeyRange, end: Key, margin: usize) -> Key {
+    let inward = if end == range.low { 1 } else { -1 };
+    let (value, outside) = (sort.float_of(end), sort.float_of(end - inward));
+    if end == 0 || range.low == range.high || (end != range.low && end != range.high) || !outside.is_finite() {
+        return end;
+    }
+    if !value.is_finite() || digits(sort, value) + margin <= digits(sort, outside) {
+        return end;
+    }
+    // Rust's own formatting gives the exponent, since `log10` may differ between platforms.
+    let coarsest = match outside.abs() {
+        0.0 | 1.0..1e6 => 0,
+        _ => format!("{outside:e}").split_once('e').and_then(|(_, power)| power.parse().ok()).unwrap_or(0),
+    };
+    let multiples = (coarsest - 15..=coarsest).rev().flat_map(|power| {
+        let steps = (outside / decimal(1.0, power) * inward as f64).floor();
+        // The quotient is rounded, so the first multiple may still lie outside.
+        [1.0, 2.0].map(|more| sort.float_key(decimal((steps + more) * inward as f64, power)))
+    });
+    let finite = sort.ordered_keys().high;
+    multiples.into_iter().find(|&key| range.contains(key) && key.abs() < finite).unwrap_or(end)
+}
+
+/// The float nearest to a whole number times a power of ten.
+fn decimal(whole: f64, power: i32) -> f64 {
+    match power {
+        0..=19 => whole * 10_u64.pow(power.unsigned_abs()) as f64,
+        -19..0 => whole / 10_u64.pow(power.unsigned_abs()) as f64,
+        _ => format!("{whole}e{power}").parse().unwrap_or(whole),
+    }
+}
+
+/// How many significant digits it takes to write a finite float.
+pub(super) fn digits(sort: Sort, value: f64) -> usize {
+    struct Counter {
+        digits: usize,
+        in_exponent: bool,
+    }
+    impl Write for Counter {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            for byte in text.bytes() {
+                self.in_exponent |= byte == b'e';
+                self.digits += usize::from(!self.in_exponent && byte.is_ascii_digit());
+            }
+            Ok(())
+        }
+    }
+    let mut counter = Counter { digits: 0, in_exponent: value == 0.0 };
+    // The counter never fails.
+    let _ = if sort == Sort::F32 { write!(counter, "{:e}", value as f32) } else { write!(counter, "{value:e}") };
+    counter.digits
+}

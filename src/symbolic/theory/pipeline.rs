@@ -1,0 +1,197 @@
+//! Runs the methods on one group of constraints, cheapest first, and shrinks the core of a refutation.
+
+use hashbrown::HashMap;
+
+use super::bounds::Table;
+use super::problem::{Outcome, Problem, Trial, bare_variable};
+use super::search::{self, Found};
+use super::{Answer, Constraint, Domain, blast};
+use crate::ir::{Number, Terms};
+use crate::symbolic::Shortfall;
+use crate::symbolic::budget::Budget;
+
+/// Terms that the random search may evaluate, counting one pass a step.
+const WANDER_WORK: u64 = 4_000;
+
+/// SAT work for one call, for all calls together, and for a call after that is spent.
+const SAT_CALL_WORK: u64 = 200_000_000;
+const SAT_POOL_WORK: u64 = 500_000_000;
+const SAT_LEAST_WORK: u64 = 5_000_000;
+
+/// Constraints that may be looked at in all while one core is shrunk.
+const SHRINK_WORK: u64 = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Method {
+    Bounds,
+    Wander,
+    Sat,
+}
+
+pub(super) const METHODS: [Method; 3] = [Method::Bounds, Method::Wander, Method::Sat];
+
+pub(super) struct Pipeline<'d> {
+    terms: &'d Terms,
+    budget: &'d Budget,
+    bounds: Table,
+    sat_pool: u64,
+    /// The answer for each group that the short search did not settle, with the values if it is satisfied.
+    remembered: HashMap<Vec<Constraint>, (Answer, Vec<Number>)>,
+}
+
+impl<'d> Pipeline<'d> {
+    pub(super) fn new(terms: &'d Terms, budget: &'d Budget) -> Self {
+        let sat_pool = budget.scaled(SAT_POOL_WORK);
+        Self { terms, budget, bounds: Table::default(), sat_pool, remembered: HashMap::new() }
+    }
+
+    pub(super) fn solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Answer {
+        self.try_solve(domains, group, trial).unwrap_or_else(Answer::Unknown)
+    }
+
+    fn try_solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Result<Answer, Shortfall> {
+        let Some(problem) = &Problem::new(self.terms, domains, group) else {
+            return Ok(Answer::Refuted(self.shrink(domains, group, (0..group.len()).collect(), Method::Bounds, trial)));
+        };
+        let found = search::descend(problem, trial, self.budget)?;
+        if found == Found::Plain {
+            return Ok(finish(problem, trial));
+        }
+        let key: Vec<Constraint> = group.iter().map(|&constraint| constraint.clone()).collect();
+        if let Some((answer, values)) = self.remembered.get(&key) {
+            trial.restore(problem, values);
+            return Ok(answer.clone());
+        }
+        let mut needed = vec![true; problem.goals.len()];
+        let verdict = match found {
+            Found::Nothing => self.decide(problem, Method::Sat, SAT_CALL_WORK, trial, &mut needed),
+            _ => Ok((Outcome::Solved, Method::Bounds)),
+        };
+        let answer = match verdict {
+            Ok((Outcome::Solved, _)) => {
+                search::simplify(problem, trial);
+                finish(problem, trial)
+            }
+            Ok((Outcome::Refuted, method)) => {
+                let mut needed = needed.into_iter();
+                let is_bare = |position: usize| bare_variable(self.terms, group[position].subject).is_some();
+                let core = (0..group.len()).filter(|&each| is_bare(each) || needed.next() == Some(true)).collect();
+                Answer::Refuted(self.shrink(domains, group, core, method, trial))
+            }
+            Ok((Outcome::Open, _)) => Answer::Unknown(Shortfall::Search),
+            Err(shortfall) => Answer::Unknown(shortfall),
+        };
+        self.remembered.insert(key, (answer.clone(), trial.save(problem)));
+        Ok(answer)
+    }
+
+    /// Runs the methods up to `last`, and says which one settled the problem. A refutation may clear `needed` for
+    /// goals that it does not use.
+    fn decide(
+        &mut self,
+        problem: &Problem,
+        last: Method,
+        sat_work: u64,
+        trial: &mut Trial,
+        needed: &mut [bool],
+    ) -> Result<(Outcome, Method), Shortfall> {
+        self.bounds.narrow(problem);
+        for method in METHODS.into_iter().take_while(|&method| method <= last) {
+            let outcome = self.run(method, problem, sat_work, trial, needed)?;
+            if outcome != Outcome::Open {
+                return Ok((outcome, method));
+            }
+        }
+        Ok((Outcome::Open, last))
+    }
+
+    /// Runs one method. The bounds must be those of the problem.
+    fn run(
+        &mut self,
+        method: Method,
+        problem: &Problem,
+        sat_work: u64,
+        trial: &mut Trial,
+        needed: &mut [bool],
+    ) -> Result<Outcome, Shortfall> {
+        let budget = self.budget;
+        match method {
+            Method::Bounds => {
+                let Some(culprit) = problem.goals.iter().position(|goal| !self.bounds.admits(goal)) else {
+                    return Ok(Outcome::Open);
+                };
+                needed.iter_mut().enumerate().for_each(|(goal, needed)| *needed = goal == culprit);
+                Ok(Outcome::Refuted)
+            }
+            Method::Wander => {
+                let steps = budget.scaled(WANDER_WORK) / problem.cone.len().max(8) as u64;
+                Ok(if search::wander(problem, trial, steps, budget)? { Outcome::Solved } else { Outcome::Open })
+            }
+            Method::Sat => {
+                let allowed = budget.scaled(sat_work).min(self.sat_pool).max(budget.scaled(SAT_LEAST_WORK));
+                let mut work = allowed;
+                let outcome = blast::solve(problem, &self.bounds, trial, budget, &mut work, needed);
+                self.sat_pool = self.sat_pool.saturating_sub(allowed - work);
+                outcome
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn run_alone(&mut self, method: Method, problem: &Problem, trial: &mut Trial) -> Outcome {
+        self.bounds.narrow(problem);
+        self.run(method, problem, SAT_CALL_WORK, trial, &mut []).unwrap_or(Outcome::Open)
+    }
+
+    /// Drops from a core whatever the methods up to `last` can refute it without: runs of constraints first, if it
+    /// is long, and then single ones.
+    fn shrink(
+        &mut self,
+        domains: &[Domain],
+        group: &[&Constraint],
+        mut core: Vec<usize>,
+        last: Method,
+        trial: &mut Trial,
+    ) -> Vec<usize> {
+        let mut work = self.budget.scaled(SHRINK_WORK);
+        let mut run = core.len();
+        while run > 1 {
+            run = if run > 16 { run / 2 } else { 1 };
+            let mut start = 0;
+            while start < core.len() && core.len() > 1 {
+                let Some(left) = work.checked_sub(core.len() as u64) else { return core };
+                work = left;
+                let dropped = start..core.len().min(start + run);
+                let rest: Vec<_> = core[..start].iter().chain(&core[dropped.end..]).map(|&each| group[each]).collect();
+                match self.refutes(domains, &rest, last, trial) {
+                    Ok(true) => drop(core.drain(dropped)),
+                    Ok(false) => start = dropped.end,
+                    Err(_) => return core,
+                }
+            }
+        }
+        core
+    }
+
+    fn refutes(
+        &mut self,
+        domains: &[Domain],
+        constraints: &[&Constraint],
+        last: Method,
+        trial: &mut Trial,
+    ) -> Result<bool, Shortfall> {
+        let Some(problem) = &Problem::new(self.terms, domains, constraints) else { return Ok(true) };
+        if last > Method::Bounds && search::descend(problem, trial, self.budget)? != Found::Nothing {
+            return Ok(false);
+        }
+        Ok(self.decide(problem, last, SAT_LEAST_WORK, trial, &mut [])?.0 == Outcome::Refuted)
+    }
+}
+
+/// Gives a solution its last polish, and has the evaluator confirm it.
+fn finish(problem: &Problem, trial: &mut Trial) -> Answer {
+    search::move_to_boundaries(problem, trial);
+    let confirmed = trial.solves(problem);
+    debug_assert!(confirmed, "a method gave a wrong solution");
+    if confirmed { Answer::Satisfied } else { Answer::Unknown(Shortfall::Search) }
+}
