@@ -29,7 +29,7 @@ pub(super) struct Bounds {
 impl Bounds {
     const NOTHING: Self = Self::within(EMPTY);
 
-    pub(super) const fn within(range: KeyRange) -> Self {
+    const fn within(range: KeyRange) -> Self {
         Self { range, bits: Bits { zeros: 0, ones: 0 }, nan: false, undefined: false }
     }
 
@@ -161,6 +161,22 @@ impl Table {
             .or_undefined(left.undefined || right.undefined)
     }
 
+    /// The range of an integer operation's result before it wraps or overflows.
+    pub(super) fn unwrapped(&self, terms: &Terms, id: TermId) -> KeyRange {
+        match terms[id].op {
+            Op::Arith(op @ (ArithOp::Shl | ArithOp::Shr), _, a, b) => {
+                let counts = self[b].range.intersect(shift_counts(terms[id].sort));
+                unbounded(op, &self[a], &Bounds::within(counts)).range
+            }
+            Op::Arith(op, _, a, b) => unbounded(op, &self[a], &self[b]).range,
+            Op::Neg(_, a) => negated(self[a].range),
+            Op::Abs(_, a) => absolute(self[a].range),
+            Op::BitNot(a) => sum(KeyRange::point(-1), negated(self[a].range)),
+            Op::Convert(_, a) => self[a].range,
+            _ => self[id].range,
+        }
+    }
+
     fn derive(&self, terms: &Terms, id: TermId) -> Bounds {
         let (term, sort) = (&terms[id], terms[id].sort);
         match term.constant {
@@ -257,7 +273,7 @@ fn int_arith(op: ArithOp, overflow: Overflow, sort: Sort, mut left: Bounds, mut 
 }
 
 /// The mathematical result, where there is one. A shift count must be in `0..64`.
-pub(super) fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
+fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
     let (a, b, x, y) = (left.range, right.range, left.bits, right.bits);
     if a.is_empty() || b.is_empty() {
         return Bounds::NOTHING;
@@ -267,7 +283,8 @@ pub(super) fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
     let shrunk = |key: Key, result: Key, sign: Key| if key.abs() == ENDLESS { key * sign } else { result };
     let keeping_zero = |range| if is_bounded(a) { range } else { union(range, KeyRange::point(0)) };
     let all_bits = || {
-        let power = 1 << (128 - magnitude(union(a, b)).leading_zeros());
+        let both = union(a, b);
+        let power = 1 << if is_bounded(both) { 128 - both.high.max(!both.low).leading_zeros() } else { 121 };
         clamped(if a.low.min(b.low) < 0 { -power } else { 0 }, power - 1)
     };
     let (range, bits) = match op {

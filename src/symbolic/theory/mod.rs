@@ -7,8 +7,10 @@ mod blast;
 mod bounds;
 mod choice;
 mod groups;
+mod linear;
 mod pipeline;
 mod problem;
+mod prune;
 mod ranges;
 mod search;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::bounds::Table;
 use super::problem::{Outcome, Problem, Trial, bare_variable};
 use super::search::{self, Found};
-use super::{Answer, Constraint, Domain, blast};
+use super::{Answer, Constraint, Domain, blast, linear, prune};
 use crate::ir::{Number, Terms};
 use crate::symbolic::Shortfall;
 use crate::symbolic::budget::Budget;
@@ -24,11 +24,13 @@ const SHRINK_WORK: u64 = 20_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Method {
     Bounds,
+    Linear,
     Wander,
+    Prune,
     Sat,
 }
 
-pub(super) const METHODS: [Method; 3] = [Method::Bounds, Method::Wander, Method::Sat];
+pub(super) const METHODS: [Method; 5] = [Method::Bounds, Method::Linear, Method::Wander, Method::Prune, Method::Sat];
 
 pub(super) struct Pipeline<'d> {
     terms: &'d Terms,
@@ -69,6 +71,7 @@ impl<'d> Pipeline<'d> {
         };
         let answer = match verdict {
             Ok((Outcome::Solved, _)) => {
+                self.avoid_wrapping(problem, trial);
                 search::simplify(problem, trial);
                 finish(problem, trial)
             }
@@ -83,6 +86,17 @@ impl<'d> Pipeline<'d> {
         };
         self.remembered.insert(key, (answer.clone(), trial.save(problem)));
         Ok(answer)
+    }
+
+    /// Replaces a solution in which something wraps by one in which nothing does, if that is easily found.
+    fn avoid_wrapping(&mut self, problem: &Problem, trial: &mut Trial) {
+        if search::anything_wraps(problem, trial) {
+            let wrapping = trial.save(problem);
+            self.bounds.narrow(problem);
+            if linear::solve(problem, &self.bounds, true, trial, self.budget) != Outcome::Solved {
+                trial.restore(problem, &wrapping);
+            }
+        }
     }
 
     /// Runs the methods up to `last`, and says which one settled the problem. A refutation may clear `needed` for
@@ -123,6 +137,8 @@ impl<'d> Pipeline<'d> {
                 needed.iter_mut().enumerate().for_each(|(goal, needed)| *needed = goal == culprit);
                 Ok(Outcome::Refuted)
             }
+            Method::Linear => Ok(linear::solve(problem, &self.bounds, false, trial, budget)),
+            Method::Prune => prune::solve(problem, trial, budget),
             Method::Wander => {
                 let steps = budget.scaled(WANDER_WORK) / problem.cone.len().max(8) as u64;
                 Ok(if search::wander(problem, trial, steps, budget)? { Outcome::Solved } else { Outcome::Open })
