@@ -57,6 +57,8 @@ impl fmt::Display for Shortfall {
     }
 }
 
+impl std::error::Error for Shortfall {}
+
 /// The limits for one decision.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {

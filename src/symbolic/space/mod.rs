@@ -5,6 +5,8 @@
 
 mod implied;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use biodivine_lib_bdd::Bdd;
 

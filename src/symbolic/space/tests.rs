@@ -1,0 +1,56 @@
+//! Each way of holding a region, against trying every point.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+
+use super::*;
+
+const INPUTS: usize = 8;
+
+fn random_gates(circuit: &mut Circuit, random: &mut ChaCha8Rng) -> Vec<Gate> {
+    let mut gates: Vec<Gate> = (0..INPUTS).map(|_| circuit.input()).collect();
+    for _ in 0..30 {
+        let [a, b, c] = [(); 3].map(|()| gates[random.next_u32() as usize % gates.len()].is(random.next_u32() & 1 == 0));
+        gates.push(match random.next_u32() % 6 {
+            0 => circuit.xor(a, b),
+            1 => circuit.mux(a, b, c),
+            _ => circuit.and(a, b),
+        });
+    }
+    gates.into_iter().rev().map(|gate| gate.is(random.next_u32() & 1 == 0)).collect()
+}
+
+fn holds(circuit: &Circuit, gates: &[Gate], point: impl Fn(usize) -> bool) -> bool {
+    let mut values = Vec::new();
+    circuit.simulate(point, &mut values);
+    gates.iter().all(|gate| values[gate.node()] != gate.is_negated())
+}
+
+#[test]
+fn tables_diagrams_and_the_solver_narrow_alike() {
+    let (budget, mut random) = (Budget::default(), ChaCha8Rng::seed_from_u64(1));
+    let mut handovers = 0;
+    for round in 0..200 {
+        let mut circuit = Circuit::new();
+        let gates = random_gates(&mut circuit, &mut random);
+        let layout = Layout { circuit: &circuit, groups: &[], roots: [gates[0], gates[1]] };
+        let mut space = Space::new(&budget);
+        // Diagrams of 12 nodes give way to the solver in the middle of a region, and those of none at once.
+        if let Some(largest) = [None, Some(1_000), Some(12), Some(0)][round % 4] {
+            let diagrams = Diagrams::new(&input_order(&circuit, &[], &layout.roots), largest, &budget).ok();
+            space.method = Some(Method::Large(Box::new(Large { diagrams, ..Large::new(layout, &budget) })));
+        }
+        assert_eq!(space.open(layout, Gate::TRUE, &[]), Ok(true));
+        for (position, gate) in gates.iter().enumerate() {
+            let narrower = [space.gates(), &[*gate]].concat();
+            let expected = (0..1 << INPUTS).any(|row| holds(&circuit, &narrower, |input| row >> input & 1 == 1));
+            assert_eq!(space.admits(&circuit, *gate, position % 3 != 0), Ok(expected));
+            let mut point = [false; INPUTS];
+            space.pick(&mut point);
+            assert!(holds(&circuit, space.gates(), |input| point[input]));
+        }
+        let gave_way = matches!(&space.method, Some(Method::Large(large)) if large.diagrams.is_none());
+        handovers += usize::from(round % 4 == 2 && gave_way);
+    }
+    assert!(handovers > 10);
+}
