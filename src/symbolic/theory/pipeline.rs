@@ -146,7 +146,7 @@ impl<'d> Pipeline<'d> {
             Method::Sat => {
                 let allowed = budget.scaled(sat_work).min(self.sat_pool).max(budget.scaled(SAT_LEAST_WORK));
                 let mut work = allowed;
-                let outcome = blast::solve(problem, &self.bounds, trial, budget, &mut work, needed);
+                let outcome = blast::solve(problem, trial, budget, &mut work, needed);
                 self.sat_pool = self.sat_pool.saturating_sub(allowed - work);
                 outcome
             }

@@ -29,6 +29,7 @@ pub(super) struct Unknown {
     pub marked: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Problem<'p> {
     pub terms: &'p Terms,
     /// Ascending by term.

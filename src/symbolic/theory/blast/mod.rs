@@ -4,104 +4,119 @@ mod floats;
 mod translate;
 mod words;
 
-use self::translate::{Signal, Translation};
+use self::translate::Translation;
 use super::bounds::Table;
-use super::choice::hull;
-use super::problem::{Outcome, Problem, Trial, Unknown};
-use super::ranges::{is_bounded, magnitude};
-use crate::ir::KeyRange;
+use super::choice::{hull, intersect};
+use super::problem::{Outcome, Problem, Trial};
+use super::ranges::{covers, is_bounded, negated};
+use crate::ir::{KeyRange, KeySet};
 use crate::symbolic::Shortfall;
 use crate::symbolic::budget::Budget;
 use crate::symbolic::circuit::Gate;
 use crate::symbolic::sat::{Encoding, Lit, Sat};
 
-/// The limits, in bits, under which a solution is sought before any solution will do.
-const SMALL_SIZES: [u32; 2] = [4, 12];
-
-/// The conflicts for each of those tries.
-const SMALL_CONFLICTS: u64 = 200;
+/// Solutions are first sought among inputs of this many bits, whose circuits are far smaller, each time with this
+/// share of the work: one part in so many.
+const SMALL_TRIES: [(u32, u64); 2] = [(4, 32), (10, 16)];
 
 /// A conflict costs one unit of work for each gate, and this many beside.
-const CONFLICT_WORK: u64 = 4_000;
+const CONFLICT_WORK: u64 = 10_000;
+
+/// Up to this many goals, deleting them one by one finds the core.
+const FEW_GOALS: usize = 2;
 
 /// Solves the problem, and takes the work from `work`. A refutation clears `needed` for the goals that it does
 /// not use.
 pub(super) fn solve(
     problem: &Problem,
-    bounds: &Table,
     trial: &mut Trial,
     budget: &Budget,
     work: &mut u64,
     needed: &mut [bool],
 ) -> Result<Outcome, Shortfall> {
-    let mut translation = Translation::new(problem, bounds, budget)?;
-    let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
-    let price = translation.circuit.nodes().len() as u64 + CONFLICT_WORK;
-    let limits = SMALL_SIZES.map(|bits| {
-        let each: Vec<Gate> =
-            problem.unknowns.iter().map(|unknown| is_small(&mut translation, unknown, bits)).collect();
-        translation.circuit.all(each)
-    });
+    for (bits, parts) in SMALL_TRIES {
+        let Some(small) = with_small_inputs(problem, bits) else { continue };
+        let mut share = *work / parts;
+        *work -= share;
+        let outcome = attempt(&small, bits as usize, trial, budget, &mut share, &mut []);
+        *work += share;
+        if outcome? == Outcome::Solved {
+            return Ok(Outcome::Solved);
+        }
+    }
+    // No word holds every value of an unbounded input.
+    let is_complete = problem.unknowns.iter().all(|unknown| is_bounded(hull(&unknown.keys)));
+    let outcome = attempt(problem, usize::MAX, trial, budget, work, needed)?;
+    Ok(if outcome == Outcome::Refuted && !is_complete { Outcome::Open } else { outcome })
+}
 
+/// The problem with each input near zero or its start, if that leaves anything out.
+fn with_small_inputs<'p>(problem: &Problem<'p>, bits: u32) -> Option<Problem<'p>> {
+    let (mut small, mut differs) = (problem.clone(), false);
+    for unknown in &mut small.unknowns {
+        let (sort, start, size) = (unknown.sort, unknown.start, 1 << bits);
+        let near_start = KeyRange::new(start - size, start + size - 1);
+        let kept: KeySet = if sort.is_float() {
+            let ordinary = KeyRange::new(sort.float_key(1.0 / size as f64), sort.float_key(size as f64));
+            [negated(ordinary), KeyRange::point(0), ordinary, KeyRange::point(start)].into_iter().collect()
+        } else {
+            [KeyRange::new(-size, size - 1), near_start].into_iter().collect()
+        };
+        differs |= !covers(near_start, hull(&unknown.keys));
+        intersect(&mut unknown.keys, &kept);
+    }
+    differs.then_some(small)
+}
+
+/// Solves for inputs whose floats have at most `digits` fraction bits.
+fn attempt(
+    problem: &Problem,
+    digits: usize,
+    trial: &mut Trial,
+    budget: &Budget,
+    work: &mut u64,
+    needed: &mut [bool],
+) -> Result<Outcome, Shortfall> {
+    let mut bounds = Table::default();
+    bounds.narrow(problem);
+    let mut translation = Translation::new(problem, &bounds, digits, budget)?;
+    let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
     let (mut sat, mut encoding) = (Sat::new(budget), Encoding::default());
-    let mut literal = |sat: &mut Sat, gate| encoding.literal(sat, &translation.circuit, gate);
     for &fact in &translation.facts {
-        let fact = literal(&mut sat, fact);
+        let fact = encoding.literal(&mut sat, &translation.circuit, fact);
         sat.add([fact]);
     }
-    let goals: Vec<Lit> = goals.into_iter().map(|goal| literal(&mut sat, goal)).collect();
-    let limits = limits.map(|limit| Some(literal(&mut sat, limit)));
+    let goals: Vec<Lit> =
+        goals.into_iter().map(|goal| encoding.literal(&mut sat, &translation.circuit, goal)).collect();
+    // As clauses, goals simplify the rest. They are assumed only where a core could leave many out.
+    if goals.len() <= FEW_GOALS {
+        goals.iter().for_each(|&goal| sat.add([goal]));
+    }
 
-    for limit in limits.into_iter().chain([None]) {
-        let allowed = if limit.is_some() { SMALL_CONFLICTS.min(*work / price / 4) } else { *work / price };
-        let mut conflicts = allowed;
-        let assumed: Vec<Lit> = goals.iter().copied().chain(limit).collect();
-        let answer = sat.solve(&assumed, &mut conflicts);
-        *work -= (allowed - conflicts) * price;
-        match answer {
-            Ok(true) => {
-                for unknown in &problem.unknowns {
-                    let value =
-                        translation.signal(unknown.term).number(unknown.sort, |gate| encoding.value(&sat, gate));
-                    trial.inputs[unknown.var.index()] = value;
-                }
-                let confirmed = trial.solves(problem);
-                debug_assert!(confirmed, "the circuit and the evaluator disagree");
-                return Ok(if confirmed { Outcome::Solved } else { Outcome::Open });
+    let price = translation.circuit.nodes().len() as u64 + CONFLICT_WORK;
+    let mut conflicts = *work / price;
+    let answer = sat.solve(&goals, &mut conflicts);
+    *work = conflicts * price;
+    match answer {
+        Ok(true) => {
+            for unknown in &problem.unknowns {
+                let value = translation.signal(unknown.term).number(unknown.sort, |gate| encoding.value(&sat, gate));
+                trial.inputs[unknown.var.index()] = value;
             }
-            Ok(false) if limit.is_some_and(|limit| sat.blames(limit)) => {}
-            // No word holds every value of an unbounded input.
-            Ok(false) if problem.unknowns.iter().any(|unknown| !is_bounded(hull(&unknown.keys))) => break,
-            Ok(false) => {
+            let confirmed = trial.solves(problem);
+            debug_assert!(confirmed, "the circuit and the evaluator disagree");
+            Ok(if confirmed { Outcome::Solved } else { Outcome::Open })
+        }
+        Ok(false) => {
+            if goals.len() > FEW_GOALS {
                 needed.iter_mut().zip(goals).for_each(|(needed, goal)| *needed = sat.blames(goal));
-                return Ok(Outcome::Refuted);
             }
-            Err(Shortfall::Search) => {}
-            Err(shortfall) => return Err(shortfall),
+            Ok(Outcome::Refuted)
         }
+        Err(Shortfall::Search) => Ok(Outcome::Open),
+        Err(shortfall) => Err(shortfall),
     }
-    Ok(Outcome::Open)
 }
 
-/// Whether an integer is within `bits` bits of its start, or a float is ordinary and has that many digits.
-fn is_small(translation: &mut Translation, unknown: &Unknown, bits: u32) -> Gate {
-    let signal = translation.signal(unknown.term).clone();
-    let circuit = &mut translation.circuit;
-    match signal {
-        Signal::Int(_) if magnitude(hull(&unknown.keys)) < 1 << bits => Gate::TRUE,
-        Signal::Int(word) => {
-            circuit.within(&word, KeyRange::new(unknown.start - (1 << bits), unknown.start + (1 << bits)))
-        }
-        Signal::Float(_) if unknown.marked => Gate::TRUE,
-        Signal::Float(float) => {
-            let [least, most] =
-                [1.0 / f64::from(1 << bits), f64::from(1 << bits)].map(|end| unknown.sort.float_key(end));
-            let ordinary = circuit.within(&float.magnitude, KeyRange::new(least, most));
-            let tail = float.format.fraction_bits - bits as usize;
-            let long = circuit.any(float.magnitude.bits(0..tail));
-            let nonzero = circuit.nonzero(&float.magnitude);
-            let sized = circuit.or(ordinary, !nonzero);
-            circuit.all([sized, !long, !float.nan])
-        }
-    }
-}
+#[cfg(test)]
+mod tests;

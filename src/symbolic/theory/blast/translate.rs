@@ -41,6 +41,8 @@ impl Signal {
 
 pub(super) struct Translation<'a, 'p> {
     problem: &'a Problem<'p>,
+    /// The fraction bits that a float input may use, unless its start is a boundary.
+    digits: usize,
     pub circuit: Circuit,
     /// What holds of every test: the domains, and facts that the solver would be slow to find.
     pub facts: Vec<Gate>,
@@ -49,8 +51,13 @@ pub(super) struct Translation<'a, 'p> {
 }
 
 impl<'a, 'p> Translation<'a, 'p> {
-    pub(super) fn new(problem: &'a Problem<'p>, bounds: &Table, budget: &Budget) -> Result<Self, Shortfall> {
-        let mut this = Self { problem, circuit: Circuit::new(), facts: Vec::new(), values: Vec::new() };
+    pub(super) fn new(
+        problem: &'a Problem<'p>,
+        bounds: &Table,
+        digits: usize,
+        budget: &Budget,
+    ) -> Result<Self, Shortfall> {
+        let mut this = Self { problem, digits, circuit: Circuit::new(), facts: Vec::new(), values: Vec::new() };
         for &id in &problem.cone {
             budget.check()?;
             let room = budget.scaled(GATES).max(GATES / 10).saturating_sub(this.circuit.nodes().len() as u64);
@@ -166,9 +173,11 @@ impl<'a, 'p> Translation<'a, 'p> {
             return Signal::Int(word);
         }
         let format = Format::of(unknown.sort);
+        let tail = if unknown.marked { 0 } else { format.fraction_bits.saturating_sub(self.digits) };
+        let bit = |place| if place < tail { Gate::FALSE } else { circuit.input() };
         let float = Float {
             format,
-            magnitude: Word::unsigned((0..format.magnitude_bits()).map(|_| circuit.input())),
+            magnitude: Word::unsigned((0..format.magnitude_bits()).map(bit)),
             negative: circuit.input(),
             nan: if unknown.keys.contains(KeyRange::NAN.low) { circuit.input() } else { Gate::FALSE },
         };

@@ -4,7 +4,7 @@ use super::form::{Attempt, Column, Form, times};
 use super::system::{Pending, Slot, System};
 use crate::ir::{ArithOp, KeyRange, Op, Overflow, Relation, Sort, Subject, TermId};
 use crate::symbolic::theory::bounds::shift_counts;
-use crate::symbolic::theory::choice::ordered;
+use crate::symbolic::theory::choice::{closest, ordered};
 use crate::symbolic::theory::problem::Trial;
 use crate::symbolic::theory::ranges::{ENDLESS, differences};
 
@@ -36,8 +36,9 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
             .try_for_each(|keys| self.add(|case| form(case).and_then(|form| case.assume(&form, keys))))
     }
 
-    fn product(&mut self, factors: [Column; 2], result: Column, model: &[i128], is_few: bool) -> Attempt<()> {
-        let ([x, y], [u, v]) = (factors.map(Form::column), factors.map(|column| model[column]));
+    /// Splits around the point at which the factors are `u` and `v`, where the product is linear along each axis.
+    fn product(&mut self, factors: [Column; 2], result: Column, [u, v]: [i128; 2], is_few: bool) -> Attempt<()> {
+        let [x, y] = factors.map(Form::column);
         let (dx, dy) = (x.offset(-u)?, y.offset(-v)?);
         // This is dx * dy.
         let cross = Form::column(result).add(-v, &x)?.add(-u, &y)?.offset(times(u, v)?)?;
@@ -157,9 +158,9 @@ impl System<'_, '_> {
             // Splits with few cases come first. Choices are judged by the evaluator, so operands precede their users.
             let (holds, rank) = match pending {
                 Pending::Member(form, keys) => (keys.contains(form.value(model)?.clamp(-ENDLESS, ENDLESS)), 0),
-                Pending::Sign { dividend, rest } => {
-                    let sign = rest.value(model)?.signum();
-                    (sign == 0 || sign == dividend.value(model)?.signum(), 0)
+                Pending::Sign { dividend: cause, rest: effect } | Pending::Follows { cause, effect } => {
+                    let sign = effect.value(model)?.signum();
+                    (sign == 0 || sign == cause.value(model)?.signum(), 0)
                 }
                 Pending::Smaller { divisor, rest } => (rest.value(model)?.abs() < divisor.value(model)?.abs(), 0),
                 Pending::Absolute { of, result } => (of.value(model)?.abs() == result.value(model)?, 0),
@@ -171,7 +172,7 @@ impl System<'_, '_> {
                 Pending::Power { count, result } => {
                     (1 << (count.value(model)? & 63) == result.value(model)?, usize::MAX - 1)
                 }
-                Pending::Product { factors: [x, y], result } => {
+                Pending::Product { factors: [x, y], result, .. } => {
                     (model[*x].checked_mul(model[*y]) == Some(model[*result]), usize::MAX)
                 }
             };
@@ -183,19 +184,12 @@ impl System<'_, '_> {
     }
 
     pub(super) fn split(mut self, position: usize, model: &[i128]) -> Attempt<Vec<Self>> {
-        let width = |column: Column| self.ranges[column].high - self.ranges[column].low;
-        let mut pending = self.pending[position].clone();
-        // These splits only cut the model off, and may be needed again.
-        let recurs = match &mut pending {
-            Pending::Product { factors, .. } => {
-                factors.sort_by_key(|&column| width(column));
-                true
-            }
-            other => matches!(other, Pending::Member(..) | Pending::Power { .. }),
-        };
-        let is_few = matches!(pending, Pending::Product { factors, .. } if width(factors[0]) < FEW_VALUES);
-        if !recurs {
-            self.pending.remove(position);
+        let pending = self.pending[position].clone();
+        match &mut self.pending[position] {
+            // These splits only cut the model off, and may be needed again.
+            Pending::Product { split, .. } => *split = true,
+            Pending::Member(..) | Pending::Power { .. } => {}
+            _ => drop(self.pending.remove(position)),
         }
         let mut cases = Cases { parent: &self, made: Vec::new() };
         let (at_least, at_most, point) = (KeyRange::at_least, KeyRange::at_most, KeyRange::point);
@@ -233,7 +227,19 @@ impl System<'_, '_> {
                 cases.add_rows(&[(&count, at_least(at + 1)), (&result, at_least(2 << at))])?;
                 cases.add_rows(&[(&count, at_most(at - 1)), (&result, at_most((1 << at) / 2))])?;
             }
-            Pending::Product { factors, result } => cases.product(factors, result, model, is_few)?,
+            Pending::Product { mut factors, result, split } => {
+                let width = |column: Column| self.ranges[column].high - self.ranges[column].low;
+                factors.sort_by_key(|&column| width(column));
+                let is_few = width(factors[0]) < FEW_VALUES;
+                let around =
+                    factors.map(|column| if split || is_few { model[column] } else { closest(self.ranges[column], 0) });
+                cases.product(factors, result, around, is_few)?;
+            }
+            Pending::Follows { cause, effect } => {
+                for (causes, effects) in [(at_least(1), at_least(0)), (point(0), point(0)), (at_most(-1), at_most(0))] {
+                    cases.add_rows(&[(&cause, causes), (&effect, effects)])?;
+                }
+            }
             Pending::Choice(id) => cases.choice(id)?,
             Pending::Goal(position) => cases.goal(position)?,
         }

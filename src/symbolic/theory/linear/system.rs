@@ -35,9 +35,16 @@ pub(super) enum Pending {
         count: Form,
         result: Form,
     },
+    /// `split` says whether the factors' signs have been told apart.
     Product {
         factors: [Column; 2],
         result: Column,
+        split: bool,
+    },
+    /// The effect is zero, or has the sign of the cause.
+    Follows {
+        cause: Form,
+        effect: Form,
     },
     /// The term's column has the value that its operands give it.
     Choice(TermId),
@@ -223,6 +230,9 @@ impl<'a, 'p> System<'a, 'p> {
                 self.fresh(range, 0)
             }
             (_, Op::Neg(_, a) | Op::Abs(_, a)) if sort.is_float() && same_keys(a) => self.unwrapped(id),
+            (_, Op::Arith(op, _, a, b)) if sort.is_float() && same_keys(a) && same_keys(b) => {
+                self.rounded(id, op, a, b)
+            }
             _ if sort.is_float() || op.operands().iter().any(|&a| problem.terms[a].sort.is_float()) => {
                 self.fresh(range, 0)
             }
@@ -232,6 +242,31 @@ impl<'a, 'p> System<'a, 'p> {
             ) => self.fit(id, overflow == Overflow::Wrap && !self.plain),
             _ => self.fit(id, true),
         }
+    }
+
+    /// A column for the result of float arithmetic, with what follows from rounding being monotone.
+    fn rounded(&mut self, id: TermId, op: ArithOp, left: TermId, right: TermId) -> Attempt<Form> {
+        let (a, b, result) = (self.form(left)?, self.form(right)?, self.fresh(self.bounds[id].range, 0)?);
+        let mut follows = |cause: &Form, effect| self.pending.push(Pending::Follows { cause: cause.clone(), effect });
+        let (value, factor) = match (op, a.as_constant(), b.as_constant()) {
+            (ArithOp::Add | ArithOp::Sub, ..) => {
+                let b = b.scaled(if op == ArithOp::Sub { -1 } else { 1 })?;
+                follows(&b, result.add(-1, &a)?);
+                follows(&a, result.add(-1, &b)?);
+                // Thanks to subnormals, a sum is zero only if it is exactly so.
+                follows(&a.add(1, &b)?, result.clone());
+                follows(&result, a.add(1, &b)?);
+                return Ok(result);
+            }
+            (_, _, Some(factor)) if factor != 0 => (a, factor),
+            (ArithOp::Mul, Some(factor), _) if factor != 0 => (b, factor),
+            _ => return Ok(result),
+        };
+        let scaled = result.scaled(factor.signum())?;
+        let grows = (factor.abs() >= self.problem.terms[id].sort.float_key(1.0)) == (op == ArithOp::Mul);
+        follows(&value, scaled.add(-1, &value)?.scaled(if grows { 1 } else { -1 })?);
+        follows(&value, scaled);
+        Ok(result)
     }
 
     fn fit(&mut self, id: TermId, wraps: bool) -> Attempt<Form> {
@@ -390,7 +425,11 @@ impl<'a, 'p> System<'a, 'p> {
                     let (result, range) =
                         (system.ranges.len(), corners(system.ranges[x], system.ranges[y], i128::saturating_mul));
                     let form = system.fresh(if x == y { range.intersect(KeyRange::at_least(0)) } else { range }, 0)?;
-                    system.pending.extend(form.as_constant().is_none().then_some(Pending::Product { factors, result }));
+                    system.pending.extend(form.as_constant().is_none().then_some(Pending::Product {
+                        factors,
+                        result,
+                        split: false,
+                    }));
                     Ok(form)
                 })?;
                 result = result.add(own, &product.scaled(other)?)?;

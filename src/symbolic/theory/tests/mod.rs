@@ -1,5 +1,6 @@
 //! The solver against brute force, its circuits against the evaluator, and cases that it must settle.
 
+mod named;
 mod random;
 
 use super::search::Dice;
