@@ -14,11 +14,11 @@ use crate::symbolic::budget::Budget;
 const WANDER_WORK: u64 = 4_000;
 
 /// SAT work for one call, for all calls together, and for a call after that is spent.
-const SAT_CALL_WORK: u64 = 200_000_000;
-const SAT_POOL_WORK: u64 = 500_000_000;
+const SAT_CALL_WORK: u64 = 160_000_000;
+const SAT_POOL_WORK: u64 = 320_000_000;
 const SAT_LEAST_WORK: u64 = 5_000_000;
 
-/// Constraints that may be looked at in all while one core is shrunk.
+/// Constraints that may be looked at in all while one core is shrunk. The costly methods get at most 16 tries.
 const SHRINK_WORK: u64 = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,7 @@ impl<'d> Pipeline<'d> {
             Ok((Outcome::Solved, _)) => {
                 self.avoid_wrapping(problem, trial);
                 search::simplify(problem, trial);
+                trial.evaluate(problem);
                 finish(problem, trial)
             }
             Ok((Outcome::Refuted, method)) => {
@@ -138,6 +139,8 @@ impl<'d> Pipeline<'d> {
                 Ok(Outcome::Refuted)
             }
             Method::Linear => Ok(linear::solve(problem, &self.bounds, false, trial, budget)),
+            // On integers alone, it settles little that the linear solver does not.
+            Method::Prune if !problem.cone.iter().any(|&id| self.terms[id].sort.is_float()) => Ok(Outcome::Open),
             Method::Prune => prune::solve(problem, trial, budget),
             Method::Wander => {
                 let steps = budget.scaled(WANDER_WORK) / problem.cone.len().max(8) as u64;
@@ -170,12 +173,13 @@ impl<'d> Pipeline<'d> {
         trial: &mut Trial,
     ) -> Vec<usize> {
         let mut work = self.budget.scaled(SHRINK_WORK);
+        let surcharge = if last > Method::Linear { SHRINK_WORK / 16 } else { 0 };
         let mut run = core.len();
         while run > 1 {
             run = if run > 16 { run / 2 } else { 1 };
             let mut start = 0;
             while start < core.len() && core.len() > 1 {
-                let Some(left) = work.checked_sub(core.len() as u64) else { return core };
+                let Some(left) = work.checked_sub(core.len() as u64 + surcharge) else { return core };
                 work = left;
                 let dropped = start..core.len().min(start + run);
                 let rest: Vec<_> = core[..start].iter().chain(&core[dropped.end..]).map(|&each| group[each]).collect();
@@ -196,6 +200,7 @@ impl<'d> Pipeline<'d> {
         last: Method,
         trial: &mut Trial,
     ) -> Result<bool, Shortfall> {
+        self.budget.check_cancelled()?;
         let Some(problem) = &Problem::new(self.terms, domains, constraints) else { return Ok(true) };
         if last > Method::Bounds && search::descend(problem, trial, self.budget)? != Found::Nothing {
             return Ok(false);
@@ -204,7 +209,7 @@ impl<'d> Pipeline<'d> {
     }
 }
 
-/// Gives a solution its last polish, and has the evaluator confirm it.
+/// Gives an evaluated solution its last polish, and has the evaluator confirm it.
 fn finish(problem: &Problem, trial: &mut Trial) -> Answer {
     search::move_to_boundaries(problem, trial);
     let confirmed = trial.solves(problem);

@@ -1,8 +1,8 @@
 //! Splits a system on something pending that a model breaks. Every solution lies in one of the cases.
 
-use super::form::{Attempt, Column, Form, times};
+use super::form::{Attempt, Column, Form, GaveUp, MOST_ROWS, times};
 use super::system::{Pending, Slot, System};
-use crate::ir::{ArithOp, KeyRange, Op, Overflow, Relation, Sort, Subject, TermId};
+use crate::ir::{ArithOp, KeyRange, Number, Op, Overflow, Relation, Sort, Subject, TermId};
 use crate::symbolic::theory::bounds::shift_counts;
 use crate::symbolic::theory::choice::{closest, ordered};
 use crate::symbolic::theory::problem::Trial;
@@ -19,6 +19,9 @@ struct Cases<'s, 'a, 'p> {
 
 impl<'a, 'p> Cases<'_, 'a, 'p> {
     fn add(&mut self, assume: impl FnOnce(&mut System<'a, 'p>) -> Attempt<()>) -> Attempt<()> {
+        if self.made.len() * self.parent.size() > MOST_ROWS {
+            return Err(GaveUp);
+        }
         let mut case = self.parent.clone();
         assume(&mut case)?;
         self.made.push(case);
@@ -59,7 +62,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
 
     fn choice(&mut self, id: TermId) -> Attempt<()> {
         let gives = |case: &mut System, truth: bool| case.assume_truth(id, truth);
-        let (op, bounds) = (self.parent.problem.terms[id].op, self.parent.bounds);
+        let op = self.parent.problem.terms[id].op;
         for truth in [true, false] {
             match op {
                 Op::Truth(a) | Op::Not(a) => {
@@ -86,8 +89,8 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
                     self.add(|case| case.assume_reading(subject, &keys.into_iter().collect()).and(gives(case, truth)))?;
                     // Only `!=` is true of NaN.
                     if truth == (relation == Relation::NotEqual) {
-                        for operand in subject.terms().filter(|&operand| bounds[operand].nan) {
-                            self.add(|case| case.assume_nan(operand).and(gives(case, truth)))?;
+                        for source in self.nan_sources(subject) {
+                            self.add(|case| case.assume_nan(source).and(gives(case, truth)))?;
                         }
                     }
                 }
@@ -97,6 +100,17 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
         Ok(())
     }
 
+    /// The terms of which one is NaN if the reading is: those that can be so though their operands are not.
+    fn nan_sources(&self, subject: Subject) -> impl Iterator<Item = TermId> + use<'a, 'p> {
+        let (terms, bounds) = (self.parent.problem.terms, self.parent.bounds);
+        let is_tame = |id: TermId| matches!(terms[id].constant, Some(Number::Float(value)) if value.is_normal());
+        terms.cone(subject.terms()).into_iter().filter(move |&id| match terms[id].op {
+            Op::Var(_) | Op::Float(_) => bounds[id].nan,
+            Op::Arith(_, _, a, b) => bounds[id].nan && !is_tame(a) && !is_tame(b),
+            _ => false,
+        })
+    }
+
     fn goal(&mut self, position: usize) -> Attempt<()> {
         let (problem, bounds) = (self.parent.problem, self.parent.bounds);
         let (subject, allowed) = (problem.goals[position].subject, &problem.goals[position].allowed);
@@ -104,7 +118,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
             self.add(|case| case.assume_reading(subject, allowed))?;
         }
         if allowed.contains(KeyRange::NAN.low) {
-            subject.terms().filter(|&id| bounds[id].nan).try_for_each(|id| self.add(|case| case.assume_nan(id)))?;
+            self.nan_sources(subject).try_for_each(|id| self.add(|case| case.assume_nan(id)))?;
         }
         if allowed.contains(KeyRange::UNDEFINED.low) {
             let cone = problem.terms.cone(subject.terms());

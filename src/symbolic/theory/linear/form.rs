@@ -2,11 +2,42 @@
 
 use smallvec::SmallVec;
 
+use crate::symbolic::budget::Budget;
+
 /// A method stopped without an answer: a number grew too large, or the budget ran out.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GaveUp;
 
 pub(super) type Attempt<T> = Result<T, GaveUp>;
+
+/// Counts the rows that are visited or copied.
+pub(super) struct Meter<'b> {
+    budget: &'b Budget,
+    limit: u64,
+    spent: u64,
+}
+
+impl<'b> Meter<'b> {
+    pub(super) fn new(budget: &'b Budget, standard: u64) -> Self {
+        Self { budget, limit: budget.scaled(standard), spent: 0 }
+    }
+
+    pub(super) fn spend(&mut self, rows: usize) -> Attempt<()> {
+        let before = self.spent;
+        self.spent += rows as u64 + 1;
+        // Easy problems end before the first look at the clock, so they are still solved after the time limit.
+        if before >> 13 != self.spent >> 13 && self.budget.check().is_err() {
+            self.limit = 0;
+        }
+        if self.spent > self.limit || rows > MOST_ROWS { Err(GaveUp) } else { Ok(()) }
+    }
+}
+
+/// No more rows than this are held in one place, which is about 40 MB.
+pub(super) const MOST_ROWS: usize = 200_000;
+
+/// Longer forms would make the memory for a deep term quadratic.
+const MOST_SUMMANDS: usize = 256;
 
 /// A variable of a linear system.
 pub(super) type Column = usize;
@@ -62,7 +93,7 @@ impl Form {
                 coefficient => sum.summands.push((column, coefficient)),
             }
         }
-        Ok(sum)
+        if sum.summands.len() > MOST_SUMMANDS { Err(GaveUp) } else { Ok(sum) }
     }
 
     pub(super) fn add(&self, factor: i128, other: &Self) -> Attempt<Self> {

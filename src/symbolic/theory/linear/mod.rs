@@ -7,7 +7,7 @@ mod form;
 mod omega;
 mod system;
 
-use self::form::{Attempt, GaveUp};
+use self::form::{Attempt, GaveUp, MOST_ROWS, Meter};
 use self::omega::Omega;
 use self::system::{Slot, System};
 use super::bounds::Table;
@@ -24,16 +24,16 @@ const MOST_WORK: u64 = 20_000_000;
 /// With `plain`, only solutions in which nothing wraps count.
 pub(super) fn solve(problem: &Problem, bounds: &Table, plain: bool, trial: &mut Trial, budget: &Budget) -> Outcome {
     let pairs = (problem.goals.len() as u64).pow(2);
-    let mut work = budget.scaled((WORK + PAIR_WORK * pairs).min(MOST_WORK));
+    let mut meter = Meter::new(budget, (WORK + PAIR_WORK * pairs).min(MOST_WORK));
     let Ok(root) = System::new(problem, bounds, plain) else { return Outcome::Open };
     let (mut open, mut outcome) = (vec![root], Outcome::Refuted);
     while let Some(system) = open.pop() {
-        // Copying a system and replaying its model take time in proportion to the cone.
-        work = work.saturating_sub(problem.cone.len() as u64);
-        match refine(system, trial, budget, &mut work) {
+        if meter.spend(system.size()).is_err() || open.len() * system.size() > MOST_ROWS {
+            return Outcome::Open;
+        }
+        match refine(system, trial, &mut meter) {
             Ok(None) => return Outcome::Solved,
             Ok(Some(cases)) => open.extend(cases.into_iter().rev()),
-            Err(GaveUp) if work == 0 || budget.check_cancelled().is_err() => return Outcome::Open,
             Err(GaveUp) => outcome = Outcome::Open,
         }
     }
@@ -44,10 +44,9 @@ pub(super) fn solve(problem: &Problem, bounds: &Table, plain: bool, trial: &mut 
 fn refine<'a, 'p>(
     system: System<'a, 'p>,
     trial: &mut Trial,
-    budget: &Budget,
-    work: &mut u64,
+    meter: &mut Meter,
 ) -> Attempt<Option<Vec<System<'a, 'p>>>> {
-    let mut omega = Omega { budget, work, preferred: &system.preferred, model: system.preferred.clone() };
+    let mut omega = Omega { meter, preferred: &system.preferred, model: system.preferred.clone() };
     if !omega.solve(system.rows.clone(), 0)? {
         return Ok(Some(Vec::new()));
     }

@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 
-use super::form::{Attempt, Column, Form, GaveUp, plus, times};
-use crate::symbolic::budget::Budget;
+use super::form::{Attempt, Column, Form, GaveUp, Meter, plus, times};
+
 use crate::symbolic::theory::ranges::ceiling;
 
 /// Inexact eliminations recurse, at most this deep.
@@ -113,21 +113,19 @@ enum Step {
     Between(Limits),
 }
 
-pub(super) struct Omega<'a> {
-    pub budget: &'a Budget,
-    /// The rows that may still be visited.
-    pub work: &'a mut u64,
+pub(super) struct Omega<'a, 'b> {
+    pub meter: &'a mut Meter<'b>,
     /// The value that each column takes if it can.
     pub preferred: &'a [i128],
     pub model: Vec<i128>,
 }
 
-impl Omega<'_> {
+impl Omega<'_, '_> {
     /// Whether the rows have an integer solution. If so, it is in `model`.
     pub(super) fn solve(&mut self, mut rows: Vec<Row>, depth: u32) -> Attempt<bool> {
         let mut steps = Vec::new();
         loop {
-            self.spend(rows.len())?;
+            self.meter.spend(rows.len())?;
             if !self.tidy(&mut rows) {
                 return Ok(false);
             }
@@ -161,15 +159,8 @@ impl Omega<'_> {
         Ok(true)
     }
 
-    fn spend(&mut self, rows: usize) -> Attempt<()> {
-        let before = *self.work;
-        *self.work = before.saturating_sub(rows as u64 + 1);
-        let check_is_due = before >> 12 != *self.work >> 12;
-        if *self.work == 0 || (check_is_due && self.budget.check_cancelled().is_err()) { Err(GaveUp) } else { Ok(()) }
-    }
-
     fn project(&mut self, limits: &Limits, dark: bool, rows: &mut Vec<Row>) -> Attempt<()> {
-        self.spend(limits.lower.len() * limits.upper.len())?;
+        self.meter.spend(limits.lower.len() * limits.upper.len())?;
         limits.project(dark, rows)
     }
 
@@ -272,7 +263,7 @@ impl Omega<'_> {
         for (form, low, width) in slices {
             exhaustive &= width < SPLINTERS;
             for value in low..=low + width.min(SPLINTERS) {
-                self.spend(rows.len())?;
+                self.meter.spend(rows.len())?;
                 let slice = [rows, &[Row::new(form.clone(), Some(value), Some(value))?]].concat();
                 match self.solve(slice, depth) {
                     Ok(true) => return Ok(true),

@@ -3,6 +3,8 @@
 //! A term has a form only once it is known to be a number: defined, and not NaN. What no single set of rows can say
 //! is left pending, and what is not linear at all is a free column within the term's bounds. A float's form is its key.
 
+use smallvec::SmallVec;
+
 use super::form::{Attempt, Column, Form, GaveUp};
 use super::omega::Row;
 use crate::ir::{ArithOp, KeyRange, KeySet, Number, Op, Overflow, Sort, Subject, TermId};
@@ -109,6 +111,11 @@ impl<'a, 'p> System<'a, 'p> {
         Ok(system)
     }
 
+    /// About how many rows' worth of memory a copy takes.
+    pub(super) fn size(&self) -> usize {
+        self.rows.len() + self.slots.len()
+    }
+
     pub(super) fn slot(&self, id: TermId) -> &Slot {
         &self.slots[self.place(id)]
     }
@@ -163,7 +170,7 @@ impl<'a, 'p> System<'a, 'p> {
 
     /// Assumes that the term is a number, and gives its form.
     pub(super) fn form(&mut self, root: TermId) -> Attempt<Form> {
-        let mut stack = smallvec::SmallVec::<[TermId; 8]>::from_slice(&[root]);
+        let mut stack = SmallVec::<[TermId; 8]>::from_slice(&[root]);
         while let Some(&id) = stack.last() {
             let is_unread = |id| matches!(self.slot(id), Slot::Unread);
             if !is_unread(id) {

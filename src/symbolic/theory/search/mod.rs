@@ -17,6 +17,12 @@ use crate::ir::{ArithOp, Key, KeyRange, Op, Overflow, TermId, Val};
 use crate::symbolic::Shortfall;
 use crate::symbolic::budget::Budget;
 
+/// Terms that the short search may evaluate, counting one pass a step.
+const DESCENT_WORK: u64 = 10_000_000;
+
+/// Up to this step, the short search ignores the time limit.
+const QUICK_STEPS: u64 = 64;
+
 /// What the short search came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Found {
@@ -84,11 +90,12 @@ pub(super) fn descend(problem: &Problem, trial: &mut Trial, budget: &Budget) -> 
     let mut wrapping = None;
     let mut visited = SmallVec::<[Move; 8]>::new();
     let mut moves = SmallVec::new();
-    for _ in 0..2 * problem.goals.len() + 2 {
+    let steps = (2 * problem.goals.len() as u64 + 2).min(budget.scaled(DESCENT_WORK) / problem.cone.len() as u64 + 4);
+    for step in 0..steps {
         if faults == Faults::default() {
             break;
         }
-        budget.check_cancelled()?;
+        if step < QUICK_STEPS { budget.check_cancelled() } else { budget.check() }?;
         let mut inverter = Inverter::new(problem, trial.evaluator, None);
         if let Some(goal) = problem.goals.iter().find(|goal| !trial.meets(goal)) {
             wish_for(&mut inverter, trial, goal);

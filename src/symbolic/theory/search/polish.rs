@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Faults;
 use super::invert::{Inverter, Move};
-use crate::ir::{Key, KeyRange, Number};
+use crate::ir::{ArithOp, Key, KeyRange, Number, Op};
 use crate::symbolic::theory::Constraint;
 use crate::symbolic::theory::choice::{boundaries, digits};
 use crate::symbolic::theory::problem::{Problem, Trial, Unknown};
@@ -64,7 +64,8 @@ fn simpler_keys(unknown: &Unknown, now: Number) -> SmallVec<[Key; 32]> {
     keys
 }
 
-/// Moves each goal's reading onto a boundary, where one change does that and moves no other off its own.
+/// Moves each goal's reading onto a boundary, where one change does that and moves no other off its own. The
+/// trial must have been evaluated.
 pub(in crate::symbolic::theory) fn move_to_boundaries(problem: &Problem, trial: &mut Trial) {
     if problem.cone.len() > LARGEST {
         return;
@@ -74,9 +75,12 @@ pub(in crate::symbolic::theory) fn move_to_boundaries(problem: &Problem, trial: 
         boundaries(&goal.allowed).any(|key| key == reading)
     };
     let count = |trial: &Trial| problem.goals.iter().filter(|goal| on_boundary(trial, goal)).count();
-    trial.evaluate(problem);
-    // The boundary of a strict comparison of floats is no value to show a reader.
-    for goal in problem.goals.iter().rev().filter(|goal| !problem.terms[goal.subject.left].sort.is_float()) {
+    // The boundary of a strict comparison of floats is no value to show a reader, and a mask's is seldom attained.
+    let has_boundary = |goal: &&&Constraint| {
+        let term = &problem.terms[goal.subject.left];
+        !term.sort.is_float() && !matches!(term.op, Op::Arith(ArithOp::BitAnd, ..))
+    };
+    for goal in problem.goals.iter().rev().filter(has_boundary) {
         let reading = trial.evaluator.reading(goal.subject);
         let nearest = boundaries(&goal.allowed).min_by_key(|key| key.abs_diff(reading));
         let Some(nearest) = nearest.filter(|&key| key != reading) else { continue };

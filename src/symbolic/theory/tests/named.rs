@@ -217,7 +217,7 @@ fn factoring_is_unknown_and_spares_other_groups() {
     let mut case = Case::default();
     let [x, y, z] = [(); 3].map(|()| case.variable(I64));
     let product = case.arith(x, Mul, y);
-    case.require(product, at(2_147_483_629 * 4_294_967_291));
+    case.require(product, at(2_654_435_761 * 3_266_489_917));
     [x, y].into_iter().for_each(|factor| case.require(factor, above(1)));
     let budget = Budget::new(0.02, None, None);
     assert_eq!(case.solve_with(&budget).0, Answer::Unknown(Shortfall::Search));
