@@ -50,7 +50,8 @@ fn alternating(conditions: std::ops::Range<usize>, conjunction: bool) -> String 
         1 if middle.is_multiple_of(3) => format!("x{middle} > {middle}"),
         1 => format!("b{middle}"),
         _ => {
-            let [left, right] = [conditions.start..middle, middle..conditions.end].map(|it| alternating(it, !conjunction));
+            let [left, right] =
+                [conditions.start..middle, middle..conditions.end].map(|it| alternating(it, !conjunction));
             format!("({left} {} {right})", if conjunction { "&&" } else { "||" })
         }
     }
@@ -63,7 +64,8 @@ fn wide(bench: &mut Bench) {
         for (shape, text) in [("chain", chain), ("tree", alternating(0..size, true))] {
             let decisions = parse(&text);
             for (name, options) in [("masking", Options::new()), ("unique-cause", unique_cause())] {
-                group.bench_function(format!("{size}/{shape}/{name}"), |b| b.iter(|| analyze_all(&decisions, &options)));
+                group
+                    .bench_function(format!("{size}/{shape}/{name}"), |b| b.iter(|| analyze_all(&decisions, &options)));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod criteria;
+mod error;
 mod explain;
 mod ir;
 mod limits;
@@ -12,6 +13,7 @@ pub use analysis::{Analysis, Condition, Count, Obligation, Options, Pairs, Statu
 pub use criteria::{Criterion, Goal};
 pub use explain::{Finding, FindingKind, Premise, Reason};
 pub use ir::{
-    Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value, Variable,
+    Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
+    Variable,
 };
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};

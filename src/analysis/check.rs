@@ -45,7 +45,8 @@ impl Decision {
         let options = options.clone().criteria([criterion]);
         let (shape, budget) = (options.shape(self), options.budget());
         let requirements = options.requirements(&shape, &budget);
-        let mut candidates = requirements.iter().filter(|each| each.need.condition().map(ConditionId::index) == condition);
+        let mut candidates =
+            requirements.iter().filter(|each| each.need.condition().map(ConditionId::index) == condition);
         let Some(requirement) = candidates.find(|each| each.goal == goal) else {
             let owner = condition.map_or("the decision itself".to_owned(), |id| format!("condition {id}"));
             return Err(Error::usage(format!("`{criterion}` has no goal `{goal}` for {owner} in `{}`", self.text())));
@@ -87,7 +88,9 @@ fn verdict(shape: &Shape, question: Refuted<'_>, budget: &Budget) -> Verdict {
     let reason = match witnesses(shape, question.need, budget) {
         Ok(Some(witnesses)) => {
             let maker = TestMaker::new(shape);
-            return Verdict::Feasible(witnesses.into_iter().map(|it| maker.make(it, [question.need].into_iter())).collect());
+            return Verdict::Feasible(
+                witnesses.into_iter().map(|it| maker.make(it, [question.need].into_iter())).collect(),
+            );
         }
         Ok(None) => explain::reasons(shape, &[question], budget).remove(0),
         Err(shortfall) => Reason::ran_out(shortfall),

@@ -97,7 +97,8 @@ pub(crate) fn obligations(
     mut tests_for: impl FnMut(&Requirement) -> Option<Tests>,
     budget: &Budget,
 ) -> Vec<Obligation> {
-    let (mut obligations, mut positions, mut refuted) = (Vec::with_capacity(requirements.len()), Vec::new(), Vec::new());
+    let (mut obligations, mut positions, mut refuted) =
+        (Vec::with_capacity(requirements.len()), Vec::new(), Vec::new());
     for (requirement, fate) in requirements.iter().zip(fates) {
         let Requirement { criterion, goal, ref need, doubt, distance } = *requirement;
         let tests = tests_for(requirement);

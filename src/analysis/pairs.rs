@@ -92,7 +92,11 @@ impl Decision {
                 });
                 pairs.collect()
             }
-            _ => return Err(Error::usage("pairs need exactly one of the criteria masking, unique-cause and unique-cause-masking")),
+            _ => {
+                return Err(Error::usage(
+                    "pairs need exactly one of the criteria masking, unique-cause and unique-cause-masking",
+                ));
+            }
         };
         Ok(Pairs { vectors: VectorSet::new(&shape, &budget), shape, options: options.clone(), pairs })
     }

@@ -7,8 +7,11 @@ use crate::symbolic::{Budget, Engine, Inquiry, Search, Shortfall};
 
 pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
     for (condition, gauge) in comparisons(shape) {
-        let orders =
-            [(Goal::Less, gauge.side(false, false)), (Goal::Equal, gauge.equal), (Goal::Greater, gauge.side(true, false))];
+        let orders = [
+            (Goal::Less, gauge.side(false, false)),
+            (Goal::Equal, gauge.equal),
+            (Goal::Greater, gauge.side(true, false)),
+        ];
         let admits_nan = gauge.floats && shape.data().semantics.floats() == Floats::All;
         for (goal, range) in orders.into_iter().chain(admits_nan.then_some((Goal::Unordered, KeyRange::NAN))) {
             sink.add(goal, reading(condition, Role::Flips, range));

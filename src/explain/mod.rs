@@ -88,7 +88,9 @@ fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Refuted<'_>) -> Res
         }
     }
     match shortfall {
-        _ if has_macros && refuted.doubt.is_none() => Err(Box::new(Reason::needs_macros(provers.blame_macros(refuted.need)))),
+        _ if has_macros && refuted.doubt.is_none() => {
+            Err(Box::new(Reason::needs_macros(provers.blame_macros(refuted.need))))
+        }
         // The need has been refuted; only the search for a small reason ran out.
         Some(_) if refuted.doubt.is_none() => Ok(provers.everything(refuted.need.clone())),
         _ => Err(Box::new(Reason::ran_out(shortfall.unwrap_or(Shortfall::Replay)))),

@@ -114,7 +114,8 @@ impl<'d> Provers<'d> {
     pub(super) fn blame_macros(&mut self, need: &Need) -> Vec<Variable> {
         let (all, facts) = (restrictions(self.shape, true), self.everything(need.clone()).facts);
         let used = self.ask(&all, need, &facts).ok().flatten().map(|used| self.variables(&used));
-        let macros = all.into_iter().filter(|(_, restriction)| *restriction == Restriction::StandIn).map(|(macro_, _)| macro_);
+        let macros =
+            all.into_iter().filter(|(_, restriction)| *restriction == Restriction::StandIn).map(|(macro_, _)| macro_);
         let (blamed, others): (Vec<_>, _) = macros.partition(|each| used.as_ref().is_some_and(|it| it.contains(each)));
         let variables = &self.shape.data().variables;
         if blamed.is_empty() { others } else { blamed }.into_iter().map(|id| variables[id.index()].clone()).collect()

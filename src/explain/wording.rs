@@ -100,7 +100,9 @@ pub(super) fn missing_macros(macros: &[Variable]) -> String {
     let (stand_ins, them) = if macros.len() == 1 { ("stand-in", "it") } else { ("stand-ins", "them") };
     let example = macros.first().map_or("NAME", Variable::name);
     let values = list(macros.iter().filter_map(stand_in));
-    format!("no test meets this with the {stand_ins} {values}, but other values might; define {them}, as in -D {example}=VALUE")
+    format!(
+        "no test meets this with the {stand_ins} {values}, but other values might; define {them}, as in -D {example}=VALUE"
+    )
 }
 
 /// The condition's text in backticks, with an ordinal if other conditions have the same text.

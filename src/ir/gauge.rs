@@ -57,7 +57,7 @@ impl Gauge {
     /// A number against zero.
     pub(crate) fn truth(terms: &Terms, term: TermId) -> Self {
         let (subject, floats) = (Subject::of(without_widening(terms, term)), terms[term].sort.is_float());
- Self { subject, equal: KeyRange::point(0), floats, mirrored: false }
+        Self { subject, equal: KeyRange::point(0), floats, mirrored: false }
     }
 
     /// An integer or an `f32` that is widened to meet a float constant is read in its own type, whose values are
@@ -78,7 +78,12 @@ impl Gauge {
             let equal = KeyRange::new(first(f64::ge), first(f64::gt) - 1);
             return Self { subject: Subject::of(without_widening(terms, inner)), equal, floats: true, mirrored };
         }
-        Self { subject: Subject::of(term), equal: KeyRange::point(constant.key(sort)), floats: sort.is_float(), mirrored }
+        Self {
+            subject: Subject::of(term),
+            equal: KeyRange::point(constant.key(sort)),
+            floats: sort.is_float(),
+            mirrored,
+        }
     }
 
     /// The readings at which the left operand is `nearest` to `farthest` steps above the right one, or below it.

@@ -12,9 +12,17 @@ pub(crate) enum Need {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Single {
     Outcome(bool),
-    Value { condition: ConditionId, role: Role, value: bool },
+    Value {
+        condition: ConditionId,
+        role: Role,
+        value: bool,
+    },
     /// The condition's gauge reads within the range.
-    Reading { condition: ConditionId, role: Role, range: KeyRange },
+    Reading {
+        condition: ConditionId,
+        role: Role,
+        range: KeyRange,
+    },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),
 }

@@ -51,7 +51,8 @@ impl Shape {
             condition_of.push(id);
         }
         let short_circuit = !strict && !distinct;
-        let mut shape = Self { decision: decision.clone(), short_circuit, conditions, condition_of, gauges: Vec::new() };
+        let mut shape =
+            Self { decision: decision.clone(), short_circuit, conditions, condition_of, gauges: Vec::new() };
         shape.mark_two_sided(&data.logic);
         shape
     }

@@ -46,7 +46,8 @@ fn showing(shape: &Shape, leaf: usize, value: bool) -> Vec<bool> {
                 want(right, right_wanted);
             }
             Logic::Select(selector, then, otherwise) => {
-                let on_path = [selector, then, otherwise].into_iter().find(|child| own.is_none() && leads_to_leaf(*child));
+                let on_path =
+                    [selector, then, otherwise].into_iter().find(|child| own.is_none() && leads_to_leaf(*child));
                 want(selector, Some(own.unwrap_or(on_path == Some(then))));
                 want(then, Some(true));
                 want(otherwise, Some(false));

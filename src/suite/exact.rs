@@ -94,7 +94,8 @@ impl Exact {
         self.complete &= !target.doubtful && target.anchors.len() <= ANCHORS_OFFERED;
         let outcome_when_true = ensemble.sat.fresh();
         let outcome_of = |side: bool| outcome_when_true ^ !side;
-        let held: Vec<_> = engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| (id, ensemble.sat.fresh())).collect();
+        let held: Vec<_> =
+            engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| (id, ensemble.sat.fresh())).collect();
         let mut choices = [Vec::new(), Vec::new()];
         for copy in 0..self.size {
             let (chosen, outcome) = (ensemble.sat.fresh(), ensemble.literal(engine, copy, engine.flow.outcome));

@@ -44,7 +44,8 @@ impl<'p> Greedy<'_, 'p, '_> {
     /// Takes the vectors of the n + 1 construction that inputs attain.
     fn construct(&mut self) {
         let shape = self.problem.engine.shape;
-        let asks_unique_cause = (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::holds_all);
+        let asks_unique_cause =
+            (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::holds_all);
         let has_merged = shape.conditions.iter().any(|condition| condition.merged);
         if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.random.is_none() {
             for vector in construction::vectors(shape) {

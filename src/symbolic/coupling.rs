@@ -36,8 +36,9 @@ impl Coupling {
             let [a, b] = [leader, member].map(|id| engine.flow.of(id).value.is(first[id.index()]));
             let disagree = engine.circuit.xor(a, b);
             match values_where(&mut engine, disagree) {
-                Ok(Some(values)) if (values[leader.index()] == first[leader.index()])
-                    != (values[member.index()] == first[member.index()]) =>
+                Ok(Some(values))
+                    if (values[leader.index()] == first[leader.index()])
+                        != (values[member.index()] == first[member.index()]) =>
                 {
                     let split = |group: Vec<ConditionId>| -> [Vec<_>; 2] {
                         let (same, changed) = group.into_iter().partition(|id| values[id.index()] == first[id.index()]);

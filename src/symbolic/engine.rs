@@ -8,7 +8,9 @@ use super::circuit::{Circuit, Gate, Node};
 use super::flow::Flow;
 use super::space::{Layout, Space};
 use super::theory::{Answer, Constraint, Domain, Theory};
-use crate::ir::{ConditionId, KeyRange, KeySet, Need, Number, Pair, Role, Shape, Single, Subject, TermId, Trace, VarId};
+use crate::ir::{
+    ConditionId, KeyRange, KeySet, Need, Number, Pair, Role, Shape, Single, Subject, TermId, Trace, VarId,
+};
 
 /// Lemmas that one question may learn.
 const LEMMAS: u64 = 5_000;
@@ -119,7 +121,8 @@ impl<'d> Engine<'d> {
     /// asked yet.
     pub(crate) fn add_switches(&mut self) -> Switches {
         let circuit = &mut self.circuit;
-        let mut switches = Switches { conditions: Vec::new(), assumptions: Vec::new(), ban_on_undefined: circuit.input() };
+        let mut switches =
+            Switches { conditions: Vec::new(), assumptions: Vec::new(), ban_on_undefined: circuit.input() };
         let mut signals = Vec::new();
         for real in self.flow.conditions() {
             let (switch, free) = (circuit.input(), circuit.input());

@@ -42,7 +42,12 @@ impl Flow {
     pub(crate) fn new(circuit: &mut Circuit, shape: &Shape, signals: impl Iterator<Item = Signal>) -> Self {
         let unreached = [Gate::FALSE; 2];
         let mut conditions: Vec<_> = signals
-            .map(|Signal { value, defined }| ConditionFlow { value, defined, evaluated: Gate::TRUE, decides_as: unreached })
+            .map(|Signal { value, defined }| ConditionFlow {
+                value,
+                defined,
+                evaluated: Gate::TRUE,
+                decides_as: unreached,
+            })
             .collect();
         let logic = &shape.data().logic;
         let values = node_gates(circuit, shape, |id| conditions[id.index()].value, &[]);
@@ -73,7 +78,8 @@ impl Flow {
                         continue;
                     };
                     let (left_open, right_open) = (value(left).is(left_at), value(right).is(right_at));
-                    let (both, one) = (decides_as(op.apply(left_at, right_at)), decides_as(!op.apply(left_at, right_at)));
+                    let (both, one) =
+                        (decides_as(op.apply(left_at, right_at)), decides_as(!op.apply(left_at, right_at)));
                     let skips = shape.skips_at(op).is_some();
                     let by_left = circuit.all([one, !left_open, if skips { Gate::TRUE } else { right_open }]);
                     let by_right = circuit.all([one, left_open, !right_open]);
@@ -83,7 +89,8 @@ impl Flow {
                     contexts[right.index()] = Context { evaluated: reached, decides_as: ordered(right_at, by_right) };
                 }
                 Logic::Select(selector, then, otherwise) => {
-                    let passes = if shape.short_circuit { Gate::TRUE } else { circuit.xor(value(then), value(otherwise)) };
+                    let passes =
+                        if shape.short_circuit { Gate::TRUE } else { circuit.xor(value(then), value(otherwise)) };
                     contexts[selector.index()] = either_way(circuit, passes, selector);
                     for (arm, taken) in [(then, value(selector)), (otherwise, !value(selector))] {
                         contexts[arm.index()] = Context {
@@ -143,7 +150,8 @@ impl Flow {
         let mut contexts = vec![Gate::TRUE; logic.len()];
         for (index, node) in logic.iter().enumerate().rev() {
             let context = contexts[index];
-            let mut pass = |circuit: &mut Circuit, child: LogicId, when| contexts[child.index()] = circuit.and(context, when);
+            let mut pass =
+                |circuit: &mut Circuit, child: LogicId, when| contexts[child.index()] = circuit.and(context, when);
             match *node {
                 Logic::Constant(_) => {}
                 Logic::Leaf(occurrence) => {

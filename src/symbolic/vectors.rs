@@ -77,7 +77,8 @@ impl VectorSet {
     pub(crate) fn count(&mut self, pair: &Pair) -> Result<BigUint, Shortfall> {
         let mut total = BigUint::ZERO;
         for [high, low] in self.sides(pair)? {
-            total += if pair.free == Free::All { self.size(&high) * self.size(&low) } else { self.join(pair, &high, &low)? };
+            total +=
+                if pair.free == Free::All { self.size(&high) * self.size(&low) } else { self.join(pair, &high, &low)? };
         }
         Ok(total)
     }
@@ -145,7 +146,10 @@ fn learn_all_lemmas(engine: &mut Engine<'_>) -> Result<(), Shortfall> {
             let trace = replayer.replay(inputs).map_err(|_| Shortfall::Replay)?.trace;
             let seen = engine.circuit.all(group.iter().flat_map(|id| {
                 let gates = engine.flow.of(*id);
-                trace.fact(*id).shown().map_or([!gates.evaluated, Gate::TRUE], |at| [gates.evaluated, gates.value.is(at)])
+                trace
+                    .fact(*id)
+                    .shown()
+                    .map_or([!gates.evaluated, Gate::TRUE], |at| [gates.evaluated, gates.value.is(at)])
             }));
             unseen = engine.circuit.and(unseen, !seen);
         }
@@ -266,7 +270,8 @@ impl Iterator for PairWalk {
             let depth = self.path.len() - 1;
             let Some(variables) = self.variables.get(depth) else {
                 self.path.iter_mut().for_each(|step| step.fruitful = true);
-                let vector = |side: usize| self.path[..depth].iter().map(|step| entries(step.choice - 1)[side]).collect();
+                let vector =
+                    |side: usize| self.path[..depth].iter().map(|step| entries(step.choice - 1)[side]).collect();
                 let found = [0, 1].map(vector);
                 self.retreat();
                 return Some(found);

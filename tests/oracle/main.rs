@@ -56,7 +56,14 @@ fn cases(criteria: &'static [Criterion], most: usize) -> impl Strategy<Value = C
     let criteria = prop::sample::subsequence(criteria, 1..=most);
     let flags = [0.3, 0.2, 0.3].map(prop::bool::weighted);
     ((1..=6_usize).prop_flat_map(model::trees), assumption, criteria, flags).prop_map(
-        |(tree, assumption, criteria, [strict, distinct, padded])| Case { tree, assumption, criteria, strict, distinct, padded },
+        |(tree, assumption, criteria, [strict, distinct, padded])| Case {
+            tree,
+            assumption,
+            criteria,
+            strict,
+            distinct,
+            padded,
+        },
     )
 }
 

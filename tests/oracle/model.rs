@@ -324,7 +324,9 @@ pub fn trees(size: usize) -> BoxedStrategy<Tree<Leaf>> {
         2 => binary.boxed(),
         _ => prop_oneof![8 => binary, 1 => select].boxed(),
     };
-    (positive, prop::bool::weighted(0.2)).prop_map(|(tree, not)| if not { Tree::Not(tree.into()) } else { tree }).boxed()
+    (positive, prop::bool::weighted(0.2))
+        .prop_map(|(tree, not)| if not { Tree::Not(tree.into()) } else { tree })
+        .boxed()
 }
 
 impl fmt::Display for Number {

@@ -10,7 +10,8 @@ const INPUTS: usize = 8;
 fn random_gates(circuit: &mut Circuit, random: &mut ChaCha8Rng) -> Vec<Gate> {
     let mut gates: Vec<Gate> = (0..INPUTS).map(|_| circuit.input()).collect();
     for _ in 0..30 {
-        let [a, b, c] = [(); 3].map(|()| gates[random.next_u32() as usize % gates.len()].is(random.next_u32() & 1 == 0));
+        let [a, b, c] =
+            [(); 3].map(|()| gates[random.next_u32() as usize % gates.len()].is(random.next_u32() & 1 == 0));
         gates.push(match random.next_u32() % 6 {
             0 => circuit.xor(a, b),
             1 => circuit.mux(a, b, c),
