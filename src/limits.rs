@@ -5,3 +5,23 @@ pub(crate) const CONDITIONS: usize = 5_000;
 
 /// Bits that one term may need under exact arithmetic.
 pub(crate) const TERM_BITS: u32 = 1_024;
+
+/// Conditions, constants and Boolean operators in one decision, after inlining.
+pub(crate) const LOGIC_NODES: usize = 10 * CONDITIONS;
+
+/// Bytes of text in one run. Offsets into it have 32 bits.
+pub(crate) const INPUT_BYTES: usize = 1 << 30;
+
+/// Calls, members and indexes inside each other. Each level holds the spelling of those below it.
+pub(crate) const ACCESS_DEPTH: u8 = 64;
+
+/// Steps that a run may spend on copying definitions and assumptions into the decisions that use them, beyond
+/// `EXPANSION_PER_NODE` for each operator and operand of the input. A step makes at most a few terms.
+pub(crate) const EXPANSION: usize = 8_000_000;
+pub(crate) const EXPANSION_PER_NODE: usize = 16;
+
+/// Problems that one error lists.
+pub(crate) const DIAGNOSTICS: usize = 100;
+
+/// Notes on one decision.
+pub(crate) const NOTES: usize = 16;

@@ -44,6 +44,21 @@ pub(crate) struct Assumption {
     pub text: String,
 }
 
+/// A remark on text that is valid, but is likely to be a mistake.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Note {
+    pub kind: NoteKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NoteKind {
+    ConstantOverflow,
+    /// A value that may be negative is converted to unsigned, to be compared or divided.
+    SignedToUnsigned,
+    Precedence,
+}
+
 /// A Boolean expression with its variables and assumptions, ready to analyse. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Decision(pub(crate) Arc<DecisionData>);
@@ -64,7 +79,7 @@ pub(crate) struct DecisionData {
     /// Those that share a variable with the decision, directly or through each other.
     pub assumptions: Vec<Assumption>,
     /// Remarks on how the text was read, such as a constant that overflows.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Decision {
@@ -100,6 +115,6 @@ impl Decision {
 
     /// Remarks on how the text was read, such as a constant that overflows.
     pub fn notes(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.notes.iter().map(String::as_str)
+        self.0.notes.iter().map(|note| note.text.as_str())
     }
 }

@@ -9,10 +9,11 @@ mod keys;
 mod semantics;
 mod term;
 mod types;
+mod typing;
 mod variable;
 
 pub use decision::Decision;
-pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Occurrence, OccurrenceId};
+pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId};
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};
@@ -21,6 +22,7 @@ pub(crate) use term::{ArithOp, Op, Overflow, Term, TermId, TermInterner, Terms};
 pub use term::{Connective, Relation};
 pub use types::{Enumeration, Type};
 pub(crate) use types::{IntType, Sort};
+pub(crate) use typing::{Function, Misfit, Typer};
 pub(crate) use variable::{Notation, Number, VarId, VariableData};
 pub use variable::{Origin, Value, Variable};
 

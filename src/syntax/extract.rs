@@ -1,0 +1,367 @@
+//! Finds the decisions of a run, and splits each into its Boolean tree and its conditions.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::ast::{Access, Binary, Kind, Named, NodeId, Statement, Symbol, Unary};
+use super::lower::{Lowered, Lowerer};
+use super::problem::{Outcome, Problem, Problems, excerpt};
+use super::program::{Binding, Program};
+use super::text::Span;
+use super::{Counting, Options};
+use crate::error::{ErrorKind, Place};
+use crate::ir::{
+    Assumption, Connective, Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Sort,
+};
+use crate::limits;
+
+/// Copying this much text counts as one step of lowering.
+const BYTES_PER_STEP: usize = 16;
+
+#[derive(Debug, Default)]
+pub(crate) struct Extracted {
+    pub decisions: Vec<Decision>,
+    /// The last decision that is a statement, and not a `let` or a part of another.
+    pub last_stated: Option<usize>,
+    /// If there are assumptions: the decision `true` under all of them, and the place of each.
+    pub assumed: Option<(DecisionData, Vec<Option<Place>>)>,
+}
+
+struct Assumed {
+    root: NodeId,
+    text: String,
+    symbols: Vec<Symbol>,
+}
+
+enum Step {
+    Enter(NodeId),
+    /// Joins the trees of the node's operands.
+    Leave(NodeId),
+}
+
+struct Extractor<'p> {
+    program: &'p Program,
+    lowerer: Lowerer<'p>,
+    counting: Counting,
+    inline: bool,
+    assumed: Vec<Assumed>,
+    /// The assumptions that read each symbol.
+    readers: HashMap<Symbol, Vec<usize>>,
+    steps: Vec<Step>,
+    subtrees: Vec<LogicId>,
+    /// The conditions of the latest decision.
+    leaves: Vec<NodeId>,
+    extracted: Extracted,
+}
+
+pub(super) fn statements(
+    program: &Program,
+    statements: &[Statement],
+    options: Options,
+    problems: &mut Problems,
+) -> Extracted {
+    let mut extractor = Extractor::new(program, statements, options, problems);
+    let label = |statement: &Statement| match *statement {
+        Statement::Decision(Some(name), _) | Statement::Let(name, _) => Some(name.symbol),
+        _ => None,
+    };
+    let mut is_label = vec![false; program.ast.symbols.len()];
+    statements.iter().filter_map(label).for_each(|symbol| is_label[symbol.index()] = true);
+    let is_free = |name: &String| program.ast.symbols.find(name).is_none_or(|symbol| !is_label[symbol.index()]);
+    let mut made_up = (1usize..).map(|number| format!("d{number}")).filter(is_free);
+    let mut claimed: Vec<Option<Span>> = vec![None; is_label.len()];
+    for statement in statements {
+        let (name, root, is_stated) = match *statement {
+            _ if problems.is_full() => break,
+            Statement::Decision(name, root) => (name, root, true),
+            Statement::Let(name, root) if !options.inline => (Some(name), root, false),
+            _ => continue,
+        };
+        let label =
+            name.map_or_else(|| made_up.next().unwrap_or_default(), |name| program.name(name.symbol).to_owned());
+        let before = extractor.extracted.decisions.len();
+        let outcome = extractor.family(label, root, name.map_or(program.ast[root].span, |name| name.span), is_stated);
+        if let Some(Named { symbol, span }) = name.filter(|_| is_stated || extractor.extracted.decisions.len() > before)
+            && let Some(first) = claimed[symbol.index()].replace(span)
+        {
+            let message = format!("two decisions are named `{}`", excerpt(program.name(symbol)));
+            problems.add(Problem::new(ErrorKind::Name, span, message).related("the other is here", first));
+        }
+        if problems.keep(outcome).is_some() && is_stated {
+            extractor.extracted.last_stated = Some(before);
+        }
+    }
+    extractor.check_unused(statements, problems);
+    extractor.extracted
+}
+
+pub(super) fn single(
+    program: &Program,
+    name: &str,
+    root: NodeId,
+    assumed: &[Statement],
+    problems: &mut Problems,
+) -> Extracted {
+    let mut extractor = Extractor::new(program, assumed, Options::default(), problems);
+    problems.keep(extractor.decision(name.to_owned(), root, Span::default()));
+    extractor.extracted
+}
+
+impl<'p> Extractor<'p> {
+    fn new(program: &'p Program, statements: &[Statement], options: Options, problems: &mut Problems) -> Self {
+        let mut extractor = Self {
+            program,
+            lowerer: Lowerer::new(program),
+            counting: options.counting,
+            inline: options.inline,
+            assumed: Vec::new(),
+            readers: HashMap::new(),
+            steps: Vec::new(),
+            subtrees: Vec::new(),
+            leaves: Vec::new(),
+            extracted: Extracted::default(),
+        };
+        for statement in statements {
+            if let Statement::Assume(root) = *statement
+                && !problems.is_full()
+            {
+                problems.keep(extractor.assume(root));
+            }
+        }
+        if !extractor.assumed.is_empty() {
+            extractor.extracted.assumed = problems.keep(extractor.all_assumed());
+        }
+        extractor
+    }
+
+    fn assume(&mut self, root: NodeId) -> Outcome<()> {
+        let lowered = self.lowerer.assumption(root);
+        let symbols = self.lowerer.symbols.clone();
+        self.lowerer.finish();
+        lowered?;
+        let text = self.text(root, false)?;
+        for &symbol in &symbols {
+            self.readers.entry(symbol).or_default().push(self.assumed.len());
+        }
+        self.assumed.push(Assumed { root, text, symbols });
+        Ok(())
+    }
+
+    fn all_assumed(&mut self) -> Outcome<(DecisionData, Vec<Option<Place>>)> {
+        let assumptions = self.assumptions(0..self.assumed.len());
+        let Lowered { terms, variables } = self.lowerer.finish();
+        let data = DecisionData {
+            name: "assumptions".to_owned(),
+            text: "true".to_owned(),
+            location: None,
+            semantics: self.program.semantics,
+            variables,
+            terms,
+            logic: vec![Logic::Constant(true)],
+            occurrences: Vec::new(),
+            assumptions: assumptions?,
+            notes: Vec::new(),
+        };
+        Ok((data, self.assumed.iter().map(|each| self.program.texts.place(self.program.ast[each.root].span)).collect()))
+    }
+
+    fn assumptions(&mut self, indexes: impl IntoIterator<Item = usize>) -> Outcome<Vec<Assumption>> {
+        let lower = |index: usize| {
+            let Assumed { root, text, .. } = &self.assumed[index];
+            self.lowerer.spend(text.len() / BYTES_PER_STEP, *root)?;
+            Ok(Assumption { term: self.lowerer.assumption(*root)?, text: text.clone() })
+        };
+        indexes.into_iter().map(lower).collect()
+    }
+
+    /// The assumptions that share a variable with what has been lowered, directly or through each other.
+    fn tied(&self) -> Vec<usize> {
+        if self.assumed.is_empty() {
+            return Vec::new();
+        }
+        let mut pending = self.lowerer.symbols.clone();
+        let (mut symbols, mut found) = (HashSet::new(), HashSet::new());
+        while let Some(symbol) = pending.pop() {
+            for &index in self.readers.get(&symbol).filter(|_| symbols.insert(symbol)).into_iter().flatten() {
+                if found.insert(index) {
+                    pending.extend(&self.assumed[index].symbols);
+                }
+            }
+        }
+        let mut found: Vec<_> = found.into_iter().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// Reports the problems of definitions that no decision reached.
+    fn check_unused(&mut self, statements: &[Statement], problems: &mut Problems) {
+        let root = |statement: &Statement| match *statement {
+            Statement::Let(_, root) | Statement::Const(_, root) => Some(root),
+            _ => None,
+        };
+        let defined: HashSet<NodeId> = statements.iter().filter_map(root).collect();
+        for &root in self.program.roots.iter().rev().filter(|&root| defined.contains(root)) {
+            // What a flexible definition may hold depends on where it is used.
+            if !self.lowerer.visited.contains(&root) && self.program.flexible(root).is_none() && !problems.is_full() {
+                problems.keep(self.lowerer.condition(root));
+                self.lowerer.finish();
+            }
+        }
+    }
+
+    /// Adds the decision at `root`, if it is one, and then those inside its conditions.
+    fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
+        if is_stated || self.joins(root) {
+            self.decision(name.clone(), root, start)?;
+        } else {
+            self.leaves = vec![root];
+        }
+        let (mut pending, mut followed, mut count) = (Vec::new(), HashSet::new(), 0);
+        loop {
+            let height = pending.len();
+            self.find_inner(&mut pending, &mut followed)?;
+            pending[height..].reverse();
+            let Some(inner) = pending.pop() else { return Ok(()) };
+            count += 1;
+            self.decision(format!("{name}.{count}"), inner, self.program.ast[inner].span)?;
+        }
+    }
+
+    /// Lists the outermost decisions inside the latest conditions, from the left.
+    fn find_inner(&mut self, found: &mut Vec<NodeId>, followed: &mut HashSet<NodeId>) -> Outcome<()> {
+        let program = self.program;
+        // Each node comes with whether it is a decision even if it joins nothing.
+        let mut pending: SmallVec<[(NodeId, bool); 16]> = self.leaves.iter().rev().map(|&leaf| (leaf, false)).collect();
+        while let Some((id, stands_alone)) = pending.pop() {
+            self.lowerer.spend(1, id)?;
+            match (program.ast[id].kind, program.binding_at(id)) {
+                _ if stands_alone || self.joins(id) => found.push(id),
+                (_, Some(&Binding::Let(root))) if self.inline && followed.insert(root) => pending.push((root, false)),
+                (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
+                (Kind::Select(selector, a, b), _) if self.counting == Counting::Compiler => {
+                    let arm = |arm| (arm, program.is_boolean(arm) && program.literal_at(arm).is_none());
+                    pending.extend([arm(b), arm(a), (selector, true)]);
+                }
+                _ => pending.extend(program.ast.operands(id).into_iter().rev().map(|operand| (operand, false))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the node is an operator between conditions.
+    fn joins(&self, id: NodeId) -> bool {
+        match (self.program.ast[id].kind, self.counting) {
+            (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..), _) => true,
+            (_, Counting::Compiler) => false,
+            (Kind::Select(..), _) => self.program.is_boolean(id),
+            _ => self.program.connective_at(id).is_some(),
+        }
+    }
+
+    /// The node with any name that is substituted replaced by its definition.
+    fn expanded(&self, mut id: NodeId) -> NodeId {
+        loop {
+            match self.program.binding_at(id) {
+                Some(&Binding::Const(root)) => id = root,
+                Some(&Binding::Let(root)) if self.inline => id = root,
+                _ => return id,
+            }
+        }
+    }
+
+    fn text(&mut self, id: NodeId, inline: bool) -> Outcome<String> {
+        let text = self.program.text(id, inline, self.lowerer.steps_left().saturating_mul(BYTES_PER_STEP));
+        self.lowerer.spend(text.len() / BYTES_PER_STEP, id)?;
+        Ok(text)
+    }
+
+    fn decision(&mut self, name: String, root: NodeId, start: Span) -> Outcome<()> {
+        let parts =
+            self.tree(root).and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.inline)?)));
+        let notes = self.lowerer.notes.take();
+        let Lowered { terms, variables } = self.lowerer.finish();
+        let ((logic, occurrences), assumptions, text) = parts?;
+        let (location, semantics) = (self.program.texts.location(start), self.program.semantics);
+        let data =
+            DecisionData { name, text, location, semantics, variables, terms, logic, occurrences, assumptions, notes };
+        self.extracted.decisions.push(Decision(Arc::new(data)));
+        Ok(())
+    }
+
+    fn tree(&mut self, root: NodeId) -> Outcome<(Vec<Logic>, Vec<Occurrence>)> {
+        let program = self.program;
+        let too_many = |what: &str, limit: usize| {
+            let message = format!("this decision has more than {limit} {what}");
+            Err(Problem::new(ErrorKind::Limit, program.ast[root].span, message))
+        };
+        let (mut logic, mut entered) = (Vec::new(), 0);
+        self.leaves.clear();
+        self.subtrees.clear();
+        self.steps.clear();
+        self.steps.push(Step::Enter(root));
+        while let Some(step) = self.steps.pop() {
+            let node = match step {
+                Step::Enter(written) => {
+                    self.lowerer.spend(1, root)?;
+                    entered += 1;
+                    if entered > limits::LOGIC_NODES {
+                        return too_many("operators and operands", limits::LOGIC_NODES);
+                    }
+                    let Some(node) = self.enter(written) else { continue };
+                    node
+                }
+                Step::Leave(id) => self.leave(id),
+            };
+            if self.leaves.len() > limits::CONDITIONS {
+                return too_many("conditions", limits::CONDITIONS);
+            }
+            self.subtrees.push(LogicId::new(logic.len()));
+            logic.push(node);
+        }
+        let mut occurrences = Vec::with_capacity(self.leaves.len());
+        for at in 0..self.leaves.len() {
+            occurrences.push(self.occurrence(self.leaves[at])?);
+        }
+        Ok((logic, occurrences))
+    }
+
+    /// Gives a leaf's node at once, and plans the steps for any other.
+    fn enter(&mut self, written: NodeId) -> Option<Logic> {
+        let id = self.expanded(written);
+        if self.joins(id) {
+            self.steps.push(Step::Leave(id));
+            self.steps.extend(self.program.ast.operands(id).into_iter().rev().map(Step::Enter));
+            return None;
+        }
+        if let Some(literal) = self.program.literal_at(id).filter(|literal| literal.sort == Sort::Bool) {
+            return Some(Logic::Constant(literal.value() != Number::Int(0)));
+        }
+        self.leaves.push(written);
+        Some(Logic::Leaf(OccurrenceId::new(self.leaves.len() - 1)))
+    }
+
+    fn leave(&mut self, id: NodeId) -> Logic {
+        self.lowerer.notes.on_precedence(self.program, id);
+        let height = self.subtrees.len() - self.program.ast.operands(id).len();
+        let operands = &self.subtrees[height..];
+        let node = match (self.program.connective_at(id), operands) {
+            (Some((connective, ..)), _) => Logic::Connect(connective, operands[0], operands[1]),
+            (None, &[selector, a, b]) => Logic::Select(selector, a, b),
+            (None, _) => Logic::Not(operands[0]),
+        };
+        self.subtrees.truncate(height);
+        node
+    }
+
+    fn occurrence(&mut self, id: NodeId) -> Outcome<Occurrence> {
+        let meaning = self.program.ast[id].kind.symbol().map(|symbol| &self.program.meanings[symbol.index()]);
+        Ok(Occurrence {
+            term: self.lowerer.condition(id)?,
+            text: self.text(id, self.inline)?,
+            named: !self.inline && meaning.is_some_and(|meaning| matches!(meaning.binding, Binding::Let(_))),
+            tag: meaning.and_then(|meaning| meaning.tag),
+        })
+    }
+}

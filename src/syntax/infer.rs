@@ -1,0 +1,380 @@
+//! Types the undeclared names. Names that meet form a class, and a class takes the type that its evidence asks for.
+
+use std::sync::Arc;
+
+use super::ast::{Access, Binary, Form, Kind, Literal, NodeId, Statement, Symbol, Unary};
+use super::program::{Binding, Program};
+use super::stand_in::{self, Macro};
+use super::uses::{self, Role, Use};
+use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+use crate::ir::{
+    ArithOp, Connective, Function, IntType, KeyRange, Notation, Number, Origin, Sort, Type, Variable, VariableData,
+};
+
+/// It is used as a value, which a Boolean can be too. This decides only where there is no other evidence.
+const VALUE: u16 = 1;
+const BOOLEAN: u16 = 1 << 1;
+const NUMBER: u16 = 1 << 2;
+/// It is computed with, so it may hold more than an enum's variants.
+const COMPUTED: u16 = 1 << 3;
+const INTEGER: u16 = 1 << 4;
+/// These five say which literals it meets.
+const FLOAT: u16 = 1 << 5;
+const NEGATIVE: u16 = 1 << 6;
+const UNSIGNED: u16 = 1 << 7;
+const LONG: u16 = 1 << 8;
+const UNSIGNED_LONG: u16 = 1 << 9;
+
+const ARITHMETIC: u16 = NUMBER | COMPUTED;
+
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    flags: u16,
+    /// The widest stated type that was met, other than `bool`.
+    met: Option<Sort>,
+    /// The name of that type, if all that were met are one enum.
+    enumeration: Option<Symbol>,
+}
+
+impl Evidence {
+    fn of_flags(flags: u16) -> Self {
+        Self { flags, ..Self::default() }
+    }
+
+    fn of_sort(sort: Sort) -> Self {
+        if sort == Sort::Bool { Self::of_flags(BOOLEAN) } else { Self { met: Some(sort), ..Self::of_flags(NUMBER) } }
+    }
+
+    fn has(self, flags: u16) -> bool {
+        self.flags & flags != 0
+    }
+
+    fn and(self, other: Self) -> Self {
+        let (met, enumeration) = match (self.met, other.met) {
+            (Some(a), Some(b)) => {
+                (Some(a.wider(b)), self.enumeration.filter(|_| self.enumeration == other.enumeration))
+            }
+            (a, b) => (a.or(b), self.enumeration.or(other.enumeration)),
+        };
+        Self { flags: self.flags | other.flags, met, enumeration }
+    }
+
+    fn sort(self) -> Sort {
+        match self.met.filter(|met| !(met.is_float() && self.has(INTEGER))) {
+            Some(met) => met,
+            None if !self.has(NUMBER) && (self.has(BOOLEAN) || !self.has(VALUE)) => Sort::Bool,
+            None if self.has(FLOAT) && !self.has(INTEGER) => Sort::F64,
+            None if self.has(UNSIGNED_LONG) => Sort::Int(IntType::unsigned(64)),
+            None if self.has(LONG) || (self.has(UNSIGNED) && self.has(NEGATIVE)) => Sort::Int(IntType::signed(64)),
+            None => Sort::Int(IntType { bits: 32, signed: !self.has(UNSIGNED) }),
+        }
+    }
+}
+
+/// What is known of a node's type.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// It is that of this undeclared name.
+    Class(Symbol),
+    Known(Evidence),
+}
+
+struct Inference<'p> {
+    program: &'p Program,
+    uses: &'p [Use],
+    parents: Vec<Symbol>,
+    /// For each name that heads its class.
+    evidence: Vec<Evidence>,
+    shapes: Vec<Shape>,
+}
+
+/// Binds each undeclared name to a variable, and classifies every node.
+pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
+    let uses = uses::survey(program, statements);
+    let is_open =
+        |symbol: &Symbol| uses[symbol.index()].is_present && matches!(program.binding(*symbol), Binding::Undeclared);
+    let open: Vec<_> = program.ast.symbols.ids().filter(is_open).collect();
+    let evidence = if open.is_empty() { Vec::new() } else { Inference::run(program, &uses, &open) };
+    let mut macros = Vec::new();
+    for (&symbol, evidence) in open.iter().zip(evidence) {
+        let (usage, sort) = (uses[symbol.index()], evidence.sort());
+        let listed = evidence.enumeration.filter(|_| !evidence.has(COMPUTED)).and_then(|name| program.types.get(&name));
+        let ty = listed.map_or_else(|| sort.to_type(), |listed| listed.ty.clone());
+        if usage.is_macro() && sort != Sort::Bool {
+            macros.push(Macro { symbol, role: usage.role, partner: ty });
+            continue;
+        }
+        let range = usage.is_address.then(|| KeyRange { low: 1, ..sort.ordered_keys() });
+        let (name, notation) = (program.name(symbol).to_owned(), Notation::Decimal);
+        let data = VariableData { name, ty, sort, origin: Origin::Inferred, range, stand_in: None, notation };
+        program.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
+    }
+    for (meaning, usage) in program.meanings.iter_mut().zip(&uses) {
+        if let Binding::Variable(variable) = &mut meaning.binding
+            && let Some(data) = Arc::get_mut(&mut variable.0).filter(|data| matches!(data.sort, Sort::Int(_)))
+            && !matches!(data.ty, Type::Enum(_))
+        {
+            data.notation = match usage.role {
+                _ if usage.meets_character => Notation::Character,
+                Role::Mask => Notation::Mask,
+                _ => data.notation,
+            };
+        }
+    }
+    for root in program.roots.clone() {
+        program.ast.tree(root).for_each(|id| program.classify(id));
+    }
+    stand_in::bind(program, &macros);
+}
+
+impl Inference<'_> {
+    /// The evidence for each of the `open` names.
+    fn run(program: &Program, uses: &[Use], open: &[Symbol]) -> Vec<Evidence> {
+        let mut inference = Inference {
+            program,
+            uses,
+            parents: program.ast.symbols.ids().collect(),
+            evidence: vec![Evidence::default(); uses.len()],
+            shapes: vec![Shape::Known(Evidence::default()); program.ast.len()],
+        };
+        for id in program.roots.iter().flat_map(|&root| program.ast.tree(root)) {
+            inference.find_pointers(id);
+        }
+        for &root in &program.roots {
+            let short_circuits =
+                |id| matches!(program.ast[id].kind, Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..));
+            let is_c = program.ast.tree(root).any(short_circuits);
+            for id in program.ast.tree(root) {
+                inference.shapes[id.index()] = inference.shape(id, is_c);
+            }
+        }
+        open.iter().map(|&symbol| inference.evidence_of(Shape::Class(symbol))).collect()
+    }
+
+    fn head(&mut self, mut symbol: Symbol) -> Symbol {
+        while self.parents[symbol.index()] != symbol {
+            let grandparent = self.parents[self.parents[symbol.index()].index()];
+            self.parents[symbol.index()] = grandparent;
+            symbol = grandparent;
+        }
+        symbol
+    }
+
+    fn evidence_of(&mut self, shape: Shape) -> Evidence {
+        match shape {
+            Shape::Known(evidence) => evidence,
+            Shape::Class(symbol) => {
+                let head = self.head(symbol);
+                self.evidence[head.index()]
+            }
+        }
+    }
+
+    fn meet(&mut self, a: Shape, b: Shape) -> Shape {
+        let both = self.evidence_of(a).and(self.evidence_of(b));
+        let ((Shape::Class(symbol), other) | (other, Shape::Class(symbol))) = (a, b) else { return Shape::Known(both) };
+        let head = self.head(symbol);
+        if let Shape::Class(other) = other {
+            let other = self.head(other);
+            self.parents[other.index()] = head;
+        }
+        self.evidence[head.index()] = both;
+        Shape::Class(head)
+    }
+
+    fn mark(&mut self, id: NodeId, flags: u16) -> Shape {
+        self.meet(self.shapes[id.index()], Shape::Known(Evidence::of_flags(flags)))
+    }
+
+    fn join(&mut self, a: NodeId, b: NodeId, flags: u16) -> Shape {
+        let marked = self.mark(a, flags);
+        self.meet(marked, self.shapes[b.index()])
+    }
+
+    fn pointer(&self) -> Shape {
+        Shape::Known(Evidence::of_sort(Sort::Pointer(self.program.semantics.data_model().pointer())))
+    }
+
+    fn is_pointer(&mut self, id: NodeId) -> bool {
+        matches!(self.evidence_of(self.shapes[id.index()]).met, Some(Sort::Pointer(_)))
+    }
+
+    /// Pointers are found first, since an offset must not join the class of the pointer that it is added to.
+    fn find_pointers(&mut self, id: NodeId) {
+        if let Some(pointer) = self.program.ast.pointer_of(id).and_then(|pointer| self.leaf(pointer)) {
+            self.meet(pointer, self.pointer());
+        }
+        match self.program.ast[id].kind {
+            Kind::Binary(Binary::Compare(_), a, b) => self.leaf(a).zip(self.leaf(b)).map(|(a, b)| self.meet(a, b)),
+            Kind::Access(_, Access::Address | Access::String, _) => {
+                self.leaf(id).map(|own| self.meet(own, self.pointer()))
+            }
+            _ => None,
+        };
+    }
+
+    /// The shape of a literal, or of a name that is not defined by an expression.
+    fn leaf(&self, id: NodeId) -> Option<Shape> {
+        let program = self.program;
+        let symbol = match program.ast[id].kind {
+            Kind::Literal(literal) => return Some(Shape::Known(self.literal(literal))),
+            kind => kind.symbol()?,
+        };
+        let of_enum = |name: Symbol| {
+            Some(Evidence { enumeration: Some(name), ..Evidence::of_sort(program.types.get(&name)?.sort) })
+        };
+        Some(Shape::Known(match program.binding(symbol) {
+            Binding::Undeclared => return Some(Shape::Class(symbol)),
+            Binding::Variable(variable) => match variable.ty() {
+                Type::Enum(listed) => of_enum(program.ast.symbols.find(listed.name())?)?,
+                _ => Evidence::of_sort(variable.0.sort),
+            },
+            Binding::Literal(literal) => self.literal(*literal),
+            Binding::Variant(literal, owner) => owner.and_then(of_enum).unwrap_or_else(|| self.literal(*literal)),
+            _ => return None,
+        }))
+    }
+
+    fn literal(&self, literal: Literal) -> Evidence {
+        let is_typed =
+            literal.form == Form::Typed || (literal.form == Form::Suffixed && self.program.semantics.is_rust());
+        let kind = match literal.sort {
+            Sort::F32 | Sort::F64 if !is_typed => FLOAT,
+            Sort::Int(IntType { bits: 64, signed }) if !is_typed => {
+                if signed {
+                    LONG
+                } else {
+                    UNSIGNED_LONG
+                }
+            }
+            Sort::Int(IntType { signed, .. }) if !is_typed => {
+                if signed {
+                    0
+                } else {
+                    UNSIGNED
+                }
+            }
+            sort => return Evidence::of_sort(sort),
+        };
+        Evidence::of_flags(NUMBER | kind)
+    }
+
+    /// `is_c` says that the statement has `&&` or `||`, so that its `&` and `|` are likely to be about bits.
+    fn shape(&mut self, id: NodeId, is_c: bool) -> Shape {
+        let boolean = Shape::Known(Evidence::of_flags(BOOLEAN));
+        match self.program.ast[id].kind {
+            Kind::Literal(_) | Kind::Name(_) => self.named(id),
+            Kind::Access(_, access, list) => self.access(id, access, self.program.ast.list(list)),
+            Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..) => boolean,
+            Kind::Unary(Unary::Plus, a) => self.mark(a, ARITHMETIC),
+            Kind::Unary(Unary::Negate, a) => match self.program.literal_at(a).map(Literal::value) {
+                Some(Number::Int(0x8000_0000)) => Shape::Known(Evidence::of_flags(NUMBER | NEGATIVE)),
+                Some(_) => self.mark(a, NUMBER | NEGATIVE),
+                None => self.mark(a, ARITHMETIC),
+            },
+            Kind::Unary(Unary::Complement, a) => self.mark(a, ARITHMETIC | INTEGER),
+            Kind::Binary(op @ Binary::Compare(_), a, b) => {
+                self.join(a, b, if op.is_ordering() { NUMBER } else { VALUE });
+                boolean
+            }
+            Kind::Binary(Binary::Arith(op), a, b) => self.arith(op, a, b, is_c),
+            Kind::Select(_, a, b) => self.join(a, b, 0),
+            Kind::Cast(ty, a) => {
+                let named = &self.program.types[&ty];
+                self.mark(a, if named.sort == Sort::Bool { 0 } else { VALUE });
+                let enumeration =
+                    self.program.ast.symbols.find(named.ty.name()).filter(|_| matches!(named.ty, Type::Enum(_)));
+                Shape::Known(Evidence { enumeration, ..Evidence::of_sort(named.sort) })
+            }
+            Kind::Call(function, a, b) => self.call(function, a, b.unwrap_or(a)),
+        }
+    }
+
+    fn named(&self, id: NodeId) -> Shape {
+        let defined = self.program.definition_at(id).map(|root| self.shapes[root.index()]);
+        defined.or_else(|| self.leaf(id)).unwrap_or(Shape::Known(Evidence::default()))
+    }
+
+    fn access(&mut self, id: NodeId, access: Access, operands: &[NodeId]) -> Shape {
+        for &operand in operands {
+            // `f(a | b)` passes bits, while `f(a)` says nothing of `a`.
+            if self.program.ast[operand].kind.symbol().is_none() {
+                self.mark(operand, VALUE);
+            }
+        }
+        if let Some(pointer) = self.program.ast.pointer_of(id) {
+            self.meet(self.shapes[pointer.index()], self.pointer());
+        }
+        match (access, operands) {
+            (Access::Through, &[_, index]) => drop(self.mark(index, VALUE | INTEGER)),
+            (Access::Sizeof(_), _) => {
+                let size_t = Evidence::of_sort(Sort::Int(self.program.semantics.data_model().pointer()));
+                self.meet(self.named(id), Shape::Known(size_t));
+                return Shape::Known(size_t);
+            }
+            _ => {}
+        }
+        self.named(id)
+    }
+
+    fn arith(&mut self, op: ArithOp, a: NodeId, b: NodeId, is_c: bool) -> Shape {
+        let (pointer_left, pointer_right) = (self.is_pointer(a), self.is_pointer(b));
+        match op {
+            Shl | Shr => {
+                self.mark(b, ARITHMETIC | INTEGER);
+                self.mark(a, ARITHMETIC | INTEGER)
+            }
+            // A pointer is only subtracted from another.
+            Sub if pointer_right => {
+                self.join(a, b, 0);
+                let bits = self.program.semantics.data_model().pointer().bits;
+                Shape::Known(Evidence::of_sort(Sort::Int(IntType::signed(bits))))
+            }
+            Add | Sub if pointer_left || pointer_right => {
+                self.mark(if pointer_left { b } else { a }, ARITHMETIC | INTEGER);
+                self.pointer()
+            }
+            BitAnd | BitOr | BitXor => {
+                let is_macro = |id: NodeId| {
+                    self.program.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
+                };
+                let on_bits = op != BitXor && (is_c || is_macro(a) || is_macro(b));
+                if self.lacks_brackets(b) {
+                    self.mark(a, VALUE | COMPUTED | INTEGER)
+                } else {
+                    self.join(a, b, COMPUTED | INTEGER | if on_bits { VALUE } else { 0 })
+                }
+            }
+            Rem => self.join(a, b, ARITHMETIC | INTEGER),
+            Add | Sub | Mul | Div => match self.join(a, b, ARITHMETIC) {
+                Shape::Known(known) if known.has(FLOAT) && known.met.is_some_and(|met| !met.is_float()) => {
+                    Shape::Known(Evidence::of_sort(Sort::F64))
+                }
+                shape => shape,
+            },
+        }
+    }
+
+    /// Whether this is the `1 == 0` of `x & 1 == 0`, which is no evidence that `x` is Boolean.
+    fn lacks_brackets(&self, id: NodeId) -> bool {
+        let node = self.program.ast[id];
+        let is_literal = |id| self.program.literal_at(id).is_some();
+        matches!(node.kind, Kind::Binary(Binary::Compare(_), a, b) if !node.bracketed && is_literal(a) && is_literal(b))
+    }
+
+    fn call(&mut self, function: Function, a: NodeId, b: NodeId) -> Shape {
+        let takes_floats = function.is_predicate() || function.float_sort().is_some();
+        let arguments = self.join(a, b, ARITHMETIC | if takes_floats { FLOAT } else { 0 });
+        match function.float_sort() {
+            _ if function.is_predicate() => Shape::Known(Evidence::of_flags(BOOLEAN)),
+            Some(sort) => {
+                let result = Shape::Known(Evidence::of_sort(sort));
+                if sort == Sort::F32 {
+                    self.meet(arguments, result);
+                }
+                result
+            }
+            None => arguments,
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Text to tokens. What is not a token becomes a flawed one, for the parser to report in its turn.
+
+use super::Syntax;
+use super::ast::Binary;
+use super::text::Span;
+use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+use crate::ir::Connective::{And, EagerAnd, EagerOr, Iff, Implies, Or, Xor};
+use crate::ir::Relation::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+use crate::ir::{ArithOp, Connective, Relation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tok {
+    Name,
+    Number,
+    Character,
+    String,
+    Binary(Binary),
+    Not,
+    Tilde,
+    Open,
+    Close,
+    OpenSquare,
+    CloseSquare,
+    OpenBrace,
+    CloseBrace,
+    Comma,
+    Semicolon,
+    Question,
+    Colon,
+    /// `::`
+    Path,
+    Dot,
+    Arrow,
+    /// `..`
+    Until,
+    /// `..=`
+    Through,
+    Assign,
+    Flawed(Flaw),
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Flaw {
+    Stray,
+    Directive,
+    OpenComment,
+    OpenQuote,
+    /// `++` or `--`
+    Step,
+    /// `+=` and the like
+    Update,
+    /// An operator of another language, and the one that is meant.
+    Misspelt(Binary),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token {
+    pub tok: Tok,
+    pub starts_line: bool,
+    pub span: Span,
+}
+
+pub(super) const STAR: Tok = arith(Mul);
+
+pub(super) const fn arith(op: ArithOp) -> Tok {
+    Tok::Binary(Binary::Arith(op))
+}
+
+const fn logic(connective: Connective) -> Tok {
+    Tok::Binary(Binary::Logic(connective))
+}
+
+const fn compare(relation: Relation) -> Tok {
+    Tok::Binary(Binary::Compare(relation))
+}
+
+const fn misspelt(relation: Relation) -> Tok {
+    Tok::Flawed(Flaw::Misspelt(Binary::Compare(relation)))
+}
+
+const DIRECTIVES: [&str; 12] =
+    ["if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif", "define", "undef", "include", "pragma"];
+
+/// The tokens of a stretch of `text`, the last of which is `End`.
+pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
+    let text = &text[..span.end as usize];
+    let mut tokens = Vec::with_capacity(span.range().len() / 2 + 1);
+    let (mut at, mut starts_line) = (span.start as usize, true);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        if byte == b' ' {
+            at += 1;
+            continue;
+        }
+        let rest = &text[at..];
+        if let Some((length, breaks_line)) = blank(rest) {
+            at += length;
+            starts_line |= breaks_line;
+            continue;
+        }
+        let (tok, length) = token(rest);
+        let tok = if syntax == Syntax::Algebra { in_algebra(tok) } else { tok };
+        tokens.push(Token { tok, starts_line, span: Span::new(at, at + length) });
+        (at, starts_line) = (at + length, false);
+    }
+    let end = tokens.last().map_or(span.start, |last| last.span.end);
+    tokens.push(Token { tok: Tok::End, starts_line: true, span: Span { start: end, end } });
+    tokens
+}
+
+fn in_algebra(tok: Tok) -> Tok {
+    match tok {
+        Tok::Dot | Tok::Binary(Binary::Arith(BitAnd)) => logic(EagerAnd),
+        Tok::Binary(Binary::Arith(Add | BitOr)) => logic(EagerOr),
+        Tok::Tilde => Tok::Not,
+        Tok::Arrow => logic(Implies),
+        _ => tok,
+    }
+}
+
+/// The length of the space or comment that starts the text, and whether it holds a line end.
+fn blank(text: &str) -> Option<(usize, bool)> {
+    match text.as_bytes() {
+        [b'\n' | b'\r', ..] => Some((1, true)),
+        [b'\t' | b'\x0b' | b'\x0c', ..] => Some((1, false)),
+        [b'/', b'/', ..] => Some((line_length(text), false)),
+        [b'#', ..] if !DIRECTIVES.contains(&&text[1..1 + word_length(&text[1..])]) => Some((line_length(text), false)),
+        [b'/', b'*', ..] => text[2..].find("*/").map(|inner| (inner + 4, text[..inner + 2].contains(['\n', '\r']))),
+        [b'\\', ..] => {
+            let after = text[1..].trim_start_matches([' ', '\t']);
+            let next_line = after.strip_prefix("\r\n").or_else(|| after.strip_prefix(['\n', '\r']))?;
+            Some((text.len() - next_line.len(), false))
+        }
+        [0x80..=0xff, ..] => {
+            let is_blank = |c: &char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+            text.chars().next().filter(is_blank).map(|c| (c.len_utf8(), false))
+        }
+        _ => None,
+    }
+}
+
+fn line_length(text: &str) -> usize {
+    text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
+}
+
+fn word_length(text: &str) -> usize {
+    let is_ascii_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+    let ascii = text.bytes().position(|byte| !is_ascii_part(byte)).unwrap_or(text.len());
+    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return ascii;
+    }
+    text.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).unwrap_or(text.len())
+}
+
+fn token(text: &str) -> (Tok, usize) {
+    match text.as_bytes() {
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => word(text),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Tok::Number, number_length(text.as_bytes())),
+        [b'(', ..] => (Tok::Open, 1),
+        [b')', ..] => (Tok::Close, 1),
+        [b'&', b'&', ..] => (logic(And), 2),
+        [b'|', b'|', ..] => (logic(Or), 2),
+        [b'<', b'=', b'>', ..] => (logic(Iff), 3),
+        [b'<', b'-', b'>', ..] => (Tok::Flawed(Flaw::Misspelt(Binary::Logic(Iff))), 3),
+        [b'=', b'=', b'>', ..] => (Tok::Flawed(Flaw::Misspelt(Binary::Logic(Implies))), 3),
+        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Tok::Flawed(Flaw::Update), 3),
+        [b'=', b'=', b'=', ..] => (misspelt(Equal), 3),
+        [b'!', b'=', b'=', ..] => (misspelt(NotEqual), 3),
+        [b'=', b'<', ..] => (misspelt(LessOrEqual), 2),
+        [b'<', b'>', ..] | [b'~', b'=', ..] => (misspelt(NotEqual), 2),
+        [b'=', b'>', ..] => (logic(Implies), 2),
+        [b'=', b'=', ..] => (compare(Equal), 2),
+        [b'!', b'=', ..] => (compare(NotEqual), 2),
+        [b'<', b'=', ..] => (compare(LessOrEqual), 2),
+        [b'>', b'=', ..] => (compare(GreaterOrEqual), 2),
+        [b'<', b'<', ..] => (arith(Shl), 2),
+        [b'>', b'>', ..] => (arith(Shr), 2),
+        [b'<', ..] => (compare(Less), 1),
+        [b'>', ..] => (compare(Greater), 1),
+        [b'+', b'+', ..] | [b'-', b'-', ..] => (Tok::Flawed(Flaw::Step), 2),
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Tok::Flawed(Flaw::Update), 2),
+        [b'-', b'>', ..] => (Tok::Arrow, 2),
+        [b'/', b'*', ..] => (Tok::Flawed(Flaw::OpenComment), text.len()),
+        [b'.', b'.', b'=', ..] => (Tok::Through, 3),
+        [b'.', b'.', ..] => (Tok::Until, 2),
+        [b':', b':', ..] => (Tok::Path, 2),
+        [b'#', ..] => (Tok::Flawed(Flaw::Directive), line_length(text)),
+        [b'\'', ..] => quoted(text, Tok::Character),
+        [b'"', ..] => quoted(text, Tok::String),
+        _ => single(text),
+    }
+}
+
+fn single(text: &str) -> (Tok, usize) {
+    let Some(c) = text.chars().next() else { return (Tok::End, 0) };
+    let tok = match c {
+        '+' => arith(Add),
+        '-' | '−' | '–' => arith(Sub),
+        '*' | '×' => arith(Mul),
+        '/' => arith(Div),
+        '%' => arith(Rem),
+        '&' => arith(BitAnd),
+        '|' => arith(BitOr),
+        '^' => arith(BitXor),
+        '!' | '¬' => Tok::Not,
+        '~' => Tok::Tilde,
+        '[' => Tok::OpenSquare,
+        ']' => Tok::CloseSquare,
+        '{' => Tok::OpenBrace,
+        '}' => Tok::CloseBrace,
+        ',' => Tok::Comma,
+        ';' => Tok::Semicolon,
+        '?' => Tok::Question,
+        ':' => Tok::Colon,
+        '.' | '·' => Tok::Dot,
+        '=' => Tok::Assign,
+        '∧' => logic(EagerAnd),
+        '∨' => logic(EagerOr),
+        '⊕' => logic(Xor),
+        '→' | '⇒' => logic(Implies),
+        '↔' | '⇔' => logic(Iff),
+        '≤' => compare(LessOrEqual),
+        '≥' => compare(GreaterOrEqual),
+        '≠' => compare(NotEqual),
+        _ if c.is_alphabetic() => return word(text),
+        _ => Tok::Flawed(Flaw::Stray),
+    };
+    (tok, c.len_utf8())
+}
+
+fn word(text: &str) -> (Tok, usize) {
+    let length = word_length(text);
+    let tok = match &text[..length] {
+        "and" => logic(And),
+        "or" => logic(Or),
+        "xor" => logic(Xor),
+        "not" => Tok::Not,
+        _ => Tok::Name,
+    };
+    (tok, length)
+}
+
+/// Takes all that could belong to a number, so that a malformed one is reported whole.
+fn number_length(bytes: &[u8]) -> usize {
+    let exponent = if matches!(bytes, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
+    let belongs = |at: &usize| match bytes[*at] {
+        b'.' => bytes.get(at + 1) != Some(&b'.'),
+        b'+' | b'-' => {
+            bytes[at - 1].to_ascii_lowercase() == exponent && bytes.get(at + 1).is_some_and(u8::is_ascii_digit)
+        }
+        b'\'' => bytes.get(at + 1).is_some_and(u8::is_ascii_hexdigit),
+        byte => byte.is_ascii_alphanumeric() || byte == b'_',
+    };
+    1 + (1..bytes.len()).take_while(belongs).count()
+}
+
+fn quoted(text: &str, tok: Tok) -> (Tok, usize) {
+    let (bytes, mut escaped) = (text.as_bytes(), false);
+    for (at, &byte) in bytes.iter().enumerate().skip(1) {
+        match byte {
+            b'\n' | b'\r' => break,
+            _ if byte == bytes[0] && !escaped => return (tok, at + 1),
+            _ => escaped = byte == b'\\' && !escaped,
+        }
+    }
+    (Tok::Flawed(Flaw::OpenQuote), line_length(text))
+}
+
+/// A stretch of text on one line, without comments, and with single spaces.
+pub(super) fn one_line(text: &str) -> String {
+    let mut previous = 0;
+    let is_plain = |byte: u8| {
+        let pair = [std::mem::replace(&mut previous, byte), byte];
+        matches!(byte, b' '..=b'~') && !matches!(&pair, [_, b'#' | b'\\'] | b"  " | b"//" | b"/*")
+    };
+    if text.bytes().all(is_plain) {
+        return text.to_owned();
+    }
+    let mut line = String::with_capacity(text.len());
+    let mut previous: Option<Token> = None;
+    for token in tokens(text, Span::new(0, text.len()), Syntax::C) {
+        let spaced = |before: Token| before.span.end < token.span.start && before.tok != Tok::Open;
+        if previous.is_some_and(spaced) && token.tok != Tok::Close {
+            line.push(' ');
+        }
+        line.push_str(if token.tok == arith(Sub) { "-" } else { &text[token.span.range()] });
+        previous = Some(token);
+    }
+    line
+}

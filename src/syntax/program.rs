@@ -1,0 +1,236 @@
+//! The expressions of a run, with what the passes have learnt about their names and nodes.
+
+use hashbrown::HashMap;
+
+use super::ast::{Ast, Binary, Form, Kind, Literal, NodeId, Symbol, Unary};
+use super::lexer::one_line;
+use super::print::Printer;
+use super::problem::excerpt;
+use super::text::{Span, Texts};
+use crate::ir::ArithOp::{Shl, Shr};
+use crate::ir::{Connective, IntType, Semantics, Sort, Type, Variable};
+use crate::limits;
+
+/// What a name or an access stands for.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Binding {
+    /// Inference makes it a variable.
+    #[default]
+    Undeclared,
+    Variable(Variable),
+    Let(NodeId),
+    Const(NodeId),
+    Literal(Literal),
+    /// With the name of its enum, unless it is in several.
+    Variant(Literal, Option<Symbol>),
+    /// A variant of several enums, with different values.
+    Ambiguous,
+    /// Its declaration has a problem, which has been reported.
+    Broken,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Meaning {
+    pub binding: Binding,
+    /// It holds a call that is not pure, so each occurrence is a variable of its own.
+    pub is_volatile: bool,
+    /// It is declared, or some decision reads it, so a read through it can be guarded.
+    pub is_input: bool,
+    pub tag: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct NamedType {
+    pub ty: Type,
+    pub sort: Sort,
+    pub is_char: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    pub(super) texts: Texts,
+    pub(super) ast: Ast,
+    pub(crate) semantics: Semantics,
+    pub(super) meanings: Vec<Meaning>,
+    pub(super) types: HashMap<Symbol, NamedType>,
+    /// The sound definitions, assumptions and decisions, each after the definitions that it uses.
+    pub(super) roots: Vec<NodeId>,
+    /// For each node, whether its sort is `Bool`.
+    pub(super) boolean: Vec<bool>,
+    /// Under Rust's rules, for each node that takes the type of what it meets, its sort if it meets nothing.
+    flexible: Vec<Option<Sort>>,
+    /// The steps of lowering that `resolve` has spent.
+    pub(super) spent: usize,
+}
+
+impl Program {
+    pub(super) fn of(texts: Texts, ast: Ast, semantics: Semantics) -> Self {
+        Self {
+            meanings: vec![Meaning::default(); ast.symbols.len()],
+            types: HashMap::new(),
+            roots: Vec::new(),
+            boolean: vec![false; ast.len()],
+            flexible: vec![None; if semantics.is_rust() { ast.len() } else { 0 }],
+            spent: 0,
+            texts,
+            ast,
+            semantics,
+        }
+    }
+
+    pub(super) fn steps_left(&self) -> usize {
+        (limits::EXPANSION + limits::EXPANSION_PER_NODE * self.ast.len()).saturating_sub(self.spent)
+    }
+
+    pub(super) fn name(&self, symbol: Symbol) -> &str {
+        &self.ast.symbols[symbol]
+    }
+
+    pub(super) fn bind(&mut self, symbol: Symbol, binding: Binding) {
+        self.meanings[symbol.index()].binding = binding;
+    }
+
+    pub(super) fn binding(&self, symbol: Symbol) -> &Binding {
+        &self.meanings[symbol.index()].binding
+    }
+
+    /// What the node stands for, if it is a name or an access.
+    pub(super) fn binding_at(&self, id: NodeId) -> Option<&Binding> {
+        self.ast[id].kind.symbol().map(|symbol| self.binding(symbol))
+    }
+
+    /// The expression of the `let` or `const` that the node names.
+    pub(super) fn definition_at(&self, id: NodeId) -> Option<NodeId> {
+        if let Binding::Let(root) | Binding::Const(root) = self.binding_at(id)? { Some(*root) } else { None }
+    }
+
+    /// The literal that the node is, or is the name of.
+    pub(super) fn literal_at(&self, id: NodeId) -> Option<Literal> {
+        let id = if let Some(&Binding::Const(root)) = self.binding_at(id) { root } else { id };
+        match (self.ast[id].kind, self.binding_at(id)) {
+            (Kind::Literal(literal), _) | (_, Some(&(Binding::Literal(literal) | Binding::Variant(literal, _)))) => {
+                Some(literal)
+            }
+            _ => None,
+        }
+    }
+
+    /// The literal of a node such as `5`, `-5` or a `const` that is one of these, and whether it is negated.
+    pub(super) fn signed_literal_at(&self, id: NodeId) -> Option<(Literal, bool)> {
+        let id = if let Some(&Binding::Const(root)) = self.binding_at(id) { root } else { id };
+        match self.ast[id].kind {
+            Kind::Unary(Unary::Negate, inner) => Some((self.literal_at(inner)?, true)),
+            _ => Some((self.literal_at(id)?, false)),
+        }
+    }
+
+    pub(super) fn is_boolean(&self, id: NodeId) -> bool {
+        self.boolean[id.index()]
+    }
+
+    /// The node as an operator on two truth values, if it is one.
+    pub(super) fn connective_at(&self, id: NodeId) -> Option<(Connective, NodeId, NodeId)> {
+        match self.ast[id].kind {
+            Kind::Binary(Binary::Logic(connective), a, b) => Some((connective, a, b)),
+            Kind::Binary(Binary::Arith(op), a, b) if self.is_boolean(id) => Some((op.on_booleans()?, a, b)),
+            _ => None,
+        }
+    }
+
+    /// Records whether a node is Boolean, once that is known of its names and operands.
+    pub(super) fn classify(&mut self, id: NodeId) {
+        let both = |a, b| self.is_boolean(a) && self.is_boolean(b);
+        self.boolean[id.index()] = match self.ast[id].kind {
+            Kind::Literal(literal) => literal.sort == Sort::Bool,
+            Kind::Name(symbol) | Kind::Access(symbol, ..) => match self.binding(symbol) {
+                Binding::Variable(variable) => variable.0.sort == Sort::Bool,
+                Binding::Let(root) | Binding::Const(root) => self.is_boolean(*root),
+                Binding::Literal(literal) => literal.sort == Sort::Bool,
+                _ => false,
+            },
+            Kind::Unary(op, _) => op == Unary::Not,
+            Kind::Binary(Binary::Arith(op), a, b) => op.on_booleans().is_some() && both(a, b),
+            Kind::Binary(..) => true,
+            Kind::Select(_, a, b) => both(a, b),
+            Kind::Cast(ty, _) => self.types.get(&ty).is_some_and(|named| named.sort == Sort::Bool),
+            Kind::Call(function, ..) => function.is_predicate(),
+        };
+    }
+
+    pub(super) fn flexible(&self, id: NodeId) -> Option<Sort> {
+        self.flexible.get(id.index()).copied().flatten()
+    }
+
+    /// Records whether a node is flexible, once that is known of its names and operands.
+    pub(super) fn note_flexibility(&mut self, id: NodeId) {
+        if !self.semantics.is_rust() {
+            return;
+        }
+        let both = |a, b| Some(self.flexible(a)?.wider(self.flexible(b)?));
+        self.flexible[id.index()] = match self.ast[id].kind {
+            Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => match self.definition_at(id) {
+                Some(root) => self.flexible(root),
+                None => {
+                    let is_plain = |literal: &Literal| matches!(literal.form, Form::Plain | Form::Character);
+                    self.literal_at(id).filter(is_plain).map(|literal| literal.sort)
+                }
+            },
+            Kind::Unary(Unary::Not, _) | Kind::Cast(..) => None,
+            // The literal in `-0x8000_0000` is only unsigned because of its size.
+            Kind::Unary(Unary::Negate, a) => self.flexible(a).map(|sort| match sort {
+                Sort::Int(int) if !int.signed => Sort::Int(IntType::signed(64)),
+                _ => sort,
+            }),
+            Kind::Unary(_, a) | Kind::Binary(Binary::Arith(Shl | Shr), a, _) => self.flexible(a),
+            Kind::Binary(Binary::Arith(_), a, b) | Kind::Select(_, a, b) => both(a, b),
+            Kind::Binary(..) => None,
+            Kind::Call(function, ..) if function.is_predicate() || function.float_sort().is_some() => None,
+            Kind::Call(_, a, b) => both(a, b.unwrap_or(a)),
+        };
+    }
+
+    /// The node on one line: as it was written, or else printed. The printing stops soon after `limit` bytes.
+    pub(super) fn text(&self, id: NodeId, inline: bool, limit: usize) -> String {
+        let definition = |symbol| if let Binding::Let(root) = self.binding(symbol) { Some(*root) } else { None };
+        let has_let = || self.ast.tree(id).any(|each| self.ast[each].kind.symbol().and_then(definition).is_some());
+        let span = self.ast[id].span;
+        if span != Span::default() && !(inline && has_let()) {
+            return one_line(self.texts.get(span));
+        }
+        Printer { ast: &self.ast, texts: &self.texts, substitute: &definition, keeps_brackets: true }
+            .print(id, 0, limit)
+    }
+
+    /// The start of the node's text, for a message.
+    pub(super) fn quote(&self, id: NodeId) -> String {
+        excerpt(&self.text(id, false, 400)).into_owned()
+    }
+}
+
+/// What the builder needs. Its nodes have no spans, and may share operands.
+impl Program {
+    pub(crate) fn new(semantics: Semantics) -> Self {
+        Self::of(Texts::default(), Ast::default(), semantics)
+    }
+
+    pub(crate) fn add(&mut self, kind: Kind) -> NodeId {
+        let id = self.ast.push(kind, Span::default());
+        self.boolean.push(false);
+        self.classify(id);
+        id
+    }
+
+    /// Adds a leaf that is written as `text`, and differs from every other.
+    pub(crate) fn add_leaf(&mut self, text: &str, binding: Binding, tag: Option<u64>) -> NodeId {
+        let symbol = self.ast.symbols.fresh(text);
+        self.meanings.push(Meaning { binding, tag, ..Meaning::default() });
+        self.add(Kind::Name(symbol))
+    }
+
+    pub(crate) fn add_cast(&mut self, operand: NodeId, ty: Type) -> NodeId {
+        let symbol = self.ast.symbols.fresh(ty.name());
+        self.meanings.push(Meaning::default());
+        self.types.insert(symbol, NamedType { sort: ty.sort(self.semantics.data_model()), ty, is_char: false });
+        self.add(Kind::Cast(symbol, operand))
+    }
+}

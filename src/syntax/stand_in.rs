@@ -1,0 +1,297 @@
+//! Chooses a value for each macro, such that ordinary code can be covered with it.
+//!
+//! No verdict rests on these choices: a poor one only leaves an obligation unknown.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::ast::{Binary, Kind, NodeId, Symbol, Unary};
+use super::program::{Binding, Program};
+use super::uses::Role;
+use crate::ir::{ArithOp, Connective, Notation, Number, Origin, Relation, Sort, Type, Variable, VariableData};
+
+/// Values here are in thousandths, so that integers and floats share one scale.
+type Milli = i128;
+const ONE: Milli = 1_000;
+
+/// The round numbers to try multiples of, in turn.
+const STEPS: [Milli; 8] = [100 * ONE, 10 * ONE, 5 * ONE, ONE, 500, 100, 10, 1];
+
+/// How many comparisons of a decision are related to each other, and how long a chain of macros is ordered.
+const REACH: usize = 16;
+
+pub(super) struct Macro {
+    pub symbol: Symbol,
+    pub role: Role,
+    /// The type of what it meets.
+    pub partner: Type,
+}
+
+/// Where a macro's value should lie.
+#[derive(Clone, Default)]
+struct Room {
+    floor: Milli,
+    ceiling: Milli,
+    /// The macros that should be greater.
+    greater: Vec<usize>,
+    /// The longest chains of macros below it and above it.
+    below: usize,
+    above: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Mark {
+    Macro(usize),
+    Value(Milli),
+}
+
+/// A comparison, as it must come out for the expression around it to be true.
+#[derive(Clone, Copy)]
+struct Bound {
+    subject: Symbol,
+    is_lower: bool,
+    mark: Mark,
+}
+
+struct Chooser<'p> {
+    program: &'p Program,
+    indexes: HashMap<Symbol, usize>,
+    rooms: Vec<Room>,
+    used: HashSet<Milli>,
+    /// For a start and a step, the last multiple that was looked at.
+    cursors: HashMap<(Milli, Milli), Milli>,
+}
+
+pub(super) fn bind(program: &mut Program, macros: &[Macro]) {
+    if macros.is_empty() {
+        return;
+    }
+    let (semantics, values) = (program.semantics, choose(program, macros));
+    for (each, value) in macros.iter().zip(values) {
+        let sort = each.partner.sort(semantics.data_model());
+        let sort = if semantics.is_rust() { sort } else { sort.promoted(semantics.data_model()) };
+        let stand_in = Some(match sort {
+            Sort::F32 => Number::Float(((value as f64 / ONE as f64) as f32).into()),
+            Sort::F64 => Number::Float(value as f64 / ONE as f64),
+            _ => Number::Int(value / ONE),
+        });
+        let notation = if each.role == Role::Mask && !sort.is_float() { Notation::Mask } else { Notation::Decimal };
+        let (name, ty) = (program.name(each.symbol).to_owned(), sort.to_type());
+        let data = VariableData { name, ty, sort, origin: Origin::Macro, range: None, stand_in, notation };
+        program.bind(each.symbol, Binding::Variable(Variable(Arc::new(data))));
+    }
+}
+
+fn choose(program: &Program, macros: &[Macro]) -> Vec<Milli> {
+    let sort = |index: usize| macros[index].partner.sort(program.semantics.data_model());
+    let room = |index| {
+        let keys = sort(index).ordered_keys();
+        let [floor, ceiling] = [keys.low, keys.high].map(|key| milli(Number::of_key(key, sort(index))));
+        Room { floor, ceiling, ..Room::default() }
+    };
+    let mut chooser = Chooser {
+        program,
+        indexes: macros.iter().enumerate().map(|(index, each)| (each.symbol, index)).collect(),
+        rooms: (0..macros.len()).map(room).collect(),
+        used: HashSet::new(),
+        cursors: HashMap::new(),
+    };
+    program.roots.iter().for_each(|&root| chooser.study(root));
+    chooser.measure_chains();
+    // Those with the fewest values to choose from go first.
+    let urgency = |each: &Macro| match each.role {
+        _ if matches!(each.partner, Type::Enum(_)) => 0,
+        Role::Mask => 1,
+        Role::Count => 2,
+        _ => 3,
+    };
+    let mut order: Vec<_> = (0..macros.len()).collect();
+    order.sort_by_cached_key(|&at| {
+        (urgency(&macros[at]), chooser.rooms[at].below, hint(program.name(macros[at].symbol)))
+    });
+    let mut values = vec![0; macros.len()];
+    for index in order {
+        let value = chooser.pick(&macros[index], index, sort(index));
+        chooser.used.insert(value);
+        for greater in std::mem::take(&mut chooser.rooms[index].greater) {
+            chooser.rooms[greater].floor = chooser.rooms[greater].floor.max(value);
+        }
+        values[index] = value;
+    }
+    values
+}
+
+fn milli(number: Number) -> Milli {
+    match number {
+        Number::Int(value) => value * ONE,
+        Number::Float(value) => (value.clamp(-1e30, 1e30) * ONE as f64) as Milli,
+    }
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    name.split('_').any(|word| words.contains(&word))
+}
+
+/// Orders names as their words suggest.
+fn hint(name: &str) -> i8 {
+    let is_low = has_word(name, &["MIN", "MINIMUM", "LO", "LOW", "LOWER", "FIRST", "START", "BEGIN"]);
+    i8::from(has_word(name, &["MAX", "MAXIMUM", "HI", "HIGH", "UPPER", "LAST", "END", "LIMIT"])) - i8::from(is_low)
+}
+
+impl Chooser<'_> {
+    /// Learns from the comparisons of one expression. `x > A && x < B` and `x < A || x > B` both want `A` below `B`.
+    fn study(&mut self, root: NodeId) {
+        let ast = &self.program.ast;
+        if !ast.tree(root).any(|id| ast[id].kind.symbol().is_some_and(|symbol| self.indexes.contains_key(&symbol))) {
+            return;
+        }
+        let mut stack: Vec<SmallVec<[Bound; 2]>> = Vec::new();
+        let negate = |bounds: &mut [Bound]| bounds.iter_mut().for_each(|bound| bound.is_lower ^= true);
+        for id in ast.tree(root) {
+            let mut operands = stack.split_off(stack.len() - ast.operands(id).len()).into_iter();
+            let (mut left, right) = (operands.next().unwrap_or_default(), operands.next().unwrap_or_default());
+            match (ast[id].kind, self.program.connective_at(id)) {
+                (Kind::Binary(Binary::Compare(relation), a, b), _) => {
+                    left = self
+                        .bound(relation, a, b, false)
+                        .or_else(|| self.bound(relation, b, a, true))
+                        .into_iter()
+                        .collect();
+                }
+                (Kind::Unary(Unary::Not, _), _) => negate(&mut left),
+                (_, Some((connective, ..))) => {
+                    if connective == Connective::Implies {
+                        negate(&mut left);
+                    }
+                    let needs_both = matches!(connective, Connective::And | Connective::EagerAnd);
+                    for (a, b) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))) {
+                        if a.subject == b.subject && a.is_lower != b.is_lower {
+                            let (low, high) = if a.is_lower == needs_both { (a, b) } else { (b, a) };
+                            self.keep_below(low.mark, high.mark);
+                        }
+                    }
+                    left.extend(right);
+                    left.drain(..left.len().saturating_sub(REACH));
+                }
+                _ => left.clear(),
+            }
+            stack.push(left);
+        }
+    }
+
+    /// Reads a comparison as a bound on `side`, and keeps a macro within the range of a variable that it meets.
+    fn bound(&mut self, relation: Relation, side: NodeId, other: NodeId, is_mirrored: bool) -> Option<Bound> {
+        let (program, mark) = (self.program, self.mark(other)?);
+        if let (Mark::Macro(index), Some(Binding::Variable(variable))) = (mark, program.binding_at(side))
+            && let Some(range) = variable.0.range
+        {
+            let [low, high] =
+                [range.low, range.high].map(|key| Mark::Value(milli(Number::of_key(key, variable.0.sort))));
+            self.keep_below(low, Mark::Macro(index));
+            self.keep_below(Mark::Macro(index), high);
+        }
+        let is_lower = match relation {
+            Relation::Greater | Relation::GreaterOrEqual => !is_mirrored,
+            Relation::Less | Relation::LessOrEqual => is_mirrored,
+            Relation::Equal | Relation::NotEqual => return None,
+        };
+        let mut symbols = program.ast.tree(side).rev().take(REACH).filter_map(|id| program.ast[id].kind.symbol());
+        let subject =
+            symbols.find(|&symbol| matches!(program.binding(symbol), Binding::Variable(_) | Binding::Let(_)))?;
+        Some(Bound { subject, is_lower, mark })
+    }
+
+    /// A literal, or a macro that is at most a literal away.
+    fn mark(&self, mut id: NodeId) -> Option<Mark> {
+        if let Some((literal, negated)) = self.program.signed_literal_at(id) {
+            return Some(Mark::Value(if negated { -milli(literal.value()) } else { milli(literal.value()) }));
+        }
+        if let Kind::Binary(Binary::Arith(ArithOp::Add | ArithOp::Sub), a, b) = self.program.ast[id].kind {
+            id = self.program.literal_at(b).map(|_| a)?;
+        }
+        self.indexes.get(&self.program.ast[id].kind.symbol()?).copied().map(Mark::Macro)
+    }
+
+    /// A wish that would leave no room is dropped.
+    fn keep_below(&mut self, low: Mark, high: Mark) {
+        match (low, high) {
+            (Mark::Macro(low), Mark::Macro(high)) if low != high => self.rooms[low].greater.push(high),
+            (Mark::Value(low), Mark::Macro(high)) if low < self.rooms[high].ceiling => {
+                self.rooms[high].floor = self.rooms[high].floor.max(low);
+            }
+            (Mark::Macro(low), Mark::Value(high)) if high > self.rooms[low].floor => {
+                self.rooms[low].ceiling = self.rooms[low].ceiling.min(high);
+            }
+            _ => {}
+        }
+    }
+
+    /// A fixed number of rounds also ends on a cycle.
+    fn measure_chains(&mut self) {
+        for low in (0..REACH).flat_map(|_| 0..self.indexes.len()) {
+            for at in 0..self.rooms[low].greater.len() {
+                let high = self.rooms[low].greater[at];
+                self.rooms[high].below = self.rooms[high].below.max(self.rooms[low].below + 1).min(REACH);
+                self.rooms[low].above = self.rooms[low].above.max(self.rooms[high].above + 1).min(REACH);
+                if self.rooms[high].ceiling > self.rooms[low].floor {
+                    self.rooms[low].ceiling = self.rooms[low].ceiling.min(self.rooms[high].ceiling);
+                }
+            }
+        }
+    }
+
+    fn pick(&mut self, each: &Macro, index: usize, sort: Sort) -> Milli {
+        let bits = sort.int_type().map_or(0, |int| int.bits - u8::from(int.signed));
+        let single_bits = |lowest: u8| (lowest..bits).map(|bit| ONE << bit).collect();
+        let fitting: Vec<Milli> = match (&each.partner, each.role) {
+            (Type::Enum(listed), _) => listed.variants().map(|(_, value)| Milli::from(value) * ONE).collect(),
+            (_, Role::Mask) => single_bits(0),
+            (_, Role::Modulus) => single_bits(4),
+            (_, Role::Count) => (1..Milli::from(bits).min(31)).map(|count| count * ONE).collect(),
+            (_, Role::Residue) => vec![0, ONE],
+            _ => Vec::new(),
+        };
+        if let Some(&value) = fitting.iter().find(|value| !self.used.contains(*value)) {
+            return value;
+        }
+        // A shared bit or count serves better than a value that is none.
+        if matches!(each.role, Role::Mask | Role::Count) && !fitting.is_empty() {
+            return fitting[index % fitting.len()];
+        }
+        let is_tolerance = has_word(self.program.name(each.symbol), &["EPS", "EPSILON", "TOL", "TOLERANCE"]);
+        let coarsest = match each.role {
+            _ if is_tolerance && sort.is_float() => 10,
+            Role::Plain => 100 * ONE,
+            Role::Offset => 5 * ONE,
+            _ => ONE,
+        };
+        let finest = if sort.is_float() { 1 } else { ONE };
+        let Room { floor, ceiling, above, .. } = self.rooms[index];
+        let steps = STEPS.into_iter().filter(|step| (finest..=coarsest).contains(step));
+        // With two values to spare on each side, a boundary has neighbours that are not themselves at a limit.
+        let tries = [2 * finest, finest].into_iter().flat_map(|margin| steps.clone().map(move |step| (margin, step)));
+        for (margin, step) in tries {
+            let highest = ceiling - margin - step * above as Milli;
+            let lowest = if ceiling > 0 { floor.max(0) + margin } else { (floor + margin).max(highest - step) };
+            let value = self.unused_multiple(step, lowest);
+            if value <= highest {
+                return value;
+            }
+        }
+        let greatest = milli(Number::of_key(sort.ordered_keys().high, sort));
+        let last_resorts = [(floor.max(ceiling - 8 * finest), ceiling), (finest, greatest)];
+        let fits = |(lowest, highest)| Some(self.unused_multiple(finest, lowest)).filter(|&value| value <= highest);
+        last_resorts.into_iter().find_map(fits).unwrap_or(ONE)
+    }
+
+    fn unused_multiple(&mut self, step: Milli, lowest: Milli) -> Milli {
+        let first = lowest + (-lowest).rem_euclid(step);
+        let cursor = self.cursors.entry((first, step)).or_insert(first);
+        while self.used.contains(cursor) {
+            *cursor += step;
+        }
+        *cursor
+    }
+}
