@@ -11,7 +11,7 @@ fn analyze(text: &str, options: &Options) -> Analysis {
 }
 
 fn unique_cause_pairs(text: &str) -> Vec<u64> {
-    let mut pairs = text.parse::<Decision>().unwrap().pairs(&strict(&[Criterion::UniqueCause])).unwrap();
+    let pairs = text.parse::<Decision>().unwrap().pairs(&strict(&[Criterion::UniqueCause])).unwrap();
     (0..pairs.conditions().len()).map(|id| pairs.count(id).unwrap().to_u64().unwrap()).collect()
 }
 

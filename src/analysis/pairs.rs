@@ -1,6 +1,7 @@
 //! All the pairs of condition vectors that a criterion accepts.
 
 use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use num_bigint::BigUint;
 
@@ -58,7 +59,8 @@ pub struct Pairs {
     pub(crate) shape: Shape,
     pub(crate) options: Options,
     pairs: Vec<Result<Pair, Shortfall>>,
-    vectors: Result<VectorSet, Shortfall>,
+    /// It remembers the diagrams that it has built.
+    vectors: Result<Mutex<VectorSet>, Shortfall>,
 }
 
 impl Decision {
@@ -68,7 +70,7 @@ impl Decision {
     /// use mcdc::{Criterion, Decision, Options};
     ///
     /// let decision: Decision = "a && (b || c)".parse()?;
-    /// let mut pairs = decision.pairs(&Options::new().criteria([Criterion::UniqueCause]).strict(true))?;
+    /// let pairs = decision.pairs(&Options::new().criteria([Criterion::UniqueCause]).strict(true))?;
     /// assert_eq!(pairs.count(0).unwrap().to_u64(), Some(3));
     ///
     /// let [high, low] = pairs.iter(1).unwrap().next().unwrap();
@@ -98,7 +100,7 @@ impl Decision {
                 ));
             }
         };
-        Ok(Pairs { vectors: VectorSet::new(&shape, &budget), shape, options: options.clone(), pairs })
+        Ok(Pairs { vectors: VectorSet::new(&shape, &budget).map(Mutex::new), shape, options: options.clone(), pairs })
     }
 }
 
@@ -114,39 +116,39 @@ impl Pairs {
     }
 
     /// How many pairs the condition has.
-    pub fn count(&mut self, condition: usize) -> Result<Count, Shortfall> {
+    pub fn count(&self, condition: usize) -> Result<Count, Shortfall> {
         let counted = self.with_pair(condition, VectorSet::count)?;
         Ok(Count(counted.unwrap_or_default()))
     }
 
     /// The condition's pairs, one at a time, with the condition true in the first vector of each.
-    pub fn iter(&mut self, condition: usize) -> Result<impl Iterator<Item = [Vector; 2]> + Send + use<>, Shortfall> {
+    pub fn iter(&self, condition: usize) -> Result<impl Iterator<Item = [Vector; 2]>, Shortfall> {
         let walk: Option<PairWalk> = self.with_pair(condition, VectorSet::pairs)?;
-        let shape = self.shape.clone();
-        Ok(walk.into_iter().flatten().map(move |pair| pair.map(|conditions| Vector::new(&shape, conditions))))
+        Ok(walk.into_iter().flatten().map(|pair| pair.map(|conditions| Vector::new(&self.shape, conditions))))
     }
 
     /// How many condition vectors some test attains.
     pub fn vector_count(&self) -> Result<Count, Shortfall> {
-        self.vectors.as_ref().map(|vectors| Count(vectors.len())).map_err(|shortfall| *shortfall)
+        Ok(Count(self.vector_set()?.len()))
     }
 
     /// Those vectors, one at a time: true before false before skipped, from the left.
     pub fn vectors(&self) -> Result<impl Iterator<Item = Vector>, Shortfall> {
-        let vectors = self.vectors.as_ref().map_err(|shortfall| *shortfall)?;
-        Ok(vectors.all().map(|[conditions, _]| Vector::new(&self.shape, conditions)))
+        Ok(self.vector_set()?.all().map(|[conditions, _]| Vector::new(&self.shape, conditions)))
     }
 
     fn with_pair<T>(
-        &mut self,
+        &self,
         condition: usize,
         ask: impl FnOnce(&mut VectorSet, &Pair) -> Result<T, Shortfall>,
     ) -> Result<Option<T>, Shortfall> {
         let Some(pair) = self.pairs.get(condition) else { return Ok(None) };
-        match (&mut self.vectors, pair) {
-            (Ok(vectors), Ok(pair)) => ask(vectors, pair).map(Some),
-            (&mut Err(shortfall), _) | (_, &Err(shortfall)) => Err(shortfall),
-        }
+        ask(&mut *self.vector_set()?, pair.as_ref().map_err(|shortfall| *shortfall)?).map(Some)
+    }
+
+    fn vector_set(&self) -> Result<MutexGuard<'_, VectorSet>, Shortfall> {
+        let vectors = self.vectors.as_ref().map_err(|shortfall| *shortfall)?;
+        Ok(vectors.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

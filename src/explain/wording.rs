@@ -20,10 +20,7 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape
         Need::Single(single) => format!("{subject} {}", single_predicate(proof, single, goal, shape)),
         Need::Pair(pair) => format!("{subject} {}", pair_predicate(proof, pair, shape)),
     };
-    let ranges = reason.ranges().iter().filter_map(|variable| {
-        let (low, high) = variable.range()?;
-        Some(format!("the range {}..={} of `{}`", variable.spell(low), variable.spell(high), variable.name()))
-    });
+    let ranges = reason.ranges().iter().filter_map(range);
     let givens: Vec<_> = ranges.chain(reason.assumptions().iter().map(|it| format!("the assumption `{it}`"))).collect();
     if !givens.is_empty() {
         text += &format!(", given {}", list(givens));
@@ -32,6 +29,11 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape
         text += &format!(". This rests on {}", list(reason.premises()));
     }
     text
+}
+
+pub(super) fn range(variable: &Variable) -> Option<String> {
+    let (low, high) = variable.range()?;
+    Some(format!("the range {}..={} of `{}`", variable.spell(low), variable.spell(high), variable.name()))
 }
 
 fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -> String {
