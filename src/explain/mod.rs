@@ -28,6 +28,7 @@ pub(crate) struct Refuted<'n> {
 }
 
 /// The facts that rule a need out.
+#[derive(Clone)]
 struct Proof {
     /// The need, or a weaker one that is impossible already.
     need: Need,
@@ -78,33 +79,27 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[Refuted<'_>], budget: &Budget) -
 
 fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Refuted<'_>) -> Result<Proof, Box<Reason>> {
     let has_macros = shape.data().variables.iter().any(|variable| variable.origin() == Origin::Macro);
-    let mut candidates = Vec::new();
-    if let Need::Pair(pair) = refuted.need {
-        candidates.extend([true, false].map(|side| Need::Single(pair.half(side))));
-    }
-    // Other values of the macros could couple conditions that the stand-ins do not, and so allow more pairs.
-    let may_couple = has_macros && refuted.couples;
-    match refuted.need {
-        Need::Pair(pair) if may_couple || refuted.doubt.is_some() => {
-            candidates.push(Need::Pair(Pair { condition: pair.condition, free: Free::All }));
+    // What must be impossible for the verdict to be safe. More conditions may be coupled than was proved, or than
+    // the macros' stand-ins couple, and that would allow more pairs.
+    let target = match refuted.need {
+        Need::Pair(pair) if refuted.doubt.is_some() || (has_macros && refuted.couples) => {
+            Some(Need::Pair(Pair { condition: pair.condition, free: Free::All }))
         }
-        _ if refuted.doubt.is_some() => {}
-        need => candidates.push(need.clone()),
-    }
-    let mut shortfall = refuted.doubt;
-    for candidate in candidates {
-        match provers.prove(candidate) {
-            Ok(Some(proof)) => return Ok(proof),
-            Ok(None) => {}
-            Err(ran_out) => shortfall = Some(ran_out),
+        need => refuted.doubt.is_none().then(|| need.clone()),
+    };
+    if let Some(whole @ Need::Pair(pair)) = &target {
+        let mut halves = [true, false].into_iter().map(|side| provers.prove(Need::Single(pair.half(side))));
+        if let Some(half) = halves.find_map(|proved| proved.ok().flatten()) {
+            return Ok(provers.for_whole(half, whole));
         }
     }
-    match shortfall {
-        _ if has_macros && refuted.doubt.is_none() => {
-            Err(Box::new(Reason::needs_macros(provers.blame_macros(refuted.need))))
-        }
+    let reason = match (target.map(|target| provers.prove(target)), refuted.doubt) {
+        (Some(Ok(Some(proof))), _) => return Ok(proof),
+        (_, Some(shortfall)) => Reason::ran_out(shortfall),
+        _ if has_macros => Reason::needs_macros(provers.blame_macros(refuted.need)),
         // The need has been refuted; only the search for a small reason ran out.
-        Some(_) if refuted.doubt.is_none() => Ok(provers.everything(refuted.need.clone())),
-        _ => Err(Box::new(Reason::ran_out(shortfall.unwrap_or(Shortfall::Replay)))),
-    }
+        (Some(Err(_)), None) => return Ok(provers.everything(refuted.need.clone())),
+        _ => Reason::ran_out(Shortfall::Replay),
+    };
+    Err(Box::new(reason))
 }

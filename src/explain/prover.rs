@@ -84,12 +84,27 @@ impl<'d> Provers<'d> {
     pub(super) fn prove(&mut self, need: Need) -> Search<Proof> {
         let mut proof = self.everything(need);
         let Some(facts) = self.first_refutation(&mut proof)? else { return Ok(None) };
-        (proof.facts, proof.minimal) = (facts, true);
+        proof.facts = facts;
+        self.minimise(&mut proof);
+        Ok(Some(proof))
+    }
+
+    /// A proof that one half of a pair is impossible reads best, but the pair itself may fail on fewer facts.
+    pub(super) fn for_whole(&mut self, half: Proof, pair: &Need) -> Proof {
+        let mut whole = Proof { need: pair.clone(), ..half.clone() };
+        self.minimise(&mut whole);
+        let is_shorter = whole.facts.len() + whole.restrictions.len() < half.facts.len() + half.restrictions.len();
+        if is_shorter { whole } else { Proof { minimal: whole.minimal, ..half } }
+    }
+
+    fn minimise(&mut self, proof: &mut Proof) {
+        proof.minimal = true;
         for fact in proof.facts.clone().into_iter().rev() {
             let without: Vec<Fact> = proof.facts.iter().copied().filter(|each| *each != fact).collect();
             if without.len() < proof.facts.len() {
                 match self.ask(&proof.restrictions, &proof.need, &without) {
-                    Ok(used) => proof.facts = used.unwrap_or(proof.facts),
+                    Ok(Some(used)) => proof.facts = used,
+ Ok(None) => {}
                     Err(_) => proof.minimal = false,
                 }
             }
@@ -99,7 +114,6 @@ impl<'d> Provers<'d> {
         let variables = self.variables(&proof.facts);
         proof.restrictions.retain(|(variable, _)| variables.contains(variable));
         proof.minimal &= self.lift(&mut proof.restrictions, &proof.need, &proof.facts);
-        Ok(Some(proof))
     }
 
     /// The proof that cites every fact.

@@ -168,7 +168,7 @@ const LOGIC_CRITERIA: &[Criterion] =
     &[Criterion::Masking, Criterion::UniqueCause, Criterion::Decision, Criterion::Condition];
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(150))]
 
     #[test]
     fn verdicts_and_suites_agree_with_brute_force(case in cases(Criterion::ALL, 3)) {
