@@ -1,0 +1,96 @@
+//! Working through many decisions on all cores, in order.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use rayon::prelude::*;
+
+use crate::failure::Failure;
+
+/// Results are held for this many items a thread: enough to keep all busy, and few enough to keep memory flat.
+const CHUNK: usize = 64;
+
+/// Workers get a main thread's usual stack, so that what works with one job works with many.
+const STACK: usize = 8 << 20;
+
+/// A run that is shorter than this shows no progress bar.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct Batch {
+    /// Work on this many decisions at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Batch {
+    /// Does `work` on each item, and hands the results to `consume` in the items' order.
+    pub fn run<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        work: impl Fn(&I) -> Result<T, Failure> + Sync,
+        mut consume: impl FnMut(T) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(items.len());
+        let progress = Progress::start(items.len());
+        let work = |item: &I| work(item).inspect(|_| progress.advance());
+        if jobs <= 1 {
+            return items.iter().try_for_each(|item| work(item).and_then(|done| progress.aside(|| consume(done))));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK).build();
+        let pool = pool.map_err(|error| Failure::new(format!("cannot start {jobs} threads: {error}")))?;
+        items.chunks(jobs * CHUNK).try_for_each(|chunk| {
+            let results: Vec<_> = pool.install(|| chunk.par_iter().with_max_len(1).map(work).collect());
+            progress.aside(|| results.into_iter().try_for_each(|result| consume(result?)))
+        })
+    }
+}
+
+/// A bar on a terminal's standard error, with the channel whose closing stops its timer.
+struct Progress(Option<(ProgressBar, mpsc::Sender<()>)>);
+
+impl Progress {
+    fn start(total: usize) -> Self {
+        if !io::stderr().is_terminal() {
+            return Self(None);
+        }
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} decisions, {elapsed}");
+        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let (running, stopped) = mpsc::channel();
+        let timed = bar.clone();
+        thread::spawn(move || {
+            while stopped.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                if timed.is_hidden() {
+                    timed.set_draw_target(ProgressDrawTarget::stderr());
+                }
+                timed.tick();
+            }
+        });
+        Self(Some((bar, running)))
+    }
+
+    fn advance(&self) {
+        self.0.iter().for_each(|(bar, _)| bar.inc(1));
+    }
+
+    /// Takes the bar off the screen while `print` runs.
+    fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.0 {
+            Some((bar, _)) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|(bar, _)| bar.finish_and_clear());
+    }
+}

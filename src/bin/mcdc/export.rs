@@ -1,0 +1,94 @@
+//! `mcdc export`.
+
+use std::io::Write;
+
+use clap::{Args, ValueEnum};
+use mcdc::{Decision, Format, Options, Report};
+
+use crate::Outcome;
+use crate::batch::Batch;
+use crate::failure::{self, Failure};
+use crate::flags::{Question, SuiteChoice};
+use crate::input::Input;
+use crate::output::{Destination, Output};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc export --to dot 'a && (b || c)' | dot -Tsvg > bdd.svg
+  mcdc export --to c -f brake.mcdc -o brake_test.c";
+
+/// Write the BDD for Graphviz, or the suite as test code
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Export {
+    /// What to write
+    #[arg(long, value_name = "LANGUAGE")]
+    to: Language,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    suite: SuiteChoice,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    /// Each decision's BDD, for Graphviz
+    Dot,
+    /// A C program that runs the suites
+    C,
+    /// Rust tests that run the suites
+    Rust,
+}
+
+impl Export {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let (source, decisions) = self.input.load(self.question.counting())?;
+        let options = self.suite.apply(self.question.options());
+        let report = |format| Report::new(format, &decisions, &options).source(&source);
+        let mut output = self.destination.open(self.input.files())?;
+        let outcome = match self.to {
+            Language::Dot => self.diagrams(&decisions, &options, &mut output),
+            Language::C => self.suites(&report(Format::C), &decisions, &options, &mut output),
+            Language::Rust => self.suites(&report(Format::Rust), &decisions, &options, &mut output),
+        }?;
+        output.commit()?;
+        Ok(outcome)
+    }
+
+    /// A diagram that outgrows its budget is left out, and the others stand.
+    fn diagrams(&self, decisions: &[Decision], options: &Options, output: &mut Output) -> Result<Outcome, Failure> {
+        let mut outcome = Outcome::Done;
+        let draw = |decision: &Decision| {
+            let dot = decision.diagram(options).map(|diagram| diagram.to_dot());
+            Ok(dot.map_err(|shortfall| format!("`{}` is not drawn: {shortfall}", decision.name())))
+        };
+        self.batch.run(decisions, draw, |dot| match dot {
+            Ok(dot) => Ok(output.write_all(dot.as_bytes())?),
+            Err(message) => {
+                failure::complain(&message, []);
+                outcome = Outcome::Unknown;
+                Ok(())
+            }
+        })?;
+        Ok(outcome)
+    }
+
+    fn suites(
+        &self,
+        report: &Report,
+        decisions: &[Decision],
+        options: &Options,
+        output: &mut Output,
+    ) -> Result<Outcome, Failure> {
+        let mut writer = report.writer(output);
+        let work = |decision: &Decision| Ok(report.analysis(&decision.analyze(options))?);
+        self.batch.run(decisions, work, |section| Ok(writer.push(&section)?))?;
+        Ok(Outcome::of(&writer.finish()?))
+    }
+}

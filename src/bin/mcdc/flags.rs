@@ -1,0 +1,94 @@
+//! The flags that say what to ask of each decision.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use mcdc::{Counting, Criterion, Options};
+
+/// Parses one of these names into its value.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or("not a possible value")
+    })
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Preset {
+    /// Unique-cause, as llvm-cov measures it
+    Llvm,
+    /// Masking, as gcov measures it
+    Gcc,
+}
+
+/// The criteria, the rules of evaluation and the budgets.
+#[derive(Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct Question {
+    /// What the tests must show; separate several by commas [default: masking]
+    #[arg(short, long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_parser = one_of(Criterion::ALL.iter().map(|criterion| (criterion.name(), *criterion))))]
+    criterion: Vec<Criterion>,
+    /// Use a compiler's criterion, and count conditions as it does
+    #[arg(long, value_name = "COMPILER", conflicts_with_all = ["criterion", "strict", "distinct"])]
+    preset: Option<Preset>,
+    /// Evaluate every condition, as the papers do
+    #[arg(long)]
+    strict: bool,
+    /// Count conditions that are written alike as one; implies --strict
+    #[arg(long)]
+    distinct: bool,
+    /// Multiply every budget of work and memory
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
+    effort: f64,
+    /// Give up a decision's searches after this long; results may then vary from run to run
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    timeout: Option<Duration>,
+}
+
+impl Question {
+    pub fn options(&self) -> Options {
+        let options = Options::new().strict(self.strict).distinct(self.distinct).effort(self.effort);
+        let options = match self.preset {
+            Some(Preset::Llvm) => options.criteria([Criterion::UniqueCause]),
+            Some(Preset::Gcc) => options.criteria([Criterion::Masking]),
+            None if self.criterion.is_empty() => options,
+            None => options.criteria(self.criterion.iter().copied()),
+        };
+        self.timeout.into_iter().fold(options, Options::timeout)
+    }
+
+    pub fn counting(&self) -> Counting {
+        if self.preset.is_some() { Counting::Compiler } else { Counting::Standard }
+    }
+}
+
+/// The flags of commands that build a suite.
+#[derive(Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct SuiteChoice {
+    /// Where no test reaches a boundary exactly, ask for the closest value on that side
+    #[arg(long)]
+    nearest: bool,
+    /// Draw one of the smallest suites at random; one seed always draws the same
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl SuiteChoice {
+    pub fn apply(&self, options: Options) -> Options {
+        self.seed.into_iter().fold(options.nearest(self.nearest), Options::seed)
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    // A limit of over a century is none, and a larger one would overflow the clock.
+    Ok(Duration::from_secs_f64(positive(text)?.min(u32::MAX.into())))
+}

@@ -1,0 +1,129 @@
+//! Where decisions come from, and how their text is read.
+
+use std::io::{self, Read};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use encoding_rs::{UTF_8, WINDOWS_1252};
+use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Semantics, Source, Syntax};
+
+use crate::failure::Failure;
+use crate::flags::one_of;
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct Input {
+    /// Decisions, such as 'a && (b || x > 3)'
+    #[arg(value_name = "EXPRESSION", required_unless_present = "files")]
+    expressions: Vec<String>,
+    /// Read declarations and decisions from a file; `-` is standard input
+    #[arg(short = 'f', long = "file", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Declare a variable, as in 'speed: u16 in 0..=400'
+    #[arg(long = "var", value_name = "DECLARATION")]
+    variables: Vec<String>,
+    /// Allow only tests in which this holds
+    #[arg(long = "assume", value_name = "EXPRESSION")]
+    assumptions: Vec<String>,
+    /// Give a constant its value
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
+    definitions: Vec<String>,
+    /// Substitute each `let` instead of making it one condition
+    #[arg(long)]
+    inline: bool,
+    /// The notation; in `algebra`, `A.B + !C` is a decision
+    #[arg(long, default_value = "c", value_parser = one_of([("c", Syntax::C), ("algebra", Syntax::Algebra)]))]
+    syntax: Syntax,
+    #[command(flatten)]
+    numbers: Numbers,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Numbers")]
+struct Numbers {
+    /// The rules of integer arithmetic: C's, mathematics', or Rust's two
+    #[arg(long, value_name = "RULES", default_value = "c", value_parser = one_of([
+        ("c", Arithmetic::C),
+        ("exact", Arithmetic::Exact),
+        ("checked", Arithmetic::Checked),
+        ("wrapping", Arithmetic::Wrapping),
+    ]))]
+    arithmetic: Arithmetic,
+    /// The widths of int, long and pointers
+    #[arg(long, value_name = "MODEL", default_value = "lp64", value_parser = one_of([
+        ("lp64", DataModel::Lp64),
+        ("ilp32", DataModel::Ilp32),
+        ("int16", DataModel::Int16),
+    ]))]
+    data_model: DataModel,
+    /// Whether plain char has a sign
+    #[arg(long = "char", value_name = "SIGN", default_value = "signed", action = clap::ArgAction::Set)]
+    #[arg(value_parser = one_of([("signed", true), ("unsigned", false)]))]
+    signed_char: bool,
+    /// Whether a float without a range may be NaN or infinite
+    #[arg(long, value_name = "VALUES", default_value = "finite")]
+    #[arg(value_parser = one_of([("finite", Floats::Finite), ("all", Floats::All)]))]
+    floats: Floats,
+}
+
+impl Input {
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The decisions are never freed: they are needed until the process ends.
+    pub fn load(&self, counting: Counting) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
+        let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
+        let semantics = Semantics::new()
+            .with_arithmetic(arithmetic)
+            .with_data_model(data_model)
+            .with_signed_char(signed_char)
+            .with_floats(floats);
+        let mut source = Source::new().semantics(semantics).syntax(self.syntax).inline(self.inline).counting(counting);
+        for path in &self.files {
+            let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
+            source = source.file(&*name, read_text(path, &name)?);
+        }
+        source = self.definitions.iter().fold(source, |source, text| source.define(text.as_str()));
+        source = self.variables.iter().fold(source, |source, text| source.var(text.as_str()));
+        source = self.assumptions.iter().fold(source, |source, text| source.assume(text.as_str()));
+        for text in &self.expressions {
+            refuse_file_name(text)?;
+            source = source.expression(text.as_str());
+        }
+        let decisions = source.parse()?;
+        Ok((source, ManuallyDrop::new(decisions)))
+    }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// `brake.mcdc` is a valid expression, a member of `brake`, but never the one that was meant.
+fn refuse_file_name(text: &str) -> Result<(), Failure> {
+    let path = Path::new(text);
+    if is_standard_stream(path) || path.extension().is_some_and(|it| it == "mcdc" || path.is_file()) {
+        let help = format!("write `-f {text}` to read the file, or `({text})` for the expression");
+        return Err(Failure::new(format!("`{text}` looks like a file, not an expression")).help(help));
+    }
+    Ok(())
+}
+
+fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    let read = if is_standard_stream(path) {
+        io::stdin().read_to_end(&mut bytes)
+    } else {
+        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+    };
+    read.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+    // A byte-order mark overrides the encoding that is named here.
+    let (text, ..) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
+    if text.contains('\0') {
+        let help = "save it as UTF-8, Windows-1252, or UTF-16 with a byte-order mark";
+        return Err(Failure::new(format!("{name} is not a text file: it has NUL bytes")).help(help));
+    }
+    Ok(text.into_owned())
+}

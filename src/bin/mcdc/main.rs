@@ -1,0 +1,93 @@
+//! The `mcdc` command.
+
+mod analyze;
+mod batch;
+mod export;
+mod failure;
+mod flags;
+mod input;
+mod output;
+mod pairs;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use mcdc::Totals;
+
+use crate::failure::Failure;
+
+const AFTER_HELP: &str = "\
+Example:
+  mcdc analyze 'p != NULL && (p->len > 3 || force)'
+
+Exit status:
+  0  done
+  1  a requested check failed
+  2  bad input or usage
+  3  some verdict is unknown";
+
+/// Exact MC/DC: independence pairs, infeasible obligations and smallest test suites.
+#[derive(Parser)]
+#[command(version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    color: clap::ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Analyze(analyze::Analyze),
+    Pairs(pairs::Pairs),
+    Export(export::Export),
+}
+
+/// How a command ended that had good input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done = 0,
+    CheckFailed = 1,
+    Unknown = 3,
+}
+
+impl Outcome {
+    fn of(totals: &Totals) -> Self {
+        if totals.unknown() > 0 { Self::Unknown } else { Self::Done }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(std::env::args_os().map(shield_expression));
+    match cli.color {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+    let result = match cli.command {
+        Command::Analyze(command) => command.run(),
+        Command::Pairs(command) => command.run(),
+        Command::Export(command) => command.run(),
+    };
+    match result {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.print();
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Puts a space before an argument such as `-offset > 3`, which would otherwise be read as `-o 'ffset > 3'`.
+fn shield_expression(argument: OsString) -> OsString {
+    let Some(text) = argument.to_str().filter(|text| text.starts_with('-') && !text.starts_with("--")) else {
+        return argument;
+    };
+    // In `-DN=1<<3`, a lone `=` comes before any operator.
+    let operator = text.find(['<', '>', '&', '|', '!', '=']).map(|at| &text[at..]);
+    let is_expression = operator.is_some_and(|rest| !rest.starts_with('=') || rest.starts_with("=="));
+    if is_expression { format!(" {text}").into() } else { argument }
+}

@@ -1,0 +1,143 @@
+//! Where results go.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use mcdc::{Decision, Format, Options, Report, Source};
+use tempfile::TempPath;
+
+use crate::failure::Failure;
+use crate::flags::one_of;
+use crate::input::is_standard_stream;
+
+const BUFFER: usize = 64 << 10;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Destination {
+    /// Write to this file, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+/// The flags of commands that print a report.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Presentation {
+    /// The report's format [default: by the output file's extension, else text]
+    #[arg(long, value_parser = one_of([
+        ("text", Format::Text),
+        ("json", Format::Json),
+        ("csv", Format::Csv),
+        ("markdown", Format::Markdown),
+        ("html", Format::Html),
+    ]))]
+    format: Option<Format>,
+    #[command(flatten)]
+    pub destination: Destination,
+}
+
+impl Presentation {
+    pub fn report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
+        let file = self.destination.file();
+        let extension = file.and_then(Path::extension).map(|it| it.to_string_lossy().to_lowercase());
+        let format = self.format.unwrap_or(match extension.as_deref() {
+            Some("json") => Format::Json,
+            Some("csv") => Format::Csv,
+            Some("md") => Format::Markdown,
+            Some("html" | "htm") => Format::Html,
+            _ => Format::Text,
+        });
+        let color = match file {
+            Some(_) => anstream::ColorChoice::global() == anstream::ColorChoice::Always,
+            None => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+        };
+        Report::new(format, decisions, options).source(source).color(color)
+    }
+}
+
+impl Destination {
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !is_standard_stream(path))
+    }
+
+    /// `inputs` are the files that must not be overwritten.
+    pub fn open(&self, inputs: &[PathBuf]) -> Result<Output, Failure> {
+        let Some(path) = self.file() else {
+            let stdout = io::stdout();
+            return Ok(if stdout.is_terminal() {
+                Output::new(0, anstream::stdout(), None)
+            } else {
+                Output::new(BUFFER, stdout, None)
+            });
+        };
+        // Replacing a symbolic link would leave the file that it names as it was.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+            return Err(Failure::new(format!("the output would overwrite the input {}", path.display())));
+        }
+        Output::create(target).map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))
+    }
+}
+
+/// A stream of results. A file appears only when it is committed.
+pub struct Output {
+    stream: BufWriter<Box<dyn Write>>,
+    rename: Option<(TempPath, PathBuf)>,
+    outlives_reader: bool,
+}
+
+impl Output {
+    fn new(buffer: usize, stream: impl Write + 'static, rename: Option<(TempPath, PathBuf)>) -> Self {
+        Self { stream: BufWriter::with_capacity(buffer, Box::new(stream)), rename, outlives_reader: false }
+    }
+
+    fn create(target: PathBuf) -> io::Result<Self> {
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|it| !it.is_file()) {
+            // A device or a pipe cannot be replaced.
+            return Ok(Self::new(BUFFER, File::create(&target)?, None));
+        }
+        let folder = target.parent().unwrap_or(Path::new("."));
+        let draft = tempfile::Builder::new().prefix(".mcdc").make_in(folder, |path| File::create_new(path))?;
+        let (file, draft) = draft.into_parts();
+        existing.map_or(Ok(()), |it| file.set_permissions(it.permissions()))?;
+        Ok(Self::new(BUFFER, file, Some((draft, target))))
+    }
+
+    /// Carries on after the pipe is closed, so that `| head` cannot make a check pass.
+    pub fn outlive_reader(self, outlives_reader: bool) -> Self {
+        Self { outlives_reader, ..self }
+    }
+
+    pub fn commit(mut self) -> Result<(), Failure> {
+        self.flush()?;
+        drop(self.stream);
+        let Some((draft, target)) = self.rename else { return Ok(()) };
+        draft.persist(&target).map_err(|it| Failure::new(format!("cannot write {}: {}", target.display(), it.error)))
+    }
+
+    fn forgive<T>(&mut self, result: io::Result<T>, success: T) -> io::Result<T> {
+        match result {
+            Err(error) if self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe => {
+                self.stream = BufWriter::new(Box::new(io::sink()));
+                Ok(success)
+            }
+            result => result,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let result = self.stream.write(bytes);
+        self.forgive(result, bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let result = self.stream.flush();
+        self.forgive(result, ())
+    }
+}

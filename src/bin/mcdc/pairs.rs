@@ -1,0 +1,53 @@
+//! `mcdc pairs`.
+
+use clap::Args;
+
+use crate::Outcome;
+use crate::batch::Batch;
+use crate::failure::Failure;
+use crate::flags::Question;
+use crate::input::Input;
+use crate::output::Presentation;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc pairs --criterion unique-cause 'a && (b || c)'
+  mcdc pairs --criterion unique-cause --strict --table '(A && B) || !C'";
+
+/// Count and list each condition's independence pairs
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Pairs {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    presentation: Presentation,
+    /// List up to this many pairs for each condition; all are counted
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    limit: usize,
+    /// Show the truth table with its pair table, if it has at most 256 rows
+    #[arg(long)]
+    table: bool,
+}
+
+impl Pairs {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let (source, decisions) = self.input.load(self.question.counting())?;
+        let options = self.question.options();
+        let report = self.presentation.report(&source, &decisions, &options).limit(self.limit).truth_table(self.table);
+        let mut output = self.presentation.destination.open(self.input.files())?;
+        let mut writer = report.writer(&mut output);
+        self.batch.run(
+            &decisions,
+            |decision| Ok(report.pairs(&mut decision.pairs(&options)?)?),
+            |section| Ok(writer.push(&section)?),
+        )?;
+        let totals = writer.finish()?;
+        output.commit()?;
+        Ok(Outcome::of(&totals))
+    }
+}

@@ -1,0 +1,161 @@
+//! A suite as a table-driven test in C or Rust.
+
+mod c;
+mod dialect;
+mod expression;
+mod names;
+mod rust;
+
+use hashbrown::HashMap;
+
+pub(super) use dialect::Language;
+
+use self::dialect::{Dialect, Scalar};
+use self::names::Names;
+use super::document::harmless;
+use super::settings::Settings;
+use super::spelling::Speller;
+use crate::analysis::{Analysis, Status, Test};
+use crate::error::Error;
+use crate::ir::{Decision, Origin};
+
+/// One file of tests.
+#[derive(Debug)]
+pub(super) struct Program {
+    language: Language,
+    /// Each decision with its identifier, in the order of the file.
+    decisions: Vec<(Decision, String)>,
+    /// Names need not be unique, so a decision is found by its address.
+    places: HashMap<usize, usize>,
+}
+
+/// One decision's test, with every part spelt in the target language.
+struct Unit<'a> {
+    name: &'a str,
+    /// What a reader should know, already safe in a line comment.
+    comments: Vec<String>,
+    inputs: Vec<Binding>,
+    /// Each macro with its stand-in.
+    constants: Vec<(Binding, String)>,
+    expression: String,
+    cases: Vec<Case>,
+}
+
+struct Binding {
+    name: String,
+    ty: &'static str,
+    is_used: bool,
+}
+
+struct Case {
+    inputs: Vec<String>,
+    expected: bool,
+    /// The test's number, and the values that read better in another way.
+    comment: String,
+}
+
+impl Program {
+    pub(super) fn new(language: Language, decisions: &[Decision]) -> Self {
+        let mut names = Names::new(language);
+        Self {
+            language,
+            decisions: decisions.iter().map(|decision| (decision.clone(), names.claim(decision.name()))).collect(),
+            places: decisions.iter().map(address).zip(0..).collect(),
+        }
+    }
+
+    pub(super) fn header(&self, settings: &Settings) -> String {
+        let rest = match self.language {
+            Language::C => c::HEADER,
+            Language::Rust => rust::HEADER,
+        };
+        format!("// Made by {}.\n{rest}", comment(&settings.to_string()))
+    }
+
+    pub(super) fn footer(&self) -> String {
+        match self.language {
+            Language::C => c::main(self.decisions.iter().map(|(_, name)| name.as_str())),
+            Language::Rust => String::new(),
+        }
+    }
+
+    pub(super) fn section(&self, analysis: &Analysis) -> Result<String, Error> {
+        let decision = analysis.decision();
+        let place = self.places.get(&address(decision)).ok_or_else(|| super::foreign(decision))?;
+        let dialect = Dialect::new(self.language, decision.semantics().data_model());
+        let mut taken = Names::new(self.language);
+        let names: Vec<String> = decision.variables().iter().map(|variable| taken.claim(variable.name())).collect();
+        let (expression, used) = expression::translate(decision, dialect, &names).map_err(|obstacle| {
+            Error::usage(format!("`{}` cannot be written in {}: {obstacle}", decision.name(), self.language.name()))
+        })?;
+
+        let speller = Speller::new(decision);
+        let cases = analysis.tests().iter().zip(1..).map(|(test, number)| case(test, number, dialect, &speller));
+        let mut unit = Unit {
+            name: &self.decisions[*place].1,
+            comments: comments(analysis, &names),
+            inputs: Vec::new(),
+            constants: Vec::new(),
+            expression,
+            cases: cases.collect(),
+        };
+        for ((variable, name), is_used) in decision.variables().iter().zip(names).zip(used) {
+            let scalar = Scalar::of(variable.0.sort);
+            let binding = Binding { name, ty: dialect.type_name(scalar), is_used };
+            match variable.0.stand_in {
+                None => unit.inputs.push(binding),
+                Some(value) if is_used => unit.constants.push((binding, dialect.literal(value, scalar, false).text)),
+                Some(_) => {}
+            }
+        }
+        Ok(match self.language {
+            Language::C => c::unit(&unit),
+            Language::Rust => rust::unit(&unit),
+        })
+    }
+}
+
+fn address(decision: &Decision) -> usize {
+    std::sync::Arc::as_ptr(&decision.0).addr()
+}
+
+fn case(test: &Test, number: usize, dialect: Dialect, speller: &Speller<'_>) -> Case {
+    let (mut inputs, mut remarks) = (Vec::new(), Vec::new());
+    for (index, variable) in test.decision.variables().iter().enumerate().filter(|it| it.1.origin() != Origin::Macro) {
+        let value = test.inputs[index];
+        inputs.push(dialect.literal(value, Scalar::of(variable.0.sort), false).text);
+        let spelling = speller.spell(index, value);
+        if test.read[index] && spelling != variable.spell(variable.0.value_of(value)) {
+            remarks.push(format!("{} = {spelling}", variable.name()));
+        } else if let Some(variant) = variable.variant(variable.0.value_of(value)) {
+            remarks.push(format!("{} = {variant}", variable.name()));
+        }
+    }
+    let remarks = if remarks.is_empty() { String::new() } else { format!(": {}", remarks.join(", ")) };
+    Case { inputs, expected: test.outcome(), comment: comment(&format!("test {number}{remarks}")) }
+}
+
+fn comments(analysis: &Analysis, names: &[String]) -> Vec<String> {
+    let decision = analysis.decision();
+    let mut lines = vec![format!("{}: {}", decision.name(), decision.text())];
+    lines.extend(decision.location().map(|(file, line)| format!("From {file}:{line}.")));
+    lines.extend(decision.assumptions().map(|text| format!("Assumes `{text}`.")));
+    for (variable, name) in decision.variables().iter().zip(names) {
+        let own = variable.name();
+        lines.extend((own != name).then(|| format!("`{name}` is `{own}`.")));
+        if variable.origin() == Origin::Macro {
+            lines.push(format!("`{own}` has a stand-in value; for tests of the real one, give it to mcdc with -D."));
+        }
+    }
+    for obligation in analysis.obligations() {
+        let verdict = if obligation.status() == Status::Unknown { "Unknown" } else { "Infeasible" };
+        lines.extend(obligation.reason().map(|reason| format!("{verdict}: {reason}.")));
+    }
+    lines.iter().map(|line| comment(line)).collect()
+}
+
+/// In C, a line comment that ends in a backslash, or in the trigraph for one, would swallow the next line.
+fn comment(text: &str) -> String {
+    let text = harmless(text);
+    if text.trim_end().ends_with(['\\', '/']) { format!("{text}.") } else { text.into_owned() }
+}

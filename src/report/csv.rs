@@ -1,0 +1,92 @@
+//! The CSV report: one row for each test, or for each pair.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+
+use super::document::harmless;
+use super::listing::Listing;
+use super::sheet::truth;
+use crate::analysis::{Condition, Test, Vector};
+use crate::error::Error;
+use crate::ir::{Decision, Origin};
+
+/// The inputs of all the decisions, by first use.
+#[derive(Debug)]
+pub(super) struct Columns {
+    names: Vec<String>,
+    places: HashMap<String, usize>,
+}
+
+impl Columns {
+    pub(super) fn new(decisions: &[Decision]) -> Self {
+        let mut columns = Self { names: Vec::new(), places: HashMap::new() };
+        for variable in decisions.iter().flat_map(Decision::variables) {
+            if variable.origin() != Origin::Macro && !columns.places.contains_key(variable.name()) {
+                columns.places.insert(variable.name().to_owned(), columns.names.len());
+                columns.names.push(variable.name().to_owned());
+            }
+        }
+        columns
+    }
+
+    pub(super) fn header(&self) -> Vec<u8> {
+        let inputs = self.names.iter().map(String::as_str);
+        rows([["decision", "test"].into_iter().chain(inputs).chain(["expected"])])
+    }
+
+    /// Unread inputs have their values too. The cells of other decisions' inputs are empty.
+    pub(super) fn tests(&self, decision: &Decision, tests: &[Test]) -> Result<Vec<u8>, Error> {
+        let mut table = Vec::with_capacity(tests.len());
+        for (test, number) in tests.iter().zip(1_usize..) {
+            let mut inputs = vec![String::new(); self.names.len()];
+            for (variable, value) in test.inputs() {
+                let place = self.places.get(variable.name()).ok_or_else(|| super::foreign(decision))?;
+                inputs[*place] = variable.spell(value);
+            }
+            let start = [decision.name().to_owned(), number.to_string()];
+            table.extend(rows([start.into_iter().chain(inputs).chain([test.outcome().to_string()])]));
+        }
+        Ok(table)
+    }
+}
+
+pub(super) fn pairs_header() -> Vec<u8> {
+    let start = ["decision", "condition", "text", "status", "pairs"];
+    rows([start.into_iter().chain(["true_vector", "true_outcome", "false_vector", "false_outcome"])])
+}
+
+/// A condition with no pair to list still gets a row, for its count.
+pub(super) fn pairs(listing: &Listing<'_>) -> Vec<u8> {
+    let cells = |it: &Vector| [it.conditions().iter().copied().map(truth).collect(), it.outcome().to_string()];
+    rows(Condition::all(listing.shape).zip(&listing.conditions).flat_map(|(condition, pairs)| {
+        let start = [
+            listing.shape.decision.name().to_owned(),
+            condition.id().to_string(),
+            condition.text().to_owned(),
+            pairs.status().to_string(),
+            pairs.count.as_ref().map(ToString::to_string).unwrap_or_default(),
+        ];
+        (0..pairs.first.len().max(1)).map(move |place| {
+            let ends = pairs.first.get(place).map(|pair| pair.each_ref().map(cells)).unwrap_or_default();
+            start.clone().into_iter().chain(ends.into_iter().flatten())
+        })
+    }))
+}
+
+fn rows(rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<u8> {
+    const INFALLIBLE: &str = "rows are of one length, and a vector takes any write";
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new());
+    for row in rows {
+        row.into_iter().for_each(|cell| writer.write_field(defused(cell.as_ref()).as_bytes()).expect(INFALLIBLE));
+        writer.write_record(None::<&[u8]>).expect(INFALLIBLE);
+    }
+    writer.into_inner().expect(INFALLIBLE)
+}
+
+/// Puts an apostrophe before what a spreadsheet would run as a formula.
+fn defused(cell: &str) -> Cow<'_, str> {
+    let cell = harmless(cell);
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && !cell.parse().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{cell}").into() } else { cell }
+}

@@ -1,0 +1,61 @@
+//! Draws documents as one HTML page. The templates escape everything that they are given.
+
+use askama::Template;
+
+use super::document::{Block, Column, Document, Figure, Table, Tone, harmless, prose_and_code};
+use super::settings::Settings;
+use super::svg::Drawing;
+use crate::analysis::Status;
+
+pub(super) const HEADER: &str = include_str!("header.html");
+
+const INFALLIBLE: &str = "a string takes any write";
+
+#[derive(Template)]
+#[template(path = "section.html", whitespace = "suppress")]
+struct SectionPage<'a> {
+    document: &'a Document,
+    drawing: Result<Drawing, String>,
+}
+
+#[derive(Template)]
+#[template(path = "footer.html", whitespace = "suppress")]
+struct FooterPage<'a> {
+    figures: &'a [Figure],
+    settings: String,
+}
+
+pub(super) fn section(document: &Document, drawing: Result<Drawing, String>) -> String {
+    SectionPage { document, drawing }.render().expect(INFALLIBLE) + "\n"
+}
+
+pub(super) fn footer(figures: &[Figure], settings: &Settings) -> String {
+    FooterPage { figures, settings: settings.to_string() }.render().expect(INFALLIBLE) + "\n"
+}
+
+impl Tone {
+    fn class(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Strong => "strong",
+            Self::Faint => "faint",
+            Self::Verdict(status) => Status::name(status),
+            Self::Warning => "warning",
+        }
+    }
+}
+
+impl Table {
+    fn has_headings(&self) -> bool {
+        self.columns.iter().any(|column| !column.heading.is_empty())
+    }
+
+    /// Each column with its classes: whether it starts a group, and whether it is aligned to the right.
+    fn classed(&self) -> impl Iterator<Item = (&Column, &'static str)> {
+        self.columns.iter().enumerate().map(|(index, column)| {
+            let starts_group = index > 0 && self.columns[index - 1].group != column.group;
+            let classes = [["", " number"], [" ruled", " ruled number"]];
+            (column, classes[usize::from(starts_group)][usize::from(column.is_numeric)])
+        })
+    }
+}

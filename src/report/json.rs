@@ -1,0 +1,84 @@
+//! The JSON report: one object, with each decision on a line of its own.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::Totals;
+use super::listing::Listing;
+use super::settings::Settings;
+use crate::analysis::{Condition, Status, Vector};
+use crate::serialize::{List, describe};
+use crate::symbolic::Shortfall;
+
+/// Room for a typical decision, so that the buffer seldom grows.
+const TYPICAL: usize = 2048;
+
+pub(super) fn header(settings: &Settings) -> Vec<u8> {
+    let start = concat!(r#"{"schema":1,"version":""#, env!("CARGO_PKG_VERSION"), r#"","options":"#);
+    [start.as_bytes(), &to_bytes(settings), b",\"decisions\":[\n"].concat()
+}
+
+pub(super) fn footer(totals: &Totals) -> Vec<u8> {
+    [&b"\n],\"totals\":"[..], &to_bytes(totals), b"}\n"].concat()
+}
+
+pub(super) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(TYPICAL);
+    serde_json::to_writer(&mut bytes, value).expect("every key is a string, and a vector takes any write");
+    bytes
+}
+
+#[derive(Serialize)]
+struct Counted<'a> {
+    id: usize,
+    text: &'a str,
+    status: Status,
+    pairs: Option<&'a crate::analysis::Count>,
+    first: &'a [[Vector; 2]],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    because: Option<Doubt>,
+}
+
+#[derive(Serialize)]
+struct Doubt {
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ran_out: Option<Shortfall>,
+}
+
+#[derive(Serialize)]
+struct TableRow<'a> {
+    conditions: &'a [Option<bool>],
+    outcome: bool,
+    partners: &'a [Vec<usize>],
+}
+
+impl Serialize for Listing<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let conditions = || {
+            Condition::all(self.shape).zip(&self.conditions).map(|(condition, pairs)| Counted {
+                id: condition.id(),
+                text: condition.text(),
+                status: pairs.status(),
+                pairs: pairs.count.as_ref().ok(),
+                first: &pairs.first,
+                because: pairs.doubt().map(|text| Doubt { text, ran_out: pairs.count.as_ref().err().copied() }),
+            })
+        };
+        let mut map = serializer.serialize_map(None)?;
+        describe(&self.shape.decision, &mut map)?;
+        map.serialize_entry("conditions", &List(conditions))?;
+        map.serialize_entry("vectors", &self.vectors.as_ref().ok())?;
+        if let Some(table) = &self.table {
+            let rows = || {
+                table.iter().map(|row| TableRow {
+                    conditions: row.vector.conditions(),
+                    outcome: row.vector.outcome(),
+                    partners: &row.partners,
+                })
+            };
+            map.serialize_entry("table", &List(rows))?;
+        }
+        map.end()
+    }
+}

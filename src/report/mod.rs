@@ -1,0 +1,282 @@
+//! Results in the forms that people and programs read.
+//!
+//! JSON, CSV and test code are written straight from results. For text, Markdown and HTML, `sheet` first lays a result
+//! out as a `document`, so those three say the same thing and each has only to draw it.
+
+mod code;
+mod csv;
+mod document;
+mod dot;
+mod html;
+mod json;
+mod labels;
+mod listing;
+mod markdown;
+mod settings;
+mod sheet;
+mod spelling;
+mod svg;
+mod text;
+mod totals;
+
+use std::io::{self, Write};
+
+pub use totals::Totals;
+
+use self::document::Document;
+use self::listing::Listing;
+use self::settings::Settings;
+use crate::analysis::{Analysis, Options, Pairs};
+use crate::error::Error;
+use crate::ir::{Decision, Shape};
+use crate::source::Source;
+
+/// The form of a [`Report`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Aligned text for a terminal.
+    Text,
+    /// One object that holds everything.
+    Json,
+    /// One row for each test, or for each pair.
+    Csv,
+    /// GitHub-flavoured Markdown.
+    Markdown,
+    /// One page that needs no other file.
+    Html,
+    /// A C program that runs the suites.
+    C,
+    /// Rust tests that run the suites.
+    Rust,
+}
+
+/// Renders results. Sections can be made on any thread, and a [`ReportWriter`] then puts them in order.
+///
+/// ```
+/// use mcdc::{Format, Options, Report, Source};
+///
+/// let decisions = Source::new().expression("x > 10 && ready").parse()?;
+/// let options = Options::new();
+/// let report = Report::new(Format::Csv, &decisions, &options);
+///
+/// let mut bytes = Vec::new();
+/// let mut writer = report.writer(&mut bytes);
+/// for decision in &decisions {
+///     writer.push(&report.analysis(&decision.analyze(&options))?)?;
+/// }
+/// assert_eq!(writer.finish()?.feasible(), 4);
+/// assert!(bytes.starts_with(b"decision,test,x,ready,expected\n"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Report {
+    target: Target,
+    settings: Settings,
+    limit: usize,
+    truth_table: bool,
+}
+
+/// A format, with what it must know of all the decisions before it writes the first.
+#[derive(Debug)]
+enum Target {
+    Json,
+    Csv(csv::Columns),
+    Code(code::Program),
+    Page(Page),
+}
+
+/// A format that draws a document.
+#[derive(Clone, Copy, Debug)]
+enum Page {
+    Text { color: bool },
+    Markdown,
+    Html,
+}
+
+/// What a report is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Subject {
+    Suites,
+    Pairs,
+}
+
+/// One decision's part of a [`Report`].
+#[derive(Clone, Debug)]
+pub struct Section {
+    subject: Subject,
+    bytes: Vec<u8>,
+    totals: Totals,
+}
+
+impl Report {
+    /// A report on these decisions, which records that they were analysed with these options.
+    pub fn new(format: Format, decisions: &[Decision], options: &Options) -> Self {
+        let target = match format {
+            Format::Text => Target::Page(Page::Text { color: false }),
+            Format::Markdown => Target::Page(Page::Markdown),
+            Format::Html => Target::Page(Page::Html),
+            Format::Json => Target::Json,
+            Format::Csv => Target::Csv(csv::Columns::new(decisions)),
+            Format::C => Target::Code(code::Program::new(code::Language::C, decisions)),
+            Format::Rust => Target::Code(code::Program::new(code::Language::Rust, decisions)),
+        };
+        let semantics = decisions.first().map(Decision::semantics).unwrap_or_default();
+        Self { target, settings: Settings::new(options, semantics), limit: 5, truth_table: false }
+    }
+
+    /// Also records how the decisions' text was read.
+    #[must_use]
+    pub fn source(self, source: &Source) -> Self {
+        Self { settings: self.settings.with_source(source), ..self }
+    }
+
+    /// Colours a text report with ANSI escapes.
+    #[must_use]
+    pub fn color(self, color: bool) -> Self {
+        match self.target {
+            Target::Page(Page::Text { .. }) => Self { target: Target::Page(Page::Text { color }), ..self },
+            _ => self,
+        }
+    }
+
+    /// Lists up to this many pairs for each condition. The default is 5.
+    #[must_use]
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Shows pairs in a truth table, where that has at most 256 rows. CSV has no place for it.
+    #[must_use]
+    pub fn truth_table(self, truth_table: bool) -> Self {
+        Self { truth_table, ..self }
+    }
+
+    /// The section on one decision's obligations and suite.
+    ///
+    /// # Errors
+    ///
+    /// The format is a language that cannot express the decision, or it is CSV or code and the decision is not one of
+    /// those that the report was made for.
+    pub fn analysis(&self, analysis: &Analysis) -> Result<Section, Error> {
+        let bytes = match &self.target {
+            Target::Json => json::to_bytes(analysis),
+            Target::Csv(columns) => columns.tests(analysis.decision(), analysis.tests())?,
+            Target::Code(program) => program.section(analysis)?.into(),
+            Target::Page(page) => page.section(&sheet::analysis(analysis), &analysis.shape, &analysis.options),
+        };
+        Ok(Section { subject: Subject::Suites, bytes, totals: Totals::of_analysis(analysis) })
+    }
+
+    /// The section on one decision's pairs.
+    ///
+    /// # Errors
+    ///
+    /// The format is a programming language.
+    pub fn pairs(&self, pairs: &mut Pairs) -> Result<Section, Error> {
+        let options = pairs.options.clone();
+        let listing = Listing::new(pairs, self.limit, self.truth_table);
+        let bytes = match &self.target {
+            Target::Json => json::to_bytes(&listing),
+            Target::Csv(_) => csv::pairs(&listing),
+            Target::Code(_) => return Err(Error::usage("pairs have no inputs, so they cannot be written as test code")),
+            Target::Page(page) => page.section(&sheet::pairs(&listing, self.truth_table), listing.shape, &options),
+        };
+        Ok(Section { subject: Subject::Pairs, bytes, totals: Totals::of_listing(&listing) })
+    }
+
+    /// Starts the report. Each section is written as it is pushed, so give it a buffered stream.
+    pub fn writer<W: Write>(&self, out: W) -> ReportWriter<'_, W> {
+        ReportWriter { report: self, out, subject: None, totals: Totals::default() }
+    }
+
+    fn header(&self, subject: Subject) -> Vec<u8> {
+        match (&self.target, subject) {
+            (Target::Json, _) => json::header(&self.settings),
+            (Target::Csv(columns), Subject::Suites) => columns.header(),
+            (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
+            (Target::Code(program), _) => program.header(&self.settings).into(),
+            (Target::Page(Page::Text { .. }), _) => Vec::new(),
+            (Target::Page(Page::Markdown), _) => markdown::HEADER.into(),
+            (Target::Page(Page::Html), _) => html::HEADER.into(),
+        }
+    }
+
+    fn footer(&self, subject: Subject, totals: &Totals) -> Vec<u8> {
+        match &self.target {
+            Target::Json => json::footer(totals),
+            Target::Csv(_) => Vec::new(),
+            Target::Code(program) => program.footer().into(),
+            Target::Page(page) => page.footer(&sheet::summary(subject, totals), totals, &self.settings).into(),
+        }
+    }
+}
+
+impl Page {
+    fn section(self, document: &Document, shape: &Shape, options: &Options) -> Vec<u8> {
+        match self {
+            Self::Text { color } => text::section(document, color),
+            Self::Markdown => markdown::section(document),
+            Self::Html => html::section(document, svg::drawing(shape, options)),
+        }
+        .into()
+    }
+
+    fn footer(self, summary: &[document::Figure], totals: &Totals, settings: &Settings) -> String {
+        match self {
+            // A lone decision's section ends with its own figures.
+            Self::Text { color } => text::footer(if totals.decisions == 1 { &[] } else { summary }, settings, color),
+            Self::Markdown => markdown::footer(summary, settings),
+            Self::Html => html::footer(summary, settings),
+        }
+    }
+}
+
+/// Frames a report's sections with its header and its totals.
+#[derive(Debug)]
+#[must_use = "a report is incomplete until `finish` is called"]
+pub struct ReportWriter<'a, W> {
+    report: &'a Report,
+    out: W,
+    subject: Option<Subject>,
+    totals: Totals,
+}
+
+impl<W: Write> ReportWriter<'_, W> {
+    /// Writes the next section.
+    ///
+    /// # Errors
+    ///
+    /// The stream fails, or sections on suites and on pairs are mixed.
+    pub fn push(&mut self, section: &Section) -> io::Result<()> {
+        match self.subject {
+            None => self.out.write_all(&self.report.header(section.subject))?,
+            Some(subject) if subject != section.subject => {
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, "one report cannot hold both suites and pairs"));
+            }
+            Some(_) if matches!(self.report.target, Target::Json) => self.out.write_all(b",\n")?,
+            Some(_) => {}
+        }
+        self.subject = Some(section.subject);
+        self.totals.add(&section.totals);
+        self.out.write_all(&section.bytes)
+    }
+
+    /// Ends the report, and flushes the stream.
+    ///
+    /// # Errors
+    ///
+    /// The stream fails.
+    pub fn finish(mut self) -> io::Result<Totals> {
+        if self.subject.is_none() {
+            self.out.write_all(&self.report.header(Subject::Suites))?;
+        }
+        self.out.write_all(&self.report.footer(self.subject.unwrap_or(Subject::Suites), &self.totals))?;
+        self.out.flush()?;
+        Ok(self.totals)
+    }
+}
+
+fn foreign(decision: &Decision) -> Error {
+    Error::usage(format!("`{}` is not one of the decisions that this report was made for", decision.name()))
+}

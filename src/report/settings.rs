@@ -1,0 +1,110 @@
+//! The options that a report records, so that it can be made again.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::analysis::Options;
+use crate::criteria::Criterion;
+use crate::ir::{Arithmetic, DataModel, Floats, Semantics};
+use crate::source::Source;
+use crate::syntax::{Counting, Syntax};
+
+#[derive(Debug, Serialize)]
+pub(super) struct Settings {
+    criteria: Vec<Criterion>,
+    strict: bool,
+    distinct: bool,
+    nearest: bool,
+    effort: f64,
+    timeout: Option<f64>,
+    seed: Option<u64>,
+    alternatives: usize,
+    arithmetic: &'static str,
+    data_model: &'static str,
+    char: &'static str,
+    floats: &'static str,
+    #[serde(flatten)]
+    reading: Option<Reading>,
+}
+
+#[derive(Debug, Serialize)]
+struct Reading {
+    syntax: &'static str,
+    inline: bool,
+    counting: &'static str,
+    defines: Vec<String>,
+}
+
+impl Settings {
+    pub(super) fn new(options: &Options, semantics: Semantics) -> Self {
+        Self {
+            criteria: options.criteria.to_vec(),
+            strict: options.strict || options.distinct,
+            distinct: options.distinct,
+            nearest: options.nearest,
+            effort: options.effort.min(f64::MAX),
+            timeout: options.timeout.map(|timeout| timeout.as_secs_f64()),
+            seed: options.choice.seed,
+            alternatives: options.choice.alternatives,
+            arithmetic: match semantics.arithmetic() {
+                Arithmetic::C => "c",
+                Arithmetic::Exact => "exact",
+                Arithmetic::Checked => "checked",
+                Arithmetic::Wrapping => "wrapping",
+            },
+            data_model: match semantics.data_model() {
+                DataModel::Lp64 => "lp64",
+                DataModel::Ilp32 => "ilp32",
+                DataModel::Int16 => "int16",
+            },
+            char: if semantics.signed_char() { "signed" } else { "unsigned" },
+            floats: match semantics.floats() {
+                Floats::Finite => "finite",
+                Floats::All => "all",
+            },
+            reading: None,
+        }
+    }
+
+    pub(super) fn with_source(self, source: &Source) -> Self {
+        let reading = Reading {
+            syntax: match source.syntax {
+                Syntax::C => "c",
+                Syntax::Algebra => "algebra",
+            },
+            inline: source.inline,
+            counting: match source.counting {
+                Counting::Standard => "standard",
+                Counting::Compiler => "compiler",
+            },
+            defines: source.definitions().map(str::to_owned).collect(),
+        };
+        Self { reading: Some(reading), ..self }
+    }
+}
+
+/// One line: the version, the criteria, the rules for numbers, and whatever else is not the default.
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let criteria: Vec<_> = self.criteria.iter().map(|criterion| criterion.name()).collect();
+        let evaluation = if self.strict { "strict" } else { "short-circuit" };
+        write!(f, "mcdc {}: {}; {evaluation}", env!("CARGO_PKG_VERSION"), criteria.join(", "))?;
+        let Self { arithmetic, data_model, char, floats, .. } = self;
+        write!(f, "; {arithmetic} arithmetic, {data_model}, {char} char, {floats} floats")?;
+        let mut extras = vec![
+            self.distinct.then(|| "distinct".to_owned()),
+            self.nearest.then(|| "nearest".to_owned()),
+            (self.effort != 1.0).then(|| format!("effort {:?}", self.effort)),
+            self.timeout.map(|seconds| format!("timeout {seconds} s")),
+            self.seed.map(|seed| format!("seed {seed}")),
+        ];
+        if let Some(Reading { syntax, inline, counting, defines }) = &self.reading {
+            extras.push((*syntax != "c").then(|| format!("{syntax} syntax")));
+            extras.push(inline.then(|| "inline".to_owned()));
+            extras.push((*counting != "standard").then(|| format!("{counting} counting")));
+            extras.extend(defines.iter().map(|define| Some(define.clone())));
+        }
+        extras.into_iter().flatten().try_for_each(|extra| write!(f, "; {extra}"))
+    }
+}

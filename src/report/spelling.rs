@@ -1,0 +1,181 @@
+//! Values as a C programmer would write them: `'0'`, `NULL`, `0x80`, `LIMIT + 1`, `READY | ERROR`.
+//!
+//! Every spelling but `non-null` has the test's exact value when each macro has its stand-in.
+
+use crate::ir::{ArithOp, Decision, DecisionData, Notation, Number, Op, Origin, Sort, TermId, Type, Value, VarId};
+
+/// A value is shown relative to a macro that it is not directly compared with only if it is this close.
+const NEARBY: u128 = 4;
+
+pub(super) struct Speller<'a> {
+    data: &'a DecisionData,
+    company: Vec<Company>,
+}
+
+/// What one variable meets in the conditions and assumptions.
+#[derive(Clone, Default)]
+struct Company {
+    /// Macros that it is compared with.
+    bounds: Vec<VarId>,
+    /// Macros that select its bits.
+    masks: Vec<VarId>,
+    /// Macros that stand in a comparison with it in any way.
+    neighbours: Vec<VarId>,
+    literals: Vec<i128>,
+    /// It is compared with something other than zero, so for a pointer the address matters.
+    has_address: bool,
+}
+
+impl<'a> Speller<'a> {
+    pub(super) fn new(decision: &'a Decision) -> Self {
+        let data = &*decision.0;
+        let mut speller = Self { data, company: vec![Company::default(); data.variables.len()] };
+        if data.variables.iter().any(|it| it.origin() == Origin::Macro || *it.ty() == Type::Pointer) {
+            data.terms.ids().for_each(|id| speller.observe(id));
+        }
+        speller
+    }
+
+    fn observe(&mut self, id: TermId) {
+        let terms = &self.data.terms;
+        match terms[id].op {
+            Op::Truth(operand) => self.bare(operand).into_iter().for_each(|it| self.company[it.index()].literals.push(0)),
+            Op::Arith(ArithOp::BitAnd, _, left, right) => {
+                for (own, other) in [(left, right), (right, left)] {
+                    let (Some(variable), masks) = (self.bare(own), self.macros(other)) else { continue };
+                    self.company[variable.index()].masks.extend(masks);
+                }
+            }
+            Op::Compare(_, left, right) => {
+                let macros = self.macros(id);
+                for (own, other) in [(left, right), (right, left)] {
+                    for variable in terms.variables([own]) {
+                        let company = &mut self.company[variable.index()];
+                        company.neighbours.extend(&macros);
+                        company.has_address |= terms[other].constant != Some(Number::Int(0));
+                    }
+                    let (Some(variable), partner) = (self.bare(own), self.bare(other)) else { continue };
+                    let company = &mut self.company[variable.index()];
+                    company.bounds.extend(partner.filter(|it| macros.contains(it)));
+                    if let Some(Number::Int(literal)) = terms[other].constant {
+                        company.literals.push(literal);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The variable, if the term is one apart from conversions and pointer checks.
+    fn bare(&self, mut id: TermId) -> Option<VarId> {
+        while let Op::Convert(_, inner) | Op::Guarded(_, inner) = self.data.terms[id].op {
+            id = inner;
+        }
+        self.data.terms.variable(id)
+    }
+
+    fn macros(&self, id: TermId) -> Vec<VarId> {
+        self.data.terms.variables([id]).filter(|it| self.data.variables[it.index()].origin() == Origin::Macro).collect()
+    }
+
+    /// Each macro's name and stand-in.
+    fn stand_ins<'s>(&'s self, macros: &'s [VarId]) -> impl Iterator<Item = (&'a str, Number)> + 's {
+        let variables = macros.iter().map(|id| &self.data.variables[id.index()]);
+        variables.filter_map(|variable| Some((variable.name(), variable.0.stand_in?)))
+    }
+
+    pub(super) fn spell(&self, index: usize, number: Number) -> String {
+        let (variable, company) = (&self.data.variables[index], &self.company[index]);
+        let value = variable.0.value_of(number);
+        let relative = match value {
+            _ if variable.origin() == Origin::Macro || variable.variant(value).is_some() => None,
+            Value::Int(0) if *variable.ty() == Type::Pointer => Some("NULL".to_owned()),
+            Value::Int(_) if *variable.ty() == Type::Pointer && !company.has_address => Some("non-null".to_owned()),
+            Value::Int(value) => self.relative_integer(company, value),
+            Value::Float(value) => self.relative_float(company, value, variable.0.sort),
+            Value::Bool(_) => None,
+        };
+        relative.unwrap_or_else(|| match (value, variable.0.notation, variable.ty()) {
+            (_, _, Type::Enum(_)) => variable.spell(value),
+            (Value::Int(value), Notation::Character, _) => character(value),
+            (Value::Int(value), Notation::Mask, _) | (Value::Int(value), _, Type::Pointer) => hexadecimal(value),
+            (Value::Float(value), ..) if value.is_nan() => "NAN".to_owned(),
+            (Value::Float(value), ..) if value.is_infinite() => if value < 0.0 { "-INFINITY" } else { "INFINITY" }.into(),
+            _ => variable.spell(value),
+        })
+    }
+
+    fn relative_integer(&self, company: &Company, value: i128) -> Option<String> {
+        let nearest = |macros| {
+            let offsets = self.stand_ins(macros).filter_map(|(name, stand_in)| match stand_in {
+                Number::Int(stand_in) => Some((name, value - stand_in)),
+                Number::Float(_) => None,
+            });
+            offsets.min_by_key(|(_, offset)| offset.unsigned_abs())
+        };
+        let bound = nearest(&company.bounds);
+        if !company.masks.is_empty() && bound.is_none_or(|(_, offset)| offset != 0) {
+            return self.bits(company, value);
+        }
+        let is_nearby = |(_, offset): &(&str, i128)| offset.unsigned_abs() <= NEARBY && (value != 0 || *offset == 0);
+        let (name, offset) = bound.or_else(|| nearest(&company.neighbours).filter(is_nearby))?;
+        if company.literals.iter().any(|literal| literal.abs_diff(value) < offset.unsigned_abs()) {
+            return None;
+        }
+        Some(match offset {
+            0 => name.to_owned(),
+            1.. => format!("{name} + {offset}"),
+            _ => format!("{name} - {}", -offset),
+        })
+    }
+
+    fn bits(&self, company: &Company, value: i128) -> Option<String> {
+        let (mut parts, mut rest) = (Vec::new(), value);
+        for (name, mask) in self.stand_ins(&company.masks) {
+            if let Number::Int(mask @ 1..) = mask
+                && rest >= 0
+                && rest & mask == mask
+            {
+                parts.push(name.to_owned());
+                rest &= !mask;
+            }
+        }
+        parts.extend((rest != 0 && !parts.is_empty()).then(|| hexadecimal(rest)));
+        (!parts.is_empty()).then(|| parts.join(" | "))
+    }
+
+    fn relative_float(&self, company: &Company, value: f64, sort: Sort) -> Option<String> {
+        let next = if sort == Sort::F32 { "nextafterf" } else { "nextafter" };
+        self.stand_ins(&company.bounds).find_map(|(name, stand_in)| {
+            let bound = match stand_in {
+                Number::Int(bound) => bound as f64,
+                Number::Float(bound) => bound,
+            };
+            let offset = value - bound;
+            match sort.float_key(value) - sort.float_key(bound) {
+                0 => Some(name.to_owned()),
+                1 => Some(format!("{next}({name}, INFINITY)")),
+                -1 => Some(format!("{next}({name}, -INFINITY)")),
+                _ if offset.fract() != 0.0 || offset.abs() > NEARBY as f64 || bound + offset != value => None,
+                _ => Some(format!("{name} {} {}", if offset < 0.0 { '-' } else { '+' }, offset.abs())),
+            }
+        })
+    }
+}
+
+fn character(value: i128) -> String {
+    match u8::try_from(value) {
+        Ok(0) => r"'\0'".to_owned(),
+        Ok(b'"') => "'\"'".to_owned(),
+        Ok(byte @ (b' '..=b'~' | b'\t' | b'\n' | b'\r')) => format!("'{}'", byte.escape_ascii()),
+        _ => value.to_string(),
+    }
+}
+
+fn hexadecimal(value: i128) -> String {
+    match value {
+        1.. => format!("{value:#x}"),
+        0 | -1 => value.to_string(),
+        _ => format!("~{:#x}", !value),
+    }
+}

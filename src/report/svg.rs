@@ -1,0 +1,147 @@
+//! Lays a BDD out for the HTML report: one row for each condition, with the two outcomes at the bottom.
+
+use super::labels::Labels;
+use crate::analysis::{Condition, Options};
+use crate::ir::Shape;
+use crate::symbolic::{Branch, Diagram};
+
+/// A diagram with more nodes or more rows than this cannot be read on one page.
+const MOST_NODES: usize = 40;
+const MOST_ROWS: usize = 16;
+
+const ROW: f32 = 54.0;
+const LANE: f32 = 46.0;
+const MARGIN: f32 = 30.0;
+const HALF_HEIGHT: f32 = 12.0;
+
+pub(super) struct Drawing {
+    pub width: f32,
+    pub height: f32,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+pub(super) struct Node {
+    pub x: f32,
+    pub y: f32,
+    pub label: String,
+    pub title: String,
+    pub is_outcome: bool,
+}
+
+pub(super) struct Edge {
+    pub path: String,
+    pub value: bool,
+}
+
+/// A place in a row: a node, or a lane that the edges to a lower node share on their way past.
+type Stop = Branch;
+
+/// The drawing, or the reason why there is none.
+pub(super) fn drawing(shape: &Shape, options: &Options) -> Result<Drawing, String> {
+    let too_large = || "The BDD is too large to draw here; `mcdc export --to dot` writes it.".to_owned();
+    if shape.conditions.len() > 8 * MOST_ROWS {
+        return Err(too_large());
+    }
+    let diagram = shape.decision.diagram(options).map_err(|shortfall| format!("The BDD is not drawn: {shortfall}."))?;
+    let texts: Vec<&str> = diagram.nodes().map(|(text, ..)| text).collect();
+    let mut row_of = Vec::new();
+    for (row, run) in texts.chunk_by(|left, right| left == right).enumerate() {
+        row_of.extend(run.iter().map(|_| row));
+    }
+    let rows = row_of.last().map_or(0, |last| last + 1);
+    if texts.len() > MOST_NODES || rows > MOST_ROWS {
+        return Err(too_large());
+    }
+    Ok(Layout::new(&diagram, row_of, rows).draw(shape, &texts))
+}
+
+struct Layout {
+    /// Each inner node's false and true branches.
+    branches: Vec<[Branch; 2]>,
+    row_of: Vec<usize>,
+    /// The stops of each row, from the left.
+    stops: Vec<Vec<Stop>>,
+}
+
+impl Layout {
+    /// Orders each row by where the stops that lead to it stand, which keeps most edges from crossing.
+    fn new(diagram: &Diagram, row_of: Vec<usize>, rows: usize) -> Self {
+        let branches = diagram.nodes().map(|(_, low, high)| [low, high]).collect();
+        let mut layout = Self { branches, row_of, stops: vec![vec![diagram.root()]] };
+        for row in 0..rows {
+            let mut pulls: Vec<(Stop, f32, f32)> = Vec::new();
+            for (&stop, place) in layout.stops[row].iter().zip(0_u8..) {
+                let onward = match stop {
+                    Branch::Node(node) if layout.row_of[node] == row => {
+                        let [low, high] = layout.branches[node];
+                        vec![(low, -0.3), (high, 0.3)]
+                    }
+                    lane => vec![(lane, 0.0)],
+                };
+                for (next, lean) in onward {
+                    match pulls.iter_mut().find(|(each, ..)| *each == next) {
+                        Some((_, sum, count)) => (*sum, *count) = (*sum + f32::from(place) + lean, *count + 1.0),
+                        None => pulls.push((next, f32::from(place) + lean, 1.0)),
+                    }
+                }
+            }
+            pulls.sort_by(|left, right| (left.1 / left.2).total_cmp(&(right.1 / right.2)));
+            layout.stops.push(pulls.into_iter().map(|(stop, ..)| stop).collect());
+        }
+        layout
+    }
+
+    fn width(&self) -> f32 {
+        (self.stops.iter().map(Vec::len).max().unwrap_or(1) - 1) as f32 * LANE + 2.0 * MARGIN
+    }
+
+    fn row(&self, stop: Stop) -> usize {
+        if let Branch::Node(node) = stop { self.row_of[node] } else { self.stops.len() - 1 }
+    }
+
+    fn point(&self, row: usize, stop: Stop) -> (f32, f32) {
+        let place = self.stops[row].iter().position(|each| *each == stop).unwrap_or(0) as f32;
+        let x = self.width() / 2.0 + (place - (self.stops[row].len() - 1) as f32 / 2.0) * LANE;
+        (x, HALF_HEIGHT + 2.0 + row as f32 * ROW)
+    }
+
+    fn edge(&self, from: usize, to: Branch, value: bool) -> Edge {
+        let (mut x, mut y) = self.point(self.row_of[from], Branch::Node(from));
+        (x, y) = (x + if value { 5.0 } else { -5.0 }, y + HALF_HEIGHT);
+        let mut path = format!("M{x} {y}");
+        for row in self.row_of[from] + 1..=self.row(to) {
+            // In a shared lane, a solid edge would hide a dashed one.
+            let (next_x, middle) = self.point(row, to);
+            let (next_x, top) = (next_x + if value { 3.0 } else { -3.0 }, middle - HALF_HEIGHT);
+            let bend = (y + top) / 2.0;
+            path += &format!("C{x} {bend} {next_x} {bend} {next_x} {top}");
+            (x, y) = (next_x, middle + HALF_HEIGHT);
+            if row < self.row(to) {
+                path += &format!("V{y}");
+            }
+        }
+        Edge { path, value }
+    }
+
+    fn draw(&self, shape: &Shape, texts: &[&str]) -> Drawing {
+        let labels = Labels::new(shape);
+        let label = |text: &str| match Condition::all(shape).position(|condition| condition.text() == text) {
+            // All occurrences of a name are one node, so no `#1` follows it.
+            Some(id) => labels.names[id].split('#').next().unwrap_or_default().to_owned(),
+            None => text.to_owned(),
+        };
+        let last = self.stops.len() - 1;
+        let nodes = (0..texts.len()).map(Branch::Node).chain(self.stops[last].iter().copied()).map(|stop| {
+            let (x, y) = self.point(self.row(stop), stop);
+            match stop {
+                Branch::Node(node) => Node { x, y, label: label(texts[node]), title: texts[node].into(), is_outcome: false },
+                Branch::Outcome(it) => Node { x, y, label: it.to_string(), title: "outcome".into(), is_outcome: true },
+            }
+        });
+        let edges = self.branches.iter().enumerate();
+        let edges = edges.flat_map(|(node, &[low, high])| [self.edge(node, low, false), self.edge(node, high, true)]);
+        let height = last as f32 * ROW + 2.0 * (HALF_HEIGHT + 2.0);
+        Drawing { width: self.width(), height, nodes: nodes.collect(), edges: edges.collect() }
+    }
+}
