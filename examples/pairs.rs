@@ -5,7 +5,7 @@ use mcdc::{Criterion, Decision, Options, Vector};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let terms: Vec<String> = (0..40).map(|at| format!("(a{at} && b{at})")).collect();
     let decision: Decision = terms.join(" || ").parse()?;
-    let mut pairs = decision.pairs(&Options::new().criteria([Criterion::UniqueCause]).strict(true))?;
+    let pairs = decision.pairs(&Options::new().criteria([Criterion::UniqueCause]).strict(true))?;
 
     println!("a0 has {} pairs", pairs.count(0)?);
     for [high, low] in pairs.iter(0)?.take(3) {

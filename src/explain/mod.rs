@@ -1,18 +1,20 @@
 //! Why an obligation is infeasible or unknown: a minimal set of facts, and a sentence made from them.
 
+mod contradiction;
 mod findings;
 mod premises;
 mod prover;
 mod reason;
 mod wording;
 
+pub(crate) use contradiction::{Contradiction, contradiction};
 pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
 pub use reason::{Premise, Reason};
 
 use self::prover::{Fact, Provers, Restriction};
 use crate::criteria::Goal;
-use crate::ir::{ConditionId, Free, Need, Origin, Pair, Shape, VarId};
+use crate::ir::{ConditionId, Free, Need, Origin, Pair, Shape, VarId, Variable};
 use crate::symbolic::{Budget, Shortfall};
 
 /// A refuted need, and why the refutation may not be the last word.
@@ -39,6 +41,16 @@ struct Proof {
 impl Proof {
     fn conditions(&self) -> impl Iterator<Item = ConditionId> {
         self.facts.iter().filter_map(|fact| if let Fact::Condition(id) = fact { Some(*id) } else { None })
+    }
+
+    fn assumptions(&self) -> impl Iterator<Item = usize> {
+        self.facts.iter().filter_map(|fact| if let Fact::Assumption(position) = fact { Some(*position) } else { None })
+    }
+
+    /// The variables whose ranges it uses.
+    fn ranges<'s>(&self, shape: &'s Shape) -> impl Iterator<Item = &'s Variable> {
+        let ranges = self.restrictions.iter().filter(|(_, restriction)| *restriction == Restriction::Range);
+        ranges.map(|(variable, _)| &shape.data().variables[variable.index()])
     }
 
     fn forced(&self, id: ConditionId) -> Option<bool> {

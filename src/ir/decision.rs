@@ -31,7 +31,7 @@ pub(crate) struct Occurrence {
     pub term: TermId,
     /// On one line, with no comments and no brackets around the whole.
     pub text: String,
-    /// It is the name of a `let`, so it has no relational obligations, and merges only with the same name.
+    /// It is the name of a `let`, so it merges only with the same name.
     pub named: bool,
     /// The caller's own id for it.
     pub tag: Option<u64>,
@@ -42,6 +42,21 @@ pub(crate) struct Occurrence {
 pub(crate) struct Assumption {
     pub term: TermId,
     pub text: String,
+}
+
+/// A remark on text that is valid, but is likely to be a mistake.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Note {
+    pub kind: NoteKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NoteKind {
+    ConstantOverflow,
+    /// A value that may be negative is converted to unsigned, to be compared or divided.
+    SignedToUnsigned,
+    Precedence,
 }
 
 /// A Boolean expression with its variables and assumptions, ready to analyse. Clones are cheap.
@@ -64,7 +79,7 @@ pub(crate) struct DecisionData {
     /// Those that share a variable with the decision, directly or through each other.
     pub assumptions: Vec<Assumption>,
     /// Remarks on how the text was read, such as a constant that overflows.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Decision {
@@ -99,7 +114,8 @@ impl Decision {
     }
 
     /// Remarks on how the text was read, such as a constant that overflows.
-    pub fn notes(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.notes.iter().map(String::as_str)
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        // A conversion to unsigned is reported among the findings.
+        self.0.notes.iter().filter(|note| note.kind != NoteKind::SignedToUnsigned).map(|note| note.text.as_str())
     }
 }

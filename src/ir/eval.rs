@@ -246,14 +246,23 @@ fn exact(op: ArithOp, left: &Val, right: &Val) -> Val {
     })
 }
 
+/// The nearest float. num-bigint's own conversion can miss a set bit far below the rounding position.
+fn round_wide(value: &BigInt, sort: Sort) -> f64 {
+    let dropped = value.bits().saturating_sub(64);
+    let is_inexact = value.trailing_zeros().is_some_and(|zeros| zeros < dropped);
+    let top = (value.magnitude() >> dropped).to_u64().unwrap_or(u64::MAX) | u64::from(is_inexact);
+    let scale = if dropped < 1024 { f64::from_bits((1023 + dropped) << 52) } else { f64::INFINITY };
+    let magnitude = if sort == Sort::F32 { (top as f32 * scale as f32).into() } else { top as f64 * scale };
+    if value.is_negative() { -magnitude } else { magnitude }
+}
+
 pub(super) fn convert(overflow: Overflow, sort: Sort, value: &Val) -> Val {
     let wraps = overflow == Overflow::Wrap;
     let converted = match (value, sort, sort.int_type()) {
         (Val::Undefined, ..) => None,
         (Val::Int(value), Sort::F32, _) => Some(Val::Float((*value as f32).into())),
         (Val::Int(value), Sort::F64, _) => Some(Val::Float(*value as f64)),
-        (Val::Wide(value), Sort::F32, _) => value.to_f32().map(|value| Val::Float(value.into())),
-        (Val::Wide(value), Sort::F64, _) => value.to_f64().map(Val::Float),
+        (Val::Wide(value), Sort::F32 | Sort::F64, _) => Some(Val::Float(round_wide(value, sort))),
         (Val::Float(value), Sort::F32, _) => Some(Val::Float((*value as f32).into())),
         (_, _, None) => Some(value.clone()),
         (Val::Int(value), _, Some(int)) => (wraps || int.holds(*value)).then(|| Val::Int(int.wrap(*value))),
@@ -264,4 +273,20 @@ pub(super) fn convert(overflow: Overflow, sort: Sort, value: &Val) -> Val {
             .then(|| Val::Int((*value as i128).clamp(int.min(), int.max()))),
     };
     converted.unwrap_or(Val::Undefined)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_distant_low_bit_breaks_a_tie_in_rounding() {
+        let power = |exponent: u32| BigInt::from(1) << exponent;
+        let tie = power(200) + power(200 - 53);
+        let below = 2_f64.powi(200);
+        assert_eq!(round_wide(&tie, Sort::F64), below);
+        assert_eq!(round_wide(&-(tie + power(108)), Sort::F64), -below.next_up());
+        assert_eq!(round_wide(&power(127), Sort::F32), 2_f64.powi(127));
+        assert_eq!(round_wide(&power(128), Sort::F32), f64::INFINITY);
+    }
 }
