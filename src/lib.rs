@@ -7,6 +7,10 @@ mod error;
 mod explain;
 mod ir;
 mod limits;
+#[cfg(feature = "report")]
+mod report;
+#[cfg(feature = "serde")]
+mod serialize;
 mod source;
 mod suite;
 mod symbolic;
@@ -21,6 +25,8 @@ pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,
 };
+#[cfg(feature = "report")]
+pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};

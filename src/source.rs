@@ -27,7 +27,7 @@ use crate::syntax::{self, Content, Counting, Document, Extracted, Options, Synta
 #[must_use]
 pub struct Source {
     documents: Vec<Document>,
-    options: Options,
+    pub(crate) options: Options,
 }
 
 impl Source {
@@ -88,6 +88,12 @@ impl Source {
     pub fn counting(mut self, counting: Counting) -> Self {
         self.options.counting = counting;
         self
+    }
+
+    /// The texts that were given to [`define`](Self::define).
+    #[cfg(feature = "report")]
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &str> {
+        self.documents.iter().filter(|it| it.content == Content::Definition).map(|it| &*it.text)
     }
 
     /// The decisions of all the texts, in order. Each is followed by those that lie inside its conditions.

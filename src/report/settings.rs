@@ -69,12 +69,12 @@ impl Settings {
 
     pub(super) fn with_source(self, source: &Source) -> Self {
         let reading = Reading {
-            syntax: match source.syntax {
+            syntax: match source.options.syntax {
                 Syntax::C => "c",
                 Syntax::Algebra => "algebra",
             },
-            inline: source.inline,
-            counting: match source.counting {
+            inline: source.options.inline,
+            counting: match source.options.counting {
                 Counting::Standard => "standard",
                 Counting::Compiler => "compiler",
             },

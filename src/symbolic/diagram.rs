@@ -26,7 +26,7 @@ pub enum Branch {
 /// plays no part, so a path may be one that no input takes.
 #[derive(Clone, Debug)]
 pub struct Diagram {
-    shape: Shape,
+    pub(crate) shape: Shape,
     root: Branch,
     nodes: Vec<(ConditionId, [Branch; 2])>,
 }
