@@ -7,8 +7,8 @@ use super::Proof;
 use crate::ir::{ConditionId, Floats, KeySet, Need, Origin, Shape, TermId, Type, VarId, Variable};
 use crate::symbolic::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
 
-/// The questions that all of one decision's reasons may ask to make themselves minimal.
-const QUESTIONS: u64 = 20_000;
+/// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
+const WORK: u64 = 5_000_000;
 
 const PROVERS_KEPT: usize = 6;
 
@@ -72,12 +72,12 @@ pub(super) struct Provers<'d> {
     budget: &'d Budget,
     /// The one used last is last.
     provers: Vec<Prover<'d>>,
-    questions: u64,
+    work: u64,
 }
 
 impl<'d> Provers<'d> {
     pub(super) fn new(shape: &'d Shape, needs: &'d [&'d Need], budget: &'d Budget) -> Self {
-        Self { shape, needs, budget, provers: Vec::new(), questions: budget.scaled(QUESTIONS) }
+        Self { shape, needs, budget, provers: Vec::new(), work: budget.scaled(WORK) }
     }
 
     /// A proof that holds whatever values the macros have, if there is one.
@@ -104,7 +104,7 @@ impl<'d> Provers<'d> {
             if without.len() < proof.facts.len() {
                 match self.ask(&proof.restrictions, &proof.need, &without) {
                     Ok(Some(used)) => proof.facts = used,
- Ok(None) => {}
+                    Ok(None) => {}
                     Err(_) => proof.minimal = false,
                 }
             }
@@ -183,7 +183,8 @@ impl<'d> Provers<'d> {
     }
 
     fn ask(&mut self, restrictions: &[(VarId, Restriction)], need: &Need, facts: &[Fact]) -> Search<Vec<Fact>> {
-        self.questions = self.questions.checked_sub(1).ok_or(Shortfall::Search)?;
+        let cost = self.provers.last().map_or(1, |prover| prover.engine.circuit.nodes().len() as u64);
+        self.work = self.work.checked_sub(cost).ok_or(Shortfall::Search)?;
         self.prover(restrictions).refute(need, facts)
     }
 

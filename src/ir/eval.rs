@@ -100,6 +100,7 @@ impl<'t> Evaluator<'t> {
         match (left, right) {
             (Val::Float(left), Val::Float(right)) if left.is_nan() || right.is_nan() => KeyRange::NAN.low,
             (Val::Float(left), Val::Float(right)) => sort.float_key(*left) - sort.float_key(*right),
+            (Val::Int(left), Val::Int(right)) => Number::Int(left.saturating_sub(*right)).key(Sort::Exact),
             _ => exact(ArithOp::Sub, left, right).key(Sort::Exact),
         }
     }

@@ -3,6 +3,7 @@
 //! Every arena keeps operands before their users, so each pass is a loop and no input can exhaust the stack.
 
 mod decision;
+mod disjoint;
 mod eval;
 mod gauge;
 mod keys;
@@ -17,6 +18,7 @@ mod variable;
 
 pub use decision::Decision;
 pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId};
+pub(crate) use disjoint::DisjointSets;
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};

@@ -14,11 +14,15 @@ use crate::symbolic::{Gate, Inquiry, Search, Shortfall};
 /// The given tests that are tried as one half of a missing pair.
 const ANCHORS_TRIED: usize = 64;
 
-pub(super) fn cover(problem: &mut Problem<'_, '_>, random: Option<&mut ChaCha8Rng>) -> Vec<Witness> {
-    let mut greedy = Greedy { problem, random, tests: Vec::new(), inquiry: Inquiry::default() };
+pub(super) fn cover(problem: &mut Problem<'_, '_>, mut random: Option<&mut ChaCha8Rng>) -> Vec<Witness> {
+    let mut order: SmallVec<[usize; 16]> = (0..problem.targets.len()).collect();
+    if let Some(random) = &mut random {
+        order.sort_by_cached_key(|_| random.next_u32());
+    }
+    let mut greedy = Greedy { problem, order: &order, random, tests: Vec::new(), inquiry: Inquiry::default() };
     greedy.construct();
     greedy.cover_pairs();
-    for position in 0..greedy.problem.targets.len() {
+    for &position in &order {
         let target = &greedy.problem.targets[position];
         if target.fate.is_none() {
             let found = greedy.add_test(&[target.gate]);
@@ -30,6 +34,8 @@ pub(super) fn cover(problem: &mut Problem<'_, '_>, random: Option<&mut ChaCha8Rn
 
 struct Greedy<'g, 'p, 'd> {
     problem: &'g mut Problem<'p, 'd>,
+    /// The targets' positions, in the order in which they are served.
+    order: &'g [usize],
     random: Option<&'g mut ChaCha8Rng>,
     tests: Vec<Witness>,
     inquiry: Inquiry,
@@ -57,7 +63,7 @@ impl<'p> Greedy<'_, 'p, '_> {
 
     fn cover_pairs(&mut self) {
         let mut open: Vec<(usize, usize)> =
-            (0..self.problem.targets.len()).filter(|at| self.open_pair(*at).is_some()).map(|at| (at, 0)).collect();
+            self.order.iter().filter(|at| self.open_pair(**at).is_some()).map(|at| (*at, 0)).collect();
         loop {
             let before = self.tests.len();
             for (position, tried) in &mut open {
@@ -122,7 +128,8 @@ impl<'p> Greedy<'_, 'p, '_> {
     }
 
     fn find(&mut self, required: &[Gate]) -> Search<Vec<Number>> {
-        let open = self.problem.targets.iter().filter(|target| target.fate.is_none() && target.gate != Gate::FALSE);
+        let targets = self.order.iter().map(|position| &self.problem.targets[*position]);
+        let open = targets.filter(|target| target.fate.is_none() && target.gate != Gate::FALSE);
         let mut wanted: SmallVec<[Gate; 32]> = open.map(|target| target.gate).collect();
         if let Some(random) = &mut self.random {
             let conditions = self.problem.engine.flow.conditions().iter();

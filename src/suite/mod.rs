@@ -26,6 +26,9 @@ use crate::symbolic::{Engine, Sat, Shortfall};
 /// The conflicts that making one decision's suite smaller may take.
 const CONFLICTS: u64 = 20_000;
 
+/// What the greedy pass may spend on further tries. One costs the size of the circuit for each test.
+const RESTART_WORK: u64 = 400_000;
+
 /// What became of a need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fate {
@@ -54,9 +57,6 @@ pub(crate) struct Suite {
 pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given: &[Witness], choice: Choice) -> Suite {
     let mut random = choice.seed.map(ChaCha8Rng::seed_from_u64);
     let mut problem = Problem::new(engine, requirements, given);
-    if let Some(random) = &mut random {
-        problem.shuffle(random);
-    }
     let mut tests = greedy::cover(&mut problem, random.as_mut());
     let mut fates = vec![Fate::Met; requirements.len()];
     problem.targets.retain(|target| {
@@ -71,6 +71,7 @@ pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given
     if tests.len() > bound.size {
         bound.strengthen(&mut problem, &tests);
     }
+    restart(&mut problem, &mut tests, bound.size);
     shrink(&mut problem, &mut tests, &mut bound);
 
     let mut alternatives = Vec::new();
@@ -86,6 +87,29 @@ pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given
     }
     alternatives.iter_mut().chain([&mut tests]).for_each(|suite| sort(suite));
     Suite { tests, fates, lower_bound: bound.size, alternatives }
+}
+
+/// Runs the greedy pass again with random choices. That finds a suite that meets the bound sooner than the SAT solver
+/// does, above all the n + 1 tests of a decision whose conditions repeat.
+fn restart(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: usize) {
+    if tests.len() <= bound {
+        return;
+    }
+    let (budget, mut random) = (problem.engine.budget, ChaCha8Rng::seed_from_u64(0));
+    let cost = problem.engine.circuit.nodes().len() * tests.len();
+    for _ in 0..(budget.scaled(RESTART_WORK) / cost as u64).min(tests.len().pow(2) as u64 / 2) {
+        if tests.len() <= bound || budget.check().is_err() {
+            return;
+        }
+        problem.targets.iter_mut().for_each(|target| target.fate = None);
+        let mut other = greedy::cover(problem, Some(&mut random));
+        if problem.targets.iter().all(|target| target.fate == Some(Fate::Met)) {
+            problem.drop_redundant(&mut other);
+            if other.len() < tests.len() {
+                *tests = other;
+            }
+        }
+    }
 }
 
 /// Seeks a suite with one test fewer, again and again, and raises the bound when there is none.

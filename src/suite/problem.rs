@@ -1,7 +1,5 @@
 //! The needs that the given tests leave open, and what every search for further tests shares.
 
-use rand_chacha::rand_core::RngCore;
-
 use super::Fate;
 use super::coverage::{Tests, tests_for};
 use crate::criteria::Requirement;
@@ -43,10 +41,6 @@ impl<'p, 'd> Problem<'p, 'd> {
             }
         }
         Self { replayer: Replayer::new(engine.shape), engine, given, targets }
-    }
-
-    pub(super) fn shuffle(&mut self, random: &mut impl RngCore) {
-        self.targets.sort_by_cached_key(|_| random.next_u32());
     }
 
     pub(super) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, Shortfall> {

@@ -226,7 +226,7 @@ fn place(circuit: &mut Circuit, atoms: &mut [Atom], readings: &KeySet) {
     }
 }
 
-/// One reading from each set of readings that the atoms cannot tell apart.
+/// One reading from each set of readings that the atoms cannot tell apart, in ascending order.
 fn classes(atoms: &[Atom], readings: &KeySet) -> SmallVec<[Key; 8]> {
     let mut starts: SmallVec<[Key; 8]> = SmallVec::from_slice(&[KeyRange::ALL.low]);
     starts.extend(atoms.iter().flat_map(|atom| [atom.range.low, atom.range.high + 1]));
@@ -255,8 +255,10 @@ fn classes(atoms: &[Atom], readings: &KeySet) -> SmallVec<[Key; 8]> {
 
 /// Whether the class that the inputs number lies in the range. A number past the last class repeats an earlier one.
 fn membership(circuit: &mut Circuit, range: KeyRange, classes: &[Key], inputs: &[Gate]) -> Gate {
-    let Some((&highest, lower)) = inputs.split_first() else {
-        return Gate::constant(classes.first().is_some_and(|key| range.contains(*key)));
+    let (Some(&least), Some(&greatest)) = (classes.first(), classes.last()) else { return Gate::FALSE };
+    let is_uniform = greatest < range.low || range.high < least || (range.contains(least) && range.contains(greatest));
+    let Some((&highest, lower)) = inputs.split_first().filter(|_| !is_uniform) else {
+        return Gate::constant(range.contains(least));
     };
     let (first, second) = classes.split_at(classes.len().min(1 << lower.len()));
     let low = membership(circuit, range, first, lower);

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Constraint;
 use super::problem::bare_variable;
-use crate::ir::{TermId, Terms};
+use crate::ir::{DisjointSets, TermId, Terms};
 
 /// A constraint's group, and its position in the call.
 pub(super) type Member = (usize, usize);
@@ -18,7 +18,7 @@ pub(super) fn group(terms: &Terms, constraints: &[Constraint]) -> SmallVec<[Memb
         let cone = terms.cone(compound().flat_map(|subject| subject.terms()));
         // A constant links nothing.
         let place = |id: TermId| cone.binary_search(&id).ok().filter(|_| terms[id].constant.is_none());
-        let mut sets = DisjointSets((0..cone.len()).collect());
+        let mut sets = DisjointSets::new(cone.len());
         for (user, &id) in cone.iter().enumerate() {
             for operand in terms[id].op.operands().into_iter().filter_map(place) {
                 sets.join(user, operand);
@@ -37,22 +37,4 @@ pub(super) fn group(terms: &Terms, constraints: &[Constraint]) -> SmallVec<[Memb
     }
     members.sort_unstable();
     members
-}
-
-/// Each element's parent.
-struct DisjointSets(SmallVec<[usize; 16]>);
-
-impl DisjointSets {
-    fn root(&mut self, mut element: usize) -> usize {
-        while self.0[element] != element {
-            self.0[element] = self.0[self.0[element]];
-            element = self.0[element];
-        }
-        element
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b);
-    }
 }

@@ -6,12 +6,16 @@ use super::bounds::Table;
 use super::problem::{Outcome, Problem, Trial, bare_variable};
 use super::search::{self, Found};
 use super::{Answer, Constraint, Domain, blast, linear, prune};
-use crate::ir::{Number, Terms};
+use crate::ir::{Key, Number, Terms};
 use crate::symbolic::Shortfall;
 use crate::symbolic::budget::Budget;
 
 /// Terms that the random search may evaluate, counting one pass a step.
 const WANDER_WORK: u64 = 4_000;
+
+/// A problem with more goals than this starts from the last solution, since one test of a suite differs little from
+/// the one before and a search from zero takes quadratic time.
+const LONG_PROBLEM: usize = 24;
 
 /// SAT work for one call, for all calls together, and for a call after that is spent.
 const SAT_CALL_WORK: u64 = 160_000_000;
@@ -39,12 +43,14 @@ pub(super) struct Pipeline<'d> {
     sat_pool: u64,
     /// The answer for each group that the short search did not settle, with the values if it is satisfied.
     remembered: HashMap<Vec<Constraint>, (Answer, Vec<Number>)>,
+    /// Each variable's value in the last solution of a long problem.
+    latest: Vec<Option<Key>>,
 }
 
 impl<'d> Pipeline<'d> {
     pub(super) fn new(terms: &'d Terms, budget: &'d Budget) -> Self {
         let sat_pool = budget.scaled(SAT_POOL_WORK);
-        Self { terms, budget, bounds: Table::default(), sat_pool, remembered: HashMap::new() }
+        Self { terms, budget, bounds: Table::default(), sat_pool, remembered: HashMap::new(), latest: Vec::new() }
     }
 
     pub(super) fn solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Answer {
@@ -52,9 +58,31 @@ impl<'d> Pipeline<'d> {
     }
 
     fn try_solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Result<Answer, Shortfall> {
-        let Some(problem) = &Problem::new(self.terms, domains, group) else {
+        let Some(mut problem) = Problem::new(self.terms, domains, group) else {
             return Ok(Answer::Refuted(self.shrink(domains, group, (0..group.len()).collect(), Method::Bounds, trial)));
         };
+        if problem.goals.len() <= LONG_PROBLEM {
+            return self.solve_problem(domains, group, &problem, trial);
+        }
+        self.latest.resize(domains.len(), None);
+        for unknown in &mut problem.unknowns {
+            unknown.start =
+                self.latest[unknown.var.index()].filter(|key| unknown.keys.contains(*key)).unwrap_or(unknown.start);
+        }
+        let answer = self.solve_problem(domains, group, &problem, trial)?;
+        if answer == Answer::Satisfied {
+            problem.unknowns.iter().for_each(|unknown| self.latest[unknown.var.index()] = Some(trial.key(unknown)));
+        }
+        Ok(answer)
+    }
+
+    fn solve_problem(
+        &mut self,
+        domains: &[Domain],
+        group: &[&Constraint],
+        problem: &Problem,
+        trial: &mut Trial,
+    ) -> Result<Answer, Shortfall> {
         let found = search::descend(problem, trial, self.budget)?;
         if found == Found::Plain {
             return Ok(finish(problem, trial));
