@@ -2,7 +2,7 @@
 
 use super::premises;
 use super::prover::Provers;
-use super::wording::{list, range};
+use super::wording::{self, list, range};
 use crate::ir::{Decision, Need, Shape, Single};
 use crate::symbolic::{Budget, Engine};
 
@@ -27,7 +27,7 @@ pub(crate) fn contradiction(truth: &Decision) -> Option<Contradiction> {
         _ => format!("the assumptions {quoted} contradict each other"),
     };
     let premises = premises::of(&proof, &shape, false, &mut provers);
-    let givens = list(proof.ranges(&shape).filter_map(range).chain(premises.iter().map(ToString::to_string)));
+    let givens = list(proof.ranges(&shape).filter_map(range).chain(wording::premises(&premises)));
     if !givens.is_empty() {
         text += &format!(", given {givens}");
     }

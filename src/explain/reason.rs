@@ -42,7 +42,7 @@ impl Premise {
 impl fmt::Display for Premise {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::InferredType(variable) => write!(f, "the inferred type of `{}` ({})", variable.name(), variable.ty()),
+            Self::InferredType(variable) => write!(f, "the inferred type of {}", wording::typed(variable)),
             Self::ClosedEnum(variable) => {
                 write!(f, "the closed enum {} (`{}` holds only its variants)", variable.ty(), variable.name())
             }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Proof, Reason};
+use super::{Premise, Proof, Reason};
 use crate::criteria::Goal;
 use crate::ir::{ConditionId, Free, Need, Pair, Role, Shape, Single, Variable};
 
@@ -26,9 +26,27 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape
         text += &format!(", given {}", list(givens));
     }
     if !reason.premises().is_empty() {
-        text += &format!(". This rests on {}", list(reason.premises()));
+        text += &format!(". This rests on {}", list(premises(reason.premises())));
     }
     text
+}
+
+/// The premises, with the inferred types as one item.
+pub(super) fn premises(premises: &[Premise]) -> Vec<String> {
+    let inferred = |premise: &Premise| match premise {
+        Premise::InferredType(variable) => Some(typed(variable)),
+        _ => None,
+    };
+    let types: Vec<String> = premises.iter().filter_map(inferred).collect();
+    if types.len() < 2 {
+        return premises.iter().map(Premise::to_string).collect();
+    }
+    let others = premises.iter().filter(|premise| inferred(premise).is_none()).map(Premise::to_string);
+    others.chain([format!("the inferred types of {}", list(types))]).collect()
+}
+
+pub(super) fn typed(variable: &Variable) -> String {
+    format!("`{}` ({})", variable.name(), variable.ty())
 }
 
 pub(super) fn range(variable: &Variable) -> Option<String> {
@@ -93,7 +111,7 @@ fn operands(goal: Goal, floats: bool) -> String {
 fn for_any_value(shape: &Shape, id: ConditionId) -> String {
     let data = shape.data();
     let variables = data.terms.variables([shape.condition(id).term]).map(|variable| &data.variables[variable.index()]);
-    let names: Vec<String> = variables.map(|variable| format!("`{}` ({})", variable.name(), variable.ty())).collect();
+    let names: Vec<String> = variables.map(typed).collect();
     if names.is_empty() { "at all: it is constant".to_owned() } else { format!("for any value of {}", list(names)) }
 }
 

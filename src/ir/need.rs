@@ -100,6 +100,6 @@ impl Pair {
     pub(crate) fn is_met_by(&self, one: &Trace, other: &Trace) -> bool {
         one.outcome != other.outcome
             && self.side(one).is_some_and(|side| self.side(other) == Some(!side))
-            && one.shown().all(|(id, value)| other.fact(id).shown() != Some(!value) || !self.holds(id))
+            && (self.free == Free::All || one.agrees_with(other, |id| !self.holds(id)))
     }
 }

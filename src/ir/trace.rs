@@ -30,6 +30,11 @@ impl Fact {
         self.has(Role::Evaluated).then_some(self.0 & Self::TRUE != 0)
     }
 
+    /// Not zero if both are evaluated, with opposite values.
+    fn clash(self, other: Self) -> u8 {
+        ((self.0 & other.0 & 1) * Self::TRUE) & (self.0 ^ other.0)
+    }
+
     fn new(value: bool, roles: Roles) -> Self {
         let (decides, flips) = (u8::from(roles.decides), u8::from(roles.flips));
         Self(1 | decides << Role::Decides as u8 | flips << Role::Flips as u8 | if value { Self::TRUE } else { 0 })
@@ -113,6 +118,19 @@ impl Trace {
 
     pub(crate) fn fact(&self, id: ConditionId) -> Fact {
         self.facts[id.index()]
+    }
+
+    /// Whether every condition that both evaluate, with opposite values, is one that `may_differ`.
+    pub(crate) fn agrees_with(&self, other: &Self, may_differ: impl Fn(ConditionId) -> bool) -> bool {
+        // Most stretches of a long vector agree, and the compiler checks a whole stretch at once.
+        const STRETCH: usize = 32;
+        self.facts.chunks(STRETCH).zip(other.facts.chunks(STRETCH)).enumerate().all(|(stretch, (ours, theirs))| {
+            let clashes = || ours.iter().zip(theirs).map(|(ours, theirs)| ours.clash(*theirs));
+            clashes().fold(0, |any, clash| any | clash) == 0
+                || (stretch * STRETCH..)
+                    .zip(clashes())
+                    .all(|(id, clash)| clash == 0 || may_differ(ConditionId::new(id)))
+        })
     }
 
     /// Each evaluated condition, with its value.

@@ -7,8 +7,8 @@ use crate::ir::{ConditionId, Need, Pair, Trace, Witness};
 /// The number of one test, or those of a pair with the condition true in the first.
 pub(crate) type Tests = SmallVec<[usize; 2]>;
 
-/// With this few candidates, trying each pair is quicker than splitting them.
-const FEW_PAIRS: usize = 16;
+/// With this few tests on one side, trying each pair is quicker than splitting them.
+const FEW: usize = 8;
 
 pub(crate) fn tests_for<'w>(need: &Need, mut tests: impl Iterator<Item = (usize, &'w Witness)>) -> Option<Tests> {
     match need {
@@ -38,7 +38,7 @@ fn join<'w>(pair: &Pair, high: Half<'w>, low: Half<'w>) -> Option<Tests> {
             continue;
         };
         let next = (start..conditions).map(ConditionId::new).find(|id| pair.holds(*id));
-        let Some(held) = next.filter(|_| high.len() * low.len() > FEW_PAIRS) else {
+        let Some(held) = next.filter(|_| high.len().min(low.len()) > FEW) else {
             let mut candidates = high.iter().flat_map(|high| low.iter().map(move |low| (high, low)));
             match candidates.find(|(high, low)| pair.is_met_by(high.1, low.1)) {
                 Some((high, low)) => return Some(Tests::from_slice(&[high.0, low.0])),

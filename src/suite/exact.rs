@@ -130,7 +130,7 @@ impl Exact {
 }
 
 /// An estimate.
-fn clauses(problem: &Problem<'_, '_>, size: usize) -> usize {
+pub(super) fn clauses(problem: &Problem<'_, '_>, size: usize) -> usize {
     let shape = problem.engine.shape;
     let for_pairs = problem.targets.iter().map(|target| match target.need {
         Need::Single(_) => 0,

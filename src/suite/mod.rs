@@ -23,8 +23,10 @@ use crate::criteria::Requirement;
 use crate::ir::Witness;
 use crate::symbolic::{Engine, Sat, Shortfall};
 
-/// The conflicts that making one decision's suite smaller may take.
+/// The conflicts that making one decision's suite smaller may take. Past `CHEAP_CLAUSES` each costs more, so fewer are
+/// allowed.
 const CONFLICTS: u64 = 20_000;
+const CHEAP_CLAUSES: u64 = 40_000;
 
 /// What the greedy pass may spend on further tries. One costs the size of the circuit for each test.
 const RESTART_WORK: u64 = 400_000;
@@ -70,9 +72,9 @@ pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given
     }
     if tests.len() > bound.size {
         bound.strengthen(&mut problem, &tests);
+        restart(&mut problem, &mut tests, bound.size);
+        shrink(&mut problem, &mut tests, &mut bound);
     }
-    restart(&mut problem, &mut tests, bound.size);
-    shrink(&mut problem, &mut tests, &mut bound);
 
     let mut alternatives = Vec::new();
     if tests.len() == bound.size && !tests.is_empty() {
@@ -92,9 +94,6 @@ pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given
 /// Runs the greedy pass again with random choices. That finds a suite that meets the bound sooner than the SAT solver
 /// does, above all the n + 1 tests of a decision whose conditions repeat.
 fn restart(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: usize) {
-    if tests.len() <= bound {
-        return;
-    }
     let (budget, mut random) = (problem.engine.budget, ChaCha8Rng::seed_from_u64(0));
     let cost = problem.engine.circuit.nodes().len() * tests.len();
     for _ in 0..(budget.scaled(RESTART_WORK) / cost as u64).min(tests.len().pow(2) as u64 / 2) {
@@ -115,7 +114,8 @@ fn restart(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: usize
 /// Seeks a suite with one test fewer, again and again, and raises the bound when there is none.
 fn shrink(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: &mut Bound) {
     let budget = problem.engine.budget;
-    let mut conflicts = budget.scaled(CONFLICTS);
+    let clauses = exact::clauses(problem, tests.len()) as u64;
+    let mut conflicts = budget.scaled(CONFLICTS * CHEAP_CLAUSES / clauses.max(CHEAP_CLAUSES));
     while tests.len() > bound.size {
         let Some(mut search) = Exact::new(problem, tests.len() - 1, &bound.clique, Sat::new(budget)) else { return };
         match search.next(problem, &mut conflicts) {
