@@ -291,7 +291,9 @@ impl Builder {
     fn declare(&mut self, name: &str, ty: Type, range: Option<KeyRange>) -> Expr {
         if let Some((node, known)) = self.variables.get(name) {
             let (node, agrees) = (*node, *known.ty() == ty && known.0.range == range);
-            if !agrees {
+            if self.program.tag(node).is_some() {
+                self.refuse(ErrorKind::Name, format!("`{name}` is already the text of an opaque condition"));
+            } else if !agrees {
                 self.refuse(ErrorKind::Name, format!("`{name}` is declared twice, with different types or ranges"));
             }
             return self.handle(node);

@@ -80,6 +80,8 @@ pub(crate) enum Form {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Literal {
     bits: u64,
+    /// The bits of the nearest `f32`. Rounding the `f64` again would now and then give its neighbour.
+    single: u32,
     pub sort: Sort,
     pub form: Form,
 }
@@ -87,11 +89,20 @@ pub(crate) struct Literal {
 impl Literal {
     /// The sort must hold the value.
     pub(crate) fn new(value: Number, sort: Sort, form: Form) -> Self {
-        let bits = match value {
-            Number::Int(value) => value as u64,
-            Number::Float(value) => value.to_bits(),
+        let (bits, single) = match value {
+            Number::Int(value) => (value as u64, 0),
+            Number::Float(value) => (value.to_bits(), (value as f32).to_bits()),
         };
-        Self { bits, sort, form }
+        Self { bits, single, sort, form }
+    }
+
+    pub(super) fn with_single(self, single: f32) -> Self {
+        Self { single: single.to_bits(), ..self }
+    }
+
+    /// A float literal's value when it is read as an `f32`.
+    pub(super) fn single(self) -> f32 {
+        f32::from_bits(self.single)
     }
 
     pub(crate) fn value(self) -> Number {

@@ -356,12 +356,11 @@ impl<'p> Extractor<'p> {
     }
 
     fn occurrence(&mut self, id: NodeId) -> Outcome<Occurrence> {
-        let meaning = self.program.ast[id].kind.symbol().map(|symbol| &self.program.meanings[symbol.index()]);
         Ok(Occurrence {
             term: self.lowerer.condition(id)?,
             text: self.text(id, self.inline)?,
-            named: !self.inline && meaning.is_some_and(|meaning| matches!(meaning.binding, Binding::Let(_))),
-            tag: meaning.and_then(|meaning| meaning.tag),
+            named: !self.inline && matches!(self.program.binding_at(id), Some(Binding::Let(_))),
+            tag: self.program.tag(id),
         })
     }
 }

@@ -93,15 +93,14 @@ fn float(text: &str, hex: bool) -> Result<Literal, Fault> {
         .into_iter()
         .find_map(|(suffix, sort, form)| Some((text.strip_suffix(suffix)?, sort, form)))
         .unwrap_or((text, Sort::F64, Form::Plain));
-    let value = match (hex, sort) {
-        (true, _) => hex_float(digits, sort),
-        (false, Sort::F32) => digits.parse::<f32>().ok().map(f64::from),
-        (false, _) => digits.parse().ok(),
+    let (single, double) = match hex {
+        true => (hex_float(digits, Sort::F32).map(|value| value as f32), hex_float(digits, Sort::F64)),
+        false => (digits.parse().ok(), digits.parse().ok()),
     };
-    match value.ok_or(Fault::Malformed)? {
-        value if value.is_finite() => Ok(Literal::new(Number::Float(value), sort, form)),
-        _ => Err(Fault::TooLarge(Some(sort))),
-    }
+    let (single, double) = single.zip(double).ok_or(Fault::Malformed)?;
+    let value = if sort == Sort::F32 { single.into() } else { double };
+    let literal = Literal::new(Number::Float(value), sort, form).with_single(single);
+    if value.is_finite() { Ok(literal) } else { Err(Fault::TooLarge(Some(sort))) }
 }
 
 /// Rounds once, to the nearest value of the sort, with ties to even.

@@ -293,7 +293,10 @@ impl<'p> Lowerer<'p> {
                 }
             },
             _ if matches!(self.program.ast[id].kind, Kind::Name(_)) => self.read(id)?,
-            _ => self.tasks.extend([Task::Read(id), Task::Scan(id)]),
+            _ => {
+                self.notes.on_access(self.program, id);
+                self.tasks.extend([Task::Read(id), Task::Scan(id)]);
+            }
         }
         Ok(())
     }
@@ -306,7 +309,7 @@ impl<'p> Lowerer<'p> {
                 (Number::Int(value), sort.int_type().is_some_and(|int| int.holds(value)))
             }
             Number::Float(written) => {
-                let value = if sort == Sort::F32 { (written as f32).into() } else { written };
+                let value = if sort == Sort::F32 { literal.single().into() } else { written };
                 (Number::Float(if negated { -value } else { value }), value.is_finite() || !written.is_finite())
             }
         };

@@ -1,6 +1,6 @@
 //! Remarks on text that is valid, but is likely to be a mistake.
 
-use super::ast::{Binary, Kind, NodeId, Unary};
+use super::ast::{Access, Binary, Kind, NodeId, Unary};
 use super::print::binary_symbol;
 use super::program::Program;
 use crate::ir::{Connective, Note, NoteKind, Number, Relation, Term};
@@ -44,6 +44,17 @@ impl Notes {
                 )
             }
         });
+    }
+
+    /// Papers write an implication as `a -> b`, which in C is a member.
+    pub(super) fn on_access(&mut self, program: &Program, id: NodeId) {
+        if matches!(program.ast[id].kind, Kind::Access(_, Access::Through, _))
+            && let [base] = program.ast.operands(id)[..]
+            && program.texts.all()[program.ast[base].span.end as usize..].starts_with(" -> ")
+        {
+            let text = || format!("`{}` reads through a pointer; an implication is written `=>`", program.quote(id));
+            self.add(NoteKind::Precedence, text);
+        }
     }
 
     /// Looks for an operator that binds otherwise than its writer is likely to think.

@@ -49,16 +49,21 @@ impl Problem {
 
 /// The problems of a run.
 #[derive(Debug, Default)]
-pub(super) struct Problems(Vec<Details>);
+pub(super) struct Problems {
+    list: Vec<Details>,
+    /// Whether any statement was given up.
+    has_failed: bool,
+}
 
 impl Problems {
     /// A definition's problem is met once for each use, and kept once.
     pub(super) fn add(&mut self, problem: Problem) {
+        self.has_failed = true;
         if let Some(new) = problem.0
             && !self.is_full()
-            && !self.0.iter().any(|old| old.span == new.span && old.message == new.message)
+            && !self.list.iter().any(|old| old.span == new.span && old.message == new.message)
         {
-            self.0.push(*new);
+            self.list.push(*new);
         }
     }
 
@@ -67,21 +72,22 @@ impl Problems {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.0.len() > limits::DIAGNOSTICS
+        self.list.len() > limits::DIAGNOSTICS
     }
 
     pub(super) fn into_result(mut self, texts: &Texts) -> Result<(), Error> {
-        if self.0.is_empty() {
+        if !self.has_failed {
             return Ok(());
         }
+        assert!(!self.list.is_empty(), "a statement is only given up silently after another is reported");
         let is_full = self.is_full();
-        self.0.sort_by_key(|details| details.span);
-        self.0.truncate(limits::DIAGNOSTICS);
+        self.list.sort_by_key(|details| details.span);
+        self.list.truncate(limits::DIAGNOSTICS);
         let placed = |Details { kind, span, message, help, related }| {
             let related = related.and_then(|(label, span)| Some((label.to_owned(), texts.place(span)?)));
             Diagnostic { kind, message, help, place: texts.place(span), related: related.into_iter().collect() }
         };
-        let mut diagnostics: Vec<_> = self.0.into_iter().map(placed).collect();
+        let mut diagnostics: Vec<_> = self.list.into_iter().map(placed).collect();
         if is_full {
             let message = format!("stopped after {} errors", limits::DIAGNOSTICS);
             diagnostics.extend_from_slice(Error::new(ErrorKind::Limit, message, None).diagnostics());
@@ -97,10 +103,11 @@ pub(super) fn excerpt(text: &str) -> Cow<'_, str> {
 
 /// The candidate that a name is most likely a misspelling of.
 pub(super) fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
-    let allowed = (name.len() / 2).clamp(1, 3);
+    let allowed = ((name.len() + 1) / 3).clamp(1, 3);
     let close_in_length = |candidate: &&str| name.len() < 64 && candidate.len().abs_diff(name.len()) <= allowed;
     let scored = candidates.into_iter().filter(close_in_length).map(|each| (edit_distance(name, each), each));
-    scored.min_by_key(|&(distance, _)| distance).filter(|&(distance, _)| distance <= allowed).map(|(_, each)| each)
+    let near = scored.filter(|&(distance, _)| distance <= allowed);
+    near.min_by_key(|&(distance, each)| (distance, !each.starts_with(name))).map(|(_, each)| each)
 }
 
 /// Levenshtein's distance, ignoring case.

@@ -124,6 +124,11 @@ impl Program {
         }
     }
 
+    /// The caller's id, if the node is an opaque condition.
+    pub(crate) fn tag(&self, id: NodeId) -> Option<u64> {
+        self.meanings[self.ast[id].kind.symbol()?.index()].tag
+    }
+
     pub(super) fn is_boolean(&self, id: NodeId) -> bool {
         self.boolean[id.index()]
     }

@@ -184,6 +184,12 @@ impl Chooser<'_> {
     /// Reads a comparison as a bound on `side`, and keeps a macro within the range of a variable that it meets.
     fn bound(&mut self, relation: Relation, side: NodeId, other: NodeId, is_mirrored: bool) -> Option<Bound> {
         let (program, mark) = (self.program, self.mark(other)?);
+        if let (Relation::Less | Relation::LessOrEqual, false) | (Relation::Greater | Relation::GreaterOrEqual, true) =
+            (relation, is_mirrored)
+            && let Some(lesser) = self.mark(side)
+        {
+            self.keep_below(lesser, mark);
+        }
         if let (Mark::Macro(index), Some(Binding::Variable(variable))) = (mark, program.binding_at(side))
             && let Some(range) = variable.0.range
         {

@@ -10,7 +10,7 @@ use super::Syntax;
 use super::ast::{Ast, Bounds, Form, Kind, Literal, Named, NodeId, Statement, Variant};
 use super::lexer::{self, STAR, Tok, Token, arith};
 use super::problem::{Outcome, Problem, Problems};
-use super::text::{Content, Span, Texts};
+use super::text::{Content, Texts};
 use crate::ir::{ArithOp, Number, Semantics, Sort};
 use expression::{Operand, Pending};
 
