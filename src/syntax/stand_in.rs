@@ -60,8 +60,8 @@ struct Chooser<'p> {
     indexes: HashMap<Symbol, usize>,
     rooms: Vec<Room>,
     used: HashSet<Milli>,
-    /// For a start and a step, the last multiple that was looked at.
-    cursors: HashMap<(Milli, Milli), Milli>,
+    /// For a used value and a step, a later multiple before which all are used.
+    shortcuts: HashMap<(Milli, Milli), Milli>,
 }
 
 pub(super) fn bind(program: &mut Program, macros: &[Macro]) {
@@ -96,7 +96,7 @@ fn choose(program: &Program, macros: &[Macro]) -> Vec<Milli> {
         indexes: macros.iter().enumerate().map(|(index, each)| (each.symbol, index)).collect(),
         rooms: (0..macros.len()).map(room).collect(),
         used: HashSet::new(),
-        cursors: HashMap::new(),
+        shortcuts: HashMap::new(),
     };
     program.roots.iter().for_each(|&root| chooser.study(root));
     chooser.measure_chains();
@@ -293,11 +293,13 @@ impl Chooser<'_> {
     }
 
     fn unused_multiple(&mut self, step: Milli, lowest: Milli) -> Milli {
-        let first = lowest + (-lowest).rem_euclid(step);
-        let cursor = self.cursors.entry((first, step)).or_insert(first);
-        while self.used.contains(cursor) {
-            *cursor += step;
+        let mut value = lowest + (-lowest).rem_euclid(step);
+        let mut passed = Vec::new();
+        while self.used.contains(&value) {
+            passed.push(value);
+            value = self.shortcuts.get(&(value, step)).copied().unwrap_or(value + step);
         }
-        *cursor
+        self.shortcuts.extend(passed.into_iter().map(|used| ((used, step), value)));
+        value
     }
 }
