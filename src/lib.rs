@@ -5,6 +5,7 @@ mod criteria;
 mod explain;
 mod ir;
 mod limits;
+mod smtlib;
 mod suite;
 mod symbolic;
 

@@ -45,6 +45,10 @@ pub struct Obligation {
     distance: Option<u128>,
     tests: Tests,
     reason: Option<Box<Reason>>,
+    /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
+    pub(crate) first_coupled: Option<ConditionId>,
+    /// The search for couplings, or for the nearest value, ran out.
+    pub(crate) in_doubt: bool,
 }
 
 impl Obligation {
@@ -111,7 +115,8 @@ pub(crate) fn obligations(
             (Some(_), _) | (None, Fate::Met) => None,
         };
         let (condition, distance) = (need.condition(), distance.map(i128::unsigned_abs));
-        obligations.push(Obligation { criterion, condition, goal, distance, tests: tests.unwrap_or_default(), reason });
+        let (tests, first_coupled, in_doubt) = (tests.unwrap_or_default(), need.first_coupled(), doubt.is_some());
+        obligations.push(Obligation { criterion, condition, goal, distance, tests, reason, first_coupled, in_doubt });
     }
     for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {
         obligations[position].reason = Some(Box::new(reason));

@@ -47,6 +47,12 @@ impl Need {
             Self::Single(Single::Outcome(_) | Single::Vector(_)) => None,
         }
     }
+
+    /// For a pair that holds other conditions equal, the first of those that may differ, its own included.
+    pub(crate) fn first_coupled(&self) -> Option<ConditionId> {
+        let Self::Pair(Pair { condition, free: Free::Only(free) }) = self else { return None };
+        free.first().into_iter().chain([condition]).min().copied()
+    }
 }
 
 impl Single {

@@ -1,0 +1,168 @@
+//! The definitions that describe one test: when inputs are a test, and which conditions it evaluates, which of them
+//! flip the decision, and which decide it.
+
+use super::script::{Script, TRUE, all, bits, is};
+use super::terms::TermTable;
+use super::value::{connect, reaches_right};
+use crate::ir::{Connective, DecisionData, Logic, LogicId, Origin, Shape};
+
+/// The number of the condition whose value is changed, to see whether it flips the decision. A query is about one
+/// condition, so one more copy of the decision serves them all.
+pub(super) const CHANGED: &str = "changed-condition";
+pub(super) const CHANGED_WIDTH: u64 = 32;
+
+pub(super) const MACROS_IN_DOMAIN: &str = "macros.in-domain";
+
+pub(super) fn has_macros(data: &DecisionData) -> bool {
+    data.variables.iter().any(|variable| variable.origin() == Origin::Macro)
+}
+
+/// Which of the optional definitions the queries use.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub flips: bool,
+    pub decides: bool,
+}
+
+/// Writes the definitions whose names begin with `test`.
+pub(super) fn define<'d>(script: &mut Script, shape: &'d Shape, test: &'static str, wanted: Wanted) -> TermTable<'d> {
+    let mut terms = TermTable::new(shape.data(), test);
+    script.heading(format_args!("The inputs of test {test}"));
+    let domains = terms.declare(script, false);
+    let mut valid = vec![script.fact(format_args!("{test}.in-domain"), domains)];
+    valid.extend(has_macros(shape.data()).then(|| MACROS_IN_DOMAIN.to_owned()));
+    for (position, assumption) in shape.data().assumptions.iter().enumerate() {
+        script.heading(format_args!("assume {}", assumption.text));
+        let (value, defined) = terms.define(script, assumption.term);
+        valid.push(script.fact(format_args!("{test}.assumption{position}"), all([defined, value.truth()])));
+    }
+    for id in shape.ids() {
+        script.heading(format_args!("condition {}: {}", id.index(), shape.occurrence(id).text));
+        let (value, defined) = terms.define(script, shape.condition(id).term);
+        let (name, mut value) = (format!("{test}.c{}", id.index()), value.truth());
+        script.fact(format_args!("{name}.defined"), &defined);
+        if defined != TRUE {
+            script.declare(&format!("{name}.either"), "Bool");
+            value = format!("(ite {name}.defined {value} {name}.either)");
+        }
+        script.fact(name, value);
+    }
+
+    let run = Run { shape, test };
+    script.heading(format_args!("The outcome of test {test}"));
+    let values = run.tree(script, "", |id| format!("{test}.c{id}"));
+    script.heading(format_args!("The conditions that test {test} evaluates"));
+    run.evaluated(script, &values);
+    let is_sound = |id| format!("(=> {test}.c{id}.evaluated {test}.c{id}.defined)");
+    valid.extend((0..shape.conditions.len()).map(is_sound));
+    script.heading("A test keeps to the domains and the assumptions, and evaluates nothing undefined");
+    script.fact(format_args!("{test}.is-test"), all(valid));
+    if wanted.flips {
+        script.heading("A condition flips the decision if changing its value alone changes the outcome");
+        run.flips(script);
+    }
+    if wanted.decides && shape.short_circuit {
+        script.heading("A condition decides if it passes at each level up to the root");
+        run.descend(script, "decides", |node| passes(node, &values));
+    } else if wanted.decides {
+        script.heading("With strict evaluation, a condition decides just when it flips the decision");
+        run.for_each_condition(script, "decides", |id| format!("{test}.c{id}.flips"));
+    }
+    terms
+}
+
+struct Run<'d> {
+    shape: &'d Shape,
+    test: &'static str,
+}
+
+impl Run<'_> {
+    /// Defines the outcome for these values of the conditions, and returns the value of each node.
+    fn tree(&self, script: &mut Script, suffix: &str, condition: impl Fn(usize) -> String) -> Vec<String> {
+        let mut values: Vec<String> = Vec::new();
+        for (index, node) in self.shape.data().logic.iter().enumerate() {
+            let of = |child: LogicId| values[child.index()].as_str();
+            let mut named = |body| script.fact(format_args!("{}.n{index}{suffix}", self.test), body);
+            values.push(match *node {
+                Logic::Constant(value) => value.to_string(),
+                Logic::Leaf(occurrence) => condition(self.shape.condition_of(occurrence).index()),
+                Logic::Not(inner) => named(is(of(inner), false)),
+                Logic::Connect(connective, left, right) => named(connect(connective, of(left), of(right))),
+                Logic::Select(selector, a, b) => named(format!("(ite {} {} {})", of(selector), of(a), of(b))),
+            });
+        }
+        script.fact(format_args!("{}.outcome{suffix}", self.test), &values[values.len() - 1]);
+        values
+    }
+
+    fn evaluated(&self, script: &mut Script, values: &[String]) {
+        if !self.shape.short_circuit {
+            return self.for_each_condition(script, "evaluated", |_| TRUE.to_owned());
+        }
+        self.descend(script, "evaluated", |node| match node {
+            Logic::Connect(connective, left, right) => {
+                vec![(left, TRUE.to_owned()), (right, reaches_right(connective, &values[left.index()]))]
+            }
+            _ => passes(node, values),
+        });
+    }
+
+    fn flips(&self, script: &mut Script) {
+        let test = self.test;
+        let is_changed = |id: usize| format!("(= {CHANGED} {})", bits(id as i128, CHANGED_WIDTH));
+        self.tree(script, ".changed", |id| format!("(xor {test}.c{id} {})", is_changed(id)));
+        self.for_each_condition(script, "flips", |id| {
+            format!("(and {test}.c{id}.evaluated {} (distinct {test}.outcome {test}.outcome.changed))", is_changed(id))
+        });
+    }
+
+    /// Defines a property that the root has, and that each node hands to an operand when that operand's formula
+    /// holds. It is for decisions that skip, in which no condition stands twice.
+    fn descend(&self, script: &mut Script, property: &str, operands: impl Fn(Logic) -> Vec<(LogicId, String)>) {
+        let (logic, test) = (&self.shape.data().logic, self.test);
+        let mut formulas = vec![TRUE.to_owned(); logic.len()];
+        for (index, node) in logic.iter().enumerate().rev() {
+            let name = match *node {
+                Logic::Constant(_) => continue,
+                Logic::Leaf(occurrence) => format!("c{}", self.shape.condition_of(occurrence).index()),
+                _ => format!("n{index}"),
+            };
+            let name = script.fact(format_args!("{test}.{name}.{property}"), &formulas[index]);
+            for (operand, formula) in operands(*node) {
+                formulas[operand.index()] = all([&name, &formula]);
+            }
+        }
+    }
+
+    fn for_each_condition(&self, script: &mut Script, property: &str, formula: impl Fn(usize) -> String) {
+        for id in 0..self.shape.conditions.len() {
+            script.fact(format_args!("{}.c{id}.{property}", self.test), formula(id));
+        }
+    }
+}
+
+/// When each operand of an evaluated node passes it.
+fn passes(node: Logic, values: &[String]) -> Vec<(LogicId, String)> {
+    let of = |child: LogicId| values[child.index()].as_str();
+    let always = || TRUE.to_owned();
+    match node {
+        Logic::Constant(_) | Logic::Leaf(_) => Vec::new(),
+        Logic::Not(inner) => vec![(inner, always())],
+        Logic::Select(selector, a, b) => {
+            vec![(selector, always()), (a, is(of(selector), true)), (b, is(of(selector), false))]
+        }
+        Logic::Connect(connective, left, right) => {
+            let unless = |l, r| format!("(not (and {} {}))", is(of(left), l), is(of(right), r));
+            let evaluated = || reaches_right(connective, of(left));
+            let (left_passes, right_passes) = match connective {
+                Connective::And => (unless(true, false), evaluated()),
+                Connective::Or => (unless(false, true), evaluated()),
+                Connective::Implies => (unless(true, true), evaluated()),
+                Connective::EagerAnd => (is(of(right), true), is(of(left), true)),
+                Connective::EagerOr => (is(of(right), false), is(of(left), false)),
+                Connective::Xor | Connective::Iff => (always(), always()),
+            };
+            vec![(left, left_passes), (right, right_passes)]
+        }
+    }
+}
