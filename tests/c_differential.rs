@@ -61,7 +61,8 @@ impl Program {
             let parsed = Source::new().file("case", &source).semantics(semantics).parse();
             let decisions = parsed.unwrap_or_else(|error| panic!("{source}\n{error}"));
             let decision = decisions.iter().find(|decision| decision.name() == "d").unwrap();
-            let options = Options::new().criteria(if pin.is_empty() { &criteria[..] } else { &[Criterion::Decision] }.to_vec());
+            let options =
+                Options::new().criteria(if pin.is_empty() { &criteria[..] } else { &[Criterion::Decision] }.to_vec());
             let analysis = decision.analyze(&options.effort(0.01));
             parts.truncate(1);
             parts.extend(analysis.conditions().map(|condition| condition.text().to_owned()));
@@ -135,7 +136,9 @@ fn wild_value(generator: &mut Generator, ty: &str, semantics: Semantics) -> Stri
     let bits = match ty {
         "bool" => return generator.pick(&["0", "1"]).to_owned(),
         "float" | "double" => {
-            return generator.pick(&["0.0", "-0.75", "2.5", "-129.5", "255.5", "16777216.0", "-4294967296.0"]).to_owned();
+            return generator
+                .pick(&["0.0", "-0.75", "2.5", "-129.5", "255.5", "16777216.0", "-4294967296.0"])
+                .to_owned();
         }
         _ if ty.ends_with("char") || ty.ends_with("8_t") => 8,
         _ if ty == "short" || ty.ends_with("16_t") => 16,
@@ -145,7 +148,10 @@ fn wild_value(generator: &mut Generator, ty: &str, semantics: Semantics) -> Stri
     };
     let (low, high) = if is_unsigned { (0, (1i128 << bits) - 1) } else { (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) };
     let (small, any) = (generator.below(40) as i128, generator.below(usize::MAX) as i128 % (high - low));
-    generator.pick(&[low, high, high - small, small, low.max(-small), low + any]).to_string()
+    match generator.pick(&[low, high, high - small, small, low.max(-small), low + any]) {
+        value if value == i64::MIN.into() => "INT64_MIN".to_owned(),
+        value => value.to_string(),
+    }
 }
 
 fn check_random_decisions(semantics: Semantics, first_seed: u64) {
@@ -156,7 +162,8 @@ fn check_random_decisions(semantics: Semantics, first_seed: u64) {
         let mut generator = Generator::new(first_seed + seed);
         let variables = NAMES.map(|name| (name, generator.pick(&types))).to_vec();
         let (casts, connectives) = (types.clone(), vec!["&", "|", "^"]);
-        generator.vocabulary = Vocabulary { variables: variables.clone(), casts, connectives, depth: 3, ..Default::default() };
+        generator.vocabulary =
+            Vocabulary { variables: variables.clone(), casts, connectives, depth: 3, ..Default::default() };
         let size = 1 + generator.below(3);
         let text = generator.decision(size);
         let mut pin = |_| variables.iter().map(|(_, ty)| wild_value(&mut generator, ty, semantics)).collect();

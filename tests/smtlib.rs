@@ -135,7 +135,8 @@ fn floats_and_their_neighbours() {
 
 #[test]
 fn users_text_is_never_read_as_commands() {
-    let case = "t[a | b] > '\\\\' && !f(\"\\\") (exit) é\") && f(\"\\\") (exit) é\") && t[a | b] > ';' && not_ && bvadd";
+    let case =
+        "t[a | b] > '\\\\' && !f(\"\\\") (exit) é\") && f(\"\\\") (exit) é\") && t[a | b] > ';' && not_ && bvadd";
     check_all(&[case], &[Semantics::new()], &[all_criteria()]);
 }
 
@@ -143,7 +144,7 @@ fn users_text_is_never_read_as_commands() {
 const FEATURES: &[(&str, &[&str])] = &[
     ("var a, b: bool", &["a", "!a", "b", "a == b"]),
     ("enum E { P, Q, R = 5 }; var e, g: E", &["e == P", "e != Q", "e < R", "e > g", "e"]),
-    ("var r: i16 in -3..=12; var s: u8 in 5..=9", &["r > 11", "r < s", "s >= 5", "r + s == 21", "r"]),
+    ("var r: i16 in -3..=12; var s: u8 in 5..=9", &["r > 11", "r < s", "s >= 5", "r + (int16_t)s == 21", "r"]),
     ("", &["p", "p == NULL", "p->n > 3", "p->on", "p->next && p->next->on"]),
     ("var m: u8", &["m > LIMIT", "m == LIMIT", "m <= LIMIT", "m < OTHER", "(m & MASK) != 0"]),
 ];

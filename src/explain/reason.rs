@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::prover::{Fact, Restriction};
 use super::{Proof, wording};
 use crate::criteria::Goal;
 use crate::ir::{Shape, Variable};
@@ -125,16 +124,10 @@ impl Reason {
     }
 
     pub(super) fn infeasible(proof: &Proof, goal: Goal, premises: Vec<Premise>, shape: &Shape) -> Self {
-        let data = shape.data();
-        let ranges = proof.restrictions.iter().filter(|(_, restriction)| *restriction == Restriction::Range);
-        let assumptions = proof.facts.iter().filter_map(|fact| match fact {
-            Fact::Assumption(position) => Some(data.assumptions[*position].text.clone()),
-            _ => None,
-        });
         let mut reason = Self {
             conditions: proof.conditions().map(|id| (id.index(), proof.forced(id))).collect(),
-            ranges: ranges.map(|(variable, _)| data.variables[variable.index()].clone()).collect(),
-            assumptions: assumptions.collect(),
+            ranges: proof.ranges(shape).cloned().collect(),
+            assumptions: proof.assumptions().map(|at| shape.data().assumptions[at].text.clone()).collect(),
             premises,
             minimal: proof.minimal,
             ..Self::default()

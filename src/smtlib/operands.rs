@@ -36,7 +36,8 @@ impl Operands {
             condition = inner;
         }
         let Op::Compare(_, left, right) = terms[condition].op else { return None };
-        for (order, relation) in [("less", Relation::Less), ("equal", Relation::Equal), ("greater", Relation::Greater)] {
+        for (order, relation) in [("less", Relation::Less), ("equal", Relation::Equal), ("greater", Relation::Greater)]
+        {
             script.fact(format_args!("{name}.{order}"), table.value(left).compare(relation, table.value(right)));
         }
         if let (Expr::Float(left, _), Expr::Float(right, _)) = (table.value(left), table.value(right)) {

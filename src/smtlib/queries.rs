@@ -56,7 +56,8 @@ impl<'a> Queries<'a> {
     }
 
     fn define_agreement(&mut self) {
-        for (criterion, prefix) in [(Criterion::UniqueCause, "agree"), (Criterion::UniqueCauseMasking, "groups-agree")] {
+        for (criterion, prefix) in [(Criterion::UniqueCause, "agree"), (Criterion::UniqueCauseMasking, "groups-agree")]
+        {
             let groups = self.groups(criterion);
             if self.held.is_empty() && !groups.is_empty() {
                 agreement::define(self.script, self.analysis.conditions().len());
@@ -71,7 +72,8 @@ impl<'a> Queries<'a> {
     fn suite(&mut self, tables: &[TermTable<'_>]) {
         let seconds: BTreeSet<_> = self.analysis.obligations().iter().filter_map(|it| it.tests().get(1)).collect();
         for (number, test) in self.analysis.tests().iter().enumerate() {
-            let inputs: Vec<_> = test.inputs().map(|(it, value)| format!("{} = {}", it.name(), it.spell(value))).collect();
+            let inputs: Vec<_> =
+                test.inputs().map(|(it, value)| format!("{} = {}", it.name(), it.spell(value))).collect();
             self.script.heading(format_args!("Test {number} of the suite: {}", inputs.join(", ")));
             for (name, table) in ["A", "B"].iter().zip(tables).take(1 + usize::from(seconds.contains(&number))) {
                 let values = table.inputs.iter().zip(&test.inputs).map(|(input, value)| input.is(*value));
@@ -110,7 +112,8 @@ impl<'a> Queries<'a> {
         let defined: Vec<_> = defined.collect();
         self.script.fact("all-defined", format_args!("(and A.is-test B.is-test {})", defined.join(" ")));
         let refuted = self.under(Criterion::UniqueCauseMasking).filter(|it| it.status() == Status::Infeasible);
-        let refuted: BTreeSet<_> = refuted.filter(|it| !self.disregards_couplings(it)).map(|it| it.first_coupled).collect();
+        let refuted: BTreeSet<_> =
+            refuted.filter(|it| !self.disregards_couplings(it)).map(|it| it.first_coupled).collect();
         let is_refuted = |id| refuted.contains(&Some(ConditionId::new(id)));
         for group in &groups {
             group[1..].iter().for_each(|member| self.coupling(group[0], *member, true));
@@ -125,7 +128,11 @@ impl<'a> Queries<'a> {
         let (claim, status) = if coupled { ("coupled", Status::Infeasible) } else { ("not coupled", Status::Feasible) };
         let apart = format!("(and (= A.c{one} A.c{other}) (distinct B.c{one} B.c{other}))");
         self.script.line("");
-        self.ask(&format!("conditions {one} and {other} are {claim}"), status, [self.stand_ins(), "all-defined", &apart]);
+        self.ask(
+            &format!("conditions {one} and {other} are {claim}"),
+            status,
+            [self.stand_ins(), "all-defined", &apart],
+        );
     }
 
     fn obligation(&mut self, obligation: &Obligation) {
@@ -141,7 +148,8 @@ impl<'a> Queries<'a> {
             self.script.comment(format_args!("{status}: {reason}"));
         }
         let steps = obligation.nearest().map_or(1, |steps| steps as i128);
-        let witnesses = ["A", "B"].iter().zip(obligation.tests()).map(|(name, test)| format!("{name}.inputs-of-test{test}"));
+        let witnesses =
+            ["A", "B"].iter().zip(obligation.tests()).map(|(name, test)| format!("{name}.inputs-of-test{test}"));
         let claim: Vec<_> = witnesses.chain(self.goal(obligation, Some(steps))).collect();
         self.ask(&format!("{label} is {status}"), status, claim);
 

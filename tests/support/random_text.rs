@@ -11,14 +11,66 @@ pub const FLOAT_TYPES: &[&str] = &["float", "double"];
 
 const SMALL: &[&str] = &["1", "2", "3", "4", "5", "7", "10", "16", "100", "127"];
 const INTEGERS: &[&str] = &[
-    "-1", "-2", "-128", "128", "255", "256", "32767", "32768", "-32768", "65535", "0x80", "0xFF", "0x8000", "0xffff",
-    "0377", "0b101", "'a'", "'\\n'", "'\\xff'", "'\\200'", "1u", "10U", "-1u", "3L", "-3l", "2ul", "5LL", "7ull",
-    "2147483647", "2147483648", "-2147483648", "0x7fffffff", "0x80000000", "-0x80000000", "0xFFFFFFFF", "4294967295",
-    "4294967295u", "020000000000", "9223372036854775807", "0x8000000000000000", "18446744073709551615u",
+    "-1",
+    "-2",
+    "-128",
+    "128",
+    "255",
+    "256",
+    "32767",
+    "32768",
+    "-32768",
+    "65535",
+    "0x80",
+    "0xFF",
+    "0x8000",
+    "0xffff",
+    "0377",
+    "0b101",
+    "'a'",
+    "'\\n'",
+    "'\\xff'",
+    "'\\200'",
+    "1u",
+    "10U",
+    "-1u",
+    "3L",
+    "-3l",
+    "2ul",
+    "5LL",
+    "7ull",
+    "2147483647",
+    "2147483648",
+    "-2147483648",
+    "0x7fffffff",
+    "0x80000000",
+    "-0x80000000",
+    "0xFFFFFFFF",
+    "4294967295",
+    "4294967295u",
+    "020000000000",
+    "9223372036854775807",
+    "0x8000000000000000",
+    "18446744073709551615u",
 ];
 const FLOATS: &[&str] = &[
-    "0.1", "0.1f", "0.5", "2.5", "-2.5", "1.", ".25f", "3.0f", "1e3", "1e-40", "255.5", "-0.0", "16777217.0", "1e10f",
-    "3.5e38", "9007199254740992.0", "0x1.8p1",
+    "0.1",
+    "0.1f",
+    "0.5",
+    "2.5",
+    "-2.5",
+    "1.",
+    ".25f",
+    "3.0f",
+    "1e3",
+    "1e-40",
+    "255.5",
+    "-0.0",
+    "16777217.0",
+    "1e10f",
+    "3.5e38",
+    "9007199254740992.0",
+    "0x1.8p1",
 ];
 const RELATIONS: &[&str] = &["<", "<=", ">", ">=", "==", "!="];
 
@@ -110,7 +162,9 @@ impl Generator {
         let depth = self.below(self.vocabulary.depth as usize + 1) as u32;
         let condition = match self.below(10) {
             0 if !self.conditions.is_empty() => self.pick(&self.conditions.clone()),
-            1..=3 if !self.vocabulary.conditions.is_empty() => self.pick(&self.vocabulary.conditions.clone()),
+            1..=3 if !self.vocabulary.conditions.is_empty() => {
+                self.pick(&self.vocabulary.conditions.clone()).to_owned()
+            }
             4 => format!("!{}", self.operand(depth).at(UNARY)),
             _ => self.comparison(depth),
         };
@@ -140,7 +194,9 @@ impl Generator {
         match self.below(8) {
             _ if self.vocabulary.uniform && beside_float => Operand::tight(self.pick(&FLOATS[2..5]), true),
             _ if self.vocabulary.uniform => Operand::tight(self.pick(SMALL), false),
-            chance if floats && (chance == 0 || (beside_float && chance < 6)) => Operand::tight(self.pick(FLOATS), true),
+            chance if floats && (chance == 0 || (beside_float && chance < 6)) => {
+                Operand::tight(self.pick(FLOATS), true)
+            }
             0..4 => Operand::tight(self.pick(SMALL), false),
             _ => Operand::tight(self.pick(INTEGERS), false),
         }
@@ -176,11 +232,18 @@ impl Generator {
             }
             5 => {
                 let (a, b) = self.with_partner(inner, below, true);
-                Operand::tight(format!("{}({}, {})", self.pick(&["min", "max"]), a.text, b.text), a.is_float || b.is_float)
+                Operand::tight(
+                    format!("{}({}, {})", self.pick(&["min", "max"]), a.text, b.text),
+                    a.is_float || b.is_float,
+                )
             }
             6 => {
                 let (selector, (a, b)) = (self.comparison(below), self.with_partner(inner, below, true));
-                Operand { text: format!("{selector} ? {} : {}", a.text, b.text), level: 3, is_float: a.is_float || b.is_float }
+                Operand {
+                    text: format!("{selector} ? {} : {}", a.text, b.text),
+                    level: 3,
+                    is_float: a.is_float || b.is_float,
+                }
             }
             7 if !uniform => match self.below(3) {
                 0 => Operand::tight(format!("!{}", inner.at(UNARY)), false),

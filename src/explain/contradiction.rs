@@ -1,0 +1,35 @@
+//! Finds the assumptions that leave no test at all.
+
+use super::premises;
+use super::prover::Provers;
+use super::wording::{list, range};
+use crate::ir::{Decision, Need, Shape, Single};
+use crate::symbolic::{Budget, Engine};
+
+pub(crate) struct Contradiction {
+    /// The positions of assumptions of which none can be left out.
+    pub assumptions: Vec<usize>,
+    pub text: String,
+}
+
+/// `truth` is the decision `true`. Only a contradiction that is proved for all values of the macros counts.
+pub(crate) fn contradiction(truth: &Decision) -> Option<Contradiction> {
+    let (shape, budget) = (Shape::new(truth, false, false), Budget::default());
+    if Engine::new(&shape, [], &budget).find(&[], &[]) != Ok(None) {
+        return None;
+    }
+    let mut provers = Provers::new(&shape, &[], &budget);
+    let proof = provers.prove(Need::Single(Single::Outcome(true))).ok()??;
+    let assumptions: Vec<usize> = proof.assumptions().collect();
+    let quoted = list(assumptions.iter().map(|position| format!("`{}`", truth.0.assumptions[*position].text)));
+    let mut text = match assumptions.len() {
+        1 => format!("the assumption {quoted} can never hold"),
+        _ => format!("the assumptions {quoted} contradict each other"),
+    };
+    let premises = premises::of(&proof, &shape, false, &mut provers);
+    let givens = list(proof.ranges(&shape).filter_map(range).chain(premises.iter().map(ToString::to_string)));
+    if !givens.is_empty() {
+        text += &format!(", given {givens}");
+    }
+    Some(Contradiction { assumptions, text })
+}
