@@ -54,7 +54,8 @@ impl Program {
         for pin in [&Vec::new()].into_iter().chain(pins) {
             let mut source = String::new();
             for (position, (name, ty)) in variables.iter().enumerate() {
-                let range = pin.get(position).map(|value| format!(" in {value}..={value}")).unwrap_or_default();
+                let pinned = pin.get(position).filter(|_| *ty != "bool");
+                let range = pinned.map(|value| format!(" in {value}..={value}")).unwrap_or_default();
                 write!(source, "var {name}: {ty}{range}; ").unwrap();
             }
             write!(source, "decision d = {text}").unwrap();
@@ -134,7 +135,6 @@ fn host() -> Semantics {
 fn wild_value(generator: &mut Generator, ty: &str, semantics: Semantics) -> String {
     let is_unsigned = ty.starts_with('u') || ty == "size_t" || (ty == "char" && !semantics.signed_char());
     let bits = match ty {
-        "bool" => return generator.pick(&["0", "1"]).to_owned(),
         "float" | "double" => {
             return generator
                 .pick(&["0.0", "-0.75", "2.5", "-129.5", "255.5", "16777216.0", "-4294967296.0"])

@@ -168,7 +168,7 @@ fn random_case(seed: u64) -> (String, Semantics, Options) {
     let depth = generator.pick(&[0, 1, 1, 2]);
     generator.vocabulary = Vocabulary { variables, casts, connectives, conditions, uniform, depth };
     if generator.one_in(5) {
-        lines.push(format!("assume {} || {}", generator.condition(), generator.condition()));
+        lines.push(format!("assume x == 1 || {}", generator.condition()));
     }
     if generator.one_in(5) {
         lines.push(format!("let named = {}", generator.decision(2)));
