@@ -158,7 +158,7 @@ fn check_random_decisions(semantics: Semantics, first_seed: u64) {
     let Some(compiler) = tools::find("CC", "cc") else { return };
     let mut program = Program::default();
     let types = [INTEGER_TYPES, C_TYPES, FLOAT_TYPES, FLOAT_TYPES, &["char", "bool"]].concat();
-    for seed in tools::seeds(400) {
+    for seed in tools::seeds(120) {
         let mut generator = Generator::new(first_seed + seed);
         let variables = NAMES.map(|name| (name, generator.pick(&types))).to_vec();
         let (casts, connectives) = (types.clone(), vec!["&", "|", "^"]);

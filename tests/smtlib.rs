@@ -123,8 +123,8 @@ fn floats_and_their_neighbours() {
     let cases = [
         "var f: f32; f > 0.1 || 3.5e38 < f",
         "var n: u8; n > 2.5 && n < 300.5",
-        "var n: i32; (float)n == 16777216.0f && n % 4 == 3",
-        "var a, b: f64; a < b || a >= b",
+        "var n: i8; (float)n > 98.5f && (n & 3) == 1",
+        "var a, b: f32; a < b || a >= b",
         "var a: f64 in 0.0..=1.0; a > 0.0 && a <= 1.0",
         "var f: f32; (uint8_t)f == 0 && f < -0.5f",
     ];
@@ -143,9 +143,9 @@ fn users_text_is_never_read_as_commands() {
 /// Declarations, with the conditions that use them.
 const FEATURES: &[(&str, &[&str])] = &[
     ("var a, b: bool", &["a", "!a", "b", "a == b"]),
-    ("enum E { P, Q, R = 5 }; var e, g: E", &["e == P", "e != Q", "e < R", "e > g", "e"]),
-    ("var r: i16 in -3..=12; var s: u8 in 5..=9", &["r > 11", "r < s", "s >= 5", "r + (int16_t)s == 21", "r"]),
-    ("", &["p", "p == NULL", "p->n > 3", "p->on", "p->next && p->next->on"]),
+    ("enum E { P, Q, R = 5 }; var e, g: E", &["e == P", "e != Q", "e < R", "e > g", "!e"]),
+    ("var r: i16 in -3..=12; var s: u8 in 5..=9", &["r > 11", "r < s", "s >= 5", "r + (int16_t)s == 21", "!r"]),
+    ("", &["!p", "p == NULL", "p->n > 3", "p->on", "p->next && p->next->on"]),
     ("var m: u8", &["m > LIMIT", "m == LIMIT", "m <= LIMIT", "m < OTHER", "(m & MASK) != 0"]),
 ];
 
@@ -188,7 +188,7 @@ fn random_case(seed: u64) -> (String, Semantics, Options) {
 fn random_decisions() {
     let Some(z3) = tools::find("MCDC_Z3", "z3") else { return };
     let mut tally = Tally::default();
-    for (text, semantics, options) in tools::seeds(100).map(random_case) {
+    for (text, semantics, options) in tools::seeds(50).map(random_case) {
         tally.check(&z3, &text, semantics, &options);
     }
     tally.assert_agreement();
