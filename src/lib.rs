@@ -11,6 +11,7 @@ mod limits;
 mod report;
 #[cfg(feature = "serde")]
 mod serialize;
+mod smtlib;
 mod source;
 mod suite;
 mod symbolic;
