@@ -1,4 +1,22 @@
-//! Exact MC/DC analysis.
+//! Exact MC/DC: which obligations of a decision a test can meet, which none can, and the smallest suite.
+//!
+//! ```
+//! use mcdc::{Decision, Options};
+//!
+//! let decision: Decision = "speed > 120 && (door_open || speed > 60)".parse()?;
+//! let analysis = decision.analyze(&Options::new());
+//! assert_eq!(analysis.tests().len(), 3);
+//! for reason in analysis.obligations().iter().filter_map(|obligation| obligation.reason()) {
+//!     println!("{reason}");
+//! }
+//! # Ok::<(), mcdc::Error>(())
+//! ```
+//!
+//! A [`Decision`] comes from text ([`Source`], or `parse`) or from a tool's own syntax tree ([`Builder`]). Its methods
+//! ask the questions, under the criteria and budgets in [`Options`].
+//!
+//! Every "feasible" has a test that a plain evaluator has replayed, and every "infeasible" and "smallest" is proved.
+//! All else is "unknown", with a [`Reason`].
 
 mod analysis;
 mod builder;
@@ -31,3 +49,9 @@ pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};
+
+/// Runs the manual's Rust examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

@@ -123,6 +123,7 @@ fn floats_and_their_neighbours() {
     let cases = [
         "var f: f32; f > 0.1 || 3.5e38 < f",
         "var n: u8; n > 2.5 && n < 300.5",
+        "var n: u8; n + 1 > 2.5",
         "var n: i8; (float)n > 98.5f && (n & 3) == 1",
         "var a, b: f32; a < b || a >= b",
         "var a: f64 in 0.0..=1.0; a > 0.0 && a <= 1.0",

@@ -57,6 +57,8 @@ pub(crate) enum NoteKind {
     /// A value that may be negative is converted to unsigned, to be compared or divided.
     SignedToUnsigned,
     Precedence,
+    /// `abs` of a value that C would first convert to `int`.
+    WideAbs,
 }
 
 /// A Boolean expression with its variables and assumptions, ready to analyse. Clones are cheap.

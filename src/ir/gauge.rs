@@ -66,7 +66,8 @@ impl Gauge {
         let sort = terms[term].sort;
         if let (Op::Convert(_, inner), Number::Float(constant)) = (terms[term].op, constant)
             && let narrow = terms[inner].sort
-            && (narrow == Sort::F32 || narrow.int_type().is_some())
+            && narrow != Sort::F64
+            && (narrow != Sort::Exact || constant.abs() < (KeyRange::ORDERED.high / 2) as f64)
         {
             let widened = |key| eval::convert(Overflow::Wrap, sort, &Number::of_key(key, narrow).into());
             let first = |reached: fn(&f64, &f64) -> bool| {

@@ -293,7 +293,14 @@ impl Typer {
         };
         let model = self.semantics.data_model();
         match function {
-            Function::Abs | Function::Fabs | Function::Fabsf => self.abs(a, model.int()),
+            Function::Abs => {
+                let is_wide = self.sort(a).int_type().is_none_or(|int| int.bits > model.int().bits);
+                if is_wide && self.semantics.arithmetic() == Arithmetic::C {
+                    self.remark = Some((NoteKind::WideAbs, a));
+                }
+                self.abs(a, model.int())
+            }
+            Function::Fabs | Function::Fabsf => self.abs(a, model.int()),
             Function::Labs => self.abs(a, model.long()),
             Function::Llabs => self.abs(a, IntType::signed(64)),
             Function::Min | Function::Max => {

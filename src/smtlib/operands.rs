@@ -4,7 +4,7 @@ use super::integer::Integer;
 use super::script::{Script, all, bits, bits_sort, float_format, given, is};
 use super::terms::TermTable;
 use super::value::Expr;
-use crate::ir::{ArithOp, IntType, Op, Overflow, Relation, Sort, TermId, Terms};
+use crate::ir::{ArithOp, IntType, Number, Op, Overflow, Relation, Sort, TermId, Terms};
 
 /// The definitions for one comparison.
 pub(super) struct Operands {
@@ -48,7 +48,11 @@ impl Operands {
         let mut rank_of = |part: &str, id| rank(script, &format!("{name}.{part}"), table.value(id), &mut ties);
         let is_left = terms[right].constant.is_some();
         let (varying, other) = if is_left { (left, right) } else { (right, left) };
-        let scale = match widened(terms, varying).filter(|_| terms[other].constant.is_some()) {
+        let is_mark = |narrow: &TermId| match terms[other].constant {
+            Some(Number::Float(constant)) => terms[*narrow].sort != Sort::Exact || constant.abs() < 2_f64.powi(119),
+            _ => false,
+        };
+        let scale = match widened(terms, varying).filter(is_mark) {
             Some(narrow) => Scale::Narrow {
                 rank: rank_of("narrow", narrow),
                 sort: terms[narrow].sort,
@@ -84,14 +88,14 @@ impl Operands {
     }
 }
 
-/// The bounded integer or the `f32` that this float is converted from.
+/// The integer or the `f32` that this float is converted from.
 fn widened(terms: &Terms, mut id: TermId) -> Option<TermId> {
     while let Op::Convert(_, inner) = terms[id].op
         && terms[id].sort.is_float()
     {
         match terms[inner].sort {
             same if same == terms[id].sort => id = inner,
-            Sort::F64 | Sort::Exact => return None,
+            Sort::F64 => return None,
             _ => return Some(inner),
         }
     }
@@ -115,10 +119,10 @@ fn rank(script: &mut Script, name: &str, value: &Expr, ties: &mut Vec<String>) -
     named(script, format!("{name}.rank"), Integer::of_type(rank, int))
 }
 
-/// Whether a bounded integer sort or `f32` has a value of this rank, and that value.
+/// Whether an integer sort or `f32` has a value of this rank, and that value.
 fn of_rank(rank: &Integer, sort: Sort) -> (String, Expr) {
-    if let Some(int) = sort.int_type() {
-        return (rank.fits(int), Expr::Int(rank.clone()));
+    if !sort.is_float() {
+        return (sort.int_type().map_or_else(|| "true".to_owned(), |int| rank.fits(int)), Expr::Int(rank.clone()));
     }
     let (infinity, word) = (i128::from(f32::INFINITY.to_bits()), rank.at(32));
     let pattern = format!("(ite (bvslt {word} #x00000000) (bvor #x80000000 (bvneg {word})) {word})");

@@ -35,6 +35,13 @@ impl Notes {
             (NoteKind::ConstantOverflow, Some(Number::Int(value))) => {
                 format!("`{}` overflows `{}`, and is taken to be {value}", program.quote(id), about.sort.to_type())
             }
+            (NoteKind::WideAbs, _) => {
+                let meant = if about.sort.is_float() { "fabs" } else { "llabs" };
+                format!(
+                    "`{}` is read as `{meant}`; C's `abs` would first convert its argument to `int`",
+                    program.quote(id)
+                )
+            }
             _ => {
                 let operands = program.ast.operands(id);
                 let signed = program.quote(operands[if is_left { 0 } else { operands.len() - 1 }]);

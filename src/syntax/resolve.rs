@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::ast::{Access, Bounds, Form, Kind, Literal, Named, NodeId, Statement, Symbol, Variant};
+use super::ast::{Access, Bounds, Form, Kind, Literal, Named, NodeId, Statement, Symbol, Unary, Variant};
 use super::builtins;
 use super::lower::Lowerer;
 use super::problem::{Outcome, Problem, Problems, excerpt, nearest};
@@ -318,7 +318,11 @@ impl<'r> Resolver<'r> {
             return Err(problem("a `bool` cannot have a range").help("to fix its value, use `assume` or `const`"));
         }
         let mut key = |root| match sort.is_float() {
-            false => self.whole_number(root),
+            // In C, `-9223372036854775808` and `-0x80000000` are unsigned, but in a range they can only be negative.
+            false => match self.program.ast[root].kind {
+                Kind::Unary(Unary::Negate, size) if !self.program.semantics.is_rust() => Ok(-self.whole_number(size)?),
+                _ => self.whole_number(root),
+            },
             true => match self.evaluate(root)? {
                 Number::Int(value) => Ok(sort.float_key(value as f64)),
                 Number::Float(value) => Ok(sort.float_key(value)),
