@@ -179,7 +179,9 @@ impl Report {
         let bytes = match &self.target {
             Target::Json => json::to_bytes(&listing),
             Target::Csv(_) => csv::pairs(&listing),
-            Target::Code(_) => return Err(Error::usage("pairs have no inputs, so they cannot be written as test code")),
+            Target::Code(_) => {
+                return Err(Error::usage("pairs have no inputs, so they cannot be written as test code"));
+            }
             Target::Page(page) => page.section(&sheet::pairs(&listing, self.truth_table), listing.shape, &options),
         };
         Ok(Section { subject: Subject::Pairs, bytes, totals: Totals::of_listing(&listing) })
@@ -252,7 +254,10 @@ impl<W: Write> ReportWriter<'_, W> {
         match self.subject {
             None => self.out.write_all(&self.report.header(section.subject))?,
             Some(subject) if subject != section.subject => {
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, "one report cannot hold both suites and pairs"));
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidInput,
+                    "one report cannot hold both suites and pairs",
+                ));
             }
             Some(_) if matches!(self.report.target, Target::Json) => self.out.write_all(b",\n")?,
             Some(_) => {}

@@ -91,7 +91,7 @@ impl fmt::Display for Settings {
         let evaluation = if self.strict { "strict" } else { "short-circuit" };
         write!(f, "mcdc {}: {}; {evaluation}", env!("CARGO_PKG_VERSION"), criteria.join(", "))?;
         let Self { arithmetic, data_model, char, floats, .. } = self;
-        write!(f, "; {arithmetic} arithmetic, {data_model}, {char} char, {floats} floats")?;
+        write!(f, "; arithmetic {arithmetic}, {data_model}, {char} char, {floats} floats")?;
         let mut extras = vec![
             self.distinct.then(|| "distinct".to_owned()),
             self.nearest.then(|| "nearest".to_owned()),

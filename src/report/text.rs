@@ -152,6 +152,18 @@ impl Pen {
         }
     }
 
+    /// Writes from this column on, and breaks lines after commas.
+    fn list(&mut self, text: &str, tone: Tone, indent: usize) {
+        self.tab(indent);
+        for item in text.split_inclusive(", ").map(str::trim_end) {
+            if self.column > indent && self.column + self.owed + width(item) > WIDTH {
+                self.tab(indent);
+            }
+            self.put(item, tone);
+            self.owed = 1;
+        }
+    }
+
     fn remarks(&mut self, title: &Span, items: &[Remark]) {
         self.title(&title.text, title.tone);
         let widest = items.iter().map(|item| width(&item.subject)).max().unwrap_or(0);
@@ -165,7 +177,10 @@ impl Pen {
             let has_prose = parts.iter().any(|(is_code, text)| !is_code && text.contains(char::is_alphabetic));
             let quote = |(is_code, text)| if is_code && has_prose { format!("`{text}`") } else { String::from(text) };
             let parts: Vec<String> = parts.into_iter().map(quote).collect();
-            self.wrap(parts.iter().map(|part| (part.as_str(), Tone::Plain)), if widest > 0 { start } else { 2 * INDENT });
+            self.wrap(
+                parts.iter().map(|part| (part.as_str(), Tone::Plain)),
+                if widest > 0 { start } else { 2 * INDENT },
+            );
             self.end_line();
         }
     }
@@ -191,7 +206,7 @@ impl Pen {
     }
 
     fn row<'a>(&mut self, slots: &[Slot], cells: impl Iterator<Item = (&'a str, Tone, bool)>) {
-        for (slot, (text, tone, is_numeric)) in slots.iter().zip(cells) {
+        for (index, (slot, (text, tone, is_numeric))) in slots.iter().zip(cells).enumerate() {
             if slot.is_ruled {
                 if self.column >= slot.start - GAP {
                     self.end_line();
@@ -199,7 +214,9 @@ impl Pen {
                 self.tab(slot.start - GAP);
                 self.put("|", Tone::Faint);
             }
-            if !text.is_empty() {
+            if index + 1 == slots.len() && text.contains(", ") && slot.start + width(text) > WIDTH {
+                self.list(text, tone, if slot.start < WIDTH / 2 { slot.start } else { slots[0].start + 4 * INDENT });
+            } else if !text.is_empty() {
                 self.tab(slot.start + if is_numeric { slot.width.saturating_sub(width(text)) } else { 0 });
                 self.put(text, tone);
             }

@@ -54,7 +54,7 @@ fn a_long_line_is_trimmed_around_the_error() {
 #[test]
 fn errors_do_not_pass_control_characters_on() {
     let message = run_on("a && \x1b[2J b", &["analyze", "--color", "always", "-f", "-"]).refusal();
-    assert!(!message.contains("\x1b[2J") && message.contains("u{1b}"), "{message}");
+    assert!(!message.contains("\x1b[2J") && message.contains("\u{fffd}[2J"), "{message}");
 }
 
 #[test]

@@ -23,7 +23,11 @@ fn several_criteria_with_an_alternative() {
 
 #[test]
 fn conditions_that_are_letters_keep_their_names() {
-    assert_snapshot!(run(&["analyze", "-c", "unique-cause", "--strict", "B && A || B && C", "B > 0 && D"]).stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    assert_snapshot!(
+        run(&["analyze", "-c", "unique-cause", "--strict", "B && A || B && C", "B > 0 && D"])
+            .stdout
+            .replace(env!("CARGO_PKG_VERSION"), "VERSION")
+    );
 }
 
 #[test]
@@ -44,10 +48,13 @@ fn a_long_truth_table_is_left_out_with_a_remark() {
 
 #[test]
 fn many_conditions_fit_a_terminal() {
-    let conditions: Vec<String> = (0..76).map(|number| format!("switch_{number}")).collect();
-    let text = run(&["analyze", "-c", "unique-cause", &conditions.join(" && ")]).success();
-    assert!(text.contains("77 tests, proved smallest"));
-    assert!(text.lines().all(|line| line.len() <= 120), "{text}");
+    for comparison in ["", " > 3"] {
+        let conditions: Vec<String> = (0..76).map(|number| format!("level_{number}{comparison}")).collect();
+        let text = run(&["analyze", "-c", "unique-cause", &conditions.join(" && ")]).success();
+        assert!(text.contains("77 tests, proved smallest"));
+        assert!(text.lines().all(|line| line.len() <= 120), "{text}");
+        assert_eq!(text.contains("level_75 = 4"), !comparison.is_empty());
+    }
 }
 
 #[test]

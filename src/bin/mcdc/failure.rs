@@ -3,18 +3,21 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use mcdc::{Diagnostic, Place};
 
 /// Past this many, problems are only counted.
 const MOST_SHOWN: usize = 50;
 
-/// How many characters of a long line are kept on each side of a fault, and of the fault itself.
-const CONTEXT: usize = 60;
+/// A longer line is trimmed around the fault.
+const WIDTH: usize = 120;
 
 pub enum Failure {
     Input(mcdc::Error),
-    Other { message: String, help: Option<String> },
+    Other {
+        message: String,
+        help: Option<String>,
+    },
     /// The reader has seen all that it wants.
     ClosedPipe,
 }
@@ -76,7 +79,7 @@ fn titled(message: &str) -> Group<'static> {
 
 fn print(group: Group<'_>) {
     // If standard error is closed too, there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().term_width(4 * CONTEXT).render(&[group]));
+    let _ = writeln!(anstream::stderr(), "{}\n", Renderer::styled().term_width(WIDTH).render(&[group]));
 }
 
 fn print_diagnostic(diagnostic: &Diagnostic) {
@@ -85,35 +88,24 @@ fn print_diagnostic(diagnostic: &Diagnostic) {
     for (label, place) in diagnostic.place().map(|place| (None, place)).into_iter().chain(related) {
         let (line, span) = excerpt(place);
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-        // The origin is given apart, because a column in a trimmed line is not the column in the file.
-        let origin = Origin::path(harmless(place.file())).line(place.line()).char_column(place.column());
-        let snippet = Snippet::source(line).line_start(place.line()).annotation(kind.span(span).label(label));
-        group = group.element(origin).element(snippet);
+        let snippet = Snippet::source(line).path(harmless(place.file())).line_start(place.line());
+        group = group.element(snippet.annotation(kind.span(span).label(label)));
     }
     print(group.elements(diagnostic.help().map(|help| Level::HELP.message(harmless(help)))));
 }
 
-/// The line on which a place starts, trimmed if it is long, and the place's bytes in that.
+/// The line on which a place starts, and the place's bytes in that.
 fn excerpt(place: &Place) -> (String, Range<usize>) {
     let (text, span) = (place.text(), place.span());
     let is_break = |c| c == '\n' || c == '\r';
     let before = text[..span.start].rsplit(is_break).next().unwrap_or_default();
     let rest = text[span.start..].split(is_break).next().unwrap_or_default();
     let (fault, after) = rest.split_at(span.len().min(rest.len()));
-    let head = |text: &str| match text.char_indices().nth(CONTEXT) {
-        Some((end, _)) => harmless(&text[..end]) + "...",
-        None => harmless(text),
-    };
-    let before = match before.char_indices().nth_back(CONTEXT) {
-        Some((start, _)) => format!("...{}", harmless(&before[start..])),
-        None => harmless(before),
-    };
-    let fault = head(fault);
-    (format!("{before}{fault}{}", head(after)), before.len()..before.len() + fault.len())
+    let [before, fault, after] = [before.trim_start_matches('\u{feff}'), fault, after].map(harmless);
+    (format!("{before}{fault}{after}"), before.len()..before.len() + fault.len())
 }
 
-/// Spells out the characters that a terminal would obey.
+/// Replaces each character that a terminal would obey by one that it shows, so that columns stay as they are.
 fn harmless(text: &str) -> String {
-    let spell = |c: char| if c.is_control() && c != '\t' { c.escape_unicode().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect()
+    text.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
 }

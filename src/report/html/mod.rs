@@ -45,6 +45,13 @@ impl Tone {
     }
 }
 
+impl Document {
+    /// The place of the first table of results, which starts a new row of blocks.
+    fn first_result(&self) -> usize {
+        self.blocks.iter().take_while(|block| !matches!(block, Block::Table(table) if table.has_headings())).count()
+    }
+}
+
 impl Table {
     fn has_headings(&self) -> bool {
         self.columns.iter().any(|column| !column.heading.is_empty())

@@ -45,7 +45,7 @@ fn has_pairs(criterion: Criterion) -> bool {
 fn cell(obligation: &Obligation, tests: &[usize]) -> Span {
     match (obligation.status(), obligation.nearest()) {
         (Status::Feasible, None) => Tone::Plain.on(numbers(tests)),
-        (Status::Feasible, Some(steps)) => Tone::Plain.on(format!("{} (nearest: {steps} apart)", numbers(tests))),
+        (Status::Feasible, Some(steps)) => Tone::Plain.on(format!("{} ({steps} apart)", numbers(tests))),
         (status, _) => Tone::Verdict(status).on(status.name()),
     }
 }
