@@ -105,13 +105,25 @@ impl Table {
 
 /// Splits a sentence into its prose and its code, which is marked `true`.
 pub(super) fn prose_and_code(sentence: &str) -> Vec<(bool, &str)> {
-    // A backtick between quotes is a character literal.
-    let is_literal = |at: usize| sentence[..at].ends_with('\'') && sentence[at + 1..].starts_with('\'');
-    let ends = sentence.match_indices('`').map(|(at, _)| at).filter(|at| !is_literal(*at)).chain([sentence.len()]);
-    let mut start = 0;
-    let parts =
-        ends.enumerate().map(|(index, end)| (index % 2 == 1, &sentence[std::mem::replace(&mut start, end + 1)..end]));
-    parts.collect()
+    let bytes = sentence.as_bytes();
+    let (mut parts, mut start) = (Vec::new(), 0);
+    let (mut is_code, mut is_string, mut is_escaped) = (false, false, false);
+    for (at, &byte) in bytes.iter().enumerate() {
+        // A backtick in a character or string literal belongs to the code.
+        let is_character = at > 0 && bytes[at - 1] == b'\'' && bytes.get(at + 1) == Some(&b'\'');
+        match byte {
+            _ if std::mem::take(&mut is_escaped) || is_character && !is_string => {}
+            b'\\' => is_escaped = is_code,
+            b'"' => is_string = is_code && !is_string,
+            b'`' if !is_string => {
+                parts.push((is_code, &sentence[start..at]));
+                (start, is_code) = (at + 1, !is_code);
+            }
+            _ => {}
+        }
+    }
+    parts.push((is_code, &sentence[start..]));
+    parts
 }
 
 /// Spells out the characters that would move a terminal's cursor, end a line, or reorder the text around them.

@@ -79,6 +79,8 @@ fn code(text: &str) -> String {
     let text = harmless(text);
     match text.split(|c| c != '`').map(str::len).max() {
         _ if text.is_empty() => String::new(),
+        // Renderers disagree on whether this would end a table's cell.
+        _ if text.contains(r"\|") => prose(&text),
         None | Some(0) => format!("`{text}`"),
         Some(longest) => format!("{0} {text} {0}", "`".repeat(longest + 1)),
     }

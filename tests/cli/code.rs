@@ -22,7 +22,7 @@ var d: f64
 let moving = a > 0 && armed
 decision match = moving && mode != Off
 decision int = type && (fn || self) && !register && expected && Some
-decision a.b = true
+decision always = true
 p != NULL && p->len > 3 && p_len && buf[i] == '\\'
 strcmp(s, "*/ ??/") == 0 || next() > 2 || next() > 2
 (flags & READY) && n < LIMIT && n != EOF && n < sizeof(struct s)

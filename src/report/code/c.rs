@@ -21,6 +21,7 @@ pub(super) const HEADER: &str = r#"//
 
 // A decision may have a constant condition, which the comment above it then reports.
 #ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
