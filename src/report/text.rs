@@ -214,7 +214,7 @@ impl Pen {
                 self.tab(slot.start - GAP);
                 self.put("|", Tone::Faint);
             }
-            if index + 1 == slots.len() && text.contains(", ") && slot.start + width(text) > WIDTH {
+            if index + 1 == slots.len() && text.contains(" = ") && slot.start + width(text) > WIDTH {
                 self.list(text, tone, if slot.start < WIDTH / 2 { slot.start } else { slots[0].start + 4 * INDENT });
             } else if !text.is_empty() {
                 self.tab(slot.start + if is_numeric { slot.width.saturating_sub(width(text)) } else { 0 });

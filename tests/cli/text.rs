@@ -18,7 +18,7 @@ fn values_as_a_c_programmer_writes_them() {
 #[test]
 fn several_criteria_with_an_alternative() {
     let criteria = "unique-cause,ror,decision";
-    assert_snapshot!(run(&["analyze", "-c", criteria, "--alternatives", "1", "x > 10 && (a || b)"]).success());
+    assert_snapshot!(run(&["analyze", "-c", criteria, "--alternatives", "1", "x > 10 && a || b"]).success());
 }
 
 #[test]
