@@ -25,6 +25,7 @@ use crate::symbolic::{Diagram, Engine, Shortfall};
 #[derive(Clone, Debug)]
 pub struct Analysis {
     pub(crate) shape: Shape,
+    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
     pub(crate) options: Options,
     obligations: Vec<Obligation>,
     tests: Vec<Test>,

@@ -55,6 +55,12 @@ impl Need {
             Self::Single(Single::Outcome(_) | Single::Vector(_)) => None,
         }
     }
+
+    /// For a pair that holds other conditions equal, the first of those that may differ, its own included.
+    pub(crate) fn first_coupled(&self) -> Option<ConditionId> {
+        let Self::Pair(Pair { condition, free: Free::Only(free) }) = self else { return None };
+        free.first().into_iter().chain([condition]).min().copied()
+    }
 }
 
 impl Single {
@@ -100,6 +106,6 @@ impl Pair {
     pub(crate) fn is_met_by(&self, one: &Trace, other: &Trace) -> bool {
         one.outcome != other.outcome
             && self.side(one).is_some_and(|side| self.side(other) == Some(!side))
-            && one.shown().all(|(id, value)| other.fact(id).shown() != Some(!value) || !self.holds(id))
+            && (self.free == Free::All || one.agrees_with(other, |id| !self.holds(id)))
     }
 }
