@@ -57,6 +57,7 @@ impl Vector {
 /// Its methods fail with what ran out. A number that is not a condition's has no pairs.
 pub struct Pairs {
     pub(crate) shape: Shape,
+    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
     pub(crate) options: Options,
     pairs: Vec<Result<Pair, Shortfall>>,
     /// It remembers the diagrams that it has built.
