@@ -200,7 +200,7 @@ impl Sort {
             return f64::NAN;
         }
         let magnitude =
-            if self == Self::F32 { f32::from_bits(key.abs() as u32).into() } else { f64::from_bits(key.abs() as u64) };
+            if self == Self::F32 { f32::from_bits(key.unsigned_abs() as u32).into() } else { f64::from_bits(key.unsigned_abs() as u64) };
         if key < 0 { -magnitude } else { magnitude }
     }
 }

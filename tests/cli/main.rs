@@ -6,6 +6,8 @@ mod formats;
 mod input;
 mod json;
 mod process;
+#[cfg(unix)]
+mod readme;
 mod text;
 
 use assert_cmd::cargo::cargo_bin_cmd;
