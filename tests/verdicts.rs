@@ -160,10 +160,12 @@ fn reasons_read_as_sentences() {
 fn a_reason_says_what_it_rests_on_and_no_more() {
     let masking = |text| premises(&analyze(text, Criterion::Masking));
     assert_eq!(masking("n > 5 && n < 6"), ["inferred-type"]);
+    assert_eq!(masking("(a ^ b) && a && b"), ["inferred-type"; 2]);
     assert_eq!(masking("enum E { A, B }; var e: E; e == A || e == B"), ["closed-enum"]);
     assert_eq!(masking("var f: f64; f > 1.0 || f <= 1.0"), ["finite-floats"]);
     assert_eq!(masking("var x: i32; x + 1 > x"), ["no-undefined-behaviour"]);
-    for plain in ["a && !a", "enum E { A, B }; var e: E; e == A && e == B", "var f: f64; f > 2.0 && f < 1.0"] {
+    for plain in ["a && !a", "a ∧ ¬a", "enum E { A, B }; var e: E; e == A && e == B", "var f: f64; f > 2.0 && f < 1.0"]
+    {
         assert!(masking(plain).is_empty(), "{plain}");
     }
     let strict = under(Semantics::new(), "var x: i32; x > 5 && x > 10", &Options::new().strict(true));
@@ -184,6 +186,44 @@ fn stand_ins_never_make_an_obligation_infeasible() {
     assert!(
         !statuses(&analyze("n == FIRST & n == SECOND", Criterion::UniqueCauseMasking)).contains(&Status::Infeasible)
     );
+}
+
+#[test]
+fn a_macro_casts_no_doubt_on_couplings_that_it_has_no_part_in() {
+    let options = only(Criterion::UniqueCauseMasking).strict(true);
+    let analysis = under(Semantics::new(), "(x == 1 || y == 1) && x != y && n < LIMIT", &options);
+    assert_eq!(statuses(&analysis)[2], Status::Infeasible);
+}
+
+#[test]
+fn nearest_is_infeasible_only_if_no_distance_would_do() {
+    let nearest = only(Criterion::Boundary).nearest(true);
+    let behind_macro = under(Semantics::new(), "x == LIMIT && x == 5 && 2 * y > 4", &nearest);
+    assert_eq!(statuses(&behind_macro)[6], Status::Unknown);
+    for effort in [0.0, 0.0001, 1.0] {
+        let starved = under(Semantics::new(), "var x: u8; x == 3 && (x ^ 3) != 3", &nearest.clone().effort(effort));
+        assert_ne!(statuses(&starved)[3], Status::Infeasible);
+    }
+    let at_the_end = under(Semantics::new(), "var u: u8; u >= 0", &nearest);
+    assert_eq!(
+        reasons(&at_the_end),
+        ["`u >= 0` cannot have its left side less than its right for any value of `u` (u8)"]
+    );
+}
+
+#[test]
+fn a_guard_is_not_blamed_for_what_the_type_rules_out() {
+    let analysis = analyze("var x, d: u8; d != 0 && x / d > 255", Criterion::Condition);
+    assert_eq!(analysis.obligations()[2].reason().unwrap().conditions(), [(1, Some(true))]);
+}
+
+#[test]
+fn a_short_cycle_is_found_behind_any_number_of_other_conditions() {
+    for count in 12..40 {
+        let others: String = (0..count).map(|at| format!("x != a{at} && ")).collect();
+        let analysis = analyze(&format!("{others}x < y && y < z && z < x"), Criterion::Decision);
+        assert_eq!(statuses(&analysis), [Status::Infeasible, Status::Feasible]);
+    }
 }
 
 #[test]

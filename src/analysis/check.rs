@@ -2,9 +2,9 @@
 
 use super::test::TestMaker;
 use super::{Options, Test};
-use crate::criteria::{Criterion, Goal};
+use crate::criteria::{Criterion, Goal, Requirement};
 use crate::error::Error;
-use crate::explain::{self, Reason, Refuted};
+use crate::explain::{self, Reason};
 use crate::ir::{ConditionId, Decision, Need, Replayer, Shape, Single, Witness};
 use crate::suite;
 use crate::symbolic::{Budget, Engine, Inquiry, Search, Shortfall};
@@ -51,8 +51,7 @@ impl Decision {
             let owner = condition.map_or("the decision itself".to_owned(), |id| format!("condition {id}"));
             return Err(Error::usage(format!("`{criterion}` has no goal `{goal}` for {owner} in `{}`", self.text())));
         };
-        let couples = criterion == Criterion::UniqueCauseMasking;
-        Ok(verdict(&shape, Refuted { need: &requirement.need, goal, couples, doubt: requirement.doubt }, &budget))
+        Ok(verdict(&shape, requirement, &budget))
     }
 
     /// Decides whether some test evaluates each condition that has a value here with that value. `None` asks nothing
@@ -80,16 +79,16 @@ impl Decision {
         }
         let values = shape.ids().zip(vector).filter_map(|(id, value)| Some((id, (*value)?)));
         let need = Need::Single(Single::Vector(values.collect()));
-        Ok(verdict(&shape, Refuted { need: &need, goal: Goal::True, couples: false, doubt: None }, &options.budget()))
+        Ok(verdict(&shape, &Requirement::new(Criterion::Condition, Goal::True, need), &options.budget()))
     }
 }
 
-fn verdict(shape: &Shape, question: Refuted<'_>, budget: &Budget) -> Verdict {
-    let reason = match witnesses(shape, question.need, budget) {
+fn verdict(shape: &Shape, question: &Requirement, budget: &Budget) -> Verdict {
+    let reason = match witnesses(shape, &question.need, budget) {
         Ok(Some(witnesses)) => {
             let maker = TestMaker::new(shape);
             return Verdict::Feasible(
-                witnesses.into_iter().map(|it| maker.make(it, [question.need].into_iter())).collect(),
+                witnesses.into_iter().map(|it| maker.make(it, [&question.need].into_iter())).collect(),
             );
         }
         Ok(None) => explain::reasons(shape, &[question], budget).remove(0),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::criteria::{Criterion, Goal, Requirement};
-use crate::explain::{self, Reason, Refuted};
+use crate::explain::{self, Reason};
 use crate::ir::{ConditionId, Shape};
 use crate::suite::{Fate, Tests};
 use crate::symbolic::Budget;
@@ -47,7 +47,7 @@ pub struct Obligation {
     reason: Option<Box<Reason>>,
     /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
     pub(crate) first_coupled: Option<ConditionId>,
-    /// The search for couplings, or for the nearest value, ran out.
+    /// The couplings, or the nearest value, are not known for certain.
     pub(crate) in_doubt: bool,
 }
 
@@ -104,19 +104,20 @@ pub(crate) fn obligations(
     let (mut obligations, mut positions, mut refuted) =
         (Vec::with_capacity(requirements.len()), Vec::new(), Vec::new());
     for (requirement, fate) in requirements.iter().zip(fates) {
-        let Requirement { criterion, goal, ref need, doubt, distance } = *requirement;
+        let Requirement { criterion, goal, ref need, doubt, may_couple_more, distance } = *requirement;
         let tests = tests_for(requirement);
         let reason = match (&tests, *fate) {
             (None, Fate::Unknown(shortfall)) => Some(Box::new(Reason::ran_out(shortfall))),
             (None, Fate::Refuted) => {
                 positions.push(obligations.len());
-                refuted.push(Refuted { need, goal, couples: criterion == Criterion::UniqueCauseMasking, doubt });
+                refuted.push(requirement);
                 None
             }
             (Some(_), _) | (None, Fate::Met) => None,
         };
         let (condition, distance) = (need.condition(), distance.map(i128::unsigned_abs));
-        let (tests, first_coupled, in_doubt) = (tests.unwrap_or_default(), need.first_coupled(), doubt.is_some());
+        let (tests, first_coupled, in_doubt) =
+            (tests.unwrap_or_default(), need.first_coupled(), doubt.is_some() || may_couple_more);
         obligations.push(Obligation { criterion, condition, goal, distance, tests, reason, first_coupled, in_doubt });
     }
     for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {

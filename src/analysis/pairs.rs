@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use num_bigint::BigUint;
 
 use super::{Condition, Options};
-use crate::criteria::Criterion;
+use crate::criteria::{Criterion, Goal, Requirement};
 use crate::error::Error;
 use crate::ir::{Decision, Free, Need, Pair, Shape, Trace};
 use crate::symbolic::{PairWalk, Shortfall, VectorSet};
@@ -59,7 +59,8 @@ pub struct Pairs {
     pub(crate) shape: Shape,
     #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
     pub(crate) options: Options,
-    pairs: Vec<Result<Pair, Shortfall>>,
+    /// One for each condition.
+    pub(crate) requirements: Vec<Requirement>,
     /// It remembers the diagrams that it has built.
     vectors: Result<Mutex<VectorSet>, Shortfall>,
 }
@@ -85,23 +86,24 @@ impl Decision {
     /// The options do not name exactly one of masking, unique-cause and unique-cause-masking.
     pub fn pairs(&self, options: &Options) -> Result<Pairs, Error> {
         let (shape, budget) = (options.shape(self), options.budget());
-        let pairs = match options.criteria[..] {
-            [Criterion::Masking] => shape.ids().map(|condition| Ok(Pair { condition, free: Free::All })).collect(),
-            [Criterion::UniqueCause | Criterion::UniqueCauseMasking] => {
-                let requirements = options.requirements(&shape, &budget).into_iter();
-                let pairs = requirements.filter_map(|requirement| match requirement.need {
-                    Need::Pair(pair) => Some(requirement.doubt.map_or(Ok(pair), Err)),
-                    Need::Single(_) => None,
-                });
-                pairs.collect()
+        let requirements = match options.criteria[..] {
+            [Criterion::Masking] => {
+                let needs = shape.ids().map(|condition| Need::Pair(Pair { condition, free: Free::All }));
+                needs.map(|need| Requirement::new(Criterion::Masking, Goal::Pair, need)).collect()
             }
+            [Criterion::UniqueCause | Criterion::UniqueCauseMasking] => options.requirements(&shape, &budget),
             _ => {
                 return Err(Error::usage(
                     "pairs need exactly one of the criteria masking, unique-cause and unique-cause-masking",
                 ));
             }
         };
-        Ok(Pairs { vectors: VectorSet::new(&shape, &budget).map(Mutex::new), shape, options: options.clone(), pairs })
+        Ok(Pairs {
+            vectors: VectorSet::new(&shape, &budget).map(Mutex::new),
+            shape,
+            options: options.clone(),
+            requirements,
+        })
     }
 }
 
@@ -143,8 +145,11 @@ impl Pairs {
         condition: usize,
         ask: impl FnOnce(&mut VectorSet, &Pair) -> Result<T, Shortfall>,
     ) -> Result<Option<T>, Shortfall> {
-        let Some(pair) = self.pairs.get(condition) else { return Ok(None) };
-        ask(&mut *self.vector_set()?, pair.as_ref().map_err(|shortfall| *shortfall)?).map(Some)
+        match self.requirements.get(condition) {
+            Some(&Requirement { doubt: Some(shortfall), .. }) => Err(shortfall),
+            Some(Requirement { need: Need::Pair(pair), .. }) => ask(&mut *self.vector_set()?, pair).map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn vector_set(&self) -> Result<MutexGuard<'_, VectorSet>, Shortfall> {

@@ -33,10 +33,12 @@ pub(super) fn unique_cause(sink: &mut Sink<'_>, shape: &Shape) {
 }
 
 pub(super) fn unique_cause_masking(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget) {
-    let coupling = Coupling::new(shape, budget);
+    let (coupling, tied) = (Coupling::new(shape, budget), shape.tied_to_macros());
     for condition in shape.ids() {
-        let need = Need::Pair(Pair { condition, free: Free::Only(coupling.partners(condition)) });
-        sink.add(Goal::Pair, need).doubt = coupling.doubt(condition);
+        let partners = coupling.partners(condition);
+        let may_couple_more = partners.iter().chain([&condition]).any(|id| tied[id.index()]);
+        let requirement = sink.add(Goal::Pair, Need::Pair(Pair { condition, free: Free::Only(partners) }));
+        (requirement.doubt, requirement.may_couple_more) = (coupling.doubt(condition), may_couple_more);
     }
 }
 

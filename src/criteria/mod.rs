@@ -17,8 +17,16 @@ pub(crate) struct Requirement {
     pub need: Need,
     /// Why the need may ask for more than the criterion does, so that refuting it proves nothing.
     pub doubt: Option<Shortfall>,
+    /// Other values of the macros may couple more conditions than the stand-ins do, and so allow more pairs.
+    pub may_couple_more: bool,
     /// How far apart the operands are to be, when that is more than the one step of an exact boundary.
     pub distance: Option<Key>,
+}
+
+impl Requirement {
+    pub(crate) fn new(criterion: Criterion, goal: Goal, need: Need) -> Self {
+        Self { criterion, goal, need, doubt: None, may_couple_more: false, distance: None }
+    }
 }
 
 /// Collects one criterion's requirements.
@@ -30,8 +38,7 @@ struct Sink<'r> {
 impl Sink<'_> {
     fn add(&mut self, goal: Goal, need: Need) -> &mut Requirement {
         let position = self.requirements.len();
-        let criterion = self.criterion;
-        self.requirements.push(Requirement { criterion, goal, need, doubt: None, distance: None });
+        self.requirements.push(Requirement::new(self.criterion, goal, need));
         &mut self.requirements[position]
     }
 }

@@ -35,10 +35,7 @@ pub(super) fn move_to_nearest(requirements: &mut [Requirement], shape: &Shape, b
     let mut engine = Engine::new(shape, beside.iter().map(|requirement| &requirement.need), budget);
     for requirement in &mut beside {
         let Need::Single(Single::Reading { condition, role, .. }) = requirement.need else { continue };
-        let (Some(gauge), Ok(None)) = (shape.gauge(condition), Inquiry::default().meet(&mut engine, &requirement.need))
-        else {
-            continue;
-        };
+        let Some(gauge) = shape.gauge(condition) else { continue };
         let above = requirement.goal == Goal::Above;
         let attained = |nearest: Key, farthest: Option<Key>| -> Search<Key> {
             let need = reading(condition, role, gauge.apart(above, nearest, farthest));
@@ -49,8 +46,11 @@ pub(super) fn move_to_nearest(requirements: &mut [Requirement], shape: &Shape, b
             let is_asked_for = nearest <= distance && farthest.is_none_or(|farthest| distance <= farthest);
             if is_asked_for { Ok(Some(distance)) } else { Err(Shortfall::Replay) }
         };
-        match least_distance(attained) {
-            Ok(None) => {}
+        let exact = Inquiry::default().meet(&mut engine, &requirement.need);
+        match exact.and_then(|exact| if exact.is_some() { Ok(Some(1)) } else { least_distance(attained) }) {
+            Ok(Some(1)) => {}
+            // Any distance would do, so that is what must be refuted, for other values of the macros too.
+            Ok(None) => requirement.need = reading(condition, role, gauge.side(above, false)),
             Ok(Some(distance)) => {
                 requirement.need = reading(condition, role, gauge.apart(above, distance, Some(distance)));
                 requirement.distance = Some(distance);

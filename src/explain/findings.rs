@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::prover;
 use super::wording::{list, name};
-use crate::ir::{ConditionId, Invalid, NoteKind, Origin, Replayer, Role, Shape, Witness};
+use crate::ir::{ConditionId, Invalid, NoteKind, Replayer, Role, Shape, Witness};
 use crate::symbolic::{Engine, Gate};
 
 /// The kind of a [`Finding`].
@@ -71,7 +71,7 @@ impl fmt::Display for Finding {
 /// `tests` spare the questions that they answer.
 pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
     let (shape, budget) = (engine.shape, engine.budget);
-    let mut findings = if shape.data().variables.iter().any(|variable| variable.origin() == Origin::Macro) {
+    let mut findings = if shape.data().has_macros() {
         let restrictions = prover::restrictions(shape, false);
         idle_conditions(&mut Engine::within(shape, [], prover::domains(shape, &restrictions), budget), tests)
     } else {

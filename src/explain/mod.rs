@@ -13,19 +13,9 @@ pub use findings::{Finding, FindingKind};
 pub use reason::{Premise, Reason};
 
 use self::prover::{Fact, Provers, Restriction};
-use crate::criteria::Goal;
-use crate::ir::{ConditionId, Free, Need, Origin, Pair, Shape, VarId, Variable};
+use crate::criteria::Requirement;
+use crate::ir::{ConditionId, Free, Need, Pair, Shape, VarId, Variable};
 use crate::symbolic::{Budget, Shortfall};
-
-/// A refuted need, and why the refutation may not be the last word.
-#[derive(Clone, Copy)]
-pub(crate) struct Refuted<'n> {
-    pub need: &'n Need,
-    pub goal: Goal,
-    /// The need rests on which conditions are coupled.
-    pub couples: bool,
-    pub doubt: Option<Shortfall>,
-}
 
 /// The facts that rule a need out.
 #[derive(Clone)]
@@ -59,15 +49,15 @@ impl Proof {
     }
 }
 
-/// A reason for each refuted need. Some of them turn out to be reasons for "unknown".
-pub(crate) fn reasons(shape: &Shape, refuted: &[Refuted<'_>], budget: &Budget) -> Vec<Reason> {
+/// A reason for each requirement whose need was refuted. Some of them turn out to be reasons for "unknown".
+pub(crate) fn reasons(shape: &Shape, refuted: &[&Requirement], budget: &Budget) -> Vec<Reason> {
     if refuted.is_empty() {
         return Vec::new();
     }
-    let needs: Vec<&Need> = refuted.iter().map(|each| each.need).collect();
+    let needs: Vec<&Need> = refuted.iter().map(|each| &each.need).collect();
     let mut provers = Provers::new(shape, &needs, budget);
     let rests_on_strict = premises::rest_on_strict(shape, &needs, budget);
-    let explain = |(refuted, strict): (&Refuted<'_>, bool)| match prove(&mut provers, shape, refuted) {
+    let explain = |(refuted, strict): (&&Requirement, bool)| match prove(&mut provers, shape, refuted) {
         Ok(proof) => {
             let premises = premises::of(&proof, shape, strict, &mut provers);
             Reason::infeasible(&proof, refuted.goal, premises, shape)
@@ -77,12 +67,11 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[Refuted<'_>], budget: &Budget) -
     refuted.iter().zip(rests_on_strict).map(explain).collect()
 }
 
-fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Refuted<'_>) -> Result<Proof, Box<Reason>> {
-    let has_macros = shape.data().variables.iter().any(|variable| variable.origin() == Origin::Macro);
+fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Requirement) -> Result<Proof, Box<Reason>> {
     // What must be impossible for the verdict to be safe. More conditions may be coupled than was proved, or than
     // the macros' stand-ins couple, and that would allow more pairs.
-    let target = match refuted.need {
-        Need::Pair(pair) if refuted.doubt.is_some() || (has_macros && refuted.couples) => {
+    let target = match &refuted.need {
+        Need::Pair(pair) if refuted.doubt.is_some() || refuted.may_couple_more => {
             Some(Need::Pair(Pair { condition: pair.condition, free: Free::All }))
         }
         need => refuted.doubt.is_none().then(|| need.clone()),
@@ -96,7 +85,7 @@ fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Refuted<'_>) -> Res
     let reason = match (target.map(|target| provers.prove(target)), refuted.doubt) {
         (Some(Ok(Some(proof))), _) => return Ok(proof),
         (_, Some(shortfall)) => Reason::ran_out(shortfall),
-        _ if has_macros => Reason::needs_macros(provers.blame_macros(refuted.need)),
+        _ if shape.data().has_macros() => Reason::needs_macros(provers.blame_macros(&refuted.need)),
         // The need has been refuted; only the search for a small reason ran out.
         (Some(Err(_)), None) => return Ok(provers.everything(refuted.need.clone())),
         _ => Reason::ran_out(Shortfall::Replay),

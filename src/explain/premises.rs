@@ -3,7 +3,8 @@
 use super::prover::{self, Fact, Provers, Restriction};
 use super::{Premise, Proof};
 use crate::ir::{
-    Arithmetic, ConditionId, Free, Logic, Need, OccurrenceId, Op, Origin, Pair, Shape, Single, Sort, TermId, Variable,
+    Arithmetic, ConditionId, Connective, Free, Logic, Need, OccurrenceId, Op, Origin, Pair, Shape, Single, Sort,
+    TermId, Variable,
 };
 use crate::symbolic::{Budget, Engine, Inquiry};
 
@@ -24,12 +25,17 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
     premises
 }
 
-/// The variables with inferred types. One that serves only as a truth value would serve the same with any type.
+/// The variables with inferred types. One that serves only as a truth value would serve the same with any type, unless
+/// it is its being Boolean that makes a `&`, `|` or `^` logical.
 fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
     let data = shape.data();
     let mut variables = Vec::new();
     for &id in cone {
-        if !matches!(data.terms[id].op, Op::Truth(_) | Op::Not(_) | Op::Connect(..) | Op::Guarded(..)) {
+        let takes_truths = match data.terms[id].op {
+            Op::Connect(connective, ..) => !may_be_bitwise(connective),
+            op => matches!(op, Op::Truth(_) | Op::Not(_) | Op::Guarded(..)),
+        };
+        if !takes_truths {
             variables.extend(data.terms[id].op.operands().into_iter().filter_map(|it| data.terms.variable(it)));
         }
         // A guarded read hides its variable from the operation above it.
@@ -37,10 +43,27 @@ fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
             variables.extend(data.terms.variable(read).filter(|_| data.terms[read].sort != Sort::Bool));
         }
     }
+    // The papers' `∧`, `∨` and `⊕` are logical whatever their operands are.
+    for node in data.logic.iter().filter(|_| data.text.contains(['&', '|', '^'])) {
+        if let Logic::Connect(connective, left, right) = *node
+            && may_be_bitwise(connective)
+        {
+            let leaves = [left, right].into_iter().filter_map(|operand| match data.logic[operand.index()] {
+                Logic::Leaf(occurrence) => Some(data.occurrences[occurrence.index()].term),
+                _ => None,
+            });
+            let cited = leaves.filter(|term| cone.binary_search(term).is_ok());
+            variables.extend(cited.filter_map(|term| data.terms.variable(term)));
+        }
+    }
     variables.sort_unstable();
     variables.dedup();
     let variables = variables.into_iter().map(|variable| &data.variables[variable.index()]);
     variables.filter(|variable| variable.origin() != Origin::Declared).cloned().collect()
+}
+
+fn may_be_bitwise(connective: Connective) -> bool {
+    matches!(connective, Connective::EagerAnd | Connective::EagerOr | Connective::Xor)
 }
 
 /// False only if C computes the same values: every result fits `int`, and nothing negative can meet an unsigned type.

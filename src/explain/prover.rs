@@ -156,11 +156,21 @@ impl<'d> Provers<'d> {
     /// Tries the conditions alone before it calls on assumptions, domains and the ban on undefined behaviour, since a
     /// reason that needs none of those is the stronger one.
     fn first_refutation(&mut self, proof: &mut Proof) -> Search<Vec<Fact>> {
-        let (conditions, all) = (self.shape.conditions.len(), proof.facts.len());
-        let mut attempts = vec![(&[][..], conditions), (&proof.restrictions[..], all - 1)];
-        attempts.dedup();
-        for (restrictions, count) in attempts {
-            if let Ok(Some(used)) = self.prover(restrictions).refute(&proof.need, &proof.facts[..count]) {
+        let (conditions, defined) =
+            (&proof.facts[..self.shape.conditions.len()], &proof.facts[..proof.facts.len() - 1]);
+        // A guard keeps its condition defined, but is not why that condition has no other value.
+        let partial = proof.need.condition().filter(|own| self.unrestricted().flow.of(*own).defined != Gate::TRUE);
+        let alone = partial.map(|own| [Fact::Condition(own), Fact::BanOnUndefined]);
+        let mut attempts: Vec<(&[_], &[_])> = Vec::new();
+        for (restrictions, facts) in [(&[][..], conditions), (&proof.restrictions[..], defined)] {
+            for facts in alone.iter().map(|alone| &alone[..]).chain([facts]) {
+                if !attempts.contains(&(restrictions, facts)) {
+                    attempts.push((restrictions, facts));
+                }
+            }
+        }
+        for (restrictions, facts) in attempts {
+            if let Ok(Some(used)) = self.prover(restrictions).refute(&proof.need, facts) {
                 proof.restrictions = restrictions.to_vec();
                 return Ok(Some(used));
             }

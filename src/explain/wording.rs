@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{Premise, Proof, Reason};
 use crate::criteria::Goal;
-use crate::ir::{ConditionId, Free, Need, Pair, Role, Shape, Single, Variable};
+use crate::ir::{ConditionId, Free, Gauge, KeyRange, Need, Pair, Role, Shape, Single, Variable};
 
 /// Past this many, the rest of a list is only counted.
 const LONGEST_LIST: usize = 8;
@@ -61,9 +61,7 @@ fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -
     let (state, role) = match *single {
         Single::Outcome(value) => (format!("be {value}"), None),
         Single::Value { value, role, .. } => (format!("be {value}"), Some(role)),
-        Single::Reading { condition, role, .. } => {
-            (operands(goal, shape.gauge(condition).is_some_and(|gauge| gauge.floats)), Some(role))
-        }
+        Single::Reading { condition, role, range } => (operands(goal, range, shape.gauge(condition)), Some(role)),
         Single::Vector(_) => ("occur together".to_owned(), None),
     };
     let in_role = match role {
@@ -96,11 +94,12 @@ fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
     }
 }
 
-fn operands(goal: Goal, floats: bool) -> String {
-    let step = if floats { "one representable value" } else { "exactly 1" };
+fn operands(goal: Goal, range: KeyRange, gauge: Option<Gauge>) -> String {
+    let is_side = |above| gauge.is_some_and(|gauge| gauge.side(above, false) == range);
+    let step = if gauge.is_some_and(|gauge| gauge.floats) { "one representable value" } else { "exactly 1" };
     match goal {
-        Goal::Less => "have its left side less than its right".to_owned(),
-        Goal::Greater => "have its left side greater than its right".to_owned(),
+        _ if is_side(false) => "have its left side less than its right".to_owned(),
+        _ if is_side(true) => "have its left side greater than its right".to_owned(),
         Goal::Unordered => "have a side that is NaN".to_owned(),
         Goal::Below => format!("have its left side {step} below its right"),
         Goal::Above => format!("have its left side {step} above its right"),

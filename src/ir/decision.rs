@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Connective, Semantics, TermId, Terms, Variable, index_type};
+use super::{Connective, Origin, Semantics, TermId, Terms, Variable, index_type};
 
 index_type! {
     /// A node of a decision's Boolean tree.
@@ -82,6 +82,12 @@ pub(crate) struct DecisionData {
     pub assumptions: Vec<Assumption>,
     /// Remarks on how the text was read, such as a constant that overflows.
     pub notes: Vec<Note>,
+}
+
+impl DecisionData {
+    pub(crate) fn has_macros(&self) -> bool {
+        self.variables.iter().any(|variable| variable.origin() == Origin::Macro)
+    }
 }
 
 impl Decision {

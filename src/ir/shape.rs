@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Connective, Decision, DecisionData, Gauge, Logic, Occurrence, OccurrenceId, Op, Sort, TermId, Terms, index_type,
+    Connective, Decision, DecisionData, DisjointSets, Gauge, Logic, Occurrence, OccurrenceId, Op, Origin, Sort, TermId,
+    Terms, index_type,
 };
 
 index_type! {
@@ -94,6 +95,30 @@ impl Shape {
     /// The value of the left operand at which this operator skips its right one.
     pub(crate) fn skips_at(&self, connective: Connective) -> Option<bool> {
         connective.skips_at().filter(|_| self.short_circuit)
+    }
+
+    /// The terms, grouped so that no condition or assumption reads variables of two groups.
+    pub(crate) fn ties(&self) -> DisjointSets {
+        let DecisionData { terms, assumptions, .. } = self.data();
+        let roots = self.conditions.iter().map(|each| each.term).chain(assumptions.iter().map(|each| each.term));
+        let mut ties = DisjointSets::new(terms.len());
+        for term in terms.cone(roots) {
+            for operand in terms[term].op.operands().into_iter().filter(|id| terms[*id].constant.is_none()) {
+                ties.join(term.index(), operand.index());
+            }
+        }
+        ties
+    }
+
+    /// For each condition, whether a macro's value can bear on it.
+    pub(crate) fn tied_to_macros(&self) -> Vec<bool> {
+        let (data, mut ties) = (self.data(), self.ties());
+        let mut has_macro = vec![false; data.terms.len()];
+        for term in data.terms.ids() {
+            let variable = data.terms.variable(term).map(|variable| &data.variables[variable.index()]);
+            has_macro[ties.root(term.index())] |= variable.is_some_and(|variable| variable.origin() == Origin::Macro);
+        }
+        self.conditions.iter().map(|condition| has_macro[ties.root(condition.term.index())]).collect()
     }
 
     fn mark_two_sided(&mut self, logic: &[Logic]) {

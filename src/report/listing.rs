@@ -3,7 +3,8 @@
 use hashbrown::HashMap;
 
 use crate::analysis::{Count, Pairs, Status, Vector};
-use crate::ir::{Origin, Shape};
+use crate::explain;
+use crate::ir::Shape;
 use crate::symbolic::Shortfall;
 
 /// A truth table with more rows than this is of no use to a reader.
@@ -21,8 +22,7 @@ pub(super) struct Listing<'a> {
 pub(super) struct ConditionPairs {
     pub count: Result<Count, Shortfall>,
     pub first: Vec<[Vector; 2]>,
-    /// The count holds for the macros' stand-ins, and may not for their real values.
-    uses_stand_ins: bool,
+    doubt: Option<String>,
 }
 
 /// A row of the truth table.
@@ -34,25 +34,34 @@ pub(super) struct Row {
 
 impl ConditionPairs {
     pub(super) fn status(&self) -> Status {
-        match &self.count {
-            Ok(count) if count.to_u64() != Some(0) => Status::Feasible,
-            Ok(_) if !self.uses_stand_ins => Status::Infeasible,
-            _ => Status::Unknown,
+        match self.doubt {
+            Some(_) => Status::Unknown,
+            None if is_zero(&self.count) => Status::Infeasible,
+            None => Status::Feasible,
         }
     }
 
     /// Why the status is unknown.
     pub(super) fn doubt(&self) -> Option<String> {
-        const STAND_INS: &str = "it has no pair with the macros' stand-ins, but other values might give one; \
-                                 define them, as in -D NAME=VALUE";
-        let text = || self.count.as_ref().map_or_else(Shortfall::to_string, |_| STAND_INS.to_owned());
-        (self.status() == Status::Unknown).then(text)
+        self.doubt.clone()
+    }
+}
+
+fn is_zero(count: &Result<Count, Shortfall>) -> bool {
+    count.as_ref().is_ok_and(|count| count.to_u64() == Some(0))
+}
+
+/// A count holds for the macros' stand-ins, so zero means "infeasible" only if no other values would give a pair.
+fn doubt_zero_counts(pairs: &Pairs, conditions: &mut [ConditionPairs]) {
+    let zeros: Vec<usize> = (0..conditions.len()).filter(|id| is_zero(&conditions[*id].count)).collect();
+    let requirements: Vec<_> = zeros.iter().map(|id| &pairs.requirements[*id]).collect();
+    for (id, reason) in zeros.into_iter().zip(explain::reasons(&pairs.shape, &requirements, &pairs.options.budget())) {
+        conditions[id].doubt = (!reason.is_proof()).then(|| reason.to_string());
     }
 }
 
 impl<'a> Listing<'a> {
-    pub(super) fn new(pairs: &'a mut Pairs, limit: usize, with_table: bool) -> Self {
-        let uses_stand_ins = pairs.decision().variables().iter().any(|it| it.origin() == Origin::Macro);
+    pub(super) fn new(pairs: &'a Pairs, limit: usize, with_table: bool) -> Self {
         let conditions = (0..pairs.shape.conditions.len()).map(|id| {
             let count = pairs.count(id);
             let first = if limit > 0 && count.is_ok() {
@@ -60,16 +69,23 @@ impl<'a> Listing<'a> {
             } else {
                 Ok(Vec::new())
             };
-            ConditionPairs { count, first: first.unwrap_or_default(), uses_stand_ins }
+            ConditionPairs {
+                doubt: count.as_ref().err().map(Shortfall::to_string),
+                count,
+                first: first.unwrap_or_default(),
+            }
         });
-        let (conditions, vectors) = (conditions.collect(), pairs.vector_count());
+        let (mut conditions, vectors): (Vec<_>, _) = (conditions.collect(), pairs.vector_count());
+        if pairs.shape.data().has_macros() {
+            doubt_zero_counts(pairs, &mut conditions);
+        }
         let is_small = vectors.as_ref().is_ok_and(|count| count.to_u64().is_some_and(|rows| rows <= LONGEST_TABLE));
         let table = if with_table && is_small { truth_table(pairs).ok() } else { None };
         Self { shape: &pairs.shape, conditions, vectors, table }
     }
 }
 
-fn truth_table(pairs: &mut Pairs) -> Result<Vec<Row>, Shortfall> {
+fn truth_table(pairs: &Pairs) -> Result<Vec<Row>, Shortfall> {
     let conditions = pairs.conditions().len();
     let mut rows: Vec<Row> =
         pairs.vectors()?.map(|vector| Row { vector, partners: vec![Vec::new(); conditions] }).collect();

@@ -173,7 +173,7 @@ impl Report {
     /// # Errors
     ///
     /// The format is a programming language.
-    pub fn pairs(&self, pairs: &mut Pairs) -> Result<Section, Error> {
+    pub fn pairs(&self, pairs: &Pairs) -> Result<Section, Error> {
         let options = pairs.options.clone();
         let listing = Listing::new(pairs, self.limit, self.truth_table);
         let bytes = match &self.target {

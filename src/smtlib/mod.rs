@@ -83,7 +83,7 @@ fn define_macros(script: &mut Script, data: &DecisionData) {
     let table = TermTable::new(data, "A");
     let variables = data.variables.iter().zip(&table.inputs);
     let stand_ins: Vec<_> = variables.filter_map(|(variable, input)| Some(input.is(variable.0.stand_in?))).collect();
-    if run::has_macros(data) {
+    if data.has_macros() {
         script.heading("Macros are the same in all tests. They are free, unless a query asserts a test or stand-ins");
         let domains = table.declare(script, true);
         script.fact(run::MACROS_IN_DOMAIN, domains);

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::agreement;
 use super::operands::Operands;
-use super::run::has_macros;
 use super::script::{Script, TRUE, all, is};
 use super::terms::TermTable;
 use crate::analysis::{Analysis, Obligation, Status};
@@ -94,11 +93,11 @@ impl<'a> Queries<'a> {
     fn disregards_couplings(&self, obligation: &Obligation) -> bool {
         obligation.criterion() == Criterion::UniqueCauseMasking
             && obligation.status() != Status::Feasible
-            && (obligation.in_doubt || has_macros(self.analysis.shape.data()))
+            && obligation.in_doubt
     }
 
     fn stand_ins(&self) -> &'static str {
-        if has_macros(self.analysis.shape.data()) { "stand-ins" } else { TRUE }
+        if self.analysis.shape.data().has_macros() { "stand-ins" } else { TRUE }
     }
 
     /// "Feasible" needs the conditions of a group to be coupled, and "infeasible" needs no others to be.

@@ -4,7 +4,7 @@
 use super::script::{Script, TRUE, all, bits, is};
 use super::terms::TermTable;
 use super::value::{connect, reaches_right};
-use crate::ir::{Connective, DecisionData, Logic, LogicId, Origin, Shape};
+use crate::ir::{Connective, Logic, LogicId, Shape};
 
 /// The number of the condition whose value is changed, to see whether it flips the decision. A query is about one
 /// condition, so one more copy of the decision serves them all.
@@ -12,10 +12,6 @@ pub(super) const CHANGED: &str = "changed-condition";
 pub(super) const CHANGED_WIDTH: u64 = 32;
 
 pub(super) const MACROS_IN_DOMAIN: &str = "macros.in-domain";
-
-pub(super) fn has_macros(data: &DecisionData) -> bool {
-    data.variables.iter().any(|variable| variable.origin() == Origin::Macro)
-}
 
 /// Which of the optional definitions the queries use.
 #[derive(Clone, Copy)]
@@ -30,7 +26,7 @@ pub(super) fn define<'d>(script: &mut Script, shape: &'d Shape, test: &'static s
     script.heading(format_args!("The inputs of test {test}"));
     let domains = terms.declare(script, false);
     let mut valid = vec![script.fact(format_args!("{test}.in-domain"), domains)];
-    valid.extend(has_macros(shape.data()).then(|| MACROS_IN_DOMAIN.to_owned()));
+    valid.extend(shape.data().has_macros().then(|| MACROS_IN_DOMAIN.to_owned()));
     for (position, assumption) in shape.data().assumptions.iter().enumerate() {
         script.heading(format_args!("assume {}", assumption.text));
         let (value, defined) = terms.define(script, assumption.term);

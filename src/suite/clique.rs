@@ -9,7 +9,7 @@ const STEPS: u64 = 5_000_000;
 pub(super) fn larger_than(edges: &[Vec<bool>], size: usize, at_most: usize, budget: &Budget) -> Option<Vec<usize>> {
     let mut vertices: Vec<usize> = (0..edges.len()).collect();
     vertices.sort_by_cached_key(|vertex| edges[*vertex].iter().filter(|edge| !**edge).count());
-    let mut search = Search { edges, current: Vec::new(), best: None, size, at_most, steps: budget.scaled(STEPS) };
+    let mut search = Search { edges, current: Vec::new(), best: None, size, at_most, budget, spent: 0 };
     search.extend(&vertices);
     search.best
 }
@@ -20,7 +20,8 @@ struct Search<'e> {
     best: Option<Vec<usize>>,
     size: usize,
     at_most: usize,
-    steps: u64,
+    budget: &'e Budget,
+    spent: u64,
 }
 
 impl Search<'_> {
@@ -28,10 +29,13 @@ impl Search<'_> {
         if self.current.len() > self.size {
             (self.size, self.best) = (self.current.len(), Some(self.current.clone()));
         }
-        self.steps = self.steps.saturating_sub(candidates.len().pow(2) as u64);
+        self.spent += candidates.len().pow(2) as u64;
         let mut coloured = self.colour(candidates);
         while let Some((colours, vertex)) = coloured.pop() {
-            if self.current.len() + colours <= self.size || self.size >= self.at_most || self.steps == 0 {
+            if self.current.len() + colours <= self.size
+                || self.size >= self.at_most
+                || self.budget.allows(self.spent, STEPS) != Ok(true)
+            {
                 return;
             }
             let neighbours: Vec<usize> =

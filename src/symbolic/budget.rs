@@ -89,6 +89,15 @@ impl Budget {
         if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) { Err(Shortfall::Cancelled) } else { Ok(()) }
     }
 
+    /// Whether a quick method that has taken `spent` of its `standard` steps may take another. The further steps that a
+    /// high effort grants are not quick, so they heed the time limit.
+    pub(crate) fn allows(&self, spent: u64, standard: u64) -> Result<bool, Shortfall> {
+        if spent >= self.scaled(standard) {
+            return Ok(false);
+        }
+        if spent < standard { self.check_cancelled() } else { self.check() }.map(|()| true)
+    }
+
     /// Fails once the caller has cancelled or the time limit has passed. Whatever can run long asks this often.
     pub(crate) fn check(&self) -> Result<(), Shortfall> {
         self.check_cancelled()?;

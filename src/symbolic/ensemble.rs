@@ -12,6 +12,9 @@ const DETOURS: usize = 12;
 /// What checking one solution with the theory is charged, in conflicts.
 const ROUND_COST: u64 = 10;
 
+/// Up to this round, the time limit is ignored.
+const QUICK_ROUNDS: usize = 64;
+
 /// What the inputs found for each copy must keep of the solver's solution.
 #[derive(Clone, Copy)]
 pub(crate) struct Demand<'g> {
@@ -58,8 +61,10 @@ impl Ensemble {
         // Undecided choices are shut out under this literal, so that a refutation shows whether it rests on them.
         let mut detours: Option<(Lit, Shortfall, usize)> = None;
         let mut point = vec![false; engine.circuit.input_count()];
+        let mut rounds = 0;
         loop {
-            engine.budget.check_cancelled()?;
+            rounds += 1;
+            if rounds < QUICK_ROUNDS { engine.budget.check_cancelled() } else { engine.budget.check() }?;
             self.teach_lemmas(engine);
             if !self.sat.solve(&assumed, conflicts)? {
                 return detours.filter(|(guard, ..)| self.sat.blames(*guard)).map_or(Ok(None), |(_, why, _)| Err(why));

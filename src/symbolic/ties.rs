@@ -1,18 +1,12 @@
 //! Groups of conditions that constrain each other through variables and assumptions.
 
 use super::engine::Engine;
-use crate::ir::{ConditionId, DisjointSets};
+use crate::ir::ConditionId;
 
 /// The groups in which arithmetic may rule out combinations that the circuit allows.
 pub(crate) fn arithmetic_groups(engine: &Engine<'_>) -> Vec<Vec<ConditionId>> {
     let (shape, data) = (engine.shape, engine.shape.data());
-    let mut sets = DisjointSets::new(data.terms.len());
-    let roots = shape.conditions.iter().map(|each| each.term).chain(data.assumptions.iter().map(|each| each.term));
-    for term in data.terms.cone(roots) {
-        for operand in data.terms[term].op.operands().into_iter().filter(|id| data.terms[*id].constant.is_none()) {
-            sets.join(term.index(), operand.index());
-        }
-    }
+    let mut sets = shape.ties();
     let mut groups = vec![None; data.terms.len()];
     for term in engine.atoms.compound_subjects(&data.terms).flat_map(|subject| subject.terms()) {
         groups[sets.root(term.index())] = Some(Vec::new());

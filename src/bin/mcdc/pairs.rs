@@ -43,7 +43,7 @@ impl Pairs {
         let mut writer = report.writer(&mut output);
         self.batch.run(
             &decisions,
-            |decision| Ok(report.pairs(&mut decision.pairs(&options)?)?),
+            |decision| Ok(report.pairs(&decision.pairs(&options)?)?),
             |section| Ok(writer.push(&section)?),
         )?;
         let totals = writer.finish()?;

@@ -17,10 +17,13 @@ const WANDER_WORK: u64 = 4_000;
 /// the one before and a search from zero takes quadratic time.
 const LONG_PROBLEM: usize = 24;
 
-/// SAT work for one call, for all calls together, and for a call after that is spent.
+/// SAT work for one call, and for all calls together. When that is spent, further calls get a little each from a
+/// reserve, and after that just enough for a small circuit.
 const SAT_CALL_WORK: u64 = 160_000_000;
 const SAT_POOL_WORK: u64 = 320_000_000;
-const SAT_LEAST_WORK: u64 = 5_000_000;
+const SAT_LITTLE_WORK: u64 = 5_000_000;
+const SAT_RESERVE_WORK: u64 = 100_000_000;
+const SAT_LEAST_WORK: u64 = 200_000;
 
 /// Constraints that may be looked at in all while one core is shrunk. The costly methods get at most 16 tries.
 const SHRINK_WORK: u64 = 20_000;
@@ -49,7 +52,7 @@ pub(super) struct Pipeline<'d> {
 
 impl<'d> Pipeline<'d> {
     pub(super) fn new(terms: &'d Terms, budget: &'d Budget) -> Self {
-        let sat_pool = budget.scaled(SAT_POOL_WORK);
+        let sat_pool = budget.scaled(SAT_POOL_WORK + SAT_RESERVE_WORK);
         Self { terms, budget, bounds: Table::default(), sat_pool, remembered: HashMap::new(), latest: Vec::new() }
     }
 
@@ -171,11 +174,13 @@ impl<'d> Pipeline<'d> {
             Method::Prune if !problem.cone.iter().any(|&id| self.terms[id].sort.is_float()) => Ok(Outcome::Open),
             Method::Prune => prune::solve(problem, trial, budget),
             Method::Wander => {
-                let steps = budget.scaled(WANDER_WORK) / problem.cone.len().max(8) as u64;
+                let steps = WANDER_WORK / problem.cone.len().max(8) as u64;
                 Ok(if search::wander(problem, trial, steps, budget)? { Outcome::Solved } else { Outcome::Open })
             }
             Method::Sat => {
-                let allowed = budget.scaled(sat_work).min(self.sat_pool).max(budget.scaled(SAT_LEAST_WORK));
+                let plenty = self.sat_pool.saturating_sub(budget.scaled(SAT_RESERVE_WORK));
+                let little = self.sat_pool.clamp(budget.scaled(SAT_LEAST_WORK), budget.scaled(SAT_LITTLE_WORK));
+                let allowed = budget.scaled(sat_work).min(plenty).max(little);
                 let mut work = allowed;
                 let outcome = blast::solve(problem, trial, budget, &mut work, needed);
                 self.sat_pool = self.sat_pool.saturating_sub(allowed - work);
@@ -229,11 +234,14 @@ impl<'d> Pipeline<'d> {
         trial: &mut Trial,
     ) -> Result<bool, Shortfall> {
         self.budget.check_cancelled()?;
+        if constraints.is_empty() {
+            return Ok(false);
+        }
         let Some(problem) = &Problem::new(self.terms, domains, constraints) else { return Ok(true) };
         if last > Method::Bounds && search::descend(problem, trial, self.budget)? != Found::Nothing {
             return Ok(false);
         }
-        Ok(self.decide(problem, last, SAT_LEAST_WORK, trial, &mut [])?.0 == Outcome::Refuted)
+        Ok(self.decide(problem, last, SAT_LITTLE_WORK, trial, &mut [])?.0 == Outcome::Refuted)
     }
 }
 

@@ -34,8 +34,9 @@ pub(super) fn solve(problem: &Problem, trial: &mut Trial, budget: &Budget) -> Re
         open = open.iter().flat_map(|region| parts().map(move |part| extended(region, part))).collect();
     }
     let mut bounds = Table::default();
-    for _ in 0..budget.scaled(WORK) / problem.cone.len() as u64 {
-        budget.check_cancelled()?;
+    let mut spent = 0;
+    while budget.allows(spent, WORK)? {
+        spent += problem.cone.len() as u64;
         let Some(region) = open.pop() else { break };
         bounds.update(problem, |position| {
             let range = region[position];

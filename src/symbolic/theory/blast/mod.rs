@@ -22,6 +22,9 @@ const SMALL_TRIES: [(u32, u64); 2] = [(4, 32), (10, 16)];
 /// A conflict costs one unit of work for each gate, and this many beside.
 const CONFLICT_WORK: u64 = 10_000;
 
+/// What it costs to hand the solver one gate.
+const GATE_WORK: u64 = 30;
+
 /// Up to this many goals, deleting them one by one finds the core.
 const FEW_GOALS: usize = 2;
 
@@ -81,6 +84,10 @@ fn attempt(
     bounds.narrow(problem);
     let mut translation = Translation::new(problem, &bounds, digits, budget)?;
     let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
+    let Some(left) = work.checked_sub(translation.circuit.nodes().len() as u64 * GATE_WORK) else {
+        return Ok(Outcome::Open);
+    };
+    *work = left;
     let (mut sat, mut encoding) = (Sat::new(budget), Encoding::default());
     for &fact in &translation.facts {
         let fact = encoding.literal(&mut sat, &translation.circuit, fact);

@@ -131,12 +131,14 @@ pub(super) fn descend(problem: &Problem, trial: &mut Trial, budget: &Budget) -> 
     })
 }
 
-/// Up to `steps` steps with random choices. Says whether it found a solution.
+/// Up to `steps` steps, at the default effort, with random choices. Says whether it found a solution.
 pub(super) fn wander(problem: &Problem, trial: &mut Trial, steps: u64, budget: &Budget) -> Result<bool, Shortfall> {
     let mut dice = Dice::new(0);
     let mut moves = SmallVec::new();
-    for step in 0..if problem.unknowns.is_empty() { 0 } else { steps } {
-        budget.check_cancelled()?;
+    for step in 0.. {
+        if problem.unknowns.is_empty() || !budget.allows(step, steps)? {
+            break;
+        }
         if step % (16 + 4 * problem.goals.len() as u64) == 0 {
             trial.restart(problem);
         }
