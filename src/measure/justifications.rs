@@ -1,0 +1,138 @@
+//! Reviewed reasons why obligations may stay open.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::analysis::{Obligation, is_obligation_id};
+use crate::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
+
+/// Justifications by [obligation id](Obligation::id), read from a text that people edit.
+///
+/// Each entry is an id at the start of a line, and then its justification, which may go on in indented lines. Lines
+/// that start with `#` are comments.
+///
+/// ```
+/// use mcdc::{Decision, Justifications, Options};
+///
+/// let decision: Decision = "door && !locked".parse()?;
+/// let mut recorder = decision.measure(&Options::new());
+/// recorder.add_vector(&[Some(true), Some(false)])?;
+/// recorder.add_vector(&[Some(false), None])?;
+/// let measurement = recorder.finish();
+///
+/// let gap = measurement.obligations().iter().find(|obligation| !obligation.is_covered()).unwrap();
+/// let accepted = Justifications::parse("accepted.txt", &format!("{} The rig has no lock.", gap.id()))?;
+/// assert_eq!(accepted.get(gap), Some("The rig has no lock."));
+/// assert_eq!(measurement.coverage_accepting(&accepted).percent_of_feasible(), 100.0);
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Justifications {
+    entries: Vec<Entry>,
+    positions: HashMap<String, usize>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    id: String,
+    text: String,
+    place: Place,
+}
+
+/// An entry of [`Justifications`] that excuses nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Stale<'j> {
+    entry: &'j Entry,
+    is_covered: bool,
+}
+
+impl Justifications {
+    /// Reads the text of a file with this name.
+    ///
+    /// # Errors
+    ///
+    /// A line does not start with an id, an id comes twice, or one has no justification.
+    pub fn parse(file: &str, text: &str) -> Result<Self, Error> {
+        let (file, whole): (Arc<str>, Arc<str>) = (file.into(), text.into());
+        let (mut parsed, mut problems) = (Self::default(), Vec::new());
+        let first = text.len() - text.trim_start_matches('\u{feff}').len();
+        for start in std::iter::once(first).chain(line_starts(text)) {
+            let line = text[start..].split(['\n', '\r']).next().unwrap_or_default();
+            let content = line.trim_start();
+            let Some(word) = content.split_whitespace().next().filter(|_| !line.starts_with('#')) else { continue };
+            let (id, offset) = (word.trim_end_matches(':'), start + line.len() - content.len());
+            let place = Place::new(file.clone(), whole.clone(), offset..offset + word.len());
+            if is_obligation_id(id) {
+                if let Some(earlier) = parsed.positions.insert(id.to_owned(), parsed.entries.len()) {
+                    let mut twice = problem(ErrorKind::Name, format!("`{id}` has two entries"), "keep one", &place);
+                    twice.related.push(("the first is here".to_owned(), parsed.entries[earlier].place.clone()));
+                    problems.push(twice);
+                }
+                parsed.entries.push(Entry { id: id.to_owned(), text: String::new(), place });
+                parsed.continue_entry(&content[word.len()..]);
+            } else if offset > start && !parsed.entries.is_empty() {
+                parsed.continue_entry(content);
+            } else if !word.starts_with('#') {
+                let help = "copy the id from a report; indent a line that continues a justification";
+                problems.push(problem(ErrorKind::Syntax, format!("`{word}` is not an obligation's id"), help, &place));
+            }
+        }
+        problems.extend(parsed.entries.iter().filter(|entry| entry.text.is_empty()).map(|Entry { id, place, .. }| {
+            let help = "say after the id why the obligation may stay open";
+            problem(ErrorKind::Syntax, format!("`{id}` has no justification"), help, place)
+        }));
+        problems.sort_by_key(|problem| problem.place().map(|place| place.span().start));
+        if problems.is_empty() { Ok(parsed) } else { Err(Error::of(problems)) }
+    }
+
+    /// The justification of this obligation, if it has one and no test covers it.
+    pub fn get(&self, obligation: &Obligation) -> Option<&str> {
+        if self.entries.is_empty() || obligation.is_covered() {
+            return None;
+        }
+        self.positions.get(&obligation.id()).map(|at| self.entries[*at].text.as_str())
+    }
+
+    /// The entries that excuse none of these obligations, in the order of the text.
+    pub fn stale<'o>(&self, obligations: impl IntoIterator<Item = &'o Obligation>) -> Vec<Stale<'_>> {
+        // For each entry whose id is met with, whether all the obligations that have it are covered.
+        let mut covered: Vec<Option<bool>> = vec![None; self.entries.len()];
+        for obligation in obligations.into_iter().take_while(|_| !self.entries.is_empty()) {
+            if let Some(at) = self.positions.get(&obligation.id()) {
+                *covered[*at].get_or_insert(true) &= obligation.is_covered();
+            }
+        }
+        let stale = self.entries.iter().zip(covered).filter(|(_, covered)| *covered != Some(false));
+        stale.map(|(entry, covered)| Stale { entry, is_covered: covered.is_some() }).collect()
+    }
+
+    fn continue_entry(&mut self, words: &str) {
+        let Some(Entry { text, .. }) = self.entries.last_mut() else { return };
+        let words = words.trim();
+        if !words.is_empty() && (!text.is_empty() || !words.starts_with("# ")) {
+            text.extend([if text.is_empty() { "" } else { " " }, words]);
+        }
+    }
+}
+
+fn problem(kind: ErrorKind, message: String, help: &str, place: &Place) -> Diagnostic {
+    Diagnostic { kind, message, help: Some(help.to_owned()), place: Some(place.clone()), related: Vec::new() }
+}
+
+impl<'j> Stale<'j> {
+    /// The id that the entry gives.
+    pub fn id(self) -> &'j str {
+        &self.entry.id
+    }
+
+    /// Where it stands.
+    pub fn place(self) -> &'j Place {
+        &self.entry.place
+    }
+
+    /// Whether a test now covers the obligation. Otherwise no obligation has the id.
+    pub fn is_covered(self) -> bool {
+        self.is_covered
+    }
+}

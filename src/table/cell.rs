@@ -1,0 +1,223 @@
+//! Reads one cell as a value of a variable's type.
+
+use super::number::{self, Flaw, Mark};
+use crate::ir::{Number, Origin, Sort, Type, Variable};
+
+/// Past this, the `f64` that a spreadsheet keeps no longer holds every integer.
+const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell<'c> {
+    /// Without spaces around it.
+    Text(&'c str),
+    /// A number of JSON, in which a point never groups digits.
+    Literal(&'c str),
+    /// A number of a spreadsheet.
+    Number(f64),
+    /// What it is, such as "a date".
+    Unusable(&'static str),
+}
+
+/// What is wrong with a cell, and what to do.
+pub(super) type Complaint = (String, String);
+
+/// A value, and the decimal mark of its text with whether that could also group thousands.
+pub(super) type Reading = (Number, Option<(Mark, bool)>);
+
+impl<'c> Cell<'c> {
+    pub(super) const EMPTY: Self = Self::Text("");
+
+    /// Takes off the spaces, and what keeps a spreadsheet from interpreting a cell: a leading apostrophe, or `="…"`.
+    pub(super) fn text(text: &'c str) -> Self {
+        let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+        if is_plain(text.as_bytes().first()) && is_plain(text.as_bytes().last()) {
+            return Self::Text(text);
+        }
+        let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+        let quoted = text.strip_prefix('=').unwrap_or(text).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let defused = text.strip_prefix('\'').filter(|_| character(text).is_none());
+        Self::Text(quoted.or(defused).unwrap_or(text).trim())
+    }
+
+    pub(super) fn shown(self) -> std::borrow::Cow<'c, str> {
+        match self {
+            Self::Text(text) | Self::Literal(text) | Self::Unusable(text) => text.into(),
+            Self::Number(number) => number.to_string().into(),
+        }
+    }
+
+    pub(super) fn is_left_out(self) -> bool {
+        matches!(self, Self::Text("" | "-" | "x" | "X" | "–" | "—"))
+    }
+
+    pub(super) fn truth(self) -> Option<bool> {
+        // Spreadsheets save TRUE and FALSE in the user's language.
+        const WORDS: [[&str; 9]; 2] = [
+            ["false", "f", "no", "n", "off", "falsch", "faux", "falso", "onwaar"],
+            ["true", "t", "yes", "y", "on", "wahr", "vrai", "verdadero", "waar"],
+        ];
+        match self {
+            Self::Text("0" | "F" | "false") => Some(false),
+            Self::Text("1" | "T" | "true") => Some(true),
+            Self::Text(text) if text.starts_with(char::is_alphabetic) => [false, true]
+                .into_iter()
+                .find(|value| WORDS[usize::from(*value)].iter().any(|word| word.eq_ignore_ascii_case(text))),
+            _ => self.integer().ok().filter(|value| matches!(value, 0 | 1)).map(|value| value == 1),
+        }
+    }
+
+    /// The variable's value, unless the cell leaves it out. `macros` may be named, as in `LIMIT + 1`.
+    pub(super) fn value(self, variable: &Variable, macros: &[&Variable]) -> Result<Option<Reading>, Complaint> {
+        let int = |value: i128| Ok(Some((Number::Int(value), None)));
+        let sort = variable.0.sort;
+        if let (Type::Enum(_), Self::Text(text)) = (variable.ty(), self)
+            && let Some(value) = variant(variable, text)
+        {
+            return int(value.into());
+        }
+        if self.is_left_out() {
+            return Ok(None);
+        }
+        let number = match sort {
+            Sort::Bool => self.truth().map(|truth| (Number::Int(truth.into()), None)).ok_or(Flaw::Malformed),
+            Sort::F32 | Sort::F64 => self.float(sort),
+            _ => self.integer().map(|value| (Number::Int(value), None)),
+        };
+        match (number, self) {
+            (Ok(reading), _) => Ok(Some(reading)),
+            (Err(Flaw::Malformed), Self::Text(text)) if sort != Sort::Bool => match symbol(text, sort, macros) {
+                Some(number) => Ok(Some((number, None))),
+                None => Err(self.complain(Flaw::Malformed, variable)),
+            },
+            (Err(flaw), _) => Err(self.complain(flaw, variable)),
+        }
+    }
+
+    fn integer(self) -> Result<i128, Flaw> {
+        match self {
+            Self::Text(text) | Self::Literal(text) => match text.parse::<i64>() {
+                Ok(value) if text.len() == 1 || !text.trim_start_matches(['-', '+']).starts_with('0') => Ok(value.into()),
+                _ if matches!(self, Self::Text(_)) || !text.contains(['.', 'e', 'E']) => number::integer(text),
+                _ => Self::Number(text.parse().map_err(|_| Flaw::Malformed)?).integer(),
+            },
+            Self::Number(number) if number.abs() >= LARGEST_EXACT => Err(Flaw::Exponent),
+            Self::Number(number) if number.fract() == 0.0 => Ok(number as i128),
+            Self::Number(_) => Err(Flaw::Fraction),
+            Self::Unusable(_) => Err(Flaw::Malformed),
+        }
+    }
+
+    fn float(self, sort: Sort) -> Result<Reading, Flaw> {
+        // Parsing an f32 by way of an f64 would round twice.
+        let parse = |text: &str| if sort == Sort::F32 { text.parse::<f32>().map(f64::from) } else { text.parse() }.ok();
+        let (value, mark) = match self {
+            Self::Number(number) => (parse(&format!("{number:e}")), None),
+            Self::Literal(text) => (parse(text), None),
+            Self::Text(text) => match parse(text) {
+                Some(value) => (Some(value), text.contains('.').then(|| (Mark::Point, number::could_be_grouped(text)))),
+                None => number::float(text).map(|(plain, mark)| (parse(&plain), mark))?,
+            },
+            Self::Unusable(_) => (None, None),
+        };
+        match value.ok_or(Flaw::Malformed)? {
+            value if value.is_infinite() && self.shown().contains(|c: char| c.is_ascii_digit()) => Err(Flaw::TooLarge),
+            value => Ok((Number::Float(value), mark)),
+        }
+    }
+
+    fn complain(self, flaw: Flaw, variable: &Variable) -> Complaint {
+        let (text, name, ty) = (excerpt(&self.shown()), variable.name(), variable.ty());
+        let (inferred, declare) = match variable.origin() {
+            Origin::Inferred => ("inferred ", format!(", or declare another type with `--var '{name}: TYPE'`")),
+            _ => ("", String::new()),
+        };
+        let of_type = format!("{ty}, the {inferred}type of `{name}`");
+        match (flaw, self) {
+            (_, Self::Unusable(what)) => {
+                (format!("the cell holds {what}"), format!("enter a value of {of_type}, as a plain number or as text"))
+            }
+            (Flaw::GroupOrFraction, _) => (
+                format!("`{text}` could be a fraction or a number with a thousands mark"),
+                format!("write the integer with digits only{declare}"),
+            ),
+            (Flaw::OctalOrDecimal, _) => (
+                format!("`{text}` could be decimal or, as in C, octal"),
+                "drop the leading zero, or write `0o` for octal, `0b` for binary or `0x` for hex".to_owned(),
+            ),
+            (Flaw::Exponent, _) => (
+                format!("`{text}` may have been rounded, as spreadsheets round long integers"),
+                "write all its digits; in a spreadsheet, format the cell as text first".to_owned(),
+            ),
+            (Flaw::TooLarge, _) => (format!("`{text}` is outside {of_type}"), format!("correct the value{declare}")),
+            (Flaw::Malformed | Flaw::Fraction, _) => {
+                let forms = match ty {
+                    Type::Bool => "T or F, 1 or 0, true or false, yes or no".to_owned(),
+                    Type::Enum(listed) => {
+                        format!("one of {}", listed.variants().map(|(name, _)| name).collect::<Vec<_>>().join(", "))
+                    }
+                    Type::F32 | Type::F64 => "a number such as 1.5".to_owned(),
+                    Type::Pointer => "NULL or an address".to_owned(),
+                    _ => "an integer such as 42 or 0x2A".to_owned(),
+                };
+                (format!("`{text}` is not a value of {of_type}"), format!("write {forms}{declare}"))
+            }
+        }
+    }
+}
+
+/// The start of a user's text, on one line.
+pub(super) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let start = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c });
+    start.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+}
+
+/// `Off` or `Mode::Off`, in any letter case that only one variant has.
+fn variant(variable: &Variable, text: &str) -> Option<i64> {
+    let Type::Enum(listed) = variable.ty() else { return None };
+    let qualified = text.strip_prefix(listed.name()).and_then(|rest| rest.strip_prefix("::").or(rest.strip_prefix('.')));
+    let text = qualified.unwrap_or(text);
+    let mut alike = listed.variants().filter(|(name, _)| name.eq_ignore_ascii_case(text));
+    let found = listed.variants().find(|(name, _)| *name == text).or_else(|| alike.next().filter(|_| alike.next().is_none()));
+    found.map(|(_, value)| value)
+}
+
+/// What C and our own tables write in place of a number.
+fn symbol(text: &str, sort: Sort, macros: &[&Variable]) -> Option<Number> {
+    let word = match text.to_ascii_lowercase().as_str() {
+        "null" | "nullptr" if matches!(sort, Sort::Pointer(_)) => Some(0),
+        "false" => Some(0),
+        "true" => Some(1),
+        _ => character(text),
+    };
+    let number = word.map(Number::Int).or_else(|| macros.iter().find_map(|each| relative(text, each)))?;
+    match (number, sort) {
+        (Number::Int(value), Sort::F32) => Some(Number::Float((value as f32).into())),
+        (Number::Int(value), Sort::F64) => Some(Number::Float(value as f64)),
+        (Number::Float(value), Sort::F32) => Some(Number::Float((value as f32).into())),
+        (Number::Float(_), Sort::F64) | (Number::Int(_), _) => Some(number),
+        (Number::Float(_), _) => None,
+    }
+}
+
+/// `LIMIT`, `LIMIT + 1` or `LIMIT - 1`.
+fn relative(text: &str, of: &Variable) -> Option<Number> {
+    let offset = text.strip_prefix(of.name())?.replace(' ', "");
+    match of.0.stand_in? {
+        stand_in if offset.is_empty() => Some(stand_in),
+        _ if !offset.starts_with(['+', '-']) => None,
+        Number::Int(stand_in) => stand_in.checked_add(number::integer(&offset).ok()?).map(Number::Int),
+        Number::Float(stand_in) => Some(Number::Float(stand_in + offset.parse::<f64>().ok()?)),
+    }
+}
+
+/// The code of an ASCII character literal.
+fn character(text: &str) -> Option<i128> {
+    let code = match text.strip_prefix('\'')?.strip_suffix('\'')?.as_bytes() {
+        [plain] => *plain,
+        [b'\\', b'x', high, low] => (char::from(*high).to_digit(8)? * 16 + char::from(*low).to_digit(16)?) as u8,
+        [b'\\', escape] => b"\0\x07\x08\t\n\x0b\x0c\r\\'\""[b"0abtnvfr\\'\"".iter().position(|it| it == escape)?],
+        _ => return None,
+    };
+    Some(code.into())
+}

@@ -1,0 +1,228 @@
+//! Hands each row of a table to the decisions that it is for, and collects what is wrong.
+
+use hashbrown::HashMap;
+
+use super::cell::{Cell, Complaint, excerpt};
+use super::header::{Layout, Vocabulary};
+use super::number::Mark;
+use super::problems::{Problems, Spot};
+use crate::error::Error;
+use crate::ir::{Decision, Number, Origin, Variable};
+use crate::measure::{Provenance, Recorder};
+
+/// The rows that a header is sought in.
+pub(super) const HEADER_WITHIN: usize = 100;
+
+pub(super) struct Intake<'i, 'd> {
+    pub vocabulary: Vocabulary<'d>,
+    pub problems: Problems,
+    pub notes: Vec<String>,
+    /// A file whose cells are separated by semicolons is likely to have decimal commas.
+    pub expects_decimal_commas: bool,
+    recorders: &'i mut [Recorder<'d>],
+    /// For each name, the recorders of the decisions that have it. Those that are not measured have none.
+    routes: HashMap<&'d str, Vec<usize>>,
+    macros: Vec<Vec<&'d Variable>>,
+    /// The decisions that have been reported to lack a column.
+    is_lacking: Vec<bool>,
+    unused_titles: Vec<String>,
+    rows_for_others: usize,
+    marks: Marks,
+    given: Vec<Option<Number>>,
+}
+
+/// What the file's floats say about its decimal mark, by `Mark`.
+#[derive(Default)]
+struct Marks {
+    is_certain: [bool; 2],
+    /// The first number whose mark could also group thousands.
+    doubtful: [Option<(String, String)>; 2],
+}
+
+impl<'i, 'd> Intake<'i, 'd> {
+    pub(super) fn new(file: &str, recorders: &'i mut [Recorder<'d>], others: &'d [Decision]) -> Self {
+        let decisions: Vec<&Decision> = recorders.iter().map(Recorder::decision).collect();
+        let mut routes: HashMap<_, Vec<_>> = others.iter().map(|other| (other.name(), Vec::new())).collect();
+        decisions.iter().enumerate().for_each(|(at, decision)| routes.entry(decision.name()).or_default().push(at));
+        let macros = |each: &&'d Decision| each.variables().iter().filter(|it| it.origin() == Origin::Macro).collect();
+        Self {
+            macros: decisions.iter().map(macros).collect(),
+            is_lacking: vec![false; decisions.len()],
+            vocabulary: Vocabulary::new(decisions),
+            problems: Problems::new(file),
+            notes: Vec::new(),
+            expects_decimal_commas: false,
+            recorders,
+            routes,
+            unused_titles: Vec::new(),
+            rows_for_others: 0,
+            marks: Marks::default(),
+            given: Vec::new(),
+        }
+    }
+
+    /// The position of the row that looks most like a header, and its score. Failing that, the widest row.
+    pub(super) fn find_header(&self, rows: &[Vec<String>]) -> Option<(usize, (usize, usize))> {
+        let scored = rows.iter().enumerate().rev().filter_map(|(at, row)| {
+            let (score, width) = (self.vocabulary.score(row.iter().map(String::as_str)), width(row));
+            (width > 0).then_some((at, score, if score == (0, 0) { width } else { 0 }))
+        });
+        scored.max_by_key(|(_, score, width)| (*score, *width)).map(|(at, score, _)| (at, score))
+    }
+
+    /// Notes the rows above a header that are not empty, since they could be meant as tests.
+    pub(super) fn skip_titles(&mut self, rows: &[Vec<String>]) {
+        match rows.iter().filter(|row| width(row) > 0).count() {
+            0 => {}
+            1 => self.notes.push("1 row above the header is taken for a title".to_owned()),
+            titles => self.notes.push(format!("{titles} rows above the header are taken for titles")),
+        }
+    }
+
+    /// The layout of a table's header. Unless rows are routed, it must serve every decision.
+    pub(super) fn header(&mut self, spot: Spot, titles: Vec<String>) -> Option<Layout> {
+        let layout = self.layout(spot, titles)?;
+        let everyone: Vec<usize> = (0..self.recorders.len()).collect();
+        (layout.decision.is_some() || self.has_columns(spot, &layout, &everyone)).then_some(layout)
+    }
+
+    pub(super) fn layout(&mut self, spot: Spot, titles: Vec<String>) -> Option<Layout> {
+        let complain = |complaints: Vec<Complaint>| complaints.into_iter().for_each(|it| self.problems.add(spot, None, it));
+        let layout = self.vocabulary.layout(titles).map_err(complain).ok()?;
+        for title in layout.unused.iter().map(|column| excerpt(&layout.titles[*column])) {
+            if self.unused_titles.len() <= TITLES_LISTED && !self.unused_titles.contains(&title) {
+                self.unused_titles.push(title);
+            }
+        }
+        Some(layout)
+    }
+
+    /// Takes a row that is not empty. An input with no column is left out if `may_lack_columns`.
+    pub(super) fn row(&mut self, spot: Spot, layout: &Layout, cells: &[Cell<'_>], may_lack_columns: bool) {
+        let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
+        let Some(column) = layout.decision else {
+            return (0..self.recorders.len()).for_each(|at| self.record(at, spot, layout, cells, &name));
+        };
+        let wanted = cells[column].shown();
+        let Some(route) = self.route(&wanted) else {
+            let names = list(self.vocabulary.decisions.iter().map(|decision| decision.name()));
+            let message = if wanted.is_empty() {
+                "the row names no decision".to_owned()
+            } else {
+                format!("no decision is called `{}`", excerpt(&wanted))
+            };
+            return self.problems.add(spot, Some((column, layout)), (message, format!("the decisions are {names}")));
+        };
+        self.rows_for_others += usize::from(route.is_empty());
+        if may_lack_columns || self.has_columns(spot, layout, &route) {
+            route.into_iter().for_each(|at| self.record(at, spot, layout, cells, &name));
+        }
+    }
+
+    /// The notes, unless something was wrong.
+    pub(super) fn finish(mut self) -> Result<Vec<String>, Error> {
+        let Marks { is_certain: [points, commas], doubtful: [point, comma] } = self.marks;
+        let point_is_unclear = commas || comma.is_some();
+        let comma_is_unclear = points || !(commas || self.expects_decimal_commas);
+        for (place, text) in point.filter(|_| point_is_unclear).into_iter().chain(comma.filter(|_| comma_is_unclear)) {
+            let message = format!("`{text}` could be a fraction or a number with a thousands mark");
+            self.problems.add_at(place, (message, "write all numbers with a decimal point and no thousands mark".to_owned()));
+        }
+        if !self.unused_titles.is_empty() {
+            self.notes.push(format!("ignored columns: {}", list(self.unused_titles.iter().map(String::as_str))));
+        }
+        if self.rows_for_others > 0 {
+            self.notes.push(format!("rows for decisions that are not measured: {}", self.rows_for_others));
+        }
+        self.problems.finish().map(|()| self.notes)
+    }
+
+    fn route(&self, name: &str) -> Option<smallvec::SmallVec<[usize; 2]>> {
+        let route = self.routes.get(name).or_else(|| {
+            let mut alike = self.routes.iter().filter(|(each, _)| each.eq_ignore_ascii_case(name));
+            alike.next().filter(|_| alike.next().is_none()).map(|(_, route)| route)
+        });
+        route.map(|route| route[..].into())
+    }
+
+    /// Whether each input of these decisions has a column. A lack is reported once.
+    fn has_columns(&mut self, spot: Spot, layout: &Layout, decisions: &[usize]) -> bool {
+        let mut missing: Vec<&str> = Vec::new();
+        for &at in decisions {
+            let columns = self.vocabulary.decisions[at].variables().iter().zip(&layout.bindings[at].columns);
+            let lacks = columns.filter(|(variable, column)| column.is_none() && variable.origin() != Origin::Macro);
+            let is_reported = self.is_lacking[at];
+            for name in lacks.map(|(variable, _)| variable.name()).take_while(|_| !is_reported) {
+                self.is_lacking[at] = true;
+                missing.extend((!missing.contains(&name)).then_some(name));
+            }
+        }
+        if !missing.is_empty() {
+            let titles = list(layout.titles.iter().map(String::as_str).filter(|title| !title.is_empty()));
+            let help = format!("the header needs a column for each input, and has {titles}");
+            self.problems.add(spot, None, (format!("there is no column for {}", list(missing.into_iter())), help));
+        }
+        !decisions.iter().any(|at| self.is_lacking[*at])
+    }
+
+    fn record(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>], name: &str) {
+        let (binding, variables) = (&layout.bindings[at], self.vocabulary.decisions[at].variables());
+        let mut is_sound = true;
+        self.given.clear();
+        for (variable, column) in variables.iter().zip(&binding.columns) {
+            let Some(column) = column.filter(|_| variable.0.stand_in.is_none()) else {
+                self.given.push(variable.0.stand_in);
+                continue;
+            };
+            match cells[column].value(variable, &self.macros[at]) {
+                Ok(reading) => {
+                    if let Some((_, Some((mark, is_doubtful)))) = reading {
+                        let example = || (self.problems.place(spot, Some((column, layout))), cells[column].shown().into());
+                        self.marks.see(mark, is_doubtful, example);
+                    }
+                    self.given.push(reading.map(|(number, _)| number));
+                }
+                Err(complaint) => {
+                    self.problems.add(spot, Some((column, layout)), complaint);
+                    is_sound = false;
+                }
+            }
+        }
+        let mut expected = None;
+        if let Some(column) = binding.expected.filter(|column| !cells[*column].is_left_out()) {
+            expected = cells[column].truth();
+            if expected.is_none() {
+                let message = format!("`{}` is not an outcome", excerpt(&cells[column].shown()));
+                let help = "write T or F, or rename the column if it holds something else".to_owned();
+                self.problems.add(spot, Some((column, layout)), (message, help));
+            }
+        }
+        let from = Provenance { line: u32::try_from(spot.line).unwrap_or(u32::MAX), name, expected };
+        if is_sound && let Err(refusal) = self.recorders[at].record(&self.given, from) {
+            let column = refusal.variable.and_then(|variable| binding.columns[variable]).map(|column| (column, layout));
+            self.problems.add(spot, column, (refusal.message, refusal.help.unwrap_or_default()));
+        }
+    }
+}
+
+impl Marks {
+    fn see(&mut self, mark: Mark, is_doubtful: bool, example: impl FnOnce() -> (String, String)) {
+        if is_doubtful {
+            self.doubtful[mark as usize].get_or_insert_with(example);
+        } else {
+            self.is_certain[mark as usize] = true;
+        }
+    }
+}
+
+/// The number of cells up to the last one that is not empty.
+pub(super) fn width(row: &[String]) -> usize {
+    row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}
+
+const TITLES_LISTED: usize = 12;
+
+fn list<'n>(mut names: impl Iterator<Item = &'n str>) -> String {
+    let listed: Vec<String> = names.by_ref().take(TITLES_LISTED).map(|name| format!("`{}`", excerpt(name))).collect();
+    listed.join(", ") + if names.next().is_some() { " and more" } else { "" }
+}

@@ -1,0 +1,86 @@
+//! Reads files of tests as people save them.
+
+mod cell;
+mod delimited;
+mod header;
+mod intake;
+mod json;
+mod number;
+mod problems;
+mod workbook;
+
+use std::borrow::Cow;
+use std::io::{self, BufReader, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use self::intake::Intake;
+use crate::error::Error;
+use crate::ir::Decision;
+use crate::measure::Recorder;
+
+/// The bytes that the format, the delimiter and the header are told from.
+const START: usize = 256 << 10;
+
+/// Reads a file of tests into the recorders of the decisions that it serves, and returns a remark on each thing that
+/// it passed over, such as a title or a column that is no input.
+///
+/// The content says whether it is CSV, TSV, JSON, JSON Lines or a spreadsheet; `name` is for messages. Every row goes
+/// to every recorder, unless a `decision` column says which it is for. A row may also name one of `unmeasured`.
+///
+/// ```
+/// use mcdc::{Decision, Options};
+///
+/// let decision: Decision = "armed && speed > 120.5".parse()?;
+/// let mut recorders = [decision.measure(&Options::new())];
+/// let csv = "Speed;Armed;Expected\n130,5;yes;T\n-;no;F\n";
+/// mcdc::read_tests("tests.csv", csv.as_bytes(), &mut recorders, &[])?;
+///
+/// let [measurement] = recorders.map(|recorder| recorder.finish());
+/// assert_eq!(measurement.coverage().covered(), 3);
+/// assert_eq!(measurement.mismatches().count(), 0);
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// The file cannot be read, lacks a column, or has rows that are ambiguous or are not tests. The first twenty problems
+/// are listed, each with its row and column. The recorders then hold only some of the rows.
+pub fn read_tests<'d>(
+    name: &str,
+    mut input: impl Read,
+    recorders: &mut [Recorder<'d>],
+    unmeasured: &'d [Decision],
+) -> Result<Vec<String>, Error> {
+    let mut intake = Intake::new(name, recorders, unmeasured);
+    if let Err(error) = read(&mut input, &mut intake) {
+        intake.problems.fail(format!("it cannot be read: {error}"), "");
+    }
+    intake.finish()
+}
+
+fn read(input: &mut dyn Read, intake: &mut Intake<'_, '_>) -> io::Result<()> {
+    // This turns UTF-16 into UTF-8, and leaves all else as it is.
+    let mut input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+    let mut start = Vec::new();
+    input.by_ref().take(START as u64).read_to_end(&mut start)?;
+    let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let is_json = matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']')));
+    if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
+        input.read_to_end(&mut start)?;
+        workbook::read(&start, intake);
+    } else if start.contains(&0) {
+        intake.problems.fail("this is not text, or is UTF-16 with no byte-order mark", "save it as UTF-8");
+    } else if is_json {
+        input.read_to_end(&mut start)?;
+        json::read(&decode(&start), intake);
+    } else {
+        delimited::read(&start, BufReader::with_capacity(START, start.as_slice().chain(input)), intake)?;
+    }
+    Ok(())
+}
+
+/// UTF-8, or else what Windows saves.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+}
