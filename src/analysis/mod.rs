@@ -2,6 +2,7 @@
 
 mod check;
 mod condition;
+mod identity;
 mod obligation;
 mod options;
 mod pairs;
@@ -14,7 +15,9 @@ pub use options::Options;
 pub use pairs::{Count, Pairs, Vector};
 pub use test::Test;
 
-use self::test::TestMaker;
+pub(crate) use self::identity::is_obligation_id;
+pub(crate) use self::obligation::obligations;
+pub(crate) use self::test::TestMaker;
 use crate::criteria::Requirement;
 use crate::explain::{self, Finding};
 use crate::ir::{Decision, Shape, Witness};

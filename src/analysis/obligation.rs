@@ -1,7 +1,9 @@
 //! An obligation with its verdict.
 
 use std::fmt;
+use std::sync::Arc;
 
+use super::identity::Identity;
 use crate::criteria::{Criterion, Goal, Requirement};
 use crate::explain::{self, Reason, Refuted};
 use crate::ir::{ConditionId, Shape};
@@ -39,6 +41,7 @@ impl fmt::Display for Status {
 /// One thing that a criterion asks for, and whether any test can give it.
 #[derive(Clone, Debug)]
 pub struct Obligation {
+    identity: Arc<Identity>,
     criterion: Criterion,
     condition: Option<ConditionId>,
     goal: Goal,
@@ -48,6 +51,15 @@ pub struct Obligation {
 }
 
 impl Obligation {
+    /// A name to file a review under, such as `brake.5d1f03a2.masking.2.false`: the decision's name if it was given
+    /// one, a fingerprint of the decision, the criterion, the condition's number and the goal.
+    ///
+    /// It changes with the decision's name, operators and conditions, and with strict evaluation. It does not change
+    /// with layout, declarations or other decisions, nor between releases and platforms.
+    pub fn id(&self) -> String {
+        self.identity.id(self.criterion, self.condition(), self.goal)
+    }
+
     /// The criterion that asks for it.
     pub fn criterion(&self) -> Criterion {
         self.criterion
@@ -77,6 +89,11 @@ impl Obligation {
         &self.tests
     }
 
+    /// Whether [`tests`](Self::tests) has any. In an analysis every feasible obligation is covered.
+    pub fn is_covered(&self) -> bool {
+        !self.tests.is_empty()
+    }
+
     /// Why it is infeasible or unknown.
     pub fn reason(&self) -> Option<&Reason> {
         self.reason.as_deref()
@@ -99,6 +116,7 @@ pub(crate) fn obligations(
 ) -> Vec<Obligation> {
     let (mut obligations, mut positions, mut refuted) =
         (Vec::with_capacity(requirements.len()), Vec::new(), Vec::new());
+    let identity = Arc::new(Identity::new(shape));
     for (requirement, fate) in requirements.iter().zip(fates) {
         let Requirement { criterion, goal, ref need, doubt, distance } = *requirement;
         let tests = tests_for(requirement);
@@ -112,7 +130,8 @@ pub(crate) fn obligations(
             (Some(_), _) | (None, Fate::Met) => None,
         };
         let (condition, distance) = (need.condition(), distance.map(i128::unsigned_abs));
-        obligations.push(Obligation { criterion, condition, goal, distance, tests: tests.unwrap_or_default(), reason });
+        let (identity, tests) = (identity.clone(), tests.unwrap_or_default());
+        obligations.push(Obligation { identity, criterion, condition, goal, distance, tests, reason });
     }
     for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {
         obligations[position].reason = Some(Box::new(reason));

@@ -89,6 +89,16 @@ impl<'t> Evaluator<'t> {
         }
     }
 
+    /// Evaluates all terms, with the unknown variables undefined. A term that has a value then reads none of them.
+    pub(crate) fn run_without(&mut self, inputs: &[Number], is_unknown: impl Fn(super::VarId) -> bool) {
+        for id in self.terms.ids() {
+            match self.terms.variable(id) {
+                Some(variable) if is_unknown(variable) => self.values[id.index()] = Val::Undefined,
+                _ => self.run([id], inputs),
+            }
+        }
+    }
+
     pub(crate) fn value(&self, id: TermId) -> &Val {
         &self.values[id.index()]
     }
