@@ -94,6 +94,12 @@ impl Obligation {
         !self.tests.is_empty()
     }
 
+    /// The same obligation, with other numbers for its tests.
+    #[cfg(feature = "report")]
+    pub(crate) fn renumbered(&self, number: impl Fn(usize) -> usize) -> Self {
+        Self { tests: self.tests.iter().copied().map(number).collect(), ..self.clone() }
+    }
+
     /// Why it is infeasible or unknown.
     pub fn reason(&self) -> Option<&Reason> {
         self.reason.as_deref()

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use fixedbitset::FixedBitSet;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::ir::{ConditionId, Pair, Trace};
+use crate::ir::{ConditionId, Pair, Shape, Trace};
 
 /// A set of classes.
 pub(super) type Set = FixedBitSet;
@@ -38,6 +38,10 @@ impl Signature<'_> {
 
     pub(super) fn outcome(self) -> bool {
         bit(self.marks, OUTCOME)
+    }
+
+    pub(super) fn trace(self, shape: &Shape) -> Option<Trace> {
+        Trace::new(shape, |id| self.shown(id.index())).ok()
     }
 
     /// Whether the outcomes differ, and no held condition does that both evaluate.

@@ -3,7 +3,7 @@
 use super::classes::{Classes, Set};
 use super::cover::Cover;
 use crate::criteria::Requirement;
-use crate::ir::{Shape, Trace, Witness};
+use crate::ir::{Shape, Witness};
 use crate::suite::{self, Choice, Suite};
 use crate::symbolic::{Budget, Engine};
 
@@ -58,8 +58,7 @@ impl Completion<'_> {
 
     /// A half of a pair needs no more than its condition vector. With no readings, it meets no gap by itself.
     fn witness(&self, class: usize) -> Option<Witness> {
-        let signature = self.classes.signature(class);
-        let trace = Trace::new(self.shape, |id| signature.shown(id.index())).ok()?;
+        let trace = self.classes.signature(class).trace(self.shape)?;
         Some(Witness { inputs: Vec::new(), trace, readings: Vec::new() })
     }
 }

@@ -28,10 +28,14 @@ pub struct Recorder<'d> {
 }
 
 /// Why a row is not a test, and the position of the variable at fault if there is one.
+#[derive(Default)]
+#[cfg_attr(not(feature = "table"), expect(dead_code, reason = "only a table has columns to blame"))]
 pub(crate) struct Refusal {
     pub variable: Option<usize>,
     pub message: String,
     pub help: Option<String>,
+    /// The inputs are allowed, but the decision has no value on them.
+    pub lacks_value: bool,
 }
 
 impl From<Refusal> for Error {
@@ -152,12 +156,16 @@ impl<'d> Recorder<'d> {
         Ok(trace.outcome)
     }
 
+    /// Whether the row that was just recorded evaluates the decision's part at this position.
+    #[cfg(feature = "table")]
+    pub(crate) fn reaches(&self, part: usize) -> bool {
+        let part = &self.shape.data().parts[part];
+        self.runner.witness.trace.fact(self.shape.condition_of(part.occurrence)).shown().is_some()
+            && part.guards.iter().all(|(selector, value)| self.runner.truth(*selector) == Some(*value))
+    }
+
     fn next_row(&self) -> Result<u32, Refusal> {
-        u32::try_from(self.store.entries.len()).map_err(|_| Refusal {
-            variable: None,
-            message: "there are more than 2^32 rows".to_owned(),
-            help: None,
-        })
+        u32::try_from(self.store.entries.len()).map_err(|_| Refusal { message: "there are more than 2^32 rows".to_owned(), ..Refusal::default() })
     }
 
     fn follow(&self, vector: &[Option<bool>]) -> Result<Trace, Error> {

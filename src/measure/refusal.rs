@@ -6,9 +6,9 @@ use crate::ir::{Number, Origin, Shape, TermId, Type, Variable};
 
 pub(crate) fn of_macro(name: &str) -> Refusal {
     Refusal {
-        variable: None,
         message: format!("`{name}` is taken for a macro, which has one value in all rows"),
         help: Some(format!("give its value with `-D {name}=VALUE`, or make it an input with `--var '{name}: TYPE'`")),
+        ..Refusal::default()
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) fn of_fault(fault: Fault, shape: &Shape, given: &[Option<Number>]) ->
             (Some(variable.index()), message, Some("a value may be left out only where it is never read".to_owned()))
         }
     };
-    Refusal { variable, message, help }
+    Refusal { variable, message, help, lacks_value: matches!(fault, Fault::Undefined(_) | Fault::Read(..)) }
 }
 
 /// What the value lies outside of, and what to do.

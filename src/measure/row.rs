@@ -64,6 +64,20 @@ impl<'m> Row<'m> {
         self.measurement.essential.binary_search(&self.index).is_err()
     }
 
+    /// The row as reports draw tests. Only the inputs that were given count as read.
+    #[cfg(feature = "report")]
+    pub(crate) fn to_test(self) -> Option<crate::analysis::Test> {
+        let Measurement { shape, store, .. } = self.measurement;
+        let (variables, has_inputs) = (0..shape.data().variables.len(), store.entries[self.index].has_inputs);
+        let input = |at| if has_inputs { store.input(self.index, at) } else { crate::ir::Number::Int(0) };
+        Some(crate::analysis::Test {
+            decision: shape.decision.clone(),
+            inputs: variables.clone().map(input).collect(),
+            trace: self.signature().trace(shape)?,
+            read: variables.map(|at| has_inputs && !store.is_left_out(self.index, at)).collect(),
+        })
+    }
+
     fn signature(self) -> Signature<'m> {
         self.measurement.classes.signature(self.measurement.store.entries[self.index].class as usize)
     }

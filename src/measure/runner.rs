@@ -113,7 +113,7 @@ impl<'d> Runner<'d> {
         }
     }
 
-    fn truth(&self, term: TermId) -> Option<bool> {
+    pub(super) fn truth(&self, term: TermId) -> Option<bool> {
         self.evaluator.value(term).truth()
     }
 

@@ -1,7 +1,8 @@
 //! Reads one cell as a value of a variable's type.
 
 use super::number::{self, Flaw, Mark};
-use crate::ir::{Number, Origin, Sort, Type, Variable};
+use super::symbol::{self, character};
+use crate::ir::{Decision, Number, Origin, Sort, Type, Variable};
 
 /// Past this, the `f64` that a spreadsheet keeps no longer holds every integer.
 const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
@@ -66,8 +67,8 @@ impl<'c> Cell<'c> {
         }
     }
 
-    /// The variable's value, unless the cell leaves it out. `macros` may be named, as in `LIMIT + 1`.
-    pub(super) fn value(self, variable: &Variable, macros: &[&Variable]) -> Result<Option<Reading>, Complaint> {
+    /// The variable's value, unless the cell leaves it out. The decision's macros may be named.
+    pub(super) fn value(self, variable: &Variable, decision: &Decision) -> Result<Option<Reading>, Complaint> {
         let int = |value: i128| Ok(Some((Number::Int(value), None)));
         let sort = variable.0.sort;
         if let (Type::Enum(_), Self::Text(text)) = (variable.ty(), self)
@@ -85,7 +86,7 @@ impl<'c> Cell<'c> {
         };
         match (number, self) {
             (Ok(reading), _) => Ok(Some(reading)),
-            (Err(Flaw::Malformed), Self::Text(text)) if sort != Sort::Bool => match symbol(text, sort, macros) {
+            (Err(Flaw::Malformed), Self::Text(text)) if sort != Sort::Bool => match symbol::value(text, variable, decision) {
                 Some(number) => Ok(Some((number, None))),
                 None => Err(self.complain(Flaw::Malformed, variable)),
             },
@@ -180,44 +181,4 @@ fn variant(variable: &Variable, text: &str) -> Option<i64> {
     let mut alike = listed.variants().filter(|(name, _)| name.eq_ignore_ascii_case(text));
     let found = listed.variants().find(|(name, _)| *name == text).or_else(|| alike.next().filter(|_| alike.next().is_none()));
     found.map(|(_, value)| value)
-}
-
-/// What C and our own tables write in place of a number.
-fn symbol(text: &str, sort: Sort, macros: &[&Variable]) -> Option<Number> {
-    let word = match text.to_ascii_lowercase().as_str() {
-        "null" | "nullptr" if matches!(sort, Sort::Pointer(_)) => Some(0),
-        "false" => Some(0),
-        "true" => Some(1),
-        _ => character(text),
-    };
-    let number = word.map(Number::Int).or_else(|| macros.iter().find_map(|each| relative(text, each)))?;
-    match (number, sort) {
-        (Number::Int(value), Sort::F32) => Some(Number::Float((value as f32).into())),
-        (Number::Int(value), Sort::F64) => Some(Number::Float(value as f64)),
-        (Number::Float(value), Sort::F32) => Some(Number::Float((value as f32).into())),
-        (Number::Float(_), Sort::F64) | (Number::Int(_), _) => Some(number),
-        (Number::Float(_), _) => None,
-    }
-}
-
-/// `LIMIT`, `LIMIT + 1` or `LIMIT - 1`.
-fn relative(text: &str, of: &Variable) -> Option<Number> {
-    let offset = text.strip_prefix(of.name())?.replace(' ', "");
-    match of.0.stand_in? {
-        stand_in if offset.is_empty() => Some(stand_in),
-        _ if !offset.starts_with(['+', '-']) => None,
-        Number::Int(stand_in) => stand_in.checked_add(number::integer(&offset).ok()?).map(Number::Int),
-        Number::Float(stand_in) => Some(Number::Float(stand_in + offset.parse::<f64>().ok()?)),
-    }
-}
-
-/// The code of an ASCII character literal.
-fn character(text: &str) -> Option<i128> {
-    let code = match text.strip_prefix('\'')?.strip_suffix('\'')?.as_bytes() {
-        [plain] => *plain,
-        [b'\\', b'x', high, low] => (char::from(*high).to_digit(8)? * 16 + char::from(*low).to_digit(16)?) as u8,
-        [b'\\', escape] => b"\0\x07\x08\t\n\x0b\x0c\r\\'\""[b"0abtnvfr\\'\"".iter().position(|it| it == escape)?],
-        _ => return None,
-    };
-    Some(code.into())
 }

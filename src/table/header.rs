@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::cell::{Complaint, excerpt};
-use crate::ir::{Decision, Origin};
+use crate::ir::{Decision, Origin, Standing};
 use crate::measure;
 
 /// The titles of a column of expected outcomes. Only the first that a table has counts.
@@ -91,9 +91,11 @@ impl<'d> Vocabulary<'d> {
             complaints.push((format!("{}, so it cannot have a column", refusal.message), refusal.help.unwrap_or_default()));
         }
         let outermost = self.outermost();
-        if let (Some(column), None, [first, _, ..]) = (expected, decision, &outermost[..]) {
+        if let (Some(column), None, Some(first)) = (expected, decision, self.decisions.last())
+            && outermost.len() != 1
+        {
             let message = format!("it is not clear which decision the column `{}` is for", excerpt(&titles[column]));
-            let example = self.decisions[*first].name();
+            let example = first.name();
             complaints.push((message, format!("give it a decision's name, such as `{example}`, or add a `decision` column")));
         }
         let bindings = self.decisions.iter().zip(own).enumerate().map(|(at, (each, own))| Binding {
@@ -104,9 +106,10 @@ impl<'d> Vocabulary<'d> {
         if complaints.is_empty() { Ok(Layout { titles, decision, name, bindings, unused }) } else { Err(complaints) }
     }
 
-    /// The decisions that are no part of another.
+    /// The decisions that an `expected` column could be for: not a `let`, nor part of another.
     fn outermost(&self) -> Vec<usize> {
-        (0..self.decisions.len()).collect()
+        let stated = (0..self.decisions.len()).filter(|at| self.decisions[*at].0.standing == Standing::Stated);
+        if self.decisions.len() == 1 { vec![0] } else { stated.collect() }
     }
 }
 

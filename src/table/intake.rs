@@ -7,7 +7,7 @@ use super::header::{Layout, Vocabulary};
 use super::number::Mark;
 use super::problems::{Problems, Spot};
 use crate::error::Error;
-use crate::ir::{Decision, Number, Origin, Variable};
+use crate::ir::{Decision, Number, Origin, Standing};
 use crate::measure::{Provenance, Recorder};
 
 /// The rows that a header is sought in.
@@ -20,13 +20,17 @@ pub(super) struct Intake<'i, 'd> {
     /// A file whose cells are separated by semicolons is likely to have decimal commas.
     pub expects_decimal_commas: bool,
     recorders: &'i mut [Recorder<'d>],
-    /// For each name, the recorders of the decisions that have it. Those that are not measured have none.
+    /// For each name, the recorders of the decisions that have it.
     routes: HashMap<&'d str, Vec<usize>>,
-    macros: Vec<Vec<&'d Variable>>,
+    /// For each decision that is part of another that is measured, that one and which of its parts this is.
+    parents: Vec<Option<(usize, usize)>>,
+    /// The decisions that have taken the current row.
+    has_row: Vec<bool>,
+    /// For each `let`, the rows in which it has no value.
+    rows_without_value: Vec<usize>,
     /// The decisions that have been reported to lack a column.
     is_lacking: Vec<bool>,
     unused_titles: Vec<String>,
-    rows_for_others: usize,
     marks: Marks,
     given: Vec<Option<Number>>,
 }
@@ -40,13 +44,21 @@ struct Marks {
 }
 
 impl<'i, 'd> Intake<'i, 'd> {
-    pub(super) fn new(file: &str, recorders: &'i mut [Recorder<'d>], others: &'d [Decision]) -> Self {
+    pub(super) fn new(file: &str, recorders: &'i mut [Recorder<'d>]) -> Self {
         let decisions: Vec<&Decision> = recorders.iter().map(Recorder::decision).collect();
-        let mut routes: HashMap<_, Vec<_>> = others.iter().map(|other| (other.name(), Vec::new())).collect();
+        let mut routes: HashMap<_, Vec<_>> = HashMap::new();
         decisions.iter().enumerate().for_each(|(at, decision)| routes.entry(decision.name()).or_default().push(at));
-        let macros = |each: &&'d Decision| each.variables().iter().filter(|it| it.origin() == Origin::Macro).collect();
+        let mut parents = vec![None; decisions.len()];
+        for (parent, decision) in decisions.iter().enumerate() {
+            for (position, part) in decision.0.parts.iter().enumerate() {
+                let children = routes.get(part.name.as_str()).into_iter().flatten().filter(|child| **child > parent);
+                children.for_each(|child| parents[*child] = Some((parent, position)));
+            }
+        }
         Self {
-            macros: decisions.iter().map(macros).collect(),
+            parents,
+            has_row: vec![false; decisions.len()],
+            rows_without_value: vec![0; decisions.len()],
             is_lacking: vec![false; decisions.len()],
             vocabulary: Vocabulary::new(decisions),
             problems: Problems::new(file),
@@ -55,7 +67,6 @@ impl<'i, 'd> Intake<'i, 'd> {
             recorders,
             routes,
             unused_titles: Vec::new(),
-            rows_for_others: 0,
             marks: Marks::default(),
             given: Vec::new(),
         }
@@ -101,7 +112,11 @@ impl<'i, 'd> Intake<'i, 'd> {
     pub(super) fn row(&mut self, spot: Spot, layout: &Layout, cells: &[Cell<'_>], may_lack_columns: bool) {
         let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
         let Some(column) = layout.decision else {
-            return (0..self.recorders.len()).for_each(|at| self.record(at, spot, layout, cells, &name));
+            for at in 0..self.recorders.len() {
+                let reaches = |(parent, part): (usize, usize)| self.has_row[parent] && self.recorders[parent].reaches(part);
+                self.has_row[at] = self.parents[at].is_none_or(reaches) && self.record(at, spot, layout, cells, &name);
+            }
+            return;
         };
         let wanted = cells[column].shown();
         let Some(route) = self.route(&wanted) else {
@@ -113,9 +128,10 @@ impl<'i, 'd> Intake<'i, 'd> {
             };
             return self.problems.add(spot, Some((column, layout)), (message, format!("the decisions are {names}")));
         };
-        self.rows_for_others += usize::from(route.is_empty());
         if may_lack_columns || self.has_columns(spot, layout, &route) {
-            route.into_iter().for_each(|at| self.record(at, spot, layout, cells, &name));
+            for at in route {
+                self.record(at, spot, layout, cells, &name);
+            }
         }
     }
 
@@ -131,8 +147,9 @@ impl<'i, 'd> Intake<'i, 'd> {
         if !self.unused_titles.is_empty() {
             self.notes.push(format!("ignored columns: {}", list(self.unused_titles.iter().map(String::as_str))));
         }
-        if self.rows_for_others > 0 {
-            self.notes.push(format!("rows for decisions that are not measured: {}", self.rows_for_others));
+        for (decision, rows) in self.vocabulary.decisions.iter().zip(self.rows_without_value).filter(|(_, rows)| *rows > 0) {
+            let name = decision.name();
+            self.notes.push(format!("rows that do not count for `{name}`, which has no value in them: {rows}"));
         }
         self.problems.finish().map(|()| self.notes)
     }
@@ -165,7 +182,8 @@ impl<'i, 'd> Intake<'i, 'd> {
         !decisions.iter().any(|at| self.is_lacking[*at])
     }
 
-    fn record(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>], name: &str) {
+    /// Returns whether the decision took the row.
+    fn record(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
         let (binding, variables) = (&layout.bindings[at], self.vocabulary.decisions[at].variables());
         let mut is_sound = true;
         self.given.clear();
@@ -174,7 +192,7 @@ impl<'i, 'd> Intake<'i, 'd> {
                 self.given.push(variable.0.stand_in);
                 continue;
             };
-            match cells[column].value(variable, &self.macros[at]) {
+            match cells[column].value(variable, self.vocabulary.decisions[at]) {
                 Ok(reading) => {
                     if let Some((_, Some((mark, is_doubtful)))) = reading {
                         let example = || (self.problems.place(spot, Some((column, layout))), cells[column].shown().into());
@@ -198,10 +216,19 @@ impl<'i, 'd> Intake<'i, 'd> {
             }
         }
         let from = Provenance { line: u32::try_from(spot.line).unwrap_or(u32::MAX), name, expected };
-        if is_sound && let Err(refusal) = self.recorders[at].record(&self.given, from) {
+        if !is_sound {
+            return false;
+        }
+        let Err(refusal) = self.recorders[at].record(&self.given, from) else { return true };
+        // A decision that does read the `let` refuses the row itself.
+        let is_aside = self.vocabulary.decisions[at].0.standing != Standing::Stated && layout.decision.is_none();
+        if is_aside && refusal.lacks_value && expected.is_none() {
+            self.rows_without_value[at] += 1;
+        } else {
             let column = refusal.variable.and_then(|variable| binding.columns[variable]).map(|column| (column, layout));
             self.problems.add(spot, column, (refusal.message, refusal.help.unwrap_or_default()));
         }
+        false
     }
 }
 

@@ -7,6 +7,7 @@ mod intake;
 mod json;
 mod number;
 mod problems;
+mod symbol;
 mod workbook;
 
 use std::borrow::Cow;
@@ -16,7 +17,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::intake::Intake;
 use crate::error::Error;
-use crate::ir::Decision;
 use crate::measure::Recorder;
 
 /// The bytes that the format, the delimiter and the header are told from.
@@ -26,7 +26,8 @@ const START: usize = 256 << 10;
 /// it passed over, such as a title or a column that is no input.
 ///
 /// The content says whether it is CSV, TSV, JSON, JSON Lines or a spreadsheet; `name` is for messages. Every row goes
-/// to every recorder, unless a `decision` column says which it is for. A row may also name one of `unmeasured`.
+/// to every recorder, unless a `decision` column says which it is for. A decision inside a
+/// condition of another then gets only the rows that reach it, provided that its recorder comes after the other's.
 ///
 /// ```
 /// use mcdc::{Decision, Options};
@@ -34,7 +35,7 @@ const START: usize = 256 << 10;
 /// let decision: Decision = "armed && speed > 120.5".parse()?;
 /// let mut recorders = [decision.measure(&Options::new())];
 /// let csv = "Speed;Armed;Expected\n130,5;yes;T\n-;no;F\n";
-/// mcdc::read_tests("tests.csv", csv.as_bytes(), &mut recorders, &[])?;
+/// mcdc::read_tests("tests.csv", csv.as_bytes(), &mut recorders)?;
 ///
 /// let [measurement] = recorders.map(|recorder| recorder.finish());
 /// assert_eq!(measurement.coverage().covered(), 3);
@@ -46,13 +47,8 @@ const START: usize = 256 << 10;
 ///
 /// The file cannot be read, lacks a column, or has rows that are ambiguous or are not tests. The first twenty problems
 /// are listed, each with its row and column. The recorders then hold only some of the rows.
-pub fn read_tests<'d>(
-    name: &str,
-    mut input: impl Read,
-    recorders: &mut [Recorder<'d>],
-    unmeasured: &'d [Decision],
-) -> Result<Vec<String>, Error> {
-    let mut intake = Intake::new(name, recorders, unmeasured);
+pub fn read_tests(name: &str, mut input: impl Read, recorders: &mut [Recorder<'_>]) -> Result<Vec<String>, Error> {
+    let mut intake = Intake::new(name, recorders);
     if let Err(error) = read(&mut input, &mut intake) {
         intake.problems.fail(format!("it cannot be read: {error}"), "");
     }
