@@ -14,6 +14,8 @@ mod row;
 mod runner;
 mod store;
 mod subset;
+#[cfg(test)]
+mod tests;
 
 pub use coverage::Coverage;
 pub use justifications::{Justifications, Stale};

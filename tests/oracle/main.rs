@@ -1,5 +1,6 @@
 //! Compares the engine with brute force on small random decisions.
 
+mod measuring;
 mod model;
 
 use std::collections::BTreeSet;
