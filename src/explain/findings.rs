@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::prover;
 use super::wording::{list, name};
-use crate::ir::{ConditionId, Invalid, Origin, Replayer, Role, Shape, Witness};
+use crate::ir::{ConditionId, Invalid, NoteKind, Origin, Replayer, Role, Shape, Witness};
 use crate::symbolic::{Engine, Gate};
 
 /// The kind of a [`Finding`].
@@ -15,6 +15,8 @@ pub enum FindingKind {
     Constant,
     /// Changing a condition's value never changes the outcome.
     NoEffect,
+    /// A value that may be negative is converted to an unsigned type.
+    SignedToUnsigned,
     /// Some input makes the decision evaluate something undefined.
     Undefined,
 }
@@ -25,12 +27,13 @@ impl FindingKind {
         match self {
             Self::Constant => "constant",
             Self::NoEffect => "no-effect",
+            Self::SignedToUnsigned => "signed-to-unsigned",
             Self::Undefined => "undefined",
         }
     }
 }
 
-/// A likely bug in a decision. What it says is proved; that it is a bug is not.
+/// A likely bug in a decision. It has no bearing on the verdicts.
 #[derive(Clone, Debug)]
 pub struct Finding {
     kind: FindingKind,
@@ -74,6 +77,12 @@ pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness]) -> Vec<Finding
     } else {
         idle_conditions(&mut engine, tests)
     };
+    let conversions = shape.data().notes.iter().filter(|note| note.kind == NoteKind::SignedToUnsigned);
+    findings.extend(conversions.map(|note| Finding {
+        kind: FindingKind::SignedToUnsigned,
+        condition: None,
+        text: note.text.clone(),
+    }));
     if engine.valid != engine.allowed {
         findings.extend(undefined_conditions(engine));
     }

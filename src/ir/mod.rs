@@ -12,10 +12,11 @@ mod shape;
 mod term;
 mod trace;
 mod types;
+mod typing;
 mod variable;
 
 pub use decision::Decision;
-pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Occurrence, OccurrenceId};
+pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId};
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};
@@ -27,6 +28,7 @@ pub use term::{Connective, Relation};
 pub(crate) use trace::{Invalid, Replayer, Role, Trace, Witness};
 pub use types::{Enumeration, Type};
 pub(crate) use types::{IntType, Sort};
+pub(crate) use typing::{Function, Misfit, Typer};
 pub(crate) use variable::{Notation, Number, VarId, VariableData};
 pub use variable::{Origin, Value, Variable};
 

@@ -220,7 +220,7 @@ proptest! {
     #[test]
     fn pairs_are_counted_and_listed_exactly(case in cases(PAIR_CRITERIA, 1)) {
         let model = case.model();
-        let mut pairs = case.decision().pairs(&case.options()).unwrap();
+        let pairs = case.decision().pairs(&case.options()).unwrap();
         let vectors: BTreeSet<_> = model.runs.iter().map(|run| (run.vector.clone(), run.outcome)).collect();
         let listed = pairs.vectors().unwrap().map(|vector| (vector.conditions().to_vec(), vector.outcome()));
         prop_assert_eq!(&listed.collect::<BTreeSet<_>>(), &vectors);
