@@ -59,6 +59,24 @@ pub(crate) enum NoteKind {
     Precedence,
 }
 
+/// How a decision stands among the others of its source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Stated,
+    /// It is a `let`, or lies inside one that is no decision.
+    Defined,
+    Inner(Reach),
+}
+
+/// When a decision that lies inside a condition of another is evaluated. The ids are that other decision's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Reach {
+    pub outer: String,
+    pub occurrence: OccurrenceId,
+    /// The selectors of each `?:` on the way, with the values that lead here.
+    pub guards: Vec<(TermId, bool)>,
+}
+
 /// A Boolean expression with its variables and assumptions, ready to analyse. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Decision(pub(crate) Arc<DecisionData>);
@@ -69,6 +87,8 @@ pub(crate) struct DecisionData {
     pub text: String,
     /// The file and line at which it starts.
     pub location: Option<(Arc<str>, usize)>,
+    #[cfg_attr(not(feature = "table"), allow(dead_code, reason = "it says which rows of a table a decision gets"))]
+    pub standing: Standing,
     pub semantics: Semantics,
     /// Those that the terms read, macros too: the decision's own by first use, then those tied by assumptions.
     pub variables: Vec<Variable>,

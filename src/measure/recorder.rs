@@ -156,12 +156,11 @@ impl<'d> Recorder<'d> {
         Ok(trace.outcome)
     }
 
-    /// Whether the row that was just recorded evaluates the decision's part at this position.
+    /// Whether the row that was just recorded evaluates a decision inside one of the conditions.
     #[cfg(feature = "table")]
-    pub(crate) fn reaches(&self, part: usize) -> bool {
-        let part = &self.shape.data().parts[part];
-        self.runner.witness.trace.fact(self.shape.condition_of(part.occurrence)).shown().is_some()
-            && part.guards.iter().all(|(selector, value)| self.runner.truth(*selector) == Some(*value))
+    pub(crate) fn reaches(&self, reach: &crate::ir::Reach) -> bool {
+        self.runner.witness.trace.fact(self.shape.condition_of(reach.occurrence)).shown().is_some()
+            && reach.guards.iter().all(|(selector, value)| self.runner.truth(*selector) == Some(*value))
     }
 
     fn next_row(&self) -> Result<u32, Refusal> {

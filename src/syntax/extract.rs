@@ -13,7 +13,7 @@ use super::text::Span;
 use super::{Counting, Options};
 use crate::error::{ErrorKind, Place};
 use crate::ir::{
-    Assumption, Connective, Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Sort,
+    Assumption, Connective, Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Reach, Sort, Standing,
 };
 use crate::limits;
 
@@ -39,6 +39,15 @@ enum Step {
     Enter(NodeId),
     /// Joins the trees of the node's operands.
     Leave(NodeId),
+}
+
+/// The decisions that one statement has yet to give.
+#[derive(Default)]
+struct Family {
+    /// The next one is last.
+    pending: Vec<(NodeId, Standing)>,
+    /// The inlined definitions that have been searched.
+    followed: HashSet<NodeId>,
 }
 
 struct Extractor<'p> {
@@ -105,7 +114,7 @@ pub(super) fn single(
     problems: &mut Problems,
 ) -> Extracted {
     let mut extractor = Extractor::new(program, assumed, Options::default(), problems);
-    problems.keep(extractor.decision(name.to_owned(), root, Span::default()));
+    problems.keep(extractor.decision(name.to_owned(), root, Span::default(), Standing::Stated, None));
     extractor.extracted
 }
 
@@ -156,6 +165,7 @@ impl<'p> Extractor<'p> {
             name: "assumptions".to_owned(),
             text: "true".to_owned(),
             location: None,
+            standing: Standing::Stated,
             semantics: self.program.semantics,
             variables,
             terms,
@@ -213,41 +223,61 @@ impl<'p> Extractor<'p> {
 
     /// Adds the decision at `root`, if it is one, and then those inside its conditions.
     fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
+        let mut family = Family::default();
         if is_stated || self.joins(root) {
-            self.decision(name.clone(), root, start)?;
+            let standing = if is_stated { Standing::Stated } else { Standing::Defined };
+            self.decision(name.clone(), root, start, standing, Some(&mut family))?;
         } else {
             self.leaves = vec![root];
+            self.find_inner(None, &mut family)?;
         }
-        let (mut pending, mut followed, mut count) = (Vec::new(), HashSet::new(), 0);
-        loop {
-            let height = pending.len();
-            self.find_inner(&mut pending, &mut followed)?;
-            pending[height..].reverse();
-            let Some(inner) = pending.pop() else { return Ok(()) };
+        let mut count = 0;
+        while let Some((inner, standing)) = family.pending.pop() {
             count += 1;
-            self.decision(format!("{name}.{count}"), inner, self.program.ast[inner].span)?;
-        }
-    }
-
-    /// Lists the outermost decisions inside the latest conditions, from the left.
-    fn find_inner(&mut self, found: &mut Vec<NodeId>, followed: &mut HashSet<NodeId>) -> Outcome<()> {
-        let program = self.program;
-        // Each node comes with whether it is a decision even if it joins nothing.
-        let mut pending: SmallVec<[(NodeId, bool); 16]> = self.leaves.iter().rev().map(|&leaf| (leaf, false)).collect();
-        while let Some((id, stands_alone)) = pending.pop() {
-            self.lowerer.spend(1, id)?;
-            match (program.ast[id].kind, program.binding_at(id)) {
-                _ if stands_alone || self.joins(id) => found.push(id),
-                (_, Some(&Binding::Let(root))) if self.inline && followed.insert(root) => pending.push((root, false)),
-                (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
-                (Kind::Select(selector, a, b), _) if self.counting == Counting::Compiler => {
-                    let arm = |arm| (arm, program.is_boolean(arm) && program.literal_at(arm).is_none());
-                    pending.extend([arm(b), arm(a), (selector, true)]);
-                }
-                _ => pending.extend(program.ast.operands(id).into_iter().rev().map(|operand| (operand, false))),
-            }
+            self.decision(format!("{name}.{count}"), inner, self.program.ast[inner].span, standing, Some(&mut family))?;
         }
         Ok(())
+    }
+
+    /// Plans the outermost decisions inside the latest conditions, which are those of `outer` if they are a decision's.
+    fn find_inner(&mut self, outer: Option<&str>, family: &mut Family) -> Outcome<()> {
+        let (program, height) = (self.program, family.pending.len());
+        // The selectors above the node at hand, with the values that lead to it.
+        let mut path: Vec<(NodeId, bool)> = Vec::new();
+        // Each node comes with whether it is a decision even if it joins nothing, and with how to make its path.
+        let mut pending = SmallVec::<[(NodeId, bool, usize, Option<(NodeId, bool)>); 16]>::new();
+        for leaf in 0..self.leaves.len() {
+            pending.push((self.leaves[leaf], false, 0, None));
+            while let Some((id, stands_alone, kept, guard)) = pending.pop() {
+                self.lowerer.spend(1, id)?;
+                path.truncate(kept);
+                path.extend(guard);
+                let plain = |id| (id, false, path.len(), None);
+                match (program.ast[id].kind, program.binding_at(id)) {
+                    _ if stands_alone || self.joins(id) => family.pending.push((id, self.standing(outer, leaf, &path)?)),
+                    (_, Some(&Binding::Let(root))) if self.inline && family.followed.insert(root) => {
+                        pending.push(plain(root));
+                    }
+                    (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
+                    (Kind::Select(selector, a, b), _) => {
+                        let splits = self.counting == Counting::Compiler;
+                        let stands_alone = |arm| splits && program.is_boolean(arm) && program.literal_at(arm).is_none();
+                        let arm = |arm, taken_at| (arm, stands_alone(arm), path.len(), Some((selector, taken_at)));
+                        pending.extend([arm(b, false), arm(a, true), (selector, splits, path.len(), None)]);
+                    }
+                    _ => pending.extend(program.ast.operands(id).into_iter().rev().map(plain)),
+                }
+            }
+        }
+        family.pending[height..].reverse();
+        Ok(())
+    }
+
+    fn standing(&mut self, outer: Option<&str>, leaf: usize, path: &[(NodeId, bool)]) -> Outcome<Standing> {
+        let Some(outer) = outer else { return Ok(Standing::Defined) };
+        let guards = path.iter().map(|&(selector, value)| Ok((self.lowerer.condition(selector)?, value)));
+        let guards = guards.collect::<Outcome<_>>()?;
+        Ok(Standing::Inner(Reach { outer: outer.to_owned(), occurrence: OccurrenceId::new(leaf), guards }))
     }
 
     /// Whether the node is an operator between conditions.
@@ -277,15 +307,18 @@ impl<'p> Extractor<'p> {
         Ok(text)
     }
 
-    fn decision(&mut self, name: String, root: NodeId, start: Span) -> Outcome<()> {
+    fn decision(&mut self, name: String, root: NodeId, start: Span, standing: Standing, family: Option<&mut Family>) -> Outcome<()> {
         let parts =
             self.tree(root).and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.inline)?)));
         let notes = self.lowerer.notes.take();
+        let inner = family.filter(|_| parts.is_ok()).map_or(Ok(()), |family| self.find_inner(Some(&name), family));
+        // Lowering a selector again repeats its notes.
+        self.lowerer.notes.take();
         let Lowered { terms, variables } = self.lowerer.finish();
-        let ((logic, occurrences), assumptions, text) = parts?;
+        let ((logic, occurrences), assumptions, text) = inner.and(parts)?;
         let (location, semantics) = (self.program.texts.location(start), self.program.semantics);
         let data =
-            DecisionData { name, text, location, semantics, variables, terms, logic, occurrences, assumptions, notes };
+            DecisionData { name, text, location, standing, semantics, variables, terms, logic, occurrences, assumptions, notes };
         self.extracted.decisions.push(Decision(Arc::new(data)));
         Ok(())
     }

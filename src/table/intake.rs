@@ -7,7 +7,7 @@ use super::header::{Layout, Vocabulary};
 use super::number::Mark;
 use super::problems::{Problems, Spot};
 use crate::error::Error;
-use crate::ir::{Decision, Number, Origin, Standing};
+use crate::ir::{Decision, Number, Origin, Reach, Standing};
 use crate::measure::{Provenance, Recorder};
 
 /// The rows that a header is sought in.
@@ -22,8 +22,8 @@ pub(super) struct Intake<'i, 'd> {
     recorders: &'i mut [Recorder<'d>],
     /// For each name, the recorders of the decisions that have it.
     routes: HashMap<&'d str, Vec<usize>>,
-    /// For each decision that is part of another that is measured, that one and which of its parts this is.
-    parents: Vec<Option<(usize, usize)>>,
+    /// For each decision that lies inside another that is measured, that one and when it evaluates this one.
+    outers: Vec<Option<(usize, &'d Reach)>>,
     /// The decisions that have taken the current row.
     has_row: Vec<bool>,
     /// For each `let`, the rows in which it has no value.
@@ -48,15 +48,12 @@ impl<'i, 'd> Intake<'i, 'd> {
         let decisions: Vec<&Decision> = recorders.iter().map(Recorder::decision).collect();
         let mut routes: HashMap<_, Vec<_>> = HashMap::new();
         decisions.iter().enumerate().for_each(|(at, decision)| routes.entry(decision.name()).or_default().push(at));
-        let mut parents = vec![None; decisions.len()];
-        for (parent, decision) in decisions.iter().enumerate() {
-            for (position, part) in decision.0.parts.iter().enumerate() {
-                let children = routes.get(part.name.as_str()).into_iter().flatten().filter(|child| **child > parent);
-                children.for_each(|child| parents[*child] = Some((parent, position)));
-            }
-        }
+        let outer = |(inner, decision): (usize, &&'d Decision)| {
+            let Standing::Inner(reach) = &decision.0.standing else { return None };
+            Some((*routes.get(reach.outer.as_str())?.iter().rfind(|outer| **outer < inner)?, reach))
+        };
         Self {
-            parents,
+            outers: decisions.iter().enumerate().map(outer).collect(),
             has_row: vec![false; decisions.len()],
             rows_without_value: vec![0; decisions.len()],
             is_lacking: vec![false; decisions.len()],
@@ -113,8 +110,8 @@ impl<'i, 'd> Intake<'i, 'd> {
         let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
         let Some(column) = layout.decision else {
             for at in 0..self.recorders.len() {
-                let reaches = |(parent, part): (usize, usize)| self.has_row[parent] && self.recorders[parent].reaches(part);
-                self.has_row[at] = self.parents[at].is_none_or(reaches) && self.record(at, spot, layout, cells, &name);
+                let reaches = |(outer, reach): (usize, &Reach)| self.has_row[outer] && self.recorders[outer].reaches(reach);
+                self.has_row[at] = self.outers[at].is_none_or(reaches) && self.record(at, spot, layout, cells, &name);
             }
             return;
         };
