@@ -7,10 +7,13 @@ mod error;
 mod explain;
 mod ir;
 mod limits;
+mod measure;
 mod source;
 mod suite;
 mod symbolic;
 mod syntax;
+#[cfg(feature = "table")]
+mod table;
 
 pub use analysis::{Analysis, Condition, Count, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
@@ -21,6 +24,9 @@ pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,
 };
+pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};
+#[cfg(feature = "table")]
+pub use table::read_tests;
