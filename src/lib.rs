@@ -8,6 +8,10 @@ mod explain;
 mod ir;
 mod limits;
 mod measure;
+#[cfg(feature = "report")]
+mod report;
+#[cfg(feature = "serde")]
+mod serialize;
 mod source;
 mod suite;
 mod symbolic;
@@ -25,6 +29,8 @@ pub use ir::{
     Variable,
 };
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
+#[cfg(feature = "report")]
+pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};

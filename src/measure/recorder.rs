@@ -188,12 +188,12 @@ impl<'d> Recorder<'d> {
     /// Whether each condition is a Boolean variable of its own, so that inputs give every vector.
     fn has_independent_conditions(&self) -> bool {
         let data = self.shape.data();
-        let is_own_variable = |(at, id)| {
-            data.terms.variable(self.shape.condition(id).term).is_some_and(|variable| variable.index() == at)
+        let is_own_variable = |at: usize| {
+            data.terms.variable(self.shape.conditions[at].term).is_some_and(|variable| variable.index() == at)
                 && data.variables[at].0.range.is_none()
                 && data.variables[at].0.stand_in.is_none()
         };
-        data.assumptions.is_empty() && self.shape.ids().enumerate().all(is_own_variable)
+        data.assumptions.is_empty() && (0..self.shape.conditions.len()).all(is_own_variable)
     }
 }
 
