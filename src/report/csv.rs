@@ -1,6 +1,7 @@
 //! The CSV report: one row for each test, or for each pair.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use hashbrown::HashMap;
 
@@ -9,7 +10,8 @@ use super::listing::Listing;
 use super::sheet::truth;
 use crate::analysis::{Condition, Test, Vector};
 use crate::error::Error;
-use crate::ir::{Decision, Origin};
+use crate::ir::{Decision, Origin, Value, Variable};
+use crate::measure::Measurement;
 
 /// The inputs of all the decisions, by first use.
 #[derive(Debug)]
@@ -48,6 +50,31 @@ impl Columns {
             table.extend(rows([start.into_iter().chain(inputs).chain([test.outcome().to_string()])]));
         }
         Ok(table)
+    }
+
+    /// The rows, with `-` where they leave a value out, and then the tests to add.
+    pub(super) fn measurement(&self, measurement: &Measurement, out: &mut impl Write) -> io::Result<()> {
+        let decision = measurement.decision();
+        let refuse = |error: Error| io::Error::new(io::ErrorKind::InvalidInput, error);
+        let mut write = |name: String, inputs: Vec<(&Variable, Option<Value>)>, expected: bool| {
+            let mut cells = vec![String::new(); self.names.len()];
+            for (variable, value) in inputs {
+                let place = self.places.get(variable.name()).ok_or_else(|| refuse(super::foreign(decision)))?;
+                cells[*place] = value.map_or_else(|| "-".to_owned(), |value| variable.spell(value));
+            }
+            out.write_all(&rows([[decision.name().to_owned(), name].into_iter().chain(cells).chain([expected.to_string()])]))
+        };
+        for row in measurement.rows() {
+            let mut unread = row.unread().peekable();
+            let mut is_given = |variable: &Variable| unread.next_if(|it| it.name() == variable.name()).is_none();
+            let inputs = row.inputs().map(|(variable, value)| (variable, is_given(variable).then_some(value)));
+            let name = row.name().map_or_else(|| (row.index() + 1).to_string(), str::to_owned);
+            write(name, inputs.collect(), row.expected().unwrap_or(row.outcome()))?;
+        }
+        for (test, number) in measurement.to_add().iter().zip(1_usize..) {
+            write(format!("new {number}"), test.inputs().map(|(it, value)| (it, Some(value))).collect(), test.outcome())?;
+        }
+        Ok(())
     }
 }
 

@@ -12,6 +12,7 @@ mod json;
 mod labels;
 mod listing;
 mod markdown;
+mod measured;
 mod settings;
 mod sheet;
 mod spelling;
@@ -29,6 +30,7 @@ use self::settings::Settings;
 use crate::analysis::{Analysis, Options, Pairs};
 use crate::error::Error;
 use crate::ir::{Decision, Shape};
+use crate::measure::Justifications;
 use crate::source::Source;
 
 /// The form of a [`Report`].
@@ -75,6 +77,7 @@ pub struct Report {
     settings: Settings,
     limit: usize,
     truth_table: bool,
+    justifications: Justifications,
 }
 
 /// A format, with what it must know of all the decisions before it writes the first.
@@ -98,6 +101,7 @@ enum Page {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Subject {
     Suites,
+    Measurements,
     Pairs,
 }
 
@@ -122,7 +126,7 @@ impl Report {
             Format::Rust => Target::Code(code::Program::new(code::Language::Rust, decisions)),
         };
         let semantics = decisions.first().map(Decision::semantics).unwrap_or_default();
-        Self { target, settings: Settings::new(options, semantics), limit: 5, truth_table: false }
+        Self { target, settings: Settings::new(options, semantics), limit: 5, truth_table: false, justifications: Justifications::default() }
     }
 
     /// Also records how the decisions' text was read.
@@ -160,10 +164,10 @@ impl Report {
     /// those that the report was made for.
     pub fn analysis(&self, analysis: &Analysis) -> Result<Section, Error> {
         let bytes = match &self.target {
-            Target::Json => json::to_bytes(analysis),
+            Target::Json => self.analysis_json(analysis),
             Target::Csv(columns) => columns.tests(analysis.decision(), analysis.tests())?,
             Target::Code(program) => program.section(analysis)?.into(),
-            Target::Page(page) => page.section(&sheet::analysis(analysis), &analysis.shape, &analysis.options),
+            Target::Page(page) => page.section(&sheet::analysis(analysis, &self.justifications), &analysis.shape, &analysis.options),
         };
         Ok(Section { subject: Subject::Suites, bytes, totals: Totals::of_analysis(analysis) })
     }
@@ -193,7 +197,7 @@ impl Report {
     fn header(&self, subject: Subject) -> Vec<u8> {
         match (&self.target, subject) {
             (Target::Json, _) => json::header(&self.settings),
-            (Target::Csv(columns), Subject::Suites) => columns.header(),
+            (Target::Csv(columns), Subject::Suites | Subject::Measurements) => columns.header(),
             (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
             (Target::Code(program), _) => program.header(&self.settings).into(),
             (Target::Page(Page::Text { .. }), _) => Vec::new(),
@@ -249,17 +253,23 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// The stream fails, or sections on suites and on pairs are mixed.
     pub fn push(&mut self, section: &Section) -> io::Result<()> {
+        self.begin(section.subject, &section.totals)?;
+        self.out.write_all(&section.bytes)
+    }
+
+    /// Writes what comes before a section, and counts the section.
+    fn begin(&mut self, next: Subject, totals: &Totals) -> io::Result<()> {
         match self.subject {
-            None => self.out.write_all(&self.report.header(section.subject))?,
-            Some(subject) if subject != section.subject => {
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, "one report cannot hold both suites and pairs"));
+            None => self.out.write_all(&self.report.header(next))?,
+            Some(subject) if subject != next => {
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, "a report holds one kind of section"));
             }
             Some(_) if matches!(self.report.target, Target::Json) => self.out.write_all(b",\n")?,
             Some(_) => {}
         }
-        self.subject = Some(section.subject);
-        self.totals.add(&section.totals);
-        self.out.write_all(&section.bytes)
+        self.subject = Some(next);
+        self.totals.add(totals);
+        Ok(())
     }
 
     /// Ends the report, and flushes the stream.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::listing::Listing;
+use super::measured::Measured;
 use crate::analysis::{Analysis, Status};
 
 /// Sums over the decisions of a report. In a report of pairs, each condition is one obligation: it is feasible if it
@@ -18,6 +19,8 @@ pub struct Totals {
     pub(super) tests: usize,
     pub(super) proved_smallest: usize,
     pub(super) findings: usize,
+    #[serde(flatten)]
+    pub(super) measured: Option<Measured>,
 }
 
 impl Totals {
@@ -49,7 +52,7 @@ impl Totals {
         Self::of_verdicts(listing.conditions.len(), listing.conditions.iter().map(|it| it.status()))
     }
 
-    fn of_verdicts(conditions: usize, verdicts: impl ExactSizeIterator<Item = Status>) -> Self {
+    pub(super) fn of_verdicts(conditions: usize, verdicts: impl ExactSizeIterator<Item = Status>) -> Self {
         let mut totals = Self { decisions: 1, conditions, obligations: verdicts.len(), ..Self::default() };
         for status in verdicts {
             match status {
@@ -71,5 +74,6 @@ impl Totals {
         self.tests += other.tests;
         self.proved_smallest += other.proved_smallest;
         self.findings += other.findings;
+        self.measured = self.measured.into_iter().chain(other.measured).reduce(Measured::plus);
     }
 }

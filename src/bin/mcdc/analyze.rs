@@ -1,9 +1,10 @@
 //! `mcdc analyze`.
 
 use clap::{Args, ValueEnum};
-use mcdc::{Analysis, Obligation, Premise, Status};
+use mcdc::{Analysis, Justifications, Obligation, Premise, Status};
 
 use crate::Outcome;
+use crate::accept::{self, Accept};
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
@@ -36,6 +37,8 @@ pub struct Analyze {
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     deny: Vec<Denial>,
     #[command(flatten)]
+    accept: Accept,
+    #[command(flatten)]
     batch: Batch,
     #[command(flatten)]
     presentation: Presentation,
@@ -53,21 +56,25 @@ impl Analyze {
     pub fn run(self) -> Result<Outcome, Failure> {
         let (source, decisions) = self.input.load(self.question.counting())?;
         let options = self.suite.apply(self.question.options()).alternatives(self.alternatives);
-        let report = self.presentation.report(&source, &decisions, &options);
-        let mut output = self.presentation.destination.open(self.input.files())?.outlive_reader(!self.deny.is_empty());
+        let justifications = self.accept.load()?;
+        let report = self.presentation.report(&source, &decisions, &options).accept(justifications.clone());
+        let files: Vec<_> = self.input.files().iter().chain(self.accept.file()).cloned().collect();
+        let mut output = self.presentation.destination.open(&files)?.outlive_reader(!self.deny.is_empty());
         let denials = Denial::value_variants().iter().filter(|denial| self.deny.contains(denial));
         let mut gates: Vec<Gate> = denials.map(|&denial| Gate { denial, count: 0, named: Vec::new() }).collect();
         let denials: Vec<Denial> = gates.iter().map(|gate| gate.denial).collect();
 
-        let mut writer = report.writer(&mut output);
+        let (mut writer, mut obligations) = (report.writer(&mut output), Vec::new());
         self.batch.run(
             &decisions,
             |decision| {
                 let analysis = decision.analyze(&options);
-                let offences: Vec<_> = denials.iter().map(|denial| denial.offences(&analysis)).collect();
-                Ok((report.analysis(&analysis)?, offences))
+                let offences: Vec<_> = denials.iter().map(|denial| denial.offences(&analysis, &justifications)).collect();
+                let reviewed = self.accept.file().map(|_| analysis.obligations().to_vec());
+                Ok((report.analysis(&analysis)?, offences, reviewed))
             },
-            |(section, offences)| {
+            |(section, offences, reviewed)| {
+                obligations.extend(reviewed.into_iter().flatten());
                 gates.iter_mut().zip(offences).for_each(|(gate, offences)| gate.record(offences));
                 Ok(writer.push(&section)?)
             },
@@ -75,8 +82,11 @@ impl Analyze {
         let totals = writer.finish()?;
         output.commit()?;
 
+        accept::report_stale(&justifications, &obligations);
+        let excused = obligations.iter().filter(|it| it.status() == Status::Unknown && justifications.get(it).is_some());
+        let verdicts = if excused.count() == totals.unknown() { Outcome::Done } else { Outcome::of(&totals) };
         gates.retain(|gate| gate.count > 0);
-        let outcome = if gates.is_empty() { Outcome::of(&totals) } else { Outcome::CheckFailed };
+        let outcome = if gates.is_empty() { verdicts } else { Outcome::CheckFailed };
         gates.into_iter().for_each(Gate::explain);
         Ok(outcome)
     }
@@ -90,11 +100,11 @@ impl Denial {
     }
 
     /// One line for each obligation that this forbids.
-    fn offences(self, analysis: &Analysis) -> Vec<String> {
+    fn offences(self, analysis: &Analysis, justifications: &Justifications) -> Vec<String> {
         let decision = analysis.decision();
         let place = || decision.location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
-        let reasons = analysis.obligations().iter().filter(|it| self.forbids(it)).filter_map(Obligation::reason);
-        reasons.map(|reason| format!("{}{}: {reason}", place(), decision.name())).collect()
+        let offences = analysis.obligations().iter().filter(|it| self.forbids(it) && justifications.get(it).is_none());
+        offences.filter_map(|it| Some(format!("{}{}: {} [{}]", place(), decision.name(), it.reason()?, it.id()))).collect()
     }
 }
 

@@ -70,6 +70,14 @@ pub fn complain(message: &str, notes: impl IntoIterator<Item = String>) {
     print(titled(message).elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(harmless(&note)))));
 }
 
+pub fn warn(message: &str) {
+    print(Group::with_title(Level::WARNING.primary_title(harmless(message))));
+}
+
+pub fn note(message: &str) {
+    print(Group::with_title(Level::NOTE.primary_title(harmless(message))));
+}
+
 fn titled(message: &str) -> Group<'static> {
     Group::with_title(Level::ERROR.primary_title(harmless(message)))
 }

@@ -1,5 +1,6 @@
 //! Where decisions come from, and how their text is read.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -82,7 +83,7 @@ impl Input {
             .with_floats(floats);
         let mut source = Source::new().semantics(semantics).syntax(self.syntax).inline(self.inline).counting(counting);
         for path in &self.files {
-            let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
+            let name = name_of(path);
             source = source.file(&*name, read_text(path, &name)?);
         }
         source = self.definitions.iter().fold(source, |source, text| source.define(text.as_str()));
@@ -95,6 +96,11 @@ impl Input {
         let decisions = source.parse()?;
         Ok((source, ManuallyDrop::new(decisions)))
     }
+}
+
+/// What messages call an input.
+pub fn name_of(path: &Path) -> Cow<'_, str> {
+    if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -111,7 +117,7 @@ fn refuse_file_name(text: &str) -> Result<(), Failure> {
     Ok(())
 }
 
-fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
+pub fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
     let mut bytes = Vec::new();
     let read = if is_standard_stream(path) {
         io::stdin().read_to_end(&mut bytes)

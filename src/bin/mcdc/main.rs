@@ -1,11 +1,13 @@
 //! The `mcdc` command.
 
+mod accept;
 mod analyze;
 mod batch;
 mod export;
 mod failure;
 mod flags;
 mod input;
+mod measure;
 mod output;
 mod pairs;
 
@@ -41,6 +43,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Analyze(analyze::Analyze),
+    Measure(measure::Measure),
     Pairs(pairs::Pairs),
     Export(export::Export),
 }
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
     }
     let result = match cli.command {
         Command::Analyze(command) => command.run(),
+        Command::Measure(command) => command.run(),
         Command::Pairs(command) => command.run(),
         Command::Export(command) => command.run(),
     };

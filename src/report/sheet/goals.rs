@@ -44,6 +44,7 @@ fn has_pairs(criterion: Criterion) -> bool {
 
 fn cell(obligation: &Obligation, tests: &[usize]) -> Span {
     match (obligation.status(), obligation.nearest()) {
+        (Status::Feasible, _) if !obligation.is_covered() => Tone::Warning.on("missing"),
         (Status::Feasible, None) => Tone::Plain.on(numbers(tests)),
         (Status::Feasible, Some(steps)) => Tone::Plain.on(format!("{} (nearest: {steps} apart)", numbers(tests))),
         (status, _) => Tone::Verdict(status).on(status.name()),

@@ -1,9 +1,11 @@
 //! Lays results out as documents.
 
 mod goals;
+mod measured;
 mod pairs;
 mod suite;
 
+pub(super) use measured::measurement;
 pub(super) use pairs::pairs;
 
 use super::document::{Block, Column, Document, Figure, Remark, Span, Table, Tone, counted, plural};
@@ -12,6 +14,7 @@ use super::spelling::Speller;
 use super::{Subject, Totals};
 use crate::analysis::{Analysis, Condition, Obligation, Status};
 use crate::ir::{Origin, Shape, Type, Variable};
+use crate::measure::Justifications;
 
 /// With more conditions than this, their values share one column.
 const MOST_COLUMNS: usize = 26;
@@ -28,7 +31,7 @@ struct Sheet<'a> {
     verdicts: Vec<Option<Status>>,
 }
 
-pub(super) fn analysis(analysis: &Analysis) -> Document {
+pub(super) fn analysis(analysis: &Analysis, justifications: &Justifications) -> Document {
     let obligations = analysis.obligations();
     let sheet = Sheet::new(&analysis.shape, obligations.iter().filter_map(|it| Some((it.condition()?, it.status()))));
     let mut blocks = sheet.preamble();
@@ -38,6 +41,7 @@ pub(super) fn analysis(analysis: &Analysis) -> Document {
         blocks.extend(sheet.tests(format!("Alternative {number}"), suite, &[]));
     }
     blocks.extend([Status::Infeasible, Status::Unknown].into_iter().filter_map(|it| sheet.reasons(obligations, it)));
+    blocks.extend(sheet.accepted(obligations, justifications));
     let findings = analysis.findings().iter().map(|it| (sheet.label(it.condition()).to_owned(), it.text().to_owned()));
     blocks.extend(remarks(Tone::Warning.on("Findings"), findings));
 
@@ -54,6 +58,9 @@ pub(super) fn analysis(analysis: &Analysis) -> Document {
 
 /// The figures that close a report.
 pub(super) fn summary(subject: Subject, totals: &Totals) -> Vec<Figure> {
+    if let Some(measured) = totals.measured {
+        return measured::summary(totals.decisions, totals.tests, measured);
+    }
     let noun = |value, noun| Figure { value, label: plural(value, noun), tone: Tone::Plain };
     let mut figures = vec![noun(totals.decisions, "decision"), noun(totals.conditions, "condition")];
     figures.extend((subject == Subject::Suites).then(|| noun(totals.obligations, "obligation")));
@@ -239,13 +246,17 @@ impl<'a> Sheet<'a> {
     }
 
     fn reasons(&self, obligations: &[Obligation], status: Status) -> Option<Block> {
-        let has_many_criteria = obligations.iter().any(|it| it.criterion() != obligations[0].criterion());
-        let items = obligations.iter().filter(|it| it.status() == status).filter_map(|obligation| {
-            let owner = obligation.condition().map_or("decision", |id| self.label(Some(id)));
-            let criterion = if has_many_criteria { format!(" ({})", obligation.criterion()) } else { String::new() };
-            Some((format!("{owner} {}{criterion}", obligation.goal()), obligation.reason()?.text().to_owned()))
-        });
+        let items = obligations.iter().filter(|it| it.status() == status);
+        let items = items.filter_map(|it| Some((self.subject(it, obligations), it.reason()?.text().to_owned())));
         remarks(verdict_title(status), items)
+    }
+
+    /// What a remark calls one of `all`, which come by criterion.
+    fn subject(&self, obligation: &Obligation, all: &[Obligation]) -> String {
+        let has_many_criteria = all.first().map(Obligation::criterion) != all.last().map(Obligation::criterion);
+        let owner = obligation.condition().map_or("decision", |id| self.label(Some(id)));
+        let criterion = if has_many_criteria { format!(" ({})", obligation.criterion()) } else { String::new() };
+        format!("{owner} {}{criterion}", obligation.goal())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Results in the shape of the JSON report. Everything is written from borrowed data, so nothing is allocated.
+//! Results in the shape of the JSON report. Everything is written from borrowed data.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -42,6 +42,9 @@ macro_rules! object {
         }
     };
 }
+
+// It uses the macro above.
+mod measured;
 
 macro_rules! by_name {
     ($($ty:ty),*) => {$(
@@ -144,6 +147,7 @@ object!(Test, |it| {
 });
 
 object!(Obligation, |it| {
+    "id" => it.id(),
     "criterion" => it.criterion(),
     "condition" => it.condition(),
     "goal" => it.goal(),

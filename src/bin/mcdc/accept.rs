@@ -1,0 +1,40 @@
+//! `--accept`: obligations that a review has excused.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use mcdc::{Justifications, Obligation};
+
+use crate::failure::{self, Failure};
+use crate::input::{name_of, read_text};
+
+#[derive(Args)]
+pub struct Accept {
+    /// Excuse the obligations in this file: on each line an id, and then its justification
+    #[arg(long = "accept", value_name = "FILE", id = "accept")]
+    file: Option<PathBuf>,
+}
+
+impl Accept {
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.file.as_ref()
+    }
+
+    pub fn load(&self) -> Result<Justifications, Failure> {
+        let Some(path) = &self.file else { return Ok(Justifications::default()) };
+        let name = name_of(path);
+        Ok(Justifications::parse(&name, &read_text(path, &name)?)?)
+    }
+}
+
+/// Warns of each entry that excuses none of the run's obligations.
+pub fn report_stale<'o>(justifications: &Justifications, obligations: impl IntoIterator<Item = &'o Obligation>) {
+    for stale in justifications.stale(obligations) {
+        let why = if stale.is_covered() {
+            "a test covers that obligation"
+        } else {
+            "no obligation has that id, so the decision or the options have changed"
+        };
+        failure::warn(&format!("{}: the entry for `{}` is stale: {why}", stale.place(), stale.id()));
+    }
+}

@@ -1,0 +1,145 @@
+//! `mcdc measure`, and `--accept`.
+
+#![cfg(feature = "cli")]
+
+use std::fs;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const BRAKE: &str = "var speed: u16 in 0..=400\ndecision brake = armed && (speed > 120 || door) && speed > 5\n";
+const ROWS: &str = "Rig 2\ntest,armed,speed,door,expected\nfast,T,130,-,T\nfaster,T,200,-,T\n\noff,F,-,-,F\n";
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn run(files: &[(&str, &str)], arguments: &str) -> Run {
+    let folder = TempDir::new().unwrap();
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let mut command = cargo_bin_cmd!("mcdc");
+    let stdin = files.iter().find(|(name, _)| *name == "stdin").map_or("", |(_, text)| text);
+    let output = command.current_dir(&folder).args(arguments.split(' ')).write_stdin(stdin).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn measure(source: &str, rows: &str, flags: &str) -> Run {
+    run(&[("in.mcdc", source), ("stdin", rows)], format!("measure -f in.mcdc --tests - {flags}").trim_end())
+}
+
+fn parsed(run: &Run) -> Value {
+    serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{}", run.err))
+}
+
+#[test]
+fn text_report() {
+    let run = measure(BRAKE, ROWS, "");
+    assert_eq!((run.status, run.err.as_str()), (0, "note: <stdin>: 1 row above the header is taken for a title\n"));
+    insta::assert_snapshot!(run.out.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+}
+
+#[test]
+fn json_report() {
+    let report = parsed(&measure(BRAKE, ROWS, "--format json"));
+    let brake = &report["decisions"][0];
+    assert_eq!(
+        brake["tests"][2],
+        json!({"line": 6, "name": "off", "inputs": {"armed": false, "speed": 0, "door": false}, "unread": ["speed", "door"],
+            "conditions": [false, null, null, null], "outcome": false, "expected": false, "redundant": false})
+    );
+    assert_eq!(brake["subset"], json!({"tests": [0, 2], "lower_bound": 2, "proved": true}));
+    assert_eq!(brake["minimum"], json!({"lower_bound": 3, "proved": true}));
+    assert_eq!((&brake["coverage"]["covered"], &report["totals"]["coverage"]["missing"]), (&json!(4), &json!(4)));
+}
+
+#[test]
+fn users_text_stays_text() {
+    let rows = "test,a,b\n<b>|*x*</b>,1,1\n=1+1,0,-\n";
+    assert!(!measure("a && b", rows, "--format html").out.contains("<b>|"));
+    assert!(measure("a && b", rows, "--format markdown").out.contains(r"`<b>\|*x*</b>`"));
+    assert!(measure("a && b", rows, "--format csv").out.contains("d1,'=1+1,false,'-,false\n"));
+}
+
+#[test]
+fn our_own_reports_read_back() {
+    let source = "enum Mode { Off, x }; var m: Mode; var v: f32; var big: u64; var test, expected: bool
+        let e = m == x || v < -1.234
+        decision first = p != NULL && p->len > LIMIT && e
+        f(n) && (!f(n) || big > 0xFFFFFFFFFFFFFFF0) && (test || expected) == (c == '=')";
+    let criteria = "--criterion unique-cause,ror,boundary";
+    for format in ["csv", "json"] {
+        let suite = run(&[("in.mcdc", source)], &format!("analyze -f in.mcdc {criteria} --format {format}")).out;
+        let first = measure(source, &suite, &format!("{criteria} --format json"));
+        let totals = &parsed(&first)["totals"];
+        assert_eq!([&totals["coverage"]["missing"], &totals["mismatches"], &totals["tests"]], [&json!(0); 3]);
+        assert!(first.err.contains("stand-in values for LIMIT"));
+    }
+    let first = measure(BRAKE, ROWS, "--criterion ror --format json");
+    let again = parsed(&measure(BRAKE, &first.out, "--criterion ror --format json"));
+    let mut expected = parsed(&first);
+    expected["decisions"][0]["tests"].as_array_mut().unwrap().iter_mut().for_each(|test| test["line"] = json!(2));
+    assert_eq!(again, expected);
+    let completed = measure(BRAKE, ROWS, "--format csv").out;
+    assert_eq!(measure(BRAKE, &completed, "--fail-under 100").status, 0);
+}
+
+#[test]
+fn the_gate_does_not_round_up() {
+    let rows = "a,b,c\n1,1,1\n0,-,-\n";
+    let status = |least: &str| measure("a && b && c", rows, &format!("--fail-under {least}")).status;
+    assert_eq!(["66.66", "66.67", "67%", "101", "nan"].map(status), [0, 1, 1, 2, 2]);
+    // An infeasible obligation does not count.
+    assert_eq!(measure("a && a", "a\n1\n0", "--fail-under 100").status, 0);
+}
+
+#[test]
+fn an_unknown_obligation_counts_against_the_gate() {
+    let (source, rows) = ("x > LOW && x > HIGH && x > LOW + HIGH - 1", "x\n0\n");
+    let report = parsed(&measure(source, rows, "--format json"));
+    let coverage = |key: &str| report["totals"]["coverage"][key].as_f64().unwrap();
+    assert!(coverage("unknown") > 0.0);
+    let feasible = coverage("covered") + coverage("missing") + coverage("unknown");
+    assert_eq!(coverage("percent_of_feasible"), 100.0 * coverage("covered") / feasible);
+    assert_eq!(measure(source, rows, "").status, 3);
+}
+
+#[test]
+fn a_wrong_outcome_fails_and_names_its_row() {
+    let run = measure("a && b", "test,a,b,expected\n\nT7,1,0,1\n", "");
+    assert_eq!(run.status, 1);
+    assert!(run.err.contains("<stdin>, row 3 (test T7): expected true, but `d1` is false"), "{}", run.err);
+}
+
+#[test]
+fn bad_rows_stop_the_report() {
+    let run = measure(BRAKE, "armed,speed,door\nT,401,F\nT,-,F\n", "");
+    assert_eq!((run.status, run.out.as_str(), run.err.matches("column B (`speed`)").count()), (2, "", 2));
+    let overwrite = self::run(&[("t.csv", "a\n1\n")], "measure a --tests t.csv -o t.csv");
+    assert!(overwrite.err.contains("would overwrite"));
+}
+
+#[test]
+fn accepted_obligations_pass_the_gates() {
+    let (source, rows) = ("a && b && a", "a,b\n1,1\n0,-\n");
+    let report = parsed(&measure(source, rows, "--format json"));
+    let [covered, missing, infeasible] = [0, 3, 5].map(|at| report["decisions"][0]["obligations"][at]["id"].as_str().unwrap());
+    let accepted = format!("{missing} No rig for it.\n{infeasible} Defensive.\n{covered} Old.\n");
+    let moved = format!("z || y\n{source}");
+    let files = [("in.mcdc", source), ("moved.mcdc", &moved), ("t.csv", rows), ("ok.txt", &accepted)];
+
+    assert_eq!(run(&files, "measure -f in.mcdc -t t.csv --fail-under 100").status, 1);
+    let passed = run(&files, "measure -f in.mcdc -t t.csv --fail-under 100 --accept ok.txt");
+    assert_eq!(passed.status, 0);
+    assert!(passed.out.contains("No rig for it."));
+    assert_eq!(passed.err, format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n"));
+
+    let denied = run(&files, "analyze -f moved.mcdc --deny infeasible");
+    assert!(denied.status == 1 && denied.err.contains(infeasible));
+    let passed = run(&files, "analyze -f moved.mcdc --deny infeasible --accept ok.txt --format json");
+    assert_eq!(passed.status, 0);
+    assert_eq!(parsed(&passed)["decisions"][1]["accepted"], json!([{"id": infeasible, "justification": "Defensive."}]));
+}
