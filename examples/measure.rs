@@ -12,7 +12,11 @@ fn main() -> Result<(), mcdc::Error> {
     recorder.add_vector(&[Some(false), None, None])?;
 
     let measurement = recorder.finish();
-    println!("{:.0}% covered; rows {:?} are enough for that", measurement.coverage().percent_of_feasible(), measurement.subset());
+    println!(
+        "{:.0}% covered; rows {:?} are enough for that",
+        measurement.coverage().percent_of_feasible(),
+        measurement.subset()
+    );
     for obligation in measurement.obligations().iter().filter(|obligation| !obligation.is_covered()) {
         println!("{}: {}, not covered", obligation.id(), obligation.status());
     }

@@ -84,7 +84,8 @@ fn a_filler_satisfies_the_assumptions() {
 
 #[test]
 fn rows_keep_their_values() {
-    let decision: Decision = "var a: i8; var b: u64; var c: i64; var d: f32; a < 0 && b > 0 && c < 0 && d < 0".parse().unwrap();
+    let decision: Decision =
+        "var a: i8; var b: u64; var c: i64; var d: f32; a < 0 && b > 0 && c < 0 && d < 0".parse().unwrap();
     let values: [Value; 4] = [i8::MIN.into(), u64::MAX.into(), i64::MIN.into(), (-0.1f32).into()];
     let mut recorder = decision.measure(&Options::new());
     recorder.add_inputs(["a", "b", "c", "d"].into_iter().zip(values)).unwrap();
@@ -176,10 +177,14 @@ fn justifications_excuse_gaps_and_go_stale() {
         covered.id(),
     );
     let accepted = Justifications::parse("accepted.txt", &text).unwrap();
-    assert_eq!([missing, infeasible, covered].map(|it| accepted.get(it)), [Some("The rig cannot do it."), Some("Defensive."), None]);
+    assert_eq!(
+        [missing, infeasible, covered].map(|it| accepted.get(it)),
+        [Some("The rig cannot do it."), Some("Defensive."), None]
+    );
     let coverage = measurement.coverage_accepting(&accepted);
     assert_eq!((coverage.covered(), coverage.accepted(), coverage.feasible(), coverage.total()), (4, 1, 4, 6));
-    let stale: Vec<_> = accepted.stale(measurement.obligations()).iter().map(|it| (it.place().line(), it.is_covered())).collect();
+    let stale: Vec<_> =
+        accepted.stale(measurement.obligations()).iter().map(|it| (it.place().line(), it.is_covered())).collect();
     assert_eq!(stale, [(6, true), (7, false)]);
 }
 

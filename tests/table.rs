@@ -23,7 +23,8 @@ fn values(source: &str, file: impl AsRef<[u8]>) -> Vec<String> {
     let (measurements, _) = read(source, file).unwrap_or_else(|error| panic!("{shown}\n{error}"));
     let row = |row: mcdc::Row<'_>| {
         let is_unread = |name: &str| row.unread().any(|it| it.name() == name);
-        let inputs = row.inputs().map(|(it, value)| if is_unread(it.name()) { "-".to_owned() } else { value.to_string() });
+        let inputs =
+            row.inputs().map(|(it, value)| if is_unread(it.name()) { "-".to_owned() } else { value.to_string() });
         inputs.collect::<Vec<_>>().join(" ")
     };
     measurements.iter().map(|each| each.rows().map(row).collect::<Vec<_>>().join("; ")).collect()
@@ -42,7 +43,8 @@ fn workbook(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
 
 #[test]
 fn every_form_gives_the_clean_values() {
-    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{CLEAN}").encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+    let utf16 =
+        |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{CLEAN}").encode_utf16().flat_map(unit).collect::<Vec<u8>>();
     let texts = [
         CLEAN.to_owned(),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
@@ -66,7 +68,8 @@ fn every_form_gives_the_clean_values() {
         sheet.write_column(4, 1, [true, true, false]).unwrap().write_column(4, 2, ["Active", "Active", "Off"]).unwrap();
         sheet.write_column(4, 3, [130, 16]).unwrap().write_column(4, 4, [0.5, 2.5]).unwrap();
     });
-    let binary = [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), [b"Pr\xfcfung\n", CLEAN.as_bytes()].concat(), sheet];
+    let binary =
+        [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), [b"Pr\xfcfung\n", CLEAN.as_bytes()].concat(), sheet];
     for file in texts.map(String::into_bytes).into_iter().chain(binary) {
         assert_eq!(values(BRAKE, file), ["true 5 130 0.5; true 5 16 2.5; false 0 - -"]);
     }
@@ -75,7 +78,8 @@ fn every_form_gives_the_clean_values() {
 #[test]
 fn what_is_passed_over_is_noted() {
     let (_, notes) = read("a && b", b"Title\na,b,Pr\xfcfer\n1,1,me\n# old\n").unwrap();
-    let expected = ["1 row above the header is taken for a title", "ignored comments and repeated headers: 1, from row 4"];
+    let expected =
+        ["1 row above the header is taken for a title", "ignored comments and repeated headers: 1, from row 4"];
     assert_eq!(notes, [expected[0], expected[1], "ignored columns: `Prüfer`"]);
 }
 
@@ -120,7 +124,10 @@ fn a_let_with_no_value_leaves_the_row_to_the_others() {
     let (measurements, notes) = read(source, "go,a,b\n0,-,-\n1,1,-").unwrap();
     assert_eq!(measurements.iter().map(|it| it.rows().len()).collect::<Vec<_>>(), [1, 2]);
     assert_eq!(notes, ["rows that do not count for `e`, which has no value in them: 1"]);
-    assert_eq!(errors(source, "go,a,b\n1,0,-"), ["t, row 2, column C (`b`): `b` has no value, but this row evaluates `e`"]);
+    assert_eq!(
+        errors(source, "go,a,b\n1,0,-"),
+        ["t, row 2, column C (`b`): `b` has no value, but this row evaluates `e`"]
+    );
 }
 
 #[test]
@@ -137,9 +144,17 @@ fn expected_outcomes_are_checked() {
 fn problems_name_their_place() {
     let whole = "var x: i32; x > 1";
     for (source, file, message) in [
-        (whole, "x\r\n\r\n\r\n1.234", "t, row 4, column A (`x`): `1.234` could be a fraction or a number with a thousands mark"),
+        (
+            whole,
+            "x\r\n\r\n\r\n1.234",
+            "t, row 4, column A (`x`): `1.234` could be a fraction or a number with a thousands mark",
+        ),
         (whole, "n,x\n\"a\nb\",1\nc,010", "t, row 4, column B (`x`): `010` could be decimal or, as in C, octal"),
-        (whole, "x\n1.2E+11", "t, row 2, column A (`x`): `1.2E+11` may have been rounded, as spreadsheets round long integers"),
+        (
+            whole,
+            "x\n1.2E+11",
+            "t, row 2, column A (`x`): `1.2E+11` may have been rounded, as spreadsheets round long integers",
+        ),
         (whole, "x\n2147483648", "t, row 2, column A (`x`): 2147483648 is outside i32, the type of `x`"),
         (whole, "x,y\n1", "t, row 2: the header has 2 cells, but this row has 1"),
         (whole, "x,y\n1,2,3", "t, row 2: the header has 2 cells, but this row has 3"),
@@ -156,11 +171,27 @@ fn problems_name_their_place() {
         ("a; b", "a,b,expected\n1,1,1", "t, row 1: it is not clear which decision the column `expected` is for"),
         ("x / y > 1", "x,y\n1,0", "t, row 2: `x / y > 1` is undefined with x = 1, y = 0"),
         ("assume x < y; x > 1", "x,y\n1,0", "t, row 2: the assumption `x < y` does not hold with x = 1, y = 0"),
-        ("v > 0.5", "v\n\"1,234\"", "t, row 2, column A (`v`): `1,234` could be a fraction or a number with a thousands mark"),
-        ("v > 0.5", "v;n\n1.234;a\n0,5;b", "t, row 2, column A (`v`): `1.234` could be a fraction or a number with a thousands mark"),
+        (
+            "v > 0.5",
+            "v\n\"1,234\"",
+            "t, row 2, column A (`v`): `1,234` could be a fraction or a number with a thousands mark",
+        ),
+        (
+            "v > 0.5",
+            "v;n\n1.234;a\n0,5;b",
+            "t, row 2, column A (`v`): `1.234` could be a fraction or a number with a thousands mark",
+        ),
         ("v > 0.5", "v\nNaN", "t, row 2, column A (`v`): NaN is not finite, as `v` must be"),
-        (BRAKE, "armed,mode,speed,load\n1,5,401,0", "t, row 2, column C (`speed`): 401 is outside the range of `speed`, 0..=400"),
-        (BRAKE, "armed,mode,speed,load\n1,4,1,0", "t, row 2, column B (`mode`): 4 is not a variant of Mode, the type of `mode`"),
+        (
+            BRAKE,
+            "armed,mode,speed,load\n1,5,401,0",
+            "t, row 2, column C (`speed`): 401 is outside the range of `speed`, 0..=400",
+        ),
+        (
+            BRAKE,
+            "armed,mode,speed,load\n1,4,1,0",
+            "t, row 2, column B (`mode`): 4 is not a variant of Mode, the type of `mode`",
+        ),
         (
             "x > LIMIT",
             "x,LIMIT\n1,2",

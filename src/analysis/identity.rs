@@ -71,7 +71,10 @@ fn without_layout(text: &str) -> impl Iterator<Item = char> {
 pub(crate) fn is_obligation_id(text: &str) -> bool {
     let parts: Vec<&str> = text.split('.').collect();
     let is_fingerprint = |part: &str| part.len() == FINGERPRINT_DIGITS && part.bytes().all(|it| it.is_ascii_hexdigit());
-    parts.windows(3).take(2).any(|parts| is_fingerprint(parts[0]) && Criterion::ALL.iter().any(|it| it.name() == parts[1]))
+    parts
+        .windows(3)
+        .take(2)
+        .any(|parts| is_fingerprint(parts[0]) && Criterion::ALL.iter().any(|it| it.name() == parts[1]))
 }
 
 /// The 64-bit FNV-1a hash, which unlike the standard library's hashes is fixed for good.

@@ -16,7 +16,9 @@ mod typing;
 mod variable;
 
 pub use decision::Decision;
-pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing};
+pub(crate) use decision::{
+    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing,
+};
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};

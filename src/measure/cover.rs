@@ -87,7 +87,11 @@ impl PairCover {
     fn pairs(&self, classes: &Classes, outcomes: &Set, without: Option<usize>, limit: usize) -> Vec<[usize; 2]> {
         let with_outcome = |half: &Set, outcome: bool| -> Vec<u32> {
             let mut half = half.clone();
-            if outcome { half.intersect_with(outcomes) } else { half.difference_with(outcomes) }
+            if outcome {
+                half.intersect_with(outcomes)
+            } else {
+                half.difference_with(outcomes)
+            }
             half.ones().filter(|class| Some(*class) != without).map(|class| class as u32).collect()
         };
         let mut found = Vec::new();

@@ -32,7 +32,8 @@ pub(super) fn join(classes: &Classes, held: &[u64], sides: [Vec<u32>; 2], limit:
             side.iter().for_each(|class| parts[signature(class).shown(condition).map_or(2, usize::from)].push(*class));
             parts
         };
-        let ([high_false, high_true, high_skips], [mut low_false, mut low_true, low_skips]) = (split(&high), split(&low));
+        let ([high_false, high_true, high_skips], [mut low_false, mut low_true, low_skips]) =
+            (split(&high), split(&low));
         low_false.extend(&low_skips);
         low_true.extend(&low_skips);
         let parts = [(high_skips, low), (high_true, low_true), (high_false, low_false)].into_iter();

@@ -78,10 +78,12 @@ impl Justifications {
                 problems.push(problem(ErrorKind::Syntax, format!("`{word}` is not an obligation's id"), help, &place));
             }
         }
-        problems.extend(parsed.entries.iter().filter(|entry| entry.text.is_empty()).map(|Entry { id, place, .. }| {
-            let help = "say after the id why the obligation may stay open";
-            problem(ErrorKind::Syntax, format!("`{id}` has no justification"), help, place)
-        }));
+        problems.extend(parsed.entries.iter().filter(|entry| entry.text.is_empty()).map(
+            |Entry { id, place, .. }| {
+                let help = "say after the id why the obligation may stay open";
+                problem(ErrorKind::Syntax, format!("`{id}` has no justification"), help, place)
+            },
+        ));
         problems.sort_by_key(|problem| problem.place().map(|place| place.span().start));
         if problems.is_empty() { Ok(parsed) } else { Err(Error::of(problems)) }
     }

@@ -76,7 +76,8 @@ impl Measurement {
         let essential = met.iter().flat_map(|cover| cover.essential(&classes, &outcomes));
         let essential = sorted(rows_of(essential.filter(|class| classes.has_one_row(*class)).collect()));
         let smallest = subset::smallest(&classes, &met, &budget);
-        let (subset, subset_lower_bound) = (sorted(rows_of(smallest.classes)), smallest.lower_bound.max(essential.len()));
+        let (subset, subset_lower_bound) =
+            (sorted(rows_of(smallest.classes)), smallest.lower_bound.max(essential.len()));
         let lower_bound = suite.lower_bound;
         Self { shape, options, obligations, classes, store, essential, subset, subset_lower_bound, to_add, lower_bound }
     }

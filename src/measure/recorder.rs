@@ -164,7 +164,8 @@ impl<'d> Recorder<'d> {
     }
 
     fn next_row(&self) -> Result<u32, Refusal> {
-        u32::try_from(self.store.entries.len()).map_err(|_| Refusal { message: "there are more than 2^32 rows".to_owned(), ..Refusal::default() })
+        u32::try_from(self.store.entries.len())
+            .map_err(|_| Refusal { message: "there are more than 2^32 rows".to_owned(), ..Refusal::default() })
     }
 
     fn follow(&self, vector: &[Option<bool>]) -> Result<Trace, Error> {

@@ -17,7 +17,8 @@ pub(super) fn of_fault(fault: Fault, shape: &Shape, given: &[Option<Number>]) ->
     let spell = |at: usize| given[at].map(|number| data.variables[at].spell(data.variables[at].0.value_of(number)));
     let values = |term: TermId| {
         let values = data.terms.variables([term]).map(|variable| variable.index());
-        let values: Vec<_> = values.filter_map(|at| Some(format!("{} = {}", data.variables[at].name(), spell(at)?))).collect();
+        let values: Vec<_> =
+            values.filter_map(|at| Some(format!("{} = {}", data.variables[at].name(), spell(at)?))).collect();
         if values.is_empty() { String::new() } else { format!(" with {}", values.join(", ")) }
     };
     let only_variable = |term: TermId| match data.terms.variables([term]).collect::<Vec<_>>()[..] {
@@ -70,7 +71,10 @@ fn limits(variable: &Variable, given: Option<Number>) -> (String, String) {
     match (ty, variable.origin()) {
         (Type::Enum(listed), _) => {
             let variants: Vec<_> = listed.variants().map(|(name, value)| format!("{name} = {value}")).collect();
-            (format!("not a variant of {ty}, the type of `{name}`"), format!("its variants are {}", variants.join(", ")))
+            (
+                format!("not a variant of {ty}, the type of `{name}`"),
+                format!("its variants are {}", variants.join(", ")),
+            )
         }
         (_, Origin::Inferred) => {
             (format!("outside {ty}, the inferred type of `{name}`"), format!("declare it with `--var '{name}: TYPE'`"))

@@ -45,7 +45,13 @@ impl<'d> Runner<'d> {
         });
         let trace = Trace { facts: Default::default(), outcome: false };
         let witness = Witness { inputs: Vec::new(), trace, readings: Vec::new() };
-        Self { evaluator: Evaluator::new(&data.terms), fillers: vec![plain.collect()], domains, witness, has_gaps: false }
+        Self {
+            evaluator: Evaluator::new(&data.terms),
+            fillers: vec![plain.collect()],
+            domains,
+            witness,
+            has_gaps: false,
+        }
     }
 
     /// `given` has an entry for each variable, macros too.
@@ -72,7 +78,8 @@ impl<'d> Runner<'d> {
             }
         }
         self.witness.trace = trace.map_err(|id| self.blame(shape, id, given))?;
-        let readings = shape.gauges().iter().map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject)));
+        let readings =
+            shape.gauges().iter().map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject)));
         self.witness.readings.clear();
         self.witness.readings.extend(readings);
         Ok(())
@@ -102,7 +109,9 @@ impl<'d> Runner<'d> {
 
     fn fill(&mut self, given: &[Option<Number>], filler: usize) {
         self.witness.inputs.clear();
-        self.witness.inputs.extend(given.iter().zip(&self.fillers[filler]).map(|(given, filler)| given.unwrap_or(*filler)));
+        self.witness
+            .inputs
+            .extend(given.iter().zip(&self.fillers[filler]).map(|(given, filler)| given.unwrap_or(*filler)));
     }
 
     fn evaluate(&mut self, shape: &Shape, is_unknown: impl Fn(VarId) -> bool) {
@@ -135,7 +144,8 @@ impl<'d> Runner<'d> {
             given.map_or_else(|| domain.clone(), |given| KeyRange::point(given.key(variable.0.sort)).into())
         });
         let found = Engine::within(shape, [], domains, budget).find(&[], &[]);
-        self.fillers.insert(0, found.map_err(|shortfall| Fault::NoFiller(Some(shortfall)))?.ok_or(Fault::NoFiller(None))?);
+        self.fillers
+            .insert(0, found.map_err(|shortfall| Fault::NoFiller(Some(shortfall)))?.ok_or(Fault::NoFiller(None))?);
         self.fillers.truncate(FILLERS_KEPT);
         if self.suits(shape, given, 0) { Ok(()) } else { Err(Fault::NoFiller(Some(Shortfall::Replay))) }
     }

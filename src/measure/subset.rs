@@ -123,7 +123,8 @@ impl<'s> Search<'s> {
     }
 
     fn start(&self) -> Vec<Open> {
-        let closers = |parts: &[Set]| if let [single] = parts { single.clone() } else { Set::with_capacity(self.pool.len()) };
+        let closers =
+            |parts: &[Set]| if let [single] = parts { single.clone() } else { Set::with_capacity(self.pool.len()) };
         self.parts.iter().enumerate().map(|(cover, parts)| Open { cover, closers: closers(parts) }).collect()
     }
 
@@ -139,7 +140,10 @@ impl<'s> Search<'s> {
     }
 
     fn partners(&self, cover: usize, member: usize) -> impl Iterator<Item = usize> {
-        self.opposite(cover, member).into_iter().flat_map(Set::ones).filter(move |other| self.fit(cover, member, *other))
+        self.opposite(cover, member)
+            .into_iter()
+            .flat_map(Set::ones)
+            .filter(move |other| self.fit(cover, member, *other))
     }
 
     /// Returns the work that it took.
@@ -169,7 +173,8 @@ impl<'s> Search<'s> {
     fn hub(&self, cover: usize, open: &[Open]) -> usize {
         const TRIED: usize = 8;
         let has_partner = |cover: usize, member: usize| self.partners(cover, member).next().is_some();
-        let halves = self.parts[cover].iter().flat_map(|half| half.ones().filter(|it| has_partner(cover, *it)).take(TRIED));
+        let halves =
+            self.parts[cover].iter().flat_map(|half| half.ones().filter(|it| has_partner(cover, *it)).take(TRIED));
         let reach = |member: &usize| std::cmp::Reverse(open.iter().filter(|it| has_partner(it.cover, *member)).count());
         halves.min_by_key(reach).expect("the pool holds a pair for each cover")
     }
@@ -179,9 +184,10 @@ impl<'s> Search<'s> {
         for position in (0..kept.len()).rev() {
             let candidate = kept.remove(position);
             let is_met = |cover: usize| match &self.parts[cover][..] {
-                [high, low] => kept.iter().filter(|one| high.contains(**one)).any(|one| {
-                    kept.iter().any(|other| low.contains(*other) && self.fit(cover, *one, *other))
-                }),
+                [high, low] => kept
+                    .iter()
+                    .filter(|one| high.contains(**one))
+                    .any(|one| kept.iter().any(|other| low.contains(*other) && self.fit(cover, *one, *other))),
                 parts => kept.iter().any(|member| parts[0].contains(*member)),
             };
             let mut served = (0..self.parts.len()).filter(|at| self.parts[*at].iter().any(|it| it.contains(candidate)));

@@ -62,7 +62,10 @@ impl Columns {
                 let place = self.places.get(variable.name()).ok_or_else(|| refuse(super::foreign(decision)))?;
                 cells[*place] = value.map_or_else(|| "-".to_owned(), |value| variable.spell(value));
             }
-            out.write_all(&rows([[decision.name().to_owned(), name].into_iter().chain(cells).chain([expected.to_string()])]))
+            out.write_all(&rows([[decision.name().to_owned(), name]
+                .into_iter()
+                .chain(cells)
+                .chain([expected.to_string()])]))
         };
         for row in measurement.rows() {
             let mut unread = row.unread().peekable();
@@ -72,7 +75,11 @@ impl Columns {
             write(name, inputs.collect(), row.expected().unwrap_or(row.outcome()))?;
         }
         for (test, number) in measurement.to_add().iter().zip(1_usize..) {
-            write(format!("new {number}"), test.inputs().map(|(it, value)| (it, Some(value))).collect(), test.outcome())?;
+            write(
+                format!("new {number}"),
+                test.inputs().map(|(it, value)| (it, Some(value))).collect(),
+                test.outcome(),
+            )?;
         }
         Ok(())
     }

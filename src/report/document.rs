@@ -36,7 +36,10 @@ pub(super) struct Document {
 pub(super) enum Block {
     Table(Table),
     /// Sentences under a title. Backticks in them enclose code.
-    Remarks { title: Span, items: Vec<Remark> },
+    Remarks {
+        title: Span,
+        items: Vec<Remark>,
+    },
 }
 
 pub(super) struct Remark {
@@ -106,7 +109,8 @@ pub(super) fn prose_and_code(sentence: &str) -> Vec<(bool, &str)> {
     let is_literal = |at: usize| sentence[..at].ends_with('\'') && sentence[at + 1..].starts_with('\'');
     let ends = sentence.match_indices('`').map(|(at, _)| at).filter(|at| !is_literal(*at)).chain([sentence.len()]);
     let mut start = 0;
-    let parts = ends.enumerate().map(|(index, end)| (index % 2 == 1, &sentence[std::mem::replace(&mut start, end + 1)..end]));
+    let parts =
+        ends.enumerate().map(|(index, end)| (index % 2 == 1, &sentence[std::mem::replace(&mut start, end + 1)..end]));
     parts.collect()
 }
 

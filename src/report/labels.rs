@@ -79,7 +79,13 @@ pub(super) fn formula(shape: &Shape) -> Vec<Token> {
                 steps.extend([operand(right), space(), symbol, space(), Step::Node(left, !chains)]);
             }
             Logic::Select(selector, then, otherwise) => {
-                steps.extend([operand(otherwise), Step::Text(" : "), operand(then), Step::Text(" ? "), operand(selector)]);
+                steps.extend([
+                    operand(otherwise),
+                    Step::Text(" : "),
+                    operand(then),
+                    Step::Text(" ? "),
+                    operand(selector),
+                ]);
             }
         }
     }

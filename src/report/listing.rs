@@ -55,7 +55,11 @@ impl<'a> Listing<'a> {
         let uses_stand_ins = pairs.decision().variables().iter().any(|it| it.origin() == Origin::Macro);
         let conditions = (0..pairs.shape.conditions.len()).map(|id| {
             let count = pairs.count(id);
-            let first = if limit > 0 && count.is_ok() { pairs.iter(id).map(|all| all.take(limit).collect()) } else { Ok(Vec::new()) };
+            let first = if limit > 0 && count.is_ok() {
+                pairs.iter(id).map(|all| all.take(limit).collect())
+            } else {
+                Ok(Vec::new())
+            };
             ConditionPairs { count, first: first.unwrap_or_default(), uses_stand_ins }
         });
         let (conditions, vectors) = (conditions.collect(), pairs.vector_count());

@@ -126,7 +126,13 @@ impl Report {
             Format::Rust => Target::Code(code::Program::new(code::Language::Rust, decisions)),
         };
         let semantics = decisions.first().map(Decision::semantics).unwrap_or_default();
-        Self { target, settings: Settings::new(options, semantics), limit: 5, truth_table: false, justifications: Justifications::default() }
+        Self {
+            target,
+            settings: Settings::new(options, semantics),
+            limit: 5,
+            truth_table: false,
+            justifications: Justifications::default(),
+        }
     }
 
     /// Also records how the decisions' text was read.
@@ -167,7 +173,9 @@ impl Report {
             Target::Json => self.analysis_json(analysis),
             Target::Csv(columns) => columns.tests(analysis.decision(), analysis.tests())?,
             Target::Code(program) => program.section(analysis)?.into(),
-            Target::Page(page) => page.section(&sheet::analysis(analysis, &self.justifications), &analysis.shape, &analysis.options),
+            Target::Page(page) => {
+                page.section(&sheet::analysis(analysis, &self.justifications), &analysis.shape, &analysis.options)
+            }
         };
         Ok(Section { subject: Subject::Suites, bytes, totals: Totals::of_analysis(analysis) })
     }
@@ -183,7 +191,9 @@ impl Report {
         let bytes = match &self.target {
             Target::Json => json::to_bytes(&listing),
             Target::Csv(_) => csv::pairs(&listing),
-            Target::Code(_) => return Err(Error::usage("pairs have no inputs, so they cannot be written as test code")),
+            Target::Code(_) => {
+                return Err(Error::usage("pairs have no inputs, so they cannot be written as test code"));
+            }
             Target::Page(page) => page.section(&sheet::pairs(&listing, self.truth_table), listing.shape, &options),
         };
         Ok(Section { subject: Subject::Pairs, bytes, totals: Totals::of_listing(&listing) })

@@ -39,7 +39,9 @@ impl<'a> Speller<'a> {
     fn observe(&mut self, id: TermId) {
         let terms = &self.data.terms;
         match terms[id].op {
-            Op::Truth(operand) => self.bare(operand).into_iter().for_each(|it| self.company[it.index()].literals.push(0)),
+            Op::Truth(operand) => {
+                self.bare(operand).into_iter().for_each(|it| self.company[it.index()].literals.push(0))
+            }
             Op::Arith(ArithOp::BitAnd, _, left, right) => {
                 for (own, other) in [(left, right), (right, left)] {
                     let (Some(variable), masks) = (self.bare(own), self.macros(other)) else { continue };
@@ -100,7 +102,9 @@ impl<'a> Speller<'a> {
             (Value::Int(value), Notation::Character, _) => character(value),
             (Value::Int(value), Notation::Mask, _) | (Value::Int(value), _, Type::Pointer) => hexadecimal(value),
             (Value::Float(value), ..) if value.is_nan() => "NAN".to_owned(),
-            (Value::Float(value), ..) if value.is_infinite() => if value < 0.0 { "-INFINITY" } else { "INFINITY" }.into(),
+            (Value::Float(value), ..) if value.is_infinite() => {
+                if value < 0.0 { "-INFINITY" } else { "INFINITY" }.into()
+            }
             _ => variable.spell(value),
         })
     }

@@ -135,7 +135,9 @@ impl Layout {
         let nodes = (0..texts.len()).map(Branch::Node).chain(self.stops[last].iter().copied()).map(|stop| {
             let (x, y) = self.point(self.row(stop), stop);
             match stop {
-                Branch::Node(node) => Node { x, y, label: label(texts[node]), title: texts[node].into(), is_outcome: false },
+                Branch::Node(node) => {
+                    Node { x, y, label: label(texts[node]), title: texts[node].into(), is_outcome: false }
+                }
                 Branch::Outcome(it) => Node { x, y, label: it.to_string(), title: "outcome".into(), is_outcome: true },
             }
         });

@@ -165,7 +165,10 @@ impl Pen {
             let has_prose = parts.iter().any(|(is_code, text)| !is_code && text.contains(char::is_alphabetic));
             let quote = |(is_code, text)| if is_code && has_prose { format!("`{text}`") } else { String::from(text) };
             let parts: Vec<String> = parts.into_iter().map(quote).collect();
-            self.wrap(parts.iter().map(|part| (part.as_str(), Tone::Plain)), if widest > 0 { start } else { 2 * INDENT });
+            self.wrap(
+                parts.iter().map(|part| (part.as_str(), Tone::Plain)),
+                if widest > 0 { start } else { 2 * INDENT },
+            );
             self.end_line();
         }
     }

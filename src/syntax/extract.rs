@@ -13,7 +13,8 @@ use super::text::Span;
 use super::{Counting, Options};
 use crate::error::{ErrorKind, Place};
 use crate::ir::{
-    Assumption, Connective, Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Reach, Sort, Standing,
+    Assumption, Connective, Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Reach, Sort,
+    Standing,
 };
 use crate::limits;
 
@@ -254,7 +255,9 @@ impl<'p> Extractor<'p> {
                 path.extend(guard);
                 let plain = |id| (id, false, path.len(), None);
                 match (program.ast[id].kind, program.binding_at(id)) {
-                    _ if stands_alone || self.joins(id) => family.pending.push((id, self.standing(outer, leaf, &path)?)),
+                    _ if stands_alone || self.joins(id) => {
+                        family.pending.push((id, self.standing(outer, leaf, &path)?))
+                    }
                     (_, Some(&Binding::Let(root))) if self.inline && family.followed.insert(root) => {
                         pending.push(plain(root));
                     }
@@ -307,7 +310,14 @@ impl<'p> Extractor<'p> {
         Ok(text)
     }
 
-    fn decision(&mut self, name: String, root: NodeId, start: Span, standing: Standing, family: Option<&mut Family>) -> Outcome<()> {
+    fn decision(
+        &mut self,
+        name: String,
+        root: NodeId,
+        start: Span,
+        standing: Standing,
+        family: Option<&mut Family>,
+    ) -> Outcome<()> {
         let parts =
             self.tree(root).and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.inline)?)));
         let notes = self.lowerer.notes.take();
@@ -317,8 +327,19 @@ impl<'p> Extractor<'p> {
         let Lowered { terms, variables } = self.lowerer.finish();
         let ((logic, occurrences), assumptions, text) = inner.and(parts)?;
         let (location, semantics) = (self.program.texts.location(start), self.program.semantics);
-        let data =
-            DecisionData { name, text, location, standing, semantics, variables, terms, logic, occurrences, assumptions, notes };
+        let data = DecisionData {
+            name,
+            text,
+            location,
+            standing,
+            semantics,
+            variables,
+            terms,
+            logic,
+            occurrences,
+            assumptions,
+            notes,
+        };
         self.extracted.decisions.push(Decision(Arc::new(data)));
         Ok(())
     }

@@ -86,10 +86,12 @@ impl<'c> Cell<'c> {
         };
         match (number, self) {
             (Ok(reading), _) => Ok(Some(reading)),
-            (Err(Flaw::Malformed), Self::Text(text)) if sort != Sort::Bool => match symbol::value(text, variable, decision) {
-                Some(number) => Ok(Some((number, None))),
-                None => Err(self.complain(Flaw::Malformed, variable)),
-            },
+            (Err(Flaw::Malformed), Self::Text(text)) if sort != Sort::Bool => {
+                match symbol::value(text, variable, decision) {
+                    Some(number) => Ok(Some((number, None))),
+                    None => Err(self.complain(Flaw::Malformed, variable)),
+                }
+            }
             (Err(flaw), _) => Err(self.complain(flaw, variable)),
         }
     }
@@ -97,7 +99,9 @@ impl<'c> Cell<'c> {
     fn integer(self) -> Result<i128, Flaw> {
         match self {
             Self::Text(text) | Self::Literal(text) => match text.parse::<i64>() {
-                Ok(value) if text.len() == 1 || !text.trim_start_matches(['-', '+']).starts_with('0') => Ok(value.into()),
+                Ok(value) if text.len() == 1 || !text.trim_start_matches(['-', '+']).starts_with('0') => {
+                    Ok(value.into())
+                }
                 _ if matches!(self, Self::Text(_)) || !text.contains(['.', 'e', 'E']) => number::integer(text),
                 _ => Self::Number(text.parse().map_err(|_| Flaw::Malformed)?).integer(),
             },
@@ -176,9 +180,11 @@ pub(super) fn excerpt(text: &str) -> String {
 /// `Off` or `Mode::Off`, in any letter case that only one variant has.
 fn variant(variable: &Variable, text: &str) -> Option<i64> {
     let Type::Enum(listed) = variable.ty() else { return None };
-    let qualified = text.strip_prefix(listed.name()).and_then(|rest| rest.strip_prefix("::").or(rest.strip_prefix('.')));
+    let qualified =
+        text.strip_prefix(listed.name()).and_then(|rest| rest.strip_prefix("::").or(rest.strip_prefix('.')));
     let text = qualified.unwrap_or(text);
     let mut alike = listed.variants().filter(|(name, _)| name.eq_ignore_ascii_case(text));
-    let found = listed.variants().find(|(name, _)| *name == text).or_else(|| alike.next().filter(|_| alike.next().is_none()));
+    let found =
+        listed.variants().find(|(name, _)| *name == text).or_else(|| alike.next().filter(|_| alike.next().is_none()));
     found.map(|(_, value)| value)
 }

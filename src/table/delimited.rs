@@ -24,7 +24,9 @@ pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_
     for delimiter in DELIMITERS {
         let (mut records, mut rows) = (Records::new(start, delimiter), Vec::new());
         while rows.len() < HEADER_WITHIN && records.advance()? {
-            rows.push(records.with_cells(|cells| cells.iter().map(|cell| cell.shown().into_owned()).collect::<Vec<_>>()));
+            rows.push(
+                records.with_cells(|cells| cells.iter().map(|cell| cell.shown().into_owned()).collect::<Vec<_>>()),
+            );
         }
         if let Some((header, score)) = intake.find_header(&rows) {
             rows.truncate(header + 1);
@@ -66,7 +68,8 @@ pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_
         intake.notes.push(format!("ignored comments and repeated headers: {}, from row {first}", passed_over.len()));
     }
     if records.has_open_quote {
-        let complaint = ("a quote is never closed".to_owned(), "close it, or write `\"\"` for a quote in a cell".to_owned());
+        let complaint =
+            ("a quote is never closed".to_owned(), "close it, or write `\"\"` for a quote in a cell".to_owned());
         intake.problems.add(Spot::line(records.line), None, complaint);
     }
     Ok(())
@@ -78,7 +81,8 @@ fn is_remark(cells: &[Cell<'_>], layout: &Layout) -> bool {
         && cells.len() < layout.titles.len();
     let is_header = || cells.iter().copied().eq(layout.titles.iter().map(|title| Cell::Text(title)));
     // With one column called `x`, `t` or `f`, its title is also a value.
-    is_comment || (cells.len() > 1 && is_header() && !cells.iter().all(|cell| cell.is_left_out() || cell.truth().is_some()))
+    is_comment
+        || (cells.len() > 1 && is_header() && !cells.iter().all(|cell| cell.is_left_out() || cell.truth().is_some()))
 }
 
 struct Records<R> {

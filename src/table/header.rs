@@ -62,7 +62,10 @@ impl<'d> Vocabulary<'d> {
     pub(super) fn score<'t>(&self, titles: impl Iterator<Item = &'t str>) -> (usize, usize) {
         let titles: HashSet<String> = titles.map(loose).collect();
         let is_reserved = |title: &&String| *title == "decision" || EXPECTED.contains(&title.as_str());
-        (titles.iter().filter(|title| self.alike.contains_key(*title)).count(), titles.iter().filter(is_reserved).count())
+        (
+            titles.iter().filter(|title| self.alike.contains_key(*title)).count(),
+            titles.iter().filter(is_reserved).count(),
+        )
     }
 
     pub(super) fn layout(&self, titles: Vec<String>) -> Result<Layout, Vec<Complaint>> {
@@ -88,7 +91,8 @@ impl<'d> Vocabulary<'d> {
         let Claims { mut complaints, is_taken, loose, .. } = claims;
         let unused: Vec<usize> = (0..titles.len()).filter(|at| !is_taken[*at] && !titles[*at].is_empty()).collect();
         for refusal in unused.iter().filter_map(|at| self.macros.get(&loose[*at])).map(|name| measure::of_macro(name)) {
-            complaints.push((format!("{}, so it cannot have a column", refusal.message), refusal.help.unwrap_or_default()));
+            complaints
+                .push((format!("{}, so it cannot have a column", refusal.message), refusal.help.unwrap_or_default()));
         }
         let outermost = self.outermost();
         if let (Some(column), None, Some(first)) = (expected, decision, self.decisions.last())
@@ -96,7 +100,8 @@ impl<'d> Vocabulary<'d> {
         {
             let message = format!("it is not clear which decision the column `{}` is for", excerpt(&titles[column]));
             let example = first.name();
-            complaints.push((message, format!("give it a decision's name, such as `{example}`, or add a `decision` column")));
+            complaints
+                .push((message, format!("give it a decision's name, such as `{example}`, or add a `decision` column")));
         }
         let bindings = self.decisions.iter().zip(own).enumerate().map(|(at, (each, own))| Binding {
             columns: each.variables().iter().map(|variable| inputs.get(variable.name()).copied()).collect(),

@@ -95,7 +95,8 @@ impl<'i, 'd> Intake<'i, 'd> {
     }
 
     pub(super) fn layout(&mut self, spot: Spot, titles: Vec<String>) -> Option<Layout> {
-        let complain = |complaints: Vec<Complaint>| complaints.into_iter().for_each(|it| self.problems.add(spot, None, it));
+        let complain =
+            |complaints: Vec<Complaint>| complaints.into_iter().for_each(|it| self.problems.add(spot, None, it));
         let layout = self.vocabulary.layout(titles).map_err(complain).ok()?;
         for title in layout.unused.iter().map(|column| excerpt(&layout.titles[*column])) {
             if self.unused_titles.len() <= TITLES_LISTED && !self.unused_titles.contains(&title) {
@@ -110,7 +111,8 @@ impl<'i, 'd> Intake<'i, 'd> {
         let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
         let Some(column) = layout.decision else {
             for at in 0..self.recorders.len() {
-                let reaches = |(outer, reach): (usize, &Reach)| self.has_row[outer] && self.recorders[outer].reaches(reach);
+                let reaches =
+                    |(outer, reach): (usize, &Reach)| self.has_row[outer] && self.recorders[outer].reaches(reach);
                 self.has_row[at] = self.outers[at].is_none_or(reaches) && self.record(at, spot, layout, cells, &name);
             }
             return;
@@ -139,12 +141,15 @@ impl<'i, 'd> Intake<'i, 'd> {
         let comma_is_unclear = points || !(commas || self.expects_decimal_commas);
         for (place, text) in point.filter(|_| point_is_unclear).into_iter().chain(comma.filter(|_| comma_is_unclear)) {
             let message = format!("`{text}` could be a fraction or a number with a thousands mark");
-            self.problems.add_at(place, (message, "write all numbers with a decimal point and no thousands mark".to_owned()));
+            self.problems
+                .add_at(place, (message, "write all numbers with a decimal point and no thousands mark".to_owned()));
         }
         if !self.unused_titles.is_empty() {
             self.notes.push(format!("ignored columns: {}", list(self.unused_titles.iter().map(String::as_str))));
         }
-        for (decision, rows) in self.vocabulary.decisions.iter().zip(self.rows_without_value).filter(|(_, rows)| *rows > 0) {
+        for (decision, rows) in
+            self.vocabulary.decisions.iter().zip(self.rows_without_value).filter(|(_, rows)| *rows > 0)
+        {
             let name = decision.name();
             self.notes.push(format!("rows that do not count for `{name}`, which has no value in them: {rows}"));
         }
@@ -192,7 +197,8 @@ impl<'i, 'd> Intake<'i, 'd> {
             match cells[column].value(variable, self.vocabulary.decisions[at]) {
                 Ok(reading) => {
                     if let Some((_, Some((mark, is_doubtful)))) = reading {
-                        let example = || (self.problems.place(spot, Some((column, layout))), cells[column].shown().into());
+                        let example =
+                            || (self.problems.place(spot, Some((column, layout))), cells[column].shown().into());
                         self.marks.see(mark, is_doubtful, example);
                     }
                     self.given.push(reading.map(|(number, _)| number));

@@ -118,7 +118,10 @@ impl<'r> Reader<'r, '_, '_> {
     fn decision(&mut self, value: &'r RawValue) {
         let members = object(value).unwrap_or(Members(Vec::new()));
         let Some(tests) = members.get("tests").and_then(list) else {
-            return self.intake.problems.fail("a decision of this report has no `tests`", "use a report of `analyze` or `measure`");
+            return self
+                .intake
+                .problems
+                .fail("a decision of this report has no `tests`", "use a report of `analyze` or `measure`");
         };
         let context = Context { decision: members.get("name"), is_measured: members.get("add").is_some() };
         tests.into_iter().for_each(|test| self.test(test, object(test), context));
@@ -129,7 +132,11 @@ impl<'r> Reader<'r, '_, '_> {
         self.spot.line += line_starts(&self.text[self.offset..offset]).count();
         (self.offset, self.spot.test) = (offset, self.spot.test.map(|before| before + 1));
         let Some(members) = members else {
-            return self.intake.problems.add(self.spot, None, ("a test must be an object".to_owned(), FORMS.to_owned()));
+            return self.intake.problems.add(
+                self.spot,
+                None,
+                ("a test must be an object".to_owned(), FORMS.to_owned()),
+            );
         };
         let members = flatten(members, context);
         let titles = || members.keys().map(str::trim);

@@ -61,7 +61,8 @@ fn read(input: &mut dyn Read, intake: &mut Intake<'_, '_>) -> io::Result<()> {
     let mut start = Vec::new();
     input.by_ref().take(START as u64).read_to_end(&mut start)?;
     let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
-    let is_json = matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']')));
+    let is_json =
+        matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']')));
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
         input.read_to_end(&mut start)?;
         workbook::read(&start, intake);

@@ -106,7 +106,8 @@ fn decimal(text: &str) -> Result<Decimal, Flaw> {
     let mark = mantissa.rfind(['.', ',']).filter(|at| !mantissa[..*at].contains(&mantissa[*at..=*at]));
     let grouped = &mantissa[..mark.unwrap_or(mantissa.len())];
     let groups: Vec<&str> = grouped.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
-    let is_well_grouped = groups.len() == 1 || (is_first_group(groups[0]) && groups[1..].iter().all(|it| it.len() == 3));
+    let is_well_grouped =
+        groups.len() == 1 || (is_first_group(groups[0]) && groups[1..].iter().all(|it| it.len() == 3));
     let whole = groups.concat().replace('_', "");
     let fraction = mark.map(|at| {
         (if mantissa[at..].starts_with('.') { Mark::Point } else { Mark::Comma }, mantissa[at + 1..].to_owned())

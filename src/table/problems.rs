@@ -41,9 +41,13 @@ impl Problems {
         match (spot, column) {
             (Spot { line: 0, .. }, _) => source.clone(),
             (Spot { line, test: None }, None) => format!("{source}, row {line}"),
-            (Spot { line, test: None }, Some(it)) => format!("{source}, row {line}, column {} (`{}`)", letters(it.0), title(it)),
+            (Spot { line, test: None }, Some(it)) => {
+                format!("{source}, row {line}, column {} (`{}`)", letters(it.0), title(it))
+            }
             (Spot { line, test: Some(test) }, None) => format!("{source}, line {line}, test {test}"),
-            (Spot { line, test: Some(test) }, Some(it)) => format!("{source}, line {line}, test {test}, `{}`", title(it)),
+            (Spot { line, test: Some(test) }, Some(it)) => {
+                format!("{source}, line {line}, test {test}, `{}`", title(it))
+            }
         }
     }
 

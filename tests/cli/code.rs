@@ -127,5 +127,8 @@ fn rust_is_readable() {
 #[test]
 fn arithmetic_that_no_type_holds_is_refused() {
     let message = run(&["export", "--to", "rust", "--arithmetic", "exact", "var x: u64; x * x * x > 5"]).refusal();
-    assert!(message.contains("cannot be written in Rust: its exact arithmetic may need more than 128 bits"), "{message}");
+    assert!(
+        message.contains("cannot be written in Rust: its exact arithmetic may need more than 128 bits"),
+        "{message}"
+    );
 }

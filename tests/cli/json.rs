@@ -14,7 +14,8 @@ fn validate(report: &Value) -> Result<(), String> {
 
 #[test]
 fn reports_follow_the_schema() {
-    let source = format!("{BRAKE}var f: f32 in 0.5..=2; f > 0.75 ^ p->len > 3; n > LO && n < HI && n == MID; u * 2 > 10");
+    let source =
+        format!("{BRAKE}var f: f32 in 0.5..=2; f > 0.75 ^ p->len > 3; n > LO && n < HI && n == MID; u * 2 > 10");
     for flags in [
         &["analyze", "-c", "masking,unique-cause,decision,ror,boundary", "--nearest", "--floats", "all"][..],
         &["analyze", "--alternatives", "2", "--seed", "1", "--timeout", "60", "-D", "N=1", "--distinct"],
@@ -65,7 +66,8 @@ fn values_are_exact() {
 
 #[test]
 fn options_are_recorded() {
-    let flags = "analyze --preset llvm --inline --arithmetic exact --data-model int16 --char unsigned --seed 7 -DN=3 x>N";
+    let flags =
+        "analyze --preset llvm --inline --arithmetic exact --data-model int16 --char unsigned --seed 7 -DN=3 x>N";
     let options = &json(&flags.split(' ').collect::<Vec<_>>())["options"];
     let expected = json!({
         "criteria": ["unique-cause"], "strict": false, "distinct": false, "nearest": false, "effort": 1.0,
@@ -80,7 +82,8 @@ fn options_are_recorded() {
 fn pairs_are_all_counted_but_listed_up_to_the_limit() {
     let report = json(&["pairs", "-c", "unique-cause", "--strict", "--limit", "2", "A && (B || C)"]);
     let conditions = report["decisions"][0]["conditions"].as_array().unwrap();
-    let found: Vec<_> = conditions.iter().map(|it| (it["pairs"].as_str().unwrap(), it["first"].as_array().unwrap().len())).collect();
+    let found: Vec<_> =
+        conditions.iter().map(|it| (it["pairs"].as_str().unwrap(), it["first"].as_array().unwrap().len())).collect();
     assert_eq!(found, [("3", 2), ("1", 1), ("1", 1)]);
 }
 

@@ -23,7 +23,11 @@ fn several_criteria_with_an_alternative() {
 
 #[test]
 fn conditions_that_are_letters_keep_their_names() {
-    assert_snapshot!(run(&["analyze", "-c", "unique-cause", "--strict", "B && A || B && C", "B > 0 && D"]).stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    assert_snapshot!(
+        run(&["analyze", "-c", "unique-cause", "--strict", "B && A || B && C", "B > 0 && D"])
+            .stdout
+            .replace(env!("CARGO_PKG_VERSION"), "VERSION")
+    );
 }
 
 #[test]

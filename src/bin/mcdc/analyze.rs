@@ -69,7 +69,8 @@ impl Analyze {
             &decisions,
             |decision| {
                 let analysis = decision.analyze(&options);
-                let offences: Vec<_> = denials.iter().map(|denial| denial.offences(&analysis, &justifications)).collect();
+                let offences: Vec<_> =
+                    denials.iter().map(|denial| denial.offences(&analysis, &justifications)).collect();
                 let reviewed = self.accept.file().map(|_| analysis.obligations().to_vec());
                 Ok((report.analysis(&analysis)?, offences, reviewed))
             },
@@ -83,7 +84,8 @@ impl Analyze {
         output.commit()?;
 
         accept::report_stale(&justifications, &obligations);
-        let excused = obligations.iter().filter(|it| it.status() == Status::Unknown && justifications.get(it).is_some());
+        let excused =
+            obligations.iter().filter(|it| it.status() == Status::Unknown && justifications.get(it).is_some());
         let verdicts = if excused.count() == totals.unknown() { Outcome::Done } else { Outcome::of(&totals) };
         gates.retain(|gate| gate.count > 0);
         let outcome = if gates.is_empty() { verdicts } else { Outcome::CheckFailed };
@@ -104,7 +106,9 @@ impl Denial {
         let decision = analysis.decision();
         let place = || decision.location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
         let offences = analysis.obligations().iter().filter(|it| self.forbids(it) && justifications.get(it).is_none());
-        offences.filter_map(|it| Some(format!("{}{}: {} [{}]", place(), decision.name(), it.reason()?, it.id()))).collect()
+        offences
+            .filter_map(|it| Some(format!("{}{}: {} [{}]", place(), decision.name(), it.reason()?, it.id())))
+            .collect()
     }
 }
 

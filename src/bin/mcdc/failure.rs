@@ -14,7 +14,10 @@ const CONTEXT: usize = 60;
 
 pub enum Failure {
     Input(mcdc::Error),
-    Other { message: String, help: Option<String> },
+    Other {
+        message: String,
+        help: Option<String>,
+    },
     /// The reader has seen all that it wants.
     ClosedPipe,
 }

@@ -50,7 +50,8 @@ pub struct Measure {
 
 impl Measure {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let files: Vec<PathBuf> = self.input.files().iter().chain([&self.tests]).chain(self.accept.file()).cloned().collect();
+        let files: Vec<PathBuf> =
+            self.input.files().iter().chain([&self.tests]).chain(self.accept.file()).cloned().collect();
         if files.iter().filter(|path| is_standard_stream(path)).count() > 1 {
             return Err(Failure::new("only one of -f, --tests and --accept can be standard input".to_owned()));
         }
@@ -64,7 +65,9 @@ impl Measure {
         self.read(&mut recorders)?;
         // The batch lends each item to one thread, which has to take it.
         let recorders: Vec<_> = recorders.into_iter().map(|recorder| Mutex::new(Some(recorder))).collect();
-        let finish = |slot: &Mutex<Option<Recorder<'_>>>| Ok(slot.lock().ok().and_then(|mut it| it.take()).map(Recorder::finish));
+        let finish = |slot: &Mutex<Option<Recorder<'_>>>| {
+            Ok(slot.lock().ok().and_then(|mut it| it.take()).map(Recorder::finish))
+        };
         let (mut writer, mut measurements) = (report.writer(&mut output), Vec::new());
         self.batch.run(&recorders, finish, |measurement| {
             measurement.iter().try_for_each(|measurement| writer.push_measurement(measurement))?;
@@ -112,7 +115,8 @@ impl Measure {
             let (covered, feasible) = (coverage.covered(), coverage.feasible());
             let gaps = obligations().filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
             let gaps = gaps.filter(|it| justifications.get(it).is_none()).map(|it| format!("not covered: {}", it.id()));
-            let message = format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
+            let message =
+                format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
             failure::complain(&message, first(gaps, feasible - covered));
             outcome = Outcome::CheckFailed;
         }

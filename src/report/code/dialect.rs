@@ -202,7 +202,9 @@ impl Dialect {
                 }
             }
             _ if is_small && !typed => value.to_string(),
-            _ if Scalar::I64.holds((value, value)) => format!("(__int128_t){}", self.c_integer(value, Scalar::I64, false)),
+            _ if Scalar::I64.holds((value, value)) => {
+                format!("(__int128_t){}", self.c_integer(value, Scalar::I64, false))
+            }
             _ => {
                 let high = self.c_integer(value >> 64, Scalar::I64, false);
                 format!("((__int128_t){high} * ((__int128_t)1 << 64) + UINT64_C({}))", value as u64)

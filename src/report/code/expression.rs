@@ -12,7 +12,11 @@ use crate::ir::{
 const LONGEST_TERM: usize = 20_000;
 
 /// The expression, and which variables it reads; or what stands in the way.
-pub(super) fn translate(decision: &Decision, dialect: Dialect, names: &[String]) -> Result<(String, Vec<bool>), String> {
+pub(super) fn translate(
+    decision: &Decision,
+    dialect: Dialect,
+    names: &[String],
+) -> Result<(String, Vec<bool>), String> {
     let (data, terms) = (&*decision.0, &decision.0.terms);
     let mut is_needed = vec![false; terms.len()];
     data.occurrences.iter().for_each(|occurrence| is_needed[occurrence.term.index()] = true);
@@ -271,7 +275,8 @@ impl Writer<'_> {
     fn saturate(&self, a: TermId, ty: Scalar) -> Code {
         let (dialect, value, (low, high)) = (self.dialect, self.code(a), ty.limits());
         let clamp = |symbol, limit, otherwise| {
-            let is_beyond = value.clone().binary(symbol, dialect.literal(Number::Int(limit), value.ty, true), Scalar::Bool);
+            let is_beyond =
+                value.clone().binary(symbol, dialect.literal(Number::Int(limit), value.ty, true), Scalar::Bool);
             dialect.choose(is_beyond, dialect.literal(Number::Int(limit), ty, true), otherwise)
         };
         let clamped = clamp("<=", low, clamp(">=", high, dialect.cast(value.clone(), ty)));

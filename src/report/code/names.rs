@@ -52,7 +52,9 @@ impl Names {
         match self.language {
             Language::C => {
                 let is_type = name.ends_with("_t") && name.contains("int");
-                is_type || C_WORDS.split(' ').any(|it| it == name) || C_PREFIXES.split(' ').any(|it| name.starts_with(it))
+                is_type
+                    || C_WORDS.split(' ').any(|it| it == name)
+                    || C_PREFIXES.split(' ').any(|it| name.starts_with(it))
             }
             Language::Rust => RUST_WORDS.split(' ').any(|word| word == name),
         }

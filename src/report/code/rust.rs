@@ -23,7 +23,8 @@ pub(super) fn unit(unit: &Unit<'_>) -> String {
     lines.extend(parameters.iter().map(|parameter| format!("        {parameter},")));
     lines.push("        expected: bool,\n    }\n\n    const TESTS: &[Test] = &[".to_owned());
     for case in &unit.cases {
-        let fields: String = inputs.iter().zip(&case.inputs).map(|(it, value)| format!("{}: {value}, ", it.name)).collect();
+        let fields: String =
+            inputs.iter().zip(&case.inputs).map(|(it, value)| format!("{}: {value}, ", it.name)).collect();
         lines.push(format!("        Test {{ {fields}expected: {} }}, // {}", case.expected, case.comment));
     }
     let arguments: Vec<String> = inputs.iter().map(|input| format!("test.{}", input.name)).collect();

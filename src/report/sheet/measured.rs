@@ -46,14 +46,18 @@ impl<'m> Numbering<'m> {
 
 pub(in crate::report) fn measurement(measurement: &Measurement, justifications: &Justifications) -> Document {
     let (obligations, numbering) = (measurement.obligations(), Numbering::new(measurement));
-    let sheet = Sheet::new(&measurement.shape, obligations.iter().filter_map(|it| Some((it.condition()?, it.status()))));
+    let sheet =
+        Sheet::new(&measurement.shape, obligations.iter().filter_map(|it| Some((it.condition()?, it.status()))));
     let mut blocks = sheet.preamble();
     blocks.extend(sheet.rows(&numbering));
     let renumbered: Vec<Obligation> = obligations.iter().map(|it| it.renumbered(|row| numbering.of(row))).collect();
     blocks.extend(sheet.goals(&renumbered).map(|block| retitled(block, "Obligations, by the rows that cover them")));
     let missing = obligations.iter().filter(|it| it.status() != Status::Infeasible && !it.is_covered());
     let missing = missing.filter(|it| justifications.get(it).is_none());
-    blocks.extend(remarks(Tone::Warning.on("Not covered"), missing.map(|it| (sheet.subject(it, obligations), format!("`{}`", it.id())))));
+    blocks.extend(remarks(
+        Tone::Warning.on("Not covered"),
+        missing.map(|it| (sheet.subject(it, obligations), format!("`{}`", it.id()))),
+    ));
     blocks.extend(sheet.tests("Tests to add".to_owned(), measurement.to_add(), &[]));
     blocks.extend([Status::Infeasible, Status::Unknown].into_iter().filter_map(|it| sheet.reasons(obligations, it)));
     blocks.extend(sheet.accepted(obligations, justifications));
@@ -97,9 +101,12 @@ impl Sheet<'_> {
         let title = if shown.len() == all { "Rows".to_owned() } else { format!("Rows: {} of {all}", shown.len()) };
         let Block::Table(mut table) = self.tests(title, &tests, &obligations)? else { return None };
         let heading = if numbering.by_line { "row" } else { "test" };
-        table.columns[0] = Column::new(heading, shown.iter().map(|row| Tone::Plain.on(numbering.list(&[*row])))).numeric();
+        table.columns[0] =
+            Column::new(heading, shown.iter().map(|row| Tone::Plain.on(numbering.list(&[*row])))).numeric();
         if rows.iter().any(|row| row.name().is_some()) {
-            table.columns.insert(1, Column::new("name", rows.iter().map(|row| Tone::Plain.on(row.name().unwrap_or("")))));
+            table
+                .columns
+                .insert(1, Column::new("name", rows.iter().map(|row| Tone::Plain.on(row.name().unwrap_or("")))));
         }
         Some(Block::Table(table))
     }
@@ -128,7 +135,10 @@ fn stand_ins(measurement: &Measurement) -> Option<Block> {
     let macros = measurement.decision().variables().iter().filter(|variable| variable.origin() == Origin::Macro);
     let items = macros.filter_map(|variable| {
         let (name, value) = (variable.name(), variable.spell(variable.stand_in()?));
-        Some((String::new(), format!("the rows were run with `{name} = {value}`; give its real value with `-D {name}=VALUE`")))
+        Some((
+            String::new(),
+            format!("the rows were run with `{name} = {value}`; give its real value with `-D {name}=VALUE`"),
+        ))
     });
     remarks(Tone::Warning.on("Stand-ins"), items)
 }

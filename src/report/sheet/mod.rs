@@ -64,8 +64,10 @@ pub(super) fn summary(subject: Subject, totals: &Totals) -> Vec<Figure> {
     let noun = |value, noun| Figure { value, label: plural(value, noun), tone: Tone::Plain };
     let mut figures = vec![noun(totals.decisions, "decision"), noun(totals.conditions, "condition")];
     figures.extend((subject == Subject::Suites).then(|| noun(totals.obligations, "obligation")));
-    figures.extend(verdicts(totals).map(|(status, value)| {
-        Figure { value, label: status.name().to_owned(), tone: if value > 0 { Tone::Verdict(status) } else { Tone::Plain } }
+    figures.extend(verdicts(totals).map(|(status, value)| Figure {
+        value,
+        label: status.name().to_owned(),
+        tone: if value > 0 { Tone::Verdict(status) } else { Tone::Plain },
     }));
     if subject == Subject::Suites {
         let proved = noun(totals.proved_smallest, "suite");
@@ -189,7 +191,9 @@ impl<'a> Sheet<'a> {
     ) -> Vec<Column> {
         if self.is_wide() {
             let ruler: String = self.labels.names.iter().step_by(RUN).map(|name| format!("{name:RUN$} ")).collect();
-            return vec![Column::new(ruler.trim_end(), rows.map(|row| Tone::Plain.on(packed(row)))).under("conditions")];
+            return vec![
+                Column::new(ruler.trim_end(), rows.map(|row| Tone::Plain.on(packed(row)))).under("conditions"),
+            ];
         }
         let mut columns: Vec<_> = self.labels.names.iter().map(|it| Column::new(it, []).under("conditions")).collect();
         for (row, values) in rows.enumerate() {

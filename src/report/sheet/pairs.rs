@@ -33,7 +33,8 @@ impl Sheet<'_> {
         columns.extend(self.value_columns(vectors, |row, id| !rows[row].partners[id].is_empty()));
         columns.push(outcome_column(rows.iter().map(|row| row.vector.outcome())));
         columns.extend(self.labels.names.iter().enumerate().map(|(id, label)| {
-            Column::new(label, rows.iter().map(|row| Tone::Plain.on(numbers(&row.partners[id])))).under("pairs with row")
+            Column::new(label, rows.iter().map(|row| Tone::Plain.on(numbers(&row.partners[id]))))
+                .under("pairs with row")
         }));
         table("Truth table", columns)
     }
@@ -54,7 +55,9 @@ impl Sheet<'_> {
         if lines.iter().any(|(.., pair)| pair.is_some()) {
             for (side, group) in ["condition true", "condition false"].into_iter().enumerate() {
                 let cells = |show: fn(&Vector) -> String| {
-                    lines.iter().map(move |(.., pair)| Tone::Plain.on(pair.map(|it| show(&it[side])).unwrap_or_default()))
+                    lines
+                        .iter()
+                        .map(move |(.., pair)| Tone::Plain.on(pair.map(|it| show(&it[side])).unwrap_or_default()))
                 };
                 columns.push(Column::new("vector", cells(|it| packed(it.conditions().iter().copied()))).under(group));
                 columns.push(Column::new("outcome", cells(|it| it.outcome().to_string())).under(group));

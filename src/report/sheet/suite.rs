@@ -16,10 +16,12 @@ impl Sheet<'_> {
     pub(super) fn tests(&self, title: String, tests: &[Test], obligations: &[Obligation]) -> Option<Block> {
         let cited = obligations.iter().flat_map(|it| it.tests().iter().map(|test| (*test, it.condition())));
         let cited: HashSet<_> = cited.collect();
-        let values = self.value_columns(tests.iter().map(Test::conditions), |test, id| cited.contains(&(test, Some(id))));
+        let values =
+            self.value_columns(tests.iter().map(Test::conditions), |test, id| cited.contains(&(test, Some(id))));
 
         let variables = self.shape.decision.variables();
-        let mut inputs: Vec<usize> = (0..variables.len()).filter(|it| variables[*it].origin() != Origin::Macro).collect();
+        let mut inputs: Vec<usize> =
+            (0..variables.len()).filter(|it| variables[*it].origin() != Origin::Macro).collect();
         let least_width: usize = inputs.iter().map(|it| variables[*it].name().width().max("false".len()) + 2).sum();
         if self.labels.are_own_names || self.is_wide() || least_width > WIDEST_INPUTS {
             let echoes = self.echoes(tests);
@@ -73,7 +75,8 @@ fn width(column: &Column) -> usize {
 fn listed(columns: &[Column], rows: usize) -> Column {
     let cell = |row: usize| {
         let read = columns.iter().filter(|column| column.cells[row].tone != Tone::Faint);
-        let assignments: Vec<_> = read.map(|column| format!("{} = {}", column.heading, column.cells[row].text)).collect();
+        let assignments: Vec<_> =
+            read.map(|column| format!("{} = {}", column.heading, column.cells[row].text)).collect();
         Tone::Plain.on(assignments.join(", "))
     };
     Column::new("inputs", (0..rows).map(cell))
