@@ -141,7 +141,7 @@ fn one_test_completes_pairs_with_rows_that_come_late() {
 fn ids_are_fixed_for_good() {
     let options = Options::new().criteria([Criterion::UniqueCause, Criterion::Decision]);
     let ids = ids("decision brake = armed && speed > 120\n!a || c == ' '", &options);
-    assert_eq!([&ids[0][1], &ids[1][2]], ["ID0", "ID1"]);
+    assert_eq!([&ids[0][1], &ids[1][2]], ["brake.edb24a3e.unique-cause.1.pair", "fe9729a5.decision.true"]);
 }
 
 #[test]

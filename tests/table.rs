@@ -100,7 +100,7 @@ fn names_that_look_like_something_else() {
     assert_eq!(values("x && t", "x,t\nf,x\nt,t"), ["false -; true true"]);
     assert_eq!(values("test && expected", "decision,test,test,expected,expected\nd1,7,1,0,0"), ["true false"]);
     assert_eq!(values("result > 1.5", "result\n1,25\n2"), ["1.25; 2.0"]);
-    assert_eq!(values("p->len > 3 && f(x) && f(x)", "p,p -> len,f(x),f(x)#2\n8,4,1,0")[0].split(' ').count(), 4);
+    assert_eq!(values("p->len > 3 && f(x) && f(x)", "f(x)#2,p -> len,f(x)\n0,4,1"), ["4 true false"]);
 }
 
 #[test]

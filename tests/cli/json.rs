@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{BRAKE, json, run, run_on};
 
-fn validate(report: &Value) -> Result<(), String> {
+pub fn validate(report: &Value) -> Result<(), String> {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     let schema = serde_json::from_str(include_str!("../../docs/report.schema.json")).unwrap();
     compiler.add_resource("report.schema.json", schema).unwrap();

@@ -5,6 +5,7 @@ mod code;
 mod formats;
 mod input;
 mod json;
+mod measure;
 mod process;
 mod text;
 

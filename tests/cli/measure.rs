@@ -1,21 +1,15 @@
 //! `mcdc measure`, and `--accept`.
 
-#![cfg(feature = "cli")]
-
 use std::fs;
 
 use assert_cmd::cargo::cargo_bin_cmd;
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::TempDir;
+
+use crate::Run;
 
 const BRAKE: &str = "var speed: u16 in 0..=400\ndecision brake = armed && (speed > 120 || door) && speed > 5\n";
 const ROWS: &str = "Rig 2\ntest,armed,speed,door,expected\nfast,T,130,-,T\nfaster,T,200,-,T\n\noff,F,-,-,F\n";
-
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
 
 fn run(files: &[(&str, &str)], arguments: &str) -> Run {
     let folder = TempDir::new().unwrap();
@@ -24,27 +18,24 @@ fn run(files: &[(&str, &str)], arguments: &str) -> Run {
     let stdin = files.iter().find(|(name, _)| *name == "stdin").map_or("", |(_, text)| text);
     let output = command.current_dir(&folder).args(arguments.split(' ')).write_stdin(stdin).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
 fn measure(source: &str, rows: &str, flags: &str) -> Run {
     run(&[("in.mcdc", source), ("stdin", rows)], format!("measure -f in.mcdc --tests - {flags}").trim_end())
 }
 
-fn parsed(run: &Run) -> Value {
-    serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{}", run.err))
-}
-
 #[test]
 fn text_report() {
     let run = measure(BRAKE, ROWS, "");
-    assert_eq!((run.status, run.err.as_str()), (0, "note: <stdin>: 1 row above the header is taken for a title\n"));
-    insta::assert_snapshot!(run.out.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    assert_eq!((run.status, run.stderr.as_str()), (0, "note: <stdin>: 1 row above the header is taken for a title\n"));
+    insta::assert_snapshot!(run.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }
 
 #[test]
 fn json_report() {
-    let report = parsed(&measure(BRAKE, ROWS, "--format json"));
+    let report = Run::json(&measure(BRAKE, ROWS, "--format json"));
+    assert_eq!(crate::json::validate(&report), Ok(()));
     let brake = &report["decisions"][0];
     assert_eq!(
         brake["tests"][2],
@@ -59,9 +50,9 @@ fn json_report() {
 #[test]
 fn users_text_stays_text() {
     let rows = "test,a,b\n<b>|*x*</b>,1,1\n=1+1,0,-\n";
-    assert!(!measure("a && b", rows, "--format html").out.contains("<b>|"));
-    assert!(measure("a && b", rows, "--format markdown").out.contains(r"`<b>\|*x*</b>`"));
-    assert!(measure("a && b", rows, "--format csv").out.contains("d1,'=1+1,false,'-,false\n"));
+    assert!(!measure("a && b", rows, "--format html").stdout.contains("<b>|"));
+    assert!(measure("a && b", rows, "--format markdown").stdout.contains(r"`<b>\|*x*</b>`"));
+    assert!(measure("a && b", rows, "--format csv").stdout.contains("d1,'=1+1,false,'-,false\n"));
 }
 
 #[test]
@@ -72,18 +63,18 @@ fn our_own_reports_read_back() {
         f(n) && (!f(n) || big > 0xFFFFFFFFFFFFFFF0) && (test || expected) == (c == '=')";
     let criteria = "--criterion unique-cause,ror,boundary";
     for format in ["csv", "json"] {
-        let suite = run(&[("in.mcdc", source)], &format!("analyze -f in.mcdc {criteria} --format {format}")).out;
+        let suite = run(&[("in.mcdc", source)], &format!("analyze -f in.mcdc {criteria} --format {format}")).stdout;
         let first = measure(source, &suite, &format!("{criteria} --format json"));
-        let totals = &parsed(&first)["totals"];
+        let totals = &Run::json(&first)["totals"];
         assert_eq!([&totals["coverage"]["missing"], &totals["mismatches"], &totals["tests"]], [&json!(0); 3]);
-        assert!(first.err.contains("stand-in values for LIMIT"));
+        assert!(first.stderr.contains("stand-in values for LIMIT"));
     }
     let first = measure(BRAKE, ROWS, "--criterion ror --format json");
-    let again = parsed(&measure(BRAKE, &first.out, "--criterion ror --format json"));
-    let mut expected = parsed(&first);
+    let again = Run::json(&measure(BRAKE, &first.stdout, "--criterion ror --format json"));
+    let mut expected = Run::json(&first);
     expected["decisions"][0]["tests"].as_array_mut().unwrap().iter_mut().for_each(|test| test["line"] = json!(2));
     assert_eq!(again, expected);
-    let completed = measure(BRAKE, ROWS, "--format csv").out;
+    let completed = measure(BRAKE, ROWS, "--format csv").stdout;
     assert_eq!(measure(BRAKE, &completed, "--fail-under 100").status, 0);
 }
 
@@ -99,7 +90,7 @@ fn the_gate_does_not_round_up() {
 #[test]
 fn an_unknown_obligation_counts_against_the_gate() {
     let (source, rows) = ("x > LOW && x > HIGH && x > LOW + HIGH - 1", "x\n0\n");
-    let report = parsed(&measure(source, rows, "--format json"));
+    let report = Run::json(&measure(source, rows, "--format json"));
     let coverage = |key: &str| report["totals"]["coverage"][key].as_f64().unwrap();
     assert!(coverage("unknown") > 0.0);
     let feasible = coverage("covered") + coverage("missing") + coverage("unknown");
@@ -111,21 +102,21 @@ fn an_unknown_obligation_counts_against_the_gate() {
 fn a_wrong_outcome_fails_and_names_its_row() {
     let run = measure("a && b", "test,a,b,expected\n\nT7,1,0,1\n", "");
     assert_eq!(run.status, 1);
-    assert!(run.err.contains("<stdin>, row 3 (test T7): expected true, but `d1` is false"), "{}", run.err);
+    assert!(run.stderr.contains("<stdin>, row 3 (test T7): expected true, but `d1` is false"), "{}", run.stderr);
 }
 
 #[test]
 fn bad_rows_stop_the_report() {
     let run = measure(BRAKE, "armed,speed,door\nT,401,F\nT,-,F\n", "");
-    assert_eq!((run.status, run.out.as_str(), run.err.matches("column B (`speed`)").count()), (2, "", 2));
+    assert_eq!((run.status, run.stdout.as_str(), run.stderr.matches("column B (`speed`)").count()), (2, "", 2));
     let overwrite = self::run(&[("t.csv", "a\n1\n")], "measure a --tests t.csv -o t.csv");
-    assert!(overwrite.err.contains("would overwrite"));
+    assert!(overwrite.stderr.contains("would overwrite"));
 }
 
 #[test]
 fn accepted_obligations_pass_the_gates() {
     let (source, rows) = ("a && b && a", "a,b\n1,1\n0,-\n");
-    let report = parsed(&measure(source, rows, "--format json"));
+    let report = Run::json(&measure(source, rows, "--format json"));
     let [covered, missing, infeasible] = [0, 3, 5].map(|at| report["decisions"][0]["obligations"][at]["id"].as_str().unwrap());
     let accepted = format!("{missing} No rig for it.\n{infeasible} Defensive.\n{covered} Old.\n");
     let moved = format!("z || y\n{source}");
@@ -134,12 +125,12 @@ fn accepted_obligations_pass_the_gates() {
     assert_eq!(run(&files, "measure -f in.mcdc -t t.csv --fail-under 100").status, 1);
     let passed = run(&files, "measure -f in.mcdc -t t.csv --fail-under 100 --accept ok.txt");
     assert_eq!(passed.status, 0);
-    assert!(passed.out.contains("No rig for it."));
-    assert_eq!(passed.err, format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n"));
+    assert!(passed.stdout.contains("No rig for it."));
+    assert_eq!(passed.stderr, format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n"));
 
     let denied = run(&files, "analyze -f moved.mcdc --deny infeasible");
-    assert!(denied.status == 1 && denied.err.contains(infeasible));
+    assert!(denied.status == 1 && denied.stderr.contains(infeasible));
     let passed = run(&files, "analyze -f moved.mcdc --deny infeasible --accept ok.txt --format json");
     assert_eq!(passed.status, 0);
-    assert_eq!(parsed(&passed)["decisions"][1]["accepted"], json!([{"id": infeasible, "justification": "Defensive."}]));
+    assert_eq!(Run::json(&passed)["decisions"][1]["accepted"], json!([{"id": infeasible, "justification": "Defensive."}]));
 }
