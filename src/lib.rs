@@ -12,6 +12,7 @@ mod measure;
 mod report;
 #[cfg(feature = "serde")]
 mod serialize;
+mod smtlib;
 mod source;
 mod suite;
 mod symbolic;

@@ -163,6 +163,7 @@ fn problems_name_their_place() {
         (whole, "\n\n", "t: the file is empty"),
         (whole, "[{\"x\":1},\n{\"x\":2.5}]", "t, line 2, test 2, `x`: `2.5` is not a value of i32, the type of `x`"),
         (whole, "[{\"x\":1}", "t: this is not valid JSON: EOF while parsing a list at line 1 column 8"),
+        (whole, "// saved\n[{\"x\":1}]", "t: this is not valid JSON: expected value at line 1 column 1"),
         (whole, "x,result\n1,PASS", "t, row 2, column B (`result`): `PASS` is not an outcome"),
         (whole, "decision,x\nother,1", "t, row 2, column A (`decision`): no decision is called `other`"),
         ("a && b", "a,c\n1,1", "t, row 1: there is no column for `b`"),

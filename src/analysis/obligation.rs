@@ -48,6 +48,10 @@ pub struct Obligation {
     distance: Option<u128>,
     tests: Tests,
     reason: Option<Box<Reason>>,
+    /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
+    pub(crate) first_coupled: Option<ConditionId>,
+    /// The search for couplings, or for the nearest value, ran out.
+    pub(crate) in_doubt: bool,
 }
 
 impl Obligation {
@@ -136,8 +140,18 @@ pub(crate) fn obligations(
             (Some(_), _) | (None, Fate::Met) => None,
         };
         let (condition, distance) = (need.condition(), distance.map(i128::unsigned_abs));
-        let (identity, tests) = (identity.clone(), tests.unwrap_or_default());
-        obligations.push(Obligation { identity, criterion, condition, goal, distance, tests, reason });
+        let (tests, first_coupled, in_doubt) = (tests.unwrap_or_default(), need.first_coupled(), doubt.is_some());
+        obligations.push(Obligation {
+            identity: identity.clone(),
+            criterion,
+            condition,
+            goal,
+            distance,
+            tests,
+            reason,
+            first_coupled,
+            in_doubt,
+        });
     }
     for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {
         obligations[position].reason = Some(Box::new(reason));

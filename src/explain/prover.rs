@@ -7,8 +7,8 @@ use super::Proof;
 use crate::ir::{ConditionId, Floats, KeySet, Need, Origin, Shape, TermId, Type, VarId, Variable};
 use crate::symbolic::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
 
-/// The questions that all of one decision's reasons may ask to make themselves minimal.
-const QUESTIONS: u64 = 20_000;
+/// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
+const WORK: u64 = 5_000_000;
 
 const PROVERS_KEPT: usize = 6;
 
@@ -72,24 +72,39 @@ pub(super) struct Provers<'d> {
     budget: &'d Budget,
     /// The one used last is last.
     provers: Vec<Prover<'d>>,
-    questions: u64,
+    work: u64,
 }
 
 impl<'d> Provers<'d> {
     pub(super) fn new(shape: &'d Shape, needs: &'d [&'d Need], budget: &'d Budget) -> Self {
-        Self { shape, needs, budget, provers: Vec::new(), questions: budget.scaled(QUESTIONS) }
+        Self { shape, needs, budget, provers: Vec::new(), work: budget.scaled(WORK) }
     }
 
     /// A proof that holds whatever values the macros have, if there is one.
     pub(super) fn prove(&mut self, need: Need) -> Search<Proof> {
         let mut proof = self.everything(need);
         let Some(facts) = self.first_refutation(&mut proof)? else { return Ok(None) };
-        (proof.facts, proof.minimal) = (facts, true);
+        proof.facts = facts;
+        self.minimise(&mut proof);
+        Ok(Some(proof))
+    }
+
+    /// A proof that one half of a pair is impossible reads best, but the pair itself may fail on fewer facts.
+    pub(super) fn for_whole(&mut self, half: Proof, pair: &Need) -> Proof {
+        let mut whole = Proof { need: pair.clone(), ..half.clone() };
+        self.minimise(&mut whole);
+        let is_shorter = whole.facts.len() + whole.restrictions.len() < half.facts.len() + half.restrictions.len();
+        if is_shorter { whole } else { Proof { minimal: whole.minimal, ..half } }
+    }
+
+    fn minimise(&mut self, proof: &mut Proof) {
+        proof.minimal = true;
         for fact in proof.facts.clone().into_iter().rev() {
             let without: Vec<Fact> = proof.facts.iter().copied().filter(|each| *each != fact).collect();
             if without.len() < proof.facts.len() {
                 match self.ask(&proof.restrictions, &proof.need, &without) {
-                    Ok(used) => proof.facts = used.unwrap_or(proof.facts),
+                    Ok(Some(used)) => proof.facts = used,
+                    Ok(None) => {}
                     Err(_) => proof.minimal = false,
                 }
             }
@@ -99,7 +114,6 @@ impl<'d> Provers<'d> {
         let variables = self.variables(&proof.facts);
         proof.restrictions.retain(|(variable, _)| variables.contains(variable));
         proof.minimal &= self.lift(&mut proof.restrictions, &proof.need, &proof.facts);
-        Ok(Some(proof))
     }
 
     /// The proof that cites every fact.
@@ -169,7 +183,8 @@ impl<'d> Provers<'d> {
     }
 
     fn ask(&mut self, restrictions: &[(VarId, Restriction)], need: &Need, facts: &[Fact]) -> Search<Vec<Fact>> {
-        self.questions = self.questions.checked_sub(1).ok_or(Shortfall::Search)?;
+        let cost = self.provers.last().map_or(1, |prover| prover.engine.circuit.nodes().len() as u64);
+        self.work = self.work.checked_sub(cost).ok_or(Shortfall::Search)?;
         self.prover(restrictions).refute(need, facts)
     }
 

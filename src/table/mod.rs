@@ -60,7 +60,10 @@ fn read(input: &mut dyn Read, intake: &mut Intake<'_, '_>) -> io::Result<()> {
     let mut input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let mut start = Vec::new();
     input.by_ref().take(START as u64).read_to_end(&mut start)?;
-    let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
+    // JSON under a comment or a fence should get the JSON parser's message, and not that of a missing column.
+    let lines =
+        start.split(|byte| *byte == b'\n').skip_while(|line| line.starts_with(b"//") || line.starts_with(b"```"));
+    let mut marks = lines.flatten().filter(|byte| !byte.is_ascii_whitespace());
     let is_json =
         matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']')));
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {

@@ -89,7 +89,7 @@ fn the_gate_does_not_round_up() {
 
 #[test]
 fn an_unknown_obligation_counts_against_the_gate() {
-    let (source, rows) = ("x > LOW && x > HIGH && x > LOW + HIGH - 1", "x\n0\n");
+    let (source, rows) = ("x == LOW && x == HIGH", "x\n0\n");
     let report = Run::json(&measure(source, rows, "--format json"));
     let coverage = |key: &str| report["totals"]["coverage"][key].as_f64().unwrap();
     assert!(coverage("unknown") > 0.0);
@@ -117,7 +117,8 @@ fn bad_rows_stop_the_report() {
 fn accepted_obligations_pass_the_gates() {
     let (source, rows) = ("a && b && a", "a,b\n1,1\n0,-\n");
     let report = Run::json(&measure(source, rows, "--format json"));
-    let [covered, missing, infeasible] = [0, 3, 5].map(|at| report["decisions"][0]["obligations"][at]["id"].as_str().unwrap());
+    let [covered, missing, infeasible] =
+        [0, 3, 5].map(|at| report["decisions"][0]["obligations"][at]["id"].as_str().unwrap());
     let accepted = format!("{missing} No rig for it.\n{infeasible} Defensive.\n{covered} Old.\n");
     let moved = format!("z || y\n{source}");
     let files = [("in.mcdc", source), ("moved.mcdc", &moved), ("t.csv", rows), ("ok.txt", &accepted)];
@@ -126,11 +127,17 @@ fn accepted_obligations_pass_the_gates() {
     let passed = run(&files, "measure -f in.mcdc -t t.csv --fail-under 100 --accept ok.txt");
     assert_eq!(passed.status, 0);
     assert!(passed.stdout.contains("No rig for it."));
-    assert_eq!(passed.stderr, format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n"));
+    assert_eq!(
+        passed.stderr,
+        format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n")
+    );
 
     let denied = run(&files, "analyze -f moved.mcdc --deny infeasible");
     assert!(denied.status == 1 && denied.stderr.contains(infeasible));
     let passed = run(&files, "analyze -f moved.mcdc --deny infeasible --accept ok.txt --format json");
     assert_eq!(passed.status, 0);
-    assert_eq!(Run::json(&passed)["decisions"][1]["accepted"], json!([{"id": infeasible, "justification": "Defensive."}]));
+    assert_eq!(
+        Run::json(&passed)["decisions"][1]["accepted"],
+        json!([{"id": infeasible, "justification": "Defensive."}])
+    );
 }

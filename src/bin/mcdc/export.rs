@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use mcdc::{Decision, Format, Options, Report};
+use mcdc::{Decision, Format, Options, Report, Status};
 
 use crate::Outcome;
 use crate::batch::Batch;
@@ -15,9 +15,10 @@ use crate::output::{Destination, Output};
 const EXAMPLES: &str = "\
 Examples:
   mcdc export --to dot 'a && (b || c)' | dot -Tsvg > bdd.svg
-  mcdc export --to c -f brake.mcdc -o brake_test.c";
+  mcdc export --to c -f brake.mcdc -o brake_test.c
+  mcdc export --to smtlib -f brake.mcdc -o brake.smt2 && z3 brake.smt2";
 
-/// Write the BDD for Graphviz, or the suite as test code
+/// Write the BDD for Graphviz, the suite as test code, or the verdicts for an SMT solver
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Export {
@@ -44,6 +45,8 @@ enum Language {
     C,
     /// Rust tests that run the suites
     Rust,
+    /// Each obligation as an SMT-LIB query with its expected answer
+    Smtlib,
 }
 
 impl Export {
@@ -56,6 +59,7 @@ impl Export {
             Language::Dot => self.diagrams(&decisions, &options, &mut output),
             Language::C => self.suites(&report(Format::C), &decisions, &options, &mut output),
             Language::Rust => self.suites(&report(Format::Rust), &decisions, &options, &mut output),
+            Language::Smtlib => self.queries(&decisions, &options, &mut output),
         }?;
         output.commit()?;
         Ok(outcome)
@@ -75,6 +79,21 @@ impl Export {
                 outcome = Outcome::Unknown;
                 Ok(())
             }
+        })?;
+        Ok(outcome)
+    }
+
+    fn queries(&self, decisions: &[Decision], options: &Options, output: &mut Output) -> Result<Outcome, Failure> {
+        let mut outcome = Outcome::Done;
+        let work = |decision: &Decision| {
+            let analysis = decision.analyze(options);
+            Ok((analysis.smtlib(), analysis.obligations().iter().any(|it| it.status() == Status::Unknown)))
+        };
+        self.batch.run(decisions, work, |(script, has_unknown)| {
+            if has_unknown {
+                outcome = Outcome::Unknown;
+            }
+            Ok(output.write_all(script.as_bytes())?)
         })?;
         Ok(outcome)
     }
