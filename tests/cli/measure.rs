@@ -28,7 +28,10 @@ fn measure(source: &str, rows: &str, flags: &str) -> Run {
 #[test]
 fn text_report() {
     let run = measure(BRAKE, ROWS, "");
-    assert_eq!((run.status, run.stderr.as_str()), (0, "note: <stdin>: 1 row above the header is taken for a title\n"));
+    assert_eq!(
+        (run.status, run.stderr.as_str()),
+        (0, "note: <stdin>: 1 row above the header is taken for a title\n\n")
+    );
     insta::assert_snapshot!(run.stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }
 
@@ -129,7 +132,7 @@ fn accepted_obligations_pass_the_gates() {
     assert!(passed.stdout.contains("No rig for it."));
     assert_eq!(
         passed.stderr,
-        format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n")
+        format!("warning: ok.txt:3:1: the entry for `{covered}` is stale: a test covers that obligation\n\n")
     );
 
     let denied = run(&files, "analyze -f moved.mcdc --deny infeasible");

@@ -87,6 +87,6 @@ fn likely_mistakes_get_notes() {
         assert_eq!(notes, [(kind, note.to_owned())]);
     }
     for text in ["var u: u32; var a, b: u8; u > a + b && u > 0", "(!x) > 3", "!a == !b", "x == 1 & y == 2"] {
-        assert_eq!(one(text).notes().len(), 0, "{text}");
+        assert_eq!(one(text).notes().count(), 0, "{text}");
     }
 }
