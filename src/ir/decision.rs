@@ -57,6 +57,8 @@ pub(crate) enum NoteKind {
     /// A value that may be negative is converted to unsigned, to be compared or divided.
     SignedToUnsigned,
     Precedence,
+    /// `abs` of a value that C would first convert to `int`.
+    WideAbs,
 }
 
 /// How a decision stands among the others of its source.

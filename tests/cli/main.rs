@@ -7,6 +7,8 @@ mod input;
 mod json;
 mod measure;
 mod process;
+#[cfg(unix)]
+mod readme;
 mod text;
 
 use assert_cmd::cargo::cargo_bin_cmd;
