@@ -25,6 +25,7 @@ mod error;
 mod explain;
 mod ir;
 mod limits;
+mod measure;
 #[cfg(feature = "report")]
 mod report;
 #[cfg(feature = "serde")]
@@ -34,6 +35,8 @@ mod source;
 mod suite;
 mod symbolic;
 mod syntax;
+#[cfg(feature = "table")]
+mod table;
 
 pub use analysis::{Analysis, Condition, Count, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
@@ -44,11 +47,14 @@ pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,
 };
+pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};
+#[cfg(feature = "table")]
+pub use table::read_tests;
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]
