@@ -89,8 +89,9 @@ impl Trace {
                 Logic::Not(inner) => visit(inner, true, true),
                 Logic::Connect(op, left, right) => {
                     let skips = shape.skips_at(op).is_some_and(|at| value(left) == Some(at));
-                    let right_flips = choices(value(left)).any(|left| op.apply(left, true) != op.apply(left, false));
-                    let left_flips = choices(value(right)).any(|right| op.apply(true, right) != op.apply(false, right));
+                    let (left_flips, right_flips) = op.transparent_at().map_or((true, true), |(left_at, right_at)| {
+                        (value(right) != Some(!right_at), value(left) != Some(!left_at))
+                    });
                     if !skips {
                         visit(right, right_flips, right_flips);
                     }

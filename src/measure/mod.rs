@@ -37,6 +37,7 @@ use crate::suite::{Choice, Fate, Tests};
 #[derive(Clone, Debug)]
 pub struct Measurement {
     pub(crate) shape: Shape,
+    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports draw diagrams under its budgets"))]
     pub(crate) options: Options,
     obligations: Vec<Obligation>,
     classes: Classes,

@@ -173,10 +173,17 @@ impl<'s> Search<'s> {
     fn hub(&self, cover: usize, open: &[Open]) -> usize {
         const TRIED: usize = 8;
         let has_partner = |cover: usize, member: usize| self.partners(cover, member).next().is_some();
-        let halves =
-            self.parts[cover].iter().flat_map(|half| half.ones().filter(|it| has_partner(cover, *it)).take(TRIED));
+        // Seeking halves that have a partner is slow in a large pool, which holds the listed pairs anyway.
+        let listed = if let Cover::Pair(pair) = self.covers[cover] { &pair.listed[..] } else { &[] };
+        let members = |pair: &[usize; 2]| {
+            Some([self.pool.binary_search(&pair[0]).ok()?, self.pool.binary_search(&pair[1]).ok()?])
+        };
+        let mut halves: Vec<usize> = listed.iter().filter_map(members).take(TRIED).flatten().collect();
+        if halves.is_empty() {
+            halves.extend(self.parts[cover][0].ones().find(|member| has_partner(cover, *member)));
+        }
         let reach = |member: &usize| std::cmp::Reverse(open.iter().filter(|it| has_partner(it.cover, *member)).count());
-        halves.min_by_key(reach).expect("the pool holds a pair for each cover")
+        halves.into_iter().min_by_key(reach).expect("the pool holds a pair for each cover")
     }
 
     fn drop_redundant(&mut self) {

@@ -51,6 +51,19 @@ impl<'c> Cell<'c> {
         matches!(self, Self::Text("" | "-" | "x" | "X" | "–" | "—"))
     }
 
+    /// The usual spellings of a truth value, told apart with no branch on the value, which no processor could predict.
+    pub(super) fn plain_truth(self) -> Option<bool> {
+        let Self::Text(text) = self else { return None };
+        if let [letter] = *text.as_bytes() {
+            let (is_true, is_false) = ((letter == b'1') | (letter == b'T'), (letter == b'0') | (letter == b'F'));
+            return (is_true | is_false).then_some(is_true);
+        }
+        let (start, end) = (*text.as_bytes().first_chunk::<4>()?, text.as_bytes().last()?);
+        let is_true = (text.len() == 4) & (start == *b"true");
+        let is_false = (text.len() == 5) & (start == *b"fals") & (*end == b'e');
+        (is_true | is_false).then_some(is_true)
+    }
+
     pub(super) fn truth(self) -> Option<bool> {
         // Spreadsheets save TRUE and FALSE in the user's language.
         const WORDS: [[&str; 9]; 2] = [
@@ -58,8 +71,6 @@ impl<'c> Cell<'c> {
             ["true", "t", "yes", "y", "on", "wahr", "vrai", "verdadero", "waar"],
         ];
         match self {
-            Self::Text("0" | "F" | "false") => Some(false),
-            Self::Text("1" | "T" | "true") => Some(true),
             Self::Text(text) if text.starts_with(char::is_alphabetic) => [false, true]
                 .into_iter()
                 .find(|value| WORDS[usize::from(*value)].iter().any(|word| word.eq_ignore_ascii_case(text))),

@@ -72,9 +72,9 @@ impl<'d> Vocabulary<'d> {
         let mut claims = Claims::new(&titles);
         let mut inputs: HashMap<&str, usize> = HashMap::new();
         for is_exact in [true, false] {
-            for column in 0..titles.len() {
+            for (column, title) in titles.iter().enumerate() {
                 let name = match self.alike.get(&claims.loose[column]).map(Vec::as_slice) {
-                    _ if is_exact => self.inputs.get(titles[column].as_str()).copied(),
+                    _ if is_exact => self.inputs.get(title.as_str()).copied(),
                     Some([only]) => Some(*only),
                     _ => None,
                 };

@@ -7,7 +7,7 @@ use super::header::{Layout, Vocabulary};
 use super::number::Mark;
 use super::problems::{Problems, Spot};
 use crate::error::Error;
-use crate::ir::{Decision, Number, Origin, Reach, Standing};
+use crate::ir::{Decision, Number, Origin, Reach, Sort, Standing};
 use crate::measure::{Provenance, Recorder};
 
 /// The rows that a header is sought in.
@@ -194,6 +194,12 @@ impl<'i, 'd> Intake<'i, 'd> {
                 self.given.push(variable.0.stand_in);
                 continue;
             };
+            if variable.0.sort == Sort::Bool
+                && let Some(truth) = cells[column].plain_truth()
+            {
+                self.given.push(Some(Number::Int(truth.into())));
+                continue;
+            }
             match cells[column].value(variable, self.vocabulary.decisions[at]) {
                 Ok(reading) => {
                     if let Some((_, Some((mark, is_doubtful)))) = reading {
