@@ -18,6 +18,7 @@ pub fn find(variable: &str, default: &str) -> Option<OsString> {
     assert!(!is_required, "{missing}");
     // The test harness hides what `eprintln!` writes in a test that passes.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
+    #[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
     writeln!(std::io::stderr(), "SKIPPED {test}: {missing}").unwrap();
     None
 }
