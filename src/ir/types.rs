@@ -199,8 +199,11 @@ impl Sort {
         if key == KeyRange::NAN.low {
             return f64::NAN;
         }
-        let magnitude =
-            if self == Self::F32 { f32::from_bits(key.unsigned_abs() as u32).into() } else { f64::from_bits(key.unsigned_abs() as u64) };
+        let magnitude = if self == Self::F32 {
+            f32::from_bits(key.unsigned_abs() as u32).into()
+        } else {
+            f64::from_bits(key.unsigned_abs() as u64)
+        };
         if key < 0 { -magnitude } else { magnitude }
     }
 }

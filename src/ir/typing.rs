@@ -153,6 +153,10 @@ impl Typer {
         self.terms()[id].sort
     }
 
+    pub(crate) fn may_be_negative(&self, id: TermId) -> bool {
+        self.extents[id.index()].may_be_negative
+    }
+
     /// Hands over the arena, and starts an empty one.
     pub(crate) fn finish(&mut self) -> Terms {
         self.extents.clear();

@@ -75,6 +75,8 @@ pub(crate) enum Form {
     Typed,
     /// The `128i8` of `-128i8`, read with its sign. The parser drops the minus.
     Negated,
+    /// Under C's rules, a decimal without `u` that no signed type holds. It is a `u64`, which not all compilers agree on.
+    Oversized,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

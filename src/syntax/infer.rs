@@ -100,7 +100,8 @@ pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
         let (usage, sort) = (uses[symbol.index()], evidence.sort());
         let listed = evidence.enumeration.filter(|_| !evidence.has(COMPUTED)).and_then(|name| program.types.get(&name));
         let ty = listed.map_or_else(|| sort.to_type(), |listed| listed.ty.clone());
-        if usage.is_macro() && sort != Sort::Bool {
+        // A Boolean that is only an operand of `&`, `|` or `^` is a condition.
+        if usage.is_macro() && (sort != Sort::Bool || usage.is_compared) {
             macros.push(Macro { symbol, role: usage.role, partner: ty });
             continue;
         }

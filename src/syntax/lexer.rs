@@ -2,6 +2,7 @@
 
 use super::Syntax;
 use super::ast::Binary;
+use super::directive::is_directive;
 use super::text::Span;
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::Connective::{And, EagerAnd, EagerOr, Iff, Implies, Or, Xor};
@@ -79,9 +80,6 @@ const fn misspelt(relation: Relation) -> Tok {
     Tok::Flawed(Flaw::Misspelt(Binary::Compare(relation)))
 }
 
-const DIRECTIVES: [&str; 12] =
-    ["if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif", "define", "undef", "include", "pragma"];
-
 /// The tokens of a stretch of `text`, the last of which is `End`.
 pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
     let text = &text[..span.end as usize];
@@ -93,7 +91,7 @@ pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
             continue;
         }
         let rest = &text[at..];
-        if let Some((length, breaks_line)) = blank(rest) {
+        if let Some((length, breaks_line)) = blank(rest, starts_line) {
             at += length;
             starts_line |= breaks_line;
             continue;
@@ -119,12 +117,12 @@ fn in_algebra(tok: Tok) -> Tok {
 }
 
 /// The length of the space or comment that starts the text, and whether it holds a line end.
-fn blank(text: &str) -> Option<(usize, bool)> {
+fn blank(text: &str, starts_line: bool) -> Option<(usize, bool)> {
     match text.as_bytes() {
         [b'\n' | b'\r', ..] => Some((1, true)),
         [b'\t' | b'\x0b' | b'\x0c', ..] => Some((1, false)),
         [b'/', b'/', ..] => Some((line_length(text), false)),
-        [b'#', ..] if !DIRECTIVES.contains(&&text[1..1 + word_length(&text[1..])]) => Some((line_length(text), false)),
+        [b'#', ..] if !is_directive(&text[1..], starts_line) => Some((line_length(text), false)),
         [b'/', b'*', ..] => text[2..].find("*/").map(|inner| (inner + 4, text[..inner + 2].contains(['\n', '\r']))),
         [b'\\', ..] => {
             let after = text[1..].trim_start_matches([' ', '\t']);
@@ -139,11 +137,11 @@ fn blank(text: &str) -> Option<(usize, bool)> {
     }
 }
 
-fn line_length(text: &str) -> usize {
+pub(super) fn line_length(text: &str) -> usize {
     text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
 }
 
-fn word_length(text: &str) -> usize {
+pub(super) fn word_length(text: &str) -> usize {
     let is_ascii_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
     let ascii = text.bytes().position(|byte| !is_ascii_part(byte)).unwrap_or(text.len());
     if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {

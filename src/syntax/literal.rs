@@ -5,7 +5,7 @@ use super::builtins;
 use super::problem::{Outcome, Problem, excerpt};
 use super::text::Span;
 use crate::error::ErrorKind;
-use crate::ir::{DataModel, IntType, Number, Semantics, Sort};
+use crate::ir::{Arithmetic, DataModel, IntType, Number, Semantics, Sort};
 
 enum Fault {
     Malformed,
@@ -68,6 +68,12 @@ fn read_number(text: &str, negated: bool, semantics: Semantics) -> Result<Litera
     }
     let int = if semantics.is_rust() { IntType::signed(32) } else { model.int() };
     let int = c_type(value, radix == 10, suffix, int, model).ok_or(Fault::Malformed)?;
+    if semantics.arithmetic() == Arithmetic::C && radix == 10 && !int.signed && !suffix.contains('u') {
+        return Ok(match negated && -value == i64::MIN.into() {
+            true => Literal::new(Number::Int(-value), Sort::Int(IntType::signed(64)), Form::Negated),
+            false => Literal::new(Number::Int(value), Sort::Int(int), Form::Oversized),
+        });
+    }
     Ok(Literal::new(Number::Int(value), Sort::Int(int), if suffix.is_empty() { Form::Plain } else { Form::Suffixed }))
 }
 

@@ -367,6 +367,7 @@ impl<'p> Lowerer<'p> {
             Kind::Binary(..) | Kind::Select(..) | Kind::Call(_, _, Some(_)) => self.pop(),
             _ => last,
         };
+        self.refuse_oversized(id, first, last)?;
         let term = match kind {
             Kind::Unary(Unary::Not, _) => Ok(self.typer.not(last)),
             Kind::Unary(Unary::Plus, _) => self.typer.plus(last),
@@ -390,6 +391,29 @@ impl<'p> Lowerer<'p> {
         }
         self.notes.on_precedence(self.program, id);
         Ok(())
+    }
+
+    /// GCC gives a decimal above `INT64_MAX` a wider signed type, and Clang an unsigned one. A sign tells them apart.
+    fn refuse_oversized(&self, id: NodeId, first: TermId, last: TermId) -> Outcome<()> {
+        let program = self.program;
+        let meets = |own, other| program.oversized(own).filter(|_| self.typer.may_be_negative(other));
+        let literal = match program.ast[id].kind {
+            Kind::Unary(Unary::Negate, a) => program.oversized(a),
+            Kind::Binary(Binary::Logic(_) | Binary::Arith(ArithOp::Shl | ArithOp::Shr), ..) => None,
+            Kind::Binary(_, a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => {
+                meets(a, last).or(meets(b, first))
+            }
+            _ => None,
+        };
+        let on_integers = |_: &NodeId| !self.typer.sort(first).is_float() && !self.typer.sort(last).is_float();
+        let Some(literal) = literal.filter(on_integers) else { return Ok(()) };
+        let message = format!(
+            "`{}` is too large for a signed type, so compilers disagree on `{}`",
+            program.quote(literal),
+            program.quote(id)
+        );
+        Err(Problem::new(ErrorKind::Value, program.ast[id].span, message)
+            .help("add `u` to the number for unsigned arithmetic, or write `INT64_MIN` or `INT64_MAX`"))
     }
 
     fn misfit(&self, id: NodeId, misfit: Misfit) -> Problem {

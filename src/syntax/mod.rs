@@ -1,11 +1,12 @@
 //! Text to decisions.
 //!
 //! The passes run in this order: `parser` fills one arena for the whole run, `resolve` gives declared names their
-//! meaning, `infer` types the rest, and `extract` splits each decision into conditions, which `lower` turns into
-//! terms. Every pass is a loop, so no input can exhaust the stack.
+//! meaning, `pointees` and `infer` type the rest, and `extract` splits each decision into conditions, which `lower`
+//! turns into terms. Every pass is a loop, so no input can exhaust the stack.
 
 mod ast;
 mod builtins;
+mod directive;
 mod extract;
 mod infer;
 mod lexer;
@@ -13,6 +14,7 @@ mod literal;
 mod lower;
 mod notes;
 mod parser;
+mod pointees;
 mod print;
 mod problem;
 mod program;
@@ -74,6 +76,7 @@ pub(crate) fn read(documents: &[Document], options: Options) -> Result<Extracted
     let (ast, mut statements, mut problems) = parser::parse(&texts, options.semantics, options.syntax);
     let mut program = Program::of(texts, ast, options.semantics);
     resolve::resolve(&mut program, &mut statements, &mut problems);
+    pointees::bind(&mut program);
     infer::infer(&mut program, &statements);
     let extracted = extract::statements(&program, &statements, options, &mut problems);
     problems.into_result(&program.texts).map(|()| extracted)

@@ -1,14 +1,17 @@
 //! The expressions of a run, with what the passes have learnt about their names and nodes.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::ast::{Ast, Binary, Form, Kind, Literal, NodeId, Symbol, Unary};
+use super::builtins;
 use super::lexer::one_line;
 use super::print::Printer;
 use super::problem::excerpt;
 use super::text::{Span, Texts};
 use crate::ir::ArithOp::{Shl, Shr};
-use crate::ir::{Connective, IntType, Semantics, Sort, Type, Variable};
+use crate::ir::{Connective, IntType, KeyRange, Notation, Origin, Semantics, Sort, Type, Variable, VariableData};
 use crate::limits;
 
 /// What a name or an access stands for.
@@ -37,13 +40,34 @@ pub(super) struct Meaning {
     /// It is declared, or some decision reads it, so a read through it can be guarded.
     pub is_input: bool,
     pub tag: Option<u64>,
+    /// The name of the type that it is declared to point to.
+    pub pointee: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct NamedType {
     pub ty: Type,
     pub sort: Sort,
-    pub is_char: bool,
+    is_char: bool,
+    /// The name of the type that it points to.
+    pub pointee: Option<Arc<str>>,
+}
+
+impl NamedType {
+    pub(super) fn new(ty: Type, semantics: Semantics) -> Self {
+        Self { sort: ty.sort(semantics.data_model()), ty, is_char: false, pointee: None }
+    }
+
+    pub(super) fn builtin(name: &str, semantics: Semantics) -> Option<Self> {
+        let (sort, pointee) = (builtins::sort(name, semantics)?, name.strip_suffix(" *").map(Arc::from));
+        Some(Self { ty: sort.to_type(), sort, is_char: name == "char", pointee })
+    }
+
+    pub(super) fn variable(&self, name: &str, range: Option<KeyRange>) -> VariableData {
+        let notation = if self.is_char { Notation::Character } else { Notation::Decimal };
+        let (name, ty) = (name.to_owned(), self.ty.clone());
+        VariableData { name, ty, sort: self.sort, origin: Origin::Declared, range, stand_in: None, notation }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +83,8 @@ pub(crate) struct Program {
     pub(super) boolean: Vec<bool>,
     /// Under Rust's rules, for each node that takes the type of what it meets, its sort if it meets nothing.
     flexible: Vec<Option<Sort>>,
+    /// For each node that has its type from a `Form::Oversized` literal, that literal.
+    oversized: HashMap<NodeId, NodeId>,
     /// The steps of lowering that `resolve` has spent.
     pub(super) spent: usize,
 }
@@ -71,6 +97,7 @@ impl Program {
             roots: Vec::new(),
             boolean: vec![false; ast.len()],
             flexible: vec![None; if semantics.is_rust() { ast.len() } else { 0 }],
+            oversized: HashMap::new(),
             spent: 0,
             texts,
             ast,
@@ -88,6 +115,11 @@ impl Program {
 
     pub(super) fn bind(&mut self, symbol: Symbol, binding: Binding) {
         self.meanings[symbol.index()].binding = binding;
+    }
+
+    pub(super) fn declare(&mut self, symbol: Symbol, data: VariableData, named: &NamedType) {
+        self.meanings[symbol.index()].pointee = named.pointee.clone();
+        self.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
     }
 
     pub(super) fn binding(&self, symbol: Symbol) -> &Binding {
@@ -194,6 +226,25 @@ impl Program {
         };
     }
 
+    pub(super) fn oversized(&self, id: NodeId) -> Option<NodeId> {
+        self.oversized.get(&id).copied()
+    }
+
+    /// Records whether a node has its type from an oversized literal, once that is known of its names and operands.
+    pub(super) fn note_oversize(&mut self, id: NodeId) {
+        let either = |a, b| self.oversized(a).or(self.oversized(b));
+        let literal = match self.ast[id].kind {
+            Kind::Literal(literal) if literal.form == Form::Oversized => Some(id),
+            _ if self.oversized.is_empty() => None,
+            Kind::Unary(Unary::Plus | Unary::Complement, a) | Kind::Binary(Binary::Arith(Shl | Shr), a, _) => {
+                self.oversized(a)
+            }
+            Kind::Binary(Binary::Arith(_), a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => either(a, b),
+            _ => self.definition_at(id).and_then(|root| self.oversized(root)),
+        };
+        self.oversized.extend(literal.map(|literal| (id, literal)));
+    }
+
     /// The node on one line: as it was written, or else printed. The printing stops soon after `limit` bytes.
     pub(super) fn text(&self, id: NodeId, inline: bool, limit: usize) -> String {
         let definition = |symbol| if let Binding::Let(root) = self.binding(symbol) { Some(*root) } else { None };
@@ -235,7 +286,7 @@ impl Program {
     pub(crate) fn add_cast(&mut self, operand: NodeId, ty: Type) -> NodeId {
         let symbol = self.ast.symbols.fresh(ty.name());
         self.meanings.push(Meaning::default());
-        self.types.insert(symbol, NamedType { sort: ty.sort(self.semantics.data_model()), ty, is_char: false });
+        self.types.insert(symbol, NamedType::new(ty, self.semantics));
         self.add(Kind::Cast(symbol, operand))
     }
 }

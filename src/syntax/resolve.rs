@@ -1,7 +1,5 @@
 //! Gives each declared name its meaning. Declarations are taken in the order of their dependencies.
 
-use std::sync::Arc;
-
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -11,7 +9,7 @@ use super::lower::Lowerer;
 use super::problem::{Outcome, Problem, Problems, excerpt, nearest};
 use super::program::{Binding, NamedType, Program};
 use crate::error::ErrorKind;
-use crate::ir::{Enumeration, Floats, IntType, KeyRange, Notation, Number, Origin, Sort, Type, Variable, VariableData};
+use crate::ir::{Enumeration, Floats, IntType, KeyRange, Number, Sort, Type};
 
 /// A declaration: a whole statement, or one variant of an enum.
 #[derive(Clone, Copy)]
@@ -256,8 +254,7 @@ impl<'r> Resolver<'r> {
                 let listed = |each: &Variant| Ok((self.program.name(each.name.symbol), self.variant_value(each)?));
                 let listed = variants.iter().map(listed).collect::<Outcome<Vec<_>>>()?;
                 let ty = Type::Enum(Enumeration::new(self.program.name(symbol), listed));
-                let sort = ty.sort(self.program.semantics.data_model());
-                self.program.types.insert(symbol, NamedType { ty, sort, is_char: false });
+                self.program.types.insert(symbol, NamedType::new(ty, self.program.semantics));
             }
             _ => {}
         }
@@ -295,19 +292,17 @@ impl<'r> Resolver<'r> {
     }
 
     fn define_variables(&mut self, names: &[Named], ty: Named, bounds: Option<Bounds>) -> Outcome<()> {
-        let NamedType { ty, sort, is_char } = self.named_type(ty)?;
-        let range = bounds.map(|bounds| self.range(bounds, &ty, sort)).transpose()?;
-        let notation = if is_char { Notation::Character } else { Notation::Decimal };
+        let named = self.named_type(ty)?;
+        let range = bounds.map(|bounds| self.range(bounds, &named.ty, named.sort)).transpose()?;
         for &Named { symbol, .. } in names {
-            let (name, ty) = (self.program.name(symbol).to_owned(), ty.clone());
-            let data = VariableData { name, ty, sort, origin: Origin::Declared, range, stand_in: None, notation };
+            let data = named.variable(self.program.name(symbol), range);
             if let Some((bounds, range)) = bounds.zip(range)
                 && !data.type_keys(Floats::Finite, true).ranges().iter().any(|keys| !keys.intersect(range).is_empty())
             {
                 let message = format!("this range holds no value of `{}`", data.ty);
                 return Err(Problem::new(ErrorKind::Value, bounds.span, message));
             }
-            self.program.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
+            self.program.declare(symbol, data, &named);
         }
         Ok(())
     }
@@ -318,7 +313,7 @@ impl<'r> Resolver<'r> {
             return Err(problem("a `bool` cannot have a range").help("to fix its value, use `assume` or `const`"));
         }
         let mut key = |root| match sort.is_float() {
-            // In C, `-9223372036854775808` and `-0x80000000` are unsigned, but in a range they can only be negative.
+            // In C, `-0x80000000` is unsigned, but in a range it can only be negative.
             false => match self.program.ast[root].kind {
                 Kind::Unary(Unary::Negate, size) if !self.program.semantics.is_rust() => Ok(-self.whole_number(size)?),
                 _ => self.whole_number(root),
@@ -396,6 +391,7 @@ impl<'r> Resolver<'r> {
                 self.check_name(Named { symbol, span })?;
             }
             self.program.note_flexibility(id);
+            self.program.note_oversize(id);
         }
         Ok(())
     }
@@ -466,7 +462,7 @@ impl<'r> Resolver<'r> {
             return Err(Problem::FOLLOW_ON);
         }
         let text = self.program.name(name.symbol);
-        let Some(sort) = builtins::sort(text, self.program.semantics) else {
+        let Some(named) = NamedType::builtin(text, self.program.semantics) else {
             let mut declared: Vec<_> = self.types.keys().map(|&ty| self.program.name(ty)).collect();
             declared.sort_unstable();
             let help = match nearest(text, declared.into_iter().chain(builtins::COMMON_TYPES.split(' '))) {
@@ -478,7 +474,6 @@ impl<'r> Resolver<'r> {
             };
             return Err(self.name_problem(name, "is not a known type").help(help));
         };
-        let named = NamedType { ty: sort.to_type(), sort, is_char: text == "char" };
         self.program.types.insert(name.symbol, named.clone());
         Ok(named)
     }

@@ -29,6 +29,8 @@ pub(super) struct Use {
     /// It is the address of something.
     pub is_address: bool,
     pub meets_character: bool,
+    /// It is a whole side of a comparison.
+    pub is_compared: bool,
     looks_like_macro: bool,
     is_size: bool,
     has_company: bool,
@@ -48,6 +50,7 @@ impl Use {
 struct Context {
     role: Role,
     is_truth: bool,
+    is_compared: bool,
     /// It is compared or combined with a variable.
     has_company: bool,
     /// It is only part of the spelling of an access.
@@ -90,10 +93,15 @@ pub(super) fn survey(program: &mut Program, statements: &[Statement]) -> Vec<Use
     survey.uses
 }
 
+pub(super) fn is_capitals(word: &str) -> bool {
+    word.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+        && word.bytes().any(|byte| byte.is_ascii_uppercase())
+}
+
 /// Whether the last part of a name is in capitals, with at least two letters.
 fn is_all_caps(name: &str) -> bool {
     let last = name.rsplit(':').next().unwrap_or(name);
-    last.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+    is_capitals(last)
         && last.bytes().filter(u8::is_ascii_uppercase).count() >= 2
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':'))
 }
@@ -133,7 +141,13 @@ impl Survey<'_> {
     fn descend(&mut self, id: NodeId) {
         let own = self.contexts[id.index()];
         let varies = |id: NodeId| self.varies[id.index()];
-        let value = |role| Context { role, is_truth: false, has_company: own.has_company || varies(id), ..own };
+        let value = |role| Context {
+            role,
+            is_truth: false,
+            is_compared: false,
+            has_company: own.has_company || varies(id),
+            ..own
+        };
         // An operand of a Boolean operator is a condition of some decision, however deep it lies.
         let truth = Context { is_truth: true, ..Context::default() };
         let (a, b) = match self.program.ast[id].kind {
@@ -155,7 +169,7 @@ impl Survey<'_> {
                 let side = |other: NodeId| {
                     let is_part = matches!(self.program.ast[other].kind, Kind::Binary(Binary::Arith(BitAnd | Rem), ..));
                     let role = if is_part { Role::Residue } else { Role::Plain };
-                    Context { has_company: varies(id), ..value(role) }
+                    Context { has_company: varies(id), is_compared: true, ..value(role) }
                 };
                 let sides = ((a, side(b)), Some((b, side(a))));
                 self.meet_literal(a, b);
@@ -195,12 +209,14 @@ impl Survey<'_> {
         let usage = &mut self.uses[symbol.index()];
         usage.role = usage.role.max(own.role);
         usage.has_company |= own.has_company;
+        usage.is_compared |= own.is_compared;
         usage.acts_as_variable |= own.is_truth;
         self.program.meanings[symbol.index()].is_input |= !own.is_hidden;
         if let Some(root) = self.program.definition_at(id) {
             let shared = &mut self.contexts[root.index()];
             shared.role = shared.role.max(own.role);
             shared.has_company |= own.has_company;
+            shared.is_compared |= own.is_compared;
             shared.is_truth |= own.is_truth;
         }
         for operand in self.program.ast.operands(id) {

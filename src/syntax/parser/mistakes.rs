@@ -4,7 +4,7 @@ use super::expression::{Bracket, Pending};
 use super::{Parser, starts_operand};
 use crate::ir::Relation;
 use crate::syntax::ast::{Binary, Kind};
-use crate::syntax::lexer::{Flaw, Tok, Token, one_line};
+use crate::syntax::lexer::{Flaw, Tok, Token, one_line, word_length};
 use crate::syntax::print::binary_symbol;
 use crate::syntax::problem::{Outcome, Problem, excerpt};
 use crate::syntax::text::Span;
@@ -33,14 +33,16 @@ impl Parser<'_> {
             Flaw::OpenComment => Problem::syntax(start(2), "this comment is never closed").help("end it with `*/`"),
             Flaw::OpenQuote => Problem::syntax(start(1), "this quote is never closed"),
             Flaw::Directive => {
-                let length = 1 + text[1..].bytes().take_while(u8::is_ascii_alphabetic).count();
-                let help = match &text[..length] {
-                    "#define" => "write `const NAME = VALUE`",
-                    "#include" | "#pragma" | "#undef" => "remove it; for a comment, put a space after `#`",
-                    _ => "keep only the branch that is compiled; for a comment, put a space after `#`",
+                let rest = text[1..].trim_start();
+                let word = &rest[..word_length(rest)];
+                let comment = if rest.len() + 1 == text.len() { "put a space after `#`" } else { "write `//`" };
+                let help = match word {
+                    "define" => "write `const NAME = VALUE`".to_owned(),
+                    "include" | "pragma" | "undef" => format!("remove it; for a comment, {comment}"),
+                    _ => format!("keep only the branch that is compiled; for a comment, {comment}"),
                 };
-                let message = format!("`{}` is a preprocessor directive", &text[..length]);
-                Problem::syntax(start(length as u32), message).help(help)
+                let length = text.len() - rest.len() + word.len();
+                Problem::syntax(start(length as u32), format!("`#{word}` is a preprocessor directive")).help(help)
             }
             Flaw::Step => change().help(format!(
                 "write the value that is used: `i` for `i{text}`, and `i {} 1` for `{text}i`",

@@ -41,6 +41,11 @@ fn each_arithmetic_has_its_rules() {
         (C, "min(i, u) == 1", &[("i", -1), ("u", 1)], Some(true)),
         (C, "(b ? i : u) > 0", &[("b", 1), ("i", -1), ("u", 0)], Some(true)),
         (C, "(bool)i + (bool)i == 2", &[("i", 256)], Some(true)),
+        (C, "l > -9223372036854775808", &[("l", 0)], Some(true)),
+        (C, "l > -9223372036854775808LL", &[("l", i64::MIN.into())], Some(false)),
+        (C, "w == 18446744073709551615", &[("w", u64::MAX.into())], Some(true)),
+        (C, "b < 9223372036854775808", &[("b", 255)], Some(true)),
+        (Exact, "l < 9223372036854775808", &[("l", -1)], Some(true)),
         (C, "var p, q: char *; p - q < 0", &[("p", 1), ("q", 2)], Some(true)),
     ];
     for &(arithmetic, text, inputs, expected) in cases {
@@ -60,7 +65,7 @@ fn literals_have_the_values_and_types_of_c() {
     assert_all_true(
         Semantics::new(),
         r"010 == 8 && 0b101 == 5 && 1'000 == 1_000 && -1 > 0u && -1L < 0u && -0x80000000 > 0 && -2147483648 < 0
-          && 18446744073709551615 == -1 && '\n' == 10 && '\xff' == -1 && '\'' == 39 && '\0' == 0
+          && 18446744073709551615u == -1 && '\n' == 10 && '\xff' == -1 && '\'' == 39 && '\0' == 0
           && 0.1f != 0.1 && 0.5f == .5 && 1e3 == 1000 && 0x1.8p1 == 3 && 0x1p-1074 > 0 && 0x1p-1075 == 0
           && 0x1.000001p0f == 1 && 0x1.0000010000000000000000000000001p0f > 1 && 0x1.fffffffffffffp1023 == DBL_MAX
           && INT_MIN < 0 && UINT_MAX + 1 == 0 && UINT8_MAX + 1 == 256 && SIZE_MAX == -1 && INT64_MAX > INT32_MAX

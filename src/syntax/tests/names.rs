@@ -1,5 +1,5 @@
 use super::*;
-use crate::ir::{Notation, NoteKind, Value};
+use crate::ir::{Notation, NoteKind, Origin, Value};
 
 #[test]
 fn undeclared_names_get_types() {
@@ -23,6 +23,7 @@ fn undeclared_names_get_types() {
         ("pure f; f(x) > 0 && f(x) < 5", "f(x): i32"),
         ("let r = f(x); r > 0 && r < 5", "f(x): i32"),
         ("!strcmp(s, \"a;b\") && n < sizeof(int)", "strcmp(s, \"a;b\"): bool, n: u64"),
+        ("var a: bool; a & BB", "a: bool, BB: bool"),
         ("AA & BB", "AA: bool, BB: bool"),
         ("ARMED && SPEED > 10 && SPEED < LIMIT", "ARMED: bool, SPEED: i32, LIMIT: i32"),
     ] {
@@ -46,10 +47,57 @@ fn macros_get_stand_ins_that_leave_room() {
         ("x & (1 << BIT) && y / SCALE > 1", "x: i32, BIT: i32 = 1, y: i32, SCALE: i32 = 2"),
         ("(x & FIELD) == IDLE", "x: i32, FIELD: i32 = 1, IDLE: i32 = 0"),
         ("n < sizeof buf", "n: u64, sizeof(buf): u64 = 100"),
+        ("x == EOF || x == 100", "x: i32, EOF: i32 = 200"),
+        ("x == EOF || y == 100", "x: i32, EOF: i32 = 100, y: i32"),
+        ("(f & 1) && (f & 1 << 1) && (f & READY)", "f: i32, READY: i32 = 4"),
+        ("(f & 2) && (f & 1 << BIT)", "f: i32, BIT: i32 = 2"),
+        ("x > LIMIT && x != 100", "x: i32, LIMIT: i32 = 10"),
+        ("x > LIMIT || x == 100", "x: i32, LIMIT: i32 = 200"),
+        ("x == 5 || (x > LO && x < HI)", "x: i32, LO: i32 = 100, HI: i32 = 200"),
+        ("x % PERIOD == 5", "x: i32, PERIOD: i32 = 7"),
+        ("(f & MASK) == AA || (f & MASK) == BB", "f: i32, MASK: i32 = 3, AA: i32 = 0, BB: i32 = 1"),
+        ("(f & MASK) == 5 && (f & READY)", "f: i32, MASK: i32 = 13, READY: i32 = 2"),
+        ("(f & 0x30) == AA || (f & 0x30) == BB", "f: i32, AA: i32 = 0, BB: i32 = 16"),
+        ("var a: bool; a == OFF || a == ON", "a: bool, OFF: i32 = 0, ON: i32 = 1"),
+        ("var a: bool; a == AA || a != BB", "a: bool, AA: i32 = 1, BB: i32 = 0"),
+        ("var a, b: bool; a == UP || a == YES || b == GO", "a: bool, UP: i32 = 0, YES: i32 = 1, b: bool, GO: i32 = 1"),
         ("let top = CAP - 1; x < top", "x: i32, CAP: i32 = 100"),
     ] {
         assert_eq!(variables(&one(text)), expected, "{text}");
     }
+}
+
+#[test]
+fn a_macro_beside_a_boolean_is_an_integer_under_rusts_rules_too() {
+    let decision = with(Arithmetic::Checked, "var a: bool; a == ON");
+    assert_eq!(variables(&decision), "a: bool, ON: i32 = 1");
+    assert_eq!(last(&decision, &[("a", 1)]), Some(true));
+}
+
+#[test]
+fn reads_have_the_type_that_is_pointed_to() {
+    for (text, expected) in [
+        ("var p: u8*; p[0] > 255", "p[0]: u8"),
+        ("var p: const char *; *p > 127", "*p: i8"),
+        ("var p: u16 *; *(p + 1) > 0", "*(p + 1): u16"),
+        ("*(u8 *)q > 0", "*(u8 *)q: u8"),
+        ("var p: u8 *; ((float *)p)[i] > 0", "((float *)p)[i]: f32"),
+        ("var v: unsigned char **; v[1][0] > 0", "v[1][0]: u8"),
+        ("var s->p: P; type P = M *; enum M { Off, On }; *s->p == On", "*s->p: M"),
+        ("var p: i16 *; let q = p; *q > 0", "*q: i16"),
+        ("var p: u8 *; var *p: u16; *p > 0", "*p: u16"),
+    ] {
+        let decision = one(text);
+        assert!(variables(&decision).ends_with(expected), "{text}: {}", variables(&decision));
+        assert_eq!(decision.variables().last().unwrap().origin(), Origin::Declared, "{text}");
+    }
+    assert_eq!(variables(&one("var p: struct s *; p->n > 0 && *p")), "p: pointer, p->n: i32, *p: bool");
+}
+
+#[test]
+fn prose_after_a_hash_is_a_comment() {
+    let prose = "# if the door is open\n# if RPM is high\n# if 3 fail\n# else we stop\n# define it\n# include b";
+    assert_eq!(tree(&one(&format!("a && # endif\n{prose}\nb"))), "([a] && [b])");
 }
 
 #[test]

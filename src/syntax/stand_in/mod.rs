@@ -2,6 +2,8 @@
 //!
 //! No verdict rests on these choices: a poor one only leaves an obligation unknown.
 
+mod company;
+
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
@@ -10,7 +12,8 @@ use smallvec::SmallVec;
 use super::ast::{Binary, Kind, NodeId, Symbol, Unary};
 use super::program::{Binding, Program};
 use super::uses::Role;
-use crate::ir::{ArithOp, Connective, Notation, Number, Origin, Relation, Sort, Type, Variable, VariableData};
+use crate::ir::{ArithOp, Connective, IntType, Notation, Number, Origin, Relation, Sort, Type, Variable, VariableData};
+use company::Company;
 
 /// Values here are in thousandths, so that integers and floats share one scale.
 type Milli = i128;
@@ -21,6 +24,9 @@ const STEPS: [Milli; 8] = [100 * ONE, 10 * ONE, 5 * ONE, ONE, 500, 100, 10, 1];
 
 /// How many comparisons of a decision are related to each other, and how long a chain of macros is ordered.
 const REACH: usize = 16;
+
+/// How many values in a row are passed over because a macro's partners meet them.
+const DETOURS: usize = 256;
 
 pub(super) struct Macro {
     pub symbol: Symbol,
@@ -51,14 +57,39 @@ enum Mark {
 #[derive(Clone, Copy)]
 struct Bound {
     subject: Symbol,
-    is_lower: bool,
+    /// An equality is neither a lower nor an upper bound.
+    is_lower: Option<bool>,
     mark: Mark,
+    /// Whether it lies under an "or", and under an "and".
+    joined: [bool; 2],
+}
+
+impl Bound {
+    fn negate(&mut self) {
+        self.is_lower = self.is_lower.map(|is_lower| !is_lower);
+        self.joined.reverse();
+    }
+
+    /// Whether this bound should be the lesser of two that an "and" or an "or" joins, if it matters.
+    fn is_below(&self, other: &Self, needs_both: bool) -> Option<bool> {
+        // Either bound of `x > LO && x < HI` can keep it false while `|| x == 5` decides, so neither has to.
+        let is_direct = |bound: &Self| !bound.joined[usize::from(!needs_both)];
+        let is_lower = match (self.is_lower, other.is_lower) {
+            _ if self.subject != other.subject => return None,
+            (Some(own), Some(others)) if own != others => own,
+            (Some(own), None) if is_direct(self) => own,
+            (None, Some(others)) if is_direct(other) => !others,
+            _ => return None,
+        };
+        Some(is_lower == needs_both)
+    }
 }
 
 struct Chooser<'p> {
     program: &'p Program,
     indexes: HashMap<Symbol, usize>,
     rooms: Vec<Room>,
+    company: Company,
     used: HashSet<Milli>,
     /// For a used value and a step, a later multiple before which all are used.
     shortcuts: HashMap<(Milli, Milli), Milli>,
@@ -71,7 +102,11 @@ pub(super) fn bind(program: &mut Program, macros: &[Macro]) {
     let (semantics, values) = (program.semantics, choose(program, macros));
     for (each, value) in macros.iter().zip(values) {
         let sort = each.partner.sort(semantics.data_model());
-        let sort = if semantics.is_rust() { sort } else { sort.promoted(semantics.data_model()) };
+        let sort = match sort {
+            _ if !semantics.is_rust() => sort.promoted(semantics.data_model()),
+            Sort::Bool => Sort::Int(IntType::signed(32)),
+            _ => sort,
+        };
         let stand_in = Some(match sort {
             Sort::F32 => Number::Float(((value as f64 / ONE as f64) as f32).into()),
             Sort::F64 => Number::Float(value as f64 / ONE as f64),
@@ -95,26 +130,35 @@ fn choose(program: &Program, macros: &[Macro]) -> Vec<Milli> {
         program,
         indexes: macros.iter().enumerate().map(|(index, each)| (each.symbol, index)).collect(),
         rooms: (0..macros.len()).map(room).collect(),
+        company: Company::new(macros.len()),
         used: HashSet::new(),
         shortcuts: HashMap::new(),
     };
     program.roots.iter().for_each(|&root| chooser.study(root));
+    program.roots.iter().flat_map(|&root| program.ast.tree(root)).for_each(|id| chooser.observe(id));
     chooser.measure_chains();
     // Those with the fewest values to choose from go first.
-    let urgency = |each: &Macro| match each.role {
-        _ if matches!(each.partner, Type::Enum(_)) => 0,
-        Role::Mask => 1,
-        Role::Count => 2,
-        _ => 3,
+    let urgency = |at: usize| match (&macros[at].partner, macros[at].role) {
+        (Type::Bool, _) => u8::from(truth_hint(program.name(macros[at].symbol)).is_none()),
+        (Type::Enum(_), _) => 2,
+        // It waits for the values that it must include.
+        (_, Role::Mask) if !chooser.company.ties[at].contents.is_empty() => 4,
+        (_, Role::Mask) => 3,
+        (_, Role::Residue) if chooser.company.ties[at].field.is_some() => 3,
+        (_, Role::Count) => 5,
+        _ => 6,
     };
     let mut order: Vec<_> = (0..macros.len()).collect();
-    order.sort_by_cached_key(|&at| {
-        (urgency(&macros[at]), chooser.rooms[at].below, hint(program.name(macros[at].symbol)))
-    });
+    order.sort_by_cached_key(|&at| (urgency(at), chooser.rooms[at].below, hint(program.name(macros[at].symbol))));
     let mut values = vec![0; macros.len()];
     for index in order {
-        let value = chooser.pick(&macros[index], index, sort(index));
+        let mut value = chooser.pick(&macros[index], index, sort(index));
         chooser.used.insert(value);
+        if macros[index].role == Role::Mask {
+            value = chooser.company.widened(index, value, &values, sort(index));
+            chooser.used.insert(value);
+        }
+        chooser.company.settle(index, macros[index].role, value);
         for greater in std::mem::take(&mut chooser.rooms[index].greater) {
             chooser.rooms[greater].floor = chooser.rooms[greater].floor.max(value);
         }
@@ -140,6 +184,14 @@ fn hint(name: &str) -> i8 {
     i8::from(has_word(name, &["MAX", "MAXIMUM", "HI", "HIGH", "UPPER", "LAST", "END", "LIMIT"])) - i8::from(is_low)
 }
 
+/// The truth value that a name's words suggest.
+fn truth_hint(name: &str) -> Option<bool> {
+    const FALSE: [&str; 12] =
+        ["OFF", "FALSE", "NO", "NOT", "NONE", "DISABLE", "DISABLED", "INACTIVE", "INVALID", "LOW", "CLEAR", "RESET"];
+    const TRUE: [&str; 9] = ["ON", "TRUE", "YES", "ENABLE", "ENABLED", "ACTIVE", "VALID", "HIGH", "SET"];
+    if has_word(name, &FALSE) { Some(false) } else { has_word(name, &TRUE).then_some(true) }
+}
+
 impl Chooser<'_> {
     /// Learns from the comparisons of one expression. `x > A && x < B` and `x < A || x > B` both want `A` below `B`.
     fn study(&mut self, root: NodeId) {
@@ -148,7 +200,7 @@ impl Chooser<'_> {
             return;
         }
         let mut stack: Vec<SmallVec<[Bound; 2]>> = Vec::new();
-        let negate = |bounds: &mut [Bound]| bounds.iter_mut().for_each(|bound| bound.is_lower ^= true);
+        let negate = |bounds: &mut [Bound]| bounds.iter_mut().for_each(Bound::negate);
         for id in ast.tree(root) {
             let mut operands = stack.split_off(stack.len() - ast.operands(id).len()).into_iter();
             let (mut left, right) = (operands.next().unwrap_or_default(), operands.next().unwrap_or_default());
@@ -167,12 +219,13 @@ impl Chooser<'_> {
                     }
                     let needs_both = matches!(connective, Connective::And | Connective::EagerAnd);
                     for (a, b) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))) {
-                        if a.subject == b.subject && a.is_lower != b.is_lower {
-                            let (low, high) = if a.is_lower == needs_both { (a, b) } else { (b, a) };
+                        if let Some(is_below) = a.is_below(b, needs_both) {
+                            let (low, high) = if is_below { (a, b) } else { (b, a) };
                             self.keep_below(low.mark, high.mark);
                         }
                     }
                     left.extend(right);
+                    left.iter_mut().for_each(|bound| bound.joined[usize::from(needs_both)] = true);
                     left.drain(..left.len().saturating_sub(REACH));
                 }
                 _ => left.clear(),
@@ -199,14 +252,22 @@ impl Chooser<'_> {
             self.keep_below(Mark::Macro(index), high);
         }
         let is_lower = match relation {
-            Relation::Greater | Relation::GreaterOrEqual => !is_mirrored,
-            Relation::Less | Relation::LessOrEqual => is_mirrored,
-            Relation::Equal | Relation::NotEqual => return None,
+            Relation::Greater | Relation::GreaterOrEqual => Some(!is_mirrored),
+            Relation::Less | Relation::LessOrEqual => Some(is_mirrored),
+            // A part of `x` that equals a value says nothing of where `x` lies.
+            Relation::Equal | Relation::NotEqual => program.ast[side].kind.symbol().map(|_| None)?,
         };
-        let mut symbols = program.ast.tree(side).rev().take(REACH).filter_map(|id| program.ast[id].kind.symbol());
-        let subject =
-            symbols.find(|&symbol| matches!(program.binding(symbol), Binding::Variable(_) | Binding::Let(_)))?;
-        Some(Bound { subject, is_lower, mark })
+        Some(Bound { subject: self.subject(side)?, is_lower, mark, joined: [false; 2] })
+    }
+
+    /// The last few names in an expression, from the right.
+    fn symbols(&self, id: NodeId) -> impl Iterator<Item = Symbol> {
+        self.program.ast.tree(id).rev().take(REACH).filter_map(|id| self.program.ast[id].kind.symbol())
+    }
+
+    /// The variable that an expression is about.
+    fn subject(&self, id: NodeId) -> Option<Symbol> {
+        self.symbols(id).find(|&symbol| matches!(self.program.binding(symbol), Binding::Variable(_) | Binding::Let(_)))
     }
 
     /// A literal, or a macro that is at most a literal away.
@@ -249,6 +310,11 @@ impl Chooser<'_> {
     }
 
     fn pick(&mut self, each: &Macro, index: usize, sort: Sort) -> Milli {
+        if sort == Sort::Bool {
+            let hint = truth_hint(self.program.name(each.symbol));
+            return if hint.unwrap_or_else(|| !self.company.meets(index, ONE)) { ONE } else { 0 };
+        }
+        let field = self.company.ties[index].field;
         let bits = sort.int_type().map_or(0, |int| int.bits - u8::from(int.signed));
         let single_bits = |lowest: u8| (lowest..bits).map(|bit| ONE << bit).collect();
         let fitting: Vec<Milli> = match (&each.partner, each.role) {
@@ -256,10 +322,20 @@ impl Chooser<'_> {
             (_, Role::Mask) => single_bits(0),
             (_, Role::Modulus) => single_bits(4),
             (_, Role::Count) => (1..Milli::from(bits).min(31)).map(|count| count * ONE).collect(),
-            (_, Role::Residue) => vec![0, ONE],
+            (_, Role::Residue) => match field {
+                Some(Mark::Macro(_)) => [vec![0], single_bits(0)].concat(),
+                Some(Mark::Value(mask)) => company::parts(mask).take(DETOURS).collect(),
+                None => vec![0, ONE],
+            },
             _ => Vec::new(),
         };
-        if let Some(&value) = fitting.iter().find(|value| !self.used.contains(*value)) {
+        let mut unused = fitting.iter().filter(|value| !self.used.contains(*value));
+        let is_apart = |value: &&Milli| !self.company.clashes(index, each.role, **value);
+        // A value that only other variables' macros have serves better than one that its own variable meets.
+        let shared = || fitting.iter().find(is_apart).filter(|_| each.role == Role::Mask || field.is_some());
+        if let Some(&value) =
+            unused.clone().find(is_apart).or_else(shared).or_else(|| unused.find(|_| each.role != Role::Residue))
+        {
             return value;
         }
         // A shared bit or count serves better than a value that is none.
@@ -281,15 +357,28 @@ impl Chooser<'_> {
         for (margin, step) in tries {
             let highest = ceiling - margin - step * above as Milli;
             let lowest = if ceiling > 0 { floor.max(0) + margin } else { (floor + margin).max(highest - step) };
-            let value = self.unused_multiple(step, lowest);
+            let value = self.free_multiple(index, step, lowest);
             if value <= highest {
                 return value;
             }
         }
         let greatest = milli(Number::of_key(sort.ordered_keys().high, sort));
         let last_resorts = [(floor.max(ceiling - 8 * finest), ceiling), (finest, greatest)];
-        let fits = |(lowest, highest)| Some(self.unused_multiple(finest, lowest)).filter(|&value| value <= highest);
+        let fits =
+            |(lowest, highest)| Some(self.free_multiple(index, finest, lowest)).filter(|&value| value <= highest);
         last_resorts.into_iter().find_map(fits).unwrap_or(ONE)
+    }
+
+    /// The first multiple that no macro has, and that the macro's partners are not compared with.
+    fn free_multiple(&mut self, index: usize, step: Milli, lowest: Milli) -> Milli {
+        let mut value = self.unused_multiple(step, lowest);
+        for _ in 0..DETOURS {
+            if !self.company.meets(index, value) {
+                break;
+            }
+            value = self.unused_multiple(step, value + step);
+        }
+        value
     }
 
     fn unused_multiple(&mut self, step: Milli, lowest: Milli) -> Milli {
