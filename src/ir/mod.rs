@@ -17,7 +17,9 @@ mod typing;
 mod variable;
 
 pub use decision::Decision;
-pub(crate) use decision::{Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId};
+pub(crate) use decision::{
+    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing,
+};
 pub(crate) use disjoint::DisjointSets;
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
