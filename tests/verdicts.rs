@@ -287,6 +287,14 @@ fn a_decision_whose_bdd_explodes_still_gets_verdicts() {
 }
 
 #[test]
+fn the_variable_order_keeps_related_conditions_together() {
+    let all: Vec<String> = (0..40).map(|at| format!("a{at}")).collect();
+    let each: Vec<String> = (0..40).map(|at| format!("(a{at} && b{at})")).collect();
+    let decision: Decision = format!("({}) || {}", all.join(" && "), each.join(" || ")).parse().unwrap();
+    assert!(decision.diagram(&Options::new()).unwrap().nodes().len() < 200);
+}
+
+#[test]
 fn results_can_cross_threads() {
     fn crosses<T: Send + Sync>(value: T) -> T {
         value

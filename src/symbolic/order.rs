@@ -2,7 +2,7 @@
 //!
 //! Reading the formula from left to right keeps each subformula's inputs together, which is the best order when no
 //! input repeats. When some do, the order of their last mentions can be exponentially better, as in
-//! `(a1 && a2 && …) || (a1 && b1) || (a2 && b2) || …`. Of the two, the one whose subformulas span less is taken.
+//! `(a1 && a2 && …) || (a1 && b1) || (a2 && b2) || …`. That one is taken if its subformulas span less than half as much.
 
 use super::circuit::{Circuit, Gate, Node};
 
@@ -37,7 +37,7 @@ pub(crate) fn input_order(circuit: &Circuit, groups: &[u32], roots: &[Gate]) -> 
         order
     });
     let span = |order| total_span(circuit, order, &subformulas);
-    if span(&by_last) < span(&by_first) { by_last } else { by_first }
+    if 2 * span(&by_last) < span(&by_first) { by_last } else { by_first }
 }
 
 /// For each node whose inputs all belong to one group, that group.

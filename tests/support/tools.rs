@@ -16,9 +16,8 @@ pub fn find(variable: &str, default: &str) -> Option<OsString> {
     }
     let missing = format!("cannot run {program:?}: install {default}, or set {variable} to its path");
     assert!(!is_required, "{missing}");
-    // The test harness hides what `eprintln!` writes in a test that passes.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    #[expect(clippy::explicit_write, reason = "the test harness would swallow `eprintln!`")]
+    #[expect(clippy::explicit_write, reason = "the test harness hides what `eprintln!` writes in a test that passes")]
     writeln!(std::io::stderr(), "SKIPPED {test}: {missing}").unwrap();
     None
 }
