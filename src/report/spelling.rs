@@ -7,6 +7,9 @@ use crate::ir::{ArithOp, Decision, DecisionData, Notation, Number, Op, Origin, S
 /// A value is shown relative to a macro that it is not directly compared with only if it is this close.
 const NEARBY: u128 = 4;
 
+/// A comparison of more operators and operands than this is not solved for its variable.
+const SUM_TERMS: usize = 16;
+
 pub(super) struct Speller<'a> {
     data: &'a DecisionData,
     company: Vec<Company>,
@@ -21,9 +24,19 @@ struct Company {
     masks: Vec<VarId>,
     /// Macros that stand in a comparison with it in any way.
     neighbours: Vec<VarId>,
+    /// Comparisons with macros under a minus or in a sum, solved for it.
+    sums: Vec<Sum>,
     literals: Vec<i128>,
     /// It is compared with something other than zero, so for a pointer the address matters.
     has_address: bool,
+}
+
+/// Where a comparison turns: at the value of some macros, such as `LIMIT - OFFSET`, plus a constant.
+#[derive(Clone)]
+struct Sum {
+    macros: String,
+    value: i128,
+    constant: i128,
 }
 
 impl<'a> Speller<'a> {
@@ -50,6 +63,9 @@ impl<'a> Speller<'a> {
             }
             Op::Compare(_, left, right) => {
                 let macros = self.macros(id);
+                if let Some((variable, sum)) = self.solve(left, right) {
+                    self.company[variable.index()].sums.push(sum);
+                }
                 for (own, other) in [(left, right), (right, left)] {
                     for variable in terms.variables([own]) {
                         let company = &mut self.company[variable.index()];
@@ -66,6 +82,45 @@ impl<'a> Speller<'a> {
             }
             _ => {}
         }
+    }
+
+    /// Solves `left == right` for its one input, if it only adds and subtracts integers and is more than `x == MACRO`.
+    fn solve(&self, left: TermId, right: TermId) -> Option<(VarId, Sum)> {
+        let (mut pending, mut constant) = (vec![(right, -1), (left, 1)], 0i128);
+        let (mut inputs, mut macros) = (Vec::new(), Vec::new());
+        for _ in 0..SUM_TERMS {
+            let Some((id, sign)) = pending.pop() else { break };
+            match (self.data.terms[id].op, self.data.terms[id].constant) {
+                (_, Some(Number::Int(value))) => constant += sign * value.clamp(i64::MIN.into(), u64::MAX.into()),
+                (Op::Var(var), _) => match self.data.variables[var.index()].0.stand_in {
+                    Some(Number::Int(value)) => macros.push((sign, self.data.variables[var.index()].name(), value)),
+                    _ => inputs.push((var, sign)),
+                },
+                (Op::Convert(_, a) | Op::Guarded(_, a), _) => pending.push((a, sign)),
+                (Op::Neg(_, a), _) => pending.push((a, -sign)),
+                (Op::Arith(ArithOp::Add, _, a, b), _) => pending.extend([(b, sign), (a, sign)]),
+                (Op::Arith(ArithOp::Sub, _, a, b), _) => pending.extend([(b, -sign), (a, sign)]),
+                _ => return None,
+            }
+        }
+        let (&[(input, own)], []) = (&inputs[..], &pending[..]) else { return None };
+        // Those on the other side are added, and come first.
+        macros.sort_by_key(|&(sign, ..)| sign == own);
+        if macros.len() < 2 && macros.iter().all(|&(sign, ..)| sign != own) {
+            return None;
+        }
+        let mut sum = Sum { macros: String::new(), value: 0, constant: -own * constant };
+        for (sign, name, value) in macros {
+            let operator = match (sum.macros.is_empty(), sign == own) {
+                (true, false) => "",
+                (true, true) => "-",
+                (false, false) => " + ",
+                (false, true) => " - ",
+            };
+            sum.macros.extend([operator, name]);
+            sum.value -= own * sign * value;
+        }
+        Some((input, sum))
     }
 
     /// The variable, if the term is one apart from conversions and pointer checks.
@@ -122,8 +177,17 @@ impl<'a> Speller<'a> {
             return self.bits(company, value);
         }
         let is_nearby = |(_, offset): &(&str, i128)| offset.unsigned_abs() <= NEARBY && (value != 0 || *offset == 0);
-        let (name, offset) = bound.or_else(|| nearest(&company.neighbours).filter(is_nearby))?;
-        if company.literals.iter().any(|literal| literal.abs_diff(value) < offset.unsigned_abs()) {
+        let distance = |sum: &Sum| value.abs_diff(sum.value + sum.constant);
+        let sum = company.sums.iter().min_by_key(|sum| distance(sum)).filter(|sum| {
+            is_nearby(&("", value - sum.value - sum.constant))
+                && bound.is_none_or(|(_, offset)| distance(sum) < offset.unsigned_abs())
+        });
+        let (name, offset) = match sum {
+            Some(sum) => (sum.macros.as_str(), value - sum.value),
+            None => bound.or_else(|| nearest(&company.neighbours).filter(is_nearby))?,
+        };
+        if company.literals.iter().any(|literal| literal.abs_diff(value) < sum.map_or(offset.unsigned_abs(), distance))
+        {
             return None;
         }
         Some(match offset {
@@ -181,5 +245,24 @@ fn hexadecimal(value: i128) -> String {
         1.. => format!("{value:#x}"),
         0 | -1 => value.to_string(),
         _ => format!("~{:#x}", !value),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn macros_under_a_minus_or_in_a_sum_are_named() {
+        for (text, value, expected) in [
+            ("ret != -EAGAIN", -100, "-EAGAIN"),
+            ("ret != -EAGAIN", -99, "-EAGAIN + 1"),
+            ("ret != -EAGAIN", 0, "0"),
+            ("n + OFF < LIMIT", 94, "LIMIT - OFF - 1"),
+            ("n - OFF + 10 < LIMIT", 95, "OFF + LIMIT - 10"),
+        ] {
+            let decision: Decision = text.parse().unwrap();
+            assert_eq!(Speller::new(&decision).spell(0, Number::Int(value)), expected, "{text}");
+        }
     }
 }

@@ -77,6 +77,25 @@ fn stdint(name: &str) -> Option<IntType> {
     Some(IntType { bits: width(size)?, signed: signed_name == name })
 }
 
+/// The type that `UINT32_C` or one of its family gives its argument.
+pub(super) fn constant_maker(name: &str, semantics: Semantics) -> Option<Sort> {
+    let ty = name.strip_suffix("_C").filter(|ty| ty.contains("INT") && !ty.contains(char::is_lowercase))?;
+    let sort = sort(&format!("{}_t", ty.to_ascii_lowercase()), semantics)?;
+    Some(if semantics.is_rust() { sort } else { sort.promoted(semantics.data_model()) })
+}
+
+/// Whether an undeclared name is spelt as types often are: `uint32`, `u_char`, `BYTE`.
+pub(super) fn looks_like_type(name: &str) -> bool {
+    const STEMS: [&str; 12] =
+        ["int", "char", "short", "long", "byte", "word", "dword", "qword", "bool", "boolean", "float", "real"];
+    let name = name.to_ascii_lowercase();
+    let name = name.trim_matches('_');
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let unsigned = stem.strip_prefix(['u', 's']).map(|rest| rest.trim_start_matches('_'));
+    let is_sized = matches!(stem, "u" | "s" | "i" | "f") && width(&name[stem.len()..]).is_some();
+    is_sized || name.ends_with("_t") || STEMS.contains(&stem) || unsigned.is_some_and(|stem| STEMS.contains(&stem))
+}
+
 fn c_integer(name: &str, semantics: Semantics) -> Option<IntType> {
     let mut counts = [0usize; 6];
     for word in name.split(' ') {

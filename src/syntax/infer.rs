@@ -339,7 +339,12 @@ impl Inference<'_> {
                 let is_macro = |id: NodeId| {
                     self.program.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
                 };
-                let on_bits = op != BitXor && (is_c || is_macro(a) || is_macro(b));
+                let is_macro_call = |id: NodeId| match self.program.ast[id].kind {
+                    Kind::Access(_, Access::Call(callee), _) => uses::is_all_caps(self.program.name(callee)),
+                    _ => false,
+                };
+                let on_bits =
+                    is_macro_call(a) || is_macro_call(b) || (op != BitXor && (is_c || is_macro(a) || is_macro(b)));
                 if self.lacks_brackets(b) {
                     self.mark(a, VALUE | COMPUTED | INTEGER)
                 } else {

@@ -228,6 +228,11 @@ fn single(text: &str) -> (Tok, usize) {
 
 fn word(text: &str) -> (Tok, usize) {
     let length = word_length(text);
+    if matches!(&text[..length], "L" | "u" | "U" | "u8")
+        && let Some((tok, quoted)) = prefixed_quote(&text[length..])
+    {
+        return (tok, length + quoted);
+    }
     let tok = match &text[..length] {
         "and" => logic(And),
         "or" => logic(Or),
@@ -236,6 +241,17 @@ fn word(text: &str) -> (Tok, usize) {
         _ => Tok::Name,
     };
     (tok, length)
+}
+
+/// The rest of `L'a'` or `L"ab"`. In `L' + M'`, the quotes are a mathematician's negations.
+fn prefixed_quote(text: &str) -> Option<(Tok, usize)> {
+    let mut chars = text.chars();
+    match [chars.next()?, chars.next()?, chars.next().unwrap_or(' ')] {
+        ['"', ..] => Some(quoted(text, Tok::String)),
+        ['\'', '\\', _] | ['\'', _, '\''] => Some(quoted(text, Tok::Character)),
+        _ => None,
+    }
+    .filter(|(tok, _)| !matches!(tok, Tok::Flawed(_)))
 }
 
 /// Takes all that could belong to a number, so that a malformed one is reported whole.

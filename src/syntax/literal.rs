@@ -138,22 +138,32 @@ fn hex_float(text: &str, sort: Sort) -> Option<f64> {
     (whole.len() + fraction.len() > 0).then_some(if sort == Sort::F32 { (value as f32).into() } else { value })
 }
 
-/// Reads a character literal, with its quotes.
+/// Reads a character literal, with its prefix and quotes.
 pub(super) fn character(text: &str, span: Span, semantics: Semantics) -> Outcome<Literal> {
-    let inner = &text[1..text.len() - 1];
-    let byte = match inner.as_bytes() {
-        &[byte] => Some(byte),
-        [b'\\', b'x', b'0'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => u8::from_str_radix(&inner[2..], 16).ok(),
-        [b'\\', b'0'..=b'7', ..] if inner.len() <= 4 => u8::from_str_radix(&inner[1..], 8).ok(),
-        [b'\\', letter] => {
-            b"abefnrtv\\'\"?".iter().position(|each| each == letter).map(|at| b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[at])
-        }
-        _ => None,
+    let (prefix, inner) = text[..text.len() - 1].split_once('\'').unwrap_or_default();
+    let model = semantics.data_model();
+    let int = match prefix {
+        "L" => model.int(),
+        "U" => IntType::unsigned(32),
+        "u" => IntType::unsigned(16),
+        _ => IntType { bits: 8, signed: prefix.is_empty() && semantics.signed_char() },
     };
-    let byte = byte.ok_or_else(|| {
-        Problem::syntax(span, format!("{} is not one byte", excerpt(text)))
+    let is_wide = int.bits > 8;
+    let digits = |text: &str, radix| u32::from_str_radix(text, radix).ok().filter(|_| !text.starts_with('+'));
+    let code = match inner.as_bytes() {
+        [b'\\', b'x', ..] => digits(&inner[2..], 16),
+        [b'\\', b'u', _, _, _, _] | [b'\\', b'U', _, _, _, _, _, _, _, _] if is_wide => digits(&inner[2..], 16),
+        [b'\\', b'0'..=b'7', ..] if inner.len() <= 4 => digits(&inner[1..], 8),
+        [b'\\', letter] => {
+            let at = b"abefnrtv\\'\"?".iter().position(|each| each == letter);
+            at.map(|at| b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[at].into())
+        }
+        _ => inner.parse::<char>().ok().filter(|c| is_wide || c.is_ascii()).map(u32::from),
+    };
+    let code = code.map(i128::from).filter(|&code| IntType::unsigned(int.bits).holds(code)).ok_or_else(|| {
+        let unit = if is_wide { format!("character of {} bits", int.bits) } else { "byte".to_owned() };
+        Problem::syntax(span, format!("{} is not one {unit}", excerpt(text)))
             .help(r"write one ASCII character, an escape such as '\n' or '\xff', or a number")
     })?;
-    let value = IntType { bits: 8, signed: semantics.signed_char() }.wrap(byte.into());
-    Ok(Literal::new(Number::Int(value), Sort::Int(semantics.data_model().int()), Form::Character))
+    Ok(Literal::new(Number::Int(int.wrap(code)), Sort::Int(int).promoted(model), Form::Character))
 }

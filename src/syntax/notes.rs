@@ -1,6 +1,7 @@
 //! Remarks on text that is valid, but is likely to be a mistake.
 
 use super::ast::{Access, Binary, Kind, NodeId, Unary};
+use super::builtins;
 use super::print::binary_symbol;
 use super::program::Program;
 use crate::ir::{Connective, Note, NoteKind, Number, Relation, Term};
@@ -53,7 +54,7 @@ impl Notes {
         });
     }
 
-    /// Papers write an implication as `a -> b`, which in C is a member.
+    /// Papers write an implication as `a -> b`, which in C is a member. `(len)-1` need not be a cast.
     pub(super) fn on_access(&mut self, program: &Program, id: NodeId) {
         if matches!(program.ast[id].kind, Kind::Access(_, Access::Through, _))
             && let [base] = program.ast.operands(id)[..]
@@ -61,6 +62,17 @@ impl Notes {
         {
             let text = || format!("`{}` reads through a pointer; an implication is written `=>`", program.quote(id));
             self.add(NoteKind::Precedence, text);
+        }
+        if matches!(program.ast[id].kind, Kind::Access(_, Access::Cast, _))
+            && let Some((name, rest)) = program.texts.get(program.ast[id].span)[1..].split_once(')')
+            && rest.starts_with(['*', '&', '-'])
+            && !name.contains(' ')
+            && !builtins::looks_like_type(name)
+        {
+            let (cast, sign) = (|| program.quote(id), &rest[..1]);
+            self.add(NoteKind::Precedence, || {
+                format!("`{}` is read as a cast; if `{name}` is a value, put spaces around the `{sign}`", cast())
+            });
         }
     }
 

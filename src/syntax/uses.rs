@@ -99,7 +99,7 @@ pub(super) fn is_capitals(word: &str) -> bool {
 }
 
 /// Whether the last part of a name is in capitals, with at least two letters.
-fn is_all_caps(name: &str) -> bool {
+pub(super) fn is_all_caps(name: &str) -> bool {
     let last = name.rsplit(':').next().unwrap_or(name);
     is_capitals(last)
         && last.bytes().filter(u8::is_ascii_uppercase).count() >= 2

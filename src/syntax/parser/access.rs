@@ -3,12 +3,14 @@
 use super::expression::{Callee, Prefix};
 use super::{Parser, is_also_prefix, starts_operand};
 use crate::error::ErrorKind;
+use crate::ir::ArithOp::{Add, Sub};
 use crate::limits;
 use crate::syntax::ast::{Access, Kind, Named, NodeId, power};
-use crate::syntax::lexer::{STAR, Tok};
+use crate::syntax::lexer::{STAR, Tok, arith};
 use crate::syntax::print::Printer;
 use crate::syntax::problem::{Outcome, Problem};
 use crate::syntax::text::Span;
+use crate::syntax::uses::is_capitals;
 use crate::syntax::{Syntax, builtins};
 
 impl Parser<'_> {
@@ -139,13 +141,56 @@ impl Parser<'_> {
         }
         let name = self.type_spelling(self.at + 1, close);
         let is_known = builtins::sort(&name, self.semantics).is_some() || self.is_declared_type(last_word);
-        let looks_like_cast = self.syntax == Syntax::C && (starts_operand(next.tok) || last_word.ends_with("_t"));
-        if is_lone && !is_known && !looks_like_cast {
+        let is_plain = starts_operand(next.tok) || last_word.ends_with("_t");
+        if is_lone && !is_known && !(self.syntax == Syntax::C && (is_plain || self.guess_cast(close))) {
             return None;
         }
         self.at = close + 1;
         let ty = self.ast.symbols.intern(&name);
         Some(if is_known { Prefix::Cast(ty) } else { Prefix::UnknownCast(ty) })
+    }
+
+    /// Whether the `(name)` that ends here casts the `*p`, `&x` or `-1` after it. In C, only a `typedef` would tell.
+    fn guess_cast(&mut self, close: usize) -> bool {
+        let (name, sign, operand) = (self.text(self.token(close - 1)), self.token(close + 1), self.token(close + 2));
+        let (is_minus, is_typical) = (sign.tok == arith(Sub), builtins::looks_like_type(name));
+        let can_follow = match operand.tok {
+            Tok::Name => is_minus || is_typical || !is_capitals(self.text(operand)),
+            Tok::Number | Tok::Character => is_minus,
+            // Expanded macros are full of `(lo)-(hi)`.
+            Tok::Open | STAR => is_typical,
+            _ => false,
+        };
+        let is_tight =
+            sign.span.end == operand.span.start && (is_typical || self.token(close).span.end == sign.span.start);
+        let is_value = name.chars().count() == 1
+            || self.values.contains(name)
+            || builtins::constant(name, self.semantics).is_some();
+        let is_cast = sign.tok != arith(Add) && can_follow && is_tight && !is_value;
+        if is_cast {
+            self.guessed_types.push(name);
+        }
+        is_cast
+    }
+
+    /// After `offsetof`, reads its brackets if they hold a type and a fixed member. Like a size, it is then a macro.
+    pub(super) fn offsetof(&mut self, start: Span) -> Outcome<bool> {
+        let Some(comma) = self.end_of_type(self.at + 1).filter(|&end| self.token(end).tok == Tok::Comma) else {
+            return Ok(false);
+        };
+        let is_fixed = |at: &usize| match self.token(*at).tok {
+            Tok::Name => matches!(self.token(at - 1).tok, Tok::Comma | Tok::Dot),
+            tok => matches!(tok, Tok::Dot | Tok::OpenSquare | Tok::Number | Tok::CloseSquare),
+        };
+        let close = comma + 1 + (comma + 1..).take_while(is_fixed).count();
+        if close == comma + 1 || self.token(close).tok != Tok::Close {
+            return Ok(false);
+        }
+        let member: String = self.tokens[comma + 1..close].iter().map(|&token| self.text(token)).collect();
+        let spelling = format!("offsetof({}, {member})", self.type_spelling(self.at + 1, comma));
+        self.at = close + 1;
+        self.access(Access::Sizeof(None), &spelling, self.operands.len(), start.to(self.token(close).span))?;
+        Ok(true)
     }
 
     /// Reads the type in a declaration.

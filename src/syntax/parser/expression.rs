@@ -1,8 +1,9 @@
 //! Expressions, by Dijkstra's shunting yard, so that no depth of nesting uses the call stack.
 
 use super::Parser;
-use crate::ir::{ArithOp, Function};
-use crate::syntax::ast::{Binary, Form, Kind, NodeId, Symbol, Unary, power};
+use crate::error::ErrorKind;
+use crate::ir::{ArithOp, Function, Number, Sort};
+use crate::syntax::ast::{Binary, Form, Kind, Literal, NodeId, Symbol, Unary, power};
 use crate::syntax::lexer::{STAR, Tok, Token, arith};
 use crate::syntax::problem::{Outcome, Problem};
 use crate::syntax::text::Span;
@@ -151,10 +152,35 @@ impl Parser<'_> {
         }
         if self.peek().tok == Tok::Open && self.continues(self.peek()) {
             self.refuse_false_call(token)?;
+            if let Some(sort) = builtins::constant_maker(&self.ast.symbols[symbol], self.semantics) {
+                return self.typed_constant(sort, span);
+            }
+            if &self.ast.symbols[symbol] == "offsetof" && self.offsetof(span)? {
+                return Ok(Next::Operator);
+            }
             let callee = builtins::function(&self.ast.symbols[symbol]).map_or(Callee::Named(symbol), Callee::Builtin);
             return self.open_call(callee, span.start, self.operands.len());
         }
         self.push(Kind::Name(symbol), span, 0);
+        Ok(Next::Operator)
+    }
+
+    /// Reads the brackets of `UINT32_C(5)`. Around anything but a number, they are a cast.
+    fn typed_constant(&mut self, sort: Sort, start: Span) -> Outcome<Next> {
+        let (number, close) = (self.token(self.at + 1), self.token(self.at + 2));
+        if (number.tok, close.tok) != (Tok::Number, Tok::Close) {
+            let ty = self.ast.symbols.intern(sort.to_type().name());
+            self.pending.push(Pending::Prefix(Prefix::Cast(ty), start));
+            self.open(Bracket::Group);
+            return Ok(Next::Operand);
+        }
+        let value = literal::number(self.text(number), number.span, false, self.semantics)?.value();
+        if !matches!((value, sort), (Number::Int(value), Sort::Int(int)) if int.holds(value)) {
+            let message = format!("`{}` does not fit `{}`", self.quote(number.span), sort.to_type());
+            return Err(Problem::new(ErrorKind::Value, number.span, message));
+        }
+        self.at += 3;
+        self.push(Kind::Literal(Literal::new(value, sort, Form::Suffixed)), start.to(close.span), 0);
         Ok(Next::Operator)
     }
 

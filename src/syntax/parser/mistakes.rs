@@ -11,7 +11,7 @@ use crate::syntax::text::Span;
 use crate::syntax::{Syntax, builtins};
 
 impl Parser<'_> {
-    fn quote(&self, span: Span) -> String {
+    pub(super) fn quote(&self, span: Span) -> String {
         excerpt(&one_line(self.texts.get(span))).into_owned()
     }
 

@@ -7,7 +7,7 @@ mod mistakes;
 use hashbrown::HashSet;
 
 use super::Syntax;
-use super::ast::{Ast, Bounds, Form, Kind, Literal, Named, NodeId, Statement, Variant};
+use super::ast::{Ast, Bounds, Form, Kind, Literal, Named, NodeId, Statement, Symbol, Variant};
 use super::lexer::{self, STAR, Tok, Token, arith};
 use super::problem::{Outcome, Problem, Problems};
 use super::text::{Content, Texts};
@@ -39,6 +39,10 @@ struct Parser<'t> {
     types: HashSet<&'t str>,
     /// The names that were taken not to be declared types.
     doubted_types: Vec<&'t str>,
+    /// The names that an earlier reading found to be values.
+    values: HashSet<String>,
+    /// The names that were taken for types because of how they stand.
+    guessed_types: Vec<&'t str>,
     /// The names that the statement in hand declares.
     declared: Vec<Named>,
     operands: Vec<Operand>,
@@ -48,15 +52,22 @@ struct Parser<'t> {
 }
 
 pub(super) fn parse(texts: &Texts, semantics: Semantics, syntax: Syntax) -> (Ast, Vec<Statement>, Problems) {
-    let first = Parser::run(texts, semantics, syntax, HashSet::new());
-    // What `(t) - x` means depends on whether `t` is a type, which a later statement may declare.
-    let misread = first.doubted_types.iter().any(|name| first.types.contains(name));
-    let parser = if misread { Parser::run(texts, semantics, syntax, first.types) } else { first };
+    let first = Parser::run(texts, semantics, syntax, HashSet::new(), HashSet::new());
+    // What `(t) - x` means depends on whether `t` is a type, or a value, which a later statement may show.
+    let values = first.misread_values();
+    let misread = !values.is_empty() || first.doubted_types.iter().any(|name| first.types.contains(name));
+    let parser = if misread { Parser::run(texts, semantics, syntax, first.types, values) } else { first };
     (parser.ast, parser.statements, parser.problems)
 }
 
 impl<'t> Parser<'t> {
-    fn run(texts: &'t Texts, semantics: Semantics, syntax: Syntax, types: HashSet<&'t str>) -> Self {
+    fn run(
+        texts: &'t Texts,
+        semantics: Semantics,
+        syntax: Syntax,
+        types: HashSet<&'t str>,
+        values: HashSet<String>,
+    ) -> Self {
         let mut parser = Self {
             texts,
             semantics,
@@ -68,6 +79,8 @@ impl<'t> Parser<'t> {
             at: 0,
             types,
             doubted_types: Vec::new(),
+            values,
+            guessed_types: Vec::new(),
             declared: Vec::new(),
             operands: Vec::new(),
             pending: Vec::new(),
@@ -78,6 +91,27 @@ impl<'t> Parser<'t> {
             parser.document(document.content);
         }
         parser
+    }
+
+    /// The names that were guessed to be types, but are declared or used as values.
+    fn misread_values(&self) -> HashSet<String> {
+        if self.guessed_types.is_empty() {
+            return HashSet::new();
+        }
+        let used = (0..self.ast.len()).filter_map(|at| self.ast[NodeId::new(at)].kind.symbol());
+        let mut values: HashSet<Symbol> = used.collect();
+        for statement in &self.statements {
+            match statement {
+                Statement::Var { names, .. } | Statement::Broken(names) => {
+                    values.extend(names.iter().map(|it| it.symbol))
+                }
+                Statement::Const(name, _) | Statement::Let(name, _) => values.extend([name.symbol]),
+                Statement::Enum(_, variants) => values.extend(variants.iter().map(|it| it.name.symbol)),
+                _ => {}
+            }
+        }
+        let is_value = |name: &&&str| self.ast.symbols.find(name).is_some_and(|symbol| values.contains(&symbol));
+        self.guessed_types.iter().filter(is_value).map(|&name| name.to_owned()).collect()
     }
 
     fn document(&mut self, content: Content) {

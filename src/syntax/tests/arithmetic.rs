@@ -69,6 +69,8 @@ fn literals_have_the_values_and_types_of_c() {
           && 0.1f != 0.1 && 0.5f == .5 && 1e3 == 1000 && 0x1.8p1 == 3 && 0x1p-1074 > 0 && 0x1p-1075 == 0
           && 0x1.000001p0f == 1 && 0x1.0000010000000000000000000000001p0f > 1 && 0x1.fffffffffffffp1023 == DBL_MAX
           && INT_MIN < 0 && UINT_MAX + 1 == 0 && UINT8_MAX + 1 == 256 && SIZE_MAX == -1 && INT64_MAX > INT32_MAX
+          && L'a' == 97 && u'é' == 233 && U'\U0001F600' == 0x1F600 && L'\xff' == 255 && u8'a' == 97 && U'a' - 98 > 0
+          && UINT32_C(5) - 6 > 0 && UINT8_C(5) - 6 < 0 && UINT64_C(1) << 40 > 0 && INT64_C(-1) * INT_MIN > 0
           && sizeof(long) == 8 && NAN != NAN && isinf(-INFINITY) && fmin(NAN, 1) == 1 && fmax(1, NAN) == 1",
     );
     assert_all_true(

@@ -24,6 +24,16 @@ fn undeclared_names_get_types() {
         ("let r = f(x); r > 0 && r < 5", "f(x): i32"),
         ("!strcmp(s, \"a;b\") && n < sizeof(int)", "strcmp(s, \"a;b\"): bool, n: u64"),
         ("var a: bool; a & BB", "a: bool, BB: bool"),
+        ("x & BIT(3)", "x: i32, BIT(3): i32"),
+        ("x & UINT32_C(5)", "x: u32"),
+        ("(uint32)*p > 0 && (u_char) *p == 'a'", "(uint32)*p: i32, (u_char)*p: i32"),
+        ("(BYTE)-1 == x && (UINT)&y != 0", "(BYTE)-1: i32, x: i32, (UINT)&y: i32"),
+        ("(a) - b > (v0) * 2 && (a)&b", "a: i32, b: i32, v0: i32"),
+        ("(lo)-(hi) > (v1)*2 && (bits)&ON", "lo: i32, hi: i32, v1: i32, bits: i32, ON: i32 = 1"),
+        ("(len)-1 > (INT_MAX)-n && len > 0", "len: i32, n: i32"),
+        ("(word)*n > 0; var word: u8", "word: u8, n: u8"),
+        ("f(L\"a\") && c == L'a'", "f(L\"a\"): bool, c: i32"),
+        ("n < offsetof(struct s, x . y[1])", "n: u64, offsetof(struct s, x.y[1]): u64 = 100"),
         ("AA & BB", "AA: bool, BB: bool"),
         ("ARMED && SPEED > 10 && SPEED < LIMIT", "ARMED: bool, SPEED: i32, LIMIT: i32"),
     ] {
@@ -129,12 +139,19 @@ fn likely_mistakes_get_notes() {
         ("!x > 3", NoteKind::Precedence, "`!x > 3` means `(!x) > 3`"),
         ("x & 1 == 0", NoteKind::Precedence, "`x & 1 == 0` means `x & (1 == 0)`"),
         ("a -> b", NoteKind::Precedence, "`a -> b` reads through a pointer; an implication is written `=>`"),
+        (
+            "(len)-1 > 0",
+            NoteKind::Precedence,
+            "`(len)-1` is read as a cast; if `len` is a value, put spaces around the `-`",
+        ),
         ("x => 5", NoteKind::Precedence, "`x => 5` is an implication; \"at least\" is written `>=`"),
     ] {
         let notes: Vec<_> = one(text).0.notes.iter().map(|note| (note.kind, note.text.clone())).collect();
         assert_eq!(notes, [(kind, note.to_owned())]);
     }
-    for text in ["var u: u32; var a, b: u8; u > a + b && u > 0", "(!x) > 3", "!a == !b", "x == 1 & y == 2"] {
+    for text in
+        ["var u: u32; var a, b: u8; u > a + b && u > 0", "(!x) > 3", "!a == !b", "(BYTE)-1 > 0", "x == 1 & y == 2"]
+    {
         assert_eq!(one(text).0.notes.len(), 0, "{text}");
     }
 }
