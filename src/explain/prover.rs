@@ -3,8 +3,10 @@
 //! Conditions and assumptions are switched off inside one solver. A variable's domain shapes the circuit itself, so
 //! each set of domains has a prover of its own. Macros are free throughout: a verdict must hold for all their values.
 
+use hashbrown::HashMap;
+
 use super::Proof;
-use crate::ir::{ConditionId, Floats, KeySet, Need, Origin, Shape, TermId, Type, VarId, Variable};
+use crate::ir::{ConditionId, Floats, KeySet, Need, Origin, Role, Shape, Single, TermId, Type, VarId, Variable};
 use crate::symbolic::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
 
 /// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
@@ -72,21 +74,35 @@ pub(super) struct Provers<'d> {
     budget: &'d Budget,
     /// The one used last is last.
     provers: Vec<Prover<'d>>,
+    proved: HashMap<Gate, Proof>,
     work: u64,
 }
 
 impl<'d> Provers<'d> {
     pub(super) fn new(shape: &'d Shape, needs: &'d [&'d Need], budget: &'d Budget) -> Self {
-        Self { shape, needs, budget, provers: Vec::new(), work: budget.scaled(WORK) }
+        Self { shape, needs, budget, provers: Vec::new(), proved: HashMap::new(), work: budget.scaled(WORK) }
     }
 
     /// A proof that holds whatever values the macros have, if there is one.
     pub(super) fn prove(&mut self, need: Need) -> Search<Proof> {
+        let shared = self.shared_gate(&need);
+        if let Some(proof) = shared.and_then(|gate| self.proved.get(&gate)) {
+            return Ok(Some(Proof { need, ..proof.clone() }));
+        }
         let mut proof = self.everything(need);
         let Some(facts) = self.first_refutation(&mut proof)? else { return Ok(None) };
         proof.facts = facts;
         self.minimise(&mut proof);
+        self.proved.extend(shared.map(|gate| (gate, proof.clone())));
         Ok(Some(proof))
+    }
+
+    /// The operands of one `&&` all decide as true in the same tests, so they have one gate and can share a proof.
+    /// A condition that can be undefined may have a better proof of its own.
+    fn shared_gate(&mut self, need: &Need) -> Option<Gate> {
+        let &Need::Single(Single::Value { condition, role: Role::Decides, value }) = need else { return None };
+        let gates = self.unrestricted().flow.of(condition);
+        (gates.defined == Gate::TRUE).then(|| gates.decides_as(value))
     }
 
     /// A proof that one half of a pair is impossible reads best, but the pair itself may fail on fewer facts.
