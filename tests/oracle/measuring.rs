@@ -74,6 +74,8 @@ proptest! {
     #[test]
     fn rows_of_inputs_agree_with_brute_force(case in cases(Criterion::ALL, 2), picks in picks(14)) {
         let (model, decision) = (case.model(), case.decision());
+        // A decision made of constants has no inputs to give.
+        prop_assume!(!decision.variables().is_empty());
         let (rows, runs) = draw(&model, &picks);
         let mut recorder = decision.measure(&case.options());
         for (inputs, run) in rows.iter().zip(&runs) {
