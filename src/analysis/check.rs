@@ -73,14 +73,20 @@ impl Decision {
     /// The vector does not have one entry for each condition.
     pub fn check_vector(&self, vector: &[Option<bool>], options: &Options) -> Result<Verdict, Error> {
         let shape = Shape::new(self, options.strict, options.distinct);
-        if vector.len() != shape.conditions.len() {
-            let (text, conditions, entries) = (self.text(), shape.conditions.len(), vector.len());
-            return Err(Error::usage(format!("`{text}` has {conditions} conditions, but the vector has {entries}")));
-        }
+        check_length(&shape, vector)?;
         let values = shape.ids().zip(vector).filter_map(|(id, value)| Some((id, (*value)?)));
         let need = Need::Single(Single::Vector(values.collect()));
         Ok(verdict(&shape, &Requirement::new(Criterion::Condition, Goal::True, need), &options.budget()))
     }
+}
+
+/// Refuses a vector that does not have one entry for each condition.
+pub(crate) fn check_length(shape: &Shape, vector: &[Option<bool>]) -> Result<(), Error> {
+    let (text, conditions, entries) = (shape.decision.text(), shape.conditions.len(), vector.len());
+    if entries != conditions {
+        return Err(Error::usage(format!("`{text}` has {conditions} conditions, but the vector has {entries}")));
+    }
+    Ok(())
 }
 
 fn verdict(shape: &Shape, question: &Requirement, budget: &Budget) -> Verdict {

@@ -15,6 +15,7 @@ pub use options::Options;
 pub use pairs::{Count, Pairs, Vector};
 pub use test::Test;
 
+pub(crate) use self::check::check_length;
 pub(crate) use self::identity::is_obligation_id;
 pub(crate) use self::obligation::obligations;
 pub(crate) use self::test::TestMaker;

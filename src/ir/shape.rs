@@ -144,10 +144,8 @@ impl Shape {
     }
 }
 
-fn gauge_of(terms: &Terms, mut term: TermId) -> Option<Gauge> {
-    while let Op::Guarded(_, inner) = terms[term].op {
-        term = inner;
-    }
+fn gauge_of(terms: &Terms, term: TermId) -> Option<Gauge> {
+    let term = terms.unguarded(term);
     let Op::Compare(_, left, right) = terms[term].op else { return None };
     match (terms[left].sort, terms[right].sort) {
         (Sort::Bool, Sort::Bool) | (Sort::Pointer(_), _) | (_, Sort::Pointer(_)) => None,

@@ -208,6 +208,14 @@ impl Terms {
         self.cone(roots).into_iter().filter_map(|id| self.variable(id))
     }
 
+    /// The term inside any guards at its top.
+    pub(crate) fn unguarded(&self, mut id: TermId) -> TermId {
+        while let Op::Guarded(_, inner) = self[id].op {
+            id = inner;
+        }
+        id
+    }
+
     /// The variable, if the term is nothing but one.
     pub(crate) fn variable(&self, id: TermId) -> Option<VarId> {
         if let Op::Var(var) = self[id].op { Some(var) } else { None }

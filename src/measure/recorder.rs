@@ -5,7 +5,7 @@ use super::cover::marks_of;
 use super::runner::{Fault, Runner};
 use super::store::{Provenance, Store};
 use super::{Measurement, refusal};
-use crate::analysis::{Options, Verdict};
+use crate::analysis::{Options, Verdict, check_length};
 use crate::criteria::Requirement;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Decision, Need, Number, Origin, Shape, Single, Sort, Trace, Value, Variable, Witness};
@@ -169,11 +169,7 @@ impl<'d> Recorder<'d> {
     }
 
     fn follow(&self, vector: &[Option<bool>]) -> Result<Trace, Error> {
-        let (conditions, entries) = (self.shape.conditions.len(), vector.len());
-        if entries != conditions {
-            let text = self.decision.text();
-            return Err(Error::usage(format!("`{text}` has {conditions} conditions, but the vector has {entries}")));
-        }
+        check_length(&self.shape, vector)?;
         let (id, clash) = match Trace::new(&self.shape, |id| vector[id.index()]) {
             Err(id) => (id, "is evaluated, but the vector has no value for it"),
             Ok(trace) => match self.shape.ids().find(|id| trace.fact(*id).shown() != vector[id.index()]) {

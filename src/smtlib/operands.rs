@@ -30,11 +30,9 @@ impl Operands {
         name: String,
         terms: &Terms,
         table: &TermTable<'_>,
-        mut condition: TermId,
+        condition: TermId,
     ) -> Option<Self> {
-        while let Op::Guarded(_, inner) = terms[condition].op {
-            condition = inner;
-        }
+        let condition = terms.unguarded(condition);
         let Op::Compare(_, left, right) = terms[condition].op else { return None };
         for (order, relation) in [("less", Relation::Less), ("equal", Relation::Equal), ("greater", Relation::Greater)]
         {

@@ -79,10 +79,8 @@ pub(super) fn character(text: &str) -> Option<i128> {
 /// Whether every address but zero gives the decision the same values.
 fn is_only_tested_for_null(pointer: &Variable, decision: &Decision) -> bool {
     let terms = &decision.0.terms;
-    let is_pointer = |mut id: TermId| {
-        while let Op::Guarded(_, inner) = terms[id].op {
-            id = inner;
-        }
+    let is_pointer = |id: TermId| {
+        let id = terms.unguarded(id);
         terms.variable(id).is_some_and(|variable| decision.variables()[variable.index()].name() == pointer.name())
     };
     terms.ids().map(|id| terms[id].op).filter(|op| op.operands().into_iter().any(is_pointer)).all(|op| match op {
