@@ -28,6 +28,7 @@ mod limits;
 mod measure;
 #[cfg(feature = "report")]
 mod report;
+mod rewrite;
 #[cfg(feature = "serde")]
 mod serialize;
 mod smtlib;
@@ -50,6 +51,7 @@ pub use ir::{
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
+pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};

@@ -26,7 +26,7 @@ use crate::syntax::{self, Content, Counting, Document, Extracted, Options, Synta
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Source {
-    documents: Vec<Document>,
+    pub(crate) documents: Vec<Document>,
     pub(crate) options: Options,
 }
 
@@ -36,7 +36,7 @@ impl Source {
         Self::default()
     }
 
-    fn add(mut self, content: Content, name: &str, text: &str) -> Self {
+    pub(crate) fn add(mut self, content: Content, name: &str, text: &str) -> Self {
         self.documents.push(Document { name: Arc::from(name), text: Arc::from(text), content });
         self
     }

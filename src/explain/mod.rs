@@ -2,6 +2,7 @@
 
 mod contradiction;
 mod findings;
+mod grounds;
 mod premises;
 mod prover;
 mod reason;
@@ -10,6 +11,7 @@ mod wording;
 pub(crate) use contradiction::{Contradiction, contradiction};
 pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
+pub(crate) use grounds::{for_any_macros, premises_of};
 pub use reason::{Premise, Reason};
 
 use self::prover::{Fact, Provers, Restriction};

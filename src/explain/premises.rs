@@ -27,7 +27,7 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
 
 /// The variables with inferred types. One that serves only as a truth value would serve the same with any type, unless
 /// it is its being Boolean that makes a `&`, `|` or `^` logical.
-fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
+pub(super) fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
     let data = shape.data();
     let mut variables = Vec::new();
     for &id in cone {
@@ -67,7 +67,7 @@ fn may_be_bitwise(connective: Connective) -> bool {
 }
 
 /// False only if C computes the same values: every result fits `int`, and nothing negative can meet an unsigned type.
-fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> bool {
+pub(super) fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> bool {
     let engine = provers.unrestricted();
     let (terms, int) = (&engine.shape.data().terms, engine.shape.data().semantics.data_model().int());
     let is_unsigned = |id: &TermId| terms[*id].sort.int_type().is_some_and(|it| !it.signed && it.bits >= int.bits);
@@ -112,7 +112,7 @@ fn counterparts(shape: &Shape, need: &Need) -> Vec<Need> {
         Need::Single(Single::Vector(values)) => {
             Need::Single(Single::Vector(values.iter().map(|&(id, value)| (first(id), value)).collect()))
         }
-        Need::Single(Single::Outcome(_)) => need.clone(),
+        Need::Single(Single::Outcome(_) | Single::Differs(_)) => need.clone(),
         Need::Pair(pair) => Need::Pair(Pair { condition, free: Free::Only(occurrences(&|id| !pair.holds(id))) }),
     };
     match need.condition() {

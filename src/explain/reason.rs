@@ -120,7 +120,11 @@ impl Reason {
     }
 
     pub(super) fn needs_macros(macros: Vec<Variable>) -> Self {
-        Self { text: wording::missing_macros(&macros), macros, ..Self::default() }
+        Self { text: wording::missing_macros("meets this", &macros), macros, ..Self::default() }
+    }
+
+    pub(super) fn alike_with_stand_ins(macros: Vec<Variable>) -> Self {
+        Self { text: wording::missing_macros("tells them apart", &macros), macros, ..Self::default() }
     }
 
     pub(super) fn infeasible(proof: &Proof, goal: Goal, premises: Vec<Premise>, shape: &Shape) -> Self {

@@ -63,6 +63,7 @@ fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -
         Single::Value { value, role, .. } => (format!("be {value}"), Some(role)),
         Single::Reading { condition, role, range } => (operands(goal, range, shape.gauge(condition)), Some(role)),
         Single::Vector(_) => ("occur together".to_owned(), None),
+        Single::Differs(_) => ("differ from its mutant".to_owned(), None),
     };
     let in_role = match role {
         None => state.clone(),
@@ -114,13 +115,14 @@ fn for_any_value(shape: &Shape, id: ConditionId) -> String {
     if names.is_empty() { "at all: it is constant".to_owned() } else { format!("for any value of {}", list(names)) }
 }
 
-pub(super) fn missing_macros(macros: &[Variable]) -> String {
+/// `failure` is what no test does, such as "meets this".
+pub(super) fn missing_macros(failure: &str, macros: &[Variable]) -> String {
     let stand_in = |each: &Variable| Some(format!("`{}` = {}", each.name(), each.spell(each.stand_in()?)));
     let (stand_ins, them) = if macros.len() == 1 { ("stand-in", "it") } else { ("stand-ins", "them") };
     let example = macros.first().map_or("NAME", Variable::name);
     let values = list(macros.iter().filter_map(stand_in));
     format!(
-        "no test meets this with the {stand_ins} {values}, but other values might; define {them}, as in -D {example}=VALUE"
+        "no test {failure} with the {stand_ins} {values}, but other values might; define {them}, as in -D {example}=VALUE"
     )
 }
 

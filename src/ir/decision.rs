@@ -1,8 +1,9 @@
 //! A decision: the Boolean tree above its conditions, with all that is needed to evaluate it.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use super::{Connective, Origin, Semantics, TermId, Terms, Variable, index_type};
+use super::{Connective, KeySet, Origin, Semantics, TermId, Terms, Variable, index_type};
 
 index_type! {
     /// A node of a decision's Boolean tree.
@@ -102,9 +103,22 @@ pub(crate) struct DecisionData {
     pub assumptions: Vec<Assumption>,
     /// Remarks on how the text was read, such as a constant that overflows.
     pub notes: Vec<Note>,
+    pub written: Option<Written>,
+}
+
+/// The syntax tree that a decision was made from, which only its front end can read. Mutants are edits of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Written {
+    pub arena: Arc<dyn Any + Send + Sync>,
+    pub root: usize,
 }
 
 impl DecisionData {
+    /// The keys that a test may give each variable.
+    pub(crate) fn domains(&self) -> Vec<KeySet> {
+        self.variables.iter().map(|variable| variable.0.domain(self.semantics)).collect()
+    }
+
     pub(crate) fn has_macros(&self) -> bool {
         self.variables.iter().any(|variable| variable.origin() == Origin::Macro)
     }

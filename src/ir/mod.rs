@@ -18,7 +18,7 @@ mod variable;
 
 pub use decision::Decision;
 pub(crate) use decision::{
-    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing,
+    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing, Written,
 };
 pub(crate) use disjoint::DisjointSets;
 pub(crate) use eval::{Evaluator, Val};

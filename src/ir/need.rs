@@ -25,6 +25,8 @@ pub(crate) enum Single {
     },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),
+    /// The shape's rival at this position is undefined, or differs from the outcome.
+    Differs(usize),
 }
 
 /// Two tests with opposite outcomes, in which the condition decides as true and as false.
@@ -52,7 +54,7 @@ impl Need {
         match *self {
             Self::Single(Single::Value { condition, .. } | Single::Reading { condition, .. })
             | Self::Pair(Pair { condition, .. }) => Some(condition),
-            Self::Single(Single::Outcome(_) | Single::Vector(_)) => None,
+            Self::Single(Single::Outcome(_) | Single::Vector(_) | Single::Differs(_)) => None,
         }
     }
 
@@ -76,6 +78,7 @@ impl Single {
                     && witness.readings.get(condition.index()).is_some_and(|reading| range.contains(*reading))
             }
             Self::Vector(ref values) => values.iter().all(|&(id, value)| trace.fact(id).shown() == Some(value)),
+            Self::Differs(rival) => witness.differs[rival],
         }
     }
 }

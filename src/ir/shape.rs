@@ -1,5 +1,7 @@
 //! A decision's conditions, as one way of counting and evaluating them sees them.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -31,6 +33,8 @@ pub(crate) struct Shape {
     condition_of: SmallVec<[ConditionId; 8]>,
     /// For each condition that compares numbers, its scale. Empty unless asked for.
     gauges: Vec<Option<Gauge>>,
+    /// Boolean terms that tests are to tell from the decision, such as its mutants.
+    pub rivals: Vec<TermId>,
 }
 
 impl Shape {
@@ -52,8 +56,8 @@ impl Shape {
             condition_of.push(id);
         }
         let short_circuit = !strict && !distinct;
-        let mut shape =
-            Self { decision: decision.clone(), short_circuit, conditions, condition_of, gauges: Vec::new() };
+        let (decision, gauges, rivals) = (decision.clone(), Vec::new(), Vec::new());
+        let mut shape = Self { decision, short_circuit, conditions, condition_of, gauges, rivals };
         shape.mark_two_sided(&data.logic);
         shape
     }
@@ -62,6 +66,13 @@ impl Shape {
     pub(crate) fn with_gauges(mut self) -> Self {
         self.gauges = self.conditions.iter().map(|condition| gauge_of(&self.data().terms, condition.term)).collect();
         self
+    }
+
+    /// The same conditions, with rivals that are copied from another arena over the same variables.
+    pub(crate) fn with_rivals(&self, arena: &Terms, rivals: impl IntoIterator<Item = TermId> + Clone) -> Self {
+        let (terms, rivals) = self.data().terms.with_copies(arena, rivals);
+        let decision = Decision(Arc::new(DecisionData { terms, ..self.data().clone() }));
+        Self { decision, rivals, ..self.clone() }
     }
 
     pub(crate) fn data(&self) -> &DecisionData {

@@ -163,6 +163,24 @@ impl Op {
             Self::Select(a, b, c) => SmallVec::from_slice(&[a, b, c]),
         }
     }
+
+    /// The same operation on other operands.
+    pub(crate) fn map(self, new: impl Fn(TermId) -> TermId) -> Self {
+        match self {
+            Self::Var(_) | Self::Int(_) | Self::Float(_) => self,
+            Self::Truth(a) => Self::Truth(new(a)),
+            Self::Not(a) => Self::Not(new(a)),
+            Self::Connect(connective, a, b) => Self::Connect(connective, new(a), new(b)),
+            Self::Compare(relation, a, b) => Self::Compare(relation, new(a), new(b)),
+            Self::Select(a, b, c) => Self::Select(new(a), new(b), new(c)),
+            Self::Arith(op, overflow, a, b) => Self::Arith(op, overflow, new(a), new(b)),
+            Self::Neg(overflow, a) => Self::Neg(overflow, new(a)),
+            Self::Abs(overflow, a) => Self::Abs(overflow, new(a)),
+            Self::BitNot(a) => Self::BitNot(new(a)),
+            Self::Convert(overflow, a) => Self::Convert(overflow, new(a)),
+            Self::Guarded(a, b) => Self::Guarded(new(a), new(b)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -201,6 +219,22 @@ impl Terms {
         }
         cone.sort_unstable();
         cone
+    }
+
+    /// These terms, which keep their ids, and copies of the `roots` of another arena over the same variables.
+    pub(crate) fn with_copies(
+        &self,
+        other: &Self,
+        roots: impl IntoIterator<Item = TermId> + Clone,
+    ) -> (Self, Vec<TermId>) {
+        let ids = self.ids().map(|id| ((self[id].op, self[id].sort), id)).collect();
+        let mut interner = TermInterner { terms: self.clone(), ids };
+        let (cone, mut copies) = (other.cone(roots.clone()), Vec::new());
+        let copy_of = |copies: &[TermId], id: TermId| copies[cone.partition_point(|each| *each < id)];
+        for &id in &cone {
+            copies.push(interner.intern(other[id].op.map(|operand| copy_of(&copies, operand)), other[id].sort));
+        }
+        (interner.terms, roots.into_iter().map(|root| copy_of(&copies, root)).collect())
     }
 
     /// The variables that the roots read.

@@ -167,6 +167,15 @@ pub(crate) struct Witness {
     pub trace: Trace,
     /// The reading of each of the shape's gauges.
     pub readings: Vec<Key>,
+    /// For each of the shape's rivals, whether it is undefined or differs from the outcome.
+    pub differs: Vec<bool>,
+}
+
+impl Witness {
+    /// A condition vector with no inputs. It can be a half of a pair.
+    pub(crate) fn of_trace(trace: Trace) -> Self {
+        Self { inputs: Vec::new(), trace, readings: Vec::new(), differs: Vec::new() }
+    }
 }
 
 /// Why some inputs are not a test.
@@ -188,8 +197,7 @@ pub(crate) struct Replayer<'s> {
 impl<'s> Replayer<'s> {
     pub(crate) fn new(shape: &'s Shape) -> Self {
         let data = shape.data();
-        let domains = data.variables.iter().map(|variable| variable.0.domain(data.semantics)).collect();
-        Self { shape, evaluator: Evaluator::new(&data.terms), domains }
+        Self { shape, evaluator: Evaluator::new(&data.terms), domains: data.domains() }
     }
 
     pub(crate) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, Invalid> {
@@ -207,7 +215,8 @@ impl<'s> Replayer<'s> {
         let trace = Trace::new(self.shape, |id| self.value(id)).map_err(Invalid::Undefined)?;
         let gauges = self.shape.gauges().iter();
         let readings = gauges.map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject))).collect();
-        Ok(Witness { inputs, trace, readings })
+        let differs = self.shape.rivals.iter().map(|rival| truth(*rival) != Some(trace.outcome)).collect();
+        Ok(Witness { inputs, trace, readings, differs })
     }
 
     /// The value that the last inputs give a condition, skipped or not, if it is defined.

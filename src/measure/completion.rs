@@ -59,6 +59,6 @@ impl Completion<'_> {
     /// A half of a pair needs no more than its condition vector. With no readings, it meets no gap by itself.
     fn witness(&self, class: usize) -> Option<Witness> {
         let trace = self.classes.signature(class).trace(self.shape)?;
-        Some(Witness { inputs: Vec::new(), trace, readings: Vec::new() })
+        Some(Witness::of_trace(trace))
     }
 }

@@ -126,7 +126,7 @@ impl<'d> Recorder<'d> {
     /// The vector has the wrong length, does not skip just what the operators skip, or is proved unattainable.
     pub fn add_vector(&mut self, vector: &[Option<bool>]) -> Result<bool, Error> {
         let row = self.next_row()?;
-        let witness = Witness { inputs: Vec::new(), trace: self.follow(vector)?, readings: Vec::new() };
+        let witness = Witness::of_trace(self.follow(vector)?);
         mark(&mut self.marks, &self.requirements, &witness.trace, |single| single.is_met_by(&witness));
         if !self.classes.contains(&witness.trace, self.marks.iter().copied())
             && !self.has_independent_conditions()

@@ -44,7 +44,7 @@ impl<'d> Runner<'d> {
             variable.0.stand_in.unwrap_or(Number::of_key(key.unwrap_or(0), variable.0.sort))
         });
         let trace = Trace { facts: Default::default(), outcome: false };
-        let witness = Witness { inputs: Vec::new(), trace, readings: Vec::new() };
+        let witness = Witness::of_trace(trace);
         Self {
             evaluator: Evaluator::new(&data.terms),
             fillers: vec![plain.collect()],

@@ -4,6 +4,7 @@
 //! decisions the two meet. Otherwise the SAT solver seeks smaller suites until it proves that there are none or its
 //! budget ends.
 
+mod avoidance;
 mod bound;
 mod clique;
 mod construction;
@@ -15,6 +16,7 @@ mod problem;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
+pub(crate) use self::avoidance::can_avoid;
 use self::bound::Bound;
 pub(crate) use self::coverage::{Tests, tests_for};
 use self::exact::Exact;

@@ -65,6 +65,17 @@ pub(crate) struct Engine<'d> {
     justified: Vec<bool>,
 }
 
+/// The readings that the needs ask about.
+pub(crate) fn probes<'n>(
+    shape: &Shape,
+    needs: impl IntoIterator<Item = &'n Need>,
+) -> impl Iterator<Item = (Subject, KeyRange)> {
+    needs.into_iter().filter_map(|need| match need {
+        Need::Single(Single::Reading { condition, range, .. }) => Some((shape.gauge(*condition)?.subject, *range)),
+        _ => None,
+    })
+}
+
 impl<'d> Engine<'d> {
     /// An engine that can answer questions about these needs, and about any that read no gauge.
     pub(crate) fn new<'n>(shape: &'d Shape, needs: impl IntoIterator<Item = &'n Need>, budget: &'d Budget) -> Self {
@@ -79,16 +90,22 @@ impl<'d> Engine<'d> {
         domains: impl Iterator<Item = KeySet>,
         budget: &'d Budget,
     ) -> Self {
+        Self::probing(shape, probes(shape, needs), domains, budget)
+    }
+
+    pub(super) fn probing(
+        shape: &'d Shape,
+        probes: impl Iterator<Item = (Subject, KeyRange)>,
+        domains: impl Iterator<Item = KeySet>,
+        budget: &'d Budget,
+    ) -> Self {
         let data = shape.data();
         let domains = domains.zip(&data.variables).map(|(keys, variable)| Domain { sort: variable.0.sort, keys });
         let mut theory = Theory::new(&data.terms, domains.collect(), budget);
         let mut circuit = Circuit::new();
         let conditions = || shape.conditions.iter().map(|condition| condition.term);
         let roots = conditions().chain(data.assumptions.iter().map(|assumption| assumption.term));
-        let probes = needs.into_iter().filter_map(|need| match need {
-            Need::Single(Single::Reading { condition, range, .. }) => Some((shape.gauge(*condition)?.subject, *range)),
-            _ => None,
-        });
+        let roots = roots.chain(shape.rivals.iter().copied());
         let atoms = Atoms::new(&mut circuit, &mut theory, &data.terms, roots, probes);
         let flow = Flow::new(&mut circuit, shape, conditions().map(|term| atoms.signal(term)));
         let signals = data.assumptions.iter().map(|assumption| atoms.signal(assumption.term));
@@ -174,6 +191,11 @@ impl<'d> Engine<'d> {
             Single::Vector(ref values) => {
                 let flow = &self.flow;
                 self.circuit.all(values.iter().flat_map(|&(id, at)| [flow.of(id).evaluated, flow.of(id).value.is(at)]))
+            }
+            Single::Differs(rival) => {
+                let rival = self.atoms.signal(self.shape.rivals[rival]);
+                let differs = self.circuit.xor(rival.value, self.flow.outcome);
+                self.circuit.or(!rival.defined, differs)
             }
         }
     }

@@ -55,7 +55,8 @@ impl Inquiry {
         for premise in premises {
             assumed.extend((0..copies).map(|copy| ensemble.literal(engine, copy, *premise)));
         }
-        let demand = Demand { copies, gates: &goals, whole_vector: copies > 1 };
+        let kept = [&goals, premises].concat();
+        let demand = Demand { copies, gates: &kept, whole_vector: copies > 1 };
         if let Some(tests) = ensemble.solve(engine, &assumed, demand, &mut engine.budget.scaled(CONFLICTS))? {
             return Ok(Reply::Met(tests));
         }

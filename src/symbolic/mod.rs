@@ -19,6 +19,7 @@ mod sat;
 mod space;
 mod theory;
 mod ties;
+mod twin;
 mod vectors;
 
 pub(crate) use budget::Budget;
@@ -30,4 +31,5 @@ pub(crate) use engine::{Engine, Search, Switches};
 pub(crate) use ensemble::{Demand, Ensemble};
 pub(crate) use inquiry::{Inquiry, Reply};
 pub(crate) use sat::{Lit, Sat};
+pub(crate) use twin::Twin;
 pub(crate) use vectors::{PairWalk, VectorSet};

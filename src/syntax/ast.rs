@@ -209,6 +209,18 @@ impl Kind {
     pub(super) fn symbol(self) -> Option<Symbol> {
         if let Self::Name(symbol) | Self::Access(symbol, ..) = self { Some(symbol) } else { None }
     }
+
+    /// The same operator over other operands. A literal, a name or an access stays as it is.
+    pub(super) fn over(self, operands: &[NodeId]) -> Self {
+        match self {
+            Self::Literal(_) | Self::Name(_) | Self::Access(..) => self,
+            Self::Unary(op, _) => Self::Unary(op, operands[0]),
+            Self::Binary(op, ..) => Self::Binary(op, operands[0], operands[1]),
+            Self::Select(..) => Self::Select(operands[0], operands[1], operands[2]),
+            Self::Cast(ty, _) => Self::Cast(ty, operands[0]),
+            Self::Call(function, ..) => Self::Call(function, operands[0], operands.get(1).copied()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

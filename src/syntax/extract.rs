@@ -5,16 +5,15 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::ast::{Access, Binary, Kind, Named, NodeId, Statement, Symbol, Unary};
+use super::Counting;
+use super::ast::{Access, Kind, Named, NodeId, Statement, Symbol};
 use super::lower::{Lowered, Lowerer};
 use super::problem::{Outcome, Problem, Problems, excerpt};
 use super::program::{Binding, Program};
 use super::text::Span;
-use super::{Counting, Options};
 use crate::error::{ErrorKind, Place};
 use crate::ir::{
-    Assumption, Connective, Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Reach, Sort,
-    Standing,
+    Assumption, Decision, DecisionData, Logic, LogicId, Occurrence, OccurrenceId, Reach, Standing, VarId, Written,
 };
 use crate::limits;
 
@@ -52,10 +51,8 @@ struct Family {
 }
 
 struct Extractor<'p> {
-    program: &'p Program,
+    program: &'p Arc<Program>,
     lowerer: Lowerer<'p>,
-    counting: Counting,
-    inline: bool,
     assumed: Vec<Assumed>,
     /// The assumptions that read each symbol.
     readers: HashMap<Symbol, Vec<usize>>,
@@ -66,13 +63,8 @@ struct Extractor<'p> {
     extracted: Extracted,
 }
 
-pub(super) fn statements(
-    program: &Program,
-    statements: &[Statement],
-    options: Options,
-    problems: &mut Problems,
-) -> Extracted {
-    let mut extractor = Extractor::new(program, statements, options, problems);
+pub(super) fn statements(program: &Arc<Program>, statements: &[Statement], problems: &mut Problems) -> Extracted {
+    let mut extractor = Extractor::new(program, statements, problems);
     let label = |statement: &Statement| match *statement {
         Statement::Decision(Some(name), _) | Statement::Let(name, _) => Some(name.symbol),
         _ => None,
@@ -86,7 +78,7 @@ pub(super) fn statements(
         let (name, root, is_stated) = match *statement {
             _ if problems.is_full() => break,
             Statement::Decision(name, root) => (name, root, true),
-            Statement::Let(name, root) if !options.inline => (Some(name), root, false),
+            Statement::Let(name, root) if !program.inline => (Some(name), root, false),
             _ => continue,
         };
         let label =
@@ -108,24 +100,52 @@ pub(super) fn statements(
 }
 
 pub(super) fn single(
-    program: &Program,
+    program: &Arc<Program>,
     name: &str,
     root: NodeId,
     assumed: &[Statement],
     problems: &mut Problems,
 ) -> Extracted {
-    let mut extractor = Extractor::new(program, assumed, Options::default(), problems);
+    let mut extractor = Extractor::new(program, assumed, problems);
     problems.keep(extractor.decision(name.to_owned(), root, Span::default(), Standing::Stated, None));
     extractor.extracted
 }
 
+/// Two decisions over the same terms, variables and assumptions.
+#[derive(Clone, Debug)]
+pub(crate) struct Twins {
+    pub decisions: [Decision; 2],
+    /// The calls of each that are not pure, from the left.
+    pub calls: [Vec<VarId>; 2],
+}
+
+/// The k-th call of a spelling in one is the k-th in the other.
+pub(super) fn twins(
+    program: &Arc<Program>,
+    statements: &[Statement],
+    [first, second]: [&Decision; 2],
+    roots: [NodeId; 2],
+    problems: &mut Problems,
+) -> Option<Twins> {
+    let mut extractor = Extractor::new(program, statements, problems);
+    let first_tree = problems.keep(extractor.tree(roots[0]))?;
+    let first_calls = extractor.lowerer.repeat_calls();
+    let second_tree = problems.keep(extractor.tree(roots[1]))?;
+    let second_calls = extractor.lowerer.repeat_calls();
+    let assumptions = problems.keep(extractor.assumptions(extractor.tied()))?;
+    let Lowered { terms, variables } = extractor.lowerer.finish();
+    let decisions = [(first, first_tree), (second, second_tree)].map(|(alone, (logic, occurrences))| {
+        let (terms, variables, assumptions) = (terms.clone(), variables.clone(), assumptions.clone());
+        Decision(Arc::new(DecisionData { terms, variables, assumptions, logic, occurrences, ..(*alone.0).clone() }))
+    });
+    Some(Twins { decisions, calls: [first_calls, second_calls] })
+}
+
 impl<'p> Extractor<'p> {
-    fn new(program: &'p Program, statements: &[Statement], options: Options, problems: &mut Problems) -> Self {
+    fn new(program: &'p Arc<Program>, statements: &[Statement], problems: &mut Problems) -> Self {
         let mut extractor = Self {
             program,
             lowerer: Lowerer::new(program),
-            counting: options.counting,
-            inline: options.inline,
             assumed: Vec::new(),
             readers: HashMap::new(),
             steps: Vec::new(),
@@ -174,6 +194,7 @@ impl<'p> Extractor<'p> {
             occurrences: Vec::new(),
             assumptions: assumptions?,
             notes: Vec::new(),
+            written: None,
         };
         Ok((data, self.assumed.iter().map(|each| self.program.texts.place(self.program.ast[each.root].span)).collect()))
     }
@@ -225,7 +246,7 @@ impl<'p> Extractor<'p> {
     /// Adds the decision at `root`, if it is one, and then those inside its conditions.
     fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
         let mut family = Family::default();
-        if is_stated || self.joins(root) {
+        if is_stated || self.program.joins(root) {
             let standing = if is_stated { Standing::Stated } else { Standing::Defined };
             self.decision(name.clone(), root, start, standing, Some(&mut family))?;
         } else {
@@ -255,15 +276,15 @@ impl<'p> Extractor<'p> {
                 path.extend(guard);
                 let plain = |id| (id, false, path.len(), None);
                 match (program.ast[id].kind, program.binding_at(id)) {
-                    _ if stands_alone || self.joins(id) => {
+                    _ if stands_alone || self.program.joins(id) => {
                         family.pending.push((id, self.standing(outer, leaf, &path)?))
                     }
-                    (_, Some(&Binding::Let(root))) if self.inline && family.followed.insert(root) => {
+                    (_, Some(&Binding::Let(root))) if self.program.inline && family.followed.insert(root) => {
                         pending.push(plain(root));
                     }
                     (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
                     (Kind::Select(selector, a, b), _) => {
-                        let splits = self.counting == Counting::Compiler;
+                        let splits = self.program.counting == Counting::Compiler;
                         let stands_alone = |arm| splits && program.is_boolean(arm) && program.literal_at(arm).is_none();
                         let arm = |arm, taken_at| (arm, stands_alone(arm), path.len(), Some((selector, taken_at)));
                         pending.extend([arm(b, false), arm(a, true), (selector, splits, path.len(), None)]);
@@ -283,27 +304,6 @@ impl<'p> Extractor<'p> {
         Ok(Standing::Inner(Reach { outer: outer.to_owned(), occurrence: OccurrenceId::new(leaf), guards }))
     }
 
-    /// Whether the node is an operator between conditions.
-    fn joins(&self, id: NodeId) -> bool {
-        match (self.program.ast[id].kind, self.counting) {
-            (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..), _) => true,
-            (_, Counting::Compiler) => false,
-            (Kind::Select(..), _) => self.program.is_boolean(id),
-            _ => self.program.connective_at(id).is_some(),
-        }
-    }
-
-    /// The node with any name that is substituted replaced by its definition.
-    fn expanded(&self, mut id: NodeId) -> NodeId {
-        loop {
-            match self.program.binding_at(id) {
-                Some(&Binding::Const(root)) => id = root,
-                Some(&Binding::Let(root)) if self.inline => id = root,
-                _ => return id,
-            }
-        }
-    }
-
     fn text(&mut self, id: NodeId, inline: bool) -> Outcome<String> {
         let text = self.program.text(id, inline, self.lowerer.steps_left().saturating_mul(BYTES_PER_STEP));
         self.lowerer.spend(text.len() / BYTES_PER_STEP, id)?;
@@ -318,8 +318,9 @@ impl<'p> Extractor<'p> {
         standing: Standing,
         family: Option<&mut Family>,
     ) -> Outcome<()> {
-        let parts =
-            self.tree(root).and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.inline)?)));
+        let parts = self
+            .tree(root)
+            .and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.program.inline)?)));
         let notes = self.lowerer.notes.take();
         let inner = family.filter(|_| parts.is_ok()).map_or(Ok(()), |family| self.find_inner(Some(&name), family));
         // Lowering a selector again repeats its notes.
@@ -339,6 +340,7 @@ impl<'p> Extractor<'p> {
             occurrences,
             assumptions,
             notes,
+            written: Some(Written { arena: self.program.clone(), root: root.index() }),
         };
         self.extracted.decisions.push(Decision(Arc::new(data)));
         Ok(())
@@ -383,14 +385,14 @@ impl<'p> Extractor<'p> {
 
     /// Gives a leaf's node at once, and plans the steps for any other.
     fn enter(&mut self, written: NodeId) -> Option<Logic> {
-        let id = self.expanded(written);
-        if self.joins(id) {
+        let id = self.program.expanded(written);
+        if self.program.joins(id) {
             self.steps.push(Step::Leave(id));
             self.steps.extend(self.program.ast.operands(id).into_iter().rev().map(Step::Enter));
             return None;
         }
-        if let Some(literal) = self.program.literal_at(id).filter(|literal| literal.sort == Sort::Bool) {
-            return Some(Logic::Constant(literal.value() != Number::Int(0)));
+        if let Some(value) = self.program.truth_at(id) {
+            return Some(Logic::Constant(value));
         }
         self.leaves.push(written);
         Some(Logic::Leaf(OccurrenceId::new(self.leaves.len() - 1)))
@@ -412,8 +414,8 @@ impl<'p> Extractor<'p> {
     fn occurrence(&mut self, id: NodeId) -> Outcome<Occurrence> {
         Ok(Occurrence {
             term: self.lowerer.condition(id)?,
-            text: self.text(id, self.inline)?,
-            named: !self.inline && matches!(self.program.binding_at(id), Some(Binding::Let(_))),
+            text: self.text(id, self.program.inline)?,
+            named: !self.program.inline && matches!(self.program.binding_at(id), Some(Binding::Let(_))),
             tag: self.program.tag(id),
         })
     }

@@ -48,7 +48,7 @@ pub(super) struct Lowered {
 
 pub(super) struct Lowerer<'p> {
     program: &'p Program,
-    typer: Typer,
+    pub typer: Typer,
     steps_left: usize,
     pub notes: Notes,
     /// The definitions that were lowered at any time in the run.
@@ -59,6 +59,9 @@ pub(super) struct Lowerer<'p> {
     /// The first variable of each symbol, and how many it has.
     firsts: HashMap<Symbol, (VarId, usize)>,
     calls: HashMap<NodeId, VarId>,
+    /// The calls of an earlier expression that the next calls of their spelling repeat, the next one last.
+    to_repeat: HashMap<Symbol, Vec<VarId>>,
+    call_order: Vec<VarId>,
     definitions: HashMap<(NodeId, Option<Sort>), TermId>,
     /// Whether a call outside all definitions means the first call of that spelling, as it does in an assumption.
     refers_back: bool,
@@ -83,6 +86,8 @@ impl<'p> Lowerer<'p> {
             symbols: Vec::new(),
             firsts: HashMap::new(),
             calls: HashMap::new(),
+            to_repeat: HashMap::new(),
+            call_order: Vec::new(),
             definitions: HashMap::new(),
             refers_back: false,
             open_definitions: 0,
@@ -121,9 +126,22 @@ impl<'p> Lowerer<'p> {
         self.symbols.clear();
         self.firsts.clear();
         self.calls.clear();
+        self.to_repeat.clear();
+        self.call_order.clear();
         self.definitions.clear();
         self.notes = Notes::default();
         lowered
+    }
+
+    /// Ends an expression, so that the next one makes the same calls again. It gives this one's calls in order.
+    pub(super) fn repeat_calls(&mut self) -> Vec<VarId> {
+        self.calls.clear();
+        self.definitions.clear();
+        self.to_repeat.clear();
+        for &call in self.call_order.iter().rev() {
+            self.to_repeat.entry(self.symbols[call.index()]).or_default().push(call);
+        }
+        std::mem::take(&mut self.call_order)
     }
 
     /// The expression as a truth value, with the guards that always apply at its top.
@@ -138,6 +156,11 @@ impl<'p> Lowerer<'p> {
         let term = self.condition(root);
         self.refers_back = false;
         term
+    }
+
+    /// The sort of an expression by itself.
+    pub(super) fn sort(&mut self, root: NodeId) -> Outcome<Sort> {
+        self.run(root, Want::Own).map(|term| self.typer.sort(term))
     }
 
     /// The value of an expression that reads no variable.
@@ -351,7 +374,12 @@ impl<'p> Lowerer<'p> {
         let is_own = meaning.is_volatile && !(self.refers_back && self.open_definitions == 0);
         let next = VarId::new(self.variables.len());
         let (first, count) = self.firsts.entry(symbol).or_insert((next, 0));
-        let var = if is_own { *self.calls.entry(id).or_insert(next) } else { *first };
+        let call = || {
+            let var = self.to_repeat.get_mut(&symbol).and_then(Vec::pop).unwrap_or(next);
+            self.call_order.push(var);
+            var
+        };
+        let var = if is_own { *self.calls.entry(id).or_insert_with(call) } else { *first };
         if var == next {
             *count += 1;
             self.symbols.push(symbol);

@@ -7,6 +7,7 @@
 mod ast;
 mod builtins;
 mod directive;
+mod excerpt;
 mod extract;
 mod infer;
 mod lexer;
@@ -26,12 +27,14 @@ mod text;
 mod uses;
 
 pub(crate) use ast::{Binary, Form, Kind, Literal, NodeId, Statement, Unary};
-pub(crate) use extract::Extracted;
+pub(crate) use extract::{Extracted, Twins};
 pub(crate) use program::{Binding, Program};
 pub(crate) use text::{Content, Document};
 
-use crate::error::{Error, ErrorKind};
-use crate::ir::Semantics;
+use std::sync::Arc;
+
+use crate::error::{Error, ErrorKind, Place};
+use crate::ir::{Decision, Semantics};
 use crate::limits;
 use problem::Problems;
 use text::Texts;
@@ -68,23 +71,59 @@ pub(crate) struct Options {
 
 /// Reads the documents as one run.
 pub(crate) fn read(documents: &[Document], options: Options) -> Result<Extracted, Error> {
-    if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::INPUT_BYTES {
-        let message = format!("the input is larger than {} MiB", limits::INPUT_BYTES >> 20);
-        return Err(Error::new(ErrorKind::Limit, message, None));
+    Ok(Run::read(documents, options)?.1)
+}
+
+/// The typed statements of some documents.
+pub(crate) struct Run {
+    program: Arc<Program>,
+    statements: Vec<Statement>,
+}
+
+impl Run {
+    pub(crate) fn read(documents: &[Document], options: Options) -> Result<(Self, Extracted), Error> {
+        if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::INPUT_BYTES {
+            let message = format!("the input is larger than {} MiB", limits::INPUT_BYTES >> 20);
+            return Err(Error::new(ErrorKind::Limit, message, None));
+        }
+        let texts = Texts::new(documents);
+        let (ast, mut statements, mut problems) = parser::parse(&texts, options.semantics, options.syntax);
+        let mut program = Program::of(Arc::new(texts), ast, options);
+        resolve::resolve(&mut program, &mut statements, &mut problems);
+        pointees::bind(&mut program);
+        infer::infer(&mut program, &statements);
+        let program = Arc::new(program);
+        let extracted = extract::statements(&program, &statements, &mut problems);
+        problems.into_result(&program.texts).map(|()| (Self { program, statements }, extracted))
     }
-    let texts = Texts::new(documents);
-    let (ast, mut statements, mut problems) = parser::parse(&texts, options.semantics, options.syntax);
-    let mut program = Program::of(texts, ast, options.semantics);
-    resolve::resolve(&mut program, &mut statements, &mut problems);
-    pointees::bind(&mut program);
-    infer::infer(&mut program, &statements);
-    let extracted = extract::statements(&program, &statements, options, &mut problems);
-    problems.into_result(&program.texts).map(|()| extracted)
+
+    /// The position of the document in which one of this run's decisions is written, and its place there.
+    pub(crate) fn place(&self, decision: &Decision) -> Option<(usize, Place)> {
+        let span = self.program.ast[root_of(decision)?].span;
+        Some((self.program.texts.position(span), self.program.texts.place(span)?))
+    }
+
+    /// Lowers two of this run's decisions again, together.
+    pub(crate) fn twins(&self, decisions: [&Decision; 2]) -> Result<Twins, Error> {
+        let mut problems = Problems::default();
+        let roots = decisions.map(|decision| root_of(decision).expect("a run's decisions are written in it"));
+        let twins = extract::twins(&self.program, &self.statements, decisions, roots, &mut problems);
+        problems.into_result(&self.program.texts)?;
+        Ok(twins.expect("without a problem, both were made"))
+    }
+}
+
+fn root_of(decision: &Decision) -> Option<NodeId> {
+    decision.0.written.as_ref().map(|written| NodeId::new(written.root))
 }
 
 /// Lowers statements in which every name already has a type. It makes no decisions but the stated ones.
 pub(crate) fn build(program: &Program, name: &str, root: NodeId, assumed: &[Statement]) -> Result<Extracted, Error> {
-    let mut problems = Problems::default();
-    let extracted = extract::single(program, name, root, assumed, &mut problems);
+    // The decision keeps its syntax tree, and the builder goes on with its own.
+    let assumed = assumed.iter().filter_map(|it| if let Statement::Assume(root) = it { Some(*root) } else { None });
+    let (program, roots) = program.excerpt(&std::iter::once(root).chain(assumed).collect::<Vec<_>>());
+    let assumed: Vec<Statement> = roots[1..].iter().copied().map(Statement::Assume).collect();
+    let (program, mut problems) = (Arc::new(program), Problems::default());
+    let extracted = extract::single(&program, name, roots[0], &assumed, &mut problems);
     problems.into_result(&program.texts).map(|()| extracted)
 }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::ast::{Ast, Binary, Form, Kind, Literal, NodeId, Symbol, Unary};
-use super::builtins;
 use super::lexer::one_line;
 use super::print::Printer;
 use super::problem::excerpt;
 use super::text::{Span, Texts};
+use super::{Counting, Options, builtins};
 use crate::ir::ArithOp::{Shl, Shr};
-use crate::ir::{Connective, IntType, KeyRange, Notation, Origin, Semantics, Sort, Type, Variable, VariableData};
+use crate::ir::{
+    Connective, IntType, KeyRange, Notation, Number, Origin, Semantics, Sort, Type, Variable, VariableData,
+};
 use crate::limits;
 
 /// What a name or an access stands for.
@@ -72,9 +74,12 @@ impl NamedType {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
-    pub(super) texts: Texts,
+    pub(super) texts: Arc<Texts>,
     pub(super) ast: Ast,
     pub(crate) semantics: Semantics,
+    pub(super) counting: Counting,
+    /// Whether each `let` is substituted where it is used.
+    pub(super) inline: bool,
     pub(super) meanings: Vec<Meaning>,
     pub(super) types: HashMap<Symbol, NamedType>,
     /// The sound definitions, assumptions and decisions, each after the definitions that it uses.
@@ -82,15 +87,16 @@ pub(crate) struct Program {
     /// For each node, whether its sort is `Bool`.
     pub(super) boolean: Vec<bool>,
     /// Under Rust's rules, for each node that takes the type of what it meets, its sort if it meets nothing.
-    flexible: Vec<Option<Sort>>,
+    pub(super) flexible: Vec<Option<Sort>>,
     /// For each node that has its type from a `Form::Oversized` literal, that literal.
-    oversized: HashMap<NodeId, NodeId>,
+    pub(super) oversized: HashMap<NodeId, NodeId>,
     /// The steps of lowering that `resolve` has spent.
     pub(super) spent: usize,
 }
 
 impl Program {
-    pub(super) fn of(texts: Texts, ast: Ast, semantics: Semantics) -> Self {
+    pub(super) fn of(texts: Arc<Texts>, ast: Ast, options: Options) -> Self {
+        let Options { semantics, counting, inline, .. } = options;
         Self {
             meanings: vec![Meaning::default(); ast.symbols.len()],
             types: HashMap::new(),
@@ -102,6 +108,8 @@ impl Program {
             texts,
             ast,
             semantics,
+            counting,
+            inline,
         }
     }
 
@@ -172,6 +180,33 @@ impl Program {
             Kind::Binary(Binary::Arith(op), a, b) if self.is_boolean(id) => Some((op.on_booleans()?, a, b)),
             _ => None,
         }
+    }
+
+    /// Whether the node is an operator between conditions.
+    pub(super) fn joins(&self, id: NodeId) -> bool {
+        match (self.ast[id].kind, self.counting) {
+            (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..), _) => true,
+            (_, Counting::Compiler) => false,
+            (Kind::Select(..), _) => self.is_boolean(id),
+            _ => self.connective_at(id).is_some(),
+        }
+    }
+
+    /// The node with any name that is substituted replaced by its definition.
+    pub(super) fn expanded(&self, mut id: NodeId) -> NodeId {
+        loop {
+            match self.binding_at(id) {
+                Some(&Binding::Const(root)) => id = root,
+                Some(&Binding::Let(root)) if self.inline => id = root,
+                _ => return id,
+            }
+        }
+    }
+
+    /// The value of a node that is `true` or `false`, or is substituted by one of them.
+    pub(super) fn truth_at(&self, id: NodeId) -> Option<bool> {
+        let literal = self.literal_at(self.expanded(id)).filter(|literal| literal.sort == Sort::Bool)?;
+        Some(literal.value() != Number::Int(0))
     }
 
     /// Records whether a node is Boolean, once that is known of its names and operands.
@@ -266,7 +301,7 @@ impl Program {
 /// What the builder needs. Its nodes have no spans, and may share operands.
 impl Program {
     pub(crate) fn new(semantics: Semantics) -> Self {
-        Self::of(Texts::default(), Ast::default(), semantics)
+        Self::of(Arc::default(), Ast::default(), Options { semantics, ..Options::default() })
     }
 
     pub(crate) fn add(&mut self, kind: Kind) -> NodeId {

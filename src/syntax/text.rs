@@ -84,8 +84,13 @@ impl Texts {
         &self.documents
     }
 
+    /// The position of the span's document.
+    pub(super) fn position(&self, span: Span) -> usize {
+        self.documents.partition_point(|(_, whole)| whole.end < span.start)
+    }
+
     fn document(&self, span: Span) -> Option<&(Document, Span)> {
-        self.documents.get(self.documents.partition_point(|(_, whole)| whole.end < span.start))
+        self.documents.get(self.position(span))
     }
 
     pub(super) fn place(&self, span: Span) -> Option<Place> {

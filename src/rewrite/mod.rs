@@ -1,0 +1,74 @@
+//! Whether one expression can stand for another, and what becomes of its tests.
+
+mod adequacy;
+mod calls;
+mod judgement;
+mod kinds;
+mod text;
+
+pub use adequacy::Adequacy;
+pub use judgement::{Counterexample, Judgement};
+
+use self::judgement::Claim;
+use crate::analysis::Options;
+use crate::ir::{Decision, Shape};
+use crate::syntax::Twins;
+
+/// An expression and a rewrite of it, over the same variables and assumptions. [`Source::rewrite`](crate::Source::rewrite)
+/// and [`Decision::simplify`] make one.
+///
+/// ```
+/// use mcdc::{Judgement, Options, Source};
+///
+/// let rewrite = Source::new().rewrite("n != 0 && total / n > 3", "total / n > 3 && n != 0")?;
+/// let Judgement::Fails(counterexample) = rewrite.equivalence(&Options::new()) else { unreachable!() };
+/// assert_eq!(counterexample.undefined(), Some("total / n > 3"));
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rewrite(pub(crate) Twins);
+
+impl Rewrite {
+    /// The expression before the rewrite. Its variables include those that only the rewrite reads.
+    pub fn original(&self) -> &Decision {
+        &self.0.decisions[0]
+    }
+
+    /// The expression after it.
+    pub fn rewritten(&self) -> &Decision {
+        &self.0.decisions[1]
+    }
+
+    /// The rewrite that leads back.
+    #[must_use]
+    pub fn reversed(&self) -> Self {
+        let mut twins = self.0.clone();
+        twins.decisions.reverse();
+        twins.calls.reverse();
+        Self(twins)
+    }
+
+    /// Whether the rewrite is defined, and has the same outcome, in every test of the original. Of the options, only
+    /// strict evaluation and the budgets count.
+    pub fn equivalence(&self, options: &Options) -> Judgement {
+        judgement::judge(&self.shapes(options), Claim::Equivalence, &options.budget())
+    }
+
+    /// Whether the rewrite is defined and true in every test in which the original is true.
+    pub fn implication(&self, options: &Options) -> Judgement {
+        judgement::judge(&self.shapes(options), Claim::Implication, &options.budget())
+    }
+
+    /// One sentence for each call that the rewrite drops, adds, reorders or makes in other tests. The verdicts take
+    /// no account of what calls do besides giving a value.
+    pub fn warnings(&self, options: &Options) -> Vec<String> {
+        calls::warnings(&self.shapes(options), &self.0.calls, &options.budget())
+    }
+
+    /// As `Twin::new` wants them.
+    fn shapes(&self, options: &Options) -> [Shape; 2] {
+        let [mut original, rewritten] = self.0.decisions.each_ref().map(|decision| options.shape(decision));
+        original.rivals = rewritten.conditions.iter().map(|condition| condition.term).collect();
+        [original, rewritten]
+    }
+}

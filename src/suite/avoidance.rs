@@ -1,0 +1,33 @@
+//! Whether an adequate suite can do without some kind of test.
+
+use super::tests_for;
+use crate::ir::{Need, Witness};
+use crate::symbolic::{Engine, Gate, Inquiry, Reply, Shortfall};
+
+/// Whether some suite meets all of the feasible `needs`, and has no test in which `avoided` is true.
+///
+/// More tests never meet less, so that is so just when each need can be met without such a test. `others` are tests
+/// that are known not to be one, and spare the questions that they answer.
+pub(crate) fn can_avoid(
+    engine: &mut Engine<'_>,
+    needs: &[&Need],
+    avoided: Gate,
+    others: &[&Witness],
+) -> Result<bool, Shortfall> {
+    let (mut inquiry, mut doubt) = (Inquiry::default(), None);
+    for &need in needs.iter().filter(|need| tests_for(need, others.iter().copied().enumerate()).is_none()) {
+        let is_met = match need {
+            Need::Single(single) => {
+                let gate = engine.gate(single);
+                engine.find(&[gate, !avoided], &[]).map(|found| found.is_some())
+            }
+            Need::Pair(_) => inquiry.ask(engine, need, &[!avoided]).map(|reply| matches!(reply, Reply::Met(_))),
+        };
+        match is_met {
+            Ok(true) => {}
+            Ok(false) => return Ok(false),
+            Err(shortfall) => doubt = Some(shortfall),
+        }
+    }
+    doubt.map_or(Ok(true), Err)
+}

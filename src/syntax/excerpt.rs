@@ -1,0 +1,83 @@
+//! A copy of a few expressions with the definitions that they use, whose size does not depend on the rest of the run.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Options;
+use super::ast::{Access, Ast, Kind, NodeId, Symbol};
+use super::program::{Binding, Meaning, Program};
+
+struct Copier<'p> {
+    from: &'p Program,
+    to: Program,
+    /// The nodes to copy, in ascending order, which keeps each parsed tree in one piece.
+    nodes: Vec<NodeId>,
+    symbols: HashMap<Symbol, Symbol>,
+}
+
+impl Program {
+    /// The copy, and the roots' ids in it.
+    pub(super) fn excerpt(&self, roots: &[NodeId]) -> (Self, Vec<NodeId>) {
+        let (mut pending, mut seen) = (roots.to_vec(), HashSet::new());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                pending.extend(self.ast.operands(id).into_iter().chain(self.definition_at(id)));
+            }
+        }
+        let mut nodes: Vec<NodeId> = seen.into_iter().collect();
+        nodes.sort_unstable();
+        let (semantics, counting, inline) = (self.semantics, self.counting, self.inline);
+        let to =
+            Self::of(self.texts.clone(), Ast::default(), Options { semantics, counting, inline, ..Options::default() });
+        let mut copier = Copier { from: self, to, nodes, symbols: HashMap::new() };
+        (0..copier.nodes.len()).for_each(|at| copier.copy(copier.nodes[at]));
+        let roots = roots.iter().map(|root| copier.node(*root)).collect();
+        (copier.to, roots)
+    }
+}
+
+impl Copier<'_> {
+    fn node(&self, id: NodeId) -> NodeId {
+        NodeId::new(self.nodes.partition_point(|each| *each < id))
+    }
+
+    fn copy(&mut self, id: NodeId) {
+        let node = self.from.ast[id];
+        let operands: Vec<NodeId> = self.from.ast.operands(id).into_iter().map(|it| self.node(it)).collect();
+        let kind = match node.kind {
+            Kind::Name(symbol) => Kind::Name(self.symbol(symbol)),
+            Kind::Cast(ty, _) => Kind::Cast(self.symbol(ty), operands[0]),
+            Kind::Access(symbol, access, _) => {
+                let access = match access {
+                    Access::Call(callee) => Access::Call(self.symbol(callee)),
+                    Access::Sizeof(ty) => Access::Sizeof(ty.map(|ty| self.symbol(ty))),
+                    other => other,
+                };
+                Kind::Access(self.symbol(symbol), access, self.to.ast.new_list(operands))
+            }
+            operator => operator.over(&operands),
+        };
+        let copy = self.to.ast.push(kind, node.span);
+        self.to.ast.node_mut(copy).bracketed = node.bracketed;
+        self.to.boolean.push(self.from.is_boolean(id));
+        self.to.flexible.push(self.from.flexible(id));
+        self.to.oversized.extend(self.from.oversized(id).map(|literal| (copy, self.node(literal))));
+    }
+
+    fn symbol(&mut self, symbol: Symbol) -> Symbol {
+        if let Some(&copy) = self.symbols.get(&symbol) {
+            return copy;
+        }
+        let (copy, meaning) = (self.to.ast.symbols.fresh(self.from.name(symbol)), &self.from.meanings[symbol.index()]);
+        self.symbols.insert(symbol, copy);
+        self.to.meanings.push(Meaning::clone(meaning));
+        self.to.types.extend(self.from.types.get(&symbol).map(|named| (copy, named.clone())));
+        let binding = match meaning.binding {
+            Binding::Let(root) => Binding::Let(self.node(root)),
+            Binding::Const(root) => Binding::Const(self.node(root)),
+            Binding::Variant(literal, owner) => Binding::Variant(literal, owner.map(|owner| self.symbol(owner))),
+            _ => return copy,
+        };
+        self.to.bind(copy, binding);
+        copy
+    }
+}
