@@ -38,7 +38,7 @@ mod syntax;
 #[cfg(feature = "table")]
 mod table;
 
-pub use analysis::{Analysis, Condition, Count, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
+pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};

@@ -3,6 +3,11 @@
 /// Conditions in one decision, after inlining. A suite's size grows with the square of this.
 pub(crate) const CONDITIONS: usize = 5_000;
 
+/// Conditions, literals and BDD nodes of a DNF. MUMCUT has up to two obligations for each literal and condition.
+pub(crate) const DNF_CONDITIONS: usize = 64;
+pub(crate) const DNF_LITERALS: usize = 512;
+pub(crate) const DNF_NODES: usize = 20_000;
+
 /// Bits that one term may need under exact arithmetic.
 pub(crate) const TERM_BITS: u32 = 1_024;
 

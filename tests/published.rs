@@ -1,6 +1,6 @@
 //! Results that papers and public benchmarks give.
 
-use mcdc::{Analysis, Criterion, Decision, Goal, Options, Source, Status};
+use mcdc::{Analysis, Criterion, Decision, Goal, Options, Source, Status, Value};
 
 fn strict(criteria: &[Criterion]) -> Options {
     Options::new().criteria(criteria.iter().copied()).strict(true)
@@ -59,6 +59,51 @@ fn suites_are_smaller_than_those_of_haque_and_of_kaminski() {
     assert_eq!(proved_size(&haque), 5);
     let kaminski = analyze("(a1 < a2 && b1 <= b2) || c1 == c2", &strict(&[Criterion::UniqueCause, Criterion::Ror]));
     assert_eq!(proved_size(&kaminski), 6);
+}
+
+/// The slides' seven rows, of which the first four are their MC/DC suite.
+#[test]
+fn kaminskis_suite_is_adequate_once_it_has_its_three_further_tests() {
+    let decision: Decision = "(a1 < a2 && b1 <= b2) || c1 == c2".parse().unwrap();
+    let rows: [[i64; 6]; 7] = [
+        [5, 6, 10, 11, 21, 22],
+        [5, 6, 11, 10, 21, 21],
+        [5, 6, 11, 10, 21, 22],
+        [6, 5, 10, 11, 21, 22],
+        [5, 5, 10, 11, 21, 22],
+        [5, 6, 10, 10, 21, 22],
+        [5, 6, 11, 10, 22, 21],
+    ];
+    let missing = |criteria: &[Criterion], rows: &[[i64; 6]]| {
+        let mut recorder = decision.measure(&strict(criteria));
+        for row in rows {
+            recorder.add_inputs(["a1", "a2", "b1", "b2", "c1", "c2"].into_iter().zip(row.map(Value::from))).unwrap();
+        }
+        recorder.finish().coverage().missing()
+    };
+    for criterion in [Criterion::Gacc, Criterion::Cacc, Criterion::Racc] {
+        assert_eq!(missing(&[criterion], &rows[..4]), 0);
+        assert_eq!(missing(&[criterion, Criterion::Ror], &rows[..4]), 3);
+        assert_eq!(missing(&[criterion, Criterion::Ror], &rows), 0);
+    }
+    // MC/DC is the weaker: no row has `c1 == c2` alone true with `a1 < a2` false, or with `b1 <= b2` true.
+    assert_eq!(missing(&[Criterion::MinimalMumcut], &rows), 2);
+}
+
+#[test]
+fn the_active_clause_criteria_differ() {
+    let measure = |criterion, text: &str, vectors: &[&[bool]]| {
+        let decision: Decision = text.parse().unwrap();
+        let mut recorder = decision.measure(&strict(&[criterion]));
+        for vector in vectors {
+            recorder.add_vector(&vector.iter().copied().map(Some).collect::<Vec<_>>()).unwrap();
+        }
+        recorder.finish().obligations().iter().filter(|it| it.condition() == Some(0)).all(|it| it.is_covered())
+    };
+    let criteria = [Criterion::Gacc, Criterion::Cacc, Criterion::Racc];
+    assert_eq!(criteria.map(|it| measure(it, "a <=> b", &[&[true, true], &[false, false]])), [true, false, false]);
+    let apart: [&[bool]; 2] = [&[true, true, false], &[false, false, true]];
+    assert_eq!(criteria.map(|it| measure(it, "a && (b || c)", &apart)), [true, true, false]);
 }
 
 #[test]

@@ -30,6 +30,11 @@ fn all_criteria() -> Options {
     Options::new().criteria(Criterion::ALL.iter().copied())
 }
 
+/// Those that do not imply distinct conditions.
+fn criteria_on_occurrences() -> Options {
+    Options::new().criteria(Criterion::ALL.iter().copied().take_while(|criterion| *criterion != Criterion::Gacc))
+}
+
 /// How z3's answers compare with the expected ones.
 #[derive(Debug, Default)]
 struct Tally {
@@ -97,7 +102,7 @@ fn boolean_structure_under_each_way_of_evaluating() {
         "var v: u8; let moving = v > 0 && armed; moving && (door || v > 120)",
         "x > LIMIT && x >= LIMIT || x < LOW && x > HIGH",
     ];
-    let options = [all_criteria(), all_criteria().strict(true), all_criteria().distinct(true)];
+    let options = [criteria_on_occurrences(), criteria_on_occurrences().strict(true), all_criteria()];
     check_all(&cases, &[Semantics::new()], &options);
 }
 
@@ -138,7 +143,7 @@ fn floats_and_their_neighbours() {
 fn users_text_is_never_read_as_commands() {
     let case =
         "t[a | b] > '\\\\' && !f(\"\\\") (exit) é\") && f(\"\\\") (exit) é\") && t[a | b] > ';' && not_ && bvadd";
-    check_all(&[case], &[Semantics::new()], &[all_criteria()]);
+    check_all(&[case], &[Semantics::new()], &[criteria_on_occurrences(), all_criteria()]);
 }
 
 /// Declarations, with the conditions that use them.

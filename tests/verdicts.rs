@@ -306,3 +306,29 @@ fn results_can_cross_threads() {
         std::thread::scope(|scope| scope.spawn(|| (analysis.tests().len(), pairs.count(0).unwrap().to_u64())).join());
     assert_eq!(sizes.unwrap(), (3, Some(1)));
 }
+
+#[test]
+fn a_dnf_past_its_limit_is_unknown() {
+    let chain = |count: usize, operator: &str| (0..count).map(|id| format!("v{id}")).collect::<Vec<_>>().join(operator);
+    assert_eq!(chain(7, " ^ ").parse::<Decision>().unwrap().dnf().unwrap().terms().len(), 64);
+    assert_eq!(chain(64, " && ").parse::<Decision>().unwrap().dnf().unwrap().terms().len(), 1);
+    for text in [chain(8, " ^ "), chain(64, " ^ "), chain(65, " && ")] {
+        let decision: Decision = text.parse().unwrap();
+        assert_eq!(decision.dnf().unwrap_err().diagnostics()[0].kind(), mcdc::ErrorKind::Limit);
+        let options = Options::new().criteria([Criterion::Mumcut, Criterion::MinimalMumcut, Criterion::Decision]);
+        let (analysis, measurement) = (decision.analyze(&options), decision.measure(&options).finish());
+        for obligations in [analysis.obligations(), measurement.obligations()] {
+            let shortfalls: Vec<_> = obligations.iter().map(|it| it.reason()?.shortfall()).collect();
+            assert_eq!(shortfalls, [Some(mcdc::Shortfall::Dnf), Some(mcdc::Shortfall::Dnf), None, None]);
+        }
+        assert!(analysis.smtlib().contains("mumcut, utp is unknown"));
+    }
+}
+
+#[test]
+fn a_criterion_that_is_replaced_no_longer_merges_conditions() {
+    let decision: Decision = "(a && b) || (a && c)".parse().unwrap();
+    let options = Options::new().criteria([Criterion::Cacc]).distinct(false);
+    assert_eq!(decision.analyze(&options).conditions().len(), 3);
+    assert_eq!(decision.analyze(&options.criteria([Criterion::Masking])).conditions().len(), 4);
+}

@@ -34,7 +34,8 @@ impl Decision {
     ///
     /// # Errors
     ///
-    /// The criterion puts no such obligation on this decision.
+    /// The criterion puts no such obligation on this decision, or its obligations are on the terms of a DNF, which a
+    /// condition and a goal do not single out.
     pub fn check(
         &self,
         criterion: Criterion,
@@ -42,6 +43,11 @@ impl Decision {
         goal: Goal,
         options: &Options,
     ) -> Result<Verdict, Error> {
+        if criterion.needs_dnf() {
+            return Err(Error::usage(format!(
+                "the goals of `{criterion}` belong to terms, so only `analyze` decides them"
+            )));
+        }
         let options = options.clone().criteria([criterion]);
         let (shape, budget) = (options.shape(self), options.budget());
         let requirements = options.requirements(&shape, &budget);

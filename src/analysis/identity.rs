@@ -5,8 +5,9 @@
 
 use std::sync::OnceLock;
 
-use crate::criteria::{Criterion, Goal};
-use crate::ir::{Decision, Logic, Shape};
+use super::Obligation;
+use crate::criteria::Criterion;
+use crate::ir::{Decision, Logic, Product, Shape};
 
 const FINGERPRINT_DIGITS: usize = 8;
 
@@ -25,12 +26,12 @@ impl Identity {
         Self { decision: shape.decision.clone(), short_circuit: shape.short_circuit, merges, prefix: OnceLock::new() }
     }
 
-    pub(super) fn id(&self, criterion: Criterion, condition: Option<usize>, goal: Goal) -> String {
+    pub(super) fn id(&self, obligation: &Obligation) -> String {
         let prefix = self.prefix.get_or_init(|| self.prefix());
-        match condition {
-            Some(condition) => format!("{prefix}.{criterion}.{condition}.{goal}"),
-            None => format!("{prefix}.{criterion}.{goal}"),
-        }
+        let term = obligation.product.as_ref().map(|product| format!(".{}", pattern(product))).unwrap_or_default();
+        let condition = obligation.condition().map(|id| format!(".{id}")).unwrap_or_default();
+        let outside = obligation.outside().map(|(id, value)| format!(".{id}.{value}")).unwrap_or_default();
+        format!("{prefix}.{}{term}{condition}.{}{outside}", obligation.criterion(), obligation.goal())
     }
 
     fn prefix(&self) -> String {
@@ -53,6 +54,13 @@ impl Identity {
         prefix.extend((!name.is_empty()).then_some('.'));
         prefix + &format!("{:0FINGERPRINT_DIGITS$x}", (hash.0 >> 32) as u32 ^ hash.0 as u32)
     }
+}
+
+/// A term by its literals, as in `0T2F`, so that its place in the DNF plays no part.
+fn pattern(product: &Product) -> String {
+    let literals =
+        product.literals().iter().map(|&(id, value)| format!("{}{}", id.index(), if value { 'T' } else { 'F' }));
+    if product.literals().is_empty() { "T".to_owned() } else { literals.collect() }
 }
 
 /// `d1`, `d2` and so on count the bare expressions of a file, so they change when another is inserted.

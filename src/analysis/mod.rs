@@ -2,6 +2,7 @@
 
 mod check;
 mod condition;
+mod dnf;
 mod identity;
 mod obligation;
 mod options;
@@ -10,6 +11,7 @@ mod test;
 
 pub use check::Verdict;
 pub use condition::Condition;
+pub use dnf::Dnf;
 pub use obligation::{Obligation, Status};
 pub use options::Options;
 pub use pairs::{Count, Pairs, Vector};

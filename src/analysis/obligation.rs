@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::identity::Identity;
 use crate::criteria::{Criterion, Goal, Requirement};
 use crate::explain::{self, Reason};
-use crate::ir::{ConditionId, Shape};
+use crate::ir::{ConditionId, Literal, Need, Product, Shape, Single};
 use crate::suite::{Fate, Tests};
 use crate::symbolic::Budget;
 
@@ -45,6 +45,8 @@ pub struct Obligation {
     criterion: Criterion,
     condition: Option<ConditionId>,
     goal: Goal,
+    pub(super) product: Option<Product>,
+    outside: Option<Literal>,
     distance: Option<u128>,
     tests: Tests,
     reason: Option<Box<Reason>>,
@@ -56,12 +58,13 @@ pub struct Obligation {
 
 impl Obligation {
     /// A name to file a review under, such as `brake.5d1f03a2.masking.2.false`: the decision's name if it was given
-    /// one, a fingerprint of the decision, the criterion, the condition's number and the goal.
+    /// one, a fingerprint of the decision, the criterion, the condition's number and the goal. One on a term of the
+    /// DNF also has the term's literals and the outside condition, as in `5d1f03a2.mumcut.0T2F.0.nfp.1.true`.
     ///
     /// It changes with the decision's name, operators and conditions, and with strict evaluation. It does not change
     /// with layout, declarations or other decisions, nor between releases and platforms.
     pub fn id(&self) -> String {
-        self.identity.id(self.criterion, self.condition(), self.goal)
+        self.identity.id(self)
     }
 
     /// The criterion that asks for it.
@@ -69,7 +72,7 @@ impl Obligation {
         self.criterion
     }
 
-    /// The number of the condition that it is about, unless it is about the whole decision.
+    /// The number of the condition that it is about, unless it is about the whole decision or a whole term.
     pub fn condition(&self) -> Option<usize> {
         self.condition.map(ConditionId::index)
     }
@@ -77,6 +80,22 @@ impl Obligation {
     /// What is asked.
     pub fn goal(&self) -> Goal {
         self.goal
+    }
+
+    /// The number of the term of the decision's [DNF](crate::Dnf) that it is about, counted from 0.
+    pub fn term(&self) -> Option<usize> {
+        self.product.as_ref().map(|product| product.index)
+    }
+
+    /// The literal of that term that it is about: its condition, and the value that the term needs of it.
+    pub fn literal(&self) -> Option<(usize, bool)> {
+        let id = self.condition?;
+        Some((id.index(), self.product.as_ref()?.value_of(id)?))
+    }
+
+    /// A condition outside that term, with the value that the test must give it.
+    pub fn outside(&self) -> Option<(usize, bool)> {
+        self.outside.map(|(id, value)| (id.index(), value))
     }
 
     /// The verdict.
@@ -147,6 +166,8 @@ pub(crate) fn obligations(
             criterion,
             condition,
             goal,
+            product: need.product().cloned(),
+            outside: if let Need::Single(Single::Point(point)) = need { point.outside } else { None },
             distance,
             tests,
             reason,

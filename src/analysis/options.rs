@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::criteria::{self, Criterion, Requirement};
 use crate::ir::{Decision, Shape};
 use crate::suite::Choice;
-use crate::symbolic::{Budget, Cancel};
+use crate::symbolic::{Budget, Cancel, prime_cover};
 
 /// The criteria, the rules of evaluation and the budgets. The default is masking MC/DC, with operators that skip as
 /// in C, and each occurrence a condition of its own.
@@ -24,7 +24,9 @@ use crate::symbolic::{Budget, Cancel};
 pub struct Options {
     pub(crate) criteria: SmallVec<[Criterion; 8]>,
     pub(crate) strict: bool,
+    /// It was asked for, or a criterion implies it.
     pub(crate) distinct: bool,
+    asks_distinct: bool,
     pub(crate) nearest: bool,
     pub(crate) choice: Choice,
     pub(crate) effort: f64,
@@ -38,6 +40,7 @@ impl Default for Options {
             criteria: SmallVec::from_slice(&[Criterion::default()]),
             strict: false,
             distinct: false,
+            asks_distinct: false,
             nearest: false,
             choice: Choice::default(),
             effort: 1.0,
@@ -62,7 +65,8 @@ impl Options {
                 self.criteria.push(criterion);
             }
         }
-        self
+        let asks_distinct = self.asks_distinct;
+        self.distinct(asks_distinct)
     }
 
     /// Evaluates every condition, so that a condition decides just when it flips the decision.
@@ -72,9 +76,11 @@ impl Options {
     }
 
     /// Makes one condition of the occurrences that have the same syntax tree. It implies [`strict`](Self::strict).
+    /// The active clause and MUMCUT criteria imply it, for all the criteria beside them too.
     #[must_use]
     pub fn distinct(self, distinct: bool) -> Self {
-        Self { distinct, ..self }
+        let is_implied = self.criteria.iter().any(|criterion| criterion.implies_distinct());
+        Self { distinct: distinct || is_implied, asks_distinct: distinct, ..self }
     }
 
     /// Where no test puts a comparison's operands one step apart, asks for the closest that any test does.
@@ -119,7 +125,10 @@ impl Options {
     }
 
     pub(crate) fn shape(&self, decision: &Decision) -> Shape {
-        let shape = Shape::new(decision, self.strict, self.distinct);
+        let mut shape = Shape::new(decision, self.strict, self.distinct);
+        if self.criteria.iter().any(|criterion| criterion.needs_dnf()) {
+            shape.dnf = prime_cover(&shape);
+        }
         if self.criteria.iter().any(|criterion| criterion.is_relational()) { shape.with_gauges() } else { shape }
     }
 

@@ -83,18 +83,20 @@ impl Decision {
     ///
     /// # Errors
     ///
-    /// The options do not name exactly one of masking, unique-cause and unique-cause-masking.
+    /// The options do not name exactly one of masking, unique-cause, unique-cause-masking, cacc and racc.
     pub fn pairs(&self, options: &Options) -> Result<Pairs, Error> {
         let (shape, budget) = (options.shape(self), options.budget());
         let requirements = match options.criteria[..] {
             [Criterion::Masking] => {
-                let needs = shape.ids().map(|condition| Need::Pair(Pair { condition, free: Free::All }));
+                let needs = shape.ids().map(|condition| Need::Pair(Pair::new(condition, Free::All)));
                 needs.map(|need| Requirement::new(Criterion::Masking, Goal::Pair, need)).collect()
             }
-            [Criterion::UniqueCause | Criterion::UniqueCauseMasking] => options.requirements(&shape, &budget),
+            [Criterion::UniqueCause | Criterion::UniqueCauseMasking | Criterion::Cacc | Criterion::Racc] => {
+                options.requirements(&shape, &budget)
+            }
             _ => {
                 return Err(Error::usage(
-                    "pairs need exactly one of the criteria masking, unique-cause and unique-cause-masking",
+                    "pairs need exactly one of the criteria masking, unique-cause, unique-cause-masking, cacc and racc",
                 ));
             }
         };

@@ -21,14 +21,24 @@ pub(super) fn masking(sink: &mut Sink<'_>, shape: &Shape) {
         both_values(sink, condition, Role::Decides);
         // Elsewhere the condition's value fixes the outcome, so its two tests are a pair already.
         if shape.condition(condition).two_sided {
-            sink.add(Goal::Pair, Need::Pair(Pair { condition, free: Free::All }));
+            sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::All)));
         }
+    }
+}
+
+pub(super) fn general_active_clause(sink: &mut Sink<'_>, shape: &Shape) {
+    shape.ids().for_each(|condition| both_values(sink, condition, Role::Decides));
+}
+
+pub(super) fn correlated_active_clause(sink: &mut Sink<'_>, shape: &Shape) {
+    for condition in shape.ids() {
+        sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::All)));
     }
 }
 
 pub(super) fn unique_cause(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
-        sink.add(Goal::Pair, Need::Pair(Pair { condition, free: Free::Only(Vec::new()) }));
+        sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::Only(Vec::new()))));
     }
 }
 
@@ -37,7 +47,7 @@ pub(super) fn unique_cause_masking(sink: &mut Sink<'_>, shape: &Shape, budget: &
     for condition in shape.ids() {
         let partners = coupling.partners(condition);
         let may_couple_more = partners.iter().chain([&condition]).any(|id| tied[id.index()]);
-        let requirement = sink.add(Goal::Pair, Need::Pair(Pair { condition, free: Free::Only(partners) }));
+        let requirement = sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::Only(partners))));
         (requirement.doubt, requirement.may_couple_more) = (coupling.doubt(condition), may_couple_more);
     }
 }

@@ -1,6 +1,7 @@
 //! The coverage criteria, and the obligations that each puts on a decision.
 
 mod logic;
+mod mumcut;
 mod names;
 mod relational;
 
@@ -52,11 +53,15 @@ pub(crate) fn requirements(shape: &Shape, criteria: &[Criterion], nearest: bool,
             Criterion::Decision => logic::decision(sink),
             Criterion::Condition => logic::condition(sink, shape),
             Criterion::Masking => logic::masking(sink, shape),
-            Criterion::UniqueCause => logic::unique_cause(sink, shape),
+            Criterion::UniqueCause | Criterion::Racc => logic::unique_cause(sink, shape),
             Criterion::UniqueCauseMasking => logic::unique_cause_masking(sink, shape, budget),
             Criterion::Ror => relational::ror(sink, shape),
             Criterion::Boundary => relational::boundary(sink, shape, Role::Evaluated),
             Criterion::MaskingBoundary => relational::boundary(sink, shape, Role::Flips),
+            Criterion::Gacc => logic::general_active_clause(sink, shape),
+            Criterion::Cacc => logic::correlated_active_clause(sink, shape),
+            Criterion::Mumcut => mumcut::mumcut(sink, shape),
+            Criterion::MinimalMumcut => mumcut::minimal_mumcut(sink, shape, budget),
         }
     }
     if nearest {

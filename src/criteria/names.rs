@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// A coverage criterion.
+/// A coverage criterion. Those from [`Gacc`](Self::Gacc) on imply [`Options::distinct`](crate::Options::distinct).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Criterion {
@@ -23,6 +23,17 @@ pub enum Criterion {
     Boundary,
     /// As boundary, and the comparison flips the decision.
     MaskingBoundary,
+    /// General active clause coverage: each condition flips the decision as true and as false.
+    Gacc,
+    /// Correlated active clause coverage: as general, and the two tests have opposite outcomes.
+    Cacc,
+    /// Restricted active clause coverage: as correlated, and the other conditions stay the same.
+    Racc,
+    /// Each term of the [DNF](crate::Dnf) has unique true points, and each literal has near false points, in which every
+    /// condition outside the term takes both values. Each literal also has one of each kind that differ only in it.
+    Mumcut,
+    /// Just the points of MUMCUT that it takes to detect every insertion, replacement and omission of a literal.
+    MinimalMumcut,
 }
 
 impl Criterion {
@@ -36,6 +47,11 @@ impl Criterion {
         Self::Ror,
         Self::Boundary,
         Self::MaskingBoundary,
+        Self::Gacc,
+        Self::Cacc,
+        Self::Racc,
+        Self::Mumcut,
+        Self::MinimalMumcut,
     ];
 
     /// The name in reports and on the command line, such as `unique-cause`.
@@ -49,7 +65,22 @@ impl Criterion {
             Self::Ror => "ror",
             Self::Boundary => "boundary",
             Self::MaskingBoundary => "masking-boundary",
+            Self::Gacc => "gacc",
+            Self::Cacc => "cacc",
+            Self::Racc => "racc",
+            Self::Mumcut => "mumcut",
+            Self::MinimalMumcut => "minimal-mumcut",
         }
+    }
+
+    /// Whether it is about the terms of the decision's [DNF](crate::Decision::dnf).
+    pub fn needs_dnf(self) -> bool {
+        matches!(self, Self::Mumcut | Self::MinimalMumcut)
+    }
+
+    /// Whether it is defined only on distinct conditions.
+    pub(crate) fn implies_distinct(self) -> bool {
+        matches!(self, Self::Gacc | Self::Cacc | Self::Racc) || self.needs_dnf()
     }
 
     /// Whether it is about the operands of comparisons.
@@ -58,7 +89,7 @@ impl Criterion {
     }
 }
 
-/// What a criterion asks of one condition, or of the decision.
+/// What a criterion asks of one condition, of one term of the DNF, or of the decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Goal {
@@ -82,6 +113,10 @@ pub enum Goal {
     At,
     /// The left operand is one step above the right one.
     Above,
+    /// The term is true, and no other is.
+    UniqueTrue,
+    /// The decision is false, and changing this condition alone would make the term true.
+    NearFalse,
 }
 
 impl Goal {
@@ -98,6 +133,8 @@ impl Goal {
             Self::Below => "below",
             Self::At => "at",
             Self::Above => "above",
+            Self::UniqueTrue => "utp",
+            Self::NearFalse => "nfp",
         }
     }
 }

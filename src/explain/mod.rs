@@ -72,7 +72,7 @@ fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Requirement) -> Res
     // the macros' stand-ins couple, and that would allow more pairs.
     let target = match &refuted.need {
         Need::Pair(pair) if refuted.doubt.is_some() || refuted.may_couple_more => {
-            Some(Need::Pair(Pair { condition: pair.condition, free: Free::All }))
+            Some(Need::Pair(Pair::new(pair.condition, Free::All)))
         }
         need => refuted.doubt.is_none().then(|| need.clone()),
     };

@@ -15,9 +15,11 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
     let restricted = |wanted| proof.restrictions.iter().filter(move |(_, restriction)| *restriction == wanted);
     let closed = restricted(Restriction::ClosedEnum).map(|(variable, _)| data.variables[variable.index()].clone());
     premises.extend(closed.map(Premise::ClosedEnum));
+    // A point of the DNF gives every condition a value, skipped or not. Skipping would only excuse undefined ones.
+    let excused = proof.need.product().is_some() && proof.facts.contains(&Fact::BanOnUndefined) && can_skip(shape);
     let flags = [
         (Premise::FiniteFloats, restricted(Restriction::Finite).next().is_some()),
-        (Premise::Strict, strict),
+        (Premise::Strict, strict || excused),
         (Premise::ExactArithmetic, data.semantics.arithmetic() == Arithmetic::Exact && may_differ_in_c(&cone, provers)),
         (Premise::NoUndefinedBehaviour, proof.facts.contains(&Fact::BanOnUndefined)),
     ];
@@ -80,13 +82,16 @@ fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> bool {
     })
 }
 
-/// For each need, whether it is not known to be impossible when operators skip as in C.
-pub(super) fn rest_on_strict(shape: &Shape, needs: &[&Need], budget: &Budget) -> Vec<bool> {
-    let can_skip = |node: &Logic| match node {
+fn can_skip(shape: &Shape) -> bool {
+    shape.data().logic.iter().any(|node| match node {
         Logic::Connect(connective, ..) => connective.skips_at().is_some(),
         node => matches!(node, Logic::Select(..)),
-    };
-    if shape.short_circuit || !shape.data().logic.iter().any(can_skip) {
+    })
+}
+
+/// For each need, whether it is not known to be impossible when operators skip as in C.
+pub(super) fn rest_on_strict(shape: &Shape, needs: &[&Need], budget: &Budget) -> Vec<bool> {
+    if shape.short_circuit || !can_skip(shape) {
         return vec![false; needs.len()];
     }
     let skipping = Shape::new(&shape.decision, false, false);
@@ -112,10 +117,11 @@ fn counterparts(shape: &Shape, need: &Need) -> Vec<Need> {
         Need::Single(Single::Vector(values)) => {
             Need::Single(Single::Vector(values.iter().map(|&(id, value)| (first(id), value)).collect()))
         }
-        Need::Single(Single::Outcome(_)) => need.clone(),
-        Need::Pair(pair) => Need::Pair(Pair { condition, free: Free::Only(occurrences(&|id| !pair.holds(id))) }),
+        Need::Single(Single::Outcome(_) | Single::Point(_)) => need.clone(),
+        Need::Pair(pair) => Need::Pair(Pair::new(condition, Free::Only(occurrences(&|id| !pair.holds(id))))),
     };
     match need.condition() {
+        _ if need.product().is_some() => Vec::new(),
         Some(own) => occurrences(&|id| id == own).into_iter().map(at).collect(),
         None => vec![at(ConditionId::new(0))],
     }

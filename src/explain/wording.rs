@@ -4,14 +4,17 @@ use std::fmt::Display;
 
 use super::{Premise, Proof, Reason};
 use crate::criteria::Goal;
-use crate::ir::{ConditionId, Free, Gauge, KeyRange, Need, Pair, Role, Shape, Single, Variable};
+use crate::ir::{ConditionId, Free, Gauge, KeyRange, Need, Pair, Point, Role, Shape, Single, Variable};
 
 /// Past this many, the rest of a list is only counted.
 const LONGEST_LIST: usize = 8;
 
 pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape) -> String {
     let own = proof.need.condition().map(|id| name(shape, id));
+    let term = proof.need.product().map(|product| format!("the term `{}`", product.text(shape)));
     let subject = match (&proof.need, own) {
+        (Need::Single(Single::Point(_)), _) => term.unwrap_or_default(),
+        (_, Some(own)) if term.is_some() => format!("{own} has no pair in {}, because it", term.unwrap_or_default()),
         (Need::Single(Single::Vector(_)), _) => "these values".to_owned(),
         (_, Some(own)) if goal == Goal::Pair => format!("{own} has no pair, because it"),
         (_, own) => own.unwrap_or_else(|| "the decision".to_owned()),
@@ -62,6 +65,7 @@ fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -
         Single::Outcome(value) => (format!("be {value}"), None),
         Single::Value { value, role, .. } => (format!("be {value}"), Some(role)),
         Single::Reading { condition, role, range } => (operands(goal, range, shape.gauge(condition)), Some(role)),
+        Single::Point(ref point) => return point_predicate(proof, point, shape),
         Single::Vector(_) => ("occur together".to_owned(), None),
     };
     let in_role = match role {
@@ -84,9 +88,26 @@ fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -
     }
 }
 
+fn point_predicate(proof: &Proof, point: &Point, shape: &Shape) -> String {
+    let kind =
+        point.flipped.map_or("unique true point".to_owned(), |id| format!("near false point of {}", name(shape, id)));
+    let outside = point.outside.map(|(id, value)| format!(" with {} {value}", name(shape, id))).unwrap_or_default();
+    let musts: Option<Vec<String>> =
+        proof.conditions().map(|id| Some(format!("{} must be {}", name(shape, id), proof.forced(id)?))).collect();
+    let cause = match musts {
+        Some(musts) if musts.is_empty() => "another term would be true".to_owned(),
+        Some(musts) => format!("{}, and no input allows that", list(musts)),
+        None => {
+            format!("no input gives {} the values that this needs", list(proof.conditions().map(|id| name(shape, id))))
+        }
+    };
+    format!("has no {kind}{outside}: {cause}")
+}
+
 fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
     let held: Vec<String> = proof.conditions().filter(|id| pair.holds(*id)).map(|id| name(shape, id)).collect();
     match held.len() {
+        0 if pair.product.is_some() => "cannot lead from a unique true point to a near false point alone".to_owned(),
         _ if pair.free == Free::All => "decides the same outcome as true and as false".to_owned(),
         0 => "cannot change the outcome while the other conditions keep their values".to_owned(),
         1 => format!("cannot change the outcome while {} keeps its value", held[0]),

@@ -4,6 +4,7 @@
 
 mod decision;
 mod disjoint;
+mod dnf;
 mod eval;
 mod gauge;
 mod keys;
@@ -21,6 +22,7 @@ pub(crate) use decision::{
     Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing,
 };
 pub(crate) use disjoint::DisjointSets;
+pub(crate) use dnf::{Literal, Point, Product, Products};
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};

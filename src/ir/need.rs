@@ -1,6 +1,6 @@
 //! The one form that every criterion's obligations take: a kind of test, or a kind of pair of tests.
 
-use super::{ConditionId, KeyRange, Role, Trace, Witness};
+use super::{ConditionId, KeyRange, Point, Product, Role, Trace, Witness};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
@@ -25,6 +25,7 @@ pub(crate) enum Single {
     },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),
+    Point(Point),
 }
 
 /// Two tests with opposite outcomes, in which the condition decides as true and as false.
@@ -36,6 +37,8 @@ pub(crate) enum Single {
 pub(crate) struct Pair {
     pub condition: ConditionId,
     pub free: Free,
+    /// The tests must be a unique true point and a near false point of this product.
+    pub product: Option<Product>,
 }
 
 /// The other conditions that may differ in a pair when both of its tests evaluate them.
@@ -52,13 +55,23 @@ impl Need {
         match *self {
             Self::Single(Single::Value { condition, .. } | Single::Reading { condition, .. })
             | Self::Pair(Pair { condition, .. }) => Some(condition),
+            Self::Single(Single::Point(ref point)) => point.flipped,
             Self::Single(Single::Outcome(_) | Single::Vector(_)) => None,
+        }
+    }
+
+    /// The product of the DNF that it is about.
+    pub(crate) fn product(&self) -> Option<&Product> {
+        match self {
+            Self::Single(Single::Point(point)) => Some(&point.product),
+            Self::Single(_) => None,
+            Self::Pair(pair) => pair.product.as_ref(),
         }
     }
 
     /// For a pair that holds other conditions equal, the first of those that may differ, its own included.
     pub(crate) fn first_coupled(&self) -> Option<ConditionId> {
-        let Self::Pair(Pair { condition, free: Free::Only(free) }) = self else { return None };
+        let Self::Pair(Pair { condition, free: Free::Only(free), .. }) = self else { return None };
         free.first().into_iter().chain([condition]).min().copied()
     }
 }
@@ -75,21 +88,39 @@ impl Single {
                 trace.fact(condition).has(role)
                     && witness.readings.get(condition.index()).is_some_and(|reading| range.contains(*reading))
             }
+            Self::Point(ref point) => point.is_met_by(trace),
             Self::Vector(ref values) => values.iter().all(|&(id, value)| trace.fact(id).shown() == Some(value)),
         }
     }
 }
 
 impl Pair {
+    pub(crate) fn new(condition: ConditionId, free: Free) -> Self {
+        Self { condition, free, product: None }
+    }
+
     /// What the test in which the condition has this value must show by itself.
     pub(crate) fn half(&self, value: bool) -> Single {
-        Single::Value { condition: self.condition, role: Role::Decides, value }
+        match &self.product {
+            None => Single::Value { condition: self.condition, role: Role::Decides, value },
+            Some(product) => {
+                Single::Point(Point { product: product.clone(), flipped: self.flipped(product, value), outside: None })
+            }
+        }
+    }
+
+    /// The condition, if this value makes its literal false.
+    fn flipped(&self, product: &Product, value: bool) -> Option<ConditionId> {
+        (product.value_of(self.condition) != Some(value)).then_some(self.condition)
     }
 
     /// The half that this test could be.
     pub(crate) fn side(&self, trace: &Trace) -> Option<bool> {
         let fact = trace.fact(self.condition);
-        fact.shown().filter(|_| fact.has(Role::Decides))
+        fact.shown().filter(|value| match &self.product {
+            None => fact.has(Role::Decides),
+            Some(product) => product.has_point(self.flipped(product, *value), trace),
+        })
     }
 
     /// Whether `other` must be equal in the two tests when both evaluate it.

@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Connective, Decision, DecisionData, DisjointSets, Gauge, Logic, Occurrence, OccurrenceId, Op, Origin, Sort, TermId,
-    Terms, index_type,
+    Connective, Decision, DecisionData, DisjointSets, Gauge, Logic, Occurrence, OccurrenceId, Op, Origin, Products,
+    Sort, TermId, Terms, index_type,
 };
 
 index_type! {
@@ -28,6 +28,8 @@ pub(crate) struct Shape {
     pub decision: Decision,
     pub short_circuit: bool,
     pub conditions: Vec<ConditionShape>,
+    /// `None` unless it was asked for and is within the limits.
+    pub dnf: Option<Products>,
     condition_of: SmallVec<[ConditionId; 8]>,
     /// For each condition that compares numbers, its scale. Empty unless asked for.
     gauges: Vec<Option<Gauge>>,
@@ -53,7 +55,7 @@ impl Shape {
         }
         let short_circuit = !strict && !distinct;
         let mut shape =
-            Self { decision: decision.clone(), short_circuit, conditions, condition_of, gauges: Vec::new() };
+            Self { decision: decision.clone(), short_circuit, conditions, dnf: None, condition_of, gauges: Vec::new() };
         shape.mark_two_sided(&data.logic);
         shape
     }

@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::{Input, List, Map, Minimum, describe};
+use super::{Input, List, Map, Minimum, describe, describe_dnf};
 use crate::analysis::Obligation;
 use crate::ir::Variable;
 use crate::measure::{Coverage, Measurement, Row};
@@ -51,6 +51,7 @@ impl Serialize for Measurement {
         let mut map = serializer.serialize_map(None)?;
         describe(self.decision(), &mut map)?;
         map.serialize_entry("conditions", &List(|| self.conditions()))?;
+        describe_dnf(&self.shape, &mut map)?;
         map.serialize_entry("obligations", &List(obligations))?;
         map.serialize_entry("tests", &List(|| self.rows()))?;
         map.serialize_entry("subset", &subset)?;

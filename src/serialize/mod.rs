@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use crate::analysis::{Analysis, Condition, Count, Obligation, Status, Test, Vector, Verdict};
 use crate::criteria::{Criterion, Goal};
 use crate::explain::{Finding, FindingKind, Premise, Reason};
-use crate::ir::{Decision, Origin, Type, Value, Variable};
+use crate::ir::{Decision, Origin, Shape, Type, Value, Variable};
 use crate::symbolic::Shortfall;
 
 /// The items of the iterator that a closure makes.
@@ -76,6 +76,7 @@ impl Serialize for Shortfall {
             Self::Time => "time",
             Self::Cancelled => "cancelled",
             Self::Replay => "replay",
+            Self::Dnf => "dnf",
         })
     }
 }
@@ -151,6 +152,8 @@ object!(Obligation, |it| {
     "criterion" => it.criterion(),
     "condition" => it.condition(),
     "goal" => it.goal(),
+    "term" if it.term().is_some() => it.term(),
+    "outside" if it.outside().is_some() => it.outside().map(|(id, value)| Forced { id, value: Some(value) }),
     "status" => it.status(),
     "tests" if !it.tests().is_empty() => it.tests(),
     "nearest" if it.nearest().is_some() => it.nearest(),
@@ -222,6 +225,28 @@ pub(crate) fn describe<M: SerializeMap>(decision: &Decision, map: &mut M) -> Res
     map.serialize_entry("notes", &List(|| decision.notes()))
 }
 
+#[derive(Serialize)]
+struct Term {
+    text: String,
+    literals: Vec<Forced>,
+}
+
+/// The field `dnf`, if a criterion is about it.
+fn describe_dnf<M: SerializeMap>(shape: &Shape, map: &mut M) -> Result<(), M::Error> {
+    let Some(dnf) = &shape.dnf else { return Ok(()) };
+    let terms = || {
+        dnf.iter().map(|product| Term {
+            text: product.text(shape),
+            literals: product
+                .literals()
+                .iter()
+                .map(|&(id, value)| Forced { id: id.index(), value: Some(value) })
+                .collect(),
+        })
+    };
+    map.serialize_entry("dnf", &List(terms))
+}
+
 impl Serialize for Decision {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
@@ -235,6 +260,7 @@ impl Serialize for Analysis {
         let mut map = serializer.serialize_map(None)?;
         describe(self.decision(), &mut map)?;
         map.serialize_entry("conditions", &List(|| self.conditions()))?;
+        describe_dnf(&self.shape, &mut map)?;
         map.serialize_entry("obligations", self.obligations())?;
         map.serialize_entry("tests", self.tests())?;
         map.serialize_entry("minimum", &Minimum { lower_bound: self.lower_bound(), proved: self.is_smallest() })?;

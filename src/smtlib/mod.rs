@@ -4,6 +4,7 @@
 //! engine, the evaluator or the forms that those share, so a fault there shows as an answer that was not expected.
 
 mod agreement;
+mod dnf;
 mod integer;
 mod operands;
 mod queries;
@@ -43,10 +44,16 @@ impl Analysis {
         script.line(format_args!("(set-logic {})", if has_floats { "QF_BVFP" } else { "QF_BV" }));
         define_macros(&mut script, data);
 
-        let asks_for = |criteria: [Criterion; 2]| criteria.iter().any(|it| self.options.criteria.contains(it));
-        let decides = asks_for([Criterion::Masking, Criterion::UniqueCauseMasking]);
+        let asks_for = |criteria: &[Criterion]| criteria.iter().any(|it| self.options.criteria.contains(it));
+        let decides = asks_for(&[
+            Criterion::Masking,
+            Criterion::UniqueCauseMasking,
+            Criterion::Gacc,
+            Criterion::Cacc,
+            Criterion::Racc,
+        ]);
         let second = Wanted { decides, flips: decides && !shape.short_circuit };
-        let first = Wanted { decides, flips: second.flips || asks_for([Criterion::Ror, Criterion::MaskingBoundary]) };
+        let first = Wanted { decides, flips: second.flips || asks_for(&[Criterion::Ror, Criterion::MaskingBoundary]) };
         if first.flips {
             script.declare(CHANGED, &bits_sort(CHANGED_WIDTH));
         }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::agreement;
 use super::operands::Operands;
 use super::script::{Script, TRUE, all, is};
 use super::terms::TermTable;
+use super::{agreement, dnf};
 use crate::analysis::{Analysis, Obligation, Status};
 use crate::criteria::{Criterion, Goal};
 use crate::ir::ConditionId;
@@ -24,6 +24,7 @@ impl<'a> Queries<'a> {
         let mut queries = Self { analysis, script, operands: BTreeMap::new(), held: BTreeMap::new() };
         queries.define_operands(&tests[0]);
         queries.define_agreement();
+        queries.dnf(tests.len());
         queries.suite(tests);
         queries.couplings();
         analysis.obligations().iter().for_each(|obligation| queries.obligation(obligation));
@@ -48,15 +49,23 @@ impl<'a> Queries<'a> {
     /// The conditions that may change together under a criterion, as the analysis grouped them.
     fn groups(&self, criterion: Criterion) -> Vec<Vec<usize>> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for obligation in self.under(criterion) {
+        for obligation in self.under(criterion).filter(|_| !criterion.needs_dnf()) {
             groups.entry(obligation.first_coupled).or_default().extend(obligation.condition());
+        }
+        // A condition that no term has gets no pair, but is held in those of the others.
+        if criterion.needs_dnf() && self.under(criterion).any(|it| it.goal() == Goal::Pair) {
+            return (0..self.analysis.conditions().len()).map(|id| vec![id]).collect();
         }
         groups.into_values().collect()
     }
 
     fn define_agreement(&mut self) {
-        for (criterion, prefix) in [(Criterion::UniqueCause, "agree"), (Criterion::UniqueCauseMasking, "groups-agree")]
-        {
+        for (criterion, prefix) in [
+            (Criterion::UniqueCause, "agree"),
+            (Criterion::UniqueCauseMasking, "groups-agree"),
+            (Criterion::Racc, "racc-agree"),
+            (Criterion::Mumcut, "mumcut-agree"),
+        ] {
             let groups = self.groups(criterion);
             if self.held.is_empty() && !groups.is_empty() {
                 agreement::define(self.script, self.analysis.conditions().len());
@@ -64,6 +73,13 @@ impl<'a> Queries<'a> {
             for (group, formula) in groups.iter().zip(agreement::outside_each(self.script, prefix, &groups)) {
                 self.held.extend(group.iter().map(|id| ((criterion, *id), formula.clone())));
             }
+        }
+    }
+
+    fn dnf(&mut self, tests: usize) {
+        if let Some(products) = &self.analysis.shape.dnf {
+            let differs = format!("(distinct A.outcome {})", dnf::define(self.script, products, &["A", "B"][..tests]));
+            self.ask("the DNF has the decision's outcome", Status::Infeasible, [differs]);
         }
     }
 
@@ -137,7 +153,9 @@ impl<'a> Queries<'a> {
     fn obligation(&mut self, obligation: &Obligation) {
         let (criterion, goal, status) = (obligation.criterion(), obligation.goal(), obligation.status());
         let subject = obligation.condition().map(|id| format!(", condition {id}")).unwrap_or_default();
-        let label = format!("{criterion}{subject}, {goal}");
+        let term = obligation.term().map(|term| format!(", term {term}")).unwrap_or_default();
+        let outside = obligation.outside().map(|(id, value)| format!(" with condition {id} {value}"));
+        let label = format!("{criterion}{term}{subject}, {goal}{}", outside.unwrap_or_default());
         let text = match obligation.condition() {
             Some(id) => &self.analysis.shape.occurrence(ConditionId::new(id)).text,
             None => self.analysis.decision().text(),
@@ -165,11 +183,20 @@ impl<'a> Queries<'a> {
     /// What an obligation asks for. `steps` is how far from a boundary the operands may be.
     fn goal(&self, obligation: &Obligation, steps: Option<i128>) -> Vec<String> {
         let (criterion, goal) = (obligation.criterion(), obligation.goal());
+        if criterion.needs_dnf() {
+            let held =
+                obligation.condition().filter(|_| goal == Goal::Pair).and_then(|id| self.held.get(&(criterion, id)));
+            let points = self.analysis.shape.dnf.iter().flat_map(|products| dnf::goal(products, obligation));
+            return points.chain(held.cloned()).collect();
+        }
         let Some(id) = obligation.condition() else {
             return vec!["A.is-test".to_owned(), is("A.outcome", goal == Goal::True)];
         };
         let role = match criterion {
             Criterion::Masking | Criterion::UniqueCauseMasking => "decides",
+            Criterion::Gacc | Criterion::Cacc | Criterion::Racc | Criterion::Mumcut | Criterion::MinimalMumcut => {
+                "decides"
+            }
             Criterion::Decision | Criterion::Condition | Criterion::UniqueCause | Criterion::Boundary => "evaluated",
             Criterion::Ror | Criterion::MaskingBoundary => "flips",
         };
@@ -178,6 +205,7 @@ impl<'a> Queries<'a> {
         match goal {
             Goal::True | Goal::False => parts.push(is(&name, goal == Goal::True)),
             Goal::Less | Goal::Equal | Goal::Greater | Goal::Unordered => parts.push(format!("{name}.{goal}")),
+            Goal::UniqueTrue | Goal::NearFalse => {}
             Goal::At => parts.push(format!("{name}.equal")),
             Goal::Below | Goal::Above => parts.push(self.operands[&id].beside(goal == Goal::Above, steps)),
             Goal::Pair => {

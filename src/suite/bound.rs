@@ -91,11 +91,7 @@ fn parts(problem: &Problem<'_, '_>) -> SmallVec<[Part; 16]> {
         };
         for side in [true, false] {
             if target.anchors.iter().all(|at| pair.side(&problem.given[*at].trace) != Some(side)) {
-                parts.push(Part {
-                    gate: problem.engine.flow.of(pair.condition).decides_as(side),
-                    target: position,
-                    side,
-                });
+                parts.push(Part { gate: target.halves[usize::from(side)], target: position, side });
             }
         }
     }

@@ -101,7 +101,7 @@ impl Exact {
             let (chosen, outcome) = (ensemble.sat.fresh(), ensemble.literal(engine, copy, engine.flow.outcome));
             for side in [false, true] {
                 let choice = ensemble.sat.fresh();
-                let decides = ensemble.literal(engine, copy, engine.flow.of(pair.condition).decides_as(side));
+                let decides = ensemble.literal(engine, copy, target.halves[usize::from(side)]);
                 ensemble.sat.add([!choice, decides]);
                 ensemble.sat.add([!choice, chosen]);
                 ensemble.sat.add([!choice, !outcome, outcome_of(side)]);

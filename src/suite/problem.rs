@@ -12,6 +12,8 @@ pub(super) struct Target<'p> {
     pub need: &'p Need,
     /// The gate of a single need, and false for a pair.
     pub gate: Gate,
+    /// The gates of a pair's false half and of its true one.
+    pub halves: [Gate; 2],
     /// The given tests that could be one half of a pair.
     pub anchors: Vec<usize>,
     /// The criterion may accept more than the need does.
@@ -31,13 +33,14 @@ impl<'p, 'd> Problem<'p, 'd> {
         let mut targets = Vec::with_capacity(requirements.len());
         for (position, Requirement { need, doubt, .. }) in requirements.iter().enumerate() {
             if given.is_empty() || tests_for(need, given.iter().enumerate()).is_none() {
-                let (gate, anchors) = match need {
-                    Need::Single(single) => (engine.gate(single), Vec::new()),
+                let (gate, halves, anchors) = match need {
+                    Need::Single(single) => (engine.gate(single), [Gate::FALSE; 2], Vec::new()),
                     Need::Pair(pair) => {
-                        (Gate::FALSE, (0..given.len()).filter(|at| pair.side(&given[*at].trace).is_some()).collect())
+                        let anchors = (0..given.len()).filter(|at| pair.side(&given[*at].trace).is_some());
+                        (Gate::FALSE, [false, true].map(|side| engine.gate(&pair.half(side))), anchors.collect())
                     }
                 };
-                targets.push(Target { position, need, gate, anchors, doubtful: doubt.is_some(), fate: None });
+                targets.push(Target { position, need, gate, halves, anchors, doubtful: doubt.is_some(), fate: None });
             }
         }
         Self { replayer: Replayer::new(engine.shape), engine, given, targets }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use crate::limits::{DNF_CONDITIONS, DNF_LITERALS, DNF_NODES};
+
 /// Stops an analysis from another thread. What was not decided by then is unknown.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
@@ -42,6 +44,9 @@ pub enum Shortfall {
     Cancelled,
     /// A witness was found, but the plain evaluator did not confirm it. This is a fault in this crate.
     Replay,
+    /// The DNF has more than 64 conditions or 512 literals, or needs a BDD of more than 20,000 nodes. No effort raises
+    /// these limits.
+    Dnf,
 }
 
 impl fmt::Display for Shortfall {
@@ -53,6 +58,10 @@ impl fmt::Display for Shortfall {
             Self::Time => "the time limit passed; raise --timeout",
             Self::Cancelled => "the analysis was cancelled",
             Self::Replay => "a witness failed its replay, which is a fault in mcdc; please report it with this input",
+            Self::Dnf => {
+                let limits = format!("{DNF_CONDITIONS} conditions, {DNF_LITERALS} literals or {DNF_NODES} BDD nodes");
+                return write!(f, "the DNF that MUMCUT needs is past its limit of {limits}");
+            }
         })
     }
 }

@@ -6,6 +6,7 @@ use super::atoms::{Atoms, Signal};
 use super::budget::{Budget, Shortfall};
 use super::circuit::{Circuit, Gate, Node};
 use super::flow::Flow;
+use super::points::PointGates;
 use super::space::{Layout, Space};
 use super::theory::{Answer, Constraint, Domain, Theory};
 use crate::ir::{
@@ -58,6 +59,7 @@ pub(crate) struct Engine<'d> {
     idle_inputs: Vec<Number>,
     /// For each condition, the gates that say it is not evaluated as true, and not as false. Made on first use.
     agreements: Vec<[Gate; 2]>,
+    points: PointGates,
     /// For each condition, whether it has its real meaning. Empty without switches.
     is_real: Vec<Gate>,
     point: Vec<bool>,
@@ -110,6 +112,7 @@ impl<'d> Engine<'d> {
             space: Space::new(budget),
             idle_inputs,
             agreements: Vec::new(),
+            points: PointGates::default(),
             is_real: Vec::new(),
             point: Vec::new(),
             values: Vec::new(),
@@ -171,6 +174,7 @@ impl<'d> Engine<'d> {
                 let reads = self.is_real.get(condition.index()).map_or(reads, |real| self.circuit.or(reads, !*real));
                 self.circuit.and(role, reads)
             }
+            Single::Point(ref point) => self.points.gate(&mut self.circuit, &self.flow, point),
             Single::Vector(ref values) => {
                 let flow = &self.flow;
                 self.circuit.all(values.iter().flat_map(|&(id, at)| [flow.of(id).evaluated, flow.of(id).value.is(at)]))
@@ -201,7 +205,7 @@ impl<'d> Engine<'d> {
             self.agreements = agreements.collect();
         }
         let held = trace.shown().filter(|(id, _)| pair.holds(*id));
-        [self.flow.of(pair.condition).decides_as(!side), self.flow.outcome.is(!trace.outcome)]
+        [self.gate(&pair.half(!side)), self.flow.outcome.is(!trace.outcome)]
             .into_iter()
             .chain(held.map(|(id, value)| self.agreements[id.index()][usize::from(value)]))
             .collect()

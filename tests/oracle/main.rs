@@ -1,5 +1,6 @@
 //! Compares the engine with brute force on small random decisions.
 
+mod dnf;
 mod measuring;
 mod model;
 
@@ -41,7 +42,10 @@ impl Case {
     }
 
     fn model(&self) -> Model {
-        Model::new(&self.tree, self.assumption.clone(), self.strict, self.distinct)
+        let distinct = self.distinct || self.criteria.iter().any(|criterion| ON_DISTINCT.contains(criterion));
+        let mut model = Model::new(&self.tree, self.assumption.clone(), self.strict, distinct);
+        model.terms = self.decision().dnf().unwrap().terms().collect();
+        model
     }
 }
 
@@ -58,8 +62,9 @@ fn cases(criteria: &'static [Criterion], most: usize) -> impl Strategy<Value = C
     let flags = [0.3, 0.2, 0.3].map(prop::bool::weighted);
     ((1..=6_usize).prop_flat_map(model::trees), assumption, criteria, flags).prop_map(
         |(tree, assumption, criteria, [strict, distinct, padded])| Case {
+            // No assumption bears on a decision made of constants.
+            assumption: assumption.filter(|_| tree.has_leaf()),
             tree,
-            assumption,
             criteria,
             strict,
             distinct,
@@ -69,7 +74,8 @@ fn cases(criteria: &'static [Criterion], most: usize) -> impl Strategy<Value = C
 }
 
 fn key(obligation: &Obligation) -> Key {
-    (obligation.criterion(), obligation.condition(), obligation.goal())
+    let place = obligation.term().map(|term| (term, obligation.outside()));
+    (obligation.criterion(), obligation.condition(), obligation.goal(), place)
 }
 
 fn inputs_of(test: &Test) -> Inputs {
@@ -118,7 +124,11 @@ fn feasible_keys(analysis: &Analysis) -> Vec<Key> {
 /// Checks all that an analysis claims. It may say "unknown" only if `may_give_up`.
 fn check_analysis(case: &Case, model: &Model, analysis: &Analysis, may_give_up: bool) {
     let expected: Vec<Key> = case.criteria.iter().flat_map(|criterion| model.obligations(*criterion)).collect();
-    assert_eq!(analysis.obligations().iter().map(key).collect::<Vec<_>>(), expected);
+    // Minimal-MUMCUT asks for further near false points in place of a unique true point that it could not decide.
+    let is_further = |key: &Key| {
+        may_give_up && (key.0, key.2) == (Criterion::MinimalMumcut, Goal::NearFalse) && !expected.contains(key)
+    };
+    assert_eq!(analysis.obligations().iter().map(key).filter(|key| !is_further(key)).collect::<Vec<_>>(), expected);
     let runs = replay(model, analysis.tests());
     for obligation in analysis.obligations() {
         let shown: Vec<&Run> = obligation.tests().iter().map(|at| &runs[*at]).collect();
@@ -164,9 +174,18 @@ fn config(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed, failure_persistence: None, ..standard }
 }
 
-const PAIR_CRITERIA: &[Criterion] = &[Criterion::Masking, Criterion::UniqueCause, Criterion::UniqueCauseMasking];
-const LOGIC_CRITERIA: &[Criterion] =
-    &[Criterion::Masking, Criterion::UniqueCause, Criterion::Decision, Criterion::Condition];
+const ON_DISTINCT: &[Criterion] =
+    &[Criterion::Gacc, Criterion::Cacc, Criterion::Racc, Criterion::Mumcut, Criterion::MinimalMumcut];
+const PAIR_CRITERIA: &[Criterion] =
+    &[Criterion::Masking, Criterion::UniqueCause, Criterion::UniqueCauseMasking, Criterion::Cacc, Criterion::Racc];
+const LOGIC_CRITERIA: &[Criterion] = &[
+    Criterion::Masking,
+    Criterion::UniqueCause,
+    Criterion::Decision,
+    Criterion::Condition,
+    Criterion::Cacc,
+    Criterion::Mumcut,
+];
 
 proptest! {
     #![proptest_config(config(150))]
@@ -202,6 +221,10 @@ proptest! {
     fn single_questions_agree_with_brute_force(case in cases(Criterion::ALL, 1), wish: [Option<bool>; 6]) {
         let (model, decision, options) = (case.model(), case.decision(), case.options());
         for key in model.obligations(case.criteria[0]) {
+            if key.3.is_some() {
+                prop_assert!(decision.check(key.0, key.1, key.2, &options).is_err());
+                continue;
+            }
             match decision.check(key.0, key.1, key.2, &options).unwrap() {
                 Verdict::Feasible(tests) => prop_assert!(model.meets(key, &Vec::from_iter(&replay(&model, &tests)))),
                 Verdict::Infeasible(_) => prop_assert!(!covers(&model, &[key], &model.runs)),
@@ -226,7 +249,7 @@ proptest! {
         prop_assert_eq!(&listed.collect::<BTreeSet<_>>(), &vectors);
         prop_assert_eq!(pairs.vector_count().unwrap().to_u64(), Some(vectors.len() as u64));
         for id in 0..model.conditions.len() {
-            let ways = model.ways((case.criteria[0], Some(id), Goal::Pair), &model.runs);
+            let ways = model.ways((case.criteria[0], Some(id), Goal::Pair, None), &model.runs);
             let expected: BTreeSet<_> = ways.map(|way| way.map(|at| model.runs[at].vector.clone())).collect();
             let mut listed: Vec<_> = pairs.iter(id).unwrap().map(|pair| pair.map(|it| it.conditions().to_vec())).collect();
             listed.sort();
@@ -250,7 +273,7 @@ proptest! {
                 prop_assert!(is_possible_with(&model, key, &rest, assumed), "{} is spare in: {}", dropped, reason);
             }
             let is_strict = reason.premises().iter().any(|premise| matches!(premise, Premise::Strict));
-            if case.strict && !case.distinct {
+            if case.strict && !case.distinct && !ON_DISTINCT.contains(&key.0) {
                 let skipping = Model::new(&case.tree, case.assumption.clone(), false, false);
                 prop_assert_eq!(is_strict, covers(&skipping, &[key], &skipping.runs), "{}", reason);
             }

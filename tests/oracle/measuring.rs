@@ -10,8 +10,13 @@ use proptest::test_runner::RngSeed;
 use crate::model::{DECLARATIONS, Inputs, Key, Model, NAMES, Run, all_inputs};
 use crate::{can_cover, cases, covers, key, replay};
 
-const ON_VECTORS: &[Criterion] =
-    &[Criterion::Masking, Criterion::UniqueCause, Criterion::UniqueCauseMasking, Criterion::Condition];
+const ON_VECTORS: &[Criterion] = &[
+    Criterion::Masking,
+    Criterion::UniqueCause,
+    Criterion::UniqueCauseMasking,
+    Criterion::Condition,
+    Criterion::Mumcut,
+];
 
 fn draw(model: &Model, picks: &[Index]) -> (Vec<Inputs>, Vec<Run>) {
     let valid: Vec<_> = all_inputs().filter_map(|inputs| Some((inputs, model.run(&inputs)?))).collect();

@@ -88,6 +88,18 @@ fn connect(op: &str, left: bool, right: bool) -> bool {
     }
 }
 
+impl Tree<Leaf> {
+    pub fn has_leaf(&self) -> bool {
+        match self {
+            Self::Constant(_) => false,
+            Self::Leaf(_) => true,
+            Self::Not(inner) => inner.has_leaf(),
+            Self::Binary(_, left, right) => left.has_leaf() || right.has_leaf(),
+            Self::Select(parts) => parts.iter().any(Self::has_leaf),
+        }
+    }
+}
+
 impl Tree<usize> {
     fn value(&self, values: &[bool]) -> bool {
         match self {
@@ -137,7 +149,10 @@ pub struct Run {
     differences: Vec<Option<i64>>,
 }
 
-pub type Key = (Criterion, Option<usize>, Goal);
+pub type Literal = (usize, bool);
+
+/// The last part is a term of the DNF, with the value of a condition outside it.
+pub type Key = (Criterion, Option<usize>, Goal, Option<(usize, Option<Literal>)>);
 
 pub struct Model {
     tree: Tree<usize>,
@@ -148,6 +163,8 @@ pub struct Model {
     /// Every different run of a valid test.
     pub runs: Vec<Run>,
     coupled: Vec<Vec<bool>>,
+    /// A decision can have several DNFs, so this is the crate's choice, which a test of its own checks.
+    pub terms: Vec<Vec<Literal>>,
 }
 
 impl Model {
@@ -160,6 +177,7 @@ impl Model {
             assumption,
             runs: Vec::new(),
             coupled: Vec::new(),
+            terms: Vec::new(),
         };
         model.tree = model.number(tree, distinct, false);
         let runs: BTreeSet<Run> = all_inputs().filter_map(|inputs| model.run(&inputs)).collect();
@@ -191,6 +209,10 @@ impl Model {
                 Tree::Leaf(id)
             }
         }
+    }
+
+    pub fn outcome(&self, values: &[bool]) -> bool {
+        self.tree.value(values)
     }
 
     pub fn allows(&self, inputs: &Inputs) -> bool {
@@ -229,22 +251,28 @@ impl Model {
 
     pub fn obligations(&self, criterion: Criterion) -> Vec<Key> {
         if criterion == Criterion::Decision {
-            return vec![(criterion, None, Goal::True), (criterion, None, Goal::False)];
+            return vec![(criterion, None, Goal::True, None), (criterion, None, Goal::False, None)];
+        }
+        if matches!(criterion, Criterion::Mumcut | Criterion::MinimalMumcut) {
+            return self.obligations_on_terms(criterion);
         }
         let goals = |id: usize| match criterion {
             Criterion::Masking if self.needs_pair.contains(&id) => vec![Goal::True, Goal::False, Goal::Pair],
-            Criterion::Masking | Criterion::Condition => vec![Goal::True, Goal::False],
-            Criterion::UniqueCause | Criterion::UniqueCauseMasking => vec![Goal::Pair],
+            Criterion::Masking | Criterion::Condition | Criterion::Gacc => vec![Goal::True, Goal::False],
+            Criterion::UniqueCause | Criterion::UniqueCauseMasking | Criterion::Cacc | Criterion::Racc => {
+                vec![Goal::Pair]
+            }
             _ if matches!(self.conditions[id], Leaf::Flag(_)) => vec![],
             Criterion::Ror => vec![Goal::Less, Goal::Equal, Goal::Greater],
             _ => vec![Goal::Below, Goal::At, Goal::Above],
         };
         let ids = 0..self.conditions.len();
-        ids.flat_map(|id| goals(id).into_iter().map(move |goal| (criterion, Some(id), goal))).collect()
+        ids.flat_map(|id| goals(id).into_iter().map(move |goal| (criterion, Some(id), goal, None))).collect()
     }
 
     /// Whether these runs, one or two, meet the obligation.
-    pub fn meets(&self, (criterion, condition, goal): Key, runs: &[&Run]) -> bool {
+    pub fn meets(&self, key: Key, runs: &[&Run]) -> bool {
+        let (criterion, condition, goal, None) = key else { return self.meets_on_term(key, runs) };
         let Some(id) = condition else { return runs[0].outcome == (goal == Goal::True) };
         let (run, difference) = (runs[0], runs[0].differences[id].unwrap_or_default());
         let stands = match (goal, runs) {
@@ -258,7 +286,7 @@ impl Model {
         };
         let role = match criterion {
             Criterion::Masking => run.decides[id],
-            Criterion::Ror | Criterion::MaskingBoundary => run.flips[id],
+            Criterion::Ror | Criterion::MaskingBoundary | Criterion::Gacc => run.flips[id],
             _ => true,
         };
         stands && role && run.vector[id].is_some()
@@ -266,7 +294,7 @@ impl Model {
 
     fn is_pair(&self, criterion: Criterion, id: usize, high: &Run, low: &Run) -> bool {
         let may_differ = |other: usize| match criterion {
-            Criterion::UniqueCause => other == id,
+            Criterion::UniqueCause | Criterion::Racc => other == id,
             Criterion::UniqueCauseMasking => self.coupled[id][other],
             _ => true,
         };

@@ -55,6 +55,7 @@ enum Denial {
 impl Analyze {
     pub fn run(self) -> Result<Outcome, Failure> {
         let (source, decisions) = self.input.load(self.question.counting())?;
+        self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options()).alternatives(self.alternatives);
         let justifications = self.accept.load()?;
         let report = self.presentation.report(&source, &decisions, &options).accept(justifications.clone());

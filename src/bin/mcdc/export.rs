@@ -52,6 +52,7 @@ enum Language {
 impl Export {
     pub fn run(self) -> Result<Outcome, Failure> {
         let (source, decisions) = self.input.load(self.question.counting())?;
+        self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let report = |format| Report::new(format, &decisions, &options).source(&source);
         let mut output = self.destination.open(self.input.files())?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use mcdc::{Counting, Criterion, Options};
+use mcdc::{Counting, Criterion, Decision, Error, Options};
 
 /// Parses one of these names into its value.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
@@ -59,6 +59,12 @@ impl Question {
             None => options.criteria(self.criterion.iter().copied()),
         };
         self.timeout.into_iter().fold(options, Options::timeout)
+    }
+
+    /// Refuses, before anything is written, a decision that is too large for a criterion.
+    pub fn admit(&self, decisions: &[Decision]) -> Result<(), Error> {
+        let needs_dnf = self.criterion.iter().any(|criterion| criterion.needs_dnf());
+        decisions.iter().filter(|_| needs_dnf).try_for_each(|decision| decision.dnf().map(drop))
     }
 
     pub fn counting(&self) -> Counting {

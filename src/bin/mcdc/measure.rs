@@ -56,6 +56,7 @@ impl Measure {
             return Err(Failure::new("only one of -f, --tests and --accept can be standard input".to_owned()));
         }
         let (source, decisions) = self.input.load(self.question.counting())?;
+        self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let justifications = self.accept.load()?;
         let report = self.presentation.report(&source, &decisions, &options).accept(justifications.clone());

@@ -140,6 +140,8 @@ fn comments(analysis: &Analysis, names: &[String]) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", decision.name(), decision.text())];
     lines.extend(decision.location().map(|(file, line)| format!("From {file}:{line}.")));
     lines.extend(decision.assumptions().map(|text| format!("Assumes `{text}`.")));
+    let shape = &analysis.shape;
+    lines.extend(shape.dnf.iter().map(|dnf| format!("Its DNF is `{}`.", dnf.text(|term| term.text(shape)))));
     for (variable, name) in decision.variables().iter().zip(names) {
         let own = variable.name();
         lines.extend((own != name).then(|| format!("`{name}` is `{own}`.")));

@@ -8,8 +8,9 @@ use crate::criteria::{Criterion, Goal};
 use crate::report::document::{Block, Column, Span, Tone};
 
 impl Sheet<'_> {
-    /// A row for each condition, and a column for each goal.
+    /// A row for each condition, and a column for each goal. Obligations on the DNF have tables of their own.
     pub(super) fn goals(&self, obligations: &[Obligation]) -> Option<Block> {
+        let obligations: Vec<&Obligation> = obligations.iter().filter(|it| !it.criterion().needs_dnf()).collect();
         let mut rows: Vec<Option<usize>> = (0..self.verdicts.len()).map(Some).collect();
         rows.extend(obligations.iter().any(|it| it.condition().is_none()).then_some(None));
         let mut columns = self.condition_columns(&rows);
@@ -22,7 +23,7 @@ impl Sheet<'_> {
                 let cells = rows.iter().map(|row| by_place.get(&(*row, goal)).map(|it| cell(it)).unwrap_or_default());
                 Column::new(heading.name(), cells).under(criterion.name())
             };
-            let mut goals: Vec<Goal> = run.iter().map(Obligation::goal).collect();
+            let mut goals: Vec<Goal> = run.iter().map(|it| it.goal()).collect();
             goals.sort_unstable();
             goals.dedup();
             if goals == [Goal::Pair] {
@@ -39,10 +40,13 @@ impl Sheet<'_> {
 }
 
 fn has_pairs(criterion: Criterion) -> bool {
-    matches!(criterion, Criterion::Masking | Criterion::UniqueCause | Criterion::UniqueCauseMasking)
+    matches!(
+        criterion,
+        Criterion::Masking | Criterion::UniqueCause | Criterion::UniqueCauseMasking | Criterion::Cacc | Criterion::Racc
+    )
 }
 
-fn cell(obligation: &Obligation, tests: &[usize]) -> Span {
+pub(super) fn cell(obligation: &Obligation, tests: &[usize]) -> Span {
     match (obligation.status(), obligation.nearest()) {
         (Status::Feasible, _) if !obligation.is_covered() => Tone::Warning.on("missing"),
         (Status::Feasible, None) => Tone::Plain.on(numbers(tests)),

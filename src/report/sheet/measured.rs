@@ -52,6 +52,7 @@ pub(in crate::report) fn measurement(measurement: &Measurement, justifications: 
     blocks.extend(sheet.rows(&numbering));
     let renumbered: Vec<Obligation> = obligations.iter().map(|it| it.renumbered(|row| numbering.of(row))).collect();
     blocks.extend(sheet.goals(&renumbered).map(|block| retitled(block, "Obligations, by the rows that cover them")));
+    blocks.extend(sheet.points(&renumbered, "row"));
     let missing = obligations.iter().filter(|it| it.status() != Status::Infeasible && !it.is_covered());
     let missing = missing.filter(|it| justifications.get(it).is_none());
     blocks.extend(remarks(

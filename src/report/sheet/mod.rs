@@ -3,6 +3,7 @@
 mod goals;
 mod measured;
 mod pairs;
+mod points;
 mod suite;
 
 pub(super) use measured::measurement;
@@ -37,6 +38,7 @@ pub(super) fn analysis(analysis: &Analysis, justifications: &Justifications) -> 
     let mut blocks = sheet.preamble();
     blocks.extend(sheet.tests("Tests".to_owned(), analysis.tests(), obligations));
     blocks.extend(sheet.goals(obligations));
+    blocks.extend(sheet.points(obligations, "test"));
     for (suite, number) in analysis.alternatives().iter().zip(1..) {
         blocks.extend(sheet.tests(format!("Alternative {number}"), suite, &[]));
     }
@@ -219,6 +221,7 @@ impl<'a> Sheet<'a> {
         let assumptions = decision.assumptions().map(|text| (String::new(), format!("`{text}`")));
         blocks.extend(remarks(Tone::Strong.on("Assumptions"), assumptions));
         blocks.extend(remarks(Tone::Warning.on("Notes"), decision.notes().map(|it| (String::new(), it.to_owned()))));
+        blocks.extend(self.dnf());
         blocks
     }
 
@@ -260,7 +263,7 @@ impl<'a> Sheet<'a> {
         let has_many_criteria = all.first().map(Obligation::criterion) != all.last().map(Obligation::criterion);
         let owner = obligation.condition().map_or("decision", |id| self.label(Some(id)));
         let criterion = if has_many_criteria { format!(" ({})", obligation.criterion()) } else { String::new() };
-        format!("{owner} {}{criterion}", obligation.goal())
+        self.point_subject(obligation).unwrap_or_else(|| format!("{owner} {}", obligation.goal())) + &criterion
     }
 }
 

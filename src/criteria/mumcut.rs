@@ -1,0 +1,78 @@
+//! The criteria on a DNF: MUMCUT (Chen, Lau and Yu) and Minimal-MUMCUT (Kaminski and Ammann).
+//!
+//! Write x for a literal on a condition outside a product, and l for one of the product's own. Just these tests detect
+//! each fault:
+//!
+//! | Fault | Detected by |
+//! |---|---|
+//! | x is inserted | a unique true point with x false |
+//! | l is omitted | a near false point of l |
+//! | x replaces l | a unique true point with x false, or a near false point of l with x true |
+//!
+//! The published Minimal-MUMCUT falls back on pairs, and then on all near false points, where a unique true point is
+//! missing. This one asks for the table's near false points alone, which those imply. The table holds whichever points
+//! inputs attain, so arithmetic and assumptions do not weaken the guarantee.
+
+use super::{Goal, Sink};
+use crate::ir::{ConditionId, Free, Literal, Need, Pair, Point, Product, Products, Replayer, Shape, Single};
+use crate::symbolic::{Budget, Engine, Shortfall};
+
+pub(super) fn mumcut(sink: &mut Sink<'_>, shape: &Shape) {
+    for product in products(sink, shape).into_iter().flat_map(Products::iter) {
+        let outside = outside(shape, &product);
+        add_points(sink, &product, None, &outside);
+        for &(condition, _) in product.literals() {
+            add_points(sink, &product, Some(condition), &outside);
+            let pair = Pair { product: Some(product.clone()), ..Pair::new(condition, Free::Only(Vec::new())) };
+            sink.add(Goal::Pair, Need::Pair(pair));
+        }
+    }
+}
+
+pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget) {
+    let (mut engine, mut replayer) = (Engine::new(shape, [], budget), Replayer::new(shape));
+    for product in products(sink, shape).into_iter().flat_map(Products::iter) {
+        let outside = outside(shape, &product);
+        add_points(sink, &product, None, &outside);
+        // A point that is undecided counts as missing, which asks for more and so keeps the guarantee.
+        let mut is_attained = |literal: Literal| {
+            let need = point(&product, None, Some(literal));
+            let gate = engine.gate(&need);
+            let inputs = engine.find(&[gate], &[]).ok().flatten();
+            inputs.and_then(|inputs| replayer.replay(inputs).ok()).is_some_and(|test| need.is_met_by(&test))
+        };
+        let stuck: Vec<Literal> = outside.into_iter().filter(|&(id, value)| !is_attained((id, !value))).collect();
+        for &(condition, _) in product.literals() {
+            let mut add =
+                |outside| _ = sink.add(Goal::NearFalse, Need::Single(point(&product, Some(condition), outside)));
+            add(None);
+            stuck.iter().copied().map(Some).for_each(add);
+        }
+    }
+}
+
+/// Past the limit, one requirement stands for all. No test meets it, and its doubt makes that "unknown".
+fn products<'s>(sink: &mut Sink<'_>, shape: &'s Shape) -> Option<&'s Products> {
+    if shape.dnf.is_none() {
+        let never = Single::Vector([true, false].map(|value| (ConditionId::new(0), value)).into());
+        sink.add(Goal::UniqueTrue, Need::Single(never)).doubt = Some(Shortfall::Dnf);
+    }
+    shape.dnf.as_ref()
+}
+
+/// Both literals of each condition that is not in the product.
+fn outside(shape: &Shape, product: &Product) -> Vec<Literal> {
+    shape.ids().filter(|id| product.value_of(*id).is_none()).flat_map(|id| [(id, true), (id, false)]).collect()
+}
+
+/// One point for each of `outside`, or just one if there are none.
+fn add_points(sink: &mut Sink<'_>, product: &Product, flipped: Option<ConditionId>, outside: &[Literal]) {
+    let goal = if flipped.is_some() { Goal::NearFalse } else { Goal::UniqueTrue };
+    for outside in outside.iter().copied().map(Some).chain(outside.is_empty().then_some(None)) {
+        sink.add(goal, Need::Single(point(product, flipped, outside)));
+    }
+}
+
+fn point(product: &Product, flipped: Option<ConditionId>, outside: Option<Literal>) -> Single {
+    Single::Point(Point { product: product.clone(), flipped, outside })
+}
