@@ -43,6 +43,7 @@ pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use ir::program::{Program, Sequence};
 pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,

@@ -8,6 +8,8 @@ mod eval;
 mod gauge;
 mod keys;
 mod need;
+#[allow(dead_code, unused_imports, reason = "its front end and its solver are on their way")]
+pub(crate) mod program;
 mod semantics;
 mod shape;
 mod term;

@@ -1,6 +1,7 @@
 //! Typed terms. Promotions and conversions are explicit here, so a term means the same under any `Semantics`.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -173,9 +174,9 @@ pub(crate) struct Term {
     pub constant: Option<Number>,
 }
 
-/// An arena of terms in which operands come before their users.
+/// An arena of terms in which operands come before their users. Clones are cheap.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Terms(Vec<Term>);
+pub(crate) struct Terms(Arc<Vec<Term>>);
 
 impl Terms {
     pub(crate) fn len(&self) -> usize {
@@ -245,7 +246,7 @@ impl TermInterner {
     pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
         *self.ids.entry((op, sort)).or_insert_with(|| {
             let constant = eval::fold(&self.terms, op, sort);
-            self.terms.0.push(Term { op, sort, constant });
+            Arc::make_mut(&mut self.terms.0).push(Term { op, sort, constant });
             TermId::new(self.terms.len() - 1)
         })
     }
@@ -253,8 +254,8 @@ impl TermInterner {
     /// Hands over the arena, and starts an empty one.
     pub(crate) fn finish(&mut self) -> Terms {
         self.ids.clear();
-        let terms = Terms(self.terms.0.clone());
-        self.terms.0.clear();
+        let terms = Terms(Arc::new(self.terms.0.to_vec()));
+        Arc::make_mut(&mut self.terms.0).clear();
         terms
     }
 }

@@ -19,6 +19,8 @@ pub enum Type {
     U16,
     U32,
     U64,
+    /// A mathematical integer, as in Lustre. Only programs have it.
+    Integer,
     F32,
     F64,
     /// An address, which is zero when null.
@@ -70,6 +72,7 @@ impl Type {
             Self::U16 => unsigned(16),
             Self::U32 => unsigned(32),
             Self::U64 => unsigned(64),
+            Self::Integer => Sort::Exact,
             Self::F32 => Sort::F32,
             Self::F64 => Sort::F64,
             Self::Pointer => Sort::Pointer(model.pointer()),
@@ -89,6 +92,7 @@ impl Type {
             Self::U16 => "u16",
             Self::U32 => "u32",
             Self::U64 => "u64",
+            Self::Integer => "int",
             Self::F32 => "f32",
             Self::F64 => "f64",
             Self::Pointer => "pointer",

@@ -1,0 +1,139 @@
+//! Expressions as trees, stored in postfix order: a subtree is a slice, and no pass needs recursion.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Literal(Number),
+    /// A variable's value in this step. For a state cell, that is the value it had when the step began.
+    Read(VarId),
+    Not,
+    Connect(Connective),
+    Compare(Relation),
+    /// In the node's type. On integers, `Div` and `Rem` truncate.
+    Arith(ArithOp),
+    /// The Euclidean quotient.
+    Div,
+    /// The Euclidean remainder, which is never negative.
+    Mod,
+    Neg,
+    /// An integer as a float.
+    Real,
+    /// A float rounded down. It is undefined beyond 64 bits.
+    Floor,
+    /// Selector, then, else. Only the chosen arm is reached, and the selector is a decision.
+    If,
+    /// `a -> b`: the first operand while this Boolean cell is true, and then the second. It is no decision.
+    Arrow(VarId),
+    /// Its operand, which the front end made up to stand for this text: a comparison of records, say, or an index into
+    /// an array. It is one condition at most, and holds no decision and no site for a fault.
+    Opaque(Arc<str>),
+}
+
+impl Kind {
+    pub(crate) fn arity(&self) -> usize {
+        match self {
+            Self::Literal(_) | Self::Read(_) => 0,
+            Self::Not | Self::Neg | Self::Real | Self::Floor | Self::Opaque(_) => 1,
+            Self::Connect(_) | Self::Compare(_) | Self::Arith(_) | Self::Div | Self::Mod | Self::Arrow(_) => 2,
+            Self::If => 3,
+        }
+    }
+
+    /// Whether it joins conditions.
+    pub(crate) fn is_logical(&self) -> bool {
+        matches!(self, Self::Not | Self::Connect(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub ty: Type,
+    /// The line at which its text starts.
+    pub line: u32,
+    /// The nodes of its subtree, itself included.
+    size: u32,
+}
+
+/// An expression. Operands come before their users, left to right, so the root is last.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Tree(Vec<Node>);
+
+impl Tree {
+    pub(crate) fn new(kind: Kind, ty: Type, line: u32, operands: impl IntoIterator<Item = Self>) -> Self {
+        let mut operands = operands.into_iter();
+        let mut tree = operands.next().unwrap_or_default();
+        operands.for_each(|operand| tree.0.extend(operand.0));
+        tree.push(kind, ty, line);
+        tree
+    }
+
+    pub(crate) fn leaf(kind: Kind, ty: Type, line: u32) -> Self {
+        Self::new(kind, ty, line, [])
+    }
+
+    /// Adds a node whose operands are the last subtrees that were added.
+    pub(crate) fn push(&mut self, kind: Kind, ty: Type, line: u32) {
+        let size = (0..kind.arity()).fold(1, |size, _| size + self.0[self.0.len() - size as usize].size);
+        self.0.push(Node { kind, ty, line, size });
+    }
+
+    /// Adds whole subtrees.
+    pub(crate) fn extend(&mut self, nodes: &[Node]) {
+        self.0.extend_from_slice(nodes);
+    }
+
+    pub(crate) fn nodes(&self) -> &[Node] {
+        &self.0
+    }
+
+    pub(crate) fn root(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    pub(crate) fn top(&self) -> &Node {
+        &self.0[self.root()]
+    }
+
+    /// The positions of a node's operands, left to right.
+    pub(crate) fn operands(&self, at: usize) -> SmallVec<[usize; 3]> {
+        let mut operands = SmallVec::<[usize; 3]>::new();
+        let mut end = at;
+        for _ in 0..self.0[at].kind.arity() {
+            operands.push(end - 1);
+            end -= self.0[end - 1].size as usize;
+        }
+        operands.reverse();
+        operands
+    }
+
+    /// The position of the first node of a subtree.
+    pub(crate) fn start(&self, at: usize) -> usize {
+        at + 1 - self.0[at].size as usize
+    }
+
+    pub(crate) fn subtree(&self, at: usize) -> &[Node] {
+        &self.0[self.start(at)..=at]
+    }
+
+    /// The variables and cells that it reads, with repeats.
+    pub(crate) fn reads(&self) -> impl Iterator<Item = VarId> {
+        self.0.iter().filter_map(|node| match node.kind {
+            Kind::Read(id) | Kind::Arrow(id) => Some(id),
+            _ => None,
+        })
+    }
+
+    /// A copy in which `edit` adds what stands for the node at `at`, once that node's operands are there.
+    pub(crate) fn edited(&self, at: usize, edit: impl FnOnce(&mut Self, &Node)) -> Self {
+        let mut tree = Self(self.0[..at].to_vec());
+        edit(&mut tree, &self.0[at]);
+        self.0[at + 1..].iter().for_each(|node| tree.push(node.kind.clone(), node.ty.clone(), node.line));
+        tree
+    }
+}

@@ -1,0 +1,158 @@
+//! One step of a program, as terms over its inputs and its state.
+
+use std::sync::OnceLock;
+
+use super::{Kind, Model, Node, ProgramDecision, Purpose, Site, Tree, decisions};
+use crate::ir::{ArithOp, IntType, Number, Op, Overflow, Relation, Sort, TermId, TermInterner, Terms, VarId};
+
+/// A state cell.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell {
+    pub id: VarId,
+    pub initial: Option<Number>,
+    pub next: TermId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Machine {
+    pub model: Model,
+    /// Its `Op::Var`s are inputs and cells only, by their ids in the model: a local is the term that defines it.
+    pub terms: Terms,
+    pub inputs: Vec<VarId>,
+    pub outputs: Vec<VarId>,
+    pub cells: Vec<Cell>,
+    /// For each variable, its value in this step.
+    pub values: Vec<TermId>,
+    /// For each equation, the term of each node of its tree.
+    pub sites: Vec<Vec<TermId>>,
+    /// A term for each of the model's assertions.
+    pub assertions: Vec<TermId>,
+    /// A term for each of the model's properties.
+    pub properties: Vec<TermId>,
+    decisions: OnceLock<Vec<ProgramDecision>>,
+}
+
+impl Machine {
+    pub(crate) fn new(model: Model) -> Self {
+        let mut lowering = Lowering { model: &model, interner: TermInterner::default(), values: Vec::new() };
+        let unset = lowering.interner.intern(Op::Int(0), Sort::Bool);
+        for id in model.ids() {
+            let is_given = matches!(model.purpose(id), Purpose::Input | Purpose::State(_));
+            let term = if is_given { lowering.interner.intern(Op::Var(id), model.variable(id).0.sort) } else { unset };
+            lowering.values.push(term);
+        }
+        let (mut sites, mut cells) = (Vec::new(), Vec::new());
+        for equation in &model.equations {
+            let terms = lowering.tree(&equation.tree);
+            let value = terms[equation.tree.root()];
+            match model.purpose(equation.target) {
+                Purpose::State(initial) => cells.push(Cell { id: equation.target, initial, next: value }),
+                _ => lowering.values[equation.target.index()] = value,
+            }
+            sites.push(terms);
+        }
+        cells.sort_by_key(|cell| cell.id);
+        let [assertions, properties] = [&model.assertions, &model.properties]
+            .map(|checks| checks.iter().map(|check| lowering.tree(&check.tree)[check.tree.root()]).collect());
+        let [inputs, outputs] = [Purpose::Input, Purpose::Output]
+            .map(|purpose| model.ids().filter(|id| model.purpose(*id) == purpose).collect());
+        let Lowering { mut interner, values, .. } = lowering;
+        let (terms, decisions) = (interner.finish(), OnceLock::new());
+        Self { model, terms, inputs, outputs, cells, values, sites, assertions, properties, decisions }
+    }
+
+    pub(crate) fn term(&self, site: Site) -> TermId {
+        self.sites[site.equation][site.node]
+    }
+
+    /// The value of each equation. In a valid step, all are defined.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = TermId> {
+        self.sites.iter().filter_map(|terms| terms.last().copied())
+    }
+
+    /// Every decision, in the order of the source.
+    pub(crate) fn decisions(&self) -> &[ProgramDecision] {
+        self.decisions.get_or_init(|| decisions::find(self))
+    }
+}
+
+struct Lowering<'m> {
+    model: &'m Model,
+    interner: TermInterner,
+    values: Vec<TermId>,
+}
+
+impl Lowering<'_> {
+    fn tree(&mut self, tree: &Tree) -> Vec<TermId> {
+        let mut terms: Vec<TermId> = Vec::with_capacity(tree.nodes().len());
+        for (at, node) in tree.nodes().iter().enumerate() {
+            let operands = tree.operands(at);
+            let term = self.node(node, |position| terms[operands[position]]);
+            terms.push(term);
+        }
+        terms
+    }
+
+    fn node(&mut self, node: &Node, operand: impl Fn(usize) -> TermId) -> TermId {
+        let sort = node.ty.sort(self.model.semantics.data_model());
+        let op = match node.kind {
+            Kind::Literal(Number::Int(value)) => Op::Int(value),
+            Kind::Literal(Number::Float(value)) => Op::Float(value.to_bits()),
+            Kind::Read(id) => return self.unmeasured(self.values[id.index()]),
+            Kind::Opaque(_) => return self.unmeasured(operand(0)),
+            Kind::Not => Op::Not(operand(0)),
+            Kind::Connect(connective) => Op::Connect(connective, operand(0), operand(1)),
+            Kind::Compare(relation) => Op::Compare(relation, operand(0), operand(1)),
+            Kind::Arith(op) => Op::Arith(op, Overflow::Undefined, operand(0), operand(1)),
+            Kind::Div => return self.euclidean(ArithOp::Div, operand(0), operand(1)),
+            Kind::Mod => return self.euclidean(ArithOp::Rem, operand(0), operand(1)),
+            Kind::Neg => Op::Neg(Overflow::Undefined, operand(0)),
+            Kind::Real => Op::Convert(Overflow::Wrap, operand(0)),
+            Kind::Floor => return self.floor(operand(0)),
+            Kind::If => Op::Select(operand(0), operand(1), operand(2)),
+            Kind::Arrow(first) => Op::Select(self.values[first.index()], operand(0), operand(1)),
+        };
+        self.interner.intern(op, sort)
+    }
+
+    /// A comparison that is not written at this site must not get relational obligations here.
+    fn unmeasured(&mut self, term: TermId) -> TermId {
+        let compares = matches!(self.interner.terms()[term].op, Op::Compare(..));
+        if compares { self.interner.intern(Op::Truth(term), Sort::Bool) } else { term }
+    }
+
+    fn exact(&mut self, op: ArithOp, left: TermId, right: TermId) -> TermId {
+        self.interner.intern(Op::Arith(op, Overflow::Undefined, left, right), Sort::Exact)
+    }
+
+    fn less(&mut self, left: TermId, right: TermId) -> TermId {
+        self.interner.intern(Op::Compare(Relation::Less, left, right), Sort::Bool)
+    }
+
+    fn select(&mut self, selector: TermId, then: TermId, otherwise: TermId) -> TermId {
+        match self.interner.terms()[selector].constant {
+            Some(Number::Int(0)) => otherwise,
+            Some(_) => then,
+            None => self.interner.intern(Op::Select(selector, then, otherwise), Sort::Exact),
+        }
+    }
+
+    /// Corrects the truncated result where the remainder is negative.
+    fn euclidean(&mut self, op: ArithOp, dividend: TermId, divisor: TermId) -> TermId {
+        let [zero, one] = [0, 1].map(|value| self.interner.intern(Op::Int(value), Sort::Exact));
+        let (truncated, remainder) = (self.exact(op, dividend, divisor), self.exact(ArithOp::Rem, dividend, divisor));
+        let (with_positive, with_negative, amount) =
+            if op == ArithOp::Div { (ArithOp::Sub, ArithOp::Add, one) } else { (ArithOp::Add, ArithOp::Sub, divisor) };
+        let [positive, negative] = [with_positive, with_negative].map(|op| self.exact(op, truncated, amount));
+        let is_positive = self.less(zero, divisor);
+        let (corrected, is_short) = (self.select(is_positive, positive, negative), self.less(remainder, zero));
+        self.select(is_short, corrected, truncated)
+    }
+
+    fn floor(&mut self, real: TermId) -> TermId {
+        let truncated = self.interner.intern(Op::Convert(Overflow::Undefined, real), Sort::Int(IntType::signed(64)));
+        let back = self.interner.intern(Op::Convert(Overflow::Wrap, truncated), Sort::F64);
+        let is_above = self.less(real, back);
+        self.exact(ArithOp::Sub, truncated, is_above)
+    }
+}

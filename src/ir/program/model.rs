@@ -1,0 +1,135 @@
+//! A flat program, as trees.
+
+use std::sync::Arc;
+
+use super::Tree;
+use crate::ir::{KeyRange, Notation, Number, Origin, Semantics, Type, VarId, Variable, VariableData};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Purpose {
+    Input,
+    /// A cell that keeps a value from one step to the next. With no initial value it starts anywhere in its domain.
+    State(Option<Number>),
+    Local,
+    Output,
+}
+
+/// A variable of a program.
+#[derive(Clone, Debug)]
+pub(crate) struct Stream {
+    /// Its name is unique; a cell's is its text, such as `pre x`. Its range is assumed of an input and of a cell's start
+    /// value. Anywhere else the range is a claim that nobody has proved.
+    pub variable: Variable,
+    pub purpose: Purpose,
+}
+
+/// The value of a local or an output in this step, or of a cell in the next. Each of them has exactly one.
+#[derive(Clone, Debug)]
+pub(crate) struct Equation {
+    pub target: VarId,
+    pub tree: Tree,
+    /// A Boolean variable without which control does not reach the equation's decisions. The value does not depend on it.
+    pub clock: Option<VarId>,
+}
+
+/// A Boolean expression that is assumed, or claimed, to be true at every step.
+#[derive(Clone, Debug)]
+pub(crate) struct Check {
+    /// A property's name, or an assertion's text.
+    pub name: String,
+    pub line: u32,
+    /// It holds no decision.
+    pub tree: Tree,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Model {
+    pub name: String,
+    pub file: Arc<str>,
+    pub semantics: Semantics,
+    /// Whether every condition of a decision is evaluated.
+    pub strict: bool,
+    /// Indexed by `VarId`.
+    pub streams: Vec<Stream>,
+    /// Once ordered, each comes after those of the locals and outputs that it reads.
+    pub equations: Vec<Equation>,
+    pub assertions: Vec<Check>,
+    pub properties: Vec<Check>,
+}
+
+impl Model {
+    pub(crate) fn new(name: &str, file: Arc<str>, semantics: Semantics, strict: bool) -> Self {
+        let (streams, equations, assertions, properties) = Default::default();
+        Self { name: name.to_owned(), file, semantics, strict, streams, equations, assertions, properties }
+    }
+
+    pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
+        let (sort, origin, notation) = (ty.sort(self.semantics.data_model()), Origin::Declared, Notation::Decimal);
+        let variable = Variable(Arc::new(VariableData { name, ty, sort, origin, range, stand_in: None, notation }));
+        self.streams.push(Stream { variable, purpose });
+        VarId::new(self.streams.len() - 1)
+    }
+
+    pub(crate) fn ids(&self) -> impl DoubleEndedIterator<Item = VarId> + use<> {
+        (0..self.streams.len()).map(VarId::new)
+    }
+
+    pub(crate) fn variable(&self, id: VarId) -> &Variable {
+        &self.streams[id.index()].variable
+    }
+
+    pub(crate) fn purpose(&self, id: VarId) -> Purpose {
+        self.streams[id.index()].purpose
+    }
+
+    pub(crate) fn is_cell(&self, id: VarId) -> bool {
+        matches!(self.purpose(id), Purpose::State(_))
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<VarId> {
+        self.ids().find(|id| self.variable(*id).name() == name)
+    }
+
+    /// For each variable, the position of its equation.
+    pub(crate) fn definitions(&self) -> Vec<Option<usize>> {
+        let mut definitions = vec![None; self.streams.len()];
+        for (position, equation) in self.equations.iter().enumerate() {
+            definitions[equation.target.index()] = Some(position);
+        }
+        definitions
+    }
+
+    /// Orders the equations, moving as few as it can. It fails with variables each of which reads the next, and the
+    /// last the first.
+    pub(crate) fn order(&mut self) -> Result<(), Vec<VarId>> {
+        let definitions = self.definitions();
+        let needs = |position: usize| {
+            let equation = &self.equations[position];
+            let reads = equation.tree.reads().chain(equation.clock);
+            reads.filter(|id| !self.is_cell(*id)).filter_map(|id| definitions[id.index()])
+        };
+        let mut ranks: Vec<Option<usize>> = vec![None; self.equations.len()];
+        let (mut entered, mut done) = (vec![false; ranks.len()], 0);
+        for first in 0..ranks.len() {
+            if std::mem::replace(&mut entered[first], true) {
+                continue;
+            }
+            let mut path = vec![(first, needs(first))];
+            while let Some((position, rest)) = path.last_mut() {
+                let Some(next) = rest.find(|next| ranks[*next].is_none()) else {
+                    ranks[*position] = Some(done);
+                    done += 1;
+                    path.pop();
+                    continue;
+                };
+                if std::mem::replace(&mut entered[next], true) {
+                    let cycle = path.iter().map(|(position, _)| *position).skip_while(|position| *position != next);
+                    return Err(cycle.map(|position| self.equations[position].target).collect());
+                }
+                path.push((next, needs(next)));
+            }
+        }
+        self.equations.sort_by_key(|equation| definitions[equation.target.index()].map(|position| ranks[position]));
+        Ok(())
+    }
+}
