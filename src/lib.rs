@@ -39,11 +39,12 @@ mod syntax;
 #[cfg(feature = "table")]
 mod table;
 
-pub use analysis::{Analysis, Condition, Count, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
+pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use ir::program::{Program, Sequence};
 pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,

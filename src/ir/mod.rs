@@ -4,10 +4,13 @@
 
 mod decision;
 mod disjoint;
+mod dnf;
 mod eval;
 mod gauge;
 mod keys;
 mod need;
+#[allow(dead_code, unused_imports, reason = "its front end and its solver are on their way")]
+pub(crate) mod program;
 mod semantics;
 mod shape;
 mod term;
@@ -21,6 +24,7 @@ pub(crate) use decision::{
     Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing, Written,
 };
 pub(crate) use disjoint::DisjointSets;
+pub(crate) use dnf::{Literal, Point, Product, Products};
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};
