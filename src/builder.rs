@@ -125,6 +125,7 @@ impl Builder {
 
     /// A constant. An integer must fit its type; a float is rounded to it.
     pub fn literal(&mut self, value: impl Into<Value>, ty: Type) -> Expr {
+        let ty = self.bounded(ty);
         let (number, sort) = (self.number(value.into(), &ty), self.sort(&ty));
         let speller = Variable(Arc::new(self.data("", ty, None)));
         let text = match (sort, number) {
@@ -210,7 +211,7 @@ impl Builder {
 
     /// Converts a value to a type.
     pub fn cast(&mut self, operand: Expr, ty: Type) -> Expr {
-        let operand = self.node(operand);
+        let (operand, ty) = (self.node(operand), self.bounded(ty));
         let node = self.program.add_cast(operand, ty);
         self.handle(node)
     }
@@ -239,6 +240,14 @@ impl Builder {
 
     fn refuse(&mut self, kind: ErrorKind, message: String) {
         self.mistake.get_or_insert_with(|| Error::new(kind, message, None));
+    }
+
+    fn bounded(&mut self, ty: Type) -> Type {
+        if ty != Type::Integer {
+            return ty;
+        }
+        self.refuse(ErrorKind::Type, "only a program has unbounded integers; use `Type::I64`".to_owned());
+        Type::I64
     }
 
     fn handle(&self, node: NodeId) -> Expr {
@@ -289,6 +298,7 @@ impl Builder {
     }
 
     fn declare(&mut self, name: &str, ty: Type, range: Option<KeyRange>) -> Expr {
+        let ty = self.bounded(ty);
         if let Some((node, known)) = self.variables.get(name) {
             let (node, agrees) = (*node, *known.ty() == ty && known.0.range == range);
             if self.program.tag(node).is_some() {

@@ -25,6 +25,8 @@ mod error;
 mod explain;
 mod ir;
 mod limits;
+#[cfg(feature = "lustre")]
+mod lustre;
 mod measure;
 #[cfg(feature = "report")]
 mod report;
@@ -48,6 +50,8 @@ pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,
 };
+#[cfg(feature = "lustre")]
+pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};

@@ -30,3 +30,6 @@ pub(crate) const DIAGNOSTICS: usize = 100;
 
 /// Notes on one decision.
 pub(crate) const NOTES: usize = 16;
+
+/// Variables, operators and operands of a program, once it is flattened or inlined.
+pub(crate) const PROGRAM_NODES: usize = 2_000_000;

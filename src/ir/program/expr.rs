@@ -121,6 +121,15 @@ impl Tree {
         &self.0[self.start(at)..=at]
     }
 
+    /// The value of a node that is a literal, or a constant's name.
+    pub(crate) fn literal(&self, at: usize) -> Option<Number> {
+        match self.subtree(at) {
+            [Node { kind: Kind::Literal(value), .. }]
+            | [Node { kind: Kind::Literal(value), .. }, Node { kind: Kind::Opaque(_), .. }] => Some(*value),
+            _ => None,
+        }
+    }
+
     /// The variables and cells that it reads, with repeats.
     pub(crate) fn reads(&self) -> impl Iterator<Item = VarId> {
         self.0.iter().filter_map(|node| match node.kind {

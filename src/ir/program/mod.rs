@@ -22,6 +22,7 @@ pub(crate) use decisions::{ProgramDecision, Site};
 pub(crate) use expr::{Kind, Node, Tree};
 pub(crate) use machine::Machine;
 pub(crate) use model::{Check, Equation, Model, Purpose, Stream};
+pub(crate) use print::{is_keyword, literal};
 pub use simulator::Sequence;
 pub(crate) use simulator::{Halt, Simulator};
 

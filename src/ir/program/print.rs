@@ -7,6 +7,13 @@ use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
 const UNARY: u8 = 8;
 const ATOM: u8 = 9;
 
+/// Whether Lustre reserves the word.
+pub(crate) fn is_keyword(word: &str) -> bool {
+    const KEYWORDS: &str = "and assert bool condact const div else enum false floor function if int let mod node not of \
+                            or pre real returns struct subrange tel then true type var xor";
+    word.len() <= 8 && KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
+
 impl Kind {
     /// The spelling and the strength of a binary operator.
     pub(crate) fn infix(&self) -> Option<(&'static str, u8)> {
