@@ -319,4 +319,18 @@ impl Builder {
     }
 }
 
+/// What printing an expression tree needs.
+#[cfg(feature = "proptest")]
+impl Builder {
+    /// A leaf that is only ever printed.
+    pub(crate) fn placeholder(&mut self, text: &str) -> Expr {
+        let node = self.program.add_leaf(text, Binding::Undeclared, None);
+        self.handle(node)
+    }
+
+    pub(crate) fn text(&self, root: Expr) -> String {
+        self.program.text(root.node, false, usize::MAX)
+    }
+}
+
 const FOREIGN: &str = "an expression was used with a builder that did not make it";

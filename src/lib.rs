@@ -40,6 +40,8 @@ mod symbolic;
 mod syntax;
 #[cfg(feature = "table")]
 mod table;
+#[cfg(feature = "proptest")]
+pub mod testing;
 
 pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
@@ -67,4 +69,5 @@ pub use table::read_tests;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[cfg_attr(feature = "proptest", doc = include_str!("../docs/rewrites.md"))]
 struct Manual;

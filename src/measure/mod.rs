@@ -21,6 +21,8 @@ pub use coverage::Coverage;
 pub use justifications::{Justifications, Stale};
 pub use recorder::Recorder;
 pub(crate) use recorder::Refusal;
+#[cfg(feature = "proptest")]
+pub(crate) use recorder::number;
 pub use row::Row;
 #[cfg(feature = "table")]
 pub(crate) use {refusal::of_macro, store::Provenance};

@@ -205,7 +205,7 @@ fn mark(marks: &mut Vec<bool>, requirements: &[Requirement], trace: &Trace, meet
     }
 }
 
-fn number(variable: &Variable, value: Value) -> Result<Number, Error> {
+pub(crate) fn number(variable: &Variable, value: Value) -> Result<Number, Error> {
     match (value, variable.0.sort) {
         (Value::Bool(value), Sort::Bool) => Ok(Number::Int(value.into())),
         (Value::Int(value), Sort::F32) => Ok(Number::Float((value as f32).into())),

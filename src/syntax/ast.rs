@@ -103,7 +103,7 @@ impl Literal {
     }
 
     /// A float literal's value when it is read as an `f32`.
-    pub(super) fn single(self) -> f32 {
+    pub(crate) fn single(self) -> f32 {
         f32::from_bits(self.single)
     }
 

@@ -76,8 +76,8 @@ pub(crate) fn read(documents: &[Document], options: Options) -> Result<Extracted
 
 /// The typed statements of some documents.
 pub(crate) struct Run {
-    program: Arc<Program>,
-    statements: Vec<Statement>,
+    pub program: Arc<Program>,
+    pub statements: Vec<Statement>,
 }
 
 impl Run {

@@ -47,7 +47,7 @@ pub(super) struct Meaning {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct NamedType {
+pub(crate) struct NamedType {
     pub ty: Type,
     pub sort: Sort,
     is_char: bool,
@@ -75,13 +75,13 @@ impl NamedType {
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
     pub(super) texts: Arc<Texts>,
-    pub(super) ast: Ast,
+    pub(crate) ast: Ast,
     pub(crate) semantics: Semantics,
     pub(super) counting: Counting,
     /// Whether each `let` is substituted where it is used.
     pub(super) inline: bool,
     pub(super) meanings: Vec<Meaning>,
-    pub(super) types: HashMap<Symbol, NamedType>,
+    pub(crate) types: HashMap<Symbol, NamedType>,
     /// The sound definitions, assumptions and decisions, each after the definitions that it uses.
     pub(super) roots: Vec<NodeId>,
     /// For each node, whether its sort is `Bool`.
@@ -135,7 +135,7 @@ impl Program {
     }
 
     /// What the node stands for, if it is a name or an access.
-    pub(super) fn binding_at(&self, id: NodeId) -> Option<&Binding> {
+    pub(crate) fn binding_at(&self, id: NodeId) -> Option<&Binding> {
         self.ast[id].kind.symbol().map(|symbol| self.binding(symbol))
     }
 
@@ -156,7 +156,7 @@ impl Program {
     }
 
     /// The literal of a node such as `5`, `-5` or a `const` that is one of these, and whether it is negated.
-    pub(super) fn signed_literal_at(&self, id: NodeId) -> Option<(Literal, bool)> {
+    pub(crate) fn signed_literal_at(&self, id: NodeId) -> Option<(Literal, bool)> {
         let id = if let Some(&Binding::Const(root)) = self.binding_at(id) { root } else { id };
         match self.ast[id].kind {
             Kind::Unary(Unary::Negate, inner) => Some((self.literal_at(inner)?, true)),
@@ -229,7 +229,7 @@ impl Program {
         };
     }
 
-    pub(super) fn flexible(&self, id: NodeId) -> Option<Sort> {
+    pub(crate) fn flexible(&self, id: NodeId) -> Option<Sort> {
         self.flexible.get(id.index()).copied().flatten()
     }
 
@@ -281,7 +281,7 @@ impl Program {
     }
 
     /// The node on one line: as it was written, or else printed. The printing stops soon after `limit` bytes.
-    pub(super) fn text(&self, id: NodeId, inline: bool, limit: usize) -> String {
+    pub(crate) fn text(&self, id: NodeId, inline: bool, limit: usize) -> String {
         let definition = |symbol| if let Binding::Let(root) = self.binding(symbol) { Some(*root) } else { None };
         let has_let = || self.ast.tree(id).any(|each| self.ast[each].kind.symbol().and_then(definition).is_some());
         let span = self.ast[id].span;
@@ -293,7 +293,7 @@ impl Program {
     }
 
     /// The start of the node's text, for a message.
-    pub(super) fn quote(&self, id: NodeId) -> String {
+    pub(crate) fn quote(&self, id: NodeId) -> String {
         excerpt(&self.text(id, false, 400)).into_owned()
     }
 }
