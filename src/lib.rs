@@ -26,6 +26,7 @@ mod explain;
 mod ir;
 mod limits;
 mod measure;
+mod reach;
 #[cfg(feature = "report")]
 mod report;
 #[cfg(feature = "serde")]

@@ -2,6 +2,8 @@
 
 use std::ops::Not;
 
+use hashbrown::HashMap;
+
 use crate::ir::Connective;
 
 /// The output of a node, or its negation.
@@ -71,6 +73,20 @@ impl Node {
         };
         gates.into_iter().take(count)
     }
+
+    /// One spelling for all that differ in the order or the signs of their operands, and whether it is the negation.
+    fn normalized(self) -> (Self, bool) {
+        let plain = |gate: Gate| Gate::of_node(gate.node());
+        match self {
+            Self::False | Self::Input(_) => (self, false),
+            Self::And(a, b) => (Self::And(a.min(b), a.max(b)), false),
+            Self::Xor(a, b) => (Self::Xor(plain(a.min(b)), plain(a.max(b))), a.is_negated() != b.is_negated()),
+            Self::Mux(selector, a, b) => {
+                let (a, b) = if selector.is_negated() { (b, a) } else { (a, b) };
+                (Self::Mux(plain(selector), plain(a), b.is(!a.is_negated())), a.is_negated())
+            }
+        }
+    }
 }
 
 /// Nodes in the order made, so operands come first. Constants are folded away.
@@ -78,13 +94,20 @@ impl Node {
 pub(crate) struct Circuit {
     nodes: Vec<Node>,
     inputs: u32,
+    /// Each node's gate, in a circuit that makes no node twice.
+    made: Option<HashMap<Node, Gate>>,
 }
 
 impl Circuit {
     pub(crate) fn new() -> Self {
         let mut nodes = Vec::with_capacity(64);
         nodes.push(Node::False);
-        Self { nodes, inputs: 0 }
+        Self { nodes, inputs: 0, made: None }
+    }
+
+    /// A circuit that makes no node twice. The lookups pay where much is repeated, as among the steps of a program.
+    pub(crate) fn hashed() -> Self {
+        Self { made: Some(HashMap::new()), ..Self::new() }
     }
 
     pub(crate) fn nodes(&self) -> &[Node] {
@@ -177,8 +200,28 @@ impl Circuit {
         }
     }
 
+    /// The node of another circuit, on the operands that stand for its own here. It must not be an input.
+    pub(crate) fn copy(&mut self, node: Node, here: impl Fn(Gate) -> Gate) -> Gate {
+        match node {
+            Node::False => Gate::FALSE,
+            Node::Input(_) => unreachable!("the caller says what an input stands for"),
+            Node::And(a, b) => self.and(here(a), here(b)),
+            Node::Xor(a, b) => self.xor(here(a), here(b)),
+            Node::Mux(selector, a, b) => self.mux(here(selector), here(a), here(b)),
+        }
+    }
+
     fn push(&mut self, node: Node) -> Gate {
-        self.nodes.push(node);
-        Gate::of_node(self.nodes.len() - 1)
+        let next = Gate::of_node(self.nodes.len());
+        let Some(made) = &mut self.made else {
+            self.nodes.push(node);
+            return next;
+        };
+        let (node, negated) = node.normalized();
+        let gate = *made.entry(node).or_insert(next);
+        if gate == next {
+            self.nodes.push(node);
+        }
+        gate.is(!negated)
     }
 }

@@ -23,11 +23,11 @@ mod vectors;
 
 pub(crate) use budget::Budget;
 pub use budget::{Cancel, Shortfall};
-pub(crate) use circuit::Gate;
+pub(crate) use circuit::{Circuit, Gate, Node};
 pub(crate) use coupling::Coupling;
 pub use diagram::{Branch, Diagram};
 pub(crate) use engine::{Engine, Search, Switches};
 pub(crate) use ensemble::{Demand, Ensemble};
 pub(crate) use inquiry::{Inquiry, Reply};
-pub(crate) use sat::{Lit, Sat};
+pub(crate) use sat::{Encoding, Lit, Sat};
 pub(crate) use vectors::{PairWalk, VectorSet};

@@ -85,6 +85,15 @@ impl Sat {
         Ok(answer == lbool::TRUE)
     }
 
+    /// A measure of all the work done so far. It grows in step with the time taken, as conflicts alone do not.
+    pub(crate) fn propagations(&self) -> u64 {
+        self.solver.num_propagations()
+    }
+
+    pub(crate) fn variable_count(&self) -> u64 {
+        self.solver.num_vars().into()
+    }
+
     /// The literal's value in the solution just found.
     pub(crate) fn value(&self, literal: Lit) -> bool {
         self.solver.value_lit(literal) == lbool::TRUE
@@ -137,7 +146,8 @@ impl Encoding {
         }
     }
 
-    fn known(&self, gate: Gate) -> Option<Lit> {
+    /// The gate's literal, if it has been translated.
+    pub(crate) fn known(&self, gate: Gate) -> Option<Lit> {
         self.literals.get(gate.node()).copied().flatten().map(|literal| literal ^ gate.is_negated())
     }
 
