@@ -25,7 +25,8 @@ pub(super) fn equal_latches(
 ) -> Result<Vec<(Gate, Gate)>, Shortfall> {
     let never = vec![0; samples.first().map_or(0, Vec::len)];
     // For each latch, the first that has not been told apart from it, or `None` for the constant.
-    let mut first = HashMap::from([(&never, None)]);
+    let mut first = HashMap::new();
+    first.insert(&never, None);
     let mut leaders: Vec<Option<usize>> =
         samples.iter().enumerate().map(|(at, words)| *first.entry(words).or_insert(Some(at))).collect();
     loop {
@@ -56,7 +57,13 @@ pub(super) fn equal_latches(
             }
         }
         if is_stable {
-            return Ok(pairs);
+            let clauses = pairs.iter().flat_map(|&(latch, kept)| match kept {
+                Gate::FALSE => vec![vec![!latch]],
+                _ => vec![vec![!latch, kept], vec![latch, !kept]],
+            });
+            let holds = certify(system, &[], &clauses.collect::<Vec<_>>(), Gate::FALSE, meter)?;
+            debug_assert!(holds, "equal latches failed their check");
+            return holds.then_some(pairs).ok_or(Shortfall::Replay);
         }
     }
 }

@@ -143,7 +143,8 @@ impl<'c> Checker<'c> {
     }
 
     fn report(&mut self) {
-        (self.progress)(self.places.iter().filter(|goal| !self.is_open(**goal)).count());
+        let settled = self.places.iter().filter(|goal| !self.is_open(**goal)).count();
+        (self.progress)(settled);
     }
 
     fn slice(&self, goals: &[usize]) -> System {
