@@ -17,7 +17,7 @@ mod inquiry;
 mod order;
 mod sat;
 mod space;
-mod theory;
+pub(crate) mod theory;
 mod ties;
 mod vectors;
 

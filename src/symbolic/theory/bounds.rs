@@ -11,13 +11,13 @@ use super::ranges::{
     union,
 };
 use super::{Constraint, Domain};
-use crate::ir::{ArithOp, Key, KeyRange, KeySet, Number, Op, Overflow, Relation, Sort, Subject, TermId, Terms};
+use crate::ir::{ArithOp, Key, KeyRange, KeySet, Number, Op, Overflow, Relation, Sort, Subject, TermId, Terms, VarId};
 
 /// A reading with at most this many unknown bits is listed value by value.
 const LISTED_BITS: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     /// The keys of the values that are numbers.
     pub range: KeyRange,
     /// Only the low ones are known of an unbounded value, and none of a float.
@@ -34,11 +34,11 @@ impl Bounds {
     }
 
     /// The bounds of a variable that has these keys.
-    pub(super) fn of_keys(sort: Sort, range: KeyRange, nan: bool) -> Self {
+    pub(crate) fn of_keys(sort: Sort, range: KeyRange, nan: bool) -> Self {
         if sort.is_float() { Self { nan, ..Self::within(range) } } else { Self::integer(range, Bits::default()) }
     }
 
-    fn of_set(sort: Sort, keys: &KeySet) -> Self {
+    pub(crate) fn of_set(sort: Sort, keys: &KeySet) -> Self {
         Self::of_keys(sort, hull(keys), keys.contains(KeyRange::NAN.low))
     }
 
@@ -98,7 +98,7 @@ impl Bounds {
 
 /// The bounds of every term.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Table(Vec<Bounds>);
+pub(crate) struct Table(Vec<Bounds>);
 
 impl Index<TermId> for Table {
     type Output = Bounds;
@@ -119,6 +119,14 @@ impl Table {
         table
     }
 
+    /// Sets the bounds of these terms, in which operands come first, from those of the variables.
+    pub(crate) fn set(&mut self, terms: &Terms, ids: &[TermId], variable: impl Fn(TermId, VarId) -> Bounds) {
+        self.0.resize(terms.len(), Bounds::NOTHING);
+        for &id in ids {
+            self.0[id.index()] = terms.variable(id).map_or_else(|| self.derive(terms, id), |var| variable(id, var));
+        }
+    }
+
     /// Sets the bounds of a problem's terms from its narrowed domains.
     pub(super) fn narrow(&mut self, problem: &Problem) {
         self.update(problem, |position| {
@@ -129,13 +137,7 @@ impl Table {
 
     /// Sets the bounds of a problem's terms from those of the unknown at each position.
     pub(super) fn update(&mut self, problem: &Problem, unknown: impl Fn(usize) -> Bounds) {
-        self.0.resize(problem.terms.len(), Bounds::NOTHING);
-        for &id in &problem.cone {
-            self.0[id.index()] = match problem.terms[id].op {
-                Op::Var(_) => unknown(problem.position(id)),
-                _ => self.derive(problem.terms, id),
-            };
-        }
+        self.set(problem.terms, &problem.cone, |id, _| unknown(problem.position(id)));
     }
 
     pub(super) fn readings(&self, subject: Subject) -> KeySet {

@@ -22,7 +22,7 @@ pub(super) fn ordered(keys: &KeySet) -> impl DoubleEndedIterator<Item = KeyRange
 }
 
 /// The least range that holds the set's numbers.
-pub(super) fn hull(keys: &KeySet) -> KeyRange {
+pub(crate) fn hull(keys: &KeySet) -> KeyRange {
     match (ordered(keys).next(), ordered(keys).next_back()) {
         (Some(first), Some(last)) => KeyRange::new(first.low, last.high),
         _ => EMPTY,
@@ -52,7 +52,7 @@ pub(super) fn closest_range(ranges: impl Iterator<Item = KeyRange>, key: Key) ->
 }
 
 /// The number nearest to zero, or NaN if the set has no number.
-pub(super) fn nearest_zero(keys: &KeySet) -> Key {
+pub(crate) fn nearest_zero(keys: &KeySet) -> Key {
     closest_range(ordered(keys), 0).map_or(KeyRange::NAN.low, |range| closest(range, 0))
 }
 

@@ -18,8 +18,11 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use self::bounds::Table;
-use self::choice::{intersect, nearest_zero, on_boundary};
+pub(crate) use self::blast::{Float, Format, Signal, Signals, Word};
+pub(crate) use self::bounds::{Bounds, Table};
+pub(crate) use self::choice::{hull, nearest_zero};
+use self::choice::{intersect, on_boundary};
+pub(crate) use self::ranges::{is_bounded, union};
 use self::pipeline::Pipeline;
 use self::problem::{Trial, bare_variable};
 use super::Shortfall;

@@ -10,7 +10,7 @@ pub(super) fn clamped(low: Key, high: Key) -> KeyRange {
     KeyRange::new(low.clamp(-ENDLESS, ENDLESS), high.clamp(-ENDLESS, ENDLESS))
 }
 
-pub(super) fn is_bounded(range: KeyRange) -> bool {
+pub(crate) fn is_bounded(range: KeyRange) -> bool {
     -ENDLESS < range.low && range.high < ENDLESS
 }
 
@@ -27,7 +27,7 @@ pub(super) fn magnitude(range: KeyRange) -> Key {
     range.high.max(-range.low)
 }
 
-pub(super) fn union(a: KeyRange, b: KeyRange) -> KeyRange {
+pub(crate) fn union(a: KeyRange, b: KeyRange) -> KeyRange {
     match (a.is_empty(), b.is_empty()) {
         (true, _) => b,
         (_, true) => a,

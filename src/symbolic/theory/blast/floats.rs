@@ -5,18 +5,18 @@ use crate::ir::Sort;
 use crate::symbolic::circuit::{Circuit, Gate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Format {
+pub(crate) struct Format {
     pub fraction_bits: usize,
     exponent_bits: usize,
 }
 
 impl Format {
-    pub(super) fn of(sort: Sort) -> Self {
+    pub(crate) fn of(sort: Sort) -> Self {
         let (fraction_bits, exponent_bits) = if sort == Sort::F32 { (23, 8) } else { (52, 11) };
         Self { fraction_bits, exponent_bits }
     }
 
-    pub(super) fn magnitude_bits(self) -> usize {
+    pub(crate) fn magnitude_bits(self) -> usize {
         self.fraction_bits + self.exponent_bits
     }
 
@@ -31,7 +31,7 @@ impl Format {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Float {
+pub(crate) struct Float {
     pub format: Format,
     /// When this is true, the sign and the magnitude mean nothing.
     pub nan: Gate,
@@ -41,7 +41,7 @@ pub(super) struct Float {
 }
 
 impl Float {
-    pub(super) fn constant(sort: Sort, value: f64) -> Self {
+    pub(crate) fn constant(sort: Sort, value: f64) -> Self {
         Self {
             format: Format::of(sort),
             nan: Gate::constant(value.is_nan()),
@@ -66,7 +66,7 @@ impl Circuit {
         self.negate_if(a.negative, &a.magnitude)
     }
 
-    pub(super) fn choose_float(&mut self, selector: Gate, a: &Float, b: &Float) -> Float {
+    pub(crate) fn choose_float(&mut self, selector: Gate, a: &Float, b: &Float) -> Float {
         Float {
             format: a.format,
             nan: self.mux(selector, a.nan, b.nan),

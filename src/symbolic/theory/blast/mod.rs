@@ -1,10 +1,14 @@
 //! The last resort, which is complete: the problem as a circuit, for the SAT solver.
 
 mod floats;
+mod signals;
 mod translate;
 mod words;
 
-use self::translate::Translation;
+pub(crate) use self::floats::{Float, Format};
+pub(crate) use self::signals::{Signal, Signals};
+use self::translate::translate;
+pub(crate) use self::words::Word;
 use super::bounds::Table;
 use super::choice::{hull, intersect};
 use super::problem::{Outcome, Problem, Trial};
@@ -82,7 +86,7 @@ fn attempt(
 ) -> Result<Outcome, Shortfall> {
     let mut bounds = Table::default();
     bounds.narrow(problem);
-    let mut translation = Translation::new(problem, &bounds, digits, budget)?;
+    let mut translation = translate(problem, &bounds, digits, budget)?;
     let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
     let Some(left) = work.checked_sub(translation.circuit.nodes().len() as u64 * GATE_WORK) else {
         return Ok(Outcome::Open);

@@ -1,6 +1,7 @@
 //! Circuits at full width, simulated against the evaluator.
 
-use super::translate::{Signal, Translation};
+use super::signals::Signal;
+use super::translate::translate;
 use super::*;
 use crate::ir::{Evaluator, IntType, Key, Number, Op, Overflow, Sort, Subject, TermId, Val};
 use crate::symbolic::circuit::Node;
@@ -50,7 +51,7 @@ fn check(inputs_sort: Sort, make: impl Fn(&mut Case, TermId, TermId) -> TermId) 
     let problem = Problem::new(terms, &case.domains, &constraints.each_ref()).unwrap();
     let mut bounds = Table::default();
     bounds.narrow(&problem);
-    let translation = Translation::new(&problem, &bounds, usize::MAX, &Budget::default()).unwrap();
+    let translation = translate(&problem, &bounds, usize::MAX, &Budget::default()).unwrap();
     let readings = bounds.readings(Subject::of(term));
 
     let (mut dice, mut evaluator, mut values) = (Dice::new(1), Evaluator::new(terms), Vec::new());

@@ -5,10 +5,10 @@ use crate::symbolic::circuit::{Circuit, Gate};
 
 /// Two's complement, lowest bit first. The last bit is the sign, which repeats without end.
 #[derive(Clone, Debug)]
-pub(super) struct Word(Vec<Gate>);
+pub(crate) struct Word(Vec<Gate>);
 
 impl Word {
-    pub(super) fn signed(bits: impl IntoIterator<Item = Gate>) -> Self {
+    pub(crate) fn signed(bits: impl IntoIterator<Item = Gate>) -> Self {
         let mut bits: Vec<Gate> = bits.into_iter().collect();
         while matches!(bits[..], [.., below, sign] if below == sign) {
             bits.pop();
@@ -19,27 +19,32 @@ impl Word {
         Self(bits)
     }
 
-    pub(super) fn unsigned(bits: impl IntoIterator<Item = Gate>) -> Self {
+    pub(crate) fn unsigned(bits: impl IntoIterator<Item = Gate>) -> Self {
         Self::signed(bits.into_iter().chain([Gate::FALSE]))
     }
 
-    pub(super) fn constant(value: i128) -> Self {
+    pub(crate) fn constant(value: i128) -> Self {
         Self::signed((0..=bits_of(value)).map(|place| Gate::constant(value >> place & 1 == 1)))
     }
 
-    pub(super) fn width(&self) -> usize {
+    /// How many bits hold a range.
+    pub(crate) fn bits_for(range: KeyRange) -> usize {
+        layout(range).0
+    }
+
+    pub(crate) fn width(&self) -> usize {
         self.0.len()
     }
 
-    pub(super) fn bit(&self, place: usize) -> Gate {
+    pub(crate) fn bit(&self, place: usize) -> Gate {
         self.0[place.min(self.0.len() - 1)]
     }
 
-    pub(super) fn bits(&self, places: std::ops::Range<usize>) -> impl DoubleEndedIterator<Item = Gate> {
+    pub(crate) fn bits(&self, places: std::ops::Range<usize>) -> impl DoubleEndedIterator<Item = Gate> {
         places.map(|place| self.bit(place))
     }
 
-    pub(super) fn sign(&self) -> Gate {
+    pub(crate) fn sign(&self) -> Gate {
         self.bit(usize::MAX)
     }
 
@@ -49,7 +54,7 @@ impl Word {
     }
 
     /// The same number in fewer bits, given that it lies in a bounded range.
-    pub(super) fn narrowed(&self, range: KeyRange) -> Self {
+    pub(crate) fn narrowed(&self, range: KeyRange) -> Self {
         let (count, signed) = layout(range);
         self.wrapped(count, signed)
     }
@@ -92,7 +97,7 @@ impl Circuit {
         Word::signed((0..a.width().max(b.width())).map(|place| gate(self, a.bit(place), b.bit(place))))
     }
 
-    pub(super) fn choose(&mut self, selector: Gate, then: &Word, otherwise: &Word) -> Word {
+    pub(crate) fn choose(&mut self, selector: Gate, then: &Word, otherwise: &Word) -> Word {
         self.bitwise(then, otherwise, |circuit, a, b| circuit.mux(selector, a, b))
     }
 
@@ -100,12 +105,12 @@ impl Circuit {
         self.any(a.bits(0..a.width()))
     }
 
-    pub(super) fn equal(&mut self, a: &Word, b: &Word) -> Gate {
+    pub(crate) fn equal(&mut self, a: &Word, b: &Word) -> Gate {
         let differences = self.bitwise(a, b, Self::xor);
         !self.nonzero(&differences)
     }
 
-    pub(super) fn less(&mut self, a: &Word, b: &Word) -> Gate {
+    pub(crate) fn less(&mut self, a: &Word, b: &Word) -> Gate {
         let width = a.width().max(b.width());
         (0..width).fold(Gate::FALSE, |less, place| {
             let is_sign = place + 1 == width;
@@ -194,7 +199,7 @@ impl Circuit {
     }
 
     /// Whether the number lies in a range, whose ends may be unbounded.
-    pub(super) fn within(&mut self, a: &Word, range: KeyRange) -> Gate {
+    pub(crate) fn within(&mut self, a: &Word, range: KeyRange) -> Gate {
         let (low, high) = (Word::constant(range.low), Word::constant(range.high));
         let (has_low, has_high) = (range.low > KeyRange::ORDERED.low, range.high < KeyRange::ORDERED.high);
         if has_low && has_high && range.low == range.high {
