@@ -25,10 +25,13 @@ mod error;
 mod explain;
 mod ir;
 mod limits;
+#[cfg(feature = "lustre")]
+mod lustre;
 mod measure;
 mod reach;
 #[cfg(feature = "report")]
 mod report;
+mod rewrite;
 #[cfg(feature = "serde")]
 mod serialize;
 mod smtlib;
@@ -49,9 +52,12 @@ pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
     Variable,
 };
+#[cfg(feature = "lustre")]
+pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
+pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};

@@ -13,7 +13,7 @@ const FINGERPRINT_DIGITS: usize = 8;
 
 /// What the ids of one decision's obligations have in common. Most callers never ask, so it is worked out late.
 #[derive(Debug)]
-pub(super) struct Identity {
+pub(crate) struct Identity {
     decision: Decision,
     short_circuit: bool,
     merges: bool,
@@ -21,7 +21,7 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    pub(super) fn new(shape: &Shape) -> Self {
+    pub(crate) fn new(shape: &Shape) -> Self {
         let merges = shape.conditions.iter().any(|condition| condition.merged);
         Self { decision: shape.decision.clone(), short_circuit: shape.short_circuit, merges, prefix: OnceLock::new() }
     }
@@ -79,10 +79,11 @@ fn without_layout(text: &str) -> impl Iterator<Item = char> {
 pub(crate) fn is_obligation_id(text: &str) -> bool {
     let parts: Vec<&str> = text.split('.').collect();
     let is_fingerprint = |part: &str| part.len() == FINGERPRINT_DIGITS && part.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_criterion = |part: &str| Criterion::ALL.iter().chain(Criterion::OF_PROGRAMS).any(|it| it.name() == part);
     parts
         .windows(3)
         .take(2)
-        .any(|parts| is_fingerprint(parts[0]) && Criterion::ALL.iter().any(|it| it.name() == parts[1]))
+        .any(|parts| is_fingerprint(parts[0]) && is_criterion(parts[1]))
 }
 
 /// The 64-bit FNV-1a hash, which unlike the standard library's hashes is fixed for good.

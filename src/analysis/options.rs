@@ -1,5 +1,7 @@
 //! What an analysis is asked for.
 
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use smallvec::SmallVec;
@@ -32,6 +34,17 @@ pub struct Options {
     pub(crate) effort: f64,
     pub(crate) timeout: Option<Duration>,
     cancel: Option<Cancel>,
+    pub(crate) observed: Option<Vec<String>>,
+    progress: Option<Progress>,
+}
+
+#[derive(Clone)]
+struct Progress(Arc<dyn Fn(usize, usize) + Send + Sync>);
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Progress")
+    }
 }
 
 impl Default for Options {
@@ -46,6 +59,8 @@ impl Default for Options {
             effort: 1.0,
             timeout: None,
             cancel: None,
+            observed: None,
+            progress: None,
         }
     }
 }
@@ -117,6 +132,25 @@ impl Options {
     #[must_use]
     pub fn cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    /// Names the variables of a program that [`Criterion::Observable`] observes, in place of its outputs. The name of a
+    /// record or an array stands for all its parts.
+    #[must_use]
+    pub fn observe(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { observed: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Hears, while a program is analysed, about how many of its obligations are settled, and how many it has.
+    #[must_use]
+    pub fn progress(self, listener: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Progress(Arc::new(listener))), ..self }
+    }
+
+    pub(crate) fn report(&self, settled: usize, total: usize) {
+        if let Some(Progress(listener)) = &self.progress {
+            listener(settled, total);
+        }
     }
 
     /// The clock starts here.

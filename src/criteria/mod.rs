@@ -58,6 +58,8 @@ pub(crate) fn requirements(shape: &Shape, criteria: &[Criterion], nearest: bool,
             Criterion::Ror => relational::ror(sink, shape),
             Criterion::Boundary => relational::boundary(sink, shape, Role::Evaluated),
             Criterion::MaskingBoundary => relational::boundary(sink, shape, Role::Flips),
+            Criterion::Observable => logic::observable(sink, shape),
+            Criterion::Property => {}
             Criterion::Gacc => logic::general_active_clause(sink, shape),
             Criterion::Cacc => logic::correlated_active_clause(sink, shape),
             Criterion::Mumcut => mumcut::mumcut(sink, shape),

@@ -34,10 +34,28 @@ pub enum Criterion {
     Mumcut,
     /// Just the points of MUMCUT that it takes to detect every insertion, replacement and omission of a literal.
     MinimalMumcut,
+    /// Each condition decides as true and as false, and its effect reaches an observed variable of the program. A
+    /// decision that stands alone is observed itself.
+    Observable,
+    /// Each property of a program is false at some step. A decision that stands alone has none.
+    Property,
 }
 
 impl Criterion {
-    /// Every criterion.
+    /// The criteria that a [`Program`](crate::Program) can be asked for.
+    pub const OF_PROGRAMS: &'static [Self] = &[
+        Self::Masking,
+        Self::UniqueCause,
+        Self::Decision,
+        Self::Condition,
+        Self::Ror,
+        Self::Boundary,
+        Self::MaskingBoundary,
+        Self::Observable,
+        Self::Property,
+    ];
+
+    /// Every criterion for single decisions.
     pub const ALL: &'static [Self] = &[
         Self::Masking,
         Self::UniqueCause,
@@ -70,6 +88,8 @@ impl Criterion {
             Self::Racc => "racc",
             Self::Mumcut => "mumcut",
             Self::MinimalMumcut => "minimal-mumcut",
+            Self::Observable => "observable",
+            Self::Property => "property",
         }
     }
 

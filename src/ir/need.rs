@@ -25,6 +25,8 @@ pub(crate) enum Single {
     },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),
+    /// The shape's rival at this position is undefined, or differs from the outcome.
+    Differs(usize),
     Point(Point),
 }
 
@@ -56,7 +58,7 @@ impl Need {
             Self::Single(Single::Value { condition, .. } | Single::Reading { condition, .. })
             | Self::Pair(Pair { condition, .. }) => Some(condition),
             Self::Single(Single::Point(ref point)) => point.flipped,
-            Self::Single(Single::Outcome(_) | Single::Vector(_)) => None,
+            Self::Single(Single::Outcome(_) | Single::Vector(_) | Single::Differs(_)) => None,
         }
     }
 
@@ -90,6 +92,7 @@ impl Single {
             }
             Self::Point(ref point) => point.is_met_by(trace),
             Self::Vector(ref values) => values.iter().all(|&(id, value)| trace.fact(id).shown() == Some(value)),
+            Self::Differs(rival) => witness.differs.get(rival) == Some(&true),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Runs;
 use super::solver::Meter;
 use super::system::{Run, System};
 use super::unroll::Unrolling;
@@ -10,20 +11,20 @@ use crate::symbolic::{Budget, Lit, Shortfall};
 /// The solver keeps some 400 bytes for a gate, so this is about 800 MB.
 const GATES: u64 = 2_000_000;
 
-/// The work that making a run reach one more goal may take.
+/// The work that making a run reach one more goal may take, and that for making it quiet.
 const PACKING_WORK: u64 = 300_000;
+const QUIETING_WORK: u64 = 1_000_000;
 
 pub(super) struct Bounded {
     unrolling: Unrolling,
     /// No goal that is still sought is reached in this many steps.
     pub depth: usize,
-    /// Whether a run takes on every other goal that fits. If not, each goal gets a run of its own.
-    packs: bool,
+    runs: Runs,
 }
 
 impl Bounded {
-    pub(super) fn new(system: &System, packs: bool, budget: &Budget) -> Self {
-        Self { unrolling: Unrolling::new(system.clone().without_guesses(), true, budget), depth: 0, packs }
+    pub(super) fn new(system: &System, runs: Runs, budget: &Budget) -> Self {
+        Self { unrolling: Unrolling::new(system.clone().without_guesses(), true, budget), depth: 0, runs }
     }
 
     /// Finds a run for each of the goals that one more step reaches. It can be called again after a shortfall.
@@ -47,12 +48,15 @@ impl Bounded {
                 let run = Rc::new(unrolling.run(step + 1));
                 let kept: Vec<Lit> = met.iter().map(|(_, literal)| *literal).collect();
                 let (others, meter) = (open.iter().map(|it| it.1), &mut Meter::new(meter.budget, PACKING_WORK));
-                if !self.packs || unrolling.solver.solve_any(&kept, others, meter) != Ok(true) {
+                if self.runs != Runs::Few || unrolling.solver.solve_any(&kept, others, meter) != Ok(true) {
                     break run;
                 }
             };
-            for (goal, literal) in met {
-                found(goal, if self.packs { run.clone() } else { own_run(unrolling, step, literal, meter, &run) });
+            for together in met.chunks(if self.runs == Runs::Separate { 1 } else { met.len() }) {
+                let literals = together.iter().map(|(_, literal)| *literal);
+                let quiet = (self.runs != Runs::Any).then(|| quiet_run(unrolling, step, literals, meter.budget));
+                let run = quiet.flatten().map_or_else(|| run.clone(), Rc::new);
+                together.iter().for_each(|&(goal, _)| found(goal, run.clone()));
             }
         }
         open.iter().for_each(|&(_, literal)| unrolling.solver.sat.add([!literal]));
@@ -61,19 +65,20 @@ impl Bounded {
     }
 }
 
-/// A run that is sought for this goal alone, with as few inputs true as a few tries give. Left to itself, the solver
-/// would repeat its last solution.
-fn own_run(unrolling: &mut Unrolling, step: usize, goal: Lit, meter: &Meter<'_>, known: &Rc<Run>) -> Rc<Run> {
-    let meter = &mut Meter::new(meter.budget, 10 * PACKING_WORK);
-    let mut assumed: Vec<Lit> = [goal].into_iter().chain(unrolling.free_inputs(step + 1).map(|input| !input)).collect();
-    loop {
-        match unrolling.solver.solve(&assumed, meter) {
-            Ok(true) => return Rc::new(unrolling.run(step + 1)),
-            Ok(false) => match assumed.iter().rposition(|input| unrolling.solver.sat.blames(*input)) {
-                Some(at @ 1..) => drop(assumed.remove(at)),
-                _ => return known.clone(),
-            },
-            Err(_) => return known.clone(),
-        }
+/// A run to these goals in which most inputs are false, so that it is easy to read and does little else.
+fn quiet_run(
+    unrolling: &mut Unrolling,
+    step: usize,
+    goals: impl Iterator<Item = Lit>,
+    budget: &Budget,
+) -> Option<Run> {
+    let (meter, mut assumed) = (&mut Meter::new(budget, QUIETING_WORK), goals.collect::<Vec<Lit>>());
+    let goals = assumed.len();
+    assumed.extend(unrolling.free_inputs(step + 1).map(|input| !input));
+    while !unrolling.solver.solve(&assumed, meter).ok()? {
+        // The first is a low bit, which keeps numbers small.
+        let blamed = assumed[goals..].iter().position(|input| unrolling.solver.sat.blames(*input))?;
+        assumed.remove(goals + blamed);
     }
+    Some(unrolling.run(step + 1))
 }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::simulate::{Lanes, Random};
 use super::solver::{Meter, Solver};
-use super::system::{Clause, System};
+use super::system::{Clause, Latch, System};
 use crate::symbolic::{Gate, Lit, Shortfall};
 
 /// Clauses of two latches are sought among this many latches, and this many of them are tried.
@@ -27,8 +27,11 @@ pub(super) fn equal_latches(
     // For each latch, the first that has not been told apart from it, or `None` for the constant.
     let mut first = HashMap::new();
     first.insert(&never, None);
-    let mut leaders: Vec<Option<usize>> =
-        samples.iter().enumerate().map(|(at, words)| *first.entry(words).or_insert(Some(at))).collect();
+    let leader = |(at, words)| match system.latches[at] {
+        Latch { is_monitor: true, .. } => Some(at),
+        _ => *first.entry(words).or_insert(Some(at)),
+    };
+    let mut leaders: Vec<Option<usize>> = samples.iter().enumerate().map(leader).collect();
     loop {
         let now = |leader: Option<usize>| leader.map_or(Gate::FALSE, |at| system.latches[at].now);
         let followers = || leaders.iter().enumerate().filter(|(at, leader)| **leader != Some(*at));
@@ -88,7 +91,7 @@ pub(super) fn candidates(system: &System, samples: &HashMap<usize, &[u64]>) -> V
         held.zip(&unless_first).all(|(word, first)| word | first == !0).then_some(clause)
     };
     let (mut clauses, mut varying) = (Vec::new(), Vec::new());
-    for latch in system.latches.iter().map(|latch| latch.now).filter(|latch| Some(*latch) != system.started) {
+    for latch in system.latches.iter().filter(|it| !it.is_monitor && Some(it.now) != system.started).map(|it| it.now) {
         match guarded(vec![!latch]).or_else(|| guarded(vec![latch])) {
             Some(clause) => clauses.push(clause),
             None => varying.push(latch),

@@ -50,7 +50,7 @@ pub(crate) enum Outcome {
     Reached(Rc<Run>),
     Unreachable(Proof),
     /// The only run that was found uses a guess, so this system cannot settle the goal.
-    Guessed(Rc<Run>),
+    Guessed,
     /// No run of `steps` steps without a guess reaches it.
     Open { shortfall: Shortfall, steps: usize },
 }
@@ -77,7 +77,7 @@ pub(crate) enum Runs {
 pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, progress: &mut dyn FnMut(usize)) -> Vec<Outcome> {
     let mut checker = Checker::new(system, runs, budget, progress);
     checker.mine();
-    let mut search = Bounded::new(&checker.system, runs != Runs::Separate, budget);
+    let mut search = Bounded::new(&checker.system, runs, budget);
     for round in &ROUNDS {
         checker.induct(round.induction);
         checker.search(&mut search, round.search, Checker::is_unreached);
@@ -87,6 +87,19 @@ pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, progress: &mu
     let shortfall = budget.check().err().unwrap_or(Shortfall::Search);
     let open = Outcome::Open { shortfall, steps: search.depth };
     checker.places.iter().map(|&goal| checker.outcomes[goal].clone().unwrap_or_else(|| open.clone())).collect()
+}
+
+/// Shortest runs of at most `steps` steps, for as many of the goals as a bounded search finds. It proves nothing.
+pub(crate) fn seek(system: &System, steps: usize, runs: Runs, budget: &Budget) -> Vec<Option<Rc<Run>>> {
+    let mut search = Bounded::new(&system.sliced(&system.goals), runs, budget);
+    let (mut found, meter) = (vec![None; system.goals.len()], &mut Meter::new(budget, SHORTENING_WORK));
+    loop {
+        let open: Vec<usize> = (0..found.len()).filter(|goal| found[*goal].is_none()).collect();
+        let is_done = open.is_empty() || search.depth == steps;
+        if is_done || search.deepen(&open, meter, |goal, run| found[goal] = Some(run)).is_err() {
+            return found;
+        }
+    }
 }
 
 struct Checker<'c> {
@@ -117,7 +130,7 @@ impl<'c> Checker<'c> {
         };
         let places = system.goals.iter().map(&mut number).collect();
         let system = system.sliced(&goals);
-        let simulate::Exploration { runs: found, samples } = simulate::explore(&system, budget);
+        let simulate::Exploration { runs: found, samples } = simulate::explore(&system, runs == Runs::Any, budget);
         let mut outcomes: Vec<Option<Outcome>> = found.into_iter().map(|run| run.map(Outcome::Reached)).collect();
         for (outcome, _) in outcomes.iter_mut().zip(&system.goals).filter(|(_, goal)| **goal == Gate::FALSE) {
             *outcome = Some(Outcome::Unreachable(Proof::Induction(0)));
@@ -135,7 +148,7 @@ impl<'c> Checker<'c> {
     }
 
     fn is_unreached(&self, goal: usize) -> bool {
-        matches!(self.outcomes[goal], None | Some(Outcome::Guessed(_)))
+        matches!(self.outcomes[goal], None | Some(Outcome::Guessed))
     }
 
     fn is_too_long(&self, goal: usize) -> bool {
@@ -220,7 +233,7 @@ impl<'c> Checker<'c> {
                 Ok(Answer::Reached(run)) if simulate::is_witness(&pdr.system, &run, gate) => {
                     Some(Outcome::Reached(run.into()))
                 }
-                Ok(Answer::Reached(run)) => Some(Outcome::Guessed(run.into())),
+                Ok(Answer::Reached(_)) => Some(Outcome::Guessed),
                 Err(_) => {
                     pdr.pause(meter);
                     self.paused.insert(goal, pdr);

@@ -7,6 +7,8 @@ pub(crate) struct Latch {
     /// An input of the circuit.
     pub now: Gate,
     pub next: Gate,
+    /// It only records what a goal needs to know, and there may be thousands such, so no invariant is mined for it.
+    pub is_monitor: bool,
 }
 
 /// An input that stands in for something that the circuit cannot work out, at the steps where `used` is true.
@@ -106,7 +108,7 @@ impl System {
         let guesses = self.guesses.iter().filter(|guess| stays(guess.input) && copy(guess.used) != Gate::FALSE);
         Self {
             circuit,
-            latches: latches.map(|latch| Latch { now: copy(latch.now), next: copy(latch.next) }).collect(),
+            latches: latches.map(|latch| Latch { now: copy(latch.now), next: copy(latch.next), ..*latch }).collect(),
             constraint: copy(self.constraint),
             guesses: guesses.map(|guess| Guess { input: copy(guess.input), used: copy(guess.used) }).collect(),
             started: self.started.map(copy).filter(|started| started.as_constant().is_none()),

@@ -23,7 +23,7 @@ fn random_system(seed: u64) -> System {
     for (place, &now) in gates[INPUTS..INPUTS + latches].iter().enumerate() {
         let next = if seed & 1 == 0 && place < 4 { system.circuit.xor(now, carry) } else { pick(&gates) };
         carry = system.circuit.and(carry, now);
-        system.latches.push(Latch { now, next });
+        system.latches.push(Latch { now, next, is_monitor: false });
     }
     if seed.is_multiple_of(3) {
         system.constraint = system.circuit.any([(); 2].map(|()| pick(&gates)));
@@ -130,8 +130,8 @@ fn induction_and_the_check_of_invariants_refute_no_reachable_goal() {
 fn a_goal_that_needs_a_guess_is_neither_reached_nor_refuted() {
     let mut system = System::new();
     let [input, now] = [(); 2].map(|()| system.circuit.input());
-    system.latches.push(Latch { now, next: Gate::TRUE });
+    system.latches.push(Latch { now, next: Gate::TRUE, is_monitor: false });
     system.guesses.push(Guess { input, used: now });
     system.goals.push(system.circuit.and(input, now));
-    assert!(matches!(decide(&system, Runs::Few, &Budget::default(), &mut |_| {})[..], [Outcome::Guessed(_)]));
+    assert!(matches!(decide(&system, Runs::Few, &Budget::default(), &mut |_| {})[..], [Outcome::Guessed]));
 }

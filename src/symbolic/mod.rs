@@ -21,6 +21,7 @@ mod sat;
 mod space;
 pub(crate) mod theory;
 mod ties;
+mod twin;
 mod vectors;
 
 pub(crate) use atoms::Signal;
@@ -35,4 +36,5 @@ pub(crate) use flow::Flow;
 pub(crate) use inquiry::{Inquiry, Reply};
 pub(crate) use primes::prime_cover;
 pub(crate) use sat::{Encoding, Lit, Sat};
+pub(crate) use twin::Twin;
 pub(crate) use vectors::{PairWalk, VectorSet};

@@ -156,6 +156,6 @@ impl<'m> Simulator<'m> {
         let trace = Trace::new(shape, |id| self.truth(shape.condition(id).term)).ok()?;
         let gauges = shape.gauges().iter();
         let readings = gauges.map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject))).collect();
-        Some(Witness { inputs: Vec::new(), trace, readings })
+        Some(Witness { readings, ..Witness::of_trace(trace) })
     }
 }

@@ -1,0 +1,112 @@
+//! Settles the goals of a network, for unbounded integers wherever that can be done.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::image::Image;
+use super::network::{Encoded, Network, encode};
+use crate::ir::TermId;
+use crate::ir::program::Sequence;
+use crate::reach::{self, Outcome, Proof, Run, Runs};
+use crate::symbolic::{Budget, Shortfall};
+
+/// The least width on which a proof may rest, and how much wider than the first try the second is.
+const TRUSTED_WIDTH: u32 = 32;
+const WIDENING: u32 = 8;
+
+#[derive(Clone, Debug)]
+pub(super) enum Settled {
+    /// One test, or two if the network restarts. Goals that one run reaches share them.
+    Reached(Rc<[Sequence]>),
+    Refuted(Refutation),
+    /// No test of `steps` steps was found.
+    Open { shortfall: Shortfall, steps: usize },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Refutation {
+    pub proof: Proof,
+    /// It holds as long as integers fit in this many bits.
+    pub width: Option<u32>,
+    pub reads_floats: bool,
+}
+
+pub(super) struct Question<'q> {
+    pub network: &'q Network,
+    pub image: &'q Image<'q>,
+    pub runs: Runs,
+    pub budget: &'q Budget,
+}
+
+/// The tests of the runs that have been read, which are kept so that no other run takes their address.
+type Readings = HashMap<*const Run, (Rc<Run>, Rc<[Sequence]>)>;
+
+impl Question<'_> {
+    pub(super) fn settle(&self, goals: &[TermId], progress: &mut dyn FnMut(usize)) -> Vec<Settled> {
+        let (mut settled, width) = self.attempt(goals, None, progress);
+        // A value that outgrows the width ends a run, so it must not do so for goals that do not read it.
+        let mut groups = BTreeMap::<Vec<TermId>, Vec<usize>>::new();
+        for at in (0..goals.len()).filter(|at| settled[*at].is_none()) {
+            let mut unbounded = self.network.cone([goals[at]]);
+            unbounded.retain(|id| self.network.needs_width(*id));
+            groups.entry(unbounded).or_default().push(at);
+        }
+        for members in groups.into_values() {
+            let own: Vec<TermId> = members.iter().map(|at| goals[*at]).collect();
+            let (wider, _) = self.attempt(&own, Some(TRUSTED_WIDTH.max(width + WIDENING)), &mut |_| {});
+            members.into_iter().zip(wider).for_each(|(at, outcome)| settled[at] = outcome);
+        }
+        settled.into_iter().map(|it| it.unwrap_or(Settled::Open { shortfall: Shortfall::Replay, steps: 0 })).collect()
+    }
+
+    /// Leaves out the goals that only a chosen width could settle.
+    pub(super) fn settle_exactly(&self, goals: &[TermId]) -> Vec<Option<Settled>> {
+        self.attempt(goals, None, &mut |_| {}).0
+    }
+
+    /// Tests of at most `steps` steps for those goals that a bounded search reaches.
+    pub(super) fn seek(&self, goals: &[TermId], steps: usize) -> Vec<Rc<[Sequence]>> {
+        let Ok(encoded) = encode(self.network, goals, 0, self.budget) else { return Vec::new() };
+        let (runs, mut readings) = (reach::seek(&encoded.system, steps, self.runs, self.budget), Readings::new());
+        runs.into_iter().flatten().map(|run| self.read(&encoded, run, &mut readings)).collect()
+    }
+
+    /// With no `trusted` width, a goal that needs a wider one is left out. Also gives the width that was used.
+    fn attempt(
+        &self,
+        goals: &[TermId],
+        trusted: Option<u32>,
+        progress: &mut dyn FnMut(usize),
+    ) -> (Vec<Option<Settled>>, u32) {
+        if goals.is_empty() {
+            return (Vec::new(), 0);
+        }
+        let mut encoded = match encode(self.network, goals, trusted.unwrap_or(0), self.budget) {
+            Ok(encoded) => encoded,
+            Err(shortfall) => return (vec![Some(Settled::Open { shortfall, steps: 0 }); goals.len()], 0),
+        };
+        if trusted.is_some() {
+            encoded.system = encoded.system.sliced(&encoded.system.goals).without_guesses();
+        }
+        let (terms, mut readings) = (self.network.terms(), Readings::new());
+        let has_floats = terms.ids().any(|id| terms[id].sort.is_float());
+        let reads_floats = |goal| has_floats && self.network.cone([goal]).iter().any(|id| terms[*id].sort.is_float());
+        let outcomes = reach::decide(&encoded.system, self.runs, self.budget, progress);
+        let settled = outcomes.into_iter().zip(goals).map(|(outcome, &goal)| match outcome {
+            Outcome::Reached(run) => Some(Settled::Reached(self.read(&encoded, run, &mut readings))),
+            Outcome::Unreachable(proof) => {
+                Some(Settled::Refuted(Refutation { proof, width: trusted, reads_floats: reads_floats(goal) }))
+            }
+            Outcome::Open { shortfall, steps } => Some(Settled::Open { shortfall, steps }),
+            Outcome::Guessed => None,
+        });
+        (settled.collect(), encoded.width)
+    }
+
+    fn read(&self, encoded: &Encoded, run: Rc<Run>, readings: &mut Readings) -> Rc<[Sequence]> {
+        let tests = || (run.clone(), self.image.sequences(self.network, encoded, &run).into());
+        readings.entry(Rc::as_ptr(&run)).or_insert_with(tests).1.clone()
+    }
+}

@@ -1,0 +1,125 @@
+//! Picks few of the tests that were found, and shows how many any suite needs.
+
+use std::cmp::Reverse;
+
+use fixedbitset::FixedBitSet;
+
+use super::search::Search;
+use super::settle::{Question, Settled};
+use super::survey::Place;
+use super::watch::Watch;
+use crate::ir::{Need, TermId, Witness};
+use crate::reach::Runs;
+use crate::suite::larger_clique;
+
+/// This many obligations are tried for whether they exclude each other, with this share of the budget.
+const RIVALS: usize = 24;
+const SHARE: f64 = 0.02;
+
+impl Search<'_> {
+    /// Where these tests meet the target, and whether an effect there is not real. A real one is preferred.
+    pub(super) fn best_places(&mut self, at: usize, among: &[usize]) -> Option<(Vec<Place>, bool)> {
+        let firm = among.iter().find_map(|&test| Some((vec![(test, self.firm_step(test, at)?)], false)));
+        let is_observed = self.survey.targets[at].observed_condition().is_some();
+        firm.or_else(|| Some((self.survey.places(at, &self.records, among)?, is_observed)))
+    }
+
+    /// Found tests that meet the targets beside the given ones, shortest first. None can be dropped.
+    pub(super) fn reduce(&mut self, targets: &[usize]) -> Vec<usize> {
+        let needs_firm: Vec<bool> = targets.iter().map(|at| self.has_firm_test(*at)).collect();
+        let mut demands: Vec<(Option<usize>, FixedBitSet)> = Vec::new();
+        for (&at, &needs_firm) in targets.iter().zip(&needs_firm) {
+            demands.extend(self.demands(at).into_iter().map(|tests| (needs_firm.then_some(at), tests)));
+        }
+        // Trying an effect costs a run, so only those of a test that is about to be taken are tried.
+        let mut chosen = Vec::new();
+        while let Some(best) = self.most_useful(&demands) {
+            let mut is_as_good_as_it_seemed = true;
+            for (firm, tests) in demands.iter_mut().filter(|(_, tests)| tests.contains(best)) {
+                if firm.is_some_and(|at| self.firm_step(best, at).is_none()) {
+                    tests.remove(best);
+                    is_as_good_as_it_seemed = false;
+                }
+            }
+            if is_as_good_as_it_seemed {
+                demands.retain(|(_, tests)| !tests.contains(best));
+                chosen.push(best);
+            }
+        }
+        for position in (0..chosen.len()).rev() {
+            let rest = chosen.iter().enumerate().filter(|(at, _)| *at != position).map(|(_, test)| *test);
+            let rest: Vec<usize> = (0..self.given).chain(rest).collect();
+            let is_met = |(&at, &needs_firm): (&usize, &bool)| match needs_firm {
+                true => rest.iter().any(|test| self.firm_step(*test, at).is_some()),
+                false => self.survey.places(at, &self.records, &rest).is_some(),
+            };
+            if targets.iter().zip(&needs_firm).all(is_met) {
+                chosen.remove(position);
+            }
+        }
+        chosen.sort_by_key(|test| (self.records[*test].sequence.steps.len(), *test));
+        chosen
+    }
+
+    /// Sets of found tests, such that one of each meets the target beside the given ones.
+    fn demands(&self, at: usize) -> Vec<FixedBitSet> {
+        let (target, found) = (&self.survey.targets[at], self.given..self.records.len());
+        if let Need::Single(_) = target.requirement.need {
+            return vec![found.filter(|test| self.records[*test].steps(at).next().is_some()).collect()];
+        }
+        let vectors = |test: usize| self.records[test].vectors(target.subject).iter();
+        let halves = self.places(at).into_iter().flatten().filter(|(test, _)| *test >= self.given);
+        let halves = halves.filter_map(|(test, step)| vectors(test).find(|(first, _)| *first == step));
+        let shows = |test: usize, half: &Witness| vectors(test).any(|(_, it)| it.trace == half.trace);
+        halves.map(|(_, half)| found.clone().filter(|test| shows(*test, half)).collect()).collect()
+    }
+
+    /// A demand that few tests meet weighs more, since the common ones are met in passing.
+    fn most_useful(&self, demands: &[(Option<usize>, FixedBitSet)]) -> Option<usize> {
+        let mut gains = vec![0; self.records.len()];
+        for (_, tests) in demands {
+            let weight = 1 + (1 << 16) / tests.count_ones(..).max(1);
+            tests.ones().for_each(|test| gains[test] += weight);
+        }
+        let useful = (0..gains.len()).filter(|test| gains[*test] > 0);
+        useful.min_by_key(|test| (Reverse(gains[*test]), self.records[*test].sequence.steps.len()))
+    }
+
+    /// How many tests it takes to meet the targets: as many as there are among them of which no test meets two. A test
+    /// may be as long as it likes, so only a choice that cannot be undone keeps targets apart.
+    pub(super) fn lower_bound(&self, targets: &[usize], chosen: &[usize]) -> usize {
+        if chosen.len() < 2 {
+            return chosen.len();
+        }
+        let meeting = |at: usize| -> FixedBitSet {
+            (0..self.records.len()).filter(|test| self.records[*test].steps(at).next().is_some()).collect()
+        };
+        let mut candidates: Vec<(usize, FixedBitSet)> = targets.iter().map(|at| (*at, meeting(*at))).collect();
+        candidates.retain(|(_, tests)| !tests.is_clear());
+        // An obligation of the first step is the likeliest to exclude another.
+        let is_late = |at: usize| self.records.iter().any(|record| record.steps(at).any(|step| step > 0));
+        candidates.sort_by_cached_key(|(at, tests)| (is_late(*at), tests.count_ones(..)));
+        let (mut watch, mut rivals) = (Watch::new(self.survey), Vec::<(TermId, FixedBitSet)>::new());
+        for (at, tests) in candidates {
+            let target = &self.survey.targets[at];
+            if let Need::Single(single) = &target.requirement.need
+                && rivals.len() < RIVALS
+                && rivals.iter().all(|(_, others)| *others != tests)
+            {
+                let meets = watch.meets(target.subject, single);
+                rivals.push((watch.network.once(meets), tests));
+            }
+        }
+        let mut pairs: Vec<(usize, usize)> = (0..rivals.len()).flat_map(|a| (0..a).map(move |b| (a, b))).collect();
+        pairs.retain(|&(a, b)| rivals[a].1.is_disjoint(&rivals[b].1));
+        let goals: Vec<TermId> = pairs.iter().map(|&(a, b)| watch.network.and(rivals[a].0, rivals[b].0)).collect();
+        let budget = &self.budget.share(SHARE);
+        let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
+        let mut excludes = vec![vec![false; rivals.len()]; rivals.len()];
+        for ((a, b), outcome) in pairs.into_iter().zip(question.settle_exactly(&goals)) {
+            let is_refuted = matches!(outcome, Some(Settled::Refuted(_)));
+            (excludes[a][b], excludes[b][a]) = (is_refuted, is_refuted);
+        }
+        larger_clique(&excludes, 1, chosen.len(), &self.budget).map_or(1, |clique| clique.len())
+    }
+}
