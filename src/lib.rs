@@ -28,6 +28,7 @@ mod limits;
 #[cfg(feature = "lustre")]
 mod lustre;
 mod measure;
+mod program;
 mod reach;
 #[cfg(feature = "report")]
 mod report;
@@ -55,6 +56,7 @@ pub use ir::{
 #[cfg(feature = "lustre")]
 pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
+pub use program::{DecisionAnalysis, ProgramAnalysis};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};

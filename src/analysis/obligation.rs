@@ -76,6 +76,8 @@ impl Obligation {
             condition: need.condition(),
             goal,
             distance: None,
+            product: Default::default(),
+            outside: Default::default(),
             tests,
             steps,
             is_optimistic,

@@ -23,6 +23,11 @@ pub enum Criterion {
     Boundary,
     /// As boundary, and the comparison flips the decision.
     MaskingBoundary,
+    /// Each condition decides as true and as false, and its effect reaches an observed variable of the program. A
+    /// decision that stands alone is observed itself.
+    Observable,
+    /// Each property of a program is false at some step. A decision that stands alone has none.
+    Property,
     /// General active clause coverage: each condition flips the decision as true and as false.
     Gacc,
     /// Correlated active clause coverage: as general, and the two tests have opposite outcomes.
@@ -34,11 +39,6 @@ pub enum Criterion {
     Mumcut,
     /// Just the points of MUMCUT that it takes to detect every insertion, replacement and omission of a literal.
     MinimalMumcut,
-    /// Each condition decides as true and as false, and its effect reaches an observed variable of the program. A
-    /// decision that stands alone is observed itself.
-    Observable,
-    /// Each property of a program is false at some step. A decision that stands alone has none.
-    Property,
 }
 
 impl Criterion {

@@ -66,12 +66,7 @@ impl Bounded {
 }
 
 /// A run to these goals in which most inputs are false, so that it is easy to read and does little else.
-fn quiet_run(
-    unrolling: &mut Unrolling,
-    step: usize,
-    goals: impl Iterator<Item = Lit>,
-    budget: &Budget,
-) -> Option<Run> {
+fn quiet_run(unrolling: &mut Unrolling, step: usize, goals: impl Iterator<Item = Lit>, budget: &Budget) -> Option<Run> {
     let (meter, mut assumed) = (&mut Meter::new(budget, QUIETING_WORK), goals.collect::<Vec<Lit>>());
     let goals = assumed.len();
     assumed.extend(unrolling.free_inputs(step + 1).map(|input| !input));

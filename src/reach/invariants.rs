@@ -75,7 +75,12 @@ pub(super) fn equal_latches(
 pub(super) fn candidates(system: &System, samples: &HashMap<usize, &[u64]>) -> Vec<Clause> {
     let words = |gate: Gate| {
         let sign = u64::from(gate.is_negated()).wrapping_neg();
-        system.number(gate).and_then(|number| samples.get(&number)).into_iter().flat_map(|it| *it).map(move |it| it ^ sign)
+        system
+            .number(gate)
+            .and_then(|number| samples.get(&number))
+            .into_iter()
+            .flat_map(|it| *it)
+            .map(move |it| it ^ sign)
     };
     // A clause that fails in the initial state may still hold from then on.
     let unless_first = system.started.map_or(Vec::new(), |started| words(!started).collect());

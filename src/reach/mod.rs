@@ -52,7 +52,10 @@ pub(crate) enum Outcome {
     /// The only run that was found uses a guess, so this system cannot settle the goal.
     Guessed,
     /// No run of `steps` steps without a guess reaches it.
-    Open { shortfall: Shortfall, steps: usize },
+    Open {
+        shortfall: Shortfall,
+        steps: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,12 +177,14 @@ impl<'c> Checker<'c> {
         let samples = std::mem::take(&mut self.samples);
         let numbers = self.system.latches.iter().filter_map(|latch| self.system.number(latch.now));
         let by_number = numbers.zip(samples.iter().map(Vec::as_slice)).collect();
-        if let Ok(pairs) = invariants::equal_latches(&self.system, &samples, &mut Meter::new(self.budget, MINING_WORK)) {
+        if let Ok(pairs) = invariants::equal_latches(&self.system, &samples, &mut Meter::new(self.budget, MINING_WORK))
+        {
             let merged = self.system.merged(&self.system.goals, &pairs);
             self.system = merged.sliced(&merged.goals);
         }
         let slice = self.slice(&open);
-        let (candidates, meter) = (invariants::candidates(&slice, &by_number), &mut Meter::new(self.budget, MINING_WORK));
+        let (candidates, meter) =
+            (invariants::candidates(&slice, &by_number), &mut Meter::new(self.budget, MINING_WORK));
         if let Ok(clauses) = invariants::inductive_subset(&slice, &[], candidates, meter) {
             self.adopt(&slice, clauses, Gate::FALSE).ok();
         }
@@ -210,7 +215,8 @@ impl<'c> Checker<'c> {
         let meter = &mut Meter::new(self.budget, work);
         while search.depth < most && !self.goals(wanted).is_empty() {
             let sought = self.goals(|this, goal| this.is_unreached(goal) || this.is_too_long(goal));
-            let found = |goal: usize, run| (self.outcomes[goal], self.is_final[goal]) = (Some(Outcome::Reached(run)), true);
+            let found =
+                |goal: usize, run| (self.outcomes[goal], self.is_final[goal]) = (Some(Outcome::Reached(run)), true);
             let deepened = search.deepen(&sought, meter, found);
             self.report();
             if deepened.is_err() {

@@ -193,11 +193,15 @@ impl<'a> Queries<'a> {
             return vec!["A.is-test".to_owned(), is("A.outcome", goal == Goal::True)];
         };
         let role = match criterion {
-            Criterion::Masking | Criterion::UniqueCauseMasking => "decides",
+            Criterion::Masking | Criterion::Observable | Criterion::UniqueCauseMasking => "decides",
             Criterion::Gacc | Criterion::Cacc | Criterion::Racc | Criterion::Mumcut | Criterion::MinimalMumcut => {
                 "decides"
             }
-            Criterion::Decision | Criterion::Condition | Criterion::UniqueCause | Criterion::Boundary => "evaluated",
+            Criterion::Property
+            | Criterion::Decision
+            | Criterion::Condition
+            | Criterion::UniqueCause
+            | Criterion::Boundary => "evaluated",
             Criterion::Ror | Criterion::MaskingBoundary => "flips",
         };
         let name = format!("A.c{id}");

@@ -105,9 +105,11 @@ impl Flipper {
         let (mut model, mut offsets) = (machine.model.clone(), vec![0]);
         let mut flips: Vec<Vec<_>> = machine.sites.iter().map(|terms| vec![None; terms.len()]).collect();
         for Subject { decision, shape, .. } in subjects {
-            let inputs: Vec<_> = shape.ids().map(|_| model.declare(String::new(), Type::Bool, None, Purpose::Input)).collect();
+            let inputs: Vec<_> =
+                shape.ids().map(|_| model.declare(String::new(), Type::Bool, None, Purpose::Input)).collect();
             for (occurrence, &leaf) in decision.leaves.iter().enumerate() {
-                flips[decision.root.equation][leaf] = Some(inputs[shape.condition_of(OccurrenceId::new(occurrence)).index()]);
+                flips[decision.root.equation][leaf] =
+                    Some(inputs[shape.condition_of(OccurrenceId::new(occurrence)).index()]);
             }
             offsets.push(offsets[offsets.len() - 1] + inputs.len());
         }
@@ -165,7 +167,13 @@ impl<'s> Trial<'s> {
             if self.simulator.step(&inputs.iter().copied().chain(flips).collect::<Vec<_>>()).is_err() {
                 break;
             }
-            if self.survey.observed.iter().zip(&step.observed).any(|(id, was)| !is_same(self.simulator.value(*id), *was)) {
+            if self
+                .survey
+                .observed
+                .iter()
+                .zip(&step.observed)
+                .any(|(id, was)| !is_same(self.simulator.value(*id), *was))
+            {
                 return true;
             }
         }

@@ -23,8 +23,8 @@ use self::search::Search;
 use self::survey::{Record, Survey};
 use crate::analysis::{Condition, Identity, Obligation, Options};
 use crate::error::{Error, ErrorKind};
-use crate::ir::program::{Halt, Program, Sequence};
 use crate::ir::Shape;
+use crate::ir::program::{Halt, Program, Sequence};
 use crate::reach::Runs;
 
 /// The obligations of a program with their verdicts, and tests that meet the feasible ones.
@@ -71,7 +71,8 @@ impl Program {
         let records = given.into_iter().flatten().enumerate().map(|(number, test)| record(&survey, number, test));
         let mut search = Search::run(&survey, records.collect::<Result<_, _>>()?, Runs::Few, options);
         let given_tests: Vec<usize> = (0..search.given).collect();
-        let (mut wanted, unmet): (Vec<_>, Vec<_>) = (0..survey.targets.len()).partition(|at| search.places(*at).is_some());
+        let (mut wanted, unmet): (Vec<_>, Vec<_>) =
+            (0..survey.targets.len()).partition(|at| search.places(*at).is_some());
         wanted.retain(|at| survey.places(*at, &search.records, &given_tests).is_none());
         let chosen = search.reduce(&wanted);
         let lower_bound = search.lower_bound(&wanted, &chosen);
@@ -85,7 +86,13 @@ impl Program {
                 let (mut places, is_optimistic) = search.best_places(at, listed).unwrap_or_default();
                 places.iter_mut().for_each(|(test, _)| *test = listed.iter().position(|it| it == test).unwrap_or(0));
                 let reason = reasons.next_if(|(unmet, _)| **unmet == at).map(|(_, reason)| reason);
-                Obligation::of_program(identity.clone(), &survey.targets[at].requirement, &places, is_optimistic, reason)
+                Obligation::of_program(
+                    identity.clone(),
+                    &survey.targets[at].requirement,
+                    &places,
+                    is_optimistic,
+                    reason,
+                )
             };
             let obligations = subject.targets.clone().map(obligation).collect();
             decisions.push(DecisionAnalysis { shape: subject.shape.clone(), obligations });

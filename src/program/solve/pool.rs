@@ -39,7 +39,8 @@ impl<'p> Pool<'p> {
                 (None, _) => Status::Unknown,
             });
         }
-        let tests = search.records.into_iter().map(|record| record.sequence).collect();
+        let tests = search.records.iter().map(|record| record.sequence.clone()).collect();
+        drop(search);
         Ok(Self { survey, statuses, tests, covers })
     }
 

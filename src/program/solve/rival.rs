@@ -35,10 +35,15 @@ pub(crate) fn distinguish(
     let (original, variant, budget) = (&*original.0, &*variant.0, &budget.share(SHARE));
     let twin = |id: VarId| {
         let name = original.model.variable(id).name();
-        variant.model.find(name).map(|twin| (id, twin)).ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))
+        variant
+            .model
+            .find(name)
+            .map(|twin| (id, twin))
+            .ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))
     };
     let observed = observed(original, names)?.into_iter().map(twin).collect::<Result<Vec<_>, _>>()?;
-    let replayed = |tests: &[Sequence]| tests.first().and_then(|test| first_difference(original, variant, &observed, test));
+    let replayed =
+        |tests: &[Sequence]| tests.first().and_then(|test| first_difference(original, variant, &observed, test));
     // While no cell differs, one copy of the state serves both, and that is far easier to reason about.
     match compare(original, variant, &observed, true, budget) {
         Some(Settled::Refuted(_)) => return Ok(Distinction::Equivalent),
@@ -51,7 +56,9 @@ pub(crate) fn distinguish(
     }
     Ok(match compare(original, variant, &observed, false, budget) {
         Some(Settled::Refuted(_)) => Distinction::Equivalent,
-        Some(Settled::Reached(tests)) => replayed(&tests).map_or(Distinction::Unknown(Shortfall::Replay), Distinction::Differs),
+        Some(Settled::Reached(tests)) => {
+            replayed(&tests).map_or(Distinction::Unknown(Shortfall::Replay), Distinction::Differs)
+        }
         Some(Settled::Open { shortfall, .. }) => Distinction::Unknown(shortfall),
         None => Distinction::Unknown(Shortfall::Search),
     })

@@ -106,7 +106,9 @@ impl<'s> Search<'s> {
             let target = &self.survey.targets[at];
             match &target.requirement.need {
                 Need::Single(single) => goals.push((at, watch.meets(target.subject, single))),
-                Need::Pair(pair) => goals.extend([true, false].map(|it| (at, watch.meets(target.subject, &pair.half(it))))),
+                Need::Pair(pair) => {
+                    goals.extend([true, false].map(|it| (at, watch.meets(target.subject, &pair.half(it)))))
+                }
             }
         }
         self.settle(&watch, &goals, targets.len());
@@ -176,7 +178,8 @@ impl<'s> Search<'s> {
         let flipped = image.variant(network, &flipper.machine, &flips, false);
         let is_valid = flipped.is_valid(network);
         network.require(is_valid);
-        let changes: Vec<_> = survey.observed.iter().map(|id| network.differ(image.value(*id), flipped.value(*id))).collect();
+        let changes: Vec<_> =
+            survey.observed.iter().map(|id| network.differ(image.value(*id), flipped.value(*id))).collect();
         let changes = network.any(changes);
         let has_changed = network.once(changes);
         let goals: Vec<_> = attempts.into_iter().map(|it| network.all([it, has_changed, are_complete])).collect();
@@ -193,7 +196,8 @@ impl<'s> Search<'s> {
         let terms: Vec<TermId> = goals.iter().map(|(_, goal)| *goal).collect();
         let question = Question { network: &watch.network, image: &watch.image, runs: self.runs, budget: &self.budget };
         let total = self.survey.targets.len();
-        let outcomes = question.settle(&terms, &mut |it| self.options.report(self.done + weight * it / terms.len(), total));
+        let outcomes =
+            question.settle(&terms, &mut |it| self.options.report(self.done + weight * it / terms.len(), total));
         self.done += weight;
         for (&(at, _), outcome) in goals.iter().zip(outcomes) {
             if let Settled::Reached(tests) = &outcome {

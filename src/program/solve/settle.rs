@@ -22,7 +22,10 @@ pub(super) enum Settled {
     Reached(Rc<[Sequence]>),
     Refuted(Refutation),
     /// No test of `steps` steps was found.
-    Open { shortfall: Shortfall, steps: usize },
+    Open {
+        shortfall: Shortfall,
+        steps: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -11,8 +11,8 @@ use crate::criteria::{Criterion, Goal, Requirement};
 use crate::error::{Error, ErrorKind};
 use crate::ir::program::{Check, Halt, Kind, Machine, ProgramDecision, Sequence, Simulator, Site};
 use crate::ir::{
-    ConditionId, Decision, DecisionData, Logic, Need, Occurrence, OccurrenceId, Shape, Single, Standing, TermId,
-    VarId, Witness,
+    ConditionId, Decision, DecisionData, Logic, Need, Occurrence, OccurrenceId, Shape, Single, Standing, TermId, VarId,
+    Witness,
 };
 use crate::suite::tests_for;
 
@@ -171,7 +171,11 @@ pub(super) fn observed(machine: &Machine, names: Option<&[String]>) -> Result<Ve
         let before = found.len();
         found.extend(model.ids().filter(is_meant));
         if found.len() == before {
-            return Err(Error::new(ErrorKind::Name, format!("`{}` has no variable `{name}` to observe", model.name), None));
+            return Err(Error::new(
+                ErrorKind::Name,
+                format!("`{}` has no variable `{name}` to observe", model.name),
+                None,
+            ));
         }
     }
     Ok(found)
@@ -192,6 +196,7 @@ fn property(machine: &Machine, check: &Check, term: TermId) -> ProgramDecision {
         occurrences: vec![Occurrence { term, text, named: false, tag: None }],
         assumptions: Vec::new(),
         notes: Vec::new(),
+        written: None,
     };
     let root = Site { equation: usize::MAX, node: 0 };
     ProgramDecision { decision: Decision(Arc::new(data)), root, leaves: Vec::new(), guard: Vec::new() }

@@ -175,7 +175,8 @@ impl<'s> Watch<'s> {
                     live_variables[id.index()] = self.network.or(live_variables[id.index()], nodes[at]);
                 }
                 let operands = tree.operands(at);
-                let terms: Vec<TermId> = operands.iter().map(|it| self.image.term(machine.sites[position][*it])).collect();
+                let terms: Vec<TermId> =
+                    operands.iter().map(|it| self.image.term(machine.sites[position][*it])).collect();
                 for (index, &operand) in operands.iter().enumerate() {
                     let passes = self.passes(&node.kind, &terms, index);
                     nodes[operand] = self.network.and(nodes[at], passes);

@@ -9,7 +9,9 @@ use super::rough::{self, Slack};
 use super::{Network, Source, ranges};
 use crate::ir::{KeyRange, KeySet, Number, Op, Relation, Sort, TermId};
 use crate::reach::{Guess, Latch, System};
-use crate::symbolic::theory::{Constraint, Float, Format, Signal, Signals, Table, Word, hull, is_bounded, nearest_zero};
+use crate::symbolic::theory::{
+    Constraint, Float, Format, Signal, Signals, Table, Word, hull, is_bounded, nearest_zero,
+};
 use crate::symbolic::{Budget, Circuit, Gate, Shortfall};
 
 /// The gates of one step.
@@ -208,7 +210,9 @@ impl Encoder<'_> {
     fn stored(&mut self, held: &Held, table: &Table) -> Vec<Gate> {
         let mut slack = self.slack[held.next.index()];
         let mut gates: Vec<Gate> = match self.signals.signal(held.next).clone() {
-            Signal::Float(it) => it.magnitude.bits(0..it.format.magnitude_bits()).chain([it.negative, it.nan]).collect(),
+            Signal::Float(it) => {
+                it.magnitude.bits(0..it.format.magnitude_bits()).chain([it.negative, it.nan]).collect()
+            }
             Signal::Int(mut word) => {
                 if held.has_slack && table[held.next].range.intersect(held.range) != table[held.next].range {
                     (word, slack) = rough::saturate(&mut self.signals.circuit, &word, slack, held.range);
@@ -243,7 +247,8 @@ impl Encoder<'_> {
         let (op, sort) = (terms[id].op, terms[id].sort);
         let (mut signal, mut defined) = self.signals.translate(id);
         let operands = op.operands();
-        let loose: Vec<Gate> = operands.iter().map(|it| self.slack[it.index()].any(&mut self.signals.circuit)).collect();
+        let loose: Vec<Gate> =
+            operands.iter().map(|it| self.slack[it.index()].any(&mut self.signals.circuit)).collect();
         let is_loose = self.signals.circuit.any(loose.iter().copied());
         let monotone = Slack::of_monotone(terms, op, &self.slack, &mut self.signals.circuit);
         let slack = match (op, monotone) {

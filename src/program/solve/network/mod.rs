@@ -124,7 +124,11 @@ impl Network {
     }
 
     pub(super) fn defined(&mut self, term: TermId) -> TermId {
-        if self.is_partial[term.index()] { self.variable(Source::Defined(term), Sort::Bool) } else { self.constant(true) }
+        if self.is_partial[term.index()] {
+            self.variable(Source::Defined(term), Sort::Bool)
+        } else {
+            self.constant(true)
+        }
     }
 
     /// Whether the Boolean term is defined and has this value. It is always defined itself.

@@ -43,7 +43,7 @@ impl Slack {
         let of = |id: TermId| of[id.index()];
         let scaled = |id, factor: TermId| match terms[factor].constant? {
             Number::Int(1..) => Some(of(id)),
-            Number::Int(..0) => Some(of(id).negated()),
+            Number::Int(..=-1) => Some(of(id).negated()),
             _ => None,
         };
         match op {
