@@ -36,6 +36,11 @@ pub(super) fn correlated_active_clause(sink: &mut Sink<'_>, shape: &Shape) {
     }
 }
 
+/// What the decision itself must show. The program follows the effect from there.
+pub(super) fn observable(sink: &mut Sink<'_>, shape: &Shape) {
+    shape.ids().for_each(|condition| both_values(sink, condition, Role::Decides));
+}
+
 pub(super) fn unique_cause(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
         sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::Only(Vec::new()))));

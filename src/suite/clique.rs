@@ -6,7 +6,7 @@ use crate::symbolic::Budget;
 const STEPS: u64 = 5_000_000;
 
 /// A clique with more than `size` vertices, as large as the budget finds. None has more than `at_most`.
-pub(super) fn larger_than(edges: &[Vec<bool>], size: usize, at_most: usize, budget: &Budget) -> Option<Vec<usize>> {
+pub(crate) fn larger_than(edges: &[Vec<bool>], size: usize, at_most: usize, budget: &Budget) -> Option<Vec<usize>> {
     let mut vertices: Vec<usize> = (0..edges.len()).collect();
     vertices.sort_by_cached_key(|vertex| edges[*vertex].iter().filter(|edge| !**edge).count());
     let mut search = Search { edges, current: Vec::new(), best: None, size, at_most, budget, spent: 0 };
