@@ -28,6 +28,7 @@ mod limits;
 #[cfg(feature = "lustre")]
 mod lustre;
 mod measure;
+mod program;
 #[cfg(feature = "report")]
 mod report;
 mod rewrite;
@@ -54,6 +55,7 @@ pub use ir::{
 #[cfg(feature = "lustre")]
 pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
+pub use program::Run;
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
@@ -61,7 +63,7 @@ pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, Syntax};
 #[cfg(feature = "table")]
-pub use table::read_tests;
+pub use table::{TestFile, read_tests};
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]

@@ -107,7 +107,7 @@ impl<'c> Cell<'c> {
         }
     }
 
-    fn integer(self) -> Result<i128, Flaw> {
+    pub(super) fn integer(self) -> Result<i128, Flaw> {
         match self {
             Self::Text(text) | Self::Literal(text) => match text.parse::<i64>() {
                 Ok(value) if text.len() == 1 || !text.trim_start_matches(['-', '+']).starts_with('0') => {

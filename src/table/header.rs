@@ -12,6 +12,9 @@ const EXPECTED: [&str; 6] = ["expected", "expectedoutcome", "expectedresult", "e
 /// The titles of a column that names the rows.
 const NAME: [&str; 6] = ["test", "testid", "testcase", "testname", "id", "name"];
 
+/// The titles of a column that numbers the steps of a program.
+const STEP: [&str; 4] = ["step", "stepno", "cycle", "tick"];
+
 /// A title without regard to letter case, spaces and underscores.
 fn loose(title: &str) -> String {
     title.chars().filter(|c| !c.is_whitespace() && *c != '_').flat_map(char::to_lowercase).collect()
@@ -20,6 +23,8 @@ fn loose(title: &str) -> String {
 /// The names that a header may hold.
 pub(super) struct Vocabulary<'d> {
     pub decisions: Vec<&'d Decision>,
+    /// If the rows are the steps of a program, how many of the variables are its inputs. They come first.
+    pub program_inputs: Option<usize>,
     inputs: HashSet<&'d str>,
     /// The inputs with each loose name.
     alike: HashMap<String, Vec<&'d str>>,
@@ -32,6 +37,7 @@ pub(super) struct Layout {
     pub titles: Vec<String>,
     pub decision: Option<usize>,
     pub name: Option<usize>,
+    pub step: Option<usize>,
     /// One for each decision.
     pub bindings: Vec<Binding>,
     pub unused: Vec<usize>,
@@ -55,13 +61,14 @@ impl<'d> Vocabulary<'d> {
                 alike.entry(loose(name)).or_default().push(name);
             }
         }
-        Self { decisions, inputs, alike, macros }
+        Self { decisions, program_inputs: None, inputs, alike, macros }
     }
 
     /// How much a row looks like the header: the inputs that it names, and then the other titles that mean something.
     pub(super) fn score<'t>(&self, titles: impl Iterator<Item = &'t str>) -> (usize, usize) {
         let titles: HashSet<String> = titles.map(loose).collect();
-        let is_reserved = |title: &&String| *title == "decision" || EXPECTED.contains(&title.as_str());
+        let own = if self.program_inputs.is_some() { "step" } else { "decision" };
+        let is_reserved = |title: &&String| *title == own || EXPECTED.contains(&title.as_str());
         (
             titles.iter().filter(|title| self.alike.contains_key(*title)).count(),
             titles.iter().filter(is_reserved).count(),
@@ -83,9 +90,11 @@ impl<'d> Vocabulary<'d> {
                 }
             }
         }
-        let decision = claims.take("decision");
+        let has_steps = self.program_inputs.is_some();
+        let decision = if has_steps { None } else { claims.take("decision") };
+        let step = STEP.iter().filter(|_| has_steps).find_map(|title| claims.take(title));
         let own: Vec<_> = self.decisions.iter().map(|decision| claims.take_decision(decision.name())).collect();
-        let expected = EXPECTED.iter().find_map(|title| claims.take(title));
+        let expected = EXPECTED.iter().filter(|_| !has_steps).find_map(|title| claims.take(title));
         let name = NAME.iter().find_map(|title| claims.take_first(title));
 
         let Claims { mut complaints, is_taken, loose, .. } = claims;
@@ -108,7 +117,11 @@ impl<'d> Vocabulary<'d> {
             expected: own.or(expected.filter(|_| decision.is_some() || outermost.contains(&at))),
         });
         let bindings = bindings.collect();
-        if complaints.is_empty() { Ok(Layout { titles, decision, name, bindings, unused }) } else { Err(complaints) }
+        if complaints.is_empty() {
+            Ok(Layout { titles, decision, name, step, bindings, unused })
+        } else {
+            Err(complaints)
+        }
     }
 
     /// The decisions that an `expected` column could be for: not a `let`, nor part of another.
@@ -138,7 +151,7 @@ impl<'t> Claims<'t> {
         let mut columns: Vec<usize> = (first..titles.len()).filter(|at| titles[*at] == titles[first]).collect();
         // Our own tables have `decision` and `test` before the inputs and `expected` after, whatever those are called.
         match (titles[first].as_str(), columns.len()) {
-            ("decision" | "test", 2) => drop(columns.remove(0)),
+            ("decision" | "test" | "step", 2) => drop(columns.remove(0)),
             ("expected", 2) => drop(columns.pop()),
             _ => {}
         }

@@ -6,6 +6,7 @@ use super::cell::{Cell, Complaint, excerpt};
 use super::header::{Layout, Vocabulary};
 use super::number::Mark;
 use super::problems::{Problems, Spot};
+use super::steps::StepRow;
 use crate::error::Error;
 use crate::ir::{Decision, Number, Origin, Reach, Sort, Standing};
 use crate::measure::{Provenance, Recorder};
@@ -32,7 +33,9 @@ pub(super) struct Intake<'i, 'd> {
     is_lacking: Vec<bool>,
     unused_titles: Vec<String>,
     marks: Marks,
-    given: Vec<Option<Number>>,
+    pub given: Vec<Option<Number>>,
+    /// The rows of a program, which can be run only once all are there.
+    pub steps: Vec<StepRow>,
 }
 
 /// What the file's floats say about its decimal mark, by `Mark`.
@@ -45,7 +48,17 @@ struct Marks {
 
 impl<'i, 'd> Intake<'i, 'd> {
     pub(super) fn new(file: &str, recorders: &'i mut [Recorder<'d>]) -> Self {
-        let decisions: Vec<&Decision> = recorders.iter().map(Recorder::decision).collect();
+        Self::with(file, recorders.iter().map(Recorder::decision).collect(), recorders)
+    }
+
+    /// For the steps of a program, whose variables `heading` lists with the inputs first.
+    pub(super) fn of_steps(file: &str, heading: &'d Decision, inputs: usize) -> Self {
+        let mut intake = Self::with(file, vec![heading], &mut []);
+        intake.vocabulary.program_inputs = Some(inputs);
+        intake
+    }
+
+    fn with(file: &str, decisions: Vec<&'d Decision>, recorders: &'i mut [Recorder<'d>]) -> Self {
         let mut routes: HashMap<_, Vec<_>> = HashMap::new();
         decisions.iter().enumerate().for_each(|(at, decision)| routes.entry(decision.name()).or_default().push(at));
         let outer = |(inner, decision): (usize, &&'d Decision)| {
@@ -66,6 +79,7 @@ impl<'i, 'd> Intake<'i, 'd> {
             unused_titles: Vec::new(),
             marks: Marks::default(),
             given: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
@@ -90,7 +104,7 @@ impl<'i, 'd> Intake<'i, 'd> {
     /// The layout of a table's header. Unless rows are routed, it must serve every decision.
     pub(super) fn header(&mut self, spot: Spot, titles: Vec<String>) -> Option<Layout> {
         let layout = self.layout(spot, titles)?;
-        let everyone: Vec<usize> = (0..self.recorders.len()).collect();
+        let everyone: Vec<usize> = (0..self.vocabulary.decisions.len()).collect();
         (layout.decision.is_some() || self.has_columns(spot, &layout, &everyone)).then_some(layout)
     }
 
@@ -108,6 +122,9 @@ impl<'i, 'd> Intake<'i, 'd> {
 
     /// Takes a row that is not empty. An input with no column is left out if `may_lack_columns`.
     pub(super) fn row(&mut self, spot: Spot, layout: &Layout, cells: &[Cell<'_>], may_lack_columns: bool) {
+        if let Some(inputs) = self.vocabulary.program_inputs {
+            return self.step(spot, layout, cells, inputs);
+        }
         let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
         let Some(column) = layout.decision else {
             for at in 0..self.recorders.len() {
@@ -165,10 +182,11 @@ impl<'i, 'd> Intake<'i, 'd> {
     }
 
     /// Whether each input of these decisions has a column. A lack is reported once.
-    fn has_columns(&mut self, spot: Spot, layout: &Layout, decisions: &[usize]) -> bool {
+    pub(super) fn has_columns(&mut self, spot: Spot, layout: &Layout, decisions: &[usize]) -> bool {
         let mut missing: Vec<&str> = Vec::new();
         for &at in decisions {
             let columns = self.vocabulary.decisions[at].variables().iter().zip(&layout.bindings[at].columns);
+            let columns = columns.take(self.vocabulary.program_inputs.unwrap_or(usize::MAX));
             let lacks = columns.filter(|(variable, column)| column.is_none() && variable.origin() != Origin::Macro);
             let is_reported = self.is_lacking[at];
             for name in lacks.map(|(variable, _)| variable.name()).take_while(|_| !is_reported) {
@@ -184,8 +202,8 @@ impl<'i, 'd> Intake<'i, 'd> {
         !decisions.iter().any(|at| self.is_lacking[*at])
     }
 
-    /// Returns whether the decision took the row.
-    fn record(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
+    /// Puts the values of a decision's variables into `given`. Returns whether every cell could be read.
+    pub(super) fn read_cells(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>]) -> bool {
         let (binding, variables) = (&layout.bindings[at], self.vocabulary.decisions[at].variables());
         let mut is_sound = true;
         self.given.clear();
@@ -215,6 +233,12 @@ impl<'i, 'd> Intake<'i, 'd> {
                 }
             }
         }
+        is_sound
+    }
+
+    /// Returns whether the decision took the row.
+    fn record(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
+        let (is_sound, binding) = (self.read_cells(at, spot, layout, cells), &layout.bindings[at]);
         let mut expected = None;
         if let Some(column) = binding.expected.filter(|column| !cells[*column].is_left_out()) {
             expected = cells[column].truth();

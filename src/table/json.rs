@@ -102,6 +102,15 @@ impl<'r> Reader<'r, '_, '_> {
             return tests.into_iter().for_each(|test| self.test(test, object(test), Context::default()));
         }
         let Some(members) = object(value) else { return self.test(value, None, Context::default()) };
+        if self.intake.vocabulary.program_inputs.is_some() {
+            if let Some(programs) = members.get("programs").and_then(list) {
+                let tests = programs.into_iter().filter_map(|program| object(program)?.get("tests").and_then(list));
+                return tests.flatten().for_each(|test| self.test(test, object(test), Context::default()));
+            }
+            if members.get("steps").and_then(list).is_some() {
+                return self.test(value, Some(members), Context::default());
+            }
+        }
         if let Some(decisions) = members.get("decisions").and_then(list) {
             return decisions.into_iter().for_each(|decision| self.decision(decision));
         }
@@ -138,7 +147,38 @@ impl<'r> Reader<'r, '_, '_> {
                 ("a test must be an object".to_owned(), FORMS.to_owned()),
             );
         };
-        let members = flatten(members, context);
+        match members.get("steps").and_then(list).filter(|_| self.intake.vocabulary.program_inputs.is_some()) {
+            Some(steps) => self.sequence(&members, steps),
+            None => self.row(flatten(members, context)),
+        }
+    }
+
+    /// A program's test: its steps, each with `inputs` and `outputs` or with the values themselves.
+    fn sequence(&mut self, test: &Members<'r>, steps: Vec<&'r RawValue>) {
+        let (before, mut start) = (self.intake.steps.len(), test.get("start").and_then(object));
+        if steps.is_empty() {
+            self.intake.notes.extend(self.spot.test.map(|number| format!("test {number} has no steps")));
+        }
+        for step in steps {
+            let Some(step) = object(step) else {
+                return self.intake.problems.add(
+                    self.spot,
+                    None,
+                    ("a step must be an object".to_owned(), String::new()),
+                );
+            };
+            let mut row = flatten(step, Context::default());
+            row.0.extend(start.take().into_iter().flat_map(|start| start.0));
+            self.row(row);
+        }
+        if let Some(first) = self.intake.steps.get_mut(before) {
+            let name = ["test", "name", "id"].into_iter().find_map(|key| test.get(key)).filter(|it| it.get() != "null");
+            let text = |name| parse(name, '"').map_or_else(|| name.get().to_owned(), |it: Text<'_>| it.0.into_owned());
+            (first.is_first, first.test) = (true, name.map(text).unwrap_or_default());
+        }
+    }
+
+    fn row(&mut self, members: Members<'r>) {
         let titles = || members.keys().map(str::trim);
         if !self.layout.as_ref().is_some_and(|layout| layout.titles.iter().map(String::as_str).eq(titles())) {
             self.layout = self.intake.layout(self.spot, titles().map(str::to_owned).collect());
@@ -169,5 +209,14 @@ fn flatten<'t>(test: Members<'t>, context: Context<'t>) -> Members<'t> {
     let name = column("test", ["test", "name", "id"].into_iter().find_map(|key| test.get(key)));
     let outcome = test.get("outcome").or(test.get("result")).filter(|_| !context.is_measured);
     let expected = column("expected", test.get("expected").or(outcome));
-    Members(decision.into_iter().chain(name).chain(inputs.0).chain(expected).collect())
+    inputs.0.extend(test.get("outputs").and_then(object).into_iter().flat_map(|outputs| outputs.0));
+    Members(
+        decision
+            .into_iter()
+            .chain(name)
+            .chain(column("step", test.get("step")))
+            .chain(inputs.0)
+            .chain(expected)
+            .collect(),
+    )
 }

@@ -7,6 +7,7 @@ mod intake;
 mod json;
 mod number;
 mod problems;
+mod steps;
 mod symbol;
 mod workbook;
 
@@ -16,6 +17,7 @@ use std::io::{self, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::intake::Intake;
+pub use self::steps::TestFile;
 use crate::error::Error;
 use crate::measure::Recorder;
 

@@ -74,6 +74,10 @@ impl Problems {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.listed.is_empty()
+    }
+
     pub(super) fn finish(mut self) -> Result<(), Error> {
         if self.further_rows > 0 {
             self.fail(format!("further rows with problems: {}", self.further_rows), "");

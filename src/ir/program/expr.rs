@@ -44,6 +44,16 @@ impl Kind {
         }
     }
 
+    /// Whether the operand at this position may go unevaluated, so that it need not be defined.
+    pub(crate) fn may_skip(&self, index: usize) -> bool {
+        match self {
+            Self::If => index > 0,
+            Self::Arrow(_) => true,
+            Self::Connect(connective) => index == 1 && connective.skips_at().is_some(),
+            _ => false,
+        }
+    }
+
     /// Whether it joins conditions.
     pub(crate) fn is_logical(&self) -> bool {
         matches!(self, Self::Not | Self::Connect(_))
@@ -58,6 +68,13 @@ pub(crate) struct Node {
     pub line: u32,
     /// The nodes of its subtree, itself included.
     size: u32,
+}
+
+impl Node {
+    /// The variable, if the node is nothing but one.
+    pub(crate) fn read(&self) -> Option<VarId> {
+        if let Kind::Read(id) = self.kind { Some(id) } else { None }
+    }
 }
 
 /// An expression. Operands come before their users, left to right, so the root is last.
@@ -119,6 +136,39 @@ impl Tree {
 
     pub(crate) fn subtree(&self, at: usize) -> &[Node] {
         &self.0[self.start(at)..=at]
+    }
+
+    pub(crate) fn copy(&self, at: usize) -> Self {
+        Self(self.subtree(at).to_vec())
+    }
+
+    /// The nodes above one, from the root down, each with the position of the operand that leads to it.
+    pub(crate) fn path(&self, at: usize) -> Vec<(usize, usize)> {
+        let (mut path, mut above) = (Vec::new(), self.root());
+        while above != at {
+            let operands = self.operands(above);
+            let index = operands.partition_point(|operand| *operand < at);
+            path.push((above, index));
+            above = operands[index];
+        }
+        path
+    }
+
+    /// Whether the node can be undefined although its operands are defined.
+    pub(crate) fn is_partial(&self, at: usize) -> bool {
+        match self.0[at].kind {
+            Kind::Div | Kind::Mod => self.literal(at - 1).is_none_or(|divisor| divisor == Number::Int(0)),
+            Kind::Floor => true,
+            _ => false,
+        }
+    }
+
+    pub(super) fn rename(&mut self, new: impl Fn(VarId) -> VarId) {
+        for node in &mut self.0 {
+            if let Kind::Read(id) | Kind::Arrow(id) = &mut node.kind {
+                *id = new(*id);
+            }
+        }
     }
 
     /// The value of a node that is a literal, or a constant's name.

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub(crate) use decisions::{ProgramDecision, Site};
 pub(crate) use expr::{Kind, Node, Tree};
-pub(crate) use machine::Machine;
+pub(crate) use machine::{Cell, Machine};
 pub(crate) use model::{Check, Equation, Model, Purpose, Stream};
 pub(crate) use print::{is_keyword, literal};
 pub use simulator::Sequence;

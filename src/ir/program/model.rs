@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Tree;
+use super::{Kind, Tree};
 use crate::ir::{KeyRange, Notation, Number, Origin, Semantics, Type, VarId, Variable, VariableData};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,6 +97,61 @@ impl Model {
             definitions[equation.target.index()] = Some(position);
         }
         definitions
+    }
+
+    /// The cell that is true in the first step only, if the model has one.
+    pub(crate) fn first_step(&self) -> Option<VarId> {
+        let is_first = |it: &&Equation| {
+            self.purpose(it.target) == Purpose::State(Some(Number::Int(1)))
+                && it.tree.top().kind == Kind::Literal(Number::Int(0))
+        };
+        self.equations.iter().find(is_first).map(|it| it.target)
+    }
+
+    /// What must be true for control to reach a node, outermost first.
+    pub(crate) fn guards(&self, equation: &Equation, at: usize) -> Vec<Tree> {
+        let (tree, line) = (&equation.tree, equation.tree.nodes()[at].line);
+        let leaf = |kind| Tree::leaf(kind, Type::Bool, line);
+        let mut guards = Vec::from_iter(equation.clock.map(|clock| leaf(Kind::Read(clock))));
+        for (above, index) in tree.path(at) {
+            guards.push(match (&tree.nodes()[above].kind, index) {
+                (Kind::If, 1) => tree.copy(tree.operands(above)[0]),
+                (Kind::If, 2) => Tree::new(Kind::Not, Type::Bool, line, [tree.copy(tree.operands(above)[0])]),
+                (kind @ Kind::Arrow(_), _) => {
+                    let arms = [0, 1].map(|arm| leaf(Kind::Literal(Number::Int((arm == index).into()))));
+                    Tree::new(kind.clone(), Type::Bool, line, arms)
+                }
+                _ => continue,
+            });
+        }
+        guards
+    }
+
+    /// For each variable, whether one of the roots reads it, directly or not. It looks back past `pre` if `across_steps`.
+    pub(crate) fn cone(&self, roots: impl IntoIterator<Item = VarId>, across_steps: bool) -> Vec<bool> {
+        let (definitions, mut is_in) = (self.definitions(), vec![false; self.streams.len()]);
+        let mut pending: Vec<VarId> = roots.into_iter().collect();
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut is_in[id.index()], true)
+                && let Some(position) = definitions[id.index()].filter(|_| across_steps || !self.is_cell(id))
+            {
+                pending.extend(self.equations[position].tree.reads().chain(self.equations[position].clock));
+            }
+        }
+        is_in
+    }
+
+    /// Drops the other variables with their equations. Nothing that stays may read them.
+    pub(crate) fn retain(&mut self, stays: impl Fn(VarId) -> bool) {
+        let kept: Vec<VarId> = self.ids().filter(|id| stays(*id)).collect();
+        let new = |id: VarId| VarId::new(kept.binary_search(&id).expect("only variables that stay are read"));
+        self.streams = kept.iter().map(|id| self.streams[id.index()].clone()).collect();
+        self.equations.retain(|equation| stays(equation.target));
+        for Equation { target, tree, clock } in &mut self.equations {
+            (*target, *clock) = (new(*target), clock.map(new));
+            tree.rename(new);
+        }
+        self.assertions.iter_mut().chain(&mut self.properties).for_each(|check| check.tree.rename(new));
     }
 
     /// Orders the equations, moving as few as it can. It fails with variables each of which reads the next, and the

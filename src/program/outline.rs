@@ -1,0 +1,63 @@
+//! The non-inlined structure of Rajan and others: one operator an equation, as in a block diagram.
+
+use hashbrown::HashSet;
+
+use crate::ir::program::{Equation, Kind, Program, Purpose, Tree};
+
+impl Program {
+    /// The same behaviour, with a new local for each operator but the last of an equation. `pre x` counts as a variable.
+    ///
+    /// A division by a variable stays under the `if`, `->` or `=>` that keeps it from dividing by zero.
+    ///
+    /// ```
+    /// # #[cfg(feature = "lustre")] {
+    /// let text = "node n(a, b, c: bool) returns (out: bool); let out = (a or b) and c; tel";
+    /// let outlined = mcdc::Lustre::new("n.lus", text).parse()?.outline();
+    /// assert!(outlined.to_lustre().contains("out_0 = a or b;"));
+    /// # }
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    #[must_use]
+    pub fn outline(&self) -> Self {
+        let mut model = self.0.model.clone();
+        let mut names: HashSet<String> = model.streams.iter().map(|it| it.variable.name().to_owned()).collect();
+        let mut delays = 0..;
+        for Equation { target, tree, clock } in std::mem::take(&mut model.equations) {
+            let (stays, is_cell, mut own) = (staying(&tree), model.is_cell(target), 0..);
+            let base = if is_cell { "delayed" } else { model.variable(target).name() }.to_owned();
+            let mut stack: Vec<Tree> = Vec::new();
+            for (at, node) in tree.nodes().iter().enumerate() {
+                let operands = stack.split_off(stack.len() - node.kind.arity());
+                let mut part = Tree::new(node.kind.clone(), node.ty.clone(), node.line, operands);
+                if !stays[at] && (is_cell || at != tree.root()) {
+                    let numbers = if is_cell { &mut delays } else { &mut own };
+                    let name = numbers.map(|n: usize| format!("{base}~{n}")).find(|name| names.insert(name.clone()));
+                    let local = model.declare(name.unwrap_or_default(), node.ty.clone(), None, Purpose::Local);
+                    let tree = std::mem::replace(&mut part, Tree::leaf(Kind::Read(local), node.ty.clone(), node.line));
+                    model.equations.push(Equation { target: local, tree, clock });
+                }
+                stack.push(part);
+            }
+            model.equations.extend(stack.pop().map(|tree| Equation { target, tree, clock }));
+        }
+        Self::new(model)
+    }
+}
+
+/// The nodes that get no equation: leaves, opaque nodes with all that they hold, and guarded ones that may be undefined.
+fn staying(tree: &Tree) -> Vec<bool> {
+    let mut is_partial = Vec::new();
+    for at in 0..tree.nodes().len() {
+        is_partial.push(tree.is_partial(at) || tree.operands(at).into_iter().any(|operand| is_partial[operand]));
+    }
+    let (mut stays, mut pending) = (vec![true; is_partial.len()], vec![(tree.root(), false)]);
+    while let Some((at, is_guarded)) = pending.pop() {
+        let kind = &tree.nodes()[at].kind;
+        if kind.arity() > 0 && !matches!(kind, Kind::Opaque(_)) {
+            stays[at] = is_guarded && is_partial[at];
+            let operands = tree.operands(at).into_iter().enumerate();
+            pending.extend(operands.map(|(index, operand)| (operand, is_guarded || kind.may_skip(index))));
+        }
+    }
+    stays
+}
