@@ -29,6 +29,7 @@ mod limits;
 mod lustre;
 mod measure;
 mod program;
+mod reach;
 #[cfg(feature = "report")]
 mod report;
 mod rewrite;
@@ -41,6 +42,8 @@ mod symbolic;
 mod syntax;
 #[cfg(feature = "table")]
 mod table;
+#[cfg(feature = "proptest")]
+pub mod testing;
 
 pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
@@ -55,9 +58,11 @@ pub use ir::{
 #[cfg(feature = "lustre")]
 pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
-pub use program::Run;
+#[cfg(feature = "lustre")]
+pub use program::Study;
+pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, Run};
 #[cfg(feature = "report")]
-pub use report::{Format, Report, ReportWriter, Section, Totals};
+pub use report::{Format, ProgramReport, Report, ReportWriter, Section, Totals};
 pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
@@ -69,4 +74,5 @@ pub use table::{TestFile, read_tests};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[cfg_attr(feature = "proptest", doc = include_str!("../docs/rewrites.md"))]
 struct Manual;

@@ -166,6 +166,24 @@ impl Op {
     }
 
     /// The same operation on other operands.
+    pub(crate) fn with_operands(self, new: impl Fn(TermId) -> TermId) -> Self {
+        match self {
+            Self::Var(_) | Self::Int(_) | Self::Float(_) => self,
+            Self::Truth(a) => Self::Truth(new(a)),
+            Self::Not(a) => Self::Not(new(a)),
+            Self::BitNot(a) => Self::BitNot(new(a)),
+            Self::Neg(overflow, a) => Self::Neg(overflow, new(a)),
+            Self::Abs(overflow, a) => Self::Abs(overflow, new(a)),
+            Self::Convert(overflow, a) => Self::Convert(overflow, new(a)),
+            Self::Connect(connective, a, b) => Self::Connect(connective, new(a), new(b)),
+            Self::Compare(relation, a, b) => Self::Compare(relation, new(a), new(b)),
+            Self::Arith(op, overflow, a, b) => Self::Arith(op, overflow, new(a), new(b)),
+            Self::Guarded(a, b) => Self::Guarded(new(a), new(b)),
+            Self::Select(a, b, c) => Self::Select(new(a), new(b), new(c)),
+        }
+    }
+
+    /// The same operation on other operands.
     pub(crate) fn map(self, new: impl Fn(TermId) -> TermId) -> Self {
         match self {
             Self::Var(_) | Self::Int(_) | Self::Float(_) => self,

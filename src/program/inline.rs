@@ -1,7 +1,9 @@
 //! The inlined structure of Rajan and others: locals give way to their expressions.
 
+use super::solve::observed;
 use crate::error::{Error, ErrorKind};
-use crate::ir::program::{Equation, Kind, Model, Program, Purpose, Tree};
+use crate::ir::VarId;
+use crate::ir::program::{Equation, Kind, Model, Program, Purpose, Structure, Tree};
 use crate::limits;
 
 impl Program {
@@ -24,8 +26,17 @@ impl Program {
     ///
     /// The result would have over 2,000,000 operators and operands, or a decision over 5,000 conditions.
     pub fn inline(&self) -> Result<Self, Error> {
+        self.inline_except(&[])
+    }
+
+    /// As [`inline`](Self::inline), but these variables stay too, so that they can be observed.
+    ///
+    /// # Errors
+    ///
+    /// Also fails if the program has no such variable.
+    pub fn inline_except(&self, names: &[String]) -> Result<Self, Error> {
         let mut model = self.0.model.clone();
-        let (is_inlined, definitions) = (choose(&model)?, model.definitions());
+        let (is_inlined, definitions) = (choose(&model, &observed(&self.0, Some(names))?)?, model.definitions());
         for position in 0..model.equations.len() {
             let mut tree = Tree::default();
             for node in model.equations[position].tree.nodes() {
@@ -40,7 +51,7 @@ impl Program {
             model.equations[position].tree = tree;
         }
         model.retain(|id| !is_inlined[id.index()]);
-        Ok(Self::new(model))
+        Ok(Self::new(Model { structure: Structure::Inlined, ..model }))
     }
 }
 
@@ -89,8 +100,9 @@ fn uses(model: &Model) -> Vec<Uses> {
 }
 
 /// For each variable, whether it goes. Sizes are worked out first, so a refusal costs nothing.
-fn choose(model: &Model) -> Result<Vec<bool>, Error> {
-    let uses = uses(model);
+fn choose(model: &Model, kept: &[VarId]) -> Result<Vec<bool>, Error> {
+    let mut uses = uses(model);
+    kept.iter().for_each(|id| uses[id.index()].is_pinned = true);
     let (mut inlined, mut total) = (vec![None::<Bulk>; model.streams.len()], 0_usize);
     for Equation { target, tree, .. } in &model.equations {
         let (mut bulks, mut most_conditions) = (Vec::<Bulk>::with_capacity(tree.nodes().len()), 0);

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use crate::ir::program::{Equation, Kind, Program, Purpose, Tree};
+use crate::ir::program::{Equation, Kind, Model, Program, Purpose, Structure, Tree};
 
 impl Program {
     /// The same behaviour, with a new local for each operator but the last of an equation. `pre x` counts as a variable.
@@ -40,7 +40,7 @@ impl Program {
             }
             model.equations.extend(stack.pop().map(|tree| Equation { target, tree, clock }));
         }
-        Self::new(model)
+        Self::new(Model { structure: Structure::Outlined, ..model })
     }
 }
 

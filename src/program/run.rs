@@ -166,30 +166,4 @@ impl Machine {
             Halt::TooWide(id) => format!("`{}` needs more than the 128 bits that the simulator has", name(id)),
         }
     }
-
-    /// The variables with these names, or the outputs if there are none.
-    pub(crate) fn observed(&self, names: &[String]) -> Result<Vec<VarId>, Error> {
-        if names.is_empty() {
-            return Ok(self.outputs.clone());
-        }
-        let mut found = Vec::new();
-        for name in names {
-            // A record or an array stands for all its parts.
-            let is_meant = |id: &VarId| {
-                let rest = self.model.variable(*id).name().strip_prefix(name.as_str());
-                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-            };
-            let parts: Vec<VarId> = self.model.ids().filter(is_meant).collect();
-            if parts.is_empty() {
-                let help = "a called node's variables are named like `counter~0.out`, and inlining removes locals";
-                return Err(Error::new(
-                    ErrorKind::Name,
-                    format!("`{}` has no variable `{name}`", self.model.name),
-                    Some(help),
-                ));
-            }
-            found.extend(parts.into_iter().filter(|id| !found.contains(id)).collect::<Vec<_>>());
-        }
-        Ok(found)
-    }
 }

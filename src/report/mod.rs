@@ -13,6 +13,8 @@ mod labels;
 mod listing;
 mod markdown;
 mod measured;
+mod plot;
+mod program;
 mod settings;
 mod sheet;
 mod spelling;
@@ -22,6 +24,7 @@ mod totals;
 
 use std::io::{self, Write};
 
+pub use program::ProgramReport;
 pub use totals::Totals;
 
 use self::document::Document;
@@ -231,7 +234,7 @@ impl Page {
         match self {
             Self::Text { color } => text::section(document, color),
             Self::Markdown => markdown::section(document),
-            Self::Html => html::section(document, svg::drawing(shape, options)),
+            Self::Html => html::section(document, Some(svg::drawing(shape, options))),
         }
         .into()
     }

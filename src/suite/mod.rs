@@ -18,6 +18,7 @@ use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 pub(crate) use self::avoidance::can_avoid;
 use self::bound::Bound;
+pub(crate) use self::clique::larger_than as larger_clique;
 pub(crate) use self::coverage::{Tests, tests_for};
 use self::exact::Exact;
 use self::problem::Problem;

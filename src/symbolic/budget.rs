@@ -87,6 +87,11 @@ impl Budget {
         Self { effort, deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), cancel }
     }
 
+    /// The same limits of time, with this share of the work.
+    pub(crate) fn share(&self, share: f64) -> Self {
+        Self { effort: self.effort * share, ..self.clone() }
+    }
+
     /// A limit that is `standard` at the default effort.
     pub(crate) fn scaled(&self, standard: u64) -> u64 {
         (standard as f64 * self.effort) as u64

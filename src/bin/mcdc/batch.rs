@@ -24,12 +24,16 @@ const PATIENCE: Duration = Duration::from_secs(1);
 #[derive(Args)]
 #[command(next_help_heading = "Analysis")]
 pub struct Batch {
-    /// Work on this many decisions at once [default: one for each core]
+    /// Work on this many decisions or mutants at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
 
 impl Batch {
+    pub fn threads(&self) -> usize {
+        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+
     /// Does `work` on each item, and hands the results to `consume` in the items' order.
     pub fn run<I: Sync, T: Send>(
         &self,
@@ -37,8 +41,8 @@ impl Batch {
         work: impl Fn(&I) -> Result<T, Failure> + Sync,
         mut consume: impl FnMut(T) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(items.len());
-        let progress = Progress::start(items.len());
+        let jobs = self.threads().min(items.len());
+        let progress = Progress::start(items.len(), "decisions");
         let work = |item: &I| work(item).inspect(|_| progress.advance());
         if jobs <= 1 {
             return items.iter().try_for_each(|item| work(item).and_then(|done| progress.aside(|| consume(done))));
@@ -53,14 +57,14 @@ impl Batch {
 }
 
 /// A bar on a terminal's standard error, with the channel whose closing stops its timer.
-struct Progress(Option<(ProgressBar, mpsc::Sender<()>)>);
+pub struct Progress(Option<(ProgressBar, mpsc::Sender<()>)>);
 
 impl Progress {
-    fn start(total: usize) -> Self {
+    pub fn start(total: usize, noun: &str) -> Self {
         if !io::stderr().is_terminal() {
             return Self(None);
         }
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} decisions, {elapsed}");
+        let style = ProgressStyle::with_template(&format!("{{bar:30}} {{pos}}/{{len}} {noun}, {{elapsed}}"));
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let (running, stopped) = mpsc::channel();
@@ -74,6 +78,13 @@ impl Progress {
             }
         });
         Self(Some((bar, running)))
+    }
+
+    pub fn set(&self, done: usize, total: usize) {
+        if let Some((bar, _)) = &self.0 {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
     }
 
     fn advance(&self) {

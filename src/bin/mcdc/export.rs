@@ -10,21 +10,26 @@ use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
 use crate::input::Input;
+use crate::model;
 use crate::output::{Destination, Output};
 
 const EXAMPLES: &str = "\
 Examples:
   mcdc export --to dot 'a && (b || c)' | dot -Tsvg > bdd.svg
   mcdc export --to c -f brake.mcdc -o brake_test.c
-  mcdc export --to smtlib -f brake.mcdc -o brake.smt2 && z3 brake.smt2";
+  mcdc export --to smtlib -f brake.mcdc -o brake.smt2 && z3 brake.smt2
+  mcdc export --to lustre -f alarm.lus --inline --traps";
 
-/// Write the BDD for Graphviz, the suite as test code, or the verdicts for an SMT solver
+/// Write the BDD for Graphviz, the suite as test code, the verdicts for an SMT solver, or a model for a model checker
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Export {
     /// What to write
     #[arg(long, value_name = "LANGUAGE")]
     to: Language,
+    /// Give a Lustre model a trap property for each obligation; SMV always has them
+    #[arg(long)]
+    traps: bool,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -47,10 +52,20 @@ enum Language {
     Rust,
     /// Each obligation as an SMT-LIB query with its expected answer
     Smtlib,
+    /// A model as one Lustre node
+    Lustre,
+    /// A model for NuSMV, with a trap property for each obligation
+    Smv,
 }
 
 impl Export {
     pub fn run(self) -> Result<Outcome, Failure> {
+        if self.traps && !matches!(self.to, Language::Lustre | Language::Smv) {
+            return Err(Failure::new("--traps goes with `--to lustre`".to_owned()));
+        }
+        if self.input.is_model() && matches!(self.to, Language::Lustre | Language::Smv) {
+            return self.model();
+        }
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
@@ -61,9 +76,22 @@ impl Export {
             Language::C => self.suites(&report(Format::C), &decisions, &options, &mut output),
             Language::Rust => self.suites(&report(Format::Rust), &decisions, &options, &mut output),
             Language::Smtlib => self.queries(&decisions, &options, &mut output),
+            Language::Lustre | Language::Smv => Err(Failure::new(
+                "only a model can be written in that language; give one with `-f model.lus`".to_owned(),
+            )),
         }?;
         output.commit()?;
         Ok(outcome)
+    }
+
+    fn model(&self) -> Result<Outcome, Failure> {
+        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
+        let text = match self.to {
+            Language::Smv => program.to_smv(&options)?,
+            _ if self.traps => program.to_lustre_with_traps(&options)?,
+            _ => program.to_lustre(),
+        };
+        model::print(self.destination.open(self.input.files())?, &text).map(|()| Outcome::Done)
     }
 
     /// A diagram that outgrows its budget is left out, and the others stand.

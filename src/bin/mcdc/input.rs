@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use encoding_rs::{UTF_8, WINDOWS_1252};
-use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Semantics, Source, Syntax};
+use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Program, Semantics, Source, Syntax};
 
 use crate::failure::Failure;
 use crate::flags::one_of;
+use crate::model::Selection;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -18,7 +19,7 @@ pub struct Input {
     /// Decisions, such as 'a && (b || x > 3)'
     #[arg(value_name = "EXPRESSION", required_unless_present = "files")]
     expressions: Vec<String>,
-    /// Read declarations and decisions from a file; `-` is standard input
+    /// Read declarations and decisions, or a Lustre model (.lus), from a file; `-` is standard input
     #[arg(short = 'f', long = "file", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Declare a variable, as in 'speed: u16 in 0..=400'
@@ -30,14 +31,26 @@ pub struct Input {
     /// Give a constant its value
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
     definitions: Vec<String>,
-    /// Substitute each `let` instead of making it one condition
+    /// Substitute each `let` instead of making it one condition; in a model, each local
     #[arg(long)]
     inline: bool,
-    /// The notation; in `algebra`, `A.B + !C` is a decision
-    #[arg(long, default_value = "c", value_parser = one_of([("c", Syntax::C), ("algebra", Syntax::Algebra)]))]
-    syntax: Syntax,
+    /// Give each operator of a model an equation of its own
+    #[arg(long, conflicts_with = "inline")]
+    outline: bool,
+    /// The notation; in `algebra`, `A.B + !C` is a decision [default: lustre for a .lus file, else c]
+    #[arg(long, value_parser = one_of([("c", Notation::C), ("algebra", Notation::Algebra), ("lustre", Notation::Lustre)]))]
+    syntax: Option<Notation>,
     #[command(flatten)]
     numbers: Numbers,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Notation {
+    C,
+    Algebra,
+    Lustre,
 }
 
 #[derive(Args)]
@@ -73,15 +86,57 @@ impl Input {
         &self.files
     }
 
+    pub fn is_model(&self) -> bool {
+        let is_lustre = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("lus"));
+        self.syntax.map_or_else(|| self.files.iter().any(is_lustre), |syntax| syntax == Notation::Lustre)
+    }
+
+    /// The model in the structure that was asked for, and the options with what is to be observed.
+    pub fn load_model(&self, options: Options) -> Result<(Program, Options), Failure> {
+        let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
+        let flags = [
+            ("--var", !self.variables.is_empty()),
+            ("--assume", !self.assumptions.is_empty()),
+            ("--define", !self.definitions.is_empty()),
+            ("--arithmetic", !matches!(arithmetic, Arithmetic::C | Arithmetic::Exact)),
+            ("--data-model", data_model != DataModel::Lp64),
+            ("--char", !signed_char),
+            ("--floats", floats != Floats::Finite),
+        ];
+        if let Some((flag, _)) = flags.into_iter().find(|(_, is_given)| *is_given) {
+            let help = "a model has its own types, constants and assertions, and exact arithmetic";
+            return Err(Failure::new(format!("{flag} does not apply to a Lustre model")).help(help));
+        }
+        let ([path], []) = (&self.files[..], &self.expressions[..]) else {
+            return Err(Failure::new("a Lustre model is read from one file, with no other input".to_owned()));
+        };
+        let program = match self.selection.load(path)? {
+            program if self.inline => program.inline_except(self.selection.observed())?,
+            program if self.outline => program.outline(),
+            program => program,
+        };
+        Ok((program, self.selection.apply(options)))
+    }
+
     /// The decisions are never freed: they are needed until the process ends.
     pub fn load(&self, counting: Counting) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
+        if self.is_model() {
+            let help = "analyze, measure, mutate, simulate, study and `export --to lustre` or `smv` take models";
+            return Err(Failure::new("this takes single decisions, not a Lustre model".to_owned()).help(help));
+        }
+        if self.outline || self.selection.is_given() {
+            return Err(Failure::new(
+                "--outline, --main and --observe need a Lustre model, as in `-f model.lus`".to_owned(),
+            ));
+        }
+        let syntax = if self.syntax == Some(Notation::Algebra) { Syntax::Algebra } else { Syntax::C };
         let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
         let semantics = Semantics::new()
             .with_arithmetic(arithmetic)
             .with_data_model(data_model)
             .with_signed_char(signed_char)
             .with_floats(floats);
-        let mut source = Source::new().semantics(semantics).syntax(self.syntax).inline(self.inline).counting(counting);
+        let mut source = Source::new().semantics(semantics).syntax(syntax).inline(self.inline).counting(counting);
         for path in &self.files {
             let name = name_of(path);
             source = source.file(&*name, read_text(path, &name)?);
@@ -110,7 +165,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
 /// `brake.mcdc` is a valid expression, a member of `brake`, but never the one that was meant.
 fn refuse_file_name(text: &str) -> Result<(), Failure> {
     let path = Path::new(text);
-    if is_standard_stream(path) || path.extension().is_some_and(|it| it == "mcdc" || path.is_file()) {
+    if is_standard_stream(path) || path.extension().is_some_and(|it| it == "mcdc" || it == "lus" || path.is_file()) {
         let help = format!("write `-f {text}` to read the file, or `({text})` for the expression");
         return Err(Failure::new(format!("`{text}` looks like a file, not an expression")).help(help));
     }

@@ -8,8 +8,11 @@ mod failure;
 mod flags;
 mod input;
 mod measure;
+mod model;
 mod output;
 mod pairs;
+mod simulate;
+mod study;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -46,6 +49,8 @@ enum Command {
     Measure(measure::Measure),
     Pairs(pairs::Pairs),
     Export(export::Export),
+    Simulate(simulate::Simulate),
+    Study(study::Study),
 }
 
 /// How a command ended that had good input.
@@ -74,6 +79,8 @@ fn main() -> ExitCode {
         Command::Measure(command) => command.run(),
         Command::Pairs(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Simulate(command) => command.run(),
+        Command::Study(command) => command.run(),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),

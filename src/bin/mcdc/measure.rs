@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use clap::Args;
-use mcdc::{Coverage, Justifications, Measurement, Origin, Recorder, Row, Status};
+use mcdc::{Coverage, Justifications, Measurement, Obligation, Origin, Recorder, Row, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -14,6 +14,7 @@ use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
 use crate::input::{Input, is_standard_stream, name_of};
+use crate::model;
 use crate::output::Presentation;
 
 const EXAMPLES: &str = "\
@@ -55,6 +56,9 @@ impl Measure {
         if files.iter().filter(|path| is_standard_stream(path)).count() > 1 {
             return Err(Failure::new("only one of -f, --tests and --accept can be standard input".to_owned()));
         }
+        if self.input.is_model() {
+            return self.run_model(&files);
+        }
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
@@ -78,6 +82,23 @@ impl Measure {
         writer.finish()?;
         output.commit()?;
         Ok(self.judge(&measurements, &justifications))
+    }
+
+    fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
+        let (justifications, output) =
+            (self.accept.load()?, self.presentation.destination.open(files)?.outlive_reader(true));
+        let file = model::read_tests(&program, &self.tests)?;
+        let analysis = model::with_progress(&options, "obligations", |options| program.measure(file.tests(), options))?;
+        model::print(
+            output,
+            &self.presentation.program_report(&options).accept(justifications.clone()).analysis(&analysis)?,
+        )?;
+        accept::report_stale(&justifications, analysis.obligations());
+        let coverage = analysis.coverage(&justifications);
+        let outcome =
+            model::check_expected(&file, if coverage.unknown() > 0 { Outcome::Unknown } else { Outcome::Done });
+        Ok(self.check_coverage(coverage, analysis.obligations(), &justifications).unwrap_or(outcome))
     }
 
     fn read(&self, recorders: &mut [Recorder<'_>]) -> Result<(), Failure> {
@@ -112,16 +133,23 @@ impl Measure {
             failure::complain(&message, first(mismatches().map(|(each, row)| self.mismatch(each, row)), count));
             outcome = Outcome::CheckFailed;
         }
-        if let Some(least) = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least) {
-            let (covered, feasible) = (coverage.covered(), coverage.feasible());
-            let gaps = obligations().filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
-            let gaps = gaps.filter(|it| justifications.get(it).is_none()).map(|it| format!("not covered: {}", it.id()));
-            let message =
-                format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
-            failure::complain(&message, first(gaps, feasible - covered));
-            outcome = Outcome::CheckFailed;
-        }
-        outcome
+        self.check_coverage(coverage, obligations(), justifications).unwrap_or(outcome)
+    }
+
+    /// Gives an outcome only if `--fail-under` fails.
+    fn check_coverage<'o>(
+        &self,
+        coverage: Coverage,
+        obligations: impl Iterator<Item = &'o Obligation>,
+        justifications: &Justifications,
+    ) -> Option<Outcome> {
+        let least = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least)?;
+        let (covered, feasible) = (coverage.covered(), coverage.feasible());
+        let gaps = obligations.filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
+        let gaps = gaps.filter(|it| justifications.get(it).is_none()).map(|it| format!("not covered: {}", it.id()));
+        let message = format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
+        failure::complain(&message, first(gaps, feasible - covered));
+        Some(Outcome::CheckFailed)
     }
 
     fn mismatch(&self, measurement: &Measurement, row: Row<'_>) -> String {
@@ -133,7 +161,7 @@ impl Measure {
 }
 
 /// The first few of `count` lines.
-fn first(lines: impl Iterator<Item = String>, count: usize) -> impl Iterator<Item = String> {
+pub fn first(lines: impl Iterator<Item = String>, count: usize) -> impl Iterator<Item = String> {
     lines.take(MOST_NAMED).chain((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)))
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcdc::{Decision, Format, Options, Report, Source};
+use mcdc::{Decision, Format, Options, ProgramReport, Report, Source};
 use tempfile::TempPath;
 
 use crate::failure::Failure;
@@ -41,20 +41,29 @@ pub struct Presentation {
 
 impl Presentation {
     pub fn report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
-        let file = self.destination.file();
-        let extension = file.and_then(Path::extension).map(|it| it.to_string_lossy().to_lowercase());
-        let format = self.format.unwrap_or(match extension.as_deref() {
+        Report::new(self.format(), decisions, options).source(source).color(self.has_color())
+    }
+
+    pub fn program_report(&self, options: &Options) -> ProgramReport {
+        ProgramReport::new(self.format(), options).color(self.has_color())
+    }
+
+    pub fn format(&self) -> Format {
+        let extension = self.destination.file().and_then(Path::extension).map(|it| it.to_string_lossy().to_lowercase());
+        self.format.unwrap_or(match extension.as_deref() {
             Some("json") => Format::Json,
             Some("csv") => Format::Csv,
             Some("md") => Format::Markdown,
             Some("html" | "htm") => Format::Html,
             _ => Format::Text,
-        });
-        let color = match file {
+        })
+    }
+
+    fn has_color(&self) -> bool {
+        match self.destination.file() {
             Some(_) => anstream::ColorChoice::global() == anstream::ColorChoice::Always,
             None => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-        };
-        Report::new(format, decisions, options).source(source).color(color)
+        }
     }
 }
 

@@ -142,6 +142,14 @@ impl Tree {
         Self(self.subtree(at).to_vec())
     }
 
+    /// A copy with another subtree in place of that at `at`.
+    pub(crate) fn replacing(&self, at: usize, subtree: &Self) -> Self {
+        self.edited(at, |tree, _| {
+            tree.0.truncate(self.start(at));
+            tree.extend(subtree.nodes());
+        })
+    }
+
     /// The nodes above one, from the root down, each with the position of the operand that leads to it.
     pub(crate) fn path(&self, at: usize) -> Vec<(usize, usize)> {
         let (mut path, mut above) = (Vec::new(), self.root());

@@ -42,9 +42,29 @@ pub(crate) struct Check {
     pub tree: Tree,
 }
 
+/// How a model's expressions are spread over its equations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Structure {
+    Written,
+    Inlined,
+    Outlined,
+}
+
+#[cfg(feature = "report")]
+impl Structure {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Written => "written",
+            Self::Inlined => "inlined",
+            Self::Outlined => "outlined",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub name: String,
+    pub structure: Structure,
     pub file: Arc<str>,
     pub semantics: Semantics,
     /// Whether every condition of a decision is evaluated.
@@ -60,7 +80,8 @@ pub(crate) struct Model {
 impl Model {
     pub(crate) fn new(name: &str, file: Arc<str>, semantics: Semantics, strict: bool) -> Self {
         let (streams, equations, assertions, properties) = Default::default();
-        Self { name: name.to_owned(), file, semantics, strict, streams, equations, assertions, properties }
+        let (name, structure) = (name.to_owned(), Structure::Written);
+        Self { name, structure, file, semantics, strict, streams, equations, assertions, properties }
     }
 
     pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
@@ -139,6 +160,16 @@ impl Model {
             }
         }
         is_in
+    }
+
+    /// For each variable, whether it is this one or reads it within a step. The equations must be in order.
+    pub(crate) fn readers(&self, id: VarId) -> Vec<bool> {
+        let mut reads = vec![false; self.streams.len()];
+        reads[id.index()] = !self.is_cell(id);
+        for Equation { target, tree, clock } in self.equations.iter().filter(|it| !self.is_cell(it.target)) {
+            reads[target.index()] |= tree.reads().chain(*clock).any(|read| reads[read.index()]);
+        }
+        reads
     }
 
     /// Drops the other variables with their equations. Nothing that stays may read them.

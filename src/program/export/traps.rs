@@ -11,7 +11,7 @@ use crate::limits;
 pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model, Vec<String>), Error> {
     use Criterion::{Boundary, Condition, Decision, Masking, MaskingBoundary, Ror};
     let has_traps = |it: &&Criterion| matches!(it, Decision | Condition | Masking | Ror | Boundary | MaskingBoundary);
-    let is_property = |it: &&Criterion| it.name() == "property";
+    let is_property = |it: &&Criterion| **it == Criterion::Property;
     if let Some(criterion) = options.criteria.iter().find(|it| !has_traps(it) && !is_property(it)) {
         let help = "traps serve masking, decision, condition, ror, boundary, masking-boundary and property";
         return Err(Error::new(ErrorKind::Usage, format!("`{criterion}` has no trap properties"), Some(help)));
