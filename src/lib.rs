@@ -23,6 +23,7 @@ mod builder;
 mod criteria;
 mod error;
 mod explain;
+mod faults;
 mod ir;
 mod limits;
 #[cfg(feature = "lustre")]
@@ -46,6 +47,7 @@ pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use faults::{Detection, Faults, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 pub use ir::program::{Program, Sequence};
 pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
@@ -56,10 +58,10 @@ pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
-pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
+pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
-pub use syntax::{Counting, Syntax};
+pub use syntax::{Counting, FaultClass, Syntax};
 #[cfg(feature = "table")]
 pub use table::read_tests;
 

@@ -25,6 +25,10 @@ pub(crate) const ACCESS_DEPTH: u8 = 64;
 pub(crate) const EXPANSION: usize = 8_000_000;
 pub(crate) const EXPANSION_PER_NODE: usize = 16;
 
+/// Syntax nodes of one decision and all its mutants together, and bytes of the mutants' texts.
+pub(crate) const EDIT_NODES: usize = 4_000_000;
+pub(crate) const MUTANT_BYTES: usize = 128 << 20;
+
 /// Problems that one error lists.
 pub(crate) const DIAGNOSTICS: usize = 100;
 

@@ -89,9 +89,14 @@ impl<'t> Evaluator<'t> {
         }
     }
 
-    /// Evaluates all terms, with the unknown variables undefined. A term that has a value then reads none of them.
-    pub(crate) fn run_without(&mut self, inputs: &[Number], is_unknown: impl Fn(super::VarId) -> bool) {
-        for id in self.terms.ids() {
+    /// As `run`, with the unknown variables undefined. A term that has a value then reads none of them.
+    pub(crate) fn run_without(
+        &mut self,
+        ids: impl Iterator<Item = TermId>,
+        inputs: &[Number],
+        is_unknown: impl Fn(super::VarId) -> bool,
+    ) {
+        for id in ids {
             match self.terms.variable(id) {
                 Some(variable) if is_unknown(variable) => self.values[id.index()] = Val::Undefined,
                 _ => self.run([id], inputs),

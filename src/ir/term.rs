@@ -44,6 +44,17 @@ impl Connective {
         }
     }
 
+    /// The same on 64 pairs of bits.
+    pub(crate) fn apply_to_words(self, left: u64, right: u64) -> u64 {
+        match self {
+            Self::And | Self::EagerAnd => left & right,
+            Self::Or | Self::EagerOr => left | right,
+            Self::Implies => !left | right,
+            Self::Xor => left ^ right,
+            Self::Iff => !(left ^ right),
+        }
+    }
+
     /// The value of the left operand at which the right one is skipped.
     pub(crate) fn skips_at(self) -> Option<bool> {
         match self {

@@ -30,6 +30,7 @@ use self::completion::Completion;
 use self::cover::Cover;
 use self::store::Store;
 use crate::analysis::{self, Condition, Obligation, Options, Test, TestMaker};
+use crate::criteria::Requirement;
 use crate::ir::{Decision, Shape};
 use crate::suite::{Choice, Fate, Tests};
 
@@ -37,8 +38,9 @@ use crate::suite::{Choice, Fate, Tests};
 #[derive(Clone, Debug)]
 pub struct Measurement {
     pub(crate) shape: Shape,
-    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports draw diagrams under its budgets"))]
     pub(crate) options: Options,
+    pub(crate) requirements: Vec<Requirement>,
+    /// One for each requirement.
     obligations: Vec<Obligation>,
     classes: Classes,
     store: Store,
@@ -80,7 +82,19 @@ impl Measurement {
         let (subset, subset_lower_bound) =
             (sorted(rows_of(smallest.classes)), smallest.lower_bound.max(essential.len()));
         let lower_bound = suite.lower_bound;
-        Self { shape, options, obligations, classes, store, essential, subset, subset_lower_bound, to_add, lower_bound }
+        Self {
+            shape,
+            options,
+            requirements,
+            obligations,
+            classes,
+            store,
+            essential,
+            subset,
+            subset_lower_bound,
+            to_add,
+            lower_bound,
+        }
     }
 
     /// The decision that was measured.

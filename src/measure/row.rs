@@ -64,11 +64,10 @@ impl<'m> Row<'m> {
         self.measurement.essential.binary_search(&self.index).is_err()
     }
 
-    /// The row as reports draw tests. Only the inputs that were given count as read.
-    #[cfg(feature = "report")]
+    /// The row as a test. Only the inputs that were given count as read.
     pub(crate) fn to_test(self) -> Option<crate::analysis::Test> {
         let Measurement { shape, store, .. } = self.measurement;
-        let (variables, has_inputs) = (0..shape.data().variables.len(), store.entries[self.index].has_inputs);
+        let (variables, has_inputs) = (0..shape.data().variables.len(), self.has_inputs());
         let input = |at| if has_inputs { store.input(self.index, at) } else { crate::ir::Number::Int(0) };
         Some(crate::analysis::Test {
             decision: shape.decision.clone(),
@@ -78,13 +77,16 @@ impl<'m> Row<'m> {
         })
     }
 
+    pub(crate) fn has_inputs(self) -> bool {
+        self.measurement.store.entries[self.index].has_inputs
+    }
+
     fn signature(self) -> Signature<'m> {
         self.measurement.classes.signature(self.measurement.store.entries[self.index].class as usize)
     }
 
     fn variables(self) -> impl Iterator<Item = (usize, &'m Variable)> {
-        let has_inputs = self.measurement.store.entries[self.index].has_inputs;
-        let variables = if has_inputs { self.measurement.decision().variables() } else { &[] };
+        let variables = if self.has_inputs() { self.measurement.decision().variables() } else { &[] };
         variables.iter().enumerate().filter(|(_, variable)| variable.origin() != Origin::Macro)
     }
 }

@@ -116,7 +116,7 @@ impl<'d> Runner<'d> {
 
     fn evaluate(&mut self, shape: &Shape, is_unknown: impl Fn(VarId) -> bool) {
         if self.has_gaps {
-            self.evaluator.run_without(&self.witness.inputs, is_unknown);
+            self.evaluator.run_without(shape.data().terms.ids(), &self.witness.inputs, is_unknown);
         } else {
             self.evaluator.run(shape.data().terms.ids(), &self.witness.inputs);
         }

@@ -4,10 +4,12 @@ mod adequacy;
 mod calls;
 mod judgement;
 mod kinds;
+mod simplify;
 mod text;
 
 pub use adequacy::Adequacy;
 pub use judgement::{Counterexample, Judgement};
+pub use simplify::Simplification;
 
 use self::judgement::Claim;
 use crate::analysis::Options;

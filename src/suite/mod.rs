@@ -12,6 +12,7 @@ mod coverage;
 mod exact;
 mod greedy;
 mod problem;
+mod set_cover;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
@@ -21,6 +22,7 @@ use self::bound::Bound;
 pub(crate) use self::coverage::{Tests, tests_for};
 use self::exact::Exact;
 use self::problem::Problem;
+pub(crate) use self::set_cover::{least_sets, smallest_cover};
 use crate::criteria::Requirement;
 use crate::ir::Witness;
 use crate::symbolic::{Engine, Sat, Shortfall};
@@ -152,7 +154,7 @@ fn others(
 }
 
 /// True before false before skipped, from the left, as people write truth tables; then by the operands.
-fn sort(tests: &mut [Witness]) {
+pub(crate) fn sort(tests: &mut [Witness]) {
     fn ranks(test: &Witness) -> impl Iterator<Item = u8> {
         test.trace.facts.iter().map(|fact| fact.shown().map_or(2, |value| u8::from(!value)))
     }

@@ -29,7 +29,7 @@ pub use budget::{Cancel, Shortfall};
 pub(crate) use circuit::Gate;
 pub(crate) use coupling::Coupling;
 pub use diagram::{Branch, Diagram};
-pub(crate) use engine::{Engine, Search, Switches};
+pub(crate) use engine::{Engine, Search, Switches, probes};
 pub(crate) use ensemble::{Demand, Ensemble};
 pub(crate) use inquiry::{Inquiry, Reply};
 pub(crate) use primes::prime_cover;

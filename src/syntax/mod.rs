@@ -7,6 +7,7 @@
 mod ast;
 mod builtins;
 mod directive;
+mod edit;
 mod excerpt;
 mod extract;
 mod infer;
@@ -27,6 +28,8 @@ mod text;
 mod uses;
 
 pub(crate) use ast::{Binary, Form, Kind, Literal, NodeId, Statement, Unary};
+pub use edit::FaultClass;
+pub(crate) use edit::{Draft, Edit, Mutants};
 pub(crate) use extract::{Extracted, Twins};
 pub(crate) use program::{Binding, Program};
 pub(crate) use text::{Content, Document};

@@ -1,0 +1,148 @@
+//! The questions that can be asked of one decision's mutants. Mutants with the same term are one rival.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::mutant::Kill;
+use super::pool::Pool;
+use super::sieve::{self, LANES, Sieve};
+use crate::analysis::Test;
+use crate::criteria::Requirement;
+use crate::explain::{self, Reason};
+use crate::ir::{Evaluator, Need, Replayer, Shape, Single, TermId, Terms, VarId, Witness};
+use crate::suite::{self, Choice, Suite};
+use crate::symbolic::{Budget, Engine, Shortfall};
+use crate::syntax::Mutants;
+
+/// Killers that the engine finds are tried on the other mutants once there are this many.
+const BATCH: usize = 8;
+
+/// Whether any test kills a rival.
+pub(super) enum Fortune {
+    /// One in the pool does.
+    Mortal,
+    Equivalent,
+    Unknown(Box<Reason>),
+}
+
+pub(super) struct Lab<'l> {
+    pub shape: &'l Shape,
+    pub requirements: &'l [Requirement],
+    pub budget: &'l Budget,
+    pub terms: &'l Terms,
+    pub rivals: Vec<TermId>,
+    /// For each mutant.
+    pub rival_of: Vec<usize>,
+    pub sieve: Sieve<'l>,
+}
+
+impl<'l> Lab<'l> {
+    pub(super) fn new(
+        shape: &'l Shape,
+        requirements: &'l [Requirement],
+        mutants: &'l Mutants,
+        budget: &'l Budget,
+    ) -> Self {
+        let (mut rivals, mut positions) = (Vec::new(), HashMap::new());
+        let mut position = |term| {
+            *positions.entry(term).or_insert_with(|| {
+                rivals.push(term);
+                rivals.len() - 1
+            })
+        };
+        let rival_of = mutants.edits.iter().map(|edit| position(edit.term)).collect();
+        let sieve = Sieve::new(&mutants.terms, rivals.clone());
+        Self { shape, requirements, budget, terms: &mutants.terms, rivals, rival_of, sieve }
+    }
+
+    pub(super) fn needs(&self) -> impl Iterator<Item = &'l Need> + use<'l> {
+        self.requirements.iter().map(|requirement| &requirement.need)
+    }
+
+    /// A smallest suite for the criteria alone.
+    pub(super) fn suite(&self, choice: Choice) -> Suite {
+        suite::build(&mut Engine::new(self.shape, self.needs(), self.budget), self.requirements, &[], choice)
+    }
+
+    /// The decision with just these rivals, which `Single::Differs` then counts from 0.
+    pub(super) fn shape_with(&self, rivals: &[usize]) -> Shape {
+        self.shape.with_rivals(self.terms, rivals.iter().map(|rival| self.rivals[*rival]))
+    }
+
+    /// A mutant may read what the decision skips, so every input counts as read.
+    pub(super) fn test(&self, witness: Witness) -> Test {
+        let read = SmallVec::from_elem(true, witness.inputs.len());
+        Test { decision: self.shape.decision.clone(), inputs: witness.inputs, trace: witness.trace, read }
+    }
+
+    /// For each rival, the first of the tests that kills it.
+    pub(super) fn first_kills(&self, tests: &[Test]) -> Vec<Option<Kill>> {
+        let (mut kills, mut evaluator) = (vec![None; self.rivals.len()], Evaluator::new(self.terms));
+        for (block, tests) in tests.chunks(LANES).enumerate() {
+            let proposed = self.sieve.kills(tests.iter().map(|test| (&test.inputs[..], test.outcome())));
+            for (rival, (kill, word)) in kills.iter_mut().zip(proposed).enumerate().filter(|(_, it)| it.0.is_none()) {
+                *kill = sieve::ones(word).find_map(|lane| {
+                    let is_undefined = self.replay(&mut evaluator, rival, &tests[lane])?;
+                    Some(Kill { test: block * LANES + lane, is_undefined })
+                });
+            }
+        }
+        kills
+    }
+
+    /// If the test kills the rival whatever its unread inputs are, whether the rival is undefined on it.
+    pub(super) fn replay(&self, evaluator: &mut Evaluator<'_>, rival: usize, test: &Test) -> Option<bool> {
+        let (cone, is_unread) = (self.terms.cone([self.rivals[rival]]), |variable: VarId| !test.read[variable.index()]);
+        evaluator.run_without(cone.iter().copied(), &test.inputs, is_unread);
+        match evaluator.value(self.rivals[rival]).truth() {
+            Some(value) => (value != test.outcome()).then_some(false),
+            None => (!cone.iter().filter_map(|id| self.terms.variable(*id)).any(is_unread)).then_some(true),
+        }
+    }
+
+    /// Settles each rival, and adds a killer to the pool for each that had none.
+    pub(super) fn fortunes(&self, pool: &mut Pool) -> Vec<Fortune> {
+        let (mut fortunes, mut found, mut replayer) = (Vec::new(), Vec::new(), Replayer::new(self.shape));
+        for rival in 0..self.rivals.len() {
+            let killer =
+                if pool.kills[rival].is_clear() { self.killer(rival, &mut replayer) } else { Err(Fortune::Mortal) };
+            debug_assert!(killer.is_err() || !pool.is_whole, "the pool lacks a kind of test");
+            pool.is_whole &= killer.is_err();
+            fortunes.push(killer.map_or_else(
+                |fortune| fortune,
+                |killer| {
+                    found.push(killer);
+                    Fortune::Mortal
+                },
+            ));
+            if found.len() == BATCH {
+                pool.extend(self, std::mem::take(&mut found));
+            }
+        }
+        pool.extend(self, found);
+        // A killer that was found for one rival can settle another that the engine gave up on.
+        for (fortune, kills) in fortunes.iter_mut().zip(&pool.kills) {
+            debug_assert!(kills.is_clear() || !matches!(fortune, Fortune::Equivalent));
+            if !kills.is_clear() {
+                *fortune = Fortune::Mortal;
+            } else if matches!(fortune, Fortune::Mortal) {
+                *fortune = Fortune::Unknown(Box::new(Reason::ran_out(Shortfall::Replay)));
+            }
+        }
+        fortunes
+    }
+
+    fn killer(&self, rival: usize, replayer: &mut Replayer<'_>) -> Result<Witness, Fortune> {
+        let shape = self.shape_with(&[rival]);
+        let ask = |domains: Vec<_>| {
+            let mut engine = Engine::within(&shape, [], domains.into_iter(), self.budget);
+            let differs = engine.gate(&Single::Differs(0));
+            engine.find(&[differs], &[])
+        };
+        let ran_out = |shortfall| Fortune::Unknown(Box::new(Reason::ran_out(shortfall)));
+        match ask(shape.data().domains()).map_err(ran_out)? {
+            Some(inputs) => replayer.replay(inputs).map_err(|_| ran_out(Shortfall::Replay)),
+            None => Err(explain::for_any_macros(&shape, &ask).map_or_else(Fortune::Unknown, |()| Fortune::Equivalent)),
+        }
+    }
+}

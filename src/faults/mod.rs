@@ -1,0 +1,271 @@
+//! Which small mistakes in a decision a suite would miss, and suites that miss none.
+//!
+//! A mutant is killed by a test in which it is undefined or has the other outcome. The `sieve` tries many tests on all
+//! mutants at once. Each mutant that none kills goes to the engine, which finds a killer or proves it equivalent.
+
+mod candidates;
+mod completion;
+mod detection;
+mod lab;
+mod mutant;
+mod pool;
+mod sieve;
+
+use std::sync::Arc;
+
+pub use detection::{Detection, Method, Suites};
+pub use mutant::{Mutant, MutantStatus, Score};
+
+use self::completion::Start;
+use self::lab::{Fortune, Lab};
+use self::mutant::Standing;
+use self::pool::Pool;
+use crate::analysis::{Condition, Options, Status, Test};
+use crate::criteria::Requirement;
+use crate::error::Error;
+use crate::ir::{Decision, Evaluator, Replayer, Shape, Witness};
+use crate::measure::Measurement;
+use crate::suite::{Choice, Fate};
+use crate::syntax::{Edit, FaultClass, Mutants};
+
+/// Which mutants are wanted, and what is to be found out about them. The default is every class but
+/// [`FaultClass::RelationalCore`], whose mutants are among those of [`FaultClass::Relational`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Faults {
+    pub(crate) classes: Vec<FaultClass>,
+    pub(crate) complete: bool,
+    pub(crate) detection: bool,
+}
+
+impl Default for Faults {
+    fn default() -> Self {
+        let classes = FaultClass::ALL.iter().copied().filter(|class| *class != FaultClass::RelationalCore);
+        Self { classes: classes.collect(), complete: false, detection: false }
+    }
+}
+
+impl Faults {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes only the mutants of these classes.
+    pub fn classes(self, classes: impl IntoIterator<Item = FaultClass>) -> Self {
+        let mut classes: Vec<FaultClass> = classes.into_iter().collect();
+        classes.sort_unstable();
+        classes.dedup();
+        Self { classes, ..self }
+    }
+
+    /// Asks for a smallest suite that meets the criteria and also kills every mutant that any test kills.
+    pub fn complete(self, complete: bool) -> Self {
+        Self { complete, ..self }
+    }
+
+    /// Also works out how likely the criteria's suites are to kill each mutant.
+    pub fn detection(self, detection: bool) -> Self {
+        Self { detection, ..self }
+    }
+}
+
+/// A decision's mutants, and what a suite does to them.
+#[derive(Clone, Debug)]
+pub struct Mutation {
+    pub(crate) shape: Shape,
+    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
+    pub(crate) options: Options,
+    /// The decision, spaced as the mutants are.
+    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports show where a mutant departs from it"))]
+    pub(crate) original: String,
+    mutants: Vec<Mutant>,
+    tests: Vec<Test>,
+    given: usize,
+    lower_bound: usize,
+    unknown_obligations: usize,
+    suites: Option<Suites>,
+}
+
+impl Decision {
+    /// Makes the mutants, and tries a smallest suite for the criteria on them.
+    ///
+    /// ```
+    /// use mcdc::{Criterion, Decision, FaultClass, Faults, Options};
+    ///
+    /// let decision: Decision = "(a && b) || c".parse()?;
+    /// let options = Options::new().criteria([Criterion::UniqueCause]).strict(true);
+    /// let faults = Faults::new().classes([FaultClass::Logical]);
+    ///
+    /// let mutation = decision.mutate(&faults, &options)?;
+    /// let alive = mutation.mutants().iter().find(|mutant| mutant.text() == "(a && b) ^ c").unwrap();
+    /// assert!(alive.killer().unwrap().conditions().all(|value| value == Some(true)));
+    ///
+    /// assert_eq!(decision.mutate(&faults.complete(true), &options)?.score(None).alive(), 0);
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The decision is part of a program, or has too many mutants.
+    pub fn mutate(&self, faults: &Faults, options: &Options) -> Result<Mutation, Error> {
+        let shape = options.shape(self);
+        let mutants = Mutants::new(self, &faults.classes, !shape.short_circuit)?;
+        let budget = options.budget();
+        let requirements = options.requirements(&shape, &budget);
+        let lab = Lab::new(&shape, &requirements, &mutants, &budget);
+        let suite = lab.suite(Choice { alternatives: 0, ..options.choice });
+        let unknown = suite.fates.iter().filter(|fate| matches!(fate, Fate::Unknown(_))).count();
+        let start = Start::new(Vec::new(), feasible(&requirements, &suite.fates), suite.tests, suite.lower_bound);
+        Ok(Mutation::new(&lab, &mutants, start, None, unknown, faults, options))
+    }
+}
+
+impl Measurement {
+    /// Makes the decision's mutants, and tries the rows on them. A row kills a mutant only if it does so whatever the
+    /// inputs that it leaves out.
+    ///
+    /// # Errors
+    ///
+    /// A row was added as a vector, and so has no inputs; or as for [`Decision::mutate`].
+    pub fn mutate(&self, faults: &Faults) -> Result<Mutation, Error> {
+        let (shape, budget) = (&self.shape, self.options.budget());
+        let rows: Option<Vec<Test>> = self.rows().map(|row| row.to_test().filter(|_| row.has_inputs())).collect();
+        let rows =
+            rows.ok_or_else(|| Error::usage("a row that is only a condition vector cannot be run on mutants"))?;
+        let mutants = Mutants::new(self.decision(), &faults.classes, !shape.short_circuit)?;
+        let lab = Lab::new(shape, &self.requirements, &mutants, &budget);
+
+        let gaps = self.requirements.iter().zip(self.obligations());
+        let open = gaps.filter(|(_, it)| it.status() == Status::Feasible && !it.is_covered()).map(|(open, _)| open);
+        let mut replayer = Replayer::new(shape);
+        let to_add = self.to_add().iter().filter_map(|test| replayer.replay(test.inputs.clone()).ok()).collect();
+        let traces = rows.iter().filter(|_| faults.complete).map(|row| row.trace.clone()).collect();
+        let start = Start::new(traces, open.collect(), to_add, self.lower_bound());
+        let unknown = self.obligations().iter().filter(|it| it.status() == Status::Unknown).count();
+        Ok(Mutation::new(&lab, &mutants, start, Some(rows), unknown, faults, &self.options))
+    }
+}
+
+fn feasible<'r>(requirements: &'r [Requirement], fates: &[Fate]) -> Vec<&'r Requirement> {
+    requirements.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Met).map(|(each, _)| each).collect()
+}
+
+impl Mutation {
+    fn new(
+        lab: &Lab<'_>,
+        mutants: &Mutants,
+        start: Start<'_>,
+        rows: Option<Vec<Test>>,
+        unknown_obligations: usize,
+        faults: &Faults,
+        options: &Options,
+    ) -> Self {
+        let mut pool = Pool::new(lab, &start.suite, faults.complete || faults.detection);
+        let (has_rows, mut tests) = (rows.is_some(), rows.unwrap_or_default());
+        let (given, by_rows) = (tests.len(), lab.first_kills(&tests));
+        let fortunes = lab.fortunes(&mut pool);
+        let can_die = |rival: &usize| matches!(fortunes[*rival], Fortune::Mortal);
+
+        let (added, lower_bound) = if faults.complete {
+            let open: Vec<usize> =
+                (0..by_rows.len()).filter(|rival| by_rows[*rival].is_none()).filter(can_die).collect();
+            completion::complete(lab, &mut pool, &start, &open)
+        } else if has_rows {
+            (Vec::new(), 0)
+        } else {
+            (start.suite, start.lower_bound)
+        };
+        tests.extend(added.into_iter().map(|witness| lab.test(witness)));
+        let by_added = lab.first_kills(&tests[given..]);
+        let kills = by_rows.into_iter().zip(by_added).map(|(row, added)| row.or(added.map(|it| it.after(given))));
+
+        let mut killers: Vec<Option<Arc<Test>>> = vec![None; pool.tests.len()];
+        let mut evaluator = Evaluator::new(lab.terms);
+        let mut alive = |rival: usize| {
+            let at = pool.kills[rival].ones().next()?;
+            let witness: &Witness = &pool.tests[at];
+            let killer = killers[at].get_or_insert_with(|| Arc::new(lab.test(witness.clone()))).clone();
+            Some(Standing::Alive { is_undefined: lab.replay(&mut evaluator, rival, &killer)?, killer })
+        };
+        let standing = |(rival, kill)| match (kill, &fortunes[rival]) {
+            (Some(kill), _) => Standing::Killed(kill),
+            (None, Fortune::Mortal) => alive(rival).unwrap_or_else(Standing::failed_replay),
+            (None, Fortune::Equivalent) => Standing::Equivalent,
+            (None, Fortune::Unknown(reason)) => Standing::Unknown(reason.clone()),
+        };
+        let standings: Vec<Standing> = kills.enumerate().map(standing).collect();
+
+        let mortal: Vec<usize> = (0..fortunes.len()).filter(can_die).collect();
+        let (suites, detections) = faults.detection.then(|| detection::detect(lab, &pool, &mortal)).unzip();
+        let mutant = |(edit, &rival): (&Edit, &usize)| Mutant {
+            class: edit.class,
+            text: edit.text.clone(),
+            condition: edit.occurrence.map(|occurrence| lab.shape.condition_of(occurrence).index()),
+            standing: standings[rival].clone(),
+            detection: detections.as_ref().and_then(|all: &Vec<_>| Some(all[mortal.binary_search(&rival).ok()?])),
+        };
+        Self {
+            shape: lab.shape.clone(),
+            options: options.clone(),
+            original: mutants.original.clone(),
+            mutants: mutants.edits.iter().zip(&lab.rival_of).map(mutant).collect(),
+            tests,
+            given,
+            lower_bound: given + lower_bound,
+            unknown_obligations,
+            suites,
+        }
+    }
+
+    /// The decision that was mutated.
+    pub fn decision(&self) -> &Decision {
+        &self.shape.decision
+    }
+
+    /// Its conditions, from the left.
+    pub fn conditions(&self) -> impl ExactSizeIterator<Item = Condition<'_>> {
+        Condition::all(&self.shape)
+    }
+
+    /// Its mutants, by class and then from the left.
+    pub fn mutants(&self) -> &[Mutant] {
+        &self.mutants
+    }
+
+    /// How the mutants of one class fare, or all of them.
+    pub fn score(&self, class: Option<FaultClass>) -> Score {
+        let of_class = self.mutants.iter().filter(|mutant| class.is_none_or(|class| class == mutant.class()));
+        of_class.map(Mutant::status).collect()
+    }
+
+    /// The suite. Any rows that were given come first.
+    pub fn tests(&self) -> &[Test] {
+        &self.tests
+    }
+
+    /// How many of the tests are rows that were given.
+    pub fn given(&self) -> usize {
+        self.given
+    }
+
+    /// No suite with fewer tests holds the given rows and does what was asked of this one.
+    pub fn lower_bound(&self) -> usize {
+        self.lower_bound
+    }
+
+    /// Whether the suite is proved to be a smallest one.
+    pub fn is_smallest(&self) -> bool {
+        self.tests.len() == self.lower_bound
+    }
+
+    /// How many of the criteria's obligations are unknown, and so are not met by the suite for certain.
+    pub fn unknown_obligations(&self) -> usize {
+        self.unknown_obligations
+    }
+
+    /// The suites that each [`Mutant::detection`] is about, if [`Faults::detection`] asked for that.
+    pub fn suites(&self) -> Option<&Suites> {
+        self.suites.as_ref()
+    }
+}

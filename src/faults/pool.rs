@@ -1,0 +1,70 @@
+//! Tests at hand, with the rivals that each kills.
+
+use fixedbitset::FixedBitSet;
+
+use super::candidates::Candidates;
+use super::lab::Lab;
+use super::sieve::{self, LANES};
+use crate::ir::{Replayer, Witness};
+
+/// The tests that a pool takes to be whole: if it is only there to spare the engine, and if suites are chosen from it.
+const WHOLE: [u64; 2] = [256, 1 << 16];
+
+/// The tests that it takes otherwise.
+const SAMPLE: [u64; 2] = [256, 2_048];
+
+/// Steps of evaluation that filling it may take. One test takes one for each term of a condition, and 64 tests take
+/// one for each other term.
+const WORK: u64 = 100_000_000;
+
+pub(super) struct Pool {
+    /// The suite that it started from comes first.
+    pub tests: Vec<Witness>,
+    /// For each rival, the tests that kill it.
+    pub kills: Vec<FixedBitSet>,
+    /// For every test there is one here that gives each condition the same value, meets the same needs and kills the
+    /// same rivals.
+    pub is_whole: bool,
+}
+
+impl Pool {
+    pub(super) fn new(lab: &Lab<'_>, suite: &[Witness], is_thorough: bool) -> Self {
+        let cost =
+            lab.sieve.plain.len() + lab.shape.data().terms.len() + lab.shape.data().logic.len() + lab.terms.len() / 16;
+        let affordable = lab.budget.scaled(WORK) / cost as u64;
+        let [whole, sample] =
+            [WHOLE, SAMPLE].map(|sizes| lab.budget.scaled(sizes[usize::from(is_thorough)]).min(affordable));
+        let candidates = Candidates::new(lab, suite);
+        let every = candidates.every(whole);
+        let is_whole = every.is_some();
+        let inputs = every.unwrap_or_else(|| candidates.near(suite, sample as usize));
+        let mut replayer = Replayer::new(lab.shape);
+        let valid = inputs.into_iter().filter_map(|inputs| replayer.replay(inputs).ok());
+        Self { is_whole, ..Self::of(lab, suite.iter().cloned().chain(valid).collect()) }
+    }
+
+    pub(super) fn of(lab: &Lab<'_>, tests: Vec<Witness>) -> Self {
+        let mut pool = Self { tests: Vec::new(), kills: vec![FixedBitSet::new(); lab.rivals.len()], is_whole: false };
+        pool.extend(lab, tests);
+        pool
+    }
+
+    pub(super) fn extend(&mut self, lab: &Lab<'_>, tests: Vec<Witness>) {
+        let start = self.tests.len();
+        self.kills.iter_mut().for_each(|kills| kills.grow(start + tests.len()));
+        for (block, tests) in tests.chunks(LANES).enumerate() {
+            let words = lab.sieve.kills(tests.iter().map(|test| (&test.inputs[..], test.trace.outcome)));
+            for (kills, word) in self.kills.iter_mut().zip(words) {
+                sieve::ones(word).for_each(|lane| kills.insert(start + block * LANES + lane));
+            }
+        }
+        self.tests.extend(tests);
+    }
+
+    /// The tests that pass a check.
+    pub(super) fn select(&self, passes: impl Fn(&Witness) -> bool) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(self.tests.len());
+        set.extend((0..self.tests.len()).filter(|at| passes(&self.tests[*at])));
+        set
+    }
+}
