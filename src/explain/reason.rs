@@ -26,6 +26,12 @@ pub enum Premise {
 }
 
 impl Premise {
+    /// As part of a sentence.
+    #[cfg(feature = "report")]
+    pub(crate) fn list(premises: &[Self]) -> String {
+        wording::list(wording::premises(premises))
+    }
+
     /// The name in reports, such as `inferred-type`.
     pub fn name(&self) -> &'static str {
         match self {

@@ -233,6 +233,11 @@ impl Mutation {
         &self.mutants
     }
 
+    /// The classes that have any mutant.
+    pub fn classes(&self) -> impl Iterator<Item = FaultClass> {
+        self.mutants.chunk_by(|a, b| a.class == b.class).map(|run| run[0].class)
+    }
+
     /// How the mutants of one class fare, or all of them.
     pub fn score(&self, class: Option<FaultClass>) -> Score {
         let of_class = self.mutants.iter().filter(|mutant| class.is_none_or(|class| class == mutant.class()));

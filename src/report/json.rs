@@ -13,9 +13,14 @@ use crate::symbolic::Shortfall;
 /// Room for a typical decision, so that the buffer seldom grows.
 const TYPICAL: usize = 2048;
 
-pub(super) fn header(settings: &Settings) -> Vec<u8> {
+/// The fields that every report starts with.
+pub(super) fn start(settings: &Settings) -> Vec<u8> {
     let start = concat!(r#"{"schema":1,"version":""#, env!("CARGO_PKG_VERSION"), r#"","options":"#);
-    [start.as_bytes(), &to_bytes(settings), b",\"decisions\":[\n"].concat()
+    [start.as_bytes(), &to_bytes(settings)].concat()
+}
+
+pub(super) fn header(settings: &Settings) -> Vec<u8> {
+    [&start(settings)[..], b",\"decisions\":[\n"].concat()
 }
 
 pub(super) fn footer(totals: &Totals) -> Vec<u8> {

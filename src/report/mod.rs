@@ -13,6 +13,8 @@ mod labels;
 mod listing;
 mod markdown;
 mod measured;
+mod mutated;
+mod rewritten;
 mod settings;
 mod sheet;
 mod spelling;
@@ -77,6 +79,7 @@ pub struct Report {
     settings: Settings,
     limit: usize,
     truth_table: bool,
+    all_mutants: bool,
     justifications: Justifications,
 }
 
@@ -103,6 +106,8 @@ enum Subject {
     Suites,
     Measurements,
     Pairs,
+    Mutants,
+    Rewrites,
 }
 
 /// One decision's part of a [`Report`].
@@ -131,6 +136,7 @@ impl Report {
             settings: Settings::new(options, semantics),
             limit: 5,
             truth_table: false,
+            all_mutants: false,
             justifications: Justifications::default(),
         }
     }
@@ -207,8 +213,8 @@ impl Report {
     fn header(&self, subject: Subject) -> Vec<u8> {
         match (&self.target, subject) {
             (Target::Json, _) => json::header(&self.settings),
-            (Target::Csv(columns), Subject::Suites | Subject::Measurements) => columns.header(),
             (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
+            (Target::Csv(columns), _) => columns.header(),
             (Target::Code(program), _) => program.header(&self.settings).into(),
             (Target::Page(Page::Text { .. }), _) => Vec::new(),
             (Target::Page(Page::Markdown), _) => markdown::HEADER.into(),
@@ -261,7 +267,7 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// # Errors
     ///
-    /// The stream fails, or sections on suites and on pairs are mixed.
+    /// The stream fails, or sections of different kinds are mixed.
     pub fn push(&mut self, section: &Section) -> io::Result<()> {
         self.begin(section.subject, &section.totals)?;
         self.out.write_all(&section.bytes)

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::listing::Listing;
 use super::measured::Measured;
 use crate::analysis::{Analysis, Status};
+use crate::faults::Score;
 
 /// Sums over the decisions of a report. In a report of pairs, each condition is one obligation: it is feasible if it
 /// has a pair, and unknown if its pairs could not be counted.
@@ -21,6 +22,11 @@ pub struct Totals {
     pub(super) findings: usize,
     #[serde(flatten)]
     pub(super) measured: Option<Measured>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) score: Option<Score>,
+    /// The conditions that simplifying has removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) removed: Option<usize>,
 }
 
 impl Totals {
@@ -75,5 +81,7 @@ impl Totals {
         self.proved_smallest += other.proved_smallest;
         self.findings += other.findings;
         self.measured = self.measured.into_iter().chain(other.measured).reduce(Measured::plus);
+        self.score = other.score.map(|score| [self.score(), score].into_iter().sum()).or(self.score);
+        self.removed = self.removed.into_iter().chain(other.removed).reduce(|a, b| a + b);
     }
 }

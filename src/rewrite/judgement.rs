@@ -37,19 +37,24 @@ impl Counterexample {
     pub fn undefined(&self) -> Option<&str> {
         self.undefined.as_deref()
     }
+
+    /// With these names for the two expressions.
+    pub(crate) fn sentence(&self, [own, other]: [&str; 2]) -> String {
+        let mut inputs =
+            self.test.inputs().map(|(it, value)| format!("{} = {}, ", it.name(), it.spell(value))).peekable();
+        let start = if inputs.peek().is_some() { "with " } else { "" };
+        let (inputs, outcome): (String, _) = (inputs.collect(), self.test.outcome());
+        let rest = match &self.undefined {
+            Some(condition) => format!("the {other}'s `{condition}` is undefined"),
+            None => format!("the {other} is {}", !outcome),
+        };
+        format!("{start}{inputs}the {own} is {outcome} and {rest}")
+    }
 }
 
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, (variable, value)) in self.test.inputs().enumerate() {
-            let start = if position == 0 { "with" } else { "" };
-            write!(f, "{start} {} = {},", variable.name(), variable.spell(value))?;
-        }
-        let (gap, outcome) = (if self.test.inputs().next().is_some() { " " } else { "" }, self.test.outcome());
-        match &self.undefined {
-            Some(condition) => write!(f, "{gap}the original is {outcome} and the rewrite's `{condition}` is undefined"),
-            None => write!(f, "{gap}the original is {outcome} and the rewrite is {}", !outcome),
-        }
+        f.write_str(&self.sentence(["original", "rewrite"]))
     }
 }
 

@@ -43,7 +43,8 @@ macro_rules! object {
     };
 }
 
-// It uses the macro above.
+// They use the macro above.
+mod faults;
 mod measured;
 
 macro_rules! by_name {

@@ -98,3 +98,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     // A limit of over a century is none, and a larger one would overflow the clock.
     Ok(Duration::from_secs_f64(positive(text)?.min(u32::MAX.into())))
 }
+
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}

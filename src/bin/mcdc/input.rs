@@ -62,10 +62,10 @@ struct Numbers {
     #[arg(long = "char", value_name = "SIGN", default_value = "signed", action = clap::ArgAction::Set)]
     #[arg(value_parser = one_of([("signed", true), ("unsigned", false)]))]
     signed_char: bool,
-    /// Whether a float without a range may be NaN or infinite
-    #[arg(long, value_name = "VALUES", default_value = "finite")]
+    /// Whether a float without a range may be NaN or infinite [default: finite]
+    #[arg(long, value_name = "VALUES")]
     #[arg(value_parser = one_of([("finite", Floats::Finite), ("all", Floats::All)]))]
-    floats: Floats,
+    floats: Option<Floats>,
 }
 
 impl Input {
@@ -75,12 +75,25 @@ impl Input {
 
     /// The decisions are never freed: they are needed until the process ends.
     pub fn load(&self, counting: Counting) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
+        let source = self.context(counting, Floats::Finite)?;
+        let source = self.expressions()?.iter().fold(source, Source::expression);
+        let decisions = source.parse()?;
+        Ok((source, ManuallyDrop::new(decisions)))
+    }
+
+    pub fn expressions(&self) -> Result<&[String], Failure> {
+        self.expressions.iter().try_for_each(|text| refuse_file_name(text))?;
+        Ok(&self.expressions)
+    }
+
+    /// All but the expressions.
+    pub fn context(&self, counting: Counting, default_floats: Floats) -> Result<Source, Failure> {
         let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
         let semantics = Semantics::new()
             .with_arithmetic(arithmetic)
             .with_data_model(data_model)
             .with_signed_char(signed_char)
-            .with_floats(floats);
+            .with_floats(floats.unwrap_or(default_floats));
         let mut source = Source::new().semantics(semantics).syntax(self.syntax).inline(self.inline).counting(counting);
         for path in &self.files {
             let name = name_of(path);
@@ -88,13 +101,7 @@ impl Input {
         }
         source = self.definitions.iter().fold(source, |source, text| source.define(text.as_str()));
         source = self.variables.iter().fold(source, |source, text| source.var(text.as_str()));
-        source = self.assumptions.iter().fold(source, |source, text| source.assume(text.as_str()));
-        for text in &self.expressions {
-            refuse_file_name(text)?;
-            source = source.expression(text.as_str());
-        }
-        let decisions = source.parse()?;
-        Ok((source, ManuallyDrop::new(decisions)))
+        Ok(self.assumptions.iter().fold(source, |source, text| source.assume(text.as_str())))
     }
 }
 

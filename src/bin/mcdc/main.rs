@@ -3,13 +3,17 @@
 mod accept;
 mod analyze;
 mod batch;
+mod equiv;
 mod export;
 mod failure;
 mod flags;
 mod input;
 mod measure;
+mod mutate;
 mod output;
 mod pairs;
+mod rows;
+mod simplify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,6 +49,9 @@ enum Command {
     Analyze(analyze::Analyze),
     Measure(measure::Measure),
     Pairs(pairs::Pairs),
+    Mutate(mutate::Mutate),
+    Equiv(equiv::Equiv),
+    Simplify(simplify::Simplify),
     Export(export::Export),
 }
 
@@ -73,6 +80,9 @@ fn main() -> ExitCode {
         Command::Analyze(command) => command.run(),
         Command::Measure(command) => command.run(),
         Command::Pairs(command) => command.run(),
+        Command::Mutate(command) => command.run(),
+        Command::Equiv(command) => command.run(),
+        Command::Simplify(command) => command.run(),
         Command::Export(command) => command.run(),
     };
     match result {

@@ -157,7 +157,7 @@ fn mismatches(numbering: &Numbering<'_>) -> Vec<(String, String)> {
 }
 
 /// Rounded down, so that nothing short of all reads as 100%.
-fn percent(part: usize, whole: usize) -> String {
+pub(super) fn percent(part: usize, whole: usize) -> String {
     let tenths = (1000 * part).checked_div(whole).unwrap_or(1000);
     if tenths.is_multiple_of(10) { format!("{}%", tenths / 10) } else { format!("{}.{}%", tenths / 10, tenths % 10) }
 }

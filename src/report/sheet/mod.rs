@@ -2,12 +2,16 @@
 
 mod goals;
 mod measured;
+mod mutants;
 mod pairs;
 mod points;
+mod rewrites;
 mod suite;
 
 pub(super) use measured::measurement;
+pub(super) use mutants::mutation;
 pub(super) use pairs::pairs;
+pub(super) use rewrites::{rewrite, simplification};
 
 use super::document::{Block, Column, Document, Figure, Remark, Span, Table, Tone, counted, plural};
 use super::labels::{self, Labels, Token};
@@ -62,6 +66,12 @@ pub(super) fn analysis(analysis: &Analysis, justifications: &Justifications) -> 
 pub(super) fn summary(subject: Subject, totals: &Totals) -> Vec<Figure> {
     if let Some(measured) = totals.measured {
         return measured::summary(totals.decisions, totals.tests, measured);
+    }
+    if let Some(score) = totals.score {
+        return mutants::summary(totals, score);
+    }
+    if let Some(removed) = totals.removed {
+        return rewrites::summary(totals, removed);
     }
     let noun = |value, noun| Figure { value, label: plural(value, noun), tone: Tone::Plain };
     let mut figures = vec![noun(totals.decisions, "decision"), noun(totals.conditions, "condition")];
@@ -209,7 +219,6 @@ impl<'a> Sheet<'a> {
 
     /// What a reader must know before the tests: the conditions' letters, the types, the assumptions and the notes.
     fn preamble(&self) -> Vec<Block> {
-        let decision = &self.shape.decision;
         let mut blocks = Vec::new();
         // A long legend would only repeat the table of pairs.
         if !self.labels.are_own_names && !self.is_wide() {
@@ -217,11 +226,17 @@ impl<'a> Sheet<'a> {
             columns.iter_mut().for_each(|column| column.heading.clear());
             blocks.extend(table("Conditions", columns));
         }
-        blocks.extend(remarks(Tone::Strong.on("Variables"), self.variables()));
+        blocks.extend(self.setting());
+        blocks.extend(self.dnf());
+        blocks
+    }
+
+    fn setting(&self) -> Vec<Block> {
+        let decision = &self.shape.decision;
+        let mut blocks = Vec::from_iter(remarks(Tone::Strong.on("Variables"), self.variables()));
         let assumptions = decision.assumptions().map(|text| (String::new(), format!("`{text}`")));
         blocks.extend(remarks(Tone::Strong.on("Assumptions"), assumptions));
         blocks.extend(remarks(Tone::Warning.on("Notes"), decision.notes().map(|it| (String::new(), it.to_owned()))));
-        blocks.extend(self.dnf());
         blocks
     }
 

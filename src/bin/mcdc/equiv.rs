@@ -1,0 +1,60 @@
+//! `mcdc equiv`.
+
+use std::io::Write;
+
+use clap::Args;
+use mcdc::{Floats, Judgement};
+
+use crate::Outcome;
+use crate::failure::Failure;
+use crate::flags::Question;
+use crate::input::Input;
+use crate::output::Presentation;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc equiv '!(a && b)' '!a || !b'
+  mcdc equiv --var 'x: u32' 'x + 1 > x' 'true'
+  mcdc equiv --implies -f brake.mcdc brake 'speed > 0'";
+
+/// Prove that a rewrite means the same as the original, or show an input on which it does not
+#[derive(Args)]
+#[command(after_help = EXAMPLES, override_usage = "mcdc equiv [OPTIONS] <ORIGINAL> <REWRITE>")]
+#[command(mut_arg("expressions", |it| it.help("The original and the rewrite: expressions, or decisions of a file by name")))]
+#[command(mut_arg("floats", |it| it.help("Whether a float without a range may be NaN or infinite [default: all]")))]
+pub struct Equiv {
+    /// Let the exit status say whether the rewrite is true wherever the original is
+    #[arg(long)]
+    implies: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Equiv {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let expressions = self.input.expressions()?;
+        let [original, rewritten] = expressions else {
+            let message = format!("`equiv` compares two expressions, but was given {}", expressions.len());
+            return Err(Failure::new(message).help("quote each one, as in: mcdc equiv '!(a && b)' '!a || !b'"));
+        };
+        let source = self.input.context(self.question.counting(), Floats::All)?;
+        let (rewrite, options) = (source.rewrite(original, rewritten)?, self.question.options());
+        let decisions = [rewrite.original().clone(), rewrite.rewritten().clone()];
+        self.question.admit(&decisions)?;
+        let mut output = self.presentation.destination.open(self.input.files())?.outlive_reader(true);
+
+        let (equivalence, implication) = (rewrite.equivalence(&options), rewrite.implication(&options));
+        let report = self.presentation.report(&source, &decisions, &options);
+        output.write_all(&report.rewrite(&rewrite, [&equivalence, &implication], &options)?)?;
+        output.commit()?;
+        Ok(match if self.implies { implication } else { equivalence } {
+            Judgement::Holds(_) => Outcome::Done,
+            Judgement::Fails(_) => Outcome::CheckFailed,
+            Judgement::Unknown(_) => Outcome::Unknown,
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! `mcdc mutate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use mcdc::{FaultClass, Faults, Mutation, Recorder, Totals};
+
+use crate::Outcome;
+use crate::batch::Batch;
+use crate::failure::{self, Failure};
+use crate::flags::{Question, SuiteChoice, one_of, percent};
+use crate::input::Input;
+use crate::output::Presentation;
+use crate::rows;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc mutate --criterion unique-cause --strict --class logical --probability '(A && B) || C'
+  mcdc mutate -f brake.mcdc --complete -o tests.csv
+  mcdc mutate -f brake.mcdc --tests tests.csv --fail-under 100";
+
+/// Find the small mistakes that a suite would miss, and suites that miss none
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Mutate {
+    /// The kinds of mistake; separate several by commas [default: all but relational-core]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_parser = one_of(FaultClass::ALL.iter().map(|class| (class.name(), *class))))]
+    class: Vec<FaultClass>,
+    /// Try these tests, and not the criterion's suite; as for `measure`
+    #[arg(short, long, value_name = "FILE")]
+    tests: Option<PathBuf>,
+    /// Find a smallest suite that meets the criterion and kills all that can be killed; it keeps any --tests
+    #[arg(long)]
+    complete: bool,
+    /// Say how likely the criterion's smallest suites are to kill each mutant, and whether all adequate ones do
+    #[arg(long)]
+    probability: bool,
+    /// List every mutant
+    #[arg(long)]
+    all: bool,
+    /// Exit with status 1 if less than this share of the mutants that are not equivalent is killed
+    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
+    fail_under: Option<f64>,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    suite: SuiteChoice,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Mutate {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let files: Vec<PathBuf> = self.input.files().iter().chain(&self.tests).cloned().collect();
+        rows::refuse_shared_stream(&files)?;
+        let (source, decisions) = self.input.load(self.question.counting())?;
+        self.question.admit(&decisions)?;
+        let options = self.suite.apply(self.question.options());
+        let faults = Faults::new().complete(self.complete).detection(self.probability);
+        let faults = if self.class.is_empty() { faults } else { faults.classes(self.class.iter().copied()) };
+        let report = self.presentation.report(&source, &decisions, &options).all_mutants(self.all);
+        let mut output = self.presentation.destination.open(&files)?.outlive_reader(self.fail_under.is_some());
+
+        let mut writer = report.writer(&mut output);
+        let section = |mutation: Mutation| Ok(report.mutation(&mutation)?);
+        let push = |section| Ok(writer.push(&section)?);
+        let mut measurements = Vec::new();
+        if let Some(path) = &self.tests {
+            let mut recorders: Vec<Recorder<'_>> =
+                decisions.iter().map(|decision| decision.measure(&options)).collect();
+            rows::read(path, &mut recorders)?;
+            rows::finish(recorders, &self.batch, |measurement| {
+                measurements.push(measurement);
+                Ok(())
+            })?;
+            self.batch.run(&measurements, |measurement| section(measurement.mutate(&faults)?), push)?;
+        } else {
+            self.batch.run(&decisions, |decision| section(decision.mutate(&faults, &options)?), push)?;
+        }
+        let totals = writer.finish()?;
+        output.commit()?;
+        let is_as_expected = self.tests.as_ref().is_none_or(|path| rows::check_outcomes(path, &measurements));
+        Ok(Some(self.judge(&totals)).filter(|_| is_as_expected).unwrap_or(Outcome::CheckFailed))
+    }
+
+    fn judge(&self, totals: &Totals) -> Outcome {
+        let score = totals.score();
+        if let Some(least) = self.fail_under.filter(|least| score.percent() < *least) {
+            let (killed, all) = (score.killed(), score.total() - score.equivalent());
+            failure::complain(&format!("--fail-under {least}: only {killed} of {all} mutants are killed"), []);
+            return Outcome::CheckFailed;
+        }
+        if score.unknown() > 0 { Outcome::Unknown } else { Outcome::of(totals) }
+    }
+}

@@ -1,0 +1,46 @@
+//! Reports on mutants.
+
+use super::{Report, Section, Subject, Target, Totals, json, sheet};
+use crate::error::Error;
+use crate::faults::{Mutation, Score};
+
+impl Report {
+    /// Lists every mutant. Otherwise only the first of those that are not killed are listed. JSON has all in any case.
+    #[must_use]
+    pub fn all_mutants(self, all_mutants: bool) -> Self {
+        Self { all_mutants, ..self }
+    }
+
+    /// The section on one decision's mutants. CSV has the suite.
+    ///
+    /// # Errors
+    ///
+    /// The format is a programming language, or it is CSV and the report was not made for this decision.
+    pub fn mutation(&self, mutation: &Mutation) -> Result<Section, Error> {
+        let bytes = match &self.target {
+            Target::Json => json::to_bytes(mutation),
+            Target::Csv(columns) => columns.tests(mutation.decision(), mutation.tests())?,
+            Target::Code(_) => return Err(Error::usage("mutants cannot be written as test code")),
+            Target::Page(page) => {
+                page.section(&sheet::mutation(mutation, self.all_mutants), &mutation.shape, &mutation.options)
+            }
+        };
+        let totals = Totals {
+            decisions: 1,
+            conditions: mutation.conditions().len(),
+            unknown: mutation.unknown_obligations(),
+            tests: mutation.tests().len(),
+            proved_smallest: mutation.is_smallest().into(),
+            score: Some(mutation.score(None)),
+            ..Totals::default()
+        };
+        Ok(Section { subject: Subject::Mutants, bytes, totals })
+    }
+}
+
+impl Totals {
+    /// How the mutants fare, in a report on mutants.
+    pub fn score(&self) -> Score {
+        self.score.unwrap_or_default()
+    }
+}
