@@ -29,6 +29,8 @@ mod limits;
 #[cfg(feature = "lustre")]
 mod lustre;
 mod measure;
+mod program;
+mod reach;
 #[cfg(feature = "report")]
 mod report;
 mod rewrite;
@@ -41,6 +43,8 @@ mod symbolic;
 mod syntax;
 #[cfg(feature = "table")]
 mod table;
+#[cfg(feature = "proptest")]
+pub mod testing;
 
 pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
@@ -56,6 +60,7 @@ pub use ir::{
 #[cfg(feature = "lustre")]
 pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
+pub use program::{DecisionAnalysis, ProgramAnalysis};
 #[cfg(feature = "report")]
 pub use report::{Format, Report, ReportWriter, Section, Totals};
 pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
@@ -69,4 +74,5 @@ pub use table::read_tests;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[cfg_attr(feature = "proptest", doc = include_str!("../docs/rewrites.md"))]
 struct Manual;

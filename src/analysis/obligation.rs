@@ -49,6 +49,9 @@ pub struct Obligation {
     outside: Option<Literal>,
     distance: Option<u128>,
     tests: Tests,
+    /// In a program, the step of each of the tests.
+    steps: Tests,
+    is_optimistic: bool,
     reason: Option<Box<Reason>>,
     /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
     pub(crate) first_coupled: Option<ConditionId>,
@@ -57,6 +60,33 @@ pub struct Obligation {
 }
 
 impl Obligation {
+    /// One of a program, met at these tests and steps.
+    pub(crate) fn of_program(
+        identity: Arc<Identity>,
+        requirement: &Requirement,
+        places: &[(usize, usize)],
+        is_optimistic: bool,
+        reason: Option<Reason>,
+    ) -> Self {
+        let Requirement { criterion, goal, ref need, .. } = *requirement;
+        let (tests, steps) = places.iter().copied().unzip();
+        Self {
+            identity,
+            criterion,
+            condition: need.condition(),
+            goal,
+            distance: None,
+            product: Default::default(),
+            outside: Default::default(),
+            tests,
+            steps,
+            is_optimistic,
+            reason: reason.map(Box::new),
+            first_coupled: need.first_coupled(),
+            in_doubt: false,
+        }
+    }
+
     /// A name to file a review under, such as `brake.5d1f03a2.masking.2.false`: the decision's name if it was given
     /// one, a fingerprint of the decision, the criterion, the condition's number and the goal. One on a term of the
     /// DNF also has the term's literals and the outside condition, as in `5d1f03a2.mumcut.0T2F.0.nfp.1.true`.
@@ -110,6 +140,17 @@ impl Obligation {
     /// The number of a test that meets it, or those of a pair with the condition true in the first.
     pub fn tests(&self) -> &[usize] {
         &self.tests
+    }
+
+    /// In a program, the step of each of [`tests`](Self::tests) at which it is met, counted from 0.
+    pub fn steps(&self) -> &[usize] {
+        &self.steps
+    }
+
+    /// Under [`Criterion::Observable`], whether its test meets it only by the rule that an effect always passes
+    /// arithmetic and comparisons, or by a path that another cancels: negating the condition changes nothing observed.
+    pub fn is_optimistic(&self) -> bool {
+        self.is_optimistic
     }
 
     /// Whether [`tests`](Self::tests) has any. In an analysis every feasible obligation is covered.
@@ -170,6 +211,8 @@ pub(crate) fn obligations(
             outside: if let Need::Single(Single::Point(point)) = need { point.outside } else { None },
             distance,
             tests,
+            steps: Tests::new(),
+            is_optimistic: false,
             reason,
             first_coupled,
             in_doubt,

@@ -23,6 +23,11 @@ pub enum Criterion {
     Boundary,
     /// As boundary, and the comparison flips the decision.
     MaskingBoundary,
+    /// Each condition decides as true and as false, and its effect reaches an observed variable of the program. A
+    /// decision that stands alone is observed itself.
+    Observable,
+    /// Each property of a program is false at some step. A decision that stands alone has none.
+    Property,
     /// General active clause coverage: each condition flips the decision as true and as false.
     Gacc,
     /// Correlated active clause coverage: as general, and the two tests have opposite outcomes.
@@ -37,7 +42,20 @@ pub enum Criterion {
 }
 
 impl Criterion {
-    /// Every criterion.
+    /// The criteria that a [`Program`](crate::Program) can be asked for.
+    pub const OF_PROGRAMS: &'static [Self] = &[
+        Self::Masking,
+        Self::UniqueCause,
+        Self::Decision,
+        Self::Condition,
+        Self::Ror,
+        Self::Boundary,
+        Self::MaskingBoundary,
+        Self::Observable,
+        Self::Property,
+    ];
+
+    /// Every criterion for single decisions.
     pub const ALL: &'static [Self] = &[
         Self::Masking,
         Self::UniqueCause,
@@ -70,6 +88,8 @@ impl Criterion {
             Self::Racc => "racc",
             Self::Mumcut => "mumcut",
             Self::MinimalMumcut => "minimal-mumcut",
+            Self::Observable => "observable",
+            Self::Property => "property",
         }
     }
 

@@ -23,6 +23,10 @@ pub enum Premise {
     ExactArithmetic,
     /// No test evaluates something undefined.
     NoUndefinedBehaviour,
+    /// The unbounded integers that the obligation depends on stay within this many bits, the sign included.
+    IntegerWidth(u32),
+    /// Reals are computed as `f64`.
+    RealsAsFloats,
 }
 
 impl Premise {
@@ -41,6 +45,8 @@ impl Premise {
             Self::Strict => "strict",
             Self::ExactArithmetic => "exact-arithmetic",
             Self::NoUndefinedBehaviour => "no-undefined-behaviour",
+            Self::IntegerWidth(_) => "integer-width",
+            Self::RealsAsFloats => "reals-as-floats",
         }
     }
 }
@@ -56,6 +62,8 @@ impl fmt::Display for Premise {
             Self::Strict => f.write_str("strict evaluation"),
             Self::ExactArithmetic => f.write_str("exact arithmetic"),
             Self::NoUndefinedBehaviour => f.write_str("the ban on undefined behaviour"),
+            Self::IntegerWidth(bits) => write!(f, "integers that fit in {bits} bits"),
+            Self::RealsAsFloats => f.write_str("reals computed as f64"),
         }
     }
 }
@@ -123,6 +131,16 @@ impl Reason {
 
     pub(crate) fn ran_out(shortfall: Shortfall) -> Self {
         Self { text: shortfall.to_string(), shortfall: Some(shortfall), ..Self::default() }
+    }
+
+    /// That of an obligation of a program, which is infeasible unless there is a shortfall.
+    pub(crate) fn of_program(
+        text: String,
+        shortfall: Option<Shortfall>,
+        assumptions: Vec<String>,
+        premises: Vec<Premise>,
+    ) -> Self {
+        Self { text, shortfall, assumptions, premises, ..Self::default() }
     }
 
     pub(super) fn needs_macros(macros: Vec<Variable>) -> Self {
