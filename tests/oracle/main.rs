@@ -1,8 +1,11 @@
 //! Compares the engine with brute force on small random decisions.
 
 mod dnf;
+mod faults;
 mod measuring;
 mod model;
+mod reader;
+mod rewrites;
 
 use std::collections::BTreeSet;
 
