@@ -23,6 +23,7 @@ mod builder;
 mod criteria;
 mod error;
 mod explain;
+mod faults;
 mod ir;
 mod limits;
 #[cfg(feature = "lustre")]
@@ -50,6 +51,7 @@ pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use faults::{Detection, Faults, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 pub use ir::program::{Program, Sequence};
 pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
@@ -60,13 +62,13 @@ pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "lustre")]
 pub use program::Study;
-pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, Run};
+pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, ProgramMutant, ProgramMutation, Run};
 #[cfg(feature = "report")]
 pub use report::{Format, ProgramReport, Report, ReportWriter, Section, Totals};
-pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
+pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
-pub use syntax::{Counting, Syntax};
+pub use syntax::{Counting, FaultClass, Syntax};
 #[cfg(feature = "table")]
 pub use table::{TestFile, read_tests};
 

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use crate::analysis::Options;
+
 /// Workers get a main thread's usual stack, so that what works with one works with many.
 const STACK: usize = 8 << 20;
 
@@ -14,12 +16,13 @@ pub struct Experiment {
     pub(crate) mutants: usize,
     pub(crate) suites: usize,
     pub(crate) seed: u64,
+    pub(crate) completes: bool,
     threads: usize,
 }
 
 impl Default for Experiment {
     fn default() -> Self {
-        Self { mutants: 250, suites: 50, seed: 0, threads: 1 }
+        Self { mutants: 250, suites: 50, seed: 0, completes: false, threads: 1 }
     }
 }
 
@@ -44,6 +47,11 @@ impl Experiment {
         Self { seed, ..self }
     }
 
+    /// Makes [`Program::mutate`](crate::Program::mutate) add tests until no mutant is alive.
+    pub fn complete(self, completes: bool) -> Self {
+        Self { completes, ..self }
+    }
+
     /// Works on this many threads. The results do not depend on it.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
@@ -66,5 +74,14 @@ impl Experiment {
         });
         results.sort_by_key(|(at, _)| *at);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+impl Options {
+    /// Tells the listener of each of `total` pieces of work as it is done, from any thread.
+    pub(super) fn counter(&self, total: usize) -> impl Fn() + Sync {
+        let finished = AtomicUsize::new(0);
+        self.report(0, total);
+        move || self.report(finished.fetch_add(1, Ordering::Relaxed) + 1, total)
     }
 }

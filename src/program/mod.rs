@@ -4,6 +4,7 @@ mod experiment;
 mod export;
 mod faults;
 mod inline;
+mod mutation;
 mod oracles;
 mod outline;
 mod random;
@@ -14,6 +15,7 @@ pub(crate) mod study;
 
 pub use experiment::Experiment;
 pub use faults::ProgramFault;
+pub use mutation::{ProgramMutant, ProgramMutation};
 pub use run::Run;
 #[cfg(feature = "report")]
 pub(crate) use solve::observed;

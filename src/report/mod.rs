@@ -15,6 +15,8 @@ mod markdown;
 mod measured;
 mod plot;
 mod program;
+mod mutated;
+mod rewritten;
 mod settings;
 mod sheet;
 mod spelling;
@@ -80,6 +82,7 @@ pub struct Report {
     settings: Settings,
     limit: usize,
     truth_table: bool,
+    all_mutants: bool,
     justifications: Justifications,
 }
 
@@ -106,6 +109,8 @@ enum Subject {
     Suites,
     Measurements,
     Pairs,
+    Mutants,
+    Rewrites,
 }
 
 /// One decision's part of a [`Report`].
@@ -134,6 +139,7 @@ impl Report {
             settings: Settings::new(options, semantics),
             limit: 5,
             truth_table: false,
+            all_mutants: false,
             justifications: Justifications::default(),
         }
     }
@@ -210,8 +216,8 @@ impl Report {
     fn header(&self, subject: Subject) -> Vec<u8> {
         match (&self.target, subject) {
             (Target::Json, _) => json::header(&self.settings),
-            (Target::Csv(columns), Subject::Suites | Subject::Measurements) => columns.header(),
             (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
+            (Target::Csv(columns), _) => columns.header(),
             (Target::Code(program), _) => program.header(&self.settings).into(),
             (Target::Page(Page::Text { .. }), _) => Vec::new(),
             (Target::Page(Page::Markdown), _) => markdown::HEADER.into(),
@@ -264,7 +270,7 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// # Errors
     ///
-    /// The stream fails, or sections on suites and on pairs are mixed.
+    /// The stream fails, or sections of different kinds are mixed.
     pub fn push(&mut self, section: &Section) -> io::Result<()> {
         self.begin(section.subject, &section.totals)?;
         self.out.write_all(&section.bytes)

@@ -30,7 +30,7 @@ pub use budget::{Cancel, Shortfall};
 pub(crate) use circuit::{Circuit, Gate, Node};
 pub(crate) use coupling::Coupling;
 pub use diagram::{Branch, Diagram};
-pub(crate) use engine::{Engine, Search, Switches};
+pub(crate) use engine::{Engine, Search, Switches, probes};
 pub(crate) use ensemble::{Demand, Ensemble};
 pub(crate) use flow::Flow;
 pub(crate) use inquiry::{Inquiry, Reply};

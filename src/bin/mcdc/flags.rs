@@ -95,6 +95,10 @@ pub struct SuiteChoice {
 }
 
 impl SuiteChoice {
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
     pub fn apply(&self, options: Options) -> Options {
         self.seed.into_iter().fold(options.nearest(self.nearest), Options::seed)
     }
@@ -107,4 +111,9 @@ pub fn positive(text: &str) -> Result<f64, &'static str> {
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     // A limit of over a century is none, and a larger one would overflow the clock.
     Ok(Duration::from_secs_f64(positive(text)?.min(u32::MAX.into())))
+}
+
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
 }

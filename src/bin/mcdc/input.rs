@@ -75,10 +75,10 @@ struct Numbers {
     #[arg(long = "char", value_name = "SIGN", default_value = "signed", action = clap::ArgAction::Set)]
     #[arg(value_parser = one_of([("signed", true), ("unsigned", false)]))]
     signed_char: bool,
-    /// Whether a float without a range may be NaN or infinite
-    #[arg(long, value_name = "VALUES", default_value = "finite")]
+    /// Whether a float without a range may be NaN or infinite [default: finite]
+    #[arg(long, value_name = "VALUES")]
     #[arg(value_parser = one_of([("finite", Floats::Finite), ("all", Floats::All)]))]
-    floats: Floats,
+    floats: Option<Floats>,
 }
 
 impl Input {
@@ -101,7 +101,7 @@ impl Input {
             ("--arithmetic", !matches!(arithmetic, Arithmetic::C | Arithmetic::Exact)),
             ("--data-model", data_model != DataModel::Lp64),
             ("--char", !signed_char),
-            ("--floats", floats != Floats::Finite),
+            ("--floats", floats == Some(Floats::All)),
         ];
         if let Some((flag, _)) = flags.into_iter().find(|(_, is_given)| *is_given) {
             let help = "a model has its own types, constants and assertions, and exact arithmetic";
@@ -120,6 +120,19 @@ impl Input {
 
     /// The decisions are never freed: they are needed until the process ends.
     pub fn load(&self, counting: Counting) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
+        let source = self.context(counting, Floats::Finite)?;
+        let source = self.expressions()?.iter().fold(source, Source::expression);
+        let decisions = source.parse()?;
+        Ok((source, ManuallyDrop::new(decisions)))
+    }
+
+    pub fn expressions(&self) -> Result<&[String], Failure> {
+        self.expressions.iter().try_for_each(|text| refuse_file_name(text))?;
+        Ok(&self.expressions)
+    }
+
+    /// All but the expressions.
+    pub fn context(&self, counting: Counting, default_floats: Floats) -> Result<Source, Failure> {
         if self.is_model() {
             let help = "analyze, measure, mutate, simulate, study and `export --to lustre` or `smv` take models";
             return Err(Failure::new("this takes single decisions, not a Lustre model".to_owned()).help(help));
@@ -135,7 +148,7 @@ impl Input {
             .with_arithmetic(arithmetic)
             .with_data_model(data_model)
             .with_signed_char(signed_char)
-            .with_floats(floats);
+            .with_floats(floats.unwrap_or(default_floats));
         let mut source = Source::new().semantics(semantics).syntax(syntax).inline(self.inline).counting(counting);
         for path in &self.files {
             let name = name_of(path);
@@ -143,13 +156,7 @@ impl Input {
         }
         source = self.definitions.iter().fold(source, |source, text| source.define(text.as_str()));
         source = self.variables.iter().fold(source, |source, text| source.var(text.as_str()));
-        source = self.assumptions.iter().fold(source, |source, text| source.assume(text.as_str()));
-        for text in &self.expressions {
-            refuse_file_name(text)?;
-            source = source.expression(text.as_str());
-        }
-        let decisions = source.parse()?;
-        Ok((source, ManuallyDrop::new(decisions)))
+        Ok(self.assumptions.iter().fold(source, |source, text| source.assume(text.as_str())))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
@@ -12,8 +12,8 @@ use crate::Outcome;
 use crate::batch::{Batch, Progress};
 use crate::failure::{self, Failure};
 use crate::input::{is_standard_stream, name_of, read_text};
-use crate::measure::first;
 use crate::output::Output;
+use crate::rows::first;
 
 /// Which part of a model is meant.
 #[derive(Args)]
@@ -57,6 +57,10 @@ pub struct Seeding {
 }
 
 impl Seeding {
+    pub fn is_given(&self) -> bool {
+        self.mutants.is_some()
+    }
+
     pub fn experiment(&self, seed: Option<u64>, batch: &Batch) -> Experiment {
         let experiment = Experiment::new().seed(seed.unwrap_or(0)).threads(batch.threads());
         self.mutants.into_iter().fold(experiment, |experiment, count| experiment.mutants(count as usize))
@@ -83,13 +87,6 @@ pub fn read_tests(program: &Program, path: &Path) -> Result<TestFile, Failure> {
     }?;
     file.notes().iter().for_each(|note| failure::note(&format!("{name}: {note}")));
     Ok(file)
-}
-
-pub fn refuse_shared_input(files: &[PathBuf]) -> Result<(), Failure> {
-    if files.iter().filter(|path| is_standard_stream(path)).count() > 1 {
-        return Err(Failure::new("only one of the files can be standard input".to_owned()));
-    }
-    Ok(())
 }
 
 /// Fails the check if the model does not give a value that the file expects.

@@ -9,6 +9,7 @@ use crate::Outcome;
 use crate::failure::Failure;
 use crate::model::{self, Selection};
 use crate::output::Presentation;
+use crate::rows;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +35,7 @@ pub struct Simulate {
 impl Simulate {
     pub fn run(self) -> Result<Outcome, Failure> {
         let files = [self.file.clone(), self.tests.clone()];
-        model::refuse_shared_input(&files)?;
+        rows::refuse_shared_stream(&files)?;
         let program = self.selection.load(&self.file)?;
         let output = self.presentation.destination.open(&files)?.outlive_reader(true);
         let file = model::read_tests(&program, &self.tests)?;

@@ -1,11 +1,10 @@
 //! The experiment of Rajan, Staats, Gay, Whalen and Heimdahl, on any program: how its structure changes the size of
 //! MC/DC suites and the faults that they find.
+#![cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 
 mod statistics;
 mod suites;
 mod trial;
-
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
@@ -14,7 +13,7 @@ pub(crate) use self::statistics::Sample;
 use self::suites::{Reduction, percent, union};
 use self::trial::{Setup, Trial};
 use super::random::Random;
-use super::solve::{Pool, observed};
+use super::solve::Pool;
 use super::{Experiment, ProgramFault};
 use crate::analysis::{Options, Status};
 use crate::criteria::Criterion;
@@ -48,9 +47,8 @@ pub(crate) enum Oracle {
     Maximum,
 }
 
-/// The results of [`Program::study`]. [`ProgramReport`](crate::ProgramReport) shows all of them.
+/// The results of [`Program::study`]. A `ProgramReport` shows them.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 pub struct Study {
     pub(crate) program: Program,
     pub(crate) experiment: Experiment,
@@ -61,7 +59,6 @@ pub struct Study {
 
 /// One structure, and its mutants.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 pub(crate) struct Profile {
     pub structure: Structure,
     pub decisions: usize,
@@ -71,7 +68,6 @@ pub(crate) struct Profile {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 pub(crate) struct Tally {
     pub class: ProgramFault,
     pub distinct: usize,
@@ -81,7 +77,6 @@ pub(crate) struct Tally {
 
 /// The masking suites, stopped at some coverage.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 pub(crate) struct Level {
     pub percent: usize,
     pub coverage: Sample,
@@ -92,7 +87,6 @@ pub(crate) struct Level {
 
 /// The reduced suites of one criterion on one structure. Rates are percentages.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 pub(crate) struct Row {
     pub criterion: Criterion,
     pub structure: Structure,
@@ -113,7 +107,6 @@ pub(crate) struct Row {
 
 /// A claim that one sample tends to be lower than another.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 pub(crate) struct Hypothesis {
     pub name: &'static str,
     pub claim: &'static str,
@@ -153,9 +146,7 @@ impl Program {
             Setup::new(&programs[at], &programs[1 - at], options, experiment.mutants, Random::new(experiment.seed, at))
         };
         let setups = [setup(0)?, setup(1)?];
-        let (finished, total) = (AtomicUsize::new(0), FAMILIES.len() + setups[0].faults.len() + setups[1].faults.len());
-        let done = || options.report(finished.fetch_add(1, Ordering::Relaxed) + 1, total);
-        options.report(0, total);
+        let done = options.counter(FAMILIES.len() + setups[0].faults.len() + setups[1].faults.len());
 
         let quiet = options.clone().progress(|_, _| {}).distinct(false);
         let pools = experiment.map(&FAMILIES, |&(criterion, at)| {
@@ -182,20 +173,19 @@ impl Program {
 
     /// What the observed variables and the assertions depend on.
     fn implementation(&self, options: &Options) -> Result<Self, Error> {
-        let (mut model, outputs) = (self.0.model.clone(), observed(&self.0, options.observed.as_deref())?);
+        let (mut model, outputs) = (self.0.model.clone(), self.watched(options)?);
         let assumed = model.assertions.iter().flat_map(|check| check.tree.reads());
         // An equation that may divide by zero says which steps are valid, whoever reads it.
         let partial = model.equations.iter().filter(|it| (0..it.tree.nodes().len()).any(|at| it.tree.is_partial(at)));
         let is_needed = model.cone(outputs.iter().copied().chain(assumed).chain(partial.map(|it| it.target)), true);
         model.properties.clear();
         model.retain(|id| is_needed[id.index()] || self.0.model.purpose(id) == Purpose::Input);
-        let (program, name) = (Self::new(model), self.name());
-        let (message, help) = match (outputs.is_empty(), program.0.decisions().is_empty()) {
-            (true, _) => (format!("`{name}` has no outputs"), Some("name the variables to watch with --observe")),
-            (_, true) => (format!("no decision of `{name}` bears on what is observed"), None),
-            _ => return Ok(program),
-        };
-        Err(Error::new(ErrorKind::Empty, message, help))
+        let program = Self::new(model);
+        if program.0.decisions().is_empty() {
+            let message = format!("no decision of `{}` bears on what is observed", self.name());
+            return Err(Error::new(ErrorKind::Empty, message, None));
+        }
+        Ok(program)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::analysis::{Condition, Obligation};
 use crate::ir::program::Program;
 use crate::ir::{VarId, Variable};
 use crate::measure::{Coverage, Justifications};
-use crate::program::{DecisionAnalysis, ProgramAnalysis};
+use crate::program::{DecisionAnalysis, ProgramAnalysis, Run};
 use crate::report::Totals;
 use crate::serialize::{Input, Map, Minimum};
 
@@ -54,7 +54,7 @@ struct Step<V> {
 
 pub(super) fn tests<'a>(steps: &'a Steps<'_>) -> Vec<impl Serialize + 'a> {
     let named = |(variable, value): (&'a Variable, _)| (variable.name(), Input(variable, value));
-    let test = |(number, run): (usize, &'a crate::program::Run)| {
+    let test = |(number, run): (usize, &'a Run)| {
         let values =
             |step, ids: &'a [VarId]| Map(move || ids.iter().map(move |id| named(steps.value(number, step, *id))));
         let step = |step| Step { inputs: values(step, &steps.program.0.inputs), outputs: values(step, &steps.shown) };
@@ -80,7 +80,7 @@ pub(super) fn simulation<'a>(steps: &'a Steps<'_>) -> impl Serialize + 'a {
     let runs = steps.runs.iter().enumerate();
     let violations =
         runs.flat_map(|(test, run)| run.violations().map(move |(property, step)| Violation { property, test, step }));
-    described(steps.program, Simulation { tests: tests(steps), violations: violations.collect() })
+    Simulation { tests: tests(steps), violations: violations.collect() }
 }
 
 #[derive(Serialize)]
@@ -138,13 +138,12 @@ pub(super) fn analysis<'a, 'p>(
         conditions: it.conditions().collect(),
         obligations: it.obligations().iter().map(placed).collect(),
     };
-    let results = Analysis {
+    Analysis {
         decisions: analysis.decisions().iter().map(decision).collect(),
         tests: tests(suite),
         add: add.map(tests),
         minimum: Minimum { lower_bound: analysis.lower_bound(), proved: analysis.is_smallest() },
         coverage: add.map(|_| analysis.coverage(justifications)),
         totals: obligations::totals(analysis),
-    };
-    described(analysis.program(), results)
+    }
 }

@@ -1,6 +1,7 @@
 //! Reports on whole programs. Text, Markdown and HTML draw the same documents as for single decisions.
 
 mod json;
+mod mutants;
 mod obligations;
 mod steps;
 #[cfg(feature = "lustre")]
@@ -68,11 +69,7 @@ impl ProgramReport {
         let tests = Steps::new(program, analysis.tests(), &self.options)?;
         let add = analysis.add().map(|add| Steps::new(program, add, &self.options).map(Steps::added)).transpose()?;
         match self.format {
-            Format::Json => Ok(self.json(
-                program,
-                "programs",
-                &[json::analysis(analysis, &tests, add.as_ref(), &self.justifications)],
-            )),
+            Format::Json => Ok(self.json(program, json::analysis(analysis, &tests, add.as_ref(), &self.justifications))),
             Format::Csv => Ok(steps::csv(&tests, add.as_ref())),
             _ => {
                 let (blocks, outcome) = obligations::blocks(analysis, &tests, add.as_ref(), &self.justifications);
@@ -89,7 +86,7 @@ impl ProgramReport {
     pub fn simulation(&self, program: &Program, tests: &[Sequence]) -> Result<String, Error> {
         let steps = Steps::new(program, tests, &self.options)?;
         match self.format {
-            Format::Json => Ok(self.json(program, "programs", &[json::simulation(&steps)])),
+            Format::Json => Ok(self.json(program, json::simulation(&steps))),
             Format::Csv => Ok(steps::csv(&steps, None)),
             _ => {
                 let broken = steps.runs.iter().enumerate().flat_map(|(test, run)| {
@@ -103,11 +100,11 @@ impl ProgramReport {
         }
     }
 
-    fn json(&self, program: &Program, key: &str, results: &impl Serialize) -> String {
+    fn json(&self, program: &Program, results: impl Serialize) -> String {
         let text = |bytes| String::from_utf8(bytes).expect("JSON is UTF-8");
         let options = text(super::json::to_bytes(&Settings::of_program(&self.options, &program.0.model)));
-        let (version, results) = (env!("CARGO_PKG_VERSION"), text(super::json::to_bytes(results)));
-        format!("{{\"schema\":1,\"version\":\"{version}\",\"options\":{options},\"{key}\":\n{results}}}\n")
+        let (version, results) = (env!("CARGO_PKG_VERSION"), text(super::json::to_bytes(&json::described(program, results))));
+        format!("{{\"schema\":1,\"version\":\"{version}\",\"options\":{options},\"programs\":[\n{results}\n]}}\n")
     }
 
     fn page(

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{ProgramReport, json};
+use super::ProgramReport;
 use crate::error::Error;
 use crate::ir::program::Structure;
 use crate::program::Study;
@@ -27,7 +27,7 @@ impl ProgramReport {
     /// The format is CSV or a programming language.
     pub fn study(&self, study: &Study) -> Result<String, Error> {
         if self.format == Format::Json {
-            return Ok(self.json(&study.program, "programs", &[json::described(&study.program, whole(study))]));
+            return Ok(self.json(&study.program, whole(study)));
         }
         let mut blocks =
             Vec::from_iter([structures(study), mutants(study), sizes(study), findings(study)].into_iter().flatten());
