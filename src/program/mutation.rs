@@ -58,7 +58,12 @@ impl Program {
     /// # Errors
     ///
     /// A test is not valid, or nothing is observed.
-    pub fn mutate(&self, tests: &[Sequence], experiment: &Experiment, options: &Options) -> Result<ProgramMutation, Error> {
+    pub fn mutate(
+        &self,
+        tests: &[Sequence],
+        experiment: &Experiment,
+        options: &Options,
+    ) -> Result<ProgramMutation, Error> {
         let (model, names) = (&self.0.model, options.observed.as_deref());
         let oracles = Oracles(vec![self.watched(options)?]);
         let faults = faults::draw(model, &oracles.0[0], experiment.mutants, &mut Random::new(experiment.seed, 0));
@@ -73,7 +78,8 @@ impl Program {
                 None => Fate::Spared(distinguish(self, &mutant, names, &options.budget())?),
             };
             done();
-            let (variable, original) = (model.variable(equation.target).name().to_owned(), model.text(&equation.tree, fault.site.node));
+            let (variable, original) =
+                (model.variable(equation.target).name().to_owned(), model.text(&equation.tree, fault.site.node));
             Ok(ProgramMutant { class: fault.class, line: fault.line(model), variable, original, text, fate })
         });
         let (mut mutants, mut added) = (mutants.into_iter().collect::<Result<Vec<_>, Error>>()?, Vec::<Run>::new());
@@ -95,7 +101,8 @@ impl Program {
     /// The observed variables, of which there is at least one.
     pub(super) fn watched(&self, options: &Options) -> Result<Vec<VarId>, Error> {
         let watched = observed(&self.0, options.observed.as_deref())?;
-        let (message, help) = (format!("`{}` has no outputs", self.name()), "name the variables to watch with --observe");
+        let (message, help) =
+            (format!("`{}` has no outputs", self.name()), "name the variables to watch with --observe");
         if watched.is_empty() { Err(Error::new(ErrorKind::Empty, message, Some(help))) } else { Ok(watched) }
     }
 }

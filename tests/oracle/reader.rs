@@ -50,7 +50,9 @@ impl Expression {
         let truth = |at: usize| Some(of(at)? != 0);
         Some(match (&*self.0, self.1.len()) {
             (word @ ("true" | "false"), 0) => (word == "true").into(),
-            (word, 0) => NAMES.iter().position(|name| *name == word).map_or_else(|| word.parse().unwrap(), |at| inputs[at]),
+            (word, 0) => {
+                NAMES.iter().position(|name| *name == word).map_or_else(|| word.parse().unwrap(), |at| inputs[at])
+            }
             ("!", _) => (!truth(0)?).into(),
             ("?", _) => of(if truth(0)? { 1 } else { 2 })?,
             ("&&", _) => (truth(0)? && truth(1)?).into(),

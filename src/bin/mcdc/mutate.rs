@@ -95,12 +95,16 @@ impl Mutate {
         let totals = writer.finish()?;
         output.commit()?;
         let is_as_expected = self.tests.as_ref().is_none_or(|path| rows::check_outcomes(path, &measurements));
-        Ok(Some(self.judge(totals.score(), Outcome::of(&totals))).filter(|_| is_as_expected).unwrap_or(Outcome::CheckFailed))
+        Ok(Some(self.judge(totals.score(), Outcome::of(&totals)))
+            .filter(|_| is_as_expected)
+            .unwrap_or(Outcome::CheckFailed))
     }
 
     fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
         if self.probability || !self.class.is_empty() {
-            return Err(Failure::new("--class and --probability do not apply to a model".to_owned()).help("see `mcdc study`"));
+            return Err(
+                Failure::new("--class and --probability do not apply to a model".to_owned()).help("see `mcdc study`")
+            );
         }
         let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
         let output = self.presentation.destination.open(files)?.outlive_reader(true);

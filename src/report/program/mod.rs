@@ -69,7 +69,9 @@ impl ProgramReport {
         let tests = Steps::new(program, analysis.tests(), &self.options)?;
         let add = analysis.add().map(|add| Steps::new(program, add, &self.options).map(Steps::added)).transpose()?;
         match self.format {
-            Format::Json => Ok(self.json(program, json::analysis(analysis, &tests, add.as_ref(), &self.justifications))),
+            Format::Json => {
+                Ok(self.json(program, json::analysis(analysis, &tests, add.as_ref(), &self.justifications)))
+            }
             Format::Csv => Ok(steps::csv(&tests, add.as_ref())),
             _ => {
                 let (blocks, outcome) = obligations::blocks(analysis, &tests, add.as_ref(), &self.justifications);
@@ -103,7 +105,8 @@ impl ProgramReport {
     fn json(&self, program: &Program, results: impl Serialize) -> String {
         let text = |bytes| String::from_utf8(bytes).expect("JSON is UTF-8");
         let options = text(super::json::to_bytes(&Settings::of_program(&self.options, &program.0.model)));
-        let (version, results) = (env!("CARGO_PKG_VERSION"), text(super::json::to_bytes(&json::described(program, results))));
+        let (version, results) =
+            (env!("CARGO_PKG_VERSION"), text(super::json::to_bytes(&json::described(program, results))));
         format!("{{\"schema\":1,\"version\":\"{version}\",\"options\":{options},\"programs\":[\n{results}\n]}}\n")
     }
 

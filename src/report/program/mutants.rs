@@ -60,7 +60,8 @@ impl ProgramReport {
             _ => {}
         }
         let classes = mutants.chunk_by(|one, other| one.class() == other.class());
-        let scores: Vec<_> = classes.map(|it| (it[0].class().name(), it.iter().map(ProgramMutant::status).collect())).collect();
+        let scores: Vec<_> =
+            classes.map(|it| (it[0].class().name(), it.iter().map(ProgramMutant::status).collect())).collect();
         let mut blocks = tests.blocks("Tests");
         blocks.extend(score_table(&scores));
         let lists = [
@@ -71,16 +72,29 @@ impl ProgramReport {
         ];
         for (status, title) in lists.into_iter().take(if lists_all { 4 } else { 2 }) {
             let item = |it: &ProgramMutant| {
-                let [variable, original, text] = [it.variable(), it.original(), it.text()].map(|it| abridged(it, LONGEST));
+                let [variable, original, text] =
+                    [it.variable(), it.original(), it.text()].map(|it| abridged(it, LONGEST));
                 let killed = it.killed_by().map(|(test, step)| format!(", at {}", tests.place(test, step)));
-                let detail = killed.or_else(|| it.shortfall().map(|shortfall| format!("; {shortfall}"))).unwrap_or_default();
-                (format!("line {}", it.line()), format!("{} in `{variable}`: `{original}` becomes `{text}`{detail}", it.class()))
+                let detail =
+                    killed.or_else(|| it.shortfall().map(|shortfall| format!("; {shortfall}"))).unwrap_or_default();
+                (
+                    format!("line {}", it.line()),
+                    format!("{} in `{variable}`: `{original}` becomes `{text}`{detail}", it.class()),
+                )
             };
             blocks.extend(remarks(title, mutants.iter().filter(|it| it.status() == status).map(item)));
         }
         let mut outcome = score_sentence(mutation.score());
-        outcome.push(Tone::Plain.on(format!(" {}. The mutants are drawn from seed {}.", tests.extent(), mutation.experiment.seed)));
-        let figures = score_kinds(mutation.score()).map(|(value, word, _)| Figure { value, label: word.to_owned(), tone: Tone::Plain });
+        outcome.push(Tone::Plain.on(format!(
+            " {}. The mutants are drawn from seed {}.",
+            tests.extent(),
+            mutation.experiment.seed
+        )));
+        let figures = score_kinds(mutation.score()).map(|(value, word, _)| Figure {
+            value,
+            label: word.to_owned(),
+            tone: Tone::Plain,
+        });
         self.page(program, blocks, outcome, &figures)
     }
 
