@@ -3,13 +3,20 @@
 mod accept;
 mod analyze;
 mod batch;
+mod equiv;
 mod export;
 mod failure;
 mod flags;
 mod input;
 mod measure;
+mod model;
+mod mutate;
 mod output;
 mod pairs;
+mod rows;
+mod simplify;
+mod simulate;
+mod study;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,7 +52,12 @@ enum Command {
     Analyze(analyze::Analyze),
     Measure(measure::Measure),
     Pairs(pairs::Pairs),
+    Mutate(mutate::Mutate),
+    Equiv(equiv::Equiv),
+    Simplify(simplify::Simplify),
     Export(export::Export),
+    Simulate(simulate::Simulate),
+    Study(study::Study),
 }
 
 /// How a command ended that had good input.
@@ -73,7 +85,12 @@ fn main() -> ExitCode {
         Command::Analyze(command) => command.run(),
         Command::Measure(command) => command.run(),
         Command::Pairs(command) => command.run(),
+        Command::Mutate(command) => command.run(),
+        Command::Equiv(command) => command.run(),
+        Command::Simplify(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Simulate(command) => command.run(),
+        Command::Study(command) => command.run(),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),

@@ -160,7 +160,7 @@ impl<'m> Survey<'m> {
 }
 
 /// The variables with these names and their parts, or else the outputs.
-pub(super) fn observed(machine: &Machine, names: Option<&[String]>) -> Result<Vec<VarId>, Error> {
+pub(crate) fn observed(machine: &Machine, names: Option<&[String]>) -> Result<Vec<VarId>, Error> {
     let (model, mut found) = (&machine.model, Vec::new());
     let Some(names) = names else { return Ok(machine.outputs.clone()) };
     for name in names {

@@ -15,7 +15,7 @@ const INFALLIBLE: &str = "a string takes any write";
 #[template(path = "section.html", whitespace = "suppress")]
 struct SectionPage<'a> {
     document: &'a Document,
-    drawing: Result<Drawing, String>,
+    drawing: Option<Result<Drawing, String>>,
 }
 
 #[derive(Template)]
@@ -25,7 +25,7 @@ struct FooterPage<'a> {
     settings: String,
 }
 
-pub(super) fn section(document: &Document, drawing: Result<Drawing, String>) -> String {
+pub(super) fn section(document: &Document, drawing: Option<Result<Drawing, String>>) -> String {
     SectionPage { document, drawing }.render().expect(INFALLIBLE) + "\n"
 }
 
@@ -46,6 +46,10 @@ impl Tone {
 }
 
 impl Document {
+    fn has_formula(&self) -> bool {
+        self.formula.iter().any(|span| span.tone != Tone::Plain || span.text != self.text)
+    }
+
     /// The place of the first table of results, which starts a new row of blocks.
     fn first_result(&self) -> usize {
         self.blocks.iter().take_while(|block| !matches!(block, Block::Table(table) if table.has_headings())).count()

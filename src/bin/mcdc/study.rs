@@ -1,0 +1,60 @@
+//! `mcdc study`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use mcdc::{Format, Options};
+
+use crate::Outcome;
+use crate::batch::Batch;
+use crate::failure::Failure;
+use crate::flags::positive;
+use crate::model::{self, Seeding, Selection};
+use crate::output::Presentation;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc study -f microwave.lus
+  mcdc study -f microwave.lus --mutants 500 --seed 7 -o study.html";
+
+/// Measure how a model's structure changes the size of its suites and the faults that they find
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Study {
+    /// The Lustre model; `-` is standard input
+    #[arg(short, long, value_name = "FILE")]
+    file: PathBuf,
+    /// Reduce each set of tests at random this many times
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    suites: u16,
+    /// One seed always draws the same mutants and suites [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Multiply every budget of work and memory
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
+    effort: f64,
+    #[command(flatten)]
+    seeding: Seeding,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Study {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        if self.presentation.format() == Format::Csv {
+            return Err(Failure::new("a study has no CSV form".to_owned()).help("JSON has each suite's figures"));
+        }
+        let program = self.selection.load(&self.file)?;
+        let output = self.presentation.destination.open(std::slice::from_ref(&self.file))?;
+        let options = self.selection.apply(Options::new().criteria([]).effort(self.effort));
+        let experiment = self.seeding.experiment(self.seed, &self.batch).suites(self.suites.into());
+        let study =
+            model::with_progress(&options, "suites and mutants", |options| program.study(&experiment, options))?;
+        model::print(output, &self.presentation.program_report(&options).study(&study)?)?;
+        Ok(if study.unknown() > 0 { Outcome::Unknown } else { Outcome::Done })
+    }
+}

@@ -1,0 +1,148 @@
+//! Reports on whole programs. Text, Markdown and HTML draw the same documents as for single decisions.
+
+mod json;
+mod mutants;
+mod obligations;
+mod steps;
+#[cfg(feature = "lustre")]
+mod study;
+
+use serde::Serialize;
+
+use self::steps::Steps;
+use super::document::{Block, Document, Figure, Span, Tone, counted};
+use super::settings::Settings;
+use super::sheet::remarks;
+use super::{Format, html, markdown, text};
+use crate::analysis::Options;
+use crate::error::Error;
+use crate::ir::program::{Program, Sequence};
+use crate::measure::Justifications;
+use crate::program::ProgramAnalysis;
+
+/// Renders results on a [`Program`], each as a whole report.
+///
+/// ```
+/// # #[cfg(feature = "lustre")] {
+/// use mcdc::{Format, Lustre, Options, ProgramReport};
+///
+/// let program = Lustre::new("n.lus", "node n(a, b: bool) returns (out: bool); let out = a and b; tel").parse()?;
+/// let options = Options::new();
+/// let csv = ProgramReport::new(Format::Csv, &options).analysis(&program.analyze(&options)?)?;
+/// assert!(csv.starts_with("test,step,a,b,out\n"));
+/// # }
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ProgramReport {
+    format: Format,
+    options: Options,
+    color: bool,
+    justifications: Justifications,
+}
+
+impl ProgramReport {
+    /// A report that records these options. Its tests show the values of the variables that they observe.
+    pub fn new(format: Format, options: &Options) -> Self {
+        Self { format, options: options.clone(), color: false, justifications: Justifications::default() }
+    }
+
+    /// Colours a text report with ANSI escapes.
+    #[must_use]
+    pub fn color(self, color: bool) -> Self {
+        Self { color, ..self }
+    }
+
+    /// Lists the obligations that these excuse.
+    #[must_use]
+    pub fn accept(self, justifications: Justifications) -> Self {
+        Self { justifications, ..self }
+    }
+
+    /// The obligations and the suite, or the coverage of measured tests and those to add. CSV has only the tests.
+    ///
+    /// # Errors
+    ///
+    /// The format is a programming language.
+    pub fn analysis(&self, analysis: &ProgramAnalysis) -> Result<String, Error> {
+        let program = analysis.program();
+        let tests = Steps::new(program, analysis.tests(), &self.options)?;
+        let add = analysis.add().map(|add| Steps::new(program, add, &self.options).map(Steps::added)).transpose()?;
+        match self.format {
+            Format::Json => {
+                Ok(self.json(program, json::analysis(analysis, &tests, add.as_ref(), &self.justifications)))
+            }
+            Format::Csv => Ok(steps::csv(&tests, add.as_ref())),
+            _ => {
+                let (blocks, outcome) = obligations::blocks(analysis, &tests, add.as_ref(), &self.justifications);
+                self.page(program, blocks, outcome, &obligations::figures(analysis))
+            }
+        }
+    }
+
+    /// The values that some tests give, and the properties that they break.
+    ///
+    /// # Errors
+    ///
+    /// A test is not valid, or the format is a programming language.
+    pub fn simulation(&self, program: &Program, tests: &[Sequence]) -> Result<String, Error> {
+        let steps = Steps::new(program, tests, &self.options)?;
+        match self.format {
+            Format::Json => Ok(self.json(program, json::simulation(&steps))),
+            Format::Csv => Ok(steps::csv(&steps, None)),
+            _ => {
+                let broken = steps.runs.iter().enumerate().flat_map(|(test, run)| {
+                    let steps = &steps;
+                    run.violations().map(move |(name, step)| (steps.place(test, step), format!("`{name}`")))
+                });
+                let mut blocks = steps.blocks("Steps");
+                blocks.extend(remarks(Tone::Warning.on("Properties that are false, by test.step"), broken));
+                self.page(program, blocks, vec![Tone::Plain.on(steps.extent() + ".")], &[])
+            }
+        }
+    }
+
+    fn json(&self, program: &Program, results: impl Serialize) -> String {
+        let text = |bytes| String::from_utf8(bytes).expect("JSON is UTF-8");
+        let options = text(super::json::to_bytes(&Settings::of_program(&self.options, &program.0.model)));
+        let (version, results) =
+            (env!("CARGO_PKG_VERSION"), text(super::json::to_bytes(&json::described(program, results))));
+        format!("{{\"schema\":1,\"version\":\"{version}\",\"options\":{options},\"programs\":[\n{results}\n]}}\n")
+    }
+
+    fn page(
+        &self,
+        program: &Program,
+        mut blocks: Vec<Block>,
+        outcome: Vec<Span>,
+        figures: &[Figure],
+    ) -> Result<String, Error> {
+        let (machine, settings) = (&*program.0, Settings::of_program(&self.options, &program.0.model));
+        blocks.extend(remarks(Tone::Strong.on("Notes"), notes(program).map(|note| (String::new(), note.to_owned()))));
+        let sizes = [
+            (machine.inputs.len(), "input"),
+            (machine.outputs.len(), "output"),
+            (machine.decisions().len(), "decision"),
+        ];
+        let text = sizes.map(|(count, noun)| counted(count, noun)).join(", ");
+        let (name, location) = (program.name().to_owned(), Some(program.file().to_owned()));
+        let document = Document { name, location, formula: vec![Tone::Plain.on(&text)], text, blocks, outcome };
+        Ok(match self.format {
+            Format::Text => text::section(&document, self.color) + &text::footer(&[], &settings, self.color),
+            Format::Markdown => {
+                [markdown::HEADER, &markdown::section(&document), &markdown::footer(figures, &settings)].concat()
+            }
+            Format::Html => [html::HEADER, &html::section(&document, None), &html::footer(figures, &settings)].concat(),
+            _ => {
+                return Err(Error::usage("this cannot be written in that format; choose text, JSON, Markdown or HTML"));
+            }
+        })
+    }
+}
+
+/// How the model was read, where that differs from Lustre.
+fn notes(program: &Program) -> impl Iterator<Item = &'static str> {
+    let terms = &program.0.terms;
+    let has_reals = terms.ids().any(|id| terms[id].sort.is_float());
+    has_reals.then_some("`real` runs as `f64`, so results are rounded").into_iter()
+}
