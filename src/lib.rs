@@ -20,6 +20,8 @@
 
 mod analysis;
 mod builder;
+#[cfg(feature = "c")]
+mod c;
 mod criteria;
 mod error;
 mod explain;
@@ -48,6 +50,11 @@ pub mod testing;
 
 pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
+#[cfg(feature = "c")]
+pub use c::{
+    CAnalysis, CDecision, CDecisionAnalysis, CEnding, CFunction, CInput, COperand, CRole, CSkipped, CSource, CSpan,
+    CTest, CUnit,
+};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};

@@ -37,3 +37,17 @@ pub(crate) const NOTES: usize = 16;
 
 /// Variables, operators and operands of a program, once it is flattened or inlined.
 pub(crate) const PROGRAM_NODES: usize = 2_000_000;
+
+/// Statements and expressions of C inside each other, and pointers, arrays and functions in one type.
+#[cfg(feature = "c")]
+pub(crate) const C_NESTING: usize = 4_000;
+#[cfg(feature = "c")]
+pub(crate) const C_DERIVATIONS: usize = 64;
+
+/// Macros inside each other's arguments, headers inside each other, and the tokens that one file's macros make.
+#[cfg(feature = "c")]
+pub(crate) const C_MACRO_DEPTH: usize = 256;
+#[cfg(feature = "c")]
+pub(crate) const C_INCLUDE_DEPTH: usize = 200;
+#[cfg(feature = "c")]
+pub(crate) const C_EXPANSION: usize = 40_000_000;

@@ -58,6 +58,11 @@ impl Decision {
     ///
     /// It does not fail: an obligation whose budget runs out is [`Status::Unknown`], and the others stand.
     pub fn analyze(&self, options: &Options) -> Analysis {
+        self.analyze_with_requirements(options).0
+    }
+
+    /// Also gives what each obligation asks for.
+    pub(crate) fn analyze_with_requirements(&self, options: &Options) -> (Analysis, Vec<Requirement>) {
         let (shape, budget) = (options.shape(self), options.budget());
         let requirements = options.requirements(&shape, &budget);
         let needs = || requirements.iter().map(|requirement| &requirement.need);
@@ -72,7 +77,10 @@ impl Decision {
         let publish = |suite: Vec<Witness>| suite.into_iter().map(|test| maker.make(test, needs())).collect();
         let (tests, alternatives) = (publish(tests), alternatives.into_iter().map(publish).collect());
         drop(maker);
-        Analysis { shape, options: options.clone(), obligations, tests, lower_bound, alternatives, findings }
+        (
+            Analysis { shape, options: options.clone(), obligations, tests, lower_bound, alternatives, findings },
+            requirements,
+        )
     }
 
     /// The reduced ordered BDD of the decision's Boolean structure. Of the options, only the budgets count.

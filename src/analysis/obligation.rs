@@ -164,6 +164,12 @@ impl Obligation {
         Self { tests: self.tests.iter().copied().map(number).collect(), ..self.clone() }
     }
 
+    /// The same obligation, met by other tests.
+    #[cfg(feature = "c")]
+    pub(crate) fn with_tests(&self, tests: impl Iterator<Item = usize>) -> Self {
+        Self { tests: tests.collect(), ..self.clone() }
+    }
+
     /// Why it is infeasible or unknown.
     pub fn reason(&self) -> Option<&Reason> {
         self.reason.as_deref()

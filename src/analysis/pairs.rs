@@ -46,6 +46,11 @@ impl Vector {
         self.outcome
     }
 
+    #[cfg(feature = "c")]
+    pub(crate) fn of_trace(trace: &Trace) -> Self {
+        Self { conditions: trace.facts.iter().map(|fact| fact.shown()).collect(), outcome: trace.outcome }
+    }
+
     fn new(shape: &Shape, conditions: Vec<Option<bool>>) -> Self {
         Self { outcome: Trace::new(shape, |id| conditions[id.index()]).is_ok_and(|trace| trace.outcome), conditions }
     }

@@ -3,8 +3,8 @@
 use super::prover::{self, Fact, Provers, Restriction};
 use super::{Premise, Proof};
 use crate::ir::{
-    Arithmetic, ConditionId, Connective, Free, Logic, Need, OccurrenceId, Op, Origin, Pair, Shape, Single, Sort,
-    TermId, Variable,
+    Arithmetic, ConditionId, Connective, Free, Logic, Need, NoteKind, OccurrenceId, Op, Origin, Pair, Shape, Single,
+    Sort, TermId, Variable,
 };
 use crate::symbolic::{Budget, Engine, Inquiry};
 
@@ -22,6 +22,7 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
         (Premise::Strict, strict || excused),
         (Premise::ExactArithmetic, data.semantics.arithmetic() == Arithmetic::Exact && may_differ_in_c(&cone, provers)),
         (Premise::NoUndefinedBehaviour, proof.facts.contains(&Fact::BanOnUndefined)),
+        (Premise::UnseenCode, data.notes.iter().any(|note| note.kind == NoteKind::UnseenCode)),
     ];
     premises.extend(flags.into_iter().filter(|(_, applies)| *applies).map(|(premise, _)| premise));
     premises

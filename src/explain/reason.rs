@@ -27,6 +27,8 @@ pub enum Premise {
     IntegerWidth(u32),
     /// Reals are computed as `f64`.
     RealsAsFloats,
+    /// The missing headers and the undeclared names of a C file do not change what the code that was seen means.
+    UnseenCode,
 }
 
 impl Premise {
@@ -47,6 +49,7 @@ impl Premise {
             Self::NoUndefinedBehaviour => "no-undefined-behaviour",
             Self::IntegerWidth(_) => "integer-width",
             Self::RealsAsFloats => "reals-as-floats",
+            Self::UnseenCode => "unseen-code",
         }
     }
 }
@@ -64,6 +67,7 @@ impl fmt::Display for Premise {
             Self::NoUndefinedBehaviour => f.write_str("the ban on undefined behaviour"),
             Self::IntegerWidth(bits) => write!(f, "integers that fit in {bits} bits"),
             Self::RealsAsFloats => f.write_str("reals computed as f64"),
+            Self::UnseenCode => f.write_str("the missing headers and names not changing what the code means"),
         }
     }
 }

@@ -24,7 +24,10 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape
         Need::Pair(pair) => format!("{subject} {}", pair_predicate(proof, pair, shape)),
     };
     let ranges = reason.ranges().iter().filter_map(range);
-    let givens: Vec<_> = ranges.chain(reason.assumptions().iter().map(|it| format!("the assumption `{it}`"))).collect();
+    let assumptions = proof.assumptions().map(|at| &shape.data().assumptions[at]);
+    let assumptions =
+        assumptions.map(|it| it.phrase.clone().unwrap_or_else(|| format!("the assumption `{}`", it.text)));
+    let givens: Vec<_> = ranges.chain(assumptions).collect();
     if !givens.is_empty() {
         text += &format!(", given {}", list(givens));
     }

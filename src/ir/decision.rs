@@ -43,6 +43,8 @@ pub(crate) struct Occurrence {
 pub(crate) struct Assumption {
     pub term: TermId,
     pub text: String,
+    /// What a sentence calls it, if it is not an expression that the user assumed.
+    pub phrase: Option<String>,
 }
 
 /// A remark on text that is valid, but is likely to be a mistake.
@@ -60,6 +62,9 @@ pub(crate) enum NoteKind {
     Precedence,
     /// `abs` of a value that C would first convert to `int`.
     WideAbs,
+    /// A header or a declaration is missing.
+    #[cfg_attr(not(feature = "c"), allow(dead_code))]
+    UnseenCode,
 }
 
 /// How a decision stands among the others of its source.

@@ -7,6 +7,8 @@ mod code;
 mod csv;
 mod document;
 mod dot;
+#[cfg(feature = "c")]
+mod functions;
 mod html;
 mod json;
 mod labels;
@@ -84,6 +86,9 @@ pub struct Report {
     truth_table: bool,
     all_mutants: bool,
     justifications: Justifications,
+    /// It is there if the report is on C functions.
+    #[cfg(feature = "c")]
+    gaps: Option<functions::Gaps>,
 }
 
 /// A format, with what it must know of all the decisions before it writes the first.
@@ -141,6 +146,8 @@ impl Report {
             truth_table: false,
             all_mutants: false,
             justifications: Justifications::default(),
+            #[cfg(feature = "c")]
+            gaps: None,
         }
     }
 
@@ -214,6 +221,10 @@ impl Report {
     }
 
     fn header(&self, subject: Subject) -> Vec<u8> {
+        #[cfg(feature = "c")]
+        if let Some(header) = self.c_header() {
+            return header;
+        }
         match (&self.target, subject) {
             (Target::Json, _) => json::header(&self.settings),
             (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
@@ -230,7 +241,13 @@ impl Report {
             Target::Json => json::footer(totals),
             Target::Csv(_) => Vec::new(),
             Target::Code(program) => program.footer().into(),
-            Target::Page(page) => page.footer(&sheet::summary(subject, totals), totals, &self.settings).into(),
+            Target::Page(page) => {
+                let summary = sheet::summary(subject, totals);
+                #[cfg(feature = "c")]
+                let summary: Vec<_> =
+                    summary.into_iter().chain(self.gaps.as_ref().and_then(functions::Gaps::figure)).collect();
+                page.footer(&summary, totals, &self.settings).into()
+            }
         }
     }
 }

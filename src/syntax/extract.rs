@@ -203,7 +203,7 @@ impl<'p> Extractor<'p> {
         let lower = |index: usize| {
             let Assumed { root, text, .. } = &self.assumed[index];
             self.lowerer.spend(text.len() / BYTES_PER_STEP, *root)?;
-            Ok(Assumption { term: self.lowerer.assumption(*root)?, text: text.clone() })
+            Ok(Assumption { term: self.lowerer.assumption(*root)?, text: text.clone(), phrase: None })
         };
         indexes.into_iter().map(lower).collect()
     }

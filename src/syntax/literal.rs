@@ -167,3 +167,12 @@ pub(super) fn character(text: &str, span: Span, semantics: Semantics) -> Outcome
     })?;
     Ok(Literal::new(Number::Int(int.wrap(code)), Sort::Int(int).promoted(model), Form::Character))
 }
+
+/// The value and the sort of a number or a character in a C file, if all compilers agree on them.
+#[cfg(feature = "c")]
+pub(crate) fn c_literal(text: &str, semantics: Semantics) -> Option<(Number, Sort)> {
+    let span = Span::default();
+    let read =
+        if text.ends_with('\'') { character(text, span, semantics) } else { number(text, span, false, semantics) };
+    read.ok().filter(|it| !matches!(it.form, Form::Typed | Form::Oversized)).map(|it| (it.value(), it.sort))
+}

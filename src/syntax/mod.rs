@@ -31,6 +31,8 @@ pub(crate) use ast::{Binary, Form, Kind, Literal, NodeId, Statement, Unary};
 pub use edit::FaultClass;
 pub(crate) use edit::{Draft, Edit, Mutants};
 pub(crate) use extract::{Extracted, Twins};
+#[cfg(feature = "c")]
+pub(crate) use literal::c_literal;
 pub(crate) use program::{Binding, Program};
 pub(crate) use text::{Content, Document};
 

@@ -1,7 +1,7 @@
 //! `mcdc analyze`.
 
 use clap::{Args, ValueEnum};
-use mcdc::{Justifications, Obligation, Premise, Status};
+use mcdc::{CFunction, Justifications, Obligation, Premise, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -56,6 +56,9 @@ enum Denial {
 
 impl Analyze {
     pub fn run(self) -> Result<Outcome, Failure> {
+        if self.input.is_c() {
+            return self.run_c();
+        }
         if self.input.is_model() {
             return self.run_model();
         }
@@ -93,6 +96,41 @@ impl Analyze {
             obligations.iter().filter(|it| it.status() == Status::Unknown && justifications.get(it).is_some());
         let verdicts = if excused.count() == totals.unknown() { Outcome::Done } else { Outcome::of(&totals) };
         Ok(pass(gates, verdicts))
+    }
+
+    fn run_c(self) -> Result<Outcome, Failure> {
+        if self.alternatives > 0 {
+            return Err(Failure::new("--alternatives does not apply to C files".to_owned()));
+        }
+        let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
+        let (justifications, mut output, mut gates) = (self.accept.load()?, self.open()?, self.gates());
+        let report = self.presentation.c_report(&code, &options).accept(justifications.clone());
+        let (mut writer, mut reviewed, mut is_settled) = (report.writer(&mut output), Vec::new(), true);
+        let analyze = |function: &CFunction| {
+            let analysis = function.analyze(&options)?;
+            Ok((report.c_analysis(&analysis)?, analysis))
+        };
+        self.batch.run(&code.functions, analyze, |(section, analysis)| {
+            for it in analysis.decisions() {
+                let (decision, obligations) = (it.decision().decision(), it.obligations());
+                for gate in &mut gates {
+                    gate.record(gate.denial.offences(
+                        decision.location(),
+                        decision.name(),
+                        obligations,
+                        &justifications,
+                    ));
+                }
+            }
+            is_settled &=
+                analysis.obligations().all(|it| it.status() != Status::Unknown || justifications.get(it).is_some());
+            reviewed.extend(analysis.obligations().filter(|_| self.accept.file().is_some()).cloned());
+            if analysis.decisions().is_empty() { Ok(()) } else { Ok(writer.push(&section)?) }
+        })?;
+        writer.finish()?;
+        output.commit()?;
+        accept::report_stale(&justifications, &reviewed);
+        Ok(pass(gates, if is_settled && !code.skips_a_function() { Outcome::Done } else { Outcome::Unknown }))
     }
 
     fn run_model(self) -> Result<Outcome, Failure> {

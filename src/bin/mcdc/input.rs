@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use encoding_rs::{UTF_8, WINDOWS_1252};
-use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Program, Semantics, Source, Syntax};
+use mcdc::{Arithmetic, CSource, Counting, DataModel, Decision, Floats, Options, Program, Semantics, Source, Syntax};
 
+use crate::batch::Batch;
+use crate::c::{CFlags, Code, is_c_file};
 use crate::failure::Failure;
 use crate::flags::one_of;
 use crate::model::Selection;
@@ -17,7 +19,7 @@ use crate::model::Selection;
 #[command(next_help_heading = "Input")]
 pub struct Input {
     /// Decisions, such as 'a && (b || x > 3)'
-    #[arg(value_name = "EXPRESSION", required_unless_present = "files")]
+    #[arg(value_name = "EXPRESSION", required_unless_present_any = ["files", "compile_commands"])]
     expressions: Vec<String>,
     /// Read declarations and decisions, or a Lustre model (.lus), from a file; `-` is standard input
     #[arg(short = 'f', long = "file", value_name = "FILE")]
@@ -44,6 +46,8 @@ pub struct Input {
     numbers: Numbers,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    c: CFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,9 +96,39 @@ impl Input {
     }
 
     /// The model in the structure that was asked for, and the options with what is to be observed.
+    pub fn is_c(&self) -> bool {
+        self.c.database().is_some() || (self.syntax.is_none() && self.files.iter().any(|path| is_c_file(path)))
+    }
+
+    pub fn load_c(&self, batch: &Batch) -> Result<Code, Failure> {
+        let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
+        let flags = [
+            ("an expression", !self.expressions.is_empty()),
+            ("a file that is not C", !self.files.iter().all(|path| is_c_file(path))),
+            ("--var", !self.variables.is_empty()),
+            ("--assume", !self.assumptions.is_empty()),
+            ("--arithmetic", arithmetic != Arithmetic::C),
+            ("--inline or --outline", self.inline || self.outline),
+            ("--main or --observe", self.selection.is_given()),
+            ("--syntax", self.syntax.is_some()),
+        ];
+        if let Some((what, _)) = flags.into_iter().find(|(_, is_given)| *is_given) {
+            let help = "C has its own declarations and arithmetic; state an assumption with `assert`";
+            return Err(Failure::new(format!("{what} cannot be combined with C files")).help(help));
+        }
+        // The defaults give way to what the compiler says.
+        let adjust = |source: CSource| {
+            let source = self.definitions.iter().fold(source, CSource::define).floats(floats.unwrap_or_default());
+            let source = if signed_char { source } else { source.signed_char(false) };
+            if data_model == DataModel::Lp64 { source } else { source.data_model(data_model) }
+        };
+        self.c.load(&self.files, adjust, batch)
+    }
+
     pub fn load_model(&self, options: Options) -> Result<(Program, Options), Failure> {
         let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
         let flags = [
+            ("a flag for C files", self.c.is_given() || self.c.database().is_some()),
             ("--var", !self.variables.is_empty()),
             ("--assume", !self.assumptions.is_empty()),
             ("--define", !self.definitions.is_empty()),
@@ -136,6 +170,15 @@ impl Input {
         if self.is_model() {
             let help = "analyze, measure, mutate, simulate, study and `export --to lustre` or `smv` take models";
             return Err(Failure::new("this takes single decisions, not a Lustre model".to_owned()).help(help));
+        }
+        if self.is_c() {
+            return Err(Failure::new("this takes single decisions, not C files".to_owned())
+                .help("analyze and mutate take C files"));
+        }
+        if self.c.is_given() {
+            return Err(Failure::new(
+                "--function, -I, --closed-enums and --cc need C files, as in `-f brake.c`".to_owned(),
+            ));
         }
         if self.outline || self.selection.is_given() {
             return Err(Failure::new(

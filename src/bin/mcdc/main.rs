@@ -3,6 +3,7 @@
 mod accept;
 mod analyze;
 mod batch;
+mod c;
 mod equiv;
 mod export;
 mod failure;

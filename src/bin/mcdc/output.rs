@@ -8,6 +8,7 @@ use clap::Args;
 use mcdc::{Decision, Format, Options, ProgramReport, Report, Source};
 use tempfile::TempPath;
 
+use crate::c::Code;
 use crate::failure::Failure;
 use crate::flags::one_of;
 use crate::input::is_standard_stream;
@@ -42,6 +43,10 @@ pub struct Presentation {
 impl Presentation {
     pub fn report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
         Report::new(self.format(), decisions, options).source(source).color(self.has_color())
+    }
+
+    pub fn c_report(&self, code: &Code, options: &Options) -> Report {
+        Report::of_c(self.format(), &code.units, options).color(self.has_color())
     }
 
     pub fn program_report(&self, options: &Options) -> ProgramReport {

@@ -9,6 +9,8 @@ mod study;
 
 use serde::Serialize;
 
+#[cfg(feature = "c")]
+pub(super) use self::obligations::abridged;
 use self::steps::Steps;
 use super::document::{Block, Document, Figure, Span, Tone, counted};
 use super::settings::Settings;

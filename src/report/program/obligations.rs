@@ -94,7 +94,7 @@ pub(super) fn figures(analysis: &ProgramAnalysis) -> Vec<Figure> {
 }
 
 /// Generated names differ at their ends, so more of the end is kept.
-pub(super) fn abridged(text: &str, longest: usize) -> String {
+pub(in crate::report) fn abridged(text: &str, longest: usize) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= longest {
         return text.to_owned();

@@ -1,0 +1,130 @@
+//! What the commands share when their input is C files.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use mcdc::{CFunction, CSource, CSpan, CUnit};
+
+use crate::batch::Batch;
+use crate::failure::{self, Failure};
+use crate::input::{name_of, read_text};
+
+#[derive(Args)]
+#[command(next_help_heading = "C files")]
+pub struct CFlags {
+    /// Read the C files of a compilation database, with their flags; -f then picks among them
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
+    /// Work on these functions only; separate several by commas
+    #[arg(long = "function", value_name = "NAME", value_delimiter = ',')]
+    functions: Vec<String>,
+    /// Seek headers in this folder too
+    #[arg(short = 'I', value_name = "FOLDER")]
+    includes: Vec<PathBuf>,
+    /// Take an enum object to hold nothing but its enumerators
+    #[arg(long)]
+    closed_enums: bool,
+    /// The compiler that preprocesses, or `none` for the built-in preprocessor [default: the database's, else cc]
+    #[arg(long, value_name = "PROGRAM")]
+    cc: Option<PathBuf>,
+}
+
+/// The files that were read. They are never freed: they are needed until the process ends.
+pub struct Code {
+    pub units: ManuallyDrop<Vec<CUnit>>,
+    /// One that several files get from one header is here once.
+    pub functions: Vec<CFunction>,
+}
+
+pub fn is_c_file(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it == "c" || it == "h")
+}
+
+impl CFlags {
+    pub fn database(&self) -> Option<&PathBuf> {
+        self.compile_commands.as_ref()
+    }
+
+    pub fn is_given(&self) -> bool {
+        !self.functions.is_empty() || !self.includes.is_empty() || self.closed_enums || self.cc.is_some()
+    }
+
+    /// `adjust` applies the flags that other inputs have too.
+    pub fn load(&self, files: &[PathBuf], adjust: impl Fn(CSource) -> CSource, batch: &Batch) -> Result<Code, Failure> {
+        let sources: Vec<CSource> = self.sources(files)?.into_iter().map(|it| adjust(self.apply(it))).collect();
+        let mut units = Vec::new();
+        let keep = |unit| {
+            units.push(unit);
+            Ok(())
+        };
+        batch.run(&sources, |source| Ok(source.parse()?), keep)?;
+        let mut said = HashSet::new();
+        for (unit, source) in units.iter().zip(&sources) {
+            remarks(unit, source, self.cc.as_deref())
+                .filter(|it| said.insert(it.clone()))
+                .for_each(|it| failure::warn(&it));
+        }
+        let (mut functions, mut seen) = (Vec::new(), HashMap::<CSpan, Vec<&CFunction>>::new());
+        for function in units.iter().flat_map(CUnit::functions) {
+            let known = seen.entry(function.span()).or_default();
+            if !known.iter().any(|other| other.is_same(function)) {
+                known.push(function);
+                functions.push(function.clone());
+            }
+        }
+        let skipped = || units.iter().flat_map(CUnit::skipped).filter_map(|it| it.function());
+        let is_found = |name: &&String| functions.iter().map(CFunction::name).chain(skipped()).any(|it| it == *name);
+        if let Some(name) = self.functions.iter().find(|name| !is_found(name)) {
+            return Err(Failure::new(format!("no function `{name}` is defined in the input")));
+        }
+        if functions.is_empty() {
+            return Err(Failure::new("the input has no function that can be read".to_owned()));
+        }
+        Ok(Code { units: ManuallyDrop::new(units), functions })
+    }
+
+    fn sources(&self, files: &[PathBuf]) -> Result<Vec<CSource>, Failure> {
+        let Some(database) = &self.compile_commands else { return Ok(files.iter().map(CSource::new).collect()) };
+        let all = CSource::from_compile_commands(database, &read_text(database, &name_of(database))?)?;
+        let pick = |file: &PathBuf| {
+            let wanted =
+                file.canonicalize().map_err(|it| Failure::new(format!("cannot read {}: {it}", file.display())))?;
+            let found = all.iter().find(|source| source.path().canonicalize().is_ok_and(|it| it == wanted));
+            found
+                .cloned()
+                .ok_or_else(|| Failure::new(format!("{} does not list {}", database.display(), file.display())))
+        };
+        if files.is_empty() { Ok(all) } else { files.iter().map(pick).collect() }
+    }
+
+    fn apply(&self, mut source: CSource) -> CSource {
+        if let Some(compiler) = &self.cc {
+            source = source.compiler(Some(&**compiler).filter(|it| !is_none(it)));
+        }
+        source = self.includes.iter().fold(source, CSource::include);
+        self.functions.iter().fold(source, CSource::function).closed_enums(self.closed_enums)
+    }
+}
+
+impl Code {
+    pub fn skips_a_function(&self) -> bool {
+        self.units.iter().flat_map(CUnit::skipped).any(|it| it.function().is_some())
+    }
+}
+
+fn is_none(compiler: &Path) -> bool {
+    compiler.as_os_str() == "none"
+}
+
+/// What had to be left open.
+fn remarks<'u>(unit: &'u CUnit, source: &CSource, cc: Option<&Path>) -> impl Iterator<Item = String> + use<'u> {
+    let fallback = unit.fallback().filter(|_| !cc.is_some_and(is_none));
+    let fallback = fallback.map(|why| format!("{}: the built-in preprocessor is used: {why}", source.path().display()));
+    let missing = unit
+        .missing_headers()
+        .iter()
+        .map(|it| format!("{it} is missing, so what it declares is left open; add its folder with -I"));
+    fallback.into_iter().chain(missing).chain(unit.skipped().iter().map(ToString::to_string))
+}

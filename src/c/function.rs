@@ -1,0 +1,168 @@
+//! A C function and its decisions.
+
+use std::sync::{Arc, OnceLock};
+
+use super::ast::{Definition, Unit};
+use super::input::CInput;
+use super::run::{self, Model};
+use super::slice::Slicer;
+use super::text::CSpan;
+use super::types::Kind;
+use crate::ir::{Decision, VarId};
+
+/// A function that is nested no deeper than this is run on the caller's stack.
+const SHALLOW: usize = 48;
+
+/// A function of a C file. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct CFunction(pub(super) Arc<FunctionData>);
+
+#[derive(Debug)]
+pub(super) struct FunctionData {
+    pub unit: Arc<Unit>,
+    pub definition: Definition,
+    parts: OnceLock<Parts>,
+}
+
+#[derive(Debug)]
+pub(super) struct Parts {
+    pub model: Model,
+    /// For each variable of the model. An open one that no decision reads has none.
+    pub inputs: Vec<Option<CInput>>,
+    pub decisions: Vec<CDecision>,
+}
+
+/// A decision of a C function.
+#[derive(Clone, Debug)]
+pub struct CDecision {
+    pub(super) decision: Decision,
+    pub(super) span: CSpan,
+    pub(super) operands: Vec<COperand>,
+    pub(super) site: usize,
+    /// For each of the decision's variables, the model's.
+    pub(super) variables: Vec<VarId>,
+    /// It is there if the assumptions are not the whole path, with an open variable that is to blame.
+    pub(super) loose: Option<Option<VarId>>,
+}
+
+/// What stands under a decision's `&&`, `||` and `!`: a condition, or a constant.
+#[derive(Clone, Debug)]
+pub struct COperand {
+    pub(super) span: CSpan,
+    pub(super) condition: Option<usize>,
+    pub(super) is_negated: bool,
+    pub(super) is_inverted: bool,
+}
+
+impl CFunction {
+    pub(super) fn new(unit: Arc<Unit>, definition: Definition) -> Self {
+        Self(Arc::new(FunctionData { unit, definition, parts: OnceLock::new() }))
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.0.unit.name(self.0.definition.symbol)
+    }
+
+    /// Its whole definition.
+    pub fn span(&self) -> CSpan {
+        self.0.unit.text.span(self.0.definition.range)
+    }
+
+    /// Whether only its own file can call it.
+    pub fn is_static(&self) -> bool {
+        self.0.unit.symbol(self.0.definition.symbol).is_static
+    }
+
+    /// The type that it returns, unless that is `void`.
+    pub fn result_type(&self) -> Option<String> {
+        Some(&self.0.definition.result).filter(|ty| !matches!(ty.kind, Kind::Void)).map(|ty| ty.declare(""))
+    }
+
+    /// The name and the declaration of each parameter, such as `n` and `const int *n`.
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = (&str, String)> {
+        let FunctionData { unit, definition, .. } = &*self.0;
+        let parameters = definition.body.locals[..definition.body.parameters].iter();
+        parameters.map(|id| (unit.name(*id), unit.symbol(*id).ty.declare(unit.name(*id))))
+    }
+
+    /// The names that it uses and nothing declares. Their values and types are left open.
+    pub fn undeclared(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.definition.body.undeclared.iter().map(|name| self.0.unit.text.names.text(*name))
+    }
+
+    /// Whether the other is the same definition, and was preprocessed to the same tokens.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let tokens = |it: &Self| it.0.unit.text.expanded(it.0.definition.range);
+        self.span() == other.span() && tokens(self) == tokens(other)
+    }
+
+    /// Its decisions, by where they start; one comes before those inside it. The first call works them out.
+    pub fn decisions(&self) -> &[CDecision] {
+        &self.parts().decisions
+    }
+
+    /// Its scalar parameters, and whatever else it reads from outside or its decisions leave open.
+    pub fn inputs(&self) -> impl Iterator<Item = &CInput> {
+        self.parts().inputs.iter().flatten()
+    }
+
+    pub(super) fn parts(&self) -> &Parts {
+        let FunctionData { unit, definition, parts } = &*self.0;
+        parts.get_or_init(|| {
+            let model = self.on_enough_stack(|| run::run(unit, definition));
+            let mut slicer = Slicer::new(unit, definition, &model);
+            let decision = |index| slicer.decision(index, self.decision_name(index, model.sites.len()));
+            let decisions = (0..model.sites.len()).map(decision).collect();
+            Parts { inputs: slicer.inputs, model, decisions }
+        })
+    }
+
+    pub(super) fn decision_name(&self, index: usize, count: usize) -> String {
+        if count == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) }
+    }
+
+    pub(super) fn on_enough_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        if self.0.definition.body.depth <= SHALLOW { work() } else { super::on_large_stack(work) }
+    }
+}
+
+impl CDecision {
+    /// The decision, with what must hold for control to reach it as its assumptions. All that can be asked of a
+    /// decision can be asked of it; [`CFunction::complete`] makes a call of the function from one of its tests.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// Where it is written, without any brackets around the whole.
+    pub fn span(&self) -> &CSpan {
+        &self.span
+    }
+
+    /// Its conditions and constants, from the left.
+    pub fn operands(&self) -> &[COperand] {
+        &self.operands
+    }
+}
+
+impl COperand {
+    /// Where it is written, without any `!` or brackets around it.
+    pub fn span(&self) -> &CSpan {
+        &self.span
+    }
+
+    /// Its number among the decision's conditions. A constant expression is no condition.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition
+    }
+
+    /// Whether an odd number of `!` stand right before it. LLVM counts those as part of the condition.
+    pub fn is_negated(&self) -> bool {
+        self.is_negated
+    }
+
+    /// Whether an odd number of `!` stand anywhere above it. gcov then swaps its true and false.
+    pub fn is_inverted(&self) -> bool {
+        self.is_inverted
+    }
+}

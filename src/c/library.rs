@@ -1,0 +1,72 @@
+//! What is known of a function from its declaration, or from the C standard.
+
+use super::ast::{Body, Expr, ExprId, Unit};
+use crate::ir::Function;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Callee {
+    pub never_returns: bool,
+    /// To call it is undefined.
+    pub is_forbidden: bool,
+    pub returns_twice: bool,
+    pub is_pure: bool,
+    pub builtin: Option<Builtin>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Builtin {
+    Math(Function),
+    /// Its first argument.
+    Expect,
+    VaArg,
+}
+
+const ENDING: [&str; 8] = ["abort", "exit", "_Exit", "_exit", "quick_exit", "longjmp", "siglongjmp", "trap"];
+const PURE: [&str; 8] = ["strlen", "strcmp", "strncmp", "memcmp", "strchr", "strrchr", "strstr", "memchr"];
+const OTHERS: [&str; 12] = [
+    "printf", "fprintf", "snprintf", "puts", "malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset",
+    "strcpy",
+];
+
+/// Whether the standard says that the name is that of a function, whatever header is missing.
+pub(super) fn is_standard(name: &str) -> bool {
+    name != "trap" && [&ENDING[..], &PURE, &OTHERS].iter().any(|list| list.contains(&name))
+}
+
+pub(super) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
+    let (node, mut callee) = (body.node(id), Callee::default());
+    let word = unit.text.word(node.range.first);
+    let (is_builtin, name) = word.strip_prefix("__builtin_").map_or((false, word), |name| (true, name));
+    callee.returns_twice = name.ends_with("setjmp") || matches!(name, "vfork" | "getcontext" | "swapcontext");
+    let is_implementations = match node.expr {
+        Expr::Name(symbol) => {
+            let symbol = unit.symbol(symbol);
+            (callee.never_returns, callee.is_pure) = (symbol.never_returns, symbol.is_pure);
+            callee.returns_twice |= symbol.returns_twice;
+            symbol.is_system
+        }
+        Expr::Unknown(_) => is_builtin || is_standard(name),
+        _ => false,
+    };
+    if is_implementations {
+        callee.builtin = builtin(name);
+        callee.is_forbidden = is_builtin && name == "unreachable";
+        callee.never_returns |= ENDING.contains(&name);
+        callee.is_pure |= PURE.contains(&name) || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect));
+    }
+    callee
+}
+
+fn builtin(name: &str) -> Option<Builtin> {
+    Some(Builtin::Math(match name {
+        "expect" => return Some(Builtin::Expect),
+        "va_arg" => return Some(Builtin::VaArg),
+        "abs" => Function::Abs,
+        "llabs" => Function::Llabs,
+        "fabs" => Function::Fabs,
+        "fabsf" => Function::Fabsf,
+        "isnan" => Function::IsNan,
+        "isfinite" => Function::IsFinite,
+        _ => return None,
+    }))
+}

@@ -1,0 +1,243 @@
+//! Functions from C files: their decisions, each with what must hold for control to reach it.
+//!
+//! `preprocess` gives tokens, `parse` a syntax tree with resolved names, `run` terms for the conditions and the paths,
+//! and `slice` an ordinary [`Decision`](crate::Decision) for each. So the engine for single decisions gives the verdicts.
+
+mod analysis;
+mod ast;
+mod database;
+mod function;
+mod input;
+mod library;
+mod parse;
+mod preprocess;
+mod replay;
+mod run;
+mod slice;
+mod test;
+mod text;
+mod tokens;
+mod types;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use self::analysis::{CAnalysis, CDecisionAnalysis};
+pub use self::function::{CDecision, CFunction, COperand};
+pub use self::input::{CInput, CRole};
+use self::preprocess::Preprocessed;
+pub use self::replay::CEnding;
+pub use self::test::CTest;
+pub use self::text::CSpan;
+use self::text::Range;
+use crate::error::Error;
+use crate::ir::{DataModel, Floats, Semantics};
+
+/// Enough for [`C_NESTING`](crate::limits::C_NESTING) levels without optimisation. Only what is used is ever mapped.
+const LARGE_STACK: usize = 128 << 20;
+
+/// A C file, and how it is compiled. Unlike the rest of the library, this reads files and runs the compiler.
+///
+/// ```
+/// use mcdc::{CSource, Options, Status};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let file = folder.path().join("pad.c");
+/// std::fs::write(&file, "int worn(int mm) { if (mm < LIMIT) return 0; return mm > 5 || mm == 99; }")?;
+/// let unit = CSource::new(&file).define("LIMIT=10").parse()?;
+/// let analysis = unit.functions()[0].analyze(&Options::new())?;
+///
+/// let impossible = analysis.obligations().find(|it| it.status() == Status::Infeasible).unwrap();
+/// assert!(impossible.reason().unwrap().text().ends_with("given `mm < LIMIT` being false at line 1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct CSource {
+    file: PathBuf,
+    /// Where the compiler runs.
+    directory: Option<PathBuf>,
+    compiler: Option<PathBuf>,
+    flags: Vec<String>,
+    functions: Vec<String>,
+    data_model: Option<DataModel>,
+    floats: Floats,
+    closed_enums: bool,
+}
+
+/// The functions of a C file and of the headers that it includes, those of the system aside.
+#[derive(Clone, Debug)]
+pub struct CUnit {
+    unit: Arc<ast::Unit>,
+    functions: Vec<CFunction>,
+    skipped: Vec<CSkipped>,
+    fallback: Option<String>,
+}
+
+/// A function or a declaration that could not be read. It displays as `file:line:column: …`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CSkipped {
+    function: Option<String>,
+    span: CSpan,
+    reason: String,
+    decisions: usize,
+}
+
+impl CSource {
+    /// The file, to be preprocessed by `cc`.
+    pub fn new(file: impl Into<PathBuf>) -> Self {
+        Self {
+            file: file.into(),
+            directory: None,
+            compiler: Some("cc".into()),
+            flags: Vec::new(),
+            functions: Vec::new(),
+            data_model: None,
+            floats: Floats::default(),
+            closed_enums: false,
+        }
+    }
+
+    /// The path by which the file is read.
+    pub fn path(&self) -> PathBuf {
+        self.resolve(&self.file)
+    }
+
+    /// Names a compiler that takes gcc's flags. With none, or one that fails, the built-in preprocessor is used.
+    pub fn compiler(self, compiler: Option<&Path>) -> Self {
+        Self { compiler: compiler.map(Path::to_owned), ..self }
+    }
+
+    /// Adds a folder in which headers are sought.
+    pub fn include(mut self, folder: impl AsRef<Path>) -> Self {
+        // The compiler may run somewhere else.
+        let absolute = self.directory.as_ref().and_then(|_| std::path::absolute(&folder).ok());
+        self.flags.extend(["-I".to_owned(), absolute.as_deref().unwrap_or(folder.as_ref()).display().to_string()]);
+        self
+    }
+
+    /// Defines a macro, as in `LIMIT=120`. A name alone is defined as 1.
+    pub fn define(mut self, definition: impl AsRef<str>) -> Self {
+        self.flags.extend(["-D".to_owned(), definition.as_ref().to_owned()]);
+        self
+    }
+
+    /// Reads only this function, and any others that are named so.
+    pub fn function(mut self, name: impl Into<String>) -> Self {
+        self.functions.push(name.into());
+        self
+    }
+
+    /// Sets the widths of the types, which are otherwise the compiler's. If it has others, it is not used.
+    pub fn data_model(self, data_model: DataModel) -> Self {
+        Self { data_model: Some(data_model), ..self }
+    }
+
+    /// Sets whether plain `char` is signed, which otherwise the compiler says.
+    pub fn signed_char(mut self, signed: bool) -> Self {
+        self.flags.push(if signed { "-fsigned-char" } else { "-funsigned-char" }.to_owned());
+        self
+    }
+
+    /// Sets the values that a float from outside may have.
+    pub fn floats(self, floats: Floats) -> Self {
+        Self { floats, ..self }
+    }
+
+    /// Takes an enum object whose value is not known to hold one of its enumerators. In C it can hold others.
+    pub fn closed_enums(self, closed_enums: bool) -> Self {
+        Self { closed_enums, ..self }
+    }
+
+    /// Reads the file. A function that cannot be parsed is [skipped](CUnit::skipped), and the rest go on.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be read, or cannot be preprocessed.
+    pub fn parse(&self) -> Result<CUnit, Error> {
+        on_large_stack(|| {
+            let Preprocessed { text, target, missing, fallback } = preprocess::run(self)?;
+            let unit = ast::Unit { text, target, symbols: Vec::new(), records: Vec::new(), missing };
+            let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
+            let (unit, definitions, omissions) = parse::run(unit, is_wanted);
+            let unit = Arc::new(unit);
+            let skipped = omissions.into_iter().map(|parse::Omission { function, refusal, decisions }| CSkipped {
+                function,
+                span: unit.text.span(Range::at(refusal.at)),
+                reason: refusal.why,
+                decisions,
+            });
+            let functions = definitions.into_iter().map(|it| CFunction::new(unit.clone(), it)).collect();
+            Ok(CUnit { functions, skipped: skipped.collect(), fallback, unit })
+        })
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        self.directory.as_deref().map_or_else(|| path.to_owned(), |directory| directory.join(path))
+    }
+}
+
+impl CUnit {
+    /// In the order of the source.
+    pub fn functions(&self) -> &[CFunction] {
+        &self.functions
+    }
+
+    /// What could not be read.
+    pub fn skipped(&self) -> &[CSkipped] {
+        &self.skipped
+    }
+
+    /// The headers that were not found. What they would declare is left open.
+    pub fn missing_headers(&self) -> &[String] {
+        &self.unit.missing
+    }
+
+    /// Why the built-in preprocessor was used, if it was.
+    pub fn fallback(&self) -> Option<&str> {
+        self.fallback.as_deref()
+    }
+
+    /// How its numbers behave.
+    pub fn semantics(&self) -> Semantics {
+        self.unit.target.semantics
+    }
+}
+
+impl CSkipped {
+    /// The function's name, unless it is a declaration outside any.
+    pub fn function(&self) -> Option<&str> {
+        self.function.as_deref()
+    }
+
+    /// The token at fault.
+    pub fn span(&self) -> &CSpan {
+        &self.span
+    }
+
+    /// What is wrong.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// About how many decisions it holds, by a count of its keywords and operators.
+    pub fn decisions(&self) -> usize {
+        self.decisions
+    }
+}
+
+impl fmt::Display for CSkipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = self.function.as_ref().map_or("a declaration".to_owned(), |name| format!("`{name}`"));
+        write!(f, "{}: {what} is skipped: {}", self.span, self.reason)
+    }
+}
+
+/// Parsing and running recurse as deeply as the code is nested, which the caller's stack may not allow.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(LARGE_STACK).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

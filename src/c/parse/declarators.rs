@@ -1,0 +1,241 @@
+//! Declarators, declarations and function definitions.
+
+use std::sync::Arc;
+
+use tree_sitter::Node;
+
+use super::outline::Attribute;
+use super::render::is_qualifier;
+use super::specifiers::{Specifiers, qualify};
+use super::{Meaning, Parsed, Parser, children, fields};
+use crate::c::ast::{Definition, Stmt, StmtId, Storage, Symbol, SymbolId};
+use crate::c::run::constant;
+use crate::c::types::{Kind, Ty};
+use crate::ir::Number;
+use crate::limits::C_DERIVATIONS;
+
+pub(super) struct Declared<'t> {
+    /// The token of its name.
+    pub name: Option<u32>,
+    pub ty: Ty,
+    /// The list that is closest to the name.
+    parameters: Option<Node<'t>>,
+}
+
+impl Parser {
+    pub(super) fn declarator<'t>(&mut self, mut next: Option<Node<'t>>, ty: Ty) -> Parsed<Declared<'t>> {
+        let mut declared = Declared { name: None, ty, parameters: None };
+        while let Some(node) = next {
+            if derivations(&declared.ty) > C_DERIVATIONS {
+                return Err(self.refuse(node, format!("its type has more than {C_DERIVATIONS} levels")));
+            }
+            next = node.child_by_field_name("declarator");
+            match node.kind().trim_start_matches("abstract_") {
+                "pointer_declarator" => {
+                    declared.ty = declared.ty.pointer_to();
+                    let words = (self.extent(node).0 + 1..).map(|at| self.kept_word(at));
+                    qualify(&mut declared.ty, words.take_while(|word| is_qualifier(word)));
+                }
+                "array_declarator" => {
+                    let size = node.child_by_field_name("size").filter(Node::is_named);
+                    let length = size.map(|size| self.integer(size)).transpose()?.flatten();
+                    declared.ty = Kind::Array(Arc::new(declared.ty), length.and_then(|it| it.try_into().ok())).into();
+                }
+                "function_declarator" => {
+                    let list = self.field(node, "parameters")?;
+                    let spelling = self.unit.text.expanded(self.range(list));
+                    declared.ty = Kind::Function(Arc::new(declared.ty), spelling.into()).into();
+                    declared.parameters = Some(list);
+                }
+                "parenthesized_declarator" => next = children(node).pop(),
+                "identifier" | "field_identifier" | "type_identifier" => declared.name = Some(self.first(node)),
+                _ => return Err(self.refuse(node, "this declarator is not supported")),
+            }
+        }
+        Ok(declared)
+    }
+
+    /// The type in a cast or in `sizeof`.
+    pub(super) fn type_name(&mut self, node: Node<'_>) -> Parsed<Ty> {
+        let base = self.specifiers(self.field(node, "type")?)?.ty;
+        let (ty, (first, last)) =
+            (self.declarator(node.child_by_field_name("declarator"), base)?.ty, self.extent(node));
+        Ok(if self.has(Attribute::Odd, first..last + 1) { Ty::UNKNOWN } else { ty })
+    }
+
+    /// The value of an expression in a type, if it is constant.
+    pub(super) fn integer(&mut self, node: Node<'_>) -> Parsed<Option<i128>> {
+        let id = self.expression(node)?;
+        if self.body.node(id).calls || self.body.node(id).assigns {
+            return Err(self.refuse(node, "a call or an assignment inside a type is not supported"));
+        }
+        Ok(constant(&self.unit, &self.body, id, None)
+            .and_then(|it| if let Number::Int(it) = it { Some(it) } else { None }))
+    }
+
+    /// What it does when control passes it.
+    pub(super) fn declaration(&mut self, node: Node<'_>) -> Parsed<Vec<StmtId>> {
+        let (base, declarators) = (self.specifiers(self.field(node, "type")?)?, fields(node, "declarator"));
+        let (first, last) = self.extent(node);
+        let start = (0..first).rev().take_while(|at| is_qualifier(self.kept_word(*at))).last().unwrap_or(first);
+        let mut statements = Vec::new();
+        for item in &declarators {
+            let value = item.child_by_field_name("value");
+            let declarator = if value.is_some() { self.field(*item, "declarator")? } else { *item };
+            let Declared { name: Some(at), mut ty, .. } = self.declarator(Some(declarator), base.ty.clone())? else {
+                continue;
+            };
+            if self.has(Attribute::Odd, start..last) && !matches!(ty.kind, Kind::Function(..)) {
+                ty.kind = Kind::Unknown;
+            }
+            if base.is_typedef {
+                let name = self.unit.text.token(at).name;
+                self.scope().names.insert(name, Meaning::Type(ty));
+                continue;
+            }
+            if let (Kind::Array(_, length @ None), Some(list)) = (&mut ty.kind, value) {
+                *length = self.listed_length(list, &base.ty);
+            }
+            let id = self.declare(at, ty, &base, declarators.len() == 1);
+            let (symbol, target) = (self.unit.symbol(id), self.unit.target);
+            if matches!(symbol.storage, Storage::Local(_)) {
+                let value = value.map(|value| self.expression(value)).transpose()?;
+                statements.push(self.push(Stmt::Declare(id, value, at)));
+            } else if let Some((value, sort)) = value.zip(symbol.ty.sort(target))
+                && symbol.ty.is_const
+                && !symbol.ty.is_volatile
+            {
+                let value = self.expression(value)?;
+                self.unit.symbols[id.index()].value = constant(&self.unit, &self.body, value, Some(sort));
+            }
+        }
+        Ok(statements)
+    }
+
+    /// The length that an initialiser gives an array, where each item is plainly one element.
+    fn listed_length(&self, list: Node<'_>, base: &Ty) -> Option<u64> {
+        let items = (list.kind() == "initializer_list").then(|| children(list))?;
+        let is_flat =
+            base.sort(self.unit.target).is_some() && self.kept_word(self.extent(list).0.wrapping_sub(3)) == "[";
+        let is_element = |item: &Node<'_>| match item.kind() {
+            "initializer_list" => true,
+            "initializer_pair" => false,
+            _ => is_flat && !self.word(*item).ends_with('"'),
+        };
+        items.iter().all(is_element).then_some(items.len() as u64)
+    }
+
+    fn declare(&mut self, at: u32, ty: Ty, base: &Specifiers, is_alone: bool) -> SymbolId {
+        let (name, is_function) = (self.unit.text.token(at).name, matches!(ty.kind, Kind::Function(..)));
+        let storage = match base.is_static {
+            _ if self.scopes.len() == 1 || base.is_extern || is_function => Storage::Global,
+            true => Storage::StaticLocal,
+            false => Storage::Local(self.body.locals.len()),
+        };
+        let says = |wanted| is_alone && self.chunk.attributes.iter().any(|&(_, it, outside)| it == wanted && outside);
+        let [never_returns, is_pure, returns_twice] =
+            [Attribute::NeverReturns, Attribute::Pure, Attribute::ReturnsTwice]
+                .map(|it| self.scopes.len() == 1 && says(it));
+        let (is_static, is_system) = (base.is_static, self.unit.text.file(at).is_system);
+        let escapes = self.can_decay(&ty);
+        let symbol = Symbol {
+            name,
+            ty,
+            storage,
+            is_static,
+            value: None,
+            escapes,
+            never_returns,
+            returns_twice,
+            is_pure,
+            is_system,
+        };
+        let id = match self.linked.get(&name).filter(|_| storage == Storage::Global) {
+            Some(&id) => {
+                let known = &mut self.unit.symbols[id.index()];
+                known.never_returns |= never_returns;
+                known.returns_twice |= returns_twice;
+                known.is_pure |= is_pure;
+                if !matches!((&known.ty.kind, &symbol.ty.kind), (Kind::Unknown, _) | (_, Kind::Array(_, None))) {
+                    known.ty = symbol.ty;
+                }
+                id
+            }
+            None => {
+                self.unit.symbols.push(symbol);
+                SymbolId::new(self.unit.symbols.len() - 1)
+            }
+        };
+        match storage {
+            Storage::Global => drop(self.linked.insert(name, id)),
+            Storage::Local(_) => self.body.locals.push(id),
+            Storage::StaticLocal => {}
+        }
+        self.scope().names.insert(name, Meaning::Object(id));
+        id
+    }
+
+    pub(super) fn definition(&mut self, node: Node<'_>) -> Parsed<Definition> {
+        let base = self.specifiers(self.field(node, "type")?)?;
+        let declared = self.declarator(node.child_by_field_name("declarator"), base.ty.clone())?;
+        let (Some(at), Kind::Function(result, _), Some(list)) = (declared.name, &declared.ty.kind, declared.parameters)
+        else {
+            return Err(self.refuse(node, "this is not the head of a function"));
+        };
+        let (result, symbol) = (Ty::clone(result), self.declare(at, declared.ty.clone(), &base, true));
+        self.scoped(|it| {
+            it.parameters(node, list)?;
+            it.body.parameters = it.body.locals.len();
+            it.body.top = it.block(it.field(node, "body")?)?;
+            Ok(())
+        })?;
+        let mut body = std::mem::take(&mut self.body);
+        body.events.sort_by_key(|(at, _)| *at);
+        body.locals.iter().for_each(|id| self.unit.symbols[id.index()].escapes |= self.all_escape);
+        let is_label = |name| body.statements.iter().any(|it| matches!(it, Stmt::Label(label, _) if *label == name));
+        if let Some((_, at)) = body.gotos.iter().find(|(name, _)| !is_label(*name)) {
+            return Err(super::Refusal { at: *at, why: "the label of this `goto` is missing".to_owned() });
+        }
+        Ok(Definition { symbol, result, range: self.chunk.range(), body })
+    }
+
+    fn parameters(&mut self, definition: Node<'_>, list: Node<'_>) -> Parsed<()> {
+        let mut typed = Vec::new();
+        let old_style: Vec<Node<'_>> =
+            children(definition).into_iter().filter(|it| it.kind() == "declaration").collect();
+        let listed = if old_style.is_empty() { children(list) } else { old_style.clone() };
+        for item in listed.into_iter().filter(|item| item.kind() != "variadic_parameter") {
+            let (base, (first, last)) = (self.specifiers(self.field(item, "type")?)?, self.extent(item));
+            for declarator in fields(item, "declarator") {
+                let Declared { name, ty, .. } = self.declarator(Some(declarator), base.ty.clone())?;
+                let ty = match &ty.kind {
+                    _ if self.has(Attribute::Odd, first..last + 1) => Ty::UNKNOWN,
+                    Kind::Array(element, _) => element.within(&ty).pointer_to(),
+                    Kind::Function(..) => ty.pointer_to(),
+                    _ => ty,
+                };
+                typed
+                    .extend(name.map(|at| (at, Specifiers { ty, is_static: false, is_extern: false, ..base.clone() })));
+            }
+        }
+        if !old_style.is_empty() {
+            let order: Vec<_> = children(list).into_iter().map(|name| self.name(name)).collect();
+            if order.len() != typed.len() {
+                return Err(self.refuse(list, "a parameter has no declaration"));
+            }
+            typed.sort_by_key(|(at, _)| order.iter().position(|name| *name == self.unit.text.token(*at).name));
+        }
+        for (at, base) in typed {
+            self.declare(at, base.ty.clone(), &base, false);
+        }
+        Ok(())
+    }
+}
+
+fn derivations(ty: &Ty) -> usize {
+    let inner = |ty: &&Ty| match &ty.kind {
+        Kind::Pointer(inner) | Kind::Array(inner, _) | Kind::Function(inner, _) => Some(Arc::clone(inner)),
+        _ => None,
+    };
+    std::iter::successors(inner(&ty), |ty| inner(&&**ty)).count()
+}

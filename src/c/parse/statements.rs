@@ -1,0 +1,130 @@
+//! Statements.
+
+use tree_sitter::Node;
+
+use super::{Parsed, Parser, children};
+use crate::c::ast::{Case, Event, Expr, ExprId, Loop, Stmt, StmtId};
+use crate::c::text::Range;
+
+impl Parser {
+    pub(super) fn push(&mut self, statement: Stmt) -> StmtId {
+        self.body.statements.push(statement);
+        StmtId::new(self.body.statements.len() - 1)
+    }
+
+    pub(super) fn block(&mut self, node: Node<'_>) -> Parsed<Vec<StmtId>> {
+        children(node).into_iter().map(|item| self.statement(item)).collect()
+    }
+
+    fn statement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
+        let statement = self.deeper(node, |it| it.statement_form(node))?;
+        Ok(self.push(statement))
+    }
+
+    fn optional(&mut self, node: Option<Node<'_>>) -> Parsed<Option<ExprId>> {
+        node.map(|node| self.expression(node)).transpose()
+    }
+
+    fn statement_form(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+        let at = self.first(node);
+        Ok(match node.kind() {
+            "compound_statement" => Stmt::Block(self.scoped(|it| it.block(node))?),
+            "declaration" => Stmt::Block(self.declaration(node)?),
+            "struct_specifier" | "union_specifier" | "enum_specifier" => {
+                self.specifiers(node)?;
+                Stmt::Block(Vec::new())
+            }
+            "expression_statement" => {
+                let Some(id) = self.optional(node.named_child(0))? else { return Ok(Stmt::Block(Vec::new())) };
+                if self.suspect_macro(id) {
+                    self.body.nodes[id.index()].expr = Expr::Foreign;
+                    self.record(at, Event::WritesShared);
+                }
+                Stmt::Expr(id)
+            }
+            "if_statement" => {
+                let condition = self.expression(self.field(node, "condition")?)?;
+                let then = self.statement(self.field(node, "consequence")?)?;
+                let otherwise = node.child_by_field_name("alternative").and_then(|clause| clause.named_child(0));
+                Stmt::If(condition, then, otherwise.map(|it| self.statement(it)).transpose()?)
+            }
+            "while_statement" | "do_statement" | "for_statement" => self.scoped(|it| it.repetition(node))?,
+            "switch_statement" => {
+                let value = self.expression(self.field(node, "condition")?)?;
+                self.switches.push((at, Vec::new()));
+                let body = self.statement(self.field(node, "body")?)?;
+                Stmt::Switch { value, cases: self.switches.pop().unwrap_or_default().1, body }
+            }
+            "case_statement" => self.case(node)?,
+            "labeled_statement" => {
+                let name = self.name(node);
+                self.record(at, Event::Label(name));
+                let mut statements = vec![self.push(Stmt::Label(name, at))];
+                for inner in children(node).into_iter().skip(1) {
+                    statements.push(self.statement(inner)?);
+                }
+                Stmt::Block(statements)
+            }
+            "goto_statement" => {
+                let name = self.name(self.field(node, "label")?);
+                self.body.gotos.push((name, at));
+                Stmt::Goto(name, at)
+            }
+            "return_statement" => match self.optional(node.named_child(0))? {
+                Some(address) if self.word(node) == "goto" => {
+                    self.body.is_wild = true;
+                    Stmt::Jump(address, at)
+                }
+                value => Stmt::Return(value, at),
+            },
+            "break_statement" => Stmt::Break(at),
+            "continue_statement" => Stmt::Continue(at),
+            _ => return Err(self.refuse(node, "this kind of statement is not supported")),
+        })
+    }
+
+    fn repetition(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+        let (mut range, mut statements) = (self.range(node), Vec::new());
+        if let Some(start) = node.child_by_field_name("initializer") {
+            if start.kind() == "declaration" {
+                statements = self.declaration(start)?;
+            } else {
+                let start = Stmt::Expr(self.expression(start)?);
+                statements.push(self.push(start));
+            }
+            range.first = self.range(start).last + 1;
+        }
+        let condition = self.optional(node.child_by_field_name("condition"))?;
+        let step = self.optional(node.child_by_field_name("update"))?;
+        let (body, tests_first) = (self.statement(self.field(node, "body")?)?, node.kind() != "do_statement");
+        statements.push(self.push(Stmt::Loop(Loop { condition, step, body, tests_first, range })));
+        Ok(Stmt::Block(statements))
+    }
+
+    fn case(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+        let (value, first) = (node.child_by_field_name("value"), self.first(node));
+        let values = self.optional(value)?.map(|id| match self.body.node(id).expr {
+            // `case 1 ... 5` is rendered with `?:`.
+            Expr::Conditional(low, None, high) => (low, high),
+            _ => (id, id),
+        });
+        let range = Range { first, last: value.map_or(first, |value| self.range(value).last) };
+        let Some((switch, cases)) = self.switches.last_mut() else {
+            return Err(self.refuse(node, "this label is outside any `switch`"));
+        };
+        let (event, label) = (Event::Case(*switch), Stmt::Case(cases.len()));
+        cases.push(Case { values, range });
+        self.record(first, event);
+        let mut statements = vec![self.push(label)];
+        for inner in children(node).into_iter().filter(|inner| Some(*inner) != value) {
+            statements.push(self.statement(inner)?);
+        }
+        // The grammar gives a case all the statements up to the next, but in `if (c) case 1: a; b;` it has only one.
+        let is_in_block = || node.parent().is_some_and(|parent| parent.kind() == "compound_statement");
+        let follows_head = matches!(self.unit.text.word(first - 1), ")" | "else" | "do");
+        if follows_head && !is_in_block() {
+            return Err(self.refuse(node, "a `case` that is the whole body of a statement is not supported"));
+        }
+        Ok(Stmt::Block(statements))
+    }
+}

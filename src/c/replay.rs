@@ -1,0 +1,125 @@
+//! Runs a function's model on inputs, with the open variables unknown. What has a value then has it in a real run.
+
+use super::run::{Link, Model, Site};
+use crate::ir::{Evaluator, Number, Op, Shape, Sort, TermId, Trace, Val, Witness};
+
+/// What a test leads to once the function has got past the decisions that it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum CEnding {
+    /// The function returns, if those that it calls do.
+    Returns,
+    /// That depends on something that is not modelled.
+    Unknown,
+    /// It calls a function that never returns, as a failed `assert` does.
+    Stops,
+    /// It does something undefined.
+    Undefined,
+}
+
+impl CEnding {
+    /// The name in reports, such as `returns`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Returns => "returns",
+            Self::Unknown => "unknown",
+            Self::Stops => "stops",
+            Self::Undefined => "undefined",
+        }
+    }
+}
+
+pub(super) struct Replay<'m> {
+    model: &'m Model,
+    evaluator: Evaluator<'m>,
+    /// `a || b` is true if `b` is, even though `a` is not known.
+    truths: Vec<Option<bool>>,
+    /// For each fact, whether it and all before it are true.
+    holds: Vec<bool>,
+}
+
+impl<'m> Replay<'m> {
+    pub(super) fn new(model: &'m Model, inputs: &[Number]) -> Self {
+        let mut evaluator = Evaluator::new(&model.terms);
+        evaluator.run_without(model.terms.ids(), inputs, |id| model.variables[id.index()].is_open());
+        let mut truths: Vec<Option<bool>> = Vec::with_capacity(model.terms.len());
+        for id in model.terms.ids() {
+            let of = |id: TermId| truths[id.index()];
+            truths.push(evaluator.value(id).truth().or_else(|| match model.terms[id].op {
+                _ if !model.infos[id.index()].reads_open => None,
+                Op::Not(inner) => of(inner).map(|inner| !inner),
+                Op::Guarded(guard, inner) if model.terms[id].sort == Sort::Bool => {
+                    of(inner).filter(|_| of(guard) == Some(true))
+                }
+                Op::Connect(connective, left, right) => match (of(left), of(right)) {
+                    (Some(left), Some(right)) => Some(connective.apply(left, right)),
+                    (left, right) => connective.skips_at().filter(|at| left.or(right) == Some(*at)),
+                },
+                _ => None,
+            }));
+        }
+        let mut holds: Vec<bool> = Vec::with_capacity(model.facts.len());
+        for fact in &model.facts {
+            holds.push(truths[fact.term.index()] == Some(true) && fact.parent.is_none_or(|at| holds[at as usize]));
+        }
+        Self { model, evaluator, truths, holds }
+    }
+
+    fn holds(&self, link: Link) -> bool {
+        link.is_none_or(|at| self.holds[at as usize])
+    }
+
+    pub(super) fn truth(&self, term: TermId) -> Option<bool> {
+        self.truths[term.index()]
+    }
+
+    /// What the run shows of a decision, if it is sure to reach it and its conditions are known.
+    pub(super) fn witness(&self, site: &Site, shape: &Shape, inputs: impl FnOnce() -> Vec<Number>) -> Option<Witness> {
+        if !self.holds(site.path) || !self.holds(site.hazards) {
+            return None;
+        }
+        let terms: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
+        let trace = Trace::new(shape, |id| self.truth(terms[id.index()])).ok()?;
+        if shape.gauges().is_empty() {
+            return Some(Witness::of_trace(trace));
+        }
+        // Whether a condition flips also rests on those that are skipped, and a reading on more than a truth.
+        terms
+            .iter()
+            .all(|term| self.evaluator.value(*term).truth().is_some() || !self.model.infos[term.index()].reads_open)
+            .then_some(())?;
+        crate::ir::Replayer::new(shape).replay(inputs()).ok().or(Some(Witness::of_trace(trace)))
+    }
+
+    /// With the position of the exit that is taken, if that is known.
+    pub(super) fn ending(&self) -> (CEnding, Option<usize>) {
+        let Model { exits, facts, infos, .. } = self.model;
+        let Some(at) = exits.iter().position(|exit| self.holds(exit.path)) else {
+            // A branch on something undefined goes neither way.
+            let is_undefined = |fact: &super::run::Fact| {
+                self.holds(fact.parent)
+                    && !fact.told.is_hazard()
+                    && !infos[fact.term.index()].reads_open
+                    && self.truth(fact.term).is_none()
+            };
+            return (if facts.iter().any(is_undefined) { CEnding::Undefined } else { CEnding::Unknown }, None);
+        };
+        let hazards =
+            std::iter::successors(exits[at].hazards, |at| facts[*at as usize].parent).map(|at| facts[at as usize].term);
+        let doubt = |term: TermId| match self.truth(term) {
+            Some(true) => CEnding::Returns,
+            None if infos[term.index()].reads_open => CEnding::Unknown,
+            _ => CEnding::Undefined,
+        };
+        let own = if exits[at].returns { CEnding::Returns } else { CEnding::Stops };
+        (hazards.map(doubt).fold(own, CEnding::max), Some(at))
+    }
+
+    pub(super) fn number(&self, term: TermId) -> Option<Number> {
+        match *self.evaluator.value(term) {
+            Val::Int(value) => Some(Number::Int(value)),
+            Val::Float(value) => Some(Number::Float(value)),
+            Val::Undefined | Val::Wide(_) => None,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the decisions, and their conditions as compilers count them: only `&&`, `||` and `!` join conditions.
+
+use super::values::Value;
+use super::{Link, Run};
+use crate::c::ast::{Expr, ExprId};
+use crate::c::text::Range;
+use crate::ir::{Connective, Logic, LogicId, OccurrenceId, Op, TermId};
+
+#[derive(Clone, Debug)]
+pub(in crate::c) struct Leaf {
+    pub range: Range,
+    /// Nothing if it is a constant expression, and so no condition.
+    pub term: Option<TermId>,
+    /// Whether an odd number of `!` stand right before it, and above it in the whole decision.
+    pub is_negated: bool,
+    pub is_inverted: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::c) struct Site {
+    pub range: Range,
+    pub logic: Vec<Logic>,
+    pub leaves: Vec<Leaf>,
+    pub path: Link,
+    pub hazards: Link,
+    /// One call of the function may evaluate it more than once.
+    pub repeats: bool,
+}
+
+impl Site {
+    pub(in crate::c) fn conditions(&self) -> impl Iterator<Item = (TermId, Range)> {
+        self.leaves.iter().filter_map(|leaf| Some((leaf.term?, leaf.range)))
+    }
+
+    fn push(&mut self, node: Logic) -> LogicId {
+        self.logic.push(node);
+        LogicId::new(self.logic.len() - 1)
+    }
+}
+
+impl Run<'_> {
+    /// Whether the expression is `&&` or `||`, under any number of `!`.
+    pub(super) fn is_joined(&self, mut id: ExprId) -> bool {
+        while let Expr::Not(inner) = self.body.node(id).expr {
+            id = inner;
+        }
+        matches!(self.body.node(id).expr, Expr::Logical(..))
+    }
+
+    /// Evaluates a decision, and gives its outcome.
+    pub(super) fn decision(&mut self, id: ExprId) -> TermId {
+        self.decision_with_value(id).0
+    }
+
+    /// Also gives the value of the expression, for `a ?: b`.
+    pub(super) fn decision_with_value(&mut self, id: ExprId) -> (TermId, Value) {
+        let (range, path) = (self.body.node(id).range, self.state.path);
+        let hazards = self.state.hazards.filter(|_| !self.state.is_dead);
+        let repeats = self.repeats > 0 || self.body.is_wild || !self.body.gotos.is_empty();
+        let mut site = Site { range, logic: Vec::new(), leaves: Vec::new(), path, hazards, repeats };
+        let (_, outcome, value) = self.test(id, &mut site, false, false);
+        if site.conditions().next().is_some() {
+            self.sites.push(site);
+        }
+        (outcome, value.unwrap_or_else(|| self.number(outcome)))
+    }
+
+    fn test(
+        &mut self,
+        id: ExprId,
+        site: &mut Site,
+        is_negated: bool,
+        is_inverted: bool,
+    ) -> (LogicId, TermId, Option<Value>) {
+        match self.body.node(id).expr {
+            Expr::Not(inner) => {
+                let (inner, term, _) = self.test(inner, site, !is_negated, !is_inverted);
+                (site.push(Logic::Not(inner)), self.not(term), None)
+            }
+            Expr::Logical(connective, left, right) => {
+                let (left_text, end) = (self.body.node(left).range, self.body.node(right).range.last);
+                let (left, left_term, _) = self.test(left, site, false, is_inverted);
+                let (right, right_term, _) = self.rejoining(|it| {
+                    let (_, mut skipping) = it.branch(left_term, left_text);
+                    if connective == Connective::Or {
+                        std::mem::swap(&mut it.state, &mut skipping);
+                    }
+                    let right = it.test(right, site, false, is_inverted);
+                    it.join(skipping, end);
+                    right
+                });
+                (
+                    site.push(Logic::Connect(connective, left, right)),
+                    self.connect(connective, left_term, right_term),
+                    None,
+                )
+            }
+            _ => {
+                let (range, reads, hazards) = (self.body.node(id).range, self.reads, self.state.hazards);
+                let value = self.value(id);
+                let truth = self.truth(&value, range);
+                let constant = self.known(truth).filter(|_| self.reads == reads);
+                let node = constant.map_or(Logic::Leaf(OccurrenceId::new(site.conditions().count())), Logic::Constant);
+                let term = constant.is_none().then(|| self.guarded(truth, hazards));
+                site.leaves.push(Leaf { range, term, is_negated, is_inverted });
+                (site.push(node), truth, Some(value))
+            }
+        }
+    }
+
+    /// The condition, undefined unless the hazards since `before` hold. Its own operations need no guard.
+    fn guarded(&mut self, truth: TermId, before: Link) -> TermId {
+        let (_, [added, _]) = self.diverge([self.state.hazards, before]);
+        let cone = if added.is_empty() { Default::default() } else { self.typer.terms().cone([truth]) };
+        added.into_iter().rev().fold(truth, |term, hazard| {
+            let terms = self.typer.terms();
+            let is_own = matches!(terms[hazard.term].op, Op::Connect(Connective::EagerOr, truth, _)
+                if terms[truth].op.operands().iter().all(|operation| cone.binary_search(operation).is_ok()));
+            if is_own { term } else { self.typer.guarded(hazard.term, term) }
+        })
+    }
+}

@@ -1,0 +1,263 @@
+//! What objects hold. Writes and joins are only noted, and a term is made when something is read.
+
+use super::places::{Location, Lvalue, is_constant};
+use super::values::{Key, Value};
+use super::{Cause, Place, Root, Run, Source, Step, Told, Var};
+use crate::c::ast::{Storage, SymbolId};
+use crate::c::text::Range;
+use crate::c::types::Kind;
+use crate::ir::{ArithOp, IntType, Sort, TermId};
+
+/// A read looks back through this many joins, and this many writes between two of them.
+const JOINS: usize = 48;
+const WRITES: usize = 512;
+
+/// What a local holds. The last field of a join, here and below, is its token.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Slot {
+    Unset,
+    Term(TermId),
+    Open(Cause, u32),
+    Join(TermId, u32, u32, u32),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Memory {
+    Entry,
+    /// Without a value, the cause says why.
+    Write {
+        place: Place,
+        value: Result<TermId, Cause>,
+        at: u32,
+        before: u32,
+    },
+    /// Of all that is shared, or if it is total, of everything.
+    Forget {
+        cause: Cause,
+        at: u32,
+        is_total: bool,
+        before: u32,
+    },
+    Join(TermId, u32, u32, u32),
+}
+
+impl Run<'_> {
+    pub(super) fn set_slot(&mut self, local: usize, slot: Slot) {
+        self.state.locals[local] = self.slots.len() as u32;
+        self.slots.push(slot);
+    }
+
+    pub(super) fn remember(&mut self, memory: Memory) {
+        self.state.memory = self.memories.len() as u32;
+        self.memories.push(memory);
+    }
+
+    pub(super) fn clobber(&mut self, cause: Cause, at: u32) {
+        self.remember(Memory::Forget { cause, at, is_total: false, before: self.state.memory });
+    }
+
+    pub(super) fn overwrite(&mut self, symbol: SymbolId, cause: Cause, at: u32) {
+        self.remember(Memory::Write { place: Place::of(symbol), value: Err(cause), at, before: self.state.memory });
+    }
+
+    /// Gives the parameters the values that the caller passed.
+    pub(super) fn enter(&mut self) {
+        for (local, &symbol) in self.body.locals[..self.body.parameters].iter().enumerate() {
+            let lvalue = self.object(symbol, Range::default());
+            if lvalue.ty.sort(self.unit.target).is_some() {
+                let term = self.recall(&Place::of(symbol), 0, &lvalue, 0);
+                self.set_slot(local, Slot::Term(term));
+            }
+        }
+    }
+
+    fn access(&mut self, lvalue: &Lvalue) {
+        if let Some((pointer, text)) = lvalue.through {
+            let is_set = self.typer.truth(pointer);
+            // Firmware reads from address 0 on purpose.
+            if self.constant(pointer).is_none() || !lvalue.ty.is_volatile {
+                self.require(is_set, Told::NonNull(text));
+            }
+        }
+    }
+
+    pub(super) fn load(&mut self, lvalue: Lvalue) -> Value {
+        if matches!(lvalue.ty.kind, Kind::Array(..) | Kind::Function(..)) {
+            return self.address(lvalue, true);
+        }
+        let Some(sort) = lvalue.ty.sort(self.unit.target) else {
+            self.reads += 1;
+            // What has an unknown type may be an array, which is not accessed.
+            if matches!(lvalue.ty.kind, Kind::Record(_)) {
+                self.access(&lvalue);
+            }
+            return Value { term: None, ty: lvalue.ty };
+        };
+        if let Location::Memory(Place { root: Root::Object(symbol), steps }) = &lvalue.location
+            && let (Some(value), true) = (self.unit.symbol(*symbol).value, steps.is_empty())
+        {
+            return Value { term: Some(self.typer.literal(value, sort)), ty: lvalue.ty };
+        }
+        self.reads += 1;
+        self.access(&lvalue);
+        let at = lvalue.text.first;
+        let term = match &lvalue.location {
+            _ if lvalue.ty.is_volatile => self.open_object(&lvalue, Cause::Volatile, at),
+            Location::Slot(local) => self.held(self.state.locals[*local], &lvalue, 0),
+            Location::Memory(place) if self.unordered > 0 && self.is_shared(place) => {
+                self.open_object(&lvalue, Cause::Order, at)
+            }
+            Location::Memory(place) => self.recall(place, self.state.memory, &lvalue, 0),
+            Location::Lost => self.open_object(&lvalue, Cause::Address, at),
+        };
+        self.promoted(term, &lvalue)
+    }
+
+    /// A bit-field's value is an `int`, whatever its declared type.
+    fn promoted(&mut self, term: TermId, lvalue: &Lvalue) -> Value {
+        let value = Value { term: Some(term), ty: lvalue.ty.clone() };
+        if lvalue.bits.is_none() {
+            return value;
+        }
+        self.convert(value, &Kind::Number(self.unit.target.int()).into(), lvalue.text)
+    }
+
+    fn object_variable(&mut self, lvalue: &Lvalue, source: Source) -> TermId {
+        let own = lvalue.ty.sort(self.unit.target).expect("only scalars are read");
+        let sort = if lvalue.bits.is_some() { self.unit.target.int() } else { own };
+        self.variable(Var { ty: lvalue.ty.clone(), sort, source, bits: lvalue.bits, is_non_null: false })
+    }
+
+    fn open_object(&mut self, lvalue: &Lvalue, cause: Cause, at: u32) -> TermId {
+        self.object_variable(lvalue, Source::Open { text: Some(lvalue.text), cause, at })
+    }
+
+    fn held(&mut self, slot: u32, lvalue: &Lvalue, joins: usize) -> TermId {
+        let term = match (self.slots[slot as usize], self.keyed.get(&Key::Slot(slot))) {
+            (Slot::Term(term), _) | (_, Some(&term)) => return term,
+            (Slot::Unset, _) => return self.open_object(lvalue, Cause::Unset, lvalue.text.first),
+            (Slot::Open(cause, at), _) => self.open_object(lvalue, cause, at),
+            (Slot::Join(.., at), _) if joins == JOINS => self.open_object(lvalue, Cause::Large, at),
+            (Slot::Join(selector, one, other, at), _) => {
+                let arms = [one, other].map(|arm| self.held(arm, lvalue, joins + 1));
+                self.merged(selector, arms, lvalue, at)
+            }
+        };
+        self.keyed.insert(Key::Slot(slot), term);
+        term
+    }
+
+    fn merged(&mut self, selector: TermId, [one, other]: [TermId; 2], lvalue: &Lvalue, at: u32) -> TermId {
+        let cause = |arm| match self.var_of(arm)?.source {
+            Source::Open { cause, at, .. } if matches!(cause, Cause::Call | Cause::Alias | Cause::Large) => {
+                Some((cause, at))
+            }
+            _ => None,
+        };
+        // To choose between two things that could each be anything would only make work for the solver.
+        if let (Some((cause, at)), Some(_), true) = (cause(one), cause(other), one != other) {
+            return self.open_object(lvalue, cause, at);
+        }
+        let term = self.select(selector, one, other);
+        if self.is_large(term) { self.open_object(lvalue, Cause::Large, at) } else { term }
+    }
+
+    pub(super) fn recall(&mut self, place: &Place, mut memory: u32, lvalue: &Lvalue, joins: usize) -> TermId {
+        let is_shared = self.is_shared(place);
+        let is_local =
+            matches!(place.root, Root::Object(id) if matches!(self.unit.symbol(id).storage, Storage::Local(_)));
+        let mut found = Some((Cause::Large, lvalue.text.first));
+        for _ in 0..WRITES {
+            found = match &self.memories[memory as usize] {
+                Memory::Write { place: written, value: Ok(term), .. } if written == place => return *term,
+                &Memory::Write { place: ref written, value, at, .. } if self.may_overlap(written, place) => {
+                    Some((value.err().filter(|_| written.root == place.root).unwrap_or(Cause::Alias), at))
+                }
+                &Memory::Forget { cause, at, is_total, .. } if is_shared || (is_total && is_local) => Some((cause, at)),
+                Memory::Write { before, .. } | Memory::Forget { before, .. } => {
+                    memory = *before;
+                    continue;
+                }
+                &Memory::Join(.., at) => (joins == JOINS).then_some((Cause::Large, at)),
+                Memory::Entry => self.why_no_input(place).map(|cause| (cause, lvalue.text.first)),
+            };
+            break;
+        }
+        let key = Key::Read(place.clone(), memory);
+        if let Some(term) = self.keyed.get(&key) {
+            return *term;
+        }
+        let term = match (found, &self.memories[memory as usize]) {
+            (Some((Cause::Unset, at)), _) => return self.open_object(lvalue, Cause::Unset, at),
+            (Some((cause, at)), _) => self.open_object(lvalue, cause, at),
+            (None, &Memory::Join(selector, one, other, at)) => {
+                let arms = [one, other].map(|arm| self.recall(place, arm, lvalue, joins + 1));
+                self.merged(selector, arms, lvalue, at)
+            }
+            (None, _) => self.object_variable(lvalue, Source::Entry(place.clone())),
+        };
+        self.keyed.insert(key, term);
+        term
+    }
+
+    /// Why a test cannot simply give the value that the place has on entry.
+    fn why_no_input(&self, place: &Place) -> Option<Cause> {
+        let of_root = match place.root {
+            Root::Object(symbol) => match self.unit.symbol(symbol).storage {
+                Storage::Local(local) => (local >= self.body.parameters).then_some(Cause::Unset),
+                _ if is_constant(&self.unit.symbol(symbol).ty) => Some(Cause::Constant),
+                storage => (storage == Storage::StaticLocal).then_some(Cause::Static),
+            },
+            Root::Pointee(pointer, layout) => {
+                let given = self.var_of(pointer).filter(|var| matches!(var.source, Source::Entry(_)));
+                let declared = given.and_then(|var| var.ty.pointee()?.layout(self.unit.target));
+                (declared != Some(layout)).then_some(Cause::Address)
+            }
+        };
+        let of_step = |step: &Step| match *step {
+            Step::At(_) | Step::Element(..0) => Some(Cause::Index),
+            step => self.is_union(step).then_some(Cause::Union),
+        };
+        of_root.or_else(|| place.steps.iter().find_map(of_step))
+    }
+
+    /// Gives the value that was stored. `text` is where it came from.
+    pub(super) fn store(&mut self, lvalue: &Lvalue, value: Value, text: Range) -> Value {
+        let at = lvalue.text.first;
+        let mut term = self.convert(value, &lvalue.ty, text).term;
+        if let (Some(whole), Some(bits)) = (term, lvalue.bits) {
+            term = self.truncated(whole, bits);
+        }
+        if term.is_some_and(|term| self.is_large(term)) {
+            term = Some(self.open_object(lvalue, Cause::Large, at));
+        }
+        self.reads += 1;
+        self.access(lvalue);
+        match (&lvalue.location, term) {
+            (Location::Slot(local), _) => self.set_slot(*local, term.map_or(Slot::Unset, Slot::Term)),
+            (Location::Memory(place), _) => {
+                let (place, value) = (place.clone(), term.ok_or(Cause::Whole));
+                self.remember(Memory::Write { place, value, at, before: self.state.memory });
+            }
+            (Location::Lost, _) => self.clobber(Cause::Alias, at),
+        }
+        match term {
+            Some(_) if lvalue.ty.is_volatile => self.open(&lvalue.ty, lvalue.text, Cause::Volatile, at),
+            Some(term) => self.promoted(term, lvalue),
+            None => Value { term, ty: lvalue.ty.clone() },
+        }
+    }
+
+    /// What a bit-field keeps of a value, as an `int`.
+    fn truncated(&mut self, term: TermId, bits: IntType) -> Option<TermId> {
+        let int: Sort = self.unit.target.int();
+        let (mask, sign) = (self.integer((1 << bits.bits) - 1, int), self.integer(-bits.min(), int));
+        let whole = self.typer.cast(term, int).ok()?;
+        let mut low = self.typer.arith(ArithOp::BitAnd, whole, mask).ok()?;
+        if bits.signed {
+            let flipped = self.typer.arith(ArithOp::BitXor, low, sign).ok()?;
+            low = self.typer.arith(ArithOp::Sub, flipped, sign).ok()?;
+        }
+        Some(self.folded(low))
+    }
+}

@@ -1,0 +1,141 @@
+//! Runs a function on symbols, once, along all its paths.
+//!
+//! The promise: for every real run that reaches a decision with no undefined behaviour on the way, some values of the
+//! variables make the facts on its path true and give its conditions their real values. What is not modelled is an
+//! *open* variable, which may hold anything. If the path and the conditions have their values whatever the open
+//! variables hold, a real run with those inputs does the same.
+
+mod decisions;
+mod expressions;
+mod flow;
+mod memory;
+mod places;
+mod statements;
+mod values;
+
+use hashbrown::HashMap;
+
+pub(super) use self::decisions::Site;
+use self::flow::State;
+pub(super) use self::flow::{Fact, Link, Told};
+use self::memory::{Memory, Slot};
+pub(super) use self::places::{Place, Root, Step};
+use self::statements::{Breakable, Switch};
+use self::values::Key;
+pub(super) use self::values::{Cause, Info, Source, Var};
+use super::ast::{Body, Definition, ExprId, Unit};
+use super::tokens::Name;
+use super::types::Ty;
+use crate::ir::{Number, Sort, TermId, Terms, Typer};
+
+/// A way out of the function.
+#[derive(Clone, Debug)]
+pub(super) struct Exit {
+    pub path: Link,
+    pub hazards: Link,
+    pub value: Option<TermId>,
+    /// It is not a call that never returns.
+    pub returns: bool,
+}
+
+/// What running a function has found.
+#[derive(Debug)]
+pub(super) struct Model {
+    pub terms: Terms,
+    pub infos: Vec<Info>,
+    pub variables: Vec<Var>,
+    /// Each comes after its parent.
+    pub facts: Vec<Fact>,
+    pub sites: Vec<Site>,
+    pub exits: Vec<Exit>,
+}
+
+struct Run<'u> {
+    unit: &'u Unit,
+    body: &'u Body,
+    result: Ty,
+    typer: Typer,
+    infos: Vec<Info>,
+    variables: Vec<Var>,
+    keyed: HashMap<Key, TermId>,
+    /// Where the pointers lead that were made by `&`.
+    addresses: HashMap<TermId, (Place, Ty)>,
+    facts: Vec<Fact>,
+    slots: Vec<Slot>,
+    memories: Vec<Memory>,
+    state: State,
+    sites: Vec<Site>,
+    exits: Vec<Exit>,
+    breakables: Vec<Breakable>,
+    switches: Vec<Switch>,
+    /// The states that wait at labels further on.
+    arrivals: HashMap<Name, State>,
+    /// Grows whenever control may leave a statement other than at its end, or enter it other than at its start.
+    departures: usize,
+    /// Grows with each use of something that is not a constant.
+    reads: usize,
+    /// Above zero inside an operand beside which a call may run before or after.
+    unordered: usize,
+    /// Above zero inside a loop.
+    repeats: usize,
+}
+
+impl<'u> Run<'u> {
+    fn new(unit: &'u Unit, body: &'u Body, result: Ty) -> Self {
+        Self {
+            unit,
+            body,
+            result,
+            typer: Typer::new(unit.target.semantics),
+            infos: Vec::new(),
+            variables: Vec::new(),
+            keyed: HashMap::new(),
+            addresses: HashMap::new(),
+            facts: Vec::new(),
+            slots: vec![Slot::Unset],
+            memories: vec![Memory::Entry],
+            state: State::new(body.locals.len()),
+            sites: Vec::new(),
+            exits: Vec::new(),
+            breakables: Vec::new(),
+            switches: Vec::new(),
+            arrivals: HashMap::new(),
+            departures: 0,
+            reads: 0,
+            unordered: 0,
+            repeats: 0,
+        }
+    }
+}
+
+pub(super) fn run(unit: &Unit, definition: &Definition) -> Model {
+    let mut run = Run::new(unit, &definition.body, definition.result.clone());
+    run.enter();
+    definition.body.top.iter().for_each(|statement| run.statement(*statement));
+    run.leave(None, true, definition.range.last);
+    run.finish()
+}
+
+impl Run<'_> {
+    fn finish(mut self) -> Model {
+        self.update_infos();
+        self.sites.sort_by_key(|site| (site.range.first, std::cmp::Reverse(site.range.last)));
+        let Self { mut typer, infos, variables, facts, sites, exits, .. } = self;
+        Model { terms: typer.finish(), infos, variables, facts, sites, exits }
+    }
+}
+
+/// The value of a constant expression, converted to `sort` if that is given.
+pub(super) fn constant(unit: &Unit, body: &Body, id: ExprId, sort: Option<Sort>) -> Option<Number> {
+    let mut run = Run::new(unit, body, Ty::UNKNOWN);
+    let mut value = run.value(id);
+    if let Some(sort) = sort {
+        let ty = if let Sort::Pointer(_) = sort {
+            Ty::UNKNOWN.pointer_to()
+        } else {
+            super::types::Kind::Number(sort).into()
+        };
+        value = run.convert(value, &ty, body.node(id).range);
+    }
+    run.constant(value.term?).filter(|_| run.reads == 0)
+}

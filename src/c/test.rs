@@ -1,0 +1,186 @@
+//! From a test of one decision to a call of its function.
+
+use fixedbitset::FixedBitSet;
+
+use super::function::{CDecision, CFunction};
+use super::input::{CInput, CRole};
+use super::replay::{CEnding, Replay};
+use super::run::Link;
+use crate::analysis::Test;
+use crate::ir::{Number, Shape, Sort, TermId, Value, VarId, Witness};
+
+/// One call of a C function.
+#[derive(Clone, Debug)]
+pub struct CTest {
+    function: CFunction,
+    /// By the number of the model's variable.
+    values: Vec<(VarId, Number)>,
+    widenings: Vec<String>,
+    ending: CEnding,
+    result: Option<Number>,
+}
+
+impl CTest {
+    /// The values that it gives, and if it is marked, those that it needs at the decision. Any other input is free.
+    pub fn inputs(&self) -> impl Iterator<Item = (&CInput, Value)> {
+        let inputs = &self.function.parts().inputs;
+        let input =
+            |(id, value): &(VarId, Number)| inputs[id.index()].as_ref().map(|it| (it, it.variable.0.value_of(*value)));
+        self.values.iter().filter_map(input)
+    }
+
+    /// Whether it rests on something that is not modelled, so that a real call may not do what it says, or none may.
+    pub fn is_marked(&self) -> bool {
+        !self.widenings.is_empty()
+    }
+
+    /// A sentence for each such thing.
+    pub fn widenings(&self) -> &[String] {
+        &self.widenings
+    }
+
+    /// What becomes of the call afterwards.
+    pub fn ending(&self) -> CEnding {
+        self.ending
+    }
+
+    /// What the function returns, where that is known. A pointer only says whether it is null.
+    pub fn result(&self) -> Option<Value> {
+        let is_boolean = self.function.0.definition.result.sort(self.function.0.unit.target) == Some(Sort::Bool);
+        self.result.map(|result| match result {
+            Number::Int(value) if is_boolean => Value::Bool(value != 0),
+            Number::Int(value) => Value::Int(value),
+            Number::Float(value) => Value::Float(value),
+        })
+    }
+}
+
+/// The inputs that tests of decisions have fixed, in the order of the model's variables.
+pub(super) type Fixed = Vec<(VarId, Number)>;
+
+/// A value for every variable, and what the function does with them.
+pub(super) struct Call<'m> {
+    pub inputs: Vec<Number>,
+    pub replay: Replay<'m>,
+}
+
+impl Call<'_> {
+    pub(super) fn witness(&self, function: &CFunction, decision: &CDecision, shape: &Shape) -> Option<Witness> {
+        let inputs = || decision.variables.iter().map(|id| self.inputs[id.index()]).collect();
+        self.replay.witness(&function.parts().model.sites[decision.site], shape, inputs)
+    }
+}
+
+impl CFunction {
+    /// Makes a call of the function from a test of one of its decisions, and checks it against the whole path.
+    ///
+    /// There is none if the test is not of that decision, or the decision not of this function.
+    pub fn complete(&self, decision: &CDecision, test: &Test) -> Option<CTest> {
+        let is_same = |other: &crate::ir::Decision| std::sync::Arc::ptr_eq(&decision.decision.0, &other.0);
+        if !is_same(&test.decision) || !is_same(&self.decisions().get(decision.site)?.decision) {
+            return None;
+        }
+        Some(match self.exact(decision, &Shape::new(&decision.decision, false, false), test) {
+            Some((fixed, call)) => self.publish(&fixed, &call, &[decision]),
+            None => self.marked(decision, test),
+        })
+    }
+
+    /// The call, if it does what the test says whatever the open variables hold.
+    pub(super) fn exact(&self, decision: &CDecision, shape: &Shape, test: &Test) -> Option<(Fixed, Call<'_>)> {
+        if decision.loose.is_some() {
+            return None;
+        }
+        let variables = &self.parts().model.variables;
+        let all = decision.variables.iter().zip(&test.inputs).zip(&test.read);
+        let mut fixed: Fixed = all
+            .filter(|((id, _), read)| **read && !variables[id.index()].is_open())
+            .map(|((id, value), _)| (*id, *value))
+            .collect();
+        fixed.sort_unstable_by_key(|(id, _)| *id);
+        let call = self.call(&fixed);
+        let witness = call.witness(self, decision, shape)?;
+        let is_gauged = shape.gauges().is_empty() || !witness.readings.is_empty();
+        (is_gauged && witness.trace.shown().eq(test.trace.shown())).then_some((fixed, call))
+    }
+
+    /// Gives the free inputs values with which the function ends well, if zeros or ones will do.
+    pub(super) fn call(&self, fixed: &Fixed) -> Call<'_> {
+        let parts = self.parts();
+        let with = |free: i128| {
+            let idle = |(var, input): (&super::run::Var, &Option<CInput>)| match (var.sort, input) {
+                (Sort::Pointer(_), _) => Number::Int(1),
+                (Sort::F32 | Sort::F64, _) => Number::Float(free as f64),
+                (_, Some(CInput { variable, .. }))
+                    if variable.0.range.is_some() || matches!(variable.ty(), crate::ir::Type::Enum(_)) =>
+                {
+                    let keys = variable.0.domain(self.0.unit.target.semantics);
+                    Number::Int(if keys.contains(free) { free } else { keys.ranges()[0].high })
+                }
+                _ => Number::Int(free),
+            };
+            let mut inputs: Vec<Number> = parts.model.variables.iter().zip(&parts.inputs).map(idle).collect();
+            fixed.iter().for_each(|(id, value)| inputs[id.index()] = *value);
+            Call { replay: Replay::new(&parts.model, &inputs), inputs }
+        };
+        let zeros = with(0);
+        if zeros.replay.ending().0 <= CEnding::Unknown {
+            return zeros;
+        }
+        let ones = with(1);
+        if ones.replay.ending().0 < zeros.replay.ending().0 { ones } else { zeros }
+    }
+
+    /// Lists the inputs that are fixed, the parameters, and all that bears on these decisions or on the ending.
+    pub(super) fn publish(&self, fixed: &Fixed, call: &Call<'_>, served: &[&CDecision]) -> CTest {
+        let (parts, (ending, exit)) = (self.parts(), call.replay.ending());
+        let (model, exit) = (&parts.model, exit.map(|at| &parts.model.exits[at]));
+        let mut roots: Vec<TermId> = exit.and_then(|exit| exit.value).into_iter().collect();
+        let mut links: Vec<Link> = exit.into_iter().flat_map(|exit| [exit.path, exit.hazards]).collect();
+        for site in served.iter().map(|decision| &model.sites[decision.site]) {
+            roots.extend(site.conditions().map(|(term, _)| term));
+            links.extend([site.path, site.hazards]);
+        }
+        let mut seen = FixedBitSet::with_capacity(model.facts.len());
+        while let Some(link) = links.pop() {
+            if let Some(fact) = link.filter(|at| !seen.put(*at as usize)).map(|at| &model.facts[at as usize]) {
+                roots.push(fact.term);
+                links.push(fact.parent);
+            }
+        }
+        let mut listed = FixedBitSet::with_capacity(model.variables.len());
+        listed.extend(model.terms.variables(roots).chain(fixed.iter().map(|(id, _)| *id)).map(VarId::index));
+        // A pointer comes before what is read through it.
+        let (mut values, mut exists) = (Vec::new(), vec![true; parts.inputs.len()]);
+        let inputs = || parts.inputs.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)));
+        for (at, input) in inputs().rev() {
+            input.pointer.filter(|_| listed[at]).into_iter().for_each(|pointer| listed.insert(pointer));
+        }
+        for (at, input) in inputs().filter(|(_, input)| !input.is_widened()) {
+            exists[at] = input.pointer.is_none_or(|pointer| exists[pointer] && call.inputs[pointer] != Number::Int(0));
+            let is_parameter = matches!(input.role(), CRole::Parameter(_)) && !input.is_indirect();
+            if exists[at] && (listed[at] || is_parameter) {
+                values.push((VarId::new(at), call.inputs[at]));
+            }
+        }
+        let result = exit.filter(|_| ending == CEnding::Returns).and_then(|exit| call.replay.number(exit.value?));
+        CTest { function: self.clone(), values, widenings: Vec::new(), ending, result }
+    }
+
+    pub(super) fn marked(&self, decision: &CDecision, test: &Test) -> CTest {
+        let all = decision.variables.iter().zip(&test.inputs).zip(&test.read);
+        let mut values: Fixed = all.filter(|(_, read)| **read).map(|((id, value), _)| (*id, *value)).collect();
+        values.sort_unstable_by_key(|(id, _)| *id);
+        let blamed = decision.loose.flatten().filter(|id| values.iter().all(|(each, _)| each != id));
+        let sentence = |id: VarId| {
+            let input = self.parts().inputs[id.index()].as_ref()?;
+            let CRole::Widened(why) = input.role() else { return None };
+            Some(format!("`{}` is open: {why}", input.name()))
+        };
+        let mut widenings: Vec<String> = values.iter().map(|(id, _)| *id).chain(blamed).filter_map(sentence).collect();
+        if widenings.is_empty() {
+            widenings.push("too much bears on the path to the decision for all of it to be followed".to_owned());
+        }
+        CTest { function: self.clone(), values, widenings, ending: CEnding::Unknown, result: None }
+    }
+}

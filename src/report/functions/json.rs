@@ -1,0 +1,217 @@
+//! C functions in the shape of the JSON report.
+
+use serde::Serialize;
+
+use crate::analysis::{Obligation, Vector};
+use crate::c::{CAnalysis, CDecisionAnalysis, CFunction, CInput, CRole, CSpan, CTest, CUnit};
+use crate::explain::Finding;
+use crate::ir::{Type, Value};
+use crate::measure::Justifications;
+use crate::report::document::{Figure, Tone, plural};
+use crate::report::json::{start, to_bytes};
+use crate::report::settings::Settings;
+use crate::serialize::{Map, Minimum};
+
+/// What could not be read.
+#[derive(Debug, Serialize)]
+pub(in crate::report) struct Gaps {
+    skipped: Vec<Skipped>,
+    missing_headers: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+struct Skipped {
+    function: Option<String>,
+    span: Span,
+    reason: String,
+    decisions: usize,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+struct Span {
+    file: String,
+    start: (usize, usize),
+    end: (usize, usize),
+    expanded: bool,
+}
+
+impl From<&CSpan> for Span {
+    fn from(it: &CSpan) -> Self {
+        Self { file: it.file().to_owned(), start: it.start(), end: it.end(), expanded: it.is_expanded() }
+    }
+}
+
+impl Gaps {
+    pub(super) fn new(units: &[CUnit]) -> Self {
+        let mut skipped = Vec::new();
+        for it in units.iter().flat_map(CUnit::skipped) {
+            let (function, reason) = (it.function().map(str::to_owned), it.reason().to_owned());
+            let it = Skipped { function, span: it.span().into(), reason, decisions: it.decisions() };
+            skipped.extend((!skipped.contains(&it)).then_some(it));
+        }
+        let mut missing_headers: Vec<String> = units.iter().flat_map(CUnit::missing_headers).cloned().collect();
+        missing_headers.sort();
+        missing_headers.dedup();
+        Self { skipped, missing_headers }
+    }
+
+    pub(in crate::report) fn figure(&self) -> Option<Figure> {
+        let value = self.skipped.iter().filter(|it| it.function.is_some()).count();
+        (value > 0).then(|| Figure { value, label: plural(value, "function") + " skipped", tone: Tone::Warning })
+    }
+}
+
+pub(super) fn header(settings: &Settings, gaps: &Gaps) -> Vec<u8> {
+    let gaps = to_bytes(gaps);
+    [&start(settings)[..], b",", &gaps[1..gaps.len() - 1], b",\"programs\":[\n"].concat()
+}
+
+#[derive(Serialize)]
+pub(super) struct Function<'a, T> {
+    name: &'a str,
+    file: String,
+    span: Span,
+    is_static: bool,
+    inputs: Vec<Input<'a>>,
+    undeclared: Vec<&'a str>,
+    decisions: Vec<Decision<'a>>,
+    tests: Vec<T>,
+    minimum: Minimum,
+}
+
+#[derive(Serialize)]
+struct Input<'a> {
+    name: &'a str,
+    #[serde(rename = "type")]
+    ty: &'a Type,
+    c_type: &'a str,
+    role: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    because: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Decision<'a> {
+    name: &'a str,
+    line: usize,
+    text: &'a str,
+    span: Span,
+    conditions: Vec<Condition<'a>>,
+    assumptions: Vec<&'a str>,
+    obligations: Vec<Judged<'a>>,
+    vectors: Vec<Shown<'a>>,
+    findings: &'a [Finding],
+}
+
+#[derive(Serialize)]
+struct Condition<'a> {
+    id: usize,
+    text: &'a str,
+    span: Span,
+}
+
+#[derive(Serialize)]
+struct Judged<'a> {
+    #[serde(flatten)]
+    obligation: &'a Obligation,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    marked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    test: usize,
+    #[serde(flatten)]
+    vector: &'a Vector,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Given<'a> {
+    Enumerator(&'a str),
+    Value(Value),
+}
+
+pub(super) fn test(test: &CTest) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Test<'a, S> {
+        steps: [S; 1],
+        marked: bool,
+        widenings: &'a [String],
+        ending: &'static str,
+    }
+    #[derive(Serialize)]
+    struct Step<I, O> {
+        inputs: I,
+        outputs: O,
+    }
+    fn given((input, value): (&CInput, Value)) -> (&str, Given<'_>) {
+        (input.name(), input.enumerator(value).map_or(Given::Value(value), Given::Enumerator))
+    }
+    let step =
+        Step { inputs: Map(|| test.inputs().map(given)), outputs: Map(|| test.result().map(|it| ("return", it))) };
+    Test { steps: [step], marked: test.is_marked(), widenings: test.widenings(), ending: test.ending().name() }
+}
+
+fn inputs(function: &CFunction) -> Vec<Input<'_>> {
+    let input = |it: &'_ CInput| match it.role() {
+        CRole::Parameter(_) => "parameter",
+        CRole::Global { .. } => "global",
+        CRole::Call { .. } => "call",
+        CRole::Widened(_) => "widened",
+    };
+    let all = function.inputs().map(|it| Input {
+        name: it.name(),
+        ty: it.variable().ty(),
+        c_type: it.c_type(),
+        role: input(it),
+        because: if let CRole::Widened(why) = it.role() { Some(why) } else { None },
+    });
+    all.collect()
+}
+
+fn decision<'a>(it: &'a CDecisionAnalysis, tests: &[CTest], justifications: &'a Justifications) -> Decision<'a> {
+    let (place, own) = (it.decision(), it.decision().decision());
+    let spans = place.operands().iter().filter(|operand| operand.condition().is_some()).map(|it| it.span().into());
+    let judged = |obligation: &'a Obligation| Judged {
+        obligation,
+        marked: obligation.tests().iter().any(|test| tests[*test].is_marked()),
+        accepted: justifications.get(obligation),
+    };
+    Decision {
+        name: own.name(),
+        line: place.span().start().0,
+        text: own.text(),
+        span: place.span().into(),
+        conditions: it
+            .conditions()
+            .zip(spans)
+            .map(|(it, span)| Condition { id: it.id(), text: it.text(), span })
+            .collect(),
+        assumptions: own.assumptions().collect(),
+        obligations: it.obligations().iter().map(judged).collect(),
+        vectors: it.vectors().iter().map(|(test, vector)| Shown { test: *test, vector }).collect(),
+        findings: it.findings(),
+    }
+}
+
+pub(super) fn function<'a>(it: &'a CAnalysis, justifications: &'a Justifications) -> Function<'a, impl Serialize> {
+    let (function, span) = (it.function(), it.function().span());
+    Function {
+        name: function.name(),
+        file: span.file().to_owned(),
+        span: (&span).into(),
+        is_static: function.is_static(),
+        inputs: inputs(function),
+        undeclared: function.undeclared().collect(),
+        decisions: it.decisions().iter().map(|each| decision(each, it.tests(), justifications)).collect(),
+        tests: it.tests().iter().map(test).collect(),
+        minimum: Minimum { lower_bound: it.lower_bound(), proved: it.is_smallest() },
+    }
+}
+
+pub(super) fn analysis(analysis: &CAnalysis, justifications: &Justifications) -> Vec<u8> {
+    to_bytes(&function(analysis, justifications))
+}

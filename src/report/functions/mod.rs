@@ -1,0 +1,91 @@
+//! Reports on C functions: one section for each.
+
+mod json;
+mod page;
+
+use super::settings::Settings;
+use super::{Format, Page, Report, Section, Subject, Target, Totals, csv, html, markdown, text};
+use crate::analysis::{Obligation, Options, Status};
+use crate::c::{CAnalysis, CInput, CTest, CUnit};
+use crate::error::Error;
+use crate::ir::{Type, Value};
+use crate::report::document::Document;
+
+pub(super) use self::json::Gaps;
+
+impl Report {
+    /// A report on functions of these C files, which also lists what could not be read of them.
+    pub fn of_c(format: Format, units: &[CUnit], options: &Options) -> Self {
+        let settings = Settings::new(options, units.first().map(CUnit::semantics).unwrap_or_default());
+        Self { settings, gaps: Some(Gaps::new(units)), ..Self::new(format, &[], options) }
+    }
+
+    /// The section on one function's obligations and suite. CSV has a row for each input of each test.
+    ///
+    /// # Errors
+    ///
+    /// The format is a programming language, or the report was not made by [`of_c`](Self::of_c).
+    pub fn c_analysis(&self, analysis: &CAnalysis) -> Result<Section, Error> {
+        let totals = totals(analysis);
+        let json = || json::analysis(analysis, &self.justifications);
+        let bytes = self.c_section(analysis, json, || page::analysis(analysis, &totals, &self.justifications))?;
+        Ok(Section { subject: Subject::Suites, bytes, totals })
+    }
+
+    fn c_section(
+        &self,
+        analysis: &CAnalysis,
+        json: impl FnOnce() -> Vec<u8>,
+        document: impl FnOnce() -> Document,
+    ) -> Result<Vec<u8>, Error> {
+        Ok(match self.target {
+            _ if self.gaps.is_none() => return Err(Error::usage("this report was not made for C functions")),
+            Target::Json => json(),
+            Target::Csv(_) => rows(analysis),
+            Target::Page(Page::Text { color }) => text::section(&document(), color).into(),
+            Target::Page(Page::Markdown) => markdown::section(&document()).into(),
+            Target::Page(Page::Html) => html::section(&document(), None).into(),
+            Target::Code(_) => return Err(Error::usage("a report on C functions cannot be written as test code")),
+        })
+    }
+
+    pub(super) fn c_header(&self) -> Option<Vec<u8>> {
+        match (&self.target, self.gaps.as_ref()?) {
+            (Target::Json, gaps) => Some(json::header(&self.settings, gaps)),
+            (Target::Csv(_), _) => Some(csv::rows([["file", "function", "test", "marked", "input", "value"]])),
+            _ => None,
+        }
+    }
+}
+
+fn totals(analysis: &CAnalysis) -> Totals {
+    let statuses: Vec<Status> = analysis.obligations().map(Obligation::status).collect();
+    let conditions = analysis.decisions().iter().map(|it| it.conditions().len()).sum();
+    Totals {
+        decisions: analysis.decisions().len(),
+        tests: analysis.tests().len(),
+        proved_smallest: analysis.is_smallest().into(),
+        findings: analysis.decisions().iter().map(|it| it.findings().len()).sum(),
+        ..Totals::of_verdicts(conditions, statuses.into_iter())
+    }
+}
+
+fn rows(analysis: &CAnalysis) -> Vec<u8> {
+    let (function, span) = (analysis.function(), analysis.function().span());
+    let of_test = |(test, number): (&CTest, usize)| {
+        let start =
+            [span.file().to_owned(), function.name().to_owned(), number.to_string(), test.is_marked().to_string()];
+        let row =
+            |(input, value): (&CInput, Value)| [&start[..], &[input.name().to_owned(), spell(input, value)]].concat();
+        test.inputs().map(row).collect::<Vec<_>>()
+    };
+    csv::rows(analysis.tests().iter().zip(1..).flat_map(of_test))
+}
+
+fn spell(input: &CInput, value: Value) -> String {
+    match (input.enumerator(value), input.variable().ty()) {
+        (Some(name), _) => name.to_owned(),
+        (None, Type::Pointer) => if value == Value::Int(0) { "NULL" } else { "non-null" }.to_owned(),
+        (None, _) => input.variable().spell(value),
+    }
+}
