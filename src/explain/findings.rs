@@ -134,7 +134,7 @@ fn undefined_conditions(mut engine: Engine<'_>) -> Vec<Finding> {
         {
             let values = list(data.terms.variables([shape.condition(id).term]).map(|variable| {
                 let (input, variable) = (inputs[variable.index()], &data.variables[variable.index()]);
-                format!("{} = {}", variable.name(), variable.spell(variable.0.value_of(input)))
+                variable.assignment(variable.0.value_of(input))
             }));
             let predicate = format!("has undefined behaviour for some inputs, such as {values}");
             findings.push(Finding::about(shape, id, FindingKind::Undefined, &predicate));

@@ -149,6 +149,15 @@ impl Variable {
         listed.variants().find(|&(_, each)| Value::Int(each.into()) == value).map(|(name, _)| name)
     }
 
+    /// An input as a sentence gives it, such as `p = NULL`.
+    pub(crate) fn assignment(&self, value: Value) -> String {
+        match (self.ty(), value) {
+            (Type::Pointer, Value::Int(0)) => format!("{} = NULL", self.name()),
+            (Type::Pointer, Value::Int(address)) => format!("{} = {address:#x}", self.name()),
+            _ => format!("{} = {}", self.name(), self.spell(value)),
+        }
+    }
+
     /// Writes a value of this variable: a variant by its name, and an `f32` with no more digits than it needs.
     pub(crate) fn spell(&self, value: Value) -> String {
         match (self.variant(value), value) {

@@ -40,8 +40,7 @@ impl Counterexample {
 
     /// With these names for the two expressions.
     pub(crate) fn sentence(&self, [own, other]: [&str; 2]) -> String {
-        let mut inputs =
-            self.test.inputs().map(|(it, value)| format!("{} = {}, ", it.name(), it.spell(value))).peekable();
+        let mut inputs = self.test.inputs().map(|(it, value)| it.assignment(value) + ", ").peekable();
         let start = if inputs.peek().is_some() { "with " } else { "" };
         let (inputs, outcome): (String, _) = (inputs.collect(), self.test.outcome());
         let rest = match &self.undefined {

@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod code;
+mod faults;
 mod formats;
 mod input;
 mod json;

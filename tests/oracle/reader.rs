@@ -16,11 +16,23 @@ const LEVELS: [&[&str]; 11] = [
     &["*", "/", "%"],
 ];
 
-/// An operator with its operands, or a name or a number with none.
-#[derive(Debug)]
-pub struct Expression(String, Vec<Expression>);
+pub enum Expression {
+    Number(i64),
+    Truth(bool),
+    Variable(usize),
+    /// With whether it joins conditions.
+    Operator(String, bool, Vec<Expression>),
+}
 
 impl Expression {
+    fn new(op: &str, operands: Vec<Self>) -> Self {
+        let joins = match op {
+            "&" | "|" | "^" | "?" => operands.iter().rev().take(2).all(Self::is_boolean),
+            _ => !LEVELS[7..].concat().contains(&op),
+        };
+        Self::Operator(op.into(), joins, operands)
+    }
+
     pub fn read(text: &str) -> Self {
         let spaced = text.replace('(', " ( ").replace(')', " ) ").replace('!', "! ").replace("! =", "!=");
         let mut tokens: Vec<&str> = spaced.split_whitespace().rev().collect();
@@ -35,29 +47,34 @@ impl Expression {
     }
 
     fn is_boolean(&self) -> bool {
-        match &*self.0 {
-            "&" | "|" | "^" | "?" => self.1.iter().rev().take(2).all(Self::is_boolean),
-            word => !["x", "y", "m", "+", "-", "*", "/", "%"].contains(&word) && word.parse::<i64>().is_err(),
+        match self {
+            Self::Number(_) => false,
+            Self::Truth(_) => true,
+            Self::Variable(at) => *at < 3,
+            Self::Operator(op, joins, _) => *joins || op.contains(['<', '=', '>']),
         }
     }
 
     fn value(&self, inputs: &Inputs, strict: bool) -> Option<i64> {
-        let strict = strict && self.is_boolean() && !LEVELS[7..].concat().contains(&&*self.0);
-        let of = |at: usize| self.1[at].value(inputs, strict);
-        if strict {
-            (0..self.1.len()).try_for_each(|at| of(at).map(drop))?;
+        let (op, strict, operands) = match self {
+            Self::Number(value) => return Some(*value),
+            Self::Truth(value) => return Some((*value).into()),
+            Self::Variable(at) => return Some(inputs[*at]),
+            Self::Operator(op, joins, operands) => (op.as_str(), strict && *joins, operands),
+        };
+        let values: [_; 3] = std::array::from_fn(|at| operands.get(at).map_or(Some(0), |it| it.value(inputs, strict)));
+        if strict && values.contains(&None) {
+            return None;
         }
-        let truth = |at: usize| Some(of(at)? != 0);
-        Some(match (&*self.0, self.1.len()) {
-            (word @ ("true" | "false"), 0) => (word == "true").into(),
-            (word, 0) => NAMES.iter().position(|name| *name == word).map_or_else(|| word.parse().unwrap(), |at| inputs[at]),
-            ("!", _) => (!truth(0)?).into(),
-            ("?", _) => of(if truth(0)? { 1 } else { 2 })?,
-            ("&&", _) => (truth(0)? && truth(1)?).into(),
-            ("||", _) => (truth(0)? || truth(1)?).into(),
-            ("=>", _) => (!truth(0)? || truth(1)?).into(),
-            ("<=>", _) => (truth(0)? == truth(1)?).into(),
-            (op, _) => match (op, of(0)?, of(1)?) {
+        let (of, truth) = (|at: usize| values[at], |at: usize| Some(values[at]? != 0));
+        Some(match op {
+            "!" => (!truth(0)?).into(),
+            "?" => of(if truth(0)? { 1 } else { 2 })?,
+            "&&" => (truth(0)? && truth(1)?).into(),
+            "||" => (truth(0)? || truth(1)?).into(),
+            "=>" => (!truth(0)? || truth(1)?).into(),
+            "<=>" => (truth(0)? == truth(1)?).into(),
+            _ => match (op, of(0)?, of(1)?) {
                 ("+", a, b) => a + b,
                 ("-", a, b) => a - b,
                 ("*", a, b) => a * b,
@@ -80,26 +97,31 @@ fn select(tokens: &mut Vec<&str>) -> Expression {
     }
     let then = select(tokens);
     assert_eq!(tokens.pop(), Some(":"));
-    Expression("?".into(), vec![selector, then, select(tokens)])
+    Expression::new("?", vec![selector, then, select(tokens)])
 }
 
 fn binary(tokens: &mut Vec<&str>, level: usize) -> Expression {
     let Some(operators) = LEVELS.get(level) else { return operand(tokens) };
     let mut left = binary(tokens, level + 1);
     while let Some(op) = tokens.pop_if(|token| operators.contains(token)) {
-        left = Expression(op.into(), vec![left, binary(tokens, level + usize::from(op != "=>"))]);
+        left = Expression::new(op, vec![left, binary(tokens, level + usize::from(op != "=>"))]);
     }
     left
 }
 
 fn operand(tokens: &mut Vec<&str>) -> Expression {
     match tokens.pop().unwrap() {
-        "!" => Expression("!".into(), vec![operand(tokens)]),
+        "!" => Expression::new("!", vec![operand(tokens)]),
         "(" => {
             let inner = select(tokens);
             assert_eq!(tokens.pop(), Some(")"));
             inner
         }
-        word => Expression(word.into(), Vec::new()),
+        word => {
+            let variable = NAMES.iter().position(|name| *name == word).map(Expression::Variable);
+            variable
+                .or(word.parse().map(Expression::Truth).ok())
+                .unwrap_or_else(|| Expression::Number(word.parse().unwrap()))
+        }
     }
 }

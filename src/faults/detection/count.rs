@@ -64,9 +64,11 @@ pub(super) fn count(table: &Table, needs: &[&Need], size: usize, budget: &Budget
             let mut sparing = sizes.clone();
             rows.ones().for_each(|row| sparing[kind_of[row]] -= 1.0);
             // Each size divides the weight of an exact count, so that stays in whole numbers.
-            let spare =
-                |suite: &Partial| suite.kinds.iter().fold(suite.weight, |it, at| it / sizes[*at] * sparing[*at]);
-            ((total - suites.iter().map(spare).sum::<f64>()) / total).clamp(0.0, 1.0)
+            let spare = |weight: f64, at: &usize| {
+                if sparing[*at] < sizes[*at] { weight / sizes[*at] * sparing[*at] } else { weight }
+            };
+            let killing = |suite: &Partial| suite.weight - suite.kinds.iter().fold(suite.weight, spare);
+            suites.iter().map(killing).sum::<f64>() / total
         })
     };
     let shares = table.kills.iter().map(|kills| Some(kills.as_ref()?.each_ref().map(&mut share))).collect();

@@ -156,6 +156,9 @@ impl Lister<'_> {
         let same_end =
             own[same_start..].iter().rev().zip(original[same_start..].iter().rev()).take_while(|(a, b)| a == b);
         let (start, end) = (same_start.saturating_sub(CONTEXT), own.len().min(own.len() - same_end.count() + CONTEXT));
+        // An ellipsis is not worth a few characters.
+        let (start, end) =
+            (if start < CONTEXT / 2 { 0 } else { start }, if own.len() - end < CONTEXT / 2 { own.len() } else { end });
         let [before, after] = [start > 0, end < own.len()].map(|is_cut| is_cut.then_some('…'));
         before.into_iter().chain(own[start..end].iter().copied()).chain(after).collect()
     }

@@ -1,0 +1,95 @@
+//! Particular rewrites.
+
+use mcdc::{Decision, ErrorKind, Floats, Judgement, Options, Rewrite, Semantics, Source};
+
+fn rewrite(context: &str, original: &str, rewritten: &str) -> Rewrite {
+    let source = Source::new().semantics(Semantics::new().with_floats(Floats::All));
+    source.file("context", context).rewrite(original, rewritten).unwrap()
+}
+
+fn summary(judgement: Judgement) -> String {
+    match judgement {
+        Judgement::Holds(premises) => premises.iter().fold("holds".to_owned(), |all, it| all + " " + it.name()),
+        Judgement::Fails(counterexample) => {
+            counterexample.undefined().map_or("differs".into(), |it| format!("undefined {it}"))
+        }
+        Judgement::Unknown(reason) => format!("unknown {}", reason.macros().len()),
+    }
+}
+
+#[test]
+fn equivalence_heeds_types_assumptions_and_undefined_behaviour() {
+    for (context, original, rewritten, expected) in [
+        ("", "!(a && b)", "!a || !b", "holds"),
+        ("var x, y: f64", "!(x < y)", "x >= y", "differs"),
+        ("var x, y: i32", "!(x < y)", "x >= y", "holds"),
+        ("var x: u32", "x + 1 > x", "true", "differs"),
+        ("var x: i32", "x + 1 > x", "true", "holds no-undefined-behaviour"),
+        ("var x: i32", "true", "x + 1 > x", "undefined x + 1 > x"),
+        ("", "x > 1", "x >= 2", "holds inferred-type"),
+        ("var n, t: u8", "n != 0 && t / n > 3", "t / n > 3", "undefined t / n > 3"),
+        ("var n, t: u8; assume n > 0", "n != 0 && t / n > 3", "t / n > 3", "holds"),
+        ("", "p && p->len > 3", "p->len > 3 && p", "undefined p->len > 3"),
+        ("assume y == x", "x > 3", "y > 3", "holds inferred-type inferred-type"),
+        ("enum M { A, B }; var m: M", "m == A", "m != B", "holds closed-enum"),
+        ("var x: i32", "x > LIMIT", "!(x <= LIMIT)", "holds inferred-type"),
+        ("var x: i32", "x > LOW || x > HIGH", "x > LOW", "unknown 2"),
+        ("", "f() && !f()", "false", "differs"),
+        ("pure f", "f() && !f()", "false", "holds"),
+        ("", "f() && !f()", "!(!f() || f())", "holds"),
+        ("decision old = a || b; decision new = b || a", "old", "new", "holds"),
+    ] {
+        let judgement = rewrite(context, original, rewritten).equivalence(&Options::new());
+        assert_eq!(summary(judgement), expected, "{original} to {rewritten}");
+    }
+}
+
+#[test]
+fn implication_goes_one_way() {
+    let stronger = rewrite("var x: u8", "x > 10", "x > 5");
+    assert_eq!(summary(stronger.implication(&Options::new())), "holds");
+    assert_eq!(summary(stronger.reversed().implication(&Options::new())), "differs");
+}
+
+#[test]
+fn a_change_to_calls_gets_a_warning() {
+    let warnings = |original, rewritten| rewrite("", original, rewritten).warnings(&Options::new());
+    assert!(warnings("!(f() && g())", "!f() || !g()").is_empty());
+    assert_eq!(warnings("f() & g()", "g() & f()"), ["the calls are reordered: the rewrite has `g()` before `f()`"]);
+    assert_eq!(warnings("a && f()", "f() && a"), ["the rewrite can make the call `f()` where the original skips it"]);
+    assert_eq!(
+        warnings("f() || true", "g() || true"),
+        ["the rewrite does not call `f()`", "only the rewrite calls `g()`"]
+    );
+}
+
+#[test]
+fn a_name_has_one_kind_of_value_in_both() {
+    let kind =
+        |original, rewritten| Source::new().rewrite(original, rewritten).err().map(|it| it.diagnostics()[0].kind());
+    for (original, rewritten) in [("x > 1", "x >= 1.5"), ("x && y", "x > 3"), ("p->a", "p > 0.5")] {
+        assert_eq!([kind(original, rewritten), kind(rewritten, original)], [Some(ErrorKind::Type); 2], "{original}");
+    }
+    for (original, rewritten) in [("x", "x != 0"), ("p && q", "p != NULL && q"), ("n || n > 3", "n")] {
+        assert_eq!([kind(original, rewritten), kind(rewritten, original)], [None; 2], "{original}");
+    }
+    assert_eq!(kind("var x: u8; x", "var x: i8; x"), Some(ErrorKind::Name));
+    assert_eq!(kind("a; b", "a"), Some(ErrorKind::Usage));
+}
+
+#[test]
+fn simplifying_keeps_guards_calls_and_what_macros_may_need() {
+    for (text, expected) in [
+        ("(a && b) || (a && !b)", "a"),
+        ("c && (a ^ a)", "false"),
+        ("var u: u8; u >= 0 ? !a : b", "!a"),
+        ("var n: u8; (!n ^ (n >= 0)) & b", "!!n & b"),
+        ("var n: u8; n != 0 && 9 / n > 0 && n < 99", "n != 0 && 9 / n > 0"),
+        ("a || (f() && a)", "a || (f() && a)"),
+        ("pure f; a || (f() && a)", "a"),
+        ("x > LOW || x > HIGH || x > LOW", "x > LOW || x > HIGH"),
+    ] {
+        let simplification = text.parse::<Decision>().unwrap().simplify(&Options::new()).unwrap();
+        assert_eq!((simplification.rewrite().rewritten().text(), simplification.shortfall()), (expected, None));
+    }
+}
