@@ -65,7 +65,9 @@ fn inputs_of(tests: &[Test]) -> impl Iterator<Item = Inputs<'_>> {
 /// Every suite meets the same mutants, run as C runs them, whatever its own criterion's rules are.
 fn on_inputs<'i>(decision: &Decision, rows: impl Iterator<Item = Inputs<'i>>) -> Mutation {
     let mut recorder = decision.measure(&Options::new());
-    rows.for_each(|row| drop(recorder.add_inputs(row).expect("the row is a test")));
+    for row in rows {
+        recorder.add_inputs(row).expect("the row is a test");
+    }
     recorder.finish().mutate(&Faults::new()).unwrap()
 }
 

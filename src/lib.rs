@@ -60,15 +60,17 @@ pub use ir::{
 #[cfg(feature = "lustre")]
 pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
-pub use program::{DecisionAnalysis, ProgramAnalysis};
+#[cfg(feature = "lustre")]
+pub use program::Study;
+pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, ProgramMutant, ProgramMutation, Run};
 #[cfg(feature = "report")]
-pub use report::{Format, Report, ReportWriter, Section, Totals};
+pub use report::{Format, ProgramReport, Report, ReportWriter, Section, Totals};
 pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
 pub use syntax::{Counting, FaultClass, Syntax};
 #[cfg(feature = "table")]
-pub use table::read_tests;
+pub use table::{TestFile, read_tests};
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]

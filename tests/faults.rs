@@ -108,12 +108,12 @@ fn a_mutant_that_is_undefined_on_a_test_is_killed_by_it() {
 
 #[test]
 fn only_nan_tells_some_relations_apart() {
-    let status = |floats| {
+    let mutant = |floats| {
         let source = Source::new().semantics(Semantics::new().with_floats(floats)).expression("var x: f64; x <= x");
-        find(&mutate(source, FaultClass::Relational), "true").status()
+        find(&mutate(source, FaultClass::Relational), "true").clone()
     };
-    assert_eq!(status(Floats::Finite), MutantStatus::Equivalent);
-    assert_ne!(status(Floats::All), MutantStatus::Equivalent);
+    assert!(matches!(mutant(Floats::Finite).premises(), [mcdc::Premise::FiniteFloats]));
+    assert_ne!(mutant(Floats::All).status(), MutantStatus::Equivalent);
 }
 
 #[test]
@@ -159,6 +159,11 @@ fn a_row_does_not_kill_with_an_input_that_it_leaves_out() {
     };
     assert_eq!(status(&[("a", false.into())]), MutantStatus::Alive);
     assert_eq!(status(&[("a", false.into()), ("b", false.into())]), MutantStatus::Killed);
+
+    let guarded: Decision = "p && p->x > 3".parse().unwrap();
+    let mut recorder = guarded.measure(&Options::new());
+    recorder.add_inputs([("p", 0.into())]).unwrap();
+    assert_eq!(find(&recorder.finish().mutate(&Faults::new()).unwrap(), "p->x > 3").killed_by(), Some(0));
 
     let mut recorder = decision.measure(&Options::new());
     recorder.add_vector(&[Some(false), None]).unwrap();

@@ -37,11 +37,29 @@ fn equivalence_heeds_types_assumptions_and_undefined_behaviour() {
         ("", "f() && !f()", "false", "differs"),
         ("pure f", "f() && !f()", "false", "holds"),
         ("", "f() && !f()", "!(!f() || f())", "holds"),
+        ("let t0 = now(); let t1 = now()", "t0 < t1", "t1 > t0", "holds inferred-type inferred-type"),
+        ("let t0 = now(); let t1 = now()", "t0 < t1", "t1 < t0", "differs"),
+        ("let t0 = now(); let t1 = now()", "t0 > 0", "t1 > 0", "differs"),
+        ("let ready = poll()", "a && ready", "a && poll()", "holds"),
+        ("", "ok && p->len > 3", "p->len > 3 && ok", "undefined p->len > 3"),
+        ("assume p", "ok && p->full", "p->full && ok", "holds"),
+        ("assume buf", "n != 0 && buf[t / n]", "buf[t / n] && n != 0", "undefined buf[t / n]"),
+        ("pure f; var n: u8", "n && f(10 % n)", "f(10 % n) && n", "undefined f(10 % n)"),
+        ("pure f; var n: f64", "n && f(10 / n)", "f(10 / n) && n", "holds"),
         ("decision old = a || b; decision new = b || a", "old", "new", "holds"),
     ] {
         let judgement = rewrite(context, original, rewritten).equivalence(&Options::new());
         assert_eq!(summary(judgement), expected, "{original} to {rewritten}");
     }
+}
+
+#[test]
+fn a_criterion_that_implies_strict_evaluation_does_not_excuse_a_dropped_guard() {
+    let options = Options::new().criteria([mcdc::Criterion::Cacc]);
+    let unguarded = rewrite("", "p && p->full", "p->full");
+    assert_eq!(summary(unguarded.equivalence(&options)), "undefined p->full");
+    let mutation = unguarded.original().mutate(&mcdc::Faults::new().classes([mcdc::FaultClass::Dropped]), &options);
+    assert_eq!(mutation.unwrap().mutants()[0].status(), mcdc::MutantStatus::Unknown);
 }
 
 #[test]
@@ -56,7 +74,10 @@ fn a_change_to_calls_gets_a_warning() {
     let warnings = |original, rewritten| rewrite("", original, rewritten).warnings(&Options::new());
     assert!(warnings("!(f() && g())", "!f() || !g()").is_empty());
     assert_eq!(warnings("f() & g()", "g() & f()"), ["the calls are reordered: the rewrite has `g()` before `f()`"]);
-    assert_eq!(warnings("a && f()", "f() && a"), ["the rewrite can make the call `f()` where the original skips it"]);
+    for (original, rewritten) in [("a && f()", "f() && a"), ("(a ? f() : 0) > 0", "f() > 0 && a")] {
+        assert_eq!(warnings(original, rewritten), ["the rewrite can make the call `f()` where the original skips it"]);
+    }
+    assert_eq!(warnings("i < n && v[i]", "v[i] && i < n"), ["the rewrite can read `v[i]` where the original does not"]);
     assert_eq!(
         warnings("f() || true", "g() || true"),
         ["the rewrite does not call `f()`", "only the rewrite calls `g()`"]
@@ -67,7 +88,9 @@ fn a_change_to_calls_gets_a_warning() {
 fn a_name_has_one_kind_of_value_in_both() {
     let kind =
         |original, rewritten| Source::new().rewrite(original, rewritten).err().map(|it| it.diagnostics()[0].kind());
-    for (original, rewritten) in [("x > 1", "x >= 1.5"), ("x && y", "x > 3"), ("p->a", "p > 0.5")] {
+    for (original, rewritten) in
+        [("x > 1", "x >= 1.5"), ("x && y", "x > 3"), ("p->a", "p > 0.5"), ("x >= 0", "x >= 0u")]
+    {
         assert_eq!([kind(original, rewritten), kind(rewritten, original)], [Some(ErrorKind::Type); 2], "{original}");
     }
     for (original, rewritten) in [("x", "x != 0"), ("p && q", "p != NULL && q"), ("n || n > 3", "n")] {
@@ -86,6 +109,7 @@ fn simplifying_keeps_guards_calls_and_what_macros_may_need() {
         ("var n: u8; (!n ^ (n >= 0)) & b", "!!n & b"),
         ("var n: u8; n != 0 && 9 / n > 0 && n < 99", "n != 0 && 9 / n > 0"),
         ("a || (f() && a)", "a || (f() && a)"),
+        ("i < 9 && v[i] && i < 5", "i < 9 && v[i] && i < 5"),
         ("pure f; a || (f() && a)", "a"),
         ("x > LOW || x > HIGH || x > LOW", "x > LOW || x > HIGH"),
     ] {

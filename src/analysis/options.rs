@@ -153,6 +153,11 @@ impl Options {
         }
     }
 
+    /// These options without the strict evaluation that some criteria imply.
+    pub(crate) fn without_criteria(&self) -> Self {
+        self.clone().criteria([])
+    }
+
     /// The clock starts here.
     pub(crate) fn budget(&self) -> Budget {
         Budget::new(self.effort, self.timeout, self.cancel.clone())

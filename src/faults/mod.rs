@@ -13,6 +13,8 @@ mod sieve;
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 pub use detection::{Detection, Method, Suites};
 pub use mutant::{Mutant, MutantStatus, Score};
 
@@ -23,6 +25,7 @@ use self::pool::Pool;
 use crate::analysis::{Condition, Options, Status, Test};
 use crate::criteria::Requirement;
 use crate::error::Error;
+use crate::explain::{Premise, Reason};
 use crate::ir::{Decision, Evaluator, Replayer, Shape, Witness};
 use crate::measure::Measurement;
 use crate::suite::{Choice, Fate};
@@ -151,6 +154,32 @@ fn feasible<'r>(requirements: &'r [Requirement], fates: &[Fate]) -> Vec<&'r Requ
     requirements.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Met).map(|(each, _)| each).collect()
 }
 
+/// Where only a criterion makes evaluation strict, a mutant that drops a guard is not equivalent for that.
+fn doubt_strict_equivalents(published: &mut [Mutant], strict: &Lab<'_>, faults: &Faults, options: &Options) {
+    let shape = options.without_criteria().shape(&strict.shape.decision);
+    let Some(Ok(mutants)) = shape.short_circuit.then(|| Mutants::new(&shape.decision, &faults.classes, false)) else {
+        return;
+    };
+    let (lab, mut replayer) = (Lab::new(&shape, &[], &mutants, strict.budget), Replayer::new(&shape));
+    let mut rivals = HashMap::<&str, Vec<usize>>::new();
+    mutants
+        .edits
+        .iter()
+        .zip(&lab.rival_of)
+        .for_each(|(edit, rival)| rivals.entry(&edit.text).or_default().push(*rival));
+    for mutant in published.iter_mut().filter(|mutant| mutant.status() == MutantStatus::Equivalent) {
+        for &rival in rivals.get(mutant.text()).into_iter().flatten() {
+            match lab.killer(rival, &mut replayer) {
+                Err(Fortune::Equivalent(_)) => {}
+                Err(Fortune::Unknown(reason)) => mutant.standing = Standing::Unknown(reason),
+                Ok(_) | Err(Fortune::Mortal) => {
+                    mutant.standing = Standing::Unknown(Reason::beyond_strict_tests().into())
+                }
+            }
+        }
+    }
+}
+
 impl Mutation {
     fn new(
         lab: &Lab<'_>,
@@ -188,10 +217,13 @@ impl Mutation {
             let killer = killers[at].get_or_insert_with(|| Arc::new(lab.test(witness.clone()))).clone();
             Some(Standing::Alive { is_undefined: lab.replay(&mut evaluator, rival, &killer)?, killer })
         };
+        let equivalent: Vec<usize> =
+            (0..fortunes.len()).filter(|it| matches!(fortunes[*it], Fortune::Equivalent(_))).collect();
+        let common = lab.common_premises(&equivalent);
         let standing = |(rival, kill)| match (kill, &fortunes[rival]) {
             (Some(kill), _) => Standing::Killed(kill),
             (None, Fortune::Mortal) => alive(rival).unwrap_or_else(Standing::failed_replay),
-            (None, Fortune::Equivalent) => Standing::Equivalent,
+            (None, Fortune::Equivalent(own)) => Standing::Equivalent([own, &common[..]].concat().into()),
             (None, Fortune::Unknown(reason)) => Standing::Unknown(reason.clone()),
         };
         let standings: Vec<Standing> = kills.enumerate().map(standing).collect();
@@ -205,11 +237,15 @@ impl Mutation {
             standing: standings[rival].clone(),
             detection: detections.as_ref().and_then(|all: &Vec<_>| Some(all[mortal.binary_search(&rival).ok()?])),
         };
+        let mut published: Vec<Mutant> = mutants.edits.iter().zip(&lab.rival_of).map(mutant).collect();
+        if common.iter().any(|premise| matches!(premise, Premise::Strict)) {
+            doubt_strict_equivalents(&mut published, lab, faults, options);
+        }
         Self {
             shape: lab.shape.clone(),
             options: options.clone(),
             original: mutants.original.clone(),
-            mutants: mutants.edits.iter().zip(&lab.rival_of).map(mutant).collect(),
+            mutants: published,
             tests,
             given,
             lower_bound: given + lower_bound,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Detection;
 use crate::analysis::Test;
-use crate::explain::Reason;
+use crate::explain::{Premise, Reason};
 use crate::symbolic::Shortfall;
 use crate::syntax::FaultClass;
 
@@ -57,7 +57,7 @@ impl Kill {
 pub(super) enum Standing {
     Killed(Kill),
     Alive { killer: Arc<Test>, is_undefined: bool },
-    Equivalent,
+    Equivalent(Arc<[Premise]>),
     Unknown(Box<Reason>),
 }
 
@@ -98,7 +98,7 @@ impl Mutant {
         match self.standing {
             Standing::Killed(_) => MutantStatus::Killed,
             Standing::Alive { .. } => MutantStatus::Alive,
-            Standing::Equivalent => MutantStatus::Equivalent,
+            Standing::Equivalent(_) => MutantStatus::Equivalent,
             Standing::Unknown(_) => MutantStatus::Unknown,
         }
     }
@@ -119,6 +119,11 @@ impl Mutant {
             self.standing,
             Standing::Killed(Kill { is_undefined: true, .. }) | Standing::Alive { is_undefined: true, .. }
         )
+    }
+
+    /// If it is equivalent, what the proof may take for granted.
+    pub fn premises(&self) -> &[Premise] {
+        if let Standing::Equivalent(premises) = &self.standing { premises } else { &[] }
     }
 
     /// Why it is unknown.

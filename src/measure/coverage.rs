@@ -18,7 +18,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub(super) fn new(obligations: &[Obligation], justifications: &Justifications) -> Self {
+    pub(crate) fn new(obligations: &[Obligation], justifications: &Justifications) -> Self {
         let mut coverage = Self::default();
         for obligation in obligations {
             *match obligation.status() {

@@ -108,7 +108,7 @@ pub(super) fn pairs(listing: &Listing<'_>) -> Vec<u8> {
     }))
 }
 
-fn rows(rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<u8> {
+pub(super) fn rows(rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<u8> {
     const INFALLIBLE: &str = "rows are of one length, and a vector takes any write";
     let mut writer = csv::WriterBuilder::new().buffer_capacity(512).from_writer(Vec::new());
     for row in rows {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+pub(super) use super::plot::BoxPlot;
 use crate::analysis::Status;
 
 /// What a piece of text means, from which a format chooses its look.
@@ -35,6 +36,9 @@ pub(super) struct Document {
 
 pub(super) enum Block {
     Table(Table),
+    /// Only HTML draws it, so a table must give its figures too.
+    #[cfg_attr(not(feature = "lustre"), allow(dead_code, reason = "only a study has plots"))]
+    Plot(BoxPlot),
     /// Sentences under a title. Backticks in them enclose code.
     Remarks {
         title: Span,

@@ -14,6 +14,8 @@ mod listing;
 mod markdown;
 mod measured;
 mod mutated;
+mod plot;
+mod program;
 mod rewritten;
 mod settings;
 mod sheet;
@@ -24,6 +26,7 @@ mod totals;
 
 use std::io::{self, Write};
 
+pub use program::ProgramReport;
 pub use totals::Totals;
 
 use self::document::Document;
@@ -237,7 +240,7 @@ impl Page {
         match self {
             Self::Text { color } => text::section(document, color),
             Self::Markdown => markdown::section(document),
-            Self::Html => html::section(document, svg::drawing(shape, options)),
+            Self::Html => html::section(document, Some(svg::drawing(shape, options))),
         }
         .into()
     }

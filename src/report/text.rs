@@ -36,10 +36,10 @@ pub(super) fn section(document: &Document, color: bool) -> String {
         pen.spans(&document.formula, pen.column + 1);
     }
     for block in &document.blocks {
-        pen.end_line();
         match block {
-            Block::Table(table) => pen.table(table),
-            Block::Remarks { title, items } => pen.remarks(title, items),
+            Block::Table(table) => pen.after_gap().table(table),
+            Block::Remarks { title, items } => pen.after_gap().remarks(title, items),
+            Block::Plot(_) => {}
         }
     }
     pen.end_line();
@@ -114,6 +114,11 @@ impl Pen {
     fn end_line(&mut self) {
         self.out.push('\n');
         (self.column, self.owed) = (0, 0);
+    }
+
+    fn after_gap(&mut self) -> &mut Self {
+        self.end_line();
+        self
     }
 
     fn title(&mut self, text: &str, tone: Tone) {

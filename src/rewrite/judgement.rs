@@ -67,7 +67,10 @@ pub(super) fn judge(shapes: &[Shape; 2], claim: Claim, budget: &Budget) -> Judge
     match refute(shapes, claim, budget) {
         Ok(None) => {
             let ask = |domains| seek(shapes, claim, domains, budget);
-            Judgement::Holds(explain::premises_of(shapes.each_ref(), &ask, budget))
+            Judgement::Holds(
+                [explain::own_premises(&shapes[0], &ask), explain::common_premises(&shapes.each_ref(), budget)]
+                    .concat(),
+            )
         }
         Ok(Some(counterexample)) => Judgement::Fails(counterexample),
         Err(reason) => Judgement::Unknown(*reason),

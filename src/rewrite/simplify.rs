@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::explain::Premise;
 use crate::ir::{Decision, DecisionData, Evaluator, Logic, LogicId, OccurrenceId, VarId};
 use crate::symbolic::{Budget, Shortfall};
-use crate::syntax::{Draft, Twins};
+use crate::syntax::{Accesses, Draft, Twins};
 
 /// A decision without the conditions that cannot matter.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl Simplification {
 
 impl Decision {
     /// An equivalent decision from which no condition can be removed. A call that is not pure is still made in just
-    /// the same tests.
+    /// the same tests, and no read through a pointer is made in more.
     ///
     /// ```
     /// use mcdc::{Decision, Options};
@@ -63,10 +63,10 @@ impl Decision {
     /// The decision is part of a program, or is too large.
     pub fn simplify(&self, options: &Options) -> Result<Simplification, Error> {
         let (draft, options) = (Draft::new(self)?, options.clone().criteria([Criterion::Masking]));
-        let (calls, budget) = (draft.calls(), options.budget());
+        let (accesses, budget) = (draft.accesses(), options.budget());
         let whole = Tree { logic: self.0.logic.clone(), origins: (0..self.0.logic.len()).map(LogicId::new).collect() };
         let mut pruner =
-            Pruner { decision: self, options: &options, budget, calls, samples: Vec::new(), shortfall: None };
+            Pruner { decision: self, options: &options, budget, accesses, samples: Vec::new(), shortfall: None };
         self.analyze(&options).tests().iter().for_each(|test| pruner.remember(test));
         let tree = pruner.prune(whole.clone());
 
@@ -215,7 +215,7 @@ struct Pruner<'p> {
     decision: &'p Decision,
     options: &'p Options,
     budget: Budget,
-    calls: Vec<VarId>,
+    accesses: Accesses,
     samples: Vec<Samples>,
     shortfall: Option<Shortfall>,
 }
@@ -283,10 +283,9 @@ impl Pruner<'_> {
             (data.text, data.written) = (text, Some(written));
         }
         let read: Vec<VarId> = data.terms.variables(data.occurrences.iter().map(|it| it.term)).collect();
-        let kept = self.calls.iter().copied().filter(|call| read.contains(call)).collect();
-        Rewrite(Twins {
-            decisions: [self.decision.clone(), Decision(Arc::new(data))],
-            calls: [self.calls.clone(), kept],
-        })
+        let mut kept = self.accesses.clone();
+        [&mut kept.calls, &mut kept.reads].into_iter().for_each(|all| all.retain(|variable| read.contains(variable)));
+        let decisions = [self.decision.clone(), Decision(Arc::new(data))];
+        Rewrite(Twins { decisions, accesses: [self.accesses.clone(), kept] })
     }
 }

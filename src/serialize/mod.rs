@@ -19,7 +19,7 @@ impl<F: Fn() -> I, I: IntoIterator<Item: Serialize>> Serialize for List<F> {
 }
 
 /// The keys and values of the iterator that a closure makes.
-struct Map<F>(F);
+pub(crate) struct Map<F>(pub F);
 
 impl<F: Fn() -> I, I: IntoIterator<Item = (K, V)>, K: Serialize, V: Serialize> Serialize for Map<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -99,7 +99,7 @@ impl Serialize for Value {
 }
 
 /// A value of a variable, which for an enum is the variant's name.
-struct Input<'a>(&'a Variable, Value);
+pub(crate) struct Input<'a>(pub &'a Variable, pub Value);
 
 impl Serialize for Input<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

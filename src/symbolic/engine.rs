@@ -204,6 +204,11 @@ impl<'d> Engine<'d> {
         }
     }
 
+    /// The value of one of the shape's rivals, where it is defined.
+    pub(crate) fn value(&self, rival: TermId) -> Gate {
+        self.atoms.signal(rival).value
+    }
+
     pub(crate) fn role(&mut self, condition: ConditionId, role: Role) -> Gate {
         let gates = *self.flow.of(condition);
         match role {

@@ -211,7 +211,7 @@ impl Survey<'_> {
         usage.has_company |= own.has_company;
         usage.is_compared |= own.is_compared;
         usage.acts_as_variable |= own.is_truth;
-        self.program.meanings[symbol.index()].is_input |= !own.is_hidden;
+        self.program.meanings[symbol.index()].is_input |= !own.is_hidden || self.program.reads_operands;
         if let Some(root) = self.program.definition_at(id) {
             let shared = &mut self.contexts[root.index()];
             shared.role = shared.role.max(own.role);

@@ -1,7 +1,7 @@
 //! `mcdc analyze`.
 
 use clap::{Args, ValueEnum};
-use mcdc::{Analysis, Justifications, Obligation, Premise, Status};
+use mcdc::{Justifications, Obligation, Premise, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -9,13 +9,15 @@ use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
 use crate::input::Input;
-use crate::output::Presentation;
+use crate::model;
+use crate::output::{Output, Presentation};
 
 const EXAMPLES: &str = "\
 Examples:
   mcdc analyze 'a && (b || c)'
   mcdc analyze --var 'x: u8' --criterion masking,boundary 'x > 10 && ready'
-  mcdc analyze -f brake.mcdc --deny infeasible -o report.html";
+  mcdc analyze -f brake.mcdc --deny infeasible -o report.html
+  mcdc analyze -f alarm.lus --criterion observable -o tests.csv";
 
 /// A failed gate names this many of the obligations at fault.
 const MOST_NAMED: usize = 10;
@@ -54,15 +56,15 @@ enum Denial {
 
 impl Analyze {
     pub fn run(self) -> Result<Outcome, Failure> {
+        if self.input.is_model() {
+            return self.run_model();
+        }
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options()).alternatives(self.alternatives);
         let justifications = self.accept.load()?;
         let report = self.presentation.report(&source, &decisions, &options).accept(justifications.clone());
-        let files: Vec<_> = self.input.files().iter().chain(self.accept.file()).cloned().collect();
-        let mut output = self.presentation.destination.open(&files)?.outlive_reader(!self.deny.is_empty());
-        let denials = Denial::value_variants().iter().filter(|denial| self.deny.contains(denial));
-        let mut gates: Vec<Gate> = denials.map(|&denial| Gate { denial, count: 0, named: Vec::new() }).collect();
+        let (mut output, mut gates) = (self.open()?, self.gates());
         let denials: Vec<Denial> = gates.iter().map(|gate| gate.denial).collect();
 
         let (mut writer, mut obligations) = (report.writer(&mut output), Vec::new());
@@ -70,8 +72,10 @@ impl Analyze {
             &decisions,
             |decision| {
                 let analysis = decision.analyze(&options);
-                let offences: Vec<_> =
-                    denials.iter().map(|denial| denial.offences(&analysis, &justifications)).collect();
+                let offences = |it: &Denial| {
+                    it.offences(decision.location(), decision.name(), analysis.obligations(), &justifications)
+                };
+                let offences: Vec<_> = denials.iter().map(offences).collect();
                 let reviewed = self.accept.file().map(|_| analysis.obligations().to_vec());
                 Ok((report.analysis(&analysis)?, offences, reviewed))
             },
@@ -88,11 +92,47 @@ impl Analyze {
         let excused =
             obligations.iter().filter(|it| it.status() == Status::Unknown && justifications.get(it).is_some());
         let verdicts = if excused.count() == totals.unknown() { Outcome::Done } else { Outcome::of(&totals) };
-        gates.retain(|gate| gate.count > 0);
-        let outcome = if gates.is_empty() { verdicts } else { Outcome::CheckFailed };
-        gates.into_iter().for_each(Gate::explain);
-        Ok(outcome)
+        Ok(pass(gates, verdicts))
     }
+
+    fn run_model(self) -> Result<Outcome, Failure> {
+        if self.alternatives > 0 {
+            return Err(Failure::new("--alternatives does not apply to a model".to_owned()));
+        }
+        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
+        let (justifications, output, mut gates) = (self.accept.load()?, self.open()?, self.gates());
+        let analysis = model::with_progress(&options, "obligations", |options| program.analyze(options))?;
+        model::print(
+            output,
+            &self.presentation.program_report(&options).accept(justifications.clone()).analysis(&analysis)?,
+        )?;
+        for decision in analysis.decisions() {
+            let (place, obligations) = (Some((program.file(), decision.line())), decision.obligations());
+            gates
+                .iter_mut()
+                .for_each(|it| it.record(it.denial.offences(place, decision.name(), obligations, &justifications)));
+        }
+        accept::report_stale(&justifications, analysis.obligations());
+        Ok(pass(gates, if analysis.coverage(&justifications).unknown() > 0 { Outcome::Unknown } else { Outcome::Done }))
+    }
+
+    fn open(&self) -> Result<Output, Failure> {
+        let files: Vec<_> = self.input.files().iter().chain(self.accept.file()).cloned().collect();
+        Ok(self.presentation.destination.open(&files)?.outlive_reader(!self.deny.is_empty()))
+    }
+
+    fn gates(&self) -> Vec<Gate> {
+        let denials = Denial::value_variants().iter().filter(|denial| self.deny.contains(denial));
+        denials.map(|&denial| Gate { denial, count: 0, named: Vec::new() }).collect()
+    }
+}
+
+/// The outcome is that of the verdicts, unless a gate has caught something.
+fn pass(mut gates: Vec<Gate>, verdicts: Outcome) -> Outcome {
+    gates.retain(|gate| gate.count > 0);
+    let outcome = if gates.is_empty() { verdicts } else { Outcome::CheckFailed };
+    gates.into_iter().for_each(Gate::explain);
+    outcome
 }
 
 impl Denial {
@@ -103,13 +143,16 @@ impl Denial {
     }
 
     /// One line for each obligation that this forbids.
-    fn offences(self, analysis: &Analysis, justifications: &Justifications) -> Vec<String> {
-        let decision = analysis.decision();
-        let place = || decision.location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
-        let offences = analysis.obligations().iter().filter(|it| self.forbids(it) && justifications.get(it).is_none());
-        offences
-            .filter_map(|it| Some(format!("{}{}: {} [{}]", place(), decision.name(), it.reason()?, it.id())))
-            .collect()
+    fn offences(
+        self,
+        location: Option<(&str, usize)>,
+        name: &str,
+        obligations: &[Obligation],
+        justifications: &Justifications,
+    ) -> Vec<String> {
+        let place = || location.map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
+        let offences = obligations.iter().filter(|it| self.forbids(it) && justifications.get(it).is_none());
+        offences.filter_map(|it| Some(format!("{}{}: {} [{}]", place(), name, it.reason()?, it.id()))).collect()
     }
 }
 

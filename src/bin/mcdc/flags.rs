@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use mcdc::{Counting, Criterion, Decision, Error, Options};
+use mcdc::{Counting, Criterion, Decision, Options};
+
+use crate::failure::Failure;
 
 /// Parses one of these names into its value.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
@@ -14,6 +16,10 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(move |given| {
         choices.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or("not a possible value")
     })
+}
+
+fn criteria() -> impl Iterator<Item = Criterion> {
+    Criterion::ALL.iter().chain(Criterion::OF_PROGRAMS.iter().filter(|it| !Criterion::ALL.contains(it))).copied()
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -30,7 +36,7 @@ enum Preset {
 pub struct Question {
     /// What the tests must show; separate several by commas [default: masking]
     #[arg(short, long, value_name = "NAME", value_delimiter = ',')]
-    #[arg(value_parser = one_of(Criterion::ALL.iter().map(|criterion| (criterion.name(), *criterion))))]
+    #[arg(value_parser = one_of(criteria().map(|criterion| (criterion.name(), criterion))))]
     criterion: Vec<Criterion>,
     /// Use a compiler's criterion, and count conditions as it does
     #[arg(long, value_name = "COMPILER", conflicts_with_all = ["criterion", "strict", "distinct"])]
@@ -61,10 +67,14 @@ impl Question {
         self.timeout.into_iter().fold(options, Options::timeout)
     }
 
-    /// Refuses, before anything is written, a decision that is too large for a criterion.
-    pub fn admit(&self, decisions: &[Decision]) -> Result<(), Error> {
+    /// Refuses, before anything is written, a criterion that does not suit the decisions.
+    pub fn admit(&self, decisions: &[Decision]) -> Result<(), Failure> {
+        if let Some(criterion) = self.criterion.iter().find(|it| !Criterion::ALL.contains(it)) {
+            let help = "give a Lustre model with -f; for a decision that stands alone, `masking` asks for its effects";
+            return Err(Failure::new(format!("the criterion `{criterion}` is for whole models")).help(help));
+        }
         let needs_dnf = self.criterion.iter().any(|criterion| criterion.needs_dnf());
-        decisions.iter().filter(|_| needs_dnf).try_for_each(|decision| decision.dnf().map(drop))
+        Ok(decisions.iter().filter(|_| needs_dnf).try_for_each(|decision| decision.dnf().map(drop))?)
     }
 
     pub fn counting(&self) -> Counting {
@@ -85,12 +95,16 @@ pub struct SuiteChoice {
 }
 
 impl SuiteChoice {
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
     pub fn apply(&self, options: Options) -> Options {
         self.seed.into_iter().fold(options.nearest(self.nearest), Options::seed)
     }
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
+pub fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
 }
 

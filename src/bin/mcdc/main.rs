@@ -9,11 +9,14 @@ mod failure;
 mod flags;
 mod input;
 mod measure;
+mod model;
 mod mutate;
 mod output;
 mod pairs;
 mod rows;
 mod simplify;
+mod simulate;
+mod study;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -53,6 +56,8 @@ enum Command {
     Equiv(equiv::Equiv),
     Simplify(simplify::Simplify),
     Export(export::Export),
+    Simulate(simulate::Simulate),
+    Study(study::Study),
 }
 
 /// How a command ended that had good input.
@@ -84,6 +89,8 @@ fn main() -> ExitCode {
         Command::Equiv(command) => command.run(),
         Command::Simplify(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Simulate(command) => command.run(),
+        Command::Study(command) => command.run(),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),

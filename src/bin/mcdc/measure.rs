@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{Coverage, Justifications, Measurement, Recorder, Status};
+use mcdc::{Coverage, Justifications, Measurement, Obligation, Recorder, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -11,6 +11,7 @@ use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice, percent};
 use crate::input::Input;
+use crate::model;
 use crate::output::Presentation;
 use crate::rows;
 
@@ -48,6 +49,9 @@ impl Measure {
         let files: Vec<PathBuf> =
             self.input.files().iter().chain([&self.tests]).chain(self.accept.file()).cloned().collect();
         rows::refuse_shared_stream(&files)?;
+        if self.input.is_model() {
+            return self.run_model(&files);
+        }
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
@@ -68,6 +72,23 @@ impl Measure {
         Ok(self.judge(&measurements, &justifications))
     }
 
+    fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
+        let (justifications, output) =
+            (self.accept.load()?, self.presentation.destination.open(files)?.outlive_reader(true));
+        let file = model::read_tests(&program, &self.tests)?;
+        let analysis = model::with_progress(&options, "obligations", |options| program.measure(file.tests(), options))?;
+        model::print(
+            output,
+            &self.presentation.program_report(&options).accept(justifications.clone()).analysis(&analysis)?,
+        )?;
+        accept::report_stale(&justifications, analysis.obligations());
+        let coverage = analysis.coverage(&justifications);
+        let outcome =
+            model::check_expected(&file, if coverage.unknown() > 0 { Outcome::Unknown } else { Outcome::Done });
+        Ok(self.check_coverage(coverage, analysis.obligations(), &justifications).unwrap_or(outcome))
+    }
+
     fn judge(&self, measurements: &[Measurement], justifications: &Justifications) -> Outcome {
         let obligations = || measurements.iter().flat_map(Measurement::obligations);
         accept::report_stale(justifications, obligations());
@@ -77,15 +98,22 @@ impl Measure {
         if !rows::check_outcomes(&self.tests, measurements) {
             outcome = Outcome::CheckFailed;
         }
-        if let Some(least) = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least) {
-            let (covered, feasible) = (coverage.covered(), coverage.feasible());
-            let gaps = obligations().filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
-            let gaps = gaps.filter(|it| justifications.get(it).is_none()).map(|it| format!("not covered: {}", it.id()));
-            let message =
-                format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
-            failure::complain(&message, rows::first(gaps, feasible - covered));
-            outcome = Outcome::CheckFailed;
-        }
-        outcome
+        self.check_coverage(coverage, obligations(), justifications).unwrap_or(outcome)
+    }
+
+    /// Gives an outcome only if `--fail-under` fails.
+    fn check_coverage<'o>(
+        &self,
+        coverage: Coverage,
+        obligations: impl Iterator<Item = &'o Obligation>,
+        justifications: &Justifications,
+    ) -> Option<Outcome> {
+        let least = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least)?;
+        let (covered, feasible) = (coverage.covered(), coverage.feasible());
+        let gaps = obligations.filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
+        let gaps = gaps.filter(|it| justifications.get(it).is_none()).map(|it| format!("not covered: {}", it.id()));
+        let message = format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
+        failure::complain(&message, rows::first(gaps, feasible - covered));
+        Some(Outcome::CheckFailed)
     }
 }

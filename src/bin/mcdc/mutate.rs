@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{FaultClass, Faults, Mutation, Recorder, Totals};
+use mcdc::{FaultClass, Faults, Mutation, Recorder, Score, Status};
 
 use crate::Outcome;
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice, one_of, percent};
 use crate::input::Input;
+use crate::model::{self, Seeding};
 use crate::output::Presentation;
 use crate::rows;
 
@@ -17,7 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   mcdc mutate --criterion unique-cause --strict --class logical --probability '(A && B) || C'
   mcdc mutate -f brake.mcdc --complete -o tests.csv
-  mcdc mutate -f brake.mcdc --tests tests.csv --fail-under 100";
+  mcdc mutate -f brake.mcdc --tests tests.csv --fail-under 100
+  mcdc mutate -f alarm.lus --criterion observable";
 
 /// Find the small mistakes that a suite would miss, and suites that miss none
 #[derive(Args)]
@@ -45,6 +47,8 @@ pub struct Mutate {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
+    seeding: Seeding,
+    #[command(flatten)]
     question: Question,
     #[command(flatten)]
     suite: SuiteChoice,
@@ -58,6 +62,12 @@ impl Mutate {
     pub fn run(self) -> Result<Outcome, Failure> {
         let files: Vec<PathBuf> = self.input.files().iter().chain(&self.tests).cloned().collect();
         rows::refuse_shared_stream(&files)?;
+        if self.input.is_model() {
+            return self.run_model(&files);
+        }
+        if self.seeding.is_given() {
+            return Err(Failure::new("--mutants needs a model; a single decision gets all its mutants".to_owned()));
+        }
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
@@ -85,16 +95,46 @@ impl Mutate {
         let totals = writer.finish()?;
         output.commit()?;
         let is_as_expected = self.tests.as_ref().is_none_or(|path| rows::check_outcomes(path, &measurements));
-        Ok(Some(self.judge(&totals)).filter(|_| is_as_expected).unwrap_or(Outcome::CheckFailed))
+        Ok(Some(self.judge(totals.score(), Outcome::of(&totals)))
+            .filter(|_| is_as_expected)
+            .unwrap_or(Outcome::CheckFailed))
     }
 
-    fn judge(&self, totals: &Totals) -> Outcome {
-        let score = totals.score();
+    fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+        if self.probability || !self.class.is_empty() {
+            return Err(
+                Failure::new("--class and --probability do not apply to a model".to_owned()).help("see `mcdc study`")
+            );
+        }
+        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
+        let output = self.presentation.destination.open(files)?.outlive_reader(true);
+        let file = self.tests.as_ref().map(|path| model::read_tests(&program, path)).transpose()?;
+        let (mut tests, mut verdicts) = (file.as_ref().map(|file| file.tests().to_vec()), Outcome::Done);
+        if tests.is_none() || self.complete {
+            let analysis = model::with_progress(&options, "obligations", |options| match &tests {
+                Some(tests) => program.measure(tests, options),
+                None => program.analyze(options),
+            })?;
+            if analysis.obligations().any(|it| it.status() == Status::Unknown) {
+                failure::warn("some obligations are unknown, so the suite may lack their tests; see `mcdc analyze`");
+                verdicts = Outcome::Unknown;
+            }
+            tests = Some([analysis.tests(), analysis.add().unwrap_or_default()].concat());
+        }
+        let (tests, experiment) = (tests.unwrap_or_default(), self.seeding.experiment(self.suite.seed(), &self.batch));
+        let mutate = |options: &_| program.mutate(&tests, &experiment.complete(self.complete), options);
+        let mutation = model::with_progress(&options, "mutants", mutate)?;
+        model::print(output, &self.presentation.program_report(&options).mutation(&mutation, self.all)?)?;
+        let outcome = self.judge(mutation.score(), verdicts);
+        Ok(file.map_or(outcome, |file| model::check_expected(&file, outcome)))
+    }
+
+    fn judge(&self, score: Score, verdicts: Outcome) -> Outcome {
         if let Some(least) = self.fail_under.filter(|least| score.percent() < *least) {
             let (killed, all) = (score.killed(), score.total() - score.equivalent());
             failure::complain(&format!("--fail-under {least}: only {killed} of {all} mutants are killed"), []);
             return Outcome::CheckFailed;
         }
-        if score.unknown() > 0 { Outcome::Unknown } else { Outcome::of(totals) }
+        if score.unknown() > 0 { Outcome::Unknown } else { verdicts }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Tree;
+use super::{Kind, Tree};
 use crate::ir::{KeyRange, Notation, Number, Origin, Semantics, Type, VarId, Variable, VariableData};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,9 +42,29 @@ pub(crate) struct Check {
     pub tree: Tree,
 }
 
+/// How a model's expressions are spread over its equations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Structure {
+    Written,
+    Inlined,
+    Outlined,
+}
+
+#[cfg(feature = "report")]
+impl Structure {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Written => "written",
+            Self::Inlined => "inlined",
+            Self::Outlined => "outlined",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub name: String,
+    pub structure: Structure,
     pub file: Arc<str>,
     pub semantics: Semantics,
     /// Whether every condition of a decision is evaluated.
@@ -60,7 +80,8 @@ pub(crate) struct Model {
 impl Model {
     pub(crate) fn new(name: &str, file: Arc<str>, semantics: Semantics, strict: bool) -> Self {
         let (streams, equations, assertions, properties) = Default::default();
-        Self { name: name.to_owned(), file, semantics, strict, streams, equations, assertions, properties }
+        let (name, structure) = (name.to_owned(), Structure::Written);
+        Self { name, structure, file, semantics, strict, streams, equations, assertions, properties }
     }
 
     pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
@@ -97,6 +118,71 @@ impl Model {
             definitions[equation.target.index()] = Some(position);
         }
         definitions
+    }
+
+    /// The cell that is true in the first step only, if the model has one.
+    pub(crate) fn first_step(&self) -> Option<VarId> {
+        let is_first = |it: &&Equation| {
+            self.purpose(it.target) == Purpose::State(Some(Number::Int(1)))
+                && it.tree.top().kind == Kind::Literal(Number::Int(0))
+        };
+        self.equations.iter().find(is_first).map(|it| it.target)
+    }
+
+    /// What must be true for control to reach a node, outermost first.
+    pub(crate) fn guards(&self, equation: &Equation, at: usize) -> Vec<Tree> {
+        let (tree, line) = (&equation.tree, equation.tree.nodes()[at].line);
+        let leaf = |kind| Tree::leaf(kind, Type::Bool, line);
+        let mut guards = Vec::from_iter(equation.clock.map(|clock| leaf(Kind::Read(clock))));
+        for (above, index) in tree.path(at) {
+            guards.push(match (&tree.nodes()[above].kind, index) {
+                (Kind::If, 1) => tree.copy(tree.operands(above)[0]),
+                (Kind::If, 2) => Tree::new(Kind::Not, Type::Bool, line, [tree.copy(tree.operands(above)[0])]),
+                (kind @ Kind::Arrow(_), _) => {
+                    let arms = [0, 1].map(|arm| leaf(Kind::Literal(Number::Int((arm == index).into()))));
+                    Tree::new(kind.clone(), Type::Bool, line, arms)
+                }
+                _ => continue,
+            });
+        }
+        guards
+    }
+
+    /// For each variable, whether one of the roots reads it, directly or not. It looks back past `pre` if `across_steps`.
+    pub(crate) fn cone(&self, roots: impl IntoIterator<Item = VarId>, across_steps: bool) -> Vec<bool> {
+        let (definitions, mut is_in) = (self.definitions(), vec![false; self.streams.len()]);
+        let mut pending: Vec<VarId> = roots.into_iter().collect();
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut is_in[id.index()], true)
+                && let Some(position) = definitions[id.index()].filter(|_| across_steps || !self.is_cell(id))
+            {
+                pending.extend(self.equations[position].tree.reads().chain(self.equations[position].clock));
+            }
+        }
+        is_in
+    }
+
+    /// For each variable, whether it is this one or reads it within a step. The equations must be in order.
+    pub(crate) fn readers(&self, id: VarId) -> Vec<bool> {
+        let mut reads = vec![false; self.streams.len()];
+        reads[id.index()] = !self.is_cell(id);
+        for Equation { target, tree, clock } in self.equations.iter().filter(|it| !self.is_cell(it.target)) {
+            reads[target.index()] |= tree.reads().chain(*clock).any(|read| reads[read.index()]);
+        }
+        reads
+    }
+
+    /// Drops the other variables with their equations. Nothing that stays may read them.
+    pub(crate) fn retain(&mut self, stays: impl Fn(VarId) -> bool) {
+        let kept: Vec<VarId> = self.ids().filter(|id| stays(*id)).collect();
+        let new = |id: VarId| VarId::new(kept.binary_search(&id).expect("only variables that stay are read"));
+        self.streams = kept.iter().map(|id| self.streams[id.index()].clone()).collect();
+        self.equations.retain(|equation| stays(equation.target));
+        for Equation { target, tree, clock } in &mut self.equations {
+            (*target, *clock) = (new(*target), clock.map(new));
+            tree.rename(new);
+        }
+        self.assertions.iter_mut().chain(&mut self.properties).for_each(|check| check.tree.rename(new));
     }
 
     /// Orders the equations, moving as few as it can. It fails with variables each of which reads the next, and the

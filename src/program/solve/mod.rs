@@ -20,11 +20,13 @@ use std::sync::Arc;
 pub(crate) use self::pool::Pool;
 pub(crate) use self::rival::{Distinction, distinguish};
 use self::search::Search;
+pub(crate) use self::survey::observed;
 use self::survey::{Record, Survey};
 use crate::analysis::{Condition, Identity, Obligation, Options};
 use crate::error::{Error, ErrorKind};
 use crate::ir::Shape;
 use crate::ir::program::{Halt, Program, Sequence};
+use crate::measure::{Coverage, Justifications};
 use crate::reach::Runs;
 
 /// The obligations of a program with their verdicts, and tests that meet the feasible ones.
@@ -136,6 +138,11 @@ impl ProgramAnalysis {
     /// The obligations of all the decisions.
     pub fn obligations(&self) -> impl Iterator<Item = &Obligation> {
         self.decisions.iter().flat_map(DecisionAnalysis::obligations)
+    }
+
+    /// How many obligations [`tests`](Self::tests) cover, with those that have a justification counted apart.
+    pub fn coverage(&self, justifications: &Justifications) -> Coverage {
+        self.decisions.iter().map(|decision| Coverage::new(&decision.obligations, justifications)).sum()
     }
 
     /// The tests that the obligations refer to: those that were measured, or else a suite that meets every feasible

@@ -8,8 +8,8 @@ mod points;
 mod rewrites;
 mod suite;
 
-pub(super) use measured::measurement;
-pub(super) use mutants::mutation;
+pub(super) use measured::{coverage_sentence, justification, measurement};
+pub(super) use mutants::{kinds as score_kinds, mutation, score_sentence, score_table};
 pub(super) use pairs::pairs;
 pub(super) use rewrites::{rewrite, simplification};
 
@@ -91,12 +91,12 @@ pub(super) fn summary(subject: Subject, totals: &Totals) -> Vec<Figure> {
     figures
 }
 
-fn verdicts(totals: &Totals) -> [(Status, usize); 3] {
+pub(super) fn verdicts(totals: &Totals) -> [(Status, usize); 3] {
     [(Status::Feasible, totals.feasible), (Status::Infeasible, totals.infeasible), (Status::Unknown, totals.unknown)]
 }
 
 /// A sentence such as "6 obligations: 5 feasible, 1 infeasible."
-fn verdict_counts(totals: &Totals, noun: &str) -> Vec<Span> {
+pub(super) fn verdict_counts(totals: &Totals, noun: &str) -> Vec<Span> {
     let mut spans = vec![Tone::Plain.on(counted(totals.obligations, noun))];
     for (status, count) in verdicts(totals).into_iter().filter(|(_, count)| *count > 0) {
         spans.push(Tone::Plain.on(if spans.len() == 1 { ": " } else { ", " }));
@@ -106,12 +106,12 @@ fn verdict_counts(totals: &Totals, noun: &str) -> Vec<Span> {
     spans
 }
 
-fn remarks(title: Span, items: impl IntoIterator<Item = (String, String)>) -> Option<Block> {
+pub(super) fn remarks(title: Span, items: impl IntoIterator<Item = (String, String)>) -> Option<Block> {
     let items: Vec<_> = items.into_iter().map(|(subject, text)| Remark { subject, text }).collect();
     (!items.is_empty()).then_some(Block::Remarks { title, items })
 }
 
-fn table(title: impl Into<String>, columns: Vec<Column>) -> Option<Block> {
+pub(super) fn table(title: impl Into<String>, columns: Vec<Column>) -> Option<Block> {
     let table = Table { title: title.into(), columns };
     (table.rows() > 0).then_some(Block::Table(table))
 }
@@ -282,6 +282,6 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn verdict_title(status: Status) -> Span {
+pub(super) fn verdict_title(status: Status) -> Span {
     Tone::Verdict(status).on(if status == Status::Unknown { "Unknown" } else { "Infeasible" })
 }

@@ -3,6 +3,7 @@
 use super::measured::percent;
 use super::{Sheet, remarks, table};
 use crate::analysis::{Status, Test};
+use crate::explain::Premise;
 use crate::faults::{Detection, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::ir::Origin;
 use crate::report::Totals;
@@ -41,6 +42,12 @@ pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Docum
     blocks.extend(lister.list("Killed", with(MutantStatus::Killed), &[("by", &killing)]).filter(|_| lists_all));
     blocks.extend(lister.list("Alive", with(MutantStatus::Alive), &[("would be killed by", &killer)]));
     blocks.extend(lister.list("Equivalent", with(MutantStatus::Equivalent), &[]));
+    let mut premises: Vec<Premise> = Vec::new();
+    for premise in mutation.mutants().iter().flat_map(Mutant::premises) {
+        premises.extend(premises.iter().all(|it| it.to_string() != premise.to_string()).then(|| premise.clone()));
+    }
+    let premises = (!premises.is_empty()).then(|| (String::new(), Premise::list(&premises)));
+    blocks.extend(remarks(Tone::Strong.on("Equivalence may rest on"), premises));
     blocks.extend(lister.list("Unknown", with(MutantStatus::Unknown), &[("why", &reason)]));
     blocks.extend(mutation.suites().into_iter().flat_map(|suites| lister.detections(suites, lists_all)));
 
@@ -69,7 +76,7 @@ fn manner(mutant: &Mutant) -> &'static str {
     if mutant.is_undefined() { " (undefined)" } else { "" }
 }
 
-fn kinds(score: Score) -> [(usize, &'static str, Tone); 4] {
+pub(in crate::report) fn kinds(score: Score) -> [(usize, &'static str, Tone); 4] {
     [
         (score.killed(), "killed", Tone::Verdict(Status::Feasible)),
         (score.alive(), "alive", Tone::Warning),
@@ -83,9 +90,13 @@ fn share(score: Score) -> String {
 }
 
 fn scores(mutation: &Mutation) -> Option<Block> {
-    let scores: Vec<Score> = mutation.classes().map(|class| mutation.score(Some(class))).collect();
-    let mut columns = vec![Column::new("class", mutation.classes().map(|class| Tone::Plain.on(class.name())))];
-    for (at, (total, heading, tone)) in kinds(mutation.score(None)).into_iter().enumerate() {
+    score_table(&mutation.classes().map(|class| (class.name(), mutation.score(Some(class)))).collect::<Vec<_>>())
+}
+
+pub(in crate::report) fn score_table(classes: &[(&str, Score)]) -> Option<Block> {
+    let scores: Vec<Score> = classes.iter().map(|(_, score)| *score).collect();
+    let mut columns = vec![Column::new("class", classes.iter().map(|(name, _)| Tone::Plain.on(*name)))];
+    for (at, (total, heading, tone)) in kinds(scores.iter().copied().sum()).into_iter().enumerate() {
         let cell = |score: &Score| match kinds(*score)[at].0 {
             0 => Tone::Faint.on("0"),
             count => tone.on(count.to_string()),
@@ -99,7 +110,7 @@ fn scores(mutation: &Mutation) -> Option<Block> {
 }
 
 /// A sentence such as "40 mutants: 30 killed (93.7%), 2 alive, 8 equivalent."
-fn score_sentence(score: Score) -> Vec<Span> {
+pub(in crate::report) fn score_sentence(score: Score) -> Vec<Span> {
     let [(killed, _, tone), others @ ..] = kinds(score);
     let mut spans = vec![
         Tone::Plain.on(counted(score.total(), "mutant") + ": "),

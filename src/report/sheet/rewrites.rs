@@ -20,7 +20,7 @@ pub(in crate::report) fn rewrite(comparison: &Comparison<'_>, shape: &Shape) -> 
     match &comparison.adequacy {
         Some(both) => blocks.extend(both.iter().zip([0, 1]).filter_map(|(adequacy, from)| suites(adequacy, from))),
         None => {
-            let items = comparison.implications.into_iter().zip([0, 1]).map(|(judgement, from)| {
+            let items = comparison.implications.iter().zip([0, 1]).map(|(judgement, from)| {
                 let answer = match judgement {
                     Judgement::Holds(_) => "yes".to_owned(),
                     Judgement::Fails(found) => format!("no: {}", found.sentence([SIDES[from], SIDES[1 - from]])),
@@ -31,9 +31,10 @@ pub(in crate::report) fn rewrite(comparison: &Comparison<'_>, shape: &Shape) -> 
             blocks.extend(remarks(Tone::Strong.on("Implication"), items));
         }
     }
-    let outcome = match comparison.equivalence {
-        Judgement::Holds(premises) => verdict(Status::Feasible, "Equivalent", format!(".{}", resting_on(premises))),
-        Judgement::Fails(found) => verdict(Status::Infeasible, "Not equivalent", format!(": {found}.")),
+    let [yes, no] = if comparison.implies { ["Implied", "Not implied"] } else { ["Equivalent", "Not equivalent"] };
+    let outcome = match comparison.verdict() {
+        Judgement::Holds(premises) => verdict(Status::Feasible, yes, format!(".{}", resting_on(premises))),
+        Judgement::Fails(found) => verdict(Status::Infeasible, no, format!(": {found}.")),
         Judgement::Unknown(reason) => verdict(Status::Unknown, "Unknown", format!(": {reason}.")),
     };
     let text = format!("{}  →  {}", rewrite.original().text(), rewrite.rewritten().text());

@@ -71,7 +71,7 @@ impl Mutants {
         for (class, occurrence, root) in trees {
             let text = draft.text(root);
             match folder.term(root) {
-                Ok(Some(term)) if text != original && seen.insert((class, text.clone())) => {
+                Ok(Some(term)) if text != original && seen.insert((class, term, text.clone())) => {
                     edits.push(Edit { class, text, occurrence, term });
                 }
                 Err(_) if folder.lowerer.steps_left() == 0 => return Err(too_many()),
