@@ -87,7 +87,7 @@ fn a_sample_is_labelled_and_is_near_the_exact_share() {
     let decision: Decision = "((a && c) || (b && d)) && e && (!i || (!g && !k) || (!j && h))".parse().unwrap();
     let run = |effort| {
         let options = Options::new().criteria([Criterion::UniqueCause]).strict(true).effort(effort);
-        decision.mutate(&Faults::new().classes([FaultClass::Logical]).detection(true), &options).unwrap()
+        decision.mutate(&Faults::new().classes([FaultClass::Joined]).detection(true), &options).unwrap()
     };
     let [exact, sampled] = [100.0, 0.02].map(run);
     assert_eq!([&exact, &sampled].map(|it| it.suites().unwrap().method()), [Method::Exact, Method::Sampled]);

@@ -63,6 +63,14 @@ fn a_criterion_that_implies_strict_evaluation_does_not_excuse_a_dropped_guard() 
 }
 
 #[test]
+fn either_side_can_be_mutated() {
+    let swapped = rewrite("var x: u8", "a && x > 0", "x >= 1 && a");
+    let mutation = swapped.rewritten().mutate(&mcdc::Faults::new().complete(true), &Options::new()).unwrap();
+    let mutant = |text| mutation.mutants().iter().find(|it| it.text() == text).unwrap();
+    assert_eq!(mutation.tests()[mutant("x > 1 && a").killed_by().unwrap()].input("x"), Some(1.into()));
+}
+
+#[test]
 fn implication_goes_one_way() {
     let stronger = rewrite("var x: u8", "x > 10", "x > 5");
     assert_eq!(summary(stronger.implication(&Options::new())), "holds");
@@ -89,7 +97,7 @@ fn a_name_has_one_kind_of_value_in_both() {
     let kind =
         |original, rewritten| Source::new().rewrite(original, rewritten).err().map(|it| it.diagnostics()[0].kind());
     for (original, rewritten) in
-        [("x > 1", "x >= 1.5"), ("x && y", "x > 3"), ("p->a", "p > 0.5"), ("x >= 0", "x >= 0u")]
+        [("x > 1", "x >= 1.5"), ("x && y", "x > 3"), ("p > q && q->a", "p > 0.5"), ("x >= 0", "x >= 0u")]
     {
         assert_eq!([kind(original, rewritten), kind(rewritten, original)], [Some(ErrorKind::Type); 2], "{original}");
     }

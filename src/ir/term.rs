@@ -267,6 +267,16 @@ impl Terms {
         (interner.terms, roots.into_iter().map(|root| copy_of(&copies, root)).collect())
     }
 
+    /// The same terms over other variables. No two variables may get one number.
+    pub(crate) fn renumbered(mut self, number: impl Fn(VarId) -> VarId) -> Self {
+        for term in &mut self.0 {
+            if let Op::Var(variable) = &mut term.op {
+                *variable = number(*variable);
+            }
+        }
+        self
+    }
+
     /// The variables that the roots read.
     pub(crate) fn variables(&self, roots: impl IntoIterator<Item = TermId>) -> impl Iterator<Item = VarId> {
         self.cone(roots).into_iter().filter_map(|id| self.variable(id))

@@ -1,11 +1,13 @@
-//! The README shows what the command really prints.
+//! The README and the manual show what the command really prints.
 
 use std::path::Path;
 use std::process::Command;
 
 #[test]
 fn each_console_example_prints_what_it_shows() {
-    let blocks: Vec<&str> = include_str!("../../README.md").split("```console\n$ ").skip(1).collect();
+    let pages =
+        [include_str!("../../README.md"), include_str!("../../docs/faults.md"), include_str!("../../docs/rewrites.md")];
+    let blocks: Vec<&str> = pages.iter().flat_map(|page| page.split("```console\n$ ").skip(1)).collect();
     assert!(!blocks.is_empty());
     let folder = Path::new(env!("CARGO_BIN_EXE_mcdc")).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());

@@ -45,6 +45,11 @@ impl Universe {
         covers(&self.model, &self.keys, &runs.into_iter().cloned().collect::<Vec<_>>())
     }
 
+    /// Whether strict evaluation rules out some inputs.
+    fn is_partial(&self) -> bool {
+        all_inputs().filter(|inputs| self.model.allows(inputs)).count() > self.inputs.len()
+    }
+
     /// Checks each verdict, and gives the killers of each mutant.
     fn check(&self, mutation: &Mutation, may_give_up: bool) -> Vec<BTreeSet<usize>> {
         replay(&self.model, mutation.tests());
@@ -56,7 +61,11 @@ impl Universe {
                 MutantStatus::Killed => {}
                 MutantStatus::Alive => assert!(killers.contains(&self.position(mutant.killer().unwrap()))),
                 MutantStatus::Equivalent => assert!(killers.is_empty(), "{}", mutant.text()),
-                MutantStatus::Unknown => assert!(may_give_up, "{}", mutant.text()),
+                MutantStatus::Unknown => assert!(
+                    may_give_up || (self.strict && killers.is_empty() && self.is_partial()),
+                    "{}",
+                    mutant.text()
+                ),
             }
             killers
         };

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Draft, FaultClass, Part};
 use crate::error::{Error, ErrorKind};
-use crate::ir::{Connective, Decision, NoteKind, Number, OccurrenceId, Sort, TermId, Terms, Type};
+use crate::ir::{Connective, Decision, NoteKind, Number, OccurrenceId, Sort, TermId, Terms, Type, VarId};
 use crate::limits;
 use crate::syntax::ast::{Binary, Kind, NodeId};
 use crate::syntax::lower::Lowerer;
@@ -65,8 +65,10 @@ impl Mutants {
         }
 
         let mut folder = Folder::new(&draft.program, strict);
-        // This numbers the variables as the decision does.
         folder.term(draft.sites[0].node).map_err(|_| too_many())?;
+        let conditions = draft.sites.iter().filter(|site| matches!(site.part, Part::Condition(_)));
+        let conditions: Outcome<Vec<TermId>> = conditions.map(|site| folder.lowerer.condition(site.node)).collect();
+        let conditions = conditions.map_err(|_| too_many())?;
         let (mut edits, mut seen) = (Vec::new(), HashSet::new());
         for (class, occurrence, root) in trees {
             let text = draft.text(root);
@@ -78,11 +80,24 @@ impl Mutants {
                 Ok(_) | Err(_) => {}
             }
         }
-        let lowered = folder.lowerer.finish();
-        let pairs = lowered.variables.iter().zip(decision.variables());
-        debug_assert!(pairs.filter(|(own, theirs)| own.name() == theirs.name()).count() == lowered.variables.len());
-        Ok(Self { terms: lowered.terms, edits, original })
+        let terms = folder.lowerer.finish().terms;
+        // A decision that is one side of a rewrite numbers its variables with the other side's.
+        let theirs = by_first_use(&decision.0.terms, decision.0.occurrences.iter().map(|it| it.term).collect());
+        let numbers: HashMap<VarId, VarId> = by_first_use(&terms, conditions).into_iter().zip(theirs).collect();
+        Ok(Self { terms: terms.renumbered(|variable| numbers[&variable]), edits, original })
     }
+}
+
+fn by_first_use(terms: &Terms, mut pending: Vec<TermId>) -> Vec<VarId> {
+    let (mut seen, mut variables) = (HashSet::new(), Vec::new());
+    pending.reverse();
+    while let Some(id) = pending.pop() {
+        if seen.insert(id) {
+            variables.extend(terms.variable(id));
+            pending.extend(terms[id].op.operands().into_iter().rev());
+        }
+    }
+    variables
 }
 
 impl Draft {
