@@ -269,7 +269,7 @@ impl Terms {
 
     /// The same terms over other variables. No two variables may get one number.
     pub(crate) fn renumbered(mut self, number: impl Fn(VarId) -> VarId) -> Self {
-        for term in &mut self.0 {
+        for term in Arc::make_mut(&mut self.0) {
             if let Op::Var(variable) = &mut term.op {
                 *variable = number(*variable);
             }
