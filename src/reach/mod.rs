@@ -4,6 +4,7 @@
 //! search and property-directed reachability then take turns on the rest, with more work each time.
 
 mod bounded;
+mod explicit;
 mod induction;
 mod invariants;
 mod pdr;
@@ -20,15 +21,21 @@ use self::bounded::Bounded;
 use self::pdr::{Answer, Pdr};
 use self::solver::Meter;
 use self::system::Clause;
-pub(crate) use self::system::{Guess, Latch, Run, System};
+pub(crate) use self::system::{Guess, Latch, Prophecy, Run, System};
 use crate::symbolic::{Budget, Gate, Shortfall};
 
 /// The work for each of the two kinds of mined invariants, and for checking one invariant.
 const MINING_WORK: u64 = 40_000_000;
 const CERTIFYING_WORK: u64 = 200_000_000;
 
+/// The work for visiting the states that bear on one goal. All goals together get four times as much.
+const VISITING_WORK: u64 = 4_000_000;
+
+/// The work for a search that only improves on runs at hand.
+const SEEKING_WORK: u64 = 30_000_000;
+
 /// The work for finding shortest runs to goals that are known to be reachable.
-const SHORTENING_WORK: u64 = 150_000_000;
+const SHORTENING_WORK: u64 = 100_000_000;
 
 /// One turn of each method: how deep it looks, and with how much work.
 struct Round {
@@ -58,13 +65,36 @@ pub(crate) enum Outcome {
     },
 }
 
+impl Outcome {
+    /// That of a run to the slice's one goal.
+    fn of_run(slice: &System, run: Run) -> Self {
+        if simulate::is_witness(slice, &run, slice.goals[0]) { Self::Reached(run.into()) } else { Self::Guessed }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Proof {
     /// By induction over this many steps. With none, no state that the invariants allow meets the goal.
     Induction(usize),
     /// By an inductive invariant that was found for this goal.
     Invariant,
+    /// By visiting every reachable state.
+    AllStates,
 }
+
+/// The one who asks.
+pub(crate) trait Client {
+    /// Hears how many of the goals have been settled.
+    fn progress(&mut self, _settled: usize) {}
+
+    /// Tries methods of its own on the `open` goals, which the quick ones here have left, and gives a proof or none for
+    /// each. It may use the `refuted` goals as lemmas.
+    fn refute(&mut self, open: &[usize], _refuted: &[usize]) -> Vec<Option<Proof>> {
+        vec![None; open.len()]
+    }
+}
+
+impl Client for () {}
 
 /// Which runs are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,17 +106,25 @@ pub(crate) enum Runs {
     Separate,
 }
 
-/// The outcome for each of the system's goals. `progress` hears how many of them have been settled.
-pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, progress: &mut dyn FnMut(usize)) -> Vec<Outcome> {
-    let mut checker = Checker::new(system, runs, budget, progress);
+/// The outcome for each of the system's goals.
+pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, client: &mut dyn Client) -> Vec<Outcome> {
+    let mut checker = Checker::new(system, runs, budget, client);
     checker.mine();
     let mut search = Bounded::new(&checker.system, runs, budget);
-    for round in &ROUNDS {
-        checker.induct(round.induction);
-        checker.search(&mut search, round.search, Checker::is_unreached);
+    let [first, later @ ..] = &ROUNDS;
+    checker.induct(first.induction);
+    checker.search(&mut search, first.search, Checker::is_unreached);
+    checker.refine_frames(first.frames);
+    checker.visit_states();
+    checker.ask_client();
+    // What is still open is more often unreachable than deep, so proofs now go first.
+    for round in later {
         checker.refine_frames(round.frames);
+        checker.induct(round.induction);
+        checker.search(&mut search, round.search, Checker::is_open);
     }
     checker.search(&mut search, (usize::MAX, SHORTENING_WORK), Checker::is_too_long);
+    checker.drop_steps();
     let shortfall = budget.check().err().unwrap_or(Shortfall::Search);
     let open = Outcome::Open { shortfall, steps: search.depth };
     checker.places.iter().map(|&goal| checker.outcomes[goal].clone().unwrap_or_else(|| open.clone())).collect()
@@ -95,7 +133,7 @@ pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, progress: &mu
 /// Shortest runs of at most `steps` steps, for as many of the goals as a bounded search finds. It proves nothing.
 pub(crate) fn seek(system: &System, steps: usize, runs: Runs, budget: &Budget) -> Vec<Option<Rc<Run>>> {
     let mut search = Bounded::new(&system.sliced(&system.goals), runs, budget);
-    let (mut found, meter) = (vec![None; system.goals.len()], &mut Meter::new(budget, SHORTENING_WORK));
+    let (mut found, meter) = (vec![None; system.goals.len()], &mut Meter::new(budget, SEEKING_WORK));
     loop {
         let open: Vec<usize> = (0..found.len()).filter(|goal| found[*goal].is_none()).collect();
         let is_done = open.is_empty() || search.depth == steps;
@@ -119,11 +157,11 @@ struct Checker<'c> {
     lemmas: Vec<Clause>,
     paused: HashMap<usize, Pdr>,
     budget: &'c Budget,
-    progress: &'c mut dyn FnMut(usize),
+    client: &'c mut dyn Client,
 }
 
 impl<'c> Checker<'c> {
-    fn new(system: &System, runs: Runs, budget: &'c Budget, progress: &'c mut dyn FnMut(usize)) -> Self {
+    fn new(system: &System, runs: Runs, budget: &'c Budget, client: &'c mut dyn Client) -> Self {
         let (mut goals, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |goal: &Gate| {
             *numbers.entry(*goal).or_insert_with(|| {
@@ -139,7 +177,7 @@ impl<'c> Checker<'c> {
             *outcome = Some(Outcome::Unreachable(Proof::Induction(0)));
         }
         let (is_final, lemmas, paused) = (vec![false; goals.len()], Vec::new(), HashMap::new());
-        Self { system, places, outcomes, is_final, runs, samples, lemmas, paused, budget, progress }
+        Self { system, places, outcomes, is_final, runs, samples, lemmas, paused, budget, client }
     }
 
     fn goals(&self, keep: impl Fn(&Self, usize) -> bool) -> Vec<usize> {
@@ -160,7 +198,7 @@ impl<'c> Checker<'c> {
 
     fn report(&mut self) {
         let settled = self.places.iter().filter(|goal| !self.is_open(**goal)).count();
-        (self.progress)(settled);
+        self.client.progress(settled);
     }
 
     fn slice(&self, goals: &[usize]) -> System {
@@ -225,6 +263,49 @@ impl<'c> Checker<'c> {
         }
     }
 
+    /// Shortens the runs that the bounded search did not get to.
+    fn drop_steps(&mut self) {
+        let meter = &mut Meter::new(self.budget, SEEKING_WORK);
+        for goal in self.goals(Self::is_too_long) {
+            let slice = self.slice(&[goal]);
+            if let Some(Outcome::Reached(run)) = &mut self.outcomes[goal] {
+                simulate::drop_steps(&slice, Rc::make_mut(run), meter).ok();
+            }
+        }
+    }
+
+    fn visit_states(&mut self) {
+        let mut total = Meter::new(self.budget, 4 * VISITING_WORK);
+        for goal in self.goals(Self::is_open) {
+            let (slice, meter) = (self.slice(&[goal]), &mut Meter::new(self.budget, VISITING_WORK));
+            let granted = meter.left;
+            // The constraint may bring in many inputs that the goal has no use for.
+            let unconstrained = || System { constraint: Gate::TRUE, ..slice.clone() }.sliced(&slice.goals);
+            let answer =
+                explicit::search(&slice, meter).or_else(|_| match explicit::search(&unconstrained(), meter)? {
+                    Some(run) if !simulate::is_witness(&slice, &run, slice.goals[0]) => Err(Shortfall::Search),
+                    answer => Ok(answer),
+                });
+            if let Ok(run) = answer {
+                let outcome = run.map_or(Outcome::Unreachable(Proof::AllStates), |run| Outcome::of_run(&slice, run));
+                (self.is_final[goal], self.outcomes[goal]) = (matches!(outcome, Outcome::Reached(_)), Some(outcome));
+            }
+            if total.spend(granted - meter.left).is_err() {
+                break;
+            }
+        }
+    }
+
+    fn ask_client(&mut self) {
+        let asked = |goal: &usize| self.places.iter().position(|place| place == goal).expect("each goal was asked for");
+        let open = self.goals(Self::is_unreached);
+        let refuted = self.goals(|this, goal| matches!(this.outcomes[goal], Some(Outcome::Unreachable(_))));
+        let [asked, refuted] = [&open, &refuted].map(|goals| goals.iter().map(asked).collect::<Vec<_>>());
+        for (goal, proof) in open.into_iter().zip(self.client.refute(&asked, &refuted)) {
+            self.outcomes[goal] = proof.map(Outcome::Unreachable).or(self.outcomes[goal].take());
+        }
+    }
+
     fn refine_frames(&mut self, (each, all): (u64, u64)) {
         let mut total = Meter::new(self.budget, all);
         for goal in self.goals(Self::is_open) {
@@ -236,10 +317,7 @@ impl<'c> Checker<'c> {
                 Ok(Answer::Invariant(clauses)) => {
                     self.adopt(&pdr.system, clauses, gate).ok().map(|()| Outcome::Unreachable(Proof::Invariant))
                 }
-                Ok(Answer::Reached(run)) if simulate::is_witness(&pdr.system, &run, gate) => {
-                    Some(Outcome::Reached(run.into()))
-                }
-                Ok(Answer::Reached(_)) => Some(Outcome::Guessed),
+                Ok(Answer::Reached(run)) => Some(Outcome::of_run(&pdr.system, run)),
                 Err(_) => {
                     pdr.pause(meter);
                     self.paused.insert(goal, pdr);

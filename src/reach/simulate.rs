@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
+use super::solver::{GATES_PER_WORK, Meter};
 use super::system::{Run, System};
-use crate::symbolic::{Budget, Gate, Node};
+use crate::symbolic::{Budget, Gate, Node, Shortfall};
 
 /// Gates evaluated, and for small systems steps taken, in one exploration.
 const GATES: u64 = 40_000_000;
 const STEPS: u64 = 4096;
 
 /// The lengths of the runs, which take turns.
-const LENGTHS: [usize; 6] = [8, 24, 8, 64, 24, 256];
+const LENGTHS: [usize; 10] = [8, 16, 24, 12, 16, 64, 20, 32, 12, 128];
 
 /// Steele, Lea and Flood's SplitMix64. A simulation draws more numbers than it evaluates gates, so speed counts.
 #[derive(Default)]
@@ -59,6 +60,14 @@ impl<'s> Lanes<'s> {
         self.values[node] = lanes;
     }
 
+    fn set_free(&mut self, words: &[u64]) {
+        self.free.iter().zip(words).for_each(|(node, word)| self.values[*node] = *word);
+    }
+
+    fn restart(&mut self) {
+        self.system.latches.iter().for_each(|latch| self.set(latch.now.node(), 0));
+    }
+
     /// Evaluates the gates, and gives the lanes in which the constraint holds.
     pub(super) fn evaluate(&mut self) -> u64 {
         let circuit = &self.system.circuit;
@@ -97,6 +106,21 @@ pub(super) fn is_witness(system: &System, run: &Run, goal: Gate) -> bool {
         lanes.advance(1);
     }
     is_met
+}
+
+/// Leaves out stretches of a witness for the slice's one goal, long ones first, as long as it stays one.
+pub(super) fn drop_steps(system: &System, run: &mut Run, meter: &mut Meter<'_>) -> Result<(), Shortfall> {
+    let mut stretch = run.len() / 2;
+    while stretch > 0 {
+        let mut from = 0;
+        while from + stretch < run.len() {
+            meter.spend((run.len() * system.circuit.nodes().len()) as u64 / GATES_PER_WORK)?;
+            let shorter = [&run[..from], &run[from + stretch..]].concat();
+            if is_witness(system, &shorter, system.goals[0]) { *run = shorter } else { from += stretch }
+        }
+        stretch /= 2;
+    }
+    Ok(())
 }
 
 pub(super) struct Exploration {
@@ -140,16 +164,15 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
         {
             break;
         }
-        system.latches.iter().for_each(|latch| lanes.set(latch.now.node(), 0));
-        let mut habits: Vec<Habit> = Vec::new();
+        let mut plan = draw_inputs(free.len(), length.min(steps_left), &mut random);
+        if !system.prophecies.is_empty() {
+            fulfil_prophecies(&mut lanes, &mut plan);
+        }
+        lanes.restart();
         // The inputs of each step, and the lanes in which it was allowed and so taken.
         let mut history: Vec<(Vec<u64>, u64)> = Vec::new();
-        for step in 0..length.min(steps_left) {
-            if step == 0 || random.word().is_multiple_of(4 + step as u64) {
-                habits = free.iter().map(|_| Habit::new(&mut random)).collect();
-            }
-            let inputs: Vec<u64> = habits.iter().map(|habit| habit.draw(&mut random)).collect();
-            free.iter().zip(&inputs).for_each(|(&node, &word)| lanes.set(node, word));
+        for inputs in plan {
+            lanes.set_free(&inputs);
             let taken = lanes.evaluate() & !lanes.guessing();
             history.push((inputs, taken));
             let mut extracted: [Option<Rc<Run>>; 64] = [const { None }; 64];
@@ -167,6 +190,43 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
         steps_left -= history.len();
     }
     found
+}
+
+fn draw_inputs(count: usize, steps: usize, random: &mut Random) -> Vec<Vec<u64>> {
+    let mut habits: Vec<Habit> = Vec::new();
+    let inputs = |step: usize| {
+        if step == 0 || random.word().is_multiple_of(4 + step as u64) {
+            habits = (0..count).map(|_| Habit::new(random)).collect();
+        }
+        habits.iter().map(|habit| habit.draw(random)).collect()
+    };
+    (0..steps).map(inputs).collect()
+}
+
+/// Runs the plan, and then goes back through it to set each prophecy to what came true.
+fn fulfil_prophecies(lanes: &mut Lanes<'_>, plan: &mut [Vec<u64>]) {
+    let (system, mut states) = (lanes.system, Vec::new());
+    lanes.restart();
+    for inputs in plan.iter() {
+        states.push(system.latches.iter().map(|latch| lanes.get(latch.now)).collect::<Vec<_>>());
+        lanes.set_free(inputs);
+        let taken = lanes.evaluate() & !lanes.guessing();
+        lanes.advance(taken);
+    }
+    let mut later = vec![0; system.prophecies.len()];
+    for (inputs, state) in plan.iter_mut().zip(states).rev() {
+        system.latches.iter().zip(state).for_each(|(latch, word)| lanes.set(latch.now.node(), word));
+        for (prophecy, word) in system.prophecies.iter().zip(&later) {
+            if let Ok(at) = lanes.free.binary_search(&prophecy.input.node()) {
+                inputs[at] = *word;
+            }
+        }
+        lanes.set_free(inputs);
+        let taken = lanes.evaluate() & !lanes.guessing();
+        for (prophecy, word) in system.prophecies.iter().zip(&mut later) {
+            *word = lanes.get(prophecy.foretells) & taken | *word & !taken;
+        }
+    }
 }
 
 fn extract(system: &System, free: &[usize], history: &[(Vec<u64>, u64)], lane: usize) -> Run {

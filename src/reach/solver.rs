@@ -8,6 +8,9 @@ const CONFLICTS_AT_A_TIME: u64 = 300;
 /// What it costs to hand the solver one gate.
 const GATE_WORK: u64 = 8;
 
+/// This many gates are simulated in the time of one propagation.
+pub(super) const GATES_PER_WORK: u64 = 32;
+
 /// Work that may still be done. The unit is one propagation in the solver.
 pub(super) struct Meter<'b> {
     pub budget: &'b Budget,

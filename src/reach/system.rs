@@ -18,6 +18,14 @@ pub(crate) struct Guess {
     pub used: Gate,
 }
 
+/// An input that is best set to the value which a gate will have at the next step, and to false at the last. Only
+/// simulation heeds this. No latch but a monitor may depend on the input.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prophecy {
+    pub input: Gate,
+    pub foretells: Gate,
+}
+
 /// The value of each circuit input, by its number, at each step. The entries of latches mean nothing.
 pub(crate) type Run = Vec<Vec<bool>>;
 
@@ -32,6 +40,7 @@ pub(crate) struct System {
     pub constraint: Gate,
     /// Proofs cover every run, but a witness uses no guess.
     pub guesses: Vec<Guess>,
+    pub prophecies: Vec<Prophecy>,
     /// A latch that is false at the first step only, if there is one. Much is invariant only after that step.
     pub started: Option<Gate>,
     pub goals: Vec<Gate>,
@@ -44,6 +53,7 @@ impl System {
             latches: Vec::new(),
             constraint: Gate::TRUE,
             guesses: Vec::new(),
+            prophecies: Vec::new(),
             started: None,
             goals: Vec::new(),
         }
@@ -65,6 +75,7 @@ impl System {
     fn cone(&self, roots: impl Iterator<Item = Gate>, same: &[Gate]) -> Vec<bool> {
         let mut behind = self.next_by_node();
         self.guesses.iter().for_each(|guess| behind[guess.input.node()] = Some(guess.used));
+        self.prophecies.iter().for_each(|it| behind[it.input.node()] = Some(it.foretells));
         let mut inside = vec![false; behind.len()];
         let mut pending: Vec<Gate> = roots.chain([self.constraint]).chain(self.started).collect();
         while let Some(gate) = pending.pop() {
@@ -106,8 +117,12 @@ impl System {
         let copy = |gate| copy(&copies, gate);
         let latches = self.latches.iter().filter(|latch| stays(latch.now));
         let guesses = self.guesses.iter().filter(|guess| stays(guess.input) && copy(guess.used) != Gate::FALSE);
+        let prophecies = self.prophecies.iter().filter(|prophecy| stays(prophecy.input));
         Self {
             circuit,
+            prophecies: prophecies
+                .map(|it| Prophecy { input: copy(it.input), foretells: copy(it.foretells) })
+                .collect(),
             latches: latches.map(|latch| Latch { now: copy(latch.now), next: copy(latch.next), ..*latch }).collect(),
             constraint: copy(self.constraint),
             guesses: guesses.map(|guess| Guess { input: copy(guess.input), used: copy(guess.used) }).collect(),

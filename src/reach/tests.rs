@@ -68,7 +68,7 @@ fn verdicts_and_lengths_are_those_of_a_search_of_all_states() {
     for seed in 0..300 {
         let system = random_system(seed);
         let runs = if seed % 4 < 2 { Runs::Few } else { Runs::Separate };
-        let outcomes = decide(&system, runs, &Budget::default(), &mut |_| {});
+        let outcomes = decide(&system, runs, &Budget::default(), &mut ());
         for ((outcome, distance), &goal) in outcomes.iter().zip(distances(&system)).zip(&system.goals) {
             match outcome {
                 Outcome::Reached(run) => {
@@ -108,6 +108,18 @@ fn frames_alone_settle_every_goal_however_often_they_are_interrupted() {
 }
 
 #[test]
+fn the_search_of_states_finds_shortest_runs() {
+    let budget = Budget::default();
+    for system in (0..100).map(random_system) {
+        for (&goal, distance) in system.goals.iter().zip(distances(&system)) {
+            let run = explicit::search(&system.sliced(&[goal]), &mut Meter::new(&budget, VISITING_WORK)).unwrap();
+            assert_eq!(run.as_ref().map(Vec::len), distance);
+            assert!(run.is_none_or(|run| is_witness(&system, &run, goal)));
+        }
+    }
+}
+
+#[test]
 fn induction_and_the_check_of_invariants_refute_no_reachable_goal() {
     let (budget, mut by_several_steps) = (Budget::default(), 0);
     for seed in 0..300 {
@@ -133,5 +145,5 @@ fn a_goal_that_needs_a_guess_is_neither_reached_nor_refuted() {
     system.latches.push(Latch { now, next: Gate::TRUE, is_monitor: false });
     system.guesses.push(Guess { input, used: now });
     system.goals.push(system.circuit.and(input, now));
-    assert!(matches!(decide(&system, Runs::Few, &Budget::default(), &mut |_| {})[..], [Outcome::Guessed]));
+    assert!(matches!(decide(&system, Runs::Few, &Budget::default(), &mut ())[..], [Outcome::Guessed]));
 }

@@ -186,3 +186,6 @@ impl DecisionAnalysis {
         &self.obligations
     }
 }
+
+#[cfg(all(test, feature = "lustre"))]
+mod tests;

@@ -39,6 +39,10 @@ pub(super) fn explain(search: &Search<'_>, targets: &[usize]) -> Vec<Reason> {
                 let (text, refutation) = part.unwrap_or_else(|| (whole_text(survey, at), whole));
                 infeasible(survey, text, refutation, &watch)
             }
+            Settled::Open { shortfall: Shortfall::Replay, .. } if search.outgrew_simulator => {
+                let text = "the test that was found cannot be replayed, because an integer in it outgrows 128 bits";
+                Reason::of_program(text.to_owned(), Some(Shortfall::Memory), Vec::new(), Vec::new())
+            }
             Settled::Open { shortfall, steps } => unknown(shortfall, steps),
             Settled::Reached(_) => unknown(Shortfall::Replay, 0),
         }
@@ -110,6 +114,7 @@ fn infeasible(survey: &Survey<'_>, text: String, refutation: Refutation, watch: 
         Proof::Induction(0 | 1) => "by induction".to_owned(),
         Proof::Induction(steps) => format!("by induction over {steps} steps"),
         Proof::Invariant => "by an inductive invariant".to_owned(),
+        Proof::AllStates => "by visiting every reachable state".to_owned(),
     };
     let model = &survey.machine.model;
     let has_reals = model.semantics.arithmetic() == Arithmetic::Exact && refutation.reads_floats;

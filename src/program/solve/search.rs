@@ -7,9 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use super::effects::Trial;
 use super::settle::{Question, Settled};
 use super::survey::{Place, Record, Survey, cells_read_at_start};
-use super::watch::Watch;
+use super::watch::{Paths, Watch};
 use crate::analysis::Options;
-use crate::ir::program::Sequence;
+use crate::ir::program::{Halt, Sequence};
 use crate::ir::{Need, Sort, TermId};
 use crate::reach::Runs;
 use crate::symbolic::{Budget, Shortfall};
@@ -32,6 +32,8 @@ pub(super) struct Search<'s> {
     pub outcomes: Vec<Option<Settled>>,
     /// For each target, the tests that were found for it.
     pub own_tests: Vec<Vec<usize>>,
+    /// Some test could not be replayed, because an integer in it is too large.
+    pub outgrew_simulator: bool,
     /// The number of each test that was found, by its values.
     numbers: HashMap<Vec<i128>, usize>,
     read_at_start: HashSet<&'s str>,
@@ -57,6 +59,7 @@ impl<'s> Search<'s> {
             read_at_start: cells_read_at_start(survey.machine),
             trial: Trial::new(survey),
             firm_steps: HashMap::new(),
+            outgrew_simulator: false,
             done: 0,
         };
         let open = search.unmet((0..count).collect());
@@ -127,7 +130,7 @@ impl<'s> Search<'s> {
     }
 
     /// For each observed target, the term that says its condition decides, and its effect starts on a path.
-    fn departures(&self, watch: &mut Watch<'_>, targets: &[usize]) -> (Vec<TermId>, TermId) {
+    fn departures(&self, watch: &mut Watch<'_>, targets: &[usize]) -> (Vec<TermId>, Paths) {
         let paths = watch.paths();
         let departure = |&at: &usize| {
             let target = &self.survey.targets[at];
@@ -135,23 +138,24 @@ impl<'s> Search<'s> {
             let decides = watch.meets(target.subject, single);
             watch.network.and(decides, paths.is_live(self.survey.subjects[target.subject].decision.root))
         };
-        (targets.iter().map(departure).collect(), paths.are_complete)
+        (targets.iter().map(departure).collect(), paths)
     }
 
     fn observed(&mut self, targets: &[usize]) {
         let mut watch = Watch::new(self.survey);
-        let (departures, are_complete) = self.departures(&mut watch, targets);
+        let (departures, Paths { are_complete, prophecies, .. }) = self.departures(&mut watch, targets);
         let budget = &self.budget.share(LOCAL_SHARE);
         let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
-        let (local, mut goals) = (question.settle(&departures, &mut |_| {}), Vec::new());
+        let (local, mut goals) = (question.settle_exactly(&departures), Vec::new());
         for ((&at, departure), outcome) in targets.iter().zip(departures).zip(local) {
-            if matches!(outcome, Settled::Refuted(refutation) if refutation.width.is_none()) {
-                self.outcomes[at] = Some(outcome);
+            if matches!(outcome, Some(Settled::Refuted(_))) {
+                self.outcomes[at] = outcome;
             } else {
                 let has_departed = watch.network.once(departure);
                 goals.push((at, watch.network.and(has_departed, are_complete)));
             }
         }
+        watch.network.prophecies = prophecies;
         self.settle(&watch, &goals, targets.len());
     }
 
@@ -160,7 +164,7 @@ impl<'s> Search<'s> {
         let (survey, mut watch) = (self.survey, Watch::new(self.survey));
         targets.retain(|&at| self.places(at).is_some() && !self.has_firm_test(at));
         let Some(flipper) = survey.flipper.as_ref().filter(|_| !targets.is_empty()) else { return };
-        let (departures, are_complete) = self.departures(&mut watch, &targets);
+        let (departures, Paths { are_complete, .. }) = self.departures(&mut watch, &targets);
         let Watch { network, image, .. } = &mut watch;
         let (mut flips, mut has_flipped) = (vec![network.constant(false); flipper.count()], network.flag());
         let (had_flipped, mut attempts) = (has_flipped, Vec::new());
@@ -219,9 +223,14 @@ impl<'s> Search<'s> {
             let key = values.map(|value| value.key(Sort::F64)).chain([test.steps.len() as i128]).collect();
             if let Some(&number) = self.numbers.get(&key) {
                 numbers.push(number);
-            } else if let Ok(record) = self.survey.record(test) {
-                numbers.push(*self.numbers.entry(key).or_insert(self.records.len()));
-                self.records.push(record);
+                continue;
+            }
+            match self.survey.record(test) {
+                Ok(record) => {
+                    numbers.push(*self.numbers.entry(key).or_insert(self.records.len()));
+                    self.records.push(record);
+                }
+                Err((_, halt)) => self.outgrew_simulator |= matches!(halt, Halt::TooWide(_)),
             }
         }
         numbers

@@ -6,14 +6,15 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::image::Image;
-use super::network::{Encoded, Network, encode};
+use super::network::{Encoded, Network, encode, unbounded};
 use crate::ir::TermId;
 use crate::ir::program::Sequence;
-use crate::reach::{self, Outcome, Proof, Run, Runs};
+use crate::reach::{self, Client, Outcome, Proof, Run, Runs};
 use crate::symbolic::{Budget, Shortfall};
 
-/// The least width on which a proof may rest, and how much wider than the first try the second is.
-const TRUSTED_WIDTH: u32 = 32;
+/// The widths on which a proof may rest, of which the second is tried if the first gives one. Either is raised to
+/// `WIDENING` bits more than the model's constants need.
+const TRUSTED_WIDTHS: [u32; 2] = [32, 64];
 const WIDENING: u32 = 8;
 
 #[derive(Clone, Debug)]
@@ -56,10 +57,16 @@ impl Question<'_> {
             unbounded.retain(|id| self.network.needs_width(*id));
             groups.entry(unbounded).or_default().push(at);
         }
-        for members in groups.into_values() {
-            let own: Vec<TermId> = members.iter().map(|at| goals[*at]).collect();
-            let (wider, _) = self.attempt(&own, Some(TRUSTED_WIDTH.max(width + WIDENING)), &mut |_| {});
-            members.into_iter().zip(wider).for_each(|(at, outcome)| settled[at] = outcome);
+        for mut members in groups.into_values() {
+            for trusted in TRUSTED_WIDTHS.map(|least| least.max(width + WIDENING)) {
+                let own: Vec<TermId> = members.iter().map(|at| goals[*at]).collect();
+                for (&at, outcome) in members.iter().zip(self.attempt(&own, Some(trusted), &mut |_| {}).0) {
+                    if settled[at].is_none() || !matches!(outcome, Some(Settled::Open { .. })) {
+                        settled[at] = outcome;
+                    }
+                }
+                members.retain(|at| matches!(settled[*at], Some(Settled::Refuted(_))));
+            }
         }
         settled.into_iter().map(|it| it.unwrap_or(Settled::Open { shortfall: Shortfall::Replay, steps: 0 })).collect()
     }
@@ -86,17 +93,17 @@ impl Question<'_> {
         if goals.is_empty() {
             return (Vec::new(), 0);
         }
-        let mut encoded = match encode(self.network, goals, trusted.unwrap_or(0), self.budget) {
+        let encoded = match encode(self.network, goals, trusted.unwrap_or(0), self.budget) {
             Ok(encoded) => encoded,
             Err(shortfall) => return (vec![Some(Settled::Open { shortfall, steps: 0 }); goals.len()], 0),
         };
-        if trusted.is_some() {
-            encoded.system = encoded.system.sliced(&encoded.system.goals).without_guesses();
-        }
+        let exact = trusted.map(|_| encoded.system.sliced(&encoded.system.goals).without_guesses());
+        let system = exact.as_ref().unwrap_or(&encoded.system);
         let (terms, mut readings) = (self.network.terms(), Readings::new());
         let has_floats = terms.ids().any(|id| terms[id].sort.is_float());
         let reads_floats = |goal| has_floats && self.network.cone([goal]).iter().any(|id| terms[*id].sort.is_float());
-        let outcomes = reach::decide(&encoded.system, self.runs, self.budget, progress);
+        let arithmetic = (!system.guesses.is_empty()).then_some((self, goals));
+        let outcomes = reach::decide(system, self.runs, self.budget, &mut Helper { progress, arithmetic });
         let settled = outcomes.into_iter().zip(goals).map(|(outcome, &goal)| match outcome {
             Outcome::Reached(run) => Some(Settled::Reached(self.read(&encoded, run, &mut readings))),
             Outcome::Unreachable(proof) => {
@@ -111,5 +118,24 @@ impl Question<'_> {
     fn read(&self, encoded: &Encoded, run: Rc<Run>, readings: &mut Readings) -> Rc<[Sequence]> {
         let tests = || (run.clone(), self.image.sequences(self.network, encoded, &run).into());
         readings.entry(Rc::as_ptr(&run)).or_insert_with(tests).1.clone()
+    }
+}
+
+struct Helper<'h> {
+    progress: &'h mut dyn FnMut(usize),
+    /// It is there if the circuit has lost something of the integers.
+    arithmetic: Option<(&'h Question<'h>, &'h [TermId])>,
+}
+
+impl Client for Helper<'_> {
+    fn progress(&mut self, settled: usize) {
+        (self.progress)(settled);
+    }
+
+    fn refute(&mut self, open: &[usize], refuted: &[usize]) -> Vec<Option<Proof>> {
+        let Some((question, goals)) = self.arithmetic else { return vec![None; open.len()] };
+        let [open, refuted] = [open, refuted].map(|places| places.iter().map(|at| goals[*at]).collect::<Vec<_>>());
+        let steps = unbounded::refute(question.network, &open, &refuted, question.budget);
+        steps.into_iter().map(|steps| steps.map(Proof::Induction)).collect()
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct Paths {
     live: Vec<Vec<TermId>>,
     /// Each cell that was named has passed its effect on, and none is named at this step.
     pub are_complete: TermId,
+    /// For each cell, the choice that names it, and whether an effect on its present value goes on.
+    pub prophecies: Vec<(TermId, TermId)>,
 }
 
 impl Paths {
@@ -195,7 +197,8 @@ impl<'s> Watch<'s> {
         let is_lost = network.any(lost);
         let was_lost = network.once(is_lost);
         let is_open = network.any(named.iter().map(|(_, is_named)| *is_named).chain([was_lost]));
-        Paths { live, are_complete: network.not(is_open) }
+        let prophecies = named.iter().map(|&(cell, is_named)| (is_named, live_variables[cell.index()])).collect();
+        Paths { live, prophecies, are_complete: network.not(is_open) }
     }
 
     /// Whether an effect on the operand at this position passes the operator.

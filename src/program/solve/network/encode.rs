@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::rough::{self, Slack};
 use super::{Network, Source, ranges};
 use crate::ir::{KeyRange, KeySet, Number, Op, Relation, Sort, TermId};
-use crate::reach::{Guess, Latch, System};
+use crate::reach::{Guess, Latch, Prophecy, System};
 use crate::symbolic::theory::{
     Constraint, Float, Format, Signal, Signals, Table, Word, hull, is_bounded, nearest_zero,
 };
@@ -47,7 +47,11 @@ pub(in crate::program::solve) fn encode(
     width: u32,
     budget: &Budget,
 ) -> Result<Encoded, Shortfall> {
-    let (terms, cone) = (network.terms(), network.cone(goals.iter().copied()));
+    let foretold = network.prophecies.iter().map(|(_, term)| *term);
+    // These, and then the next value of each latch, are what the circuit gives.
+    let roots: Vec<TermId> =
+        goals.iter().copied().chain([network.constraint, network.restart]).chain(foretold).collect();
+    let (terms, cone) = (network.terms(), network.cone(roots.iter().copied()));
     let tables = ranges::infer(network, &cone);
     let exact = cone.iter().filter(|id| terms[**id].sort == Sort::Exact);
     let ends = exact.flat_map(|id| [tables[1][*id].range.low, tables[1][*id].range.high]);
@@ -66,8 +70,6 @@ pub(in crate::program::solve) fn encode(
         shared: HashMap::new(),
         orders: HashMap::new(),
     };
-    // The goals, the constraint and the restart, and then the next value of each latch.
-    let roots: Vec<TermId> = goals.iter().copied().chain([network.constraint, network.restart]).collect();
     let mut held = Vec::new();
     for &id in &cone {
         held.extend(encoder.declare(id, tables[1][id].range));
@@ -98,6 +100,11 @@ pub(in crate::program::solve) fn encode(
         let (kept, is_monitor) = (if held.is_flag { Gate::TRUE } else { !restart }, held.is_flag);
         let latches = held.latches.iter().zip(&mut next);
         system.latches.extend(latches.map(|(&now, next)| Latch { now, next: circuit.and(next, kept), is_monitor }));
+    }
+    for ((choice, _), &foretells) in network.prophecies.iter().zip(&gates[goals.len() + 2..]) {
+        if let Some(Shared { raw: Signal::Int(word), .. }) = shared.get(choice) {
+            system.prophecies.push(Prophecy { input: word.bit(0), foretells });
+        }
     }
     gates.truncate(goals.len());
     let is_input = |id: &TermId| matches!(network.source(*id), Some(Source::Input(_)));

@@ -3,6 +3,7 @@
 mod encode;
 mod ranges;
 mod rough;
+pub(super) mod unbounded;
 
 pub(super) use self::encode::{Encoded, encode};
 use crate::ir::{
@@ -36,6 +37,8 @@ pub(super) struct Network {
     pub constraint: TermId,
     /// When it is true, the next step is the first of another test.
     pub restart: TermId,
+    /// Hints for simulation: a choice, and the term whose next value is best for it.
+    pub prophecies: Vec<(TermId, TermId)>,
 }
 
 impl Network {
@@ -43,7 +46,15 @@ impl Network {
         let mut interner = TermInterner::default();
         let [restart, constraint] = [0, 1].map(|value| interner.intern(Op::Int(value), Sort::Bool));
         let first = interner.intern(Op::Var(VarId::new(0)), Sort::Bool);
-        Self { interner, sources: vec![Source::First], is_partial: vec![false; 3], first, constraint, restart }
+        Self {
+            interner,
+            sources: vec![Source::First],
+            is_partial: vec![false; 3],
+            first,
+            constraint,
+            restart,
+            prophecies: Vec::new(),
+        }
     }
 
     pub(super) fn terms(&self) -> &Terms {
