@@ -23,6 +23,7 @@ mod builder;
 mod criteria;
 mod error;
 mod explain;
+mod faults;
 mod ir;
 mod limits;
 #[cfg(feature = "lustre")]
@@ -42,12 +43,15 @@ mod symbolic;
 mod syntax;
 #[cfg(feature = "table")]
 mod table;
+#[cfg(feature = "proptest")]
+pub mod testing;
 
 pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use faults::{Detection, Faults, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 pub use ir::program::{Program, Sequence};
 pub use ir::{
     Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
@@ -56,18 +60,21 @@ pub use ir::{
 #[cfg(feature = "lustre")]
 pub use lustre::Lustre;
 pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
-pub use program::{DecisionAnalysis, ProgramAnalysis};
+#[cfg(feature = "lustre")]
+pub use program::Study;
+pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, ProgramMutant, ProgramMutation, Run};
 #[cfg(feature = "report")]
-pub use report::{Format, Report, ReportWriter, Section, Totals};
-pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite};
+pub use report::{Format, ProgramReport, Report, ReportWriter, Section, Totals};
+pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
 pub use source::Source;
 pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
-pub use syntax::{Counting, Syntax};
+pub use syntax::{Counting, FaultClass, Syntax};
 #[cfg(feature = "table")]
-pub use table::read_tests;
+pub use table::{TestFile, read_tests};
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[cfg_attr(feature = "proptest", doc = include_str!("../docs/rewrites.md"))]
 struct Manual;

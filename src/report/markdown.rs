@@ -14,6 +14,7 @@ pub(super) fn section(document: &Document) -> String {
     for block in &document.blocks {
         paragraphs.extend(match block {
             Block::Table(table) => [format!("### {}", prose(&table.title)), grid(table)],
+            Block::Plot(_) => continue,
             Block::Remarks { title, items } => {
                 let items = items.iter().map(|item| match item.subject.as_str() {
                     "" => format!("- {}", sentence(&item.text)),
@@ -39,7 +40,7 @@ fn grid(table: &Table) -> String {
         format!("| {} |", cells.join(" | "))
     };
     let heading = |column: &Column| match column.group.as_str() {
-        "inputs" | "conditions" => code(&column.heading),
+        "inputs" | "conditions" | "outputs" | "observed" => code(&column.heading),
         group => prose(format!("{group} {}", column.heading).trim()),
     };
     let mut lines = vec![line(&heading), line(&|column| if column.is_numeric { "--:" } else { "---" }.to_owned())];

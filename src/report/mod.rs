@@ -13,6 +13,10 @@ mod labels;
 mod listing;
 mod markdown;
 mod measured;
+mod mutated;
+mod plot;
+mod program;
+mod rewritten;
 mod settings;
 mod sheet;
 mod spelling;
@@ -22,6 +26,7 @@ mod totals;
 
 use std::io::{self, Write};
 
+pub use program::ProgramReport;
 pub use totals::Totals;
 
 use self::document::Document;
@@ -77,6 +82,7 @@ pub struct Report {
     settings: Settings,
     limit: usize,
     truth_table: bool,
+    all_mutants: bool,
     justifications: Justifications,
 }
 
@@ -103,6 +109,8 @@ enum Subject {
     Suites,
     Measurements,
     Pairs,
+    Mutants,
+    Rewrites,
 }
 
 /// One decision's part of a [`Report`].
@@ -131,6 +139,7 @@ impl Report {
             settings: Settings::new(options, semantics),
             limit: 5,
             truth_table: false,
+            all_mutants: false,
             justifications: Justifications::default(),
         }
     }
@@ -207,8 +216,8 @@ impl Report {
     fn header(&self, subject: Subject) -> Vec<u8> {
         match (&self.target, subject) {
             (Target::Json, _) => json::header(&self.settings),
-            (Target::Csv(columns), Subject::Suites | Subject::Measurements) => columns.header(),
             (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
+            (Target::Csv(columns), _) => columns.header(),
             (Target::Code(program), _) => program.header(&self.settings).into(),
             (Target::Page(Page::Text { .. }), _) => Vec::new(),
             (Target::Page(Page::Markdown), _) => markdown::HEADER.into(),
@@ -231,7 +240,7 @@ impl Page {
         match self {
             Self::Text { color } => text::section(document, color),
             Self::Markdown => markdown::section(document),
-            Self::Html => html::section(document, svg::drawing(shape, options)),
+            Self::Html => html::section(document, Some(svg::drawing(shape, options))),
         }
         .into()
     }
@@ -261,7 +270,7 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// # Errors
     ///
-    /// The stream fails, or sections on suites and on pairs are mixed.
+    /// The stream fails, or sections of different kinds are mixed.
     pub fn push(&mut self, section: &Section) -> io::Result<()> {
         self.begin(section.subject, &section.totals)?;
         self.out.write_all(&section.bytes)

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::analysis::Options;
 use crate::criteria::Criterion;
+use crate::ir::program::Model;
 use crate::ir::{Arithmetic, DataModel, Floats, Semantics};
 use crate::source::Source;
 use crate::syntax::{Counting, Syntax};
@@ -26,6 +27,14 @@ pub(super) struct Settings {
     floats: &'static str,
     #[serde(flatten)]
     reading: Option<Reading>,
+    #[serde(flatten)]
+    program: Option<OfProgram>,
+}
+
+#[derive(Debug, Serialize)]
+struct OfProgram {
+    structure: &'static str,
+    observe: Option<Vec<String>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -64,7 +73,14 @@ impl Settings {
                 Floats::All => "all",
             },
             reading: None,
+            program: None,
         }
+    }
+
+    pub(super) fn of_program(options: &Options, model: &Model) -> Self {
+        let program = Some(OfProgram { structure: model.structure.name(), observe: options.observed.clone() });
+        let settings = Self::new(options, model.semantics);
+        Self { strict: settings.strict || model.strict, program, ..settings }
     }
 
     pub(super) fn with_source(self, source: &Source) -> Self {
@@ -89,9 +105,13 @@ impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let criteria: Vec<_> = self.criteria.iter().map(|criterion| criterion.name()).collect();
         let evaluation = if self.strict { "strict" } else { "short-circuit" };
-        write!(f, "mcdc {}: {}; {evaluation}", env!("CARGO_PKG_VERSION"), criteria.join(", "))?;
+        let gap = if criteria.is_empty() { "" } else { "; " };
+        write!(f, "mcdc {}: {}{gap}{evaluation}", env!("CARGO_PKG_VERSION"), criteria.join(", "))?;
         let Self { arithmetic, data_model, char, floats, .. } = self;
-        write!(f, "; arithmetic {arithmetic}, {data_model}, {char} char, {floats} floats")?;
+        write!(f, "; arithmetic {arithmetic}")?;
+        if self.program.is_none() {
+            write!(f, ", {data_model}, {char} char, {floats} floats")?;
+        }
         let mut extras = vec![
             self.distinct.then(|| "distinct".to_owned()),
             self.nearest.then(|| "nearest".to_owned()),
@@ -104,6 +124,10 @@ impl fmt::Display for Settings {
             extras.push(inline.then(|| "inline".to_owned()));
             extras.push((*counting != "standard").then(|| format!("{counting} counting")));
             extras.extend(defines.iter().map(|define| Some(define.clone())));
+        }
+        if let Some(OfProgram { structure, observe }) = &self.program {
+            extras.push((*structure != "written").then(|| (*structure).to_owned()));
+            extras.push(observe.as_ref().map(|names| format!("observing {}", names.join(", "))));
         }
         extras.into_iter().flatten().try_for_each(|extra| write!(f, "; {extra}"))
     }

@@ -78,12 +78,9 @@ pub(in crate::report) fn measurement(measurement: &Measurement, justifications: 
 
 impl Sheet<'_> {
     pub(super) fn accepted(&self, obligations: &[Obligation], justifications: &Justifications) -> Option<Block> {
-        let items = obligations.iter().filter_map(|obligation| {
-            // Backticks mark code in a remark, so an odd one would turn the rest inside out.
-            let text = justifications.get(obligation)?;
-            let text = if text.matches('`').count() % 2 == 0 { text.to_owned() } else { text.replace('`', "'") };
-            Some((self.subject(obligation, obligations), format!("{text} [`{}`]", obligation.id())))
-        });
+        let items = obligations
+            .iter()
+            .filter_map(|it| justification(it, justifications).map(|text| (self.subject(it, obligations), text)));
         remarks(Tone::Strong.on("Accepted"), items)
     }
 
@@ -157,7 +154,7 @@ fn mismatches(numbering: &Numbering<'_>) -> Vec<(String, String)> {
 }
 
 /// Rounded down, so that nothing short of all reads as 100%.
-fn percent(part: usize, whole: usize) -> String {
+pub(super) fn percent(part: usize, whole: usize) -> String {
     let tenths = (1000 * part).checked_div(whole).unwrap_or(1000);
     if tenths.is_multiple_of(10) { format!("{}%", tenths / 10) } else { format!("{}.{}%", tenths / 10, tenths % 10) }
 }
@@ -178,7 +175,15 @@ fn shares(coverage: Coverage) -> String {
 }
 
 /// A sentence such as "6 obligations: 4 covered (80% of the feasible, 66.6% of all), 1 missing, 1 infeasible."
-fn coverage_sentence(coverage: Coverage) -> Vec<Span> {
+/// What a review says of the obligation, with its id.
+pub(in crate::report) fn justification(obligation: &Obligation, justifications: &Justifications) -> Option<String> {
+    // Backticks mark code in a remark, so an odd one would turn the rest inside out.
+    let text = justifications.get(obligation)?;
+    let text = if text.matches('`').count() % 2 == 0 { text.to_owned() } else { text.replace('`', "'") };
+    Some(format!("{text} [`{}`]", obligation.id()))
+}
+
+pub(in crate::report) fn coverage_sentence(coverage: Coverage) -> Vec<Span> {
     let [(covered, _, tone), others @ ..] = kinds(coverage);
     let mut spans = vec![
         Tone::Plain.on(counted(coverage.total(), "obligation") + ": "),

@@ -1,0 +1,46 @@
+//! `mcdc simulate`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use mcdc::Options;
+
+use crate::Outcome;
+use crate::failure::Failure;
+use crate::model::{self, Selection};
+use crate::output::Presentation;
+use crate::rows;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc simulate -f alarm.lus --tests steps.csv
+  mcdc simulate -f alarm.lus --tests steps.csv --observe armed -o expected.csv";
+
+/// Run tests on a Lustre model, and show its values at each step
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Simulate {
+    /// The model; `-` is standard input
+    #[arg(short, long, value_name = "FILE")]
+    file: PathBuf,
+    /// The steps, as CSV, TSV, JSON, JSON Lines or .xlsx; `-` is standard input
+    #[arg(short, long, value_name = "FILE")]
+    tests: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Simulate {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let files = [self.file.clone(), self.tests.clone()];
+        rows::refuse_shared_stream(&files)?;
+        let program = self.selection.load(&self.file)?;
+        let output = self.presentation.destination.open(&files)?.outlive_reader(true);
+        let file = model::read_tests(&program, &self.tests)?;
+        let report = self.presentation.program_report(&self.selection.apply(Options::new().criteria([])));
+        model::print(output, &report.simulation(&program, file.tests())?)?;
+        Ok(model::check_expected(&file, Outcome::Done))
+    }
+}

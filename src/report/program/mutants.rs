@@ -1,0 +1,120 @@
+//! The report on a program's mutants.
+
+use serde::Serialize;
+
+use super::obligations::abridged;
+use super::steps::{self, Steps};
+use super::{ProgramReport, json};
+use crate::error::Error;
+use crate::faults::{MutantStatus, Score};
+use crate::program::{ProgramMutant, ProgramMutation};
+use crate::report::Format;
+use crate::report::document::{Figure, Tone};
+use crate::report::sheet::{remarks, score_kinds, score_sentence, score_table};
+use crate::symbolic::Shortfall;
+
+/// A longer name or expression is cut in the middle.
+const LONGEST: usize = 100;
+
+#[derive(Serialize)]
+struct Results<'m, T> {
+    seed: u64,
+    tests: T,
+    mutants: Vec<Mutant<'m>>,
+    /// A test for each mutant that is alive.
+    killers: T,
+    score: Score,
+}
+
+#[derive(Serialize)]
+struct Mutant<'m> {
+    class: &'static str,
+    line: usize,
+    variable: &'m str,
+    original: &'m str,
+    text: &'m str,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tests: Option<[usize; 1]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    steps: Option<[usize; 1]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    killer: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ran_out: Option<Shortfall>,
+}
+
+impl ProgramReport {
+    /// The score, and the mutants that are alive or undecided; with `lists_all`, the others too. JSON always has all of
+    /// them, and CSV only the tests.
+    ///
+    /// # Errors
+    ///
+    /// The format is a programming language.
+    pub fn mutation(&self, mutation: &ProgramMutation, lists_all: bool) -> Result<String, Error> {
+        let (program, mutants) = (mutation.program(), mutation.mutants());
+        let tests = Steps::new(program, mutation.tests(), &self.options)?;
+        match self.format {
+            Format::Json => return self.mutation_json(mutation, &tests),
+            Format::Csv => return Ok(steps::csv(&tests, None)),
+            _ => {}
+        }
+        let classes = mutants.chunk_by(|one, other| one.class() == other.class());
+        let scores: Vec<_> =
+            classes.map(|it| (it[0].class().name(), it.iter().map(ProgramMutant::status).collect())).collect();
+        let mut blocks = tests.blocks("Tests");
+        blocks.extend(score_table(&scores));
+        let lists = [
+            (MutantStatus::Alive, Tone::Warning.on("Alive")),
+            (MutantStatus::Unknown, Tone::Warning.on("Unknown")),
+            (MutantStatus::Equivalent, Tone::Strong.on("Equivalent")),
+            (MutantStatus::Killed, Tone::Strong.on("Killed")),
+        ];
+        for (status, title) in lists.into_iter().take(if lists_all { 4 } else { 2 }) {
+            let item = |it: &ProgramMutant| {
+                let [variable, original, text] =
+                    [it.variable(), it.original(), it.text()].map(|it| abridged(it, LONGEST));
+                let killed = it.killed_by().map(|(test, step)| format!(", at {}", tests.place(test, step)));
+                let detail =
+                    killed.or_else(|| it.shortfall().map(|shortfall| format!("; {shortfall}"))).unwrap_or_default();
+                (
+                    format!("line {}", it.line()),
+                    format!("{} in `{variable}`: `{original}` becomes `{text}`{detail}", it.class()),
+                )
+            };
+            blocks.extend(remarks(title, mutants.iter().filter(|it| it.status() == status).map(item)));
+        }
+        let mut outcome = score_sentence(mutation.score());
+        outcome.push(Tone::Plain.on(format!(
+            " {}. The mutants are drawn from seed {}.",
+            tests.extent(),
+            mutation.experiment.seed
+        )));
+        let figures = score_kinds(mutation.score()).map(|(value, word, _)| Figure {
+            value,
+            label: word.to_owned(),
+            tone: Tone::Plain,
+        });
+        self.page(program, blocks, outcome, &figures)
+    }
+
+    fn mutation_json(&self, mutation: &ProgramMutation, tests: &Steps<'_>) -> Result<String, Error> {
+        let killers: Vec<_> = mutation.mutants().iter().filter_map(ProgramMutant::killer).cloned().collect();
+        let (killers, mut numbers) = (Steps::new(mutation.program(), &killers, &self.options)?, 0..);
+        let mutants = mutation.mutants().iter().map(|it| Mutant {
+            class: it.class().name(),
+            line: it.line(),
+            variable: it.variable(),
+            original: it.original(),
+            text: it.text(),
+            status: it.status().name(),
+            tests: it.killed_by().map(|(test, _)| [test]),
+            steps: it.killed_by().map(|(_, step)| [step]),
+            killer: it.killer().and_then(|_| numbers.next()),
+            ran_out: it.shortfall(),
+        });
+        let (seed, score, mutants) = (mutation.experiment.seed, mutation.score(), mutants.collect());
+        let results = Results { seed, tests: json::tests(tests), mutants, killers: json::tests(&killers), score };
+        Ok(self.json(mutation.program(), results))
+    }
+}
