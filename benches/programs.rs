@@ -1,12 +1,13 @@
 //! Times the analysis of Lustre models, once each, and counts the verdicts.
 //!
-//! `cargo bench --bench programs -- FOLDER_OR_FILE [CRITERION...]`. The default criterion is `property`.
+//! `cargo bench --bench programs -- FOLDER_OR_FILE [CRITERION...]`. The default criterion is `property`. With
+//! `mutants` in its place, the model checker alone judges 250 mutants of each model.
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use mcdc::{Criterion, Lustre, Obligation, Options, Premise, Status};
+use mcdc::{Criterion, Experiment, Lustre, Obligation, Options, Premise, Status};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
@@ -17,18 +18,33 @@ fn main() -> Result<(), Box<dyn Error>> {
     let named = |name: String| {
         Criterion::OF_PROGRAMS.iter().copied().find(|it| it.name() == name).ok_or(format!("no criterion `{name}`"))
     };
-    let mut criteria = arguments.map(named).collect::<Result<Vec<_>, _>>()?;
-    criteria.extend(criteria.is_empty().then_some(Criterion::Property));
+    let mut names: Vec<String> = arguments.collect();
+    let judges_mutants = names == ["mutants"];
+    if names.is_empty() || judges_mutants {
+        names = vec!["property".to_owned()];
+    }
+    let criteria = names.into_iter().map(named).collect::<Result<Vec<_>, _>>()?;
     let mut files = vec![place.clone()];
     if place.is_dir() {
         files = place.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
         files.retain(|file| file.extension().is_some_and(|extension| extension == "lus"));
         files.sort();
     }
-    println!("model\tcriterion\tfeasible\toptimistic\tinfeasible\ton a width\tunknown\ttests\tbound\tseconds");
+    if judges_mutants {
+        println!("model\tdifferent\tequivalent\tunknown\tseconds");
+    } else {
+        println!("model\tcriterion\tfeasible\toptimistic\tinfeasible\ton a width\tunknown\ttests\tbound\tseconds");
+    }
     for file in files {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
         let program = Lustre::new(&*name, std::fs::read_to_string(&file)?).parse()?;
+        if judges_mutants {
+            let start = Instant::now();
+            let score = program.mutate(&[], &Experiment::new().threads(1), &Options::new())?.score();
+            let seconds = start.elapsed().as_secs_f64();
+            println!("{name}\t{}\t{}\t{}\t{seconds:.2}", score.alive(), score.equivalent(), score.unknown());
+            continue;
+        }
         for &criterion in &criteria {
             let start = Instant::now();
             let analysis = program.analyze(&Options::new().criteria([criterion]))?;

@@ -51,6 +51,18 @@ impl Program {
     /// Gives every obligation its verdict, and finds a small suite of short tests. An obligation is infeasible only if
     /// no test of any length meets it.
     ///
+    /// ```
+    /// # #[cfg(feature = "lustre")] {
+    /// use mcdc::{Criterion, Lustre, Options};
+    ///
+    /// let text = "node n(a, b: bool) returns (out: bool); let out = false -> pre (a or b); tel";
+    /// let analysis = Lustre::new("n.lus", text).parse()?.analyze(&Options::new().criteria([Criterion::Observable]))?;
+    /// assert!(analysis.obligations().all(|obligation| obligation.is_covered()));
+    /// assert_eq!(analysis.tests().len(), 3);
+    /// # }
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// A criterion is not among [`Criterion::OF_PROGRAMS`](crate::Criterion::OF_PROGRAMS), an observed variable does not
@@ -60,6 +72,21 @@ impl Program {
     }
 
     /// Says which obligations these tests cover, gives the others their verdicts, and finds tests to add.
+    ///
+    /// ```
+    /// # #[cfg(feature = "lustre")] {
+    /// use mcdc::{Criterion, Lustre, Options};
+    ///
+    /// let text = "node n(a, b: bool) returns (out: bool); let out = false -> pre (a or b); tel";
+    /// let program = Lustre::new("n.lus", text).parse()?;
+    /// let masking = program.analyze(&Options::new())?;
+    /// // Those tests end before the output can show anything.
+    /// let measured = program.measure(masking.tests(), &Options::new().criteria([Criterion::Observable]))?;
+    /// assert!(measured.obligations().all(|obligation| !obligation.is_covered()));
+    /// assert_eq!(measured.add().map(<[_]>::len), Some(3));
+    /// # }
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -1,7 +1,5 @@
 //! Finds tests for a program's obligations, or proofs that there are none.
 
-use std::rc::Rc;
-
 use hashbrown::{HashMap, HashSet};
 
 use super::effects::Trial;
@@ -30,12 +28,10 @@ pub(super) struct Search<'s> {
     pub given: usize,
     /// For each target, what the model checker said, if it was asked. A test that meets the target overrules it.
     pub outcomes: Vec<Option<Settled>>,
-    /// For each target, the tests that were found for it.
-    pub own_tests: Vec<Vec<usize>>,
     /// Some test could not be replayed, because an integer in it is too large.
     pub outgrew_simulator: bool,
-    /// The number of each test that was found, by its values.
-    numbers: HashMap<Vec<i128>, usize>,
+    /// The length and the values of each test that was found.
+    seen: HashSet<(usize, Vec<i128>)>,
     read_at_start: HashSet<&'s str>,
     trial: Option<Trial<'s>>,
     firm_steps: HashMap<(usize, usize), Option<usize>>,
@@ -54,8 +50,7 @@ impl<'s> Search<'s> {
             given: given.len(),
             records: given,
             outcomes: vec![None; count],
-            own_tests: vec![Vec::new(); count],
-            numbers: HashMap::new(),
+            seen: HashSet::new(),
             read_at_start: cells_read_at_start(survey.machine),
             trial: Trial::new(survey),
             firm_steps: HashMap::new(),
@@ -123,7 +118,6 @@ impl<'s> Search<'s> {
             let target = &self.survey.targets[at];
             if let Need::Pair(pair) = &target.requirement.need {
                 goals.push((at, watch.meets_pair(target.subject, pair)));
-                self.own_tests[at].clear();
             }
         }
         self.settle(&watch, &goals, 0);
@@ -188,8 +182,11 @@ impl<'s> Search<'s> {
         let has_changed = network.once(changes);
         let goals: Vec<_> = attempts.into_iter().map(|it| network.all([it, has_changed, are_complete])).collect();
 
-        let own = targets.iter().flat_map(|at| &self.own_tests[*at]);
-        let steps = own.map(|test| self.records[*test].sequence.steps.len()).max().unwrap_or(0) + FURTHER_STEPS;
+        let shortest = |at: &usize| {
+            let meeting = self.records.iter().filter(|record| record.steps(*at).next().is_some());
+            meeting.map(|record| record.sequence.steps.len()).min()
+        };
+        let steps = targets.iter().filter_map(shortest).max().unwrap_or(0) + FURTHER_STEPS;
         for tests in (Question { network, image, runs: Runs::Few, budget: &self.budget }).seek(&goals, steps) {
             self.add(&tests);
         }
@@ -205,8 +202,7 @@ impl<'s> Search<'s> {
         self.done += weight;
         for (&(at, _), outcome) in goals.iter().zip(outcomes) {
             if let Settled::Reached(tests) = &outcome {
-                let numbers = self.add(tests);
-                self.own_tests[at].extend(numbers);
+                self.add(tests);
             }
             if !self.is_refuted(at) {
                 self.outcomes[at] = Some(outcome);
@@ -214,26 +210,18 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Adds those of the tests that are valid and new, and gives the numbers of the valid ones.
-    fn add(&mut self, tests: &Rc<[Sequence]>) -> Vec<usize> {
-        let mut numbers = Vec::new();
+    /// Adds those of the tests that are new and valid.
+    fn add(&mut self, tests: &[Sequence]) {
         for mut test in tests.iter().cloned() {
             test.start.retain(|(cell, _)| self.read_at_start.contains(cell.name()));
             let values = test.start.iter().map(|(_, value)| value).chain(test.steps.iter().flatten());
-            let key = values.map(|value| value.key(Sort::F64)).chain([test.steps.len() as i128]).collect();
-            if let Some(&number) = self.numbers.get(&key) {
-                numbers.push(number);
-                continue;
-            }
-            match self.survey.record(test) {
-                Ok(record) => {
-                    numbers.push(*self.numbers.entry(key).or_insert(self.records.len()));
-                    self.records.push(record);
+            if self.seen.insert((test.steps.len(), values.map(|value| value.key(Sort::F64)).collect())) {
+                match self.survey.record(test) {
+                    Ok(record) => self.records.push(record),
+                    Err((_, halt)) => self.outgrew_simulator |= matches!(halt, Halt::TooWide(_)),
                 }
-                Err((_, halt)) => self.outgrew_simulator |= matches!(halt, Halt::TooWide(_)),
             }
         }
-        numbers
     }
 
     /// Why no test meets the target, given that none of those here does.

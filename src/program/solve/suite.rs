@@ -1,7 +1,5 @@
 //! Picks few of the tests that were found, and shows how many any suite needs.
 
-use std::cmp::Reverse;
-
 use fixedbitset::FixedBitSet;
 
 use super::search::Search;
@@ -10,7 +8,7 @@ use super::survey::Place;
 use super::watch::Watch;
 use crate::ir::{Need, TermId, Witness};
 use crate::reach::Runs;
-use crate::suite::larger_clique;
+use crate::suite::{larger_clique, smallest_cover};
 
 /// This many obligations are tried for whether they exclude each other, with this share of the budget.
 const RIVALS: usize = 24;
@@ -31,21 +29,22 @@ impl Search<'_> {
         for (&at, &needs_firm) in targets.iter().zip(&needs_firm) {
             demands.extend(self.demands(at).into_iter().map(|tests| (needs_firm.then_some(at), tests)));
         }
-        // Trying an effect costs a run, so only those of a test that is about to be taken are tried.
-        let mut chosen = Vec::new();
-        while let Some(best) = self.most_useful(&demands) {
-            let mut is_as_good_as_it_seemed = true;
-            for (firm, tests) in demands.iter_mut().filter(|(_, tests)| tests.contains(best)) {
-                if firm.is_some_and(|at| self.firm_step(best, at).is_none()) {
-                    tests.remove(best);
-                    is_as_good_as_it_seemed = false;
+        // Trying an effect costs a run, so a demand is tried in full only once the chosen tests have failed it.
+        let mut chosen = loop {
+            let sets: Vec<&FixedBitSet> = demands.iter().map(|(_, tests)| tests).collect();
+            let (chosen, mut holds) = (smallest_cover(&sets, 1, &self.budget).columns, true);
+            for (firm, tests) in &mut demands {
+                if let Some(at) = *firm
+                    && chosen.iter().all(|test| self.firm_step(*test, at).is_none())
+                {
+                    *tests = tests.ones().filter(|test| self.firm_step(*test, at).is_some()).collect();
+                    (*firm, holds) = (None, false);
                 }
             }
-            if is_as_good_as_it_seemed {
-                demands.retain(|(_, tests)| !tests.contains(best));
-                chosen.push(best);
+            if holds {
+                break chosen;
             }
-        }
+        };
         for position in (0..chosen.len()).rev() {
             let rest = chosen.iter().enumerate().filter(|(at, _)| *at != position).map(|(_, test)| *test);
             let rest: Vec<usize> = (0..self.given).chain(rest).collect();
@@ -72,17 +71,6 @@ impl Search<'_> {
         let halves = halves.filter_map(|(test, step)| vectors(test).find(|(first, _)| *first == step));
         let shows = |test: usize, half: &Witness| vectors(test).any(|(_, it)| it.trace == half.trace);
         halves.map(|(_, half)| found.clone().filter(|test| shows(*test, half)).collect()).collect()
-    }
-
-    /// A demand that few tests meet weighs more, since the common ones are met in passing.
-    fn most_useful(&self, demands: &[(Option<usize>, FixedBitSet)]) -> Option<usize> {
-        let mut gains = vec![0; self.records.len()];
-        for (_, tests) in demands {
-            let weight = 1 + (1 << 16) / tests.count_ones(..).max(1);
-            tests.ones().for_each(|test| gains[test] += weight);
-        }
-        let useful = (0..gains.len()).filter(|test| gains[*test] > 0);
-        useful.min_by_key(|test| (Reverse(gains[*test]), self.records[*test].sequence.steps.len()))
     }
 
     /// How many tests it takes to meet the targets: as many as there are among them of which no test meets two. A test
