@@ -11,7 +11,7 @@ mod wording;
 pub(crate) use contradiction::{Contradiction, contradiction};
 pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
-pub(crate) use grounds::{for_any_macros, premises_of};
+pub(crate) use grounds::{common_premises, for_any_macros, own_premises};
 pub use reason::{Premise, Reason};
 
 use self::prover::{Fact, Provers, Restriction};

@@ -86,6 +86,7 @@ pub struct Reason {
     minimal: bool,
     shortfall: Option<Shortfall>,
     macros: Vec<Variable>,
+    is_beyond_criteria: bool,
 }
 
 impl Reason {
@@ -130,7 +131,7 @@ impl Reason {
     }
 
     pub(crate) fn is_proof(&self) -> bool {
-        self.shortfall.is_none() && self.macros.is_empty()
+        self.shortfall.is_none() && self.macros.is_empty() && !self.is_beyond_criteria
     }
 
     pub(crate) fn ran_out(shortfall: Shortfall) -> Self {
@@ -149,6 +150,12 @@ impl Reason {
 
     pub(super) fn needs_macros(macros: Vec<Variable>) -> Self {
         Self { text: wording::missing_macros("meets this", &macros), macros, ..Self::default() }
+    }
+
+    /// For a mutant that only a test with a skipped, undefined condition would kill.
+    pub(crate) fn beyond_strict_tests() -> Self {
+        let text = "only a test that skips an undefined condition kills it, and these criteria allow no such test";
+        Self { text: text.to_owned(), is_beyond_criteria: true, ..Self::default() }
     }
 
     pub(super) fn alike_with_stand_ins(macros: Vec<Variable>) -> Self {

@@ -46,25 +46,25 @@ impl Rewrite {
     pub fn reversed(&self) -> Self {
         let mut twins = self.0.clone();
         twins.decisions.reverse();
-        twins.calls.reverse();
+        twins.accesses.reverse();
         Self(twins)
     }
 
     /// Whether the rewrite is defined, and has the same outcome, in every test of the original. Of the options, only
-    /// strict evaluation and the budgets count.
+    /// [`strict`](Options::strict), [`distinct`](Options::distinct) and the budgets count.
     pub fn equivalence(&self, options: &Options) -> Judgement {
-        judgement::judge(&self.shapes(options), Claim::Equivalence, &options.budget())
+        judgement::judge(&self.shapes(&options.without_criteria()), Claim::Equivalence, &options.budget())
     }
 
     /// Whether the rewrite is defined and true in every test in which the original is true.
     pub fn implication(&self, options: &Options) -> Judgement {
-        judgement::judge(&self.shapes(options), Claim::Implication, &options.budget())
+        judgement::judge(&self.shapes(&options.without_criteria()), Claim::Implication, &options.budget())
     }
 
-    /// One sentence for each call that the rewrite drops, adds, reorders or makes in other tests. The verdicts take
-    /// no account of what calls do besides giving a value.
+    /// One sentence for each call that the rewrite drops, adds, reorders or makes in other tests, and for each
+    /// new read through a pointer. The verdicts take no account of side effects, nor of the bounds of arrays.
     pub fn warnings(&self, options: &Options) -> Vec<String> {
-        calls::warnings(&self.shapes(options), &self.0.calls, &options.budget())
+        calls::warnings(self.shapes(&options.without_criteria()), &self.0.accesses, &options.budget())
     }
 
     /// As `Twin::new` wants them.

@@ -25,9 +25,9 @@ impl Program {
         }
         let mut nodes: Vec<NodeId> = seen.into_iter().collect();
         nodes.sort_unstable();
-        let (semantics, counting, inline) = (self.semantics, self.counting, self.inline);
-        let to =
-            Self::of(self.texts.clone(), Ast::default(), Options { semantics, counting, inline, ..Options::default() });
+        let &Self { semantics, counting, inline, reads_operands, .. } = self;
+        let options = Options { semantics, counting, inline, reads_operands, ..Options::default() };
+        let to = Self::of(self.texts.clone(), Ast::default(), options);
         let mut copier = Copier { from: self, to, nodes, symbols: HashMap::new() };
         (0..copier.nodes.len()).for_each(|at| copier.copy(copier.nodes[at]));
         let roots = roots.iter().map(|root| copier.node(*root)).collect();

@@ -11,12 +11,13 @@ pub use class::FaultClass;
 pub(crate) use mutants::{Edit, Mutants};
 use smallvec::SmallVec;
 
+use super::accesses::Accesses;
 use super::ast::{Binary, Kind, NodeId, Symbol, Unary};
 use super::lower::Lowerer;
 use super::print::Printer;
 use super::program::{Binding, Program};
 use crate::error::{Error, ErrorKind};
-use crate::ir::{Decision, Logic, LogicId, OccurrenceId, VarId, Written};
+use crate::ir::{Decision, Logic, LogicId, OccurrenceId, Written};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,14 +95,13 @@ impl Draft {
         Some(())
     }
 
-    /// The decision's calls that are not pure, from the left.
-    pub(crate) fn calls(&self) -> Vec<VarId> {
+    pub(crate) fn accesses(&self) -> Accesses {
         let mut lowerer = Lowerer::new(&self.program);
         for site in self.sites.iter().filter(|site| matches!(site.part, Part::Condition(_))) {
             // It was lowered without a problem when the decision was made.
             let _ = lowerer.condition(site.node);
         }
-        lowerer.repeat_calls()
+        Accesses::new(&self.program, &lowerer, self.sites[0].node)
     }
 
     /// Writes another Boolean tree. Each of its conditions and binary or ternary operators is the node of the
