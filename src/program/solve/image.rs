@@ -33,20 +33,20 @@ impl<'m> Image<'m> {
     }
 
     /// A variant that reads the same inputs, and after them `further` ones. It shares each cell whose equation is the
-    /// same. It also shares the others if `shares_all`, and is then right only until one of them differs.
+    /// same. Given the cells to keep `apart`, it shares all others, and is then right only until one of those differs.
     pub(super) fn variant<'v>(
         &self,
         network: &mut Network,
         machine: &'v Machine,
         further: &[TermId],
-        shares_all: bool,
+        apart: Option<&[VarId]>,
     ) -> Image<'v> {
         let mut image = Image { starts: self.starts.clone(), ..Image::empty(network, machine) };
         let inputs = self.machine.inputs.iter().map(|id| self.given[id.index()]).chain(further.iter().copied());
         machine.inputs.iter().zip(inputs).for_each(|(id, term)| image.given[id.index()] = term);
         let (mut shared, mut registers) = (Vec::new(), Vec::new());
-        for (cell, twin) in machine.cells.iter().zip(self.twins(machine)) {
-            match twin {
+        for (cell, twin) in machine.cells.iter().zip(twins(self.machine, machine)) {
+            match twin.filter(|_| apart.is_none_or(|apart| !apart.contains(&cell.id))) {
                 Some(twin) => {
                     image.given[cell.id.index()] = self.given[twin.id.index()];
                     shared.push((cell, self.term(twin.next)));
@@ -57,25 +57,13 @@ impl<'m> Image<'m> {
         loop {
             image.translate(network);
             let parted: Vec<_> = shared.extract_if(.., |(cell, next)| image.term(cell.next) != *next).collect();
-            if shares_all || parted.is_empty() {
+            if apart.is_some() || parted.is_empty() {
                 break;
             }
             registers.extend(parted.into_iter().map(|(cell, _)| (image.add_register(network, cell), cell)));
         }
         registers.iter().for_each(|(register, cell)| network.feed(*register, image.term(cell.next)));
         image
-    }
-
-    /// For each cell of a variant, the one here that has its name and starts as it does.
-    pub(super) fn twins(&self, variant: &Machine) -> Vec<Option<&'m Cell>> {
-        let own = self.machine;
-        let by_name: HashMap<&str, &Cell> = own.cells.iter().map(|it| (own.model.variable(it.id).name(), it)).collect();
-        let twin = |cell: &Cell| {
-            let variable = variant.model.variable(cell.id);
-            let is_alike = |twin: &&Cell| twin.initial == cell.initial && self.sort(twin.id) == variable.0.sort;
-            by_name.get(variable.name()).copied().filter(is_alike)
-        };
-        variant.cells.iter().map(twin).collect()
     }
 
     fn empty(network: &Network, machine: &'m Machine) -> Self {
@@ -150,4 +138,16 @@ impl<'m> Image<'m> {
         };
         run.split_inclusive(restarts).map(sequence).collect()
     }
+}
+
+/// For each cell of a variant, the original's that has its name and starts as it does.
+pub(super) fn twins<'m>(original: &'m Machine, variant: &Machine) -> Vec<Option<&'m Cell>> {
+    let own = |cell: &Cell| original.model.variable(cell.id);
+    let by_name: HashMap<&str, &Cell> = original.cells.iter().map(|cell| (own(cell).name(), cell)).collect();
+    let twin = |cell: &Cell| {
+        let variable = variant.model.variable(cell.id);
+        let is_alike = |twin: &&Cell| twin.initial == cell.initial && own(twin).0.sort == variable.0.sort;
+        by_name.get(variable.name()).copied().filter(is_alike)
+    };
+    variant.cells.iter().map(twin).collect()
 }

@@ -1,7 +1,7 @@
 //! Whether a variant of a program, such as a mutant, can be told from it.
 
 use super::effects::is_same;
-use super::image::Image;
+use super::image::{Image, twins};
 use super::network::Network;
 use super::settle::{Question, Settled};
 use super::survey::{cells_read_at_start, observed};
@@ -13,6 +13,10 @@ use crate::symbolic::{Budget, Shortfall};
 
 /// The share of an analysis's budget that one variant gets, as there are hundreds of them.
 const SHARE: f64 = 0.1;
+
+/// The share of that for a first search with both states whole, and how often cells may be set apart after it.
+const FIRST_SHARE: f64 = 0.3;
+const PARTINGS: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Distinction {
@@ -42,70 +46,85 @@ pub(crate) fn distinguish(
             .ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))
     };
     let observed = observed(original, names)?.into_iter().map(twin).collect::<Result<Vec<_>, _>>()?;
-    let replayed =
-        |tests: &[Sequence]| tests.first().and_then(|test| first_difference(original, variant, &observed, test));
-    // While no cell differs, one copy of the state serves both, and that is far easier to reason about.
-    match compare(original, variant, &observed, true, budget) {
-        Some(Settled::Refuted(_)) => return Ok(Distinction::Equivalent),
-        Some(Settled::Reached(tests)) => {
-            if let Some(test) = replayed(&tests) {
-                return Ok(Distinction::Differs(test));
+    let mut rivals = Rivals { original, variant, observed, apart: Vec::new() };
+    // While a cell does not differ, one copy of it serves both, and that is far easier to reason about.
+    for parting in 0..=PARTINGS {
+        let before = rivals.apart.len();
+        match rivals.compare(true, budget) {
+            Distinction::Unknown(_) if rivals.apart.len() > before => {}
+            Distinction::Unknown(_) => break,
+            settled => return Ok(settled),
+        }
+        if parting == 0
+            && let settled @ (Distinction::Equivalent | Distinction::Differs(_)) =
+                rivals.compare(false, &budget.share(FIRST_SHARE))
+        {
+            return Ok(settled);
+        }
+    }
+    Ok(rivals.compare(false, budget))
+}
+
+struct Rivals<'r> {
+    original: &'r Machine,
+    variant: &'r Machine,
+    /// Each observed variable, in the one and in the other.
+    observed: Vec<(VarId, VarId)>,
+    /// The variant's cells that have been seen to differ from their twins.
+    apart: Vec<VarId>,
+}
+
+impl Rivals<'_> {
+    /// Seeks a step at which they differ. If `shares_state`, a shared cell that differs ends the search too, and is
+    /// set apart.
+    fn compare(&mut self, shares_state: bool, budget: &Budget) -> Distinction {
+        let mut network = Network::new();
+        let mut image = Image::new(&mut network, self.original);
+        let other = image.variant(&mut network, self.variant, &[], shares_state.then_some(&self.apart));
+        let values = self.observed.iter().map(|&(own, twin)| (image.value(own), other.value(twin)));
+        let mut differences: Vec<TermId> = values.map(|(a, b)| network.differ(a, b)).collect();
+        for (_, own, next) in self.shared_cells().into_iter().filter(|_| shares_state) {
+            differences.push(network.differ_in_any_way(image.term(own), other.term(next)));
+        }
+        let is_valid = other.is_valid(&mut network);
+        let halts = (is_valid != network.constraint).then(|| network.not(is_valid));
+        let goal = network.any(halts.into_iter().chain(differences));
+        image.starts = other.starts;
+        let question = Question { network: &network, image: &image, runs: Runs::Any, budget };
+        match question.settle_exactly(&[goal]).pop().flatten() {
+            Some(Settled::Refuted(_)) => Distinction::Equivalent,
+            Some(Settled::Reached(tests)) => {
+                self.replay(tests[0].clone()).map_or(Distinction::Unknown(Shortfall::Replay), Distinction::Differs)
             }
+            Some(Settled::Open { shortfall, .. }) => Distinction::Unknown(shortfall),
+            None => Distinction::Unknown(Shortfall::Search),
         }
-        _ => {}
     }
-    Ok(match compare(original, variant, &observed, false, budget) {
-        Some(Settled::Refuted(_)) => Distinction::Equivalent,
-        Some(Settled::Reached(tests)) => {
-            replayed(&tests).map_or(Distinction::Unknown(Shortfall::Replay), Distinction::Differs)
-        }
-        Some(Settled::Open { shortfall, .. }) => Distinction::Unknown(shortfall),
-        None => Distinction::Unknown(Shortfall::Search),
-    })
-}
 
-/// Seeks a step at which they differ. With `shares_state`, a cell that differs counts too.
-fn compare(
-    original: &Machine,
-    variant: &Machine,
-    observed: &[(VarId, VarId)],
-    shares_state: bool,
-    budget: &Budget,
-) -> Option<Settled> {
-    let mut network = Network::new();
-    let mut image = Image::new(&mut network, original);
-    let other = image.variant(&mut network, variant, &[], shares_state);
-    let values = observed.iter().map(|&(own, twin)| (image.value(own), other.value(twin)));
-    let mut differences: Vec<TermId> = values.map(|(a, b)| network.differ(a, b)).collect();
-    for (cell, twin) in variant.cells.iter().zip(image.twins(variant)) {
-        if let Some(twin) = twin.filter(|_| shares_state) {
-            differences.push(network.differ_in_any_way(image.term(twin.next), other.term(cell.next)));
-        }
+    /// Each cell of the variant that is not apart, with the next value of its twin and its own.
+    fn shared_cells(&self) -> Vec<(VarId, TermId, TermId)> {
+        let cells = self.variant.cells.iter().zip(twins(self.original, self.variant));
+        let shared = cells.filter(|(cell, _)| !self.apart.contains(&cell.id));
+        shared.filter_map(|(cell, twin)| Some((cell.id, twin?.next, cell.next))).collect()
     }
-    let is_valid = other.is_valid(&mut network);
-    let halts = (is_valid != network.constraint).then(|| network.not(is_valid));
-    let goal = network.any(halts.into_iter().chain(differences));
-    image.starts = other.starts;
-    Question { network: &network, image: &image, runs: Runs::Any, budget }.settle_exactly(&[goal]).pop().flatten()
-}
 
-/// The test up to the first step at which the two differ, if it is a test of the original and has such a step.
-fn first_difference(
-    original: &Machine,
-    variant: &Machine,
-    observed: &[(VarId, VarId)],
-    test: &Sequence,
-) -> Option<Sequence> {
-    let (mut test, read) = (test.clone(), [original, variant].map(cells_read_at_start));
-    test.start.retain(|(cell, _)| read.iter().any(|names| names.contains(cell.name())));
-    let [mut own, mut other] = [original, variant].map(Simulator::new);
-    own.restart(&test.start).and(other.restart(&test.start)).ok()?;
-    for (step, inputs) in test.steps.iter().enumerate() {
-        own.step(inputs).ok()?;
-        if other.step(inputs).is_err() || observed.iter().any(|&(a, b)| !is_same(own.value(a), other.value(b))) {
-            test.steps.truncate(step + 1);
-            return Some(test);
+    /// The test up to the first step at which the two differ, if it is a test of the original and has such a step.
+    fn replay(&mut self, mut test: Sequence) -> Option<Sequence> {
+        let read = [self.original, self.variant].map(cells_read_at_start);
+        test.start.retain(|(cell, _)| read.iter().any(|names| names.contains(cell.name())));
+        let ([mut own, mut other], mut shared) =
+            ([self.original, self.variant].map(Simulator::new), self.shared_cells());
+        own.restart(&test.start).and(other.restart(&test.start)).ok()?;
+        for (step, inputs) in test.steps.iter().enumerate() {
+            own.step(inputs).ok()?;
+            if other.step(inputs).is_err() || self.observed.iter().any(|&(a, b)| !is_same(own.value(a), other.value(b)))
+            {
+                test.steps.truncate(step + 1);
+                return Some(test);
+            }
+            let parted = shared.extract_if(.., |(_, a, b)| own.evaluator().value(*a) != other.evaluator().value(*b));
+            self.apart.extend(parted.map(|(cell, ..)| cell));
         }
+        None
     }
-    None
 }

@@ -173,7 +173,7 @@ impl<'s> Search<'s> {
             }
         }
         network.feed(had_flipped, has_flipped);
-        let flipped = image.variant(network, &flipper.machine, &flips, false);
+        let flipped = image.variant(network, &flipper.machine, &flips, None);
         let is_valid = flipped.is_valid(network);
         network.require(is_valid);
         let changes: Vec<_> =
