@@ -6,6 +6,7 @@ mod formats;
 mod input;
 mod json;
 mod measure;
+mod models;
 mod mumcut;
 mod process;
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 
 mod errors;
 mod meaning;
+mod paper;
 mod random;
 mod structures;
 #[cfg(feature = "table")]
