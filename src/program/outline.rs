@@ -7,7 +7,7 @@ use crate::ir::program::{Equation, Kind, Model, Program, Purpose, Structure, Tre
 impl Program {
     /// The same behaviour, with a new local for each operator but the last of an equation. `pre x` counts as a variable.
     ///
-    /// A division by a variable stays under the `if`, `->` or `=>` that keeps it from dividing by zero.
+    /// A division by a variable stays under the `if` or `->` that keeps it from dividing by zero.
     ///
     /// ```
     /// # #[cfg(feature = "lustre")] {
@@ -23,7 +23,7 @@ impl Program {
         let mut names: HashSet<String> = model.streams.iter().map(|it| it.variable.name().to_owned()).collect();
         let mut delays = 0..;
         for Equation { target, tree, clock } in std::mem::take(&mut model.equations) {
-            let (stays, is_cell, mut own) = (staying(&tree), model.is_cell(target), 0..);
+            let (stays, is_cell, mut own) = (staying(&tree, model.strict), model.is_cell(target), 0..);
             let base = if is_cell { "delayed" } else { model.variable(target).name() }.to_owned();
             let mut stack: Vec<Tree> = Vec::new();
             for (at, node) in tree.nodes().iter().enumerate() {
@@ -45,7 +45,7 @@ impl Program {
 }
 
 /// The nodes that get no equation: leaves, opaque nodes with all that they hold, and guarded ones that may be undefined.
-fn staying(tree: &Tree) -> Vec<bool> {
+fn staying(tree: &Tree, strict: bool) -> Vec<bool> {
     let mut is_partial = Vec::new();
     for at in 0..tree.nodes().len() {
         is_partial.push(tree.is_partial(at) || tree.operands(at).into_iter().any(|operand| is_partial[operand]));
@@ -56,7 +56,8 @@ fn staying(tree: &Tree) -> Vec<bool> {
         if kind.arity() > 0 && !matches!(kind, Kind::Opaque(_)) {
             stays[at] = is_guarded && is_partial[at];
             let operands = tree.operands(at).into_iter().enumerate();
-            pending.extend(operands.map(|(index, operand)| (operand, is_guarded || kind.may_skip(index))));
+            let may_skip = |index| kind.may_skip(index) && !(strict && kind.is_logical());
+            pending.extend(operands.map(|(index, operand)| (operand, is_guarded || may_skip(index))));
         }
     }
     stays

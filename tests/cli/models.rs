@@ -10,7 +10,8 @@ const STEPS: &str = "test,step,smoke,armed,heat,bell\nfire,1,T,F,20,F\nfire,2,F,
 
 /// Runs a command on a model that is given as text.
 fn on_model(text: &str, arguments: &[&str]) -> Run {
-    run_on(text, &[arguments, &["--syntax", "lustre", "-f", "-"]].concat())
+    let syntax: &[&str] = if arguments[0] == "study" { &[] } else { &["--syntax", "lustre"] };
+    run_on(text, &[arguments, syntax, &["-f", "-"]].concat())
 }
 
 fn program(run: &Run) -> Value {

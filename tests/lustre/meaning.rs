@@ -92,10 +92,12 @@ fn an_unguarded_pre_starts_where_the_test_says_within_its_subrange() {
 #[test]
 fn a_guarded_division_stays_guarded() {
     let text = "node n(a, b: int) returns (q: int; ok: bool);
-                let q = if b <> 0 then a div b + 1 else 0; ok = b <> 0 => a mod b = 0; tel";
+                let q = if b <> 0 then a div b + 1 else 0; ok = if b = 0 then true else a mod b = 0; tel";
     check(text, "7 0, 7 2", "0 true, 4 false");
     let strict =
         parse("node n(a, b: int) returns (q: int); var r: int; let r = a div b; q = if b = 0 then 0 else r; tel");
+    let implied = parse("node n(a, b: int) returns (ok: bool); let ok = b <> 0 => a div b > 1; tel");
+    assert!(implied.simulate(&sequence("7 0")).is_err());
     assert!(strict.inline().unwrap().simulate(&sequence("7 0")).is_err());
 }
 

@@ -85,7 +85,7 @@ fn a_trap_is_false_in_just_the_tests_that_meet_its_obligation() {
     let options = Options::new().criteria([Masking, Decision, Condition, Ror, Boundary, MaskingBoundary]);
     let clocked = "type way = enum { A, B, C };
         node f(a: bool; n: int) returns (y: bool); var w: way; let w = if n > 0 then C else A; y = a -> (w <> B and pre a); tel
-        node main(a: bool; n: int; c: bool; m: int) returns (y: bool); let y = condact(c, f(a, n), m <> 0 => 4 div m > 1); tel";
+        node main(a: bool; n: int; c: bool; m: int) returns (y: bool); let y = condact(c, f(a, n), if m <> 0 then 4 div m > 1 else a); tel";
     for seed in 0..12 {
         let mut model = Model::new(seed, 4);
         let program = parse(&if seed < 3 { clocked.to_owned() } else { model.to_string() });

@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 
 use super::{Kind, Model, Node, ProgramDecision, Purpose, Site, Tree, decisions};
-use crate::ir::{ArithOp, IntType, Number, Op, Overflow, Relation, Sort, TermId, TermInterner, Terms, VarId};
+use crate::ir::{
+    ArithOp, Connective, IntType, Number, Op, Overflow, Relation, Sort, TermId, TermInterner, Terms, VarId,
+};
 
 /// A state cell.
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +103,10 @@ impl Lowering<'_> {
             Kind::Read(id) => return self.unmeasured(self.values[id.index()]),
             Kind::Opaque(_) => return self.unmeasured(operand(0)),
             Kind::Not => Op::Not(operand(0)),
+            // So every condition of a decision that is reached in a valid step has a value.
+            Kind::Connect(Connective::Implies) if self.model.strict => {
+                Op::Connect(Connective::EagerOr, self.interner.intern(Op::Not(operand(0)), Sort::Bool), operand(1))
+            }
             Kind::Connect(connective) => Op::Connect(connective, operand(0), operand(1)),
             Kind::Compare(relation) => Op::Compare(relation, operand(0), operand(1)),
             Kind::Arith(op) => Op::Arith(op, Overflow::Undefined, operand(0), operand(1)),

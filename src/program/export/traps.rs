@@ -72,9 +72,15 @@ fn trap(model: &Model, decision: &ProgramDecision, shape: &Shape, requirement: &
             met = logical(Kind::Connect(Connective::EagerAnd), [met, other]);
         }
     }
-    // An implication does not evaluate what its premise guards.
-    let guards = model.guards(equation, root).into_iter().rev();
-    Some(guards.fold(having(met, false), |claim, guard| logical(Kind::Connect(Connective::Implies), [guard, claim])))
+    let is_partial = (0..tree.nodes().len()).any(|at| tree.is_partial(at));
+    let guarded = |claim: Tree, guard| match is_partial {
+        // Only an `if` keeps a division from being evaluated.
+        true => {
+            logical(Kind::If, [guard, claim, Tree::leaf(Kind::Literal(Number::Int(1)), Type::Bool, tree.top().line)])
+        }
+        false => logical(Kind::Connect(Connective::Implies), [guard, claim]),
+    };
+    Some(model.guards(equation, root).into_iter().rev().fold(having(met, false), guarded))
 }
 
 fn logical<const N: usize>(kind: Kind, operands: [Tree; N]) -> Tree {
