@@ -76,5 +76,6 @@ pub use table::{TestFile, read_tests};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[cfg_attr(feature = "lustre", doc = include_str!("../docs/models.md"))]
 #[cfg_attr(feature = "proptest", doc = include_str!("../docs/rewrites.md"))]
 struct Manual;

@@ -92,7 +92,9 @@ impl<'t> Parser<'t> {
                 return Ok(true);
             }
         };
-        (0..length).for_each(|_| drop(self.next()));
+        for _ in 0..length {
+            self.next();
+        }
         let open = match open {
             Open::Until(_, Item::Call(name, _)) if self.eat(")") => {
                 self.finish(pending, Item::Call(name, 0), start);

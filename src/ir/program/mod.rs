@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub(crate) use decisions::{ProgramDecision, Site};
 pub(crate) use expr::{Kind, Node, Tree};
 pub(crate) use machine::{Cell, Machine};
-pub(crate) use model::{Check, Equation, Model, Purpose, Stream, Structure};
+pub(crate) use model::{Check, Equation, Model, Purpose, Structure};
 pub(crate) use print::{is_keyword, literal};
 pub use simulator::Sequence;
 pub(crate) use simulator::{Halt, Simulator};
