@@ -8,8 +8,8 @@ use super::pool::Pool;
 use super::sieve::{self, LANES, Sieve};
 use crate::analysis::Test;
 use crate::criteria::Requirement;
-use crate::explain::{self, Reason};
-use crate::ir::{Evaluator, Need, Replayer, Shape, Single, TermId, Terms, VarId, Witness};
+use crate::explain::{self, Premise, Reason};
+use crate::ir::{Evaluator, KeyRange, Need, Replayer, Shape, Single, TermId, Terms, VarId, Witness};
 use crate::suite::{self, Choice, Suite};
 use crate::symbolic::{Budget, Engine, Shortfall};
 use crate::syntax::Mutants;
@@ -21,7 +21,8 @@ const BATCH: usize = 8;
 pub(super) enum Fortune {
     /// One in the pool does.
     Mortal,
-    Equivalent,
+    /// With what its own proof takes for granted.
+    Equivalent(Vec<Premise>),
     Unknown(Box<Reason>),
 }
 
@@ -69,6 +70,16 @@ impl<'l> Lab<'l> {
         self.shape.with_rivals(self.terms, rivals.iter().map(|rival| self.rivals[*rival]))
     }
 
+    /// What the proof of each of these equivalent rivals may take for granted.
+    pub(super) fn common_premises(&self, rivals: &[usize]) -> Vec<Premise> {
+        if rivals.is_empty() {
+            return Vec::new();
+        }
+        // Only the conditions have numbers in them.
+        let conditions = self.sieve.conditions_of(rivals);
+        explain::common_premises(&[&self.shape.with_rivals(self.terms, conditions.iter().copied())], self.budget)
+    }
+
     /// A mutant may read what the decision skips, so every input counts as read.
     pub(super) fn test(&self, witness: Witness) -> Test {
         let read = SmallVec::from_elem(true, witness.inputs.len());
@@ -96,8 +107,24 @@ impl<'l> Lab<'l> {
         evaluator.run_without(cone.iter().copied(), &test.inputs, is_unread);
         match evaluator.value(self.rivals[rival]).truth() {
             Some(value) => (value != test.outcome()).then_some(false),
-            None => (!cone.iter().filter_map(|id| self.terms.variable(*id)).any(is_unread)).then_some(true),
+            None if !cone.iter().filter_map(|id| self.terms.variable(*id)).any(is_unread) => Some(true),
+            None => self.always_differs(rival, test).then(|| {
+                evaluator.run(cone.iter().copied(), &test.inputs);
+                evaluator.value(self.rivals[rival]).truth().is_none()
+            }),
         }
+    }
+
+    /// Whether it is proved that no values of the test's unread inputs spare the rival.
+    fn always_differs(&self, rival: usize, test: &Test) -> bool {
+        let shape = self.shape_with(&[rival]);
+        let mut domains = shape.data().domains();
+        for (at, variable) in shape.data().variables.iter().enumerate().filter(|(at, _)| test.read[*at]) {
+            domains[at] = KeyRange::point(test.inputs[at].key(variable.0.sort)).into();
+        }
+        let mut engine = Engine::within(&shape, [], domains.into_iter(), self.budget);
+        let differs = engine.gate(&Single::Differs(0));
+        engine.find(&[!differs], &[]) == Ok(None)
     }
 
     /// Settles each rival, and adds a killer to the pool for each that had none.
@@ -122,7 +149,7 @@ impl<'l> Lab<'l> {
         pool.extend(self, found);
         // A killer that was found for one rival can settle another that the engine gave up on.
         for (fortune, kills) in fortunes.iter_mut().zip(&pool.kills) {
-            debug_assert!(kills.is_clear() || !matches!(fortune, Fortune::Equivalent));
+            debug_assert!(kills.is_clear() || !matches!(fortune, Fortune::Equivalent(_)));
             if !kills.is_clear() {
                 *fortune = Fortune::Mortal;
             } else if matches!(fortune, Fortune::Mortal) {
@@ -132,7 +159,7 @@ impl<'l> Lab<'l> {
         fortunes
     }
 
-    fn killer(&self, rival: usize, replayer: &mut Replayer<'_>) -> Result<Witness, Fortune> {
+    pub(super) fn killer(&self, rival: usize, replayer: &mut Replayer<'_>) -> Result<Witness, Fortune> {
         let shape = self.shape_with(&[rival]);
         let ask = |domains: Vec<_>| {
             let mut engine = Engine::within(&shape, [], domains.into_iter(), self.budget);
@@ -142,7 +169,8 @@ impl<'l> Lab<'l> {
         let ran_out = |shortfall| Fortune::Unknown(Box::new(Reason::ran_out(shortfall)));
         match ask(shape.data().domains()).map_err(ran_out)? {
             Some(inputs) => replayer.replay(inputs).map_err(|_| ran_out(Shortfall::Replay)),
-            None => Err(explain::for_any_macros(&shape, &ask).map_or_else(Fortune::Unknown, |()| Fortune::Equivalent)),
+            None => Err(explain::for_any_macros(&shape, &ask)
+                .map_or_else(Fortune::Unknown, |()| Fortune::Equivalent(explain::own_premises(&shape, &ask)))),
         }
     }
 }

@@ -43,6 +43,12 @@ impl<'t> Sieve<'t> {
         Self { terms, rivals, joints, plain: terms.cone(conditions.iter().copied()).into_vec(), conditions }
     }
 
+    /// The conditions that these rivals are made of.
+    pub(super) fn conditions_of(&self, rivals: &[usize]) -> Vec<TermId> {
+        let cone = self.terms.cone(rivals.iter().map(|rival| self.rivals[*rival]));
+        self.conditions.iter().copied().filter(|condition| cone.binary_search(condition).is_ok()).collect()
+    }
+
     /// For each rival, a bit for each test that kills it. A test is its inputs and the decision's outcome.
     pub(super) fn kills<'i>(&self, tests: impl Iterator<Item = (&'i [Number], bool)>) -> Vec<u64> {
         let (mut evaluator, mut lanes) = (Evaluator::new(self.terms), vec![Lanes::default(); self.terms.len()]);

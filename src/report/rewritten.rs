@@ -12,43 +12,51 @@ use crate::rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplificatio
 /// All that is said of a rewrite. Each pair is forwards, and then backwards.
 pub(super) struct Comparison<'c> {
     pub rewrite: &'c Rewrite,
-    pub equivalence: &'c Judgement,
-    pub implications: [&'c Judgement; 2],
+    /// The question is whether the original implies the rewrite.
+    pub implies: bool,
+    pub equivalence: Judgement,
+    pub implications: [Judgement; 2],
     pub warnings: Vec<String>,
     /// Only for an equivalent rewrite.
     pub adequacy: Option<[Adequacy; 2]>,
 }
 
+impl Comparison<'_> {
+    pub(super) fn verdict(&self) -> &Judgement {
+        if self.implies { &self.implications[0] } else { &self.equivalence }
+    }
+}
+
 impl Report {
-    /// A whole report on a rewrite, given its [`equivalence`](Rewrite::equivalence) and its
-    /// [`implication`](Rewrite::implication). The rest is worked out here: the converse, the warnings, and for an
+    /// A whole report on a rewrite, and its verdict: the [`equivalence`](Rewrite::equivalence), or with `implies` the
+    /// [`implication`](Rewrite::implication). The report has both, with the converse, the warnings, and for an
     /// equivalent rewrite what becomes of adequate suites.
     ///
     /// # Errors
     ///
     /// The format is CSV or a programming language.
-    pub fn rewrite(
-        &self,
-        rewrite: &Rewrite,
-        [equivalence, implication]: [&Judgement; 2],
-        options: &Options,
-    ) -> Result<Vec<u8>, Error> {
-        let reversed = rewrite.reversed();
-        let (converse, is_equivalent) = (reversed.implication(options), matches!(equivalence, Judgement::Holds(_)));
+    pub fn rewrite(&self, rewrite: &Rewrite, implies: bool, options: &Options) -> Result<(Vec<u8>, Judgement), Error> {
+        let (reversed, equivalence) = (rewrite.reversed(), rewrite.equivalence(options));
+        let is_equivalent = matches!(equivalence, Judgement::Holds(_));
         let comparison = Comparison {
             rewrite,
+            implies,
             equivalence,
-            implications: [implication, &converse],
+            implications: [rewrite, &reversed].map(|each| each.implication(options)),
             warnings: rewrite.warnings(options),
-            adequacy: is_equivalent.then(|| [rewrite, &reversed].map(|each| each.adequacy(options))),
+            adequacy: (is_equivalent && !implies).then(|| [rewrite, &reversed].map(|each| each.adequacy(options))),
         };
+        Ok((self.comparison(&comparison, options)?, comparison.verdict().clone()))
+    }
+
+    fn comparison(&self, comparison: &Comparison<'_>, options: &Options) -> Result<Vec<u8>, Error> {
         match &self.target {
             Target::Json => {
-                Ok([json::start(&self.settings), b",".to_vec(), fields(&comparison), b"\n".to_vec()].concat())
+                Ok([json::start(&self.settings), b",".to_vec(), fields(comparison), b"\n".to_vec()].concat())
             }
             Target::Page(page) => {
-                let shape = Shape::new(rewrite.original(), options.strict, false);
-                let section = page.section(&sheet::rewrite(&comparison, &shape), &shape, options);
+                let shape = Shape::new(comparison.rewrite.original(), options.strict, false);
+                let section = page.section(&sheet::rewrite(comparison, &shape), &shape, options);
                 let footer = page.footer(&[], &Totals::default(), &self.settings);
                 Ok([self.header(Subject::Rewrites), section, footer.into()].concat())
             }
@@ -119,14 +127,14 @@ struct Directions<'c> {
 }
 
 /// The object without its opening brace.
-fn fields(comparison: &Comparison<'_>) -> Vec<u8> {
-    let claim = |judgement| match judgement {
-        &Judgement::Holds(ref premises) => Claim { holds: Some(true), grounds: Grounds::RestsOn(premises) },
+fn fields<'c>(comparison: &'c Comparison<'_>) -> Vec<u8> {
+    let claim = |judgement: &'c Judgement| match judgement {
+        Judgement::Holds(premises) => Claim { holds: Some(true), grounds: Grounds::RestsOn(premises) },
         Judgement::Fails(found) => Claim { holds: Some(false), grounds: Grounds::Counterexample(found) },
         Judgement::Unknown(reason) => Claim { holds: None, grounds: Grounds::Because(reason) },
     };
     let (Claim { holds: equivalent, grounds }, [implies, implied_by]) =
-        (claim(comparison.equivalence), comparison.implications.map(claim));
+        (claim(&comparison.equivalence), comparison.implications.each_ref().map(claim));
     let mut bytes = json::to_bytes(&Fields {
         equivalent,
         grounds,

@@ -1,51 +1,73 @@
-//! What a rewrite does to calls that may have side effects.
+//! What a rewrite does to calls that may have side effects, and to reads that may fail.
 
 use hashbrown::HashMap;
 
-use crate::ir::{ConditionId, Shape, VarId};
-use crate::symbolic::{Budget, Twin};
+use crate::ir::{Op, Shape, TermId, Terms, VarId};
+use crate::symbolic::{Budget, Engine, Gate, Twin};
+use crate::syntax::Accesses;
 
-/// `calls` has each expression's, from the left.
-pub(super) fn warnings(shapes: &[Shape; 2], calls: &[Vec<VarId>; 2], budget: &Budget) -> Vec<String> {
-    let [before, after] = calls;
-    let name = |call: &VarId| shapes[0].data().variables[call.index()].name();
+pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], budget: &Budget) -> Vec<String> {
+    let original = shapes[0].decision.clone();
+    let name = |variable: &VarId| original.variables()[variable.index()].name();
     let mut warnings = Vec::new();
-    let [(kept, dropped), (kept_after, added)]: [(Vec<VarId>, Vec<VarId>); 2] =
-        [(before, after), (after, before)].map(|(own, other)| own.iter().partition(|call| other.contains(call)));
+    let [(kept, dropped), (kept_after, added)]: [(Vec<VarId>, Vec<VarId>); 2] = [(before, after), (after, before)]
+        .map(|(own, other)| own.calls.iter().partition(|call| other.calls.contains(call)));
     warnings.extend(dropped.iter().map(|call| format!("the rewrite does not call `{}`", name(call))));
     warnings.extend(added.iter().map(|call| format!("only the rewrite calls `{}`", name(call))));
     if let Some((first, moved)) = kept.iter().zip(&kept_after).find(|(first, moved)| first != moved) {
         warnings.push(format!("the calls are reordered: the rewrite has `{}` before `{}`", name(moved), name(first)));
     }
-    if kept.is_empty() {
+    if kept.is_empty() && after.reads.is_empty() {
         return warnings;
     }
 
-    let (mut engine, twin) = Twin::new(shapes.each_ref(), [&[], &[]], shapes[0].data().domains(), budget);
-    let [own, other] = shapes.each_ref().map(readers);
-    for call in &kept {
-        let [before, after] = [(&own, &engine.flow), (&other, &twin.flow)].map(|(readers, flow)| {
-            readers.get(call).into_iter().flatten().map(|id| flow.of(*id).evaluated).collect::<Vec<_>>()
-        });
-        let [before, after] = [before, after].map(|gates| engine.circuit.any(gates));
-        let changes = [([before, !after], "skip", "makes"), ([!before, after], "make", "skips")];
-        for (gates, verb, original) in changes {
-            if engine.find(&gates, &[]) != Ok(None) {
-                warnings
-                    .push(format!("the rewrite can {verb} the call `{}` where the original {original} it", name(call)));
-            }
+    let terms = &original.0.terms;
+    shapes[0].rivals.extend(terms.ids().filter_map(|id| fork(terms, id)));
+    let (mut engine, twin) = Twin::new(shapes.each_ref(), [&[], &[]], original.0.domains(), budget);
+    let evaluated: [Vec<Gate>; 2] =
+        [&engine.flow, &twin.flow].map(|flow| flow.conditions().iter().map(|it| it.evaluated).collect());
+    let [own, other] = [0, 1].map(|side| reaches(&mut engine, &shapes[side], &evaluated[side]));
+    let mut warn = |variable: &VarId, is_new: bool, verb: &str, original: &str| {
+        let [before, after] = [&own, &other].map(|reaches| reaches.get(variable).copied().unwrap_or(Gate::FALSE));
+        if engine.find(&[before.is(!is_new), after.is(is_new)], &[]) != Ok(None) {
+            warnings.push(format!("the rewrite can {verb} `{}` where the original {original}", name(variable)));
         }
+    };
+    for call in &kept {
+        warn(call, false, "skip the call", "makes it");
+        warn(call, true, "make the call", "skips it");
     }
+    after.reads.iter().for_each(|read| warn(read, true, "read", "does not"));
     warnings
 }
 
-/// The conditions that read each variable.
-fn readers(shape: &Shape) -> HashMap<VarId, Vec<ConditionId>> {
-    let mut readers = HashMap::<VarId, Vec<ConditionId>>::new();
-    for id in shape.ids() {
-        for variable in shape.data().terms.variables([shape.condition(id).term]) {
-            readers.entry(variable).or_default().push(id);
+/// The operand whose value says which others are evaluated.
+fn fork(terms: &Terms, id: TermId) -> Option<TermId> {
+    match terms[id].op {
+        Op::Connect(connective, left, _) => connective.skips_at().map(|_| left),
+        Op::Select(selector, ..) => Some(selector),
+        _ => None,
+    }
+}
+
+/// When the decision reads each of its variables, given when it evaluates each condition.
+fn reaches(engine: &mut Engine<'_>, shape: &Shape, evaluated: &[Gate]) -> HashMap<VarId, Gate> {
+    let terms = &shape.data().terms;
+    let mut reach = vec![Gate::FALSE; terms.len()];
+    for (condition, gate) in shape.conditions.iter().zip(evaluated) {
+        reach[condition.term.index()] = engine.circuit.or(reach[condition.term.index()], *gate);
+    }
+    for id in terms.ids().rev() {
+        let way = fork(terms, id).map(|fork| engine.value(fork));
+        for (slot, operand) in terms[id].op.operands().into_iter().enumerate() {
+            let taken = match (terms[id].op, way) {
+                (Op::Connect(connective, ..), Some(left)) if slot == 1 => left.is(connective.skips_at() == Some(false)),
+                (_, Some(selector)) if slot > 0 => selector.is(slot == 1),
+                _ => Gate::TRUE,
+            };
+            let here = engine.circuit.and(reach[id.index()], taken);
+            reach[operand.index()] = engine.circuit.or(reach[operand.index()], here);
         }
     }
-    readers
+    terms.ids().filter_map(|id| Some((terms.variable(id)?, reach[id.index()]))).collect()
 }

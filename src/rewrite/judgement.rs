@@ -40,8 +40,7 @@ impl Counterexample {
 
     /// With these names for the two expressions.
     pub(crate) fn sentence(&self, [own, other]: [&str; 2]) -> String {
-        let mut inputs =
-            self.test.inputs().map(|(it, value)| format!("{} = {}, ", it.name(), it.spell(value))).peekable();
+        let mut inputs = self.test.inputs().map(|(it, value)| it.assignment(value) + ", ").peekable();
         let start = if inputs.peek().is_some() { "with " } else { "" };
         let (inputs, outcome): (String, _) = (inputs.collect(), self.test.outcome());
         let rest = match &self.undefined {
@@ -68,7 +67,10 @@ pub(super) fn judge(shapes: &[Shape; 2], claim: Claim, budget: &Budget) -> Judge
     match refute(shapes, claim, budget) {
         Ok(None) => {
             let ask = |domains| seek(shapes, claim, domains, budget);
-            Judgement::Holds(explain::premises_of(shapes.each_ref(), &ask, budget))
+            Judgement::Holds(
+                [explain::own_premises(&shapes[0], &ask), explain::common_premises(&shapes.each_ref(), budget)]
+                    .concat(),
+            )
         }
         Ok(Some(counterexample)) => Judgement::Fails(counterexample),
         Err(reason) => Judgement::Unknown(*reason),

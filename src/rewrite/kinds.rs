@@ -1,4 +1,4 @@
-//! Finds a name that two expressions use as different kinds of value.
+//! Finds a name that two expressions use with different types.
 //!
 //! Both are typed together, so the uses in one could quietly change what the other means: beside `x >= 1.5`, the `x`
 //! of `x > 1` is no longer an integer.
@@ -28,7 +28,7 @@ fn refuses(one: &Use<'_>, other: &Use<'_>) -> bool {
     match own {
         _ if !other.as_number || theirs == Sort::Bool => false,
         Sort::Bool => !other.as_truth && !is_pointer(theirs),
-        _ => one.as_number && (own.is_float(), is_pointer(own)) != (theirs.is_float(), is_pointer(theirs)),
+        _ => one.as_number && own != theirs,
     }
 }
 

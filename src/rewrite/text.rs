@@ -24,11 +24,13 @@ impl Source {
     /// # Errors
     ///
     /// As [`parse`](Self::parse). Also if a text does not hold exactly one decision, or if the two use an undeclared
-    /// name as different kinds of value.
+    /// name with different types.
     pub fn rewrite(&self, original: impl AsRef<str>, rewritten: impl AsRef<str>) -> Result<Rewrite, Error> {
         let texts = [original.as_ref(), rewritten.as_ref()];
         let with = |source: Self, side: usize| source.add(Content::Expression, NAMES[side], texts[side]);
-        let both = with(with(self.clone(), 0), 1);
+        let mut both = with(with(self.clone(), 0), 1);
+        // A rewrite must not come to read through a null pointer that neither expression tests.
+        both.options.reads_operands = true;
         let (run, extracted) = Run::read(&both.documents, both.options)?;
         let decisions = checked(extracted)?.decisions;
         let first = self.documents.len();

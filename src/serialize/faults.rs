@@ -4,7 +4,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::{Input, List, Map, Minimum, describe};
-use crate::faults::{Detection, Mutant, Mutation, Score, Suites};
+use crate::faults::{Detection, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::rewrite::{Adequacy, Counterexample, Simplification};
 
 object!(Score, |it| {
@@ -39,6 +39,7 @@ object!(Mutant, |it| {
     "tests" if it.killed_by().is_some() => it.killed_by().as_slice(),
     "killer" if it.killer().is_some() => it.killer(),
     "undefined" if it.is_undefined() => true,
+    "rests_on" if it.status() == MutantStatus::Equivalent => it.premises(),
     "because" if it.reason().is_some() => it.reason(),
     "detection" if it.detection().is_some() => it.detection(),
 });

@@ -311,6 +311,11 @@ impl Ast {
         (self[root].first.index()..root.index() + 1).map(NodeId::new)
     }
 
+    /// Whether the node is written in a parsed expression.
+    pub(super) fn holds(&self, root: NodeId, id: NodeId) -> bool {
+        (self[root].first..=root).contains(&id)
+    }
+
     pub(super) fn operands(&self, id: NodeId) -> SmallVec<[NodeId; 4]> {
         self.operands_of(self[id].kind)
     }

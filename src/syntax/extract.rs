@@ -6,6 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Counting;
+use super::accesses::{self, Accesses};
 use super::ast::{Access, Kind, Named, NodeId, Statement, Symbol};
 use super::lower::{Lowered, Lowerer};
 use super::problem::{Outcome, Problem, Problems, excerpt};
@@ -13,7 +14,7 @@ use super::program::{Binding, Program};
 use super::text::Span;
 use crate::error::{ErrorKind, Place};
 use crate::ir::{
-    Assumption, Decision, DecisionData, Logic, LogicId, Occurrence, OccurrenceId, Reach, Standing, VarId, Written,
+    Assumption, Decision, DecisionData, Logic, LogicId, Occurrence, OccurrenceId, Reach, Standing, Written,
 };
 use crate::limits;
 
@@ -115,11 +116,9 @@ pub(super) fn single(
 #[derive(Clone, Debug)]
 pub(crate) struct Twins {
     pub decisions: [Decision; 2],
-    /// The calls of each that are not pure, from the left.
-    pub calls: [Vec<VarId>; 2],
+    pub accesses: [Accesses; 2],
 }
 
-/// The k-th call of a spelling in one is the k-th in the other.
 pub(super) fn twins(
     program: &Arc<Program>,
     statements: &[Statement],
@@ -129,16 +128,18 @@ pub(super) fn twins(
 ) -> Option<Twins> {
     let mut extractor = Extractor::new(program, statements, problems);
     let first_tree = problems.keep(extractor.tree(roots[0]))?;
-    let first_calls = extractor.lowerer.repeat_calls();
+    accesses::repeats(program, roots)
+        .into_iter()
+        .for_each(|(call, earlier)| extractor.lowerer.repeat_call(call, earlier));
     let second_tree = problems.keep(extractor.tree(roots[1]))?;
-    let second_calls = extractor.lowerer.repeat_calls();
+    let accesses = roots.map(|root| Accesses::new(program, &extractor.lowerer, root));
     let assumptions = problems.keep(extractor.assumptions(extractor.tied()))?;
     let Lowered { terms, variables } = extractor.lowerer.finish();
     let decisions = [(first, first_tree), (second, second_tree)].map(|(alone, (logic, occurrences))| {
         let (terms, variables, assumptions) = (terms.clone(), variables.clone(), assumptions.clone());
         Decision(Arc::new(DecisionData { terms, variables, assumptions, logic, occurrences, ..(*alone.0).clone() }))
     });
-    Some(Twins { decisions, calls: [first_calls, second_calls] })
+    Some(Twins { decisions, accesses })
 }
 
 impl<'p> Extractor<'p> {

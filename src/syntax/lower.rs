@@ -38,6 +38,8 @@ enum Task {
     Read(NodeId),
     /// Makes the latest term a guard.
     Guard,
+    /// Makes the latest term a guard if it is an integer, and so is the dividend before it.
+    GuardDivisor,
 }
 
 /// The terms of a decision, and the variables that they read.
@@ -59,9 +61,6 @@ pub(super) struct Lowerer<'p> {
     /// The first variable of each symbol, and how many it has.
     firsts: HashMap<Symbol, (VarId, usize)>,
     calls: HashMap<NodeId, VarId>,
-    /// The calls of an earlier expression that the next calls of their spelling repeat, the next one last.
-    to_repeat: HashMap<Symbol, Vec<VarId>>,
-    call_order: Vec<VarId>,
     definitions: HashMap<(NodeId, Option<Sort>), TermId>,
     /// Whether a call outside all definitions means the first call of that spelling, as it does in an assumption.
     refers_back: bool,
@@ -86,8 +85,6 @@ impl<'p> Lowerer<'p> {
             symbols: Vec::new(),
             firsts: HashMap::new(),
             calls: HashMap::new(),
-            to_repeat: HashMap::new(),
-            call_order: Vec::new(),
             definitions: HashMap::new(),
             refers_back: false,
             open_definitions: 0,
@@ -126,22 +123,20 @@ impl<'p> Lowerer<'p> {
         self.symbols.clear();
         self.firsts.clear();
         self.calls.clear();
-        self.to_repeat.clear();
-        self.call_order.clear();
         self.definitions.clear();
         self.notes = Notes::default();
         lowered
     }
 
-    /// Ends an expression, so that the next one makes the same calls again. It gives this one's calls in order.
-    pub(super) fn repeat_calls(&mut self) -> Vec<VarId> {
-        self.calls.clear();
-        self.definitions.clear();
-        self.to_repeat.clear();
-        for &call in self.call_order.iter().rev() {
-            self.to_repeat.entry(self.symbols[call.index()]).or_default().push(call);
-        }
-        std::mem::take(&mut self.call_order)
+    /// The variable that a name or an access has been lowered to.
+    pub(super) fn variable_at(&self, id: NodeId) -> Option<VarId> {
+        let first = || Some(self.firsts.get(&self.program.ast[id].kind.symbol()?)?.0);
+        self.calls.get(&id).copied().or_else(first)
+    }
+
+    /// Makes a call that is yet to be lowered the same as one that has been.
+    pub(super) fn repeat_call(&mut self, call: NodeId, earlier: NodeId) {
+        self.calls.extend(self.variable_at(earlier).map(|variable| (call, variable)));
     }
 
     /// The expression as a truth value, with the guards that always apply at its top.
@@ -213,6 +208,12 @@ impl<'p> Lowerer<'p> {
                 Task::Guard => {
                     let pointer = self.pop();
                     self.guards.push(self.typer.truth(pointer));
+                }
+                Task::GuardDivisor => {
+                    let operands @ [divisor, _] = [self.pop(), self.pop()];
+                    if operands.iter().all(|operand| !self.typer.sort(*operand).is_float()) {
+                        self.guards.push(self.typer.truth(divisor));
+                    }
                 }
             }
         }
@@ -362,9 +363,18 @@ impl<'p> Lowerer<'p> {
             (_, Some(root)) => self.tasks.push(Task::Scan(root)),
             (Kind::Access(_, Access::Sizeof(_), _), _) => {}
             (Kind::Select(selector, ..), _) => self.tasks.push(Task::Scan(selector)),
+            (Kind::Binary(Binary::Arith(ArithOp::Div | ArithOp::Rem), a, b), _) if self.may_divide_by_zero(id, b) => {
+                self.tasks.extend([Task::GuardDivisor, Task::Visit(b, Want::Own), Task::Visit(a, Want::Own)]);
+            }
             (Kind::Binary(Binary::Logic(op), a, _), _) if op.skips_at().is_some() => self.tasks.push(Task::Scan(a)),
             _ => self.tasks.extend(program.ast.operands(id).into_iter().rev().map(Task::Scan)),
         }
+    }
+
+    fn may_divide_by_zero(&self, division: NodeId, divisor: NodeId) -> bool {
+        let program = self.program;
+        let is_call = |id| program.ast[id].kind.symbol().is_some_and(|it| program.meanings[it.index()].is_volatile);
+        program.reads_operands && program.literal_at(divisor).is_none() && !program.ast.tree(division).any(is_call)
     }
 
     fn read(&mut self, id: NodeId) -> Outcome<()> {
@@ -374,12 +384,7 @@ impl<'p> Lowerer<'p> {
         let is_own = meaning.is_volatile && !(self.refers_back && self.open_definitions == 0);
         let next = VarId::new(self.variables.len());
         let (first, count) = self.firsts.entry(symbol).or_insert((next, 0));
-        let call = || {
-            let var = self.to_repeat.get_mut(&symbol).and_then(Vec::pop).unwrap_or(next);
-            self.call_order.push(var);
-            var
-        };
-        let var = if is_own { *self.calls.entry(id).or_insert_with(call) } else { *first };
+        let var = if is_own { *self.calls.entry(id).or_insert(next) } else { *first };
         if var == next {
             *count += 1;
             self.symbols.push(symbol);

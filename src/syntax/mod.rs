@@ -4,6 +4,7 @@
 //! meaning, `pointees` and `infer` type the rest, and `extract` splits each decision into conditions, which `lower`
 //! turns into terms. Every pass is a loop, so no input can exhaust the stack.
 
+mod accesses;
 mod ast;
 mod builtins;
 mod directive;
@@ -27,6 +28,7 @@ mod tests;
 mod text;
 mod uses;
 
+pub(crate) use accesses::Accesses;
 pub(crate) use ast::{Binary, Form, Kind, Literal, NodeId, Statement, Unary};
 pub use edit::FaultClass;
 pub(crate) use edit::{Draft, Edit, Mutants};
@@ -70,6 +72,8 @@ pub(crate) struct Options {
     pub syntax: Syntax,
     pub counting: Counting,
     pub inline: bool,
+    /// Whether the pointers and divisors inside an access are inputs even if nothing else reads them.
+    pub reads_operands: bool,
 }
 
 /// Reads the documents as one run.

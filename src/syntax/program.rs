@@ -80,6 +80,7 @@ pub(crate) struct Program {
     pub(super) counting: Counting,
     /// Whether each `let` is substituted where it is used.
     pub(super) inline: bool,
+    pub(super) reads_operands: bool,
     pub(super) meanings: Vec<Meaning>,
     pub(crate) types: HashMap<Symbol, NamedType>,
     /// The sound definitions, assumptions and decisions, each after the definitions that it uses.
@@ -96,7 +97,7 @@ pub(crate) struct Program {
 
 impl Program {
     pub(super) fn of(texts: Arc<Texts>, ast: Ast, options: Options) -> Self {
-        let Options { semantics, counting, inline, .. } = options;
+        let Options { semantics, counting, inline, reads_operands, .. } = options;
         Self {
             meanings: vec![Meaning::default(); ast.symbols.len()],
             types: HashMap::new(),
@@ -110,6 +111,7 @@ impl Program {
             semantics,
             counting,
             inline,
+            reads_operands,
         }
     }
 

@@ -23,7 +23,7 @@ Examples:
 #[command(mut_arg("expressions", |it| it.help("The original and the rewrite: expressions, or decisions of a file by name")))]
 #[command(mut_arg("floats", |it| it.help("Whether a float without a range may be NaN or infinite [default: all]")))]
 pub struct Equiv {
-    /// Let the exit status say whether the rewrite is true wherever the original is
+    /// Ask only whether the rewrite is true wherever the original is
     #[arg(long)]
     implies: bool,
     #[command(flatten)]
@@ -47,11 +47,11 @@ impl Equiv {
         self.question.admit(&decisions)?;
         let mut output = self.presentation.destination.open(self.input.files())?.outlive_reader(true);
 
-        let (equivalence, implication) = (rewrite.equivalence(&options), rewrite.implication(&options));
         let report = self.presentation.report(&source, &decisions, &options);
-        output.write_all(&report.rewrite(&rewrite, [&equivalence, &implication], &options)?)?;
+        let (bytes, verdict) = report.rewrite(&rewrite, self.implies, &options)?;
+        output.write_all(&bytes)?;
         output.commit()?;
-        Ok(match if self.implies { implication } else { equivalence } {
+        Ok(match verdict {
             Judgement::Holds(_) => Outcome::Done,
             Judgement::Fails(_) => Outcome::CheckFailed,
             Judgement::Unknown(_) => Outcome::Unknown,

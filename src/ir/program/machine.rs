@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Kind, Model, Node, ProgramDecision, Purpose, Site, Tree, decisions};
+use super::{Kind, Model, Node, ProgramDecision, Purpose, Tree, decisions};
 use crate::ir::{
     ArithOp, Connective, IntType, Number, Op, Overflow, Relation, Sort, TermId, TermInterner, Terms, VarId,
 };
@@ -61,10 +61,6 @@ impl Machine {
         let Lowering { mut interner, values, .. } = lowering;
         let (terms, decisions) = (interner.finish(), OnceLock::new());
         Self { model, terms, inputs, outputs, cells, values, sites, assertions, properties, decisions }
-    }
-
-    pub(crate) fn term(&self, site: Site) -> TermId {
-        self.sites[site.equation][site.node]
     }
 
     /// The value of each equation. In a valid step, all are defined.

@@ -3,6 +3,7 @@
 use super::measured::percent;
 use super::{Sheet, remarks, table};
 use crate::analysis::{Status, Test};
+use crate::explain::Premise;
 use crate::faults::{Detection, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::ir::Origin;
 use crate::report::Totals;
@@ -41,6 +42,12 @@ pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Docum
     blocks.extend(lister.list("Killed", with(MutantStatus::Killed), &[("by", &killing)]).filter(|_| lists_all));
     blocks.extend(lister.list("Alive", with(MutantStatus::Alive), &[("would be killed by", &killer)]));
     blocks.extend(lister.list("Equivalent", with(MutantStatus::Equivalent), &[]));
+    let mut premises: Vec<Premise> = Vec::new();
+    for premise in mutation.mutants().iter().flat_map(Mutant::premises) {
+        premises.extend(premises.iter().all(|it| it.to_string() != premise.to_string()).then(|| premise.clone()));
+    }
+    let premises = (!premises.is_empty()).then(|| (String::new(), Premise::list(&premises)));
+    blocks.extend(remarks(Tone::Strong.on("Equivalence may rest on"), premises));
     blocks.extend(lister.list("Unknown", with(MutantStatus::Unknown), &[("why", &reason)]));
     blocks.extend(mutation.suites().into_iter().flat_map(|suites| lister.detections(suites, lists_all)));
 
@@ -160,6 +167,9 @@ impl Lister<'_> {
         let same_end =
             own[same_start..].iter().rev().zip(original[same_start..].iter().rev()).take_while(|(a, b)| a == b);
         let (start, end) = (same_start.saturating_sub(CONTEXT), own.len().min(own.len() - same_end.count() + CONTEXT));
+        // An ellipsis is not worth a few characters.
+        let (start, end) =
+            (if start < CONTEXT / 2 { 0 } else { start }, if own.len() - end < CONTEXT / 2 { own.len() } else { end });
         let [before, after] = [start > 0, end < own.len()].map(|is_cut| is_cut.then_some('…'));
         before.into_iter().chain(own[start..end].iter().copied()).chain(after).collect()
     }
