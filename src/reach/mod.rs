@@ -119,8 +119,8 @@ pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, client: &mut 
     checker.ask_client();
     // What is still open is more often unreachable than deep, so proofs now go first.
     for round in later {
-        checker.refine_frames(round.frames);
         checker.induct(round.induction);
+        checker.refine_frames(round.frames);
         checker.search(&mut search, round.search, Checker::is_open);
     }
     checker.search(&mut search, (usize::MAX, SHORTENING_WORK), Checker::is_too_long);

@@ -137,32 +137,44 @@ impl Flipper {
     }
 }
 
+/// The steps that may be rerun for one target. After that, only the first step at which a test meets it is tried.
+const RERUN_STEPS: usize = 2_000;
+
 /// Reruns tests with one condition negated at one step.
 pub(super) struct Trial<'s> {
     survey: &'s Survey<'s>,
     flipper: &'s Flipper,
     simulator: Simulator<'s>,
+    /// For each target, the steps that have been rerun.
+    spent: Vec<usize>,
 }
 
 impl<'s> Trial<'s> {
     pub(super) fn new(survey: &'s Survey<'s>) -> Option<Self> {
-        survey.flipper.as_ref().map(|flipper| Self { survey, flipper, simulator: Simulator::new(&flipper.machine) })
+        let (flipper, spent) = (survey.flipper.as_ref()?, vec![0; survey.targets.len()]);
+        Some(Self { survey, flipper, simulator: Simulator::new(&flipper.machine), spent })
     }
 
     /// A step at which the test meets the observed target, and negating its condition changes an observed value.
     pub(super) fn firm_step(&mut self, record: &Record, at: usize) -> Option<usize> {
         let target = &self.survey.targets[at];
         let flip = self.flipper.position(target.subject, target.observed_condition()?);
-        record.steps(at).find(|step| self.changes(record, flip, *step))
+        for (number, step) in record.steps(at).enumerate() {
+            if (number == 0 || self.spent[at] < RERUN_STEPS) && self.changes(record, at, flip, step) {
+                return Some(step);
+            }
+        }
+        None
     }
 
-    fn changes(&mut self, record: &Record, flip: usize, from: usize) -> bool {
+    fn changes(&mut self, record: &Record, at: usize, flip: usize, from: usize) -> bool {
         let steps = &record.course.0;
         self.simulator.set_state(&steps[from].state);
         for (number, (step, inputs)) in steps.iter().zip(&record.sequence.steps).enumerate().skip(from) {
             if number > from && self.simulator.state().eq(step.state.iter().copied()) {
                 break;
             }
+            self.spent[at] += 1;
             let flips = (0..self.flipper.count()).map(|each| Number::Int((number == from && each == flip).into()));
             if self.simulator.step(&inputs.iter().copied().chain(flips).collect::<Vec<_>>()).is_err() {
                 break;
