@@ -116,11 +116,13 @@ pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, client: &mut 
     checker.search(&mut search, first.search, Checker::is_unreached);
     checker.refine_frames(first.frames);
     checker.visit_states();
-    checker.ask_client();
     // What is still open is more often unreachable than deep, so proofs now go first.
-    for round in later {
+    for (number, round) in later.iter().enumerate() {
         checker.induct(round.induction);
         checker.refine_frames(round.frames);
+        if number == 0 {
+            checker.ask_client();
+        }
         checker.search(&mut search, round.search, Checker::is_open);
     }
     checker.search(&mut search, (usize::MAX, SHORTENING_WORK), Checker::is_too_long);
