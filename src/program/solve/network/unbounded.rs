@@ -15,8 +15,11 @@ use crate::symbolic::{Budget, Engine, Shortfall};
 const STEPS: usize = 8;
 
 /// The terms that all questions together may hold. One on which the engine gives up counts as `FAILURE` more.
-const TERMS: u64 = 100_000;
-const FAILURE: u64 = 35_000;
+const TERMS: u64 = 60_000;
+const FAILURE: u64 = 50_000;
+
+/// The engine is made for single decisions. A question of more terms than this could take it minutes.
+const LARGEST: usize = 800;
 
 /// For each goal that is refuted, the steps of its induction. The `refuted` goals serve as lemmas.
 pub(in crate::program::solve) fn refute(
@@ -84,7 +87,11 @@ impl Prover<'_> {
         }
         let network = self.network;
         let cone = network.cone(missed.iter().chain(lemmas).copied().chain([goal]));
-        self.terms_left = self.terms_left.saturating_sub((cone.len() * (last + 1)) as u64);
+        let size = cone.len() * (last + 1);
+        self.terms_left = self.terms_left.saturating_sub(size.min(LARGEST) as u64);
+        if size > LARGEST {
+            return false;
+        }
         let (mut path, mut facts, mut before) = (Path::default(), Vec::new(), Vec::<TermId>::new());
         for step in 0..=last {
             let mut now = vec![network.first; network.terms().len()];
