@@ -51,6 +51,12 @@ const ROUNDS: [Round; 3] = [
     Round { induction: (24, 30_000_000), search: (1024, 100_000_000), frames: (100_000_000, 300_000_000) },
 ];
 
+/// Separate runs are for experiments, which need tests and can do without the hardest proofs.
+const BRIEF_ROUNDS: [Round; 2] = [
+    Round { induction: (1, 30_000_000), search: (8, 40_000_000), frames: (1_000_000, 60_000_000) },
+    Round { induction: (4, 10_000_000), search: (256, 40_000_000), frames: (5_000_000, 40_000_000) },
+];
+
 #[derive(Clone, Debug)]
 pub(crate) enum Outcome {
     /// The goal is true at the last step, and no step uses a guess.
@@ -102,7 +108,7 @@ pub(crate) enum Runs {
     Any,
     /// Shortest ones, each of which reaches as many goals as fit.
     Few,
-    /// A shortest one for each goal, which does little else.
+    /// A shortest one for each goal, which does little else. Less work then goes into proofs.
     Separate,
 }
 
@@ -111,12 +117,15 @@ pub(crate) fn decide(system: &System, runs: Runs, budget: &Budget, client: &mut 
     let mut checker = Checker::new(system, runs, budget, client);
     checker.mine();
     let mut search = Bounded::new(&checker.system, runs, budget);
-    let [first, later @ ..] = &ROUNDS;
+    let is_brief = runs == Runs::Separate;
+    let (first, later) = if is_brief { (&BRIEF_ROUNDS[0], &BRIEF_ROUNDS[1..]) } else { (&ROUNDS[0], &ROUNDS[1..]) };
     checker.induct(first.induction);
     checker.search(&mut search, first.search, Checker::is_unreached);
     checker.refine_frames(first.frames);
     checker.visit_states();
-    checker.ask_client();
+    if !is_brief {
+        checker.ask_client();
+    }
     // What is still open is more often unreachable than deep, so proofs now go first.
     for round in later {
         checker.refine_frames(round.frames);

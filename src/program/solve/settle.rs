@@ -65,7 +65,7 @@ impl Question<'_> {
                         settled[at] = outcome;
                     }
                 }
-                members.retain(|at| matches!(settled[*at], Some(Settled::Refuted(_))));
+                members.retain(|at| self.runs != Runs::Separate && matches!(settled[*at], Some(Settled::Refuted(_))));
             }
         }
         settled.into_iter().map(|it| it.unwrap_or(Settled::Open { shortfall: Shortfall::Replay, steps: 0 })).collect()
