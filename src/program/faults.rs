@@ -1,4 +1,4 @@
-//! Seeded faults in a program: the seven classes of Rajan and others, and two of Kandl and Kirner.
+//! Seeded faults in a program: the seven classes of Rajan and others, and two of Kandl.
 
 use std::fmt;
 

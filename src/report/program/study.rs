@@ -51,7 +51,10 @@ impl ProgramReport {
 
 fn key() -> impl Iterator<Item = (String, String)> {
     let terms = [
-        ("found", "of the mutants that are known to differ at an output; Kandl's two classes count only in his table"),
+        (
+            "found",
+            "of the mutants that are known to differ at an output; Kandl's two classes count only in the table by coverage",
+        ),
         ("common", "the oracle that checks every variable that both structures have; the maximum one checks all"),
         ("other", "the same suites against the other structure's mutants, at the outputs"),
         ("coverage", "of the masking obligations that one test can meet"),
