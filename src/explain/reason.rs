@@ -33,7 +33,6 @@ pub enum Premise {
 
 impl Premise {
     /// As part of a sentence.
-    #[cfg(feature = "report")]
     pub(crate) fn list(premises: &[Self]) -> String {
         wording::list(wording::premises(premises))
     }
@@ -145,6 +144,8 @@ impl Reason {
         assumptions: Vec<String>,
         premises: Vec<Premise>,
     ) -> Self {
+        let text =
+            if premises.is_empty() { text } else { format!("{text}. This rests on {}", Premise::list(&premises)) };
         Self { text, shortfall, assumptions, premises, ..Self::default() }
     }
 

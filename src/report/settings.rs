@@ -83,6 +83,10 @@ impl Settings {
         Self { strict: settings.strict || model.strict, program, ..settings }
     }
 
+    pub(super) fn is_of_model(&self) -> bool {
+        self.program.is_some()
+    }
+
     pub(super) fn with_source(self, source: &Source) -> Self {
         let reading = Reading {
             syntax: match source.options.syntax {

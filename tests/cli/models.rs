@@ -76,6 +76,16 @@ fn an_obligation_that_no_reachable_state_meets_is_denied() {
 }
 
 #[test]
+fn a_verdict_that_rests_on_rounding_or_on_defined_steps_says_so() {
+    let report =
+        |body: &str| on_model(&format!("node n(x: real; k: int) returns (y: bool); let y = {body}; tel"), &["analyze"]);
+    let words = |body| report(body).success().split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(words("x < x").contains("This rests on reals computed as f64"));
+    assert!(words("k = 0 and 6 div k > 1").contains("This rests on "));
+    assert!(!words("k < k").contains("This rests on "));
+}
+
+#[test]
 fn observable_tests_kill_mutants_that_masking_tests_leave() {
     let alive = |flags: &[&str]| {
         let report = program(&run(&[&["mutate", "-f", ALARM, "--format", "json"], flags].concat()));

@@ -23,6 +23,8 @@ struct SectionPage<'a> {
 struct FooterPage<'a> {
     figures: &'a [Figure],
     settings: String,
+    /// The marks on conditions are for single decisions.
+    has_legend: bool,
 }
 
 pub(super) fn section(document: &Document, drawing: Option<Result<Drawing, String>>) -> String {
@@ -30,7 +32,10 @@ pub(super) fn section(document: &Document, drawing: Option<Result<Drawing, Strin
 }
 
 pub(super) fn footer(figures: &[Figure], settings: &Settings) -> String {
-    FooterPage { figures, settings: settings.to_string() }.render().expect(INFALLIBLE) + "\n"
+    FooterPage { figures, settings: settings.to_string(), has_legend: !settings.is_of_model() }
+        .render()
+        .expect(INFALLIBLE)
+        + "\n"
 }
 
 impl Tone {
