@@ -111,8 +111,10 @@ impl Axis {
         self.cuts.extend([range.low, range.high + 1]);
     }
 
+    /// A float's keys do not tell its two zeros apart, though arithmetic does.
     fn has_few_values(&self) -> bool {
-        self.domain.ranges().iter().map(|range| range.high - range.low + 1).sum::<Key>() <= FEW_VALUES
+        !self.sort.is_float()
+            && self.domain.ranges().iter().map(|range| range.high - range.low + 1).sum::<Key>() <= FEW_VALUES
     }
 
     fn keys(&self, seen: impl Iterator<Item = Number>) -> Vec<Key> {

@@ -10,23 +10,18 @@ mod lab;
 mod mutant;
 mod pool;
 mod sieve;
-
-use std::sync::Arc;
-
-use hashbrown::HashMap;
+mod standing;
 
 pub use detection::{Detection, Method, Suites};
 pub use mutant::{Mutant, MutantStatus, Score};
 
 use self::completion::Start;
 use self::lab::{Fortune, Lab};
-use self::mutant::Standing;
 use self::pool::Pool;
 use crate::analysis::{Condition, Options, Status, Test};
 use crate::criteria::Requirement;
 use crate::error::Error;
-use crate::explain::{Premise, Reason};
-use crate::ir::{Decision, Evaluator, Replayer, Shape, Witness};
+use crate::ir::{Decision, Replayer, Shape};
 use crate::measure::Measurement;
 use crate::suite::{Choice, Fate};
 use crate::syntax::{Edit, FaultClass, Mutants};
@@ -154,32 +149,6 @@ fn feasible<'r>(requirements: &'r [Requirement], fates: &[Fate]) -> Vec<&'r Requ
     requirements.iter().zip(fates).filter(|(_, fate)| **fate == Fate::Met).map(|(each, _)| each).collect()
 }
 
-/// Where only a criterion makes evaluation strict, a mutant that drops a guard is not equivalent for that.
-fn doubt_strict_equivalents(published: &mut [Mutant], strict: &Lab<'_>, faults: &Faults, options: &Options) {
-    let shape = options.without_criteria().shape(&strict.shape.decision);
-    let Some(Ok(mutants)) = shape.short_circuit.then(|| Mutants::new(&shape.decision, &faults.classes, false)) else {
-        return;
-    };
-    let (lab, mut replayer) = (Lab::new(&shape, &[], &mutants, strict.budget), Replayer::new(&shape));
-    let mut rivals = HashMap::<&str, Vec<usize>>::new();
-    mutants
-        .edits
-        .iter()
-        .zip(&lab.rival_of)
-        .for_each(|(edit, rival)| rivals.entry(&edit.text).or_default().push(*rival));
-    for mutant in published.iter_mut().filter(|mutant| mutant.status() == MutantStatus::Equivalent) {
-        for &rival in rivals.get(mutant.text()).into_iter().flatten() {
-            match lab.killer(rival, &mut replayer) {
-                Err(Fortune::Equivalent(_)) => {}
-                Err(Fortune::Unknown(reason)) => mutant.standing = Standing::Unknown(reason),
-                Ok(_) | Err(Fortune::Mortal) => {
-                    mutant.standing = Standing::Unknown(Reason::beyond_strict_tests().into())
-                }
-            }
-        }
-    }
-}
-
 impl Mutation {
     fn new(
         lab: &Lab<'_>,
@@ -208,25 +177,7 @@ impl Mutation {
         tests.extend(added.into_iter().map(|witness| lab.test(witness)));
         let by_added = lab.first_kills(&tests[given..]);
         let kills = by_rows.into_iter().zip(by_added).map(|(row, added)| row.or(added.map(|it| it.after(given))));
-
-        let mut killers: Vec<Option<Arc<Test>>> = vec![None; pool.tests.len()];
-        let mut evaluator = Evaluator::new(lab.terms);
-        let mut alive = |rival: usize| {
-            let at = pool.kills[rival].ones().next()?;
-            let witness: &Witness = &pool.tests[at];
-            let killer = killers[at].get_or_insert_with(|| Arc::new(lab.test(witness.clone()))).clone();
-            Some(Standing::Alive { is_undefined: lab.replay(&mut evaluator, rival, &killer)?, killer })
-        };
-        let equivalent: Vec<usize> =
-            (0..fortunes.len()).filter(|it| matches!(fortunes[*it], Fortune::Equivalent(_))).collect();
-        let common = lab.common_premises(&equivalent);
-        let standing = |(rival, kill)| match (kill, &fortunes[rival]) {
-            (Some(kill), _) => Standing::Killed(kill),
-            (None, Fortune::Mortal) => alive(rival).unwrap_or_else(Standing::failed_replay),
-            (None, Fortune::Equivalent(own)) => Standing::Equivalent([own, &common[..]].concat().into()),
-            (None, Fortune::Unknown(reason)) => Standing::Unknown(reason.clone()),
-        };
-        let standings: Vec<Standing> = kills.enumerate().map(standing).collect();
+        let standings = standing::standings(lab, &pool, &fortunes, kills);
 
         let mortal: Vec<usize> = (0..fortunes.len()).filter(can_die).collect();
         let (suites, detections) = faults.detection.then(|| detection::detect(lab, &pool, &mortal)).unzip();
@@ -238,9 +189,7 @@ impl Mutation {
             detection: detections.as_ref().and_then(|all: &Vec<_>| Some(all[mortal.binary_search(&rival).ok()?])),
         };
         let mut published: Vec<Mutant> = mutants.edits.iter().zip(&lab.rival_of).map(mutant).collect();
-        if common.iter().any(|premise| matches!(premise, Premise::Strict)) {
-            doubt_strict_equivalents(&mut published, lab, faults, options);
-        }
+        standing::doubt_strict_equivalents(&mut published, lab, &faults.classes, options);
         Self {
             shape: lab.shape.clone(),
             options: options.clone(),

@@ -174,24 +174,17 @@ fn shares(coverage: Coverage) -> String {
     format!("{of_feasible} of the feasible, {of_all} of all")
 }
 
-/// A sentence such as "6 obligations: 4 covered (80% of the feasible, 66.6% of all), 1 missing, 1 infeasible."
-/// What a review says of the obligation, with its id.
-pub(in crate::report) fn justification(obligation: &Obligation, justifications: &Justifications) -> Option<String> {
-    // Backticks mark code in a remark, so an odd one would turn the rest inside out.
-    let text = justifications.get(obligation)?;
-    let text = if text.matches('`').count() % 2 == 0 { text.to_owned() } else { text.replace('`', "'") };
-    Some(format!("{text} [`{}`]", obligation.id()))
+pub(in crate::report) fn coverage_sentence(coverage: Coverage) -> Vec<Span> {
+    breakdown(counted(coverage.total(), "obligation"), &kinds(coverage), &shares(coverage))
 }
 
-pub(in crate::report) fn coverage_sentence(coverage: Coverage) -> Vec<Span> {
-    let [(covered, _, tone), others @ ..] = kinds(coverage);
-    let mut spans = vec![
-        Tone::Plain.on(counted(coverage.total(), "obligation") + ": "),
-        tone.on(format!("{covered} covered")),
-        Tone::Plain.on(format!(" ({})", shares(coverage))),
-    ];
-    for (count, word, tone) in others.into_iter().filter(|(count, ..)| *count > 0) {
-        spans.extend([Tone::Plain.on(", "), tone.on(format!("{count} {word}"))]);
+/// A sentence such as "6 obligations: 4 covered (80% of the feasible, 66.6% of all), 1 missing, 1 infeasible." The
+/// first kind is always named, with `share`.
+pub(super) fn breakdown(whole: String, kinds: &[(usize, &str, Tone)], share: &str) -> Vec<Span> {
+    let mut spans = vec![Tone::Plain.on(whole)];
+    for (at, (count, word, tone)) in kinds.iter().enumerate().filter(|(at, (count, ..))| *at == 0 || *count > 0) {
+        spans.extend([Tone::Plain.on(if at == 0 { ": " } else { ", " }), tone.on(format!("{count} {word}"))]);
+        spans.extend((at == 0).then(|| Tone::Plain.on(format!(" ({share})"))));
     }
     spans.push(Tone::Plain.on("."));
     spans

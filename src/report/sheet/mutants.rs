@@ -1,13 +1,13 @@
 //! The document on a decision's mutants.
 
-use super::measured::percent;
+use super::measured::{breakdown, percent};
 use super::{Sheet, remarks, table};
 use crate::analysis::{Status, Test};
 use crate::explain::Premise;
 use crate::faults::{Detection, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::ir::Origin;
 use crate::report::Totals;
-use crate::report::document::{Block, Column, Document, Figure, Span, Tone, counted, plural};
+use crate::report::document::{Block, Column, Document, Figure, Tone, counted, plural};
 
 /// Unless all are asked for, further mutants in one list are only counted.
 const MOST_LISTED: usize = 30;
@@ -51,7 +51,8 @@ pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Docum
     blocks.extend(lister.list("Unknown", with(MutantStatus::Unknown), &[("why", &reason)]));
     blocks.extend(mutation.suites().into_iter().flat_map(|suites| lister.detections(suites, lists_all)));
 
-    let mut outcome = score_sentence(mutation.score(None));
+    let score = mutation.score(None);
+    let mut outcome = breakdown(counted(score.total(), "mutant"), &kinds(score), &share(score));
     outcome.push(Tone::Plain.on(suite_sentence(mutation)));
     if let count @ 1.. = mutation.unknown_obligations() {
         let text = format!(" {} unknown; see `mcdc analyze`.", counted(count, "obligation"));
@@ -107,21 +108,6 @@ pub(in crate::report) fn score_table(classes: &[(&str, Score)]) -> Option<Block>
     }
     columns.push(Column::new("score", scores.iter().map(|score| Tone::Plain.on(share(*score)))).numeric());
     table("Mutants", columns)
-}
-
-/// A sentence such as "40 mutants: 30 killed (93.7%), 2 alive, 8 equivalent."
-pub(in crate::report) fn score_sentence(score: Score) -> Vec<Span> {
-    let [(killed, _, tone), others @ ..] = kinds(score);
-    let mut spans = vec![
-        Tone::Plain.on(counted(score.total(), "mutant") + ": "),
-        tone.on(format!("{killed} killed")),
-        Tone::Plain.on(format!(" ({})", share(score))),
-    ];
-    for (count, word, tone) in others.into_iter().filter(|(count, ..)| *count > 0) {
-        spans.extend([Tone::Plain.on(", "), tone.on(format!("{count} {word}"))]);
-    }
-    spans.push(Tone::Plain.on("."));
-    spans
 }
 
 pub(super) fn summary(totals: &Totals, score: Score) -> Vec<Figure> {

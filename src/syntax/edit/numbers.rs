@@ -56,10 +56,10 @@ impl Draft {
             Some(Binding::Variable(variable)) => matches!(variable.ty(), Type::Enum(_)),
             binding => matches!(binding, Some(Binding::Variant(..))),
         };
-        let has_steps = !sorts.iter().any(|sort| matches!(sort, Sort::Bool | Sort::Pointer(_)))
-            && !(is_listed(left) && is_listed(right))
-            && (!sorts[slot].is_float() || self.is_constant([left, right][slot]));
-        (at, if has_steps { self.neighbours(self.sites[at].node) } else { Vec::new() })
+        let lacks_steps = sorts.iter().any(|sort| matches!(sort, Sort::Bool | Sort::Pointer(_)))
+            || (is_listed(left) && is_listed(right))
+            || (sorts[slot].is_float() && !self.is_constant([left, right][slot]));
+        (at, if lacks_steps { Vec::new() } else { self.neighbours(self.sites[at].node) })
     }
 
     pub(super) fn constants(&mut self, site: usize) -> Vec<NodeId> {
