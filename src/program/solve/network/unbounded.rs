@@ -177,7 +177,7 @@ impl Path {
             assumptions: facts
                 .into_iter()
                 .chain(self.facts)
-                .map(|term| Assumption { term, text: String::new() })
+                .map(|term| Assumption { phrase: None, term, text: String::new() })
                 .collect(),
             notes: Vec::new(),
             written: None,
