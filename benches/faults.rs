@@ -24,7 +24,9 @@ fn main() -> Result<(), mcdc::Error> {
     let corpora: Vec<Vec<Decision>> = corpora.collect::<Result<_, _>>()?;
     println!("| Suite |{}", CORPORA.map(|(name, _)| format!(" {name}: tests | killed |")).concat());
     println!("|---|{}", "--:|--:|".repeat(CORPORA.len()));
-    for (name, seeds, run) in rows() {
+    // An argument picks the rows whose names hold it.
+    let wanted = std::env::args().skip(1).find(|argument| argument != "--bench").unwrap_or_default();
+    for (name, seeds, run) in rows().into_iter().filter(|(name, ..)| name.contains(&wanted)) {
         print!("| {name} |");
         for decisions in &corpora {
             let runs = decisions.par_iter().flat_map_iter(|it| (0..seeds).map(|seed| run(it, seed)));

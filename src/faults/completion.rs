@@ -16,6 +16,11 @@ use crate::symbolic::Engine;
 
 const ROUNDS: u64 = 6;
 
+/// The share of the budgets that one round gets, and the lemmas after which no further round starts. The suite is
+/// complete already, so all that is at stake is a test or two.
+const SHARE: f64 = 0.2;
+const LEMMAS: u64 = 300;
+
 /// The engine is asked while the hard rivals, times the size of the suite, are no more than this.
 const LARGEST_PROBLEM: u64 = 4_000;
 
@@ -43,7 +48,7 @@ pub(super) fn complete(lab: &Lab<'_>, pool: &mut Pool, start: &Start<'_>, rivals
     let mut lower_bound = start.lower_bound;
     let (mut model, mut hard): (Vec<usize>, Vec<usize>) = ((0..start.suite.len()).collect(), Vec::new());
     let mut best: Option<Vec<usize>> = None;
-    let mut survivors = rivals.to_vec();
+    let (mut survivors, mut lemmas) = (rivals.to_vec(), 0);
     for round in 0.. {
         let (chosen, bound) = Chooser::new(lab, pool, start, rivals).choose(&model, lower_bound);
         lower_bound = lower_bound.max(if pool.is_whole { bound } else { 0 });
@@ -51,12 +56,13 @@ pub(super) fn complete(lab: &Lab<'_>, pool: &mut Pool, start: &Start<'_>, rivals
 
         let kills: Vec<&FixedBitSet> = survivors.iter().map(|rival| &pool.kills[*rival]).collect();
         hard.extend(least_sets(&kills, lab.budget).into_iter().map(|at| survivors[at]));
-        let is_affordable = (hard.len() * size) as u64 <= lab.budget.scaled(LARGEST_PROBLEM);
+        let is_affordable =
+            (hard.len() * size) as u64 <= lab.budget.scaled(LARGEST_PROBLEM) && lemmas <= lab.budget.scaled(LEMMAS);
         if size <= lower_bound || survivors.is_empty() || !is_affordable || lab.budget.allows(round, ROUNDS) != Ok(true)
         {
             break;
         }
-        let (tests, bound) = ask_engine(lab, start, &hard);
+        let (tests, bound) = ask_engine(lab, start, &hard, &mut lemmas);
         lower_bound = lower_bound.max(bound);
         let added = pool.tests.len()..pool.tests.len() + tests.len();
         pool.extend(lab, tests);
@@ -70,13 +76,14 @@ pub(super) fn complete(lab: &Lab<'_>, pool: &mut Pool, start: &Start<'_>, rivals
     (tests, lower_bound)
 }
 
-fn ask_engine(lab: &Lab<'_>, start: &Start<'_>, rivals: &[usize]) -> (Vec<Witness>, usize) {
+fn ask_engine(lab: &Lab<'_>, start: &Start<'_>, rivals: &[usize], lemmas: &mut u64) -> (Vec<Witness>, usize) {
     let kill = |at| Requirement::new(Criterion::Decision, Goal::True, Need::Single(Single::Differs(at)));
     let requirements: Vec<Requirement> =
         start.open.iter().copied().cloned().chain((0..rivals.len()).map(kill)).collect();
-    let shape = lab.shape_with(rivals);
-    let mut engine = Engine::new(&shape, requirements.iter().map(|each| &each.need), lab.budget);
+    let (shape, budget) = (lab.shape_with(rivals), lab.budget.share(SHARE));
+    let mut engine = Engine::new(&shape, requirements.iter().map(|each| &each.need), &budget);
     let suite = suite::build(&mut engine, &requirements, &start.given, Choice::default());
+    *lemmas += engine.lemma_count() as u64;
     let mut replayer = Replayer::new(lab.shape);
     (suite.tests.into_iter().filter_map(|test| replayer.replay(test.inputs).ok()).collect(), suite.lower_bound)
 }

@@ -16,6 +16,9 @@ use crate::ir::{
 /// Lemmas that one question may learn.
 const LEMMAS: u64 = 5_000;
 
+/// After this many, half of the wishes are given up: they are what keeps leading to choices that no input gives.
+const LEMMAS_PER_WISH_LIST: u64 = 24;
+
 /// Choices of atoms that the theory may fail to decide before the question is given up.
 const DETOURS: usize = 12;
 
@@ -238,6 +241,11 @@ impl<'d> Engine<'d> {
             .collect()
     }
 
+    /// How often the theory has refuted a choice of atoms.
+    pub(crate) fn lemma_count(&self) -> usize {
+        self.lemmas.len()
+    }
+
     /// A range that holds every value of the term.
     pub(crate) fn bounds(&mut self, term: TermId) -> Option<KeyRange> {
         let mut readings = self.theory.readings(Subject::of(term));
@@ -260,7 +268,10 @@ impl<'d> Engine<'d> {
     pub(crate) fn find(&mut self, required: &[Gate], mut wanted: &[Gate]) -> Search {
         let mut gates = SmallVec::<[Gate; 8]>::from_slice(required);
         let mut doubt = None;
-        for _ in 0..=self.budget.scaled(LEMMAS) {
+        for round in 0..=self.budget.scaled(LEMMAS) {
+            if round > 0 && round.is_multiple_of(LEMMAS_PER_WISH_LIST) {
+                wanted = &wanted[..wanted.len() / 2];
+            }
             if !self.open(&gates)? {
                 return doubt.map_or(Ok(None), Err);
             }

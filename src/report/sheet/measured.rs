@@ -174,6 +174,14 @@ fn shares(coverage: Coverage) -> String {
     format!("{of_feasible} of the feasible, {of_all} of all")
 }
 
+/// What a review says of the obligation, with its id.
+pub(in crate::report) fn justification(obligation: &Obligation, justifications: &Justifications) -> Option<String> {
+    // Backticks mark code in a remark, so an odd one would turn the rest inside out.
+    let text = justifications.get(obligation)?;
+    let text = if text.matches('`').count() % 2 == 0 { text.to_owned() } else { text.replace('`', "'") };
+    Some(format!("{text} [`{}`]", obligation.id()))
+}
+
 pub(in crate::report) fn coverage_sentence(coverage: Coverage) -> Vec<Span> {
     breakdown(counted(coverage.total(), "obligation"), &kinds(coverage), &shares(coverage))
 }

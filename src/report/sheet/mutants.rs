@@ -7,7 +7,7 @@ use crate::explain::Premise;
 use crate::faults::{Detection, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::ir::Origin;
 use crate::report::Totals;
-use crate::report::document::{Block, Column, Document, Figure, Tone, counted, plural};
+use crate::report::document::{Block, Column, Document, Figure, Span, Tone, counted, plural};
 
 /// Unless all are asked for, further mutants in one list are only counted.
 const MOST_LISTED: usize = 30;
@@ -51,8 +51,7 @@ pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Docum
     blocks.extend(lister.list("Unknown", with(MutantStatus::Unknown), &[("why", &reason)]));
     blocks.extend(mutation.suites().into_iter().flat_map(|suites| lister.detections(suites, lists_all)));
 
-    let score = mutation.score(None);
-    let mut outcome = breakdown(counted(score.total(), "mutant"), &kinds(score), &share(score));
+    let mut outcome = score_sentence(mutation.score(None));
     outcome.push(Tone::Plain.on(suite_sentence(mutation)));
     if let count @ 1.. = mutation.unknown_obligations() {
         let text = format!(" {} unknown; see `mcdc analyze`.", counted(count, "obligation"));
@@ -108,6 +107,10 @@ pub(in crate::report) fn score_table(classes: &[(&str, Score)]) -> Option<Block>
     }
     columns.push(Column::new("score", scores.iter().map(|score| Tone::Plain.on(share(*score)))).numeric());
     table("Mutants", columns)
+}
+
+pub(in crate::report) fn score_sentence(score: Score) -> Vec<Span> {
+    breakdown(counted(score.total(), "mutant"), &kinds(score), &share(score))
 }
 
 pub(super) fn summary(totals: &Totals, score: Score) -> Vec<Figure> {
