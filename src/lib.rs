@@ -52,8 +52,8 @@ pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, 
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 #[cfg(feature = "c")]
 pub use c::{
-    CAnalysis, CDecision, CDecisionAnalysis, CEnding, CFunction, CInput, COperand, CRole, CSkipped, CSource, CSpan,
-    CTest, CUnit,
+    CAnalysis, CDecision, CDecisionAnalysis, CEnding, CFunction, CInput, CMutation, COperand, CRole, CSkipped, CSource,
+    CSpan, CTest, CUnit,
 };
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};

@@ -58,18 +58,24 @@ impl Decision {
     ///
     /// It does not fail: an obligation whose budget runs out is [`Status::Unknown`], and the others stand.
     pub fn analyze(&self, options: &Options) -> Analysis {
-        self.analyze_with_requirements(options).0
+        self.examine(options, true).0
     }
 
-    /// Also gives what each obligation asks for.
-    pub(crate) fn analyze_with_requirements(&self, options: &Options) -> (Analysis, Vec<Requirement>) {
+    /// Also gives what each obligation asks for. A function has preconditions that nobody wrote down, so it is no finding
+    /// that some inputs make a condition undefined.
+    #[cfg(feature = "c")]
+    pub(crate) fn analyze_in_function(&self, options: &Options) -> (Analysis, Vec<Requirement>) {
+        self.examine(options, false)
+    }
+
+    fn examine(&self, options: &Options, finds_undefined: bool) -> (Analysis, Vec<Requirement>) {
         let (shape, budget) = (options.shape(self), options.budget());
         let requirements = options.requirements(&shape, &budget);
         let needs = || requirements.iter().map(|requirement| &requirement.need);
         let mut engine = Engine::new(&shape, needs(), &budget);
         let Suite { tests, fates, lower_bound, alternatives } =
             suite::build(&mut engine, &requirements, &[], options.choice);
-        let findings = explain::findings(engine, &tests);
+        let findings = explain::findings(engine, &tests, finds_undefined);
         let tests_for = |requirement: &Requirement| suite::tests_for(&requirement.need, tests.iter().enumerate());
         let obligations = obligation::obligations(&shape, &requirements, &fates, tests_for, &budget);
 

@@ -166,8 +166,8 @@ impl Obligation {
 
     /// The same obligation, met by other tests.
     #[cfg(feature = "c")]
-    pub(crate) fn with_tests(&self, tests: impl Iterator<Item = usize>) -> Self {
-        Self { tests: tests.collect(), ..self.clone() }
+    pub(crate) fn met_by(&self, tests: impl Iterator<Item = usize>, is_optimistic: bool) -> Self {
+        Self { tests: tests.collect(), is_optimistic, ..self.clone() }
     }
 
     /// Why it is infeasible or unknown.

@@ -168,9 +168,12 @@ pub(super) struct Body {
     pub gotos: Vec<(Name, u32)>,
     /// Control may arrive at any label from anywhere, or come back to a call.
     pub is_wild: bool,
+    pub has_calls: bool,
     /// The names that nothing declares.
     pub undeclared: Vec<Name>,
     pub depth: usize,
+    /// The closing brace.
+    pub end: u32,
 }
 
 impl Body {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::ast::{Definition, Unit};
 use super::input::CInput;
-use super::run::{self, Model};
+use super::run::{self, Link, Model};
 use super::slice::Slicer;
 use super::text::CSpan;
 use super::types::Kind;
@@ -20,7 +20,8 @@ pub struct CFunction(pub(super) Arc<FunctionData>);
 #[derive(Debug)]
 pub(super) struct FunctionData {
     pub unit: Arc<Unit>,
-    pub definition: Definition,
+    pub definition: Arc<Definition>,
+    is_watched: bool,
     parts: OnceLock<Parts>,
 }
 
@@ -30,6 +31,8 @@ pub(super) struct Parts {
     /// For each variable of the model. An open one that no decision reads has none.
     pub inputs: Vec<Option<CInput>>,
     pub decisions: Vec<CDecision>,
+    /// Each a decision's number, that decision where its outcome can be seen, and whether it can nowhere else.
+    pub watches: Vec<(usize, CDecision, bool)>,
 }
 
 /// A decision of a C function.
@@ -39,6 +42,8 @@ pub struct CDecision {
     pub(super) span: CSpan,
     pub(super) operands: Vec<COperand>,
     pub(super) site: usize,
+    /// The last fact of its path, and the last hazard.
+    pub(super) links: [Link; 2],
     /// For each of the decision's variables, the model's.
     pub(super) variables: Vec<VarId>,
     /// It is there if the assumptions are not the whole path, with an open variable that is to blame.
@@ -56,7 +61,18 @@ pub struct COperand {
 
 impl CFunction {
     pub(super) fn new(unit: Arc<Unit>, definition: Definition) -> Self {
-        Self(Arc::new(FunctionData { unit, definition, parts: OnceLock::new() }))
+        Self(Arc::new(FunctionData {
+            unit,
+            definition: Arc::new(definition),
+            is_watched: false,
+            parts: OnceLock::new(),
+        }))
+    }
+
+    /// The same function, with the paths on which each decision can be seen from outside.
+    pub(super) fn watched(&self) -> Self {
+        let (unit, definition) = (self.0.unit.clone(), self.0.definition.clone());
+        Self(Arc::new(FunctionData { unit, definition, is_watched: true, parts: OnceLock::new() }))
     }
 
     /// Its name.
@@ -108,21 +124,24 @@ impl CFunction {
     }
 
     pub(super) fn parts(&self) -> &Parts {
-        let FunctionData { unit, definition, parts } = &*self.0;
+        let FunctionData { unit, definition, is_watched, parts } = &*self.0;
         parts.get_or_init(|| {
-            let model = self.on_enough_stack(|| run::run(unit, definition));
+            let model = self.on_enough_stack(|| run::run(unit, definition, *is_watched));
             let mut slicer = Slicer::new(unit, definition, &model);
-            let decision = |index| slicer.decision(index, self.decision_name(index, model.sites.len()));
-            let decisions = (0..model.sites.len()).map(decision).collect();
-            Parts { inputs: slicer.inputs, model, decisions }
+            let mut decision = |index, site| slicer.decision(site, index, self.decision_name(index, model.sites.len()));
+            let decisions = model.sites.iter().enumerate().map(|(index, site)| decision(index, site)).collect();
+            let watches = model.watches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)));
+            let watches = watches.map(|(index, it)| (index, decision(index, &it.site), it.is_complete));
+            let watches = watches.collect();
+            Parts { inputs: slicer.inputs, model, decisions, watches }
         })
     }
 
-    pub(super) fn decision_name(&self, index: usize, count: usize) -> String {
+    fn decision_name(&self, index: usize, count: usize) -> String {
         if count == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) }
     }
 
-    pub(super) fn on_enough_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+    fn on_enough_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         if self.0.definition.body.depth <= SHALLOW { work() } else { super::on_large_stack(work) }
     }
 }

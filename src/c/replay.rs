@@ -65,7 +65,7 @@ impl<'m> Replay<'m> {
         Self { model, evaluator, truths, holds }
     }
 
-    fn holds(&self, link: Link) -> bool {
+    pub(super) fn holds(&self, link: Link) -> bool {
         link.is_none_or(|at| self.holds[at as usize])
     }
 
@@ -73,11 +73,8 @@ impl<'m> Replay<'m> {
         self.truths[term.index()]
     }
 
-    /// What the run shows of a decision, if it is sure to reach it and its conditions are known.
+    /// What the run shows of a decision, that it reaches, if its conditions are known.
     pub(super) fn witness(&self, site: &Site, shape: &Shape, inputs: impl FnOnce() -> Vec<Number>) -> Option<Witness> {
-        if !self.holds(site.path) || !self.holds(site.hazards) {
-            return None;
-        }
         let terms: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
         let trace = Trace::new(shape, |id| self.truth(terms[id.index()])).ok()?;
         if shape.gauges().is_empty() {

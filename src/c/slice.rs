@@ -108,9 +108,9 @@ impl<'a> Slicer<'a> {
         (kept, Some(open.and_then(|term| self.cone(term).variables.first().copied())))
     }
 
-    pub(super) fn decision(&mut self, index: usize, name: String) -> CDecision {
+    pub(super) fn decision(&mut self, site: &Site, index: usize, name: String) -> CDecision {
         let Namer { unit, model, .. } = self.namer;
-        let (site, text) = (&model.sites[index], &unit.text);
+        let text = &unit.text;
         let conditions: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
         let (mut facts, loose) = self.choose(site, &conditions);
         facts.sort_unstable();
@@ -157,7 +157,15 @@ impl<'a> Slicer<'a> {
             is_inverted: leaf.is_inverted,
         });
         let (decision, operands) = (Decision(Arc::new(data)), operands.collect());
-        CDecision { decision, span, operands, site: index, variables: copy.variables, loose }
+        CDecision {
+            decision,
+            span,
+            operands,
+            site: index,
+            links: [site.path, site.hazards],
+            variables: copy.variables,
+            loose,
+        }
     }
 }
 
@@ -207,6 +215,9 @@ fn word(unit: &Unit, told: Told) -> (String, String) {
         Told::Joined(at) => (at, None, "control gets past the branches", "the branches", ""),
         Told::Somehow(at) => (at, None, "control gets to the code", "the way to the code", ""),
         Told::Left(at) => (at, None, "control gets past the end of all paths", "that no path goes on", ""),
+        Told::Seen(at) => {
+            (at, None, "the outcome can be seen from outside", "the need to see an effect of the decision", "")
+        }
         Told::Safe(at) => (at, None, "nothing is undefined in the branches", "the operations in the branches", ""),
     };
     let (line, code) = (text.line(at), code.map(|code| text.spelling(code)).unwrap_or_default());

@@ -61,11 +61,14 @@ pub(super) type Fixed = Vec<(VarId, Number)>;
 /// A value for every variable, and what the function does with them.
 pub(super) struct Call<'m> {
     pub inputs: Vec<Number>,
-    pub replay: Replay<'m>,
+    pub ending: CEnding,
+    exit: Option<usize>,
+    replay: Replay<'m>,
 }
 
 impl Call<'_> {
     pub(super) fn witness(&self, function: &CFunction, decision: &CDecision, shape: &Shape) -> Option<Witness> {
+        decision.links.iter().all(|link| self.replay.holds(*link)).then_some(())?;
         let inputs = || decision.variables.iter().map(|id| self.inputs[id.index()]).collect();
         self.replay.witness(&function.parts().model.sites[decision.site], shape, inputs)
     }
@@ -121,25 +124,27 @@ impl CFunction {
             };
             let mut inputs: Vec<Number> = parts.model.variables.iter().zip(&parts.inputs).map(idle).collect();
             fixed.iter().for_each(|(id, value)| inputs[id.index()] = *value);
-            Call { replay: Replay::new(&parts.model, &inputs), inputs }
+            let replay = Replay::new(&parts.model, &inputs);
+            let (ending, exit) = replay.ending();
+            Call { inputs, ending, exit, replay }
         };
         let zeros = with(0);
-        if zeros.replay.ending().0 <= CEnding::Unknown {
+        if zeros.ending <= CEnding::Unknown {
             return zeros;
         }
         let ones = with(1);
-        if ones.replay.ending().0 < zeros.replay.ending().0 { ones } else { zeros }
+        if ones.ending < zeros.ending { ones } else { zeros }
     }
 
     /// Lists the inputs that are fixed, the parameters, and all that bears on these decisions or on the ending.
     pub(super) fn publish(&self, fixed: &Fixed, call: &Call<'_>, served: &[&CDecision]) -> CTest {
-        let (parts, (ending, exit)) = (self.parts(), call.replay.ending());
-        let (model, exit) = (&parts.model, exit.map(|at| &parts.model.exits[at]));
+        let (parts, ending) = (self.parts(), call.ending);
+        let (model, exit) = (&parts.model, call.exit.map(|at| &parts.model.exits[at]));
         let mut roots: Vec<TermId> = exit.and_then(|exit| exit.value).into_iter().collect();
         let mut links: Vec<Link> = exit.into_iter().flat_map(|exit| [exit.path, exit.hazards]).collect();
-        for site in served.iter().map(|decision| &model.sites[decision.site]) {
-            roots.extend(site.conditions().map(|(term, _)| term));
-            links.extend([site.path, site.hazards]);
+        for decision in served {
+            roots.extend(model.sites[decision.site].conditions().map(|(term, _)| term));
+            links.extend(decision.links);
         }
         let mut seen = FixedBitSet::with_capacity(model.facts.len());
         while let Some(link) = links.pop() {

@@ -69,7 +69,7 @@ impl fmt::Display for Finding {
 }
 
 /// `tests` spare the questions that they answer.
-pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
+pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness], finds_undefined: bool) -> Vec<Finding> {
     let (shape, budget) = (engine.shape, engine.budget);
     let mut findings = if shape.data().has_macros() {
         let restrictions = prover::restrictions(shape, false);
@@ -83,7 +83,7 @@ pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness]) -> Vec<Finding
         condition: None,
         text: note.text.clone(),
     }));
-    if engine.valid != engine.allowed {
+    if finds_undefined && engine.valid != engine.allowed {
         findings.extend(undefined_conditions(engine));
     }
     findings

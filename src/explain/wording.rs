@@ -81,6 +81,8 @@ fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -
     let musts: Option<Vec<String>> =
         others.iter().map(|id| Some(format!("{} must be {}", name(shape, *id), proof.forced(*id)?))).collect();
     match (own.filter(|_| own_meaning_counts), musts) {
+        // Only the facts on a path can contradict each other.
+        (None, _) if others.is_empty() && proof.assumptions().next().is_some() => "is never reached".to_owned(),
         (None, _) if others.is_empty() => format!("cannot {in_role}: the decision's structure rules that out"),
         (Some(own), _) if others.is_empty() => format!("cannot {state} {}", for_any_value(shape, own)),
         (Some(_), Some(musts)) => format!("cannot {state} here: {}", list(musts)),

@@ -310,3 +310,26 @@ impl Mutation {
         self.suites.as_ref()
     }
 }
+
+#[cfg(feature = "c")]
+impl Mutation {
+    /// Tries these tests on mutants that another front end has made.
+    pub(crate) fn of_rows(
+        decision: &Decision,
+        mutants: &Mutants,
+        rows: Vec<Test>,
+        faults: &Faults,
+        options: &Options,
+    ) -> Self {
+        let (shape, budget) = (Shape::new(decision, false, false), options.budget());
+        let (lab, start) = (Lab::new(&shape, &[], mutants, &budget), Start::new(Vec::new(), Vec::new(), Vec::new(), 0));
+        Self::new(&lab, mutants, start, Some(rows), 0, faults, options)
+    }
+
+    pub(crate) fn doubt_equivalents(&mut self, why: &str) {
+        for mutant in self.mutants.iter_mut().filter(|it| it.status() == MutantStatus::Equivalent) {
+            mutant.standing =
+                Standing::Unknown(Reason::of_program(why.to_owned(), None, Vec::new(), Vec::new()).into());
+        }
+    }
+}

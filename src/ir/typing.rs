@@ -408,7 +408,7 @@ impl Typer {
         if sort == Sort::Exact && bits() > limits::TERM_BITS.into() { Err(Misfit::TooWide) } else { Ok(id) }
     }
 
-    fn intern(&mut self, op: Op, sort: Sort) -> TermId {
+    pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
         let id = self.interner.intern(op, sort);
         if id.index() == self.extents.len() {
             self.extents.push(self.extent(id));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{FaultClass, Faults, Mutation, Recorder, Score, Status};
+use mcdc::{CFunction, FaultClass, Faults, Mutation, Recorder, Score, Status};
 
 use crate::Outcome;
 use crate::batch::Batch;
@@ -62,6 +62,9 @@ impl Mutate {
     pub fn run(self) -> Result<Outcome, Failure> {
         let files: Vec<PathBuf> = self.input.files().iter().chain(&self.tests).cloned().collect();
         rows::refuse_shared_stream(&files)?;
+        if self.input.is_c() {
+            return self.run_c(&files);
+        }
         if self.input.is_model() {
             return self.run_model(&files);
         }
@@ -71,8 +74,7 @@ impl Mutate {
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
-        let faults = Faults::new().complete(self.complete).detection(self.probability);
-        let faults = if self.class.is_empty() { faults } else { faults.classes(self.class.iter().copied()) };
+        let faults = self.faults();
         let report = self.presentation.report(&source, &decisions, &options).all_mutants(self.all);
         let mut output = self.presentation.destination.open(&files)?.outlive_reader(self.fail_under.is_some());
 
@@ -98,6 +100,29 @@ impl Mutate {
         Ok(Some(self.judge(totals.score(), Outcome::of(&totals)))
             .filter(|_| is_as_expected)
             .unwrap_or(Outcome::CheckFailed))
+    }
+
+    fn faults(&self) -> Faults {
+        let faults = Faults::new().complete(self.complete).detection(self.probability);
+        if self.class.is_empty() { faults } else { faults.classes(self.class.iter().copied()) }
+    }
+
+    fn run_c(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+        if self.probability || self.tests.is_some() || self.seeding.is_given() {
+            return Err(Failure::new("--tests, --probability and --mutants do not apply to C files".to_owned()));
+        }
+        let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
+        let (report, faults) = (self.presentation.c_report(&code, &options).all_mutants(self.all), self.faults());
+        let mut output = self.presentation.destination.open(files)?.outlive_reader(self.fail_under.is_some());
+        let mut writer = report.writer(&mut output);
+        let section = |function: &CFunction| {
+            let mutation = function.mutate(&faults, &options)?;
+            Ok((!mutation.analysis().decisions().is_empty()).then(|| report.c_mutation(&mutation)).transpose()?)
+        };
+        self.batch.run(&code.functions, section, |section| Ok(section.iter().try_for_each(|it| writer.push(it))?))?;
+        let totals = writer.finish()?;
+        output.commit()?;
+        Ok(self.judge(totals.score(), if code.skips_a_function() { Outcome::Unknown } else { Outcome::of(&totals) }))
     }
 
     fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {

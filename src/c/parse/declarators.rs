@@ -190,6 +190,7 @@ impl Parser {
             Ok(())
         })?;
         let mut body = std::mem::take(&mut self.body);
+        body.end = self.chunk.range().last;
         body.events.sort_by_key(|(at, _)| *at);
         body.locals.iter().for_each(|id| self.unit.symbols[id.index()].escapes |= self.all_escape);
         let is_label = |name| body.statements.iter().any(|it| matches!(it, Stmt::Label(label, _) if *label == name));

@@ -51,6 +51,7 @@ impl Parser {
             Expr::Call(callee, _) => !self.is_pure(*callee),
             expr => matches!(expr, Expr::Foreign),
         };
+        self.body.has_calls |= matches!(expr, Expr::Call(..) | Expr::Foreign);
         if calls {
             self.record(range.first, Event::WritesShared);
         }

@@ -104,6 +104,9 @@ impl<'a> Renderer<'a> {
                     typedef_depth = None;
                     self.types.extend(self.name(at - 1));
                 }
+                "*" if typedef_depth == Some(open.len().wrapping_sub(1)) && self.before(at) == "(" => {
+                    self.types.extend(self.name(at + 1));
+                }
                 _ => {}
             }
             if let Some(name) = self.name(at).filter(|name| is_type(*name)) {
@@ -208,7 +211,7 @@ impl<'a> Renderer<'a> {
         let follows_name = self.name(at.wrapping_sub(1)).is_some() || is_type_keyword(before);
         let is_value = self.name(at + 1).is_some_and(|name| !self.types.contains(&name));
         let may_be_cast =
-            matches!(self.word(close + 1), "+" | "-" | "*" | "&" | "(" | "++" | "--") || before == "sizeof";
+            matches!(self.word(close + 1), "+" | "-" | "*" | "&" | "&&" | "(" | "++" | "--") || before == "sizeof";
         // `(T *)` and `(T x)` are types or parameters even if `T` is not known.
         let is_expression =
             self.before(close) != "*" && self.name(at + 2).is_none() && !is_qualifier(self.word(at + 2));

@@ -4,7 +4,10 @@ use super::values::Value;
 use super::{Link, Run};
 use crate::c::ast::{Expr, ExprId};
 use crate::c::text::Range;
-use crate::ir::{Connective, Logic, LogicId, OccurrenceId, Op, TermId};
+use crate::ir::{Connective, Logic, LogicId, OccurrenceId, Op, Relation, TermId};
+
+/// How two numbers are compared, and each with its text.
+type Comparison = (Relation, [(TermId, Range); 2]);
 
 #[derive(Clone, Debug)]
 pub(in crate::c) struct Leaf {
@@ -14,10 +17,13 @@ pub(in crate::c) struct Leaf {
     /// Whether an odd number of `!` stand right before it, and above it in the whole decision.
     pub is_negated: bool,
     pub is_inverted: bool,
+    pub has_effects: bool,
+    pub comparison: Option<Comparison>,
 }
 
 #[derive(Clone, Debug)]
 pub(in crate::c) struct Site {
+    pub root: ExprId,
     pub range: Range,
     pub logic: Vec<Logic>,
     pub leaves: Vec<Leaf>,
@@ -57,8 +63,9 @@ impl Run<'_> {
         let (range, path) = (self.body.node(id).range, self.state.path);
         let hazards = self.state.hazards.filter(|_| !self.state.is_dead);
         let repeats = self.repeats > 0 || self.body.is_wild || !self.body.gotos.is_empty();
-        let mut site = Site { range, logic: Vec::new(), leaves: Vec::new(), path, hazards, repeats };
+        let mut site = Site { root: id, range, logic: Vec::new(), leaves: Vec::new(), path, hazards, repeats };
         let (_, outcome, value) = self.test(id, &mut site, false, false);
+        let outcome = self.is(outcome, self.negated != Some(id));
         if site.conditions().next().is_some() {
             self.sites.push(site);
         }
@@ -97,15 +104,32 @@ impl Run<'_> {
             }
             _ => {
                 let (range, reads, hazards) = (self.body.node(id).range, self.reads, self.state.hazards);
-                let value = self.value(id);
+                let (path, implied) = (self.state.path, self.implied.len());
+                let (value, comparison) = self.leaf(id);
                 let truth = self.truth(&value, range);
                 let constant = self.known(truth).filter(|_| self.reads == reads);
                 let node = constant.map_or(Logic::Leaf(OccurrenceId::new(site.conditions().count())), Logic::Constant);
-                let term = constant.is_none().then(|| self.guarded(truth, hazards));
-                site.leaves.push(Leaf { range, term, is_negated, is_inverted });
+                let mut term = constant.is_none().then(|| self.guarded(truth, hazards));
+                // In `p && p->x`, the second is undefined wherever the first would have it skipped.
+                for (_, guard) in self.implied.drain(implied..).filter(|(fact, _)| *fact > site.path && *fact <= path) {
+                    term = term.map(|term| self.typer.guarded(guard, term));
+                }
+                let has_effects = self.body.node(id).assigns;
+                site.leaves.push(Leaf { range, term, is_negated, is_inverted, has_effects, comparison });
                 (site.push(node), truth, Some(value))
             }
         }
+    }
+
+    fn leaf(&mut self, id: ExprId) -> (Value, Option<Comparison>) {
+        let Expr::Compare(relation, left, right) = self.body.node(id).expr else { return (self.value(id), None) };
+        let operands = self.pair(left, right);
+        let side = |at: usize, id| {
+            Some((operands[at].term.filter(|_| operands[at].ty.pointee().is_none())?, self.body.node(id).range))
+        };
+        let comparison = side(0, left).zip(side(1, right)).map(|sides| (relation, sides.into()));
+        let truth = self.compare(relation, operands, self.body.node(id).range);
+        (self.number(truth), comparison)
     }
 
     /// The condition, undefined unless the hazards since `before` hold. Its own operations need no guard.

@@ -21,15 +21,13 @@ impl Run<'_> {
                 Value { term: Some(self.typer.literal(value, sort)), ty: Kind::Number(sort).into() }
             }
             Expr::Text => {
-                let (ty, sort) = (Ty::UNKNOWN.pointer_to(), self.unit.target.pointer());
-                let source = Source::Open { text: Some(text), cause: Cause::Address, at: text.first };
-                Value {
-                    term: Some(self.variable(Var { ty: ty.clone(), sort, source, bits: None, is_non_null: true })),
-                    ty,
-                }
+                let value = self.open_once(Key::Text(text.first), &Ty::UNKNOWN.pointer_to(), text, Cause::Address);
+                value.term.into_iter().for_each(|term| self.set_non_null(term));
+                value
             }
             Expr::Unknown(ref ty) => self.open(ty, text, Cause::Unknown, text.first),
             Expr::Foreign => {
+                self.record.is_partial = true;
                 self.clobber(Cause::Call, text.first);
                 self.open(&Ty::UNKNOWN, text, Cause::Unknown, text.first)
             }
@@ -369,6 +367,7 @@ impl Run<'_> {
                 return self.math(function, only.clone(), text, self.reads == reads);
             }
             (Some(Builtin::VaArg), _, &[_, last]) => {
+                self.record.is_partial = true;
                 self.clobber(Cause::Call, text.first);
                 let Expr::SizeOfType(ty) = &self.body.node(last).expr else { return Value::UNKNOWN };
                 return self.open(ty, text, Cause::Unknown, text.first);
@@ -376,7 +375,12 @@ impl Run<'_> {
             (Some(_), ..) => return Value::UNKNOWN,
             (None, ..) => self.reads += 1,
         }
+        // The result is the same input whatever the arguments are.
+        self.record.is_partial |= known.is_pure || values[1..].iter().any(|it| it.term.is_none());
         if !known.is_pure {
+            let stand_in = self.boolean(false);
+            let arguments = values.iter().map(|it| it.term.unwrap_or(stand_in)).collect();
+            self.record.calls.extend((!self.state.is_dead).then_some((id, self.state.path, arguments)));
             self.clobber(Cause::Call, text.first);
         }
         if known.is_forbidden {

@@ -32,6 +32,8 @@ pub(in crate::c) enum Told {
     NonNull(Range),
     /// Nothing undefined happened on the ways to this token.
     Safe(u32),
+    /// To negate the decision at this token changes what can be seen.
+    Seen(u32),
 }
 
 impl Told {
@@ -68,14 +70,9 @@ impl State {
 }
 
 impl Run<'_> {
-    fn link(&mut self, parent: Link, term: TermId, told: Told, is_vague: bool) -> Link {
+    pub(super) fn link(&mut self, parent: Link, term: TermId, told: Told, is_vague: bool) -> Link {
         self.facts.push(Fact { term, told, parent, is_vague });
         Some(self.facts.len() as u32 - 1)
-    }
-
-    pub(super) fn chain(&self, link: Link) -> impl Iterator<Item = &Fact> {
-        let fact = |link: Link| link.map(|at| &self.facts[at as usize]);
-        std::iter::successors(fact(link), move |last| fact(last.parent))
     }
 
     pub(super) fn assume(&mut self, term: TermId, told: Told) {
@@ -112,9 +109,17 @@ impl Run<'_> {
         let info = self.info(term);
         // No test can steer what is open, and no proof should lean on it.
         let is_idle = self.known(term) == Some(true) || (info.reads_open && !info.reads_input);
-        let known = || [self.state.path, self.state.hazards].into_iter().flat_map(|it| self.chain(it).take(LOOK_BACK));
-        if !is_idle && !self.state.is_dead && !known().any(|fact| self.implies(fact.term, true, term, 4)) {
-            self.state.hazards = self.link(self.state.hazards, term, told, false);
+        if is_idle || self.state.is_dead {
+            return;
+        }
+        let settling = |link: Link| {
+            let chain = std::iter::successors(link, |at| self.facts[*at as usize].parent);
+            chain.take(LOOK_BACK).filter(|at| self.implies(self.facts[*at as usize].term, true, term, 4)).last()
+        };
+        match (settling(self.state.hazards), settling(self.state.path)) {
+            (Some(_), _) => {}
+            (None, None) => self.state.hazards = self.link(self.state.hazards, term, told, false),
+            (None, fact) => self.implied.push((fact, term)),
         }
     }
 
@@ -232,6 +237,7 @@ impl Run<'_> {
     /// Goes on from `path`, without knowing whether control gets further.
     pub(super) fn lose_track(&mut self, path: Link, cause: Cause, at: u32) {
         let term = self.open_truth(None, cause, at);
+        self.record.is_partial = true;
         (self.state.path, self.state.is_dead) = (self.link(path, term, Told::Somehow(at), true), false);
         self.departures += 1;
     }

@@ -101,6 +101,7 @@ impl Run<'_> {
         self.reads += 1;
         self.access(&lvalue);
         let at = lvalue.text.first;
+        self.record.is_partial |= lvalue.ty.is_volatile;
         let term = match &lvalue.location {
             _ if lvalue.ty.is_volatile => self.open_object(&lvalue, Cause::Volatile, at),
             Location::Slot(local) => self.held(self.state.locals[*local], &lvalue, 0),
@@ -233,6 +234,7 @@ impl Run<'_> {
         }
         self.reads += 1;
         self.access(lvalue);
+        self.note_write(lvalue, term.is_some());
         match (&lvalue.location, term) {
             (Location::Slot(local), _) => self.set_slot(*local, term.map_or(Slot::Unset, Slot::Term)),
             (Location::Memory(place), _) => {

@@ -6,6 +6,7 @@
 //! variables hold, a real run with those inputs does the same.
 
 mod decisions;
+mod effects;
 mod expressions;
 mod flow;
 mod memory;
@@ -15,7 +16,9 @@ mod values;
 
 use hashbrown::HashMap;
 
-pub(super) use self::decisions::Site;
+pub(super) use self::decisions::{Leaf, Site};
+use self::effects::Record;
+use self::effects::Watch;
 use self::flow::State;
 pub(super) use self::flow::{Fact, Link, Told};
 use self::memory::{Memory, Slot};
@@ -48,6 +51,8 @@ pub(super) struct Model {
     pub facts: Vec<Fact>,
     pub sites: Vec<Site>,
     pub exits: Vec<Exit>,
+    /// For each site, if they were asked for.
+    pub watches: Vec<Option<Watch>>,
 }
 
 struct Run<'u> {
@@ -58,8 +63,8 @@ struct Run<'u> {
     infos: Vec<Info>,
     variables: Vec<Var>,
     keyed: HashMap<Key, TermId>,
-    /// Where the pointers lead that were made by `&`.
-    addresses: HashMap<TermId, (Place, Ty)>,
+    /// Where the pointers lead that were made by `&`, and how many elements are known to lie there.
+    addresses: HashMap<TermId, (Place, Ty, u64)>,
     facts: Vec<Fact>,
     slots: Vec<Slot>,
     memories: Vec<Memory>,
@@ -78,6 +83,11 @@ struct Run<'u> {
     unordered: usize,
     /// Above zero inside a loop.
     repeats: usize,
+    /// Each hazard that was left out because a fact on the path implies it, with that fact.
+    implied: Vec<(Link, TermId)>,
+    /// The decision whose outcome is negated in this run.
+    negated: Option<ExprId>,
+    record: Record,
 }
 
 impl<'u> Run<'u> {
@@ -104,24 +114,30 @@ impl<'u> Run<'u> {
             reads: 0,
             unordered: 0,
             repeats: 0,
+            implied: Vec::new(),
+            negated: None,
+            record: Record::default(),
         }
     }
 }
 
-pub(super) fn run(unit: &Unit, definition: &Definition) -> Model {
+pub(super) fn run(unit: &Unit, definition: &Definition, is_watched: bool) -> Model {
     let mut run = Run::new(unit, &definition.body, definition.result.clone());
-    run.enter();
-    definition.body.top.iter().for_each(|statement| run.statement(*statement));
-    run.leave(None, true, definition.range.last);
-    run.finish()
+    run.through();
+    run.sites.sort_by_key(|site| (site.range.first, std::cmp::Reverse(site.range.last)));
+    let watches = if is_watched { run.watches() } else { Vec::new() };
+    run.update_infos();
+    let Run { mut typer, infos, variables, facts, sites, exits, .. } = run;
+    Model { terms: typer.finish(), infos, variables, facts, sites, exits, watches }
 }
 
 impl Run<'_> {
-    fn finish(mut self) -> Model {
-        self.update_infos();
-        self.sites.sort_by_key(|site| (site.range.first, std::cmp::Reverse(site.range.last)));
-        let Self { mut typer, infos, variables, facts, sites, exits, .. } = self;
-        Model { terms: typer.finish(), infos, variables, facts, sites, exits }
+    fn through(&mut self) {
+        self.state = State::new(self.body.locals.len());
+        self.arrivals.clear();
+        self.enter();
+        self.body.top.iter().for_each(|statement| self.statement(*statement));
+        self.leave(None, true, self.body.end);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::c::ast::{Expr, ExprId, Storage, SymbolId};
 use crate::c::text::Range;
 use crate::c::tokens::Name;
 use crate::c::types::{Field, Kind, Layout, Ty};
-use crate::ir::{IntType, Number, TermId, VarId};
+use crate::ir::{IntType, Number, TermId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::c) enum Root {
@@ -117,11 +117,15 @@ impl<'u> Run<'u> {
         };
         let lost = Lvalue { through: Some((term, text)), ..Lvalue::lost(ty.clone(), text) };
         let layout = ty.layout(self.unit.target);
-        let known =
-            self.addresses.get(&term).filter(|(_, held)| layout.is_some() && held.layout(self.unit.target) == layout);
-        if let Some((mut place, held)) = known.cloned() {
+        let known = self
+            .addresses
+            .get(&term)
+            .filter(|(_, held, _)| layout.is_some() && held.layout(self.unit.target) == layout);
+        if let Some((mut place, held, length)) = known.cloned() {
             let is_first = place.steps.last() == Some(&Step::Element(0));
-            if is_first || step == Step::Element(0) {
+            // Code that indexes past a member or a row reaches its neighbours.
+            let is_within = !matches!(step, Step::Element(at) if at < 0 || at as u64 >= length);
+            if (is_first && is_within) || step == Step::Element(0) {
                 place.steps.last_mut().filter(|_| is_first).into_iter().for_each(|last| *last = step);
                 let through = if let Root::Pointee(pointer, _) = place.root { Some((pointer, text)) } else { None };
                 return Lvalue { location: Location::Memory(place), ty: ty.within(&held), through, ..lost };
@@ -158,7 +162,9 @@ impl<'u> Run<'u> {
 
     /// `&`, or what an array or a function becomes.
     pub(super) fn address(&mut self, mut lvalue: Lvalue, decays: bool) -> Value {
-        if let (true, Kind::Array(element, _)) = (decays, lvalue.ty.kind.clone()) {
+        let mut length = 1;
+        if let (true, Kind::Array(element, own)) = (decays, lvalue.ty.kind.clone()) {
+            length = own.unwrap_or(1);
             lvalue = lvalue.part(Step::Element(0), &element);
         }
         let (ty, text) = (lvalue.ty.clone().pointer_to(), lvalue.text);
@@ -176,12 +182,10 @@ impl<'u> Run<'u> {
         };
         let value = self.open_once(Key::Address(place.clone()), &ty, text, Cause::Address);
         if let Some(term) = value.term {
-            self.typer
-                .terms()
-                .variable(term)
-                .into_iter()
-                .for_each(|id: VarId| self.variables[id.index()].is_non_null = is_non_null);
-            self.addresses.entry(term).or_insert((place, lvalue.ty));
+            if is_non_null {
+                self.set_non_null(term);
+            }
+            self.addresses.entry(term).or_insert((place, lvalue.ty, length));
         }
         value
     }

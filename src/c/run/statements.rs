@@ -76,7 +76,9 @@ impl Run<'_> {
     }
 
     pub(super) fn leave(&mut self, value: Option<TermId>, returns: bool, at: u32) {
-        let State { path, hazards, is_dead, .. } = self.depart(at);
+        let State { path, hazards, is_dead, memory, .. } = self.depart(at);
+        self.record.returns.extend((returns && !is_dead).then_some((path, value, memory)));
+        self.record.is_partial |= returns && !is_dead && value.is_none() && !matches!(self.result.kind, Kind::Void);
         self.exits.extend((!is_dead).then_some(Exit { path, hazards, value, returns }));
     }
 
@@ -126,6 +128,7 @@ impl Run<'_> {
             self.forget_writes(range, Cause::Loop, range.first);
         }
         self.repeats += usize::from(repeats);
+        self.record.is_partial |= repeats;
         let mut exit = condition.filter(|_| tests_first).map(|condition| self.loop_test(condition));
         self.breakables.push(Breakable { is_loop: true, ..Breakable::default() });
         self.statement(body);

@@ -85,6 +85,7 @@ pub(super) enum Key {
     Compare(Relation, TermId, TermId),
     Cast(TermId, Sort),
     Size(u32),
+    Text(u32),
 }
 
 /// A value. It has a term if its type is a modelled scalar.
@@ -137,6 +138,10 @@ impl Run<'_> {
         self.reads += 1;
         let (ty, source) = (Kind::Number(Sort::Bool).into(), Source::Open { text, cause, at });
         self.variable(Var { ty, sort: Sort::Bool, source, bits: None, is_non_null: false })
+    }
+
+    pub(super) fn set_non_null(&mut self, address: TermId) {
+        self.typer.terms().variable(address).into_iter().for_each(|id| self.variables[id.index()].is_non_null = true);
     }
 
     pub(super) fn var_of(&self, term: TermId) -> Option<&Var> {

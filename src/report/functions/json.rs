@@ -116,6 +116,8 @@ struct Judged<'a> {
     obligation: &'a Obligation,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     marked: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    optimistic: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     accepted: Option<&'a str>,
 }
@@ -178,6 +180,7 @@ fn decision<'a>(it: &'a CDecisionAnalysis, tests: &[CTest], justifications: &'a 
     let judged = |obligation: &'a Obligation| Judged {
         obligation,
         marked: obligation.tests().iter().any(|test| tests[*test].is_marked()),
+        optimistic: obligation.is_optimistic(),
         accepted: justifications.get(obligation),
     };
     Decision {

@@ -1,6 +1,7 @@
 //! Reports on C functions: one section for each.
 
 mod json;
+mod mutants;
 mod page;
 
 use super::settings::Settings;

@@ -14,7 +14,7 @@ use crate::report::sheet::{justification, remarks, table, verdict_counts, verdic
 const MOST_COLUMNS: usize = 12;
 
 /// A longer condition is cut in the middle.
-const LONGEST: usize = 72;
+const LONGEST: usize = 56;
 
 pub(super) fn analysis(analysis: &CAnalysis, totals: &Totals, justifications: &Justifications) -> Document {
     let mut blocks = tests(analysis.tests());
@@ -157,6 +157,7 @@ pub(super) fn number(at: usize, tests: &[CTest]) -> String {
 fn cell(obligation: &Obligation, tests: &[CTest]) -> Span {
     let numbers = obligation.tests().iter().map(|at| number(*at, tests)).collect::<Vec<_>>().join(", ");
     match obligation.status() {
+        Status::Feasible if obligation.is_optimistic() => Tone::Warning.on(numbers + " (effect not shown)"),
         Status::Feasible if numbers.contains('*') => Tone::Warning.on(numbers),
         Status::Feasible => Tone::Plain.on(numbers),
         status => Tone::Verdict(status).on(status.name()),

@@ -1,0 +1,124 @@
+//! The section on a C function's mutants.
+
+use serde::Serialize;
+
+use super::{json, page, totals};
+use crate::c::{CDecision, CMutation};
+use crate::error::Error;
+use crate::explain::{Premise, Reason};
+use crate::faults::{Mutant, MutantStatus, Score};
+use crate::report::document::{Block, Column, Document, Tone};
+use crate::report::json::to_bytes;
+use crate::report::sheet::{score_sentence, score_table, table};
+use crate::report::{Report, Section, Subject, Totals};
+use crate::syntax::FaultClass;
+
+/// Of the mutants with one status, unless all are asked for.
+const MOST_LISTED: usize = 20;
+
+type Entry<'a> = (&'a CDecision, &'a Mutant, Option<usize>);
+
+#[derive(Serialize)]
+struct Mutated<'a, F, K> {
+    #[serde(flatten)]
+    function: F,
+    score: Score,
+    mutants: Vec<Listed<'a, K>>,
+}
+
+#[derive(Serialize)]
+struct Listed<'a, K> {
+    decision: &'a str,
+    line: usize,
+    class: &'static str,
+    text: &'a str,
+    condition: Option<usize>,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tests: Option<[usize; 1]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    killer: Option<K>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    rests_on: &'a [Premise],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    because: Option<Because<'a>>,
+}
+
+#[derive(Serialize)]
+struct Because<'a> {
+    text: &'a str,
+}
+
+impl Report {
+    /// The section on one function's mutants. CSV has the suite.
+    ///
+    /// # Errors
+    ///
+    /// As for [`c_analysis`](Self::c_analysis).
+    pub fn c_mutation(&self, mutation: &CMutation) -> Result<Section, Error> {
+        let (analysis, score) = (mutation.analysis(), mutation.score(None));
+        let json = || {
+            let killers: Vec<_> = mutation.mutants().map(|(decision, it, _)| mutation.killer(decision, it)).collect();
+            let mutants = mutation.mutants().zip(&killers).map(|((decision, it, test), killer)| Listed {
+                decision: decision.decision().name(),
+                line: decision.span().start().0,
+                class: it.class().name(),
+                text: it.text(),
+                condition: it.condition(),
+                status: it.status().name(),
+                tests: test.map(|test| [test]),
+                killer: killer.as_ref().map(json::test),
+                rests_on: it.premises(),
+                because: it.reason().map(|it| Because { text: it.text() }),
+            });
+            to_bytes(&Mutated {
+                function: json::function(analysis, &self.justifications),
+                score,
+                mutants: mutants.collect(),
+            })
+        };
+        let bytes = self.c_section(analysis, json, || document(mutation, self.all_mutants))?;
+        Ok(Section { subject: Subject::Mutants, bytes, totals: Totals { score: Some(score), ..totals(analysis) } })
+    }
+}
+
+fn document(mutation: &CMutation, lists_all: bool) -> Document {
+    let (tests, mut blocks) = (mutation.analysis().tests(), page::tests(mutation.analysis().tests()));
+    let scores = FaultClass::ALL.iter().map(|class| (class.name(), mutation.score(Some(*class))));
+    blocks.extend(score_table(&scores.filter(|(_, score)| score.total() > 0).collect::<Vec<_>>()));
+    let list = |title: &str, status, heading: &str, detail: &dyn Fn(&Entry<'_>) -> String| -> Option<Block> {
+        let mut all: Vec<Entry<'_>> = mutation.mutants().filter(|(_, it, _)| it.status() == status).collect();
+        let title = if lists_all || all.len() <= MOST_LISTED {
+            title.to_owned()
+        } else {
+            format!("{title}: {MOST_LISTED} of {}", all.len())
+        };
+        all.truncate(if lists_all { usize::MAX } else { MOST_LISTED });
+        let column = |heading, cell: &dyn Fn(&Entry<'_>) -> String| {
+            Column::new(heading, all.iter().map(|it| Tone::Plain.on(cell(it))))
+        };
+        let mut columns = vec![
+            column("line", &|it| it.0.span().start().0.to_string()).numeric(),
+            column("class", &|it| it.1.class().to_string()),
+            column("mutant", &|it| it.1.text().to_owned()),
+        ];
+        columns.extend(Some(column(heading, detail)).filter(|it| it.cells.iter().any(|cell| !cell.text.is_empty())));
+        table(title, columns)
+    };
+    let killer = |(decision, it, _): &Entry<'_>| {
+        let marks =
+            |test: crate::c::CTest| page::listed(&test).replace('`', "") + if test.is_marked() { " *" } else { "" };
+        mutation.killer(decision, it).map(marks).unwrap_or_default()
+    };
+    let premises = |it: &Entry<'_>| it.1.premises().iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
+    let by = |it: &Entry<'_>| it.2.map(|test| page::number(test, tests)).unwrap_or_default();
+    blocks.extend(list("Killed", MutantStatus::Killed, "by test", &by).filter(|_| lists_all));
+    blocks.extend(list("Alive", MutantStatus::Alive, "would be killed by", &killer));
+    blocks.extend(list("Equivalent", MutantStatus::Equivalent, "rests on", &premises));
+    blocks.extend(list("Unknown", MutantStatus::Unknown, "why", &|it| {
+        it.1.reason().map(Reason::to_string).unwrap_or_default()
+    }));
+    let mut outcome = score_sentence(mutation.score(None));
+    outcome.push(Tone::Plain.on(page::suite(mutation.analysis())));
+    page::document(mutation.analysis(), blocks, outcome)
+}

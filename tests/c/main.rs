@@ -1,0 +1,43 @@
+//! C files: what is read of them, what is proved, and what the compiled code really does.
+#![cfg(feature = "c")]
+
+#[cfg(feature = "cli")]
+mod command;
+mod differential;
+mod generate;
+mod reading;
+#[path = "../support/tools.rs"]
+mod tools;
+mod verdicts;
+
+use mcdc::{CAnalysis, CSource, CUnit, Options, Status};
+use tempfile::TempDir;
+
+/// The file `code.c`, which lasts as long as its folder.
+fn source(code: impl AsRef<[u8]>) -> (TempDir, CSource) {
+    let folder = tools::scratch();
+    let file = folder.path().join("code.c");
+    std::fs::write(&file, code).unwrap();
+    (folder, CSource::new(file))
+}
+
+fn read(code: &str) -> CUnit {
+    let (_folder, source) = source(code);
+    source.parse().unwrap()
+}
+
+fn analyze(code: &str, options: &Options) -> CAnalysis {
+    read(code).functions()[0].analyze(options).unwrap()
+}
+
+/// Each infeasible obligation's condition and goal. None may be unknown.
+fn impossible(analysis: &CAnalysis) -> Vec<String> {
+    assert!(analysis.obligations().all(|it| it.status() != Status::Unknown));
+    let mut found = Vec::new();
+    for decision in analysis.decisions() {
+        for it in decision.obligations().iter().filter(|it| it.status() == Status::Infeasible) {
+            found.push(format!("{} {}", decision.conditions().nth(it.condition().unwrap()).unwrap().text(), it.goal()));
+        }
+    }
+    found
+}
