@@ -45,6 +45,17 @@ fn a_skipped_function_is_named_and_makes_the_result_unknown() {
 }
 
 #[test]
+fn json_follows_the_schema() {
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    let schema =
+        compiler.compile(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json"), &mut schemas).unwrap();
+    for command in ["analyze --criterion masking,observable,boundary", "mutate"] {
+        let report = serde_json::from_str(&run(&format!("{command} -f code.c --format json")).1).unwrap();
+        schemas.validate(&report, schema).unwrap_or_else(|error| panic!("{command}: {error:#}"));
+    }
+}
+
+#[test]
 fn gates_and_mistakes() {
     assert_eq!(run("analyze -f code.c --function brake --deny infeasible").0, 1);
     assert_eq!(run("mutate -f code.c --function brake --fail-under 100").0, 1);
