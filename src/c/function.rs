@@ -33,6 +33,8 @@ pub(super) struct Parts {
     pub decisions: Vec<CDecision>,
     /// Each a decision's number, that decision where its outcome can be seen, and whether it can nowhere else.
     pub watches: Vec<(usize, CDecision, bool)>,
+    /// The decisions that loops bear on, with each loop in its first round.
+    pub first_rounds: Vec<CDecision>,
 }
 
 /// A decision of a C function.
@@ -133,7 +135,9 @@ impl CFunction {
             let watches = model.watches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)));
             let watches = watches.map(|(index, it)| (index, decision(index, &it.site), it.is_complete));
             let watches = watches.collect();
-            Parts { inputs: slicer.inputs, model, decisions, watches }
+            let first_rounds =
+                model.sites.iter().enumerate().filter_map(|(index, site)| slicer.first_round(site, index)).collect();
+            Parts { inputs: slicer.inputs, model, decisions, watches, first_rounds }
         })
     }
 

@@ -32,6 +32,8 @@ impl CEnding {
 pub(super) struct Replay<'m> {
     model: &'m Model,
     evaluator: Evaluator<'m>,
+    /// For each variable.
+    pub is_known: Vec<bool>,
     /// `a || b` is true if `b` is, even though `a` is not known.
     truths: Vec<Option<bool>>,
     /// For each fact, whether it and all before it are true.
@@ -39,14 +41,24 @@ pub(super) struct Replay<'m> {
 }
 
 impl<'m> Replay<'m> {
-    pub(super) fn new(model: &'m Model, inputs: &[Number]) -> Self {
+    /// Each loop is in its first round, and what it has opened gets that round's value in `inputs`.
+    pub(super) fn new(model: &'m Model, inputs: &mut [Number]) -> Self {
         let mut evaluator = Evaluator::new(&model.terms);
-        evaluator.run_without(model.terms.ids(), inputs, |id| model.variables[id.index()].is_open());
+        let mut is_known: Vec<bool> = model.variables.iter().map(|var| !var.is_open()).collect();
+        for id in model.terms.ids() {
+            let variable = model.terms.variable(id).map(|var| var.index());
+            if let Some((var, first)) =
+                variable.and_then(|var| Some((var, number(&evaluator, model.variables[var].first?)?)))
+            {
+                (inputs[var], is_known[var]) = (first, true);
+            }
+            evaluator.run_without(std::iter::once(id), inputs, |var| !is_known[var.index()]);
+        }
         let mut truths: Vec<Option<bool>> = Vec::with_capacity(model.terms.len());
         for id in model.terms.ids() {
             let of = |id: TermId| truths[id.index()];
             truths.push(evaluator.value(id).truth().or_else(|| match model.terms[id].op {
-                _ if !model.infos[id.index()].reads_open => None,
+                _ if !model.infos[id.index()].first_reads_open => None,
                 Op::Not(inner) => of(inner).map(|inner| !inner),
                 Op::Guarded(guard, inner) if model.terms[id].sort == Sort::Bool => {
                     of(inner).filter(|_| of(guard) == Some(true))
@@ -62,7 +74,7 @@ impl<'m> Replay<'m> {
         for fact in &model.facts {
             holds.push(truths[fact.term.index()] == Some(true) && fact.parent.is_none_or(|at| holds[at as usize]));
         }
-        Self { model, evaluator, truths, holds }
+        Self { model, evaluator, is_known, truths, holds }
     }
 
     pub(super) fn holds(&self, link: Link) -> bool {
@@ -83,7 +95,9 @@ impl<'m> Replay<'m> {
         // Whether a condition flips also rests on those that are skipped, and a reading on more than a truth.
         terms
             .iter()
-            .all(|term| self.evaluator.value(*term).truth().is_some() || !self.model.infos[term.index()].reads_open)
+            .all(|term| {
+                self.evaluator.value(*term).truth().is_some() || !self.model.infos[term.index()].first_reads_open
+            })
             .then_some(())?;
         crate::ir::Replayer::new(shape).replay(inputs()).ok().or(Some(Witness::of_trace(trace)))
     }
@@ -96,7 +110,7 @@ impl<'m> Replay<'m> {
             let is_undefined = |fact: &super::run::Fact| {
                 self.holds(fact.parent)
                     && !fact.told.is_hazard()
-                    && !infos[fact.term.index()].reads_open
+                    && !infos[fact.term.index()].first_reads_open
                     && self.truth(fact.term).is_none()
             };
             return (if facts.iter().any(is_undefined) { CEnding::Undefined } else { CEnding::Unknown }, None);
@@ -105,7 +119,7 @@ impl<'m> Replay<'m> {
             std::iter::successors(exits[at].hazards, |at| facts[*at as usize].parent).map(|at| facts[at as usize].term);
         let doubt = |term: TermId| match self.truth(term) {
             Some(true) => CEnding::Returns,
-            None if infos[term.index()].reads_open => CEnding::Unknown,
+            None if infos[term.index()].first_reads_open => CEnding::Unknown,
             _ => CEnding::Undefined,
         };
         let own = if exits[at].returns { CEnding::Returns } else { CEnding::Stops };
@@ -113,10 +127,14 @@ impl<'m> Replay<'m> {
     }
 
     pub(super) fn number(&self, term: TermId) -> Option<Number> {
-        match *self.evaluator.value(term) {
-            Val::Int(value) => Some(Number::Int(value)),
-            Val::Float(value) => Some(Number::Float(value)),
-            Val::Undefined | Val::Wide(_) => None,
-        }
+        number(&self.evaluator, term)
+    }
+}
+
+fn number(evaluator: &Evaluator<'_>, term: TermId) -> Option<Number> {
+    match *evaluator.value(term) {
+        Val::Int(value) => Some(Number::Int(value)),
+        Val::Float(value) => Some(Number::Float(value)),
+        Val::Undefined | Val::Wide(_) => None,
     }
 }

@@ -13,7 +13,8 @@ use super::function::{CDecision, COperand};
 use super::input::{CInput, Namer};
 use super::run::{Link, Model, Site, Told};
 use crate::ir::{
-    Assumption, Decision, DecisionData, Note, NoteKind, Occurrence, Op, Sort, Standing, TermId, TermInterner, VarId,
+    Assumption, Decision, DecisionData, Note, NoteKind, Number, Occurrence, Op, Sort, Standing, TermId, TermInterner,
+    VarId,
 };
 
 /// The most facts, and terms in them, with which a decision can still get exact tests.
@@ -24,6 +25,9 @@ const PART: (usize, usize) = (16, 200);
 
 /// How far back on such a path facts are sought.
 const LOOK_BACK: usize = 64;
+
+/// The facts to assume, and if they are not the whole path, an open variable that is to blame.
+type Choice = (Vec<u32>, Option<Option<VarId>>);
 
 struct Cone {
     variables: Vec<VarId>,
@@ -72,20 +76,22 @@ impl<'a> Slicer<'a> {
         std::iter::successors(link, |at| facts[*at as usize].parent)
     }
 
-    /// The facts to assume, and if they are not the whole path, why no test can be exact.
-    fn choose(&mut self, site: &Site, roots: &[TermId]) -> (Vec<u32>, Option<Option<VarId>>) {
+    fn choose(&mut self, site: &Site, roots: &[TermId], in_first_round: bool) -> Choice {
         let model = self.namer.model;
         let term_of = |at: u32| model.facts[at as usize].term;
         let mut all: Vec<u32> =
             [site.path, site.hazards].into_iter().flat_map(|it| self.chain(it).take(WHOLE.0 + 1)).collect();
         all.sort_unstable_by(|a, b| b.cmp(a));
-        let is_open = |term: &TermId| model.infos[term.index()].reads_open && !model.infos[term.index()].reads_input;
+        let is_open = |term: &TermId| model.infos[term.index()].is_adrift(in_first_round);
         let open = roots.iter().take(1).copied().chain(all.iter().map(|at| term_of(*at))).find(is_open);
         if open.is_none()
             && all.len() <= WHOLE.0
             && all.iter().map(|at| self.cone(term_of(*at)).size).sum::<usize>() <= WHOLE.1
         {
             return (all, None);
+        }
+        if in_first_round {
+            return (Vec::new(), Some(None));
         }
         let mut tied = FixedBitSet::with_capacity(model.variables.len());
         roots.iter().for_each(|root| tied.extend(self.cone(*root).variables.iter().map(|id| id.index())));
@@ -109,13 +115,35 @@ impl<'a> Slicer<'a> {
     }
 
     pub(super) fn decision(&mut self, site: &Site, index: usize, name: String) -> CDecision {
+        let conditions: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
+        let choice = self.choose(site, &conditions, false);
+        self.build(site, index, name, choice, Copy::new(self.namer.model, false))
+    }
+
+    /// The decision with each loop in its first round, if loops bear on it and a test can then be exact.
+    pub(super) fn first_round(&mut self, site: &Site, index: usize) -> Option<CDecision> {
+        let (model, mut roots) = (self.namer.model, site.conditions().map(|(term, _)| term).collect::<Vec<_>>());
+        let (facts, None) = self.choose(site, &roots, true) else { return None };
+        roots.extend(facts.iter().map(|at| model.facts[*at as usize].term));
+        let has_first = |id: &VarId| model.variables[id.index()].first.is_some();
+        roots.iter().any(|root| self.cone(*root).variables.iter().any(has_first)).then_some(())?;
+        let built = self.build(site, index, String::new(), (facts, None), Copy::new(model, true));
+        let DecisionData { terms, assumptions, .. } = &*built.decision.0;
+        assumptions.iter().all(|it| terms[it.term].constant != Some(Number::Int(0))).then_some(())?;
+        Some(built)
+    }
+
+    fn build(
+        &mut self,
+        site: &Site,
+        index: usize,
+        name: String,
+        (mut facts, loose): Choice,
+        mut copy: Copy<'_>,
+    ) -> CDecision {
         let Namer { unit, model, .. } = self.namer;
         let text = &unit.text;
-        let conditions: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
-        let (mut facts, loose) = self.choose(site, &conditions);
         facts.sort_unstable();
-
-        let mut copy = Copy::new(model);
         let occurrence =
             |(term, range)| Occurrence { term: copy.of(term), text: text.spelling(range), named: false, tag: None };
         let occurrences = site.conditions().map(occurrence).collect();
@@ -172,22 +200,30 @@ impl<'a> Slicer<'a> {
 /// Copies terms into an arena of their own, with the variables numbered by first use.
 struct Copy<'m> {
     model: &'m Model,
+    in_first_round: bool,
     interner: TermInterner,
     copies: HashMap<TermId, TermId>,
     variables: Vec<VarId>,
 }
 
 impl<'m> Copy<'m> {
-    fn new(model: &'m Model) -> Self {
-        Self { model, interner: TermInterner::default(), copies: HashMap::new(), variables: Vec::new() }
+    fn new(model: &'m Model, in_first_round: bool) -> Self {
+        Self { model, in_first_round, interner: TermInterner::default(), copies: HashMap::new(), variables: Vec::new() }
     }
 
     fn of(&mut self, root: TermId) -> TermId {
         let mut pending = vec![root];
         while let Some(&id) = pending.last() {
             let (term, waiting) = (self.model.terms[id], pending.len());
-            pending.extend(term.op.operands().into_iter().rev().filter(|operand| !self.copies.contains_key(operand)));
+            let variable = self.model.terms.variable(id).filter(|_| self.in_first_round);
+            let first = variable.and_then(|var| self.model.variables[var.index()].first);
+            pending
+                .extend(term.op.operands().into_iter().rev().chain(first).filter(|it| !self.copies.contains_key(it)));
             if pending.len() == waiting && pending.pop().is_some() && !self.copies.contains_key(&id) {
+                if let Some(first) = first {
+                    self.copies.insert(id, self.copies[&first]);
+                    continue;
+                }
                 let op = match term.op {
                     Op::Var(var) => {
                         self.variables.push(var);

@@ -54,7 +54,7 @@ impl<'f> Suite<'f> {
         let subjects = function.decisions().iter().map(|it| Subject::new(it, options)).collect();
         let mut suite = Self { function, subjects, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
         suite.watch(&options.clone().criteria([Criterion::Observable]));
-        suite.gather();
+        suite.gather(options);
         suite.reduce();
         suite
     }
@@ -78,7 +78,7 @@ impl<'f> Suite<'f> {
         }
     }
 
-    fn gather(&mut self) {
+    fn gather(&mut self, options: &Options) {
         for (index, subject) in self.subjects.iter().enumerate() {
             for (number, test) in subject.own.tests().iter().enumerate() {
                 match self.function.exact(subject.decision, &subject.own.shape, test) {
@@ -86,6 +86,12 @@ impl<'f> Suite<'f> {
                     None => self.marked.push((index, number)),
                 }
             }
+        }
+        // A loop's first round is followed exactly, so calls that stay within it can take the place of marked tests.
+        for decision in &self.function.parts().first_rounds {
+            let (own, _) = decision.decision.analyze_in_function(options);
+            let calls = own.tests().iter().filter_map(|test| self.function.exact(decision, &own.shape, test));
+            calls.for_each(|call| merge(self.function, &mut self.calls, call));
         }
         for subject in &mut self.subjects {
             let witnesses =
@@ -140,7 +146,7 @@ impl<'f> Suite<'f> {
 
     /// The tests that reach a decision, as tests of that decision, each with its number in the suite.
     pub(super) fn rows(&self) -> impl Iterator<Item = Vec<(usize, Test)>> {
-        let (numbers, model) = (self.numbers(), &self.function.parts().model);
+        let numbers = self.numbers();
         self.subjects[..self.function.decisions().len()].iter().map(move |subject| {
             let variables = || subject.decision.variables.iter().map(|id| id.index());
             let row = |(at, witness): &(usize, Witness)| match self.calls.get(*at) {
@@ -148,7 +154,7 @@ impl<'f> Suite<'f> {
                     decision: subject.decision.decision.clone(),
                     inputs: variables().map(|id| call.inputs[id]).collect(),
                     trace: witness.trace.clone(),
-                    read: variables().map(|id| !model.variables[id].is_open()).collect(),
+                    read: variables().map(|id| call.replay.is_known[id]).collect(),
                 },
                 None => subject.own.tests()[self.marked[at - self.calls.len()].1].clone(),
             };

@@ -63,7 +63,7 @@ pub(super) struct Call<'m> {
     pub inputs: Vec<Number>,
     pub ending: CEnding,
     exit: Option<usize>,
-    replay: Replay<'m>,
+    pub replay: Replay<'m>,
 }
 
 impl Call<'_> {
@@ -124,7 +124,7 @@ impl CFunction {
             };
             let mut inputs: Vec<Number> = parts.model.variables.iter().zip(&parts.inputs).map(idle).collect();
             fixed.iter().for_each(|(id, value)| inputs[id.index()] = *value);
-            let replay = Replay::new(&parts.model, &inputs);
+            let replay = Replay::new(&parts.model, &mut inputs);
             let (ending, exit) = replay.ending();
             Call { inputs, ending, exit, replay }
         };
@@ -154,7 +154,11 @@ impl CFunction {
             }
         }
         let mut listed = FixedBitSet::with_capacity(model.variables.len());
-        listed.extend(model.terms.variables(roots).chain(fixed.iter().map(|(id, _)| *id)).map(VarId::index));
+        while !roots.is_empty() {
+            let new = model.terms.variables(roots).filter(|id| !listed.put(id.index()));
+            roots = new.filter_map(|id| model.variables[id.index()].first).collect();
+        }
+        listed.extend(fixed.iter().map(|(id, _)| id.index()));
         // A pointer comes before what is read through it.
         let (mut values, mut exists) = (Vec::new(), vec![true; parts.inputs.len()]);
         let inputs = || parts.inputs.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?)));

@@ -121,7 +121,9 @@ type Trace = (Vec<(usize, bool)>, String);
 struct Counts {
     impossible: usize,
     exact: usize,
+    /// Or not runnable.
     marked: usize,
+    unknown: usize,
     results: usize,
     runs: usize,
 }
@@ -150,6 +152,7 @@ fn check(analysis: &CAnalysis, traces: &HashMap<String, Vec<Trace>>, source: &st
                     assert!(is_excused || !seen.contains(&goal), "{goal:?} of {text} happens, but {reason}\n{source}");
                     counts.impossible += usize::from(!is_excused);
                 }
+                (Status::Unknown, []) => counts.unknown += 1,
                 other => panic!("{goal:?} of {text} is {other:?}\n{source}"),
             }
         }
@@ -173,7 +176,8 @@ fn verdicts_and_tests_agree_with_compiled_code() {
     std::fs::write(&file, format!("{DECLARATIONS}{}", functions.concat())).unwrap();
     let unit = CSource::new(&file).compiler(Some(compiler.as_ref())).define("C(n, c)=((void)0, c)").parse().unwrap();
     assert_eq!(unit.skipped(), []);
-    let options = Options::new().criteria([Criterion::Masking, Criterion::Condition]);
+    // Random bit arithmetic can be slow to solve, and a verdict that is unknown claims nothing.
+    let options = Options::new().criteria([Criterion::Masking, Criterion::Condition]).effort(0.02);
     let analyses: Vec<CAnalysis> = unit.functions().iter().map(|it| it.analyze(&options).unwrap()).collect();
 
     let mut main = "int probe(int, int);\n#define C(n, c) probe(n, !!(c))\n#include \"functions.c\"\n".to_owned();

@@ -40,7 +40,7 @@ impl Generator {
         text += "int *r = &z, list[2] = {0, 1}; union { int word; byte low; } u; enum mode m = b; u.word = 0;\n";
         text += &it.block(3, 5);
         (0..it.labels).for_each(|label| writeln!(text, "out{label}: {}", it.statement_of(0)).unwrap());
-        text + &format!("return {};\n}}\n", it.decision(2))
+        text + &format!("return {} ? x : y;\n}}\n", it.decision(2))
     }
 
     fn below(&mut self, count: usize) -> usize {

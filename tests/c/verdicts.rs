@@ -110,6 +110,16 @@ fn a_test_that_rests_on_a_widening_is_marked() {
 }
 
 #[test]
+fn the_first_round_of_a_loop_is_exact() {
+    let analysis = analyze(
+        "int f(int n, int k) { for (int i = 0; i < n; i++) if (i == 1 || k == i + 7) return 1; return 0; }",
+        &Options::new(),
+    );
+    let marks: Vec<bool> = analysis.obligations().map(|it| analysis.tests()[it.tests()[0]].is_marked()).collect();
+    assert_eq!(marks, [false, false, true, false, false, false]);
+}
+
+#[test]
 fn an_effect_must_reach_the_result_a_write_or_a_call() {
     let options = Options::new().criteria([Criterion::Observable]);
     let gated = analyze("int f(int a, int b, int on) { int t = a && b; return on > 4 ? t : 0; }", &options);

@@ -395,7 +395,14 @@ impl Run<'_> {
         let ty = Ty::clone(result);
         let Some(sort) = ty.sort(self.unit.target) else { return Value { term: None, ty } };
         let term = self.keyed.get(&Key::Call(id)).copied().unwrap_or_else(|| {
-            self.variable(Var { ty: ty.clone(), sort, source: Source::Call(id), bits: None, is_non_null: false })
+            self.variable(Var {
+                ty: ty.clone(),
+                sort,
+                source: Source::Call(id),
+                bits: None,
+                is_non_null: false,
+                first: None,
+            })
         });
         self.keyed.insert(Key::Call(id), term);
         Value { term: Some(term), ty }

@@ -2,7 +2,7 @@
 
 use super::memory::{Memory, Slot};
 use super::{Cause, Run};
-use crate::c::ast::{Event, Storage};
+use crate::c::ast::Event;
 use crate::c::text::Range;
 use crate::ir::{Connective, Op, TermId};
 
@@ -108,7 +108,7 @@ impl Run<'_> {
     pub(super) fn require(&mut self, term: TermId, told: Told) {
         let info = self.info(term);
         // No test can steer what is open, and no proof should lean on it.
-        let is_idle = self.known(term) == Some(true) || (info.reads_open && !info.reads_input);
+        let is_idle = self.known(term) == Some(true) || info.is_adrift(true);
         if is_idle || self.state.is_dead {
             return;
         }
@@ -267,8 +267,9 @@ impl Run<'_> {
         symbols.sort_unstable();
         symbols.dedup();
         for symbol in symbols {
-            match (self.slot_of(symbol), self.unit.symbol(symbol).storage) {
-                (Some(local), Storage::Local(_)) => self.set_slot(local, Slot::Open(cause, at)),
+            match self.slot_of(symbol) {
+                Some(local) if cause == Cause::Loop => self.set_slot(local, Slot::Round(self.state.locals[local], at)),
+                Some(local) => self.set_slot(local, Slot::Open(cause, at)),
                 _ => self.overwrite(symbol, cause, at),
             }
         }

@@ -18,6 +18,8 @@ pub(super) enum Slot {
     Unset,
     Term(TermId),
     Open(Cause, u32),
+    /// At the head of a loop, with the slot before it.
+    Round(u32, u32),
     Join(TermId, u32, u32, u32),
 }
 
@@ -126,11 +128,18 @@ impl Run<'_> {
     fn object_variable(&mut self, lvalue: &Lvalue, source: Source) -> TermId {
         let own = lvalue.ty.sort(self.unit.target).expect("only scalars are read");
         let sort = if lvalue.bits.is_some() { self.unit.target.int() } else { own };
-        self.variable(Var { ty: lvalue.ty.clone(), sort, source, bits: lvalue.bits, is_non_null: false })
+        self.variable(Var { ty: lvalue.ty.clone(), sort, source, bits: lvalue.bits, is_non_null: false, first: None })
     }
 
     fn open_object(&mut self, lvalue: &Lvalue, cause: Cause, at: u32) -> TermId {
         self.object_variable(lvalue, Source::Open { text: Some(lvalue.text), cause, at })
+    }
+
+    fn open_in_loop(&mut self, lvalue: &Lvalue, first: Option<TermId>, at: u32) -> TermId {
+        let first = first.filter(|first| !self.info(*first).is_adrift(true));
+        let term = self.open_object(lvalue, Cause::Loop, at);
+        self.variables.last_mut().into_iter().for_each(|var| var.first = first);
+        term
     }
 
     fn held(&mut self, slot: u32, lvalue: &Lvalue, joins: usize) -> TermId {
@@ -138,7 +147,11 @@ impl Run<'_> {
             (Slot::Term(term), _) | (_, Some(&term)) => return term,
             (Slot::Unset, _) => return self.open_object(lvalue, Cause::Unset, lvalue.text.first),
             (Slot::Open(cause, at), _) => self.open_object(lvalue, cause, at),
-            (Slot::Join(.., at), _) if joins == JOINS => self.open_object(lvalue, Cause::Large, at),
+            (Slot::Round(before, at), _) => {
+                let first = (self.knows_first && joins < JOINS).then(|| self.held(before, lvalue, joins + 1));
+                self.open_in_loop(lvalue, first, at)
+            }
+            (Slot::Join(.., at), _) if joins >= JOINS => self.open_object(lvalue, Cause::Large, at),
             (Slot::Join(selector, one, other, at), _) => {
                 let arms = [one, other].map(|arm| self.held(arm, lvalue, joins + 1));
                 self.merged(selector, arms, lvalue, at)
@@ -190,6 +203,10 @@ impl Run<'_> {
         }
         let term = match (found, &self.memories[memory as usize]) {
             (Some((Cause::Unset, at)), _) => return self.open_object(lvalue, Cause::Unset, at),
+            (Some((Cause::Loop, at)), &(Memory::Write { before, .. } | Memory::Forget { before, .. })) => {
+                let first = (self.knows_first && joins < JOINS).then(|| self.recall(place, before, lvalue, joins + 1));
+                self.open_in_loop(lvalue, first, at)
+            }
             (Some((cause, at)), _) => self.open_object(lvalue, cause, at),
             (None, &Memory::Join(selector, one, other, at)) => {
                 let arms = [one, other].map(|arm| self.recall(place, arm, lvalue, joins + 1));

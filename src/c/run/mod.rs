@@ -3,7 +3,8 @@
 //! The promise: for every real run that reaches a decision with no undefined behaviour on the way, some values of the
 //! variables make the facts on its path true and give its conditions their real values. What is not modelled is an
 //! *open* variable, which may hold anything. If the path and the conditions have their values whatever the open
-//! variables hold, a real run with those inputs does the same.
+//! variables hold, a real run with those inputs does the same. The same goes if each loop is taken to be in its first
+//! round, in which what it has opened still has its earlier value.
 
 mod decisions;
 mod effects;
@@ -88,6 +89,8 @@ struct Run<'u> {
     /// The decision whose outcome is negated in this run.
     negated: Option<ExprId>,
     record: Record,
+    /// Whether what a loop opens gets its value for the first round. Two runs cannot be compared that way.
+    knows_first: bool,
 }
 
 impl<'u> Run<'u> {
@@ -116,6 +119,7 @@ impl<'u> Run<'u> {
             repeats: 0,
             implied: Vec::new(),
             negated: None,
+            knows_first: false,
             record: Record::default(),
         }
     }
@@ -123,6 +127,7 @@ impl<'u> Run<'u> {
 
 pub(super) fn run(unit: &Unit, definition: &Definition, is_watched: bool) -> Model {
     let mut run = Run::new(unit, &definition.body, definition.result.clone());
+    run.knows_first = !is_watched;
     run.through();
     run.sites.sort_by_key(|site| (site.range.first, std::cmp::Reverse(site.range.last)));
     let watches = if is_watched { run.watches() } else { Vec::new() };

@@ -57,6 +57,8 @@ pub(in crate::c) struct Var {
     /// A bit-field's own type.
     pub bits: Option<IntType>,
     pub is_non_null: bool,
+    /// If a loop has opened it, what it holds in the first round.
+    pub first: Option<TermId>,
 }
 
 impl Var {
@@ -72,6 +74,20 @@ pub(in crate::c) struct Info {
     size: u32,
     pub reads_input: bool,
     pub reads_open: bool,
+    /// The same two in a run in which each loop is in its first round.
+    pub first_reads_input: bool,
+    pub first_reads_open: bool,
+}
+
+impl Info {
+    /// Whether it is open and no input bears on it: in any round of the loops, or in their first.
+    pub(in crate::c) fn is_adrift(self, in_first_round: bool) -> bool {
+        if in_first_round {
+            self.first_reads_open && !self.first_reads_input
+        } else {
+            self.reads_open && !self.reads_input
+        }
+    }
 }
 
 /// Something that has one value however often it is asked for.
@@ -118,8 +134,14 @@ impl Run<'_> {
     pub(super) fn open(&mut self, ty: &Ty, text: Range, cause: Cause, at: u32) -> Value {
         self.reads += usize::from(cause != Cause::Size);
         let source = Source::Open { text: Some(text), cause, at };
-        let var =
-            ty.sort(self.unit.target).map(|sort| Var { ty: ty.clone(), sort, source, bits: None, is_non_null: false });
+        let var = ty.sort(self.unit.target).map(|sort| Var {
+            ty: ty.clone(),
+            sort,
+            source,
+            bits: None,
+            is_non_null: false,
+            first: None,
+        });
         Value { term: var.map(|var| self.variable(var)), ty: ty.clone() }
     }
 
@@ -137,7 +159,7 @@ impl Run<'_> {
     pub(super) fn open_truth(&mut self, text: Option<Range>, cause: Cause, at: u32) -> TermId {
         self.reads += 1;
         let (ty, source) = (Kind::Number(Sort::Bool).into(), Source::Open { text, cause, at });
-        self.variable(Var { ty, sort: Sort::Bool, source, bits: None, is_non_null: false })
+        self.variable(Var { ty, sort: Sort::Bool, source, bits: None, is_non_null: false, first: None })
     }
 
     pub(super) fn set_non_null(&mut self, address: TermId) {
@@ -152,11 +174,22 @@ impl Run<'_> {
         let terms = self.typer.terms();
         for id in (self.infos.len()..terms.len()).map(TermId::new) {
             let is_open = terms.variable(id).map(|var| self.variables[var.index()].is_open());
-            let mut info = Info { size: 1, reads_input: is_open == Some(false), reads_open: is_open == Some(true) };
+            let mut info = Info {
+                size: 1,
+                reads_input: is_open == Some(false),
+                reads_open: is_open == Some(true),
+                ..Info::default()
+            };
+            let first =
+                terms.variable(id).and_then(|var| self.variables[var.index()].first).map(|it| self.infos[it.index()]);
+            (info.first_reads_input, info.first_reads_open) =
+                first.map_or((info.reads_input, info.reads_open), |it| (it.first_reads_input, it.first_reads_open));
             for operand in terms[id].op.operands().into_iter().map(|operand| self.infos[operand.index()]) {
                 info.size = info.size.saturating_add(operand.size);
                 info.reads_input |= operand.reads_input;
                 info.reads_open |= operand.reads_open;
+                info.first_reads_input |= operand.first_reads_input;
+                info.first_reads_open |= operand.first_reads_open;
             }
             self.infos.push(info);
         }
