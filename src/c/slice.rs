@@ -13,7 +13,8 @@ use super::function::{CDecision, COperand};
 use super::input::{CInput, Namer};
 use super::run::{Link, Model, Site, Told};
 use crate::ir::{
-    Assumption, Decision, DecisionData, Note, NoteKind, Occurrence, Op, Sort, Standing, TermId, TermInterner, VarId,
+    Assumption, Decision, DecisionData, Note, NoteKind, Number, Occurrence, Op, Sort, Standing, TermId, TermInterner,
+    VarId,
 };
 
 /// The most facts, and terms in them, with which a decision can still get exact tests.
@@ -24,6 +25,9 @@ const PART: (usize, usize) = (16, 200);
 
 /// How far back on such a path facts are sought.
 const LOOK_BACK: usize = 64;
+
+/// The facts to assume, and if they are not the whole path, an open variable that is to blame.
+type Choice = (Vec<u32>, Option<Option<VarId>>);
 
 struct Cone {
     variables: Vec<VarId>,
@@ -72,20 +76,22 @@ impl<'a> Slicer<'a> {
         std::iter::successors(link, |at| facts[*at as usize].parent)
     }
 
-    /// The facts to assume, and if they are not the whole path, why no test can be exact.
-    fn choose(&mut self, site: &Site, roots: &[TermId]) -> (Vec<u32>, Option<Option<VarId>>) {
+    fn choose(&mut self, site: &Site, roots: &[TermId], in_first_round: bool) -> Choice {
         let model = self.namer.model;
         let term_of = |at: u32| model.facts[at as usize].term;
         let mut all: Vec<u32> =
             [site.path, site.hazards].into_iter().flat_map(|it| self.chain(it).take(WHOLE.0 + 1)).collect();
         all.sort_unstable_by(|a, b| b.cmp(a));
-        let is_open = |term: &TermId| model.infos[term.index()].reads_open && !model.infos[term.index()].reads_input;
+        let is_open = |term: &TermId| model.infos[term.index()].is_adrift(in_first_round);
         let open = roots.iter().take(1).copied().chain(all.iter().map(|at| term_of(*at))).find(is_open);
         if open.is_none()
             && all.len() <= WHOLE.0
             && all.iter().map(|at| self.cone(term_of(*at)).size).sum::<usize>() <= WHOLE.1
         {
             return (all, None);
+        }
+        if in_first_round {
+            return (Vec::new(), Some(None));
         }
         let mut tied = FixedBitSet::with_capacity(model.variables.len());
         roots.iter().for_each(|root| tied.extend(self.cone(*root).variables.iter().map(|id| id.index())));
@@ -108,14 +114,36 @@ impl<'a> Slicer<'a> {
         (kept, Some(open.and_then(|term| self.cone(term).variables.first().copied())))
     }
 
-    pub(super) fn decision(&mut self, index: usize, name: String) -> CDecision {
-        let Namer { unit, model, .. } = self.namer;
-        let (site, text) = (&model.sites[index], &unit.text);
+    pub(super) fn decision(&mut self, site: &Site, index: usize, name: String) -> CDecision {
         let conditions: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
-        let (mut facts, loose) = self.choose(site, &conditions);
-        facts.sort_unstable();
+        let choice = self.choose(site, &conditions, false);
+        self.build(site, index, name, choice, Copy::new(self.namer.model, false))
+    }
 
-        let mut copy = Copy::new(model);
+    /// The decision with each loop in its first round, if loops bear on it and a test can then be exact.
+    pub(super) fn first_round(&mut self, site: &Site, index: usize) -> Option<CDecision> {
+        let (model, mut roots) = (self.namer.model, site.conditions().map(|(term, _)| term).collect::<Vec<_>>());
+        let (facts, None) = self.choose(site, &roots, true) else { return None };
+        roots.extend(facts.iter().map(|at| model.facts[*at as usize].term));
+        let has_first = |id: &VarId| model.variables[id.index()].first.is_some();
+        roots.iter().any(|root| self.cone(*root).variables.iter().any(has_first)).then_some(())?;
+        let built = self.build(site, index, String::new(), (facts, None), Copy::new(model, true));
+        let DecisionData { terms, assumptions, .. } = &*built.decision.0;
+        assumptions.iter().all(|it| terms[it.term].constant != Some(Number::Int(0))).then_some(())?;
+        Some(built)
+    }
+
+    fn build(
+        &mut self,
+        site: &Site,
+        index: usize,
+        name: String,
+        (mut facts, loose): Choice,
+        mut copy: Copy<'_>,
+    ) -> CDecision {
+        let Namer { unit, model, .. } = self.namer;
+        let text = &unit.text;
+        facts.sort_unstable();
         let occurrence =
             |(term, range)| Occurrence { term: copy.of(term), text: text.spelling(range), named: false, tag: None };
         let occurrences = site.conditions().map(occurrence).collect();
@@ -157,29 +185,45 @@ impl<'a> Slicer<'a> {
             is_inverted: leaf.is_inverted,
         });
         let (decision, operands) = (Decision(Arc::new(data)), operands.collect());
-        CDecision { decision, span, operands, site: index, variables: copy.variables, loose }
+        CDecision {
+            decision,
+            span,
+            operands,
+            site: index,
+            links: [site.path, site.hazards],
+            variables: copy.variables,
+            loose,
+        }
     }
 }
 
 /// Copies terms into an arena of their own, with the variables numbered by first use.
 struct Copy<'m> {
     model: &'m Model,
+    in_first_round: bool,
     interner: TermInterner,
     copies: HashMap<TermId, TermId>,
     variables: Vec<VarId>,
 }
 
 impl<'m> Copy<'m> {
-    fn new(model: &'m Model) -> Self {
-        Self { model, interner: TermInterner::default(), copies: HashMap::new(), variables: Vec::new() }
+    fn new(model: &'m Model, in_first_round: bool) -> Self {
+        Self { model, in_first_round, interner: TermInterner::default(), copies: HashMap::new(), variables: Vec::new() }
     }
 
     fn of(&mut self, root: TermId) -> TermId {
         let mut pending = vec![root];
         while let Some(&id) = pending.last() {
             let (term, waiting) = (self.model.terms[id], pending.len());
-            pending.extend(term.op.operands().into_iter().rev().filter(|operand| !self.copies.contains_key(operand)));
+            let variable = self.model.terms.variable(id).filter(|_| self.in_first_round);
+            let first = variable.and_then(|var| self.model.variables[var.index()].first);
+            pending
+                .extend(term.op.operands().into_iter().rev().chain(first).filter(|it| !self.copies.contains_key(it)));
             if pending.len() == waiting && pending.pop().is_some() && !self.copies.contains_key(&id) {
+                if let Some(first) = first {
+                    self.copies.insert(id, self.copies[&first]);
+                    continue;
+                }
                 let op = match term.op {
                     Op::Var(var) => {
                         self.variables.push(var);
@@ -207,6 +251,9 @@ fn word(unit: &Unit, told: Told) -> (String, String) {
         Told::Joined(at) => (at, None, "control gets past the branches", "the branches", ""),
         Told::Somehow(at) => (at, None, "control gets to the code", "the way to the code", ""),
         Told::Left(at) => (at, None, "control gets past the end of all paths", "that no path goes on", ""),
+        Told::Seen(at) => {
+            (at, None, "the outcome can be seen from outside", "the need to see an effect of the decision", "")
+        }
         Told::Safe(at) => (at, None, "nothing is undefined in the branches", "the operations in the branches", ""),
     };
     let (line, code) = (text.line(at), code.map(|code| text.spelling(code)).unwrap_or_default());
