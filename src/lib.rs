@@ -52,8 +52,8 @@ pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, 
 pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 #[cfg(feature = "c")]
 pub use c::{
-    CAnalysis, CDecision, CDecisionAnalysis, CEnding, CFunction, CInput, CMutation, COperand, CRole, CSkipped, CSource,
-    CSpan, CTest, CUnit,
+    CAnalysis, CDecision, CDecisionAnalysis, CEnding, CFunction, CGaps, CInput, CMatching, CMutation, COperand,
+    CRecorded, CRole, CSkipped, CSource, CSpan, CTest, CUnit, CUnmatched, CoverageData,
 };
 pub use criteria::{Criterion, Goal};
 pub use error::{Diagnostic, Error, ErrorKind, Place};
@@ -70,6 +70,8 @@ pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
 #[cfg(feature = "lustre")]
 pub use program::Study;
 pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, ProgramMutant, ProgramMutation, Run};
+#[cfg(all(feature = "c", feature = "report"))]
+pub use report::{CDriver, GapReport};
 #[cfg(feature = "report")]
 pub use report::{Format, ProgramReport, Report, ReportWriter, Section, Totals};
 pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};

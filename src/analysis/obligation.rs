@@ -57,6 +57,8 @@ pub struct Obligation {
     pub(crate) first_coupled: Option<ConditionId>,
     /// The couplings, or the nearest value, are not known for certain.
     pub(crate) in_doubt: bool,
+    /// A coverage tool says that a test has met it.
+    pub(crate) is_credited: bool,
 }
 
 impl Obligation {
@@ -84,6 +86,7 @@ impl Obligation {
             reason: reason.map(Box::new),
             first_coupled: need.first_coupled(),
             in_doubt: false,
+            is_credited: false,
         }
     }
 
@@ -153,9 +156,16 @@ impl Obligation {
         self.is_optimistic
     }
 
-    /// Whether [`tests`](Self::tests) has any. In an analysis every feasible obligation is covered.
+    /// Whether [`tests`](Self::tests) has any, or a coverage tool says so. In an analysis every feasible obligation is
+    /// covered.
     pub fn is_covered(&self) -> bool {
-        !self.tests.is_empty()
+        !self.tests.is_empty() || self.is_credited
+    }
+
+    /// Replaces a proof that cannot be trusted.
+    #[cfg(feature = "c")]
+    pub(crate) fn withdraw(&mut self, doubt: Reason) {
+        self.reason = Some(Box::new(doubt));
     }
 
     /// The same obligation, with other numbers for its tests.
@@ -222,6 +232,7 @@ pub(crate) fn obligations(
             reason,
             first_coupled,
             in_doubt,
+            is_credited: false,
         });
     }
     for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {

@@ -7,6 +7,7 @@ mod analysis;
 mod ast;
 mod database;
 mod function;
+mod gaps;
 mod input;
 mod library;
 mod mutants;
@@ -15,6 +16,8 @@ mod parse;
 mod preprocess;
 mod replay;
 mod run;
+#[cfg(feature = "report")]
+mod signature;
 mod slice;
 mod suite;
 mod test;
@@ -28,6 +31,9 @@ use std::sync::Arc;
 
 pub use self::analysis::{CAnalysis, CDecisionAnalysis};
 pub use self::function::{CDecision, CFunction, COperand};
+pub use self::gaps::{CGaps, CMatching, CRecorded, CUnmatched, CoverageData};
+#[cfg(feature = "report")]
+pub(crate) use self::gaps::{Closing, DecisionGaps, Listing};
 pub use self::input::{CInput, CRole};
 pub use self::mutation::CMutation;
 use self::preprocess::Preprocessed;
@@ -73,6 +79,7 @@ pub struct CSource {
 /// The functions of a C file and of the headers that it includes, those of the system aside.
 #[derive(Clone, Debug)]
 pub struct CUnit {
+    pub(crate) path: PathBuf,
     unit: Arc<ast::Unit>,
     functions: Vec<CFunction>,
     skipped: Vec<CSkipped>,
@@ -173,7 +180,7 @@ impl CSource {
                 decisions,
             });
             let functions = definitions.into_iter().map(|it| CFunction::new(unit.clone(), it)).collect();
-            Ok(CUnit { functions, skipped: skipped.collect(), fallback, unit })
+            Ok(CUnit { path: self.path(), functions, skipped: skipped.collect(), fallback, unit })
         })
     }
 

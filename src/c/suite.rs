@@ -213,7 +213,7 @@ impl<'f> Suite<'f> {
     }
 }
 
-fn merge<'f>(function: &'f CFunction, calls: &mut Vec<(Fixed, Call<'f>)>, (fixed, call): (Fixed, Call<'f>)) {
+pub(super) fn merge<'f>(function: &'f CFunction, calls: &mut Vec<(Fixed, Call<'f>)>, (fixed, call): (Fixed, Call<'f>)) {
     let agrees = |other: &Fixed| {
         let value_in = |id| other.binary_search_by_key(&id, |(id, _)| *id).ok().map(|at| other[at].1);
         fixed.iter().all(|(id, value)| value_in(*id).is_none_or(|other| other == *value))

@@ -18,6 +18,9 @@ pub struct CTest {
     widenings: Vec<String>,
     ending: CEnding,
     result: Option<Number>,
+    /// Where the last decision that it is for ends. A later call bears only on the ending and the result.
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only a driver asks"))]
+    pub(crate) horizon: Option<(usize, usize)>,
 }
 
 impl CTest {
@@ -173,7 +176,8 @@ impl CFunction {
             }
         }
         let result = exit.filter(|_| ending == CEnding::Returns).and_then(|exit| call.replay.number(exit.value?));
-        CTest { function: self.clone(), values, widenings: Vec::new(), ending, result }
+        let horizon = served.iter().map(|decision| decision.span.end()).max();
+        CTest { function: self.clone(), values, widenings: Vec::new(), ending, result, horizon }
     }
 
     pub(super) fn marked(&self, decision: &CDecision, test: &Test) -> CTest {
@@ -190,6 +194,6 @@ impl CFunction {
         if widenings.is_empty() {
             widenings.push("too much bears on the path to the decision for all of it to be followed".to_owned());
         }
-        CTest { function: self.clone(), values, widenings, ending: CEnding::Unknown, result: None }
+        CTest { function: self.clone(), values, widenings, ending: CEnding::Unknown, result: None, horizon: None }
     }
 }

@@ -94,6 +94,12 @@ impl File {
         (line, offset.saturating_sub(self.line_starts[line - 1]) as usize + 1)
     }
 
+    /// The inverse of [`position`](Self::position).
+    pub(super) fn offset(&self, (line, column): (usize, usize)) -> Option<usize> {
+        let start = *self.line_starts.get(line.checked_sub(1)?)? as usize;
+        start.checked_add(column.checked_sub(1)?).filter(|at| *at <= self.bytes.len())
+    }
+
     /// Where a line starts. `#line` can name any line, even of a file that is not there; those lie past the end.
     pub(super) fn line_start_or_add(&mut self, line: usize) -> u32 {
         let line = line.clamp(1, MOST_LINES.max(self.line_starts.len()));

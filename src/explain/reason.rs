@@ -85,6 +85,8 @@ pub struct Reason {
     minimal: bool,
     shortfall: Option<Shortfall>,
     macros: Vec<Variable>,
+    /// What a coverage tool recorded shows that the proof cannot be trusted.
+    is_contradicted: bool,
     is_beyond_criteria: bool,
 }
 
@@ -130,7 +132,14 @@ impl Reason {
     }
 
     pub(crate) fn is_proof(&self) -> bool {
-        self.shortfall.is_none() && self.macros.is_empty() && !self.is_beyond_criteria
+        self.shortfall.is_none() && self.macros.is_empty() && !self.is_beyond_criteria && !self.is_contradicted
+    }
+
+    #[cfg(feature = "c")]
+    pub(crate) fn contradicted(line: usize) -> Self {
+        let text =
+            format!("it seems infeasible, but the report contradicts a proof about this function at line {line}");
+        Self { text, is_contradicted: true, ..Self::default() }
     }
 
     pub(crate) fn ran_out(shortfall: Shortfall) -> Self {

@@ -55,7 +55,8 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    fn new(recorder: Recorder<'_>) -> Self {
+    /// `is_credited` tells the requirements that are known to be met, although no row may show it.
+    fn new(recorder: Recorder<'_>, is_credited: impl Fn(&Requirement) -> bool) -> Self {
         let Recorder { shape, options, requirements, mut classes, store, .. } = recorder;
         classes.close();
         let budget = options.budget();
@@ -63,7 +64,8 @@ impl Measurement {
         let (covers, outcomes) = cover::covers(&classes, needs());
         let rows_of = |chosen: Vec<usize>| chosen.into_iter().map(|class| classes.first_row(class));
         let examples: Vec<Tests> = covers.iter().map(|cover| rows_of(cover.example()).collect()).collect();
-        let (met, open): (Vec<usize>, Vec<usize>) = (0..covers.len()).partition(|at| !examples[*at].is_empty());
+        let (met, mut open): (Vec<usize>, Vec<usize>) = (0..covers.len()).partition(|at| !examples[*at].is_empty());
+        open.retain(|at| !is_credited(&requirements[*at]));
 
         let gaps: Vec<_> = open.iter().map(|at| (&requirements[*at], &covers[*at])).collect();
         let completion = Completion { shape: &shape, classes: &classes, outcomes: &outcomes, budget: &budget };
@@ -72,7 +74,8 @@ impl Measurement {
         open.iter().zip(suite.fates).for_each(|(at, fate)| fates[*at] = fate);
         let mut examples = examples.into_iter();
         let next_example = |_: &_| examples.next().filter(|rows| !rows.is_empty());
-        let obligations = analysis::obligations(&shape, &requirements, &fates, next_example, &budget);
+        let mut obligations = analysis::obligations(&shape, &requirements, &fates, next_example, &budget);
+        obligations.iter_mut().zip(&requirements).for_each(|(it, own)| it.is_credited = is_credited(own));
         let maker = TestMaker::new(&shape);
         let to_add = suite.tests.into_iter().map(|test| maker.make(test, needs())).collect();
         drop(maker);

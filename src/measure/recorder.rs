@@ -134,14 +134,28 @@ impl<'d> Recorder<'d> {
         {
             return Err(Error::new(ErrorKind::Value, format!("no input gives this vector: {reason}"), None));
         }
-        let class = self.classes.insert(row, &witness.trace, self.marks.iter().copied());
-        self.store.push(class, Provenance::default(), None);
+        self.keep_vector(row, &witness.trace);
         Ok(witness.trace.outcome)
     }
 
     /// Judges the rows. It does not fail: an obligation whose budget runs out is unknown.
     pub fn finish(self) -> Measurement {
-        Measurement::new(self)
+        Measurement::new(self, |_| false)
+    }
+
+    /// Judges what a coverage tool has seen: vectors, which stand even if no input gives them, and requirements.
+    #[cfg(feature = "c")]
+    pub(crate) fn finish_observed(mut self, rows: &[Witness], is_met: impl Fn(&Requirement) -> bool) -> Measurement {
+        rows.iter().zip(0..).for_each(|(witness, row)| {
+            mark(&mut self.marks, &self.requirements, &witness.trace, |single| single.is_met_by(witness));
+            self.keep_vector(row, &witness.trace);
+        });
+        Measurement::new(self, is_met)
+    }
+
+    fn keep_vector(&mut self, row: u32, trace: &Trace) {
+        let class = self.classes.insert(row, trace, self.marks.iter().copied());
+        self.store.push(class, Provenance::default(), None);
     }
 
     /// `given` has an entry for each variable, which for a macro is its stand-in.

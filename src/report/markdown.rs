@@ -62,11 +62,11 @@ fn stressed(span: &Span, markdown: String) -> String {
     }
 }
 
-fn sentence(text: &str) -> String {
+pub(super) fn sentence(text: &str) -> String {
     prose_and_code(text).into_iter().map(|(is_code, part)| if is_code { code(part) } else { prose(part) }).collect()
 }
 
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in harmless(text).chars() {
         escaped.extend(r"\`*_[]<>&~#$!".contains(c).then_some('\\'));
@@ -76,7 +76,7 @@ fn prose(text: &str) -> String {
 }
 
 /// A code span, with a fence that is longer than any run of backticks inside.
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = harmless(text);
     match text.split(|c| c != '`').map(str::len).max() {
         _ if text.is_empty() => String::new(),

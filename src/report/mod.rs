@@ -28,6 +28,8 @@ mod totals;
 
 use std::io::{self, Write};
 
+#[cfg(feature = "c")]
+pub use functions::{CDriver, GapReport};
 pub use program::ProgramReport;
 pub use totals::Totals;
 

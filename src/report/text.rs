@@ -60,7 +60,7 @@ pub(super) fn footer(figures: &[Figure], settings: &Settings, color: bool) -> St
     pen.out
 }
 
-fn style(tone: Tone) -> Style {
+pub(super) fn style(tone: Tone) -> Style {
     match tone {
         Tone::Plain => Style::new(),
         Tone::Strong => Style::new().bold(),

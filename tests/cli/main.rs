@@ -4,6 +4,7 @@
 mod code;
 mod faults;
 mod formats;
+mod gaps;
 mod input;
 mod json;
 mod measure;

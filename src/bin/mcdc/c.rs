@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcdc::{CFunction, CSource, CSpan, CUnit};
+use mcdc::{CDriver, CFunction, CSource, CSpan, CUnit};
 
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
@@ -47,13 +47,22 @@ impl CFlags {
         self.compile_commands.as_ref()
     }
 
+    pub fn functions(&self) -> &[String] {
+        &self.functions
+    }
+
     pub fn is_given(&self) -> bool {
         !self.functions.is_empty() || !self.includes.is_empty() || self.closed_enums || self.cc.is_some()
     }
 
     /// `adjust` applies the flags that other inputs have too.
-    pub fn load(&self, files: &[PathBuf], adjust: impl Fn(CSource) -> CSource, batch: &Batch) -> Result<Code, Failure> {
-        let sources: Vec<CSource> = self.sources(files)?.into_iter().map(|it| adjust(self.apply(it))).collect();
+    pub fn parse(
+        &self,
+        sources: Vec<CSource>,
+        adjust: impl Fn(CSource) -> CSource,
+        batch: &Batch,
+    ) -> Result<Vec<CUnit>, Failure> {
+        let sources: Vec<CSource> = sources.into_iter().map(|it| adjust(self.apply(it))).collect();
         let mut units = Vec::new();
         let keep = |unit| {
             units.push(unit);
@@ -66,6 +75,11 @@ impl CFlags {
                 .filter(|it| said.insert(it.clone()))
                 .for_each(|it| failure::warn(&it));
         }
+        Ok(units)
+    }
+
+    pub fn load(&self, files: &[PathBuf], adjust: impl Fn(CSource) -> CSource, batch: &Batch) -> Result<Code, Failure> {
+        let units = self.parse(self.sources(files)?, adjust, batch)?;
         let (mut functions, mut seen) = (Vec::new(), HashMap::<CSpan, Vec<&CFunction>>::new());
         for function in units.iter().flat_map(CUnit::functions) {
             let known = seen.entry(function.span()).or_default();
@@ -85,9 +99,16 @@ impl CFlags {
         Ok(Code { units: ManuallyDrop::new(units), functions })
     }
 
+    /// The files of the database, if there is one.
+    pub fn listed(&self) -> Result<Option<Vec<CSource>>, Failure> {
+        let read = |path: &PathBuf| Ok(CSource::from_compile_commands(path, &read_text(path, &name_of(path))?)?);
+        self.database().map(read).transpose()
+    }
+
     fn sources(&self, files: &[PathBuf]) -> Result<Vec<CSource>, Failure> {
-        let Some(database) = &self.compile_commands else { return Ok(files.iter().map(CSource::new).collect()) };
-        let all = CSource::from_compile_commands(database, &read_text(database, &name_of(database))?)?;
+        let Some((database, all)) = self.database().zip(self.listed()?) else {
+            return Ok(files.iter().map(CSource::new).collect());
+        };
         let pick = |file: &PathBuf| {
             let wanted =
                 file.canonicalize().map_err(|it| Failure::new(format!("cannot read {}: {it}", file.display())))?;
@@ -112,6 +133,17 @@ impl Code {
     pub fn skips_a_function(&self) -> bool {
         self.units.iter().flat_map(CUnit::skipped).any(|it| it.function().is_some())
     }
+}
+
+/// The driver's text. It says so if that leaves tests out.
+pub fn finish(driver: &CDriver<'_>) -> String {
+    if driver.omitted() > 0 {
+        let (omitted, all) = (driver.omitted(), driver.omitted() + driver.calls());
+        failure::note(&format!(
+            "the driver leaves out {omitted} of {all} tests; its comments give their inputs, and why"
+        ));
+    }
+    driver.to_c()
 }
 
 fn is_none(compiler: &Path) -> bool {

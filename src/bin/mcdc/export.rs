@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use mcdc::{Decision, Format, Options, Report, Status};
+use mcdc::{CDriver, CFunction, Decision, Format, Options, Report, Status};
 
 use crate::Outcome;
 use crate::batch::Batch;
+use crate::c;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
 use crate::input::Input;
@@ -17,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   mcdc export --to dot 'a && (b || c)' | dot -Tsvg > bdd.svg
   mcdc export --to c -f brake.mcdc -o brake_test.c
+  mcdc export --to c -f brake.c -o driver.c
   mcdc export --to smtlib -f brake.mcdc -o brake.smt2 && z3 brake.smt2
   mcdc export --to lustre -f alarm.lus --inline --traps";
 
@@ -46,7 +48,7 @@ pub struct Export {
 enum Language {
     /// Each decision's BDD, for Graphviz
     Dot,
-    /// A C program that runs the suites
+    /// A C program that runs the suites; for C files, one that calls their functions
     C,
     /// Rust tests that run the suites
     Rust,
@@ -66,6 +68,9 @@ impl Export {
         if self.input.is_model() && matches!(self.to, Language::Lustre | Language::Smv) {
             return self.model();
         }
+        if self.input.is_c() && matches!(self.to, Language::C) {
+            return self.driver();
+        }
         let (source, decisions) = self.input.load(self.question.counting())?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
@@ -82,6 +87,23 @@ impl Export {
         }?;
         output.commit()?;
         Ok(outcome)
+    }
+
+    fn driver(&self) -> Result<Outcome, Failure> {
+        let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
+        let (mut driver, mut is_settled) = (CDriver::new(&code.units), !code.skips_a_function());
+        let output = self.destination.open(self.input.files())?;
+        self.batch.run(
+            &code.functions,
+            |function: &CFunction| Ok(function.analyze(&options)?),
+            |analysis| {
+                is_settled &= analysis.obligations().all(|it| it.status() != Status::Unknown);
+                driver.add(analysis.function(), analysis.tests());
+                Ok(())
+            },
+        )?;
+        model::print(output, &c::finish(&driver))?;
+        Ok(if is_settled { Outcome::Done } else { Outcome::Unknown })
     }
 
     fn model(&self) -> Result<Outcome, Failure> {

@@ -47,6 +47,14 @@ pub struct Question {
     /// Count conditions that are written alike as one; implies --strict
     #[arg(long)]
     distinct: bool,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+/// The budgets.
+#[derive(Args)]
+#[command(next_help_heading = "Analysis")]
+pub struct Effort {
     /// Multiply every budget of work and memory
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
     effort: f64,
@@ -55,16 +63,21 @@ pub struct Question {
     timeout: Option<Duration>,
 }
 
+impl Effort {
+    pub fn options(&self) -> Options {
+        self.timeout.into_iter().fold(Options::new().effort(self.effort), Options::timeout)
+    }
+}
+
 impl Question {
     pub fn options(&self) -> Options {
-        let options = Options::new().strict(self.strict).distinct(self.distinct).effort(self.effort);
-        let options = match self.preset {
+        let options = self.effort.options().strict(self.strict).distinct(self.distinct);
+        match self.preset {
             Some(Preset::Llvm) => options.criteria([Criterion::UniqueCause]),
             Some(Preset::Gcc) => options.criteria([Criterion::Masking]),
             None if self.criterion.is_empty() => options,
             None => options.criteria(self.criterion.iter().copied()),
-        };
-        self.timeout.into_iter().fold(options, Options::timeout)
+        }
     }
 
     /// Refuses, before anything is written, a criterion that does not suit the decisions.

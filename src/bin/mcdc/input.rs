@@ -42,6 +42,15 @@ pub struct Input {
     /// The notation; in `algebra`, `A.B + !C` is a decision [default: lustre for a .lus file, else c]
     #[arg(long, value_parser = one_of([("c", Notation::C), ("algebra", Notation::Algebra), ("lustre", Notation::Lustre)]))]
     syntax: Option<Notation>,
+    /// The rules of integer arithmetic: C's, mathematics', or Rust's two
+    #[arg(long, value_name = "RULES", default_value = "c", value_parser = one_of([
+        ("c", Arithmetic::C),
+        ("exact", Arithmetic::Exact),
+        ("checked", Arithmetic::Checked),
+        ("wrapping", Arithmetic::Wrapping),
+    ]))]
+    #[arg(help_heading = "Numbers")]
+    arithmetic: Arithmetic,
     #[command(flatten)]
     numbers: Numbers,
     #[command(flatten)]
@@ -59,15 +68,7 @@ enum Notation {
 
 #[derive(Args)]
 #[command(next_help_heading = "Numbers")]
-struct Numbers {
-    /// The rules of integer arithmetic: C's, mathematics', or Rust's two
-    #[arg(long, value_name = "RULES", default_value = "c", value_parser = one_of([
-        ("c", Arithmetic::C),
-        ("exact", Arithmetic::Exact),
-        ("checked", Arithmetic::Checked),
-        ("wrapping", Arithmetic::Wrapping),
-    ]))]
-    arithmetic: Arithmetic,
+pub struct Numbers {
     /// The widths of int, long and pointers
     #[arg(long, value_name = "MODEL", default_value = "lp64", value_parser = one_of([
         ("lp64", DataModel::Lp64),
@@ -83,6 +84,15 @@ struct Numbers {
     #[arg(long, value_name = "VALUES")]
     #[arg(value_parser = one_of([("finite", Floats::Finite), ("all", Floats::All)]))]
     floats: Option<Floats>,
+}
+
+impl Numbers {
+    /// The defaults give way to what the compiler says.
+    pub fn adjust(&self, source: CSource, definitions: &[String]) -> CSource {
+        let source = definitions.iter().fold(source, CSource::define).floats(self.floats.unwrap_or_default());
+        let source = if self.signed_char { source } else { source.signed_char(false) };
+        if self.data_model == DataModel::Lp64 { source } else { source.data_model(self.data_model) }
+    }
 }
 
 impl Input {
@@ -101,13 +111,12 @@ impl Input {
     }
 
     pub fn load_c(&self, batch: &Batch) -> Result<Code, Failure> {
-        let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
         let flags = [
             ("an expression", !self.expressions.is_empty()),
             ("a file that is not C", !self.files.iter().all(|path| is_c_file(path))),
             ("--var", !self.variables.is_empty()),
             ("--assume", !self.assumptions.is_empty()),
-            ("--arithmetic", arithmetic != Arithmetic::C),
+            ("--arithmetic", self.arithmetic != Arithmetic::C),
             ("--inline or --outline", self.inline || self.outline),
             ("--main or --observe", self.selection.is_given()),
             ("--syntax", self.syntax.is_some()),
@@ -116,23 +125,17 @@ impl Input {
             let help = "C has its own declarations and arithmetic; state an assumption with `assert`";
             return Err(Failure::new(format!("{what} cannot be combined with C files")).help(help));
         }
-        // The defaults give way to what the compiler says.
-        let adjust = |source: CSource| {
-            let source = self.definitions.iter().fold(source, CSource::define).floats(floats.unwrap_or_default());
-            let source = if signed_char { source } else { source.signed_char(false) };
-            if data_model == DataModel::Lp64 { source } else { source.data_model(data_model) }
-        };
-        self.c.load(&self.files, adjust, batch)
+        self.c.load(&self.files, |source| self.numbers.adjust(source, &self.definitions), batch)
     }
 
     pub fn load_model(&self, options: Options) -> Result<(Program, Options), Failure> {
-        let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
+        let Numbers { data_model, signed_char, floats } = self.numbers;
         let flags = [
             ("a flag for C files", self.c.is_given() || self.c.database().is_some()),
             ("--var", !self.variables.is_empty()),
             ("--assume", !self.assumptions.is_empty()),
             ("--define", !self.definitions.is_empty()),
-            ("--arithmetic", !matches!(arithmetic, Arithmetic::C | Arithmetic::Exact)),
+            ("--arithmetic", !matches!(self.arithmetic, Arithmetic::C | Arithmetic::Exact)),
             ("--data-model", data_model != DataModel::Lp64),
             ("--char", !signed_char),
             ("--floats", floats == Some(Floats::All)),
@@ -173,7 +176,7 @@ impl Input {
         }
         if self.is_c() {
             return Err(Failure::new("this takes single decisions, not C files".to_owned())
-                .help("analyze and mutate take C files"));
+                .help("analyze, mutate and `export --to c` take C files"));
         }
         if self.c.is_given() {
             return Err(Failure::new(
@@ -186,9 +189,9 @@ impl Input {
             ));
         }
         let syntax = if self.syntax == Some(Notation::Algebra) { Syntax::Algebra } else { Syntax::C };
-        let Numbers { arithmetic, data_model, signed_char, floats } = self.numbers;
+        let Numbers { data_model, signed_char, floats } = self.numbers;
         let semantics = Semantics::new()
-            .with_arithmetic(arithmetic)
+            .with_arithmetic(self.arithmetic)
             .with_data_model(data_model)
             .with_signed_char(signed_char)
             .with_floats(floats.unwrap_or(default_floats));
@@ -222,7 +225,7 @@ fn refuse_file_name(text: &str) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
+pub fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     let read = if is_standard_stream(path) {
         io::stdin().read_to_end(&mut bytes)
@@ -230,6 +233,11 @@ pub fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
         std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
     };
     read.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
+    let bytes = read_bytes(path, name)?;
     // A byte-order mark overrides the encoding that is named here.
     let (text, ..) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
     if text.contains('\0') {

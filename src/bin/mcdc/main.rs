@@ -8,6 +8,7 @@ mod equiv;
 mod export;
 mod failure;
 mod flags;
+mod gaps;
 mod input;
 mod measure;
 mod model;
@@ -52,6 +53,7 @@ struct Cli {
 enum Command {
     Analyze(analyze::Analyze),
     Measure(measure::Measure),
+    Gaps(gaps::Gaps),
     Pairs(pairs::Pairs),
     Mutate(mutate::Mutate),
     Equiv(equiv::Equiv),
@@ -85,6 +87,7 @@ fn main() -> ExitCode {
     let result = match cli.command {
         Command::Analyze(command) => command.run(),
         Command::Measure(command) => command.run(),
+        Command::Gaps(command) => command.run(),
         Command::Pairs(command) => command.run(),
         Command::Mutate(command) => command.run(),
         Command::Equiv(command) => command.run(),

@@ -42,15 +42,15 @@ pub struct Presentation {
 
 impl Presentation {
     pub fn report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
-        Report::new(self.format(), decisions, options).source(source).color(self.has_color())
+        Report::new(self.format(), decisions, options).source(source).color(self.destination.has_color())
     }
 
     pub fn c_report(&self, code: &Code, options: &Options) -> Report {
-        Report::of_c(self.format(), &code.units, options).color(self.has_color())
+        Report::of_c(self.format(), &code.units, options).color(self.destination.has_color())
     }
 
     pub fn program_report(&self, options: &Options) -> ProgramReport {
-        ProgramReport::new(self.format(), options).color(self.has_color())
+        ProgramReport::new(self.format(), options).color(self.destination.has_color())
     }
 
     pub fn format(&self) -> Format {
@@ -63,17 +63,17 @@ impl Presentation {
             _ => Format::Text,
         })
     }
+}
 
-    fn has_color(&self) -> bool {
-        match self.destination.file() {
+impl Destination {
+    pub fn has_color(&self) -> bool {
+        match self.file() {
             Some(_) => anstream::ColorChoice::global() == anstream::ColorChoice::Always,
             None => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
         }
     }
-}
 
-impl Destination {
-    fn file(&self) -> Option<&Path> {
+    pub fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !is_standard_stream(path))
     }
 

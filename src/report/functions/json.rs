@@ -28,7 +28,7 @@ struct Skipped {
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-struct Span {
+pub(super) struct Span {
     file: String,
     start: (usize, usize),
     end: (usize, usize),

@@ -1,5 +1,7 @@
 //! Reports on C functions: one section for each.
 
+mod driver;
+mod gaps;
 mod json;
 mod mutants;
 mod page;
@@ -12,6 +14,8 @@ use crate::error::Error;
 use crate::ir::{Type, Value};
 use crate::report::document::Document;
 
+pub use self::driver::CDriver;
+pub use self::gaps::GapReport;
 pub(super) use self::json::Gaps;
 
 impl Report {

@@ -39,7 +39,7 @@ pub(super) fn footer(figures: &[Figure], settings: &Settings) -> String {
 }
 
 impl Tone {
-    fn class(self) -> &'static str {
+    pub(super) fn class(self) -> &'static str {
         match self {
             Self::Plain => "plain",
             Self::Strong => "strong",

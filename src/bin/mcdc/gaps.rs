@@ -1,0 +1,198 @@
+//! `mcdc gaps`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use mcdc::{CDriver, CGaps, CMatching, CRecorded, CSource, CUnit, CoverageData, GapReport};
+
+use crate::Outcome;
+use crate::accept::{self, Accept};
+use crate::batch::Batch;
+use crate::c::{self, CFlags};
+use crate::failure::{self, Failure};
+use crate::flags::{Effort, percent};
+use crate::input::{Numbers, name_of, read_bytes};
+use crate::output::Destination;
+use crate::rows;
+
+const EXAMPLES: &str = "\
+Examples:
+  llvm-cov export ./tests -instr-profile=tests.profdata > coverage.json
+  mcdc gaps coverage.json
+  mcdc gaps *.gcov.json.gz --compile-commands build/compile_commands.json -o gaps.html
+  mcdc gaps coverage.json --format c -o more_tests.c
+  mcdc gaps coverage.json --fail-under 100 --accept reviewed.txt -o gaps.sarif";
+
+/// Read clang's or gcc's MC/DC report: prove which gaps no test can close, and find the calls that close the rest
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Gaps {
+    /// The JSON of `llvm-cov export` or `gcov --json-format`, plain or gzipped; `-` is standard input
+    #[arg(value_name = "REPORT", required = true)]
+    reports: Vec<PathBuf>,
+    /// Seek the sources in this folder, if the report was made elsewhere
+    #[arg(long, value_name = "FOLDER")]
+    source_root: Option<PathBuf>,
+    /// Judge only this C file and its headers, and not all that the report has
+    #[arg(short = 'f', long = "file", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Define a macro, as for the compiler
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
+    definitions: Vec<String>,
+    /// Exit with status 1 if less than this share of the feasible obligations is covered
+    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
+    fail_under: Option<f64>,
+    #[command(flatten)]
+    accept: Accept,
+    #[command(flatten)]
+    c: CFlags,
+    #[command(flatten)]
+    numbers: Numbers,
+    #[command(flatten)]
+    effort: Effort,
+    #[command(flatten)]
+    batch: Batch,
+    /// The report's format [default: by the output file's extension, else text]
+    #[arg(long, help_heading = "Output")]
+    format: Option<Form>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    /// A line for each gap, as a compiler writes them
+    Text,
+    /// One object that holds everything
+    Json,
+    /// The annotated sources
+    #[value(alias = "htm")]
+    Html,
+    /// For code review tools
+    Sarif,
+    /// The table of justifications, and the open gaps
+    #[value(alias = "md")]
+    Markdown,
+    /// The table of justifications
+    Csv,
+    /// A driver that makes the calls to add
+    C,
+}
+
+impl Gaps {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let mut inputs: Vec<PathBuf> = self.reports.iter().chain(self.accept.file()).cloned().collect();
+        rows::refuse_shared_stream(&inputs)?;
+        let (data, justifications) = (self.read()?, self.accept.load()?);
+        let sources = self.sources(&data)?;
+        inputs.extend(sources.iter().map(CSource::path).chain(self.c.database().cloned()));
+        let units = self.c.parse(sources, |source| self.numbers.adjust(source, &self.definitions), &self.batch)?;
+        let matching = data.assign(&units)?;
+        self.admit(&matching)?;
+        let mut output = self.destination.open(&inputs)?.outlive_reader(true);
+
+        let (options, mut functions) = (self.effort.options(), Vec::new());
+        let keep = |gaps| {
+            functions.push(gaps);
+            Ok(())
+        };
+        self.batch.run(matching.functions(), |function: &CRecorded| Ok(function.gaps(&options)), keep)?;
+        let report = GapReport::new(&matching, &functions, &options, &justifications);
+        output.write_all(self.render(&report, &units, &functions).as_bytes())?;
+        output.commit()?;
+
+        accept::report_stale(&justifications, functions.iter().flat_map(CGaps::obligations));
+        self.judge(&report, &matching, &functions)
+    }
+
+    fn read(&self) -> Result<CoverageData, Failure> {
+        if let Some(root) = self.source_root.as_ref().filter(|root| !root.is_dir()) {
+            return Err(Failure::new(format!("--source-root {} is not a folder", root.display())));
+        }
+        let data = self.source_root.iter().fold(CoverageData::new(), CoverageData::source_root);
+        let data = self.files.iter().fold(data, CoverageData::file);
+        let mut data = self.c.functions().iter().fold(data, CoverageData::function);
+        for path in &self.reports {
+            let name = name_of(path);
+            data.read(&*name, &read_bytes(path, &name)?)?;
+        }
+        data.check()?;
+        Ok(data)
+    }
+
+    /// A file that the database does not list, as a driver may be, is read with no flags of its own.
+    fn sources(&self, data: &CoverageData) -> Result<Vec<CSource>, Failure> {
+        let listed: Vec<(Option<PathBuf>, CSource)> =
+            self.c.listed()?.into_iter().flatten().map(|it| (it.path().canonicalize().ok(), it)).collect();
+        let source = |path: &PathBuf| {
+            let wanted = path.canonicalize().ok();
+            let found = listed.iter().find(|(own, _)| own.is_some() && *own == wanted);
+            if let Some(database) = self.c.database().filter(|_| found.is_none()) {
+                failure::warn(&format!("{} does not list {}", database.display(), path.display()));
+            }
+            found.map_or_else(|| CSource::new(path), |(_, source)| source.clone())
+        };
+        Ok(data.sources().iter().map(source).collect())
+    }
+
+    /// Refuses a run that would have nothing to say.
+    fn admit(&self, matching: &CMatching) -> Result<(), Failure> {
+        if let Some(first) = matching.unmatched().first().filter(|_| !matching.has_matches()) {
+            return Err(Failure::new(format!("no record can be matched; the first is at {first}")));
+        }
+        if !self.files.is_empty() && !matching.has_matches() {
+            let help = "if the report was made elsewhere, give the folder of the sources with --source-root";
+            return Err(Failure::new("the report has no record of the files given with -f".to_owned()).help(help));
+        }
+        let is_known = |name: &&String| matching.functions().iter().any(|it| it.function().name() == *name);
+        match self.c.functions().iter().find(|name| !is_known(name)).filter(|_| matching.unmatched().is_empty()) {
+            Some(name) => Err(Failure::new(format!("the report has no function `{name}` with a decision"))),
+            None => Ok(()),
+        }
+    }
+
+    fn render(&self, report: &GapReport<'_>, units: &[CUnit], functions: &[CGaps]) -> String {
+        let extension = self.destination.file().and_then(Path::extension).and_then(|it| it.to_str());
+        match self.format.or_else(|| Form::from_str(extension?, true).ok()).unwrap_or(Form::Text) {
+            Form::Text => report.to_text(self.destination.has_color()),
+            Form::Json => report.to_json(),
+            Form::Html => report.to_html(),
+            Form::Sarif => report.to_sarif(),
+            Form::Markdown => report.to_markdown(),
+            Form::Csv => report.to_csv(),
+            Form::C => {
+                let mut driver = CDriver::new(units);
+                functions.iter().for_each(|gaps| driver.add(gaps.function(), gaps.to_add()));
+                c::finish(&driver)
+            }
+        }
+    }
+
+    /// Not every format lists what went wrong, so that is said here too.
+    fn judge(&self, report: &GapReport<'_>, matching: &CMatching, functions: &[CGaps]) -> Result<Outcome, Failure> {
+        for gaps in functions.iter().filter(|it| it.contradictions().next().is_some()) {
+            let (span, name) = (gaps.function().span(), gaps.function().name());
+            failure::warn(&format!(
+                "{span}: the report contradicts a proof, so nothing in `{name}` is called infeasible"
+            ));
+        }
+        let unmatched = matching.unmatched();
+        if let Some(first) = unmatched.iter().find(|it| it.is_stale()) {
+            let more = unmatched.iter().filter(|it| it.is_stale()).count() - 1;
+            let more = if more == 0 { String::new() } else { format!("; so it is for {more} more of the records") };
+            let help = "measure again, or give the flags of the build with -D, -I or --compile-commands";
+            return Err(Failure::new(format!("{first}{more}")).help(help));
+        }
+        if let Some(first) = unmatched.first() {
+            failure::warn(&format!("records with no decision: {}; the first is at {first}", unmatched.len()));
+        }
+        let (covered, due) = report.progress();
+        if let Some(least) = self.fail_under.filter(|least| due > 0 && (100.0 * covered as f64 / due as f64) < *least) {
+            let message = format!("--fail-under {least}: only {covered} of {due} feasible obligations are covered");
+            failure::complain(&message, []);
+            return Ok(Outcome::CheckFailed);
+        }
+        Ok(if report.is_settled() { Outcome::Done } else { Outcome::Unknown })
+    }
+}

@@ -1,0 +1,298 @@
+//! LLVM's records have columns, so they are matched by where their conditions lie. Inside one use of a macro, where all
+//! lie in the same place, they are matched by their order.
+
+use hashbrown::HashMap;
+
+use super::flow::{Flow, Values};
+use super::{Miss, Outcome};
+use crate::c::ast::{Expr, Node};
+use crate::c::gaps::Evidence;
+use crate::c::gaps::files::{Files, Listing};
+use crate::c::gaps::read::{Branch, Detail, Mcdc, Position, Record};
+use crate::c::tokens::{Lexer, Names, one_line};
+use crate::c::{CDecision, CFunction, COperand};
+
+/// With more conditions than this in an order that their places do not settle, no other orders are tried.
+const MOST_SHUFFLED: usize = 6;
+
+const CONSTANT: &str = "all its conditions are constants";
+
+/// A record, or a lone branch as if it were one.
+struct Subject<'r> {
+    /// In the order of the report.
+    branches: &'r [Branch],
+    mcdc: Option<&'r Mcdc>,
+}
+
+pub(super) fn assign(function: &CFunction, records: &[Record], listing: &Listing, files: &Files) -> Vec<Outcome> {
+    let decisions = function.decisions();
+    let mut outcomes: Vec<Outcome> = vec![Err(Miss::Idle(CONSTANT)); records.len()];
+    // The records that fit the same decisions.
+    let mut groups: HashMap<Vec<usize>, Vec<(usize, Subject<'_>)>> = HashMap::new();
+    for (at, record) in records.iter().enumerate() {
+        let subject = match &record.detail {
+            Detail::Mcdc(mcdc) if !mcdc.branches.is_empty() => Subject { branches: &mcdc.branches, mcdc: Some(mcdc) },
+            Detail::Branch(it) if !is_fixed(it, files) => Subject { branches: std::slice::from_ref(it), mcdc: None },
+            _ => continue,
+        };
+        let places = subject.places(listing);
+        let fitting = (0..decisions.len()).filter(|at| subject.fits(&decisions[*at], &places, listing));
+        groups.entry(fitting.collect()).or_default().push((at, subject));
+    }
+    for (mut candidates, mut subjects) in groups {
+        candidates.sort_by_key(|at| function.parts().model.sites[*at].leaves[0].range.last);
+        subjects.sort_by_cached_key(|(_, it)| it.branches.iter().map(starts).min());
+        // glibc's `assert` puts a copy of its argument under `sizeof` first, and clang counts that too.
+        let is_hidden = |it: &Subject<'_>| it.branches.iter().any(|it| it.way.last().is_some_and(|it| it.0 == it.1));
+        if (candidates.len(), subjects.len()) == (1, 2) && subjects.iter().all(|(_, it)| is_hidden(it)) {
+            outcomes[subjects.remove(0).0] = Err(Miss::Idle("it is a copy that a macro of the system never evaluates"));
+        }
+        // LLVM 22 also has a branch where a macro tests a parameter whose argument is a constant.
+        if subjects.len() > candidates.len() {
+            subjects.retain(|(_, it)| it.mcdc.is_some() || !may_be_fixed(&it.branches[0], files));
+        }
+        for (place, (at, subject)) in subjects.iter().enumerate() {
+            outcomes[*at] = match candidates.len() {
+                0 => Err(subject.absent(function, listing, files)),
+                count if count == subjects.len() => {
+                    subject.evidence(&decisions[candidates[place]]).map(|evidence| (candidates[place], evidence))
+                }
+                _ => Err(Miss::Unclear("the decisions in this macro cannot be told apart".to_owned())),
+            };
+        }
+    }
+    outcomes
+}
+
+fn starts(branch: &Branch) -> Vec<Position> {
+    branch.way.iter().map(|(start, _)| *start).collect()
+}
+
+fn spelling(branch: &Branch, files: &Files) -> String {
+    let own = branch.way.last().zip(files.listing(branch.file));
+    own.and_then(|((start, end), listing)| listing.between(*start, *end)).map(one_line).unwrap_or_default()
+}
+
+fn may_be_fixed(branch: &Branch, files: &Files) -> bool {
+    let is_name = |text: &str| text.trim_matches(['(', ')', '!']).chars().all(|c| c.is_alphanumeric() || c == '_');
+    branch.way.len() > 1 && branch.counts.contains(&0) && is_name(&spelling(branch, files))
+}
+
+/// Whether the branch is that of a `case`, or of a number as in `while (0)`.
+fn is_fixed(branch: &Branch, files: &Files) -> bool {
+    let text = spelling(branch, files);
+    let first = text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    matches!(first, Some("case" | "default")) || text.trim_matches(['(', ')']).parse::<u64>().is_ok()
+}
+
+/// Where a branch lies in the function's own text.
+struct Place {
+    start: Position,
+    end: Position,
+    /// The end, or that of the arguments if the text ends with the name of a macro that has some.
+    reach: Position,
+    is_in_macro: bool,
+}
+
+impl Place {
+    fn new(branch: &Branch, listing: &Listing) -> Self {
+        let (start, end) = branch.way[0];
+        let (rest, mut names) = (listing.after(end), Names::default());
+        let (mut lexer, mut depth, mut length) = (Lexer::new(rest, 0), 0, 0);
+        // What a macro of the system gives has no width, and lies before its name.
+        while let Some(token) = lexer.next(|text| names.intern(text)) {
+            match names.text(token.name) {
+                "(" => depth += 1,
+                ")" if depth > 0 => depth -= 1,
+                _ if depth > 0 || (token.is_word() && token.spot.start == 0) => {}
+                _ => break,
+            }
+            length = token.spot.end;
+        }
+        let reach = listing.0.offset(end).map_or(end, |at| listing.0.position(at as u32 + length));
+        Self { start, end, reach, is_in_macro: branch.way.len() > 1 || start == end }
+    }
+
+    fn holds(&self, operand: &COperand, listing: &Listing) -> bool {
+        let (start, end) = (operand.span().start(), operand.span().end());
+        if self.reach <= start || end <= self.start {
+            return false;
+        }
+        let has_only = |from, to, marks: &str| {
+            listing.between(from, to).is_some_and(|text| one_line(text).chars().all(|c| marks.contains(c)))
+        };
+        // A span that ends or starts inside a macro's arguments leaves out the rest of that use.
+        let is_loose = self.is_in_macro || operand.span().is_expanded();
+        is_loose
+            || (has_only(self.start, start, "!( ") || has_only(start, self.start, "("))
+                && (has_only(end, self.end, ") ") || self.end < end && has_only(self.reach.min(end), end, ") "))
+    }
+}
+
+impl Subject<'_> {
+    /// Positions in `branches`, from the left as far as their places tell.
+    fn sorted(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.branches.len()).collect();
+        order.sort_by_cached_key(|at| starts(&self.branches[*at]));
+        order
+    }
+
+    fn places(&self, listing: &Listing) -> Vec<Place> {
+        self.sorted().into_iter().map(|at| Place::new(&self.branches[at], listing)).collect()
+    }
+
+    /// The operands that have branches: all, or all but the constants.
+    fn operands(&self, decision: &CDecision) -> Option<Vec<usize>> {
+        let (all, count) = (decision.operands(), self.branches.len());
+        (all.len() == self.mcdc.map_or(1, |it| it.covered.len())).then_some(())?;
+        let kept: Vec<usize> =
+            (0..all.len()).filter(|at| count == all.len() || all[*at].condition().is_some()).collect();
+        (kept.len() == count).then_some(kept)
+    }
+
+    fn fits(&self, decision: &CDecision, places: &[Place], listing: &Listing) -> bool {
+        let is_near =
+            decision.span().start() < places[places.len() - 1].reach && places[0].start < decision.span().end();
+        let operands = is_near.then(|| self.operands(decision)).flatten();
+        operands.is_some_and(|all| all.iter().zip(places).all(|(at, it)| it.holds(&decision.operands()[*at], listing)))
+    }
+
+    /// Why no decision fits.
+    fn absent(&self, function: &CFunction, listing: &Listing, files: &Files) -> Miss {
+        let count = self.mcdc.map_or(1, |it| it.covered.len());
+        let is_plain = |it: &Branch| {
+            it.way.len() == 1 && it.way[0].0 != it.way[0].1 && files.path(it.file) == Some(&listing.0.path)
+        };
+        let (text, sites) = (&function.0.unit.text, &function.parts().model.sites);
+        let places = self.places(listing);
+        let is_constant_logic = |node: &Node| {
+            let span = || text.span(node.range);
+            matches!(node.expr, Expr::Logical(..))
+                && sites.iter().all(|site| site.conditions().all(|(_, own)| !node.range.contains(own.last)))
+                && places.iter().all(|place| span().start() < place.reach && place.start < span().end())
+        };
+        if function.0.definition.body.nodes.iter().any(is_constant_logic) {
+            return Miss::Idle(CONSTANT);
+        }
+        if self.branches.iter().all(is_plain) {
+            return Miss::Stale(format!("no decision has {count} conditions in the places where the report has them"));
+        }
+        Miss::Unclear(format!("the macros here give no decision with {count} conditions; check -D, -I and --cc"))
+    }
+
+    /// For each operand that has a branch, from the left, which it is. All that the places allow are given.
+    fn orders(&self, operands: &[usize], flow: &Flow) -> Vec<Vec<usize>> {
+        let (mut order, key) = (self.sorted(), |at: usize| starts(&self.branches[at]));
+        let mut from = 0;
+        for length in self.sorted().chunk_by(|a, b| key(*a) == key(*b)).map(<[usize]>::len) {
+            let tied = order[from..from + length].to_vec();
+            let slots = flow.by_operator.iter().filter_map(|it| operands[from..from + length].binary_search(it).ok());
+            slots.zip(tied).for_each(|(slot, branch)| order[from + slot] = branch);
+            from += length;
+        }
+        // All that is in an argument of a macro lies where the parameter is, so further macros there have no order.
+        let is_tied = |a: usize, b: usize| {
+            let (a, b) = (&self.branches[a].way, &self.branches[b].way);
+            let shared = a.iter().zip(b).take_while(|(a, b)| a.0 == b.0).count();
+            shared == a.len().min(b.len())
+        };
+        let is_mixed = |pair: &[usize]| is_tied(pair[0], pair[1]) && self.branches[pair[1]].way.len() > 1;
+        let differs = |pair: &[usize]| key(pair[0]) != key(pair[1]);
+        if order.len() > MOST_SHUFFLED || !order.windows(2).any(|pair| is_mixed(pair) && differs(pair)) {
+            return vec![order];
+        }
+        let mut orders: Vec<Vec<usize>> = vec![Vec::new()];
+        for _ in 0..order.len() {
+            let longer = |start: &Vec<usize>| {
+                let is_next =
+                    |at: &usize| start.iter().all(|it| it != at && (key(*it) < key(*at) || is_tied(*it, *at)));
+                order.iter().copied().filter(is_next).map(|at| [&start[..], &[at]].concat()).collect::<Vec<_>>()
+            };
+            orders = orders.iter().flat_map(longer).collect();
+        }
+        orders
+    }
+
+    fn evidence(&self, decision: &CDecision) -> Result<Evidence, Miss> {
+        let (flow, operands) = (Flow::new(decision), self.operands(decision).expect("the decision fits"));
+        let orders = self.orders(&operands, &flow);
+        let readings: Vec<_> =
+            orders.iter().filter_map(|order| self.reading(decision, &flow, &operands, order)).collect();
+        // A call that does not return, or a race, can unbalance the counts. Vectors are sure all the same.
+        let has_vectors = self.mcdc.is_some_and(|it| it.vectors.is_some());
+        let is_any_balanced = readings.iter().any(|(_, is_balanced)| *is_balanced);
+        let mut likely =
+            readings.into_iter().filter(|(_, is_balanced)| *is_balanced || has_vectors && !is_any_balanced);
+        let is_plain = self.branches.iter().all(|it| it.way.len() == 1);
+        match likely.next() {
+            Some((first, _)) if likely.all(|(other, _)| other == first) => Ok(first),
+            Some(_) => {
+                Err(Miss::Unclear("the report does not show the order of the conditions in this macro".to_owned()))
+            }
+            None if has_vectors && is_plain => {
+                Err(Miss::Stale("the executed vectors do not fit the decision's operators and constants".to_owned()))
+            }
+            None => {
+                Err(Miss::Unclear("the counts do not fit the decision's operators; the source may have changed".into()))
+            }
+        }
+    }
+
+    /// What the record says if its branches are in this order, and whether its counts then add up.
+    fn reading(
+        &self,
+        decision: &CDecision,
+        flow: &Flow,
+        operands: &[usize],
+        order: &[usize],
+    ) -> Option<(Evidence, bool)> {
+        let all = decision.operands();
+        let mut counts = vec![[0; 2]; all.len()];
+        for (operand, branch) in operands.iter().zip(order) {
+            let [low, high] = self.branches[*branch].counts;
+            counts[*operand] = if all[*operand].is_negated() { [high, low] } else { [low, high] };
+        }
+        let is_balanced = flow.balance(&mut counts);
+        let mut columns: Vec<(usize, usize)> = order.iter().copied().zip(operands.iter().copied()).collect();
+        columns.sort_by_key(|(branch, operand)| (*operand > 0, *branch));
+        let columns: Vec<usize> = columns.into_iter().map(|(_, operand)| operand).collect();
+
+        let mut evidence = Evidence::new(all.iter().filter_map(COperand::condition).count());
+        let recorded = self.mcdc.and_then(|it| it.vectors.as_ref()).filter(|_| columns.len() == all.len());
+        evidence.is_partial = recorded.is_none() && all.len() > 1;
+        let arrange = |vector: &Values| {
+            let mut values = vec![None; all.len()];
+            columns
+                .iter()
+                .zip(vector)
+                .for_each(|(at, value)| values[*at] = value.map(|it| it != all[*at].is_negated()));
+            flow.admits(&values).then_some(values)
+        };
+        let vectors = recorded.map_or_else(|| Some(flow.deduce(&counts)), |all| all.iter().map(arrange).collect())?;
+        let of_conditions =
+            |values: Values| all.iter().zip(values).filter_map(|(it, value)| it.condition().map(|_| value)).collect();
+        evidence.vectors = vectors.into_iter().map(of_conditions).collect();
+        for column in self.mcdc.into_iter().flat_map(|it| covered_columns(&it.covered, columns.len())) {
+            match (all[columns[column]].condition(), recorded) {
+                (Some(id), Some(_)) => evidence.claimed[id] = true,
+                (Some(id), None) => evidence.credited[id] = [true; 2],
+                (None, _) => {}
+            }
+        }
+        for (operand, counts) in all.iter().zip(counts).filter(|_| is_balanced) {
+            operand.condition().into_iter().for_each(|id| evidence.counted[id] = counts.map(|count| count > 0));
+        }
+        Some((evidence, is_balanced))
+    }
+}
+
+/// Where the flags are set, once those of the constants that have no branch are taken out. A constant's is never set,
+/// but its place is not known, so a flag that could land in several columns counts for none.
+fn covered_columns(flags: &[bool], columns: usize) -> impl Iterator<Item = usize> {
+    let constants = flags.len() - columns;
+    let unset = |flags: &[bool]| flags.iter().filter(|flag| !**flag).count();
+    (0..flags.len()).filter(|at| flags[*at]).filter_map(move |at| {
+        let (least, most) = (constants.saturating_sub(unset(&flags[at..])), constants.min(unset(&flags[..at])));
+        (least == most).then(|| at - least)
+    })
+}

@@ -1,0 +1,103 @@
+//! The sources that reports name: where they are now, and their text.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+
+use crate::c::tokens::File;
+use crate::limits;
+
+#[derive(Debug, Default)]
+pub(super) struct Files {
+    pub root: Option<PathBuf>,
+    entries: Vec<Entry>,
+    positions: HashMap<(String, Vec<PathBuf>), usize>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    name: String,
+    /// The folders that the name may be relative to.
+    folders: Vec<PathBuf>,
+    path: OnceLock<Option<PathBuf>>,
+    listing: OnceLock<Option<Listing>>,
+}
+
+/// The text of a source. Clones are cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Listing(pub(super) Arc<File>);
+
+impl Files {
+    pub(super) fn add(&mut self, name: &str, folders: &[PathBuf]) -> usize {
+        let folders = if Path::new(name).is_absolute() { Vec::new() } else { folders.to_vec() };
+        *self.positions.entry((name.to_owned(), folders.clone())).or_insert_with(|| {
+            self.entries.push(Entry {
+                name: name.to_owned(),
+                folders,
+                path: OnceLock::new(),
+                listing: OnceLock::new(),
+            });
+            self.entries.len() - 1
+        })
+    }
+
+    /// Its name in our reports.
+    pub(super) fn name(&self, at: usize) -> String {
+        self.path(at).map_or_else(|| self.entries[at].name.clone(), |path| path.display().to_string())
+    }
+
+    /// Relative to the current folder, if it lies in that.
+    pub(super) fn path(&self, at: usize) -> Option<&Path> {
+        let Entry { name, folders, path, .. } = &self.entries[at];
+        let find = || {
+            let parts: Vec<&str> = name.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+            let ends = |root: &PathBuf| (0..parts.len()).map(|from| root.join(parts[from..].join("/"))).collect();
+            let as_named = || folders.iter().map(|folder| folder.join(name)).chain([name.into()]).collect();
+            // What lies outside the root, as the system's headers do, stays where it is.
+            let (near, far): (Vec<PathBuf>, Vec<PathBuf>) =
+                (self.root.as_ref().map(ends).unwrap_or_default(), as_named());
+            near.into_iter().chain(far).find(|path| path.is_file()).map(|path| normal(&path))
+        };
+        path.get_or_init(find).as_deref()
+    }
+
+    pub(super) fn listing(&self, at: usize) -> Option<&Listing> {
+        let read = || {
+            let path =
+                self.path(at).filter(|it| it.metadata().is_ok_and(|it| it.len() <= limits::INPUT_BYTES as u64))?;
+            Some(Listing(Arc::new(File::new(&self.name(at), path, std::fs::read(path).ok()?, false))))
+        };
+        self.entries[at].listing.get_or_init(read).as_ref()
+    }
+}
+
+/// The one spelling of a file's path.
+pub(super) fn normal(path: &Path) -> PathBuf {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let here = Path::new(".").canonicalize().ok();
+    here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).to_owned()
+}
+
+#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the text"))]
+impl Listing {
+    pub(crate) fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The text between two places, each a line and a column in bytes.
+    pub(super) fn between(&self, start: (usize, usize), end: (usize, usize)) -> Option<&[u8]> {
+        self.0.bytes.get(self.0.offset(start)?..self.0.offset(end)?)
+    }
+
+    /// The text from a place on.
+    pub(super) fn after(&self, start: (usize, usize)) -> &[u8] {
+        self.0.offset(start).and_then(|start| self.0.bytes.get(start..)).unwrap_or_default()
+    }
+
+    /// A line without its end, counted from 1.
+    pub(crate) fn line(&self, line: usize) -> Option<&[u8]> {
+        let rest = self.0.bytes.get(self.0.offset((line, 1))?..).filter(|rest| !rest.is_empty())?;
+        rest.split(|byte| matches!(byte, b'\n' | b'\r')).next()
+    }
+}

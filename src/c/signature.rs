@@ -1,0 +1,60 @@
+//! Declarations that another file can use without any of this one's headers.
+
+use super::CFunction;
+use super::input::CInput;
+use super::types::{Kind, Ty};
+use crate::ir::Sort;
+
+const KEYWORDS: [&str; 10] = ["void", "_Bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
+
+fn is_built_in(spelling: &str) -> bool {
+    spelling.split(' ').all(|word| KEYWORDS.contains(&word) || word == "const" || word == "volatile")
+}
+
+/// With no typedef or tag. A struct has no such form.
+fn bare(ty: &Ty) -> Option<Ty> {
+    Some(match &ty.kind {
+        Kind::Number(_) if ty.name.as_deref().is_some_and(is_built_in) => ty.clone(),
+        Kind::Number(sort) => Kind::Number(*sort).into(),
+        Kind::Enum(int, _) => Kind::Number(Sort::Int(*int)).into(),
+        Kind::Void => Kind::Void.into(),
+        Kind::Pointer(_) => Ty::from(Kind::Void).pointer_to(),
+        _ => return None,
+    })
+}
+
+impl CFunction {
+    pub(crate) fn prototype(&self) -> Option<String> {
+        let (unit, definition) = (&self.0.unit, &self.0.definition);
+        let is_variadic =
+            matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.contains("..."));
+        let is_in_header = self.span().path().extension().is_some_and(|it| it == "h");
+        (!self.is_static() && !is_variadic && !is_in_header).then_some(())?;
+        let parameters = definition.body.locals[..definition.body.parameters].iter();
+        let parameters: Vec<String> =
+            parameters.map(|id| Some(bare(&unit.symbol(*id).ty)?.declare(unit.name(*id)))).collect::<Option<_>>()?;
+        let list = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
+        Some(bare(&definition.result)?.declare(&format!("{}({list})", self.name())))
+    }
+
+    pub(crate) fn is_from(&self, unit: &super::CUnit) -> bool {
+        std::sync::Arc::ptr_eq(&self.0.unit, &unit.unit)
+    }
+
+    pub(crate) fn returns_pointer(&self) -> bool {
+        self.0.definition.result.pointee().is_some()
+    }
+}
+
+impl CInput {
+    /// The declaration of a global that is a number.
+    pub(crate) fn external(&self) -> String {
+        match self.c_type() {
+            own if is_built_in(own) => format!("{own} {}", self.name()),
+            own => {
+                let qualifier = if own.contains("volatile") { "volatile " } else { "" };
+                qualifier.to_owned() + &Ty::from(Kind::Number(self.variable.0.sort)).declare(self.name())
+            }
+        }
+    }
+}

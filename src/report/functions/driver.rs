@@ -1,0 +1,204 @@
+//! A C program that makes the calls whose inputs are plain values.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::page::listed;
+use crate::c::{CEnding, CFunction, CInput, CRole, CTest, CUnit};
+use crate::ir::{Type, Value};
+use crate::report::document::{counted, harmless};
+
+const CHECK: &str = r#"
+/* It has no branch, so it adds no decision to a coverage report. */
+static void mcdc_check(int holds, const char *complaint)
+{
+    mcdc_failures += !holds;
+    fputs(complaint + strlen(complaint) * (size_t)holds, stderr);
+}
+
+#define MCDC_CHECK(claim) mcdc_check(claim, "not so: " #claim "\n")
+"#;
+
+const MAIN: &str = "#ifndef MCDC_NO_MAIN\nint main(void)\n{\n    return mcdc_tests() != 0;\n}\n#endif\n";
+
+/// Writes a C program that calls functions with the inputs of their tests, and checks the results that are known.
+///
+/// A test is left as a comment if it needs an object to point to or the result of a call, is marked, or does not return.
+///
+/// ```
+/// use mcdc::{CDriver, CSource, Options};
+///
+/// let units = [CSource::new("tests/data/brake/brake.c").function("speed_is_valid").parse()?];
+/// let (mut driver, function) = (CDriver::new(&units), &units[0].functions()[0]);
+/// driver.add(function, function.analyze(&Options::new())?.tests());
+/// assert_eq!((driver.calls(), driver.omitted()), (4, 0));
+/// assert!(driver.to_c().contains("int speed_is_valid(int speed_kph, unsigned faults);"));
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct CDriver<'u> {
+    units: &'u [CUnit],
+    /// The files whose functions are called.
+    files: Vec<&'u Path>,
+    /// Nothing, once something cannot be declared outside its own file.
+    declarations: Option<Vec<String>>,
+    body: String,
+    calls: usize,
+    omitted: usize,
+}
+
+impl<'u> CDriver<'u> {
+    /// A driver for functions of these files, with no calls yet.
+    pub fn new(units: &'u [CUnit]) -> Self {
+        Self { units, files: Vec::new(), declarations: Some(Vec::new()), body: String::new(), calls: 0, omitted: 0 }
+    }
+
+    /// Adds some tests of one function.
+    pub fn add(&mut self, function: &CFunction, tests: &[CTest]) {
+        let unit = self.units.iter().find(|unit| function.is_from(unit));
+        if !tests.is_empty() {
+            let _ = writeln!(self.body, "\n    {}", comment(&format!("{}, {}", function.name(), function.span())));
+        }
+        for test in tests {
+            let Some(unit) = unit.filter(|_| obstacle(function, test).is_none()) else {
+                let why = obstacle(function, test).unwrap_or("its file is not the driver's");
+                let _ = writeln!(self.body, "    {}", comment(&format!("Not called, as {why}: {}", listed(test))));
+                self.omitted += 1;
+                continue;
+            };
+            if !self.files.contains(&&*unit.path) {
+                self.files.push(&unit.path);
+            }
+            self.declare(function.prototype());
+            self.call(function, test);
+        }
+    }
+
+    /// How many tests it runs.
+    pub fn calls(&self) -> usize {
+        self.calls
+    }
+
+    /// How many it leaves as comments.
+    pub fn omitted(&self) -> usize {
+        self.omitted
+    }
+
+    /// The program. Its first comment says how to build it.
+    pub fn to_c(&self) -> String {
+        let names: Vec<String> =
+            self.files.iter().map(|it| harmless(&it.to_string_lossy()).replace('\\', "/")).collect();
+        let (how, access) = match &self.declarations {
+            Some(_) if names.is_empty() => ("It needs no other file.".to_owned(), String::new()),
+            Some(all) => {
+                (format!("Link it with {}.", names.join(", ")), all.iter().map(|it| format!("{it};\n")).collect())
+            }
+            None => {
+                let includes: String = names.iter().map(|name| format!("#include \"{name}\"\n")).collect();
+                let how =
+                    "It includes the sources to reach what is private to them: compile it in their place, with -I.";
+                (how.to_owned(), format!("#define main mcdc_own_main\n{includes}#undef main\n"))
+            }
+        };
+        let made = format!("{} by mcdc {}.", counted(self.calls, "call"), env!("CARGO_PKG_VERSION"));
+        let own_main = "To use a main of your own, define MCDC_NO_MAIN and call mcdc_tests().";
+        let headers =
+            if self.body.contains("NAN") || self.body.contains("INFINITY") { "#include <math.h>\n" } else { "" };
+        let headers = format!("{headers}#include <stdint.h>\n#include <stdio.h>\n#include <string.h>\n");
+        // A source may choose its features before any header is read.
+        let parts = if self.declarations.is_some() { [headers, access] } else { [access, headers] };
+        let tests =
+            format!("int mcdc_tests(void);\n\nint mcdc_tests(void)\n{{{}\n    return mcdc_failures;\n}}\n", self.body);
+        let title = [&made, &how, own_main].map(comment).join("\n");
+        let check = if self.body.contains("MCDC_CHECK(") { CHECK } else { "" };
+        format!("{title}\n\n{}\n{}\nstatic int mcdc_failures;\n{check}\n{tests}\n{MAIN}", parts[0], parts[1])
+    }
+
+    fn declare(&mut self, declaration: Option<String>) {
+        match (&mut self.declarations, declaration) {
+            (Some(all), Some(new)) if !all.contains(&new) => all.push(new),
+            (_, Some(_)) => {}
+            (all, None) => *all = None,
+        }
+    }
+
+    fn call(&mut self, function: &CFunction, test: &CTest) {
+        let mut arguments = vec![String::new(); function.parameters().len()];
+        let mut result = test.result().filter(|it| !matches!(it, Value::Float(_)) && !function.returns_pointer());
+        for (input, value) in test.inputs() {
+            let name = input.enumerator(value).map(|name| format!(" {}", comment(name))).unwrap_or_default();
+            let text = literal(value, input.variable().ty()) + &name;
+            match *input.role() {
+                CRole::Parameter(at) => arguments[at] = text,
+                CRole::Call { .. } => result = None,
+                ref role => {
+                    let is_number = is_identifier(input.name()) && !matches!(input.variable().ty(), Type::Pointer);
+                    let is_shared = is_number && matches!(role, CRole::Global { is_static: false, .. });
+                    self.declare(is_shared.then(|| format!("extern {}", input.external())));
+                    let _ = writeln!(self.body, "    {} = {text};", input.name());
+                }
+            }
+        }
+        let call = format!("{}({})", function.name(), arguments.join(", "));
+        let _ = match result {
+            Some(result) => writeln!(self.body, "    MCDC_CHECK({call} == {});", literal(result, &Type::Bool)),
+            None => writeln!(self.body, "    (void){call};"),
+        };
+        self.calls += 1;
+    }
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// Why a plain call cannot run the test.
+fn obstacle(function: &CFunction, test: &CTest) -> Option<&'static str> {
+    let has = |is_so: &dyn Fn(&CInput, Value) -> bool| test.inputs().any(|(input, value)| is_so(input, value));
+    let is_argument = |it: &CInput| matches!(it.role(), CRole::Parameter(_)) && is_identifier(it.name());
+    let obstacles = [
+        (test.is_marked(), "it is marked"),
+        (function.name() == "main", "the function is main"),
+        (test.ending() == CEnding::Stops, "it does not return"),
+        (test.ending() == CEnding::Undefined, "it leads to undefined behaviour"),
+        (
+            has(
+                &|it, _| matches!(it.role(), CRole::Call { span, .. } if test.horizon.is_none_or(|end| span.start() < end)),
+            ),
+            "it needs the result of a call",
+        ),
+        (
+            has(&|it, value| it.is_indirect() || matches!(it.variable().ty(), Type::Pointer) && value != Value::Int(0)),
+            "it needs an object to point to",
+        ),
+        (
+            test.inputs().filter(|(it, _)| is_argument(it)).count() != function.parameters().len(),
+            "a parameter is not a plain value",
+        ),
+        (
+            has(&|it, _| {
+                matches!(it.role(), CRole::Global { .. }) && it.c_type().split([' ', '*']).any(|it| it == "const")
+            }),
+            "it needs a constant to have a value",
+        ),
+    ];
+    obstacles.into_iter().find(|(applies, _)| *applies).map(|(_, why)| why)
+}
+
+/// The type matters only for a float.
+fn literal(value: Value, ty: &Type) -> String {
+    match value {
+        Value::Bool(value) => u8::from(value).to_string(),
+        Value::Int(value) if value == i64::MIN.into() => "INT64_MIN".to_owned(),
+        Value::Int(value) if value > i64::MAX.into() => format!("{value}u"),
+        Value::Int(value) => value.to_string(),
+        Value::Float(value) if value.is_nan() => "NAN".to_owned(),
+        Value::Float(value) if value.is_infinite() => if value < 0.0 { "-INFINITY" } else { "INFINITY" }.to_owned(),
+        Value::Float(value) if matches!(ty, Type::F32) => format!("{:?}f", value as f32),
+        Value::Float(value) => format!("{value:?}"),
+    }
+}
+
+fn comment(text: &str) -> String {
+    format!("/* {} */", harmless(text).replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?"))
+}

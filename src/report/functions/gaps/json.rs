@@ -1,0 +1,182 @@
+//! Gaps in the shape of the JSON report: functions as `programs`, with `covered` on each obligation, and `add`.
+
+use serde::Serialize;
+
+use super::GapReport;
+use super::entries::{Kind, condition_of, span_of};
+use crate::analysis::{Obligation, Vector};
+use crate::c::{CDecision, CGaps, CUnmatched, Closing, DecisionGaps};
+use crate::measure::Coverage;
+use crate::report::functions::json::{Span, test};
+use crate::report::json::{start, to_bytes};
+use crate::serialize::Minimum;
+
+#[derive(Serialize)]
+struct Function<'a, T> {
+    name: &'a str,
+    file: &'a str,
+    span: Span,
+    decisions: Vec<Decision<'a>>,
+    unmeasured: Vec<Unmeasured<'a>>,
+    /// A report does not have the inputs of the calls that were made.
+    tests: [(); 0],
+    add: Vec<T>,
+    minimum: Minimum,
+    coverage: Coverage,
+}
+
+#[derive(Serialize)]
+struct Unmeasured<'a> {
+    name: &'a str,
+    line: usize,
+    text: &'a str,
+    span: Span,
+}
+
+#[derive(Serialize)]
+struct Decision<'a> {
+    #[serde(flatten)]
+    head: Unmeasured<'a>,
+    conditions: Vec<Condition<'a>>,
+    assumptions: Vec<&'a str>,
+    obligations: Vec<Judged<'a>>,
+    executed: &'a [Vector],
+    contradictions: &'a [String],
+    overrated: &'a [usize],
+}
+
+#[derive(Serialize)]
+struct Condition<'a> {
+    id: usize,
+    text: &'a str,
+    span: Span,
+}
+
+#[derive(Serialize)]
+struct Judged<'a> {
+    #[serde(flatten)]
+    obligation: Obligation,
+    covered: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    executed: Vec<usize>,
+    #[serde(skip_serializing_if = "<[usize]>::is_empty")]
+    add: &'a [usize],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    marked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepted: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Unmatched<'a> {
+    file: &'a str,
+    line: usize,
+    column: Option<usize>,
+    function: &'a str,
+    reason: &'a str,
+    stale: bool,
+    obligations: usize,
+    covered: usize,
+}
+
+#[derive(Serialize)]
+struct Totals {
+    decisions: usize,
+    obligations: usize,
+    coverage: Coverage,
+    several_conditions: Coverage,
+    add: usize,
+    contradictions: usize,
+    unmatched: usize,
+    unmeasured: usize,
+}
+
+#[derive(Serialize)]
+struct Rest<'a> {
+    tool: &'static str,
+    reports: &'a [String],
+    unmatched: Vec<Unmatched<'a>>,
+    totals: Totals,
+}
+
+impl<'a> GapReport<'a> {
+    /// One object, with each function on a line of its own.
+    pub fn to_json(&self) -> String {
+        let unmatched = |it: &'a CUnmatched| Unmatched {
+            file: &it.file,
+            line: it.line,
+            column: it.column,
+            function: &it.function,
+            reason: &it.reason,
+            stale: it.is_stale(),
+            obligations: it.obligations,
+            covered: it.covered,
+        };
+        let totals = Totals {
+            decisions: self.functions.iter().map(|it| it.decisions.len()).sum(),
+            obligations: self.coverage().total(),
+            coverage: self.coverage(),
+            several_conditions: self.coverage_of(|operands| operands > 1),
+            add: self.calls(),
+            contradictions: self.count(Kind::Contradiction),
+            unmatched: self.count(Kind::Unmatched),
+            unmeasured: self.count(Kind::Unmeasured),
+        };
+        let (tool, reports) = (self.matching.tool.name(), &self.matching.reports);
+        let rest = to_bytes(&Rest {
+            tool,
+            reports,
+            unmatched: self.matching.unmatched().iter().map(unmatched).collect(),
+            totals,
+        });
+        let programs =
+            self.functions.iter().map(|it| to_bytes(&self.function(it))).collect::<Vec<_>>().join(&b",\n"[..]);
+        let parts = [&start(&self.settings)[..], b",\"programs\":[\n", &programs, b"\n],", &rest[1..], b"\n"];
+        String::from_utf8(parts.concat()).expect("JSON is UTF-8")
+    }
+
+    fn function(&self, gaps: &'a CGaps) -> Function<'a, impl Serialize> {
+        let function = gaps.function();
+        let all = function.decisions().iter().enumerate();
+        let unmeasured = all.filter(|(at, _)| gaps.decisions.binary_search_by_key(at, |it| it.index).is_err());
+        Function {
+            name: function.name(),
+            file: gaps.listing.name(),
+            span: (&function.span()).into(),
+            decisions: gaps.decisions.iter().map(|it| self.decision(gaps, it)).collect(),
+            unmeasured: unmeasured.map(|(_, it)| head(it)).collect(),
+            tests: [],
+            add: gaps.to_add().iter().map(test).collect(),
+            minimum: Minimum { lower_bound: gaps.lower_bound, proved: gaps.lower_bound == gaps.to_add().len() },
+            coverage: gaps.coverage(self.justifications),
+        }
+    }
+
+    fn decision(&self, gaps: &'a CGaps, own: &'a DecisionGaps) -> Decision<'a> {
+        let decision = &gaps.function().decisions()[own.index];
+        let condition =
+            |id| Condition { id, text: condition_of(decision, Some(id)), span: span_of(decision, Some(id)).into() };
+        let judged = |(it, closing): (&Obligation, &'a Closing)| Judged {
+            obligation: it.met_by(std::iter::empty(), false),
+            covered: it.is_covered(),
+            executed: it.tests().iter().copied().chain(closing.executed).collect(),
+            add: &closing.add,
+            marked: closing.add.iter().any(|at| gaps.to_add()[*at].is_marked()),
+            accepted: self.justifications.get(it),
+        };
+        Decision {
+            head: head(decision),
+            conditions: decision.operands().iter().filter_map(|it| it.condition()).map(condition).collect(),
+            assumptions: decision.decision().assumptions().collect(),
+            obligations: own.obligations.iter().zip(&own.closings).map(judged).collect(),
+            executed: &own.executed,
+            contradictions: &own.contradictions,
+            overrated: &own.overrated,
+        }
+    }
+}
+
+fn head(it: &CDecision) -> Unmeasured<'_> {
+    let (name, text) = (it.decision().name(), it.decision().text());
+    Unmeasured { name, line: it.span().start().0, text, span: it.span().into() }
+}

@@ -1,0 +1,144 @@
+//! Reports on the gaps in a compiler's coverage. All but JSON draw the same list of entries.
+
+mod entries;
+mod html;
+mod json;
+mod sarif;
+mod tables;
+mod text;
+
+use self::entries::Entry;
+use crate::analysis::Options;
+use crate::analysis::Status;
+use crate::c::{CGaps, CMatching, DecisionGaps};
+use crate::ir::Semantics;
+use crate::measure::{Coverage, Justifications};
+use crate::report::document::{Figure, Tone, counted, plural};
+use crate::report::settings::Settings;
+
+/// Renders what coverage reports leave open. [`CoverageData`](crate::CoverageData) leads to its parts.
+///
+/// ```
+/// use mcdc::{CSource, CoverageData, GapReport, Justifications, Options};
+///
+/// let mut data = CoverageData::new();
+/// let report = "tests/data/brake/gcov.json";
+/// data.read(report, &std::fs::read(report)?)?;
+/// let matching = data.assign(&[CSource::new(&data.sources()[0]).parse()?])?;
+///
+/// let (options, accepted) = (Options::new(), Justifications::default());
+/// let gaps: Vec<_> = matching.functions().iter().map(|function| function.gaps(&options)).collect();
+/// let text = GapReport::new(&matching, &gaps, &options, &accepted).to_text(false);
+/// assert!(text.contains("brake.c:32:26: note: infeasible: `wear_mm > 5`"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct GapReport<'a> {
+    matching: &'a CMatching,
+    functions: &'a [CGaps],
+    justifications: &'a Justifications,
+    settings: Settings,
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a> GapReport<'a> {
+    /// A report on the gaps of the matching's functions, which records that they were judged with these options.
+    pub fn new(
+        matching: &'a CMatching,
+        functions: &'a [CGaps],
+        options: &Options,
+        accepted: &'a Justifications,
+    ) -> Self {
+        let first = functions.iter().flat_map(|it| it.function().decisions()).next();
+        let semantics = first.map_or_else(Semantics::default, |it| it.decision().semantics());
+        let options = options.clone().criteria([matching.tool.criterion()]).strict(false).distinct(false);
+        let (settings, entries) = (Settings::new(&options, semantics), entries::all(matching, functions, accepted));
+        Self { matching, functions, justifications: accepted, settings, entries }
+    }
+
+    /// The counts for all the records that have a decision.
+    pub fn coverage(&self) -> Coverage {
+        self.coverage_of(|_| true)
+    }
+
+    /// How many obligations are covered, and how many are to be. A record with no decision counts as its tool says,
+    /// with nothing excused.
+    pub fn progress(&self) -> (usize, usize) {
+        let (coverage, unmatched) = (self.coverage(), self.matching.unmatched().iter());
+        let start = (coverage.covered(), coverage.feasible());
+        unmatched.fold(start, |(covered, due), it| (covered + it.covered, due + it.obligations))
+    }
+
+    /// Whether every obligation that is not covered has a verdict or a justification, and nothing is contradicted.
+    pub fn is_settled(&self) -> bool {
+        let is_closed = self.matching.unmatched().iter().all(|it| it.covered == it.obligations);
+        is_closed && self.coverage().unknown() == 0 && self.count(entries::Kind::Contradiction) == 0
+    }
+
+    fn coverage_of(&self, is_wanted: impl Fn(usize) -> bool) -> Coverage {
+        let of_function = |gaps: &'a CGaps| {
+            let is_wanted = &is_wanted;
+            let operands = |it: &DecisionGaps| gaps.function().decisions()[it.index].operands().len();
+            gaps.decisions.iter().filter(move |it| is_wanted(operands(it)))
+        };
+        self.functions.iter().flat_map(of_function).map(|it| Coverage::new(&it.obligations, self.justifications)).sum()
+    }
+
+    fn count(&self, kind: entries::Kind) -> usize {
+        self.entries.iter().filter(|it| it.kind == kind).count()
+    }
+
+    fn calls(&self) -> usize {
+        self.functions.iter().map(|it| it.to_add().len()).sum()
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        use entries::Kind::{Contradiction, Unmatched, Unmeasured};
+        let all = self.coverage();
+        let noun = |value: usize, noun, rest, tone| (value, format!("{} {rest}", plural(value, noun)), tone);
+        let marked = self.functions.iter().flat_map(CGaps::to_add).filter(|it| it.is_marked()).count();
+        let always = [
+            noun(all.total(), "obligation", "", Tone::Plain),
+            (all.covered(), "covered".to_owned(), Tone::Verdict(Status::Feasible)),
+            (all.missing(), "missing".to_owned(), Tone::Warning),
+            (all.infeasible(), "infeasible".to_owned(), Tone::Verdict(Status::Infeasible)),
+            noun(self.calls(), "call", "to add", Tone::Plain),
+        ];
+        let rare = [
+            (marked, "of those marked".to_owned(), Tone::Warning),
+            (all.unknown(), "unknown".to_owned(), Tone::Verdict(Status::Unknown)),
+            (all.accepted(), "accepted".to_owned(), Tone::Plain),
+            noun(self.count(Contradiction), "contradiction", "", Tone::Warning),
+            noun(self.count(Unmatched), "record", "not matched", Tone::Warning),
+            noun(self.count(Unmeasured), "decision", "not measured", Tone::Warning),
+        ];
+        let shown = always.into_iter().chain(rare.into_iter().filter(|(value, ..)| *value > 0));
+        shown.map(|(value, label, tone)| Figure { value, label: label.trim_end().to_owned(), tone }).collect()
+    }
+
+    /// The closing sentences.
+    fn summary(&self) -> Vec<String> {
+        let ((covered, due), tool, several) =
+            (self.progress(), self.matching.tool.name(), self.coverage_of(|it| it > 1));
+        // Rounding down never turns a gap into 100%.
+        let tenths = (1000 * covered).checked_div(due).unwrap_or(1000);
+        let share = format!("{}.{}%", tenths / 10, tenths % 10);
+        let counts = [
+            (several.covered(), "covered"),
+            (several.infeasible(), "infeasible"),
+            (several.missing(), "with tests"),
+            (several.unknown(), "unknown"),
+            (several.accepted(), "accepted"),
+        ];
+        let counts = counts.iter().enumerate().filter(|(at, (count, _))| *at < 3 || *count > 0);
+        let counts: Vec<String> = counts.map(|(_, (count, label))| format!("{count} {label}")).collect();
+        vec![
+            format!("By {tool}'s rule, {covered} of {} are covered ({share}).", counted(due, "feasible obligation")),
+            format!(
+                "Decisions with several conditions have {}: {}.",
+                counted(several.total(), "obligation"),
+                counts.join(", ")
+            ),
+        ]
+    }
+}

@@ -1,0 +1,135 @@
+//! Real compilers measure, `mcdc gaps` writes a driver, and the compilers measure again.
+#![cfg(feature = "cli")]
+
+#[path = "support/tools.rs"]
+#[expect(dead_code, reason = "nothing here is random")]
+mod tools;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+const MCDC: &str = env!("CARGO_BIN_EXE_mcdc");
+
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Clang,
+    Gcc,
+}
+
+/// A copy of one of the samples, and a compiler.
+struct Bench {
+    folder: tempfile::TempDir,
+    family: Family,
+    compiler: String,
+}
+
+impl Bench {
+    fn new(family: Family, sample: &str) -> Option<Self> {
+        let (variable, default) =
+            if family == Family::Clang { ("MCDC_CLANG", "clang-22") } else { ("MCDC_GCC", "gcc-15") };
+        let (compiler, folder) = (tools::find(variable, default)?.into_string().unwrap(), tools::scratch());
+        for entry in fs::read_dir(Path::new("tests/data").join(sample)).unwrap().map(Result::unwrap) {
+            fs::write(folder.path().join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
+        }
+        Some(Self { folder, family, compiler })
+    }
+
+    #[track_caller]
+    fn run(&self, program: &str, arguments: &[&str]) -> Vec<u8> {
+        let output = Command::new(program).args(arguments).current_dir(&self.folder).output().unwrap();
+        assert!(output.status.success(), "{program} {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    }
+
+    /// A program of the compiler's own version, as `llvm-cov-22` is for `clang-22`.
+    fn companion(&self, name: &str) -> String {
+        let own = if self.family == Family::Clang { "clang" } else { "gcc" };
+        let (before, after) = self.compiler.rsplit_once(own).unwrap();
+        [before, name, after].concat()
+    }
+
+    /// Builds and runs a program, and gives the name of its report.
+    fn measure(&self, name: &str, sources: &[&str]) -> String {
+        let (raw, data, report) = (format!("{name}.profraw"), format!("{name}.profdata"), format!("{name}.json"));
+        let generate = format!("-fprofile-instr-generate={raw}");
+        let flags: &[&str] = match self.family {
+            Family::Clang => &[&generate, "-fcoverage-mapping", "-fcoverage-mcdc"],
+            Family::Gcc => &["--coverage", "-fcondition-coverage"],
+        };
+        self.run(&self.compiler, &[&["-O0", "-Wall", "-Werror", "-o", name], flags, sources].concat());
+        self.run(self.folder.path().join(name).to_str().unwrap(), &[]);
+        let bytes = if self.family == Family::Clang {
+            self.run(&self.companion("llvm-profdata"), &["merge", &raw, "-o", &data]);
+            self.run(&self.companion("llvm-cov"), &["export", name, "-instr-profile", &data])
+        } else {
+            let counts = format!("{name}-{}", sources[0].replace(".c", ".gcda"));
+            self.run(&self.companion("gcov"), &["--json-format", "--conditions", "--stdout", &counts])
+        };
+        fs::write(self.folder.path().join(&report), bytes).unwrap();
+        report
+    }
+
+    /// Each gap as its status and its condition. Every record must be matched.
+    fn gaps(&self, arguments: &[&str]) -> Vec<String> {
+        let report: Value =
+            serde_json::from_slice(&self.run(MCDC, &[&["gaps", "--format", "json"], arguments].concat())).unwrap();
+        assert_eq!([&report["totals"]["unmatched"], &report["totals"]["contradictions"]], [0, 0]);
+        let each = |value: &Value, key: &str| value[key].as_array().unwrap().clone();
+        let mut gaps = Vec::new();
+        for decision in each(&report, "programs").iter().flat_map(|it| each(it, "decisions")) {
+            for it in each(&decision, "obligations").iter().filter(|it| it["covered"] == false) {
+                let text = &decision["conditions"][it["condition"].as_u64().unwrap() as usize]["text"];
+                gaps.push(format!("{} {}", it["status"].as_str().unwrap(), text.as_str().unwrap()));
+            }
+        }
+        gaps
+    }
+}
+
+fn the_driver_leaves_only_the_impossible_gap(family: Family, before: usize) {
+    let Some(bench) = Bench::new(family, "brake") else { return };
+    let first = bench.measure("first", &["brake.c", "driver.c"]);
+    assert_eq!(bench.gaps(&[&first]).len(), before);
+
+    bench.run(MCDC, &["gaps", &first, "-o", "more.c"]);
+    let main = "int mcdc_tests(void);\n#define main old\n#include \"driver.c\"\n#undef main\nint main(void) { return old() + mcdc_tests(); }\n";
+    fs::write(bench.folder.path().join("both.c"), main).unwrap();
+    let second = bench.measure("second", &["brake.c", "both.c", "more.c", "-DMCDC_NO_MAIN"]);
+    assert_eq!(bench.gaps(&[&second, "--fail-under", "100"]), ["infeasible wear_mm > 5"]);
+
+    bench.run(MCDC, &["export", "--to", "c", "-f", "brake.c", "--preset", "llvm", "-o", "all.c"]);
+    assert_eq!(bench.gaps(&[&bench.measure("third", &["brake.c", "all.c"])]), ["infeasible wear_mm > 5"]);
+}
+
+/// If a record went to the wrong decision, or its conditions in the wrong order, the calls would close other gaps.
+fn macros_are_matched(family: Family) {
+    let Some(bench) = Bench::new(family, "macros") else { return };
+    let first = bench.measure("first", &["macros.c"]);
+    assert!(bench.gaps(&[&first]).len() > 15);
+    bench.run(MCDC, &["gaps", &first, "-o", "more.c"]);
+    let second = bench.measure("second", &["more.c"]);
+    assert_eq!(bench.gaps(&[&first, &second]), [""; 0]);
+}
+
+#[test]
+fn clang_closes_the_sample() {
+    the_driver_leaves_only_the_impossible_gap(Family::Clang, 13);
+}
+
+#[test]
+fn gcc_closes_the_sample() {
+    the_driver_leaves_only_the_impossible_gap(Family::Gcc, 18);
+}
+
+#[test]
+fn clang_closes_macros() {
+    macros_are_matched(Family::Clang);
+}
+
+#[test]
+fn gcc_closes_macros() {
+    macros_are_matched(Family::Gcc);
+}
