@@ -1,6 +1,6 @@
 //! The document on a decision's mutants.
 
-use super::measured::percent;
+use super::measured::{breakdown, percent};
 use super::{Sheet, remarks, table};
 use crate::analysis::{Status, Test};
 use crate::explain::Premise;
@@ -109,19 +109,8 @@ pub(in crate::report) fn score_table(classes: &[(&str, Score)]) -> Option<Block>
     table("Mutants", columns)
 }
 
-/// A sentence such as "40 mutants: 30 killed (93.7%), 2 alive, 8 equivalent."
 pub(in crate::report) fn score_sentence(score: Score) -> Vec<Span> {
-    let [(killed, _, tone), others @ ..] = kinds(score);
-    let mut spans = vec![
-        Tone::Plain.on(counted(score.total(), "mutant") + ": "),
-        tone.on(format!("{killed} killed")),
-        Tone::Plain.on(format!(" ({})", share(score))),
-    ];
-    for (count, word, tone) in others.into_iter().filter(|(count, ..)| *count > 0) {
-        spans.extend([Tone::Plain.on(", "), tone.on(format!("{count} {word}"))]);
-    }
-    spans.push(Tone::Plain.on("."));
-    spans
+    breakdown(counted(score.total(), "mutant"), &kinds(score), &share(score))
 }
 
 pub(super) fn summary(totals: &Totals, score: Score) -> Vec<Figure> {
