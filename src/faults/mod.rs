@@ -17,10 +17,12 @@ pub use mutant::{Mutant, MutantStatus, Score};
 
 use self::completion::Start;
 use self::lab::{Fortune, Lab};
+use self::mutant::Standing;
 use self::pool::Pool;
 use crate::analysis::{Condition, Options, Status, Test};
 use crate::criteria::Requirement;
 use crate::error::Error;
+use crate::explain::Reason;
 use crate::ir::{Decision, Replayer, Shape};
 use crate::measure::Measurement;
 use crate::suite::{Choice, Fate};
