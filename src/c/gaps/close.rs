@@ -53,13 +53,18 @@ impl Choice {
 /// The calls, what closes each obligation of each decision, and a number of calls below which none would do.
 pub(super) fn calls(function: &CFunction, all: &[Measured<'_>]) -> (Vec<CTest>, Vec<Vec<Closing>>, usize) {
     let (mut calls, mut marked, mut bound): (Vec<(Fixed, Call<'_>)>, Vec<_>, _) = (Vec::new(), Vec::new(), 0);
-    for (at, Measured { index, decision, measurement, .. }) in all.iter().enumerate() {
+    for (at, Measured { index, decision, measurement, first_round, .. }) in all.iter().enumerate() {
         let before = marked.len();
         for test in measurement.to_add() {
             match function.exact(decision, &measurement.shape, test) {
                 Some(call) => merge(function, &mut calls, call),
                 None => marked.push((at, test)),
             }
+        }
+        if let Some((decision, measurement)) = first_round {
+            let exact =
+                measurement.to_add().iter().filter_map(|test| function.exact(decision, &measurement.shape, test));
+            exact.for_each(|call| merge(function, &mut calls, call));
         }
         // Where a vector that ran is not known, it might have served as a half of a pair.
         let is_once = !function.parts().model.sites[*index].repeats && marked.len() == before;

@@ -50,6 +50,8 @@ pub(super) struct Measured<'f> {
     pub index: usize,
     pub decision: &'f CDecision,
     pub measurement: Measurement,
+    /// The same in the first round of its loops, where tests can be exact.
+    pub first_round: Option<(&'f CDecision, Measurement)>,
     pub executed: Vec<Witness>,
     /// No vector that could be a half of a pair has run but those.
     pub is_whole: bool,
@@ -77,7 +79,10 @@ impl CRecorded {
                 overrated: obligations.iter().filter(is_overrated).filter_map(Obligation::condition).collect(),
                 obligations,
             });
-            all.push(Measured { index, decision, measurement, executed, is_whole: !evidence.is_partial });
+            let rounds = self.function.parts().first_rounds.iter();
+            let first_round = rounds.filter(|_| !measurement.to_add().is_empty()).find(|it| it.site == decision.site);
+            let first_round = first_round.map(|it| (it, measure(it, evidence, &options).0));
+            all.push(Measured { index, decision, measurement, first_round, executed, is_whole: !evidence.is_partial });
         }
         if let Some(at) = decisions.iter().position(|it| !it.contradictions.is_empty()) {
             let line = all[at].decision.span().start().0;

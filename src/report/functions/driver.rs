@@ -142,6 +142,9 @@ impl<'u> CDriver<'u> {
         let call = format!("{}({})", function.name(), arguments.join(", "));
         let _ = match result {
             Some(result) => writeln!(self.body, "    MCDC_CHECK({call} == {});", literal(result, &Type::Bool)),
+            None if test.ending() == CEnding::Unknown => {
+                writeln!(self.body, "    (void){call}; /* not proved to return */")
+            }
             None => writeln!(self.body, "    (void){call};"),
         };
         self.calls += 1;

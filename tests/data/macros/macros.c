@@ -30,6 +30,13 @@ static int negated(int a, int b, int c)
     return 0;
 }
 
+static int in_a_loop(unsigned char count, int is_armed)
+{
+    int total = 0;
+    for (int at = 0; at < count && is_armed; at++) total += 2;
+    return total;
+}
+
 int main(void)
 {
     part_of_a_macro(1, 0, 0, 1); part_of_a_macro(1, 0, 1, 0);
@@ -37,5 +44,6 @@ int main(void)
     with_a_constant(1, 1); with_a_constant(1, 0);
     on_one_line(1, 1, 0, 1); on_one_line(0, 0, 0, 1);
     negated(0, 0, 5);
+    in_a_loop(0, 1);
     return 0;
 }
