@@ -1,7 +1,7 @@
 //! Times the analysis of Lustre models, once each, and counts the verdicts.
 //!
 //! `cargo bench --bench programs -- FOLDER_OR_FILE [CRITERION...]`. The default criterion is `property`. With
-//! `mutants` in its place, the model checker alone judges 250 mutants of each model.
+//! `mutants` in its place, the model checker alone judges the mutants of each model.
 
 use std::error::Error;
 use std::path::PathBuf;
