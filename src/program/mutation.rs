@@ -18,7 +18,7 @@ pub struct ProgramMutation {
     program: Program,
     tests: Vec<Sequence>,
     mutants: Vec<ProgramMutant>,
-    pub(crate) experiment: Experiment,
+    seed: u64,
 }
 
 /// A program with one fault.
@@ -95,7 +95,7 @@ impl Program {
             first.into_iter().for_each(|(test, step)| mutant.fate = Fate::Killed(tests.len() + test, step));
         }
         let tests = runs.into_iter().chain(added).map(|run| run.test).collect();
-        Ok(ProgramMutation { program: self.clone(), tests, mutants, experiment: *experiment })
+        Ok(ProgramMutation { program: self.clone(), tests, mutants, seed: experiment.seed })
     }
 
     /// The observed variables, of which there is at least one.
@@ -121,6 +121,11 @@ impl ProgramMutation {
     /// The mutants, by class and then by line.
     pub fn mutants(&self) -> &[ProgramMutant] {
         &self.mutants
+    }
+
+    /// The seed that the mutants were drawn from.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     /// How many have each status.

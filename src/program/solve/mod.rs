@@ -6,6 +6,7 @@
 mod effects;
 mod image;
 mod network;
+#[cfg_attr(not(feature = "lustre"), allow(dead_code, reason = "only the study uses it"))]
 mod pool;
 mod reasons;
 mod rival;
@@ -17,6 +18,7 @@ mod watch;
 
 use std::sync::Arc;
 
+#[cfg(feature = "lustre")]
 pub(crate) use self::pool::Pool;
 pub(crate) use self::rival::{Distinction, distinguish};
 use self::search::Search;

@@ -88,7 +88,7 @@ impl ProgramReport {
         outcome.push(Tone::Plain.on(format!(
             " {}. The mutants are drawn from seed {}.",
             tests.extent(),
-            mutation.experiment.seed
+            mutation.seed()
         )));
         let figures = score_kinds(mutation.score()).map(|(value, word, _)| Figure {
             value,
@@ -113,7 +113,7 @@ impl ProgramReport {
             killer: it.killer().and_then(|_| numbers.next()),
             ran_out: it.shortfall(),
         });
-        let (seed, score, mutants) = (mutation.experiment.seed, mutation.score(), mutants.collect());
+        let (seed, score, mutants) = (mutation.seed(), mutation.score(), mutants.collect());
         let results = Results { seed, tests: json::tests(tests), mutants, killers: json::tests(&killers), score };
         Ok(self.json(mutation.program(), results))
     }
