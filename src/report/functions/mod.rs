@@ -1,6 +1,9 @@
 //! Reports on C functions: one section for each.
 
+mod driver;
+mod gaps;
 mod json;
+mod mutants;
 mod page;
 
 use super::settings::Settings;
@@ -11,6 +14,8 @@ use crate::error::Error;
 use crate::ir::{Type, Value};
 use crate::report::document::Document;
 
+pub use self::driver::CDriver;
+pub use self::gaps::GapReport;
 pub(super) use self::json::Gaps;
 
 impl Report {
