@@ -145,6 +145,8 @@ impl Machine {
 
     fn explain(&self, halt: Halt) -> String {
         let name = |id: VarId| self.model.variable(id).name();
+        let lacks_value =
+            |name: &str| format!("`{name}` has no value: it divides by zero, or a `floor` is out of range");
         match halt {
             Halt::Domain(id) => {
                 let variable = self.model.variable(id);
@@ -160,9 +162,8 @@ impl Machine {
                 let check = &self.model.assertions[at];
                 format!("it breaks the assertion `{}` at {}:{}", check.name, self.model.file, check.line)
             }
-            Halt::Undefined(id) => {
-                format!("`{}` has no value: it divides by zero, or a `floor` is out of range", name(id))
-            }
+            Halt::Undefined(id) => lacks_value(name(id)),
+            Halt::UndefinedProperty(at) => lacks_value(&self.model.properties[at].name),
             Halt::TooWide(id) => format!("`{}` needs more than the 128 bits that the simulator has", name(id)),
         }
     }

@@ -168,7 +168,15 @@ fn premise_variable(premise: &Premise) -> Option<&str> {
     }
 }
 
-object!(Premise, |it| { "kind" => it.name(), "variable" if premise_variable(it).is_some() => premise_variable(it) });
+fn premise_bits(premise: &Premise) -> Option<u32> {
+    if let Premise::IntegerWidth(bits) = premise { Some(*bits) } else { None }
+}
+
+object!(Premise, |it| {
+    "kind" => it.name(),
+    "variable" if premise_variable(it).is_some() => premise_variable(it),
+    "bits" if premise_bits(it).is_some() => premise_bits(it),
+});
 
 #[derive(Serialize)]
 struct Forced {

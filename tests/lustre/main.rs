@@ -4,6 +4,7 @@
 mod errors;
 mod meaning;
 mod paper;
+mod premises;
 mod random;
 mod structures;
 #[cfg(feature = "table")]

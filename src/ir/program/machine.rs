@@ -35,6 +35,8 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
+    pub(crate) const FLOOR_BITS: u8 = 64;
+
     pub(crate) fn new(model: Model) -> Self {
         let mut lowering = Lowering { model: &model, interner: TermInterner::default(), values: Vec::new() };
         let unset = lowering.interner.intern(Op::Int(0), Sort::Bool);
@@ -63,9 +65,19 @@ impl Machine {
         Self { model, terms, inputs, outputs, cells, values, sites, assertions, properties, decisions }
     }
 
-    /// The value of each equation. In a valid step, all are defined.
+    /// The value of each equation.
     pub(crate) fn roots(&self) -> impl Iterator<Item = TermId> {
         self.sites.iter().filter_map(|terms| terms.last().copied())
+    }
+
+    /// The terms that are defined in a valid step.
+    pub(crate) fn demanded(&self) -> impl Iterator<Item = TermId> {
+        self.roots().chain(self.properties.iter().copied())
+    }
+
+    /// Whether the model takes a `floor`, and so has no step in which that needs more than `FLOOR_BITS`.
+    pub(crate) fn has_floor(&self) -> bool {
+        self.terms.ids().any(|id| matches!(self.terms[id].op, Op::Convert(Overflow::Undefined, _)))
     }
 
     /// Every decision, in the order of the source.
@@ -152,7 +164,9 @@ impl Lowering<'_> {
     }
 
     fn floor(&mut self, real: TermId) -> TermId {
-        let truncated = self.interner.intern(Op::Convert(Overflow::Undefined, real), Sort::Int(IntType::signed(64)));
+        let truncated = self
+            .interner
+            .intern(Op::Convert(Overflow::Undefined, real), Sort::Int(IntType::signed(Machine::FLOOR_BITS)));
         let back = self.interner.intern(Op::Convert(Overflow::Wrap, truncated), Sort::F64);
         let is_above = self.less(real, back);
         self.exact(ArithOp::Sub, truncated, is_above)

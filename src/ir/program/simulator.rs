@@ -23,6 +23,8 @@ pub(crate) enum Halt {
     Assertion(usize),
     /// This variable's equation divides by zero.
     Undefined(VarId),
+    /// So does the property at this position.
+    UndefinedProperty(usize),
     /// The step is valid for all that is known, but this variable needs more than 128 bits.
     TooWide(VarId),
 }
@@ -109,6 +111,9 @@ impl<'m> Simulator<'m> {
                 Val::Wide(_) => return Err(Halt::TooWide(*target)),
                 Val::Int(_) | Val::Float(_) => {}
             }
+        }
+        if let Some(broken) = machine.properties.iter().position(|term| self.truth(*term).is_none()) {
+            return Err(Halt::UndefinedProperty(broken));
         }
         for cell in &machine.cells {
             self.given[cell.id.index()] = self.number(cell.next);

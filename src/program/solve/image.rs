@@ -113,15 +113,15 @@ impl<'m> Image<'m> {
         self.term(self.machine.values[id.index()])
     }
 
-    /// Whether every equation is defined and every assertion true.
+    /// Whether every equation and property is defined, and every assertion true.
     pub(super) fn is_valid(&self, network: &mut Network) -> TermId {
-        let mut demands: Vec<TermId> = self.machine.roots().map(|root| network.defined(self.term(root))).collect();
+        let mut demands: Vec<TermId> = self.machine.demanded().map(|root| network.defined(self.term(root))).collect();
         demands.extend(self.machine.assertions.iter().map(|assertion| network.has(self.term(*assertion), true)));
         network.all(demands)
     }
 
     pub(super) fn can_be_undefined(&self, network: &Network) -> bool {
-        self.machine.roots().any(|root| network.is_partial(self.term(root)))
+        self.machine.demanded().any(|root| network.is_partial(self.term(root)))
     }
 
     /// The tests that a run stands for: one, and another after each restart.

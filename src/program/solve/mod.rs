@@ -147,6 +147,7 @@ fn record(survey: &Survey<'_>, number: usize, test: &Sequence) -> Result<Record,
             Halt::Domain(id) => format!("`{}` is outside its type or range", model.variable(id).name()),
             Halt::Assertion(at) => format!("the assertion `{}` does not hold", model.assertions[at].name),
             Halt::Undefined(id) => format!("`{}` is undefined", model.variable(id).name()),
+            Halt::UndefinedProperty(at) => format!("`{}` is undefined", model.properties[at].name),
             Halt::TooWide(id) => format!("`{}` needs more than 128 bits", model.variable(id).name()),
         };
         Error::new(ErrorKind::Value, format!("test {name}, step {}: {cause}", step + 1), None)

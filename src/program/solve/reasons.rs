@@ -9,6 +9,7 @@ use super::survey::Survey;
 use super::watch::Watch;
 use crate::criteria::{Criterion, Goal};
 use crate::explain::{Premise, Reason};
+use crate::ir::program::Machine;
 use crate::ir::{Arithmetic, Need, Role, Single, TermId};
 use crate::reach::{Proof, Runs};
 use crate::symbolic::Shortfall;
@@ -118,13 +119,24 @@ fn infeasible(survey: &Survey<'_>, text: String, refutation: Refutation, watch: 
     };
     let model = &survey.machine.model;
     let has_reals = model.semantics.arithmetic() == Arithmetic::Exact && refutation.reads_floats;
+    let of_floor = survey.machine.has_floor().then_some(Machine::FLOOR_BITS.into());
     let premises = [
-        refutation.width.map(Premise::IntegerWidth),
+        refutation.width.into_iter().chain(of_floor).min().map(Premise::IntegerWidth),
         has_reals.then_some(Premise::RealsAsFloats),
         watch.image.can_be_undefined(&watch.network).then_some(Premise::NoUndefinedBehaviour),
     ];
     let assumptions = model.assertions.iter().map(|check| check.name.clone()).collect();
-    Reason::of_program(format!("{text} (proved {method})"), None, assumptions, premises.into_iter().flatten().collect())
+    let given = match &model.assertions[..] {
+        [] => String::new(),
+        [only] => format!(", given the assertion `{}`", only.name),
+        several => format!(", given the model's {} assertions", several.len()),
+    };
+    Reason::of_program(
+        format!("{text}{given} (proved {method})"),
+        None,
+        assumptions,
+        premises.into_iter().flatten().collect(),
+    )
 }
 
 fn unknown(shortfall: Shortfall, steps: usize) -> Reason {
