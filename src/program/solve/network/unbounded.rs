@@ -114,7 +114,7 @@ impl Prover<'_> {
             before = now;
         }
         facts.push(before[goal.index()]);
-        let answer = path.is_possible(facts, self.budget);
+        let answer = path.satisfiable(facts, self.budget);
         self.terms_left = self.terms_left.saturating_sub(if answer.is_err() { FAILURE } else { 0 });
         answer == Ok(false)
     }
@@ -170,7 +170,7 @@ impl Path {
         self.term(Op::Var(VarId::new(self.domains.len() - 1)), sort)
     }
 
-    fn is_possible(mut self, facts: Vec<TermId>, budget: &Budget) -> Result<bool, Shortfall> {
+    fn satisfiable(mut self, facts: Vec<TermId>, budget: &Budget) -> Result<bool, Shortfall> {
         let data = DecisionData {
             name: String::new(),
             text: String::new(),
