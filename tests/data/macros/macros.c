@@ -20,7 +20,7 @@ static int with_a_constant(int a, int b) { return a && ON && b; }
 
 static int on_one_line(int a, int b, int c, int d)
 {
-    int x = 0; if (a && b) x = 1; if (c || d) x += 2;
+    int x = 0; if (a && b) x = 1; if (c || !(PLAIN(d))) x += 2;
     return x;
 }
 

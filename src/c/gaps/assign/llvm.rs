@@ -122,7 +122,12 @@ impl Place {
             listing.between(from, to).is_some_and(|text| one_line(text).chars().all(|c| marks.contains(c)))
         };
         // A span that ends or starts inside a macro's arguments leaves out the rest of that use.
-        let is_loose = self.is_in_macro || operand.span().is_expanded();
+        let opens_arguments = |text: String| {
+            text.ends_with(['(', ','])
+                && text.trim_start_matches(['!', '(', ' ']).starts_with(|c: char| c.is_alphabetic() || c == '_')
+        };
+        let is_argument = listing.between(self.start, start).map(one_line).is_some_and(opens_arguments);
+        let is_loose = self.is_in_macro || operand.span().is_expanded() || is_argument;
         is_loose
             || (has_only(self.start, start, "!( ") || has_only(start, self.start, "("))
                 && (has_only(end, self.end, ") ") || self.end < end && has_only(self.reach.min(end), end, ") "))
@@ -259,6 +264,8 @@ impl Subject<'_> {
 
         let mut evidence = Evidence::new(all.iter().filter_map(COperand::condition).count());
         let recorded = self.mcdc.and_then(|it| it.vectors.as_ref()).filter(|_| columns.len() == all.len());
+        // clang 22 can lose all the vectors of a decision that stands under a `!`.
+        let recorded = recorded.filter(|all| !all.is_empty() || !is_balanced || counts[0] == [0; 2]);
         evidence.is_partial = recorded.is_none() && all.len() > 1;
         let arrange = |vector: &Values| {
             let mut values = vec![None; all.len()];
