@@ -17,11 +17,13 @@ pub use mutant::{Mutant, MutantStatus, Score};
 
 use self::completion::Start;
 use self::lab::{Fortune, Lab};
+#[cfg(feature = "c")]
 use self::mutant::Standing;
 use self::pool::Pool;
 use crate::analysis::{Condition, Options, Status, Test};
 use crate::criteria::Requirement;
 use crate::error::Error;
+#[cfg(feature = "c")]
 use crate::explain::Reason;
 use crate::ir::{Decision, Replayer, Shape};
 use crate::measure::Measurement;

@@ -38,6 +38,7 @@ pub(crate) struct DecisionGaps {
 }
 
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the details"))]
 pub(crate) struct Closing {
     /// Positions in the function's calls to add.
     pub add: Vec<usize>,

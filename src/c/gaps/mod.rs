@@ -56,6 +56,7 @@ pub(crate) enum Tool {
 
 /// The records of some coverage reports, each with its decision or with the reason why it has none.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the details"))]
 pub struct CMatching {
     pub(crate) tool: Tool,
     pub(crate) reports: Vec<String>,
