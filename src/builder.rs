@@ -294,7 +294,16 @@ impl Builder {
 
     fn data(&self, name: &str, ty: Type, range: Option<KeyRange>) -> VariableData {
         let (name, sort) = (name.to_owned(), self.sort(&ty));
-        VariableData { name, ty, sort, origin: Origin::Declared, range, stand_in: None, notation: Notation::Decimal }
+        VariableData {
+            name,
+            ty,
+            sort,
+            origin: Origin::Declared,
+            range,
+            stand_in: None,
+            notation: Notation::Decimal,
+            is_computed: false,
+        }
     }
 
     fn declare(&mut self, name: &str, ty: Type, range: Option<KeyRange>) -> Expr {

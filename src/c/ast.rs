@@ -38,6 +38,8 @@ pub(super) struct Symbol {
     pub value: Option<Number>,
     /// A local that a pointer may lead to.
     pub escapes: bool,
+    /// The linker may make it another name for any object, or for none.
+    pub may_be_alias: bool,
     pub never_returns: bool,
     pub returns_twice: bool,
     /// A function that writes nothing.
@@ -89,8 +91,8 @@ pub(super) enum Expr {
     Index(ExprId, ExprId),
     Deref(ExprId),
     Address(ExprId),
-    /// An initialiser list or a compound literal, with the expressions in it.
-    List(Ty, Vec<ExprId>),
+    /// An initialiser list or a compound literal, with the expressions in it, and whether one may override another.
+    List(Ty, Vec<ExprId>, bool),
     /// `({ … })`
     Block(Vec<StmtId>),
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::CSource;
+use super::types::LOOSE_FLOATS;
 use crate::error::{Error, ErrorKind};
 
 /// The flags that bear on what the code means and take a value, joined or apart.
@@ -23,7 +24,7 @@ const VALUED: [&str; 11] = [
 ];
 
 /// How the others start. No other flag is passed on, since some would write files or load code.
-const PLAIN: [&str; 21] = [
+const PLAIN: [&str; 28] = [
     "-std=",
     "--target=",
     "-ansi",
@@ -38,13 +39,28 @@ const PLAIN: [&str; 21] = [
     "-funsigned-",
     "-fshort-",
     "-fno-short-",
-    "-ffast-math",
+    "--std=",
+    "-fwrapv",
+    "-fno-wrapv",
+    "-fstrict-overflow",
+    "-fno-strict-overflow",
+    "-fdelete-null-pointer-checks",
+    "-fno-delete-null-pointer-checks",
+    "-finput-charset=",
     "-fPIC",
     "-fpic",
     "-fPIE",
     "-fpie",
     "-fms-extensions",
     "-fopenmp",
+];
+
+/// Other spellings of flags.
+const SYNONYMS: [(&str, &str); 4] = [
+    ("-fno-signed-char", "-funsigned-char"),
+    ("-fno-unsigned-char", "-fsigned-char"),
+    ("-fno-signed-bitfields", "-funsigned-bitfields"),
+    ("-fno-unsigned-bitfields", "-fsigned-bitfields"),
 ];
 
 impl CSource {
@@ -73,7 +89,8 @@ impl CSource {
             if file.ends_with(".c") {
                 let directory = Some(path.parent().unwrap_or(Path::new("")).join(directory));
                 let compiler = words.iter().take(2).find(|word| is_compiler(word)).map_or("cc".into(), PathBuf::from);
-                sources.push(Self { directory, compiler: Some(compiler), flags: flags(&words), ..Self::new(file) });
+                let (flags, unsupported) = (flags(&words), words.iter().find(|word| is_unsupported(word)).cloned());
+                sources.push(Self { directory, compiler: Some(compiler), flags, unsupported, ..Self::new(file) });
             }
         }
         if sources.is_empty() { Err(error(ErrorKind::Empty, "it lists no `.c` file".to_owned())) } else { Ok(sources) }
@@ -86,6 +103,11 @@ fn is_compiler(word: &str) -> bool {
     name.trim_end_matches(".exe").split('-').any(|part| matches!(part, "cc" | "gcc" | "clang" | "armclang"))
 }
 
+/// A file of further flags, or characters with other codes.
+fn is_unsupported(word: &str) -> bool {
+    word.starts_with('@') || word.strip_prefix("-fexec-charset=").is_some_and(|it| !it.eq_ignore_ascii_case("utf-8"))
+}
+
 fn flags(words: &[String]) -> Vec<String> {
     let (mut kept, mut words) = (Vec::new(), words.iter());
     while let Some(word) = words.next() {
@@ -93,7 +115,11 @@ fn flags(words: &[String]) -> Vec<String> {
             words.next();
         } else if VALUED.contains(&word.as_str()) {
             kept.extend(words.next().into_iter().flat_map(|value| [word.clone(), value.clone()]));
-        } else if VALUED.iter().chain(&PLAIN).any(|start| word.starts_with(start)) {
+        } else if let Some(list) = word.strip_prefix("-Wp,") {
+            kept.extend(flags(&list.split(',').map(str::to_owned).collect::<Vec<_>>()));
+        } else if let Some((_, usual)) = SYNONYMS.iter().find(|(other, _)| other == word) {
+            kept.push((*usual).to_owned());
+        } else if VALUED.iter().chain(&PLAIN).chain(&LOOSE_FLOATS).any(|start| word.starts_with(start)) {
             kept.push(word.clone());
         }
     }

@@ -126,7 +126,9 @@ impl Namer<'_> {
         };
         let (ty, sort) = (closed.map_or_else(|| var.sort.to_type(), Type::Enum), var.sort);
         let (origin, notation) = (Origin::Declared, Notation::Decimal);
-        let variable = Variable(Arc::new(VariableData { name, ty, sort, origin, range, stand_in: None, notation }));
+        let is_computed = !matches!(var.source, Source::Entry(_));
+        let data = VariableData { name, ty, sort, origin, range, stand_in: None, notation, is_computed };
+        let variable = Variable(Arc::new(data));
         let pointer = match var.source {
             Source::Entry(Place { root: Root::Pointee(pointer, _), .. }) => self.model.terms.variable(pointer),
             _ => None,
@@ -173,6 +175,7 @@ fn explain(cause: Cause, line: usize) -> String {
         Cause::Loop => format!("the loop at line {line} may change it"),
         Cause::Jump => format!("a jump that is not followed may lead to line {line}"),
         Cause::Call => format!("the call at line {line} may change it"),
+        Cause::Atomic => format!("another thread may change it at the atomic access at line {line}"),
         Cause::Alias => format!("the write at line {line} may reach it"),
         Cause::Whole => format!("it is part of what line {line} sets as a whole"),
         Cause::Order => format!("C leaves the order of evaluation at line {line} open"),

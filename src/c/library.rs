@@ -21,7 +21,7 @@ pub(super) enum Builtin {
     VaArg,
 }
 
-const ENDING: [&str; 8] = ["abort", "exit", "_Exit", "_exit", "quick_exit", "longjmp", "siglongjmp", "trap"];
+const ENDING: [&str; 7] = ["abort", "exit", "_Exit", "_exit", "quick_exit", "longjmp", "siglongjmp"];
 const PURE: [&str; 8] = ["strlen", "strcmp", "strncmp", "memcmp", "strchr", "strrchr", "strstr", "memchr"];
 const OTHERS: [&str; 12] = [
     "printf", "fprintf", "snprintf", "puts", "malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset",
@@ -30,7 +30,7 @@ const OTHERS: [&str; 12] = [
 
 /// Whether the standard says that the name is that of a function, whatever header is missing.
 pub(super) fn is_standard(name: &str) -> bool {
-    name != "trap" && [&ENDING[..], &PURE, &OTHERS].iter().any(|list| list.contains(&name))
+    [&ENDING[..], &PURE, &OTHERS].iter().any(|list| list.contains(&name))
 }
 
 pub(super) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
@@ -43,24 +43,24 @@ pub(super) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
             let symbol = unit.symbol(symbol);
             (callee.never_returns, callee.is_pure) = (symbol.never_returns, symbol.is_pure);
             callee.returns_twice |= symbol.returns_twice;
-            symbol.is_system
+            symbol.is_system && !symbol.is_static
         }
         Expr::Unknown(_) => is_builtin || is_standard(name),
         _ => false,
     };
     if is_implementations {
-        callee.builtin = builtin(name);
+        callee.builtin = builtin(name, is_builtin);
         callee.is_forbidden = is_builtin && name == "unreachable";
-        callee.never_returns |= ENDING.contains(&name);
+        callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");
         callee.is_pure |= PURE.contains(&name) || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect));
     }
     callee
 }
 
-fn builtin(name: &str) -> Option<Builtin> {
+fn builtin(name: &str, has_prefix: bool) -> Option<Builtin> {
     Some(Builtin::Math(match name {
-        "expect" => return Some(Builtin::Expect),
-        "va_arg" => return Some(Builtin::VaArg),
+        "expect" if has_prefix => return Some(Builtin::Expect),
+        "va_arg" if has_prefix => return Some(Builtin::VaArg),
         "abs" => Function::Abs,
         "llabs" => Function::Llabs,
         "fabs" => Function::Fabs,

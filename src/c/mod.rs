@@ -70,6 +70,8 @@ pub struct CSource {
     directory: Option<PathBuf>,
     compiler: Option<PathBuf>,
     flags: Vec<String>,
+    /// A flag that bears on the meaning and cannot be honoured.
+    unsupported: Option<String>,
     functions: Vec<String>,
     data_model: Option<DataModel>,
     floats: Floats,
@@ -103,6 +105,7 @@ impl CSource {
             directory: None,
             compiler: Some("cc".into()),
             flags: Vec::new(),
+            unsupported: None,
             functions: Vec::new(),
             data_model: None,
             floats: Floats::default(),

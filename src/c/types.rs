@@ -15,7 +15,30 @@ pub(super) struct Target {
     pub unsigned_bit_fields: bool,
     /// `float` and `double` are IEEE 754's two formats, and each operation rounds to its own.
     pub plain_floats: bool,
+    /// Signed overflow is defined.
+    pub wraps: bool,
+    /// An object may lie at address 0.
+    pub may_use_null: bool,
 }
+
+/// How the flags start under which a float operation or constant need not have the value that IEEE 754 gives it.
+pub(super) const LOOSE_FLOATS: [&str; 15] = [
+    "-Ofast",
+    "-fassociative-math",
+    "-fdenormal-fp-math",
+    "-ffast-math",
+    "-ffinite-math-only",
+    "-ffp-contract=fast",
+    "-ffp-model=aggressive",
+    "-ffp-model=fast",
+    "-fno-honor-",
+    "-fno-signed-zeros",
+    "-freciprocal-math",
+    "-frounding-math",
+    "-fsingle-precision-constant",
+    "-funsafe-math-optimizations",
+    "-mdaz-ftz",
+];
 
 impl Target {
     pub(super) fn new(model: DataModel, source: &CSource) -> Self {
@@ -28,7 +51,9 @@ impl Target {
             short_enums: last_of("-fshort-enums", "-fno-short-enums"),
             closed_enums: source.closed_enums,
             unsigned_bit_fields: last_of("-funsigned-bitfields", "-fsigned-bitfields"),
-            plain_floats: true,
+            plain_floats: !source.flags.iter().any(|flag| LOOSE_FLOATS.iter().any(|it| flag.starts_with(it))),
+            wraps: last_of("-fwrapv", "-fno-wrapv") || last_of("-fno-strict-overflow", "-fstrict-overflow"),
+            may_use_null: last_of("-fno-delete-null-pointer-checks", "-fdelete-null-pointer-checks"),
         }
     }
 
@@ -70,6 +95,7 @@ pub(super) struct Ty {
     pub is_const: bool,
     /// Or atomic.
     pub is_volatile: bool,
+    pub is_atomic: bool,
     /// A typedef's name, or the specifiers as written.
     pub name: Option<Arc<str>>,
 }
@@ -99,12 +125,13 @@ pub(super) struct Field {
 
 impl From<Kind> for Ty {
     fn from(kind: Kind) -> Self {
-        Self { kind, is_const: false, is_volatile: false, name: None }
+        Self { kind, is_const: false, is_volatile: false, is_atomic: false, name: None }
     }
 }
 
 impl Ty {
-    pub(super) const UNKNOWN: Self = Self { kind: Kind::Unknown, is_const: false, is_volatile: false, name: None };
+    pub(super) const UNKNOWN: Self =
+        Self { kind: Kind::Unknown, is_const: false, is_volatile: false, is_atomic: false, name: None };
 
     pub(super) fn pointer_to(self) -> Self {
         Kind::Pointer(Arc::new(self)).into()
@@ -130,7 +157,7 @@ impl Ty {
     /// The type of a part of an object of type `whole`.
     pub(super) fn within(&self, whole: &Self) -> Self {
         let (is_const, is_volatile) = (self.is_const || whole.is_const, self.is_volatile || whole.is_volatile);
-        Self { is_const, is_volatile, ..self.clone() }
+        Self { is_const, is_volatile, is_atomic: self.is_atomic || whole.is_atomic, ..self.clone() }
     }
 
     /// In bytes. A record's depends on attributes and pragmas, and is not known.

@@ -235,11 +235,11 @@ impl<'d> Provers<'d> {
 
 /// All that narrows the decision's variables, by variable. The macros' stand-ins count only if asked for.
 pub(super) fn restrictions(shape: &Shape, stand_ins: bool) -> Restrictions {
-    let finite = shape.data().semantics.floats() == Floats::Finite;
+    let semantics = shape.data().semantics;
     let of_variable = |(index, variable): (usize, &Variable)| {
         let applies = [
             (Restriction::StandIn, stand_ins && variable.origin() == Origin::Macro),
-            (Restriction::Finite, finite && variable.0.sort.is_float()),
+            (Restriction::Finite, variable.0.sort.is_float() && variable.0.floats(semantics) == Floats::Finite),
             (Restriction::ClosedEnum, matches!(variable.ty(), Type::Enum(_))),
             (Restriction::Range, variable.0.range.is_some()),
         ];

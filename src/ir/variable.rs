@@ -79,9 +79,15 @@ pub(crate) struct VariableData {
     /// A macro's value in every test.
     pub stand_in: Option<Number>,
     pub notation: Notation,
+    /// It stands for a value that code computes, so it may be NaN or infinite even if inputs may not.
+    pub is_computed: bool,
 }
 
 impl VariableData {
+    pub(crate) fn floats(&self, semantics: Semantics) -> Floats {
+        if self.is_computed { Floats::All } else { semantics.floats() }
+    }
+
     /// The keys that the type allows. An enum is `closed` when it holds nothing but its variants.
     pub(crate) fn type_keys(&self, floats: Floats, closed: bool) -> KeySet {
         let ordered = self.sort.ordered_keys();
@@ -100,7 +106,7 @@ impl VariableData {
         if let Some(value) = self.stand_in {
             return KeyRange::point(value.key(self.sort)).into();
         }
-        let mut keys = self.type_keys(semantics.floats(), true);
+        let mut keys = self.type_keys(self.floats(semantics), true);
         if let Some(range) = self.range {
             keys.keep(range);
         }

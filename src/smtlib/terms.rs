@@ -39,7 +39,7 @@ impl<'d> TermTable<'d> {
                 let inferred = if variable.origin() == Origin::Declared { "" } else { " (inferred)" };
                 script.comment(format_args!("{}: {}{range}{inferred}", variable.name(), variable.ty()));
                 script.declare(input.text(), &input.sort());
-                domains.extend(domain(variable, input, self.data.semantics.floats()));
+                domains.extend(domain(variable, input, variable.0.floats(self.data.semantics)));
             }
         }
         all(domains)

@@ -107,7 +107,16 @@ pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
         }
         let range = usage.is_address.then(|| KeyRange { low: 1, ..sort.ordered_keys() });
         let (name, notation) = (program.name(symbol).to_owned(), Notation::Decimal);
-        let data = VariableData { name, ty, sort, origin: Origin::Inferred, range, stand_in: None, notation };
+        let data = VariableData {
+            name,
+            ty,
+            sort,
+            origin: Origin::Inferred,
+            range,
+            stand_in: None,
+            notation,
+            is_computed: false,
+        };
         program.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
     }
     for (meaning, usage) in program.meanings.iter_mut().zip(&uses) {

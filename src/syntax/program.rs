@@ -68,7 +68,16 @@ impl NamedType {
     pub(super) fn variable(&self, name: &str, range: Option<KeyRange>) -> VariableData {
         let notation = if self.is_char { Notation::Character } else { Notation::Decimal };
         let (name, ty) = (name.to_owned(), self.ty.clone());
-        VariableData { name, ty, sort: self.sort, origin: Origin::Declared, range, stand_in: None, notation }
+        VariableData {
+            name,
+            ty,
+            sort: self.sort,
+            origin: Origin::Declared,
+            range,
+            stand_in: None,
+            notation,
+            is_computed: false,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod command;
 mod differential;
 mod generate;
 mod reading;
+mod soundness;
 #[path = "../support/tools.rs"]
 mod tools;
 mod verdicts;

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use tree_sitter::Node;
 
 use super::outline::Attribute;
 use super::render::is_qualifier;
 use super::specifiers::{Specifiers, qualify};
 use super::{Meaning, Parsed, Parser, children, fields};
-use crate::c::ast::{Definition, Stmt, StmtId, Storage, Symbol, SymbolId};
-use crate::c::run::constant;
+use crate::c::ast::{Definition, Expr, ExprId, Stmt, StmtId, Storage, Symbol, SymbolId};
+use crate::c::run::{constant, decides};
+use crate::c::text::Range;
+use crate::c::tokens::Class;
 use crate::c::types::{Kind, Ty};
 use crate::ir::Number;
 use crate::limits::C_DERIVATIONS;
@@ -38,7 +41,7 @@ impl Parser {
                 }
                 "array_declarator" => {
                     let size = node.child_by_field_name("size").filter(Node::is_named);
-                    let length = size.map(|size| self.integer(size)).transpose()?.flatten();
+                    let length = size.map(|size| self.length(size)).transpose()?.flatten();
                     declared.ty = Kind::Array(Arc::new(declared.ty), length.and_then(|it| it.try_into().ok())).into();
                 }
                 "function_declarator" => {
@@ -73,6 +76,20 @@ impl Parser {
             .and_then(|it| if let Number::Int(it) = it { Some(it) } else { None }))
     }
 
+    /// The length of an array, if it is constant.
+    fn length(&mut self, node: Node<'_>) -> Parsed<Option<i128>> {
+        let before = self.body.nodes.len();
+        let length = self.integer(node)?;
+        if length.is_none() && self.scopes.len() > 1 {
+            self.may_have_vla = true;
+            let names_object = self.body.nodes[before..].iter().any(|it| matches!(it.expr, Expr::Name(_)));
+            if names_object && decides(&self.unit, &self.body, ExprId::new(self.body.nodes.len() - 1)) {
+                return Err(self.refuse(node, "a decision in the size of a variable-length array is not supported"));
+            }
+        }
+        Ok(length)
+    }
+
     /// What it does when control passes it.
     pub(super) fn declaration(&mut self, node: Node<'_>) -> Parsed<Vec<StmtId>> {
         let (base, declarators) = (self.specifiers(self.field(node, "type")?)?, fields(node, "declarator"));
@@ -85,7 +102,8 @@ impl Parser {
             let Declared { name: Some(at), mut ty, .. } = self.declarator(Some(declarator), base.ty.clone())? else {
                 continue;
             };
-            if self.has(Attribute::Odd, start..last) && !matches!(ty.kind, Kind::Function(..)) {
+            let is_odd = self.has(Attribute::Odd, start..last);
+            if is_odd && !matches!(ty.kind, Kind::Function(..)) {
                 ty.kind = Kind::Unknown;
             }
             if base.is_typedef {
@@ -97,6 +115,7 @@ impl Parser {
                 *length = self.listed_length(list, &base.ty);
             }
             let id = self.declare(at, ty, &base, declarators.len() == 1);
+            self.unit.symbols[id.index()].may_be_alias |= is_odd;
             let (symbol, target) = (self.unit.symbol(id), self.unit.target);
             if matches!(symbol.storage, Storage::Local(_)) {
                 let value = value.map(|value| self.expression(value)).transpose()?;
@@ -117,10 +136,11 @@ impl Parser {
         let items = (list.kind() == "initializer_list").then(|| children(list))?;
         let is_flat =
             base.sort(self.unit.target).is_some() && self.kept_word(self.extent(list).0.wrapping_sub(3)) == "[";
+        let has_text = |it: Range| (it.first..=it.last).any(|at| self.unit.text.token(at).class == Class::Text);
         let is_element = |item: &Node<'_>| match item.kind() {
             "initializer_list" => true,
             "initializer_pair" => false,
-            _ => is_flat && !self.word(*item).ends_with('"'),
+            _ => is_flat && !has_text(self.range(*item)),
         };
         items.iter().all(is_element).then_some(items.len() as u64)
     }
@@ -145,6 +165,7 @@ impl Parser {
             is_static,
             value: None,
             escapes,
+            may_be_alias: false,
             never_returns,
             returns_twice,
             is_pure,
@@ -193,8 +214,16 @@ impl Parser {
         body.end = self.chunk.range().last;
         body.events.sort_by_key(|(at, _)| *at);
         body.locals.iter().for_each(|id| self.unit.symbols[id.index()].escapes |= self.all_escape);
-        let is_label = |name| body.statements.iter().any(|it| matches!(it, Stmt::Label(label, _) if *label == name));
-        if let Some((_, at)) = body.gotos.iter().find(|(name, _)| !is_label(*name)) {
+        let mut labels = HashSet::new();
+        for statement in &body.statements {
+            if let Stmt::Label(name, at) = *statement
+                && !labels.insert(name)
+            {
+                let why = "two labels have this name, and `__label__` is not supported".to_owned();
+                return Err(super::Refusal { at, why });
+            }
+        }
+        if let Some((_, at)) = body.gotos.iter().find(|(name, _)| !labels.contains(name)) {
             return Err(super::Refusal { at: *at, why: "the label of this `goto` is missing".to_owned() });
         }
         Ok(Definition { symbol, result, range: self.chunk.range(), body })
@@ -217,6 +246,12 @@ impl Parser {
                 };
                 typed
                     .extend(name.map(|at| (at, Specifiers { ty, is_static: false, is_extern: false, ..base.clone() })));
+            }
+            // The type of the next parameter may name this one.
+            if old_style.is_empty()
+                && let Some((at, base)) = typed.pop()
+            {
+                self.declare(at, base.ty.clone(), &base, false);
             }
         }
         if !old_style.is_empty() {

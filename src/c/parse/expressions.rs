@@ -1,5 +1,6 @@
 //! Expressions, with a note of what each may write and whose address it takes.
 
+use hashbrown::HashSet;
 use tree_sitter::Node;
 
 use super::render::is_foreign;
@@ -77,6 +78,12 @@ impl Parser {
     fn form(&mut self, node: Node<'_>) -> Parsed<Expr> {
         Ok(match node.kind() {
             "identifier" => self.identifier(node)?,
+            "number_literal"
+                if self.word(node) == "__builtin_offsetof"
+                    && self.may_act(self.extent(node).0 + 2..self.extent(node).1) =>
+            {
+                return Err(self.refuse(node, "an effect or a decision inside `offsetof` is not supported"));
+            }
             "number_literal" => self.literal(node),
             "binary_expression" => self.binary(node)?,
             "unary_expression" | "pointer_expression" => {
@@ -100,7 +107,7 @@ impl Parser {
                 None if self.field(node, "value")?.kind() == "cast_expression" => {
                     return Err(self.refuse(node, "it is not clear what `sizeof` applies to"));
                 }
-                None => Expr::SizeOf(self.operand(node, "value")?),
+                None => self.size_of(node)?,
             },
             "call_expression" => self.call(node)?,
             "subscript_expression" => Expr::Index(self.operand(node, "argument")?, self.operand(node, "index")?),
@@ -114,18 +121,43 @@ impl Parser {
                 Expr::Member(record, self.name(self.field(node, "field")?))
             }
             "compound_literal_expression" => {
-                Expr::List(self.type_name(self.field(node, "type")?)?, vec![self.operand(node, "value")?])
+                Expr::List(self.type_name(self.field(node, "type")?)?, vec![self.operand(node, "value")?], false)
             }
             "initializer_list" => {
                 let items = children(node).into_iter().map(|item| match item.kind() {
                     "initializer_pair" => self.operand(item, "value"),
                     _ => self.expression(item),
                 });
-                Expr::List(Ty::UNKNOWN, items.collect::<Parsed<_>>()?)
+                Expr::List(Ty::UNKNOWN, items.collect::<Parsed<_>>()?, self.may_override(node))
             }
             "compound_statement" => Expr::Block(self.scoped(|it| it.block(node))?),
             _ => return Err(self.refuse(node, "this kind of expression is not supported")),
         })
+    }
+
+    /// The operand is evaluated if it is a variable-length array.
+    fn size_of(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        let before = self.body.nodes.len();
+        let id = self.operand(node, "value")?;
+        let operand = self.body.node(id);
+        let decides = |it: &ast::Node| matches!(it.expr, Expr::Conditional(..) | Expr::Logical(..));
+        if self.may_have_vla
+            && matches!(operand.expr, Expr::Index(..) | Expr::Deref(_) | Expr::Member(..))
+            && (operand.assigns || self.body.nodes[before..].iter().any(decides))
+        {
+            return Err(self.refuse(node, "`sizeof` may evaluate a variable-length array here, which is not supported"));
+        }
+        Ok(Expr::SizeOf(id))
+    }
+
+    /// It cannot if the list has no designator, or each item names another member.
+    fn may_override(&self, list: Node<'_>) -> bool {
+        let (items, mut members) = (children(list), HashSet::new());
+        let names_another = |item: &Node<'_>| {
+            let first = self.extent(*item).0;
+            [first, first + 2].map(|at| self.kept_word(at)) == [".", "="] && members.insert(self.kept_word(first + 1))
+        };
+        items.iter().skip(1).any(|item| item.kind() == "initializer_pair") && !items.iter().all(names_another)
     }
 
     fn identifier(&mut self, node: Node<'_>) -> Parsed<Expr> {

@@ -64,6 +64,8 @@ struct Parser {
     switches: Vec<(u32, Vec<Case>)>,
     /// A macro that is not known may assign to any local.
     all_escape: bool,
+    /// The chunk has declared an array whose length may vary.
+    may_have_vla: bool,
     depth: usize,
 }
 
@@ -71,7 +73,8 @@ struct Parser {
 pub(super) fn run(unit: Unit, wanted: impl Fn(&str) -> bool) -> (Unit, Vec<Definition>, Vec<Omission>) {
     let (linked, chunk, rendering, body, switches) = Default::default();
     let (scopes, all_escape, depth) = (vec![Scope::default()], false, 0);
-    let mut it = Parser { unit, scopes, linked, chunk, rendering, body, switches, all_escape, depth };
+    let mut it =
+        Parser { unit, scopes, linked, chunk, rendering, body, switches, all_escape, may_have_vla: false, depth };
     let mut grammar = tree_sitter::Parser::new();
     grammar.set_language(&tree_sitter_c::LANGUAGE.into()).expect("the grammar is built for this version");
     let text = &it.unit.text;
@@ -150,7 +153,7 @@ impl Parser {
 
     fn parse_chunk(&mut self, grammar: &mut tree_sitter::Parser) -> Parsed<Option<Definition>> {
         self.scopes.truncate(1);
-        (self.body, self.switches, self.all_escape, self.depth) = Default::default();
+        (self.body, self.switches, self.all_escape, self.may_have_vla, self.depth) = Default::default();
         let is_type = |name| matches!(self.meaning(name), Some(Meaning::Type(_)));
         self.rendering = render::render(&self.unit.text, &self.chunk, is_type);
         let whole = |why: &str| Refusal { at: self.chunk.kept[0], why: why.to_owned() };
@@ -224,6 +227,16 @@ impl Parser {
     /// Whether the attribute stands in or next to these tokens of the chunk.
     fn has(&self, wanted: Attribute, tokens: std::ops::Range<usize>) -> bool {
         self.chunk.attributes.iter().any(|(at, it, _)| *it == wanted && (tokens.start..=tokens.end).contains(at))
+    }
+
+    /// Whether tokens of the chunk that are not parsed may hold an assignment, a call or a decision.
+    fn may_act(&self, mut tokens: std::ops::Range<usize>) -> bool {
+        tokens.any(|at| match self.kept_word(at) {
+            "++" | "--" | "?" | "&&" | "||" => true,
+            "==" | "!=" | "<=" | ">=" => false,
+            "(" => matches!(self.meaning(self.unit.text.token(self.chunk.kept[at - 1]).name), Some(Meaning::Object(_))),
+            word => word.ends_with('='),
+        })
     }
 
     fn meaning(&self, name: Name) -> Option<&Meaning> {

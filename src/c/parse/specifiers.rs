@@ -41,11 +41,16 @@ impl Parser {
     fn named_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
         let ((first, last), word) = (self.extent(node), self.word(node));
         if is_typeof(word) || (word, self.kept_word(first + 1)) == ("_Atomic", "(") {
+            if self.may_evaluate(first + 2..last) {
+                return Err(
+                    self.refuse(node, "`typeof` may evaluate a variable-length array here, which is not supported")
+                );
+            }
             let only = (last == first + 3 && is_typeof(word)).then(|| self.chunk.kept[first + 2]);
             return Ok(match only.and_then(|at| self.meaning(self.unit.text.token(at).name)) {
                 Some(Meaning::Object(id)) => self.unit.symbol(*id).ty.clone(),
                 Some(Meaning::Type(ty)) => ty.clone(),
-                _ => Ty::UNKNOWN,
+                _ => Ty { is_atomic: word == "_Atomic", ..Ty::UNKNOWN },
             });
         }
         if is_type_keyword(word) || is_qualifier(word) {
@@ -65,6 +70,20 @@ impl Parser {
                 Ok(Ty { name, ..Ty::UNKNOWN })
             }
         }
+    }
+
+    /// Whether the operand of `typeof` may be a variable-length array, and do something when it is evaluated.
+    fn may_evaluate(&self, tokens: std::ops::Range<usize>) -> bool {
+        let has = |wanted| tokens.clone().any(|at| self.kept_word(at) == wanted);
+        let names_type = tokens.clone().any(|at| {
+            let (word, name) = (self.kept_word(at), self.unit.text.token(self.chunk.kept[at]).name);
+            is_type_keyword(word)
+                || is_typeof(word)
+                || matches!(word, "struct" | "union" | "enum")
+                || matches!(self.meaning(name), Some(Meaning::Type(_)))
+        });
+        let may_vary = if has("[") { self.may_have_vla || names_type } else { self.may_have_vla && has("*") };
+        may_vary && self.may_act(tokens)
     }
 
     fn basic_type(&self, words: &[&str]) -> Kind {
@@ -200,5 +219,6 @@ pub(super) fn qualify<'w>(ty: &mut Ty, words: impl Iterator<Item = &'w str>) {
     for word in words {
         ty.is_const |= word.contains("const");
         ty.is_volatile |= word.contains("volatile") || word == "_Atomic";
+        ty.is_atomic |= word == "_Atomic";
     }
 }

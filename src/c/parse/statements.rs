@@ -21,6 +21,11 @@ impl Parser {
         Ok(self.push(statement))
     }
 
+    /// A branch or a loop's body is a scope even without braces.
+    fn substatement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
+        self.scoped(|it| it.statement(node))
+    }
+
     fn optional(&mut self, node: Option<Node<'_>>) -> Parsed<Option<ExprId>> {
         node.map(|node| self.expression(node)).transpose()
     }
@@ -42,19 +47,19 @@ impl Parser {
                 }
                 Stmt::Expr(id)
             }
-            "if_statement" => {
-                let condition = self.expression(self.field(node, "condition")?)?;
-                let then = self.statement(self.field(node, "consequence")?)?;
+            "if_statement" => self.scoped(|it| {
+                let condition = it.expression(it.field(node, "condition")?)?;
+                let then = it.substatement(it.field(node, "consequence")?)?;
                 let otherwise = node.child_by_field_name("alternative").and_then(|clause| clause.named_child(0));
-                Stmt::If(condition, then, otherwise.map(|it| self.statement(it)).transpose()?)
-            }
+                Ok(Stmt::If(condition, then, otherwise.map(|node| it.substatement(node)).transpose()?))
+            })?,
             "while_statement" | "do_statement" | "for_statement" => self.scoped(|it| it.repetition(node))?,
-            "switch_statement" => {
-                let value = self.expression(self.field(node, "condition")?)?;
-                self.switches.push((at, Vec::new()));
-                let body = self.statement(self.field(node, "body")?)?;
-                Stmt::Switch { value, cases: self.switches.pop().unwrap_or_default().1, body }
-            }
+            "switch_statement" => self.scoped(|it| {
+                let value = it.expression(it.field(node, "condition")?)?;
+                it.switches.push((at, Vec::new()));
+                let body = it.statement(it.field(node, "body")?)?;
+                Ok(Stmt::Switch { value, cases: it.switches.pop().unwrap_or_default().1, body })
+            })?,
             "case_statement" => self.case(node)?,
             "labeled_statement" => {
                 let name = self.name(node);
@@ -94,9 +99,11 @@ impl Parser {
             }
             range.first = self.range(start).last + 1;
         }
+        let (body, tests_first) = (self.field(node, "body")?, node.kind() != "do_statement");
+        let early = (!tests_first).then(|| self.substatement(body)).transpose()?;
         let condition = self.optional(node.child_by_field_name("condition"))?;
         let step = self.optional(node.child_by_field_name("update"))?;
-        let (body, tests_first) = (self.statement(self.field(node, "body")?)?, node.kind() != "do_statement");
+        let body = early.map_or_else(|| self.substatement(body), Ok)?;
         statements.push(self.push(Stmt::Loop(Loop { condition, step, body, tests_first, range })));
         Ok(Stmt::Block(statements))
     }

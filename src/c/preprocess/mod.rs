@@ -28,6 +28,11 @@ pub(super) struct Preprocessed {
 
 pub(super) fn run(source: &CSource) -> Result<Preprocessed, Error> {
     let name = source.file.to_string_lossy();
+    if let Some(flag) = &source.unsupported {
+        return Err(Error::usage(format!(
+            "{name} is compiled with `{flag}`, which may change its meaning and is not supported"
+        )));
+    }
     let bytes = read(&source.resolve(&source.file)).map_err(|it| Error::usage(format!("cannot read {name}: {it}")))?;
     let is_utf16 = from_utf16(&bytes).is_some();
     if bytes.contains(&0) && !is_utf16 {
@@ -79,7 +84,7 @@ fn target_of(macros: &Macros, names: &Names, source: &CSource) -> Option<Target>
     target.semantics = target.semantics.with_signed_char(number("__CHAR_UNSIGNED__").is_none());
     target.long_bits = number("__SIZEOF_LONG__").filter(|bytes| matches!(bytes, 4 | 8))? * 8;
     target.short_enums |= number("__ARM_SIZEOF_MINIMAL_ENUM") == Some(1);
-    target.plain_floats = number("__SIZEOF_DOUBLE__") == Some(8)
+    target.plain_floats &= number("__SIZEOF_DOUBLE__") == Some(8)
         && macros.value("__FLT_EVAL_METHOD__", names).is_none_or(|method| method == "0")
         && number("__FAST_MATH__").is_none();
     Some(target)

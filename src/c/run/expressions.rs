@@ -80,8 +80,8 @@ impl Run<'_> {
                 self.size(&ty, text)
             }
             Expr::Call(callee, ref arguments) => self.call(id, callee, arguments),
-            Expr::List(ref ty, ref items) => {
-                self.operands(items);
+            Expr::List(ref ty, ref items, may_override) => {
+                self.initialisers(id, items, may_override);
                 self.open(ty, text, Cause::Whole, text.first)
             }
             Expr::Block(ref statements) => {
@@ -106,6 +106,27 @@ impl Run<'_> {
         let mut values = Vec::new();
         self.in_any_order(ids, |it, _, id| values.push(it.value(id)));
         values
+    }
+
+    /// The items of a list run one after the other in any order, and one that is overridden need not run at all.
+    fn initialisers(&mut self, list: ExprId, items: &[ExprId], may_override: bool) {
+        let whole = self.body.node(list).range;
+        let interfere = items.len() > 1 && self.body.node(list).assigns;
+        self.in_any_order(items, |it, _, id| {
+            let (own, path, hazards) = (it.body.node(id).range, it.state.path, it.state.hazards);
+            if interfere {
+                it.forget_writes(Range { last: own.first - 1, ..whole }, Cause::Order, whole.first);
+                it.forget_writes(Range { first: own.last + 1, ..whole }, Cause::Order, whole.first);
+            }
+            it.value(id);
+            if may_override && it.state.hazards != hazards {
+                it.state.hazards = hazards;
+                it.lose_track(path, Cause::Order, whole.first);
+            }
+        });
+        if interfere {
+            self.forget_writes(whole, Cause::Order, whole.first);
+        }
     }
 
     /// Evaluates operands whose order C leaves to the compiler, so that the result holds for every order.
@@ -197,6 +218,10 @@ impl Run<'_> {
         let value = self.value(inner);
         let Some(term) = value.term.filter(|_| value.ty.pointee().is_none()) else { return Value::UNKNOWN };
         let result = self.checked(node.range, self.reads == reads, |it| match node.expr {
+            Expr::Minus(_) if it.unit.target.wraps && !it.typer.sort(term).is_float() => {
+                let zero = it.integer(0, it.unit.target.int());
+                it.operation(ArithOp::Sub, zero, term)
+            }
             Expr::Minus(_) => it.typer.negate(term).ok(),
             Expr::Complement(_) => it.typer.complement(term).ok(),
             _ => Some(term),
@@ -215,7 +240,7 @@ impl Run<'_> {
         {
             self.require(b, Told::Defined(text));
         }
-        let Some(term) = self.checked(text, is_constant, |it| it.typer.arith(op, a, b).ok()) else {
+        let Some(term) = self.checked(text, is_constant, |it| it.operation(op, a, b)) else {
             return Value::UNKNOWN;
         };
         let value = self.number(term);
@@ -226,6 +251,19 @@ impl Run<'_> {
             return self.open_once(Key::Arith(op, a, b, None), &value.ty, text, Cause::Operation);
         }
         value
+    }
+
+    /// Where signed overflow wraps, the operation is done on unsigned numbers.
+    fn operation(&mut self, op: ArithOp, a: TermId, b: TermId) -> Option<TermId> {
+        let [left, right] = [a, b].map(|it| self.typer.sort(it).promoted(self.unit.target.model()));
+        let sort = if op == ArithOp::Shl { left } else { left.wider(right) };
+        let wraps = self.unit.target.wraps && matches!(op, ArithOp::Add | ArithOp::Sub | ArithOp::Mul | ArithOp::Shl);
+        let Some(int) = sort.int_type().filter(|int| wraps && int.signed) else {
+            return self.typer.arith(op, a, b).ok();
+        };
+        let unsigned = self.typer.cast(a, Sort::Int(IntType::unsigned(int.bits))).ok()?;
+        let result = self.typer.arith(op, unsigned, b).ok()?;
+        self.typer.cast(result, sort).ok()
     }
 
     fn pointer_arith(&mut self, op: ArithOp, left: Value, right: Value, text: Range) -> Value {
@@ -290,17 +328,29 @@ impl Run<'_> {
             Some(_) => (self.decision(selector), Value::UNKNOWN),
             None => self.decision_with_value(selector),
         };
+        let mut is_constant = [false; 2];
         let (outcome, arms) = self.rejoining(|it| {
             let (outcome, other) = it.branch(outcome, it.body.node(selector).range);
-            let first = then.map_or(first, |then| it.value(then));
+            let mut arm = |it: &mut Self, index: usize, id| {
+                let reads = it.reads;
+                let value = it.value(id);
+                is_constant[index] = it.reads == reads;
+                value
+            };
+            let first = then.map_or(first, |then| arm(it, 0, then));
             let after = std::mem::replace(&mut it.state, other);
-            let second = it.value(otherwise);
+            let second = arm(it, 1, otherwise);
             it.join(after, text.last);
             (outcome, [first, second])
         });
         let model = self.unit.target.model();
+        let is_null = |at: usize| is_constant[at] && arms[at].term.is_some_and(|it| self.known(it) == Some(false));
+        let is_void = |ty: &Ty| matches!(ty.kind, Kind::Void);
         let ty = match arms.each_ref().map(|arm| (arm.ty.pointee(), arm.ty.sort(self.unit.target))) {
-            [(Some(one), _), (Some(other), _)] if matches!(one.kind, Kind::Void) => other.within(one).pointer_to(),
+            // `void *` wins, unless it is a null pointer constant.
+            [(Some(one), _), (Some(other), _)] if (is_void(one) && is_null(0)) || (is_void(other) && !is_null(1)) => {
+                other.within(one).pointer_to()
+            }
             [(Some(one), _), (Some(other), _)] => one.within(other).pointer_to(),
             [(Some(one), _), _] | [_, (Some(one), _)] => one.clone().pointer_to(),
             [(_, Some(one)), (_, Some(other))] => Kind::Number(one.promoted(model).wider(other.promoted(model))).into(),
@@ -375,6 +425,13 @@ impl Run<'_> {
             (Some(_), ..) => return Value::UNKNOWN,
             (None, ..) => self.reads += 1,
         }
+        // Firmware jumps to address 0 on purpose.
+        let is_cast = matches!(self.body.node(callee).expr, Expr::Cast(..) | Expr::Deref(_));
+        if let Some(pointer) = values[0].term.filter(|it| !is_cast || self.constant(*it).is_none())
+            && !self.info(pointer).is_adrift(true)
+        {
+            self.require_non_null(pointer, self.body.node(callee).range);
+        }
         // The result is the same input whatever the arguments are.
         self.record.is_partial |= known.is_pure || values[1..].iter().any(|it| it.term.is_none());
         if !known.is_pure {
@@ -409,6 +466,9 @@ impl Run<'_> {
     }
 
     fn math(&mut self, function: Function, argument: Value, text: Range, is_constant: bool) -> Value {
+        if self.unit.target.wraps && matches!(function, Function::Abs | Function::Llabs) {
+            return Value::UNKNOWN;
+        }
         let parameter = match function {
             Function::Abs => Some(self.unit.target.int()),
             Function::Llabs => Some(Sort::Int(IntType::signed(64))),

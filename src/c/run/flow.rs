@@ -256,7 +256,7 @@ impl Run<'_> {
 
     /// Opens whatever the code in the range may write to.
     pub(super) fn forget_writes(&mut self, range: Range, cause: Cause, at: u32) {
-        let (mut symbols, mut is_shared) = (Vec::new(), false);
+        let (mut symbols, mut is_shared) = (Vec::new(), self.has_atomics);
         for event in self.body.events_in(range) {
             match event {
                 Event::Writes(symbol) => symbols.push(symbol),

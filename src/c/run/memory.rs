@@ -6,7 +6,7 @@ use super::{Cause, Place, Root, Run, Source, Step, Told, Var};
 use crate::c::ast::{Storage, SymbolId};
 use crate::c::text::Range;
 use crate::c::types::Kind;
-use crate::ir::{ArithOp, IntType, Sort, TermId};
+use crate::ir::{ArithOp, Connective, IntType, Sort, TermId};
 
 /// A read looks back through this many joins, and this many writes between two of them.
 const JOINS: usize = 48;
@@ -75,11 +75,31 @@ impl Run<'_> {
 
     fn access(&mut self, lvalue: &Lvalue) {
         if let Some((pointer, text)) = lvalue.through {
-            let is_set = self.typer.truth(pointer);
             // Firmware reads from address 0 on purpose.
             if self.constant(pointer).is_none() || !lvalue.ty.is_volatile {
-                self.require(is_set, Told::NonNull(text));
+                self.require_non_null(pointer, text);
             }
+        }
+        if lvalue.is_outside {
+            let never = self.boolean(false);
+            self.require(never, Told::Defined(lvalue.text));
+        }
+    }
+
+    pub(super) fn require_non_null(&mut self, pointer: TermId, text: Range) {
+        let mut is_safe = self.typer.truth(pointer);
+        if self.unit.target.may_use_null {
+            let is_mapped = self.open_truth(None, Cause::Address, text.first);
+            is_safe = self.connect(Connective::Or, is_safe, is_mapped);
+        }
+        self.require(is_safe, Told::NonNull(text));
+    }
+
+    /// At an atomic access, another thread may hand over what it has written.
+    fn synchronise(&mut self, lvalue: &Lvalue) {
+        if lvalue.ty.is_atomic {
+            (self.has_atomics, self.record.is_partial) = (true, true);
+            self.clobber(Cause::Atomic, lvalue.text.first);
         }
     }
 
@@ -87,6 +107,7 @@ impl Run<'_> {
         if matches!(lvalue.ty.kind, Kind::Array(..) | Kind::Function(..)) {
             return self.address(lvalue, true);
         }
+        self.synchronise(&lvalue);
         let Some(sort) = lvalue.ty.sort(self.unit.target) else {
             self.reads += 1;
             // What has an unknown type may be an array, which is not accessed.
@@ -260,6 +281,7 @@ impl Run<'_> {
             }
             (Location::Lost, _) => self.clobber(Cause::Alias, at),
         }
+        self.synchronise(lvalue);
         match term {
             Some(_) if lvalue.ty.is_volatile => self.open(&lvalue.ty, lvalue.text, Cause::Volatile, at),
             Some(term) => self.promoted(term, lvalue),

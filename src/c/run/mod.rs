@@ -91,6 +91,8 @@ struct Run<'u> {
     record: Record,
     /// Whether what a loop opens gets its value for the first round. Two runs cannot be compared that way.
     knows_first: bool,
+    /// The function accesses an atomic object, so any part of it may let shared memory change.
+    has_atomics: bool,
 }
 
 impl<'u> Run<'u> {
@@ -120,15 +122,24 @@ impl<'u> Run<'u> {
             implied: Vec::new(),
             negated: None,
             knows_first: false,
+            has_atomics: false,
             record: Record::default(),
         }
     }
 }
 
 pub(super) fn run(unit: &Unit, definition: &Definition, is_watched: bool) -> Model {
-    let mut run = Run::new(unit, &definition.body, definition.result.clone());
-    run.knows_first = !is_watched;
-    run.through();
+    let once = |has_atomics| {
+        let new = Run::new(unit, &definition.body, definition.result.clone());
+        let mut run = Run { knows_first: !is_watched, has_atomics, ..new };
+        run.through();
+        run
+    };
+    let mut run = once(false);
+    // Only a run finds the types, and a loop must know of an atomic access before it gets there.
+    if run.has_atomics {
+        run = once(true);
+    }
     run.sites.sort_by_key(|site| (site.range.first, std::cmp::Reverse(site.range.last)));
     let watches = if is_watched { run.watches() } else { Vec::new() };
     run.update_infos();
@@ -144,6 +155,13 @@ impl Run<'_> {
         self.body.top.iter().for_each(|statement| self.statement(*statement));
         self.leave(None, true, self.body.end);
     }
+}
+
+/// Whether the expression holds a decision and reads something that is not constant.
+pub(super) fn decides(unit: &Unit, body: &Body, id: ExprId) -> bool {
+    let mut run = Run::new(unit, body, Ty::UNKNOWN);
+    run.value(id);
+    run.reads > 0 && !run.sites.is_empty()
 }
 
 /// The value of a constant expression, converted to `sort` if that is given.

@@ -53,6 +53,8 @@ pub(super) struct Lvalue {
     pub bits: Option<IntType>,
     /// The pointer that an access goes through, and its text.
     pub through: Option<(TermId, Range)>,
+    /// It lies beyond the ends of its object.
+    pub is_outside: bool,
     pub text: Range,
 }
 
@@ -66,7 +68,7 @@ impl Lvalue {
     }
 
     fn lost(ty: Ty, text: Range) -> Self {
-        Self { location: Location::Lost, ty, bits: None, through: None, text }
+        Self { location: Location::Lost, ty, bits: None, through: None, is_outside: false, text }
     }
 }
 
@@ -115,7 +117,7 @@ impl<'u> Run<'u> {
         let (Some(term), Some(ty)) = (pointer.term, pointer.ty.pointee()) else {
             return Lvalue::lost(Ty::UNKNOWN, text);
         };
-        let lost = Lvalue { through: Some((term, text)), ..Lvalue::lost(ty.clone(), text) };
+        let mut lost = Lvalue { through: Some((term, text)), ..Lvalue::lost(ty.clone(), text) };
         let layout = ty.layout(self.unit.target);
         let known = self
             .addresses
@@ -130,10 +132,21 @@ impl<'u> Run<'u> {
                 let through = if let Root::Pointee(pointer, _) = place.root { Some((pointer, text)) } else { None };
                 return Lvalue { location: Location::Memory(place), ty: ty.within(&held), through, ..lost };
             }
+            lost.is_outside = self.leaves_array(&place, step);
         }
         let place =
             layout.map(|layout| Place { root: Root::Pointee(term, layout), steps: SmallVec::from_slice(&[step]) });
         Lvalue { location: place.map_or(Location::Lost, Location::Memory), ..lost }
+    }
+
+    /// Whether the step from the start of a named array leaves it. One with linkage may be longer than is declared.
+    fn leaves_array(&self, start: &Place, step: Step) -> bool {
+        let (Root::Object(id), [Step::Element(0)], Step::Element(at)) = (start.root, &start.steps[..], step) else {
+            return false;
+        };
+        let symbol = self.unit.symbol(id);
+        let Kind::Array(_, Some(length)) = symbol.ty.kind else { return false };
+        (symbol.is_static || symbol.storage != Storage::Global) && !u64::try_from(at).is_ok_and(|at| at < length)
     }
 
     fn member(&self, mut whole: Lvalue, name: Name) -> Lvalue {
@@ -168,6 +181,9 @@ impl<'u> Run<'u> {
             lvalue = lvalue.part(Step::Element(0), &element);
         }
         let (ty, text) = (lvalue.ty.clone().pointer_to(), lvalue.text);
+        if let (Kind::Function(..), Some((pointer, _))) = (&lvalue.ty.kind, lvalue.through) {
+            return Value { term: Some(pointer), ty };
+        }
         let Location::Memory(place) = lvalue.location else { return self.open(&ty, text, Cause::Address, text.first) };
         let is_non_null = match place.root {
             Root::Pointee(pointer, _) if place.steps[..] == [Step::Element(0)] => {
@@ -177,7 +193,7 @@ impl<'u> Run<'u> {
             // Whatever the linker resolves may be weak.
             Root::Object(symbol) => {
                 let symbol = self.unit.symbol(symbol);
-                symbol.is_static || symbol.storage != Storage::Global
+                !symbol.may_be_alias && (symbol.is_static || symbol.storage != Storage::Global)
             }
         };
         let value = self.open_once(Key::Address(place.clone()), &ty, text, Cause::Address);
@@ -200,7 +216,10 @@ impl<'u> Run<'u> {
     pub(super) fn may_overlap(&self, one: &Place, other: &Place) -> bool {
         match (one.root, other.root) {
             (a, b) if a == b => !self.part_ways(one, other),
-            (Root::Object(_), Root::Object(_)) => false,
+            (Root::Object(a), Root::Object(b)) => {
+                let both = [a, b].map(|id| self.unit.symbol(id));
+                both.iter().any(|it| it.may_be_alias) && both.iter().all(|it| !matches!(it.storage, Storage::Local(_)))
+            }
             (Root::Pointee(..), Root::Pointee(..)) => true,
             (Root::Object(symbol), Root::Pointee(pointer, _)) | (Root::Pointee(pointer, _), Root::Object(symbol)) => {
                 // A pointer that the caller gave cannot lead to what did not exist yet.

@@ -116,13 +116,15 @@ impl Run<'_> {
 
     fn repeat(&mut self, Loop { condition, step, body, tests_first, range }: Loop) {
         let is_zero = |id: ExprId| matches!(self.body.node(id).expr, Expr::Literal(Number::Int(0), _));
-        let repeats = !condition.is_some_and(is_zero);
         let has_side_door = self.body.events_in(range).any(|event| match event {
             Event::Label(name) => self.body.gotos_to(name).any(|from| !range.contains(from)),
             Event::Case(switch) => !range.contains(switch),
             Event::Writes(_) | Event::WritesShared => false,
         });
-        if repeats && (has_side_door || self.body.is_wild) {
+        let may_be_entered = has_side_door || self.body.is_wild;
+        // After a jump into `while (0)`, control goes back to the head.
+        let repeats = !condition.is_some_and(is_zero) || (tests_first && may_be_entered);
+        if repeats && may_be_entered {
             self.forget_all(range.first);
         } else if repeats {
             self.forget_writes(range, Cause::Loop, range.first);

@@ -20,6 +20,7 @@ pub(in crate::c) enum Cause {
     Loop,
     Jump,
     Call,
+    Atomic,
     Alias,
     Whole,
     Volatile,
@@ -126,6 +127,7 @@ impl Run<'_> {
             range: None,
             stand_in: None,
             notation,
+            is_computed: false,
         };
         self.variables.push(var);
         self.typer.variable(VarId::new(self.variables.len() - 1), &data)

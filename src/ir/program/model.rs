@@ -86,7 +86,16 @@ impl Model {
 
     pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
         let (sort, origin, notation) = (ty.sort(self.semantics.data_model()), Origin::Declared, Notation::Decimal);
-        let variable = Variable(Arc::new(VariableData { name, ty, sort, origin, range, stand_in: None, notation }));
+        let variable = Variable(Arc::new(VariableData {
+            name,
+            ty,
+            sort,
+            origin,
+            range,
+            stand_in: None,
+            notation,
+            is_computed: false,
+        }));
         self.streams.push(Stream { variable, purpose });
         VarId::new(self.streams.len() - 1)
     }

@@ -114,7 +114,8 @@ pub(super) fn bind(program: &mut Program, macros: &[Macro]) {
         });
         let notation = if each.role == Role::Mask && !sort.is_float() { Notation::Mask } else { Notation::Decimal };
         let (name, ty) = (program.name(each.symbol).to_owned(), sort.to_type());
-        let data = VariableData { name, ty, sort, origin: Origin::Macro, range: None, stand_in, notation };
+        let data =
+            VariableData { name, ty, sort, origin: Origin::Macro, range: None, stand_in, notation, is_computed: false };
         program.bind(each.symbol, Binding::Variable(Variable(Arc::new(data))));
     }
 }

@@ -165,6 +165,7 @@ impl Path {
             range: None,
             stand_in: None,
             notation,
+            is_computed: false,
         })));
         self.domains.push(keys);
         self.term(Op::Var(VarId::new(self.domains.len() - 1)), sort)

@@ -1,0 +1,160 @@
+//! Corners of C in which a proof or an unmarked test would be easy to get wrong.
+
+use mcdc::{CEnding, CSource, CUnit, Options};
+
+use crate::{analyze, impossible, read, source};
+
+const PRELUDE: &str = "#include <float.h>\n#include <math.h>\n\
+    int g; _Atomic int flag; _Atomic(int) other; extern int same __attribute__((alias(\"g\")));\n\
+    extern int named __asm__(\"g\"); static void weak(void) __attribute__((weakref(\"nowhere\")));\n";
+
+fn unit_of(bodies: &[&str]) -> CUnit {
+    let functions = bodies.iter().enumerate().map(|(number, body)| format!("int f{number}(int a) {{ {body} }}\n"));
+    read(&(PRELUDE.to_owned() + &functions.collect::<String>()))
+}
+
+fn verdicts(unit: &CUnit) -> Vec<Vec<String>> {
+    assert_eq!(unit.skipped(), []);
+    unit.functions().iter().map(|it| impossible(&it.analyze(&Options::new()).unwrap())).collect()
+}
+
+/// A real run can make the condition true.
+fn assert_may_hold(cases: &[(&str, &str)]) {
+    let bodies: Vec<String> = cases.iter().map(|(code, test)| format!("{code} return {test} ? 1 : 2;")).collect();
+    let found = verdicts(&unit_of(&bodies.iter().map(String::as_str).collect::<Vec<_>>()));
+    for ((code, test), found) in cases.iter().zip(found) {
+        assert!(!found.contains(&format!("{test} true")), "{code}");
+    }
+}
+
+fn compiled_with(flag: &str, code: &str) -> Result<CUnit, mcdc::Error> {
+    let (folder, _) = source(code);
+    let entry = format!(r#"[{{"directory": ".", "file": "code.c", "command": "cc {flag} -c code.c"}}]"#);
+    CSource::from_compile_commands(folder.path().join("compile_commands.json"), &entry)?[0].parse()
+}
+
+#[test]
+fn a_jump_into_a_loop_that_never_repeats_gets_out_again() {
+    assert_may_hold(&[
+        ("int x = 0; if (a) goto in; while (0) { in: x = 1; }", "x == 1"),
+        ("int x = 0; if (a) goto in; while (0) { in: x = 1; continue; }", "x == 1"),
+        ("int x = 0; switch (a) { case 0: while (0) { case 1: x = 1; } }", "x == 1"),
+        ("int x = 0; goto in; for (; 0; x = 7) { in: x = 1; }", "x == 7"),
+    ]);
+}
+
+#[test]
+fn only_inputs_are_taken_to_be_finite() {
+    assert_may_hold(&[
+        ("double d = INFINITY; if (a > 0) d = 1;", "d > DBL_MAX"),
+        ("double d = NAN;", "d != d"),
+        ("double d = sqrt(a);", "d != d"),
+        ("union { int i; float f; } u; u.i = a;", "u.f != u.f"),
+        ("volatile double z = 0; double d = z / z;", "d != d"),
+        ("float d = 2; for (int i = 0; i < 200; i++) d *= 2;", "d > FLT_MAX"),
+    ]);
+    let mixed = read("double h(void); int f(double x) { double d = h(); return d != d || x != x; }");
+    assert_eq!(verdicts(&mixed), [["x != x true"]]);
+}
+
+#[test]
+fn initialisers_run_in_any_order_or_not_at_all() {
+    assert_may_hold(&[
+        ("int x = 0; int v[1] = { [0] = x++, [0] = 5 };", "x == 0"),
+        ("int v[1] = { [0] = 1 / a, [0] = 5 };", "a == 0"),
+    ]);
+    let unit = unit_of(&[
+        "int x = 0; struct { int p, q; } s = { .q = (x = 1), .p = x == 0 ? 1 : 0 }; return s.p;",
+        "int x = 0; int v[2] = { x ? 2 : 3, x = 1 }; return v[0];",
+    ]);
+    assert_eq!(verdicts(&unit), [[""; 0]; 2]);
+}
+
+#[test]
+fn a_system_header_may_use_the_names_of_builtins() {
+    let code = "#include \"vendor.h\"\n\
+        int f(int a) { if (a) trap(); return a ? 1 : expect(a, 0) ? 2 : 3; }\n\
+        int k(int a) { if (a) __builtin_trap(); return a ? 1 : 2; }";
+    let (folder, source) = source(code);
+    let header = "#pragma GCC system_header\nvoid trap(void); long expect(long, long);\n";
+    std::fs::write(folder.path().join("vendor.h"), header).unwrap();
+    assert_eq!(verdicts(&source.parse().unwrap()), [&[][..], &["a true"]]);
+}
+
+#[test]
+fn the_linker_and_other_threads_can_change_a_global() {
+    assert_may_hold(&[
+        ("g = 0; same = 1;", "g == 1"),
+        ("g = 0; named = 1;", "g == 1"),
+        ("", "weak == 0"),
+        ("g = 0; while (!flag) {}", "g == 1"),
+        ("g = 0; a = other;", "g == 1"),
+        ("g = 0; flag = 1;", "g == 1"),
+    ]);
+    assert_eq!(verdicts(&unit_of(&["g = 0; for (;;) { if (g) return 1; a = flag; }"])), [[""; 0]]);
+}
+
+#[test]
+fn types_and_scopes_are_those_of_c() {
+    assert_may_hold(&[
+        ("char s[] = { (\"abc\") };", "sizeof s == 4u * !a"),
+        ("enum { K = 1 }; if (sizeof(enum { K = 2 })) {}", "K == (a & 1)"),
+        ("enum { K = 1 }; switch (sizeof(enum { K = 2 })) {}", "K == (a & 1)"),
+        ("", "sizeof *(a ? (void *)(long)a : (int *)8) == (a & 1)"),
+    ]);
+}
+
+#[test]
+fn what_is_not_followed_is_skipped_with_its_cause() {
+    let cases = [
+        ("if (a) goto end; { __label__ end; goto end; end:; } return 0; end: return 1;", "two labels"),
+        ("int v[2][a], i = 0; (void)sizeof(v[i++]); return i;", "`sizeof` may evaluate"),
+        ("int v[2][a], i = 0; __typeof__(v[i++]) z; return i;", "`typeof` may evaluate"),
+        ("__typeof__(int[a++]) z; return a;", "`typeof` may evaluate"),
+        ("struct s { int v[4]; }; return __builtin_offsetof(struct s, v[a++]);", "`offsetof`"),
+        ("int v[a > 0 && a < 9 ? a : 1]; return 0;", "a decision in the size"),
+        ("return sizeof(int[a > 0 ? a : 1]);", "a decision in the size"),
+    ];
+    let unit = unit_of(&cases.map(|(code, _)| code));
+    assert_eq!(unit.skipped().len(), cases.len());
+    for (skipped, (_, cause)) in unit.skipped().iter().zip(cases) {
+        assert!(skipped.reason().contains(cause), "{skipped}");
+    }
+    let unit =
+        read("void f(int a, int v[a ? a : 1]) {} void k(int n, int v[n]) { int w[n]; char c[sizeof w[0] ? 1 : 2]; }");
+    assert_eq!((unit.skipped().len(), unit.functions()[0].name()), (1, "k"));
+    assert_eq!(unit.functions()[0].undeclared().len(), 0);
+}
+
+#[test]
+fn flags_that_change_the_meaning_are_honoured_or_refused() {
+    let overflows = "int f(int a) { return a > 0 && a + 1 < 0; } int k(int a) { return a < 0 && -a < 0; }";
+    for (flag, code) in [
+        ("-fwrapv", overflows),
+        ("-fno-strict-overflow", overflows),
+        ("-fno-delete-null-pointer-checks", "int f(int *p) { int x = *p; return p ? 0 : x; }"),
+        ("-fsingle-precision-constant", "int f(int a) { return a == 1 && 0.1 * a == 0.1f; }"),
+        ("-fno-signed-char", "int f(char c) { return c > 200 ? 1 : 2; }"),
+        ("-Wp,-DWIDE", "#ifdef WIDE\n#define char int\n#endif\nint f(char c) { return c > 300 ? 1 : 2; }"),
+    ] {
+        let found = |flag: &str| verdicts(&compiled_with(&format!("-fsigned-char {flag}"), code).unwrap());
+        assert!(found("").iter().all(|it| !it.is_empty()), "{code}");
+        assert_eq!(found(flag).concat(), [""; 0], "{flag}");
+    }
+    for flag in ["@flags.rsp", "-fexec-charset=IBM1047"] {
+        assert!(compiled_with(flag, overflows).unwrap_err().to_string().contains(flag));
+    }
+}
+
+#[test]
+fn a_test_says_that_it_goes_on_to_something_undefined() {
+    for code in [
+        "void f(void (*k)(void)) { if (!k) {} k(); }",
+        "void f(void (*k)(void)) { if (!k) {} (*k)(); }",
+        "void f(int a) { int v[2]; if (a) v[5] = 2; }",
+    ] {
+        let mut endings: Vec<_> = analyze(code, &Options::new()).tests().iter().map(|it| it.ending()).collect();
+        endings.sort_unstable();
+        assert_eq!(endings, [CEnding::Returns, CEnding::Undefined], "{code}");
+    }
+}
