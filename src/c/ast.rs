@@ -105,6 +105,8 @@ pub(super) struct Node {
     /// Something in it may write to shared memory in an order that C leaves open.
     pub calls: bool,
     pub assigns: bool,
+    /// It assigns, and holds a statement expression, which like a call may run before or after what is beside it.
+    pub has_statements: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -44,6 +44,15 @@ fn a_jump_into_a_loop_that_never_repeats_gets_out_again() {
 }
 
 #[test]
+fn a_statement_expression_runs_before_or_after_its_neighbours() {
+    assert_may_hold(&[
+        ("g = 0; int r = (g ? 1 : 0) + ({ g = 1; 0; });", "r == 1"),
+        ("int x = 0; int r = ({ x = 1; 0; }) + x;", "r == 0"),
+        ("int x = 0; ({ x = 1; 0; }) + ({ x = 2; 0; });", "x == 1"),
+    ]);
+}
+
+#[test]
 fn only_inputs_are_taken_to_be_finite() {
     assert_may_hold(&[
         ("double d = INFINITY; if (a > 0) d = 1;", "d > DBL_MAX"),

@@ -58,7 +58,9 @@ impl Parser {
         }
         let assigns = self.body.events.len() > events;
         let calls = calls || (assigns && self.body.nodes[nodes..].iter().rev().any(|node| node.calls));
-        self.body.nodes.push(ast::Node { expr, range, calls, assigns });
+        let is_block = matches!(expr, Expr::Block(_));
+        let has_statements = assigns && (is_block || self.body.nodes[nodes..].iter().rev().any(|it| it.has_statements));
+        self.body.nodes.push(ast::Node { expr, range, calls, assigns, has_statements });
         ExprId::new(self.body.nodes.len() - 1)
     }
 

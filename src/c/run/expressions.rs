@@ -133,7 +133,13 @@ impl Run<'_> {
     fn in_any_order(&mut self, ids: &[ExprId], mut evaluate: impl FnMut(&mut Self, usize, ExprId)) {
         let nodes = || ids.iter().map(|id| self.body.node(*id));
         let (calls, writes) = (nodes().filter(|it| it.calls).count(), nodes().filter(|it| it.assigns).count());
+        let has_statements = nodes().any(|it| it.has_statements);
+        let writers: Vec<Range> = nodes().filter(|it| has_statements && it.assigns).map(|it| it.range).collect();
         for (index, &id) in ids.iter().enumerate() {
+            let own = self.body.node(id).range;
+            for other in writers.iter().filter(|other| other.first != own.first) {
+                self.forget_writes(*other, Cause::Order, other.first);
+            }
             let (node, path, departures) = (self.body.node(id), self.state.path, self.departures);
             let is_unordered = calls > usize::from(node.calls) || (node.calls && writes > 1);
             let was_dead = self.state.is_dead;
@@ -144,6 +150,9 @@ impl Run<'_> {
             if self.departures != departures && index + 1 < ids.len() && !was_dead {
                 self.lose_track(path, Cause::Order, node.range.first);
             }
+        }
+        for writer in writers.iter().filter(|_| writes > 1) {
+            self.forget_writes(*writer, Cause::Order, writer.first);
         }
         if let (true, Some(&last)) = (calls > 0 && writes > 1, ids.last()) {
             self.clobber(Cause::Call, self.body.node(last).range.first);
