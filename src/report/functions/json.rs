@@ -104,10 +104,10 @@ struct Decision<'a> {
 }
 
 #[derive(Serialize)]
-struct Condition<'a> {
-    id: usize,
-    text: &'a str,
-    span: Span,
+pub(super) struct Condition<'a> {
+    pub id: usize,
+    pub text: &'a str,
+    pub span: Span,
 }
 
 #[derive(Serialize)]

@@ -7,7 +7,7 @@ use super::entries::{Kind, condition_of, span_of};
 use crate::analysis::{Obligation, Vector};
 use crate::c::{CDecision, CGaps, CUnmatched, Closing, DecisionGaps};
 use crate::measure::Coverage;
-use crate::report::functions::json::{Span, test};
+use crate::report::functions::json::{Condition, Span, test};
 use crate::report::json::{start, to_bytes};
 use crate::serialize::Minimum;
 
@@ -43,13 +43,6 @@ struct Decision<'a> {
     executed: &'a [Vector],
     contradictions: &'a [String],
     overrated: &'a [usize],
-}
-
-#[derive(Serialize)]
-struct Condition<'a> {
-    id: usize,
-    text: &'a str,
-    span: Span,
 }
 
 #[derive(Serialize)]
