@@ -105,7 +105,6 @@ impl Input {
         self.syntax.map_or_else(|| self.files.iter().any(is_lustre), |syntax| syntax == Notation::Lustre)
     }
 
-    /// The model in the structure that was asked for, and the options with what is to be observed.
     pub fn is_c(&self) -> bool {
         self.c.database().is_some() || (self.syntax.is_none() && self.files.iter().any(|path| is_c_file(path)))
     }
@@ -128,6 +127,7 @@ impl Input {
         self.c.load(&self.files, |source| self.numbers.adjust(source, &self.definitions), batch)
     }
 
+    /// The model in the structure that was asked for, and the options with what is to be observed.
     pub fn load_model(&self, options: Options) -> Result<(Program, Options), Failure> {
         let Numbers { data_model, signed_char, floats } = self.numbers;
         let flags = [

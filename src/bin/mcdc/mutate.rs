@@ -97,9 +97,8 @@ impl Mutate {
         let totals = writer.finish()?;
         output.commit()?;
         let is_as_expected = self.tests.as_ref().is_none_or(|path| rows::check_outcomes(path, &measurements));
-        Ok(Some(self.judge(totals.score(), Outcome::of(&totals)))
-            .filter(|_| is_as_expected)
-            .unwrap_or(Outcome::CheckFailed))
+        let outcome = self.judge(totals.score(), Outcome::of(&totals));
+        Ok(if is_as_expected { outcome } else { Outcome::CheckFailed })
     }
 
     fn faults(&self) -> Faults {
