@@ -41,6 +41,8 @@ mod serialize;
 mod smtlib;
 mod source;
 mod suite;
+#[cfg(test)]
+mod sweep;
 mod symbolic;
 mod syntax;
 #[cfg(feature = "table")]

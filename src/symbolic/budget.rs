@@ -9,7 +9,7 @@ use crate::limits::{DNF_CONDITIONS, DNF_LITERALS, DNF_NODES};
 
 /// Stops an analysis from another thread. What was not decided by then is unknown.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel(Arc<AtomicBool>, #[cfg(test)] pub(crate) Arc<super::squeeze::Squeeze>);
 
 impl Cancel {
     /// A switch that is off. Its clones are the same switch.
@@ -93,18 +93,26 @@ impl Budget {
     }
 
     /// A limit that is `standard` at the default effort.
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn scaled(&self, standard: u64) -> u64 {
+        #[cfg(test)]
+        if let Some(little) = self.cancel.as_ref().and_then(|it| it.1.grant(std::panic::Location::caller(), standard)) {
+            return little;
+        }
         (standard as f64 * self.effort) as u64
     }
 
     /// Fails once the caller has cancelled. Quick methods ask only this, so that they still answer after the time
     /// limit: one hard obligation must not cost the easy ones their verdicts.
     pub(crate) fn check_cancelled(&self) -> Result<(), Shortfall> {
+        #[cfg(test)]
+        self.cancel.iter().try_for_each(|it| it.1.poll(Shortfall::Cancelled))?;
         if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) { Err(Shortfall::Cancelled) } else { Ok(()) }
     }
 
     /// Whether a quick method that has taken `spent` of its `standard` steps may take another. The further steps that a
     /// high effort grants are not quick, so they heed the time limit.
+    #[cfg_attr(test, track_caller)]
     pub(crate) fn allows(&self, spent: u64, standard: u64) -> Result<bool, Shortfall> {
         if spent >= self.scaled(standard) {
             return Ok(false);
@@ -115,6 +123,8 @@ impl Budget {
     /// Fails once the caller has cancelled or the time limit has passed. Whatever can run long asks this often.
     pub(crate) fn check(&self) -> Result<(), Shortfall> {
         self.check_cancelled()?;
+        #[cfg(test)]
+        self.cancel.iter().try_for_each(|it| it.1.poll(Shortfall::Time))?;
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Shortfall::Time) } else { Ok(()) }
     }
 }

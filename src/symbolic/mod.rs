@@ -19,6 +19,8 @@ mod points;
 mod primes;
 mod sat;
 mod space;
+#[cfg(test)]
+pub(crate) mod squeeze;
 pub(crate) mod theory;
 mod ties;
 mod twin;

@@ -79,6 +79,7 @@ impl Outline {
         }
         if let Some(length) = way_out {
             chunk.kept.truncate(length);
+            chunk.body = chunk.body.filter(|open| *open < length);
             self.next = chunk.range().last + 1;
         }
         (!chunk.kept.is_empty()).then_some(chunk)

@@ -1,0 +1,68 @@
+//! Asks each kind of question with too little of each budget, and stops it at each step. An answer may become unknown,
+//! but it may not contradict the full run, which `tests/` checks against brute force.
+//!
+//! Long runs are stopped at a sample of their steps. `MCDC_STOPS=100000 cargo test --lib sweep` tries them all.
+
+mod answers;
+mod decisions;
+#[cfg(any(feature = "c", feature = "lustre"))]
+mod programs;
+
+use std::sync::atomic::Ordering;
+
+use self::answers::Answers;
+use crate::symbolic::squeeze::{Pinch, Squeeze};
+use crate::{Options, Shortfall};
+
+const STOPS: u64 = 40;
+
+/// How many runs knew less than the full one: with one budget starved, with little effort, cancelled, and out of time.
+#[derive(Debug, Default)]
+struct Sweep([usize; 4]);
+
+impl Sweep {
+    fn run(&mut self, name: &str, options: &Options, ask: impl Fn(&Options) -> Answers) {
+        let watcher = Squeeze::switch(Pinch::Nowhere);
+        let full = ask(&options.clone().cancel(&watcher));
+        assert!(full.is_complete(), "{name}: the full run must settle everything: {full:?}");
+        let mut compare = |kind: usize, pinch: Pinch, effort: f64| {
+            let limited = ask(&options.clone().effort(effort).cancel(&Squeeze::switch(pinch)));
+            limited.check_against(&full, &format!("{name}, {pinch:?}, effort {effort}"));
+            self.0[kind] += usize::from(!limited.is_complete());
+        };
+        for site in watcher.1.sites() {
+            for little in sizes(site.1) {
+                compare(0, Pinch::Budget(site, little), 1.0);
+            }
+        }
+        for effort in (1..=10).map(|step| 0.2_f64.powi(step)).chain([0.0]) {
+            compare(1, Pinch::Nowhere, effort);
+        }
+        for (kind, cause) in [(2, Shortfall::Cancelled), (3, Shortfall::Time)] {
+            for after in steps(watcher.1.polls(cause).load(Ordering::Relaxed)) {
+                compare(kind, Pinch::Stop(cause, after), 1.0);
+            }
+        }
+    }
+
+    /// A sweep in which nothing ran out would have tested nothing.
+    fn finish(self) {
+        assert!(self.0.iter().all(|runs| *runs > 0), "{self:?}");
+    }
+}
+
+fn most_stops() -> u64 {
+    std::env::var("MCDC_STOPS").map_or(STOPS, |stops| stops.parse().expect("MCDC_STOPS is a number"))
+}
+
+/// Budgets below the standard one. The small inputs here use a fraction of each, so the small sizes matter.
+fn sizes(standard: u64) -> impl Iterator<Item = u64> {
+    let (factor, largest) = if most_stops() > STOPS { (2, standard) } else { (10, standard.min(200_000)) };
+    std::iter::successors(Some(0), move |size| Some((size * factor).max(2))).take_while(move |size| *size < largest)
+}
+
+/// Every step of a short run, and evenly spread steps of a long one.
+fn steps(all: u64) -> impl Iterator<Item = u64> {
+    let taken = all.min(most_stops());
+    (0..taken).map(move |stop| stop * all / taken)
+}
