@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use mcdc::{Criterion, Decision, Faults, Mutation, Options, Score, Source, Test, Type, Value, Variable, Verdict};
+use mcdc::faults::{Faults, Mutation, Score};
+use mcdc::{Criterion, Decision, Options, Source, Test, Type, Value, Variable, Verdict};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rayon::prelude::*;
@@ -30,7 +31,7 @@ fn main() -> Result<(), mcdc::Error> {
         print!("| {name} |");
         for decisions in &corpora {
             let runs = decisions.par_iter().flat_map_iter(|it| (0..seeds).map(|seed| run(it, seed)));
-            let (sizes, scores): (Vec<usize>, Vec<Score>) = runs.map(|it| (it.tests().len(), it.score(None))).unzip();
+            let (sizes, scores): (Vec<usize>, Vec<Score>) = runs.map(|it| (it.tests().len(), it.score())).unzip();
             let (size, score) =
                 (sizes.iter().sum::<usize>() as f64 / sizes.len() as f64, scores.into_iter().sum::<Score>());
             assert_eq!(score.unknown(), 0, "the kill rate would be only a bound");
@@ -42,7 +43,7 @@ fn main() -> Result<(), mcdc::Error> {
 }
 
 fn rows() -> Vec<Row> {
-    let alone = Criterion::ALL.iter().map(|criterion| vec![*criterion]);
+    let alone = Criterion::OF_DECISIONS.iter().map(|criterion| vec![*criterion]);
     let joined = [Criterion::Masking, Criterion::MinimalMumcut].map(|criterion| vec![criterion, Criterion::Ror]);
     let of_criteria = |criteria: Vec<Criterion>| -> Row {
         let names: Vec<&str> = criteria.iter().map(|criterion| criterion.name()).collect();

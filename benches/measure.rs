@@ -6,7 +6,8 @@ use std::fmt::Write;
 use std::io;
 
 use criterion::{BenchmarkId, Criterion as Bench, SamplingMode, Throughput, criterion_group, criterion_main};
-use mcdc::{Criterion, Decision, Format, Options, Report, Type};
+use mcdc::report::{Format, Report};
+use mcdc::{Criterion, Decision, Options, Type};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
@@ -24,7 +25,7 @@ fn random_rows(decision: &Decision, rows: usize) -> String {
 
 fn measure(decision: &Decision, options: &Options, csv: &str) -> io::Result<()> {
     let mut recorders = [decision.measure(options)];
-    mcdc::read_tests("bench.csv", csv.as_bytes(), &mut recorders).map_err(io::Error::other)?;
+    mcdc::table::read_tests("bench.csv", csv.as_bytes(), &mut recorders).map_err(io::Error::other)?;
     let report = Report::new(Format::Json, std::slice::from_ref(decision), options);
     let mut writer = report.writer(io::sink());
     recorders.into_iter().try_for_each(|recorder| writer.push_measurement(&recorder.finish()))?;

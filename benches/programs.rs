@@ -7,7 +7,8 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use mcdc::{Criterion, Experiment, Lustre, Obligation, Options, Premise, Status};
+use mcdc::program::{Experiment, Lustre};
+use mcdc::{Criterion, Obligation, Options, Premise, Status};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");

@@ -13,29 +13,51 @@
 //! ```
 //!
 //! A [`Decision`] comes from text ([`Source`], or `parse`) or from a tool's own syntax tree ([`Builder`]). Its methods
-//! ask the questions, under the criteria and budgets in [`Options`].
+//! ask the questions, under the criteria and budgets in [`Options`]. Each module holds the results of one further kind
+//! of question.
 //!
 //! Every "feasible" has a test that a plain evaluator has replayed, and every "infeasible" and "smallest" is proved.
 //! All else is "unknown", with a [`Reason`].
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![cfg_attr(not(all(feature = "cli", feature = "proptest")), allow(dead_code, reason = "some feature uses it"))]
+
+#[cfg(feature = "c")]
+pub mod c;
+pub mod faults;
+pub mod measure;
+#[cfg(feature = "lustre")]
+pub mod program;
+#[cfg(feature = "report")]
+pub mod report;
+pub mod rewrite;
+#[cfg(feature = "table")]
+pub mod table;
+#[cfg(feature = "proptest")]
+pub mod testing;
+
+pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
+pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
+pub use criteria::{Criterion, Goal};
+pub use error::{Diagnostic, Error, ErrorKind, Place};
+pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use ir::{Arithmetic, Connective, DataModel, Floats, Relation, Semantics};
+pub use ir::{Decision, Enumeration, Origin, Type, Value, Variable};
+pub use source::Source;
+pub use symbolic::{Cancel, Diagram, Shortfall};
+pub use syntax::{Counting, Syntax};
+
 mod analysis;
 mod builder;
-#[cfg(feature = "c")]
-mod c;
 mod criteria;
 mod error;
 mod explain;
-mod faults;
 mod ir;
 mod limits;
 #[cfg(feature = "lustre")]
 mod lustre;
-mod measure;
-mod program;
+#[cfg(feature = "lustre")]
 mod reach;
-#[cfg(feature = "report")]
-mod report;
-mod rewrite;
 #[cfg(feature = "serde")]
 mod serialize;
 mod smtlib;
@@ -43,43 +65,6 @@ mod source;
 mod suite;
 mod symbolic;
 mod syntax;
-#[cfg(feature = "table")]
-mod table;
-#[cfg(feature = "proptest")]
-pub mod testing;
-
-pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
-pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
-#[cfg(feature = "c")]
-pub use c::{
-    CAnalysis, CDecision, CDecisionAnalysis, CEnding, CFunction, CGaps, CInput, CMatching, CMutation, COperand,
-    CRecorded, CRole, CSkipped, CSource, CSpan, CTest, CUnit, CUnmatched, CoverageData,
-};
-pub use criteria::{Criterion, Goal};
-pub use error::{Diagnostic, Error, ErrorKind, Place};
-pub use explain::{Finding, FindingKind, Premise, Reason};
-pub use faults::{Detection, Faults, Method, Mutant, MutantStatus, Mutation, Score, Suites};
-pub use ir::program::{Program, Sequence};
-pub use ir::{
-    Arithmetic, Connective, DataModel, Decision, Enumeration, Floats, Origin, Relation, Semantics, Type, Value,
-    Variable,
-};
-#[cfg(feature = "lustre")]
-pub use lustre::Lustre;
-pub use measure::{Coverage, Justifications, Measurement, Recorder, Row, Stale};
-#[cfg(feature = "lustre")]
-pub use program::Study;
-pub use program::{DecisionAnalysis, Experiment, ProgramAnalysis, ProgramFault, ProgramMutant, ProgramMutation, Run};
-#[cfg(all(feature = "c", feature = "report"))]
-pub use report::{CDriver, GapReport};
-#[cfg(feature = "report")]
-pub use report::{Format, ProgramReport, Report, ReportWriter, Section, Totals};
-pub use rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
-pub use source::Source;
-pub use symbolic::{Branch, Cancel, Diagram, Shortfall};
-pub use syntax::{Counting, FaultClass, Syntax};
-#[cfg(feature = "table")]
-pub use table::{TestFile, read_tests};
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]

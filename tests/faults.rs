@@ -1,8 +1,8 @@
 //! Mutants of particular decisions.
 
+use mcdc::faults::{FaultClass, Faults, Method, Mutant, MutantStatus, Mutation};
 use mcdc::{
-    Arithmetic, Builder, Connective, Criterion, Decision, FaultClass, Faults, Floats, Method, Mutant, MutantStatus,
-    Mutation, Options, Relation, Semantics, Source, Type, Value,
+    Arithmetic, Builder, Connective, Criterion, Decision, Floats, Options, Relation, Semantics, Source, Type, Value,
 };
 
 fn mutate(source: Source, class: FaultClass) -> Mutation {
@@ -73,7 +73,7 @@ fn smallest_unique_cause_suites_never_tell_or_from_xor() {
     for (criterion, probability) in [(Criterion::UniqueCause, 0.0), (Criterion::Decision, 0.2)] {
         let mutation = run(criterion, false);
         let detection = find(&mutation, "(A && B) ^ C").detection().unwrap();
-        assert_eq!((detection.probability(), detection.rows()), (Some([probability; 2]), Some(1)));
+        assert_eq!((detection.probability(), detection.rows()), (Some(probability..=probability), Some(1)));
         assert_eq!((mutation.suites().unwrap().method(), detection.is_certain()), (Method::Exact, Some(false)));
     }
     let complete = run(Criterion::UniqueCause, true);
@@ -92,7 +92,7 @@ fn a_sample_is_labelled_and_is_near_the_exact_share() {
     let [exact, sampled] = [100.0, 0.02].map(run);
     assert_eq!([&exact, &sampled].map(|it| it.suites().unwrap().method()), [Method::Exact, Method::Sampled]);
     let shares = |it: &Mutation| {
-        it.mutants().iter().filter_map(|it| Some(it.detection()?.probability()?[0])).collect::<Vec<_>>()
+        it.mutants().iter().filter_map(|it| Some(*it.detection()?.probability()?.start())).collect::<Vec<_>>()
     };
     assert!(shares(&exact).iter().any(|share| (0.2..0.8).contains(share)));
     assert!(shares(&exact).iter().zip(shares(&sampled)).all(|(exact, sampled)| (exact - sampled).abs() < 0.15));
@@ -174,7 +174,7 @@ fn a_row_does_not_kill_with_an_input_that_it_leaves_out() {
 fn complete_suites_leave_no_mutant_of_tcas_alive() {
     for decision in Source::new().file("tcas2", include_str!("data/tcas2.mcdc")).parse().unwrap() {
         let mutation = decision.mutate(&Faults::new().complete(true), &Options::new()).unwrap();
-        let score = mutation.score(None);
+        let score = mutation.score();
         assert_eq!((score.alive(), score.unknown()), (0, 0), "{}", decision.name());
         assert!(mutation.tests().len() <= mutation.lower_bound() + 1, "{}", decision.name());
     }

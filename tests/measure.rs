@@ -1,6 +1,7 @@
 //! Measuring through the library: published and recorded results, values left out, ids and justifications.
 
-use mcdc::{Counting, Criterion, Decision, Goal, Justifications, Measurement, Options, Source, Status, Value};
+use mcdc::measure::{Coverage, Justifications, Measurement};
+use mcdc::{Counting, Criterion, Decision, Goal, Options, Source, Status, Value};
 
 fn decisions(text: &str) -> Vec<Decision> {
     Source::new().file("test.mcdc", text).parse().unwrap()
@@ -181,7 +182,7 @@ fn justifications_excuse_gaps_and_go_stale() {
         [missing, infeasible, covered].map(|it| accepted.get(it)),
         [Some("The rig cannot do it."), Some("Defensive."), None]
     );
-    let coverage = measurement.coverage_accepting(&accepted);
+    let coverage = Coverage::new(measurement.obligations(), &accepted);
     assert_eq!((coverage.covered(), coverage.accepted(), coverage.feasible(), coverage.total()), (4, 1, 4, 6));
     let stale: Vec<_> =
         accepted.stale(measurement.obligations()).iter().map(|it| (it.place().line(), it.is_covered())).collect();

@@ -1,6 +1,7 @@
 //! Particular rewrites.
 
-use mcdc::{Decision, ErrorKind, Floats, Judgement, Options, Rewrite, Semantics, Source};
+use mcdc::rewrite::{Judgement, Rewrite};
+use mcdc::{Decision, ErrorKind, Floats, Options, Semantics, Source};
 
 fn rewrite(context: &str, original: &str, rewritten: &str) -> Rewrite {
     let source = Source::new().semantics(Semantics::new().with_floats(Floats::All));
@@ -58,14 +59,16 @@ fn a_criterion_that_implies_strict_evaluation_does_not_excuse_a_dropped_guard() 
     let options = Options::new().criteria([mcdc::Criterion::Cacc]);
     let unguarded = rewrite("", "p && p->full", "p->full");
     assert_eq!(summary(unguarded.equivalence(&options)), "undefined p->full");
-    let mutation = unguarded.original().mutate(&mcdc::Faults::new().classes([mcdc::FaultClass::Dropped]), &options);
-    assert_eq!(mutation.unwrap().mutants()[0].status(), mcdc::MutantStatus::Unknown);
+    let mutation = unguarded
+        .original()
+        .mutate(&mcdc::faults::Faults::new().classes([mcdc::faults::FaultClass::Dropped]), &options);
+    assert_eq!(mutation.unwrap().mutants()[0].status(), mcdc::faults::MutantStatus::Unknown);
 }
 
 #[test]
 fn either_side_can_be_mutated() {
     let swapped = rewrite("var x: u8", "a && x > 0", "x >= 1 && a");
-    let mutation = swapped.rewritten().mutate(&mcdc::Faults::new().complete(true), &Options::new()).unwrap();
+    let mutation = swapped.rewritten().mutate(&mcdc::faults::Faults::new().complete(true), &Options::new()).unwrap();
     let mutant = |text| mutation.mutants().iter().find(|it| it.text() == text).unwrap();
     assert_eq!(mutation.tests()[mutant("x > 1 && a").killed_by().unwrap()].input("x"), Some(1.into()));
 }

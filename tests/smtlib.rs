@@ -27,12 +27,13 @@ fn analyses(text: &str, semantics: Semantics, options: &Options) -> Vec<Analysis
 }
 
 fn all_criteria() -> Options {
-    Options::new().criteria(Criterion::ALL.iter().copied())
+    Options::new().criteria(Criterion::OF_DECISIONS.iter().copied())
 }
 
 /// Those that do not imply distinct conditions.
 fn criteria_on_occurrences() -> Options {
-    Options::new().criteria(Criterion::ALL.iter().copied().take_while(|criterion| *criterion != Criterion::Gacc))
+    Options::new()
+        .criteria(Criterion::OF_DECISIONS.iter().copied().take_while(|criterion| *criterion != Criterion::Gacc))
 }
 
 /// How z3's answers compare with the expected ones.
@@ -49,7 +50,7 @@ struct Tally {
 
 impl Tally {
     fn check(&mut self, z3: &OsStr, text: &str, semantics: Semantics, options: &Options) {
-        let script: String = analyses(text, semantics, options).iter().map(Analysis::smtlib).collect();
+        let script: String = analyses(text, semantics, options).iter().map(Analysis::to_smtlib).collect();
         let output = String::from_utf8(solve(z3, &script).stdout).unwrap();
         let (mut label, mut answers, mut wrong) = ("", 0, Vec::new());
         for line in output.lines() {
@@ -183,7 +184,7 @@ fn random_case(seed: u64) -> (String, Semantics, Options) {
     let size = 1 + generator.below(5);
     lines.push(format!("decision d = {}", generator.decision(size)));
     let options = Options::new()
-        .criteria([(); 2].map(|()| generator.pick(Criterion::ALL)))
+        .criteria([(); 2].map(|()| generator.pick(Criterion::OF_DECISIONS)))
         .strict(generator.one_in(4))
         .distinct(generator.one_in(5))
         .nearest(generator.one_in(3));
@@ -205,7 +206,7 @@ fn a_false_claim_fails_the_run() {
     let Some(z3) = tools::find("MCDC_Z3", "z3") else { return };
     let analyses = analyses("var x: u8; x > 10 && x > 5; a || b", Semantics::new(), &Options::new());
     assert_eq!(analyses[0].obligations()[3].status(), Status::Infeasible);
-    let script: String = analyses.iter().map(Analysis::smtlib).collect();
+    let script: String = analyses.iter().map(Analysis::to_smtlib).collect();
     assert!(solve(&z3, &script).status.success());
     let falsehoods = [
         (":status unsat", ":status sat"),
@@ -223,7 +224,8 @@ fn a_false_claim_fails_the_run() {
 
 #[test]
 fn an_unknown_verdict_predicts_nothing() {
-    let script = analyses("x < LOW && x > HIGH || LOW > x && x < HIGH", Semantics::new(), &all_criteria())[0].smtlib();
+    let script =
+        analyses("x < LOW && x > HIGH || LOW > x && x < HIGH", Semantics::new(), &all_criteria())[0].to_smtlib();
     assert!(script.contains("is unknown; expect unknown") && script.contains("(set-info :status unknown)"));
 }
 
@@ -232,7 +234,7 @@ fn definitions_grow_linearly() {
     let size = |conditions: usize| {
         let text: Vec<_> = (0..conditions).map(|id| format!("(a{id:03} || b{id:03})")).collect();
         let options = Options::new().criteria([Criterion::UniqueCause, Criterion::Masking]).distinct(true);
-        let script = analyses(&text.join(" && "), Semantics::new(), &options)[0].smtlib();
+        let script = analyses(&text.join(" && "), Semantics::new(), &options)[0].to_smtlib();
         // A suite of n tests with n inputs each is as large here as in any report.
         let suite = script.find("; Test 0").unwrap()..script.find("; unique-cause, condition 0").unwrap();
         script.len() - suite.len()

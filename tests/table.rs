@@ -2,7 +2,8 @@
 
 #![cfg(feature = "table")]
 
-use mcdc::{Error, Measurement, Options, Recorder, Source};
+use mcdc::measure::{Measurement, Recorder};
+use mcdc::{Error, Options, Source};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 
 const BRAKE: &str = "enum Mode { Off, Active = 5 }; var speed: u16 in 0..=400; var mode: Mode
@@ -13,7 +14,7 @@ const CLEAN: &str = "armed,mode,speed,load\ntrue,Active,130,0.5\ntrue,Active,16,
 fn read(source: &str, file: impl AsRef<[u8]>) -> Result<(Vec<Measurement>, Vec<String>), Error> {
     let decisions = Source::new().file("test.mcdc", source).parse().unwrap();
     let mut recorders: Vec<_> = decisions.iter().map(|decision| decision.measure(&Options::new())).collect();
-    let notes = mcdc::read_tests("t", file.as_ref(), &mut recorders)?;
+    let notes = mcdc::table::read_tests("t", file.as_ref(), &mut recorders)?;
     Ok((recorders.into_iter().map(Recorder::finish).collect(), notes))
 }
 
@@ -21,7 +22,7 @@ fn read(source: &str, file: impl AsRef<[u8]>) -> Result<(Vec<Measurement>, Vec<S
 fn values(source: &str, file: impl AsRef<[u8]>) -> Vec<String> {
     let shown = String::from_utf8_lossy(file.as_ref()).into_owned();
     let (measurements, _) = read(source, file).unwrap_or_else(|error| panic!("{shown}\n{error}"));
-    let row = |row: mcdc::Row<'_>| {
+    let row = |row: mcdc::measure::Row<'_>| {
         let is_unread = |name: &str| row.unread().any(|it| it.name() == name);
         let inputs =
             row.inputs().map(|(it, value)| if is_unread(it.name()) { "-".to_owned() } else { value.to_string() });
@@ -133,7 +134,12 @@ fn a_let_with_no_value_leaves_the_row_to_the_others() {
 #[test]
 fn expected_outcomes_are_checked() {
     let mismatches = |source: &str, file: &str| -> Vec<Vec<usize>> {
-        read(source, file).unwrap().0.iter().map(|it| it.mismatches().filter_map(mcdc::Row::line).collect()).collect()
+        read(source, file)
+            .unwrap()
+            .0
+            .iter()
+            .map(|it| it.mismatches().filter_map(mcdc::measure::Row::line).collect())
+            .collect()
     };
     assert_eq!(mismatches("a && b", "a,b,Expected\n1,1,T\n\n1,0,T\n0,0,"), [[4]]);
     assert_eq!(mismatches("a && b", "a,b,outcome\n1,1,0"), [[2]]);

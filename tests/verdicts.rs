@@ -291,7 +291,7 @@ fn the_variable_order_keeps_related_conditions_together() {
     let all: Vec<String> = (0..40).map(|at| format!("a{at}")).collect();
     let each: Vec<String> = (0..40).map(|at| format!("(a{at} && b{at})")).collect();
     let decision: Decision = format!("({}) || {}", all.join(" && "), each.join(" || ")).parse().unwrap();
-    assert!(decision.diagram(&Options::new()).unwrap().nodes().len() < 200);
+    assert!(decision.diagram(&Options::new()).unwrap().size() < 200);
 }
 
 #[test]
@@ -321,7 +321,7 @@ fn a_dnf_past_its_limit_is_unknown() {
             let shortfalls: Vec<_> = obligations.iter().map(|it| it.reason()?.shortfall()).collect();
             assert_eq!(shortfalls, [Some(mcdc::Shortfall::Dnf), Some(mcdc::Shortfall::Dnf), None, None]);
         }
-        assert!(analysis.smtlib().contains("mumcut, utp is unknown"));
+        assert!(analysis.to_smtlib().contains("mumcut, utp is unknown"));
     }
 }
 

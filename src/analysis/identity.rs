@@ -79,7 +79,7 @@ fn without_layout(text: &str) -> impl Iterator<Item = char> {
 pub(crate) fn is_obligation_id(text: &str) -> bool {
     let parts: Vec<&str> = text.split('.').collect();
     let is_fingerprint = |part: &str| part.len() == FINGERPRINT_DIGITS && part.bytes().all(|it| it.is_ascii_hexdigit());
-    let is_criterion = |part: &str| Criterion::ALL.iter().chain(Criterion::OF_PROGRAMS).any(|it| it.name() == part);
+    let is_criterion = |part: &str| Criterion::ALL.iter().any(|it| it.name() == part);
     parts.windows(3).take(2).any(|parts| is_fingerprint(parts[0]) && is_criterion(parts[1]))
 }
 

@@ -31,7 +31,6 @@ use crate::symbolic::{Diagram, Engine, Shortfall};
 #[derive(Clone, Debug)]
 pub struct Analysis {
     pub(crate) shape: Shape,
-    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
     pub(crate) options: Options,
     obligations: Vec<Obligation>,
     tests: Vec<Test>,
@@ -93,7 +92,7 @@ impl Decision {
     ///
     /// ```
     /// let decision: mcdc::Decision = "(a && b) || (a && c)".parse()?;
-    /// assert_eq!(decision.diagram(&mcdc::Options::new()).unwrap().nodes().len(), 3);
+    /// assert_eq!(decision.diagram(&mcdc::Options::new()).unwrap().size(), 3);
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///

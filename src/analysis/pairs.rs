@@ -62,7 +62,6 @@ impl Vector {
 /// Its methods fail with what ran out. A number that is not a condition's has no pairs.
 pub struct Pairs {
     pub(crate) shape: Shape,
-    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
     pub(crate) options: Options,
     /// One for each condition.
     pub(crate) requirements: Vec<Requirement>,

@@ -1,8 +1,8 @@
 //! The obligations of a C function, with their verdicts and one suite for them all.
 
-use super::function::{CDecision, CFunction};
+use super::function::{DecisionSite, Function};
 use super::suite::Suite;
-use super::test::CTest;
+use super::test::TestCall;
 use crate::analysis::{Analysis, Condition, Obligation, Options, Vector};
 use crate::criteria::Criterion;
 use crate::error::Error;
@@ -10,31 +10,31 @@ use crate::explain::Finding;
 
 /// The obligations of a C function with their verdicts, and calls that meet the feasible ones.
 #[derive(Clone, Debug)]
-pub struct CAnalysis {
-    pub(super) function: CFunction,
-    pub(super) decisions: Vec<CDecisionAnalysis>,
-    pub(super) tests: Vec<CTest>,
+pub struct FunctionAnalysis {
+    pub(super) function: Function,
+    pub(super) decisions: Vec<DecisionAnalysis>,
+    pub(super) tests: Vec<TestCall>,
     pub(super) lower_bound: usize,
 }
 
 /// A decision of a C function, with its obligations.
 #[derive(Clone, Debug)]
-pub struct CDecisionAnalysis {
-    pub(super) function: CFunction,
+pub struct DecisionAnalysis {
+    pub(super) function: Function,
     pub(super) index: usize,
     pub(super) own: Analysis,
     pub(super) obligations: Vec<Obligation>,
     pub(super) vectors: Vec<(usize, Vector)>,
 }
 
-impl CFunction {
+impl Function {
     /// Gives every obligation its verdict, and finds a small suite. An obligation is infeasible only if no call meets
-    /// it; a feasible one whose test [is marked](CTest::is_marked) may still be out of reach.
+    /// it; a feasible one whose test [is marked](TestCall::is_marked) may still be out of reach.
     ///
     /// # Errors
     ///
     /// The options ask for strict evaluation or merged conditions, which C does not have, or for properties.
-    pub fn analyze(&self, options: &Options) -> Result<CAnalysis, Error> {
+    pub fn analyze(&self, options: &Options) -> Result<FunctionAnalysis, Error> {
         let function = self.prepared(options)?;
         Ok(Suite::new(&function, options).publish(false))
     }
@@ -51,24 +51,24 @@ impl CFunction {
     }
 }
 
-impl CAnalysis {
+impl FunctionAnalysis {
     /// The function that was analysed.
-    pub fn function(&self) -> &CFunction {
+    pub fn function(&self) -> &Function {
         &self.function
     }
 
     /// One for each of the function's decisions.
-    pub fn decisions(&self) -> &[CDecisionAnalysis] {
+    pub fn decisions(&self) -> &[DecisionAnalysis] {
         &self.decisions
     }
 
     /// The obligations of all the decisions.
     pub fn obligations(&self) -> impl Iterator<Item = &Obligation> {
-        self.decisions.iter().flat_map(CDecisionAnalysis::obligations)
+        self.decisions.iter().flat_map(DecisionAnalysis::obligations)
     }
 
     /// The tests that the obligations refer to. The marked ones are last, and each of those serves one decision.
-    pub fn tests(&self) -> &[CTest] {
+    pub fn tests(&self) -> &[TestCall] {
         &self.tests
     }
 
@@ -83,9 +83,9 @@ impl CAnalysis {
     }
 }
 
-impl CDecisionAnalysis {
+impl DecisionAnalysis {
     /// The decision, with its place.
-    pub fn decision(&self) -> &CDecision {
+    pub fn site(&self) -> &DecisionSite {
         &self.function.decisions()[self.index]
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::CSource;
+use super::SourceFile;
 use super::types::LOOSE_FLOATS;
 use crate::error::{Error, ErrorKind};
 
@@ -63,7 +63,7 @@ const SYNONYMS: [(&str, &str); 4] = [
     ("-fno-unsigned-bitfields", "-fsigned-bitfields"),
 ];
 
-impl CSource {
+impl SourceFile {
     /// The C files of a compilation database, each with its compiler and flags. `path` is where the text came from.
     ///
     /// # Errors

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::ast::{Definition, Unit};
-use super::input::CInput;
+use super::input::Input;
 use super::run::{self, Link, Model};
 use super::slice::Slicer;
-use super::text::CSpan;
+use super::text::Span;
 use super::types::Kind;
 use crate::ir::{Decision, VarId};
 
@@ -15,7 +15,7 @@ const SHALLOW: usize = 48;
 
 /// A function of a C file. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct CFunction(pub(super) Arc<FunctionData>);
+pub struct Function(pub(super) Arc<FunctionData>);
 
 #[derive(Debug)]
 pub(super) struct FunctionData {
@@ -29,20 +29,20 @@ pub(super) struct FunctionData {
 pub(super) struct Parts {
     pub model: Model,
     /// For each variable of the model. An open one that no decision reads has none.
-    pub inputs: Vec<Option<CInput>>,
-    pub decisions: Vec<CDecision>,
+    pub inputs: Vec<Option<Input>>,
+    pub decisions: Vec<DecisionSite>,
     /// Each a decision's number, that decision where its outcome can be seen, and whether it can nowhere else.
-    pub watches: Vec<(usize, CDecision, bool)>,
+    pub watches: Vec<(usize, DecisionSite, bool)>,
     /// The decisions that loops bear on, with each loop in its first round.
-    pub first_rounds: Vec<CDecision>,
+    pub first_rounds: Vec<DecisionSite>,
 }
 
 /// A decision of a C function.
 #[derive(Clone, Debug)]
-pub struct CDecision {
+pub struct DecisionSite {
     pub(super) decision: Decision,
-    pub(super) span: CSpan,
-    pub(super) operands: Vec<COperand>,
+    pub(super) span: Span,
+    pub(super) operands: Vec<Operand>,
     pub(super) site: usize,
     /// The last fact of its path, and the last hazard.
     pub(super) links: [Link; 2],
@@ -54,14 +54,14 @@ pub struct CDecision {
 
 /// What stands under a decision's `&&`, `||` and `!`: a condition, or a constant.
 #[derive(Clone, Debug)]
-pub struct COperand {
-    pub(super) span: CSpan,
+pub struct Operand {
+    pub(super) span: Span,
     pub(super) condition: Option<usize>,
     pub(super) is_negated: bool,
     pub(super) is_inverted: bool,
 }
 
-impl CFunction {
+impl Function {
     pub(super) fn new(unit: Arc<Unit>, definition: Definition) -> Self {
         Self(Arc::new(FunctionData {
             unit,
@@ -83,7 +83,7 @@ impl CFunction {
     }
 
     /// Its whole definition.
-    pub fn span(&self) -> CSpan {
+    pub fn span(&self) -> Span {
         self.0.unit.text.span(self.0.definition.range)
     }
 
@@ -93,7 +93,7 @@ impl CFunction {
     }
 
     /// The type that it returns, unless that is `void`.
-    pub fn result_type(&self) -> Option<String> {
+    pub(crate) fn result_type(&self) -> Option<String> {
         Some(&self.0.definition.result).filter(|ty| !matches!(ty.kind, Kind::Void)).map(|ty| ty.declare(""))
     }
 
@@ -116,12 +116,12 @@ impl CFunction {
     }
 
     /// Its decisions, by where they start; one comes before those inside it. The first call works them out.
-    pub fn decisions(&self) -> &[CDecision] {
+    pub fn decisions(&self) -> &[DecisionSite] {
         &self.parts().decisions
     }
 
     /// Its scalar parameters, and whatever else it reads from outside or its decisions leave open.
-    pub fn inputs(&self) -> impl Iterator<Item = &CInput> {
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.parts().inputs.iter().flatten()
     }
 
@@ -150,27 +150,27 @@ impl CFunction {
     }
 }
 
-impl CDecision {
+impl DecisionSite {
     /// The decision, with what must hold for control to reach it as its assumptions. All that can be asked of a
-    /// decision can be asked of it; [`CFunction::complete`] makes a call of the function from one of its tests.
+    /// decision can be asked of it.
     pub fn decision(&self) -> &Decision {
         &self.decision
     }
 
     /// Where it is written, without any brackets around the whole.
-    pub fn span(&self) -> &CSpan {
+    pub fn span(&self) -> &Span {
         &self.span
     }
 
     /// Its conditions and constants, from the left.
-    pub fn operands(&self) -> &[COperand] {
+    pub fn operands(&self) -> &[Operand] {
         &self.operands
     }
 }
 
-impl COperand {
+impl Operand {
     /// Where it is written, without any `!` or brackets around it.
-    pub fn span(&self) -> &CSpan {
+    pub fn span(&self) -> &Span {
         &self.span
     }
 
@@ -180,12 +180,12 @@ impl COperand {
     }
 
     /// Whether an odd number of `!` stand right before it. LLVM counts those as part of the condition.
-    pub fn is_negated(&self) -> bool {
+    pub(crate) fn is_negated(&self) -> bool {
         self.is_negated
     }
 
     /// Whether an odd number of `!` stand anywhere above it. gcov then swaps its true and false.
-    pub fn is_inverted(&self) -> bool {
+    pub(crate) fn is_inverted(&self) -> bool {
         self.is_inverted
     }
 }

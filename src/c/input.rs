@@ -6,17 +6,18 @@ use hashbrown::HashMap;
 
 use super::ast::{Body, Expr, Storage, Unit};
 use super::run::{Cause, Model, Place, Root, Source, Step, Var};
-use super::text::CSpan;
+use super::text::Span;
 use super::types::Kind;
 use crate::ir::{Enumeration, KeyRange, Notation, Origin, Sort, Type, Value, Variable, VariableData};
 
-/// Where the value of a [`CInput`] comes from.
+/// Where the value of a [`Input`] comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum CRole {
+pub enum Role {
     /// The parameter at this position, a part of it, or something that it points to.
     Parameter(usize),
     /// An object outside the function, a part of it, or something that it points to.
+    #[non_exhaustive]
     Global {
         /// The object's declaration, such as `struct config settings`.
         declaration: String,
@@ -24,11 +25,12 @@ pub enum CRole {
         is_static: bool,
     },
     /// What a call returns, the first time that control gets to it.
+    #[non_exhaustive]
     Call {
         /// The text before the arguments.
         callee: String,
         /// The whole call.
-        span: CSpan,
+        span: Span,
     },
     /// A value that is not modelled, and so may be anything. The text says why.
     Widened(String),
@@ -36,16 +38,16 @@ pub enum CRole {
 
 /// A value that a test of a C function gives or needs.
 #[derive(Clone, Debug)]
-pub struct CInput {
+pub struct Input {
     pub(super) variable: Variable,
-    role: CRole,
+    role: Role,
     c_type: String,
     enumeration: Option<Enumeration>,
     /// The number of the pointer that it is read through.
     pub(super) pointer: Option<usize>,
 }
 
-impl CInput {
+impl Input {
     /// Unique in its function. A parameter's or a global's is an lvalue, such as `p->limits[2]`; a call's is its text;
     /// a widened value's ends with the line of the cause, as in `n@12`.
     pub fn name(&self) -> &str {
@@ -53,7 +55,7 @@ impl CInput {
     }
 
     /// Where its value comes from.
-    pub fn role(&self) -> &CRole {
+    pub fn role(&self) -> &Role {
         &self.role
     }
 
@@ -69,7 +71,7 @@ impl CInput {
     }
 
     /// Whether it is reached through a pointer.
-    pub fn is_indirect(&self) -> bool {
+    pub(crate) fn is_indirect(&self) -> bool {
         self.pointer.is_some()
     }
 
@@ -83,7 +85,7 @@ impl CInput {
     }
 
     pub(super) fn is_widened(&self) -> bool {
-        matches!(self.role, CRole::Widened(_))
+        matches!(self.role, Role::Widened(_))
     }
 }
 
@@ -95,7 +97,7 @@ pub(super) struct Namer<'a> {
 }
 
 impl Namer<'_> {
-    pub(super) fn input(&mut self, var: &Var) -> CInput {
+    pub(super) fn input(&mut self, var: &Var) -> Input {
         let text = &self.unit.text;
         let (mut name, role) = match var.source {
             Source::Entry(ref place) => self.place(place),
@@ -103,13 +105,13 @@ impl Namer<'_> {
                 let node = self.body.node(id);
                 let callee = if let Expr::Call(callee, _) = node.expr { self.body.node(callee) } else { node };
                 let callee = text.expanded(callee.range);
-                (text.spelling(node.range), CRole::Call { callee, span: text.span(node.range) })
+                (text.spelling(node.range), Role::Call { callee, span: text.span(node.range) })
             }
             Source::Open { text: what, cause, at } => {
                 let (what, line) = (what.map_or("path".to_owned(), |it| text.spelling(it)), text.line(at));
                 let is_compound = what.contains(' ') && !what.ends_with(')');
                 let name = if is_compound { format!("({what})@{line}") } else { format!("{what}@{line}") };
-                (name, CRole::Widened(explain(cause, line)))
+                (name, Role::Widened(explain(cause, line)))
             }
         };
         let count = self.taken.entry_ref(&name).or_default();
@@ -133,16 +135,16 @@ impl Namer<'_> {
             Source::Entry(Place { root: Root::Pointee(pointer, _), .. }) => self.model.terms.variable(pointer),
             _ => None,
         };
-        CInput { variable, role, c_type: var.ty.declare(""), enumeration, pointer: pointer.map(|id| id.index()) }
+        Input { variable, role, c_type: var.ty.declare(""), enumeration, pointer: pointer.map(|id| id.index()) }
     }
 
-    fn place(&self, place: &Place) -> (String, CRole) {
+    fn place(&self, place: &Place) -> (String, Role) {
         let (mut name, role) = match place.root {
             Root::Object(id) => {
                 let (symbol, name) = (self.unit.symbol(id), self.unit.name(id));
                 let role = match symbol.storage {
-                    Storage::Local(position) => CRole::Parameter(position),
-                    _ => CRole::Global { declaration: symbol.ty.declare(name), is_static: symbol.is_static },
+                    Storage::Local(position) => Role::Parameter(position),
+                    _ => Role::Global { declaration: symbol.ty.declare(name), is_static: symbol.is_static },
                 };
                 (name.to_owned(), role)
             }

@@ -1,7 +1,10 @@
-//! Functions from C files: their decisions, each with what must hold for control to reach it.
+//! Functions from C files: their decisions, each with what must hold for control to reach it. It needs the feature `c`.
 //!
-//! `preprocess` gives tokens, `parse` a syntax tree with resolved names, `run` terms for the conditions and the paths,
-//! and `slice` an ordinary [`Decision`](crate::Decision) for each. So the engine for single decisions gives the verdicts.
+//! A [`SourceFile`] gives the [`Function`]s to analyse. [`CoverageData`] reads a compiler's coverage report, and leads to
+//! the [`Gaps`] of each function.
+
+// `preprocess` gives tokens, `parse` a syntax tree with resolved names, `run` terms for the conditions and the paths,
+// and `slice` an ordinary `Decision` for each. So the engine for single decisions gives the verdicts.
 
 mod analysis;
 mod ast;
@@ -29,18 +32,18 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use self::analysis::{CAnalysis, CDecisionAnalysis};
-pub use self::function::{CDecision, CFunction, COperand};
-pub use self::gaps::{CGaps, CMatching, CRecorded, CUnmatched, CoverageData};
+pub use self::analysis::{DecisionAnalysis, FunctionAnalysis};
+pub use self::function::{DecisionSite, Function, Operand};
 #[cfg(feature = "report")]
 pub(crate) use self::gaps::{Closing, DecisionGaps, Listing};
-pub use self::input::{CInput, CRole};
-pub use self::mutation::CMutation;
+pub use self::gaps::{CoverageData, Gaps, Matching, Recorded, Unmatched};
+pub use self::input::{Input, Role};
+pub use self::mutation::{FunctionMutant, FunctionMutation};
 use self::preprocess::Preprocessed;
-pub use self::replay::CEnding;
-pub use self::test::CTest;
-pub use self::text::CSpan;
+pub use self::replay::Ending;
+pub use self::test::TestCall;
 use self::text::Range;
+pub use self::text::Span;
 use crate::error::Error;
 use crate::ir::{DataModel, Floats, Semantics};
 
@@ -50,12 +53,13 @@ const LARGE_STACK: usize = 128 << 20;
 /// A C file, and how it is compiled. Unlike the rest of the library, this reads files and runs the compiler.
 ///
 /// ```
-/// use mcdc::{CSource, Options, Status};
+/// use mcdc::c::SourceFile;
+/// use mcdc::{Options, Status};
 ///
 /// # let folder = tempfile::tempdir()?;
 /// # let file = folder.path().join("pad.c");
 /// std::fs::write(&file, "int worn(int mm) { if (mm < LIMIT) return 0; return mm > 5 || mm == 99; }")?;
-/// let unit = CSource::new(&file).define("LIMIT=10").parse()?;
+/// let unit = SourceFile::new(&file).define("LIMIT=10").parse()?;
 /// let analysis = unit.functions()[0].analyze(&Options::new())?;
 ///
 /// let impossible = analysis.obligations().find(|it| it.status() == Status::Infeasible).unwrap();
@@ -64,7 +68,7 @@ const LARGE_STACK: usize = 128 << 20;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct CSource {
+pub struct SourceFile {
     file: PathBuf,
     /// Where the compiler runs.
     directory: Option<PathBuf>,
@@ -80,24 +84,24 @@ pub struct CSource {
 
 /// The functions of a C file and of the headers that it includes, those of the system aside.
 #[derive(Clone, Debug)]
-pub struct CUnit {
+pub struct TranslationUnit {
     pub(crate) path: PathBuf,
     unit: Arc<ast::Unit>,
-    functions: Vec<CFunction>,
-    skipped: Vec<CSkipped>,
+    functions: Vec<Function>,
+    skipped: Vec<Skipped>,
     fallback: Option<String>,
 }
 
 /// A function or a declaration that could not be read. It displays as `file:line:column: …`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CSkipped {
+pub struct Skipped {
     function: Option<String>,
-    span: CSpan,
+    span: Span,
     reason: String,
     decisions: usize,
 }
 
-impl CSource {
+impl SourceFile {
     /// The file, to be preprocessed by `cc`.
     pub fn new(file: impl Into<PathBuf>) -> Self {
         Self {
@@ -164,26 +168,26 @@ impl CSource {
         Self { closed_enums, ..self }
     }
 
-    /// Reads the file. A function that cannot be parsed is [skipped](CUnit::skipped), and the rest go on.
+    /// Reads the file. A function that cannot be parsed is [skipped](TranslationUnit::skipped), and the rest go on.
     ///
     /// # Errors
     ///
     /// The file cannot be read, or cannot be preprocessed.
-    pub fn parse(&self) -> Result<CUnit, Error> {
+    pub fn parse(&self) -> Result<TranslationUnit, Error> {
         on_large_stack(|| {
             let Preprocessed { text, target, missing, fallback } = preprocess::run(self)?;
             let unit = ast::Unit { text, target, symbols: Vec::new(), records: Vec::new(), missing };
             let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
             let (unit, definitions, omissions) = parse::run(unit, is_wanted);
             let unit = Arc::new(unit);
-            let skipped = omissions.into_iter().map(|parse::Omission { function, refusal, decisions }| CSkipped {
+            let skipped = omissions.into_iter().map(|parse::Omission { function, refusal, decisions }| Skipped {
                 function,
                 span: unit.text.span(Range::at(refusal.at)),
                 reason: refusal.why,
                 decisions,
             });
-            let functions = definitions.into_iter().map(|it| CFunction::new(unit.clone(), it)).collect();
-            Ok(CUnit { path: self.path(), functions, skipped: skipped.collect(), fallback, unit })
+            let functions = definitions.into_iter().map(|it| Function::new(unit.clone(), it)).collect();
+            Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), fallback, unit })
         })
     }
 
@@ -192,14 +196,14 @@ impl CSource {
     }
 }
 
-impl CUnit {
+impl TranslationUnit {
     /// In the order of the source.
-    pub fn functions(&self) -> &[CFunction] {
+    pub fn functions(&self) -> &[Function] {
         &self.functions
     }
 
     /// What could not be read.
-    pub fn skipped(&self) -> &[CSkipped] {
+    pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
     }
 
@@ -214,19 +218,19 @@ impl CUnit {
     }
 
     /// How its numbers behave.
-    pub fn semantics(&self) -> Semantics {
+    pub(crate) fn semantics(&self) -> Semantics {
         self.unit.target.semantics
     }
 }
 
-impl CSkipped {
+impl Skipped {
     /// The function's name, unless it is a declaration outside any.
     pub fn function(&self) -> Option<&str> {
         self.function.as_deref()
     }
 
     /// The token at fault.
-    pub fn span(&self) -> &CSpan {
+    pub fn span(&self) -> &Span {
         &self.span
     }
 
@@ -241,7 +245,7 @@ impl CSkipped {
     }
 }
 
-impl fmt::Display for CSkipped {
+impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = self.function.as_ref().map_or("a declaration".to_owned(), |name| format!("`{name}`"));
         write!(f, "{}: {what} is skipped: {}", self.span, self.reason)

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::function::{CDecision, CFunction};
+use super::function::{DecisionSite, Function};
 use super::run::Leaf;
 use crate::ir::{
     ArithOp, Connective, Logic, LogicId, Number, OccurrenceId, Op, Relation, Sort, TermId, Terms, Typer, VarId,
@@ -28,14 +28,14 @@ struct Piece {
 }
 
 struct Maker<'a> {
-    function: &'a CFunction,
-    decision: &'a CDecision,
+    function: &'a Function,
+    decision: &'a DecisionSite,
     typer: Typer,
     /// For each node of the decision as it is written.
     pieces: Vec<Piece>,
 }
 
-pub(super) fn of(function: &CFunction, decision: &CDecision, classes: &[FaultClass]) -> Mutants {
+pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultClass]) -> Mutants {
     let (data, site) = (&*decision.decision.0, &function.parts().model.sites[decision.site]);
     let mut maker = Maker { function, decision, typer: Typer::new(data.semantics), pieces: Vec::new() };
     let mut leaves = site.leaves.iter();

@@ -1,24 +1,25 @@
 //! What a function's suite does to the mutants of its decisions.
 
-use super::analysis::CAnalysis;
-use super::function::{CDecision, CFunction};
+use super::analysis::FunctionAnalysis;
+use super::function::{DecisionSite, Function};
 use super::mutants;
 use super::suite::Suite;
-use super::test::CTest;
+use super::test::TestCall;
 use crate::analysis::{Options, Test};
 use crate::error::Error;
-use crate::faults::{Faults, Mutant, Mutation, Score};
+use crate::explain::{Premise, Reason};
+use crate::faults::{Faults, Mutant, MutantStatus, Mutation, Score};
 use crate::syntax::FaultClass;
 
 /// The mutants of a C function's decisions, and what its suite does to them.
 #[derive(Clone, Debug)]
-pub struct CMutation {
-    analysis: CAnalysis,
+pub struct FunctionMutation {
+    analysis: FunctionAnalysis,
     /// For each decision, with the suite's number for each of the mutation's tests.
     mutations: Vec<(Mutation, Vec<usize>)>,
 }
 
-impl CFunction {
+impl Function {
     /// Makes the mutants of each decision, and tries the criteria's suite on them. A test kills a mutant if it reaches
     /// the decision, and the mutant has the other outcome there or is undefined.
     ///
@@ -27,7 +28,7 @@ impl CFunction {
     /// # Errors
     ///
     /// As for [`analyze`](Self::analyze), or [`Faults::detection`] is asked for.
-    pub fn mutate(&self, faults: &Faults, options: &Options) -> Result<CMutation, Error> {
+    pub fn mutate(&self, faults: &Faults, options: &Options) -> Result<FunctionMutation, Error> {
         if faults.detection {
             return Err(Error::usage("the chance of detection is not worked out for C functions"));
         }
@@ -48,31 +49,81 @@ impl CFunction {
             }
             mutations.push((mutation, numbers));
         }
-        Ok(CMutation { analysis, mutations })
+        Ok(FunctionMutation { analysis, mutations })
     }
 }
 
-impl CMutation {
+impl FunctionMutation {
     /// The obligations and the suite, which ends with any tests that [`Faults::complete`] has added.
-    pub fn analysis(&self) -> &CAnalysis {
+    pub fn analysis(&self) -> &FunctionAnalysis {
         &self.analysis
     }
 
-    /// Each mutant with its decision, and if it is killed, the number of a test of the suite that kills it. That takes
-    /// the place of [`Mutant::killed_by`].
-    pub fn mutants(&self) -> impl Iterator<Item = (&CDecision, &Mutant, Option<usize>)> {
-        self.analysis.function.decisions().iter().zip(&self.mutations).flat_map(|(decision, (mutation, numbers))| {
-            mutation.mutants().iter().map(move |it| (decision, it, it.killed_by().map(|row| numbers[row])))
+    /// The mutants, by decision, then by class and then from the left.
+    pub fn mutants(&self) -> impl Iterator<Item = FunctionMutant<'_>> {
+        let function = &self.analysis.function;
+        function.decisions().iter().zip(&self.mutations).flat_map(move |(site, (mutation, numbers))| {
+            mutation.mutants().iter().map(move |mutant| FunctionMutant { function, site, mutant, numbers })
         })
     }
 
-    /// A call that would kill a mutant that is alive.
-    pub fn killer(&self, decision: &CDecision, mutant: &Mutant) -> Option<CTest> {
-        self.analysis.function.complete(decision, mutant.killer()?)
+    /// How the mutants fare.
+    pub fn score(&self) -> Score {
+        self.mutations.iter().map(|(mutation, _)| mutation.score()).sum()
     }
 
-    /// How the mutants of one class fare, or all of them.
-    pub fn score(&self, class: Option<FaultClass>) -> Score {
-        self.mutations.iter().map(|(mutation, _)| mutation.score(class)).sum()
+    pub(crate) fn score_of(&self, class: FaultClass) -> Score {
+        self.mutations.iter().map(|(mutation, _)| mutation.score_of(class)).sum()
+    }
+}
+
+/// A C function with one small mistake in one of its decisions.
+#[derive(Clone, Copy, Debug)]
+pub struct FunctionMutant<'m> {
+    function: &'m Function,
+    site: &'m DecisionSite,
+    pub(crate) mutant: &'m Mutant,
+    numbers: &'m [usize],
+}
+
+impl<'m> FunctionMutant<'m> {
+    /// The decision that is changed.
+    pub fn site(self) -> &'m DecisionSite {
+        self.site
+    }
+
+    /// The kind of mistake.
+    pub fn class(self) -> FaultClass {
+        self.mutant.class()
+    }
+
+    /// The decision with the mistake.
+    pub fn text(self) -> &'m str {
+        self.mutant.text()
+    }
+
+    /// The verdict.
+    pub fn status(self) -> MutantStatus {
+        self.mutant.status()
+    }
+
+    /// If it is killed, the number of a test of the suite that kills it.
+    pub fn killed_by(self) -> Option<usize> {
+        self.mutant.killed_by().map(|row| self.numbers[row])
+    }
+
+    /// If it is alive, a call that would kill it.
+    pub fn killer(self) -> Option<TestCall> {
+        self.function.complete(self.site, self.mutant.killer()?)
+    }
+
+    /// If it is equivalent, what the proof may take for granted.
+    pub fn premises(self) -> &'m [Premise] {
+        self.mutant.premises()
+    }
+
+    /// Why it is unknown.
+    pub fn reason(self) -> Option<&'m Reason> {
+        self.mutant.reason()
     }
 }

@@ -6,7 +6,7 @@ use crate::ir::{Evaluator, Number, Op, Shape, Sort, TermId, Trace, Val, Witness}
 /// What a test leads to once the function has got past the decisions that it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub enum CEnding {
+pub enum Ending {
     /// The function returns, if those that it calls do.
     Returns,
     /// That depends on something that is not modelled.
@@ -17,7 +17,7 @@ pub enum CEnding {
     Undefined,
 }
 
-impl CEnding {
+impl Ending {
     /// The name in reports, such as `returns`.
     pub fn name(self) -> &'static str {
         match self {
@@ -103,7 +103,7 @@ impl<'m> Replay<'m> {
     }
 
     /// With the position of the exit that is taken, if that is known.
-    pub(super) fn ending(&self) -> (CEnding, Option<usize>) {
+    pub(super) fn ending(&self) -> (Ending, Option<usize>) {
         let Model { exits, facts, infos, .. } = self.model;
         let Some(at) = exits.iter().position(|exit| self.holds(exit.path)) else {
             // A branch on something undefined goes neither way.
@@ -113,17 +113,17 @@ impl<'m> Replay<'m> {
                     && !infos[fact.term.index()].first_reads_open
                     && self.truth(fact.term).is_none()
             };
-            return (if facts.iter().any(is_undefined) { CEnding::Undefined } else { CEnding::Unknown }, None);
+            return (if facts.iter().any(is_undefined) { Ending::Undefined } else { Ending::Unknown }, None);
         };
         let hazards =
             std::iter::successors(exits[at].hazards, |at| facts[*at as usize].parent).map(|at| facts[at as usize].term);
         let doubt = |term: TermId| match self.truth(term) {
-            Some(true) => CEnding::Returns,
-            None if infos[term.index()].first_reads_open => CEnding::Unknown,
-            _ => CEnding::Undefined,
+            Some(true) => Ending::Returns,
+            None if infos[term.index()].first_reads_open => Ending::Unknown,
+            _ => Ending::Undefined,
         };
-        let own = if exits[at].returns { CEnding::Returns } else { CEnding::Stops };
-        (hazards.map(doubt).fold(own, CEnding::max), Some(at))
+        let own = if exits[at].returns { Ending::Returns } else { Ending::Stops };
+        (hazards.map(doubt).fold(own, Ending::max), Some(at))
     }
 
     pub(super) fn number(&self, term: TermId) -> Option<Number> {

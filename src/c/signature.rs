@@ -1,7 +1,7 @@
 //! Declarations that another file can use without any of this one's headers.
 
-use super::CFunction;
-use super::input::CInput;
+use super::Function;
+use super::input::Input;
 use super::types::{Kind, Ty};
 use crate::ir::Sort;
 
@@ -23,7 +23,7 @@ fn bare(ty: &Ty) -> Option<Ty> {
     })
 }
 
-impl CFunction {
+impl Function {
     pub(crate) fn prototype(&self) -> Option<String> {
         let (unit, definition) = (&self.0.unit, &self.0.definition);
         let is_variadic =
@@ -37,7 +37,7 @@ impl CFunction {
         Some(bare(&definition.result)?.declare(&format!("{}({list})", self.name())))
     }
 
-    pub(crate) fn is_from(&self, unit: &super::CUnit) -> bool {
+    pub(crate) fn is_from(&self, unit: &super::TranslationUnit) -> bool {
         std::sync::Arc::ptr_eq(&self.0.unit, &unit.unit)
     }
 
@@ -46,7 +46,7 @@ impl CFunction {
     }
 }
 
-impl CInput {
+impl Input {
     /// The declaration of a global that is a number.
     pub(crate) fn external(&self) -> String {
         match self.c_type() {

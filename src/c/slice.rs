@@ -9,8 +9,8 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
 use super::ast::{Definition, Unit};
-use super::function::{CDecision, COperand};
-use super::input::{CInput, Namer};
+use super::function::{DecisionSite, Operand};
+use super::input::{Input, Namer};
 use super::run::{Link, Model, Site, Told};
 use crate::ir::{
     Assumption, Decision, DecisionData, Note, NoteKind, Number, Occurrence, Op, Sort, Standing, TermId, TermInterner,
@@ -39,7 +39,7 @@ pub(super) struct Slicer<'a> {
     notes: Vec<Note>,
     cones: HashMap<TermId, Cone>,
     wordings: HashMap<u32, (String, String)>,
-    pub inputs: Vec<Option<CInput>>,
+    pub inputs: Vec<Option<Input>>,
 }
 
 impl<'a> Slicer<'a> {
@@ -59,7 +59,7 @@ impl<'a> Slicer<'a> {
         slicer
     }
 
-    fn input(&mut self, id: VarId) -> &CInput {
+    fn input(&mut self, id: VarId) -> &Input {
         self.inputs[id.index()].get_or_insert_with(|| self.namer.input(&self.namer.model.variables[id.index()]))
     }
 
@@ -114,14 +114,14 @@ impl<'a> Slicer<'a> {
         (kept, Some(open.and_then(|term| self.cone(term).variables.first().copied())))
     }
 
-    pub(super) fn decision(&mut self, site: &Site, index: usize, name: String) -> CDecision {
+    pub(super) fn decision(&mut self, site: &Site, index: usize, name: String) -> DecisionSite {
         let conditions: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
         let choice = self.choose(site, &conditions, false);
         self.build(site, index, name, choice, Copy::new(self.namer.model, false))
     }
 
     /// The decision with each loop in its first round, if loops bear on it and a test can then be exact.
-    pub(super) fn first_round(&mut self, site: &Site, index: usize) -> Option<CDecision> {
+    pub(super) fn first_round(&mut self, site: &Site, index: usize) -> Option<DecisionSite> {
         let (model, mut roots) = (self.namer.model, site.conditions().map(|(term, _)| term).collect::<Vec<_>>());
         let (facts, None) = self.choose(site, &roots, true) else { return None };
         roots.extend(facts.iter().map(|at| model.facts[*at as usize].term));
@@ -140,7 +140,7 @@ impl<'a> Slicer<'a> {
         name: String,
         (mut facts, loose): Choice,
         mut copy: Copy<'_>,
-    ) -> CDecision {
+    ) -> DecisionSite {
         let Namer { unit, model, .. } = self.namer;
         let text = &unit.text;
         facts.sort_unstable();
@@ -178,14 +178,14 @@ impl<'a> Slicer<'a> {
             self.input(id);
         }
         let mut numbers = 0..;
-        let operands = site.leaves.iter().map(|leaf| COperand {
+        let operands = site.leaves.iter().map(|leaf| Operand {
             span: text.span(leaf.range),
             condition: leaf.term.and_then(|_| numbers.next()),
             is_negated: leaf.is_negated,
             is_inverted: leaf.is_inverted,
         });
         let (decision, operands) = (Decision(Arc::new(data)), operands.collect());
-        CDecision {
+        DecisionSite {
             decision,
             span,
             operands,

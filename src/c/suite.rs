@@ -3,10 +3,10 @@
 //! Each decision gets its verdicts and a smallest suite of its own. The exact tests among those are merged where their
 //! inputs agree, every call is credited with all that it shows, and those that add nothing are dropped.
 
-use super::analysis::{CAnalysis, CDecisionAnalysis};
-use super::function::{CDecision, CFunction};
-use super::replay::CEnding;
-use super::test::{CTest, Call, Fixed};
+use super::analysis::{DecisionAnalysis, FunctionAnalysis};
+use super::function::{DecisionSite, Function};
+use super::replay::Ending;
+use super::test::{Call, Fixed, TestCall};
 use crate::analysis::{Analysis, Obligation, Options, Status, Test, Vector};
 use crate::criteria::Criterion;
 use crate::ir::{Need, Replayer, Witness};
@@ -17,7 +17,7 @@ const MERGE_TRIES: usize = 16;
 
 /// The candidates are numbered with the calls first, and then the marked tests.
 pub(super) struct Suite<'f> {
-    function: &'f CFunction,
+    function: &'f Function,
     /// One for each decision, and then one for each that is watched.
     subjects: Vec<Subject<'f>>,
     calls: Vec<(Fixed, Call<'f>)>,
@@ -28,7 +28,7 @@ pub(super) struct Suite<'f> {
 
 /// One decision's obligations, and what the candidates show of it.
 struct Subject<'f> {
-    decision: &'f CDecision,
+    decision: &'f DecisionSite,
     own: Analysis,
     /// For each obligation, unless another subject's takes its place.
     needs: Vec<Option<Need>>,
@@ -38,7 +38,7 @@ struct Subject<'f> {
 }
 
 impl<'f> Subject<'f> {
-    fn new(decision: &'f CDecision, options: &Options) -> Self {
+    fn new(decision: &'f DecisionSite, options: &Options) -> Self {
         let (own, requirements) = decision.decision.analyze_in_function(options);
         let needs = requirements.into_iter().map(|it| Some(it.need)).collect();
         Self { decision, own, needs, watcher: None, witnesses: Vec::new() }
@@ -50,7 +50,7 @@ impl<'f> Subject<'f> {
 }
 
 impl<'f> Suite<'f> {
-    pub(super) fn new(function: &'f CFunction, options: &Options) -> Self {
+    pub(super) fn new(function: &'f Function, options: &Options) -> Self {
         let subjects = function.decisions().iter().map(|it| Subject::new(it, options)).collect();
         let mut suite = Self { function, subjects, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
         suite.watch(&options.clone().criteria([Criterion::Observable]));
@@ -132,7 +132,7 @@ impl<'f> Suite<'f> {
         }
         let best: Vec<_> = self.subjects.iter().map(|subject| self.quality(subject)).collect();
         let mut order: Vec<usize> = (0..self.kept.len()).collect();
-        order.sort_by_key(|at| self.calls.get(*at).map(|(_, call)| call.ending <= CEnding::Unknown));
+        order.sort_by_key(|at| self.calls.get(*at).map(|(_, call)| call.ending <= Ending::Unknown));
         for at in order {
             self.kept[at] = false;
             self.kept[at] = shown[at].iter().rev().any(|index| self.quality(&self.subjects[*index]) != best[*index]);
@@ -163,7 +163,7 @@ impl<'f> Suite<'f> {
     }
 
     /// With `serves_all`, a call lists the inputs of every decision that it reaches.
-    pub(super) fn publish(self, serves_all: bool) -> CAnalysis {
+    pub(super) fn publish(self, serves_all: bool) -> FunctionAnalysis {
         let (numbers, count) = (self.numbers(), self.function.decisions().len());
         let (mut served, mut parts, mut lower_bound) = (vec![Vec::new(); self.calls.len()], Vec::new(), 0);
         for (index, plain) in self.subjects[..count].iter().enumerate() {
@@ -195,13 +195,13 @@ impl<'f> Suite<'f> {
             parts.push((obligations, vectors));
         }
         let calls = self.calls.iter().zip(&served).zip(&self.kept).filter(|(_, kept)| **kept);
-        let mut tests: Vec<CTest> =
+        let mut tests: Vec<TestCall> =
             calls.map(|(((fixed, call), served), _)| self.function.publish(fixed, call, served)).collect();
         for (&(index, number), _) in self.marked.iter().zip(&self.kept[self.calls.len()..]).filter(|(_, kept)| **kept) {
             tests.push(self.function.marked(self.subjects[index].decision, &self.subjects[index].own.tests()[number]));
         }
         let function = self.function.clone();
-        let decision = |(index, (subject, (obligations, vectors))): (usize, (Subject<'_>, _))| CDecisionAnalysis {
+        let decision = |(index, (subject, (obligations, vectors))): (usize, (Subject<'_>, _))| DecisionAnalysis {
             function: function.clone(),
             index,
             own: subject.own,
@@ -209,11 +209,11 @@ impl<'f> Suite<'f> {
             vectors,
         };
         let decisions = self.subjects.into_iter().zip(parts).enumerate().map(decision).collect();
-        CAnalysis { function, decisions, lower_bound: lower_bound.min(tests.len()), tests }
+        FunctionAnalysis { function, decisions, lower_bound: lower_bound.min(tests.len()), tests }
     }
 }
 
-pub(super) fn merge<'f>(function: &'f CFunction, calls: &mut Vec<(Fixed, Call<'f>)>, (fixed, call): (Fixed, Call<'f>)) {
+pub(super) fn merge<'f>(function: &'f Function, calls: &mut Vec<(Fixed, Call<'f>)>, (fixed, call): (Fixed, Call<'f>)) {
     let agrees = |other: &Fixed| {
         let value_in = |id| other.binary_search_by_key(&id, |(id, _)| *id).ok().map(|at| other[at].1);
         fixed.iter().all(|(id, value)| value_in(*id).is_none_or(|other| other == *value))
@@ -222,7 +222,7 @@ pub(super) fn merge<'f>(function: &'f CFunction, calls: &mut Vec<(Fixed, Call<'f
         let mut both = [&other[..], &fixed].concat();
         both.sort_by_key(|(id, _)| *id);
         both.dedup_by_key(|(id, _)| *id);
-        let worst = known.ending.min(call.ending).max(CEnding::Unknown);
+        let worst = known.ending.min(call.ending).max(Ending::Unknown);
         if fixed.iter().all(|(id, value)| known.inputs[id.index()] == *value) && known.ending <= worst {
             *other = both;
             return;

@@ -2,30 +2,29 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::function::{CDecision, CFunction};
-use super::input::{CInput, CRole};
-use super::replay::{CEnding, Replay};
+use super::function::{DecisionSite, Function};
+use super::input::{Input, Role};
+use super::replay::{Ending, Replay};
 use super::run::Link;
 use crate::analysis::Test;
 use crate::ir::{Number, Shape, Sort, TermId, Value, VarId, Witness};
 
 /// One call of a C function.
 #[derive(Clone, Debug)]
-pub struct CTest {
-    function: CFunction,
+pub struct TestCall {
+    function: Function,
     /// By the number of the model's variable.
     values: Vec<(VarId, Number)>,
     widenings: Vec<String>,
-    ending: CEnding,
+    ending: Ending,
     result: Option<Number>,
     /// Where the last decision that it is for ends. A later call bears only on the ending and the result.
-    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only a driver asks"))]
     pub(crate) horizon: Option<(usize, usize)>,
 }
 
-impl CTest {
+impl TestCall {
     /// The values that it gives, and if it is marked, those that it needs at the decision. Any other input is free.
-    pub fn inputs(&self) -> impl Iterator<Item = (&CInput, Value)> {
+    pub fn inputs(&self) -> impl Iterator<Item = (&Input, Value)> {
         let inputs = &self.function.parts().inputs;
         let input =
             |(id, value): &(VarId, Number)| inputs[id.index()].as_ref().map(|it| (it, it.variable.0.value_of(*value)));
@@ -43,7 +42,7 @@ impl CTest {
     }
 
     /// What becomes of the call afterwards.
-    pub fn ending(&self) -> CEnding {
+    pub fn ending(&self) -> Ending {
         self.ending
     }
 
@@ -64,24 +63,24 @@ pub(super) type Fixed = Vec<(VarId, Number)>;
 /// A value for every variable, and what the function does with them.
 pub(super) struct Call<'m> {
     pub inputs: Vec<Number>,
-    pub ending: CEnding,
+    pub ending: Ending,
     exit: Option<usize>,
     pub replay: Replay<'m>,
 }
 
 impl Call<'_> {
-    pub(super) fn witness(&self, function: &CFunction, decision: &CDecision, shape: &Shape) -> Option<Witness> {
+    pub(super) fn witness(&self, function: &Function, decision: &DecisionSite, shape: &Shape) -> Option<Witness> {
         decision.links.iter().all(|link| self.replay.holds(*link)).then_some(())?;
         let inputs = || decision.variables.iter().map(|id| self.inputs[id.index()]).collect();
         self.replay.witness(&function.parts().model.sites[decision.site], shape, inputs)
     }
 }
 
-impl CFunction {
+impl Function {
     /// Makes a call of the function from a test of one of its decisions, and checks it against the whole path.
     ///
     /// There is none if the test is not of that decision, or the decision not of this function.
-    pub fn complete(&self, decision: &CDecision, test: &Test) -> Option<CTest> {
+    pub(crate) fn complete(&self, decision: &DecisionSite, test: &Test) -> Option<TestCall> {
         let is_same = |other: &crate::ir::Decision| std::sync::Arc::ptr_eq(&decision.decision.0, &other.0);
         if !is_same(&test.decision) || !is_same(&self.decisions().get(decision.site)?.decision) {
             return None;
@@ -93,7 +92,7 @@ impl CFunction {
     }
 
     /// The call, if it does what the test says whatever the open variables hold.
-    pub(super) fn exact(&self, decision: &CDecision, shape: &Shape, test: &Test) -> Option<(Fixed, Call<'_>)> {
+    pub(super) fn exact(&self, decision: &DecisionSite, shape: &Shape, test: &Test) -> Option<(Fixed, Call<'_>)> {
         if decision.loose.is_some() {
             return None;
         }
@@ -114,10 +113,10 @@ impl CFunction {
     pub(super) fn call(&self, fixed: &Fixed) -> Call<'_> {
         let parts = self.parts();
         let with = |free: i128| {
-            let idle = |(var, input): (&super::run::Var, &Option<CInput>)| match (var.sort, input) {
+            let idle = |(var, input): (&super::run::Var, &Option<Input>)| match (var.sort, input) {
                 (Sort::Pointer(_), _) => Number::Int(1),
                 (Sort::F32 | Sort::F64, _) => Number::Float(free as f64),
-                (_, Some(CInput { variable, .. }))
+                (_, Some(Input { variable, .. }))
                     if variable.0.range.is_some() || matches!(variable.ty(), crate::ir::Type::Enum(_)) =>
                 {
                     let keys = variable.0.domain(self.0.unit.target.semantics);
@@ -132,7 +131,7 @@ impl CFunction {
             Call { inputs, ending, exit, replay }
         };
         let zeros = with(0);
-        if zeros.ending <= CEnding::Unknown {
+        if zeros.ending <= Ending::Unknown {
             return zeros;
         }
         let ones = with(1);
@@ -140,7 +139,7 @@ impl CFunction {
     }
 
     /// Lists the inputs that are fixed, the parameters, and all that bears on these decisions or on the ending.
-    pub(super) fn publish(&self, fixed: &Fixed, call: &Call<'_>, served: &[&CDecision]) -> CTest {
+    pub(super) fn publish(&self, fixed: &Fixed, call: &Call<'_>, served: &[&DecisionSite]) -> TestCall {
         let (parts, ending) = (self.parts(), call.ending);
         let (model, exit) = (&parts.model, call.exit.map(|at| &parts.model.exits[at]));
         let mut roots: Vec<TermId> = exit.and_then(|exit| exit.value).into_iter().collect();
@@ -170,30 +169,30 @@ impl CFunction {
         }
         for (at, input) in inputs().filter(|(_, input)| !input.is_widened()) {
             exists[at] = input.pointer.is_none_or(|pointer| exists[pointer] && call.inputs[pointer] != Number::Int(0));
-            let is_parameter = matches!(input.role(), CRole::Parameter(_)) && !input.is_indirect();
+            let is_parameter = matches!(input.role(), Role::Parameter(_)) && !input.is_indirect();
             if exists[at] && (listed[at] || is_parameter) {
                 values.push((VarId::new(at), call.inputs[at]));
             }
         }
-        let result = exit.filter(|_| ending == CEnding::Returns).and_then(|exit| call.replay.number(exit.value?));
+        let result = exit.filter(|_| ending == Ending::Returns).and_then(|exit| call.replay.number(exit.value?));
         let horizon = served.iter().map(|decision| decision.span.end()).max();
-        CTest { function: self.clone(), values, widenings: Vec::new(), ending, result, horizon }
+        TestCall { function: self.clone(), values, widenings: Vec::new(), ending, result, horizon }
     }
 
-    pub(super) fn marked(&self, decision: &CDecision, test: &Test) -> CTest {
+    pub(super) fn marked(&self, decision: &DecisionSite, test: &Test) -> TestCall {
         let all = decision.variables.iter().zip(&test.inputs).zip(&test.read);
         let mut values: Fixed = all.filter(|(_, read)| **read).map(|((id, value), _)| (*id, *value)).collect();
         values.sort_unstable_by_key(|(id, _)| *id);
         let blamed = decision.loose.flatten().filter(|id| values.iter().all(|(each, _)| each != id));
         let sentence = |id: VarId| {
             let input = self.parts().inputs[id.index()].as_ref()?;
-            let CRole::Widened(why) = input.role() else { return None };
+            let Role::Widened(why) = input.role() else { return None };
             Some(format!("`{}` is open: {why}", input.name()))
         };
         let mut widenings: Vec<String> = values.iter().map(|(id, _)| *id).chain(blamed).filter_map(sentence).collect();
         if widenings.is_empty() {
             widenings.push("too much bears on the path to the decision for all of it to be followed".to_owned());
         }
-        CTest { function: self.clone(), values, widenings, ending: CEnding::Unknown, result: None, horizon: None }
+        TestCall { function: self.clone(), values, widenings, ending: Ending::Unknown, result: None, horizon: None }
     }
 }

@@ -27,7 +27,7 @@ impl Range {
 ///
 /// What a macro's body contributes lies where the macro is used. What is written in its arguments lies there.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CSpan {
+pub struct Span {
     file: Arc<str>,
     path: PathBuf,
     start: (usize, usize),
@@ -35,7 +35,7 @@ pub struct CSpan {
     is_expanded: bool,
 }
 
-impl CSpan {
+impl Span {
     /// The file's name in reports.
     pub fn file(&self) -> &str {
         &self.file
@@ -62,7 +62,7 @@ impl CSpan {
     }
 }
 
-impl fmt::Display for CSpan {
+impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.start.0, self.start.1)
     }
@@ -114,10 +114,10 @@ impl Text {
         (spot, is_whole && !is_inside(before) && !is_inside(after))
     }
 
-    pub(super) fn span(&self, range: Range) -> CSpan {
+    pub(super) fn span(&self, range: Range) -> Span {
         let ((spot, is_whole), file) = (self.spot(range), self.file(range.first));
         let (start, end) = (file.position(spot.start), file.position(spot.end));
-        CSpan { file: file.name.clone(), path: file.path.clone(), start, end, is_expanded: !is_whole }
+        Span { file: file.name.clone(), path: file.path.clone(), start, end, is_expanded: !is_whole }
     }
 
     /// As it was written, on one line. A part of a macro's expansion is spelt as expanded.

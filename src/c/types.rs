@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::CSource;
+use super::SourceFile;
 use super::tokens::Name;
 use crate::ir::{DataModel, Enumeration, IntType, Semantics, Sort};
 
@@ -41,7 +41,7 @@ pub(super) const LOOSE_FLOATS: [&str; 15] = [
 ];
 
 impl Target {
-    pub(super) fn new(model: DataModel, source: &CSource) -> Self {
+    pub(super) fn new(model: DataModel, source: &SourceFile) -> Self {
         let last_of =
             |on: &str, off: &str| source.flags.iter().rfind(|it| *it == on || *it == off).is_some_and(|it| it == on);
         let is_signed = !last_of("-funsigned-char", "-fsigned-char");

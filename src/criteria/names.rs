@@ -42,7 +42,26 @@ pub enum Criterion {
 }
 
 impl Criterion {
-    /// The criteria that a [`Program`](crate::Program) can be asked for.
+    /// Every criterion.
+    pub const ALL: &'static [Self] = &[
+        Self::Masking,
+        Self::UniqueCause,
+        Self::UniqueCauseMasking,
+        Self::Decision,
+        Self::Condition,
+        Self::Ror,
+        Self::Boundary,
+        Self::MaskingBoundary,
+        Self::Observable,
+        Self::Property,
+        Self::Gacc,
+        Self::Cacc,
+        Self::Racc,
+        Self::Mumcut,
+        Self::MinimalMumcut,
+    ];
+
+    /// The criteria that a whole program can be asked for.
     pub const OF_PROGRAMS: &'static [Self] = &[
         Self::Masking,
         Self::UniqueCause,
@@ -55,8 +74,8 @@ impl Criterion {
         Self::Property,
     ];
 
-    /// Every criterion for single decisions.
-    pub const ALL: &'static [Self] = &[
+    /// The criteria that say something of a decision that stands alone.
+    pub const OF_DECISIONS: &'static [Self] = &[
         Self::Masking,
         Self::UniqueCause,
         Self::UniqueCauseMasking,

@@ -1,7 +1,10 @@
 //! Which small mistakes in a decision a suite would miss, and suites that miss none.
 //!
-//! A mutant is killed by a test in which it is undefined or has the other outcome. The `sieve` tries many tests on all
-//! mutants at once. Each mutant that none kills goes to the engine, which finds a killer or proves it equivalent.
+//! Start at [`Decision::mutate`], or at [`Measurement::mutate`] for tests that exist. A mutant is killed by a test in
+//! which it is undefined or has the other outcome.
+
+// The `sieve` tries many tests on all mutants at once. Each mutant that none kills goes to the engine, which finds a
+// killer or proves it equivalent.
 
 mod candidates;
 mod completion;
@@ -14,6 +17,8 @@ mod standing;
 
 pub use detection::{Detection, Method, Suites};
 pub use mutant::{Mutant, MutantStatus, Score};
+
+pub use crate::syntax::FaultClass;
 
 use self::completion::Start;
 use self::lab::{Fortune, Lab};
@@ -28,7 +33,7 @@ use crate::explain::Reason;
 use crate::ir::{Decision, Replayer, Shape};
 use crate::measure::Measurement;
 use crate::suite::{Choice, Fate};
-use crate::syntax::{Edit, FaultClass, Mutants};
+use crate::syntax::{Edit, Mutants};
 
 /// Which mutants are wanted, and what is to be found out about them. The default is every class but
 /// [`FaultClass::RelationalCore`], whose mutants are among those of [`FaultClass::Relational`].
@@ -76,10 +81,8 @@ impl Faults {
 #[derive(Clone, Debug)]
 pub struct Mutation {
     pub(crate) shape: Shape,
-    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read them"))]
     pub(crate) options: Options,
     /// The decision, spaced as the mutants are.
-    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports show where a mutant departs from it"))]
     pub(crate) original: String,
     mutants: Vec<Mutant>,
     tests: Vec<Test>,
@@ -93,7 +96,8 @@ impl Decision {
     /// Makes the mutants, and tries a smallest suite for the criteria on them.
     ///
     /// ```
-    /// use mcdc::{Criterion, Decision, FaultClass, Faults, Options};
+    /// use mcdc::faults::{FaultClass, Faults};
+    /// use mcdc::{Criterion, Decision, Options};
     ///
     /// let decision: Decision = "(a && b) || c".parse()?;
     /// let options = Options::new().criteria([Criterion::UniqueCause]).strict(true);
@@ -103,7 +107,7 @@ impl Decision {
     /// let alive = mutation.mutants().iter().find(|mutant| mutant.text() == "(a && b) ^ c").unwrap();
     /// assert!(alive.killer().unwrap().conditions().all(|value| value == Some(true)));
     ///
-    /// assert_eq!(decision.mutate(&faults.complete(true), &options)?.score(None).alive(), 0);
+    /// assert_eq!(decision.mutate(&faults.complete(true), &options)?.score().alive(), 0);
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///
@@ -190,7 +194,9 @@ impl Mutation {
             text: edit.text.clone(),
             condition: edit.occurrence.map(|occurrence| lab.shape.condition_of(occurrence).index()),
             standing: standings[rival].clone(),
-            detection: detections.as_ref().and_then(|all: &Vec<_>| Some(all[mortal.binary_search(&rival).ok()?])),
+            detection: detections
+                .as_ref()
+                .and_then(|all: &Vec<Detection>| Some(all[mortal.binary_search(&rival).ok()?].clone())),
         };
         let mut published: Vec<Mutant> = mutants.edits.iter().zip(&lab.rival_of).map(mutant).collect();
         standing::doubt_strict_equivalents(&mut published, lab, &faults.classes, options);
@@ -223,14 +229,17 @@ impl Mutation {
     }
 
     /// The classes that have any mutant.
-    pub fn classes(&self) -> impl Iterator<Item = FaultClass> {
+    pub(crate) fn classes(&self) -> impl Iterator<Item = FaultClass> {
         self.mutants.chunk_by(|a, b| a.class == b.class).map(|run| run[0].class)
     }
 
-    /// How the mutants of one class fare, or all of them.
-    pub fn score(&self, class: Option<FaultClass>) -> Score {
-        let of_class = self.mutants.iter().filter(|mutant| class.is_none_or(|class| class == mutant.class()));
-        of_class.map(Mutant::status).collect()
+    /// How the mutants fare.
+    pub fn score(&self) -> Score {
+        self.mutants.iter().map(Mutant::status).collect()
+    }
+
+    pub(crate) fn score_of(&self, class: FaultClass) -> Score {
+        self.mutants.iter().filter(|mutant| mutant.class() == class).map(Mutant::status).collect()
     }
 
     /// The suite. Any rows that were given come first.

@@ -132,8 +132,8 @@ impl Mutant {
     }
 
     /// How likely the criteria's suites are to kill it, if that was asked for and some test is known to.
-    pub fn detection(&self) -> Option<Detection> {
-        self.detection
+    pub fn detection(&self) -> Option<&Detection> {
+        self.detection.as_ref()
     }
 }
 

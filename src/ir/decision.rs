@@ -63,7 +63,6 @@ pub(crate) enum NoteKind {
     /// `abs` of a value that C would first convert to `int`.
     WideAbs,
     /// A header or a declaration is missing.
-    #[cfg_attr(not(feature = "c"), allow(dead_code))]
     UnseenCode,
 }
 
@@ -95,7 +94,6 @@ pub(crate) struct DecisionData {
     pub text: String,
     /// The file and line at which it starts.
     pub location: Option<(Arc<str>, usize)>,
-    #[cfg_attr(not(feature = "table"), allow(dead_code, reason = "it says which rows of a table a decision gets"))]
     pub standing: Standing,
     pub semantics: Semantics,
     /// Those that the terms read, macros too: the decision's own by first use, then those tied by assumptions.

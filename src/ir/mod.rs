@@ -9,7 +9,7 @@ mod eval;
 mod gauge;
 mod keys;
 mod need;
-#[cfg_attr(not(feature = "lustre"), allow(dead_code, unused_imports, reason = "only a front end makes a program"))]
+#[cfg_attr(not(feature = "lustre"), allow(unused_imports, reason = "only a front end makes a program"))]
 pub(crate) mod program;
 mod semantics;
 mod shape;

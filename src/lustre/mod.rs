@@ -23,7 +23,7 @@ use crate::ir::{ArithOp, Op, Sort};
 /// ```
 /// let text = "node alarm(smoke, test: bool) returns (bell: bool);
 ///             let bell = smoke and not test or (false -> pre bell); tel";
-/// let program = mcdc::Lustre::new("alarm.lus", text).parse()?;
+/// let program = mcdc::program::Lustre::new("alarm.lus", text).parse()?;
 /// assert_eq!(program.name(), "alarm");
 /// assert_eq!(program.inputs().len(), 2);
 /// # Ok::<(), mcdc::Error>(())

@@ -18,7 +18,8 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub(crate) fn new(obligations: &[Obligation], justifications: &Justifications) -> Self {
+    /// Counts some obligations. A gap that has one of the justifications is accepted.
+    pub fn new<'o>(obligations: impl IntoIterator<Item = &'o Obligation>, justifications: &Justifications) -> Self {
         let mut coverage = Self::default();
         for obligation in obligations {
             *match obligation.status() {
@@ -30,6 +31,11 @@ impl Coverage {
             } += 1;
         }
         coverage
+    }
+
+    /// The counts for obligations of which it is only known how many are covered.
+    pub(crate) fn unjudged(covered: usize, total: usize) -> Self {
+        Self { covered, unknown: total.saturating_sub(covered), ..Self::default() }
     }
 
     /// Those that the rows cover.

@@ -13,7 +13,8 @@ use crate::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
 /// that start with `#` are comments.
 ///
 /// ```
-/// use mcdc::{Decision, Justifications, Options};
+/// use mcdc::measure::{Coverage, Justifications};
+/// use mcdc::{Decision, Options};
 ///
 /// let decision: Decision = "door && !locked".parse()?;
 /// let mut recorder = decision.measure(&Options::new());
@@ -24,7 +25,7 @@ use crate::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
 /// let gap = measurement.obligations().iter().find(|obligation| !obligation.is_covered()).unwrap();
 /// let accepted = Justifications::parse("accepted.txt", &format!("{} The rig has no lock.", gap.id()))?;
 /// assert_eq!(accepted.get(gap), Some("The rig has no lock."));
-/// assert_eq!(measurement.coverage_accepting(&accepted).percent_of_feasible(), 100.0);
+/// assert_eq!(Coverage::new(measurement.obligations(), &accepted).percent_of_feasible(), 100.0);
 /// # Ok::<(), mcdc::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,7 @@
 //! Measures tests that exist already: what they cover, which of them are needed, and what must be added.
 //!
-//! A replayed row is a witness, so an obligation that rows cover is feasible, and is never put to the solver.
+//! Start at [`Decision::measure`]. A replayed row is a witness, so an obligation that rows cover is feasible, and is
+//! never put to the solver.
 
 mod classes;
 mod completion;
@@ -120,12 +121,7 @@ impl Measurement {
 
     /// How many obligations are covered.
     pub fn coverage(&self) -> Coverage {
-        self.coverage_accepting(&Justifications::default())
-    }
-
-    /// As [`coverage`](Self::coverage), but gaps that have a justification count as accepted.
-    pub fn coverage_accepting(&self, justifications: &Justifications) -> Coverage {
-        Coverage::new(&self.obligations, justifications)
+        Coverage::new(&self.obligations, &Justifications::default())
     }
 
     /// The rows, in the order in which they were added.

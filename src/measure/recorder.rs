@@ -29,7 +29,6 @@ pub struct Recorder<'d> {
 
 /// Why a row is not a test, and the position of the variable at fault if there is one.
 #[derive(Default)]
-#[cfg_attr(not(feature = "table"), expect(dead_code, reason = "only a table has columns to blame"))]
 pub(crate) struct Refusal {
     pub variable: Option<usize>,
     pub message: String,

@@ -10,7 +10,7 @@ const STACK: usize = 8 << 20;
 
 /// How many mutants and suites to draw for a program, and from which seed. The default is the 250 mutants and 50 suites
 /// of Rajan and others, on one thread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Experiment {
     pub(crate) mutants: usize,
@@ -47,7 +47,7 @@ impl Experiment {
         Self { seed, ..self }
     }
 
-    /// Makes [`Program::mutate`](crate::Program::mutate) add tests until no mutant is alive.
+    /// Makes [`Program::mutate`](crate::program::Program::mutate) add tests until no mutant is alive.
     pub fn complete(self, completes: bool) -> Self {
         Self { completes, ..self }
     }

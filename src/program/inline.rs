@@ -13,12 +13,10 @@ impl Program {
     /// or if an assertion, a property or a node on another clock reads it.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
     /// let text = "node n(a, b, c: bool) returns (out: bool); var either: bool;
     ///             let either = a or b; out = either and c; tel";
-    /// let inlined = mcdc::Lustre::new("n.lus", text).parse()?.inline()?;
+    /// let inlined = mcdc::program::Lustre::new("n.lus", text).parse()?.inline()?;
     /// assert!(inlined.to_lustre().contains("out = (a or b) and c;"));
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///
@@ -26,7 +24,7 @@ impl Program {
     ///
     /// The result would have over 2,000,000 operators and operands, or a decision over 5,000 conditions.
     pub fn inline(&self) -> Result<Self, Error> {
-        self.inline_except(&[])
+        self.inline_except([""; 0])
     }
 
     /// As [`inline`](Self::inline), but these variables stay too, so that they can be observed.
@@ -34,9 +32,10 @@ impl Program {
     /// # Errors
     ///
     /// Also fails if the program has no such variable.
-    pub fn inline_except(&self, names: &[String]) -> Result<Self, Error> {
+    pub fn inline_except(&self, names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self, Error> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
         let mut model = self.0.model.clone();
-        let (is_inlined, definitions) = (choose(&model, &observed(&self.0, Some(names))?)?, model.definitions());
+        let (is_inlined, definitions) = (choose(&model, &observed(&self.0, Some(&names))?)?, model.definitions());
         for position in 0..model.equations.len() {
             let mut tree = Tree::default();
             for node in model.equations[position].tree.nodes() {

@@ -1,4 +1,6 @@
-//! What can be done with a [`Program`](crate::Program): running, restructuring, exporting, solving and mutating it.
+//! Whole models that run in steps. It needs the feature `lustre`.
+//!
+//! [`Lustre`] reads a [`Program`], whose methods run, restructure, export, analyse and mutate it.
 
 mod experiment;
 mod export;
@@ -10,7 +12,6 @@ mod outline;
 mod random;
 mod run;
 mod solve;
-#[cfg(feature = "lustre")]
 pub(crate) mod study;
 
 pub use experiment::Experiment;
@@ -20,5 +21,7 @@ pub use run::Run;
 #[cfg(feature = "report")]
 pub(crate) use solve::observed;
 pub use solve::{DecisionAnalysis, ProgramAnalysis};
-#[cfg(feature = "lustre")]
 pub use study::Study;
+
+pub use crate::ir::program::{Program, Sequence};
+pub use crate::lustre::Lustre;

@@ -43,15 +43,14 @@ impl Program {
     /// divides by zero. Each survivor is proved equivalent, or gets a test that would kill it.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
-    /// use mcdc::{Experiment, Lustre, Options};
+    /// use mcdc::program::{Experiment, Lustre};
+    /// use mcdc::Options;
     ///
     /// let text = "node n(a, b: bool) returns (out: bool); let out = false -> pre (a or b); tel";
     /// let (program, options) = (Lustre::new("n.lus", text).parse()?, Options::new());
     /// let suite = program.analyze(&options)?;
     /// let mutation = program.mutate(suite.tests(), &Experiment::new(), &options)?;
     /// assert!(mutation.score().alive() > 0);
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///

@@ -10,11 +10,9 @@ impl Program {
     /// A division by a variable stays under the `if` or `->` that keeps it from dividing by zero.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
     /// let text = "node n(a, b, c: bool) returns (out: bool); let out = (a or b) and c; tel";
-    /// let outlined = mcdc::Lustre::new("n.lus", text).parse()?.outline();
+    /// let outlined = mcdc::program::Lustre::new("n.lus", text).parse()?.outline();
     /// assert!(outlined.to_lustre().contains("out_0 = a or b;"));
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     #[must_use]

@@ -99,13 +99,12 @@ impl Program {
     /// Runs a test from the initial state.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
-    /// use mcdc::{Lustre, Sequence, Value};
+    /// use mcdc::program::{Lustre, Sequence};
+    /// use mcdc::Value;
     ///
     /// let text = "node sum(x: int) returns (total: int); let total = x + (0 -> pre total); tel";
     /// let run = Lustre::new("sum.lus", text).parse()?.simulate(&Sequence::new().step([3]).step([4]))?;
     /// assert_eq!(run.value(1, "total"), Some(Value::Int(7)));
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///

@@ -37,7 +37,6 @@ pub(super) struct Document {
 pub(super) enum Block {
     Table(Table),
     /// Only HTML draws it, so a table must give its figures too.
-    #[cfg_attr(not(feature = "lustre"), allow(dead_code, reason = "only a study has plots"))]
     Plot(BoxPlot),
     /// Sentences under a title. Backticks in them enclose code.
     Remarks {
@@ -146,4 +145,14 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 
 pub(super) fn plural(count: usize, noun: &str) -> String {
     if count == 1 { noun.to_owned() } else { format!("{noun}s") }
+}
+
+/// Generated names differ at their ends, so more of the end is kept.
+pub(super) fn abridged(text: &str, longest: usize) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    if characters.len() <= longest {
+        return text.to_owned();
+    }
+    let (start, end) = (&characters[..longest / 4], &characters[characters.len() + 1 + longest / 4 - longest..]);
+    start.iter().chain(&['…']).chain(end).collect()
 }

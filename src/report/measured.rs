@@ -61,11 +61,11 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// # Errors
     ///
-    /// The stream fails, the report has other kinds of sections, or its format is a programming language. CSV also
+    /// The stream fails, the report has other kinds of sections, or its format is SARIF or test code. CSV also
     /// refuses a decision that the report was not made for.
     pub fn push_measurement(&mut self, measurement: &Measurement) -> io::Result<()> {
         let report = self.report;
-        let coverage = measurement.coverage_accepting(&report.justifications);
+        let coverage = Coverage::new(measurement.obligations(), &report.justifications);
         let totals = Totals::of_measurement(measurement, coverage);
         match &report.target {
             Target::Json => {
@@ -84,7 +84,9 @@ impl<W: Write> ReportWriter<'_, W> {
                 let document = sheet::measurement(measurement, &report.justifications);
                 self.out.write_all(&page.section(&document, &measurement.shape, &measurement.options))
             }
-            Target::Code(_) => Err(io::Error::new(io::ErrorKind::InvalidInput, "a measurement is not test code")),
+            Target::Code(_) | Target::Sarif => {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, report.unsuitable("a measurement")))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Results in the forms that people and programs read.
-//!
-//! JSON, CSV and test code are written straight from results. For text, Markdown and HTML, `sheet` first lays a result
-//! out as a `document`, so those three say the same thing and each has only to draw it.
+//! Results in the forms that people and programs read. It needs the feature `report`. Start at [`Report`].
+
+// JSON, CSV and test code are written straight from results. For text, Markdown and HTML, `sheet` first lays a result
+// out as a `document`, so those three say the same thing and each has only to draw it.
 
 mod code;
 mod csv;
@@ -17,6 +17,7 @@ mod markdown;
 mod measured;
 mod mutated;
 mod plot;
+#[cfg(feature = "lustre")]
 mod program;
 mod rewritten;
 mod settings;
@@ -29,8 +30,7 @@ mod totals;
 use std::io::{self, Write};
 
 #[cfg(feature = "c")]
-pub use functions::{CDriver, GapReport};
-pub use program::ProgramReport;
+pub use functions::Driver;
 pub use totals::Totals;
 
 use self::document::Document;
@@ -60,12 +60,18 @@ pub enum Format {
     C,
     /// Rust tests that run the suites.
     Rust,
+    /// A SARIF 2.1.0 log for code review tools. Only the gaps in a coverage report have this form.
+    Sarif,
 }
 
-/// Renders results. Sections can be made on any thread, and a [`ReportWriter`] then puts them in order.
+/// Renders results, and records the options that gave them.
+///
+/// Decisions and C functions each get a [`Section`]. Those can be made on any thread, and a [`ReportWriter`] then puts
+/// them in order. A rewrite, a program or a coverage report fills a report alone, so its method returns the whole text.
 ///
 /// ```
-/// use mcdc::{Format, Options, Report, Source};
+/// use mcdc::report::{Format, Report};
+/// use mcdc::{Options, Source};
 ///
 /// let decisions = Source::new().expression("x > 10 && ready").parse()?;
 /// let options = Options::new();
@@ -82,6 +88,8 @@ pub enum Format {
 /// ```
 #[derive(Debug)]
 pub struct Report {
+    format: Format,
+    options: Options,
     target: Target,
     settings: Settings,
     limit: usize,
@@ -90,7 +98,7 @@ pub struct Report {
     justifications: Justifications,
     /// It is there if the report is on C functions.
     #[cfg(feature = "c")]
-    gaps: Option<functions::Gaps>,
+    unread: Option<functions::Unread>,
 }
 
 /// A format, with what it must know of all the decisions before it writes the first.
@@ -100,6 +108,7 @@ enum Target {
     Csv(csv::Columns),
     Code(code::Program),
     Page(Page),
+    Sarif,
 }
 
 /// A format that draws a document.
@@ -136,12 +145,15 @@ impl Report {
             Format::Markdown => Target::Page(Page::Markdown),
             Format::Html => Target::Page(Page::Html),
             Format::Json => Target::Json,
+            Format::Sarif => Target::Sarif,
             Format::Csv => Target::Csv(csv::Columns::new(decisions)),
             Format::C => Target::Code(code::Program::new(code::Language::C, decisions)),
             Format::Rust => Target::Code(code::Program::new(code::Language::Rust, decisions)),
         };
         let semantics = decisions.first().map(Decision::semantics).unwrap_or_default();
         Self {
+            format,
+            options: options.clone(),
             target,
             settings: Settings::new(options, semantics),
             limit: 5,
@@ -149,7 +161,7 @@ impl Report {
             all_mutants: false,
             justifications: Justifications::default(),
             #[cfg(feature = "c")]
-            gaps: None,
+            unread: None,
         }
     }
 
@@ -170,7 +182,7 @@ impl Report {
 
     /// Lists up to this many pairs for each condition. The default is 5.
     #[must_use]
-    pub fn limit(self, limit: usize) -> Self {
+    pub fn pair_limit(self, limit: usize) -> Self {
         Self { limit, ..self }
     }
 
@@ -184,7 +196,7 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// The format is a language that cannot express the decision, or it is CSV or code and the decision is not one of
+    /// The format is SARIF or a language that cannot express the decision, or it is CSV or code and the decision is not one of
     /// those that the report was made for.
     pub fn analysis(&self, analysis: &Analysis) -> Result<Section, Error> {
         let bytes = match &self.target {
@@ -194,6 +206,7 @@ impl Report {
             Target::Page(page) => {
                 page.section(&sheet::analysis(analysis, &self.justifications), &analysis.shape, &analysis.options)
             }
+            Target::Sarif => return Err(self.unsuitable("a suite")),
         };
         Ok(Section { subject: Subject::Suites, bytes, totals: Totals::of_analysis(analysis) })
     }
@@ -202,16 +215,14 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// The format is a programming language.
+    /// The format is SARIF or test code.
     pub fn pairs(&self, pairs: &Pairs) -> Result<Section, Error> {
         let options = pairs.options.clone();
         let listing = Listing::new(pairs, self.limit, self.truth_table);
         let bytes = match &self.target {
             Target::Json => json::to_bytes(&listing),
             Target::Csv(_) => csv::pairs(&listing),
-            Target::Code(_) => {
-                return Err(Error::usage("pairs have no inputs, so they cannot be written as test code"));
-            }
+            Target::Code(_) | Target::Sarif => return Err(self.unsuitable("pairs")),
             Target::Page(page) => page.section(&sheet::pairs(&listing, self.truth_table), listing.shape, &options),
         };
         Ok(Section { subject: Subject::Pairs, bytes, totals: Totals::of_listing(&listing) })
@@ -220,6 +231,23 @@ impl Report {
     /// Starts the report. Each section is written as it is pushed, so give it a buffered stream.
     pub fn writer<W: Write>(&self, out: W) -> ReportWriter<'_, W> {
         ReportWriter { report: self, out, subject: None, totals: Totals::default() }
+    }
+
+    fn has_color(&self) -> bool {
+        matches!(self.target, Target::Page(Page::Text { color: true }))
+    }
+
+    fn unsuitable(&self, subject: &str) -> Error {
+        let format = match self.format {
+            Format::Text => "text",
+            Format::Json => "JSON",
+            Format::Csv => "CSV",
+            Format::Markdown => "Markdown",
+            Format::Html => "HTML",
+            Format::C | Format::Rust => "test code",
+            Format::Sarif => "SARIF",
+        };
+        Error::usage(format!("{subject} cannot be written as {format}; choose text, JSON, Markdown or HTML"))
     }
 
     fn header(&self, subject: Subject) -> Vec<u8> {
@@ -232,7 +260,7 @@ impl Report {
             (Target::Csv(_), Subject::Pairs) => csv::pairs_header(),
             (Target::Csv(columns), _) => columns.header(),
             (Target::Code(program), _) => program.header(&self.settings).into(),
-            (Target::Page(Page::Text { .. }), _) => Vec::new(),
+            (Target::Page(Page::Text { .. }) | Target::Sarif, _) => Vec::new(),
             (Target::Page(Page::Markdown), _) => markdown::HEADER.into(),
             (Target::Page(Page::Html), _) => html::HEADER.into(),
         }
@@ -241,13 +269,13 @@ impl Report {
     fn footer(&self, subject: Subject, totals: &Totals) -> Vec<u8> {
         match &self.target {
             Target::Json => json::footer(totals),
-            Target::Csv(_) => Vec::new(),
+            Target::Csv(_) | Target::Sarif => Vec::new(),
             Target::Code(program) => program.footer().into(),
             Target::Page(page) => {
                 let summary = sheet::summary(subject, totals);
                 #[cfg(feature = "c")]
                 let summary: Vec<_> =
-                    summary.into_iter().chain(self.gaps.as_ref().and_then(functions::Gaps::figure)).collect();
+                    summary.into_iter().chain(self.unread.as_ref().and_then(functions::Unread::figure)).collect();
                 page.footer(&summary, totals, &self.settings).into()
             }
         }

@@ -15,12 +15,12 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// The format is a programming language, or it is CSV and the report was not made for this decision.
+    /// The format is SARIF or test code, or it is CSV and the report was not made for this decision.
     pub fn mutation(&self, mutation: &Mutation) -> Result<Section, Error> {
         let bytes = match &self.target {
             Target::Json => json::to_bytes(mutation),
             Target::Csv(columns) => columns.tests(mutation.decision(), mutation.tests())?,
-            Target::Code(_) => return Err(Error::usage("mutants cannot be written as test code")),
+            Target::Code(_) | Target::Sarif => return Err(self.unsuitable("mutants")),
             Target::Page(page) => {
                 page.section(&sheet::mutation(mutation, self.all_mutants), &mutation.shape, &mutation.options)
             }
@@ -31,7 +31,7 @@ impl Report {
             unknown: mutation.unknown_obligations(),
             tests: mutation.tests().len(),
             proved_smallest: mutation.is_smallest().into(),
-            score: Some(mutation.score(None)),
+            score: Some(mutation.score()),
             ..Totals::default()
         };
         Ok(Section { subject: Subject::Mutants, bytes, totals })

@@ -29,7 +29,6 @@ pub(super) struct Whiskers {
 }
 
 impl BoxPlot {
-    #[cfg_attr(not(feature = "lustre"), allow(dead_code, reason = "only a study has plots"))]
     pub(super) fn new(title: String, samples: Vec<(String, [f64; 5])>, is_percent: bool) -> Self {
         let greatest = samples.iter().map(|(_, five)| five[4].ceil() as usize).max().unwrap_or(0);
         let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.saturating_pow(power)));

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::{Report, Section, Subject, Target, Totals, json, sheet};
-use crate::analysis::Options;
 use crate::error::Error;
 use crate::explain::{Premise, Reason};
 use crate::ir::{Decision, Shape};
@@ -28,53 +27,67 @@ impl Comparison<'_> {
 }
 
 impl Report {
-    /// A whole report on a rewrite, and its verdict: the [`equivalence`](Rewrite::equivalence), or with `implies` the
-    /// [`implication`](Rewrite::implication). The report has both, with the converse, the warnings, and for an
-    /// equivalent rewrite what becomes of adequate suites.
+    /// A whole report on a rewrite and the verdict of [`Rewrite::equivalence`]. It also works out the implications in
+    /// both directions, the warnings, and for an equivalent rewrite what becomes of adequate suites.
     ///
     /// # Errors
     ///
-    /// The format is CSV or a programming language.
-    pub fn rewrite(&self, rewrite: &Rewrite, implies: bool, options: &Options) -> Result<(Vec<u8>, Judgement), Error> {
-        let (reversed, equivalence) = (rewrite.reversed(), rewrite.equivalence(options));
-        let is_equivalent = matches!(equivalence, Judgement::Holds(_));
-        let comparison = Comparison {
+    /// The format is CSV, SARIF or test code.
+    pub fn equivalence(&self, rewrite: &Rewrite, verdict: &Judgement) -> Result<String, Error> {
+        let (options, both) = (&self.options, [rewrite, &rewrite.reversed()]);
+        self.comparison(&Comparison {
             rewrite,
-            implies,
-            equivalence,
-            implications: [rewrite, &reversed].map(|each| each.implication(options)),
+            implies: false,
+            equivalence: verdict.clone(),
+            implications: both.map(|each| each.implication(options)),
             warnings: rewrite.warnings(options),
-            adequacy: (is_equivalent && !implies).then(|| [rewrite, &reversed].map(|each| each.adequacy(options))),
-        };
-        Ok((self.comparison(&comparison, options)?, comparison.verdict().clone()))
+            adequacy: matches!(verdict, Judgement::Holds(_)).then(|| both.map(|each| each.adequacy(options))),
+        })
     }
 
-    fn comparison(&self, comparison: &Comparison<'_>, options: &Options) -> Result<Vec<u8>, Error> {
-        match &self.target {
-            Target::Json => {
-                Ok([json::start(&self.settings), b",".to_vec(), fields(comparison), b"\n".to_vec()].concat())
-            }
+    /// A whole report on a rewrite and the verdict of [`Rewrite::implication`]. It also works out the converse, the
+    /// equivalence and the warnings.
+    ///
+    /// # Errors
+    ///
+    /// The format is CSV, SARIF or test code.
+    pub fn implication(&self, rewrite: &Rewrite, verdict: &Judgement) -> Result<String, Error> {
+        self.comparison(&Comparison {
+            rewrite,
+            implies: true,
+            equivalence: rewrite.equivalence(&self.options),
+            implications: [verdict.clone(), rewrite.reversed().implication(&self.options)],
+            warnings: rewrite.warnings(&self.options),
+            adequacy: None,
+        })
+    }
+
+    fn comparison(&self, comparison: &Comparison<'_>) -> Result<String, Error> {
+        let parts = match &self.target {
+            Target::Json => [json::start(&self.settings), b",".to_vec(), fields(comparison), b"\n".to_vec()].concat(),
             Target::Page(page) => {
-                let shape = Shape::new(comparison.rewrite.original(), options.strict, false);
-                let section = page.section(&sheet::rewrite(comparison, &shape), &shape, options);
+                let shape = Shape::new(comparison.rewrite.original(), self.options.strict, false);
+                let section = page.section(&sheet::rewrite(comparison, &shape), &shape, &self.options);
                 let footer = page.footer(&[], &Totals::default(), &self.settings);
-                Ok([self.header(Subject::Rewrites), section, footer.into()].concat())
+                [self.header(Subject::Rewrites), section, footer.into()].concat()
             }
-            Target::Csv(_) | Target::Code(_) => Err(unsuitable()),
-        }
+            _ => return Err(self.unsuitable("a rewrite")),
+        };
+        Ok(String::from_utf8(parts).expect("every part is text"))
     }
 
     /// The section on one simplified decision.
     ///
     /// # Errors
     ///
-    /// The format is CSV or a programming language.
-    pub fn simplification(&self, simplification: &Simplification, options: &Options) -> Result<Section, Error> {
+    /// The format is CSV, SARIF or test code.
+    pub fn simplification(&self, simplification: &Simplification) -> Result<Section, Error> {
+        let options = &self.options;
         let shape = Shape::new(simplification.rewrite().original(), options.strict, false);
         let bytes = match &self.target {
             Target::Json => json::to_bytes(simplification),
             Target::Page(page) => page.section(&sheet::simplification(simplification, &shape), &shape, options),
-            Target::Csv(_) | Target::Code(_) => return Err(unsuitable()),
+            _ => return Err(self.unsuitable("a rewrite")),
         };
         let totals = Totals {
             decisions: 1,
@@ -85,10 +98,6 @@ impl Report {
         };
         Ok(Section { subject: Subject::Rewrites, bytes, totals })
     }
-}
-
-fn unsuitable() -> Error {
-    Error::usage("a rewrite has no table of tests; choose text, JSON, Markdown or HTML")
 }
 
 #[derive(Serialize)]

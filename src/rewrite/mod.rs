@@ -1,4 +1,6 @@
 //! Whether one expression can stand for another, and what becomes of its tests.
+//!
+//! Start at [`Source::rewrite`](crate::Source::rewrite) or [`Decision::simplify`].
 
 mod adequacy;
 mod calls;
@@ -20,7 +22,8 @@ use crate::syntax::Twins;
 /// and [`Decision::simplify`] make one.
 ///
 /// ```
-/// use mcdc::{Judgement, Options, Source};
+/// use mcdc::rewrite::Judgement;
+/// use mcdc::{Options, Source};
 ///
 /// let rewrite = Source::new().rewrite("n != 0 && total / n > 3", "total / n > 3 && n != 0")?;
 /// let Judgement::Fails(counterexample) = rewrite.equivalence(&Options::new()) else { unreachable!() };

@@ -14,7 +14,8 @@ impl Source {
     /// of one of its decisions.
     ///
     /// ```
-    /// use mcdc::{Judgement, Options, Source};
+    /// use mcdc::rewrite::Judgement;
+    /// use mcdc::{Options, Source};
     ///
     /// let rewrite = Source::new().var("x: u8").rewrite("!(x > 10 || x == 0)", "x >= 1 && x < 11")?;
     /// assert!(matches!(rewrite.equivalence(&Options::new()), Judgement::Holds(_)));

@@ -25,8 +25,8 @@ object!(Suites, |it| {
 });
 
 object!(Detection, |it| {
-    "probability" => it.probability().map(|[least, _]| least),
-    "at_best" => it.probability().map(|[_, most]| most),
+    "probability" => it.probability().map(|it| *it.start()),
+    "at_best" => it.probability().map(|it| *it.end()),
     "rows" => it.rows(),
     "certain" => it.is_certain(),
 });
@@ -53,8 +53,8 @@ impl Serialize for Mutation {
         map.serialize_entry("given", &self.given())?;
         map.serialize_entry("minimum", &Minimum { lower_bound: self.lower_bound(), proved: self.is_smallest() })?;
         map.serialize_entry("unknown_obligations", &self.unknown_obligations())?;
-        map.serialize_entry("score", &self.score(None))?;
-        map.serialize_entry("classes", &Map(|| self.classes().map(|class| (class.name(), self.score(Some(class))))))?;
+        map.serialize_entry("score", &self.score())?;
+        map.serialize_entry("classes", &Map(|| self.classes().map(|class| (class.name(), self.score_of(class)))))?;
         if let Some(suites) = self.suites() {
             map.serialize_entry("suites", suites)?;
         }

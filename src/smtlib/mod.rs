@@ -32,11 +32,11 @@ impl Analysis {
     /// use mcdc::{Decision, Options};
     ///
     /// let decision: Decision = "var x: u8; x > 10 && x > 5".parse()?;
-    /// let script = decision.analyze(&Options::new()).smtlib();
+    /// let script = decision.analyze(&Options::new()).to_smtlib();
     /// assert!(script.contains("masking, condition 1, false is infeasible; expect unsat"));
     /// # Ok::<(), mcdc::Error>(())
     /// ```
-    pub fn smtlib(&self) -> String {
+    pub fn to_smtlib(&self) -> String {
         let (shape, data) = (&self.shape, self.shape.data());
         let mut script = Script::default();
         self.introduce(&mut script);

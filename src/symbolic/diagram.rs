@@ -1,4 +1,4 @@
-//! A decision's reduced ordered BDD, in a form that callers can read.
+//! A decision's reduced ordered BDD.
 
 use biodivine_lib_bdd::BddPointer;
 
@@ -13,7 +13,7 @@ const LARGEST: u64 = 1_000_000;
 
 /// Where an edge of a [`Diagram`] leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Branch {
+pub(crate) enum Branch {
     /// To the decision's outcome.
     Outcome(bool),
     /// To the node with this number.
@@ -52,14 +52,19 @@ impl Diagram {
         Ok(Self { nodes: nodes.collect(), root: branches[bdd.root_pointer().to_index()], shape })
     }
 
+    /// How many nodes it has, besides the two outcomes.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// Where every path starts.
-    pub fn root(&self) -> Branch {
+    pub(crate) fn root(&self) -> Branch {
         self.root
     }
 
     /// The inner nodes from the top down: the text of the condition that each asks about, then where it leads if that
     /// is false, and if it is true.
-    pub fn nodes(&self) -> impl ExactSizeIterator<Item = (&str, Branch, Branch)> {
+    pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = (&str, Branch, Branch)> {
         self.nodes.iter().map(|&(id, [low, high])| (self.shape.occurrence(id).text.as_str(), low, high))
     }
 }

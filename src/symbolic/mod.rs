@@ -29,7 +29,9 @@ pub(crate) use budget::Budget;
 pub use budget::{Cancel, Shortfall};
 pub(crate) use circuit::{Circuit, Gate, Node};
 pub(crate) use coupling::Coupling;
-pub use diagram::{Branch, Diagram};
+#[cfg(feature = "report")]
+pub(crate) use diagram::Branch;
+pub use diagram::Diagram;
 pub(crate) use engine::{Engine, Search, Switches, probes};
 pub(crate) use ensemble::{Demand, Ensemble};
 pub(crate) use flow::Flow;

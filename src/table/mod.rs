@@ -1,4 +1,4 @@
-//! Reads files of tests as people save them.
+//! Reads files of tests as people save them. It needs the feature `table`.
 
 mod cell;
 mod delimited;
@@ -7,6 +7,7 @@ mod intake;
 mod json;
 mod number;
 mod problems;
+#[cfg(feature = "lustre")]
 mod steps;
 mod symbol;
 mod workbook;
@@ -17,6 +18,7 @@ use std::io::{self, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use self::intake::Intake;
+#[cfg(feature = "lustre")]
 pub use self::steps::TestFile;
 use crate::error::Error;
 use crate::measure::Recorder;
@@ -37,7 +39,7 @@ const START: usize = 256 << 10;
 /// let decision: Decision = "armed && speed > 120.5".parse()?;
 /// let mut recorders = [decision.measure(&Options::new())];
 /// let csv = "Speed;Armed;Expected\n130,5;yes;T\n-;no;F\n";
-/// mcdc::read_tests("tests.csv", csv.as_bytes(), &mut recorders)?;
+/// mcdc::table::read_tests("tests.csv", csv.as_bytes(), &mut recorders)?;
 ///
 /// let [measurement] = recorders.map(|recorder| recorder.finish());
 /// assert_eq!(measurement.coverage().covered(), 3);

@@ -39,17 +39,15 @@ impl TestFile {
 }
 
 impl Program {
-    /// Reads a file of tests, in any form that [`read_tests`](crate::read_tests) takes. A row is a step, with a column
+    /// Reads a file of tests, in any form that [`read_tests`](super::read_tests) takes. A row is a step, with a column
     /// for each input. A `test` column says which test it belongs to, and a `step` column where; without them the file
     /// is one test. A column for an output or a local holds expected values, and one such as `pre x` a start value.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
     /// let text = "node sum(x: int) returns (total: int); let total = x + (0 -> pre total); tel";
-    /// let program = mcdc::Lustre::new("sum.lus", text).parse()?;
+    /// let program = mcdc::program::Lustre::new("sum.lus", text).parse()?;
     /// let file = program.read_tests("t.csv", "test,step,x,total\nA,1,3,3\nA,2,4,7\nB,1,5,6\n".as_bytes())?;
     /// assert_eq!((file.tests().len(), file.mismatches().len()), (2, 1));
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::process::Command;
 
-use mcdc::{CAnalysis, CDecision, CEnding, CRole, CSource, CTest, Criterion, Goal, Options, Premise, Status, Value};
+use mcdc::c::{DecisionSite, Ending, FunctionAnalysis, Role, SourceFile, TestCall};
+use mcdc::{Criterion, Goal, Options, Premise, Status, Value};
 
 use crate::generate::{DECLARATIONS, Generator};
 use crate::tools;
@@ -43,7 +44,7 @@ impl Formula {
         Self::Probe(number)
     }
 
-    fn of(decision: &CDecision) -> Self {
+    fn of(decision: &DecisionSite) -> Self {
         let text = decision.decision().text();
         let (mut plain, bracketed) = (text, format!("({text})"));
         let formula = Self::read(&mut plain);
@@ -92,15 +93,15 @@ impl Formula {
     }
 }
 
-fn statement(number: u64, index: usize, test: &CTest) -> String {
+fn statement(number: u64, index: usize, test: &TestCall) -> String {
     let mut text = "scramble();".to_owned();
     for (input, value) in test.inputs().filter(|(input, _)| !matches!(input.name(), "p" | "q")) {
         let Value::Int(value) = value else { panic!("{} is no integer", input.name()) };
         match input.role() {
-            CRole::Call { .. } => {
+            Role::Call { .. } => {
                 write!(text, " answers[{}] = {value};", &input.name()[4..input.name().find(')').unwrap()])
             }
-            CRole::Widened(_) => panic!("an unmarked test needs {}", input.name()),
+            Role::Widened(_) => panic!("an unmarked test needs {}", input.name()),
             _ => write!(text, " {} = {value};", input.name()),
         }
         .unwrap();
@@ -109,9 +110,9 @@ fn statement(number: u64, index: usize, test: &CTest) -> String {
 }
 
 /// Whether the harness can run it: a pointer is null, or what follows is undefined, only if the decision needs that.
-fn is_runnable(test: &CTest) -> bool {
+fn is_runnable(test: &TestCall) -> bool {
     let is_null = test.inputs().any(|(input, value)| matches!(input.name(), "p" | "q") && value == Value::Int(0));
-    !test.is_marked() && !is_null && test.ending() != CEnding::Undefined
+    !test.is_marked() && !is_null && test.ending() != Ending::Undefined
 }
 
 /// The probes that were evaluated, and the ending.
@@ -128,10 +129,10 @@ struct Counts {
     runs: usize,
 }
 
-fn check(analysis: &CAnalysis, traces: &HashMap<String, Vec<Trace>>, source: &str, counts: &mut Counts) {
+fn check(analysis: &FunctionAnalysis, traces: &HashMap<String, Vec<Trace>>, source: &str, counts: &mut Counts) {
     counts.runs += traces["all"].len();
     for it in analysis.decisions() {
-        let (formula, text) = (Formula::of(it.decision()), it.decision().decision().text());
+        let (formula, text) = (Formula::of(it.site()), it.site().decision().text());
         let seen: HashSet<_> = traces["all"].iter().flat_map(|(trace, _)| formula.goals(trace)).collect();
         for obligation in it.obligations() {
             let goal = (obligation.criterion(), obligation.condition().unwrap(), obligation.goal() == Goal::True);
@@ -159,7 +160,7 @@ fn check(analysis: &CAnalysis, traces: &HashMap<String, Vec<Trace>>, source: &st
     }
     for (index, test) in analysis.tests().iter().enumerate().filter(|(_, test)| is_runnable(test)) {
         let expected =
-            test.result().map(|it| it.to_string()).or((test.ending() == CEnding::Stops).then(|| "stops".into()));
+            test.result().map(|it| it.to_string()).or((test.ending() == Ending::Stops).then(|| "stops".into()));
         if let Some(expected) = expected {
             assert_eq!(traces[&index.to_string()][0].1, expected, "the ending of test {index}\n{source}");
             counts.results += 1;
@@ -174,11 +175,11 @@ fn verdicts_and_tests_agree_with_compiled_code() {
     let functions: Vec<String> = seeds.clone().map(Generator::function).collect();
     let file = folder.path().join("functions.c");
     std::fs::write(&file, format!("{DECLARATIONS}{}", functions.concat())).unwrap();
-    let unit = CSource::new(&file).compiler(Some(compiler.as_ref())).define("C(n, c)=((void)0, c)").parse().unwrap();
+    let unit = SourceFile::new(&file).compiler(Some(compiler.as_ref())).define("C(n, c)=((void)0, c)").parse().unwrap();
     assert_eq!(unit.skipped(), []);
     // Random bit arithmetic can be slow to solve, and a verdict that is unknown claims nothing.
     let options = Options::new().criteria([Criterion::Masking, Criterion::Condition]).effort(0.02);
-    let analyses: Vec<CAnalysis> = unit.functions().iter().map(|it| it.analyze(&options).unwrap()).collect();
+    let analyses: Vec<FunctionAnalysis> = unit.functions().iter().map(|it| it.analyze(&options).unwrap()).collect();
 
     let mut main = "int probe(int, int);\n#define C(n, c) probe(n, !!(c))\n#include \"functions.c\"\n".to_owned();
     main = main + include_str!("harness.c") + "int main(void) {\n";

@@ -11,28 +11,29 @@ mod soundness;
 mod tools;
 mod verdicts;
 
-use mcdc::{CAnalysis, CSource, CUnit, Options, Status};
+use mcdc::c::{FunctionAnalysis, SourceFile, TranslationUnit};
+use mcdc::{Options, Status};
 use tempfile::TempDir;
 
 /// The file `code.c`, which lasts as long as its folder.
-fn source(code: impl AsRef<[u8]>) -> (TempDir, CSource) {
+fn source(code: impl AsRef<[u8]>) -> (TempDir, SourceFile) {
     let folder = tools::scratch();
     let file = folder.path().join("code.c");
     std::fs::write(&file, code).unwrap();
-    (folder, CSource::new(file))
+    (folder, SourceFile::new(file))
 }
 
-fn read(code: &str) -> CUnit {
+fn read(code: &str) -> TranslationUnit {
     let (_folder, source) = source(code);
     source.parse().unwrap()
 }
 
-fn analyze(code: &str, options: &Options) -> CAnalysis {
+fn analyze(code: &str, options: &Options) -> FunctionAnalysis {
     read(code).functions()[0].analyze(options).unwrap()
 }
 
 /// Each infeasible obligation's condition and goal. None may be unknown.
-fn impossible(analysis: &CAnalysis) -> Vec<String> {
+fn impossible(analysis: &FunctionAnalysis) -> Vec<String> {
     assert!(analysis.obligations().all(|it| it.status() != Status::Unknown));
     let mut found = Vec::new();
     for decision in analysis.decisions() {

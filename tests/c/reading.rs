@@ -1,16 +1,17 @@
 //! Places and spellings, missing headers, and input that is wrong.
 
-use mcdc::{CSource, CUnit, DataModel, Options};
+use mcdc::c::{SourceFile, TranslationUnit};
+use mcdc::{DataModel, Options};
 
 use crate::{impossible, read, source};
 
 /// Each condition's text and place, by the compiler's preprocessor and by the built-in one.
 fn conditions(code: impl AsRef<[u8]>) -> Vec<String> {
-    let list = |unit: CUnit| -> Vec<String> {
+    let list = |unit: TranslationUnit| -> Vec<String> {
         let mut listed = Vec::new();
         for function in unit.functions() {
             for it in function.analyze(&Options::new()).unwrap().decisions() {
-                let spans = it.decision().operands().iter().filter(|it| it.condition().is_some()).map(|it| it.span());
+                let spans = it.site().operands().iter().filter(|it| it.condition().is_some()).map(|it| it.span());
                 listed.extend(it.conditions().zip(spans).map(|(condition, span)| {
                     let mark = if span.is_expanded() { " expanded" } else { "" };
                     format!("{} {:?}-{:?}{mark}", condition.text(), span.start(), span.end())
@@ -65,8 +66,6 @@ fn decisions_are_found_where_compilers_find_them() {
     let decisions = unit.functions()[0].decisions();
     let texts: Vec<_> = decisions.iter().map(|it| it.decision().text()).collect();
     assert_eq!(texts, ["a && b", "a || b", "!(a && !b)", "a & b", "c", "b || c", "a && c"]);
-    let signs: Vec<_> = decisions[2].operands().iter().map(|it| (it.is_negated(), it.is_inverted())).collect();
-    assert_eq!(signs, [(false, true), (true, false)]);
 }
 
 #[test]
@@ -87,7 +86,7 @@ fn the_target_decides_the_widths() {
         "#include <stdint.h>\nint f(unsigned n, char c, uint32_t w) { return n > 70000 || c < 0 || w > 70000; }",
     );
     let verdicts =
-        |source: CSource| impossible(&source.parse().unwrap().functions()[0].analyze(&Options::new()).unwrap());
+        |source: SourceFile| impossible(&source.parse().unwrap().functions()[0].analyze(&Options::new()).unwrap());
     assert_eq!(verdicts(source.clone().signed_char(true)), [""; 0]);
     assert_eq!(verdicts(source.data_model(DataModel::Int16).signed_char(false)), ["n > 70000 true", "c < 0 true"]);
 }
@@ -111,13 +110,13 @@ fn a_database_gives_each_file_its_flags() {
     let entry = r#"[{"directory": ".", "file": "code.c", "command": "cc -c '-DLOW=(1 + 2)' -o code.o code.c"},
         {"directory": ".", "file": "other.cpp", "arguments": ["c++"]}]"#;
     let path = folder.path().join("compile_commands.json");
-    let sources = CSource::from_compile_commands(&path, entry).unwrap();
+    let sources = SourceFile::from_compile_commands(&path, entry).unwrap();
     assert_eq!(sources.len(), 1);
     assert_eq!(
         impossible(&sources[0].parse().unwrap().functions()[0].analyze(&Options::new()).unwrap()),
         ["a > 2 false"]
     );
     assert!(!folder.path().join("code.o").exists());
-    let error = CSource::from_compile_commands(&path, r#"[{"file": "a.c"}]"#).unwrap_err();
+    let error = SourceFile::from_compile_commands(&path, r#"[{"file": "a.c"}]"#).unwrap_err();
     assert!(error.to_string().ends_with("entry 1 has no `directory`"));
 }

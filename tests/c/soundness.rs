@@ -1,6 +1,7 @@
 //! Corners of C in which a proof or an unmarked test would be easy to get wrong.
 
-use mcdc::{CEnding, CSource, CUnit, Options};
+use mcdc::Options;
+use mcdc::c::{Ending, SourceFile, TranslationUnit};
 
 use crate::{analyze, impossible, read, source};
 
@@ -8,12 +9,12 @@ const PRELUDE: &str = "#include <float.h>\n#include <math.h>\n\
     int g; _Atomic int flag; _Atomic(int) other; extern int same __attribute__((alias(\"g\")));\n\
     extern int named __asm__(\"g\"); static void weak(void) __attribute__((weakref(\"nowhere\")));\n";
 
-fn unit_of(bodies: &[&str]) -> CUnit {
+fn unit_of(bodies: &[&str]) -> TranslationUnit {
     let functions = bodies.iter().enumerate().map(|(number, body)| format!("int f{number}(int a) {{ {body} }}\n"));
     read(&(PRELUDE.to_owned() + &functions.collect::<String>()))
 }
 
-fn verdicts(unit: &CUnit) -> Vec<Vec<String>> {
+fn verdicts(unit: &TranslationUnit) -> Vec<Vec<String>> {
     assert_eq!(unit.skipped(), []);
     unit.functions().iter().map(|it| impossible(&it.analyze(&Options::new()).unwrap())).collect()
 }
@@ -27,10 +28,10 @@ fn assert_may_hold(cases: &[(&str, &str)]) {
     }
 }
 
-fn compiled_with(flag: &str, code: &str) -> Result<CUnit, mcdc::Error> {
+fn compiled_with(flag: &str, code: &str) -> Result<TranslationUnit, mcdc::Error> {
     let (folder, _) = source(code);
     let entry = format!(r#"[{{"directory": ".", "file": "code.c", "command": "cc {flag} -c code.c"}}]"#);
-    CSource::from_compile_commands(folder.path().join("compile_commands.json"), &entry)?[0].parse()
+    SourceFile::from_compile_commands(folder.path().join("compile_commands.json"), &entry)?[0].parse()
 }
 
 #[test]
@@ -164,6 +165,6 @@ fn a_test_says_that_it_goes_on_to_something_undefined() {
     ] {
         let mut endings: Vec<_> = analyze(code, &Options::new()).tests().iter().map(|it| it.ending()).collect();
         endings.sort_unstable();
-        assert_eq!(endings, [CEnding::Returns, CEnding::Undefined], "{code}");
+        assert_eq!(endings, [Ending::Returns, Ending::Undefined], "{code}");
     }
 }

@@ -1,6 +1,8 @@
 //! What is proved of small functions, and what must not be.
 
-use mcdc::{CEnding, CRole, Criterion, FaultClass, Faults, MutantStatus, Options, Status, Value};
+use mcdc::c::{Ending, Role};
+use mcdc::faults::{FaultClass, Faults, MutantStatus};
+use mcdc::{Criterion, Options, Status, Value};
 
 use crate::{analyze, impossible, read, source};
 
@@ -95,9 +97,10 @@ fn a_test_gives_parameters_globals_and_call_results() {
         inputs,
         ["p: const struct s * = 1", "d: int = 1", "g: unsigned = 7", "p->n: const short = 3", "h(d): int = 5"]
     );
-    assert_eq!((test.is_marked(), test.ending(), test.result()), (false, CEnding::Returns, Some(Value::Int(10))));
-    let global = CRole::Global { declaration: "unsigned g".to_owned(), is_static: true };
-    assert!(test.inputs().any(|(input, _)| *input.role() == global));
+    assert_eq!((test.is_marked(), test.ending(), test.result()), (false, Ending::Returns, Some(Value::Int(10))));
+    let is_global =
+        |role: &Role| matches!(role, Role::Global { declaration, is_static: true, .. } if declaration == "unsigned g");
+    assert!(test.inputs().any(|(input, _)| is_global(input.role())));
 }
 
 #[test]
@@ -148,14 +151,14 @@ fn mutants_are_judged_on_the_path() {
     let unit = read("int f(int a, int *p) { if (a < 0) return 0; return a != 0 && p && *p > 3; }");
     let mutate = |faults: Faults| unit.functions()[0].mutate(&faults, &Options::new()).unwrap();
     let mutation = mutate(Faults::new());
-    let status = |text: &str| mutation.mutants().find(|(_, it, _)| it.text() == text).unwrap().1.status();
+    let status = |text: &str| mutation.mutants().find(|it| it.text() == text).unwrap().status();
     assert_eq!(status("a > 0 && p && *p > 3"), MutantStatus::Equivalent);
     assert_eq!(status("a != 0 && *p > 3"), MutantStatus::Killed);
     assert_eq!(status("a != 0 && p && *p != 3"), MutantStatus::Alive);
 
     let complete = mutate(Faults::new().classes([FaultClass::Relational]).complete(true));
-    assert_eq!(complete.score(None).alive(), 0);
-    let (.., test) = complete.mutants().find(|(_, it, _)| it.text() == "a != 0 && p && *p != 3").unwrap();
-    let mut inputs = complete.analysis().tests()[test.unwrap()].inputs();
+    assert_eq!(complete.score().alive(), 0);
+    let mutant = complete.mutants().find(|it| it.text() == "a != 0 && p && *p != 3").unwrap();
+    let mut inputs = complete.analysis().tests()[mutant.killed_by().unwrap()].inputs();
     assert!(inputs.any(|(input, value)| input.name() == "*p" && matches!(value, Value::Int(..3))));
 }

@@ -1,6 +1,6 @@
 //! Bad models get an error at their line.
 
-use mcdc::Lustre;
+use mcdc::program::Lustre;
 
 fn error(text: &str) -> String {
     Lustre::new("m.lus", text).parse().map(|_| "no error".to_owned()).unwrap_or_else(|error| error.to_string())

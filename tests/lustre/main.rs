@@ -10,7 +10,8 @@ mod structures;
 #[cfg(feature = "table")]
 mod tables;
 
-use mcdc::{Lustre, Program, Sequence, Value};
+use mcdc::Value;
+use mcdc::program::{Lustre, Program, Sequence};
 
 fn parse(text: &str) -> Program {
     Lustre::new("model.lus", text).parse().unwrap_or_else(|error| panic!("{error}\n{text}"))

@@ -1,6 +1,7 @@
 //! Each construct, on values worked out by hand. Every case also runs restructured, and printed and read again.
 
-use mcdc::{Lustre, Value};
+use mcdc::Value;
+use mcdc::program::Lustre;
 
 use super::{outputs, parse, sequence};
 

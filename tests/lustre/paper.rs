@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use mcdc::{Criterion, Experiment, MutantStatus, Options, Program, ProgramFault, Sequence, Status};
+use mcdc::faults::MutantStatus;
+use mcdc::program::{Experiment, Program, ProgramFault, Sequence};
+use mcdc::{Criterion, Options, Status};
 
 use super::random::Model;
 use super::{outputs, parse, sequence};
@@ -142,7 +144,8 @@ fn a_value_that_goes_to_the_wrong_variable_changes_both() {
     let mutate = |watched: &str, steps| {
         let (options, tests) = (Options::new().observe(["x", watched]), [sequence(steps)]);
         let mutation = program.mutate(&tests, &Experiment::new(), &options).unwrap();
-        let is_it = |it: &&mcdc::ProgramMutant| it.class() == ProgramFault::AssignedVariable && it.original() == "1";
+        let is_it =
+            |it: &&mcdc::program::ProgramMutant| it.class() == ProgramFault::AssignedVariable && it.original() == "1";
         mutation.mutants().iter().find(is_it).map(|it| (it.text().to_owned(), it.killed_by())).unwrap()
     };
     assert_eq!(mutate("y", "F, F, T"), ("0 -> pre x -- and y gets the value".to_owned(), Some((0, 2))));
@@ -155,7 +158,8 @@ fn a_completed_suite_kills_all_that_can_be_killed() {
     let suite = program.analyze(&options).unwrap();
     assert!(suite.obligations().all(|it| it.status() == Status::Feasible));
     let before = program.mutate(&suite.tests()[..1], &experiment, &options).unwrap().score();
-    let completed = program.mutate(&suite.tests()[..1], &experiment.complete(true).threads(3), &options).unwrap();
+    let completed =
+        program.mutate(&suite.tests()[..1], &experiment.clone().complete(true).threads(3), &options).unwrap();
     let again = program.mutate(completed.tests(), &experiment, &options).unwrap().score();
     assert!(before.alive() > completed.tests().len());
     assert_eq!((again, again.killed()), (completed.score(), before.killed() + before.alive()));

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use mcdc::{Sequence, Value};
+use mcdc::Value;
+use mcdc::program::Sequence;
 use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};
 

@@ -8,7 +8,7 @@ const SUM: &str =
 /// Each test's name with its last total, or the error.
 fn read(text: &str) -> String {
     let program = parse(SUM);
-    let last = |test: &mcdc::Sequence| {
+    let last = |test: &mcdc::program::Sequence| {
         let total = program.simulate(test).unwrap().value(test.len() - 1, "total").unwrap();
         format!("{}={total}", test.name().unwrap_or(""))
     };

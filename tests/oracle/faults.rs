@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mcdc::{Criterion, FaultClass, Faults, Method, MutantStatus, Mutation, Value};
+use mcdc::faults::{FaultClass, Faults, Method, MutantStatus, Mutation};
+use mcdc::{Criterion, Value};
 use proptest::prelude::*;
 
 use crate::model::{Inputs, Key, Model, NAMES, Run, all_inputs};
@@ -54,7 +55,7 @@ impl Universe {
     fn check(&self, mutation: &Mutation, may_give_up: bool) -> Vec<BTreeSet<usize>> {
         replay(&self.model, mutation.tests());
         let suite: Vec<usize> = mutation.tests().iter().map(|test| self.position(test)).collect();
-        let check = |mutant: &mcdc::Mutant| {
+        let check = |mutant: &mcdc::faults::Mutant| {
             let killers = self.killers(mutant.text());
             assert_eq!(mutant.killed_by(), suite.iter().position(|at| killers.contains(at)), "{}", mutant.text());
             match mutant.status() {
@@ -108,7 +109,7 @@ proptest! {
         let (all, faults) = (Universe::new(&case), Faults::new().complete(true));
         let mutation = case.decision().mutate(&faults, &case.options()).unwrap();
         let killers: BTreeSet<_> = all.check(&mutation, false).into_iter().filter(|it| !it.is_empty()).collect();
-        assert_eq!(mutation.score(None).alive(), 0);
+        assert_eq!(mutation.score().alive(), 0);
         assert!(all.is_adequate(mutation.tests().iter().map(|test| all.position(test))));
 
         // One test stands for all that do the same.
@@ -136,7 +137,7 @@ proptest! {
         let [plain, complete] = [false, true].map(|it| measurement.mutate(&Faults::new().complete(it)).unwrap());
         all.check(&plain, false);
         all.check(&complete, false);
-        assert_eq!((plain.tests().len(), complete.given(), complete.score(None).alive()), (3, 3, 0));
+        assert_eq!((plain.tests().len(), complete.given(), complete.score().alive()), (3, 3, 0));
         assert!(all.is_adequate(complete.tests().iter().map(|test| all.position(test))));
     }
 
@@ -159,7 +160,7 @@ proptest! {
             let share = |kills: &[bool]| {
                 suites.iter().filter(|suite| suite.iter().any(|row| kills[*row])).count() as f64 / suites.len() as f64
             };
-            assert_eq!(detection.probability(), Some([share(&surely), share(&possibly)]), "{}", mutant.text());
+            assert_eq!(detection.probability(), Some(share(&surely)..=share(&possibly)), "{}", mutant.text());
             assert_eq!(detection.rows(), Some(possibly.iter().filter(|it| **it).count()));
             let can_miss = all.is_adequate((0..all.runs.len()).filter(|at| !killers.contains(at)));
             assert_eq!(detection.is_certain(), Some(!can_miss), "{}", mutant.text());

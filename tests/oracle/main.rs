@@ -194,12 +194,12 @@ proptest! {
     #![proptest_config(config(150))]
 
     #[test]
-    fn verdicts_and_suites_agree_with_brute_force(case in cases(Criterion::ALL, 3)) {
+    fn verdicts_and_suites_agree_with_brute_force(case in cases(Criterion::OF_DECISIONS, 3)) {
         check_analysis(&case, &case.model(), &case.decision().analyze(&case.options()), false);
     }
 
     #[test]
-    fn less_effort_never_changes_a_verdict(case in cases(Criterion::ALL, 2)) {
+    fn less_effort_never_changes_a_verdict(case in cases(Criterion::OF_DECISIONS, 2)) {
         let (model, decision) = (case.model(), case.decision());
         for effort in [0.0, 0.0001, 0.001, 0.01] {
             check_analysis(&case, &model, &decision.analyze(&case.options().effort(effort)), true);
@@ -207,7 +207,7 @@ proptest! {
     }
 
     #[test]
-    fn drawn_and_alternative_suites_are_smallest_and_differ(case in cases(Criterion::ALL, 2), seed: u64) {
+    fn drawn_and_alternative_suites_are_smallest_and_differ(case in cases(Criterion::OF_DECISIONS, 2), seed: u64) {
         let (model, decision) = (case.model(), case.decision());
         let analysis = decision.analyze(&case.options().seed(seed).alternatives(3));
         check_analysis(&case, &model, &analysis, false);
@@ -221,7 +221,7 @@ proptest! {
     }
 
     #[test]
-    fn single_questions_agree_with_brute_force(case in cases(Criterion::ALL, 1), wish: [Option<bool>; 6]) {
+    fn single_questions_agree_with_brute_force(case in cases(Criterion::OF_DECISIONS, 1), wish: [Option<bool>; 6]) {
         let (model, decision, options) = (case.model(), case.decision(), case.options());
         for key in model.obligations(case.criteria[0]) {
             if key.3.is_some() {
@@ -284,7 +284,7 @@ proptest! {
     }
 
     #[test]
-    fn unread_inputs_may_have_any_value(case in cases(Criterion::ALL, 2)) {
+    fn unread_inputs_may_have_any_value(case in cases(Criterion::OF_DECISIONS, 2)) {
         let text = format!("{DECLARATIONS}{}", case.tree);
         let model = Case { assumption: None, ..case.clone() }.model();
         let analysis = text.parse::<Decision>().unwrap().analyze(&case.options());

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use mcdc::{Criterion, Measurement, Status, Value};
+use mcdc::measure::Measurement;
+use mcdc::{Criterion, Status, Value};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -77,7 +78,7 @@ proptest! {
     })]
 
     #[test]
-    fn rows_of_inputs_agree_with_brute_force(case in cases(Criterion::ALL, 2), picks in picks(14)) {
+    fn rows_of_inputs_agree_with_brute_force(case in cases(Criterion::OF_DECISIONS, 2), picks in picks(14)) {
         let (model, decision) = (case.model(), case.decision());
         // A decision made of constants has no inputs to give.
         prop_assume!(!decision.variables().is_empty());
@@ -113,7 +114,7 @@ proptest! {
 
     #[test]
     fn credit_holds_for_every_value_that_is_left_out(
-        case in cases(Criterion::ALL, 3),
+        case in cases(Criterion::OF_DECISIONS, 3),
         pick in any::<Index>(),
         is_left_out in [0.3; 6].map(prop::bool::weighted),
     ) {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mcdc::{Criterion, FaultClass, Faults, Judgement, Rewrite, Source};
+use mcdc::faults::{FaultClass, Faults};
+use mcdc::rewrite::{Judgement, Rewrite};
+use mcdc::{Criterion, Source};
 use proptest::prelude::*;
 
 use crate::faults::{Universe, readable, subsets};

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{Justifications, Obligation};
+use mcdc::Obligation;
+use mcdc::measure::Justifications;
 
 use crate::failure::{self, Failure};
 use crate::input::{name_of, read_text};

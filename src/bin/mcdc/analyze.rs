@@ -1,7 +1,9 @@
 //! `mcdc analyze`.
 
 use clap::{Args, ValueEnum};
-use mcdc::{CFunction, Justifications, Obligation, Premise, Status};
+use mcdc::c::Function;
+use mcdc::measure::{Coverage, Justifications};
+use mcdc::{Obligation, Premise, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -106,13 +108,13 @@ impl Analyze {
         let (justifications, mut output, mut gates) = (self.accept.load()?, self.open()?, self.gates());
         let report = self.presentation.c_report(&code, &options).accept(justifications.clone());
         let (mut writer, mut reviewed, mut is_settled) = (report.writer(&mut output), Vec::new(), true);
-        let analyze = |function: &CFunction| {
+        let analyze = |function: &Function| {
             let analysis = function.analyze(&options)?;
             Ok((report.c_analysis(&analysis)?, analysis))
         };
         self.batch.run(&code.functions, analyze, |(section, analysis)| {
             for it in analysis.decisions() {
-                let (decision, obligations) = (it.decision().decision(), it.obligations());
+                let (decision, obligations) = (it.site().decision(), it.obligations());
                 for gate in &mut gates {
                     gate.record(gate.denial.offences(
                         decision.location(),
@@ -142,7 +144,7 @@ impl Analyze {
         let analysis = model::with_progress(&options, "obligations", |options| program.analyze(options))?;
         model::print(
             output,
-            &self.presentation.program_report(&options).accept(justifications.clone()).analysis(&analysis)?,
+            &self.presentation.program_report(&options).accept(justifications.clone()).program_analysis(&analysis)?,
         )?;
         for decision in analysis.decisions() {
             let (place, obligations) = (Some((program.file(), decision.line())), decision.obligations());
@@ -151,7 +153,14 @@ impl Analyze {
                 .for_each(|it| it.record(it.denial.offences(place, decision.name(), obligations, &justifications)));
         }
         accept::report_stale(&justifications, analysis.obligations());
-        Ok(pass(gates, if analysis.coverage(&justifications).unknown() > 0 { Outcome::Unknown } else { Outcome::Done }))
+        Ok(pass(
+            gates,
+            if Coverage::new(analysis.obligations(), &justifications).unknown() > 0 {
+                Outcome::Unknown
+            } else {
+                Outcome::Done
+            },
+        ))
     }
 
     fn open(&self) -> Result<Output, Failure> {

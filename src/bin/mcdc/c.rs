@@ -5,7 +5,8 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcdc::{CDriver, CFunction, CSource, CSpan, CUnit};
+use mcdc::c::{Function, SourceFile, Span, TranslationUnit};
+use mcdc::report::Driver;
 
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
@@ -33,9 +34,9 @@ pub struct CFlags {
 
 /// The files that were read. They are never freed: they are needed until the process ends.
 pub struct Code {
-    pub units: ManuallyDrop<Vec<CUnit>>,
+    pub units: ManuallyDrop<Vec<TranslationUnit>>,
     /// One that several files get from one header is here once.
-    pub functions: Vec<CFunction>,
+    pub functions: Vec<Function>,
 }
 
 pub fn is_c_file(path: &Path) -> bool {
@@ -58,11 +59,11 @@ impl CFlags {
     /// `adjust` applies the flags that other inputs have too.
     pub fn parse(
         &self,
-        sources: Vec<CSource>,
-        adjust: impl Fn(CSource) -> CSource,
+        sources: Vec<SourceFile>,
+        adjust: impl Fn(SourceFile) -> SourceFile,
         batch: &Batch,
-    ) -> Result<Vec<CUnit>, Failure> {
-        let sources: Vec<CSource> = sources.into_iter().map(|it| adjust(self.apply(it))).collect();
+    ) -> Result<Vec<TranslationUnit>, Failure> {
+        let sources: Vec<SourceFile> = sources.into_iter().map(|it| adjust(self.apply(it))).collect();
         let mut units = Vec::new();
         let keep = |unit| {
             units.push(unit);
@@ -78,18 +79,23 @@ impl CFlags {
         Ok(units)
     }
 
-    pub fn load(&self, files: &[PathBuf], adjust: impl Fn(CSource) -> CSource, batch: &Batch) -> Result<Code, Failure> {
+    pub fn load(
+        &self,
+        files: &[PathBuf],
+        adjust: impl Fn(SourceFile) -> SourceFile,
+        batch: &Batch,
+    ) -> Result<Code, Failure> {
         let units = self.parse(self.sources(files)?, adjust, batch)?;
-        let (mut functions, mut seen) = (Vec::new(), HashMap::<CSpan, Vec<&CFunction>>::new());
-        for function in units.iter().flat_map(CUnit::functions) {
+        let (mut functions, mut seen) = (Vec::new(), HashMap::<Span, Vec<&Function>>::new());
+        for function in units.iter().flat_map(TranslationUnit::functions) {
             let known = seen.entry(function.span()).or_default();
             if !known.iter().any(|other| other.is_same(function)) {
                 known.push(function);
                 functions.push(function.clone());
             }
         }
-        let skipped = || units.iter().flat_map(CUnit::skipped).filter_map(|it| it.function());
-        let is_found = |name: &&String| functions.iter().map(CFunction::name).chain(skipped()).any(|it| it == *name);
+        let skipped = || units.iter().flat_map(TranslationUnit::skipped).filter_map(|it| it.function());
+        let is_found = |name: &&String| functions.iter().map(Function::name).chain(skipped()).any(|it| it == *name);
         if let Some(name) = self.functions.iter().find(|name| !is_found(name)) {
             return Err(Failure::new(format!("no function `{name}` is defined in the input")));
         }
@@ -100,14 +106,14 @@ impl CFlags {
     }
 
     /// The files of the database, if there is one.
-    pub fn listed(&self) -> Result<Option<Vec<CSource>>, Failure> {
-        let read = |path: &PathBuf| Ok(CSource::from_compile_commands(path, &read_text(path, &name_of(path))?)?);
+    pub fn listed(&self) -> Result<Option<Vec<SourceFile>>, Failure> {
+        let read = |path: &PathBuf| Ok(SourceFile::from_compile_commands(path, &read_text(path, &name_of(path))?)?);
         self.database().map(read).transpose()
     }
 
-    fn sources(&self, files: &[PathBuf]) -> Result<Vec<CSource>, Failure> {
+    fn sources(&self, files: &[PathBuf]) -> Result<Vec<SourceFile>, Failure> {
         let Some((database, all)) = self.database().zip(self.listed()?) else {
-            return Ok(files.iter().map(CSource::new).collect());
+            return Ok(files.iter().map(SourceFile::new).collect());
         };
         let pick = |file: &PathBuf| {
             let wanted =
@@ -120,23 +126,23 @@ impl CFlags {
         if files.is_empty() { Ok(all) } else { files.iter().map(pick).collect() }
     }
 
-    fn apply(&self, mut source: CSource) -> CSource {
+    fn apply(&self, mut source: SourceFile) -> SourceFile {
         if let Some(compiler) = &self.cc {
             source = source.compiler(Some(&**compiler).filter(|it| !is_none(it)));
         }
-        source = self.includes.iter().fold(source, CSource::include);
-        self.functions.iter().fold(source, CSource::function).closed_enums(self.closed_enums)
+        source = self.includes.iter().fold(source, SourceFile::include);
+        self.functions.iter().fold(source, SourceFile::function).closed_enums(self.closed_enums)
     }
 }
 
 impl Code {
     pub fn skips_a_function(&self) -> bool {
-        self.units.iter().flat_map(CUnit::skipped).any(|it| it.function().is_some())
+        self.units.iter().flat_map(TranslationUnit::skipped).any(|it| it.function().is_some())
     }
 }
 
 /// The driver's text. It says so if that leaves tests out.
-pub fn finish(driver: &CDriver<'_>) -> String {
+pub fn finish(driver: &Driver<'_>) -> String {
     if driver.omitted() > 0 {
         let (omitted, all) = (driver.omitted(), driver.omitted() + driver.calls());
         failure::note(&format!(
@@ -151,7 +157,11 @@ fn is_none(compiler: &Path) -> bool {
 }
 
 /// What had to be left open.
-fn remarks<'u>(unit: &'u CUnit, source: &CSource, cc: Option<&Path>) -> impl Iterator<Item = String> + use<'u> {
+fn remarks<'u>(
+    unit: &'u TranslationUnit,
+    source: &SourceFile,
+    cc: Option<&Path>,
+) -> impl Iterator<Item = String> + use<'u> {
     let fallback = unit.fallback().filter(|_| !cc.is_some_and(is_none));
     let fallback = fallback.map(|why| format!("{}: the built-in preprocessor is used: {why}", source.path().display()));
     let missing = unit

@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use clap::Args;
-use mcdc::{Floats, Judgement};
+use mcdc::Floats;
+use mcdc::rewrite::Judgement;
 
 use crate::Outcome;
 use crate::failure::Failure;
@@ -48,8 +49,10 @@ impl Equiv {
         let mut output = self.presentation.destination.open(self.input.files())?.outlive_reader(true);
 
         let report = self.presentation.report(&source, &decisions, &options);
-        let (bytes, verdict) = report.rewrite(&rewrite, self.implies, &options)?;
-        output.write_all(&bytes)?;
+        let verdict = if self.implies { rewrite.implication(&options) } else { rewrite.equivalence(&options) };
+        let text =
+            if self.implies { report.implication(&rewrite, &verdict) } else { report.equivalence(&rewrite, &verdict) };
+        output.write_all(text?.as_bytes())?;
         output.commit()?;
         Ok(match verdict {
             Judgement::Holds(_) => Outcome::Done,

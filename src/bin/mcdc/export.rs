@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use mcdc::{CDriver, CFunction, Decision, Format, Options, Report, Status};
+use mcdc::c::Function;
+use mcdc::report::{Driver, Format, Report};
+use mcdc::{Decision, Options, Status};
 
 use crate::Outcome;
 use crate::batch::Batch;
@@ -91,11 +93,11 @@ impl Export {
 
     fn driver(&self) -> Result<Outcome, Failure> {
         let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
-        let (mut driver, mut is_settled) = (CDriver::new(&code.units), !code.skips_a_function());
+        let (mut driver, mut is_settled) = (Driver::new(&code.units), !code.skips_a_function());
         let output = self.destination.open(self.input.files())?;
         self.batch.run(
             &code.functions,
-            |function: &CFunction| Ok(function.analyze(&options)?),
+            |function: &Function| Ok(function.analyze(&options)?),
             |analysis| {
                 is_settled &= analysis.obligations().all(|it| it.status() != Status::Unknown);
                 driver.add(analysis.function(), analysis.tests());
@@ -138,7 +140,7 @@ impl Export {
         let mut outcome = Outcome::Done;
         let work = |decision: &Decision| {
             let analysis = decision.analyze(options);
-            Ok((analysis.smtlib(), analysis.obligations().iter().any(|it| it.status() == Status::Unknown)))
+            Ok((analysis.to_smtlib(), analysis.obligations().iter().any(|it| it.status() == Status::Unknown)))
         };
         self.batch.run(decisions, work, |(script, has_unknown)| {
             if has_unknown {

@@ -18,10 +18,6 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     })
 }
 
-fn criteria() -> impl Iterator<Item = Criterion> {
-    Criterion::ALL.iter().chain(Criterion::OF_PROGRAMS.iter().filter(|it| !Criterion::ALL.contains(it))).copied()
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 enum Preset {
     /// Unique-cause, as llvm-cov measures it
@@ -36,7 +32,7 @@ enum Preset {
 pub struct Question {
     /// What the tests must show; separate several by commas [default: masking]
     #[arg(short, long, value_name = "NAME", value_delimiter = ',')]
-    #[arg(value_parser = one_of(criteria().map(|criterion| (criterion.name(), criterion))))]
+    #[arg(value_parser = one_of(Criterion::ALL.iter().map(|criterion| (criterion.name(), *criterion))))]
     criterion: Vec<Criterion>,
     /// Use a compiler's criterion, and count conditions as it does
     #[arg(long, value_name = "COMPILER", conflicts_with_all = ["criterion", "strict", "distinct"])]
@@ -82,7 +78,7 @@ impl Question {
 
     /// Refuses, before anything is written, a criterion that does not suit the decisions.
     pub fn admit(&self, decisions: &[Decision]) -> Result<(), Failure> {
-        if let Some(criterion) = self.criterion.iter().find(|it| !Criterion::ALL.contains(it)) {
+        if let Some(criterion) = self.criterion.iter().find(|it| !Criterion::OF_DECISIONS.contains(it)) {
             let help = "give a Lustre model with -f; for a decision that stands alone, `masking` asks for its effects";
             return Err(Failure::new(format!("the criterion `{criterion}` is for whole models")).help(help));
         }

@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use mcdc::{CDriver, CGaps, CMatching, CRecorded, CSource, CUnit, CoverageData, GapReport};
+use mcdc::c::{CoverageData, Gaps as FunctionGaps, Matching, Recorded, SourceFile, Unmatched};
+use mcdc::measure::{Coverage, Justifications};
+use mcdc::report::{Driver, Format, Report};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -86,7 +88,7 @@ impl Gaps {
         rows::refuse_shared_stream(&inputs)?;
         let (data, justifications) = (self.read()?, self.accept.load()?);
         let sources = self.sources(&data)?;
-        inputs.extend(sources.iter().map(CSource::path).chain(self.c.database().cloned()));
+        inputs.extend(sources.iter().map(SourceFile::path).chain(self.c.database().cloned()));
         let units = self.c.parse(sources, |source| self.numbers.adjust(source, &self.definitions), &self.batch)?;
         let matching = data.assign(&units)?;
         self.admit(&matching)?;
@@ -97,13 +99,20 @@ impl Gaps {
             functions.push(gaps);
             Ok(())
         };
-        self.batch.run(matching.functions(), |function: &CRecorded| Ok(function.gaps(&options)), keep)?;
-        let report = GapReport::new(&matching, &functions, &options, &justifications);
-        output.write_all(self.render(&report, &units, &functions).as_bytes())?;
+        self.batch.run(matching.functions(), |function: &Recorded| Ok(function.gaps(&options)), keep)?;
+        let text = if self.format() == Format::C {
+            let mut driver = Driver::new(&units);
+            functions.iter().for_each(|gaps| driver.add(gaps.function(), gaps.to_add()));
+            c::finish(&driver)
+        } else {
+            let report = Report::of_c(self.format(), &units, &options).color(self.destination.has_color());
+            report.accept(justifications.clone()).gaps(&matching, &functions)?
+        };
+        output.write_all(text.as_bytes())?;
         output.commit()?;
 
-        accept::report_stale(&justifications, functions.iter().flat_map(CGaps::obligations));
-        self.judge(&report, &matching, &functions)
+        accept::report_stale(&justifications, functions.iter().flat_map(FunctionGaps::obligations));
+        self.judge(&matching, &functions, &justifications)
     }
 
     fn read(&self) -> Result<CoverageData, Failure> {
@@ -117,13 +126,12 @@ impl Gaps {
             let name = name_of(path);
             data.read(&*name, &read_bytes(path, &name)?)?;
         }
-        data.check()?;
         Ok(data)
     }
 
     /// A file that the database does not list, as a driver may be, is read with no flags of its own.
-    fn sources(&self, data: &CoverageData) -> Result<Vec<CSource>, Failure> {
-        let listed: Vec<(Option<PathBuf>, CSource)> =
+    fn sources(&self, data: &CoverageData) -> Result<Vec<SourceFile>, Failure> {
+        let listed: Vec<(Option<PathBuf>, SourceFile)> =
             self.c.listed()?.into_iter().flatten().map(|it| (it.path().canonicalize().ok(), it)).collect();
         let source = |path: &PathBuf| {
             let wanted = path.canonicalize().ok();
@@ -131,13 +139,13 @@ impl Gaps {
             if let Some(database) = self.c.database().filter(|_| found.is_none()) {
                 failure::warn(&format!("{} does not list {}", database.display(), path.display()));
             }
-            found.map_or_else(|| CSource::new(path), |(_, source)| source.clone())
+            found.map_or_else(|| SourceFile::new(path), |(_, source)| source.clone())
         };
-        Ok(data.sources().iter().map(source).collect())
+        Ok(data.sources()?.iter().map(source).collect())
     }
 
     /// Refuses a run that would have nothing to say.
-    fn admit(&self, matching: &CMatching) -> Result<(), Failure> {
+    fn admit(&self, matching: &Matching) -> Result<(), Failure> {
         if let Some(first) = matching.unmatched().first().filter(|_| !matching.has_matches()) {
             return Err(Failure::new(format!("no record can be matched; the first is at {first}")));
         }
@@ -152,25 +160,26 @@ impl Gaps {
         }
     }
 
-    fn render(&self, report: &GapReport<'_>, units: &[CUnit], functions: &[CGaps]) -> String {
+    fn format(&self) -> Format {
         let extension = self.destination.file().and_then(Path::extension).and_then(|it| it.to_str());
         match self.format.or_else(|| Form::from_str(extension?, true).ok()).unwrap_or(Form::Text) {
-            Form::Text => report.to_text(self.destination.has_color()),
-            Form::Json => report.to_json(),
-            Form::Html => report.to_html(),
-            Form::Sarif => report.to_sarif(),
-            Form::Markdown => report.to_markdown(),
-            Form::Csv => report.to_csv(),
-            Form::C => {
-                let mut driver = CDriver::new(units);
-                functions.iter().for_each(|gaps| driver.add(gaps.function(), gaps.to_add()));
-                c::finish(&driver)
-            }
+            Form::Text => Format::Text,
+            Form::Json => Format::Json,
+            Form::Html => Format::Html,
+            Form::Sarif => Format::Sarif,
+            Form::Markdown => Format::Markdown,
+            Form::Csv => Format::Csv,
+            Form::C => Format::C,
         }
     }
 
     /// Not every format lists what went wrong, so that is said here too.
-    fn judge(&self, report: &GapReport<'_>, matching: &CMatching, functions: &[CGaps]) -> Result<Outcome, Failure> {
+    fn judge(
+        &self,
+        matching: &Matching,
+        functions: &[FunctionGaps],
+        justifications: &Justifications,
+    ) -> Result<Outcome, Failure> {
         for gaps in functions.iter().filter(|it| it.contradictions().next().is_some()) {
             let (span, name) = (gaps.function().span(), gaps.function().name());
             failure::warn(&format!(
@@ -187,12 +196,15 @@ impl Gaps {
         if let Some(first) = unmatched.first() {
             failure::warn(&format!("records with no decision: {}; the first is at {first}", unmatched.len()));
         }
-        let (covered, due) = report.progress();
-        if let Some(least) = self.fail_under.filter(|least| due > 0 && (100.0 * covered as f64 / due as f64) < *least) {
+        let judged = Coverage::new(functions.iter().flat_map(FunctionGaps::obligations), justifications);
+        let coverage: Coverage = unmatched.iter().map(Unmatched::coverage).chain([judged]).sum();
+        let (covered, due) = (coverage.covered(), coverage.feasible());
+        if let Some(least) = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least) {
             let message = format!("--fail-under {least}: only {covered} of {due} feasible obligations are covered");
             failure::complain(&message, []);
             return Ok(Outcome::CheckFailed);
         }
-        Ok(if report.is_settled() { Outcome::Done } else { Outcome::Unknown })
+        let is_contradicted = functions.iter().any(|it| it.contradictions().next().is_some());
+        Ok(if coverage.unknown() == 0 && !is_contradicted { Outcome::Done } else { Outcome::Unknown })
     }
 }

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use encoding_rs::{UTF_8, WINDOWS_1252};
-use mcdc::{Arithmetic, CSource, Counting, DataModel, Decision, Floats, Options, Program, Semantics, Source, Syntax};
+use mcdc::c::SourceFile;
+use mcdc::program::Program;
+use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Semantics, Source, Syntax};
 
 use crate::batch::Batch;
 use crate::c::{CFlags, Code, is_c_file};
@@ -88,8 +90,8 @@ pub struct Numbers {
 
 impl Numbers {
     /// The defaults give way to what the compiler says.
-    pub fn adjust(&self, source: CSource, definitions: &[String]) -> CSource {
-        let source = definitions.iter().fold(source, CSource::define).floats(self.floats.unwrap_or_default());
+    pub fn adjust(&self, source: SourceFile, definitions: &[String]) -> SourceFile {
+        let source = definitions.iter().fold(source, SourceFile::define).floats(self.floats.unwrap_or_default());
         let source = if self.signed_char { source } else { source.signed_char(false) };
         if self.data_model == DataModel::Lp64 { source } else { source.data_model(self.data_model) }
     }

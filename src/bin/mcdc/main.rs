@@ -24,7 +24,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use mcdc::Totals;
+use mcdc::report::Totals;
 
 use crate::failure::Failure;
 

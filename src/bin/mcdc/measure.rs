@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{Coverage, Justifications, Measurement, Obligation, Recorder, Status};
+use mcdc::measure::{Coverage, Justifications, Measurement, Recorder};
+use mcdc::{Obligation, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -80,10 +81,10 @@ impl Measure {
         let analysis = model::with_progress(&options, "obligations", |options| program.measure(file.tests(), options))?;
         model::print(
             output,
-            &self.presentation.program_report(&options).accept(justifications.clone()).analysis(&analysis)?,
+            &self.presentation.program_report(&options).accept(justifications.clone()).program_analysis(&analysis)?,
         )?;
         accept::report_stale(&justifications, analysis.obligations());
-        let coverage = analysis.coverage(&justifications);
+        let coverage = Coverage::new(analysis.obligations(), &justifications);
         let outcome =
             model::check_expected(&file, if coverage.unknown() > 0 { Outcome::Unknown } else { Outcome::Done });
         Ok(self.check_coverage(coverage, analysis.obligations(), &justifications).unwrap_or(outcome))
@@ -92,7 +93,7 @@ impl Measure {
     fn judge(&self, measurements: &[Measurement], justifications: &Justifications) -> Outcome {
         let obligations = || measurements.iter().flat_map(Measurement::obligations);
         accept::report_stale(justifications, obligations());
-        let coverage: Coverage = measurements.iter().map(|each| each.coverage_accepting(justifications)).sum();
+        let coverage = Coverage::new(obligations(), justifications);
         let mut outcome = if coverage.unknown() > 0 { Outcome::Unknown } else { Outcome::Done };
 
         if !rows::check_outcomes(&self.tests, measurements) {

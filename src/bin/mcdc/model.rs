@@ -6,7 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
-use mcdc::{Experiment, Lustre, Options, Program, TestFile};
+use mcdc::Options;
+use mcdc::program::{Experiment, Lustre, Program};
+use mcdc::table::TestFile;
 
 use crate::Outcome;
 use crate::batch::{Batch, Progress};

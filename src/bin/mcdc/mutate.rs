@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{CFunction, FaultClass, Faults, Mutation, Recorder, Score, Status};
+use mcdc::Status;
+use mcdc::c::Function;
+use mcdc::faults::{FaultClass, Faults, Mutation, Score};
+use mcdc::measure::Recorder;
 
 use crate::Outcome;
 use crate::batch::Batch;
@@ -114,7 +117,7 @@ impl Mutate {
         let (report, faults) = (self.presentation.c_report(&code, &options).all_mutants(self.all), self.faults());
         let mut output = self.presentation.destination.open(files)?.outlive_reader(self.fail_under.is_some());
         let mut writer = report.writer(&mut output);
-        let section = |function: &CFunction| {
+        let section = |function: &Function| {
             let mutation = function.mutate(&faults, &options)?;
             Ok((!mutation.analysis().decisions().is_empty()).then(|| report.c_mutation(&mutation)).transpose()?)
         };
@@ -143,12 +146,15 @@ impl Mutate {
                 failure::warn("some obligations are unknown, so the suite may lack their tests; see `mcdc analyze`");
                 verdicts = Outcome::Unknown;
             }
-            tests = Some([analysis.tests(), analysis.add().unwrap_or_default()].concat());
+            tests = Some([analysis.tests(), analysis.to_add()].concat());
         }
         let (tests, experiment) = (tests.unwrap_or_default(), self.seeding.experiment(self.suite.seed(), &self.batch));
         let mutate = |options: &_| program.mutate(&tests, &experiment.complete(self.complete), options);
         let mutation = model::with_progress(&options, "mutants", mutate)?;
-        model::print(output, &self.presentation.program_report(&options).mutation(&mutation, self.all)?)?;
+        model::print(
+            output,
+            &self.presentation.program_report(&options).all_mutants(self.all).program_mutation(&mutation)?,
+        )?;
         let outcome = self.judge(mutation.score(), verdicts);
         Ok(file.map_or(outcome, |file| model::check_expected(&file, outcome)))
     }

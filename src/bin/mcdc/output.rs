@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcdc::{Decision, Format, Options, ProgramReport, Report, Source};
+use mcdc::report::{Format, Report};
+use mcdc::{Decision, Options, Source};
 use tempfile::TempPath;
 
 use crate::c::Code;
@@ -49,8 +50,8 @@ impl Presentation {
         Report::of_c(self.format(), &code.units, options).color(self.destination.has_color())
     }
 
-    pub fn program_report(&self, options: &Options) -> ProgramReport {
-        ProgramReport::new(self.format(), options).color(self.destination.has_color())
+    pub fn program_report(&self, options: &Options) -> Report {
+        Report::of_program(self.format(), options).color(self.destination.has_color())
     }
 
     pub fn format(&self) -> Format {

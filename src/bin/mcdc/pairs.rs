@@ -38,7 +38,8 @@ impl Pairs {
     pub fn run(self) -> Result<Outcome, Failure> {
         let (source, decisions) = self.input.load(self.question.counting())?;
         let options = self.question.options();
-        let report = self.presentation.report(&source, &decisions, &options).limit(self.limit).truth_table(self.table);
+        let report =
+            self.presentation.report(&source, &decisions, &options).pair_limit(self.limit).truth_table(self.table);
         let mut output = self.presentation.destination.open(self.input.files())?;
         let mut writer = report.writer(&mut output);
         self.batch.run(

@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use mcdc::{Measurement, Origin, Recorder, Row};
+use mcdc::Origin;
+use mcdc::measure::{Measurement, Recorder, Row};
 
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
@@ -24,10 +25,10 @@ pub fn refuse_shared_stream(files: &[PathBuf]) -> Result<(), Failure> {
 pub fn read(path: &Path, recorders: &mut [Recorder<'_>]) -> Result<(), Failure> {
     let name = name_of(path);
     let notes = if is_standard_stream(path) {
-        mcdc::read_tests(&name, io::stdin().lock(), recorders)
+        mcdc::table::read_tests(&name, io::stdin().lock(), recorders)
     } else {
         let file = File::open(path).map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-        mcdc::read_tests(&name, file, recorders)
+        mcdc::table::read_tests(&name, file, recorders)
     };
     notes?.iter().for_each(|note| failure::note(&format!("{name}: {note}")));
     let variables = recorders.iter().flat_map(|recorder| recorder.decision().variables());

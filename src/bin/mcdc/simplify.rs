@@ -38,7 +38,7 @@ impl Simplify {
         let mut writer = report.writer(&mut output);
         self.batch.run(
             &decisions,
-            |decision| Ok(report.simplification(&decision.simplify(&options)?, &options)?),
+            |decision| Ok(report.simplification(&decision.simplify(&options)?)?),
             |section| Ok(writer.push(&section)?),
         )?;
         let totals = writer.finish()?;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::{Format, Options};
+use mcdc::Options;
+use mcdc::report::Format;
 
 use crate::Outcome;
 use crate::batch::Batch;

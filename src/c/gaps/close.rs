@@ -5,7 +5,7 @@ use super::judge::{Closing, Measured};
 use crate::analysis::Status;
 use crate::c::suite::merge;
 use crate::c::test::{Call, Fixed};
-use crate::c::{CFunction, CTest};
+use crate::c::{Function, TestCall};
 use crate::ir::{Need, Witness};
 use crate::suite::{Tests, tests_for};
 
@@ -51,7 +51,7 @@ impl Choice {
 }
 
 /// The calls, what closes each obligation of each decision, and a number of calls below which none would do.
-pub(super) fn calls(function: &CFunction, all: &[Measured<'_>]) -> (Vec<CTest>, Vec<Vec<Closing>>, usize) {
+pub(super) fn calls(function: &Function, all: &[Measured<'_>]) -> (Vec<TestCall>, Vec<Vec<Closing>>, usize) {
     let (mut calls, mut marked, mut bound): (Vec<(Fixed, Call<'_>)>, Vec<_>, _) = (Vec::new(), Vec::new(), 0);
     for (at, Measured { index, decision, measurement, first_round, .. }) in all.iter().enumerate() {
         let before = marked.len();
@@ -102,7 +102,7 @@ pub(super) fn calls(function: &CFunction, all: &[Measured<'_>]) -> (Vec<CTest>, 
         None => function.publish(&calls[at].0, &calls[at].1, &served[at]),
         Some((own, test)) => function.marked(all[own].decision, test),
     };
-    let add: Vec<CTest> = (0..count).filter(|at| choice.kept[*at]).map(publish).collect();
+    let add: Vec<TestCall> = (0..count).filter(|at| choice.kept[*at]).map(publish).collect();
     let bound = bound.min(add.len());
     (add, closings, bound)
 }

@@ -79,7 +79,6 @@ pub(super) fn normal(path: &Path) -> PathBuf {
     here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).to_owned()
 }
 
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the text"))]
 impl Listing {
     pub(crate) fn name(&self) -> &str {
         &self.0.name

@@ -1,9 +1,9 @@
 //! The verdicts on one function's gaps, checked against what is known to have happened.
 
 use super::close;
-use super::{CRecorded, Evidence, Listing, Tool};
+use super::{Evidence, Listing, Recorded, Tool};
 use crate::analysis::{Obligation, Options, Status, Vector, Verdict};
-use crate::c::{CDecision, CFunction, CTest};
+use crate::c::{DecisionSite, Function, TestCall};
 use crate::criteria::{Goal, Requirement};
 use crate::explain::Reason;
 use crate::ir::{Shape, Trace, Witness};
@@ -11,18 +11,16 @@ use crate::measure::{Coverage, Justifications, Measurement};
 
 /// What a coverage tool's rule asks of a function: what is covered, what no call can cover, and calls for the rest.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the details"))]
-pub struct CGaps {
-    pub(crate) function: CFunction,
+pub struct Gaps {
+    pub(crate) function: Function,
     pub(crate) listing: Listing,
     /// The decisions that were measured.
     pub(crate) decisions: Vec<DecisionGaps>,
-    add: Vec<CTest>,
+    add: Vec<TestCall>,
     pub(crate) lower_bound: usize,
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the details"))]
 pub(crate) struct DecisionGaps {
     /// Its place among the function's.
     pub index: usize,
@@ -38,7 +36,6 @@ pub(crate) struct DecisionGaps {
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the details"))]
 pub(crate) struct Closing {
     /// Positions in the function's calls to add.
     pub add: Vec<usize>,
@@ -49,21 +46,21 @@ pub(crate) struct Closing {
 /// One decision, measured.
 pub(super) struct Measured<'f> {
     pub index: usize,
-    pub decision: &'f CDecision,
+    pub decision: &'f DecisionSite,
     pub measurement: Measurement,
     /// The same in the first round of its loops, where tests can be exact.
-    pub first_round: Option<(&'f CDecision, Measurement)>,
+    pub first_round: Option<(&'f DecisionSite, Measurement)>,
     pub executed: Vec<Witness>,
     /// No vector that could be a half of a pair has run but those.
     pub is_whole: bool,
 }
 
-impl CRecorded {
+impl Recorded {
     /// Judges the function under the tool's own rule, which replaces the criteria and the rules of evaluation in `options`.
     ///
     /// If the report shows anything that was proved impossible, the function is not what was compiled or was not
     /// modelled rightly. Then none of its obligations is called infeasible: those are unknown.
-    pub fn gaps(&self, options: &Options) -> CGaps {
+    pub fn gaps(&self, options: &Options) -> Gaps {
         let options = options.clone().criteria([self.tool.criterion()]).strict(false).distinct(false);
         let (mut all, mut decisions) = (Vec::new(), Vec::new());
         for (index, evidence) in self.evidence.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
@@ -94,11 +91,11 @@ impl CRecorded {
         }
         let (add, closings, lower_bound) = close::calls(&self.function, &all);
         decisions.iter_mut().zip(closings).for_each(|(decision, closings)| decision.closings = closings);
-        CGaps { function: self.function.clone(), listing: self.listing.clone(), decisions, add, lower_bound }
+        Gaps { function: self.function.clone(), listing: self.listing.clone(), decisions, add, lower_bound }
     }
 }
 
-fn measure(decision: &CDecision, evidence: &Evidence, options: &Options) -> (Measurement, Vec<Witness>) {
+fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (Measurement, Vec<Witness>) {
     let shape = Shape::new(decision.decision(), false, false);
     let follow = |vector: &Vec<Option<bool>>| Trace::new(&shape, |id| vector[id.index()]).ok().map(Witness::of_trace);
     let executed: Vec<Witness> = evidence.vectors.iter().filter_map(follow).collect();
@@ -108,7 +105,7 @@ fn measure(decision: &CDecision, evidence: &Evidence, options: &Options) -> (Mea
     (decision.decision().measure(options).finish_observed(&executed, is_credited), executed)
 }
 
-fn contradictions(decision: &CDecision, evidence: &Evidence, tool: Tool, options: &Options) -> Vec<String> {
+fn contradictions(decision: &DecisionSite, evidence: &Evidence, tool: Tool, options: &Options) -> Vec<String> {
     let own = decision.decision();
     let (mut found, count) = (Vec::new(), evidence.credited.len());
     let mut note = |verdict, what: &dyn Fn() -> String| {
@@ -144,9 +141,9 @@ fn contradictions(decision: &CDecision, evidence: &Evidence, tool: Tool, options
     found
 }
 
-impl CGaps {
+impl Gaps {
     /// The function.
-    pub fn function(&self) -> &CFunction {
+    pub fn function(&self) -> &Function {
         &self.function
     }
 
@@ -155,13 +152,13 @@ impl CGaps {
         self.decisions.iter().flat_map(|it| &it.obligations)
     }
 
-    /// How many of those are covered. Gaps that have a justification count as accepted.
-    pub fn coverage(&self, justifications: &Justifications) -> Coverage {
-        self.decisions.iter().map(|it| Coverage::new(&it.obligations, justifications)).sum()
+    /// How many of those are covered.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::new(self.obligations(), &Justifications::default())
     }
 
     /// Calls that, with those that were made, meet every feasible obligation. The marked ones are last.
-    pub fn to_add(&self) -> &[CTest] {
+    pub fn to_add(&self) -> &[TestCall] {
         &self.add
     }
 

@@ -14,27 +14,29 @@ use std::path::{Path, PathBuf};
 
 use self::files::Files;
 pub(crate) use self::files::Listing;
-pub use self::judge::CGaps;
+pub use self::judge::Gaps;
 #[cfg(feature = "report")]
 pub(crate) use self::judge::{Closing, DecisionGaps};
-use self::read::Function;
-use super::{CFunction, CUnit};
+use self::read::FunctionRecords;
+use super::{Function, TranslationUnit};
 use crate::criteria::Criterion;
 use crate::error::{Error, ErrorKind};
+use crate::measure::Coverage;
 
 /// Reports of `llvm-cov export` (LLVM 18 to 22), or of `gcov --json-format` (gcc 14 and later), merged.
 ///
 /// ```
-/// use mcdc::{CSource, CoverageData, Justifications, Options};
+/// use mcdc::c::{CoverageData, SourceFile};
+/// use mcdc::Options;
 ///
 /// let mut data = CoverageData::new();
 /// let report = "tests/data/brake/llvm-cov.json";
 /// data.read(report, &std::fs::read(report)?)?;
-/// let units: Vec<_> = data.sources().iter().map(|path| CSource::new(path).parse()).collect::<Result<_, _>>()?;
+/// let units: Vec<_> = data.sources()?.iter().map(|path| SourceFile::new(path).parse()).collect::<Result<_, _>>()?;
 ///
 /// let matching = data.assign(&units)?;
 /// let pads = matching.functions().iter().find(|it| it.function().name() == "pad_needs_service").unwrap();
-/// let coverage = pads.gaps(&Options::new()).coverage(&Justifications::default());
+/// let coverage = pads.gaps(&Options::new()).coverage();
 /// assert_eq!((coverage.covered(), coverage.infeasible()), (2, 1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -43,7 +45,7 @@ pub struct CoverageData {
     tool: Option<Tool>,
     reports: Vec<String>,
     files: Files,
-    functions: Vec<Function>,
+    functions: Vec<FunctionRecords>,
     wanted: Vec<String>,
     chosen: Vec<PathBuf>,
 }
@@ -56,18 +58,17 @@ pub(crate) enum Tool {
 
 /// The records of some coverage reports, each with its decision or with the reason why it has none.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports show the details"))]
-pub struct CMatching {
+pub struct Matching {
     pub(crate) tool: Tool,
     pub(crate) reports: Vec<String>,
-    functions: Vec<CRecorded>,
-    unmatched: Vec<CUnmatched>,
+    functions: Vec<Recorded>,
+    unmatched: Vec<Unmatched>,
 }
 
 /// A function, with what a coverage tool recorded of its decisions.
 #[derive(Debug)]
-pub struct CRecorded {
-    function: CFunction,
+pub struct Recorded {
+    function: Function,
     tool: Tool,
     listing: Listing,
     /// For each decision, if it was measured.
@@ -76,7 +77,7 @@ pub struct CRecorded {
 
 /// A record for which no decision was found. It displays as `file:line:column: …`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CUnmatched {
+pub struct Unmatched {
     pub(crate) file: String,
     pub(crate) line: usize,
     pub(crate) column: Option<usize>,
@@ -147,9 +148,14 @@ impl CoverageData {
 
     /// The files that were [chosen](Self::file), or else the C files that were compiled, as far as they are found. A
     /// header is among those only if no C file is.
-    pub fn sources(&self) -> Vec<PathBuf> {
+    ///
+    /// # Errors
+    ///
+    /// The reports have no MC/DC data. The help names the flags that give it.
+    pub fn sources(&self) -> Result<Vec<PathBuf>, Error> {
+        self.check()?;
         if !self.chosen.is_empty() {
-            return self.chosen.clone();
+            return Ok(self.chosen.clone());
         }
         let found = |is_wanted: &dyn Fn(&Path) -> bool| {
             let mut paths: Vec<PathBuf> = Vec::new();
@@ -160,15 +166,10 @@ impl CoverageData {
             paths
         };
         let with = |extension: &str| found(&|path| path.extension().is_some_and(|it| it == extension));
-        Some(with("c")).filter(|it| !it.is_empty()).unwrap_or_else(|| with("h"))
+        Ok(Some(with("c")).filter(|it| !it.is_empty()).unwrap_or_else(|| with("h")))
     }
 
-    /// Checks that the reports have MC/DC data.
-    ///
-    /// # Errors
-    ///
-    /// They have none. The help names the flags that give it.
-    pub fn check(&self) -> Result<(), Error> {
+    fn check(&self) -> Result<(), Error> {
         if self.functions.iter().any(|function| function.records.iter().any(read::Record::is_mcdc)) {
             return Ok(());
         }
@@ -188,12 +189,12 @@ impl CoverageData {
     ///
     /// # Errors
     ///
-    /// As for [`check`](Self::check).
-    pub fn assign(&self, units: &[CUnit]) -> Result<CMatching, Error> {
+    /// As for [`sources`](Self::sources).
+    pub fn assign(&self, units: &[TranslationUnit]) -> Result<Matching, Error> {
         self.check()?;
         let tool = self.tool.expect("records come from a report");
         let (functions, unmatched) = assign::all(tool, self, units);
-        Ok(CMatching { tool, reports: self.reports.clone(), functions, unmatched })
+        Ok(Matching { tool, reports: self.reports.clone(), functions, unmatched })
     }
 }
 
@@ -213,14 +214,14 @@ impl Tool {
     }
 }
 
-impl CMatching {
+impl Matching {
     /// The functions that were measured and have decisions, by file and line.
-    pub fn functions(&self) -> &[CRecorded] {
+    pub fn functions(&self) -> &[Recorded] {
         &self.functions
     }
 
     /// The other records, by file and line.
-    pub fn unmatched(&self) -> &[CUnmatched] {
+    pub fn unmatched(&self) -> &[Unmatched] {
         &self.unmatched
     }
 
@@ -230,21 +231,26 @@ impl CMatching {
     }
 }
 
-impl CRecorded {
+impl Recorded {
     /// The function.
-    pub fn function(&self) -> &CFunction {
+    pub fn function(&self) -> &Function {
         &self.function
     }
 }
 
-impl CUnmatched {
+impl Unmatched {
     /// Whether the source is not the one that was compiled, or was preprocessed in another way.
     pub fn is_stale(&self) -> bool {
         self.is_stale
     }
+
+    /// Its obligations as the coverage tool counts them. Those that are not covered are unknown.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::unjudged(self.covered, self.obligations)
+    }
 }
 
-impl fmt::Display for CUnmatched {
+impl fmt::Display for Unmatched {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let column = self.column.map(|column| format!(":{column}")).unwrap_or_default();
         write!(f, "{}:{}{column}: {}", self.file, self.line, self.reason)

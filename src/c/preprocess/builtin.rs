@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::macros::Macros;
 use super::{condition, is_directive, read, take_line};
-use crate::c::CSource;
+use crate::c::SourceFile;
 use crate::c::text::Text;
 use crate::c::tokens::{Class, File, Lexer, Token};
 use crate::c::types::Target;
@@ -41,7 +41,7 @@ struct Group {
 }
 
 /// The tokens, and the headers that are missing.
-pub(super) fn run(source: &CSource, bytes: Vec<u8>, target: Target) -> Result<(Text, Vec<String>), Error> {
+pub(super) fn run(source: &SourceFile, bytes: Vec<u8>, target: Target) -> Result<(Text, Vec<String>), Error> {
     let mut it = Preprocessor::default();
     let (model, is_signed) = (target.model(), u8::from(target.semantics.signed_char()));
     let mut prelude = format!(

@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 use std::process::{Command, Stdio};
 
-use crate::c::CSource;
+use crate::c::SourceFile;
 
 /// Each costs one more run.
 const MOST_MISSING: usize = 64;
@@ -14,7 +14,7 @@ pub(super) struct Output {
 }
 
 /// Fails with a clause that says why.
-pub(super) fn run(source: &CSource) -> Result<Output, String> {
+pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
     let compiler = source.compiler.as_ref().ok_or("no compiler is to be run")?;
     let name = compiler.display();
     let (mut missing, mut stand_ins) = (Vec::new(), None::<tempfile::TempDir>);

@@ -9,7 +9,7 @@ mod trace;
 use std::path::Path;
 
 use self::macros::Macros;
-use super::CSource;
+use super::SourceFile;
 use super::text::Text;
 use super::tokens::{Names, Token, from_utf16};
 use super::types::Target;
@@ -26,7 +26,7 @@ pub(super) struct Preprocessed {
     pub fallback: Option<String>,
 }
 
-pub(super) fn run(source: &CSource) -> Result<Preprocessed, Error> {
+pub(super) fn run(source: &SourceFile) -> Result<Preprocessed, Error> {
     let name = source.file.to_string_lossy();
     if let Some(flag) = &source.unsupported {
         return Err(Error::usage(format!(
@@ -72,7 +72,7 @@ fn is_directive(token: &Token, names: &Names) -> bool {
 }
 
 /// The target that a compiler's own macros describe.
-fn target_of(macros: &Macros, names: &Names, source: &CSource) -> Option<Target> {
+fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> Option<Target> {
     let number = |name| macros.value(name, names)?.parse::<u8>().ok();
     let model = match ["__CHAR_BIT__", "__SIZEOF_INT__", "__SIZEOF_POINTER__"].map(number) {
         [Some(8), Some(4), Some(8)] => DataModel::Lp64,

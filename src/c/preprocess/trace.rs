@@ -8,13 +8,13 @@ use std::path::Path;
 
 use super::macros::Macros;
 use super::{is_directive, read, take_line, target_of};
-use crate::c::CSource;
+use crate::c::SourceFile;
 use crate::c::text::Text;
 use crate::c::tokens::{Class, File, Lexer, Spot, Token};
 use crate::c::types::Target;
 
 struct Tracer<'s> {
-    source: &'s CSource,
+    source: &'s SourceFile,
     text: Text,
     macros: Macros,
     /// For each file, its tokens outside directives.
@@ -24,7 +24,7 @@ struct Tracer<'s> {
     expected: VecDeque<Token>,
 }
 
-pub(super) fn follow(output: &[u8], source: &CSource) -> (Text, Option<Target>) {
+pub(super) fn follow(output: &[u8], source: &SourceFile) -> (Text, Option<Target>) {
     let (text, macros, written, stack, expected) = Default::default();
     let mut tracer = Tracer { source, text, macros, written, stack, expected };
     let tokens = Lexer::new(output, 0).all(&mut tracer.text.names);

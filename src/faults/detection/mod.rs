@@ -6,6 +6,8 @@
 mod count;
 mod table;
 
+use std::ops::RangeInclusive;
+
 use fixedbitset::FixedBitSet;
 
 use self::table::Table;
@@ -45,7 +47,7 @@ impl Method {
 
 /// The smallest suites for some criteria. Two tests count as different if they give some condition, skipped or not,
 /// different values, or meet different goals.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Suites {
     method: Method,
     size: usize,
@@ -83,13 +85,13 @@ impl Suites {
     }
 
     /// That N.
-    pub fn conditions(&self) -> usize {
+    pub(crate) fn conditions(&self) -> usize {
         self.conditions
     }
 }
 
 /// How likely the [`Suites`] are to kill one mutant.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Detection {
     probability: Option<[f64; 2]>,
     rows: Option<usize>,
@@ -97,10 +99,10 @@ pub struct Detection {
 }
 
 impl Detection {
-    /// The share of the suites that kill it whichever inputs give their rows, and the share that do with the best
+    /// From the share of the suites that kill it whichever inputs give their rows, to the share that do with the best
     /// inputs. The two differ only where a kill needs particular numbers. It is `None` if a budget ran out.
-    pub fn probability(&self) -> Option<[f64; 2]> {
-        self.probability
+    pub fn probability(&self) -> Option<RangeInclusive<f64>> {
+        self.probability.map(|[least, most]| least..=most)
     }
 
     /// How many of the [`Suites::rows`] can kill it.

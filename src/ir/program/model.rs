@@ -64,7 +64,6 @@ impl Structure {
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub name: String,
-    #[cfg_attr(not(feature = "report"), allow(dead_code, reason = "only reports read it"))]
     pub structure: Structure,
     pub file: Arc<str>,
     pub semantics: Semantics,

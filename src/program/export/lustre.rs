@@ -22,11 +22,9 @@ impl Program {
     /// The program's own properties stay only under the `property` criterion.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
     /// let text = "node n(a, b: bool) returns (out: bool); let out = a and b; tel";
-    /// let traps = mcdc::Lustre::new("n.lus", text).parse()?.to_lustre_with_traps(&mcdc::Options::new())?;
+    /// let traps = mcdc::program::Lustre::new("n.lus", text).parse()?.to_lustre_with_traps(&mcdc::Options::new())?;
     /// assert_eq!(traps.matches("--%PROPERTY").count(), 4);
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///

@@ -28,11 +28,9 @@ impl Program {
     /// Integers and enums are signed words of 32 bits, or of 64 if a constant needs them, and wrap around.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
     /// let text = "node n(a, b: bool) returns (out: bool); let out = a and b; tel";
-    /// let module = mcdc::Lustre::new("n.lus", text).parse()?.to_smv(&mcdc::Options::new())?;
+    /// let module = mcdc::program::Lustre::new("n.lus", text).parse()?.to_smv(&mcdc::Options::new())?;
     /// assert_eq!(module.matches("INVARSPEC").count(), 4);
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///

@@ -6,7 +6,6 @@
 mod effects;
 mod image;
 mod network;
-#[cfg_attr(not(feature = "lustre"), allow(dead_code, reason = "only the study uses it"))]
 mod pool;
 mod reasons;
 mod rival;
@@ -18,7 +17,6 @@ mod watch;
 
 use std::sync::Arc;
 
-#[cfg(feature = "lustre")]
 pub(crate) use self::pool::Pool;
 pub(crate) use self::rival::{Distinction, distinguish};
 use self::search::Search;
@@ -54,14 +52,13 @@ impl Program {
     /// no test of any length meets it.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
-    /// use mcdc::{Criterion, Lustre, Options};
+    /// use mcdc::program::Lustre;
+    /// use mcdc::{Criterion, Options};
     ///
     /// let text = "node n(a, b: bool) returns (out: bool); let out = false -> pre (a or b); tel";
     /// let analysis = Lustre::new("n.lus", text).parse()?.analyze(&Options::new().criteria([Criterion::Observable]))?;
     /// assert!(analysis.obligations().all(|obligation| obligation.is_covered()));
     /// assert_eq!(analysis.tests().len(), 3);
-    /// # }
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///
@@ -76,8 +73,8 @@ impl Program {
     /// Says which obligations these tests cover, gives the others their verdicts, and finds tests to add.
     ///
     /// ```
-    /// # #[cfg(feature = "lustre")] {
-    /// use mcdc::{Criterion, Lustre, Options};
+    /// use mcdc::program::Lustre;
+    /// use mcdc::{Criterion, Options};
     ///
     /// let text = "node n(a, b: bool) returns (out: bool); let out = false -> pre (a or b); tel";
     /// let program = Lustre::new("n.lus", text).parse()?;
@@ -85,8 +82,7 @@ impl Program {
     /// // Those tests end before the output can show anything.
     /// let measured = program.measure(masking.tests(), &Options::new().criteria([Criterion::Observable]))?;
     /// assert!(measured.obligations().all(|obligation| !obligation.is_covered()));
-    /// assert_eq!(measured.add().map(<[_]>::len), Some(3));
-    /// # }
+    /// assert_eq!(measured.to_add().len(), 3);
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///
@@ -170,9 +166,9 @@ impl ProgramAnalysis {
         self.decisions.iter().flat_map(DecisionAnalysis::obligations)
     }
 
-    /// How many obligations [`tests`](Self::tests) cover, with those that have a justification counted apart.
-    pub fn coverage(&self, justifications: &Justifications) -> Coverage {
-        self.decisions.iter().map(|decision| Coverage::new(&decision.obligations, justifications)).sum()
+    /// How many obligations [`tests`](Self::tests) cover.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::new(self.obligations(), &Justifications::default())
     }
 
     /// The tests that the obligations refer to: those that were measured, or else a suite that meets every feasible
@@ -181,17 +177,22 @@ impl ProgramAnalysis {
         &self.tests
     }
 
-    /// If tests were measured, further ones that meet the feasible obligations which those do not.
-    pub fn add(&self) -> Option<&[Sequence]> {
+    /// Tests that, together with [`tests`](Self::tests), meet every feasible obligation.
+    pub fn to_add(&self) -> &[Sequence] {
+        self.add().unwrap_or_default()
+    }
+
+    /// [`to_add`](Self::to_add), if tests were measured.
+    pub(crate) fn add(&self) -> Option<&[Sequence]> {
         self.add.as_deref()
     }
 
-    /// No fewer tests, however long, could take the place of the suite or of [`add`](Self::add).
+    /// No fewer tests, however long, could take the place of the suite or of [`to_add`](Self::to_add).
     pub fn lower_bound(&self) -> usize {
         self.lower_bound
     }
 
-    /// Whether the suite, or [`add`](Self::add), is proved to have as few tests as can be.
+    /// Whether the suite, or [`to_add`](Self::to_add), is proved to have as few tests as can be.
     pub fn is_smallest(&self) -> bool {
         self.add().unwrap_or(&self.tests).len() == self.lower_bound
     }
@@ -224,5 +225,5 @@ impl DecisionAnalysis {
     }
 }
 
-#[cfg(all(test, feature = "lustre"))]
+#[cfg(test)]
 mod tests;

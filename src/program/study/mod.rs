@@ -1,6 +1,5 @@
 //! The experiment of Rajan, Staats, Gay, Whalen and Heimdahl, on any program: how its structure changes the size of
 //! MC/DC suites and the faults that they find.
-#![cfg_attr(not(feature = "report"), allow(dead_code, reason = "reports read the details"))]
 
 mod statistics;
 mod suites;
@@ -47,7 +46,7 @@ pub(crate) enum Oracle {
     Maximum,
 }
 
-/// The results of [`Program::study`]. A `ProgramReport` shows them.
+/// The results of [`Program::study`]. `Report::study` shows them.
 #[derive(Clone, Debug)]
 pub struct Study {
     pub(crate) program: Program,
@@ -128,7 +127,8 @@ impl Program {
     /// budgets, the observed variables and the listener.
     ///
     /// ```
-    /// use mcdc::{Experiment, Lustre, Options};
+    /// use mcdc::program::{Experiment, Lustre};
+    /// use mcdc::Options;
     ///
     /// let text = "node n(a, b, c: bool) returns (out: bool); let out = (a or b) and c; tel";
     /// let program = Lustre::new("n.lus", text).parse()?;
@@ -168,7 +168,13 @@ impl Program {
         let mut rows: Vec<Row> = (0..FAMILIES.len()).map(|family| data.row(family, false)).collect();
         rows.insert(2, data.row(1, true));
         let structures = (0..STRUCTURES.len()).map(|at| data.profile(at, &programs[at])).collect();
-        Ok(Study { program: self.clone(), experiment: *experiment, structures, hypotheses: hypotheses(&rows), rows })
+        Ok(Study {
+            program: self.clone(),
+            experiment: experiment.clone(),
+            structures,
+            hypotheses: hypotheses(&rows),
+            rows,
+        })
     }
 
     /// What the observed variables and the assertions depend on.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::page::listed;
-use crate::c::{CEnding, CFunction, CInput, CRole, CTest, CUnit};
+use crate::c::{Ending, Function, Input, Role, TestCall, TranslationUnit};
 use crate::ir::{Type, Value};
 use crate::report::document::{counted, harmless};
 
@@ -26,18 +26,20 @@ const MAIN: &str = "#ifndef MCDC_NO_MAIN\nint main(void)\n{\n    return mcdc_tes
 /// A test is left as a comment if it needs an object to point to or the result of a call, is marked, or does not return.
 ///
 /// ```
-/// use mcdc::{CDriver, CSource, Options};
+/// use mcdc::c::SourceFile;
+/// use mcdc::report::Driver;
+/// use mcdc::Options;
 ///
-/// let units = [CSource::new("tests/data/brake/brake.c").function("speed_is_valid").parse()?];
-/// let (mut driver, function) = (CDriver::new(&units), &units[0].functions()[0]);
+/// let units = [SourceFile::new("tests/data/brake/brake.c").function("speed_is_valid").parse()?];
+/// let (mut driver, function) = (Driver::new(&units), &units[0].functions()[0]);
 /// driver.add(function, function.analyze(&Options::new())?.tests());
 /// assert_eq!((driver.calls(), driver.omitted()), (4, 0));
 /// assert!(driver.to_c().contains("int speed_is_valid(int speed_kph, unsigned faults);"));
 /// # Ok::<(), mcdc::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct CDriver<'u> {
-    units: &'u [CUnit],
+pub struct Driver<'u> {
+    units: &'u [TranslationUnit],
     /// The files whose functions are called.
     files: Vec<&'u Path>,
     /// Nothing, once something cannot be declared outside its own file.
@@ -47,14 +49,14 @@ pub struct CDriver<'u> {
     omitted: usize,
 }
 
-impl<'u> CDriver<'u> {
+impl<'u> Driver<'u> {
     /// A driver for functions of these files, with no calls yet.
-    pub fn new(units: &'u [CUnit]) -> Self {
+    pub fn new(units: &'u [TranslationUnit]) -> Self {
         Self { units, files: Vec::new(), declarations: Some(Vec::new()), body: String::new(), calls: 0, omitted: 0 }
     }
 
     /// Adds some tests of one function.
-    pub fn add(&mut self, function: &CFunction, tests: &[CTest]) {
+    pub fn add(&mut self, function: &Function, tests: &[TestCall]) {
         let unit = self.units.iter().find(|unit| function.is_from(unit));
         if !tests.is_empty() {
             let _ = writeln!(self.body, "\n    {}", comment(&format!("{}, {}", function.name(), function.span())));
@@ -122,18 +124,18 @@ impl<'u> CDriver<'u> {
         }
     }
 
-    fn call(&mut self, function: &CFunction, test: &CTest) {
+    fn call(&mut self, function: &Function, test: &TestCall) {
         let mut arguments = vec![String::new(); function.parameters().len()];
         let mut result = test.result().filter(|it| !matches!(it, Value::Float(_)) && !function.returns_pointer());
         for (input, value) in test.inputs() {
             let name = input.enumerator(value).map(|name| format!(" {}", comment(name))).unwrap_or_default();
             let text = literal(value, input.variable().ty()) + &name;
             match *input.role() {
-                CRole::Parameter(at) => arguments[at] = text,
-                CRole::Call { .. } => result = None,
+                Role::Parameter(at) => arguments[at] = text,
+                Role::Call { .. } => result = None,
                 ref role => {
                     let is_number = is_identifier(input.name()) && !matches!(input.variable().ty(), Type::Pointer);
-                    let is_shared = is_number && matches!(role, CRole::Global { is_static: false, .. });
+                    let is_shared = is_number && matches!(role, Role::Global { is_static: false, .. });
                     self.declare(is_shared.then(|| format!("extern {}", input.external())));
                     let _ = writeln!(self.body, "    {} = {text};", input.name());
                 }
@@ -142,7 +144,7 @@ impl<'u> CDriver<'u> {
         let call = format!("{}({})", function.name(), arguments.join(", "));
         let _ = match result {
             Some(result) => writeln!(self.body, "    MCDC_CHECK({call} == {});", literal(result, &Type::Bool)),
-            None if test.ending() == CEnding::Unknown => {
+            None if test.ending() == Ending::Unknown => {
                 writeln!(self.body, "    (void){call}; /* not proved to return */")
             }
             None => writeln!(self.body, "    (void){call};"),
@@ -156,17 +158,17 @@ fn is_identifier(name: &str) -> bool {
 }
 
 /// Why a plain call cannot run the test.
-fn obstacle(function: &CFunction, test: &CTest) -> Option<&'static str> {
-    let has = |is_so: &dyn Fn(&CInput, Value) -> bool| test.inputs().any(|(input, value)| is_so(input, value));
-    let is_argument = |it: &CInput| matches!(it.role(), CRole::Parameter(_)) && is_identifier(it.name());
+fn obstacle(function: &Function, test: &TestCall) -> Option<&'static str> {
+    let has = |is_so: &dyn Fn(&Input, Value) -> bool| test.inputs().any(|(input, value)| is_so(input, value));
+    let is_argument = |it: &Input| matches!(it.role(), Role::Parameter(_)) && is_identifier(it.name());
     let obstacles = [
         (test.is_marked(), "it is marked"),
         (function.name() == "main", "the function is main"),
-        (test.ending() == CEnding::Stops, "it does not return"),
-        (test.ending() == CEnding::Undefined, "it leads to undefined behaviour"),
+        (test.ending() == Ending::Stops, "it does not return"),
+        (test.ending() == Ending::Undefined, "it leads to undefined behaviour"),
         (
             has(
-                &|it, _| matches!(it.role(), CRole::Call { span, .. } if test.horizon.is_none_or(|end| span.start() < end)),
+                &|it, _| matches!(it.role(), Role::Call { span, .. } if test.horizon.is_none_or(|end| span.start() < end)),
             ),
             "it needs the result of a call",
         ),
@@ -180,7 +182,7 @@ fn obstacle(function: &CFunction, test: &CTest) -> Option<&'static str> {
         ),
         (
             has(&|it, _| {
-                matches!(it.role(), CRole::Global { .. }) && it.c_type().split([' ', '*']).any(|it| it == "const")
+                matches!(it.role(), Role::Global { .. }) && it.c_type().split([' ', '*']).any(|it| it == "const")
             }),
             "it needs a constant to have a value",
         ),

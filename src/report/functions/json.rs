@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::analysis::{Obligation, Vector};
-use crate::c::{CAnalysis, CDecisionAnalysis, CFunction, CInput, CRole, CSpan, CTest, CUnit};
+use crate::c::{self, DecisionAnalysis, FunctionAnalysis, Role, TestCall, TranslationUnit};
 use crate::explain::Finding;
 use crate::ir::{Type, Value};
 use crate::measure::Justifications;
@@ -14,7 +14,7 @@ use crate::serialize::{Map, Minimum};
 
 /// What could not be read.
 #[derive(Debug, Serialize)]
-pub(in crate::report) struct Gaps {
+pub(in crate::report) struct Unread {
     skipped: Vec<Skipped>,
     missing_headers: Vec<String>,
 }
@@ -35,21 +35,22 @@ pub(super) struct Span {
     expanded: bool,
 }
 
-impl From<&CSpan> for Span {
-    fn from(it: &CSpan) -> Self {
+impl From<&c::Span> for Span {
+    fn from(it: &c::Span) -> Self {
         Self { file: it.file().to_owned(), start: it.start(), end: it.end(), expanded: it.is_expanded() }
     }
 }
 
-impl Gaps {
-    pub(super) fn new(units: &[CUnit]) -> Self {
+impl Unread {
+    pub(super) fn new(units: &[TranslationUnit]) -> Self {
         let mut skipped = Vec::new();
-        for it in units.iter().flat_map(CUnit::skipped) {
+        for it in units.iter().flat_map(TranslationUnit::skipped) {
             let (function, reason) = (it.function().map(str::to_owned), it.reason().to_owned());
             let it = Skipped { function, span: it.span().into(), reason, decisions: it.decisions() };
             skipped.extend((!skipped.contains(&it)).then_some(it));
         }
-        let mut missing_headers: Vec<String> = units.iter().flat_map(CUnit::missing_headers).cloned().collect();
+        let mut missing_headers: Vec<String> =
+            units.iter().flat_map(TranslationUnit::missing_headers).cloned().collect();
         missing_headers.sort();
         missing_headers.dedup();
         Self { skipped, missing_headers }
@@ -61,9 +62,9 @@ impl Gaps {
     }
 }
 
-pub(super) fn header(settings: &Settings, gaps: &Gaps) -> Vec<u8> {
-    let gaps = to_bytes(gaps);
-    [&start(settings)[..], b",", &gaps[1..gaps.len() - 1], b",\"programs\":[\n"].concat()
+pub(super) fn header(settings: &Settings, unread: &Unread) -> Vec<u8> {
+    let unread = to_bytes(unread);
+    [&start(settings)[..], b",", &unread[1..unread.len() - 1], b",\"programs\":[\n"].concat()
 }
 
 #[derive(Serialize)]
@@ -136,7 +137,7 @@ enum Given<'a> {
     Value(Value),
 }
 
-pub(super) fn test(test: &CTest) -> impl Serialize {
+pub(super) fn test(test: &TestCall) -> impl Serialize {
     #[derive(Serialize)]
     struct Test<'a, S> {
         steps: [S; 1],
@@ -149,7 +150,7 @@ pub(super) fn test(test: &CTest) -> impl Serialize {
         inputs: I,
         outputs: O,
     }
-    fn given((input, value): (&CInput, Value)) -> (&str, Given<'_>) {
+    fn given((input, value): (&c::Input, Value)) -> (&str, Given<'_>) {
         (input.name(), input.enumerator(value).map_or(Given::Value(value), Given::Enumerator))
     }
     let step =
@@ -157,25 +158,25 @@ pub(super) fn test(test: &CTest) -> impl Serialize {
     Test { steps: [step], marked: test.is_marked(), widenings: test.widenings(), ending: test.ending().name() }
 }
 
-fn inputs(function: &CFunction) -> Vec<Input<'_>> {
-    let input = |it: &'_ CInput| match it.role() {
-        CRole::Parameter(_) => "parameter",
-        CRole::Global { .. } => "global",
-        CRole::Call { .. } => "call",
-        CRole::Widened(_) => "widened",
+fn inputs(function: &c::Function) -> Vec<Input<'_>> {
+    let input = |it: &'_ c::Input| match it.role() {
+        Role::Parameter(_) => "parameter",
+        Role::Global { .. } => "global",
+        Role::Call { .. } => "call",
+        Role::Widened(_) => "widened",
     };
     let all = function.inputs().map(|it| Input {
         name: it.name(),
         ty: it.variable().ty(),
         c_type: it.c_type(),
         role: input(it),
-        because: if let CRole::Widened(why) = it.role() { Some(why) } else { None },
+        because: if let Role::Widened(why) = it.role() { Some(why) } else { None },
     });
     all.collect()
 }
 
-fn decision<'a>(it: &'a CDecisionAnalysis, tests: &[CTest], justifications: &'a Justifications) -> Decision<'a> {
-    let (place, own) = (it.decision(), it.decision().decision());
+fn decision<'a>(it: &'a DecisionAnalysis, tests: &[TestCall], justifications: &'a Justifications) -> Decision<'a> {
+    let (place, own) = (it.site(), it.site().decision());
     let spans = place.operands().iter().filter(|operand| operand.condition().is_some()).map(|it| it.span().into());
     let judged = |obligation: &'a Obligation| Judged {
         obligation,
@@ -200,7 +201,10 @@ fn decision<'a>(it: &'a CDecisionAnalysis, tests: &[CTest], justifications: &'a 
     }
 }
 
-pub(super) fn function<'a>(it: &'a CAnalysis, justifications: &'a Justifications) -> Function<'a, impl Serialize> {
+pub(super) fn function<'a>(
+    it: &'a FunctionAnalysis,
+    justifications: &'a Justifications,
+) -> Function<'a, impl Serialize> {
     let (function, span) = (it.function(), it.function().span());
     Function {
         name: function.name(),
@@ -215,6 +219,6 @@ pub(super) fn function<'a>(it: &'a CAnalysis, justifications: &'a Justifications
     }
 }
 
-pub(super) fn analysis(analysis: &CAnalysis, justifications: &Justifications) -> Vec<u8> {
+pub(super) fn analysis(analysis: &FunctionAnalysis, justifications: &Justifications) -> Vec<u8> {
     to_bytes(&function(analysis, justifications))
 }

@@ -9,28 +9,27 @@ mod page;
 use super::settings::Settings;
 use super::{Format, Page, Report, Section, Subject, Target, Totals, csv, html, markdown, text};
 use crate::analysis::{Obligation, Options, Status};
-use crate::c::{CAnalysis, CInput, CTest, CUnit};
+use crate::c::{FunctionAnalysis, Input, TestCall, TranslationUnit};
 use crate::error::Error;
 use crate::ir::{Type, Value};
 use crate::report::document::Document;
 
-pub use self::driver::CDriver;
-pub use self::gaps::GapReport;
-pub(super) use self::json::Gaps;
+pub use self::driver::Driver;
+pub(super) use self::json::Unread;
 
 impl Report {
     /// A report on functions of these C files, which also lists what could not be read of them.
-    pub fn of_c(format: Format, units: &[CUnit], options: &Options) -> Self {
-        let settings = Settings::new(options, units.first().map(CUnit::semantics).unwrap_or_default());
-        Self { settings, gaps: Some(Gaps::new(units)), ..Self::new(format, &[], options) }
+    pub fn of_c(format: Format, units: &[TranslationUnit], options: &Options) -> Self {
+        let settings = Settings::new(options, units.first().map(TranslationUnit::semantics).unwrap_or_default());
+        Self { settings, unread: Some(Unread::new(units)), ..Self::new(format, &[], options) }
     }
 
     /// The section on one function's obligations and suite. CSV has a row for each input of each test.
     ///
     /// # Errors
     ///
-    /// The format is a programming language, or the report was not made by [`of_c`](Self::of_c).
-    pub fn c_analysis(&self, analysis: &CAnalysis) -> Result<Section, Error> {
+    /// The format is SARIF or test code, or the report was not made by [`of_c`](Self::of_c).
+    pub fn c_analysis(&self, analysis: &FunctionAnalysis) -> Result<Section, Error> {
         let totals = totals(analysis);
         let json = || json::analysis(analysis, &self.justifications);
         let bytes = self.c_section(analysis, json, || page::analysis(analysis, &totals, &self.justifications))?;
@@ -39,31 +38,31 @@ impl Report {
 
     fn c_section(
         &self,
-        analysis: &CAnalysis,
+        analysis: &FunctionAnalysis,
         json: impl FnOnce() -> Vec<u8>,
         document: impl FnOnce() -> Document,
     ) -> Result<Vec<u8>, Error> {
         Ok(match self.target {
-            _ if self.gaps.is_none() => return Err(Error::usage("this report was not made for C functions")),
+            _ if self.unread.is_none() => return Err(Error::usage("this report was not made for C functions")),
             Target::Json => json(),
             Target::Csv(_) => rows(analysis),
             Target::Page(Page::Text { color }) => text::section(&document(), color).into(),
             Target::Page(Page::Markdown) => markdown::section(&document()).into(),
             Target::Page(Page::Html) => html::section(&document(), None).into(),
-            Target::Code(_) => return Err(Error::usage("a report on C functions cannot be written as test code")),
+            Target::Code(_) | Target::Sarif => return Err(self.unsuitable("a report on C functions")),
         })
     }
 
     pub(super) fn c_header(&self) -> Option<Vec<u8>> {
-        match (&self.target, self.gaps.as_ref()?) {
-            (Target::Json, gaps) => Some(json::header(&self.settings, gaps)),
+        match (&self.target, self.unread.as_ref()?) {
+            (Target::Json, unread) => Some(json::header(&self.settings, unread)),
             (Target::Csv(_), _) => Some(csv::rows([["file", "function", "test", "marked", "input", "value"]])),
             _ => None,
         }
     }
 }
 
-fn totals(analysis: &CAnalysis) -> Totals {
+fn totals(analysis: &FunctionAnalysis) -> Totals {
     let statuses: Vec<Status> = analysis.obligations().map(Obligation::status).collect();
     let conditions = analysis.decisions().iter().map(|it| it.conditions().len()).sum();
     Totals {
@@ -75,19 +74,19 @@ fn totals(analysis: &CAnalysis) -> Totals {
     }
 }
 
-fn rows(analysis: &CAnalysis) -> Vec<u8> {
+fn rows(analysis: &FunctionAnalysis) -> Vec<u8> {
     let (function, span) = (analysis.function(), analysis.function().span());
-    let of_test = |(test, number): (&CTest, usize)| {
+    let of_test = |(test, number): (&TestCall, usize)| {
         let start =
             [span.file().to_owned(), function.name().to_owned(), number.to_string(), test.is_marked().to_string()];
         let row =
-            |(input, value): (&CInput, Value)| [&start[..], &[input.name().to_owned(), spell(input, value)]].concat();
+            |(input, value): (&Input, Value)| [&start[..], &[input.name().to_owned(), spell(input, value)]].concat();
         test.inputs().map(row).collect::<Vec<_>>()
     };
     csv::rows(analysis.tests().iter().zip(1..).flat_map(of_test))
 }
 
-fn spell(input: &CInput, value: Value) -> String {
+fn spell(input: &Input, value: Value) -> String {
     match (input.enumerator(value), input.variable().ty()) {
         (Some(name), _) => name.to_owned(),
         (None, Type::Pointer) => if value == Value::Int(0) { "NULL" } else { "non-null" }.to_owned(),

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{json, page, totals};
-use crate::c::{CDecision, CMutation};
+use crate::c::{FunctionMutant, FunctionMutation};
 use crate::error::Error;
 use crate::explain::{Premise, Reason};
-use crate::faults::{Mutant, MutantStatus, Score};
+use crate::faults::{MutantStatus, Score};
 use crate::report::document::{Block, Column, Document, Tone};
 use crate::report::json::to_bytes;
 use crate::report::sheet::{score_sentence, score_table, table};
@@ -15,8 +15,6 @@ use crate::syntax::FaultClass;
 
 /// Of the mutants with one status, unless all are asked for.
 const MOST_LISTED: usize = 20;
-
-type Entry<'a> = (&'a CDecision, &'a Mutant, Option<usize>);
 
 #[derive(Serialize)]
 struct Mutated<'a, F, K> {
@@ -55,18 +53,18 @@ impl Report {
     /// # Errors
     ///
     /// As for [`c_analysis`](Self::c_analysis).
-    pub fn c_mutation(&self, mutation: &CMutation) -> Result<Section, Error> {
-        let (analysis, score) = (mutation.analysis(), mutation.score(None));
+    pub fn c_mutation(&self, mutation: &FunctionMutation) -> Result<Section, Error> {
+        let (analysis, score) = (mutation.analysis(), mutation.score());
         let json = || {
-            let killers: Vec<_> = mutation.mutants().map(|(decision, it, _)| mutation.killer(decision, it)).collect();
-            let mutants = mutation.mutants().zip(&killers).map(|((decision, it, test), killer)| Listed {
-                decision: decision.decision().name(),
-                line: decision.span().start().0,
+            let killers: Vec<_> = mutation.mutants().map(FunctionMutant::killer).collect();
+            let mutants = mutation.mutants().zip(&killers).map(|(it, killer)| Listed {
+                decision: it.site().decision().name(),
+                line: it.site().span().start().0,
                 class: it.class().name(),
                 text: it.text(),
-                condition: it.condition(),
+                condition: it.mutant.condition(),
                 status: it.status().name(),
-                tests: test.map(|test| [test]),
+                tests: it.killed_by().map(|test| [test]),
                 killer: killer.as_ref().map(json::test),
                 rests_on: it.premises(),
                 because: it.reason().map(|it| Because { text: it.text() }),
@@ -82,43 +80,44 @@ impl Report {
     }
 }
 
-fn document(mutation: &CMutation, lists_all: bool) -> Document {
+fn document(mutation: &FunctionMutation, lists_all: bool) -> Document {
     let (tests, mut blocks) = (mutation.analysis().tests(), page::tests(mutation.analysis().tests()));
-    let scores = FaultClass::ALL.iter().map(|class| (class.name(), mutation.score(Some(*class))));
+    let scores = FaultClass::ALL.iter().map(|class| (class.name(), mutation.score_of(*class)));
     blocks.extend(score_table(&scores.filter(|(_, score)| score.total() > 0).collect::<Vec<_>>()));
-    let list = |title: &str, status, heading: &str, detail: &dyn Fn(&Entry<'_>) -> String| -> Option<Block> {
-        let mut all: Vec<Entry<'_>> = mutation.mutants().filter(|(_, it, _)| it.status() == status).collect();
+    let list = |title: &str, status, heading: &str, detail: &dyn Fn(&FunctionMutant<'_>) -> String| -> Option<Block> {
+        let mut all: Vec<FunctionMutant<'_>> = mutation.mutants().filter(|it| it.status() == status).collect();
         let title = if lists_all || all.len() <= MOST_LISTED {
             title.to_owned()
         } else {
             format!("{title}: {MOST_LISTED} of {}", all.len())
         };
         all.truncate(if lists_all { usize::MAX } else { MOST_LISTED });
-        let column = |heading, cell: &dyn Fn(&Entry<'_>) -> String| {
+        let column = |heading, cell: &dyn Fn(&FunctionMutant<'_>) -> String| {
             Column::new(heading, all.iter().map(|it| Tone::Plain.on(cell(it))))
         };
         let mut columns = vec![
-            column("line", &|it| it.0.span().start().0.to_string()).numeric(),
-            column("class", &|it| it.1.class().to_string()),
-            column("mutant", &|it| it.1.text().to_owned()),
+            column("line", &|it| it.site().span().start().0.to_string()).numeric(),
+            column("class", &|it| it.class().to_string()),
+            column("mutant", &|it| it.text().to_owned()),
         ];
         columns.extend(Some(column(heading, detail)).filter(|it| it.cells.iter().any(|cell| !cell.text.is_empty())));
         table(title, columns)
     };
-    let killer = |(decision, it, _): &Entry<'_>| {
+    let killer = |it: &FunctionMutant<'_>| {
         let marks =
-            |test: crate::c::CTest| page::listed(&test).replace('`', "") + if test.is_marked() { " *" } else { "" };
-        mutation.killer(decision, it).map(marks).unwrap_or_default()
+            |test: crate::c::TestCall| page::listed(&test).replace('`', "") + if test.is_marked() { " *" } else { "" };
+        it.killer().map(marks).unwrap_or_default()
     };
-    let premises = |it: &Entry<'_>| it.1.premises().iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
-    let by = |it: &Entry<'_>| it.2.map(|test| page::number(test, tests)).unwrap_or_default();
+    let premises =
+        |it: &FunctionMutant<'_>| it.premises().iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
+    let by = |it: &FunctionMutant<'_>| it.killed_by().map(|test| page::number(test, tests)).unwrap_or_default();
     blocks.extend(list("Killed", MutantStatus::Killed, "by test", &by).filter(|_| lists_all));
     blocks.extend(list("Alive", MutantStatus::Alive, "would be killed by", &killer));
     blocks.extend(list("Equivalent", MutantStatus::Equivalent, "rests on", &premises));
     blocks.extend(list("Unknown", MutantStatus::Unknown, "why", &|it| {
-        it.1.reason().map(Reason::to_string).unwrap_or_default()
+        it.reason().map(Reason::to_string).unwrap_or_default()
     }));
-    let mut outcome = score_sentence(mutation.score(None));
+    let mut outcome = score_sentence(mutation.score());
     outcome.push(Tone::Plain.on(page::suite(mutation.analysis())));
     page::document(mutation.analysis(), blocks, outcome)
 }

@@ -2,12 +2,12 @@
 
 use super::spell;
 use crate::analysis::{Obligation, Status};
-use crate::c::{CAnalysis, CDecisionAnalysis, CEnding, CInput, CTest};
+use crate::c::{DecisionAnalysis, Ending, FunctionAnalysis, Input, TestCall};
 use crate::criteria::{Criterion, Goal};
 use crate::measure::Justifications;
 use crate::report::Totals;
+use crate::report::document::abridged;
 use crate::report::document::{Block, Column, Document, Span, Tone, counted};
-use crate::report::program::abridged;
 use crate::report::sheet::{justification, remarks, table, verdict_counts, verdict_title};
 
 /// With more inputs than this, the tests are a list and not a table.
@@ -16,7 +16,7 @@ const MOST_COLUMNS: usize = 12;
 /// A longer condition is cut in the middle.
 const LONGEST: usize = 56;
 
-pub(super) fn analysis(analysis: &CAnalysis, totals: &Totals, justifications: &Justifications) -> Document {
+pub(super) fn analysis(analysis: &FunctionAnalysis, totals: &Totals, justifications: &Justifications) -> Document {
     let mut blocks = tests(analysis.tests());
     blocks.extend(goals(analysis));
     let each = |title: Span, text: &dyn Fn(&Obligation) -> Option<String>| {
@@ -41,7 +41,7 @@ pub(super) fn analysis(analysis: &CAnalysis, totals: &Totals, justifications: &J
     document(analysis, blocks, outcome)
 }
 
-pub(super) fn suite(analysis: &CAnalysis) -> String {
+pub(super) fn suite(analysis: &FunctionAnalysis) -> String {
     let marked = analysis.tests().iter().filter(|test| test.is_marked()).count();
     let proof = match (marked, analysis.is_smallest()) {
         (1.., _) => format!("{marked} marked"),
@@ -51,9 +51,9 @@ pub(super) fn suite(analysis: &CAnalysis) -> String {
     format!(" {}, {proof}.", counted(analysis.tests().len(), "test"))
 }
 
-pub(super) fn document(analysis: &CAnalysis, mut blocks: Vec<Block>, outcome: Vec<Span>) -> Document {
+pub(super) fn document(analysis: &FunctionAnalysis, mut blocks: Vec<Block>, outcome: Vec<Span>) -> Document {
     let (function, span) = (analysis.function(), analysis.function().span());
-    let notes = analysis.decisions().iter().take(1).flat_map(|it| it.decision().decision().notes());
+    let notes = analysis.decisions().iter().take(1).flat_map(|it| it.site().decision().notes());
     blocks.extend(remarks(Tone::Warning.on("Left open"), notes.map(|note| (String::new(), note.to_owned()))));
     let parameters: Vec<String> = function.parameters().map(|(_, declaration)| declaration).collect();
     let result = function.result_type().unwrap_or_else(|| "void".to_owned());
@@ -64,31 +64,31 @@ pub(super) fn document(analysis: &CAnalysis, mut blocks: Vec<Block>, outcome: Ve
 }
 
 /// The line and column of a condition, or of the whole decision.
-pub(super) fn place(decision: &CDecisionAnalysis, condition: Option<usize>) -> String {
-    let operand = condition.and_then(|_| decision.decision().operands().iter().find(|it| it.condition() == condition));
-    let (line, column) = operand.map_or(decision.decision().span(), |it| it.span()).start();
+pub(super) fn place(decision: &DecisionAnalysis, condition: Option<usize>) -> String {
+    let operand = condition.and_then(|_| decision.site().operands().iter().find(|it| it.condition() == condition));
+    let (line, column) = operand.map_or(decision.site().span(), |it| it.span()).start();
     format!("{line}:{column}")
 }
 
-pub(super) fn listed(test: &CTest) -> String {
+pub(super) fn listed(test: &TestCall) -> String {
     let values: Vec<String> =
         test.inputs().map(|(input, value)| format!("`{} = {}`", input.name(), spell(input, value))).collect();
     if values.is_empty() { "any inputs".to_owned() } else { values.join(", ") }
 }
 
-fn ending(test: &CTest) -> Span {
+fn ending(test: &TestCall) -> Span {
     match (test.ending(), test.result()) {
-        (CEnding::Returns, Some(value)) => Tone::Plain.on(value.to_string()),
-        (CEnding::Returns | CEnding::Unknown, _) => Tone::Faint.on("-"),
-        (CEnding::Stops, _) => Tone::Warning.on("does not return"),
-        (CEnding::Undefined, _) => Tone::Warning.on("undefined behaviour"),
+        (Ending::Returns, Some(value)) => Tone::Plain.on(value.to_string()),
+        (Ending::Returns | Ending::Unknown, _) => Tone::Faint.on("-"),
+        (Ending::Stops, _) => Tone::Warning.on("does not return"),
+        (Ending::Undefined, _) => Tone::Warning.on("undefined behaviour"),
     }
 }
 
-pub(super) fn tests(tests: &[CTest]) -> Vec<Block> {
+pub(super) fn tests(tests: &[TestCall]) -> Vec<Block> {
     let numbered = || tests.iter().zip(1_usize..);
     let exact = || numbered().filter(|(test, _)| !test.is_marked());
-    let mut inputs: Vec<&CInput> = Vec::new();
+    let mut inputs: Vec<&Input> = Vec::new();
     for (input, _) in exact().flat_map(|(test, _)| test.inputs()) {
         let is_new = inputs.len() <= MOST_COLUMNS && inputs.iter().all(|known| known.name() != input.name());
         inputs.extend(is_new.then_some(input));
@@ -98,7 +98,7 @@ pub(super) fn tests(tests: &[CTest]) -> Vec<Block> {
         let mut columns =
             vec![Column::new("#", exact().map(|(_, number)| Tone::Plain.on(number.to_string()))).numeric()];
         for input in inputs {
-            let cell = |(test, _): (&CTest, _)| match test.inputs().find(|(it, _)| it.name() == input.name()) {
+            let cell = |(test, _): (&TestCall, _)| match test.inputs().find(|(it, _)| it.name() == input.name()) {
                 Some((_, value)) => Tone::Plain.on(spell(input, value)),
                 None => Tone::Faint.on("-"),
             };
@@ -108,7 +108,7 @@ pub(super) fn tests(tests: &[CTest]) -> Vec<Block> {
         columns.extend(endings.cells.iter().any(|cell| cell.tone != Tone::Faint).then_some(endings));
         blocks.extend(table("Tests", columns));
     } else {
-        let item = |(test, number): (&CTest, usize)| match ending(test) {
+        let item = |(test, number): (&TestCall, usize)| match ending(test) {
             Span { tone: Tone::Plain, text } => (number.to_string(), format!("{}; returns {text}", listed(test))),
             Span { tone: Tone::Warning, text } => (number.to_string(), format!("{}; then {text}", listed(test))),
             _ => (number.to_string(), listed(test)),
@@ -119,13 +119,13 @@ pub(super) fn tests(tests: &[CTest]) -> Vec<Block> {
         numbered().filter(|(test, _)| test.is_marked()).map(|(test, number)| (format!("{number}*"), listed(test)));
     blocks.extend(remarks(Tone::Warning.on("Marked tests: the values needed at the decision"), marked));
     let mut seen = hashbrown::HashSet::new();
-    let widenings = tests.iter().flat_map(CTest::widenings).filter(|it| seen.insert(*it));
+    let widenings = tests.iter().flat_map(TestCall::widenings).filter(|it| seen.insert(*it));
     blocks.extend(remarks(Tone::Strong.on("Why they are marked"), widenings.map(|it| (String::new(), it.clone()))));
     blocks
 }
 
 /// A row for each decision and one for each of its conditions, unless it has only one; a column for each goal.
-fn goals(analysis: &CAnalysis) -> Option<Block> {
+fn goals(analysis: &FunctionAnalysis) -> Option<Block> {
     let mut kinds: Vec<(Criterion, Goal)> = Vec::new();
     for kind in analysis.obligations().map(|it| (it.criterion(), it.goal())) {
         kinds.extend((!kinds.contains(&kind)).then_some(kind));
@@ -133,9 +133,9 @@ fn goals(analysis: &CAnalysis) -> Option<Block> {
     let mut columns = vec![Column::new("line", []).numeric(), Column::new("condition", [])];
     columns.extend(kinds.iter().map(|(criterion, goal)| Column::new(goal.name(), []).under(criterion.name())));
     for it in analysis.decisions() {
-        let (first, text) = (columns[0].cells.len(), it.decision().decision().text());
+        let (first, text) = (columns[0].cells.len(), it.site().decision().text());
         let is_simple = it.conditions().all(|condition| condition.text() == text);
-        columns[0].cells.push(Tone::Faint.on(it.decision().span().start().0.to_string()));
+        columns[0].cells.push(Tone::Faint.on(it.site().span().start().0.to_string()));
         columns[1].cells.push(if is_simple { Tone::Plain } else { Tone::Faint }.on(abridged(text, LONGEST)));
         let parts = it.conditions().filter(|_| !is_simple);
         columns[1].cells.extend(parts.map(|it| Tone::Plain.on(format!("  {}", abridged(it.text(), LONGEST - 2)))));
@@ -150,11 +150,11 @@ fn goals(analysis: &CAnalysis) -> Option<Block> {
     table("Obligations, by test", columns)
 }
 
-pub(super) fn number(at: usize, tests: &[CTest]) -> String {
+pub(super) fn number(at: usize, tests: &[TestCall]) -> String {
     format!("{}{}", at + 1, if tests[at].is_marked() { "*" } else { "" })
 }
 
-fn cell(obligation: &Obligation, tests: &[CTest]) -> Span {
+fn cell(obligation: &Obligation, tests: &[TestCall]) -> Span {
     let numbers = obligation.tests().iter().map(|at| number(*at, tests)).collect::<Vec<_>>().join(", ");
     match obligation.status() {
         Status::Feasible if obligation.is_optimistic() => Tone::Warning.on(numbers + " (effect not shown)"),

@@ -143,7 +143,7 @@ pub(super) fn analysis<'a, 'p>(
         tests: tests(suite),
         add: add.map(tests),
         minimum: Minimum { lower_bound: analysis.lower_bound(), proved: analysis.is_smallest() },
-        coverage: add.map(|_| analysis.coverage(justifications)),
+        coverage: add.map(|_| Coverage::new(analysis.obligations(), justifications)),
         totals: obligations::totals(analysis),
     }
 }

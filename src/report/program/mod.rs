@@ -4,69 +4,44 @@ mod json;
 mod mutants;
 mod obligations;
 mod steps;
-#[cfg(feature = "lustre")]
 mod study;
 
 use serde::Serialize;
 
-#[cfg(feature = "c")]
-pub(super) use self::obligations::abridged;
 use self::steps::Steps;
 use super::document::{Block, Document, Figure, Span, Tone, counted};
 use super::settings::Settings;
 use super::sheet::remarks;
-use super::{Format, html, markdown, text};
+use super::{Format, Report, html, markdown, text};
 use crate::analysis::Options;
 use crate::error::Error;
 use crate::ir::program::{Program, Sequence};
-use crate::measure::Justifications;
 use crate::program::ProgramAnalysis;
 
-/// Renders results on a [`Program`], each as a whole report.
-///
-/// ```
-/// # #[cfg(feature = "lustre")] {
-/// use mcdc::{Format, Lustre, Options, ProgramReport};
-///
-/// let program = Lustre::new("n.lus", "node n(a, b: bool) returns (out: bool); let out = a and b; tel").parse()?;
-/// let options = Options::new();
-/// let csv = ProgramReport::new(Format::Csv, &options).analysis(&program.analyze(&options)?)?;
-/// assert!(csv.starts_with("test,step,a,b,out\n"));
-/// # }
-/// # Ok::<(), mcdc::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct ProgramReport {
-    format: Format,
-    options: Options,
-    color: bool,
-    justifications: Justifications,
-}
-
-impl ProgramReport {
-    /// A report that records these options. Its tests show the values of the variables that they observe.
-    pub fn new(format: Format, options: &Options) -> Self {
-        Self { format, options: options.clone(), color: false, justifications: Justifications::default() }
-    }
-
-    /// Colours a text report with ANSI escapes.
-    #[must_use]
-    pub fn color(self, color: bool) -> Self {
-        Self { color, ..self }
-    }
-
-    /// Lists the obligations that these excuse.
-    #[must_use]
-    pub fn accept(self, justifications: Justifications) -> Self {
-        Self { justifications, ..self }
+impl Report {
+    /// A report on a [`Program`]. Its tests show the values of the variables that the options observe.
+    ///
+    /// ```
+    /// use mcdc::Options;
+    /// use mcdc::program::Lustre;
+    /// use mcdc::report::{Format, Report};
+    ///
+    /// let program = Lustre::new("n.lus", "node n(a, b: bool) returns (out: bool); let out = a and b; tel").parse()?;
+    /// let options = Options::new();
+    /// let csv = Report::of_program(Format::Csv, &options).program_analysis(&program.analyze(&options)?)?;
+    /// assert!(csv.starts_with("test,step,a,b,out\n"));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    pub fn of_program(format: Format, options: &Options) -> Self {
+        Self::new(format, &[], options)
     }
 
     /// The obligations and the suite, or the coverage of measured tests and those to add. CSV has only the tests.
     ///
     /// # Errors
     ///
-    /// The format is a programming language.
-    pub fn analysis(&self, analysis: &ProgramAnalysis) -> Result<String, Error> {
+    /// The format is SARIF or test code.
+    pub fn program_analysis(&self, analysis: &ProgramAnalysis) -> Result<String, Error> {
         let program = analysis.program();
         let tests = Steps::new(program, analysis.tests(), &self.options)?;
         let add = analysis.add().map(|add| Steps::new(program, add, &self.options).map(Steps::added)).transpose()?;
@@ -86,7 +61,7 @@ impl ProgramReport {
     ///
     /// # Errors
     ///
-    /// A test is not valid, or the format is a programming language.
+    /// A test is not valid, or the format is SARIF or test code.
     pub fn simulation(&self, program: &Program, tests: &[Sequence]) -> Result<String, Error> {
         let steps = Steps::new(program, tests, &self.options)?;
         match self.format {
@@ -130,14 +105,14 @@ impl ProgramReport {
         let (name, location) = (program.name().to_owned(), Some(program.file().to_owned()));
         let document = Document { name, location, formula: vec![Tone::Plain.on(&text)], text, blocks, outcome };
         Ok(match self.format {
-            Format::Text => text::section(&document, self.color) + &text::footer(&[], &settings, self.color),
+            Format::Text => {
+                text::section(&document, self.has_color()) + &text::footer(&[], &settings, self.has_color())
+            }
             Format::Markdown => {
                 [markdown::HEADER, &markdown::section(&document), &markdown::footer(figures, &settings)].concat()
             }
             Format::Html => [html::HEADER, &html::section(&document, None), &html::footer(figures, &settings)].concat(),
-            _ => {
-                return Err(Error::usage("this cannot be written in that format; choose text, JSON, Markdown or HTML"));
-            }
+            _ => return Err(self.unsuitable("this")),
         })
     }
 }

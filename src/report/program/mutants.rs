@@ -2,15 +2,14 @@
 
 use serde::Serialize;
 
-use super::obligations::abridged;
+use super::json;
 use super::steps::{self, Steps};
-use super::{ProgramReport, json};
 use crate::error::Error;
 use crate::faults::{MutantStatus, Score};
 use crate::program::{ProgramMutant, ProgramMutation};
-use crate::report::Format;
-use crate::report::document::{Figure, Tone};
+use crate::report::document::{Figure, Tone, abridged};
 use crate::report::sheet::{remarks, score_kinds, score_sentence, score_table};
+use crate::report::{Format, Report};
 use crate::symbolic::Shortfall;
 
 /// A longer name or expression is cut in the middle.
@@ -44,14 +43,14 @@ struct Mutant<'m> {
     ran_out: Option<Shortfall>,
 }
 
-impl ProgramReport {
-    /// The score, and the mutants that are alive or undecided; with `lists_all`, the others too. JSON always has all of
-    /// them, and CSV only the tests.
+impl Report {
+    /// The score, and the mutants that are alive or undecided; with [`all_mutants`](Self::all_mutants), the others too.
+    /// JSON always has all of them, and CSV only the tests.
     ///
     /// # Errors
     ///
-    /// The format is a programming language.
-    pub fn mutation(&self, mutation: &ProgramMutation, lists_all: bool) -> Result<String, Error> {
+    /// The format is SARIF or test code.
+    pub fn program_mutation(&self, mutation: &ProgramMutation) -> Result<String, Error> {
         let (program, mutants) = (mutation.program(), mutation.mutants());
         let tests = Steps::new(program, mutation.tests(), &self.options)?;
         match self.format {
@@ -70,7 +69,7 @@ impl ProgramReport {
             (MutantStatus::Equivalent, Tone::Strong.on("Equivalent")),
             (MutantStatus::Killed, Tone::Strong.on("Killed")),
         ];
-        for (status, title) in lists.into_iter().take(if lists_all { 4 } else { 2 }) {
+        for (status, title) in lists.into_iter().take(if self.all_mutants { 4 } else { 2 }) {
             let item = |it: &ProgramMutant| {
                 let [variable, original, text] =
                     [it.variable(), it.original(), it.text()].map(|it| abridged(it, LONGEST));

@@ -3,9 +3,10 @@
 use super::steps::Steps;
 use crate::analysis::{Obligation, Status};
 use crate::criteria::{Criterion, Goal};
-use crate::measure::Justifications;
+use crate::measure::{Coverage, Justifications};
 use crate::program::{DecisionAnalysis, ProgramAnalysis};
 use crate::report::Totals;
+use crate::report::document::abridged;
 use crate::report::document::{Block, Column, Figure, Span, Tone, counted, plural};
 use crate::report::sheet::{coverage_sentence, justification, remarks, table, verdict_counts, verdict_title, verdicts};
 
@@ -59,7 +60,7 @@ pub(super) fn blocks(
             } else {
                 format!(" To add: {}, {proof}.", add.extent())
             };
-            (coverage_sentence(analysis.coverage(justifications)), suite)
+            (coverage_sentence(Coverage::new(analysis.obligations(), justifications)), suite)
         }
     };
     outcome.push(Tone::Plain.on(suite));
@@ -91,16 +92,6 @@ pub(super) fn figures(analysis: &ProgramAnalysis) -> Vec<Figure> {
     figures.push(noun(analysis.tests().len(), "test"));
     figures.extend(analysis.add().map(|add| Figure { label: "to add".to_owned(), ..noun(add.len(), "") }));
     figures
-}
-
-/// Generated names differ at their ends, so more of the end is kept.
-pub(in crate::report) fn abridged(text: &str, longest: usize) -> String {
-    let characters: Vec<char> = text.chars().collect();
-    if characters.len() <= longest {
-        return text.to_owned();
-    }
-    let (start, end) = (&characters[..longest / 4], &characters[characters.len() + 1 + longest / 4 - longest..]);
-    start.iter().chain(&['…']).chain(end).collect()
 }
 
 fn subject(decision: &DecisionAnalysis, obligation: &Obligation) -> String {

@@ -3,14 +3,13 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::ProgramReport;
 use crate::error::Error;
 use crate::ir::program::Structure;
 use crate::program::Study;
 use crate::program::study::{Hypothesis, Level, Profile, Row, Sample, Tally};
-use crate::report::Format;
 use crate::report::document::{Block, BoxPlot, Column, Figure, Span, Tone, counted};
 use crate::report::sheet::{remarks, table};
+use crate::report::{Format, Report};
 
 const ORACLES: [&str; 3] = ["outputs", "common", "maximum"];
 const STRUCTURES: [Structure; 2] = [Structure::Outlined, Structure::Inlined];
@@ -19,12 +18,12 @@ const DOMAINS: [&str; 3] = ["value", "variable", "operator"];
 /// A hypothesis is supported below this p-value, as in the paper.
 const ALPHA: f64 = 0.05;
 
-impl ProgramReport {
+impl Report {
     /// The tables of a study. HTML adds box plots, and JSON has each suite's figures.
     ///
     /// # Errors
     ///
-    /// The format is CSV or a programming language.
+    /// The format is CSV, SARIF or test code.
     pub fn study(&self, study: &Study) -> Result<String, Error> {
         if self.format == Format::Json {
             return Ok(self.json(&study.program, whole(study)));

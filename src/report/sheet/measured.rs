@@ -66,7 +66,7 @@ pub(in crate::report) fn measurement(measurement: &Measurement, justifications: 
     blocks.extend(stand_ins(measurement));
     blocks.extend(remarks(Tone::Warning.on("Unexpected outcomes"), mismatches(&numbering)));
 
-    let mut outcome = coverage_sentence(measurement.coverage_accepting(justifications));
+    let mut outcome = coverage_sentence(Coverage::new(measurement.obligations(), justifications));
     let (tests, bound) = (counted(measurement.to_add().len(), "test"), measurement.lower_bound());
     outcome.push(Tone::Plain.on(match measurement.to_add().len() {
         0 => " No test to add.".to_owned(),

@@ -51,7 +51,7 @@ pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Docum
     blocks.extend(lister.list("Unknown", with(MutantStatus::Unknown), &[("why", &reason)]));
     blocks.extend(mutation.suites().into_iter().flat_map(|suites| lister.detections(suites, lists_all)));
 
-    let mut outcome = score_sentence(mutation.score(None));
+    let mut outcome = score_sentence(mutation.score());
     outcome.push(Tone::Plain.on(suite_sentence(mutation)));
     if let count @ 1.. = mutation.unknown_obligations() {
         let text = format!(" {} unknown; see `mcdc analyze`.", counted(count, "obligation"));
@@ -90,7 +90,7 @@ fn share(score: Score) -> String {
 }
 
 fn scores(mutation: &Mutation) -> Option<Block> {
-    score_table(&mutation.classes().map(|class| (class.name(), mutation.score(Some(class)))).collect::<Vec<_>>())
+    score_table(&mutation.classes().map(|class| (class.name(), mutation.score_of(class))).collect::<Vec<_>>())
 }
 
 pub(in crate::report) fn score_table(classes: &[(&str, Score)]) -> Option<Block> {
@@ -187,12 +187,14 @@ impl Lister<'_> {
             ("certain", format!("every adequate suite kills {certain} of the {}", counted(all().count(), "mutant"))),
         ];
 
-        let of = |cell: fn(Detection, &Suites) -> Option<String>| {
+        let of = |cell: fn(&Detection, &Suites) -> Option<String>| {
             move |it: &Mutant| it.detection().and_then(|it| cell(it, suites)).unwrap_or_else(|| "unknown".to_owned())
         };
-        let probability = of(|it, suites| match it.probability()?.map(|share| fraction(share, suites)) {
-            [least, most] if least == most => Some(least),
-            [least, most] => Some(format!("{least} to {most}")),
+        let probability = of(|it, suites| {
+            match <[f64; 2]>::from(it.probability()?.into_inner()).map(|share| fraction(share, suites)) {
+                [least, most] if least == most => Some(least),
+                [least, most] => Some(format!("{least} to {most}")),
+            }
         });
         let rows = of(|it, suites| Some(format!("{} of {}", it.rows()?, suites.rows()?)));
         let always = of(|it, _| Some(if it.is_certain()? { "yes" } else { "no" }.to_owned()));

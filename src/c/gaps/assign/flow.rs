@@ -1,6 +1,6 @@
 //! How control passes between the operands of a decision, which vectors and counts must agree with.
 
-use crate::c::CDecision;
+use crate::c::DecisionSite;
 use crate::ir::{Connective, Logic, LogicId};
 
 /// With more ways through the branches that were taken, no vector is deduced.
@@ -18,7 +18,7 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    pub(super) fn new(decision: &CDecision) -> Self {
+    pub(super) fn new(decision: &DecisionSite) -> Self {
         let logic = &decision.decision().0.logic;
         let (mut constants, mut by_operator) = (Vec::new(), Vec::new());
         // For each node its first operand, and whether it has no other.

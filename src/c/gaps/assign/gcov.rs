@@ -8,7 +8,7 @@ use crate::c::ast::{Body, Expr, ExprId, Stmt};
 use crate::c::gaps::Evidence;
 use crate::c::gaps::read::{Detail, Record};
 use crate::c::text::Range;
-use crate::c::{CFunction, COperand};
+use crate::c::{Function, Operand};
 
 struct Candidate {
     decision: usize,
@@ -22,7 +22,7 @@ struct Candidate {
     arms: Option<(Option<ExprId>, ExprId)>,
 }
 
-pub(super) fn assign(function: &CFunction, records: &[Record]) -> Vec<Outcome> {
+pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
     let (body, candidates) = (&function.0.definition.body, candidates(function));
     let flags = |at: usize| if let Detail::Conditions(flags) = &records[at].detail { &flags[..] } else { &[] };
     let fits = |at: usize, it: &Candidate| it.conditions == flags(at).len() && it.lines.contains(&records[at].line);
@@ -65,7 +65,7 @@ pub(super) fn assign(function: &CFunction, records: &[Record]) -> Vec<Outcome> {
     outcomes.into_iter().flatten().collect()
 }
 
-fn candidates(function: &CFunction) -> Vec<Candidate> {
+fn candidates(function: &Function) -> Vec<Candidate> {
     let (text, body) = (&function.0.unit.text, &function.0.definition.body);
     let loops = body.statements.iter().filter_map(|it| if let Stmt::Loop(it) = it { Some(it) } else { None });
     let late =
@@ -105,7 +105,7 @@ fn are_in_order(body: &Body, a: Range, b: Range) -> bool {
 
 /// gcc negates a selector to put the simpler arm last: a constant, or else a variable that needs no conversion. It does
 /// not if that compares floats. Where this rests on the types of expressions, it is not known.
-fn swaps_arms(function: &CFunction, candidate: &Candidate) -> Option<bool> {
+fn swaps_arms(function: &Function, candidate: &Candidate) -> Option<bool> {
     let (unit, body) = (&function.0.unit, &function.0.definition.body);
     let Some((Some(then), otherwise)) = candidate.arms else { return Some(false) };
     let is_constant = |id: ExprId| {
@@ -131,12 +131,12 @@ fn swaps_arms(function: &CFunction, candidate: &Candidate) -> Option<bool> {
     }
 }
 
-fn evidence(function: &CFunction, candidate: &Candidate, flags: &[[bool; 2]]) -> Outcome {
+fn evidence(function: &Function, candidate: &Candidate, flags: &[[bool; 2]]) -> Outcome {
     let is_even = flags.iter().all(|[low, high]| low == high);
     let doubt = || Miss::Unclear("gcc may have swapped the arms of this `?:`, and so its true and false".to_owned());
     let is_swapped = swaps_arms(function, candidate).or(is_even.then_some(false)).ok_or_else(doubt)?;
     let conditions = function.decisions()[candidate.decision].operands().iter().filter(|it| it.condition().is_some());
-    let turned = |(operand, &[low, high]): (&COperand, &[bool; 2])| {
+    let turned = |(operand, &[low, high]): (&Operand, &[bool; 2])| {
         if operand.is_inverted() == is_swapped { [low, high] } else { [high, low] }
     };
     let credited = conditions.zip(flags).map(turned).collect();

@@ -10,7 +10,7 @@ use crate::c::gaps::Evidence;
 use crate::c::gaps::files::{Files, Listing};
 use crate::c::gaps::read::{Branch, Detail, Mcdc, Position, Record};
 use crate::c::tokens::{Lexer, Names, one_line};
-use crate::c::{CDecision, CFunction, COperand};
+use crate::c::{DecisionSite, Function, Operand};
 
 /// With more conditions than this in an order that their places do not settle, no other orders are tried.
 const MOST_SHUFFLED: usize = 6;
@@ -24,7 +24,7 @@ struct Subject<'r> {
     mcdc: Option<&'r Mcdc>,
 }
 
-pub(super) fn assign(function: &CFunction, records: &[Record], listing: &Listing, files: &Files) -> Vec<Outcome> {
+pub(super) fn assign(function: &Function, records: &[Record], listing: &Listing, files: &Files) -> Vec<Outcome> {
     let decisions = function.decisions();
     let mut outcomes: Vec<Outcome> = vec![Err(Miss::Idle(CONSTANT)); records.len()];
     // The records that fit the same decisions.
@@ -113,7 +113,7 @@ impl Place {
         Self { start, end, reach, is_in_macro: branch.way.len() > 1 || start == end }
     }
 
-    fn holds(&self, operand: &COperand, listing: &Listing) -> bool {
+    fn holds(&self, operand: &Operand, listing: &Listing) -> bool {
         let (start, end) = (operand.span().start(), operand.span().end());
         if self.reach <= start || end <= self.start {
             return false;
@@ -147,7 +147,7 @@ impl Subject<'_> {
     }
 
     /// The operands that have branches: all, or all but the constants.
-    fn operands(&self, decision: &CDecision) -> Option<Vec<usize>> {
+    fn operands(&self, decision: &DecisionSite) -> Option<Vec<usize>> {
         let (all, count) = (decision.operands(), self.branches.len());
         (all.len() == self.mcdc.map_or(1, |it| it.covered.len())).then_some(())?;
         let kept: Vec<usize> =
@@ -155,7 +155,7 @@ impl Subject<'_> {
         (kept.len() == count).then_some(kept)
     }
 
-    fn fits(&self, decision: &CDecision, places: &[Place], listing: &Listing) -> bool {
+    fn fits(&self, decision: &DecisionSite, places: &[Place], listing: &Listing) -> bool {
         let is_near =
             decision.span().start() < places[places.len() - 1].reach && places[0].start < decision.span().end();
         let operands = is_near.then(|| self.operands(decision)).flatten();
@@ -163,7 +163,7 @@ impl Subject<'_> {
     }
 
     /// Why no decision fits.
-    fn absent(&self, function: &CFunction, listing: &Listing, files: &Files) -> Miss {
+    fn absent(&self, function: &Function, listing: &Listing, files: &Files) -> Miss {
         let count = self.mcdc.map_or(1, |it| it.covered.len());
         let is_plain = |it: &Branch| {
             it.way.len() == 1 && it.way[0].0 != it.way[0].1 && files.path(it.file) == Some(&listing.0.path)
@@ -218,7 +218,7 @@ impl Subject<'_> {
         orders
     }
 
-    fn evidence(&self, decision: &CDecision) -> Result<Evidence, Miss> {
+    fn evidence(&self, decision: &DecisionSite) -> Result<Evidence, Miss> {
         let (flow, operands) = (Flow::new(decision), self.operands(decision).expect("the decision fits"));
         let orders = self.orders(&operands, &flow);
         let readings: Vec<_> =
@@ -246,7 +246,7 @@ impl Subject<'_> {
     /// What the record says if its branches are in this order, and whether its counts then add up.
     fn reading(
         &self,
-        decision: &CDecision,
+        decision: &DecisionSite,
         flow: &Flow,
         operands: &[usize],
         order: &[usize],
@@ -262,7 +262,7 @@ impl Subject<'_> {
         columns.sort_by_key(|(branch, operand)| (*operand > 0, *branch));
         let columns: Vec<usize> = columns.into_iter().map(|(_, operand)| operand).collect();
 
-        let mut evidence = Evidence::new(all.iter().filter_map(COperand::condition).count());
+        let mut evidence = Evidence::new(all.iter().filter_map(Operand::condition).count());
         let recorded = self.mcdc.and_then(|it| it.vectors.as_ref()).filter(|_| columns.len() == all.len());
         // clang 22 can lose all the vectors of a decision that stands under a `!`.
         let recorded = recorded.filter(|all| !all.is_empty() || !is_balanced || counts[0] == [0; 2]);

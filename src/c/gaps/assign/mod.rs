@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use hashbrown::{HashMap, HashSet};
 
 use super::files::{Files, Listing, normal};
-use super::read::{Function, Record};
-use super::{CRecorded, CUnmatched, CoverageData, Evidence, Tool};
-use crate::c::{CFunction, CUnit};
+use super::read::{FunctionRecords, Record};
+use super::{CoverageData, Evidence, Recorded, Tool, Unmatched};
+use crate::c::{Function, TranslationUnit};
 
 /// A decision's number with what a record shows of it, or why the record has none.
 type Outcome = Result<(usize, Evidence), Miss>;
@@ -29,13 +29,13 @@ enum Miss {
 
 /// The functions of the sources, by path and name.
 struct Index<'u> {
-    functions: HashMap<(PathBuf, &'u str), Vec<(PathBuf, &'u CFunction)>>,
+    functions: HashMap<(PathBuf, &'u str), Vec<(PathBuf, &'u Function)>>,
     skipped: HashMap<(PathBuf, &'u str), &'u str>,
     files: HashSet<PathBuf>,
 }
 
 impl<'u> Index<'u> {
-    fn new(units: &'u [CUnit]) -> Self {
+    fn new(units: &'u [TranslationUnit]) -> Self {
         let mut known: HashMap<PathBuf, PathBuf> = HashMap::new();
         let mut key = |path: &Path| known.entry(path.to_owned()).or_insert_with(|| normal(path)).clone();
         let mut index = Self { functions: HashMap::new(), skipped: HashMap::new(), files: HashSet::new() };
@@ -52,7 +52,7 @@ impl<'u> Index<'u> {
         index
     }
 
-    fn find<'f>(&self, files: &'f Files, wanted: &'u Function) -> Result<(&'u CFunction, &'f Listing), Miss> {
+    fn find<'f>(&self, files: &'f Files, wanted: &'u FunctionRecords) -> Result<(&'u Function, &'f Listing), Miss> {
         let (name, unclear) = (wanted.name.as_str(), |why: &str| Miss::Unclear(why.to_owned()));
         let found = files.path(wanted.file).zip(files.listing(wanted.file));
         let (path, listing) = found.ok_or(unclear("the source is not found; give its folder with --source-root"))?;
@@ -84,12 +84,12 @@ impl<'u> Index<'u> {
     }
 }
 
-pub(super) fn all(tool: Tool, data: &CoverageData, units: &[CUnit]) -> (Vec<CRecorded>, Vec<CUnmatched>) {
+pub(super) fn all(tool: Tool, data: &CoverageData, units: &[TranslationUnit]) -> (Vec<Recorded>, Vec<Unmatched>) {
     let files = &data.files;
-    let (index, mut recorded, mut unmatched) = (Index::new(units), Vec::<CRecorded>::new(), Vec::new());
+    let (index, mut recorded, mut unmatched) = (Index::new(units), Vec::<Recorded>::new(), Vec::new());
     let mut copies: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
-    let is_chosen = |it: &Function| files.path(it.file).is_some_and(|path| index.files.contains(path));
-    let is_wanted = |it: &&Function| {
+    let is_chosen = |it: &FunctionRecords| files.path(it.file).is_some_and(|path| index.files.contains(path));
+    let is_wanted = |it: &&FunctionRecords| {
         (data.wanted.is_empty() || data.wanted.contains(&it.name)) && (data.chosen.is_empty() || is_chosen(it))
     };
     for written in data.functions.iter().filter(is_wanted) {
@@ -102,16 +102,16 @@ pub(super) fn all(tool: Tool, data: &CoverageData, units: &[CUnit]) -> (Vec<CRec
             }
         };
         // One header can be spelt in several ways, so spans cannot be compared.
-        let tokens = |it: &CFunction| it.0.unit.text.expanded(it.0.definition.range);
+        let tokens = |it: &Function| it.0.unit.text.expanded(it.0.definition.range);
         let known = copies.entry((listing.name(), &written.name)).or_default();
         let at =
             known.iter().copied().find(|at| tokens(&recorded[*at].function) == tokens(function)).unwrap_or_else(|| {
                 let evidence = vec![None; function.decisions().len()];
-                recorded.push(CRecorded { function: function.clone(), tool, listing: listing.clone(), evidence });
+                recorded.push(Recorded { function: function.clone(), tool, listing: listing.clone(), evidence });
                 known.push(recorded.len() - 1);
                 recorded.len() - 1
             });
-        let CRecorded { function, evidence, .. } = &mut recorded[at];
+        let Recorded { function, evidence, .. } = &mut recorded[at];
         let outcomes = match tool {
             Tool::Llvm => llvm::assign(function, &written.records, listing, files),
             Tool::Gcov => gcov::assign(function, &written.records),
@@ -130,7 +130,7 @@ pub(super) fn all(tool: Tool, data: &CoverageData, units: &[CUnit]) -> (Vec<CRec
 }
 
 /// A branch that is no decision's, as a `case` has, is not a record of MC/DC.
-fn refusal(files: &Files, function: &Function, record: &Record, miss: Miss) -> Option<CUnmatched> {
+fn refusal(files: &Files, function: &FunctionRecords, record: &Record, miss: Miss) -> Option<Unmatched> {
     let is_stale = matches!(miss, Miss::Stale(_));
     let (reason, (obligations, covered)) = match miss {
         Miss::Stale(how) => (format!("the source no longer matches the report: {how}"), record.tally()),
@@ -138,5 +138,5 @@ fn refusal(files: &Files, function: &Function, record: &Record, miss: Miss) -> O
         Miss::Idle(why) => (why.to_owned(), (0, 0)),
     };
     let (file, function, line, column) = (files.name(function.file), function.name.clone(), record.line, record.column);
-    record.is_mcdc().then_some(CUnmatched { file, line, column, function, reason, obligations, covered, is_stale })
+    record.is_mcdc().then_some(Unmatched { file, line, column, function, reason, obligations, covered, is_stale })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use hashbrown::HashMap;
 use serde::Deserialize;
 
-use super::{Detail, Fault, Function, Record, malformed, parse, unknown_version};
+use super::{Detail, Fault, FunctionRecords, Record, malformed, parse, unknown_version};
 use crate::c::gaps::Tool;
 use crate::c::gaps::files::Files;
 
@@ -50,7 +50,12 @@ struct Conditions {
     not_covered_false: Vec<usize>,
 }
 
-pub(super) fn functions(text: &str, version: &str, folder: &Path, files: &mut Files) -> Result<Vec<Function>, Fault> {
+pub(super) fn functions(
+    text: &str,
+    version: &str,
+    folder: &Path,
+    files: &mut Files,
+) -> Result<Vec<FunctionRecords>, Fault> {
     // Version 1 is older than condition coverage, which a later check says.
     if !matches!(version, "1" | "2") {
         return Err(unknown_version(Tool::Gcov, version, "version 2 is known, which gcc 14 to 16 write"));
@@ -62,7 +67,8 @@ pub(super) fn functions(text: &str, version: &str, folder: &Path, files: &mut Fi
     let mut functions = Vec::new();
     for File { file: name, functions: extents, lines } in document.files {
         let (file, mut positions) = (files.add(&name, &folders), HashMap::new());
-        let function = |name: &str, end| Function { name: name.to_owned(), file, unit, end, records: Vec::new() };
+        let function =
+            |name: &str, end| FunctionRecords { name: name.to_owned(), file, unit, end, records: Vec::new() };
         for it in &extents {
             positions.insert(it.name.clone(), functions.len());
             functions.push(function(&it.name, Some((it.end_line, it.end_column as usize + 1))));

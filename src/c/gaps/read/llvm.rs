@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Detail, Fault, Function, Position, Record, malformed, parse, unknown_version};
+use super::{Detail, Fault, FunctionRecords, Position, Record, malformed, parse, unknown_version};
 use crate::c::gaps::Tool;
 use crate::c::gaps::files::Files;
 
@@ -71,7 +71,12 @@ struct Bare {
     mcdc: Mcdc,
 }
 
-pub(super) fn functions(text: &str, version: &str, folder: &Path, files: &mut Files) -> Result<Vec<Function>, Fault> {
+pub(super) fn functions(
+    text: &str,
+    version: &str,
+    folder: &Path,
+    files: &mut Files,
+) -> Result<Vec<FunctionRecords>, Fault> {
     let fields = match version.rsplit_once('.') {
         Some(("2.0", _)) => 7,
         Some(("3.0", _)) => 10,
@@ -90,7 +95,7 @@ pub(super) fn functions(text: &str, version: &str, folder: &Path, files: &mut Fi
             let end = written.regions.iter().find(|it| it[5] == 0).map(|it| stretch(it).1);
             let (file, name) = (ids[0], name.unwrap_or(&written.name).to_owned());
             let unit = unit.map(|it| files.add(it, &[folder.to_owned()]));
-            functions.push(Function { name, file, unit, end, records });
+            functions.push(FunctionRecords { name, file, unit, end, records });
         }
     }
     Ok(functions)

@@ -25,7 +25,7 @@ pub(super) type Position = (usize, usize);
 
 /// One compiled copy of a function.
 #[derive(Debug)]
-pub(super) struct Function {
+pub(super) struct FunctionRecords {
     pub name: String,
     pub file: usize,
     /// The C file that was compiled, if the report says.
@@ -85,7 +85,7 @@ pub(super) fn report(
     bytes: &[u8],
     so_far: Option<Tool>,
     files: &mut Files,
-) -> Result<(Tool, Vec<Function>), Error> {
+) -> Result<(Tool, Vec<FunctionRecords>), Error> {
     let read = unpack(bytes).and_then(|bytes| {
         let text = from_utf16(&bytes).map_or_else(|| String::from_utf8_lossy(&bytes), Cow::Owned);
         documents(text.trim_start_matches('\u{feff}'), path.parent().unwrap_or(Path::new("")), so_far, files)
@@ -116,7 +116,7 @@ fn documents(
     folder: &Path,
     mut so_far: Option<Tool>,
     files: &mut Files,
-) -> Result<(Tool, Vec<Function>), Fault> {
+) -> Result<(Tool, Vec<FunctionRecords>), Fault> {
     match text.trim_start().chars().next() {
         Some('{') => {}
         Some(_) => return Err(Fault("is not a coverage report in JSON".to_owned(), Some(HOW))),

@@ -11,7 +11,8 @@ use self::oracle::{Stepper, shortest};
 use self::random::Writer;
 use super::*;
 use crate::ir::Number;
-use crate::{Criterion, Lustre, Status};
+use crate::lustre::Lustre;
+use crate::{Criterion, Status};
 
 /// How many random models each test tries. `MCDC_MODELS` in the environment multiplies it.
 fn seeds(count: u64) -> std::ops::Range<u64> {

@@ -1,12 +1,12 @@
 //! All that a report on gaps has to say, as sentences with places.
 
 use crate::analysis::{Obligation, Status};
-use crate::c::{CDecision, CEnding, CGaps, CMatching, CRole, CSpan, CTest, CUnmatched, Closing, DecisionGaps, Listing};
+use crate::c::{Closing, DecisionGaps, DecisionSite, Ending, Gaps, Listing, Matching, Role, Span, TestCall, Unmatched};
 use crate::criteria::Goal;
 use crate::measure::Justifications;
 use crate::report::document::Tone;
+use crate::report::document::abridged;
 use crate::report::functions::spell;
-use crate::report::program::abridged;
 use crate::report::sheet::truth;
 
 /// A longer condition is cut in the middle.
@@ -37,7 +37,7 @@ pub(super) struct Entry<'a> {
     /// Backticks enclose code, here and in the details.
     pub text: String,
     pub details: Vec<String>,
-    pub obligation: Option<(&'a CDecision, &'a Obligation)>,
+    pub obligation: Option<(&'a DecisionSite, &'a Obligation)>,
 }
 
 impl Kind {
@@ -82,7 +82,7 @@ impl Entry<'_> {
     }
 }
 
-pub(super) fn all<'a>(matching: &'a CMatching, functions: &'a [CGaps], accepted: &Justifications) -> Vec<Entry<'a>> {
+pub(super) fn all<'a>(matching: &'a Matching, functions: &'a [Gaps], accepted: &Justifications) -> Vec<Entry<'a>> {
     let mut entries = Vec::new();
     for gaps in functions {
         let measured = |index| gaps.decisions.binary_search_by_key(&index, |it| it.index).ok();
@@ -96,7 +96,7 @@ pub(super) fn all<'a>(matching: &'a CMatching, functions: &'a [CGaps], accepted:
             }
         }
     }
-    let unmatched = |it: &'a CUnmatched| Entry {
+    let unmatched = |it: &'a Unmatched| Entry {
         kind: Kind::Unmatched,
         file: &it.file,
         listing: functions.iter().map(|gaps| &gaps.listing).find(|listing| listing.name() == it.file),
@@ -119,7 +119,7 @@ fn quoted(code: &str) -> String {
     format!("`{}`", abridged(code, LONGEST))
 }
 
-fn entry<'a>(kind: Kind, gaps: &'a CGaps, span: &'a CSpan, text: String) -> Entry<'a> {
+fn entry<'a>(kind: Kind, gaps: &'a Gaps, span: &'a Span, text: String) -> Entry<'a> {
     // A function can include a part of its body.
     let listing = Some(&gaps.listing).filter(|_| span.path() == gaps.function().span().path());
     let (file, (line, column), function) =
@@ -128,16 +128,16 @@ fn entry<'a>(kind: Kind, gaps: &'a CGaps, span: &'a CSpan, text: String) -> Entr
     Entry { kind, file, listing, line, column, end, function, text, details: Vec::new(), obligation: None }
 }
 
-pub(super) fn span_of(decision: &CDecision, condition: Option<usize>) -> &CSpan {
+pub(super) fn span_of(decision: &DecisionSite, condition: Option<usize>) -> &Span {
     let operand = condition.and_then(|_| decision.operands().iter().find(|it| it.condition() == condition));
     operand.map_or(decision.span(), |it| it.span())
 }
 
-pub(super) fn condition_of(decision: &CDecision, condition: Option<usize>) -> &str {
+pub(super) fn condition_of(decision: &DecisionSite, condition: Option<usize>) -> &str {
     condition.map_or(decision.decision().text(), |id| &decision.decision().0.occurrences[id].text)
 }
 
-fn of_decision<'a>(gaps: &'a CGaps, own: &'a DecisionGaps, tool: &str, accepted: &Justifications) -> Vec<Entry<'a>> {
+fn of_decision<'a>(gaps: &'a Gaps, own: &'a DecisionGaps, tool: &str, accepted: &Justifications) -> Vec<Entry<'a>> {
     let decision = &gaps.function().decisions()[own.index];
     let contradiction = |text: &String| entry(Kind::Contradiction, gaps, decision.span(), text.clone());
     let mut entries: Vec<Entry<'a>> = own.contradictions.iter().map(contradiction).collect();
@@ -170,26 +170,26 @@ fn of_decision<'a>(gaps: &'a CGaps, own: &'a DecisionGaps, tool: &str, accepted:
     entries
 }
 
-fn advice(gaps: &CGaps, decision: &DecisionGaps, closing: &Closing) -> Vec<String> {
+fn advice(gaps: &Gaps, decision: &DecisionGaps, closing: &Closing) -> Vec<String> {
     let tests = || closing.add.iter().map(|at| &gaps.to_add()[*at]);
     let mut lines: Vec<String> = tests().map(|test| call(gaps, test)).collect();
     if let Some(at) = closing.executed {
         let letters: String = decision.executed[at].conditions().iter().copied().map(truth).collect();
         lines.push(format!("the other half has run already, as the vector `{letters}`"));
     }
-    for why in tests().flat_map(CTest::widenings).map(|why| format!("marked: {why}")) {
+    for why in tests().flat_map(TestCall::widenings).map(|why| format!("marked: {why}")) {
         lines.extend((!lines.contains(&why)).then_some(why));
     }
     lines
 }
 
-fn call(gaps: &CGaps, test: &CTest) -> String {
+fn call(gaps: &Gaps, test: &TestCall) -> String {
     let function = gaps.function();
     let is_argument = |name: &str| function.parameters().any(|(own, _)| own == name);
     let (mut arguments, mut others) = (vec![None; function.parameters().len()], Vec::new());
     for (input, value) in test.inputs() {
         match *input.role() {
-            CRole::Parameter(at) if !test.is_marked() && is_argument(input.name()) => {
+            Role::Parameter(at) if !test.is_marked() && is_argument(input.name()) => {
                 arguments[at] = Some(spell(input, value));
             }
             _ => others.push(format!("`{} = {}`", input.name(), spell(input, value))),
@@ -202,9 +202,9 @@ fn call(gaps: &CGaps, test: &CTest) -> String {
     let arguments = arguments.into_iter().zip(function.parameters());
     let arguments: Vec<String> = arguments.map(|(value, (name, _))| value.unwrap_or_else(|| name.to_owned())).collect();
     let ending = match test.ending() {
-        CEnding::Stops => "; it does not return",
-        CEnding::Undefined => "; it goes on to undefined behaviour",
-        CEnding::Returns | CEnding::Unknown => "",
+        Ending::Stops => "; it does not return",
+        Ending::Undefined => "; it goes on to undefined behaviour",
+        Ending::Returns | Ending::Unknown => "",
     };
     format!("add `{}({})`{with}{ending}", function.name(), arguments.join(", "))
 }

@@ -43,7 +43,7 @@ type Mark = ((usize, usize), (usize, usize), usize);
 
 impl GapReport<'_> {
     /// One page that needs no other file: the totals, the table of justifications, and the annotated sources.
-    pub fn to_html(&self) -> String {
+    pub(super) fn to_html(&self) -> String {
         let mut marks: BTreeMap<&str, (&Listing, Vec<Mark>)> = BTreeMap::new();
         for gaps in self.functions {
             let (_, marks) = marks.entry(gaps.listing.name()).or_insert((&gaps.listing, Vec::new()));

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::GapReport;
 use super::entries::{Kind, condition_of, span_of};
 use crate::analysis::{Obligation, Vector};
-use crate::c::{CDecision, CGaps, CUnmatched, Closing, DecisionGaps};
+use crate::c::{self, Closing, DecisionGaps, DecisionSite, Gaps};
 use crate::measure::Coverage;
 use crate::report::functions::json::{Condition, Span, test};
 use crate::report::json::{start, to_bytes};
@@ -94,8 +94,8 @@ struct Rest<'a> {
 
 impl<'a> GapReport<'a> {
     /// One object, with each function on a line of its own.
-    pub fn to_json(&self) -> String {
-        let unmatched = |it: &'a CUnmatched| Unmatched {
+    pub(super) fn to_json(&self) -> String {
+        let unmatched = |it: &'a c::Unmatched| Unmatched {
             file: &it.file,
             line: it.line,
             column: it.column,
@@ -128,7 +128,7 @@ impl<'a> GapReport<'a> {
         String::from_utf8(parts.concat()).expect("JSON is UTF-8")
     }
 
-    fn function(&self, gaps: &'a CGaps) -> Function<'a, impl Serialize> {
+    fn function(&self, gaps: &'a Gaps) -> Function<'a, impl Serialize> {
         let function = gaps.function();
         let all = function.decisions().iter().enumerate();
         let unmeasured = all.filter(|(at, _)| gaps.decisions.binary_search_by_key(at, |it| it.index).is_err());
@@ -141,11 +141,11 @@ impl<'a> GapReport<'a> {
             tests: [],
             add: gaps.to_add().iter().map(test).collect(),
             minimum: Minimum { lower_bound: gaps.lower_bound, proved: gaps.lower_bound == gaps.to_add().len() },
-            coverage: gaps.coverage(self.justifications),
+            coverage: Coverage::new(gaps.obligations(), self.justifications),
         }
     }
 
-    fn decision(&self, gaps: &'a CGaps, own: &'a DecisionGaps) -> Decision<'a> {
+    fn decision(&self, gaps: &'a Gaps, own: &'a DecisionGaps) -> Decision<'a> {
         let decision = &gaps.function().decisions()[own.index];
         let condition =
             |id| Condition { id, text: condition_of(decision, Some(id)), span: span_of(decision, Some(id)).into() };
@@ -169,7 +169,7 @@ impl<'a> GapReport<'a> {
     }
 }
 
-fn head(it: &CDecision) -> Unmeasured<'_> {
+fn head(it: &DecisionSite) -> Unmeasured<'_> {
     let (name, text) = (it.decision().name(), it.decision().text());
     Unmeasured { name, line: it.span().start().0, text, span: it.span().into() }
 }

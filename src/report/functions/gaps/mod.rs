@@ -8,34 +8,58 @@ mod tables;
 mod text;
 
 use self::entries::Entry;
-use crate::analysis::Options;
-use crate::analysis::Status;
-use crate::c::{CGaps, CMatching, DecisionGaps};
+use crate::analysis::{Options, Status};
+use crate::c::{DecisionGaps, Gaps, Matching};
+use crate::error::Error;
 use crate::ir::Semantics;
 use crate::measure::{Coverage, Justifications};
 use crate::report::document::{Figure, Tone, counted, plural};
 use crate::report::settings::Settings;
+use crate::report::{Format, Report};
 
-/// Renders what coverage reports leave open. [`CoverageData`](crate::CoverageData) leads to its parts.
-///
-/// ```
-/// use mcdc::{CSource, CoverageData, GapReport, Justifications, Options};
-///
-/// let mut data = CoverageData::new();
-/// let report = "tests/data/brake/gcov.json";
-/// data.read(report, &std::fs::read(report)?)?;
-/// let matching = data.assign(&[CSource::new(&data.sources()[0]).parse()?])?;
-///
-/// let (options, accepted) = (Options::new(), Justifications::default());
-/// let gaps: Vec<_> = matching.functions().iter().map(|function| function.gaps(&options)).collect();
-/// let text = GapReport::new(&matching, &gaps, &options, &accepted).to_text(false);
-/// assert!(text.contains("brake.c:32:26: note: infeasible: `wear_mm > 5`"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Debug)]
-pub struct GapReport<'a> {
-    matching: &'a CMatching,
-    functions: &'a [CGaps],
+impl Report {
+    /// A whole report on what coverage reports leave open. The functions are those of the matching, once judged.
+    ///
+    /// Text has a line in the form `file:line:column: level: …` for each gap, and SARIF a result for each such line. HTML
+    /// has the annotated sources. CSV is the table of justifications, which Markdown follows with the open gaps.
+    ///
+    /// ```
+    /// use mcdc::Options;
+    /// use mcdc::c::{CoverageData, SourceFile};
+    /// use mcdc::report::{Format, Report};
+    ///
+    /// let (mut data, options) = (CoverageData::new(), Options::new());
+    /// let path = "tests/data/brake/gcov.json";
+    /// data.read(path, &std::fs::read(path)?)?;
+    /// let units = [SourceFile::new(&data.sources()?[0]).parse()?];
+    /// let matching = data.assign(&units)?;
+    ///
+    /// let gaps: Vec<_> = matching.functions().iter().map(|function| function.gaps(&options)).collect();
+    /// let text = Report::of_c(Format::Text, &units, &options).gaps(&matching, &gaps)?;
+    /// assert!(text.contains("brake.c:32:26: note: infeasible: `wear_mm > 5`"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The format is test code, which a [`Driver`](crate::report::Driver) writes.
+    pub fn gaps(&self, matching: &Matching, functions: &[Gaps]) -> Result<String, Error> {
+        let report = GapReport::new(matching, functions, &self.options, &self.justifications);
+        Ok(match self.format {
+            Format::Text => report.to_text(self.has_color()),
+            Format::Json => report.to_json(),
+            Format::Csv => report.to_csv(),
+            Format::Markdown => report.to_markdown(),
+            Format::Html => report.to_html(),
+            Format::Sarif => report.to_sarif(),
+            Format::C | Format::Rust => return Err(self.unsuitable("gaps")),
+        })
+    }
+}
+
+struct GapReport<'a> {
+    matching: &'a Matching,
+    functions: &'a [Gaps],
     justifications: &'a Justifications,
     settings: Settings,
     entries: Vec<Entry<'a>>,
@@ -43,12 +67,7 @@ pub struct GapReport<'a> {
 
 impl<'a> GapReport<'a> {
     /// A report on the gaps of the matching's functions, which records that they were judged with these options.
-    pub fn new(
-        matching: &'a CMatching,
-        functions: &'a [CGaps],
-        options: &Options,
-        accepted: &'a Justifications,
-    ) -> Self {
+    fn new(matching: &'a Matching, functions: &'a [Gaps], options: &Options, accepted: &'a Justifications) -> Self {
         let first = functions.iter().flat_map(|it| it.function().decisions()).next();
         let semantics = first.map_or_else(Semantics::default, |it| it.decision().semantics());
         let options = options.clone().criteria([matching.tool.criterion()]).strict(false).distinct(false);
@@ -57,26 +76,19 @@ impl<'a> GapReport<'a> {
     }
 
     /// The counts for all the records that have a decision.
-    pub fn coverage(&self) -> Coverage {
+    fn coverage(&self) -> Coverage {
         self.coverage_of(|_| true)
     }
 
     /// How many obligations are covered, and how many are to be. A record with no decision counts as its tool says,
     /// with nothing excused.
-    pub fn progress(&self) -> (usize, usize) {
-        let (coverage, unmatched) = (self.coverage(), self.matching.unmatched().iter());
-        let start = (coverage.covered(), coverage.feasible());
-        unmatched.fold(start, |(covered, due), it| (covered + it.covered, due + it.obligations))
-    }
-
-    /// Whether every obligation that is not covered has a verdict or a justification, and nothing is contradicted.
-    pub fn is_settled(&self) -> bool {
-        let is_closed = self.matching.unmatched().iter().all(|it| it.covered == it.obligations);
-        is_closed && self.coverage().unknown() == 0 && self.count(entries::Kind::Contradiction) == 0
+    fn progress(&self) -> (usize, usize) {
+        let all: Coverage = self.matching.unmatched().iter().map(|it| it.coverage()).chain([self.coverage()]).sum();
+        (all.covered(), all.feasible())
     }
 
     fn coverage_of(&self, is_wanted: impl Fn(usize) -> bool) -> Coverage {
-        let of_function = |gaps: &'a CGaps| {
+        let of_function = |gaps: &'a Gaps| {
             let is_wanted = &is_wanted;
             let operands = |it: &DecisionGaps| gaps.function().decisions()[it.index].operands().len();
             gaps.decisions.iter().filter(move |it| is_wanted(operands(it)))
@@ -96,7 +108,7 @@ impl<'a> GapReport<'a> {
         use entries::Kind::{Contradiction, Unmatched, Unmeasured};
         let all = self.coverage();
         let noun = |value: usize, noun, rest, tone| (value, format!("{} {rest}", plural(value, noun)), tone);
-        let marked = self.functions.iter().flat_map(CGaps::to_add).filter(|it| it.is_marked()).count();
+        let marked = self.functions.iter().flat_map(Gaps::to_add).filter(|it| it.is_marked()).count();
         let always = [
             noun(all.total(), "obligation", "", Tone::Plain),
             (all.covered(), "covered".to_owned(), Tone::Verdict(Status::Feasible)),

@@ -9,7 +9,7 @@ use super::entries::{Entry, Kind};
 
 impl GapReport<'_> {
     /// A SARIF 2.1.0 log with a result for each line of the text report. Accepted gaps are suppressed.
-    pub fn to_sarif(&self) -> String {
+    pub(super) fn to_sarif(&self) -> String {
         let rule = |kind: Kind| {
             let (name, level, meaning) = kind.facts();
             json!({"id": name, "shortDescription": {"text": meaning}, "defaultConfiguration": {"level": level}})

@@ -26,13 +26,13 @@ pub(super) type Row = [String; 12];
 
 impl GapReport<'_> {
     /// The table of justifications: a row for each obligation that is infeasible or accepted.
-    pub fn to_csv(&self) -> String {
+    pub(super) fn to_csv(&self) -> String {
         let rows = [COLUMNS.map(str::to_owned)].into_iter().chain(self.justified());
         String::from_utf8(csv::rows(rows)).expect("every cell is a string")
     }
 
     /// The table of justifications, and then the gaps that are open.
-    pub fn to_markdown(&self) -> String {
+    pub(super) fn to_markdown(&self) -> String {
         let mut out = HEADER.to_owned() + &prose(&self.summary().join(" ")) + "\n\n## Justifications\n\n";
         let line = |[id, file, line, column, _, _, condition, goal, status, reason, _, justification]: Row| {
             let place = code(&format!("{file}:{line}:{column}"));

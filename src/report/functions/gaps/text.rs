@@ -10,7 +10,7 @@ use crate::report::text::{footer, style};
 
 impl GapReport<'_> {
     /// A line in the form `file:line:column: level: …` for each gap, with its reason or its calls below it.
-    pub fn to_text(&self, color: bool) -> String {
+    pub(super) fn to_text(&self, color: bool) -> String {
         let paint = |tone: Tone, text: &str| {
             let style = if color { style(tone) } else { Style::new() };
             format!("{style}{}{style:#}", harmless(text))
