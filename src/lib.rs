@@ -20,7 +20,8 @@
 //! All else is "unknown", with a [`Reason`].
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
-#![cfg_attr(not(all(feature = "cli", feature = "proptest")), allow(dead_code, reason = "some feature uses it"))]
+// Features use parts of the engine that it does not need itself. The build with all of them finds what is dead.
+#![cfg_attr(not(all(feature = "cli", feature = "proptest")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "c")]
 pub mod c;

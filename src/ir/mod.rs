@@ -9,7 +9,6 @@ mod eval;
 mod gauge;
 mod keys;
 mod need;
-#[cfg_attr(not(feature = "lustre"), allow(unused_imports, reason = "only a front end makes a program"))]
 pub(crate) mod program;
 mod semantics;
 mod shape;
