@@ -73,7 +73,7 @@ fn a_complete_suite_can_be_stored_and_tried_again() {
 fn bad_input_is_named() {
     assert!(run(&["mutate", "a", "--class", "logic"]).refusal().contains("'logical'"));
     assert!(run(&["equiv", "a"]).refusal().contains("two expressions"));
-    assert!(run(&["equiv", "a", "b", "--format", "csv"]).refusal().contains("no table of tests"));
+    assert!(run(&["equiv", "a", "b", "--format", "csv"]).refusal().contains("a rewrite cannot be written as CSV"));
     assert!(run(&["equiv", "x > 1", "x > 1.5"]).refusal().contains("`x` is used as `i32` in the original"));
     let wide: Vec<String> = (0..400).map(|at| format!("a{at}")).collect();
     assert!(run(&["mutate", &wide.join(" && ")]).refusal().contains("too many mutants"));
