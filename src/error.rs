@@ -66,6 +66,10 @@ impl Error {
         Self::new(ErrorKind::Usage, message, None)
     }
 
+    pub(crate) fn too_large(name: &str, bytes: usize) -> Self {
+        Self::new(ErrorKind::Limit, format!("{name} is larger than {} MiB", bytes >> 20), None)
+    }
+
     pub(crate) fn of(diagnostics: Vec<Diagnostic>) -> Self {
         debug_assert!(!diagnostics.is_empty());
         Self(diagnostics)

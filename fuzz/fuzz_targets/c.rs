@@ -3,7 +3,9 @@
 
 use std::sync::LazyLock;
 
-use mcdc::{CDriver, CSource, Criterion, DataModel, Report};
+use mcdc::c::SourceFile;
+use mcdc::report::{Driver, Report};
+use mcdc::{Criterion, DataModel};
 use mcdc_fuzz::{Dice, FORMATS, accepted, check_obligations, check_report};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -15,14 +17,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let (file, mut dice) = (FOLDER.path().join("fuzz.c"), Dice::new(bytes));
     std::fs::write(&file, bytes).unwrap();
-    let source = CSource::new(file).compiler(None).closed_enums(dice.rarely());
+    let source = SourceFile::new(file).compiler(None).closed_enums(dice.rarely());
     let source = source.data_model(dice.pick(&[DataModel::Lp64, DataModel::Ilp32, DataModel::Int16]));
     let Some(unit) = accepted(source.parse()) else { return };
     assert!(unit.skipped().iter().all(|skipped| skipped.to_string().contains("is skipped")));
 
     let options = dice.options(&[Criterion::Masking, Criterion::UniqueCause, Criterion::Boundary]).strict(false);
     let (units, format, mut output) = ([unit], dice.pick(&FORMATS), Vec::new());
-    let (report, mut driver) = (Report::of_c(format, &units, &options), CDriver::new(&units));
+    let (report, mut driver) = (Report::of_c(format, &units, &options), Driver::new(&units));
     let mut writer = report.writer(&mut output);
     for function in units[0].functions().iter().filter(|it| it.decisions().len() < 8).take(2) {
         let Some(analysis) = accepted(function.analyze(&options)) else { continue };

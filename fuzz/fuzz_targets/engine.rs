@@ -36,7 +36,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         (join, Tree::Binary(OPERATORS[join / 2 % OPERATORS.len()], left.into(), right.into()))
     });
     let Some((_, tree)) = joined.filter(|(_, tree)| tree.has_leaf()) else { return };
-    let case = case::Case { tree, ..draw(case::cases(Criterion::ALL, 2), &options[1..]) };
+    let case = case::Case { tree, ..draw(case::cases(Criterion::OF_DECISIONS, 2), &options[1..]) };
     let effort = [1.0, 1.0, 0.001, 0.000_01][usize::from(options[0] % 4)];
     let analysis = case.decision().analyze(&case.options().effort(effort));
     case::check_analysis(&case, &case.model(), &analysis, effort < 1.0);

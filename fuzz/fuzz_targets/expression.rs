@@ -1,7 +1,8 @@
 //! The expression language in both syntaxes, and then an analysis and its report.
 #![no_main]
 
-use mcdc::{Counting, Criterion, Format, Report, Source, Syntax};
+use mcdc::report::{Format, Report};
+use mcdc::{Counting, Criterion, Source, Syntax};
 use mcdc_fuzz::{Dice, FORMATS, accepted, check_obligations, check_report};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -13,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .counting(dice.pick(&[Counting::Standard, Counting::Compiler]));
     let readings = [Syntax::C, Syntax::Algebra].map(|syntax| accepted(source.clone().syntax(syntax).parse()));
     for decisions in readings.into_iter().flatten() {
-        let options = dice.options(Criterion::ALL).distinct(dice.rarely()).nearest(dice.rarely());
+        let options = dice.options(Criterion::OF_DECISIONS).distinct(dice.rarely()).nearest(dice.rarely());
         let format = dice.pick(&[&FORMATS[..], &[Format::C, Format::Rust]].concat());
         let (report, mut output) = (Report::new(format, &decisions, &options), Vec::new());
         let mut writer = report.writer(&mut output);
@@ -22,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             check_obligations(analysis.obligations());
             assert!(analysis.lower_bound() <= analysis.tests().len());
             if dice.rarely() {
-                assert!(analysis.smtlib().contains("(set-logic"));
+                assert!(analysis.to_smtlib().contains("(set-logic"));
             }
             if let Some(section) = accepted(report.analysis(&analysis)) {
                 writer.push(&section).unwrap();

@@ -1,7 +1,9 @@
 //! Lustre: the parser, each structure printed and parsed again, the exports and an analysis.
 #![no_main]
 
-use mcdc::{Criterion, Lustre, Options, ProgramReport};
+use mcdc::program::Lustre;
+use mcdc::report::Report;
+use mcdc::{Criterion, Options};
 use mcdc_fuzz::{Dice, FORMATS, accepted, check_obligations, check_report};
 
 const CRITERIA: &[Criterion] =
@@ -32,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         program.simulate(test).unwrap();
     }
     let format = dice.pick(&FORMATS);
-    if let Some(report) = accepted(ProgramReport::new(format, &options).analysis(&analysis)) {
+    if let Some(report) = accepted(Report::of_program(format, &options).program_analysis(&analysis)) {
         check_report(format, report.as_bytes());
     }
 });

@@ -1,8 +1,10 @@
 //! What the crate prints must parse again, and mean the same.
 #![no_main]
 
+use mcdc::faults::{Faults, MutantStatus};
+use mcdc::rewrite::Judgement;
 use mcdc::testing::Expression;
-use mcdc::{Criterion, Faults, Judgement, MutantStatus, Origin, Source};
+use mcdc::{Criterion, Origin, Source};
 use mcdc_fuzz::{Dice, accepted};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

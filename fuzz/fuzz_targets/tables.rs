@@ -3,7 +3,10 @@
 
 use std::sync::LazyLock;
 
-use mcdc::{Criterion, Decision, Justifications, Lustre, Program, Report, Source};
+use mcdc::measure::Justifications;
+use mcdc::program::{Lustre, Program};
+use mcdc::report::Report;
+use mcdc::{Criterion, Decision, Source};
 use mcdc_fuzz::{Dice, FORMATS, accepted, check_obligations, check_report};
 
 static DECISIONS: LazyLock<Vec<Decision>> = LazyLock::new(|| {
@@ -24,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = dice.options(&[Criterion::Masking, Criterion::UniqueCause, Criterion::Boundary]);
     let decisions = &DECISIONS[..dice.pick(&[1, 1, 3])];
     let mut recorders: Vec<_> = decisions.iter().map(|decision| decision.measure(&options)).collect();
-    if accepted(mcdc::read_tests("tests.csv", bytes, &mut recorders)).is_none() && justifications.is_none() {
+    if accepted(mcdc::table::read_tests("tests.csv", bytes, &mut recorders)).is_none() && justifications.is_none() {
         return;
     }
     let (format, mut output) = (dice.pick(&FORMATS), Vec::new());

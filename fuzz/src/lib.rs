@@ -1,7 +1,8 @@
 //! What the fuzz targets share: cheap options, and checks that hold for any input.
 
+use mcdc::report::Format;
 use mcdc::{
-    Arithmetic, Criterion, DataModel, Error, Floats, Format, Obligation, Options, Reason, Semantics, Shortfall, Status,
+    Arithmetic, Criterion, DataModel, Error, Floats, Obligation, Options, Reason, Semantics, Shortfall, Status,
 };
 
 /// The formats that every report has.
@@ -60,7 +61,7 @@ pub fn check_obligations<'o>(obligations: impl IntoIterator<Item = &'o Obligatio
 
 /// A report in JSON must parse, whatever text it quotes.
 pub fn check_report(format: Format, bytes: &[u8]) {
-    if format == Format::Json {
+    if matches!(format, Format::Json | Format::Sarif) {
         serde_json::from_slice::<serde_json::Value>(bytes).expect("the report is JSON");
     }
 }

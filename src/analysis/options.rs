@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::criteria::{self, Criterion, Requirement};
 use crate::ir::{Decision, Shape};
+use crate::limits;
 use crate::suite::Choice;
 use crate::symbolic::{Budget, Cancel, prime_cover};
 
@@ -110,10 +111,10 @@ impl Options {
         Self { choice: Choice { seed: Some(seed), ..self.choice }, ..self }
     }
 
-    /// Also lists up to this many other smallest suites.
+    /// Also lists up to this many other smallest suites, and at most 1,000.
     #[must_use]
     pub fn alternatives(self, alternatives: usize) -> Self {
-        Self { choice: Choice { alternatives, ..self.choice }, ..self }
+        Self { choice: Choice { alternatives: alternatives.min(limits::ALTERNATIVES), ..self.choice }, ..self }
     }
 
     /// Multiplies every budget of work and memory. The default is 1; anything that is not positive counts as 0.

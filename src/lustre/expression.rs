@@ -50,8 +50,8 @@ impl<'t> Parser<'t> {
         let mut pending = Pending::default();
         loop {
             while !self.operand(&mut pending)? {}
-            if pending.open.len() > limits::NESTING {
-                let message = format!("this expression is nested over {} levels deep", limits::NESTING);
+            if pending.open.len() > limits::LUSTRE_NESTING {
+                let message = format!("this expression is nested over {} levels deep", limits::LUSTRE_NESTING);
                 return Err(Fault::new(ErrorKind::Limit, &self.peek(0).span, message).help("name some of its parts"));
             }
             if !self.follow(&mut pending)? {
@@ -201,7 +201,7 @@ impl<'t> Parser<'t> {
 
 fn number(token: &Token<'_>) -> Fallible<Number> {
     let number = if token.text.bytes().all(|byte| byte.is_ascii_digit()) {
-        token.text.parse().ok().filter(|value| *value < 1 << limits::LITERAL_BITS).map(Number::Int)
+        token.text.parse().ok().filter(|value| *value < 1 << limits::LUSTRE_LITERAL_BITS).map(Number::Int)
     } else {
         token.text.parse().ok().filter(|value: &f64| value.is_finite()).map(Number::Float)
     };

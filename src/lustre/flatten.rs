@@ -130,7 +130,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         let machine = Machine::new(self.model);
         let parts = ids.iter().map(|id| {
             let is_usable = |number: &Number| match number {
-                Number::Int(value) => value.unsigned_abs() < 1 << limits::LITERAL_BITS,
+                Number::Int(value) => value.unsigned_abs() < 1 << limits::LUSTRE_LITERAL_BITS,
                 Number::Float(value) => value.is_finite(),
             };
             let number = machine.terms[machine.values[id.index()]].constant.filter(is_usable);
@@ -188,8 +188,12 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
                 let fault = Fault::new(ErrorKind::Name, span, format!("the node `{name}` is recursive"));
                 return Err(fault.help("a node cannot call itself, directly or through others"));
             }
-            if depth > limits::CALL_DEPTH {
-                return Err(Fault::new(ErrorKind::Limit, span, format!("calls nest over {} deep", limits::CALL_DEPTH)));
+            if depth > limits::LUSTRE_CALL_DEPTH {
+                return Err(Fault::new(
+                    ErrorKind::Limit,
+                    span,
+                    format!("calls nest over {} deep", limits::LUSTRE_CALL_DEPTH),
+                ));
             }
             scope.prefix = self.numbered(name) + ".";
         }

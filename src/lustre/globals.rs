@@ -99,8 +99,8 @@ impl<'f, 't> Globals<'f, 't> {
         if self.resolving.contains(&name.span) {
             return Err(Fault::new(ErrorKind::Name, &name.span, format!("`{}` is defined by itself", name.text)));
         }
-        if self.resolving.len() >= limits::TYPE_DEPTH {
-            let message = format!("over {} definitions wait for `{}`", limits::TYPE_DEPTH, name.text);
+        if self.resolving.len() >= limits::LUSTRE_TYPE_DEPTH {
+            let message = format!("over {} definitions wait for `{}`", limits::LUSTRE_TYPE_DEPTH, name.text);
             return Err(Fault::new(ErrorKind::Limit, &name.span, message).help("define it before them"));
         }
         self.resolving.push(name.span.clone());
@@ -197,11 +197,11 @@ impl<'f, 't> Globals<'f, 't> {
 pub(super) fn within_limits(ty: Ty, span: &Span) -> Fallible<Ty> {
     let (kind, message) = match ty.width() {
         0 => (ErrorKind::Value, "an array or a record needs at least one part".to_owned()),
-        width if width > limits::TYPE_WIDTH => {
-            (ErrorKind::Limit, format!("this has over {} parts", limits::TYPE_WIDTH))
+        width if width > limits::LUSTRE_TYPE_WIDTH => {
+            (ErrorKind::Limit, format!("this has over {} parts", limits::LUSTRE_TYPE_WIDTH))
         }
-        _ if ty.depth() > limits::TYPE_DEPTH => {
-            (ErrorKind::Limit, format!("this has over {} levels", limits::TYPE_DEPTH))
+        _ if ty.depth() > limits::LUSTRE_TYPE_DEPTH => {
+            (ErrorKind::Limit, format!("this has over {} levels", limits::LUSTRE_TYPE_DEPTH))
         }
         _ => return Ok(ty),
     };

@@ -2,6 +2,7 @@
 
 use super::{Fallible, Fault, Span};
 use crate::error::ErrorKind;
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -63,6 +64,10 @@ pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
             return Err(fault(first.len_utf8(), &format!("unexpected character `{}`", first.escape_debug())));
         };
         tokens.extend(class.map(|class| Token { class, text: &rest[..length], span: at..at + length }));
+        if tokens.len() > limits::TOKENS {
+            let message = format!("the model has more than {} tokens", limits::TOKENS);
+            return Err(Fault::new(ErrorKind::Limit, &(at..at + length), message));
+        }
         at += length;
     }
     let end = tokens.last().map_or(0, |token| token.span.end);

@@ -5,9 +5,9 @@ mod expression;
 mod flatten;
 mod globals;
 mod lexer;
-mod limits;
 mod operators;
 mod parser;
+mod size;
 mod streams;
 mod types;
 
@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
 use crate::ir::program::Program;
-use crate::ir::{ArithOp, Op, Sort};
+use crate::limits;
 
 /// The text of a Lustre model, in the dialect of JKind.
 ///
@@ -54,39 +54,17 @@ impl Lustre {
     /// Fails at the first syntax error or unsupported construct. Otherwise it lists the errors of names and types, or
     /// names a recursive node or a cycle that passes no `pre`.
     pub fn parse(&self) -> Result<Program, Error> {
-        if self.text.len() > limits::INPUT_BYTES {
-            return Err(Error::new(ErrorKind::Limit, format!("{} is larger than 1 GiB", self.file), None));
+        if self.text.len() > limits::SOURCE_BYTES {
+            return Err(Error::too_large(&self.file, limits::SOURCE_BYTES));
         }
         let text = Text { file: &self.file, all: &self.text, lines: line_starts(&self.text).collect() };
         let file = parser::parse(&self.text).map_err(|fault| text.error(vec![fault]))?;
         let model = flatten::flatten(&text, &file, self.main.as_deref()).map_err(|faults| text.error(faults))?;
+        size::refuse_large_decisions(&model)?;
         let program = Program::new(model);
-        refuse_towers(&program)?;
+        size::refuse_towers(&program)?;
         Ok(program)
     }
-}
-
-/// Each squaring doubles a number's length, so a few dozen equations could fill any memory in one step.
-fn refuse_towers(program: &Program) -> Result<(), Error> {
-    let machine = &*program.0;
-    let mut factors: Vec<u32> = Vec::with_capacity(machine.terms.len());
-    for id in machine.terms.ids() {
-        let term = &machine.terms[id];
-        let operands = term.op.operands().into_iter().map(|operand| factors[operand.index()]);
-        factors.push(match term.op {
-            _ if term.sort != Sort::Exact || term.constant.is_some() => 1,
-            Op::Arith(ArithOp::Mul, ..) => operands.fold(0, u32::saturating_add),
-            _ => operands.max().unwrap_or(1),
-        });
-    }
-    let mut equations = machine.model.equations.iter().zip(&machine.sites);
-    let Some((equation, _)) = equations.find(|(_, terms)| terms.iter().any(|id| factors[id.index()] > limits::FACTORS))
-    else {
-        return Ok(());
-    };
-    let (line, name) = (equation.tree.top().line, machine.model.variable(equation.target).name());
-    let message = format!("{}:{line}: `{name}` is a product of over {} integers", program.file(), limits::FACTORS);
-    Err(Error::new(ErrorKind::Limit, message, None))
 }
 
 type Span = Range<usize>;

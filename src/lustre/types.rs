@@ -90,6 +90,7 @@ impl fmt::Display for Ty {
             Self::Scalar(ty, _) => f.write_str(ty.name()),
             Self::Record(record) => f.write_str(&record.name),
             Self::Array(element, length) => write!(f, "{element}[{length}]"),
+            Self::Tuple(members) if members.len() > 12 => write!(f, "({}, and {} more)", members[0], members.len() - 1),
             Self::Tuple(members) => {
                 write!(f, "({})", members.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }

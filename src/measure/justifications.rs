@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use crate::analysis::{Obligation, is_obligation_id};
 use crate::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
+use crate::limits;
 
 /// Justifications by [obligation id](Obligation::id), read from a text that people edit.
 ///
@@ -59,6 +60,9 @@ impl Justifications {
         let (mut parsed, mut problems) = (Self::default(), Vec::new());
         let first = text.len() - text.trim_start_matches('\u{feff}').len();
         for start in std::iter::once(first).chain(line_starts(text)) {
+            if problems.len() >= limits::DIAGNOSTICS {
+                break;
+            }
             let line = text[start..].split(['\n', '\r']).next().unwrap_or_default();
             let content = line.trim_start();
             let Some(word) = content.split_whitespace().next().filter(|_| !line.starts_with('#')) else { continue };
@@ -86,6 +90,7 @@ impl Justifications {
             },
         ));
         problems.sort_by_key(|problem| problem.place().map(|place| place.span().start));
+        problems.truncate(limits::DIAGNOSTICS);
         if problems.is_empty() { Ok(parsed) } else { Err(Error::of(problems)) }
     }
 

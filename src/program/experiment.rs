@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::analysis::Options;
+use crate::limits;
 
 /// Workers get a main thread's usual stack, so that what works with one works with many.
 const STACK: usize = 8 << 20;
@@ -54,7 +55,7 @@ impl Experiment {
 
     /// Works on this many threads. The results do not depend on it.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads, ..self }
+        Self { threads: threads.min(limits::THREADS), ..self }
     }
 
     /// The results come in the items' order.

@@ -3,12 +3,11 @@
 use hashbrown::HashMap;
 
 use crate::analysis::{Count, Pairs, Status, Vector};
+use crate::error::{Error, ErrorKind};
 use crate::explain;
 use crate::ir::Shape;
+use crate::limits::{PAIR_CELLS, TRUTH_TABLE_ROWS};
 use crate::symbolic::Shortfall;
-
-/// A truth table with more rows than this is of no use to a reader.
-pub(super) const LONGEST_TABLE: u64 = 256;
 
 pub(super) struct Listing<'a> {
     pub shape: &'a Shape,
@@ -61,9 +60,15 @@ fn doubt_zero_counts(pairs: &Pairs, conditions: &mut [ConditionPairs]) {
 }
 
 impl<'a> Listing<'a> {
-    pub(super) fn new(pairs: &'a Pairs, limit: usize, with_table: bool) -> Self {
-        let conditions = (0..pairs.shape.conditions.len()).map(|id| {
-            let count = pairs.count(id);
+    pub(super) fn new(pairs: &'a Pairs, limit: usize, with_table: bool) -> Result<Self, Error> {
+        let counts: Vec<_> = (0..pairs.shape.conditions.len()).map(|id| pairs.count(id)).collect();
+        let listed = counts.iter().flatten().map(|count| count.to_u64().unwrap_or(u64::MAX).min(limit as u64));
+        if listed.map(u128::from).sum::<u128>() * 2 * counts.len() as u128 > PAIR_CELLS as u128 {
+            let message =
+                format!("the pairs of `{}` would list more than {PAIR_CELLS} values", pairs.decision().name());
+            return Err(Error::new(ErrorKind::Limit, message, Some("lower --limit; with 0 they are only counted")));
+        }
+        let conditions = counts.into_iter().enumerate().map(|(id, count)| {
             let first = if limit > 0 && count.is_ok() {
                 pairs.iter(id).map(|all| all.take(limit).collect())
             } else {
@@ -79,9 +84,9 @@ impl<'a> Listing<'a> {
         if pairs.shape.data().has_macros() {
             doubt_zero_counts(pairs, &mut conditions);
         }
-        let is_small = vectors.as_ref().is_ok_and(|count| count.to_u64().is_some_and(|rows| rows <= LONGEST_TABLE));
+        let is_small = vectors.as_ref().is_ok_and(|count| count.to_u64().is_some_and(|rows| rows <= TRUTH_TABLE_ROWS));
         let table = if with_table && is_small { truth_table(pairs).ok() } else { None };
-        Self { shape: &pairs.shape, conditions, vectors, table }
+        Ok(Self { shape: &pairs.shape, conditions, vectors, table })
     }
 }
 

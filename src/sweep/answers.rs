@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-use crate::{MutantStatus, Obligation, Premise, Reason, Shortfall, Status};
+use crate::faults::MutantStatus;
+use crate::{Obligation, Premise, Reason, Shortfall, Status};
 
 #[derive(Debug, Default)]
 pub(super) struct Answers {

@@ -3,7 +3,9 @@
 use super::Sweep;
 use super::answers::Answers;
 use crate::Criterion::{Boundary, Masking, Mumcut, Ror, UniqueCause, UniqueCauseMasking};
-use crate::{Decision, Faults, Judgement, MutantStatus, Options, Source, Status, Value, Verdict};
+use crate::faults::{Faults, MutantStatus};
+use crate::rewrite::Judgement;
+use crate::{Decision, Options, Source, Status, Value, Verdict};
 
 /// Between them they need every method of the theory, to find and to refute.
 const ARITHMETIC: [&str; 9] = [
@@ -71,7 +73,7 @@ fn pairs_diagrams_and_vectors() {
         sweep.run(text, &Options::new().criteria([criterion]), |options| {
             let (pairs, mut answers) = (decision.pairs(options).unwrap(), Answers::default());
             answers.verdict("vectors", pairs.vector_count().ok());
-            answers.verdict("nodes", decision.diagram(options).ok().map(|it| it.nodes().len()));
+            answers.verdict("nodes", decision.diagram(options).ok().map(|it| it.size()));
             for id in 0..pairs.conditions().len() {
                 answers.verdict(("count", id), pairs.count(id).ok());
                 answers.verdict(("listed", id), pairs.iter(id).ok().map(Iterator::count));

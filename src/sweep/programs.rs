@@ -7,7 +7,7 @@ use crate::{Criterion, Options};
 #[cfg(feature = "lustre")]
 mod lustre {
     use super::*;
-    use crate::{Experiment, Lustre};
+    use crate::program::{Experiment, Lustre};
 
     /// A deep counter, an invariant that is not inductive alone, and an integer with no bound.
     const MODEL: &str = "node n(up, on: bool) returns (o, far: bool); var k, twice: int; odd: bool;
@@ -51,7 +51,7 @@ mod lustre {
 #[cfg(feature = "c")]
 mod c {
     use super::*;
-    use crate::{CSource, CoverageData};
+    use crate::c::{CoverageData, SourceFile};
 
     const FUNCTION: &str = "int f(unsigned char x, unsigned char y, int *p) {
         if (x + y > 20 || !p) return 0;
@@ -63,7 +63,7 @@ mod c {
     fn obligations() {
         let (mut sweep, folder) = (Sweep::default(), tempfile::tempdir().unwrap());
         std::fs::write(folder.path().join("f.c"), FUNCTION).unwrap();
-        let unit = CSource::new(folder.path().join("f.c")).compiler(None).parse().unwrap();
+        let unit = SourceFile::new(folder.path().join("f.c")).compiler(None).parse().unwrap();
         for criterion in [Criterion::Masking, Criterion::UniqueCause] {
             sweep.run(criterion.name(), &Options::new().criteria([criterion]), |options| {
                 let (analysis, mut answers) = (unit.functions()[0].analyze(options).unwrap(), Answers::default());
@@ -75,7 +75,7 @@ mod c {
 
         let (mut data, report) = (CoverageData::new(), "tests/data/brake/llvm-cov.json");
         data.read(report, &std::fs::read(report).unwrap()).unwrap();
-        let unit = CSource::new("tests/data/brake/brake.c").compiler(None).parse().unwrap();
+        let unit = SourceFile::new("tests/data/brake/brake.c").compiler(None).parse().unwrap();
         for recorded in data.assign(&[unit]).unwrap().functions() {
             sweep.run(recorded.function().name(), &Options::new(), |options| {
                 let mut answers = Answers::default();

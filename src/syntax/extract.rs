@@ -328,6 +328,10 @@ impl<'p> Extractor<'p> {
         self.lowerer.notes.take();
         let Lowered { terms, variables } = self.lowerer.finish();
         let ((logic, occurrences), assumptions, text) = inner.and(parts)?;
+        if variables.len() > limits::VARIABLES {
+            let message = format!("this decision has more than {} variables", limits::VARIABLES);
+            return Err(Problem::new(ErrorKind::Limit, self.program.ast[root].span, message));
+        }
         let (location, semantics) = (self.program.texts.location(start), self.program.semantics);
         let data = DecisionData {
             name,

@@ -40,7 +40,7 @@ pub(crate) use text::{Content, Document};
 
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorKind, Place};
+use crate::error::{Error, Place};
 use crate::ir::{Decision, Semantics};
 use crate::limits;
 use problem::Problems;
@@ -91,9 +91,8 @@ pub(crate) struct Run {
 
 impl Run {
     pub(crate) fn read(documents: &[Document], options: Options) -> Result<(Self, Extracted), Error> {
-        if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::INPUT_BYTES {
-            let message = format!("the input is larger than {} MiB", limits::INPUT_BYTES >> 20);
-            return Err(Error::new(ErrorKind::Limit, message, None));
+        if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::SOURCE_BYTES {
+            return Err(Error::too_large("the input", limits::SOURCE_BYTES));
         }
         let texts = Texts::new(documents);
         let (ast, mut statements, mut problems) = parser::parse(&texts, options.semantics, options.syntax);

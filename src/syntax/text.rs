@@ -58,7 +58,7 @@ pub(crate) struct Texts {
 }
 
 impl Texts {
-    /// The documents must together be within `limits::INPUT_BYTES`.
+    /// The documents must together be within `limits::SOURCE_BYTES`.
     pub(super) fn new(documents: &[Document]) -> Self {
         let mut texts = Self::default();
         for document in documents {

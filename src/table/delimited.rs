@@ -14,6 +14,7 @@ use super::decode;
 use super::header::Layout;
 use super::intake::{HEADER_WITHIN, Intake, width};
 use super::problems::Spot;
+use crate::limits::ROW_BYTES;
 
 /// On a tie the last wins, so that a table with one column may have decimal commas.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
@@ -148,6 +149,12 @@ impl<R: BufRead> Records<R> {
             self.lines.pass(&buffer[..read]);
             self.input.consume(if is_at_end { 0 } else { read });
             (length, self.cells) = (length + written, self.cells + ended);
+            if length + self.cells > ROW_BYTES {
+                let (line, most) = (self.line, ROW_BYTES >> 20);
+                return Err(io::Error::other(format!(
+                    "row {line} is longer than {most} MiB, or a quote is never closed"
+                )));
+            }
             match result {
                 ReadRecordResult::Record => return Ok(true),
                 ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),

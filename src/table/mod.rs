@@ -21,6 +21,7 @@ use self::intake::Intake;
 #[cfg(feature = "lustre")]
 pub use self::steps::TestFile;
 use crate::error::Error;
+use crate::limits::DATA_BYTES;
 use crate::measure::Recorder;
 
 /// The bytes that the format, the delimiter and the header are told from.
@@ -71,15 +72,23 @@ fn read(input: &mut dyn Read, intake: &mut Intake<'_, '_>) -> io::Result<()> {
     let is_json =
         matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']')));
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
-        input.read_to_end(&mut start)?;
+        read_rest(input, &mut start)?;
         workbook::read(&start, intake);
     } else if start.contains(&0) {
         intake.problems.fail("this is not text, or is UTF-16 with no byte-order mark", "save it as UTF-8");
     } else if is_json {
-        input.read_to_end(&mut start)?;
+        read_rest(input, &mut start)?;
         json::read(&decode(&start), intake);
     } else {
         delimited::read(&start, BufReader::with_capacity(START, start.as_slice().chain(input)), intake)?;
+    }
+    Ok(())
+}
+
+fn read_rest(input: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
+    input.take((DATA_BYTES + 1 - bytes.len()) as u64).read_to_end(bytes)?;
+    if bytes.len() > DATA_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MiB, which only CSV may be", DATA_BYTES >> 20)));
     }
     Ok(())
 }

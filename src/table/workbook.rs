@@ -1,24 +1,94 @@
 //! Spreadsheets: the first sheet whose header fits best.
 
-use std::io::Cursor;
+use std::fmt::Display;
+use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Range, Reader};
+use calamine::{Data, DataRef, Range, Reader, Sheets};
 
 use super::cell::{Cell, excerpt};
 use super::intake::{HEADER_WITHIN, Intake};
 use super::problems::Spot;
+use crate::limits::{DATA_BYTES, SHEET_CELLS};
+
+/// Why a workbook is not read, and what to do.
+type Refusal = (String, &'static str);
 
 pub(super) fn read(bytes: &[u8], intake: &mut Intake<'_, '_>) {
-    let sheets = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).and_then(|mut workbook| {
-        let names = workbook.sheet_names().into_iter();
-        names.map(|name| Ok((workbook.worksheet_range(&name)?, excerpt(&name)))).collect::<Result<Vec<_>, _>>()
-    });
-    match sheets {
+    match sheets(bytes) {
         Ok(sheets) => choose(&sheets, intake),
-        Err(error) => {
-            let help = "save it again as .xlsx with no password, or as CSV";
-            intake.problems.fail(format!("this is not a spreadsheet that can be read: {error}"), help);
+        Err((message, help)) => intake.problems.fail(message, help),
+    }
+}
+
+fn unreadable(error: impl Display) -> Refusal {
+    let help = "save it again as .xlsx with no password, or as CSV";
+    (format!("this is not a spreadsheet that can be read: {error}"), help)
+}
+
+fn sheets(bytes: &[u8]) -> Result<Vec<(Range<Data>, String)>, Refusal> {
+    refuse_large_archive(bytes)?;
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut room = Room { cells: SHEET_CELLS as u64, bytes: DATA_BYTES };
+    let names = workbook.sheet_names().into_iter();
+    let sheets = names.map(|name| {
+        let gathered = match &mut workbook {
+            Sheets::Xlsx(book) => book.worksheet_cells_reader(&name).ok().map(|mut it| room.gather(|| it.next_cell())),
+            Sheets::Xlsb(book) => book.worksheet_cells_reader(&name).ok().map(|mut it| room.gather(|| it.next_cell())),
+            _ => None,
+        };
+        Ok((gathered.unwrap_or_else(|| workbook.worksheet_range(&name).map_err(unreadable))?, excerpt(&name)))
+    });
+    sheets.collect()
+}
+
+/// The sizes that an archive states may be wrong, so it is unpacked to nowhere first.
+fn refuse_large_archive(bytes: &[u8]) -> Result<(), Refusal> {
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
+    let mut left = DATA_BYTES as u64 + 1;
+    for at in 0..archive.len() {
+        let mut part = archive.by_index(at).map_err(unreadable)?.take(left);
+        left -= io::copy(&mut part, &mut io::sink()).map_err(unreadable)?;
+        if left == 0 {
+            return Err((format!("it unpacks to more than {} MiB", DATA_BYTES >> 20), "save the tests as CSV"));
         }
+    }
+    Ok(())
+}
+
+/// What the sheets that are still to be read may take.
+struct Room {
+    cells: u64,
+    bytes: usize,
+}
+
+impl Room {
+    /// A `Range` fills the rectangle around its cells, so one stray cell could ask for 500 GiB.
+    fn gather<'s, E: Display>(
+        &mut self,
+        mut next: impl FnMut() -> Result<Option<calamine::Cell<DataRef<'s>>>, E>,
+    ) -> Result<Range<Data>, Refusal> {
+        let (mut cells, mut top, mut bottom, mut right, mut area) = (Vec::new(), u32::MAX, 0, 0, 0);
+        while let Some(cell) = next().map_err(unreadable)? {
+            let (position, data) = (cell.get_position(), Data::from(cell.get_value().clone()));
+            if data == Data::Empty {
+                continue;
+            }
+            let (row, column) = position;
+            (top, bottom, right) = (top.min(row), bottom.max(row), right.max(column));
+            // Rows are handed on from column A.
+            area = (u64::from(bottom - top) + 1).saturating_mul(u64::from(right) + 1);
+            let text = if let Data::String(text) = &data { text.len() } else { 0 };
+            if area.max(cells.len() as u64) > self.cells || text > self.bytes {
+                let (row, column) = (u64::from(row) + 1, u64::from(column) + 1);
+                let limits = format!("{SHEET_CELLS} cells or {} MiB", DATA_BYTES >> 20);
+                let message = format!("at row {row}, column {column}, the sheets come to more than {limits}");
+                return Err((message, "delete stray cells, or save the tests as CSV"));
+            }
+            self.bytes -= text;
+            cells.push(calamine::Cell::new(position, data));
+        }
+        self.cells -= area;
+        Ok(Range::from_sparse(cells))
     }
 }
 

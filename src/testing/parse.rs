@@ -6,13 +6,10 @@ use super::Expression;
 use crate::builder::{BinaryOperator, UnaryOperator};
 use crate::error::{Error, ErrorKind};
 use crate::ir::{ArithOp, Function, Number, Semantics, Sort, Value};
+use crate::limits::{TREE_DEPTH, TREE_NODES};
 use crate::syntax::{
     Binary, Binding, Content, Document, Kind, Literal, NodeId, Options, Program, Run, Statement, Unary,
 };
-
-/// Trees are walked by recursion, and definitions are copied to their uses.
-const DEPTH: usize = 200;
-const NODES: usize = 10_000;
 
 impl Expression {
     /// Reads one expression, with any declarations. Types are inferred as elsewhere, and each `let`, `const` and
@@ -37,7 +34,7 @@ impl Expression {
             }
         }
         match roots[..] {
-            [root] => Reader { program: &run.program, semantics, room: NODES }.read(root, None, 0).map(|it| *it),
+            [root] => Reader { program: &run.program, semantics, room: TREE_NODES }.read(root, None, 0).map(|it| *it),
             _ => Err(Error::usage(format!("the text must hold one expression, but holds {}", roots.len()))),
         }
     }
@@ -59,10 +56,10 @@ impl Reader<'_> {
     /// Under Rust's rules, a node made of literals without suffixes takes the sort that is `wanted`.
     fn read(&mut self, id: NodeId, wanted: Option<Sort>, depth: usize) -> Read {
         let (program, depth) = (self.program, depth + 1);
-        self.room = self.room.checked_sub(1).filter(|_| depth <= DEPTH).ok_or_else(|| {
+        self.room = self.room.checked_sub(1).filter(|_| depth <= TREE_DEPTH).ok_or_else(|| {
             Error::new(
                 ErrorKind::Limit,
-                format!("the expression is deeper than {DEPTH} or larger than {NODES} nodes"),
+                format!("the expression is deeper than {TREE_DEPTH} or larger than {TREE_NODES} nodes"),
                 None,
             )
         })?;

@@ -7,6 +7,7 @@ mod formats;
 mod gaps;
 mod input;
 mod json;
+mod limits;
 mod measure;
 mod models;
 mod mumcut;

@@ -31,7 +31,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn threads(&self) -> usize {
-        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from)
+        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(crate::limits::THREADS)
     }
 
     /// Does `work` on each item, and hands the results to `consume` in the items' order.

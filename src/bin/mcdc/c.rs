@@ -10,7 +10,8 @@ use mcdc::report::Driver;
 
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
-use crate::input::{name_of, read_text};
+use crate::input::{name_of, read_text_up_to};
+use crate::limits::DATA_BYTES;
 
 #[derive(Args)]
 #[command(next_help_heading = "C files")]
@@ -107,7 +108,9 @@ impl CFlags {
 
     /// The files of the database, if there is one.
     pub fn listed(&self) -> Result<Option<Vec<SourceFile>>, Failure> {
-        let read = |path: &PathBuf| Ok(SourceFile::from_compile_commands(path, &read_text(path, &name_of(path))?)?);
+        let read = |path: &PathBuf| {
+            Ok(SourceFile::from_compile_commands(path, &read_text_up_to(path, &name_of(path), DATA_BYTES)?)?)
+        };
         self.database().map(read).transpose()
     }
 

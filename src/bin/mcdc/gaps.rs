@@ -124,7 +124,7 @@ impl Gaps {
         let mut data = self.c.functions().iter().fold(data, CoverageData::function);
         for path in &self.reports {
             let name = name_of(path);
-            data.read(&*name, &read_bytes(path, &name)?)?;
+            data.read(&*name, &read_bytes(path, &name, crate::limits::DATA_BYTES)?)?;
         }
         Ok(data)
     }

@@ -15,6 +15,7 @@ use crate::batch::Batch;
 use crate::c::{CFlags, Code, is_c_file};
 use crate::failure::Failure;
 use crate::flags::one_of;
+use crate::limits::SOURCE_BYTES;
 use crate::model::Selection;
 
 #[derive(Args)]
@@ -227,19 +228,26 @@ fn refuse_file_name(text: &str) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
+/// A stream may never end, so this stops at the limit.
+pub fn read_bytes(path: &Path, name: &str, limit: usize) -> Result<Vec<u8>, Failure> {
+    let (mut bytes, most) = (Vec::new(), limit as u64 + 1);
     let read = if is_standard_stream(path) {
-        io::stdin().read_to_end(&mut bytes)
+        io::stdin().take(most).read_to_end(&mut bytes)
     } else {
-        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+        std::fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes))
     };
-    read.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+    if read.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))? > limit {
+        return Err(Failure::new(format!("{name} is larger than {} MiB", limit >> 20)));
+    }
     Ok(bytes)
 }
 
 pub fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
-    let bytes = read_bytes(path, name)?;
+    read_text_up_to(path, name, SOURCE_BYTES)
+}
+
+pub fn read_text_up_to(path: &Path, name: &str, limit: usize) -> Result<String, Failure> {
+    let bytes = read_bytes(path, name, limit)?;
     // A byte-order mark overrides the encoding that is named here.
     let (text, ..) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
     if text.contains('\0') {

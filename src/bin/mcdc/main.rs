@@ -10,6 +10,9 @@ mod failure;
 mod flags;
 mod gaps;
 mod input;
+#[path = "../../limits.rs"]
+#[allow(dead_code, reason = "the library applies the others")]
+mod limits;
 mod measure;
 mod model;
 mod mutate;

@@ -65,7 +65,7 @@ impl Files {
     pub(super) fn listing(&self, at: usize) -> Option<&Listing> {
         let read = || {
             let path =
-                self.path(at).filter(|it| it.metadata().is_ok_and(|it| it.len() <= limits::INPUT_BYTES as u64))?;
+                self.path(at).filter(|it| it.metadata().is_ok_and(|it| it.len() <= limits::SOURCE_BYTES as u64))?;
             Some(Listing(Arc::new(File::new(&self.name(at), path, std::fs::read(path).ok()?, false))))
         };
         self.entries[at].listing.get_or_init(read).as_ref()

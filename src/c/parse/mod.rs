@@ -17,7 +17,7 @@ use super::text::Range;
 use super::tokens::Name;
 use super::types::Ty;
 use crate::ir::{Number, Sort};
-use crate::limits::C_NESTING;
+use crate::limits::{C_FUNCTION_TOKENS, C_NESTING};
 
 /// Why a chunk is left out.
 #[derive(Clone, Debug)]
@@ -154,6 +154,9 @@ impl Parser {
     fn parse_chunk(&mut self, grammar: &mut tree_sitter::Parser) -> Parsed<Option<Definition>> {
         self.scopes.truncate(1);
         (self.body, self.switches, self.all_escape, self.may_have_vla, self.depth) = Default::default();
+        if let Some(&at) = self.chunk.kept.get(C_FUNCTION_TOKENS) {
+            return Err(Refusal { at, why: format!("it has more than {C_FUNCTION_TOKENS} tokens") });
+        }
         let is_type = |name| matches!(self.meaning(name), Some(Meaning::Type(_)));
         self.rendering = render::render(&self.unit.text, &self.chunk, is_type);
         let whole = |why: &str| Refusal { at: self.chunk.kept[0], why: why.to_owned() };

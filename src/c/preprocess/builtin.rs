@@ -12,7 +12,7 @@ use crate::c::text::Text;
 use crate::c::tokens::{Class, File, Lexer, Token};
 use crate::c::types::Target;
 use crate::error::{Error, ErrorKind};
-use crate::limits::{C_EXPANSION, C_INCLUDE_DEPTH};
+use crate::limits::{C_EXPANSION, C_INCLUDE_DEPTH, TOKENS};
 
 const STANDARD: &str = include_str!("standard.h");
 const KNOWN: [&str; 7] = ["assert", "iso646", "limits", "stdbool", "stddef", "stdint", "stdnoreturn"];
@@ -89,6 +89,9 @@ impl Preprocessor {
     fn process(&mut self, mut rest: &[Token]) -> Result<(), Error> {
         // A macro's arguments may lie on both sides of an `#if`, so code waits until the macros are about to change.
         let (mut groups, mut code, mut opened) = (Vec::<Group>::new(), Vec::new(), Vec::new());
+        if let Some(excess) = rest.get(TOKENS) {
+            return Err(self.error(ErrorKind::Limit, excess, &format!("the file has more than {TOKENS} tokens")));
+        }
         self.tokens_read += rest.len();
         while let Some(first) = rest.first() {
             let is_active = groups.last().is_none_or(|group| group.is_active);

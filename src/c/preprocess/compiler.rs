@@ -1,12 +1,17 @@
 //! Runs the compiler's preprocessor. A header that it cannot find is replaced by an empty one.
 
+use std::io::{self, Read};
 use std::path::{Component, Path};
-use std::process::{Command, Stdio};
+use std::process::{self, Command, Stdio};
 
 use crate::c::SourceFile;
+use crate::limits::SOURCE_BYTES;
 
 /// Each costs one more run.
 const MOST_MISSING: usize = 64;
+
+/// Only the first errors are of use.
+const MESSAGE_BYTES: usize = 1 << 20;
 
 pub(super) struct Output {
     pub bytes: Vec<u8>,
@@ -29,7 +34,10 @@ pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
         }
         let is_like_a_flag = source.file.to_string_lossy().starts_with(['-', '@']);
         command.args(["-x", "c"]).arg(Path::new(if is_like_a_flag { "." } else { "" }).join(&source.file));
-        let output = command.output().map_err(|error| format!("`{name}` cannot be run: {error}"))?;
+        let output = bounded(&mut command).map_err(|error| format!("`{name}` cannot be run: {error}"))?;
+        if output.stdout.len() > SOURCE_BYTES {
+            return Err(format!("`{name} -E` writes more than {} MiB", SOURCE_BYTES >> 20));
+        }
         if output.status.success() {
             return Ok(Output { bytes: output.stdout, missing });
         }
@@ -49,6 +57,20 @@ pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
         made.map_err(|_| failure())?;
         missing.push(header.to_owned());
     }
+}
+
+/// Macros that double can make a compiler write for ever. Closing its pipe stops it.
+fn bounded(command: &mut Command) -> io::Result<process::Output> {
+    fn read(pipe: Option<impl Read>, most: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        pipe.map_or(Ok(0), |pipe| pipe.take(most as u64 + 1).read_to_end(&mut bytes)).map(|_| bytes)
+    }
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (stdout, stderr) = std::thread::scope(|scope| {
+        let messages = scope.spawn(|| read(child.stderr.take(), MESSAGE_BYTES));
+        (read(child.stdout.take(), SOURCE_BYTES), messages.join().expect("reading does not panic"))
+    });
+    Ok(process::Output { status: child.wait()?, stdout: stdout?, stderr: stderr? })
 }
 
 fn missing_header(message: &str) -> Option<&str> {

@@ -169,7 +169,9 @@ impl Macros {
                 }
                 ("#", _, Some(quoted)) => {
                     at += 1;
-                    vec![Token { name: quote(&arguments[quoted], names), class: Class::Text, ..own }]
+                    let name = quote(&arguments[quoted], names);
+                    self.made += names.text(name).len();
+                    vec![Token { name, class: Class::Text, ..own }]
                 }
                 ("__VA_OPT__", ..) if of.is_variadic => {
                     let inner = bracketed(&body[at..], names);

@@ -55,8 +55,11 @@ pub(super) fn run(source: &SourceFile) -> Result<Preprocessed, Error> {
 
 fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() || metadata.len() > limits::INPUT_BYTES as u64 {
-        return Err(std::io::Error::other("it is not a regular file of at most 1 GiB"));
+    if !metadata.is_file() || metadata.len() > limits::SOURCE_BYTES as u64 {
+        return Err(std::io::Error::other(format!(
+            "it is not a regular file of at most {} MiB",
+            limits::SOURCE_BYTES >> 20
+        )));
     }
     std::fs::read(path)
 }

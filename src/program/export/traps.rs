@@ -36,8 +36,8 @@ pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model,
                 continue;
             };
             size += tree.nodes().len();
-            if size > 5 * limits::PROGRAM_NODES {
-                let message = format!("the traps would have over {} operators and operands", 5 * limits::PROGRAM_NODES);
+            if size > limits::TRAP_NODES {
+                let message = format!("the traps would have over {} operators and operands", limits::TRAP_NODES);
                 return Err(Error::new(
                     ErrorKind::Limit,
                     message,

@@ -7,9 +7,7 @@ use super::dialect::{Code, Dialect, Scalar};
 use crate::ir::{
     ArithOp, Connective, Decision, IntType, Logic, LogicId, Number, Op, Overflow, Relation, Sort, TermId, Terms,
 };
-
-/// A term that is shared is written out at each use, so its text can grow much faster than the input did.
-const LONGEST_TERM: usize = 20_000;
+use crate::limits::CODE_TERM_BYTES;
 
 /// The expression, and which variables it reads; or what stands in the way.
 pub(super) fn translate(
@@ -34,8 +32,8 @@ pub(super) fn translate(
     for id in terms.ids().filter(|id| is_needed[id.index()]) {
         let ty = writer.measure(id).ok_or("its exact arithmetic may need more than 128 bits")?;
         let code = writer.term(id, ty);
-        if code.text.len() > LONGEST_TERM {
-            return Err(format!("a condition would take more than {LONGEST_TERM} characters"));
+        if code.text.len() > CODE_TERM_BYTES {
+            return Err(format!("a condition would take more than {CODE_TERM_BYTES} characters"));
         }
         writer.codes[id.index()] = Some(code);
     }

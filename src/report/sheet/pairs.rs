@@ -2,9 +2,10 @@
 
 use super::{Sheet, number_column, numbers, outcome_column, packed, remarks, table, verdict_counts, verdict_title};
 use crate::analysis::{Status, Vector};
+use crate::limits::TRUTH_TABLE_ROWS;
 use crate::report::Totals;
 use crate::report::document::{Block, Column, Document, Span, Tone};
-use crate::report::listing::{ConditionPairs, LONGEST_TABLE, Listing, Row};
+use crate::report::listing::{ConditionPairs, Listing, Row};
 
 pub(in crate::report) fn pairs(listing: &Listing<'_>, wants_table: bool) -> Document {
     let sheet = Sheet::new(listing.shape, listing.conditions.iter().map(ConditionPairs::status).enumerate());
@@ -19,8 +20,8 @@ pub(in crate::report) fn pairs(listing: &Listing<'_>, wants_table: bool) -> Docu
     if let Ok(count) = &listing.vectors {
         let noun = if count.to_u64() == Some(1) { "vector" } else { "vectors" };
         outcome.push(Tone::Plain.on(format!(" {count} attainable {noun}.")));
-        if wants_table && count.to_u64().is_none_or(|rows| rows > LONGEST_TABLE) {
-            outcome.push(Tone::Warning.on(format!(" A truth table is shown only up to {LONGEST_TABLE}.")));
+        if wants_table && count.to_u64().is_none_or(|rows| rows > TRUTH_TABLE_ROWS) {
+            outcome.push(Tone::Warning.on(format!(" A truth table is shown only up to {TRUTH_TABLE_ROWS}.")));
         }
     }
     sheet.document(blocks, outcome)

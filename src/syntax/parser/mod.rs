@@ -12,6 +12,7 @@ use super::lexer::{self, STAR, Tok, Token, arith};
 use super::problem::{Outcome, Problem, Problems};
 use super::text::{Content, Texts};
 use crate::ir::{ArithOp, Number, Semantics, Sort};
+use crate::limits;
 use expression::{Operand, Pending};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +87,15 @@ impl<'t> Parser<'t> {
             pending: Vec::new(),
             depth: 0,
         };
+        let mut tokens = 0;
         for (document, span) in texts.documents() {
             (parser.tokens, parser.at) = (lexer::tokens(texts.all(), *span, syntax), 0);
+            if let Some(excess) = parser.tokens.get(limits::TOKENS - tokens) {
+                let message = format!("the input has more than {} tokens", limits::TOKENS);
+                parser.problems.keep::<()>(Err(Problem::new(ErrorKind::Limit, excess.span, message)));
+                break;
+            }
+            tokens += parser.tokens.len();
             parser.document(document.content);
         }
         parser

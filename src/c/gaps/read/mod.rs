@@ -98,8 +98,10 @@ fn unpack(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
         return Ok(bytes.into());
     }
     let mut plain = Vec::new();
-    match MultiGzDecoder::new(bytes).take(limits::INPUT_BYTES as u64 + 1).read_to_end(&mut plain) {
-        Ok(size) if size > limits::INPUT_BYTES => Err(Fault("unpacks to more than 1 GiB".to_owned(), None)),
+    match MultiGzDecoder::new(bytes).take(limits::DATA_BYTES as u64 + 1).read_to_end(&mut plain) {
+        Ok(size) if size > limits::DATA_BYTES => {
+            Err(Fault(format!("unpacks to more than {} MiB", limits::DATA_BYTES >> 20), None))
+        }
         Ok(_) => Ok(plain.into()),
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(truncated("in its gzip data")),
         Err(error) => Err(Fault(format!("has damaged gzip data: {error}"), Some("write the report again"))),
