@@ -11,6 +11,7 @@ use super::ast::{Ast, Bounds, Form, Kind, Literal, Named, NodeId, Statement, Sym
 use super::lexer::{self, STAR, Tok, Token, arith};
 use super::problem::{Outcome, Problem, Problems};
 use super::text::{Content, Texts};
+use crate::error::ErrorKind;
 use crate::ir::{ArithOp, Number, Semantics, Sort};
 use crate::limits;
 use expression::{Operand, Pending};
