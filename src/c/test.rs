@@ -12,7 +12,7 @@ use crate::ir::{Number, Shape, Sort, TermId, Value, VarId, Witness};
 /// One call of a C function.
 #[derive(Clone, Debug)]
 pub struct TestCall {
-    function: Function,
+    pub(crate) function: Function,
     /// By the number of the model's variable.
     values: Vec<(VarId, Number)>,
     widenings: Vec<String>,

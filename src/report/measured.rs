@@ -33,9 +33,15 @@ struct Reviewed<'r, T> {
 }
 
 #[derive(Serialize)]
-struct Accepted<'r> {
+pub(super) struct Accepted<'r> {
     id: String,
     justification: &'r str,
+}
+
+/// The justifications that excuse any of a decision's obligations.
+pub(super) fn accepted<'r>(obligations: &[Obligation], justifications: &'r Justifications) -> Vec<Accepted<'r>> {
+    let accepted = |it: &Obligation| Some(Accepted { justification: justifications.get(it)?, id: it.id() });
+    obligations.iter().filter_map(accepted).collect()
 }
 
 impl Report {
@@ -50,8 +56,7 @@ impl Report {
     }
 
     fn accepted(&self, obligations: &[Obligation]) -> Vec<Accepted<'_>> {
-        let accepted = |it: &Obligation| Some(Accepted { justification: self.justifications.get(it)?, id: it.id() });
-        obligations.iter().filter_map(accepted).collect()
+        accepted(obligations, &self.justifications)
     }
 }
 

@@ -202,7 +202,7 @@ impl Report {
         let bytes = match &self.target {
             Target::Json => self.analysis_json(analysis),
             Target::Csv(columns) => columns.tests(analysis.decision(), analysis.tests())?,
-            Target::Code(program) => program.section(analysis)?.into(),
+            Target::Code(program) => program.section(&analysis.shape, analysis.tests(), analysis.obligations())?.into(),
             Target::Page(page) => {
                 page.section(&sheet::analysis(analysis, &self.justifications), &analysis.shape, &analysis.options)
             }

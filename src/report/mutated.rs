@@ -11,16 +11,17 @@ impl Report {
         Self { all_mutants, ..self }
     }
 
-    /// The section on one decision's mutants. CSV has the suite.
+    /// The section on one decision's mutants. CSV and test code have the suite.
     ///
     /// # Errors
     ///
-    /// The format is SARIF or test code, or it is CSV and the report was not made for this decision.
+    /// As for [`analysis`](Self::analysis).
     pub fn mutation(&self, mutation: &Mutation) -> Result<Section, Error> {
         let bytes = match &self.target {
             Target::Json => json::to_bytes(mutation),
             Target::Csv(columns) => columns.tests(mutation.decision(), mutation.tests())?,
-            Target::Code(_) | Target::Sarif => return Err(self.unsuitable("mutants")),
+            Target::Code(program) => program.section(&mutation.shape, mutation.tests(), &[])?.into(),
+            Target::Sarif => return Err(self.unsuitable("mutants")),
             Target::Page(page) => {
                 page.section(&sheet::mutation(mutation, self.all_mutants), &mutation.shape, &mutation.options)
             }

@@ -132,3 +132,14 @@ fn arithmetic_that_no_type_holds_is_refused() {
         "{message}"
     );
 }
+
+#[test]
+fn a_complete_suite_is_exported_whole() {
+    let cases = |arguments: &[&str]| run(arguments).success().matches("// test ").count();
+    let complete = crate::json(&["mutate", "--complete", "x > 3 && ready"])["totals"]["tests"].clone();
+    for language in ["c", "rust"] {
+        assert_eq!(cases(&["export", "--to", language, "--complete", "x > 3 && ready"]), complete);
+    }
+    assert!(complete.as_u64() > Some(cases(&["export", "--to", "c", "x > 3 && ready"]) as u64));
+    assert!(run(&["export", "--to", "dot", "--complete", "a"]).refusal().contains("--complete goes with"));
+}

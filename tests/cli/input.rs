@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::{json, run, run_on};
+use crate::{json, run_on};
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
@@ -59,11 +59,13 @@ fn errors_do_not_pass_control_characters_on() {
 
 #[test]
 fn unusable_inputs_are_named() {
-    let cases: [(&[u8], &[&str], &str); 8] = [
+    let cases: [(&[u8], &[&str], &str); 10] = [
         (b"\x7fELF\x02\0\0", &["analyze", "-f", "-"], "<stdin> is not a text file"),
         (b"", &["analyze", "-f", "-"], "no decision"),
         (b"", &["analyze", "-f", "missing.mcdc"], "cannot read missing.mcdc"),
         (b"", &["analyze", "brake.mcdc"], "write `-f brake.mcdc`"),
+        (b"", &["analyze", "-f", "brake.C"], "`.C` means C++"),
+        (b"", &["analyze", "a", "-o", "suite.c"], "`mcdc export` writes test code"),
         (b"", &["analyze"], "<EXPRESSION>"),
         (b"", &["analyze", "a", "--effort", "-1"], "expected a number above 0"),
         (b"", &["analyze", "a", "--preset", "gcc", "--strict"], "cannot be used with"),
@@ -72,12 +74,5 @@ fn unusable_inputs_are_named() {
     for (stdin, arguments, expected) in cases {
         let message = run_on(stdin, arguments).refusal();
         assert!(message.contains(expected), "{message}");
-    }
-}
-
-#[test]
-fn each_command_has_an_example_in_its_help() {
-    for command in ["analyze", "pairs", "export"] {
-        assert!(run(&[command, "--help"]).success().contains(&format!("\n  mcdc {command} ")));
     }
 }

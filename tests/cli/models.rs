@@ -89,7 +89,8 @@ fn a_verdict_that_rests_on_rounding_or_on_defined_steps_says_so() {
 fn observable_tests_kill_mutants_that_masking_tests_leave() {
     let alive = |flags: &[&str]| {
         let report = program(&run(&[&["mutate", "-f", ALARM, "--format", "json"], flags].concat()));
-        assert_eq!(report["killers"].as_array().unwrap().len(), report["score"]["alive"]);
+        let killers = report["mutants"].as_array().unwrap().iter().filter(|it| it["killer"]["steps"].is_array());
+        assert_eq!(killers.count(), report["score"]["alive"]);
         let is_it = |it: &&Value| it["text"] == "smoke and heat > 70";
         (
             report["mutants"].as_array().unwrap().iter().find(is_it).unwrap()["status"].clone(),

@@ -7,7 +7,7 @@ use mcdc::Obligation;
 use mcdc::measure::Justifications;
 
 use crate::failure::{self, Failure};
-use crate::input::{name_of, read_text};
+use crate::files::{name_of, read_text};
 
 #[derive(Args)]
 pub struct Accept {
@@ -23,8 +23,7 @@ impl Accept {
 
     pub fn load(&self) -> Result<Justifications, Failure> {
         let Some(path) = &self.file else { return Ok(Justifications::default()) };
-        let name = name_of(path);
-        Ok(Justifications::parse(&name, &read_text(path, &name)?)?)
+        Ok(Justifications::parse(&name_of(path), &read_text(path)?)?)
     }
 }
 

@@ -8,7 +8,7 @@ use mcdc::{Obligation, Premise, Status};
 use crate::Outcome;
 use crate::accept::{self, Accept};
 use crate::batch::Batch;
-use crate::failure::{self, Failure};
+use crate::failure::{self, Failure, MOST_NAMED};
 use crate::flags::{Question, SuiteChoice};
 use crate::input::Input;
 use crate::model;
@@ -19,10 +19,8 @@ Examples:
   mcdc analyze 'a && (b || c)'
   mcdc analyze --var 'x: u8' --criterion masking,boundary 'x > 10 && ready'
   mcdc analyze -f brake.mcdc --deny infeasible -o report.html
+  mcdc analyze -f brake.c --function select_mode
   mcdc analyze -f alarm.lus --criterion observable -o tests.csv";
-
-/// A failed gate names this many of the obligations at fault.
-const MOST_NAMED: usize = 10;
 
 /// Find a smallest suite, and prove which obligations no test can meet
 #[derive(Args)]
@@ -106,7 +104,7 @@ impl Analyze {
         }
         let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
         let (justifications, mut output, mut gates) = (self.accept.load()?, self.open()?, self.gates());
-        let report = self.presentation.c_report(&code, &options).accept(justifications.clone());
+        let report = self.presentation.c_report(&code.units, &options).accept(justifications.clone());
         let (mut writer, mut reviewed, mut is_settled) = (report.writer(&mut output), Vec::new(), true);
         let analyze = |function: &Function| {
             let analysis = function.analyze(&options)?;
@@ -142,8 +140,7 @@ impl Analyze {
         let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
         let (justifications, output, mut gates) = (self.accept.load()?, self.open()?, self.gates());
         let analysis = model::with_progress(&options, "obligations", |options| program.analyze(options))?;
-        model::print(
-            output,
+        output.print(
             &self.presentation.program_report(&options).accept(justifications.clone()).program_analysis(&analysis)?,
         )?;
         for decision in analysis.decisions() {
@@ -165,7 +162,7 @@ impl Analyze {
 
     fn open(&self) -> Result<Output, Failure> {
         let files: Vec<_> = self.input.files().iter().chain(self.accept.file()).cloned().collect();
-        Ok(self.presentation.destination.open(&files)?.outlive_reader(!self.deny.is_empty()))
+        Ok(self.presentation.open(&files)?.outlive_reader(!self.deny.is_empty()))
     }
 
     fn gates(&self) -> Vec<Gate> {
@@ -217,10 +214,7 @@ impl Gate {
     }
 
     fn explain(self) {
-        let Self { denial, count, mut named } = self;
-        if count > named.len() {
-            named.push(format!("and {} more", count - named.len()));
-        }
+        let Self { denial, count, named } = self;
         let subject = if count == 1 { "1 obligation is".to_owned() } else { format!("{count} obligations are") };
         let message = match denial {
             Denial::Infeasible => format!("--deny infeasible: {subject} infeasible"),
@@ -228,6 +222,6 @@ impl Gate {
                 format!("--deny inferred: {subject} infeasible on an inferred type; declare it with `var` or --var")
             }
         };
-        failure::complain(&message, named);
+        failure::complain(&message, failure::first(named.into_iter(), count));
     }
 }

@@ -10,7 +10,7 @@ use mcdc::report::Driver;
 
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
-use crate::input::{name_of, read_text};
+use crate::files::{read_text, unreadable};
 
 #[derive(Args)]
 #[command(next_help_heading = "C files")]
@@ -22,7 +22,7 @@ pub struct CFlags {
     #[arg(long = "function", value_name = "NAME", value_delimiter = ',')]
     functions: Vec<String>,
     /// Seek headers in this folder too
-    #[arg(short = 'I', value_name = "FOLDER")]
+    #[arg(short = 'I', long = "include", value_name = "FOLDER")]
     includes: Vec<PathBuf>,
     /// Take an enum object to hold nothing but its enumerators
     #[arg(long)]
@@ -37,6 +37,29 @@ pub struct Code {
     pub units: ManuallyDrop<Vec<TranslationUnit>>,
     /// One that several files get from one header is here once.
     pub functions: Vec<Function>,
+}
+
+/// A compilation database.
+pub struct Database<'p> {
+    path: &'p Path,
+    sources: Vec<SourceFile>,
+    /// The first of the sources that has each canonical path.
+    places: HashMap<PathBuf, usize>,
+}
+
+impl<'p> Database<'p> {
+    fn read(path: &'p Path) -> Result<Self, Failure> {
+        let sources = SourceFile::from_compile_commands(path, &read_text(path)?)?;
+        let places = sources.iter().enumerate().rev().filter_map(|(at, it)| Some((it.path().canonicalize().ok()?, at)));
+        Ok(Self { path, places: places.collect(), sources })
+    }
+
+    /// The file with its flags, or a message that it is not listed.
+    pub fn find(&self, file: &Path) -> Result<SourceFile, String> {
+        let place = file.canonicalize().ok().and_then(|it| self.places.get(&it));
+        let source = place.map(|at| self.sources[*at].clone());
+        source.ok_or_else(|| format!("{} does not list {}", self.path.display(), file.display()))
+    }
 }
 
 pub fn is_c_file(path: &Path) -> bool {
@@ -105,25 +128,17 @@ impl CFlags {
         Ok(Code { units: ManuallyDrop::new(units), functions })
     }
 
-    /// The files of the database, if there is one.
-    pub fn listed(&self) -> Result<Option<Vec<SourceFile>>, Failure> {
-        let read = |path: &PathBuf| Ok(SourceFile::from_compile_commands(path, &read_text(path, &name_of(path))?)?);
-        self.database().map(read).transpose()
+    pub fn read_database(&self) -> Result<Option<Database<'_>>, Failure> {
+        self.compile_commands.as_deref().map(Database::read).transpose()
     }
 
     fn sources(&self, files: &[PathBuf]) -> Result<Vec<SourceFile>, Failure> {
-        let Some((database, all)) = self.database().zip(self.listed()?) else {
-            return Ok(files.iter().map(SourceFile::new).collect());
-        };
+        let Some(database) = self.read_database()? else { return Ok(files.iter().map(SourceFile::new).collect()) };
         let pick = |file: &PathBuf| {
-            let wanted =
-                file.canonicalize().map_err(|it| Failure::new(format!("cannot read {}: {it}", file.display())))?;
-            let found = all.iter().find(|source| source.path().canonicalize().is_ok_and(|it| it == wanted));
-            found
-                .cloned()
-                .ok_or_else(|| Failure::new(format!("{} does not list {}", database.display(), file.display())))
+            file.metadata().map_err(|error| unreadable(file, &error))?;
+            database.find(file).map_err(Failure::new)
         };
-        if files.is_empty() { Ok(all) } else { files.iter().map(pick).collect() }
+        if files.is_empty() { Ok(database.sources) } else { files.iter().map(pick).collect() }
     }
 
     fn apply(&self, mut source: SourceFile) -> SourceFile {

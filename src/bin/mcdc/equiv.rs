@@ -1,7 +1,5 @@
 //! `mcdc equiv`.
 
-use std::io::Write;
-
 use clap::Args;
 use mcdc::Floats;
 use mcdc::rewrite::Judgement;
@@ -9,7 +7,7 @@ use mcdc::rewrite::Judgement;
 use crate::Outcome;
 use crate::failure::Failure;
 use crate::flags::Question;
-use crate::input::Input;
+use crate::input::{Input, without_programs};
 use crate::output::Presentation;
 
 const EXAMPLES: &str = "\
@@ -21,6 +19,7 @@ Examples:
 /// Prove that a rewrite means the same as the original, or show an input on which it does not
 #[derive(Args)]
 #[command(after_help = EXAMPLES, override_usage = "mcdc equiv [OPTIONS] <ORIGINAL> <REWRITE>")]
+#[command(mut_args(without_programs))]
 #[command(mut_arg("expressions", |it| it.help("The original and the rewrite: expressions, or decisions of a file by name")))]
 #[command(mut_arg("floats", |it| it.help("Whether a float without a range may be NaN or infinite [default: all]")))]
 pub struct Equiv {
@@ -46,14 +45,13 @@ impl Equiv {
         let (rewrite, options) = (source.rewrite(original, rewritten)?, self.question.options());
         let decisions = [rewrite.original().clone(), rewrite.rewritten().clone()];
         self.question.admit(&decisions)?;
-        let mut output = self.presentation.destination.open(self.input.files())?.outlive_reader(true);
+        let output = self.presentation.open(self.input.files())?.outlive_reader(true);
 
         let report = self.presentation.report(&source, &decisions, &options);
         let verdict = if self.implies { rewrite.implication(&options) } else { rewrite.equivalence(&options) };
         let text =
             if self.implies { report.implication(&rewrite, &verdict) } else { report.equivalence(&rewrite, &verdict) };
-        output.write_all(text?.as_bytes())?;
-        output.commit()?;
+        output.print(&text?)?;
         Ok(match verdict {
             Judgement::Holds(_) => Outcome::Done,
             Judgement::Fails(_) => Outcome::CheckFailed,

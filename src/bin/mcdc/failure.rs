@@ -9,6 +9,9 @@ use mcdc::{Diagnostic, Place};
 /// Past this many, problems are only counted.
 const MOST_SHOWN: usize = 50;
 
+/// A failed check names this many of the rows or obligations at fault.
+pub const MOST_NAMED: usize = 10;
+
 /// A longer line is trimmed around the fault.
 const WIDTH: usize = 120;
 
@@ -71,6 +74,11 @@ impl From<io::Error> for Failure {
 /// Prints an error that has no place in the input.
 pub fn complain(message: &str, notes: impl IntoIterator<Item = String>) {
     print(titled(message).elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(harmless(&note)))));
+}
+
+/// The first few of `count` notes.
+pub fn first(notes: impl Iterator<Item = String>, count: usize) -> impl Iterator<Item = String> {
+    notes.take(MOST_NAMED).chain((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)))
 }
 
 pub fn warn(message: &str) {

@@ -54,7 +54,7 @@ pub struct Effort {
     /// Multiply every budget of work and memory
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
     effort: f64,
-    /// Give up a decision's searches after this long; results may then vary from run to run
+    /// Give up the searches for a decision or a model after this long; results may then vary from run to run
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
 }
@@ -113,16 +113,11 @@ impl SuiteChoice {
     }
 }
 
-pub fn positive(text: &str) -> Result<f64, &'static str> {
+fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("expected a number above 0")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     // A limit of over a century is none, and a larger one would overflow the clock.
     Ok(Duration::from_secs_f64(positive(text)?.min(u32::MAX.into())))
-}
-
-pub fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
 }

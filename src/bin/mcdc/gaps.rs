@@ -1,9 +1,8 @@
 //! `mcdc gaps`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use mcdc::c::{CoverageData, Gaps as FunctionGaps, Matching, Recorded, SourceFile, Unmatched};
 use mcdc::measure::{Coverage, Justifications};
 use mcdc::report::{Driver, Format, Report};
@@ -13,14 +12,14 @@ use crate::accept::{self, Accept};
 use crate::batch::Batch;
 use crate::c::{self, CFlags};
 use crate::failure::{self, Failure};
-use crate::flags::{Effort, percent};
-use crate::input::{Numbers, name_of, read_bytes};
+use crate::files::{name_of, read_bytes, refuse_shared_stream};
+use crate::flags::{Effort, one_of};
+use crate::input::Numbers;
 use crate::output::Destination;
-use crate::rows;
+use crate::threshold::Threshold;
 
 const EXAMPLES: &str = "\
 Examples:
-  llvm-cov export ./tests -instr-profile=tests.profdata > coverage.json
   mcdc gaps coverage.json
   mcdc gaps *.gcov.json.gz --compile-commands build/compile_commands.json -o gaps.html
   mcdc gaps coverage.json --format c -o more_tests.c
@@ -42,9 +41,8 @@ pub struct Gaps {
     /// Define a macro, as for the compiler
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE")]
     definitions: Vec<String>,
-    /// Exit with status 1 if less than this share of the feasible obligations is covered
-    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
-    fail_under: Option<f64>,
+    #[command(flatten)]
+    threshold: Threshold,
     #[command(flatten)]
     accept: Accept,
     #[command(flatten)]
@@ -55,44 +53,33 @@ pub struct Gaps {
     effort: Effort,
     #[command(flatten)]
     batch: Batch,
-    /// The report's format [default: by the output file's extension, else text]
-    #[arg(long, help_heading = "Output")]
-    format: Option<Form>,
+    /// The report's format; `csv` is the table of justifications, and `c` a driver that makes the calls to add
+    /// [default: by the output file's extension, else text]
+    #[arg(long, help_heading = "Output", value_parser = one_of([
+        ("text", Format::Text),
+        ("json", Format::Json),
+        ("csv", Format::Csv),
+        ("markdown", Format::Markdown),
+        ("html", Format::Html),
+        ("sarif", Format::Sarif),
+        ("c", Format::C),
+    ]))]
+    format: Option<Format>,
     #[command(flatten)]
     destination: Destination,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Form {
-    /// A line for each gap, as a compiler writes them
-    Text,
-    /// One object that holds everything
-    Json,
-    /// The annotated sources
-    #[value(alias = "htm")]
-    Html,
-    /// For code review tools
-    Sarif,
-    /// The table of justifications, and the open gaps
-    #[value(alias = "md")]
-    Markdown,
-    /// The table of justifications
-    Csv,
-    /// A driver that makes the calls to add
-    C,
 }
 
 impl Gaps {
     pub fn run(self) -> Result<Outcome, Failure> {
         let mut inputs: Vec<PathBuf> = self.reports.iter().chain(self.accept.file()).cloned().collect();
-        rows::refuse_shared_stream(&inputs)?;
+        refuse_shared_stream(&inputs)?;
         let (data, justifications) = (self.read()?, self.accept.load()?);
         let sources = self.sources(&data)?;
         inputs.extend(sources.iter().map(SourceFile::path).chain(self.c.database().cloned()));
         let units = self.c.parse(sources, |source| self.numbers.adjust(source, &self.definitions), &self.batch)?;
         let matching = data.assign(&units)?;
         self.admit(&matching)?;
-        let mut output = self.destination.open(&inputs)?.outlive_reader(true);
+        let output = self.destination.open(&inputs)?.outlive_reader(true);
 
         let (options, mut functions) = (self.effort.options(), Vec::new());
         let keep = |gaps| {
@@ -102,14 +89,13 @@ impl Gaps {
         self.batch.run(matching.functions(), |function: &Recorded| Ok(function.gaps(&options)), keep)?;
         let text = if self.format() == Format::C {
             let mut driver = Driver::new(&units);
-            functions.iter().for_each(|gaps| driver.add(gaps.function(), gaps.to_add()));
+            functions.iter().for_each(|gaps| driver.add(gaps.to_add()));
             c::finish(&driver)
         } else {
             let report = Report::of_c(self.format(), &units, &options).color(self.destination.has_color());
             report.accept(justifications.clone()).gaps(&matching, &functions)?
         };
-        output.write_all(text.as_bytes())?;
-        output.commit()?;
+        output.print(&text)?;
 
         accept::report_stale(&justifications, functions.iter().flat_map(FunctionGaps::obligations));
         self.judge(&matching, &functions, &justifications)
@@ -123,23 +109,17 @@ impl Gaps {
         let data = self.files.iter().fold(data, CoverageData::file);
         let mut data = self.c.functions().iter().fold(data, CoverageData::function);
         for path in &self.reports {
-            let name = name_of(path);
-            data.read(&*name, &read_bytes(path, &name)?)?;
+            data.read(&*name_of(path), &read_bytes(path)?)?;
         }
         Ok(data)
     }
 
     /// A file that the database does not list, as a driver may be, is read with no flags of its own.
     fn sources(&self, data: &CoverageData) -> Result<Vec<SourceFile>, Failure> {
-        let listed: Vec<(Option<PathBuf>, SourceFile)> =
-            self.c.listed()?.into_iter().flatten().map(|it| (it.path().canonicalize().ok(), it)).collect();
+        let database = self.c.read_database()?;
         let source = |path: &PathBuf| {
-            let wanted = path.canonicalize().ok();
-            let found = listed.iter().find(|(own, _)| own.is_some() && *own == wanted);
-            if let Some(database) = self.c.database().filter(|_| found.is_none()) {
-                failure::warn(&format!("{} does not list {}", database.display(), path.display()));
-            }
-            found.map_or_else(|| SourceFile::new(path), |(_, source)| source.clone())
+            let listed = database.as_ref().and_then(|it| it.find(path).inspect_err(|why| failure::warn(why)).ok());
+            listed.unwrap_or_else(|| SourceFile::new(path))
         };
         Ok(data.sources()?.iter().map(source).collect())
     }
@@ -161,16 +141,7 @@ impl Gaps {
     }
 
     fn format(&self) -> Format {
-        let extension = self.destination.file().and_then(Path::extension).and_then(|it| it.to_str());
-        match self.format.or_else(|| Form::from_str(extension?, true).ok()).unwrap_or(Form::Text) {
-            Form::Text => Format::Text,
-            Form::Json => Format::Json,
-            Form::Html => Format::Html,
-            Form::Sarif => Format::Sarif,
-            Form::Markdown => Format::Markdown,
-            Form::Csv => Format::Csv,
-            Form::C => Format::C,
-        }
+        self.format.or(self.destination.format()).unwrap_or(Format::Text)
     }
 
     /// Not every format lists what went wrong, so that is said here too.
@@ -198,10 +169,7 @@ impl Gaps {
         }
         let judged = Coverage::new(functions.iter().flat_map(FunctionGaps::obligations), justifications);
         let coverage: Coverage = unmatched.iter().map(Unmatched::coverage).chain([judged]).sum();
-        let (covered, due) = (coverage.covered(), coverage.feasible());
-        if let Some(least) = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least) {
-            let message = format!("--fail-under {least}: only {covered} of {due} feasible obligations are covered");
-            failure::complain(&message, []);
+        if self.threshold.refuses_coverage(coverage, []) {
             return Ok(Outcome::CheckFailed);
         }
         let is_contradicted = functions.iter().any(|it| it.contradictions().next().is_some());

@@ -1,12 +1,9 @@
 //! Where decisions come from, and how their text is read.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use clap::{Arg, Args};
 use mcdc::c::SourceFile;
 use mcdc::program::Program;
 use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Semantics, Source, Syntax};
@@ -14,6 +11,7 @@ use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Semantics
 use crate::batch::Batch;
 use crate::c::{CFlags, Code, is_c_file};
 use crate::failure::Failure;
+use crate::files::{is_standard_stream, name_of, read_text};
 use crate::flags::one_of;
 use crate::model::Selection;
 
@@ -21,9 +19,9 @@ use crate::model::Selection;
 #[command(next_help_heading = "Input")]
 pub struct Input {
     /// Decisions, such as 'a && (b || x > 3)'
-    #[arg(value_name = "EXPRESSION", required_unless_present_any = ["files", "compile_commands"])]
+    #[arg(value_name = "EXPRESSION", required_unless_present_any = ["files", "compile_commands"], help_heading = None)]
     expressions: Vec<String>,
-    /// Read declarations and decisions, or a Lustre model (.lus), from a file; `-` is standard input
+    /// Read declarations and decisions, a C file (.c) or a Lustre model (.lus); `-` is standard input
     #[arg(short = 'f', long = "file", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Declare a variable, as in 'speed: u16 in 0..=400'
@@ -39,7 +37,7 @@ pub struct Input {
     #[arg(long)]
     inline: bool,
     /// Give each operator of a model an equation of its own
-    #[arg(long, conflicts_with = "inline")]
+    #[arg(long, conflicts_with = "inline", help_heading = "Models")]
     outline: bool,
     /// The notation; in `algebra`, `A.B + !C` is a decision [default: lustre for a .lus file, else c]
     #[arg(long, value_parser = one_of([("c", Notation::C), ("algebra", Notation::Algebra), ("lustre", Notation::Lustre)]))]
@@ -71,17 +69,17 @@ enum Notation {
 #[derive(Args)]
 #[command(next_help_heading = "Numbers")]
 pub struct Numbers {
-    /// The widths of int, long and pointers
-    #[arg(long, value_name = "MODEL", default_value = "lp64", value_parser = one_of([
+    /// The widths of int, long and pointers [default: lp64; for C files, the compiler's]
+    #[arg(long, value_name = "MODEL", value_parser = one_of([
         ("lp64", DataModel::Lp64),
         ("ilp32", DataModel::Ilp32),
         ("int16", DataModel::Int16),
     ]))]
-    data_model: DataModel,
-    /// Whether plain char has a sign
-    #[arg(long = "char", value_name = "SIGN", default_value = "signed", action = clap::ArgAction::Set)]
+    data_model: Option<DataModel>,
+    /// Whether plain char has a sign [default: signed; for C files, the compiler's]
+    #[arg(long = "char", value_name = "SIGN")]
     #[arg(value_parser = one_of([("signed", true), ("unsigned", false)]))]
-    signed_char: bool,
+    signed_char: Option<bool>,
     /// Whether a float without a range may be NaN or infinite [default: finite]
     #[arg(long, value_name = "VALUES")]
     #[arg(value_parser = one_of([("finite", Floats::Finite), ("all", Floats::All)]))]
@@ -89,11 +87,10 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    /// The defaults give way to what the compiler says.
     pub fn adjust(&self, source: SourceFile, definitions: &[String]) -> SourceFile {
         let source = definitions.iter().fold(source, SourceFile::define).floats(self.floats.unwrap_or_default());
-        let source = if self.signed_char { source } else { source.signed_char(false) };
-        if self.data_model == DataModel::Lp64 { source } else { source.data_model(self.data_model) }
+        let source = self.signed_char.into_iter().fold(source, SourceFile::signed_char);
+        self.data_model.into_iter().fold(source, SourceFile::data_model)
     }
 }
 
@@ -112,6 +109,7 @@ impl Input {
     }
 
     pub fn load_c(&self, batch: &Batch) -> Result<Code, Failure> {
+        self.files.iter().try_for_each(|path| refuse_cpp(path))?;
         let flags = [
             ("an expression", !self.expressions.is_empty()),
             ("a file that is not C", !self.files.iter().all(|path| is_c_file(path))),
@@ -138,8 +136,8 @@ impl Input {
             ("--assume", !self.assumptions.is_empty()),
             ("--define", !self.definitions.is_empty()),
             ("--arithmetic", !matches!(self.arithmetic, Arithmetic::C | Arithmetic::Exact)),
-            ("--data-model", data_model != DataModel::Lp64),
-            ("--char", !signed_char),
+            ("--data-model", data_model.is_some()),
+            ("--char", signed_char.is_some()),
             ("--floats", floats == Some(Floats::All)),
         ];
         if let Some((flag, _)) = flags.into_iter().find(|(_, is_given)| *is_given) {
@@ -194,13 +192,13 @@ impl Input {
         let Numbers { data_model, signed_char, floats } = self.numbers;
         let semantics = Semantics::new()
             .with_arithmetic(self.arithmetic)
-            .with_data_model(data_model)
-            .with_signed_char(signed_char)
+            .with_data_model(data_model.unwrap_or_default())
+            .with_signed_char(signed_char.unwrap_or(true))
             .with_floats(floats.unwrap_or(default_floats));
         let mut source = Source::new().semantics(semantics).syntax(syntax).inline(self.inline).counting(counting);
         for path in &self.files {
-            let name = name_of(path);
-            source = source.file(&*name, read_text(path, &name)?);
+            refuse_cpp(path)?;
+            source = source.file(name_of(path), read_text(path)?);
         }
         source = self.definitions.iter().fold(source, |source, text| source.define(text.as_str()));
         source = self.variables.iter().fold(source, |source, text| source.var(text.as_str()));
@@ -208,13 +206,36 @@ impl Input {
     }
 }
 
-/// What messages call an input.
-pub fn name_of(path: &Path) -> Cow<'_, str> {
-    if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() }
+/// The help of a flag, for a command that refuses C files.
+pub fn without_c(flag: Arg) -> Arg {
+    match flag.get_help_heading() {
+        Some("C files") => flag.hide(true),
+        _ if flag.get_id() == "files" => {
+            flag.help("Read declarations and decisions, or a Lustre model (.lus); `-` is standard input")
+        }
+        _ => flag,
+    }
 }
 
-pub fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
+/// The help of a flag, for a command that takes only single decisions.
+pub fn without_programs(flag: Arg) -> Arg {
+    match flag.get_help_heading() {
+        Some("C files" | "Models") => flag.hide(true),
+        _ if flag.get_id() == "files" => {
+            flag.help("Read declarations and decisions from a file; `-` is standard input")
+        }
+        _ => flag,
+    }
+}
+
+fn refuse_cpp(path: &Path) -> Result<(), Failure> {
+    match path.extension().and_then(|it| it.to_str()) {
+        Some(extension @ ("C" | "H" | "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp")) => {
+            let message = format!("{} is not read: to a compiler, `.{extension}` means C++", path.display());
+            Err(Failure::new(message).help("if the file is C, end its name in `.c` or `.h`"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// `brake.mcdc` is a valid expression, a member of `brake`, but never the one that was meant.
@@ -225,26 +246,4 @@ fn refuse_file_name(text: &str) -> Result<(), Failure> {
         return Err(Failure::new(format!("`{text}` looks like a file, not an expression")).help(help));
     }
     Ok(())
-}
-
-pub fn read_bytes(path: &Path, name: &str) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    let read = if is_standard_stream(path) {
-        io::stdin().read_to_end(&mut bytes)
-    } else {
-        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-    };
-    read.map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-    Ok(bytes)
-}
-
-pub fn read_text(path: &Path, name: &str) -> Result<String, Failure> {
-    let bytes = read_bytes(path, name)?;
-    // A byte-order mark overrides the encoding that is named here.
-    let (text, ..) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
-    if text.contains('\0') {
-        let help = "save it as UTF-8, Windows-1252, or UTF-16 with a byte-order mark";
-        return Err(Failure::new(format!("{name} is not a text file: it has NUL bytes")).help(help));
-    }
-    Ok(text.into_owned())
 }

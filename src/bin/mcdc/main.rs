@@ -7,9 +7,11 @@ mod c;
 mod equiv;
 mod export;
 mod failure;
+mod files;
 mod flags;
 mod gaps;
 mod input;
+mod manual;
 mod measure;
 mod model;
 mod mutate;
@@ -19,17 +21,18 @@ mod rows;
 mod simplify;
 mod simulate;
 mod study;
+mod threshold;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use mcdc::report::Totals;
 
 use crate::failure::Failure;
 
 const AFTER_HELP: &str = "\
-Example:
+Examples:
   mcdc analyze 'p != NULL && (p->len > 3 || force)'
 
 Exit status:
@@ -61,6 +64,8 @@ enum Command {
     Export(export::Export),
     Simulate(simulate::Simulate),
     Study(study::Study),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command ended that had good input.
@@ -73,7 +78,7 @@ enum Outcome {
 
 impl Outcome {
     fn of(totals: &Totals) -> Self {
-        if totals.unknown() > 0 { Self::Unknown } else { Self::Done }
+        if totals.unknown() + totals.score().unknown() > 0 { Self::Unknown } else { Self::Done }
     }
 }
 
@@ -95,6 +100,8 @@ fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Study(command) => command.run(),
+        Command::Completions(command) => command.run(Cli::command()),
+        Command::Man(command) => command.run(Cli::command()),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),

@@ -10,27 +10,29 @@ use crate::Outcome;
 use crate::accept::{self, Accept};
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
-use crate::flags::{Question, SuiteChoice, percent};
-use crate::input::Input;
+use crate::files::refuse_shared_stream;
+use crate::flags::{Question, SuiteChoice};
+use crate::input::{Input, without_c};
 use crate::model;
 use crate::output::Presentation;
 use crate::rows;
+use crate::threshold::Threshold;
 
 const EXAMPLES: &str = "\
 Examples:
-  mcdc measure 'a && (b || c)' --tests tests.csv
-  mcdc measure -f brake.mcdc --tests brake.xlsx --fail-under 100 --accept reviewed.txt";
+  mcdc measure -f brake.mcdc --tests tests.csv
+  mcdc measure -f brake.mcdc --tests tests.csv --fail-under 100 --accept reviewed.txt
+  mcdc measure -f alarm.lus --tests steps.csv";
 
 /// Measure the tests that you have, and find the fewest to add
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args(without_c))]
 pub struct Measure {
     /// The tests, as CSV, TSV, JSON, JSON Lines or .xlsx; `-` is standard input
     #[arg(short, long, value_name = "FILE")]
     tests: PathBuf,
-    /// Exit with status 1 if less than this share of the feasible obligations is covered
-    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
-    fail_under: Option<f64>,
+    #[command(flatten)]
+    threshold: Threshold,
     #[command(flatten)]
     accept: Accept,
     #[command(flatten)]
@@ -49,7 +51,7 @@ impl Measure {
     pub fn run(self) -> Result<Outcome, Failure> {
         let files: Vec<PathBuf> =
             self.input.files().iter().chain([&self.tests]).chain(self.accept.file()).cloned().collect();
-        rows::refuse_shared_stream(&files)?;
+        refuse_shared_stream(&files)?;
         if self.input.is_model() {
             return self.run_model(&files);
         }
@@ -58,7 +60,7 @@ impl Measure {
         let options = self.suite.apply(self.question.options());
         let justifications = self.accept.load()?;
         let report = self.presentation.report(&source, &decisions, &options).accept(justifications.clone());
-        let mut output = self.presentation.destination.open(&files)?.outlive_reader(true);
+        let mut output = self.presentation.open(&files)?.outlive_reader(true);
 
         let mut recorders: Vec<Recorder<'_>> = decisions.iter().map(|decision| decision.measure(&options)).collect();
         rows::read(&self.tests, &mut recorders)?;
@@ -75,12 +77,10 @@ impl Measure {
 
     fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
         let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
-        let (justifications, output) =
-            (self.accept.load()?, self.presentation.destination.open(files)?.outlive_reader(true));
+        let (justifications, output) = (self.accept.load()?, self.presentation.open(files)?.outlive_reader(true));
         let file = model::read_tests(&program, &self.tests)?;
         let analysis = model::with_progress(&options, "obligations", |options| program.measure(file.tests(), options))?;
-        model::print(
-            output,
+        output.print(
             &self.presentation.program_report(&options).accept(justifications.clone()).program_analysis(&analysis)?,
         )?;
         accept::report_stale(&justifications, analysis.obligations());
@@ -109,12 +109,9 @@ impl Measure {
         obligations: impl Iterator<Item = &'o Obligation>,
         justifications: &Justifications,
     ) -> Option<Outcome> {
-        let least = self.fail_under.filter(|least| coverage.percent_of_feasible() < *least)?;
-        let (covered, feasible) = (coverage.covered(), coverage.feasible());
         let gaps = obligations.filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
         let gaps = gaps.filter(|it| justifications.get(it).is_none()).map(|it| format!("not covered: {}", it.id()));
-        let message = format!("--fail-under {least}: only {covered} of {feasible} feasible obligations are covered");
-        failure::complain(&message, rows::first(gaps, feasible - covered));
-        Some(Outcome::CheckFailed)
+        let gaps = failure::first(gaps, coverage.feasible() - coverage.covered());
+        self.threshold.refuses_coverage(coverage, gaps).then_some(Outcome::CheckFailed)
     }
 }

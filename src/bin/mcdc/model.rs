@@ -1,7 +1,5 @@
 //! What the commands share when their input is a whole model.
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,10 +10,8 @@ use mcdc::table::TestFile;
 
 use crate::Outcome;
 use crate::batch::{Batch, Progress};
-use crate::failure::{self, Failure};
-use crate::input::{is_standard_stream, name_of, read_text};
-use crate::output::Output;
-use crate::rows::first;
+use crate::failure::{self, Failure, first};
+use crate::files::{self, name_of, read_text};
 
 /// Which part of a model is meant.
 #[derive(Args)]
@@ -39,8 +35,7 @@ impl Selection {
     }
 
     pub fn load(&self, path: &Path) -> Result<Program, Failure> {
-        let name = name_of(path);
-        let lustre = Lustre::new(&name, read_text(path, &name)?);
+        let lustre = Lustre::new(name_of(path), read_text(path)?);
         Ok(self.main.iter().fold(lustre, Lustre::main).parse()?)
     }
 
@@ -81,12 +76,7 @@ pub fn with_progress<T>(options: &Options, noun: &str, work: impl FnOnce(&Option
 
 pub fn read_tests(program: &Program, path: &Path) -> Result<TestFile, Failure> {
     let name = name_of(path);
-    let file = if is_standard_stream(path) {
-        program.read_tests(&name, io::stdin().lock())
-    } else {
-        let file = File::open(path).map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-        program.read_tests(&name, file)
-    }?;
+    let file = program.read_tests(&name, files::open(path)?)?;
     file.notes().iter().for_each(|note| failure::note(&format!("{name}: {note}")));
     Ok(file)
 }
@@ -97,9 +87,4 @@ pub fn check_expected(file: &TestFile, otherwise: Outcome) -> Outcome {
     let message = format!("{count} {} not as expected", if count == 1 { "value is" } else { "values are" });
     failure::complain(&message, first(file.mismatches().iter().cloned(), count));
     Outcome::CheckFailed
-}
-
-pub fn print(mut output: Output, text: &str) -> Result<(), Failure> {
-    output.write_all(text.as_bytes())?;
-    output.commit()
 }

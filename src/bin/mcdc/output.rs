@@ -5,14 +5,14 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use mcdc::c::TranslationUnit;
 use mcdc::report::{Format, Report};
 use mcdc::{Decision, Options, Source};
 use tempfile::TempPath;
 
-use crate::c::Code;
 use crate::failure::Failure;
+use crate::files::is_standard_stream;
 use crate::flags::one_of;
-use crate::input::is_standard_stream;
 
 const BUFFER: usize = 64 << 10;
 
@@ -38,7 +38,7 @@ pub struct Presentation {
     ]))]
     format: Option<Format>,
     #[command(flatten)]
-    pub destination: Destination,
+    destination: Destination,
 }
 
 impl Presentation {
@@ -46,8 +46,8 @@ impl Presentation {
         Report::new(self.format(), decisions, options).source(source).color(self.destination.has_color())
     }
 
-    pub fn c_report(&self, code: &Code, options: &Options) -> Report {
-        Report::of_c(self.format(), &code.units, options).color(self.destination.has_color())
+    pub fn c_report(&self, units: &[TranslationUnit], options: &Options) -> Report {
+        Report::of_c(self.format(), units, options).color(self.destination.has_color())
     }
 
     pub fn program_report(&self, options: &Options) -> Report {
@@ -55,14 +55,18 @@ impl Presentation {
     }
 
     pub fn format(&self) -> Format {
-        let extension = self.destination.file().and_then(Path::extension).map(|it| it.to_string_lossy().to_lowercase());
-        self.format.unwrap_or(match extension.as_deref() {
-            Some("json") => Format::Json,
-            Some("csv") => Format::Csv,
-            Some("md") => Format::Markdown,
-            Some("html" | "htm") => Format::Html,
-            _ => Format::Text,
-        })
+        self.format.or(self.destination.format()).unwrap_or(Format::Text)
+    }
+
+    /// `inputs` are the files that must not be overwritten.
+    pub fn open(&self, inputs: &[PathBuf]) -> Result<Output, Failure> {
+        let help = match self.format() {
+            Format::C | Format::Rust => "`mcdc export` writes test code; to write a report there, give --format",
+            Format::Sarif => "`mcdc gaps` writes SARIF; to write another format there, give --format",
+            _ => return self.destination.open(inputs),
+        };
+        Err(Failure::new("this command does not write the format that the extension of -o stands for".to_owned())
+            .help(help))
     }
 }
 
@@ -76,6 +80,20 @@ impl Destination {
 
     pub fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !is_standard_stream(path))
+    }
+
+    /// The format that the file's extension stands for.
+    pub fn format(&self) -> Option<Format> {
+        match self.file()?.extension()?.to_string_lossy().to_lowercase().as_str() {
+            "json" => Some(Format::Json),
+            "csv" => Some(Format::Csv),
+            "md" | "markdown" => Some(Format::Markdown),
+            "html" | "htm" => Some(Format::Html),
+            "sarif" => Some(Format::Sarif),
+            "c" => Some(Format::C),
+            "rs" => Some(Format::Rust),
+            _ => None,
+        }
     }
 
     /// `inputs` are the files that must not be overwritten.
@@ -125,6 +143,12 @@ impl Output {
     /// Carries on after the pipe is closed, so that `| head` cannot make a check pass.
     pub fn outlive_reader(self, outlives_reader: bool) -> Self {
         Self { outlives_reader, ..self }
+    }
+
+    /// Writes the whole output.
+    pub fn print(mut self, text: &str) -> Result<(), Failure> {
+        self.write_all(text.as_bytes())?;
+        self.commit()
     }
 
     pub fn commit(mut self) -> Result<(), Failure> {

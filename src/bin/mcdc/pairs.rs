@@ -6,7 +6,7 @@ use crate::Outcome;
 use crate::batch::Batch;
 use crate::failure::Failure;
 use crate::flags::Question;
-use crate::input::Input;
+use crate::input::{Input, without_programs};
 use crate::output::Presentation;
 
 const EXAMPLES: &str = "\
@@ -16,7 +16,7 @@ Examples:
 
 /// Count and list each condition's independence pairs
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args(without_programs))]
 pub struct Pairs {
     #[command(flatten)]
     input: Input,
@@ -40,7 +40,7 @@ impl Pairs {
         let options = self.question.options();
         let report =
             self.presentation.report(&source, &decisions, &options).pair_limit(self.limit).truth_table(self.table);
-        let mut output = self.presentation.destination.open(self.input.files())?;
+        let mut output = self.presentation.open(self.input.files())?;
         let mut writer = report.writer(&mut output);
         self.batch.run(
             &decisions,

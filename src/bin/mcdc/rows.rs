@@ -1,35 +1,18 @@
 //! `--tests`: the rows of a file, run on decisions.
 
-use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use mcdc::Origin;
 use mcdc::measure::{Measurement, Recorder, Row};
 
 use crate::batch::Batch;
-use crate::failure::{self, Failure};
-use crate::input::{is_standard_stream, name_of};
-
-/// A failed check names this many of the rows or obligations at fault.
-const MOST_NAMED: usize = 10;
-
-pub fn refuse_shared_stream(files: &[PathBuf]) -> Result<(), Failure> {
-    if files.iter().filter(|path| is_standard_stream(path)).count() > 1 {
-        return Err(Failure::new("only one of -f, --tests and --accept can be standard input".to_owned()));
-    }
-    Ok(())
-}
+use crate::failure::{self, Failure, first};
+use crate::files::{self, name_of};
 
 pub fn read(path: &Path, recorders: &mut [Recorder<'_>]) -> Result<(), Failure> {
     let name = name_of(path);
-    let notes = if is_standard_stream(path) {
-        mcdc::table::read_tests(&name, io::stdin().lock(), recorders)
-    } else {
-        let file = File::open(path).map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
-        mcdc::table::read_tests(&name, file, recorders)
-    };
+    let notes = mcdc::table::read_tests(&name, files::open(path)?, recorders);
     notes?.iter().for_each(|note| failure::note(&format!("{name}: {note}")));
     let variables = recorders.iter().flat_map(|recorder| recorder.decision().variables());
     let mut macros: Vec<&str> = variables.filter(|it| it.origin() == Origin::Macro).map(|it| it.name()).collect();
@@ -71,9 +54,4 @@ fn mismatch(path: &Path, measurement: &Measurement, row: Row<'_>) -> String {
     let name = row.name().map(|name| format!(" (test {name})")).unwrap_or_default();
     let (decision, outcome) = (measurement.decision().name(), row.outcome());
     format!("{file}, row {line}{name}: expected {}, but `{decision}` is {outcome}", !outcome)
-}
-
-/// The first few of `count` lines.
-pub fn first(lines: impl Iterator<Item = String>, count: usize) -> impl Iterator<Item = String> {
-    lines.take(MOST_NAMED).chain((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)))
 }

@@ -1,12 +1,13 @@
 //! `mcdc simplify`.
 
 use clap::Args;
+use mcdc::Counting;
 
 use crate::Outcome;
 use crate::batch::Batch;
 use crate::failure::Failure;
-use crate::flags::Question;
-use crate::input::Input;
+use crate::flags::Effort;
+use crate::input::{Input, without_programs};
 use crate::output::Presentation;
 
 const EXAMPLES: &str = "\
@@ -16,13 +17,15 @@ Examples:
 
 /// Remove the conditions that cannot matter
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
-#[command(mut_arg("criterion", |it| it.hide(true)), mut_arg("distinct", |it| it.hide(true)))]
+#[command(after_help = EXAMPLES, mut_args(without_programs))]
 pub struct Simplify {
     #[command(flatten)]
     input: Input,
+    /// Evaluate every condition, as the papers do
+    #[arg(long, help_heading = "Analysis")]
+    strict: bool,
     #[command(flatten)]
-    question: Question,
+    effort: Effort,
     #[command(flatten)]
     batch: Batch,
     #[command(flatten)]
@@ -31,10 +34,10 @@ pub struct Simplify {
 
 impl Simplify {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let (source, decisions) = self.input.load(self.question.counting())?;
-        let options = self.question.options();
+        let (source, decisions) = self.input.load(Counting::Standard)?;
+        let options = self.effort.options().criteria([]).strict(self.strict);
         let report = self.presentation.report(&source, &decisions, &options);
-        let mut output = self.presentation.destination.open(self.input.files())?;
+        let mut output = self.presentation.open(self.input.files())?;
         let mut writer = report.writer(&mut output);
         self.batch.run(
             &decisions,

@@ -7,14 +7,14 @@ use mcdc::Options;
 
 use crate::Outcome;
 use crate::failure::Failure;
+use crate::files::refuse_shared_stream;
 use crate::model::{self, Selection};
 use crate::output::Presentation;
-use crate::rows;
 
 const EXAMPLES: &str = "\
 Examples:
   mcdc simulate -f alarm.lus --tests steps.csv
-  mcdc simulate -f alarm.lus --tests steps.csv --observe armed -o expected.csv";
+  mcdc simulate -f alarm.lus --tests steps.csv --observe danger,bell -o expected.csv";
 
 /// Run tests on a Lustre model, and show its values at each step
 #[derive(Args)]
@@ -35,12 +35,12 @@ pub struct Simulate {
 impl Simulate {
     pub fn run(self) -> Result<Outcome, Failure> {
         let files = [self.file.clone(), self.tests.clone()];
-        rows::refuse_shared_stream(&files)?;
+        refuse_shared_stream(&files)?;
         let program = self.selection.load(&self.file)?;
-        let output = self.presentation.destination.open(&files)?.outlive_reader(true);
+        let output = self.presentation.open(&files)?.outlive_reader(true);
         let file = model::read_tests(&program, &self.tests)?;
         let report = self.presentation.program_report(&self.selection.apply(Options::new().criteria([])));
-        model::print(output, &report.simulation(&program, file.tests())?)?;
+        output.print(&report.simulation(&program, file.tests())?)?;
         Ok(model::check_expected(&file, Outcome::Done))
     }
 }

@@ -3,20 +3,19 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::Options;
 use mcdc::report::Format;
 
 use crate::Outcome;
 use crate::batch::Batch;
 use crate::failure::Failure;
-use crate::flags::positive;
+use crate::flags::Effort;
 use crate::model::{self, Seeding, Selection};
 use crate::output::Presentation;
 
 const EXAMPLES: &str = "\
 Examples:
-  mcdc study -f microwave.lus
-  mcdc study -f microwave.lus --mutants 500 --seed 7 -o study.html";
+  mcdc study -f alarm.lus
+  mcdc study -f alarm.lus --mutants 500 --seed 7 -o study.html";
 
 /// Measure how a model's structure changes the size of its suites and the faults that they find
 #[derive(Args)]
@@ -31,13 +30,12 @@ pub struct Study {
     /// One seed always draws the same mutants and suites [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Multiply every budget of work and memory
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
-    effort: f64,
     #[command(flatten)]
     seeding: Seeding,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    effort: Effort,
     #[command(flatten)]
     batch: Batch,
     #[command(flatten)]
@@ -50,12 +48,12 @@ impl Study {
             return Err(Failure::new("a study has no CSV form".to_owned()).help("JSON has each suite's figures"));
         }
         let program = self.selection.load(&self.file)?;
-        let output = self.presentation.destination.open(std::slice::from_ref(&self.file))?;
-        let options = self.selection.apply(Options::new().criteria([]).effort(self.effort));
+        let output = self.presentation.open(std::slice::from_ref(&self.file))?;
+        let options = self.selection.apply(self.effort.options().criteria([]));
         let experiment = self.seeding.experiment(self.seed, &self.batch).suites(self.suites.into());
         let study =
             model::with_progress(&options, "suites and mutants", |options| program.study(&experiment, options))?;
-        model::print(output, &self.presentation.program_report(&options).study(&study)?)?;
+        output.print(&self.presentation.program_report(&options).study(&study)?)?;
         Ok(if study.unknown() > 0 { Outcome::Unknown } else { Outcome::Done })
     }
 }

@@ -15,9 +15,9 @@ use self::names::Names;
 use super::document::harmless;
 use super::settings::Settings;
 use super::spelling::Speller;
-use crate::analysis::{Analysis, Status, Test};
+use crate::analysis::{Obligation, Status, Test};
 use crate::error::Error;
-use crate::ir::{Decision, Origin};
+use crate::ir::{Decision, Origin, Shape};
 
 /// One file of tests.
 #[derive(Debug)]
@@ -79,8 +79,9 @@ impl Program {
         }
     }
 
-    pub(super) fn section(&self, analysis: &Analysis) -> Result<String, Error> {
-        let decision = analysis.decision();
+    /// The obligations supply comments on what no test covers.
+    pub(super) fn section(&self, shape: &Shape, tests: &[Test], obligations: &[Obligation]) -> Result<String, Error> {
+        let decision = &shape.decision;
         let place = self.places.get(&address(decision)).ok_or_else(|| super::foreign(decision))?;
         let dialect = Dialect::new(self.language, decision.semantics().data_model());
         let mut taken = Names::new(self.language);
@@ -90,10 +91,10 @@ impl Program {
         })?;
 
         let speller = Speller::new(decision);
-        let cases = analysis.tests().iter().zip(1..).map(|(test, number)| case(test, number, dialect, &speller));
+        let cases = tests.iter().zip(1..).map(|(test, number)| case(test, number, dialect, &speller));
         let mut unit = Unit {
             name: &self.decisions[*place].1,
-            comments: comments(analysis, &names),
+            comments: comments(shape, obligations, &names),
             inputs: Vec::new(),
             constants: Vec::new(),
             expression,
@@ -135,12 +136,11 @@ fn case(test: &Test, number: usize, dialect: Dialect, speller: &Speller<'_>) -> 
     Case { inputs, expected: test.outcome(), comment: comment(&format!("test {number}{remarks}")) }
 }
 
-fn comments(analysis: &Analysis, names: &[String]) -> Vec<String> {
-    let decision = analysis.decision();
+fn comments(shape: &Shape, obligations: &[Obligation], names: &[String]) -> Vec<String> {
+    let decision = &shape.decision;
     let mut lines = vec![format!("{}: {}", decision.name(), decision.text())];
     lines.extend(decision.location().map(|(file, line)| format!("From {file}:{line}.")));
     lines.extend(decision.assumptions().map(|text| format!("Assumes `{text}`.")));
-    let shape = &analysis.shape;
     lines.extend(shape.dnf.iter().map(|dnf| format!("Its DNF is `{}`.", dnf.text(|term| term.text(shape)))));
     for (variable, name) in decision.variables().iter().zip(names) {
         let own = variable.name();
@@ -149,7 +149,7 @@ fn comments(analysis: &Analysis, names: &[String]) -> Vec<String> {
             lines.push(format!("`{own}` has a stand-in value; for tests of the real one, give it to mcdc with -D."));
         }
     }
-    for obligation in analysis.obligations() {
+    for obligation in obligations {
         let verdict = if obligation.status() == Status::Unknown { "Unknown" } else { "Infeasible" };
         lines.extend(obligation.reason().map(|reason| format!("{verdict}: {reason}.")));
     }

@@ -32,7 +32,7 @@ const MAIN: &str = "#ifndef MCDC_NO_MAIN\nint main(void)\n{\n    return mcdc_tes
 ///
 /// let units = [SourceFile::new("tests/data/brake/brake.c").function("speed_is_valid").parse()?];
 /// let (mut driver, function) = (Driver::new(&units), &units[0].functions()[0]);
-/// driver.add(function, function.analyze(&Options::new())?.tests());
+/// driver.add(function.analyze(&Options::new())?.tests());
 /// assert_eq!((driver.calls(), driver.omitted()), (4, 0));
 /// assert!(driver.to_c().contains("int speed_is_valid(int speed_kph, unsigned faults);"));
 /// # Ok::<(), mcdc::Error>(())
@@ -55,12 +55,16 @@ impl<'u> Driver<'u> {
         Self { units, files: Vec::new(), declarations: Some(Vec::new()), body: String::new(), calls: 0, omitted: 0 }
     }
 
-    /// Adds some tests of one function.
-    pub fn add(&mut self, function: &Function, tests: &[TestCall]) {
-        let unit = self.units.iter().find(|unit| function.is_from(unit));
-        if !tests.is_empty() {
-            let _ = writeln!(self.body, "\n    {}", comment(&format!("{}, {}", function.name(), function.span())));
+    /// Adds some tests. Each calls the function that it was made for.
+    pub fn add(&mut self, tests: &[TestCall]) {
+        for tests in tests.chunk_by(|one, next| one.function.is_same(&next.function)) {
+            self.add_calls(&tests[0].function, tests);
         }
+    }
+
+    fn add_calls(&mut self, function: &Function, tests: &[TestCall]) {
+        let unit = self.units.iter().find(|unit| function.is_from(unit));
+        let _ = writeln!(self.body, "\n    {}", comment(&format!("{}, {}", function.name(), function.span())));
         for test in tests {
             let Some(unit) = unit.filter(|_| obstacle(function, test).is_none()) else {
                 let why = obstacle(function, test).unwrap_or("its file is not the driver's");

@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use crate::analysis::{Obligation, Vector};
-use crate::c::{self, DecisionAnalysis, FunctionAnalysis, Role, TestCall, TranslationUnit};
+use crate::c::{self, DecisionAnalysis, DecisionSite, FunctionAnalysis, Role, TestCall, TranslationUnit};
 use crate::explain::Finding;
 use crate::ir::{Type, Value};
 use crate::measure::Justifications;
 use crate::report::document::{Figure, Tone, plural};
 use crate::report::json::{start, to_bytes};
+use crate::report::measured::{Accepted, accepted};
 use crate::report::settings::Settings;
 use crate::serialize::{Map, Minimum};
 
@@ -72,6 +73,7 @@ pub(super) struct Function<'a, T> {
     name: &'a str,
     file: String,
     span: Span,
+    #[serde(rename = "static")]
     is_static: bool,
     inputs: Vec<Input<'a>>,
     undeclared: Vec<&'a str>,
@@ -88,18 +90,39 @@ struct Input<'a> {
     c_type: &'a str,
     role: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    because: Option<&'a str>,
+    because: Option<Because<'a>>,
 }
 
 #[derive(Serialize)]
-struct Decision<'a> {
+struct Because<'a> {
+    text: &'a str,
+}
+
+/// What every report says of a decision.
+#[derive(Serialize)]
+pub(super) struct Head<'a> {
     name: &'a str,
     line: usize,
     text: &'a str,
     span: Span,
+}
+
+impl<'a> From<&'a DecisionSite> for Head<'a> {
+    fn from(it: &'a DecisionSite) -> Self {
+        let (name, text) = (it.decision().name(), it.decision().text());
+        Self { name, line: it.span().start().0, text, span: it.span().into() }
+    }
+}
+
+#[derive(Serialize)]
+struct Decision<'a> {
+    #[serde(flatten)]
+    head: Head<'a>,
     conditions: Vec<Condition<'a>>,
     assumptions: Vec<&'a str>,
     obligations: Vec<Judged<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Accepted<'a>>,
     vectors: Vec<Shown<'a>>,
     findings: &'a [Finding],
 }
@@ -119,8 +142,6 @@ struct Judged<'a> {
     marked: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     optimistic: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    accepted: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -170,7 +191,7 @@ fn inputs(function: &c::Function) -> Vec<Input<'_>> {
         ty: it.variable().ty(),
         c_type: it.c_type(),
         role: input(it),
-        because: if let Role::Widened(why) = it.role() { Some(why) } else { None },
+        because: if let Role::Widened(why) = it.role() { Some(Because { text: why }) } else { None },
     });
     all.collect()
 }
@@ -182,13 +203,9 @@ fn decision<'a>(it: &'a DecisionAnalysis, tests: &[TestCall], justifications: &'
         obligation,
         marked: obligation.tests().iter().any(|test| tests[*test].is_marked()),
         optimistic: obligation.is_optimistic(),
-        accepted: justifications.get(obligation),
     };
     Decision {
-        name: own.name(),
-        line: place.span().start().0,
-        text: own.text(),
-        span: place.span().into(),
+        head: place.into(),
         conditions: it
             .conditions()
             .zip(spans)
@@ -196,6 +213,7 @@ fn decision<'a>(it: &'a DecisionAnalysis, tests: &[TestCall], justifications: &'
             .collect(),
         assumptions: own.assumptions().collect(),
         obligations: it.obligations().iter().map(judged).collect(),
+        accepted: accepted(it.obligations(), justifications),
         vectors: it.vectors().iter().map(|(test, vector)| Shown { test: *test, vector }).collect(),
         findings: it.findings(),
     }

@@ -9,12 +9,9 @@ use crate::explain::{Premise, Reason};
 use crate::faults::{MutantStatus, Score};
 use crate::report::document::{Block, Column, Document, Tone};
 use crate::report::json::to_bytes;
-use crate::report::sheet::{score_sentence, score_table, table};
+use crate::report::sheet::{listed_mutants, score_sentence, score_table, table};
 use crate::report::{Report, Section, Subject, Totals};
 use crate::syntax::FaultClass;
-
-/// Of the mutants with one status, unless all are asked for.
-const MOST_LISTED: usize = 20;
 
 #[derive(Serialize)]
 struct Mutated<'a, F, K> {
@@ -39,12 +36,7 @@ struct Listed<'a, K> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     rests_on: &'a [Premise],
     #[serde(skip_serializing_if = "Option::is_none")]
-    because: Option<Because<'a>>,
-}
-
-#[derive(Serialize)]
-struct Because<'a> {
-    text: &'a str,
+    because: Option<&'a Reason>,
 }
 
 impl Report {
@@ -67,7 +59,7 @@ impl Report {
                 tests: it.killed_by().map(|test| [test]),
                 killer: killer.as_ref().map(json::test),
                 rests_on: it.premises(),
-                because: it.reason().map(|it| Because { text: it.text() }),
+                because: it.reason(),
             });
             to_bytes(&Mutated {
                 function: json::function(analysis, &self.justifications),
@@ -85,13 +77,8 @@ fn document(mutation: &FunctionMutation, lists_all: bool) -> Document {
     let scores = FaultClass::ALL.iter().map(|class| (class.name(), mutation.score_of(*class)));
     blocks.extend(score_table(&scores.filter(|(_, score)| score.total() > 0).collect::<Vec<_>>()));
     let list = |title: &str, status, heading: &str, detail: &dyn Fn(&FunctionMutant<'_>) -> String| -> Option<Block> {
-        let mut all: Vec<FunctionMutant<'_>> = mutation.mutants().filter(|it| it.status() == status).collect();
-        let title = if lists_all || all.len() <= MOST_LISTED {
-            title.to_owned()
-        } else {
-            format!("{title}: {MOST_LISTED} of {}", all.len())
-        };
-        all.truncate(if lists_all { usize::MAX } else { MOST_LISTED });
+        let all = mutation.mutants().filter(|it| it.status() == status).collect();
+        let (title, all) = listed_mutants(title, all, |it| it.class(), lists_all);
         let column = |heading, cell: &dyn Fn(&FunctionMutant<'_>) -> String| {
             Column::new(heading, all.iter().map(|it| Tone::Plain.on(cell(it))))
         };

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
+use super::notes;
 use super::steps::Steps;
-use super::{notes, obligations};
 use crate::analysis::{Condition, Obligation};
 use crate::ir::program::Program;
 use crate::ir::{VarId, Variable};
 use crate::measure::{Coverage, Justifications};
 use crate::program::{DecisionAnalysis, ProgramAnalysis, Run};
-use crate::report::Totals;
+use crate::report::measured::{Accepted, accepted};
 use crate::serialize::{Input, Map, Minimum};
 
 /// The fields that every command's entry for a program starts with, and then its own.
@@ -92,7 +92,6 @@ struct Analysis<'a, T> {
     minimum: Minimum,
     #[serde(skip_serializing_if = "Option::is_none")]
     coverage: Option<Coverage>,
-    totals: Totals,
 }
 
 #[derive(Serialize)]
@@ -102,6 +101,8 @@ struct Decision<'a> {
     text: &'a str,
     conditions: Vec<Condition<'a>>,
     obligations: Vec<Placed<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Accepted<'a>>,
 }
 
 #[derive(Serialize)]
@@ -114,8 +115,6 @@ struct Placed<'a> {
     optimistic: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     covered: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    justification: Option<&'a str>,
 }
 
 pub(super) fn analysis<'a, 'p>(
@@ -129,7 +128,6 @@ pub(super) fn analysis<'a, 'p>(
         steps: obligation.steps(),
         optimistic: obligation.is_optimistic(),
         covered: add.map(|_| obligation.is_covered()),
-        justification: justifications.get(obligation),
     };
     let decision = |it: &'a DecisionAnalysis| Decision {
         name: it.name(),
@@ -137,6 +135,7 @@ pub(super) fn analysis<'a, 'p>(
         text: it.text(),
         conditions: it.conditions().collect(),
         obligations: it.obligations().iter().map(placed).collect(),
+        accepted: accepted(it.obligations(), justifications),
     };
     Analysis {
         decisions: analysis.decisions().iter().map(decision).collect(),
@@ -144,6 +143,5 @@ pub(super) fn analysis<'a, 'p>(
         add: add.map(tests),
         minimum: Minimum { lower_bound: analysis.lower_bound(), proved: analysis.is_smallest() },
         coverage: add.map(|_| Coverage::new(analysis.obligations(), justifications)),
-        totals: obligations::totals(analysis),
     }
 }

@@ -12,7 +12,7 @@ use self::steps::Steps;
 use super::document::{Block, Document, Figure, Span, Tone, counted};
 use super::settings::Settings;
 use super::sheet::remarks;
-use super::{Format, Report, html, markdown, text};
+use super::{Format, Report, Totals, html, markdown, text};
 use crate::analysis::Options;
 use crate::error::Error;
 use crate::ir::program::{Program, Sequence};
@@ -47,7 +47,8 @@ impl Report {
         let add = analysis.add().map(|add| Steps::new(program, add, &self.options).map(Steps::added)).transpose()?;
         match self.format {
             Format::Json => {
-                Ok(self.json(program, json::analysis(analysis, &tests, add.as_ref(), &self.justifications)))
+                let results = json::analysis(analysis, &tests, add.as_ref(), &self.justifications);
+                Ok(self.json(program, results, Some(obligations::totals(analysis))))
             }
             Format::Csv => Ok(steps::csv(&tests, add.as_ref())),
             _ => {
@@ -65,7 +66,7 @@ impl Report {
     pub fn simulation(&self, program: &Program, tests: &[Sequence]) -> Result<String, Error> {
         let steps = Steps::new(program, tests, &self.options)?;
         match self.format {
-            Format::Json => Ok(self.json(program, json::simulation(&steps))),
+            Format::Json => Ok(self.json(program, json::simulation(&steps), None)),
             Format::Csv => Ok(steps::csv(&steps, None)),
             _ => {
                 let broken = steps.runs.iter().enumerate().flat_map(|(test, run)| {
@@ -79,12 +80,12 @@ impl Report {
         }
     }
 
-    fn json(&self, program: &Program, results: impl Serialize) -> String {
-        let text = |bytes| String::from_utf8(bytes).expect("JSON is UTF-8");
-        let options = text(super::json::to_bytes(&Settings::of_program(&self.options, &program.0.model)));
-        let (version, results) =
-            (env!("CARGO_PKG_VERSION"), text(super::json::to_bytes(&json::described(program, results))));
-        format!("{{\"schema\":1,\"version\":\"{version}\",\"options\":{options},\"programs\":[\n{results}\n]}}\n")
+    fn json(&self, program: &Program, results: impl Serialize, totals: Option<Totals>) -> String {
+        use super::json::{footer, start, to_bytes};
+        let start = start(&Settings::of_program(&self.options, &program.0.model));
+        let end = totals.map_or_else(|| b"\n]}\n".to_vec(), |totals| footer(&totals));
+        let parts = [&start[..], b",\"programs\":[\n", &to_bytes(&json::described(program, results)), &end];
+        String::from_utf8(parts.concat()).expect("JSON is UTF-8")
     }
 
     fn page(

@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::json;
 use super::steps::{self, Steps};
 use crate::error::Error;
+use crate::explain::Reason;
 use crate::faults::{MutantStatus, Score};
 use crate::program::{ProgramMutant, ProgramMutation};
 use crate::report::document::{Figure, Tone, abridged};
 use crate::report::sheet::{remarks, score_kinds, score_sentence, score_table};
 use crate::report::{Format, Report};
-use crate::symbolic::Shortfall;
 
 /// A longer name or expression is cut in the middle.
 const LONGEST: usize = 100;
@@ -18,15 +18,13 @@ const LONGEST: usize = 100;
 #[derive(Serialize)]
 struct Results<'m, T> {
     seed: u64,
-    tests: T,
-    mutants: Vec<Mutant<'m>>,
-    /// A test for each mutant that is alive.
-    killers: T,
+    tests: Vec<T>,
+    mutants: Vec<Mutant<'m, T>>,
     score: Score,
 }
 
 #[derive(Serialize)]
-struct Mutant<'m> {
+struct Mutant<'m, T> {
     class: &'static str,
     line: usize,
     variable: &'m str,
@@ -38,9 +36,9 @@ struct Mutant<'m> {
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<[usize; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    killer: Option<usize>,
+    killer: Option<T>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    ran_out: Option<Shortfall>,
+    because: Option<Reason>,
 }
 
 impl Report {
@@ -99,7 +97,8 @@ impl Report {
 
     fn mutation_json(&self, mutation: &ProgramMutation, tests: &Steps<'_>) -> Result<String, Error> {
         let killers: Vec<_> = mutation.mutants().iter().filter_map(ProgramMutant::killer).cloned().collect();
-        let (killers, mut numbers) = (Steps::new(mutation.program(), &killers, &self.options)?, 0..);
+        let killers = Steps::new(mutation.program(), &killers, &self.options)?;
+        let mut killers = json::tests(&killers).into_iter();
         let mutants = mutation.mutants().iter().map(|it| Mutant {
             class: it.class().name(),
             line: it.line(),
@@ -109,11 +108,11 @@ impl Report {
             status: it.status().name(),
             tests: it.killed_by().map(|(test, _)| [test]),
             steps: it.killed_by().map(|(_, step)| [step]),
-            killer: it.killer().and_then(|_| numbers.next()),
-            ran_out: it.shortfall(),
+            killer: it.killer().and_then(|_| killers.next()),
+            because: it.shortfall().map(Reason::ran_out),
         });
         let (seed, score, mutants) = (mutation.seed(), mutation.score(), mutants.collect());
-        let results = Results { seed, tests: json::tests(tests), mutants, killers: json::tests(&killers), score };
-        Ok(self.json(mutation.program(), results))
+        let results = Results { seed, tests: json::tests(tests), mutants, score };
+        Ok(self.json(mutation.program(), results, None))
     }
 }

@@ -26,7 +26,7 @@ impl Report {
     /// The format is CSV, SARIF or test code.
     pub fn study(&self, study: &Study) -> Result<String, Error> {
         if self.format == Format::Json {
-            return Ok(self.json(&study.program, whole(study)));
+            return Ok(self.json(&study.program, whole(study), None));
         }
         let mut blocks =
             Vec::from_iter([structures(study), mutants(study), sizes(study), findings(study)].into_iter().flatten());
@@ -37,7 +37,7 @@ impl Report {
         let counts = [
             (count(|it| it.distinct), "distinct"),
             (count(|it| it.equivalent), "equivalent"),
-            (count(|it| it.undecided), "undecided"),
+            (count(|it| it.undecided), "unknown"),
         ];
         let figures = counts.map(|(value, kind)| Figure { value, label: format!("{kind} mutants"), tone: Tone::Plain });
         let (suites, seed) = (counted(study.experiment.suites, "reduced suite"), study.experiment.seed);
@@ -97,7 +97,7 @@ fn mutants(study: &Study) -> Option<Block> {
         let kinds = [
             counts("distinct", mutants, |it| it.distinct),
             counts("equivalent", mutants, |it| it.equivalent),
-            counts("undecided", mutants, |it| it.undecided),
+            counts("unknown", mutants, |it| it.undecided),
         ];
         columns.extend(kinds.map(|column| column.under(structure.name())));
     }
@@ -178,7 +178,7 @@ fn whole(study: &Study) -> impl Serialize {
         names.iter().map(|name| (*name).to_owned()).zip(items.iter().map(value)).collect()
     }
     let sample = |it: &Sample| json!({"median": it.median(), "values": it.0});
-    let tally = |it: &Tally| json!({"class": it.class.name(), "distinct": it.distinct, "equivalent": it.equivalent, "undecided": it.undecided});
+    let tally = |it: &Tally| json!({"class": it.class.name(), "distinct": it.distinct, "equivalent": it.equivalent, "unknown": it.undecided});
     let level = |it: &Level| json!({"sought": it.percent, "coverage": sample(&it.coverage), "tests": sample(&it.tests), "found": by(&DOMAINS, &it.found, sample)});
     let profile = |it: &Profile| {
         json!({

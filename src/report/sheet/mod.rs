@@ -9,7 +9,7 @@ mod rewrites;
 mod suite;
 
 pub(super) use measured::{coverage_sentence, justification, measurement};
-pub(super) use mutants::{kinds as score_kinds, mutation, score_sentence, score_table};
+pub(super) use mutants::{kinds as score_kinds, listed_mutants, mutation, score_sentence, score_table};
 pub(super) use pairs::pairs;
 pub(super) use rewrites::{rewrite, simplification};
 

@@ -4,7 +4,7 @@ use super::measured::{breakdown, percent};
 use super::{Sheet, remarks, table};
 use crate::analysis::{Status, Test};
 use crate::explain::Premise;
-use crate::faults::{Detection, Method, Mutant, MutantStatus, Mutation, Score, Suites};
+use crate::faults::{Detection, FaultClass, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::ir::Origin;
 use crate::report::Totals;
 use crate::report::document::{Block, Column, Document, Figure, Span, Tone, counted, plural};
@@ -19,15 +19,15 @@ const CONTEXT: usize = 16;
 struct Lister<'l> {
     sheet: &'l Sheet<'l>,
     mutation: &'l Mutation,
-    most: usize,
+    lists_all: bool,
 }
 
 pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Document {
     let sheet = Sheet::new(&mutation.shape, std::iter::empty());
-    let lister = Lister { sheet: &sheet, mutation, most: if lists_all { usize::MAX } else { MOST_LISTED } };
+    let lister = Lister { sheet: &sheet, mutation, lists_all };
     let (given, added) = mutation.tests().split_at(mutation.given());
     let mut blocks = sheet.preamble();
-    if given.len() <= lister.most {
+    if lists_all || given.len() <= MOST_LISTED {
         blocks.extend(sheet.tests("Tests".to_owned(), mutation.tests(), &[]));
     } else if let Some(Block::Table(mut table)) = sheet.tests("Tests to add".to_owned(), added, &[]) {
         (given.len() + 1..).zip(&mut table.columns[0].cells).for_each(|(number, cell)| cell.text = number.to_string());
@@ -124,26 +124,38 @@ pub(super) fn summary(totals: &Totals, score: Score) -> Vec<Figure> {
     figures
 }
 
+/// The mutants that a list has room for, and a title that says if others are left out.
+pub(in crate::report) fn listed_mutants<M>(
+    title: &str,
+    mutants: Vec<M>,
+    class: impl Fn(&M) -> FaultClass,
+    lists_all: bool,
+) -> (String, Vec<M>) {
+    if lists_all || mutants.len() <= MOST_LISTED {
+        return (title.to_owned(), mutants);
+    }
+    // Each class gets its turn, so that a large one does not crowd out the others.
+    let runs = mutants.chunk_by(|a, b| class(a) == class(b));
+    let turns: Vec<usize> = runs.flat_map(|run| 0..run.len()).collect();
+    let title = format!("{title}: {MOST_LISTED} of {}", mutants.len());
+    let mut queue: Vec<_> = mutants.into_iter().enumerate().collect();
+    queue.sort_by_key(|(place, _)| turns[*place]);
+    queue.truncate(MOST_LISTED);
+    queue.sort_by_key(|(place, _)| *place);
+    (title, queue.into_iter().map(|(_, mutant)| mutant).collect())
+}
+
 /// A heading, and the cell for a mutant.
 type Detail<'d> = (&'d str, &'d dyn Fn(&Mutant) -> String);
 
 impl Lister<'_> {
     fn list(&self, title: &str, is_listed: impl Fn(&Mutant) -> bool, details: &[Detail<'_>]) -> Option<Block> {
-        let mut mutants: Vec<&Mutant> = self.mutation.mutants().iter().filter(|it| is_listed(it)).collect();
-        let all = mutants.len();
-        if all > self.most {
-            // Each class gets its turn, so that a large one does not crowd out the others.
-            let runs = mutants.chunk_by(|a, b| a.class() == b.class());
-            let mut turns: Vec<(usize, &Mutant)> = runs.flat_map(|run| run.iter().copied().enumerate()).collect();
-            turns.sort_by_key(|(turn, _)| *turn);
-            mutants = turns.into_iter().take(self.most).map(|(_, mutant)| mutant).collect();
-            mutants.sort_by_key(|mutant| mutant.class());
-        }
+        let all = self.mutation.mutants().iter().filter(|it| is_listed(it)).collect();
+        let (title, mutants) = listed_mutants(title, all, |it| it.class(), self.lists_all);
         let column =
             |(heading, cell): Detail<'_>| Column::new(heading, mutants.iter().map(|it| Tone::Plain.on(cell(it))));
         let first: [Detail<'_>; 2] =
             [("class", &|it| it.class().to_string()), ("mutant", &|it| self.shortened(it.text()))];
-        let title = if all > mutants.len() { format!("{title}: {} of {all}", mutants.len()) } else { title.to_owned() };
         table(title, first.into_iter().chain(details.iter().copied()).map(column).collect())
     }
 

@@ -5,10 +5,11 @@ use serde::Serialize;
 use super::GapReport;
 use super::entries::{Kind, condition_of, span_of};
 use crate::analysis::{Obligation, Vector};
-use crate::c::{self, Closing, DecisionGaps, DecisionSite, Gaps};
+use crate::c::{self, Closing, DecisionGaps, Gaps};
 use crate::measure::Coverage;
-use crate::report::functions::json::{Condition, Span, test};
+use crate::report::functions::json::{Condition, Head, Span, test};
 use crate::report::json::{start, to_bytes};
+use crate::report::measured::{Accepted, accepted};
 use crate::serialize::Minimum;
 
 #[derive(Serialize)]
@@ -17,7 +18,7 @@ struct Function<'a, T> {
     file: &'a str,
     span: Span,
     decisions: Vec<Decision<'a>>,
-    unmeasured: Vec<Unmeasured<'a>>,
+    unmeasured: Vec<Head<'a>>,
     /// A report does not have the inputs of the calls that were made.
     tests: [(); 0],
     add: Vec<T>,
@@ -26,20 +27,14 @@ struct Function<'a, T> {
 }
 
 #[derive(Serialize)]
-struct Unmeasured<'a> {
-    name: &'a str,
-    line: usize,
-    text: &'a str,
-    span: Span,
-}
-
-#[derive(Serialize)]
 struct Decision<'a> {
     #[serde(flatten)]
-    head: Unmeasured<'a>,
+    head: Head<'a>,
     conditions: Vec<Condition<'a>>,
     assumptions: Vec<&'a str>,
     obligations: Vec<Judged<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Accepted<'a>>,
     executed: &'a [Vector],
     contradictions: &'a [String],
     overrated: &'a [usize],
@@ -56,8 +51,6 @@ struct Judged<'a> {
     add: &'a [usize],
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     marked: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    accepted: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -137,7 +130,7 @@ impl<'a> GapReport<'a> {
             file: gaps.listing.name(),
             span: (&function.span()).into(),
             decisions: gaps.decisions.iter().map(|it| self.decision(gaps, it)).collect(),
-            unmeasured: unmeasured.map(|(_, it)| head(it)).collect(),
+            unmeasured: unmeasured.map(|(_, it)| it.into()).collect(),
             tests: [],
             add: gaps.to_add().iter().map(test).collect(),
             minimum: Minimum { lower_bound: gaps.lower_bound, proved: gaps.lower_bound == gaps.to_add().len() },
@@ -155,21 +148,16 @@ impl<'a> GapReport<'a> {
             executed: it.tests().iter().copied().chain(closing.executed).collect(),
             add: &closing.add,
             marked: closing.add.iter().any(|at| gaps.to_add()[*at].is_marked()),
-            accepted: self.justifications.get(it),
         };
         Decision {
-            head: head(decision),
+            head: decision.into(),
             conditions: decision.operands().iter().filter_map(|it| it.condition()).map(condition).collect(),
             assumptions: decision.decision().assumptions().collect(),
             obligations: own.obligations.iter().zip(&own.closings).map(judged).collect(),
+            accepted: accepted(&own.obligations, self.justifications),
             executed: &own.executed,
             contradictions: &own.contradictions,
             overrated: &own.overrated,
         }
     }
-}
-
-fn head(it: &DecisionSite) -> Unmeasured<'_> {
-    let (name, text) = (it.decision().name(), it.decision().text());
-    Unmeasured { name, line: it.span().start().0, text, span: it.span().into() }
 }

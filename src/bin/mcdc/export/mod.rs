@@ -1,27 +1,29 @@
 //! `mcdc export`.
 
+mod c;
+mod model;
+
 use std::io::Write;
 
 use clap::{Args, ValueEnum};
-use mcdc::c::Function;
-use mcdc::report::{Driver, Format, Report};
+use mcdc::faults::Faults;
+use mcdc::report::{Format, Report};
 use mcdc::{Decision, Options, Status};
 
 use crate::Outcome;
 use crate::batch::Batch;
-use crate::c;
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
 use crate::input::Input;
-use crate::model;
 use crate::output::{Destination, Output};
 
 const EXAMPLES: &str = "\
 Examples:
-  mcdc export --to dot 'a && (b || c)' | dot -Tsvg > bdd.svg
+  mcdc export --to dot 'a && (b || c)' -o bdd.dot
   mcdc export --to c -f brake.mcdc -o brake_test.c
+  mcdc export --to rust --complete -f brake.mcdc -o brake_test.rs
   mcdc export --to c -f brake.c -o driver.c
-  mcdc export --to smtlib -f brake.mcdc -o brake.smt2 && z3 brake.smt2
+  mcdc export --to smtlib -f brake.mcdc -o brake.smt2
   mcdc export --to lustre -f alarm.lus --inline --traps";
 
 /// Write the BDD for Graphviz, the suite as test code, the verdicts for an SMT solver, or a model for a model checker
@@ -34,6 +36,9 @@ pub struct Export {
     /// Give a Lustre model a trap property for each obligation; SMV always has them
     #[arg(long)]
     traps: bool,
+    /// Write the suites that also kill every mutant, as `mutate --complete` finds them
+    #[arg(long)]
+    complete: bool,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -67,6 +72,9 @@ impl Export {
         if self.traps && !matches!(self.to, Language::Lustre | Language::Smv) {
             return Err(Failure::new("--traps goes with `--to lustre`".to_owned()));
         }
+        if self.complete && !matches!(self.to, Language::C | Language::Rust) {
+            return Err(Failure::new("--complete goes with `--to c` or `--to rust`".to_owned()));
+        }
         if self.input.is_model() && matches!(self.to, Language::Lustre | Language::Smv) {
             return self.model();
         }
@@ -89,33 +97,6 @@ impl Export {
         }?;
         output.commit()?;
         Ok(outcome)
-    }
-
-    fn driver(&self) -> Result<Outcome, Failure> {
-        let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
-        let (mut driver, mut is_settled) = (Driver::new(&code.units), !code.skips_a_function());
-        let output = self.destination.open(self.input.files())?;
-        self.batch.run(
-            &code.functions,
-            |function: &Function| Ok(function.analyze(&options)?),
-            |analysis| {
-                is_settled &= analysis.obligations().all(|it| it.status() != Status::Unknown);
-                driver.add(analysis.function(), analysis.tests());
-                Ok(())
-            },
-        )?;
-        model::print(output, &c::finish(&driver))?;
-        Ok(if is_settled { Outcome::Done } else { Outcome::Unknown })
-    }
-
-    fn model(&self) -> Result<Outcome, Failure> {
-        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
-        let text = match self.to {
-            Language::Smv => program.to_smv(&options)?,
-            _ if self.traps => program.to_lustre_with_traps(&options)?,
-            _ => program.to_lustre(),
-        };
-        model::print(self.destination.open(self.input.files())?, &text).map(|()| Outcome::Done)
     }
 
     /// A diagram that outgrows its budget is left out, and the others stand.
@@ -159,7 +140,10 @@ impl Export {
         output: &mut Output,
     ) -> Result<Outcome, Failure> {
         let mut writer = report.writer(output);
-        let work = |decision: &Decision| Ok(report.analysis(&decision.analyze(options))?);
+        let work = |decision: &Decision| match self.complete {
+            true => Ok(report.mutation(&decision.mutate(&Faults::new().complete(true), options)?)?),
+            false => Ok(report.analysis(&decision.analyze(options))?),
+        };
         self.batch.run(decisions, work, |section| Ok(writer.push(&section)?))?;
         Ok(Outcome::of(&writer.finish()?))
     }

@@ -1,32 +1,36 @@
 //! `mcdc mutate`.
 
+mod c;
+mod model;
+
 use std::path::PathBuf;
 
 use clap::Args;
-use mcdc::Status;
-use mcdc::c::Function;
 use mcdc::faults::{FaultClass, Faults, Mutation, Score};
 use mcdc::measure::Recorder;
 
 use crate::Outcome;
 use crate::batch::Batch;
-use crate::failure::{self, Failure};
-use crate::flags::{Question, SuiteChoice, one_of, percent};
+use crate::failure::Failure;
+use crate::files::refuse_shared_stream;
+use crate::flags::{Question, SuiteChoice, one_of};
 use crate::input::Input;
-use crate::model::{self, Seeding};
+use crate::model::Seeding;
 use crate::output::Presentation;
 use crate::rows;
+use crate::threshold::Threshold;
 
 const EXAMPLES: &str = "\
 Examples:
   mcdc mutate --criterion unique-cause --strict --class logical --probability '(A && B) || C'
-  mcdc mutate -f brake.mcdc --complete -o tests.csv
+  mcdc mutate -f brake.mcdc --complete -o complete.csv
   mcdc mutate -f brake.mcdc --tests tests.csv --fail-under 100
   mcdc mutate -f alarm.lus --criterion observable";
 
 /// Find the small mistakes that a suite would miss, and suites that miss none
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("fail_under", |it| it.help("Exit with status 1 if less than this share of the mutants that are not equivalent is killed")))]
 pub struct Mutate {
     /// The kinds of mistake; separate several by commas [default: all but relational-core]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -44,9 +48,8 @@ pub struct Mutate {
     /// List every mutant
     #[arg(long)]
     all: bool,
-    /// Exit with status 1 if less than this share of the mutants that are not equivalent is killed
-    #[arg(long, value_name = "PERCENT", value_parser = percent, allow_negative_numbers = true)]
-    fail_under: Option<f64>,
+    #[command(flatten)]
+    threshold: Threshold,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -64,7 +67,7 @@ pub struct Mutate {
 impl Mutate {
     pub fn run(self) -> Result<Outcome, Failure> {
         let files: Vec<PathBuf> = self.input.files().iter().chain(&self.tests).cloned().collect();
-        rows::refuse_shared_stream(&files)?;
+        refuse_shared_stream(&files)?;
         if self.input.is_c() {
             return self.run_c(&files);
         }
@@ -79,7 +82,7 @@ impl Mutate {
         let options = self.suite.apply(self.question.options());
         let faults = self.faults();
         let report = self.presentation.report(&source, &decisions, &options).all_mutants(self.all);
-        let mut output = self.presentation.destination.open(&files)?.outlive_reader(self.fail_under.is_some());
+        let mut output = self.presentation.open(&files)?.outlive_reader(self.threshold.is_given());
 
         let mut writer = report.writer(&mut output);
         let section = |mutation: Mutation| Ok(report.mutation(&mutation)?);
@@ -109,60 +112,8 @@ impl Mutate {
         if self.class.is_empty() { faults } else { faults.classes(self.class.iter().copied()) }
     }
 
-    fn run_c(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
-        if self.probability || self.tests.is_some() || self.seeding.is_given() {
-            return Err(Failure::new("--tests, --probability and --mutants do not apply to C files".to_owned()));
-        }
-        let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
-        let (report, faults) = (self.presentation.c_report(&code, &options).all_mutants(self.all), self.faults());
-        let mut output = self.presentation.destination.open(files)?.outlive_reader(self.fail_under.is_some());
-        let mut writer = report.writer(&mut output);
-        let section = |function: &Function| {
-            let mutation = function.mutate(&faults, &options)?;
-            Ok((!mutation.analysis().decisions().is_empty()).then(|| report.c_mutation(&mutation)).transpose()?)
-        };
-        self.batch.run(&code.functions, section, |section| Ok(section.iter().try_for_each(|it| writer.push(it))?))?;
-        let totals = writer.finish()?;
-        output.commit()?;
-        Ok(self.judge(totals.score(), if code.skips_a_function() { Outcome::Unknown } else { Outcome::of(&totals) }))
-    }
-
-    fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
-        if self.probability || !self.class.is_empty() {
-            return Err(
-                Failure::new("--class and --probability do not apply to a model".to_owned()).help("see `mcdc study`")
-            );
-        }
-        let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
-        let output = self.presentation.destination.open(files)?.outlive_reader(true);
-        let file = self.tests.as_ref().map(|path| model::read_tests(&program, path)).transpose()?;
-        let (mut tests, mut verdicts) = (file.as_ref().map(|file| file.tests().to_vec()), Outcome::Done);
-        if tests.is_none() || self.complete {
-            let analysis = model::with_progress(&options, "obligations", |options| match &tests {
-                Some(tests) => program.measure(tests, options),
-                None => program.analyze(options),
-            })?;
-            if analysis.obligations().any(|it| it.status() == Status::Unknown) {
-                failure::warn("some obligations are unknown, so the suite may lack their tests; see `mcdc analyze`");
-                verdicts = Outcome::Unknown;
-            }
-            tests = Some([analysis.tests(), analysis.to_add()].concat());
-        }
-        let (tests, experiment) = (tests.unwrap_or_default(), self.seeding.experiment(self.suite.seed(), &self.batch));
-        let mutate = |options: &_| program.mutate(&tests, &experiment.complete(self.complete), options);
-        let mutation = model::with_progress(&options, "mutants", mutate)?;
-        model::print(
-            output,
-            &self.presentation.program_report(&options).all_mutants(self.all).program_mutation(&mutation)?,
-        )?;
-        let outcome = self.judge(mutation.score(), verdicts);
-        Ok(file.map_or(outcome, |file| model::check_expected(&file, outcome)))
-    }
-
     fn judge(&self, score: Score, verdicts: Outcome) -> Outcome {
-        if let Some(least) = self.fail_under.filter(|least| score.percent() < *least) {
-            let (killed, all) = (score.killed(), score.total() - score.equivalent());
-            failure::complain(&format!("--fail-under {least}: only {killed} of {all} mutants are killed"), []);
+        if self.threshold.refuses_score(score) {
             return Outcome::CheckFailed;
         }
         if score.unknown() > 0 { Outcome::Unknown } else { verdicts }

@@ -1,0 +1,54 @@
+//! Reading the files that arguments name. `-` is standard input.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{UTF_8, WINDOWS_1252};
+
+use crate::failure::Failure;
+
+/// What messages call an input.
+pub fn name_of(path: &Path) -> Cow<'_, str> {
+    if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn refuse_shared_stream(files: &[PathBuf]) -> Result<(), Failure> {
+    if files.iter().filter(|path| is_standard_stream(path)).count() > 1 {
+        return Err(Failure::new("only one input can be `-`, which is standard input".to_owned()));
+    }
+    Ok(())
+}
+
+pub fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
+    if is_standard_stream(path) {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| unreadable(path, &error))?))
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::new(format!("cannot read {}: {error}", name_of(path)))
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    Ok(bytes)
+}
+
+pub fn read_text(path: &Path) -> Result<String, Failure> {
+    let (name, bytes) = (name_of(path), read_bytes(path)?);
+    // A byte-order mark overrides the encoding that is named here.
+    let (text, ..) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
+    if text.contains('\0') {
+        let help = "save it as UTF-8, Windows-1252, or UTF-16 with a byte-order mark";
+        return Err(Failure::new(format!("{name} is not a text file: it has NUL bytes")).help(help));
+    }
+    Ok(text.into_owned())
+}
