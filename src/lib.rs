@@ -70,7 +70,6 @@ mod syntax;
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/embedding.md")]
 #[cfg_attr(feature = "lustre", doc = include_str!("../docs/models.md"))]
-#[cfg_attr(feature = "proptest", doc = include_str!("../docs/rewrites.md"))]
+#[cfg_attr(feature = "proptest", doc = include_str!("../docs/embedding.md"))]
 struct Manual;

@@ -2,18 +2,23 @@
 #![cfg(feature = "cli")]
 
 mod code;
+mod compatibility;
 mod faults;
 mod formats;
 mod gaps;
+#[cfg(unix)]
+mod help;
 mod input;
 mod json;
+#[cfg(unix)]
+mod manual;
 mod measure;
 mod models;
 mod mumcut;
 mod process;
-#[cfg(unix)]
-mod readme;
 mod text;
+
+use std::path::Path;
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::Value;
@@ -27,8 +32,26 @@ struct Run {
 }
 
 fn run_on(stdin: impl Into<Vec<u8>>, arguments: &[&str]) -> Run {
-    let mut command = cargo_bin_cmd!("mcdc");
-    let output = command.args(arguments).env_remove("CLICOLOR_FORCE").write_stdin(stdin).output().unwrap();
+    finish(cargo_bin_cmd!("mcdc").args(arguments).write_stdin(stdin))
+}
+
+/// Runs a line of `sh` in a folder, with `mcdc` on the path.
+#[cfg(unix)]
+fn shell(folder: &Path, line: &str) -> Run {
+    let binaries = Path::new(env!("CARGO_BIN_EXE_mcdc")).parent().unwrap();
+    let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+    finish(assert_cmd::Command::new("sh").args(["-c", line]).env("PATH", path).current_dir(folder))
+}
+
+/// The commands that `mcdc --help` lists.
+fn commands() -> Vec<String> {
+    let help = run(&["--help"]).success();
+    let lines = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    lines.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help").map(str::to_owned).collect()
+}
+
+fn finish(command: &mut assert_cmd::Command) -> Run {
+    let output = command.env_remove("CLICOLOR_FORCE").output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
