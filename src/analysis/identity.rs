@@ -3,6 +3,7 @@
 //! People store them, so nothing here may change between releases or differ between platforms. That is why the
 //! fingerprint reads the conditions as they are written, and not the terms that they become.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::Obligation;
@@ -28,10 +29,21 @@ impl Identity {
 
     pub(super) fn id(&self, obligation: &Obligation) -> String {
         let prefix = self.prefix.get_or_init(|| self.prefix());
-        let term = obligation.product.as_ref().map(|product| format!(".{}", pattern(product))).unwrap_or_default();
-        let condition = obligation.condition().map(|id| format!(".{id}")).unwrap_or_default();
-        let outside = obligation.outside().map(|(id, value)| format!(".{id}.{value}")).unwrap_or_default();
-        format!("{prefix}.{}{term}{condition}.{}{outside}", obligation.criterion(), obligation.goal())
+        let mut id = String::with_capacity(prefix.len() + 32);
+        id.push_str(prefix);
+        let mut add = |part: &str| {
+            id.push('.');
+            id.push_str(part);
+        };
+        add(obligation.criterion().name());
+        obligation.product.iter().for_each(|product| add(&pattern(product)));
+        obligation.condition().into_iter().for_each(|condition| add(&decimal(condition)));
+        add(obligation.goal().name());
+        if let Some((condition, value)) = obligation.outside() {
+            add(&decimal(condition));
+            add(truth(value));
+        }
+        id
     }
 
     fn prefix(&self) -> String {
@@ -39,21 +51,35 @@ impl Identity {
         let name = if is_made_up(&data.name) { "" } else { &data.name };
         let rules = [(!self.short_circuit, "strict"), (self.merges, "distinct")];
         let mut hash = Fnv::default();
-        hash.word(name.chars());
-        rules.iter().filter(|(applies, _)| *applies).for_each(|(_, rule)| hash.word(rule.chars()));
+        hash.word(name);
+        rules.iter().filter(|(applies, _)| *applies).for_each(|(_, rule)| hash.word(rule));
         for node in &data.logic {
             match *node {
-                Logic::Constant(value) => hash.word(value.to_string().chars()),
-                Logic::Leaf(occurrence) => hash.word(without_layout(&data.occurrences[occurrence.index()].text)),
-                Logic::Not(_) => hash.word("!".chars()),
-                Logic::Connect(connective, ..) => hash.word(connective.symbol().chars()),
-                Logic::Select(..) => hash.word("?:".chars()),
+                Logic::Constant(value) => hash.word(truth(value)),
+                Logic::Leaf(occurrence) => hash.word_without_layout(&data.occurrences[occurrence.index()].text),
+                Logic::Not(_) => hash.word("!"),
+                Logic::Connect(connective, ..) => hash.word(connective.symbol()),
+                Logic::Select(..) => hash.word("?:"),
             }
         }
-        let mut prefix: String = name.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        let mut prefix = String::with_capacity(name.len() + 1 + FINGERPRINT_DIGITS);
+        name.chars().for_each(|c| prefix.push(if c.is_alphanumeric() { c } else { '_' }));
         prefix.extend((!name.is_empty()).then_some('.'));
-        prefix + &format!("{:0FINGERPRINT_DIGITS$x}", (hash.0 >> 32) as u32 ^ hash.0 as u32)
+        let fingerprint = (hash.0 >> 32) as u32 ^ hash.0 as u32;
+        for place in (0..FINGERPRINT_DIGITS).rev() {
+            prefix.push(b"0123456789abcdef"[(fingerprint >> (4 * place)) as usize & 15].into());
+        }
+        prefix
     }
+}
+
+/// A report has an id for every obligation, and `format!` would take longer than finding the verdict.
+fn decimal(number: usize) -> Cow<'static, str> {
+    if number < 10 { "0123456789"[number..=number].into() } else { number.to_string().into() }
+}
+
+fn truth(value: bool) -> &'static str {
+    if value { "true" } else { "false" }
 }
 
 /// A term by its literals, as in `0T2F`, so that its place in the DNF plays no part.
@@ -67,12 +93,6 @@ fn pattern(product: &Product) -> String {
 fn is_made_up(name: &str) -> bool {
     let Some(number) = name.strip_prefix('d') else { return false };
     number.starts_with(|c: char| c.is_ascii_digit()) && !number.contains(|c: char| c.is_alphabetic())
-}
-
-/// The text without its spaces, but for one that is a character literal.
-fn without_layout(text: &str) -> impl Iterator<Item = char> {
-    let is_literal = |at: usize| text[..at].ends_with('\'') && text[at..].starts_with(" '");
-    text.char_indices().filter(move |(at, c)| !c.is_whitespace() || is_literal(*at)).map(|(_, c)| c)
 }
 
 /// Whether the text has the form of an id.
@@ -93,11 +113,23 @@ impl Default for Fnv {
 }
 
 impl Fnv {
-    fn word(&mut self, characters: impl Iterator<Item = char>) {
-        for character in characters.chain(['\n']) {
-            for byte in character.encode_utf8(&mut [0; 4]).bytes() {
-                self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    fn add(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
+    }
+
+    fn word(&mut self, word: &str) {
+        self.add(word.as_bytes());
+        self.add(b"\n");
+    }
+
+    /// Leaves out the spaces, but for one that is a character literal.
+    fn word_without_layout(&mut self, text: &str) {
+        let is_literal = |at: usize| text[..at].ends_with('\'') && text[at..].starts_with(" '");
+        for (at, c) in text.char_indices() {
+            if !c.is_whitespace() || is_literal(at) {
+                self.add(&text.as_bytes()[at..at + c.len_utf8()]);
             }
         }
+        self.add(b"\n");
     }
 }

@@ -2,16 +2,13 @@
 //!
 //! The rows can be far too many to hold as text, so a measurement is written straight to the stream.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::{Report, ReportWriter, Subject, Target, Totals, json, sheet};
 use crate::analysis::{Analysis, Obligation};
 use crate::measure::{Coverage, Justifications, Measurement};
-
-/// Serde writes a few bytes at a time.
-const BUFFER: usize = 256 << 10;
 
 /// What a report of measurements adds up besides the verdicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -76,9 +73,7 @@ impl<W: Write> ReportWriter<'_, W> {
             Target::Json => {
                 self.begin(Subject::Measurements, &totals)?;
                 let accepted = report.accepted(measurement.obligations());
-                let mut out = BufWriter::with_capacity(BUFFER, &mut self.out);
-                serde_json::to_writer(&mut out, &Reviewed { result: measurement, coverage: Some(coverage), accepted })?;
-                out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+                json::to_stream(&Reviewed { result: measurement, coverage: Some(coverage), accepted }, &mut self.out)
             }
             Target::Csv(columns) => {
                 self.begin(Subject::Measurements, &totals)?;

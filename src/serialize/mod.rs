@@ -32,12 +32,14 @@ macro_rules! object {
     ($ty:ty, |$it:ident| { $($key:literal $(if $present:expr)? => $value:expr),* $(,)? }) => {
         impl serde::Serialize for $ty {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                use serde::ser::SerializeMap;
-                let ($it, mut map) = (self, serializer.serialize_map(None)?);
+                use serde::ser::SerializeStruct;
+                let $it = self;
+                let count = [$(true $(&& $present)?),*].into_iter().filter(|is_present| *is_present).count();
+                let mut object = serializer.serialize_struct(stringify!($ty), count)?;
                 $(if true $(&& $present)? {
-                    map.serialize_entry($key, &$value)?;
+                    object.serialize_field($key, &$value)?;
                 })*
-                map.end()
+                object.end()
             }
         }
     };
@@ -51,12 +53,18 @@ macro_rules! by_name {
     ($($ty:ty),*) => {$(
         impl Serialize for $ty {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(self.name())
+                serializer.serialize_unit_variant(stringify!($ty), *self as u32, self.name())
             }
         }
     )*};
 }
-by_name!(Criterion, Goal, Status, FindingKind, Type);
+by_name!(Criterion, Goal, Status, FindingKind);
+
+impl Serialize for Type {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
 
 impl Serialize for Origin {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,17 +1,17 @@
 //! The JSON report: one object, with each decision on a line of its own.
 
+mod writer;
+
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+pub(super) use self::writer::{to_bytes, to_stream};
 use super::Totals;
 use super::listing::Listing;
 use super::settings::Settings;
 use crate::analysis::{Condition, Status, Vector};
 use crate::serialize::{List, describe};
 use crate::symbolic::Shortfall;
-
-/// Room for a typical decision, so that the buffer seldom grows.
-const TYPICAL: usize = 2048;
 
 /// The fields that every report starts with.
 pub(super) fn start(settings: &Settings) -> Vec<u8> {
@@ -25,12 +25,6 @@ pub(super) fn header(settings: &Settings) -> Vec<u8> {
 
 pub(super) fn footer(totals: &Totals) -> Vec<u8> {
     [&b"\n],\"totals\":"[..], &to_bytes(totals), b"}\n"].concat()
-}
-
-pub(super) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(TYPICAL);
-    serde_json::to_writer(&mut bytes, value).expect("every key is a string, and a vector takes any write");
-    bytes
 }
 
 #[derive(Serialize)]
