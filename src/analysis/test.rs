@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{
     ConditionId, Decision, Need, Number, Origin, Replayer, Role, Shape, Single, Trace, Value, VarId, Variable, Witness,
+    filled,
 };
 
 /// Inputs that satisfy the ranges and assumptions and evaluate nothing undefined, with what the decision does on them.
@@ -58,7 +59,7 @@ pub(crate) struct TestMaker<'s> {
 impl<'s> TestMaker<'s> {
     pub(crate) fn new(shape: &'s Shape) -> Self {
         let data = shape.data();
-        let assumed = SmallVec::from_elem(false, data.variables.len());
+        let assumed = filled(false, data.variables.len());
         let mut maker = Self { shape, variables: SmallVec::new(), ends: SmallVec::from_slice(&[0]), assumed };
         for condition in &shape.conditions {
             maker.variables.extend(data.terms.variables([condition.term]));
@@ -72,7 +73,7 @@ impl<'s> TestMaker<'s> {
 
     /// `needs` are those that the test may be credited with.
     pub(crate) fn make<'n>(&self, witness: Witness, needs: impl Iterator<Item = &'n Need>) -> Test {
-        let mut read = self.assumed.clone();
+        let mut read = SmallVec::from_slice(&self.assumed);
         self.mark(&mut read, witness.trace.shown().map(|(id, _)| id));
         // That a condition flips the decision also rests on what would be evaluated if it had its other value.
         let mut replayer = None;

@@ -81,10 +81,12 @@ impl<'t> Evaluator<'t> {
     pub(crate) fn run(&mut self, ids: impl IntoIterator<Item = TermId>, inputs: &[Number]) {
         for id in ids {
             let term = &self.terms[id];
-            self.values[id.index()] = match (term.constant, term.op) {
-                (Some(constant), _) => constant.into(),
+            let value = |operand: TermId| &self.values[operand.index()];
+            self.values[id.index()] = match (&term.constant, &term.op) {
+                (Some(constant), _) => (*constant).into(),
                 (None, Op::Var(var)) => inputs[var.index()].into(),
-                (None, op) => apply(op, term.sort, |operand| &self.values[operand.index()]),
+                (None, &Op::Compare(relation, a, b)) => Val::of_truth(compare(relation, value(a), value(b))),
+                (None, op) => apply(*op, term.sort, value),
             };
         }
     }
@@ -109,7 +111,15 @@ impl<'t> Evaluator<'t> {
     }
 
     /// The key of the subject's left term, less that of its right one; or the key for NaN or "undefined".
+    #[inline]
     pub(crate) fn reading(&self, subject: Subject) -> Key {
+        match (self.value(subject.left), subject.right) {
+            (&Val::Int(value), None) => Number::Int(value).key(Sort::Exact),
+            _ => self.any_reading(subject),
+        }
+    }
+
+    fn any_reading(&self, subject: Subject) -> Key {
         let (left, sort) = (self.value(subject.left), self.terms[subject.left].sort);
         let Some(right) = subject.right.map(|right| self.value(right)) else { return left.key(sort) };
         match (left, right) {
@@ -123,6 +133,12 @@ impl<'t> Evaluator<'t> {
 
 /// The value of an operation whose operands are all constant.
 pub(super) fn fold(terms: &Terms, op: Op, sort: Sort) -> Option<Number> {
+    match op {
+        Op::Var(_) => return None,
+        Op::Int(literal) => return Some(Number::Int(literal)),
+        _ if op.operands().iter().any(|operand| terms[*operand].constant.is_none()) => return None,
+        _ => {}
+    }
     let mut operands = SmallVec::<[(TermId, Val); 3]>::new();
     for id in op.operands() {
         operands.push((id, terms[id].constant?.into()));
@@ -135,6 +151,7 @@ pub(super) fn fold(terms: &Terms, op: Op, sort: Sort) -> Option<Number> {
     }
 }
 
+#[inline(never)]
 fn apply<'v>(op: Op, sort: Sort, value: impl Fn(TermId) -> &'v Val) -> Val {
     match op {
         Op::Var(_) => Val::Undefined,
@@ -167,11 +184,12 @@ fn apply<'v>(op: Op, sort: Sort, value: impl Fn(TermId) -> &'v Val) -> Val {
     }
 }
 
+#[inline(always)]
 fn compare(relation: Relation, left: &Val, right: &Val) -> Option<bool> {
     let order = match (left, right) {
         (Val::Int(left), Val::Int(right)) => Some(left.cmp(right)),
         (Val::Float(left), Val::Float(right)) => left.partial_cmp(right),
-        _ => Some(left.to_big()?.cmp(&right.to_big()?)),
+        _ => Some(compare_wide(left, right)?),
     };
     Some(match relation {
         Relation::Less => order.is_some_and(Ordering::is_lt),
@@ -181,6 +199,11 @@ fn compare(relation: Relation, left: &Val, right: &Val) -> Option<bool> {
         Relation::Equal => order == Some(Ordering::Equal),
         Relation::NotEqual => order != Some(Ordering::Equal),
     })
+}
+
+#[cold]
+fn compare_wide(left: &Val, right: &Val) -> Option<Ordering> {
+    Some(left.to_big()?.cmp(&right.to_big()?))
 }
 
 fn arith(op: ArithOp, overflow: Overflow, sort: Sort, left: &Val, right: &Val) -> Val {

@@ -51,10 +51,34 @@ impl KeyRange {
 }
 
 /// A set of keys, as ascending ranges that are not empty and do not touch.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct KeySet(SmallVec<[KeyRange; 2]>);
 
+/// The derived one would copy range by range.
+impl Clone for KeySet {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(match *self.ranges() {
+            [range] => SmallVec::from_buf_and_len([range; 2], 1),
+            ref ranges => SmallVec::from_slice(ranges),
+        })
+    }
+}
+
 impl KeySet {
+    /// All keys but these.
+    #[inline]
+    pub(crate) fn outside(range: KeyRange) -> Self {
+        let before = KeyRange::ALL.intersect(KeyRange::new(Key::MIN, range.low - 1));
+        let after = KeyRange::ALL.intersect(KeyRange::new(range.high + 1, Key::MAX));
+        match (before.is_empty(), after.is_empty()) {
+            _ if range.is_empty() => KeyRange::ALL.into(),
+            (true, _) => after.into(),
+            (_, true) => before.into(),
+            _ => Self(SmallVec::from_buf([before, after])),
+        }
+    }
+
     pub(crate) fn ranges(&self) -> &[KeyRange] {
         &self.0
     }
@@ -63,8 +87,13 @@ impl KeySet {
         self.0.is_empty()
     }
 
+    #[inline]
     pub(crate) fn contains(&self, key: Key) -> bool {
-        self.0.get(self.0.partition_point(|range| range.high < key)).is_some_and(|range| range.low <= key)
+        match self.ranges() {
+            [only] => only.contains(key),
+            [first, second] => first.contains(key) || second.contains(key),
+            ranges => ranges.get(ranges.partition_point(|range| range.high < key)).is_some_and(|it| it.low <= key),
+        }
     }
 
     /// Drops the keys outside `kept`.
@@ -94,12 +123,9 @@ impl KeySet {
 }
 
 impl From<KeyRange> for KeySet {
+    #[inline]
     fn from(range: KeyRange) -> Self {
-        let mut ranges = SmallVec::new();
-        if !range.is_empty() {
-            ranges.push(range);
-        }
-        Self(ranges)
+        Self(SmallVec::from_buf_and_len([range; 2], usize::from(!range.is_empty())))
     }
 }
 
@@ -132,6 +158,17 @@ mod tests {
             rest.remove(KeyRange::new(low, high));
             assert_eq!((kept, rest), (set_of(mask & inside), set_of(mask & !inside)));
             assert_eq!(set_of(mask).contains(low), mask >> low & 1 == 1);
+        }
+    }
+
+    #[test]
+    fn the_outside_of_a_range_is_what_removing_it_leaves() {
+        let KeyRange { low, high } = KeyRange::ALL;
+        let ends = [low - 2, low, low + 1, 0, 1, high - 1, high, high + 2];
+        for range in ends.into_iter().flat_map(|low| ends.map(|high| KeyRange::new(low, high))) {
+            let mut rest = KeySet::from(KeyRange::ALL);
+            rest.remove(range);
+            assert_eq!(KeySet::outside(range), rest, "{range:?}");
         }
     }
 }

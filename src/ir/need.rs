@@ -79,19 +79,21 @@ impl Need {
 }
 
 impl Single {
+    #[inline]
     pub(crate) fn is_met_by(&self, witness: &Witness) -> bool {
         let trace = &witness.trace;
         match *self {
             Self::Outcome(outcome) => trace.outcome == outcome,
             Self::Value { condition, role, value } => {
-                trace.fact(condition).has(role) && trace.fact(condition).shown() == Some(value)
+                let fact = trace.fact(condition);
+                fact.has(role) & (fact.shown() == Some(value))
             }
             Self::Reading { condition, role, range } => {
                 trace.fact(condition).has(role)
                     && witness.readings.get(condition.index()).is_some_and(|reading| range.contains(*reading))
             }
             Self::Point(ref point) => point.is_met_by(trace),
-            Self::Vector(ref values) => values.iter().all(|&(id, value)| trace.fact(id).shown() == Some(value)),
+            Self::Vector(ref values) => trace.shows(values),
             Self::Differs(rival) => witness.differs.get(rival) == Some(&true),
         }
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{
     Connective, Decision, DecisionData, DisjointSets, Gauge, Logic, Occurrence, OccurrenceId, Op, Origin, Products,
-    Sort, TermId, Terms, index_type,
+    Sort, TermId, Terms, filled, index_type,
 };
 
 index_type! {
@@ -135,7 +135,7 @@ impl Shape {
     }
 
     fn mark_two_sided(&mut self, logic: &[Logic]) {
-        let mut two_sided = SmallVec::<[bool; 32]>::from_elem(false, logic.len());
+        let mut two_sided = filled::<_, 32>(false, logic.len());
         for (index, node) in logic.iter().enumerate().rev() {
             let inherited = two_sided[index];
             match *node {

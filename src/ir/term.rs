@@ -1,12 +1,12 @@
 //! Typed terms. Promotions and conversions are explicit here, so a term means the same under any `Semantics`.
 
-use std::ops::Index;
+use std::ops::{Deref, Index};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{Number, Sort, VarId, eval, index_type};
+use super::{Number, Sort, VarId, eval, filled, index_type};
 
 index_type! {
     /// A term of one decision. Equal syntax trees have equal ids.
@@ -164,34 +164,18 @@ pub(crate) enum Op {
 }
 
 impl Op {
-    pub(crate) fn operands(self) -> SmallVec<[TermId; 4]> {
-        match self {
-            Self::Var(_) | Self::Int(_) | Self::Float(_) => SmallVec::new(),
-            Self::Truth(a) | Self::Not(a) | Self::BitNot(a) => SmallVec::from_slice(&[a]),
-            Self::Neg(_, a) | Self::Abs(_, a) | Self::Convert(_, a) => SmallVec::from_slice(&[a]),
+    #[inline]
+    pub(crate) fn operands(self) -> Operands {
+        let (ids, count) = match self {
+            Self::Var(_) | Self::Int(_) | Self::Float(_) => ([TermId::new(0); 3], 0),
+            Self::Truth(a) | Self::Not(a) | Self::BitNot(a) => ([a; 3], 1),
+            Self::Neg(_, a) | Self::Abs(_, a) | Self::Convert(_, a) => ([a; 3], 1),
             Self::Connect(_, a, b) | Self::Compare(_, a, b) | Self::Arith(_, _, a, b) | Self::Guarded(a, b) => {
-                SmallVec::from_slice(&[a, b])
+                ([a, b, b], 2)
             }
-            Self::Select(a, b, c) => SmallVec::from_slice(&[a, b, c]),
-        }
-    }
-
-    /// The same operation on other operands.
-    pub(crate) fn with_operands(self, new: impl Fn(TermId) -> TermId) -> Self {
-        match self {
-            Self::Var(_) | Self::Int(_) | Self::Float(_) => self,
-            Self::Truth(a) => Self::Truth(new(a)),
-            Self::Not(a) => Self::Not(new(a)),
-            Self::BitNot(a) => Self::BitNot(new(a)),
-            Self::Neg(overflow, a) => Self::Neg(overflow, new(a)),
-            Self::Abs(overflow, a) => Self::Abs(overflow, new(a)),
-            Self::Convert(overflow, a) => Self::Convert(overflow, new(a)),
-            Self::Connect(connective, a, b) => Self::Connect(connective, new(a), new(b)),
-            Self::Compare(relation, a, b) => Self::Compare(relation, new(a), new(b)),
-            Self::Arith(op, overflow, a, b) => Self::Arith(op, overflow, new(a), new(b)),
-            Self::Guarded(a, b) => Self::Guarded(new(a), new(b)),
-            Self::Select(a, b, c) => Self::Select(new(a), new(b), new(c)),
-        }
+            Self::Select(a, b, c) => ([a, b, c], 3),
+        };
+        Operands { ids, count }
     }
 
     /// The same operation on other operands.
@@ -210,6 +194,32 @@ impl Op {
             Self::Convert(overflow, a) => Self::Convert(overflow, new(a)),
             Self::Guarded(a, b) => Self::Guarded(new(a), new(b)),
         }
+    }
+}
+
+/// The operands of an operation, from the left.
+#[derive(Clone, Copy)]
+pub(crate) struct Operands {
+    ids: [TermId; 3],
+    count: u8,
+}
+
+impl Deref for Operands {
+    type Target = [TermId];
+
+    #[inline]
+    fn deref(&self) -> &[TermId] {
+        &self.ids[..self.count.into()]
+    }
+}
+
+impl IntoIterator for Operands {
+    type Item = TermId;
+    type IntoIter = std::iter::Take<std::array::IntoIter<TermId, 3>>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.ids.into_iter().take(self.count.into())
     }
 }
 
@@ -236,18 +246,19 @@ impl Terms {
 
     /// The roots and all that they are made of, operands first.
     pub(crate) fn cone(&self, roots: impl IntoIterator<Item = TermId>) -> SmallVec<[TermId; 16]> {
-        let mut seen: SmallVec<[u64; 4]> = SmallVec::from_elem(0, self.len().div_ceil(64));
-        let mut pending: SmallVec<[TermId; 16]> = roots.into_iter().collect();
-        let mut cone = SmallVec::<[TermId; 16]>::new();
-        while let Some(id) = pending.pop() {
-            let (word, bit) = (&mut seen[id.index() / 64], 1 << (id.index() % 64));
-            if *word & bit == 0 {
-                *word |= bit;
+        let mut words: SmallVec<[u64; 4]> = filled(0, self.len().div_ceil(64));
+        let (pending, mut cone) = (&mut words[..], SmallVec::<[TermId; 16]>::new());
+        let mark = |pending: &mut [u64], id: TermId| pending[id.index() / 64] |= 1 << (id.index() % 64);
+        roots.into_iter().for_each(|root| mark(pending, root));
+        for word in (0..pending.len()).rev() {
+            while let Some(bit) = pending[word].checked_ilog2() {
+                let id = TermId::new(64 * word + bit as usize);
+                self[id].op.operands().iter().for_each(|operand| mark(pending, *operand));
+                pending[word] ^= 1 << bit;
                 cone.push(id);
-                pending.extend(self[id].op.operands());
             }
         }
-        cone.sort_unstable();
+        cone.reverse();
         cone
     }
 
@@ -257,8 +268,7 @@ impl Terms {
         other: &Self,
         roots: impl IntoIterator<Item = TermId> + Clone,
     ) -> (Self, Vec<TermId>) {
-        let ids = self.ids().map(|id| ((self[id].op, self[id].sort), id)).collect();
-        let mut interner = TermInterner { terms: self.clone(), ids };
+        let mut interner = TermInterner { terms: self.clone(), ids: HashMap::new() };
         let (cone, mut copies) = (other.cone(roots.clone()), Vec::new());
         let copy_of = |copies: &[TermId], id: TermId| copies[cone.partition_point(|each| *each < id)];
         for &id in &cone {
@@ -304,10 +314,14 @@ impl Index<TermId> for Terms {
     }
 }
 
+/// Comparing a term with this many others takes less time than hashing it.
+const SEARCHED_IN_TURN: usize = 16;
+
 /// Builds an arena in which no term stands twice.
 #[derive(Debug, Default)]
 pub(crate) struct TermInterner {
     terms: Terms,
+    /// The first terms, or none while there are few.
     ids: HashMap<(Op, Sort), TermId>,
 }
 
@@ -317,11 +331,20 @@ impl TermInterner {
     }
 
     pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
-        *self.ids.entry((op, sort)).or_insert_with(|| {
+        self.find(op, sort).unwrap_or_else(|| {
             let constant = eval::fold(&self.terms, op, sort);
             Arc::make_mut(&mut self.terms.0).push(Term { op, sort, constant });
             TermId::new(self.terms.len() - 1)
         })
+    }
+
+    fn find(&mut self, op: Op, sort: Sort) -> Option<TermId> {
+        let terms = &self.terms.0[..];
+        if terms.len() <= SEARCHED_IN_TURN {
+            return terms.iter().position(|term| term.op == op && term.sort == sort).map(TermId::new);
+        }
+        self.ids.extend((self.ids.len()..terms.len()).map(|at| ((terms[at].op, terms[at].sort), TermId::new(at))));
+        self.ids.get(&(op, sort)).copied()
     }
 
     /// Hands over the arena, and starts an empty one.

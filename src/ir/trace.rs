@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{ConditionId, Evaluator, Key, KeySet, Logic, LogicId, Number, Shape, VarId};
+use super::{ConditionId, Evaluator, Key, KeySet, Logic, LogicId, Number, Shape, VarId, filled};
 
 /// How a condition takes part in a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,21 +70,27 @@ impl Trace {
     /// Follows the decision on these values. It fails with the first condition that is evaluated and has none.
     pub(crate) fn new(shape: &Shape, value_of: impl Fn(ConditionId) -> Open) -> Result<Self, ConditionId> {
         let logic = &shape.data().logic;
-        let values = node_values(shape, &value_of);
+        let values = &node_values(shape, &value_of)[..];
         let value = |node: LogicId| values[node.index()];
         let outcome = values[logic.len() - 1];
-        let mut facts = SmallVec::from_elem(Fact::default(), shape.conditions.len());
-        let mut pending = SmallVec::<[(LogicId, Roles); 16]>::new();
-        pending.push((LogicId::new(logic.len() - 1), Roles { decides: true, flips: true }));
-        while let Some((node, roles)) = pending.pop() {
-            let mut visit = |child, passes: bool, flips: bool| {
-                pending.push((child, Roles { decides: roles.decides && passes, flips: roles.flips && flips }));
+        let mut all_facts = filled(Fact::default(), shape.conditions.len());
+        // A node that is skipped gets no roles.
+        let mut all_roles = filled::<Option<Roles>, 32>(None, logic.len());
+        let (facts, reached, mut undefined) = (&mut all_facts[..], &mut all_roles[..], None);
+        reached[logic.len() - 1] = Some(Roles { decides: true, flips: true });
+        for node in (0..logic.len()).rev().map(LogicId::new) {
+            let Some(roles) = reached[node.index()] else { continue };
+            let mut visit = |child: LogicId, passes: bool, flips: bool| {
+                reached[child.index()] = Some(Roles { decides: roles.decides && passes, flips: roles.flips && flips });
             };
             match logic[node.index()] {
                 Logic::Constant(_) => {}
                 Logic::Leaf(occurrence) => {
                     let id = shape.condition_of(occurrence);
-                    facts[id.index()] = Fact::new(value(node).ok_or(id)?, roles);
+                    match value(node) {
+                        Some(value) => facts[id.index()] = Fact::new(value, roles),
+                        None => undefined = Some(id),
+                    }
                 }
                 Logic::Not(inner) => visit(inner, true, true),
                 Logic::Connect(op, left, right) => {
@@ -109,12 +115,13 @@ impl Trace {
                 }
             }
         }
+        undefined.map_or(Ok(()), Err)?;
         for merged in shape.ids().filter(|id| shape.condition(*id).merged) {
             let changed = node_values(shape, &|id| value_of(id).map(|value| value != (id == merged)));
             let flips = changed[logic.len() - 1] != outcome;
             facts[merged.index()] = Fact::new(value_of(merged) == Some(true), Roles { decides: flips, flips });
         }
-        Ok(Self { facts, outcome: outcome == Some(true) })
+        Ok(Self { facts: all_facts, outcome: outcome == Some(true) })
     }
 
     pub(crate) fn fact(&self, id: ConditionId) -> Fact {
@@ -134,17 +141,25 @@ impl Trace {
         })
     }
 
+    /// Whether each of these conditions is evaluated with its value.
+    #[inline(never)]
+    pub(crate) fn shows(&self, values: &[(ConditionId, bool)]) -> bool {
+        values.iter().all(|&(id, value)| self.fact(id).shown() == Some(value))
+    }
+
     /// Each evaluated condition, with its value.
     pub(crate) fn shown(&self) -> impl Iterator<Item = (ConditionId, bool)> {
         self.facts.iter().enumerate().filter_map(|(index, fact)| Some((ConditionId::new(index), fact.shown()?)))
     }
 }
 
+#[inline(always)]
 fn node_values(shape: &Shape, value_of: &impl Fn(ConditionId) -> Open) -> SmallVec<[Open; 32]> {
-    let mut values = SmallVec::<[Open; 32]>::with_capacity(shape.data().logic.len());
-    for node in &shape.data().logic {
+    let mut all = filled(None, shape.data().logic.len());
+    let values = &mut all[..];
+    for (index, node) in shape.data().logic.iter().enumerate() {
         let value = |node: LogicId| values[node.index()];
-        values.push(match *node {
+        values[index] = match *node {
             Logic::Constant(constant) => Some(constant),
             Logic::Leaf(occurrence) => value_of(shape.condition_of(occurrence)),
             Logic::Not(inner) => value(inner).map(|inner| !inner),
@@ -155,9 +170,9 @@ fn node_values(shape: &Shape, value_of: &impl Fn(ConditionId) -> Open) -> SmallV
             Logic::Select(selector, then, otherwise) => {
                 agreed(choices(value(selector)).flat_map(|first| choices(value(if first { then } else { otherwise }))))
             }
-        });
+        };
     }
-    values
+    all
 }
 
 /// A valid test and what it shows.

@@ -124,11 +124,11 @@ impl IntType {
     }
 
     pub(crate) fn min(self) -> i128 {
-        if self.signed { -(1 << (self.bits - 1)) } else { 0 }
+        if self.signed { (-1_i64 << (self.bits - 1)).into() } else { 0 }
     }
 
     pub(crate) fn max(self) -> i128 {
-        (1 << (self.bits - u8::from(self.signed))) - 1
+        (u64::MAX >> (64 - self.bits) >> u8::from(self.signed)).into()
     }
 
     pub(crate) fn holds(self, value: i128) -> bool {
@@ -137,8 +137,8 @@ impl IntType {
 
     /// The value of this type with the same low bits.
     pub(crate) fn wrap(self, value: i128) -> i128 {
-        let spare = 128 - u32::from(self.bits);
-        if self.signed { (value << spare) >> spare } else { ((value as u128) << spare >> spare) as i128 }
+        let spare = 64 - self.bits;
+        if self.signed { ((value as i64) << spare >> spare).into() } else { ((value as u64) << spare >> spare).into() }
     }
 }
 
@@ -171,8 +171,9 @@ impl Sort {
     }
 
     /// Whether every value of `other` is also a value of this sort, with the same key.
+    #[inline]
     pub(crate) fn includes(self, other: Self) -> bool {
-        if self.is_float() || other.is_float() {
+        if self == other || self.is_float() || other.is_float() {
             return self == other;
         }
         let (outer, inner) = (self.ordered_keys(), other.ordered_keys());

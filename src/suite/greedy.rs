@@ -19,7 +19,8 @@ pub(super) fn cover(problem: &mut Problem<'_, '_>, mut random: Option<&mut ChaCh
     if let Some(random) = &mut random {
         order.sort_by_cached_key(|_| random.next_u32());
     }
-    let mut greedy = Greedy { problem, order: &order, random, tests: Vec::new(), inquiry: Inquiry::default() };
+    let (tests, wanted) = (Vec::with_capacity(order.len().min(8)), Vec::with_capacity(order.len()));
+    let mut greedy = Greedy { problem, order: &order, random, tests, wanted, inquiry: Inquiry::default() };
     greedy.construct();
     greedy.cover_pairs();
     for &position in &order {
@@ -38,6 +39,7 @@ struct Greedy<'g, 'p, 'd> {
     order: &'g [usize],
     random: Option<&'g mut ChaCha8Rng>,
     tests: Vec<Witness>,
+    wanted: Vec<Gate>,
     inquiry: Inquiry,
 }
 
@@ -130,12 +132,14 @@ impl<'p> Greedy<'_, 'p, '_> {
     fn find(&mut self, required: &[Gate]) -> Search<Vec<Number>> {
         let targets = self.order.iter().map(|position| &self.problem.targets[*position]);
         let open = targets.filter(|target| target.fate.is_none() && target.gate != Gate::FALSE);
-        let mut wanted: SmallVec<[Gate; 32]> = open.map(|target| target.gate).collect();
+        let wanted = &mut self.wanted;
+        wanted.clear();
+        open.for_each(|target| wanted.push(target.gate));
         if let Some(random) = &mut self.random {
             let conditions = self.problem.engine.flow.conditions().iter();
             wanted.extend(conditions.map(|condition| condition.value.is(random.next_u32() & 1 == 1)));
         }
-        self.problem.engine.find(required, &wanted)
+        self.problem.engine.find(required, wanted)
     }
 
     /// Adds a test, and credits it with every target that it meets.

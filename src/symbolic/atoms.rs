@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::circuit::{Circuit, Gate};
 use super::theory::{Constraint, Theory};
-use crate::ir::{Gauge, Key, KeyRange, KeySet, Number, Op, Relation, Sort, Subject, TermId, Terms};
+use crate::ir::{Gauge, Key, KeyRange, KeySet, Number, Op, Relation, Sort, Subject, TermId, Terms, filled};
 
 /// A Boolean term's value, which means nothing unless it is defined.
 #[derive(Clone, Copy, Debug)]
@@ -66,9 +66,9 @@ impl Atoms {
         probes: impl Iterator<Item = (Subject, KeyRange)>,
     ) -> Self {
         let unplaced = |(subject, range)| Atom { subject, range, gate: Gate::FALSE };
-        let mut atoms = Vec::with_capacity(terms.len());
+        let mut atoms = Vec::with_capacity(terms.len().min(4));
         atoms.extend(probes.map(unplaced));
-        let mut uses = SmallVec::<[Use; 32]>::from_elem(Use::None, terms.len());
+        let mut uses = filled::<_, 32>(Use::None, terms.len());
         let mut leaves = SmallVec::<[Leaf; 4]>::new();
         roots.for_each(|root| uses[root.index()] = Use::Inner);
         for id in terms.ids().rev() {
@@ -89,7 +89,7 @@ impl Atoms {
         atoms.sort_unstable_by_key(|atom| (atom.subject, atom.range));
         atoms.dedup_by_key(|atom| (atom.subject, atom.range));
 
-        let mut groups = Vec::new();
+        let mut groups = Vec::with_capacity(atoms.len());
         for scale in atoms.chunk_by_mut(|a, b| a.subject == b.subject) {
             let first = circuit.input_count();
             place(circuit, scale, &theory.readings(scale[0].subject));
@@ -107,7 +107,10 @@ impl Atoms {
                 (_, Some(constant)) => Some(Signal::total(Gate::constant(constant != Number::Int(0)))),
                 (Use::Leaf, None) => leaves.pop().map(|leaf| Signal {
                     value: encoded.gate(leaf.subject, leaf.range).is(leaf.inside),
-                    defined: !encoded.gate(leaf.subject, KeyRange::UNDEFINED),
+                    defined: match is_plain(terms, leaf.subject) {
+                        true => Gate::TRUE,
+                        false => !encoded.gate(leaf.subject, KeyRange::UNDEFINED),
+                    },
                 }),
                 (Use::Inner, None) => Some(encoded.combine(circuit, terms[id].op)),
             };
@@ -139,12 +142,10 @@ impl Atoms {
     }
 
     /// What it means that this gate is true, if it is an atom or the negation of one.
+    #[inline]
     pub(crate) fn constraint(&self, gate: Gate) -> Option<Constraint> {
         let atom = &self.atoms[(*self.at_node.get(gate.node())?)? as usize];
-        let mut allowed = KeySet::from(if gate == atom.gate { atom.range } else { KeyRange::ALL });
-        if gate != atom.gate {
-            allowed.remove(atom.range);
-        }
+        let allowed = if gate == atom.gate { atom.range.into() } else { KeySet::outside(atom.range) };
         Some(Constraint { subject: atom.subject, allowed })
     }
 
@@ -218,6 +219,17 @@ fn is_plain(terms: &Terms, subject: Subject) -> bool {
 
 /// Gives the atoms of one subject their gates.
 fn place(circuit: &mut Circuit, atoms: &mut [Atom], readings: &KeySet) {
+    if let [Atom { range, gate, .. }] = atoms {
+        // Most subjects have one atom, and so at most two classes, of which the second is where the input is true.
+        let first_is_inside = readings.ranges().first().is_some_and(|first| range.contains(first.low));
+        let is_unlike_first = |part: &KeyRange| match part.intersect(*range) {
+            inside if first_is_inside => inside != *part,
+            inside => !inside.is_empty(),
+        };
+        let is_other = if readings.ranges().iter().any(is_unlike_first) { circuit.input() } else { Gate::FALSE };
+        *gate = is_other.is(!first_is_inside);
+        return;
+    }
     let classes = classes(atoms, readings);
     let bits = classes.len().next_power_of_two().trailing_zeros();
     let inputs: SmallVec<[Gate; 8]> = (0..bits).map(|_| circuit.input()).collect();

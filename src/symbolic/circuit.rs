@@ -187,16 +187,17 @@ impl Circuit {
 
     /// Replaces `values` by the value of each node on these inputs.
     pub(crate) fn simulate(&self, input: impl Fn(usize) -> bool, values: &mut Vec<bool>) {
-        values.clear();
-        for node in &self.nodes {
+        values.resize(self.nodes.len(), false);
+        let values = &mut values[..];
+        for (index, node) in self.nodes.iter().enumerate() {
             let of = |gate: Gate| values[gate.node()] != gate.is_negated();
-            values.push(match *node {
+            values[index] = match *node {
                 Node::False => false,
                 Node::Input(number) => input(number as usize),
                 Node::And(a, b) => of(a) & of(b),
                 Node::Xor(a, b) => of(a) != of(b),
                 Node::Mux(selector, a, b) => of(if of(selector) { a } else { b }),
-            });
+            };
         }
     }
 
@@ -211,17 +212,23 @@ impl Circuit {
         }
     }
 
+    #[inline]
     fn push(&mut self, node: Node) -> Gate {
-        let next = Gate::of_node(self.nodes.len());
-        let Some(made) = &mut self.made else {
-            self.nodes.push(node);
-            return next;
-        };
-        let (node, negated) = node.normalized();
-        let gate = *made.entry(node).or_insert(next);
-        if gate == next {
-            self.nodes.push(node);
+        match &mut self.made {
+            Some(made) => push_once(&mut self.nodes, made, node),
+            None => {
+                self.nodes.push(node);
+                Gate::of_node(self.nodes.len() - 1)
+            }
         }
-        gate.is(!negated)
     }
+}
+
+fn push_once(nodes: &mut Vec<Node>, made: &mut HashMap<Node, Gate>, node: Node) -> Gate {
+    let ((node, negated), next) = (node.normalized(), Gate::of_node(nodes.len()));
+    let gate = *made.entry(node).or_insert(next);
+    if gate == next {
+        nodes.push(node);
+    }
+    gate.is(!negated)
 }

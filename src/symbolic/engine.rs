@@ -1,6 +1,6 @@
 //! Finds inputs that make given gates true, or proves that there are none.
 
-use smallvec::SmallVec;
+use std::borrow::Cow;
 
 use super::atoms::{Atoms, Signal};
 use super::budget::{Budget, Shortfall};
@@ -65,9 +65,13 @@ pub(crate) struct Engine<'d> {
     points: PointGates,
     /// For each condition, whether it has its real meaning. Empty without switches.
     is_real: Vec<Gate>,
-    point: Vec<bool>,
+    /// The value of each circuit node at the chosen point.
     values: Vec<bool>,
     justified: Vec<bool>,
+    pending: Vec<Gate>,
+    /// The atoms that justify the chosen point, and what each says.
+    literals: Vec<Gate>,
+    constraints: Vec<Constraint>,
 }
 
 /// The readings that the needs ask about.
@@ -134,9 +138,11 @@ impl<'d> Engine<'d> {
             agreements: Vec::new(),
             points: PointGates::default(),
             is_real: Vec::new(),
-            point: Vec::new(),
-            values: Vec::new(),
-            justified: Vec::new(),
+            values: Vec::with_capacity(64),
+            justified: Vec::with_capacity(64),
+            pending: Vec::with_capacity(16),
+            literals: Vec::with_capacity(16),
+            constraints: Vec::with_capacity(4),
         }
     }
 
@@ -266,7 +272,7 @@ impl<'d> Engine<'d> {
 
     /// A test in which all of `required` are true, and of `wanted`, taken in order, each that still can be.
     pub(crate) fn find(&mut self, required: &[Gate], mut wanted: &[Gate]) -> Search {
-        let mut gates = SmallVec::<[Gate; 8]>::from_slice(required);
+        let mut gates = Cow::Borrowed(required);
         let mut doubt = None;
         for round in 0..=self.budget.scaled(LEMMAS) {
             if round > 0 && round.is_multiple_of(LEMMAS_PER_WISH_LIST) {
@@ -281,21 +287,20 @@ impl<'d> Engine<'d> {
                     break;
                 }
             }
-            let chosen: SmallVec<[Gate; 16]> = SmallVec::from_slice(&self.space.gates()[1..]);
+            self.pending.clear();
+            self.space.gates()[1..].iter().for_each(|gate| self.pending.push(*gate));
             if self.flow.has_flips() {
                 self.prefer_defined();
             }
-            self.point.resize(self.circuit.input_count(), false);
-            self.space.pick(&mut self.point);
-            self.circuit.simulate(|input| self.point[input], &mut self.values);
-            match self.realise(&chosen, false) {
+            self.space.pick(&self.circuit, &mut self.values);
+            match self.realise_pending(false) {
                 Realised::Inputs(inputs) => return Ok(Some(inputs)),
                 Realised::Excluded if self.lemmas.len().is_multiple_of(64) => self.budget.check()?,
                 Realised::Excluded => {}
                 Realised::Undecided(..) if !wanted.is_empty() => wanted = &[],
                 Realised::Undecided(_, shortfall) if gates.len() >= required.len() + DETOURS => return Err(shortfall),
                 Realised::Undecided(choice, shortfall) => {
-                    gates.push(!choice);
+                    gates.to_mut().push(!choice);
                     doubt = Some(shortfall);
                 }
             }
@@ -320,40 +325,52 @@ impl<'d> Engine<'d> {
     /// Looks for a valid test in which those of `gates` that are true at the chosen point are true, and which, if
     /// asked, has the point's condition vector.
     pub(super) fn realise(&mut self, gates: &[Gate], whole_vector: bool) -> Realised {
-        let (literals, constraints) = self.justify(gates, whole_vector);
+        self.pending.clear();
+        self.pending.extend_from_slice(gates);
+        self.realise_pending(whole_vector)
+    }
+
+    fn realise_pending(&mut self, whole_vector: bool) -> Realised {
+        self.justify(whole_vector);
         let mut inputs = self.idle_inputs.clone();
-        match self.theory.solve(&constraints, &mut inputs) {
+        match self.theory.solve(&self.constraints, &mut inputs) {
             Answer::Satisfied => Realised::Inputs(inputs),
             Answer::Refuted(core) => {
-                let lemma = !self.circuit.all(core.into_iter().map(|position| literals[position]));
+                let lemma = !self.circuit.all(core.into_iter().map(|position| self.literals[position]));
                 self.lemmas.push(lemma);
                 self.known = self.circuit.and(self.known, lemma);
                 Realised::Excluded
             }
-            Answer::Unknown(shortfall) => Realised::Undecided(self.circuit.all(literals), shortfall),
+            Answer::Unknown(shortfall) => {
+                Realised::Undecided(self.circuit.all(self.literals.iter().copied()), shortfall)
+            }
         }
     }
 
-    /// Atoms, with the values that they have at the chosen point, that are enough to make the gates true.
-    fn justify(&mut self, gates: &[Gate], whole_vector: bool) -> (SmallVec<[Gate; 8]>, SmallVec<[Constraint; 4]>) {
-        let value = |gate: Gate| self.values[gate.node()] != gate.is_negated();
-        let mut pending: SmallVec<[Gate; 32]> = SmallVec::from_slice(&[self.valid]);
-        pending.extend(gates.iter().rev().copied().filter(|gate| value(*gate)));
+    /// Lists atoms, with the values that they have at the chosen point, that are enough to make the pending gates true.
+    fn justify(&mut self, whole_vector: bool) {
+        let values = &self.values[..];
+        let value = |gate: Gate| values[gate.node()] != gate.is_negated();
+        let pending = &mut self.pending;
+        pending.retain(|gate| value(*gate));
+        pending.push(self.valid);
+        pending.reverse();
         if whole_vector {
             let conditions = self.flow.conditions().iter().rev();
             pending.extend(conditions.filter(|condition| value(condition.evaluated)).map(|condition| condition.value));
         }
         self.justified.clear();
         self.justified.resize(self.values.len(), false);
-        let (mut literals, mut constraints) = (SmallVec::new(), SmallVec::new());
+        self.literals.clear();
+        self.constraints.clear();
         while let Some(gate) = pending.pop() {
             if std::mem::replace(&mut self.justified[gate.node()], true) {
                 continue;
             }
             let literal = gate.is(value(gate));
             if let Some(constraint) = self.atoms.constraint(literal) {
-                literals.push(literal);
-                constraints.push(constraint);
+                self.literals.push(literal);
+                self.constraints.push(constraint);
                 continue;
             }
             match self.circuit.nodes()[gate.node()] {
@@ -361,10 +378,9 @@ impl<'d> Engine<'d> {
                 // One false operand is enough: one that is justified already, or else the one evaluated first.
                 Node::And(a, b) if !value(b) && (value(a) || self.justified[b.node()]) => pending.push(b),
                 Node::And(a, _) if !value(a) => pending.push(a),
-                Node::And(a, b) | Node::Xor(a, b) => pending.extend([b, a]),
+                Node::And(a, b) | Node::Xor(a, b) => [b, a].into_iter().for_each(|operand| pending.push(operand)),
                 Node::Mux(selector, a, b) => pending.extend([if value(selector) { a } else { b }, selector]),
             }
         }
-        (literals, constraints)
     }
 }

@@ -96,7 +96,7 @@ impl<'m> Image<'m> {
         let terms = &self.machine.terms;
         self.terms.clear();
         for id in terms.ids() {
-            self.terms.push(match terms[id].op.with_operands(|operand| self.term(operand)) {
+            self.terms.push(match terms[id].op.map(|operand| self.term(operand)) {
                 Op::Var(var) => self.given[var.index()],
                 Op::Truth(a) if network.terms()[a].sort == Sort::Bool => a,
                 Op::Connect(Connective::Xor, a, b) if network.truth(b) == Some(false) => a,

@@ -49,7 +49,7 @@ pub(crate) struct Space<'b> {
 
 impl<'b> Space<'b> {
     pub(crate) fn new(budget: &'b Budget) -> Self {
-        Self { budget, method: None, gates: Vec::new() }
+        Self { budget, method: None, gates: Vec::with_capacity(16) }
     }
 
     pub(crate) fn gates(&self) -> &[Gate] {
@@ -64,30 +64,21 @@ impl<'b> Space<'b> {
         }
         self.gates.clear();
         self.gates.push(base);
-        self.gates.extend_from_slice(gates);
+        gates.iter().for_each(|gate| self.gates.push(*gate));
         match self.method.get_or_insert_with(|| Method::Tables(Tables::new(layout.circuit))) {
             Method::Tables(tables) => {
                 tables.reset();
-                Ok(self.gates.iter().all(|gate| {
-                    let admitted = tables.admits(layout.circuit, *gate);
-                    tables.narrow(*gate);
-                    admitted
-                }))
+                Ok(self.gates.iter().all(|gate| tables.admits(layout.circuit, *gate, true)))
             }
             Method::Large(large) => large.open(layout.circuit, &self.gates, self.budget),
         }
     }
 
     /// Whether the gate is true somewhere in the region. If so, and `keep` is set, the region shrinks to that part.
+    #[inline]
     pub(crate) fn admits(&mut self, circuit: &Circuit, gate: Gate, keep: bool) -> Result<bool, Shortfall> {
         let admitted = match &mut self.method {
-            Some(Method::Tables(tables)) => {
-                let admitted = tables.admits(circuit, gate);
-                if admitted && keep {
-                    tables.narrow(gate);
-                }
-                admitted
-            }
+            Some(Method::Tables(tables)) => tables.admits(circuit, gate, keep),
             Some(Method::Large(large)) => large.admits(circuit, &self.gates, gate, keep, self.budget)?,
             None => false,
         };
@@ -97,14 +88,16 @@ impl<'b> Space<'b> {
         Ok(admitted)
     }
 
-    /// Writes one point of the region.
-    pub(crate) fn pick(&self, point: &mut [bool]) {
-        match &self.method {
-            Some(Method::Tables(tables)) => tables.pick(point),
-            Some(Method::Large(large)) => match (&large.diagrams, &large.region) {
-                (Some(diagrams), Some(region)) => diagrams.pick(region, point),
-                _ => point.copy_from_slice(&large.solution),
-            },
+    /// Replaces `values` by the value of each node at one point of the region.
+    pub(crate) fn pick(&mut self, circuit: &Circuit, values: &mut Vec<bool>) {
+        match &mut self.method {
+            Some(Method::Tables(tables)) => tables.pick(circuit, values),
+            Some(Method::Large(large)) => {
+                if let (Some(diagrams), Some(region)) = (&large.diagrams, &large.region) {
+                    diagrams.pick(region, &mut large.solution);
+                }
+                circuit.simulate(|input| large.solution[input], values);
+            }
             None => {}
         }
     }
@@ -117,11 +110,12 @@ struct Large {
     /// `None` while the solver holds the region.
     region: Option<Bdd>,
     solver: Option<(Sat, Encoding)>,
-    /// A point of the region, while the solver holds it.
+    /// A point of the region, while the solver holds it or once one is picked.
     solution: Vec<bool>,
 }
 
 impl Large {
+    #[inline(never)]
     fn new(layout: Layout<'_>, budget: &Budget) -> Self {
         let order = input_order(layout.circuit, layout.groups, &layout.roots);
         let largest = NODES_AT_LEAST.max(NODES_PER_INPUT * order.len() as u64);
@@ -129,6 +123,7 @@ impl Large {
         Self { implied: Implied::default(), diagrams, region: None, solver: None, solution: vec![false; order.len()] }
     }
 
+    #[inline(never)]
     fn open(&mut self, circuit: &Circuit, gates: &[Gate], budget: &Budget) -> Result<bool, Shortfall> {
         self.implied.reset();
         for gate in gates {
@@ -147,6 +142,7 @@ impl Large {
         }
     }
 
+    #[inline(never)]
     fn admits(
         &mut self,
         circuit: &Circuit,

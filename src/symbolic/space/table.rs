@@ -40,47 +40,71 @@ impl Tables {
         self.words[..self.width].fill(u64::MAX);
     }
 
-    pub(super) fn admits(&mut self, circuit: &Circuit, gate: Gate) -> bool {
-        self.extend(circuit, gate);
-        self.words.iter().zip(rows(&self.words, self.width, gate)).any(|(region, rows)| region & rows != 0)
-    }
-
-    /// The gate must have been admitted.
-    pub(super) fn narrow(&mut self, gate: Gate) {
-        for word in 0..self.width {
-            self.words[word] &= self.words[(gate.node() + 1) * self.width + word] ^ negation(gate);
+    /// Whether the gate is true somewhere in the region, which then shrinks to that part if `keep` is set.
+    #[inline(always)]
+    pub(super) fn admits(&mut self, circuit: &Circuit, gate: Gate, keep: bool) -> bool {
+        if self.words.len() <= (gate.node() + 1) * self.width {
+            self.extend(circuit);
         }
-    }
-
-    /// Writes the region's first row.
-    pub(super) fn pick(&self, point: &mut [bool]) {
-        let word = self.words[..self.width].iter().position(|word| *word != 0).unwrap_or_default();
-        let row = word * 64 + self.words[word].trailing_zeros() as usize;
-        point.iter_mut().enumerate().for_each(|(input, value)| *value = row >> input & 1 == 1);
-    }
-
-    fn extend(&mut self, circuit: &Circuit, gate: Gate) {
-        let width = self.width;
-        let start = self.words.len();
-        if start > (gate.node() + 1) * width {
-            return;
+        let (region, tables) = self.words.split_at_mut(self.width);
+        // Nearly all real decisions have one word.
+        if let [region] = region {
+            let part = *region & (tables[gate.node()] ^ negation(gate));
+            *region = if keep && part != 0 { part } else { *region };
+            return part != 0;
         }
+        admits_wide(region, tables, gate, keep)
+    }
+
+    /// Replaces `values` by the value of each node in the region's first row.
+    pub(super) fn pick(&mut self, circuit: &Circuit, values: &mut Vec<bool>) {
+        if self.words.len() <= circuit.nodes().len() * self.width {
+            self.extend(circuit);
+        }
+        let (region, tables) = self.words.split_at(self.width);
+        let word = region.iter().position(|word| *word != 0).unwrap_or_default();
+        let row = region[word] & region[word].wrapping_neg();
+        values.clear();
+        values.extend(tables[word..].iter().step_by(self.width).map(|rows| rows & row != 0));
+    }
+
+    /// Makes the tables of the nodes that have none yet.
+    #[inline(never)]
+    fn extend(&mut self, circuit: &Circuit) {
+        let (width, known) = (self.width, self.words.len() / self.width - 1);
         self.words.resize((circuit.nodes().len() + 1) * width, 0);
-        for (position, node) in circuit.nodes().iter().enumerate().skip(start / width - 1) {
-            let (known, table) = self.words.split_at_mut((position + 1) * width);
-            let (table, rows) = (table[..width].iter_mut(), |gate| rows(known, width, gate));
-            match *node {
-                Node::False => {}
-                Node::Input(input) => table.enumerate().for_each(|(position, word)| {
-                    let across_words = || ((position >> (input - 6) & 1) as u64).wrapping_neg();
-                    *word = COLUMNS.get(input as usize).copied().unwrap_or_else(across_words);
-                }),
-                Node::And(a, b) => table.zip(rows(a).zip(rows(b))).for_each(|(word, (a, b))| *word = a & b),
-                Node::Xor(a, b) => table.zip(rows(a).zip(rows(b))).for_each(|(word, (a, b))| *word = a ^ b),
-                Node::Mux(selector, a, b) => table
-                    .zip(rows(selector).zip(rows(a).zip(rows(b))))
-                    .for_each(|(word, (selector, (a, b)))| *word = selector & a | !selector & b),
-            }
+        let tables = &mut self.words[width..];
+        if width == 1 { fill(tables, 1, circuit, known) } else { fill(tables, width, circuit, known) }
+    }
+}
+
+#[inline(never)]
+fn admits_wide(region: &mut [u64], tables: &[u64], gate: Gate, keep: bool) -> bool {
+    let width = region.len();
+    let admitted = region.iter().zip(rows(tables, width, gate)).any(|(region, rows)| region & rows != 0);
+    if admitted && keep {
+        region.iter_mut().zip(rows(tables, width, gate)).for_each(|(region, rows)| *region &= rows);
+    }
+    admitted
+}
+
+/// Inlined, so that the loops over one word vanish.
+#[inline(always)]
+fn fill(tables: &mut [u64], width: usize, circuit: &Circuit, known: usize) {
+    for (position, node) in circuit.nodes().iter().enumerate().skip(known) {
+        let (known, table) = tables.split_at_mut(position * width);
+        let (table, rows) = (table[..width].iter_mut(), |gate| rows(known, width, gate));
+        match *node {
+            Node::False => {}
+            Node::Input(input) => table.enumerate().for_each(|(position, word)| {
+                let across_words = || ((position >> (input - 6) & 1) as u64).wrapping_neg();
+                *word = COLUMNS.get(input as usize).copied().unwrap_or_else(across_words);
+            }),
+            Node::And(a, b) => table.zip(rows(a).zip(rows(b))).for_each(|(word, (a, b))| *word = a & b),
+            Node::Xor(a, b) => table.zip(rows(a).zip(rows(b))).for_each(|(word, (a, b))| *word = a ^ b),
+            Node::Mux(selector, a, b) => table
+                .zip(rows(selector).zip(rows(a).zip(rows(b))))
+                .for_each(|(word, (selector, (a, b)))| *word = selector & a | !selector & b),
         }
     }
 }
@@ -93,6 +117,7 @@ fn negation(gate: Gate) -> u64 {
     u64::from(gate.is_negated()).wrapping_neg()
 }
 
-fn rows(words: &[u64], width: usize, gate: Gate) -> impl Iterator<Item = u64> {
-    words[(gate.node() + 1) * width..][..width].iter().map(move |word| word ^ negation(gate))
+#[inline(always)]
+fn rows(tables: &[u64], width: usize, gate: Gate) -> impl Iterator<Item = u64> {
+    tables[gate.node() * width..][..width].iter().map(move |word| word ^ negation(gate))
 }

@@ -46,9 +46,12 @@ fn tables_diagrams_and_the_solver_narrow_alike() {
             let narrower = [space.gates(), &[*gate]].concat();
             let expected = (0..1 << INPUTS).any(|row| holds(&circuit, &narrower, |input| row >> input & 1 == 1));
             assert_eq!(space.admits(&circuit, *gate, position % 3 != 0), Ok(expected));
-            let mut point = [false; INPUTS];
-            space.pick(&mut point);
-            assert!(holds(&circuit, space.gates(), |input| point[input]));
+            let (mut picked, mut simulated) = (Vec::new(), Vec::new());
+            space.pick(&circuit, &mut picked);
+            // The inputs are the first nodes after the constant.
+            circuit.simulate(|input| picked[1 + input], &mut simulated);
+            assert_eq!(picked, simulated);
+            assert!(holds(&circuit, space.gates(), |input| picked[1 + input]));
         }
         let gave_way = matches!(&space.method, Some(Method::Large(large)) if large.diagrams.is_none());
         handovers += usize::from(round % 4 == 2 && gave_way);

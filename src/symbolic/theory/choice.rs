@@ -53,7 +53,24 @@ pub(super) fn closest_range(ranges: impl Iterator<Item = KeyRange>, key: Key) ->
 
 /// The number nearest to zero, or NaN if the set has no number.
 pub(crate) fn nearest_zero(keys: &KeySet) -> Key {
+    if keys.contains(0) {
+        return 0;
+    }
     closest_range(ordered(keys), 0).map_or(KeyRange::NAN.low, |range| closest(range, 0))
+}
+
+/// Of the boundaries that are `attained`, the one nearest to zero.
+pub(super) fn least_boundary(allowed: &KeySet, attained: impl Fn(Key) -> bool) -> Option<Key> {
+    let mut least = None;
+    for range in allowed.ranges() {
+        for key in [range.low, range.high] {
+            let is_nearer = least.is_none_or(|least| distance(key, 0) < distance(least, 0));
+            if key.abs() < KeyRange::ORDERED.high && is_nearer && attained(key) {
+                least = Some(key);
+            }
+        }
+    }
+    least
 }
 
 /// A key of `keys` on a boundary of the last of `allowed` that has one there.
@@ -62,8 +79,7 @@ pub(super) fn on_boundary<'a>(
     keys: &KeySet,
     allowed: impl DoubleEndedIterator<Item = &'a KeySet>,
 ) -> Option<Key> {
-    let attained = |set| boundaries(set).filter(|&key| keys.contains(key)).min_by_key(|&key| distance(key, 0));
-    let key = allowed.rev().find_map(attained)?;
+    let key = allowed.rev().find_map(|set| least_boundary(set, |key| keys.contains(key)))?;
     if !sort.is_float() {
         return Some(key);
     }

@@ -6,6 +6,31 @@ use super::Constraint;
 use super::problem::bare_variable;
 use crate::ir::{DisjointSets, TermId, Terms};
 
+/// For each term, the variables that it reads, as bits. Variables whose numbers are 64 apart share a bit.
+pub(super) struct Supports(Vec<u64>);
+
+impl Supports {
+    pub(super) fn new(terms: &Terms) -> Self {
+        let mut supports: Vec<u64> = Vec::with_capacity(terms.len());
+        for id in terms.ids() {
+            let own = terms.variable(id).map_or(0, |variable| 1 << (variable.index() % 64));
+            supports.push(terms[id].op.operands().iter().fold(own, |all, operand| all | supports[operand.index()]));
+        }
+        Self(supports)
+    }
+
+    /// True only if each constraint is a group by itself.
+    pub(super) fn are_apart(&self, constraints: &[Constraint]) -> bool {
+        let mut seen = 0;
+        constraints.iter().all(|Constraint { subject, .. }| {
+            let own = self.0[subject.left.index()] | subject.right.map_or(0, |right| self.0[right.index()]);
+            let is_apart = own != 0 && own & seen == 0;
+            seen |= own;
+            is_apart
+        })
+    }
+}
+
 /// A constraint's group, and its position in the call.
 pub(super) type Member = (usize, usize);
 

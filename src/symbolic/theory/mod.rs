@@ -1,11 +1,12 @@
 //! Decides whether some input satisfies a conjunction of constraints on terms.
 //!
-//! Constraints that share no variable are solved apart. Those on one bare variable are a matter of intersecting
-//! sets; any other group goes through the methods of `pipeline`, cheapest first.
+//! Constraints that share no variable are solved apart. The simplest groups are solved in `direct`, and any other
+//! goes through the methods of `pipeline`, cheapest first.
 
 mod blast;
 mod bounds;
 mod choice;
+mod direct;
 mod groups;
 mod linear;
 mod pipeline;
@@ -21,7 +22,8 @@ use smallvec::SmallVec;
 pub(crate) use self::blast::{Float, Format, Signal, Signals, Word};
 pub(crate) use self::bounds::{Bounds, Table};
 pub(crate) use self::choice::{hull, nearest_zero};
-use self::choice::{intersect, on_boundary};
+use self::direct::Difference;
+use self::groups::Supports;
 use self::pipeline::Pipeline;
 use self::problem::{Trial, bare_variable};
 pub(crate) use self::ranges::{is_bounded, union};
@@ -38,7 +40,7 @@ pub(crate) struct Constraint {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Answer {
-    /// The inputs now satisfy every constraint, as the plain evaluator has confirmed.
+    /// The inputs now satisfy every constraint.
     Satisfied,
     /// No input satisfies the constraints at these ascending positions.
     Refuted(Vec<usize>),
@@ -56,16 +58,17 @@ pub(crate) struct Theory<'d> {
     terms: &'d Terms,
     domains: Vec<Domain>,
     budget: &'d Budget,
+    supports: Supports,
     // These three are made when first needed.
     evaluator: Option<Evaluator<'d>>,
     declared: Option<Table>,
-    pipeline: Option<Pipeline<'d>>,
+    pipeline: Option<Box<Pipeline<'d>>>,
 }
 
 impl<'d> Theory<'d> {
     /// `domains` has an entry for each variable, and none is empty.
     pub(crate) fn new(terms: &'d Terms, domains: Vec<Domain>, budget: &'d Budget) -> Self {
-        Self { terms, domains, budget, evaluator: None, declared: None, pipeline: None }
+        Self { terms, domains, budget, supports: Supports::new(terms), evaluator: None, declared: None, pipeline: None }
     }
 
     /// A superset of the subject's readings. It is exact for a variable and for a constant.
@@ -75,6 +78,8 @@ impl<'d> Theory<'d> {
             self.domains[var.index()].keys.clone()
         } else if let (Some(constant), None) = (term.constant, subject.right) {
             KeyRange::point(constant.key(term.sort)).into()
+        } else if let Some(difference) = Difference::of(self.terms, &self.domains, subject) {
+            difference.readings()
         } else {
             self.declared.get_or_insert_with(|| Table::declared(self.terms, &self.domains)).readings(subject)
         }
@@ -91,64 +96,58 @@ impl<'d> Theory<'d> {
         if let Err(shortfall) = self.budget.check_cancelled() {
             return Answer::Unknown(shortfall);
         }
-        let terms = self.terms;
-        let mut trial = Trial { evaluator: self.evaluator.get_or_insert_with(|| Evaluator::new(terms)), inputs };
         let mut answer = Answer::Satisfied;
-        for members in groups::group(terms, constraints).chunk_by(|a, b| a.0 == b.0) {
-            let group: SmallVec<[&Constraint; 8]> =
-                members.iter().map(|&(_, position)| &constraints[position]).collect();
-            let is_bare = group.iter().all(|constraint| constraint.subject == group[0].subject);
-            let verdict = match bare_variable(terms, group[0].subject).filter(|_| is_bare) {
-                Some(var) => solve_bare(var, &self.domains[var.index()], &group, &mut trial),
-                None => {
-                    let pipeline = self.pipeline.get_or_insert_with(|| Pipeline::new(terms, self.budget));
-                    pipeline.solve(&self.domains, &group, &mut trial)
+        if self.supports.are_apart(constraints) {
+            for (position, constraint) in constraints.iter().enumerate() {
+                match self.solve_group(&[constraint], inputs) {
+                    Answer::Satisfied => {}
+                    Answer::Refuted(_) => return Answer::Refuted(vec![position]),
+                    unknown => answer = unknown,
                 }
-            };
-            match verdict {
+            }
+            return answer;
+        }
+        let mut group = SmallVec::<[&Constraint; 8]>::new();
+        for members in groups::group(self.terms, constraints).chunk_by(|a, b| a.0 == b.0) {
+            group.clear();
+            members.iter().for_each(|&(_, position)| group.push(&constraints[position]));
+            match self.solve_group(&group, inputs) {
                 Answer::Satisfied => {}
                 Answer::Refuted(mut core) => {
                     core.iter_mut().for_each(|position| *position = members[*position].1);
                     return Answer::Refuted(core);
                 }
                 // A later group may still be refuted.
-                Answer::Unknown(_) => answer = verdict,
+                unknown => answer = unknown,
             }
         }
         answer
     }
-}
 
-/// Solves constraints that are all on one bare variable.
-fn solve_bare(var: VarId, domain: &Domain, group: &[&Constraint], trial: &mut Trial) -> Answer {
-    let mut keys = domain.keys.clone();
-    for constraint in group {
-        intersect(&mut keys, &constraint.allowed);
+    #[inline(always)]
+    fn solve_group(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
+        let subject = group[0].subject;
+        if group[1..].iter().all(|constraint| constraint.subject == subject)
+            && let Some(var) = bare_variable(self.terms, subject)
+        {
+            let domain = &self.domains[var.index()];
+            let solved = direct::bare(domain, group).map(|key| inputs[var.index()] = Number::of_key(key, domain.sort));
+            return solved.map_or_else(Answer::Refuted, |()| Answer::Satisfied);
+        }
+        self.solve_compound(group, inputs)
     }
-    if keys.is_empty() {
-        return Answer::Refuted(bare_core(domain, group));
-    }
-    let boundary = on_boundary(domain.sort, &keys, group.iter().map(|constraint| &constraint.allowed));
-    trial.inputs[var.index()] = Number::of_key(boundary.unwrap_or_else(|| nearest_zero(&keys)), domain.sort);
-    trial.evaluator.run([group[0].subject.left], trial.inputs);
-    let confirmed = group.iter().all(|constraint| trial.meets(constraint));
-    if confirmed { Answer::Satisfied } else { Answer::Unknown(Shortfall::Search) }
-}
 
-/// A minimal set of the constraints that leaves a variable no value, given that all of them do.
-fn bare_core(domain: &Domain, group: &[&Constraint]) -> Vec<usize> {
-    let (mut core, mut left) = (Vec::new(), domain.keys.clone());
-    // The constraint that takes the last key away is needed, and none after it is.
-    while !left.is_empty() {
-        let mut keys = left.clone();
-        let empties = |constraint: &&Constraint| {
-            intersect(&mut keys, &constraint.allowed);
-            keys.is_empty()
-        };
-        let Some(last) = group.iter().position(empties) else { break };
-        intersect(&mut left, &group[last].allowed);
-        core.push(last);
+    fn solve_compound(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
+        let terms = self.terms;
+        if let [lone] = group
+            && let Some(keys) =
+                Difference::of(terms, &self.domains, lone.subject).and_then(|it| it.solve(&lone.allowed))
+        {
+            keys.into_iter().for_each(|(var, key)| inputs[var.index()] = Number::Int(key));
+            return Answer::Satisfied;
+        }
+        let mut trial = Trial { evaluator: self.evaluator.get_or_insert_with(|| Evaluator::new(terms)), inputs };
+        let pipeline = self.pipeline.get_or_insert_with(|| Box::new(Pipeline::new(terms, self.budget)));
+        pipeline.solve(&self.domains, group, &mut trial)
     }
-    core.reverse();
-    core
 }

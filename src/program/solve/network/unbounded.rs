@@ -105,7 +105,7 @@ impl Prover<'_> {
                     Some(Source::Flag(_)) if is_run => path.term(Op::Int(0), sort),
                     Some(Source::Register(_)) => path.variable(sort, self.bounds[id].range.into()),
                     Some(_) => path.variable(sort, sort.ordered_keys().into()),
-                    None => path.term(network.terms()[id].op.with_operands(|operand| now[operand.index()]), sort),
+                    None => path.term(network.terms()[id].op.map(|operand| now[operand.index()]), sort),
                 };
             }
             let absent = lemmas.iter().chain(if step < last { missed } else { &[] });
