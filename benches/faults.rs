@@ -6,7 +6,6 @@ use mcdc::faults::{Faults, Mutation, Score};
 use mcdc::{Criterion, Decision, Options, Source, Test, Type, Value, Variable, Verdict};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
-use rayon::prelude::*;
 
 const CORPORA: [(&str, &str); 2] =
     [("TCAS II", include_str!("../tests/data/tcas2.mcdc")), ("C shapes", include_str!("../tests/data/c_shapes.mcdc"))];
@@ -30,7 +29,7 @@ fn main() -> Result<(), mcdc::Error> {
     for (name, seeds, run) in rows().into_iter().filter(|(name, ..)| name.contains(&wanted)) {
         print!("| {name} |");
         for decisions in &corpora {
-            let runs = decisions.par_iter().flat_map_iter(|it| (0..seeds).map(|seed| run(it, seed)));
+            let runs = decisions.iter().flat_map_iter(|it| (0..seeds).map(|seed| run(it, seed)));
             let (sizes, scores): (Vec<usize>, Vec<Score>) = runs.map(|it| (it.tests().len(), it.score())).unzip();
             let (size, score) =
                 (sizes.iter().sum::<usize>() as f64 / sizes.len() as f64, scores.into_iter().sum::<Score>());

@@ -57,6 +57,7 @@ mod ir;
 mod limits;
 #[cfg(feature = "lustre")]
 mod lustre;
+mod parallel;
 #[cfg(feature = "lustre")]
 mod reach;
 #[cfg(feature = "serde")]

@@ -90,6 +90,12 @@ impl Source {
         self
     }
 
+    /// Lets [`parse`](Self::parse) use up to this many threads on a long text. The result does not depend on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.options.threads = threads;
+        self
+    }
+
     /// The texts that were given to [`define`](Self::define).
     #[cfg(feature = "report")]
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &str> {

@@ -1,12 +1,9 @@
 //! The size of an experiment with mutants.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use crate::analysis::Options;
-
-/// Workers get a main thread's usual stack, so that what works with one works with many.
-const STACK: usize = 8 << 20;
+use crate::parallel;
 
 /// How many mutants and suites to draw for a program, and from which seed. The default is the 250 mutants and 50 suites
 /// of Rajan and others, on one thread.
@@ -59,21 +56,7 @@ impl Experiment {
 
     /// The results come in the items' order.
     pub(crate) fn map<'i, I: Sync, T: Send>(&self, items: &'i [I], work: impl Fn(&'i I) -> T + Sync) -> Vec<T> {
-        let next = AtomicUsize::new(0);
-        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|at| *at < items.len());
-        let worker = || std::iter::from_fn(take).map(|at| (at, work(&items[at]))).collect::<Vec<_>>();
-        let mut results = thread::scope(|scope| {
-            // A thread that cannot start leaves its share to the others.
-            let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).ok();
-            let others: Vec<_> = (1..self.threads.min(items.len())).filter_map(start).collect();
-            let mut results = worker();
-            for other in others {
-                results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
-            results
-        });
-        results.sort_by_key(|(at, _)| *at);
-        results.into_iter().map(|(_, result)| result).collect()
+        parallel::map(self.threads, items, work)
     }
 }
 

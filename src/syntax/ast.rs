@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::Index;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::text::Span;
 use crate::ir::{ArithOp, Connective, Function, Number, Relation, Sort, index_type};
@@ -287,9 +287,21 @@ impl Ast {
 
     pub(super) fn push(&mut self, kind: Kind, span: Span) -> NodeId {
         let id = NodeId::new(self.nodes.len());
-        let first = self.operands_of(kind).first().map_or(id, |&operand| self[operand].first);
+        let first = match kind {
+            Kind::Literal(_) | Kind::Name(_) => id,
+            Kind::Access(_, _, list) => self.list(list).first().map_or(id, |&operand| self[operand].first),
+            Kind::Unary(_, a)
+            | Kind::Cast(_, a)
+            | Kind::Call(_, a, _)
+            | Kind::Binary(_, a, _)
+            | Kind::Select(a, ..) => self[a].first,
+        };
         self.nodes.push(Node { kind, span, first, bracketed: false });
         id
+    }
+
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve(nodes);
     }
 
     pub(super) fn node_mut(&mut self, id: NodeId) -> &mut Node {
@@ -316,17 +328,19 @@ impl Ast {
         (self[root].first..=root).contains(&id)
     }
 
+    #[inline(always)]
     pub(super) fn operands(&self, id: NodeId) -> SmallVec<[NodeId; 4]> {
         self.operands_of(self[id].kind)
     }
 
+    #[inline(always)]
     fn operands_of(&self, kind: Kind) -> SmallVec<[NodeId; 4]> {
         match kind {
             Kind::Literal(_) | Kind::Name(_) => SmallVec::new(),
             Kind::Access(_, _, list) => SmallVec::from_slice(self.list(list)),
-            Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => smallvec![a],
-            Kind::Binary(_, a, b) | Kind::Call(_, a, Some(b)) => smallvec![a, b],
-            Kind::Select(a, b, c) => smallvec![a, b, c],
+            Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => SmallVec::from_buf_and_len([a; 4], 1),
+            Kind::Binary(_, a, b) | Kind::Call(_, a, Some(b)) => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            Kind::Select(a, b, c) => SmallVec::from_buf_and_len([a, b, c, c], 3),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Finds the decisions of a run, and splits each into its Boolean tree and its conditions.
+//! Finds the decisions of a statement, and splits each into its Boolean tree and its conditions.
 
 use std::sync::Arc;
 
@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::Counting;
 use super::accesses::{self, Accesses};
-use super::ast::{Access, Kind, Named, NodeId, Statement, Symbol};
+use super::ast::{Access, Kind, NodeId, Statement, Symbol};
 use super::lower::{Lowered, Lowerer};
-use super::problem::{Outcome, Problem, Problems, excerpt};
+use super::problem::{Outcome, Problem, Problems};
 use super::program::{Binding, Program};
 use super::text::Span;
 use crate::error::{ErrorKind, Place};
@@ -51,7 +51,7 @@ struct Family {
     followed: HashSet<NodeId>,
 }
 
-struct Extractor<'p> {
+pub(super) struct Extractor<'p> {
     program: &'p Arc<Program>,
     lowerer: Lowerer<'p>,
     assumed: Vec<Assumed>,
@@ -61,43 +61,7 @@ struct Extractor<'p> {
     subtrees: Vec<LogicId>,
     /// The conditions of the latest decision.
     leaves: Vec<NodeId>,
-    extracted: Extracted,
-}
-
-pub(super) fn statements(program: &Arc<Program>, statements: &[Statement], problems: &mut Problems) -> Extracted {
-    let mut extractor = Extractor::new(program, statements, problems);
-    let label = |statement: &Statement| match *statement {
-        Statement::Decision(Some(name), _) | Statement::Let(name, _) => Some(name.symbol),
-        _ => None,
-    };
-    let mut is_label = vec![false; program.ast.symbols.len()];
-    statements.iter().filter_map(label).for_each(|symbol| is_label[symbol.index()] = true);
-    let is_free = |name: &String| program.ast.symbols.find(name).is_none_or(|symbol| !is_label[symbol.index()]);
-    let mut made_up = (1usize..).map(|number| format!("d{number}")).filter(is_free);
-    let mut claimed: Vec<Option<Span>> = vec![None; is_label.len()];
-    for statement in statements {
-        let (name, root, is_stated) = match *statement {
-            _ if problems.is_full() => break,
-            Statement::Decision(name, root) => (name, root, true),
-            Statement::Let(name, root) if !program.inline => (Some(name), root, false),
-            _ => continue,
-        };
-        let label =
-            name.map_or_else(|| made_up.next().unwrap_or_default(), |name| program.name(name.symbol).to_owned());
-        let before = extractor.extracted.decisions.len();
-        let outcome = extractor.family(label, root, name.map_or(program.ast[root].span, |name| name.span), is_stated);
-        if let Some(Named { symbol, span }) = name.filter(|_| is_stated || extractor.extracted.decisions.len() > before)
-            && let Some(first) = claimed[symbol.index()].replace(span)
-        {
-            let message = format!("two decisions are named `{}`", excerpt(program.name(symbol)));
-            problems.add(Problem::new(ErrorKind::Name, span, message).related("the other is here", first));
-        }
-        if problems.keep(outcome).is_some() && is_stated {
-            extractor.extracted.last_stated = Some(before);
-        }
-    }
-    extractor.check_unused(statements, problems);
-    extractor.extracted
+    pub extracted: Extracted,
 }
 
 pub(super) fn single(
@@ -107,7 +71,7 @@ pub(super) fn single(
     assumed: &[Statement],
     problems: &mut Problems,
 ) -> Extracted {
-    let mut extractor = Extractor::new(program, assumed, problems);
+    let mut extractor = Extractor::new(program, assumed, program.steps_left(), problems);
     problems.keep(extractor.decision(name.to_owned(), root, Span::default(), Standing::Stated, None));
     extractor.extracted
 }
@@ -126,7 +90,7 @@ pub(super) fn twins(
     roots: [NodeId; 2],
     problems: &mut Problems,
 ) -> Option<Twins> {
-    let mut extractor = Extractor::new(program, statements, problems);
+    let mut extractor = Extractor::new(program, statements, program.steps_left(), problems);
     let first_tree = problems.keep(extractor.tree(roots[0]))?;
     accesses::repeats(program, roots)
         .into_iter()
@@ -143,10 +107,15 @@ pub(super) fn twins(
 }
 
 impl<'p> Extractor<'p> {
-    fn new(program: &'p Arc<Program>, statements: &[Statement], problems: &mut Problems) -> Self {
+    pub(super) fn new(
+        program: &'p Arc<Program>,
+        statements: &[Statement],
+        steps: usize,
+        problems: &mut Problems,
+    ) -> Self {
         let mut extractor = Self {
             program,
-            lowerer: Lowerer::new(program),
+            lowerer: Lowerer::new(program, steps),
             assumed: Vec::new(),
             readers: HashMap::new(),
             steps: Vec::new(),
@@ -165,6 +134,15 @@ impl<'p> Extractor<'p> {
             extractor.extracted.assumed = problems.keep(extractor.all_assumed());
         }
         extractor
+    }
+
+    /// Takes over what another has extracted from the statements after this one's.
+    pub(super) fn followed_by(mut self, later: Self) -> Self {
+        let Extracted { decisions, last_stated, .. } = &mut self.extracted;
+        *last_stated = later.extracted.last_stated.map(|index| decisions.len() + index).or(*last_stated);
+        decisions.extend(later.extracted.decisions);
+        self.lowerer.visited.extend(later.lowerer.visited);
+        self
     }
 
     fn assume(&mut self, root: NodeId) -> Outcome<()> {
@@ -229,7 +207,7 @@ impl<'p> Extractor<'p> {
     }
 
     /// Reports the problems of definitions that no decision reached.
-    fn check_unused(&mut self, statements: &[Statement], problems: &mut Problems) {
+    pub(super) fn check_unused(&mut self, statements: &[Statement], problems: &mut Problems) {
         let root = |statement: &Statement| match *statement {
             Statement::Let(_, root) | Statement::Const(_, root) => Some(root),
             _ => None,
@@ -245,7 +223,7 @@ impl<'p> Extractor<'p> {
     }
 
     /// Adds the decision at `root`, if it is one, and then those inside its conditions.
-    fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
+    pub(super) fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
         let mut family = Family::default();
         if is_stated || self.program.joins(root) {
             let standing = if is_stated { Standing::Stated } else { Standing::Defined };
@@ -269,7 +247,15 @@ impl<'p> Extractor<'p> {
         let mut path: Vec<(NodeId, bool)> = Vec::new();
         // Each node comes with whether it is a decision even if it joins nothing, and with how to make its path.
         let mut pending = SmallVec::<[(NodeId, bool, usize, Option<(NodeId, bool)>); 16]>::new();
+        let is_flat = |id| match program.ast[id].kind {
+            Kind::Name(_) | Kind::Access(..) => !program.inline,
+            Kind::Select(..) => false,
+            _ => !program.joins(id),
+        };
         for leaf in 0..self.leaves.len() {
+            if program.ast.tree(self.leaves[leaf]).all(is_flat) {
+                continue;
+            }
             pending.push((self.leaves[leaf], false, 0, None));
             while let Some((id, stands_alone, kept, guard)) = pending.pop() {
                 self.lowerer.spend(1, id)?;
@@ -353,7 +339,7 @@ impl<'p> Extractor<'p> {
             let message = format!("this decision has more than {limit} {what}");
             Err(Problem::new(ErrorKind::Limit, program.ast[root].span, message))
         };
-        let (mut logic, mut entered) = (Vec::new(), 0);
+        let (mut logic, mut entered) = (Vec::with_capacity(8), 0);
         self.leaves.clear();
         self.subtrees.clear();
         self.steps.clear();

@@ -90,8 +90,8 @@ pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
             at += 1;
             continue;
         }
-        let rest = &text[at..];
-        if let Some((length, breaks_line)) = blank(rest, starts_line) {
+        let (rest, may_be_blank) = (&text[at..], !matches!(byte, b'$'..=b'.' | b'0'..=b'Z' | b'^'..=b'~'));
+        if may_be_blank && let Some((length, breaks_line)) = blank(rest, starts_line) {
             at += length;
             starts_line |= breaks_line;
             continue;
@@ -282,12 +282,12 @@ fn quoted(text: &str, tok: Tok) -> (Tok, usize) {
 
 /// A stretch of text on one line, without comments, and with single spaces.
 pub(super) fn one_line(text: &str) -> String {
-    let mut previous = 0;
-    let is_plain = |byte: u8| {
-        let pair = [std::mem::replace(&mut previous, byte), byte];
-        matches!(byte, b' '..=b'~') && !matches!(&pair, [_, b'#' | b'\\'] | b"  " | b"//" | b"/*")
-    };
-    if text.bytes().all(is_plain) {
+    // Without early exits, the compiler looks at many bytes at once.
+    let bytes = text.as_bytes();
+    let is_odd = |byte: &u8| !(b' '..=b'~').contains(byte) | (*byte == b'#') | (*byte == b'\\');
+    let is_layout = |(a, b): (&u8, &u8)| (*a == b' ') & (*b == b' ') | (*a == b'/') & ((*b == b'/') | (*b == b'*'));
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    if !bytes.iter().map(is_odd).chain(pairs.map(is_layout)).fold(false, |any, each| any | each) {
         return text.to_owned();
     }
     let mut line = String::with_capacity(text.len());

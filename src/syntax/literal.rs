@@ -17,6 +17,13 @@ enum Fault {
 /// Reads a number. The least value of a signed type is written with a minus, so `negated` admits one more.
 pub(super) fn number(text: &str, span: Span, negated: bool, semantics: Semantics) -> Outcome<Literal> {
     let read = if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        // Most numbers are small decimals, which are an `int` in every data model.
+        if let (1..=4, Ok(value)) = (text.len(), text.parse::<u16>())
+            && (text.len() == 1 || !text.starts_with('0'))
+        {
+            let int = if semantics.is_rust() { IntType::signed(32) } else { semantics.data_model().int() };
+            return Ok(Literal::new(Number::Int(value.into()), Sort::Int(int), Form::Plain));
+        }
         read_number(text, negated, semantics)
     } else {
         read_number(&text.replace(['_', '\''], "").to_ascii_lowercase(), negated, semantics)

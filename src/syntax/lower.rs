@@ -74,11 +74,11 @@ pub(super) struct Lowerer<'p> {
 const REUSED_TERMS: usize = 4_096;
 
 impl<'p> Lowerer<'p> {
-    pub(super) fn new(program: &'p Program) -> Self {
+    pub(super) fn new(program: &'p Program, steps_left: usize) -> Self {
         Self {
             program,
             typer: Typer::new(program.semantics),
-            steps_left: program.steps_left(),
+            steps_left,
             notes: Notes::default(),
             visited: HashSet::new(),
             variables: Vec::new(),
@@ -99,18 +99,22 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Charges work to the run. Only the first refusal is reported.
+    #[inline]
     pub(super) fn spend(&mut self, steps: usize, at: NodeId) -> Outcome<()> {
-        let had_any = self.steps_left > 0;
-        self.steps_left = self.steps_left.saturating_sub(steps);
-        match (self.steps_left, had_any) {
-            (1.., _) => Ok(()),
-            (0, false) => Err(Problem::FOLLOW_ON),
-            (0, true) => {
-                let message = "the input grows too large when definitions and assumptions are copied to their uses";
-                Err(Problem::new(ErrorKind::Limit, self.program.ast[at].span, message)
-                    .help("split it into several runs"))
-            }
+        if self.steps_left <= steps {
+            return Err(self.refusal(at));
         }
+        self.steps_left -= steps;
+        Ok(())
+    }
+
+    #[cold]
+    fn refusal(&mut self, at: NodeId) -> Problem {
+        if std::mem::take(&mut self.steps_left) == 0 {
+            return Problem::FOLLOW_ON;
+        }
+        let message = "the input grows too large when definitions and assumptions are copied to their uses";
+        Problem::new(ErrorKind::Limit, self.program.ast[at].span, message).help("split it into several runs")
     }
 
     /// Hands over what was lowered, and starts another decision.

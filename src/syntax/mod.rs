@@ -23,6 +23,7 @@ mod problem;
 mod program;
 mod resolve;
 mod stand_in;
+mod statements;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -76,6 +77,7 @@ pub(crate) struct Options {
     pub inline: bool,
     /// Whether the pointers and divisors inside an access are inputs even if nothing else reads them.
     pub reads_operands: bool,
+    pub threads: usize,
 }
 
 /// Reads the documents as one run.
@@ -102,7 +104,7 @@ impl Run {
         pointees::bind(&mut program);
         infer::infer(&mut program, &statements);
         let program = Arc::new(program);
-        let extracted = extract::statements(&program, &statements, &mut problems);
+        let extracted = statements::extract(&program, &statements, options.threads, &mut problems);
         problems.into_result(&program.texts).map(|()| (Self { program, statements }, extracted))
     }
 

@@ -71,6 +71,10 @@ impl Problems {
         outcome.map_err(|problem| self.add(problem)).ok()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        !self.has_failed
+    }
+
     pub(super) fn is_full(&self) -> bool {
         self.list.len() > limits::DIAGNOSTICS
     }

@@ -277,6 +277,7 @@ impl Program {
     }
 
     /// Records whether a node has its type from an oversized literal, once that is known of its names and operands.
+    #[inline]
     pub(super) fn note_oversize(&mut self, id: NodeId) {
         let either = |a, b| self.oversized(a).or(self.oversized(b));
         let literal = match self.ast[id].kind {
@@ -288,7 +289,9 @@ impl Program {
             Kind::Binary(Binary::Arith(_), a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => either(a, b),
             _ => self.definition_at(id).and_then(|root| self.oversized(root)),
         };
-        self.oversized.extend(literal.map(|literal| (id, literal)));
+        if let Some(literal) = literal {
+            self.oversized.insert(id, literal);
+        }
     }
 
     /// The node on one line: as it was written, or else printed. The printing stops soon after `limit` bytes.

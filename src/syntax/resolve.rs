@@ -350,7 +350,7 @@ impl<'r> Resolver<'r> {
 
     fn evaluate(&mut self, root: NodeId) -> Outcome<Number> {
         self.prepare_constant(root)?;
-        let mut lowerer = Lowerer::new(self.program);
+        let mut lowerer = Lowerer::new(self.program, self.program.steps_left());
         let (value, left) = (lowerer.constant(root), lowerer.steps_left());
         self.program.spent += self.program.steps_left() - left;
         value

@@ -62,7 +62,7 @@ impl Analyze {
         if self.input.is_model() {
             return self.run_model();
         }
-        let (source, decisions) = self.input.load(self.question.counting())?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options()).alternatives(self.alternatives);
         let justifications = self.accept.load()?;

@@ -156,8 +156,8 @@ impl Input {
     }
 
     /// The decisions are never freed: they are needed until the process ends.
-    pub fn load(&self, counting: Counting) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
-        let source = self.context(counting, Floats::Finite)?;
+    pub fn load(&self, counting: Counting, batch: &Batch) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
+        let source = self.context(counting, Floats::Finite)?.threads(batch.threads());
         let source = self.expressions()?.iter().fold(source, Source::expression);
         let decisions = source.parse()?;
         Ok((source, ManuallyDrop::new(decisions)))

@@ -31,6 +31,10 @@ use mcdc::report::Totals;
 
 use crate::failure::Failure;
 
+/// A decision is many small allocations, which this makes and frees in a third of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const AFTER_HELP: &str = "\
 Examples:
   mcdc analyze 'p != NULL && (p->len > 3 || force)'

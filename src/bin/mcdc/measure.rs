@@ -55,7 +55,7 @@ impl Measure {
         if self.input.is_model() {
             return self.run_model(&files);
         }
-        let (source, decisions) = self.input.load(self.question.counting())?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let justifications = self.accept.load()?;

@@ -36,7 +36,7 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let (source, decisions) = self.input.load(self.question.counting())?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
         let options = self.question.options();
         let report =
             self.presentation.report(&source, &decisions, &options).pair_limit(self.limit).truth_table(self.table);

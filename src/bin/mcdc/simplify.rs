@@ -34,7 +34,7 @@ pub struct Simplify {
 
 impl Simplify {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let (source, decisions) = self.input.load(Counting::Standard)?;
+        let (source, decisions) = self.input.load(Counting::Standard, &self.batch)?;
         let options = self.effort.options().criteria([]).strict(self.strict);
         let report = self.presentation.report(&source, &decisions, &options);
         let mut output = self.presentation.open(self.input.files())?;

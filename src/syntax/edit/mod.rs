@@ -96,7 +96,7 @@ impl Draft {
     }
 
     pub(crate) fn accesses(&self) -> Accesses {
-        let mut lowerer = Lowerer::new(&self.program);
+        let mut lowerer = Lowerer::new(&self.program, self.program.steps_left());
         for site in self.sites.iter().filter(|site| matches!(site.part, Part::Condition(_))) {
             // It was lowered without a problem when the decision was made.
             let _ = lowerer.condition(site.node);

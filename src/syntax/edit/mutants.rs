@@ -139,7 +139,7 @@ impl Draft {
 
 impl Facts {
     fn new(draft: &Draft) -> Outcome<Self> {
-        let (program, mut lowerer) = (&draft.program, Lowerer::new(&draft.program));
+        let (program, mut lowerer) = (&draft.program, Lowerer::new(&draft.program, draft.program.steps_left()));
         let mut facts =
             Self { sorts: HashMap::new(), variables: Vec::new(), conditions: Vec::new(), places: Vec::new() };
         let (mut symbols, mut terms) = (HashSet::new(), HashMap::new());
@@ -200,7 +200,13 @@ struct Folder<'p> {
 
 impl<'p> Folder<'p> {
     fn new(program: &'p Program, strict: bool) -> Self {
-        Self { program, lowerer: Lowerer::new(program), strict, known: HashMap::new(), overflows: None }
+        Self {
+            program,
+            lowerer: Lowerer::new(program, program.steps_left()),
+            strict,
+            known: HashMap::new(),
+            overflows: None,
+        }
     }
 
     /// `None` for a mutant that makes a constant overflow, which compilers refuse or warn of.

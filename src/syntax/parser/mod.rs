@@ -88,6 +88,7 @@ impl<'t> Parser<'t> {
         };
         for (document, span) in texts.documents() {
             (parser.tokens, parser.at) = (lexer::tokens(texts.all(), *span, syntax), 0);
+            parser.ast.reserve(parser.tokens.len() * 2 / 3);
             parser.document(document.content);
         }
         parser

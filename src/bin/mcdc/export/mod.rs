@@ -81,7 +81,7 @@ impl Export {
         if self.input.is_c() && matches!(self.to, Language::C) {
             return self.driver();
         }
-        let (source, decisions) = self.input.load(self.question.counting())?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let report = |format| Report::new(format, &decisions, &options).source(&source);

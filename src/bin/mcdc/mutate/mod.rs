@@ -77,7 +77,7 @@ impl Mutate {
         if self.seeding.is_given() {
             return Err(Failure::new("--mutants needs a model; a single decision gets all its mutants".to_owned()));
         }
-        let (source, decisions) = self.input.load(self.question.counting())?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let faults = self.faults();
