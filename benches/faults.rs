@@ -29,7 +29,7 @@ fn main() -> Result<(), mcdc::Error> {
     for (name, seeds, run) in rows().into_iter().filter(|(name, ..)| name.contains(&wanted)) {
         print!("| {name} |");
         for decisions in &corpora {
-            let runs = decisions.iter().flat_map_iter(|it| (0..seeds).map(|seed| run(it, seed)));
+            let runs = decisions.iter().flat_map(|it| (0..seeds).map(|seed| run(it, seed)));
             let (sizes, scores): (Vec<usize>, Vec<Score>) = runs.map(|it| (it.tests().len(), it.score())).unzip();
             let (size, score) =
                 (sizes.iter().sum::<usize>() as f64 / sizes.len() as f64, scores.into_iter().sum::<Score>());
