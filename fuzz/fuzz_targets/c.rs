@@ -29,7 +29,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for function in units[0].functions().iter().filter(|it| it.decisions().len() < 8).take(2) {
         let Some(analysis) = accepted(function.analyze(&options)) else { continue };
         check_obligations(analysis.obligations());
-        driver.add(function, analysis.tests());
+        driver.add(analysis.tests());
         writer.push(&report.c_analysis(&analysis).unwrap()).unwrap();
     }
     writer.finish().unwrap();

@@ -2,16 +2,13 @@
 //!
 //! The rows can be far too many to hold as text, so a measurement is written straight to the stream.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::{Report, ReportWriter, Subject, Target, Totals, json, sheet};
 use crate::analysis::{Analysis, Obligation};
 use crate::measure::{Coverage, Justifications, Measurement};
-
-/// Serde writes a few bytes at a time.
-const BUFFER: usize = 256 << 10;
 
 /// What a report of measurements adds up besides the verdicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -33,9 +30,15 @@ struct Reviewed<'r, T> {
 }
 
 #[derive(Serialize)]
-struct Accepted<'r> {
+pub(super) struct Accepted<'r> {
     id: String,
     justification: &'r str,
+}
+
+/// The justifications that excuse any of a decision's obligations.
+pub(super) fn accepted<'r>(obligations: &[Obligation], justifications: &'r Justifications) -> Vec<Accepted<'r>> {
+    let accepted = |it: &Obligation| Some(Accepted { justification: justifications.get(it)?, id: it.id() });
+    obligations.iter().filter_map(accepted).collect()
 }
 
 impl Report {
@@ -50,8 +53,7 @@ impl Report {
     }
 
     fn accepted(&self, obligations: &[Obligation]) -> Vec<Accepted<'_>> {
-        let accepted = |it: &Obligation| Some(Accepted { justification: self.justifications.get(it)?, id: it.id() });
-        obligations.iter().filter_map(accepted).collect()
+        accepted(obligations, &self.justifications)
     }
 }
 
@@ -71,9 +73,7 @@ impl<W: Write> ReportWriter<'_, W> {
             Target::Json => {
                 self.begin(Subject::Measurements, &totals)?;
                 let accepted = report.accepted(measurement.obligations());
-                let mut out = BufWriter::with_capacity(BUFFER, &mut self.out);
-                serde_json::to_writer(&mut out, &Reviewed { result: measurement, coverage: Some(coverage), accepted })?;
-                out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+                json::to_stream(&Reviewed { result: measurement, coverage: Some(coverage), accepted }, &mut self.out)
             }
             Target::Csv(columns) => {
                 self.begin(Subject::Measurements, &totals)?;

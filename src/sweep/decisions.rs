@@ -49,6 +49,7 @@ fn verdicts_on_arithmetic() {
     for text in ARITHMETIC {
         analyze(&mut sweep, text, &Options::new());
     }
+    assert!(sweep.0.iter().all(|runs| *runs > 0), "{sweep:?}");
     sweep.finish();
 }
 

@@ -7,12 +7,14 @@ mod c;
 mod equiv;
 mod export;
 mod failure;
+mod files;
 mod flags;
 mod gaps;
 mod input;
 #[path = "../../limits.rs"]
 #[allow(dead_code, reason = "the library applies the others")]
 mod limits;
+mod manual;
 mod measure;
 mod model;
 mod mutate;
@@ -22,17 +24,22 @@ mod rows;
 mod simplify;
 mod simulate;
 mod study;
+mod threshold;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use mcdc::report::Totals;
 
 use crate::failure::Failure;
 
+/// A decision is many small allocations, which this makes and frees in a third of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const AFTER_HELP: &str = "\
-Example:
+Examples:
   mcdc analyze 'p != NULL && (p->len > 3 || force)'
 
 Exit status:
@@ -64,6 +71,8 @@ enum Command {
     Export(export::Export),
     Simulate(simulate::Simulate),
     Study(study::Study),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// How a command ended that had good input.
@@ -76,7 +85,7 @@ enum Outcome {
 
 impl Outcome {
     fn of(totals: &Totals) -> Self {
-        if totals.unknown() > 0 { Self::Unknown } else { Self::Done }
+        if totals.unknown() + totals.score().unknown() > 0 { Self::Unknown } else { Self::Done }
     }
 }
 
@@ -98,6 +107,8 @@ fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::Study(command) => command.run(),
+        Command::Completions(command) => command.run(Cli::command()),
+        Command::Man(command) => command.run(Cli::command()),
     };
     match result {
         Ok(outcome) => ExitCode::from(outcome as u8),

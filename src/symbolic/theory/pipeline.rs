@@ -179,7 +179,7 @@ impl<'d> Pipeline<'d> {
             }
             Method::Sat => {
                 let plenty = self.sat_pool.saturating_sub(budget.scaled(SAT_RESERVE_WORK));
-                let little = self.sat_pool.clamp(budget.scaled(SAT_LEAST_WORK), budget.scaled(SAT_LITTLE_WORK));
+                let little = self.sat_pool.min(budget.scaled(SAT_LITTLE_WORK)).max(budget.scaled(SAT_LEAST_WORK));
                 let allowed = budget.scaled(sat_work).min(plenty).max(little);
                 let mut work = allowed;
                 let outcome = blast::solve(problem, trial, budget, &mut work, needed);

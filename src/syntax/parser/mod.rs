@@ -97,6 +97,7 @@ impl<'t> Parser<'t> {
                 break;
             }
             tokens += parser.tokens.len();
+            parser.ast.reserve(parser.tokens.len() * 2 / 3);
             parser.document(document.content);
         }
         parser
