@@ -65,10 +65,10 @@ mod serialize;
 mod smtlib;
 mod source;
 mod suite;
-#[cfg(test)]
-mod sweep;
 mod symbolic;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]

@@ -47,7 +47,8 @@ pub(super) fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
         }
     }
     // The papers' `∧`, `∨` and `⊕` are logical whatever their operands are.
-    for node in data.logic.iter().filter(|_| data.text.contains(['&', '|', '^'])) {
+    let has_c_operators = data.text.contains(['&', '|', '^']);
+    for node in data.logic.iter().filter(|_| has_c_operators) {
         if let Logic::Connect(connective, left, right) = *node
             && may_be_bitwise(connective)
         {

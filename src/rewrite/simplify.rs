@@ -228,6 +228,10 @@ impl Pruner<'_> {
             self.shortfall = None;
             while node > 0 {
                 node -= 1;
+                // The innermost of a run of negations stands for them all.
+                if matches!(tree.logic[node], Logic::Not(inner) if matches!(tree.logic[inner.index()], Logic::Not(_))) {
+                    continue;
+                }
                 let mut tries = [false, true].into_iter().map(|value| tree.with_constant(node, value));
                 let leaves = tree.leaves().count();
                 if let Some(smaller) = tries.find(|it| it.leaves().count() < leaves && self.is_equivalent(it)) {

@@ -102,7 +102,7 @@ fn the_builder_takes_deep_and_shared_terms() {
 
 /// It has deep logic, and a deep term.
 fn deep_text() -> String {
-    format!("{} && {} > 7", nest("!!", "a", "", 20_000), nest("- ", "x", "", 40_000))
+    format!("{} && {} > 7", nest("!!", "a", "", 20_000), nest("~", "x", "", 40_000))
 }
 
 #[test]

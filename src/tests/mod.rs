@@ -1,7 +1,8 @@
 //! Asks each kind of question with too little of each budget, and stops it at each step. An answer may become unknown,
 //! but it may not contradict the full run, which `tests/` checks against brute force.
 //!
-//! Long runs are stopped at a sample of their steps. `MCDC_STOPS=100000 cargo test --lib sweep` tries them all.
+//! Long runs are stopped at a sample of their steps.
+//! `MCDC_STOPS=100000 cargo test --lib -- tests::decisions tests::programs` tries them all.
 
 mod answers;
 mod decisions;

@@ -113,7 +113,7 @@ fn measurements() {
 #[test]
 fn mutants() {
     let mut sweep = Sweep::default();
-    let cases = [("var x, y: u16; x + y > 700 && x > y", false), ("a && (b || !a) && c", true)];
+    let cases = [("var x, y: u16 in 0..=999; x * y == 143 && x > y", false), ("a && (b || !a) && c", true)];
     for (text, detects) in cases {
         let (decision, faults) = (parse(text), Faults::new().complete(!detects).detection(detects));
         sweep.run(text, &Options::new(), |options| {
