@@ -133,3 +133,41 @@ fn clang_closes_macros() {
 fn gcc_closes_macros() {
     macros_are_matched(Family::Gcc);
 }
+
+/// Every condition is true in the one call, so none may be covered as false, whatever gcc has folded.
+#[test]
+fn gcc_negates_no_decision_unseen() {
+    let Some(bench) = Bench::new(Family::Gcc, "macros") else { return };
+    let sure = ["a ? 0 : b", "a && b ? 0 : 1", "a && p ? 2 : b", "a ? h(a) : 0", "b + (a ? 2 : 3)"];
+    let doubtful = [
+        "p ? 0 : b",
+        "!p ? 2 : b",
+        "!(a ? 0 : h(b))",
+        "(a ? 2 : h(b)) == 1",
+        "!(!a ? h(a) : (a && b))",
+        "(_Bool)(a && b ? 0 : 2)",
+        "(a && b ? 0 : 1) ? h(a) : h(b)",
+        "(1 - (a && b)) ? a : h(b)",
+    ];
+    let (mut code, mut calls) = ("int h(int a) { return a; }\n".to_owned(), String::new());
+    for (at, form) in sure.iter().chain(&doubtful).enumerate() {
+        code += &format!("int f{at}(int a, int b, _Bool p) {{ return {form}; }}\n");
+        calls += &format!("f{at}(1, 1, 1); ");
+    }
+    let code = format!("#pragma GCC diagnostic ignored \"-Wint-in-bool-context\"\n{code}int main(void) {{ {calls}}}\n");
+    fs::write(bench.folder.path().join("folded.c"), code).unwrap();
+    let report = bench.measure("folded", &["folded.c"]);
+    let output = Command::new(MCDC).args(["gaps", &report, "--format", "json"]).current_dir(&bench.folder).output();
+    let report: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    for (at, function) in report["programs"].as_array().unwrap().iter().enumerate() {
+        let mut goals = Vec::new();
+        for decision in function["decisions"].as_array().unwrap() {
+            let is_name = |it: &&Value| {
+                decision["conditions"][it["condition"].as_u64().unwrap() as usize]["text"].as_str().unwrap().len() == 1
+            };
+            let covered = decision["obligations"].as_array().unwrap().iter().filter(|it| it["covered"] == true);
+            goals.extend(covered.filter(is_name).map(|it| it["goal"].as_str().unwrap()));
+        }
+        assert!(!goals.contains(&"false") && (at >= sure.len() || !goals.is_empty()), "f{at}: {goals:?}");
+    }
+}

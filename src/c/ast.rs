@@ -112,6 +112,8 @@ pub(super) struct Node {
 #[derive(Clone, Debug)]
 pub(super) enum Stmt {
     Expr(ExprId),
+    /// The length of a variable-length array.
+    Length(ExprId),
     Declare(SymbolId, Option<ExprId>, u32),
     Block(Vec<StmtId>),
     If(ExprId, StmtId, Option<StmtId>),
@@ -199,6 +201,9 @@ impl Body {
 pub(super) struct Definition {
     pub symbol: SymbolId,
     pub result: Ty,
+    /// Its parameters are declared after the list, so a call passes them promoted.
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only a driver asks"))]
+    pub is_old_style: bool,
     pub range: Range,
     pub body: Body,
 }

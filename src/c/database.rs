@@ -9,7 +9,8 @@ use super::types::LOOSE_FLOATS;
 use crate::error::{Error, ErrorKind};
 
 /// The flags that bear on what the code means and take a value, joined or apart.
-const VALUED: [&str; 11] = [
+const VALUED: [&str; 12] = [
+    "-arch",
     "-D",
     "-U",
     "-I",
@@ -24,7 +25,7 @@ const VALUED: [&str; 11] = [
 ];
 
 /// How the others start. No other flag is passed on, since some would write files or load code.
-const PLAIN: [&str; 28] = [
+const PLAIN: [&str; 29] = [
     "-std=",
     "--target=",
     "-ansi",
@@ -46,6 +47,7 @@ const PLAIN: [&str; 28] = [
     "-fno-strict-overflow",
     "-fdelete-null-pointer-checks",
     "-fno-delete-null-pointer-checks",
+    "-ffp-contract=",
     "-finput-charset=",
     "-fPIC",
     "-fpic",
@@ -62,6 +64,9 @@ const SYNONYMS: [(&str, &str); 4] = [
     ("-fno-signed-bitfields", "-funsigned-bitfields"),
     ("-fno-unsigned-bitfields", "-fsigned-bitfields"),
 ];
+
+/// How the flags start that `-Xclang` and `-Xpreprocessor` may pass on to no effect here.
+const IDLE: [&str; 7] = ["-W", "-M", "-fcolor-", "-fdiagnostics-", "-fno-pch-", "-fno-validate-pch", "-disable-O0-"];
 
 impl SourceFile {
     /// The C files of a compilation database, each with its compiler and flags. `path` is where the text came from.
@@ -88,9 +93,10 @@ impl SourceFile {
                 .ok_or_else(|| lacks("valid `arguments` or `command`"))?;
             if file.ends_with(".c") {
                 let directory = Some(path.parent().unwrap_or(Path::new("")).join(directory));
-                let compiler = words.iter().take(2).find(|word| is_compiler(word)).map_or("cc".into(), PathBuf::from);
-                let (flags, unsupported) = (flags(&words), words.iter().find(|word| is_unsupported(word)).cloned());
-                sources.push(Self { directory, compiler: Some(compiler), flags, unsupported, ..Self::new(file) });
+                let compiler = words.iter().take(2).find(|word| is_compiler(word)).map(PathBuf::from);
+                let strange_compiler = words.first().filter(|_| compiler.is_none()).cloned();
+                let (flags, unsupported) = flags(&words).map_or_else(|it| (Vec::new(), Some(it)), |all| (all, None));
+                sources.push(Self { directory, compiler, strange_compiler, flags, unsupported, ..Self::new(file) });
             }
         }
         if sources.is_empty() { Err(error(ErrorKind::Empty, "it lists no `.c` file".to_owned())) } else { Ok(sources) }
@@ -103,27 +109,45 @@ fn is_compiler(word: &str) -> bool {
     name.trim_end_matches(".exe").split('-').any(|part| matches!(part, "cc" | "gcc" | "clang" | "armclang"))
 }
 
-/// A file of further flags, or characters with other codes.
+/// A file of further flags, another language, or characters with other codes.
 fn is_unsupported(word: &str) -> bool {
-    word.starts_with('@') || word.strip_prefix("-fexec-charset=").is_some_and(|it| !it.eq_ignore_ascii_case("utf-8"))
+    ["@", "--config", "-xc++", "-xobjective-c"].iter().any(|start| word.starts_with(start))
+        || word.strip_prefix("-fexec-charset=").is_some_and(|it| !it.eq_ignore_ascii_case("utf-8"))
 }
 
-fn flags(words: &[String]) -> Vec<String> {
-    let (mut kept, mut words) = (Vec::new(), words.iter());
-    while let Some(word) = words.next() {
-        if matches!(word.as_str(), "-Xclang" | "-mllvm" | "-include-pch" | "-o" | "-MF" | "-MT") {
-            words.next();
-        } else if VALUED.contains(&word.as_str()) {
-            kept.extend(words.next().into_iter().flat_map(|value| [word.clone(), value.clone()]));
-        } else if let Some(list) = word.strip_prefix("-Wp,") {
-            kept.extend(flags(&list.split(',').map(str::to_owned).collect::<Vec<_>>()));
-        } else if let Some((_, usual)) = SYNONYMS.iter().find(|(other, _)| other == word) {
-            kept.push((*usual).to_owned());
-        } else if VALUED.iter().chain(&PLAIN).chain(&LOOSE_FLOATS).any(|start| word.starts_with(start)) {
-            kept.push(word.clone());
+/// The flags to pass on, or one that may change the meaning and cannot be honoured.
+fn flags(all: &[String]) -> Result<Vec<String>, String> {
+    let is_wrapper = |word: &&String| matches!(word.as_str(), "-Xclang" | "-Xpreprocessor");
+    let (mut kept, mut words) = (Vec::new(), all.iter().peekable());
+    loop {
+        let wrapper = words.next_if(is_wrapper);
+        let Some(word) = words.next() else { return Ok(kept) };
+        let mut value = || words.find(|it| !is_wrapper(it)).cloned().unwrap_or_default();
+        let starts_with = |list: &[&str]| list.iter().any(|start| word.starts_with(start));
+        // Behind the driver, `-m` starts other flags than before it.
+        let is_known = [&VALUED[..], &PLAIN, &LOOSE_FLOATS].into_iter().any(starts_with)
+            && (wrapper.is_none() || starts_with(&["-f", "-D", "-U", "-I", "-O", "-std="]));
+        match word.as_str() {
+            _ if is_unsupported(word) => return Err(word.clone()),
+            // Its declarations are lost, unless the header itself is included as well.
+            "-include-pch" if !all.iter().any(|it| it == "-include") => return Err(word.clone()),
+            "-include-pch" | "-mllvm" | "-Xlinker" | "-Xassembler" | "-o" | "-MF" | "-MT" | "-MQ" => drop(value()),
+            "-x" => match value() {
+                language if language == "c" || language == "none" => {}
+                language => return Err(format!("-x {language}")),
+            },
+            _ if VALUED.contains(&word.as_str()) => kept.extend([word.clone(), value()]),
+            _ if word.starts_with("-Wp,") => {
+                kept.extend(flags(&word.split(',').map(str::to_owned).collect::<Vec<_>>())?)
+            }
+            _ => match (SYNONYMS.iter().find(|(other, _)| other == word), wrapper) {
+                (Some((_, usual)), _) => kept.push((*usual).to_owned()),
+                _ if is_known => kept.push(word.clone()),
+                (_, Some(wrapper)) if !starts_with(&IDLE) => return Err(format!("{wrapper} {word}")),
+                _ => {}
+            },
         }
     }
-    kept
 }
 
 /// The words of a command, with a shell's quotes and backslashes and nothing else.

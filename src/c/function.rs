@@ -1,5 +1,6 @@
 //! A C function and its decisions.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use super::ast::{Definition, Unit};
@@ -23,6 +24,8 @@ pub(super) struct FunctionData {
     pub definition: Arc<Definition>,
     is_watched: bool,
     parts: OnceLock<Parts>,
+    /// A hash of its terms.
+    meaning: OnceLock<u64>,
 }
 
 #[derive(Debug)]
@@ -68,13 +71,20 @@ impl Function {
             definition: Arc::new(definition),
             is_watched: false,
             parts: OnceLock::new(),
+            meaning: OnceLock::new(),
         }))
     }
 
     /// The same function, with the paths on which each decision can be seen from outside.
     pub(super) fn watched(&self) -> Self {
         let (unit, definition) = (self.0.unit.clone(), self.0.definition.clone());
-        Self(Arc::new(FunctionData { unit, definition, is_watched: true, parts: OnceLock::new() }))
+        Self(Arc::new(FunctionData {
+            unit,
+            definition,
+            is_watched: true,
+            parts: OnceLock::new(),
+            meaning: OnceLock::new(),
+        }))
     }
 
     /// Its name.
@@ -109,10 +119,25 @@ impl Function {
         self.0.definition.body.undeclared.iter().map(|name| self.0.unit.text.names.text(*name))
     }
 
-    /// Whether the other is the same definition, and was preprocessed to the same tokens.
+    /// Whether the other is the same definition, and has the same tokens and types.
     pub fn is_same(&self, other: &Self) -> bool {
+        self.span() == other.span() && self.has_same_code(other)
+    }
+
+    /// The same tokens can mean something else under other types, constants or flags.
+    pub(super) fn has_same_code(&self, other: &Self) -> bool {
         let tokens = |it: &Self| it.0.unit.text.expanded(it.0.definition.range);
-        self.span() == other.span() && tokens(self) == tokens(other)
+        Arc::ptr_eq(&self.0, &other.0) || (tokens(self) == tokens(other) && self.meaning() == other.meaning())
+    }
+
+    fn meaning(&self) -> u64 {
+        *self.0.meaning.get_or_init(|| {
+            let model = self.on_enough_stack(|| run::run(&self.0.unit, &self.0.definition, false));
+            let mut hasher = DefaultHasher::new();
+            model.terms.ids().for_each(|id| (model.terms[id].op, model.terms[id].sort).hash(&mut hasher));
+            model.variables.iter().for_each(|var| (var.bits, var.is_open()).hash(&mut hasher));
+            hasher.finish()
+        })
     }
 
     /// Its decisions, by where they start; one comes before those inside it. The first call works them out.
@@ -126,7 +151,7 @@ impl Function {
     }
 
     pub(super) fn parts(&self) -> &Parts {
-        let FunctionData { unit, definition, is_watched, parts } = &*self.0;
+        let FunctionData { unit, definition, is_watched, parts, .. } = &*self.0;
         parts.get_or_init(|| {
             let model = self.on_enough_stack(|| run::run(unit, definition, *is_watched));
             let mut slicer = Slicer::new(unit, definition, &model);

@@ -188,6 +188,7 @@ fn explain(cause: Cause, line: usize) -> String {
         Cause::Constant => "it is a constant whose value is not read".to_owned(),
         Cause::Union => "it lies in a union".to_owned(),
         Cause::Index => "its index varies".to_owned(),
+        Cause::Bounds => "an index or a length is out of range, so the call may not get past it".to_owned(),
         Cause::Address => "it depends on an address".to_owned(),
         Cause::Size => "it depends on the layout of a type".to_owned(),
         Cause::Unknown => "its type or value is not known".to_owned(),

@@ -76,6 +76,8 @@ pub struct SourceFile {
     flags: Vec<String>,
     /// A flag that bears on the meaning and cannot be honoured.
     unsupported: Option<String>,
+    /// The program that a database names, if it is not run and no other has been named.
+    strange_compiler: Option<String>,
     functions: Vec<String>,
     data_model: Option<DataModel>,
     floats: Floats,
@@ -110,6 +112,7 @@ impl SourceFile {
             compiler: Some("cc".into()),
             flags: Vec::new(),
             unsupported: None,
+            strange_compiler: None,
             functions: Vec::new(),
             data_model: None,
             floats: Floats::default(),
@@ -124,7 +127,7 @@ impl SourceFile {
 
     /// Names a compiler that takes gcc's flags. With none, or one that fails, the built-in preprocessor is used.
     pub fn compiler(self, compiler: Option<&Path>) -> Self {
-        Self { compiler: compiler.map(Path::to_owned), ..self }
+        Self { compiler: compiler.map(Path::to_owned), strange_compiler: None, ..self }
     }
 
     /// Adds a folder in which headers are sought.

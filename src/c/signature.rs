@@ -29,7 +29,7 @@ impl Function {
         let is_variadic =
             matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.contains("..."));
         let is_in_header = self.span().path().extension().is_some_and(|it| it == "h");
-        (!self.is_static() && !is_variadic && !is_in_header).then_some(())?;
+        (!self.is_static() && !is_variadic && !is_in_header && !definition.is_old_style).then_some(())?;
         let parameters = definition.body.locals[..definition.body.parameters].iter();
         let parameters: Vec<String> =
             parameters.map(|id| Some(bare(&unit.symbol(*id).ty)?.declare(unit.name(*id)))).collect::<Option<_>>()?;

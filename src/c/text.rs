@@ -73,9 +73,17 @@ pub(super) struct Text {
     pub names: Names,
     pub files: Vec<File>,
     pub tokens: Vec<Token>,
+    /// Each with the position of the token after it.
+    pub pragmas: Vec<(u32, String)>,
 }
 
 impl Text {
+    /// `words` follow `#pragma`, after all the tokens so far.
+    pub(super) fn add_pragma(&mut self, words: &[Token]) {
+        let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
+        self.pragmas.push((self.tokens.len() as u32, words.join(" ")));
+    }
+
     pub(super) fn token(&self, at: u32) -> &Token {
         &self.tokens[at as usize]
     }

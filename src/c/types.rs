@@ -11,10 +11,16 @@ pub(super) struct Target {
     pub semantics: Semantics,
     pub long_bits: u8,
     pub short_enums: bool,
+    /// Every enum is an `int`, as for Microsoft's compilers.
+    pub int_enums: bool,
     pub closed_enums: bool,
     pub unsigned_bit_fields: bool,
     /// `float` and `double` are IEEE 754's two formats, and each operation rounds to its own.
     pub plain_floats: bool,
+    /// A product of floats may go into a sum without being rounded.
+    pub fuses: bool,
+    /// `bool`, `true` and the like are keywords.
+    pub is_c23: bool,
     /// Signed overflow is defined.
     pub wraps: bool,
     /// An object may lie at address 0.
@@ -22,13 +28,15 @@ pub(super) struct Target {
 }
 
 /// How the flags start under which a float operation or constant need not have the value that IEEE 754 gives it.
-pub(super) const LOOSE_FLOATS: [&str; 15] = [
+pub(super) const LOOSE_FLOATS: [&str; 17] = [
     "-Ofast",
     "-fassociative-math",
     "-fdenormal-fp-math",
     "-ffast-math",
     "-ffinite-math-only",
     "-ffp-contract=fast",
+    "-ffp-eval-method=double",
+    "-ffp-eval-method=extended",
     "-ffp-model=aggressive",
     "-ffp-model=fast",
     "-fno-honor-",
@@ -49,6 +57,9 @@ impl Target {
             semantics: Semantics::new().with_data_model(model).with_floats(source.floats).with_signed_char(is_signed),
             long_bits: model.long().bits,
             short_enums: last_of("-fshort-enums", "-fno-short-enums"),
+            int_enums: false,
+            fuses: false,
+            is_c23: false,
             closed_enums: source.closed_enums,
             unsigned_bit_fields: last_of("-funsigned-bitfields", "-fsigned-bitfields"),
             plain_floats: !source.flags.iter().any(|flag| LOOSE_FLOATS.iter().any(|it| flag.starts_with(it))),

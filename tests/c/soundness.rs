@@ -1,7 +1,7 @@
 //! Corners of C in which a proof or an unmarked test would be easy to get wrong.
 
-use mcdc::Options;
 use mcdc::c::{Ending, SourceFile, TranslationUnit};
+use mcdc::{Criterion, Options};
 
 use crate::{analyze, impossible, read, source};
 
@@ -110,6 +110,19 @@ fn types_and_scopes_are_those_of_c() {
         ("char s[] = { (\"abc\") };", "sizeof s == 4u * !a"),
         ("enum { K = 1 }; if (sizeof(enum { K = 2 })) {}", "K == (a & 1)"),
         ("enum { K = 1 }; switch (sizeof(enum { K = 2 })) {}", "K == (a & 1)"),
+        ("", "sizeof u'a' == 2 + !a"),
+        ("", "__builtin_expect(a < 9, 1) - 2u < 0"),
+        ("typedef __attribute__((packed)) enum { A } T; T t = a;", "t > 255"),
+        ("enum { A = 1, B = 0xffffffff };", "A - 2 > 0 * a"),
+        ("struct { unsigned b : 3; } s; s.b = a;", "s.b++ - 8 > 0"),
+        ("struct { unsigned b : 3; } s; s.b = a;", "({ s.b; }) - 8 > 0"),
+        (
+            "struct s { char x; }; { struct s; struct s *p; struct s { int x; } v = { a }; p = &v; a = p->x; }",
+            "a > 300",
+        ),
+        ("typedef char __attribute__((hardbool)) H; H h = a; a -= h;", "a == 1"),
+        ("typedef int I; struct { __attribute__((mode(DI))) const I x; } v = { 1L << 40 };", "v.x > 5000000000L"),
+        ("int x = 0; switch (a) { case 0 ?: 2: break; default: x = a; }", "x == 1"),
         ("", "sizeof *(a ? (void *)(long)a : (int *)8) == (a & 1)"),
     ]);
 }
@@ -123,6 +136,15 @@ fn what_is_not_followed_is_skipped_with_its_cause() {
         ("__typeof__(int[a++]) z; return a;", "`typeof` may evaluate"),
         ("struct s { int v[4]; }; return __builtin_offsetof(struct s, v[a++]);", "`offsetof`"),
         ("int v[a > 0 && a < 9 ? a : 1]; return 0;", "a decision in the size"),
+        ("for (; a; ({ if (g) goto in; })) { in: a--; } return 0;", "out of the head of a loop"),
+        ("do { while (({ if (g) break; a; })) {} } while (0); return 0;", "out of the head of a loop"),
+        ("switch (a) { case 0: if (g) in: case 1: a++; a--; } return a;", "the whole body"),
+        ("return _Generic(a, int: a && g);", "inside `_Generic`"),
+        ("for (;;) { _Generic(a, int: ({ break; })); } return a;", "inside `_Generic`"),
+        ("return __builtin_choose_expr(1, a ? 1 : 2, 3);", "inside `__builtin_choose_expr`"),
+        ("__asm__(\"\" : : \"r\"(a || g)); return 0;", "inside `__asm__`"),
+        ("__real__(a) = 1; return a;", "not understood"),
+        ("\n#pragma omp parallel private(a)\n a = 1; return a;", "OpenMP"),
         ("return sizeof(int[a > 0 ? a : 1]);", "a decision in the size"),
     ];
     let unit = unit_of(&cases.map(|(code, _)| code));
@@ -142,16 +164,18 @@ fn flags_that_change_the_meaning_are_honoured_or_refused() {
     for (flag, code) in [
         ("-fwrapv", overflows),
         ("-fno-strict-overflow", overflows),
+        ("-Xclang -fwrapv -Xclang -fno-pch-timestamp", overflows),
         ("-fno-delete-null-pointer-checks", "int f(int *p) { int x = *p; return p ? 0 : x; }"),
         ("-fsingle-precision-constant", "int f(int a) { return a == 1 && 0.1 * a == 0.1f; }"),
         ("-fno-signed-char", "int f(char c) { return c > 200 ? 1 : 2; }"),
+        ("-Xpreprocessor -D -Xpreprocessor char=int", "int f(char c) { return c > 300 ? 1 : 2; }"),
         ("-Wp,-DWIDE", "#ifdef WIDE\n#define char int\n#endif\nint f(char c) { return c > 300 ? 1 : 2; }"),
     ] {
         let found = |flag: &str| verdicts(&compiled_with(&format!("-fsigned-char {flag}"), code).unwrap());
         assert!(found("").iter().all(|it| !it.is_empty()), "{code}");
         assert_eq!(found(flag).concat(), [""; 0], "{flag}");
     }
-    for flag in ["@flags.rsp", "-fexec-charset=IBM1047"] {
+    for flag in ["@flags.rsp", "-fexec-charset=IBM1047", "-Xclang -fnative-half-type", "-x c++", "-include-pch"] {
         assert!(compiled_with(flag, overflows).unwrap_err().to_string().contains(flag));
     }
 }
@@ -167,4 +191,89 @@ fn a_test_says_that_it_goes_on_to_something_undefined() {
         endings.sort_unstable();
         assert_eq!(endings, [Ending::Returns, Ending::Undefined], "{code}");
     }
+}
+
+#[test]
+fn some_builtins_evaluate_nothing() {
+    assert_may_hold(&[
+        ("int x = 0; __builtin_classify_type(x++);", "x == 0"),
+        ("int x = 0; __builtin_assume(x++ == 0);", "x == 0"),
+        ("int x = 0; __builtin_dynamic_object_size(&g + x++, 0);", "x == 0"),
+        ("int x = 0; alignof(x++);", "x == 0"),
+    ]);
+    assert_eq!(verdicts(&unit_of(&["return _Generic(a ? 1 : 2, int: a) ? 1 : 2;"])), [[""; 0]]);
+}
+
+#[test]
+fn declarations_say_no_more_than_they_do() {
+    for code in [
+        "int f(void) { auto x = 1.5; return x > 1 ? 1 : 2; }",
+        "int f(int x) { for (auto x = 1;;) break; return x ? 1 : 2; }",
+        "const int k; __typeof_unqual__(k) g; void h(void); int f(int a) { g = 0; h(); return g ? 1 : 2; }",
+        "__attribute__((aligned(sizeof(const int)))) void h(int *); int f(void) { int x = 0; h(&x); return x ? 1 : 2; }",
+        "int g;\n#pragma weak other = g\nextern int other; int f(void) { g = 0; other = 1; return g ? 1 : 2; }",
+        "int g;\n#pragma redefine_extname o g\nextern int o; int f(void) { g = 0; o = 1; return g ? 1 : 2; }",
+        "const int k __attribute__((section(\".tuned\"))) = 5; int f(int a) { return a > 9 && a < k; }",
+        "__IO int g; int f(void) { return g && !g; }",
+        "#pragma STDC FENV_ACCESS ON\nint f(void) { double x = 1; return x + 1e-30 > x ? 1 : 2; }",
+        "#pragma GCC optimize(\"O2,fast-math\")\nint f(void) { double x = 1; return x + 1e30 - 1e30 ? 1 : 2; }",
+        "#define __FP_FAST_FMA 1\nint f(void) { double x = 0.1; return x * 10 - 1 ? 1 : 2; }",
+    ] {
+        assert_eq!(verdicts(&read(code)), [[""; 0]], "{code}");
+    }
+    for code in ["#pragma GCC optimize(\"wrapv\")\nint g;", "__attribute__((optimize(\"-fwrapv\"))) int f(void);"] {
+        assert!(source(code).1.parse().unwrap_err().to_string().contains("`-fwrapv` changes"), "{code}");
+    }
+}
+
+#[test]
+fn the_keywords_of_c23_are_known() {
+    let code = "static_assert(1); constexpr int top = 4;\n\
+        int f(bool b, int, int *p) { return b == true + 1 || (p == nullptr && p) || (b > top); }";
+    let unit = compiled_with("-U__STDC_VERSION__ -D__STDC_VERSION__=202311L", code).unwrap();
+    assert_eq!(verdicts(&unit), [["b == true + 1 true", "p == nullptr true", "p true", "b > top true"]]);
+    assert_eq!(unit.functions()[0].parameters().len(), 3);
+}
+
+#[test]
+fn a_test_that_leaves_an_array_is_marked() {
+    for code in [
+        "int f(int a) { int v[4]; v[a] = 1; return a > 3 ? 1 : 2; }",
+        "int v[4][2]; int f(int a) { v[a][1] = 1; return a > 3 ? 1 : 2; }",
+        "int f(int a) { char v[a]; return a < 1 ? 1 : 2; }",
+    ] {
+        let analysis = analyze(code, &Options::new());
+        let is_marked = |at: usize| analysis.tests()[analysis.obligations().nth(at).unwrap().tests()[0]].is_marked();
+        assert_eq!([0, 1].map(is_marked), [true, false], "{code}");
+    }
+}
+
+#[test]
+fn the_same_text_under_other_types_is_another_function() {
+    let (_folder, source) = source("typedef T t; int f(t c) { return c > 300 ? 1 : 2; }");
+    let [narrow, same, wide] =
+        ["T=char", "T=char", "T=int"].map(|it| source.clone().define(it).parse().unwrap().functions()[0].clone());
+    assert!(narrow.is_same(&same) && !narrow.is_same(&wide));
+}
+
+#[test]
+fn another_compilers_types_are_not_guessed() {
+    let (folder, source) = source("int f(char c) { return c > 200 ? 1 : 2; }");
+    let entry = r#"[{"directory": ".", "file": "code.c", "command": "iccarm code.c"}]"#;
+    let listed = SourceFile::from_compile_commands(folder.path().join("compile_commands.json"), entry).unwrap();
+    assert!(listed[0].parse().unwrap_err().to_string().contains("`iccarm`"));
+    assert!(listed[0].clone().compiler(None).parse().unwrap().fallback().unwrap().ends_with("lp64"));
+    assert!(source.define("__CHAR_BIT__=16").parse().unwrap_err().to_string().contains("widths"));
+}
+
+#[test]
+fn no_function_is_lost_in_another() {
+    let unit = read("int (*f(int a))[2] { return a ? 0 : 0; } int k(int a) { return a && 1; }");
+    assert_eq!(unit.functions().iter().map(|it| it.name()).collect::<Vec<_>>(), ["f", "k"]);
+}
+
+#[test]
+fn the_sign_of_a_zero_can_be_seen() {
+    let options = Options::new().criteria([Criterion::Observable]);
+    assert_eq!(impossible(&analyze("double f(int a) { return a ? 0.0 : -0.0; }", &options)), [""; 0]);
 }

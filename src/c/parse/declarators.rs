@@ -12,7 +12,7 @@ use super::{Meaning, Parsed, Parser, children, fields};
 use crate::c::ast::{Definition, Expr, ExprId, Stmt, StmtId, Storage, Symbol, SymbolId};
 use crate::c::run::{constant, decides};
 use crate::c::text::Range;
-use crate::c::tokens::Class;
+use crate::c::tokens::{Class, Name};
 use crate::c::types::{Kind, Ty};
 use crate::ir::Number;
 use crate::limits::C_DERIVATIONS;
@@ -83,9 +83,11 @@ impl Parser {
         if length.is_none() && self.scopes.len() > 1 {
             self.may_have_vla = true;
             let names_object = self.body.nodes[before..].iter().any(|it| matches!(it.expr, Expr::Name(_)));
-            if names_object && decides(&self.unit, &self.body, ExprId::new(self.body.nodes.len() - 1)) {
+            let id = ExprId::new(self.body.nodes.len() - 1);
+            if names_object && decides(&self.unit, &self.body, id) {
                 return Err(self.refuse(node, "a decision in the size of a variable-length array is not supported"));
             }
+            self.lengths.extend(names_object.then_some(id));
         }
         Ok(length)
     }
@@ -94,20 +96,25 @@ impl Parser {
     pub(super) fn declaration(&mut self, node: Node<'_>) -> Parsed<Vec<StmtId>> {
         let (base, declarators) = (self.specifiers(self.field(node, "type")?)?, fields(node, "declarator"));
         let (first, last) = self.extent(node);
-        let start = (0..first).rev().take_while(|at| is_qualifier(self.kept_word(*at))).last().unwrap_or(first);
         let mut statements = Vec::new();
         for item in &declarators {
             let value = item.child_by_field_name("value");
+            self.lengths.clear();
             let declarator = if value.is_some() { self.field(*item, "declarator")? } else { *item };
             let Declared { name: Some(at), mut ty, .. } = self.declarator(Some(declarator), base.ty.clone())? else {
                 continue;
             };
-            let is_odd = self.has(Attribute::Odd, start..last);
+            for length in std::mem::take(&mut self.lengths) {
+                statements.push(self.push(Stmt::Length(length)));
+            }
+            let name = self.unit.text.token(at).name;
+            let is_renamed = (self.scopes.len() == 1 || base.is_extern) && self.aliases.contains(&name);
+            let is_veiled = self.scopes.len() == 1 && self.rendering.drops_first;
+            let is_odd = is_renamed || is_veiled || self.has(Attribute::Odd, first..last);
             if is_odd && !matches!(ty.kind, Kind::Function(..)) {
                 ty.kind = Kind::Unknown;
             }
             if base.is_typedef {
-                let name = self.unit.text.token(at).name;
                 self.scope().names.insert(name, Meaning::Type(ty));
                 continue;
             }
@@ -123,6 +130,7 @@ impl Parser {
             } else if let Some((value, sort)) = value.zip(symbol.ty.sort(target))
                 && symbol.ty.is_const
                 && !symbol.ty.is_volatile
+                && !self.has(Attribute::Placed, first..last)
             {
                 let value = self.expression(value)?;
                 self.unit.symbols[id.index()].value = constant(&self.unit, &self.body, value, Some(sort));
@@ -145,8 +153,18 @@ impl Parser {
         items.iter().all(is_element).then_some(items.len() as u64)
     }
 
+    /// A parameter without a name still takes its place in a call.
+    fn declare_unnamed(&mut self, ty: Ty, base: &Specifiers, node: Node<'_>) {
+        let name = self.unit.text.names.intern(&format!("unnamed_{}", self.body.locals.len() + 1));
+        self.declare_as(name, self.first(node), ty, base, false);
+    }
+
     fn declare(&mut self, at: u32, ty: Ty, base: &Specifiers, is_alone: bool) -> SymbolId {
-        let (name, is_function) = (self.unit.text.token(at).name, matches!(ty.kind, Kind::Function(..)));
+        self.declare_as(self.unit.text.token(at).name, at, ty, base, is_alone)
+    }
+
+    fn declare_as(&mut self, name: Name, at: u32, ty: Ty, base: &Specifiers, is_alone: bool) -> SymbolId {
+        let is_function = matches!(ty.kind, Kind::Function(..));
         let storage = match base.is_static {
             _ if self.scopes.len() == 1 || base.is_extern || is_function => Storage::Global,
             true => Storage::StaticLocal,
@@ -226,7 +244,8 @@ impl Parser {
         if let Some((_, at)) = body.gotos.iter().find(|(name, _)| !labels.contains(name)) {
             return Err(super::Refusal { at: *at, why: "the label of this `goto` is missing".to_owned() });
         }
-        Ok(Definition { symbol, result, range: self.chunk.range(), body })
+        let is_old_style = children(node).iter().any(|it| it.kind() == "declaration");
+        Ok(Definition { symbol, result, is_old_style, range: self.chunk.range(), body })
     }
 
     fn parameters(&mut self, definition: Node<'_>, list: Node<'_>) -> Parsed<()> {
@@ -236,7 +255,11 @@ impl Parser {
         let listed = if old_style.is_empty() { children(list) } else { old_style.clone() };
         for item in listed.into_iter().filter(|item| item.kind() != "variadic_parameter") {
             let (base, (first, last)) = (self.specifiers(self.field(item, "type")?)?, self.extent(item));
-            for declarator in fields(item, "declarator") {
+            let declarators = fields(item, "declarator");
+            if declarators.is_empty() && !matches!(base.ty.kind, Kind::Void | Kind::Unknown) {
+                self.declare_unnamed(base.ty.clone(), &base, item);
+            }
+            for declarator in declarators {
                 let Declared { name, ty, .. } = self.declarator(Some(declarator), base.ty.clone())?;
                 let ty = match &ty.kind {
                     _ if self.has(Attribute::Odd, first..last + 1) => Ty::UNKNOWN,
@@ -244,8 +267,10 @@ impl Parser {
                     Kind::Function(..) => ty.pointer_to(),
                     _ => ty,
                 };
-                typed
-                    .extend(name.map(|at| (at, Specifiers { ty, is_static: false, is_extern: false, ..base.clone() })));
+                match name {
+                    Some(at) => typed.push((at, Specifiers { ty, is_static: false, is_extern: false, ..base.clone() })),
+                    None => self.declare_unnamed(ty, &base, item),
+                }
             }
             // The type of the next parameter may name this one.
             if old_style.is_empty()

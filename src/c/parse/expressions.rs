@@ -10,7 +10,7 @@ use crate::c::library;
 use crate::c::text::Range;
 use crate::c::tokens::Class;
 use crate::c::types::{Kind, Ty};
-use crate::ir::{ArithOp, Connective, DataModel, Relation};
+use crate::ir::{ArithOp, Connective, DataModel, Number, Relation, Sort};
 use crate::syntax::c_literal;
 
 fn arithmetic(symbol: &str) -> Option<ArithOp> {
@@ -86,6 +86,11 @@ impl Parser {
             {
                 return Err(self.refuse(node, "an effect or a decision inside `offsetof` is not supported"));
             }
+            "number_literal" if is_foreign(self.word(node)) && self.hides_control(node) => {
+                return Err(
+                    self.refuse(node, format!("a decision or a jump inside `{}` is not supported", self.word(node)))
+                );
+            }
             "number_literal" => self.literal(node),
             "binary_expression" => self.binary(node)?,
             "unary_expression" | "pointer_expression" => {
@@ -137,6 +142,19 @@ impl Parser {
         })
     }
 
+    /// The first operand of a selection is never evaluated.
+    fn hides_control(&self, node: Node<'_>) -> bool {
+        let ((first, last), mut depth) = (self.extent(node), 0);
+        let is_selection = matches!(self.word(node), "_Generic" | "__builtin_choose_expr");
+        let is_before = |word: &&str| {
+            depth += i32::from(matches!(*word, "(" | "{" | "[")) - i32::from(matches!(*word, ")" | "}" | "]"));
+            (*word, depth) != (if is_selection { "," } else { "(" }, 1)
+        };
+        (first..last).map(|at| self.kept_word(at)).skip_while(is_before).any(|word| {
+            matches!(word, "?" | "&&" | "||" | "if" | "while" | "for" | "goto" | "break" | "continue" | "return")
+        })
+    }
+
     /// The operand is evaluated if it is a variable-length array.
     fn size_of(&mut self, node: Node<'_>) -> Parsed<Expr> {
         let before = self.body.nodes.len();
@@ -170,6 +188,14 @@ impl Parser {
             Some(Meaning::Constant(None)) => Expr::Unknown(Ty::UNKNOWN),
             Some(Meaning::Type(_)) => return Err(self.refuse(node, format!("the type `{word}` stands for a value"))),
             None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => Expr::Text,
+            None if self.unit.target.is_c23 && matches!(word, "true" | "false") => {
+                Expr::Literal(Number::Int((word == "true").into()), Sort::Bool)
+            }
+            None if self.unit.target.is_c23 && word == "nullptr" => {
+                let (zero, events) = (Expr::Literal(Number::Int(0), self.unit.target.int()), self.body.events.len());
+                let zero = self.add(zero, self.range(node), self.body.nodes.len(), events);
+                Expr::Cast(Ty::from(Kind::Void).pointer_to(), zero)
+            }
             None => {
                 if !word.starts_with("__") && !library::is_standard(word) {
                     self.note_undeclared(self.name(node));

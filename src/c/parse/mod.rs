@@ -12,7 +12,8 @@ use tree_sitter::Node;
 
 use self::outline::{Attribute, Chunk, Outline};
 use self::render::Rendering;
-use super::ast::{Body, Case, Definition, Event, SymbolId, Unit};
+use self::statements::Enclosure;
+use super::ast::{Body, Case, Definition, Event, ExprId, SymbolId, Unit};
 use super::text::Range;
 use super::tokens::Name;
 use super::types::Ty;
@@ -66,15 +67,37 @@ struct Parser {
     all_escape: bool,
     /// The chunk has declared an array whose length may vary.
     may_have_vla: bool,
+    /// Those lengths, of the latest declarator.
+    lengths: Vec<ExprId>,
+    enclosures: Vec<Enclosure>,
+    /// The names that a pragma leaves to the linker.
+    aliases: HashSet<Name>,
     depth: usize,
 }
 
 /// Parses the functions of the user's files that are `wanted`.
 pub(super) fn run(unit: Unit, wanted: impl Fn(&str) -> bool) -> (Unit, Vec<Definition>, Vec<Omission>) {
-    let (linked, chunk, rendering, body, switches) = Default::default();
-    let (scopes, all_escape, depth) = (vec![Scope::default()], false, 0);
-    let mut it =
-        Parser { unit, scopes, linked, chunk, rendering, body, switches, all_escape, may_have_vla: false, depth };
+    let (linked, chunk, rendering, body, switches, all_escape, may_have_vla, lengths, enclosures) = Default::default();
+    let pragmas = unit.text.pragmas.iter().filter_map(|(_, it)| it.split_once(' '));
+    let aliases = pragmas.filter(|(kind, _)| matches!(*kind, "weak" | "redefine_extname"));
+    let aliases =
+        aliases.flat_map(|(_, rest)| rest.split([' ', '='])).filter_map(|it| unit.text.names.find(it)).collect();
+    let scopes = vec![Scope::default()];
+    let mut it = Parser {
+        unit,
+        scopes,
+        linked,
+        chunk,
+        rendering,
+        body,
+        switches,
+        all_escape,
+        may_have_vla,
+        lengths,
+        enclosures,
+        aliases,
+        depth: 0,
+    };
     let mut grammar = tree_sitter::Parser::new();
     grammar.set_language(&tree_sitter_c::LANGUAGE.into()).expect("the grammar is built for this version");
     let text = &it.unit.text;
@@ -153,7 +176,8 @@ impl Parser {
 
     fn parse_chunk(&mut self, grammar: &mut tree_sitter::Parser) -> Parsed<Option<Definition>> {
         self.scopes.truncate(1);
-        (self.body, self.switches, self.all_escape, self.may_have_vla, self.depth) = Default::default();
+        (self.body, self.switches, self.enclosures, self.all_escape, self.may_have_vla, self.depth) =
+            Default::default();
         let is_type = |name| matches!(self.meaning(name), Some(Meaning::Type(_)));
         self.rendering = render::render(&self.unit.text, &self.chunk, is_type);
         let whole = |why: &str| Refusal { at: self.chunk.kept[0], why: why.to_owned() };
@@ -162,8 +186,8 @@ impl Parser {
         if root.has_error() {
             return Err(self.syntax_error(root));
         }
-        if self.has(Attribute::Cleanup, 0..self.chunk.kept.len()) {
-            return Err(whole("the attribute `cleanup` is not supported"));
+        if let Some(what) = self.unsupported() {
+            return Err(whole(&format!("{what} is not supported")));
         }
         let mut definition = None;
         for item in children(root) {
@@ -175,6 +199,18 @@ impl Parser {
             }
         }
         Ok(definition)
+    }
+
+    fn unsupported(&self) -> Option<&'static str> {
+        let mut attributes = self.chunk.attributes.iter();
+        let found = attributes.find_map(|it| if let Attribute::Unsupported(what) = it.1 { Some(what) } else { None });
+        // These give each thread its own copy of a variable. The third token is past the head of an emptied body.
+        let statements = self.chunk.body.and_then(|open| self.chunk.kept.get(open + 2).and(self.chunk.kept.get(open)));
+        let is_parallel = |(at, pragma): &(u32, String)| {
+            statements.is_some_and(|open| (open + 1..=self.chunk.range().last).contains(at))
+                && (pragma.starts_with("omp ") || pragma.starts_with("acc "))
+        };
+        found.or(self.unit.text.pragmas.iter().any(is_parallel).then_some("a pragma of OpenMP or OpenACC"))
     }
 
     fn syntax_error(&self, mut node: Node<'_>) -> Refusal {
@@ -224,9 +260,11 @@ impl Parser {
         node.child_by_field_name(field).ok_or_else(|| self.refuse(node, "this form is not supported"))
     }
 
-    /// Whether the attribute stands in or next to these tokens of the chunk.
+    /// Whether the attribute stands in or next to these tokens of the chunk, with the qualifiers before them.
     fn has(&self, wanted: Attribute, tokens: std::ops::Range<usize>) -> bool {
-        self.chunk.attributes.iter().any(|(at, it, _)| *it == wanted && (tokens.start..=tokens.end).contains(at))
+        let start = || (0..tokens.start).rev().take_while(|at| render::is_qualifier(self.kept_word(*at))).last();
+        let is_near = |at| (start().unwrap_or(tokens.start)..=tokens.end).contains(at);
+        self.chunk.attributes.iter().any(|(at, it, _)| *it == wanted && is_near(at))
     }
 
     /// Whether tokens of the chunk that are not parsed may hold an assignment, a call or a decision.

@@ -10,8 +10,10 @@ pub(super) enum Attribute {
     Packed,
     /// It changes the width of a type, or makes a name mean another's object.
     Odd,
-    /// Code runs where none is written.
-    Cleanup,
+    /// The object lies in a section of its own, where a tool may give it another value.
+    Placed,
+    /// Code runs where none is written, or a name has several meanings.
+    Unsupported(&'static str),
     ReturnsTwice,
 }
 
@@ -58,7 +60,10 @@ impl Outline {
                 "=" if is_outside => has_value = true,
                 "(" if braces == 0 => brackets += 1,
                 ")" if braces == 0 => brackets = brackets.saturating_sub(1),
-                "{" if braces == 0 && !has_value && (previous == ")" || (is_old_style && previous == ";")) => {
+                "{" if braces == 0
+                    && !has_value
+                    && (matches!(previous, ")" | "]") || (is_old_style && previous == ";")) =>
+                {
                     (chunk.body, braces, brackets) = (Some(chunk.kept.len()), 1, 0);
                 }
                 "{" => braces += 1,
@@ -90,6 +95,7 @@ impl Outline {
         match text.word(at) {
             "__extension__" | "inline" | "__inline" | "__inline__" | "restrict" | "__restrict" | "__restrict__" => {}
             "_Nullable" | "_Nonnull" | "_Thread_local" | "__thread" => {}
+            "_Defer" => found.push(Attribute::Unsupported("`_Defer`")),
             "_Noreturn" => found.push(Attribute::NeverReturns),
             "_Alignas" | "_Static_assert" | "_Pragma" => self.next = closing(text, at + 1) + 1,
             "asm" | "__asm" | "__asm__" if text.word(at + 1) == "(" && (chunk.body.is_none() || after_name()) => {
@@ -100,7 +106,11 @@ impl Outline {
                 if word != "[" || text.word(at + 1) == "[" =>
             {
                 self.next = closing(text, if word == "[" { at } else { at + 1 }) + 1;
-                let starts_one = |at: &u32| matches!(text.word(at - 1), "(" | "," | "[" | ":");
+                let mut depth = i32::from(word == "[");
+                let starts_one = |at: &u32| {
+                    depth += i32::from(matches!(text.word(*at), "(" | "[")) - i32::from(text.word(*at) == ")");
+                    depth <= 2 && matches!(text.word(at - 1), "(" | "," | "[" | ":")
+                };
                 found.extend((at + 1..self.next).filter(starts_one).filter_map(|at| attribute(text.word(at))));
             }
             _ => return false,
@@ -119,10 +129,14 @@ fn attribute(word: &str) -> Option<Attribute> {
         "noreturn" => Attribute::NeverReturns,
         "pure" | "const" => Attribute::Pure,
         "packed" => Attribute::Packed,
-        "mode" | "vector_size" | "ext_vector_type" | "alias" | "weak" | "weakref" | "transparent_union" => {
+        "alias" | "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Odd,
+        "mode" | "hardbool" | "address_space" | "transparent_union" | "matrix_type" | "overflow_behavior" => {
             Attribute::Odd
         }
-        "cleanup" => Attribute::Cleanup,
+        name if name.contains("vector_") => Attribute::Odd,
+        "section" => Attribute::Placed,
+        "cleanup" => Attribute::Unsupported("the attribute `cleanup`"),
+        "overloadable" => Attribute::Unsupported("the attribute `overloadable`"),
         "returns_twice" => Attribute::ReturnsTwice,
         _ => return None,
     })

@@ -17,6 +17,8 @@ pub(super) struct Rendering {
     pub origins: Vec<(u32, u32)>,
     /// The bytes at which the words start that stand for no token.
     pub fillers: HashSet<usize>,
+    /// The first word is left out, and might have stood for `volatile` or anything else.
+    pub drops_first: bool,
 }
 
 pub(super) fn is_type_keyword(word: &str) -> bool {
@@ -35,17 +37,21 @@ fn is_keyword(word: &str) -> bool {
 }
 
 pub(super) fn is_typeof(word: &str) -> bool {
-    matches!(word, "typeof" | "__typeof" | "__typeof__" | "typeof_unqual")
+    matches!(word, "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" | "__typeof_unqual" | "__typeof_unqual__")
 }
 
 /// A form whose operands are not all expressions, and which may have effects.
 pub(super) fn is_foreign(word: &str) -> bool {
     matches!(word, "asm" | "__asm" | "__asm__" | "_Generic" | "__builtin_choose_expr")
+        || matches!(word, "__real" | "__real__" | "__imag" | "__imag__")
 }
 
+/// A form that evaluates no operand.
 fn is_inert(word: &str) -> bool {
     matches!(word, "__builtin_offsetof" | "__builtin_types_compatible_p" | "__builtin_constant_p")
-        || matches!(word, "_Alignof" | "__alignof" | "__alignof__" | "__builtin_object_size")
+        || matches!(word, "_Alignof" | "alignof" | "__alignof" | "__alignof__" | "__builtin_object_size")
+        || matches!(word, "__builtin_dynamic_object_size" | "__builtin_classify_type" | "__builtin_has_attribute")
+        || matches!(word, "__builtin_assume" | "__assume" | "__noop" | "__builtin_counted_by_ref")
 }
 
 struct Renderer<'a> {
@@ -173,7 +179,10 @@ impl<'a> Renderer<'a> {
             _ if self.name(at).is_none() => self.put(word, at, at),
             _ if self.is_type(at) && self.may_be_type(at) => self.put("int", at, at),
             // A macro from a missing header, such as one that exports a function.
-            _ if at == 0 && !self.is_type(at) && self.starts_type(1) && !is_qualifier(next) => at,
+            _ if at == 0 && !self.is_type(at) && self.starts_type(1) && !is_qualifier(next) => {
+                self.out.drops_first = true;
+                at
+            }
             _ => self.put("x", at, at),
         }
     }
@@ -190,9 +199,11 @@ impl<'a> Renderer<'a> {
             is_type_keyword(word) || (is_qualifier(word) && (word, self.word(at + 1)) != ("_Atomic", "("))
         };
         let last = (at..).take_while(is_specifier).last().unwrap_or(at);
-        let is_implicit = matches!(self.before(at), "" | ";" | "{")
-            && self.name(last + 1).is_some()
-            && matches!(self.word(last + 2), ";" | "=" | "," | "[");
+        let has_storage = (at..=last).any(|at| matches!(self.word(at), "auto" | "register" | "static"));
+        let is_first =
+            matches!(self.before(at), "" | ";" | "{") || (has_storage && matches!(self.before(at), "(" | "}" | ":"));
+        let is_named = self.name(last + 1).is_some() && matches!(self.word(last + 2), ";" | "=" | "," | "[");
+        let is_implicit = is_first && (is_named || self.word(last + 1) == "*");
         if is_implicit || (at..=last).any(|at| is_type_keyword(self.word(at))) {
             self.put("int", at, last)
         } else {

@@ -47,15 +47,24 @@ impl Parser {
                 );
             }
             let only = (last == first + 3 && is_typeof(word)).then(|| self.chunk.kept[first + 2]);
-            return Ok(match only.and_then(|at| self.meaning(self.unit.text.token(at).name)) {
+            let ty = match only.and_then(|at| self.meaning(self.unit.text.token(at).name)) {
                 Some(Meaning::Object(id)) => self.unit.symbol(*id).ty.clone(),
                 Some(Meaning::Type(ty)) => ty.clone(),
                 _ => Ty { is_atomic: word == "_Atomic", ..Ty::UNKNOWN },
+            };
+            return Ok(match ty.kind {
+                _ if !word.contains("unqual") => ty,
+                Kind::Array(..) => Ty::UNKNOWN,
+                kind => kind.into(),
             });
         }
         if is_type_keyword(word) || is_qualifier(word) {
             let words: Vec<&str> =
                 (first..=last).map(|at| self.kept_word(at)).filter(|it| is_type_keyword(it)).collect();
+            // In C23 the type is that of the initialiser.
+            if words.is_empty() && (self.unit.target.is_c23 || (first..=last).any(|at| self.kept_word(at) == "auto")) {
+                return Ok(Ty::UNKNOWN);
+            }
             let name = if words.is_empty() { "int".into() } else { words.join(" ").into() };
             return Ok(Ty { name: Some(name), ..self.basic_type(&words).into() });
         }
@@ -113,7 +122,9 @@ impl Parser {
 
     fn record_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
         let (tag, body) = (node.child_by_field_name("name").map(|it| self.name(it)), node.child_by_field_name("body"));
-        let visible = if body.is_some() { self.scopes.len() - 1 } else { 0 };
+        // `struct s;` hides any outer `s`.
+        let is_alone = self.kept_word(self.extent(node).1 + 1) == ";";
+        let visible = if body.is_some() || is_alone { self.scopes.len() - 1 } else { 0 };
         let known = tag.and_then(|tag| self.scopes[visible..].iter().rev().find_map(|scope| scope.tags.get(&tag)));
         let id = match known.map(|ty| &ty.kind) {
             Some(&Kind::Record(id)) if body.is_none() || !self.unit.records[id as usize].is_defined => id,
@@ -149,8 +160,10 @@ impl Parser {
         let (type_node, (first, last)) = (self.field(node, "type")?, self.extent(node));
         let base = self.specifiers(type_node)?;
         let parts: Vec<Node<'_>> = children(node).into_iter().filter(|part| *part != type_node).collect();
-        if parts.is_empty() && type_node.child_by_field_name("name").is_none() {
-            fields.push(Field { name: None, ty: base.ty.clone(), bits: None });
+        if parts.is_empty() {
+            // Whether one with a tag is a member depends on the compiler's flags.
+            let ty = if type_node.child_by_field_name("name").is_none() { base.ty.clone() } else { Ty::UNKNOWN };
+            fields.push(Field { name: None, ty, bits: None });
         }
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.kind() != "bitfield_clause") {
             let declared = self.declarator(Some(*part), base.ty.clone())?;
@@ -188,8 +201,8 @@ impl Parser {
         let (int, (first, last)) = (self.unit.target.model().int(), self.extent(node));
         let is_plain =
             node.child_by_field_name("underlying_type").is_none() && !self.has(Attribute::Odd, first..last + 1);
-        let (mut variants, mut next) = (Vec::new(), Some(0));
-        for enumerator in children(body) {
+        let (enumerators, mut variants, mut next) = (children(body), Vec::new(), Some(0));
+        for &enumerator in &enumerators {
             let value = enumerator.child_by_field_name("value").map_or(Ok(next), |value| self.integer(value))?;
             // One that `int` cannot hold has a type that depends on the compiler.
             let constant =
@@ -199,11 +212,19 @@ impl Parser {
             variants.push(value.and_then(|value| Some((self.word(enumerator).to_owned(), i64::try_from(value).ok()?))));
             next = value.map(|value| value + 1);
         }
-        let is_short = self.unit.target.short_enums || self.has(Attribute::Packed, first..last + 1);
+        // With such a one, newer compilers give the others the enum's own type too.
+        let all_fit = variants.iter().all(|it| it.as_ref().is_some_and(|(_, value)| int.holds((*value).into())));
+        for enumerator in enumerators.into_iter().filter(|_| !all_fit) {
+            let name = self.name(enumerator);
+            self.scope().names.insert(name, Meaning::Constant(None));
+        }
+        // Before the keyword, the attribute is ignored.
+        let is_short = self.unit.target.short_enums || self.has(Attribute::Packed, first + 1..last + 1);
+        let is_plain = is_plain && (!self.unit.target.int_enums || (all_fit && !is_short));
         let mut ty = self.tagged(node, Kind::Unknown);
         if let Some(variants) = variants.into_iter().collect::<Option<Vec<_>>>().filter(|it| is_plain && !it.is_empty())
         {
-            let signed = variants.iter().any(|(_, value)| *value < 0);
+            let signed = self.unit.target.int_enums || variants.iter().any(|(_, value)| *value < 0);
             let widths = [8, 16, 32, 64].into_iter().filter(|bits| is_short || *bits >= int.bits);
             let holds_all = |int: &IntType| variants.iter().all(|(_, value)| int.holds((*value).into()));
             if let Some(int) = widths.map(|bits| IntType { bits, signed }).find(holds_all) {

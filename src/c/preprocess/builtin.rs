@@ -143,6 +143,14 @@ impl Preprocessor {
             ("define", _) => self.macros.define(operands, &mut self.text.names),
             ("undef", [name, ..]) => self.macros.undefine(name.name),
             ("pragma", [name]) if self.text.names.text(name.name) == "once" => drop(self.once.insert(at.spot.file)),
+            ("pragma", [name, ..]) if self.text.names.text(name.name) != "pop_macro" => self.text.add_pragma(operands),
+            ("pragma", [_, ..]) | ("include_next" | "import" | "embed", _) => {
+                return Err(self.error(
+                    ErrorKind::Usage,
+                    at,
+                    "only a compiler's preprocessor can follow this directive",
+                ));
+            }
             ("include", _) => {
                 self.depth += 1;
                 if self.depth > C_INCLUDE_DEPTH || self.tokens_read > C_EXPANSION {

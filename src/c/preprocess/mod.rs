@@ -4,6 +4,7 @@ mod builtin;
 mod compiler;
 mod condition;
 mod macros;
+mod pragmas;
 mod trace;
 
 use std::path::Path;
@@ -27,11 +28,22 @@ pub(super) struct Preprocessed {
 }
 
 pub(super) fn run(source: &SourceFile) -> Result<Preprocessed, Error> {
+    let mut it = tokens(source)?;
+    pragmas::apply(&mut it.text, &mut it.target)?;
+    Ok(it)
+}
+
+fn tokens(source: &SourceFile) -> Result<Preprocessed, Error> {
     let name = source.file.to_string_lossy();
     if let Some(flag) = &source.unsupported {
         return Err(Error::usage(format!(
             "{name} is compiled with `{flag}`, which may change its meaning and is not supported"
         )));
+    }
+    if let Some(program) = &source.strange_compiler {
+        let help = "name a compiler for the same target with --cc, or give `--cc none` with --data-model and --char";
+        let what = format!("{name} is compiled by `{program}`, which is not named like gcc or clang and is not run");
+        return Err(Error::new(ErrorKind::Usage, what, Some(help)));
     }
     let bytes = read(&source.resolve(&source.file)).map_err(|it| Error::usage(format!("cannot read {name}: {it}")))?;
     let is_utf16 = from_utf16(&bytes).is_some();
@@ -45,7 +57,12 @@ pub(super) fn run(source: &SourceFile) -> Result<Preprocessed, Error> {
             return Ok(Preprocessed { text, target, missing, fallback: None });
         }
         Ok(((_, Some(_)), _)) => "the compiler's headers are for another data model".to_owned(),
+        Ok(((_, None), _)) if source.data_model.is_none() => {
+            let what = format!("{name}: the compiler's types have widths that are not supported");
+            return Err(Error::new(ErrorKind::Usage, what, Some("--data-model reads the file with other widths")));
+        }
         Ok(((_, None), _)) => "the compiler's types have widths that are not supported".to_owned(),
+        Err(why) if source.data_model.is_none() => format!("{why}; the data model is taken to be lp64"),
         Err(why) => why,
     };
     let target = Target::new(source.data_model.unwrap_or_default(), source);
@@ -83,7 +100,16 @@ fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> Option<Targ
     let mut target = Target::new(model, source);
     target.semantics = target.semantics.with_signed_char(number("__CHAR_UNSIGNED__").is_none());
     target.long_bits = number("__SIZEOF_LONG__").filter(|bytes| matches!(bytes, 4 | 8))? * 8;
-    target.short_enums |= number("__ARM_SIZEOF_MINIMAL_ENUM") == Some(1);
+    let has = |name| macros.value(name, names).is_some();
+    target.short_enums |= number("__ARM_SIZEOF_MINIMAL_ENUM") == Some(1) || has("__hexagon__");
+    target.int_enums = has("_MSC_VER");
+    target.may_use_null |= has("__AVR__") || has("__MSP430__");
+    target.is_c23 = macros.value("__STDC_VERSION__", names).is_some_and(|version| version > "202000L");
+    let can_fuse = ["__FP_FAST_FMA", "__FP_FAST_FMAF", "__ARM_FEATURE_FMA", "__FMA__", "__riscv_flen", "__powerpc__"];
+    let contraction = source.flags.iter().filter_map(|it| it.strip_prefix("-ffp-contract=")).next_back();
+    target.fuses = can_fuse.into_iter().any(has) && contraction != Some("off");
+    // clang lists no `__FLT_EVAL_METHOD__`, and computes on the x87 unless it has SSE2.
+    target.plain_floats &= !(has("__i386__") || has("__x86_64__")) || has("__SSE2_MATH__");
     target.plain_floats &= number("__SIZEOF_DOUBLE__") == Some(8)
         && macros.value("__FLT_EVAL_METHOD__", names).is_none_or(|method| method == "0")
         && number("__FAST_MATH__").is_none();

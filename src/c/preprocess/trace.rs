@@ -41,7 +41,25 @@ pub(super) fn follow(output: &[u8], source: &SourceFile) -> (Text, Option<Target
         }
     }
     let target = target.unwrap_or_else(|| target_of(&tracer.macros, &tracer.text.names, source));
+    if target.is_some_and(|it| it.is_c23) {
+        respell(&mut tracer.text);
+    }
     (tracer.text, target)
+}
+
+/// Gives the keywords of C23 their older spellings.
+fn respell(text: &mut Text) {
+    let spellings = [
+        ("alignas", "_Alignas"),
+        ("bool", "_Bool"),
+        ("constexpr", "const"),
+        ("static_assert", "_Static_assert"),
+        ("thread_local", "_Thread_local"),
+    ];
+    let spellings = spellings.map(|(new, old)| (text.names.intern(new), text.names.intern(old)));
+    for token in &mut text.tokens {
+        token.name = spellings.iter().find(|(new, _)| *new == token.name).map_or(token.name, |(_, old)| *old);
+    }
 }
 
 impl Tracer<'_> {
@@ -52,6 +70,7 @@ impl Tracer<'_> {
         match names.text(first.name) {
             "define" => self.macros.define(rest, names),
             "undef" => self.macros.undefine(rest.first()?.name),
+            "pragma" => self.text.add_pragma(rest),
             number => {
                 let (line, file) = (number.parse().ok()?, rest.first().filter(|it| it.class == Class::Text)?);
                 let name = unquoted(names.text(file.name));

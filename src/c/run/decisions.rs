@@ -18,6 +18,9 @@ pub(in crate::c) struct Leaf {
     pub is_negated: bool,
     pub is_inverted: bool,
     pub has_effects: bool,
+    pub reads_boolean: bool,
+    /// Or what may be one.
+    pub reads_float: bool,
     pub comparison: Option<Comparison>,
 }
 
@@ -104,7 +107,7 @@ impl Run<'_> {
             }
             _ => {
                 let (range, reads, hazards) = (self.body.node(id).range, self.reads, self.state.hazards);
-                let (path, implied) = (self.state.path, self.implied.len());
+                let (path, implied, met) = (self.state.path, self.implied.len(), self.met);
                 let (value, comparison) = self.leaf(id);
                 let truth = self.truth(&value, range);
                 let constant = self.known(truth).filter(|_| self.reads == reads);
@@ -115,7 +118,17 @@ impl Run<'_> {
                     term = term.map(|term| self.typer.guarded(guard, term));
                 }
                 let has_effects = self.body.node(id).assigns;
-                site.leaves.push(Leaf { range, term, is_negated, is_inverted, has_effects, comparison });
+                let (reads_boolean, reads_float) = (self.met.booleans > met.booleans, self.met.floats > met.floats);
+                site.leaves.push(Leaf {
+                    range,
+                    term,
+                    is_negated,
+                    is_inverted,
+                    has_effects,
+                    reads_boolean,
+                    reads_float,
+                    comparison,
+                });
                 (site.push(node), truth, Some(value))
             }
         }

@@ -41,7 +41,8 @@ impl Run<'_> {
             // What the other run would do that is undefined cannot be compared.
             second.is_partial |= self.exits.iter().any(|exit| exit.hazards.is_some());
             let differs = self.differs([&first, &second]);
-            let is_complete = !first.is_partial && !second.is_partial && !self.info(differs).reads_open;
+            let is_partial = first.is_partial || second.is_partial || std::mem::take(&mut self.record).is_partial;
+            let is_complete = !is_partial && !self.info(differs).reads_open;
             let path = self.link(site.path, differs, Told::Seen(site.range.first), false);
             Some(Watch { site: Site { path, ..site.clone() }, is_complete })
         };
@@ -138,6 +139,12 @@ impl Run<'_> {
             return self.boolean(false);
         }
         let Some((selector, arms, rest)) = choice else {
+            // Two NaNs need not differ, and two zeros may.
+            if self.typer.sort(one).is_float() {
+                self.record.is_partial = true;
+                let [less, greater] = [Relation::Less, Relation::Greater].map(|it| self.typer.compare(it, one, other));
+                return self.connect(Connective::Or, less, greater);
+            }
             let unequal = self.typer.compare(Relation::NotEqual, one, other);
             return self.folded(unequal);
         };

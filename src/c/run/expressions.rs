@@ -11,6 +11,16 @@ use crate::ir::{ArithOp, Connective, Function, IntType, NoteKind, Number, Op, Ov
 
 impl Run<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Value {
+        let value = self.evaluate(id);
+        match value.ty.kind {
+            Kind::Number(Sort::Bool) => self.met.booleans += 1,
+            Kind::Number(Sort::F32 | Sort::F64) | Kind::Unknown => self.met.floats += 1,
+            _ => {}
+        }
+        value
+    }
+
+    fn evaluate(&mut self, id: ExprId) -> Value {
         let (body, text) = (self.body, self.body.node(id).range);
         match body.node(id).expr {
             _ if self.is_joined(id) => {
@@ -63,7 +73,12 @@ impl Run<'_> {
                 let (old, one) = (self.load(lvalue.clone()), self.number(one));
                 let new = self.arith(op, old.clone(), one, text, false);
                 let new = self.store(&lvalue, new, text);
-                if is_postfix { old } else { new }
+                match is_postfix {
+                    // gcc promotes it as a bit-field, and clang does not.
+                    true if self.is_narrowed(&lvalue) => Value::UNKNOWN,
+                    true => old,
+                    false => new,
+                }
             }
             Expr::Conditional(selector, then, otherwise) => self.conditional(selector, then, otherwise, text),
             Expr::Comma(first, second) => {
@@ -88,7 +103,11 @@ impl Run<'_> {
                 let Some((&last, earlier)) = statements.split_last() else { return Value::UNKNOWN };
                 earlier.iter().for_each(|statement| self.statement(*statement));
                 if let Stmt::Expr(last) = body.statements[last.index()] {
-                    return self.value(last);
+                    let (narrowed, value) = (self.met.narrowed, self.value(last));
+                    let is_computed =
+                        matches!(body.node(last).expr, Expr::Arith(..) | Expr::Compare(..) | Expr::Cast(..));
+                    // Compilers differ on the type that a bit-field has here.
+                    return if is_computed || self.met.narrowed == narrowed { value } else { Value::UNKNOWN };
                 }
                 self.statement(last);
                 Value::UNKNOWN
@@ -256,7 +275,10 @@ impl Run<'_> {
         // These are slow to solve, and on open operands they would seldom prove anything.
         let is_product = op == ArithOp::Mul && self.constant(a).is_none() && self.constant(b).is_none();
         let is_quotient = matches!(op, ArithOp::Div | ArithOp::Rem) && self.constant(b).is_none();
-        if (is_product || is_quotient || self.typer.sort(term).is_float()) && self.info(term).reads_open {
+        let is_float = self.typer.sort(term).is_float();
+        // A sum that takes an open operand is open too, so it need not be that of any rounded product.
+        let may_fuse = self.unit.target.fuses && is_float && op == ArithOp::Mul && !is_constant;
+        if may_fuse || ((is_product || is_quotient || is_float) && self.info(term).reads_open) {
             return self.open_once(Key::Arith(op, a, b, None), &value.ty, text, Cause::Operation);
         }
         value
@@ -376,6 +398,9 @@ impl Run<'_> {
         self.assume(never, Told::Left(self.body.node(id).range.first));
         let ty = match self.body.node(id).expr {
             Expr::Text | Expr::Comma(..) | Expr::Assign(..) | Expr::Step { .. } => Ty::UNKNOWN,
+            // `u'a'` has been promoted.
+            Expr::Literal(..) if self.unit.text.word(self.body.node(id).range.first).contains("u'") => Ty::UNKNOWN,
+            Expr::Literal(..) if self.unit.text.word(self.body.node(id).range.first).starts_with("u8'") => Ty::UNKNOWN,
             _ => self.lvalue(id).ty,
         };
         (self.state, self.reads, self.departures) = (state, reads, departures);
@@ -418,9 +443,7 @@ impl Run<'_> {
         match (known.builtin, &values[..], arguments) {
             (Some(Builtin::Expect), [_, _], _) => {
                 let long = Sort::Int(IntType::signed(self.unit.target.long_bits));
-                let is_truth = values[0].term.is_some_and(|term| self.typer.sort(term) == Sort::Bool);
-                let first = values.swap_remove(0);
-                return if is_truth { first } else { self.convert(first, &Kind::Number(long).into(), text) };
+                return self.convert(values.swap_remove(0), &Kind::Number(long).into(), text);
             }
             (Some(Builtin::Math(function)), [only], _) => {
                 return self.math(function, only.clone(), text, self.reads == reads);

@@ -6,7 +6,7 @@ use super::{Cause, Place, Root, Run, Source, Step, Told, Var};
 use crate::c::ast::{Storage, SymbolId};
 use crate::c::text::Range;
 use crate::c::types::Kind;
-use crate::ir::{ArithOp, Connective, IntType, Sort, TermId};
+use crate::ir::{ArithOp, Connective, IntType, Relation, Sort, TermId};
 
 /// A read looks back through this many joins, and this many writes between two of them.
 const JOINS: usize = 48;
@@ -80,10 +80,32 @@ impl Run<'_> {
                 self.require_non_null(pointer, text);
             }
         }
+        self.keep_within(lvalue);
         if lvalue.is_outside {
             let never = self.boolean(false);
             self.require(never, Told::Defined(lvalue.text));
         }
+    }
+
+    fn keep_within(&mut self, lvalue: &Lvalue) {
+        if let Some((index, length)) = lvalue.bounds {
+            self.prefer_between(index, [0, length - 1], lvalue.text);
+        }
+    }
+
+    /// A test that takes the value outside these limits is marked. No proof rests on them.
+    pub(super) fn prefer_between(&mut self, value: TermId, limits: [u64; 2], text: Range) {
+        if self.state.is_dead || self.constant(value).is_some() || self.info(value).is_adrift(true) {
+            return;
+        }
+        let sort = Sort::Int(IntType::signed(64));
+        let [low, high] = limits.map(|limit| self.integer(limit.min(i64::MAX as u64).into(), sort));
+        let [above, below] =
+            [(low, value), (value, high)].map(|(a, b)| self.typer.compare(Relation::LessOrEqual, a, b));
+        let (is_within, is_harmless) =
+            (self.connect(Connective::And, above, below), self.open_truth(Some(text), Cause::Bounds, text.first));
+        let is_safe = self.connect(Connective::Or, is_within, is_harmless);
+        self.require(is_safe, Told::Defined(text));
     }
 
     pub(super) fn require_non_null(&mut self, pointer: TermId, text: Range) {
@@ -105,6 +127,7 @@ impl Run<'_> {
 
     pub(super) fn load(&mut self, lvalue: Lvalue) -> Value {
         if matches!(lvalue.ty.kind, Kind::Array(..) | Kind::Function(..)) {
+            self.keep_within(&lvalue);
             return self.address(lvalue, true);
         }
         self.synchronise(&lvalue);
@@ -143,7 +166,13 @@ impl Run<'_> {
         if lvalue.bits.is_none() {
             return value;
         }
+        self.met.narrowed += usize::from(self.is_narrowed(lvalue));
         self.convert(value, &Kind::Number(self.unit.target.int()).into(), lvalue.text)
+    }
+
+    pub(super) fn is_narrowed(&self, lvalue: &Lvalue) -> bool {
+        let target = self.unit.target;
+        lvalue.bits.is_some() && lvalue.ty.sort(target).is_some_and(|it| it.promoted(target.model()) != target.int())
     }
 
     fn object_variable(&mut self, lvalue: &Lvalue, source: Source) -> TermId {

@@ -29,7 +29,7 @@ use self::values::Key;
 pub(super) use self::values::{Cause, Info, Source, Var};
 use super::ast::{Body, Definition, ExprId, Unit};
 use super::tokens::Name;
-use super::types::Ty;
+use super::types::{Layout, Ty};
 use crate::ir::{Number, Sort, TermId, Terms, Typer};
 
 /// A way out of the function.
@@ -56,6 +56,16 @@ pub(super) struct Model {
     pub watches: Vec<Option<Watch>>,
 }
 
+/// How many values there have been of the kinds that compilers treat in ways of their own.
+#[derive(Clone, Copy, Default)]
+struct Met {
+    booleans: usize,
+    /// And values of unknown types.
+    floats: usize,
+    /// Bit-fields that are promoted to `int`, although their declared type is not.
+    narrowed: usize,
+}
+
 struct Run<'u> {
     unit: &'u Unit,
     body: &'u Body,
@@ -66,6 +76,8 @@ struct Run<'u> {
     keyed: HashMap<Key, TermId>,
     /// Where the pointers lead that were made by `&`, and how many elements are known to lie there.
     addresses: HashMap<TermId, (Place, Ty, u64)>,
+    /// For the pointers that arrays have decayed to, the length and the layout of an element.
+    lengths: HashMap<TermId, (u64, Option<Layout>)>,
     facts: Vec<Fact>,
     slots: Vec<Slot>,
     memories: Vec<Memory>,
@@ -80,6 +92,7 @@ struct Run<'u> {
     departures: usize,
     /// Grows with each use of something that is not a constant.
     reads: usize,
+    met: Met,
     /// Above zero inside an operand beside which a call may run before or after.
     unordered: usize,
     /// Above zero inside a loop.
@@ -106,6 +119,8 @@ impl<'u> Run<'u> {
             variables: Vec::new(),
             keyed: HashMap::new(),
             addresses: HashMap::new(),
+            lengths: HashMap::new(),
+            met: Met::default(),
             facts: Vec::new(),
             slots: vec![Slot::Unset],
             memories: vec![Memory::Entry],

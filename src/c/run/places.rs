@@ -55,6 +55,8 @@ pub(super) struct Lvalue {
     pub through: Option<(TermId, Range)>,
     /// It lies beyond the ends of its object.
     pub is_outside: bool,
+    /// An index that varies, and the length of its array.
+    pub bounds: Option<(TermId, u64)>,
     pub text: Range,
 }
 
@@ -68,7 +70,7 @@ impl Lvalue {
     }
 
     fn lost(ty: Ty, text: Range) -> Self {
-        Self { location: Location::Lost, ty, bits: None, through: None, is_outside: false, text }
+        Self { location: Location::Lost, ty, bits: None, through: None, is_outside: false, bounds: None, text }
     }
 }
 
@@ -119,6 +121,9 @@ impl<'u> Run<'u> {
         };
         let mut lost = Lvalue { through: Some((term, text)), ..Lvalue::lost(ty.clone(), text) };
         let layout = ty.layout(self.unit.target);
+        if let (Step::At(index), Some(&(length, own))) = (step, self.lengths.get(&term)) {
+            lost.bounds = (own == layout).then_some((index, length));
+        }
         let known = self
             .addresses
             .get(&term)
@@ -174,7 +179,18 @@ impl<'u> Run<'u> {
     }
 
     /// `&`, or what an array or a function becomes.
-    pub(super) fn address(&mut self, mut lvalue: Lvalue, decays: bool) -> Value {
+    pub(super) fn address(&mut self, lvalue: Lvalue, decays: bool) -> Value {
+        // A member of one element often stands for any number.
+        let length = match &lvalue.ty.kind {
+            Kind::Array(element, Some(length @ 2..)) if decays => Some((*length, element.layout(self.unit.target))),
+            _ => None,
+        };
+        let value = self.start_of(lvalue, decays);
+        self.lengths.extend(value.term.zip(length));
+        value
+    }
+
+    fn start_of(&mut self, mut lvalue: Lvalue, decays: bool) -> Value {
         let mut length = 1;
         if let (true, Kind::Array(element, own)) = (decays, lvalue.ty.kind.clone()) {
             length = own.unwrap_or(1);

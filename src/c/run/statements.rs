@@ -9,6 +9,9 @@ use crate::c::tokens::Name;
 use crate::c::types::Kind;
 use crate::ir::{Connective, Number, Relation, TermId};
 
+/// A test that makes a longer variable-length array is marked, since the stack may not hold it.
+const LONGEST_ON_STACK: u64 = 4_096;
+
 /// A loop or a switch, with the states that wait at its end and at its next round.
 #[derive(Default)]
 pub(super) struct Breakable {
@@ -32,6 +35,12 @@ impl Run<'_> {
         match body.statements[id.index()] {
             Stmt::Expr(id) => drop(self.value(id)),
             Stmt::Block(ref statements) => statements.iter().for_each(|statement| self.statement(*statement)),
+            Stmt::Length(id) => {
+                // Any decision in it is a constant.
+                let (sites, length) = (self.sites.len(), self.value(id).term);
+                self.sites.truncate(sites);
+                length.into_iter().for_each(|it| self.prefer_between(it, [1, LONGEST_ON_STACK], body.node(id).range));
+            }
             Stmt::Declare(symbol, value, at) => {
                 match self.slot_of(symbol) {
                     Some(local) => self.set_slot(local, Slot::Unset),

@@ -30,6 +30,7 @@ pub(in crate::c) enum Cause {
     Constant,
     Union,
     Index,
+    Bounds,
     Address,
     Size,
     Unknown,
@@ -236,7 +237,10 @@ impl Run<'_> {
 
     pub(super) fn truth(&mut self, value: &Value, text: Range) -> TermId {
         let Some(term) = value.term else { return self.open_truth(Some(text), Cause::Unknown, text.first) };
-        let truth = self.typer.truth(term);
+        let truth = match self.typer.terms()[term].op {
+            Op::Convert(_, inner) if self.typer.sort(inner) == Sort::Bool => inner,
+            _ => self.typer.truth(term),
+        };
         self.folded(truth)
     }
 

@@ -179,6 +179,14 @@ impl Subject<'_> {
         if function.0.definition.body.nodes.iter().any(is_constant_logic) {
             return Miss::Idle(CONSTANT);
         }
+        let has_folded = |it: &DecisionSite| {
+            it.operands().len() == count
+                && self.branches.len() < count
+                && places.iter().all(|place| it.operands().iter().any(|operand| place.holds(operand, listing)))
+        };
+        if function.decisions().iter().any(has_folded) {
+            return Miss::Unclear("clang takes a condition here for a constant, whose value is not known".to_owned());
+        }
         if self.branches.iter().all(is_plain) {
             return Miss::Stale(format!("no decision has {count} conditions in the places where the report has them"));
         }

@@ -5,6 +5,7 @@
 mod flow;
 mod gcov;
 mod llvm;
+mod sense;
 
 use std::path::{Path, PathBuf};
 
@@ -102,15 +103,13 @@ pub(super) fn all(tool: Tool, data: &CoverageData, units: &[TranslationUnit]) ->
             }
         };
         // One header can be spelt in several ways, so spans cannot be compared.
-        let tokens = |it: &Function| it.0.unit.text.expanded(it.0.definition.range);
         let known = copies.entry((listing.name(), &written.name)).or_default();
-        let at =
-            known.iter().copied().find(|at| tokens(&recorded[*at].function) == tokens(function)).unwrap_or_else(|| {
-                let evidence = vec![None; function.decisions().len()];
-                recorded.push(Recorded { function: function.clone(), tool, listing: listing.clone(), evidence });
-                known.push(recorded.len() - 1);
-                recorded.len() - 1
-            });
+        let at = known.iter().copied().find(|at| recorded[*at].function.has_same_code(function)).unwrap_or_else(|| {
+            let evidence = vec![None; function.decisions().len()];
+            recorded.push(Recorded { function: function.clone(), tool, listing: listing.clone(), evidence });
+            known.push(recorded.len() - 1);
+            recorded.len() - 1
+        });
         let Recorded { function, evidence, .. } = &mut recorded[at];
         let outcomes = match tool {
             Tool::Llvm => llvm::assign(function, &written.records, listing, files),
