@@ -156,7 +156,7 @@ fn gcc_negates_no_decision_unseen() {
     }
     let code = format!("#pragma GCC diagnostic ignored \"-Wint-in-bool-context\"\n{code}int main(void) {{ {calls}}}\n");
     fs::write(bench.folder.path().join("folded.c"), code).unwrap();
-    let report = bench.measure("folded", &["folded.c"]);
+    let report = bench.measure("first", &["folded.c"]);
     let output = Command::new(MCDC).args(["gaps", &report, "--format", "json"]).current_dir(&bench.folder).output();
     let report: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
     for (at, function) in report["programs"].as_array().unwrap().iter().enumerate() {
@@ -170,4 +170,17 @@ fn gcc_negates_no_decision_unseen() {
         }
         assert!(!goals.contains(&"false") && (at >= sure.len() || !goals.is_empty()), "f{at}: {goals:?}");
     }
+}
+
+#[test]
+fn clang_tells_a_macro_from_the_decision_in_it() {
+    let Some(bench) = Bench::new(Family::Clang, "macros") else { return };
+    let code = "#define MOST(l, r) ((l) > (r) ? (l) : (r))\n#define NEED(x) if (!(x)) return 1\n\
+        int f(int a, int b) { if (MOST(a, b)) NEED(MOST(a, 5)); return 0; }\nint main(void) { return f(1, 2) && f(0, 0); }\n";
+    fs::write(bench.folder.path().join("nested.c"), code).unwrap();
+    let report = bench.run(MCDC, &["gaps", &bench.measure("first", &["nested.c"]), "--format", "json"]);
+    let report: Value = serde_json::from_slice(&report).unwrap();
+    let decisions = report["programs"][0]["decisions"].as_array().unwrap();
+    let values: Vec<_> = decisions.iter().map(|it| it["executed"][0]["conditions"][0].as_bool().unwrap()).collect();
+    assert_eq!(values, [true, false, true, false]);
 }

@@ -36,6 +36,8 @@ pub(super) struct Symbol {
     pub is_static: bool,
     /// The value of a constant object.
     pub value: Option<Number>,
+    /// Some declaration has given it a length, even if that is not known.
+    pub has_length: bool,
     /// A local that a pointer may lead to.
     pub escapes: bool,
     /// The linker may make it another name for any object, or for none.

@@ -24,6 +24,7 @@ const RELATIONS: [(Relation, &str, [bool; 3]); 6] = [
 struct Piece {
     term: TermId,
     text: String,
+    /// Empty for one that binds more tightly than `&&`.
     top: Option<&'static str>,
 }
 
@@ -49,11 +50,9 @@ pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultC
             (Logic::Leaf(at), _) => {
                 let occurrence = &data.occurrences[at.index()];
                 let term = maker.copy(&data.terms, occurrence.term, Some).expect("the variables are its own");
-                Piece {
-                    term,
-                    text: occurrence.text.clone(),
-                    top: occurrence.text.replace("->", "").contains(|c| " <>=&|^+-*/%?,".contains(c)).then_some(""),
-                }
+                let has_operator = occurrence.text.replace("->", "").contains(|c| " <>=&|^+-*/%?,".contains(c));
+                let top = if leaf.is_some_and(|it| it.is_loose) { "," } else { "" };
+                Piece { term, text: occurrence.text.clone(), top: has_operator.then_some(top) }
             }
             (Logic::Constant(value), _) => maker.constant(value),
             (node, _) => maker.combine(node, None),
@@ -102,10 +101,7 @@ impl Maker<'_> {
 
     fn joined(&mut self, connective: Connective, left: &Piece, right: &Piece) -> Piece {
         let operand = |piece: &Piece, is_left: bool| {
-            let is_bare = match piece.top {
-                Some("") => !piece.text.contains('?') && !piece.text.contains(" = "),
-                top => top.is_none_or(|top| is_left && top == connective.symbol()),
-            };
+            let is_bare = piece.top.is_none_or(|top| top.is_empty() || (is_left && top == connective.symbol()));
             if is_bare { piece.text.clone() } else { format!("({})", piece.text) }
         };
         let text = format!("{} {} {}", operand(left, true), connective.symbol(), operand(right, false));

@@ -120,3 +120,18 @@ fn a_database_gives_each_file_its_flags() {
     let error = SourceFile::from_compile_commands(&path, r#"[{"file": "a.c"}]"#).unwrap_err();
     assert!(error.to_string().ends_with("entry 1 has no `directory`"));
 }
+
+#[test]
+fn a_bit_field_may_have_no_name() {
+    let code = "typedef unsigned T; struct r { T : 1; unsigned p : 2, : 3, q : 4; int : 0; };\n\
+        int f(struct r *r) { return r->p > 3 || r->q > 14; }";
+    assert_eq!(impossible(&read(code).functions()[0].analyze(&Options::new()).unwrap()), ["r->p > 3 true"]);
+}
+
+#[test]
+fn a_string_is_no_condition() {
+    let unit = read("#include <assert.h>\nint f(int a) { assert(a && \"why\"); return a > 1 ? 1 : 2; }");
+    let analysis = unit.functions()[0].analyze(&Options::new()).unwrap();
+    assert_eq!(analysis.obligations().count(), 4);
+    assert!(analysis.tests().iter().all(|it| !it.is_marked()));
+}

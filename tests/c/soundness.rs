@@ -1,6 +1,7 @@
 //! Corners of C in which a proof or an unmarked test would be easy to get wrong.
 
 use mcdc::c::{Ending, SourceFile, TranslationUnit};
+use mcdc::faults::{FaultClass, Faults};
 use mcdc::{Criterion, Options};
 
 use crate::{analyze, impossible, read, source};
@@ -123,6 +124,11 @@ fn types_and_scopes_are_those_of_c() {
         ("typedef char __attribute__((hardbool)) H; H h = a; a -= h;", "a == 1"),
         ("typedef int I; struct { __attribute__((mode(DI))) const I x; } v = { 1L << 40 };", "v.x > 5000000000L"),
         ("int x = 0; switch (a) { case 0 ?: 2: break; default: x = a; }", "x == 1"),
+        ("enum { A __attribute__((packed)) } e = a;", "e > 255"),
+        ("enum { A } [[gnu::packed]] e = a;", "e > 255"),
+        ("struct p { int x, y; } v[sizeof(struct p)] = { { 1, 2 } }; v[3].x = 1;", "a == 1"),
+        ("struct { int start[0]; int x; } s; s.x = 0; s.start[0] = 1;", "s.x == 1"),
+        ("struct h { int n, d[]; } *p = (void *)&g; p[1].n = 0; p->d[0] = 1;", "p[1].n == 1"),
         ("", "sizeof *(a ? (void *)(long)a : (int *)8) == (a & 1)"),
     ]);
 }
@@ -214,6 +220,7 @@ fn declarations_say_no_more_than_they_do() {
         "int g;\n#pragma weak other = g\nextern int other; int f(void) { g = 0; other = 1; return g ? 1 : 2; }",
         "int g;\n#pragma redefine_extname o g\nextern int o; int f(void) { g = 0; o = 1; return g ? 1 : 2; }",
         "const int k __attribute__((section(\".tuned\"))) = 5; int f(int a) { return a > 9 && a < k; }",
+        "extern int v[5]; int v[] = { 1, 2 }; int f(unsigned a) { return a > 8 && a < sizeof v; }",
         "__IO int g; int f(void) { return g && !g; }",
         "#pragma STDC FENV_ACCESS ON\nint f(void) { double x = 1; return x + 1e-30 > x ? 1 : 2; }",
         "#pragma GCC optimize(\"O2,fast-math\")\nint f(void) { double x = 1; return x + 1e30 - 1e30 ? 1 : 2; }",
@@ -276,4 +283,12 @@ fn no_function_is_lost_in_another() {
 fn the_sign_of_a_zero_can_be_seen() {
     let options = Options::new().criteria([Criterion::Observable]);
     assert_eq!(impossible(&analyze("double f(int a) { return a ? 0.0 : -0.0; }", &options)), [""; 0]);
+}
+
+#[test]
+fn a_mutant_keeps_the_brackets_of_its_operands() {
+    let unit = read("int f(int a, int b) { return (a+=1) && (a, b); }");
+    let faults = Faults::new().classes([FaultClass::Logical]);
+    let mutation = unit.functions()[0].mutate(&faults, &Options::new()).unwrap();
+    assert_eq!(mutation.mutants().map(|it| it.text()).collect::<Vec<_>>(), ["(a+=1) || (a, b)"]);
 }

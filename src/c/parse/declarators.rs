@@ -118,11 +118,17 @@ impl Parser {
                 self.scope().names.insert(name, Meaning::Type(ty));
                 continue;
             }
-            if let (Kind::Array(_, length @ None), Some(list)) = (&mut ty.kind, value) {
+            let after = self.chunk.kept.partition_point(|it| *it <= at);
+            let bracket = (after..).find(|at| self.kept_word(*at) != ")").unwrap_or(after);
+            let earlier = self.linked.get(&name).filter(|_| self.scopes.len() == 1);
+            let has_length = [bracket, bracket + 1].map(|at| self.kept_word(at)) != ["[", "]"]
+                || earlier.is_some_and(|id| self.unit.symbol(*id).has_length);
+            if let (Kind::Array(_, length @ None), Some(list), false) = (&mut ty.kind, value, has_length) {
                 *length = self.listed_length(list, &base.ty);
             }
             let id = self.declare(at, ty, &base, declarators.len() == 1);
             self.unit.symbols[id.index()].may_be_alias |= is_odd;
+            self.unit.symbols[id.index()].has_length |= has_length;
             let (symbol, target) = (self.unit.symbol(id), self.unit.target);
             if matches!(symbol.storage, Storage::Local(_)) {
                 let value = value.map(|value| self.expression(value)).transpose()?;
@@ -182,6 +188,7 @@ impl Parser {
             storage,
             is_static,
             value: None,
+            has_length: false,
             escapes,
             may_be_alias: false,
             never_returns,

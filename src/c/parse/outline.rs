@@ -112,6 +112,10 @@ impl Outline {
                     depth <= 2 && matches!(text.word(at - 1), "(" | "," | "[" | ":")
                 };
                 found.extend((at + 1..self.next).filter(starts_one).filter_map(|at| attribute(text.word(at))));
+                // Compilers differ on what this form of it applies to after a `}`.
+                if word == "[" && text.word(at.wrapping_sub(1)) == "}" && found.contains(&Attribute::Packed) {
+                    found.push(Attribute::Odd);
+                }
             }
             _ => return false,
         }

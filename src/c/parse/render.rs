@@ -172,6 +172,15 @@ impl<'a> Renderer<'a> {
                 self.fill("(", at);
                 self.put(word, at, at)
             }
+            // The grammar wants a name for every bit-field.
+            (":", _)
+                if before == ","
+                    || is_type_keyword(before)
+                    || (at > 0 && self.is_type(at - 1) && self.may_be_type(at - 1)) =>
+            {
+                self.fill("x", at);
+                self.put(word, at, at)
+            }
             ("(", _) => self.bracket(at),
             (")", _) if self.doubled.contains(&at) => self.put("))", at, at),
             // The type that `va_arg` takes becomes an operand of `sizeof`.

@@ -218,8 +218,9 @@ impl Parser {
             let name = self.name(enumerator);
             self.scope().names.insert(name, Meaning::Constant(None));
         }
-        // Before the keyword, the attribute is ignored.
-        let is_short = self.unit.target.short_enums || self.has(Attribute::Packed, first + 1..last + 1);
+        // Anywhere else, the attribute is ignored.
+        let is_packed = [first + 1, last + 1].into_iter().any(|at| self.has(Attribute::Packed, at..at));
+        let is_short = self.unit.target.short_enums || is_packed;
         let is_plain = is_plain && (!self.unit.target.int_enums || (all_fit && !is_short));
         let mut ty = self.tagged(node, Kind::Unknown);
         if let Some(variants) = variants.into_iter().collect::<Option<Vec<_>>>().filter(|it| is_plain && !it.is_empty())

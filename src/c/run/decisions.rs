@@ -18,6 +18,8 @@ pub(in crate::c) struct Leaf {
     pub is_negated: bool,
     pub is_inverted: bool,
     pub has_effects: bool,
+    /// Its operator binds less tightly than `||`.
+    pub is_loose: bool,
     pub reads_boolean: bool,
     /// Or what may be one.
     pub reads_float: bool,
@@ -109,7 +111,10 @@ impl Run<'_> {
                 let (range, reads, hazards) = (self.body.node(id).range, self.reads, self.state.hazards);
                 let (path, implied, met) = (self.state.path, self.implied.len(), self.met);
                 let (value, comparison) = self.leaf(id);
-                let truth = self.truth(&value, range);
+                // As in `assert(p && "why")`.
+                let is_text = matches!(self.body.node(id).expr, Expr::Text);
+                let truth = if is_text { self.boolean(true) } else { self.truth(&value, range) };
+                self.reads = if is_text { reads } else { self.reads };
                 let constant = self.known(truth).filter(|_| self.reads == reads);
                 let node = constant.map_or(Logic::Leaf(OccurrenceId::new(site.conditions().count())), Logic::Constant);
                 let mut term = constant.is_none().then(|| self.guarded(truth, hazards));
@@ -117,6 +122,7 @@ impl Run<'_> {
                 for (_, guard) in self.implied.drain(implied..).filter(|(fact, _)| *fact > site.path && *fact <= path) {
                     term = term.map(|term| self.typer.guarded(guard, term));
                 }
+                let is_loose = matches!(self.body.node(id).expr, Expr::Assign(..) | Expr::Comma(..) | Expr::Conditional(..));
                 let has_effects = self.body.node(id).assigns;
                 let (reads_boolean, reads_float) = (self.met.booleans > met.booleans, self.met.floats > met.floats);
                 site.leaves.push(Leaf {
@@ -125,6 +131,7 @@ impl Run<'_> {
                     is_negated,
                     is_inverted,
                     has_effects,
+                    is_loose,
                     reads_boolean,
                     reads_float,
                     comparison,

@@ -102,8 +102,8 @@ impl Run<'_> {
         let [low, high] = limits.map(|limit| self.integer(limit.min(i64::MAX as u64).into(), sort));
         let [above, below] =
             [(low, value), (value, high)].map(|(a, b)| self.typer.compare(Relation::LessOrEqual, a, b));
-        let (is_within, is_harmless) =
-            (self.connect(Connective::And, above, below), self.open_truth(Some(text), Cause::Bounds, text.first));
+        let is_within = self.connect(Connective::And, above, below);
+        let is_harmless = self.open_truth(Some(text), Cause::Bounds, text.first);
         let is_safe = self.connect(Connective::Or, is_within, is_harmless);
         self.require(is_safe, Told::Defined(text));
     }

@@ -191,9 +191,12 @@ impl<'u> Run<'u> {
     }
 
     fn start_of(&mut self, mut lvalue: Lvalue, decays: bool) -> Value {
-        let mut length = 1;
+        let (mut length, mut overlaps) = (1, false);
         if let (true, Kind::Array(element, own)) = (decays, lvalue.ty.kind.clone()) {
             length = own.unwrap_or(1);
+            // A member without elements of its own lies over whatever follows it.
+            overlaps = matches!(own, None | Some(0))
+                && matches!(&lvalue.location, Location::Memory(it) if !it.steps.is_empty());
             lvalue = lvalue.part(Step::Element(0), &element);
         }
         let (ty, text) = (lvalue.ty.clone().pointer_to(), lvalue.text);
@@ -217,7 +220,9 @@ impl<'u> Run<'u> {
             if is_non_null {
                 self.set_non_null(term);
             }
-            self.addresses.entry(term).or_insert((place, lvalue.ty, length));
+            if !overlaps {
+                self.addresses.entry(term).or_insert((place, lvalue.ty, length));
+            }
         }
         value
     }

@@ -80,6 +80,7 @@ impl Flow {
         for at in 0..counts.len() {
             let total = counts[at][0].saturating_add(counts[at][1]);
             match self.constants[at] {
+                Some(value) if counts[at][usize::from(!value)] > 0 => return false,
                 // Only the second operand's count tells how often a constant first one ran.
                 Some(value) if at == 0 => {
                     let after = self.next[0][usize::from(value)].map(|next| counts[next]).unwrap_or_default();

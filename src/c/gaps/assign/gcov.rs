@@ -9,6 +9,7 @@ use crate::c::gaps::Evidence;
 use crate::c::gaps::read::{Detail, Record};
 use crate::c::text::Range;
 use crate::c::{Function, Operand};
+use crate::ir::Number;
 
 const ALIKE: &str = "gcov has no columns, and the decisions here cannot be told apart";
 
@@ -21,6 +22,8 @@ struct Candidate {
     /// Where its first branch is made. A loop's test comes after the loop's body.
     block: (u32, u32),
     is_selector: bool,
+    is_dead: bool,
+    has_constants: bool,
 }
 
 pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
@@ -39,7 +42,8 @@ pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
             rivals = candidates.iter().filter(|it| group.iter().any(|at| fits(*at, it))).collect();
             group = (0..records.len()).filter(|at| *at == first || rivals.iter().any(|it| fits(*at, it))).collect();
         }
-        if rivals.len() > group.len() {
+        // The missing records are those of selectors, unless a constant may have removed another.
+        if rivals.len() > group.len() && rivals.iter().all(|it| it.is_selector || !(it.is_dead || it.has_constants)) {
             rivals.retain(|it| !it.is_selector);
         }
         group.sort_by_key(|at| records[*at].line);
@@ -68,9 +72,14 @@ pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
     let (sites, lost) = (&function.parts().model.sites, || candidates.iter().filter(|it| !has_record[it.decision]));
     let outcome = |(at, found): (usize, Result<&Candidate, Miss>)| {
         let own = found?;
-        // What is left of another decision, once gcc has folded some of its conditions, can pass for this one.
+        // What is left of another decision, once gcc has folded or merged it, can pass for this one.
         let may_shrink = |it: &Candidate| sites[it.decision].leaves.len() >= own.conditions.max(2);
-        if lost().any(|it| it.lines.contains(&records[at].line) && may_shrink(it)) {
+        let may_grow = |it: &Candidate| {
+            let is_beside = !it.range.contains(own.range.first);
+            is_beside
+                && candidates.iter().any(|inner| inner.decision != it.decision && it.range.contains(inner.range.first))
+        };
+        if lost().any(|it| !it.is_dead && it.lines.contains(&records[at].line) && (may_shrink(it) || may_grow(it))) {
             return Err(Miss::Unclear(ALIKE.to_owned()));
         }
         // One that takes the place of the decision around it may be negated in doing so.
@@ -82,7 +91,7 @@ pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
 }
 
 fn candidates(function: &Function) -> Vec<Candidate> {
-    let (text, body) = (&function.0.unit.text, &function.0.definition.body);
+    let (text, body, model) = (&function.0.unit.text, &function.0.definition.body, &function.parts().model);
     let loops = body.statements.iter().filter_map(|it| if let Stmt::Loop(it) = it { Some(it) } else { None });
     let late =
         loops.flat_map(|it| [(it.step, 0), (it.condition.filter(|_| it.tests_first), 1)].map(|part| (it.range, part)));
@@ -102,7 +111,10 @@ fn candidates(function: &Function) -> Vec<Candidate> {
         let lines = || (if is_own { before } else { range.first }..=last).map(|at| text.line(at));
         let lines = lines().min().unwrap_or(0)..=lines().max().unwrap_or(0);
         let block = (late.iter().find(|(part, _)| part.contains(range.first)).map_or(branch, |(_, at)| *at), branch);
+        let last_fact = site.path.map(|at| model.facts[at as usize].term);
         Candidate {
+            is_dead: last_fact.is_some_and(|term| model.terms[term].constant == Some(Number::Int(0))),
+            has_constants: site.leaves.iter().any(|it| it.term.is_none()),
             decision,
             conditions: site.conditions().count(),
             range,
@@ -111,7 +123,7 @@ fn candidates(function: &Function) -> Vec<Candidate> {
             is_selector: otherwise.is_some(),
         }
     };
-    function.parts().model.sites.iter().enumerate().map(candidate).collect()
+    model.sites.iter().enumerate().map(candidate).collect()
 }
 
 /// Whether C says which of the two is evaluated first, and no swap of arms can change their order.

@@ -1,6 +1,8 @@
 //! LLVM's records have columns, so they are matched by where their conditions lie. Inside one use of a macro, where all
 //! lie in the same place, they are matched by their order.
 
+use std::cmp::Reverse;
+
 use hashbrown::HashMap;
 
 use super::flow::{Flow, Values};
@@ -10,7 +12,7 @@ use crate::c::gaps::Evidence;
 use crate::c::gaps::files::{Files, Listing};
 use crate::c::gaps::read::{Branch, Detail, Mcdc, Position, Record};
 use crate::c::tokens::{Lexer, Names, one_line};
-use crate::c::{DecisionSite, Function, Operand};
+use crate::c::{DecisionSite, Function, Operand, Span};
 
 /// With more conditions than this in an order that their places do not settle, no other orders are tried.
 const MOST_SHUFFLED: usize = 6;
@@ -39,33 +41,72 @@ pub(super) fn assign(function: &Function, records: &[Record], listing: &Listing,
         let fitting = (0..decisions.len()).filter(|at| subject.fits(&decisions[*at], &places, listing));
         groups.entry(fitting.collect()).or_default().push((at, subject));
     }
+    // Whole records come before lone branches, and those that fit few decisions before those that fit more.
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(candidates, subjects)| (subjects[0].1.mcdc.is_none(), candidates.len(), subjects[0].0));
+    let mut has_record = vec![false; decisions.len()];
     for (mut candidates, mut subjects) in groups {
+        if candidates.iter().filter(|at| !has_record[**at]).count() == subjects.len() {
+            candidates.retain(|at| !has_record[*at]);
+        }
         candidates.sort_by_key(|at| function.parts().model.sites[*at].leaves[0].range.last);
-        subjects.sort_by_cached_key(|(_, it)| it.branches.iter().map(starts).min());
+        subjects.sort_by_cached_key(|(_, it)| ends(it.first()));
         // glibc's `assert` puts a copy of its argument under `sizeof` first, and clang counts that too.
         let is_hidden = |it: &Subject<'_>| it.branches.iter().any(|it| it.way.last().is_some_and(|it| it.0 == it.1));
         if (candidates.len(), subjects.len()) == (1, 2) && subjects.iter().all(|(_, it)| is_hidden(it)) {
             outcomes[subjects.remove(0).0] = Err(Miss::Idle("it is a copy that a macro of the system never evaluates"));
         }
         // LLVM 22 also has a branch where a macro tests a parameter whose argument is a constant.
-        if subjects.len() > candidates.len() {
+        if subjects.len() > candidates.len() && !has_strays(function, &has_record, &candidates) {
             subjects.retain(|(_, it)| it.mcdc.is_some() || !may_be_fixed(&it.branches[0], files));
         }
+        let range = |place: usize| function.parts().model.sites[candidates[place]].range;
+        let is_in_doubt = |one: usize, other: usize| {
+            let (early, late) = (one.min(other), one.max(other));
+            let [a, b] = [early, late].map(|place| &subjects[place].1);
+            let is_nested = b.first().way.len() < a.first().way.len() && range(late).contains(range(early).first);
+            !is_nested && !are_in_order(a.first(), b.first()) && !a.says_the_same(b)
+        };
         for (place, (at, subject)) in subjects.iter().enumerate() {
             outcomes[*at] = match candidates.len() {
                 0 => Err(subject.absent(function, listing, files)),
-                count if count == subjects.len() => {
+                count if count == subjects.len() && !(0..count).any(|other| is_in_doubt(place, other)) => {
                     subject.evidence(&decisions[candidates[place]]).map(|evidence| (candidates[place], evidence))
                 }
                 _ => Err(Miss::Unclear("the decisions in this macro cannot be told apart".to_owned())),
             };
+            outcomes[*at].iter().for_each(|(decision, _)| has_record[*decision] = true);
         }
     }
     outcomes
 }
 
+/// Whether lone branches beside these decisions may be another's: one that clang has skipped, or the `a` of `a ?: b`.
+fn has_strays(function: &Function, has_record: &[bool], candidates: &[usize]) -> bool {
+    let (decisions, body) = (function.decisions(), &function.0.definition.body);
+    let is_near = |a: &Span, b: &Span| a.start() < b.end() && b.start() < a.end();
+    function.parts().model.sites.iter().enumerate().any(|(at, site)| {
+        let keeps_value = |node: &Node| matches!(node.expr, Expr::Conditional(test, None, _) if test == site.root);
+        site.leaves.len() > 1
+            && candidates.iter().any(|it| is_near(decisions[*it].span(), decisions[at].span()))
+            && (!has_record[at] || body.nodes.iter().any(keeps_value))
+    })
+}
+
 fn starts(branch: &Branch) -> Vec<Position> {
     branch.way.iter().map(|(start, _)| *start).collect()
+}
+
+/// In this order, a branch comes after those that lie within it.
+fn ends(branch: &Branch) -> Vec<(Position, Reverse<Position>)> {
+    let last = ((usize::MAX, 0), Reverse((0, 0)));
+    branch.way.iter().map(|(start, end)| (*end, Reverse(*start))).chain([last]).collect()
+}
+
+/// The macros in one argument all lie where the parameter is. What else lies there keeps its order in the report.
+fn are_in_order(a: &Branch, b: &Branch) -> bool {
+    let mut steps = (0..a.way.len().min(b.way.len())).take_while(|at| a.expansions[*at] == b.expansions[*at]);
+    a.expansions == b.expansions || steps.any(|at| a.way[at] != b.way[at])
 }
 
 fn spelling(branch: &Branch, files: &Files) -> String {
@@ -135,6 +176,18 @@ impl Place {
 }
 
 impl Subject<'_> {
+    fn first(&self) -> &Branch {
+        self.branches.iter().min_by_key(|it| starts(it)).expect("a subject has a branch")
+    }
+
+    fn says_the_same(&self, other: &Self) -> bool {
+        let facts = |it: &Self| {
+            let counts: Vec<_> = it.branches.iter().map(|it| it.counts).collect();
+            (counts, it.mcdc.map(|it| (it.covered.clone(), it.vectors.clone())))
+        };
+        facts(self) == facts(other)
+    }
+
     /// Positions in `branches`, from the left as far as their places tell.
     fn sorted(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.branches.len()).collect();

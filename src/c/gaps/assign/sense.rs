@@ -86,7 +86,10 @@ impl Code<'_> {
         if !self.is_left_alone(whole) {
             let is_opaque =
                 |id| matches!(body.node(id).expr, Expr::Call(..) | Expr::Member(..) | Expr::Index(..) | Expr::Deref(_));
-            return (is_opaque(then) && (is_alone || is_opaque(otherwise))).then_some(false);
+            // Constants stay constants, and a lone `c` that is negated for `c ? 0 : 1` has no record.
+            let stays =
+                is_alone && self.is_constant(then) && self.is_constant(otherwise) && !site.leaves[0].reads_float;
+            return (stays || (is_opaque(then) && (is_alone || is_opaque(otherwise)))).then_some(false);
         }
         // A comparison of floats cannot be negated, and a test of a `_Bool` is negated in another way.
         let can_be_negated = site.leaves.iter().all(|it| !it.reads_float && !(is_alone && it.reads_boolean));

@@ -31,6 +31,8 @@ pub(in crate::c::gaps) struct Mcdc {
 pub(in crate::c::gaps) struct Branch {
     /// The use of each macro that leads to it, from the outside in, and then its own place.
     pub way: Vec<Stretch>,
+    /// For each step, the function's own number for the expansion in which it lies.
+    pub expansions: Vec<usize>,
     /// The file in which its own place lies.
     pub file: usize,
     /// How often it was false, and true.
@@ -143,7 +145,8 @@ fn records(function: &Written, fields: usize, ids: &[usize]) -> Option<Vec<Recor
     for it in &function.branches {
         let steps = [&ways.get(it[6] as usize)?[..], &[(it[6] as usize, stretch(it))]].concat();
         let way = steps.iter().map(|(_, stretch)| *stretch).collect();
-        let branch = Branch { way, file: ids[it[6] as usize], counts: [it[5], it[4]] };
+        let expansions = steps.iter().map(|(file, _)| *file).collect();
+        let branch = Branch { way, expansions, file: ids[it[6] as usize], counts: [it[5], it[4]] };
         if it[8] == MCDC_BRANCH {
             free.push((steps, branch));
         } else {
@@ -155,7 +158,13 @@ fn records(function: &Written, fields: usize, ids: &[usize]) -> Option<Vec<Recor
     let mut order: Vec<usize> = (0..all.len()).collect();
     order.sort_by_key(|at| Reverse(all[*at].mcdc.covered.len()));
     let mut taken = Vec::new();
-    for at in order {
+    for (done, &at) in order.iter().enumerate() {
+        // All that a macro of the system holds lies at one point, so copies must share the branches there.
+        let is_copy = |other: &&usize| {
+            all[**other].stretch == all[at].stretch && all[**other].mcdc.covered.len() == all[at].mcdc.covered.len()
+        };
+        let copies =
+            if all[at].stretch.0 == all[at].stretch.1 { order[done..].iter().filter(is_copy).count() } else { 1 };
         let Bare { stretch: (start, end), file, mcdc } = &mut all[at];
         let lies_in = |file: usize, steps: &[(usize, Stretch)]| {
             steps.iter().any(|(own, (from, to))| *own == file && *start <= *from && *to <= *end)
@@ -167,8 +176,11 @@ fn records(function: &Written, fields: usize, ids: &[usize]) -> Option<Vec<Recor
             .or_else(|| starts.clone().chain(0..ways.len()).find(holds_any))
             .or_else(|| starts.clone().find(is_untaken));
         taken.extend(file.map(|file| (file, *start)));
-        let inside = free.extract_if(.., |(steps, _)| file.is_some_and(|file| lies_in(file, steps)));
-        mcdc.branches = inside.take(mcdc.covered.len()).map(|(_, branch)| branch).collect();
+        let is_inside = |steps: &[(usize, Stretch)]| file.is_some_and(|file| lies_in(file, steps));
+        let there = if copies > 1 { free.iter().filter(|(steps, _)| is_inside(steps)).count() } else { 0 };
+        let share = if there > 0 && there % copies == 0 { there / copies } else { usize::MAX };
+        let inside = free.extract_if(.., |(steps, _)| is_inside(steps));
+        mcdc.branches = inside.take(mcdc.covered.len().min(share)).map(|(_, branch)| branch).collect();
     }
     for Bare { stretch, file, mcdc } in all {
         let outermost = ways.get(file.unwrap_or(0))?.first().map_or(stretch, |(_, used)| *used);
