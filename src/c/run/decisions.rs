@@ -122,7 +122,8 @@ impl Run<'_> {
                 for (_, guard) in self.implied.drain(implied..).filter(|(fact, _)| *fact > site.path && *fact <= path) {
                     term = term.map(|term| self.typer.guarded(guard, term));
                 }
-                let is_loose = matches!(self.body.node(id).expr, Expr::Assign(..) | Expr::Comma(..) | Expr::Conditional(..));
+                let is_loose =
+                    matches!(self.body.node(id).expr, Expr::Assign(..) | Expr::Comma(..) | Expr::Conditional(..));
                 let has_effects = self.body.node(id).assigns;
                 let (reads_boolean, reads_float) = (self.met.booleans > met.booleans, self.met.floats > met.floats);
                 site.leaves.push(Leaf {
