@@ -66,6 +66,13 @@ const SYNONYMS: [(&str, &str); 4] = [
 impl SourceFile {
     /// The C files of a compilation database, each with its compiler and flags. `path` is where the text came from.
     ///
+    /// ```
+    /// let text = r#"[{"directory": "/src", "file": "brake.c", "command": "cc -DLIMIT=120 -c brake.c"}]"#;
+    /// let sources = mcdc::c::SourceFile::from_compile_commands("compile_commands.json", text)?;
+    /// assert!(sources[0].path().ends_with("src/brake.c"));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The text is not such a database, or it lists no C file.

@@ -25,6 +25,17 @@ impl Function {
     ///
     /// The classes that are made are the relational ones, off-by-one, logical, negation, dropped and stuck.
     ///
+    /// ```
+    /// use mcdc::Options;
+    /// use mcdc::c::SourceFile;
+    /// use mcdc::faults::Faults;
+    ///
+    /// let unit = SourceFile::new("tests/data/brake/brake.c").function("pad_needs_service").parse()?;
+    /// let mutation = unit.functions()[0].mutate(&Faults::new().complete(true), &Options::new())?;
+    /// assert_eq!(mutation.score().alive(), 0);
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As for [`analyze`](Self::analyze), or [`Faults::detection`] is asked for.

@@ -131,6 +131,19 @@ impl Measurement {
     /// Makes the decision's mutants, and tries the rows on them. A row kills a mutant only if it does so whatever the
     /// inputs that it leaves out.
     ///
+    /// ```
+    /// use mcdc::faults::Faults;
+    /// use mcdc::{Decision, Options, Value};
+    ///
+    /// let decision: Decision = "speed > 120".parse()?;
+    /// let mut recorder = decision.measure(&Options::new());
+    /// recorder.add_inputs([("speed", Value::Int(0))])?;
+    /// recorder.add_inputs([("speed", Value::Int(200))])?;
+    /// let mutation = recorder.finish().mutate(&Faults::new())?;
+    /// assert!(mutation.mutants().iter().any(|it| it.text() == "speed >= 120" && it.killed_by().is_none()));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// A row was added as a vector, and so has no inputs; or as for [`Decision::mutate`].

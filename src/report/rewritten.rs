@@ -30,6 +30,16 @@ impl Report {
     /// A whole report on a rewrite and the verdict of [`Rewrite::equivalence`]. It also works out the implications in
     /// both directions, the warnings, and for an equivalent rewrite what becomes of adequate suites.
     ///
+    /// ```
+    /// use mcdc::report::{Format, Report};
+    /// use mcdc::{Options, Source};
+    ///
+    /// let (rewrite, options) = (Source::new().rewrite("!(a && b)", "!a || !b")?, Options::new());
+    /// let report = Report::new(Format::Json, &[rewrite.original().clone()], &options);
+    /// assert!(report.equivalence(&rewrite, &rewrite.equivalence(&options))?.contains(r#""equivalent":true"#));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The format is CSV, SARIF or test code.

@@ -60,6 +60,16 @@ impl Rewrite {
     }
 
     /// Whether the rewrite is defined and true in every test in which the original is true.
+    ///
+    /// ```
+    /// use mcdc::rewrite::Judgement;
+    /// use mcdc::{Options, Source};
+    ///
+    /// let (weakened, options) = (Source::new().rewrite("x > 10", "x > 5")?, Options::new());
+    /// assert!(matches!(weakened.implication(&options), Judgement::Holds(_)));
+    /// assert!(matches!(weakened.reversed().implication(&options), Judgement::Fails(_)));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
     pub fn implication(&self, options: &Options) -> Judgement {
         judgement::judge(&self.shapes(&options.without_criteria()), Claim::Implication, &options.budget())
     }

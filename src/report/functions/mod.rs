@@ -19,6 +19,21 @@ pub(super) use self::json::Unread;
 
 impl Report {
     /// A report on functions of these C files, which also lists what could not be read of them.
+    ///
+    /// ```
+    /// use mcdc::Options;
+    /// use mcdc::c::SourceFile;
+    /// use mcdc::report::{Format, Report};
+    ///
+    /// let (units, options) = ([SourceFile::new("tests/data/brake/brake.c").parse()?], Options::new());
+    /// let report = Report::of_c(Format::Markdown, &units, &options);
+    /// let mut writer = report.writer(Vec::new());
+    /// for function in units[0].functions() {
+    ///     writer.push(&report.c_analysis(&function.analyze(&options)?)?)?;
+    /// }
+    /// assert_eq!(writer.finish()?.infeasible(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn of_c(format: Format, units: &[TranslationUnit], options: &Options) -> Self {
         let settings = Settings::new(options, units.first().map(TranslationUnit::semantics).unwrap_or_default());
         Self { settings, unread: Some(Unread::new(units)), ..Self::new(format, &[], options) }
