@@ -100,8 +100,8 @@ impl DecisionAnalysis {
     }
 
     /// What the decision does in each test that one of its obligations refers to, with that test's number.
-    pub fn vectors(&self) -> &[(usize, Vector)] {
-        &self.vectors
+    pub fn vectors(&self) -> impl Iterator<Item = (usize, &Vector)> {
+        self.vectors.iter().map(|(test, vector)| (*test, vector))
     }
 
     /// What points at a likely bug in the decision.

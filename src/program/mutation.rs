@@ -169,9 +169,14 @@ impl ProgramMutant {
         }
     }
 
-    /// The first test that kills it, and the step, both counted from 0.
-    pub fn killed_by(&self) -> Option<(usize, usize)> {
-        if let Fate::Killed(test, step) = self.fate { Some((test, step)) } else { None }
+    /// If it is killed, the number of the first test that kills it.
+    pub fn killed_by(&self) -> Option<usize> {
+        if let Fate::Killed(test, _) = self.fate { Some(test) } else { None }
+    }
+
+    /// The step at which that test does so, counted from 0.
+    pub fn killed_at(&self) -> Option<usize> {
+        if let Fate::Killed(_, step) = self.fate { Some(step) } else { None }
     }
 
     /// If it is alive, a test that kills it in its last step.

@@ -6,7 +6,7 @@ use super::cell::{Cell, Complaint, excerpt};
 use super::header::{Layout, Vocabulary};
 use super::number::Mark;
 use super::problems::{Problems, Spot};
-use super::steps::StepRow;
+use super::step_row::StepRow;
 use crate::error::Error;
 use crate::ir::{Decision, Number, Origin, Reach, Sort, Standing};
 use crate::measure::{Provenance, Recorder};

@@ -7,6 +7,7 @@ mod intake;
 mod json;
 mod number;
 mod problems;
+mod step_row;
 #[cfg(feature = "lustre")]
 mod steps;
 mod symbol;

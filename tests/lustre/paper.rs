@@ -146,7 +146,12 @@ fn a_value_that_goes_to_the_wrong_variable_changes_both() {
         let mutation = program.mutate(&tests, &Experiment::new(), &options).unwrap();
         let is_it =
             |it: &&mcdc::program::ProgramMutant| it.class() == ProgramFault::AssignedVariable && it.original() == "1";
-        mutation.mutants().iter().find(is_it).map(|it| (it.text().to_owned(), it.killed_by())).unwrap()
+        mutation
+            .mutants()
+            .iter()
+            .find(is_it)
+            .map(|it| (it.text().to_owned(), it.killed_by().zip(it.killed_at())))
+            .unwrap()
     };
     assert_eq!(mutate("y", "F, F, T"), ("0 -> pre x -- and y gets the value".to_owned(), Some((0, 2))));
     assert_eq!(mutate("y", "F, F").1, None);

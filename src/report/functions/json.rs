@@ -214,7 +214,7 @@ fn decision<'a>(it: &'a DecisionAnalysis, tests: &[TestCall], justifications: &'
         assumptions: own.assumptions().collect(),
         obligations: it.obligations().iter().map(judged).collect(),
         accepted: accepted(it.obligations(), justifications),
-        vectors: it.vectors().iter().map(|(test, vector)| Shown { test: *test, vector }).collect(),
+        vectors: it.vectors().map(|(test, vector)| Shown { test, vector }).collect(),
         findings: it.findings(),
     }
 }

@@ -71,7 +71,8 @@ impl Report {
             let item = |it: &ProgramMutant| {
                 let [variable, original, text] =
                     [it.variable(), it.original(), it.text()].map(|it| abridged(it, LONGEST));
-                let killed = it.killed_by().map(|(test, step)| format!(", at {}", tests.place(test, step)));
+                let killed =
+                    it.killed_by().zip(it.killed_at()).map(|(test, step)| format!(", at {}", tests.place(test, step)));
                 let detail =
                     killed.or_else(|| it.shortfall().map(|shortfall| format!("; {shortfall}"))).unwrap_or_default();
                 (
@@ -106,8 +107,8 @@ impl Report {
             original: it.original(),
             text: it.text(),
             status: it.status().name(),
-            tests: it.killed_by().map(|(test, _)| [test]),
-            steps: it.killed_by().map(|(_, step)| [step]),
+            tests: it.killed_by().map(|test| [test]),
+            steps: it.killed_at().map(|step| [step]),
             killer: it.killer().and_then(|_| killers.next()),
             because: it.shortfall().map(Reason::ran_out),
         });
