@@ -98,3 +98,27 @@ fn the_library_serialises_results_as_the_report_does() {
     let because = &report["decisions"][0]["obligations"][3]["because"];
     assert_eq!(serde_json::to_value(verdict).unwrap(), json!({"status": "infeasible", "because": because}));
 }
+
+#[test]
+fn every_kind_of_input_lists_what_is_accepted_alike() {
+    let model = "node n(a: bool) returns (out: bool); let out = a and not a; tel";
+    let runs: [(&str, &[&str]); 4] = [
+        ("", &["analyze", "x > 10 && x > 5"]),
+        (model, &["analyze", "--syntax", "lustre", "-f", "-"]),
+        ("", &["analyze", "-f", "tests/data/brake/brake.c", "--function", "pad_needs_service"]),
+        ("", &["gaps", "tests/data/brake/llvm-cov.json", "--function", "pad_needs_service"]),
+    ];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (stdin, arguments) in runs {
+        let decision = |more: &[&str]| {
+            let report = run_on(stdin, &[arguments, more, &["--format", "json"]].concat()).json();
+            assert_eq!(validate(&report), Ok(()));
+            report.pointer("/programs/0").unwrap_or(&report)["decisions"][0].clone()
+        };
+        let obligations = decision(&[])["obligations"].as_array().unwrap().clone();
+        let id = obligations.iter().find(|it| it["status"] == "infeasible").unwrap()["id"].as_str().unwrap();
+        std::fs::write(&file, format!("{id} Defensive.")).unwrap();
+        let accepted = &decision(&["--accept", file.path().to_str().unwrap()])["accepted"];
+        assert_eq!(*accepted, json!([{"id": id, "justification": "Defensive."}]), "{arguments:?}");
+    }
+}

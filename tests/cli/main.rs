@@ -1,6 +1,8 @@
 //! The command, as users run it.
 #![cfg(feature = "cli")]
 
+#[cfg(unix)]
+mod c_files;
 mod code;
 mod compatibility;
 mod faults;
