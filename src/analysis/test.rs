@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::ir::{
-    ConditionId, Decision, Need, Number, Origin, Replayer, Role, Shape, Single, Trace, Value, VarId, Variable, Witness,
-    filled,
+    ConditionId, Decision, Need, Number, Origin, Replayer, Role, Shape, Single, TermId, Trace, Value, VarId, Variable,
+    Witness, filled,
 };
 
 /// Inputs that satisfy the ranges and assumptions and evaluate nothing undefined, with what the decision does on them.
@@ -62,7 +62,15 @@ impl<'s> TestMaker<'s> {
         let assumed = filled(false, data.variables.len());
         let mut maker = Self { shape, variables: SmallVec::new(), ends: SmallVec::from_slice(&[0]), assumed };
         for condition in &shape.conditions {
-            maker.variables.extend(data.terms.variables([condition.term]));
+            // Most conditions are a variable, or compare variables and constants.
+            let is_leaf = |id: &TermId| data.terms[*id].op.operands().is_empty();
+            let operands = data.terms[condition.term].op.operands();
+            if operands.iter().all(is_leaf) {
+                let variables = operands.iter().chain([&condition.term]).filter_map(|id| data.terms.variable(*id));
+                variables.for_each(|variable| maker.variables.push(variable));
+            } else {
+                maker.variables.extend(data.terms.variables([condition.term]));
+            }
             maker.ends.push(maker.variables.len());
         }
         for variable in data.terms.variables(data.assumptions.iter().map(|assumption| assumption.term)) {

@@ -47,9 +47,10 @@ pub(super) fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
         }
     }
     // The papers' `∧`, `∨` and `⊕` are logical whatever their operands are.
-    for node in data.logic.iter().filter(|_| data.text.contains(['&', '|', '^'])) {
+    for node in &data.logic {
         if let Logic::Connect(connective, left, right) = *node
             && may_be_bitwise(connective)
+            && data.text.contains(['&', '|', '^'])
         {
             let leaves = [left, right].into_iter().filter_map(|operand| match data.logic[operand.index()] {
                 Logic::Leaf(occurrence) => Some(data.occurrences[occurrence.index()].term),

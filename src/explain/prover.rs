@@ -74,7 +74,8 @@ pub(super) struct Provers<'d> {
     budget: &'d Budget,
     /// The one used last is last.
     provers: Vec<Prover<'d>>,
-    proved: HashMap<Gate, Proof>,
+    /// What is known of each shared gate: a proof, or that there is none.
+    proved: HashMap<Gate, Option<Proof>>,
     work: u64,
 }
 
@@ -87,14 +88,16 @@ impl<'d> Provers<'d> {
     pub(super) fn prove(&mut self, need: Need) -> Search<Proof> {
         let shared = self.shared_gate(&need);
         if let Some(proof) = shared.and_then(|gate| self.proved.get(&gate)) {
-            return Ok(Some(Proof { need, ..proof.clone() }));
+            return Ok(proof.as_ref().map(|proof| Proof { need, ..proof.clone() }));
         }
         let mut proof = self.everything(need);
-        let Some(facts) = self.first_refutation(&mut proof)? else { return Ok(None) };
-        proof.facts = facts;
-        self.minimise(&mut proof);
+        let proof = self.first_refutation(&mut proof)?.map(|facts| {
+            proof.facts = facts;
+            self.minimise(&mut proof);
+            proof
+        });
         self.proved.extend(shared.map(|gate| (gate, proof.clone())));
-        Ok(Some(proof))
+        Ok(proof)
     }
 
     /// The operands of one `&&` all decide as true in the same tests, so they have one gate and can share a proof.

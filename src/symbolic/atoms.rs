@@ -52,7 +52,7 @@ pub(crate) struct Atoms {
     /// For each circuit node that is an atom, that atom's position.
     at_node: Vec<Option<u32>>,
     /// For each circuit input, the first of those that number the same subject's classes.
-    groups: Vec<u32>,
+    groups: SmallVec<[u32; 8]>,
     signals: Vec<Signal>,
 }
 
@@ -89,11 +89,11 @@ impl Atoms {
         atoms.sort_unstable_by_key(|atom| (atom.subject, atom.range));
         atoms.dedup_by_key(|atom| (atom.subject, atom.range));
 
-        let mut groups = Vec::with_capacity(atoms.len());
+        let mut groups = SmallVec::new();
         for scale in atoms.chunk_by_mut(|a, b| a.subject == b.subject) {
             let first = circuit.input_count();
             place(circuit, scale, &theory.readings(scale[0].subject));
-            groups.resize(circuit.input_count(), first as u32);
+            (first..circuit.input_count()).for_each(|_| groups.push(first as u32));
         }
         let mut at_node = vec![None; circuit.nodes().len()];
         for (position, atom) in atoms.iter().enumerate().filter(|(_, atom)| atom.gate.as_constant().is_none()) {

@@ -9,9 +9,12 @@ use crate::ir::{Need, Number};
 
 const CONFLICTS: u64 = 100_000;
 
+/// Up to here, asking the truth tables once for each premise takes less time than starting the solver.
+const FEW_INPUTS: usize = 12;
+
 pub(crate) enum Reply {
     Met(Vec<Vec<Number>>),
-    /// Nothing meets the need. The proof used these of the premises.
+    /// Nothing meets the need. The proof used no premises but these.
     Refuted(Vec<Gate>),
 }
 
@@ -38,6 +41,11 @@ impl Inquiry {
 
     /// Seeks tests that meet the need, and in which the premises are true.
     pub(crate) fn ask(&mut self, engine: &mut Engine<'_>, need: &Need, premises: &[Gate]) -> Result<Reply, Shortfall> {
+        if let (Need::Single(single), ..=FEW_INPUTS) = (need, engine.circuit.input_count()) {
+            let gates = [&[engine.gate(single)], premises].concat();
+            let found = engine.find(&gates, &[])?;
+            return Ok(found.map_or_else(|| Reply::Refuted(premises.to_vec()), |inputs| Reply::Met(vec![inputs])));
+        }
         let ensemble = self.ensemble.get_or_insert_with(|| Ensemble::new(Sat::new(engine.budget)));
         let goals = match need {
             Need::Single(single) => vec![engine.gate(single)],

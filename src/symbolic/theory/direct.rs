@@ -1,10 +1,13 @@
-//! Constraints that need no search: those on one bare variable, and a lone comparison of two. They are most of those in
-//! real code. The values are the ones that the search would choose.
+//! Constraints that need no search: those on one bare variable, a comparison of two, and a lone test of bits. They are
+//! most of those in real code. The values are the ones that the search would choose.
+
+use smallvec::SmallVec;
 
 use super::choice::{boundaries, hull, intersect, least_boundary, nearest_zero, on_boundary};
+use super::problem::bare_variable;
 use super::ranges::{negated, sum};
 use super::{Constraint, Domain};
-use crate::ir::{Key, KeySet, Sort, Subject, Terms, VarId};
+use crate::ir::{ArithOp, Key, KeySet, Number, Op, Sort, Subject, Terms, VarId};
 
 /// A key that satisfies constraints that are all on one variable, or else the positions of a minimal set that none does.
 #[inline]
@@ -45,37 +48,71 @@ fn core(domain: &Domain, group: &[&Constraint]) -> Vec<usize> {
     core
 }
 
+/// Sets the inputs that a group with a compound subject reads, if it is a simple one. It refutes nothing.
+pub(super) fn compound(terms: &Terms, domains: &[Domain], group: &[&Constraint], inputs: &mut [Number]) -> Option<()> {
+    let mut goals = group.iter().filter(|constraint| bare_variable(terms, constraint.subject).is_none());
+    let (Some(goal), None) = (goals.next(), goals.next()) else { return None };
+    if let Some(difference) = Difference::of(terms, domains, goal.subject) {
+        let keys = difference.solve(goal, group)?;
+        (0..2).for_each(|side| inputs[difference.variables[side].index()] = Number::Int(keys[side]));
+        return Some(());
+    }
+    let (variable, key) = masked(terms, domains, goal).filter(|_| group.len() == 1)?;
+    inputs[variable.index()] = Number::Int(key);
+    Some(())
+}
+
+/// For a subject such as `x & 12`, a key with no bit outside the mask. It is then its own reading.
+fn masked(terms: &Terms, domains: &[Domain], goal: &Constraint) -> Option<(VarId, Key)> {
+    let (Op::Arith(ArithOp::BitAnd, _, operand, mask), None) = (terms[goal.subject.left].op, goal.subject.right) else {
+        return None;
+    };
+    let (variable, Number::Int(mask @ 1..)) = (terms.variable(operand)?, terms[mask].constant?) else { return None };
+    let keys = &domains[variable.index()].keys;
+    let fits = |key: Key| key & !mask == 0 && keys.contains(key) && goal.allowed.contains(key);
+    let key = [0, mask & -mask].into_iter().find(|key| fits(*key)).or_else(|| least_boundary(&goal.allowed, fits))?;
+    keys.contains(0).then_some((variable, key))
+}
+
 /// A subject that is one bounded integer variable less another.
 pub(super) struct Difference<'d> {
     variables: [VarId; 2],
-    keys: [&'d KeySet; 2],
+    domains: [&'d Domain; 2],
 }
 
 impl<'d> Difference<'d> {
     pub(super) fn of(terms: &Terms, domains: &'d [Domain], subject: Subject) -> Option<Self> {
         let variables = [terms.variable(subject.left)?, terms.variable(subject.right?)?];
-        let [left, right] = variables.map(|variable| &domains[variable.index()]);
-        let is_plain = variables[0] != variables[1] && matches!((left.sort, right.sort), (Sort::Int(_), Sort::Int(_)));
-        is_plain.then_some(Self { variables, keys: [&left.keys, &right.keys] })
+        let domains = variables.map(|variable| &domains[variable.index()]);
+        let is_plain = variables[0] != variables[1] && domains.iter().all(|it| matches!(it.sort, Sort::Int(_)));
+        is_plain.then_some(Self { variables, domains })
     }
 
     /// A superset of the readings.
     pub(super) fn readings(&self) -> KeySet {
-        sum(hull(self.keys[0]), negated(hull(self.keys[1]))).into()
+        sum(hull(&self.domains[0].keys), negated(hull(&self.domains[1].keys))).into()
     }
 
-    /// Keys that put the reading on a boundary, if one variable can stay nearest to zero for that.
-    pub(super) fn solve(&self, allowed: &KeySet) -> Option<[(VarId, Key); 2]> {
-        let [left, right] = self.keys.map(nearest_zero);
-        let mut best: Option<(_, [Key; 2])> = None;
-        for boundary in boundaries(allowed) {
+    /// Keys that put the goal's reading on a boundary. The rest of the group is on the bare variables, and only one
+    /// that it leaves alone may move for that.
+    fn solve(&self, goal: &Constraint, group: &[&Constraint]) -> Option<[Key; 2]> {
+        let (mut starts, mut is_free) = ([0; 2], [true; 2]);
+        for (side, term) in goal.subject.terms().enumerate() {
+            let own: SmallVec<[_; 4]> = group.iter().copied().filter(|it| it.subject == Subject::of(term)).collect();
+            let domain = self.domains[side];
+            is_free[side] = own.is_empty();
+            starts[side] = if own.is_empty() { nearest_zero(&domain.keys) } else { bare(domain, &own).ok()? };
+        }
+        let ([left, right], mut best) = (starts, None);
+        for boundary in boundaries(&goal.allowed) {
             for (side, keys) in [(1, [left, left - boundary]), (0, [right + boundary, right])] {
                 let rank = (boundary.abs_diff(left - right), keys[side] < 0, keys[side].abs());
-                if self.keys[side].contains(keys[side]) && best.is_none_or(|(least, _)| rank <= least) {
+                let is_better = best.is_none_or(|(least, _)| rank <= least);
+                if is_free[side] && is_better && self.domains[side].keys.contains(keys[side]) {
                     best = Some((rank, keys));
                 }
             }
         }
-        best.map(|(_, keys)| [0, 1].map(|side| (self.variables[side], keys[side])))
+        best.map(|(_, keys)| keys)
     }
 }

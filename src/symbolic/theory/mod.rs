@@ -139,11 +139,7 @@ impl<'d> Theory<'d> {
 
     fn solve_compound(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
         let terms = self.terms;
-        if let [lone] = group
-            && let Some(keys) =
-                Difference::of(terms, &self.domains, lone.subject).and_then(|it| it.solve(&lone.allowed))
-        {
-            keys.into_iter().for_each(|(var, key)| inputs[var.index()] = Number::Int(key));
+        if direct::compound(terms, &self.domains, group, inputs).is_some() {
             return Answer::Satisfied;
         }
         let mut trial = Trial { evaluator: self.evaluator.get_or_insert_with(|| Evaluator::new(terms)), inputs };
