@@ -50,7 +50,8 @@ pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultC
             (Logic::Leaf(at), _) => {
                 let occurrence = &data.occurrences[at.index()];
                 let term = maker.copy(&data.terms, occurrence.term, Some).expect("the variables are its own");
-                let has_operator = occurrence.text.replace("->", "").contains(|c| " <>=&|^+-*/%?,".contains(c));
+                let exposed = leaf.map(|it| function.0.unit.text.exposed(it.range)).unwrap_or_default();
+                let has_operator = has_operator(&occurrence.text) || has_operator(&exposed);
                 let top = if leaf.is_some_and(|it| it.is_loose) { "," } else { "" };
                 Piece { term, text: occurrence.text.clone(), top: has_operator.then_some(top) }
             }
@@ -73,6 +74,10 @@ pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultC
         }
     }
     Mutants { terms: maker.typer.finish(), edits, original }
+}
+
+fn has_operator(text: &str) -> bool {
+    text.replace("->", "").contains(|c| " <>=&|^+-*/%?,".contains(c))
 }
 
 impl Maker<'_> {
@@ -185,7 +190,8 @@ impl Maker<'_> {
         let [left_text, right_text] = sides.map(|(_, range)| {
             let (spelt, is_bracketed) =
                 (text.spelling(range), text.word(range.first - 1) == "(" && text.word(range.last + 1) == ")");
-            if is_bracketed && spelt.contains(|c: char| !c.is_alphanumeric() && c != '_') {
+            let is_compound = spelt.contains(|c: char| !c.is_alphanumeric() && c != '_');
+            if is_bracketed && (is_compound || has_operator(&text.exposed(range))) {
                 format!("({spelt})")
             } else {
                 spelt
@@ -203,7 +209,8 @@ impl Maker<'_> {
         for (other, symbol, _) in RELATIONS.into_iter().filter(|(.., holds)| is_wanted(*holds)) {
             compared(self, other, right, format!("{left_text} {symbol} {right_text}"));
         }
-        let is_additive = !right_text.replace("->", "").contains(['<', '>']);
+        let is_additive =
+            ![&right_text, &text.exposed(sides[1].1)].iter().any(|it| it.replace("->", "").contains(['<', '>']));
         for (op, sign) in
             [(ArithOp::Add, '+'), (ArithOp::Sub, '-')].into_iter().filter(|_| class == FaultClass::OffByOne)
         {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::tokens::{File, Names, Spot, Token, one_line};
+use super::tokens::{File, Lexer, Name, Names, Spot, Token, one_line};
 
 /// The positions of a first and a last token.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -133,10 +133,20 @@ impl Text {
         let (spot, is_whole) = self.spot(range);
         let written = self.file(range.first).bytes.get(spot.start as usize..spot.end as usize);
         // Across a directive, the file also holds the lines that were left out.
-        match written.filter(|bytes| is_whole && !bytes.contains(&b'#')) {
+        match written.filter(|bytes| is_whole && !bytes.contains(&b'#') && is_balanced(bytes)) {
             Some(bytes) => one_line(bytes),
             None => self.expanded(range),
         }
+    }
+
+    /// What the [spelling](Self::spelling) expands to, unless it is a macro that brings its own brackets.
+    pub(super) fn exposed(&self, range: Range) -> String {
+        let (spot, is_whole) = self.spot(range);
+        let opens = self.token(range.first.saturating_sub(1)).spot;
+        let is_enclosed = is_whole
+            && (opens.file, opens.start, opens.end) == (spot.file, spot.start, spot.end)
+            && (self.word(range.first.wrapping_sub(1)), self.word(range.last + 1)) == ("(", ")");
+        if is_enclosed { String::new() } else { self.expanded(range) }
     }
 
     pub(super) fn expanded(&self, range: Range) -> String {
@@ -147,4 +157,14 @@ impl Text {
         }
         text
     }
+}
+
+/// It is not if it starts or ends in the arguments of a macro that adds nothing to them.
+fn is_balanced(bytes: &[u8]) -> bool {
+    let (mut lexer, mut depth) = (Lexer::new(bytes, 0), 0);
+    while let Some(token) = lexer.next(|_| Name::default()).filter(|_| depth >= 0) {
+        let first = bytes[token.spot.start as usize];
+        depth += i32::from(first == b'(') - i32::from(first == b')');
+    }
+    depth == 0
 }

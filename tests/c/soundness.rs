@@ -287,8 +287,16 @@ fn the_sign_of_a_zero_can_be_seen() {
 
 #[test]
 fn a_mutant_keeps_the_brackets_of_its_operands() {
-    let unit = read("int f(int a, int b) { return (a+=1) && (a, b); }");
-    let faults = Faults::new().classes([FaultClass::Logical]);
-    let mutation = unit.functions()[0].mutate(&faults, &Options::new()).unwrap();
-    assert_eq!(mutation.mutants().map(|it| it.text()).collect::<Vec<_>>(), ["(a+=1) || (a, b)"]);
+    let macros = "#define ID(v) v\n#define ONE a == 1\n#define ODD (a & 1)\n#define TWO 1 << 1\n";
+    for (decision, class, mutant) in [
+        ("(a+=1) && (a, b)", FaultClass::Logical, "(a+=1) || (a, b)"),
+        ("ID(a) > 1 && b", FaultClass::Logical, "a > 1 || b"),
+        ("ONE && b", FaultClass::Negation, "!(ONE) && b"),
+        ("ODD && b", FaultClass::Negation, "!ODD && b"),
+        ("a < TWO && b", FaultClass::OffByOne, "a < (TWO) + 1 && b"),
+    ] {
+        let unit = read(&format!("{macros}int f(int a, int b) {{ return {decision}; }}"));
+        let mutation = unit.functions()[0].mutate(&Faults::new().classes([class]), &Options::new()).unwrap();
+        assert_eq!(mutation.mutants().next().unwrap().text(), mutant);
+    }
 }
