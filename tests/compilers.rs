@@ -149,12 +149,13 @@ fn gcc_negates_no_decision_unseen() {
         "(a && b ? 0 : 1) ? h(a) : h(b)",
         "(1 - (a && b)) ? a : h(b)",
     ];
-    let (mut code, mut calls) = ("int h(int a) { return a; }\n".to_owned(), String::new());
+    let head = "#pragma GCC diagnostic ignored \"-Wint-in-bool-context\"\nint h(int a) { return a; }\n";
+    let (mut code, mut calls) = (head.to_owned(), String::new());
     for (at, form) in sure.iter().chain(&doubtful).enumerate() {
         code += &format!("int f{at}(int a, int b, _Bool p) {{ return {form}; }}\n");
         calls += &format!("f{at}(1, 1, 1); ");
     }
-    let code = format!("#pragma GCC diagnostic ignored \"-Wint-in-bool-context\"\n{code}int main(void) {{ {calls}}}\n");
+    let code = format!("{code}int main(void) {{ {calls}}}\n");
     fs::write(bench.folder.path().join("folded.c"), code).unwrap();
     let report = bench.measure("first", &["folded.c"]);
     let output = Command::new(MCDC).args(["gaps", &report, "--format", "json"]).current_dir(&bench.folder).output();
@@ -176,7 +177,8 @@ fn gcc_negates_no_decision_unseen() {
 fn clang_tells_a_macro_from_the_decision_in_it() {
     let Some(bench) = Bench::new(Family::Clang, "macros") else { return };
     let code = "#define MOST(l, r) ((l) > (r) ? (l) : (r))\n#define NEED(x) if (!(x)) return 1\n\
-        int f(int a, int b) { if (MOST(a, b)) NEED(MOST(a, 5)); return 0; }\nint main(void) { return f(1, 2) && f(0, 0); }\n";
+        int f(int a, int b) { if (MOST(a, b)) NEED(MOST(a, 5)); return 0; }\n\
+        int main(void) { return f(1, 2) && f(0, 0); }\n";
     fs::write(bench.folder.path().join("nested.c"), code).unwrap();
     let report = bench.run(MCDC, &["gaps", &bench.measure("first", &["nested.c"]), "--format", "json"]);
     let report: Value = serde_json::from_slice(&report).unwrap();

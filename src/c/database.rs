@@ -66,7 +66,8 @@ const SYNONYMS: [(&str, &str); 4] = [
 ];
 
 /// How the flags start that `-Xclang` and `-Xpreprocessor` may pass on to no effect here.
-const IDLE: [&str; 7] = ["-W", "-M", "-fcolor-", "-fdiagnostics-", "-fno-pch-", "-fno-validate-pch", "-disable-O0-"];
+const IDLE: [&str; 8] =
+    ["-W", "-M", "-emit-pch", "-fcolor-", "-fdiagnostics-", "-fno-pch-", "-fno-validate-pch", "-disable-O0-"];
 
 impl SourceFile {
     /// The C files of a compilation database, each with its compiler and flags. `path` is where the text came from.
@@ -133,7 +134,7 @@ fn flags(all: &[String]) -> Result<Vec<String>, String> {
             "-include-pch" if !all.iter().any(|it| it == "-include") => return Err(word.clone()),
             "-include-pch" | "-mllvm" | "-Xlinker" | "-Xassembler" | "-o" | "-MF" | "-MT" | "-MQ" => drop(value()),
             "-x" => match value() {
-                language if language == "c" || language == "none" => {}
+                language if matches!(language.as_str(), "c" | "c-header" | "none") => {}
                 language => return Err(format!("-x {language}")),
             },
             _ if VALUED.contains(&word.as_str()) => kept.extend([word.clone(), value()]),

@@ -37,7 +37,8 @@ pub(super) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
     let (node, mut callee) = (body.node(id), Callee::default());
     let word = unit.text.word(node.range.first);
     let (is_builtin, name) = word.strip_prefix("__builtin_").map_or((false, word), |name| (true, name));
-    callee.returns_twice = name.ends_with("setjmp") || matches!(name, "vfork" | "getcontext" | "swapcontext");
+    callee.returns_twice = name.contains("setjmp")
+        || matches!(name.trim_start_matches('_'), "savectx" | "vfork" | "getcontext" | "swapcontext");
     let is_implementations = match node.expr {
         Expr::Name(symbol) => {
             let symbol = unit.symbol(symbol);

@@ -129,6 +129,7 @@ fn types_and_scopes_are_those_of_c() {
         ("struct p { int x, y; } v[sizeof(struct p)] = { { 1, 2 } }; v[3].x = 1;", "a == 1"),
         ("struct { int start[0]; int x; } s; s.x = 0; s.start[0] = 1;", "s.x == 1"),
         ("struct h { int n, d[]; } *p = (void *)&g; p[1].n = 0; p->d[0] = 1;", "p[1].n == 1"),
+        ("int x = 0; { __label__ x; x = 1; goto x; x:; }", "x == 1"),
         ("", "sizeof *(a ? (void *)(long)a : (int *)8) == (a & 1)"),
     ]);
 }
@@ -221,6 +222,7 @@ fn declarations_say_no_more_than_they_do() {
         "int g;\n#pragma redefine_extname o g\nextern int o; int f(void) { g = 0; o = 1; return g ? 1 : 2; }",
         "const int k __attribute__((section(\".tuned\"))) = 5; int f(int a) { return a > 9 && a < k; }",
         "extern int v[5]; int v[] = { 1, 2 }; int f(unsigned a) { return a > 8 && a < sizeof v; }",
+        "int f(void) { int mark(void) __attribute__((returns_twice)), x = 0; mark(); if (x) return 1; x = 1; back(); }",
         "__IO int g; int f(void) { return g && !g; }",
         "#pragma STDC FENV_ACCESS ON\nint f(void) { double x = 1; return x + 1e-30 > x ? 1 : 2; }",
         "#pragma GCC optimize(\"O2,fast-math\")\nint f(void) { double x = 1; return x + 1e30 - 1e30 ? 1 : 2; }",

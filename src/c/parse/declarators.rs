@@ -177,9 +177,10 @@ impl Parser {
             false => Storage::Local(self.body.locals.len()),
         };
         let says = |wanted| is_alone && self.chunk.attributes.iter().any(|&(_, it, outside)| it == wanted && outside);
-        let [never_returns, is_pure, returns_twice] =
-            [Attribute::NeverReturns, Attribute::Pure, Attribute::ReturnsTwice]
-                .map(|it| self.scopes.len() == 1 && says(it));
+        let [never_returns, is_pure] =
+            [Attribute::NeverReturns, Attribute::Pure].map(|it| self.scopes.len() == 1 && says(it));
+        // This one only widens, so it may be taken for more names than it is meant for.
+        let returns_twice = self.has(Attribute::ReturnsTwice, 0..self.chunk.kept.len());
         let (is_static, is_system) = (base.is_static, self.unit.text.file(at).is_system);
         let escapes = self.can_decay(&ty);
         let symbol = Symbol {

@@ -95,6 +95,7 @@ impl Outline {
         match text.word(at) {
             "__extension__" | "inline" | "__inline" | "__inline__" | "restrict" | "__restrict" | "__restrict__" => {}
             "_Nullable" | "_Nonnull" | "_Thread_local" | "__thread" => {}
+            "__label__" => self.next = (at..).find(|at| matches!(text.word(*at), ";" | "")).unwrap_or(at),
             "_Defer" => found.push(Attribute::Unsupported("`_Defer`")),
             "_Noreturn" => found.push(Attribute::NeverReturns),
             "_Alignas" | "_Static_assert" | "_Pragma" => self.next = closing(text, at + 1) + 1,

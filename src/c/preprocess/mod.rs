@@ -18,6 +18,21 @@ use crate::error::{Error, ErrorKind};
 use crate::ir::DataModel;
 use crate::limits;
 
+/// The macros of targets that can multiply and add floats in one step. Only gcc defines the first two.
+const FUSING: [&str; 11] = [
+    "__FP_FAST_FMA",
+    "__FP_FAST_FMAF",
+    "__ARM_FEATURE_FMA",
+    "__FMA__",
+    "__FMA4__",
+    "__hexagon__",
+    "__loongarch__",
+    "__mips__",
+    "__powerpc__",
+    "__riscv_flen",
+    "__s390__",
+];
+
 pub(super) struct Preprocessed {
     pub text: Text,
     pub target: Target,
@@ -105,9 +120,8 @@ fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> Option<Targ
     target.int_enums = has("_MSC_VER");
     target.may_use_null |= has("__AVR__") || has("__MSP430__");
     target.is_c23 = macros.value("__STDC_VERSION__", names).is_some_and(|version| version > "202000L");
-    let can_fuse = ["__FP_FAST_FMA", "__FP_FAST_FMAF", "__ARM_FEATURE_FMA", "__FMA__", "__riscv_flen", "__powerpc__"];
     let contraction = source.flags.iter().filter_map(|it| it.strip_prefix("-ffp-contract=")).next_back();
-    target.fuses = can_fuse.into_iter().any(has) && contraction != Some("off");
+    target.fuses = FUSING.into_iter().any(has) && contraction != Some("off");
     // clang lists no `__FLT_EVAL_METHOD__`, and computes on the x87 unless it has SSE2.
     target.plain_floats &= !(has("__i386__") || has("__x86_64__")) || has("__SSE2_MATH__");
     target.plain_floats &= number("__SIZEOF_DOUBLE__") == Some(8)

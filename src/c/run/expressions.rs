@@ -2,12 +2,11 @@
 
 use super::places::Lvalue;
 use super::values::{Key, Value};
-use super::{Cause, Run, Source, Told, Var};
+use super::{Cause, Run, Told};
 use crate::c::ast::{Expr, ExprId, Stmt};
-use crate::c::library::{self, Builtin};
 use crate::c::text::Range;
 use crate::c::types::{Kind, Ty};
-use crate::ir::{ArithOp, Connective, Function, IntType, NoteKind, Number, Op, Overflow, Relation, Sort, TermId};
+use crate::ir::{ArithOp, Relation, Sort, TermId};
 
 impl Run<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Value {
@@ -121,7 +120,7 @@ impl Run<'_> {
         values
     }
 
-    fn operands(&mut self, ids: &[ExprId]) -> Vec<Value> {
+    pub(super) fn operands(&mut self, ids: &[ExprId]) -> Vec<Value> {
         let mut values = Vec::new();
         self.in_any_order(ids, |it, _, id| values.push(it.value(id)));
         values
@@ -192,127 +191,6 @@ impl Run<'_> {
         let Some((op, old)) = old else { return self.store(&lvalue, value, self.body.node(source).range) };
         let new = self.arith(op, old, value, text, false);
         self.store(&lvalue, new, text)
-    }
-
-    /// Makes a term, and notes the hazard if it can be undefined. Nothing is made of what is sure to be.
-    pub(super) fn checked(
-        &mut self,
-        text: Range,
-        is_constant: bool,
-        make: impl FnOnce(&mut Self) -> Option<TermId>,
-    ) -> Option<TermId> {
-        self.typer.remark = None;
-        let term = make(self)?;
-        // Compilers wrap a constant expression that overflows, but owe nothing to a variable that does.
-        let overflows = matches!(self.typer.remark, Some((NoteKind::ConstantOverflow, _)));
-        if overflows && (!is_constant || matches!(self.typer.terms()[term].op, Op::Convert(..))) {
-            let never = self.boolean(false);
-            self.require(never, Told::Defined(text));
-            return None;
-        }
-        if self.constant(term).is_none() && self.may_fail(term) {
-            let (truth, always) = (self.typer.truth(term), self.boolean(true));
-            let is_defined = self.typer.connect(Connective::EagerOr, truth, always);
-            self.require(is_defined, Told::Defined(text));
-        }
-        Some(self.folded(term))
-    }
-
-    fn may_fail(&self, term: TermId) -> bool {
-        let terms = self.typer.terms();
-        let Some(int) = terms[term].sort.int_type() else { return false };
-        let value = |id: TermId| if let Some(Number::Int(value)) = terms[id].constant { Some(value) } else { None };
-        let is_small = |id: TermId| {
-            let bits = value(id).map(|it| 128 - it.unsigned_abs().leading_zeros());
-            bits.or(terms[id].sort.int_type().map(|it| it.bits.into())).is_some_and(|bits| 2 * bits < int.bits.into())
-        };
-        match terms[term].op {
-            Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor) => value(divisor).is_none_or(|it| it <= 0),
-            Op::Arith(op @ (ArithOp::Shl | ArithOp::Shr), overflow, _, count) => {
-                let is_within = value(count).is_some_and(|count| (0..int.bits.into()).contains(&count));
-                !is_within || (op == ArithOp::Shl && overflow == Overflow::Undefined)
-            }
-            Op::Arith(ArithOp::Add | ArithOp::Sub | ArithOp::Mul, Overflow::Undefined, a, b) => {
-                !is_small(a) || !is_small(b)
-            }
-            Op::Neg(Overflow::Undefined, a) | Op::Abs(Overflow::Undefined, a) => !is_small(a),
-            Op::Convert(overflow, _) => overflow == Overflow::Undefined,
-            _ => false,
-        }
-    }
-
-    fn unary(&mut self, id: ExprId, inner: ExprId) -> Value {
-        let (node, reads) = (self.body.node(id), self.reads);
-        let value = self.value(inner);
-        let Some(term) = value.term.filter(|_| value.ty.pointee().is_none()) else { return Value::UNKNOWN };
-        let result = self.checked(node.range, self.reads == reads, |it| match node.expr {
-            Expr::Minus(_) if it.unit.target.wraps && !it.typer.sort(term).is_float() => {
-                let zero = it.integer(0, it.unit.target.int());
-                it.operation(ArithOp::Sub, zero, term)
-            }
-            Expr::Minus(_) => it.typer.negate(term).ok(),
-            Expr::Complement(_) => it.typer.complement(term).ok(),
-            _ => Some(term),
-        });
-        result.map_or(Value::UNKNOWN, |term| self.number(term))
-    }
-
-    fn arith(&mut self, op: ArithOp, left: Value, right: Value, text: Range, is_constant: bool) -> Value {
-        if left.ty.pointee().is_some() || right.ty.pointee().is_some() {
-            return self.pointer_arith(op, left, right, text);
-        }
-        let (Some(a), Some(b)) = (left.term, right.term) else { return Value::UNKNOWN };
-        if matches!(op, ArithOp::Div | ArithOp::Rem)
-            && self.constant(b) == Some(Number::Int(0))
-            && !self.typer.sort(a).is_float()
-        {
-            self.require(b, Told::Defined(text));
-        }
-        let Some(term) = self.checked(text, is_constant, |it| it.operation(op, a, b)) else {
-            return Value::UNKNOWN;
-        };
-        let value = self.number(term);
-        // These are slow to solve, and on open operands they would seldom prove anything.
-        let is_product = op == ArithOp::Mul && self.constant(a).is_none() && self.constant(b).is_none();
-        let is_quotient = matches!(op, ArithOp::Div | ArithOp::Rem) && self.constant(b).is_none();
-        let is_float = self.typer.sort(term).is_float();
-        // A sum that takes an open operand is open too, so it need not be that of any rounded product.
-        let may_fuse = self.unit.target.fuses && is_float && op == ArithOp::Mul && !is_constant;
-        if may_fuse || ((is_product || is_quotient || is_float) && self.info(term).reads_open) {
-            return self.open_once(Key::Arith(op, a, b, None), &value.ty, text, Cause::Operation);
-        }
-        value
-    }
-
-    /// Where signed overflow wraps, the operation is done on unsigned numbers.
-    fn operation(&mut self, op: ArithOp, a: TermId, b: TermId) -> Option<TermId> {
-        let [left, right] = [a, b].map(|it| self.typer.sort(it).promoted(self.unit.target.model()));
-        let sort = if op == ArithOp::Shl { left } else { left.wider(right) };
-        let wraps = self.unit.target.wraps && matches!(op, ArithOp::Add | ArithOp::Sub | ArithOp::Mul | ArithOp::Shl);
-        let Some(int) = sort.int_type().filter(|int| wraps && int.signed) else {
-            return self.typer.arith(op, a, b).ok();
-        };
-        let unsigned = self.typer.cast(a, Sort::Int(IntType::unsigned(int.bits))).ok()?;
-        let result = self.typer.arith(op, unsigned, b).ok()?;
-        self.typer.cast(result, sort).ok()
-    }
-
-    fn pointer_arith(&mut self, op: ArithOp, left: Value, right: Value, text: Range) -> Value {
-        let (pointer, other) = if left.ty.pointee().is_some() { (left, right) } else { (right, left) };
-        let difference = Kind::Number(Sort::Int(IntType::signed(self.unit.target.model().pointer().bits)));
-        let ty = match (&other.ty.kind, op) {
-            (Kind::Pointer(_), _) => difference.into(),
-            (Kind::Unknown, ArithOp::Sub) => Ty::UNKNOWN,
-            _ => pointer.ty.clone(),
-        };
-        let size = pointer.ty.pointee().and_then(|pointee| pointee.size(self.unit.target));
-        match pointer.term.zip(other.term) {
-            Some((_, offset)) if self.known(offset) == Some(false) && ty.pointee().is_some() => pointer,
-            Some((base, offset)) if size.is_some() => {
-                self.open_once(Key::Arith(op, base, offset, size), &ty, text, Cause::Address)
-            }
-            _ => self.open(&ty, text, Cause::Address, text.first),
-        }
     }
 
     pub(super) fn compare(&mut self, relation: Relation, [left, right]: [Value; 2], text: Range) -> TermId {
@@ -433,83 +311,5 @@ impl Run<'_> {
         let is_same =
             matches!(element.kind, Kind::Record(own) if own == record) && sort.ordered_keys().contains(length.into());
         is_same.then(|| Value { term: Some(self.integer(length.into(), sort)), ty: Kind::Number(sort).into() })
-    }
-
-    fn call(&mut self, id: ExprId, callee: ExprId, arguments: &[ExprId]) -> Value {
-        let (known, text) = (library::callee(self.unit, self.body, callee), self.body.node(id).range);
-        let ids: Vec<ExprId> = [callee].iter().chain(arguments).copied().collect();
-        let reads = self.reads;
-        let mut values = self.operands(&ids[usize::from(known.builtin.is_some())..]);
-        match (known.builtin, &values[..], arguments) {
-            (Some(Builtin::Expect), [_, _], _) => {
-                let long = Sort::Int(IntType::signed(self.unit.target.long_bits));
-                return self.convert(values.swap_remove(0), &Kind::Number(long).into(), text);
-            }
-            (Some(Builtin::Math(function)), [only], _) => {
-                return self.math(function, only.clone(), text, self.reads == reads);
-            }
-            (Some(Builtin::VaArg), _, &[_, last]) => {
-                self.record.is_partial = true;
-                self.clobber(Cause::Call, text.first);
-                let Expr::SizeOfType(ty) = &self.body.node(last).expr else { return Value::UNKNOWN };
-                return self.open(ty, text, Cause::Unknown, text.first);
-            }
-            (Some(_), ..) => return Value::UNKNOWN,
-            (None, ..) => self.reads += 1,
-        }
-        // Firmware jumps to address 0 on purpose.
-        let is_cast = matches!(self.body.node(callee).expr, Expr::Cast(..) | Expr::Deref(_));
-        if let Some(pointer) = values[0].term.filter(|it| !is_cast || self.constant(*it).is_none())
-            && !self.info(pointer).is_adrift(true)
-        {
-            self.require_non_null(pointer, self.body.node(callee).range);
-        }
-        // The result is the same input whatever the arguments are.
-        self.record.is_partial |= known.is_pure || values[1..].iter().any(|it| it.term.is_none());
-        if !known.is_pure {
-            let stand_in = self.boolean(false);
-            let arguments = values.iter().map(|it| it.term.unwrap_or(stand_in)).collect();
-            self.record.calls.extend((!self.state.is_dead).then_some((id, self.state.path, arguments)));
-            self.clobber(Cause::Call, text.first);
-        }
-        if known.is_forbidden {
-            let never = self.boolean(false);
-            self.require(never, Told::Defined(text));
-        } else if known.never_returns {
-            self.leave(None, false, text.first);
-        } else if known.returns_twice {
-            self.forget_all(text.first);
-        }
-        let Some(Kind::Function(result, _)) = values[0].ty.pointee().map(|it| &it.kind) else { return Value::UNKNOWN };
-        let ty = Ty::clone(result);
-        let Some(sort) = ty.sort(self.unit.target) else { return Value { term: None, ty } };
-        let term = self.keyed.get(&Key::Call(id)).copied().unwrap_or_else(|| {
-            self.variable(Var {
-                ty: ty.clone(),
-                sort,
-                source: Source::Call(id),
-                bits: None,
-                is_non_null: false,
-                first: None,
-            })
-        });
-        self.keyed.insert(Key::Call(id), term);
-        Value { term: Some(term), ty }
-    }
-
-    fn math(&mut self, function: Function, argument: Value, text: Range, is_constant: bool) -> Value {
-        if self.unit.target.wraps && matches!(function, Function::Abs | Function::Llabs) {
-            return Value::UNKNOWN;
-        }
-        let parameter = match function {
-            Function::Abs => Some(self.unit.target.int()),
-            Function::Llabs => Some(Sort::Int(IntType::signed(64))),
-            _ => function.float_sort(),
-        };
-        let argument =
-            parameter.map_or(argument.clone(), |sort| self.convert(argument, &Kind::Number(sort).into(), text));
-        let result =
-            argument.term.and_then(|a| self.checked(text, is_constant, |it| it.typer.call(function, a, a).ok()));
-        result.map_or(Value::UNKNOWN, |term| self.number(term))
     }
 }

@@ -6,6 +6,8 @@
 //! variables hold, a real run with those inputs does the same. The same goes if each loop is taken to be in its first
 //! round, in which what it has opened still has its earlier value.
 
+mod arithmetic;
+mod calls;
 mod decisions;
 mod effects;
 mod expressions;

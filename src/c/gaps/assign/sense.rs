@@ -92,7 +92,7 @@ impl Code<'_> {
             return (stays || (is_opaque(then) && (is_alone || is_opaque(otherwise)))).then_some(false);
         }
         // A comparison of floats cannot be negated, and a test of a `_Bool` is negated in another way.
-        let can_be_negated = site.leaves.iter().all(|it| !it.reads_float && !(is_alone && it.reads_boolean));
+        let can_be_negated = !site.leaves.iter().any(|it| it.reads_float || (is_alone && it.reads_boolean));
         let value = |id| run::constant(unit, body, id, None);
         match [then, otherwise].map(|arm| self.is_constant(arm)) {
             // `c ? 0 : 1` becomes `!c`. So does `c ? 0 : 2` if it goes to a `_Bool`, but then a lone `c` has no record.
