@@ -129,6 +129,7 @@ fn types_and_scopes_are_those_of_c() {
         ("struct p { int x, y; } v[sizeof(struct p)] = { { 1, 2 } }; v[3].x = 1;", "a == 1"),
         ("struct { int start[0]; int x; } s; s.x = 0; s.start[0] = 1;", "s.x == 1"),
         ("struct h { int n, d[]; } *p = (void *)&g; p[1].n = 0; p->d[0] = 1;", "p[1].n == 1"),
+        ("int x = 0; { __label__ x; x = 1; goto x; x:; }", "x == 1"),
         ("", "sizeof *(a ? (void *)(long)a : (int *)8) == (a & 1)"),
     ]);
 }
@@ -221,6 +222,7 @@ fn declarations_say_no_more_than_they_do() {
         "int g;\n#pragma redefine_extname o g\nextern int o; int f(void) { g = 0; o = 1; return g ? 1 : 2; }",
         "const int k __attribute__((section(\".tuned\"))) = 5; int f(int a) { return a > 9 && a < k; }",
         "extern int v[5]; int v[] = { 1, 2 }; int f(unsigned a) { return a > 8 && a < sizeof v; }",
+        "int f(void) { int mark(void) __attribute__((returns_twice)), x = 0; mark(); if (x) return 1; x = 1; back(); }",
         "__IO int g; int f(void) { return g && !g; }",
         "#pragma STDC FENV_ACCESS ON\nint f(void) { double x = 1; return x + 1e-30 > x ? 1 : 2; }",
         "#pragma GCC optimize(\"O2,fast-math\")\nint f(void) { double x = 1; return x + 1e30 - 1e30 ? 1 : 2; }",
@@ -287,8 +289,16 @@ fn the_sign_of_a_zero_can_be_seen() {
 
 #[test]
 fn a_mutant_keeps_the_brackets_of_its_operands() {
-    let unit = read("int f(int a, int b) { return (a+=1) && (a, b); }");
-    let faults = Faults::new().classes([FaultClass::Logical]);
-    let mutation = unit.functions()[0].mutate(&faults, &Options::new()).unwrap();
-    assert_eq!(mutation.mutants().map(|it| it.text()).collect::<Vec<_>>(), ["(a+=1) || (a, b)"]);
+    let macros = "#define ID(v) v\n#define ONE a == 1\n#define ODD (a & 1)\n#define TWO 1 << 1\n";
+    for (decision, class, mutant) in [
+        ("(a+=1) && (a, b)", FaultClass::Logical, "(a+=1) || (a, b)"),
+        ("ID(a) > 1 && b", FaultClass::Logical, "a > 1 || b"),
+        ("ONE && b", FaultClass::Negation, "!(ONE) && b"),
+        ("ODD && b", FaultClass::Negation, "!ODD && b"),
+        ("a < TWO && b", FaultClass::OffByOne, "a < (TWO) + 1 && b"),
+    ] {
+        let unit = read(&format!("{macros}int f(int a, int b) {{ return {decision}; }}"));
+        let mutation = unit.functions()[0].mutate(&Faults::new().classes([class]), &Options::new()).unwrap();
+        assert_eq!(mutation.mutants().next().unwrap().text(), mutant);
+    }
 }
