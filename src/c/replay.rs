@@ -85,8 +85,9 @@ impl<'m> Replay<'m> {
         self.truths[term.index()]
     }
 
-    /// What the run shows of a decision, that it reaches, if its conditions are known.
+    /// What the run shows of a decision, that it reaches, if it gets through and its conditions are known.
     pub(super) fn witness(&self, site: &Site, shape: &Shape, inputs: impl FnOnce() -> Vec<Number>) -> Option<Witness> {
+        self.holds(site.end).then_some(())?;
         let terms: Vec<TermId> = site.conditions().map(|(term, _)| term).collect();
         let trace = Trace::new(shape, |id| self.truth(terms[id.index()])).ok()?;
         if shape.gauges().is_empty() {

@@ -146,7 +146,7 @@ impl Function {
         let mut links: Vec<Link> = exit.into_iter().flat_map(|exit| [exit.path, exit.hazards]).collect();
         for decision in served {
             roots.extend(model.sites[decision.site].conditions().map(|(term, _)| term));
-            links.extend(decision.links);
+            links.extend(decision.links.into_iter().chain([model.sites[decision.site].end]));
         }
         let mut seen = FixedBitSet::with_capacity(model.facts.len());
         while let Some(link) = links.pop() {
@@ -190,6 +190,9 @@ impl Function {
             Some(format!("`{}` is open: {why}", input.name()))
         };
         let mut widenings: Vec<String> = values.iter().map(|(id, _)| *id).chain(blamed).filter_map(sentence).collect();
+        if self.parts().model.sites[decision.site].end.is_some() {
+            widenings.push("control may leave from within one of the decision's conditions".to_owned());
+        }
         if widenings.is_empty() {
             widenings.push("too much bears on the path to the decision for all of it to be followed".to_owned());
         }

@@ -302,3 +302,19 @@ fn a_mutant_keeps_the_brackets_of_its_operands() {
         assert_eq!(mutation.mutants().next().unwrap().text(), mutant);
     }
 }
+
+#[test]
+fn a_test_that_leaves_from_within_a_condition_is_marked() {
+    for decision in ["a && ({ if (!g) return 7; b; })", "({ if (!g) goto out; b; }) || a", "a || (g ? b : (stop(), b))"]
+    {
+        let code =
+            format!("int g; _Noreturn void stop(void); int f(int a, int b) {{ return {decision}; out: return 7; }}");
+        let analysis = analyze(&code, &Options::new());
+        let outer = analysis.decisions().iter().find(|it| it.conditions().len() == 2).unwrap();
+        let tests: Vec<_> = outer.obligations().iter().map(|it| &analysis.tests()[it.tests()[0]]).collect();
+        for test in tests.iter().filter(|test| !test.is_marked()) {
+            assert!(test.ending() == Ending::Returns && test.result() != Some(7.into()), "{decision}");
+        }
+        assert!(tests.iter().any(|test| !test.is_marked()) || decision.starts_with('('), "{decision}");
+    }
+}

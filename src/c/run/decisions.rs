@@ -34,6 +34,8 @@ pub(in crate::c) struct Site {
     pub leaves: Vec<Leaf>,
     pub path: Link,
     pub hazards: Link,
+    /// The path after it, if control can leave from within a condition.
+    pub end: Link,
     /// One call of the function may evaluate it more than once.
     pub repeats: bool,
 }
@@ -68,8 +70,11 @@ impl Run<'_> {
         let (range, path) = (self.body.node(id).range, self.state.path);
         let hazards = self.state.hazards.filter(|_| !self.state.is_dead);
         let repeats = self.repeats > 0 || self.body.is_wild || !self.body.gotos.is_empty();
-        let mut site = Site { root: id, range, logic: Vec::new(), leaves: Vec::new(), path, hazards, repeats };
+        let mut site =
+            Site { root: id, range, logic: Vec::new(), leaves: Vec::new(), path, hazards, end: None, repeats };
+        let departures = self.departures;
         let (_, outcome, value) = self.test(id, &mut site, false, false);
+        site.end = self.state.path.filter(|_| self.departures > departures);
         let outcome = self.is(outcome, self.negated != Some(id));
         if site.conditions().next().is_some() {
             self.sites.push(site);
