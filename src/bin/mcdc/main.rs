@@ -34,7 +34,7 @@ use mcdc::report::Totals;
 
 use crate::failure::Failure;
 
-/// A decision is many small allocations, which this makes and frees in a third of the time.
+/// A decision is many small allocations, which this serves faster than the system's allocator does.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
