@@ -86,6 +86,7 @@ impl Serialize for Shortfall {
             Self::Cancelled => "cancelled",
             Self::Replay => "replay",
             Self::Dnf => "dnf",
+            Self::Width => "width",
         })
     }
 }

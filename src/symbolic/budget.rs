@@ -47,6 +47,8 @@ pub enum Shortfall {
     /// The DNF has more than 64 conditions or 512 literals, or needs a BDD of more than 20,000 nodes. No effort raises
     /// these limits.
     Dnf,
+    /// A model has a constant that is wider than the integers that can be searched. No effort widens them.
+    Width,
 }
 
 impl fmt::Display for Shortfall {
@@ -58,6 +60,7 @@ impl fmt::Display for Shortfall {
             Self::Time => "the time limit passed; raise --timeout",
             Self::Cancelled => "the analysis was cancelled",
             Self::Replay => "a witness failed its replay, which is a fault in mcdc; please report it with this input",
+            Self::Width => "the model has a constant that is wider than the integers that can be searched",
             Self::Dnf => {
                 let limits = format!("{DNF_CONDITIONS} conditions, {DNF_LITERALS} literals or {DNF_NODES} BDD nodes");
                 return write!(f, "the DNF that MUMCUT needs is past its limit of {limits}");

@@ -1,6 +1,6 @@
 //! What the proofs about a model say that they rest on.
 
-use mcdc::{Criterion, Options};
+use mcdc::{Criterion, Options, Status};
 
 use super::{parse, sequence};
 
@@ -29,4 +29,15 @@ fn a_step_in_which_a_property_divides_by_zero_is_no_test() {
 fn an_assertion_is_named() {
     let text = reason("node m(a: bool) returns (c: bool); let c = a; assert a; --%PROPERTY c;\ntel");
     assert!(text.contains("given the assertion `a`"), "{text}");
+}
+
+#[test]
+fn no_proof_rests_on_a_width_that_a_constant_exceeds() {
+    for claim in ["i < K * K", "i > -K * K", "i < K * K * K", "i < K * 2168404344971008"] {
+        let model = format!(
+            "const K = 4611686018427387904; node m(i: int) returns (p: bool); let p = {claim}; --%PROPERTY p;\ntel"
+        );
+        let analysis = parse(&model).analyze(&Options::new().criteria([Criterion::Property])).unwrap();
+        assert_ne!(analysis.obligations().last().unwrap().status(), Status::Infeasible, "{claim}");
+    }
 }

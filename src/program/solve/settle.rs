@@ -106,6 +106,9 @@ impl Question<'_> {
         let outcomes = reach::decide(system, self.runs, self.budget, &mut Helper { progress, arithmetic });
         let settled = outcomes.into_iter().zip(goals).map(|(outcome, &goal)| match outcome {
             Outcome::Reached(run) => Some(Settled::Reached(self.read(&encoded, run, &mut readings))),
+            Outcome::Unreachable(_) if trusted.is_some() && encoded.is_too_narrow => {
+                Some(Settled::Open { shortfall: Shortfall::Width, steps: 0 })
+            }
             Outcome::Unreachable(proof) => {
                 Some(Settled::Refuted(Refutation { proof, width: trusted, reads_floats: reads_floats(goal) }))
             }

@@ -25,6 +25,8 @@ pub(in crate::program::solve) struct Encoded {
     pub system: System,
     /// Beside its sign, an unbounded integer is exact up to this many bits.
     pub width: u32,
+    /// Some term has no value within that width, so a proof that takes it on trust would be empty.
+    pub is_too_narrow: bool,
     inputs: HashMap<TermId, Signal>,
 }
 
@@ -54,9 +56,12 @@ pub(in crate::program::solve) fn encode(
     let (terms, cone) = (network.terms(), network.cone(roots.iter().copied()));
     let tables = ranges::infer(network, &cone);
     let exact = cone.iter().filter(|id| terms[**id].sort == Sort::Exact);
-    let ends = exact.flat_map(|id| [tables[1][*id].range.low, tables[1][*id].range.high]);
+    let ends = exact.clone().flat_map(|id| [tables[1][*id].range.low, tables[1][*id].range.high]);
     let largest = ends.filter(|end| is_bounded(KeyRange::point(*end))).map(i128::unsigned_abs).max().unwrap_or(0);
     let width = (u128::BITS - largest.leading_zeros() + SPARE_BITS).min(WIDEST).max(width);
+    let within = KeyRange::new(-1 << (width - 1), 1 << (width - 1));
+    let ranges = exact.map(|id| tables[1][*id].range);
+    let is_too_narrow = ranges.filter(|range| !range.is_empty()).any(|range| range.intersect(within).is_empty());
 
     let mut signals = Signals::new(terms, Circuit::hashed());
     let started = signals.circuit.input();
@@ -109,7 +114,7 @@ pub(in crate::program::solve) fn encode(
     gates.truncate(goals.len());
     let is_input = |id: &TermId| matches!(network.source(*id), Some(Source::Input(_)));
     let inputs = shared.into_iter().filter(|(id, _)| is_input(id)).map(|(id, it)| (id, it.raw)).collect();
-    Ok(Encoded { system: System { circuit, constraint, goals: gates, ..system }, width, inputs })
+    Ok(Encoded { system: System { circuit, constraint, goals: gates, ..system }, width, is_too_narrow, inputs })
 }
 
 /// An input, a register or a flag, which both translations read.
