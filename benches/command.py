@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times the `mcdc` command: beside z3, on two threads, and as its input grows. It prints Markdown tables."""
+"""Times the `mcdc` command: beside z3, on two threads, as its input grows, and on its other jobs. It prints Markdown tables."""
 
 import argparse
 import os
+import random
 import re
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-C_SHAPES = Path(__file__).parent.parent / "tests" / "data" / "c_shapes.mcdc"
+DATA = Path(__file__).parent.parent / "tests" / "data"
 # A variable as a factor, a divisor or a shift count.
 NON_LINEAR = re.compile(r"([*/%]|<<|>>) \(*[a-z]")
 Z3_MILLISECONDS_A_QUERY = 2000
@@ -29,7 +30,8 @@ def run(command: list[str], output: Path = Path(os.devnull)) -> Cost:
         started = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=sink).pid, 0)
         seconds = time.perf_counter() - started
-    if status != 0:
+    # 3 says that some verdict is unknown.
+    if os.waitstatus_to_exitcode(status) not in (0, 3):
         sys.exit(f"`{' '.join(command)}` ended with status {os.waitstatus_to_exitcode(status)}")
     return Cost(seconds, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
 
@@ -46,7 +48,7 @@ def best(commands: list[list[str]], rounds: int) -> list[Cost]:
 
 def c_shapes() -> tuple[list[str], list[str]]:
     """The declarations, and the text of each decision."""
-    lines = C_SHAPES.read_text().splitlines()
+    lines = (DATA / "c_shapes.mcdc").read_text().splitlines()
     decisions = [line.split(" = ", 1)[1] for line in lines if line.startswith("decision ")]
     return [line for line in lines if line.startswith("var ")], decisions
 
@@ -118,6 +120,45 @@ def many_conditions(mcdc: str, folder: Path) -> Iterator[str]:
             yield f"| {shape.__name__} | `{criterion}` | {costs} | {growth} |"
 
 
+def other_jobs(mcdc: str, folder: Path) -> Iterator[str]:
+    names = [f"x{number}" for number in range(16)]
+    cycle = " && ".join(f"{low} < {high}" for low, high in zip(names, names[1:] + names[:1], strict=True))
+    semiprime = "p > 1 && q > 1 && (u64)p * q == 11903533614251442281u"
+    files = {file.name: file for file in DATA.glob("*.mcdc")}
+    files["a cycle of 16 comparisons"] = write(folder / "cycle.mcdc", [f"var {', '.join(names)}: i64"], [cycle])
+    files["factoring 64 bits (unknown)"] = write(folder / "semiprime.mcdc", ["var p, q: u32"], [semiprime])
+    yield "| Input | Command | Time | Memory |\n|---|---|--:|--:|"
+    for name, job in [
+        ("c_shapes.mcdc", "analyze -c unique-cause"),
+        ("c_shapes.mcdc", "analyze -c masking,ror,masking-boundary"),
+        ("tcas2.mcdc", "analyze --strict"),
+        ("tcas2.mcdc", "analyze -c unique-cause --distinct"),
+        ("a cycle of 16 comparisons", "analyze"),
+        ("factoring 64 bits (unknown)", "analyze"),
+        ("c_shapes.mcdc", "mutate"),
+        ("c_shapes.mcdc", "mutate --complete"),
+        ("tcas2.mcdc", "mutate"),
+        ("tcas2.mcdc", "mutate --complete"),
+        ("avionics.mcdc", "mutate --complete"),
+    ]:
+        command = [mcdc, *job.split(), "-f", str(files[name]), "--format", "json", "--jobs", "1"]
+        cost = best([command], rounds=1 if job.startswith("mutate") else 3)[0]
+        yield f"| {name} | `{job}` | {cost.seconds * 1e3:,.0f} ms | {cost.mebibytes:.0f} MiB |"
+
+
+def many_rows(mcdc: str, folder: Path) -> Iterator[str]:
+    names, table, dice = [f"v{number}" for number in range(24)], folder / "rows.csv", random.Random(0)
+    with table.open("w") as lines:
+        lines.write(",".join(names) + "\n")
+        lines.writelines(",".join(f"{dice.getrandbits(len(names)):024b}") + "\n" for _ in range(1_000_000))
+    clauses = " && ".join(f"({' || '.join(names[first : first + 3])})" for first in range(0, 24, 3))
+    yield "| Decision | Criterion | Time | Memory |\n|---|---|--:|--:|"
+    for name, text in [("8 clauses of 3 conditions", clauses), ("24 conditions under `xor`", " xor ".join(names))]:
+        for criterion in ("masking", "unique-cause"):
+            cost = run([mcdc, "measure", text, "--tests", str(table), "-c", criterion, "--format", "json", "-j1"])
+            yield f"| {name} | `{criterion}` | {cost.seconds:.1f} s | {cost.mebibytes:.0f} MiB |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mcdc", help="a release build of the command")
@@ -126,7 +167,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         mcdc, folder = arguments.mcdc, Path(name)
         # z3 comes last: a child's peak memory counts this script's, which reading the queries raises.
-        tables = [many_conditions(mcdc, folder), many_decisions(mcdc, folder)]
+        tables = [table(mcdc, folder) for table in (many_conditions, many_decisions, other_jobs, many_rows)]
         for table in tables + ([beside_z3(mcdc, arguments.z3, folder)] if arguments.z3 else []):
             print(*table, sep="\n", end="\n\n", flush=True)
 
