@@ -332,3 +332,16 @@ fn a_criterion_that_is_replaced_no_longer_merges_conditions() {
     assert_eq!(decision.analyze(&options).conditions().len(), 3);
     assert_eq!(decision.analyze(&options.criteria([Criterion::Masking])).conditions().len(), 4);
 }
+
+#[test]
+fn a_pair_is_found_beside_conditions_that_are_too_hard() {
+    let options = Options::new().strict(true).effort(0.002);
+    for relation in ["==", "!="] {
+        let hard = |product: &str| format!("({product} {relation} 3233000018711000027)");
+        let text =
+            format!("var x, y: u64 in 2..=4294967295; {} ^ a ^ !a ^ a ^ {}", hard("x * y"), hard("x * x + y * y"));
+        let decision: Decision = text.parse().unwrap();
+        let verdict = decision.check(Criterion::UniqueCauseMasking, Some(1), Goal::Pair, &options).unwrap();
+        assert!(matches!(verdict, mcdc::Verdict::Feasible(_)), "{relation}: {verdict:?}");
+    }
+}

@@ -41,6 +41,14 @@ fn a_stray_brace_before_a_function_that_never_ends_is_skipped() {
 }
 
 #[test]
+fn an_attribute_that_is_never_closed_costs_only_its_function() {
+    for (open, times) in [("[[", 1), ("[", 5_000), ("__attribute__((", 1)] {
+        assert_skipped(&format!("{} return 0;", open.repeat(times)), "");
+    }
+    assert_eq!(parse("[[").unwrap().skipped().len(), 1);
+}
+
+#[test]
 fn a_function_just_within_the_limit_is_analysed_cloned_and_dropped() {
     on_small_stack(|| {
         let bodies = [

@@ -3,6 +3,7 @@
 mod case;
 mod dnf;
 mod faults;
+mod inside;
 mod measuring;
 mod model;
 mod reader;

@@ -59,7 +59,7 @@ impl Number {
 }
 
 impl Leaf {
-    fn difference(&self, inputs: &Inputs) -> Option<i64> {
+    pub fn difference(&self, inputs: &Inputs) -> Option<i64> {
         match self {
             Self::Flag(at) => Some(inputs[*at]),
             Self::Compare(_, left, right) => Some(left.value(inputs)? - right.value(inputs)?),

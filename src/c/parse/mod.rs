@@ -105,7 +105,7 @@ pub(super) fn run(unit: Unit, wanted: impl Fn(&str) -> bool) -> (Unit, Vec<Defin
     let used: HashSet<Name> =
         text.tokens.iter().filter(|token| token.is_word()).filter(is_own).map(|it| it.name).collect();
 
-    let (mut outline, mut definitions, mut omissions) = (Outline::new(), Vec::new(), Vec::new());
+    let (mut outline, mut definitions, mut omissions) = (Outline::new(&it.unit.text), Vec::new(), Vec::new());
     while let Some(chunk) = outline.next(&it.unit.text) {
         it.chunk = chunk;
         let is_system = it.unit.text.file(it.chunk.range().last).is_system;

@@ -35,11 +35,21 @@ impl Chunk {
 
 pub(super) struct Outline {
     next: u32,
+    /// The brackets that are never closed, in order. To seek each one's partner would take a pass of its own.
+    unclosed: Vec<u32>,
 }
 
 impl Outline {
-    pub(super) fn new() -> Self {
-        Self { next: 0 }
+    pub(super) fn new(text: &Text) -> Self {
+        let mut unclosed = Vec::new();
+        for at in 0..text.tokens.len() as u32 {
+            match text.word(at) {
+                "(" | "[" => unclosed.push(at),
+                ")" | "]" => drop(unclosed.pop()),
+                _ => {}
+            }
+        }
+        Self { next: 0, unclosed }
     }
 
     pub(super) fn next(&mut self, text: &Text) -> Option<Chunk> {
@@ -93,7 +103,9 @@ impl Outline {
     fn skip_extension(&mut self, text: &Text, at: u32, chunk: &mut Chunk, is_outside: bool) -> bool {
         let after_name = || chunk.kept.last().is_some_and(|last| ends_declarator(text, *last));
         let (kept, mut found) = (chunk.kept.len(), Vec::new());
+        let opens_for_ever = |at: u32| self.unclosed.binary_search(&at).is_ok();
         match text.word(at) {
+            _ if opens_for_ever(at) || opens_for_ever(at + 1) => return false,
             "__extension__" | "inline" | "__inline" | "__inline__" | "restrict" | "__restrict" | "__restrict__" => {}
             "_Nullable" | "_Nonnull" | "_Thread_local" | "__thread" => {}
             "__label__" => self.next = (at..).find(|at| matches!(text.word(*at), ";" | "")).unwrap_or(at),
