@@ -345,3 +345,22 @@ fn a_pair_is_found_beside_conditions_that_are_too_hard() {
         assert!(matches!(verdict, mcdc::Verdict::Feasible(_)), "{relation}: {verdict:?}");
     }
 }
+
+#[test]
+fn a_pair_in_a_long_vector_differs_in_its_own_condition_alone() {
+    let names: Vec<String> = (0..70).map(|at| format!("a{at}")).collect();
+    let analysis = analyze(&names.join(" ^ "), Criterion::UniqueCause);
+    for (id, obligation) in analysis.obligations().iter().enumerate() {
+        let &[high, low] = obligation.tests() else { panic!("{obligation:?}") };
+        let vectors = analysis.tests()[high].conditions().zip(analysis.tests()[low].conditions());
+        let differing: Vec<usize> = vectors.enumerate().filter(|(_, (a, b))| a != b).map(|(at, _)| at).collect();
+        assert_eq!(differing, [id]);
+    }
+}
+
+#[test]
+fn alternatives_that_differ_only_in_their_vectors_are_all_found() {
+    // Any three of the four vectors will do.
+    let analysis = under(Semantics::new(), "a ^ b", &only(Criterion::UniqueCause).alternatives(9));
+    assert_eq!(analysis.alternatives().len(), 3);
+}

@@ -53,18 +53,13 @@ impl Sweep {
     }
 }
 
-fn most_stops() -> u64 {
-    std::env::var("MCDC_STOPS").map_or(STOPS, |stops| stops.parse().expect("MCDC_STOPS is a number"))
-}
-
 /// Budgets below the standard one. The small inputs here use a fraction of each, so the small sizes matter.
 fn sizes(standard: u64) -> impl Iterator<Item = u64> {
-    let (factor, largest) = if most_stops() > STOPS { (2, standard) } else { (10, standard.min(200_000)) };
-    std::iter::successors(Some(0), move |size| Some((size * factor).max(2))).take_while(move |size| *size < largest)
+    [0, 2, 20, 200, 2_000, 20_000].into_iter().filter(move |size| *size < standard)
 }
 
 /// Every step of a short run, and evenly spread steps of a long one.
 fn steps(all: u64) -> impl Iterator<Item = u64> {
-    let taken = all.min(most_stops());
+    let taken = all.min(std::env::var("MCDC_STOPS").map_or(STOPS, |stops| stops.parse().expect("it is a number")));
     (0..taken).map(move |stop| stop * all / taken)
 }

@@ -195,3 +195,34 @@ fn each_method_alone_agrees_with_brute_force() {
         }
     }
 }
+
+/// Random cases seldom ask for a value that only one sign of an operand gives, or for one way to be undefined.
+#[test]
+fn no_method_refutes_a_reading_that_one_operation_gives() {
+    let (budget, small) = (Budget::default(), Sort::Int(IntType::signed(3)));
+    let halves = [KeyRange::new(-4, -1), KeyRange::new(0, 2)];
+    let kinds = [(small, Overflow::Undefined), (small, Overflow::Wrap), (Sort::Exact, Overflow::Undefined)];
+    for (op, (sort, overflow)) in ARITH_OPS.into_iter().flat_map(|op| kinds.map(|kind| (op, kind))) {
+        for ranges in halves.into_iter().flat_map(|left| halves.map(|right| [left, right])) {
+            let mut case = Case::default();
+            let [left, right] = ranges.map(|range| case.variable_in(small, range.into()));
+            let subject = Subject::of(case.term(Op::Arith(op, overflow, left, right), sort));
+            let (terms, [first, second]) = (case.terms(), ranges.map(|range| range.low..=range.high));
+            let mut trial = Trial { evaluator: &mut Evaluator::new(terms), inputs: &mut case.stale_inputs() };
+            let mut readings = std::collections::BTreeSet::new();
+            for inputs in first.flat_map(|a| second.clone().map(move |b| [a, b].map(Number::Int))) {
+                trial.evaluator.run(terms.ids(), &inputs);
+                readings.insert(trial.evaluator.reading(subject));
+            }
+            for reading in readings {
+                let constraint = Constraint { subject, allowed: KeyRange::point(reading).into() };
+                let group = [&constraint];
+                let problem = Problem::new(terms, &case.domains, &group).expect("it has a solution");
+                for method in METHODS {
+                    let outcome = Pipeline::new(terms, &budget).run_alone(method, &problem, &mut trial);
+                    assert!(!matches!(outcome, Outcome::Refuted), "{method:?}: {op:?} {sort:?} {ranges:?} {reading}");
+                }
+            }
+        }
+    }
+}
