@@ -73,15 +73,19 @@ impl<'s> TestMaker<'s> {
             }
             maker.ends.push(maker.variables.len());
         }
-        for variable in data.terms.variables(data.assumptions.iter().map(|assumption| assumption.term)) {
-            maker.assumed[variable.index()] = true;
+        if !data.assumptions.is_empty() {
+            let assumed = data.terms.variables(data.assumptions.iter().map(|assumption| assumption.term));
+            assumed.for_each(|variable| maker.assumed[variable.index()] = true);
         }
         maker
     }
 
     /// `needs` are those that the test may be credited with.
     pub(crate) fn make<'n>(&self, witness: Witness, needs: impl Iterator<Item = &'n Need>) -> Test {
-        let mut read = SmallVec::from_slice(&self.assumed);
+        let mut read = filled(false, self.assumed.len());
+        if !self.shape.data().assumptions.is_empty() {
+            read.copy_from_slice(&self.assumed);
+        }
         self.mark(&mut read, witness.trace.shown().map(|(id, _)| id));
         // That a condition flips the decision also rests on what would be evaluated if it had its other value.
         let mut replayer = None;

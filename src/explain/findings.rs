@@ -58,7 +58,7 @@ impl Finding {
     }
 
     fn about(shape: &Shape, id: ConditionId, kind: FindingKind, predicate: &str) -> Self {
-        Self { kind, condition: Some(id.index()), text: format!("{} {predicate}", name(shape, id)) }
+        Self { kind, condition: Some(id.index()), text: [&name(shape, id), " ", predicate].concat() }
     }
 }
 

@@ -158,7 +158,7 @@ pub(super) fn name(shape: &Shape, id: ConditionId) -> String {
     let namesakes: Vec<ConditionId> = shape.ids().filter(|other| shape.occurrence(*other).text == *text).collect();
     let place = 1 + namesakes.partition_point(|other| *other < id);
     let suffix = match (place % 100, place % 10) {
-        _ if namesakes.len() == 1 => return format!("`{text}`"),
+        _ if namesakes.len() == 1 => return ["`", text, "`"].concat(),
         (11..=13, _) => "th",
         (_, 1) => "st",
         (_, 2) => "nd",

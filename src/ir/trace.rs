@@ -116,7 +116,8 @@ impl Trace {
             }
         }
         undefined.map_or(Ok(()), Err)?;
-        for merged in shape.ids().filter(|id| shape.condition(*id).merged) {
+        let has_merged = shape.conditions.len() < shape.data().occurrences.len();
+        for merged in shape.ids().take_while(|_| has_merged).filter(|id| shape.condition(*id).merged) {
             let changed = node_values(shape, &|id| value_of(id).map(|value| value != (id == merged)));
             let flips = changed[logic.len() - 1] != outcome;
             facts[merged.index()] = Fact::new(value_of(merged) == Some(true), Roles { decides: flips, flips });
@@ -228,6 +229,9 @@ impl<'s> Replayer<'s> {
             return Err(Invalid::Assumption(broken));
         }
         let trace = Trace::new(self.shape, |id| self.value(id)).map_err(Invalid::Undefined)?;
+        if self.shape.gauges().is_empty() && self.shape.rivals.is_empty() {
+            return Ok(Witness { inputs, ..Witness::of_trace(trace) });
+        }
         let gauges = self.shape.gauges().iter();
         let readings = gauges.map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject))).collect();
         let differs = self.shape.rivals.iter().map(|rival| truth(*rival) != Some(trace.outcome)).collect();

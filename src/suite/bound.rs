@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::clique;
-use super::problem::Problem;
+use super::problem::{Problem, Target};
 use crate::ir::{Free, Need, Witness};
 use crate::symbolic::Gate;
 
@@ -39,7 +39,10 @@ impl Bound {
     /// Goes through the greedy suite backwards, and takes from each test one part that excludes all taken so far.
     /// For `&&` and `||` over independent conditions this gets one from every test, which proves the suite smallest.
     pub(super) fn quick(problem: &mut Problem<'_, '_>, tests: &[Witness]) -> Self {
-        let first_test = |part: &Part| tests.iter().position(|test| part.is_met_by(problem, test));
+        let first_test = |part: &Part| match &problem.targets[part.target] {
+            Target { need: Need::Single(_), met_at, .. } => *met_at,
+            _ => tests.iter().position(|test| part.is_met_by(problem, test)),
+        };
         let mut parts = parts(problem).into_iter().map(|part| (first_test(&part), part)).collect::<SmallVec<[_; 16]>>();
         parts.sort_by_key(|(test, _)| std::cmp::Reverse(*test));
         let mut clique = SmallVec::<[Part; 8]>::new();

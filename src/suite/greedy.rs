@@ -155,7 +155,7 @@ impl<'p> Greedy<'_, 'p, '_> {
             };
             if target.fate != Some(Fate::Met) && meets() {
                 debug_assert_ne!(target.fate, Some(Fate::Refuted));
-                target.fate = Some(Fate::Met);
+                (target.fate, target.met_at) = (Some(Fate::Met), Some(self.tests.len()));
             }
         }
         self.tests.push(test);

@@ -19,6 +19,8 @@ pub(super) struct Target<'p> {
     /// The criterion may accept more than the need does.
     pub doubtful: bool,
     pub fate: Option<Fate>,
+    /// The test of the latest greedy pass that made it met.
+    pub met_at: Option<usize>,
 }
 
 pub(super) struct Problem<'p, 'd> {
@@ -40,7 +42,8 @@ impl<'p, 'd> Problem<'p, 'd> {
                         (Gate::FALSE, [false, true].map(|side| engine.gate(&pair.half(side))), anchors.collect())
                     }
                 };
-                targets.push(Target { position, need, gate, halves, anchors, doubtful: doubt.is_some(), fate: None });
+                let doubtful = doubt.is_some();
+                targets.push(Target { position, need, gate, halves, anchors, doubtful, fate: None, met_at: None });
             }
         }
         Self { replayer: Replayer::new(engine.shape), engine, given, targets }

@@ -50,7 +50,7 @@ pub(crate) struct Atoms {
     /// Sorted by subject and range.
     atoms: Vec<Atom>,
     /// For each circuit node that is an atom, that atom's position.
-    at_node: Vec<Option<u32>>,
+    at_node: SmallVec<[Option<u32>; 8]>,
     /// For each circuit input, the first of those that number the same subject's classes.
     groups: SmallVec<[u32; 8]>,
     signals: Vec<Signal>,
@@ -95,7 +95,7 @@ impl Atoms {
             place(circuit, scale, &theory.readings(scale[0].subject));
             (first..circuit.input_count()).for_each(|_| groups.push(first as u32));
         }
-        let mut at_node = vec![None; circuit.nodes().len()];
+        let mut at_node = filled(None, circuit.nodes().len());
         for (position, atom) in atoms.iter().enumerate().filter(|(_, atom)| atom.gate.as_constant().is_none()) {
             at_node[atom.gate.node()] = Some(position as u32);
         }

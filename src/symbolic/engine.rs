@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use super::atoms::{Atoms, Signal};
 use super::budget::{Budget, Shortfall};
 use super::circuit::{Circuit, Gate, Node};
@@ -70,7 +72,7 @@ pub(crate) struct Engine<'d> {
     justified: Vec<bool>,
     pending: Vec<Gate>,
     /// The atoms that justify the chosen point, and what each says.
-    literals: Vec<Gate>,
+    literals: SmallVec<[Gate; 8]>,
     constraints: Vec<Constraint>,
 }
 
@@ -141,7 +143,7 @@ impl<'d> Engine<'d> {
             values: Vec::with_capacity(64),
             justified: Vec::with_capacity(64),
             pending: Vec::with_capacity(16),
-            literals: Vec::with_capacity(16),
+            literals: SmallVec::new(),
             constraints: Vec::with_capacity(4),
         }
     }
@@ -288,7 +290,8 @@ impl<'d> Engine<'d> {
                 }
             }
             self.pending.clear();
-            self.space.gates()[1..].iter().for_each(|gate| self.pending.push(*gate));
+            self.pending.push(self.valid);
+            self.space.gates()[1..].iter().rev().for_each(|gate| self.pending.push(*gate));
             if self.flow.has_flips() {
                 self.prefer_defined();
             }
@@ -326,7 +329,8 @@ impl<'d> Engine<'d> {
     /// asked, has the point's condition vector.
     pub(super) fn realise(&mut self, gates: &[Gate], whole_vector: bool) -> Realised {
         self.pending.clear();
-        self.pending.extend_from_slice(gates);
+        self.pending.push(self.valid);
+        self.pending.extend(gates.iter().rev().filter(|gate| self.values[gate.node()] != gate.is_negated()));
         self.realise_pending(whole_vector)
     }
 
@@ -352,9 +356,6 @@ impl<'d> Engine<'d> {
         let values = &self.values[..];
         let value = |gate: Gate| values[gate.node()] != gate.is_negated();
         let pending = &mut self.pending;
-        pending.retain(|gate| value(*gate));
-        pending.push(self.valid);
-        pending.reverse();
         if whole_vector {
             let conditions = self.flow.conditions().iter().rev();
             pending.extend(conditions.filter(|condition| value(condition.evaluated)).map(|condition| condition.value));

@@ -10,7 +10,7 @@ use crate::ir::{Need, Number};
 const CONFLICTS: u64 = 100_000;
 
 /// Up to here, asking the truth tables once for each premise takes less time than starting the solver.
-const FEW_INPUTS: usize = 12;
+const FEW_INPUTS: usize = 13;
 
 pub(crate) enum Reply {
     Met(Vec<Vec<Number>>),

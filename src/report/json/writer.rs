@@ -79,7 +79,15 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn text(&mut self, text: &str) -> Result<()> {
-        if needs_escape(text) { self.delegate(text) } else { self.plain(text) }
+        match *text.as_bytes() {
+            _ if needs_escape(text) => return self.delegate(text),
+            // Many names are this short, and copying a fixed length needs no call.
+            [a] => self.bytes.extend_from_slice(&[b'"', a, b'"']),
+            [a, b] => self.bytes.extend_from_slice(&[b'"', a, b, b'"']),
+            [a, b, c] => self.bytes.extend_from_slice(&[b'"', a, b, c, b'"']),
+            _ => return self.plain(text),
+        }
+        Ok(())
     }
 
     #[inline]

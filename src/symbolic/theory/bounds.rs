@@ -109,14 +109,14 @@ impl Index<TermId> for Table {
 }
 
 impl Table {
-    /// The bounds that follow from the declarations alone.
-    pub(super) fn declared(terms: &Terms, domains: &[Domain]) -> Self {
-        let mut table = Self(Vec::with_capacity(terms.len()));
-        for id in terms.ids() {
+    /// Adds the bounds that follow from the declarations alone, as far as those of the subject.
+    pub(super) fn declare(&mut self, terms: &Terms, domains: &[Domain], subject: Subject) {
+        let end = subject.left.max(subject.right.unwrap_or(subject.left)).index() + 1;
+        self.0.reserve(terms.len() - self.0.len());
+        for id in (self.0.len()..end).map(TermId::new) {
             let domain = terms.variable(id).map(|var| &domains[var.index()]);
-            table.0.push(domain.map_or_else(|| table.derive(terms, id), |each| Bounds::of_set(each.sort, &each.keys)));
+            self.0.push(domain.map_or_else(|| self.derive(terms, id), |each| Bounds::of_set(each.sort, &each.keys)));
         }
-        table
     }
 
     /// Sets the bounds of these terms, in which operands come first, from those of the variables.

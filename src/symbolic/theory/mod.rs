@@ -31,6 +31,9 @@ use super::Shortfall;
 use super::budget::Budget;
 use crate::ir::{Evaluator, KeyRange, KeySet, Number, Sort, Subject, Terms, VarId};
 
+/// Solutions are looked up one by one, so only this many are kept.
+const REMEMBERED: usize = 32;
+
 /// The subject's reading must be one of `allowed`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Constraint {
@@ -59,16 +62,27 @@ pub(crate) struct Theory<'d> {
     domains: Vec<Domain>,
     budget: &'d Budget,
     supports: Supports,
-    // These three are made when first needed.
+    /// Constraints that were a group by themselves, with their solutions. Each comes again in test after test.
+    solved: Vec<(Constraint, Vec<(VarId, Number)>)>,
+    // These three are filled as they are needed.
     evaluator: Option<Evaluator<'d>>,
-    declared: Option<Table>,
+    declared: Table,
     pipeline: Option<Box<Pipeline<'d>>>,
 }
 
 impl<'d> Theory<'d> {
     /// `domains` has an entry for each variable, and none is empty.
     pub(crate) fn new(terms: &'d Terms, domains: Vec<Domain>, budget: &'d Budget) -> Self {
-        Self { terms, domains, budget, supports: Supports::new(terms), evaluator: None, declared: None, pipeline: None }
+        Self {
+            terms,
+            domains,
+            budget,
+            supports: Supports::new(terms),
+            solved: Vec::new(),
+            evaluator: None,
+            declared: Table::default(),
+            pipeline: None,
+        }
     }
 
     /// A superset of the subject's readings. It is exact for a variable and for a constant.
@@ -81,7 +95,8 @@ impl<'d> Theory<'d> {
         } else if let Some(difference) = Difference::of(self.terms, &self.domains, subject) {
             difference.readings()
         } else {
-            self.declared.get_or_insert_with(|| Table::declared(self.terms, &self.domains)).readings(subject)
+            self.declared.declare(self.terms, &self.domains, subject);
+            self.declared.readings(subject)
         }
     }
 
@@ -142,8 +157,19 @@ impl<'d> Theory<'d> {
         if direct::compound(terms, &self.domains, group, inputs).is_some() {
             return Answer::Satisfied;
         }
+        if let [lone] = group
+            && let Some((_, values)) = self.solved.iter().find(|(earlier, _)| earlier == *lone)
+        {
+            values.iter().for_each(|(var, value)| inputs[var.index()] = *value);
+            return Answer::Satisfied;
+        }
         let mut trial = Trial { evaluator: self.evaluator.get_or_insert_with(|| Evaluator::new(terms)), inputs };
         let pipeline = self.pipeline.get_or_insert_with(|| Box::new(Pipeline::new(terms, self.budget)));
-        pipeline.solve(&self.domains, group, &mut trial)
+        let answer = pipeline.solve(&self.domains, group, &mut trial);
+        if let ([lone], Answer::Satisfied, ..REMEMBERED) = (group, &answer, self.solved.len()) {
+            let values = terms.variables(lone.subject.terms()).map(|var| (var, inputs[var.index()]));
+            self.solved.push(((*lone).clone(), values.collect()));
+        }
+        answer
     }
 }
