@@ -125,6 +125,11 @@ impl Fnv {
     /// Leaves out the spaces, but for one that is a character literal.
     fn word_without_layout(&mut self, text: &str) {
         let is_literal = |at: usize| text[..at].ends_with('\'') && text[at..].starts_with(" '");
+        // Nearly all text has neither such a literal nor another kind of space.
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'\'') {
+            text.bytes().filter(|byte| *byte != b' ').for_each(|byte| self.add(&[byte]));
+            return self.add(b"\n");
+        }
         for (at, c) in text.char_indices() {
             if !c.is_whitespace() || is_literal(at) {
                 self.add(&text.as_bytes()[at..at + c.len_utf8()]);

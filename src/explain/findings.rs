@@ -99,7 +99,8 @@ fn idle_conditions(engine: &mut Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
     for id in shape.ids() {
         let (facts, gates) = (|| tests.iter().map(|test| test.trace.fact(id)), *engine.flow.of(id));
         let [is_never_false, is_never_true] = [false, true].map(|value| {
-            !facts().any(|fact| fact.shown() == Some(value)) && never(engine, &[gates.evaluated, gates.value.is(value)])
+            !facts().any(|fact| fact.is(Role::Evaluated, value))
+                && never(engine, &[gates.evaluated, gates.value.is(value)])
         });
         let mut report = |kind, predicate: &str| findings.push(Finding::about(shape, id, kind, predicate));
         if is_never_false && is_never_true {

@@ -79,21 +79,27 @@ impl Need {
 }
 
 impl Single {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_met_by(&self, witness: &Witness) -> bool {
+        match *self {
+            Self::Value { condition, role, value } => witness.trace.fact(condition).is(role, value),
+            _ => self.is_any_met_by(witness),
+        }
+    }
+
+    /// Out of line, so that the usual kind of need costs no call.
+    #[inline(never)]
+    fn is_any_met_by(&self, witness: &Witness) -> bool {
         let trace = &witness.trace;
         match *self {
             Self::Outcome(outcome) => trace.outcome == outcome,
-            Self::Value { condition, role, value } => {
-                let fact = trace.fact(condition);
-                fact.has(role) & (fact.shown() == Some(value))
-            }
+            Self::Value { condition, role, value } => trace.fact(condition).is(role, value),
             Self::Reading { condition, role, range } => {
                 trace.fact(condition).has(role)
                     && witness.readings.get(condition.index()).is_some_and(|reading| range.contains(*reading))
             }
             Self::Point(ref point) => point.is_met_by(trace),
-            Self::Vector(ref values) => trace.shows(values),
+            Self::Vector(ref values) => values.iter().all(|&(id, value)| trace.fact(id).shown() == Some(value)),
             Self::Differs(rival) => witness.differs.get(rival) == Some(&true),
         }
     }

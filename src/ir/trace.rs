@@ -30,6 +30,11 @@ impl Fact {
         self.has(Role::Evaluated).then_some(self.0 & Self::TRUE != 0)
     }
 
+    /// Whether the condition has this role and this value.
+    pub(crate) fn is(self, role: Role, value: bool) -> bool {
+        self.has(role) & ((self.0 & Self::TRUE != 0) == value)
+    }
+
     /// Not zero if both are evaluated, with opposite values.
     fn clash(self, other: Self) -> u8 {
         ((self.0 & other.0 & 1) * Self::TRUE) & (self.0 ^ other.0)
@@ -140,12 +145,6 @@ impl Trace {
                     .zip(clashes())
                     .all(|(id, clash)| clash == 0 || may_differ(ConditionId::new(id)))
         })
-    }
-
-    /// Whether each of these conditions is evaluated with its value.
-    #[inline(never)]
-    pub(crate) fn shows(&self, values: &[(ConditionId, bool)]) -> bool {
-        values.iter().all(|&(id, value)| self.fact(id).shown() == Some(value))
     }
 
     /// Each evaluated condition, with its value.

@@ -21,8 +21,10 @@ pub(super) fn cover(problem: &mut Problem<'_, '_>, mut random: Option<&mut ChaCh
     }
     let (tests, wanted) = (Vec::with_capacity(order.len().min(8)), Vec::with_capacity(order.len()));
     let mut greedy = Greedy { problem, order: &order, random, tests, wanted, inquiry: Inquiry::default() };
-    greedy.construct();
-    greedy.cover_pairs();
+    if greedy.problem.targets.iter().any(|target| matches!(target.need, Need::Pair(_))) {
+        greedy.construct();
+        greedy.cover_pairs();
+    }
     for &position in &order {
         let target = &greedy.problem.targets[position];
         if target.fate.is_none() {
@@ -145,7 +147,7 @@ impl<'p> Greedy<'_, 'p, '_> {
     /// Adds a test, and credits it with every target that it meets.
     fn keep(&mut self, test: Witness) {
         let given = self.problem.given;
-        for target in &mut self.problem.targets {
+        for target in self.problem.targets.iter_mut().filter(|target| target.fate != Some(Fate::Met)) {
             let meets = || match target.need {
                 Need::Single(single) => single.is_met_by(&test),
                 Need::Pair(pair) => {
@@ -153,7 +155,7 @@ impl<'p> Greedy<'_, 'p, '_> {
                     pair.side(&test.trace).is_some() && others.any(|other| pair.is_met_by(&other.trace, &test.trace))
                 }
             };
-            if target.fate != Some(Fate::Met) && meets() {
+            if meets() {
                 debug_assert_ne!(target.fate, Some(Fate::Refuted));
                 (target.fate, target.met_at) = (Some(Fate::Met), Some(self.tests.len()));
             }

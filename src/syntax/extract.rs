@@ -379,7 +379,7 @@ impl<'p> Extractor<'p> {
         let id = self.program.expanded(written);
         if self.program.joins(id) {
             self.steps.push(Step::Leave(id));
-            self.steps.extend(self.program.ast.operands(id).into_iter().rev().map(Step::Enter));
+            self.program.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Step::Enter(*operand)));
             return None;
         }
         if let Some(value) = self.program.truth_at(id) {

@@ -177,7 +177,18 @@ impl<'p> Lowerer<'p> {
         self.values.clear();
         self.guards.clear();
         self.open_definitions = 0;
-        self.tasks.push(Task::Visit(root, want));
+        if let Kind::Binary(Binary::Compare(_), a, b) = self.program.ast[root].kind
+            && self.is_atomic(a)
+            && self.is_atomic(b)
+        {
+            // Most conditions are like this, and need no list of tasks.
+            self.spend(3, root)?;
+            self.visit(a, Want::Own)?;
+            self.visit(b, Want::Own)?;
+            self.apply(root)?;
+        } else {
+            self.tasks.push(Task::Visit(root, want));
+        }
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Visit(id, want) => {
@@ -222,6 +233,15 @@ impl<'p> Lowerer<'p> {
             }
         }
         Ok(self.pop())
+    }
+
+    /// Whether visiting the node gives its term at once, whatever it meets.
+    fn is_atomic(&self, id: NodeId) -> bool {
+        match self.program.ast[id].kind {
+            Kind::Literal(_) => self.program.flexible(id).is_none(),
+            Kind::Name(symbol) => matches!(self.program.binding(symbol), Binding::Variable(_)),
+            _ => false,
+        }
     }
 
     fn pop(&mut self) -> TermId {

@@ -79,6 +79,9 @@ impl Notes {
     /// Looks for an operator that binds otherwise than its writer is likely to think.
     pub(super) fn on_precedence(&mut self, program: &Program, id: NodeId) {
         let Kind::Binary(op, a, b) = program.ast[id].kind else { return };
+        if matches!(op, Binary::Logic(Connective::And | Connective::Or)) {
+            return;
+        }
         let is_written = |id: NodeId| !program.ast[id].bracketed && program.ast[id].span != Default::default();
         let bare = |id: NodeId| is_written(id).then_some(program.ast[id].kind);
         let (quote, symbol) = (|id| program.quote(id), binary_symbol(op));

@@ -113,7 +113,17 @@ impl Survey<'_> {
 
     /// Learns what depends on a node's operands.
     fn rise(&mut self, id: NodeId, is_pure: &[bool], volatile: &mut [bool]) {
-        let (kind, operands) = (self.program.ast[id].kind, self.program.ast.operands(id));
+        let kind = self.program.ast[id].kind;
+        match kind {
+            Kind::Literal(_) => return,
+            Kind::Binary(_, a, b) => {
+                volatile[id.index()] = volatile[a.index()] | volatile[b.index()];
+                self.varies[id.index()] = self.varies[a.index()] | self.varies[b.index()];
+                return;
+            }
+            _ => {}
+        }
+        let operands = self.program.ast.operands(id);
         let any = |flags: &[bool]| operands.iter().any(|operand| flags[operand.index()]);
         volatile[id.index()] = match kind {
             Kind::Access(_, Access::Sizeof(_), _) => false,
@@ -191,7 +201,8 @@ impl Survey<'_> {
                 ((a, value(left)), Some((b, value(right))))
             }
         };
-        for (operand, context) in std::iter::once(a).chain(b) {
+        self.contexts[a.0.index()] = a.1;
+        if let Some((operand, context)) = b {
             self.contexts[operand.index()] = context;
         }
     }
@@ -219,7 +230,7 @@ impl Survey<'_> {
             shared.is_compared |= own.is_compared;
             shared.is_truth |= own.is_truth;
         }
-        for operand in self.program.ast.operands(id) {
+        for &operand in &self.program.ast.operands(id) {
             self.contexts[operand.index()] = Context { is_hidden: true, ..Context::default() };
         }
         if let Some(usage) = self.program.ast.pointer_of(id).and_then(|pointer| self.use_at(pointer)) {

@@ -8,7 +8,7 @@ use serde::ser::{self, Error as _, Impossible};
 use serde_json::{Error, Result};
 
 /// Room for a typical decision, so that the buffer seldom grows.
-const TYPICAL: usize = 2 << 10;
+const TYPICAL: usize = 4 << 10;
 
 /// A stream gets the bytes once there are this many.
 const BUFFER: usize = 256 << 10;
@@ -57,7 +57,7 @@ impl Writer<'_> {
         Ok(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
         value.serialize(&mut *self)?;
         self.put(",")

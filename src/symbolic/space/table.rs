@@ -37,7 +37,10 @@ impl Tables {
     }
 
     pub(super) fn reset(&mut self) {
-        self.words[..self.width].fill(u64::MAX);
+        match &mut self.words[..self.width] {
+            [region] => *region = u64::MAX,
+            region => region.fill(u64::MAX),
+        }
     }
 
     /// Whether the gate is true somewhere in the region, which then shrinks to that part if `keep` is set.
@@ -65,13 +68,16 @@ impl Tables {
         let word = region.iter().position(|word| *word != 0).unwrap_or_default();
         let row = region[word] & region[word].wrapping_neg();
         values.clear();
-        values.extend(tables[word..].iter().step_by(self.width).map(|rows| rows & row != 0));
+        match self.width {
+            1 => values.extend(tables.iter().map(|rows| rows & row != 0)),
+            width => values.extend(tables[word..].iter().step_by(width).map(|rows| rows & row != 0)),
+        }
     }
 
     /// Makes the tables of the nodes that have none yet.
     #[inline(never)]
     fn extend(&mut self, circuit: &Circuit) {
-        let (width, known) = (self.width, self.words.len() / self.width - 1);
+        let (width, known) = (self.width, (self.words.len() >> self.width.ilog2()) - 1);
         self.words.resize((circuit.nodes().len() + 1) * width, 0);
         let tables = &mut self.words[width..];
         if width == 1 { fill(tables, 1, circuit, known) } else { fill(tables, width, circuit, known) }

@@ -10,7 +10,7 @@ use super::{Constraint, Domain};
 use crate::ir::{ArithOp, Key, KeySet, Number, Op, Sort, Subject, Terms, VarId};
 
 /// A key that satisfies constraints that are all on one variable, or else the positions of a minimal set that none does.
-#[inline]
+#[inline(always)]
 pub(super) fn bare(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<usize>> {
     if let (Some((last, earlier)), false) = (group.split_last(), domain.sort.is_float()) {
         let is_allowed = |key| domain.keys.contains(key) && earlier.iter().all(|each| each.allowed.contains(key));
@@ -21,6 +21,7 @@ pub(super) fn bare(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<us
     by_intersection(domain, group)
 }
 
+#[inline(never)]
 fn by_intersection(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<usize>> {
     let mut keys = domain.keys.clone();
     group.iter().for_each(|constraint| intersect(&mut keys, &constraint.allowed));

@@ -152,6 +152,7 @@ impl<'d> Theory<'d> {
         self.solve_compound(group, inputs)
     }
 
+    #[inline(never)]
     fn solve_compound(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
         let terms = self.terms;
         if direct::compound(terms, &self.domains, group, inputs).is_some() {
