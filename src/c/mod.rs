@@ -30,6 +30,7 @@ mod types;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 pub use self::analysis::{DecisionAnalysis, FunctionAnalysis};
@@ -194,6 +195,16 @@ impl SourceFile {
         })
     }
 
+    /// The build's compiler with its flags and without warnings. The caller adds the mode and the input.
+    fn command(&self) -> Option<Command> {
+        let mut command = Command::new(self.compiler.as_ref()?);
+        command.args(&self.flags).arg("-w").env("LC_ALL", "C").stdin(Stdio::null());
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory);
+        }
+        Some(command)
+    }
+
     fn resolve(&self, path: &Path) -> PathBuf {
         self.directory.as_deref().map_or_else(|| path.to_owned(), |directory| directory.join(path))
     }
@@ -208,6 +219,11 @@ impl TranslationUnit {
     /// What could not be read.
     pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
+    }
+
+    /// The files that it was read from: its own, and each header.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.unit.text.files.iter().map(|file| &*file.path)
     }
 
     /// The headers that were not found. What they would declare is left open.

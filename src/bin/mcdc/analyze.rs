@@ -161,8 +161,7 @@ impl Analyze {
     }
 
     fn open(&self) -> Result<Output, Failure> {
-        let files: Vec<_> = self.input.files().iter().chain(self.accept.file()).cloned().collect();
-        Ok(self.presentation.open(&files)?.outlive_reader(!self.deny.is_empty()))
+        Ok(self.presentation.open()?.outlive_reader(!self.deny.is_empty()))
     }
 
     fn gates(&self) -> Vec<Gate> {

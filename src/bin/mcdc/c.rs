@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use mcdc::c::{Function, SourceFile, Span, TranslationUnit};
 use mcdc::report::Driver;
+use serde::Deserialize;
 
 use crate::batch::Batch;
 use crate::failure::{self, Failure};
 use crate::files::{read_text_up_to, unreadable};
+use crate::guard;
 use crate::limits::DATA_BYTES;
 
 #[derive(Args)]
@@ -50,7 +52,9 @@ pub struct Database<'p> {
 
 impl<'p> Database<'p> {
     fn read(path: &'p Path) -> Result<Self, Failure> {
-        let sources = SourceFile::from_compile_commands(path, &read_text_up_to(path, DATA_BYTES)?)?;
+        let text = read_text_up_to(path, DATA_BYTES)?;
+        let sources = SourceFile::from_compile_commands(path, &text)?;
+        guard::protect(listed_files(path, &text));
         let places = sources.iter().enumerate().rev().filter_map(|(at, it)| Some((it.path().canonicalize().ok()?, at)));
         Ok(Self { path, places: places.collect(), sources })
     }
@@ -61,6 +65,17 @@ impl<'p> Database<'p> {
         let source = place.map(|at| self.sources[*at].clone());
         source.ok_or_else(|| format!("{} does not list {}", self.path.display(), file.display()))
     }
+}
+
+/// The source of each entry, in any language.
+fn listed_files(database: &Path, text: &str) -> Vec<PathBuf> {
+    #[derive(Deserialize)]
+    struct Entry {
+        directory: PathBuf,
+        file: PathBuf,
+    }
+    let entries: Vec<Entry> = serde_json::from_str(text).unwrap_or_default();
+    entries.into_iter().map(|it| database.with_file_name("").join(it.directory).join(it.file)).collect()
 }
 
 pub fn is_c_file(path: &Path) -> bool {
@@ -94,6 +109,7 @@ impl CFlags {
             Ok(())
         };
         batch.run(&sources, |source| Ok(source.parse()?), keep)?;
+        guard::protect(units.iter().flat_map(TranslationUnit::files));
         let mut said = HashSet::new();
         for (unit, source) in units.iter().zip(&sources) {
             remarks(unit, source, self.cc.as_deref())

@@ -45,7 +45,7 @@ impl Equiv {
         let (rewrite, options) = (source.rewrite(original, rewritten)?, self.question.options());
         let decisions = [rewrite.original().clone(), rewrite.rewritten().clone()];
         self.question.admit(&decisions)?;
-        let output = self.presentation.open(self.input.files())?.outlive_reader(true);
+        let output = self.presentation.open()?.outlive_reader(true);
 
         let report = self.presentation.report(&source, &decisions, &options);
         let verdict = if self.implies { rewrite.implication(&options) } else { rewrite.equivalence(&options) };

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{UTF_8, WINDOWS_1252};
 
 use crate::failure::Failure;
+use crate::guard;
 use crate::limits::SOURCE_BYTES;
 
 /// What messages call an input.
@@ -28,8 +29,11 @@ pub fn refuse_shared_stream(files: &[PathBuf]) -> Result<(), Failure> {
 
 pub fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
     if is_standard_stream(path) {
+        // The shell may have redirected a file to it.
+        guard::protect(["/dev/stdin"]);
         return Ok(Box::new(io::stdin().lock()));
     }
+    guard::protect([path]);
     Ok(Box::new(File::open(path).map_err(|error| unreadable(path, &error))?))
 }
 

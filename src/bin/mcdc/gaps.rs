@@ -14,6 +14,7 @@ use crate::c::{self, CFlags};
 use crate::failure::{self, Failure};
 use crate::files::{name_of, read_bytes, refuse_shared_stream};
 use crate::flags::{Effort, one_of};
+use crate::guard;
 use crate::input::Numbers;
 use crate::output::Destination;
 use crate::threshold::Threshold;
@@ -71,15 +72,14 @@ pub struct Gaps {
 
 impl Gaps {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let mut inputs: Vec<PathBuf> = self.reports.iter().chain(self.accept.file()).cloned().collect();
+        let inputs: Vec<PathBuf> = self.reports.iter().chain(self.accept.file()).cloned().collect();
         refuse_shared_stream(&inputs)?;
         let (data, justifications) = (self.read()?, self.accept.load()?);
         let sources = self.sources(&data)?;
-        inputs.extend(sources.iter().map(SourceFile::path).chain(self.c.database().cloned()));
         let units = self.c.parse(sources, |source| self.numbers.adjust(source, &self.definitions), &self.batch)?;
         let matching = data.assign(&units)?;
         self.admit(&matching)?;
-        let output = self.destination.open(&inputs)?.outlive_reader(true);
+        let output = self.destination.open()?.outlive_reader(true);
 
         let (options, mut functions) = (self.effort.options(), Vec::new());
         let keep = |gaps| {
@@ -111,6 +111,7 @@ impl Gaps {
         for path in &self.reports {
             data.read(&*name_of(path), &read_bytes(path, crate::limits::DATA_BYTES)?)?;
         }
+        guard::protect(data.files());
         Ok(data)
     }
 

@@ -10,6 +10,7 @@ mod failure;
 mod files;
 mod flags;
 mod gaps;
+mod guard;
 mod input;
 #[path = "../../limits.rs"]
 #[allow(dead_code, reason = "the library applies the others")]

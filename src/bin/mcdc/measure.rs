@@ -53,14 +53,14 @@ impl Measure {
             self.input.files().iter().chain([&self.tests]).chain(self.accept.file()).cloned().collect();
         refuse_shared_stream(&files)?;
         if self.input.is_model() {
-            return self.run_model(&files);
+            return self.run_model();
         }
         let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let justifications = self.accept.load()?;
         let report = self.presentation.report(&source, &decisions, &options).accept(justifications.clone());
-        let mut output = self.presentation.open(&files)?.outlive_reader(true);
+        let mut output = self.presentation.open()?.outlive_reader(true);
 
         let mut recorders: Vec<Recorder<'_>> = decisions.iter().map(|decision| decision.measure(&options)).collect();
         rows::read(&self.tests, &mut recorders)?;
@@ -75,9 +75,9 @@ impl Measure {
         Ok(self.judge(&measurements, &justifications))
     }
 
-    fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+    fn run_model(&self) -> Result<Outcome, Failure> {
         let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
-        let (justifications, output) = (self.accept.load()?, self.presentation.open(files)?.outlive_reader(true));
+        let (justifications, output) = (self.accept.load()?, self.presentation.open()?.outlive_reader(true));
         let file = model::read_tests(&program, &self.tests)?;
         let analysis = model::with_progress(&options, "obligations", |options| program.measure(file.tests(), options))?;
         output.print(

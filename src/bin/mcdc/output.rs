@@ -1,18 +1,18 @@
 //! Where results go.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mcdc::c::TranslationUnit;
 use mcdc::report::{Format, Report};
 use mcdc::{Decision, Options, Source};
-use tempfile::TempPath;
 
 use crate::failure::Failure;
 use crate::files::is_standard_stream;
 use crate::flags::one_of;
+use crate::guard;
 
 const BUFFER: usize = 64 << 10;
 
@@ -58,12 +58,11 @@ impl Presentation {
         self.format.or(self.destination.format()).unwrap_or(Format::Text)
     }
 
-    /// `inputs` are the files that must not be overwritten.
-    pub fn open(&self, inputs: &[PathBuf]) -> Result<Output, Failure> {
+    pub fn open(&self) -> Result<Output, Failure> {
         let help = match self.format() {
             Format::C | Format::Rust => "`mcdc export` writes test code; to write a report there, give --format",
             Format::Sarif => "`mcdc gaps` writes SARIF; to write another format there, give --format",
-            _ => return self.destination.open(inputs),
+            _ => return self.destination.open(),
         };
         Err(Failure::new("this command does not write the format that the extension of -o stands for".to_owned())
             .help(help))
@@ -96,8 +95,7 @@ impl Destination {
         }
     }
 
-    /// `inputs` are the files that must not be overwritten.
-    pub fn open(&self, inputs: &[PathBuf]) -> Result<Output, Failure> {
+    pub fn open(&self) -> Result<Output, Failure> {
         let Some(path) = self.file() else {
             let stdout = io::stdout();
             return Ok(if stdout.is_terminal() {
@@ -106,38 +104,61 @@ impl Destination {
                 Output::new(BUFFER, stdout, None)
             });
         };
+        guard::check(path)?;
+        Output::create(path).map_err(|error| unwritable(path, &error))
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Failure {
+    Failure::new(format!("cannot write {}: {error}", path.display()))
+}
+
+/// The output so far. Its file has no name, so nothing is left behind when a signal ends the process.
+struct Draft {
+    file: File,
+    target: PathBuf,
+}
+
+impl Draft {
+    fn new(path: &Path) -> io::Result<Self> {
         // Replacing a symbolic link would leave the file that it names as it was.
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
-            return Err(Failure::new(format!("the output would overwrite the input {}", path.display())));
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        Ok(Self { file: tempfile::tempfile_in(target.with_file_name(""))?, target })
+    }
+
+    /// Replaces the target in one step.
+    fn publish(&mut self) -> io::Result<()> {
+        let folder = self.target.with_file_name("");
+        let mut named = tempfile::Builder::new().prefix(".mcdc").make_in(folder, |path| File::create_new(path))?;
+        if let Ok(existing) = fs::metadata(&self.target) {
+            named.as_file().set_permissions(existing.permissions())?;
         }
-        Output::create(target).map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))
+        self.file.rewind()?;
+        io::copy(&mut self.file, named.as_file_mut())?;
+        named.persist(&self.target)?;
+        Ok(())
     }
 }
 
 /// A stream of results. A file appears only when it is committed.
 pub struct Output {
     stream: BufWriter<Box<dyn Write>>,
-    rename: Option<(TempPath, PathBuf)>,
+    draft: Option<Draft>,
     outlives_reader: bool,
 }
 
 impl Output {
-    fn new(buffer: usize, stream: impl Write + 'static, rename: Option<(TempPath, PathBuf)>) -> Self {
-        Self { stream: BufWriter::with_capacity(buffer, Box::new(stream)), rename, outlives_reader: false }
+    fn new(buffer: usize, stream: impl Write + 'static, draft: Option<Draft>) -> Self {
+        Self { stream: BufWriter::with_capacity(buffer, Box::new(stream)), draft, outlives_reader: false }
     }
 
-    fn create(target: PathBuf) -> io::Result<Self> {
-        let existing = fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|it| !it.is_file()) {
+    fn create(path: &Path) -> io::Result<Self> {
+        if fs::metadata(path).is_ok_and(|it| !it.is_file()) {
             // A device or a pipe cannot be replaced.
-            return Ok(Self::new(BUFFER, File::create(&target)?, None));
+            return Ok(Self::new(BUFFER, File::create(path)?, None));
         }
-        let folder = target.parent().unwrap_or(Path::new("."));
-        let draft = tempfile::Builder::new().prefix(".mcdc").make_in(folder, |path| File::create_new(path))?;
-        let (file, draft) = draft.into_parts();
-        existing.map_or(Ok(()), |it| file.set_permissions(it.permissions()))?;
-        Ok(Self::new(BUFFER, file, Some((draft, target))))
+        let draft = Draft::new(path)?;
+        Ok(Self::new(BUFFER, draft.file.try_clone()?, Some(draft)))
     }
 
     /// Carries on after the pipe is closed, so that `| head` cannot make a check pass.
@@ -154,8 +175,10 @@ impl Output {
     pub fn commit(mut self) -> Result<(), Failure> {
         self.flush()?;
         drop(self.stream);
-        let Some((draft, target)) = self.rename else { return Ok(()) };
-        draft.persist(&target).map_err(|it| Failure::new(format!("cannot write {}: {}", target.display(), it.error)))
+        let Some(mut draft) = self.draft else { return Ok(()) };
+        // Some inputs are read only after the output is opened.
+        guard::check(&draft.target)?;
+        draft.publish().map_err(|error| unwritable(&draft.target, &error))
     }
 
     fn forgive<T>(&mut self, result: io::Result<T>, success: T) -> io::Result<T> {

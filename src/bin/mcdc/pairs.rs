@@ -40,7 +40,7 @@ impl Pairs {
         let options = self.question.options();
         let report =
             self.presentation.report(&source, &decisions, &options).pair_limit(self.limit).truth_table(self.table);
-        let mut output = self.presentation.open(self.input.files())?;
+        let mut output = self.presentation.open()?;
         let mut writer = report.writer(&mut output);
         self.batch.run(
             &decisions,

@@ -37,7 +37,7 @@ impl Simplify {
         let (source, decisions) = self.input.load(Counting::Standard, &self.batch)?;
         let options = self.effort.options().criteria([]).strict(self.strict);
         let report = self.presentation.report(&source, &decisions, &options);
-        let mut output = self.presentation.open(self.input.files())?;
+        let mut output = self.presentation.open()?;
         let mut writer = report.writer(&mut output);
         self.batch.run(
             &decisions,

@@ -37,7 +37,7 @@ impl Simulate {
         let files = [self.file.clone(), self.tests.clone()];
         refuse_shared_stream(&files)?;
         let program = self.selection.load(&self.file)?;
-        let output = self.presentation.open(&files)?.outlive_reader(true);
+        let output = self.presentation.open()?.outlive_reader(true);
         let file = model::read_tests(&program, &self.tests)?;
         let report = self.presentation.program_report(&self.selection.apply(Options::new().criteria([])));
         output.print(&report.simulation(&program, file.tests())?)?;

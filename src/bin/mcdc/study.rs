@@ -48,7 +48,7 @@ impl Study {
             return Err(Failure::new("a study has no CSV form".to_owned()).help("JSON has each suite's figures"));
         }
         let program = self.selection.load(&self.file)?;
-        let output = self.presentation.open(std::slice::from_ref(&self.file))?;
+        let output = self.presentation.open()?;
         let options = self.selection.apply(self.effort.options().criteria([]));
         let experiment = self.seeding.experiment(self.seed, &self.batch).suites(self.suites.into());
         let study =

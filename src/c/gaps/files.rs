@@ -62,6 +62,10 @@ impl Files {
         path.get_or_init(find).as_deref()
     }
 
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        (0..self.entries.len()).filter_map(|at| self.path(at))
+    }
+
     pub(super) fn listing(&self, at: usize) -> Option<&Listing> {
         let read = || {
             let path =

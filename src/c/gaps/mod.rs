@@ -169,6 +169,11 @@ impl CoverageData {
         Ok(Some(with("c")).filter(|it| !it.is_empty()).unwrap_or_else(|| with("h")))
     }
 
+    /// Every file that the reports name and that is found, whether or not it is judged.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.paths()
+    }
+
     fn check(&self) -> Result<(), Error> {
         if self.functions.iter().any(|function| function.records.iter().any(read::Record::is_mcdc)) {
             return Ok(());

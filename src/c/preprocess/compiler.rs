@@ -24,11 +24,8 @@ pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
     let name = compiler.display();
     let (mut missing, mut stand_ins) = (Vec::new(), None::<tempfile::TempDir>);
     loop {
-        let mut command = Command::new(compiler);
-        command.args(["-E", "-dD", "-w"]).args(&source.flags).env("LC_ALL", "C").stdin(Stdio::null());
-        if let Some(directory) = &source.directory {
-            command.current_dir(directory);
-        }
+        let mut command = source.command().ok_or("no compiler is to be run")?;
+        command.args(["-E", "-dD"]);
         if let Some(folder) = &stand_ins {
             command.arg("-idirafter").arg(folder.path());
         }
@@ -60,7 +57,7 @@ pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
 }
 
 /// Macros that double can make a compiler write for ever. Closing its pipe stops it.
-fn bounded(command: &mut Command) -> io::Result<process::Output> {
+pub(in crate::c) fn bounded(command: &mut Command) -> io::Result<process::Output> {
     fn read(pipe: Option<impl Read>, most: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         pipe.map_or(Ok(0), |pipe| pipe.take(most as u64 + 1).read_to_end(&mut bytes)).map(|_| bytes)

@@ -7,7 +7,8 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use super::macros::Macros;
-use super::{is_directive, read, take_line, target_of};
+use super::target::target_of;
+use super::{is_directive, read, take_line};
 use crate::c::SourceFile;
 use crate::c::text::Text;
 use crate::c::tokens::{Class, File, Lexer, Spot, Token};

@@ -13,11 +13,7 @@ impl Export {
     pub(super) fn driver(&self) -> Result<Outcome, Failure> {
         let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
         let (mut driver, mut is_settled) = (Driver::new(&code.units), !code.skips_a_function());
-        // A compilation database brings sources that no -f names, and a driver's name looks like theirs.
-        let sources = code.functions.iter().map(|it| it.span().path().to_owned());
-        let mut inputs: Vec<_> = self.input.files().iter().cloned().chain(sources).collect();
-        inputs.dedup();
-        let output = self.destination.open(&inputs)?;
+        let output = self.destination.open()?;
         let work = |function: &Function| {
             if !self.complete {
                 return Ok((function.analyze(&options)?, 0));

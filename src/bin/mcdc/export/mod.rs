@@ -85,7 +85,7 @@ impl Export {
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let report = |format| Report::new(format, &decisions, &options).source(&source);
-        let mut output = self.destination.open(self.input.files())?;
+        let mut output = self.destination.open()?;
         let outcome = match self.to {
             Language::Dot => self.diagrams(&decisions, &options, &mut output),
             Language::C => self.suites(&report(Format::C), &decisions, &options, &mut output),

@@ -12,6 +12,6 @@ impl Export {
             _ if self.traps => program.to_lustre_with_traps(&options)?,
             _ => program.to_lustre(),
         };
-        self.destination.open(self.input.files())?.print(&text).map(|()| Outcome::Done)
+        self.destination.open()?.print(&text).map(|()| Outcome::Done)
     }
 }

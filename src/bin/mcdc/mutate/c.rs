@@ -1,7 +1,5 @@
 //! `mcdc mutate` on C files.
 
-use std::path::PathBuf;
-
 use mcdc::c::Function;
 
 use super::Mutate;
@@ -9,13 +7,13 @@ use crate::Outcome;
 use crate::failure::Failure;
 
 impl Mutate {
-    pub(super) fn run_c(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+    pub(super) fn run_c(&self) -> Result<Outcome, Failure> {
         if self.probability || self.tests.is_some() || self.seeding.is_given() {
             return Err(Failure::new("--tests, --probability and --mutants do not apply to C files".to_owned()));
         }
         let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
         let (report, faults) = (self.presentation.c_report(&code.units, &options).all_mutants(self.all), self.faults());
-        let mut output = self.presentation.open(files)?.outlive_reader(self.threshold.is_given());
+        let mut output = self.presentation.open()?.outlive_reader(self.threshold.is_given());
         let mut writer = report.writer(&mut output);
         let section = |function: &Function| {
             let mutation = function.mutate(&faults, &options)?;

@@ -69,10 +69,10 @@ impl Mutate {
         let files: Vec<PathBuf> = self.input.files().iter().chain(&self.tests).cloned().collect();
         refuse_shared_stream(&files)?;
         if self.input.is_c() {
-            return self.run_c(&files);
+            return self.run_c();
         }
         if self.input.is_model() {
-            return self.run_model(&files);
+            return self.run_model();
         }
         if self.seeding.is_given() {
             return Err(Failure::new("--mutants needs a model; a single decision gets all its mutants".to_owned()));
@@ -82,7 +82,7 @@ impl Mutate {
         let options = self.suite.apply(self.question.options());
         let faults = self.faults();
         let report = self.presentation.report(&source, &decisions, &options).all_mutants(self.all);
-        let mut output = self.presentation.open(&files)?.outlive_reader(self.threshold.is_given());
+        let mut output = self.presentation.open()?.outlive_reader(self.threshold.is_given());
 
         let mut writer = report.writer(&mut output);
         let section = |mutation: Mutation| Ok(report.mutation(&mutation)?);

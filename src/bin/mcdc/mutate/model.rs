@@ -1,7 +1,5 @@
 //! `mcdc mutate` on a Lustre model.
 
-use std::path::PathBuf;
-
 use mcdc::Status;
 
 use super::Mutate;
@@ -9,14 +7,14 @@ use crate::failure::{self, Failure};
 use crate::{Outcome, model};
 
 impl Mutate {
-    pub(super) fn run_model(&self, files: &[PathBuf]) -> Result<Outcome, Failure> {
+    pub(super) fn run_model(&self) -> Result<Outcome, Failure> {
         if self.probability || !self.class.is_empty() {
             return Err(
                 Failure::new("--class and --probability do not apply to a model".to_owned()).help("see `mcdc study`")
             );
         }
         let (program, options) = self.input.load_model(self.suite.apply(self.question.options()))?;
-        let output = self.presentation.open(files)?.outlive_reader(true);
+        let output = self.presentation.open()?.outlive_reader(true);
         let file = self.tests.as_ref().map(|path| model::read_tests(&program, path)).transpose()?;
         let (mut tests, mut verdicts) = (file.as_ref().map(|file| file.tests().to_vec()), Outcome::Done);
         if tests.is_none() || self.complete {
