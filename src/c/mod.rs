@@ -81,7 +81,7 @@ pub struct SourceFile {
     strange_compiler: Option<String>,
     functions: Vec<String>,
     data_model: Option<DataModel>,
-    floats: Floats,
+    floats: Option<Floats>,
     closed_enums: bool,
 }
 
@@ -116,7 +116,7 @@ impl SourceFile {
             strange_compiler: None,
             functions: Vec::new(),
             data_model: None,
-            floats: Floats::default(),
+            floats: None,
             closed_enums: false,
         }
     }
@@ -162,9 +162,10 @@ impl SourceFile {
         self
     }
 
-    /// Sets the values that a float from outside may have.
+    /// Sets the values that a float from outside may have. Unless this is called it may have any, as with
+    /// [`Floats::All`], but `ror` does not ask for the goal `unordered`.
     pub fn floats(self, floats: Floats) -> Self {
-        Self { floats, ..self }
+        Self { floats: Some(floats), ..self }
     }
 
     /// Takes an enum object whose value is not known to hold one of its enumerators. In C it can hold others.

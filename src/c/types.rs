@@ -53,8 +53,9 @@ impl Target {
         let last_of =
             |on: &str, off: &str| source.flags.iter().rfind(|it| *it == on || *it == off).is_some_and(|it| it == on);
         let is_signed = !last_of("-funsigned-char", "-fsigned-char");
+        let semantics = Semantics::new().with_data_model(model).with_signed_char(is_signed);
         Self {
-            semantics: Semantics::new().with_data_model(model).with_floats(source.floats).with_signed_char(is_signed),
+            semantics: source.floats.map_or(semantics.with_floats_of_c(), |floats| semantics.with_floats(floats)),
             long_bits: model.long().bits,
             short_enums: last_of("-fshort-enums", "-fno-short-enums"),
             int_enums: false,

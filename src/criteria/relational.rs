@@ -2,7 +2,7 @@
 //! coverage (Suman and others).
 
 use super::{Goal, Requirement, Sink};
-use crate::ir::{ConditionId, Floats, Gauge, Key, KeyRange, Need, Replayer, Role, Shape, Single};
+use crate::ir::{ConditionId, Gauge, Key, KeyRange, Need, Replayer, Role, Shape, Single};
 use crate::symbolic::{Budget, Engine, Inquiry, Search, Shortfall};
 
 pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
@@ -12,8 +12,8 @@ pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
             (Goal::Equal, gauge.equal),
             (Goal::Greater, gauge.side(true, false)),
         ];
-        let admits_nan = gauge.floats && shape.data().semantics.floats() == Floats::All;
-        for (goal, range) in orders.into_iter().chain(admits_nan.then_some((Goal::Unordered, KeyRange::NAN))) {
+        let asks_for_nan = gauge.floats && shape.data().semantics.asks_for_unordered();
+        for (goal, range) in orders.into_iter().chain(asks_for_nan.then_some((Goal::Unordered, KeyRange::NAN))) {
             sink.add(goal, reading(condition, Role::Flips, range));
         }
     }

@@ -55,6 +55,8 @@ pub struct Semantics {
     data_model: DataModel,
     unsigned_char: bool,
     floats: Floats,
+    /// NaN is admitted without having been asked for, so `ror` has no goal for it.
+    omits_unordered: bool,
 }
 
 impl Semantics {
@@ -84,7 +86,18 @@ impl Semantics {
     /// Sets the values that floats may take.
     #[must_use]
     pub fn with_floats(self, floats: Floats) -> Self {
-        Self { floats, ..self }
+        Self { floats, omits_unordered: false, ..self }
+    }
+
+    /// Admits NaN and the infinities, as C does, and adds no obligation for them.
+    #[cfg(feature = "c")]
+    pub(crate) fn with_floats_of_c(self) -> Self {
+        Self { floats: Floats::All, omits_unordered: true, ..self }
+    }
+
+    /// Whether `ror` has the goal `unordered` for a comparison of floats.
+    pub(crate) fn asks_for_unordered(self) -> bool {
+        self.floats == Floats::All && !self.omits_unordered
     }
 
     /// The rules of integer arithmetic.

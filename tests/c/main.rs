@@ -4,6 +4,7 @@
 #[cfg(feature = "cli")]
 mod command;
 mod differential;
+mod floats;
 mod generate;
 mod reading;
 mod soundness;

@@ -2,7 +2,7 @@
 
 use mcdc::c::{Ending, SourceFile, TranslationUnit};
 use mcdc::faults::{FaultClass, Faults};
-use mcdc::{Criterion, Options};
+use mcdc::{Criterion, Floats, Options};
 
 use crate::{analyze, impossible, read, source};
 
@@ -55,7 +55,7 @@ fn a_statement_expression_runs_before_or_after_its_neighbours() {
 }
 
 #[test]
-fn only_inputs_are_taken_to_be_finite() {
+fn only_inputs_can_be_taken_to_be_finite() {
     assert_may_hold(&[
         ("double d = INFINITY; if (a > 0) d = 1;", "d > DBL_MAX"),
         ("double d = NAN;", "d != d"),
@@ -64,8 +64,8 @@ fn only_inputs_are_taken_to_be_finite() {
         ("volatile double z = 0; double d = z / z;", "d != d"),
         ("float d = 2; for (int i = 0; i < 200; i++) d *= 2;", "d > FLT_MAX"),
     ]);
-    let mixed = read("double h(void); int f(double x) { double d = h(); return d != d || x != x; }");
-    assert_eq!(verdicts(&mixed), [["x != x true"]]);
+    let (_folder, mixed) = source("double h(void); int f(double x) { double d = h(); return d != d || x != x; }");
+    assert_eq!(verdicts(&mixed.floats(Floats::Finite).parse().unwrap()), [["x != x true"]]);
 }
 
 #[test]

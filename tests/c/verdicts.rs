@@ -79,7 +79,6 @@ fn a_proof_says_what_it_rests_on() {
     assert_eq!(premises("int f(int a) { int b = a + 1; return b > a ? 1 : 2; }", false), ["no-undefined-behaviour"]);
     assert_eq!(premises("int f(int a) { int b = 9 / a; return a ? b : 2; }", false), ["no-undefined-behaviour"]);
     assert_eq!(premises("enum e { A, B }; int f(enum e m) { return m == A || m == B; }", true), ["closed-enum"]);
-    assert_eq!(premises("int f(float x) { return x < 0 || x >= 0; }", false), ["finite-floats"]);
     assert_eq!(premises("#include \"gone.h\"\nint f(int a) { return a > 1 && a > 0; }", false), ["unseen-code"]);
     assert_eq!(premises("int f(int a) { if (a < 0) return 0; return a + 0u < 0 ? 1 : 2; }", false), [""; 0]);
 }

@@ -80,7 +80,7 @@ pub struct Numbers {
     #[arg(long = "char", value_name = "SIGN")]
     #[arg(value_parser = one_of([("signed", true), ("unsigned", false)]))]
     signed_char: Option<bool>,
-    /// Whether a float without a range may be NaN or infinite [default: finite]
+    /// Whether a float without a range may be NaN or infinite [default: finite; for C files, all]
     #[arg(long, value_name = "VALUES")]
     #[arg(value_parser = one_of([("finite", Floats::Finite), ("all", Floats::All)]))]
     floats: Option<Floats>,
@@ -88,7 +88,8 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn adjust(&self, source: SourceFile, definitions: &[String]) -> SourceFile {
-        let source = definitions.iter().fold(source, SourceFile::define).floats(self.floats.unwrap_or_default());
+        let source = definitions.iter().fold(source, SourceFile::define);
+        let source = self.floats.into_iter().fold(source, SourceFile::floats);
         let source = self.signed_char.into_iter().fold(source, SourceFile::signed_char);
         self.data_model.into_iter().fold(source, SourceFile::data_model)
     }

@@ -19,6 +19,16 @@ static void mcdc_check(int holds, const char *complaint)
 #define MCDC_CHECK(claim) mcdc_check(claim, "not so: " #claim "\n")
 "#;
 
+/// `math.h` lacks these in C90, and its other names could clash with those of a source that the driver includes.
+const NOT_FINITE: &str = "
+#ifndef NAN
+#define NAN __builtin_nanf(\"\")
+#endif
+#ifndef INFINITY
+#define INFINITY __builtin_inff()
+#endif
+";
+
 const MAIN: &str = "#ifndef MCDC_NO_MAIN\nint main(void)\n{\n    return mcdc_tests() != 0;\n}\n#endif\n";
 
 /// Writes a C program that calls functions with the inputs of their tests, and checks the results that are known.
@@ -108,9 +118,8 @@ impl<'u> Driver<'u> {
         };
         let made = format!("{} by mcdc {}.", counted(self.calls, "call"), env!("CARGO_PKG_VERSION"));
         let own_main = "To use a main of your own, define MCDC_NO_MAIN and call mcdc_tests().";
-        let headers =
-            if self.body.contains("NAN") || self.body.contains("INFINITY") { "#include <math.h>\n" } else { "" };
-        let headers = format!("{headers}#include <stdint.h>\n#include <stdio.h>\n#include <string.h>\n");
+        let floats = if self.body.contains("NAN") || self.body.contains("INFINITY") { NOT_FINITE } else { "" };
+        let headers = format!("#include <stdint.h>\n#include <stdio.h>\n#include <string.h>\n{floats}");
         // A source may choose its features before any header is read.
         let parts = if self.declarations.is_some() { [headers, access] } else { [access, headers] };
         let tests =
