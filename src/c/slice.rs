@@ -173,6 +173,7 @@ impl<'a> Slicer<'a> {
             assumptions,
             notes: self.notes.clone(),
             written: None,
+            provenance: None,
         };
         if let Some(id) = loose.flatten() {
             self.input(id);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::prover;
 use super::wording::{list, name};
-use crate::ir::{ConditionId, Invalid, NoteKind, Replayer, Role, Shape, Witness};
+use crate::ir::{ConditionId, Invalid, NoteKind, Replayer, Role, Shape, TypeCheck, Witness};
 use crate::symbolic::{Engine, Gate};
 
 /// The kind of a [`Finding`].
@@ -77,6 +77,9 @@ pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness], finds_undefine
     } else {
         idle_conditions(&mut engine, tests)
     };
+    if !findings.is_empty() && matches!(shape.data().check_types(), TypeCheck::Failed(_)) {
+        findings.clear();
+    }
     let conversions = shape.data().notes.iter().filter(|note| note.kind == NoteKind::SignedToUnsigned);
     findings.extend(conversions.map(|note| Finding {
         kind: FindingKind::SignedToUnsigned,

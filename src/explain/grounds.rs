@@ -35,7 +35,7 @@ pub(crate) fn common_premises(shapes: &[&Shape], budget: &Budget) -> Vec<Premise
         (Premise::NoUndefinedBehaviour, can_be_undefined),
     ];
     let flags = flags.into_iter().filter(|(_, applies)| *applies).map(|(premise, _)| premise);
-    inferred.cloned().map(Premise::InferredType).chain(flags).collect()
+    inferred.cloned().map(Premise::InferredType).chain(flags).chain(premises::of_front_end(data, &cone)).collect()
 }
 
 /// The closed enums and finite floats that the proof that no test does needs.

@@ -1,5 +1,6 @@
 //! Why an obligation is infeasible or unknown: a minimal set of facts, and a sentence made from them.
 
+mod ban;
 mod contradiction;
 mod findings;
 mod grounds;
@@ -8,6 +9,7 @@ mod prover;
 mod reason;
 mod wording;
 
+pub(crate) use ban::equivalence_needs_ban;
 pub(crate) use contradiction::{Contradiction, contradiction};
 pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
@@ -16,7 +18,7 @@ pub use reason::{Premise, Reason};
 
 use self::prover::{Fact, Provers, Restriction};
 use crate::criteria::Requirement;
-use crate::ir::{ConditionId, Free, Need, Pair, Shape, VarId, Variable};
+use crate::ir::{ConditionId, Free, Need, Pair, Shape, TypeCheck, VarId, Variable};
 use crate::symbolic::{Budget, Shortfall};
 
 /// The facts that rule a need out.
@@ -61,6 +63,10 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Requirement], budget: &Budget) 
     let rests_on_strict = premises::rest_on_strict(shape, &needs, budget);
     let explain = |(refuted, strict): (&&Requirement, bool)| match prove(&mut provers, shape, refuted) {
         Ok(proof) => {
+            let proof = ban::avoid(proof, shape, budget);
+            if let TypeCheck::Failed(why) = shape.data().check_types() {
+                return Reason::withdrawn("infeasible", &why);
+            }
             let premises = premises::of(&proof, shape, strict, &mut provers);
             Reason::infeasible(&proof, refuted.goal, premises, shape)
         }

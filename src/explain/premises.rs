@@ -3,8 +3,8 @@
 use super::prover::{self, Fact, Provers, Restriction};
 use super::{Premise, Proof};
 use crate::ir::{
-    Arithmetic, ConditionId, Connective, Free, Logic, Need, NoteKind, OccurrenceId, Op, Origin, Pair, Shape, Single,
-    Sort, TermId, Variable,
+    Arithmetic, ConditionId, Connective, DecisionData, Free, Logic, Need, NoteKind, OccurrenceId, Op, Origin, Pair,
+    Shape, Single, Sort, TermId, TypeCheck, Variable,
 };
 use crate::symbolic::{Budget, Engine, Inquiry};
 
@@ -22,9 +22,24 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
         (Premise::Strict, strict || excused),
         (Premise::ExactArithmetic, data.semantics.arithmetic() == Arithmetic::Exact && may_differ_in_c(&cone, provers)),
         (Premise::NoUndefinedBehaviour, proof.facts.contains(&Fact::BanOnUndefined)),
-        (Premise::UnseenCode, data.notes.iter().any(|note| note.kind == NoteKind::UnseenCode)),
     ];
     premises.extend(flags.into_iter().filter(|(_, applies)| *applies).map(|(premise, _)| premise));
+    premises.extend(of_front_end(data, &cone));
+    premises
+}
+
+/// What reading a C file adds to a proof about these terms.
+pub(super) fn of_front_end(data: &DecisionData, cone: &[TermId]) -> Vec<Premise> {
+    let variables = cone.iter().filter_map(|id| data.terms.variable(*id));
+    let constants = variables.filter(|id| data.provenance.as_ref().is_some_and(|it| it.is_reread_constant(*id)));
+    let mut premises: Vec<Premise> =
+        constants.map(|id| Premise::UnchangedConstant(data.variables[id.index()].clone())).collect();
+    if data.notes.iter().any(|note| note.kind == NoteKind::UnseenCode) {
+        premises.push(Premise::UnseenCode);
+    }
+    if data.check_types() == TypeCheck::Incomplete {
+        premises.push(Premise::UncheckedTypes);
+    }
     premises
 }
 

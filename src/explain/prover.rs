@@ -100,6 +100,14 @@ impl<'d> Provers<'d> {
         Ok(proof)
     }
 
+    /// A refutation that does without the ban on undefined behaviour, and with no restrictions but these.
+    pub(super) fn refute_without_ban(&mut self, need: &Need, restrictions: &[(VarId, Restriction)]) -> Option<Proof> {
+        let mut proof = Proof { restrictions: restrictions.to_vec(), ..self.everything(need.clone()) };
+        proof.facts.retain(|fact| *fact != Fact::BanOnUndefined);
+        proof.facts = self.ask(restrictions, need, &proof.facts).ok()??;
+        Some(proof)
+    }
+
     /// The operands of one `&&` all decide as true in the same tests, so they have one gate and can share a proof.
     /// A condition that can be undefined may have a better proof of its own.
     fn shared_gate(&mut self, need: &Need) -> Option<Gate> {
@@ -116,7 +124,7 @@ impl<'d> Provers<'d> {
         if is_shorter { whole } else { Proof { minimal: whole.minimal, ..half } }
     }
 
-    fn minimise(&mut self, proof: &mut Proof) {
+    pub(super) fn minimise(&mut self, proof: &mut Proof) {
         proof.minimal = true;
         for fact in proof.facts.clone().into_iter().rev() {
             let without: Vec<Fact> = proof.facts.iter().copied().filter(|each| *each != fact).collect();

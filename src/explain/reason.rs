@@ -29,6 +29,11 @@ pub enum Premise {
     RealsAsFloats,
     /// The missing headers and the undeclared names of a C file do not change what the code that was seen means.
     UnseenCode,
+    /// The types of a C file are those that were worked out for it. The compiler rejects the file, so it could not
+    /// confirm them all.
+    UncheckedTypes,
+    /// Nothing changes this `const` object between two reads of it, as programming a flash memory would.
+    UnchangedConstant(Variable),
 }
 
 impl Premise {
@@ -49,6 +54,8 @@ impl Premise {
             Self::IntegerWidth(_) => "integer-width",
             Self::RealsAsFloats => "reals-as-floats",
             Self::UnseenCode => "unseen-code",
+            Self::UncheckedTypes => "unchecked-types",
+            Self::UnchangedConstant(_) => "unchanged-constant",
         }
     }
 }
@@ -67,6 +74,10 @@ impl fmt::Display for Premise {
             Self::IntegerWidth(bits) => write!(f, "integers that fit in {bits} bits"),
             Self::RealsAsFloats => f.write_str("reals computed as f64"),
             Self::UnseenCode => f.write_str("the missing headers and names not changing what the code means"),
+            Self::UncheckedTypes => f.write_str("types that the compiler could not confirm, as it rejects the file"),
+            Self::UnchangedConstant(variable) => {
+                write!(f, "no call or write changing the constant `{}`", variable.name())
+            }
         }
     }
 }
@@ -85,7 +96,7 @@ pub struct Reason {
     minimal: bool,
     shortfall: Option<Shortfall>,
     macros: Vec<Variable>,
-    /// What a coverage tool recorded shows that the proof cannot be trusted.
+    /// What a coverage tool recorded or a compiler said shows that the proof cannot be trusted.
     is_contradicted: bool,
     is_beyond_criteria: bool,
 }
@@ -140,6 +151,11 @@ impl Reason {
         let text =
             format!("it seems infeasible, but the report contradicts a proof about this function at line {line}");
         Self { text, is_contradicted: true, ..Self::default() }
+    }
+
+    /// Takes the place of a proof of `verdict`, such as "infeasible", whose types the compiler did not confirm.
+    pub(crate) fn withdrawn(verdict: &str, why: &str) -> Self {
+        Self { text: format!("it seems {verdict}, but {why}"), is_contradicted: true, ..Self::default() }
     }
 
     pub(crate) fn ran_out(shortfall: Shortfall) -> Self {

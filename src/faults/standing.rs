@@ -8,8 +8,8 @@ use super::lab::{Fortune, Lab};
 use super::mutant::{Kill, Mutant, MutantStatus, Standing};
 use super::pool::Pool;
 use crate::analysis::{Options, Test};
-use crate::explain::{Premise, Reason};
-use crate::ir::{Evaluator, Replayer};
+use crate::explain::{self, Premise, Reason};
+use crate::ir::{Evaluator, Replayer, TypeCheck};
 use crate::syntax::{FaultClass, Mutants};
 
 /// `kills` says which test of the suite kills each rival.
@@ -31,10 +31,24 @@ pub(super) fn standings(
     let standing = |(rival, kill)| match (kill, &fortunes[rival]) {
         (Some(kill), _) => Standing::Killed(kill),
         (None, Fortune::Mortal) => alive(rival).unwrap_or_else(Standing::failed_replay),
-        (None, Fortune::Equivalent(own)) => Standing::Equivalent([own, &common[..]].concat().into()),
+        (None, Fortune::Equivalent(own)) => equivalent(lab, rival, own, &common),
         (None, Fortune::Unknown(reason)) => Standing::Unknown(reason.clone()),
     };
     kills.enumerate().map(standing).collect()
+}
+
+/// The standing of a rival that no test tells from the decision.
+fn equivalent(lab: &Lab<'_>, rival: usize, own: &[Premise], common: &[Premise]) -> Standing {
+    if let TypeCheck::Failed(why) = lab.shape.data().check_types() {
+        return Standing::Unknown(Reason::withdrawn("equivalent", &why).into());
+    }
+    let mut premises = [own, common].concat();
+    if let Some(at) = premises.iter().position(|it| matches!(it, Premise::NoUndefinedBehaviour))
+        && !explain::equivalence_needs_ban(&lab.shape_with(&[rival]), lab.budget)
+    {
+        premises.remove(at);
+    }
+    Standing::Equivalent(premises.into())
 }
 
 /// Where only a criterion makes evaluation strict, a mutant that drops a guard is not equivalent for that.

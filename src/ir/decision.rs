@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Connective, KeySet, Origin, Semantics, TermId, Terms, Variable, index_type};
+use super::{Connective, KeySet, Origin, Semantics, TermId, Terms, VarId, Variable, index_type};
 
 index_type! {
     /// A node of a decision's Boolean tree.
@@ -107,6 +107,29 @@ pub(crate) struct DecisionData {
     /// Remarks on how the text was read, such as a constant that overflows.
     pub notes: Vec<Note>,
     pub written: Option<Written>,
+    /// It is there for a decision of a C function.
+    pub provenance: Option<Arc<dyn Provenance>>,
+}
+
+/// What the proofs about a decision rest on that only its front end knows.
+pub(crate) trait Provenance: std::fmt::Debug + Send + Sync {
+    /// It may run a compiler, so it is asked only once there is a proof.
+    fn check_types(&self) -> TypeCheck;
+
+    /// Whether the variable is a `const` object that is taken to keep its value across a call or a write.
+    fn is_reread_constant(&self, variable: VarId) -> bool;
+}
+
+/// What a compiler makes of the types and constants that a decision's terms were built from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "c"), expect(dead_code, reason = "only C has a compiler to ask"))]
+pub(crate) enum TypeCheck {
+    /// It confirms them, or no compiler is in use.
+    Passed,
+    /// It contradicts none, but it finds errors in the code, which may hide a disagreement.
+    Incomplete,
+    /// It disagrees, or gave no answer. The clause says which.
+    Failed(String),
 }
 
 /// The syntax tree that a decision was made from, which only its front end can read. Mutants are edits of it.
@@ -120,6 +143,10 @@ impl DecisionData {
     /// The keys that a test may give each variable.
     pub(crate) fn domains(&self) -> Vec<KeySet> {
         self.variables.iter().map(|variable| variable.0.domain(self.semantics)).collect()
+    }
+
+    pub(crate) fn check_types(&self) -> TypeCheck {
+        self.provenance.as_ref().map_or(TypeCheck::Passed, |it| it.check_types())
     }
 
     pub(crate) fn has_macros(&self) -> bool {

@@ -21,7 +21,8 @@ mod variable;
 
 pub use decision::Decision;
 pub(crate) use decision::{
-    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing, Written,
+    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing, TypeCheck,
+    Written,
 };
 pub(crate) use disjoint::DisjointSets;
 pub(crate) use dnf::{Literal, Point, Product, Products};

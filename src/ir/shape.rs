@@ -77,6 +77,19 @@ impl Shape {
         Self { decision, rivals, ..self.clone() }
     }
 
+    /// The same shape for a decision in which `copies` stand for this one's terms. There is none if a comparison would
+    /// be measured on another scale, since needs are stated in readings.
+    pub(crate) fn with_copied_terms(&self, decision: Decision, copies: &[TermId]) -> Option<Self> {
+        let mut shape = Self { decision, ..self.clone() };
+        shape.conditions.iter_mut().for_each(|condition| condition.term = copies[condition.term.index()]);
+        shape.rivals.iter_mut().for_each(|rival| *rival = copies[rival.index()]);
+        if !self.gauges.is_empty() {
+            shape = shape.with_gauges();
+        }
+        let scale = |gauge: &Option<Gauge>| gauge.map(|it| (it.equal, it.side(true, false), it.floats));
+        shape.gauges.iter().map(scale).eq(self.gauges.iter().map(scale)).then_some(shape)
+    }
+
     pub(crate) fn data(&self) -> &DecisionData {
         &self.decision.0
     }

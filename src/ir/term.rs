@@ -244,6 +244,29 @@ impl Terms {
         (0..self.len()).map(TermId::new)
     }
 
+    /// False only if the operation itself is defined for all values of its operands.
+    pub(crate) fn may_fail(&self, term: TermId) -> bool {
+        let Some(int) = self[term].sort.int_type().filter(|_| self[term].constant.is_none()) else { return false };
+        let value = |id: TermId| if let Some(Number::Int(value)) = self[id].constant { Some(value) } else { None };
+        let is_small = |id: TermId| {
+            let bits = value(id).map(|it| 128 - it.unsigned_abs().leading_zeros());
+            bits.or(self[id].sort.int_type().map(|it| it.bits.into())).is_some_and(|bits| 2 * bits < int.bits.into())
+        };
+        match self[term].op {
+            Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor) => value(divisor).is_none_or(|it| it <= 0),
+            Op::Arith(op @ (ArithOp::Shl | ArithOp::Shr), overflow, _, count) => {
+                let is_within = value(count).is_some_and(|count| (0..int.bits.into()).contains(&count));
+                !is_within || (op == ArithOp::Shl && overflow == Overflow::Undefined)
+            }
+            Op::Arith(ArithOp::Add | ArithOp::Sub | ArithOp::Mul, Overflow::Undefined, a, b) => {
+                !is_small(a) || !is_small(b)
+            }
+            Op::Neg(Overflow::Undefined, a) | Op::Abs(Overflow::Undefined, a) => !is_small(a),
+            Op::Convert(overflow, _) => overflow == Overflow::Undefined,
+            _ => false,
+        }
+    }
+
     /// The roots and all that they are made of, operands first.
     pub(crate) fn cone(&self, roots: impl IntoIterator<Item = TermId>) -> SmallVec<[TermId; 16]> {
         let mut words: SmallVec<[u64; 4]> = filled(0, self.len().div_ceil(64));

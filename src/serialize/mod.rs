@@ -172,7 +172,9 @@ object!(Obligation, |it| {
 
 fn premise_variable(premise: &Premise) -> Option<&str> {
     match premise {
-        Premise::InferredType(variable) | Premise::ClosedEnum(variable) => Some(variable.name()),
+        Premise::InferredType(variable) | Premise::ClosedEnum(variable) | Premise::UnchangedConstant(variable) => {
+            Some(variable.name())
+        }
         _ => None,
     }
 }

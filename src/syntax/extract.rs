@@ -174,6 +174,7 @@ impl<'p> Extractor<'p> {
             assumptions: assumptions?,
             notes: Vec::new(),
             written: None,
+            provenance: None,
         };
         Ok((data, self.assumed.iter().map(|each| self.program.texts.place(self.program.ast[each.root].span)).collect()))
     }
@@ -332,6 +333,7 @@ impl<'p> Extractor<'p> {
             assumptions,
             notes,
             written: Some(Written { arena: self.program.clone(), root: root.index() }),
+            provenance: None,
         };
         self.extracted.decisions.push(Decision(Arc::new(data)));
         Ok(())

@@ -113,6 +113,7 @@ fn heading(machine: &Machine, ids: &[VarId]) -> Decision {
         occurrences: Vec::new(),
         assumptions: Vec::new(),
         written: None,
+        provenance: None,
         notes: Vec::new(),
     }))
 }

@@ -5,7 +5,7 @@ use super::{Cause, Run, Told};
 use crate::c::ast::{Expr, ExprId};
 use crate::c::text::Range;
 use crate::c::types::{Kind, Ty};
-use crate::ir::{ArithOp, Connective, IntType, NoteKind, Number, Op, Overflow, Sort, TermId};
+use crate::ir::{ArithOp, Connective, IntType, NoteKind, Number, Op, Sort, TermId};
 
 impl Run<'_> {
     /// Makes a term, and notes the hazard if it can be undefined. Nothing is made of what is sure to be.
@@ -24,35 +24,12 @@ impl Run<'_> {
             self.require(never, Told::Defined(text));
             return None;
         }
-        if self.constant(term).is_none() && self.may_fail(term) {
+        if self.typer.terms().may_fail(term) {
             let (truth, always) = (self.typer.truth(term), self.boolean(true));
             let is_defined = self.typer.connect(Connective::EagerOr, truth, always);
             self.require(is_defined, Told::Defined(text));
         }
         Some(self.folded(term))
-    }
-
-    fn may_fail(&self, term: TermId) -> bool {
-        let terms = self.typer.terms();
-        let Some(int) = terms[term].sort.int_type() else { return false };
-        let value = |id: TermId| if let Some(Number::Int(value)) = terms[id].constant { Some(value) } else { None };
-        let is_small = |id: TermId| {
-            let bits = value(id).map(|it| 128 - it.unsigned_abs().leading_zeros());
-            bits.or(terms[id].sort.int_type().map(|it| it.bits.into())).is_some_and(|bits| 2 * bits < int.bits.into())
-        };
-        match terms[term].op {
-            Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor) => value(divisor).is_none_or(|it| it <= 0),
-            Op::Arith(op @ (ArithOp::Shl | ArithOp::Shr), overflow, _, count) => {
-                let is_within = value(count).is_some_and(|count| (0..int.bits.into()).contains(&count));
-                !is_within || (op == ArithOp::Shl && overflow == Overflow::Undefined)
-            }
-            Op::Arith(ArithOp::Add | ArithOp::Sub | ArithOp::Mul, Overflow::Undefined, a, b) => {
-                !is_small(a) || !is_small(b)
-            }
-            Op::Neg(Overflow::Undefined, a) | Op::Abs(Overflow::Undefined, a) => !is_small(a),
-            Op::Convert(overflow, _) => overflow == Overflow::Undefined,
-            _ => false,
-        }
     }
 
     pub(super) fn unary(&mut self, id: ExprId, inner: ExprId) -> Value {

@@ -120,6 +120,7 @@ fn extract(machine: &Machine, root: Site) -> (DecisionData, Vec<usize>) {
     }
     let data = DecisionData {
         written: None,
+        provenance: None,
         name: model.variable(equation.target).name().to_owned(),
         text: model.text(tree, root.node),
         location: Some((model.file.clone(), tree.nodes()[root.node].line as usize)),

@@ -197,6 +197,7 @@ fn property(machine: &Machine, check: &Check, term: TermId) -> ProgramDecision {
         assumptions: Vec::new(),
         notes: Vec::new(),
         written: None,
+        provenance: None,
     };
     let root = Site { equation: usize::MAX, node: 0 };
     ProgramDecision { decision: Decision(Arc::new(data)), root, leaves: Vec::new(), guard: Vec::new() }

@@ -189,6 +189,7 @@ impl Path {
                 .collect(),
             notes: Vec::new(),
             written: None,
+            provenance: None,
         };
         let shape = Shape::new(&Decision(Arc::new(data)), true, false);
         Engine::within(&shape, [], self.domains.into_iter(), budget).find(&[], &[]).map(|found| found.is_some())

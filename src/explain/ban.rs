@@ -1,0 +1,84 @@
+//! Tries a proof about a C function again without the ban on undefined behaviour, to name that only where it is needed.
+//!
+//! Without the ban, an undefined condition may have any truth value. That would make nearly every
+//! proof about `p->n` need it, since `p` might be null. So a read through a null pointer, and then also an
+//! undefined operation, is taken to give some value of its type: `p->n > 10` implies `p->n > 5` whatever that is.
+
+use std::sync::Arc;
+
+use super::Proof;
+use super::prover::{self, Fact, Provers, Restriction};
+use crate::ir::{
+    Decision, DecisionData, Need, Notation, Op, Origin, Shape, Single, TermId, TermInterner, VarId, Variable,
+    VariableData,
+};
+use crate::symbolic::Budget;
+
+/// The proof, or one of the same need that does without the ban and takes nothing else for granted.
+pub(super) fn avoid(proof: Proof, shape: &Shape, budget: &Budget) -> Proof {
+    if !proof.facts.contains(&Fact::BanOnUndefined) {
+        return proof;
+    }
+    let mut restrictions = prover::restrictions(shape, false);
+    restrictions.retain(|each| each.1 == Restriction::Range || proof.restrictions.contains(each));
+    for relaxed in relaxations(shape) {
+        let needs = [&proof.need];
+        let mut provers = Provers::new(&relaxed, &needs, budget);
+        if let Some(mut other) = provers.refute_without_ban(&proof.need, &restrictions) {
+            provers.minimise(&mut other);
+            return other;
+        }
+    }
+    proof
+}
+
+/// Whether the shape's one rival, which is equivalent under the ban, is not shown to be so without it.
+pub(crate) fn equivalence_needs_ban(shape: &Shape, budget: &Budget) -> bool {
+    let need = Need::Single(Single::Differs(0));
+    let mut restrictions = prover::restrictions(shape, false);
+    restrictions.retain(|each| each.1 == Restriction::Range);
+    relaxations(shape)
+        .all(|relaxed| Provers::new(&relaxed, &[&need], budget).refute_without_ban(&need, &restrictions).is_none())
+}
+
+/// Shapes whose conditions, assumptions and variables have the numbers that they have in this one. Only a
+/// decision of a C function has any.
+fn relaxations(shape: &Shape) -> impl Iterator<Item = Shape> {
+    let DecisionData { terms, provenance, .. } = shape.data();
+    let tries = match provenance {
+        None => &[][..],
+        Some(_) if terms.ids().any(|id| terms.may_fail(id)) => &[false, true],
+        Some(_) => &[false],
+    };
+    tries.iter().filter_map(|frees_operations| relax(shape, *frees_operations))
+}
+
+/// Drops the guards. With `frees_operations`, each operation that may be undefined becomes a variable as well.
+fn relax(shape: &Shape, frees_operations: bool) -> Option<Shape> {
+    let (terms, mut data) = (&shape.data().terms, shape.data().clone());
+    let (mut interner, mut copies) = (TermInterner::default(), Vec::<TermId>::new());
+    for id in terms.ids() {
+        let sort = terms[id].sort;
+        copies.push(match terms[id].op {
+            Op::Guarded(_, inner) => copies[inner.index()],
+            _ if frees_operations && terms.may_fail(id) => {
+                data.variables.push(Variable(Arc::new(VariableData {
+                    name: String::new(),
+                    ty: sort.to_type(),
+                    sort,
+                    origin: Origin::Declared,
+                    range: None,
+                    stand_in: None,
+                    notation: Notation::Decimal,
+                    is_computed: true,
+                })));
+                interner.intern(Op::Var(VarId::new(data.variables.len() - 1)), sort)
+            }
+            op => interner.intern(op.map(|operand| copies[operand.index()]), sort),
+        });
+    }
+    data.terms = interner.finish();
+    data.occurrences.iter_mut().for_each(|it| it.term = copies[it.term.index()]);
+    data.assumptions.iter_mut().for_each(|it| it.term = copies[it.term.index()]);
+    shape.with_copied_terms(Decision(Arc::new(data)), &copies)
+}
