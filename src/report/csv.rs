@@ -1,6 +1,7 @@
 //! The CSV report: one row for each test, or for each pair.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 
 use hashbrown::HashMap;
@@ -18,17 +19,20 @@ use crate::measure::Measurement;
 pub(super) struct Columns {
     names: Vec<String>,
     places: HashMap<String, usize>,
+    /// Of the names, so that two reports' columns are quick to compare.
+    pub hash: u64,
 }
 
 impl Columns {
     pub(super) fn new(decisions: &[Decision]) -> Self {
-        let mut columns = Self { names: Vec::new(), places: HashMap::new() };
+        let mut columns = Self { names: Vec::new(), places: HashMap::new(), hash: 0 };
         for variable in decisions.iter().flat_map(Decision::variables) {
             if variable.origin() != Origin::Macro && !columns.places.contains_key(variable.name()) {
                 columns.places.insert(variable.name().to_owned(), columns.names.len());
                 columns.names.push(variable.name().to_owned());
             }
         }
+        columns.hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&columns.names);
         columns
     }
 

@@ -129,9 +129,19 @@ enum Subject {
     Rewrites,
 }
 
+/// What two reports must have in common for a section of one to fit into the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Frame {
+    format: Format,
+    is_on_c: bool,
+    /// A hash of the titles, for CSV.
+    columns: Option<u64>,
+}
+
 /// One decision's part of a [`Report`].
 #[derive(Clone, Debug)]
 pub struct Section {
+    frame: Frame,
     subject: Subject,
     bytes: Vec<u8>,
     totals: Totals,
@@ -208,7 +218,7 @@ impl Report {
             }
             Target::Sarif => return Err(self.unsuitable("a suite")),
         };
-        Ok(Section { subject: Subject::Suites, bytes, totals: Totals::of_analysis(analysis) })
+        Ok(self.section(Subject::Suites, bytes, Totals::of_analysis(analysis)))
     }
 
     /// The section on one decision's pairs.
@@ -225,12 +235,28 @@ impl Report {
             Target::Code(_) | Target::Sarif => return Err(self.unsuitable("pairs")),
             Target::Page(page) => page.section(&sheet::pairs(&listing, self.truth_table), listing.shape, &options),
         };
-        Ok(Section { subject: Subject::Pairs, bytes, totals: Totals::of_listing(&listing) })
+        Ok(self.section(Subject::Pairs, bytes, Totals::of_listing(&listing)))
     }
 
     /// Starts the report. Each section is written as it is pushed, so give it a buffered stream.
     pub fn writer<W: Write>(&self, out: W) -> ReportWriter<'_, W> {
         ReportWriter { report: self, out, subject: None, totals: Totals::default() }
+    }
+
+    fn section(&self, subject: Subject, bytes: Vec<u8>, totals: Totals) -> Section {
+        Section { frame: self.frame(subject), subject, bytes, totals }
+    }
+
+    fn frame(&self, subject: Subject) -> Frame {
+        #[cfg(feature = "c")]
+        let is_on_c = self.unread.is_some();
+        #[cfg(not(feature = "c"))]
+        let is_on_c = false;
+        let columns = match &self.target {
+            Target::Csv(columns) if subject != Subject::Pairs => Some(columns.hash),
+            _ => None,
+        };
+        Frame { format: self.format, is_on_c, columns }
     }
 
     fn has_color(&self) -> bool {
@@ -317,8 +343,13 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// # Errors
     ///
-    /// The stream fails, or sections of different kinds are mixed.
+    /// The stream fails, sections of different kinds are mixed, or the section was made by a report with another
+    /// format or other columns. Nothing of a section that is refused is written.
     pub fn push(&mut self, section: &Section) -> io::Result<()> {
+        if section.frame != self.report.frame(section.subject) {
+            let message = "the section was made for a report with another format or other columns";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+        }
         self.begin(section.subject, &section.totals)?;
         self.out.write_all(&section.bytes)
     }

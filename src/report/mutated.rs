@@ -35,7 +35,7 @@ impl Report {
             score: Some(mutation.score()),
             ..Totals::default()
         };
-        Ok(Section { subject: Subject::Mutants, bytes, totals })
+        Ok(self.section(Subject::Mutants, bytes, totals))
     }
 }
 

@@ -106,7 +106,7 @@ impl Report {
             removed: Some(simplification.removed().len()),
             ..Totals::default()
         };
-        Ok(Section { subject: Subject::Rewrites, bytes, totals })
+        Ok(self.section(Subject::Rewrites, bytes, totals))
     }
 }
 

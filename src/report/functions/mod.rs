@@ -48,7 +48,7 @@ impl Report {
         let totals = totals(analysis);
         let json = || json::analysis(analysis, &self.justifications);
         let bytes = self.c_section(analysis, json, || page::analysis(analysis, &totals, &self.justifications))?;
-        Ok(Section { subject: Subject::Suites, bytes, totals })
+        Ok(self.section(Subject::Suites, bytes, totals))
     }
 
     fn c_section(

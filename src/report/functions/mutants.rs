@@ -68,7 +68,7 @@ impl Report {
             })
         };
         let bytes = self.c_section(analysis, json, || document(mutation, self.all_mutants))?;
-        Ok(Section { subject: Subject::Mutants, bytes, totals: Totals { score: Some(score), ..totals(analysis) } })
+        Ok(self.section(Subject::Mutants, bytes, Totals { score: Some(score), ..totals(analysis) }))
     }
 }
 
