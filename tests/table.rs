@@ -4,7 +4,7 @@
 
 use mcdc::measure::{Measurement, Recorder};
 use mcdc::{Error, Options, Source};
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 
 const BRAKE: &str = "enum Mode { Off, Active = 5 }; var speed: u16 in 0..=400; var mode: Mode
     decision brake = armed && mode == Active && (speed > 120 || load > 1.5)";
@@ -225,4 +225,115 @@ fn spreadsheet_cells_that_lost_their_value_are_refused() {
 fn many_bad_rows_are_counted() {
     let errors = errors("a && b", format!("a,b\n{}", "1,-\n".repeat(25)));
     assert_eq!((errors.len(), errors[20].as_str()), (21, "t: further rows with problems: 5"));
+}
+
+/// The workbook as a library writes it that stores no value for a formula.
+fn without_stored_zeros(workbook: &[u8]) -> Vec<u8> {
+    use std::io::{Cursor, Write};
+    let mut from = zip::ZipArchive::new(Cursor::new(workbook)).unwrap();
+    let mut to = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for at in 0..from.len() {
+        let name = from.name_for_index(at).unwrap().unwrap().into_owned();
+        let text = std::io::read_to_string(from.by_index(at).unwrap()).unwrap();
+        to.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        to.write_all(text.replace("</f><v>0</v>", "</f><v/>").as_bytes()).unwrap();
+    }
+    to.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_formula_with_no_stored_value_is_refused_where_it_is_read() {
+    let with_formula = |row, column| {
+        workbook(|sheet| {
+            sheet.write_row(0, 0, ["test", "a", "b", "expected", "remark"]).unwrap();
+            sheet.write_row(1, 0, [1, 0, 1, 0]).unwrap().write_formula(row, column, "=B9").unwrap();
+        })
+    };
+    for (row, column, cell) in [(1, 0, "A2"), (1, 2, "C2"), (1, 3, "D2"), (0, 3, "D1"), (2, 1, "B3")] {
+        let place = format!("t, sheet `Tests`, row {}", row + 1);
+        let message = format!("{place}: cell {cell} holds a formula with no stored value");
+        assert_eq!(errors("a && b", without_stored_zeros(&with_formula(row, column))), [message]);
+    }
+    for row in [1, 2] {
+        assert_eq!(values("a && b", without_stored_zeros(&with_formula(row, 4))), ["false true"]);
+    }
+
+    let has_note = |file| read("a && b", file).unwrap().1.iter().any(|note| note.contains("never computed"));
+    assert!(has_note(with_formula(1, 3)));
+    let computed = workbook(|sheet| {
+        sheet.write_row(0, 0, ["a", "b"]).unwrap().write(1, 0, 1).unwrap();
+        sheet.write_formula(1, 1, Formula::new("=A2").set_result("1")).unwrap();
+    });
+    assert_eq!(values("a && b", &computed), ["true true"]);
+    assert!(!has_note(computed));
+}
+
+#[test]
+fn a_hidden_sheet_serves_only_if_no_other_does() {
+    let file = |visible_titles: [&str; 2]| {
+        let mut workbook = Workbook::new();
+        let old = workbook.add_worksheet().set_name("Old").unwrap().set_hidden(true);
+        old.write_row(0, 0, ["a", "b", "expected"]).unwrap().write_row(1, 0, [0, 0, 0]).unwrap();
+        let new = workbook.add_worksheet().set_name("New").unwrap().set_active(true);
+        new.write_row(0, 0, visible_titles).unwrap().write_row(1, 0, [1, 1]).unwrap();
+        workbook.save_to_buffer().unwrap()
+    };
+    assert_eq!(values("a && b", file(["a", "b"])), ["true true"]);
+    let (_, notes) = read("a && b", file(["a", "b"])).unwrap();
+    assert_eq!(notes, ["the hidden sheet `Old` is ignored; the tests are read from `New`"]);
+    assert_eq!(errors("a && b", file(["a", "c"])), ["t, sheet `New`, row 1: there is no column for `b`"]);
+    assert_eq!(values("a && b", file(["author", "date"])), ["false false"]);
+    assert!(read("a && b", file(["author", "date"])).unwrap().1[1].contains("`Old` is hidden"));
+}
+
+#[test]
+fn an_unknown_key_is_noted_at_any_level() {
+    for file in [
+        r#"[{"inputs":{"a":true},"expect":false}]"#,
+        r#"[{"inputs":{"a":true,"expect":false}}]"#,
+        r#"{"a":true,"expect":false}"#,
+        r#"{"tests":[{"a":true}],"expect":[false]}"#,
+        r#"{"cases":[{"a":true}],"expect":false}"#,
+        r#"{"decisions":[{"name":"d1","tests":[{"inputs":{"a":true}}]}],"expect":false}"#,
+        r#"{"decisions":[{"name":"d1","tests":[{"inputs":{"a":true}}],"expect":false}]}"#,
+        r#"{"schema":1,"totals":{},"decisions":[{"name":"d1","tests":[{"inputs":{"a":true},"unread":[],"expect":0}]}]}"#,
+    ] {
+        let (measurements, notes) = read("a", file).unwrap();
+        assert_eq!(
+            (measurements[0].rows().len(), &notes[..]),
+            (1, &["ignored columns: `expect`".to_owned()][..]),
+            "{file}"
+        );
+    }
+}
+
+#[cfg(feature = "lustre")]
+#[test]
+fn an_unknown_key_beside_steps_is_noted() {
+    let model =
+        mcdc::program::Lustre::new("n.lus", "node n(a: bool) returns (o: bool); let o = a; tel").parse().unwrap();
+    let file = r#"{"programs":[{"tests":[{"steps":[{"inputs":{"a":true},"output":{"o":false}}],"begin":{}}]}]}"#;
+    assert_eq!(model.read_tests("t", file.as_bytes()).unwrap().notes(), ["ignored columns: `begin`, `output`"]);
+}
+
+#[test]
+fn a_mark_that_may_group_thousands_is_named() {
+    let (source, ambiguity) = ("var x: f64; x > 1000.0 && b", "could be a fraction or a number with a thousands mark");
+    let message = format!("t, row 2, column A (`x`): `1.200` {ambiguity}");
+    assert_eq!(errors(source, "x;b\n1.200;1\n2.500;0\n900;1"), [message]);
+    for (file, is_noted) in [
+        ("x;b\n1.200;1\n2.500;0", true),
+        ("x;b\n1.125;1\n900;0", true),
+        ("x;b\n1,200;1\n900;0", true),
+        ("x\tb\n1.200\t1\n900\t0", true),
+        (r#"[{"x":"1.200","b":1},{"x":"900","b":0}]"#, true),
+        ("x;b\n1.200;1\n0.5;0\n900;1", false),
+        ("x;b\n1,125;1\n900;0", false),
+        ("x,b\n1.200,1\n900,0", false),
+        (r#"[{"x":1.200,"b":1},{"x":900,"b":0}]"#, false),
+    ] {
+        let (_, notes) = read(source, file).unwrap();
+        assert_eq!(notes.iter().filter(|note| note.contains(ambiguity)).count(), usize::from(is_noted), "{file}");
+        assert!(values(source, file)[0].starts_with("1."), "{file}");
+    }
 }

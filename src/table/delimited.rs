@@ -38,7 +38,7 @@ pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_
         intake.problems.fail("the file is empty", "it needs a header that names the inputs, and a row for each test");
         return Ok(());
     };
-    intake.expects_decimal_commas = delimiter == b';';
+    intake.marks.delimiter = Some(delimiter);
     let mut records = Records::new(input, delimiter);
     for _ in &above {
         records.advance()?;

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::cell::{Cell, Complaint, excerpt};
 use super::header::{Layout, Vocabulary};
-use super::number::Mark;
+use super::marks::Marks;
 use super::problems::{Problems, Spot};
 use super::step_row::StepRow;
 use crate::error::Error;
@@ -18,8 +18,6 @@ pub(super) struct Intake<'i, 'd> {
     pub vocabulary: Vocabulary<'d>,
     pub problems: Problems,
     pub notes: Vec<String>,
-    /// A file whose cells are separated by semicolons is likely to have decimal commas.
-    pub expects_decimal_commas: bool,
     recorders: &'i mut [Recorder<'d>],
     /// For each name, the recorders of the decisions that have it.
     routes: HashMap<&'d str, Vec<usize>>,
@@ -32,18 +30,10 @@ pub(super) struct Intake<'i, 'd> {
     /// The decisions that have been reported to lack a column.
     is_lacking: Vec<bool>,
     unused_titles: Vec<String>,
-    marks: Marks,
+    pub marks: Marks,
     pub given: Vec<Option<Number>>,
     /// The rows of a program, which can be run only once all are there.
     pub steps: Vec<StepRow>,
-}
-
-/// What the file's floats say about its decimal mark, by `Mark`.
-#[derive(Default)]
-struct Marks {
-    is_certain: [bool; 2],
-    /// The first number whose mark could also group thousands.
-    doubtful: [Option<(String, String)>; 2],
 }
 
 impl<'i, 'd> Intake<'i, 'd> {
@@ -73,7 +63,6 @@ impl<'i, 'd> Intake<'i, 'd> {
             vocabulary: Vocabulary::new(decisions),
             problems: Problems::new(file),
             notes: Vec::new(),
-            expects_decimal_commas: false,
             recorders,
             routes,
             unused_titles: Vec::new(),
@@ -112,12 +101,16 @@ impl<'i, 'd> Intake<'i, 'd> {
         let complain =
             |complaints: Vec<Complaint>| complaints.into_iter().for_each(|it| self.problems.add(spot, None, it));
         let layout = self.vocabulary.layout(titles).map_err(complain).ok()?;
-        for title in layout.unused.iter().map(|column| excerpt(&layout.titles[*column])) {
-            if self.unused_titles.len() <= TITLES_LISTED && !self.unused_titles.contains(&title) {
-                self.unused_titles.push(title);
-            }
-        }
+        layout.unused.iter().for_each(|column| self.ignore(&layout.titles[*column]));
         Some(layout)
+    }
+
+    /// Notes a column, or a key of JSON, that serves nothing.
+    pub(super) fn ignore(&mut self, title: &str) {
+        let title = excerpt(title);
+        if self.unused_titles.len() <= TITLES_LISTED && !self.unused_titles.contains(&title) {
+            self.unused_titles.push(title);
+        }
     }
 
     /// Takes a row that is not empty. An input with no column is left out if `may_lack_columns`.
@@ -153,14 +146,7 @@ impl<'i, 'd> Intake<'i, 'd> {
 
     /// The notes, unless something was wrong.
     pub(super) fn finish(mut self) -> Result<Vec<String>, Error> {
-        let Marks { is_certain: [points, commas], doubtful: [point, comma] } = self.marks;
-        let point_is_unclear = commas || comma.is_some();
-        let comma_is_unclear = points || !(commas || self.expects_decimal_commas);
-        for (place, text) in point.filter(|_| point_is_unclear).into_iter().chain(comma.filter(|_| comma_is_unclear)) {
-            let message = format!("`{text}` could be a fraction or a number with a thousands mark");
-            self.problems
-                .add_at(place, (message, "write all numbers with a decimal point and no thousands mark".to_owned()));
-        }
+        self.marks.judge(&mut self.problems, &mut self.notes);
         if !self.unused_titles.is_empty() {
             self.notes.push(format!("ignored columns: {}", list(self.unused_titles.iter().map(String::as_str))));
         }
@@ -220,10 +206,8 @@ impl<'i, 'd> Intake<'i, 'd> {
             }
             match cells[column].value(variable, self.vocabulary.decisions[at]) {
                 Ok(reading) => {
-                    if let Some((_, Some((mark, is_doubtful)))) = reading {
-                        let example =
-                            || (self.problems.place(spot, Some((column, layout))), cells[column].shown().into());
-                        self.marks.see(mark, is_doubtful, example);
+                    if let (Some((Number::Float(_), mark)), Cell::Text(text)) = (reading, cells[column]) {
+                        self.marks.see(text, mark, || self.problems.place(spot, Some((column, layout))));
                     }
                     self.given.push(reading.map(|(number, _)| number));
                 }
@@ -262,16 +246,6 @@ impl<'i, 'd> Intake<'i, 'd> {
             self.problems.add(spot, column, (refusal.message, refusal.help.unwrap_or_default()));
         }
         false
-    }
-}
-
-impl Marks {
-    fn see(&mut self, mark: Mark, is_doubtful: bool, example: impl FnOnce() -> (String, String)) {
-        if is_doubtful {
-            self.doubtful[mark as usize].get_or_insert_with(example);
-        } else {
-            self.is_certain[mark as usize] = true;
-        }
     }
 }
 

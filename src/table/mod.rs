@@ -5,6 +5,7 @@ mod delimited;
 mod header;
 mod intake;
 mod json;
+mod marks;
 mod number;
 mod problems;
 mod step_row;

@@ -1,17 +1,48 @@
-//! Spreadsheets: the first sheet whose header fits best.
+//! Spreadsheets: the first visible sheet whose header fits best.
 
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, DataRef, Range, Reader, Sheets};
+use calamine::{CellErrorType, Data, DataRef, Range, Reader, SheetVisible, Sheets, XlsxCellFormulaMetadataRecord};
 
 use super::cell::{Cell, excerpt};
+use super::header::letters;
 use super::intake::{HEADER_WITHIN, Intake};
 use super::problems::Spot;
 use crate::limits::{DATA_BYTES, SHEET_CELLS};
 
 /// Why a workbook is not read, and what to do.
 type Refusal = (String, &'static str);
+
+/// Stands for a formula whose value the file does not store. Libraries that write workbooks compute nothing.
+const UNCOMPUTED: CellErrorType = CellErrorType::GettingData;
+const UNCOMPUTED_CELL: Cell<'_> = Cell::Unusable("a formula with no stored value");
+
+const RECALCULATE: &str = "open the workbook in a spreadsheet program and save it, or write the values themselves";
+
+struct Sheet {
+    name: String,
+    cells: Range<Data>,
+    is_hidden: bool,
+    formulas: Formulas,
+}
+
+/// How many formulas a sheet has, and how many of them store 0, as some libraries do in place of a value.
+#[derive(Default)]
+struct Formulas {
+    all: usize,
+    zeros: usize,
+}
+
+impl Formulas {
+    fn cell<'s>(&mut self, record: XlsxCellFormulaMetadataRecord<'s>) -> calamine::Cell<DataRef<'s>> {
+        let is_formula = record.formula.is_some();
+        self.all += usize::from(is_formula);
+        self.zeros += usize::from(is_formula && record.value == DataRef::Float(0.0));
+        let is_uncomputed = is_formula && record.value == DataRef::Empty;
+        calamine::Cell::new(record.pos, if is_uncomputed { DataRef::Error(UNCOMPUTED) } else { record.value })
+    }
+}
 
 pub(super) fn read(bytes: &[u8], intake: &mut Intake<'_, '_>) {
     match sheets(bytes) {
@@ -25,18 +56,22 @@ fn unreadable(error: impl Display) -> Refusal {
     (format!("this is not a spreadsheet that can be read: {error}"), help)
 }
 
-fn sheets(bytes: &[u8]) -> Result<Vec<(Range<Data>, String)>, Refusal> {
+fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, Refusal> {
     refuse_large_archive(bytes)?;
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let mut room = Room { cells: SHEET_CELLS as u64, bytes: DATA_BYTES };
-    let names = workbook.sheet_names().into_iter();
-    let sheets = names.map(|name| {
+    let listed = workbook.sheets_metadata().to_vec();
+    let sheets = listed.into_iter().map(|calamine::Sheet { name, visible, .. }| {
+        let mut formulas = Formulas::default();
         let gathered = match &mut workbook {
-            Sheets::Xlsx(book) => book.worksheet_cells_reader(&name).ok().map(|mut it| room.gather(|| it.next_cell())),
+            Sheets::Xlsx(book) => book.worksheet_cells_reader(&name).ok().map(|mut reader| {
+                room.gather(|| reader.next_cell_with_formula_metadata().map(|next| next.map(|it| formulas.cell(it))))
+            }),
             Sheets::Xlsb(book) => book.worksheet_cells_reader(&name).ok().map(|mut it| room.gather(|| it.next_cell())),
             _ => None,
         };
-        Ok((gathered.unwrap_or_else(|| workbook.worksheet_range(&name).map_err(unreadable))?, excerpt(&name)))
+        let cells = gathered.unwrap_or_else(|| workbook.worksheet_range(&name).map_err(unreadable))?;
+        Ok(Sheet { name: excerpt(&name), cells, is_hidden: visible != SheetVisible::Visible, formulas })
     });
     sheets.collect()
 }
@@ -92,32 +127,69 @@ impl Room {
     }
 }
 
-fn choose(sheets: &[(Range<Data>, String)], intake: &mut Intake<'_, '_>) {
-    let candidates = sheets.iter().enumerate().rev().filter_map(|(at, (sheet, _))| {
-        let texts = |row| cells(sheet, row).map(|cell| cell.shown().into_owned()).collect();
-        let mut rows: Vec<Vec<String>> = sheet.rows().take(HEADER_WITHIN).map(texts).collect();
+fn choose(sheets: &[Sheet], intake: &mut Intake<'_, '_>) {
+    let candidates = sheets.iter().rev().filter_map(|sheet| {
+        let texts = |row| cells(&sheet.cells, row).map(|cell| cell.shown().into_owned()).collect();
+        let mut rows: Vec<Vec<String>> = sheet.cells.rows().take(HEADER_WITHIN).map(texts).collect();
         let (header, score) = intake.find_header(&rows)?;
         rows.truncate(header + 1);
-        Some((score, at, rows))
+        // A hidden sheet is likely to be an old copy, so it serves only if no other names an input.
+        Some(((score.0 > 0, !sheet.is_hidden, score), sheet, rows))
     });
-    let Some((_, chosen, mut above)) = candidates.max_by_key(|(score, ..)| *score) else {
+    let Some((_, sheet, above)) = candidates.max_by_key(|(rank, ..)| *rank) else {
         return intake.problems.fail("every sheet is empty", "one needs a header that names the inputs");
     };
-    let (sheet, name) = &sheets[chosen];
-    for (_, other) in sheets.iter().filter(|(other, _)| !other.is_empty() && !std::ptr::eq(other, sheet)) {
-        intake.notes.push(format!("the sheet `{other}` is ignored; the tests are read from `{name}`"));
+    let name = &sheet.name;
+    for other in sheets.iter().filter(|other| !other.cells.is_empty() && !std::ptr::eq(*other, sheet)) {
+        let hidden = if other.is_hidden { "hidden " } else { "" };
+        intake.notes.push(format!("the {hidden}sheet `{}` is ignored; the tests are read from `{name}`", other.name));
+    }
+    if sheet.is_hidden {
+        intake.notes.push(format!("the sheet `{name}` is hidden, but no visible one names an input"));
+    }
+    if sheet.formulas.zeros > 0 && sheet.formulas.zeros == sheet.formulas.all {
+        intake
+            .notes
+            .push(format!("every formula in `{name}` stores 0, as if it was never computed; if so, {RECALCULATE}"));
     }
     intake.problems.source += &format!(", sheet `{name}`");
+    read_sheet(&sheet.cells, above, intake);
+}
+
+/// `above` has the rows up to the header, and that too.
+fn read_sheet(sheet: &Range<Data>, mut above: Vec<Vec<String>>, intake: &mut Intake<'_, '_>) {
     let titles = above.pop().unwrap_or_default();
     intake.skip_titles(&above);
     let header_line = sheet.start().map_or(0, |(row, _)| row as usize) + above.len() + 1;
+    let mut rows = sheet.rows().skip(above.len()).zip(header_line..);
+    if rows.next().is_some_and(|(header, line)| refuse_uncomputed(sheet, header, line, |_| true, intake)) {
+        return;
+    }
     let Some(layout) = intake.header(Spot::line(header_line), titles) else { return };
-    for (row, line) in sheet.rows().skip(above.len() + 1).zip(header_line + 1..) {
-        let cells: Vec<Cell<'_>> = cells(sheet, row).collect();
-        if cells.iter().any(|cell| *cell != Cell::EMPTY) {
-            intake.row(Spot::line(line), &layout, &cells, false);
+    let is_read = |column: usize| !layout.titles[column].is_empty() && !layout.unused.contains(&column);
+    for (row, line) in rows {
+        let is_empty = cells(sheet, row).all(|cell| cell == Cell::EMPTY || cell == UNCOMPUTED_CELL);
+        if !refuse_uncomputed(sheet, row, line, is_read, intake) && !is_empty {
+            intake.row(Spot::line(line), &layout, &cells(sheet, row).collect::<Vec<_>>(), false);
         }
     }
+}
+
+/// Reports each formula without a value in the columns that are read, and says whether there is any.
+fn refuse_uncomputed(
+    sheet: &Range<Data>,
+    row: &[Data],
+    line: usize,
+    is_read: impl Fn(usize) -> bool,
+    intake: &mut Intake<'_, '_>,
+) -> bool {
+    let mut is_refused = false;
+    for (column, _) in cells(sheet, row).enumerate().filter(|(at, cell)| *cell == UNCOMPUTED_CELL && is_read(*at)) {
+        let message = format!("cell {}{line} holds {}", letters(column), UNCOMPUTED_CELL.shown());
+        intake.problems.add(Spot::line(line), None, (message, RECALCULATE.to_owned()));
+        is_refused = true;
+    }
+    is_refused
 }
 
 /// A row's cells from column A, although the sheet may start further right.
@@ -129,6 +201,7 @@ fn cells<'s>(sheet: &Range<Data>, row: &'s [Data]) -> impl Iterator<Item = Cell<
         Data::Int(number) => Cell::Number(*number as f64),
         Data::Float(number) => Cell::Number(*number),
         Data::DateTime(_) | Data::DateTimeIso(_) | Data::DurationIso(_) => Cell::Unusable("a date or a time"),
+        Data::Error(UNCOMPUTED) => UNCOMPUTED_CELL,
         Data::Error(_) => Cell::Unusable("a formula's error"),
     });
     std::iter::repeat_n(Cell::EMPTY, sheet.start().map_or(0, |(_, column)| column as usize)).chain(cells)
