@@ -17,7 +17,7 @@ use crate::syntax::{self, Binary, Binding, Form, Kind, Literal, NodeId, Program,
 /// Builds decisions without text. It infers nothing: every variable and literal is given its type.
 ///
 /// Operators convert their operands as the [`Semantics`] say, and a number can stand where a truth value is needed.
-/// No call fails but [`build`](Self::build), which reports what went wrong in the others.
+/// No call fails but [`build`](Self::build), which reports what went wrong in the calls that made its expression.
 ///
 /// ```
 /// use mcdc::{Builder, Connective, Relation, Semantics, Type};
@@ -41,8 +41,11 @@ pub struct Builder {
     /// How many opaque conditions have each text.
     opaque_texts: HashMap<String, usize>,
     assumptions: Vec<Statement>,
-    /// The first call that went wrong.
+    /// The first thing that is wrong with the call in hand, or with its operands.
     mistake: Option<Error>,
+    /// The same for each expression that was handed out.
+    mistakes: HashMap<NodeId, Error>,
+    assumed_mistake: Option<Error>,
 }
 
 /// An expression of one [`Builder`]. Using it twice is like writing it twice.
@@ -105,6 +108,8 @@ impl Builder {
             opaque_texts: HashMap::new(),
             assumptions: Vec::new(),
             mistake: None,
+            mistakes: HashMap::new(),
+            assumed_mistake: None,
         }
     }
 
@@ -123,7 +128,8 @@ impl Builder {
         self.declare(name, ty, Some(KeyRange::new(low, high)))
     }
 
-    /// A constant. An integer must fit its type; a float is rounded to it.
+    /// A constant. An integer must fit its type; a float is rounded to it. Texts show its type, as in `0u32`, where
+    /// the bare number would mean something else.
     pub fn literal(&mut self, value: impl Into<Value>, ty: Type) -> Expr {
         let ty = self.bounded(ty);
         let (number, sort) = (self.number(value.into(), &ty), self.sort(&ty));
@@ -220,21 +226,23 @@ impl Builder {
     pub fn assume(&mut self, fact: Expr) {
         let root = self.node(fact);
         self.assumptions.push(Statement::Assume(root));
+        let mistake = self.mistake.take();
+        self.assumed_mistake = self.assumed_mistake.take().or(mistake);
     }
 
     /// The decision whose outcome is `root`. Boolean operators inside its conditions make no further decisions.
     ///
     /// # Errors
     ///
-    /// Fails if an earlier call was given a value outside its type, a name with two types or another builder's
-    /// expression; if an operator does not apply to its operands; or if nothing satisfies the assumptions.
+    /// Fails if a call that made part of `root` or of an assumption was given a value outside its type, a name with two
+    /// types or another builder's expression; if an operator does not apply to its operands; or if nothing satisfies the assumptions.
     pub fn build(&self, name: &str, root: Expr) -> Result<Decision, Error> {
-        if let Some(mistake) = &self.mistake {
-            return Err(mistake.clone());
-        }
         let foreign = || Error::new(ErrorKind::Usage, FOREIGN, None);
         let root = (root.owner == self.identity).then_some(root.node).ok_or_else(foreign)?;
-        let mut built = checked(syntax::build(&self.program, name, root, &self.assumptions)?)?;
+        if let Some(mistake) = self.mistakes.get(&root).or(self.assumed_mistake.as_ref()) {
+            return Err(mistake.clone());
+        }
+        let mut built = checked(syntax::build(&self.program, name, root, &self.assumptions)?, None)?;
         Ok(built.decisions.pop().expect("without an error, the one decision was made"))
     }
 
@@ -250,16 +258,21 @@ impl Builder {
         Type::I64
     }
 
-    fn handle(&self, node: NodeId) -> Expr {
+    /// Ends a call. If anything was wrong with it, the node must be new.
+    fn handle(&mut self, node: NodeId) -> Expr {
+        self.mistakes.extend(self.mistake.take().map(|mistake| (node, mistake)));
         Expr { owner: self.identity, node }
     }
 
     fn node(&mut self, expr: Expr) -> NodeId {
-        if expr.owner == self.identity {
-            return expr.node;
+        if expr.owner != self.identity {
+            self.refuse(ErrorKind::Usage, FOREIGN.to_owned());
+            return self.program.add_leaf("?", Binding::Broken, None);
         }
-        self.refuse(ErrorKind::Usage, FOREIGN.to_owned());
-        self.literal(false, Type::Bool).node
+        if self.mistake.is_none() {
+            self.mistake = self.mistakes.get(&expr.node).cloned();
+        }
+        expr.node
     }
 
     fn operation<const N: usize>(&mut self, operands: [Expr; N], kind: impl FnOnce([NodeId; N]) -> Kind) -> Expr {
@@ -315,6 +328,7 @@ impl Builder {
             } else if !agrees {
                 self.refuse(ErrorKind::Name, format!("`{name}` is declared twice, with different types or ranges"));
             }
+            let node = if self.mistake.is_some() { self.program.add_leaf(name, Binding::Broken, None) } else { node };
             return self.handle(node);
         }
         let data = self.data(name, ty, range);
@@ -323,7 +337,9 @@ impl Builder {
         }
         let variable = Variable(Arc::new(data));
         let node = self.program.add_leaf(name, Binding::Variable(variable.clone()), None);
-        self.variables.insert(name.to_owned(), (node, variable));
+        if self.mistake.is_none() {
+            self.variables.insert(name.to_owned(), (node, variable));
+        }
         self.handle(node)
     }
 }

@@ -2,10 +2,12 @@
 
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Place};
 use crate::explain::{self, Contradiction};
 use crate::ir::{Decision, DecisionData, Semantics};
+use crate::symbolic::{Budget, Deadline};
 use crate::syntax::{self, Content, Counting, Document, Extracted, Options, Syntax};
 
 /// Texts in the input language, and the options for reading them.
@@ -28,6 +30,7 @@ use crate::syntax::{self, Content, Counting, Document, Extracted, Options, Synta
 pub struct Source {
     pub(crate) documents: Vec<Document>,
     pub(crate) options: Options,
+    pub(crate) timeout: Option<Duration>,
 }
 
 impl Source {
@@ -96,6 +99,13 @@ impl Source {
         self
     }
 
+    /// Gives up after this time on asking whether the assumptions contradict each other, which is the one search that
+    /// reading makes. They are then taken as they are.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
     /// The texts that were given to [`define`](Self::define).
     #[cfg(feature = "report")]
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &str> {
@@ -108,7 +118,7 @@ impl Source {
     ///
     /// Lists every statement that is wrong. Having no decision, or assumptions that nothing satisfies, is an error too.
     pub fn parse(&self) -> Result<Vec<Decision>, Error> {
-        let decisions = checked(syntax::read(&self.documents, self.options)?)?.decisions;
+        let decisions = checked(syntax::read(&self.documents, self.options)?, self.timeout)?.decisions;
         if decisions.is_empty() { Err(no_decision()) } else { Ok(decisions) }
     }
 }
@@ -125,7 +135,8 @@ impl FromStr for Decision {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let source = Source::new().expression(text);
-        let Extracted { mut decisions, last_stated, .. } = checked(syntax::read(&source.documents, source.options)?)?;
+        let Extracted { mut decisions, last_stated, .. } =
+            checked(syntax::read(&source.documents, source.options)?, None)?;
         last_stated.map(|index| decisions.swap_remove(index)).ok_or_else(no_decision)
     }
 }
@@ -136,16 +147,16 @@ fn no_decision() -> Error {
 }
 
 /// Applies the checks that need a solver.
-pub(crate) fn checked(mut extracted: Extracted) -> Result<Extracted, Error> {
+pub(crate) fn checked(mut extracted: Extracted, timeout: Option<Duration>) -> Result<Extracted, Error> {
     if let Some((all, places)) = extracted.assumed.take() {
-        refuse_contradiction(all, &places)?;
+        refuse_contradiction(all, &places, &Budget::new(1.0, timeout.and_then(Deadline::after), None))?;
     }
     Ok(extracted)
 }
 
 /// `all` is the decision `true` under every assumption of a run, and `places` has an entry for each assumption.
-fn refuse_contradiction(all: DecisionData, places: &[Option<Place>]) -> Result<(), Error> {
-    let Some(Contradiction { assumptions, text }) = explain::contradiction(&Decision(Arc::new(all))) else {
+fn refuse_contradiction(all: DecisionData, places: &[Option<Place>], budget: &Budget) -> Result<(), Error> {
+    let Some(Contradiction { assumptions, text }) = explain::contradiction(&Decision(Arc::new(all)), budget) else {
         return Ok(());
     };
     let mut places: Vec<Place> = assumptions.iter().filter_map(|position| places[*position].clone()).collect();

@@ -179,3 +179,13 @@ fn complete_suites_leave_no_mutant_of_tcas_alive() {
         assert!(mutation.tests().len() <= mutation.lower_bound() + 1, "{}", decision.name());
     }
 }
+
+/// It holds however many were made, so the machine's speed plays no part.
+#[test]
+fn mutants_that_there_was_no_time_to_make_count_as_unknown() {
+    let text: Vec<String> = (0..80).map(|at| format!("x{at} + y > {at}")).collect();
+    let decision: mcdc::Decision = text.join(" && ").parse().unwrap();
+    let mutation = decision.mutate(&Faults::new(), &Options::new().timeout(Default::default())).unwrap();
+    let (score, listed) = (mutation.score(), mutation.mutants().len());
+    assert!(score.total() > 80 * 80 && score.total() >= listed && score.unknown() >= score.total() - listed);
+}

@@ -203,3 +203,26 @@ fn every_entry_needs_an_id_and_a_justification() {
         ]
     );
 }
+
+#[test]
+fn a_vector_that_stays_unknown_covers_nothing() {
+    let cancelled = mcdc::Cancel::new();
+    cancelled.cancel();
+    let limits =
+        [Options::new().effort(0.0), Options::new().timeout(Default::default()), Options::new().cancel(&cancelled)];
+    // 1000003 is prime, and (b + 1) * a is a * b + a.
+    for text in ["var a, b: u16; (u32)a * b == 1000003 && ok", "var a, b: u32; a * b + a != (b + 1) * a && ok"] {
+        let decision: Decision = text.parse().unwrap();
+        for (options, criterion) in
+            limits.iter().flat_map(|it| [(it, Criterion::Masking), (it, Criterion::UniqueCause)])
+        {
+            let mut recorder = decision.measure(&options.clone().criteria([criterion]));
+            for vector in [[Some(true), Some(true)], [Some(true), Some(true)], [Some(false), None]] {
+                recorder.add_vector(&vector).unwrap();
+            }
+            let measurement = recorder.finish();
+            let first = &measurement.obligations()[0];
+            assert_eq!((measurement.rows().len(), first.status(), first.is_covered()), (3, Status::Unknown, false));
+        }
+    }
+}

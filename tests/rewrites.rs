@@ -128,3 +128,24 @@ fn simplifying_keeps_guards_calls_and_what_macros_may_need() {
         assert_eq!((simplification.rewrite().rewritten().text(), simplification.shortfall()), (expected, None));
     }
 }
+
+#[test]
+fn two_numbers_are_shown_to_differ() {
+    for (context, original, rewritten, difference) in [
+        ("var x: u8", "x * 2", "x * 3", Some("with x = 1, the original is 2 and the rewrite is 3")),
+        ("", "2", "3", Some("the original is 2 and the rewrite is 3")),
+        ("var x: i32 in -1..=0", "x", "(u32)x", Some("with x = -1, the original is -1 and the rewrite is 4294967295")),
+        ("var x: f32 in 1..=1", "x", "x * 1.1f", Some("with x = 1.0, the original is 1.0 and the rewrite is 1.1")),
+        ("var p->n: u8 in 1..=1", "p->n", "-p->n", Some("p->n = 1, the original is 1 and the rewrite is -1")),
+        ("var x: u8", "x * 2", "x + x", None),
+        ("var x: f32", "x", "-(-x)", None),
+        ("var x: u8", "x & 4", "(x & 4) != 0", None),
+        ("var x: u8", "(bool)x", "(bool)(x * 2)", None),
+    ] {
+        let (rewrite, options) = (rewrite(context, original, rewritten), Options::new());
+        assert!(matches!(rewrite.equivalence(&options), Judgement::Holds(_)), "{original}");
+        let warnings = rewrite.warnings(&options);
+        assert_eq!(warnings.len(), usize::from(difference.is_some()), "{original}: {warnings:?}");
+        assert!(difference.is_none_or(|end| warnings[0].ends_with(end)), "{warnings:?}");
+    }
+}

@@ -364,3 +364,33 @@ fn alternatives_that_differ_only_in_their_vectors_are_all_found() {
     let analysis = under(Semantics::new(), "a ^ b", &only(Criterion::UniqueCause).alternatives(9));
     assert_eq!(analysis.alternatives().len(), 3);
 }
+
+#[test]
+fn check_numbers_conditions_as_analyze_does() {
+    let decision: mcdc::Decision = "var x: u8; a && a && x > 300".parse().unwrap();
+    for other in [Criterion::Cacc, Criterion::Mumcut, Criterion::Masking] {
+        let options = Options::new().criteria([Criterion::Condition, other]);
+        for it in decision.analyze(&options).obligations().iter().filter(|it| it.criterion() == Criterion::Condition) {
+            let verdict = decision.check(it.criterion(), it.condition(), it.goal(), &options).unwrap();
+            assert_eq!(matches!(verdict, mcdc::Verdict::Feasible(_)), it.status() == Status::Feasible, "{}", it.id());
+        }
+    }
+}
+
+/// The wait is longer than the timeout, which is far longer than the work.
+#[test]
+fn a_timeout_runs_only_while_work_is_done() {
+    let timeout = Duration::from_secs(2);
+    let options = Options::new().timeout(timeout);
+    let decision: mcdc::Decision = "var x, y: u8; x * y == 143 && a".parse().unwrap();
+    let (pairs, mut recorder) = (decision.pairs(&options).unwrap(), decision.measure(&options));
+    let (measurement, started) = (decision.measure(&options).finish(), options.clone().start_timeout());
+    std::thread::sleep(timeout);
+
+    assert_eq!(pairs.count(1).unwrap().to_u64(), Some(1));
+    recorder.add_vector(&[Some(true), Some(true)]).unwrap();
+    assert_eq!(recorder.finish().coverage().covered(), 2);
+    let faults = mcdc::faults::Faults::new().classes([mcdc::faults::FaultClass::Logical]).detection(true);
+    assert!(measurement.mutate(&faults).unwrap().suites().unwrap().count() > 0.0);
+    assert_eq!(decision.pairs(&started).unwrap().count(1), Err(Shortfall::Time));
+}

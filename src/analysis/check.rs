@@ -21,7 +21,8 @@ pub enum Verdict {
 }
 
 impl Decision {
-    /// Decides one obligation. The criteria in `options` play no part.
+    /// Decides one obligation. Conditions are numbered and evaluated as [`analyze`](Self::analyze) does with these
+    /// options and this criterion beside theirs, so those that are written alike are one if any criterion implies it.
     ///
     /// ```
     /// use mcdc::{Criterion, Decision, Goal, Options, Verdict};
@@ -48,7 +49,7 @@ impl Decision {
                 "the goals of `{criterion}` belong to terms, so only `analyze` decides them"
             )));
         }
-        let options = options.clone().criteria([criterion]);
+        let options = options.clone().distinct(options.distinct).criteria([criterion]);
         let (shape, budget) = (options.shape(self), options.budget());
         let requirements = options.requirements(&shape, &budget);
         let mut candidates =

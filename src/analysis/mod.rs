@@ -68,7 +68,7 @@ impl Decision {
     }
 
     fn examine(&self, options: &Options, finds_undefined: bool) -> (Analysis, Vec<Requirement>) {
-        let (shape, budget) = (options.shape(self), options.budget());
+        let (budget, shape) = (options.budget(), options.shape(self));
         let requirements = options.requirements(&shape, &budget);
         let needs = || requirements.iter().map(|requirement| &requirement.need);
         let mut engine = Engine::new(&shape, needs(), &budget);

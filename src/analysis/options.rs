@@ -10,7 +10,7 @@ use crate::criteria::{self, Criterion, Requirement};
 use crate::ir::{Decision, Shape};
 use crate::limits;
 use crate::suite::Choice;
-use crate::symbolic::{Budget, Cancel, prime_cover};
+use crate::symbolic::{Budget, Cancel, Deadline, prime_cover};
 
 /// The criteria, the rules of evaluation and the budgets. The default is masking MC/DC, with operators that skip as
 /// in C, and each occurrence a condition of its own.
@@ -34,6 +34,8 @@ pub struct Options {
     pub(crate) choice: Choice,
     pub(crate) effort: f64,
     pub(crate) timeout: Option<Duration>,
+    /// It is there once the timeout has been started for several calls.
+    deadline: Option<Deadline>,
     cancel: Option<Cancel>,
     pub(crate) observed: Option<Vec<String>>,
     progress: Option<Progress>,
@@ -59,6 +61,7 @@ impl Default for Options {
             choice: Choice::default(),
             effort: 1.0,
             timeout: None,
+            deadline: None,
             cancel: None,
             observed: None,
             progress: None,
@@ -123,10 +126,20 @@ impl Options {
         Self { effort: effort.max(0.0), ..self }
     }
 
-    /// Gives up the long searches of a decision after this time. Results may then differ from run to run.
+    /// Gives up on a decision after this much time has been spent on it. Results may then differ from run to run.
+    ///
+    /// Each call has the whole time. A [`Pairs`](super::Pairs) or a [`Recorder`](crate::measure::Recorder) has it for
+    /// all its calls together, and the time between them does not count.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+        Self { timeout: Some(timeout), deadline: None, ..self }
+    }
+
+    /// Starts the [`timeout`](Self::timeout) now, so that all calls with these options or their clones share it. It
+    /// changes nothing if there is no timeout, or if that has been started.
+    #[must_use]
+    pub fn start_timeout(self) -> Self {
+        Self { deadline: self.deadline(), ..self }
     }
 
     /// Stops as soon as this switch is thrown.
@@ -159,9 +172,18 @@ impl Options {
         self.clone().criteria([])
     }
 
-    /// The clock starts here.
+    fn deadline(&self) -> Option<Deadline> {
+        self.deadline.clone().or_else(|| Deadline::after(self.timeout?))
+    }
+
+    /// The clock starts here, unless it has been started before.
     pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.effort, self.timeout, self.cancel.clone())
+        Budget::new(self.effort, self.deadline(), self.cancel.clone())
+    }
+
+    /// Leaves later calls only the time that a budget of these options has left.
+    pub(crate) fn charge(&mut self, budget: &Budget) {
+        self.timeout = budget.time_left();
     }
 
     pub(crate) fn shape(&self, decision: &Decision) -> Shape {

@@ -62,7 +62,8 @@ impl Vector {
 /// Its methods fail with what ran out. A number that is not a condition's has no pairs.
 pub struct Pairs {
     pub(crate) shape: Shape,
-    pub(crate) options: Options,
+    /// Their timeout is what the calls so far have left of it.
+    options: Mutex<Options>,
     /// One for each condition.
     pub(crate) requirements: Vec<Requirement>,
     /// It remembers the diagrams that it has built.
@@ -89,7 +90,7 @@ impl Decision {
     ///
     /// The options do not name exactly one of masking, unique-cause, unique-cause-masking, cacc and racc.
     pub fn pairs(&self, options: &Options) -> Result<Pairs, Error> {
-        let (shape, budget) = (options.shape(self), options.budget());
+        let (budget, shape) = (options.budget(), options.shape(self));
         let requirements = match options.criteria[..] {
             [Criterion::Masking] => {
                 let needs = shape.ids().map(|condition| Need::Pair(Pair::new(condition, Free::All)));
@@ -104,12 +105,9 @@ impl Decision {
                 ));
             }
         };
-        Ok(Pairs {
-            vectors: VectorSet::new(&shape, &budget).map(Mutex::new),
-            shape,
-            options: options.clone(),
-            requirements,
-        })
+        let (vectors, mut options) = (VectorSet::new(&shape, &budget).map(Mutex::new), options.clone());
+        options.charge(&budget);
+        Ok(Pairs { vectors, shape, options: Mutex::new(options), requirements })
     }
 }
 
@@ -153,9 +151,21 @@ impl Pairs {
     ) -> Result<Option<T>, Shortfall> {
         match self.requirements.get(condition) {
             Some(&Requirement { doubt: Some(shortfall), .. }) => Err(shortfall),
-            Some(Requirement { need: Need::Pair(pair), .. }) => ask(&mut *self.vector_set()?, pair).map(Some),
+            Some(Requirement { need: Need::Pair(pair), .. }) => {
+                // Waiting for another thread's call is not work, so the clock starts once the lock is held.
+                let (mut vectors, mut options) = (self.vector_set()?, self.options());
+                let budget = options.budget();
+                vectors.resume(&budget);
+                let answer = ask(&mut vectors, pair);
+                options.charge(&budget);
+                answer.map(Some)
+            }
             _ => Ok(None),
         }
+    }
+
+    pub(crate) fn options(&self) -> MutexGuard<'_, Options> {
+        self.options.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn vector_set(&self) -> Result<MutexGuard<'_, VectorSet>, Shortfall> {

@@ -13,12 +13,12 @@ pub(crate) struct Contradiction {
 }
 
 /// `truth` is the decision `true`. Only a contradiction that is proved for all values of the macros counts.
-pub(crate) fn contradiction(truth: &Decision) -> Option<Contradiction> {
-    let (shape, budget) = (Shape::new(truth, false, false), Budget::default());
-    if Engine::new(&shape, [], &budget).find(&[], &[]) != Ok(None) {
+pub(crate) fn contradiction(truth: &Decision, budget: &Budget) -> Option<Contradiction> {
+    let shape = Shape::new(truth, false, false);
+    if Engine::new(&shape, [], budget).find(&[], &[]) != Ok(None) {
         return None;
     }
-    let mut provers = Provers::new(&shape, &[], &budget);
+    let mut provers = Provers::new(&shape, &[], budget);
     let proof = provers.prove(Need::Single(Single::Outcome(true))).ok()??;
     let assumptions: Vec<usize> = proof.assumptions().collect();
     let quoted = list(assumptions.iter().map(|position| format!("`{}`", truth.0.assumptions[*position].text)));

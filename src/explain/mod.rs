@@ -21,6 +21,10 @@ use crate::criteria::Requirement;
 use crate::ir::{ConditionId, Free, Need, Pair, Shape, TypeCheck, VarId, Variable};
 use crate::symbolic::{Budget, Shortfall};
 
+/// A reason that there is no time to shrink cites every condition. With more conditions than this, writing one for each
+/// obligation would itself overrun the time limit, so those obligations are unknown.
+const MOST_CITED_LATE: usize = 100;
+
 /// The facts that rule a need out.
 #[derive(Clone)]
 struct Proof {
@@ -61,7 +65,7 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Requirement], budget: &Budget) 
     let needs: Vec<&Need> = refuted.iter().map(|each| &each.need).collect();
     let mut provers = Provers::new(shape, &needs, budget);
     let rests_on_strict = premises::rest_on_strict(shape, &needs, budget);
-    let explain = |(refuted, strict): (&&Requirement, bool)| match prove(&mut provers, shape, refuted) {
+    let explain = |(refuted, strict): (&&Requirement, bool)| match prove(&mut provers, shape, refuted, budget) {
         Ok(proof) => {
             let proof = ban::avoid(proof, shape, budget);
             if let TypeCheck::Failed(why) = shape.data().check_types() {
@@ -75,7 +79,15 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Requirement], budget: &Budget) 
     refuted.iter().zip(rests_on_strict).map(explain).collect()
 }
 
-fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Requirement) -> Result<Proof, Box<Reason>> {
+fn prove(
+    provers: &mut Provers<'_>,
+    shape: &Shape,
+    refuted: &Requirement,
+    budget: &Budget,
+) -> Result<Proof, Box<Reason>> {
+    if shape.conditions.len() > MOST_CITED_LATE {
+        budget.check_quick().map_err(|shortfall| Box::new(Reason::ran_out(shortfall)))?;
+    }
     // What must be impossible for the verdict to be safe. More conditions may be coupled than was proved, or than
     // the macros' stand-ins couple, and that would allow more pairs.
     let target = match &refuted.need {

@@ -1,6 +1,6 @@
 //! The sentences that reasons are shown as.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use super::{Premise, Proof, Reason};
 use crate::criteria::Goal;
@@ -78,17 +78,16 @@ fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -
         Some(Role::Decides) => format!("{state} and decide the outcome"),
         Some(Role::Flips) => format!("{state} and affect the outcome"),
     };
-    let musts: Option<Vec<String>> =
-        others.iter().map(|id| Some(format!("{} must be {}", name(shape, *id), proof.forced(*id)?))).collect();
+    let musts = forced_values(proof, &others, shape);
     match (own.filter(|_| own_meaning_counts), musts) {
         // Only the facts on a path can contradict each other.
         (None, _) if others.is_empty() && proof.assumptions().next().is_some() => "is never reached".to_owned(),
         (None, _) if others.is_empty() => format!("cannot {in_role}: the decision's structure rules that out"),
         (Some(own), _) if others.is_empty() => format!("cannot {state} {}", for_any_value(shape, own)),
-        (Some(_), Some(musts)) => format!("cannot {state} here: {}", list(musts)),
-        (None, Some(musts)) => format!("cannot {in_role}: {}, and no input allows that", list(musts)),
+        (Some(_), Some(musts)) => format!("cannot {state} here: {musts}"),
+        (None, Some(musts)) => format!("cannot {in_role}: {musts}, and no input allows that"),
         (_, None) => {
-            let names = list(proof.conditions().map(|id| name(shape, id)));
+            let names = names(&proof.conditions().collect::<Vec<_>>(), shape);
             format!("cannot {in_role}: no input gives {names} the values that this needs")
         }
     }
@@ -98,26 +97,42 @@ fn point_predicate(proof: &Proof, point: &Point, shape: &Shape) -> String {
     let kind =
         point.flipped.map_or("unique true point".to_owned(), |id| format!("near false point of {}", name(shape, id)));
     let outside = point.outside.map(|(id, value)| format!(" with {} {value}", name(shape, id))).unwrap_or_default();
-    let musts: Option<Vec<String>> =
-        proof.conditions().map(|id| Some(format!("{} must be {}", name(shape, id), proof.forced(id)?))).collect();
-    let cause = match musts {
-        Some(musts) if musts.is_empty() => "another term would be true".to_owned(),
-        Some(musts) => format!("{}, and no input allows that", list(musts)),
-        None => {
-            format!("no input gives {} the values that this needs", list(proof.conditions().map(|id| name(shape, id))))
-        }
+    let conditions: Vec<ConditionId> = proof.conditions().collect();
+    let cause = match forced_values(proof, &conditions, shape) {
+        _ if conditions.is_empty() => "another term would be true".to_owned(),
+        Some(musts) => format!("{musts}, and no input allows that"),
+        None => format!("no input gives {} the values that this needs", names(&conditions, shape)),
     };
     format!("has no {kind}{outside}: {cause}")
 }
 
+/// The value that each of the conditions must have, if the proof forces one on all.
+fn forced_values(proof: &Proof, conditions: &[ConditionId], shape: &Shape) -> Option<String> {
+    let values: Vec<_> = conditions.iter().map(|id| Some((*id, proof.forced(*id)?))).collect::<Option<_>>()?;
+    Some(list(values.into_iter().map(|(id, value)| Later(move || format!("{} must be {value}", name(shape, id))))))
+}
+
+fn names(conditions: &[ConditionId], shape: &Shape) -> String {
+    list(conditions.iter().map(|id| Later(|| name(shape, *id))))
+}
+
+/// Text that is made only if it is shown. Each name takes a pass over all conditions, and a long list shows few.
+struct Later<F>(F);
+
+impl<F: Fn() -> String> Display for Later<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0())
+    }
+}
+
 fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
-    let held: Vec<String> = proof.conditions().filter(|id| pair.holds(*id)).map(|id| name(shape, id)).collect();
+    let held: Vec<ConditionId> = proof.conditions().filter(|id| pair.holds(*id)).collect();
     match held.len() {
         0 if pair.product.is_some() => "cannot lead from a unique true point to a near false point alone".to_owned(),
         _ if pair.free == Free::All => "decides the same outcome as true and as false".to_owned(),
         0 => "cannot change the outcome while the other conditions keep their values".to_owned(),
-        1 => format!("cannot change the outcome while {} keeps its value", held[0]),
-        _ => format!("cannot change the outcome while {} keep their values", list(held)),
+        1 => format!("cannot change the outcome while {} keeps its value", names(&held, shape)),
+        _ => format!("cannot change the outcome while {} keep their values", names(&held, shape)),
     }
 }
 
@@ -169,11 +184,10 @@ pub(super) fn name(shape: &Shape, id: ConditionId) -> String {
 }
 
 pub(super) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > 2 * LONGEST_LIST {
-        let rest = items.split_off(LONGEST_LIST).len();
-        items.push(format!("{rest} more"));
-    }
+    let mut items: Vec<_> = items.into_iter().collect();
+    let rest = (items.len() > 2 * LONGEST_LIST).then(|| items.split_off(LONGEST_LIST).len());
+    let mut items: Vec<String> = items.iter().map(ToString::to_string).collect();
+    items.extend(rest.map(|rest| format!("{rest} more")));
     match items.pop() {
         Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
         last => last.unwrap_or_default(),

@@ -117,6 +117,9 @@ impl<'l> Lab<'l> {
 
     /// Whether it is proved that no values of the test's unread inputs spare the rival.
     fn always_differs(&self, rival: usize, test: &Test) -> bool {
+        if self.budget.check_quick().is_err() {
+            return false;
+        }
         let shape = self.shape_with(&[rival]);
         let mut domains = shape.data().domains();
         for (at, variable) in shape.data().variables.iter().enumerate().filter(|(at, _)| test.read[*at]) {
@@ -160,13 +163,14 @@ impl<'l> Lab<'l> {
     }
 
     pub(super) fn killer(&self, rival: usize, replayer: &mut Replayer<'_>) -> Result<Witness, Fortune> {
+        let ran_out = |shortfall| Fortune::Unknown(Box::new(Reason::ran_out(shortfall)));
+        self.budget.check_quick().map_err(ran_out)?;
         let shape = self.shape_with(&[rival]);
         let ask = |domains: Vec<_>| {
             let mut engine = Engine::within(&shape, [], domains.into_iter(), self.budget);
             let differs = engine.gate(&Single::Differs(0));
             engine.find(&[differs], &[])
         };
-        let ran_out = |shortfall| Fortune::Unknown(Box::new(Reason::ran_out(shortfall)));
         match ask(shape.data().domains()).map_err(ran_out)? {
             Some(inputs) => replayer.replay(inputs).map_err(|_| ran_out(Shortfall::Replay)),
             None => Err(explain::for_any_macros(&shape, &ask)

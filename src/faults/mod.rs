@@ -33,7 +33,11 @@ use crate::explain::Reason;
 use crate::ir::{Decision, Replayer, Shape};
 use crate::measure::Measurement;
 use crate::suite::{Choice, Fate};
+use crate::symbolic::{Budget, Deadline};
 use crate::syntax::{Edit, Mutants};
+
+/// The share of a timeout in which mutants are made. Judging and writing them takes longer than that.
+const MAKING_SHARE: f64 = 0.25;
 
 /// Which mutants are wanted, and what is to be found out about them. The default is every class but
 /// [`FaultClass::RelationalCore`], whose mutants are among those of [`FaultClass::Relational`].
@@ -85,6 +89,8 @@ pub struct Mutation {
     /// The decision, spaced as the mutants are.
     pub(crate) original: String,
     mutants: Vec<Mutant>,
+    /// The class of each change that was not made into a mutant before the time limit, in order.
+    pub(crate) unmade: Vec<FaultClass>,
     tests: Vec<Test>,
     given: usize,
     lower_bound: usize,
@@ -115,21 +121,20 @@ impl Decision {
     ///
     /// The decision is part of a program, or has too many mutants.
     pub fn mutate(&self, faults: &Faults, options: &Options) -> Result<Mutation, Error> {
-        let shape = options.shape(self);
-        let mutants = Mutants::new(self, &faults.classes, !shape.short_circuit)?;
-        let budget = options.budget();
+        let (budget, shape) = (options.budget(), options.shape(self));
+        let (mutants, unmade) = make(&shape, &faults.classes, &budget)?;
         let requirements = options.requirements(&shape, &budget);
         let lab = Lab::new(&shape, &requirements, &mutants, &budget);
         let suite = lab.suite(Choice { alternatives: 0, ..options.choice });
         let unknown = suite.fates.iter().filter(|fate| matches!(fate, Fate::Unknown(_))).count();
         let start = Start::new(Vec::new(), feasible(&requirements, &suite.fates), suite.tests, suite.lower_bound);
-        Ok(Mutation::new(&lab, &mutants, start, None, unknown, faults, options))
+        Ok(Mutation { unmade, ..Mutation::new(&lab, &mutants, start, None, unknown, faults, options) })
     }
 }
 
 impl Measurement {
     /// Makes the decision's mutants, and tries the rows on them. A row kills a mutant only if it does so whatever the
-    /// inputs that it leaves out.
+    /// inputs that it leaves out. Under a timeout, it has the time that measuring has left.
     ///
     /// ```
     /// use mcdc::faults::Faults;
@@ -152,7 +157,7 @@ impl Measurement {
         let rows: Option<Vec<Test>> = self.rows().map(|row| row.to_test().filter(|_| row.has_inputs())).collect();
         let rows =
             rows.ok_or_else(|| Error::usage("a row that is only a condition vector cannot be run on mutants"))?;
-        let mutants = Mutants::new(self.decision(), &faults.classes, !shape.short_circuit)?;
+        let (mutants, unmade) = make(shape, &faults.classes, &budget)?;
         let lab = Lab::new(shape, &self.requirements, &mutants, &budget);
 
         let gaps = self.requirements.iter().zip(self.obligations());
@@ -162,8 +167,15 @@ impl Measurement {
         let traces = rows.iter().filter(|_| faults.complete).map(|row| row.trace.clone()).collect();
         let start = Start::new(traces, open.collect(), to_add, self.lower_bound());
         let unknown = self.obligations().iter().filter(|it| it.status() == Status::Unknown).count();
-        Ok(Mutation::new(&lab, &mutants, start, Some(rows), unknown, faults, &self.options))
+        Ok(Mutation { unmade, ..Mutation::new(&lab, &mutants, start, Some(rows), unknown, faults, &self.options) })
     }
+}
+
+/// The mutants that can be made in a share of the time, and the class of each of the others.
+fn make(shape: &Shape, classes: &[FaultClass], budget: &Budget) -> Result<(Mutants, Vec<FaultClass>), Error> {
+    let deadline = budget.time_left().and_then(|left| Deadline::after(left.mul_f64(MAKING_SHARE)));
+    let making = Budget::new(1.0, deadline, None);
+    Mutants::new(&shape.decision, classes, !shape.short_circuit, || making.check_quick().is_err())
 }
 
 fn feasible<'r>(requirements: &'r [Requirement], fates: &[Fate]) -> Vec<&'r Requirement> {
@@ -218,6 +230,7 @@ impl Mutation {
             options: options.clone(),
             original: mutants.original.clone(),
             mutants: published,
+            unmade: Vec::new(),
             tests,
             given,
             lower_bound: given + lower_bound,
@@ -243,16 +256,24 @@ impl Mutation {
 
     /// The classes that have any mutant.
     pub(crate) fn classes(&self) -> impl Iterator<Item = FaultClass> {
-        self.mutants.chunk_by(|a, b| a.class == b.class).map(|run| run[0].class)
+        let mut classes: Vec<FaultClass> =
+            self.mutants.iter().map(Mutant::class).chain(self.unmade.iter().copied()).collect();
+        classes.dedup();
+        classes.into_iter()
     }
 
-    /// How the mutants fare.
+    /// How the mutants fare. Those that a timeout left no time to make are not listed, and count as unknown.
     pub fn score(&self) -> Score {
-        self.mutants.iter().map(Mutant::status).collect()
+        self.score_where(|_| true)
     }
 
     pub(crate) fn score_of(&self, class: FaultClass) -> Score {
-        self.mutants.iter().filter(|mutant| mutant.class() == class).map(Mutant::status).collect()
+        self.score_where(|each| each == class)
+    }
+
+    fn score_where(&self, counts: impl Fn(FaultClass) -> bool) -> Score {
+        let made = self.mutants.iter().filter(|mutant| counts(mutant.class)).map(Mutant::status);
+        made.chain(self.unmade.iter().filter(|class| counts(**class)).map(|_| MutantStatus::Unknown)).collect()
     }
 
     /// The suite. Any rows that were given come first.

@@ -17,6 +17,9 @@ const SAMPLE: [u64; 2] = [256, 2_048];
 /// one for each other term.
 const WORK: u64 = 100_000_000;
 
+/// The tests that it takes between two looks at the clock.
+const BLOCK: usize = 4 * LANES;
+
 pub(super) struct Pool {
     /// The suite that it started from comes first.
     pub tests: Vec<Witness>,
@@ -36,11 +39,19 @@ impl Pool {
             [WHOLE, SAMPLE].map(|sizes| lab.budget.scaled(sizes[usize::from(is_thorough)]).min(affordable));
         let candidates = Candidates::new(lab, suite);
         let every = candidates.every(whole);
-        let is_whole = every.is_some();
+        let mut is_whole = every.is_some();
         let inputs = every.unwrap_or_else(|| candidates.near(suite, sample as usize));
         let mut replayer = Replayer::new(lab.shape);
-        let valid = inputs.into_iter().filter_map(|inputs| replayer.replay(inputs).ok());
-        Self { is_whole, ..Self::of(lab, suite.iter().cloned().chain(valid).collect()) }
+        let mut valid = inputs.into_iter().filter_map(|inputs| replayer.replay(inputs).ok()).peekable();
+        let mut pool = Self::of(lab, suite.to_vec());
+        while valid.peek().is_some() {
+            pool.extend(lab, valid.by_ref().take(BLOCK).collect());
+            if lab.budget.check().is_err() {
+                break;
+            }
+        }
+        is_whole &= valid.peek().is_none();
+        Self { is_whole, ..pool }
     }
 
     pub(super) fn of(lab: &Lab<'_>, tests: Vec<Witness>) -> Self {

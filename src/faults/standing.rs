@@ -10,7 +10,8 @@ use super::pool::Pool;
 use crate::analysis::{Options, Test};
 use crate::explain::{self, Premise, Reason};
 use crate::ir::{Evaluator, Replayer, TypeCheck};
-use crate::syntax::{FaultClass, Mutants};
+use crate::symbolic::Shortfall;
+use crate::syntax::FaultClass;
 
 /// `kills` says which test of the suite kills each rival.
 pub(super) fn standings(
@@ -63,7 +64,7 @@ pub(super) fn doubt_strict_equivalents(
         return;
     }
     let shape = options.without_criteria().shape(&strict.shape.decision);
-    let Some(Ok(mutants)) = shape.short_circuit.then(|| Mutants::new(&shape.decision, classes, false)) else {
+    let Some(Ok((mutants, unmade))) = shape.short_circuit.then(|| super::make(&shape, classes, strict.budget)) else {
         return;
     };
     let (lab, mut replayer) = (Lab::new(&shape, &[], &mutants, strict.budget), Replayer::new(&shape));
@@ -74,6 +75,10 @@ pub(super) fn doubt_strict_equivalents(
         .zip(&lab.rival_of)
         .for_each(|(edit, rival)| rivals.entry(&edit.text).or_default().push(*rival));
     for mutant in published.iter_mut().filter(|mutant| mutant.status() == MutantStatus::Equivalent) {
+        if unmade.first().is_some_and(|first| *first <= mutant.class) {
+            mutant.standing = Standing::Unknown(Reason::ran_out(Shortfall::Time).into());
+            continue;
+        }
         for &rival in rivals.get(mutant.text()).into_iter().flatten() {
             match lab.killer(rival, &mut replayer) {
                 Err(Fortune::Equivalent(_)) => {}

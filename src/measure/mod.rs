@@ -41,6 +41,7 @@ use crate::suite::{Choice, Fate, Tests};
 #[derive(Clone, Debug)]
 pub struct Measurement {
     pub(crate) shape: Shape,
+    /// Their timeout is what measuring has left of it.
     pub(crate) options: Options,
     pub(crate) requirements: Vec<Requirement>,
     /// One for each requirement.
@@ -58,9 +59,9 @@ pub struct Measurement {
 impl Measurement {
     /// `is_credited` tells the requirements that are known to be met, although no row may show it.
     fn new(recorder: Recorder<'_>, is_credited: impl Fn(&Requirement) -> bool) -> Self {
-        let Recorder { shape, options, requirements, mut classes, store, .. } = recorder;
-        classes.close();
+        let Recorder { shape, mut options, requirements, mut classes, store, .. } = recorder;
         let budget = options.budget();
+        classes.close();
         let needs = || requirements.iter().map(|requirement| &requirement.need);
         let (covers, outcomes) = cover::covers(&classes, needs());
         let rows_of = |chosen: Vec<usize>| chosen.into_iter().map(|class| classes.first_row(class));
@@ -88,6 +89,7 @@ impl Measurement {
         let (subset, subset_lower_bound) =
             (sorted(rows_of(smallest.classes)), smallest.lower_bound.max(essential.len()));
         let lower_bound = suite.lower_bound;
+        options.charge(&budget);
         Self {
             shape,
             options,

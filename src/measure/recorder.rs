@@ -1,5 +1,7 @@
 //! Takes rows one at a time, and refuses those that are not tests.
 
+use std::time::Duration;
+
 use super::classes::Classes;
 use super::cover::marks_of;
 use super::runner::{Fault, Runner};
@@ -9,20 +11,21 @@ use crate::analysis::{Options, Verdict, check_length};
 use crate::criteria::Requirement;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Decision, Need, Number, Origin, Shape, Single, Sort, Trace, Value, Variable, Witness};
-use crate::symbolic::Budget;
+use crate::symbolic::{Budget, Deadline, Shortfall};
 
 /// Collects the rows that [`Decision::measure`] judges. A row that is refused leaves no trace.
 #[derive(Debug)]
 pub struct Recorder<'d> {
     decision: &'d Decision,
     pub(super) shape: Shape,
+    /// Their timeout is what the work so far has left of it.
     pub(super) options: Options,
     pub(super) requirements: Vec<Requirement>,
     pub(super) classes: Classes,
     pub(super) store: Store,
     runner: Runner<'d>,
-    /// For the search for fillers. Reading rows can take any time, so it has no time limit.
-    budget: Budget,
+    /// For each search for the values that a row leaves out. A row is refused without them, so they share no timeout.
+    filler_timeout: Option<Duration>,
     given: Vec<Option<Number>>,
     marks: Vec<bool>,
 }
@@ -60,16 +63,18 @@ impl Decision {
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     pub fn measure(&self, options: &Options) -> Recorder<'_> {
-        let shape = options.shape(self);
-        let requirements = options.requirements(&shape, &options.budget());
+        let (budget, shape) = (options.budget(), options.shape(self));
+        let requirements = options.requirements(&shape, &budget);
+        let (filler_timeout, mut options) = (options.timeout, options.clone());
+        options.charge(&budget);
         let marks = 1 + requirements.iter().map(|requirement| marks_of(&requirement.need)).sum::<usize>();
         Recorder {
             decision: self,
             classes: Classes::new(shape.conditions.len(), marks),
             store: Store::new(self.variables()),
             runner: Runner::new(self),
-            budget: Budget::new(options.effort, None, None),
-            options: options.clone(),
+            filler_timeout,
+            options,
             shape,
             requirements,
             given: Vec::new(),
@@ -118,7 +123,8 @@ impl<'d> Recorder<'d> {
     /// Adds a row as a coverage tool records it: the value of each condition, or `None` where it was skipped. Returns
     /// the decision's outcome.
     ///
-    /// A vector says nothing about operands, so it covers no obligation of `ror` or of the boundary criteria.
+    /// A vector says nothing about operands, so it covers no obligation of `ror` or of the boundary criteria. If it
+    /// stays unknown whether any input gives it, the row is kept but covers nothing.
     ///
     /// # Errors
     ///
@@ -129,12 +135,30 @@ impl<'d> Recorder<'d> {
         mark(&mut self.marks, &self.requirements, &witness.trace, |single| single.is_met_by(&witness));
         if !self.classes.contains(&witness.trace, self.marks.iter().copied())
             && !self.has_independent_conditions()
-            && let Verdict::Infeasible(reason) = self.decision.check_vector(vector, &self.options)?
+            && !self.is_attained(vector, &witness.trace)?
         {
-            return Err(Error::new(ErrorKind::Value, format!("no input gives this vector: {reason}"), None));
+            self.marks.fill(false);
         }
         self.keep_vector(row, &witness.trace);
         Ok(witness.trace.outcome)
+    }
+
+    /// Whether inputs are known that give the vector. It fails if it is proved that none do.
+    fn is_attained(&mut self, vector: &[Option<bool>], trace: &Trace) -> Result<bool, Error> {
+        let stayed_unknown = self.classes.contains(trace, self.marks.iter().map(|_| false));
+        if stayed_unknown {
+            return Ok(false);
+        }
+        let running = self.options.clone().start_timeout();
+        let verdict = self.decision.check_vector(vector, &running)?;
+        self.options.charge(&running.budget());
+        match verdict {
+            Verdict::Feasible(_) => Ok(true),
+            Verdict::Unknown(_) => Ok(false),
+            Verdict::Infeasible(reason) => {
+                Err(Error::new(ErrorKind::Value, format!("no input gives this vector: {reason}"), None))
+            }
+        }
     }
 
     /// Judges the rows. It does not fail: an obligation whose budget runs out is unknown.
@@ -160,8 +184,14 @@ impl<'d> Recorder<'d> {
     /// `given` has an entry for each variable, which for a macro is its stand-in.
     pub(crate) fn record(&mut self, given: &[Option<Number>], from: Provenance<'_>) -> Result<bool, Refusal> {
         let row = self.next_row()?;
-        let explain = |fault: Fault| refusal::of_fault(fault, &self.shape, given);
-        self.runner.run(&self.shape, given, &self.budget).map_err(explain)?;
+        let budget = || Budget::new(self.options.effort, self.filler_timeout.and_then(Deadline::after), None);
+        if let Err(fault) = self.runner.run(&self.shape, given, budget) {
+            if fault == Fault::NoFiller(Some(Shortfall::Time)) {
+                // Each further row of this kind would take the whole timeout too.
+                self.filler_timeout = Some(Duration::ZERO);
+            }
+            return Err(refusal::of_fault(fault, &self.shape, given));
+        }
         let Witness { inputs, trace, .. } = &self.runner.witness;
         mark(&mut self.marks, &self.requirements, trace, |single| self.runner.meets(&self.shape, single, given));
         let class = self.classes.insert(row, trace, self.marks.iter().copied());

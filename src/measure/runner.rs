@@ -55,7 +55,12 @@ impl<'d> Runner<'d> {
     }
 
     /// `given` has an entry for each variable, macros too.
-    pub(super) fn run(&mut self, shape: &Shape, given: &[Option<Number>], budget: &Budget) -> Result<(), Fault> {
+    pub(super) fn run(
+        &mut self,
+        shape: &Shape,
+        given: &[Option<Number>],
+        budget: impl FnOnce() -> Budget,
+    ) -> Result<(), Fault> {
         let data = shape.data();
         for (at, (variable, input)) in data.variables.iter().zip(given).enumerate() {
             if input.is_some_and(|input| !self.domains[at].contains(input.key(variable.0.sort))) {
@@ -73,7 +78,7 @@ impl<'d> Runner<'d> {
                 return Err(Fault::Assumption(position));
             }
             if trace.is_ok() {
-                self.satisfy_assumptions(shape, given, budget)?;
+                self.satisfy_assumptions(shape, given, &budget())?;
                 self.evaluate(shape, |variable| given[variable.index()].is_none());
             }
         }

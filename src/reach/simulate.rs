@@ -158,10 +158,7 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
     let size = system.circuit.nodes().len() as u64;
     let mut steps_left = budget.scaled((GATES / size).min(STEPS).min(4 * size)).min(16 * STEPS) as usize;
     for length in LENGTHS.into_iter().cycle() {
-        if steps_left == 0
-            || (any_will_do && found.runs.iter().all(Option::is_some))
-            || budget.check_cancelled().is_err()
-        {
+        if steps_left == 0 || (any_will_do && found.runs.iter().all(Option::is_some)) || budget.check_quick().is_err() {
             break;
         }
         let mut plan = draw_inputs(free.len(), length.min(steps_left), &mut random);

@@ -54,7 +54,8 @@ fn is_zero(count: &Result<Count, Shortfall>) -> bool {
 fn doubt_zero_counts(pairs: &Pairs, conditions: &mut [ConditionPairs]) {
     let zeros: Vec<usize> = (0..conditions.len()).filter(|id| is_zero(&conditions[*id].count)).collect();
     let requirements: Vec<_> = zeros.iter().map(|id| &pairs.requirements[*id]).collect();
-    for (id, reason) in zeros.into_iter().zip(explain::reasons(&pairs.shape, &requirements, &pairs.options.budget())) {
+    let budget = pairs.options().budget();
+    for (id, reason) in zeros.into_iter().zip(explain::reasons(&pairs.shape, &requirements, &budget)) {
         conditions[id].doubt = (!reason.is_proof()).then(|| reason.to_string());
     }
 }

@@ -227,7 +227,7 @@ impl Report {
     ///
     /// The format is SARIF or test code, or the list would be too long.
     pub fn pairs(&self, pairs: &Pairs) -> Result<Section, Error> {
-        let options = pairs.options.clone();
+        let options = pairs.options().clone();
         let listing = Listing::new(pairs, self.limit, self.truth_table)?;
         let bytes = match &self.target {
             Target::Json => json::to_bytes(&listing),

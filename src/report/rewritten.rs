@@ -44,13 +44,13 @@ impl Report {
     ///
     /// The format is CSV, SARIF or test code.
     pub fn equivalence(&self, rewrite: &Rewrite, verdict: &Judgement) -> Result<String, Error> {
-        let (options, both) = (&self.options, [rewrite, &rewrite.reversed()]);
+        let (options, both) = (&self.options.clone().start_timeout(), [rewrite, &rewrite.reversed()]);
         self.comparison(&Comparison {
             rewrite,
             implies: false,
             equivalence: verdict.clone(),
-            implications: both.map(|each| each.implication(options)),
             warnings: rewrite.warnings(options),
+            implications: both.map(|each| each.implication(options)),
             adequacy: matches!(verdict, Judgement::Holds(_)).then(|| both.map(|each| each.adequacy(options))),
         })
     }
@@ -62,12 +62,13 @@ impl Report {
     ///
     /// The format is CSV, SARIF or test code.
     pub fn implication(&self, rewrite: &Rewrite, verdict: &Judgement) -> Result<String, Error> {
+        let options = &self.options.clone().start_timeout();
         self.comparison(&Comparison {
             rewrite,
             implies: true,
-            equivalence: rewrite.equivalence(&self.options),
-            implications: [verdict.clone(), rewrite.reversed().implication(&self.options)],
-            warnings: rewrite.warnings(&self.options),
+            equivalence: rewrite.equivalence(options),
+            implications: [verdict.clone(), rewrite.reversed().implication(options)],
+            warnings: rewrite.warnings(options),
             adequacy: None,
         })
     }

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use crate::analysis::{Condition, Options};
 use crate::ir::Shape;
-use crate::symbolic::{Branch, Diagram};
+use crate::symbolic::{Branch, Diagram, GRACE};
 
 /// A diagram with more nodes or more rows than this cannot be read on one page.
 const MOST_NODES: usize = 40;
@@ -43,7 +43,10 @@ pub(super) fn drawing(shape: &Shape, options: &Options) -> Result<Drawing, Strin
     if shape.conditions.len() > 8 * MOST_ROWS {
         return Err(too_large());
     }
-    let diagram = shape.decision.diagram(options).map_err(|shortfall| format!("The BDD is not drawn: {shortfall}."))?;
+    // The decision has had its time, and a diagram that is small enough to draw takes next to none.
+    let options = options.timeout.map_or(options.clone(), |_| options.clone().timeout(GRACE));
+    let diagram =
+        shape.decision.diagram(&options).map_err(|shortfall| format!("The BDD is not drawn: {shortfall}."))?;
     let texts: Vec<&str> = diagram.nodes().map(|(text, ..)| text).collect();
     let mut row_of = Vec::new();
     for (row, run) in texts.chunk_by(|left, right| left == right).enumerate() {

@@ -56,8 +56,9 @@ impl Rewrite {
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     pub fn adequacy(&self, options: &Options) -> Adequacy {
-        let (shapes, budget) = (self.shapes(options), options.budget());
-        let [before, after] = self.0.decisions.each_ref().map(|decision| decision.analyze(options));
+        let running = options.clone().start_timeout();
+        let (shapes, budget) = (self.shapes(options), running.budget());
+        let [before, after] = self.0.decisions.each_ref().map(|decision| decision.analyze(&running));
         let [own, other] = shapes.each_ref().map(|shape| options.requirements(shape, &budget));
         // Requirements and obligations go together one by one, unless a time limit cut one of the lists short.
         let is_sure = before.obligations().iter().all(|it| it.status() != Status::Unknown && !it.in_doubt)
@@ -72,7 +73,7 @@ impl Rewrite {
         for (at, obligation) in after.obligations().iter().enumerate() {
             let can_miss = match obligation.status() {
                 Status::Infeasible => continue,
-                _ if !is_sure || obligation.in_doubt => None,
+                _ if !is_sure || obligation.in_doubt || budget.check_quick().is_err() => None,
                 status => search.can_miss(goals[at]).ok().filter(|can| status == Status::Feasible || !can),
             };
             match can_miss {

@@ -1,4 +1,6 @@
-//! What a rewrite does to calls that may have side effects, and to reads that may fail.
+//! What a rewrite does to calls and opaque conditions, which may have side effects, and to reads that may fail.
+
+use std::cmp::Ordering;
 
 use hashbrown::HashMap;
 
@@ -17,7 +19,22 @@ pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], 
     if let Some((first, moved)) = kept.iter().zip(&kept_after).find(|(first, moved)| first != moved) {
         warnings.push(format!("the calls are reordered: the rewrite has `{}` before `{}`", name(moved), name(first)));
     }
-    if kept.is_empty() && after.reads.is_empty() {
+    let (mut kept_opaques, uses) = (Vec::new(), [0, 1].map(|side| opaque_uses(&shapes[side], before, after)));
+    for opaque in before.opaques.iter().chain(after.opaques.iter().filter(|it| !before.opaques.contains(it))) {
+        let [own, other] = uses.each_ref().map(|uses| uses.get(opaque).copied().unwrap_or(0));
+        let change = match other.cmp(&own) {
+            Ordering::Equal => {
+                kept_opaques.push(*opaque);
+                continue;
+            }
+            Ordering::Less if other == 0 => "drops",
+            Ordering::Less => "drops a use of",
+            Ordering::Greater => "adds a use of",
+        };
+        warnings
+            .push(format!("the rewrite {change} the opaque condition `{}`, which may have side effects", name(opaque)));
+    }
+    if kept.is_empty() && kept_opaques.is_empty() && after.reads.is_empty() {
         return warnings;
     }
 
@@ -37,8 +54,23 @@ pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], 
         warn(call, false, "skip the call", "makes it");
         warn(call, true, "make the call", "skips it");
     }
+    for opaque in &kept_opaques {
+        warn(opaque, false, "skip the opaque condition", "evaluates it");
+        warn(opaque, true, "evaluate the opaque condition", "skips it");
+    }
     after.reads.iter().for_each(|read| warn(read, true, "read", "does not"));
     warnings
+}
+
+/// How many of the decision's conditions read each variable. It is empty unless some variable is opaque.
+fn opaque_uses(shape: &Shape, before: &Accesses, after: &Accesses) -> HashMap<VarId, usize> {
+    let (data, mut uses) = (shape.data(), HashMap::new());
+    if !before.opaques.is_empty() || !after.opaques.is_empty() {
+        for variable in data.occurrences.iter().flat_map(|it| data.terms.variables([it.term])) {
+            *uses.entry(variable).or_default() += 1;
+        }
+    }
+    uses
 }
 
 /// The operand whose value says which others are evaluated.

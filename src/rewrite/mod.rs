@@ -6,6 +6,7 @@ mod adequacy;
 mod calls;
 mod judgement;
 mod kinds;
+mod numbers;
 mod simplify;
 mod text;
 
@@ -74,10 +75,17 @@ impl Rewrite {
         judgement::judge(&self.shapes(&options.without_criteria()), Claim::Implication, &options.budget())
     }
 
-    /// One sentence for each call that the rewrite drops, adds, reorders or makes in other tests, and for each
-    /// new read through a pointer. The verdicts take no account of side effects, nor of the bounds of arrays.
+    /// One sentence for each call or opaque condition that the rewrite drops, adds or evaluates in other tests, for
+    /// calls that it reorders, and for each new read through a pointer. The verdicts take no account of side effects,
+    /// nor of the bounds of arrays. They compare two numbers only as truth values, so a last sentence gives an input at
+    /// which those differ.
     pub fn warnings(&self, options: &Options) -> Vec<String> {
-        calls::warnings(self.shapes(&options.without_criteria()), &self.0.accesses, &options.budget())
+        let budget = options.budget();
+        let mut warnings = calls::warnings(self.shapes(&options.without_criteria()), &self.0.accesses, &budget);
+        if self.0.are_numbers {
+            warnings.extend(numbers::difference(&self.0.decisions, &budget));
+        }
+        warnings
     }
 
     /// As `Twin::new` wants them.

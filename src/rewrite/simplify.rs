@@ -15,6 +15,9 @@ use crate::ir::{Decision, DecisionData, Evaluator, Logic, LogicId, OccurrenceId,
 use crate::symbolic::{Budget, Shortfall};
 use crate::syntax::{Accesses, Draft, Twins};
 
+/// Of a timeout.
+const SEARCH_SHARE: f64 = 0.8;
+
 /// A decision without the conditions that cannot matter.
 #[derive(Clone, Debug)]
 pub struct Simplification {
@@ -22,6 +25,9 @@ pub struct Simplification {
     removed: Vec<OccurrenceId>,
     premises: Vec<Premise>,
     shortfall: Option<Shortfall>,
+    /// Those of the rewrite, for reports.
+    #[cfg(feature = "serde")]
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Simplification {
@@ -48,7 +54,8 @@ impl Simplification {
 
 impl Decision {
     /// An equivalent decision from which no condition can be removed. A call that is not pure is still made in just
-    /// the same tests, and no read through a pointer is made in more.
+    /// the same tests, and no read through a pointer is made in more. An opaque condition is taken to be pure, and
+    /// [`Rewrite::warnings`] names each one that is dropped or evaluated in other tests.
     ///
     /// ```
     /// use mcdc::{Decision, Options};
@@ -62,12 +69,18 @@ impl Decision {
     ///
     /// The decision is part of a program, or is too large.
     pub fn simplify(&self, options: &Options) -> Result<Simplification, Error> {
-        let (draft, options) = (Draft::new(self)?, options.clone().criteria([Criterion::Masking]));
-        let (accesses, budget) = (draft.accesses(), options.budget());
+        let (draft, options) = (Draft::new(self)?, options.clone().criteria([Criterion::Masking]).start_timeout());
+        // The search leaves some of the time for the last proof, without which all that it removed would be lost.
+        let accesses = draft.accesses();
+        let searching = match options.budget().time_left() {
+            Some(left) => options.clone().timeout(left.mul_f64(SEARCH_SHARE)).start_timeout(),
+            None => options.clone(),
+        };
+        let budget = searching.budget();
         let whole = Tree { logic: self.0.logic.clone(), origins: (0..self.0.logic.len()).map(LogicId::new).collect() };
         let mut pruner =
-            Pruner { decision: self, options: &options, budget, accesses, samples: Vec::new(), shortfall: None };
-        self.analyze(&options).tests().iter().for_each(|test| pruner.remember(test));
+            Pruner { decision: self, options: &searching, budget, accesses, samples: Vec::new(), shortfall: None };
+        self.analyze(&searching).tests().iter().for_each(|test| pruner.remember(test));
         let tree = pruner.prune(whole.clone());
 
         let unchanged = Simplification {
@@ -75,6 +88,8 @@ impl Decision {
             removed: Vec::new(),
             premises: Vec::new(),
             shortfall: pruner.shortfall,
+            #[cfg(feature = "serde")]
+            warnings: Vec::new(),
         };
         if tree.logic == whole.logic {
             return Ok(unchanged);
@@ -83,7 +98,14 @@ impl Decision {
         let kept: Vec<OccurrenceId> = tree.leaves().collect();
         let removed = whole.leaves().filter(|id| kept.binary_search(id).is_err()).collect();
         Ok(match rewrite.equivalence(&options) {
-            Judgement::Holds(premises) => Simplification { rewrite, removed, premises, ..unchanged },
+            Judgement::Holds(premises) => Simplification {
+                #[cfg(feature = "serde")]
+                warnings: if pruner.accesses.opaques.is_empty() { Vec::new() } else { rewrite.warnings(&options) },
+                rewrite,
+                removed,
+                premises,
+                ..unchanged
+            },
             Judgement::Unknown(reason) => Simplification { shortfall: reason.shortfall(), ..unchanged },
             Judgement::Fails(_) => Simplification { shortfall: Some(Shortfall::Replay), ..unchanged },
         })
@@ -227,6 +249,10 @@ impl Pruner<'_> {
             let (before, mut node) = (tree.leaves().count(), tree.logic.len());
             self.shortfall = None;
             while node > 0 {
+                if let Err(shortfall) = self.budget.check_quick() {
+                    self.shortfall = Some(shortfall);
+                    return tree;
+                }
                 node -= 1;
                 // The innermost of a run of negations stands for them all.
                 if matches!(tree.logic[node], Logic::Not(inner) if matches!(tree.logic[inner.index()], Logic::Not(_))) {
@@ -249,7 +275,8 @@ impl Pruner<'_> {
         if self.samples.iter().any(differs) {
             return false;
         }
-        let rewrite = self.rewrite(tree, None);
+        let mut rewrite = self.rewrite(tree, None);
+        rewrite.0.accesses.iter_mut().for_each(|accesses| accesses.opaques.clear());
         match judgement::refute(&rewrite.shapes(self.options), Claim::Equivalence, &self.budget) {
             Ok(None) => return rewrite.warnings(self.options).is_empty(),
             Ok(Some(counterexample)) => self.remember(counterexample.test()),
@@ -288,8 +315,10 @@ impl Pruner<'_> {
         }
         let read: Vec<VarId> = data.terms.variables(data.occurrences.iter().map(|it| it.term)).collect();
         let mut kept = self.accesses.clone();
-        [&mut kept.calls, &mut kept.reads].into_iter().for_each(|all| all.retain(|variable| read.contains(variable)));
+        for all in [&mut kept.calls, &mut kept.reads, &mut kept.opaques] {
+            all.retain(|variable| read.contains(variable));
+        }
         let decisions = [self.decision.clone(), Decision(Arc::new(data))];
-        Rewrite(Twins { decisions, accesses: [self.accesses.clone(), kept] })
+        Rewrite(Twins { decisions, accesses: [self.accesses.clone(), kept], are_numbers: false })
     }
 }

@@ -33,7 +33,7 @@ impl Source {
         // A rewrite must not come to read through a null pointer that neither expression tests.
         both.options.reads_operands = true;
         let (run, extracted) = Run::read(&both.documents, both.options)?;
-        let decisions = checked(extracted)?.decisions;
+        let decisions = checked(extracted, self.timeout)?.decisions;
         let first = self.documents.len();
         let [original, rewritten] = [0, 1].map(|side| stated(&run, &decisions, first + side, side));
         let pair = [original?, rewritten?];

@@ -59,6 +59,9 @@ impl Serialize for Mutation {
             map.serialize_entry("suites", suites)?;
         }
         map.serialize_entry("mutants", self.mutants())?;
+        if !self.unmade.is_empty() {
+            map.serialize_entry("unlisted", &self.unmade.len())?;
+        }
         map.end()
     }
 }
@@ -92,6 +95,9 @@ impl Serialize for Simplification {
         map.serialize_entry("removed", &List(|| self.removed().map(|(id, text)| Named { id, text })))?;
         map.serialize_entry("rests_on", self.premises())?;
         map.serialize_entry("ran_out", &self.shortfall())?;
+        if !self.warnings.is_empty() {
+            map.serialize_entry("warnings", &self.warnings)?;
+        }
         map.end()
     }
 }

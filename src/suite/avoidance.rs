@@ -16,6 +16,7 @@ pub(crate) fn can_avoid(
 ) -> Result<bool, Shortfall> {
     let (mut inquiry, mut doubt) = (Inquiry::default(), None);
     for &need in needs.iter().filter(|need| tests_for(need, others.iter().copied().enumerate()).is_none()) {
+        engine.budget.check_quick()?;
         let is_met = match need {
             Need::Single(single) => {
                 let gate = engine.gate(single);

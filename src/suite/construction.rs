@@ -9,20 +9,12 @@ use hashbrown::HashSet;
 use crate::ir::{Connective, Logic, LogicId, Shape, Trace};
 
 /// Whether any input attains these vectors is for the caller to find out.
-pub(super) fn vectors(shape: &Shape) -> Vec<Trace> {
-    let logic = &shape.data().logic;
-    let (mut seen, mut vectors) = (HashSet::new(), Vec::new());
-    for leaf in (0..logic.len()).filter(|node| matches!(logic[*node], Logic::Leaf(_))) {
-        for value in [true, false] {
-            let values = showing(shape, leaf, value);
-            if let Ok(trace) = Trace::new(shape, |id| Some(values[id.index()]))
-                && seen.insert(trace.clone())
-            {
-                vectors.push(trace);
-            }
-        }
-    }
-    vectors
+pub(super) fn vectors(shape: &Shape) -> impl Iterator<Item = Trace> {
+    let (logic, mut seen) = (&shape.data().logic, HashSet::new());
+    let leaves = (0..logic.len()).filter(|node| matches!(logic[*node], Logic::Leaf(_)));
+    let values = leaves.flat_map(move |leaf| [true, false].map(|value| showing(shape, leaf, value)));
+    let traces = values.filter_map(|values| Trace::new(shape, |id| Some(values[id.index()])).ok());
+    traces.filter(move |trace| seen.insert(trace.clone()))
 }
 
 /// The conditions' values in the vector in which `leaf` decides as `value`.

@@ -58,7 +58,8 @@ impl<'p> Greedy<'_, 'p, '_> {
             (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::holds_all);
         let has_merged = shape.conditions.iter().any(|condition| condition.merged);
         if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.random.is_none() {
-            for vector in construction::vectors(shape) {
+            let budget = self.problem.engine.budget;
+            for vector in construction::vectors(shape).take_while(|_| budget.check_quick().is_ok()) {
                 // One that fails is only a hint that is not taken.
                 let _ = self.add_test(&self.problem.engine.same_vector(&vector));
             }
@@ -69,6 +70,9 @@ impl<'p> Greedy<'_, 'p, '_> {
         let mut open: Vec<(usize, usize)> =
             self.order.iter().filter(|at| self.open_pair(**at).is_some()).map(|at| (*at, 0)).collect();
         loop {
+            if let Err(shortfall) = self.problem.engine.budget.check_quick() {
+                return open.into_iter().for_each(|(position, _)| self.settle(position, Err(shortfall)));
+            }
             let before = self.tests.len();
             for (position, tried) in &mut open {
                 self.complete_pair(*position, tried);
@@ -91,6 +95,9 @@ impl<'p> Greedy<'_, 'p, '_> {
             let Some(Witness { trace, .. }) = given.or_else(|| self.tests.get(*tried - anchors.len())) else { return };
             *tried += 1;
             if let Some(side) = pair.side(trace) {
+                if self.problem.engine.budget.check_quick().is_err() {
+                    return;
+                }
                 let partners = self.problem.engine.partners(pair, side, trace);
                 // A failure here says nothing about pairs of other tests.
                 let _ = self.add_test(&partners);
@@ -132,6 +139,8 @@ impl<'p> Greedy<'_, 'p, '_> {
     }
 
     fn find(&mut self, required: &[Gate]) -> Search<Vec<Number>> {
+        // Listing the wishes takes a pass over all targets.
+        self.problem.engine.budget.check_quick()?;
         let targets = self.order.iter().map(|position| &self.problem.targets[*position]);
         let open = targets.filter(|target| target.fate.is_none() && target.gate != Gate::FALSE);
         let wanted = &mut self.wanted;

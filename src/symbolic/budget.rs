@@ -1,11 +1,16 @@
 //! Limits on work. They count steps, not seconds, so that the same input always gives the same result.
 
 use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::limits::{DNF_CONDITIONS, DNF_LITERALS, DNF_NODES};
+
+/// How long the quick methods go on after the time limit, so that one hard obligation does not cost the easy ones their
+/// verdicts. They get the steps in any case, which keeps a small decision's verdicts the same on a busy machine.
+pub(crate) const GRACE: Duration = Duration::from_millis(100);
+const GRACE_STEPS: u64 = 100;
 
 /// Stops an analysis from another thread. What was not decided by then is unknown.
 #[derive(Clone, Debug, Default)]
@@ -71,11 +76,41 @@ impl fmt::Display for Shortfall {
 
 impl std::error::Error for Shortfall {}
 
+/// A time limit whose clock is running. Its clones share one period of grace.
+#[derive(Clone, Debug)]
+pub(crate) struct Deadline {
+    end: Instant,
+    grace: Arc<Grace>,
+}
+
+#[derive(Debug, Default)]
+struct Grace {
+    start: OnceLock<Instant>,
+    steps: AtomicU64,
+}
+
+impl Deadline {
+    /// `None` if the end is further off than the clock can count.
+    pub(crate) fn after(timeout: Duration) -> Option<Self> {
+        Some(Self { end: Instant::now().checked_add(timeout)?, grace: Arc::default() })
+    }
+
+    /// Counts a step of a quick method, and says whether it comes too late.
+    fn refuses_quick_step(&self) -> bool {
+        let now = Instant::now();
+        if now < self.end {
+            return false;
+        }
+        let start = *self.grace.start.get_or_init(|| now);
+        self.grace.steps.fetch_add(1, Ordering::Relaxed) >= GRACE_STEPS && now.duration_since(start) >= GRACE
+    }
+}
+
 /// The limits for one decision.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
     effort: f64,
-    deadline: Option<Instant>,
+    deadline: Option<Deadline>,
     cancel: Option<Cancel>,
 }
 
@@ -86,8 +121,12 @@ impl Default for Budget {
 }
 
 impl Budget {
-    pub(crate) fn new(effort: f64, timeout: Option<Duration>, cancel: Option<Cancel>) -> Self {
-        Self { effort, deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), cancel }
+    pub(crate) fn new(effort: f64, deadline: Option<Deadline>, cancel: Option<Cancel>) -> Self {
+        Self { effort, deadline, cancel }
+    }
+
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        self.deadline.as_ref().map(|deadline| deadline.end.saturating_duration_since(Instant::now()))
     }
 
     /// The same limits of time, with this share of the work.
@@ -105,9 +144,13 @@ impl Budget {
         (standard as f64 * self.effort) as u64
     }
 
-    /// Fails once the caller has cancelled. Quick methods ask only this, so that they still answer after the time
-    /// limit: one hard obligation must not cost the easy ones their verdicts.
-    pub(crate) fn check_cancelled(&self) -> Result<(), Shortfall> {
+    /// Fails once the caller has cancelled, or the grace after the time limit is over. Quick methods ask only this.
+    pub(crate) fn check_quick(&self) -> Result<(), Shortfall> {
+        self.check_switch()?;
+        if self.deadline.as_ref().is_some_and(Deadline::refuses_quick_step) { Err(Shortfall::Time) } else { Ok(()) }
+    }
+
+    fn check_switch(&self) -> Result<(), Shortfall> {
         #[cfg(test)]
         self.cancel.iter().try_for_each(|it| it.1.poll(Shortfall::Cancelled))?;
         if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) { Err(Shortfall::Cancelled) } else { Ok(()) }
@@ -120,14 +163,14 @@ impl Budget {
         if spent >= self.scaled(standard) {
             return Ok(false);
         }
-        if spent < standard { self.check_cancelled() } else { self.check() }.map(|()| true)
+        if spent < standard { self.check_quick() } else { self.check() }.map(|()| true)
     }
 
     /// Fails once the caller has cancelled or the time limit has passed. Whatever can run long asks this often.
     pub(crate) fn check(&self) -> Result<(), Shortfall> {
-        self.check_cancelled()?;
+        self.check_switch()?;
         #[cfg(test)]
         self.cancel.iter().try_for_each(|it| it.1.poll(Shortfall::Time))?;
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Shortfall::Time) } else { Ok(()) }
+        if self.time_left() == Some(Duration::ZERO) { Err(Shortfall::Time) } else { Ok(()) }
     }
 }

@@ -39,6 +39,11 @@ impl Diagrams {
         })
     }
 
+    /// Goes on under another time limit.
+    pub(crate) fn resume(&mut self, budget: &Budget) {
+        self.budget = budget.clone();
+    }
+
     pub(crate) fn everything(&self) -> Bdd {
         self.variables.mk_true()
     }

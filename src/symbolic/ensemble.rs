@@ -64,7 +64,7 @@ impl Ensemble {
         let mut rounds = 0;
         loop {
             rounds += 1;
-            if rounds < QUICK_ROUNDS { engine.budget.check_cancelled() } else { engine.budget.check() }?;
+            if rounds < QUICK_ROUNDS { engine.budget.check_quick() } else { engine.budget.check() }?;
             self.teach_lemmas(engine);
             if !self.sat.solve(&assumed, conflicts)? {
                 return detours.filter(|(guard, ..)| self.sat.blames(*guard)).map_or(Ok(None), |(_, why, _)| Err(why));

@@ -27,7 +27,9 @@ mod twin;
 mod vectors;
 
 pub(crate) use atoms::Signal;
-pub(crate) use budget::Budget;
+#[cfg(feature = "report")]
+pub(crate) use budget::GRACE;
+pub(crate) use budget::{Budget, Deadline};
 pub use budget::{Cancel, Shortfall};
 pub(crate) use circuit::{Circuit, Gate, Node};
 pub(crate) use coupling::Coupling;

@@ -70,6 +70,12 @@ impl VectorSet {
         Ok(Self { circuit, diagrams, flow, attainable, variables, budget: budget.clone() })
     }
 
+    /// Goes on under another time limit.
+    pub(crate) fn resume(&mut self, budget: &Budget) {
+        self.budget = budget.clone();
+        self.diagrams.resume(budget);
+    }
+
     pub(crate) fn len(&self) -> BigUint {
         self.size(&self.attainable)
     }

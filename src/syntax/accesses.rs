@@ -14,6 +14,8 @@ pub(crate) struct Accesses {
     pub calls: Vec<VarId>,
     /// What else may fail in ways that are not modelled, such as an index out of bounds.
     pub reads: Vec<VarId>,
+    /// The builder's opaque conditions, any of which may be a call.
+    pub opaques: Vec<VarId>,
 }
 
 impl Accesses {
@@ -23,6 +25,7 @@ impl Accesses {
         for id in outermost(program, root) {
             let is_risky = |id| matches!(program.ast[id].kind, Kind::Access(_, access, _) if may_fail(access));
             match lowerer.variable_at(id).filter(|variable| seen.insert(*variable)) {
+                Some(opaque) if program.tag(id).is_some() => accesses.opaques.push(opaque),
                 Some(call) if is_call(program, id) => accesses.calls.push(call),
                 Some(read) if program.ast.tree(id).any(is_risky) => accesses.reads.push(read),
                 _ => {}
@@ -60,7 +63,7 @@ fn is_call(program: &Program, id: NodeId) -> bool {
     program.ast[id].kind.symbol().is_some_and(|symbol| program.meanings[symbol.index()].is_volatile)
 }
 
-/// The accesses that are variables, with those of each definition where it is first used.
+/// The accesses that are variables and the opaque conditions, with those of each definition where it is first used.
 fn outermost(program: &Program, root: NodeId) -> Vec<NodeId> {
     let (mut pending, mut seen, mut found) = (vec![root], HashSet::new(), Vec::new());
     while let Some(id) = pending.pop() {
@@ -68,6 +71,7 @@ fn outermost(program: &Program, root: NodeId) -> Vec<NodeId> {
             _ if !seen.insert(id) => {}
             (Some(definition), _) => pending.push(definition),
             (None, Kind::Access(..)) => found.push(id),
+            (None, _) if program.tag(id).is_some() => found.push(id),
             (None, _) => pending.extend(program.ast.operands(id).into_iter().rev()),
         }
     }

@@ -48,6 +48,11 @@ impl Symbols {
         })
     }
 
+    /// Lengthens the name of a symbol that was made by `fresh`.
+    pub(super) fn append(&mut self, symbol: Symbol, suffix: &str) {
+        self.names[symbol.index()] = [&self[symbol], suffix].concat().into();
+    }
+
     /// A symbol that differs from all others, whatever its name.
     pub(crate) fn fresh(&mut self, name: &str) -> Symbol {
         self.names.push(name.into());

@@ -81,6 +81,8 @@ pub(super) fn single(
 pub(crate) struct Twins {
     pub decisions: [Decision; 2],
     pub accesses: [Accesses; 2],
+    /// Each is a number that is used as a truth value.
+    pub are_numbers: bool,
 }
 
 pub(super) fn twins(
@@ -103,7 +105,7 @@ pub(super) fn twins(
         let (terms, variables, assumptions) = (terms.clone(), variables.clone(), assumptions.clone());
         Decision(Arc::new(DecisionData { terms, variables, assumptions, logic, occurrences, ..(*alone.0).clone() }))
     });
-    Some(Twins { decisions, accesses })
+    Some(Twins { decisions, accesses, are_numbers: roots.iter().all(|root| !program.is_boolean(*root)) })
 }
 
 impl<'p> Extractor<'p> {

@@ -24,6 +24,7 @@ mod program;
 mod resolve;
 mod stand_in;
 mod statements;
+mod suffixes;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -131,7 +132,8 @@ fn root_of(decision: &Decision) -> Option<NodeId> {
 pub(crate) fn build(program: &Program, name: &str, root: NodeId, assumed: &[Statement]) -> Result<Extracted, Error> {
     // The decision keeps its syntax tree, and the builder goes on with its own.
     let assumed = assumed.iter().filter_map(|it| if let Statement::Assume(root) = it { Some(*root) } else { None });
-    let (program, roots) = program.excerpt(&std::iter::once(root).chain(assumed).collect::<Vec<_>>());
+    let (mut program, roots) = program.excerpt(&std::iter::once(root).chain(assumed).collect::<Vec<_>>());
+    suffixes::add(&mut program);
     let assumed: Vec<Statement> = roots[1..].iter().copied().map(Statement::Assume).collect();
     let (program, mut problems) = (Arc::new(program), Problems::default());
     let extracted = extract::single(&program, name, roots[0], &assumed, &mut problems);

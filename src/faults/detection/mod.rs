@@ -148,6 +148,7 @@ pub(super) fn detect(lab: &Lab<'_>, pool: &Pool, rivals: &[usize]) -> (Suites, V
 const SPARING_TESTS: usize = 128;
 
 fn is_certain(lab: &Lab<'_>, sample: &Pool, needs: &[&Need], rival: usize) -> Option<bool> {
+    lab.budget.check_quick().ok()?;
     let sparing: Vec<&Witness> = sample.kills[rival].zeroes().map(|at| &sample.tests[at]).collect();
     if needs.iter().all(|need| suite::tests_for(need, sparing.iter().copied().enumerate()).is_some()) {
         return Some(false);

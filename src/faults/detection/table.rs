@@ -57,6 +57,7 @@ impl Table {
                 .enumerate()
                 .for_each(|(at, row)| seen[usize::from(pool.kills[rival].contains(at))].insert(*row));
             if !pool.is_whole {
+                lab.budget.check().ok()?;
                 let shape = lab.shape_with(&[rival]);
                 let mut engine = Engine::new(&shape, needs.iter().copied(), lab.budget);
                 let differs = engine.gate(&Single::Differs(0));

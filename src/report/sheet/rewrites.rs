@@ -32,8 +32,9 @@ pub(in crate::report) fn rewrite(comparison: &Comparison<'_>, shape: &Shape) -> 
         }
     }
     let [yes, no] = if comparison.implies { ["Implied", "Not implied"] } else { ["Equivalent", "Not equivalent"] };
+    let scope = if rewrite.0.are_numbers { " as a truth value" } else { "" };
     let outcome = match comparison.verdict() {
-        Judgement::Holds(premises) => verdict(Status::Feasible, yes, format!(".{}", resting_on(premises))),
+        Judgement::Holds(premises) => verdict(Status::Feasible, yes, format!("{scope}.{}", resting_on(premises))),
         Judgement::Fails(found) => verdict(Status::Infeasible, no, format!(": {found}.")),
         Judgement::Unknown(reason) => verdict(Status::Unknown, "Unknown", format!(": {reason}.")),
     };
@@ -75,6 +76,8 @@ pub(in crate::report) fn simplification(simplification: &Simplification, shape: 
     blocks.extend(remarks(Tone::Warning.on("Removed"), removed));
     let simpler = (String::new(), format!("`{}`", simplification.rewrite().rewritten().text()));
     blocks.extend(remarks(Tone::Strong.on("Simplified"), (simplification.removed().len() > 0).then_some(simpler)));
+    let warnings = simplification.warnings.iter().map(|text| (String::new(), text.clone()));
+    blocks.extend(remarks(Tone::Warning.on("Warnings"), warnings));
     let mut outcome = vec![Tone::Plain.on(match (simplification.removed().len(), simplification.shortfall()) {
         (0, None) => "No condition can be removed.".to_owned(),
         (0, Some(_)) => "No condition was removed.".to_owned(),

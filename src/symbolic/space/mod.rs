@@ -58,7 +58,7 @@ impl<'b> Space<'b> {
 
     /// Starts a region in which `base` and all of `gates` are true. If there is none, no region is open.
     pub(crate) fn open(&mut self, layout: Layout<'_>, base: Gate, gates: &[Gate]) -> Result<bool, Shortfall> {
-        self.budget.check_cancelled()?;
+        self.budget.check_quick()?;
         if !Tables::fit(layout.circuit) && !matches!(self.method, Some(Method::Large(_))) {
             self.method = Some(Method::Large(Box::new(Large::new(layout, self.budget))));
         }
@@ -151,6 +151,7 @@ impl Large {
         keep: bool,
         budget: &Budget,
     ) -> Result<bool, Shortfall> {
+        budget.check_quick()?;
         if self.implied.excludes(circuit, gate) {
             return Ok(false);
         }

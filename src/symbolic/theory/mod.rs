@@ -108,7 +108,7 @@ impl<'d> Theory<'d> {
 
     /// Sets the inputs that the constraints read, whatever they held, and leaves the others alone.
     pub(crate) fn solve(&mut self, constraints: &[Constraint], inputs: &mut [Number]) -> Answer {
-        if let Err(shortfall) = self.budget.check_cancelled() {
+        if let Err(shortfall) = self.budget.check_quick() {
             return Answer::Unknown(shortfall);
         }
         let mut answer = Answer::Satisfied;

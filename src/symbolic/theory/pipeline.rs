@@ -233,7 +233,7 @@ impl<'d> Pipeline<'d> {
         last: Method,
         trial: &mut Trial,
     ) -> Result<bool, Shortfall> {
-        self.budget.check_cancelled()?;
+        self.budget.check_quick()?;
         if constraints.is_empty() {
             return Ok(false);
         }

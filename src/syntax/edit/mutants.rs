@@ -41,8 +41,14 @@ pub(super) struct Facts {
 }
 
 impl Mutants {
-    /// With `strict`, a mutant's term evaluates all its conditions.
-    pub(crate) fn new(decision: &Decision, classes: &[FaultClass], strict: bool) -> Result<Self, Error> {
+    /// With `strict`, a mutant's term evaluates all its conditions. It stops once `is_late`, and also gives the class
+    /// of each change that it has not come to.
+    pub(crate) fn new(
+        decision: &Decision,
+        classes: &[FaultClass],
+        strict: bool,
+        is_late: impl Fn() -> bool,
+    ) -> Result<(Self, Vec<FaultClass>), Error> {
         let too_many = || {
             let message = format!("`{}` has too many mutants", decision.name());
             let help = "leave out the classes `joined` and `variable` with --class, or name its parts with `let`";
@@ -70,7 +76,10 @@ impl Mutants {
         let conditions: Outcome<Vec<TermId>> = conditions.map(|site| folder.lowerer.condition(site.node)).collect();
         let conditions = conditions.map_err(|_| too_many())?;
         let (mut edits, mut seen) = (Vec::new(), HashSet::new());
-        for (class, occurrence, root) in trees {
+        let mut trees = trees.into_iter();
+        while !is_late()
+            && let Some((class, occurrence, root)) = trees.next()
+        {
             let text = draft.text(root);
             match folder.term(root) {
                 Ok(Some(term)) if text != original && seen.insert((class, term, text.clone())) => {
@@ -84,7 +93,8 @@ impl Mutants {
         // A decision that is one side of a rewrite numbers its variables with the other side's.
         let theirs = by_first_use(&decision.0.terms, decision.0.occurrences.iter().map(|it| it.term).collect());
         let numbers: HashMap<VarId, VarId> = by_first_use(&terms, conditions).into_iter().zip(theirs).collect();
-        Ok(Self { terms: terms.renumbered(|variable| numbers[&variable]), edits, original })
+        let mutants = Self { terms: terms.renumbered(|variable| numbers[&variable]), edits, original };
+        Ok((mutants, trees.map(|(class, ..)| class).collect()))
     }
 }
 

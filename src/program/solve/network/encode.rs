@@ -84,7 +84,7 @@ pub(in crate::program::solve) fn encode(
         encoder.phase = started.is(!is_first);
         encoder.orders.clear();
         for &id in &cone {
-            budget.check_cancelled()?;
+            budget.check_quick()?;
             let size = encoder.signals.circuit.nodes().len() as u64 + encoder.signals.gates_for(id);
             if size > budget.scaled(GATES).max(GATES / 10) {
                 return Err(Shortfall::Memory);

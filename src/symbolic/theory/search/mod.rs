@@ -95,7 +95,7 @@ pub(super) fn descend(problem: &Problem, trial: &mut Trial, budget: &Budget) -> 
         if faults == Faults::default() {
             break;
         }
-        if step < QUICK_STEPS { budget.check_cancelled() } else { budget.check() }?;
+        if step < QUICK_STEPS { budget.check_quick() } else { budget.check() }?;
         let mut inverter = Inverter::new(problem, trial.evaluator, None);
         if let Some(goal) = problem.goals.iter().find(|goal| !trial.meets(goal)) {
             wish_for(&mut inverter, trial, goal);

@@ -1,0 +1,115 @@
+//! Writes a built literal with its type, as in `0u32`, where the bare number would mean something else.
+//!
+//! Obligations' ids are made from the text, so a literal that reads right without a suffix must not get one.
+
+use super::ast::{Binary, Kind, NodeId, Unary};
+use super::literal;
+use super::program::{Binding, Program};
+use super::text::Span;
+use crate::ir::{ArithOp, Arithmetic, Number, Sort};
+
+/// A literal that the bare number would give another type.
+#[derive(Clone, Copy)]
+struct Doubt {
+    own: Sort,
+    bare: Sort,
+    /// The bare number has another value too, as `0.1` has beside `0.1f32`.
+    is_rounded: bool,
+}
+
+/// The program must be an excerpt of a builder's, in which each literal is a name of its own.
+pub(super) fn add(program: &mut Program) {
+    let nodes = || (0..program.ast.len()).map(NodeId::new);
+    let doubts: Vec<Option<Doubt>> = nodes().map(|id| doubt(program, id)).collect();
+    if doubts.iter().all(Option::is_none) {
+        return;
+    }
+    let (mut sorts, mut suffixed) = (Vec::new(), Vec::new());
+    for id in nodes() {
+        let operands = program.ast.operands(id);
+        for (slot, operand) in operands.iter().enumerate() {
+            if let Some(doubt) = doubts[operand.index()].filter(|it| type_matters(program, &sorts, id, slot, *it)) {
+                suffixed.extend(program.ast[*operand].kind.symbol().map(|symbol| (symbol, doubt.own)));
+            }
+        }
+        sorts.push(sort(program, &sorts, id));
+    }
+    suffixed.sort_by_key(|(symbol, _)| *symbol);
+    suffixed.dedup();
+    for (symbol, sort) in suffixed {
+        program.ast.symbols.append(symbol, sort.to_type().name());
+    }
+}
+
+fn doubt(program: &Program, id: NodeId) -> Option<Doubt> {
+    let own = program.literal_at(id).filter(|it| matches!(it.sort, Sort::Int(_) | Sort::F32 | Sort::F64))?;
+    let text = program.name(program.ast[id].kind.symbol()?);
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    if !digits.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let bare = literal::number(digits, Span::default(), digits != text, program.semantics).ok()?;
+    let is_rounded = matches!((own.value(), bare.value()), (Number::Float(a), Number::Float(b)) if a.abs() != b);
+    let doubt = Doubt { own: computing(program, own.sort), bare: computing(program, bare.sort), is_rounded };
+    // Under Rust's rules a bare number has no firm type at all.
+    (doubt.own != doubt.bare || program.semantics.is_rust()).then_some(Doubt { own: own.sort, ..doubt })
+}
+
+/// The sort in which operators compute on a value.
+fn computing(program: &Program, sort: Sort) -> Sort {
+    match (program.semantics.arithmetic(), sort) {
+        (Arithmetic::C, _) => sort.promoted(program.semantics.data_model()),
+        (Arithmetic::Exact, Sort::Bool | Sort::Int(_)) => Sort::Exact,
+        _ => sort,
+    }
+}
+
+/// `sorts` has those of the node's operands.
+fn sort(program: &Program, sorts: &[Sort], id: NodeId) -> Sort {
+    let of = |operand: NodeId| sorts[operand.index()];
+    let sort = match program.ast[id].kind {
+        _ if program.is_boolean(id) => Sort::Bool,
+        Kind::Cast(ty, _) => program.types[&ty].sort,
+        Kind::Unary(_, a) | Kind::Call(_, a, None) | Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), a, _) => {
+            of(a)
+        }
+        Kind::Binary(_, a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => of(a).wider(of(b)),
+        _ => match program.binding_at(id) {
+            Some(Binding::Variable(variable)) => variable.0.sort,
+            _ => program.literal_at(id).map_or(Sort::Bool, |literal| literal.sort),
+        },
+    };
+    computing(program, sort)
+}
+
+/// Whether the node would mean something else with a bare number for this operand.
+fn type_matters(program: &Program, sorts: &[Sort], id: NodeId, slot: usize, doubt: Doubt) -> bool {
+    let (kind, own) = (program.ast[id].kind, computing(program, doubt.own));
+    let other = match (kind, slot) {
+        (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..), _) | (Kind::Select(..), 0) => return false,
+        (Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), ..), _) => return slot == 0,
+        (Kind::Cast(..), _) => return doubt.is_rounded,
+        (Kind::Binary(_, _, b) | Kind::Call(_, _, Some(b)), 0) | (Kind::Select(_, _, b), 1) => b,
+        (Kind::Binary(_, a, _) | Kind::Call(_, a, Some(_)) | Kind::Select(_, a, _), _) => a,
+        _ => return true,
+    };
+    let (is_comparison, met) = (matches!(kind, Kind::Binary(Binary::Compare(_), ..)), sorts[other.index()]);
+    if program.literal_at(other).is_some() {
+        return true;
+    }
+    if program.semantics.is_rust() {
+        // A bare number takes the type of what it meets, and integers are compared by value.
+        return met != own && (!is_comparison || own.is_float() || met.is_float());
+    }
+    let [common, bare_common] = [own, doubt.bare].map(|sort| sort.wider(met));
+    let keeps_values = match own {
+        Sort::F32 => met.is_float(),
+        _ => {
+            common.includes(met)
+                && common.includes(own)
+                && bare_common.includes(met)
+                && bare_common.includes(doubt.bare)
+        }
+    };
+    doubt.is_rounded || (common != bare_common && !(is_comparison && keeps_values))
+}
