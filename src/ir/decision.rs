@@ -60,6 +60,8 @@ pub(crate) enum NoteKind {
     /// A value that may be negative is converted to unsigned, to be compared or divided.
     SignedToUnsigned,
     Precedence,
+    /// The text means something else in another language or notation.
+    OtherNotation,
     /// `abs` of a value that C would first convert to `int`.
     WideAbs,
     /// A header or a declaration is missing.

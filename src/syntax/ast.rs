@@ -3,11 +3,12 @@
 use std::hash::BuildHasher;
 use std::ops::Index;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
 use super::text::Span;
 use crate::ir::{ArithOp, Connective, Function, Number, Relation, Sort, index_type};
+use crate::limits;
 
 index_type! {
     /// A node of an expression. Operands come before their users.
@@ -283,9 +284,18 @@ pub(crate) struct Ast {
     pub symbols: Symbols,
     nodes: Vec<Node>,
     lists: Vec<NodeId>,
+    /// By the root of a statement's expression, the notes on what it would mean in another notation.
+    pub(super) remarks: HashMap<NodeId, Vec<String>>,
 }
 
 impl Ast {
+    pub(super) fn remark(&mut self, root: NodeId, text: String) {
+        let remarks = self.remarks.entry(root).or_default();
+        if remarks.len() < limits::NOTES && !remarks.contains(&text) {
+            remarks.push(text);
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }

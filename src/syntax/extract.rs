@@ -352,6 +352,7 @@ impl<'p> Extractor<'p> {
         self.subtrees.clear();
         self.steps.clear();
         self.steps.push(Step::Enter(root));
+        self.lowerer.notes.on_root(program, root);
         while let Some(step) = self.steps.pop() {
             let node = match step {
                 Step::Enter(written) => {
@@ -381,6 +382,9 @@ impl<'p> Extractor<'p> {
     /// Gives a leaf's node at once, and plans the steps for any other.
     fn enter(&mut self, written: NodeId) -> Option<Logic> {
         let id = self.program.expanded(written);
+        if id != written {
+            self.lowerer.notes.on_root(self.program, id);
+        }
         if self.program.joins(id) {
             self.steps.push(Step::Leave(id));
             self.program.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Step::Enter(*operand)));

@@ -53,6 +53,8 @@ pub(super) enum Flaw {
     Update,
     /// An operator of another language, and the one that is meant.
     Misspelt(Binary),
+    /// Ada's and Structured Text's `16#FF` or `T#5s`, whose `#` starts no comment.
+    HashLiteral,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +99,12 @@ pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
             continue;
         }
         let (tok, length) = token(rest);
+        let (tok, length) = match rest.as_bytes().get(length) {
+            Some(b'#') => {
+                hash_literal(rest, length).map_or((tok, length), |whole| (Tok::Flawed(Flaw::HashLiteral), whole))
+            }
+            _ => (tok, length),
+        };
         let tok = if syntax == Syntax::Algebra { in_algebra(tok) } else { tok };
         tokens.push(Token { tok, starts_line, span: Span::new(at, at + length) });
         (at, starts_line) = (at + length, false);
@@ -104,6 +112,26 @@ pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
     let end = tokens.last().map_or(span.start, |last| last.span.end);
     tokens.push(Token { tok: Tok::End, starts_line: true, span: Span { start: end, end } });
     tokens
+}
+
+/// The length of the literal that starts the text, if the `#` at `hash` is part of one.
+fn hash_literal(text: &str, hash: usize) -> Option<usize> {
+    const TYPES: &str = "BOOL SINT INT DINT LINT USINT UINT UDINT ULINT BYTE WORD DWORD LWORD REAL LREAL \
+        T LT TIME LTIME D DATE TOD TIME_OF_DAY DT DATE_AND_TIME";
+    let (prefix, rest) = (&text[..hash], &text[hash + 1..]);
+    let body = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_.#-".contains(c)).unwrap_or(rest.len())];
+    let is_literal = match prefix.parse() {
+        Ok(base @ 2..=16) => {
+            let digits = &body[..word_length(body)];
+            !digits.is_empty() && digits.chars().all(|c| c.is_digit(base) || c == '_')
+        }
+        _ => {
+            let is_value = body.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
+                || matches!(body, "TRUE" | "FALSE");
+            is_value && TYPES.split(' ').any(|ty| ty.eq_ignore_ascii_case(prefix))
+        }
+    };
+    is_literal.then_some(hash + 1 + body.len())
 }
 
 fn in_algebra(tok: Tok) -> Tok {

@@ -151,6 +151,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn assumption(&mut self, root: NodeId) -> Outcome<TermId> {
+        self.notes.on_root(self.program, root);
         self.refers_back = true;
         let term = self.condition(root);
         self.refers_back = false;
@@ -335,6 +336,7 @@ impl<'p> Lowerer<'p> {
                 Some(&known) => self.unseal(known),
                 None => {
                     self.visited.insert(root);
+                    self.notes.on_root(self.program, root);
                     self.open_definitions += 1;
                     let want = sort.map_or(Want::Own, Want::Sort);
                     self.tasks.extend([Task::Remember(root, sort, self.guards.len()), Task::Visit(root, want)]);
@@ -478,8 +480,12 @@ impl<'p> Lowerer<'p> {
         let problem =
             |kind, complaint: &str| Problem::new(kind, self.program.ast[id].span, format!("`{text}` {complaint}"));
         match misfit {
-            Misfit::Float => problem(ErrorKind::Type, "applies an integer operator to a float")
-                .help("cast the float to an integer type, or declare its variables as integers"),
+            Misfit::Float => problem(ErrorKind::Type, "applies an integer operator to a float").help(
+                match self.program.ast[id].kind {
+                    Kind::Binary(Binary::Arith(ArithOp::BitXor), ..) => "`^` is exclusive or; write a power as `x * x`",
+                    _ => "cast the float to an integer type, or declare its variables as integers",
+                },
+            ),
             Misfit::Boolean => problem(ErrorKind::Type, "computes with a `bool`").help("cast it, as in `b as u8`"),
             Misfit::Mixed(left, right) => {
                 problem(ErrorKind::Type, &format!("mixes `{}` and `{}`", left.to_type(), right.to_type()))

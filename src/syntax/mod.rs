@@ -1,8 +1,8 @@
 //! Text to decisions.
 //!
 //! The passes run in this order: `parser` fills one arena for the whole run, `resolve` gives declared names their
-//! meaning, `pointees` and `infer` type the rest, and `extract` splits each decision into conditions, which `lower`
-//! turns into terms. Every pass is a loop, so no input can exhaust the stack.
+//! meaning, `pointees` and `infer` type the rest, `foreign` notes what other languages would read otherwise, and
+//! `extract` splits each decision into conditions, which `lower` turns into terms. Every pass is a loop, so no input can exhaust the stack.
 
 mod accesses;
 mod ast;
@@ -11,6 +11,7 @@ mod directive;
 mod edit;
 mod excerpt;
 mod extract;
+mod foreign;
 mod infer;
 mod lexer;
 mod literal;
@@ -101,8 +102,11 @@ impl Run {
         let (ast, mut statements, mut problems) = parser::parse(&texts, options.semantics, options.syntax);
         let mut program = Program::of(Arc::new(texts), ast, options);
         resolve::resolve(&mut program, &mut statements, &mut problems);
+        foreign::bind_nulls(&mut program);
         pointees::bind(&mut program);
         infer::infer(&mut program, &statements);
+        foreign::remark(&mut program, &statements);
+        statements.extend(foreign::distinct_strings(&mut program));
         let program = Arc::new(program);
         let extracted = statements::extract(&program, &statements, options.threads, &mut problems);
         problems.into_result(&program.texts).map(|()| (Self { program, statements }, extracted))

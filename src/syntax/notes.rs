@@ -30,6 +30,16 @@ impl Notes {
         }
     }
 
+    /// Takes over what was noted when the statement or the definition with this root was read.
+    #[inline]
+    pub(super) fn on_root(&mut self, program: &Program, root: NodeId) {
+        if !program.ast.remarks.is_empty() {
+            for text in program.ast.remarks.get(&root).into_iter().flatten() {
+                self.add(NoteKind::OtherNotation, || text.clone());
+            }
+        }
+    }
+
     /// Words a remark of the typer's, which is about the node's result or one of its two operands.
     pub(super) fn on_typing(&mut self, program: &Program, id: NodeId, kind: NoteKind, about: Term, is_left: bool) {
         self.add(kind, || match (kind, about.constant) {
@@ -96,10 +106,6 @@ impl Notes {
             && ((on_bits || is_equality) && is_comparison(a) || matches!(bare(a), Some(Kind::Unary(Unary::Not, _))))
         {
             self.add(NoteKind::Precedence, left_first);
-        } else if op == Binary::Logic(Connective::Implies) && matches!(bare(b), Some(Kind::Literal(_))) {
-            self.add(NoteKind::Precedence, || {
-                format!("`{}` is an implication; \"at least\" is written `>=`", quote(id))
-            });
         }
     }
 }

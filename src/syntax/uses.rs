@@ -1,6 +1,7 @@
 //! How each name is used across a run, which tells macros from variables.
 
 use super::ast::{Access, Binary, Form, Kind, NodeId, Statement, Symbol, Unary};
+use super::foreign;
 use super::program::{Binding, Program};
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::Sort;
@@ -70,7 +71,8 @@ pub(super) fn survey(program: &mut Program, statements: &[Statement]) -> Vec<Use
     let undeclared = |symbol| matches!(program.binding(symbol), Binding::Undeclared);
     let first =
         |symbol| Use { looks_like_macro: undeclared(symbol) && is_all_caps(program.name(symbol)), ..Use::default() };
-    let uses: Vec<_> = program.ast.symbols.ids().map(first).collect();
+    let mut uses: Vec<_> = program.ast.symbols.ids().map(first).collect();
+    foreign::likely_variants(program).into_iter().for_each(|symbol| uses[symbol.index()].looks_like_macro = true);
     let (mut is_pure, mut contexts) = (vec![false; uses.len()], vec![Context::default(); program.ast.len()]);
     for statement in statements {
         match statement {

@@ -39,7 +39,10 @@ impl Parser<'_> {
             Prefix::Unary(op) => return self.wrap(Kind::Unary(op, operand.node), span),
             Prefix::Cast(ty) => return self.wrap(Kind::Cast(ty, operand.node), span),
             Prefix::UnknownCast(ty) => (Access::Cast, format!("({}){}", &self.ast.symbols[ty], inner(power::PREFIX))),
-            Prefix::Target => (Access::Target, format!("*{}", inner(power::PREFIX))),
+            Prefix::Target => {
+                self.refuse_power(start)?;
+                (Access::Target, format!("*{}", inner(power::PREFIX)))
+            }
             Prefix::Address => (Access::Address, format!("&{}", inner(power::PREFIX))),
             Prefix::Sizeof => (Access::Sizeof(None), format!("sizeof({})", inner(0))),
         };
@@ -168,7 +171,7 @@ impl Parser<'_> {
             || builtins::constant(name, self.semantics).is_some();
         let is_cast = sign.tok != arith(Add) && can_follow && is_tight && !is_value;
         if is_cast {
-            self.guessed_types.push(name);
+            self.guessed_names.push(name);
         }
         is_cast
     }

@@ -67,12 +67,16 @@ impl Parser<'_> {
         self.operands.clear();
         self.pending.clear();
         self.depth = 0;
-        let mut next = Next::Operand;
+        let (start, mut next) = (self.at, Next::Operand);
         loop {
             next = match next {
                 Next::Operand => self.operand()?,
                 Next::Operator => self.operator()?,
-                Next::Done => return Ok(self.pop().node),
+                Next::Done => {
+                    let root = self.pop().node;
+                    self.remark_on_tokens(start, root);
+                    return Ok(root);
+                }
             };
         }
     }
@@ -198,6 +202,7 @@ impl Parser<'_> {
                     self.refuse_chain()?;
                 }
                 self.pending.push(Pending::Binary(op));
+                self.at += usize::from(self.has_second_word());
             }
             Tok::Question => {
                 self.reduce(power::SELECT + 1)?;

@@ -48,6 +48,19 @@ impl Parser<'_> {
                 "write the value that is used: `i` for `i{text}`, and `i {} 1` for `{text}i`",
                 &text[..1]
             )),
+            Flaw::HashLiteral => {
+                let help = match text.split('#').collect::<Vec<_>>()[..] {
+                    ["16", digits] | ["16", digits, ""] if !digits.contains(['.', '-']) => {
+                        format!("write `0x{digits}`")
+                    }
+                    ["8", digits] | ["8", digits, ""] if !digits.contains(['.', '-']) => format!("write `0o{digits}`"),
+                    ["2", digits] | ["2", digits, ""] if !digits.contains(['.', '-']) => format!("write `0b{digits}`"),
+                    _ => "write its value as C does".to_owned(),
+                };
+                problem(format!("`{}` is a literal of another language", excerpt(text)))
+                    .help(format!("{}; for a comment, put a space before `#`", excerpt(&help)))
+            }
+            Flaw::Update if text == "/=" => change().help("for \"not equal\", write `!=`"),
             Flaw::Update => change().help(format!("write the value that is used, with `{}`", &text[..text.len() - 1])),
             Flaw::Misspelt(op) => {
                 problem(format!("`{text}` is not an operator")).help(format!("write `{}`", binary_symbol(op)))
@@ -102,9 +115,8 @@ impl Parser<'_> {
             }
             Tok::Comma => problem.help("separate decisions with `;` or a line end"),
             Tok::Colon if self.depth == 0 => problem.help("write `var NAME: TYPE` or `decision NAME = …`"),
-            Tok::Name if text == "in" => problem.help("write `LOW <= x && x <= HIGH`"),
-            _ => match [text, before].into_iter().find(|word| is_operator_word(word)) {
-                Some(word) => problem.help(format!("write `{}` in lower case", word.to_ascii_lowercase())),
+            _ => match [text, before].into_iter().find_map(operator_help) {
+                Some(help) => problem.help(help),
                 None if self.syntax == Syntax::Algebra => problem.help("write `.` for a conjunction"),
                 None => problem,
             },
@@ -151,6 +163,20 @@ impl Parser<'_> {
         let (first, middle) = (self.quote(left.span), self.quote(self.ast[middle].span));
         Err(Problem::syntax(op.span, "comparisons cannot be chained")
             .help(format!("write `{first} && {middle} {} {last}`", self.text(op))))
+    }
+
+    /// Refuses `x ** 2`, in which the second `*` would read through a number.
+    pub(super) fn refuse_power(&self, star: Span) -> Outcome<()> {
+        let mut operand = self.top().node;
+        if let Kind::Unary(_, inner) = self.ast[operand].kind {
+            operand = inner;
+        }
+        let before = self.texts.all()[..star.start as usize].trim_end_matches([' ', '\t']);
+        if !matches!(self.ast[operand].kind, Kind::Literal(_)) || !before.ends_with('*') {
+            return Ok(());
+        }
+        Err(Problem::syntax(Span::new(before.len() - 1, star.end as usize), "`**` is not an operator")
+            .help("write a power as a product, such as `x * x`, or as a shift, such as `1 << n`"))
     }
 
     /// Refuses `NOT (a)` and algebra's `A(B + C)`, which would otherwise be calls.
@@ -224,6 +250,24 @@ const CONDITION_ALONE: &str = "give the condition alone, as in `a && (b || c)`";
 
 fn c_statement(span: Span, word: &str, help: &str) -> Problem {
     Problem::syntax(span, format!("`{word}` starts a statement of C, not an expression")).help(help)
+}
+
+/// What to write for an operator that another language spells as this word.
+fn operator_help(word: &str) -> Option<String> {
+    let lower = word.to_ascii_lowercase();
+    let meant = match lower.as_str() {
+        "and" | "or" | "not" | "xor" if lower != word => return Some(format!("write `{lower}` in lower case")),
+        "and_then" | "andalso" => "`&&`",
+        "or_else" | "orelse" => "`||`",
+        "implies" => "`=>`",
+        "mod" | "rem" => "`%`, whose result has the sign of its left operand",
+        "div" => "`/`",
+        "is" => "`==` or `!=`",
+        "in" | "between" => "`LOW <= x && x <= HIGH`",
+        "if" => "`CONDITION ? THEN : OTHERWISE`",
+        _ => return None,
+    };
+    Some(format!("write {meant}"))
 }
 
 fn is_operator_word(word: &str) -> bool {

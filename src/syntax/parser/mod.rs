@@ -3,6 +3,7 @@
 mod access;
 mod expression;
 mod mistakes;
+mod notations;
 
 use hashbrown::HashSet;
 
@@ -43,8 +44,8 @@ struct Parser<'t> {
     doubted_types: Vec<&'t str>,
     /// The names that an earlier reading found to be values.
     values: HashSet<String>,
-    /// The names that were taken for types because of how they stand.
-    guessed_types: Vec<&'t str>,
+    /// The names that were taken for types, or for words of `and then` and `or else`, because of how they stand.
+    guessed_names: Vec<&'t str>,
     /// The names that the statement in hand declares.
     declared: Vec<Named>,
     operands: Vec<Operand>,
@@ -82,7 +83,7 @@ impl<'t> Parser<'t> {
             types,
             doubted_types: Vec::new(),
             values,
-            guessed_types: Vec::new(),
+            guessed_names: Vec::new(),
             declared: Vec::new(),
             operands: Vec::new(),
             pending: Vec::new(),
@@ -103,9 +104,9 @@ impl<'t> Parser<'t> {
         parser
     }
 
-    /// The names that were guessed to be types, but are declared or used as values.
+    /// The names that were guessed not to be values, but are declared or used as values.
     fn misread_values(&self) -> HashSet<String> {
-        if self.guessed_types.is_empty() {
+        if self.guessed_names.is_empty() {
             return HashSet::new();
         }
         let used = (0..self.ast.len()).filter_map(|at| self.ast[NodeId::new(at)].kind.symbol());
@@ -121,7 +122,7 @@ impl<'t> Parser<'t> {
             }
         }
         let is_value = |name: &&&str| self.ast.symbols.find(name).is_some_and(|symbol| values.contains(&symbol));
-        self.guessed_types.iter().filter(is_value).map(|&name| name.to_owned()).collect()
+        self.guessed_names.iter().filter(is_value).map(|&name| name.to_owned()).collect()
     }
 
     fn document(&mut self, content: Content) {

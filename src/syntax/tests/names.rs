@@ -144,7 +144,7 @@ fn likely_mistakes_get_notes() {
             NoteKind::Precedence,
             "`(len)-1` is read as a cast; if `len` is a value, put spaces around the `-`",
         ),
-        ("x => 5", NoteKind::Precedence, "`x => 5` is an implication; \"at least\" is written `>=`"),
+        ("x => 5", NoteKind::OtherNotation, "`x => 5` is an implication; \"at least\" is written `>=`"),
     ] {
         let notes: Vec<_> = one(text).0.notes.iter().map(|note| (note.kind, note.text.clone())).collect();
         assert_eq!(notes, [(kind, note.to_owned())]);
