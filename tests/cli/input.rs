@@ -76,3 +76,76 @@ fn unusable_inputs_are_named() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn what_newcomers_type_is_accepted() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("src")).unwrap();
+    for (name, text) in [
+        ("src/one.c", "int one(int a, int b) { return a && b; }"),
+        ("src/two.c", "int two(int a, int b) { return a || b; }"),
+        ("brake.mcdc", "a && b"),
+        ("n.lus", "node n(a, b: bool) returns (o: bool); let o = a and b; tel"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let run = |line: &str| crate::shell(folder.path(), line);
+    for (typed, meant) in [
+        ("mcdc 'a && b'", "mcdc analyze 'a && b'"),
+        ("mcdc '-x > 3' --format json", "mcdc analyze --format json '-x > 3'"),
+        ("mcdc --var 'x: u8' 'x > 3'", "mcdc analyze --var 'x: u8' 'x > 3'"),
+        ("mcdc src/one.c", "mcdc analyze -f src/one.c"),
+        ("mcdc -f src/*.c", "mcdc analyze -f src/one.c -f src/two.c"),
+        ("mcdc export --to c src/*.c", "mcdc export --to c -f src/one.c -f src/two.c"),
+        ("mcdc pairs brake.mcdc 'a || b'", "mcdc pairs -f brake.mcdc 'a || b'"),
+        ("mcdc n.lus", "mcdc analyze -f n.lus"),
+    ] {
+        assert_eq!(run(typed).success(), run(meant).success(), "{typed}");
+    }
+    for (typed, explanation) in [
+        ("mcdc analyse 'a && b'", "'analyze'"),
+        ("mcdc missing.c", "there is none of that name"),
+        ("mcdc analyze --deny infeasible src/missing.c", "there is none of that name"),
+        ("mcdc analyze lib/*.c", "there is none of that name"),
+        ("mcdc analyze -f src/one.c src/tow.c", "`src/tow.c` looks like a file"),
+        ("mcdc analyze a and b", "'a and b'"),
+        ("mcdc equiv src/one.c src/two.c", "looks like a file"),
+        ("mcdc src/one.c --format text -o src/one.c", "overwrite"),
+    ] {
+        let message = run(typed).refusal();
+        assert!(message.contains(explanation), "{typed}: {message}");
+    }
+    assert!(run("mcdc analyze src").stderr.contains("`src/*.c`"));
+}
+
+#[test]
+fn a_member_that_looks_like_a_file_can_be_meant() {
+    for arguments in [&["(s.c)"][..], &["--var", "s.c: u8", "s.c"], &["--syntax", "algebra", "s.c"]] {
+        assert_eq!(json(&[&["analyze"], arguments].concat())["decisions"][0]["text"], "s.c");
+    }
+    assert_eq!(json(&["equiv", "s.c", "!!s.c"])["equivalent"], true);
+}
+
+#[test]
+fn notes_reach_every_output() {
+    let (text, note) = ("~(x > 3)", "is never zero");
+    for format in ["text", "json", "markdown", "html"] {
+        for command in ["analyze", "pairs", "mutate", "simplify"] {
+            assert!(run_on("", &[command, text, "--format", format]).success().contains(note), "{command} {format}");
+        }
+        assert!(run_on("", &["equiv", "true", text, "--format", format]).success().contains(note), "{format}");
+    }
+    for flags in [["analyze", "--format", "csv"], ["export", "--to", "c"], ["export", "--to", "dot"]] {
+        assert!(run_on("", &[&flags[..], &[text]].concat()).stderr.contains(note), "{flags:?}");
+    }
+}
+
+#[test]
+fn equiv_says_that_it_compares_numbers_as_truth_values() {
+    let arguments = ["equiv", "--var", "x: u8", "x * 2", "x * 3"];
+    let (text, difference) = (run_on("", &arguments).success(), "with x = 1, the original is 2 and the rewrite is 3");
+    assert!(text.contains("Equivalent as a truth value.") && text.contains(difference), "{text}");
+    let report = json(&arguments);
+    assert!(report["equivalent"] == true && report["warnings"][0].as_str().unwrap().ends_with(difference));
+}

@@ -27,7 +27,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Analyze {
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -62,7 +62,7 @@ impl Analyze {
         if self.input.is_model() {
             return self.run_model();
         }
-        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.question.effort, &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options()).alternatives(self.alternatives);
         let justifications = self.accept.load()?;

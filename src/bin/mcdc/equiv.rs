@@ -42,7 +42,8 @@ impl Equiv {
             return Err(Failure::new(message).help("quote each one, as in: mcdc equiv '!(a && b)' '!a || !b'"));
         };
         let source = self.input.context(self.question.counting(), Floats::All)?;
-        let (rewrite, options) = (source.rewrite(original, rewritten)?, self.question.options());
+        let source = self.question.effort.limit(source);
+        let (rewrite, options) = (source.rewrite(original, rewritten)?, self.question.options().start_timeout());
         let decisions = [rewrite.original().clone(), rewrite.rewritten().clone()];
         self.question.admit(&decisions)?;
         let output = self.presentation.open()?.outlive_reader(true);

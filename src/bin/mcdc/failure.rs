@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use mcdc::{Diagnostic, Place};
+use mcdc::{Decision, Diagnostic, Place};
 
 /// Past this many, problems are only counted.
 const MOST_SHOWN: usize = 50;
@@ -87,6 +87,12 @@ pub fn warn(message: &str) {
 
 pub fn note(message: &str) {
     print(Group::with_title(Level::NOTE.primary_title(harmless(message))));
+}
+
+/// For an output that has no place for the notes on how the decisions were read.
+pub fn print_notes(decisions: &[Decision]) {
+    let notes = || decisions.iter().flat_map(|it| it.notes().map(|text| format!("{}: {text}", it.name())));
+    first(notes(), notes().count()).for_each(|text| note(&text));
 }
 
 fn titled(message: &str) -> Group<'static> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use mcdc::{Counting, Criterion, Decision, Options};
+use mcdc::{Counting, Criterion, Decision, Options, Source};
 
 use crate::failure::Failure;
 
@@ -44,7 +44,7 @@ pub struct Question {
     #[arg(long)]
     distinct: bool,
     #[command(flatten)]
-    effort: Effort,
+    pub effort: Effort,
 }
 
 /// The budgets.
@@ -54,12 +54,16 @@ pub struct Effort {
     /// Multiply every budget of work and memory
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
     effort: f64,
-    /// Give up the searches for a decision or a model after this long; results may then vary from run to run
+    /// Give up on a decision or a model after this long; results may then vary from run to run
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
 }
 
 impl Effort {
+    pub fn limit(&self, source: Source) -> Source {
+        self.timeout.into_iter().fold(source, Source::timeout)
+    }
+
     pub fn options(&self) -> Options {
         self.timeout.into_iter().fold(Options::new().effort(self.effort), Options::timeout)
     }

@@ -8,17 +8,18 @@ use mcdc::c::SourceFile;
 use mcdc::program::Program;
 use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Semantics, Source, Syntax};
 
+use crate::arguments::{is_source_file, refuse_file_name, refuse_unquoted};
 use crate::batch::Batch;
 use crate::c::{CFlags, Code, is_c_file};
 use crate::failure::Failure;
-use crate::files::{is_standard_stream, name_of, read_text};
-use crate::flags::one_of;
+use crate::files::{name_of, read_text};
+use crate::flags::{Effort, one_of};
 use crate::model::Selection;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct Input {
-    /// Decisions, such as 'a && (b || x > 3)'
+    /// Decisions, such as 'a && (b || x > 3)', or files that -f would take
     #[arg(value_name = "EXPRESSION", required_unless_present_any = ["files", "compile_commands"], help_heading = None)]
     expressions: Vec<String>,
     /// Read declarations and decisions, a C file (.c) or a Lustre model (.lus); `-` is standard input
@@ -96,6 +97,11 @@ impl Numbers {
 }
 
 impl Input {
+    /// Reads each argument that names a source file as if it had `-f`, which the shell gives only the first of `-f *.c`.
+    pub fn adopt_files(&mut self) {
+        self.files.extend(self.expressions.extract_if(.., |text| is_source_file(text)).map(PathBuf::from));
+    }
+
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -111,6 +117,7 @@ impl Input {
 
     pub fn load_c(&self, batch: &Batch) -> Result<Code, Failure> {
         self.files.iter().try_for_each(|path| refuse_cpp(path))?;
+        self.expressions.iter().try_for_each(|text| refuse_file_name(text, false))?;
         let flags = [
             ("an expression", !self.expressions.is_empty()),
             ("a file that is not C", !self.files.iter().all(|path| is_c_file(path))),
@@ -157,15 +164,27 @@ impl Input {
     }
 
     /// The decisions are never freed: they are needed until the process ends.
-    pub fn load(&self, counting: Counting, batch: &Batch) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
-        let source = self.context(counting, Floats::Finite)?.threads(batch.threads());
-        let source = self.expressions()?.iter().fold(source, Source::expression);
+    pub fn load(
+        &self,
+        counting: Counting,
+        effort: &Effort,
+        batch: &Batch,
+    ) -> Result<(Source, ManuallyDrop<Vec<Decision>>), Failure> {
+        let is_declared = |text: &str| self.variables.iter().any(|it| it.contains(text));
+        for text in &self.expressions {
+            let is_algebra = self.syntax == Some(Notation::Algebra);
+            refuse_file_name(text, is_algebra || !self.files.is_empty() || is_declared(text))?;
+        }
+        refuse_unquoted(&self.expressions)?;
+        let source = effort.limit(self.context(counting, Floats::Finite)?).threads(batch.threads());
+        let source = self.expressions.iter().fold(source, Source::expression);
         let decisions = source.parse()?;
         Ok((source, ManuallyDrop::new(decisions)))
     }
 
+    /// For a command that takes no file in an expression's place.
     pub fn expressions(&self) -> Result<&[String], Failure> {
-        self.expressions.iter().try_for_each(|text| refuse_file_name(text))?;
+        self.expressions.iter().try_for_each(|text| refuse_file_name(text, true))?;
         Ok(&self.expressions)
     }
 
@@ -237,14 +256,4 @@ fn refuse_cpp(path: &Path) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
-}
-
-/// `brake.mcdc` is a valid expression, a member of `brake`, but never the one that was meant.
-fn refuse_file_name(text: &str) -> Result<(), Failure> {
-    let path = Path::new(text);
-    if is_standard_stream(path) || path.extension().is_some_and(|it| it == "mcdc" || it == "lus" || path.is_file()) {
-        let help = format!("write `-f {text}` to read the file, or `({text})` for the expression");
-        return Err(Failure::new(format!("`{text}` looks like a file, not an expression")).help(help));
-    }
-    Ok(())
 }

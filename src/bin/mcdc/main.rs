@@ -2,6 +2,7 @@
 
 mod accept;
 mod analyze;
+mod arguments;
 mod batch;
 mod c;
 mod equiv;
@@ -27,13 +28,13 @@ mod simulate;
 mod study;
 mod threshold;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use mcdc::report::Totals;
 
 use crate::failure::Failure;
+use crate::input::Input;
 
 /// A decision is many small allocations, which this serves faster than the system's allocator does.
 #[global_allocator]
@@ -42,6 +43,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const AFTER_HELP: &str = "\
 Examples:
   mcdc analyze 'p != NULL && (p->len > 3 || force)'
+  mcdc analyze brake.c
 
 Exit status:
   0  done
@@ -76,6 +78,21 @@ enum Command {
     Man(manual::Man),
 }
 
+impl Command {
+    /// The input of a command that takes any number of expressions and files.
+    fn input(&mut self) -> Option<&mut Input> {
+        match self {
+            Self::Analyze(command) => Some(&mut command.input),
+            Self::Measure(command) => Some(&mut command.input),
+            Self::Pairs(command) => Some(&mut command.input),
+            Self::Mutate(command) => Some(&mut command.input),
+            Self::Simplify(command) => Some(&mut command.input),
+            Self::Export(command) => Some(&mut command.input),
+            _ => None,
+        }
+    }
+}
+
 /// How a command ended that had good input.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
@@ -91,7 +108,8 @@ impl Outcome {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(std::env::args_os().map(shield_expression));
+    let mut cli = Cli::parse_from(arguments::complete(std::env::args_os()));
+    cli.command.input().into_iter().for_each(Input::adopt_files);
     match cli.color {
         clap::ColorChoice::Auto => {}
         clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
@@ -119,15 +137,4 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-/// Puts a space before an argument such as `-offset > 3`, which would otherwise be read as `-o 'ffset > 3'`.
-fn shield_expression(argument: OsString) -> OsString {
-    let Some(text) = argument.to_str().filter(|text| text.starts_with('-') && !text.starts_with("--")) else {
-        return argument;
-    };
-    // In `-DN=1<<3`, a lone `=` comes before any operator.
-    let operator = text.find(['<', '>', '&', '|', '!', '=']).map(|at| &text[at..]);
-    let is_expression = operator.is_some_and(|rest| !rest.starts_with('=') || rest.starts_with("=="));
-    if is_expression { format!(" {text}").into() } else { argument }
 }

@@ -36,7 +36,7 @@ pub struct Measure {
     #[command(flatten)]
     accept: Accept,
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -55,7 +55,7 @@ impl Measure {
         if self.input.is_model() {
             return self.run_model();
         }
-        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.question.effort, &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let justifications = self.accept.load()?;

@@ -43,6 +43,9 @@ pub struct Presentation {
 
 impl Presentation {
     pub fn report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
+        if self.format() == Format::Csv {
+            crate::failure::print_notes(decisions);
+        }
         Report::new(self.format(), decisions, options).source(source).color(self.destination.has_color())
     }
 

@@ -19,7 +19,7 @@ Examples:
 #[command(after_help = EXAMPLES, mut_args(without_programs))]
 pub struct Pairs {
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -36,7 +36,7 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.question.effort, &self.batch)?;
         let options = self.question.options();
         let report =
             self.presentation.report(&source, &decisions, &options).pair_limit(self.limit).truth_table(self.table);

@@ -20,7 +20,7 @@ Examples:
 #[command(after_help = EXAMPLES, mut_args(without_programs))]
 pub struct Simplify {
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     /// Evaluate every condition, as the papers do
     #[arg(long, help_heading = "Analysis")]
     strict: bool,
@@ -34,7 +34,7 @@ pub struct Simplify {
 
 impl Simplify {
     pub fn run(self) -> Result<Outcome, Failure> {
-        let (source, decisions) = self.input.load(Counting::Standard, &self.batch)?;
+        let (source, decisions) = self.input.load(Counting::Standard, &self.effort, &self.batch)?;
         let options = self.effort.options().criteria([]).strict(self.strict);
         let report = self.presentation.report(&source, &decisions, &options);
         let mut output = self.presentation.open()?;

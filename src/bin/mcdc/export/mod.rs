@@ -40,7 +40,7 @@ pub struct Export {
     #[arg(long)]
     complete: bool,
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -81,8 +81,9 @@ impl Export {
         if self.input.is_c() && matches!(self.to, Language::C) {
             return self.driver();
         }
-        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.question.effort, &self.batch)?;
         self.question.admit(&decisions)?;
+        failure::print_notes(&decisions);
         let options = self.suite.apply(self.question.options());
         let report = |format| Report::new(format, &decisions, &options).source(&source);
         let mut output = self.destination.open()?;

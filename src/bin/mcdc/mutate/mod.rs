@@ -51,7 +51,7 @@ pub struct Mutate {
     #[command(flatten)]
     threshold: Threshold,
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     #[command(flatten)]
     seeding: Seeding,
     #[command(flatten)]
@@ -77,7 +77,7 @@ impl Mutate {
         if self.seeding.is_given() {
             return Err(Failure::new("--mutants needs a model; a single decision gets all its mutants".to_owned()));
         }
-        let (source, decisions) = self.input.load(self.question.counting(), &self.batch)?;
+        let (source, decisions) = self.input.load(self.question.counting(), &self.question.effort, &self.batch)?;
         self.question.admit(&decisions)?;
         let options = self.suite.apply(self.question.options());
         let faults = self.faults();
