@@ -4,6 +4,7 @@
 //! fingerprint reads the conditions as they are written, and not the terms that they become.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::Obligation;
@@ -18,13 +19,25 @@ pub(crate) struct Identity {
     decision: Decision,
     short_circuit: bool,
     merges: bool,
+    /// What tells a label of a switch from the others of its function.
+    label: Option<String>,
     prefix: OnceLock<String>,
 }
 
 impl Identity {
     pub(crate) fn new(shape: &Shape) -> Self {
         let merges = shape.conditions.iter().any(|condition| condition.merged);
-        Self { decision: shape.decision.clone(), short_circuit: shape.short_circuit, merges, prefix: OnceLock::new() }
+        let (decision, short_circuit) = (shape.decision.clone(), shape.short_circuit);
+        Self { decision, short_circuit, merges, label: None, prefix: OnceLock::new() }
+    }
+
+    #[cfg(feature = "c")]
+    pub(crate) fn with_label(self, label: String) -> Self {
+        Self { label: Some(label), ..self }
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.decision.0.path.as_deref()
     }
 
     pub(super) fn id(&self, obligation: &Obligation) -> String {
@@ -53,6 +66,7 @@ impl Identity {
         let mut hash = Fnv::default();
         hash.word(name);
         rules.iter().filter(|(applies, _)| *applies).for_each(|(_, rule)| hash.word(rule));
+        self.label.iter().for_each(|label| hash.word_without_layout(label));
         for node in &data.logic {
             match *node {
                 Logic::Constant(value) => hash.word(truth(value)),
@@ -99,7 +113,7 @@ fn is_made_up(name: &str) -> bool {
 pub(crate) fn is_obligation_id(text: &str) -> bool {
     let parts: Vec<&str> = text.split('.').collect();
     let is_fingerprint = |part: &str| part.len() == FINGERPRINT_DIGITS && part.bytes().all(|it| it.is_ascii_hexdigit());
-    let is_criterion = |part: &str| Criterion::ALL.iter().any(|it| it.name() == part);
+    let is_criterion = |part: &str| Criterion::ALL.iter().chain([&Criterion::Switch]).any(|it| it.name() == part);
     parts.windows(3).take(2).any(|parts| is_fingerprint(parts[0]) && is_criterion(parts[1]))
 }
 

@@ -145,4 +145,9 @@ impl Analysis {
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
+
+    #[cfg(feature = "c")]
+    pub(crate) fn retain_findings(&mut self, keep: impl FnMut(&Finding) -> bool) {
+        self.findings.retain(keep);
+    }
 }

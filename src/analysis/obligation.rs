@@ -1,6 +1,7 @@
 //! An obligation with its verdict.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::identity::Identity;
@@ -98,6 +99,11 @@ impl Obligation {
     /// with layout, declarations or other decisions, nor between releases and platforms.
     pub fn id(&self) -> String {
         self.identity.id(self)
+    }
+
+    /// The C file that it is in. Functions of different files can have the same ids.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.identity.path()
     }
 
     /// The criterion that asks for it.

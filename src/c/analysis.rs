@@ -36,7 +36,9 @@ impl Function {
     /// The options ask for strict evaluation or merged conditions, which C does not have, or for properties.
     pub fn analyze(&self, options: &Options) -> Result<FunctionAnalysis, Error> {
         let function = self.prepared(options)?;
-        Ok(Suite::new(&function, options).publish(false))
+        let mut analysis = Suite::new(&function, options).publish(false);
+        analysis.compare_variants(options);
+        Ok(analysis)
     }
 
     /// The function, run in the way that the options need.

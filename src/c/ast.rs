@@ -58,6 +58,10 @@ pub(super) struct Unit {
     pub symbols: Vec<Symbol>,
     pub records: Vec<Record>,
     pub missing: Vec<String>,
+    /// Why the built-in preprocessor was used, if it was.
+    pub fallback: Option<String>,
+    /// Its command in a compilation database.
+    pub entry: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -163,7 +167,7 @@ pub(super) enum Event {
     Case(u32),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Body {
     pub nodes: Vec<Node>,
     pub statements: Vec<Stmt>,
@@ -199,7 +203,7 @@ impl Body {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Definition {
     pub symbol: SymbolId,
     pub result: Ty,

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::ast::{Definition, Unit};
 use super::input::Input;
-use super::run::{self, Link, Model};
+use super::run::{self, Link, Model, Site};
 use super::slice::Slicer;
 use super::text::Span;
 use super::types::Kind;
+use super::variants::Variant;
 use crate::ir::{Decision, VarId};
 
 /// A function that is nested no deeper than this is run on the caller's stack.
@@ -22,6 +23,10 @@ pub struct Function(pub(super) Arc<FunctionData>);
 pub(super) struct FunctionData {
     pub unit: Arc<Unit>,
     pub definition: Arc<Definition>,
+    /// The same function under the other entries of a compilation database.
+    pub variants: Vec<Variant>,
+    /// The function as it is written, if this is a compiler's rewriting of it.
+    pub original: Option<Function>,
     is_watched: bool,
     parts: OnceLock<Parts>,
     /// A hash of its terms.
@@ -69,22 +74,41 @@ impl Function {
         Self(Arc::new(FunctionData {
             unit,
             definition: Arc::new(definition),
+            variants: Vec::new(),
+            original: None,
             is_watched: false,
             parts: OnceLock::new(),
             meaning: OnceLock::new(),
         }))
     }
 
-    /// The same function, with the paths on which each decision can be seen from outside.
-    pub(super) fn watched(&self) -> Self {
-        let (unit, definition) = (self.0.unit.clone(), self.0.definition.clone());
-        Self(Arc::new(FunctionData {
-            unit,
-            definition,
-            is_watched: true,
+    /// A copy of which nothing has been worked out yet.
+    fn copy(&self) -> FunctionData {
+        let FunctionData { unit, definition, variants, original, is_watched, .. } = &*self.0;
+        FunctionData {
+            unit: unit.clone(),
+            definition: definition.clone(),
+            variants: variants.clone(),
+            original: original.clone(),
+            is_watched: *is_watched,
             parts: OnceLock::new(),
             meaning: OnceLock::new(),
-        }))
+        }
+    }
+
+    /// The same function, with the paths on which each decision can be seen from outside.
+    pub(super) fn watched(&self) -> Self {
+        Self(Arc::new(FunctionData { is_watched: true, ..self.copy() }))
+    }
+
+    pub(super) fn with_variants(&self, variants: Vec<Variant>) -> Self {
+        if variants.is_empty() { self.clone() } else { Self(Arc::new(FunctionData { variants, ..self.copy() })) }
+    }
+
+    /// The function with another definition that means the same. Its decisions keep their names.
+    pub(super) fn rewritten(&self, definition: Definition, variants: Vec<Variant>) -> Self {
+        let (definition, original) = (Arc::new(definition), Some(self.clone()));
+        Self(Arc::new(FunctionData { definition, variants, original, ..self.copy() }))
     }
 
     /// Its name.
@@ -145,6 +169,12 @@ impl Function {
         &self.parts().decisions
     }
 
+    /// The text of each constant operand of one of its decisions.
+    pub(crate) fn constants(&self, decision: &DecisionSite) -> Vec<String> {
+        let leaves = self.parts().model.sites[decision.site].leaves.iter();
+        leaves.filter(|leaf| leaf.term.is_none()).map(|leaf| self.0.unit.text.spelling(leaf.range)).collect()
+    }
+
     /// Its scalar parameters, and whatever else it reads from outside or its decisions leave open.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.parts().inputs.iter().flatten()
@@ -155,7 +185,7 @@ impl Function {
         parts.get_or_init(|| {
             let model = self.on_enough_stack(|| run::run(unit, definition, *is_watched));
             let mut slicer = Slicer::new(unit, definition, &model);
-            let mut decision = |index, site| slicer.decision(site, index, self.decision_name(index, model.sites.len()));
+            let mut decision = |index, site| slicer.decision(site, index, self.decision_name(index, &model.sites));
             let decisions = model.sites.iter().enumerate().map(|(index, site)| decision(index, site)).collect();
             let watches = model.watches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)));
             let watches = watches.map(|(index, it)| (index, decision(index, &it.site), it.is_complete));
@@ -166,8 +196,17 @@ impl Function {
         })
     }
 
-    fn decision_name(&self, index: usize, count: usize) -> String {
-        if count == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) }
+    fn decision_name(&self, index: usize, sites: &[Site]) -> String {
+        let Some(original) = &self.0.original else {
+            return if sites.len() == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) };
+        };
+        // It is named after the decision that had the same operands, or else the first of those that it has merged.
+        let (own, written) = (&sites[index], &original.parts().model.sites);
+        let operands = |site: &Site| site.leaves.iter().map(|leaf| leaf.range).collect::<Vec<_>>();
+        let same = written.iter().position(|it| operands(it) == operands(own));
+        let merged =
+            || written.iter().position(|it| own.range.contains(it.range.first) && own.range.contains(it.range.last));
+        original.decision_name(same.or_else(merged).unwrap_or(0), written)
     }
 
     fn on_enough_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
@@ -190,6 +229,12 @@ impl DecisionSite {
     /// Its conditions and constants, from the left.
     pub fn operands(&self) -> &[Operand] {
         &self.operands
+    }
+
+    /// Where a condition is written, or with none the whole decision.
+    pub(crate) fn span_of(&self, condition: Option<usize>) -> &Span {
+        let operand = condition.and_then(|_| self.operands.iter().find(|it| it.condition == condition));
+        operand.map_or(&self.span, |it| &it.span)
     }
 }
 

@@ -8,7 +8,7 @@
 
 mod analysis;
 mod ast;
-mod database;
+mod build;
 mod function;
 mod gaps;
 mod input;
@@ -27,6 +27,7 @@ mod test;
 mod text;
 mod tokens;
 mod types;
+mod variants;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -34,9 +35,10 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 pub use self::analysis::{DecisionAnalysis, FunctionAnalysis};
+use self::build::Compiler;
 pub use self::function::{DecisionSite, Function, Operand};
 #[cfg(feature = "report")]
-pub(crate) use self::gaps::{Closing, DecisionGaps, Listing};
+pub(crate) use self::gaps::{Basis, CaseGap, Closing, DecisionGaps, Listing};
 pub use self::gaps::{CoverageData, Gaps, Matching, Recorded, Unmatched};
 pub use self::input::{Input, Role};
 pub use self::mutation::{FunctionMutant, FunctionMutation};
@@ -45,6 +47,8 @@ pub use self::replay::Ending;
 pub use self::test::TestCall;
 use self::text::Range;
 pub use self::text::Span;
+#[cfg(feature = "report")]
+pub(crate) use self::text::normal;
 use crate::error::Error;
 use crate::ir::{DataModel, Floats, Semantics};
 
@@ -73,14 +77,20 @@ pub struct SourceFile {
     file: PathBuf,
     /// Where the compiler runs.
     directory: Option<PathBuf>,
-    compiler: Option<PathBuf>,
+    compiler: Option<Compiler>,
+    environment: Vec<(String, String)>,
     flags: Vec<String>,
-    /// A flag that bears on the meaning and cannot be honoured.
+    /// The files that some of the flags came from.
+    response_files: Vec<PathBuf>,
+    /// Its command in a compilation database.
+    entry: Option<String>,
+    /// A flag that bears on the meaning and cannot be honoured, with the reason.
     unsupported: Option<String>,
     /// The program that a database names, if it is not run and no other has been named.
     strange_compiler: Option<String>,
     functions: Vec<String>,
     data_model: Option<DataModel>,
+    states_char: bool,
     floats: Option<Floats>,
     closed_enums: bool,
 }
@@ -92,7 +102,7 @@ pub struct TranslationUnit {
     unit: Arc<ast::Unit>,
     functions: Vec<Function>,
     skipped: Vec<Skipped>,
-    fallback: Option<String>,
+    response_files: Vec<PathBuf>,
 }
 
 /// A function or a declaration that could not be read. It displays as `file:line:column: …`.
@@ -110,12 +120,16 @@ impl SourceFile {
         Self {
             file: file.into(),
             directory: None,
-            compiler: Some("cc".into()),
+            compiler: Some(Compiler::optional("cc")),
+            environment: Vec::new(),
             flags: Vec::new(),
+            response_files: Vec::new(),
+            entry: None,
             unsupported: None,
             strange_compiler: None,
             functions: Vec::new(),
             data_model: None,
+            states_char: false,
             floats: None,
             closed_enums: false,
         }
@@ -128,7 +142,7 @@ impl SourceFile {
 
     /// Names a compiler that takes gcc's flags. With none, or one that fails, the built-in preprocessor is used.
     pub fn compiler(self, compiler: Option<&Path>) -> Self {
-        Self { compiler: compiler.map(Path::to_owned), strange_compiler: None, ..self }
+        Self { compiler: compiler.map(Compiler::optional), strange_compiler: None, ..self }
     }
 
     /// Adds a folder in which headers are sought.
@@ -159,7 +173,7 @@ impl SourceFile {
     /// Sets whether plain `char` is signed, which otherwise the compiler says.
     pub fn signed_char(mut self, signed: bool) -> Self {
         self.flags.push(if signed { "-fsigned-char" } else { "-funsigned-char" }.to_owned());
-        self
+        Self { states_char: true, ..self }
     }
 
     /// Sets the values that a float from outside may have. Unless this is called it may have any, as with
@@ -177,11 +191,12 @@ impl SourceFile {
     ///
     /// # Errors
     ///
-    /// The file cannot be read, or cannot be preprocessed.
+    /// The file cannot be read or preprocessed, or the compiler that its build names cannot run.
     pub fn parse(&self) -> Result<TranslationUnit, Error> {
         on_large_stack(|| {
             let Preprocessed { text, target, missing, fallback } = preprocess::run(self)?;
-            let unit = ast::Unit { text, target, symbols: Vec::new(), records: Vec::new(), missing };
+            let entry = self.entry.clone();
+            let unit = ast::Unit { text, target, symbols: Vec::new(), records: Vec::new(), missing, fallback, entry };
             let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
             let (unit, definitions, omissions) = parse::run(unit, is_wanted);
             let unit = Arc::new(unit);
@@ -192,18 +207,26 @@ impl SourceFile {
                 decisions,
             });
             let functions = definitions.into_iter().map(|it| Function::new(unit.clone(), it)).collect();
-            Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), fallback, unit })
+            let response_files = self.response_files.clone();
+            Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit })
         })
     }
 
     /// The build's compiler with its flags and without warnings. The caller adds the mode and the input.
     fn command(&self) -> Option<Command> {
-        let mut command = Command::new(self.compiler.as_ref()?);
-        command.args(&self.flags).arg("-w").env("LC_ALL", "C").stdin(Stdio::null());
+        let Compiler { program, subcommand, .. } = self.compiler.as_ref()?;
+        let mut command = Command::new(program);
+        command.args(subcommand).args(&self.flags).arg("-w").stdin(Stdio::null());
+        command.envs(self.environment.iter().cloned()).env("LC_ALL", "C");
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
         }
         Some(command)
+    }
+
+    /// Whether the user has said all that the built-in preprocessor must know of the target.
+    fn states_target(&self) -> bool {
+        self.data_model.is_some() && self.states_char
     }
 
     fn resolve(&self, path: &Path) -> PathBuf {
@@ -222,9 +245,9 @@ impl TranslationUnit {
         &self.skipped
     }
 
-    /// The files that it was read from: its own, and each header.
+    /// The files that it was read from: its own, each header, and any file of flags.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.unit.text.files.iter().map(|file| &*file.path)
+        self.unit.text.files.iter().map(|file| &file.path).chain(&self.response_files).map(PathBuf::as_path)
     }
 
     /// The headers that were not found. What they would declare is left open.
@@ -234,7 +257,7 @@ impl TranslationUnit {
 
     /// Why the built-in preprocessor was used, if it was.
     pub fn fallback(&self) -> Option<&str> {
-        self.fallback.as_deref()
+        self.unit.fallback.as_deref()
     }
 
     /// How its numbers behave.

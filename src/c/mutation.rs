@@ -14,9 +14,9 @@ use crate::syntax::FaultClass;
 /// The mutants of a C function's decisions, and what its suite does to them.
 #[derive(Clone, Debug)]
 pub struct FunctionMutation {
-    analysis: FunctionAnalysis,
+    pub(super) analysis: FunctionAnalysis,
     /// For each decision, with the suite's number for each of the mutation's tests.
-    mutations: Vec<(Mutation, Vec<usize>)>,
+    pub(super) mutations: Vec<(Mutation, Vec<usize>)>,
 }
 
 impl Function {
@@ -52,7 +52,8 @@ impl Function {
             let mutants = mutants::of(&function, decision, &faults.classes);
             let mut mutation = Mutation::of_rows(&decision.decision, &mutants, rows, faults, options);
             if function.parts().model.sites[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects) {
-                mutation.doubt_equivalents("it has the same outcome, but may change which side effects happen");
+                mutation
+                    .doubt_equivalents("it has the same outcome, but may change which side effects happen", |_| true);
             }
             for test in &mutation.tests()[mutation.given()..] {
                 numbers.push(analysis.tests.len());
@@ -60,7 +61,9 @@ impl Function {
             }
             mutations.push((mutation, numbers));
         }
-        Ok(FunctionMutation { analysis, mutations })
+        let mut mutation = FunctionMutation { analysis, mutations };
+        mutation.compare_variants(faults, options);
+        Ok(mutation)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Function;
 use super::input::Input;
 use super::types::{Kind, Ty};
-use crate::ir::Sort;
+use crate::ir::{Semantics, Sort};
 
 const KEYWORDS: [&str; 10] = ["void", "_Bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
 
@@ -39,6 +39,14 @@ impl Function {
 
     pub(crate) fn is_from(&self, unit: &super::TranslationUnit) -> bool {
         std::sync::Arc::ptr_eq(&self.0.unit, &unit.unit)
+    }
+
+    pub(crate) fn semantics(&self) -> Semantics {
+        self.0.unit.target.semantics
+    }
+
+    pub(crate) fn is_read_by_built_in(&self) -> bool {
+        self.0.unit.fallback.is_some()
     }
 
     pub(crate) fn returns_pointer(&self) -> bool {

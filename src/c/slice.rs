@@ -3,6 +3,7 @@
 //! A test must satisfy the whole path. Where the path rests on something open, no test is exact anyway, so only the
 //! facts that share variables with the conditions are kept. To leave a fact out never makes a proof wrong.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -12,6 +13,7 @@ use super::ast::{Definition, Unit};
 use super::function::{DecisionSite, Operand};
 use super::input::{Input, Namer};
 use super::run::{Link, Model, Site, Told};
+use super::text::normal;
 use crate::ir::{
     Assumption, Decision, DecisionData, Note, NoteKind, Number, Occurrence, Op, Sort, Standing, TermId, TermInterner,
     VarId,
@@ -36,6 +38,7 @@ struct Cone {
 
 pub(super) struct Slicer<'a> {
     namer: Namer<'a>,
+    path: Arc<Path>,
     notes: Vec<Note>,
     cones: HashMap<TermId, Cone>,
     wordings: HashMap<u32, (String, String)>,
@@ -49,10 +52,15 @@ impl<'a> Slicer<'a> {
         let (undeclared, headers) = (names.collect::<Vec<_>>().join(", "), unit.missing.join(", "));
         let notes = [("these headers are missing", headers), ("these names are not declared", undeclared)];
         let notes = notes.into_iter().filter(|(_, list)| !list.is_empty());
-        let notes =
+        let mut notes: Vec<Note> =
             notes.map(|(what, list)| Note { kind: NoteKind::UnseenCode, text: format!("{what}: {list}") }).collect();
+        if unit.fallback.is_some() {
+            let text = format!("the built-in preprocessor is used, with {}", unit.target.semantics.describe_target());
+            notes.push(Note { kind: NoteKind::BuiltInPreprocessor, text });
+        }
         let inputs = vec![None; model.variables.len()];
-        let mut slicer = Self { namer, notes, cones: HashMap::new(), wordings: HashMap::new(), inputs };
+        let path = normal(&unit.text.file(definition.range.first).path).into();
+        let mut slicer = Self { namer, path, notes, cones: HashMap::new(), wordings: HashMap::new(), inputs };
         for (index, _) in model.variables.iter().enumerate().filter(|(_, var)| !var.is_open()) {
             slicer.input(VarId::new(index));
         }
@@ -164,6 +172,7 @@ impl<'a> Slicer<'a> {
             name,
             text: text.spelling(site.range),
             location: Some((span.file().into(), span.start().0)),
+            path: Some(self.path.clone()),
             standing: Standing::Stated,
             semantics: unit.target.semantics,
             variables: copy.variables.iter().map(|id| self.input(*id).variable.clone()).collect(),

@@ -20,6 +20,9 @@ pub struct TestCall {
     result: Option<Number>,
     /// Where the last decision that it is for ends. A later call bears only on the ending and the result.
     pub(crate) horizon: Option<(usize, usize)>,
+    /// Calls that repeat the executed vectors with which it makes pairs. A driver has its own copy of a static
+    /// function, and llvm-cov seeks pairs within one copy.
+    pub(crate) other_halves: Vec<TestCall>,
 }
 
 impl TestCall {
@@ -176,7 +179,15 @@ impl Function {
         }
         let result = exit.filter(|_| ending == Ending::Returns).and_then(|exit| call.replay.number(exit.value?));
         let horizon = served.iter().map(|decision| decision.span.end()).max();
-        TestCall { function: self.clone(), values, widenings: Vec::new(), ending, result, horizon }
+        TestCall {
+            function: self.clone(),
+            values,
+            widenings: Vec::new(),
+            ending,
+            result,
+            horizon,
+            other_halves: Vec::new(),
+        }
     }
 
     pub(super) fn marked(&self, decision: &DecisionSite, test: &Test) -> TestCall {
@@ -196,6 +207,14 @@ impl Function {
         if widenings.is_empty() {
             widenings.push("too much bears on the path to the decision for all of it to be followed".to_owned());
         }
-        TestCall { function: self.clone(), values, widenings, ending: Ending::Unknown, result: None, horizon: None }
+        TestCall {
+            function: self.clone(),
+            values,
+            widenings,
+            ending: Ending::Unknown,
+            result: None,
+            horizon: None,
+            other_halves: Vec::new(),
+        }
     }
 }

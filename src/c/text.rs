@@ -168,3 +168,10 @@ fn is_balanced(bytes: &[u8]) -> bool {
     }
     depth == 0
 }
+
+/// The one spelling of a file's path. It is relative to the current folder, if the file lies in that.
+pub(crate) fn normal(path: &Path) -> PathBuf {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let here = Path::new(".").canonicalize().ok();
+    here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).to_owned()
+}

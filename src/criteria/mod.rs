@@ -59,7 +59,7 @@ pub(crate) fn requirements(shape: &Shape, criteria: &[Criterion], nearest: bool,
             Criterion::Boundary => relational::boundary(sink, shape, Role::Evaluated),
             Criterion::MaskingBoundary => relational::boundary(sink, shape, Role::Flips),
             Criterion::Observable => logic::observable(sink, shape),
-            Criterion::Property => {}
+            Criterion::Property | Criterion::Switch => {}
             Criterion::Gacc => logic::general_active_clause(sink, shape),
             Criterion::Cacc => logic::correlated_active_clause(sink, shape),
             Criterion::Mumcut => mumcut::mumcut(sink, shape),

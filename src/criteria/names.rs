@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// A coverage criterion. Those from [`Gacc`](Self::Gacc) on imply [`Options::distinct`](crate::Options::distinct).
+/// A coverage criterion. Those from [`Gacc`](Self::Gacc) to [`MinimalMumcut`](Self::MinimalMumcut) imply
+/// [`Options::distinct`](crate::Options::distinct).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Criterion {
@@ -39,10 +40,12 @@ pub enum Criterion {
     Mumcut,
     /// Just the points of MUMCUT that it takes to detect every insertion, replacement and omission of a literal.
     MinimalMumcut,
+    /// Each label of a C `switch` is jumped to. It cannot be asked for: it comes with the gaps in a coverage report.
+    Switch,
 }
 
 impl Criterion {
-    /// Every criterion.
+    /// Every criterion that can be asked for.
     pub const ALL: &'static [Self] = &[
         Self::Masking,
         Self::UniqueCause,
@@ -109,6 +112,7 @@ impl Criterion {
             Self::MinimalMumcut => "minimal-mumcut",
             Self::Observable => "observable",
             Self::Property => "property",
+            Self::Switch => "switch",
         }
     }
 
@@ -156,6 +160,10 @@ pub enum Goal {
     UniqueTrue,
     /// The decision is false, and changing this condition alone would make the term true.
     NearFalse,
+    /// A `switch` jumps to this `case`.
+    Case,
+    /// A `switch` matches no case.
+    Default,
 }
 
 impl Goal {
@@ -174,6 +182,8 @@ impl Goal {
             Self::Above => "above",
             Self::UniqueTrue => "utp",
             Self::NearFalse => "nfp",
+            Self::Case => "case",
+            Self::Default => "default",
         }
     }
 }

@@ -37,6 +37,9 @@ pub(super) fn of_front_end(data: &DecisionData, cone: &[TermId]) -> Vec<Premise>
     if data.notes.iter().any(|note| note.kind == NoteKind::UnseenCode) {
         premises.push(Premise::UnseenCode);
     }
+    if data.notes.iter().any(|note| note.kind == NoteKind::BuiltInPreprocessor) {
+        premises.push(Premise::AssumedTarget(data.semantics));
+    }
     if data.check_types() == TypeCheck::Incomplete {
         premises.push(Premise::UncheckedTypes);
     }

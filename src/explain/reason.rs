@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Proof, wording};
 use crate::criteria::Goal;
-use crate::ir::{Shape, Variable};
+use crate::ir::{Semantics, Shape, Variable};
 use crate::symbolic::Shortfall;
 
 /// Something that an "infeasible" takes for granted.
@@ -34,6 +34,9 @@ pub enum Premise {
     UncheckedTypes,
     /// Nothing changes this `const` object between two reads of it, as programming a flash memory would.
     UnchangedConstant(Variable),
+    /// The built-in preprocessor has read a C file as its compiler would, and the target has the data model and the
+    /// sign of `char` that are given here.
+    AssumedTarget(Semantics),
 }
 
 impl Premise {
@@ -56,6 +59,7 @@ impl Premise {
             Self::UnseenCode => "unseen-code",
             Self::UncheckedTypes => "unchecked-types",
             Self::UnchangedConstant(_) => "unchanged-constant",
+            Self::AssumedTarget(_) => "assumed-data-model",
         }
     }
 }
@@ -78,6 +82,7 @@ impl fmt::Display for Premise {
             Self::UnchangedConstant(variable) => {
                 write!(f, "no call or write changing the constant `{}`", variable.name())
             }
+            Self::AssumedTarget(it) => write!(f, "the built-in preprocessor, which assumes {}", it.describe_target()),
         }
     }
 }
@@ -146,16 +151,15 @@ impl Reason {
         self.shortfall.is_none() && self.macros.is_empty() && !self.is_beyond_criteria && !self.is_contradicted
     }
 
-    #[cfg(feature = "c")]
-    pub(crate) fn contradicted(line: usize) -> Self {
-        let text =
-            format!("it seems infeasible, but the report contradicts a proof about this function at line {line}");
-        Self { text, is_contradicted: true, ..Self::default() }
-    }
-
-    /// Takes the place of a proof of `verdict`, such as "infeasible", whose types the compiler did not confirm.
+    /// Takes the place of a proof of `verdict`, such as "infeasible", that cannot be trusted.
     pub(crate) fn withdrawn(verdict: &str, why: &str) -> Self {
         Self { text: format!("it seems {verdict}, but {why}"), is_contradicted: true, ..Self::default() }
+    }
+
+    /// For "unknown" where no proof and no test was sought.
+    #[cfg(feature = "c")]
+    pub(crate) fn not_analysed(text: String) -> Self {
+        Self { text, is_beyond_criteria: true, ..Self::default() }
     }
 
     pub(crate) fn ran_out(shortfall: Shortfall) -> Self {

@@ -322,8 +322,8 @@ impl Mutation {
         Self::new(&lab, mutants, start, Some(rows), 0, faults, options)
     }
 
-    pub(crate) fn doubt_equivalents(&mut self, why: &str) {
-        for mutant in self.mutants.iter_mut().filter(|it| it.status() == MutantStatus::Equivalent) {
+    pub(crate) fn doubt_equivalents(&mut self, why: &str, is_in_doubt: impl Fn(&Mutant) -> bool) {
+        for mutant in self.mutants.iter_mut().filter(|it| it.status() == MutantStatus::Equivalent && is_in_doubt(it)) {
             mutant.standing =
                 Standing::Unknown(Reason::of_program(why.to_owned(), None, Vec::new(), Vec::new()).into());
         }

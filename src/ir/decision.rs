@@ -1,6 +1,7 @@
 //! A decision: the Boolean tree above its conditions, with all that is needed to evaluate it.
 
 use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Connective, KeySet, Origin, Semantics, TermId, Terms, VarId, Variable, index_type};
@@ -66,6 +67,8 @@ pub(crate) enum NoteKind {
     WideAbs,
     /// A header or a declaration is missing.
     UnseenCode,
+    /// No compiler has said what the target is.
+    BuiltInPreprocessor,
 }
 
 /// How a decision stands among the others of its source.
@@ -96,6 +99,8 @@ pub(crate) struct DecisionData {
     pub text: String,
     /// The file and line at which it starts.
     pub location: Option<(Arc<str>, usize)>,
+    /// For a decision of a C file, the path by which that was read.
+    pub path: Option<Arc<Path>>,
     pub standing: Standing,
     pub semantics: Semantics,
     /// Those that the terms read, macros too: the decision's own by first use, then those tied by assumptions.

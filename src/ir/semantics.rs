@@ -119,9 +119,23 @@ impl Semantics {
     pub fn floats(self) -> Floats {
         self.floats
     }
+
+    /// The data model and the sign of `char`, as part of a sentence.
+    pub(crate) fn describe_target(self) -> String {
+        let sign = if self.signed_char() { "a signed" } else { "an unsigned" };
+        format!("the data model {} and {sign} char", self.data_model.name())
+    }
 }
 
 impl DataModel {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Lp64 => "lp64",
+            Self::Ilp32 => "ilp32",
+            Self::Int16 => "int16",
+        }
+    }
+
     pub(crate) fn int(self) -> IntType {
         IntType::signed(if self == Self::Int16 { 16 } else { 32 })
     }

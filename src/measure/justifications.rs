@@ -1,5 +1,6 @@
 //! Reviewed reasons why obligations may stay open.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -11,7 +12,7 @@ use crate::limits;
 /// Justifications by [obligation id](Obligation::id), read from a text that people edit.
 ///
 /// Each entry is an id at the start of a line, and then its justification, which may go on in indented lines. Lines
-/// that start with `#` are comments.
+/// that start with `#` are comments. `FILE:` before an id limits it to the C files whose paths end so.
 ///
 /// ```
 /// use mcdc::measure::{Coverage, Justifications};
@@ -32,12 +33,15 @@ use crate::limits;
 #[derive(Clone, Debug, Default)]
 pub struct Justifications {
     entries: Vec<Entry>,
-    positions: HashMap<String, usize>,
+    positions: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Clone, Debug)]
 struct Entry {
     id: String,
+    file: Option<PathBuf>,
+    /// The files with an open obligation that it could be about, if there are several.
+    rivals: Vec<PathBuf>,
     text: String,
     place: Place,
 }
@@ -68,13 +72,20 @@ impl Justifications {
             let Some(word) = content.split_whitespace().next().filter(|_| !line.starts_with('#')) else { continue };
             let (id, offset) = (word.trim_end_matches(':'), start + line.len() - content.len());
             let place = Place::new(file.clone(), whole.clone(), offset..offset + word.len());
+            let (file, id) = match id.rsplit_once(':') {
+                Some((file, id)) => (Some(PathBuf::from(file.trim_start_matches("./").replace("%20", " "))), id),
+                None => (None, id),
+            };
             if is_obligation_id(id) {
-                if let Some(earlier) = parsed.positions.insert(id.to_owned(), parsed.entries.len()) {
+                let positions = parsed.positions.entry_ref(id).or_default();
+                let earlier = positions.iter().copied().find(|at| parsed.entries[*at].file == file);
+                positions.push(parsed.entries.len());
+                if let Some(earlier) = earlier {
                     let mut twice = problem(ErrorKind::Name, format!("`{id}` has two entries"), "keep one", &place);
                     twice.related.push(("the first is here".to_owned(), parsed.entries[earlier].place.clone()));
                     problems.push(twice);
                 }
-                parsed.entries.push(Entry { id: id.to_owned(), text: String::new(), place });
+                parsed.entries.push(Entry { id: id.to_owned(), file, rivals: Vec::new(), text: String::new(), place });
                 parsed.continue_entry(&content[word.len()..]);
             } else if offset > start && !parsed.entries.is_empty() {
                 parsed.continue_entry(content);
@@ -99,7 +110,34 @@ impl Justifications {
         if self.entries.is_empty() || obligation.is_covered() {
             return None;
         }
-        self.positions.get(&obligation.id()).map(|at| self.entries[*at].text.as_str())
+        let entry = &self.entries[self.position(obligation)?];
+        entry.applies_to(obligation).then_some(&entry.text)
+    }
+
+    /// The same for a run with these obligations. Functions of different C files can have the same ids, and an entry
+    /// that could be about open obligations in several files then excuses none. [`Stale::files`] names them.
+    #[must_use]
+    pub fn within<'o>(mut self, obligations: impl IntoIterator<Item = &'o Obligation>) -> Self {
+        let mut files: Vec<Vec<PathBuf>> = vec![Vec::new(); self.entries.len()];
+        for obligation in obligations.into_iter().filter(|it| !self.entries.is_empty() && !it.is_covered()) {
+            if let Some((at, path)) = self.position(obligation).zip(obligation.path())
+                && !files[at].iter().any(|known| known == path)
+            {
+                files[at].push(path.to_owned());
+            }
+        }
+        for (entry, files) in self.entries.iter_mut().zip(files) {
+            entry.rivals = if files.len() > 1 { files } else { Vec::new() };
+        }
+        self
+    }
+
+    /// The entry with the obligation's id that names the longest end of its path.
+    fn position(&self, obligation: &Obligation) -> Option<usize> {
+        let file = |at: &usize| self.entries[*at].file.as_deref();
+        let fits = |at: &usize| file(at).is_none_or(|file| obligation.path().is_some_and(|it| it.ends_with(file)));
+        let all = self.positions.get(&obligation.id())?.iter().copied();
+        all.filter(fits).max_by_key(|at| file(at).map(|it| it.components().count()))
     }
 
     /// The entries that excuse none of these obligations, in the order of the text.
@@ -107,8 +145,8 @@ impl Justifications {
         // For each entry whose id is met with, whether all the obligations that have it are covered.
         let mut covered: Vec<Option<bool>> = vec![None; self.entries.len()];
         for obligation in obligations.into_iter().take_while(|_| !self.entries.is_empty()) {
-            if let Some(at) = self.positions.get(&obligation.id()) {
-                *covered[*at].get_or_insert(true) &= obligation.is_covered();
+            if let Some(at) = self.position(obligation).filter(|at| self.entries[*at].applies_to(obligation)) {
+                *covered[at].get_or_insert(true) &= obligation.is_covered();
             }
         }
         let stale = self.entries.iter().zip(covered).filter(|(_, covered)| *covered != Some(false));
@@ -121,6 +159,13 @@ impl Justifications {
         if !words.is_empty() && (!text.is_empty() || !words.starts_with("# ")) {
             text.extend([if text.is_empty() { "" } else { " " }, words]);
         }
+    }
+}
+
+impl Entry {
+    /// Among several files, only one whose whole path it gives is meant.
+    fn applies_to(&self, obligation: &Obligation) -> bool {
+        self.rivals.is_empty() || (self.file.is_some() && self.file.as_deref() == obligation.path())
     }
 }
 
@@ -139,7 +184,12 @@ impl<'j> Stale<'j> {
         &self.entry.place
     }
 
-    /// Whether a test now covers the obligation. Otherwise no obligation has the id.
+    /// The files with an open obligation of that id, if there are several and the entry does not say which it means.
+    pub fn files(self) -> impl Iterator<Item = &'j Path> {
+        self.entry.rivals.iter().map(PathBuf::as_path)
+    }
+
+    /// Whether a test now covers the obligation. Otherwise no obligation has the id, or [several](Self::files) do.
     pub fn is_covered(self) -> bool {
         self.is_covered
     }

@@ -298,11 +298,13 @@ impl Report {
             Target::Csv(_) | Target::Sarif => Vec::new(),
             Target::Code(program) => program.footer().into(),
             Target::Page(page) => {
-                let summary = sheet::summary(subject, totals);
+                // In text, a lone decision's section ends with its own figures.
+                let is_lone = totals.decisions == 1 && matches!(page, Page::Text { .. });
+                let summary = if is_lone { Vec::new() } else { sheet::summary(subject, totals) };
                 #[cfg(feature = "c")]
                 let summary: Vec<_> =
-                    summary.into_iter().chain(self.unread.as_ref().and_then(functions::Unread::figure)).collect();
-                page.footer(&summary, totals, &self.settings).into()
+                    summary.into_iter().chain(self.unread.iter().flat_map(functions::Unread::figures)).collect();
+                page.footer(&summary, &self.settings).into()
             }
         }
     }
@@ -318,10 +320,9 @@ impl Page {
         .into()
     }
 
-    fn footer(self, summary: &[document::Figure], totals: &Totals, settings: &Settings) -> String {
+    fn footer(self, summary: &[document::Figure], settings: &Settings) -> String {
         match self {
-            // A lone decision's section ends with its own figures.
-            Self::Text { color } => text::footer(if totals.decisions == 1 { &[] } else { summary }, settings, color),
+            Self::Text { color } => text::footer(summary, settings, color),
             Self::Markdown => markdown::footer(summary, settings),
             Self::Html => html::footer(summary, settings),
         }

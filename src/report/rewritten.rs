@@ -79,7 +79,7 @@ impl Report {
             Target::Page(page) => {
                 let shape = Shape::new(comparison.rewrite.original(), self.options.strict, false);
                 let section = page.section(&sheet::rewrite(comparison, &shape), &shape, &self.options);
-                let footer = page.footer(&[], &Totals::default(), &self.settings);
+                let footer = page.footer(&[], &self.settings);
                 [self.header(Subject::Rewrites), section, footer.into()].concat()
             }
             _ => return Err(self.unsuitable("a rewrite")),

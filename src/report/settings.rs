@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::analysis::Options;
 use crate::criteria::Criterion;
 use crate::ir::program::Model;
-use crate::ir::{Arithmetic, DataModel, Floats, Semantics};
+use crate::ir::{Arithmetic, Floats, Semantics};
 use crate::source::Source;
 use crate::syntax::{Counting, Syntax};
 
@@ -25,6 +25,9 @@ pub(super) struct Settings {
     data_model: &'static str,
     char: &'static str,
     floats: &'static str,
+    /// It is `built-in` if that preprocessor has read any of the C files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preprocessor: Option<&'static str>,
     #[serde(flatten)]
     reading: Option<Reading>,
     #[serde(flatten)]
@@ -62,16 +65,13 @@ impl Settings {
                 Arithmetic::Checked => "checked",
                 Arithmetic::Wrapping => "wrapping",
             },
-            data_model: match semantics.data_model() {
-                DataModel::Lp64 => "lp64",
-                DataModel::Ilp32 => "ilp32",
-                DataModel::Int16 => "int16",
-            },
+            data_model: semantics.data_model().name(),
             char: if semantics.signed_char() { "signed" } else { "unsigned" },
             floats: match semantics.floats() {
                 Floats::Finite => "finite",
                 Floats::All => "all",
             },
+            preprocessor: None,
             reading: None,
             program: None,
         }
@@ -117,6 +117,7 @@ impl fmt::Display for Settings {
             write!(f, ", {data_model}, {char} char, {floats} floats")?;
         }
         let mut extras = vec![
+            self.preprocessor.map(|it| format!("{it} preprocessor")),
             self.distinct.then(|| "distinct".to_owned()),
             self.nearest.then(|| "nearest".to_owned()),
             (self.effort != 1.0).then(|| format!("effort {:?}", self.effort)),

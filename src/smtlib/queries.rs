@@ -198,6 +198,7 @@ impl<'a> Queries<'a> {
                 "decides"
             }
             Criterion::Property
+            | Criterion::Switch
             | Criterion::Decision
             | Criterion::Condition
             | Criterion::UniqueCause
@@ -209,7 +210,7 @@ impl<'a> Queries<'a> {
         match goal {
             Goal::True | Goal::False => parts.push(is(&name, goal == Goal::True)),
             Goal::Less | Goal::Equal | Goal::Greater | Goal::Unordered => parts.push(format!("{name}.{goal}")),
-            Goal::UniqueTrue | Goal::NearFalse => {}
+            Goal::UniqueTrue | Goal::NearFalse | Goal::Case | Goal::Default => {}
             Goal::At => parts.push(format!("{name}.equal")),
             Goal::Below | Goal::Above => parts.push(self.operands[&id].beside(goal == Goal::Above, steps)),
             Goal::Pair => {

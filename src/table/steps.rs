@@ -105,6 +105,7 @@ fn heading(machine: &Machine, ids: &[VarId]) -> Decision {
         name: String::new(),
         text: String::new(),
         location: None,
+        path: None,
         standing: Standing::Stated,
         semantics: machine.model.semantics,
         variables: ids.iter().map(|id| machine.model.variable(*id).clone()).collect(),

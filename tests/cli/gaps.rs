@@ -133,6 +133,20 @@ fn bad_reports_are_named_as_such() {
 }
 
 #[test]
+fn a_newer_minor_version_is_read_with_a_note() {
+    let mut newer = stored(LLVM);
+    newer["version"] = json!("3.2.0");
+    for function in newer["data"][0]["functions"].as_array_mut().unwrap() {
+        for key in ["regions", "branches", "mcdc_records"] {
+            function[key].as_array_mut().unwrap().iter_mut().for_each(|it| it.as_array_mut().unwrap().push(json!({})));
+        }
+    }
+    let run = piped(newer.to_string(), &["--format", "json"]);
+    assert!(run.status == 0 && run.stderr.contains("3.2.0 is newer"), "{}", run.stderr);
+    assert_eq!((validate(&run.json()), &run.json()["totals"]), (Ok(()), &json(&["gaps", LLVM])["totals"]));
+}
+
+#[test]
 fn a_source_that_has_changed_is_named_as_such() {
     let edits = [
         (LLVM, "/* An else-if", "\n/* An else-if", 3),

@@ -2,6 +2,8 @@
 #![cfg(feature = "cli")]
 
 #[cfg(unix)]
+mod builds;
+#[cfg(unix)]
 mod c_files;
 mod code;
 mod compatibility;

@@ -30,6 +30,15 @@ impl Accept {
 /// Warns of each entry that excuses none of the run's obligations.
 pub fn report_stale<'o>(justifications: &Justifications, obligations: impl IntoIterator<Item = &'o Obligation>) {
     for stale in justifications.stale(obligations) {
+        let choices: Vec<String> = stale
+            .files()
+            .map(|file| format!("`{}:{}`", file.to_string_lossy().replace(' ', "%20"), stale.id()))
+            .collect();
+        if !choices.is_empty() {
+            let why = "several files have such a gap, so it excuses none; write";
+            failure::warn(&format!("{}: the entry is ambiguous: {why} {}", stale.place(), choices.join(" or ")));
+            continue;
+        }
         let why = if stale.is_covered() {
             "a test covers that obligation"
         } else {

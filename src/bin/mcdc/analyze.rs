@@ -1,9 +1,11 @@
 //! `mcdc analyze`.
 
+use std::collections::HashMap;
+
 use clap::{Args, ValueEnum};
-use mcdc::c::Function;
+use mcdc::c::{Function, FunctionAnalysis};
 use mcdc::measure::{Coverage, Justifications};
-use mcdc::{Obligation, Premise, Status};
+use mcdc::{Obligation, Options, Premise, Status};
 
 use crate::Outcome;
 use crate::accept::{self, Accept};
@@ -102,15 +104,16 @@ impl Analyze {
         if self.alternatives > 0 {
             return Err(Failure::new("--alternatives does not apply to C files".to_owned()));
         }
-        let (code, options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
-        let (justifications, mut output, mut gates) = (self.accept.load()?, self.open()?, self.gates());
-        let report = self.presentation.c_report(&code.units, &options).accept(justifications.clone());
+        let ((code, functions), options) = (self.input.load_c(&self.batch)?, self.suite.apply(self.question.options()));
+        let (justifications, mut output, mut gates) =
+            (self.justifications_of(&functions, &options)?, self.open()?, self.gates());
+        let report = self.presentation.c_report(&code, &options).accept(justifications.clone());
         let (mut writer, mut reviewed, mut is_settled) = (report.writer(&mut output), Vec::new(), true);
         let analyze = |function: &Function| {
             let analysis = function.analyze(&options)?;
             Ok((report.c_analysis(&analysis)?, analysis))
         };
-        self.batch.run(&code.functions, analyze, |(section, analysis)| {
+        self.batch.run(&functions, analyze, |(section, analysis)| {
             for it in analysis.decisions() {
                 let (decision, obligations) = (it.site().decision(), it.obligations());
                 for gate in &mut gates {
@@ -130,7 +133,20 @@ impl Analyze {
         writer.finish()?;
         output.commit()?;
         accept::report_stale(&justifications, &reviewed);
-        Ok(pass(gates, if is_settled && !code.skips_a_function() { Outcome::Done } else { Outcome::Unknown }))
+        let outcome = pass(gates, code.outcome(if is_settled { Outcome::Done } else { Outcome::Unknown }));
+        code.require_all().map(|()| outcome)
+    }
+
+    /// Functions of one name can have the same ids. They are analysed first, to see which entries are ambiguous.
+    fn justifications_of(&self, functions: &[Function], options: &Options) -> Result<Justifications, Failure> {
+        let justifications = self.accept.load()?;
+        let mut counts = HashMap::<&str, usize>::new();
+        for function in functions.iter().filter(|_| self.accept.file().is_some()) {
+            *counts.entry(function.name()).or_default() += 1;
+        }
+        let namesakes = functions.iter().filter(|it| counts.get(it.name()).is_some_and(|count| *count > 1));
+        let analyses = namesakes.map(|it| it.analyze(options)).collect::<Result<Vec<_>, _>>()?;
+        Ok(justifications.within(analyses.iter().flat_map(FunctionAnalysis::obligations)))
     }
 
     fn run_model(self) -> Result<Outcome, Failure> {

@@ -1,19 +1,22 @@
 //! What the commands share when their input is C files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcdc::c::{Function, SourceFile, Span, TranslationUnit};
-use mcdc::report::Driver;
-use serde::Deserialize;
+use mcdc::c::{Function, SourceFile, TranslationUnit};
+use mcdc::report::{Driver, Report};
 
+use crate::Outcome;
 use crate::batch::Batch;
-use crate::failure::{self, Failure};
-use crate::files::{read_text_up_to, unreadable};
+use crate::database::Database;
+use crate::failure::{self, Failure, MOST_NAMED};
+use crate::files::unreadable;
 use crate::guard;
-use crate::limits::DATA_BYTES;
+
+/// The value of `--cc` that chooses the built-in preprocessor.
+const BUILT_IN: &str = "none";
 
 #[derive(Args)]
 #[command(next_help_heading = "C files")]
@@ -21,6 +24,9 @@ pub struct CFlags {
     /// Read the C files of a compilation database, with their flags; -f then picks among them
     #[arg(long, value_name = "FILE")]
     compile_commands: Option<PathBuf>,
+    /// Of a file's several entries in the database, use only the one with this number, or those that hold this text
+    #[arg(long, value_name = "NUMBER|TEXT", requires = "compile_commands", allow_hyphen_values = true)]
+    configuration: Option<String>,
     /// Work on these functions only; separate several by commas
     #[arg(long = "function", value_name = "NAME", value_delimiter = ',')]
     functions: Vec<String>,
@@ -30,52 +36,17 @@ pub struct CFlags {
     /// Take an enum object to hold nothing but its enumerators
     #[arg(long)]
     closed_enums: bool,
-    /// The compiler that preprocesses, or `none` for the built-in preprocessor [default: the database's, else cc]
-    #[arg(long, value_name = "PROGRAM")]
-    cc: Option<PathBuf>,
+    /// The compiler, with any arguments, or `none` for the built-in preprocessor [default: the database's, else cc]
+    #[arg(long, value_name = "COMMAND")]
+    cc: Option<String>,
 }
 
-/// The files that were read. They are never freed: they are needed until the process ends.
+/// The C files of a run.
 pub struct Code {
+    /// They are never freed: they are needed until the process ends.
     pub units: ManuallyDrop<Vec<TranslationUnit>>,
-    /// One that several files get from one header is here once.
-    pub functions: Vec<Function>,
-}
-
-/// A compilation database.
-pub struct Database<'p> {
-    path: &'p Path,
-    sources: Vec<SourceFile>,
-    /// The first of the sources that has each canonical path.
-    places: HashMap<PathBuf, usize>,
-}
-
-impl<'p> Database<'p> {
-    fn read(path: &'p Path) -> Result<Self, Failure> {
-        let text = read_text_up_to(path, DATA_BYTES)?;
-        let sources = SourceFile::from_compile_commands(path, &text)?;
-        guard::protect(listed_files(path, &text));
-        let places = sources.iter().enumerate().rev().filter_map(|(at, it)| Some((it.path().canonicalize().ok()?, at)));
-        Ok(Self { path, places: places.collect(), sources })
-    }
-
-    /// The file with its flags, or a message that it is not listed.
-    pub fn find(&self, file: &Path) -> Result<SourceFile, String> {
-        let place = file.canonicalize().ok().and_then(|it| self.places.get(&it));
-        let source = place.map(|at| self.sources[*at].clone());
-        source.ok_or_else(|| format!("{} does not list {}", self.path.display(), file.display()))
-    }
-}
-
-/// The source of each entry, in any language.
-fn listed_files(database: &Path, text: &str) -> Vec<PathBuf> {
-    #[derive(Deserialize)]
-    struct Entry {
-        directory: PathBuf,
-        file: PathBuf,
-    }
-    let entries: Vec<Entry> = serde_json::from_str(text).unwrap_or_default();
-    entries.into_iter().map(|it| database.with_file_name("").join(it.directory).join(it.file)).collect()
+    /// The files that could not be read.
+    unread: Vec<(PathBuf, mcdc::Error)>,
 }
 
 pub fn is_c_file(path: &Path) -> bool {
@@ -95,46 +66,52 @@ impl CFlags {
         !self.functions.is_empty() || !self.includes.is_empty() || self.closed_enums || self.cc.is_some()
     }
 
-    /// `adjust` applies the flags that other inputs have too.
+    /// `adjust` applies the flags that other inputs have too. A file that cannot be read does not stop the others.
     pub fn parse(
         &self,
         sources: Vec<SourceFile>,
         adjust: impl Fn(SourceFile) -> SourceFile,
         batch: &Batch,
-    ) -> Result<Vec<TranslationUnit>, Failure> {
-        let sources: Vec<SourceFile> = sources.into_iter().map(|it| adjust(self.apply(it))).collect();
-        let mut units = Vec::new();
-        let keep = |unit| {
-            units.push(unit);
+    ) -> Result<Code, Failure> {
+        let sources = sources.into_iter().map(|it| Ok(adjust(self.apply(it)?))).collect::<Result<Vec<_>, Failure>>()?;
+        let (mut read, mut unread) = (Vec::new(), Vec::new());
+        let keep = |(path, result): (PathBuf, Result<TranslationUnit, mcdc::Error>)| {
+            match result {
+                Ok(unit) => read.push((path, unit)),
+                Err(error) => unread.push((path, error)),
+            }
             Ok(())
         };
-        batch.run(&sources, |source| Ok(source.parse()?), keep)?;
-        guard::protect(units.iter().flat_map(TranslationUnit::files));
+        batch.run(&sources, |source| Ok((source.path(), source.parse())), keep)?;
+        guard::protect(sources.iter().map(SourceFile::path));
+        guard::protect(read.iter().flat_map(|(_, unit)| unit.files()));
+        // A proof needs all the entries of its file.
+        let failed: HashSet<PathBuf> = unread.iter().filter_map(|(path, _)| path.canonicalize().ok()).collect();
+        read.retain(|(path, _)| failed.is_empty() || !path.canonicalize().is_ok_and(|it| failed.contains(&it)));
+        if read.is_empty() && !unread.is_empty() {
+            return Err(unread.swap_remove(0).1.into());
+        }
+        unread.iter().take(MOST_NAMED).for_each(|(_, error)| Failure::from(error.clone()).print());
         let mut said = HashSet::new();
-        for (unit, source) in units.iter().zip(&sources) {
-            remarks(unit, source, self.cc.as_deref())
+        for (path, unit) in &read {
+            let is_built_in_chosen = self.cc.as_deref() == Some(BUILT_IN);
+            remarks(unit, path, is_built_in_chosen)
                 .filter(|it| said.insert(it.clone()))
                 .for_each(|it| failure::warn(&it));
         }
-        Ok(units)
+        Ok(Code { units: ManuallyDrop::new(read.into_iter().map(|(_, unit)| unit).collect()), unread })
     }
 
+    /// The code, and the functions to work on.
     pub fn load(
         &self,
         files: &[PathBuf],
         adjust: impl Fn(SourceFile) -> SourceFile,
         batch: &Batch,
-    ) -> Result<Code, Failure> {
-        let units = self.parse(self.sources(files)?, adjust, batch)?;
-        let (mut functions, mut seen) = (Vec::new(), HashMap::<Span, Vec<&Function>>::new());
-        for function in units.iter().flat_map(TranslationUnit::functions) {
-            let known = seen.entry(function.span()).or_default();
-            if !known.iter().any(|other| other.is_same(function)) {
-                known.push(function);
-                functions.push(function.clone());
-            }
-        }
-        let skipped = || units.iter().flat_map(TranslationUnit::skipped).filter_map(|it| it.function());
+    ) -> Result<(Code, Vec<Function>), Failure> {
+        let code = self.parse(self.sources(files)?, adjust, batch)?;
+        let functions = TranslationUnit::functions_of(&code.units);
+        let skipped = || code.units.iter().flat_map(TranslationUnit::skipped).filter_map(|it| it.function());
         let is_found = |name: &&String| functions.iter().map(Function::name).chain(skipped()).any(|it| it == *name);
         if let Some(name) = self.functions.iter().find(|name| !is_found(name)) {
             return Err(Failure::new(format!("no function `{name}` is defined in the input")));
@@ -142,34 +119,54 @@ impl CFlags {
         if functions.is_empty() {
             return Err(Failure::new("the input has no function that can be read".to_owned()));
         }
-        Ok(Code { units: ManuallyDrop::new(units), functions })
+        Ok((code, functions))
     }
 
     pub fn read_database(&self) -> Result<Option<Database<'_>>, Failure> {
-        self.compile_commands.as_deref().map(Database::read).transpose()
+        self.compile_commands.as_deref().map(|path| Database::read(path, self.configuration.as_deref())).transpose()
     }
 
     fn sources(&self, files: &[PathBuf]) -> Result<Vec<SourceFile>, Failure> {
         let Some(database) = self.read_database()? else { return Ok(files.iter().map(SourceFile::new).collect()) };
-        let pick = |file: &PathBuf| {
+        if files.is_empty() {
+            return Ok(database.into_sources());
+        }
+        let mut sources = Vec::new();
+        for file in files {
             file.metadata().map_err(|error| unreadable(file, &error))?;
-            database.find(file).map_err(Failure::new)
-        };
-        if files.is_empty() { Ok(database.sources) } else { files.iter().map(pick).collect() }
+            sources.extend(database.find(file).map_err(Failure::new)?);
+        }
+        Ok(sources)
     }
 
-    fn apply(&self, mut source: SourceFile) -> SourceFile {
-        if let Some(compiler) = &self.cc {
-            source = source.compiler(Some(&**compiler).filter(|it| !is_none(it)));
-        }
-        source = self.includes.iter().fold(source, SourceFile::include);
-        self.functions.iter().fold(source, SourceFile::function).closed_enums(self.closed_enums)
+    fn apply(&self, source: SourceFile) -> Result<SourceFile, Failure> {
+        let source = match self.cc.as_deref() {
+            None => source,
+            Some(BUILT_IN) => source.compiler(None),
+            Some(command) => source.compiler_command(command)?,
+        };
+        let source = self.includes.iter().fold(source, SourceFile::include);
+        Ok(self.functions.iter().fold(source, SourceFile::function).closed_enums(self.closed_enums))
     }
 }
 
 impl Code {
-    pub fn skips_a_function(&self) -> bool {
-        self.units.iter().flat_map(TranslationUnit::skipped).any(|it| it.function().is_some())
+    /// Makes the report list the files that could not be read.
+    pub fn annotate(&self, report: Report) -> Report {
+        self.unread.iter().fold(report, |report, (path, error)| report.unread(path, error))
+    }
+
+    /// The outcome of the verdicts, given that a function may have been skipped.
+    pub fn outcome(&self, verdicts: Outcome) -> Outcome {
+        let mut skipped = self.units.iter().flat_map(TranslationUnit::skipped);
+        if skipped.any(|it| it.function().is_some()) { Outcome::Unknown } else { verdicts }
+    }
+
+    /// Fails if a file could not be read. It is called once the results on the others are written.
+    pub fn require_all(&self) -> Result<(), Failure> {
+        let Some((first, _)) = self.unread.first() else { return Ok(()) };
+        let others = if self.unread.len() > 1 { format!(" and {} more", self.unread.len() - 1) } else { String::new() };
+        Err(Failure::new(format!("the results leave out {}{others}, which could not be read", first.display())))
     }
 }
 
@@ -184,18 +181,14 @@ pub fn finish(driver: &Driver<'_>) -> String {
     driver.to_c()
 }
 
-fn is_none(compiler: &Path) -> bool {
-    compiler.as_os_str() == "none"
-}
-
 /// What had to be left open.
 fn remarks<'u>(
     unit: &'u TranslationUnit,
-    source: &SourceFile,
-    cc: Option<&Path>,
+    path: &Path,
+    is_built_in_chosen: bool,
 ) -> impl Iterator<Item = String> + use<'u> {
-    let fallback = unit.fallback().filter(|_| !cc.is_some_and(is_none));
-    let fallback = fallback.map(|why| format!("{}: the built-in preprocessor is used: {why}", source.path().display()));
+    let fallback = unit.fallback().filter(|_| !is_built_in_chosen);
+    let fallback = fallback.map(|why| format!("{}: the built-in preprocessor is used: {why}", path.display()));
     let missing = unit
         .missing_headers()
         .iter()

@@ -76,8 +76,9 @@ impl Gaps {
         refuse_shared_stream(&inputs)?;
         let (data, justifications) = (self.read()?, self.accept.load()?);
         let sources = self.sources(&data)?;
-        let units = self.c.parse(sources, |source| self.numbers.adjust(source, &self.definitions), &self.batch)?;
-        let matching = data.assign(&units)?;
+        let code = self.c.parse(sources, |source| self.numbers.adjust(source, &self.definitions), &self.batch)?;
+        let matching = data.assign(&code.units)?;
+        matching.notes().iter().for_each(|note| failure::note(note));
         self.admit(&matching)?;
         let output = self.destination.open()?.outlive_reader(true);
 
@@ -87,18 +88,20 @@ impl Gaps {
             Ok(())
         };
         self.batch.run(matching.functions(), |function: &Recorded| Ok(function.gaps(&options)), keep)?;
+        let justifications = justifications.within(functions.iter().flat_map(FunctionGaps::obligations));
         let text = if self.format() == Format::C {
-            let mut driver = Driver::new(&units);
+            let mut driver = Driver::new(&code.units);
             functions.iter().for_each(|gaps| driver.add(gaps.to_add()));
             c::finish(&driver)
         } else {
-            let report = Report::of_c(self.format(), &units, &options).color(self.destination.has_color());
+            let report = Report::of_c(self.format(), &code.units, &options).color(self.destination.has_color());
             report.accept(justifications.clone()).gaps(&matching, &functions)?
         };
         output.print(&text)?;
 
         accept::report_stale(&justifications, functions.iter().flat_map(FunctionGaps::obligations));
-        self.judge(&matching, &functions, &justifications)
+        let outcome = self.judge(&matching, &functions, &justifications)?;
+        code.require_all().map(|()| outcome)
     }
 
     fn read(&self) -> Result<CoverageData, Failure> {
@@ -120,9 +123,9 @@ impl Gaps {
         let database = self.c.read_database()?;
         let source = |path: &PathBuf| {
             let listed = database.as_ref().and_then(|it| it.find(path).inspect_err(|why| failure::warn(why)).ok());
-            listed.unwrap_or_else(|| SourceFile::new(path))
+            listed.unwrap_or_else(|| vec![SourceFile::new(path)])
         };
-        Ok(data.sources()?.iter().map(source).collect())
+        Ok(data.sources()?.iter().flat_map(source).collect())
     }
 
     /// Refuses a run that would have nothing to say.
@@ -134,9 +137,12 @@ impl Gaps {
             let help = "if the report was made elsewhere, give the folder of the sources with --source-root";
             return Err(Failure::new("the report has no record of the files given with -f".to_owned()).help(help));
         }
-        let is_known = |name: &&String| matching.functions().iter().any(|it| it.function().name() == *name);
-        match self.c.functions().iter().find(|name| !is_known(name)).filter(|_| matching.unmatched().is_empty()) {
+        let judged = || matching.functions().iter().map(|it| it.function().name());
+        let is_known =
+            |name: &&String| judged().chain(matching.unmatched().iter().map(Unmatched::function)).any(|it| it == *name);
+        match self.c.functions().iter().find(|name| !is_known(name)) {
             Some(name) => Err(Failure::new(format!("the report has no function `{name}` with a decision"))),
+            None if matching.functions().is_empty() => Err(Failure::new("the report has no decision to judge".into())),
             None => Ok(()),
         }
     }

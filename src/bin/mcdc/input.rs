@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
-use mcdc::c::SourceFile;
+use mcdc::c::{Function, SourceFile};
 use mcdc::program::Program;
 use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Semantics, Source, Syntax};
 
@@ -115,7 +115,7 @@ impl Input {
         self.c.database().is_some() || (self.syntax.is_none() && self.files.iter().any(|path| is_c_file(path)))
     }
 
-    pub fn load_c(&self, batch: &Batch) -> Result<Code, Failure> {
+    pub fn load_c(&self, batch: &Batch) -> Result<(Code, Vec<Function>), Failure> {
         self.files.iter().try_for_each(|path| refuse_cpp(path))?;
         self.expressions.iter().try_for_each(|text| refuse_file_name(text, false))?;
         let flags = [

@@ -5,6 +5,7 @@ mod analyze;
 mod arguments;
 mod batch;
 mod c;
+mod database;
 mod equiv;
 mod export;
 mod failure;

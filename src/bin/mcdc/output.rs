@@ -5,10 +5,10 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcdc::c::TranslationUnit;
 use mcdc::report::{Format, Report};
 use mcdc::{Decision, Options, Source};
 
+use crate::c::Code;
 use crate::failure::Failure;
 use crate::files::is_standard_stream;
 use crate::flags::one_of;
@@ -49,8 +49,8 @@ impl Presentation {
         Report::new(self.format(), decisions, options).source(source).color(self.destination.has_color())
     }
 
-    pub fn c_report(&self, units: &[TranslationUnit], options: &Options) -> Report {
-        Report::of_c(self.format(), units, options).color(self.destination.has_color())
+    pub fn c_report(&self, code: &Code, options: &Options) -> Report {
+        code.annotate(Report::of_c(self.format(), &code.units, options).color(self.destination.has_color()))
     }
 
     pub fn program_report(&self, options: &Options) -> Report {

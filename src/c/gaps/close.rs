@@ -2,11 +2,11 @@
 //! their inputs agree, every call is credited with all that it shows, and those that add nothing are dropped.
 
 use super::judge::{Closing, Measured};
-use crate::analysis::Status;
+use crate::analysis::{Options, Status, Vector, Verdict};
 use crate::c::suite::merge;
 use crate::c::test::{Call, Fixed};
-use crate::c::{Function, TestCall};
-use crate::ir::{Need, Witness};
+use crate::c::{DecisionSite, Function, TestCall};
+use crate::ir::{Need, Shape, Witness};
 use crate::suite::{Tests, tests_for};
 
 /// One decision's open needs. Witnesses are numbered by their candidates, and the executed vectors after all those.
@@ -51,7 +51,11 @@ impl Choice {
 }
 
 /// The calls, what closes each obligation of each decision, and a number of calls below which none would do.
-pub(super) fn calls(function: &Function, all: &[Measured<'_>]) -> (Vec<TestCall>, Vec<Vec<Closing>>, usize) {
+pub(super) fn calls(
+    function: &Function,
+    all: &[Measured<'_>],
+    options: &Options,
+) -> (Vec<TestCall>, Vec<Vec<Closing>>, usize) {
     let (mut calls, mut marked, mut bound): (Vec<(Fixed, Call<'_>)>, Vec<_>, _) = (Vec::new(), Vec::new(), 0);
     for (at, Measured { index, decision, measurement, first_round, .. }) in all.iter().enumerate() {
         let before = marked.len();
@@ -88,7 +92,7 @@ pub(super) fn calls(function: &Function, all: &[Measured<'_>]) -> (Vec<TestCall>
 
     let (count, mut served) = (choice.kept.len(), vec![Vec::new(); calls.len()]);
     let number = |at: usize| choice.kept[..at].iter().filter(|kept| **kept).count();
-    let mut closings = Vec::new();
+    let mut closings: Vec<Vec<Closing>> = Vec::new();
     for (subject, Measured { decision, .. }) in subjects.iter().zip(all) {
         let covers: Vec<Tests> = choice.cover(subject).into_iter().map(Option::unwrap_or_default).collect();
         covers.iter().flatten().filter(|at| **at < calls.len()).for_each(|at| served[*at].push(*decision));
@@ -102,9 +106,40 @@ pub(super) fn calls(function: &Function, all: &[Measured<'_>]) -> (Vec<TestCall>
         None => function.publish(&calls[at].0, &calls[at].1, &served[at]),
         Some((own, test)) => function.marked(all[own].decision, test),
     };
-    let add: Vec<TestCall> = (0..count).filter(|at| choice.kept[*at]).map(publish).collect();
+    let mut add: Vec<TestCall> = (0..count).filter(|at| choice.kept[*at]).map(publish).collect();
+    for (measured, closings) in all.iter().zip(&closings).filter(|_| function.is_static()) {
+        repeat_halves(function, measured, closings, &mut add, options);
+    }
     let bound = bound.min(add.len());
     (add, closings, bound)
+}
+
+/// Gives each call that makes a pair with an executed vector a call that has that vector.
+fn repeat_halves(
+    function: &Function,
+    measured: &Measured<'_>,
+    closings: &[Closing],
+    add: &mut [TestCall],
+    options: &Options,
+) {
+    let mut repeated = Vec::new();
+    for Closing { add: calls, executed } in closings {
+        let Some((vector, call)) = executed.zip(calls.first()).filter(|(at, _)| !repeated.contains(at)) else {
+            continue;
+        };
+        repeated.push(vector);
+        let values = Vector::of_trace(&measured.executed[vector].trace).conditions().to_vec();
+        let repeat = |decision: &DecisionSite| {
+            let Ok(Verdict::Feasible(tests)) = decision.decision().check_vector(&values, options) else { return None };
+            let exact = function.exact(decision, &Shape::new(decision.decision(), false, false), &tests[0]);
+            Some(exact.map_or_else(
+                || function.marked(decision, &tests[0]),
+                |(fixed, it)| function.publish(&fixed, &it, &[decision]),
+            ))
+        };
+        let decisions = [measured.decision].into_iter().chain(measured.first_round.as_ref().map(|(it, _)| *it));
+        add[*call].other_halves.extend(decisions.filter_map(repeat).min_by_key(TestCall::is_marked));
+    }
 }
 
 fn open_needs<'m>(measured: &'m Measured<'_>) -> Vec<Option<&'m Need>> {

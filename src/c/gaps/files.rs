@@ -1,12 +1,13 @@
 //! The sources that reports name: where they are now, and their text.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
-use crate::c::tokens::File;
-use crate::limits;
+use crate::c::text::normal;
+use crate::c::tokens::{File, Lexer, Names};
 
 #[derive(Debug, Default)]
 pub(super) struct Files {
@@ -42,6 +43,11 @@ impl Files {
         })
     }
 
+    /// Its name in the coverage report.
+    pub(super) fn written_name(&self, at: usize) -> &str {
+        &self.entries[at].name
+    }
+
     /// Its name in our reports.
     pub(super) fn name(&self, at: usize) -> String {
         self.path(at).map_or_else(|| self.entries[at].name.clone(), |path| path.display().to_string())
@@ -67,23 +73,23 @@ impl Files {
     }
 
     pub(super) fn listing(&self, at: usize) -> Option<&Listing> {
-        let read = || {
-            let path =
-                self.path(at).filter(|it| it.metadata().is_ok_and(|it| it.len() <= limits::SOURCE_BYTES as u64))?;
-            Some(Listing(Arc::new(File::new(&self.name(at), path, std::fs::read(path).ok()?, false))))
-        };
-        self.entries[at].listing.get_or_init(read).as_ref()
+        self.entries[at].listing.get_or_init(|| Listing::read(self.path(at)?)).as_ref()
     }
 }
 
-/// The one spelling of a file's path.
-pub(super) fn normal(path: &Path) -> PathBuf {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let here = Path::new(".").canonicalize().ok();
-    here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).to_owned()
-}
-
 impl Listing {
+    pub(super) fn read(path: &Path) -> Option<Self> {
+        let bytes = crate::c::preprocess::read(path).ok()?;
+        Some(Self(Arc::new(File::new(&path.display().to_string(), path, bytes, false))))
+    }
+
+    /// Whether these lines have one of these tokens.
+    pub(super) fn has_any(&self, lines: RangeInclusive<usize>, words: &[&str]) -> bool {
+        let (start, mut names) = ((*lines.start(), 1), Names::default());
+        let bytes = self.between(start, (lines.end().saturating_add(1), 1)).unwrap_or_else(|| self.after(start));
+        Lexer::new(bytes, 0).all(&mut names).iter().any(|token| words.contains(&names.text(token.name)))
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.0.name
     }

@@ -1,10 +1,11 @@
 //! The verdicts on one function's gaps, checked against what is known to have happened.
 
 use super::close;
-use super::{Evidence, Listing, Recorded, Tool};
+use super::labels::{self, CaseGap};
+use super::{Basis, Evidence, Listing, Observation, Recorded, Tool};
 use crate::analysis::{Obligation, Options, Status, Vector, Verdict};
 use crate::c::{DecisionSite, Function, TestCall};
-use crate::criteria::{Goal, Requirement};
+use crate::criteria::{Criterion, Goal, Requirement};
 use crate::explain::Reason;
 use crate::ir::{Shape, Trace, Witness};
 use crate::measure::{Coverage, Justifications, Measurement};
@@ -14,8 +15,8 @@ use crate::measure::{Coverage, Justifications, Measurement};
 pub struct Gaps {
     pub(crate) function: Function,
     pub(crate) listing: Listing,
-    /// The decisions that were measured.
     pub(crate) decisions: Vec<DecisionGaps>,
+    pub(crate) cases: Vec<CaseGap>,
     add: Vec<TestCall>,
     pub(crate) lower_bound: usize,
 }
@@ -24,6 +25,7 @@ pub struct Gaps {
 pub(crate) struct DecisionGaps {
     /// Its place among the function's.
     pub index: usize,
+    pub basis: Basis,
     /// Their tests are positions in `executed`.
     pub obligations: Vec<Obligation>,
     /// For each obligation, what closes it if it is open and feasible.
@@ -33,6 +35,10 @@ pub(crate) struct DecisionGaps {
     pub contradictions: Vec<String>,
     /// The conditions that the tool calls covered although its own vectors have no pair.
     pub overrated: Vec<usize>,
+    /// The conditions that the tool does not call covered although its own vectors have a pair.
+    pub underrated: Vec<usize>,
+    /// The conditions that gcov has covered with one value, where it is not known with which.
+    pub unoriented: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,41 +64,88 @@ pub(super) struct Measured<'f> {
 impl Recorded {
     /// Judges the function under the tool's own rule, which replaces the criteria and the rules of evaluation in `options`.
     ///
-    /// If the report shows anything that was proved impossible, the function is not what was compiled or was not
-    /// modelled rightly. Then none of its obligations is called infeasible: those are unknown.
+    /// A decision that the tool has not measured has nothing covered. If the report shows anything that was proved
+    /// impossible, or code that the source lacks, the function is not what was compiled or was not modelled rightly.
+    /// Then none of its obligations is called infeasible: those are unknown.
     pub fn gaps(&self, options: &Options) -> Gaps {
         let options = options.clone().criteria([self.tool.criterion()]).strict(false).distinct(false);
+        let all = self.builds.iter().map(|build| self.judge(build, &options));
+        let doubts = |gaps: &Gaps| (gaps.contradictions().count(), gaps.coverage().unknown());
+        all.min_by_key(doubts).expect("a function has a build")
+    }
+
+    fn judge(&self, Observation { function, evidence, jumps, differs_at }: &Observation, options: &Options) -> Gaps {
         let (mut all, mut decisions) = (Vec::new(), Vec::new());
-        for (index, evidence) in self.evidence.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
-            let decision = &self.function.decisions()[index];
-            let (measurement, executed) = measure(decision, evidence, &options);
+        for (index, (decision, evidence)) in function.decisions().iter().zip(evidence).enumerate() {
+            let nothing =
+                || Evidence { basis: Basis::Nothing, ..Evidence::new(decision.decision().0.occurrences.len()) };
+            let mut evidence = evidence.clone().unwrap_or_else(nothing);
+            let unoriented = orient(decision, &mut evidence, options);
+            let (measurement, executed) = measure(decision, &evidence, options);
             let obligations = measurement.obligations().to_vec();
-            let is_overrated =
-                |it: &&Obligation| !it.is_covered() && it.condition().is_some_and(|id| evidence.claimed[id]);
+            let rated = |is_covered: bool, is_claimed: bool| {
+                let conditions =
+                    obligations.iter().filter(|it| it.is_covered() == is_covered).filter_map(Obligation::condition);
+                let has_verdict = |id: &usize| evidence.basis == Basis::Vectors && !evidence.credited[*id][1];
+                conditions.filter(|id| has_verdict(id) && evidence.claimed[*id] == is_claimed).collect()
+            };
             decisions.push(DecisionGaps {
                 index,
+                basis: evidence.basis,
                 closings: Vec::new(),
                 executed: executed.iter().map(|it| Vector::of_trace(&it.trace)).collect(),
-                contradictions: contradictions(decision, evidence, self.tool, &options),
-                overrated: obligations.iter().filter(is_overrated).filter_map(Obligation::condition).collect(),
+                contradictions: contradictions(decision, &evidence, self.tool, options),
+                overrated: rated(false, true),
+                underrated: rated(true, false),
+                unoriented,
                 obligations,
             });
-            let rounds = self.function.parts().first_rounds.iter();
+            let rounds = function.parts().first_rounds.iter();
             let first_round = rounds.filter(|_| !measurement.to_add().is_empty()).find(|it| it.site == decision.site);
-            let first_round = first_round.map(|it| (it, measure(it, evidence, &options).0));
-            all.push(Measured { index, decision, measurement, first_round, executed, is_whole: !evidence.is_partial });
+            let first_round = first_round.map(|it| (it, measure(it, &evidence, options).0));
+            let is_whole = !evidence.is_partial && evidence.basis != Basis::Nothing;
+            all.push(Measured { index, decision, measurement, first_round, executed, is_whole });
         }
-        if let Some(at) = decisions.iter().position(|it| !it.contradictions.is_empty()) {
-            let line = all[at].decision.span().start().0;
+        let contradicted = decisions.iter().position(|it| !it.contradictions.is_empty()).map(|at| {
+            format!("the report contradicts a proof about this function at line {}", all[at].decision.span().start().0)
+        });
+        let differs = differs_at.map(|line| format!("the report shows at line {line} that other code was compiled"));
+        if let Some(doubt) = contradicted.or(differs) {
             let obligations = decisions.iter_mut().flat_map(|it| &mut it.obligations);
-            obligations
-                .filter(|it| it.status() == Status::Infeasible)
-                .for_each(|it| it.withdraw(Reason::contradicted(line)));
+            for obligation in obligations.filter(|it| it.status() == Status::Infeasible) {
+                obligation.withdraw(Reason::withdrawn("infeasible", &doubt));
+            }
         }
-        let (add, closings, lower_bound) = close::calls(&self.function, &all);
+        function.compare_proofs(
+            decisions.iter_mut().flat_map(|it| std::iter::repeat(it.index).zip(&mut it.obligations)),
+            options,
+        );
+        let (add, closings, lower_bound) = close::calls(function, &all, options);
         decisions.iter_mut().zip(closings).for_each(|(decision, closings)| decision.closings = closings);
-        Gaps { function: self.function.clone(), listing: self.listing.clone(), decisions, add, lower_bound }
+        let advice = if self.tool == Tool::Gcov { "; gcov counts the jumps of a switch if it is given -b" } else { "" };
+        let cases = labels::gaps(function, jumps, advice);
+        Gaps { function: function.clone(), listing: self.listing.clone(), decisions, cases, add, lower_bound }
     }
+}
+
+/// Credits what gcov has covered in a decision that gcc may have negated, and gives the conditions left in doubt. If
+/// one value is covered and one is impossible, they are not the same.
+fn orient(decision: &DecisionSite, evidence: &mut Evidence, options: &Options) -> Vec<usize> {
+    let mut in_doubt = Vec::new();
+    for (id, flags) in evidence.unoriented.iter().enumerate() {
+        let is_impossible = |goal| {
+            matches!(decision.decision().check(Criterion::Masking, Some(id), goal, options), Ok(Verdict::Infeasible(_)))
+        };
+        let credited = &mut evidence.credited[id];
+        match flags {
+            [false, false] => {}
+            [true, true] => *credited = [true; 2],
+            _ if is_impossible(Goal::False) => credited[1] = true,
+            _ if is_impossible(Goal::True) => credited[0] = true,
+            _ => in_doubt.push(id),
+        }
+    }
+    in_doubt
 }
 
 fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (Measurement, Vec<Witness>) {
@@ -147,9 +200,10 @@ impl Gaps {
         &self.function
     }
 
-    /// The obligations of the decisions that were measured.
+    /// The obligations of its decisions, and one for each label of a switch that no test is known to have jumped to.
     pub fn obligations(&self) -> impl Iterator<Item = &Obligation> {
-        self.decisions.iter().flat_map(|it| &it.obligations)
+        let cases = self.cases.iter().map(|it| &it.obligation);
+        self.decisions.iter().flat_map(|it| &it.obligations).chain(cases)
     }
 
     /// How many of those are covered.

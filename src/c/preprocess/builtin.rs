@@ -50,9 +50,9 @@ pub(super) fn run(source: &SourceFile, bytes: Vec<u8>, target: Target) -> Result
         model.int().bits,
         target.long_bits,
     );
-    let mut flags = source.flags.iter().map(String::as_str);
+    let mut flags = source.flags.iter().map(String::as_str).filter(|it| !matches!(*it, "-Xclang" | "-Xpreprocessor"));
     while let Some(flag) = flags.next() {
-        let known = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"];
+        let known = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-FI"];
         let Some((kind, value)) = known.iter().find_map(|kind| Some((*kind, flag.strip_prefix(kind)?))) else {
             continue;
         };
@@ -60,7 +60,7 @@ pub(super) fn run(source: &SourceFile, bytes: Vec<u8>, target: Target) -> Result
         match (kind, value.split_once('=').unwrap_or((value, "1"))) {
             ("-D", (name, body)) => prelude += &format!("#define {name} {body}\n"),
             ("-U", _) => prelude += &format!("#undef {value}\n"),
-            ("-include" | "-imacros", _) => prelude += &format!("#include \"{value}\"\n"),
+            ("-include" | "-imacros" | "-FI", _) => prelude += &format!("#include \"{value}\"\n"),
             _ => it.folders.push(source.resolve(Path::new(value))),
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 use std::process::{self, Command, Stdio};
 
 use crate::c::SourceFile;
+use crate::c::build::split;
 use crate::limits::SOURCE_BYTES;
 
 /// Each costs one more run.
@@ -16,32 +17,53 @@ const MESSAGE_BYTES: usize = 1 << 20;
 pub(super) struct Output {
     pub bytes: Vec<u8>,
     pub missing: Vec<String>,
+    /// The source, with the flags that the compiler has added from its specs, configuration and defaults.
+    pub source: SourceFile,
 }
 
 /// Fails with a clause that says why.
 pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
-    let compiler = source.compiler.as_ref().ok_or("no compiler is to be run")?;
-    let name = compiler.display();
+    let is_like_a_flag = source.file.to_string_lossy().starts_with(['-', '@']);
+    run_on(source, &Path::new(if is_like_a_flag { "." } else { "" }).join(&source.file))
+}
+
+/// Gives only the predefined macros.
+pub(super) fn run_on_nothing(source: &SourceFile) -> Result<Output, String> {
+    run_on(source, Path::new("-"))
+}
+
+fn run_on(source: &SourceFile, input: &Path) -> Result<Output, String> {
+    let name = match (&source.compiler, &source.strange_compiler) {
+        (Some(compiler), _) => compiler.program.display(),
+        (None, Some(program)) => return Err(format!("`{program}` is not named like gcc or clang, and is not run")),
+        (None, None) => return Err("no compiler is to be run".to_owned()),
+    };
+    if let Some(directory) = source.directory.as_ref().filter(|it| !it.join(".").is_dir()) {
+        return Err(format!("`{name}` cannot be run: its folder {} does not exist", directory.display()));
+    }
     let (mut missing, mut stand_ins) = (Vec::new(), None::<tempfile::TempDir>);
+    let [with_macros, last_folder] = if source.is_cl() { ["/clang:-dD", "-imsvc"] } else { ["-dD", "-idirafter"] };
     loop {
-        let mut command = source.command().ok_or("no compiler is to be run")?;
-        command.args(["-E", "-dD"]);
+        let mut command = source.command().expect("the source has a compiler");
+        command.args(["-E", with_macros, "-v", "-x", "c"]);
         if let Some(folder) = &stand_ins {
-            command.arg("-idirafter").arg(folder.path());
+            command.arg(last_folder).arg(folder.path());
         }
-        let is_like_a_flag = source.file.to_string_lossy().starts_with(['-', '@']);
-        command.args(["-x", "c"]).arg(Path::new(if is_like_a_flag { "." } else { "" }).join(&source.file));
+        command.args(source.is_cl().then_some("--")).arg(input);
         let output = bounded(&mut command).map_err(|error| format!("`{name}` cannot be run: {error}"))?;
         if output.stdout.len() > SOURCE_BYTES {
             return Err(format!("`{name} -E` writes more than {} MiB", SOURCE_BYTES >> 20));
         }
-        if output.status.success() {
-            return Ok(Output { bytes: output.stdout, missing });
-        }
         let messages = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() {
+            let mut source = source.clone();
+            source.flags.extend(effective_flags(&messages));
+            return Ok(Output { bytes: output.stdout, missing, source });
+        }
         let failure = || {
-            let message = messages.lines().find(|line| line.contains("error")).or(messages.lines().next());
-            format!("`{name} -E` failed: {}", message.unwrap_or("it gave no message"))
+            let message = messages.lines().find(|line| line.contains("error:")).or(messages.lines().last());
+            let flags: String = source.flags.iter().map(|flag| format!(" {flag}")).collect();
+            format!("`{name}{flags} -E` failed: {}", message.unwrap_or("it gave no message"))
         };
         let header = messages.lines().find_map(missing_header).filter(|header| {
             let stays_inside = Path::new(header).components().all(|part| matches!(part, Component::Normal(_)));
@@ -54,6 +76,14 @@ pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
         made.map_err(|_| failure())?;
         missing.push(header.to_owned());
     }
+}
+
+/// The `-f`, `-m` and `-O` flags with which, as `-v` shows, the driver has run the compiler proper.
+fn effective_flags(messages: &str) -> Vec<String> {
+    let is_compiler_proper = |word: &String| word == "-cc1" || word.trim_end_matches(".exe").ends_with("/cc1");
+    let mut lines = messages.lines().filter(|line| line.starts_with(' ') && line.contains("cc1")).filter_map(split);
+    let words = lines.find(|words| words.iter().take(2).any(is_compiler_proper)).unwrap_or_default();
+    words.into_iter().filter(|word| matches!(word.get(..2), Some("-f" | "-m" | "-O"))).collect()
 }
 
 /// Macros that double can make a compiler write for ever. Closing its pipe stops it.

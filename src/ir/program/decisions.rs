@@ -124,6 +124,7 @@ fn extract(machine: &Machine, root: Site) -> (DecisionData, Vec<usize>) {
         name: model.variable(equation.target).name().to_owned(),
         text: model.text(tree, root.node),
         location: Some((model.file.clone(), tree.nodes()[root.node].line as usize)),
+        path: None,
         standing: Standing::Stated,
         semantics: model.semantics,
         variables: Vec::new(),

@@ -188,6 +188,7 @@ fn property(machine: &Machine, check: &Check, term: TermId) -> ProgramDecision {
         name: check.name.clone(),
         text: text.clone(),
         location: Some((machine.model.file.clone(), check.line as usize)),
+        path: None,
         standing: Standing::Stated,
         semantics: machine.model.semantics,
         variables: Vec::new(),

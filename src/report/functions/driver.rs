@@ -1,10 +1,12 @@
 //! A C program that makes the calls whose inputs are plain values.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashMap;
 
 use super::page::listed;
-use crate::c::{Ending, Function, Input, Role, TestCall, TranslationUnit};
+use crate::c::{Ending, Function, Input, Role, TestCall, TranslationUnit, normal};
 use crate::ir::{Type, Value};
 use crate::report::document::{counted, harmless};
 
@@ -54,6 +56,8 @@ pub struct Driver<'u> {
     files: Vec<&'u Path>,
     /// Nothing, once something cannot be declared outside its own file.
     declarations: Option<Vec<String>>,
+    /// The entry that the calls are for, of each function that several entries compile in different ways.
+    builds: HashMap<(PathBuf, String), String>,
     body: String,
     calls: usize,
     omitted: usize,
@@ -62,7 +66,15 @@ pub struct Driver<'u> {
 impl<'u> Driver<'u> {
     /// A driver for functions of these files, with no calls yet.
     pub fn new(units: &'u [TranslationUnit]) -> Self {
-        Self { units, files: Vec::new(), declarations: Some(Vec::new()), body: String::new(), calls: 0, omitted: 0 }
+        Self {
+            units,
+            files: Vec::new(),
+            declarations: Some(Vec::new()),
+            builds: HashMap::new(),
+            body: String::new(),
+            calls: 0,
+            omitted: 0,
+        }
     }
 
     /// Adds some tests. Each calls the function that it was made for.
@@ -75,9 +87,16 @@ impl<'u> Driver<'u> {
     fn add_calls(&mut self, function: &Function, tests: &[TestCall]) {
         let unit = self.units.iter().find(|unit| function.is_from(unit));
         let _ = writeln!(self.body, "\n    {}", comment(&format!("{}, {}", function.name(), function.span())));
-        for test in tests {
-            let Some(unit) = unit.filter(|_| obstacle(function, test).is_none()) else {
-                let why = obstacle(function, test).unwrap_or("its file is not the driver's");
+        // One program has one build of each file.
+        let is_other_build = function.entry().is_some_and(|entry| {
+            *self.builds.entry((normal(function.span().path()), function.name().to_owned())).or_insert(entry.to_owned())
+                != entry
+        });
+        let other_build = is_other_build.then_some("it is for another entry of the compilation database");
+        for test in tests.iter().flat_map(|test| [test].into_iter().chain(&test.other_halves)) {
+            let why = other_build.or_else(|| obstacle(function, test));
+            let Some(unit) = unit.filter(|_| why.is_none()) else {
+                let why = why.unwrap_or("its file is not the driver's");
                 let _ = writeln!(self.body, "    {}", comment(&format!("Not called, as {why}: {}", listed(test))));
                 self.omitted += 1;
                 continue;
@@ -124,7 +143,11 @@ impl<'u> Driver<'u> {
         let parts = if self.declarations.is_some() { [headers, access] } else { [access, headers] };
         let tests =
             format!("int mcdc_tests(void);\n\nint mcdc_tests(void)\n{{{}\n    return mcdc_failures;\n}}\n", self.body);
-        let title = [&made, &how, own_main].map(comment).join("\n");
+        let mut title = [&made, &how, own_main].map(comment).join("\n");
+        if let Some(unit) = self.units.iter().find(|unit| unit.fallback().is_some()) {
+            let target = unit.semantics().describe_target();
+            let _ = write!(title, "\n{}", comment(&format!("The built-in preprocessor was used, with {target}.")));
+        }
         let check = if self.body.contains("MCDC_CHECK(") { CHECK } else { "" };
         format!("{title}\n\n{}\n{}\nstatic int mcdc_failures;\n{check}\n{tests}\n{MAIN}", parts[0], parts[1])
     }

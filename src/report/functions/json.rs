@@ -1,9 +1,12 @@
 //! C functions in the shape of the JSON report.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use crate::analysis::{Obligation, Vector};
 use crate::c::{self, DecisionAnalysis, DecisionSite, FunctionAnalysis, Role, TestCall, TranslationUnit};
+use crate::error::Error;
 use crate::explain::Finding;
 use crate::ir::{Type, Value};
 use crate::measure::Justifications;
@@ -18,6 +21,14 @@ use crate::serialize::{Map, Minimum};
 pub(in crate::report) struct Unread {
     skipped: Vec<Skipped>,
     missing_headers: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unread: Vec<UnreadFile>,
+}
+
+#[derive(Debug, Serialize)]
+struct UnreadFile {
+    file: String,
+    reason: String,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -54,12 +65,18 @@ impl Unread {
             units.iter().flat_map(TranslationUnit::missing_headers).cloned().collect();
         missing_headers.sort();
         missing_headers.dedup();
-        Self { skipped, missing_headers }
+        Self { skipped, missing_headers, unread: Vec::new() }
     }
 
-    pub(in crate::report) fn figure(&self) -> Option<Figure> {
-        let value = self.skipped.iter().filter(|it| it.function.is_some()).count();
-        (value > 0).then(|| Figure { value, label: plural(value, "function") + " skipped", tone: Tone::Warning })
+    pub(super) fn add(&mut self, file: &Path, error: &Error) {
+        self.unread.push(UnreadFile { file: file.display().to_string(), reason: error.to_string() });
+    }
+
+    pub(in crate::report) fn figures(&self) -> Vec<Figure> {
+        let functions = self.skipped.iter().filter(|it| it.function.is_some()).count();
+        let all = [(functions, "function", " skipped"), (self.unread.len(), "file", " not read")].into_iter();
+        let figure = |(value, noun, rest)| Figure { value, label: plural(value, noun) + rest, tone: Tone::Warning };
+        all.filter(|(value, ..)| *value > 0).map(figure).collect()
     }
 }
 
@@ -75,6 +92,8 @@ pub(super) struct Function<'a, T> {
     span: Span,
     #[serde(rename = "static")]
     is_static: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry: Option<&'a str>,
     inputs: Vec<Input<'a>>,
     undeclared: Vec<&'a str>,
     decisions: Vec<Decision<'a>>,
@@ -229,6 +248,7 @@ pub(super) fn function<'a>(
         file: span.file().to_owned(),
         span: (&span).into(),
         is_static: function.is_static(),
+        entry: function.entry(),
         inputs: inputs(function),
         undeclared: function.undeclared().collect(),
         decisions: it.decisions().iter().map(|each| decision(each, it.tests(), justifications)).collect(),

@@ -6,16 +6,20 @@ mod json;
 mod mutants;
 mod page;
 
+use std::path::Path;
+
 use super::settings::Settings;
 use super::{Format, Page, Report, Section, Subject, Target, Totals, csv, html, markdown, text};
 use crate::analysis::{Obligation, Options, Status};
-use crate::c::{FunctionAnalysis, Input, TestCall, TranslationUnit};
+use crate::c::{Function, FunctionAnalysis, Input, TestCall, TranslationUnit};
 use crate::error::Error;
 use crate::ir::{Type, Value};
 use crate::report::document::Document;
 
 pub use self::driver::Driver;
 pub(super) use self::json::Unread;
+
+const BUILT_IN: &str = "built-in";
 
 impl Report {
     /// A report on functions of these C files, which also lists what could not be read of them.
@@ -35,8 +39,16 @@ impl Report {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn of_c(format: Format, units: &[TranslationUnit], options: &Options) -> Self {
-        let settings = Settings::new(options, units.first().map(TranslationUnit::semantics).unwrap_or_default());
+        let mut settings = Settings::new(options, units.first().map(TranslationUnit::semantics).unwrap_or_default());
+        settings.preprocessor = units.iter().any(|unit| unit.fallback().is_some()).then_some(BUILT_IN);
         Self { settings, unread: Some(Unread::new(units)), ..Self::new(format, &[], options) }
+    }
+
+    /// Records, in a report on C files, that it leaves out this one.
+    #[must_use]
+    pub fn unread(mut self, file: &Path, error: &Error) -> Self {
+        self.unread.iter_mut().for_each(|it| it.add(file, error));
+        self
     }
 
     /// The section on one function's obligations and suite. CSV has a row for each input of each test.
@@ -60,7 +72,7 @@ impl Report {
         Ok(match self.target {
             _ if self.unread.is_none() => return Err(Error::usage("this report was not made for C functions")),
             Target::Json => json(),
-            Target::Csv(_) => rows(analysis),
+            Target::Csv(_) => rows(analysis, &self.settings),
             Target::Page(Page::Text { color }) => text::section(&document(), color).into(),
             Target::Page(Page::Markdown) => markdown::section(&document()).into(),
             Target::Page(Page::Html) => html::section(&document(), None).into(),
@@ -71,7 +83,10 @@ impl Report {
     pub(super) fn c_header(&self) -> Option<Vec<u8>> {
         match (&self.target, self.unread.as_ref()?) {
             (Target::Json, unread) => Some(json::header(&self.settings, unread)),
-            (Target::Csv(_), _) => Some(csv::rows([["file", "function", "test", "marked", "input", "value"]])),
+            (Target::Csv(_), _) => {
+                let titles = ["file", "function", "test", "marked", "input", "value"].into_iter();
+                Some(csv::rows([titles.chain(self.settings.preprocessor.map(|_| "preprocessor"))]))
+            }
             _ => None,
         }
     }
@@ -89,16 +104,22 @@ fn totals(analysis: &FunctionAnalysis) -> Totals {
     }
 }
 
-fn rows(analysis: &FunctionAnalysis) -> Vec<u8> {
+fn rows(analysis: &FunctionAnalysis, settings: &Settings) -> Vec<u8> {
     let (function, span) = (analysis.function(), analysis.function().span());
     let of_test = |(test, number): (&TestCall, usize)| {
         let start =
             [span.file().to_owned(), function.name().to_owned(), number.to_string(), test.is_marked().to_string()];
-        let row =
-            |(input, value): (&Input, Value)| [&start[..], &[input.name().to_owned(), spell(input, value)]].concat();
+        let end = Vec::from_iter(settings.preprocessor.map(|_| preprocessor(function).to_owned()));
+        let row = |(input, value): (&Input, Value)| {
+            [&start[..], &[input.name().to_owned(), spell(input, value)], &end].concat()
+        };
         test.inputs().map(row).collect::<Vec<_>>()
     };
     csv::rows(analysis.tests().iter().zip(1..).flat_map(of_test))
+}
+
+fn preprocessor(function: &Function) -> &'static str {
+    if function.is_read_by_built_in() { BUILT_IN } else { "compiler" }
 }
 
 fn spell(input: &Input, value: Value) -> String {

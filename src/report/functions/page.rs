@@ -55,6 +55,7 @@ pub(super) fn document(analysis: &FunctionAnalysis, mut blocks: Vec<Block>, outc
     let (function, span) = (analysis.function(), analysis.function().span());
     let notes = analysis.decisions().iter().take(1).flat_map(|it| it.site().decision().notes());
     blocks.extend(remarks(Tone::Warning.on("Left open"), notes.map(|note| (String::new(), note.to_owned()))));
+    blocks.extend(remarks(Tone::Strong.on("Compiled by"), function.entry().map(|it| (String::new(), it.to_owned()))));
     let parameters: Vec<String> = function.parameters().map(|(_, declaration)| declaration).collect();
     let result = function.result_type().unwrap_or_else(|| "void".to_owned());
     let gap = if result.ends_with('*') { "" } else { " " };
@@ -65,8 +66,7 @@ pub(super) fn document(analysis: &FunctionAnalysis, mut blocks: Vec<Block>, outc
 
 /// The line and column of a condition, or of the whole decision.
 pub(super) fn place(decision: &DecisionAnalysis, condition: Option<usize>) -> String {
-    let operand = condition.and_then(|_| decision.site().operands().iter().find(|it| it.condition() == condition));
-    let (line, column) = operand.map_or(decision.site().span(), |it| it.span()).start();
+    let (line, column) = decision.site().span_of(condition).start();
     format!("{line}:{column}")
 }
 

@@ -3,7 +3,7 @@
 use crate::c::DecisionSite;
 use crate::ir::{Connective, Logic, LogicId};
 
-/// With more ways through the branches that were taken, no vector is deduced.
+/// No more vectors than this are deduced.
 const MOST_PATHS: usize = 1024;
 
 pub(super) type Values = Vec<Option<bool>>;
@@ -98,29 +98,25 @@ impl Flow {
         true
     }
 
-    /// The vectors that must have run: each is the only way through the branches that were taken to use one of them.
+    /// The vectors that must have run, given counts that balance. Of the runs that have come one way to an operand, no
+    /// more can have left by one branch than that branch counts, so the rest have left by the other.
     pub(super) fn deduce(&self, counts: &[[u64; 2]]) -> Vec<Values> {
-        let (mut paths, mut pending) = (Vec::new(), vec![(Some(0), vec![None; counts.len()])]);
-        while let Some((at, values)) = pending.pop() {
+        let (mut vectors, mut pending) = (Vec::new(), vec![(Some(0), u64::MAX, vec![None; counts.len()])]);
+        while let Some((at, runs, values)) = pending.pop().filter(|_| vectors.len() < MOST_PATHS) {
             let Some(at) = at else {
-                paths.push(values);
+                vectors.push(values);
                 continue;
             };
-            if paths.len() > MOST_PATHS {
-                return Vec::new();
-            }
-            for value in [false, true].into_iter().filter(|value| counts[at][usize::from(*value)] > 0) {
-                let mut values: Values = values.clone();
-                values[at] = Some(value);
-                pending.push((self.next[at][usize::from(value)], values));
+            for value in [false, true] {
+                let [own, other] = [value, !value].map(|it| counts[at][usize::from(it)]);
+                let runs = runs.saturating_sub(other).min(own);
+                if runs > 0 {
+                    let mut values: Values = values.clone();
+                    values[at] = Some(value);
+                    pending.push((self.next[at][usize::from(value)], runs, values));
+                }
             }
         }
-        let mut users = vec![[0_usize; 2]; counts.len()];
-        let steps = |path: &Values| -> Vec<(usize, usize)> {
-            path.iter().enumerate().filter_map(|(at, value)| Some((at, usize::from((*value)?)))).collect()
-        };
-        paths.iter().flat_map(steps).for_each(|(at, value)| users[at][value] += 1);
-        paths.retain(|path| steps(path).into_iter().any(|(at, value)| users[at][value] == 1));
-        paths
+        vectors
     }
 }

@@ -3,10 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Miss, Outcome, sense};
+use super::{Assignment, Miss, OTHER_FLAGS, fold, sense, switches};
 use crate::c::ast::{Body, Expr, Stmt};
 use crate::c::gaps::Evidence;
-use crate::c::gaps::read::{Detail, Record};
+use crate::c::gaps::read::{Detail, FunctionRecords, Record};
 use crate::c::text::Range;
 use crate::c::{Function, Operand};
 use crate::ir::Number;
@@ -26,9 +26,45 @@ struct Candidate {
     has_constants: bool,
 }
 
-pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
+pub(super) fn assign(function: &Function, written: &FunctionRecords) -> Assignment {
+    let folded = fold::folded(function).map(|it| assign_records(&it, &written.records));
+    let readings = folded.into_iter().chain([assign_records(function, &written.records)]);
+    let mut assignment = readings.min_by_key(Assignment::misfit).expect("the function as written is among them");
+    credit_merged(&mut assignment, &written.records);
+    assignment.observation.jumps = switches::jumps(function, &written.lines);
+    assignment
+}
+
+fn flags_of(record: &Record) -> &[[bool; 2]] {
+    if let Detail::Conditions(flags) = &record.detail { flags } else { &[] }
+}
+
+/// gcc can also merge a `?:` with the decision around it, in ways that are not known here. If it has found no gap in
+/// the records of such a nest, and they have as many conditions as the nest has, then the nest has no gap either.
+fn credit_merged(assignment: &mut Assignment, records: &[Record]) {
+    let mut lost = candidates(&assignment.observation.function);
+    lost.retain(|it| !assignment.has_evidence(it.decision));
+    for outer in &lost {
+        let is_within = |it: &&Candidate| outer.range.contains(it.range.first) && outer.range.contains(it.range.last);
+        let nest: Vec<&Candidate> = lost.iter().filter(is_within).collect();
+        let is_there = |(at, _): &(usize, Miss)| outer.lines.contains(&records[*at].line);
+        let there = || assignment.misses.iter().filter(|it| is_there(it)).flat_map(|(at, _)| flags_of(&records[*at]));
+        let beside =
+            lost.iter().filter(|it| it.lines.start() <= outer.lines.end() && outer.lines.start() <= it.lines.end());
+        let conditions: usize = beside.map(|it| it.conditions).sum();
+        if nest.len() > 1 && there().all(|flags| *flags == [true; 2]) && there().count() >= conditions {
+            assignment.misses.retain(|it| !is_there(it));
+            for it in nest {
+                let credited = vec![[true; 2]; it.conditions];
+                assignment.credit(it.decision, Evidence { credited, ..Evidence::new(it.conditions) });
+            }
+        }
+    }
+}
+
+fn assign_records(function: &Function, records: &[Record]) -> Assignment {
     let (body, candidates) = (&function.0.definition.body, candidates(function));
-    let flags = |at: usize| if let Detail::Conditions(flags) = &records[at].detail { &flags[..] } else { &[] };
+    let flags = |at: usize| flags_of(&records[at]);
     let fits = |at: usize, it: &Candidate| it.conditions == flags(at).len() && it.lines.contains(&records[at].line);
     let mut outcomes: Vec<Option<Result<&Candidate, Miss>>> = vec![None; records.len()];
     let mut has_record = vec![false; candidates.len()];
@@ -58,7 +94,11 @@ pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
             let is_in_doubt = |(other, rival): (&usize, &&Candidate)| {
                 flags(*other) != flags(at) && fits(at, rival) && !are_in_order(body, rivals[place].range, rival.range)
             };
-            outcomes[at] = Some(if rivals.is_empty() {
+            outcomes[at] = Some(if candidates.iter().all(|it| !it.lines.contains(&records[at].line)) {
+                Err(Miss::Absent(format!(
+                    "the report has a decision on this line, and the source has none; {OTHER_FLAGS}"
+                )))
+            } else if rivals.is_empty() {
                 let count = flags(at).len();
                 let why = "gcc may have merged or folded some, or the source no longer matches the report";
                 Err(Miss::Unclear(format!("no decision here has gcc's number of conditions, {count}; {why}")))
@@ -85,9 +125,16 @@ pub(super) fn assign(function: &Function, records: &[Record]) -> Vec<Outcome> {
         // One that takes the place of the decision around it may be negated in doing so.
         let is_merged = lost().any(|it| it.range.contains(own.range.first) && it.range.contains(own.range.last));
         let is_turned = sense::is_turned(function, &sites[own.decision]).filter(|_| !is_merged);
-        evidence(function, own, is_turned, flags(at))
+        Ok((own.decision, evidence(function, own, is_turned, flags(at))))
     };
-    outcomes.into_iter().flatten().enumerate().map(outcome).collect()
+    let mut assignment = Assignment::new(function);
+    for (at, outcome) in outcomes.into_iter().flatten().enumerate().map(outcome).enumerate() {
+        match outcome {
+            Ok((decision, evidence)) => assignment.credit(decision, evidence),
+            Err(miss) => assignment.misses.push((at, miss)),
+        }
+    }
+    assignment
 }
 
 fn candidates(function: &Function) -> Vec<Candidate> {
@@ -138,14 +185,13 @@ fn are_in_order(body: &Body, a: Range, b: Range) -> bool {
     })
 }
 
-fn evidence(function: &Function, candidate: &Candidate, is_turned: Option<bool>, flags: &[[bool; 2]]) -> Outcome {
-    let is_even = flags.iter().all(|[low, high]| low == high);
-    let doubt = || Miss::Unclear("gcc may have negated this decision, which swaps its true and false".to_owned());
-    let is_swapped = is_turned.or(is_even.then_some(false)).ok_or_else(doubt)?;
+fn evidence(function: &Function, candidate: &Candidate, is_turned: Option<bool>, flags: &[[bool; 2]]) -> Evidence {
+    let Some(is_swapped) = is_turned else {
+        return Evidence { unoriented: flags.to_vec(), ..Evidence::new(flags.len()) };
+    };
     let conditions = function.decisions()[candidate.decision].operands().iter().filter(|it| it.condition().is_some());
     let turned = |(operand, &[low, high]): (&Operand, &[bool; 2])| {
         if operand.is_inverted() == is_swapped { [low, high] } else { [high, low] }
     };
-    let credited = conditions.zip(flags).map(turned).collect();
-    Ok((candidate.decision, Evidence { credited, ..Evidence::new(flags.len()) }))
+    Evidence { credited: conditions.zip(flags).map(turned).collect(), ..Evidence::new(flags.len()) }
 }

@@ -6,11 +6,11 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use super::flow::{Flow, Values};
-use super::{Miss, Outcome};
+use super::{Assignment, Miss, branches};
 use crate::c::ast::{Expr, Node};
-use crate::c::gaps::Evidence;
 use crate::c::gaps::files::{Files, Listing};
 use crate::c::gaps::read::{Branch, Detail, Mcdc, Position, Record};
+use crate::c::gaps::{Basis, Evidence};
 use crate::c::tokens::{Lexer, Names, one_line};
 use crate::c::{DecisionSite, Function, Operand, Span};
 
@@ -19,46 +19,43 @@ const MOST_SHUFFLED: usize = 6;
 
 const CONSTANT: &str = "all its conditions are constants";
 
-/// A record, or a lone branch as if it were one.
-struct Subject<'r> {
+/// A record, or the lone branches of a decision as if they were one.
+pub(super) struct Subject<'r> {
     /// In the order of the report.
-    branches: &'r [Branch],
-    mcdc: Option<&'r Mcdc>,
+    pub branches: &'r [Branch],
+    pub mcdc: Option<&'r Mcdc>,
 }
 
-pub(super) fn assign(function: &Function, records: &[Record], listing: &Listing, files: &Files) -> Vec<Outcome> {
-    let decisions = function.decisions();
-    let mut outcomes: Vec<Outcome> = vec![Err(Miss::Idle(CONSTANT)); records.len()];
+pub(super) fn assign(function: &Function, records: &[Record], listing: &Listing, files: &Files) -> Assignment {
+    let (decisions, mut assignment, mut lone) = (function.decisions(), Assignment::new(function), Vec::new());
     // The records that fit the same decisions.
     let mut groups: HashMap<Vec<usize>, Vec<(usize, Subject<'_>)>> = HashMap::new();
     for (at, record) in records.iter().enumerate() {
-        let subject = match &record.detail {
-            Detail::Mcdc(mcdc) if !mcdc.branches.is_empty() => Subject { branches: &mcdc.branches, mcdc: Some(mcdc) },
-            Detail::Branch(it) if !is_fixed(it, files) => Subject { branches: std::slice::from_ref(it), mcdc: None },
-            _ => continue,
-        };
-        let places = subject.places(listing);
-        let fitting = (0..decisions.len()).filter(|at| subject.fits(&decisions[*at], &places, listing));
-        groups.entry(fitting.collect()).or_default().push((at, subject));
+        match &record.detail {
+            Detail::Mcdc(mcdc) if !mcdc.branches.is_empty() => {
+                let subject = Subject { branches: &mcdc.branches, mcdc: Some(mcdc) };
+                let places = subject.places(listing);
+                let fitting = (0..decisions.len()).filter(|at| subject.fits(&decisions[*at], &places, listing));
+                groups.entry(fitting.collect()).or_default().push((at, subject));
+            }
+            Detail::Branch(branch) => lone.push((at, branch)),
+            _ => assignment.misses.push((at, Miss::Idle(CONSTANT))),
+        }
     }
-    // Whole records come before lone branches, and those that fit few decisions before those that fit more.
+    // Those that fit few decisions come before those that fit more.
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(candidates, subjects)| (subjects[0].1.mcdc.is_none(), candidates.len(), subjects[0].0));
-    let mut has_record = vec![false; decisions.len()];
+    groups.sort_by_key(|(candidates, subjects)| (candidates.len(), subjects[0].0));
     for (mut candidates, mut subjects) in groups {
-        if candidates.iter().filter(|at| !has_record[**at]).count() == subjects.len() {
-            candidates.retain(|at| !has_record[*at]);
+        if candidates.iter().filter(|at| !assignment.has_evidence(**at)).count() == subjects.len() {
+            candidates.retain(|at| !assignment.has_evidence(*at));
         }
         candidates.sort_by_key(|at| function.parts().model.sites[*at].leaves[0].range.last);
         subjects.sort_by_cached_key(|(_, it)| ends(it.first()));
         // glibc's `assert` puts a copy of its argument under `sizeof` first, and clang counts that too.
         let is_hidden = |it: &Subject<'_>| it.branches.iter().any(|it| it.way.last().is_some_and(|it| it.0 == it.1));
         if (candidates.len(), subjects.len()) == (1, 2) && subjects.iter().all(|(_, it)| is_hidden(it)) {
-            outcomes[subjects.remove(0).0] = Err(Miss::Idle("it is a copy that a macro of the system never evaluates"));
-        }
-        // LLVM 22 also has a branch where a macro tests a parameter whose argument is a constant.
-        if subjects.len() > candidates.len() && !has_strays(function, &has_record, &candidates) {
-            subjects.retain(|(_, it)| it.mcdc.is_some() || !may_be_fixed(&it.branches[0], files));
+            let miss = Miss::Idle("it is a copy that a macro of the system never evaluates");
+            assignment.misses.push((subjects.remove(0).0, miss));
         }
         let range = |place: usize| function.parts().model.sites[candidates[place]].range;
         let is_in_doubt = |one: usize, other: usize| {
@@ -68,29 +65,21 @@ pub(super) fn assign(function: &Function, records: &[Record], listing: &Listing,
             !is_nested && !are_in_order(a.first(), b.first()) && !a.says_the_same(b)
         };
         for (place, (at, subject)) in subjects.iter().enumerate() {
-            outcomes[*at] = match candidates.len() {
+            let evidence = match candidates.len() {
                 0 => Err(subject.absent(function, listing, files)),
                 count if count == subjects.len() && !(0..count).any(|other| is_in_doubt(place, other)) => {
-                    subject.evidence(&decisions[candidates[place]]).map(|evidence| (candidates[place], evidence))
+                    subject.evidence(&decisions[candidates[place]])
                 }
                 _ => Err(Miss::Unclear("the decisions in this macro cannot be told apart".to_owned())),
             };
-            outcomes[*at].iter().for_each(|(decision, _)| has_record[*decision] = true);
+            match evidence {
+                Ok(evidence) => assignment.credit(candidates[place], evidence),
+                Err(miss) => assignment.misses.push((*at, miss)),
+            }
         }
     }
-    outcomes
-}
-
-/// Whether lone branches beside these decisions may be another's: one that clang has skipped, or the `a` of `a ?: b`.
-fn has_strays(function: &Function, has_record: &[bool], candidates: &[usize]) -> bool {
-    let (decisions, body) = (function.decisions(), &function.0.definition.body);
-    let is_near = |a: &Span, b: &Span| a.start() < b.end() && b.start() < a.end();
-    function.parts().model.sites.iter().enumerate().any(|(at, site)| {
-        let keeps_value = |node: &Node| matches!(node.expr, Expr::Conditional(test, None, _) if test == site.root);
-        site.leaves.len() > 1
-            && candidates.iter().any(|it| is_near(decisions[*it].span(), decisions[at].span()))
-            && (!has_record[at] || body.nodes.iter().any(keeps_value))
-    })
+    branches::assign(&mut assignment, &lone, listing, files);
+    assignment
 }
 
 fn starts(branch: &Branch) -> Vec<Position> {
@@ -98,36 +87,24 @@ fn starts(branch: &Branch) -> Vec<Position> {
 }
 
 /// In this order, a branch comes after those that lie within it.
-fn ends(branch: &Branch) -> Vec<(Position, Reverse<Position>)> {
+pub(super) fn ends(branch: &Branch) -> Vec<(Position, Reverse<Position>)> {
     let last = ((usize::MAX, 0), Reverse((0, 0)));
     branch.way.iter().map(|(start, end)| (*end, Reverse(*start))).chain([last]).collect()
 }
 
 /// The macros in one argument all lie where the parameter is. What else lies there keeps its order in the report.
-fn are_in_order(a: &Branch, b: &Branch) -> bool {
+pub(super) fn are_in_order(a: &Branch, b: &Branch) -> bool {
     let mut steps = (0..a.way.len().min(b.way.len())).take_while(|at| a.expansions[*at] == b.expansions[*at]);
     a.expansions == b.expansions || steps.any(|at| a.way[at] != b.way[at])
 }
 
-fn spelling(branch: &Branch, files: &Files) -> String {
+pub(super) fn spelling(branch: &Branch, files: &Files) -> String {
     let own = branch.way.last().zip(files.listing(branch.file));
     own.and_then(|((start, end), listing)| listing.between(*start, *end)).map(one_line).unwrap_or_default()
 }
 
-fn may_be_fixed(branch: &Branch, files: &Files) -> bool {
-    let is_name = |text: &str| text.trim_matches(['(', ')', '!']).chars().all(|c| c.is_alphanumeric() || c == '_');
-    branch.way.len() > 1 && branch.counts.contains(&0) && is_name(&spelling(branch, files))
-}
-
-/// Whether the branch is that of a `case`, or of a number as in `while (0)`.
-fn is_fixed(branch: &Branch, files: &Files) -> bool {
-    let text = spelling(branch, files);
-    let first = text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
-    matches!(first, Some("case" | "default")) || text.trim_matches(['(', ')']).parse::<u64>().is_ok()
-}
-
 /// Where a branch lies in the function's own text.
-struct Place {
+pub(super) struct Place {
     start: Position,
     end: Position,
     /// The end, or that of the arguments if the text ends with the name of a macro that has some.
@@ -136,7 +113,7 @@ struct Place {
 }
 
 impl Place {
-    fn new(branch: &Branch, listing: &Listing) -> Self {
+    pub(super) fn new(branch: &Branch, listing: &Listing) -> Self {
         let (start, end) = branch.way[0];
         let (rest, mut names) = (listing.after(end), Names::default());
         let (mut lexer, mut depth, mut length) = (Lexer::new(rest, 0), 0, 0);
@@ -154,8 +131,9 @@ impl Place {
         Self { start, end, reach, is_in_macro: branch.way.len() > 1 || start == end }
     }
 
-    fn holds(&self, operand: &Operand, listing: &Listing) -> bool {
-        let (start, end) = (operand.span().start(), operand.span().end());
+    /// Whether it may be the place of the operand that is written there.
+    pub(super) fn holds(&self, operand: &Span, listing: &Listing) -> bool {
+        let (start, end) = (operand.start(), operand.end());
         if self.reach <= start || end <= self.start {
             return false;
         }
@@ -168,7 +146,7 @@ impl Place {
                 && text.trim_start_matches(['!', '(', ' ']).starts_with(|c: char| c.is_alphabetic() || c == '_')
         };
         let is_argument = listing.between(self.start, start).map(one_line).is_some_and(opens_arguments);
-        let is_loose = self.is_in_macro || operand.span().is_expanded() || is_argument;
+        let is_loose = self.is_in_macro || operand.is_expanded() || is_argument;
         is_loose
             || (has_only(self.start, start, "!( ") || has_only(start, self.start, "("))
                 && (has_only(end, self.end, ") ") || self.end < end && has_only(self.reach.min(end), end, ") "))
@@ -202,7 +180,7 @@ impl Subject<'_> {
     /// The operands that have branches: all, or all but the constants.
     fn operands(&self, decision: &DecisionSite) -> Option<Vec<usize>> {
         let (all, count) = (decision.operands(), self.branches.len());
-        (all.len() == self.mcdc.map_or(1, |it| it.covered.len())).then_some(())?;
+        self.mcdc.is_none_or(|it| it.covered.len() == all.len()).then_some(())?;
         let kept: Vec<usize> =
             (0..all.len()).filter(|at| count == all.len() || all[*at].condition().is_some()).collect();
         (kept.len() == count).then_some(kept)
@@ -212,7 +190,9 @@ impl Subject<'_> {
         let is_near =
             decision.span().start() < places[places.len() - 1].reach && places[0].start < decision.span().end();
         let operands = is_near.then(|| self.operands(decision)).flatten();
-        operands.is_some_and(|all| all.iter().zip(places).all(|(at, it)| it.holds(&decision.operands()[*at], listing)))
+        operands.is_some_and(|all| {
+            all.iter().zip(places).all(|(at, it)| it.holds(decision.operands()[*at].span(), listing))
+        })
     }
 
     /// Why no decision fits.
@@ -235,7 +215,7 @@ impl Subject<'_> {
         let has_folded = |it: &DecisionSite| {
             it.operands().len() == count
                 && self.branches.len() < count
-                && places.iter().all(|place| it.operands().iter().any(|operand| place.holds(operand, listing)))
+                && places.iter().all(|place| it.operands().iter().any(|operand| place.holds(operand.span(), listing)))
         };
         if function.decisions().iter().any(has_folded) {
             return Miss::Unclear("clang takes a condition here for a constant, whose value is not known".to_owned());
@@ -243,7 +223,7 @@ impl Subject<'_> {
         if self.branches.iter().all(is_plain) {
             return Miss::Stale(format!("no decision has {count} conditions in the places where the report has them"));
         }
-        Miss::Unclear(format!("the macros here give no decision with {count} conditions; check -D, -I and --cc"))
+        Miss::Absent(format!("the macros here give no decision with {count} conditions; check -D, -I and --cc"))
     }
 
     /// For each operand that has a branch, from the left, which it is. All that the places allow are given.
@@ -279,8 +259,9 @@ impl Subject<'_> {
         orders
     }
 
-    fn evidence(&self, decision: &DecisionSite) -> Result<Evidence, Miss> {
-        let (flow, operands) = (Flow::new(decision), self.operands(decision).expect("the decision fits"));
+    pub(super) fn evidence(&self, decision: &DecisionSite) -> Result<Evidence, Miss> {
+        let lacks_branch = || Miss::Unclear("the report has no branch for some conditions of this decision".to_owned());
+        let (flow, operands) = (Flow::new(decision), self.operands(decision).ok_or_else(lacks_branch)?);
         let orders = self.orders(&operands, &flow);
         let readings: Vec<_> =
             orders.iter().filter_map(|order| self.reading(decision, &flow, &operands, order)).collect();
@@ -328,6 +309,11 @@ impl Subject<'_> {
         // clang 22 can lose all the vectors of a decision that stands under a `!`.
         let recorded = recorded.filter(|all| !all.is_empty() || !is_balanced || counts[0] == [0; 2]);
         evidence.is_partial = recorded.is_none() && all.len() > 1;
+        evidence.basis = match (self.mcdc, recorded) {
+            (None, _) if all.len() > 1 => Basis::Counts,
+            (_, None) => Basis::Record,
+            (_, Some(_)) => Basis::Vectors,
+        };
         let arrange = |vector: &Values| {
             let mut values = vec![None; all.len()];
             columns

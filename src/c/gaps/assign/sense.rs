@@ -4,7 +4,7 @@
 use crate::c::ast::{Body, Expr, ExprId, Unit};
 use crate::c::run::{self, Site};
 use crate::c::{Function, library};
-use crate::ir::Number;
+use crate::ir::{Number, Sort};
 
 struct Code<'f> {
     unit: &'f Unit,
@@ -26,7 +26,7 @@ pub(super) fn is_turned(function: &Function, site: &Site) -> Option<bool> {
             let mut above = std::iter::successors(Some(parent), |id| code.parent(*id));
             let choice = above.find(|id| !code.is_transparent(*id));
             let choice = choice.filter(|id| matches!(code.body.node(*id).expr, Expr::Conditional(..)));
-            choice.is_none_or(|id| code.is_left_alone(id)).then_some(false)
+            choice.is_none_or(|id| code.is_left_alone(id) || code.is_whole_test(id)).then_some(false)
         }
     }
 }
@@ -68,6 +68,11 @@ impl Code<'_> {
         }
     }
 
+    /// Whether this `?:` is all that an `if` or a loop tests. gcc then only compares each arm with zero.
+    fn is_whole_test(&self, id: ExprId) -> bool {
+        self.parent(id).is_none() && self.sites.iter().any(|site| site.root == id)
+    }
+
     fn is_constant(&self, id: ExprId) -> bool {
         let range = self.body.node(id).range;
         let mut parts = self.body.nodes[..=id.index()].iter().rev().take_while(|it| range.contains(it.range.first));
@@ -82,6 +87,18 @@ impl Code<'_> {
         let [one, other] = [then, otherwise].map(|arm| unit.text.expanded(body.node(arm).range));
         if one == other {
             return None;
+        }
+        // Once it is compared with zero, an arm is no variable, unless it was a `_Bool`.
+        let stays_complex = |id| match body.node(id).expr {
+            Expr::Name(it) => {
+                unit.symbol(it).ty.sort(unit.target).is_some_and(|sort| sort != Sort::Bool)
+                    && unit.symbol(it).value.is_none()
+            }
+            Expr::Compare(..) | Expr::Logical(..) | Expr::Call(..) => !self.is_constant(id),
+            _ => false,
+        };
+        if self.is_whole_test(whole) && stays_complex(then) && stays_complex(otherwise) {
+            return Some(false);
         }
         if !self.is_left_alone(whole) {
             let is_opaque =

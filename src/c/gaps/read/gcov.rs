@@ -15,6 +15,7 @@ const MOST_CONDITIONS: usize = 64;
 #[derive(Deserialize)]
 struct Document {
     current_working_directory: Option<String>,
+    data_file: Option<String>,
     files: Vec<File>,
 }
 
@@ -34,15 +35,37 @@ struct Extent {
     end_column: u32,
 }
 
-#[derive(Deserialize)]
-struct Line {
-    line_number: usize,
+#[derive(Debug, Deserialize)]
+pub(in crate::c::gaps) struct Line {
+    #[serde(rename = "line_number")]
+    pub number: usize,
+    #[serde(default)]
+    pub count: i64,
+    #[serde(default, rename = "unexecuted_block")]
+    pub has_unexecuted_block: bool,
+    /// There are some only if gcov was given `-b`.
+    #[serde(default, rename = "branches")]
+    pub arcs: Vec<Arc>,
     function_name: Option<String>,
     #[serde(default)]
     conditions: Vec<Conditions>,
 }
 
-#[derive(Deserialize)]
+/// A way out of a block that has several.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(in crate::c::gaps) struct Arc {
+    #[serde(rename = "source_block_id")]
+    pub source: usize,
+    #[serde(rename = "destination_block_id")]
+    pub target: usize,
+    /// Threads that race can make a derived count negative.
+    pub count: i64,
+    #[serde(rename = "fallthrough")]
+    pub falls_through: bool,
+}
+
+#[derive(Debug, Deserialize)]
 struct Conditions {
     count: usize,
     covered: usize,
@@ -63,31 +86,49 @@ pub(super) fn functions(
     let document: Document = parse(text, Tool::Gcov)?;
     let compiled_in = document.current_working_directory.map(|it| folder.join(it));
     let folders: Vec<_> = compiled_in.into_iter().chain([folder.to_owned()]).collect();
-    let unit = document.files.iter().find(|it| it.file.ends_with(".c")).map(|it| files.add(&it.file, &folders));
+    let unit = compiled_file(&document.files, document.data_file.as_deref()).map(|it| files.add(it, &folders));
     let mut functions = Vec::new();
     for File { file: name, functions: extents, lines } in document.files {
         let (file, mut positions) = (files.add(&name, &folders), HashMap::new());
-        let function =
-            |name: &str, end| FunctionRecords { name: name.to_owned(), file, unit, end, records: Vec::new() };
+        let function = |name: &str, start, end| FunctionRecords {
+            name: name.to_owned(),
+            file,
+            unit,
+            start,
+            end,
+            has_counts: true,
+            ..FunctionRecords::default()
+        };
         for it in &extents {
             positions.insert(it.name.clone(), functions.len());
-            functions.push(function(&it.name, Some((it.end_line, it.end_column as usize + 1))));
+            functions.push(function(&it.name, it.start_line, Some((it.end_line, it.end_column as usize + 1))));
         }
-        for Line { line_number: line, function_name, conditions } in lines {
-            let around = || extents.iter().find(|it| (it.start_line..=it.end_line).contains(&line));
-            let owner = function_name.or_else(|| around().map(|it| it.name.clone())).unwrap_or_default();
-            for conditions in conditions {
-                let why = || format!("the conditions at {name}:{line} do not add up");
+        for mut line in lines {
+            let around = || extents.iter().find(|it| (it.start_line..=it.end_line).contains(&line.number));
+            let owner = line.function_name.clone().or_else(|| around().map(|it| it.name.clone())).unwrap_or_default();
+            let at = *positions.entry_ref(&owner).or_insert_with(|| {
+                functions.push(function(&owner, line.number, None));
+                functions.len() - 1
+            });
+            for conditions in std::mem::take(&mut line.conditions) {
+                let why = || format!("the conditions at {name}:{} do not add up", line.number);
                 let detail = Detail::Conditions(flags(&conditions).ok_or_else(|| malformed(Tool::Gcov, &why()))?);
-                let at = *positions.entry_ref(&owner).or_insert_with(|| {
-                    functions.push(function(&owner, None));
-                    functions.len() - 1
-                });
-                functions[at].records.push(Record { line, column: None, detail });
+                functions[at].records.push(Record { line: line.number, column: None, detail });
             }
+            functions[at].lines.push(line);
         }
     }
     Ok(functions)
+}
+
+/// One C file can include another. The one that was compiled gives the file of counts the end of its name.
+fn compiled_file<'d>(files: &'d [File], counts: Option<&str>) -> Option<&'d str> {
+    let stem = counts.unwrap_or_default().trim_end_matches(".gcda").trim_end_matches(".gcno").trim_end_matches(".c");
+    let shared = |name: &&str| {
+        let own = name.rsplit(['/', '\\']).next().unwrap_or(name).trim_end_matches(".c");
+        if stem.ends_with(own) { own.len() } else { 0 }
+    };
+    files.iter().rev().map(|it| &*it.file).filter(|it| it.ends_with(".c")).max_by_key(shared)
 }
 
 fn flags(it: &Conditions) -> Option<Vec<[bool; 2]>> {

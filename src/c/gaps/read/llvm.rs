@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use hashbrown::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,6 +15,7 @@ use crate::c::gaps::Tool;
 use crate::c::gaps::files::Files;
 
 const EXPANSION: u64 = 1;
+const SKIPPED: u64 = 2;
 const MCDC_BRANCH: u64 = 6;
 
 type Stretch = (Position, Position);
@@ -46,16 +48,54 @@ struct Document {
 
 #[derive(Deserialize)]
 struct Export {
+    files: Option<Vec<Exported>>,
     functions: Option<Vec<Written>>,
+}
+
+#[derive(Deserialize)]
+struct Exported {
+    filename: String,
+}
+
+/// The first fields of a list, to which a later version may have added others.
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<Value>")]
+struct Fields<const N: usize>([u64; N]);
+
+impl<const N: usize> TryFrom<Vec<Value>> for Fields<N> {
+    type Error = String;
+
+    fn try_from(all: Vec<Value>) -> Result<Self, String> {
+        let numbers: Vec<u64> = all.iter().take(N).map_while(Value::as_u64).collect();
+        numbers.try_into().map(Self).map_err(|_| format!("a region does not start with {N} numbers"))
+    }
+}
+
+impl<const N: usize> std::ops::Deref for Fields<N> {
+    type Target = [u64];
+
+    fn deref(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+/// How many fields an MC/DC record has.
+#[derive(Clone, Copy)]
+struct Layout {
+    fields: usize,
+    /// The version is newer than those that are known, and may have added fields at the end.
+    is_newer: bool,
 }
 
 #[derive(Deserialize)]
 struct Written {
     name: String,
-    filenames: Vec<String>,
-    regions: Vec<[u64; 8]>,
     #[serde(default)]
-    branches: Vec<[u64; 9]>,
+    count: u64,
+    filenames: Vec<String>,
+    regions: Vec<Fields<8>>,
+    #[serde(default)]
+    branches: Vec<Fields<9>>,
     #[serde(default)]
     mcdc_records: Vec<Vec<Value>>,
 }
@@ -78,26 +118,44 @@ pub(super) fn functions(
     version: &str,
     folder: &Path,
     files: &mut Files,
+    notes: &mut Vec<String>,
 ) -> Result<Vec<FunctionRecords>, Fault> {
-    let fields = match version.rsplit_once('.') {
-        Some(("2.0", _)) => 7,
-        Some(("3.0", _)) => 10,
-        Some(("3.1", _)) => 11,
+    let mut numbers = version.split('.').map_while(|it| it.parse::<u32>().ok());
+    let layout = match (numbers.next(), numbers.next()) {
+        (Some(2), Some(minor)) => Layout { fields: 7, is_newer: minor > 0 },
+        (Some(3), Some(0)) => Layout { fields: 10, is_newer: false },
+        (Some(3), Some(minor)) => Layout { fields: 11, is_newer: minor > 1 },
         _ => return Err(unknown_version(Tool::Llvm, version, "2.0, 3.0 and 3.1 are known, which LLVM 18 to 22 write")),
     };
+    let note = format!("llvm-cov's format {version} is newer than those that are known; what it has added is not read");
+    notes.extend((layout.is_newer && !notes.contains(&note)).then_some(note));
     let mut functions = Vec::new();
     for export in parse::<Document>(text, Tool::Llvm)?.data {
+        // The filters of `llvm-cov export` take a file off this list, but leave its functions in.
+        let exported: Option<HashSet<String>> = export.files.map(|all| all.into_iter().map(|it| it.filename).collect());
         let help = "export it without `-summary-only` and `-skip-functions`";
         for written in export.functions.ok_or_else(|| Fault("lists no functions".to_owned(), Some(help)))? {
             let ids: Vec<usize> = written.filenames.iter().map(|it| files.add(it, &[folder.to_owned()])).collect();
             // A static function's name starts with that of the file that was compiled.
             let (unit, name) = written.name.rsplit_once([':', ';']).unzip();
             let why = || format!("a record or a region of `{}` does not fit version {version}", written.name);
-            let records = records(&written, fields, &ids).ok_or_else(|| malformed(Tool::Llvm, &why()))?;
-            let end = written.regions.iter().find(|it| it[5] == 0).map(|it| stretch(it).1);
+            let records = records(&written, layout, &ids).ok_or_else(|| malformed(Tool::Llvm, &why()))?;
+            let own = || written.regions.iter().filter(|it| it[5] == 0);
+            let (start, end) = own().next().map(|it| stretch(it)).unzip();
             let (file, name) = (ids[0], name.unwrap_or(&written.name).to_owned());
             let unit = unit.map(|it| files.add(it, &[folder.to_owned()]));
-            functions.push(FunctionRecords { name, file, unit, end, records });
+            functions.push(FunctionRecords {
+                name,
+                file,
+                unit,
+                start: start.map_or(1, |(line, _)| line),
+                end,
+                has_counts: written.regions.len() > 1 || written.count > 0 || !records.is_empty(),
+                records,
+                is_left_out: exported.as_ref().is_some_and(|all| !all.contains(&written.filenames[0])),
+                skipped: own().filter(|it| it[7] == SKIPPED).map(|it| stretch(it)).collect(),
+                lines: Vec::new(),
+            });
         }
     }
     Ok(functions)
@@ -107,7 +165,8 @@ fn stretch(numbers: &[u64]) -> Stretch {
     ((numbers[0] as usize, numbers[1] as usize), (numbers[2] as usize, numbers[3] as usize))
 }
 
-fn bare(record: &[Value], fields: usize) -> Option<Bare> {
+fn bare(record: &[Value], Layout { fields, is_newer }: Layout) -> Option<Bare> {
+    let record = if is_newer { record.get(..fields)? } else { record };
     let lists = if fields == 11 { 2 } else { 1 };
     let (numbers, lists) = (record.len() == fields).then(|| record.split_at(fields - lists))?;
     let numbers: Vec<u64> = numbers.iter().map(Value::as_u64).collect::<Option<_>>()?;
@@ -138,7 +197,7 @@ fn ways(function: &Written) -> Option<Vec<Vec<(usize, Stretch)>>> {
     Some(ways).filter(|ways| !ways.is_empty())
 }
 
-fn records(function: &Written, fields: usize, ids: &[usize]) -> Option<Vec<Record>> {
+fn records(function: &Written, layout: Layout, ids: &[usize]) -> Option<Vec<Record>> {
     let ways = ways(function)?;
     let (mut records, mut free) = (Vec::new(), Vec::new());
     let record = |(line, column): Position, detail| Record { line, column: Some(column), detail };
@@ -153,7 +212,7 @@ fn records(function: &Written, fields: usize, ids: &[usize]) -> Option<Vec<Recor
             records.push(record(branch.way[0].0, Detail::Branch(branch)));
         }
     }
-    let mut all: Vec<Bare> = function.mcdc_records.iter().map(|it| bare(it, fields)).collect::<Option<_>>()?;
+    let mut all: Vec<Bare> = function.mcdc_records.iter().map(|it| bare(it, layout)).collect::<Option<_>>()?;
     // A macro's text may be a whole decision in one use, and a part of a larger one in another.
     let mut order: Vec<usize> = (0..all.len()).collect();
     order.sort_by_key(|at| Reverse(all[*at].mcdc.covered.len()));
@@ -182,6 +241,7 @@ fn records(function: &Written, fields: usize, ids: &[usize]) -> Option<Vec<Recor
         let inside = free.extract_if(.., |(steps, _)| is_inside(steps));
         mcdc.branches = inside.take(mcdc.covered.len().min(share)).map(|(_, branch)| branch).collect();
     }
+    records.extend(free.into_iter().map(|(_, branch)| record(branch.way[0].0, Detail::Branch(branch))));
     for Bare { stretch, file, mcdc } in all {
         let outermost = ways.get(file.unwrap_or(0))?.first().map_or(stretch, |(_, used)| *used);
         records.push(record(outermost.0, Detail::Mcdc(mcdc)));

@@ -11,6 +11,7 @@ use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+pub(super) use self::gcov::{Arc, Line};
 pub(super) use self::llvm::{Branch, Mcdc};
 use super::Tool;
 use super::files::Files;
@@ -24,15 +25,25 @@ const HOW: &str = "give the output of `llvm-cov export`, or of `gcov --json-form
 pub(super) type Position = (usize, usize);
 
 /// One compiled copy of a function.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct FunctionRecords {
     pub name: String,
     pub file: usize,
     /// The C file that was compiled, if the report says.
     pub unit: Option<usize>,
+    /// Its first line.
+    pub start: usize,
     /// Just past its closing brace.
     pub end: Option<Position>,
     pub records: Vec<Record>,
+    /// clang lists a function that is never called, but with nothing in it.
+    pub has_counts: bool,
+    /// The export was asked to leave its file out.
+    pub is_left_out: bool,
+    /// What LLVM says was not compiled: comments, and parts of an `#if`.
+    pub skipped: Vec<(Position, Position)>,
+    /// The lines that gcov says have code.
+    pub lines: Vec<Line>,
 }
 
 #[derive(Debug)]
@@ -45,7 +56,7 @@ pub(super) struct Record {
 #[derive(Debug)]
 pub(super) enum Detail {
     Mcdc(Mcdc),
-    /// A branch outside any record. That is all that LLVM has of a decision with one condition.
+    /// A branch outside any record. That is all that LLVM has of a `case`, or of a decision with one condition.
     Branch(Branch),
     /// For each of gcov's conditions, whether it is covered as false, and as true.
     Conditions(Vec<[bool; 2]>),
@@ -85,10 +96,11 @@ pub(super) fn report(
     bytes: &[u8],
     so_far: Option<Tool>,
     files: &mut Files,
+    notes: &mut Vec<String>,
 ) -> Result<(Tool, Vec<FunctionRecords>), Error> {
     let read = unpack(bytes).and_then(|bytes| {
         let text = from_utf16(&bytes).map_or_else(|| String::from_utf8_lossy(&bytes), Cow::Owned);
-        documents(text.trim_start_matches('\u{feff}'), path.parent().unwrap_or(Path::new("")), so_far, files)
+        documents(text.trim_start_matches('\u{feff}'), path.parent().unwrap_or(Path::new("")), so_far, files, notes)
     });
     read.map_err(|Fault(what, help)| Error::new(ErrorKind::Syntax, format!("{} {what}", path.display()), help))
 }
@@ -118,6 +130,7 @@ fn documents(
     folder: &Path,
     mut so_far: Option<Tool>,
     files: &mut Files,
+    notes: &mut Vec<String>,
 ) -> Result<(Tool, Vec<FunctionRecords>), Fault> {
     match text.trim_start().chars().next() {
         Some('{') => {}
@@ -149,7 +162,7 @@ fn documents(
         }
         let version = version.map_or("none".to_owned(), spelt);
         functions.extend(match tool {
-            Tool::Llvm => llvm::functions(document, &version, folder, files)?,
+            Tool::Llvm => llvm::functions(document, &version, folder, files, notes)?,
             Tool::Gcov => gcov::functions(document, &version, folder, files)?,
         });
     }

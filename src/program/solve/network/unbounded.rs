@@ -176,6 +176,7 @@ impl Path {
             name: String::new(),
             text: String::new(),
             location: None,
+            path: None,
             standing: Standing::Stated,
             semantics: Semantics::new(),
             variables: self.variables,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::GapReport;
-use super::entries::{Entry, span_of};
+use super::entries::Entry;
 use super::tables::Row;
 use crate::analysis::Status;
 use crate::c::Listing;
@@ -55,7 +55,7 @@ impl GapReport<'_> {
                     Status::Feasible => 3,
                     Status::Unknown => 4,
                 };
-                let span = span_of(&gaps.function().decisions()[own.index], it.condition());
+                let span = gaps.function().decisions()[own.index].span_of(it.condition());
                 marks.extend((span.path() == gaps.function().span().path()).then_some((
                     span.start(),
                     span.end(),

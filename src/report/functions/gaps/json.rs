@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::GapReport;
-use super::entries::{Kind, condition_of, span_of};
+use super::entries::{Kind, condition_of};
 use crate::analysis::{Obligation, Vector};
-use crate::c::{self, Closing, DecisionGaps, Gaps};
+use crate::c::{self, Basis, CaseGap, Closing, DecisionGaps, Gaps};
 use crate::measure::Coverage;
 use crate::report::functions::json::{Condition, Head, Span, test};
 use crate::report::json::{start, to_bytes};
@@ -19,6 +19,8 @@ struct Function<'a, T> {
     span: Span,
     decisions: Vec<Decision<'a>>,
     unmeasured: Vec<Head<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    switches: Vec<Switch<'a>>,
     /// A report does not have the inputs of the calls that were made.
     tests: [(); 0],
     add: Vec<T>,
@@ -38,6 +40,27 @@ struct Decision<'a> {
     executed: &'a [Vector],
     contradictions: &'a [String],
     overrated: &'a [usize],
+    #[serde(skip_serializing_if = "<[usize]>::is_empty")]
+    underrated: &'a [usize],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    constants: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Switch<'a> {
+    line: usize,
+    obligations: Vec<Label<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Accepted<'a>>,
+}
+
+#[derive(Serialize)]
+struct Label<'a> {
+    #[serde(flatten)]
+    obligation: &'a Obligation,
+    line: usize,
+    text: &'a str,
+    covered: bool,
 }
 
 #[derive(Serialize)]
@@ -81,6 +104,8 @@ struct Totals {
 struct Rest<'a> {
     tool: &'static str,
     reports: &'a [String],
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    notes: &'a [String],
     unmatched: Vec<Unmatched<'a>>,
     totals: Totals,
 }
@@ -112,6 +137,7 @@ impl<'a> GapReport<'a> {
         let rest = to_bytes(&Rest {
             tool,
             reports,
+            notes: self.matching.notes(),
             unmatched: self.matching.unmatched().iter().map(unmatched).collect(),
             totals,
         });
@@ -123,14 +149,14 @@ impl<'a> GapReport<'a> {
 
     fn function(&self, gaps: &'a Gaps) -> Function<'a, impl Serialize> {
         let function = gaps.function();
-        let all = function.decisions().iter().enumerate();
-        let unmeasured = all.filter(|(at, _)| gaps.decisions.binary_search_by_key(at, |it| it.index).is_err());
+        let unmeasured = gaps.decisions.iter().filter(|it| it.basis == Basis::Nothing);
         Function {
             name: function.name(),
             file: gaps.listing.name(),
             span: (&function.span()).into(),
             decisions: gaps.decisions.iter().map(|it| self.decision(gaps, it)).collect(),
-            unmeasured: unmeasured.map(|(_, it)| it.into()).collect(),
+            unmeasured: unmeasured.map(|it| (&function.decisions()[it.index]).into()).collect(),
+            switches: gaps.cases.chunk_by(|a, b| a.subject == b.subject).map(|it| self.switch(it)).collect(),
             tests: [],
             add: gaps.to_add().iter().map(test).collect(),
             minimum: Minimum { lower_bound: gaps.lower_bound, proved: gaps.lower_bound == gaps.to_add().len() },
@@ -138,10 +164,25 @@ impl<'a> GapReport<'a> {
         }
     }
 
+    fn switch(&self, cases: &'a [CaseGap]) -> Switch<'a> {
+        let label = |it: &'a CaseGap| Label {
+            obligation: &it.obligation,
+            line: it.span.start().0,
+            text: &it.text,
+            covered: false,
+        };
+        let accepted = cases.iter().flat_map(|it| accepted(std::slice::from_ref(&it.obligation), self.justifications));
+        Switch {
+            line: cases[0].subject.start().0,
+            obligations: cases.iter().map(label).collect(),
+            accepted: accepted.collect(),
+        }
+    }
+
     fn decision(&self, gaps: &'a Gaps, own: &'a DecisionGaps) -> Decision<'a> {
         let decision = &gaps.function().decisions()[own.index];
         let condition =
-            |id| Condition { id, text: condition_of(decision, Some(id)), span: span_of(decision, Some(id)).into() };
+            |id| Condition { id, text: condition_of(decision, Some(id)), span: decision.span_of(Some(id)).into() };
         let judged = |(it, closing): (&Obligation, &'a Closing)| Judged {
             obligation: it.met_by(std::iter::empty(), false),
             covered: it.is_covered(),
@@ -158,6 +199,8 @@ impl<'a> GapReport<'a> {
             executed: &own.executed,
             contradictions: &own.contradictions,
             overrated: &own.overrated,
+            underrated: &own.underrated,
+            constants: gaps.function().constants(decision),
         }
     }
 }

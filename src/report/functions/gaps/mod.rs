@@ -44,7 +44,9 @@ impl Report {
     ///
     /// The format is test code, which a [`Driver`](crate::report::Driver) writes.
     pub fn gaps(&self, matching: &Matching, functions: &[Gaps]) -> Result<String, Error> {
-        let report = GapReport::new(matching, functions, &self.options, &self.justifications);
+        let accepted = self.justifications.clone().within(functions.iter().flat_map(Gaps::obligations));
+        let mut report = GapReport::new(matching, functions, &self.options, &accepted);
+        report.settings.preprocessor = self.settings.preprocessor;
         Ok(match self.format {
             Format::Text => report.to_text(self.has_color()),
             Format::Json => report.to_json(),
@@ -68,16 +70,15 @@ struct GapReport<'a> {
 impl<'a> GapReport<'a> {
     /// A report on the gaps of the matching's functions, which records that they were judged with these options.
     fn new(matching: &'a Matching, functions: &'a [Gaps], options: &Options, accepted: &'a Justifications) -> Self {
-        let first = functions.iter().flat_map(|it| it.function().decisions()).next();
-        let semantics = first.map_or_else(Semantics::default, |it| it.decision().semantics());
+        let semantics = functions.first().map_or_else(Semantics::default, |it| it.function().semantics());
         let options = options.clone().criteria([matching.tool.criterion()]).strict(false).distinct(false);
         let (settings, entries) = (Settings::new(&options, semantics), entries::all(matching, functions, accepted));
         Self { matching, functions, justifications: accepted, settings, entries }
     }
 
-    /// The counts for all the records that have a decision.
+    /// The counts for all the functions that were read.
     fn coverage(&self) -> Coverage {
-        self.coverage_of(|_| true)
+        Coverage::new(self.functions.iter().flat_map(Gaps::obligations), self.justifications)
     }
 
     /// How many obligations are covered, and how many are to be. A record with no decision counts as its tool says,
@@ -144,13 +145,14 @@ impl<'a> GapReport<'a> {
         ];
         let counts = counts.iter().enumerate().filter(|(at, (count, _))| *at < 3 || *count > 0);
         let counts: Vec<String> = counts.map(|(_, (count, label))| format!("{count} {label}")).collect();
-        vec![
+        let figures = [
             format!("By {tool}'s rule, {covered} of {} are covered ({share}).", counted(due, "feasible obligation")),
             format!(
                 "Decisions with several conditions have {}: {}.",
                 counted(several.total(), "obligation"),
                 counts.join(", ")
             ),
-        ]
+        ];
+        figures.into_iter().chain(self.matching.notes().iter().map(|note| format!("Note: {note}."))).collect()
     }
 }

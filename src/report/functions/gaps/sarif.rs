@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::GapReport;
-use super::entries::{Entry, Kind};
+use super::entries::{Entry, Kind, Subject};
 
 impl GapReport<'_> {
     /// A SARIF 2.1.0 log with a result for each line of the text report. Accepted gaps are suppressed.
@@ -21,7 +21,7 @@ impl GapReport<'_> {
                 "tool": {"driver": {"name": "mcdc", "version": env!("CARGO_PKG_VERSION"), "rules": Kind::ALL.map(rule)}},
                 "columnKind": "unicodeCodePoints",
                 "results": self.entries.iter().map(|entry| self.result(entry)).collect::<Vec<_>>(),
-                "properties": {"options": self.settings, "coverage": self.coverage()},
+                "properties": {"options": self.settings, "coverage": self.coverage(), "notes": self.matching.notes()},
             }],
         });
         format!("{log:#}\n")
@@ -50,7 +50,7 @@ impl GapReport<'_> {
                 "logicalLocations": [{"name": entry.function, "kind": "function"}],
             }],
         });
-        if let Some((_, obligation)) = entry.obligation {
+        if let Some(Subject { obligation, .. }) = entry.subject {
             result["partialFingerprints"] = json!({"obligation/v1": obligation.id()});
             if let Some(text) = self.justifications.get(obligation) {
                 result["suppressions"] = json!([{"kind": "external", "justification": text}]);

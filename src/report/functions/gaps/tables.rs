@@ -1,7 +1,7 @@
 //! The table of justifications, as CSV and as the heart of a Markdown report.
 
 use super::GapReport;
-use super::entries::{Entry, Kind, condition_of};
+use super::entries::{Entry, Kind, Subject};
 use crate::explain::Premise;
 use crate::report::csv;
 use crate::report::markdown::{HEADER, code, footer, prose, sentence};
@@ -28,6 +28,10 @@ impl GapReport<'_> {
     /// The table of justifications: a row for each obligation that is infeasible or accepted.
     pub(super) fn to_csv(&self) -> String {
         let rows = [COLUMNS.map(str::to_owned)].into_iter().chain(self.justified());
+        // A last column says so if the built-in preprocessor was used.
+        let last =
+            |is_title| self.settings.preprocessor.map(|name| if is_title { "preprocessor" } else { name }.to_owned());
+        let rows = rows.enumerate().map(|(at, row)| row.into_iter().chain(last(at == 0)));
         String::from_utf8(csv::rows(rows)).expect("every cell is a string")
     }
 
@@ -59,7 +63,7 @@ impl GapReport<'_> {
 
     pub(super) fn justified(&self) -> impl Iterator<Item = Row> {
         self.entries.iter().filter(|it| is_justified(it)).filter_map(|entry| {
-            let (decision, it) = entry.obligation?;
+            let Subject { obligation: it, whole, part } = entry.subject?;
             let premises = it.reason().map_or(&[][..], |reason| reason.premises());
             Some([
                 it.id(),
@@ -67,8 +71,8 @@ impl GapReport<'_> {
                 entry.line.to_string(),
                 entry.column?.to_string(),
                 entry.function.to_owned(),
-                decision.decision().text().to_owned(),
-                condition_of(decision, it.condition()).to_owned(),
+                whole.to_owned(),
+                part.to_owned(),
                 it.goal().to_string(),
                 entry.kind.facts().0.to_owned(),
                 it.reason().map(ToString::to_string).unwrap_or_default(),

@@ -26,7 +26,9 @@ impl GapReport<'_> {
                 paint(entry.kind.tone(), &label),
                 harmless(&entry.text)
             );
-            out.extend(entry.obligation.map(|(_, it)| format!(" {}", paint(Tone::Faint, &format!("[{}]", it.id())))));
+            out.extend(
+                entry.subject.map(|it| format!(" {}", paint(Tone::Faint, &format!("[{}]", it.obligation.id())))),
+            );
             out.push('\n');
             out.extend(entry.details.iter().map(|detail| format!("    {}\n", harmless(detail))));
         }

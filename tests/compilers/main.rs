@@ -1,8 +1,9 @@
 //! Real compilers measure, `mcdc gaps` writes a driver, and the compilers measure again.
 #![cfg(feature = "cli")]
 
-#[path = "support/tools.rs"]
-#[expect(dead_code, reason = "nothing here is random")]
+mod gates;
+mod random;
+#[path = "../support/tools.rs"]
 mod tools;
 
 use std::fs;
@@ -13,7 +14,7 @@ use serde_json::Value;
 
 const MCDC: &str = env!("CARGO_BIN_EXE_mcdc");
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Family {
     Clang,
     Gcc,
@@ -44,6 +45,20 @@ impl Bench {
         output.stdout
     }
 
+    fn write(&self, name: &str, text: &str) {
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    /// The exit status of `mcdc gaps --fail-under 100`, and all that it prints.
+    fn gate(&self, arguments: &[&str]) -> (i32, String) {
+        let mut command = Command::new(MCDC);
+        let output =
+            command.args(["gaps", "--fail-under", "100"]).args(arguments).current_dir(&self.folder).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
     /// A program of the compiler's own version, as `llvm-cov-22` is for `clang-22`.
     fn companion(&self, name: &str) -> String {
         let own = if self.family == Family::Clang { "clang" } else { "gcc" };
@@ -54,6 +69,9 @@ impl Bench {
     /// Builds and runs a program, and gives the name of its report.
     fn measure(&self, name: &str, sources: &[&str]) -> String {
         let (raw, data, report) = (format!("{name}.profraw"), format!("{name}.profdata"), format!("{name}.json"));
+        // gcc's programs add to the counts that they find.
+        let files = fs::read_dir(&self.folder).unwrap().map(|it| it.unwrap().path());
+        files.filter(|it| it.extension().is_some_and(|it| it == "gcda")).for_each(|it| fs::remove_file(it).unwrap());
         let generate = format!("-fprofile-instr-generate={raw}");
         let flags: &[&str] = match self.family {
             Family::Clang => &[&generate, "-fcoverage-mapping", "-fcoverage-mcdc"],
@@ -65,8 +83,8 @@ impl Bench {
             self.run(&self.companion("llvm-profdata"), &["merge", &raw, "-o", &data]);
             self.run(&self.companion("llvm-cov"), &["export", name, "-instr-profile", &data])
         } else {
-            let counts = format!("{name}-{}", sources[0].replace(".c", ".gcda"));
-            self.run(&self.companion("gcov"), &["--json-format", "--conditions", "--stdout", &counts])
+            let counts = format!("{name}-{}", sources[0].rsplit('/').next().unwrap().replace(".c", ".gcda"));
+            self.run(&self.companion("gcov"), &["--json-format", "--conditions", "-b", "--stdout", &counts])
         };
         fs::write(self.folder.path().join(&report), bytes).unwrap();
         report
