@@ -68,7 +68,7 @@ impl Notes {
     pub(super) fn on_access(&mut self, program: &Program, id: NodeId) {
         if matches!(program.ast[id].kind, Kind::Access(_, Access::Through, _))
             && let [base] = program.ast.operands(id)[..]
-            && program.texts.all()[program.ast[base].span.end as usize..].starts_with(" -> ")
+            && program.texts.all()[program.ast[base].span.end as usize..].trim_start_matches(')').starts_with(" -> ")
         {
             let text = || format!("`{}` reads through a pointer; an implication is written `=>`", program.quote(id));
             self.add(NoteKind::Precedence, text);

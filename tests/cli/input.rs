@@ -116,6 +116,10 @@ fn what_newcomers_type_is_accepted() {
         let message = run(typed).refusal();
         assert!(message.contains(explanation), "{typed}: {message}");
     }
+    let gaps =
+        |files| run(&format!("cd '{}/tests/data/brake'; mcdc gaps gcov.json {files}", env!("CARGO_MANIFEST_DIR")));
+    let (typed, meant) = (gaps("-f brake.c brake.h"), gaps("-f brake.c -f brake.h"));
+    assert_eq!((typed.status, typed.stdout, typed.stderr), (meant.status, meant.stdout, meant.stderr));
     assert!(run("mcdc analyze src").stderr.contains("`src/*.c`"));
 }
 

@@ -29,6 +29,17 @@ pub fn complete(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
             arguments.insert(1, "analyze".into());
         }
     }
+    // The shell makes `-f a.c b.c` of `-f *.c`.
+    let is_source = |argument: &OsString| argument.to_str().is_some_and(is_source_file);
+    let mut at = 3;
+    while at < arguments.len() {
+        let follows_file =
+            (arguments[at - 2] == "-f" || arguments[at - 2] == "--file") && is_source(&arguments[at - 1]);
+        if follows_file && is_source(&arguments[at]) {
+            arguments.insert(at, "-f".into());
+        }
+        at += 1;
+    }
     arguments
 }
 

@@ -97,7 +97,7 @@ impl Numbers {
 }
 
 impl Input {
-    /// Reads each argument that names a source file as if it had `-f`, which the shell gives only the first of `-f *.c`.
+    /// Reads each argument that names a source file as if it had `-f`.
     pub fn adopt_files(&mut self) {
         self.files.extend(self.expressions.extract_if(.., |text| is_source_file(text)).map(PathBuf::from));
     }

@@ -12,6 +12,8 @@ use crate::syntax::uses::{is_all_caps, is_capitals};
 /// Words that other languages put before a condition or between two, in any letter case.
 const KEYWORDS: [&str; 11] = ["not", "and", "or", "xor", "if", "elif", "elsif", "elseif", "while", "until", "when"];
 
+const MATHEMATICS: &str = "pow sqrt exp log10 sin cos tan floor ceil round trunc fmod hypot mod";
+
 const FORTRAN_OPERATORS: [&str; 10] = ["and", "or", "eqv", "neqv", "eq", "ne", "lt", "le", "gt", "ge"];
 
 pub(super) struct Names {
@@ -81,7 +83,7 @@ fn on_name(variable: &Variable) -> Option<String> {
     let is_number = variable.0.sort != Sort::Bool;
     let help = if name.contains(['²', '³']) {
         "write a power as a product"
-    } else if is_number && NULLS.contains(&name) {
+    } else if is_number && (NULLS.contains(&name) || name == "undefined") {
         "the null pointer is `NULL`, and a number that may be missing needs a Boolean of its own"
     } else if is_number && name.strip_prefix('$').is_some_and(is_hexadecimal) {
         "a hexadecimal number starts with `0x`"
@@ -104,7 +106,7 @@ fn float_constant(name: &str) -> Option<&'static str> {
     const CONSTANTS: [(&[&str], &str); 3] = [
         (&["nan"], "the constant is `NAN`, and `isnan(x)` tests for it"),
         (&["inf", "infinity"], "the constant is `INFINITY`"),
-        (&["pi"], "the constant is `M_PI`"),
+        (&["pi", "π"], "the constant is `M_PI`"),
     ];
     let last = last_part(name);
     CONSTANTS.iter().find(|(names, _)| names.iter().any(|it| it.eq_ignore_ascii_case(last))).map(|(_, help)| *help)
@@ -141,6 +143,10 @@ fn on_call(program: &Program, callee: &str) -> Option<String> {
         Some(format!("the built-in function is `{function}`, with all its arguments in the brackets"))
     } else if builtins::sort(callee, program.semantics).is_some() {
         Some(format!("a cast is written `({callee})x`"))
+    } else if MATHEMATICS.split(' ').any(|it| it == function || function.strip_suffix('f') == Some(it)) {
+        Some("the function is not computed, so nothing ties its value to its arguments".to_owned())
+    } else if callee.len() == 1 && is_capitals(callee) {
+        Some(format!("an element is written `{callee}[i]`, and a conjunction `{callee} && (…)`"))
     } else {
         None
     }

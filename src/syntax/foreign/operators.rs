@@ -79,13 +79,24 @@ fn is_bare_comparison(program: &Program, id: NodeId) -> bool {
     matches!(bare(program, id), Some(Kind::Binary(Binary::Compare(_), ..)))
 }
 
+/// Python and SQL apply `not` after arithmetic and comparisons.
+fn is_word_not(program: &Program, id: NodeId) -> bool {
+    matches!(bare(program, id), Some(Kind::Unary(Unary::Not, _)))
+        && program.texts.get(program.ast[id].span).starts_with("not")
+}
+
 /// The text between two operands.
 fn between(program: &Program, [a, b]: [NodeId; 2]) -> &str {
     &program.texts.all()[program.ast[a].span.end as usize..program.ast[b].span.start as usize]
 }
 
 fn logic(program: &Program, id: NodeId, connective: Connective, operands @ [a, b]: [NodeId; 2]) -> Option<String> {
+    let is_xor = |id| matches!(bare(program, id), Some(Kind::Binary(Binary::Logic(Connective::Xor), ..)));
     let help = match connective {
+        // Structured Text and Boolean algebra apply "and" first.
+        Connective::And | Connective::EagerAnd if is_xor(a) || is_xor(b) => {
+            return Some(grouping(program, id, Binary::Logic(connective), operands, is_xor(a)));
+        }
         Connective::Implies if between(program, operands).contains("=>") => {
             let [left, right] = [(a, true), (b, false)].map(|(side, is_left)| nearest_operand(program, side, is_left));
             let is_capitals = |id| undeclared(program, id).is_some_and(|it| is_all_caps(it.name()));
@@ -145,6 +156,9 @@ fn comparison(program: &Program, id: NodeId, op: Binary, operands @ [a, b]: [Nod
         [Kind::Binary(..), _] if is_bare_comparison(program, a) && is_inferred_boolean(program, b) => {
             return Some(grouping(program, id, op, operands, true));
         }
+        [Kind::Unary(..), _] if is_word_not(program, a) && is_inferred_boolean(program, b) => {
+            return Some(grouping(program, id, op, operands, true));
+        }
         [_, Kind::Binary(..)]
             if is_bare_comparison(program, b) && (!program.is_boolean(a) || is_inferred_boolean(program, a)) =>
         {
@@ -184,11 +198,9 @@ fn arithmetic(program: &Program, id: NodeId, op: Binary, operands @ [a, b]: [Nod
         Binary::Arith(BitAnd | BitOr | BitXor) => is_negation(b).then(|| inversion(program, b)),
         _ => None,
     }
-    // Python and SQL apply `not` after arithmetic.
     .or_else(|| {
         let on_numbers = !matches!(op, Binary::Arith(BitAnd | BitOr | BitXor));
-        let is_word = || program.texts.get(program.ast[a].span).starts_with("not");
-        (on_numbers && is_negation(a) && is_word()).then(|| grouping(program, id, op, operands, true))
+        (on_numbers && is_word_not(program, a)).then(|| grouping(program, id, op, operands, true))
     })
 }
 
