@@ -1,5 +1,7 @@
 //! Notes on operators that mean something else, or bind otherwise, in other languages and in Boolean algebra.
 
+use smallvec::SmallVec;
+
 use super::undeclared;
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul};
 use crate::ir::{Connective, Number, Origin, Sort};
@@ -34,40 +36,38 @@ pub(super) fn condition(program: &Program, id: NodeId) -> Option<String> {
     let help = match program.ast[id].kind {
         _ if program.is_boolean(id) => return None,
         _ if is_complement(id) => "is true unless every bit is set; a negation is written `!`",
-        Kind::Unary(Unary::Negate, a) if is_formula(program, a) => {
+        Kind::Unary(Unary::Negate, a) if formula(program, a).is_some() => {
             "is true whenever its operand is; a negation is written `!`"
         }
-        Kind::Binary(Binary::Arith(Add | Mul), ..) if is_formula(program, id) => {
+        Kind::Binary(Binary::Arith(Add | Mul), ..) if formula(program, id).is_some() => {
             "is arithmetic, and so one condition; write `&&` and `||`, or `A.B + C` in the algebra syntax"
         }
-        Kind::Binary(Binary::Arith(BitAnd | BitOr | BitXor), ..)
-            if program.ast.tree(id).any(is_complement) && is_formula(program, id) && !has_macro(program, id) =>
-        {
-            "works on bits, and so is one condition; a negation is written `!`"
+        Kind::Binary(Binary::Arith(BitAnd | BitOr | BitXor), ..) => {
+            let parts = formula(program, id)?;
+            let is_macro = |id| undeclared(program, id).is_some_and(|it| it.origin() == Origin::Macro);
+            (parts.iter().copied().any(is_complement) && !parts.into_iter().any(is_macro))
+                .then_some("works on bits, and so is one condition; a negation is written `!`")?
         }
         _ => return None,
     };
     Some(format!("`{}` {help}", program.quote(id)))
 }
 
-/// Whether nothing in the expression says that it is about numbers.
-fn is_formula(program: &Program, root: NodeId) -> bool {
-    let mut pending = vec![root];
-    while let Some(id) = pending.pop() {
+/// The nodes of a number down to its Boolean operands, unless one of them says that it is meant as a number.
+fn formula(program: &Program, root: NodeId) -> Option<SmallVec<[NodeId; 8]>> {
+    let (mut parts, mut next) = (SmallVec::from_slice(&[root]), 0);
+    while let Some(&id) = parts.get(next) {
         match program.ast[id].kind {
             _ if program.is_boolean(id) => {}
             Kind::Name(_) | Kind::Access(_, Access::Member, _) if undeclared(program, id).is_some() => {}
             Kind::Unary(..) | Kind::Binary(Binary::Arith(Add | Mul | BitAnd | BitOr | BitXor), ..) => {
-                pending.extend(program.ast.operands(id));
+                parts.extend(program.ast.operands(id));
             }
-            _ => return false,
+            _ => return None,
         }
+        next += 1;
     }
-    true
-}
-
-fn has_macro(program: &Program, root: NodeId) -> bool {
-    program.ast.tree(root).filter_map(|id| undeclared(program, id)).any(|it| it.origin() == Origin::Macro)
+    Some(parts)
 }
 
 /// The node's kind, unless it is in brackets.
