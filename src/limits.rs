@@ -67,6 +67,9 @@ pub(crate) const LUSTRE_TYPE_WIDTH: usize = 4_096;
 /// Bits of an integer literal or constant.
 pub(crate) const LUSTRE_LITERAL_BITS: u32 = 100;
 
+/// Bits of the numerator, and of the denominator, of an exact real.
+pub(crate) const LUSTRE_REAL_BITS: u64 = 2_500;
+
 /// Integers that one step may multiply together.
 pub(crate) const LUSTRE_FACTORS: u32 = 256;
 

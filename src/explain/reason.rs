@@ -37,6 +37,14 @@ pub enum Premise {
     /// The built-in preprocessor has read a C file as its compiler would, and the target has the data model and the
     /// sign of `char` that are given here.
     AssumedTarget(Semantics),
+    /// In a model, equal unguarded `pre`s share one start value, which lies in the subrange or enum of their operand.
+    StartValues,
+    /// The assertions of the nodes that a model's main node calls are assumed.
+    SubnodeAssertions,
+    /// Reading a model's array outside its bounds gives zero, `false` or the first variant.
+    IndexDefault,
+    /// The node that was analysed is the model's main node, although the file does not say so.
+    MainNode,
 }
 
 impl Premise {
@@ -60,6 +68,10 @@ impl Premise {
             Self::UncheckedTypes => "unchecked-types",
             Self::UnchangedConstant(_) => "unchanged-constant",
             Self::AssumedTarget(_) => "assumed-data-model",
+            Self::StartValues => "start-values",
+            Self::SubnodeAssertions => "subnode-assertions",
+            Self::IndexDefault => "index-default",
+            Self::MainNode => "main-node",
         }
     }
 }
@@ -83,6 +95,10 @@ impl fmt::Display for Premise {
                 write!(f, "no call or write changing the constant `{}`", variable.name())
             }
             Self::AssumedTarget(it) => write!(f, "the built-in preprocessor, which assumes {}", it.describe_target()),
+            Self::StartValues => f.write_str("equal unguarded `pre`s sharing one start value within their type"),
+            Self::SubnodeAssertions => f.write_str("the assertions of called nodes"),
+            Self::IndexDefault => f.write_str("arrays reading as zero outside their bounds"),
+            Self::MainNode => f.write_str("the choice of the main node"),
         }
     }
 }

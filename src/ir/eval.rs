@@ -37,7 +37,7 @@ impl Val {
         value.to_i128().map_or_else(|| Self::Wide(Box::new(value)), Self::Int)
     }
 
-    fn to_big(&self) -> Option<BigInt> {
+    pub(super) fn to_big(&self) -> Option<BigInt> {
         match self {
             Self::Int(value) => Some((*value).into()),
             Self::Wide(value) => Some((**value).clone()),
@@ -104,6 +104,11 @@ impl<'t> Evaluator<'t> {
                 _ => self.run([id], inputs),
             }
         }
+    }
+
+    /// Replaces a term's value, for the terms that are evaluated after it.
+    pub(crate) fn set(&mut self, id: TermId, value: Val) {
+        self.values[id.index()] = value;
     }
 
     pub(crate) fn value(&self, id: TermId) -> &Val {

@@ -361,6 +361,11 @@ impl TermInterner {
         })
     }
 
+    /// Replaces the value to which a term was folded. No other term may use it yet.
+    pub(crate) fn set_constant(&mut self, id: TermId, constant: Option<Number>) {
+        Arc::make_mut(&mut self.terms.0)[id.index()].constant = constant;
+    }
+
     fn find(&mut self, op: Op, sort: Sort) -> Option<TermId> {
         let terms = &self.terms.0[..];
         if terms.len() <= SEARCHED_IN_TURN {

@@ -1,7 +1,7 @@
 //! A file as it is written.
 
 use super::Span;
-use crate::ir::Number;
+use crate::ir::program::real::Real;
 
 #[derive(Clone, Debug)]
 pub(super) struct Name<'t> {
@@ -82,7 +82,8 @@ impl Expr<'_> {
 #[derive(Clone, Debug)]
 pub(super) enum Item<'t> {
     Bool(bool),
-    Number(Number),
+    Integer(i128),
+    Real(Box<Real>),
     Name(&'t str),
     /// `pre`, `not`, `-`, `real` or `floor`.
     Unary(&'t str),
@@ -107,7 +108,7 @@ pub(super) enum Item<'t> {
 impl Item<'_> {
     pub(super) fn arity(&self) -> usize {
         match self {
-            Self::Bool(_) | Self::Number(_) | Self::Name(_) => 0,
+            Self::Bool(_) | Self::Integer(_) | Self::Real(_) | Self::Name(_) => 0,
             Self::Unary(_) | Self::Field(_) => 1,
             Self::Binary(_) | Self::WithField(_) | Self::Index => 2,
             Self::If | Self::WithIndex => 3,

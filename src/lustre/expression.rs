@@ -4,9 +4,10 @@ use super::ast::{Expr, Item, Name};
 use super::lexer::{Class, Token};
 use super::limits;
 use super::parser::Parser;
+use super::reals::too_many_digits;
 use super::{Fallible, Fault};
 use crate::error::ErrorKind;
-use crate::ir::Number;
+use crate::ir::program::real;
 
 const PREFIX: u8 = 8;
 
@@ -65,7 +66,7 @@ impl<'t> Parser<'t> {
         let token = self.peek(0).clone();
         let item = match (token.class, token.text) {
             (Class::Name, name) => Item::Name(name),
-            (Class::Number, _) => Item::Number(number(&token)?),
+            (Class::Number, _) => number(&token)?,
             (_, word @ ("true" | "false")) => Item::Bool(word == "true"),
             _ => return Err(self.expected("an expression")),
         };
@@ -199,11 +200,15 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn number(token: &Token<'_>) -> Fallible<Number> {
-    let number = if token.text.bytes().all(|byte| byte.is_ascii_digit()) {
-        token.text.parse().ok().filter(|value| *value < 1 << limits::LUSTRE_LITERAL_BITS).map(Number::Int)
-    } else {
-        token.text.parse().ok().filter(|value: &f64| value.is_finite()).map(Number::Float)
-    };
-    number.ok_or_else(|| Fault::new(ErrorKind::Value, &token.span, "this number is too large"))
+fn number<'t>(token: &Token<'_>) -> Fallible<Item<'t>> {
+    let too_large = || Fault::new(ErrorKind::Value, &token.span, "this number is too large");
+    if token.text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let value = token.text.parse().ok().filter(|value| *value < 1 << limits::LUSTRE_LITERAL_BITS);
+        return value.map(Item::Integer).ok_or_else(too_large);
+    }
+    if !token.text.parse().is_ok_and(f64::is_finite) {
+        return Err(too_large());
+    }
+    let value = real::parse(token.text).map(|value| Item::Real(value.into()));
+    value.ok_or_else(|| too_many_digits(&token.span))
 }

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::ast::{Declaration, Expr, File, Name, Node, Statement};
+use super::ast::{Declaration, Expr, File, Item, Name, Node, Statement};
 use super::globals::{Globals, enter};
 use super::limits;
 use super::types::{BOOL, Ty, Value};
-use super::{Fallible, Fault, Span, Text};
+use super::{Fallible, Fault, Span, Text, reals};
 use crate::error::ErrorKind;
 use crate::ir::program::{Check, Equation, Kind, Machine, Model, Purpose, Tree};
 use crate::ir::{Arithmetic, Connective, KeyRange, Number, Semantics, Type, VarId};
@@ -31,8 +31,24 @@ pub(super) fn flatten(text: &Text<'_>, file: &File<'_>, main: Option<&str>) -> R
     if !faults.is_empty() {
         return Err(faults);
     }
-    let main = choose_main(text, file, main).map_err(|fault| vec![fault])?;
-    Flattener::new(&mut globals, main.name.text).whole(main).map_err(|fault| vec![fault])
+    let node = choose_main(text, file, main).map_err(|fault| vec![fault])?;
+    let mut model = Flattener::new(&mut globals, node.name.text).whole(node).map_err(|fault| vec![fault])?;
+    if main.is_none() && node.main.is_none() {
+        model.other_main = other_main(file, node.name.text).map(str::to_owned);
+    }
+    Ok(model)
+}
+
+/// If no node is marked, JKind takes the last, and Kind 2 those that no other calls.
+fn other_main<'t>(file: &File<'t>, chosen: &str) -> Option<&'t str> {
+    let calls_it = |statement: &Statement<'_>| {
+        let (Statement::Equation(_, expr) | Statement::Assertion(expr) | Statement::Property(_, expr)) = statement;
+        expr.0
+            .iter()
+            .any(|(item, _)| matches!(item, Item::Call(node, _) | Item::Condact { node, .. } if node.text == chosen))
+    };
+    let last = file.nodes.last().filter(|last| last.name.text != chosen);
+    last.or_else(|| file.nodes.iter().find(|node| node.statements.iter().any(calls_it))).map(|node| node.name.text)
 }
 
 fn choose_main<'f, 't>(text: &Text<'_>, file: &'f File<'t>, wanted: Option<&str>) -> Fallible<&'f Node<'t>> {
@@ -89,7 +105,7 @@ pub(super) struct Flattener<'g, 'f, 't> {
     pub model: Model,
     pub scope: Scope<'t>,
     pub waiting: VecDeque<Instance<'f, 't>>,
-    /// By clock and by the text of what they keep.
+    /// By clock, and by the call and the text of what they keep.
     pub cells: HashMap<(Option<VarId>, String), VarId>,
     /// What the helper variables of the current statement are named after.
     pub subject: String,
@@ -133,10 +149,14 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
                 Number::Int(value) => value.unsigned_abs() < 1 << limits::LUSTRE_LITERAL_BITS,
                 Number::Float(value) => value.is_finite(),
             };
-            let number = machine.terms[machine.values[id.index()]].constant.filter(is_usable);
-            let tree =
-                number.map(|number| Tree::leaf(Kind::Literal(number), machine.model.variable(*id).ty().clone(), 0));
-            tree.ok_or_else(|| Fault::new(ErrorKind::Value, &span, "this divides by zero, or is too large"))
+            let term = machine.values[id.index()];
+            match (machine.terms[term].constant.filter(is_usable), machine.reals.get(&term)) {
+                (None, _) => Err(Fault::new(ErrorKind::Value, &span, "this divides by zero, or is too large")),
+                (Some(_), Some(real)) => reals::constant(real, 0, &span),
+                (Some(number), None) => {
+                    Ok(Tree::leaf(Kind::Literal(number), machine.model.variable(*id).ty().clone(), 0))
+                }
+            }
         });
         Ok(Value { ty, parts: parts.collect::<Fallible<_>>()?, span })
     }
@@ -270,7 +290,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         if let Some(active) = self.scope.clock {
             tree = Tree::new(Kind::Connect(Connective::Implies), Type::Bool, line, [self.read(active, line), tree]);
         }
-        Ok(Check { name, line, tree })
+        Ok(Check { name, line, tree, is_in_subnode: !self.scope.prefix.is_empty() })
     }
 
     pub(super) fn read(&self, id: VarId, line: u32) -> Tree {

@@ -6,7 +6,9 @@ use hashbrown::HashMap;
 
 use super::ast::{Base, Declaration, Definition, Expr, File, Item, Name, Node, Written};
 use super::flatten::Flattener;
+use super::lexer::negation_in_c;
 use super::limits;
+use super::streams::opaque;
 use super::types::{BOOL, INT, REAL, Record, Ty, Value, literal};
 use super::{Fallible, Fault, Span, Text};
 use crate::error::ErrorKind;
@@ -71,6 +73,7 @@ impl<'f, 't> Globals<'f, 't> {
         let found = self.node_names.get(name.text).map(|(at, _)| &self.file.nodes[*at]);
         found.ok_or_else(|| match name.text {
             "current" | "merge" => Fault::new(ErrorKind::Syntax, &name.span, "clocks are not supported"),
+            text if text.starts_with('!') => negation_in_c(name.span.start),
             text => Fault::new(ErrorKind::Name, &name.span, format!("there is no node called `{text}`")),
         })
     }
@@ -78,6 +81,7 @@ impl<'f, 't> Globals<'f, 't> {
     pub(super) fn value(&mut self, name: &str, span: &Span) -> Fallible<Value> {
         let line = self.text.line(span);
         match self.value_names.get(name).map(|(named, _)| *named) {
+            None if name.starts_with('!') => Err(negation_in_c(span.start)),
             None => Err(Fault::new(ErrorKind::Name, span, format!("`{name}` is not declared"))),
             Some(Named::Variant(at, index)) => {
                 let Ty::Scalar(ty, _) = self.defined_type(at)? else { unreachable!("a variant belongs to an enum") };
@@ -86,9 +90,10 @@ impl<'f, 't> Globals<'f, 't> {
             Some(Named::Constant(at)) => {
                 let Value { ty, parts, .. } = self.constant(at)?;
                 let is_number = ty.agrees(&INT) || ty.agrees(&REAL);
-                let parts = parts.iter().map(Tree::top).map(|node| {
-                    let tree = Tree::leaf(node.kind.clone(), node.ty.clone(), line);
-                    if is_number { Tree::new(Kind::Opaque(name.into()), node.ty.clone(), line, [tree]) } else { tree }
+                let parts = parts.iter().map(|part| {
+                    let mut tree = Tree::default();
+                    part.nodes().iter().for_each(|node| tree.push(node.kind.clone(), node.ty.clone(), line));
+                    if is_number { opaque(name, tree) } else { tree }
                 });
                 Ok(Value { ty, parts: parts.collect(), span: span.clone() })
             }
@@ -121,7 +126,7 @@ impl<'f, 't> Globals<'f, 't> {
         self.constants[at].insert(value).clone()
     }
 
-    /// The value, with a literal for each part.
+    /// The value, with a constant for each part.
     fn fold(&mut self, expr: &Expr<'t>) -> Fallible<Value> {
         let varies = |item: &Item<'_>| {
             matches!(item, Item::Call(..) | Item::Condact { .. } | Item::Unary("pre") | Item::Binary("->"))

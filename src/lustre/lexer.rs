@@ -49,8 +49,7 @@ pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
             (None, end.ok_or_else(|| fault(2, "this comment is never closed"))? + 4)
         } else if first.is_ascii_digit() {
             (Some(Class::Number), number_length(rest))
-        } else if is_in_name(first) {
-            let length = run(0, is_in_name);
+        } else if let length @ 1.. = name_length(rest) {
             (Some(if crate::ir::program::is_keyword(&rest[..length]) { Class::Fixed } else { Class::Name }), length)
         } else if first == '"' {
             let end = run(1, |c| !matches!(c, '"' | '\n' | '\r'));
@@ -82,6 +81,21 @@ const FROM_C: [(&str, &str); 7] =
 
 fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '~'
+}
+
+/// JKind allows `!` in a name. Alone or before `=`, it is more likely meant as in C.
+fn name_length(text: &str) -> usize {
+    let length = text.find(|c| !is_in_name(c) && c != '!').unwrap_or(text.len());
+    match &text[..length] {
+        name if name.bytes().all(|byte| byte == b'!') => 0,
+        name if name.ends_with('!') && text[length..].starts_with('=') => length - 1,
+        _ => length,
+    }
+}
+
+/// For a name such as `!a` that is not declared.
+pub(super) fn negation_in_c(at: usize) -> Box<Fault> {
+    Fault::new(ErrorKind::Syntax, &(at..at + 1), "`!` is not Lustre").help("write `not`")
 }
 
 fn number_length(text: &str) -> usize {

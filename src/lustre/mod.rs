@@ -7,6 +7,7 @@ mod globals;
 mod lexer;
 mod operators;
 mod parser;
+mod reals;
 mod size;
 mod streams;
 mod types;
@@ -43,6 +44,7 @@ impl Lustre {
     }
 
     /// Chooses the main node. By default it is the one marked `--%MAIN`, or else the one called `main`, or else the last.
+    /// If JKind or Kind 2 would choose another by default, proofs say that they rest on the choice.
     pub fn main(self, name: impl Into<String>) -> Self {
         Self { main: Some(name.into()), ..self }
     }

@@ -9,7 +9,7 @@ use super::flatten::Flattener;
 use super::globals::within_limits;
 use super::streams::{opaque, select};
 use super::types::{BOOL, INT, REAL, Ty, Value, literal};
-use super::{Fallible, Fault, Span};
+use super::{Fallible, Fault, Span, reals};
 use crate::error::ErrorKind;
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type};
@@ -54,10 +54,8 @@ impl<'t> Flattener<'_, '_, 't> {
         let value = |ty, parts| Value { ty, parts, span: span.clone() };
         Ok(match item {
             Item::Bool(truth) => Value::scalar(literal((*truth).into(), &Type::Bool, line), span),
-            Item::Number(number) => {
-                let ty = if matches!(number, Number::Int(_)) { Type::Integer } else { Type::F64 };
-                Value::scalar(Tree::leaf(Kind::Literal(*number), ty, line), span)
-            }
+            Item::Integer(number) => Value::scalar(literal(*number, &Type::Integer, line), span),
+            Item::Real(number) => Value::scalar(reals::constant(number, line, span)?, span),
             Item::Name(name) => match self.scope.variables.get(name) {
                 Some(((ty, ids), _)) => value(ty.clone(), ids.iter().map(|id| self.read(*id, line)).collect()),
                 None => self.globals.value(name, span)?,
@@ -230,7 +228,7 @@ impl<'t> Flattener<'_, '_, 't> {
                         tree.extend(is_at(at).nodes());
                         tree.extend(old[at * width + part].nodes());
                     }
-                    tree.extend(literal(0, ty, line).nodes());
+                    tree.push(Kind::OutOfBounds, ty.clone(), line);
                     (0..length).for_each(|_| tree.push(Kind::If, ty.clone(), line));
                     seal(tree)
                 };

@@ -1,6 +1,6 @@
 //! Declarations and statements.
 
-use super::ast::{Base, Constant, Declaration, Definition, File, Name, Node, Statement, Written};
+use super::ast::{Base, Constant, Declaration, Definition, Expr, File, Item, Name, Node, Statement, Written};
 use super::lexer::{CONTRACTS, Class, Token, lex};
 use super::{Fallible, Fault, Span};
 use crate::error::ErrorKind;
@@ -205,13 +205,37 @@ impl<'t> Parser<'t> {
         Ok(node)
     }
 
+    /// What follows `--%PROPERTY` or `check`.
+    fn property(&mut self) -> Fallible<Statement<'t>> {
+        let next = self.peek(1);
+        let starts_claim = matches!(next.class, Class::Quoted | Class::Name | Class::Number)
+            || matches!(next.text, "not" | "pre" | "if" | "true" | "false");
+        if starts_claim && self.peek(0).text == "reachable" {
+            let fault = Fault::new(ErrorKind::Syntax, &self.peek(0).span, "`reachable` is not supported");
+            return Err(fault.help("write `check not (…)`: a test that makes it false reaches the state"));
+        }
+        if starts_claim {
+            self.eat("invariant");
+        }
+        let name = (self.peek(0).class == Class::Quoted).then(|| self.next().text.trim_matches('"'));
+        let start = self.peek(0).span.start;
+        let claim = self.expression()?;
+        if !self.eat("provided") {
+            return Ok(Statement::Property(name, claim));
+        }
+        let Expr(mut items) = self.expression()?;
+        items.extend(claim.0);
+        items.push((Item::Binary("=>"), self.since(start)));
+        Ok(Statement::Property(name, Expr(items)))
+    }
+
     fn statement(&mut self) -> Fallible<Statement<'t>> {
         if self.eat("assert") {
             return Ok(Statement::Assertion(self.expression()?));
         }
-        if self.eat("--%PROPERTY") {
-            let name = (self.peek(0).class == Class::Quoted).then(|| self.next().text.trim_matches('"'));
-            return Ok(Statement::Property(name, self.expression()?));
+        // `check` is a keyword of Kind 2 alone, so a variable may have that name.
+        if self.eat("--%PROPERTY") || (!matches!(self.peek(1).text, "=" | ",") && self.eat("check")) {
+            return self.property();
         }
         let targets = if self.eat("(") {
             let names = if self.peek(0).text == ")" { Vec::new() } else { self.names()? };

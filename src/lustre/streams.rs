@@ -35,11 +35,12 @@ impl<'f, 't> Flattener<'_, 'f, 't> {
         Ok(())
     }
 
-    /// Equal operands share a cell, and so a start value.
+    /// Equal operands in one call of a node share a cell, and so a start value.
     pub(super) fn previous(&mut self, tree: Tree, span: &Span) -> Fallible<Tree> {
         let meaning = tree.print(tree.root(), true, &|id| self.model.variable(id).name());
         self.spend(meaning.len() / 32, span)?;
-        let (key, line) = ((self.scope.clock, meaning), self.globals.text.line(span));
+        let (key, line) =
+            ((self.scope.clock, format!("{} {meaning}", self.scope.prefix)), self.globals.text.line(span));
         if let Some(cell) = self.cells.get(&key) {
             return Ok(self.read(*cell, line));
         }

@@ -7,6 +7,7 @@ use super::solve::{Distinction, distinguish, observed};
 use super::{Experiment, Run};
 use crate::analysis::Options;
 use crate::error::{Error, ErrorKind};
+use crate::explain::Premise;
 use crate::faults::{MutantStatus, Score};
 use crate::ir::VarId;
 use crate::ir::program::{Program, Sequence};
@@ -30,6 +31,7 @@ pub struct ProgramMutant {
     original: String,
     text: String,
     fate: Fate,
+    premises: Vec<Premise>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,10 +78,16 @@ impl Program {
                 Some((test, step)) => Fate::Killed(test, step),
                 None => Fate::Spared(distinguish(self, &mutant, names, &options.budget())?),
             };
+            let premises = match &fate {
+                Fate::Spared(Distinction::Equivalent(proof)) => {
+                    proof.premises(self, |model| fault.seed(model).0, names, &options.budget())
+                }
+                _ => Vec::new(),
+            };
             done();
             let (variable, original) =
                 (model.variable(equation.target).name().to_owned(), model.text(&equation.tree, fault.site.node));
-            Ok(ProgramMutant { class: fault.class, line: fault.line(model), variable, original, text, fate })
+            Ok(ProgramMutant { class: fault.class, line: fault.line(model), variable, original, text, fate, premises })
         });
         let (mut mutants, mut added) = (mutants.into_iter().collect::<Result<Vec<_>, Error>>()?, Vec::<Run>::new());
         let is_wanted = |(_, mutant): &(_, &mut ProgramMutant)| experiment.completes && mutant.killer().is_some();
@@ -164,7 +172,7 @@ impl ProgramMutant {
         match self.fate {
             Fate::Killed(..) => MutantStatus::Killed,
             Fate::Spared(Distinction::Differs(_)) => MutantStatus::Alive,
-            Fate::Spared(Distinction::Equivalent) => MutantStatus::Equivalent,
+            Fate::Spared(Distinction::Equivalent(_)) => MutantStatus::Equivalent,
             Fate::Spared(Distinction::Unknown(_)) => MutantStatus::Unknown,
         }
     }
@@ -182,6 +190,11 @@ impl ProgramMutant {
     /// If it is alive, a test that kills it in its last step.
     pub fn killer(&self) -> Option<&Sequence> {
         if let Fate::Spared(Distinction::Differs(test)) = &self.fate { Some(test) } else { None }
+    }
+
+    /// If it is equivalent, what the proof of that takes for granted.
+    pub fn premises(&self) -> &[Premise] {
+        &self.premises
     }
 
     /// If its status is unknown, what ran out.

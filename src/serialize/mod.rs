@@ -87,6 +87,7 @@ impl Serialize for Shortfall {
             Self::Replay => "replay",
             Self::Dnf => "dnf",
             Self::Width => "width",
+            Self::Rounding => "rounding",
         })
     }
 }

@@ -52,8 +52,10 @@ pub enum Shortfall {
     /// The DNF has more than 64 conditions or 512 literals, or needs a BDD of more than 20,000 nodes. No effort raises
     /// these limits.
     Dnf,
-    /// A model has a constant that is wider than the integers that can be searched. No effort widens them.
+    /// A model's constants call for wider integers than can be searched. No effort widens them.
     Width,
+    /// A model's exact reals behave otherwise than the floats or decimals with which tests are sought.
+    Rounding,
 }
 
 impl fmt::Display for Shortfall {
@@ -65,7 +67,8 @@ impl fmt::Display for Shortfall {
             Self::Time => "the time limit passed; raise --timeout",
             Self::Cancelled => "the analysis was cancelled",
             Self::Replay => "a witness failed its replay, which is a fault in mcdc; please report it with this input",
-            Self::Width => "the model has a constant that is wider than the integers that can be searched",
+            Self::Width => "the model's constants call for wider integers than can be searched",
+            Self::Rounding => "it depends on rounding: no test in decimals and no proof was found for exact reals",
             Self::Dnf => {
                 let limits = format!("{DNF_CONDITIONS} conditions, {DNF_LITERALS} literals or {DNF_NODES} BDD nodes");
                 return write!(f, "the DNF that MUMCUT needs is past its limit of {limits}");

@@ -62,7 +62,7 @@ impl Program {
         if let Err(error) = super::read(&mut input, &mut intake) {
             intake.problems.fail(format!("it cannot be read: {error}"), "");
         }
-        let (mut tests, mut mismatches) = (Vec::new(), Vec::new());
+        let (mut tests, mut mismatches, mut first_rounded) = (Vec::new(), Vec::new(), None);
         // Rows that were refused would show as gaps.
         let rows = if intake.problems.is_empty() { std::mem::take(&mut intake.steps) } else { Vec::new() };
         for (name, rows) in group(rows, &mut intake.problems) {
@@ -70,10 +70,19 @@ impl Program {
             let given = rows[0].others.iter().filter(|(at, _)| machine.model.is_cell(ids[*at]));
             test.start = given.map(|(at, value)| (machine.model.variable(ids[*at]).clone(), *value)).collect();
             test.steps = rows.iter().map(|row| row.inputs.clone()).collect();
+            // A recording of compiled code has the values that floats give.
+            let mut rounding = machine.has_reals().then(|| Simulator::rounding(machine));
+            rounding.take_if(|it| it.restart(&test.start).is_err());
             let compare = |step: usize, simulator: &Simulator<'_>| {
+                rounding.take_if(|it| it.step(&rows[step].inputs).is_err());
                 for &(at, expected) in &rows[step].others {
                     let (variable, actual) = (machine.model.variable(ids[at]), simulator.value(ids[at]));
-                    if !agree(expected, actual) {
+                    if agree(expected, actual) {
+                        continue;
+                    }
+                    if rounding.as_ref().is_some_and(|it| agree(expected, it.value(ids[at]))) {
+                        first_rounded.get_or_insert_with(|| intake.problems.place(rows[step].spot, None).to_string());
+                    } else {
                         let [expected, actual] = [expected, actual].map(|it| variable.spell(variable.0.value_of(it)));
                         let place = intake.problems.place(rows[step].spot, None);
                         mismatches.push(format!("{place}: expected {expected}, but `{}` is {actual}", variable.name()));
@@ -85,7 +94,12 @@ impl Program {
             }
             tests.push(test);
         }
-        Ok(TestFile { tests, mismatches, notes: intake.finish()? })
+        let mut notes = intake.finish()?;
+        notes.extend(
+            first_rounded
+                .map(|place| format!("some expected values are those of `f64`, not of exact reals, first at {place}")),
+        );
+        Ok(TestFile { tests, mismatches, notes })
     }
 }
 

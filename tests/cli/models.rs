@@ -45,7 +45,7 @@ fn a_suite_is_read_back_with_full_coverage() {
         let measured = run_on(suite, &["measure", "-f", model, "-t", "-", "--fail-under", "100", "--format", "json"]);
         let report = program(&measured);
         assert_eq!((&report["coverage"]["covered"], &report["add"]), (&json!(4), &json!([])));
-        assert_eq!(report["notes"], json!(["`real` runs as `f64`, so results are rounded"]));
+        assert_eq!(report["notes"], json!(["a `real` is computed as an exact fraction, and shown rounded to `f64`"]));
         measured.success();
     }
 }
@@ -80,7 +80,8 @@ fn a_verdict_that_rests_on_rounding_or_on_defined_steps_says_so() {
     let report =
         |body: &str| on_model(&format!("node n(x: real; k: int) returns (y: bool); let y = {body}; tel"), &["analyze"]);
     let words = |body| report(body).success().split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(words("x < x").contains("This rests on reals computed as f64"));
+    assert!(words("x > 1.7976931348623157e308").contains("This rests on reals computed as f64"));
+    assert!(!words("x < x").contains("This rests on "));
     assert!(words("k = 0 and 6 div k > 1").contains("This rests on "));
     assert!(!words("k < k").contains("This rests on "));
 }

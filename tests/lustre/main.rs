@@ -1,8 +1,11 @@
 //! The Lustre front end, the simulator, the two structures and the exports.
 #![cfg(feature = "lustre")]
 
+mod dialects;
 mod errors;
+mod exports;
 mod meaning;
+mod numbers;
 mod paper;
 mod premises;
 mod random;
@@ -10,8 +13,8 @@ mod structures;
 #[cfg(feature = "table")]
 mod tables;
 
-use mcdc::Value;
 use mcdc::program::{Lustre, Program, Sequence};
+use mcdc::{Criterion, Obligation, Options, Value};
 
 fn parse(text: &str) -> Program {
     Lustre::new("model.lus", text).parse().unwrap_or_else(|error| panic!("{error}\n{text}"))
@@ -31,4 +34,29 @@ fn outputs(program: &Program, test: &Sequence) -> Result<Vec<Vec<Value>>, mcdc::
     let run = program.simulate(test)?;
     let step = |step| program.outputs().map(|output| run.value(step, output.name()).unwrap()).collect();
     Ok((0..test.len()).map(step).collect())
+}
+
+/// A node whose one property is `ok`.
+fn claim(inputs: &str, locals: &str, body: &str) -> String {
+    let locals = if locals.is_empty() { String::new() } else { format!("var {locals};") };
+    format!("node main({inputs}) returns (ok: bool); {locals} let {body} check ok; tel")
+}
+
+/// The status, and then the names of its premises or what ran out, as in `infeasible start-values`.
+fn verdict(obligation: &Obligation) -> String {
+    let mut words = vec![obligation.status().name().to_owned()];
+    if let Some(reason) = obligation.reason() {
+        words.extend(reason.premises().iter().map(|it| it.name().to_owned()));
+        words.extend(reason.shortfall().map(|it| format!("{it:?}")));
+    }
+    words.join(" ")
+}
+
+fn verdicts(program: &Program, criterion: Criterion) -> Vec<String> {
+    program.analyze(&Options::new().criteria([criterion]).effort(0.05)).unwrap().obligations().map(verdict).collect()
+}
+
+/// The verdict on whether each property can be false, with commas between.
+fn falsifiable(text: &str) -> String {
+    verdicts(&parse(text), Criterion::Property).join(", ")
 }

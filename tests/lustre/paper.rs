@@ -106,8 +106,8 @@ fn a_trap_is_false_in_just_the_tests_that_meet_its_obligation() {
     }
 }
 
-const LATCH: &str = "node latch(set, clear: bool; n: subrange [0, 3] of int) returns (on: bool; count: int);
-    var rising: bool; let rising = set and not (false -> pre set);
+const LATCH: &str = "node latch(raise, clear: bool; n: subrange [0, 3] of int) returns (on: bool; count: int);
+    var rising: bool; let rising = raise and not (false -> pre raise);
     on = not clear and (rising or (false -> pre on)); count = if on and n > 1 then n + 1 else 0; tel";
 
 #[test]

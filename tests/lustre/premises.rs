@@ -13,8 +13,8 @@ fn reason(model: &str) -> String {
 
 #[test]
 fn a_floor_limits_the_width() {
-    let text =
-        reason("node m(x: real) returns (c: int); let c = floor(x); --%PROPERTY x < 100000000000000000000.0;\ntel");
+    // No grid holds both constants, so only floats give a proof.
+    let text = reason("node m(x: real) returns (c: int); let c = floor(x); --%PROPERTY x < 1e40 or x < 0.1;\ntel");
     assert!(text.contains("integers that fit in 64 bits"), "{text}");
 }
 

@@ -11,6 +11,8 @@ pub(crate) enum Kind {
     Literal(Number),
     /// A variable's value in this step. For a state cell, that is the value it had when the step began.
     Read(VarId),
+    /// What an array holds outside its bounds: zero, `false` or the first variant.
+    OutOfBounds,
     Not,
     Connect(Connective),
     Compare(Relation),
@@ -21,9 +23,9 @@ pub(crate) enum Kind {
     /// The Euclidean remainder, which is never negative.
     Mod,
     Neg,
-    /// An integer as a float.
+    /// An integer as a real.
     Real,
-    /// A float rounded down. It is undefined beyond 64 bits.
+    /// A real rounded down. It is undefined beyond 64 bits.
     Floor,
     /// Selector, then, else. Only the chosen arm is reached, and the selector is a decision.
     If,
@@ -37,7 +39,7 @@ pub(crate) enum Kind {
 impl Kind {
     pub(crate) fn arity(&self) -> usize {
         match self {
-            Self::Literal(_) | Self::Read(_) => 0,
+            Self::Literal(_) | Self::Read(_) | Self::OutOfBounds => 0,
             Self::Not | Self::Neg | Self::Real | Self::Floor | Self::Opaque(_) => 1,
             Self::Connect(_) | Self::Compare(_) | Self::Arith(_) | Self::Div | Self::Mod | Self::Arrow(_) => 2,
             Self::If => 3,
@@ -58,6 +60,11 @@ impl Kind {
     pub(crate) fn is_logical(&self) -> bool {
         matches!(self, Self::Not | Self::Connect(_))
     }
+}
+
+/// Zero, `false` or the first variant.
+pub(super) fn zero(ty: &Type) -> Number {
+    if *ty == Type::F64 { Number::Float(0.0) } else { Number::Int(0) }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -169,6 +176,25 @@ impl Tree {
             Kind::Floor => true,
             _ => false,
         }
+    }
+
+    /// Makes the leaf at this position read a variable.
+    pub(crate) fn set_read(&mut self, at: usize, id: VarId) {
+        debug_assert_eq!(self.0[at].kind.arity(), 0);
+        self.0[at].kind = Kind::Read(id);
+    }
+
+    /// The positions of the variables and cells that the first step reads: all but those on the right of an `->`.
+    pub(crate) fn first_reads(&self) -> Vec<(usize, VarId)> {
+        let (mut reads, mut pending) = (Vec::new(), vec![self.root()]);
+        while let Some(at) = pending.pop() {
+            match self.0[at].kind {
+                Kind::Read(id) => reads.push((at, id)),
+                Kind::Arrow(_) => pending.push(self.operands(at)[0]),
+                _ => pending.extend(self.operands(at)),
+            }
+        }
+        reads
     }
 
     pub(super) fn rename(&mut self, new: impl Fn(VarId) -> VarId) {

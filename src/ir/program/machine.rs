@@ -1,10 +1,17 @@
 //! One step of a program, as terms over its inputs and its state.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::{Kind, Model, Node, ProgramDecision, Purpose, Tree, decisions};
+use hashbrown::HashMap;
+use num_traits::Zero;
+
+use super::expr::zero;
+use super::real::{self, Exact, Real};
+use super::{Equation, Kind, Model, Node, ProgramDecision, Purpose, Tree, decisions};
 use crate::ir::{
-    ArithOp, Connective, IntType, Number, Op, Overflow, Relation, Sort, TermId, TermInterner, Terms, VarId,
+    ArithOp, Connective, IntType, Number, Op, Overflow, Relation, Semantics, Sort, TermId, TermInterner, Terms, Val,
+    VarId,
 };
 
 /// A state cell.
@@ -31,6 +38,10 @@ pub(crate) struct Machine {
     pub assertions: Vec<TermId>,
     /// A term for each of the model's properties.
     pub properties: Vec<TermId>,
+    /// The exact value of each constant real. The term itself holds the nearest float.
+    pub reals: HashMap<TermId, Real>,
+    /// Whether some operation on constant reals has no exact value, as it divides by zero or passes the limit.
+    pub has_unfolded_constant: bool,
     decisions: OnceLock<Vec<ProgramDecision>>,
 }
 
@@ -38,11 +49,17 @@ impl Machine {
     pub(crate) const FLOOR_BITS: u8 = 64;
 
     pub(crate) fn new(model: Model) -> Self {
-        let mut lowering = Lowering { model: &model, interner: TermInterner::default(), values: Vec::new() };
-        let unset = lowering.interner.intern(Op::Int(0), Sort::Bool);
+        let mut lowering = Lowering {
+            model: &model,
+            interner: TermInterner::default(),
+            values: Vec::new(),
+            reals: HashMap::new(),
+            has_unfolded_constant: false,
+        };
+        let unset = lowering.intern(Op::Int(0), Sort::Bool);
         for id in model.ids() {
             let is_given = matches!(model.purpose(id), Purpose::Input | Purpose::State(_));
-            let term = if is_given { lowering.interner.intern(Op::Var(id), model.variable(id).0.sort) } else { unset };
+            let term = if is_given { lowering.intern(Op::Var(id), model.variable(id).0.sort) } else { unset };
             lowering.values.push(term);
         }
         let (mut sites, mut cells) = (Vec::new(), Vec::new());
@@ -60,9 +77,48 @@ impl Machine {
             .map(|checks| checks.iter().map(|check| lowering.tree(&check.tree)[check.tree.root()]).collect());
         let [inputs, outputs] = [Purpose::Input, Purpose::Output]
             .map(|purpose| model.ids().filter(|id| model.purpose(*id) == purpose).collect());
-        let Lowering { mut interner, values, .. } = lowering;
+        let Lowering { mut interner, values, reals, has_unfolded_constant, .. } = lowering;
         let (terms, decisions) = (interner.finish(), OnceLock::new());
-        Self { model, terms, inputs, outputs, cells, values, sites, assertions, properties, decisions }
+        Self {
+            model,
+            terms,
+            inputs,
+            outputs,
+            cells,
+            values,
+            sites,
+            assertions,
+            properties,
+            reals,
+            has_unfolded_constant,
+            decisions,
+        }
+    }
+
+    /// The value of a tree that reads no variable, if it has one. With a real comes its exact value.
+    pub(crate) fn fold(tree: &Tree) -> Option<(Number, Option<Real>)> {
+        if tree.reads().next().is_some() {
+            return None;
+        }
+        let mut model = Model::new("", "".into(), Semantics::new(), true);
+        let target = model.declare(String::new(), tree.top().ty.clone(), None, Purpose::Output);
+        model.equations.push(Equation { target, tree: tree.clone(), clock: None });
+        let mut machine = Self::new(model);
+        let term = machine.values[target.index()];
+        Some((machine.terms[term].constant?, machine.reals.remove(&term)))
+    }
+
+    /// Whether the constant reals and zero round to finite floats that differ as they do. Otherwise a proof about floats
+    /// is about another model.
+    pub(crate) fn fits_floats(&self) -> bool {
+        let zero = Real::zero();
+        let constants: BTreeSet<&Real> = self.reals.values().chain([&zero]).collect();
+        let floats: Vec<f64> = constants.into_iter().map(real::nearest).collect();
+        floats.iter().all(|it| it.is_finite()) && floats.is_sorted_by(|a, b| a < b)
+    }
+
+    pub(crate) fn has_reals(&self) -> bool {
+        self.terms.ids().any(|id| self.terms[id].sort.is_float())
     }
 
     /// The value of each equation.
@@ -77,7 +133,10 @@ impl Machine {
 
     /// Whether the model takes a `floor`, and so has no step in which that needs more than `FLOOR_BITS`.
     pub(crate) fn has_floor(&self) -> bool {
-        self.terms.ids().any(|id| matches!(self.terms[id].op, Op::Convert(Overflow::Undefined, _)))
+        self.terms
+            .ids()
+            .map(|id| &self.terms[id])
+            .any(|term| term.constant.is_none() && matches!(term.op, Op::Convert(Overflow::Undefined, _)))
     }
 
     /// Every decision, in the order of the source.
@@ -86,13 +145,49 @@ impl Machine {
     }
 }
 
+impl From<Number> for Op {
+    fn from(number: Number) -> Self {
+        match number {
+            Number::Int(value) => Self::Int(value),
+            Number::Float(value) => Self::Float(value.to_bits()),
+        }
+    }
+}
+
 struct Lowering<'m> {
     model: &'m Model,
     interner: TermInterner,
     values: Vec<TermId>,
+    reals: HashMap<TermId, Real>,
+    has_unfolded_constant: bool,
 }
 
 impl Lowering<'_> {
+    /// The interner folds constant reals as floats, so they are folded again here, exactly.
+    fn intern(&mut self, op: Op, sort: Sort) -> TermId {
+        let count = self.interner.terms().len();
+        let id = self.interner.intern(op, sort);
+        let terms = self.interner.terms();
+        let is_constant = !matches!(op, Op::Var(_)) && op.operands().iter().all(|it| terms[*it].constant.is_some());
+        if id.index() < count || !is_constant || !real::is_involved(terms, id) {
+            return id;
+        }
+        let divides_by_zero = matches!(op, Op::Arith(ArithOp::Div, _, _, divisor) if self.reals[&divisor].is_zero());
+        let other = |operand: TermId| terms[operand].constant.map_or(Val::Undefined, Val::from);
+        let constant = match real::apply(op, sort, |operand| self.reals.get(&operand), other) {
+            Some(Exact::Real(value)) if !divides_by_zero && real::is_within_limit(&value) => {
+                let nearest = real::nearest(&value);
+                self.reals.insert(id, value);
+                Some(Number::Float(nearest))
+            }
+            Some(Exact::Other(Val::Int(value))) => Some(Number::Int(value)),
+            _ => None,
+        };
+        self.has_unfolded_constant |= constant.is_none();
+        self.interner.set_constant(id, constant);
+        id
+    }
+
     fn tree(&mut self, tree: &Tree) -> Vec<TermId> {
         let mut terms: Vec<TermId> = Vec::with_capacity(tree.nodes().len());
         for (at, node) in tree.nodes().iter().enumerate() {
@@ -106,14 +201,14 @@ impl Lowering<'_> {
     fn node(&mut self, node: &Node, operand: impl Fn(usize) -> TermId) -> TermId {
         let sort = node.ty.sort(self.model.semantics.data_model());
         let op = match node.kind {
-            Kind::Literal(Number::Int(value)) => Op::Int(value),
-            Kind::Literal(Number::Float(value)) => Op::Float(value.to_bits()),
+            Kind::Literal(value) => value.into(),
+            Kind::OutOfBounds => zero(&node.ty).into(),
             Kind::Read(id) => return self.unmeasured(self.values[id.index()]),
             Kind::Opaque(_) => return self.unmeasured(operand(0)),
             Kind::Not => Op::Not(operand(0)),
             // So every condition of a decision that is reached in a valid step has a value.
             Kind::Connect(Connective::Implies) if self.model.strict => {
-                Op::Connect(Connective::EagerOr, self.interner.intern(Op::Not(operand(0)), Sort::Bool), operand(1))
+                Op::Connect(Connective::EagerOr, self.intern(Op::Not(operand(0)), Sort::Bool), operand(1))
             }
             Kind::Connect(connective) => Op::Connect(connective, operand(0), operand(1)),
             Kind::Compare(relation) => Op::Compare(relation, operand(0), operand(1)),
@@ -126,34 +221,34 @@ impl Lowering<'_> {
             Kind::If => Op::Select(operand(0), operand(1), operand(2)),
             Kind::Arrow(first) => Op::Select(self.values[first.index()], operand(0), operand(1)),
         };
-        self.interner.intern(op, sort)
+        self.intern(op, sort)
     }
 
     /// A comparison that is not written at this site must not get relational obligations here.
     fn unmeasured(&mut self, term: TermId) -> TermId {
         let compares = matches!(self.interner.terms()[term].op, Op::Compare(..));
-        if compares { self.interner.intern(Op::Truth(term), Sort::Bool) } else { term }
+        if compares { self.intern(Op::Truth(term), Sort::Bool) } else { term }
     }
 
     fn exact(&mut self, op: ArithOp, left: TermId, right: TermId) -> TermId {
-        self.interner.intern(Op::Arith(op, Overflow::Undefined, left, right), Sort::Exact)
+        self.intern(Op::Arith(op, Overflow::Undefined, left, right), Sort::Exact)
     }
 
     fn less(&mut self, left: TermId, right: TermId) -> TermId {
-        self.interner.intern(Op::Compare(Relation::Less, left, right), Sort::Bool)
+        self.intern(Op::Compare(Relation::Less, left, right), Sort::Bool)
     }
 
     fn select(&mut self, selector: TermId, then: TermId, otherwise: TermId) -> TermId {
         match self.interner.terms()[selector].constant {
             Some(Number::Int(0)) => otherwise,
             Some(_) => then,
-            None => self.interner.intern(Op::Select(selector, then, otherwise), Sort::Exact),
+            None => self.intern(Op::Select(selector, then, otherwise), Sort::Exact),
         }
     }
 
     /// Corrects the truncated result where the remainder is negative.
     fn euclidean(&mut self, op: ArithOp, dividend: TermId, divisor: TermId) -> TermId {
-        let [zero, one] = [0, 1].map(|value| self.interner.intern(Op::Int(value), Sort::Exact));
+        let [zero, one] = [0, 1].map(|value| self.intern(Op::Int(value), Sort::Exact));
         let (truncated, remainder) = (self.exact(op, dividend, divisor), self.exact(ArithOp::Rem, dividend, divisor));
         let (with_positive, with_negative, amount) =
             if op == ArithOp::Div { (ArithOp::Sub, ArithOp::Add, one) } else { (ArithOp::Add, ArithOp::Sub, divisor) };
@@ -164,10 +259,9 @@ impl Lowering<'_> {
     }
 
     fn floor(&mut self, real: TermId) -> TermId {
-        let truncated = self
-            .interner
-            .intern(Op::Convert(Overflow::Undefined, real), Sort::Int(IntType::signed(Machine::FLOOR_BITS)));
-        let back = self.interner.intern(Op::Convert(Overflow::Wrap, truncated), Sort::F64);
+        let truncated =
+            self.intern(Op::Convert(Overflow::Undefined, real), Sort::Int(IntType::signed(Machine::FLOOR_BITS)));
+        let back = self.intern(Op::Convert(Overflow::Wrap, truncated), Sort::F64);
         let is_above = self.less(real, back);
         self.exact(ArithOp::Sub, truncated, is_above)
     }

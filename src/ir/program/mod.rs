@@ -12,6 +12,7 @@ mod expr;
 mod machine;
 mod model;
 mod print;
+pub(crate) mod real;
 mod simulator;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,7 @@ pub(crate) use machine::{Cell, Machine};
 pub(crate) use model::{Check, Equation, Model, Purpose, Structure};
 pub(crate) use print::{is_keyword, literal};
 pub use simulator::Sequence;
-pub(crate) use simulator::{Halt, Simulator};
+pub(crate) use simulator::{Halt, Simulator, State};
 
 use super::Variable;
 

@@ -32,6 +32,13 @@ pub(crate) struct Equation {
     pub clock: Option<VarId>,
 }
 
+impl Equation {
+    /// The target, if the equation has a clock. A cell under `condact` reads itself, but only to keep its value.
+    pub(crate) fn held(&self) -> Option<VarId> {
+        self.clock.map(|_| self.target)
+    }
+}
+
 /// A Boolean expression that is assumed, or claimed, to be true at every step.
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
@@ -40,6 +47,8 @@ pub(crate) struct Check {
     pub line: u32,
     /// It holds no decision.
     pub tree: Tree,
+    /// Whether it stands in a node that the main node calls.
+    pub is_in_subnode: bool,
 }
 
 /// How a model's expressions are spread over its equations.
@@ -64,6 +73,8 @@ impl Structure {
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub name: String,
+    /// Another node that JKind or Kind 2 would take for the main one.
+    pub other_main: Option<String>,
     pub structure: Structure,
     pub file: Arc<str>,
     pub semantics: Semantics,
@@ -81,7 +92,7 @@ impl Model {
     pub(crate) fn new(name: &str, file: Arc<str>, semantics: Semantics, strict: bool) -> Self {
         let (streams, equations, assertions, properties) = Default::default();
         let (name, structure) = (name.to_owned(), Structure::Written);
-        Self { name, structure, file, semantics, strict, streams, equations, assertions, properties }
+        Self { name, other_main: None, structure, file, semantics, strict, streams, equations, assertions, properties }
     }
 
     pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
@@ -136,6 +147,30 @@ impl Model {
                 && it.tree.top().kind == Kind::Literal(Number::Int(0))
         };
         self.equations.iter().find(is_first).map(|it| it.target)
+    }
+
+    /// The trees of the equations, the assertions and the properties.
+    pub(crate) fn trees(&self) -> impl Iterator<Item = &Tree> {
+        let checks = self.assertions.iter().chain(&self.properties).map(|check| &check.tree);
+        self.equations.iter().map(|equation| &equation.tree).chain(checks)
+    }
+
+    /// In the order of [`trees`](Self::trees).
+    pub(crate) fn trees_mut(&mut self) -> impl Iterator<Item = &mut Tree> {
+        let checks = self.assertions.iter_mut().chain(&mut self.properties).map(|check| &mut check.tree);
+        self.equations.iter_mut().map(|equation| &mut equation.tree).chain(checks)
+    }
+
+    /// For each variable, how many unguarded `pre`s read it. Only then does a cell's start value matter.
+    pub(crate) fn unguarded_reads(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.streams.len()];
+        for (position, tree) in self.trees().enumerate() {
+            let own = self.equations.get(position).and_then(Equation::held);
+            for (_, id) in tree.first_reads() {
+                counts[id.index()] += usize::from(self.purpose(id) == Purpose::State(None) && Some(id) != own);
+            }
+        }
+        counts
     }
 
     /// What must be true for control to reach a node, outermost first.

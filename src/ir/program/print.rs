@@ -1,11 +1,13 @@
 //! Trees as Lustre text, with no more brackets than a reader needs.
 
+use super::expr::zero;
 use super::{Kind, Model, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
 
 /// How tightly an operator binds. `not` and `pre` take an operand as tight as themselves.
 const UNARY: u8 = 8;
 const ATOM: u8 = 9;
+const SUM: u8 = 6;
 
 /// Whether Lustre reserves the word.
 pub(crate) fn is_keyword(word: &str) -> bool {
@@ -29,8 +31,8 @@ impl Kind {
             Self::Compare(Relation::LessOrEqual) => ("<=", 5),
             Self::Compare(Relation::Greater) => (">", 5),
             Self::Compare(Relation::GreaterOrEqual) => (">=", 5),
-            Self::Arith(ArithOp::Add) => ("+", 6),
-            Self::Arith(ArithOp::Sub) => ("-", 6),
+            Self::Arith(ArithOp::Add) => ("+", SUM),
+            Self::Arith(ArithOp::Sub) => ("-", SUM),
             Self::Arith(ArithOp::Mul) => ("*", 7),
             Self::Arith(ArithOp::Div) => ("/", 7),
             Self::Div => ("div", 7),
@@ -71,6 +73,8 @@ impl Tree {
     /// A subtree on one line. With `expand`, an opaque node is written as what it computes.
     pub(crate) fn print<'n>(&self, root: usize, expand: bool, name: &dyn Fn(VarId) -> &'n str) -> String {
         use Piece::{Node, Text};
+        // Kind 2 reads `-a div b` as `-(a div b)`, so text that tools read brackets a minus sign under a product.
+        let minus = if expand { SUM } else { UNARY };
         let mut text = String::new();
         let mut pending = vec![Node(root, 0)];
         while let Some(piece) = pending.pop() {
@@ -85,16 +89,21 @@ impl Tree {
             let operand = |position: usize, least| Node(operands[position], least);
             let (word, strength, pieces) = match &node.kind {
                 Kind::Literal(value) => {
-                    let word = literal(*value, &node.ty);
-                    let strength = if word.starts_with('-') { UNARY } else { ATOM };
+                    let word = match value {
+                        // Above 2^53, only the shortest digits are the decimal that the float stands for.
+                        Number::Float(value) if expand && value.fract() == 0.0 => format!("{value}.0"),
+                        _ => literal(*value, &node.ty),
+                    };
+                    let strength = if word.starts_with('-') { minus } else { ATOM };
                     (word, strength, vec![])
                 }
+                Kind::OutOfBounds => (literal(zero(&node.ty), &node.ty), ATOM, vec![]),
                 Kind::Read(id) => (name(*id).to_owned(), if name(*id).contains(' ') { UNARY } else { ATOM }, vec![]),
                 Kind::Opaque(_) if expand => (String::new(), ATOM, vec![operand(0, least)]),
                 Kind::Opaque(label) => (label.to_string(), if label.contains(' ') { 0 } else { ATOM }, vec![]),
                 Kind::Not => ("not ".to_owned(), UNARY, vec![operand(0, UNARY)]),
                 // Two minus signs would start a comment.
-                Kind::Neg => ("-".to_owned(), UNARY, vec![operand(0, ATOM)]),
+                Kind::Neg => ("-".to_owned(), minus, vec![operand(0, ATOM)]),
                 Kind::Real => ("real(".to_owned(), ATOM, vec![operand(0, 0), Text(")")]),
                 Kind::Floor => ("floor(".to_owned(), ATOM, vec![operand(0, 0), Text(")")]),
                 Kind::If => {

@@ -1,7 +1,15 @@
-//! Runs a program step by step in the plain evaluator.
+//! Runs a program step by step in the plain evaluator, with exact reals.
+//!
+//! The evaluator computes each real as a float too. Comparisons, `floor` and the values that are shown come from the
+//! fractions. The floats say only whether two reals are neighbours, and take over if a fraction outgrows its limit.
 
+use hashbrown::HashMap;
+
+use super::real::{self, Exact, Real};
 use super::{Machine, ProgramDecision};
-use crate::ir::{Evaluator, KeySet, Number, Shape, TermId, Trace, Val, VarId, Variable, Witness};
+use crate::ir::{
+    ConditionId, Evaluator, Key, KeyRange, KeySet, Number, Op, Shape, TermId, Trace, Val, VarId, Variable, Witness,
+};
 
 /// A test of a program: the inputs of each step, from the initial state.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +51,15 @@ impl Machine {
     }
 }
 
+/// The values of the cells between two steps.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    /// In the order of `Machine::cells`.
+    pub numbers: Vec<Number>,
+    /// The exact values of the real cells, while there are any.
+    pub reals: Option<HashMap<VarId, Real>>,
+}
+
 pub(crate) struct Simulator<'m> {
     machine: &'m Machine,
     evaluator: Evaluator<'m>,
@@ -53,11 +70,28 @@ pub(crate) struct Simulator<'m> {
     /// The terms that are not constant.
     varying: Vec<TermId>,
     roots: Vec<(TermId, VarId)>,
+    /// Whether a test starts with exact reals.
+    starts_exact: bool,
+    /// As `State::reals`.
+    real_cells: Option<HashMap<VarId, Real>>,
+    /// By `TermId`, the exact value of each real that was defined in the last step.
+    reals: Vec<Option<Real>>,
 }
 
 impl<'m> Simulator<'m> {
     /// In the initial state, with plain start values.
     pub(crate) fn new(machine: &'m Machine) -> Self {
+        let mut simulator = Self::rounding(machine);
+        if machine.has_reals() {
+            simulator.starts_exact = true;
+            simulator.reals = machine.terms.ids().map(|id| machine.reals.get(&id).cloned()).collect();
+            simulator.start_reals();
+        }
+        simulator
+    }
+
+    /// As [`new`](Self::new), but reals are computed as `f64`, as compiled code would.
+    pub(crate) fn rounding(machine: &'m Machine) -> Self {
         let mut initial = vec![Number::Int(0); machine.model.streams.len()];
         for cell in &machine.cells {
             initial[cell.id.index()] = cell.initial.unwrap_or_else(|| machine.plain(cell.id));
@@ -68,7 +102,31 @@ impl<'m> Simulator<'m> {
         evaluator.run(constant, &[]);
         let domains = machine.inputs.iter().map(|id| machine.domain(*id)).collect();
         let roots = machine.roots().zip(machine.model.equations.iter().map(|equation| equation.target)).collect();
-        Self { machine, evaluator, given: initial.clone(), initial, domains, varying, roots }
+        Self {
+            machine,
+            evaluator,
+            given: initial.clone(),
+            initial,
+            domains,
+            varying,
+            roots,
+            starts_exact: false,
+            real_cells: None,
+            reals: Vec::new(),
+        }
+    }
+
+    fn start_reals(&mut self) {
+        let exact = |id: VarId| match self.given[id.index()] {
+            Number::Float(value) => Some((id, real::of_float(value))),
+            Number::Int(_) => None,
+        };
+        self.real_cells = self.starts_exact.then(|| self.machine.cells.iter().filter_map(|it| exact(it.id)).collect());
+    }
+
+    /// Whether a real has outgrown its limit since the test began, so that floats have taken over.
+    pub(crate) fn has_rounded(&self) -> bool {
+        self.starts_exact && self.real_cells.is_none()
     }
 
     /// Goes back to the initial state. Start values for cells that this program lacks are passed over.
@@ -83,6 +141,7 @@ impl<'m> Simulator<'m> {
             }
             self.given[cell.id.index()] = *value;
         }
+        self.start_reals();
         Ok(())
     }
 
@@ -101,7 +160,12 @@ impl<'m> Simulator<'m> {
             }
             self.given[id.index()] = *value;
         }
-        self.evaluator.run(self.varying.iter().copied(), &self.given);
+        if !self.evaluate_exactly() {
+            for (id, value) in self.real_cells.take().into_iter().flatten() {
+                self.given[id.index()] = Number::Float(real::nearest(&value));
+            }
+            self.evaluator.run(self.varying.iter().copied(), &self.given);
+        }
         if let Some(broken) = machine.assertions.iter().position(|term| self.truth(*term) != Some(true)) {
             return Err(Halt::Assertion(broken));
         }
@@ -117,17 +181,59 @@ impl<'m> Simulator<'m> {
         }
         for cell in &machine.cells {
             self.given[cell.id.index()] = self.number(cell.next);
+            if let Some(cells) = &mut self.real_cells
+                && let Some(value) = &self.reals[cell.next.index()]
+            {
+                cells.insert(cell.id, value.clone());
+            }
         }
         Ok(())
     }
 
-    /// The state before the next step, in the order of `Machine::cells`.
-    pub(crate) fn state(&self) -> impl Iterator<Item = Number> {
-        self.machine.cells.iter().map(|cell| self.given[cell.id.index()])
+    /// Evaluates the step with exact reals, unless there are none or one of them outgrows its limit.
+    fn evaluate_exactly(&mut self) -> bool {
+        let (Some(cells), terms) = (&self.real_cells, &self.machine.terms) else { return false };
+        for &id in &self.varying {
+            self.evaluator.run([id], &self.given);
+            if !real::is_involved(terms, id) {
+                continue;
+            }
+            let result = match (terms[id].op, self.evaluator.value(id)) {
+                (Op::Var(var), Val::Float(value)) => {
+                    Some(Exact::Real(cells.get(&var).cloned().unwrap_or_else(|| real::of_float(*value))))
+                }
+                (op, _) => {
+                    let other = |operand| self.evaluator.value(operand).clone();
+                    real::apply(op, terms[id].sort, |operand| self.reals[operand.index()].as_ref(), other)
+                }
+            };
+            match result {
+                Some(Exact::Real(value)) if !real::is_within_limit(&value) => return false,
+                Some(Exact::Real(value)) => self.reals[id.index()] = Some(value),
+                Some(Exact::Other(value)) => self.evaluator.set(id, value),
+                None => {
+                    self.reals[id.index()] = None;
+                    self.evaluator.set(id, Val::Undefined);
+                }
+            }
+        }
+        true
     }
 
-    pub(crate) fn set_state(&mut self, state: &[Number]) {
-        self.machine.cells.iter().zip(state).for_each(|(cell, value)| self.given[cell.id.index()] = *value);
+    /// The state before the next step.
+    pub(crate) fn state(&self) -> State {
+        let numbers = self.machine.cells.iter().map(|cell| self.given[cell.id.index()]).collect();
+        State { numbers, reals: self.real_cells.clone() }
+    }
+
+    pub(crate) fn set_state(&mut self, state: &State) {
+        self.machine.cells.iter().zip(&state.numbers).for_each(|(cell, value)| self.given[cell.id.index()] = *value);
+        self.real_cells.clone_from(&state.reals);
+    }
+
+    /// The exact value of a real term in the last step, if it is known.
+    pub(crate) fn real(&self, term: TermId) -> Option<&Real> {
+        self.real_cells.as_ref().and_then(|_| self.reals[term.index()].as_ref())
     }
 
     /// Every term's value in the last step.
@@ -139,9 +245,10 @@ impl<'m> Simulator<'m> {
         self.evaluator.value(term).truth()
     }
 
-    /// A variable's value in the last step, which was valid.
+    /// A variable's value in the last step, which was valid. A real is rounded to the nearest float.
     pub(crate) fn value(&self, id: VarId) -> Number {
-        self.number(self.machine.values[id.index()])
+        let term = self.machine.values[id.index()];
+        self.real(term).map_or_else(|| self.number(term), |value| Number::Float(real::nearest(value)))
     }
 
     fn number(&self, term: TermId) -> Number {
@@ -159,8 +266,25 @@ impl<'m> Simulator<'m> {
             return None;
         }
         let trace = Trace::new(shape, |id| self.truth(shape.condition(id).term)).ok()?;
-        let gauges = shape.gauges().iter();
-        let readings = gauges.map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject))).collect();
+        let readings = shape.gauges().iter().zip(shape.ids()).map(|(_, id)| self.reading(shape, id)).collect();
         Some(Witness { readings, ..Witness::of_trace(trace) })
+    }
+
+    /// Where a comparison's operands lie on its gauge. The floats give the distance, and the fractions the side.
+    fn reading(&self, shape: &Shape, condition: ConditionId) -> Key {
+        let Some(gauge) = shape.gauge(condition) else { return 0 };
+        let reading = self.evaluator.reading(gauge.subject);
+        let Op::Compare(_, left, right) = self.machine.terms[shape.condition(condition).term].op else {
+            return reading;
+        };
+        let (Some(left), Some(right)) = (self.real(left), self.real(right)) else { return reading };
+        if left == right {
+            gauge.equal.low
+        } else if gauge.side(left > right, false).intersect(KeyRange::point(reading)).is_empty() {
+            // Two steps apart, so that they do not pass for neighbours.
+            gauge.apart(left > right, 2, Some(2)).low
+        } else {
+            reading
+        }
     }
 }

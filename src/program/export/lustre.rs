@@ -2,20 +2,22 @@
 
 use hashbrown::HashSet;
 
+use super::portable::{is_reserved, portable};
 use super::traps::with_traps;
 use super::{Identifiers, comment};
 use crate::analysis::Options;
 use crate::error::Error;
-use crate::ir::program::{Kind, Model, Program, Purpose, Tree, is_keyword, literal};
+use crate::ir::program::{Kind, Model, Program, Purpose, Tree, literal};
 use crate::ir::{Enumeration, Type, VarId};
 
 /// A longer operand of `pre` gets a variable, since it would be repeated wherever it is read.
 const LONGEST_REPEATED: usize = 200;
 
 impl Program {
-    /// The program as one node, with scalar variables only. Names such as `p.x` become `p_x`.
+    /// The program as one node, with scalar variables only, in the Lustre that JKind and Kind 2 share. Names such as
+    /// `p.x` become `p_x`, and each `floor` of a variable becomes a further input.
     pub fn to_lustre(&self) -> String {
-        Printer::new(&self.0.model).node(&[])
+        Printer::new(&portable(&self.0.model)).node(&[])
     }
 
     /// As [`to_lustre`](Self::to_lustre), with a property for each obligation that is valid just if no test meets it.
@@ -33,14 +35,16 @@ impl Program {
     /// A criterion asks for pairs or for observability, which no property of one step can say.
     pub fn to_lustre_with_traps(&self, options: &Options) -> Result<String, Error> {
         let (model, left_out) = with_traps(&self.0, options)?;
-        Ok(Printer::new(&model).node(&left_out))
+        Ok(Printer::new(&portable(&model)).node(&left_out))
     }
 }
 
 struct Printer<'m> {
     model: &'m Model,
     identifiers: Identifiers,
-    enums: Vec<&'m Enumeration>,
+    /// Each enum as it was declared, and with the names that are printed.
+    enums: Vec<(&'m Enumeration, Enumeration)>,
+    node: String,
     /// How each variable is read.
     names: Vec<String>,
     /// The cell that `->` stands for.
@@ -51,27 +55,43 @@ struct Printer<'m> {
 
 impl<'m> Printer<'m> {
     fn new(model: &'m Model) -> Self {
-        let trees = model.equations.iter().map(|it| &it.tree);
-        let trees = trees.chain(model.assertions.iter().chain(&model.properties).map(|it| &it.tree));
-        let types = model.streams.iter().map(|it| it.variable.ty()).chain(trees.flat_map(Tree::nodes).map(|it| &it.ty));
-        let (mut identifiers, mut enums) = (Identifiers::new(is_keyword), Vec::<&Enumeration>::new());
-        for ty in types {
+        let nodes = model.trees().flat_map(Tree::nodes);
+        let mut declared = Vec::<&Enumeration>::new();
+        for ty in model.streams.iter().map(|it| it.variable.ty()).chain(nodes.map(|it| &it.ty)) {
             if let Type::Enum(listed) = ty
-                && !enums.iter().any(|known| known.name() == listed.name())
+                && !declared.contains(&listed)
             {
-                identifiers.taken.extend(listed.variants().map(|(name, _)| name.to_owned()));
-                enums.push(listed);
+                declared.push(listed);
             }
         }
-        let names = identifiers.all(&model.streams.iter().map(|it| it.variable.name()).collect::<Vec<_>>());
-        Self { model, identifiers, enums, names, first: model.first_step(), locals: Vec::new() }
+        // All names share one space. Variables come first, so they keep their spelling where they can.
+        let mut identifiers = Identifiers::new(is_reserved);
+        let variants = declared.iter().flat_map(|listed| listed.variants().map(|(name, _)| name));
+        let mut names =
+            identifiers.all(&model.streams.iter().map(|it| it.variable.name()).chain(variants).collect::<Vec<_>>());
+        let mut variants = names.split_off(model.streams.len()).into_iter();
+        let node = identifiers.fresh(&model.name);
+        let rename = |listed: &'m Enumeration| {
+            let renamed = listed.variants().map(|(_, value)| (variants.next().unwrap_or_default(), value));
+            (listed, Enumeration::new(identifiers.fresh(listed.name()), renamed))
+        };
+        let enums = declared.into_iter().map(rename).collect();
+        Self { model, identifiers, enums, node, names, first: model.first_step(), locals: Vec::new() }
     }
 
+    fn renamed(&self, ty: &Type) -> Type {
+        let found = self.enums.iter().find(|(declared, _)| matches!(ty, Type::Enum(listed) if listed == *declared));
+        found.map_or_else(|| ty.clone(), |(_, renamed)| Type::Enum(renamed.clone()))
+    }
+
+    /// Only an input keeps its subrange. Elsewhere JKind wants it to follow from the types of the operands.
     fn ty(&self, id: VarId) -> String {
         match (self.model.variable(id).range(), self.model.variable(id).ty()) {
-            (Some((low, high)), _) => format!("subrange [{low}, {high}] of int"),
+            (Some((low, high)), _) if self.model.purpose(id) == Purpose::Input => {
+                format!("subrange [{low}, {high}] of int")
+            }
             (_, Type::F64) => "real".to_owned(),
-            (_, ty) => ty.name().to_owned(),
+            (_, ty) => self.renamed(ty).name().to_owned(),
         }
     }
 
@@ -91,44 +111,54 @@ impl<'m> Printer<'m> {
                 operands.insert(0, Tree::leaf(Kind::Read(first), Type::Bool, node.line));
                 kind = Kind::If;
             }
-            stack.push(Tree::new(kind, node.ty.clone(), node.line, operands));
+            stack.push(Tree::new(kind, self.renamed(&node.ty), node.line, operands));
         }
         stack[0].print(stack[0].root(), true, &|id| &self.names[id.index()])
     }
 
-    /// Spells each cell with `pre`. Returns the variable that takes its next value, if it needs one, and any equation.
+    /// Spells each cell with `pre`. Returns the variable that takes its next value, if it needs one, and any statements.
+    ///
+    /// The tools disagree on which unguarded `pre`s share a start value. So each is written once, on a variable, and
+    /// gets a variable of its own.
     fn cells(&mut self) -> (Vec<Option<String>>, String) {
-        let (model, definitions) = (self.model, self.model.definitions());
-        let (mut targets, mut equations, mut spelt) = (vec![None; model.streams.len()], String::new(), HashSet::new());
+        let (model, definitions, unguarded) = (self.model, self.model.definitions(), self.model.unguarded_reads());
+        let (mut targets, mut body, mut spelt) = (vec![None; model.streams.len()], String::new(), HashSet::new());
         for id in model.ids().filter(|id| Some(*id) != self.first) {
             let (Purpose::State(initial), Some(position)) = (model.purpose(id), definitions[id.index()]) else {
                 targets[id.index()] = Some(self.names[id.index()].clone());
                 continue;
             };
-            let tree = &model.equations[position].tree;
+            let (tree, name) = (&model.equations[position].tree, self.names[id.index()].clone());
+            let is_unguarded = unguarded[id.index()] > 0;
+            let variable = tree.top().read().filter(|read| !model.is_cell(*read));
             let is_spelt = |read: VarId| !model.is_cell(read) || read < id || Some(read) == self.first;
-            let text = (initial.is_none() && tree.reads().all(is_spelt)).then(|| self.text(tree));
-            // `pre x` takes its start value's range from `x`, and two that are spelt alike would share that value.
-            let keeps_range =
-                tree.top().read().and_then(|read| model.variable(read).range()) == model.variable(id).range();
+            let can_be_operand =
+                initial.is_none() && tree.reads().all(is_spelt) && (variable.is_some() || !is_unguarded);
             let is_short = |text: &String| text.len() <= LONGEST_REPEATED || tree.nodes().len() == 1;
-            if let Some(text) = text.filter(|text| keeps_range && is_short(text) && spelt.insert(text.clone())) {
-                self.names[id.index()] =
-                    if text.contains(' ') { format!("pre ({text})") } else { format!("pre {text}") };
+            let delayed =
+                match can_be_operand.then(|| self.text(tree)).filter(|it| is_short(it) && spelt.insert(it.clone())) {
+                    Some(text) if text.contains([' ', '-']) => format!("pre ({text})"),
+                    Some(text) => format!("pre {text}"),
+                    None => {
+                        let next = self.identifiers.fresh(&format!("next_{name}"));
+                        self.locals.push((next.clone(), self.ty(id)));
+                        format!("pre {}", targets[id.index()].insert(next))
+                    }
+                };
+            if initial.is_none() && !is_unguarded {
+                self.names[id.index()] = delayed;
                 continue;
             }
-            let next = self.identifiers.fresh(&format!("next_{}", self.names[id.index()]));
-            self.locals.push((next.clone(), self.ty(id)));
-            if let Some(initial) = initial {
-                let (name, initial) = (&self.names[id.index()], literal(initial, model.variable(id).ty()));
-                equations += &format!("  {name} = {initial} -> pre {next};\n");
-                self.locals.push((name.clone(), self.ty(id)));
-            } else {
-                self.names[id.index()] = format!("pre {next}");
+            let start = initial.map(|it| literal(it, model.variable(id).ty()) + " -> ").unwrap_or_default();
+            body += &format!("  {name} = {start}{delayed};\n");
+            let has_input_type =
+                targets[id.index()].is_none() && variable.is_some_and(|it| model.purpose(it) == Purpose::Input);
+            if let Some((low, high)) = model.variable(id).range().filter(|_| !has_input_type) {
+                body += &format!("  assert ({low} <= {name} and {name} <= {high}) -> true;\n");
             }
-            targets[id.index()] = Some(next);
+            self.locals.push((name, self.ty(id)));
         }
-        (targets, equations)
+        (targets, body)
     }
 
     fn node(mut self, left_out: &[String]) -> String {
@@ -143,14 +173,12 @@ impl<'m> Printer<'m> {
         for assertion in &model.assertions {
             body += &format!("  assert {};\n", self.text(&assertion.tree));
         }
+        // JKind refuses a variable that is a property twice.
+        let mut claimed = HashSet::new();
         for (property, number) in model.properties.iter().zip(1_usize..) {
             let mut name = self.text(&property.tree);
-            if property
-                .tree
-                .top()
-                .read()
-                .is_none_or(|id| model.variable(id).name() != property.name || model.is_cell(id))
-            {
+            let variable = property.tree.top().read().filter(|id| !model.is_cell(*id));
+            if !variable.is_some_and(|id| model.variable(id).name() == property.name && claimed.insert(id)) {
                 let text = std::mem::replace(&mut name, self.identifiers.fresh(&format!("property_{number}")));
                 body += &format!("{}  {name} = {text};\n", comment("  ", &property.name));
                 self.locals.push((name.clone(), "bool".to_owned()));
@@ -160,14 +188,14 @@ impl<'m> Printer<'m> {
         body.extend(left_out.iter().map(|name| comment("  ", &format!("no trap can say: {name}"))));
 
         let mut text = String::new();
-        for listed in &self.enums {
+        for (_, listed) in &self.enums {
             let variants: Vec<&str> = listed.variants().map(|(name, _)| name).collect();
             text += &format!("type {} = enum {{ {} }};\n\n", listed.name(), variants.join(", "));
         }
         let [inputs, outputs] = [Purpose::Input, Purpose::Output].map(|purpose| {
             self.declared(purpose).map(|(name, ty)| format!("\n  {name}: {ty}")).collect::<Vec<_>>().join(";")
         });
-        text += &format!("node {}({inputs}\n) returns ({outputs}\n);\n", model.name);
+        text += &format!("node {}({inputs}\n) returns ({outputs}\n);\n", self.node);
         if !self.locals.is_empty() {
             text += "var\n";
             text.extend(self.locals.iter().map(|(name, ty)| format!("  {name}: {ty};\n")));

@@ -1,6 +1,7 @@
 //! A program as text for other tools.
 
 mod lustre;
+mod portable;
 mod smv;
 mod traps;
 

@@ -44,7 +44,7 @@ pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model,
                     Some("outline the model, or ask for fewer criteria"),
                 ));
             }
-            model.properties.push(Check { name, line: line as u32, tree });
+            model.properties.push(Check { name, line: line as u32, tree, is_in_subnode: false });
         }
     }
     Ok((model, left_out))

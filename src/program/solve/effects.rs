@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::survey::{Record, Subject, Survey};
-use crate::ir::program::{Kind, Machine, Purpose, Simulator, Tree};
+use crate::ir::program::{Kind, Machine, Purpose, Simulator, State, Tree};
 use crate::ir::{ConditionId, Connective, Number, OccurrenceId, TermId, Type, Val};
 
 /// What the steps of one test did.
@@ -12,14 +12,14 @@ pub(super) struct Course(Vec<Step>);
 
 struct Step {
     /// The cells' values when it began.
-    state: Vec<Number>,
+    state: State,
     observed: Vec<Number>,
     /// For each node of each equation in turn, whether an effect on it passes to the equation's value.
     passes: FixedBitSet,
 }
 
 impl Course {
-    pub(super) fn add_step(&mut self, survey: &Survey<'_>, state: Vec<Number>, simulator: &Simulator<'_>) {
+    pub(super) fn add_step(&mut self, survey: &Survey<'_>, state: State, simulator: &Simulator<'_>) {
         let machine = survey.machine;
         let mut passes = FixedBitSet::with_capacity(machine.sites.iter().map(Vec::len).sum());
         let (mut offset, mut pending) = (0, Vec::new());
@@ -83,6 +83,9 @@ impl Course {
 
 /// Whether both terms are defined, and equal or both NaN.
 fn are_alike(simulator: &Simulator<'_>, a: TermId, b: TermId) -> bool {
+    if let (Some(a), Some(b)) = (simulator.real(a), simulator.real(b)) {
+        return a == b;
+    }
     match (simulator.evaluator().value(a), simulator.evaluator().value(b)) {
         (Val::Float(a), Val::Float(b)) => is_same(Number::Float(*a), Number::Float(*b)),
         (a, b) => a == b && *a != Val::Undefined,
@@ -171,7 +174,7 @@ impl<'s> Trial<'s> {
         let steps = &record.course.0;
         self.simulator.set_state(&steps[from].state);
         for (number, (step, inputs)) in steps.iter().zip(&record.sequence.steps).enumerate().skip(from) {
-            if number > from && self.simulator.state().eq(step.state.iter().copied()) {
+            if number > from && self.simulator.state() == step.state {
                 break;
             }
             self.spent[at] += 1;

@@ -3,14 +3,17 @@
 //! `watch` states each obligation as a term of a `network`, which becomes a circuit for the model checker in `reach`.
 //! `survey` replays every test in the simulator, and only what it confirms counts as met.
 
+mod dialects;
 mod effects;
 mod image;
 mod network;
 mod pool;
 mod reasons;
 mod rival;
+mod scale;
 mod search;
 mod settle;
+mod start_values;
 mod suite;
 mod survey;
 mod watch;

@@ -3,52 +3,79 @@
 //! An obligation asks for several things in turn: that control reaches the decision, that the condition has its
 //! value there, that it decides, and that its effect is observed. The reason names the first that cannot be.
 
+use std::collections::BTreeMap;
+
+use super::dialects::{Difference, Encoding, Proved, generalise};
 use super::search::Search;
-use super::settle::{Question, Refutation, Settled};
+use super::settle::{Question, Settled};
 use super::survey::Survey;
 use super::watch::Watch;
 use crate::criteria::{Criterion, Goal};
-use crate::explain::{Premise, Reason};
+use crate::explain::Reason;
 use crate::ir::program::Machine;
-use crate::ir::{Arithmetic, Need, Role, Single, TermId};
+use crate::ir::{Need, Role, Single, TermId};
 use crate::reach::{Proof, Runs};
-use crate::symbolic::Shortfall;
+use crate::symbolic::{Budget, Shortfall};
 
 /// The share of the budget for finding which part of an obligation fails.
 const SHARE: f64 = 0.1;
 
 /// A reason for each of the targets, which no test meets.
 pub(super) fn explain(search: &Search<'_>, targets: &[usize]) -> Vec<Reason> {
-    let (survey, mut watch) = (search.survey, Watch::new(search.survey));
-    let parts = |&at: &usize| match search.failure(at) {
-        Settled::Refuted(_) => parts(&mut watch, survey, at),
-        _ => Vec::new(),
+    let mut infeasible = explain_refuted(search, targets);
+    let reason = |at: &usize| match (infeasible.remove(at), search.failure(*at)) {
+        (Some(reason), _) => reason,
+        (None, Settled::Open { shortfall: Shortfall::Replay, .. }) if search.outgrew_simulator => {
+            let text = "the test that was found cannot be replayed, because an integer in it outgrows 128 bits";
+            Reason::of_program(text.to_owned(), Some(Shortfall::Memory), Vec::new(), Vec::new())
+        }
+        (None, Settled::Open { shortfall, steps }) => unknown(shortfall, steps),
+        (None, _) => unknown(Shortfall::Replay, 0),
     };
-    let parts: Vec<Vec<(TermId, String)>> = targets.iter().map(parts).collect();
+    targets.iter().map(reason).collect()
+}
+
+/// The reasons of those targets that are refuted.
+fn explain_refuted(search: &Search<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
+    let (survey, mut reasons) = (search.survey, BTreeMap::new());
+    let refuted = |&at: &usize| Some((at, (search.failure(at).refutation()?, search.grids[at])));
+    let (targets, refutations): (Vec<usize>, Vec<_>) = targets.iter().filter_map(refuted).unzip();
+    let proofs = generalise(survey.machine, refutations, |encoding, members| {
+        search.refute_again(encoding, &members.iter().map(|member| targets[*member]).collect::<Vec<_>>())
+    });
+    let mut groups = BTreeMap::<Encoding, Vec<Explanation>>::new();
+    for (at, proved) in targets.into_iter().zip(proofs) {
+        let group = groups.entry(proved.encoding.clone()).or_default();
+        group.push(Explanation { at, text: whole_text(survey, at), proved });
+    }
+    for (encoding, mut group) in groups {
+        search.in_relaxed(&encoding, |relaxed| narrow(relaxed, &encoding, &mut group, &search.budget.share(SHARE)));
+        reasons.extend(group.into_iter().map(|it| (it.at, infeasible(survey.machine, &it.text, &it.proved))));
+    }
+    reasons
+}
+
+/// What cannot be, for a refuted target.
+struct Explanation {
+    at: usize,
+    text: String,
+    proved: Proved,
+}
+
+/// Puts the first part of each target that cannot be in place of the whole, if its proof needs no further premise.
+fn narrow(survey: &Survey<'_>, encoding: &Encoding, explanations: &mut [Explanation], budget: &Budget) {
+    let Some(mut watch) = Watch::new(survey, encoding) else { return };
+    let parts: Vec<Vec<(TermId, String)>> = explanations.iter().map(|it| parts(&mut watch, survey, it.at)).collect();
     let goals: Vec<TermId> = parts.iter().flatten().map(|(goal, _)| *goal).collect();
-    let budget = &search.budget.share(SHARE);
     let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
     let mut outcomes = question.settle_exactly(&goals).into_iter();
-    let reason = |(&at, parts): (&usize, Vec<(TermId, String)>)| {
+    for (explanation, parts) in explanations.iter_mut().zip(parts) {
         let own: Vec<_> = outcomes.by_ref().take(parts.len()).collect();
-        let part = parts.into_iter().zip(own).find_map(|((_, text), outcome)| match outcome? {
-            Settled::Refuted(refutation) => Some((text, refutation)),
-            _ => None,
-        });
-        match search.failure(at) {
-            Settled::Refuted(whole) => {
-                let (text, refutation) = part.unwrap_or_else(|| (whole_text(survey, at), whole));
-                infeasible(survey, text, refutation, &watch)
-            }
-            Settled::Open { shortfall: Shortfall::Replay, .. } if search.outgrew_simulator => {
-                let text = "the test that was found cannot be replayed, because an integer in it outgrows 128 bits";
-                Reason::of_program(text.to_owned(), Some(Shortfall::Memory), Vec::new(), Vec::new())
-            }
-            Settled::Open { shortfall, steps } => unknown(shortfall, steps),
-            Settled::Reached(_) => unknown(Shortfall::Replay, 0),
+        let mut refuted = parts.into_iter().zip(own).filter_map(|((_, text), it)| Some((text, it?.refutation()?)));
+        if let Some((text, refutation)) = refuted.find(|(_, it)| it.is_as_general_as(explanation.proved.refutation)) {
+            (explanation.text, explanation.proved.refutation) = (text, refutation);
         }
-    };
-    targets.iter().zip(parts).map(reason).collect()
+    }
 }
 
 /// What the target asks for short of the whole, weakest first, each with the words for its failure.
@@ -110,33 +137,26 @@ fn failure(survey: &Survey<'_>, at: usize, need: &Single) -> String {
     }
 }
 
-fn infeasible(survey: &Survey<'_>, text: String, refutation: Refutation, watch: &Watch<'_>) -> Reason {
-    let method = match refutation.proof {
+fn infeasible(machine: &Machine, text: &str, proved: &Proved) -> Reason {
+    let method = match proved.refutation.proof {
         Proof::Induction(0 | 1) => "by induction".to_owned(),
         Proof::Induction(steps) => format!("by induction over {steps} steps"),
         Proof::Invariant => "by an inductive invariant".to_owned(),
         Proof::AllStates => "by visiting every reachable state".to_owned(),
     };
-    let model = &survey.machine.model;
-    let has_reals = model.semantics.arithmetic() == Arithmetic::Exact && refutation.reads_floats;
-    let of_floor = survey.machine.has_floor().then_some(Machine::FLOOR_BITS.into());
-    let premises = [
-        refutation.width.into_iter().chain(of_floor).min().map(Premise::IntegerWidth),
-        has_reals.then_some(Premise::RealsAsFloats),
-        watch.image.can_be_undefined(&watch.network).then_some(Premise::NoUndefinedBehaviour),
-    ];
-    let assumptions = model.assertions.iter().map(|check| check.name.clone()).collect();
-    let given = match &model.assertions[..] {
+    let needs = &proved.needs;
+    let assertions = machine.model.assertions.iter();
+    let assumed = assertions.filter(|check| !check.is_in_subnode || needs.contains(&Difference::SubnodeAssertions));
+    let assumptions: Vec<String> = assumed.map(|check| check.name.clone()).collect();
+    let mut given = match &assumptions[..] {
         [] => String::new(),
-        [only] => format!(", given the assertion `{}`", only.name),
+        [only] => format!(", given the assertion `{only}`"),
         several => format!(", given the model's {} assertions", several.len()),
     };
-    Reason::of_program(
-        format!("{text}{given} (proved {method})"),
-        None,
-        assumptions,
-        premises.into_iter().flatten().collect(),
-    )
+    if needs.contains(&Difference::ZeroDivisors) {
+        given += ", if no step divides by zero";
+    }
+    Reason::of_program(format!("{text}{given} (proved {method})"), None, assumptions, proved.premises(machine))
 }
 
 fn unknown(shortfall: Shortfall, steps: usize) -> Reason {

@@ -1,12 +1,16 @@
 //! Whether a variant of a program, such as a mutant, can be told from it.
 
+use super::dialects::{Encoding, generalise};
 use super::effects::is_same;
 use super::image::{Image, twins};
 use super::network::Network;
-use super::settle::{Question, Settled};
+use super::scale::Grid;
+use super::search::GRID_SHARE;
+use super::settle::{Question, Refutation, Settled};
 use super::survey::{cells_read_at_start, observed};
 use crate::error::Error;
-use crate::ir::program::{Machine, Program, Sequence, Simulator};
+use crate::explain::Premise;
+use crate::ir::program::{Equation, Machine, Model, Program, Sequence, Simulator};
 use crate::ir::{TermId, VarId};
 use crate::reach::Runs;
 use crate::symbolic::{Budget, Shortfall};
@@ -20,12 +24,52 @@ const PARTINGS: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Distinction {
-    /// On every test of the original, the variant's steps are valid and its observed values are the same. That is
-    /// proved for unbounded integers, and for reals as `f64`.
-    Equivalent,
+    /// On every test of the original, the variant's steps are valid and its observed values are the same.
+    Equivalent(Equivalence),
     /// At the last step of this test they are not. It has been replayed in both.
     Differs(Sequence),
     Unknown(Shortfall),
+}
+
+/// A proof that a variant is equivalent, for unbounded integers.
+#[derive(Clone, Debug)]
+pub(crate) struct Equivalence {
+    refutation: Refutation,
+    grid: Option<Grid>,
+}
+
+impl Equivalence {
+    /// What the proof rests on. `vary` makes the variant from the original's model, or from a relaxed form of that.
+    pub(crate) fn premises(
+        &self,
+        original: &Program,
+        vary: impl Fn(&Model) -> Model,
+        names: Option<&[String]>,
+        budget: &Budget,
+    ) -> Vec<Premise> {
+        let model = &original.0.model;
+        let refute = |encoding: &Encoding| {
+            if !encoding.keeps_change(model, &changed_variables(model, &vary(model))) {
+                return None;
+            }
+            let relaxed = encoding.relax(model)?;
+            let (variant, relaxed) = (Machine::new(vary(&relaxed)), Machine::new(relaxed));
+            match Rivals::new(&relaxed, &variant, names, encoding.clone()).ok()?.settle(&budget.share(SHARE)) {
+                Distinction::Equivalent(proof) => Some(proof.refutation),
+                _ => None,
+            }
+        };
+        let proofs = generalise(&original.0, [(self.refutation, self.grid)], |encoding, _| vec![refute(encoding)]);
+        proofs[0].premises(&original.0)
+    }
+}
+
+/// The original's variables that have another equation in a variant with the same ids.
+fn changed_variables(original: &Model, variant: &Model) -> Vec<VarId> {
+    let definitions = variant.definitions();
+    let is_changed =
+        |it: &&Equation| definitions[it.target.index()].is_none_or(|at| variant.equations[at].tree != it.tree);
+    original.equations.iter().filter(is_changed).map(|it| it.target).collect()
 }
 
 /// The variant has the original's inputs in their order. Cells and observed variables are matched by name, and with
@@ -37,50 +81,92 @@ pub(crate) fn distinguish(
     budget: &Budget,
 ) -> Result<Distinction, Error> {
     let (original, variant, budget) = (&*original.0, &*variant.0, &budget.share(SHARE));
-    let twin = |id: VarId| {
-        let name = original.model.variable(id).name();
-        variant
-            .model
-            .find(name)
-            .map(|twin| (id, twin))
-            .ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))
-    };
-    let observed = observed(original, names)?.into_iter().map(twin).collect::<Result<Vec<_>, _>>()?;
-    let mut rivals = Rivals { original, variant, observed, apart: Vec::new() };
-    // While a cell does not differ, one copy of it serves both, and that is far easier to reason about.
-    for parting in 0..=PARTINGS {
-        let before = rivals.apart.len();
-        match rivals.compare(true, budget) {
-            Distinction::Unknown(_) if rivals.apart.len() > before => {}
-            Distinction::Unknown(_) => break,
-            settled => return Ok(settled),
+    let mut distinction = Rivals::new(original, variant, names, Encoding::default())?.settle(budget);
+    // What floats leave open or prove is tried again on grids, where arithmetic is exact.
+    for grid in [Grid::Coarse, Grid::Every, Grid::Fine] {
+        if !original.has_reals() || distinction.holds_of_reals() {
+            break;
         }
-        if parting == 0
-            && let settled @ (Distinction::Equivalent | Distinction::Differs(_)) =
-                rivals.compare(false, &budget.share(FIRST_SHARE))
-        {
-            return Ok(settled);
+        let mut rivals = Rivals::new(original, variant, names, Encoding::on(grid))?;
+        match rivals.settle(&budget.share(GRID_SHARE)) {
+            exact if exact.holds_of_reals() => distinction = exact,
+            _ if rivals.has_true_difference => distinction = Distinction::Unknown(Shortfall::Rounding),
+            _ => {}
         }
     }
-    Ok(rivals.compare(false, budget))
+    if matches!(distinction, Distinction::Equivalent(_)) && !distinction.holds_of_reals() && !original.fits_floats() {
+        distinction = Distinction::Unknown(Shortfall::Rounding);
+    }
+    Ok(distinction)
+}
+
+impl Distinction {
+    fn holds_of_reals(&self) -> bool {
+        match self {
+            Self::Equivalent(proof) => !proof.refutation.is_approximate,
+            Self::Differs(_) => true,
+            Self::Unknown(_) => false,
+        }
+    }
 }
 
 struct Rivals<'r> {
     original: &'r Machine,
     variant: &'r Machine,
+    encoding: Encoding,
     /// Each observed variable, in the one and in the other.
     observed: Vec<(VarId, VarId)>,
     /// The variant's cells that have been seen to differ from their twins.
     apart: Vec<VarId>,
+    /// Whether a run over exact reals tells them apart, even if no decimals spell it.
+    has_true_difference: bool,
 }
 
-impl Rivals<'_> {
+impl<'r> Rivals<'r> {
+    fn new(
+        original: &'r Machine,
+        variant: &'r Machine,
+        names: Option<&[String]>,
+        encoding: Encoding,
+    ) -> Result<Self, Error> {
+        let twin = |id: VarId| {
+            let name = original.model.variable(id).name();
+            let twin = variant.model.find(name).ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))?;
+            Ok((id, twin))
+        };
+        let observed = observed(original, names)?.into_iter().map(twin).collect::<Result<_, Error>>()?;
+        Ok(Self { original, variant, encoding, observed, apart: Vec::new(), has_true_difference: false })
+    }
+
+    fn settle(&mut self, budget: &Budget) -> Distinction {
+        // While a cell does not differ, one copy of it serves both, and that is far easier to reason about.
+        for parting in 0..=PARTINGS {
+            let before = self.apart.len();
+            match self.compare(true, budget) {
+                Distinction::Unknown(_) if self.apart.len() > before => {}
+                Distinction::Unknown(_) => break,
+                settled => return settled,
+            }
+            if parting == 0
+                && let settled @ (Distinction::Equivalent(_) | Distinction::Differs(_)) =
+                    self.compare(false, &budget.share(FIRST_SHARE))
+            {
+                return settled;
+            }
+        }
+        self.compare(false, budget)
+    }
+
     /// Seeks a step at which they differ. If `shares_state`, a shared cell that differs ends the search too, and is
     /// set apart.
     fn compare(&mut self, shares_state: bool, budget: &Budget) -> Distinction {
         let mut network = Network::new();
-        let mut image = Image::new(&mut network, self.original);
+        let Some(mut image) = Image::new(&mut network, self.original, Some(self.variant), &self.encoding) else {
+            return Distinction::Unknown(Shortfall::Rounding);
+        };
         let other = image.variant(&mut network, self.variant, &[], shares_state.then_some(&self.apart));
+        image.compare_values(&mut network);
+        other.compare_values(&mut network);
         let values = self.observed.iter().map(|&(own, twin)| (image.value(own), other.value(twin)));
         let mut differences: Vec<TermId> = values.map(|(a, b)| network.differ(a, b)).collect();
         for (_, own, next) in self.shared_cells().into_iter().filter(|_| shares_state) {
@@ -92,9 +178,15 @@ impl Rivals<'_> {
         image.starts = other.starts;
         let question = Question { network: &network, image: &image, runs: Runs::Any, budget };
         match question.settle_exactly(&[goal]).pop().flatten() {
-            Some(Settled::Refuted(_)) => Distinction::Equivalent,
+            Some(Settled::Refuted(refutation)) => {
+                Distinction::Equivalent(Equivalence { refutation, grid: self.encoding.grid })
+            }
             Some(Settled::Reached(tests)) => {
-                self.replay(tests[0].clone()).map_or(Distinction::Unknown(Shortfall::Replay), Distinction::Differs)
+                let runs_are_true =
+                    self.encoding.grid.is_some_and(|it| it != Grid::Coarse) && !network.has_open_results;
+                self.has_true_difference |= runs_are_true && !shares_state;
+                let shortfall = if self.original.has_reals() { Shortfall::Rounding } else { Shortfall::Replay };
+                self.replay(tests[0].clone()).map_or(Distinction::Unknown(shortfall), Distinction::Differs)
             }
             Some(Settled::Open { shortfall, .. }) => Distinction::Unknown(shortfall),
             None => Distinction::Unknown(Shortfall::Search),
@@ -120,9 +212,11 @@ impl Rivals<'_> {
             if other.step(inputs).is_err() || self.observed.iter().any(|&(a, b)| !is_same(own.value(a), other.value(b)))
             {
                 test.steps.truncate(step + 1);
-                return Some(test);
+                return (!own.has_rounded() && !other.has_rounded()).then_some(test);
             }
-            let parted = shared.extract_if(.., |(_, a, b)| own.evaluator().value(*a) != other.evaluator().value(*b));
+            let parted = shared.extract_if(.., |(_, a, b)| {
+                own.evaluator().value(*a) != other.evaluator().value(*b) || own.real(*a) != other.real(*b)
+            });
             self.apart.extend(parted.map(|(cell, ..)| cell));
         }
         None

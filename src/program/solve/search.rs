@@ -2,12 +2,14 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::dialects::Encoding;
 use super::effects::Trial;
-use super::settle::{Question, Settled};
+use super::scale::Grid;
+use super::settle::{Question, Refutation, Settled};
 use super::survey::{Place, Record, Survey, cells_read_at_start};
 use super::watch::{Paths, Watch};
 use crate::analysis::Options;
-use crate::ir::program::{Halt, Sequence};
+use crate::ir::program::{Halt, Machine, Sequence};
 use crate::ir::{Need, Sort, TermId};
 use crate::reach::Runs;
 use crate::symbolic::{Budget, Shortfall};
@@ -18,11 +20,23 @@ const FURTHER_STEPS: usize = 4;
 /// The share of the budget for refuting an observed obligation by one step of its path.
 const LOCAL_SHARE: f64 = 0.25;
 
+/// The share of the budget for each grid on which reals are tried.
+pub(super) const GRID_SHARE: f64 = 0.2;
+
 pub(super) struct Search<'s> {
     pub survey: &'s Survey<'s>,
     pub budget: Budget,
     options: &'s Options,
     runs: Runs,
+    encoding: Encoding,
+    /// Whether a goal may be settled for integers of a chosen width.
+    chooses_widths: bool,
+    /// Whether the caller hears of its progress.
+    reports: bool,
+    /// Whether some run that it finds may be no run of the program, even with exact reals.
+    has_open_results: bool,
+    /// For each target, the grid on which it was refuted, if it was not with floats.
+    pub grids: Vec<Option<Grid>>,
     /// The tests that were given, and then those that were found.
     pub records: Vec<Record>,
     pub given: usize,
@@ -40,36 +54,122 @@ pub(super) struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
-    pub(super) fn run(survey: &'s Survey<'s>, given: Vec<Record>, runs: Runs, options: &'s Options) -> Self {
-        let count = survey.targets.len();
-        let mut search = Self {
+    fn new(survey: &'s Survey<'s>, given: Vec<Record>, runs: Runs, options: &'s Options) -> Self {
+        Self {
             survey,
             budget: options.budget(),
             options,
             runs,
+            encoding: Encoding::default(),
+            chooses_widths: true,
+            reports: true,
+            has_open_results: false,
+            grids: vec![None; survey.targets.len()],
             given: given.len(),
             records: given,
-            outcomes: vec![None; count],
+            outcomes: vec![None; survey.targets.len()],
             seen: HashSet::new(),
             read_at_start: cells_read_at_start(survey.machine),
             trial: Trial::new(survey),
             firm_steps: HashMap::new(),
             outgrew_simulator: false,
             done: 0,
-        };
-        let open = search.unmet((0..count).collect());
+        }
+    }
+
+    pub(super) fn run(survey: &'s Survey<'s>, given: Vec<Record>, runs: Runs, options: &'s Options) -> Self {
+        let (mut search, count) = (Self::new(survey, given, runs, options), survey.targets.len());
+        let mut open = search.unmet((0..count).collect());
         search.done = count - open.len();
         options.report(search.done, count);
-        let (observed, plain): (Vec<_>, Vec<_>) =
-            open.into_iter().partition(|at| survey.targets[*at].observed_condition().is_some());
-        search.within_steps(&plain);
-        search.pairs(plain);
-        if !observed.is_empty() {
-            search.observed(&observed);
-            search.make_firm(observed);
+        search.pursue(&open);
+        if survey.machine.has_reals() {
+            search.with_exact_reals(&open);
+        }
+        open.retain(|at| survey.targets[*at].observed_condition().is_some());
+        if !open.is_empty() {
+            search.make_firm(open);
         }
         options.report(count, count);
         search
+    }
+
+    /// Gives the targets their outcomes. It gives none if the encoding does not suit the program.
+    fn pursue(&mut self, targets: &[usize]) {
+        let (observed, plain): (Vec<_>, Vec<_>) =
+            targets.iter().partition(|at| self.survey.targets[**at].observed_condition().is_some());
+        self.within_steps(&plain);
+        self.pairs(plain);
+        if !observed.is_empty() {
+            self.observed(&observed);
+        }
+    }
+
+    /// A search that tries some of the targets again, in another encoding.
+    fn retry<'r>(&self, survey: &'r Survey<'r>, encoding: Encoding) -> Search<'r>
+    where
+        's: 'r,
+    {
+        let search = Search::new(survey, Vec::new(), self.runs, self.options);
+        Search { encoding, reports: false, budget: self.budget.clone(), ..search }
+    }
+
+    /// Floats give most tests. What they leave open or refute is tried again on grids, where arithmetic is exact.
+    fn with_exact_reals(&mut self, targets: &[usize]) {
+        for grid in [Grid::Coarse, Grid::Every, Grid::Fine] {
+            let is_proved = |at: usize| matches!(self.outcomes[at], Some(Settled::Refuted(it)) if !it.is_approximate);
+            let doubtful: Vec<usize> =
+                targets.iter().copied().filter(|at| !is_proved(*at) && self.places(*at).is_none()).collect();
+            if doubtful.is_empty() {
+                return;
+            }
+            let mut exact = self.retry(self.survey, Encoding::on(grid));
+            (exact.budget, exact.chooses_widths) = (self.budget.share(GRID_SHARE), grid != Grid::Every);
+            exact.pursue(&doubtful);
+            self.add(&exact.records.into_iter().map(|record| record.sequence).collect::<Vec<_>>());
+            let runs_are_true = grid != Grid::Coarse && !exact.has_open_results;
+            for at in doubtful {
+                match exact.outcomes[at].take() {
+                    Some(Settled::Refuted(it)) if !it.is_approximate && it.width.is_none() => {
+                        (self.outcomes[at], self.grids[at]) = (Some(Settled::Refuted(it)), Some(grid));
+                    }
+                    // The run refutes a proof about floats, even if no decimals spell it.
+                    reached @ Some(Settled::Reached(_)) if runs_are_true && !self.survey.needs_neighbours(at) => {
+                        self.outcomes[at] = reached;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if !self.survey.machine.fits_floats() {
+            for outcome in self.outcomes.iter_mut().flatten() {
+                if outcome.refutation().is_some_and(|it| it.is_approximate) {
+                    *outcome = Settled::Open { shortfall: Shortfall::Rounding, steps: 0 };
+                }
+            }
+        }
+    }
+
+    /// Calls `work` with the survey of the model that the encoding relaxes, if its targets are the same.
+    pub(super) fn in_relaxed<T>(&self, encoding: &Encoding, work: impl FnOnce(&Survey<'_>) -> T) -> Option<T> {
+        if encoding.relaxed.is_empty() {
+            return Some(work(self.survey));
+        }
+        let machine = Machine::new(encoding.relax(&self.survey.machine.model)?);
+        let survey = Survey::new(&machine, self.options).ok()?;
+        survey.has_targets_of(self.survey).then(|| work(&survey))
+    }
+
+    /// Tries to refute the targets, which are refuted here, in another encoding.
+    pub(super) fn refute_again(&self, encoding: &Encoding, targets: &[usize]) -> Vec<Option<Refutation>> {
+        let has_width = |at: &usize| matches!(self.outcomes[*at], Some(Settled::Refuted(it)) if it.width.is_some());
+        let refutations = self.in_relaxed(encoding, |survey| {
+            let mut search = self.retry(survey, encoding.clone());
+            (search.runs, search.chooses_widths) = (Runs::Any, targets.iter().any(has_width));
+            search.pursue(targets);
+            targets.iter().map(|at| search.outcomes[*at].as_ref()?.refutation()).collect()
+        });
+        refutations.unwrap_or_default()
     }
 
     /// Where any of the tests so far meet the target.
@@ -99,7 +199,7 @@ impl<'s> Search<'s> {
 
     /// The targets that one step meets, and the halves of pairs.
     fn within_steps(&mut self, targets: &[usize]) {
-        let (mut watch, mut goals) = (Watch::new(self.survey), Vec::new());
+        let (Some(mut watch), mut goals) = (Watch::new(self.survey, &self.encoding), Vec::new()) else { return };
         for &at in targets {
             let target = &self.survey.targets[at];
             match &target.requirement.need {
@@ -113,7 +213,7 @@ impl<'s> Search<'s> {
     }
 
     fn pairs(&mut self, targets: Vec<usize>) {
-        let (mut watch, mut goals) = (Watch::new(self.survey), Vec::new());
+        let (Some(mut watch), mut goals) = (Watch::new(self.survey, &self.encoding), Vec::new()) else { return };
         for at in self.unmet(targets) {
             let target = &self.survey.targets[at];
             if let Need::Pair(pair) = &target.requirement.need {
@@ -136,7 +236,7 @@ impl<'s> Search<'s> {
     }
 
     fn observed(&mut self, targets: &[usize]) {
-        let mut watch = Watch::new(self.survey);
+        let Some(mut watch) = Watch::new(self.survey, &self.encoding) else { return };
         let (departures, Paths { are_complete, prophecies, .. }) = self.departures(&mut watch, targets);
         let budget = &self.budget.share(LOCAL_SHARE);
         let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
@@ -155,7 +255,7 @@ impl<'s> Search<'s> {
 
     /// Seeks tests with real effects, by running the program beside a copy in which one condition is negated once.
     fn make_firm(&mut self, mut targets: Vec<usize>) {
-        let (survey, mut watch) = (self.survey, Watch::new(self.survey));
+        let (survey, Some(mut watch)) = (self.survey, Watch::new(self.survey, &self.encoding)) else { return };
         targets.retain(|&at| self.places(at).is_some() && !self.has_firm_test(at));
         let Some(flipper) = survey.flipper.as_ref().filter(|_| !targets.is_empty()) else { return };
         let (departures, Paths { are_complete, .. }) = self.departures(&mut watch, &targets);
@@ -197,9 +297,19 @@ impl<'s> Search<'s> {
         let terms: Vec<TermId> = goals.iter().map(|(_, goal)| *goal).collect();
         let question = Question { network: &watch.network, image: &watch.image, runs: self.runs, budget: &self.budget };
         let total = self.survey.targets.len();
-        let outcomes =
-            question.settle(&terms, &mut |it| self.options.report(self.done + weight * it / terms.len(), total));
+        let mut progress = |settled: usize| {
+            if self.reports {
+                self.options.report(self.done + weight * settled / terms.len(), total);
+            }
+        };
+        let outcomes = if self.chooses_widths {
+            question.settle(&terms, &mut progress)
+        } else {
+            let open = || Settled::Open { shortfall: Shortfall::Search, steps: 0 };
+            question.settle_exactly(&terms).into_iter().map(|outcome| outcome.unwrap_or_else(open)).collect()
+        };
         self.done += weight;
+        self.has_open_results |= watch.network.has_open_results;
         for (&(at, _), outcome) in goals.iter().zip(outcomes) {
             if let Settled::Reached(tests) = &outcome {
                 self.add(tests);
@@ -210,13 +320,14 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Adds those of the tests that are new and valid.
+    /// Adds those of the tests that are new, valid and exact.
     fn add(&mut self, tests: &[Sequence]) {
         for mut test in tests.iter().cloned() {
             test.start.retain(|(cell, _)| self.read_at_start.contains(cell.name()));
             let values = test.start.iter().map(|(_, value)| value).chain(test.steps.iter().flatten());
             if self.seen.insert((test.steps.len(), values.map(|value| value.key(Sort::F64)).collect())) {
                 match self.survey.record(test) {
+                    Ok(record) if record.is_rounded => {}
                     Ok(record) => self.records.push(record),
                     Err((_, halt)) => self.outgrew_simulator |= matches!(halt, Halt::TooWide(_)),
                 }
@@ -228,6 +339,9 @@ impl<'s> Search<'s> {
     pub(super) fn failure(&self, at: usize) -> Settled {
         match &self.outcomes[at] {
             Some(outcome @ (Settled::Refuted(_) | Settled::Open { .. })) => outcome.clone(),
+            _ if self.survey.machine.has_reals() && !self.outgrew_simulator => {
+                Settled::Open { shortfall: Shortfall::Rounding, steps: 0 }
+            }
             _ => Settled::Open { shortfall: Shortfall::Replay, steps: 0 },
         }
     }

@@ -13,9 +13,13 @@ use crate::reach::{self, Client, Outcome, Proof, Run, Runs};
 use crate::symbolic::{Budget, Shortfall};
 
 /// The widths on which a proof may rest, of which the second is tried if the first gives one. Either is raised to
-/// `WIDENING` bits more than the model's constants need.
+/// `WIDENING` bits more than the model's constants call for.
 const TRUSTED_WIDTHS: [u32; 2] = [32, 64];
 const WIDENING: u32 = 8;
+
+/// The widest integers that are searched. What a width refutes is sought there too, with this share of the budget.
+const WIDEST: u32 = 116;
+const WIDEST_SHARE: f64 = 0.05;
 
 #[derive(Clone, Debug)]
 pub(super) enum Settled {
@@ -29,12 +33,27 @@ pub(super) enum Settled {
     },
 }
 
+impl Settled {
+    pub(super) fn refutation(&self) -> Option<Refutation> {
+        if let Self::Refuted(refutation) = self { Some(*refutation) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Refutation {
     pub proof: Proof,
     /// It holds as long as integers fit in this many bits.
     pub width: Option<u32>,
-    pub reads_floats: bool,
+    /// It holds of floats, or of some of the reals, and maybe not of all reals.
+    pub is_approximate: bool,
+}
+
+impl Refutation {
+    /// Whether it takes no more for granted about numbers than the other.
+    pub(super) fn is_as_general_as(self, other: Self) -> bool {
+        self.is_approximate <= other.is_approximate
+            && self.width.is_none_or(|own| other.width.is_some_and(|it| own >= it))
+    }
 }
 
 pub(super) struct Question<'q> {
@@ -57,15 +76,36 @@ impl Question<'_> {
             unbounded.retain(|id| self.network.needs_width(*id));
             groups.entry(unbounded).or_default().push(at);
         }
-        for mut members in groups.into_values() {
-            for trusted in TRUSTED_WIDTHS.map(|least| least.max(width + WIDENING)) {
-                let own: Vec<TermId> = members.iter().map(|at| goals[*at]).collect();
-                for (&at, outcome) in members.iter().zip(self.attempt(&own, Some(trusted), &mut |_| {}).0) {
-                    if settled[at].is_none() || !matches!(outcome, Some(Settled::Open { .. })) {
+        let goals_at = |members: &[usize]| members.iter().map(|at| goals[*at]).collect::<Vec<_>>();
+        for (unbounded, mut members) in groups {
+            let needed = width + self.network.scaling_bits(&goals_at(&members)) + WIDENING;
+            let outgrows = |bits| self.image.outgrows(self.network, &unbounded, bits);
+            let mut widths = TRUSTED_WIDTHS.map(|least| needed.clamp(least, WIDEST)).to_vec();
+            widths.dedup();
+            for trusted in widths {
+                let is_too_narrow = !members.is_empty() && (needed > WIDEST || outgrows(trusted));
+                for (&at, mut outcome) in
+                    members.iter().zip(self.attempt(&goals_at(&members), Some(trusted), &mut |_| {}).0)
+                {
+                    if is_too_narrow && matches!(outcome, Some(Settled::Refuted(_))) {
+                        outcome = Some(Settled::Open { shortfall: Shortfall::Width, steps: 0 });
+                    }
+                    if settled[at].is_none()
+                        || !matches!(outcome, Some(Settled::Open { shortfall, .. }) if shortfall != Shortfall::Width)
+                    {
                         settled[at] = outcome;
                     }
                 }
-                members.retain(|at| self.runs != Runs::Separate && matches!(settled[*at], Some(Settled::Refuted(_))));
+                let needs_more = |it: &Settled| {
+                    matches!(it, Settled::Refuted(_) | Settled::Open { shortfall: Shortfall::Width, .. })
+                };
+                members.retain(|at| self.runs != Runs::Separate && settled[*at].as_ref().is_some_and(needs_more));
+            }
+            let widest = Question { budget: &self.budget.share(WIDEST_SHARE), ..*self };
+            for (&at, outcome) in members.iter().zip(widest.attempt(&goals_at(&members), Some(WIDEST), &mut |_| {}).0) {
+                if matches!(outcome, Some(Settled::Reached(_))) {
+                    settled[at] = outcome;
+                }
             }
         }
         settled.into_iter().map(|it| it.unwrap_or(Settled::Open { shortfall: Shortfall::Replay, steps: 0 })).collect()
@@ -99,9 +139,7 @@ impl Question<'_> {
         };
         let exact = trusted.map(|_| encoded.system.sliced(&encoded.system.goals).without_guesses());
         let system = exact.as_ref().unwrap_or(&encoded.system);
-        let (terms, mut readings) = (self.network.terms(), Readings::new());
-        let has_floats = terms.ids().any(|id| terms[id].sort.is_float());
-        let reads_floats = |goal| has_floats && self.network.cone([goal]).iter().any(|id| terms[*id].sort.is_float());
+        let (has_reals, mut readings) = (self.image.machine.has_reals(), Readings::new());
         let arithmetic = (!system.guesses.is_empty()).then_some((self, goals));
         let outcomes = reach::decide(system, self.runs, self.budget, &mut Helper { progress, arithmetic });
         let settled = outcomes.into_iter().zip(goals).map(|(outcome, &goal)| match outcome {
@@ -110,7 +148,8 @@ impl Question<'_> {
                 Some(Settled::Open { shortfall: Shortfall::Width, steps: 0 })
             }
             Outcome::Unreachable(proof) => {
-                Some(Settled::Refuted(Refutation { proof, width: trusted, reads_floats: reads_floats(goal) }))
+                let is_approximate = has_reals && self.network.is_approximate(goal);
+                Some(Settled::Refuted(Refutation { proof, width: trusted, is_approximate }))
             }
             Outcome::Open { shortfall, steps } => Some(Settled::Open { shortfall, steps }),
             Outcome::Guessed => None,

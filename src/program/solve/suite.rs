@@ -1,9 +1,13 @@
 //! Picks few of the tests that were found, and shows how many any suite needs.
 
+use std::collections::BTreeMap;
+
 use fixedbitset::FixedBitSet;
 
+use super::dialects::Encoding;
+use super::scale::Grid;
 use super::search::Search;
-use super::settle::{Question, Settled};
+use super::settle::{Question, Refutation};
 use super::survey::Place;
 use super::watch::Watch;
 use crate::ir::{Need, TermId, Witness};
@@ -87,27 +91,51 @@ impl Search<'_> {
         // An obligation of the first step is the likeliest to exclude another.
         let is_late = |at: usize| self.records.iter().any(|record| record.steps(at).any(|step| step > 0));
         candidates.sort_by_cached_key(|(at, tests)| (is_late(*at), tests.count_ones(..)));
-        let (mut watch, mut rivals) = (Watch::new(self.survey), Vec::<(TermId, FixedBitSet)>::new());
+        let mut rivals = Vec::<(usize, FixedBitSet)>::new();
         for (at, tests) in candidates {
-            let target = &self.survey.targets[at];
-            if let Need::Single(single) = &target.requirement.need
-                && rivals.len() < RIVALS
-                && rivals.iter().all(|(_, others)| *others != tests)
-            {
-                let meets = watch.meets(target.subject, single);
-                rivals.push((watch.network.once(meets), tests));
+            let is_single = matches!(self.survey.targets[at].requirement.need, Need::Single(_));
+            if is_single && rivals.len() < RIVALS && rivals.iter().all(|(_, others)| *others != tests) {
+                rivals.push((at, tests));
             }
         }
         let mut pairs: Vec<(usize, usize)> = (0..rivals.len()).flat_map(|a| (0..a).map(move |b| (a, b))).collect();
         pairs.retain(|&(a, b)| rivals[a].1.is_disjoint(&rivals[b].1));
-        let goals: Vec<TermId> = pairs.iter().map(|&(a, b)| watch.network.and(rivals[a].0, rivals[b].0)).collect();
-        let budget = &self.budget.share(SHARE);
-        let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
         let mut excludes = vec![vec![false; rivals.len()]; rivals.len()];
-        for ((a, b), outcome) in pairs.into_iter().zip(question.settle_exactly(&goals)) {
-            let is_refuted = matches!(outcome, Some(Settled::Refuted(_)));
-            (excludes[a][b], excludes[b][a]) = (is_refuted, is_refuted);
+        // What floats exclude is asked again of exact reals.
+        for encoding in [Encoding::default(), Encoding::on(Grid::Every)] {
+            let targets: Vec<[usize; 2]> = pairs.iter().map(|&(a, b)| [rivals[a].0, rivals[b].0]).collect();
+            let refutations = self.refute_together(&encoding, &targets);
+            for ((a, b), refutation) in std::mem::take(&mut pairs).into_iter().zip(refutations) {
+                match refutation {
+                    Some(it) if it.is_approximate => pairs.push((a, b)),
+                    Some(_) => (excludes[a][b], excludes[b][a]) = (true, true),
+                    None => {}
+                }
+            }
         }
         larger_clique(&excludes, 1, chosen.len(), &self.budget).map_or(1, |clique| clique.len())
+    }
+
+    /// For each two targets, a proof that no test meets both, if one is found.
+    fn refute_together(&self, encoding: &Encoding, pairs: &[[usize; 2]]) -> Vec<Option<Refutation>> {
+        if pairs.is_empty() {
+            return Vec::new();
+        }
+        let Some(mut watch) = Watch::new(self.survey, encoding) else { return Vec::new() };
+        let mut has_been_met = BTreeMap::new();
+        for &at in pairs.iter().flatten() {
+            let target = &self.survey.targets[at];
+            if let Need::Single(single) = &target.requirement.need
+                && !has_been_met.contains_key(&at)
+            {
+                let meets = watch.meets(target.subject, single);
+                has_been_met.insert(at, watch.network.once(meets));
+            }
+        }
+        let goals: Vec<TermId> =
+            pairs.iter().map(|[a, b]| watch.network.and(has_been_met[a], has_been_met[b])).collect();
+        let budget = &self.budget.share(SHARE);
+        let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
+        question.settle_exactly(&goals).into_iter().map(|outcome| outcome?.refutation()).collect()
     }
 }

@@ -9,7 +9,7 @@ use super::effects::{Course, Flipper};
 use crate::analysis::Options;
 use crate::criteria::{Criterion, Goal, Requirement};
 use crate::error::{Error, ErrorKind};
-use crate::ir::program::{Check, Halt, Kind, Machine, ProgramDecision, Sequence, Simulator, Site};
+use crate::ir::program::{Check, Halt, Machine, ProgramDecision, Sequence, Simulator, Site};
 use crate::ir::{
     ConditionId, Decision, DecisionData, Logic, Need, Occurrence, OccurrenceId, Shape, Single, Standing, TermId, VarId,
     Witness,
@@ -47,6 +47,8 @@ pub(super) struct Record {
     /// For each subject that has pairs, its distinct vectors with their first steps.
     vectors: Vec<Vec<(usize, Witness)>>,
     pub course: Course,
+    /// Whether a real outgrew the limit of exact arithmetic in it.
+    pub is_rounded: bool,
 }
 
 impl Record {
@@ -100,6 +102,20 @@ impl<'m> Survey<'m> {
         Ok(survey)
     }
 
+    /// Whether the other has the same targets at the same positions.
+    pub(super) fn has_targets_of(&self, other: &Survey<'_>) -> bool {
+        let identity =
+            |it: &Target| (it.subject, it.requirement.criterion, it.requirement.goal, it.requirement.need.condition());
+        self.targets.iter().map(identity).eq(other.targets.iter().map(identity))
+    }
+
+    /// Whether the target asks for reals that are neighbours, which only floats can be.
+    pub(super) fn needs_neighbours(&self, at: usize) -> bool {
+        let Target { subject, requirement } = &self.targets[at];
+        let gauge = requirement.need.condition().and_then(|id| self.subjects[*subject].shape.gauge(id));
+        matches!(requirement.goal, Goal::Below | Goal::Above) && gauge.is_some_and(|gauge| gauge.floats)
+    }
+
     fn add(&mut self, decision: ProgramDecision, shape: Shape, requirements: Vec<Requirement>) {
         let (subject, first) = (self.subjects.len(), self.targets.len());
         if !requirements.is_empty() {
@@ -115,7 +131,7 @@ impl<'m> Survey<'m> {
         let (mut hits, mut is_hit, mut course) = (Vec::new(), vec![false; self.targets.len()], Course::default());
         let (mut vectors, mut seen) = (vec![Vec::new(); self.subjects.len()], HashSet::new());
         for (step, inputs) in sequence.steps.iter().enumerate() {
-            let state = self.flipper.as_ref().map(|_| simulator.state().collect());
+            let state = self.flipper.as_ref().map(|_| simulator.state());
             simulator.step(inputs).map_err(|halt| (step, halt))?;
             if let Some(state) = state {
                 course.add_step(self, state, &simulator);
@@ -144,7 +160,7 @@ impl<'m> Survey<'m> {
             target.observed_condition().is_none() || is_live[step].contains(target.subject)
         });
         hits.sort_unstable();
-        Ok(Record { sequence, hits, vectors, course })
+        Ok(Record { sequence, hits, vectors, course, is_rounded: simulator.has_rounded() })
     }
 
     /// Where some of these tests meet the target: one place, or two with the condition true in the first.
@@ -206,17 +222,6 @@ fn property(machine: &Machine, check: &Check, term: TermId) -> ProgramDecision {
 
 /// The names of the cells whose start values can matter: all but those that `->` keeps out of the first step.
 pub(super) fn cells_read_at_start(machine: &Machine) -> HashSet<&str> {
-    let (model, mut read) = (&machine.model, HashSet::new());
-    let checks = model.assertions.iter().chain(&model.properties).map(|check| &check.tree);
-    for tree in model.equations.iter().map(|equation| &equation.tree).chain(checks) {
-        let mut pending = vec![tree.root()];
-        while let Some(at) = pending.pop() {
-            match tree.nodes()[at].kind {
-                Kind::Read(id) => read.extend([model.variable(id).name()]),
-                Kind::Arrow(_) => pending.push(tree.operands(at)[0]),
-                _ => pending.extend(tree.operands(at)),
-            }
-        }
-    }
-    read
+    let (model, reads) = (&machine.model, machine.model.unguarded_reads());
+    model.ids().filter(|id| reads[id.index()] > 0).map(|id| model.variable(id).name()).collect()
 }

@@ -2,11 +2,12 @@
 
 use hashbrown::HashMap;
 
+use super::dialects::Encoding;
 use super::image::Image;
 use super::network::Network;
 use super::survey::Survey;
 use crate::ir::program::{Kind, Site};
-use crate::ir::{self, ConditionId, Op, Pair, Role, Single, Sort, TermId};
+use crate::ir::{self, ConditionId, Op, Pair, Relation, Role, Single, Sort, TermId};
 use crate::symbolic::{Circuit, Flow, Gate, Node, Signal};
 
 pub(super) struct Watch<'s> {
@@ -39,11 +40,12 @@ impl Paths {
 }
 
 impl<'s> Watch<'s> {
-    pub(super) fn new(survey: &'s Survey<'s>) -> Self {
+    /// It fails if the encoding's grid cannot hold the program's constants.
+    pub(super) fn new(survey: &'s Survey<'s>, encoding: &Encoding) -> Option<Self> {
         let mut network = Network::new();
-        let (image, terms) = (Image::new(&mut network, survey.machine), vec![network.constant(false)]);
+        let (image, terms) = (Image::new(&mut network, survey.machine, None, encoding)?, vec![network.constant(false)]);
         let (flows, captures) = Default::default();
-        Self { survey, network, image, circuit: Circuit::hashed(), terms, flows, captures }
+        Some(Self { survey, network, image, circuit: Circuit::hashed(), terms, flows, captures })
     }
 
     /// Whether control reaches the subject.
@@ -77,6 +79,22 @@ impl<'s> Watch<'s> {
         });
         let reads = match *need {
             Single::Reading { condition, range, .. } => shape.gauge(condition).map(|gauge| {
+                if let Op::Compare(_, left, right) = self.survey.machine.terms[shape.condition(condition).term].op
+                    && gauge.floats
+                    && self.image.scale.is_some()
+                {
+                    // Exact reals have no neighbours, so only the side is asked for.
+                    let relation = if range == gauge.equal {
+                        Relation::Equal
+                    } else if range.intersect(gauge.side(true, false)).is_empty() {
+                        Relation::Less
+                    } else {
+                        Relation::Greater
+                    };
+                    return self
+                        .network
+                        .term(Op::Compare(relation, self.image.term(left), self.image.term(right)), Sort::Bool);
+                }
                 let ir::Subject { left, right } = gauge.subject;
                 let subject = ir::Subject { left: self.image.term(left), right: right.map(|it| self.image.term(it)) };
                 self.network.reads(subject, range)
@@ -159,6 +177,7 @@ impl<'s> Watch<'s> {
     /// One backward sweep serves all conditions, because the run says in advance which cells an effect will pass.
     pub(super) fn paths(&mut self) -> Paths {
         let (machine, model) = (self.survey.machine, &self.survey.machine.model);
+        self.image.compare_values(&mut self.network);
         let (never, can_matter) = (self.network.constant(false), self.can_matter());
         let mut live_variables = vec![never; model.streams.len()];
         self.survey.observed.iter().for_each(|id| live_variables[id.index()] = self.network.constant(true));

@@ -65,7 +65,7 @@ impl<'p> Setup<'p> {
                 true => Some(true),
                 false => match distinguish(self.program, &mutant, options.observed.as_deref(), &options.budget())? {
                     Distinction::Differs(_) => Some(true),
-                    Distinction::Equivalent => Some(false),
+                    Distinction::Equivalent(_) => Some(false),
                     Distinction::Unknown(_) => None,
                 },
             };

@@ -20,7 +20,7 @@ pub(super) struct Described<'a, T> {
     inputs: Vec<&'a Variable>,
     outputs: Vec<&'a Variable>,
     assumptions: Vec<&'a str>,
-    notes: Vec<&'a str>,
+    notes: Vec<String>,
     #[serde(flatten)]
     results: T,
 }

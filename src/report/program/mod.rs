@@ -96,7 +96,7 @@ impl Report {
         figures: &[Figure],
     ) -> Result<String, Error> {
         let (machine, settings) = (&*program.0, Settings::of_program(&self.options, &program.0.model));
-        blocks.extend(remarks(Tone::Strong.on("Notes"), notes(program).map(|note| (String::new(), note.to_owned()))));
+        blocks.extend(remarks(Tone::Strong.on("Notes"), notes(program).map(|note| (String::new(), note))));
         let sizes = [
             (machine.inputs.len(), "input"),
             (machine.outputs.len(), "output"),
@@ -118,9 +118,14 @@ impl Report {
     }
 }
 
-/// How the model was read, where that differs from Lustre.
-fn notes(program: &Program) -> impl Iterator<Item = &'static str> {
-    let terms = &program.0.terms;
-    let has_reals = terms.ids().any(|id| terms[id].sort.is_float());
-    has_reals.then_some("`real` runs as `f64`, so results are rounded").into_iter()
+/// What a reader should know about how the model was read.
+fn notes(program: &Program) -> impl Iterator<Item = String> {
+    let reals = "a `real` is computed as an exact fraction, and shown rounded to `f64`";
+    let main = program.0.model.other_main.as_ref().map(|other| {
+        let name = program.name();
+        format!(
+            "`{name}` is taken for the main node, where JKind or Kind 2 would take `{other}`; mark one with `--%MAIN`"
+        )
+    });
+    program.0.has_reals().then(|| reals.to_owned()).into_iter().chain(main)
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::json;
 use super::steps::{self, Steps};
 use crate::error::Error;
-use crate::explain::Reason;
+use crate::explain::{Premise, Reason};
 use crate::faults::{MutantStatus, Score};
 use crate::program::{ProgramMutant, ProgramMutation};
 use crate::report::document::{Figure, Tone, abridged};
@@ -39,6 +39,8 @@ struct Mutant<'m, T> {
     killer: Option<T>,
     #[serde(skip_serializing_if = "Option::is_none")]
     because: Option<Reason>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    rests_on: &'m [Premise],
 }
 
 impl Report {
@@ -73,8 +75,10 @@ impl Report {
                     [it.variable(), it.original(), it.text()].map(|it| abridged(it, LONGEST));
                 let killed =
                     it.killed_by().zip(it.killed_at()).map(|(test, step)| format!(", at {}", tests.place(test, step)));
-                let detail =
-                    killed.or_else(|| it.shortfall().map(|shortfall| format!("; {shortfall}"))).unwrap_or_default();
+                let shortfall = it.shortfall().map(|shortfall| format!("; {shortfall}"));
+                let premises =
+                    (!it.premises().is_empty()).then(|| format!(". This rests on {}", Premise::list(it.premises())));
+                let detail = killed.or(shortfall).or(premises).unwrap_or_default();
                 (
                     format!("line {}", it.line()),
                     format!("{} in `{variable}`: `{original}` becomes `{text}`{detail}", it.class()),
@@ -82,6 +86,14 @@ impl Report {
             };
             blocks.extend(remarks(title, mutants.iter().filter(|it| it.status() == status).map(item)));
         }
+        let mut premises: Vec<Premise> = Vec::new();
+        for premise in mutants.iter().flat_map(ProgramMutant::premises) {
+            if premises.iter().all(|it| it.name() != premise.name()) {
+                premises.push(premise.clone());
+            }
+        }
+        let premises = (!premises.is_empty()).then(|| (String::new(), Premise::list(&premises)));
+        blocks.extend(remarks(Tone::Strong.on("Equivalence may rest on"), premises));
         let mut outcome = score_sentence(mutation.score());
         outcome.push(Tone::Plain.on(format!(
             " {}. The mutants are drawn from seed {}.",
@@ -111,6 +123,7 @@ impl Report {
             steps: it.killed_at().map(|step| [step]),
             killer: it.killer().and_then(|_| killers.next()),
             because: it.shortfall().map(Reason::ran_out),
+            rests_on: it.premises(),
         });
         let (seed, score, mutants) = (mutation.seed(), mutation.score(), mutants.collect());
         let results = Results { seed, tests: json::tests(tests), mutants, score };

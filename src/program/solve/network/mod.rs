@@ -4,10 +4,14 @@ mod encode;
 mod ranges;
 mod rough;
 pub(super) mod unbounded;
+mod widths;
+
+use hashbrown::{HashMap, HashSet};
 
 pub(super) use self::encode::{Encoded, encode};
 use crate::ir::{
-    ArithOp, Connective, KeyRange, KeySet, Op, Overflow, Relation, Sort, Subject, TermId, TermInterner, Terms, VarId,
+    ArithOp, Connective, KeyRange, KeySet, Number, Op, Overflow, Relation, Sort, Subject, TermId, TermInterner, Terms,
+    VarId,
 };
 use crate::symbolic::theory::is_bounded;
 
@@ -39,6 +43,14 @@ pub(super) struct Network {
     pub restart: TermId,
     /// Hints for simulation: a choice, and the term whose next value is best for it.
     pub prophecies: Vec<(TermId, TermId)>,
+    /// The inputs that stand for the results of operations.
+    results: HashMap<Op, TermId>,
+    /// The integers that stand for reals, but cannot take all their values.
+    pub approximations: HashSet<TermId>,
+    /// Whether reals were rounded in a way that may have left no trace in the terms.
+    pub has_hidden_rounding: bool,
+    /// Whether some product or quotient of reals is left open, so that a run need not be one of the program.
+    pub has_open_results: bool,
 }
 
 impl Network {
@@ -54,6 +66,10 @@ impl Network {
             constraint,
             restart,
             prophecies: Vec::new(),
+            results: HashMap::new(),
+            approximations: HashSet::new(),
+            has_hidden_rounding: false,
+            has_open_results: false,
         }
     }
 
@@ -94,6 +110,36 @@ impl Network {
 
     pub(super) fn input(&mut self, sort: Sort, keys: KeySet) -> TermId {
         self.variable(Source::Input(keys), sort)
+    }
+
+    /// An integer input in place of an operation's result. Equal operations share it.
+    pub(super) fn any_result(&mut self, op: Op) -> TermId {
+        if let Some(result) = self.results.get(&op) {
+            return *result;
+        }
+        let result = self.input(Sort::Exact, KeyRange::ORDERED.into());
+        self.results.insert(op, result);
+        result
+    }
+
+    pub(super) fn integer(&mut self, value: i128) -> TermId {
+        self.term(Op::Int(value), Sort::Exact)
+    }
+
+    pub(super) fn arith(&mut self, op: ArithOp, a: TermId, b: TermId) -> TermId {
+        if matches!(op, ArithOp::Mul | ArithOp::Div) && self.terms()[b].constant == Some(Number::Int(1)) {
+            return a;
+        }
+        self.term(Op::Arith(op, Overflow::Undefined, a, b), Sort::Exact)
+    }
+
+    pub(super) fn equal(&mut self, a: TermId, b: TermId) -> TermId {
+        self.term(Op::Compare(Relation::Equal, a, b), Sort::Bool)
+    }
+
+    pub(super) fn is_zero(&mut self, term: TermId) -> TermId {
+        let zero = self.integer(0);
+        self.equal(term, zero)
     }
 
     /// A Boolean input.
@@ -244,6 +290,12 @@ impl Network {
     /// Whether the term is an input or a register that holds an unbounded integer.
     pub(super) fn needs_width(&self, id: TermId) -> bool {
         self.terms()[id].sort == Sort::Exact && self.source(id).is_some()
+    }
+
+    /// Whether the goal depends on floats, or on anything else that only approximates reals.
+    pub(super) fn is_approximate(&self, goal: TermId) -> bool {
+        let is_approximate = |id: &TermId| self.terms()[*id].sort.is_float() || self.approximations.contains(id);
+        self.has_hidden_rounding || self.cone([goal]).iter().any(is_approximate)
     }
 
     /// The terms that can bear on the roots at any step, operands first.

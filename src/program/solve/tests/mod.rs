@@ -181,7 +181,7 @@ fn variants_differ_just_when_a_search_of_both_finds_that_they_do() {
                     (b.is_none(), b.map(|b| (a, b)).into_iter().collect())
                 });
                 match (distinguish(&program, &variant, None, &Options::new().budget()).unwrap(), difference) {
-                    (Distinction::Equivalent, None) => counts[0] += 1,
+                    (Distinction::Equivalent(_), None) => counts[0] += 1,
                     (Distinction::Differs(test), Some(least)) if test.steps.len() >= least => counts[1] += 1,
                     wrong => panic!("{wrong:?}\n{text}\n{edited}"),
                 }

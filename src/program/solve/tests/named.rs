@@ -91,10 +91,8 @@ fn a_goal_beyond_the_search_is_unknown() {
 #[test]
 fn a_proof_names_the_width_and_the_floats_that_it_rests_on() {
     let rests_on = |premise: &str| Err(vec![premise.to_owned()]);
-    assert_eq!(
-        verdict("x: real", "y: real", "y = if x > 1.0 then 1.0 else x; ok = y < 2.0;"),
-        rests_on("reals-as-floats")
-    );
+    assert_eq!(verdict("x: real", "y: real", "y = x; ok = y <= 1.7976931348623157e308;"), rests_on("reals-as-floats"));
+    assert_eq!(verdict("x: real", "y: real", "y = if x > 1.0 then 1.0 else x; ok = y < 2.0;"), Err(Vec::new()));
     assert_eq!(verdict("x: real", "y: real", "y = 0.0 -> pre x; ok = y <> 2.5;"), Ok(2));
     // The sum stays even, which takes an invariant that nothing here finds without a width.
     assert_eq!(verdict("x: int", "n: int", "n = 0 -> pre n + 2 * x; ok = n <> 7;"), rests_on("integer-width"));

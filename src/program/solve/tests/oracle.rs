@@ -28,7 +28,7 @@ impl<'m> Stepper<'m> {
     }
 
     pub(super) fn state(&self) -> State {
-        self.simulator.state().map(|value| value.key(Sort::Exact)).collect()
+        self.simulator.state().numbers.iter().map(|value| value.key(Sort::Exact)).collect()
     }
 
     pub(super) fn starts(&mut self) -> Vec<State> {
@@ -41,7 +41,8 @@ impl<'m> Stepper<'m> {
     }
 
     pub(super) fn step(&mut self, state: &State, inputs: &[Number]) -> Option<State> {
-        self.simulator.set_state(&state.iter().copied().map(Number::Int).collect::<Vec<_>>());
+        let numbers = state.iter().copied().map(Number::Int).collect();
+        self.simulator.set_state(&crate::ir::program::State { numbers, reals: None });
         self.simulator.step(inputs).ok().map(|()| self.state())
     }
 
