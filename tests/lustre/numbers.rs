@@ -90,6 +90,10 @@ fn a_given_test_covers_what_it_meets_exactly() {
 fn neighbours_are_floats() {
     let program = parse("node main(x: real) returns (y: bool); let y = x < 0.1 + 0.2; tel");
     assert_eq!(verdicts(&program, Criterion::Boundary), ["feasible"; 3]);
+    for comparison in ["a - b > 0.3", "a + 0.1 < 0.3", "0.35 * (a - b) < -2.8"] {
+        let program = parse(&format!("node main(a, b: real) returns (y: bool); let y = {comparison}; tel"));
+        assert_eq!(verdicts(&program, Criterion::Boundary), ["feasible"; 3], "{comparison}");
+    }
     let program = parse("node main(x: real) returns (y: bool); let y = x < 1.0; assert x >= 1.0; tel");
     assert_eq!(verdicts(&program, Criterion::Boundary), ["infeasible", "feasible", "feasible"]);
 }

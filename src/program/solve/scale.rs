@@ -19,6 +19,9 @@ const CONSTANT_BITS: u64 = 85;
 /// How many times finer than the coarsest unit `Grid::Fine` is.
 const REFINEMENT: i128 = 1000;
 
+/// The share of a budget that each grid gets.
+pub(super) const GRID_SHARE: f64 = 0.2;
+
 /// Which units are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Grid {

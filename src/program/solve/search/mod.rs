@@ -1,5 +1,7 @@
 //! Finds tests for a program's obligations, or proofs that there are none.
 
+mod reals;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::dialects::Encoding;
@@ -19,9 +21,6 @@ const FURTHER_STEPS: usize = 4;
 
 /// The share of the budget for refuting an observed obligation by one step of its path.
 const LOCAL_SHARE: f64 = 0.25;
-
-/// The share of the budget for each grid on which reals are tried.
-pub(super) const GRID_SHARE: f64 = 0.2;
 
 pub(super) struct Search<'s> {
     pub survey: &'s Survey<'s>,
@@ -85,6 +84,7 @@ impl<'s> Search<'s> {
         search.pursue(&open);
         if survey.machine.has_reals() {
             search.with_exact_reals(&open);
+            search.nudge_to_neighbours(&open);
         }
         open.retain(|at| survey.targets[*at].observed_condition().is_some());
         if !open.is_empty() {
@@ -112,42 +112,6 @@ impl<'s> Search<'s> {
     {
         let search = Search::new(survey, Vec::new(), self.runs, self.options);
         Search { encoding, reports: false, budget: self.budget.clone(), ..search }
-    }
-
-    /// Floats give most tests. What they leave open or refute is tried again on grids, where arithmetic is exact.
-    fn with_exact_reals(&mut self, targets: &[usize]) {
-        for grid in [Grid::Coarse, Grid::Every, Grid::Fine] {
-            let is_proved = |at: usize| matches!(self.outcomes[at], Some(Settled::Refuted(it)) if !it.is_approximate);
-            let doubtful: Vec<usize> =
-                targets.iter().copied().filter(|at| !is_proved(*at) && self.places(*at).is_none()).collect();
-            if doubtful.is_empty() {
-                return;
-            }
-            let mut exact = self.retry(self.survey, Encoding::on(grid));
-            (exact.budget, exact.chooses_widths) = (self.budget.share(GRID_SHARE), grid != Grid::Every);
-            exact.pursue(&doubtful);
-            self.add(&exact.records.into_iter().map(|record| record.sequence).collect::<Vec<_>>());
-            let runs_are_true = grid != Grid::Coarse && !exact.has_open_results;
-            for at in doubtful {
-                match exact.outcomes[at].take() {
-                    Some(Settled::Refuted(it)) if !it.is_approximate && it.width.is_none() => {
-                        (self.outcomes[at], self.grids[at]) = (Some(Settled::Refuted(it)), Some(grid));
-                    }
-                    // The run refutes a proof about floats, even if no decimals spell it.
-                    reached @ Some(Settled::Reached(_)) if runs_are_true && !self.survey.needs_neighbours(at) => {
-                        self.outcomes[at] = reached;
-                    }
-                    _ => {}
-                }
-            }
-        }
-        if !self.survey.machine.fits_floats() {
-            for outcome in self.outcomes.iter_mut().flatten() {
-                if outcome.refutation().is_some_and(|it| it.is_approximate) {
-                    *outcome = Settled::Open { shortfall: Shortfall::Rounding, steps: 0 };
-                }
-            }
-        }
     }
 
     /// Calls `work` with the survey of the model that the encoding relaxes, if its targets are the same.
