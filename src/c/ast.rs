@@ -36,6 +36,8 @@ pub(super) struct Symbol {
     pub is_static: bool,
     /// The value of a constant object.
     pub value: Option<Number>,
+    /// Some declaration puts it at an address or in a section of its own, where a tool may give it another value.
+    pub is_placed: bool,
     /// Some declaration has given it a length, even if that is not known.
     pub has_length: bool,
     /// A local that a pointer may lead to.
@@ -57,6 +59,8 @@ pub(super) struct Unit {
     pub target: Target,
     pub symbols: Vec<Symbol>,
     pub records: Vec<Record>,
+    /// The braces of each function that is defined, whether it was read or not.
+    pub bodies: Vec<Range>,
     pub missing: Vec<String>,
     /// Why the built-in preprocessor was used, if it was.
     pub fallback: Option<String>,

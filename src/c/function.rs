@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::ast::{Definition, Unit};
 use super::input::Input;
+use super::probe::Prober;
 use super::run::{self, Link, Model, Site};
 use super::slice::Slicer;
 use super::text::Span;
@@ -27,6 +28,7 @@ pub(super) struct FunctionData {
     pub variants: Vec<Variant>,
     /// The function as it is written, if this is a compiler's rewriting of it.
     pub original: Option<Function>,
+    prober: Option<Prober>,
     is_watched: bool,
     parts: OnceLock<Parts>,
     /// A hash of its terms.
@@ -70,10 +72,11 @@ pub struct Operand {
 }
 
 impl Function {
-    pub(super) fn new(unit: Arc<Unit>, definition: Definition) -> Self {
+    pub(super) fn new(unit: Arc<Unit>, definition: Arc<Definition>, prober: Option<Prober>) -> Self {
         Self(Arc::new(FunctionData {
             unit,
-            definition: Arc::new(definition),
+            definition,
+            prober,
             variants: Vec::new(),
             original: None,
             is_watched: false,
@@ -84,12 +87,13 @@ impl Function {
 
     /// A copy of which nothing has been worked out yet.
     fn copy(&self) -> FunctionData {
-        let FunctionData { unit, definition, variants, original, is_watched, .. } = &*self.0;
+        let FunctionData { unit, definition, variants, original, prober, is_watched, .. } = &*self.0;
         FunctionData {
             unit: unit.clone(),
             definition: definition.clone(),
             variants: variants.clone(),
             original: original.clone(),
+            prober: prober.clone(),
             is_watched: *is_watched,
             parts: OnceLock::new(),
             meaning: OnceLock::new(),
@@ -181,10 +185,10 @@ impl Function {
     }
 
     pub(super) fn parts(&self) -> &Parts {
-        let FunctionData { unit, definition, is_watched, parts, .. } = &*self.0;
+        let FunctionData { unit, definition, prober, is_watched, parts, .. } = &*self.0;
         parts.get_or_init(|| {
             let model = self.on_enough_stack(|| run::run(unit, definition, *is_watched));
-            let mut slicer = Slicer::new(unit, definition, &model);
+            let mut slicer = Slicer::new(unit, definition, &model, prober.as_ref());
             let mut decision = |index, site| slicer.decision(site, index, self.decision_name(index, &model.sites));
             let decisions = model.sites.iter().enumerate().map(|(index, site)| decision(index, site)).collect();
             let watches = model.watches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)));

@@ -119,7 +119,7 @@ impl Namer<'_> {
         if *count > 1 {
             name += &format!("#{count}");
         }
-        let enumeration = if let Kind::Enum(_, listed) = &var.ty.kind { Some(listed.clone()) } else { None };
+        let enumeration = if let Kind::Enum(_, listed, _) = &var.ty.kind { Some(listed.clone()) } else { None };
         let closed = enumeration.clone().filter(|_| self.unit.target.closed_enums && var.bits.is_none());
         let range = match (var.bits, var.sort) {
             (Some(bits), _) => Some(KeyRange::new(bits.min(), bits.max())),

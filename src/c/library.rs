@@ -10,6 +10,8 @@ pub(super) struct Callee {
     pub is_forbidden: bool,
     pub returns_twice: bool,
     pub is_pure: bool,
+    /// None of its arguments may be a null pointer.
+    pub reads_pointers: bool,
     pub builtin: Option<Builtin>,
 }
 
@@ -53,6 +55,8 @@ pub(super) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
         callee.builtin = builtin(name, is_builtin);
         callee.is_forbidden = is_builtin && name == "unreachable";
         callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");
+        callee.reads_pointers =
+            PURE.contains(&name) || matches!(name, "memcpy" | "memmove" | "memset" | "strcpy" | "puts");
         callee.is_pure |= PURE.contains(&name) || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect));
     }
     callee

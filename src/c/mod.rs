@@ -17,6 +17,7 @@ mod mutants;
 mod mutation;
 mod parse;
 mod preprocess;
+mod probe;
 mod replay;
 mod run;
 #[cfg(feature = "report")]
@@ -196,7 +197,16 @@ impl SourceFile {
         on_large_stack(|| {
             let Preprocessed { text, target, missing, fallback } = preprocess::run(self)?;
             let entry = self.entry.clone();
-            let unit = ast::Unit { text, target, symbols: Vec::new(), records: Vec::new(), missing, fallback, entry };
+            let unit = ast::Unit {
+                text,
+                target,
+                symbols: Vec::new(),
+                records: Vec::new(),
+                bodies: Vec::new(),
+                missing,
+                fallback,
+                entry,
+            };
             let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
             let (unit, definitions, omissions) = parse::run(unit, is_wanted);
             let unit = Arc::new(unit);
@@ -206,7 +216,9 @@ impl SourceFile {
                 reason: refusal.why,
                 decisions,
             });
-            let functions = definitions.into_iter().map(|it| Function::new(unit.clone(), it)).collect();
+            let definitions: Vec<_> = definitions.into_iter().map(Arc::new).collect();
+            let mut probers = probe::probers(self, &unit, &definitions).into_iter().filter(|_| unit.fallback.is_none());
+            let functions = definitions.into_iter().map(|it| Function::new(unit.clone(), it, probers.next())).collect();
             let response_files = self.response_files.clone();
             Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit })
         })

@@ -1,6 +1,6 @@
 //! Runs a function's model on inputs, with the open variables unknown. What has a value then has it in a real run.
 
-use super::run::{Link, Model, Site};
+use super::run::{Link, Model, Risk, Site, Told};
 use crate::ir::{Evaluator, Number, Op, Shape, Sort, TermId, Trace, Val, Witness};
 
 /// What a test leads to once the function has got past the decisions that it is for.
@@ -27,6 +27,14 @@ impl Ending {
             Self::Undefined => "undefined",
         }
     }
+}
+
+/// How a run stands to the operations that could make it crash.
+pub(super) struct Exposure {
+    /// The first that it may get to and is not safe from.
+    pub failure: Option<Risk>,
+    /// The terms whose inputs keep it safe from the others.
+    pub terms: Vec<TermId>,
 }
 
 pub(super) struct Replay<'m> {
@@ -125,6 +133,44 @@ impl<'m> Replay<'m> {
         };
         let own = if exits[at].returns { Ending::Returns } else { Ending::Stops };
         (hazards.map(doubt).fold(own, Ending::max), Some(at))
+    }
+
+    /// The risks of the run. `ends` says that it is known which way the function is left.
+    pub(super) fn exposure(&self, ends: bool) -> Exposure {
+        let Model { facts, infos, risks, back_edges, .. } = self.model;
+        // For each fact, the first on its path that keeps the run from getting there.
+        let blockers = |blocks: &dyn Fn(TermId) -> bool| {
+            let mut all: Vec<Link> = Vec::with_capacity(facts.len());
+            for (at, fact) in (0..).zip(facts) {
+                let is_false = self.truth(fact.term) == Some(false) && blocks(fact.term);
+                // A run that is followed to its end takes no jump that is not followed.
+                let is_blocked = is_false || (ends && matches!(fact.told, Told::Somehow(_)));
+                all.push(fact.parent.and_then(|parent| all[parent as usize]).or(is_blocked.then_some(at)));
+            }
+            move |path: Link| path.and_then(|at| all[at as usize])
+        };
+        let is_fixed = |term: TermId| !infos[term.index()].reads_open;
+        let (in_first_round, in_any_round) = (blockers(&|_| true), blockers(&is_fixed));
+        let repeats = back_edges.iter().any(|path| in_first_round(*path).is_none());
+        let mut exposure = Exposure { failure: None, terms: Vec::new() };
+        for risk in risks {
+            let info = infos[risk.term.index()];
+            // Of a loop's later rounds we know only what stays the same, and a pointer that is given mostly does.
+            let is_steady = !info.reads_open || (matches!(risk.told, Told::NonNull(_)) && info.first_reads_input);
+            let blocker = if repeats && is_steady { in_any_round(risk.path) } else { in_first_round(risk.path) };
+            if let Some(fact) = blocker.map(|at| facts[at as usize]) {
+                exposure.terms.push(fact.term);
+                // A driver does not choose what a later call returns.
+                exposure.terms.extend(infos[fact.term.index()].reads_call.then_some(risk.term));
+                continue;
+            }
+            exposure.terms.push(risk.term);
+            let is_safe = self.truth(risk.term);
+            if !is_safe.unwrap_or(!risk.must_be_shown && info.first_reads_open) {
+                exposure.failure.get_or_insert(*risk);
+            }
+        }
+        exposure
     }
 
     pub(super) fn number(&self, term: TermId) -> Option<Number> {

@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use super::ast::{Definition, Unit};
 use super::function::{DecisionSite, Operand};
 use super::input::{Input, Namer};
+use super::probe::{Grounds, Prober};
 use super::run::{Link, Model, Site, Told};
 use super::text::normal;
 use crate::ir::{
@@ -39,6 +40,7 @@ struct Cone {
 pub(super) struct Slicer<'a> {
     namer: Namer<'a>,
     path: Arc<Path>,
+    prober: Option<&'a Prober>,
     notes: Vec<Note>,
     cones: HashMap<TermId, Cone>,
     wordings: HashMap<u32, (String, String)>,
@@ -46,7 +48,12 @@ pub(super) struct Slicer<'a> {
 }
 
 impl<'a> Slicer<'a> {
-    pub(super) fn new(unit: &'a Unit, definition: &'a Definition, model: &'a Model) -> Self {
+    pub(super) fn new(
+        unit: &'a Unit,
+        definition: &'a Definition,
+        model: &'a Model,
+        prober: Option<&'a Prober>,
+    ) -> Self {
         let namer = Namer { unit, body: &definition.body, model, taken: HashMap::new() };
         let names = definition.body.undeclared.iter().map(|name| format!("`{}`", unit.text.names.text(*name)));
         let (undeclared, headers) = (names.collect::<Vec<_>>().join(", "), unit.missing.join(", "));
@@ -60,7 +67,7 @@ impl<'a> Slicer<'a> {
         }
         let inputs = vec![None; model.variables.len()];
         let path = normal(&unit.text.file(definition.range.first).path).into();
-        let mut slicer = Self { namer, path, notes, cones: HashMap::new(), wordings: HashMap::new(), inputs };
+        let mut slicer = Self { namer, path, prober, notes, cones: HashMap::new(), wordings: HashMap::new(), inputs };
         for (index, _) in model.variables.iter().enumerate().filter(|(_, var)| !var.is_open()) {
             slicer.input(VarId::new(index));
         }
@@ -168,6 +175,8 @@ impl<'a> Slicer<'a> {
             assumptions.push(Assumption { term, text, phrase: Some(phrase) });
         }
         let span = text.span(site.range);
+        let reread = (0..copy.variables.len()).filter(|at| model.reread_constants.contains(&copy.variables[*at]));
+        let grounds = Grounds { prober: self.prober.cloned(), reread_constants: reread.map(VarId::new).collect() };
         let data = DecisionData {
             name,
             text: text.spelling(site.range),
@@ -182,7 +191,7 @@ impl<'a> Slicer<'a> {
             assumptions,
             notes: self.notes.clone(),
             written: None,
-            provenance: None,
+            provenance: Some(Arc::new(grounds)),
         };
         if let Some(id) = loose.flatten() {
             self.input(id);

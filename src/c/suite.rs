@@ -228,7 +228,7 @@ pub(super) fn merge<'f>(function: &'f Function, calls: &mut Vec<(Fixed, Call<'f>
             return;
         }
         let joint = function.call(&both);
-        if joint.ending <= worst {
+        if joint.ending <= worst && !joint.is_risky() {
             (*other, *known) = (both, joint);
             return;
         }

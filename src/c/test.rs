@@ -4,8 +4,8 @@ use fixedbitset::FixedBitSet;
 
 use super::function::{DecisionSite, Function};
 use super::input::{Input, Role};
-use super::replay::{Ending, Replay};
-use super::run::Link;
+use super::replay::{Ending, Exposure, Replay};
+use super::run::{Link, Source, Told};
 use crate::analysis::Test;
 use crate::ir::{Number, Shape, Sort, TermId, Value, VarId, Witness};
 
@@ -68,10 +68,21 @@ pub(super) struct Call<'m> {
     pub inputs: Vec<Number>,
     pub ending: Ending,
     exit: Option<usize>,
+    exposure: Exposure,
     pub replay: Replay<'m>,
 }
 
 impl Call<'_> {
+    /// Whether it may do something undefined, and its ending does not say so.
+    pub(super) fn is_risky(&self) -> bool {
+        self.exposure.failure.is_some() && self.ending != Ending::Undefined
+    }
+
+    /// The worst that it may come to.
+    fn worst_ending(&self) -> Ending {
+        if self.is_risky() { Ending::Undefined } else { self.ending }
+    }
+
     pub(super) fn witness(&self, function: &Function, decision: &DecisionSite, shape: &Shape) -> Option<Witness> {
         decision.links.iter().all(|link| self.replay.holds(*link)).then_some(())?;
         let inputs = || decision.variables.iter().map(|id| self.inputs[id.index()]).collect();
@@ -99,6 +110,14 @@ impl Function {
         if decision.loose.is_some() {
             return None;
         }
+        let fixed = self.fixed_by(decision, test);
+        let call = self.call(&fixed);
+        let witness = call.witness(self, decision, shape).filter(|_| !call.is_risky())?;
+        let is_gauged = shape.gauges().is_empty() || !witness.readings.is_empty();
+        (is_gauged && witness.trace.shown().eq(test.trace.shown())).then_some((fixed, call))
+    }
+
+    fn fixed_by(&self, decision: &DecisionSite, test: &Test) -> Fixed {
         let variables = &self.parts().model.variables;
         let all = decision.variables.iter().zip(&test.inputs).zip(&test.read);
         let mut fixed: Fixed = all
@@ -106,10 +125,7 @@ impl Function {
             .map(|((id, value), _)| (*id, *value))
             .collect();
         fixed.sort_unstable_by_key(|(id, _)| *id);
-        let call = self.call(&fixed);
-        let witness = call.witness(self, decision, shape)?;
-        let is_gauged = shape.gauges().is_empty() || !witness.readings.is_empty();
-        (is_gauged && witness.trace.shown().eq(test.trace.shown())).then_some((fixed, call))
+        fixed
     }
 
     /// Gives the free inputs values with which the function ends well, if zeros or ones will do.
@@ -131,14 +147,14 @@ impl Function {
             fixed.iter().for_each(|(id, value)| inputs[id.index()] = *value);
             let replay = Replay::new(&parts.model, &mut inputs);
             let (ending, exit) = replay.ending();
-            Call { inputs, ending, exit, replay }
+            Call { inputs, ending, exit, exposure: replay.exposure(exit.is_some()), replay }
         };
         let zeros = with(0);
-        if zeros.ending <= Ending::Unknown {
+        if zeros.worst_ending() <= Ending::Unknown {
             return zeros;
         }
         let ones = with(1);
-        if ones.ending < zeros.ending { ones } else { zeros }
+        if (ones.worst_ending(), ones.is_risky()) < (zeros.worst_ending(), zeros.is_risky()) { ones } else { zeros }
     }
 
     /// Lists the inputs that are fixed, the parameters, and all that bears on these decisions or on the ending.
@@ -159,9 +175,13 @@ impl Function {
             }
         }
         let mut listed = FixedBitSet::with_capacity(model.variables.len());
-        while !roots.is_empty() {
-            let new = model.terms.variables(roots).filter(|id| !listed.put(id.index()));
-            roots = new.filter_map(|id| model.variables[id.index()].first).collect();
+        // A call whose result only a risk reads is left to return what it will.
+        for (mut roots, lists_calls) in [(roots, true), (call.exposure.terms.clone(), false)] {
+            let is_wanted = |id: &VarId| lists_calls || !matches!(model.variables[id.index()].source, Source::Call(_));
+            while !roots.is_empty() {
+                let new = model.terms.variables(roots).filter(|id| is_wanted(id) && !listed.put(id.index()));
+                roots = new.filter_map(|id| model.variables[id.index()].first).collect();
+            }
         }
         listed.extend(fixed.iter().map(|(id, _)| id.index()));
         // A pointer comes before what is read through it.
@@ -190,6 +210,17 @@ impl Function {
         }
     }
 
+    /// A sentence on what may make the call crash.
+    fn risk_of(&self, call: &Call<'_>) -> Option<String> {
+        let text = &self.0.unit.text;
+        let (before, code, after) = match call.exposure.failure?.told {
+            Told::NonNull(code) => ("the pointer ", code, "may be null"),
+            Told::Defined(code) => ("", code, "may be undefined"),
+            _ => return None,
+        };
+        Some(format!("{before}`{}` at line {} {after} in such a call", text.spelling(code), text.line(code.first)))
+    }
+
     pub(super) fn marked(&self, decision: &DecisionSite, test: &Test) -> TestCall {
         let all = decision.variables.iter().zip(&test.inputs).zip(&test.read);
         let mut values: Fixed = all.filter(|(_, read)| **read).map(|((id, value), _)| (*id, *value)).collect();
@@ -203,6 +234,9 @@ impl Function {
         let mut widenings: Vec<String> = values.iter().map(|(id, _)| *id).chain(blamed).filter_map(sentence).collect();
         if self.parts().model.sites[decision.site].end.is_some() {
             widenings.push("control may leave from within one of the decision's conditions".to_owned());
+        }
+        if widenings.is_empty() && decision.loose.is_none() {
+            widenings.extend(self.risk_of(&self.call(&self.fixed_by(decision, test))));
         }
         if widenings.is_empty() {
             widenings.push("too much bears on the path to the decision for all of it to be followed".to_owned());

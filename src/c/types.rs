@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::SourceFile;
+use super::text::Range;
 use super::tokens::Name;
 use crate::ir::{DataModel, Enumeration, IntType, Semantics, Sort};
 
@@ -17,14 +18,25 @@ pub(super) struct Target {
     pub unsigned_bit_fields: bool,
     /// `float` and `double` are IEEE 754's two formats, and each operation rounds to its own.
     pub plain_floats: bool,
-    /// A product of floats may go into a sum without being rounded.
-    pub fuses: bool,
+    pub fusing: Fusing,
+    /// The compiler is clang, or built on it.
+    pub is_clang: bool,
+    /// A decimal literal may be an `unsigned long`.
+    pub is_c90: bool,
     /// `bool`, `true` and the like are keywords.
     pub is_c23: bool,
     /// Signed overflow is defined.
     pub wraps: bool,
     /// An object may lie at address 0.
     pub may_use_null: bool,
+}
+
+/// Where a product of floats may go into a sum without being rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fusing {
+    Never,
+    WithinExpressions,
+    Anywhere,
 }
 
 /// How the flags start under which a float operation or constant need not have the value that IEEE 754 gives it.
@@ -59,7 +71,9 @@ impl Target {
             long_bits: model.long().bits,
             short_enums: last_of("-fshort-enums", "-fno-short-enums"),
             int_enums: false,
-            fuses: false,
+            fusing: Fusing::Never,
+            is_clang: false,
+            is_c90: false,
             is_c23: false,
             closed_enums: source.closed_enums,
             unsigned_bit_fields: last_of("-funsigned-bitfields", "-fsigned-bitfields"),
@@ -92,7 +106,8 @@ pub(super) enum Kind {
     Unknown,
     Void,
     Number(Sort),
-    Enum(IntType, Enumeration),
+    /// The type of its values, its enumerators, and the type that it is promoted to.
+    Enum(IntType, Enumeration, Sort),
     Pointer(Arc<Ty>),
     Array(Arc<Ty>, Option<u64>),
     /// A position in the unit's records.
@@ -132,7 +147,17 @@ pub(super) struct Record {
 pub(super) struct Field {
     pub name: Option<Name>,
     pub ty: Ty,
+    /// The values of a bit-field that is narrower than its declared type.
     pub bits: Option<IntType>,
+    pub bit_field: Option<BitField>,
+}
+
+/// A bit-field as it is declared, even one as wide as its type.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BitField {
+    pub int: IntType,
+    /// The expression after the colon.
+    pub width: Range,
 }
 
 impl From<Kind> for Ty {
@@ -152,9 +177,17 @@ impl Ty {
     pub(super) fn sort(&self, target: Target) -> Option<Sort> {
         match self.kind {
             Kind::Number(sort) => Some(sort).filter(|sort| target.plain_floats || !sort.is_float()),
-            Kind::Enum(int, _) => Some(Sort::Int(int)),
+            Kind::Enum(int, ..) => Some(Sort::Int(int)),
             Kind::Pointer(_) => Some(target.pointer()),
             _ => None,
+        }
+    }
+
+    /// The sort after the integer promotions.
+    pub(super) fn promoted(&self, target: Target) -> Option<Sort> {
+        match self.kind {
+            Kind::Enum(_, _, promoted) => Some(promoted),
+            _ => self.sort(target).map(|sort| sort.promoted(target.model())),
         }
     }
 

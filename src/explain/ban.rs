@@ -6,8 +6,8 @@
 
 use std::sync::Arc;
 
-use super::Proof;
 use super::prover::{self, Fact, Provers, Restriction};
+use super::{Premise, Proof};
 use crate::ir::{
     Decision, DecisionData, Need, Notation, Op, Origin, Shape, Single, TermId, TermInterner, VarId, Variable,
     VariableData,
@@ -32,11 +32,22 @@ pub(super) fn avoid(proof: Proof, shape: &Shape, budget: &Budget) -> Proof {
     proof
 }
 
-/// Whether the shape's one rival, which is equivalent under the ban, is not shown to be so without it.
-pub(crate) fn equivalence_needs_ban(shape: &Shape, budget: &Budget) -> bool {
-    let need = Need::Single(Single::Differs(0));
-    let mut restrictions = prover::restrictions(shape, false);
-    restrictions.retain(|each| each.1 == Restriction::Range);
+/// Whether the shape's one rival, which is equivalent under the ban and these premises, is not shown to be so under
+/// the premises alone.
+pub(crate) fn equivalence_needs_ban(shape: &Shape, premises: &[Premise], budget: &Budget) -> bool {
+    let DecisionData { terms, variables, .. } = shape.data();
+    if !terms.ids().any(|id| matches!(terms[id].op, Op::Guarded(..)) || terms.may_fail(id)) {
+        return false;
+    }
+    let (need, mut restrictions) = (Need::Single(Single::Differs(0)), prover::restrictions(shape, false));
+    restrictions.retain(|&(id, restriction)| {
+        let names_it = |premise: &Premise| match premise {
+            Premise::FiniteFloats => restriction == Restriction::Finite,
+            Premise::ClosedEnum(variable) => variable.name() == variables[id.index()].name(),
+            _ => false,
+        };
+        restriction == Restriction::Range || premises.iter().any(names_it)
+    });
     relaxations(shape)
         .all(|relaxed| Provers::new(&relaxed, &[&need], budget).refute_without_ban(&need, &restrictions).is_none())
 }

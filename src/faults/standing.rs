@@ -44,10 +44,11 @@ fn equivalent(lab: &Lab<'_>, rival: usize, own: &[Premise], common: &[Premise]) 
         return Standing::Unknown(Reason::withdrawn("equivalent", &why).into());
     }
     let mut premises = [own, common].concat();
-    if let Some(at) = premises.iter().position(|it| matches!(it, Premise::NoUndefinedBehaviour))
-        && !explain::equivalence_needs_ban(&lab.shape_with(&[rival]), lab.budget)
-    {
-        premises.remove(at);
+    if lab.shape.data().provenance.is_some() {
+        premises.retain(|it| !matches!(it, Premise::NoUndefinedBehaviour));
+        if explain::equivalence_needs_ban(&lab.shape_with(&[rival]), own, lab.budget) {
+            premises.push(Premise::NoUndefinedBehaviour);
+        }
     }
     Standing::Equivalent(premises.into())
 }

@@ -20,6 +20,8 @@ mod typing;
 mod variable;
 
 pub use decision::Decision;
+#[cfg(feature = "c")]
+pub(crate) use decision::Provenance;
 pub(crate) use decision::{
     Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing, TypeCheck,
     Written,

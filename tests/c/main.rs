@@ -6,10 +6,13 @@ mod command;
 mod differential;
 mod floats;
 mod generate;
+mod probes;
 mod reading;
+mod risks;
 mod soundness;
 #[path = "../support/tools.rs"]
 mod tools;
+mod typing;
 mod verdicts;
 
 use mcdc::c::{FunctionAnalysis, SourceFile, TranslationUnit};
@@ -24,6 +27,14 @@ fn source(code: impl AsRef<[u8]>) -> (TempDir, SourceFile) {
     (folder, SourceFile::new(file))
 }
 
+/// The same file as a database lists it. `command` is the compiler with its flags.
+fn built_with(command: &str, code: &str) -> (TempDir, SourceFile) {
+    let (folder, _) = source(code);
+    let entry = format!(r#"[{{"directory": ".", "file": "code.c", "command": "{command} -c code.c"}}]"#);
+    let mut sources = SourceFile::from_compile_commands(folder.path().join("compile_commands.json"), &entry).unwrap();
+    (folder, sources.remove(0))
+}
+
 fn read(code: &str) -> TranslationUnit {
     let (_folder, source) = source(code);
     source.parse().unwrap()
@@ -35,7 +46,8 @@ fn analyze(code: &str, options: &Options) -> FunctionAnalysis {
 
 /// Each infeasible obligation's condition and goal. None may be unknown.
 fn impossible(analysis: &FunctionAnalysis) -> Vec<String> {
-    assert!(analysis.obligations().all(|it| it.status() != Status::Unknown));
+    let unknown = analysis.obligations().find(|it| it.status() == Status::Unknown);
+    assert_eq!(unknown.and_then(|it| it.reason()).map(|it| it.text()), None);
     let mut found = Vec::new();
     for decision in analysis.decisions() {
         for it in decision.obligations().iter().filter(|it| it.status() == Status::Infeasible) {

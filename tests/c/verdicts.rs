@@ -161,3 +161,65 @@ fn mutants_are_judged_on_the_path() {
     let mut inputs = complete.analysis().tests()[mutant.killed_by().unwrap()].inputs();
     assert!(inputs.any(|(input, value)| input.name() == "*p" && matches!(value, Value::Int(..3))));
 }
+
+/// The premises of the first proof.
+fn first_premises(code: &str) -> Vec<&'static str> {
+    let analysis = analyze(code, &Options::new());
+    let proof = analysis.obligations().find(|it| it.status() == Status::Infeasible).expect(code);
+    proof.reason().unwrap().premises().iter().map(|it| it.name()).collect()
+}
+
+#[test]
+fn the_ban_on_undefined_behaviour_is_named_only_where_it_is_needed() {
+    for (body, needs_ban) in [
+        ("return p->n > 10 && p->n > 5;", false),
+        ("return p->n > 300 ? 1 : 2;", false),
+        ("return p && p->n > 300;", false),
+        ("if (p->n < 10) return 0; return p->n < 5 ? 1 : 2;", false),
+        ("int b = a + 1; return b > 10 && b > 5;", false),
+        ("int b = 100 / a; if (b < 3) return 0; return b == 1 ? 1 : 2;", false),
+        ("if (a > 100) return 0; return a + 1 < a ? 1 : 2;", false),
+        ("return a + 1 < a ? 1 : 2;", true),
+        ("return a > 0 && a * 2 < 0;", true),
+        ("a = p->n; return p ? a : 2;", true),
+    ] {
+        let code = format!("struct s {{ unsigned char n; }}; int f(struct s *p, int a) {{ {body} }}");
+        assert_eq!(first_premises(&code), ["no-undefined-behaviour"][..usize::from(needs_ban)], "{body}");
+    }
+    let unit = read("int f(int *p, unsigned a) { *p = 1; return p && a > 0; }");
+    let mutation = unit.functions()[0].mutate(&Faults::new(), &Options::new()).unwrap();
+    let premises = |text| mutation.mutants().find(|it| it.text() == text).unwrap().premises().len();
+    assert_eq!(["p && a != 0", "a > 0"].map(premises), [0, 1]);
+    let unit = read("int f(unsigned *p) { return *p > 0 ? 1 : 2; }");
+    let mutation = unit.functions()[0].mutate(&Faults::new(), &Options::new()).unwrap();
+    let mutant = mutation.mutants().find(|it| it.text() == "*p != 0").unwrap();
+    assert_eq!((mutant.status(), mutant.premises().len()), (MutantStatus::Equivalent, 0));
+}
+
+#[test]
+fn a_proof_names_a_constant_that_must_outlast_a_call() {
+    let premises = |declaration: &str, between: &str| {
+        first_premises(&format!(
+            "struct nv {{ unsigned magic; }}; {declaration}; void program(const void *);\n\
+            int f(unsigned *p) {{ if (nv.magic == 1) return 0; {between} return nv.magic == 1 ? 1 : 2; }}"
+        ))
+    };
+    assert_eq!(premises("extern const struct nv nv", "program(&nv);"), ["unchanged-constant"]);
+    assert_eq!(premises("static const struct nv nv = { 0 }", "if (p) *p = 1;"), ["unchanged-constant"]);
+    assert_eq!(premises("extern const struct nv nv", ""), [""; 0]);
+}
+
+#[test]
+fn a_constant_that_any_declaration_places_may_have_another_value() {
+    let function = "int f(unsigned char v) { return v > limit ? 1 : 2; }";
+    let placed = "extern const int limit __attribute__((section(\".calib\")));";
+    let defined = "const int limit = 300;";
+    assert_eq!(impossible(&analyze(&format!("{defined} {function}"), &Options::new())), ["v > limit true"]);
+    for declarations in [
+        format!("{placed} {defined}"),
+        format!("{defined} {placed}"),
+        format!("#pragma clang section rodata=\".calib\"\n{defined}"),
+    ] {
+        assert_eq!(impossible(&analyze(&format!("{declarations} {function}"), &Options::new())), [""; 0]);
+    }
+}

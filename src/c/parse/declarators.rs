@@ -129,6 +129,10 @@ impl Parser {
             let id = self.declare(at, ty, &base, declarators.len() == 1);
             self.unit.symbols[id.index()].may_be_alias |= is_odd;
             self.unit.symbols[id.index()].has_length |= has_length;
+            if self.has(Attribute::Placed, first..last) || (value.is_some() && self.follows_section_pragma(at)) {
+                let symbol = &mut self.unit.symbols[id.index()];
+                (symbol.is_placed, symbol.value) = (true, None);
+            }
             let (symbol, target) = (self.unit.symbol(id), self.unit.target);
             if matches!(symbol.storage, Storage::Local(_)) {
                 let value = value.map(|value| self.expression(value)).transpose()?;
@@ -136,13 +140,20 @@ impl Parser {
             } else if let Some((value, sort)) = value.zip(symbol.ty.sort(target))
                 && symbol.ty.is_const
                 && !symbol.ty.is_volatile
-                && !self.has(Attribute::Placed, first..last)
+                && !symbol.is_placed
             {
                 let value = self.expression(value)?;
                 self.unit.symbols[id.index()].value = constant(&self.unit, &self.body, value, Some(sort));
             }
         }
         Ok(statements)
+    }
+
+    /// Whether a pragma before the token may have chosen a section, as `#pragma clang section rodata=".calib"` does.
+    fn follows_section_pragma(&self, token: u32) -> bool {
+        let places =
+            |word: &str| matches!(&*word.to_ascii_lowercase(), "section" | "const_seg" | "constseg" | "location");
+        self.unit.text.pragmas.iter().any(|(at, pragma)| *at <= token && pragma.split(' ').take(2).any(places))
     }
 
     /// The length that an initialiser gives an array, where each item is plainly one element.
@@ -189,6 +200,7 @@ impl Parser {
             storage,
             is_static,
             value: None,
+            is_placed: false,
             has_length: false,
             escapes,
             may_be_alias: false,

@@ -9,8 +9,8 @@ use crate::c::ast::{self, Event, Expr, ExprId, SymbolId};
 use crate::c::library;
 use crate::c::text::Range;
 use crate::c::tokens::Class;
-use crate::c::types::{Kind, Ty};
-use crate::ir::{ArithOp, Connective, DataModel, Number, Relation, Sort};
+use crate::c::types::{Kind, Target, Ty};
+use crate::ir::{ArithOp, Connective, DataModel, IntType, Number, Relation, Sort};
 use crate::syntax::c_literal;
 
 fn arithmetic(symbol: &str) -> Option<ArithOp> {
@@ -23,6 +23,15 @@ fn relation(symbol: &str) -> Option<Relation> {
     use Relation::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
     let at = ["<", "<=", ">", ">=", "==", "!="].iter().position(|it| *it == symbol)?;
     Some([Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual][at])
+}
+
+const UNSIGNED_32: Sort = Sort::Int(IntType { bits: 32, signed: false });
+
+/// In C90 a decimal literal that is too large for a `long` is an `unsigned long`, where later it is a `long long`.
+fn is_unsigned_long(word: &str, value: Number, sort: Sort, target: Target) -> bool {
+    let fits = matches!(value, Number::Int(value) if u32::try_from(value).is_ok());
+    let is_promoted = sort == Sort::Int(IntType::signed(64)) && !word.to_ascii_lowercase().ends_with("ll");
+    target.is_c90 && target.long_bits == 32 && fits && is_promoted
 }
 
 impl Parser {
@@ -219,7 +228,9 @@ impl Parser {
                 let literal = c_literal(word, target.semantics.with_data_model(model));
                 let literal =
                     literal.filter(|(_, sort)| (target.plain_floats || !sort.is_float()) && !word.starts_with('L'));
-                literal.map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| Expr::Literal(value, sort))
+                literal.map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| {
+                    Expr::Literal(value, if is_unsigned_long(word, value, sort, target) { UNSIGNED_32 } else { sort })
+                })
             }
             _ if is_foreign(word) => {
                 for at in range.first..=range.last {
@@ -230,6 +241,7 @@ impl Parser {
                 }
                 Expr::Foreign
             }
+            _ if word == "alignof" && !target.is_c23 => Expr::Unknown(Ty::UNKNOWN),
             _ if word.contains("of") && !word.contains("compatible") => {
                 Expr::Unknown(Kind::Number(target.size()).into())
             }

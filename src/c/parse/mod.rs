@@ -50,6 +50,8 @@ enum Meaning {
 struct Scope {
     names: HashMap<Name, Meaning>,
     tags: HashMap<Name, Ty>,
+    /// The attributes of enums that were declared before they are defined. clang keeps those.
+    enum_attributes: Vec<(Name, Attribute)>,
 }
 
 struct Parser {
@@ -107,6 +109,7 @@ pub(super) fn run(unit: Unit, wanted: impl Fn(&str) -> bool) -> (Unit, Vec<Defin
 
     let (mut outline, mut definitions, mut omissions) = (Outline::new(&it.unit.text), Vec::new(), Vec::new());
     while let Some(chunk) = outline.next(&it.unit.text) {
+        it.unit.bodies.extend(chunk.body.map(|open| Range { first: chunk.kept[open], ..chunk.range() }));
         it.chunk = chunk;
         let is_system = it.unit.text.file(it.chunk.range().last).is_system;
         let name = it.function_name();

@@ -152,7 +152,7 @@ fn attribute(word: &str) -> Option<Attribute> {
             Attribute::Odd
         }
         name if name.contains("vector_") => Attribute::Odd,
-        "section" => Attribute::Placed,
+        "section" | "address" | "allocate" | "at" | "location" | "persistent" | "progmem" => Attribute::Placed,
         "cleanup" => Attribute::Unsupported("the attribute `cleanup`"),
         "overloadable" => Attribute::Unsupported("the attribute `overloadable`"),
         "returns_twice" => Attribute::ReturnsTwice,

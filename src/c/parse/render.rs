@@ -27,8 +27,10 @@ pub(super) fn is_type_keyword(word: &str) -> bool {
 }
 
 pub(super) fn is_qualifier(word: &str) -> bool {
-    matches!(word, "const" | "__const" | "__const__" | "volatile" | "__volatile" | "__volatile__" | "_Atomic")
-        || matches!(word, "typedef" | "extern" | "static" | "auto" | "register")
+    matches!(
+        word,
+        "const" | "constexpr" | "__const" | "__const__" | "volatile" | "__volatile" | "__volatile__" | "_Atomic"
+    ) || matches!(word, "typedef" | "extern" | "static" | "auto" | "register")
 }
 
 fn is_keyword(word: &str) -> bool {

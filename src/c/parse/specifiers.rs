@@ -5,7 +5,8 @@ use tree_sitter::Node;
 use super::outline::Attribute;
 use super::render::{is_qualifier, is_type_keyword, is_typeof};
 use super::{Meaning, Parsed, Parser, children};
-use crate::c::types::{Field, Kind, Record, Ty};
+use crate::c::text::Range;
+use crate::c::types::{BitField, Field, Kind, Record, Ty};
 use crate::ir::{Enumeration, IntType, Number, Sort};
 
 #[derive(Clone, Debug)]
@@ -163,27 +164,35 @@ impl Parser {
         if parts.is_empty() {
             // Whether one with a tag is a member depends on the compiler's flags.
             let ty = if type_node.child_by_field_name("name").is_none() { base.ty.clone() } else { Ty::UNKNOWN };
-            fields.push(Field { name: None, ty, bits: None });
+            fields.push(Field { name: None, ty, bits: None, bit_field: None });
         }
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.kind() != "bitfield_clause") {
             let declared = self.declarator(Some(*part), base.ty.clone())?;
             let ty = if self.has(Attribute::Odd, first..last) { Ty::UNKNOWN } else { declared.ty };
-            let mut field = Field { name: declared.name.map(|at| self.unit.text.token(at).name), ty, bits: None };
+            let mut field =
+                Field { name: declared.name.map(|at| self.unit.text.token(at).name), ty, bits: None, bit_field: None };
             if let Some(width) = parts.get(index + 1).filter(|it| it.kind() == "bitfield_clause") {
-                let width = children(*width).pop().map(|width| self.integer(width)).transpose()?.flatten();
-                self.narrow(&mut field, width, base.is_signless);
+                let width = children(*width).pop().ok_or_else(|| self.refuse(*width, "the width is missing"))?;
+                let bits = self.integer(width)?;
+                self.narrow(&mut field, bits, self.range(width), base.is_signless);
             }
             fields.push(field);
         }
         Ok(())
     }
 
-    fn narrow(&self, field: &mut Field, width: Option<i128>, is_signless: bool) {
+    fn narrow(&self, field: &mut Field, bits: Option<i128>, width: Range, is_signless: bool) {
         let target = self.unit.target;
-        let (int, width) = (field.ty.sort(target).and_then(Sort::int_type), width.and_then(|it| u8::try_from(it).ok()));
-        match int.zip(width) {
+        let (int, bits) = (field.ty.sort(target).and_then(Sort::int_type), bits.and_then(|it| u8::try_from(it).ok()));
+        field.bit_field = int.zip(bits).map(|(int, bits)| BitField { int: IntType { bits, ..int }, width });
+        match int.zip(bits) {
             Some((int, _)) if int.signed && is_signless && target.unsigned_bit_fields => field.ty = Ty::UNKNOWN,
-            Some((int, bits)) if bits == int.bits => {}
+            Some((int, bits)) if bits == int.bits => {
+                // It is promoted as a bit-field, whatever the rule for its enum is.
+                if let Kind::Enum(_, _, promoted) = &mut field.ty.kind {
+                    *promoted = Sort::Int(int).promoted(target.model());
+                }
+            }
             Some((int, bits)) if bits > 0 && bits < int.bits.min(target.model().int().bits) => {
                 field.bits = Some(IntType { bits, ..int });
             }
@@ -194,13 +203,21 @@ impl Parser {
 
     fn enum_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
         let tag = node.child_by_field_name("name").map(|tag| self.name(tag));
+        let (first, last) = self.extent(node);
         let Some(body) = node.child_by_field_name("body") else {
+            for attribute in [Attribute::Packed, Attribute::Odd] {
+                if self.unit.target.is_clang && self.has(attribute, first + 1..first + 1) {
+                    self.scope().enum_attributes.extend(tag.map(|tag| (tag, attribute)));
+                }
+            }
             let known = tag.and_then(|tag| self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag)));
             return Ok(self.tagged(node, known.map_or(Kind::Unknown, |ty| ty.kind.clone())));
         };
-        let (int, (first, last)) = (self.unit.target.model().int(), self.extent(node));
-        let is_plain =
-            node.child_by_field_name("underlying_type").is_none() && !self.has(Attribute::Odd, first..last + 1);
+        let (target, int) = (self.unit.target, self.unit.target.model().int());
+        let [was_packed, was_odd] = [Attribute::Packed, Attribute::Odd]
+            .map(|attribute| tag.is_some_and(|tag| self.scope().enum_attributes.contains(&(tag, attribute))));
+        let is_odd = was_odd || self.has(Attribute::Odd, first..last + 1);
+        let is_plain = node.child_by_field_name("underlying_type").is_none() && !is_odd;
         let (enumerators, mut variants, mut next) = (children(body), Vec::new(), Some(0));
         for &enumerator in &enumerators {
             let value = enumerator.child_by_field_name("value").map_or(Ok(next), |value| self.integer(value))?;
@@ -219,7 +236,7 @@ impl Parser {
             self.scope().names.insert(name, Meaning::Constant(None));
         }
         // Anywhere else, the attribute is ignored.
-        let is_packed = [first + 1, last + 1].into_iter().any(|at| self.has(Attribute::Packed, at..at));
+        let is_packed = was_packed || [first + 1, last + 1].into_iter().any(|at| self.has(Attribute::Packed, at..at));
         let is_short = self.unit.target.short_enums || is_packed;
         let is_plain = is_plain && (!self.unit.target.int_enums || (all_fit && !is_short));
         let mut ty = self.tagged(node, Kind::Unknown);
@@ -228,8 +245,11 @@ impl Parser {
             let signed = self.unit.target.int_enums || variants.iter().any(|(_, value)| *value < 0);
             let widths = [8, 16, 32, 64].into_iter().filter(|bits| is_short || *bits >= int.bits);
             let holds_all = |int: &IntType| variants.iter().all(|(_, value)| int.holds((*value).into()));
-            if let Some(int) = widths.map(|bits| IntType { bits, signed }).find(holds_all) {
-                ty.kind = Kind::Enum(int, Enumeration::new(ty.declare(""), variants));
+            if let Some(own) = widths.map(|bits| IntType { bits, signed }).find(holds_all) {
+                // clang promotes a short enum of 16 bits to `int` even where that cannot hold all its values.
+                let is_int = target.is_clang && is_short && own.bits == 16;
+                let promoted = if is_int { Sort::Int(int) } else { Sort::Int(own).promoted(target.model()) };
+                ty.kind = Kind::Enum(own, Enumeration::new(ty.declare(""), variants), promoted);
             }
         }
         self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));

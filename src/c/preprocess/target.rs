@@ -3,7 +3,7 @@
 use super::macros::Macros;
 use crate::c::SourceFile;
 use crate::c::tokens::Names;
-use crate::c::types::Target;
+use crate::c::types::{Fusing, Target};
 use crate::ir::DataModel;
 
 /// The macros of targets that can multiply and add floats in one step. Only gcc defines the first two.
@@ -39,7 +39,15 @@ pub(super) fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> 
     target.may_use_null |= has("__AVR__") || has("__MSP430__");
     target.is_c23 = macros.value("__STDC_VERSION__", names).is_some_and(|version| version > "202000L");
     let contraction = source.flags.iter().filter_map(|it| it.strip_prefix("-ffp-contract=")).next_back();
-    target.fuses = FUSING.into_iter().any(has) && contraction != Some("off");
+    target.is_clang = has("__clang__");
+    target.is_c90 = macros.value("__STDC_VERSION__", names).is_none_or(|version| version < "199901L");
+    target.fusing = match contraction {
+        Some("off") => Fusing::Never,
+        _ if FUSING.into_iter().any(has) => Fusing::Anywhere,
+        // Whatever the target can do, its optimiser fuses operands that turn out to be constant.
+        _ if target.is_clang && has("__OPTIMIZE__") => Fusing::WithinExpressions,
+        _ => Fusing::Never,
+    };
     // clang lists no `__FLT_EVAL_METHOD__`, and computes on the x87 unless it has SSE2.
     target.plain_floats &= !(has("__i386__") || has("__x86_64__")) || has("__SSE2_MATH__");
     target.plain_floats &= number("__SIZEOF_DOUBLE__") == Some(8)

@@ -53,7 +53,6 @@ fn respell(text: &mut Text) {
     let spellings = [
         ("alignas", "_Alignas"),
         ("bool", "_Bool"),
-        ("constexpr", "const"),
         ("static_assert", "_Static_assert"),
         ("thread_local", "_Thread_local"),
     ];

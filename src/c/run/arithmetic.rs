@@ -4,7 +4,7 @@ use super::values::{Key, Value};
 use super::{Cause, Run, Told};
 use crate::c::ast::{Expr, ExprId};
 use crate::c::text::Range;
-use crate::c::types::{Kind, Ty};
+use crate::c::types::{Fusing, Kind, Ty};
 use crate::ir::{ArithOp, Connective, IntType, NoteKind, Number, Op, Sort, TermId};
 
 impl Run<'_> {
@@ -27,6 +27,7 @@ impl Run<'_> {
         if self.typer.terms().may_fail(term) {
             let (truth, always) = (self.typer.truth(term), self.boolean(true));
             let is_defined = self.typer.connect(Connective::EagerOr, truth, always);
+            self.risk_operands(term, text);
             self.require(is_defined, Told::Defined(text));
         }
         Some(self.folded(term))
@@ -35,6 +36,7 @@ impl Run<'_> {
     pub(super) fn unary(&mut self, id: ExprId, inner: ExprId) -> Value {
         let (node, reads) = (self.body.node(id), self.reads);
         let value = self.value(inner);
+        let value = self.promote(value, node.range);
         let Some(term) = value.term.filter(|_| value.ty.pointee().is_none()) else { return Value::UNKNOWN };
         let result = self.checked(node.range, self.reads == reads, |it| match node.expr {
             Expr::Minus(_) if it.unit.target.wraps && !it.typer.sort(term).is_float() => {
@@ -52,6 +54,7 @@ impl Run<'_> {
         if left.ty.pointee().is_some() || right.ty.pointee().is_some() {
             return self.pointer_arith(op, left, right, text);
         }
+        let [left, right] = [left, right].map(|operand| self.promote(operand, text));
         let (Some(a), Some(b)) = (left.term, right.term) else { return Value::UNKNOWN };
         if matches!(op, ArithOp::Div | ArithOp::Rem)
             && self.constant(b) == Some(Number::Int(0))
@@ -68,7 +71,12 @@ impl Run<'_> {
         let is_quotient = matches!(op, ArithOp::Div | ArithOp::Rem) && self.constant(b).is_none();
         let is_float = self.typer.sort(term).is_float();
         // A sum that takes an open operand is open too, so it need not be that of any rounded product.
-        let may_fuse = self.unit.target.fuses && is_float && op == ArithOp::Mul && !is_constant;
+        let fuses = match self.unit.target.fusing {
+            Fusing::Never => false,
+            Fusing::WithinExpressions => self.sums > 0,
+            Fusing::Anywhere => true,
+        };
+        let may_fuse = fuses && is_float && op == ArithOp::Mul && !is_constant;
         if may_fuse || ((is_product || is_quotient || is_float) && self.info(term).reads_open) {
             return self.open_once(Key::Arith(op, a, b, None), &value.ty, text, Cause::Operation);
         }
@@ -97,12 +105,17 @@ impl Run<'_> {
             _ => pointer.ty.clone(),
         };
         let size = pointer.ty.pointee().and_then(|pointee| pointee.size(self.unit.target));
-        match pointer.term.zip(other.term) {
-            Some((_, offset)) if self.known(offset) == Some(false) && ty.pointee().is_some() => pointer,
+        let value = match pointer.term.zip(other.term) {
+            Some((_, offset)) if self.known(offset) == Some(false) && ty.pointee().is_some() => return pointer,
             Some((base, offset)) if size.is_some() => {
                 self.open_once(Key::Arith(op, base, offset, size), &ty, text, Cause::Address)
             }
             _ => self.open(&ty, text, Cause::Address, text.first),
+        };
+        if let Some(base) = pointer.term.filter(|_| ty.pointee().is_some()) {
+            self.presume(value.term, base);
+            self.risk_offset(base, other.term, text);
         }
+        value
     }
 }

@@ -33,10 +33,18 @@ impl Run<'_> {
         }
         // Firmware jumps to address 0 on purpose.
         let is_cast = matches!(self.body.node(callee).expr, Expr::Cast(..) | Expr::Deref(_));
-        if let Some(pointer) = values[0].term.filter(|it| !is_cast || self.constant(*it).is_none())
-            && !self.info(pointer).is_adrift(true)
-        {
-            self.require_non_null(pointer, self.body.node(callee).range);
+        if let Some(pointer) = values[0].term.filter(|it| !is_cast || self.constant(*it).is_none()) {
+            let name = self.body.node(callee).range;
+            if self.info(pointer).is_adrift(true) {
+                self.risk_zero(pointer, Told::NonNull(name));
+            } else {
+                self.require_non_null(pointer, name);
+            }
+        }
+        for (value, argument) in values[1..].iter().zip(arguments).filter(|_| known.reads_pointers) {
+            if let Some(pointer) = value.term.filter(|_| value.ty.pointee().is_some()) {
+                self.risk_zero(pointer, Told::NonNull(self.body.node(*argument).range));
+            }
         }
         // The result is the same input whatever the arguments are.
         self.record.is_partial |= known.is_pure || values[1..].iter().any(|it| it.term.is_none());

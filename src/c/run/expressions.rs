@@ -10,7 +10,14 @@ use crate::ir::{ArithOp, Relation, Sort, TermId};
 
 impl Run<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Value {
+        let is_sum = matches!(
+            self.body.node(id).expr,
+            Expr::Arith(ArithOp::Add | ArithOp::Sub, ..) | Expr::Assign(Some(ArithOp::Add | ArithOp::Sub), ..)
+        );
+        self.sums += usize::from(is_sum);
         let value = self.evaluate(id);
+        self.sums -= usize::from(is_sum);
+        self.observe_value(id, &value);
         match value.ty.kind {
             Kind::Number(Sort::Bool) => self.met.booleans += 1,
             Kind::Number(Sort::F32 | Sort::F64) | Kind::Unknown => self.met.floats += 1,
@@ -193,7 +200,8 @@ impl Run<'_> {
         self.store(&lvalue, new, text)
     }
 
-    pub(super) fn compare(&mut self, relation: Relation, [left, right]: [Value; 2], text: Range) -> TermId {
+    pub(super) fn compare(&mut self, relation: Relation, operands: [Value; 2], text: Range) -> TermId {
+        let [left, right] = operands.map(|operand| self.promote(operand, text));
         let (Some(a), Some(b)) = (left.term, right.term) else {
             return self.open_truth(Some(text), Cause::Unknown, text.first);
         };
@@ -252,20 +260,22 @@ impl Run<'_> {
             it.join(after, text.last);
             (outcome, [first, second])
         });
-        let model = self.unit.target.model();
         let is_null = |at: usize| is_constant[at] && arms[at].term.is_some_and(|it| self.known(it) == Some(false));
         let is_void = |ty: &Ty| matches!(ty.kind, Kind::Void);
-        let ty = match arms.each_ref().map(|arm| (arm.ty.pointee(), arm.ty.sort(self.unit.target))) {
+        let ty = match arms.each_ref().map(|arm| (arm.ty.pointee(), arm.ty.promoted(self.unit.target))) {
             // `void *` wins, unless it is a null pointer constant.
             [(Some(one), _), (Some(other), _)] if (is_void(one) && is_null(0)) || (is_void(other) && !is_null(1)) => {
                 other.within(one).pointer_to()
             }
             [(Some(one), _), (Some(other), _)] => one.within(other).pointer_to(),
             [(Some(one), _), _] | [_, (Some(one), _)] => one.clone().pointer_to(),
-            [(_, Some(one)), (_, Some(other))] => Kind::Number(one.promoted(model).wider(other.promoted(model))).into(),
+            [(_, Some(one)), (_, Some(other))] => Kind::Number(one.wider(other)).into(),
             _ => Ty::UNKNOWN,
         };
-        let [one, other] = arms.map(|arm| self.convert(arm, &ty, text).term);
+        let [one, other] = arms.map(|arm| {
+            let arm = self.promote(arm, text);
+            self.convert(arm, &ty, text).term
+        });
         Value { term: one.zip(other).map(|(one, other)| self.select(outcome, one, other)), ty }
     }
 
@@ -273,6 +283,7 @@ impl Run<'_> {
     fn type_of(&mut self, id: ExprId) -> Ty {
         let (state, sites, exits) = (self.state.clone(), self.sites.len(), self.exits.len());
         let (reads, departures, never) = (self.reads, self.departures, self.boolean(false));
+        let observations = self.observations.take();
         self.assume(never, Told::Left(self.body.node(id).range.first));
         let ty = match self.body.node(id).expr {
             Expr::Text | Expr::Comma(..) | Expr::Assign(..) | Expr::Step { .. } => Ty::UNKNOWN,
@@ -281,7 +292,7 @@ impl Run<'_> {
             Expr::Literal(..) if self.unit.text.word(self.body.node(id).range.first).starts_with("u8'") => Ty::UNKNOWN,
             _ => self.lvalue(id).ty,
         };
-        (self.state, self.reads, self.departures) = (state, reads, departures);
+        (self.state, self.reads, self.departures, self.observations) = (state, reads, departures, observations);
         self.sites.truncate(sites);
         self.exits.truncate(exits);
         ty

@@ -106,30 +106,35 @@ impl Run<'_> {
 
     /// Notes that going on is undefined unless the term is true.
     pub(super) fn require(&mut self, term: TermId, told: Told) {
+        if let Told::Defined(_) = told {
+            self.note_risk(term, told, false);
+        }
         let info = self.info(term);
         // No test can steer what is open, and no proof should lean on it.
         let is_idle = self.known(term) == Some(true) || info.is_adrift(true);
         if is_idle || self.state.is_dead {
             return;
         }
-        let settling = |link: Link| {
-            let chain = std::iter::successors(link, |at| self.facts[*at as usize].parent);
-            chain.take(LOOK_BACK).filter(|at| self.implies(self.facts[*at as usize].term, true, term, 4)).last()
-        };
-        match (settling(self.state.hazards), settling(self.state.path)) {
+        match (self.settling(self.state.hazards, term, true), self.settling(self.state.path, term, true)) {
             (Some(_), _) => {}
             (None, None) => self.state.hazards = self.link(self.state.hazards, term, told, false),
             (None, fact) => self.implied.push((fact, term)),
         }
     }
 
-    fn implies(&self, fact: TermId, value: bool, term: TermId, depth: usize) -> bool {
+    /// The first of the recent facts of a chain that plainly gives the term this value.
+    pub(super) fn settling(&self, link: Link, term: TermId, wanted: bool) -> Link {
+        let chain = std::iter::successors(link, |at| self.facts[*at as usize].parent);
+        chain.take(LOOK_BACK).filter(|at| self.implies(self.facts[*at as usize].term, true, term, wanted, 4)).last()
+    }
+
+    fn implies(&self, fact: TermId, value: bool, term: TermId, wanted: bool, depth: usize) -> bool {
         match self.typer.terms()[fact].op {
-            _ if fact == term => value,
+            _ if fact == term => value == wanted,
             _ if depth == 0 => false,
-            Op::Not(inner) => self.implies(inner, !value, term, depth),
+            Op::Not(inner) => self.implies(inner, !value, term, wanted, depth),
             Op::Connect(connective, left, right) if connective.skips_at() == Some(!value) => {
-                [left, right].into_iter().any(|part| self.implies(part, value, term, depth - 1))
+                [left, right].into_iter().any(|part| self.implies(part, value, term, wanted, depth - 1))
             }
             _ => false,
         }

@@ -1,16 +1,17 @@
 //! What objects hold. Writes and joins are only noted, and a term is made when something is read.
 
 use super::places::{Location, Lvalue, is_constant};
+use super::risks::Presumption;
 use super::values::{Key, Value};
 use super::{Cause, Place, Root, Run, Source, Step, Told, Var};
 use crate::c::ast::{Storage, SymbolId};
 use crate::c::text::Range;
 use crate::c::types::Kind;
-use crate::ir::{ArithOp, Connective, IntType, Relation, Sort, TermId};
+use crate::ir::{ArithOp, Connective, IntType, Sort, TermId};
 
 /// A read looks back through this many joins, and this many writes between two of them.
-const JOINS: usize = 48;
-const WRITES: usize = 512;
+pub(super) const JOINS: usize = 48;
+pub(super) const WRITES: usize = 512;
 
 /// What a local holds. The last field of a join, here and below, is its token.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,9 @@ impl Run<'_> {
     }
 
     pub(super) fn remember(&mut self, memory: Memory) {
+        if let Memory::Forget { .. } | Memory::Write { place: Place { root: Root::Pointee(..), .. }, .. } = memory {
+            self.disturbances += 1;
+        }
         self.state.memory = self.memories.len() as u32;
         self.memories.push(memory);
     }
@@ -95,20 +99,21 @@ impl Run<'_> {
 
     /// A test that takes the value outside these limits is marked. No proof rests on them.
     pub(super) fn prefer_between(&mut self, value: TermId, limits: [u64; 2], text: Range) {
-        if self.state.is_dead || self.constant(value).is_some() || self.info(value).is_adrift(true) {
+        if self.state.is_dead || self.constant(value).is_some() {
             return;
         }
-        let sort = Sort::Int(IntType::signed(64));
-        let [low, high] = limits.map(|limit| self.integer(limit.min(i64::MAX as u64).into(), sort));
-        let [above, below] =
-            [(low, value), (value, high)].map(|(a, b)| self.typer.compare(Relation::LessOrEqual, a, b));
-        let is_within = self.connect(Connective::And, above, below);
+        self.risk_range(value, limits, text);
+        if self.info(value).is_adrift(true) {
+            return;
+        }
+        let is_within = self.is_between(value, limits);
         let is_harmless = self.open_truth(Some(text), Cause::Bounds, text.first);
         let is_safe = self.connect(Connective::Or, is_within, is_harmless);
         self.require(is_safe, Told::Defined(text));
     }
 
     pub(super) fn require_non_null(&mut self, pointer: TermId, text: Range) {
+        self.risk_zero(pointer, Told::NonNull(text));
         let mut is_safe = self.typer.truth(pointer);
         if self.unit.target.may_use_null {
             let is_mapped = self.open_truth(None, Cause::Address, text.first);
@@ -136,6 +141,8 @@ impl Run<'_> {
             // What has an unknown type may be an array, which is not accessed.
             if matches!(lvalue.ty.kind, Kind::Record(_)) {
                 self.access(&lvalue);
+            } else if let Some((pointer, text)) = lvalue.through.filter(|_| !matches!(lvalue.ty.kind, Kind::Void)) {
+                self.risk_zero(pointer, Told::NonNull(text));
             }
             return Value { term: None, ty: lvalue.ty };
         };
@@ -148,6 +155,7 @@ impl Run<'_> {
         self.access(&lvalue);
         let at = lvalue.text.first;
         self.record.is_partial |= lvalue.ty.is_volatile;
+        let older_terms = self.typer.terms().len();
         let term = match &lvalue.location {
             _ if lvalue.ty.is_volatile => self.open_object(&lvalue, Cause::Volatile, at),
             Location::Slot(local) => self.held(self.state.locals[*local], &lvalue, 0),
@@ -157,7 +165,25 @@ impl Run<'_> {
             Location::Memory(place) => self.recall(place, self.state.memory, &lvalue, 0),
             Location::Lost => self.open_object(&lvalue, Cause::Address, at),
         };
+        if let (Location::Memory(place), false) = (&lvalue.location, lvalue.ty.is_volatile) {
+            self.note_constant_read(term);
+            if term.index() >= older_terms && self.info(term).first_reads_open {
+                let (place, memory, lvalue) = (place.clone(), self.state.memory, lvalue.clone());
+                self.presumptions.insert(term, Presumption::Stored { place, memory, lvalue });
+            }
+        }
         self.promoted(term, &lvalue)
+    }
+
+    /// A `const` object is taken to keep its value, although a call may program the memory that it lies in.
+    fn note_constant_read(&mut self, term: TermId) {
+        let Some(id) = self.typer.terms().variable(term) else { return };
+        if matches!(self.variables[id.index()].source, Source::Open { cause: Cause::Constant, .. })
+            && *self.constant_reads.entry(id).or_insert(self.disturbances) < self.disturbances
+            && !self.reread_constants.contains(&id)
+        {
+            self.reread_constants.push(id);
+        }
     }
 
     /// A bit-field's value is an `int`, whatever its declared type.
@@ -198,8 +224,10 @@ impl Run<'_> {
             (Slot::Unset, _) => return self.open_object(lvalue, Cause::Unset, lvalue.text.first),
             (Slot::Open(cause, at), _) => self.open_object(lvalue, cause, at),
             (Slot::Round(before, at), _) => {
-                let first = (self.knows_first && joins < JOINS).then(|| self.held(before, lvalue, joins + 1));
-                self.open_in_loop(lvalue, first, at)
+                let first = (joins < JOINS).then(|| self.held(before, lvalue, joins + 1));
+                let term = self.open_in_loop(lvalue, first.filter(|_| self.knows_first), at);
+                first.into_iter().for_each(|first| self.presume(Some(term), first));
+                term
             }
             (Slot::Join(.., at), _) if joins >= JOINS => self.open_object(lvalue, Cause::Large, at),
             (Slot::Join(selector, one, other, at), _) => {
@@ -269,7 +297,7 @@ impl Run<'_> {
     }
 
     /// Why a test cannot simply give the value that the place has on entry.
-    fn why_no_input(&self, place: &Place) -> Option<Cause> {
+    pub(super) fn why_no_input(&self, place: &Place) -> Option<Cause> {
         let of_root = match place.root {
             Root::Object(symbol) => match self.unit.symbol(symbol).storage {
                 Storage::Local(local) => (local >= self.body.parameters).then_some(Cause::Unset),
@@ -312,7 +340,10 @@ impl Run<'_> {
         }
         self.synchronise(lvalue);
         match term {
-            Some(_) if lvalue.ty.is_volatile => self.open(&lvalue.ty, lvalue.text, Cause::Volatile, at),
+            Some(_) if lvalue.ty.is_volatile => {
+                let term = self.open_object(lvalue, Cause::Volatile, at);
+                self.promoted(term, lvalue)
+            }
             Some(term) => self.promoted(term, lvalue),
             None => Value { term, ty: lvalue.ty.clone() },
         }

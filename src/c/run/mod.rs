@@ -13,7 +13,9 @@ mod effects;
 mod expressions;
 mod flow;
 mod memory;
+mod observations;
 mod places;
+mod risks;
 mod statements;
 mod values;
 
@@ -25,14 +27,17 @@ use self::effects::Watch;
 use self::flow::State;
 pub(super) use self::flow::{Fact, Link, Told};
 use self::memory::{Memory, Slot};
+pub(super) use self::observations::{Observation, Seen, observe};
 pub(super) use self::places::{Place, Root, Step};
+use self::risks::Presumption;
+pub(super) use self::risks::Risk;
 use self::statements::{Breakable, Switch};
 use self::values::Key;
 pub(super) use self::values::{Cause, Info, Source, Var};
 use super::ast::{Body, Definition, ExprId, Unit};
 use super::tokens::Name;
 use super::types::{Layout, Ty};
-use crate::ir::{Number, Sort, TermId, Terms, Typer};
+use crate::ir::{Number, Sort, TermId, Terms, Typer, VarId};
 
 /// A way out of the function.
 #[derive(Clone, Debug)]
@@ -54,6 +59,11 @@ pub(super) struct Model {
     pub facts: Vec<Fact>,
     pub sites: Vec<Site>,
     pub exits: Vec<Exit>,
+    pub risks: Vec<Risk>,
+    /// The paths on which a loop goes on to another round.
+    pub back_edges: Vec<Link>,
+    /// The `const` objects that are read both before and after a call or a write through a pointer.
+    pub reread_constants: Vec<VarId>,
     /// For each site, if they were asked for.
     pub watches: Vec<Option<Watch>>,
 }
@@ -86,6 +96,18 @@ struct Run<'u> {
     state: State,
     sites: Vec<Site>,
     exits: Vec<Exit>,
+    risks: Vec<Risk>,
+    back_edges: Vec<Link>,
+    presumptions: HashMap<TermId, Presumption>,
+    /// What has been presumed of a place in a state of the memory.
+    undisturbed: HashMap<(Place, u32), Option<TermId>>,
+    /// How many calls and writes through pointers there have been.
+    disturbances: usize,
+    /// For each `const` object, how many of those there had been when it was first read.
+    constant_reads: HashMap<VarId, usize>,
+    reread_constants: Vec<VarId>,
+    /// They are kept only when a compiler is to check them.
+    observations: Option<Vec<Observation>>,
     breakables: Vec<Breakable>,
     switches: Vec<Switch>,
     /// The states that wait at labels further on.
@@ -97,6 +119,8 @@ struct Run<'u> {
     met: Met,
     /// Above zero inside an operand beside which a call may run before or after.
     unordered: usize,
+    /// Above zero inside an operand of a sum or a difference.
+    sums: usize,
     /// Above zero inside a loop.
     repeats: usize,
     /// Each hazard that was left out because a fact on the path implies it, with that fact.
@@ -129,6 +153,15 @@ impl<'u> Run<'u> {
             state: State::new(body.locals.len()),
             sites: Vec::new(),
             exits: Vec::new(),
+            risks: Vec::new(),
+            back_edges: Vec::new(),
+            presumptions: HashMap::new(),
+            undisturbed: HashMap::new(),
+            disturbances: 0,
+            constant_reads: HashMap::new(),
+            reread_constants: Vec::new(),
+            observations: None,
+            sums: 0,
             breakables: Vec::new(),
             switches: Vec::new(),
             arrivals: HashMap::new(),
@@ -158,16 +191,18 @@ pub(super) fn run(unit: &Unit, definition: &Definition, is_watched: bool) -> Mod
         run = once(true);
     }
     run.sites.sort_by_key(|site| (site.range.first, std::cmp::Reverse(site.range.last)));
+    let (risks, back_edges) = (std::mem::take(&mut run.risks), std::mem::take(&mut run.back_edges));
     let watches = if is_watched { run.watches() } else { Vec::new() };
     run.update_infos();
-    let Run { mut typer, infos, variables, facts, sites, exits, .. } = run;
-    Model { terms: typer.finish(), infos, variables, facts, sites, exits, watches }
+    let Run { mut typer, infos, variables, facts, sites, exits, reread_constants, .. } = run;
+    Model { terms: typer.finish(), infos, variables, facts, sites, exits, risks, back_edges, reread_constants, watches }
 }
 
 impl Run<'_> {
     fn through(&mut self) {
         self.state = State::new(self.body.locals.len());
         self.arrivals.clear();
+        self.constant_reads.clear();
         self.enter();
         self.body.top.iter().for_each(|statement| self.statement(*statement));
         self.leave(None, true, self.body.end);

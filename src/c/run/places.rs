@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::values::{Key, Value};
-use super::{Cause, Run, Source};
+use super::{Cause, Run, Source, Told};
 use crate::c::ast::{Expr, ExprId, Storage, SymbolId};
 use crate::c::text::Range;
 use crate::c::tokens::Name;
-use crate::c::types::{Field, Kind, Layout, Ty};
+use crate::c::types::{BitField, Field, Kind, Layout, Ty};
 use crate::ir::{IntType, Number, TermId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +51,7 @@ pub(super) struct Lvalue {
     pub location: Location,
     pub ty: Ty,
     pub bits: Option<IntType>,
+    pub bit_field: Option<BitField>,
     /// The pointer that an access goes through, and its text.
     pub through: Option<(TermId, Range)>,
     /// It lies beyond the ends of its object.
@@ -70,7 +71,16 @@ impl Lvalue {
     }
 
     fn lost(ty: Ty, text: Range) -> Self {
-        Self { location: Location::Lost, ty, bits: None, through: None, is_outside: false, bounds: None, text }
+        Self {
+            location: Location::Lost,
+            ty,
+            bits: None,
+            bit_field: None,
+            through: None,
+            is_outside: false,
+            bounds: None,
+            text,
+        }
     }
 }
 
@@ -110,8 +120,9 @@ impl<'u> Run<'u> {
                 let whole = self.lvalue(record);
                 self.member(whole, name)
             }
-            _ => Lvalue::lost(self.value(id).ty, node.range),
+            _ => return Lvalue::lost(self.value(id).ty, node.range),
         };
+        self.observe_object(id, &lvalue);
         Lvalue { text: node.range, ..lvalue }
     }
 
@@ -160,7 +171,7 @@ impl<'u> Run<'u> {
             return Lvalue { ty: Ty::UNKNOWN, ..whole };
         }
         for (step, field) in path {
-            whole = Lvalue { bits: field.bits, ..whole.part(step, &field.ty) };
+            whole = Lvalue { bits: field.bits, bit_field: field.bit_field, ..whole.part(step, &field.ty) };
         }
         whole
     }
@@ -185,7 +196,17 @@ impl<'u> Run<'u> {
             Kind::Array(element, Some(length @ 2..)) if decays => Some((*length, element.layout(self.unit.target))),
             _ => None,
         };
+        let base = lvalue.through;
         let value = self.start_of(lvalue, decays);
+        match base {
+            // `&*p` accesses nothing, and `&((T *)0)->member` is how `offsetof` used to be written.
+            Some((pointer, text)) if value.term != Some(pointer) && self.constant(pointer).is_none() => {
+                self.risk_zero(pointer, Told::NonNull(text));
+                self.presume(value.term, pointer);
+            }
+            Some((pointer, _)) => self.presume(value.term, pointer),
+            None => self.presume_not_zero(value.term),
+        }
         self.lengths.extend(value.term.zip(length));
         value
     }

@@ -148,6 +148,9 @@ impl Run<'_> {
         step.into_iter().for_each(|step| drop(self.value(step)));
         exit = exit.or_else(|| condition.map(|condition| self.loop_test(condition)));
         self.repeats -= usize::from(repeats);
+        if repeats && !self.state.is_dead {
+            self.back_edges.push(self.state.path);
+        }
         // The state at the head already stands for the next round.
         self.depart(range.last);
         self.departures -= own_departures + usize::from(!repeats);
@@ -162,8 +165,7 @@ impl Run<'_> {
 
     fn switch(&mut self, value: ExprId, cases: &[Case], body: StmtId) {
         let (text, value) = (self.body.node(value).range, self.value(value));
-        let promoted = value.ty.sort(self.unit.target).map(|sort| sort.promoted(self.unit.target.model()));
-        let ty = promoted.map_or(Kind::Unknown, Kind::Number).into();
+        let ty = value.ty.promoted(self.unit.target).map_or(Kind::Unknown, Kind::Number).into();
         let (mut tests, mut none) = (Vec::new(), self.boolean(true));
         for case in cases {
             let test = case.values.map(|(low, high)| {

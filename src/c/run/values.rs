@@ -76,6 +76,8 @@ pub(in crate::c) struct Info {
     size: u32,
     pub reads_input: bool,
     pub reads_open: bool,
+    /// One of the inputs is the result of a call.
+    pub reads_call: bool,
     /// The same two in a run in which each loop is in its first round.
     pub first_reads_input: bool,
     pub first_reads_open: bool,
@@ -145,7 +147,11 @@ impl Run<'_> {
             is_non_null: false,
             first: None,
         });
-        Value { term: var.map(|var| self.variable(var)), ty: ty.clone() }
+        let term = var.map(|var| self.variable(var));
+        if cause == Cause::Size {
+            self.presume_not_zero(term);
+        }
+        Value { term, ty: ty.clone() }
     }
 
     /// The same open variable for the same key.
@@ -167,6 +173,7 @@ impl Run<'_> {
 
     pub(super) fn set_non_null(&mut self, address: TermId) {
         self.typer.terms().variable(address).into_iter().for_each(|id| self.variables[id.index()].is_non_null = true);
+        self.presume_not_zero(Some(address));
     }
 
     pub(super) fn var_of(&self, term: TermId) -> Option<&Var> {
@@ -181,6 +188,9 @@ impl Run<'_> {
                 size: 1,
                 reads_input: is_open == Some(false),
                 reads_open: is_open == Some(true),
+                reads_call: terms
+                    .variable(id)
+                    .is_some_and(|var| matches!(self.variables[var.index()].source, Source::Call(_))),
                 ..Info::default()
             };
             let first =
@@ -191,6 +201,7 @@ impl Run<'_> {
                 info.size = info.size.saturating_add(operand.size);
                 info.reads_input |= operand.reads_input;
                 info.reads_open |= operand.reads_open;
+                info.reads_call |= operand.reads_call;
                 info.first_reads_input |= operand.first_reads_input;
                 info.first_reads_open |= operand.first_reads_open;
             }
@@ -274,6 +285,16 @@ impl Run<'_> {
             _ if then == otherwise => then,
             Some(true) => then,
             None => self.typer.select(selector, then, otherwise).expect("C converts any two numbers"),
+        }
+    }
+
+    /// Applies the one promotion that can change a value: that of an enum to a type which does not hold all of it.
+    pub(super) fn promote(&mut self, value: Value, text: Range) -> Value {
+        match value.ty.kind {
+            Kind::Enum(own, _, promoted) if !promoted.includes(Sort::Int(own)) => {
+                self.convert(value, &Kind::Number(promoted).into(), text)
+            }
+            _ => value,
         }
     }
 
