@@ -190,7 +190,7 @@ fn apply<'v>(op: Op, sort: Sort, value: impl Fn(TermId) -> &'v Val) -> Val {
 }
 
 #[inline(always)]
-fn compare(relation: Relation, left: &Val, right: &Val) -> Option<bool> {
+pub(crate) fn compare(relation: Relation, left: &Val, right: &Val) -> Option<bool> {
     let order = match (left, right) {
         (Val::Int(left), Val::Int(right)) => Some(left.cmp(right)),
         (Val::Float(left), Val::Float(right)) => left.partial_cmp(right),

@@ -28,6 +28,8 @@ pub(crate) use decision::{
 };
 pub(crate) use disjoint::DisjointSets;
 pub(crate) use dnf::{Literal, Point, Product, Products};
+#[cfg(feature = "c")]
+pub(crate) use eval::compare;
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};

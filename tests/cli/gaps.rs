@@ -147,6 +147,22 @@ fn a_newer_minor_version_is_read_with_a_note() {
 }
 
 #[test]
+fn either_side_of_a_switchs_own_branch_may_mean_no_case() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("s.c"), "int f(int k){ switch(k){ case 1: return 1; } return 0;}").unwrap();
+    // clang 19 puts the runs that match no case first, and clang 22 puts them second.
+    for (counts, status) in [([0, 3], 1), ([3, 0], 1), ([1, 3], 0), ([3, 1], 0)] {
+        let branches = json!([[1, 22, 1, 23, counts[0], counts[1], 0, 0, 4], [1, 26, 1, 32, 3, 0, 0, 0, 4]]);
+        let function =
+            json!({"name": "f", "filenames": ["s.c"], "regions": [[1, 13, 1, 56, 3, 0, 0, 0]], "branches": branches});
+        let report =
+            json!({"type": "llvm.coverage.json.export", "version": "2.0.1", "data": [{"functions": [function]}]});
+        let flags = ["gaps", "-", "--fail-under", "100", "--source-root", folder.path().to_str().unwrap()];
+        assert_eq!(run_on(report.to_string(), &flags).status, status, "{counts:?}");
+    }
+}
+
+#[test]
 fn a_source_that_has_changed_is_named_as_such() {
     let edits = [
         (LLVM, "/* An else-if", "\n/* An else-if", 3),

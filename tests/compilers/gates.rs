@@ -234,3 +234,15 @@ fn functions_of_one_name_do_not_share_a_justification() {
         bench.assert_gate(&[&report, "--accept", "accepted.txt"], status, &[&message]);
     }
 }
+
+#[test]
+fn what_a_type_or_a_constant_settles_leaves_no_gap() {
+    let code = "#define TRACE 0\nint f(unsigned n, int a) {\n  switch (sizeof n) { case 2: return 2; case 4: break; }\n  \
+        if (n >= 0 && n < 9) return 1;\n  if ((TRACE && a) || n == 10) return 3;\n  return 0;\n}\n";
+    for bench in benches() {
+        let report = bench.measure_code(&format!("{code}int main(void) {{ f(0, 0); f(9, 0); }}\n"), &[]);
+        bench.assert_gate(&[&report], 1, &["add `f(10"]);
+        let report = bench.measure_code(&format!("{code}int main(void) {{ f(0, 0); f(9, 0); f(10, 0); }}\n"), &[]);
+        bench.assert_gate(&[&report], 0, &[]);
+    }
+}

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::analysis::{Identity, Obligation};
-use crate::c::ast::{Stmt, StmtId};
+use crate::c::ast::{Body, Expr, ExprId, Node, Stmt, StmtId, Unit};
 use crate::c::text::{Range, normal};
-use crate::c::{Function, Span};
+use crate::c::{Function, Span, run};
 use crate::criteria::{Criterion, Goal, Requirement};
 use crate::explain::Reason;
-use crate::ir::{Decision, DecisionData, Logic, Need, Shape, Single, Standing, Terms};
+use crate::ir::{Decision, DecisionData, Logic, Need, Number, Shape, Single, Standing, Terms};
 
 /// A `case`, or the default of a switch, whether or not that is written.
 #[derive(Clone, Copy, Debug)]
@@ -68,12 +68,20 @@ pub(super) fn labels(function: &Function) -> Vec<Label> {
 /// `jumps` has an entry for each of the function's labels.
 pub(super) fn gaps(function: &Function, jumps: &[Jump], advice: &str) -> Vec<CaseGap> {
     let (text, labels) = (&function.0.unit.text, labels(function));
+    let is_fixed = |label: &Label| {
+        let body = &function.0.definition.body;
+        let Stmt::Switch { value, .. } = body.statements[label.switch.index()] else { return false };
+        let taken = labels.iter().zip(jumps).filter(|(it, jump)| it.switch == label.switch && **jump == Jump::Taken);
+        constant(&function.0.unit, body, value).is_some() && taken.count() <= 1
+    };
     let switches = labels.chunk_by(|a, b| a.switch == b.switch).zip(1..);
     let numbered = switches.flat_map(|(labels, number)| labels.iter().map(move |label| (label, number)));
     let mut gaps = Vec::new();
     for ((label, number), jump) in numbered.zip(jumps) {
         let why = match jump {
             Jump::Taken => continue,
+            // A switch on a constant decides nothing.
+            _ if is_fixed(label) => continue,
             Jump::Never => "switches are not analysed, so it is not known whether a test can get there".to_owned(),
             Jump::Unmeasured => format!("the report does not show whether a test got there{advice}"),
         };
@@ -84,6 +92,15 @@ pub(super) fn gaps(function: &Function, jumps: &[Jump], advice: &str) -> Vec<Cas
         gaps.push(CaseGap { subject, subject_text, span, text: own, obligation });
     }
     gaps
+}
+
+/// The value of an integer expression that a compiler is sure to fold.
+pub(super) fn constant(unit: &Unit, body: &Body, id: ExprId) -> Option<i128> {
+    let range = body.node(id).range;
+    let mut parts = body.nodes[..=id.index()].iter().rev().take_while(|it| range.contains(it.range.first));
+    let has_statements = parts.any(|it: &Node| matches!(it.expr, Expr::Block(_)));
+    let value = if has_statements { None } else { run::constant(unit, body, id, None) };
+    if let Number::Int(value) = value? { Some(value) } else { None }
 }
 
 /// Its id is a fingerprint of the function's name and of these words.

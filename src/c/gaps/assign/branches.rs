@@ -9,7 +9,7 @@ use super::llvm::{Place, Subject, are_in_order, ends, spelling};
 use super::{Assignment, Miss, OTHER_FLAGS};
 use crate::c::ast::{Body, Expr, ExprId, Stmt};
 use crate::c::gaps::files::{Files, Listing};
-use crate::c::gaps::labels::{Jump, labels};
+use crate::c::gaps::labels::{Jump, Label, labels};
 use crate::c::gaps::read::Branch;
 use crate::c::text::Range;
 use crate::c::{Function, Span};
@@ -51,22 +51,24 @@ pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)],
     let function = assignment.observation.function.clone();
     let points = points(&function, |decision| assignment.has_evidence(decision));
     let mut by_decision: HashMap<usize, Vec<(usize, &Branch)>> = HashMap::new();
+    let labels = labels(&function);
+    let mut counts = vec![None; labels.len()];
     for group in groups(&points, branches, listing, files) {
         let Some(pairs) = align(&points, &group) else {
             assignment.misses.extend(group.iter().map(|lone| (lone.record, lone.miss(&points))));
             continue;
         };
         for (place, &(lone, point)) in pairs.iter().enumerate() {
-            let jumps = &mut assignment.observation.jumps;
             match point.role {
                 _ if is_in_doubt(&function, &pairs, place) => assignment.misses.push((lone.record, lone.miss(&points))),
                 Role::Condition(decision) => by_decision.entry(decision).or_default().push((lone.record, lone.branch)),
-                Role::Label(at) => jumps[at] = Jump::of(lone.branch.counts[1] > 0),
-                Role::NoLabel(at) => jumps[at] = Jump::of(lone.branch.counts[0] > 0),
+                Role::Label(at) => counts[at] = Some(lone.branch.counts[1]),
+                Role::NoLabel(at) => counts[at] = Some(lone.branch.counts[0].saturating_add(lone.branch.counts[1])),
                 Role::Constant | Role::Unused => {}
             }
         }
     }
+    assignment.observation.jumps = jumps(&labels, &counts);
     for (decision, mut own) in by_decision {
         own.sort_by_key(|(record, _)| *record);
         let branches: Vec<Branch> = own.iter().map(|(_, branch)| (*branch).clone()).collect();
@@ -76,6 +78,22 @@ pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)],
         }
     }
     assignment.misses.sort_by_key(|(record, _)| *record);
+}
+
+/// The count of a default that is not written is that of the whole switch, since versions of clang differ in which
+/// side of its branch means no case.
+fn jumps(labels: &[Label], counts: &[Option<u64>]) -> Vec<Jump> {
+    let jump = |(label, count): (&Label, &Option<u64>)| {
+        let mut count = (*count)?;
+        if label.written.is_none() {
+            let cases = labels.iter().zip(counts).filter(|(it, _)| it.switch == label.switch && it.written.is_some());
+            for (_, taken) in cases {
+                count = count.saturating_sub((*taken)?);
+            }
+        }
+        Some(Jump::of(count > 0))
+    };
+    labels.iter().zip(counts).map(|it| jump(it).unwrap_or(Jump::Unmeasured)).collect()
 }
 
 /// How many obligations a branch with no decision stands for, and how many of them are covered.

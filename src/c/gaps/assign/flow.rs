@@ -59,6 +59,19 @@ impl Flow {
         self.constants[operand] != Some(!value)
     }
 
+    /// For each operand, whether the constants before it let control get there.
+    pub(super) fn reachable(&self) -> Vec<bool> {
+        let mut is_reached: Vec<bool> = (0..self.next.len()).map(|at| at == 0).collect();
+        for at in 0..self.next.len() {
+            for value in [false, true] {
+                if let Some(next) = self.next[at][usize::from(value)] {
+                    is_reached[next] |= is_reached[at] && self.allows(at, value);
+                }
+            }
+        }
+        is_reached
+    }
+
     /// Whether the vector evaluates just the operands that control gets to.
     pub(super) fn admits(&self, vector: &[Option<bool>]) -> bool {
         let mut due = Some(0);

@@ -1,17 +1,24 @@
 //! A function as gcc sees it. Even at `-O0`, gcc merges into one decision what is written as several: it looks through
-//! `__builtin_expect` and through casts that lose nothing, and it turns `c ? t : 0` into `c && t`.
+//! `__builtin_expect` and through casts that lose nothing, and it turns `c ? t : 0` into `c && t`. It also drops a
+//! condition that the type of its operand settles.
 
+use crate::c::Function;
 use crate::c::ast::{Body, Definition, Expr, ExprId, Node, Stmt, Unit};
+use crate::c::gaps::labels::constant;
 use crate::c::library::{self, Builtin};
+use crate::c::run::{Leaf, Site};
 use crate::c::variants::Variant;
-use crate::c::{Function, run};
-use crate::ir::{Connective, Number};
+use crate::ir::{Connective, Number, Terms, Val, compare};
 
-/// There is none if gcc merges nothing.
+/// There is none if gcc changes nothing.
 pub(super) fn folded(function: &Function) -> Option<Function> {
     let (unit, written) = (&*function.0.unit, &function.0.definition.body);
     let (mut folder, mut has_changed) = (Folder { unit, written, nodes: written.nodes.clone() }, false);
     let is_tested = folder.tested();
+    let model = &function.parts().model;
+    for site in model.sites.iter().filter(|site| site.leaves.len() > 1) {
+        has_changed |= folder.fold_settled(site, &model.terms);
+    }
     // Operands come before their users, so what is inside has been folded already.
     for id in (0..written.nodes.len()).map(ExprId::new) {
         has_changed |= folder.fold(id, is_tested[id.index()]);
@@ -74,13 +81,39 @@ impl Folder<'_> {
     }
 
     fn constant(&self, id: ExprId) -> Option<i128> {
-        let mut parts = self.written.nodes[..=id.index()].iter().rev();
-        let range = self.written.node(id).range;
-        let may_vary = |it: &Node| matches!(it.expr, Expr::Name(_) | Expr::Call(..) | Expr::Block(_));
-        if parts.by_ref().take_while(|it| range.contains(it.range.first)).any(may_vary) {
-            return None;
+        constant(self.unit, self.written, id)
+    }
+
+    /// Replaces the conditions that their types settle, such as `n >= 0` for an unsigned `n`, unless that is all of a
+    /// decision's. Says whether there was one.
+    fn fold_settled(&mut self, site: &Site, terms: &Terms) -> bool {
+        let settled = |leaf: &Leaf| {
+            let (relation, sides) = leaf.comparison.filter(|_| leaf.term.is_some() && !leaf.has_effects)?;
+            let at = self.written.nodes.iter().position(|it| it.range == leaf.range && !it.calls)?;
+            let Expr::Compare(_, left, right) = self.written.nodes[at].expr else { return None };
+            let ([(term, _), (other, _)], bound, is_left) = match [left, right].map(|side| self.constant(side)) {
+                [None, Some(bound)] => (sides, bound, false),
+                [Some(bound), None] => ([sides[1], sides[0]], bound, true),
+                _ => return None,
+            };
+            // A negative number on either side might be converted to unsigned.
+            let [ours, theirs] = [term, other].map(|it| terms[it].sort.int_type());
+            let int = ours.filter(|int| if int.signed { theirs.is_some_and(|it| it.signed) } else { bound >= 0 })?;
+            let holds = |value: i128| {
+                let [left, right] = if is_left { [bound, value] } else { [value, bound] }.map(Val::Int);
+                compare(relation, &left, &right) == Some(true)
+            };
+            let values = [int.min(), bound.clamp(int.min(), int.max()), int.max()].map(holds);
+            (values == [values[0]; 3]).then_some((at, values[0]))
+        };
+        let settled: Vec<(usize, bool)> = site.leaves.iter().filter_map(settled).collect();
+        if settled.len() == site.conditions().count() {
+            return false;
         }
-        if let Number::Int(value) = run::constant(self.unit, self.written, id, None)? { Some(value) } else { None }
+        for &(at, value) in &settled {
+            self.nodes[at].expr = Expr::Literal(Number::Int(value.into()), self.unit.target.int());
+        }
+        !settled.is_empty()
     }
 
     /// Whether its value is 0 or 1 by its form.

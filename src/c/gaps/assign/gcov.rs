@@ -3,19 +3,21 @@
 
 use std::ops::RangeInclusive;
 
+use super::flow::Flow;
 use super::{Assignment, Miss, OTHER_FLAGS, fold, sense, switches};
-use crate::c::ast::{Body, Expr, Stmt};
+use crate::c::Function;
+use crate::c::ast::{Expr, Stmt};
 use crate::c::gaps::Evidence;
 use crate::c::gaps::read::{Detail, FunctionRecords, Record};
 use crate::c::text::Range;
-use crate::c::{Function, Operand};
 use crate::ir::Number;
 
 const ALIKE: &str = "gcov has no columns, and the decisions here cannot be told apart";
 
 struct Candidate {
     decision: usize,
-    conditions: usize,
+    /// The conditions that no constant skips. gcc drops the others.
+    conditions: Vec<usize>,
     range: Range,
     /// gcc may put it on the line of its keyword, or of any of its operators.
     lines: RangeInclusive<usize>,
@@ -39,33 +41,45 @@ fn flags_of(record: &Record) -> &[[bool; 2]] {
     if let Detail::Conditions(flags) = &record.detail { flags } else { &[] }
 }
 
-/// gcc can also merge a `?:` with the decision around it, in ways that are not known here. If it has found no gap in
-/// the records of such a nest, and they have as many conditions as the nest has, then the nest has no gap either.
+/// gcc can also merge and move the decisions of one expression in ways that are not known here. If it has found no gap
+/// in the records on those lines, and they have as many conditions as the decisions have, then those have no gap either.
 fn credit_merged(assignment: &mut Assignment, records: &[Record]) {
-    let mut lost = candidates(&assignment.observation.function);
-    lost.retain(|it| !assignment.has_evidence(it.decision));
-    for outer in &lost {
-        let is_within = |it: &&Candidate| outer.range.contains(it.range.first) && outer.range.contains(it.range.last);
-        let nest: Vec<&Candidate> = lost.iter().filter(is_within).collect();
-        let is_there = |(at, _): &(usize, Miss)| outer.lines.contains(&records[*at].line);
+    let function = assignment.observation.function.clone();
+    let (text, body) = (&function.0.unit.text, &function.0.definition.body);
+    let mut lost = candidates(&function);
+    lost.retain(|it| !assignment.has_evidence(it.decision) && !it.is_dead);
+    for it in &mut lost {
+        let whole =
+            body.nodes.iter().rfind(|node| node.range.contains(it.range.first)).map_or(it.range, |node| node.range);
+        it.lines = text.line(whole.first).min(*it.lines.start())..=text.line(whole.last).max(*it.lines.end());
+    }
+    lost.sort_by_key(|it| *it.lines.start());
+    let mut rest = &lost[..];
+    while let Some(first) = rest.first() {
+        let (mut lines, mut count) = (first.lines.clone(), 1);
+        while let Some(next) = rest.get(count).filter(|it| lines.contains(it.lines.start())) {
+            (lines, count) = (*lines.start()..=*lines.end().max(next.lines.end()), count + 1);
+        }
+        let group = rest.split_off(..count).unwrap_or_default();
+        let is_there = |(at, _): &(usize, Miss)| lines.contains(&records[*at].line);
         let there = || assignment.misses.iter().filter(|it| is_there(it)).flat_map(|(at, _)| flags_of(&records[*at]));
-        let beside =
-            lost.iter().filter(|it| it.lines.start() <= outer.lines.end() && outer.lines.start() <= it.lines.end());
-        let conditions: usize = beside.map(|it| it.conditions).sum();
-        if nest.len() > 1 && there().all(|flags| *flags == [true; 2]) && there().count() >= conditions {
+        if there().all(|flags| *flags == [true; 2])
+            && there().count() >= group.iter().map(|it| it.conditions.len()).sum()
+        {
             assignment.misses.retain(|it| !is_there(it));
-            for it in nest {
-                let credited = vec![[true; 2]; it.conditions];
-                assignment.credit(it.decision, Evidence { credited, ..Evidence::new(it.conditions) });
+            for it in group {
+                assignment
+                    .credit(it.decision, evidence(&function, it, Some(false), &vec![[true; 2]; it.conditions.len()]));
             }
         }
     }
 }
 
 fn assign_records(function: &Function, records: &[Record]) -> Assignment {
-    let (body, candidates) = (&function.0.definition.body, candidates(function));
+    let candidates = candidates(function);
     let flags = |at: usize| flags_of(&records[at]);
-    let fits = |at: usize, it: &Candidate| it.conditions == flags(at).len() && it.lines.contains(&records[at].line);
+    let fits =
+        |at: usize, it: &Candidate| it.conditions.len() == flags(at).len() && it.lines.contains(&records[at].line);
     let mut outcomes: Vec<Option<Result<&Candidate, Miss>>> = vec![None; records.len()];
     let mut has_record = vec![false; candidates.len()];
     for first in 0..records.len() {
@@ -92,7 +106,9 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
         rivals.iter().filter(|_| is_whole).for_each(|it| has_record[it.decision] = true);
         for (place, at) in group.iter().copied().enumerate() {
             let is_in_doubt = |(other, rival): (&usize, &&Candidate)| {
-                flags(*other) != flags(at) && fits(at, rival) && !are_in_order(body, rivals[place].range, rival.range)
+                flags(*other) != flags(at)
+                    && fits(at, rival)
+                    && !are_in_order(function, rivals[place].range, rival.range)
             };
             outcomes[at] = Some(if candidates.iter().all(|it| !it.lines.contains(&records[at].line)) {
                 Err(Miss::Absent(format!(
@@ -113,7 +129,7 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
     let outcome = |(at, found): (usize, Result<&Candidate, Miss>)| {
         let own = found?;
         // What is left of another decision, once gcc has folded or merged it, can pass for this one.
-        let may_shrink = |it: &Candidate| sites[it.decision].leaves.len() >= own.conditions.max(2);
+        let may_shrink = |it: &Candidate| sites[it.decision].leaves.len() >= own.conditions.len().max(2);
         let may_grow = |it: &Candidate| {
             let is_beside = !it.range.contains(own.range.first);
             is_beside
@@ -158,12 +174,14 @@ fn candidates(function: &Function) -> Vec<Candidate> {
         let lines = || (if is_own { before } else { range.first }..=last).map(|at| text.line(at));
         let lines = lines().min().unwrap_or(0)..=lines().max().unwrap_or(0);
         let block = (late.iter().find(|(part, _)| part.contains(range.first)).map_or(branch, |(_, at)| *at), branch);
+        let own = &function.decisions()[decision];
+        let operands = own.operands().iter().zip(Flow::new(own).reachable());
         let last_fact = site.path.map(|at| model.facts[at as usize].term);
         Candidate {
             is_dead: last_fact.is_some_and(|term| model.terms[term].constant == Some(Number::Int(0))),
             has_constants: site.leaves.iter().any(|it| it.term.is_none()),
             decision,
-            conditions: site.conditions().count(),
+            conditions: operands.filter(|(_, is_reached)| *is_reached).filter_map(|(it, _)| it.condition()).collect(),
             range,
             lines,
             block,
@@ -174,24 +192,33 @@ fn candidates(function: &Function) -> Vec<Candidate> {
 }
 
 /// Whether C says which of the two is evaluated first, and no swap of arms can change their order.
-fn are_in_order(body: &Body, a: Range, b: Range) -> bool {
+fn are_in_order(function: &Function, a: Range, b: Range) -> bool {
+    let body = &function.0.definition.body;
     let covers = |outer: Range, inner: Range| outer.contains(inner.first) && outer.contains(inner.last);
     // Operands come before their users, so this is the smallest.
     let both = body.nodes.iter().find(|it| covers(it.range, a) && covers(it.range, b));
     both.is_none_or(|node| match node.expr {
-        Expr::Conditional(test, ..) => covers(body.node(test).range, a) || covers(body.node(test).range, b),
+        Expr::Conditional(test, ..) => {
+            let selector = function.parts().model.sites.iter().find(|site| site.root == test);
+            covers(body.node(test).range, a)
+                || covers(body.node(test).range, b)
+                || selector.is_some_and(|it| sense::keeps_arms(function, it))
+        }
         Expr::Logical(..) | Expr::Comma(..) | Expr::Block(_) => true,
         _ => node.range == a || node.range == b,
     })
 }
 
 fn evidence(function: &Function, candidate: &Candidate, is_turned: Option<bool>, flags: &[[bool; 2]]) -> Evidence {
-    let Some(is_swapped) = is_turned else {
-        return Evidence { unoriented: flags.to_vec(), ..Evidence::new(flags.len()) };
-    };
-    let conditions = function.decisions()[candidate.decision].operands().iter().filter(|it| it.condition().is_some());
-    let turned = |(operand, &[low, high]): (&Operand, &[bool; 2])| {
-        if operand.is_inverted() == is_swapped { [low, high] } else { [high, low] }
-    };
-    Evidence { credited: conditions.zip(flags).map(turned).collect(), ..Evidence::new(flags.len()) }
+    let operands = function.decisions()[candidate.decision].operands();
+    let conditions: Vec<_> = operands.iter().filter(|it| it.condition().is_some()).collect();
+    let mut evidence = Evidence::new(conditions.len());
+    for (&id, &[low, high]) in candidate.conditions.iter().zip(flags) {
+        match is_turned {
+            None => evidence.unoriented[id] = [low, high],
+            Some(is_turned) if conditions[id].is_inverted() == is_turned => evidence.credited[id] = [low, high],
+            Some(_) => evidence.credited[id] = [high, low],
+        }
+    }
+    evidence
 }

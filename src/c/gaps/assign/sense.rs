@@ -31,6 +31,13 @@ pub(super) fn is_turned(function: &Function, site: &Site) -> Option<bool> {
     }
 }
 
+/// Whether the arms of the `?:` that has this selector stay in their order. gcc may swap them to be rid of a `!`.
+pub(super) fn keeps_arms(function: &Function, selector: &Site) -> bool {
+    let is_negation = matches!(function.0.definition.body.node(selector.root).expr, Expr::Not(_));
+    let may_be_negation = selector.leaves.len() == 1 && selector.leaves[0].reads_boolean;
+    !is_negation && !may_be_negation && is_turned(function, selector) == Some(false)
+}
+
 impl Code<'_> {
     /// Operands come before their users.
     fn parent(&self, id: ExprId) -> Option<ExprId> {
