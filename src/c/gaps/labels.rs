@@ -42,6 +42,15 @@ pub(crate) struct CaseGap {
     pub obligation: Obligation,
 }
 
+impl Label {
+    /// Whether its switch tests a constant.
+    pub(super) fn is_constant(&self, function: &Function) -> bool {
+        let body = &function.0.definition.body;
+        let Stmt::Switch { value, .. } = body.statements[self.switch.index()] else { return false };
+        constant(&function.0.unit, body, value).is_some()
+    }
+}
+
 impl Jump {
     pub(super) fn of(is_taken: bool) -> Self {
         if is_taken { Self::Taken } else { Self::Never }
@@ -69,10 +78,8 @@ pub(super) fn labels(function: &Function) -> Vec<Label> {
 pub(super) fn gaps(function: &Function, jumps: &[Jump], advice: &str) -> Vec<CaseGap> {
     let (text, labels) = (&function.0.unit.text, labels(function));
     let is_fixed = |label: &Label| {
-        let body = &function.0.definition.body;
-        let Stmt::Switch { value, .. } = body.statements[label.switch.index()] else { return false };
         let taken = labels.iter().zip(jumps).filter(|(it, jump)| it.switch == label.switch && **jump == Jump::Taken);
-        constant(&function.0.unit, body, value).is_some() && taken.count() <= 1
+        label.is_constant(function) && taken.count() <= 1
     };
     let switches = labels.chunk_by(|a, b| a.switch == b.switch).zip(1..);
     let numbered = switches.flat_map(|(labels, number)| labels.iter().map(move |label| (label, number)));

@@ -24,7 +24,10 @@ pub(super) fn jumps(function: &Function, lines: &[Line]) -> Vec<Jump> {
             a.written.zip(b.written).is_some_and(|(a, b)| (a.last + 1..b.first).all(|at| "):;".contains(text.word(at))))
         };
         let switch = Switch { text, body, lines, groups: labels.chunk_by(stand_together).collect() };
-        let of_groups = switch.by_arcs().unwrap_or_else(|| switch.by_lines());
+        // Of a switch on a constant, gcc keeps only the code that runs, and its lines show no label.
+        let by_lines =
+            || if labels[0].is_constant(function) { vec![Jump::Unmeasured; labels.len()] } else { switch.by_lines() };
+        let of_groups = switch.by_arcs().unwrap_or_else(by_lines);
         jumps.extend(switch.groups.iter().zip(of_groups).flat_map(|(group, jump)| vec![jump; group.len()]));
     }
     jumps
