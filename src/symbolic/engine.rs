@@ -338,7 +338,13 @@ impl<'d> Engine<'d> {
         self.justify(whole_vector);
         let mut inputs = self.idle_inputs.clone();
         match self.theory.solve(&self.constraints, &mut inputs) {
-            Answer::Satisfied => Realised::Inputs(inputs),
+            Answer::Satisfied => {
+                // A C function's floats may be NaN although nobody has asked for tests with it.
+                if self.shape.data().provenance.is_some() {
+                    self.theory.prefer_finite(&self.constraints, &mut inputs);
+                }
+                Realised::Inputs(inputs)
+            }
             Answer::Refuted(core) => {
                 let lemma = !self.circuit.all(core.into_iter().map(|position| self.literals[position]));
                 self.lemmas.push(lemma);

@@ -35,6 +35,8 @@ fn tests_are_finite_where_that_will_do() {
         "int f(float x, float y) { return !(x < y) && !(y < x); }",
         "int f(double x, double y) { return x * y > 1e300 || x / y < -1e300; }",
         "int f(float x, int a, int b) { return (x < 0 && a) || (x >= 0 && b); }",
+        "int f(float y) { return y != 150 && y < 1.5f + y; }",
+        "int f(float x, float y, float z) { if (z >= -100) return 0; return y + x < 0 && x <= z + x; }",
         "int f(float x, float y, float z) { return x > y || y > z || z > x; }",
         "int f(float x, float y) { if (x + y < 1e38f) return 0; return x - y > 3 ? 1 : 2; }",
     ] {

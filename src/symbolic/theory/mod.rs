@@ -68,6 +68,8 @@ pub(crate) struct Theory<'d> {
     evaluator: Option<Evaluator<'d>>,
     declared: Table,
     pipeline: Option<Box<Pipeline<'d>>>,
+    /// The same theory with finite floats, once that has been needed.
+    finite: Option<Box<Self>>,
 }
 
 impl<'d> Theory<'d> {
@@ -82,6 +84,7 @@ impl<'d> Theory<'d> {
             evaluator: None,
             declared: Table::default(),
             pipeline: None,
+            finite: None,
         }
     }
 
@@ -137,6 +140,28 @@ impl<'d> Theory<'d> {
             }
         }
         answer
+    }
+
+    /// Replaces a solution that has a NaN or an infinity by one that has none, if one is found.
+    pub(crate) fn prefer_finite(&mut self, constraints: &[Constraint], inputs: &mut [Number]) {
+        if !inputs.iter().any(|input| matches!(input, Number::Float(value) if !value.is_finite())) {
+            return;
+        }
+        let finite = self.finite.get_or_insert_with(|| {
+            let mut domains = self.domains.clone();
+            for domain in domains.iter_mut().filter(|domain| domain.sort.is_float()) {
+                let (ordered, mut keys) = (domain.sort.ordered_keys(), domain.keys.clone());
+                keys.keep(KeyRange::new(ordered.low + 1, ordered.high - 1));
+                if !keys.is_empty() {
+                    domain.keys = keys;
+                }
+            }
+            Box::new(Self::new(self.terms, domains, self.budget))
+        });
+        let mut others = inputs.to_vec();
+        if finite.solve(constraints, &mut others) == Answer::Satisfied {
+            inputs.copy_from_slice(&others);
+        }
     }
 
     #[inline(always)]
