@@ -36,6 +36,8 @@ pub(super) struct Symbol {
     pub is_static: bool,
     /// The value of a constant object.
     pub value: Option<Number>,
+    /// The token of the declaration that gives that value.
+    pub valued_at: u32,
     /// Some declaration puts it at an address or in a section of its own, where a tool may give it another value.
     pub is_placed: bool,
     /// Some declaration has given it a length, even if that is not known.

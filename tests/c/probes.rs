@@ -108,6 +108,7 @@ fn ordinary_code_passes_the_check() {
             assert(n > 0 && "positive");
             switch (a) { case 1 ... 3: case 1 << 31: a = va_arg(list, int); }
             va_end(list);
+            if (!w) n = sizeof(int) % 0 || 1;
             for (char c = 0, d = c + 1; c < d; c++) grid[0][0] = w->whole + w->flag + shared++ + (int){ abs(-3) };
             printf("%f %zu", 1.0 / 0.0 * gain, sizeof grid + sizeof(enum { K = 2 }));
             return a > low * step && a > (copy[0] & 0 ?: 1) * 0 && a > K + !null;
@@ -191,6 +192,7 @@ fn types_and_floats_are_those_of_the_build() {
         ("--target=msp430 -ansi", "long x = a;", "x > 3000000000L"),
         ("--target=msp430 -fshort-enums", "enum { OK, FAULT = 300 } c = a;", "c - 1 < 0"),
         ("--target=avr", "enum __attribute__((packed)) { OK, FAULT = 300 } c = a;", "c < 0"),
+        ("--target=avr -fshort-enums", "enum { OK, FAULT = 300 } c = a;", "c > 40000L"),
         ("", "enum __attribute__((packed)) e; enum e { A, B } v = a; if (!a) return 0;", "v == A"),
         ("--target=x86_64-linux-gnu -O2", fused, "gain * x + sum != 0"),
         ("--target=x86_64-linux-gnu -Os", fused, "(sum += gain * x) != 0"),
@@ -199,6 +201,10 @@ fn types_and_floats_are_those_of_the_build() {
         let unit = unit_of(&format!("{} {flags}", clang.display()), &code);
         assert_eq!(impossible(&unit.functions()[0].analyze(&Options::new()).unwrap()), [""; 0], "{flags} {code}");
     }
+    let late =
+        "extern const float g; int f(void) { float sum = -1; return g * 10 + sum ? 1 : 2; } const float g = 0.1f;";
+    let unit = unit_of(&format!("{} --target=x86_64-linux-gnu -O2", clang.display()), late);
+    assert_eq!(impossible(&unit.functions()[0].analyze(&Options::new()).unwrap()), [""; 0]);
     // A product that is no part of a sum is rounded.
     let code = format!("int f(void) {{ {fused} x *= gain; return x + sum != 0 ? 1 : 2; }}");
     let unit = unit_of(&format!("{} --target=x86_64-linux-gnu -O2", clang.display()), &code);

@@ -5,7 +5,7 @@ use mcdc::{Options, Value};
 
 use crate::analyze;
 
-const PRELUDE: &str = "#include <string.h>\nstruct dev { int id, state, v[2]; long double wide; };\n\
+const PRELUDE: &str = "#include <string.h>\nstruct dev { int id, state, v[2]; long double wide; struct dev *next; };\n\
     int *port, *last, count, table[4]; struct dev *rows; volatile int reg; void (*hook)(void); void work(void);\n";
 
 fn analysis_of(function: &str) -> FunctionAnalysis {
@@ -27,6 +27,7 @@ fn a_pointer_that_is_used_is_given_an_object() {
         ("port", "(int on) { if (!port) count++; work(); *port = on; return on ? 1 : 0; }"),
         ("port", "(int on) { if (on) count = 1; if (reg > 0 * on) return 0; return *port; }"),
         ("port", "(int on) { if (!on) count = 1; for (int i = 0; i < 3; i++) if (i + on * 0) *port = 1; return 0; }"),
+        ("d->next->next", "(struct dev *d, int on) { work(); d->next->next->id = 1; return on ? 1 : 0; }"),
         ("hook", "(int on) { if (!hook) count = 1; work(); hook(); return on ? 1 : 0; }"),
         ("d", "(struct dev *d, int on) { last = &d->state; return d == 0 || on; }"),
         ("d", "(struct dev *d, int on) { last = d->v; return d == 0 || on; }"),

@@ -226,6 +226,8 @@ fn declarations_say_no_more_than_they_do() {
         "__IO int g; int f(void) { return g && !g; }",
         "#pragma STDC FENV_ACCESS ON\nint f(void) { double x = 1; return x + 1e-30 > x ? 1 : 2; }",
         "#pragma GCC optimize(\"O2,fast-math\")\nint f(void) { double x = 1; return x + 1e30 - 1e30 ? 1 : 2; }",
+        "__attribute__((target(\"fma\"))) int f(void) { double x = 0.1; return x * 10 - 1 ? 1 : 2; }",
+        "#pragma GCC target(\"fma\")\nint f(void) { double x = 0.1; return x * 10 - 1 ? 1 : 2; }",
         "#define __FP_FAST_FMA 1\nint f(void) { double x = 0.1; return x * 10 - 1 ? 1 : 2; }",
     ] {
         assert_eq!(verdicts(&read(code)), [[""; 0]], "{code}");

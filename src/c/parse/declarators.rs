@@ -144,6 +144,7 @@ impl Parser {
             {
                 let value = self.expression(value)?;
                 self.unit.symbols[id.index()].value = constant(&self.unit, &self.body, value, Some(sort));
+                self.unit.symbols[id.index()].valued_at = at;
             }
         }
         Ok(statements)
@@ -200,6 +201,7 @@ impl Parser {
             storage,
             is_static,
             value: None,
+            valued_at: 0,
             is_placed: false,
             has_length: false,
             escapes,

@@ -2,7 +2,7 @@
 
 use crate::c::text::{Range, Text};
 use crate::c::tokens::Class;
-use crate::c::types::{LOOSE_FLOATS, Target};
+use crate::c::types::{Fusing, LOOSE_FLOATS, Target};
 use crate::error::Error;
 
 /// Widens the floats of the whole file if any part of it asks for loose ones.
@@ -11,6 +11,9 @@ use crate::error::Error;
 ///
 /// A part of the file defines what is otherwise undefined.
 pub(super) fn apply(text: &mut Text, target: &mut Target) -> Result<(), Error> {
+    if chooses_instructions(text) {
+        target.fusing = Fusing::Anywhere;
+    }
     let mut settings = Vec::new();
     let operators = ["_Pragma", "optimize", "__optimize__"].map(|word| text.names.find(word));
     for at in (0..text.tokens.len() as u32).filter(|at| operators.contains(&Some(text.token(*at).name))) {
@@ -54,4 +57,17 @@ pub(super) fn apply(text: &mut Text, target: &mut Target) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Whether the user's code asks for other instructions than the flags do, which may include a fused multiply-add.
+fn chooses_instructions(text: &Text) -> bool {
+    let is_own = |at: u32| (at as usize) < text.tokens.len() && !text.file(at).is_system;
+    let attributes = ["target", "__target__", "target_clones", "__target_clones__"].map(|word| text.names.find(word));
+    let is_attribute = |at: u32| {
+        attributes.contains(&Some(text.token(at).name))
+            && text.word(at + 1) == "("
+            && text.word(at + 2).starts_with('"')
+    };
+    text.pragmas.iter().any(|(at, pragma)| pragma.starts_with("GCC target") && is_own(*at))
+        || (0..text.tokens.len() as u32).any(|at| is_attribute(at) && is_own(at))
 }

@@ -100,7 +100,8 @@ struct Collector<'u> {
 pub(super) fn of(unit: &Unit, definition: &Definition) -> Vec<Claim> {
     let (body, observations) = (&definition.body, run::observe(unit, definition));
     let needs_lengths = observations.iter().any(|it| matches!(it.seen, Seen::Object { is_outside: true, .. }));
-    let mut collector = Collector { unit, body, is_foldable: foldable(unit, body), needs_lengths, claims: Vec::new() };
+    let mut collector =
+        Collector { unit, body, is_foldable: foldable(unit, body, &observations), needs_lengths, claims: Vec::new() };
     // An expression is observed after its operands. If its value is checked, theirs need not be.
     let mut folded: Option<Range> = None;
     for Observation { id, ty, seen } in observations.iter().rev() {
@@ -243,11 +244,15 @@ fn is_written_out(unit: &Unit, size: Range) -> bool {
     unit.text.word(size.first) == "sizeof"
 }
 
-fn foldable(unit: &Unit, body: &Body) -> Vec<bool> {
+fn foldable(unit: &Unit, body: &Body, observations: &[Observation]) -> Vec<bool> {
+    // The run folds `1 / 0 || 1`, and a compiler need not.
+    let unfolded: HashSet<ExprId> =
+        observations.iter().filter(|it| matches!(it.seen, Seen::Value(None))).map(|it| it.id).collect();
     let mut all: Vec<bool> = Vec::with_capacity(body.nodes.len());
-    for node in &body.nodes {
+    for (index, node) in body.nodes.iter().enumerate() {
         let of = |id: ExprId| all[id.index()];
         all.push(match node.expr {
+            _ if unfolded.contains(&ExprId::new(index)) => false,
             Expr::Literal(..) | Expr::SizeOf(_) => true,
             Expr::SizeOfType(_) => is_written_out(unit, node.range),
             Expr::Not(a) | Expr::Plus(a) | Expr::Minus(a) | Expr::Complement(a) => of(a),

@@ -54,7 +54,10 @@ impl Run<'_> {
         if left.ty.pointee().is_some() || right.ty.pointee().is_some() {
             return self.pointer_arith(op, left, right, text);
         }
-        let [left, right] = [left, right].map(|operand| self.promote(operand, text));
+        let [left, right] = match op {
+            ArithOp::Shl | ArithOp::Shr => [self.promote(left, text), right],
+            _ => self.promote_both([left, right], text),
+        };
         let (Some(a), Some(b)) = (left.term, right.term) else { return Value::UNKNOWN };
         if matches!(op, ArithOp::Div | ArithOp::Rem)
             && self.constant(b) == Some(Number::Int(0))

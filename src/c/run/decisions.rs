@@ -149,7 +149,8 @@ impl Run<'_> {
 
     fn leaf(&mut self, id: ExprId) -> (Value, Option<Comparison>) {
         let Expr::Compare(relation, left, right) = self.body.node(id).expr else { return (self.value(id), None) };
-        let operands = self.pair(left, right).map(|operand| self.promote(operand, self.body.node(id).range));
+        let operands = self.pair(left, right);
+        let operands = self.promote_both(operands, self.body.node(id).range);
         let side = |at: usize, id| {
             Some((operands[at].term.filter(|_| operands[at].ty.pointee().is_none())?, self.body.node(id).range))
         };

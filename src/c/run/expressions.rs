@@ -201,7 +201,7 @@ impl Run<'_> {
     }
 
     pub(super) fn compare(&mut self, relation: Relation, operands: [Value; 2], text: Range) -> TermId {
-        let [left, right] = operands.map(|operand| self.promote(operand, text));
+        let [left, right] = self.promote_both(operands, text);
         let (Some(a), Some(b)) = (left.term, right.term) else {
             return self.open_truth(Some(text), Cause::Unknown, text.first);
         };
@@ -272,10 +272,7 @@ impl Run<'_> {
             [(_, Some(one)), (_, Some(other))] => Kind::Number(one.wider(other)).into(),
             _ => Ty::UNKNOWN,
         };
-        let [one, other] = arms.map(|arm| {
-            let arm = self.promote(arm, text);
-            self.convert(arm, &ty, text).term
-        });
+        let [one, other] = self.promote_both(arms, text).map(|arm| self.convert(arm, &ty, text).term);
         Value { term: one.zip(other).map(|(one, other)| self.select(outcome, one, other)), ty }
     }
 

@@ -6,7 +6,7 @@ use super::values::{Key, Value};
 use super::{Cause, Place, Root, Run, Source, Step, Told, Var};
 use crate::c::ast::{Storage, SymbolId};
 use crate::c::text::Range;
-use crate::c::types::Kind;
+use crate::c::types::{Fusing, Kind};
 use crate::ir::{ArithOp, Connective, IntType, Sort, TermId};
 
 /// A read looks back through this many joins, and this many writes between two of them.
@@ -149,6 +149,9 @@ impl Run<'_> {
         if let Location::Memory(Place { root: Root::Object(symbol), steps }) = &lvalue.location
             && let (Some(value), true) = (self.unit.symbol(*symbol).value, steps.is_empty())
         {
+            // Only the optimiser knows a value that comes later in the file, and it may fuse what it folds.
+            let is_late = self.unit.symbol(*symbol).valued_at > lvalue.text.first;
+            self.reads += usize::from(is_late && sort.is_float() && self.unit.target.fusing != Fusing::Never);
             return Value { term: Some(self.typer.literal(value, sort)), ty: lvalue.ty };
         }
         self.reads += 1;

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::memory::{JOINS, Memory, WRITES};
 use super::places::Lvalue;
-use super::{Cause, Link, Place, Run, Told};
+use super::{Cause, Link, Place, Root, Run, Told};
 use crate::c::text::Range;
 use crate::ir::{ArithOp, Connective, IntType, KeyRange, Number, Op, Relation, Sort, TermId};
 
@@ -130,7 +130,12 @@ impl Run<'_> {
             let stand_in = match self.presumptions.get(&id).cloned() {
                 _ if !self.info(id).first_reads_open => None,
                 Some(Presumption::Term(term)) => Some(term),
-                Some(Presumption::Stored { place, memory, lvalue }) => self.undisturbed(&place, memory, &lvalue, 0),
+                Some(Presumption::Stored { place, memory, lvalue }) => {
+                    self.undisturbed(&place, memory, &lvalue, 0).or_else(|| {
+                        let place = self.behind_presumed_pointer(place, copies, depth + 1)?;
+                        self.undisturbed(&place, memory, &lvalue, 0)
+                    })
+                }
                 None => None,
             };
             let term = self.typer.terms()[id];
@@ -141,6 +146,18 @@ impl Run<'_> {
             copies.insert(id, copy);
         }
         copies[&root]
+    }
+
+    /// The same place behind the presumed value of its pointer, if that was itself read from memory.
+    fn behind_presumed_pointer(
+        &mut self,
+        place: Place,
+        copies: &mut HashMap<TermId, TermId>,
+        depth: usize,
+    ) -> Option<Place> {
+        let Root::Pointee(pointer, layout) = place.root else { return None };
+        let is_stored = matches!(self.presumptions.get(&pointer), Some(Presumption::Stored { .. }));
+        is_stored.then(|| Place { root: Root::Pointee(self.presumed(pointer, copies, depth), layout), ..place })
     }
 
     /// What was last stored in the place itself, or else its value on entry.

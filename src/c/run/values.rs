@@ -298,6 +298,14 @@ impl Run<'_> {
         }
     }
 
+    /// The same for operands that are brought to one type. Beside a wider integer, clang converts the enum directly.
+    pub(super) fn promote_both(&mut self, operands: [Value; 2], text: Range) -> [Value; 2] {
+        let target = self.unit.target;
+        let is_wide =
+            |it: &Value| matches!(it.ty.sort(target), Some(Sort::Int(int)) if int.bits > target.model().int().bits);
+        if operands.iter().any(is_wide) { operands } else { operands.map(|operand| self.promote(operand, text)) }
+    }
+
     pub(super) fn convert(&mut self, value: Value, ty: &Ty, text: Range) -> Value {
         let Some(sort) = ty.sort(self.unit.target) else { return Value { term: None, ty: ty.clone() } };
         let Some(term) = value.term else { return self.open(ty, text, Cause::Unknown, text.first) };
