@@ -60,8 +60,9 @@ pub struct Effort {
 }
 
 impl Effort {
+    /// The check of the assumptions comes on top of each decision's time, so it gets only a part of that.
     pub fn limit(&self, source: Source) -> Source {
-        self.timeout.into_iter().fold(source, Source::timeout)
+        self.timeout.map(|timeout| timeout / 4).into_iter().fold(source, Source::timeout)
     }
 
     pub fn options(&self) -> Options {
