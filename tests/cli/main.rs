@@ -20,6 +20,8 @@ mod manual;
 mod measure;
 mod models;
 mod mumcut;
+#[cfg(unix)]
+mod pinned;
 mod process;
 mod text;
 
