@@ -23,50 +23,39 @@
 // Features use parts of the engine that it does not need itself. The build with all of them finds what is dead.
 #![cfg_attr(not(all(feature = "cli", feature = "proptest")), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "c")]
-pub mod c;
-pub mod faults;
-pub mod measure;
-#[cfg(feature = "lustre")]
-pub mod program;
 #[cfg(feature = "report")]
 pub mod report;
-pub mod rewrite;
-#[cfg(feature = "table")]
-pub mod table;
-#[cfg(feature = "proptest")]
-pub mod testing;
 
-pub use analysis::{Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict};
-pub use builder::{BinaryOperator, Builder, Expr, UnaryOperator};
+#[cfg(feature = "c")]
+pub use analysis::c;
+pub use analysis::decision::{
+    Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict,
+};
+#[cfg(feature = "lustre")]
+pub use analysis::program;
+#[cfg(feature = "table")]
+pub use analysis::table;
+#[cfg(feature = "proptest")]
+pub use analysis::testing;
+pub use analysis::{faults, measure, rewrite};
 pub use criteria::{Criterion, Goal};
-pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use frontend::expr::builder::{BinaryOperator, Builder, Expr, UnaryOperator};
+pub use frontend::expr::source::Source;
+pub use frontend::expr::{Counting, Syntax};
 pub use ir::{Arithmetic, Connective, DataModel, Floats, Relation, Semantics};
 pub use ir::{Decision, Enumeration, Origin, Type, Value, Variable};
-pub use source::Source;
-pub use symbolic::{Cancel, Diagram, Shortfall};
-pub use syntax::{Counting, Syntax};
+pub use solver::{Cancel, Diagram, Shortfall};
+pub use support::error::{Diagnostic, Error, ErrorKind, Place};
 
 mod analysis;
-mod builder;
 mod criteria;
-mod error;
 mod explain;
+mod frontend;
 mod ir;
-mod limits;
-#[cfg(feature = "lustre")]
-mod lustre;
-mod parallel;
-#[cfg(feature = "lustre")]
-mod reach;
-#[cfg(feature = "serde")]
-mod serialize;
-mod smtlib;
-mod source;
+mod solver;
 mod suite;
-mod symbolic;
-mod syntax;
+mod support;
 #[cfg(test)]
 mod tests;
 

@@ -1,153 +1,17 @@
-//! The questions that callers ask of a decision, and their answers.
+//! The questions that users ask, and their results. The public modules here are exported at the crate's root.
 
-mod check;
-mod condition;
-mod dnf;
-mod identity;
-mod obligation;
-mod options;
-mod pairs;
-mod test;
-
-pub use check::Verdict;
-pub use condition::Condition;
-pub use dnf::Dnf;
-pub use obligation::{Obligation, Status};
-pub use options::Options;
-pub use pairs::{Count, Pairs, Vector};
-pub use test::Test;
-
-pub(crate) use self::check::check_length;
-pub(crate) use self::identity::{Identity, is_obligation_id};
-pub(crate) use self::obligation::obligations;
-pub(crate) use self::test::TestMaker;
-use crate::criteria::Requirement;
-use crate::explain::{self, Finding};
-use crate::ir::{Decision, Shape, Witness};
-use crate::suite::{self, Suite};
-use crate::symbolic::{Diagram, Engine, Shortfall};
-
-/// A decision's obligations with their verdicts, and a suite that meets the feasible ones.
-#[derive(Clone, Debug)]
-pub struct Analysis {
-    pub(crate) shape: Shape,
-    pub(crate) options: Options,
-    obligations: Vec<Obligation>,
-    tests: Vec<Test>,
-    lower_bound: usize,
-    alternatives: Vec<Vec<Test>>,
-    findings: Vec<Finding>,
-}
-
-impl Decision {
-    /// Gives every obligation its verdict, and finds a smallest suite.
-    ///
-    /// ```
-    /// use mcdc::{Decision, Options, Status};
-    ///
-    /// let decision: Decision = "var x: u8; x > 10 && x > 5".parse()?;
-    /// let analysis = decision.analyze(&Options::new());
-    /// assert_eq!(analysis.tests().len(), 2);
-    ///
-    /// let last = &analysis.obligations()[3];
-    /// assert_eq!(last.status(), Status::Infeasible);
-    /// assert_eq!(last.reason().unwrap().text(), "`x > 5` cannot be false here: `x > 10` must be true");
-    /// # Ok::<(), mcdc::Error>(())
-    /// ```
-    ///
-    /// It does not fail: an obligation whose budget runs out is [`Status::Unknown`], and the others stand.
-    pub fn analyze(&self, options: &Options) -> Analysis {
-        self.examine(options, true).0
-    }
-
-    /// Also gives what each obligation asks for. A function has preconditions that nobody wrote down, so it is no finding
-    /// that some inputs make a condition undefined.
-    #[cfg(feature = "c")]
-    pub(crate) fn analyze_in_function(&self, options: &Options) -> (Analysis, Vec<Requirement>) {
-        self.examine(options, false)
-    }
-
-    fn examine(&self, options: &Options, finds_undefined: bool) -> (Analysis, Vec<Requirement>) {
-        let (budget, shape) = (options.budget(), options.shape(self));
-        let requirements = options.requirements(&shape, &budget);
-        let needs = || requirements.iter().map(|requirement| &requirement.need);
-        let mut engine = Engine::new(&shape, needs(), &budget);
-        let Suite { tests, fates, lower_bound, alternatives } =
-            suite::build(&mut engine, &requirements, &[], options.choice);
-        let findings = explain::findings(engine, &tests, finds_undefined);
-        let tests_for = |requirement: &Requirement| suite::tests_for(&requirement.need, tests.iter().enumerate());
-        let obligations = obligation::obligations(&shape, &requirements, &fates, tests_for, &budget);
-
-        let maker = TestMaker::new(&shape);
-        let publish = |suite: Vec<Witness>| suite.into_iter().map(|test| maker.make(test, needs())).collect();
-        let (tests, alternatives) = (publish(tests), alternatives.into_iter().map(publish).collect());
-        drop(maker);
-        (
-            Analysis { shape, options: options.clone(), obligations, tests, lower_bound, alternatives, findings },
-            requirements,
-        )
-    }
-
-    /// The reduced ordered BDD of the decision's Boolean structure. Of the options, only the budgets count.
-    ///
-    /// ```
-    /// let decision: mcdc::Decision = "(a && b) || (a && c)".parse()?;
-    /// assert_eq!(decision.diagram(&mcdc::Options::new()).unwrap().size(), 3);
-    /// # Ok::<(), mcdc::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// The diagram outgrows its budget, the time is up, or the caller cancelled.
-    pub fn diagram(&self, options: &Options) -> Result<Diagram, Shortfall> {
-        Diagram::new(Shape::new(self, true, true), &options.budget())
-    }
-}
-
-impl Analysis {
-    /// The decision that was analysed.
-    pub fn decision(&self) -> &Decision {
-        &self.shape.decision
-    }
-
-    /// Its conditions, from the left.
-    pub fn conditions(&self) -> impl ExactSizeIterator<Item = Condition<'_>> {
-        Condition::all(&self.shape)
-    }
-
-    /// Its obligations, by criterion and then by condition.
-    pub fn obligations(&self) -> &[Obligation] {
-        &self.obligations
-    }
-
-    /// A suite that meets every feasible obligation, and from which no test can be dropped.
-    pub fn tests(&self) -> &[Test] {
-        &self.tests
-    }
-
-    /// No suite with fewer tests meets the feasible obligations.
-    pub fn lower_bound(&self) -> usize {
-        self.lower_bound
-    }
-
-    /// Whether the suite is proved to be a smallest one.
-    pub fn is_smallest(&self) -> bool {
-        self.tests.len() == self.lower_bound
-    }
-
-    /// The other smallest suites that [`Options::alternatives`] asked for. There are none unless the suite is proved
-    /// smallest.
-    pub fn alternatives(&self) -> &[Vec<Test>] {
-        &self.alternatives
-    }
-
-    /// What points at a likely bug in the decision.
-    pub fn findings(&self) -> &[Finding] {
-        &self.findings
-    }
-
-    #[cfg(feature = "c")]
-    pub(crate) fn retain_findings(&mut self, keep: impl FnMut(&Finding) -> bool) {
-        self.findings.retain(keep);
-    }
-}
+#[cfg(feature = "c")]
+pub mod c;
+pub(crate) mod decision;
+pub mod faults;
+pub mod measure;
+#[cfg(feature = "lustre")]
+pub mod program;
+pub mod rewrite;
+#[cfg(feature = "serde")]
+pub(crate) mod serialize;
+pub(crate) mod smtlib;
+#[cfg(feature = "table")]
+pub mod table;
+#[cfg(feature = "proptest")]
+pub mod testing;

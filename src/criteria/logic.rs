@@ -1,14 +1,14 @@
 //! The criteria that see conditions only as true or false.
 
 use super::{Goal, Sink};
-use crate::ir::{ConditionId, Free, Need, Pair, Role, Shape, Single};
-use crate::symbolic::{Budget, Coupling};
+use crate::ir::{ConditionId, Free, Pair, Requirement, Role, Shape, Single};
+use crate::solver::{Budget, Coupling};
 
 const VALUES: [(Goal, bool); 2] = [(Goal::True, true), (Goal::False, false)];
 
 pub(super) fn decision(sink: &mut Sink<'_>) {
     for (goal, outcome) in VALUES {
-        sink.add(goal, Need::Single(Single::Outcome(outcome)));
+        sink.add(goal, Requirement::Single(Single::Outcome(outcome)));
     }
 }
 
@@ -21,7 +21,7 @@ pub(super) fn masking(sink: &mut Sink<'_>, shape: &Shape) {
         both_values(sink, condition, Role::Decides);
         // Elsewhere the condition's value fixes the outcome, so its two tests are a pair already.
         if shape.condition(condition).two_sided {
-            sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::All)));
+            sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::All)));
         }
     }
 }
@@ -32,7 +32,7 @@ pub(super) fn general_active_clause(sink: &mut Sink<'_>, shape: &Shape) {
 
 pub(super) fn correlated_active_clause(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
-        sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::All)));
+        sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::All)));
     }
 }
 
@@ -43,7 +43,7 @@ pub(super) fn observable(sink: &mut Sink<'_>, shape: &Shape) {
 
 pub(super) fn unique_cause(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
-        sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::Only(Vec::new()))));
+        sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::Only(Vec::new()))));
     }
 }
 
@@ -52,13 +52,13 @@ pub(super) fn unique_cause_masking(sink: &mut Sink<'_>, shape: &Shape, budget: &
     for condition in shape.ids() {
         let partners = coupling.partners(condition);
         let may_couple_more = partners.iter().chain([&condition]).any(|id| tied[id.index()]);
-        let requirement = sink.add(Goal::Pair, Need::Pair(Pair::new(condition, Free::Only(partners))));
-        (requirement.doubt, requirement.may_couple_more) = (coupling.doubt(condition), may_couple_more);
+        let objective = sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::Only(partners))));
+        (objective.doubt, objective.may_couple_more) = (coupling.doubt(condition), may_couple_more);
     }
 }
 
 fn both_values(sink: &mut Sink<'_>, condition: ConditionId, role: Role) {
     for (goal, value) in VALUES {
-        sink.add(goal, Need::Single(Single::Value { condition, role, value }));
+        sink.add(goal, Requirement::Single(Single::Value { condition, role, value }));
     }
 }

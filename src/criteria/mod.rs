@@ -7,16 +7,16 @@ mod relational;
 
 pub use names::{Criterion, Goal};
 
-use crate::ir::{Key, Need, Role, Shape};
-use crate::symbolic::{Budget, Shortfall};
+use crate::ir::{Key, Requirement, Role, Shape};
+use crate::solver::{Budget, Shortfall};
 
 /// An obligation that has no verdict yet.
 #[derive(Clone, Debug)]
-pub(crate) struct Requirement {
+pub(crate) struct Objective {
     pub criterion: Criterion,
     pub goal: Goal,
-    pub need: Need,
-    /// Why the need may ask for more than the criterion does, so that refuting it proves nothing.
+    pub requirement: Requirement,
+    /// Why the requirement may ask for more than the criterion does, so that refuting it proves nothing.
     pub doubt: Option<Shortfall>,
     /// Other values of the macros may couple more conditions than the stand-ins do, and so allow more pairs.
     pub may_couple_more: bool,
@@ -24,31 +24,31 @@ pub(crate) struct Requirement {
     pub distance: Option<Key>,
 }
 
-impl Requirement {
-    pub(crate) fn new(criterion: Criterion, goal: Goal, need: Need) -> Self {
-        Self { criterion, goal, need, doubt: None, may_couple_more: false, distance: None }
+impl Objective {
+    pub(crate) fn new(criterion: Criterion, goal: Goal, requirement: Requirement) -> Self {
+        Self { criterion, goal, requirement, doubt: None, may_couple_more: false, distance: None }
     }
 }
 
-/// Collects one criterion's requirements.
+/// Collects one criterion's objectives.
 struct Sink<'r> {
     criterion: Criterion,
-    requirements: &'r mut Vec<Requirement>,
+    objectives: &'r mut Vec<Objective>,
 }
 
 impl Sink<'_> {
-    fn add(&mut self, goal: Goal, need: Need) -> &mut Requirement {
-        let position = self.requirements.len();
-        self.requirements.push(Requirement::new(self.criterion, goal, need));
-        &mut self.requirements[position]
+    fn add(&mut self, goal: Goal, requirement: Requirement) -> &mut Objective {
+        let position = self.objectives.len();
+        self.objectives.push(Objective::new(self.criterion, goal, requirement));
+        &mut self.objectives[position]
     }
 }
 
-/// The requirements by criterion, then by condition. With `nearest`, an unattainable boundary moves outward.
-pub(crate) fn requirements(shape: &Shape, criteria: &[Criterion], nearest: bool, budget: &Budget) -> Vec<Requirement> {
-    let mut requirements = Vec::with_capacity(2 * shape.conditions.len());
+/// The objectives by criterion, then by condition. With `nearest`, an unattainable boundary moves outward.
+pub(crate) fn objectives(shape: &Shape, criteria: &[Criterion], nearest: bool, budget: &Budget) -> Vec<Objective> {
+    let mut objectives = Vec::with_capacity(2 * shape.conditions.len());
     for &criterion in criteria {
-        let sink = &mut Sink { criterion, requirements: &mut requirements };
+        let sink = &mut Sink { criterion, objectives: &mut objectives };
         match criterion {
             Criterion::Decision => logic::decision(sink),
             Criterion::Condition => logic::condition(sink, shape),
@@ -67,7 +67,7 @@ pub(crate) fn requirements(shape: &Shape, criteria: &[Criterion], nearest: bool,
         }
     }
     if nearest {
-        relational::move_to_nearest(&mut requirements, shape, budget);
+        relational::move_to_nearest(&mut objectives, shape, budget);
     }
-    requirements
+    objectives
 }

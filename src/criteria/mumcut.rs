@@ -14,8 +14,8 @@
 //! inputs attain, so arithmetic and assumptions do not weaken the guarantee.
 
 use super::{Goal, Sink};
-use crate::ir::{ConditionId, Free, Literal, Need, Pair, Point, Product, Products, Replayer, Shape, Single};
-use crate::symbolic::{Budget, Engine, Shortfall};
+use crate::ir::{ConditionId, Free, Literal, Pair, Point, Product, Products, Replayer, Requirement, Shape, Single};
+use crate::solver::{Budget, Engine, Shortfall};
 
 pub(super) fn mumcut(sink: &mut Sink<'_>, shape: &Shape) {
     for product in products(sink, shape).into_iter().flat_map(Products::iter) {
@@ -24,7 +24,7 @@ pub(super) fn mumcut(sink: &mut Sink<'_>, shape: &Shape) {
         for &(condition, _) in product.literals() {
             add_points(sink, &product, Some(condition), &outside);
             let pair = Pair { product: Some(product.clone()), ..Pair::new(condition, Free::Only(Vec::new())) };
-            sink.add(Goal::Pair, Need::Pair(pair));
+            sink.add(Goal::Pair, Requirement::Pair(pair));
         }
     }
 }
@@ -36,26 +36,26 @@ pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget
         add_points(sink, &product, None, &outside);
         // A point that is undecided counts as missing, which asks for more and so keeps the guarantee.
         let mut is_attained = |literal: Literal| {
-            let need = point(&product, None, Some(literal));
-            let gate = engine.gate(&need);
+            let requirement = point(&product, None, Some(literal));
+            let gate = engine.gate(&requirement);
             let inputs = engine.find(&[gate], &[]).ok().flatten();
-            inputs.and_then(|inputs| replayer.replay(inputs).ok()).is_some_and(|test| need.is_met_by(&test))
+            inputs.and_then(|inputs| replayer.replay(inputs).ok()).is_some_and(|test| requirement.is_met_by(&test))
         };
         let stuck: Vec<Literal> = outside.into_iter().filter(|&(id, value)| !is_attained((id, !value))).collect();
         for &(condition, _) in product.literals() {
             let mut add =
-                |outside| _ = sink.add(Goal::NearFalse, Need::Single(point(&product, Some(condition), outside)));
+                |outside| _ = sink.add(Goal::NearFalse, Requirement::Single(point(&product, Some(condition), outside)));
             add(None);
             stuck.iter().copied().map(Some).for_each(add);
         }
     }
 }
 
-/// Past the limit, one requirement stands for all. No test meets it, and its doubt makes that "unknown".
+/// Past the limit, one objective stands for all. No test meets it, and its doubt makes that "unknown".
 fn products<'s>(sink: &mut Sink<'_>, shape: &'s Shape) -> Option<&'s Products> {
     if shape.dnf.is_none() {
         let never = Single::Vector([true, false].map(|value| (ConditionId::new(0), value)).into());
-        sink.add(Goal::UniqueTrue, Need::Single(never)).doubt = Some(Shortfall::Dnf);
+        sink.add(Goal::UniqueTrue, Requirement::Single(never)).doubt = Some(Shortfall::Dnf);
     }
     shape.dnf.as_ref()
 }
@@ -69,7 +69,7 @@ fn outside(shape: &Shape, product: &Product) -> Vec<Literal> {
 fn add_points(sink: &mut Sink<'_>, product: &Product, flipped: Option<ConditionId>, outside: &[Literal]) {
     let goal = if flipped.is_some() { Goal::NearFalse } else { Goal::UniqueTrue };
     for outside in outside.iter().copied().map(Some).chain(outside.is_empty().then_some(None)) {
-        sink.add(goal, Need::Single(point(product, flipped, outside)));
+        sink.add(goal, Requirement::Single(point(product, flipped, outside)));
     }
 }
 

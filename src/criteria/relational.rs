@@ -1,61 +1,62 @@
 //! The criteria on the operands of comparisons: ROR (Kaminski, Ammann and Offutt), and boundary and masking boundary
 //! coverage (Suman and others).
 
-use super::{Goal, Requirement, Sink};
-use crate::ir::{ConditionId, Gauge, Key, KeyRange, Need, Replayer, Role, Shape, Single};
-use crate::symbolic::{Budget, Engine, Inquiry, Search, Shortfall};
+use super::{Goal, Objective, Sink};
+use crate::ir::{ConditionId, Key, KeyRange, NormalisedComparison, Replayer, Requirement, Role, Shape, Single};
+use crate::solver::{Budget, Engine, Inquiry, Search, Shortfall};
 
 pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
-    for (condition, gauge) in comparisons(shape) {
+    for (condition, comparison) in comparisons(shape) {
         let orders = [
-            (Goal::Less, gauge.side(false, false)),
-            (Goal::Equal, gauge.equal),
-            (Goal::Greater, gauge.side(true, false)),
+            (Goal::Less, comparison.side(false, false)),
+            (Goal::Equal, comparison.equal),
+            (Goal::Greater, comparison.side(true, false)),
         ];
-        let asks_for_nan = gauge.floats && shape.data().semantics.asks_for_unordered();
+        let asks_for_nan = comparison.floats && shape.data().semantics.asks_for_unordered();
         for (goal, range) in orders.into_iter().chain(asks_for_nan.then_some((Goal::Unordered, KeyRange::NAN))) {
-            sink.add(goal, reading(condition, Role::Flips, range));
+            sink.add(goal, in_range(condition, Role::Flips, range));
         }
     }
 }
 
 pub(super) fn boundary(sink: &mut Sink<'_>, shape: &Shape, role: Role) {
-    for (condition, gauge) in comparisons(shape) {
-        let next_to = |above| gauge.apart(above, 1, Some(1));
-        for (goal, range) in [(Goal::Below, next_to(false)), (Goal::At, gauge.equal), (Goal::Above, next_to(true))] {
-            sink.add(goal, reading(condition, role, range));
+    for (condition, comparison) in comparisons(shape) {
+        let next_to = |above| comparison.apart(above, 1, Some(1));
+        for (goal, range) in [(Goal::Below, next_to(false)), (Goal::At, comparison.equal), (Goal::Above, next_to(true))]
+        {
+            sink.add(goal, in_range(condition, role, range));
         }
     }
 }
 
 /// Moves each `below` and `above` that no test attains to the closest distance on its side that one does.
-pub(super) fn move_to_nearest(requirements: &mut [Requirement], shape: &Shape, budget: &Budget) {
-    let is_beside = |requirement: &&mut Requirement| matches!(requirement.goal, Goal::Below | Goal::Above);
-    let mut beside: Vec<_> = requirements.iter_mut().filter(is_beside).collect();
-    let mut engine = Engine::new(shape, beside.iter().map(|requirement| &requirement.need), budget);
-    for requirement in &mut beside {
-        let Need::Single(Single::Reading { condition, role, .. }) = requirement.need else { continue };
-        let Some(gauge) = shape.gauge(condition) else { continue };
-        let above = requirement.goal == Goal::Above;
+pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budget: &Budget) {
+    let is_beside = |objective: &&mut Objective| matches!(objective.goal, Goal::Below | Goal::Above);
+    let mut beside: Vec<_> = objectives.iter_mut().filter(is_beside).collect();
+    let mut engine = Engine::new(shape, beside.iter().map(|objective| &objective.requirement), budget);
+    for objective in &mut beside {
+        let Requirement::Single(Single::InRange { condition, role, .. }) = objective.requirement else { continue };
+        let Some(comparison) = shape.comparison(condition) else { continue };
+        let above = objective.goal == Goal::Above;
         let attained = |nearest: Key, farthest: Option<Key>| -> Search<Key> {
-            let need = reading(condition, role, gauge.apart(above, nearest, farthest));
-            let found = Inquiry::default().meet(&mut Engine::new(shape, [&need], budget), &need)?;
+            let requirement = in_range(condition, role, comparison.apart(above, nearest, farthest));
+            let found = Inquiry::default().meet(&mut Engine::new(shape, [&requirement], budget), &requirement)?;
             let Some(inputs) = found.into_iter().flatten().next() else { return Ok(None) };
             let witness = Replayer::new(shape).replay(inputs).map_err(|_| Shortfall::Replay)?;
-            let distance = gauge.distance(witness.readings[condition.index()]);
+            let distance = comparison.distance(witness.quantity_values[condition.index()]);
             let is_asked_for = nearest <= distance && farthest.is_none_or(|farthest| distance <= farthest);
             if is_asked_for { Ok(Some(distance)) } else { Err(Shortfall::Replay) }
         };
-        let exact = Inquiry::default().meet(&mut engine, &requirement.need);
+        let exact = Inquiry::default().meet(&mut engine, &objective.requirement);
         match exact.and_then(|exact| if exact.is_some() { Ok(Some(1)) } else { least_distance(attained) }) {
             Ok(Some(1)) => {}
             // Any distance would do, so that is what must be refuted, for other values of the macros too.
-            Ok(None) => requirement.need = reading(condition, role, gauge.side(above, false)),
+            Ok(None) => objective.requirement = in_range(condition, role, comparison.side(above, false)),
             Ok(Some(distance)) => {
-                requirement.need = reading(condition, role, gauge.apart(above, distance, Some(distance)));
-                requirement.distance = Some(distance);
+                objective.requirement = in_range(condition, role, comparison.apart(above, distance, Some(distance)));
+                objective.distance = Some(distance);
             }
-            Err(shortfall) => requirement.doubt = Some(shortfall),
+            Err(shortfall) => objective.doubt = Some(shortfall),
         }
     }
 }
@@ -75,10 +76,10 @@ fn least_distance(attained: impl Fn(Key, Option<Key>) -> Search<Key>) -> Search<
     if best < KeyRange::ORDERED.high / 2 { Ok(Some(best)) } else { Err(Shortfall::Search) }
 }
 
-fn comparisons(shape: &Shape) -> impl Iterator<Item = (ConditionId, Gauge)> {
-    shape.ids().filter_map(|condition| Some((condition, shape.gauge(condition)?)))
+fn comparisons(shape: &Shape) -> impl Iterator<Item = (ConditionId, NormalisedComparison)> {
+    shape.ids().filter_map(|condition| Some((condition, shape.comparison(condition)?)))
 }
 
-fn reading(condition: ConditionId, role: Role, range: KeyRange) -> Need {
-    Need::Single(Single::Reading { condition, role, range })
+fn in_range(condition: ConditionId, role: Role, range: KeyRange) -> Requirement {
+    Requirement::Single(Single::InRange { condition, role, range })
 }

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use super::prover::{self, Fact, Provers, Restriction};
 use super::{Premise, Proof};
 use crate::ir::{
-    Decision, DecisionData, Need, Notation, Op, Origin, Shape, Single, TermId, TermInterner, VarId, Variable,
+    Decision, DecisionData, Notation, Op, Origin, Requirement, Shape, Single, TermId, TermInterner, VarId, Variable,
     VariableData,
 };
-use crate::symbolic::Budget;
+use crate::solver::Budget;
 
-/// The proof, or one of the same need that does without the ban and takes nothing else for granted.
+/// The proof, or one of the same requirement that does without the ban and takes nothing else for granted.
 pub(super) fn avoid(proof: Proof, shape: &Shape, budget: &Budget) -> Proof {
     if !proof.facts.contains(&Fact::BanOnUndefined) {
         return proof;
@@ -22,9 +22,9 @@ pub(super) fn avoid(proof: Proof, shape: &Shape, budget: &Budget) -> Proof {
     let mut restrictions = prover::restrictions(shape, false);
     restrictions.retain(|each| each.1 == Restriction::Range || proof.restrictions.contains(each));
     for relaxed in relaxations(shape) {
-        let needs = [&proof.need];
-        let mut provers = Provers::new(&relaxed, &needs, budget);
-        if let Some(mut other) = provers.refute_without_ban(&proof.need, &restrictions) {
+        let requirements = [&proof.requirement];
+        let mut provers = Provers::new(&relaxed, &requirements, budget);
+        if let Some(mut other) = provers.refute_without_ban(&proof.requirement, &restrictions) {
             provers.minimise(&mut other);
             return other;
         }
@@ -32,14 +32,14 @@ pub(super) fn avoid(proof: Proof, shape: &Shape, budget: &Budget) -> Proof {
     proof
 }
 
-/// Whether the shape's one rival, which is equivalent under the ban and these premises, is not shown to be so under
+/// Whether the shape's one mutant, which is equivalent under the ban and these premises, is not shown to be so under
 /// the premises alone.
 pub(crate) fn equivalence_needs_ban(shape: &Shape, premises: &[Premise], budget: &Budget) -> bool {
     let DecisionData { terms, variables, .. } = shape.data();
     if !terms.ids().any(|id| matches!(terms[id].op, Op::Guarded(..)) || terms.may_fail(id)) {
         return false;
     }
-    let (need, mut restrictions) = (Need::Single(Single::Differs(0)), prover::restrictions(shape, false));
+    let (requirement, mut restrictions) = (Requirement::Single(Single::Differs(0)), prover::restrictions(shape, false));
     restrictions.retain(|&(id, restriction)| {
         let names_it = |premise: &Premise| match premise {
             Premise::FiniteFloats => restriction == Restriction::Finite,
@@ -48,8 +48,9 @@ pub(crate) fn equivalence_needs_ban(shape: &Shape, premises: &[Premise], budget:
         };
         restriction == Restriction::Range || premises.iter().any(names_it)
     });
-    relaxations(shape)
-        .all(|relaxed| Provers::new(&relaxed, &[&need], budget).refute_without_ban(&need, &restrictions).is_none())
+    relaxations(shape).all(|relaxed| {
+        Provers::new(&relaxed, &[&requirement], budget).refute_without_ban(&requirement, &restrictions).is_none()
+    })
 }
 
 /// Shapes whose conditions, assumptions and variables have the numbers that they have in this one. Only a

@@ -3,8 +3,8 @@
 use super::premises;
 use super::prover::Provers;
 use super::wording::{self, list, range};
-use crate::ir::{Decision, Need, Shape, Single};
-use crate::symbolic::{Budget, Engine};
+use crate::ir::{Decision, Requirement, Shape, Single};
+use crate::solver::{Budget, Engine};
 
 pub(crate) struct Contradiction {
     /// The positions of assumptions of which none can be left out.
@@ -19,7 +19,7 @@ pub(crate) fn contradiction(truth: &Decision, budget: &Budget) -> Option<Contrad
         return None;
     }
     let mut provers = Provers::new(&shape, &[], budget);
-    let proof = provers.prove(Need::Single(Single::Outcome(true))).ok()??;
+    let proof = provers.prove(Requirement::Single(Single::Outcome(true))).ok()??;
     let assumptions: Vec<usize> = proof.assumptions().collect();
     let quoted = list(assumptions.iter().map(|position| format!("`{}`", truth.0.assumptions[*position].text)));
     let mut text = match assumptions.len() {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::prover;
 use super::wording::{list, name};
 use crate::ir::{ConditionId, Invalid, NoteKind, Replayer, Role, Shape, TypeCheck, Witness};
-use crate::symbolic::{Engine, Gate};
+use crate::solver::{Engine, Gate};
 
 /// The kind of a [`Finding`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

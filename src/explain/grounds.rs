@@ -3,7 +3,7 @@
 use super::prover::{self, Provers, Restriction};
 use super::{Premise, Reason, premises};
 use crate::ir::{Arithmetic, KeySet, Origin, Shape, TermId, VarId, Variable};
-use crate::symbolic::{Budget, Engine, Gate, Search};
+use crate::solver::{Budget, Engine, Gate, Search};
 
 /// Seeks a test that tells them apart, with the variables in these domains.
 pub(crate) type Ask<'a> = &'a dyn Fn(Vec<KeySet>) -> Search;

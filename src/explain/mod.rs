@@ -17,22 +17,22 @@ pub(crate) use grounds::{common_premises, for_any_macros, own_premises};
 pub use reason::{Premise, Reason};
 
 use self::prover::{Fact, Provers, Restriction};
-use crate::criteria::Requirement;
-use crate::ir::{ConditionId, Free, Need, Pair, Shape, TypeCheck, VarId, Variable};
-use crate::symbolic::{Budget, Shortfall};
+use crate::criteria::Objective;
+use crate::ir::{ConditionId, Free, Pair, Requirement, Shape, TypeCheck, VarId, Variable};
+use crate::solver::{Budget, Shortfall};
 
 /// A reason that there is no time to shrink cites every condition. With more conditions than this, writing one for each
 /// obligation would itself overrun the time limit, so those obligations are unknown.
 const MOST_CITED_LATE: usize = 100;
 
-/// The facts that rule a need out.
+/// The facts that rule a requirement out.
 #[derive(Clone)]
 struct Proof {
-    /// The need, or a weaker one that is impossible already.
-    need: Need,
+    /// The requirement, or a weaker one that is impossible already.
+    requirement: Requirement,
     facts: Vec<Fact>,
     restrictions: Vec<(VarId, Restriction)>,
-    /// The values that the need forces on conditions, whatever they mean.
+    /// The values that the requirement forces on conditions, whatever they mean.
     forced: Vec<(ConditionId, bool)>,
     minimal: bool,
 }
@@ -57,15 +57,15 @@ impl Proof {
     }
 }
 
-/// A reason for each requirement whose need was refuted. Some of them turn out to be reasons for "unknown".
-pub(crate) fn reasons(shape: &Shape, refuted: &[&Requirement], budget: &Budget) -> Vec<Reason> {
+/// A reason for each objective whose requirement was refuted. Some of them turn out to be reasons for "unknown".
+pub(crate) fn reasons(shape: &Shape, refuted: &[&Objective], budget: &Budget) -> Vec<Reason> {
     if refuted.is_empty() {
         return Vec::new();
     }
-    let needs: Vec<&Need> = refuted.iter().map(|each| &each.need).collect();
-    let mut provers = Provers::new(shape, &needs, budget);
-    let rests_on_strict = premises::rest_on_strict(shape, &needs, budget);
-    let explain = |(refuted, strict): (&&Requirement, bool)| match prove(&mut provers, shape, refuted, budget) {
+    let requirements: Vec<&Requirement> = refuted.iter().map(|each| &each.requirement).collect();
+    let mut provers = Provers::new(shape, &requirements, budget);
+    let rests_on_strict = premises::rest_on_strict(shape, &requirements, budget);
+    let explain = |(refuted, strict): (&&Objective, bool)| match prove(&mut provers, shape, refuted, budget) {
         Ok(proof) => {
             let proof = ban::avoid(proof, shape, budget);
             if let TypeCheck::Failed(why) = shape.data().check_types() {
@@ -79,25 +79,20 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Requirement], budget: &Budget) 
     refuted.iter().zip(rests_on_strict).map(explain).collect()
 }
 
-fn prove(
-    provers: &mut Provers<'_>,
-    shape: &Shape,
-    refuted: &Requirement,
-    budget: &Budget,
-) -> Result<Proof, Box<Reason>> {
+fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Objective, budget: &Budget) -> Result<Proof, Box<Reason>> {
     if shape.conditions.len() > MOST_CITED_LATE {
         budget.check_quick().map_err(|shortfall| Box::new(Reason::ran_out(shortfall)))?;
     }
     // What must be impossible for the verdict to be safe. More conditions may be coupled than was proved, or than
     // the macros' stand-ins couple, and that would allow more pairs.
-    let target = match &refuted.need {
-        Need::Pair(pair) if refuted.doubt.is_some() || refuted.may_couple_more => {
-            Some(Need::Pair(Pair::new(pair.condition, Free::All)))
+    let target = match &refuted.requirement {
+        Requirement::Pair(pair) if refuted.doubt.is_some() || refuted.may_couple_more => {
+            Some(Requirement::Pair(Pair::new(pair.condition, Free::All)))
         }
-        need => refuted.doubt.is_none().then(|| need.clone()),
+        requirement => refuted.doubt.is_none().then(|| requirement.clone()),
     };
-    if let Some(whole @ Need::Pair(pair)) = &target {
-        let mut halves = [true, false].into_iter().map(|side| provers.prove(Need::Single(pair.half(side))));
+    if let Some(whole @ Requirement::Pair(pair)) = &target {
+        let mut halves = [true, false].into_iter().map(|side| provers.prove(Requirement::Single(pair.half(side))));
         if let Some(half) = halves.find_map(|proved| proved.ok().flatten()) {
             return Ok(provers.for_whole(half, whole));
         }
@@ -105,9 +100,9 @@ fn prove(
     let reason = match (target.map(|target| provers.prove(target)), refuted.doubt) {
         (Some(Ok(Some(proof))), _) => return Ok(proof),
         (_, Some(shortfall)) => Reason::ran_out(shortfall),
-        _ if shape.data().has_macros() => Reason::needs_macros(provers.blame_macros(&refuted.need)),
-        // The need has been refuted; only the search for a small reason ran out.
-        (Some(Err(_)), None) => return Ok(provers.everything(refuted.need.clone())),
+        _ if shape.data().has_macros() => Reason::needs_macros(provers.blame_macros(&refuted.requirement)),
+        // The requirement has been refuted; only the search for a small reason ran out.
+        (Some(Err(_)), None) => return Ok(provers.everything(refuted.requirement.clone())),
         _ => Reason::ran_out(Shortfall::Replay),
     };
     Err(Box::new(reason))

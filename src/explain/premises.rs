@@ -3,10 +3,10 @@
 use super::prover::{self, Fact, Provers, Restriction};
 use super::{Premise, Proof};
 use crate::ir::{
-    Arithmetic, ConditionId, Connective, DecisionData, Free, Logic, Need, NoteKind, OccurrenceId, Op, Origin, Pair,
-    Shape, Single, Sort, TermId, TypeCheck, Variable,
+    Arithmetic, ConditionId, Connective, DecisionData, Free, Logic, NoteKind, OccurrenceId, Op, Origin, Pair,
+    Requirement, Shape, Single, Sort, TermId, TypeCheck, Variable,
 };
-use crate::symbolic::{Budget, Engine, Inquiry};
+use crate::solver::{Budget, Engine, Inquiry};
 
 pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Provers<'_>) -> Vec<Premise> {
     let data = shape.data();
@@ -16,7 +16,8 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
     let closed = restricted(Restriction::ClosedEnum).map(|(variable, _)| data.variables[variable.index()].clone());
     premises.extend(closed.map(Premise::ClosedEnum));
     // A point of the DNF gives every condition a value, skipped or not. Skipping would only excuse undefined ones.
-    let excused = proof.need.product().is_some() && proof.facts.contains(&Fact::BanOnUndefined) && can_skip(shape);
+    let excused =
+        proof.requirement.product().is_some() && proof.facts.contains(&Fact::BanOnUndefined) && can_skip(shape);
     let flags = [
         (Premise::FiniteFloats, restricted(Restriction::Finite).next().is_some()),
         (Premise::Strict, strict || excused),
@@ -109,39 +110,49 @@ fn can_skip(shape: &Shape) -> bool {
     })
 }
 
-/// For each need, whether it is not known to be impossible when operators skip as in C.
-pub(super) fn rest_on_strict(shape: &Shape, needs: &[&Need], budget: &Budget) -> Vec<bool> {
+/// For each requirement, whether it is not known to be impossible when operators skip as in C.
+pub(super) fn rest_on_strict(shape: &Shape, requirements: &[&Requirement], budget: &Budget) -> Vec<bool> {
     if shape.short_circuit || !can_skip(shape) {
-        return vec![false; needs.len()];
+        return vec![false; requirements.len()];
     }
     let skipping = Shape::new(&shape.decision, false, false);
-    let skipping = if shape.gauges().is_empty() { skipping } else { skipping.with_gauges() };
-    let counterparts: Vec<Vec<Need>> = needs.iter().map(|need| counterparts(shape, need)).collect();
+    let skipping = if shape.comparisons().is_empty() { skipping } else { skipping.with_comparisons() };
+    let counterparts: Vec<Vec<Requirement>> =
+        requirements.iter().map(|requirement| counterparts(shape, requirement)).collect();
     let restrictions = prover::restrictions(shape, false);
     let domains = prover::domains(shape, &restrictions);
     let mut engine = Engine::within(&skipping, counterparts.iter().flatten(), domains, budget);
     let mut inquiry = Inquiry::default();
-    counterparts.iter().map(|needs| needs.iter().any(|need| inquiry.meet(&mut engine, need) != Ok(None))).collect()
+    counterparts
+        .iter()
+        .map(|requirements| requirements.iter().any(|requirement| inquiry.meet(&mut engine, requirement) != Ok(None)))
+        .collect()
 }
 
-/// The need, once for each occurrence of its condition.
-fn counterparts(shape: &Shape, need: &Need) -> Vec<Need> {
+/// The requirement, once for each occurrence of its condition.
+fn counterparts(shape: &Shape, requirement: &Requirement) -> Vec<Requirement> {
     let occurrences = |wanted: &dyn Fn(ConditionId) -> bool| -> Vec<ConditionId> {
         let all = 0..shape.data().occurrences.len();
         all.filter(|at| wanted(shape.condition_of(OccurrenceId::new(*at)))).map(ConditionId::new).collect()
     };
     let first = |id: ConditionId| ConditionId::new(shape.condition(id).first.index());
-    let at = |condition: ConditionId| match need {
-        &Need::Single(Single::Value { role, value, .. }) => Need::Single(Single::Value { condition, role, value }),
-        &Need::Single(Single::Reading { role, range, .. }) => Need::Single(Single::Reading { condition, role, range }),
-        Need::Single(Single::Vector(values)) => {
-            Need::Single(Single::Vector(values.iter().map(|&(id, value)| (first(id), value)).collect()))
+    let at = |condition: ConditionId| match requirement {
+        &Requirement::Single(Single::Value { role, value, .. }) => {
+            Requirement::Single(Single::Value { condition, role, value })
         }
-        Need::Single(Single::Outcome(_) | Single::Point(_) | Single::Differs(_)) => need.clone(),
-        Need::Pair(pair) => Need::Pair(Pair::new(condition, Free::Only(occurrences(&|id| !pair.holds(id))))),
+        &Requirement::Single(Single::InRange { role, range, .. }) => {
+            Requirement::Single(Single::InRange { condition, role, range })
+        }
+        Requirement::Single(Single::Vector(values)) => {
+            Requirement::Single(Single::Vector(values.iter().map(|&(id, value)| (first(id), value)).collect()))
+        }
+        Requirement::Single(Single::Outcome(_) | Single::Point(_) | Single::Differs(_)) => requirement.clone(),
+        Requirement::Pair(pair) => {
+            Requirement::Pair(Pair::new(condition, Free::Only(occurrences(&|id| !pair.holds(id)))))
+        }
     };
-    match need.condition() {
-        _ if need.product().is_some() => Vec::new(),
+    match requirement.condition() {
+        _ if requirement.product().is_some() => Vec::new(),
         Some(own) => occurrences(&|id| id == own).into_iter().map(at).collect(),
         None => vec![at(ConditionId::new(0))],
     }

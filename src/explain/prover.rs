@@ -6,8 +6,8 @@
 use hashbrown::HashMap;
 
 use super::Proof;
-use crate::ir::{ConditionId, Floats, KeySet, Need, Origin, Role, Shape, Single, TermId, Type, VarId, Variable};
-use crate::symbolic::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
+use crate::ir::{ConditionId, Floats, KeySet, Origin, Requirement, Role, Shape, Single, TermId, Type, VarId, Variable};
+use crate::solver::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
 
 /// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
 const WORK: u64 = 5_000_000;
@@ -42,21 +42,21 @@ struct Prover<'d> {
 
 impl Prover<'_> {
     /// Those of the facts that a refutation used, if there is one.
-    fn refute(&mut self, need: &Need, facts: &[Fact]) -> Search<Vec<Fact>> {
+    fn refute(&mut self, requirement: &Requirement, facts: &[Fact]) -> Search<Vec<Fact>> {
         let switch = |fact: &Fact| match *fact {
             Fact::Condition(id) => self.switches.conditions[id.index()],
             Fact::Assumption(position) => self.switches.assumptions[position],
             Fact::BanOnUndefined => self.switches.ban_on_undefined,
         };
         let premises: Vec<Gate> = facts.iter().map(switch).collect();
-        Ok(match self.inquiry.ask(&mut self.engine, need, &premises)? {
+        Ok(match self.inquiry.ask(&mut self.engine, requirement, &premises)? {
             Reply::Met(_) => None,
             Reply::Refuted(used) => Some(facts.iter().copied().filter(|fact| used.contains(&switch(fact))).collect()),
         })
     }
 
-    fn forced(&mut self, need: &Need, facts: &[Fact]) -> Vec<(ConditionId, bool)> {
-        let Need::Single(single) = need else { return Vec::new() };
+    fn forced(&mut self, requirement: &Requirement, facts: &[Fact]) -> Vec<(ConditionId, bool)> {
+        let Requirement::Single(single) = requirement else { return Vec::new() };
         let goal = self.engine.gate(single);
         let mut holds = vec![false; 2 * self.engine.circuit.nodes().len()];
         self.engine.circuit.conjuncts(goal, |gate| !std::mem::replace(&mut holds[gate.index()], true));
@@ -70,7 +70,7 @@ impl Prover<'_> {
 
 pub(super) struct Provers<'d> {
     shape: &'d Shape,
-    needs: &'d [&'d Need],
+    requirements: &'d [&'d Requirement],
     budget: &'d Budget,
     /// The one used last is last.
     provers: Vec<Prover<'d>>,
@@ -80,17 +80,17 @@ pub(super) struct Provers<'d> {
 }
 
 impl<'d> Provers<'d> {
-    pub(super) fn new(shape: &'d Shape, needs: &'d [&'d Need], budget: &'d Budget) -> Self {
-        Self { shape, needs, budget, provers: Vec::new(), proved: HashMap::new(), work: budget.scaled(WORK) }
+    pub(super) fn new(shape: &'d Shape, requirements: &'d [&'d Requirement], budget: &'d Budget) -> Self {
+        Self { shape, requirements, budget, provers: Vec::new(), proved: HashMap::new(), work: budget.scaled(WORK) }
     }
 
     /// A proof that holds whatever values the macros have, if there is one.
-    pub(super) fn prove(&mut self, need: Need) -> Search<Proof> {
-        let shared = self.shared_gate(&need);
+    pub(super) fn prove(&mut self, requirement: Requirement) -> Search<Proof> {
+        let shared = self.shared_gate(&requirement);
         if let Some(proof) = shared.and_then(|gate| self.proved.get(&gate)) {
-            return Ok(proof.as_ref().map(|proof| Proof { need, ..proof.clone() }));
+            return Ok(proof.as_ref().map(|proof| Proof { requirement, ..proof.clone() }));
         }
-        let mut proof = self.everything(need);
+        let mut proof = self.everything(requirement);
         let proof = self.first_refutation(&mut proof)?.map(|facts| {
             proof.facts = facts;
             self.minimise(&mut proof);
@@ -101,24 +101,30 @@ impl<'d> Provers<'d> {
     }
 
     /// A refutation that does without the ban on undefined behaviour, and with no restrictions but these.
-    pub(super) fn refute_without_ban(&mut self, need: &Need, restrictions: &[(VarId, Restriction)]) -> Option<Proof> {
-        let mut proof = Proof { restrictions: restrictions.to_vec(), ..self.everything(need.clone()) };
+    pub(super) fn refute_without_ban(
+        &mut self,
+        requirement: &Requirement,
+        restrictions: &[(VarId, Restriction)],
+    ) -> Option<Proof> {
+        let mut proof = Proof { restrictions: restrictions.to_vec(), ..self.everything(requirement.clone()) };
         proof.facts.retain(|fact| *fact != Fact::BanOnUndefined);
-        proof.facts = self.ask(restrictions, need, &proof.facts).ok()??;
+        proof.facts = self.ask(restrictions, requirement, &proof.facts).ok()??;
         Some(proof)
     }
 
     /// The operands of one `&&` all decide as true in the same tests, so they have one gate and can share a proof.
     /// A condition that can be undefined may have a better proof of its own.
-    fn shared_gate(&mut self, need: &Need) -> Option<Gate> {
-        let &Need::Single(Single::Value { condition, role: Role::Decides, value }) = need else { return None };
+    fn shared_gate(&mut self, requirement: &Requirement) -> Option<Gate> {
+        let &Requirement::Single(Single::Value { condition, role: Role::Decides, value }) = requirement else {
+            return None;
+        };
         let gates = self.unrestricted().flow.of(condition);
         (gates.defined == Gate::TRUE).then(|| gates.decides_as(value))
     }
 
     /// A proof that one half of a pair is impossible reads best, but the pair itself may fail on fewer facts.
-    pub(super) fn for_whole(&mut self, half: Proof, pair: &Need) -> Proof {
-        let mut whole = Proof { need: pair.clone(), ..half.clone() };
+    pub(super) fn for_whole(&mut self, half: Proof, pair: &Requirement) -> Proof {
+        let mut whole = Proof { requirement: pair.clone(), ..half.clone() };
         self.minimise(&mut whole);
         let is_shorter = whole.facts.len() + whole.restrictions.len() < half.facts.len() + half.restrictions.len();
         if is_shorter { whole } else { Proof { minimal: whole.minimal, ..half } }
@@ -129,32 +135,32 @@ impl<'d> Provers<'d> {
         for fact in proof.facts.clone().into_iter().rev() {
             let without: Vec<Fact> = proof.facts.iter().copied().filter(|each| *each != fact).collect();
             if without.len() < proof.facts.len() {
-                match self.ask(&proof.restrictions, &proof.need, &without) {
+                match self.ask(&proof.restrictions, &proof.requirement, &without) {
                     Ok(Some(used)) => proof.facts = used,
                     Ok(None) => {}
                     Err(_) => proof.minimal = false,
                 }
             }
         }
-        proof.forced = self.prover(&proof.restrictions).forced(&proof.need, &proof.facts);
+        proof.forced = self.prover(&proof.restrictions).forced(&proof.requirement, &proof.facts);
 
         let variables = self.variables(&proof.facts);
         proof.restrictions.retain(|(variable, _)| variables.contains(variable));
-        proof.minimal &= self.lift(&mut proof.restrictions, &proof.need, &proof.facts);
+        proof.minimal &= self.lift(&mut proof.restrictions, &proof.requirement, &proof.facts);
     }
 
     /// The proof that cites every fact.
-    pub(super) fn everything(&self, need: Need) -> Proof {
+    pub(super) fn everything(&self, requirement: Requirement) -> Proof {
         let data = self.shape.data();
         let facts = self.shape.ids().map(Fact::Condition).chain((0..data.assumptions.len()).map(Fact::Assumption));
         let facts = facts.chain([Fact::BanOnUndefined]).collect();
-        Proof { need, facts, restrictions: restrictions(self.shape, false), forced: Vec::new(), minimal: false }
+        Proof { requirement, facts, restrictions: restrictions(self.shape, false), forced: Vec::new(), minimal: false }
     }
 
-    /// The macros whose stand-ins are what rules the need out.
-    pub(super) fn blame_macros(&mut self, need: &Need) -> Vec<Variable> {
-        let (all, facts) = (restrictions(self.shape, true), self.everything(need.clone()).facts);
-        let used = self.ask(&all, need, &facts).ok().flatten().map(|used| self.variables(&used));
+    /// The macros whose stand-ins are what rules the requirement out.
+    pub(super) fn blame_macros(&mut self, requirement: &Requirement) -> Vec<Variable> {
+        let (all, facts) = (restrictions(self.shape, true), self.everything(requirement.clone()).facts);
+        let used = self.ask(&all, requirement, &facts).ok().flatten().map(|used| self.variables(&used));
         let macros =
             all.into_iter().filter(|(_, restriction)| *restriction == Restriction::StandIn).map(|(macro_, _)| macro_);
         let (blamed, others): (Vec<_>, _) = macros.partition(|each| used.as_ref().is_some_and(|it| it.contains(each)));
@@ -186,7 +192,8 @@ impl<'d> Provers<'d> {
         let (conditions, defined) =
             (&proof.facts[..self.shape.conditions.len()], &proof.facts[..proof.facts.len() - 1]);
         // A guard keeps its condition defined, but is not why that condition has no other value.
-        let partial = proof.need.condition().filter(|own| self.unrestricted().flow.of(*own).defined != Gate::TRUE);
+        let partial =
+            proof.requirement.condition().filter(|own| self.unrestricted().flow.of(*own).defined != Gate::TRUE);
         let alone = partial.map(|own| [Fact::Condition(own), Fact::BanOnUndefined]);
         let mut attempts: Vec<(&[_], &[_])> = Vec::new();
         for (restrictions, facts) in [(&[][..], conditions), (&proof.restrictions[..], defined)] {
@@ -197,20 +204,20 @@ impl<'d> Provers<'d> {
             }
         }
         for (restrictions, facts) in attempts {
-            if let Ok(Some(used)) = self.prover(restrictions).refute(&proof.need, facts) {
+            if let Ok(Some(used)) = self.prover(restrictions).refute(&proof.requirement, facts) {
                 proof.restrictions = restrictions.to_vec();
                 return Ok(Some(used));
             }
         }
-        self.prover(&proof.restrictions).refute(&proof.need, &proof.facts)
+        self.prover(&proof.restrictions).refute(&proof.requirement, &proof.facts)
     }
 
     /// Drops each restriction that the refutation can do without. Returns whether each was decided.
-    fn lift(&mut self, kept: &mut Restrictions, need: &Need, facts: &[Fact]) -> bool {
+    fn lift(&mut self, kept: &mut Restrictions, requirement: &Requirement, facts: &[Fact]) -> bool {
         let mut decided = true;
         for restriction in kept.clone() {
             let without: Restrictions = kept.iter().copied().filter(|each| *each != restriction).collect();
-            match self.ask(&without, need, facts) {
+            match self.ask(&without, requirement, facts) {
                 Ok(Some(_)) => *kept = without,
                 Ok(None) => {}
                 Err(_) => decided = false,
@@ -219,10 +226,15 @@ impl<'d> Provers<'d> {
         decided
     }
 
-    fn ask(&mut self, restrictions: &[(VarId, Restriction)], need: &Need, facts: &[Fact]) -> Search<Vec<Fact>> {
+    fn ask(
+        &mut self,
+        restrictions: &[(VarId, Restriction)],
+        requirement: &Requirement,
+        facts: &[Fact],
+    ) -> Search<Vec<Fact>> {
         let cost = self.provers.last().map_or(1, |prover| prover.engine.circuit.nodes().len() as u64);
         self.work = self.work.checked_sub(cost).ok_or(Shortfall::Search)?;
-        self.prover(restrictions).refute(need, facts)
+        self.prover(restrictions).refute(requirement, facts)
     }
 
     fn prover(&mut self, restrictions: &[(VarId, Restriction)]) -> &mut Prover<'d> {
@@ -230,7 +242,7 @@ impl<'d> Provers<'d> {
             Some(position) => self.provers.remove(position),
             None => {
                 let domains = domains(self.shape, restrictions);
-                let mut engine = Engine::within(self.shape, self.needs.iter().copied(), domains, self.budget);
+                let mut engine = Engine::within(self.shape, self.requirements.iter().copied(), domains, self.budget);
                 let switches = engine.add_switches();
                 Prover { restrictions: restrictions.to_vec(), engine, switches, inquiry: Inquiry::default() }
             }

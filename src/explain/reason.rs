@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Proof, wording};
 use crate::criteria::Goal;
 use crate::ir::{Semantics, Shape, Variable};
-use crate::symbolic::Shortfall;
+use crate::solver::Shortfall;
 
 /// Something that an "infeasible" takes for granted.
 #[derive(Clone, Debug)]

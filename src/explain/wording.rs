@@ -4,24 +4,26 @@ use std::fmt::{self, Display};
 
 use super::{Premise, Proof, Reason};
 use crate::criteria::Goal;
-use crate::ir::{ConditionId, Free, Gauge, KeyRange, Need, Pair, Point, Role, Shape, Single, Variable};
+use crate::ir::{
+    ConditionId, Free, KeyRange, NormalisedComparison, Pair, Point, Requirement, Role, Shape, Single, Variable,
+};
 
 /// Past this many, the rest of a list is only counted.
 const LONGEST_LIST: usize = 8;
 
 pub(super) fn sentence(proof: &Proof, goal: Goal, reason: &Reason, shape: &Shape) -> String {
-    let own = proof.need.condition().map(|id| name(shape, id));
-    let term = proof.need.product().map(|product| format!("the term `{}`", product.text(shape)));
-    let subject = match (&proof.need, own) {
-        (Need::Single(Single::Point(_)), _) => term.unwrap_or_default(),
+    let own = proof.requirement.condition().map(|id| name(shape, id));
+    let term = proof.requirement.product().map(|product| format!("the term `{}`", product.text(shape)));
+    let quantity = match (&proof.requirement, own) {
+        (Requirement::Single(Single::Point(_)), _) => term.unwrap_or_default(),
         (_, Some(own)) if term.is_some() => format!("{own} has no pair in {}, because it", term.unwrap_or_default()),
-        (Need::Single(Single::Vector(_)), _) => "these values".to_owned(),
+        (Requirement::Single(Single::Vector(_)), _) => "these values".to_owned(),
         (_, Some(own)) if goal == Goal::Pair => format!("{own} has no pair, because it"),
         (_, own) => own.unwrap_or_else(|| "the decision".to_owned()),
     };
-    let mut text = match &proof.need {
-        Need::Single(single) => format!("{subject} {}", single_predicate(proof, single, goal, shape)),
-        Need::Pair(pair) => format!("{subject} {}", pair_predicate(proof, pair, shape)),
+    let mut text = match &proof.requirement {
+        Requirement::Single(single) => format!("{quantity} {}", single_predicate(proof, single, goal, shape)),
+        Requirement::Pair(pair) => format!("{quantity} {}", pair_predicate(proof, pair, shape)),
     };
     let ranges = reason.ranges().iter().filter_map(range);
     let assumptions = proof.assumptions().map(|at| &shape.data().assumptions[at]);
@@ -61,13 +63,13 @@ pub(super) fn range(variable: &Variable) -> Option<String> {
 }
 
 fn single_predicate(proof: &Proof, single: &Single, goal: Goal, shape: &Shape) -> String {
-    let own = proof.need.condition();
+    let own = proof.requirement.condition();
     let others: Vec<ConditionId> = proof.conditions().filter(|id| Some(*id) != own).collect();
     let own_meaning_counts = proof.conditions().any(|id| Some(id) == own);
     let (state, role) = match *single {
         Single::Outcome(value) => (format!("be {value}"), None),
         Single::Value { value, role, .. } => (format!("be {value}"), Some(role)),
-        Single::Reading { condition, role, range } => (operands(goal, range, shape.gauge(condition)), Some(role)),
+        Single::InRange { condition, role, range } => (operands(goal, range, shape.comparison(condition)), Some(role)),
         Single::Point(ref point) => return point_predicate(proof, point, shape),
         Single::Vector(_) => ("occur together".to_owned(), None),
         Single::Differs(_) => ("differ from its mutant".to_owned(), None),
@@ -136,9 +138,10 @@ fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
     }
 }
 
-fn operands(goal: Goal, range: KeyRange, gauge: Option<Gauge>) -> String {
-    let is_side = |above| gauge.is_some_and(|gauge| gauge.side(above, false) == range);
-    let step = if gauge.is_some_and(|gauge| gauge.floats) { "one representable value" } else { "exactly 1" };
+fn operands(goal: Goal, range: KeyRange, comparison: Option<NormalisedComparison>) -> String {
+    let is_side = |above| comparison.is_some_and(|comparison| comparison.side(above, false) == range);
+    let step =
+        if comparison.is_some_and(|comparison| comparison.floats) { "one representable value" } else { "exactly 1" };
     match goal {
         _ if is_side(false) => "have its left side less than its right".to_owned(),
         _ if is_side(true) => "have its left side greater than its right".to_owned(),

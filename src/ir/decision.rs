@@ -73,7 +73,7 @@ pub(crate) enum NoteKind {
 
 /// How a decision stands among the others of its source.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum DecisionKind {
     Stated,
     /// It is a `let`, or lies inside one that is no decision.
     Defined,
@@ -101,7 +101,7 @@ pub(crate) struct DecisionData {
     pub location: Option<(Arc<str>, usize)>,
     /// For a decision of a C file, the path by which that was read.
     pub path: Option<Arc<Path>>,
-    pub standing: Standing,
+    pub kind: DecisionKind,
     pub semantics: Semantics,
     /// Those that the terms read, macros too: the decision's own by first use, then those tied by assumptions.
     pub variables: Vec<Variable>,

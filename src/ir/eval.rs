@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 use smallvec::SmallVec;
 
-use super::{ArithOp, IntType, Key, KeyRange, Number, Op, Overflow, Relation, Sort, Subject, TermId, Terms};
+use super::{ArithOp, IntType, Key, KeyRange, Number, Op, Overflow, Quantity, Relation, Sort, TermId, Terms};
 
 /// The result of evaluating a term.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,18 +115,18 @@ impl<'t> Evaluator<'t> {
         &self.values[id.index()]
     }
 
-    /// The key of the subject's left term, less that of its right one; or the key for NaN or "undefined".
+    /// The key of the quantity's left term, less that of its right one; or the key for NaN or "undefined".
     #[inline]
-    pub(crate) fn reading(&self, subject: Subject) -> Key {
-        match (self.value(subject.left), subject.right) {
+    pub(crate) fn quantity_value(&self, quantity: Quantity) -> Key {
+        match (self.value(quantity.left), quantity.right) {
             (&Val::Int(value), None) => Number::Int(value).key(Sort::Exact),
-            _ => self.any_reading(subject),
+            _ => self.any_reading(quantity),
         }
     }
 
-    fn any_reading(&self, subject: Subject) -> Key {
-        let (left, sort) = (self.value(subject.left), self.terms[subject.left].sort);
-        let Some(right) = subject.right.map(|right| self.value(right)) else { return left.key(sort) };
+    fn any_reading(&self, quantity: Quantity) -> Key {
+        let (left, sort) = (self.value(quantity.left), self.terms[quantity.left].sort);
+        let Some(right) = quantity.right.map(|right| self.value(right)) else { return left.key(sort) };
         match (left, right) {
             (Val::Float(left), Val::Float(right)) if left.is_nan() || right.is_nan() => KeyRange::NAN.low,
             (Val::Float(left), Val::Float(right)) => sort.float_key(*left) - sort.float_key(*right),

@@ -2,14 +2,14 @@
 //!
 //! Every arena keeps operands before their users, so each pass is a loop and no input can exhaust the stack.
 
+mod comparison;
 mod decision;
 mod disjoint;
 mod dnf;
 mod eval;
-mod gauge;
 mod keys;
-mod need;
 pub(crate) mod program;
+mod requirement;
 mod scratch;
 mod semantics;
 mod shape;
@@ -19,11 +19,12 @@ mod types;
 mod typing;
 mod variable;
 
+pub(crate) use comparison::{NormalisedComparison, Quantity};
 pub use decision::Decision;
 #[cfg(feature = "c")]
 pub(crate) use decision::Provenance;
 pub(crate) use decision::{
-    Assumption, DecisionData, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, Standing, TypeCheck,
+    Assumption, DecisionData, DecisionKind, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, TypeCheck,
     Written,
 };
 pub(crate) use disjoint::DisjointSets;
@@ -31,9 +32,8 @@ pub(crate) use dnf::{Literal, Point, Product, Products};
 #[cfg(feature = "c")]
 pub(crate) use eval::compare;
 pub(crate) use eval::{Evaluator, Val};
-pub(crate) use gauge::{Gauge, Subject};
 pub(crate) use keys::{Key, KeyRange, KeySet};
-pub(crate) use need::{Free, Need, Pair, Single};
+pub(crate) use requirement::{Free, Pair, Requirement, Single};
 pub(crate) use scratch::filled;
 pub use semantics::{Arithmetic, DataModel, Floats, Semantics};
 pub(crate) use shape::{ConditionId, Shape};

@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Connective, Decision, DecisionData, DisjointSets, Gauge, Logic, Occurrence, OccurrenceId, Op, Origin, Products,
-    Sort, TermId, Terms, filled, index_type,
+    Connective, Decision, DecisionData, DisjointSets, Logic, NormalisedComparison, Occurrence, OccurrenceId, Op,
+    Origin, Products, Sort, TermId, Terms, filled, index_type,
 };
 
 index_type! {
@@ -34,9 +34,9 @@ pub(crate) struct Shape {
     pub dnf: Option<Products>,
     condition_of: SmallVec<[ConditionId; 8]>,
     /// For each condition that compares numbers, its scale. Empty unless asked for.
-    gauges: Vec<Option<Gauge>>,
+    comparisons: Vec<Option<NormalisedComparison>>,
     /// Boolean terms that tests are to tell from the decision, such as its mutants.
-    pub rivals: Vec<TermId>,
+    pub mutants: Vec<TermId>,
 }
 
 impl Shape {
@@ -58,23 +58,24 @@ impl Shape {
             condition_of.push(id);
         }
         let short_circuit = !strict && !distinct;
-        let (decision, gauges, rivals) = (decision.clone(), Vec::new(), Vec::new());
-        let mut shape = Self { decision, short_circuit, conditions, dnf: None, condition_of, gauges, rivals };
+        let (decision, comparisons, mutants) = (decision.clone(), Vec::new(), Vec::new());
+        let mut shape = Self { decision, short_circuit, conditions, dnf: None, condition_of, comparisons, mutants };
         shape.mark_two_sided(&data.logic);
         shape
     }
 
     /// Also measures the operands of each comparison of numbers.
-    pub(crate) fn with_gauges(mut self) -> Self {
-        self.gauges = self.conditions.iter().map(|condition| gauge_of(&self.data().terms, condition.term)).collect();
+    pub(crate) fn with_comparisons(mut self) -> Self {
+        self.comparisons =
+            self.conditions.iter().map(|condition| comparison_of(&self.data().terms, condition.term)).collect();
         self
     }
 
-    /// The same conditions, with rivals that are copied from another arena over the same variables.
-    pub(crate) fn with_rivals(&self, arena: &Terms, rivals: impl IntoIterator<Item = TermId> + Clone) -> Self {
-        let (terms, rivals) = self.data().terms.with_copies(arena, rivals);
+    /// The same conditions, with mutants that are copied from another arena over the same variables.
+    pub(crate) fn with_mutants(&self, arena: &Terms, mutants: impl IntoIterator<Item = TermId> + Clone) -> Self {
+        let (terms, mutants) = self.data().terms.with_copies(arena, mutants);
         let decision = Decision(Arc::new(DecisionData { terms, ..self.data().clone() }));
-        Self { decision, rivals, ..self.clone() }
+        Self { decision, mutants, ..self.clone() }
     }
 
     /// The same shape for a decision in which `copies` stand for this one's terms. There is none if a comparison would
@@ -82,12 +83,14 @@ impl Shape {
     pub(crate) fn with_copied_terms(&self, decision: Decision, copies: &[TermId]) -> Option<Self> {
         let mut shape = Self { decision, ..self.clone() };
         shape.conditions.iter_mut().for_each(|condition| condition.term = copies[condition.term.index()]);
-        shape.rivals.iter_mut().for_each(|rival| *rival = copies[rival.index()]);
-        if !self.gauges.is_empty() {
-            shape = shape.with_gauges();
+        shape.mutants.iter_mut().for_each(|mutant| *mutant = copies[mutant.index()]);
+        if !self.comparisons.is_empty() {
+            shape = shape.with_comparisons();
         }
-        let scale = |gauge: &Option<Gauge>| gauge.map(|it| (it.equal, it.side(true, false), it.floats));
-        shape.gauges.iter().map(scale).eq(self.gauges.iter().map(scale)).then_some(shape)
+        let scale = |comparison: &Option<NormalisedComparison>| {
+            comparison.map(|it| (it.equal, it.side(true, false), it.floats))
+        };
+        shape.comparisons.iter().map(scale).eq(self.comparisons.iter().map(scale)).then_some(shape)
     }
 
     pub(crate) fn data(&self) -> &DecisionData {
@@ -110,12 +113,12 @@ impl Shape {
         &self.data().occurrences[self.condition(id).first.index()]
     }
 
-    pub(crate) fn gauges(&self) -> &[Option<Gauge>] {
-        &self.gauges
+    pub(crate) fn comparisons(&self) -> &[Option<NormalisedComparison>] {
+        &self.comparisons
     }
 
-    pub(crate) fn gauge(&self, id: ConditionId) -> Option<Gauge> {
-        self.gauges.get(id.index()).copied().flatten()
+    pub(crate) fn comparison(&self, id: ConditionId) -> Option<NormalisedComparison> {
+        self.comparisons.get(id.index()).copied().flatten()
     }
 
     /// The value of the left operand at which this operator skips its right one.
@@ -170,11 +173,11 @@ impl Shape {
     }
 }
 
-fn gauge_of(terms: &Terms, term: TermId) -> Option<Gauge> {
+fn comparison_of(terms: &Terms, term: TermId) -> Option<NormalisedComparison> {
     let term = terms.unguarded(term);
     let Op::Compare(_, left, right) = terms[term].op else { return None };
     match (terms[left].sort, terms[right].sort) {
         (Sort::Bool, Sort::Bool) | (Sort::Pointer(_), _) | (_, Sort::Pointer(_)) => None,
-        _ => Some(Gauge::new(terms, left, right)),
+        _ => Some(NormalisedComparison::new(terms, left, right)),
     }
 }

@@ -181,15 +181,15 @@ pub(crate) struct Witness {
     pub inputs: Vec<Number>,
     pub trace: Trace,
     /// The reading of each of the shape's gauges.
-    pub readings: Vec<Key>,
-    /// For each of the shape's rivals, whether it is undefined or differs from the outcome.
+    pub quantity_values: Vec<Key>,
+    /// For each of the shape's mutants, whether it is undefined or differs from the outcome.
     pub differs: Vec<bool>,
 }
 
 impl Witness {
     /// A condition vector with no inputs. It can be a half of a pair.
     pub(crate) fn of_trace(trace: Trace) -> Self {
-        Self { inputs: Vec::new(), trace, readings: Vec::new(), differs: Vec::new() }
+        Self { inputs: Vec::new(), trace, quantity_values: Vec::new(), differs: Vec::new() }
     }
 }
 
@@ -228,13 +228,15 @@ impl<'s> Replayer<'s> {
             return Err(Invalid::Assumption(broken));
         }
         let trace = Trace::new(self.shape, |id| self.value(id)).map_err(Invalid::Undefined)?;
-        if self.shape.gauges().is_empty() && self.shape.rivals.is_empty() {
+        if self.shape.comparisons().is_empty() && self.shape.mutants.is_empty() {
             return Ok(Witness { inputs, ..Witness::of_trace(trace) });
         }
-        let gauges = self.shape.gauges().iter();
-        let readings = gauges.map(|gauge| gauge.map_or(0, |gauge| self.evaluator.reading(gauge.subject))).collect();
-        let differs = self.shape.rivals.iter().map(|rival| truth(*rival) != Some(trace.outcome)).collect();
-        Ok(Witness { inputs, trace, readings, differs })
+        let comparisons = self.shape.comparisons().iter();
+        let quantity_values = comparisons
+            .map(|comparison| comparison.map_or(0, |comparison| self.evaluator.quantity_value(comparison.quantity)))
+            .collect();
+        let differs = self.shape.mutants.iter().map(|mutant| truth(*mutant) != Some(trace.outcome)).collect();
+        Ok(Witness { inputs, trace, quantity_values, differs })
     }
 
     /// The value that the last inputs give a condition, skipped or not, if it is defined.

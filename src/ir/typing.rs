@@ -4,7 +4,7 @@ use super::{
     ArithOp, Arithmetic, Connective, DataModel, IntType, NoteKind, Number, Op, Origin, Overflow, Relation, Semantics,
     Sort, TermId, TermInterner, Terms, Type, VarId, VariableData, eval,
 };
-use crate::limits;
+use crate::support::limits;
 
 /// A built-in function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

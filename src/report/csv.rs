@@ -9,10 +9,10 @@ use hashbrown::HashMap;
 use super::document::harmless;
 use super::listing::Listing;
 use super::sheet::truth;
-use crate::analysis::{Condition, Test, Vector};
-use crate::error::Error;
+use crate::analysis::decision::{Condition, Test, Vector};
+use crate::analysis::measure::Measurement;
 use crate::ir::{Decision, Origin, Value, Variable};
-use crate::measure::Measurement;
+use crate::support::error::Error;
 
 /// The inputs of all the decisions, by first use.
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 pub(super) use super::plot::BoxPlot;
-use crate::analysis::Status;
+use crate::analysis::decision::Status;
 
 /// What a piece of text means, from which a format chooses its look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::document::harmless;
-use crate::symbolic::{Branch, Diagram};
+use crate::solver::{Branch, Diagram};
 
 impl Diagram {
     /// The diagram as a Graphviz `digraph`. An edge is solid where its condition is true, and dashed where it is false.

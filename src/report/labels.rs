@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::analysis::Condition;
+use crate::analysis::decision::Condition;
 use crate::ir::{ConditionId, Connective, Logic, LogicId, Shape};
 
 /// A name that is no longer than this needs no letter to stand for it.

@@ -2,12 +2,12 @@
 
 use hashbrown::HashMap;
 
-use crate::analysis::{Count, Pairs, Status, Vector};
-use crate::error::{Error, ErrorKind};
+use crate::analysis::decision::{Count, Pairs, Status, Vector};
 use crate::explain;
 use crate::ir::Shape;
-use crate::limits::{PAIR_CELLS, TRUTH_TABLE_ROWS};
-use crate::symbolic::Shortfall;
+use crate::solver::Shortfall;
+use crate::support::error::{Error, ErrorKind};
+use crate::support::limits::{PAIR_CELLS, TRUTH_TABLE_ROWS};
 
 pub(super) struct Listing<'a> {
     pub shape: &'a Shape,
@@ -53,9 +53,9 @@ fn is_zero(count: &Result<Count, Shortfall>) -> bool {
 /// A count holds for the macros' stand-ins, so zero means "infeasible" only if no other values would give a pair.
 fn doubt_zero_counts(pairs: &Pairs, conditions: &mut [ConditionPairs]) {
     let zeros: Vec<usize> = (0..conditions.len()).filter(|id| is_zero(&conditions[*id].count)).collect();
-    let requirements: Vec<_> = zeros.iter().map(|id| &pairs.requirements[*id]).collect();
+    let objectives: Vec<_> = zeros.iter().map(|id| &pairs.objectives[*id]).collect();
     let budget = pairs.options().budget();
-    for (id, reason) in zeros.into_iter().zip(explain::reasons(&pairs.shape, &requirements, &budget)) {
+    for (id, reason) in zeros.into_iter().zip(explain::reasons(&pairs.shape, &objectives, &budget)) {
         conditions[id].doubt = (!reason.is_proof()).then(|| reason.to_string());
     }
 }

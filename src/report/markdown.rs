@@ -2,7 +2,7 @@
 
 use super::document::{Block, Column, Document, Figure, Span, Table, Tone, harmless, prose_and_code};
 use super::settings::Settings;
-use crate::analysis::Status;
+use crate::analysis::decision::Status;
 
 pub(super) const HEADER: &str = "# MC/DC report\n\n";
 

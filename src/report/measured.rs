@@ -7,8 +7,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{Report, ReportWriter, Subject, Target, Totals, json, sheet};
-use crate::analysis::{Analysis, Obligation};
-use crate::measure::{Coverage, Justifications, Measurement};
+use crate::analysis::decision::{Analysis, Obligation};
+use crate::analysis::measure::{Coverage, Justifications, Measurement};
 
 /// What a report of measurements adds up besides the verdicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -36,11 +36,11 @@ pub use totals::Totals;
 use self::document::Document;
 use self::listing::Listing;
 use self::settings::Settings;
-use crate::analysis::{Analysis, Options, Pairs};
-use crate::error::Error;
+use crate::analysis::decision::{Analysis, Options, Pairs};
+use crate::analysis::measure::Justifications;
+use crate::frontend::expr::source::Source;
 use crate::ir::{Decision, Shape};
-use crate::measure::Justifications;
-use crate::source::Source;
+use crate::support::error::Error;
 
 /// The form of a [`Report`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! Reports on mutants.
 
 use super::{Report, Section, Subject, Target, Totals, json, sheet};
-use crate::error::Error;
-use crate::faults::{Mutation, Score};
+use crate::analysis::faults::{Mutation, Score};
+use crate::support::error::Error;
 
 impl Report {
     /// Lists every mutant. Otherwise only the first of those that are not killed are listed. JSON has all in any case.

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{Report, Section, Subject, Target, Totals, json, sheet};
-use crate::error::Error;
+use crate::analysis::rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
 use crate::explain::{Premise, Reason};
 use crate::ir::{Decision, Shape};
-use crate::rewrite::{Adequacy, Counterexample, Judgement, Rewrite, Simplification};
+use crate::support::error::Error;
 
 /// All that is said of a rewrite. Each pair is forwards, and then backwards.
 pub(super) struct Comparison<'c> {

@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::analysis::Options;
+use crate::analysis::decision::Options;
 use crate::criteria::Criterion;
+use crate::frontend::expr::source::Source;
+use crate::frontend::expr::{Counting, Syntax};
 use crate::ir::program::Model;
 use crate::ir::{Arithmetic, Floats, Semantics};
-use crate::source::Source;
-use crate::syntax::{Counting, Syntax};
 
 #[derive(Debug, Serialize)]
 pub(super) struct Settings {

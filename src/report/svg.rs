@@ -1,9 +1,9 @@
 //! Lays a BDD out for the HTML report: one row for each condition, with the two outcomes at the bottom.
 
 use super::labels::Labels;
-use crate::analysis::{Condition, Options};
+use crate::analysis::decision::{Condition, Options};
 use crate::ir::Shape;
-use crate::symbolic::{Branch, Diagram, GRACE};
+use crate::solver::{Branch, Diagram, GRACE};
 
 /// A diagram with more nodes or more rows than this cannot be read on one page.
 const MOST_NODES: usize = 40;

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::document::{Block, Column, Document, Figure, Remark, Span, Table, Tone, harmless, prose_and_code};
 use super::settings::Settings;
-use crate::analysis::Status;
+use crate::analysis::decision::Status;
 
 /// Prose is wrapped at a fixed width, so that the output does not depend on the terminal.
 const WIDTH: usize = 110;

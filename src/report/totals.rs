@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::listing::Listing;
 use super::measured::Measured;
-use crate::analysis::{Analysis, Status};
-use crate::faults::Score;
+use crate::analysis::decision::{Analysis, Status};
+use crate::analysis::faults::Score;
 
 /// Sums over the decisions of a report. In a report of pairs, each condition is one obligation: it is feasible if it
 /// has a pair, and unknown if its pairs could not be counted.

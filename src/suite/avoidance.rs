@@ -1,28 +1,32 @@
 //! Whether an adequate suite can do without some kind of test.
 
 use super::tests_for;
-use crate::ir::{Need, Witness};
-use crate::symbolic::{Engine, Gate, Inquiry, Reply, Shortfall};
+use crate::ir::{Requirement, Witness};
+use crate::solver::{Engine, Gate, Inquiry, Reply, Shortfall};
 
-/// Whether some suite meets all of the feasible `needs`, and has no test in which `avoided` is true.
+/// Whether some suite meets all of the feasible `requirements`, and has no test in which `avoided` is true.
 ///
-/// More tests never meet less, so that is so just when each need can be met without such a test. `others` are tests
+/// More tests never meet less, so that is so just when each requirement can be met without such a test. `others` are tests
 /// that are known not to be one, and spare the questions that they answer.
 pub(crate) fn can_avoid(
     engine: &mut Engine<'_>,
-    needs: &[&Need],
+    requirements: &[&Requirement],
     avoided: Gate,
     others: &[&Witness],
 ) -> Result<bool, Shortfall> {
     let (mut inquiry, mut doubt) = (Inquiry::default(), None);
-    for &need in needs.iter().filter(|need| tests_for(need, others.iter().copied().enumerate()).is_none()) {
+    for &requirement in
+        requirements.iter().filter(|requirement| tests_for(requirement, others.iter().copied().enumerate()).is_none())
+    {
         engine.budget.check_quick()?;
-        let is_met = match need {
-            Need::Single(single) => {
+        let is_met = match requirement {
+            Requirement::Single(single) => {
                 let gate = engine.gate(single);
                 engine.find(&[gate, !avoided], &[]).map(|found| found.is_some())
             }
-            Need::Pair(_) => inquiry.ask(engine, need, &[!avoided]).map(|reply| matches!(reply, Reply::Met(_))),
+            Requirement::Pair(_) => {
+                inquiry.ask(engine, requirement, &[!avoided]).map(|reply| matches!(reply, Reply::Met(_)))
+            }
         };
         match is_met {
             Ok(true) => {}

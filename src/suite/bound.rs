@@ -5,13 +5,13 @@ use smallvec::SmallVec;
 
 use super::clique;
 use super::problem::{Problem, Target};
-use crate::ir::{Free, Need, Witness};
-use crate::symbolic::Gate;
+use crate::ir::{Free, Requirement, Witness};
+use crate::solver::Gate;
 
 /// Comparing every two parts is worth it up to here.
 const MOST_PARTS_COMPARED: usize = 400;
 
-/// Something that one of the added tests must show: a single need, or a half of a pair that no given test can be.
+/// Something that one of the added tests must show: a single requirement, or a half of a pair that no given test can be.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Part {
     pub gate: Gate,
@@ -22,9 +22,9 @@ pub(super) struct Part {
 
 impl Part {
     fn is_met_by(self, problem: &Problem<'_, '_>, test: &Witness) -> bool {
-        match problem.targets[self.target].need {
-            Need::Single(single) => single.is_met_by(test),
-            Need::Pair(pair) => pair.side(&test.trace) == Some(self.side),
+        match problem.targets[self.target].requirement {
+            Requirement::Single(single) => single.is_met_by(test),
+            Requirement::Pair(pair) => pair.side(&test.trace) == Some(self.side),
         }
     }
 }
@@ -40,7 +40,7 @@ impl Bound {
     /// For `&&` and `||` over independent conditions this gets one from every test, which proves the suite smallest.
     pub(super) fn quick(problem: &mut Problem<'_, '_>, tests: &[Witness]) -> Self {
         let first_test = |part: &Part| match &problem.targets[part.target] {
-            Target { need: Need::Single(_), met_at, .. } => *met_at,
+            Target { requirement: Requirement::Single(_), met_at, .. } => *met_at,
             _ => tests.iter().position(|test| part.is_met_by(problem, test)),
         };
         let mut parts = parts(problem).into_iter().map(|part| (first_test(&part), part)).collect::<SmallVec<[_; 16]>>();
@@ -88,7 +88,7 @@ impl Bound {
 fn parts(problem: &Problem<'_, '_>) -> SmallVec<[Part; 16]> {
     let mut parts = SmallVec::<[Part; 16]>::new();
     for (position, target) in problem.targets.iter().enumerate() {
-        let Need::Pair(pair) = target.need else {
+        let Requirement::Pair(pair) = target.requirement else {
             parts.push(Part { gate: target.gate, target: position, side: true });
             continue;
         };
@@ -114,7 +114,7 @@ fn forest(problem: &Problem<'_, '_>) -> usize {
     }
     let (mut conditions, mut groups) = (HashSet::new(), HashSet::new());
     for target in problem.targets.iter().filter(|target| !target.doubtful) {
-        let Need::Pair(pair) = target.need else { continue };
+        let Requirement::Pair(pair) = target.requirement else { continue };
         match &pair.free {
             Free::Only(free) if free.is_empty() => conditions.insert(pair.condition),
             Free::Only(free) if !problem.engine.shape.short_circuit => groups.insert(free[0].min(pair.condition)),

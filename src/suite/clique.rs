@@ -1,6 +1,6 @@
 //! A largest clique, by branch and bound with a greedy colouring as the bound (after Tomita and Seki).
 
-use crate::symbolic::Budget;
+use crate::solver::Budget;
 
 /// Looks at an edge.
 const STEPS: u64 = 5_000_000;

@@ -1,8 +1,8 @@
-//! Finds, among tests at hand, those that meet a need.
+//! Finds, among tests at hand, those that meet a requirement.
 
 use smallvec::SmallVec;
 
-use crate::ir::{ConditionId, Need, Pair, Trace, Witness};
+use crate::ir::{ConditionId, Pair, Requirement, Trace, Witness};
 
 /// The number of one test, or those of a pair with the condition true in the first.
 pub(crate) type Tests = SmallVec<[usize; 2]>;
@@ -10,10 +10,15 @@ pub(crate) type Tests = SmallVec<[usize; 2]>;
 /// With this few tests on one side, trying each pair is quicker than splitting them.
 const FEW: usize = 8;
 
-pub(crate) fn tests_for<'w>(need: &Need, mut tests: impl Iterator<Item = (usize, &'w Witness)>) -> Option<Tests> {
-    match need {
-        Need::Single(single) => tests.find(|(_, test)| single.is_met_by(test)).map(|(at, _)| Tests::from_slice(&[at])),
-        Need::Pair(pair) => {
+pub(crate) fn tests_for<'w>(
+    requirement: &Requirement,
+    mut tests: impl Iterator<Item = (usize, &'w Witness)>,
+) -> Option<Tests> {
+    match requirement {
+        Requirement::Single(single) => {
+            tests.find(|(_, test)| single.is_met_by(test)).map(|(at, _)| Tests::from_slice(&[at]))
+        }
+        Requirement::Pair(pair) => {
             // By the condition's value, then by the outcome.
             let mut halves: [[Half<'_>; 2]; 2] = Default::default();
             for (number, Witness { trace, .. }) in tests {

@@ -2,8 +2,8 @@
 
 use super::bound::Part;
 use super::problem::{Problem, Target};
-use crate::ir::{Need, Pair, Witness};
-use crate::symbolic::{Demand, Engine, Ensemble, Gate, Lit, Sat, Search, Shortfall};
+use crate::ir::{Pair, Requirement, Witness};
+use crate::solver::{Demand, Engine, Gate, Lit, Sat, Search, SelfComposition, Shortfall};
 
 /// Past this, the question is not asked.
 const CLAUSES: u64 = 600_000;
@@ -12,7 +12,7 @@ const CLAUSES: u64 = 600_000;
 const ANCHORS_OFFERED: usize = 256;
 
 pub(super) struct Exact {
-    ensemble: Ensemble,
+    composition: SelfComposition,
     size: usize,
     /// The gates whose truth the tests found must keep.
     gates: Vec<Gate>,
@@ -28,28 +28,28 @@ impl Exact {
         if clauses(problem, size) as u64 > engine.budget.scaled(CLAUSES) {
             return None;
         }
-        let mut ensemble = Ensemble::new(solver);
-        ensemble.grow(engine, size);
-        let mut exact = Self { ensemble, size, gates: Vec::new(), whole_vector: false, complete: true };
+        let mut composition = SelfComposition::new(solver);
+        composition.grow(engine, size);
+        let mut exact = Self { composition, size, gates: Vec::new(), whole_vector: false, complete: true };
         for (position, target) in problem.targets.iter().enumerate() {
-            let choices = match target.need {
-                Need::Single(_) if exact.gates.contains(&target.gate) => continue,
-                Need::Single(_) => {
+            let choices = match target.requirement {
+                Requirement::Single(_) if exact.gates.contains(&target.gate) => continue,
+                Requirement::Single(_) => {
                     exact.gates.push(target.gate);
-                    [Vec::new(), (0..size).map(|copy| exact.ensemble.literal(engine, copy, target.gate)).collect()]
+                    [Vec::new(), (0..size).map(|copy| exact.composition.literal(engine, copy, target.gate)).collect()]
                 }
-                Need::Pair(pair) => exact.pair_choices(problem, target, pair),
+                Requirement::Pair(pair) => exact.pair_choices(problem, target, pair),
             };
             for side in choices.iter().filter(|side| !side.is_empty()) {
-                exact.ensemble.sat.add(side.iter().copied());
+                exact.composition.sat.add(side.iter().copied());
             }
             for (copy, part) in clique.iter().enumerate().filter(|(_, part)| part.target == position) {
-                exact.ensemble.sat.add([choices[usize::from(part.side)][copy]]);
+                exact.composition.sat.add([choices[usize::from(part.side)][copy]]);
             }
         }
         for (copy, part) in clique.iter().enumerate() {
-            let shown = exact.ensemble.literal(engine, copy, part.gate);
-            exact.ensemble.sat.add([shown]);
+            let shown = exact.composition.literal(engine, copy, part.gate);
+            exact.composition.sat.add([shown]);
         }
         Some(exact)
     }
@@ -61,27 +61,28 @@ impl Exact {
 
     pub(super) fn next(&mut self, problem: &mut Problem<'_, '_>, conflicts: &mut u64) -> Search<Vec<Witness>> {
         let demand = Demand { copies: self.size, gates: &self.gates, whole_vector: self.whole_vector };
-        let Some(inputs) = self.ensemble.solve(problem.engine, &[], demand, conflicts)? else { return Ok(None) };
+        let Some(inputs) = self.composition.solve(problem.engine, &[], demand, conflicts)? else { return Ok(None) };
         let tests = inputs.into_iter().map(|inputs| problem.replay(inputs)).collect::<Result<Vec<_>, _>>()?;
         let meets_all = problem.targets.iter().all(|target| problem.tests_for(target, &tests, None).is_some());
         debug_assert!(meets_all, "the replay does not show what was sought");
         if meets_all { Ok(Some(tests)) } else { Err(Shortfall::Replay) }
     }
 
-    /// From now on, some test must differ from each of these in its condition vector or in the needs that it meets.
+    /// From now on, some test must differ from each of these in its condition vector or in the requirements that it meets.
     pub(super) fn exclude(&mut self, problem: &mut Problem<'_, '_>, suite: &[Witness]) {
         let mut likenesses = Vec::new();
         for test in suite {
             let mut gates = problem.engine.same_vector(&test.trace);
-            gates.extend(problem.targets.iter().filter_map(|target| match target.need {
-                Need::Single(single) => Some(target.gate.is(single.is_met_by(test))),
-                Need::Pair(_) => None,
+            gates.extend(problem.targets.iter().filter_map(|target| match target.requirement {
+                Requirement::Single(single) => Some(target.gate.is(single.is_met_by(test))),
+                Requirement::Pair(_) => None,
             }));
             likenesses.push(problem.engine.circuit.all(gates));
         }
         let is_new = !problem.engine.circuit.any(likenesses);
-        let clause: Vec<Lit> = (0..self.size).map(|copy| self.ensemble.literal(problem.engine, copy, is_new)).collect();
-        self.ensemble.sat.add(clause);
+        let clause: Vec<Lit> =
+            (0..self.size).map(|copy| self.composition.literal(problem.engine, copy, is_new)).collect();
+        self.composition.sat.add(clause);
         self.gates.push(is_new);
         self.whole_vector = true;
     }
@@ -89,38 +90,38 @@ impl Exact {
     /// For the false half and for the true one, a literal for each test that says it is that half. The pair has an
     /// outcome and held values of its own, with which the chosen tests must agree.
     fn pair_choices(&mut self, problem: &Problem<'_, '_>, target: &Target<'_>, pair: &Pair) -> [Vec<Lit>; 2] {
-        let (engine, ensemble): (&Engine<'_>, _) = (problem.engine, &mut self.ensemble);
+        let (engine, composition): (&Engine<'_>, _) = (problem.engine, &mut self.composition);
         self.whole_vector = true;
         self.complete &= !target.doubtful && target.anchors.len() <= ANCHORS_OFFERED;
-        let outcome_when_true = ensemble.sat.fresh();
+        let outcome_when_true = composition.sat.fresh();
         let outcome_of = |side: bool| outcome_when_true ^ !side;
         let held: Vec<_> =
-            engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| (id, ensemble.sat.fresh())).collect();
+            engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| (id, composition.sat.fresh())).collect();
         let mut choices = [Vec::new(), Vec::new()];
         for copy in 0..self.size {
-            let (chosen, outcome) = (ensemble.sat.fresh(), ensemble.literal(engine, copy, engine.flow.outcome));
+            let (chosen, outcome) = (composition.sat.fresh(), composition.literal(engine, copy, engine.flow.outcome));
             for side in [false, true] {
-                let choice = ensemble.sat.fresh();
-                let decides = ensemble.literal(engine, copy, target.halves[usize::from(side)]);
-                ensemble.sat.add([!choice, decides]);
-                ensemble.sat.add([!choice, chosen]);
-                ensemble.sat.add([!choice, !outcome, outcome_of(side)]);
-                ensemble.sat.add([!choice, outcome, !outcome_of(side)]);
+                let choice = composition.sat.fresh();
+                let decides = composition.literal(engine, copy, target.halves[usize::from(side)]);
+                composition.sat.add([!choice, decides]);
+                composition.sat.add([!choice, chosen]);
+                composition.sat.add([!choice, !outcome, outcome_of(side)]);
+                composition.sat.add([!choice, outcome, !outcome_of(side)]);
                 choices[usize::from(side)].push(choice);
             }
             for &(id, shared) in &held {
                 let gates = engine.flow.of(id);
-                let [evaluated, value] = [gates.evaluated, gates.value].map(|it| ensemble.literal(engine, copy, it));
-                ensemble.sat.add([!chosen, !evaluated, !value, shared]);
-                ensemble.sat.add([!chosen, !evaluated, value, !shared]);
+                let [evaluated, value] = [gates.evaluated, gates.value].map(|it| composition.literal(engine, copy, it));
+                composition.sat.add([!chosen, !evaluated, !value, shared]);
+                composition.sat.add([!chosen, !evaluated, value, !shared]);
             }
         }
         for trace in target.anchors.iter().take(ANCHORS_OFFERED).map(|at| &problem.given[*at].trace) {
-            let (choice, side) = (ensemble.sat.fresh(), pair.side(trace) == Some(true));
-            ensemble.sat.add([!choice, outcome_of(side) ^ !trace.outcome]);
+            let (choice, side) = (composition.sat.fresh(), pair.side(trace) == Some(true));
+            composition.sat.add([!choice, outcome_of(side) ^ !trace.outcome]);
             for &(id, shared) in &held {
                 if let Some(value) = trace.fact(id).shown() {
-                    ensemble.sat.add([!choice, shared ^ !value]);
+                    composition.sat.add([!choice, shared ^ !value]);
                 }
             }
             choices[usize::from(side)].push(choice);
@@ -132,9 +133,9 @@ impl Exact {
 /// An estimate.
 pub(super) fn clauses(problem: &Problem<'_, '_>, size: usize) -> usize {
     let shape = problem.engine.shape;
-    let for_pairs = problem.targets.iter().map(|target| match target.need {
-        Need::Single(_) => 0,
-        Need::Pair(pair) => {
+    let for_pairs = problem.targets.iter().map(|target| match target.requirement {
+        Requirement::Single(_) => 0,
+        Requirement::Pair(pair) => {
             let tests = size + target.anchors.len().min(ANCHORS_OFFERED);
             tests * (8 + 2 * shape.ids().filter(|id| pair.holds(*id)).count())
         }

@@ -1,15 +1,15 @@
-//! Settles each target's fate, and builds a first suite on the way.
+//! Settles each target's verdict, and builds a first suite on the way.
 //!
-//! Pairs come first, each reusing a test where it can. Every test also takes on all the single needs that fit.
+//! Pairs come first, each reusing a test where it can. Every test also takes on all the single requirements that fit.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::RngCore;
 use smallvec::SmallVec;
 
 use super::problem::Problem;
-use super::{Fate, construction};
-use crate::ir::{Need, Number, Pair, Witness};
-use crate::symbolic::{Gate, Inquiry, Search, Shortfall};
+use super::{Feasibility, construction};
+use crate::ir::{Number, Pair, Requirement, Witness};
+use crate::solver::{Gate, Inquiry, Search, Shortfall};
 
 /// The given tests that are tried as one half of a missing pair.
 const ANCHORS_TRIED: usize = 64;
@@ -21,13 +21,13 @@ pub(super) fn cover(problem: &mut Problem<'_, '_>, mut random: Option<&mut ChaCh
     }
     let (tests, wanted) = (Vec::with_capacity(order.len().min(8)), Vec::with_capacity(order.len()));
     let mut greedy = Greedy { problem, order: &order, random, tests, wanted, inquiry: Inquiry::default() };
-    if greedy.problem.targets.iter().any(|target| matches!(target.need, Need::Pair(_))) {
+    if greedy.problem.targets.iter().any(|target| matches!(target.requirement, Requirement::Pair(_))) {
         greedy.construct();
         greedy.cover_pairs();
     }
     for &position in &order {
         let target = &greedy.problem.targets[position];
-        if target.fate.is_none() {
+        if target.verdict.is_none() {
             let found = greedy.add_test(&[target.gate]);
             greedy.settle(position, found);
         }
@@ -48,7 +48,7 @@ struct Greedy<'g, 'p, 'd> {
 impl<'p> Greedy<'_, 'p, '_> {
     fn open_pair(&self, position: usize) -> Option<&'p Pair> {
         let target = &self.problem.targets[position];
-        if let (Need::Pair(pair), None) = (target.need, target.fate) { Some(pair) } else { None }
+        if let (Requirement::Pair(pair), None) = (target.requirement, target.verdict) { Some(pair) } else { None }
     }
 
     /// Takes the vectors of the n + 1 construction that inputs attain.
@@ -122,8 +122,8 @@ impl<'p> Greedy<'_, 'p, '_> {
             }
             Err(_) => {}
         }
-        let need = self.problem.targets[position].need;
-        let Some(both) = self.inquiry.meet(self.problem.engine, need)? else { return Ok(None) };
+        let requirement = self.problem.targets[position].requirement;
+        let Some(both) = self.inquiry.meet(self.problem.engine, requirement)? else { return Ok(None) };
         for inputs in both {
             let test = self.problem.replay(inputs)?;
             self.keep(test);
@@ -142,7 +142,7 @@ impl<'p> Greedy<'_, 'p, '_> {
         // Listing the wishes takes a pass over all targets.
         self.problem.engine.budget.check_quick()?;
         let targets = self.order.iter().map(|position| &self.problem.targets[*position]);
-        let open = targets.filter(|target| target.fate.is_none() && target.gate != Gate::FALSE);
+        let open = targets.filter(|target| target.verdict.is_none() && target.gate != Gate::FALSE);
         let wanted = &mut self.wanted;
         wanted.clear();
         open.for_each(|target| wanted.push(target.gate));
@@ -156,17 +156,17 @@ impl<'p> Greedy<'_, 'p, '_> {
     /// Adds a test, and credits it with every target that it meets.
     fn keep(&mut self, test: Witness) {
         let given = self.problem.given;
-        for target in self.problem.targets.iter_mut().filter(|target| target.fate != Some(Fate::Met)) {
-            let meets = || match target.need {
-                Need::Single(single) => single.is_met_by(&test),
-                Need::Pair(pair) => {
+        for target in self.problem.targets.iter_mut().filter(|target| target.verdict != Some(Feasibility::Met)) {
+            let meets = || match target.requirement {
+                Requirement::Single(single) => single.is_met_by(&test),
+                Requirement::Pair(pair) => {
                     let mut others = self.tests.iter().chain(target.anchors.iter().map(|at| &given[*at]));
                     pair.side(&test.trace).is_some() && others.any(|other| pair.is_met_by(&other.trace, &test.trace))
                 }
             };
             if meets() {
-                debug_assert_ne!(target.fate, Some(Fate::Refuted));
-                (target.fate, target.met_at) = (Some(Fate::Met), Some(self.tests.len()));
+                debug_assert_ne!(target.verdict, Some(Feasibility::Refuted));
+                (target.verdict, target.met_at) = (Some(Feasibility::Met), Some(self.tests.len()));
             }
         }
         self.tests.push(test);
@@ -174,12 +174,12 @@ impl<'p> Greedy<'_, 'p, '_> {
 
     /// Records what a search for this very target gave, unless a test has been credited with it.
     fn settle(&mut self, position: usize, found: Search<()>) {
-        let fate = &mut self.problem.targets[position].fate;
-        debug_assert!(fate.is_some() || found != Ok(Some(())), "the replay does not show what was sought");
-        fate.get_or_insert(match found {
-            Ok(None) => Fate::Refuted,
-            Ok(Some(())) => Fate::Unknown(Shortfall::Replay),
-            Err(shortfall) => Fate::Unknown(shortfall),
+        let verdict = &mut self.problem.targets[position].verdict;
+        debug_assert!(verdict.is_some() || found != Ok(Some(())), "the replay does not show what was sought");
+        verdict.get_or_insert(match found {
+            Ok(None) => Feasibility::Refuted,
+            Ok(Some(())) => Feasibility::Unknown(Shortfall::Replay),
+            Err(shortfall) => Feasibility::Unknown(shortfall),
         });
     }
 }

@@ -1,4 +1,4 @@
-//! Gives each need its verdict, and finds a smallest suite that meets the feasible ones.
+//! Gives each requirement its verdict, and finds a smallest suite that meets the feasible ones.
 //!
 //! A greedy pass settles the verdicts and gives a first suite. Structure gives a lower bound, and for nearly all real
 //! decisions the two meet. Otherwise the SAT solver seeks smaller suites until it proves that there are none or its
@@ -12,7 +12,6 @@ mod coverage;
 mod exact;
 mod greedy;
 mod problem;
-mod set_cover;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
@@ -23,10 +22,9 @@ pub(crate) use self::clique::larger_than as larger_clique;
 pub(crate) use self::coverage::{Tests, tests_for};
 use self::exact::Exact;
 use self::problem::Problem;
-pub(crate) use self::set_cover::{least_sets, smallest_cover};
-use crate::criteria::Requirement;
+use crate::criteria::Objective;
 use crate::ir::Witness;
-use crate::symbolic::{Engine, Sat, Shortfall};
+use crate::solver::{Engine, Sat, Shortfall};
 
 /// The conflicts that making one decision's suite smaller may take. Past `CHEAP_CLAUSES` each costs more, so fewer are
 /// allowed.
@@ -36,9 +34,9 @@ const CHEAP_CLAUSES: u64 = 40_000;
 /// What the greedy pass may spend on further tries. One costs the size of the circuit for each test.
 const RESTART_WORK: u64 = 400_000;
 
-/// What became of a need.
+/// What became of a requirement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum Feasibility {
     Met,
     Refuted,
     Unknown(Shortfall),
@@ -54,21 +52,21 @@ pub(crate) struct Choice {
 pub(crate) struct Suite {
     /// In the order of their condition vectors. None is redundant.
     pub tests: Vec<Witness>,
-    /// One for each requirement.
-    pub fates: Vec<Fate>,
+    /// One for each objective.
+    pub verdicts: Vec<Feasibility>,
     pub lower_bound: usize,
     pub alternatives: Vec<Vec<Witness>>,
 }
 
-/// The tests to add to `given` so that they meet every requirement that can be met.
-pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given: &[Witness], choice: Choice) -> Suite {
+/// The tests to add to `given` so that they meet every objective that can be met.
+pub(crate) fn build(engine: &mut Engine<'_>, objectives: &[Objective], given: &[Witness], choice: Choice) -> Suite {
     let mut random = choice.seed.map(ChaCha8Rng::seed_from_u64);
-    let mut problem = Problem::new(engine, requirements, given);
+    let mut problem = Problem::new(engine, objectives, given);
     let mut tests = greedy::cover(&mut problem, random.as_mut());
-    let mut fates = vec![Fate::Met; requirements.len()];
+    let mut verdicts = vec![Feasibility::Met; objectives.len()];
     problem.targets.retain(|target| {
-        fates[target.position] = target.fate.unwrap_or(Fate::Met);
-        fates[target.position] == Fate::Met
+        verdicts[target.position] = target.verdict.unwrap_or(Feasibility::Met);
+        verdicts[target.position] == Feasibility::Met
     });
 
     let mut bound = Bound::quick(&mut problem, &tests);
@@ -93,7 +91,7 @@ pub(crate) fn build(engine: &mut Engine<'_>, requirements: &[Requirement], given
         }
     }
     alternatives.iter_mut().chain([&mut tests]).for_each(|suite| sort(suite));
-    Suite { tests, fates, lower_bound: bound.size, alternatives }
+    Suite { tests, verdicts, lower_bound: bound.size, alternatives }
 }
 
 /// Runs the greedy pass again with random choices. That finds a suite that meets the bound sooner than the SAT solver
@@ -105,9 +103,9 @@ fn restart(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: usize
         if tests.len() <= bound || budget.check().is_err() {
             return;
         }
-        problem.targets.iter_mut().for_each(|target| target.fate = None);
+        problem.targets.iter_mut().for_each(|target| target.verdict = None);
         let mut other = greedy::cover(problem, Some(&mut random));
-        if problem.targets.iter().all(|target| target.fate == Some(Fate::Met)) {
+        if problem.targets.iter().all(|target| target.verdict == Some(Feasibility::Met)) {
             problem.drop_redundant(&mut other);
             if other.len() < tests.len() {
                 *tests = other;
@@ -159,5 +157,5 @@ pub(crate) fn sort(tests: &mut [Witness]) {
     fn ranks(test: &Witness) -> impl Iterator<Item = u8> {
         test.trace.facts.iter().map(|fact| fact.shown().map_or(2, |value| u8::from(!value)))
     }
-    tests.sort_by(|a, b| ranks(a).cmp(ranks(b)).then_with(|| a.readings.cmp(&b.readings)));
+    tests.sort_by(|a, b| ranks(a).cmp(ranks(b)).then_with(|| a.quantity_values.cmp(&b.quantity_values)));
 }

@@ -1,24 +1,24 @@
-//! The needs that the given tests leave open, and what every search for further tests shares.
+//! The requirements that the given tests leave open, and what every search for further tests shares.
 
-use super::Fate;
+use super::Feasibility;
 use super::coverage::{Tests, tests_for};
-use crate::criteria::Requirement;
-use crate::ir::{Need, Number, Replayer, Witness};
-use crate::symbolic::{Engine, Gate, Shortfall};
+use crate::criteria::Objective;
+use crate::ir::{Number, Replayer, Requirement, Witness};
+use crate::solver::{Engine, Gate, Shortfall};
 
 pub(super) struct Target<'p> {
-    /// That of its requirement.
+    /// That of its objective.
     pub position: usize,
-    pub need: &'p Need,
-    /// The gate of a single need, and false for a pair.
+    pub requirement: &'p Requirement,
+    /// The gate of a single requirement, and false for a pair.
     pub gate: Gate,
     /// The gates of a pair's false half and of its true one.
     pub halves: [Gate; 2],
     /// The given tests that could be one half of a pair.
     pub anchors: Vec<usize>,
-    /// The criterion may accept more than the need does.
+    /// The criterion may accept more than the requirement does.
     pub doubtful: bool,
-    pub fate: Option<Fate>,
+    pub verdict: Option<Feasibility>,
     /// The test of the latest greedy pass that made it met.
     pub met_at: Option<usize>,
 }
@@ -31,19 +31,28 @@ pub(super) struct Problem<'p, 'd> {
 }
 
 impl<'p, 'd> Problem<'p, 'd> {
-    pub(super) fn new(engine: &'p mut Engine<'d>, requirements: &'p [Requirement], given: &'p [Witness]) -> Self {
-        let mut targets = Vec::with_capacity(requirements.len());
-        for (position, Requirement { need, doubt, .. }) in requirements.iter().enumerate() {
-            if given.is_empty() || tests_for(need, given.iter().enumerate()).is_none() {
-                let (gate, halves, anchors) = match need {
-                    Need::Single(single) => (engine.gate(single), [Gate::FALSE; 2], Vec::new()),
-                    Need::Pair(pair) => {
+    pub(super) fn new(engine: &'p mut Engine<'d>, objectives: &'p [Objective], given: &'p [Witness]) -> Self {
+        let mut targets = Vec::with_capacity(objectives.len());
+        for (position, Objective { requirement, doubt, .. }) in objectives.iter().enumerate() {
+            if given.is_empty() || tests_for(requirement, given.iter().enumerate()).is_none() {
+                let (gate, halves, anchors) = match requirement {
+                    Requirement::Single(single) => (engine.gate(single), [Gate::FALSE; 2], Vec::new()),
+                    Requirement::Pair(pair) => {
                         let anchors = (0..given.len()).filter(|at| pair.side(&given[*at].trace).is_some());
                         (Gate::FALSE, [false, true].map(|side| engine.gate(&pair.half(side))), anchors.collect())
                     }
                 };
                 let doubtful = doubt.is_some();
-                targets.push(Target { position, need, gate, halves, anchors, doubtful, fate: None, met_at: None });
+                targets.push(Target {
+                    position,
+                    requirement,
+                    gate,
+                    halves,
+                    anchors,
+                    doubtful,
+                    verdict: None,
+                    met_at: None,
+                });
             }
         }
         Self { replayer: Replayer::new(engine.shape), engine, given, targets }
@@ -58,7 +67,7 @@ impl<'p, 'd> Problem<'p, 'd> {
     /// Tests that meet the target, of `added` without `except` and, numbered after them, of the given ones.
     pub(super) fn tests_for(&self, target: &Target<'_>, added: &[Witness], except: Option<usize>) -> Option<Tests> {
         let anchors = target.anchors.iter().map(|at| (added.len() + at, &self.given[*at]));
-        tests_for(target.need, added.iter().enumerate().filter(|(at, _)| Some(*at) != except).chain(anchors))
+        tests_for(target.requirement, added.iter().enumerate().filter(|(at, _)| Some(*at) != except).chain(anchors))
     }
 
     /// Removes tests until each that is left is needed for some target.

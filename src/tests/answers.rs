@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-use crate::faults::MutantStatus;
+use crate::analysis::faults::MutantStatus;
 use crate::{Obligation, Premise, Reason, Shortfall, Status};
 
 #[derive(Debug, Default)]

@@ -3,8 +3,8 @@
 use super::Sweep;
 use super::answers::Answers;
 use crate::Criterion::{Boundary, Masking, Mumcut, Ror, UniqueCause, UniqueCauseMasking};
-use crate::faults::{Faults, MutantStatus};
-use crate::rewrite::Judgement;
+use crate::analysis::faults::{Faults, MutantStatus};
+use crate::analysis::rewrite::Judgement;
 use crate::{Decision, Options, Source, Status, Value, Verdict};
 
 /// Between them they need every method of the theory, to find and to refute.

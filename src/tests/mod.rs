@@ -12,7 +12,7 @@ mod programs;
 use std::sync::atomic::Ordering;
 
 use self::answers::Answers;
-use crate::symbolic::squeeze::{Pinch, Squeeze};
+use crate::solver::injector::{BudgetInjector, Injection};
 use crate::{Options, Shortfall};
 
 const STOPS: u64 = 24;
@@ -23,25 +23,25 @@ struct Sweep([usize; 4]);
 
 impl Sweep {
     fn run(&mut self, name: &str, options: &Options, ask: impl Fn(&Options) -> Answers) {
-        let watcher = Squeeze::switch(Pinch::Nowhere);
+        let watcher = BudgetInjector::switch(Injection::Nowhere);
         let full = ask(&options.clone().cancel(&watcher));
         assert!(full.is_complete(), "{name}: the full run must settle everything: {full:?}");
-        let mut compare = |kind: usize, pinch: Pinch, effort: f64| {
-            let limited = ask(&options.clone().effort(effort).cancel(&Squeeze::switch(pinch)));
-            limited.check_against(&full, &format!("{name}, {pinch:?}, effort {effort}"));
+        let mut compare = |kind: usize, injection: Injection, effort: f64| {
+            let limited = ask(&options.clone().effort(effort).cancel(&BudgetInjector::switch(injection)));
+            limited.check_against(&full, &format!("{name}, {injection:?}, effort {effort}"));
             self.0[kind] += usize::from(!limited.is_complete());
         };
         for site in watcher.1.sites() {
             for little in sizes(site.1) {
-                compare(0, Pinch::Budget(site, little), 1.0);
+                compare(0, Injection::Budget(site, little), 1.0);
             }
         }
         for effort in (1..=10).map(|step| 0.2_f64.powi(step)).chain([0.0]) {
-            compare(1, Pinch::Nowhere, effort);
+            compare(1, Injection::Nowhere, effort);
         }
         for (kind, cause) in [(2, Shortfall::Cancelled), (3, Shortfall::Time)] {
             for after in steps(watcher.1.polls(cause).load(Ordering::Relaxed)) {
-                compare(kind, Pinch::Stop(cause, after), 1.0);
+                compare(kind, Injection::Stop(cause, after), 1.0);
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::{Criterion, Options};
 #[cfg(feature = "lustre")]
 mod lustre {
     use super::*;
-    use crate::program::{Experiment, Lustre};
+    use crate::analysis::program::{Experiment, Lustre};
 
     /// A deep counter, an invariant that is not inductive alone, and an integer with no bound.
     const MODEL: &str = "node n(up, on: bool) returns (o, far: bool); var k, twice: int; odd: bool;
@@ -51,7 +51,7 @@ mod lustre {
 #[cfg(feature = "c")]
 mod c {
     use super::*;
-    use crate::c::{CoverageData, SourceFile};
+    use crate::analysis::c::{CoverageData, SourceFile};
 
     const FUNCTION: &str = "int f(unsigned char x, unsigned char y, int *p) {
         if (x + y > 20 || !p) return 0;

@@ -14,7 +14,7 @@ mod flags;
 mod gaps;
 mod guard;
 mod input;
-#[path = "../../limits.rs"]
+#[path = "../../support/limits.rs"]
 #[allow(dead_code, reason = "the library applies the others")]
 mod limits;
 mod manual;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Kind, Machine};
-use crate::ir::{Decision, DecisionData, Logic, LogicId, Number, Occurrence, OccurrenceId, Standing, TermId};
+use crate::ir::{Decision, DecisionData, DecisionKind, Logic, LogicId, Number, Occurrence, OccurrenceId, TermId};
 
 /// A node of an equation's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -125,7 +125,7 @@ fn extract(machine: &Machine, root: Site) -> (DecisionData, Vec<usize>) {
         text: model.text(tree, root.node),
         location: Some((model.file.clone(), tree.nodes()[root.node].line as usize)),
         path: None,
-        standing: Standing::Stated,
+        kind: DecisionKind::Stated,
         semantics: model.semantics,
         variables: Vec::new(),
         terms: machine.terms.clone(),

@@ -8,7 +8,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use crate::ir::{ArithOp, Op, Relation, Sort, TermId, Terms, Val};
-use crate::limits::LUSTRE_REAL_BITS;
+use crate::support::limits::LUSTRE_REAL_BITS;
 
 pub(crate) type Real = BigRational;
 

@@ -266,25 +266,26 @@ impl<'m> Simulator<'m> {
             return None;
         }
         let trace = Trace::new(shape, |id| self.truth(shape.condition(id).term)).ok()?;
-        let readings = shape.gauges().iter().zip(shape.ids()).map(|(_, id)| self.reading(shape, id)).collect();
-        Some(Witness { readings, ..Witness::of_trace(trace) })
+        let quantity_values =
+            shape.comparisons().iter().zip(shape.ids()).map(|(_, id)| self.quantity_value(shape, id)).collect();
+        Some(Witness { quantity_values, ..Witness::of_trace(trace) })
     }
 
     /// Where a comparison's operands lie on its gauge. The floats give the distance, and the fractions the side.
-    fn reading(&self, shape: &Shape, condition: ConditionId) -> Key {
-        let Some(gauge) = shape.gauge(condition) else { return 0 };
-        let reading = self.evaluator.reading(gauge.subject);
+    fn quantity_value(&self, shape: &Shape, condition: ConditionId) -> Key {
+        let Some(comparison) = shape.comparison(condition) else { return 0 };
+        let value = self.evaluator.quantity_value(comparison.quantity);
         let Op::Compare(_, left, right) = self.machine.terms[shape.condition(condition).term].op else {
-            return reading;
+            return value;
         };
-        let (Some(left), Some(right)) = (self.real(left), self.real(right)) else { return reading };
+        let (Some(left), Some(right)) = (self.real(left), self.real(right)) else { return value };
         if left == right {
-            gauge.equal.low
-        } else if gauge.side(left > right, false).intersect(KeyRange::point(reading)).is_empty() {
+            comparison.equal.low
+        } else if comparison.side(left > right, false).intersect(KeyRange::point(value)).is_empty() {
             // Two steps apart, so that they do not pass for neighbours.
-            gauge.apart(left > right, 2, Some(2)).low
+            comparison.apart(left > right, 2, Some(2)).low
         } else {
-            reading
+            value
         }
     }
 }

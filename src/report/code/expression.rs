@@ -7,7 +7,7 @@ use super::dialect::{Code, Dialect, Scalar};
 use crate::ir::{
     ArithOp, Connective, Decision, IntType, Logic, LogicId, Number, Op, Overflow, Relation, Sort, TermId, Terms,
 };
-use crate::limits::CODE_TERM_BYTES;
+use crate::support::limits::CODE_TERM_BYTES;
 
 /// The expression, and which variables it reads; or what stands in the way.
 pub(super) fn translate(

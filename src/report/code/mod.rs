@@ -15,9 +15,9 @@ use self::names::Names;
 use super::document::harmless;
 use super::settings::Settings;
 use super::spelling::Speller;
-use crate::analysis::{Obligation, Status, Test};
-use crate::error::Error;
+use crate::analysis::decision::{Obligation, Status, Test};
 use crate::ir::{Decision, Origin, Shape};
+use crate::support::error::Error;
 
 /// One file of tests.
 #[derive(Debug)]

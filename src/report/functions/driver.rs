@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 
 use super::page::listed;
-use crate::c::{Ending, Function, Input, Role, TestCall, TranslationUnit, normal};
+use crate::analysis::c::{Ending, Function, Input, Role, TestCall, TranslationUnit, normal};
 use crate::ir::{Type, Value};
 use crate::report::document::{counted, harmless};
 

@@ -4,17 +4,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::analysis::{Obligation, Vector};
-use crate::c::{self, DecisionAnalysis, DecisionSite, FunctionAnalysis, Role, TestCall, TranslationUnit};
-use crate::error::Error;
+use crate::analysis::c::{self, DecisionAnalysis, DecisionSite, FunctionAnalysis, Role, TestCall, TranslationUnit};
+use crate::analysis::decision::{Obligation, Vector};
+use crate::analysis::measure::Justifications;
+use crate::analysis::serialize::{Map, Minimum};
 use crate::explain::Finding;
 use crate::ir::{Type, Value};
-use crate::measure::Justifications;
 use crate::report::document::{Figure, Tone, plural};
 use crate::report::json::{start, to_bytes};
 use crate::report::measured::{Accepted, accepted};
 use crate::report::settings::Settings;
-use crate::serialize::{Map, Minimum};
+use crate::support::error::Error;
 
 /// What could not be read.
 #[derive(Debug, Serialize)]

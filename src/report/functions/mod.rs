@@ -10,11 +10,11 @@ use std::path::Path;
 
 use super::settings::Settings;
 use super::{Format, Page, Report, Section, Subject, Target, Totals, csv, html, markdown, text};
-use crate::analysis::{Obligation, Options, Status};
-use crate::c::{Function, FunctionAnalysis, Input, TestCall, TranslationUnit};
-use crate::error::Error;
+use crate::analysis::c::{Function, FunctionAnalysis, Input, TestCall, TranslationUnit};
+use crate::analysis::decision::{Obligation, Options, Status};
 use crate::ir::{Type, Value};
 use crate::report::document::Document;
+use crate::support::error::Error;
 
 pub use self::driver::Driver;
 pub(super) use self::json::Unread;

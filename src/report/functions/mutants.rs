@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use super::{json, page, totals};
-use crate::c::{FunctionMutant, FunctionMutation};
-use crate::error::Error;
+use crate::analysis::c::{FunctionMutant, FunctionMutation};
+use crate::analysis::faults::{MutantStatus, Score};
 use crate::explain::{Premise, Reason};
-use crate::faults::{MutantStatus, Score};
+use crate::frontend::expr::FaultClass;
 use crate::report::document::{Block, Column, Document, Tone};
 use crate::report::json::to_bytes;
 use crate::report::sheet::{listed_mutants, score_sentence, score_table, table};
 use crate::report::{Report, Section, Subject, Totals};
-use crate::syntax::FaultClass;
+use crate::support::error::Error;
 
 #[derive(Serialize)]
 struct Mutated<'a, F, K> {
@@ -91,8 +91,9 @@ fn document(mutation: &FunctionMutation, lists_all: bool) -> Document {
         table(title, columns)
     };
     let killer = |it: &FunctionMutant<'_>| {
-        let marks =
-            |test: crate::c::TestCall| page::listed(&test).replace('`', "") + if test.is_marked() { " *" } else { "" };
+        let marks = |test: crate::analysis::c::TestCall| {
+            page::listed(&test).replace('`', "") + if test.is_marked() { " *" } else { "" }
+        };
         it.killer().map(marks).unwrap_or_default()
     };
     let premises =

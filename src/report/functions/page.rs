@@ -1,10 +1,10 @@
 //! The document on a C function.
 
 use super::spell;
-use crate::analysis::{Obligation, Status};
-use crate::c::{DecisionAnalysis, Ending, FunctionAnalysis, Input, TestCall};
+use crate::analysis::c::{DecisionAnalysis, Ending, FunctionAnalysis, Input, TestCall};
+use crate::analysis::decision::{Obligation, Status};
+use crate::analysis::measure::Justifications;
 use crate::criteria::{Criterion, Goal};
-use crate::measure::Justifications;
 use crate::report::Totals;
 use crate::report::document::abridged;
 use crate::report::document::{Block, Column, Document, Span, Tone, counted};

@@ -5,7 +5,7 @@ use askama::Template;
 use super::document::{Block, Column, Document, Figure, Table, Tone, harmless, prose_and_code};
 use super::settings::Settings;
 use super::svg::Drawing;
-use crate::analysis::Status;
+use crate::analysis::decision::Status;
 
 pub(super) const HEADER: &str = include_str!("header.html");
 

@@ -9,9 +9,9 @@ pub(super) use self::writer::{to_bytes, to_stream};
 use super::Totals;
 use super::listing::Listing;
 use super::settings::Settings;
-use crate::analysis::{Condition, Status, Vector};
-use crate::serialize::{List, describe};
-use crate::symbolic::Shortfall;
+use crate::analysis::decision::{Condition, Status, Vector};
+use crate::analysis::serialize::{List, describe};
+use crate::solver::Shortfall;
 
 /// The fields that every report starts with.
 pub(super) fn start(settings: &Settings) -> Vec<u8> {
@@ -32,7 +32,7 @@ struct Counted<'a> {
     id: usize,
     text: &'a str,
     status: Status,
-    pairs: Option<&'a crate::analysis::Count>,
+    pairs: Option<&'a crate::analysis::decision::Count>,
     first: &'a [[Vector; 2]],
     #[serde(skip_serializing_if = "Option::is_none")]
     because: Option<Doubt>,

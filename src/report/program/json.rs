@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::notes;
 use super::steps::Steps;
-use crate::analysis::{Condition, Obligation};
+use crate::analysis::decision::{Condition, Obligation};
+use crate::analysis::measure::{Coverage, Justifications};
+use crate::analysis::program::{DecisionAnalysis, ProgramAnalysis, Run};
+use crate::analysis::serialize::{Input, Map, Minimum};
 use crate::ir::program::Program;
 use crate::ir::{VarId, Variable};
-use crate::measure::{Coverage, Justifications};
-use crate::program::{DecisionAnalysis, ProgramAnalysis, Run};
 use crate::report::measured::{Accepted, accepted};
-use crate::serialize::{Input, Map, Minimum};
 
 /// The fields that every command's entry for a program starts with, and then its own.
 #[derive(Serialize)]

@@ -13,10 +13,10 @@ use super::document::{Block, Document, Figure, Span, Tone, counted};
 use super::settings::Settings;
 use super::sheet::remarks;
 use super::{Format, Report, Totals, html, markdown, text};
-use crate::analysis::Options;
-use crate::error::Error;
+use crate::analysis::decision::Options;
+use crate::analysis::program::ProgramAnalysis;
 use crate::ir::program::{Program, Sequence};
-use crate::program::ProgramAnalysis;
+use crate::support::error::Error;
 
 impl Report {
     /// A report on a [`Program`]. Its tests show the values of the variables that the options observe.

@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::json;
 use super::steps::{self, Steps};
-use crate::error::Error;
+use crate::analysis::faults::{MutantStatus, Score};
+use crate::analysis::program::{ProgramMutant, ProgramMutation};
 use crate::explain::{Premise, Reason};
-use crate::faults::{MutantStatus, Score};
-use crate::program::{ProgramMutant, ProgramMutation};
 use crate::report::document::{Figure, Tone, abridged};
 use crate::report::sheet::{remarks, score_kinds, score_sentence, score_table};
 use crate::report::{Format, Report};
+use crate::support::error::Error;
 
 /// A longer name or expression is cut in the middle.
 const LONGEST: usize = 100;

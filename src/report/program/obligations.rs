@@ -1,10 +1,10 @@
 //! The document on a program's obligations.
 
 use super::steps::Steps;
-use crate::analysis::{Obligation, Status};
+use crate::analysis::decision::{Obligation, Status};
+use crate::analysis::measure::{Coverage, Justifications};
+use crate::analysis::program::{DecisionAnalysis, ProgramAnalysis};
 use crate::criteria::{Criterion, Goal};
-use crate::measure::{Coverage, Justifications};
-use crate::program::{DecisionAnalysis, ProgramAnalysis};
 use crate::report::Totals;
 use crate::report::document::abridged;
 use crate::report::document::{Block, Column, Figure, Span, Tone, counted, plural};

@@ -1,12 +1,12 @@
 //! Tests of several steps, as tables.
 
-use crate::analysis::Options;
-use crate::error::Error;
+use crate::analysis::decision::Options;
+use crate::analysis::program::{Run, observed};
 use crate::ir::program::{Program, Sequence};
 use crate::ir::{Type, Value, VarId, Variable};
-use crate::program::{Run, observed};
 use crate::report::document::{Block, Column, Tone, counted};
 use crate::report::sheet::{remarks, table, truth};
+use crate::support::error::Error;
 
 /// Some tests with the values that they give.
 pub(super) struct Steps<'p> {

@@ -3,13 +3,13 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::error::Error;
+use crate::analysis::program::Study;
+use crate::analysis::program::study::{Hypothesis, Level, Profile, Row, Sample, Tally};
 use crate::ir::program::Structure;
-use crate::program::Study;
-use crate::program::study::{Hypothesis, Level, Profile, Row, Sample, Tally};
 use crate::report::document::{Block, BoxPlot, Column, Figure, Span, Tone, counted};
 use crate::report::sheet::{remarks, table};
 use crate::report::{Format, Report};
+use crate::support::error::Error;
 
 const ORACLES: [&str; 3] = ["outputs", "common", "maximum"];
 const STRUCTURES: [Structure; 2] = [Structure::Outlined, Structure::Inlined];

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{Sheet, numbers, table};
-use crate::analysis::{Obligation, Status};
+use crate::analysis::decision::{Obligation, Status};
 use crate::criteria::{Criterion, Goal};
 use crate::report::document::{Block, Column, Span, Tone};
 

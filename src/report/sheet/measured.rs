@@ -1,9 +1,9 @@
 //! The document on measured rows.
 
 use super::{Sheet, numbers, remarks};
-use crate::analysis::{Obligation, Status, Test};
+use crate::analysis::decision::{Obligation, Status, Test};
+use crate::analysis::measure::{Coverage, Justifications, Measurement, Row};
 use crate::ir::Origin;
-use crate::measure::{Coverage, Justifications, Measurement, Row};
 use crate::report::document::{Block, Column, Document, Figure, Span, Tone, counted, plural};
 use crate::report::measured::Measured;
 

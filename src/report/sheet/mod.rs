@@ -17,9 +17,9 @@ use super::document::{Block, Column, Document, Figure, Remark, Span, Table, Tone
 use super::labels::{self, Labels, Token};
 use super::spelling::Speller;
 use super::{Subject, Totals};
-use crate::analysis::{Analysis, Condition, Obligation, Status};
+use crate::analysis::decision::{Analysis, Condition, Obligation, Status};
+use crate::analysis::measure::Justifications;
 use crate::ir::{Origin, Shape, Type, Variable};
-use crate::measure::Justifications;
 
 /// With more conditions than this, their values share one column.
 const MOST_COLUMNS: usize = 26;

@@ -2,9 +2,9 @@
 
 use super::measured::{breakdown, percent};
 use super::{Sheet, remarks, table};
-use crate::analysis::{Status, Test};
+use crate::analysis::decision::{Status, Test};
+use crate::analysis::faults::{Detection, FaultClass, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::explain::Premise;
-use crate::faults::{Detection, FaultClass, Method, Mutant, MutantStatus, Mutation, Score, Suites};
 use crate::ir::Origin;
 use crate::report::Totals;
 use crate::report::document::{Block, Column, Document, Figure, Span, Tone, counted, plural};

@@ -1,11 +1,11 @@
 //! The document on a decision's pairs.
 
 use super::{Sheet, number_column, numbers, outcome_column, packed, remarks, table, verdict_counts, verdict_title};
-use crate::analysis::{Status, Vector};
-use crate::limits::TRUTH_TABLE_ROWS;
+use crate::analysis::decision::{Status, Vector};
 use crate::report::Totals;
 use crate::report::document::{Block, Column, Document, Span, Tone};
 use crate::report::listing::{ConditionPairs, Listing, Row};
+use crate::support::limits::TRUTH_TABLE_ROWS;
 
 pub(in crate::report) fn pairs(listing: &Listing<'_>, wants_table: bool) -> Document {
     let sheet = Sheet::new(listing.shape, listing.conditions.iter().map(ConditionPairs::status).enumerate());

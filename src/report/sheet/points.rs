@@ -2,7 +2,7 @@
 
 use super::goals::cell;
 use super::{Sheet, numbers, remarks, table};
-use crate::analysis::{Obligation, Status};
+use crate::analysis::decision::{Obligation, Status};
 use crate::criteria::Goal;
 use crate::ir::Product;
 use crate::report::document::{Block, Column, Span, Tone};

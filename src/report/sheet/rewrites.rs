@@ -1,13 +1,13 @@
 //! The documents on a rewrite and on a simplified decision.
 
 use super::{Sheet, remarks};
-use crate::analysis::{Obligation, Status};
+use crate::analysis::decision::{Obligation, Status};
+use crate::analysis::rewrite::{Adequacy, Judgement, Simplification};
 use crate::explain::Premise;
 use crate::ir::Shape;
 use crate::report::Totals;
 use crate::report::document::{Block, Document, Figure, Span, Tone, counted, plural};
 use crate::report::rewritten::Comparison;
-use crate::rewrite::{Adequacy, Judgement, Simplification};
 
 const SIDES: [&str; 2] = ["original", "rewrite"];
 

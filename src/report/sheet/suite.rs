@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Sheet, number_column, outcome_column, table};
-use crate::analysis::{Condition, Obligation, Test};
+use crate::analysis::decision::{Condition, Obligation, Test};
 use crate::ir::{Number, Origin, Type};
 use crate::report::document::{Block, Column, Span, Tone};
 

@@ -1,12 +1,12 @@
 //! All that a report on gaps has to say, as sentences with places.
 
-use crate::analysis::{Obligation, Status};
-use crate::c::{
+use crate::analysis::c::{
     Basis, CaseGap, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Listing, Matching, Role, Span, TestCall,
     Unmatched,
 };
+use crate::analysis::decision::{Obligation, Status};
+use crate::analysis::measure::Justifications;
 use crate::criteria::Goal;
-use crate::measure::Justifications;
 use crate::report::document::Tone;
 use crate::report::document::{abridged, counted};
 use crate::report::functions::spell;

@@ -7,8 +7,8 @@ use askama::Template;
 use super::GapReport;
 use super::entries::Entry;
 use super::tables::Row;
-use crate::analysis::Status;
-use crate::c::Listing;
+use crate::analysis::c::Listing;
+use crate::analysis::decision::Status;
 use crate::report::document::{Figure, harmless, prose_and_code};
 use crate::report::html::HEADER;
 

@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::GapReport;
 use super::entries::{Kind, condition_of};
-use crate::analysis::{Obligation, Vector};
-use crate::c::{self, Basis, CaseGap, Closing, DecisionGaps, Gaps};
-use crate::measure::Coverage;
+use crate::analysis::c::{self, Basis, CaseGap, Closing, DecisionGaps, Gaps};
+use crate::analysis::decision::{Obligation, Vector};
+use crate::analysis::measure::Coverage;
+use crate::analysis::serialize::Minimum;
 use crate::report::functions::json::{Condition, Head, Span, test};
 use crate::report::json::{start, to_bytes};
 use crate::report::measured::{Accepted, accepted};
-use crate::serialize::Minimum;
 
 #[derive(Serialize)]
 struct Function<'a, T> {

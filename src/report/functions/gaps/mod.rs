@@ -8,14 +8,14 @@ mod tables;
 mod text;
 
 use self::entries::Entry;
-use crate::analysis::{Options, Status};
-use crate::c::{DecisionGaps, Gaps, Matching};
-use crate::error::Error;
+use crate::analysis::c::{DecisionGaps, Gaps, Matching};
+use crate::analysis::decision::{Options, Status};
+use crate::analysis::measure::{Coverage, Justifications};
 use crate::ir::Semantics;
-use crate::measure::{Coverage, Justifications};
 use crate::report::document::{Figure, Tone, counted, plural};
 use crate::report::settings::Settings;
 use crate::report::{Format, Report};
+use crate::support::error::Error;
 
 impl Report {
     /// A whole report on what coverage reports leave open. The functions are those of the matching, once judged.

@@ -1,0 +1,115 @@
+//! Finds the function of the sources that a report's function is.
+
+use std::path::{Path, PathBuf};
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Miss;
+use crate::analysis::c::gaps::files::{Files, Listing};
+use crate::analysis::c::gaps::read::FunctionRecords;
+use crate::analysis::c::text::normal;
+use crate::analysis::c::variants::{Variant, with_variants};
+use crate::analysis::c::{Function, Skipped, TranslationUnit};
+
+/// A file's path in its one spelling, and a function's name.
+pub(super) type Key = (PathBuf, String);
+
+/// A function as one C file defines it or gets it from another file.
+pub(super) struct Copy {
+    pub main: PathBuf,
+    pub function: Function,
+}
+
+pub(super) struct Index<'u> {
+    pub functions: HashMap<Key, Vec<Copy>>,
+    pub skipped: HashMap<Key, &'u Skipped>,
+    /// The sources and all their headers.
+    files: HashSet<PathBuf>,
+    system_files: HashSet<PathBuf>,
+}
+
+impl<'u> Index<'u> {
+    pub(super) fn new(units: &'u [TranslationUnit]) -> Self {
+        let mut known: HashMap<PathBuf, PathBuf> = HashMap::new();
+        let mut key = |path: &Path| known.entry(path.to_owned()).or_insert_with(|| normal(path)).clone();
+        let (functions, skipped, files, system_files) = Default::default();
+        let mut index = Self { functions, skipped, files, system_files };
+        for (unit, functions) in units.iter().zip(with_variants(units)) {
+            let (main, files) = (key(&unit.path), &unit.unit.text.files);
+            index.files.extend(files.iter().map(|file| key(&file.path)));
+            index.system_files.extend(files.iter().filter(|file| file.is_system).map(|file| key(&file.path)));
+            for function in functions {
+                let copies = index.functions.entry((key(function.span().path()), function.name().to_owned()));
+                copies.or_default().push(Copy { main: main.clone(), function });
+            }
+            for it in unit.skipped() {
+                index.skipped.extend(it.function().map(|name| ((key(it.span().path()), name.to_owned()), it)));
+            }
+        }
+        index
+    }
+
+    /// Each different function that it may be.
+    pub(super) fn find<'f>(
+        &self,
+        files: &'f Files,
+        wanted: &FunctionRecords,
+    ) -> Result<(Vec<Function>, &'f Listing), Miss> {
+        let (name, unread) = (&wanted.name, |why: &str| Miss::Unclear(why.to_owned()));
+        let found = files.path(wanted.file).zip(files.listing(wanted.file));
+        let (path, listing) = found.ok_or(unread("the source is not found; give its folder with --source-root"))?;
+        let key = (path.to_owned(), name.clone());
+        let Some(copies) = self.functions.get(&key) else {
+            return Err(match self.skipped.get(&key) {
+                Some(skipped) => unread(&format!("`{name}` cannot be read: {}", skipped.reason())),
+                None if self.system_files.contains(path) => unread("it is in a system header, which is not analysed"),
+                None if self.files.contains(path) => Miss::Stale(format!("it does not define `{name}`")),
+                None => unread("it is not in a C file that was read, nor included by one"),
+            });
+        };
+        let unit = wanted.unit.and_then(|unit| Path::new(files.written_name(unit)).file_name());
+        let mut candidates = distinct(copies, unit);
+        // A function that a macro defines ends in different places for different tools.
+        let ends_elsewhere = |function: &Function| {
+            let end = function.span().end();
+            let is_written_out = listing.after((end.0, end.1.saturating_sub(1))).starts_with(b"}");
+            wanted.end.filter(|(line, _)| is_written_out && *line != end.0).map(|(line, _)| (end.0, line))
+        };
+        let moved = ends_elsewhere(&candidates[0]);
+        candidates.retain(|it| ends_elsewhere(it).is_none());
+        match moved.filter(|_| candidates.is_empty()) {
+            Some((now, then)) => Err(Miss::Stale(format!("`{name}` ends at line {now}, but ended at line {then}"))),
+            None => Ok((candidates, listing)),
+        }
+    }
+}
+
+/// The different functions among the copies, or among those of the C file that was compiled, if that is known. Each has
+/// the others as variants, since a proof must hold for whichever it was.
+pub(super) fn distinct(copies: &[Copy], unit: Option<&std::ffi::OsStr>) -> Vec<Function> {
+    let is_own = |copy: &&Copy| copy.main.file_name() == unit;
+    let has_own = copies.iter().any(|copy| is_own(&copy));
+    let mut likely: Vec<&Copy> = copies.iter().filter(|copy| !has_own || is_own(copy)).collect();
+    // A C file that is only ever included may need what its includer declares.
+    let fewest = likely.iter().map(|copy| copy.function.undeclared().len()).min();
+    let is_included = likely.iter().any(|copy| copy.main != normal(copy.function.span().path()));
+    likely.retain(|copy| {
+        let is_alone = is_included && copy.main == normal(copy.function.span().path());
+        !is_alone || Some(copy.function.undeclared().len()) == fewest
+    });
+    let mut different: Vec<&Copy> = Vec::new();
+    for copy in likely {
+        if different.iter().all(|known| !known.function.has_same_code(&copy.function)) {
+            different.push(copy);
+        }
+    }
+    let link = |own: &&Copy| {
+        let variant = |other: &&Copy| Variant {
+            entry: format!("its copy in {}", other.main.display()),
+            function: Some(other.function.clone()),
+        };
+        let others = different.iter().filter(|other| other.main != own.main).map(variant);
+        own.function.with_variants(own.function.0.variants.iter().cloned().chain(others).collect())
+    };
+    different.iter().map(link).collect()
+}

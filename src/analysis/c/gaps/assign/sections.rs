@@ -1,0 +1,74 @@
+//! Checks that the build has compiled the same parts of each `#if` in a function as were read here. A part with no
+//! branch in it has no record to miss, yet it can change a value that a proof rests on.
+
+use std::ops::Range;
+
+use crate::analysis::c::Function;
+use crate::analysis::c::ast::Stmt;
+use crate::analysis::c::gaps::Tool;
+use crate::analysis::c::gaps::files::Listing;
+use crate::analysis::c::gaps::read::FunctionRecords;
+use crate::analysis::c::tokens::{Lexer, Names};
+
+/// The first line of a part on which the two differ.
+pub(super) fn difference(
+    function: &Function,
+    written: &FunctionRecords,
+    tool: Tool,
+    listing: &Listing,
+) -> Option<usize> {
+    let (text, definition) = (&function.0.unit.text, &function.0.definition);
+    let (first, last) = (text.token(definition.range.first).spot, text.token(definition.range.last).spot);
+    if !written.has_counts || first.file != last.file {
+        return None;
+    }
+    for part in parts(listing, first.start..last.end) {
+        let is_within = |at: u32| text.token(at).spot.file == first.file && part.contains(&text.token(at).spot.start);
+        let is_read = (definition.range.first..=definition.range.last).any(is_within);
+        let (start, end) = (listing.0.position(part.start), listing.0.position(part.end));
+        let is_compiled = match tool {
+            Tool::Llvm => !written.skipped.iter().any(|(from, to)| (*from..=*to).contains(&start)),
+            Tool::Gcov if written.lines.iter().any(|line| (start.0..=end.0).contains(&line.number)) => true,
+            // gcov lists no line for a declaration or a bracket.
+            Tool::Gcov => {
+                let acts = |statement: &Stmt| match *statement {
+                    Stmt::Expr(id) => Some(definition.body.node(id)).filter(|it| it.assigns).map(|it| it.range.first),
+                    Stmt::Return(_, at) => Some(at),
+                    _ => None,
+                };
+                is_read && !definition.body.statements.iter().filter_map(acts).any(is_within)
+            }
+        };
+        if is_read != is_compiled {
+            return Some(start.0);
+        }
+    }
+    None
+}
+
+/// The bytes of each stretch of code that lies between two directives and within an `#if`.
+fn parts(listing: &Listing, function: Range<u32>) -> Vec<Range<u32>> {
+    let bytes = listing.0.bytes.get(function.start as usize..function.end as usize).unwrap_or_default();
+    if !bytes.contains(&b'#') {
+        return Vec::new();
+    }
+    let mut names = Names::default();
+    let tokens = Lexer::new(bytes, 0).all(&mut names);
+    let (mut parts, mut depth, mut is_open) = (Vec::<Range<u32>>::new(), 0_usize, false);
+    for line in tokens.chunk_by(|_, next| !next.starts_line) {
+        let word = |at: usize| line.get(at).map_or("", |token| names.text(token.name));
+        let end = function.start + line[line.len() - 1].spot.end;
+        match (word(0), word(1)) {
+            ("#", "if" | "ifdef" | "ifndef") => depth += 1,
+            ("#", "endif") => depth = depth.saturating_sub(1),
+            ("#", _) => {}
+            _ if depth == 0 => {}
+            _ => match parts.last_mut().filter(|_| is_open) {
+                Some(part) => part.end = end,
+                None => parts.push(function.start + line[0].spot.start..end),
+            },
+        }
+        is_open = word(0) != "#";
+    }
+    parts
+}

@@ -1,0 +1,143 @@
+//! Whether gcc has turned a decision round, which swaps gcov's true and false. It folds the code even at `-O0`: it
+//! negates a selector to put the simpler arm last, and moves the operators around a `?:` into its arms.
+
+use crate::analysis::c::ast::{Body, Expr, ExprId, Unit};
+use crate::analysis::c::run::{self, Site};
+use crate::analysis::c::{Function, library};
+use crate::ir::{Number, Sort};
+
+struct Code<'f> {
+    unit: &'f Unit,
+    body: &'f Body,
+    sites: &'f [Site],
+}
+
+/// There is no answer where it rests on more than can be seen here.
+pub(super) fn is_turned(function: &Function, site: &Site) -> Option<bool> {
+    let code = Code { unit: &function.0.unit, body: &function.0.definition.body, sites: &function.parts().model.sites };
+    let Some(parent) = code.parent(site.root) else { return Some(false) };
+    match code.body.node(parent).expr {
+        Expr::Conditional(test, Some(then), otherwise) if test == site.root => {
+            code.swaps_arms(site, parent, then, otherwise)
+        }
+        // The value that `?:` keeps is tested once more, and that record looks like the decision's own.
+        Expr::Conditional(test, None, _) if test == site.root && site.leaves.len() > site.conditions().count() => None,
+        _ => {
+            let mut above = std::iter::successors(Some(parent), |id| code.parent(*id));
+            let choice = above.find(|id| !code.is_transparent(*id));
+            let choice = choice.filter(|id| matches!(code.body.node(*id).expr, Expr::Conditional(..)));
+            choice.is_none_or(|id| code.is_left_alone(id) || code.is_whole_test(id)).then_some(false)
+        }
+    }
+}
+
+/// Whether the arms of the `?:` that has this selector stay in their order. gcc may swap them to be rid of a `!`.
+pub(super) fn keeps_arms(function: &Function, selector: &Site) -> bool {
+    let is_negation = matches!(function.0.definition.body.node(selector.root).expr, Expr::Not(_));
+    let may_be_negation = selector.leaves.len() == 1 && selector.leaves[0].reads_boolean;
+    !is_negation && !may_be_negation && is_turned(function, selector) == Some(false)
+}
+
+impl Code<'_> {
+    /// Operands come before their users.
+    fn parent(&self, id: ExprId) -> Option<ExprId> {
+        let own = self.body.node(id).range;
+        let later = self.body.nodes[id.index() + 1..].iter().position(|it| it.range.contains(own.first))?;
+        let parent = ExprId::new(id.index() + 1 + later);
+        // Only the last statement gives a statement expression its value.
+        let is_last =
+            (own.last + 1..self.body.node(parent).range.last).all(|at| ");".contains(self.unit.text.word(at)));
+        (is_last || !matches!(self.body.node(parent).expr, Expr::Block(_))).then_some(parent)
+    }
+
+    fn is_transparent(&self, id: ExprId) -> bool {
+        matches!(self.body.node(id).expr, Expr::Cast(..) | Expr::Comma(..) | Expr::Block(_))
+    }
+
+    /// Whether gcc moves nothing into the arms of this `?:` but conversions.
+    fn is_left_alone(&self, mut id: ExprId) -> bool {
+        loop {
+            let range = self.body.node(id).range;
+            if self.sites.iter().flat_map(|site| &site.leaves).any(|leaf| leaf.range == range) {
+                return false;
+            }
+            let Some(parent) = self.parent(id) else { return true };
+            match self.body.node(parent).expr {
+                _ if self.is_transparent(parent) => id = parent,
+                Expr::Conditional(..) => id = parent,
+                Expr::Arith(_, left, right) | Expr::Compare(_, left, right) => {
+                    return !self.is_constant(if left == id { right } else { left });
+                }
+                Expr::Call(callee, _) => return library::callee(self.unit, self.body, callee).builtin.is_none(),
+                Expr::Not(_) | Expr::Plus(_) | Expr::Minus(_) | Expr::Complement(_) => return false,
+                _ => return true,
+            }
+        }
+    }
+
+    /// Whether this `?:` is all that an `if` or a loop tests. gcc then only compares each arm with zero.
+    fn is_whole_test(&self, id: ExprId) -> bool {
+        self.parent(id).is_none() && self.sites.iter().any(|site| site.root == id)
+    }
+
+    fn is_constant(&self, id: ExprId) -> bool {
+        let range = self.body.node(id).range;
+        let mut parts = self.body.nodes[..=id.index()].iter().rev().take_while(|it| range.contains(it.range.first));
+        let varies = |it: &Expr| matches!(it, Expr::Name(_) | Expr::Unknown(_) | Expr::Deref(_) | Expr::Foreign);
+        matches!(self.body.node(id).expr, Expr::SizeOf(_)) || !parts.any(|it| varies(&it.expr))
+    }
+
+    /// The simpler arm is a constant, or else a variable that needs no conversion.
+    fn swaps_arms(&self, site: &Site, whole: ExprId, then: ExprId, otherwise: ExprId) -> Option<bool> {
+        let Self { unit, body, .. } = *self;
+        let is_alone = site.conditions().count() == 1;
+        let [one, other] = [then, otherwise].map(|arm| unit.text.expanded(body.node(arm).range));
+        if one == other {
+            return None;
+        }
+        // Once it is compared with zero, an arm is no variable, unless it was a `_Bool`.
+        let stays_complex = |id| match body.node(id).expr {
+            Expr::Name(it) => {
+                unit.symbol(it).ty.sort(unit.target).is_some_and(|sort| sort != Sort::Bool)
+                    && unit.symbol(it).value.is_none()
+            }
+            Expr::Compare(..) | Expr::Logical(..) | Expr::Call(..) => !self.is_constant(id),
+            _ => false,
+        };
+        if self.is_whole_test(whole) && stays_complex(then) && stays_complex(otherwise) {
+            return Some(false);
+        }
+        if !self.is_left_alone(whole) {
+            let is_opaque =
+                |id| matches!(body.node(id).expr, Expr::Call(..) | Expr::Member(..) | Expr::Index(..) | Expr::Deref(_));
+            // Constants stay constants, and a lone `c` that is negated for `c ? 0 : 1` has no record.
+            let stays =
+                is_alone && self.is_constant(then) && self.is_constant(otherwise) && !site.leaves[0].reads_float;
+            return (stays || (is_opaque(then) && (is_alone || is_opaque(otherwise)))).then_some(false);
+        }
+        // A comparison of floats cannot be negated, and a test of a `_Bool` is negated in another way.
+        let can_be_negated = !site.leaves.iter().any(|it| it.reads_float || (is_alone && it.reads_boolean));
+        let value = |id| run::constant(unit, body, id, None);
+        match [then, otherwise].map(|arm| self.is_constant(arm)) {
+            // `c ? 0 : 1` becomes `!c`. So does `c ? 0 : 2` if it goes to a `_Bool`, but then a lone `c` has no record.
+            [true, true] => match [then, otherwise].map(value) {
+                [Some(Number::Int(0)), Some(Number::Int(1))] => (can_be_negated && !is_alone).then_some(true),
+                [Some(Number::Int(0)), _] => is_alone.then_some(false),
+                _ => Some(false),
+            },
+            [false, true] => Some(false),
+            [true, false] => can_be_negated.then_some(true),
+            [false, false] => {
+                let layout = |id| {
+                    if let Expr::Name(it) = body.node(id).expr { unit.symbol(it).ty.layout(unit.target) } else { None }
+                };
+                let mut uncast = then;
+                while let Expr::Cast(_, inner) = body.node(uncast).expr {
+                    uncast = inner;
+                }
+                let is_variable = matches!(body.node(uncast).expr, Expr::Name(_));
+                (!is_variable || layout(then).is_some() && layout(then) == layout(otherwise)).then_some(false)
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What gcov shows of switches. With `-b` it counts each jump. Without, only the counts of lines tell.
+//!
+//! gcc has one jump for labels that stand together, so those are taken together.
+
+use crate::analysis::c::Function;
+use crate::analysis::c::ast::{Body, Stmt, StmtId};
+use crate::analysis::c::gaps::labels::{Jump, Label, labels};
+use crate::analysis::c::gaps::read::{Arc, Line};
+use crate::analysis::c::text::Text;
+
+struct Switch<'a> {
+    text: &'a Text,
+    body: &'a Body,
+    lines: &'a [Line],
+    /// Its labels, with those that stand together in one group.
+    groups: Vec<&'a [Label]>,
+}
+
+/// An entry for each of the function's labels.
+pub(super) fn jumps(function: &Function, lines: &[Line]) -> Vec<Jump> {
+    let (text, body, mut jumps) = (&function.0.unit.text, &function.0.definition.body, Vec::new());
+    for labels in labels(function).chunk_by(|a, b| a.switch == b.switch) {
+        let stand_together = |a: &Label, b: &Label| {
+            a.written.zip(b.written).is_some_and(|(a, b)| (a.last + 1..b.first).all(|at| "):;".contains(text.word(at))))
+        };
+        let switch = Switch { text, body, lines, groups: labels.chunk_by(stand_together).collect() };
+        // Of a switch on a constant, gcc keeps only the code that runs, and its lines show no label.
+        let by_lines =
+            || if labels[0].is_constant(function) { vec![Jump::Unmeasured; labels.len()] } else { switch.by_lines() };
+        let of_groups = switch.by_arcs().unwrap_or_else(by_lines);
+        jumps.extend(switch.groups.iter().zip(of_groups).flat_map(|(group, jump)| vec![jump; group.len()]));
+    }
+    jumps
+}
+
+impl Switch<'_> {
+    fn line_of(&self, token: u32) -> Option<&Line> {
+        let number = self.text.line(token);
+        self.lines.iter().find(|line| line.number == number)
+    }
+
+    /// The jumps leave one block, and their targets are numbered in the order of the source.
+    fn by_arcs(&self) -> Option<Vec<Jump>> {
+        let subject = self.groups[0][0].subject;
+        let head = self.text.line(subject.first.saturating_sub(2))..=self.text.line(subject.last);
+        let lines = self.lines.iter().filter(|line| head.contains(&line.number));
+        let blocks = lines.flat_map(|line| line.arcs.chunk_by(|a, b| a.source == b.source));
+        // A switch with two targets is made into an `if`.
+        let fits = |arcs: &&[Arc]| {
+            arcs.len() == self.groups.len() && (arcs.len() == 2 || arcs.iter().all(|it| !it.falls_through))
+        };
+        let jumps = |arcs: &[Arc]| {
+            let mut arcs = arcs.to_vec();
+            arcs.sort_by_key(|arc| arc.target);
+            arcs.iter().map(|arc| Jump::of(arc.count > 0)).collect::<Vec<_>>()
+        };
+        // Where several blocks fit, a label counts as taken only if it is so for each.
+        blocks.filter(fits).map(jumps).reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect())
+    }
+
+    fn by_lines(&self) -> Vec<Jump> {
+        let subject = self.groups[0][0].subject;
+        let count = |token: u32| self.line_of(token).map(|line| line.count);
+        let starts: Vec<Option<u32>> = self.groups.iter().map(|group| Some(group[0].written?.first)).collect();
+        let jump = |(at, start): (usize, &Option<u32>)| {
+            let Some(start) = *start else {
+                // Each run of the switch that no label accounts for has matched no case.
+                let keyword = (0..subject.first).rev().find(|at| self.text.word(*at) == "switch")?;
+                let labels: Option<i64> =
+                    starts.iter().flatten().try_fold(0_i64, |sum, start| sum.checked_add(count(*start)?));
+                return (self.counts_entries(keyword) && count(keyword)? > labels?).then_some(Jump::Taken);
+            };
+            let line = self.line_of(start)?;
+            let is_taken = match at.checked_sub(1).filter(|_| self.can_fall_into(start)) {
+                _ if line.count <= 0 => return Some(Jump::Never),
+                None => self.counts_entries(start) || !line.has_unexecuted_block,
+                Some(before) => self.counts_entries(start) && line.count > count(starts[before]?)?,
+            };
+            is_taken.then_some(Jump::Taken)
+        };
+        starts.iter().enumerate().map(|it| jump(it).unwrap_or(Jump::Unmeasured)).collect()
+    }
+
+    /// Whether the count of the token's line says how often control got to that token.
+    fn counts_entries(&self, token: u32) -> bool {
+        let number = self.text.line(token);
+        let is_on_line = |at: &u32| (*at as usize) < self.text.tokens.len() && self.text.line(*at) == number;
+        let is_first = (0..token).rev().take_while(is_on_line).all(|at| "{}".contains(self.text.word(at)));
+        // Other labels lead into the line too, unless they stand with the first.
+        let rest: Vec<&str> = (token..).take_while(is_on_line).map(|at| self.text.word(at)).collect();
+        let is_entry = |at: usize| matches!(rest[at], "case" | "default") && rest[at - 1] != ":";
+        is_first && !(1..rest.len()).any(|at| is_entry(at) || matches!(rest[at], "for" | "while" | "do"))
+    }
+
+    /// Whether control can get to the label that starts at this token in another way than by the switch's jump.
+    fn can_fall_into(&self, start: u32) -> bool {
+        let statement = |id: StmtId| &self.body.statements[id.index()];
+        let Stmt::Switch { cases, body, .. } = statement(self.groups[0][0].switch) else { return true };
+        let Stmt::Block(items) = statement(*body) else { return true };
+        let is_labelled = |id: &StmtId| match statement(*id) {
+            Stmt::Block(inner) => {
+                matches!(inner.first().map(|id| statement(*id)), Some(Stmt::Case(at)) if cases[*at].range.first == start)
+            }
+            _ => false,
+        };
+        let before = items.iter().position(is_labelled).and_then(|at| at.checked_sub(1));
+        before.is_none_or(|at| !self.always_leaves(items[at]))
+    }
+
+    fn always_leaves(&self, mut id: StmtId) -> bool {
+        loop {
+            match &self.body.statements[id.index()] {
+                Stmt::Break(_) | Stmt::Continue(_) | Stmt::Goto(..) | Stmt::Return(..) => return true,
+                Stmt::If(_, then, Some(otherwise)) if self.always_leaves(*then) => id = *otherwise,
+                Stmt::Block(items) => {
+                    let is_empty =
+                        |id: &&StmtId| matches!(&self.body.statements[id.index()], Stmt::Block(it) if it.is_empty());
+                    let Some(last) = items.iter().rfind(|id| !is_empty(id)) else { return false };
+                    id = *last;
+                }
+                _ => return false,
+            }
+        }
+    }
+}

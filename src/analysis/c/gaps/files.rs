@@ -1,0 +1,112 @@
+//! The sources that reports name: where they are now, and their text.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+
+use crate::analysis::c::text::normal;
+use crate::analysis::c::tokens::{File, Lexer, Names};
+
+#[derive(Debug, Default)]
+pub(super) struct Files {
+    pub root: Option<PathBuf>,
+    entries: Vec<Entry>,
+    positions: HashMap<(String, Vec<PathBuf>), usize>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    name: String,
+    /// The folders that the name may be relative to.
+    folders: Vec<PathBuf>,
+    path: OnceLock<Option<PathBuf>>,
+    listing: OnceLock<Option<Listing>>,
+}
+
+/// The text of a source. Clones are cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Listing(pub(super) Arc<File>);
+
+impl Files {
+    pub(super) fn add(&mut self, name: &str, folders: &[PathBuf]) -> usize {
+        let folders = if Path::new(name).is_absolute() { Vec::new() } else { folders.to_vec() };
+        *self.positions.entry((name.to_owned(), folders.clone())).or_insert_with(|| {
+            self.entries.push(Entry {
+                name: name.to_owned(),
+                folders,
+                path: OnceLock::new(),
+                listing: OnceLock::new(),
+            });
+            self.entries.len() - 1
+        })
+    }
+
+    /// Its name in the coverage report.
+    pub(super) fn written_name(&self, at: usize) -> &str {
+        &self.entries[at].name
+    }
+
+    /// Its name in our reports.
+    pub(super) fn name(&self, at: usize) -> String {
+        self.path(at).map_or_else(|| self.entries[at].name.clone(), |path| path.display().to_string())
+    }
+
+    /// Relative to the current folder, if it lies in that.
+    pub(super) fn path(&self, at: usize) -> Option<&Path> {
+        let Entry { name, folders, path, .. } = &self.entries[at];
+        let find = || {
+            let parts: Vec<&str> = name.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+            let ends = |root: &PathBuf| (0..parts.len()).map(|from| root.join(parts[from..].join("/"))).collect();
+            let as_named = || folders.iter().map(|folder| folder.join(name)).chain([name.into()]).collect();
+            // What lies outside the root, as the system's headers do, stays where it is.
+            let (near, far): (Vec<PathBuf>, Vec<PathBuf>) =
+                (self.root.as_ref().map(ends).unwrap_or_default(), as_named());
+            near.into_iter().chain(far).find(|path| path.is_file()).map(|path| normal(&path))
+        };
+        path.get_or_init(find).as_deref()
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        (0..self.entries.len()).filter_map(|at| self.path(at))
+    }
+
+    pub(super) fn listing(&self, at: usize) -> Option<&Listing> {
+        self.entries[at].listing.get_or_init(|| Listing::read(self.path(at)?)).as_ref()
+    }
+}
+
+impl Listing {
+    pub(super) fn read(path: &Path) -> Option<Self> {
+        let bytes = crate::analysis::c::preprocess::read(path).ok()?;
+        Some(Self(Arc::new(File::new(&path.display().to_string(), path, bytes, false))))
+    }
+
+    /// Whether these lines have one of these tokens.
+    pub(super) fn has_any(&self, lines: RangeInclusive<usize>, words: &[&str]) -> bool {
+        let (start, mut names) = ((*lines.start(), 1), Names::default());
+        let bytes = self.between(start, (lines.end().saturating_add(1), 1)).unwrap_or_else(|| self.after(start));
+        Lexer::new(bytes, 0).all(&mut names).iter().any(|token| words.contains(&names.text(token.name)))
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The text between two places, each a line and a column in bytes.
+    pub(super) fn between(&self, start: (usize, usize), end: (usize, usize)) -> Option<&[u8]> {
+        self.0.bytes.get(self.0.offset(start)?..self.0.offset(end)?)
+    }
+
+    /// The text from a place on.
+    pub(super) fn after(&self, start: (usize, usize)) -> &[u8] {
+        self.0.offset(start).and_then(|start| self.0.bytes.get(start..)).unwrap_or_default()
+    }
+
+    /// A line without its end, counted from 1.
+    pub(crate) fn line(&self, line: usize) -> Option<&[u8]> {
+        let rest = self.0.bytes.get(self.0.offset((line, 1))?..).filter(|rest| !rest.is_empty())?;
+        rest.split(|byte| matches!(byte, b'\n' | b'\r')).next()
+    }
+}

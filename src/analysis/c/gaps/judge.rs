@@ -1,0 +1,223 @@
+//! The verdicts on one function's gaps, checked against what is known to have happened.
+
+use super::close;
+use super::labels::{self, CaseGap};
+use super::{Basis, Evidence, Listing, Observation, Recorded, Tool};
+use crate::analysis::c::{DecisionSite, Function, TestCall};
+use crate::analysis::decision::{Obligation, Options, Status, Vector, Verdict};
+use crate::analysis::measure::{Coverage, Justifications, Measurement};
+use crate::criteria::{Criterion, Goal, Objective};
+use crate::explain::Reason;
+use crate::ir::{Shape, Trace, Witness};
+
+/// What a coverage tool's rule asks of a function: what is covered, what no call can cover, and calls for the rest.
+#[derive(Clone, Debug)]
+pub struct Gaps {
+    pub(crate) function: Function,
+    pub(crate) listing: Listing,
+    pub(crate) decisions: Vec<DecisionGaps>,
+    pub(crate) cases: Vec<CaseGap>,
+    add: Vec<TestCall>,
+    pub(crate) lower_bound: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DecisionGaps {
+    /// Its place among the function's.
+    pub index: usize,
+    pub basis: Basis,
+    /// Their tests are positions in `executed`.
+    pub obligations: Vec<Obligation>,
+    /// For each obligation, what closes it if it is open and feasible.
+    pub closings: Vec<Closing>,
+    pub executed: Vec<Vector>,
+    /// What the report shows although it was proved impossible.
+    pub contradictions: Vec<String>,
+    /// The conditions that the tool calls covered although its own vectors have no pair.
+    pub overrated: Vec<usize>,
+    /// The conditions that the tool does not call covered although its own vectors have a pair.
+    pub underrated: Vec<usize>,
+    /// The conditions that gcov has covered with one value, where it is not known with which.
+    pub unoriented: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Closing {
+    /// Positions in the function's calls to add.
+    pub add: Vec<usize>,
+    /// The executed vector that is the other half of the pair.
+    pub executed: Option<usize>,
+}
+
+/// One decision, measured.
+pub(super) struct Measured<'f> {
+    pub index: usize,
+    pub decision: &'f DecisionSite,
+    pub measurement: Measurement,
+    /// The same in the first round of its loops, where tests can be exact.
+    pub first_round: Option<(&'f DecisionSite, Measurement)>,
+    pub executed: Vec<Witness>,
+    /// No vector that could be a half of a pair has run but those.
+    pub is_whole: bool,
+}
+
+impl Recorded {
+    /// Judges the function under the tool's own rule, which replaces the criteria and the rules of evaluation in `options`.
+    ///
+    /// A decision that the tool has not measured has nothing covered. If the report shows anything that was proved
+    /// impossible, or code that the source lacks, the function is not what was compiled or was not modelled rightly.
+    /// Then none of its obligations is called infeasible: those are unknown.
+    pub fn gaps(&self, options: &Options) -> Gaps {
+        let options = options.clone().criteria([self.tool.criterion()]).strict(false).distinct(false);
+        let all = self.builds.iter().map(|build| self.judge(build, &options));
+        let doubts = |gaps: &Gaps| (gaps.contradictions().count(), gaps.coverage().unknown());
+        all.min_by_key(doubts).expect("a function has a build")
+    }
+
+    fn judge(&self, Observation { function, evidence, jumps, differs_at }: &Observation, options: &Options) -> Gaps {
+        let (mut all, mut decisions) = (Vec::new(), Vec::new());
+        for (index, (decision, evidence)) in function.decisions().iter().zip(evidence).enumerate() {
+            let nothing =
+                || Evidence { basis: Basis::Nothing, ..Evidence::new(decision.decision().0.occurrences.len()) };
+            let mut evidence = evidence.clone().unwrap_or_else(nothing);
+            let unoriented = orient(decision, &mut evidence, options);
+            let (measurement, executed) = measure(decision, &evidence, options);
+            let obligations = measurement.obligations().to_vec();
+            let rated = |is_covered: bool, is_claimed: bool| {
+                let conditions =
+                    obligations.iter().filter(|it| it.is_covered() == is_covered).filter_map(Obligation::condition);
+                let has_verdict = |id: &usize| evidence.basis == Basis::Vectors && !evidence.credited[*id][1];
+                conditions.filter(|id| has_verdict(id) && evidence.claimed[*id] == is_claimed).collect()
+            };
+            decisions.push(DecisionGaps {
+                index,
+                basis: evidence.basis,
+                closings: Vec::new(),
+                executed: executed.iter().map(|it| Vector::of_trace(&it.trace)).collect(),
+                contradictions: contradictions(decision, &evidence, self.tool, options),
+                overrated: rated(false, true),
+                underrated: rated(true, false),
+                unoriented,
+                obligations,
+            });
+            let rounds = function.parts().first_rounds.iter();
+            let first_round = rounds.filter(|_| !measurement.to_add().is_empty()).find(|it| it.site == decision.site);
+            let first_round = first_round.map(|it| (it, measure(it, &evidence, options).0));
+            let is_whole = !evidence.is_partial && evidence.basis != Basis::Nothing;
+            all.push(Measured { index, decision, measurement, first_round, executed, is_whole });
+        }
+        let contradicted = decisions.iter().position(|it| !it.contradictions.is_empty()).map(|at| {
+            format!("the report contradicts a proof about this function at line {}", all[at].decision.span().start().0)
+        });
+        let differs = differs_at.map(|line| format!("the report shows at line {line} that other code was compiled"));
+        if let Some(doubt) = contradicted.or(differs) {
+            let obligations = decisions.iter_mut().flat_map(|it| &mut it.obligations);
+            for obligation in obligations.filter(|it| it.status() == Status::Infeasible) {
+                obligation.withdraw(Reason::withdrawn("infeasible", &doubt));
+            }
+        }
+        function.compare_proofs(
+            decisions.iter_mut().flat_map(|it| std::iter::repeat(it.index).zip(&mut it.obligations)),
+            options,
+        );
+        let (add, closings, lower_bound) = close::calls(function, &all, options);
+        decisions.iter_mut().zip(closings).for_each(|(decision, closings)| decision.closings = closings);
+        let advice = if self.tool == Tool::Gcov { "; gcov counts the jumps of a switch if it is given -b" } else { "" };
+        let cases = labels::gaps(function, jumps, advice);
+        Gaps { function: function.clone(), listing: self.listing.clone(), decisions, cases, add, lower_bound }
+    }
+}
+
+/// Credits what gcov has covered in a decision that gcc may have negated, and gives the conditions left in doubt. If
+/// one value is covered and one is impossible, they are not the same.
+fn orient(decision: &DecisionSite, evidence: &mut Evidence, options: &Options) -> Vec<usize> {
+    let mut in_doubt = Vec::new();
+    for (id, flags) in evidence.unoriented.iter().enumerate() {
+        let is_impossible = |goal| {
+            matches!(decision.decision().check(Criterion::Masking, Some(id), goal, options), Ok(Verdict::Infeasible(_)))
+        };
+        let credited = &mut evidence.credited[id];
+        match flags {
+            [false, false] => {}
+            [true, true] => *credited = [true; 2],
+            _ if is_impossible(Goal::False) => credited[1] = true,
+            _ if is_impossible(Goal::True) => credited[0] = true,
+            _ => in_doubt.push(id),
+        }
+    }
+    in_doubt
+}
+
+fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (Measurement, Vec<Witness>) {
+    let shape = Shape::new(decision.decision(), false, false);
+    let follow = |vector: &Vec<Option<bool>>| Trace::new(&shape, |id| vector[id.index()]).ok().map(Witness::of_trace);
+    let executed: Vec<Witness> = evidence.vectors.iter().filter_map(follow).collect();
+    let is_credited = |it: &Objective| {
+        it.requirement.condition().is_some_and(|id| evidence.credited[id.index()][usize::from(it.goal == Goal::True)])
+    };
+    (decision.decision().measure(options).finish_observed(&executed, is_credited), executed)
+}
+
+fn contradictions(decision: &DecisionSite, evidence: &Evidence, tool: Tool, options: &Options) -> Vec<String> {
+    let own = decision.decision();
+    let (mut found, count) = (Vec::new(), evidence.credited.len());
+    let mut note = |verdict, what: &dyn Fn() -> String| {
+        if let Ok(Verdict::Infeasible(reason)) = verdict {
+            found.push(format!("{}, although it was proved that {reason}", what()));
+        }
+    };
+    for vector in &evidence.vectors {
+        let letters = || vector.iter().map(|it| it.map_or('-', |it| if it { 'T' } else { 'F' })).collect::<String>();
+        note(own.check_vector(vector, options), &|| format!("the vector {} was executed", letters()));
+    }
+    for (id, value) in (0..count).flat_map(|id| [(id, false), (id, true)]) {
+        let text = &own.0.occurrences[id].text;
+        let is_in_a_vector = evidence.vectors.iter().any(|vector| vector[id] == Some(value));
+        if evidence.counted[id][usize::from(value)] && !is_in_a_vector {
+            let vector: Vec<_> = (0..count).map(|at| (at == id).then_some(value)).collect();
+            note(own.check_vector(&vector, options), &|| format!("`{text}` was counted as {value}"));
+        }
+        let goal = match (tool, value) {
+            (Tool::Llvm, false) => continue,
+            (Tool::Llvm, true) => Goal::Pair,
+            (Tool::Gcov, false) => Goal::False,
+            (Tool::Gcov, true) => Goal::True,
+        };
+        if evidence.credited[id][usize::from(value)] {
+            let what = || match goal {
+                Goal::Pair => format!("{} has a pair for `{text}`", tool.name()),
+                _ => format!("{} has `{text}` covered as {value}", tool.name()),
+            };
+            note(own.check(tool.criterion(), Some(id), goal, options), &what);
+        }
+    }
+    found
+}
+
+impl Gaps {
+    /// The function.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// The obligations of its decisions, and one for each label of a switch that no test is known to have jumped to.
+    pub fn obligations(&self) -> impl Iterator<Item = &Obligation> {
+        let cases = self.cases.iter().map(|it| &it.obligation);
+        self.decisions.iter().flat_map(|it| &it.obligations).chain(cases)
+    }
+
+    /// How many of those are covered.
+    pub fn coverage(&self) -> Coverage {
+        Coverage::new(self.obligations(), &Justifications::default())
+    }
+
+    /// Calls that, with those that were made, meet every feasible obligation. The marked ones are last.
+    pub fn to_add(&self) -> &[TestCall] {
+        &self.add
+    }
+
+    /// A sentence for each thing that the report shows although it was proved impossible.
+    pub fn contradictions(&self) -> impl Iterator<Item = &str> {
+        self.decisions.iter().flat_map(|it| &it.contradictions).map(String::as_str)
+    }
+}

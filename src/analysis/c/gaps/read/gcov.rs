@@ -1,0 +1,143 @@
+//! `gcov --json-format --conditions`.
+
+use std::path::Path;
+
+use hashbrown::HashMap;
+use serde::Deserialize;
+
+use super::{Detail, Fault, FunctionRecords, Record, malformed, parse, unknown_version};
+use crate::analysis::c::gaps::Tool;
+use crate::analysis::c::gaps::files::Files;
+
+/// gcc measures no decision with more.
+const MOST_CONDITIONS: usize = 64;
+
+#[derive(Deserialize)]
+struct Document {
+    current_working_directory: Option<String>,
+    data_file: Option<String>,
+    files: Vec<File>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    file: String,
+    #[serde(default)]
+    functions: Vec<Extent>,
+    lines: Vec<Line>,
+}
+
+#[derive(Deserialize)]
+struct Extent {
+    name: String,
+    start_line: usize,
+    end_line: usize,
+    end_column: u32,
+}
+
+#[derive(Debug, Deserialize)]
+pub(in crate::analysis::c::gaps) struct Line {
+    #[serde(rename = "line_number")]
+    pub number: usize,
+    #[serde(default)]
+    pub count: i64,
+    #[serde(default, rename = "unexecuted_block")]
+    pub has_unexecuted_block: bool,
+    /// There are some only if gcov was given `-b`.
+    #[serde(default, rename = "branches")]
+    pub arcs: Vec<Arc>,
+    function_name: Option<String>,
+    #[serde(default)]
+    conditions: Vec<Conditions>,
+}
+
+/// A way out of a block that has several.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(in crate::analysis::c::gaps) struct Arc {
+    #[serde(rename = "source_block_id")]
+    pub source: usize,
+    #[serde(rename = "destination_block_id")]
+    pub target: usize,
+    /// Threads that race can make a derived count negative.
+    pub count: i64,
+    #[serde(rename = "fallthrough")]
+    pub falls_through: bool,
+}
+
+#[derive(Debug, Deserialize)]
+struct Conditions {
+    count: usize,
+    covered: usize,
+    not_covered_true: Vec<usize>,
+    not_covered_false: Vec<usize>,
+}
+
+pub(super) fn functions(
+    text: &str,
+    version: &str,
+    folder: &Path,
+    files: &mut Files,
+) -> Result<Vec<FunctionRecords>, Fault> {
+    // Version 1 is older than condition coverage, which a later check says.
+    if !matches!(version, "1" | "2") {
+        return Err(unknown_version(Tool::Gcov, version, "version 2 is known, which gcc 14 to 16 write"));
+    }
+    let document: Document = parse(text, Tool::Gcov)?;
+    let compiled_in = document.current_working_directory.map(|it| folder.join(it));
+    let folders: Vec<_> = compiled_in.into_iter().chain([folder.to_owned()]).collect();
+    let unit = compiled_file(&document.files, document.data_file.as_deref()).map(|it| files.add(it, &folders));
+    let mut functions = Vec::new();
+    for File { file: name, functions: extents, lines } in document.files {
+        let (file, mut positions) = (files.add(&name, &folders), HashMap::new());
+        let function = |name: &str, start, end| FunctionRecords {
+            name: name.to_owned(),
+            file,
+            unit,
+            start,
+            end,
+            has_counts: true,
+            ..FunctionRecords::default()
+        };
+        for it in &extents {
+            positions.insert(it.name.clone(), functions.len());
+            functions.push(function(&it.name, it.start_line, Some((it.end_line, it.end_column as usize + 1))));
+        }
+        for mut line in lines {
+            let around = || extents.iter().find(|it| (it.start_line..=it.end_line).contains(&line.number));
+            let owner = line.function_name.clone().or_else(|| around().map(|it| it.name.clone())).unwrap_or_default();
+            let at = *positions.entry_ref(&owner).or_insert_with(|| {
+                functions.push(function(&owner, line.number, None));
+                functions.len() - 1
+            });
+            for conditions in std::mem::take(&mut line.conditions) {
+                let why = || format!("the conditions at {name}:{} do not add up", line.number);
+                let detail = Detail::Conditions(flags(&conditions).ok_or_else(|| malformed(Tool::Gcov, &why()))?);
+                functions[at].records.push(Record { line: line.number, column: None, detail });
+            }
+            functions[at].lines.push(line);
+        }
+    }
+    Ok(functions)
+}
+
+/// One C file can include another. The one that was compiled gives the file of counts the end of its name.
+fn compiled_file<'d>(files: &'d [File], counts: Option<&str>) -> Option<&'d str> {
+    let stem = counts.unwrap_or_default().trim_end_matches(".gcda").trim_end_matches(".gcno").trim_end_matches(".c");
+    let shared = |name: &&str| {
+        let own = name.rsplit(['/', '\\']).next().unwrap_or(name).trim_end_matches(".c");
+        if stem.ends_with(own) { own.len() } else { 0 }
+    };
+    files.iter().rev().map(|it| &*it.file).filter(|it| it.ends_with(".c")).max_by_key(shared)
+}
+
+fn flags(it: &Conditions) -> Option<Vec<[bool; 2]>> {
+    let mut flags =
+        vec![[true; 2]; Some(it.count / 2).filter(|half| *half <= MOST_CONDITIONS && 2 * half == it.count)?];
+    for (value, open) in [&it.not_covered_false, &it.not_covered_true].into_iter().enumerate() {
+        for at in open {
+            flags.get_mut(*at)?[value] = false;
+        }
+    }
+    (flags.as_flattened().iter().filter(|flag| **flag).count() == it.covered).then_some(flags)
+}

@@ -1,0 +1,157 @@
+//! A file that a build compiles in several ways has a variant of each function for each way. A proof about one variant
+//! is kept only if it holds in the others too.
+
+use hashbrown::HashMap;
+
+use super::text::normal;
+use super::{DecisionSite, Function, FunctionAnalysis, FunctionMutation, Span, TranslationUnit};
+use crate::analysis::decision::{Obligation, Options, Status};
+use crate::analysis::faults::{Faults, Mutant, MutantStatus};
+use crate::explain::Reason;
+
+/// The same function under another entry of the compilation database.
+#[derive(Clone, Debug)]
+pub(super) struct Variant {
+    pub entry: String,
+    /// There is none if it could not be read under that entry.
+    pub function: Option<Function>,
+}
+
+impl TranslationUnit {
+    /// The functions of these files. One that several of them share is there once.
+    ///
+    /// Where one file was parsed in several ways, each different reading of a function is there. An obligation of one
+    /// is then infeasible, and a mutant equivalent, only if that is so in every reading.
+    pub fn functions_of(units: &[Self]) -> Vec<Function> {
+        let (mut functions, mut seen) = (Vec::<Function>::new(), HashMap::<Span, Vec<usize>>::new());
+        for function in with_variants(units).into_iter().flatten() {
+            let known = seen.entry(function.span()).or_default();
+            if !known.iter().any(|at| functions[*at].is_same(&function)) {
+                known.push(functions.len());
+                functions.push(function);
+            }
+        }
+        functions
+    }
+
+    fn variant(&self, name: &str) -> Option<Variant> {
+        let function = self.functions.iter().find(|it| it.name() == name).cloned();
+        let is_skipped = || self.skipped.iter().any(|it| it.function() == Some(name));
+        let entry = || self.unit.entry.clone().unwrap_or_else(|| format!("another reading of {}", self.path.display()));
+        (function.is_some() || is_skipped()).then(|| Variant { entry: entry(), function })
+    }
+}
+
+/// For each unit its functions, each of which knows its variants in the other units of the same file.
+pub(super) fn with_variants(units: &[TranslationUnit]) -> Vec<Vec<Function>> {
+    let paths: Vec<_> = units.iter().map(|unit| normal(&unit.path)).collect();
+    let mut by_path: HashMap<_, Vec<usize>> = HashMap::new();
+    for (at, path) in paths.iter().enumerate() {
+        by_path.entry(path).or_default().push(at);
+    }
+    let link = |at: usize, function: &Function| {
+        let others = by_path[&paths[at]].iter().filter(|other| **other != at);
+        function.with_variants(others.filter_map(|other| units[*other].variant(function.name())).collect())
+    };
+    units.iter().enumerate().map(|(at, unit)| unit.functions.iter().map(|it| link(at, it)).collect()).collect()
+}
+
+impl Function {
+    /// Its entry in the compilation database, if another entry makes other code of it.
+    pub(crate) fn entry(&self) -> Option<&str> {
+        let differs = |it: &Variant| it.function.as_ref().is_some_and(|other| !other.has_same_code(self));
+        self.0.unit.entry.as_deref().filter(|_| self.0.variants.iter().any(differs))
+    }
+
+    /// Makes each of these obligations unknown if it is infeasible here and not in some variant.
+    pub(super) fn compare_proofs<'o>(
+        &self,
+        obligations: impl Iterator<Item = (usize, &'o mut Obligation)>,
+        options: &Options,
+    ) {
+        let mut proved: Vec<_> = obligations.filter(|(_, it)| it.status() == Status::Infeasible).collect();
+        for Variant { entry, function } in &self.0.variants {
+            if proved.is_empty() {
+                return;
+            }
+            let analysis = function.as_ref().and_then(|it| it.analyze(options).ok());
+            proved.retain_mut(|(decision, obligation)| {
+                let site = &self.decisions()[*decision];
+                let holds = analysis.as_ref().is_some_and(|theirs| is_infeasible_in(theirs, site, obligation));
+                if !holds {
+                    obligation.withdraw(Reason::withdrawn("infeasible", &disagreement(entry)));
+                }
+                holds
+            });
+        }
+    }
+}
+
+impl FunctionAnalysis {
+    /// Keeps only the proofs and the findings that hold in every variant.
+    pub(super) fn compare_variants(&mut self, options: &Options) {
+        let decisions = self.decisions.iter_mut();
+        let obligations = decisions.flat_map(|it| std::iter::repeat(it.index).zip(&mut it.obligations));
+        self.function.compare_proofs(obligations, options);
+        if self.decisions.iter().all(|it| it.findings().is_empty()) {
+            return;
+        }
+        for function in self.function.0.variants.iter().filter_map(|it| it.function.as_ref()) {
+            let Ok(analysis) = function.analyze(options) else { continue };
+            for ours in &mut self.decisions {
+                let span = ours.site().span().clone();
+                let theirs: Vec<_> = analysis.decisions.iter().filter(|it| is_at(it.site().span(), &span)).collect();
+                let findings = || theirs.iter().flat_map(|it| it.findings());
+                ours.own.retain_findings(|own| theirs.is_empty() || findings().any(|it| it.text() == own.text()));
+            }
+        }
+    }
+}
+
+impl FunctionMutation {
+    /// Keeps only the proofs that hold in every variant.
+    pub(super) fn compare_variants(&mut self, faults: &Faults, options: &Options) {
+        self.analysis.compare_variants(options);
+        let own = self.analysis.function.clone();
+        for Variant { entry, function } in &own.0.variants {
+            if self.score().equivalent() == 0 {
+                return;
+            }
+            let theirs = function.as_ref().and_then(|it| it.mutate(faults, options).ok());
+            for (site, (mutation, _)) in own.decisions().iter().zip(&mut self.mutations) {
+                let differs = |mutant: &Mutant| {
+                    theirs.as_ref().is_none_or(|theirs| {
+                        let mut there = theirs.mutants().filter(|it| is_at(it.site().span(), site.span())).peekable();
+                        there.peek().is_some()
+                            && !there.any(|it| it.text() == mutant.text() && it.status() == MutantStatus::Equivalent)
+                    })
+                };
+                mutation.doubt_equivalents(&format!("it seems equivalent, but {}", disagreement(entry)), differs);
+            }
+        }
+    }
+}
+
+fn disagreement(entry: &str) -> String {
+    format!("the file is compiled in several ways, and that is not shown for {entry}")
+}
+
+/// Two entries may spell the file's path differently.
+fn is_at(one: &Span, other: &Span) -> bool {
+    (one.start(), one.end()) == (other.start(), other.end())
+}
+
+/// Whether the variant proves the obligation infeasible too, or does not have it.
+fn is_infeasible_in(variant: &FunctionAnalysis, site: &DecisionSite, ours: &Obligation) -> bool {
+    let place = site.span_of(ours.condition());
+    let all = variant.decisions.iter().flat_map(|it| it.obligations.iter().map(|each| (it.site(), each)));
+    let mut alike: Vec<_> = all
+        .filter(|(_, it)| (it.criterion(), it.goal()) == (ours.criterion(), ours.goal()))
+        .filter(|(site, it)| is_at(site.span_of(it.condition()), place))
+        .collect();
+    // All the conditions in one use of a macro lie in the same place.
+    if alike.iter().any(|(_, it)| it.id() == ours.id()) {
+        alike.retain(|(_, it)| it.id() == ours.id());
+    }
+    alike.iter().all(|(_, it)| it.status() == Status::Infeasible)
+}

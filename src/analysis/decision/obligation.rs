@@ -1,0 +1,247 @@
+//! An obligation with its verdict.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::identity::Identity;
+use crate::criteria::{Criterion, Goal, Objective};
+use crate::explain::{self, Reason};
+use crate::ir::{ConditionId, Literal, Product, Requirement, Shape, Single};
+use crate::solver::Budget;
+use crate::suite::{Feasibility, Tests};
+
+/// The three verdicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// A test meets it, and that test has been replayed.
+    Feasible,
+    /// It is proved that no test meets it.
+    Infeasible,
+    /// Neither was shown.
+    Unknown,
+}
+
+impl Status {
+    /// The name in reports, such as `infeasible`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Feasible => "feasible",
+            Self::Infeasible => "infeasible",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One thing that a criterion asks for, and whether any test can give it.
+#[derive(Clone, Debug)]
+pub struct Obligation {
+    identity: Arc<Identity>,
+    criterion: Criterion,
+    condition: Option<ConditionId>,
+    goal: Goal,
+    pub(super) product: Option<Product>,
+    outside: Option<Literal>,
+    distance: Option<u128>,
+    tests: Tests,
+    /// In a program, the step of each of the tests.
+    steps: Tests,
+    is_optimistic: bool,
+    reason: Option<Box<Reason>>,
+    /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
+    pub(crate) first_coupled: Option<ConditionId>,
+    /// The couplings, or the nearest value, are not known for certain.
+    pub(crate) in_doubt: bool,
+    /// A coverage tool says that a test has met it.
+    pub(crate) is_credited: bool,
+}
+
+impl Obligation {
+    /// One of a program, met at these tests and steps.
+    pub(crate) fn of_program(
+        identity: Arc<Identity>,
+        objective: &Objective,
+        places: &[(usize, usize)],
+        is_optimistic: bool,
+        reason: Option<Reason>,
+    ) -> Self {
+        let Objective { criterion, goal, ref requirement, .. } = *objective;
+        let (tests, steps) = places.iter().copied().unzip();
+        Self {
+            identity,
+            criterion,
+            condition: requirement.condition(),
+            goal,
+            distance: None,
+            product: Default::default(),
+            outside: Default::default(),
+            tests,
+            steps,
+            is_optimistic,
+            reason: reason.map(Box::new),
+            first_coupled: requirement.first_coupled(),
+            in_doubt: false,
+            is_credited: false,
+        }
+    }
+
+    /// A name to file a review under, such as `brake.5d1f03a2.masking.2.false`: the decision's name if it was given
+    /// one, a fingerprint of the decision, the criterion, the condition's number and the goal. One on a term of the
+    /// DNF also has the term's literals and the outside condition, as in `5d1f03a2.mumcut.0T2F.0.nfp.1.true`.
+    ///
+    /// It changes with the decision's name, operators and conditions, and with strict evaluation. It does not change
+    /// with layout, declarations or other decisions, nor between releases and platforms.
+    pub fn id(&self) -> String {
+        self.identity.id(self)
+    }
+
+    /// The C file that it is in. Functions of different files can have the same ids.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.identity.path()
+    }
+
+    /// The criterion that asks for it.
+    pub fn criterion(&self) -> Criterion {
+        self.criterion
+    }
+
+    /// The number of the condition that it is about, unless it is about the whole decision or a whole term.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition.map(ConditionId::index)
+    }
+
+    /// What is asked.
+    pub fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    /// The number of the term of the decision's [DNF](crate::Dnf) that it is about, counted from 0.
+    pub fn term(&self) -> Option<usize> {
+        self.product.as_ref().map(|product| product.index)
+    }
+
+    /// The literal of that term that it is about: its condition, and the value that the term needs of it.
+    pub fn literal(&self) -> Option<(usize, bool)> {
+        let id = self.condition?;
+        Some((id.index(), self.product.as_ref()?.value_of(id)?))
+    }
+
+    /// A condition outside that term, with the value that the test must give it.
+    pub fn outside(&self) -> Option<(usize, bool)> {
+        self.outside.map(|(id, value)| (id.index(), value))
+    }
+
+    /// The verdict.
+    pub fn status(&self) -> Status {
+        match &self.reason {
+            None => Status::Feasible,
+            Some(reason) if reason.is_proof() => Status::Infeasible,
+            Some(_) => Status::Unknown,
+        }
+    }
+
+    /// The number of a test that meets it, or those of a pair with the condition true in the first.
+    pub fn tests(&self) -> &[usize] {
+        &self.tests
+    }
+
+    /// In a program, the step of each of [`tests`](Self::tests) at which it is met, counted from 0.
+    pub fn steps(&self) -> &[usize] {
+        &self.steps
+    }
+
+    /// Under [`Criterion::Observable`], whether its test meets it only by the rule that an effect always passes
+    /// arithmetic and comparisons, or by a path that another cancels: negating the condition changes nothing observed.
+    pub fn is_optimistic(&self) -> bool {
+        self.is_optimistic
+    }
+
+    /// Whether [`tests`](Self::tests) has any, or a coverage tool says so. In an analysis every feasible obligation is
+    /// covered.
+    pub fn is_covered(&self) -> bool {
+        !self.tests.is_empty() || self.is_credited
+    }
+
+    /// Replaces a proof that cannot be trusted.
+    #[cfg(feature = "c")]
+    pub(crate) fn withdraw(&mut self, doubt: Reason) {
+        self.reason = Some(Box::new(doubt));
+    }
+
+    /// The same obligation, with other numbers for its tests.
+    #[cfg(feature = "report")]
+    pub(crate) fn renumbered(&self, number: impl Fn(usize) -> usize) -> Self {
+        Self { tests: self.tests.iter().copied().map(number).collect(), ..self.clone() }
+    }
+
+    /// The same obligation, met by other tests.
+    #[cfg(feature = "c")]
+    pub(crate) fn met_by(&self, tests: impl Iterator<Item = usize>, is_optimistic: bool) -> Self {
+        Self { tests: tests.collect(), is_optimistic, ..self.clone() }
+    }
+
+    /// Why it is infeasible or unknown.
+    pub fn reason(&self) -> Option<&Reason> {
+        self.reason.as_deref()
+    }
+
+    /// Under [`Options::nearest`](crate::Options::nearest), how many steps apart the operands are if they cannot be
+    /// one step apart. A step is 1 for integers, and one representable value for floats.
+    pub fn nearest(&self) -> Option<u128> {
+        self.distance
+    }
+}
+
+/// Joins each objective with the tests that meet it, or else with the reason why none do.
+pub(crate) fn obligations(
+    shape: &Shape,
+    objectives: &[Objective],
+    verdicts: &[Feasibility],
+    mut tests_for: impl FnMut(&Objective) -> Option<Tests>,
+    budget: &Budget,
+) -> Vec<Obligation> {
+    let (mut obligations, mut positions, mut refuted) = (Vec::with_capacity(objectives.len()), Vec::new(), Vec::new());
+    let identity = Arc::new(Identity::new(shape));
+    for (objective, verdict) in objectives.iter().zip(verdicts) {
+        let Objective { criterion, goal, ref requirement, doubt, may_couple_more, distance } = *objective;
+        let tests = tests_for(objective);
+        let reason = match (&tests, *verdict) {
+            (None, Feasibility::Unknown(shortfall)) => Some(Box::new(Reason::ran_out(shortfall))),
+            (None, Feasibility::Refuted) => {
+                positions.push(obligations.len());
+                refuted.push(objective);
+                None
+            }
+            (Some(_), _) | (None, Feasibility::Met) => None,
+        };
+        let (condition, distance) = (requirement.condition(), distance.map(i128::unsigned_abs));
+        let (tests, first_coupled, in_doubt) =
+            (tests.unwrap_or_default(), requirement.first_coupled(), doubt.is_some() || may_couple_more);
+        obligations.push(Obligation {
+            identity: identity.clone(),
+            criterion,
+            condition,
+            goal,
+            product: requirement.product().cloned(),
+            outside: if let Requirement::Single(Single::Point(point)) = requirement { point.outside } else { None },
+            distance,
+            tests,
+            steps: Tests::new(),
+            is_optimistic: false,
+            reason,
+            first_coupled,
+            in_doubt,
+            is_credited: false,
+        });
+    }
+    for (position, reason) in positions.into_iter().zip(explain::reasons(shape, &refuted, budget)) {
+        obligations[position].reason = Some(Box::new(reason));
+    }
+    obligations
+}

@@ -1,0 +1,144 @@
+//! Inputs that are worth trying on mutants: one of each kind where the kinds are few, and else some near a suite.
+
+use hashbrown::HashSet;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+
+use super::analyser::MutantAnalyser;
+use crate::ir::{Key, KeyRange, KeySet, NormalisedComparison, Number, Op, Sort, Terms, Witness};
+use crate::solver::probes;
+
+/// A variable that is computed with is tried with all its values if it has no more than this.
+const FEW_VALUES: Key = 64;
+
+/// One variable.
+struct Axis {
+    sort: Sort,
+    domain: KeySet,
+    /// Its keys at which some comparison with a constant changes its value.
+    cuts: Vec<Key>,
+    /// It is also used in other ways.
+    is_computed_with: bool,
+}
+
+pub(super) struct Candidates {
+    axes: Vec<Axis>,
+    /// The keys that each variable is tried with, the plainest first.
+    keys: Vec<Vec<Key>>,
+    /// Each variable's keys stand for all of its values.
+    is_exhaustive: bool,
+}
+
+impl Candidates {
+    pub(super) fn new(analyser: &MutantAnalyser<'_>, suite: &[Witness]) -> Self {
+        let data = analyser.shape.data();
+        let axis = |(domain, variable): (KeySet, &crate::ir::Variable)| {
+            let sort = variable.0.sort;
+            Axis { sort, domain, cuts: Vec::new(), is_computed_with: sort == Sort::Bool }
+        };
+        let mut axes: Vec<Axis> = data.domains().into_iter().zip(&data.variables).map(axis).collect();
+        [&data.terms, analyser.terms].into_iter().for_each(|terms| survey(terms, &mut axes));
+        for (quantity, range) in probes(analyser.shape, analyser.requirements()) {
+            data.terms.variable(quantity.left).into_iter().for_each(|variable| axes[variable.index()].cut(range));
+        }
+        let seen = |at: usize| suite.iter().map(move |test| test.inputs[at]);
+        let keys = axes.iter().enumerate().map(|(at, axis)| axis.keys(seen(at))).collect();
+        Self { is_exhaustive: axes.iter().all(|axis| !axis.is_computed_with || axis.has_few_values()), axes, keys }
+    }
+
+    /// Inputs that stand for all others, if there are at most this many.
+    pub(super) fn every(&self, most: u64) -> Option<Vec<Vec<Number>>> {
+        let count = self.keys.iter().try_fold(1_usize, |count, keys| count.checked_mul(keys.len()));
+        let count = count.filter(|count| self.is_exhaustive && *count as u64 <= most)?;
+        let inputs = |mut row: usize| {
+            let digit = |(axis, keys): (&Axis, &Vec<Key>)| {
+                let key = keys[row % keys.len()];
+                row /= keys.len();
+                Number::of_key(key, axis.sort)
+            };
+            self.axes.iter().zip(&self.keys).map(digit).collect()
+        };
+        Some((0..count).map(inputs).collect())
+    }
+
+    /// Up to `count` tests of the suite with some inputs changed, those with few changes first. Not all are valid.
+    pub(super) fn near(&self, suite: &[Witness], count: usize) -> Vec<Vec<Number>> {
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        let mut below = |end: usize| random.next_u32() as usize % end;
+        let (mut found, mut seen, width) = (Vec::new(), HashSet::new(), self.axes.len());
+        for round in (0..count).take_while(|_| !suite.is_empty() && width > 0) {
+            let mut keys: Vec<Key> = suite[round % suite.len()]
+                .inputs
+                .iter()
+                .zip(&self.axes)
+                .map(|(input, axis)| input.key(axis.sort))
+                .collect();
+            for _ in 0..=below(1 + round * width / count) {
+                let (at, other) = (below(width), below(width));
+                let axis = &self.axes[at];
+                // Two variables that are compared have their boundary where they are equal.
+                let beside_other = keys[other] + below(3) as Key - 1;
+                let may_follow = axis.is_computed_with && axis.sort != Sort::Bool && axis.sort == self.axes[other].sort;
+                keys[at] = match may_follow && below(2) == 0 && axis.domain.contains(beside_other) {
+                    true => beside_other,
+                    false => self.keys[at][below(self.keys[at].len())],
+                };
+            }
+            let inputs = keys.iter().zip(&self.axes).map(|(key, axis)| Number::of_key(*key, axis.sort)).collect();
+            found.extend(seen.insert(keys).then_some(inputs));
+        }
+        found
+    }
+}
+
+/// A number reaches a truth value only through a comparison, or by being one.
+fn survey(terms: &Terms, axes: &mut [Axis]) {
+    for id in terms.ids() {
+        let comparison = match terms[id].op {
+            Op::Compare(_, left, right) => NormalisedComparison::new(terms, left, right),
+            Op::Truth(number) => NormalisedComparison::truth(terms, number),
+            _ => continue,
+        };
+        match terms.variable(comparison.quantity.left).filter(|_| comparison.quantity.right.is_none()) {
+            Some(variable) => axes[variable.index()].cut(comparison.equal),
+            None => terms.variables([id]).for_each(|variable| axes[variable.index()].is_computed_with = true),
+        }
+    }
+}
+
+impl Axis {
+    fn cut(&mut self, range: KeyRange) {
+        self.cuts.extend([range.low, range.high + 1]);
+    }
+
+    /// A float's keys do not tell its two zeros apart, though arithmetic does.
+    fn has_few_values(&self) -> bool {
+        !self.sort.is_float()
+            && self.domain.ranges().iter().map(|range| range.high - range.low + 1).sum::<Key>() <= FEW_VALUES
+    }
+
+    fn keys(&self, seen: impl Iterator<Item = Number>) -> Vec<Key> {
+        let mut keys: Vec<Key> = Vec::new();
+        if self.is_computed_with && self.has_few_values() {
+            keys.extend(self.domain.ranges().iter().flat_map(|range| range.low..=range.high));
+        } else {
+            let mut cuts = [&self.cuts[..], &[KeyRange::ALL.low, KeyRange::ALL.high]].concat();
+            cuts.sort_unstable();
+            for stretch in cuts.windows(2).map(|ends| KeyRange::new(ends[0], ends[1] - 1)) {
+                let parts = self.domain.ranges().iter().map(|range| range.intersect(stretch));
+                keys.extend(parts.filter(|part| !part.is_empty()).map(|part| 0.clamp(part.low, part.high)));
+            }
+        }
+        if self.is_computed_with && !self.has_few_values() {
+            let small = [1, 2, 3, -1, -2]
+                .map(|it| if self.sort.is_float() { Number::Float(it.into()) } else { Number::Int(it.into()) });
+            let beside = seen.flat_map(|value| [-1, 0, 1].map(|step| value.key(self.sort) + step));
+            keys.extend(
+                small.map(|it| it.key(self.sort)).into_iter().chain(beside).filter(|key| self.domain.contains(*key)),
+            );
+        }
+        keys.sort_unstable_by_key(|key| (key.abs(), *key < 0));
+        keys.dedup();
+        keys
+    }
+}

@@ -1,0 +1,191 @@
+//! A mutant with its verdict, and sums of verdicts.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Detection;
+use crate::analysis::decision::Test;
+use crate::explain::{Premise, Reason};
+use crate::frontend::expr::FaultClass;
+use crate::solver::Shortfall;
+
+/// What became of a mutant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MutantStatus {
+    /// A test of the suite tells it from the original.
+    Killed,
+    /// No test of the suite does, but another would.
+    Alive,
+    /// It is proved to be defined, and to have the same outcome, in every test of the original.
+    Equivalent,
+    /// No test of the suite kills it, and it is not known whether another would.
+    Unknown,
+}
+
+impl MutantStatus {
+    /// The name in reports, such as `alive`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Killed => "killed",
+            Self::Alive => "alive",
+            Self::Equivalent => "equivalent",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl fmt::Display for MutantStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Kill {
+    pub test: usize,
+    pub is_undefined: bool,
+}
+
+impl Kill {
+    /// The same, when this many tests are put before its own.
+    pub(super) fn after(self, tests: usize) -> Self {
+        Self { test: tests + self.test, ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum MutantVerdict {
+    Killed(Kill),
+    Alive { killer: Arc<Test>, is_undefined: bool },
+    Equivalent(Arc<[Premise]>),
+    Unknown(Box<Reason>),
+}
+
+impl MutantVerdict {
+    pub(super) fn failed_replay() -> Self {
+        Self::Unknown(Box::new(Reason::ran_out(Shortfall::Replay)))
+    }
+}
+
+/// A decision with one small mistake in it.
+#[derive(Clone, Debug)]
+pub struct Mutant {
+    pub(super) class: FaultClass,
+    pub(super) text: String,
+    pub(super) condition: Option<usize>,
+    pub(super) verdict: MutantVerdict,
+    pub(super) detection: Option<Detection>,
+}
+
+impl Mutant {
+    /// The kind of mistake.
+    pub fn class(&self) -> FaultClass {
+        self.class
+    }
+
+    /// The whole expression, whose names have the types that they have in the decision.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The number of the condition that is changed, unless the change is to an operator between conditions.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition
+    }
+
+    /// The verdict.
+    pub fn status(&self) -> MutantStatus {
+        match self.verdict {
+            MutantVerdict::Killed(_) => MutantStatus::Killed,
+            MutantVerdict::Alive { .. } => MutantStatus::Alive,
+            MutantVerdict::Equivalent(_) => MutantStatus::Equivalent,
+            MutantVerdict::Unknown(_) => MutantStatus::Unknown,
+        }
+    }
+
+    /// If it is killed, the number of the suite's first test that kills it.
+    pub fn killed_by(&self) -> Option<usize> {
+        if let MutantVerdict::Killed(kill) = self.verdict { Some(kill.test) } else { None }
+    }
+
+    /// If it is alive, a test that would kill it.
+    pub fn killer(&self) -> Option<&Test> {
+        if let MutantVerdict::Alive { killer, .. } = &self.verdict { Some(killer) } else { None }
+    }
+
+    /// Whether the test that kills it, or would, does so because the mutant is undefined there.
+    pub fn is_undefined(&self) -> bool {
+        matches!(
+            self.verdict,
+            MutantVerdict::Killed(Kill { is_undefined: true, .. }) | MutantVerdict::Alive { is_undefined: true, .. }
+        )
+    }
+
+    /// If it is equivalent, what the proof may take for granted.
+    pub fn premises(&self) -> &[Premise] {
+        if let MutantVerdict::Equivalent(premises) = &self.verdict { premises } else { &[] }
+    }
+
+    /// Why it is unknown.
+    pub fn reason(&self) -> Option<&Reason> {
+        if let MutantVerdict::Unknown(reason) = &self.verdict { Some(reason) } else { None }
+    }
+
+    /// How likely the criteria's suites are to kill it, if that was asked for and some test is known to.
+    pub fn detection(&self) -> Option<&Detection> {
+        self.detection.as_ref()
+    }
+}
+
+/// How many mutants have each status. Collect statuses to make one, and sum scores to join them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score([usize; 4]);
+
+impl Score {
+    /// Those that the suite kills.
+    pub fn killed(self) -> usize {
+        self.0[MutantStatus::Killed as usize]
+    }
+
+    /// Those that only other tests would kill.
+    pub fn alive(self) -> usize {
+        self.0[MutantStatus::Alive as usize]
+    }
+
+    /// Those that no test can kill.
+    pub fn equivalent(self) -> usize {
+        self.0[MutantStatus::Equivalent as usize]
+    }
+
+    /// Those that are not killed, and might or might not be equivalent.
+    pub fn unknown(self) -> usize {
+        self.0[MutantStatus::Unknown as usize]
+    }
+
+    /// All of them.
+    pub fn total(self) -> usize {
+        self.0.iter().sum()
+    }
+
+    /// The killed ones as a percentage of those that are not proved equivalent. It is 100 if there are none.
+    pub fn percent(self) -> f64 {
+        match self.total() - self.equivalent() {
+            0 => 100.0,
+            whole => 100.0 * self.killed() as f64 / whole as f64,
+        }
+    }
+}
+
+impl FromIterator<MutantStatus> for Score {
+    fn from_iter<I: IntoIterator<Item = MutantStatus>>(statuses: I) -> Self {
+        let mut score = Self::default();
+        statuses.into_iter().for_each(|status| score.0[status as usize] += 1);
+        score
+    }
+}
+
+impl std::iter::Sum for Score {
+    fn sum<I: Iterator<Item = Self>>(scores: I) -> Self {
+        scores.fold(Self::default(), |sum, score| Self(std::array::from_fn(|at| sum.0[at] + score.0[at])))
+    }
+}

@@ -1,0 +1,266 @@
+//! Takes rows one at a time, and refuses those that are not tests.
+
+use std::time::Duration;
+
+use super::classes::Classes;
+use super::cover::marks_of;
+use super::runner::{Fault, Runner};
+use super::store::{Provenance, Store};
+use super::{Measurement, refusal};
+use crate::analysis::decision::{Options, Verdict, check_length};
+use crate::criteria::Objective;
+use crate::ir::{Decision, Number, Origin, Requirement, Shape, Single, Sort, Trace, Value, Variable, Witness};
+use crate::solver::{Budget, Deadline, Shortfall};
+use crate::support::error::{Error, ErrorKind};
+
+/// Collects the rows that [`Decision::measure`] judges. A row that is refused leaves no trace.
+#[derive(Debug)]
+pub struct Recorder<'d> {
+    decision: &'d Decision,
+    pub(super) shape: Shape,
+    /// Their timeout is what the work so far has left of it.
+    pub(super) options: Options,
+    pub(super) objectives: Vec<Objective>,
+    pub(super) classes: Classes,
+    pub(super) store: Store,
+    runner: Runner<'d>,
+    /// For each search for the values that a row leaves out. A row is refused without them, so they share no timeout.
+    filler_timeout: Option<Duration>,
+    given: Vec<Option<Number>>,
+    marks: Vec<bool>,
+}
+
+/// Why a row is not a test, and the position of the variable at fault if there is one.
+#[derive(Default)]
+pub(crate) struct Refusal {
+    pub variable: Option<usize>,
+    pub message: String,
+    pub help: Option<String>,
+    /// The inputs are allowed, but the decision has no value on them.
+    pub lacks_value: bool,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(ErrorKind::Value, refusal.message, refusal.help.as_deref())
+    }
+}
+
+impl Decision {
+    /// Starts to measure tests that exist already.
+    ///
+    /// ```
+    /// use mcdc::{Decision, Options, Value};
+    ///
+    /// let decision: Decision = "armed && speed > 120".parse()?;
+    /// let mut recorder = decision.measure(&Options::new());
+    /// recorder.add_inputs([("armed", Value::Bool(true)), ("speed", Value::Int(130))])?;
+    /// recorder.add_vector(&[Some(false), None])?;
+    ///
+    /// let measurement = recorder.finish();
+    /// assert_eq!((measurement.coverage().covered(), measurement.coverage().total()), (3, 4));
+    /// assert_eq!(measurement.to_add()[0].input("speed"), Some(Value::Int(120)));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    pub fn measure(&self, options: &Options) -> Recorder<'_> {
+        let (budget, shape) = (options.budget(), options.shape(self));
+        let objectives = options.objectives(&shape, &budget);
+        let (filler_timeout, mut options) = (options.timeout, options.clone());
+        options.charge(&budget);
+        let marks = 1 + objectives.iter().map(|objective| marks_of(&objective.requirement)).sum::<usize>();
+        Recorder {
+            decision: self,
+            classes: Classes::new(shape.conditions.len(), marks),
+            store: Store::new(self.variables()),
+            runner: Runner::new(self),
+            filler_timeout,
+            options,
+            shape,
+            objectives,
+            given: Vec::new(),
+            marks: Vec::new(),
+        }
+    }
+}
+
+impl<'d> Recorder<'d> {
+    /// The decision that is measured.
+    pub fn decision(&self) -> &'d Decision {
+        self.decision
+    }
+
+    /// Adds a row by its inputs' names and values, and returns the decision's outcome.
+    ///
+    /// An input that the row never reads may be left out. The row then gets credit only for what it shows with every
+    /// value of that input. Macros have their stand-in values.
+    ///
+    /// # Errors
+    ///
+    /// A name is not an input's or comes twice, a value is outside its type or range, an assumption is broken, or the
+    /// row evaluates something undefined or reads an input that is left out.
+    pub fn add_inputs<'n>(&mut self, inputs: impl IntoIterator<Item = (&'n str, Value)>) -> Result<bool, Error> {
+        let variables = self.decision.variables();
+        let mut given = std::mem::take(&mut self.given);
+        given.clear();
+        given.extend(variables.iter().map(|variable| variable.0.stand_in));
+        for (hint, (name, value)) in inputs.into_iter().enumerate() {
+            let at_hint = variables.get(hint).is_some_and(|variable| variable.name() == name).then_some(hint);
+            let Some(at) = at_hint.or_else(|| variables.iter().position(|variable| variable.name() == name)) else {
+                return Err(Error::usage(format!("`{name}` is not an input of `{}`", self.decision.text())));
+            };
+            if variables[at].origin() == Origin::Macro {
+                return Err(refusal::of_macro(name).into());
+            }
+            if given[at].replace(number(&variables[at], value)?).is_some() {
+                return Err(Error::usage(format!("`{name}` is given twice")));
+            }
+        }
+        let outcome = self.record(&given, Provenance::default());
+        self.given = given;
+        Ok(outcome?)
+    }
+
+    /// Adds a row as a coverage tool records it: the value of each condition, or `None` where it was skipped. Returns
+    /// the decision's outcome.
+    ///
+    /// A vector says nothing about operands, so it covers no obligation of `ror` or of the boundary criteria. If it
+    /// stays unknown whether any input gives it, the row is kept but covers nothing.
+    ///
+    /// # Errors
+    ///
+    /// The vector has the wrong length, does not skip just what the operators skip, or is proved unattainable.
+    pub fn add_vector(&mut self, vector: &[Option<bool>]) -> Result<bool, Error> {
+        let row = self.next_row()?;
+        let witness = Witness::of_trace(self.follow(vector)?);
+        mark(&mut self.marks, &self.objectives, &witness.trace, |single| single.is_met_by(&witness));
+        if !self.classes.contains(&witness.trace, self.marks.iter().copied())
+            && !self.has_independent_conditions()
+            && !self.is_attained(vector, &witness.trace)?
+        {
+            self.marks.fill(false);
+        }
+        self.keep_vector(row, &witness.trace);
+        Ok(witness.trace.outcome)
+    }
+
+    /// Whether inputs are known that give the vector. It fails if it is proved that none do.
+    fn is_attained(&mut self, vector: &[Option<bool>], trace: &Trace) -> Result<bool, Error> {
+        let stayed_unknown = self.classes.contains(trace, self.marks.iter().map(|_| false));
+        if stayed_unknown {
+            return Ok(false);
+        }
+        let running = self.options.clone().start_timeout();
+        let verdict = self.decision.check_vector(vector, &running)?;
+        self.options.charge(&running.budget());
+        match verdict {
+            Verdict::Feasible(_) => Ok(true),
+            Verdict::Unknown(_) => Ok(false),
+            Verdict::Infeasible(reason) => {
+                Err(Error::new(ErrorKind::Value, format!("no input gives this vector: {reason}"), None))
+            }
+        }
+    }
+
+    /// Judges the rows. It does not fail: an obligation whose budget runs out is unknown.
+    pub fn finish(self) -> Measurement {
+        Measurement::new(self, |_| false)
+    }
+
+    /// Judges what a coverage tool has seen: vectors, which stand even if no input gives them, and objectives.
+    #[cfg(feature = "c")]
+    pub(crate) fn finish_observed(mut self, rows: &[Witness], is_met: impl Fn(&Objective) -> bool) -> Measurement {
+        rows.iter().zip(0..).for_each(|(witness, row)| {
+            mark(&mut self.marks, &self.objectives, &witness.trace, |single| single.is_met_by(witness));
+            self.keep_vector(row, &witness.trace);
+        });
+        Measurement::new(self, is_met)
+    }
+
+    fn keep_vector(&mut self, row: u32, trace: &Trace) {
+        let class = self.classes.insert(row, trace, self.marks.iter().copied());
+        self.store.push(class, Provenance::default(), None);
+    }
+
+    /// `given` has an entry for each variable, which for a macro is its stand-in.
+    pub(crate) fn record(&mut self, given: &[Option<Number>], from: Provenance<'_>) -> Result<bool, Refusal> {
+        let row = self.next_row()?;
+        let budget = || Budget::new(self.options.effort, self.filler_timeout.and_then(Deadline::after), None);
+        if let Err(fault) = self.runner.run(&self.shape, given, budget) {
+            if fault == Fault::NoFiller(Some(Shortfall::Time)) {
+                // Each further row of this kind would take the whole timeout too.
+                self.filler_timeout = Some(Duration::ZERO);
+            }
+            return Err(refusal::of_fault(fault, &self.shape, given));
+        }
+        let Witness { inputs, trace, .. } = &self.runner.witness;
+        mark(&mut self.marks, &self.objectives, trace, |single| self.runner.meets(&self.shape, single, given));
+        let class = self.classes.insert(row, trace, self.marks.iter().copied());
+        self.store.push(class, from, Some((given, inputs)));
+        Ok(trace.outcome)
+    }
+
+    /// Whether the row that was just recorded evaluates a decision inside one of the conditions.
+    #[cfg(feature = "table")]
+    pub(crate) fn reaches(&self, reach: &crate::ir::Reach) -> bool {
+        self.runner.witness.trace.fact(self.shape.condition_of(reach.occurrence)).shown().is_some()
+            && reach.guards.iter().all(|(selector, value)| self.runner.truth(*selector) == Some(*value))
+    }
+
+    fn next_row(&self) -> Result<u32, Refusal> {
+        u32::try_from(self.store.entries.len())
+            .map_err(|_| Refusal { message: "there are more than 2^32 rows".to_owned(), ..Refusal::default() })
+    }
+
+    fn follow(&self, vector: &[Option<bool>]) -> Result<Trace, Error> {
+        check_length(&self.shape, vector)?;
+        let (id, clash) = match Trace::new(&self.shape, |id| vector[id.index()]) {
+            Err(id) => (id, "is evaluated, but the vector has no value for it"),
+            Ok(trace) => match self.shape.ids().find(|id| trace.fact(*id).shown() != vector[id.index()]) {
+                Some(id) if vector[id.index()].is_some() => (id, "is skipped, but the vector has a value for it"),
+                Some(id) => (id, "is evaluated, but the vector has no value for it"),
+                None => return Ok(trace),
+            },
+        };
+        let message = format!("condition {}, `{}`, {clash}", id.index(), self.shape.occurrence(id).text);
+        Err(Error::new(ErrorKind::Value, message, None))
+    }
+
+    /// Whether each condition is a Boolean variable of its own, so that inputs give every vector.
+    fn has_independent_conditions(&self) -> bool {
+        let data = self.shape.data();
+        let is_own_variable = |at: usize| {
+            data.terms.variable(self.shape.conditions[at].term).is_some_and(|variable| variable.index() == at)
+                && data.variables[at].0.range.is_none()
+                && data.variables[at].0.stand_in.is_none()
+        };
+        data.assumptions.is_empty() && (0..self.shape.conditions.len()).all(is_own_variable)
+    }
+}
+
+/// The marks of a row but for its outcome: see `Signature`.
+fn mark(marks: &mut Vec<bool>, objectives: &[Objective], trace: &Trace, meets: impl Fn(&Single) -> bool) {
+    marks.clear();
+    for objective in objectives {
+        match &objective.requirement {
+            Requirement::Single(single) => marks.push(meets(single)),
+            Requirement::Pair(pair) => marks.extend([true, false].map(|side| pair.side(trace) == Some(side))),
+        }
+    }
+}
+
+pub(crate) fn number(variable: &Variable, value: Value) -> Result<Number, Error> {
+    match (value, variable.0.sort) {
+        (Value::Bool(value), Sort::Bool) => Ok(Number::Int(value.into())),
+        (Value::Int(value), Sort::F32) => Ok(Number::Float((value as f32).into())),
+        (Value::Int(value), Sort::F64) => Ok(Number::Float(value as f64)),
+        (Value::Int(value), _) => Ok(Number::Int(value)),
+        (Value::Float(value), Sort::F32) if (value as f32).is_finite() == value.is_finite() => {
+            Ok(Number::Float((value as f32).into()))
+        }
+        (Value::Float(value), Sort::F64) => Ok(Number::Float(value)),
+        _ => {
+            let message = format!("{value} is not a value of `{}`, whose type is {}", variable.name(), variable.ty());
+            Err(Error::new(ErrorKind::Type, message, None))
+        }
+    }
+}

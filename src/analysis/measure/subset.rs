@@ -1,0 +1,259 @@
+//! The fewest classes that meet all that the whole set meets.
+//!
+//! A greedy pass gives a first subset, and branch and bound improves on it under a budget. Both work on a pool of
+//! classes. Where the pool cannot hold every class that might help, the search proves nothing, and the bound comes
+//! from structure alone.
+
+use hashbrown::HashSet;
+
+use super::classes::{Classes, Set};
+use super::cover::Cover;
+use crate::solver::Budget;
+
+/// The classes that a pool takes freely. Those of a first subset come on top.
+const POOL: u64 = 2_048;
+
+/// The words of sets that branch and bound may go through.
+const WORK: u64 = 5_000_000;
+
+pub(super) struct Subset {
+    pub classes: Vec<usize>,
+    pub lower_bound: usize,
+}
+
+/// Each of `covers` must be met by some classes.
+pub(super) fn smallest(classes: &Classes, covers: &[&Cover], budget: &Budget) -> Subset {
+    let mut lower_bound = structural_bound(covers);
+    let (pool, is_whole) = pool(classes, covers, budget.scaled(POOL) as usize);
+    let mut search = Search::new(classes, covers, &pool, budget);
+    search.greedy();
+    let is_exhausted = search.improve(search.start(), Set::with_capacity(pool.len()), &mut Vec::new(), lower_bound);
+    if is_whole && is_exhausted {
+        lower_bound = search.best.len();
+    }
+    search.drop_redundant();
+    Subset { classes: search.best.iter().map(|member| pool[*member]).collect(), lower_bound }
+}
+
+/// Parts with no class in common need a class each. And unique-cause pairs form no cycle (see `suite::bound`), so k
+/// of them need k + 1 classes.
+fn structural_bound(covers: &[&Cover]) -> usize {
+    let edges = covers.iter().filter(|cover| matches!(cover, Cover::Pair(pair) if pair.is_unique_cause));
+    // Two criteria may ask for the same pair.
+    let edges: HashSet<&[u64]> =
+        edges.filter_map(|cover| if let Cover::Pair(pair) = cover { Some(&pair.held[..]) } else { None }).collect();
+    let mut parts: Vec<&Set> = covers.iter().flat_map(|cover| cover.parts()).collect();
+    parts.sort_by_cached_key(|part| part.count_ones(..));
+    count_disjoint(parts.into_iter()).max(edges.len() + usize::from(!edges.is_empty()))
+}
+
+/// Takes each set that has nothing in common with those taken before it.
+fn count_disjoint<'s>(sets: impl Iterator<Item = &'s Set>) -> usize {
+    let mut taken = Set::new();
+    sets.filter(|set| taken.is_disjoint(set).then(|| taken.union_with(set)).is_some()).count()
+}
+
+/// Classes that meet every cover, and whether they include a smallest subset for certain.
+fn pool(classes: &Classes, covers: &[&Cover], room: usize) -> (Vec<usize>, bool) {
+    let parts = || covers.iter().flat_map(|cover| cover.parts());
+    let mut useful = Set::with_capacity(classes.len());
+    parts().for_each(|part| useful.union_with(part));
+    // Unless a pair holds conditions, the marks are all that matters of a class.
+    let by_marks = !covers.iter().any(|cover| matches!(cover, Cover::Pair(pair) if pair.holds_any()));
+    let mut seen = HashSet::new();
+    let mut distinct = useful.ones().filter(|class| !by_marks || seen.insert(classes.signature(*class).marks));
+    let mut pool: Vec<usize> = distinct.by_ref().take(room).collect();
+    if distinct.next().is_none() {
+        return (pool, true);
+    }
+    let mut singles = Vec::new();
+    for cover in covers {
+        match cover {
+            Cover::Single(set) => singles.push(set),
+            Cover::Pair(pair) => pool.extend(pair.listed.iter().flatten()),
+        }
+    }
+    let mut gains = vec![0u32; classes.len()];
+    singles.iter().flat_map(|set| set.ones()).for_each(|class| gains[class] += 1);
+    while let Some(best) = first_largest(&gains) {
+        for met in singles.extract_if(.., |set| set.contains(best)) {
+            met.ones().for_each(|class| gains[class] -= 1);
+        }
+        pool.push(best);
+    }
+    pool.sort_unstable();
+    pool.dedup();
+    (pool, false)
+}
+
+fn first_largest(gains: &[u32]) -> Option<usize> {
+    let largest = gains.iter().max().filter(|largest| **largest > 0)?;
+    gains.iter().position(|gain| gain == largest)
+}
+
+/// A cover that the members chosen so far do not meet.
+#[derive(Clone)]
+struct Open {
+    cover: usize,
+    /// The members that would meet it if they were added.
+    closers: Set,
+}
+
+/// A member is a position in the pool.
+struct Search<'s> {
+    classes: &'s Classes,
+    covers: &'s [&'s Cover],
+    pool: &'s [usize],
+    /// The parts of each cover, as members.
+    parts: Vec<Vec<Set>>,
+    best: Vec<usize>,
+    budget: &'s Budget,
+    work_left: u64,
+}
+
+impl<'s> Search<'s> {
+    fn new(classes: &'s Classes, covers: &'s [&'s Cover], pool: &'s [usize], budget: &'s Budget) -> Self {
+        let members = |part: &Set| {
+            let mut members = Set::with_capacity(pool.len());
+            members.extend((0..pool.len()).filter(|member| part.contains(pool[*member])));
+            members
+        };
+        let parts = covers.iter().map(|cover| cover.parts().iter().map(members).collect()).collect();
+        Self { classes, covers, pool, parts, best: Vec::new(), budget, work_left: budget.scaled(WORK) }
+    }
+
+    fn start(&self) -> Vec<Open> {
+        let closers =
+            |parts: &[Set]| if let [single] = parts { single.clone() } else { Set::with_capacity(self.pool.len()) };
+        self.parts.iter().enumerate().map(|(cover, parts)| Open { cover, closers: closers(parts) }).collect()
+    }
+
+    /// The members that could be the other half of a pair with this one.
+    fn opposite(&self, cover: usize, member: usize) -> Option<&Set> {
+        let [high, low] = &self.parts[cover][..] else { return None };
+        if high.contains(member) { Some(low) } else { low.contains(member).then_some(high) }
+    }
+
+    fn fit(&self, cover: usize, one: usize, other: usize) -> bool {
+        let signature = |member: usize| self.classes.signature(self.pool[member]);
+        matches!(self.covers[cover], Cover::Pair(pair) if signature(one).fits(signature(other), &pair.held))
+    }
+
+    fn partners(&self, cover: usize, member: usize) -> impl Iterator<Item = usize> {
+        self.opposite(cover, member)
+            .into_iter()
+            .flat_map(Set::ones)
+            .filter(move |other| self.fit(cover, member, *other))
+    }
+
+    /// Returns the work that it took.
+    fn choose(&self, open: &mut Vec<Open>, member: usize) -> usize {
+        open.retain(|each| !each.closers.contains(member));
+        open.iter_mut().for_each(|each| each.closers.extend(self.partners(each.cover, member)));
+        open.iter().filter_map(|each| self.opposite(each.cover, member)).map(|tried| tried.count_ones(..)).sum()
+    }
+
+    fn gains(&self, open: &[Open]) -> Vec<u32> {
+        let mut gains = vec![0; self.pool.len()];
+        open.iter().flat_map(|each| each.closers.ones()).for_each(|member| gains[member] += 1);
+        gains
+    }
+
+    fn greedy(&mut self) {
+        let mut open = self.start();
+        while let Some(first) = open.first() {
+            let member = first_largest(&self.gains(&open)).unwrap_or_else(|| self.hub(first.cover, &open));
+            self.choose(&mut open, member);
+            self.best.push(member);
+        }
+        self.drop_redundant();
+    }
+
+    /// A half of one of the cover's pairs, from which many other open pairs can be reached in one step.
+    fn hub(&self, cover: usize, open: &[Open]) -> usize {
+        const TRIED: usize = 8;
+        let has_partner = |cover: usize, member: usize| self.partners(cover, member).next().is_some();
+        // Seeking halves that have a partner is slow in a large pool, which holds the listed pairs anyway.
+        let listed = if let Cover::Pair(pair) = self.covers[cover] { &pair.listed[..] } else { &[] };
+        let members = |pair: &[usize; 2]| {
+            Some([self.pool.binary_search(&pair[0]).ok()?, self.pool.binary_search(&pair[1]).ok()?])
+        };
+        let mut halves: Vec<usize> = listed.iter().filter_map(members).take(TRIED).flatten().collect();
+        if halves.is_empty() {
+            halves.extend(self.parts[cover][0].ones().find(|member| has_partner(cover, *member)));
+        }
+        let reach = |member: &usize| std::cmp::Reverse(open.iter().filter(|it| has_partner(it.cover, *member)).count());
+        halves.into_iter().min_by_key(reach).expect("the pool holds a pair for each cover")
+    }
+
+    fn drop_redundant(&mut self) {
+        let mut kept = std::mem::take(&mut self.best);
+        for position in (0..kept.len()).rev() {
+            let candidate = kept.remove(position);
+            let is_met = |cover: usize| match &self.parts[cover][..] {
+                [high, low] => kept
+                    .iter()
+                    .filter(|one| high.contains(**one))
+                    .any(|one| kept.iter().any(|other| low.contains(*other) && self.fit(cover, *one, *other))),
+                parts => kept.iter().any(|member| parts[0].contains(*member)),
+            };
+            let mut served = (0..self.parts.len()).filter(|at| self.parts[*at].iter().any(|it| it.contains(candidate)));
+            if !served.all(is_met) {
+                kept.insert(position, candidate);
+            }
+        }
+        self.best = kept;
+    }
+
+    /// Sets of members that are not barred. Meeting what is open takes one more from each. The smallest comes first.
+    fn demands(&self, open: &[Open], barred: &Set, chosen: &[usize]) -> Vec<Set> {
+        let mut demands = Vec::new();
+        for each in open {
+            let parts = &self.parts[each.cover];
+            let before = demands.len();
+            demands.extend(parts.iter().filter(|part| !chosen.iter().any(|member| part.contains(*member))).cloned());
+            if demands.len() == before {
+                demands.push(&parts[0] | &parts[1]);
+            }
+        }
+        demands.iter_mut().for_each(|demand| demand.difference_with(barred));
+        demands.sort_by_cached_key(|demand| demand.count_ones(..));
+        demands
+    }
+
+    /// Seeks a better subset that has the chosen members and no other barred ones. False means that it gave up.
+    fn improve(&mut self, open: Vec<Open>, mut barred: Set, chosen: &mut Vec<usize>, floor: usize) -> bool {
+        if open.is_empty() {
+            self.best.clone_from(chosen);
+        }
+        if open.is_empty() || self.best.len() <= floor {
+            return true;
+        }
+        let demands = self.demands(&open, &barred, chosen);
+        let at_least = floor.max(chosen.len() + count_disjoint(demands.iter()));
+        let mut choices: Vec<usize> = demands[0].ones().collect();
+        drop(demands);
+        if at_least < self.best.len() {
+            let gains = self.gains(&open);
+            choices.sort_by_key(|member| std::cmp::Reverse(gains[*member]));
+        }
+        for member in choices {
+            if at_least >= self.best.len() {
+                break;
+            }
+            let mut rest = open.clone();
+            let work = self.choose(&mut rest, member) + open.len() * (8 + self.pool.len() / 16);
+            let Some(left) = self.work_left.checked_sub(work as u64).filter(|_| self.budget.check().is_ok()) else {
+                return false;
+            };
+            self.work_left = left;
+            barred.insert(member);
+            chosen.push(member);
+            if !self.improve(rest, barred.clone(), chosen, floor) {
+                return false;
+            }
+            chosen.pop();
+        }
+        true
+    }
+}

@@ -1,0 +1,57 @@
+//! Ranges that hold at every step, by iterating interval arithmetic until nothing grows.
+
+use super::{Network, Source};
+use crate::ir::{KeyRange, TermId};
+use crate::solver::theory::{Bounds, Table, union};
+
+/// An end of a register's range that has moved this often is given up. A counter's would move for ever.
+const MOVES: u8 = 12;
+
+/// The bounds of the cone's terms at the first step of a test, and at all later ones.
+pub(super) fn infer(network: &Network, cone: &[TermId]) -> [Table; 2] {
+    let terms = network.terms();
+    let fill = |table: &mut Table, is_first: bool, held: &[KeyRange]| {
+        table.set(terms, cone, |id, var| {
+            let sort = terms[id].sort;
+            match &network.sources[var.index()] {
+                Source::Input(keys) => Bounds::of_set(sort, keys),
+                Source::First => Bounds::of_keys(sort, KeyRange::point(is_first.into()), false),
+                Source::Register(_) if !sort.is_float() => Bounds::of_keys(sort, held[var.index()], false),
+                _ => Bounds::of_keys(sort, sort.ordered_keys(), sort.is_float()),
+            }
+        });
+    };
+    let registers: Vec<(usize, TermId)> = (cone.iter())
+        .filter_map(|&id| match network.source(id)? {
+            Source::Register(next) if !terms[id].sort.is_float() => Some((terms.variable(id)?.index(), *next)),
+            _ => None,
+        })
+        .collect();
+    let [mut first, mut later] = [Table::default(), Table::default()];
+    let mut held = vec![KeyRange::point(0); network.sources.len()];
+    fill(&mut first, true, &held);
+    for &(register, next) in registers.iter().filter(|(_, next)| !first[*next].range.is_empty()) {
+        held[register] = first[next].range;
+    }
+    let mut moves = vec![0; held.len()];
+    loop {
+        fill(&mut later, false, &held);
+        let mut is_stable = true;
+        for &(register, next) in &registers {
+            let (old, mut new) = (held[register], union(held[register], later[next].range));
+            if new == old {
+                continue;
+            }
+            moves[register] += 1;
+            if moves[register] > MOVES {
+                let widest = union(new, terms[next].sort.ordered_keys());
+                new.low = if new.low < old.low { widest.low } else { new.low };
+                new.high = if new.high > old.high { widest.high } else { new.high };
+            }
+            (held[register], is_stable) = (new, false);
+        }
+        if is_stable {
+            return [first, later];
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Says why an obligation of a program is infeasible or unknown.
+//!
+//! An obligation asks for several things in turn: that control reaches the decision, that the condition has its
+//! value there, that it decides, and that its effect is observed. The reason names the first that cannot be.
+
+use std::collections::BTreeMap;
+
+use super::dialects::{Difference, Encoding, Proved, generalise};
+use super::search::Search;
+use super::settle::{Question, Settled};
+use super::survey::Survey;
+use super::watch::Watch;
+use crate::criteria::{Criterion, Goal};
+use crate::explain::Reason;
+use crate::ir::program::Machine;
+use crate::ir::{Requirement, Role, Single, TermId};
+use crate::solver::model_checker::{Proof, Runs};
+use crate::solver::{Budget, Shortfall};
+
+/// The share of the budget for finding which part of an obligation fails.
+const SHARE: f64 = 0.1;
+
+/// A reason for each of the targets, which no test meets.
+pub(super) fn explain(search: &Search<'_>, targets: &[usize]) -> Vec<Reason> {
+    let mut infeasible = explain_refuted(search, targets);
+    let reason = |at: &usize| match (infeasible.remove(at), search.failure(*at)) {
+        (Some(reason), _) => reason,
+        (None, Settled::Open { shortfall: Shortfall::Replay, .. }) if search.outgrew_simulator => {
+            let text = "the test that was found cannot be replayed, because an integer in it outgrows 128 bits";
+            Reason::of_program(text.to_owned(), Some(Shortfall::Memory), Vec::new(), Vec::new())
+        }
+        (None, Settled::Open { shortfall, steps }) => unknown(shortfall, steps),
+        (None, _) => unknown(Shortfall::Replay, 0),
+    };
+    targets.iter().map(reason).collect()
+}
+
+/// The reasons of those targets that are refuted.
+fn explain_refuted(search: &Search<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
+    let (survey, mut reasons) = (search.survey, BTreeMap::new());
+    let refuted = |&at: &usize| Some((at, (search.failure(at).refutation()?, search.grids[at])));
+    let (targets, refutations): (Vec<usize>, Vec<_>) = targets.iter().filter_map(refuted).unzip();
+    let proofs = generalise(survey.machine, refutations, |encoding, members| {
+        search.refute_again(encoding, &members.iter().map(|member| targets[*member]).collect::<Vec<_>>())
+    });
+    let mut groups = BTreeMap::<Encoding, Vec<Explanation>>::new();
+    for (at, proved) in targets.into_iter().zip(proofs) {
+        let group = groups.entry(proved.encoding.clone()).or_default();
+        group.push(Explanation { at, text: whole_text(survey, at), proved });
+    }
+    for (encoding, mut group) in groups {
+        search.in_relaxed(&encoding, |relaxed| narrow(relaxed, &encoding, &mut group, &search.budget.share(SHARE)));
+        reasons.extend(group.into_iter().map(|it| (it.at, infeasible(survey.machine, &it.text, &it.proved))));
+    }
+    reasons
+}
+
+/// What cannot be, for a refuted target.
+struct Explanation {
+    at: usize,
+    text: String,
+    proved: Proved,
+}
+
+/// Puts the first part of each target that cannot be in place of the whole, if its proof needs no further premise.
+fn narrow(survey: &Survey<'_>, encoding: &Encoding, explanations: &mut [Explanation], budget: &Budget) {
+    let Some(mut watch) = Watch::new(survey, encoding) else { return };
+    let parts: Vec<Vec<(TermId, String)>> = explanations.iter().map(|it| parts(&mut watch, survey, it.at)).collect();
+    let goals: Vec<TermId> = parts.iter().flatten().map(|(goal, _)| *goal).collect();
+    let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
+    let mut outcomes = question.settle_exactly(&goals).into_iter();
+    for (explanation, parts) in explanations.iter_mut().zip(parts) {
+        let own: Vec<_> = outcomes.by_ref().take(parts.len()).collect();
+        let mut refuted = parts.into_iter().zip(own).filter_map(|((_, text), it)| Some((text, it?.refutation()?)));
+        if let Some((text, refutation)) = refuted.find(|(_, it)| it.is_as_general_as(explanation.proved.refutation)) {
+            (explanation.text, explanation.proved.refutation) = (text, refutation);
+        }
+    }
+}
+
+/// What the target asks for short of the whole, weakest first, each with the words for its failure.
+fn parts(watch: &mut Watch<'_>, survey: &Survey<'_>, at: usize) -> Vec<(TermId, String)> {
+    let (target, mut requirements) = (&survey.targets[at], Vec::new());
+    let evaluated = |condition, value| Single::Value { condition, role: Role::Evaluated, value };
+    match target.objective.requirement {
+        Requirement::Single(ref whole @ Single::Value { condition, role: Role::Decides, value }) => {
+            requirements.push(evaluated(condition, value));
+            requirements.extend(target.observed_condition().map(|_| whole.clone()));
+        }
+        Requirement::Single(Single::InRange { condition, role: Role::Flips, range }) => {
+            requirements.push(Single::InRange { condition, role: Role::Evaluated, range });
+        }
+        Requirement::Pair(ref pair) => {
+            requirements.extend([true, false].map(|value| evaluated(pair.condition, value)));
+            requirements.extend([true, false].map(|value| pair.half(value)));
+        }
+        Requirement::Single(_) => {}
+    }
+    let unreached = (watch.reaches(target.subject), "control never reaches this decision".to_owned());
+    let parts = requirements
+        .iter()
+        .map(|requirement| (watch.meets(target.subject, requirement), failure(survey, at, requirement)));
+    [unreached].into_iter().chain(parts).collect()
+}
+
+fn condition_text<'s>(survey: &'s Survey<'_>, at: usize) -> &'s str {
+    let (target, shape) = (&survey.targets[at], &survey.subjects[survey.targets[at].subject].shape);
+    target.objective.requirement.condition().map_or(shape.decision.name(), |id| &shape.occurrence(id).text)
+}
+
+fn whole_text(survey: &Survey<'_>, at: usize) -> String {
+    let (objective, text) = (&survey.targets[at].objective, condition_text(survey, at));
+    match (&objective.requirement, objective.criterion) {
+        (_, Criterion::Property) => format!("`{text}` holds at every step"),
+        (_, Criterion::Observable) => {
+            format!("no effect of `{text}` being {} reaches an observed variable", objective.goal)
+        }
+        (Requirement::Pair(_), _) => format!("no two steps make a pair for `{text}`"),
+        (Requirement::Single(single), _) => failure(survey, at, single),
+    }
+}
+
+fn failure(survey: &Survey<'_>, at: usize, requirement: &Single) -> String {
+    let text = condition_text(survey, at);
+    let kind = match survey.targets[at].objective.goal {
+        Goal::Less => "its left operand less than its right one",
+        Goal::Greater => "its left operand greater than its right one",
+        Goal::Below => "its left operand one step below its right one",
+        Goal::Above => "its left operand one step above its right one",
+        Goal::Unordered => "an operand that is NaN",
+        _ => "equal operands",
+    };
+    match *requirement {
+        Single::Value { role: Role::Evaluated, value, .. } => format!("`{text}` is never {value} here"),
+        Single::Value { value, .. } => format!("`{text}` never decides as {value}"),
+        Single::InRange { role: Role::Evaluated, .. } => format!("`{text}` never has {kind} here"),
+        Single::InRange { .. } => format!("`{text}` never flips the decision with {kind}"),
+        _ => format!("the decision is never {}", survey.targets[at].objective.goal),
+    }
+}
+
+fn infeasible(machine: &Machine, text: &str, proved: &Proved) -> Reason {
+    let method = match proved.refutation.proof {
+        Proof::Induction(0 | 1) => "by induction".to_owned(),
+        Proof::Induction(steps) => format!("by induction over {steps} steps"),
+        Proof::Invariant => "by an inductive invariant".to_owned(),
+        Proof::AllStates => "by visiting every reachable state".to_owned(),
+    };
+    let requirements = &proved.requirements;
+    let assertions = machine.model.assertions.iter();
+    let assumed =
+        assertions.filter(|check| !check.is_in_subnode || requirements.contains(&Difference::SubnodeAssertions));
+    let assumptions: Vec<String> = assumed.map(|check| check.name.clone()).collect();
+    let mut given = match &assumptions[..] {
+        [] => String::new(),
+        [only] => format!(", given the assertion `{only}`"),
+        several => format!(", given the model's {} assertions", several.len()),
+    };
+    if requirements.contains(&Difference::ZeroDivisors) {
+        given += ", if no step divides by zero";
+    }
+    Reason::of_program(format!("{text}{given} (proved {method})"), None, assumptions, proved.premises(machine))
+}
+
+fn unknown(shortfall: Shortfall, steps: usize) -> Reason {
+    let text = match steps {
+        0 => shortfall.to_string(),
+        1 => format!("no test of one step was found, and no proof that there is no other: {shortfall}"),
+        _ => format!("no test of up to {steps} steps was found, and no proof that there is no other: {shortfall}"),
+    };
+    Reason::of_program(text, Some(shortfall), Vec::new(), Vec::new())
+}

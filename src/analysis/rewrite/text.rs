@@ -1,0 +1,86 @@
+//! Reads the two texts of a rewrite.
+
+use super::{Rewrite, kinds};
+use crate::frontend::expr::source::{Source, checked};
+use crate::frontend::expr::{Content, Run};
+use crate::ir::{Decision, DecisionKind, Origin, Variable};
+use crate::support::error::{Diagnostic, Error, ErrorKind, Place};
+
+/// What messages call the two texts.
+const NAMES: [&str; 2] = ["<original>", "<rewrite>"];
+
+impl Source {
+    /// Reads two expressions, which this source's declarations and assumptions serve. Either may instead be the name
+    /// of one of its decisions.
+    ///
+    /// ```
+    /// use mcdc::rewrite::Judgement;
+    /// use mcdc::{Options, Source};
+    ///
+    /// let rewrite = Source::new().var("x: u8").rewrite("!(x > 10 || x == 0)", "x >= 1 && x < 11")?;
+    /// assert!(matches!(rewrite.equivalence(&Options::new()), Judgement::Holds(_)));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`parse`](Self::parse). Also if a text does not hold exactly one decision, or if the two use an undeclared
+    /// name with different types.
+    pub fn rewrite(&self, original: impl AsRef<str>, rewritten: impl AsRef<str>) -> Result<Rewrite, Error> {
+        let texts = [original.as_ref(), rewritten.as_ref()];
+        let with = |source: Self, side: usize| source.add(Content::Expression, NAMES[side], texts[side]);
+        let mut both = with(with(self.clone(), 0), 1);
+        // A rewrite must not come to read through a null pointer that neither expression tests.
+        both.options.reads_operands = true;
+        let (run, extracted) = Run::read(&both.documents, both.options)?;
+        let decisions = checked(extracted, self.timeout)?.decisions;
+        let first = self.documents.len();
+        let [original, rewritten] = [0, 1].map(|side| stated(&run, &decisions, first + side, side));
+        let pair = [original?, rewritten?];
+
+        if pair.iter().flat_map(|decision| decision.variables()).any(|it| it.origin() == Origin::Inferred) {
+            // One may lean on a definition in the other, and then it has no reading of its own.
+            let alone = [0, 1].map(|side| {
+                let (run, extracted) = Run::read(&with(self.clone(), side).documents, self.options).ok()?;
+                let decision = stated(&run, &extracted.decisions, first, side).ok()?;
+                Some((decision.clone(), run.place(decision)?.1))
+            });
+            if let [Some((one, here)), Some((other, there))] = alone
+                && let Some(variables) = kinds::clash([&one, &other])
+            {
+                return Err(two_types(variables, [here, there]));
+            }
+        }
+        run.twins(pair).map(Rewrite)
+    }
+}
+
+/// The one decision that a document states, or the decision whose name that is.
+fn stated<'d>(run: &Run, all: &'d [Decision], document: usize, side: usize) -> Result<&'d Decision, Error> {
+    let is_here = |decision: &&Decision| {
+        decision.0.kind == DecisionKind::Stated && run.place(decision).is_some_and(|(at, _)| at == document)
+    };
+    let found: Vec<&Decision> = all.iter().filter(is_here).collect();
+    let [own] = found[..] else {
+        let message = format!("{} must hold one expression, but holds {}", NAMES[side], found.len());
+        return Err(Error::new(if found.is_empty() { ErrorKind::Empty } else { ErrorKind::Usage }, message, None));
+    };
+    let is_variable = |decision: &Decision| {
+        let is_named = |it: &&Variable| it.name() == own.text();
+        let is_used = |it: &Variable| it.origin() == Origin::Declared || decision.text() != own.text();
+        decision.variables().iter().find(is_named).is_some_and(is_used)
+    };
+    let is_label = |it: &&Decision| it.name() == own.text() && it.0.kind == DecisionKind::Stated && !is_here(it);
+    Ok(all.iter().find(is_label).filter(|it| it.location().is_some() && !all.iter().any(is_variable)).unwrap_or(own))
+}
+
+fn two_types([one, other]: [&Variable; 2], [here, there]: [Place; 2]) -> Error {
+    let (name, wider) = (one.name(), one.0.sort.wider(other.0.sort).to_type());
+    Error::of(vec![Diagnostic {
+        kind: ErrorKind::Type,
+        message: format!("`{name}` is used as `{}` in the original, but as `{}` in the rewrite", one.ty(), other.ty()),
+        help: Some(format!("declare it, as in --var '{name}: {wider}'")),
+        place: Some(there),
+        related: vec![(format!("here it is `{}`", one.ty()), here)],
+    }])
+}

@@ -1,0 +1,42 @@
+//! The terms of the DNF, and what the goals on them ask of a test.
+
+use super::script::{Script, TRUE, all, any, is};
+use crate::analysis::decision::Obligation;
+use crate::criteria::Goal;
+use crate::ir::{Product, Products};
+
+/// Defines `dnfN` for each term in each of `tests`, and returns the whole DNF in test A.
+pub(super) fn define(script: &mut Script, dnf: &Products, tests: &[&str]) -> String {
+    script.heading("The terms of the DNF");
+    for (test, product) in tests.iter().flat_map(|test| dnf.iter().map(move |product| (test, product))) {
+        script.fact(format_args!("{test}.dnf{}", product.index), all(literals(test, &product, None)));
+    }
+    any(dnf.iter().map(|product| format!("A.dnf{}", product.index)))
+}
+
+/// What the obligation asks of test A, and for a pair of test B, apart from the conditions that they hold equal.
+pub(super) fn goal(dnf: &Products, obligation: &Obligation) -> Vec<String> {
+    let Some(product) = obligation.term().and_then(|term| dnf.iter().nth(term)) else { return vec![TRUE.to_owned()] };
+    let point = |test: &str, flipped: Option<usize>| {
+        let others = dnf.iter().filter(|other| other.index != product.index);
+        let rest = match flipped {
+            Some(_) => format!("(not {test}.outcome)"),
+            None => all(others.map(|other| format!("(not {test}.dnf{})", other.index))),
+        };
+        [format!("{test}.is-test"), all(literals(test, &product, flipped)), rest]
+    };
+    match (obligation.goal(), obligation.literal()) {
+        (Goal::Pair, Some((id, value))) => {
+            [point("A", (!value).then_some(id)), point("B", value.then_some(id))].concat()
+        }
+        _ => {
+            let outside = obligation.outside().map(|(id, value)| is(&format!("A.c{id}"), value));
+            point("A", obligation.condition()).into_iter().chain(outside).collect()
+        }
+    }
+}
+
+fn literals(test: &str, product: &Product, flipped: Option<usize>) -> impl Iterator<Item = String> {
+    let literals = product.literals().iter().map(|&(id, value)| (id.index(), value));
+    literals.map(move |(id, value)| is(&format!("{test}.c{id}"), value != (Some(id) == flipped)))
+}

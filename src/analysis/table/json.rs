@@ -1,0 +1,263 @@
+//! JSON and JSON Lines: objects that map inputs to values, and our own reports.
+//!
+//! Values stay slices of the text until they are needed, which keeps every digit of a number and gives each test its
+//! line.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::cell::Cell;
+use super::header::Layout;
+use super::intake::Intake;
+use super::problems::Spot;
+use crate::support::error::line_starts;
+
+const FORMS: &str = "write a list of tests such as `[{\"a\": true, \"x\": 3}]`, or one such object on each line";
+
+/// The keys that may hold a test's name.
+const NAME: [&str; 3] = ["test", "name", "id"];
+
+/// What our own reports say of a test, and that follows from its inputs.
+const DERIVED: [&str; 5] = ["unread", "conditions", "outcome", "line", "redundant"];
+
+pub(super) fn read(text: &str, intake: &mut Intake<'_, '_>) {
+    let mut reader = Reader { text, intake, offset: 0, spot: Spot { line: 1, test: Some(0) }, layout: None };
+    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
+        match value {
+            Ok(value) => reader.document(value),
+            Err(error) => return reader.intake.problems.fail(format!("this is not valid JSON: {error}"), FORMS),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Text<'t>(#[serde(borrow)] Cow<'t, str>);
+
+/// An object's members in order, even those with the same key.
+struct Members<'t>(Vec<(Text<'t>, &'t RawValue)>);
+
+impl<'t> Deserialize<'t> for Members<'t> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::with_capacity(16)))
+    }
+}
+
+impl<'t> Visitor<'t> for Members<'t> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'t>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+impl<'t> Members<'t> {
+    fn get(&self, key: &str) -> Option<&'t RawValue> {
+        self.0.iter().find(|(each, _)| each.0 == key).map(|(_, value)| *value)
+    }
+
+    /// Removes the first of these keys that is there, so that what stays behind is what nothing has read.
+    fn take(&mut self, keys: &[&str]) -> Option<&'t RawValue> {
+        let at = keys.iter().find_map(|key| self.0.iter().position(|(each, _)| each.0 == *key))?;
+        Some(self.0.remove(at).1)
+    }
+
+    /// Removes a key only if its value can be read.
+    fn take_as<T>(&mut self, key: &str, read: impl FnOnce(&'t RawValue) -> Option<T>) -> Option<T> {
+        let value = read(self.get(key)?)?;
+        self.take(&[key]);
+        Some(value)
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| &*key.0)
+    }
+}
+
+/// The value, if it starts with this character and is a `T`.
+fn parse<'t, T: Deserialize<'t>>(value: &'t RawValue, opening: char) -> Option<T> {
+    value.get().starts_with(opening).then(|| serde_json::from_str(value.get()).ok()).flatten()
+}
+
+fn object(value: &RawValue) -> Option<Members<'_>> {
+    parse(value, '{')
+}
+
+fn list(value: &RawValue) -> Option<Vec<&RawValue>> {
+    parse(value, '[')
+}
+
+/// The part of one of our reports that a test stands in.
+#[derive(Clone, Copy, Default)]
+struct Context<'t> {
+    /// The file is a whole report, most of whose keys are not about tests.
+    is_report: bool,
+    decision: Option<&'t RawValue>,
+    /// The tests are rows that were measured: their unread inputs were left out, and their outcomes were not given.
+    is_measured: bool,
+}
+
+struct Reader<'r, 'i, 'd> {
+    text: &'r str,
+    intake: &'r mut Intake<'i, 'd>,
+    /// Where the last test starts.
+    offset: usize,
+    spot: Spot,
+    /// That of the last test, which the next is likely to share.
+    layout: Option<Layout>,
+}
+
+impl<'r> Reader<'r, '_, '_> {
+    fn document(&mut self, value: &'r RawValue) {
+        if let Some(tests) = list(value) {
+            return self.tests(tests, Context::default());
+        }
+        let Some(mut members) = object(value) else { return self.test(value, None, Context::default()) };
+        let has_steps = self.intake.vocabulary.program_inputs.is_some();
+        let context = Context { is_report: members.get("schema").is_some(), ..Context::default() };
+        if has_steps && let Some(programs) = members.take_as("programs", list) {
+            programs.into_iter().for_each(|program| self.entry(program, "program", context));
+        } else if has_steps && members.get("steps").and_then(list).is_some() {
+            return self.test(value, Some(members), Context::default());
+        } else if let Some(decisions) = members.take_as("decisions", list) {
+            decisions.into_iter().for_each(|decision| self.entry(decision, "decision", context));
+        } else if let Some(tests) = members.take_as("tests", list).or_else(|| self.only_list(&mut members)) {
+            self.tests(tests, Context::default());
+            return self.ignore(&members, &[]);
+        } else {
+            return self.test(value, Some(members), Context::default());
+        }
+        if !context.is_report {
+            self.ignore(&members, &[]);
+        }
+    }
+
+    /// The tests in an object that is only there to hold them, under whatever key.
+    fn only_list(&self, members: &mut Members<'r>) -> Option<Vec<&'r RawValue>> {
+        let mut lists = (0..members.0.len()).filter(|at| members.0[*at].1.get().starts_with('['));
+        let only = lists.next().filter(|_| lists.next().is_none())?;
+        let is_test = members.get("inputs").is_some() || self.intake.vocabulary.score(members.keys()).0 > 0;
+        if is_test { None } else { list(members.0.remove(only).1) }
+    }
+
+    /// A decision or a program, as our reports have them.
+    fn entry(&mut self, value: &'r RawValue, kind: &str, mut context: Context<'r>) {
+        let mut members = object(value).unwrap_or(Members(Vec::new()));
+        let name = members.take(&["name"]);
+        match members.take_as("tests", list) {
+            Some(tests) if kind == "program" => self.tests(tests, context),
+            Some(tests) => {
+                (context.decision, context.is_measured) = (name, members.get("add").is_some());
+                self.tests(tests, context);
+            }
+            None if kind == "program" => self.intake.notes.push("a program of this report has no `tests`".to_owned()),
+            None => {
+                let help = "use a report of `analyze` or `measure`";
+                self.intake.problems.fail("a decision of this report has no `tests`", help);
+            }
+        }
+        if !context.is_report {
+            self.ignore(&members, &[]);
+        }
+    }
+
+    /// Notes the keys that nothing has taken, other than these.
+    fn ignore(&mut self, rest: &Members<'r>, known: &[&str]) {
+        rest.keys().filter(|key| !known.contains(key)).for_each(|key| self.intake.ignore(key));
+    }
+
+    fn tests(&mut self, tests: Vec<&'r RawValue>, context: Context<'r>) {
+        tests.into_iter().for_each(|test| self.test(test, object(test), context));
+    }
+
+    fn test(&mut self, value: &'r RawValue, members: Option<Members<'r>>, context: Context<'r>) {
+        let offset = value.get().as_ptr().addr() - self.text.as_ptr().addr();
+        self.spot.line += line_starts(&self.text[self.offset..offset]).count();
+        (self.offset, self.spot.test) = (offset, self.spot.test.map(|before| before + 1));
+        let Some(mut members) = members else {
+            return self.intake.problems.add(
+                self.spot,
+                None,
+                ("a test must be an object".to_owned(), FORMS.to_owned()),
+            );
+        };
+        if self.intake.vocabulary.program_inputs.is_some()
+            && let Some(steps) = members.take_as("steps", list)
+        {
+            return self.sequence(members, steps);
+        }
+        let row = self.flatten(members, context);
+        self.row(row);
+    }
+
+    /// A program's test: its steps, each with `inputs` and `outputs` or with the values themselves.
+    fn sequence(&mut self, mut test: Members<'r>, steps: Vec<&'r RawValue>) {
+        let (before, mut start) = (self.intake.steps.len(), test.take_as("start", object));
+        let name = test.take(&NAME).filter(|it| it.get() != "null");
+        self.ignore(&test, &[]);
+        if steps.is_empty() {
+            self.intake.notes.extend(self.spot.test.map(|number| format!("test {number} has no steps")));
+        }
+        for step in steps {
+            let Some(step) = object(step) else {
+                return self.intake.problems.add(
+                    self.spot,
+                    None,
+                    ("a step must be an object".to_owned(), String::new()),
+                );
+            };
+            let mut row = self.flatten(step, Context::default());
+            row.0.extend(start.take().into_iter().flat_map(|start| start.0));
+            self.row(row);
+        }
+        if let Some(first) = self.intake.steps.get_mut(before) {
+            let text = |name| parse(name, '"').map_or_else(|| name.get().to_owned(), |it: Text<'_>| it.0.into_owned());
+            (first.is_first, first.test) = (true, name.map(text).unwrap_or_default());
+        }
+    }
+
+    fn row(&mut self, members: Members<'r>) {
+        let titles = || members.keys().map(str::trim);
+        if !self.layout.as_ref().is_some_and(|layout| layout.titles.iter().map(String::as_str).eq(titles())) {
+            self.layout = self.intake.layout(self.spot, titles().map(str::to_owned).collect());
+        }
+        let strings: Vec<Option<Text<'_>>> = members.0.iter().map(|(_, value)| parse(value, '"')).collect();
+        let cells = members.0.iter().zip(&strings).map(|((_, value), string)| match (value.get(), string) {
+            (_, Some(string)) => Cell::text(&string.0),
+            ("null", _) => Cell::EMPTY,
+            (word @ ("true" | "false"), _) => Cell::Text(word),
+            (nested, _) if nested.starts_with(['[', '{']) => Cell::Unusable("a list or an object"),
+            (number, _) => Cell::Literal(number),
+        });
+        if let Some(layout) = &self.layout {
+            self.intake.row(self.spot, layout, &cells.collect::<Vec<_>>(), true);
+        }
+    }
+
+    /// Puts a test that has an `inputs` object into the columns of our own CSV.
+    fn flatten(&mut self, mut test: Members<'r>, context: Context<'r>) -> Members<'r> {
+        let Some(mut inputs) = test.take_as("inputs", object) else { return test };
+        if context.is_measured {
+            let unread: Vec<Text<'_>> = test.take_as("unread", |names| parse(names, '[')).unwrap_or_default();
+            inputs.0.retain(|(key, _)| !unread.iter().any(|name| name.0 == key.0));
+        }
+        let column = |title: &'static str, value: Option<&'r RawValue>| value.map(|value| (Text(title.into()), value));
+        let decision = column("decision", context.decision.or_else(|| test.take(&["decision"])));
+        let (name, step) = (column("test", test.take(&NAME)), column("step", test.take(&["step"])));
+        let expected: &[&str] = if context.is_measured { &["expected"] } else { &["expected", "outcome", "result"] };
+        let expected = column("expected", test.take(expected));
+        inputs.0.extend(test.take_as("outputs", object).into_iter().flat_map(|outputs| outputs.0));
+        self.ignore(&test, &DERIVED);
+        Members(decision.into_iter().chain(name).chain(step).chain(inputs.0).chain(expected).collect())
+    }
+}

@@ -1,0 +1,221 @@
+//! Random expressions and values.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+
+use super::{Environment, Expression, Grammar};
+use crate::frontend::expr::builder::{BinaryOperator, UnaryOperator};
+use crate::ir::{Floats, Relation, Type, Value};
+
+const RELATIONS: [Relation; 6] = [
+    Relation::Less,
+    Relation::LessOrEqual,
+    Relation::Greater,
+    Relation::GreaterOrEqual,
+    Relation::Equal,
+    Relation::NotEqual,
+];
+
+pub(super) struct Generator<'g> {
+    grammar: &'g Grammar,
+    random: ChaCha8Rng,
+    /// The types of the variables that are not Boolean.
+    types: Vec<Type>,
+}
+
+impl<'g> Generator<'g> {
+    pub(super) fn new(grammar: &'g Grammar, seed: u64) -> Self {
+        let types = grammar.variables.iter().map(|(_, ty)| ty.clone()).filter(|ty| *ty != Type::Bool).collect();
+        Self { grammar, random: ChaCha8Rng::seed_from_u64(seed), types }
+    }
+
+    /// The few in which the language refuses a constant, such as a zero divisor, are drawn again. The smallest size
+    /// has no operator, so that ends.
+    pub(super) fn expression(&mut self) -> Expression {
+        loop {
+            let size = 1 + self.below(self.grammar.size);
+            let expression = self.boolean(size);
+            if expression.lower(self.grammar.semantics).is_ok() {
+                return expression;
+            }
+        }
+    }
+
+    pub(super) fn environment(&mut self) -> Environment {
+        let floats = self.grammar.semantics.floats();
+        self.grammar.variables.iter().map(|(name, ty)| (name.clone(), self.value(ty, floats))).collect()
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        (self.random.next_u64() % count as u64) as usize
+    }
+
+    fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
+        (!choices.is_empty()).then(|| choices[self.below(choices.len())].clone())
+    }
+
+    fn some_type(&mut self) -> Option<Type> {
+        self.pick(&self.types.clone())
+    }
+
+    /// The sizes of the two operands of a node of this size.
+    fn split(&mut self, size: usize) -> (usize, usize) {
+        let left = 1 + self.below(size.saturating_sub(2).max(1));
+        (left, size.saturating_sub(left + 1).max(1))
+    }
+
+    fn boolean(&mut self, size: usize) -> Expression {
+        let (left, right) = self.split(size);
+        let choice = self.below(16);
+        if size > 1 && choice < 3 {
+            Expression::Not(self.boolean(size - 1).into())
+        } else if size > 5 && choice == 3 {
+            self.select(size, &Type::Bool)
+        } else if size > 2
+            && (choice < 8 || self.types.is_empty() || size > 8 && choice < 13)
+            && let Some(connective) = self.pick(&self.grammar.connectives)
+        {
+            let first = self.boolean(left);
+            let second = self.echo(&first, &Type::Bool).unwrap_or_else(|| self.boolean(right));
+            let [first, second] = self.either_way([first, second]);
+            Expression::Connect(connective, first, second)
+        } else if (size > 2 || self.one_in(2) || self.types.len() == self.grammar.variables.len())
+            && let Some(ty) = self.some_type()
+        {
+            let neighbours = if size > 2 && self.one_in(2) { self.neighbours(&ty, left.min(right)) } else { None };
+            let [first, second] = neighbours.unwrap_or_else(|| self.operands(&ty, left, right));
+            Expression::Compare(RELATIONS[self.below(RELATIONS.len())], first, second)
+        } else {
+            self.leaf(&Type::Bool, 8)
+        }
+    }
+
+    fn number(&mut self, ty: &Type, size: usize) -> Expression {
+        let choice = self.below(12);
+        if size == 1 || matches!(ty, Type::Enum(_) | Type::Pointer) {
+            return self.leaf(ty, 3);
+        }
+        if choice == 0 && size > 3 {
+            return self.select(size, ty);
+        }
+        if choice == 1
+            && let Some(from) = self.some_type().filter(|from| from != ty)
+        {
+            return Expression::Cast(self.number(&from, size - 1).into(), ty.clone());
+        }
+        let is_float = matches!(ty, Type::F32 | Type::F64);
+        if choice == 2
+            && let Some(operator) =
+                self.pick(&self.grammar.unary).filter(|it| !is_float || *it != UnaryOperator::Complement)
+        {
+            return Expression::Unary(operator, self.number(ty, size - 1).into());
+        }
+        let Some(operator) = self.operator(ty).filter(|_| size > 2) else { return self.leaf(ty, 3) };
+        let (left, right) = self.split(size);
+        let [first, second] = self.operands(ty, left, right);
+        Expression::Binary(operator, first, second)
+    }
+
+    /// One that applies to two numbers of this type.
+    fn operator(&mut self, ty: &Type) -> Option<BinaryOperator> {
+        use BinaryOperator::{Add, Divide, Max, Min, Multiply, Subtract};
+        let applies = |operator: &BinaryOperator| match ty {
+            Type::Enum(_) | Type::Pointer => false,
+            Type::F32 | Type::F64 => matches!(operator, Add | Subtract | Multiply | Divide | Min | Max),
+            _ => true,
+        };
+        self.pick(&self.grammar.binary.iter().copied().filter(applies).collect::<Vec<_>>())
+    }
+
+    /// A number, and the same after one operation with a constant. Many rules are about such a pair, and chance
+    /// alone seldom makes one.
+    fn neighbours(&mut self, ty: &Type, size: usize) -> Option<[Box<Expression>; 2]> {
+        let (operator, base, constant) = (self.operator(ty)?, self.number(ty, size), self.literal(ty));
+        Some(self.either_way([Expression::Binary(operator, base.clone().into(), constant.into()), base]))
+    }
+
+    /// Two numbers. Where the arithmetic converts by itself, they now and then have different types.
+    fn operands(&mut self, ty: &Type, left: usize, right: usize) -> [Box<Expression>; 2] {
+        let first = self.number(ty, left.max(right));
+        let second = match self.some_type() {
+            Some(other) if other != *ty && !self.grammar.semantics.is_rust() && self.one_in(4) => self.leaf(&other, 3),
+            _ if self.one_in(4) => self.literal(ty),
+            _ => self.echo(&first, ty).unwrap_or_else(|| self.number(ty, left.min(right))),
+        };
+        self.either_way([first, second])
+    }
+
+    fn either_way(&mut self, [first, second]: [Expression; 2]) -> [Box<Expression>; 2] {
+        if self.one_in(3) { [second, first] } else { [first, second] }.map(Box::new)
+    }
+
+    fn select(&mut self, size: usize, ty: &Type) -> Expression {
+        let part = ((size - 1) / 3).max(1);
+        let selector = self.boolean(part);
+        let [then, otherwise] =
+            [(); 2].map(|()| if *ty == Type::Bool { self.boolean(part) } else { self.number(ty, part) });
+        Expression::Select(selector.into(), then.into(), otherwise.into())
+    }
+
+    /// Now and then a copy of a sibling, or of one of its operands that has this type.
+    fn echo(&mut self, sibling: &Expression, ty: &Type) -> Option<Expression> {
+        let keeps_type = !matches!(sibling, Expression::Compare(..) | Expression::Cast(..));
+        let has_selector = matches!(sibling, Expression::Select(..)) && *ty != Type::Bool;
+        let operands = sibling.operands().skip(has_selector.into()).filter(|_| keeps_type);
+        let parts: Vec<&Expression> = operands.chain([sibling]).collect();
+        self.pick(&parts).filter(|_| self.one_in(if parts.len() > 1 { 2 } else { 8 })).cloned()
+    }
+
+    /// A variable, or once in `rarity` times a literal.
+    fn leaf(&mut self, ty: &Type, rarity: usize) -> Expression {
+        let variables: Vec<_> = self.grammar.variables.iter().filter(|(_, own)| own == ty).collect();
+        match self.pick(&variables).filter(|_| !self.one_in(rarity)) {
+            Some((name, ty)) => Expression::Variable(name.clone(), ty.clone()),
+            None => self.literal(ty),
+        }
+    }
+
+    fn literal(&mut self, ty: &Type) -> Expression {
+        let value = if self.below(3) > 0 { small(self.below(2) as u8, ty) } else { None };
+        Expression::Literal(value.unwrap_or_else(|| self.value(ty, Floats::Finite)), ty.clone())
+    }
+
+    fn value(&mut self, ty: &Type, floats: Floats) -> Value {
+        let (sort, bits) = (ty.sort(self.grammar.semantics.data_model()), self.random.next_u64());
+        let (kind, near) = (self.below(4), self.below(9) as i128 - 4);
+        match (ty, sort.int_type()) {
+            (Type::Bool, _) => Value::Bool(bits & 1 == 1),
+            (Type::Enum(listed), _) => {
+                Value::from(self.pick(&listed.variants().collect::<Vec<_>>()).map_or(0, |(_, value)| value))
+            }
+            (_, Some(int)) => Value::Int(int.wrap(match kind {
+                0 => int.max() + near / 2,
+                1 => i128::from(bits >> self.below(64)),
+                _ => near,
+            })),
+            (_, None) => {
+                let infinity = sort.ordered_keys().high;
+                let keys = [0, 1, infinity - 1, infinity, sort.float_key(f64::NAN)];
+                let magnitude = match kind {
+                    0 => sort.float_of(keys[self.below(if floats == Floats::All { 5 } else { 3 })]),
+                    1 => sort.float_of(i128::from(bits) % infinity),
+                    _ => near as f64 / 2.0,
+                };
+                Value::Float(if self.one_in(2) && !magnitude.is_nan() { -magnitude } else { magnitude })
+            }
+        }
+    }
+}
+
+/// 0 or 1 in a type of numbers.
+pub(super) fn small(value: u8, ty: &Type) -> Option<Value> {
+    match ty {
+        Type::Bool | Type::Enum(_) => None,
+        Type::F32 | Type::F64 => Some(Value::Float(value.into())),
+        _ => Some(value.into()),
+    }
+}

@@ -1,0 +1,165 @@
+//! Text to expressions.
+
+use std::sync::Arc;
+
+use super::Expression;
+use crate::frontend::expr::builder::{BinaryOperator, UnaryOperator};
+use crate::frontend::expr::{
+    Binary, Binding, Content, Document, Kind, Literal, NodeId, Options, Program, Run, Statement, Unary,
+};
+use crate::ir::{ArithOp, Function, Number, Semantics, Sort, Value};
+use crate::support::error::{Error, ErrorKind};
+use crate::support::limits::{TREE_DEPTH, TREE_NODES};
+
+impl Expression {
+    /// Reads one expression, with any declarations. Types are inferred as elsewhere, and each `let`, `const` and
+    /// variant is substituted. A macro becomes a variable.
+    ///
+    /// # Errors
+    ///
+    /// The text is not valid, does not state exactly one expression, or is deeper than 200 or larger than 10,000
+    /// nodes. Or it has what the tree has no place for: a range, an assumption, an access such as `p->len`, or a
+    /// function other than `abs`, `min` and `max`.
+    pub fn parse(text: &str, semantics: Semantics) -> Result<Self, Error> {
+        let document =
+            Document { name: Arc::from("<expression>"), text: Arc::from(text), content: Content::Expression };
+        let (run, _) = Run::read(&[document], Options { semantics, ..Options::default() })?;
+        let mut roots = Vec::new();
+        for statement in &run.statements {
+            match *statement {
+                Statement::Decision(_, root) => roots.push(root),
+                Statement::Assume(_) => return Err(no_place("an assumption")),
+                Statement::Var { bounds: Some(_), .. } => return Err(no_place("a range")),
+                _ => {}
+            }
+        }
+        match roots[..] {
+            [root] => Reader { program: &run.program, semantics, room: TREE_NODES }.read(root, None, 0).map(|it| *it),
+            _ => Err(Error::usage(format!("the text must hold one expression, but holds {}", roots.len()))),
+        }
+    }
+}
+
+fn no_place(what: &str) -> Error {
+    Error::usage(format!("an expression tree has no place for {what}"))
+}
+
+struct Reader<'p> {
+    program: &'p Program,
+    semantics: Semantics,
+    room: usize,
+}
+
+type Read<T = Box<Expression>> = Result<T, Error>;
+
+impl Reader<'_> {
+    /// Under Rust's rules, a node made of literals without suffixes takes the sort that is `wanted`.
+    fn read(&mut self, id: NodeId, wanted: Option<Sort>, depth: usize) -> Read {
+        let (program, depth) = (self.program, depth + 1);
+        self.room = self.room.checked_sub(1).filter(|_| depth <= TREE_DEPTH).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Limit,
+                format!("the expression is deeper than {TREE_DEPTH} or larger than {TREE_NODES} nodes"),
+                None,
+            )
+        })?;
+        let is_alike = |own: Sort, other: Sort| {
+            matches!((own, other), (Sort::Int(_), Sort::Int(_))) || (own.is_float() && other.is_float())
+        };
+        let sort = program.flexible(id).map(|own| wanted.filter(|it| is_alike(own, *it)).unwrap_or(own));
+        if let Some(constant) = program.signed_literal_at(id).and_then(|(it, negated)| literal(it, sort, negated)) {
+            return Ok(constant.into());
+        }
+        Ok(Box::new(match (program.ast[id].kind, program.binding_at(id)) {
+            (_, Some(&(Binding::Let(root) | Binding::Const(root)))) | (Kind::Unary(Unary::Plus, root), _) => {
+                return self.read(root, sort, depth);
+            }
+            (Kind::Name(_), Some(Binding::Variable(it))) => Expression::Variable(it.name().to_owned(), it.ty().clone()),
+            (Kind::Unary(Unary::Not, a), _) => Expression::Not(self.read(a, None, depth)?),
+            (Kind::Unary(Unary::Negate, a), _) => Expression::Unary(UnaryOperator::Negate, self.read(a, sort, depth)?),
+            (Kind::Unary(Unary::Complement, a), _) => {
+                Expression::Unary(UnaryOperator::Complement, self.read(a, sort, depth)?)
+            }
+            (Kind::Call(Function::Abs, a, _), _) => Expression::Unary(UnaryOperator::Abs, self.read(a, sort, depth)?),
+            (Kind::Cast(ty, a), _) => Expression::Cast(self.read(a, None, depth)?, program.types[&ty].ty.clone()),
+            (Kind::Select(selector, a, b), _) => {
+                let [a, b] = self.pair([a, b], sort, depth)?;
+                Expression::Select(self.read(selector, None, depth)?, a, b)
+            }
+            (Kind::Binary(op, a, b), _) => self.binary(op, [a, b], sort, depth)?,
+            (Kind::Call(function @ (Function::Min | Function::Max), a, Some(b)), _) => {
+                let [a, b] = self.pair([a, b], sort, depth)?;
+                Expression::Binary(
+                    if function == Function::Min { BinaryOperator::Min } else { BinaryOperator::Max },
+                    a,
+                    b,
+                )
+            }
+            _ => return Err(no_place(&format!("`{}`", program.quote(id)))),
+        }))
+    }
+
+    fn binary(&mut self, op: Binary, [a, b]: [NodeId; 2], sort: Option<Sort>, depth: usize) -> Read<Expression> {
+        let program = self.program;
+        let is_plain_integer =
+            |id| matches!(program.flexible(id), Some(Sort::Int(_))) && program.signed_literal_at(id).is_some();
+        let share_a_type = match op {
+            Binary::Logic(_) | Binary::Arith(ArithOp::Shl | ArithOp::Shr) => false,
+            Binary::Compare(_) => !is_plain_integer(a) && !is_plain_integer(b),
+            Binary::Arith(_) => true,
+        };
+        let [a, b] = match share_a_type {
+            true => self.pair([a, b], sort, depth)?,
+            false => [self.read(a, sort, depth)?, self.read(b, None, depth)?],
+        };
+        Ok(match op {
+            Binary::Logic(connective) => Expression::Connect(connective, a, b),
+            Binary::Compare(relation) => Expression::Compare(relation, a, b),
+            Binary::Arith(op) => Expression::Binary(operator(op), a, b),
+        })
+    }
+
+    /// Two operands that share a type. A flexible one takes that of the other.
+    fn pair(&mut self, ids: [NodeId; 2], sort: Option<Sort>, depth: usize) -> Read<[Box<Expression>; 2]> {
+        let is_flexible = ids.map(|id| self.program.flexible(id).is_some());
+        if is_flexible[0] == is_flexible[1] {
+            return Ok([self.read(ids[0], sort, depth)?, self.read(ids[1], sort, depth)?]);
+        }
+        let firm = self.read(ids[usize::from(is_flexible[0])], None, depth)?;
+        let sort = firm.ty(self.semantics)?.sort(self.semantics.data_model());
+        let flexible = self.read(ids[usize::from(is_flexible[1])], Some(sort), depth)?;
+        Ok(if is_flexible[0] { [flexible, firm] } else { [firm, flexible] })
+    }
+}
+
+/// `None` if the minus does more than give a sign, as it does on an unsigned number.
+fn literal(literal: Literal, sort: Option<Sort>, negated: bool) -> Option<Expression> {
+    let sort = sort.unwrap_or(literal.sort);
+    let value = match literal.value() {
+        Number::Int(value) if negated => {
+            Value::Int(sort.int_type().filter(|int| int.signed && int.holds(-value)).map(|_| -value)?)
+        }
+        Number::Int(value) if sort == Sort::Bool => Value::Bool(value != 0),
+        Number::Int(value) => Value::Int(value),
+        Number::Float(written) => {
+            let value = if sort == Sort::F32 { literal.single().into() } else { written };
+            Value::Float(if negated { -value } else { value })
+        }
+    };
+    Some(Expression::Literal(value, sort.to_type()))
+}
+
+fn operator(op: ArithOp) -> BinaryOperator {
+    match op {
+        ArithOp::Add => BinaryOperator::Add,
+        ArithOp::Sub => BinaryOperator::Subtract,
+        ArithOp::Mul => BinaryOperator::Multiply,
+        ArithOp::Div => BinaryOperator::Divide,
+        ArithOp::Rem => BinaryOperator::Remainder,
+        ArithOp::Shl => BinaryOperator::ShiftLeft,
+        ArithOp::Shr => BinaryOperator::ShiftRight,
+        ArithOp::BitAnd => BinaryOperator::BitAnd,
+        ArithOp::BitOr => BinaryOperator::BitOr,
+        ArithOp::BitXor => BinaryOperator::BitXor,
+    }
+}

@@ -1,0 +1,382 @@
+//! What the user wrote: the statements of a run, and one arena for all their expressions.
+
+use std::hash::BuildHasher;
+use std::ops::Index;
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use smallvec::SmallVec;
+
+use super::text::Span;
+use crate::ir::{ArithOp, Connective, Function, Number, Relation, Sort, index_type};
+use crate::support::limits;
+
+index_type! {
+    /// A node of an expression. Operands come before their users.
+    NodeId
+}
+
+index_type! {
+    /// A name, or the normalised spelling of an access or a type.
+    Symbol
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Symbols {
+    names: Vec<Box<str>>,
+    table: HashTable<Symbol>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Symbols {
+    pub(crate) fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = Symbol> + use<> {
+        (0..self.len()).map(Symbol::new)
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<Symbol> {
+        self.table.find(self.hasher.hash_one(name), |&symbol| &self[symbol] == name).copied()
+    }
+
+    pub(crate) fn intern(&mut self, name: &str) -> Symbol {
+        self.find(name).unwrap_or_else(|| {
+            let symbol = self.fresh(name);
+            let hash = |symbol: &Symbol| self.hasher.hash_one(&*self.names[symbol.index()]);
+            self.table.insert_unique(hash(&symbol), symbol, hash);
+            symbol
+        })
+    }
+
+    /// Lengthens the name of a symbol that was made by `fresh`.
+    pub(super) fn append(&mut self, symbol: Symbol, suffix: &str) {
+        self.names[symbol.index()] = [&self[symbol], suffix].concat().into();
+    }
+
+    /// A symbol that differs from all others, whatever its name.
+    pub(crate) fn fresh(&mut self, name: &str) -> Symbol {
+        self.names.push(name.into());
+        Symbol::new(self.names.len() - 1)
+    }
+}
+
+impl Index<Symbol> for Symbols {
+    type Output = str;
+
+    fn index(&self, symbol: Symbol) -> &str {
+        &self.names[symbol.index()]
+    }
+}
+
+/// How firmly a literal has its sort.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// It has no suffix, so under Rust's rules it takes the type of what it meets.
+    Plain,
+    Character,
+    /// C's suffixes give a type too, but one that says little about the variables beside it.
+    Suffixed,
+    /// `5u8`
+    Typed,
+    /// The `128i8` of `-128i8`, read with its sign. The parser drops the minus.
+    Negated,
+    /// Under C's rules, a decimal without `u` that no signed type holds. It is a `u64`, which not all compilers agree on.
+    Oversized,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Literal {
+    bits: u64,
+    /// The bits of the nearest `f32`. Rounding the `f64` again would now and then give its neighbour.
+    single: u32,
+    pub sort: Sort,
+    pub form: Form,
+}
+
+impl Literal {
+    /// The sort must hold the value.
+    pub(crate) fn new(value: Number, sort: Sort, form: Form) -> Self {
+        let (bits, single) = match value {
+            Number::Int(value) => (value as u64, 0),
+            Number::Float(value) => (value.to_bits(), (value as f32).to_bits()),
+        };
+        Self { bits, single, sort, form }
+    }
+
+    pub(super) fn with_single(self, single: f32) -> Self {
+        Self { single: single.to_bits(), ..self }
+    }
+
+    /// A float literal's value when it is read as an `f32`.
+    pub(crate) fn single(self) -> f32 {
+        f32::from_bits(self.single)
+    }
+
+    pub(crate) fn value(self) -> Number {
+        match self.sort.int_type() {
+            Some(int) => Number::Int(int.wrap(self.bits.into())),
+            None => Number::Float(f64::from_bits(self.bits)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Not,
+    Plus,
+    Negate,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binary {
+    /// Takes its operands as truth values.
+    Logic(Connective),
+    Compare(Relation),
+    /// `&`, `|` and `^` are here, since only their operands' types tell whether they are logical.
+    Arith(ArithOp),
+}
+
+/// How tightly operators other than the binary ones bind.
+pub(super) mod power {
+    pub(crate) const SELECT: u8 = 1;
+    pub(crate) const PREFIX: u8 = 14;
+    pub(crate) const POSTFIX: u8 = 15;
+}
+
+impl Binary {
+    pub(super) fn power(self) -> u8 {
+        match self {
+            Self::Logic(Connective::Iff) => 2,
+            Self::Logic(Connective::Implies) => 3,
+            Self::Logic(Connective::Or | Connective::EagerOr) => 4,
+            Self::Logic(Connective::And | Connective::EagerAnd) => 5,
+            Self::Arith(ArithOp::BitOr) => 6,
+            Self::Arith(ArithOp::BitXor) | Self::Logic(Connective::Xor) => 7,
+            Self::Arith(ArithOp::BitAnd) => 8,
+            Self::Compare(Relation::Equal | Relation::NotEqual) => 9,
+            Self::Compare(_) => 10,
+            Self::Arith(ArithOp::Shl | ArithOp::Shr) => 11,
+            Self::Arith(ArithOp::Add | ArithOp::Sub) => 12,
+            Self::Arith(ArithOp::Mul | ArithOp::Div | ArithOp::Rem) => 13,
+        }
+    }
+
+    pub(super) fn groups_right(self) -> bool {
+        self == Self::Logic(Connective::Implies)
+    }
+
+    /// Whether this is `<`, `<=`, `>` or `>=`.
+    pub(super) fn is_ordering(self) -> bool {
+        matches!(self, Self::Compare(relation) if !matches!(relation, Relation::Equal | Relation::NotEqual))
+    }
+}
+
+/// A piece of C that is not looked into, and stands for a variable named by its spelling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// `s.x`
+    Member,
+    /// `p->x` and `p[i]`, which read through their first operand.
+    Through,
+    /// `*p`
+    Target,
+    /// `&x`
+    Address,
+    /// The operands are the arguments, after the callee unless that is a plain name.
+    Call(Symbol),
+    /// A cast to an unknown type.
+    Cast,
+    String,
+    /// Of this type or name, or of an operand that is never evaluated.
+    Sizeof(Option<Symbol>),
+}
+
+/// A stretch of `Ast::lists`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct List(Span);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Literal(Literal),
+    Name(Symbol),
+    Access(Symbol, Access, List),
+    Unary(Unary, NodeId),
+    Binary(Binary, NodeId, NodeId),
+    Select(NodeId, NodeId, NodeId),
+    /// To a known type.
+    Cast(Symbol, NodeId),
+    Call(Function, NodeId, Option<NodeId>),
+}
+
+impl Kind {
+    /// The symbol that gives a name or an access its value.
+    pub(super) fn symbol(self) -> Option<Symbol> {
+        if let Self::Name(symbol) | Self::Access(symbol, ..) = self { Some(symbol) } else { None }
+    }
+
+    /// The same operator over other operands. A literal, a name or an access stays as it is.
+    pub(super) fn over(self, operands: &[NodeId]) -> Self {
+        match self {
+            Self::Literal(_) | Self::Name(_) | Self::Access(..) => self,
+            Self::Unary(op, _) => Self::Unary(op, operands[0]),
+            Self::Binary(op, ..) => Self::Binary(op, operands[0], operands[1]),
+            Self::Select(..) => Self::Select(operands[0], operands[1], operands[2]),
+            Self::Cast(ty, _) => Self::Cast(ty, operands[0]),
+            Self::Call(function, ..) => Self::Call(function, operands[0], operands.get(1).copied()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    /// Without the brackets around it.
+    pub span: Span,
+    /// In a parsed expression, the nodes from here to this one are its whole tree.
+    first: NodeId,
+    pub bracketed: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Named {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub low: NodeId,
+    pub high: NodeId,
+    pub inclusive: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Variant {
+    pub name: Named,
+    /// `Mode::Off`
+    pub qualified: Symbol,
+    pub value: Option<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Statement {
+    Var {
+        names: Vec<Named>,
+        ty: Named,
+        bounds: Option<Bounds>,
+    },
+    Const(Named, NodeId),
+    Let(Named, NodeId),
+    Alias(Named, Named),
+    Enum(Named, Vec<Variant>),
+    Pure(Vec<Named>),
+    Assume(NodeId),
+    Decision(Option<Named>, NodeId),
+    /// A declaration that did not parse. Uses of these names get no errors of their own.
+    Broken(Vec<Named>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ast {
+    pub symbols: Symbols,
+    nodes: Vec<Node>,
+    lists: Vec<NodeId>,
+    /// By the root of a statement's expression, the notes on what it would mean in another notation.
+    pub(super) remarks: HashMap<NodeId, Vec<String>>,
+}
+
+impl Ast {
+    pub(super) fn remark(&mut self, root: NodeId, text: String) {
+        let remarks = self.remarks.entry(root).or_default();
+        if remarks.len() < limits::NOTES && !remarks.contains(&text) {
+            remarks.push(text);
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn push(&mut self, kind: Kind, span: Span) -> NodeId {
+        let id = NodeId::new(self.nodes.len());
+        let first = match kind {
+            Kind::Literal(_) | Kind::Name(_) => id,
+            Kind::Access(_, _, list) => self.list(list).first().map_or(id, |&operand| self[operand].first),
+            Kind::Unary(_, a)
+            | Kind::Cast(_, a)
+            | Kind::Call(_, a, _)
+            | Kind::Binary(_, a, _)
+            | Kind::Select(a, ..) => self[a].first,
+        };
+        self.nodes.push(Node { kind, span, first, bracketed: false });
+        id
+    }
+
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        self.nodes.reserve(nodes);
+    }
+
+    pub(super) fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.index()]
+    }
+
+    pub(super) fn new_list(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> List {
+        let start = self.lists.len();
+        self.lists.extend(nodes);
+        List(Span::new(start, self.lists.len()))
+    }
+
+    pub(super) fn list(&self, list: List) -> &[NodeId] {
+        &self.lists[list.0.range()]
+    }
+
+    /// The nodes of a parsed expression, operands first.
+    pub(super) fn tree(&self, root: NodeId) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (self[root].first.index()..root.index() + 1).map(NodeId::new)
+    }
+
+    /// Whether the node is written in a parsed expression.
+    pub(super) fn holds(&self, root: NodeId, id: NodeId) -> bool {
+        (self[root].first..=root).contains(&id)
+    }
+
+    #[inline(always)]
+    pub(super) fn operands(&self, id: NodeId) -> SmallVec<[NodeId; 4]> {
+        self.operands_of(self[id].kind)
+    }
+
+    #[inline(always)]
+    fn operands_of(&self, kind: Kind) -> SmallVec<[NodeId; 4]> {
+        match kind {
+            Kind::Literal(_) | Kind::Name(_) => SmallVec::new(),
+            Kind::Access(_, _, list) => SmallVec::from_slice(self.list(list)),
+            Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => SmallVec::from_buf_and_len([a; 4], 1),
+            Kind::Binary(_, a, b) | Kind::Call(_, a, Some(b)) => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            Kind::Select(a, b, c) => SmallVec::from_buf_and_len([a, b, c, c], 3),
+        }
+    }
+
+    /// The operand that an access reads through, without casts and offsets.
+    pub(super) fn pointer_of(&self, id: NodeId) -> Option<NodeId> {
+        let Kind::Access(_, Access::Through | Access::Target, list) = self[id].kind else { return None };
+        let mut pointer = *self.list(list).first()?;
+        loop {
+            pointer = match self[pointer].kind {
+                Kind::Cast(_, inner) | Kind::Binary(Binary::Arith(ArithOp::Add | ArithOp::Sub), inner, _) => inner,
+                Kind::Access(_, Access::Cast, list) => *self.list(list).first()?,
+                _ => return Some(pointer),
+            };
+        }
+    }
+}
+
+impl Index<NodeId> for Ast {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}

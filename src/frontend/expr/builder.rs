@@ -1,0 +1,361 @@
+//! Decisions from a caller's own syntax tree.
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::frontend::expr::source::checked;
+use crate::frontend::expr::{self, Binary, Binding, Form, Kind, Literal, NodeId, Program, Statement, Unary};
+use crate::ir::{
+    ArithOp, Connective, Decision, Floats, Function, KeyRange, Notation, Number, Origin, Relation, Semantics, Sort,
+    Type, Value, Variable, VariableData,
+};
+use crate::support::error::{Error, ErrorKind};
+
+/// Builds decisions without text. It infers nothing: every variable and literal is given its type.
+///
+/// Operators convert their operands as the [`Semantics`] say, and a number can stand where a truth value is needed.
+/// No call fails but [`build`](Self::build), which reports what went wrong in the calls that made its expression.
+///
+/// ```
+/// use mcdc::{Builder, Connective, Relation, Semantics, Type};
+///
+/// let mut builder = Builder::new(Semantics::new());
+/// let speed = builder.variable_in("speed", Type::U16, 0..=400);
+/// let limit = builder.literal(120, Type::I32);
+/// let fast = builder.compare(Relation::Greater, speed, limit);
+/// let open = builder.opaque(7, "door.is_open()");
+/// let root = builder.connect(Connective::And, fast, open);
+/// assert_eq!(builder.build("alarm", root)?.text(), "speed > 120 && door.is_open()");
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Builder {
+    /// Tells this builder's handles from another's.
+    identity: u64,
+    program: Program,
+    variables: HashMap<String, (NodeId, Variable)>,
+    opaques: HashMap<u64, NodeId>,
+    /// How many opaque conditions have each text.
+    opaque_texts: HashMap<String, usize>,
+    assumptions: Vec<Statement>,
+    /// The first thing that is wrong with the call in hand, or with its operands.
+    mistake: Option<Error>,
+    /// The same for each expression that was handed out.
+    mistakes: HashMap<NodeId, Error>,
+    assumed_mistake: Option<Error>,
+}
+
+/// An expression of one [`Builder`]. Using it twice is like writing it twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Expr {
+    owner: u64,
+    node: NodeId,
+}
+
+/// An operator on one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UnaryOperator {
+    /// `-`
+    Negate,
+    /// `~`
+    Complement,
+    /// The absolute value.
+    Abs,
+}
+
+/// An operator on two numbers. On two Booleans, the bit operators are logical ones that never skip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BinaryOperator {
+    /// `+`
+    Add,
+    /// `-`
+    Subtract,
+    /// `*`
+    Multiply,
+    /// `/`
+    Divide,
+    /// `%`
+    Remainder,
+    /// `<<`
+    ShiftLeft,
+    /// `>>`
+    ShiftRight,
+    /// `&`
+    BitAnd,
+    /// `|`
+    BitOr,
+    /// `^`
+    BitXor,
+    /// `a < b ? a : b`
+    Min,
+    /// `a > b ? a : b`
+    Max,
+}
+
+impl Builder {
+    /// A builder whose numbers behave as given.
+    pub fn new(semantics: Semantics) -> Self {
+        Self {
+            identity: RandomState::new().hash_one(0),
+            program: Program::new(semantics),
+            variables: HashMap::new(),
+            opaques: HashMap::new(),
+            opaque_texts: HashMap::new(),
+            assumptions: Vec::new(),
+            mistake: None,
+            mistakes: HashMap::new(),
+            assumed_mistake: None,
+        }
+    }
+
+    /// An input. The same name gives the same input, and must come with the same type and range.
+    pub fn variable(&mut self, name: &str, ty: Type) -> Expr {
+        self.declare(name, ty, None)
+    }
+
+    /// An input that only takes the values in a range.
+    pub fn variable_in(&mut self, name: &str, ty: Type, range: RangeInclusive<impl Into<Value>>) -> Expr {
+        let (low, high) = range.into_inner();
+        let [low, high] = [low.into(), high.into()].map(|end| self.number(end, &ty).key(self.sort(&ty)));
+        if high == KeyRange::NAN.low {
+            self.refuse(ErrorKind::Value, format!("the range of `{name}` ends at NaN"));
+        }
+        self.declare(name, ty, Some(KeyRange::new(low, high)))
+    }
+
+    /// A constant. An integer must fit its type; a float is rounded to it. Texts show its type, as in `0u32`, where
+    /// the bare number would mean something else.
+    pub fn literal(&mut self, value: impl Into<Value>, ty: Type) -> Expr {
+        let ty = self.bounded(ty);
+        let (number, sort) = (self.number(value.into(), &ty), self.sort(&ty));
+        let speller = Variable(Arc::new(self.data("", ty, None)));
+        let text = match (sort, number) {
+            (Sort::Pointer(_), Number::Int(0)) => "NULL".to_owned(),
+            _ => speller.spell(speller.0.value_of(number)),
+        };
+        let node = self.program.add_leaf(&text, Binding::Literal(Literal::new(number, sort, Form::Typed)), None);
+        self.handle(node)
+    }
+
+    /// A condition that is not looked into, and can be true or false as the assumptions allow.
+    ///
+    /// The same tag gives the same condition. It is also a Boolean input, named by its text.
+    pub fn opaque(&mut self, tag: u64, text: &str) -> Expr {
+        if let Some(&node) = self.opaques.get(&tag) {
+            return self.handle(node);
+        }
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = loop {
+            let count = self.opaque_texts.entry_ref(&text).or_default();
+            *count += 1;
+            let name = if *count == 1 { text.clone() } else { format!("{text}#{count}") };
+            if !self.variables.contains_key(&name) {
+                break name;
+            }
+        };
+        let variable = Variable(Arc::new(self.data(&name, Type::Bool, None)));
+        let node = self.program.add_leaf(&text, Binding::Variable(variable.clone()), Some(tag));
+        self.variables.insert(name, (node, variable));
+        self.opaques.insert(tag, node);
+        self.handle(node)
+    }
+
+    /// `!operand`
+    pub fn not(&mut self, operand: Expr) -> Expr {
+        self.operation([operand], |[a]| Kind::Unary(Unary::Not, a))
+    }
+
+    /// Joins two truth values.
+    pub fn connect(&mut self, connective: Connective, left: Expr, right: Expr) -> Expr {
+        self.operation([left, right], |[a, b]| Kind::Binary(Binary::Logic(connective), a, b))
+    }
+
+    /// Compares two values.
+    pub fn compare(&mut self, relation: Relation, left: Expr, right: Expr) -> Expr {
+        self.operation([left, right], |[a, b]| Kind::Binary(Binary::Compare(relation), a, b))
+    }
+
+    /// `selector ? then : otherwise`
+    pub fn select(&mut self, selector: Expr, then: Expr, otherwise: Expr) -> Expr {
+        self.operation([selector, then, otherwise], |[selector, a, b]| Kind::Select(selector, a, b))
+    }
+
+    /// Applies an operator to a number.
+    pub fn unary(&mut self, operator: UnaryOperator, operand: Expr) -> Expr {
+        self.operation([operand], |[a]| match operator {
+            UnaryOperator::Negate => Kind::Unary(Unary::Negate, a),
+            UnaryOperator::Complement => Kind::Unary(Unary::Complement, a),
+            UnaryOperator::Abs => Kind::Call(Function::Abs, a, None),
+        })
+    }
+
+    /// Applies an operator to two numbers.
+    pub fn binary(&mut self, operator: BinaryOperator, left: Expr, right: Expr) -> Expr {
+        self.operation([left, right], |[a, b]| {
+            let op = match operator {
+                BinaryOperator::Min => return Kind::Call(Function::Min, a, Some(b)),
+                BinaryOperator::Max => return Kind::Call(Function::Max, a, Some(b)),
+                BinaryOperator::Add => ArithOp::Add,
+                BinaryOperator::Subtract => ArithOp::Sub,
+                BinaryOperator::Multiply => ArithOp::Mul,
+                BinaryOperator::Divide => ArithOp::Div,
+                BinaryOperator::Remainder => ArithOp::Rem,
+                BinaryOperator::ShiftLeft => ArithOp::Shl,
+                BinaryOperator::ShiftRight => ArithOp::Shr,
+                BinaryOperator::BitAnd => ArithOp::BitAnd,
+                BinaryOperator::BitOr => ArithOp::BitOr,
+                BinaryOperator::BitXor => ArithOp::BitXor,
+            };
+            Kind::Binary(Binary::Arith(op), a, b)
+        })
+    }
+
+    /// Converts a value to a type.
+    pub fn cast(&mut self, operand: Expr, ty: Type) -> Expr {
+        let (operand, ty) = (self.node(operand), self.bounded(ty));
+        let node = self.program.add_cast(operand, ty);
+        self.handle(node)
+    }
+
+    /// Makes an expression true in every test of the decisions that are built from now on.
+    pub fn assume(&mut self, fact: Expr) {
+        let root = self.node(fact);
+        self.assumptions.push(Statement::Assume(root));
+        let mistake = self.mistake.take();
+        self.assumed_mistake = self.assumed_mistake.take().or(mistake);
+    }
+
+    /// The decision whose outcome is `root`. Boolean operators inside its conditions make no further decisions.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a call that made part of `root` or of an assumption was given a value outside its type, a name with two
+    /// types or another builder's expression; if an operator does not apply to its operands; or if nothing satisfies the assumptions.
+    pub fn build(&self, name: &str, root: Expr) -> Result<Decision, Error> {
+        let foreign = || Error::new(ErrorKind::Usage, FOREIGN, None);
+        let root = (root.owner == self.identity).then_some(root.node).ok_or_else(foreign)?;
+        if let Some(mistake) = self.mistakes.get(&root).or(self.assumed_mistake.as_ref()) {
+            return Err(mistake.clone());
+        }
+        let mut built = checked(expr::build(&self.program, name, root, &self.assumptions)?, None)?;
+        Ok(built.decisions.pop().expect("without an error, the one decision was made"))
+    }
+
+    fn refuse(&mut self, kind: ErrorKind, message: String) {
+        self.mistake.get_or_insert_with(|| Error::new(kind, message, None));
+    }
+
+    fn bounded(&mut self, ty: Type) -> Type {
+        if ty != Type::Integer {
+            return ty;
+        }
+        self.refuse(ErrorKind::Type, "only a program has unbounded integers; use `Type::I64`".to_owned());
+        Type::I64
+    }
+
+    /// Ends a call. If anything was wrong with it, the node must be new.
+    fn handle(&mut self, node: NodeId) -> Expr {
+        self.mistakes.extend(self.mistake.take().map(|mistake| (node, mistake)));
+        Expr { owner: self.identity, node }
+    }
+
+    fn node(&mut self, expr: Expr) -> NodeId {
+        if expr.owner != self.identity {
+            self.refuse(ErrorKind::Usage, FOREIGN.to_owned());
+            return self.program.add_leaf("?", Binding::Broken, None);
+        }
+        if self.mistake.is_none() {
+            self.mistake = self.mistakes.get(&expr.node).cloned();
+        }
+        expr.node
+    }
+
+    fn operation<const N: usize>(&mut self, operands: [Expr; N], kind: impl FnOnce([NodeId; N]) -> Kind) -> Expr {
+        let kind = kind(operands.map(|operand| self.node(operand)));
+        let node = self.program.add(kind);
+        self.handle(node)
+    }
+
+    fn sort(&self, ty: &Type) -> Sort {
+        ty.sort(self.program.semantics.data_model())
+    }
+
+    /// The value in a type, or zero after a mistake.
+    fn number(&mut self, value: Value, ty: &Type) -> Number {
+        let sort = self.sort(ty);
+        let float = |wide: f64, narrow: f32| {
+            let rounded = if sort == Sort::F32 { narrow.into() } else { wide };
+            (rounded.is_finite() || !wide.is_finite()).then_some(Number::Float(rounded))
+        };
+        let number = match (value, sort.int_type()) {
+            (Value::Bool(value), _) => (sort == Sort::Bool).then_some(Number::Int(value.into())),
+            (Value::Int(value), Some(int)) => int.holds(value).then_some(Number::Int(value)),
+            (Value::Int(value), None) => float(value as f64, value as f32),
+            (Value::Float(value), None) => float(value, value as f32),
+            (Value::Float(_), Some(_)) => None,
+        };
+        number.unwrap_or_else(|| {
+            self.refuse(ErrorKind::Value, format!("{value} is not a value of `{ty}`"));
+            Number::of_key(0, sort)
+        })
+    }
+
+    fn data(&self, name: &str, ty: Type, range: Option<KeyRange>) -> VariableData {
+        let (name, sort) = (name.to_owned(), self.sort(&ty));
+        VariableData {
+            name,
+            ty,
+            sort,
+            origin: Origin::Declared,
+            range,
+            stand_in: None,
+            notation: Notation::Decimal,
+            is_computed: false,
+        }
+    }
+
+    fn declare(&mut self, name: &str, ty: Type, range: Option<KeyRange>) -> Expr {
+        let ty = self.bounded(ty);
+        if let Some((node, known)) = self.variables.get(name) {
+            let (node, agrees) = (*node, *known.ty() == ty && known.0.range == range);
+            if self.program.tag(node).is_some() {
+                self.refuse(ErrorKind::Name, format!("`{name}` is already the text of an opaque condition"));
+            } else if !agrees {
+                self.refuse(ErrorKind::Name, format!("`{name}` is declared twice, with different types or ranges"));
+            }
+            let node = if self.mistake.is_some() { self.program.add_leaf(name, Binding::Broken, None) } else { node };
+            return self.handle(node);
+        }
+        let data = self.data(name, ty, range);
+        if data.domain(self.program.semantics.with_floats(Floats::Finite)).is_empty() {
+            self.refuse(ErrorKind::Value, format!("`{name}` has no value to take"));
+        }
+        let variable = Variable(Arc::new(data));
+        let node = self.program.add_leaf(name, Binding::Variable(variable.clone()), None);
+        if self.mistake.is_none() {
+            self.variables.insert(name.to_owned(), (node, variable));
+        }
+        self.handle(node)
+    }
+}
+
+/// What printing an expression tree needs.
+#[cfg(feature = "proptest")]
+impl Builder {
+    /// A leaf that is only ever printed.
+    pub(crate) fn placeholder(&mut self, text: &str) -> Expr {
+        let node = self.program.add_leaf(text, Binding::Undeclared, None);
+        self.handle(node)
+    }
+
+    pub(crate) fn text(&self, root: Expr) -> String {
+        self.program.text(root.node, false, usize::MAX)
+    }
+}
+
+const FOREIGN: &str = "an expression was used with a builder that did not make it";

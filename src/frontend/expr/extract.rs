@@ -1,0 +1,423 @@
+//! Finds the decisions of a statement, and splits each into its Boolean tree and its conditions.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::Counting;
+use super::accesses::{self, Accesses};
+use super::ast::{Access, Kind, NodeId, Statement, Symbol};
+use super::lower::{Lowered, Lowerer};
+use super::problem::{Outcome, Problem, Problems};
+use super::program::{Binding, Program};
+use super::text::Span;
+use crate::ir::{
+    Assumption, Decision, DecisionData, DecisionKind, Logic, LogicId, Occurrence, OccurrenceId, Reach, Written,
+};
+use crate::support::error::{ErrorKind, Place};
+use crate::support::limits;
+
+/// Copying this much text counts as one step of lowering.
+const BYTES_PER_STEP: usize = 16;
+
+#[derive(Debug, Default)]
+pub(crate) struct Extracted {
+    pub decisions: Vec<Decision>,
+    /// The last decision that is a statement, and not a `let` or a part of another.
+    pub last_stated: Option<usize>,
+    /// If there are assumptions: the decision `true` under all of them, and the place of each.
+    pub assumed: Option<(DecisionData, Vec<Option<Place>>)>,
+}
+
+struct Assumed {
+    root: NodeId,
+    text: String,
+    symbols: Vec<Symbol>,
+}
+
+enum Step {
+    Enter(NodeId),
+    /// Joins the trees of the node's operands.
+    Leave(NodeId),
+}
+
+/// The decisions that one statement has yet to give.
+#[derive(Default)]
+struct Family {
+    /// The next one is last.
+    pending: Vec<(NodeId, DecisionKind)>,
+    /// The inlined definitions that have been searched.
+    followed: HashSet<NodeId>,
+}
+
+pub(super) struct Extractor<'p> {
+    program: &'p Arc<Program>,
+    lowerer: Lowerer<'p>,
+    assumed: Vec<Assumed>,
+    /// The assumptions that read each symbol.
+    readers: HashMap<Symbol, Vec<usize>>,
+    steps: Vec<Step>,
+    subtrees: Vec<LogicId>,
+    /// The conditions of the latest decision.
+    leaves: Vec<NodeId>,
+    pub extracted: Extracted,
+}
+
+pub(super) fn single(
+    program: &Arc<Program>,
+    name: &str,
+    root: NodeId,
+    assumed: &[Statement],
+    problems: &mut Problems,
+) -> Extracted {
+    let mut extractor = Extractor::new(program, assumed, program.steps_left(), problems);
+    problems.keep(extractor.decision(name.to_owned(), root, Span::default(), DecisionKind::Stated, None));
+    extractor.extracted
+}
+
+/// Two decisions over the same terms, variables and assumptions.
+#[derive(Clone, Debug)]
+pub(crate) struct Twins {
+    pub decisions: [Decision; 2],
+    pub accesses: [Accesses; 2],
+    /// Each is a number that is used as a truth value.
+    pub are_numbers: bool,
+}
+
+pub(super) fn twins(
+    program: &Arc<Program>,
+    statements: &[Statement],
+    [first, second]: [&Decision; 2],
+    roots: [NodeId; 2],
+    problems: &mut Problems,
+) -> Option<Twins> {
+    let mut extractor = Extractor::new(program, statements, program.steps_left(), problems);
+    let first_tree = problems.keep(extractor.tree(roots[0]))?;
+    accesses::repeats(program, roots)
+        .into_iter()
+        .for_each(|(call, earlier)| extractor.lowerer.repeat_call(call, earlier));
+    let second_tree = problems.keep(extractor.tree(roots[1]))?;
+    let accesses = roots.map(|root| Accesses::new(program, &extractor.lowerer, root));
+    let assumptions = problems.keep(extractor.assumptions(extractor.tied()))?;
+    let Lowered { terms, variables } = extractor.lowerer.finish();
+    let decisions = [(first, first_tree), (second, second_tree)].map(|(alone, (logic, occurrences))| {
+        let (terms, variables, assumptions) = (terms.clone(), variables.clone(), assumptions.clone());
+        Decision(Arc::new(DecisionData { terms, variables, assumptions, logic, occurrences, ..(*alone.0).clone() }))
+    });
+    Some(Twins { decisions, accesses, are_numbers: roots.iter().all(|root| !program.is_boolean(*root)) })
+}
+
+impl<'p> Extractor<'p> {
+    pub(super) fn new(
+        program: &'p Arc<Program>,
+        statements: &[Statement],
+        steps: usize,
+        problems: &mut Problems,
+    ) -> Self {
+        let mut extractor = Self {
+            program,
+            lowerer: Lowerer::new(program, steps),
+            assumed: Vec::new(),
+            readers: HashMap::new(),
+            steps: Vec::new(),
+            subtrees: Vec::new(),
+            leaves: Vec::new(),
+            extracted: Extracted::default(),
+        };
+        for statement in statements {
+            if let Statement::Assume(root) = *statement
+                && !problems.is_full()
+            {
+                problems.keep(extractor.assume(root));
+            }
+        }
+        if !extractor.assumed.is_empty() {
+            extractor.extracted.assumed = problems.keep(extractor.all_assumed());
+        }
+        extractor
+    }
+
+    /// Takes over what another has extracted from the statements after this one's.
+    pub(super) fn followed_by(mut self, later: Self) -> Self {
+        let Extracted { decisions, last_stated, .. } = &mut self.extracted;
+        *last_stated = later.extracted.last_stated.map(|index| decisions.len() + index).or(*last_stated);
+        decisions.extend(later.extracted.decisions);
+        self.lowerer.visited.extend(later.lowerer.visited);
+        self
+    }
+
+    fn assume(&mut self, root: NodeId) -> Outcome<()> {
+        let lowered = self.lowerer.assumption(root);
+        let symbols = self.lowerer.symbols.clone();
+        self.lowerer.finish();
+        lowered?;
+        let text = self.text(root, false)?;
+        for &symbol in &symbols {
+            self.readers.entry(symbol).or_default().push(self.assumed.len());
+        }
+        self.assumed.push(Assumed { root, text, symbols });
+        Ok(())
+    }
+
+    fn all_assumed(&mut self) -> Outcome<(DecisionData, Vec<Option<Place>>)> {
+        let assumptions = self.assumptions(0..self.assumed.len());
+        let Lowered { terms, variables } = self.lowerer.finish();
+        let data = DecisionData {
+            name: "assumptions".to_owned(),
+            text: "true".to_owned(),
+            location: None,
+            path: None,
+            kind: DecisionKind::Stated,
+            semantics: self.program.semantics,
+            variables,
+            terms,
+            logic: vec![Logic::Constant(true)],
+            occurrences: Vec::new(),
+            assumptions: assumptions?,
+            notes: Vec::new(),
+            written: None,
+            provenance: None,
+        };
+        Ok((data, self.assumed.iter().map(|each| self.program.texts.place(self.program.ast[each.root].span)).collect()))
+    }
+
+    fn assumptions(&mut self, indexes: impl IntoIterator<Item = usize>) -> Outcome<Vec<Assumption>> {
+        let lower = |index: usize| {
+            let Assumed { root, text, .. } = &self.assumed[index];
+            self.lowerer.spend(text.len() / BYTES_PER_STEP, *root)?;
+            Ok(Assumption { term: self.lowerer.assumption(*root)?, text: text.clone(), phrase: None })
+        };
+        indexes.into_iter().map(lower).collect()
+    }
+
+    /// The assumptions that share a variable with what has been lowered, directly or through each other.
+    fn tied(&self) -> Vec<usize> {
+        if self.assumed.is_empty() {
+            return Vec::new();
+        }
+        let mut pending = self.lowerer.symbols.clone();
+        let (mut symbols, mut found) = (HashSet::new(), HashSet::new());
+        while let Some(symbol) = pending.pop() {
+            for &index in self.readers.get(&symbol).filter(|_| symbols.insert(symbol)).into_iter().flatten() {
+                if found.insert(index) {
+                    pending.extend(&self.assumed[index].symbols);
+                }
+            }
+        }
+        let mut found: Vec<_> = found.into_iter().collect();
+        found.sort_unstable();
+        found
+    }
+
+    /// Reports the problems of definitions that no decision reached.
+    pub(super) fn check_unused(&mut self, statements: &[Statement], problems: &mut Problems) {
+        let root = |statement: &Statement| match *statement {
+            Statement::Let(_, root) | Statement::Const(_, root) => Some(root),
+            _ => None,
+        };
+        let defined: HashSet<NodeId> = statements.iter().filter_map(root).collect();
+        for &root in self.program.roots.iter().rev().filter(|&root| defined.contains(root)) {
+            // What a flexible definition may hold depends on where it is used.
+            if !self.lowerer.visited.contains(&root) && self.program.flexible(root).is_none() && !problems.is_full() {
+                problems.keep(self.lowerer.condition(root));
+                self.lowerer.finish();
+            }
+        }
+    }
+
+    /// Adds the decision at `root`, if it is one, and then those inside its conditions.
+    pub(super) fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
+        let mut family = Family::default();
+        if is_stated || self.program.joins(root) {
+            let kind = if is_stated { DecisionKind::Stated } else { DecisionKind::Defined };
+            self.decision(name.clone(), root, start, kind, Some(&mut family))?;
+        } else {
+            self.leaves = vec![root];
+            self.find_inner(None, &mut family)?;
+        }
+        let mut count = 0;
+        while let Some((inner, kind)) = family.pending.pop() {
+            count += 1;
+            self.decision(format!("{name}.{count}"), inner, self.program.ast[inner].span, kind, Some(&mut family))?;
+        }
+        Ok(())
+    }
+
+    /// Plans the outermost decisions inside the latest conditions, which are those of `outer` if they are a decision's.
+    fn find_inner(&mut self, outer: Option<&str>, family: &mut Family) -> Outcome<()> {
+        let (program, height) = (self.program, family.pending.len());
+        // The selectors above the node at hand, with the values that lead to it.
+        let mut path: Vec<(NodeId, bool)> = Vec::new();
+        // Each node comes with whether it is a decision even if it joins nothing, and with how to make its path.
+        let mut pending = SmallVec::<[(NodeId, bool, usize, Option<(NodeId, bool)>); 16]>::new();
+        let is_flat = |id| match program.ast[id].kind {
+            Kind::Name(_) | Kind::Access(..) => !program.inline,
+            Kind::Select(..) => false,
+            _ => !program.joins(id),
+        };
+        for leaf in 0..self.leaves.len() {
+            if program.ast.tree(self.leaves[leaf]).all(is_flat) {
+                continue;
+            }
+            pending.push((self.leaves[leaf], false, 0, None));
+            while let Some((id, stands_alone, kept, guard)) = pending.pop() {
+                self.lowerer.spend(1, id)?;
+                path.truncate(kept);
+                path.extend(guard);
+                let plain = |id| (id, false, path.len(), None);
+                match (program.ast[id].kind, program.binding_at(id)) {
+                    _ if stands_alone || self.program.joins(id) => {
+                        family.pending.push((id, self.kind(outer, leaf, &path)?))
+                    }
+                    (_, Some(&Binding::Let(root))) if self.program.inline && family.followed.insert(root) => {
+                        pending.push(plain(root));
+                    }
+                    (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
+                    (Kind::Select(selector, a, b), _) => {
+                        let splits = self.program.counting == Counting::Compiler;
+                        let stands_alone = |arm| splits && program.is_boolean(arm) && program.literal_at(arm).is_none();
+                        let arm = |arm, taken_at| (arm, stands_alone(arm), path.len(), Some((selector, taken_at)));
+                        pending.extend([arm(b, false), arm(a, true), (selector, splits, path.len(), None)]);
+                    }
+                    _ => pending.extend(program.ast.operands(id).into_iter().rev().map(plain)),
+                }
+            }
+        }
+        family.pending[height..].reverse();
+        Ok(())
+    }
+
+    fn kind(&mut self, outer: Option<&str>, leaf: usize, path: &[(NodeId, bool)]) -> Outcome<DecisionKind> {
+        let Some(outer) = outer else { return Ok(DecisionKind::Defined) };
+        let guards = path.iter().map(|&(selector, value)| Ok((self.lowerer.condition(selector)?, value)));
+        let guards = guards.collect::<Outcome<_>>()?;
+        Ok(DecisionKind::Inner(Reach { outer: outer.to_owned(), occurrence: OccurrenceId::new(leaf), guards }))
+    }
+
+    fn text(&mut self, id: NodeId, inline: bool) -> Outcome<String> {
+        let text = self.program.text(id, inline, self.lowerer.steps_left().saturating_mul(BYTES_PER_STEP));
+        self.lowerer.spend(text.len() / BYTES_PER_STEP, id)?;
+        Ok(text)
+    }
+
+    fn decision(
+        &mut self,
+        name: String,
+        root: NodeId,
+        start: Span,
+        kind: DecisionKind,
+        family: Option<&mut Family>,
+    ) -> Outcome<()> {
+        let parts = self
+            .tree(root)
+            .and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.program.inline)?)));
+        let notes = self.lowerer.notes.take();
+        let inner = family.filter(|_| parts.is_ok()).map_or(Ok(()), |family| self.find_inner(Some(&name), family));
+        // Lowering a selector again repeats its notes.
+        self.lowerer.notes.take();
+        let Lowered { terms, variables } = self.lowerer.finish();
+        let ((logic, occurrences), assumptions, text) = inner.and(parts)?;
+        if variables.len() > limits::VARIABLES {
+            let message = format!("this decision has more than {} variables", limits::VARIABLES);
+            return Err(Problem::new(ErrorKind::Limit, self.program.ast[root].span, message));
+        }
+        let (location, semantics) = (self.program.texts.location(start), self.program.semantics);
+        let data = DecisionData {
+            name,
+            text,
+            location,
+            path: None,
+            kind,
+            semantics,
+            variables,
+            terms,
+            logic,
+            occurrences,
+            assumptions,
+            notes,
+            written: Some(Written { arena: self.program.clone(), root: root.index() }),
+            provenance: None,
+        };
+        self.extracted.decisions.push(Decision(Arc::new(data)));
+        Ok(())
+    }
+
+    fn tree(&mut self, root: NodeId) -> Outcome<(Vec<Logic>, Vec<Occurrence>)> {
+        let program = self.program;
+        let too_many = |what: &str, limit: usize| {
+            let message = format!("this decision has more than {limit} {what}");
+            Err(Problem::new(ErrorKind::Limit, program.ast[root].span, message))
+        };
+        let (mut logic, mut entered) = (Vec::with_capacity(8), 0);
+        self.leaves.clear();
+        self.subtrees.clear();
+        self.steps.clear();
+        self.steps.push(Step::Enter(root));
+        self.lowerer.notes.on_root(program, root);
+        while let Some(step) = self.steps.pop() {
+            let node = match step {
+                Step::Enter(written) => {
+                    self.lowerer.spend(1, root)?;
+                    entered += 1;
+                    if entered > limits::LOGIC_NODES {
+                        return too_many("operators and operands", limits::LOGIC_NODES);
+                    }
+                    let Some(node) = self.enter(written) else { continue };
+                    node
+                }
+                Step::Leave(id) => self.leave(id),
+            };
+            if self.leaves.len() > limits::CONDITIONS {
+                return too_many("conditions", limits::CONDITIONS);
+            }
+            self.subtrees.push(LogicId::new(logic.len()));
+            logic.push(node);
+        }
+        let mut occurrences = Vec::with_capacity(self.leaves.len());
+        for at in 0..self.leaves.len() {
+            occurrences.push(self.occurrence(self.leaves[at])?);
+        }
+        Ok((logic, occurrences))
+    }
+
+    /// Gives a leaf's node at once, and plans the steps for any other.
+    fn enter(&mut self, written: NodeId) -> Option<Logic> {
+        let id = self.program.expanded(written);
+        if id != written {
+            self.lowerer.notes.on_root(self.program, id);
+        }
+        if self.program.joins(id) {
+            self.steps.push(Step::Leave(id));
+            self.program.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Step::Enter(*operand)));
+            return None;
+        }
+        if let Some(value) = self.program.truth_at(id) {
+            return Some(Logic::Constant(value));
+        }
+        self.leaves.push(written);
+        Some(Logic::Leaf(OccurrenceId::new(self.leaves.len() - 1)))
+    }
+
+    fn leave(&mut self, id: NodeId) -> Logic {
+        self.lowerer.notes.on_precedence(self.program, id);
+        let height = self.subtrees.len() - self.program.ast.operands(id).len();
+        let operands = &self.subtrees[height..];
+        let node = match (self.program.connective_at(id), operands) {
+            (Some((connective, ..)), _) => Logic::Connect(connective, operands[0], operands[1]),
+            (None, &[selector, a, b]) => Logic::Select(selector, a, b),
+            (None, _) => Logic::Not(operands[0]),
+        };
+        self.subtrees.truncate(height);
+        node
+    }
+
+    fn occurrence(&mut self, id: NodeId) -> Outcome<Occurrence> {
+        Ok(Occurrence {
+            term: self.lowerer.condition(id)?,
+            text: self.text(id, self.program.inline)?,
+            named: !self.program.inline && matches!(self.program.binding_at(id), Some(Binding::Let(_))),
+            tag: self.program.tag(id),
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! Text that is valid here, but that its writer may have meant as another language or Boolean algebra means it.
+//!
+//! Valid C keeps C's meaning, so most of this gets only a note. `constants` has the few things that get a meaning.
+
+mod constants;
+mod names;
+mod operators;
+
+pub(super) use constants::{bind_nulls, distinct_strings, likely_variants};
+
+use super::ast::{Kind, NodeId, Statement};
+use super::program::{Binding, Program};
+use crate::ir::{Origin, Variable};
+use crate::support::limits;
+
+/// Leaves the notes with the root of each statement, from where they reach the decisions that use it.
+pub(super) fn remark(program: &mut Program, statements: &[Statement]) {
+    let mut names = names::Names::new(program);
+    let mut remarks = Vec::new();
+    for statement in statements {
+        let (root, is_truth) = match *statement {
+            Statement::Decision(_, root) | Statement::Assume(root) => (root, true),
+            Statement::Let(_, root) | Statement::Const(_, root) => (root, false),
+            _ => continue,
+        };
+        let start = remarks.len();
+        let mut add = |remark: Option<String>| remarks.extend(remark.map(|text| (root, text)));
+        if is_truth {
+            add(operators::condition(program, root));
+            add(names::file(program, root));
+        }
+        names.start_statement();
+        for id in program.ast.tree(root) {
+            let remark = match program.ast[id].kind {
+                Kind::Literal(_) => None,
+                Kind::Name(symbol) | Kind::Access(symbol, ..) => names.name(program, id, symbol),
+                _ => operators::operator(program, id).or_else(|| names.equality(program, id)),
+            };
+            remarks.extend(remark.map(|text| (root, text)));
+            // Wording a note takes time in proportion to the expression.
+            if remarks.len() - start >= limits::NOTES {
+                break;
+            }
+        }
+    }
+    remarks.into_iter().for_each(|(root, text)| program.ast.remark(root, text));
+}
+
+/// The input or the macro that the node is, if no declaration gives its type.
+fn undeclared(program: &Program, id: NodeId) -> Option<&Variable> {
+    match program.binding_at(id)? {
+        Binding::Variable(variable) if variable.origin() != Origin::Declared => Some(variable),
+        _ => None,
+    }
+}

@@ -1,0 +1,513 @@
+//! Expressions to the terms of one decision.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::ast::{Access, Binary, Kind, Literal, NodeId, Symbol, Unary};
+use super::notes::Notes;
+use super::problem::{Outcome, Problem};
+use super::program::{Binding, Program};
+use crate::ir::{ArithOp, IntType, Misfit, Number, Op, Sort, TermId, Terms, Typer, VarId, Variable, VariableData};
+use crate::support::error::ErrorKind;
+use crate::support::limits;
+
+/// The sort that a flexible expression is to take.
+#[derive(Clone, Copy)]
+enum Want {
+    Own,
+    Sort(Sort),
+    /// That of the operand that was lowered just before.
+    Partner,
+}
+
+#[derive(Clone, Copy)]
+enum Task {
+    /// Leaves the node's term on the stack, and its guards on theirs.
+    Visit(NodeId, Want),
+    /// The same for a node that is not always evaluated, whose guards therefore stay with its term.
+    VisitAlone(NodeId, Want),
+    /// Wraps the latest term in the guards from this height up.
+    Seal(usize),
+    Swap,
+    Apply(NodeId),
+    /// Ends a definition, whose guards start at this height.
+    Remember(NodeId, Option<Sort>, usize),
+    /// Finds the guards in an operand of an access, and no more.
+    Scan(NodeId),
+    Read(NodeId),
+    /// Makes the latest term a guard.
+    Guard,
+    /// Makes the latest term a guard if it is an integer, and so is the dividend before it.
+    GuardDivisor,
+}
+
+/// The terms of a decision, and the variables that they read.
+pub(super) struct Lowered {
+    pub terms: Terms,
+    pub variables: Vec<Variable>,
+}
+
+pub(super) struct Lowerer<'p> {
+    program: &'p Program,
+    pub typer: Typer,
+    steps_left: usize,
+    pub notes: Notes,
+    /// The definitions that were lowered at any time in the run.
+    pub visited: HashSet<NodeId>,
+    variables: Vec<Variable>,
+    /// The symbol of each variable.
+    pub symbols: Vec<Symbol>,
+    /// The first variable of each symbol, and how many it has.
+    firsts: HashMap<Symbol, (VarId, usize)>,
+    calls: HashMap<NodeId, VarId>,
+    definitions: HashMap<(NodeId, Option<Sort>), TermId>,
+    /// Whether a call outside all definitions means the first call of that spelling, as it does in an assumption.
+    refers_back: bool,
+    open_definitions: usize,
+    tasks: Vec<Task>,
+    values: Vec<TermId>,
+    guards: Vec<TermId>,
+}
+
+/// Clearing a table takes time in proportion to its capacity, so one that grew past this is dropped instead.
+const REUSED_TERMS: usize = 4_096;
+
+impl<'p> Lowerer<'p> {
+    pub(super) fn new(program: &'p Program, steps_left: usize) -> Self {
+        Self {
+            program,
+            typer: Typer::new(program.semantics),
+            steps_left,
+            notes: Notes::default(),
+            visited: HashSet::new(),
+            variables: Vec::new(),
+            symbols: Vec::new(),
+            firsts: HashMap::new(),
+            calls: HashMap::new(),
+            definitions: HashMap::new(),
+            refers_back: false,
+            open_definitions: 0,
+            tasks: Vec::new(),
+            values: Vec::new(),
+            guards: Vec::new(),
+        }
+    }
+
+    pub(super) fn steps_left(&self) -> usize {
+        self.steps_left
+    }
+
+    /// Charges work to the run. Only the first refusal is reported.
+    #[inline]
+    pub(super) fn spend(&mut self, steps: usize, at: NodeId) -> Outcome<()> {
+        if self.steps_left <= steps {
+            return Err(self.refusal(at));
+        }
+        self.steps_left -= steps;
+        Ok(())
+    }
+
+    #[cold]
+    fn refusal(&mut self, at: NodeId) -> Problem {
+        if std::mem::take(&mut self.steps_left) == 0 {
+            return Problem::FOLLOW_ON;
+        }
+        let message = "the input grows too large when definitions and assumptions are copied to their uses";
+        Problem::new(ErrorKind::Limit, self.program.ast[at].span, message).help("split it into several runs")
+    }
+
+    /// Hands over what was lowered, and starts another decision.
+    pub(super) fn finish(&mut self) -> Lowered {
+        let lowered = Lowered { terms: self.typer.finish(), variables: std::mem::take(&mut self.variables) };
+        if lowered.terms.len() + self.definitions.len() > REUSED_TERMS {
+            self.typer = Typer::new(self.program.semantics);
+            (self.firsts, self.calls, self.definitions) = Default::default();
+        }
+        self.symbols.clear();
+        self.firsts.clear();
+        self.calls.clear();
+        self.definitions.clear();
+        self.notes = Notes::default();
+        lowered
+    }
+
+    /// The variable that a name or an access has been lowered to.
+    pub(super) fn variable_at(&self, id: NodeId) -> Option<VarId> {
+        let first = || Some(self.firsts.get(&self.program.ast[id].kind.symbol()?)?.0);
+        self.calls.get(&id).copied().or_else(first)
+    }
+
+    /// Makes a call that is yet to be lowered the same as one that has been.
+    pub(super) fn repeat_call(&mut self, call: NodeId, earlier: NodeId) {
+        self.calls.extend(self.variable_at(earlier).map(|variable| (call, variable)));
+    }
+
+    /// The expression as a truth value, with the guards that always apply at its top.
+    pub(super) fn condition(&mut self, root: NodeId) -> Outcome<TermId> {
+        let value = self.run(root, Want::Own)?;
+        let truth = self.typer.truth(value);
+        Ok(self.seal(truth, 0))
+    }
+
+    pub(super) fn assumption(&mut self, root: NodeId) -> Outcome<TermId> {
+        self.notes.on_root(self.program, root);
+        self.refers_back = true;
+        let term = self.condition(root);
+        self.refers_back = false;
+        term
+    }
+
+    /// The sort of an expression by itself.
+    pub(super) fn sort(&mut self, root: NodeId) -> Outcome<Sort> {
+        self.run(root, Want::Own).map(|term| self.typer.sort(term))
+    }
+
+    /// The value of an expression that reads no variable.
+    pub(super) fn constant(&mut self, root: NodeId) -> Outcome<Number> {
+        let wide = self.program.flexible(root).map(|own| own.wider(Sort::Int(IntType::signed(64))));
+        let term = self.run(root, wide.map_or(Want::Own, Want::Sort))?;
+        self.typer.terms()[term].constant.ok_or_else(|| {
+            let message = format!("`{}` is too large", self.program.quote(root));
+            Problem::new(ErrorKind::Value, self.program.ast[root].span, message)
+        })
+    }
+
+    fn run(&mut self, root: NodeId, want: Want) -> Outcome<TermId> {
+        self.tasks.clear();
+        self.values.clear();
+        self.guards.clear();
+        self.open_definitions = 0;
+        if let Kind::Binary(Binary::Compare(_), a, b) = self.program.ast[root].kind
+            && self.is_atomic(a)
+            && self.is_atomic(b)
+        {
+            // Most conditions are like this, and need no list of tasks.
+            self.spend(3, root)?;
+            self.visit(a, Want::Own)?;
+            self.visit(b, Want::Own)?;
+            self.apply(root)?;
+        } else {
+            self.tasks.push(Task::Visit(root, want));
+        }
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Visit(id, want) => {
+                    let guards = self.guards.len();
+                    self.visit(id, want)?;
+                    self.spend(1 + self.guards.len() - guards, root)?;
+                }
+                Task::VisitAlone(id, want) => self.tasks.extend([Task::Seal(self.guards.len()), Task::Visit(id, want)]),
+                Task::Seal(height) => {
+                    let value = self.pop();
+                    let sealed = self.seal(value, height);
+                    self.values.push(sealed);
+                }
+                Task::Swap => {
+                    let top = self.values.len() - 1;
+                    self.values.swap(top - 1, top);
+                }
+                Task::Apply(id) => self.apply(id)?,
+                Task::Remember(definition, sort, height) => {
+                    self.spend(self.guards.len() - height, root)?;
+                    let value = self.pop();
+                    let sealed = self.seal(value, height);
+                    self.definitions.insert((definition, sort), sealed);
+                    self.open_definitions -= 1;
+                    self.unseal(sealed);
+                }
+                Task::Scan(id) => {
+                    self.spend(1, root)?;
+                    self.scan(id);
+                }
+                Task::Read(id) => self.read(id)?,
+                Task::Guard => {
+                    let pointer = self.pop();
+                    self.guards.push(self.typer.truth(pointer));
+                }
+                Task::GuardDivisor => {
+                    let operands @ [divisor, _] = [self.pop(), self.pop()];
+                    if operands.iter().all(|operand| !self.typer.sort(*operand).is_float()) {
+                        self.guards.push(self.typer.truth(divisor));
+                    }
+                }
+            }
+        }
+        Ok(self.pop())
+    }
+
+    /// Whether visiting the node gives its term at once, whatever it meets.
+    fn is_atomic(&self, id: NodeId) -> bool {
+        match self.program.ast[id].kind {
+            Kind::Literal(_) => self.program.flexible(id).is_none(),
+            Kind::Name(symbol) => matches!(self.program.binding(symbol), Binding::Variable(_)),
+            _ => false,
+        }
+    }
+
+    fn pop(&mut self) -> TermId {
+        self.values.pop().expect("each task comes after the visits to its operands")
+    }
+
+    fn seal(&mut self, value: TermId, height: usize) -> TermId {
+        if self.guards.len() == height {
+            return value;
+        }
+        let mut seen = HashSet::new();
+        let guards: Vec<_> = self.guards.drain(height..).filter(|&guard| seen.insert(guard)).collect();
+        guards.into_iter().rev().fold(value, |inner, guard| self.typer.guarded(guard, inner))
+    }
+
+    /// Puts a sealed term back on the stacks, so that its guards can rise further.
+    fn unseal(&mut self, mut term: TermId) {
+        while let Op::Guarded(guard, inner) = self.typer.terms()[term].op {
+            self.guards.push(guard);
+            term = inner;
+        }
+        self.values.push(term);
+    }
+
+    /// The sort that the node takes, if it is flexible.
+    fn settled(&self, id: NodeId, want: Want) -> Option<Sort> {
+        let own = self.program.flexible(id)?;
+        let wanted = match want {
+            Want::Own => own,
+            Want::Sort(sort) => sort,
+            Want::Partner => self.typer.sort(*self.values.last()?),
+        };
+        let is_alike = matches!((own, wanted), (Sort::Int(_), Sort::Int(_))) || (own.is_float() && wanted.is_float());
+        Some(if is_alike { wanted } else { own })
+    }
+
+    fn visit(&mut self, id: NodeId, want: Want) -> Outcome<()> {
+        let program = self.program;
+        let sort = self.settled(id, want);
+        let want = sort.map_or(Want::Own, Want::Sort);
+        match program.ast[id].kind {
+            Kind::Literal(literal) => return self.literal(id, literal, sort, false),
+            Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.visit_name(id, symbol, sort),
+            _ => {}
+        }
+        // `-128` fits an `i8` though `128` does not.
+        if let Some((literal, true)) = sort.and_then(|_| program.signed_literal_at(id)) {
+            return self.literal(id, literal, sort, true);
+        }
+        self.tasks.push(Task::Apply(id));
+        match program.ast[id].kind {
+            Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => self.tasks.push(Task::Visit(a, want)),
+            Kind::Binary(Binary::Logic(connective), a, b) => {
+                let right = if connective.skips_at().is_some() { Task::VisitAlone } else { Task::Visit };
+                self.tasks.extend([right(b, Want::Own), Task::Visit(a, Want::Own)]);
+            }
+            Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), a, b) => {
+                self.tasks.extend([Task::Visit(b, Want::Own), Task::Visit(a, want)]);
+            }
+            // Integers are compared by value, so a literal need not fit the other side's type.
+            Kind::Binary(Binary::Compare(_), a, b) if self.is_plain_integer(a) || self.is_plain_integer(b) => {
+                self.tasks.extend([Task::Visit(b, Want::Own), Task::Visit(a, Want::Own)]);
+            }
+            Kind::Binary(_, a, b) | Kind::Call(_, a, Some(b)) => self.visit_pair(a, b, want, Task::Visit),
+            Kind::Select(selector, a, b) => {
+                self.visit_pair(a, b, want, Task::VisitAlone);
+                self.tasks.push(Task::Visit(selector, Want::Own));
+            }
+            Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => {}
+        }
+        Ok(())
+    }
+
+    fn is_plain_integer(&self, id: NodeId) -> bool {
+        matches!(self.program.flexible(id), Some(Sort::Int(_))) && self.program.signed_literal_at(id).is_some()
+    }
+
+    /// Visits two operands that share a type. A flexible one waits for the other.
+    fn visit_pair(&mut self, a: NodeId, b: NodeId, want: Want, visit: fn(NodeId, Want) -> Task) {
+        match (self.program.flexible(a), self.program.flexible(b)) {
+            (Some(_), None) => self.tasks.extend([Task::Swap, visit(a, Want::Partner), visit(b, Want::Own)]),
+            (None, Some(_)) => self.tasks.extend([visit(b, Want::Partner), visit(a, Want::Own)]),
+            _ => self.tasks.extend([visit(b, want), visit(a, want)]),
+        }
+    }
+
+    fn visit_name(&mut self, id: NodeId, symbol: Symbol, sort: Option<Sort>) -> Outcome<()> {
+        match *self.program.binding(symbol) {
+            Binding::Literal(literal) | Binding::Variant(literal, _) => self.literal(id, literal, sort, false)?,
+            Binding::Let(root) | Binding::Const(root) => match self.definitions.get(&(root, sort)) {
+                Some(&known) => self.unseal(known),
+                None => {
+                    self.visited.insert(root);
+                    self.notes.on_root(self.program, root);
+                    self.open_definitions += 1;
+                    let want = sort.map_or(Want::Own, Want::Sort);
+                    self.tasks.extend([Task::Remember(root, sort, self.guards.len()), Task::Visit(root, want)]);
+                }
+            },
+            _ if matches!(self.program.ast[id].kind, Kind::Name(_)) => self.read(id)?,
+            _ => {
+                self.notes.on_access(self.program, id);
+                self.tasks.extend([Task::Read(id), Task::Scan(id)]);
+            }
+        }
+        Ok(())
+    }
+
+    fn literal(&mut self, id: NodeId, literal: Literal, sort: Option<Sort>, negated: bool) -> Outcome<()> {
+        let sort = sort.unwrap_or(literal.sort);
+        let (value, fits) = match literal.value() {
+            Number::Int(value) => {
+                let value = if negated { -value } else { value };
+                (Number::Int(value), sort.int_type().is_some_and(|int| int.holds(value)))
+            }
+            Number::Float(written) => {
+                let value = if sort == Sort::F32 { literal.single().into() } else { written };
+                (Number::Float(if negated { -value } else { value }), value.is_finite() || !written.is_finite())
+            }
+        };
+        if !fits {
+            return Err(self.misfit(id, Misfit::Overflow(sort)));
+        }
+        self.values.push(self.typer.literal(value, sort));
+        Ok(())
+    }
+
+    /// Follows the operands that are always evaluated.
+    fn scan(&mut self, id: NodeId) {
+        let program = self.program;
+        if let Some(pointer) = program.ast.pointer_of(id)
+            && let Some(symbol) = program.ast[pointer].kind.symbol()
+        {
+            let meaning = &program.meanings[symbol.index()];
+            match &meaning.binding {
+                Binding::Let(_) => self.tasks.extend([Task::Guard, Task::Visit(pointer, Want::Own)]),
+                Binding::Variable(_) if meaning.is_input && !meaning.is_volatile => {
+                    self.tasks.extend([Task::Guard, Task::Read(pointer)]);
+                }
+                _ => {}
+            }
+        }
+        match (program.ast[id].kind, program.definition_at(id)) {
+            (_, Some(root)) => self.tasks.push(Task::Scan(root)),
+            (Kind::Access(_, Access::Sizeof(_), _), _) => {}
+            (Kind::Select(selector, ..), _) => self.tasks.push(Task::Scan(selector)),
+            (Kind::Binary(Binary::Arith(ArithOp::Div | ArithOp::Rem), a, b), _) if self.may_divide_by_zero(id, b) => {
+                self.tasks.extend([Task::GuardDivisor, Task::Visit(b, Want::Own), Task::Visit(a, Want::Own)]);
+            }
+            (Kind::Binary(Binary::Logic(op), a, _), _) if op.skips_at().is_some() => self.tasks.push(Task::Scan(a)),
+            _ => self.tasks.extend(program.ast.operands(id).into_iter().rev().map(Task::Scan)),
+        }
+    }
+
+    fn may_divide_by_zero(&self, division: NodeId, divisor: NodeId) -> bool {
+        let program = self.program;
+        let is_call = |id| program.ast[id].kind.symbol().is_some_and(|it| program.meanings[it.index()].is_volatile);
+        program.reads_operands && program.literal_at(divisor).is_none() && !program.ast.tree(division).any(is_call)
+    }
+
+    fn read(&mut self, id: NodeId) -> Outcome<()> {
+        let symbol = self.program.ast[id].kind.symbol().ok_or(Problem::FOLLOW_ON)?;
+        let meaning = &self.program.meanings[symbol.index()];
+        let Binding::Variable(variable) = &meaning.binding else { return Err(Problem::FOLLOW_ON) };
+        let is_own = meaning.is_volatile && !(self.refers_back && self.open_definitions == 0);
+        let next = VarId::new(self.variables.len());
+        let (first, count) = self.firsts.entry(symbol).or_insert((next, 0));
+        let var = if is_own { *self.calls.entry(id).or_insert(next) } else { *first };
+        if var == next {
+            *count += 1;
+            self.symbols.push(symbol);
+            self.variables.push(if *count == 1 { variable.clone() } else { numbered(variable, *count) });
+        }
+        self.values.push(self.typer.variable(var, &variable.0));
+        Ok(())
+    }
+
+    fn apply(&mut self, id: NodeId) -> Outcome<()> {
+        let (kind, last) = (self.program.ast[id].kind, self.pop());
+        let first = match kind {
+            Kind::Binary(..) | Kind::Select(..) | Kind::Call(_, _, Some(_)) => self.pop(),
+            _ => last,
+        };
+        self.refuse_oversized(id, first, last)?;
+        let term = match kind {
+            Kind::Unary(Unary::Not, _) => Ok(self.typer.not(last)),
+            Kind::Unary(Unary::Plus, _) => self.typer.plus(last),
+            Kind::Unary(Unary::Negate, _) => self.typer.negate(last),
+            Kind::Unary(Unary::Complement, _) => self.typer.complement(last),
+            Kind::Binary(Binary::Logic(connective), ..) => Ok(self.typer.connect(connective, first, last)),
+            Kind::Binary(Binary::Compare(relation), ..) => Ok(self.typer.compare(relation, first, last)),
+            Kind::Binary(Binary::Arith(op), ..) => self.typer.arith(op, first, last),
+            Kind::Select(..) => {
+                let selector = self.pop();
+                self.typer.select(selector, first, last)
+            }
+            Kind::Cast(ty, _) => self.typer.cast(last, self.program.types.get(&ty).ok_or(Problem::FOLLOW_ON)?.sort),
+            Kind::Call(function, ..) => self.typer.call(function, first, last),
+            Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => Ok(last),
+        };
+        let remark = self.typer.remark.take();
+        self.values.push(term.map_err(|misfit| self.misfit(id, misfit))?);
+        if let Some((kind, about)) = remark {
+            self.notes.on_typing(self.program, id, kind, self.typer.terms()[about], about == first);
+        }
+        self.notes.on_precedence(self.program, id);
+        Ok(())
+    }
+
+    /// GCC gives a decimal above `INT64_MAX` a wider signed type, and Clang an unsigned one. A sign tells them apart.
+    fn refuse_oversized(&self, id: NodeId, first: TermId, last: TermId) -> Outcome<()> {
+        let program = self.program;
+        let meets = |own, other| program.oversized(own).filter(|_| self.typer.may_be_negative(other));
+        let literal = match program.ast[id].kind {
+            Kind::Unary(Unary::Negate, a) => program.oversized(a),
+            Kind::Binary(Binary::Logic(_) | Binary::Arith(ArithOp::Shl | ArithOp::Shr), ..) => None,
+            Kind::Binary(_, a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => {
+                meets(a, last).or(meets(b, first))
+            }
+            _ => None,
+        };
+        let on_integers = |_: &NodeId| !self.typer.sort(first).is_float() && !self.typer.sort(last).is_float();
+        let Some(literal) = literal.filter(on_integers) else { return Ok(()) };
+        let message = format!(
+            "`{}` is too large for a signed type, so compilers disagree on `{}`",
+            program.quote(literal),
+            program.quote(id)
+        );
+        Err(Problem::new(ErrorKind::Value, program.ast[id].span, message)
+            .help("add `u` to the number for unsigned arithmetic, or write `INT64_MIN` or `INT64_MAX`"))
+    }
+
+    fn misfit(&self, id: NodeId, misfit: Misfit) -> Problem {
+        let text = self.program.quote(id);
+        let problem =
+            |kind, complaint: &str| Problem::new(kind, self.program.ast[id].span, format!("`{text}` {complaint}"));
+        match misfit {
+            Misfit::Float => problem(ErrorKind::Type, "applies an integer operator to a float").help(
+                match self.program.ast[id].kind {
+                    Kind::Binary(Binary::Arith(ArithOp::BitXor), ..) => "`^` is exclusive or; write a power as `x * x`",
+                    _ => "cast the float to an integer type, or declare its variables as integers",
+                },
+            ),
+            Misfit::Boolean => problem(ErrorKind::Type, "computes with a `bool`").help("cast it, as in `b as u8`"),
+            Misfit::Mixed(left, right) => {
+                problem(ErrorKind::Type, &format!("mixes `{}` and `{}`", left.to_type(), right.to_type()))
+                    .help(format!("cast one side, as in `x as {}`", left.wider(right).to_type()))
+            }
+            Misfit::ZeroDivisor => problem(ErrorKind::Value, "divides by zero"),
+            Misfit::ShiftCount(bits) => {
+                let problem = problem(ErrorKind::Value, &format!("has a shift count outside 0..={}", bits - 1));
+                if bits < 64 {
+                    problem.help("give the shifted value a wider type, as in `1ULL << 40`")
+                } else {
+                    problem
+                }
+            }
+            Misfit::Overflow(sort) => problem(ErrorKind::Value, &format!("does not fit `{}`", sort.to_type())),
+            Misfit::TooWide => problem(ErrorKind::Limit, &format!("may need more than {} bits", limits::TERM_BITS)),
+        }
+    }
+}
+
+/// The variable for a later call with the same spelling.
+fn numbered(first: &Variable, number: usize) -> Variable {
+    let name = format!("{}#{number}", first.name());
+    Variable(Arc::new(VariableData { name, ty: first.0.ty.clone(), ..*first.0 }))
+}

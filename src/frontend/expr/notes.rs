@@ -1,0 +1,111 @@
+//! Remarks on text that is valid, but is likely to be a mistake.
+
+use super::ast::{Access, Binary, Kind, NodeId, Unary};
+use super::builtins;
+use super::print::binary_symbol;
+use super::program::Program;
+use crate::ir::{Connective, Note, NoteKind, Number, Relation, Term};
+use crate::support::limits;
+
+/// The notes on one decision.
+#[derive(Debug, Default)]
+pub(super) struct Notes {
+    list: Vec<Note>,
+    /// Repeats count too, since wording a note takes time.
+    attempts: usize,
+}
+
+impl Notes {
+    pub(super) fn take(&mut self) -> Vec<Note> {
+        std::mem::take(self).list
+    }
+
+    fn add(&mut self, kind: NoteKind, text: impl FnOnce() -> String) {
+        self.attempts += 1;
+        if self.attempts <= limits::NOTES {
+            let note = Note { kind, text: text() };
+            if !self.list.contains(&note) {
+                self.list.push(note);
+            }
+        }
+    }
+
+    /// Takes over what was noted when the statement or the definition with this root was read.
+    #[inline]
+    pub(super) fn on_root(&mut self, program: &Program, root: NodeId) {
+        if !program.ast.remarks.is_empty() {
+            for text in program.ast.remarks.get(&root).into_iter().flatten() {
+                self.add(NoteKind::OtherNotation, || text.clone());
+            }
+        }
+    }
+
+    /// Words a remark of the typer's, which is about the node's result or one of its two operands.
+    pub(super) fn on_typing(&mut self, program: &Program, id: NodeId, kind: NoteKind, about: Term, is_left: bool) {
+        self.add(kind, || match (kind, about.constant) {
+            (NoteKind::ConstantOverflow, Some(Number::Int(value))) => {
+                format!("`{}` overflows `{}`, and is taken to be {value}", program.quote(id), about.sort.to_type())
+            }
+            (NoteKind::WideAbs, _) => {
+                let meant = if about.sort.is_float() { "fabs" } else { "llabs" };
+                format!(
+                    "`{}` is read as `{meant}`; C's `abs` would first convert its argument to `int`",
+                    program.quote(id)
+                )
+            }
+            _ => {
+                let operands = program.ast.operands(id);
+                let signed = program.quote(operands[if is_left { 0 } else { operands.len() - 1 }]);
+                format!(
+                    "in `{}`, `{signed}` is converted to unsigned, so a negative value becomes a large one",
+                    program.quote(id)
+                )
+            }
+        });
+    }
+
+    /// Papers write an implication as `a -> b`, which in C is a member. `(len)-1` need not be a cast.
+    pub(super) fn on_access(&mut self, program: &Program, id: NodeId) {
+        if matches!(program.ast[id].kind, Kind::Access(_, Access::Through, _))
+            && let [base] = program.ast.operands(id)[..]
+            && program.texts.all()[program.ast[base].span.end as usize..].trim_start_matches(')').starts_with(" -> ")
+        {
+            let text = || format!("`{}` reads through a pointer; an implication is written `=>`", program.quote(id));
+            self.add(NoteKind::Precedence, text);
+        }
+        if matches!(program.ast[id].kind, Kind::Access(_, Access::Cast, _))
+            && let Some((name, rest)) = program.texts.get(program.ast[id].span)[1..].split_once(')')
+            && rest.starts_with(['*', '&', '-'])
+            && !name.contains(' ')
+            && !builtins::looks_like_type(name)
+        {
+            let (cast, sign) = (|| program.quote(id), &rest[..1]);
+            self.add(NoteKind::Precedence, || {
+                format!("`{}` is read as a cast; if `{name}` is a value, put spaces around the `{sign}`", cast())
+            });
+        }
+    }
+
+    /// Looks for an operator that binds otherwise than its writer is likely to think.
+    pub(super) fn on_precedence(&mut self, program: &Program, id: NodeId) {
+        let Kind::Binary(op, a, b) = program.ast[id].kind else { return };
+        if matches!(op, Binary::Logic(Connective::And | Connective::Or)) {
+            return;
+        }
+        let is_written = |id: NodeId| !program.ast[id].bracketed && program.ast[id].span != Default::default();
+        let bare = |id: NodeId| is_written(id).then_some(program.ast[id].kind);
+        let (quote, symbol) = (|id| program.quote(id), binary_symbol(op));
+        let is_comparison = |id| matches!(bare(id), Some(Kind::Binary(Binary::Compare(_), ..)));
+        let on_bits = matches!(op, Binary::Arith(op) if op.on_booleans().is_some()) && !program.is_boolean(id);
+        let is_equality = matches!(op, Binary::Compare(Relation::Equal | Relation::NotEqual));
+        let meets_number = (on_bits || matches!(op, Binary::Compare(_))) && !program.is_boolean(b);
+        let left_first = || format!("`{}` means `({}) {symbol} {}`", quote(id), quote(a), quote(b));
+        if on_bits && is_comparison(b) {
+            self.add(NoteKind::Precedence, || format!("`{}` means `{} {symbol} ({})`", quote(id), quote(a), quote(b)));
+        } else if meets_number
+            && ((on_bits || is_equality) && is_comparison(a) || matches!(bare(a), Some(Kind::Unary(Unary::Not, _))))
+        {
+            self.add(NoteKind::Precedence, left_first);
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! Expressions, by Dijkstra's shunting yard, so that no depth of nesting uses the call stack.
+
+use super::Parser;
+use crate::frontend::expr::ast::{Binary, Form, Kind, Literal, NodeId, Symbol, Unary, power};
+use crate::frontend::expr::lexer::{STAR, Tok, Token, arith};
+use crate::frontend::expr::problem::{Outcome, Problem};
+use crate::frontend::expr::text::Span;
+use crate::frontend::expr::{builtins, literal};
+use crate::ir::{ArithOp, Function, Number, Sort};
+use crate::support::error::ErrorKind;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operand {
+    pub node: NodeId,
+    /// With the brackets around it.
+    pub outer: Span,
+    /// How many accesses lie inside each other in it.
+    pub accesses: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Prefix {
+    Unary(Unary),
+    Cast(Symbol),
+    UnknownCast(Symbol),
+    Target,
+    Address,
+    Sizeof,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Callee {
+    Builtin(Function),
+    Named(Symbol),
+    /// The operand before the arguments.
+    Operand,
+}
+
+/// An operator that waits for its last operand, or a bracket that waits to be closed.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Pending {
+    Prefix(Prefix, Span),
+    Binary(Binary),
+    Question(Span),
+    Colon,
+    Open(Bracket, Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Bracket {
+    Group,
+    Index,
+    /// The call starts at this offset, and its operands at this height of the stack.
+    Call(Callee, u32, u32),
+}
+
+/// What the parser looks for next.
+enum Next {
+    Operand,
+    Operator,
+    Done,
+}
+
+impl Parser<'_> {
+    /// Reads up to the first token that cannot continue the expression.
+    pub(super) fn expression(&mut self) -> Outcome<NodeId> {
+        self.operands.clear();
+        self.pending.clear();
+        self.depth = 0;
+        let (start, mut next) = (self.at, Next::Operand);
+        loop {
+            next = match next {
+                Next::Operand => self.operand()?,
+                Next::Operator => self.operator()?,
+                Next::Done => {
+                    let root = self.pop().node;
+                    self.remark_on_tokens(start, root);
+                    return Ok(root);
+                }
+            };
+        }
+    }
+
+    fn operand(&mut self) -> Outcome<Next> {
+        let token = self.peek();
+        let prefix = match token.tok {
+            Tok::Name if self.starts_statement(self.at) => return Err(self.missing_operand()),
+            Tok::Name => return self.named_operand(),
+            Tok::Number | Tok::Character => return self.literal(),
+            Tok::String => return self.string().map(|()| Next::Operator),
+            Tok::Open => {
+                match self.cast() {
+                    Some(cast) => self.pending.push(Pending::Prefix(cast, token.span)),
+                    None => self.open(Bracket::Group),
+                }
+                return Ok(Next::Operand);
+            }
+            Tok::Not => Prefix::Unary(Unary::Not),
+            Tok::Tilde => Prefix::Unary(Unary::Complement),
+            tok if tok == arith(ArithOp::Sub) => Prefix::Unary(Unary::Negate),
+            tok if tok == arith(ArithOp::Add) => Prefix::Unary(Unary::Plus),
+            tok if tok == arith(ArithOp::BitAnd) && self.is_address() => Prefix::Address,
+            STAR => Prefix::Target,
+            _ => return Err(self.missing_operand()),
+        };
+        self.bump();
+        self.pending.push(Pending::Prefix(prefix, token.span));
+        Ok(Next::Operand)
+    }
+
+    /// `a & & b` and `a &&& b` are slips, not addresses.
+    fn is_address(&self) -> bool {
+        let before = self.token(self.at.saturating_sub(1));
+        let touches = before.span.end == self.peek().span.start;
+        self.pending.is_empty() || !(self.text(before) == "&" || (self.text(before) == "&&" && touches))
+    }
+
+    fn literal(&mut self) -> Outcome<Next> {
+        let token = self.bump();
+        let negated = matches!(self.pending.last(), Some(Pending::Prefix(Prefix::Unary(Unary::Negate), _)));
+        let mut span = token.span;
+        let mut literal = match token.tok {
+            Tok::Number => literal::number(self.text(token), span, negated, self.semantics)?,
+            _ => literal::character(self.text(token), span, self.semantics)?,
+        };
+        if literal.form == Form::Negated
+            && let Some(Pending::Prefix(_, minus)) = self.pending.pop()
+        {
+            (literal.form, span) = (Form::Typed, minus.to(span));
+        }
+        self.push(Kind::Literal(literal), span, 0);
+        Ok(Next::Operator)
+    }
+
+    fn named_operand(&mut self) -> Outcome<Next> {
+        let token = self.bump();
+        let (name, mut span) = (self.text(token), token.span);
+        if name == "sizeof" {
+            if self.sizeof_type(span)? {
+                return Ok(Next::Operator);
+            }
+            self.pending.push(Pending::Prefix(Prefix::Sizeof, span));
+            return Ok(Next::Operand);
+        }
+        let mut symbol = self.ast.symbols.intern(name);
+        // `Mode.Off` would otherwise be a member of a variable.
+        if self.peek().tok == Tok::Path || (self.peek().tok == Tok::Dot && self.is_declared_type(name)) {
+            let mut path = name.to_owned();
+            while span == token.span || self.peek().tok == Tok::Path {
+                self.bump();
+                let member = self.expect(Tok::Name, "a name")?;
+                path.extend(["::", self.text(member)]);
+                span = span.to(member.span);
+            }
+            symbol = self.ast.symbols.intern(&path);
+        }
+        if self.peek().tok == Tok::Open && self.continues(self.peek()) {
+            self.refuse_false_call(token)?;
+            if let Some(sort) = builtins::constant_maker(&self.ast.symbols[symbol], self.semantics) {
+                return self.typed_constant(sort, span);
+            }
+            if &self.ast.symbols[symbol] == "offsetof" && self.offsetof(span)? {
+                return Ok(Next::Operator);
+            }
+            let callee = builtins::function(&self.ast.symbols[symbol]).map_or(Callee::Named(symbol), Callee::Builtin);
+            return self.open_call(callee, span.start, self.operands.len());
+        }
+        self.push(Kind::Name(symbol), span, 0);
+        Ok(Next::Operator)
+    }
+
+    /// Reads the brackets of `UINT32_C(5)`. Around anything but a number, they are a cast.
+    fn typed_constant(&mut self, sort: Sort, start: Span) -> Outcome<Next> {
+        let (number, close) = (self.token(self.at + 1), self.token(self.at + 2));
+        if (number.tok, close.tok) != (Tok::Number, Tok::Close) {
+            let ty = self.ast.symbols.intern(sort.to_type().name());
+            self.pending.push(Pending::Prefix(Prefix::Cast(ty), start));
+            self.open(Bracket::Group);
+            return Ok(Next::Operand);
+        }
+        let value = literal::number(self.text(number), number.span, false, self.semantics)?.value();
+        if !matches!((value, sort), (Number::Int(value), Sort::Int(int)) if int.holds(value)) {
+            let message = format!("`{}` does not fit `{}`", self.quote(number.span), sort.to_type());
+            return Err(Problem::new(ErrorKind::Value, number.span, message));
+        }
+        self.at += 3;
+        self.push(Kind::Literal(Literal::new(value, sort, Form::Suffixed)), start.to(close.span), 0);
+        Ok(Next::Operator)
+    }
+
+    /// Whether a token that is not a binary operator belongs to the statement in hand.
+    pub(super) fn continues(&self, token: Token) -> bool {
+        !token.starts_line || self.depth > 0
+    }
+
+    fn operator(&mut self) -> Outcome<Next> {
+        let token = self.peek();
+        match token.tok {
+            Tok::Binary(op) => {
+                self.reduce(op.power() + u8::from(op.groups_right()))?;
+                if op.is_ordering() {
+                    self.refuse_chain()?;
+                }
+                self.pending.push(Pending::Binary(op));
+                self.at += usize::from(self.has_second_word());
+            }
+            Tok::Question => {
+                self.reduce(power::SELECT + 1)?;
+                self.pending.push(Pending::Question(token.span));
+            }
+            Tok::Dot | Tok::Arrow => return self.member().map(|()| Next::Operator),
+            Tok::OpenSquare if self.continues(token) => {
+                self.open(Bracket::Index);
+                return Ok(Next::Operand);
+            }
+            Tok::Open if !token.starts_line && matches!(self.ast[self.top().node].kind, Kind::Access(..)) => {
+                return self.open_call(Callee::Operand, self.top().outer.start, self.operands.len() - 1);
+            }
+            Tok::Name if self.continues(token) && self.text(token) == "as" => return self.rust_cast(),
+            _ => return self.delimiter(),
+        }
+        self.bump();
+        Ok(Next::Operand)
+    }
+
+    /// Handles a token that ends an operand of the innermost bracket or `?`, or else the whole expression.
+    fn delimiter(&mut self) -> Outcome<Next> {
+        self.reduce(power::SELECT)?;
+        match (self.pending.last().copied(), self.peek().tok) {
+            (None, _) => return Ok(Next::Done),
+            (Some(Pending::Question(_)), Tok::Colon) => {
+                self.pending.pop();
+                self.pending.push(Pending::Colon);
+            }
+            (Some(Pending::Open(Bracket::Call(..), _)), Tok::Comma) => {}
+            (Some(Pending::Open(Bracket::Group | Bracket::Call(..), _)), Tok::Close)
+            | (Some(Pending::Open(Bracket::Index, _)), Tok::CloseSquare) => return self.close(),
+            (Some(waiting), _) => return Err(self.unfinished(waiting)),
+        }
+        self.bump();
+        Ok(Next::Operand)
+    }
+
+    fn rust_cast(&mut self) -> Outcome<Next> {
+        self.reduce(power::PREFIX)?;
+        self.bump();
+        let ty = self.name()?;
+        let operand = self.pop();
+        self.push(Kind::Cast(ty.symbol, operand.node), operand.outer.to(ty.span), operand.accesses);
+        Ok(Next::Operator)
+    }
+
+    fn open(&mut self, bracket: Bracket) {
+        let span = self.bump().span;
+        self.pending.push(Pending::Open(bracket, span));
+        self.depth += 1;
+    }
+
+    fn open_call(&mut self, callee: Callee, start: u32, height: usize) -> Outcome<Next> {
+        self.open(Bracket::Call(callee, start, height as u32));
+        if self.peek().tok == Tok::Close { self.close() } else { Ok(Next::Operand) }
+    }
+
+    fn close(&mut self) -> Outcome<Next> {
+        let close = self.bump().span;
+        self.depth -= 1;
+        match self.pending.pop() {
+            Some(Pending::Open(Bracket::Index, _)) => self.index(close)?,
+            Some(Pending::Open(Bracket::Call(callee, start, height), _)) => {
+                self.call(callee, height as usize, Span { start, end: close.end })?;
+            }
+            Some(Pending::Open(_, open)) => {
+                let inner = self.pop();
+                self.ast.node_mut(inner.node).bracketed = true;
+                self.operands.push(Operand { outer: open.to(close), ..inner });
+            }
+            _ => return Err(Problem::syntax(close, "this bracket closes nothing")),
+        }
+        Ok(Next::Operator)
+    }
+
+    /// Applies the waiting operators that bind at least this tightly.
+    fn reduce(&mut self, least_power: u8) -> Outcome<()> {
+        while let Some(&waiting) = self.pending.last() {
+            match waiting {
+                Pending::Prefix(prefix, start) => self.prefixed(prefix, start)?,
+                Pending::Binary(op) if op.power() >= least_power => {
+                    let (b, a) = (self.pop(), self.pop());
+                    self.push(Kind::Binary(op, a.node, b.node), a.outer.to(b.outer), a.accesses.max(b.accesses));
+                }
+                Pending::Colon if power::SELECT >= least_power => {
+                    let (b, a, selector) = (self.pop(), self.pop(), self.pop());
+                    let accesses = selector.accesses.max(a.accesses).max(b.accesses);
+                    self.push(Kind::Select(selector.node, a.node, b.node), selector.outer.to(b.outer), accesses);
+                }
+                _ => break,
+            }
+            self.pending.pop();
+        }
+        Ok(())
+    }
+
+    pub(super) fn push(&mut self, kind: Kind, span: Span, accesses: u8) {
+        let node = self.ast.push(kind, span);
+        self.operands.push(Operand { node, outer: span, accesses });
+    }
+
+    pub(super) fn top(&self) -> Operand {
+        *self.operands.last().expect("an operator is only looked for after an operand")
+    }
+
+    pub(super) fn pop(&mut self) -> Operand {
+        self.operands.pop().expect("an operator is only applied once its operands are read")
+    }
+}

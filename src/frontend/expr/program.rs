@@ -1,0 +1,341 @@
+//! The expressions of a run, with what the passes have learnt about their names and nodes.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::ast::{Ast, Binary, Form, Kind, Literal, NodeId, Symbol, Unary};
+use super::lexer::one_line;
+use super::print::Printer;
+use super::problem::excerpt;
+use super::text::{Span, Texts};
+use super::{Counting, Options, builtins};
+use crate::ir::ArithOp::{Shl, Shr};
+use crate::ir::{
+    Connective, IntType, KeyRange, Notation, Number, Origin, Semantics, Sort, Type, Variable, VariableData,
+};
+use crate::support::limits;
+
+/// What a name or an access stands for.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Binding {
+    /// Inference makes it a variable.
+    #[default]
+    Undeclared,
+    Variable(Variable),
+    Let(NodeId),
+    Const(NodeId),
+    Literal(Literal),
+    /// With the name of its enum, unless it is in several.
+    Variant(Literal, Option<Symbol>),
+    /// A variant of several enums, with different values.
+    Ambiguous,
+    /// Its declaration has a problem, which has been reported.
+    Broken,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Meaning {
+    pub binding: Binding,
+    /// It holds a call that is not pure, so each occurrence is a variable of its own.
+    pub is_volatile: bool,
+    /// It is declared, or some decision reads it, so a read through it can be guarded.
+    pub is_input: bool,
+    pub tag: Option<u64>,
+    /// The name of the type that it is declared to point to.
+    pub pointee: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NamedType {
+    pub ty: Type,
+    pub sort: Sort,
+    is_char: bool,
+    /// The name of the type that it points to.
+    pub pointee: Option<Arc<str>>,
+}
+
+impl NamedType {
+    pub(super) fn new(ty: Type, semantics: Semantics) -> Self {
+        Self { sort: ty.sort(semantics.data_model()), ty, is_char: false, pointee: None }
+    }
+
+    pub(super) fn builtin(name: &str, semantics: Semantics) -> Option<Self> {
+        let (sort, pointee) = (builtins::sort(name, semantics)?, name.strip_suffix(" *").map(Arc::from));
+        Some(Self { ty: sort.to_type(), sort, is_char: name == "char", pointee })
+    }
+
+    pub(super) fn variable(&self, name: &str, range: Option<KeyRange>) -> VariableData {
+        let notation = if self.is_char { Notation::Character } else { Notation::Decimal };
+        let (name, ty) = (name.to_owned(), self.ty.clone());
+        VariableData {
+            name,
+            ty,
+            sort: self.sort,
+            origin: Origin::Declared,
+            range,
+            stand_in: None,
+            notation,
+            is_computed: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Program {
+    pub(super) texts: Arc<Texts>,
+    pub(crate) ast: Ast,
+    pub(crate) semantics: Semantics,
+    pub(super) counting: Counting,
+    /// Whether each `let` is substituted where it is used.
+    pub(super) inline: bool,
+    pub(super) reads_operands: bool,
+    pub(super) meanings: Vec<Meaning>,
+    pub(crate) types: HashMap<Symbol, NamedType>,
+    /// The sound definitions, assumptions and decisions, each after the definitions that it uses.
+    pub(super) roots: Vec<NodeId>,
+    /// For each node, whether its sort is `Bool`.
+    pub(super) boolean: Vec<bool>,
+    /// Under Rust's rules, for each node that takes the type of what it meets, its sort if it meets nothing.
+    pub(super) flexible: Vec<Option<Sort>>,
+    /// For each node that has its type from a `Form::Oversized` literal, that literal.
+    pub(super) oversized: HashMap<NodeId, NodeId>,
+    /// The steps of lowering that `resolve` has spent.
+    pub(super) spent: usize,
+}
+
+impl Program {
+    pub(super) fn of(texts: Arc<Texts>, ast: Ast, options: Options) -> Self {
+        let Options { semantics, counting, inline, reads_operands, .. } = options;
+        Self {
+            meanings: vec![Meaning::default(); ast.symbols.len()],
+            types: HashMap::new(),
+            roots: Vec::new(),
+            boolean: vec![false; ast.len()],
+            flexible: vec![None; if semantics.is_rust() { ast.len() } else { 0 }],
+            oversized: HashMap::new(),
+            spent: 0,
+            texts,
+            ast,
+            semantics,
+            counting,
+            inline,
+            reads_operands,
+        }
+    }
+
+    pub(super) fn steps_left(&self) -> usize {
+        (limits::EXPANSION + limits::EXPANSION_PER_NODE * self.ast.len()).saturating_sub(self.spent)
+    }
+
+    pub(super) fn name(&self, symbol: Symbol) -> &str {
+        &self.ast.symbols[symbol]
+    }
+
+    pub(super) fn bind(&mut self, symbol: Symbol, binding: Binding) {
+        self.meanings[symbol.index()].binding = binding;
+    }
+
+    pub(super) fn declare(&mut self, symbol: Symbol, data: VariableData, named: &NamedType) {
+        self.meanings[symbol.index()].pointee = named.pointee.clone();
+        self.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
+    }
+
+    pub(super) fn binding(&self, symbol: Symbol) -> &Binding {
+        &self.meanings[symbol.index()].binding
+    }
+
+    /// What the node stands for, if it is a name or an access.
+    pub(crate) fn binding_at(&self, id: NodeId) -> Option<&Binding> {
+        self.ast[id].kind.symbol().map(|symbol| self.binding(symbol))
+    }
+
+    /// The expression of the `let` or `const` that the node names.
+    pub(super) fn definition_at(&self, id: NodeId) -> Option<NodeId> {
+        if let Binding::Let(root) | Binding::Const(root) = self.binding_at(id)? { Some(*root) } else { None }
+    }
+
+    /// The literal that the node is, or is the name of.
+    pub(super) fn literal_at(&self, id: NodeId) -> Option<Literal> {
+        let id = if let Some(&Binding::Const(root)) = self.binding_at(id) { root } else { id };
+        match (self.ast[id].kind, self.binding_at(id)) {
+            (Kind::Literal(literal), _) | (_, Some(&(Binding::Literal(literal) | Binding::Variant(literal, _)))) => {
+                Some(literal)
+            }
+            _ => None,
+        }
+    }
+
+    /// The literal of a node such as `5`, `-5` or a `const` that is one of these, and whether it is negated.
+    pub(crate) fn signed_literal_at(&self, id: NodeId) -> Option<(Literal, bool)> {
+        let id = if let Some(&Binding::Const(root)) = self.binding_at(id) { root } else { id };
+        match self.ast[id].kind {
+            Kind::Unary(Unary::Negate, inner) => Some((self.literal_at(inner)?, true)),
+            _ => Some((self.literal_at(id)?, false)),
+        }
+    }
+
+    /// The caller's id, if the node is an opaque condition.
+    pub(crate) fn tag(&self, id: NodeId) -> Option<u64> {
+        self.meanings[self.ast[id].kind.symbol()?.index()].tag
+    }
+
+    pub(super) fn is_boolean(&self, id: NodeId) -> bool {
+        self.boolean[id.index()]
+    }
+
+    /// The node as an operator on two truth values, if it is one.
+    pub(super) fn connective_at(&self, id: NodeId) -> Option<(Connective, NodeId, NodeId)> {
+        match self.ast[id].kind {
+            Kind::Binary(Binary::Logic(connective), a, b) => Some((connective, a, b)),
+            Kind::Binary(Binary::Arith(op), a, b) if self.is_boolean(id) => Some((op.on_booleans()?, a, b)),
+            _ => None,
+        }
+    }
+
+    /// Whether the node is an operator between conditions.
+    pub(super) fn joins(&self, id: NodeId) -> bool {
+        match (self.ast[id].kind, self.counting) {
+            (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..), _) => true,
+            (_, Counting::Compiler) => false,
+            (Kind::Select(..), _) => self.is_boolean(id),
+            _ => self.connective_at(id).is_some(),
+        }
+    }
+
+    /// The node with any name that is substituted replaced by its definition.
+    pub(super) fn expanded(&self, mut id: NodeId) -> NodeId {
+        loop {
+            match self.binding_at(id) {
+                Some(&Binding::Const(root)) => id = root,
+                Some(&Binding::Let(root)) if self.inline => id = root,
+                _ => return id,
+            }
+        }
+    }
+
+    /// The value of a node that is `true` or `false`, or is substituted by one of them.
+    pub(super) fn truth_at(&self, id: NodeId) -> Option<bool> {
+        let literal = self.literal_at(self.expanded(id)).filter(|literal| literal.sort == Sort::Bool)?;
+        Some(literal.value() != Number::Int(0))
+    }
+
+    /// Records whether a node is Boolean, once that is known of its names and operands.
+    pub(super) fn classify(&mut self, id: NodeId) {
+        let both = |a, b| self.is_boolean(a) && self.is_boolean(b);
+        self.boolean[id.index()] = match self.ast[id].kind {
+            Kind::Literal(literal) => literal.sort == Sort::Bool,
+            Kind::Name(symbol) | Kind::Access(symbol, ..) => match self.binding(symbol) {
+                Binding::Variable(variable) => variable.0.sort == Sort::Bool,
+                Binding::Let(root) | Binding::Const(root) => self.is_boolean(*root),
+                Binding::Literal(literal) => literal.sort == Sort::Bool,
+                _ => false,
+            },
+            Kind::Unary(op, _) => op == Unary::Not,
+            Kind::Binary(Binary::Arith(op), a, b) => op.on_booleans().is_some() && both(a, b),
+            Kind::Binary(..) => true,
+            Kind::Select(_, a, b) => both(a, b),
+            Kind::Cast(ty, _) => self.types.get(&ty).is_some_and(|named| named.sort == Sort::Bool),
+            Kind::Call(function, ..) => function.is_predicate(),
+        };
+    }
+
+    pub(crate) fn flexible(&self, id: NodeId) -> Option<Sort> {
+        self.flexible.get(id.index()).copied().flatten()
+    }
+
+    /// Records whether a node is flexible, once that is known of its names and operands.
+    pub(super) fn note_flexibility(&mut self, id: NodeId) {
+        if !self.semantics.is_rust() {
+            return;
+        }
+        let both = |a, b| Some(self.flexible(a)?.wider(self.flexible(b)?));
+        self.flexible[id.index()] = match self.ast[id].kind {
+            Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => match self.definition_at(id) {
+                Some(root) => self.flexible(root),
+                None => {
+                    let is_plain = |literal: &Literal| matches!(literal.form, Form::Plain | Form::Character);
+                    self.literal_at(id).filter(is_plain).map(|literal| literal.sort)
+                }
+            },
+            Kind::Unary(Unary::Not, _) | Kind::Cast(..) => None,
+            // The literal in `-0x8000_0000` is only unsigned because of its size.
+            Kind::Unary(Unary::Negate, a) => self.flexible(a).map(|sort| match sort {
+                Sort::Int(int) if !int.signed => Sort::Int(IntType::signed(64)),
+                _ => sort,
+            }),
+            Kind::Unary(_, a) | Kind::Binary(Binary::Arith(Shl | Shr), a, _) => self.flexible(a),
+            Kind::Binary(Binary::Arith(_), a, b) | Kind::Select(_, a, b) => both(a, b),
+            Kind::Binary(..) => None,
+            Kind::Call(function, ..) if function.is_predicate() || function.float_sort().is_some() => None,
+            Kind::Call(_, a, b) => both(a, b.unwrap_or(a)),
+        };
+    }
+
+    pub(super) fn oversized(&self, id: NodeId) -> Option<NodeId> {
+        self.oversized.get(&id).copied()
+    }
+
+    /// Records whether a node has its type from an oversized literal, once that is known of its names and operands.
+    #[inline]
+    pub(super) fn note_oversize(&mut self, id: NodeId) {
+        let either = |a, b| self.oversized(a).or(self.oversized(b));
+        let literal = match self.ast[id].kind {
+            Kind::Literal(literal) if literal.form == Form::Oversized => Some(id),
+            _ if self.oversized.is_empty() => None,
+            Kind::Unary(Unary::Plus | Unary::Complement, a) | Kind::Binary(Binary::Arith(Shl | Shr), a, _) => {
+                self.oversized(a)
+            }
+            Kind::Binary(Binary::Arith(_), a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => either(a, b),
+            _ => self.definition_at(id).and_then(|root| self.oversized(root)),
+        };
+        if let Some(literal) = literal {
+            self.oversized.insert(id, literal);
+        }
+    }
+
+    /// The node on one line: as it was written, or else printed. The printing stops soon after `limit` bytes.
+    pub(crate) fn text(&self, id: NodeId, inline: bool, limit: usize) -> String {
+        let definition = |symbol| if let Binding::Let(root) = self.binding(symbol) { Some(*root) } else { None };
+        let has_let = || self.ast.tree(id).any(|each| self.ast[each].kind.symbol().and_then(definition).is_some());
+        let span = self.ast[id].span;
+        if span != Span::default() && !(inline && has_let()) {
+            return one_line(self.texts.get(span));
+        }
+        Printer { ast: &self.ast, texts: &self.texts, substitute: &definition, keeps_brackets: true }
+            .print(id, 0, limit)
+    }
+
+    /// The start of the node's text, for a message.
+    pub(crate) fn quote(&self, id: NodeId) -> String {
+        excerpt(&self.text(id, false, 400)).into_owned()
+    }
+}
+
+/// What the builder needs. Its nodes have no spans, and may share operands.
+impl Program {
+    pub(crate) fn new(semantics: Semantics) -> Self {
+        Self::of(Arc::default(), Ast::default(), Options { semantics, ..Options::default() })
+    }
+
+    pub(crate) fn add(&mut self, kind: Kind) -> NodeId {
+        let id = self.ast.push(kind, Span::default());
+        self.boolean.push(false);
+        self.classify(id);
+        id
+    }
+
+    /// Adds a leaf that is written as `text`, and differs from every other.
+    pub(crate) fn add_leaf(&mut self, text: &str, binding: Binding, tag: Option<u64>) -> NodeId {
+        let symbol = self.ast.symbols.fresh(text);
+        self.meanings.push(Meaning { binding, tag, ..Meaning::default() });
+        self.add(Kind::Name(symbol))
+    }
+
+    pub(crate) fn add_cast(&mut self, operand: NodeId, ty: Type) -> NodeId {
+        let symbol = self.ast.symbols.fresh(ty.name());
+        self.meanings.push(Meaning::default());
+        self.types.insert(symbol, NamedType::new(ty, self.semantics));
+        self.add(Kind::Cast(symbol, operand))
+    }
+}

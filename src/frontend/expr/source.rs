@@ -1,0 +1,170 @@
+//! Decisions from text.
+
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::explain::{self, Contradiction};
+use crate::frontend::expr::{self, Content, Counting, Document, Extracted, Options, Syntax};
+use crate::ir::{Decision, DecisionData, Semantics};
+use crate::solver::{Budget, Deadline};
+use crate::support::error::{Diagnostic, Error, ErrorKind, Place};
+
+/// Texts in the input language, and the options for reading them.
+///
+/// All the texts form one run: a declaration in any of them serves the others, and a name has one type throughout.
+///
+/// ```
+/// use mcdc::{Source, Type};
+///
+/// let decisions = Source::new()
+///     .file("brake.mcdc", "var speed: u16 in 0..=400\ndecision brake = armed && speed > LIMIT")
+///     .define("LIMIT=120")
+///     .parse()?;
+/// assert_eq!(decisions[0].location(), Some(("brake.mcdc", 2)));
+/// assert_eq!(decisions[0].variables()[1].ty(), &Type::U16);
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Source {
+    pub(crate) documents: Vec<Document>,
+    pub(crate) options: Options,
+    pub(crate) timeout: Option<Duration>,
+}
+
+impl Source {
+    /// No text, and C's syntax and arithmetic.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn add(mut self, content: Content, name: &str, text: &str) -> Self {
+        self.documents.push(Document { name: Arc::from(name), text: Arc::from(text), content });
+        self
+    }
+
+    /// Adds the statements of a file. The name is only used to say where things are.
+    pub fn file(self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
+        self.add(Content::File, name.as_ref(), text.as_ref())
+    }
+
+    /// Adds a decision, or statements such as `let e = a || b; e && c`, from outside any file.
+    pub fn expression(self, text: impl AsRef<str>) -> Self {
+        self.add(Content::Expression, "<expression>", text.as_ref())
+    }
+
+    /// Declares variables, as in `x: u8` or `lo, hi: i32 in 0..=100`.
+    pub fn var(self, declaration: impl AsRef<str>) -> Self {
+        self.add(Content::Variable, "<var>", declaration.as_ref())
+    }
+
+    /// Adds an expression that is true in every test.
+    pub fn assume(self, text: impl AsRef<str>) -> Self {
+        self.add(Content::Assumption, "<assume>", text.as_ref())
+    }
+
+    /// Defines a constant, as in `LIMIT=120`. A name alone is defined as 1.
+    pub fn define(self, definition: impl AsRef<str>) -> Self {
+        self.add(Content::Definition, "<define>", definition.as_ref())
+    }
+
+    /// Sets how numbers behave.
+    pub fn semantics(mut self, semantics: Semantics) -> Self {
+        self.options.semantics = semantics;
+        self
+    }
+
+    /// Sets how operators are written.
+    pub fn syntax(mut self, syntax: Syntax) -> Self {
+        self.options.syntax = syntax;
+        self
+    }
+
+    /// Sets whether each `let` is substituted where it is used, instead of being one condition there.
+    pub fn inline(mut self, inline: bool) -> Self {
+        self.options.inline = inline;
+        self
+    }
+
+    /// Sets which operators join conditions.
+    pub fn counting(mut self, counting: Counting) -> Self {
+        self.options.counting = counting;
+        self
+    }
+
+    /// Lets [`parse`](Self::parse) use up to this many threads on a long text. The result does not depend on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.options.threads = threads;
+        self
+    }
+
+    /// Gives up after this time on asking whether the assumptions contradict each other, which is the one search that
+    /// reading makes. They are then taken as they are.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// The texts that were given to [`define`](Self::define).
+    #[cfg(feature = "report")]
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &str> {
+        self.documents.iter().filter(|it| it.content == Content::Definition).map(|it| &*it.text)
+    }
+
+    /// The decisions of all the texts, in order. Each is followed by those that lie inside its conditions.
+    ///
+    /// # Errors
+    ///
+    /// Lists every statement that is wrong. Having no decision, or assumptions that nothing satisfies, is an error too.
+    pub fn parse(&self) -> Result<Vec<Decision>, Error> {
+        let decisions = checked(expr::read(&self.documents, self.options)?, self.timeout)?.decisions;
+        if decisions.is_empty() { Err(no_decision()) } else { Ok(decisions) }
+    }
+}
+
+/// Reads statements with the default options, and gives the last decision among them.
+///
+/// ```
+/// let decision: mcdc::Decision = "var n: u8; ready && n > 3".parse()?;
+/// assert_eq!(decision.text(), "ready && n > 3");
+/// # Ok::<(), mcdc::Error>(())
+/// ```
+impl FromStr for Decision {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let source = Source::new().expression(text);
+        let Extracted { mut decisions, last_stated, .. } =
+            checked(expr::read(&source.documents, source.options)?, None)?;
+        last_stated.map(|index| decisions.swap_remove(index)).ok_or_else(no_decision)
+    }
+}
+
+fn no_decision() -> Error {
+    let help = "write an expression such as `a && (b || c)`, or `decision NAME = …`";
+    Error::new(ErrorKind::Empty, "there is no decision in the input", Some(help))
+}
+
+/// Applies the checks that need a solver.
+pub(crate) fn checked(mut extracted: Extracted, timeout: Option<Duration>) -> Result<Extracted, Error> {
+    if let Some((all, places)) = extracted.assumed.take() {
+        refuse_contradiction(all, &places, &Budget::new(1.0, timeout.and_then(Deadline::after), None))?;
+    }
+    Ok(extracted)
+}
+
+/// `all` is the decision `true` under every assumption of a run, and `places` has an entry for each assumption.
+fn refuse_contradiction(all: DecisionData, places: &[Option<Place>], budget: &Budget) -> Result<(), Error> {
+    let Some(Contradiction { assumptions, text }) = explain::contradiction(&Decision(Arc::new(all)), budget) else {
+        return Ok(());
+    };
+    let mut places: Vec<Place> = assumptions.iter().filter_map(|position| places[*position].clone()).collect();
+    Err(Error::of(vec![Diagnostic {
+        kind: ErrorKind::Contradiction,
+        message: text,
+        help: Some("no test could be valid; remove or weaken an assumption, or widen a range".to_owned()),
+        place: places.pop(),
+        related: places.into_iter().map(|place| ("also assumed here".to_owned(), place)).collect(),
+    }]))
+}

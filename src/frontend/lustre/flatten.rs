@@ -1,0 +1,299 @@
+//! Nodes and their calls, as the equations of one model. A call's variables are named like `counter~0.out`.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::ast::{Declaration, Expr, File, Item, Name, Node, Statement};
+use super::globals::{Globals, enter};
+use super::limits;
+use super::types::{BOOL, Ty, Value};
+use super::{Fallible, Fault, Span, Text, reals};
+use crate::ir::program::{Check, Equation, Kind, Machine, Model, Purpose, Tree};
+use crate::ir::{Arithmetic, Connective, KeyRange, Number, Semantics, Type, VarId};
+use crate::support::error::ErrorKind;
+
+#[allow(clippy::vec_box, reason = "faults travel boxed, to keep results small")]
+type Faults = Vec<Box<Fault>>;
+
+pub(super) fn flatten(text: &Text<'_>, file: &File<'_>, main: Option<&str>) -> Result<Model, Faults> {
+    let mut globals = Globals::new(text, file).map_err(|fault| vec![fault])?;
+    let mut faults: Faults = globals.check().collect();
+    // Each node is checked by itself first, so that one that is never called is checked too.
+    for node in &file.nodes {
+        let mut flattener = Flattener::new(&mut globals, node.name.text);
+        match flattener.instance(node, None) {
+            Ok(instance) => faults.extend(flattener.body(instance)),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+    let node = choose_main(text, file, main).map_err(|fault| vec![fault])?;
+    let mut model = Flattener::new(&mut globals, node.name.text).whole(node).map_err(|fault| vec![fault])?;
+    if main.is_none() && node.main.is_none() {
+        model.other_main = other_main(file, node.name.text).map(str::to_owned);
+    }
+    Ok(model)
+}
+
+/// If no node is marked, JKind takes the last, and Kind 2 those that no other calls.
+fn other_main<'t>(file: &File<'t>, chosen: &str) -> Option<&'t str> {
+    let calls_it = |statement: &Statement<'_>| {
+        let (Statement::Equation(_, expr) | Statement::Assertion(expr) | Statement::Property(_, expr)) = statement;
+        expr.0
+            .iter()
+            .any(|(item, _)| matches!(item, Item::Call(node, _) | Item::Condact { node, .. } if node.text == chosen))
+    };
+    let last = file.nodes.last().filter(|last| last.name.text != chosen);
+    last.or_else(|| file.nodes.iter().find(|node| node.statements.iter().any(calls_it))).map(|node| node.name.text)
+}
+
+fn choose_main<'f, 't>(text: &Text<'_>, file: &'f File<'t>, wanted: Option<&str>) -> Fallible<&'f Node<'t>> {
+    let named = |name| file.nodes.iter().find(|node| node.name.text == name);
+    let missing = |kind, message, help| Box::new(Fault { kind, span: None, message, help, related: None });
+    let Some(last) = file.nodes.last() else {
+        return Err(missing(ErrorKind::Empty, format!("there is no node in {}", text.file), None));
+    };
+    if let Some(name) = wanted {
+        let names: Vec<String> = file.nodes.iter().take(20).map(|node| format!("`{}`", node.name.text)).collect();
+        let (message, help) = (format!("{} has no node called `{name}`", text.file), names.join(", "));
+        return named(name).ok_or_else(|| missing(ErrorKind::Name, message, Some(format!("its nodes include {help}"))));
+    }
+    let mut marked = file.nodes.iter().filter_map(|node| Some((node, node.main.as_ref()?)));
+    match (marked.next(), marked.next()) {
+        (Some((_, first)), Some((_, second))) => {
+            Err(Fault::new(ErrorKind::Name, second, "two nodes are marked as main").related("the first", first))
+        }
+        (Some((node, _)), None) => Ok(node),
+        (None, _) => Ok(named("main").unwrap_or(last)),
+    }
+}
+
+/// The calls that lead to an instance, innermost first.
+struct Ancestry<'t> {
+    node: &'t str,
+    depth: usize,
+    caller: Option<Rc<Ancestry<'t>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Scope<'t> {
+    pub prefix: String,
+    /// Under `condact`, the variable that is true when the instance runs.
+    pub clock: Option<VarId>,
+    pub variables: HashMap<&'t str, ((Ty, Vec<VarId>), Span)>,
+    ancestry: Option<Rc<Ancestry<'t>>>,
+}
+
+pub(super) struct Instance<'f, 't> {
+    pub node: &'f Node<'t>,
+    pub scope: Scope<'t>,
+}
+
+impl Instance<'_, '_> {
+    pub(super) fn signature(&self, declarations: &[Declaration<'_>]) -> (Ty, Vec<VarId>) {
+        let found = || declarations.iter().map(|each| &self.scope.variables[each.name.text].0);
+        (Ty::tuple(found().map(|(ty, _)| ty.clone())), found().flat_map(|(_, ids)| ids).copied().collect())
+    }
+}
+
+pub(super) struct Flattener<'g, 'f, 't> {
+    pub globals: &'g mut Globals<'f, 't>,
+    pub model: Model,
+    pub scope: Scope<'t>,
+    pub waiting: VecDeque<Instance<'f, 't>>,
+    /// By clock, and by the call and the text of what they keep.
+    pub cells: HashMap<(Option<VarId>, String), VarId>,
+    /// What the helper variables of the current statement are named after.
+    pub subject: String,
+    names: HashSet<String>,
+    counts: HashMap<String, usize>,
+    /// Where each variable is defined.
+    spans: HashMap<VarId, Span>,
+    size: usize,
+}
+
+impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
+    pub(super) fn new(globals: &'g mut Globals<'f, 't>, name: &str) -> Self {
+        let semantics = Semantics::new().with_arithmetic(Arithmetic::Exact);
+        let model = Model::new(name, globals.text.file.clone(), semantics, true);
+        let (scope, waiting, cells, subject, names, counts, spans, size) = Default::default();
+        Self { globals, model, scope, waiting, cells, subject, names, counts, spans, size }
+    }
+
+    fn whole(mut self, main: &'f Node<'t>) -> Fallible<Model> {
+        let first = self.instance(main, None)?;
+        self.waiting.push_back(first);
+        while let Some(instance) = self.waiting.pop_front() {
+            self.body(instance).into_iter().next().map_or(Ok(()), Err)?;
+        }
+        let Err(cycle) = self.model.order() else { return Ok(self.model) };
+        let name = |id: &VarId| format!("`{}`", self.model.variable(*id).name());
+        let shown: Vec<String> =
+            cycle.iter().take(12).map(name).chain((cycle.len() > 12).then(|| "…".into())).collect();
+        let message = format!("a cycle passes no `pre`: {} → {}", shown.join(" → "), shown[0]);
+        let fault = Fault::new(ErrorKind::Name, &self.spans[&cycle[0]], message);
+        Err(fault.help("each needs the next in the same step; let one read the last step's value, as in `0 -> pre x`"))
+    }
+
+    /// Evaluates an expression that reads no variable.
+    pub(super) fn fold(mut self, expr: &Expr<'t>) -> Fallible<Value> {
+        let Value { ty, parts, span } = self.expression(expr)?;
+        let ids = parts.into_iter().map(|part| self.helper(part, &span)).collect::<Fallible<Vec<_>>>()?;
+        let machine = Machine::new(self.model);
+        let parts = ids.iter().map(|id| {
+            let is_usable = |number: &Number| match number {
+                Number::Int(value) => value.unsigned_abs() < 1 << limits::LUSTRE_LITERAL_BITS,
+                Number::Float(value) => value.is_finite(),
+            };
+            let term = machine.values[id.index()];
+            match (machine.terms[term].constant.filter(is_usable), machine.reals.get(&term)) {
+                (None, _) => Err(Fault::new(ErrorKind::Value, &span, "this divides by zero, or is too large")),
+                (Some(_), Some(real)) => reals::constant(real, 0, &span),
+                (Some(number), None) => {
+                    Ok(Tree::leaf(Kind::Literal(number), machine.model.variable(*id).ty().clone(), 0))
+                }
+            }
+        });
+        Ok(Value { ty, parts: parts.collect::<Fallible<_>>()?, span })
+    }
+
+    /// A name that has not been given out, such as `base~3`.
+    pub(super) fn numbered(&mut self, base: &str) -> String {
+        let count = self.counts.entry_ref(base).or_default();
+        *count += 1;
+        format!("{base}~{}", *count - 1)
+    }
+
+    pub(super) fn declare(&mut self, mut name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
+        while !self.names.insert(name.clone()) {
+            name = self.numbered(&name);
+        }
+        self.model.declare(name, ty, range, purpose)
+    }
+
+    pub(super) fn spend(&mut self, size: usize, span: &Span) -> Fallible<()> {
+        self.size = self.size.saturating_add(size);
+        if self.size <= limits::PROGRAM_NODES {
+            return Ok(());
+        }
+        let message = format!("flattened, the model has over {} operators and operands", limits::PROGRAM_NODES);
+        Err(Fault::new(ErrorKind::Limit, span, message).help("choose a smaller node with `--main`"))
+    }
+
+    pub(super) fn define(&mut self, target: VarId, tree: Tree, span: &Span) {
+        self.spans.insert(target, span.clone());
+        self.model.equations.push(Equation { target, tree, clock: self.scope.clock });
+    }
+
+    /// A new variable with this value.
+    pub(super) fn helper(&mut self, tree: Tree, span: &Span) -> Fallible<VarId> {
+        self.spend(1, span)?;
+        let name = self.numbered(&self.subject.clone());
+        let id = self.declare(name, tree.top().ty.clone(), None, Purpose::Local);
+        self.define(id, tree, span);
+        Ok(id)
+    }
+
+    /// Declares the variables of the main node, or of a node that the current one calls at `call`.
+    pub(super) fn instance(&mut self, node: &'f Node<'t>, call: Option<&Span>) -> Fallible<Instance<'f, 't>> {
+        let (name, caller) = (node.name.text, self.scope.ancestry.clone());
+        let depth = caller.as_ref().map_or(0, |caller| caller.depth + 1);
+        let mut scope = Scope { clock: self.scope.clock, ..Scope::default() };
+        if let Some(span) = call {
+            if std::iter::successors(caller.as_deref(), |each| each.caller.as_deref()).any(|each| each.node == name) {
+                let fault = Fault::new(ErrorKind::Name, span, format!("the node `{name}` is recursive"));
+                return Err(fault.help("a node cannot call itself, directly or through others"));
+            }
+            if depth > limits::LUSTRE_CALL_DEPTH {
+                return Err(Fault::new(
+                    ErrorKind::Limit,
+                    span,
+                    format!("calls nest over {} deep", limits::LUSTRE_CALL_DEPTH),
+                ));
+            }
+            scope.prefix = self.numbered(name) + ".";
+        }
+        scope.ancestry = Some(Rc::new(Ancestry { node: name, depth, caller }));
+        let groups = [(&node.inputs, Purpose::Input), (&node.outputs, Purpose::Output), (&node.locals, Purpose::Local)];
+        for (declarations, purpose) in groups {
+            for Declaration { name, ty } in declarations {
+                let (ty, mut parts) = (self.globals.ty(ty)?, Vec::new());
+                self.spend(ty.width(), call.unwrap_or(&name.span))?;
+                ty.parts(&format!("{}{}", scope.prefix, name.text), &mut parts);
+                let purpose = if call.is_some() { Purpose::Local } else { purpose };
+                let ids = parts.into_iter().map(|(name, ty, range)| self.declare(name, ty, range, purpose)).collect();
+                enter(&mut scope.variables, name, (ty, ids))?;
+            }
+        }
+        Ok(Instance { node, scope })
+    }
+
+    fn body(&mut self, Instance { node, scope }: Instance<'f, 't>) -> Faults {
+        self.scope = scope;
+        let mut defined: HashMap<&str, Option<&Span>> = node.inputs.iter().map(|it| (it.name.text, None)).collect();
+        let mut faults = Faults::new();
+        for statement in &node.statements {
+            let targets = if let Statement::Equation(targets, _) = statement { &targets[..] } else { &[] };
+            for Name { text, span } in targets {
+                let fault = |message| Fault::new(ErrorKind::Name, span, format!("`{text}` {message}"));
+                faults.extend(defined.insert(text, Some(span)).map(|earlier| match earlier {
+                    Some(first) => fault("has two equations").related("the first", first),
+                    None => fault("is an input, so it cannot have an equation"),
+                }));
+            }
+            self.subject = format!("{}{}", self.scope.prefix, targets.first().map_or("check", |name| name.text));
+            faults.extend(self.statement(statement).err());
+            if faults.last().is_some_and(|fault| fault.kind == ErrorKind::Limit) {
+                return faults;
+            }
+        }
+        let lacking = node.outputs.iter().chain(&node.locals).filter(|each| !defined.contains_key(each.name.text));
+        let fault =
+            |Name { text, span }: &Name<'_>| Fault::new(ErrorKind::Name, span, format!("`{text}` has no equation"));
+        faults.extend(lacking.map(|each| fault(&each.name)));
+        faults
+    }
+
+    fn statement(&mut self, statement: &Statement<'t>) -> Fallible<()> {
+        match statement {
+            Statement::Equation(targets, expr) => {
+                let (mut types, mut ids) = (Vec::new(), Vec::new());
+                for Name { text, span } in targets {
+                    let unknown = || Fault::new(ErrorKind::Name, span, format!("`{text}` is not declared"));
+                    let ((ty, parts), _) = self.scope.variables.get(text).ok_or_else(unknown)?;
+                    types.push(ty.clone());
+                    ids.extend(parts.iter().map(|id| (*id, span)));
+                }
+                let parts = self.expression(expr)?.of(&Ty::tuple(types))?;
+                ids.into_iter().zip(parts).for_each(|((id, span), tree)| self.define(id, tree, span));
+            }
+            Statement::Assertion(expr) => {
+                let check = self.check(self.globals.text.excerpt(expr.span()), expr)?;
+                self.model.assertions.push(check);
+            }
+            Statement::Property(name, expr) => {
+                let name = name.map_or_else(|| self.globals.text.excerpt(expr.span()), str::to_owned);
+                let check = self.check(format!("{}{name}", self.scope.prefix), expr)?;
+                self.model.properties.push(check);
+            }
+        }
+        Ok(())
+    }
+
+    /// In a node under `condact`, a check applies only to the steps in which the node runs.
+    fn check(&mut self, name: String, expr: &Expr<'t>) -> Fallible<Check> {
+        let (mut tree, line) = (self.expression(expr)?.one(&BOOL)?, self.globals.text.line(expr.span()));
+        if let Some(active) = self.scope.clock {
+            tree = Tree::new(Kind::Connect(Connective::Implies), Type::Bool, line, [self.read(active, line), tree]);
+        }
+        Ok(Check { name, line, tree, is_in_subnode: !self.scope.prefix.is_empty() })
+    }
+
+    pub(super) fn read(&self, id: VarId, line: u32) -> Tree {
+        Tree::leaf(Kind::Read(id), self.model.variable(id).ty().clone(), line)
+    }
+}

@@ -1,0 +1,135 @@
+//! A comparison, seen as one value against a scale.
+//!
+//! `x > 10`, `x == 3` and the boundary goals of both all ask where the same value lies, which lets the engine
+//! relate them without solving anything.
+
+use super::{Key, KeyRange, Number, Op, Overflow, Sort, TermId, Terms, Val, eval};
+
+/// What is read: a term's key, or the difference of two terms' keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Quantity {
+    pub left: TermId,
+    pub right: Option<TermId>,
+}
+
+impl Quantity {
+    pub(crate) fn of(term: TermId) -> Self {
+        Self { left: term, right: None }
+    }
+
+    pub(crate) fn terms(self) -> impl Iterator<Item = TermId> {
+        std::iter::once(self.left).chain(self.right)
+    }
+}
+
+/// Where the values of a quantity lie when one operand of a comparison is less than, or equal to, the other.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NormalisedComparison {
+    pub quantity: Quantity,
+    /// The values at which the operands are equal. It is empty for `n > 2.5`, and then lies between 2 and 3.
+    pub equal: KeyRange,
+    /// Whether the operands are compared as floats.
+    pub floats: bool,
+    /// Whether low values mean that the left operand is the greater one.
+    mirrored: bool,
+}
+
+impl NormalisedComparison {
+    pub(crate) fn new(terms: &Terms, left: TermId, right: TermId) -> Self {
+        let (left, right) = (without_widening(terms, left), without_widening(terms, right));
+        // Keys stop at the ends of the scale, so a constant out there cannot be a mark on it.
+        let mark = |id: TermId| {
+            let on_scale = |key: Key| key.abs() < KeyRange::ORDERED.high / 2;
+            terms[id].constant.filter(|constant| on_scale(constant.key(terms[id].sort)))
+        };
+        match (mark(left), mark(right)) {
+            (_, Some(constant)) => Self::against(terms, left, constant, false),
+            (Some(constant), None) => Self::against(terms, right, constant, true),
+            (None, None) => Self {
+                quantity: Quantity { left: left.min(right), right: Some(left.max(right)) },
+                equal: KeyRange::point(0),
+                floats: terms[left].sort.is_float(),
+                mirrored: left > right,
+            },
+        }
+    }
+
+    /// A number against zero.
+    pub(crate) fn truth(terms: &Terms, term: TermId) -> Self {
+        let (quantity, floats) = (Quantity::of(without_widening(terms, term)), terms[term].sort.is_float());
+        Self { quantity, equal: KeyRange::point(0), floats, mirrored: false }
+    }
+
+    /// An integer or an `f32` that is widened to meet a float constant is read in its own type, whose values are
+    /// the only neighbours that the constant can have.
+    fn against(terms: &Terms, term: TermId, constant: Number, mirrored: bool) -> Self {
+        let sort = terms[term].sort;
+        if let (Op::Convert(_, inner), Number::Float(constant)) = (terms[term].op, constant)
+            && let narrow = terms[inner].sort
+            && narrow != Sort::F64
+            && (narrow != Sort::Exact || constant.abs() < (KeyRange::ORDERED.high / 2) as f64)
+        {
+            let widened = |key| eval::convert(Overflow::Wrap, sort, &Number::of_key(key, narrow).into());
+            let first = |reached: fn(&f64, &f64) -> bool| {
+                first_key(
+                    narrow.ordered_keys(),
+                    |key| matches!(widened(key), Val::Float(at) if reached(&at, &constant)),
+                )
+            };
+            let equal = KeyRange::new(first(f64::ge), first(f64::gt) - 1);
+            return Self { quantity: Quantity::of(without_widening(terms, inner)), equal, floats: true, mirrored };
+        }
+        Self {
+            quantity: Quantity::of(term),
+            equal: KeyRange::point(constant.key(sort)),
+            floats: sort.is_float(),
+            mirrored,
+        }
+    }
+
+    /// The values at which the left operand is `nearest` to `farthest` steps above the right one, or below it.
+    /// No `farthest` means any distance.
+    pub(crate) fn apart(self, above: bool, nearest: Key, farthest: Option<Key>) -> KeyRange {
+        let KeyRange { low, high } = self.equal;
+        let range = if above == self.mirrored {
+            KeyRange::new(farthest.map_or(KeyRange::ORDERED.low, |steps| low - steps), low - nearest)
+        } else {
+            KeyRange::new(high + nearest, farthest.map_or(KeyRange::ORDERED.high, |steps| high + steps))
+        };
+        range.intersect(KeyRange::ORDERED)
+    }
+
+    /// How many steps apart the operands are at this value.
+    pub(crate) fn distance(self, value: Key) -> Key {
+        (self.equal.low - value).max(value - self.equal.high).max(0)
+    }
+
+    /// The values at which the left operand is greater (or less) than the right one, or, if asked, equal to it.
+    pub(crate) fn side(self, above: bool, or_equal: bool) -> KeyRange {
+        match (above == self.mirrored, or_equal) {
+            (_, false) => self.apart(above, 1, None),
+            (true, true) => KeyRange::at_most(self.equal.high),
+            (false, true) => KeyRange::at_least(self.equal.low),
+        }
+    }
+}
+
+/// The first key at which a monotone predicate holds, or the one past the range.
+fn first_key(range: KeyRange, holds: impl Fn(Key) -> bool) -> Key {
+    let (mut low, mut end) = (range.low, range.high + 1);
+    while low < end {
+        let middle = low + (end - low) / 2;
+        if holds(middle) { end = middle } else { low = middle + 1 }
+    }
+    low
+}
+
+/// The term inside any conversions that keep every key.
+fn without_widening(terms: &Terms, mut id: TermId) -> TermId {
+    while let Op::Convert(_, inner) = terms[id].op
+        && terms[id].sort.includes(terms[inner].sort)
+    {
+        id = inner;
+    }
+    id
+}

@@ -1,0 +1,79 @@
+//! Bounded model checking, for many goals at once. Each depth is exhausted before the next, so runs are shortest.
+
+use std::rc::Rc;
+
+use super::Runs;
+use super::solver::Meter;
+use super::system::{Run, System};
+use super::unroll::Unrolling;
+use crate::solver::{Budget, Lit, Shortfall};
+
+/// The solver keeps some 400 bytes for a gate, so this is about 800 MB.
+const GATES: u64 = 2_000_000;
+
+/// The work that making a run reach one more goal may take, and that for making it quiet.
+const PACKING_WORK: u64 = 300_000;
+const QUIETING_WORK: u64 = 1_000_000;
+
+pub(super) struct Bounded {
+    unrolling: Unrolling,
+    /// No goal that is still sought is reached in this many steps.
+    pub depth: usize,
+    runs: Runs,
+}
+
+impl Bounded {
+    pub(super) fn new(system: &System, runs: Runs, budget: &Budget) -> Self {
+        Self { unrolling: Unrolling::new(system.clone().without_guesses(), true, budget), depth: 0, runs }
+    }
+
+    /// Finds a run for each of the goals that one more step reaches. It can be called again after a shortfall.
+    pub(super) fn deepen(
+        &mut self,
+        goals: &[usize],
+        meter: &mut Meter<'_>,
+        mut found: impl FnMut(usize, Rc<Run>),
+    ) -> Result<(), Shortfall> {
+        let (step, unrolling) = (self.depth, &mut self.unrolling);
+        if unrolling.size() > meter.budget.scaled(GATES).max(GATES / 10) {
+            return Err(Shortfall::Memory);
+        }
+        unrolling.require(step, &[unrolling.system.constraint]);
+        let mut open: Vec<(usize, Lit)> =
+            goals.iter().map(|&goal| (goal, unrolling.literal(step, unrolling.system.goals[goal]))).collect();
+        while unrolling.solver.solve_any(&[], open.iter().map(|(_, literal)| *literal), meter)? {
+            let mut met: Vec<(usize, Lit)> = Vec::new();
+            let run = loop {
+                met.extend(open.extract_if(.., |(_, literal)| unrolling.solver.sat.value(*literal)));
+                let run = Rc::new(unrolling.run(step + 1));
+                let kept: Vec<Lit> = met.iter().map(|(_, literal)| *literal).collect();
+                let (others, meter) = (open.iter().map(|it| it.1), &mut Meter::new(meter.budget, PACKING_WORK));
+                if self.runs != Runs::Few || unrolling.solver.solve_any(&kept, others, meter) != Ok(true) {
+                    break run;
+                }
+            };
+            for together in met.chunks(if self.runs == Runs::Separate { 1 } else { met.len() }) {
+                let literals = together.iter().map(|(_, literal)| *literal);
+                let quiet = (self.runs != Runs::Any).then(|| quiet_run(unrolling, step, literals, meter.budget));
+                let run = quiet.flatten().map_or_else(|| run.clone(), Rc::new);
+                together.iter().for_each(|&(goal, _)| found(goal, run.clone()));
+            }
+        }
+        open.iter().for_each(|&(_, literal)| unrolling.solver.sat.add([!literal]));
+        self.depth += 1;
+        Ok(())
+    }
+}
+
+/// A run to these goals in which most inputs are false, so that it is easy to read and does little else.
+fn quiet_run(unrolling: &mut Unrolling, step: usize, goals: impl Iterator<Item = Lit>, budget: &Budget) -> Option<Run> {
+    let (meter, mut assumed) = (&mut Meter::new(budget, QUIETING_WORK), goals.collect::<Vec<Lit>>());
+    let goals = assumed.len();
+    assumed.extend(unrolling.free_inputs(step + 1).map(|input| !input));
+    while !unrolling.solver.solve(&assumed, meter).ok()? {
+        // The first is a low bit, which keeps numbers small.
+        let blamed = assumed[goals..].iter().position(|input| unrolling.solver.sat.blames(*input))?;
+        assumed.remove(goals + blamed);
+    }
+    Some(unrolling.run(step + 1))
+}

@@ -1,0 +1,67 @@
+//! k-induction (Sheeran, Singh and Stålmarck): a goal that the first k steps miss, and that never follows k steps
+//! which miss it, is never reached.
+
+use super::solver::Meter;
+use super::system::{Clause, System};
+use super::unroll::Unrolling;
+use crate::solver::{Gate, Lit, Shortfall};
+
+/// Calls `proved` with each of the slice's goals that is refuted for some k up to `most`, and with that k.
+pub(super) fn refute(
+    system: &System,
+    lemmas: &[Clause],
+    most: usize,
+    meter: &mut Meter<'_>,
+    mut proved: impl FnMut(usize, usize),
+) -> Result<(), Shortfall> {
+    let lemmas = system.own(lemmas);
+    let [mut base, mut step] = [true, false].map(|from_start| Unrolling::new(system.clone(), from_start, meter.budget));
+    let mut open: Vec<usize> = (0..system.goals.len()).collect();
+    let mut refuted: Vec<Gate> = Vec::new();
+    for k in 0..=most {
+        if k > 0 {
+            base.require(k - 1, &[system.constraint]);
+            drop_reached(&mut base, k - 1, &mut open, false, meter)?;
+        }
+        step.require(k, &[system.constraint]);
+        lemmas.iter().for_each(|lemma| step.require(k, lemma));
+        refuted.iter().for_each(|&goal| step.require(k, &[!goal]));
+        let mut together = open.clone();
+        drop_reached(&mut step, k, &mut together, true, meter)?;
+        for &goal in &together {
+            proved(goal, k);
+            refuted.push(system.goals[goal]);
+            (0..=k).for_each(|at| step.require(at, &[!system.goals[goal]]));
+        }
+        open.retain(|goal| together.binary_search(goal).is_err());
+        if open.is_empty() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Drops goals until none of the rest can be true at this step. With `missed_before`, none of the rest is true at an
+/// earlier step either, so that each serves as a lemma for the others.
+fn drop_reached(
+    unrolling: &mut Unrolling,
+    step: usize,
+    goals: &mut Vec<usize>,
+    missed_before: bool,
+    meter: &mut Meter<'_>,
+) -> Result<(), Shortfall> {
+    while !goals.is_empty() {
+        let mut literals = |step| -> Vec<Lit> {
+            goals.iter().map(|&goal| unrolling.literal(step, unrolling.system.goals[goal])).collect()
+        };
+        let earlier = 0..if missed_before { step } else { 0 };
+        let missed: Vec<Lit> = earlier.flat_map(&mut literals).map(|literal| !literal).collect();
+        let now = literals(step);
+        if !unrolling.solver.solve_any(&missed, now.iter().copied(), meter)? {
+            break;
+        }
+        let mut reached = now.into_iter().map(|literal| unrolling.solver.sat.value(literal));
+        goals.retain(|_| reached.next() == Some(false));
+    }
+    Ok(())
+}

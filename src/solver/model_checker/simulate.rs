@@ -1,0 +1,236 @@
+//! Random runs, 64 at a time. They reach the easy goals, and show what is not invariant.
+
+use std::rc::Rc;
+
+use super::solver::{GATES_PER_WORK, Meter};
+use super::system::{Run, System};
+use crate::solver::{Budget, Gate, Node, Shortfall};
+
+/// Gates evaluated, and for small systems steps taken, in one exploration.
+const GATES: u64 = 40_000_000;
+const STEPS: u64 = 4096;
+
+/// The lengths of the runs, which take turns.
+const LENGTHS: [usize; 10] = [8, 16, 24, 12, 16, 64, 20, 32, 12, 128];
+
+/// Steele, Lea and Flood's SplitMix64. A simulation draws more numbers than it evaluates gates, so speed counts.
+#[derive(Default)]
+pub(super) struct Random(pub u64);
+
+impl Random {
+    pub(super) fn word(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    /// Each bit is set with the probability of one in two to this power.
+    fn sparse(&mut self, power: u32) -> u64 {
+        (0..power).fold(!0, |word, _| word & self.word())
+    }
+}
+
+/// The value of each node of a slice, in 64 runs.
+pub(super) struct Lanes<'s> {
+    system: &'s System,
+    values: Vec<u64>,
+    /// The nodes of the inputs that are read and are not latches.
+    pub free: Vec<usize>,
+}
+
+impl<'s> Lanes<'s> {
+    pub(super) fn new(system: &'s System) -> Self {
+        let nodes = system.circuit.nodes();
+        let mut is_free = vec![false; nodes.len()];
+        let roots = system.latches.iter().map(|latch| latch.next).chain(system.goals.iter().copied());
+        for gate in nodes.iter().flat_map(|node| node.operands()).chain(roots).chain([system.constraint]) {
+            is_free[gate.node()] = true;
+        }
+        system.latches.iter().for_each(|latch| is_free[latch.now.node()] = false);
+        let free = (1..=system.circuit.input_count()).filter(|node| is_free[*node]).collect();
+        Self { system, values: vec![0; nodes.len()], free }
+    }
+
+    pub(super) fn get(&self, gate: Gate) -> u64 {
+        self.values[gate.node()] ^ u64::from(gate.is_negated()).wrapping_neg()
+    }
+
+    pub(super) fn set(&mut self, node: usize, lanes: u64) {
+        self.values[node] = lanes;
+    }
+
+    fn set_free(&mut self, words: &[u64]) {
+        self.free.iter().zip(words).for_each(|(node, word)| self.values[*node] = *word);
+    }
+
+    fn restart(&mut self) {
+        self.system.latches.iter().for_each(|latch| self.set(latch.now.node(), 0));
+    }
+
+    /// Evaluates the gates, and gives the lanes in which the constraint holds.
+    pub(super) fn evaluate(&mut self) -> u64 {
+        let circuit = &self.system.circuit;
+        for (index, node) in circuit.nodes().iter().enumerate().skip(1 + circuit.input_count()) {
+            self.values[index] = match *node {
+                Node::False | Node::Input(_) => continue,
+                Node::And(a, b) => self.get(a) & self.get(b),
+                Node::Xor(a, b) => self.get(a) ^ self.get(b),
+                Node::Mux(selector, a, b) => self.get(selector) & self.get(a) | !self.get(selector) & self.get(b),
+            };
+        }
+        self.get(self.system.constraint)
+    }
+
+    fn guessing(&self) -> u64 {
+        self.system.guesses.iter().fold(0, |lanes, guess| lanes | self.get(guess.used))
+    }
+
+    /// Takes the step in these lanes. The others keep their state.
+    pub(super) fn advance(&mut self, lanes: u64) {
+        let latches = &self.system.latches;
+        let next: Vec<u64> = latches.iter().map(|it| self.get(it.next) & lanes | self.get(it.now) & !lanes).collect();
+        latches.iter().zip(next).for_each(|(latch, next)| self.set(latch.now.node(), next));
+    }
+}
+
+/// Whether the run is one of the slice, uses no guess, and has the goal true at its last step.
+pub(super) fn is_witness(system: &System, run: &Run, goal: Gate) -> bool {
+    let (mut lanes, mut is_met) = (Lanes::new(system), false);
+    for step in run {
+        lanes.free.clone().into_iter().for_each(|node| lanes.set(node, step[node - 1].into()));
+        if lanes.evaluate() & !lanes.guessing() & 1 == 0 {
+            return false;
+        }
+        is_met = lanes.get(goal) & 1 == 1;
+        lanes.advance(1);
+    }
+    is_met
+}
+
+/// Leaves out stretches of a witness for the slice's one goal, long ones first, as long as it stays one.
+pub(super) fn drop_steps(system: &System, run: &mut Run, meter: &mut Meter<'_>) -> Result<(), Shortfall> {
+    let mut stretch = run.len() / 2;
+    while stretch > 0 {
+        let mut from = 0;
+        while from + stretch < run.len() {
+            meter.spend((run.len() * system.circuit.nodes().len()) as u64 / GATES_PER_WORK)?;
+            let shorter = [&run[..from], &run[from + stretch..]].concat();
+            if is_witness(system, &shorter, system.goals[0]) { *run = shorter } else { from += stretch }
+        }
+        stretch /= 2;
+    }
+    Ok(())
+}
+
+pub(super) struct Exploration {
+    /// For each goal, the shortest run that was seen to reach it.
+    pub runs: Vec<Option<Rc<Run>>>,
+    /// For each latch, its values in many reachable states.
+    pub samples: Vec<Vec<u64>>,
+}
+
+/// How often one input is true in each lane. Fair coins would hardly ever hold a button, or leave ten alone.
+struct Habit {
+    rare: u64,
+    never: u64,
+    inverted: u64,
+}
+
+impl Habit {
+    fn new(random: &mut Random) -> Self {
+        const QUIET_LANES: u64 = 0xffff_ffff;
+        let never = random.sparse(2) | (QUIET_LANES & !random.sparse(2));
+        Self { rare: random.word(), never, inverted: random.sparse(3) | (!QUIET_LANES & random.sparse(2)) }
+    }
+
+    fn draw(&self, random: &mut Random) -> u64 {
+        (random.word() & (random.sparse(2) | !self.rare) & !self.never) ^ self.inverted
+    }
+}
+
+/// With `any_will_do`, it stops as soon as every goal is reached.
+pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Exploration {
+    let (mut lanes, mut random) = (Lanes::new(system), Random::default());
+    let free = lanes.free.clone();
+    let mut found =
+        Exploration { runs: vec![None; system.goals.len()], samples: vec![Vec::new(); system.latches.len()] };
+    let size = system.circuit.nodes().len() as u64;
+    let mut steps_left = budget.scaled((GATES / size).min(STEPS).min(4 * size)).min(16 * STEPS) as usize;
+    for length in LENGTHS.into_iter().cycle() {
+        if steps_left == 0 || (any_will_do && found.runs.iter().all(Option::is_some)) || budget.check_quick().is_err() {
+            break;
+        }
+        let mut plan = draw_inputs(free.len(), length.min(steps_left), &mut random);
+        if !system.prophecies.is_empty() {
+            fulfil_prophecies(&mut lanes, &mut plan);
+        }
+        lanes.restart();
+        // The inputs of each step, and the lanes in which it was allowed and so taken.
+        let mut history: Vec<(Vec<u64>, u64)> = Vec::new();
+        for inputs in plan {
+            lanes.set_free(&inputs);
+            let taken = lanes.evaluate() & !lanes.guessing();
+            history.push((inputs, taken));
+            let mut extracted: [Option<Rc<Run>>; 64] = [const { None }; 64];
+            for (&goal, best) in system.goals.iter().zip(&mut found.runs) {
+                let hits = lanes.get(goal) & taken;
+                if hits != 0 && best.as_ref().is_none_or(|best| best.len() > history.len()) {
+                    let lane = hits.trailing_zeros() as usize;
+                    let run = extracted[lane].get_or_insert_with(|| Rc::new(extract(system, &free, &history, lane)));
+                    *best = Some(run.clone());
+                }
+            }
+            lanes.advance(taken);
+            found.samples.iter_mut().zip(&system.latches).for_each(|(words, latch)| words.push(lanes.get(latch.now)));
+        }
+        steps_left -= history.len();
+    }
+    found
+}
+
+fn draw_inputs(count: usize, steps: usize, random: &mut Random) -> Vec<Vec<u64>> {
+    let mut habits: Vec<Habit> = Vec::new();
+    let inputs = |step: usize| {
+        if step == 0 || random.word().is_multiple_of(4 + step as u64) {
+            habits = (0..count).map(|_| Habit::new(random)).collect();
+        }
+        habits.iter().map(|habit| habit.draw(random)).collect()
+    };
+    (0..steps).map(inputs).collect()
+}
+
+/// Runs the plan, and then goes back through it to set each prophecy to what came true.
+fn fulfil_prophecies(lanes: &mut Lanes<'_>, plan: &mut [Vec<u64>]) {
+    let (system, mut states) = (lanes.system, Vec::new());
+    lanes.restart();
+    for inputs in plan.iter() {
+        states.push(system.latches.iter().map(|latch| lanes.get(latch.now)).collect::<Vec<_>>());
+        lanes.set_free(inputs);
+        let taken = lanes.evaluate() & !lanes.guessing();
+        lanes.advance(taken);
+    }
+    let mut later = vec![0; system.prophecies.len()];
+    for (inputs, state) in plan.iter_mut().zip(states).rev() {
+        system.latches.iter().zip(state).for_each(|(latch, word)| lanes.set(latch.now.node(), word));
+        for (prophecy, word) in system.prophecies.iter().zip(&later) {
+            if let Ok(at) = lanes.free.binary_search(&prophecy.input.node()) {
+                inputs[at] = *word;
+            }
+        }
+        lanes.set_free(inputs);
+        let taken = lanes.evaluate() & !lanes.guessing();
+        for (prophecy, word) in system.prophecies.iter().zip(&mut later) {
+            *word = lanes.get(prophecy.foretells) & taken | *word & !taken;
+        }
+    }
+}
+
+fn extract(system: &System, free: &[usize], history: &[(Vec<u64>, u64)], lane: usize) -> Run {
+    let step = |words: &[u64]| {
+        let mut inputs = vec![false; system.circuit.input_count()];
+        free.iter().zip(words).for_each(|(node, word)| inputs[node - 1] = word >> lane & 1 == 1);
+        inputs
+    };
+    history.iter().filter(|(_, taken)| taken >> lane & 1 == 1).map(|(words, _)| step(words)).collect()
+}

@@ -1,0 +1,146 @@
+//! A transition system: a circuit, some of whose inputs are latches that start false.
+
+use crate::solver::{Circuit, Gate, Node};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Latch {
+    /// An input of the circuit.
+    pub now: Gate,
+    pub next: Gate,
+    /// It only records what a goal needs to know, and there may be thousands such, so no invariant is mined for it.
+    pub is_monitor: bool,
+}
+
+/// An input that stands in for something that the circuit cannot work out, at the steps where `used` is true.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Guess {
+    pub input: Gate,
+    pub used: Gate,
+}
+
+/// An input that is best set to the value which a gate will have at the next step, and to false at the last. Only
+/// simulation heeds this. No latch but a monitor may depend on the input.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prophecy {
+    pub input: Gate,
+    pub foretells: Gate,
+}
+
+/// The value of each circuit input, by its number, at each step. The entries of latches mean nothing.
+pub(crate) type Run = Vec<Vec<bool>>;
+
+/// A disjunction of latches and their negations.
+pub(super) type Clause = Vec<Gate>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct System {
+    pub circuit: Circuit,
+    pub latches: Vec<Latch>,
+    /// It holds at every step of a run, the last one too.
+    pub constraint: Gate,
+    /// Proofs cover every run, but a witness uses no guess.
+    pub guesses: Vec<Guess>,
+    pub prophecies: Vec<Prophecy>,
+    /// A latch that is false at the first step only, if there is one. Much is invariant only after that step.
+    pub started: Option<Gate>,
+    pub goals: Vec<Gate>,
+}
+
+impl System {
+    pub(crate) fn new() -> Self {
+        Self {
+            circuit: Circuit::hashed(),
+            latches: Vec::new(),
+            constraint: Gate::TRUE,
+            guesses: Vec::new(),
+            prophecies: Vec::new(),
+            started: None,
+            goals: Vec::new(),
+        }
+    }
+
+    /// The number of the circuit input that the gate reads, if it is one.
+    pub(crate) fn number(&self, gate: Gate) -> Option<usize> {
+        if let Node::Input(number) = self.circuit.nodes()[gate.node()] { Some(number as usize) } else { None }
+    }
+
+    /// For each node that is a latch, its next value.
+    pub(super) fn next_by_node(&self) -> Vec<Option<Gate>> {
+        let mut next = vec![None; self.circuit.nodes().len()];
+        self.latches.iter().for_each(|latch| next[latch.now.node()] = Some(latch.next));
+        next
+    }
+
+    /// For each node, whether it can influence the roots or the constraint at any later step.
+    fn cone(&self, roots: impl Iterator<Item = Gate>, same: &[Gate]) -> Vec<bool> {
+        let mut behind = self.next_by_node();
+        self.guesses.iter().for_each(|guess| behind[guess.input.node()] = Some(guess.used));
+        self.prophecies.iter().for_each(|it| behind[it.input.node()] = Some(it.foretells));
+        let mut inside = vec![false; behind.len()];
+        let mut pending: Vec<Gate> = roots.chain([self.constraint]).chain(self.started).collect();
+        while let Some(gate) = pending.pop() {
+            let node = gate.node();
+            if std::mem::replace(&mut inside[node], true) {
+                continue;
+            }
+            if same[node].node() == node {
+                pending.extend(self.circuit.nodes()[node].operands().chain(behind[node]));
+            } else {
+                pending.push(same[node]);
+            }
+        }
+        inside
+    }
+
+    /// The part that bears on these goals. Inputs keep their numbers and become the first nodes, so runs and clauses
+    /// carry over from one slice to its own slices.
+    pub(crate) fn sliced(&self, goals: &[Gate]) -> Self {
+        self.merged(goals, &[])
+    }
+
+    /// A slice in which the first latch of each pair is replaced by the second: a latch that stays, or a constant.
+    pub(super) fn merged(&self, goals: &[Gate], pairs: &[(Gate, Gate)]) -> Self {
+        let mut same: Vec<Gate> = (0..self.circuit.nodes().len()).map(Gate::of_node).collect();
+        pairs.iter().for_each(|&(latch, kept)| same[latch.node()] = kept);
+        let inside = self.cone(goals.iter().copied(), &same);
+        let mut circuit = Circuit::hashed();
+        let inputs: Vec<Gate> = (0..self.circuit.input_count()).map(|_| circuit.input()).collect();
+        let mut copies = vec![Gate::FALSE; inside.len()];
+        let copy = |copies: &[Gate], gate: Gate| copies[gate.node()].is(!gate.is_negated());
+        for (index, &node) in self.circuit.nodes().iter().enumerate().filter(|(index, _)| inside[*index]) {
+            copies[index] = match node {
+                Node::Input(_) => self.number(same[index]).map_or(same[index], |number| inputs[number]),
+                _ => circuit.copy(node, |operand| copy(&copies, operand)),
+            };
+        }
+        let stays = |gate: Gate| inside[gate.node()] && same[gate.node()] == gate;
+        let copy = |gate| copy(&copies, gate);
+        let latches = self.latches.iter().filter(|latch| stays(latch.now));
+        let guesses = self.guesses.iter().filter(|guess| stays(guess.input) && copy(guess.used) != Gate::FALSE);
+        let prophecies = self.prophecies.iter().filter(|prophecy| stays(prophecy.input));
+        Self {
+            circuit,
+            prophecies: prophecies
+                .map(|it| Prophecy { input: copy(it.input), foretells: copy(it.foretells) })
+                .collect(),
+            latches: latches.map(|latch| Latch { now: copy(latch.now), next: copy(latch.next), ..*latch }).collect(),
+            constraint: copy(self.constraint),
+            guesses: guesses.map(|guess| Guess { input: copy(guess.input), used: copy(guess.used) }).collect(),
+            started: self.started.map(copy).filter(|started| started.as_constant().is_none()),
+            goals: goals.iter().copied().map(copy).collect(),
+        }
+    }
+
+    /// The system whose runs are those of this one that use no guess.
+    pub(crate) fn without_guesses(mut self) -> Self {
+        let used = self.circuit.any(self.guesses.drain(..).map(|guess| guess.used));
+        self.constraint = self.circuit.and(self.constraint, !used);
+        self
+    }
+
+    /// Those of the clauses that read only this system's latches.
+    pub(super) fn own<'c>(&self, clauses: &'c [Clause]) -> Vec<&'c Clause> {
+        let next = self.next_by_node();
+        clauses.iter().filter(|clause| clause.iter().all(|gate| next[gate.node()].is_some())).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! An irredundant DNF of prime implicants, read off the decision's BDD by the method of Minato and Morreale.
+//!
+//! Obligations' ids name the products, so nothing but the decision may bear on the result: the diagram is in source
+//! order, and its limits do not grow with the effort.
+
+use std::sync::Arc;
+
+use biodivine_lib_bdd::{Bdd, op_function};
+
+use super::budget::Budget;
+use super::circuit::Circuit;
+use super::diagrams::Diagrams;
+use super::flow::node_gates;
+use crate::ir::{ConditionId, Literal, Products, Shape};
+use crate::support::limits::{DNF_CONDITIONS, DNF_LITERALS, DNF_NODES};
+
+/// `None` if the decision is past a limit.
+pub(crate) fn prime_cover(shape: &Shape) -> Option<Products> {
+    if shape.conditions.len() > DNF_CONDITIONS {
+        return None;
+    }
+    let mut circuit = Circuit::new();
+    let inputs: Vec<_> = shape.ids().map(|_| circuit.input()).collect();
+    let outcome = node_gates(&mut circuit, shape, |id| inputs[id.index()], &[])[shape.data().logic.len() - 1];
+    let order: Vec<usize> = (0..inputs.len()).collect();
+    let mut diagrams = Diagrams::new(&order, DNF_NODES as u64, &Budget::default()).ok()?;
+    let function = diagrams.narrow(&circuit, &diagrams.everything(), outcome).ok()?;
+    let mut cover = Cover { products: Vec::new(), path: Vec::new(), room: DNF_LITERALS };
+    cover.between(&function, &function)?;
+    Some(Products(Arc::new(cover.products)))
+}
+
+struct Cover {
+    products: Vec<Vec<Literal>>,
+    /// The literals that the products being sought start with.
+    path: Vec<Literal>,
+    /// The literals that may still be added.
+    room: usize,
+}
+
+impl Cover {
+    /// Adds products that cover `lower` and stay within `upper`, and returns their disjunction. Each call that goes
+    /// deeper adds a product, and each level takes a condition, so the limits bound both work and depth.
+    fn between(&mut self, lower: &Bdd, upper: &Bdd) -> Option<Bdd> {
+        if lower.is_false() {
+            return Some(lower.clone());
+        }
+        if upper.is_true() {
+            self.room = self.room.checked_sub(self.path.len())?;
+            self.products.push(self.path.clone());
+            return Some(upper.clone());
+        }
+        let top = lower.var_of(lower.root_pointer()).min(upper.var_of(upper.root_pointer()));
+        let [lowers, uppers] = [lower, upper].map(|set| [false, true].map(|value| set.var_restrict(top, value)));
+        // What lies outside `upper` for the other value can be covered only with this literal.
+        let mut with_literal = |value: bool| {
+            let (own, other) = (usize::from(value), usize::from(!value));
+            self.path.push((ConditionId::new(top.to_index()), value));
+            let covered = self.between(&apply(&lowers[own], &uppers[other], op_function::and_not)?, &uppers[own])?;
+            self.path.pop();
+            Some((apply(&lowers[own], &covered, op_function::and_not)?, covered.var_select(top, value)))
+        };
+        let ((high_left, high), (low_left, low)) = (with_literal(true)?, with_literal(false)?);
+        let left = apply(&high_left, &low_left, op_function::or)?;
+        let either = self.between(&left, &apply(&uppers[0], &uppers[1], op_function::and)?)?;
+        apply(&apply(&high, &low, op_function::or)?, &either, op_function::or)
+    }
+}
+
+fn apply(left: &Bdd, right: &Bdd, op: fn(Option<bool>, Option<bool>) -> Option<bool>) -> Option<Bdd> {
+    Bdd::binary_op_with_limit(DNF_NODES, left, right, op)
+}

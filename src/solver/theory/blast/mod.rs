@@ -1,0 +1,133 @@
+//! The last resort, which is complete: the problem as a circuit, for the SAT solver.
+
+mod floats;
+mod signals;
+mod translate;
+mod words;
+
+pub(crate) use self::floats::{Float, Format};
+pub(crate) use self::signals::{Signal, Signals};
+use self::translate::translate;
+pub(crate) use self::words::Word;
+use super::bounds::Table;
+use super::choice::{hull, intersect};
+use super::problem::{Outcome, Problem, Trial};
+use super::ranges::{covers, is_bounded, negated};
+use crate::ir::{KeyRange, KeySet};
+use crate::solver::Shortfall;
+use crate::solver::budget::Budget;
+use crate::solver::circuit::Gate;
+use crate::solver::sat::{Encoding, Lit, Sat};
+
+/// Solutions are first sought among inputs of this many bits, whose circuits are far smaller, each time with this
+/// share of the work: one part in so many.
+const SMALL_TRIES: [(u32, u64); 2] = [(4, 32), (10, 16)];
+
+/// A conflict costs one unit of work for each gate, and this many beside.
+const CONFLICT_WORK: u64 = 10_000;
+
+/// What it costs to hand the solver one gate.
+const GATE_WORK: u64 = 30;
+
+/// Up to this many goals, deleting them one by one finds the core.
+const FEW_GOALS: usize = 2;
+
+/// Solves the problem, and takes the work from `work`. A refutation clears `needed` for the goals that it does
+/// not use.
+pub(super) fn solve(
+    problem: &Problem,
+    trial: &mut Trial,
+    budget: &Budget,
+    work: &mut u64,
+    needed: &mut [bool],
+) -> Result<Outcome, Shortfall> {
+    for (bits, parts) in SMALL_TRIES {
+        let Some(small) = with_small_inputs(problem, bits) else { continue };
+        let mut share = *work / parts;
+        *work -= share;
+        let outcome = attempt(&small, bits as usize, trial, budget, &mut share, &mut []);
+        *work += share;
+        if outcome? == Outcome::Solved {
+            return Ok(Outcome::Solved);
+        }
+    }
+    // No word holds every value of an unbounded input.
+    let is_complete = problem.unknowns.iter().all(|unknown| is_bounded(hull(&unknown.keys)));
+    let outcome = attempt(problem, usize::MAX, trial, budget, work, needed)?;
+    Ok(if outcome == Outcome::Refuted && !is_complete { Outcome::Open } else { outcome })
+}
+
+/// The problem with each input near zero or its start, if that leaves anything out.
+fn with_small_inputs<'p>(problem: &Problem<'p>, bits: u32) -> Option<Problem<'p>> {
+    let (mut small, mut differs) = (problem.clone(), false);
+    for unknown in &mut small.unknowns {
+        let (sort, start, size) = (unknown.sort, unknown.start, 1 << bits);
+        let near_start = KeyRange::new(start - size, start + size - 1);
+        let kept: KeySet = if sort.is_float() {
+            let ordinary = KeyRange::new(sort.float_key(1.0 / size as f64), sort.float_key(size as f64));
+            [negated(ordinary), KeyRange::point(0), ordinary, KeyRange::point(start)].into_iter().collect()
+        } else {
+            [KeyRange::new(-size, size - 1), near_start].into_iter().collect()
+        };
+        differs |= !covers(near_start, hull(&unknown.keys));
+        intersect(&mut unknown.keys, &kept);
+    }
+    differs.then_some(small)
+}
+
+/// Solves for inputs whose floats have at most `digits` fraction bits.
+fn attempt(
+    problem: &Problem,
+    digits: usize,
+    trial: &mut Trial,
+    budget: &Budget,
+    work: &mut u64,
+    needed: &mut [bool],
+) -> Result<Outcome, Shortfall> {
+    let mut bounds = Table::default();
+    bounds.narrow(problem);
+    let mut translation = translate(problem, &bounds, digits, budget)?;
+    let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
+    let Some(left) = work.checked_sub(translation.circuit.nodes().len() as u64 * GATE_WORK) else {
+        return Ok(Outcome::Open);
+    };
+    *work = left;
+    let (mut sat, mut encoding) = (Sat::new(budget), Encoding::default());
+    for &fact in &translation.facts {
+        let fact = encoding.literal(&mut sat, &translation.circuit, fact);
+        sat.add([fact]);
+    }
+    let goals: Vec<Lit> =
+        goals.into_iter().map(|goal| encoding.literal(&mut sat, &translation.circuit, goal)).collect();
+    // As clauses, goals simplify the rest. They are assumed only where a core could leave many out.
+    if goals.len() <= FEW_GOALS {
+        goals.iter().for_each(|&goal| sat.add([goal]));
+    }
+
+    let price = translation.circuit.nodes().len() as u64 + CONFLICT_WORK;
+    let mut conflicts = *work / price;
+    let answer = sat.solve(&goals, &mut conflicts);
+    *work = conflicts * price;
+    match answer {
+        Ok(true) => {
+            for unknown in &problem.unknowns {
+                let value = translation.signal(unknown.term).number(unknown.sort, |gate| encoding.value(&sat, gate));
+                trial.inputs[unknown.var.index()] = value;
+            }
+            let confirmed = trial.solves(problem);
+            debug_assert!(confirmed, "the circuit and the evaluator disagree");
+            Ok(if confirmed { Outcome::Solved } else { Outcome::Open })
+        }
+        Ok(false) => {
+            if goals.len() > FEW_GOALS {
+                needed.iter_mut().zip(goals).for_each(|(needed, goal)| *needed = sat.blames(goal));
+            }
+            Ok(Outcome::Refuted)
+        }
+        Err(Shortfall::Search) => Ok(Outcome::Open),
+        Err(shortfall) => Err(shortfall),
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,201 @@
+//! Decides whether some input satisfies a conjunction of constraints on terms.
+//!
+//! Constraints that share no variable are solved apart. The simplest groups are solved in `direct`, and any other
+//! goes through the methods of `pipeline`, cheapest first.
+
+mod blast;
+mod bounds;
+mod choice;
+mod direct;
+mod groups;
+mod linear;
+mod pipeline;
+mod problem;
+mod prune;
+mod ranges;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use smallvec::SmallVec;
+
+pub(crate) use self::blast::{Float, Format, Signal, Signals, Word};
+pub(crate) use self::bounds::{Bounds, Table};
+pub(crate) use self::choice::{hull, nearest_zero};
+use self::direct::Difference;
+use self::groups::Supports;
+use self::pipeline::Pipeline;
+use self::problem::{Trial, bare_variable};
+pub(crate) use self::ranges::{is_bounded, union};
+use super::Shortfall;
+use super::budget::Budget;
+use crate::ir::{Evaluator, KeyRange, KeySet, Number, Quantity, Sort, Terms, VarId};
+
+/// Solutions are looked up one by one, so only this many are kept.
+const REMEMBERED: usize = 32;
+
+/// The quantity's reading must be one of `allowed`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Constraint {
+    pub quantity: Quantity,
+    pub allowed: KeySet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Answer {
+    /// The inputs now satisfy every constraint.
+    Satisfied,
+    /// No input satisfies the constraints at these ascending positions.
+    Refuted(Vec<usize>),
+    Unknown(Shortfall),
+}
+
+/// A variable's sort, and the keys that it may take.
+#[derive(Clone, Debug)]
+pub(crate) struct Domain {
+    pub sort: Sort,
+    pub keys: KeySet,
+}
+
+pub(crate) struct Theory<'d> {
+    terms: &'d Terms,
+    domains: Vec<Domain>,
+    budget: &'d Budget,
+    supports: Supports,
+    /// Constraints that were a group by themselves, with their solutions. Each comes again in test after test.
+    solved: Vec<(Constraint, Vec<(VarId, Number)>)>,
+    // These three are filled as they are needed.
+    evaluator: Option<Evaluator<'d>>,
+    declared: Table,
+    pipeline: Option<Box<Pipeline<'d>>>,
+    /// The same theory with finite floats, once that has been needed.
+    finite: Option<Box<Self>>,
+}
+
+impl<'d> Theory<'d> {
+    /// `domains` has an entry for each variable, and none is empty.
+    pub(crate) fn new(terms: &'d Terms, domains: Vec<Domain>, budget: &'d Budget) -> Self {
+        Self {
+            terms,
+            domains,
+            budget,
+            supports: Supports::new(terms),
+            solved: Vec::new(),
+            evaluator: None,
+            declared: Table::default(),
+            pipeline: None,
+            finite: None,
+        }
+    }
+
+    /// A superset of the quantity's readings. It is exact for a variable and for a constant.
+    pub(crate) fn quantity_values(&mut self, quantity: Quantity) -> KeySet {
+        let term = &self.terms[quantity.left];
+        if let Some(var) = bare_variable(self.terms, quantity) {
+            self.domains[var.index()].keys.clone()
+        } else if let (Some(constant), None) = (term.constant, quantity.right) {
+            KeyRange::point(constant.key(term.sort)).into()
+        } else if let Some(difference) = Difference::of(self.terms, &self.domains, quantity) {
+            difference.quantity_values()
+        } else {
+            self.declared.declare(self.terms, &self.domains, quantity);
+            self.declared.quantity_values(quantity)
+        }
+    }
+
+    /// The value of a variable that nothing constrains: the one nearest to zero.
+    pub(crate) fn idle_value(&self, var: VarId) -> Number {
+        let domain = &self.domains[var.index()];
+        Number::of_key(nearest_zero(&domain.keys), domain.sort)
+    }
+
+    /// Sets the inputs that the constraints read, whatever they held, and leaves the others alone.
+    pub(crate) fn solve(&mut self, constraints: &[Constraint], inputs: &mut [Number]) -> Answer {
+        if let Err(shortfall) = self.budget.check_quick() {
+            return Answer::Unknown(shortfall);
+        }
+        let mut answer = Answer::Satisfied;
+        if self.supports.are_apart(constraints) {
+            for (position, constraint) in constraints.iter().enumerate() {
+                match self.solve_group(&[constraint], inputs) {
+                    Answer::Satisfied => {}
+                    Answer::Refuted(_) => return Answer::Refuted(vec![position]),
+                    unknown => answer = unknown,
+                }
+            }
+            return answer;
+        }
+        let mut group = SmallVec::<[&Constraint; 8]>::new();
+        for members in groups::group(self.terms, constraints).chunk_by(|a, b| a.0 == b.0) {
+            group.clear();
+            members.iter().for_each(|&(_, position)| group.push(&constraints[position]));
+            match self.solve_group(&group, inputs) {
+                Answer::Satisfied => {}
+                Answer::Refuted(mut core) => {
+                    core.iter_mut().for_each(|position| *position = members[*position].1);
+                    return Answer::Refuted(core);
+                }
+                // A later group may still be refuted.
+                unknown => answer = unknown,
+            }
+        }
+        answer
+    }
+
+    /// Replaces a solution that has a NaN or an infinity by one that has none, if one is found.
+    pub(crate) fn prefer_finite(&mut self, constraints: &[Constraint], inputs: &mut [Number]) {
+        if !inputs.iter().any(|input| matches!(input, Number::Float(value) if !value.is_finite())) {
+            return;
+        }
+        let finite = self.finite.get_or_insert_with(|| {
+            let mut domains = self.domains.clone();
+            for domain in domains.iter_mut().filter(|domain| domain.sort.is_float()) {
+                let (ordered, mut keys) = (domain.sort.ordered_keys(), domain.keys.clone());
+                keys.keep(KeyRange::new(ordered.low + 1, ordered.high - 1));
+                if !keys.is_empty() {
+                    domain.keys = keys;
+                }
+            }
+            Box::new(Self::new(self.terms, domains, self.budget))
+        });
+        let mut others = inputs.to_vec();
+        if finite.solve(constraints, &mut others) == Answer::Satisfied {
+            inputs.copy_from_slice(&others);
+        }
+    }
+
+    #[inline(always)]
+    fn solve_group(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
+        let quantity = group[0].quantity;
+        if group[1..].iter().all(|constraint| constraint.quantity == quantity)
+            && let Some(var) = bare_variable(self.terms, quantity)
+        {
+            let domain = &self.domains[var.index()];
+            let solved = direct::bare(domain, group).map(|key| inputs[var.index()] = Number::of_key(key, domain.sort));
+            return solved.map_or_else(Answer::Refuted, |()| Answer::Satisfied);
+        }
+        self.solve_compound(group, inputs)
+    }
+
+    #[inline(never)]
+    fn solve_compound(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
+        let terms = self.terms;
+        if direct::compound(terms, &self.domains, group, inputs).is_some() {
+            return Answer::Satisfied;
+        }
+        if let [lone] = group
+            && let Some((_, values)) = self.solved.iter().find(|(earlier, _)| earlier == *lone)
+        {
+            values.iter().for_each(|(var, value)| inputs[var.index()] = *value);
+            return Answer::Satisfied;
+        }
+        let mut trial = Trial { evaluator: self.evaluator.get_or_insert_with(|| Evaluator::new(terms)), inputs };
+        let pipeline = self.pipeline.get_or_insert_with(|| Box::new(Pipeline::new(terms, self.budget)));
+        let answer = pipeline.solve(&self.domains, group, &mut trial);
+        if let ([lone], Answer::Satisfied, ..REMEMBERED) = (group, &answer, self.solved.len()) {
+            let values = terms.variables(lone.quantity.terms()).map(|var| (var, inputs[var.index()]));
+            self.solved.push(((*lone).clone(), values.collect()));
+        }
+        answer
+    }
+}

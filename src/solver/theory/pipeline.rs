@@ -1,0 +1,254 @@
+//! Runs the methods on one group of constraints, cheapest first, and shrinks the core of a refutation.
+
+use hashbrown::HashMap;
+
+use super::bounds::Table;
+use super::problem::{Outcome, Problem, Trial, bare_variable};
+use super::search::{self, Found};
+use super::{Answer, Constraint, Domain, blast, linear, prune};
+use crate::ir::{Key, Number, Terms};
+use crate::solver::Shortfall;
+use crate::solver::budget::Budget;
+
+/// Terms that the random search may evaluate, counting one pass a step.
+const WANDER_WORK: u64 = 4_000;
+
+/// A problem with more goals than this starts from the last solution, since one test of a suite differs little from
+/// the one before and a search from zero takes quadratic time.
+const LONG_PROBLEM: usize = 24;
+
+/// SAT work for one call, and for all calls together. When that is spent, further calls get a little each from a
+/// reserve, and after that just enough for a small circuit.
+const SAT_CALL_WORK: u64 = 160_000_000;
+const SAT_POOL_WORK: u64 = 320_000_000;
+const SAT_LITTLE_WORK: u64 = 5_000_000;
+const SAT_RESERVE_WORK: u64 = 100_000_000;
+const SAT_LEAST_WORK: u64 = 200_000;
+
+/// Constraints that may be looked at in all while one core is shrunk. The costly methods get at most 16 tries.
+const SHRINK_WORK: u64 = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Method {
+    Bounds,
+    Linear,
+    Wander,
+    Prune,
+    Sat,
+}
+
+pub(super) const METHODS: [Method; 5] = [Method::Bounds, Method::Linear, Method::Wander, Method::Prune, Method::Sat];
+
+pub(super) struct Pipeline<'d> {
+    terms: &'d Terms,
+    budget: &'d Budget,
+    bounds: Table,
+    sat_pool: u64,
+    /// The answer for each group that the short search did not settle, with the values if it is satisfied.
+    remembered: HashMap<Vec<Constraint>, (Answer, Vec<Number>)>,
+    /// Each variable's value in the last solution of a long problem.
+    latest: Vec<Option<Key>>,
+}
+
+impl<'d> Pipeline<'d> {
+    pub(super) fn new(terms: &'d Terms, budget: &'d Budget) -> Self {
+        let sat_pool = budget.scaled(SAT_POOL_WORK + SAT_RESERVE_WORK);
+        Self { terms, budget, bounds: Table::default(), sat_pool, remembered: HashMap::new(), latest: Vec::new() }
+    }
+
+    pub(super) fn solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Answer {
+        self.try_solve(domains, group, trial).unwrap_or_else(Answer::Unknown)
+    }
+
+    fn try_solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Result<Answer, Shortfall> {
+        let Some(mut problem) = Problem::new(self.terms, domains, group) else {
+            return Ok(Answer::Refuted(self.shrink(domains, group, (0..group.len()).collect(), Method::Bounds, trial)));
+        };
+        if problem.goals.len() <= LONG_PROBLEM {
+            return self.solve_problem(domains, group, &problem, trial);
+        }
+        self.latest.resize(domains.len(), None);
+        for unknown in &mut problem.unknowns {
+            unknown.start =
+                self.latest[unknown.var.index()].filter(|key| unknown.keys.contains(*key)).unwrap_or(unknown.start);
+        }
+        let answer = self.solve_problem(domains, group, &problem, trial)?;
+        if answer == Answer::Satisfied {
+            problem.unknowns.iter().for_each(|unknown| self.latest[unknown.var.index()] = Some(trial.key(unknown)));
+        }
+        Ok(answer)
+    }
+
+    fn solve_problem(
+        &mut self,
+        domains: &[Domain],
+        group: &[&Constraint],
+        problem: &Problem,
+        trial: &mut Trial,
+    ) -> Result<Answer, Shortfall> {
+        let found = search::descend(problem, trial, self.budget)?;
+        if found == Found::Plain {
+            return Ok(finish(problem, trial));
+        }
+        let key: Vec<Constraint> = group.iter().map(|&constraint| constraint.clone()).collect();
+        if let Some((answer, values)) = self.remembered.get(&key) {
+            trial.restore(problem, values);
+            return Ok(answer.clone());
+        }
+        let mut needed = vec![true; problem.goals.len()];
+        let verdict = match found {
+            Found::Nothing => self.decide(problem, Method::Sat, SAT_CALL_WORK, trial, &mut needed),
+            _ => Ok((Outcome::Solved, Method::Bounds)),
+        };
+        let answer = match verdict {
+            Ok((Outcome::Solved, _)) => {
+                self.avoid_wrapping(problem, trial);
+                search::simplify(problem, trial);
+                trial.evaluate(problem);
+                finish(problem, trial)
+            }
+            Ok((Outcome::Refuted, method)) => {
+                let mut needed = needed.into_iter();
+                let is_bare = |position: usize| bare_variable(self.terms, group[position].quantity).is_some();
+                let core = (0..group.len()).filter(|&each| is_bare(each) || needed.next() == Some(true)).collect();
+                Answer::Refuted(self.shrink(domains, group, core, method, trial))
+            }
+            Ok((Outcome::Open, _)) => Answer::Unknown(Shortfall::Search),
+            Err(shortfall) => Answer::Unknown(shortfall),
+        };
+        self.remembered.insert(key, (answer.clone(), trial.save(problem)));
+        Ok(answer)
+    }
+
+    /// Replaces a solution in which something wraps by one in which nothing does, if that is easily found.
+    fn avoid_wrapping(&mut self, problem: &Problem, trial: &mut Trial) {
+        if search::anything_wraps(problem, trial) {
+            let wrapping = trial.save(problem);
+            self.bounds.narrow(problem);
+            if linear::solve(problem, &self.bounds, true, trial, self.budget) != Outcome::Solved {
+                trial.restore(problem, &wrapping);
+            }
+        }
+    }
+
+    /// Runs the methods up to `last`, and says which one settled the problem. A refutation may clear `needed` for
+    /// goals that it does not use.
+    fn decide(
+        &mut self,
+        problem: &Problem,
+        last: Method,
+        sat_work: u64,
+        trial: &mut Trial,
+        needed: &mut [bool],
+    ) -> Result<(Outcome, Method), Shortfall> {
+        self.bounds.narrow(problem);
+        for method in METHODS.into_iter().take_while(|&method| method <= last) {
+            let outcome = self.run(method, problem, sat_work, trial, needed)?;
+            if outcome != Outcome::Open {
+                return Ok((outcome, method));
+            }
+        }
+        Ok((Outcome::Open, last))
+    }
+
+    /// Runs one method. The bounds must be those of the problem.
+    fn run(
+        &mut self,
+        method: Method,
+        problem: &Problem,
+        sat_work: u64,
+        trial: &mut Trial,
+        needed: &mut [bool],
+    ) -> Result<Outcome, Shortfall> {
+        let budget = self.budget;
+        match method {
+            Method::Bounds => {
+                let Some(culprit) = problem.goals.iter().position(|goal| !self.bounds.admits(goal)) else {
+                    return Ok(Outcome::Open);
+                };
+                needed.iter_mut().enumerate().for_each(|(goal, needed)| *needed = goal == culprit);
+                Ok(Outcome::Refuted)
+            }
+            Method::Linear => Ok(linear::solve(problem, &self.bounds, false, trial, budget)),
+            // On integers alone, it settles little that the linear solver does not.
+            Method::Prune if !problem.cone.iter().any(|&id| self.terms[id].sort.is_float()) => Ok(Outcome::Open),
+            Method::Prune => prune::solve(problem, trial, budget),
+            Method::Wander => {
+                let steps = WANDER_WORK / problem.cone.len().max(8) as u64;
+                Ok(if search::wander(problem, trial, steps, budget)? { Outcome::Solved } else { Outcome::Open })
+            }
+            Method::Sat => {
+                let plenty = self.sat_pool.saturating_sub(budget.scaled(SAT_RESERVE_WORK));
+                let little = self.sat_pool.min(budget.scaled(SAT_LITTLE_WORK)).max(budget.scaled(SAT_LEAST_WORK));
+                let allowed = budget.scaled(sat_work).min(plenty).max(little);
+                let mut work = allowed;
+                let outcome = blast::solve(problem, trial, budget, &mut work, needed);
+                self.sat_pool = self.sat_pool.saturating_sub(allowed - work);
+                outcome
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn run_alone(&mut self, method: Method, problem: &Problem, trial: &mut Trial) -> Outcome {
+        self.bounds.narrow(problem);
+        self.run(method, problem, SAT_CALL_WORK, trial, &mut []).unwrap_or(Outcome::Open)
+    }
+
+    /// Drops from a core whatever the methods up to `last` can refute it without: runs of constraints first, if it
+    /// is long, and then single ones.
+    fn shrink(
+        &mut self,
+        domains: &[Domain],
+        group: &[&Constraint],
+        mut core: Vec<usize>,
+        last: Method,
+        trial: &mut Trial,
+    ) -> Vec<usize> {
+        let mut work = self.budget.scaled(SHRINK_WORK);
+        let surcharge = if last > Method::Linear { SHRINK_WORK / 16 } else { 0 };
+        let mut run = core.len();
+        while run > 1 {
+            run = if run > 16 { run / 2 } else { 1 };
+            let mut start = 0;
+            while start < core.len() && core.len() > 1 {
+                let Some(left) = work.checked_sub(core.len() as u64 + surcharge) else { return core };
+                work = left;
+                let dropped = start..core.len().min(start + run);
+                let rest: Vec<_> = core[..start].iter().chain(&core[dropped.end..]).map(|&each| group[each]).collect();
+                match self.refutes(domains, &rest, last, trial) {
+                    Ok(true) => drop(core.drain(dropped)),
+                    Ok(false) => start = dropped.end,
+                    Err(_) => return core,
+                }
+            }
+        }
+        core
+    }
+
+    fn refutes(
+        &mut self,
+        domains: &[Domain],
+        constraints: &[&Constraint],
+        last: Method,
+        trial: &mut Trial,
+    ) -> Result<bool, Shortfall> {
+        self.budget.check_quick()?;
+        if constraints.is_empty() {
+            return Ok(false);
+        }
+        let Some(problem) = &Problem::new(self.terms, domains, constraints) else { return Ok(true) };
+        if last > Method::Bounds && search::descend(problem, trial, self.budget)? != Found::Nothing {
+            return Ok(false);
+        }
+        Ok(self.decide(problem, last, SAT_LITTLE_WORK, trial, &mut [])?.0 == Outcome::Refuted)
+    }
+}
+
+/// Gives an evaluated solution its last polish, and has the evaluator confirm it.
+fn finish(problem: &Problem, trial: &mut Trial) -> Answer {
+    search::move_to_boundaries(problem, trial);
+    let confirmed = trial.solves(problem);
+    debug_assert!(confirmed, "a method gave a wrong solution");
+    if confirmed { Answer::Satisfied } else { Answer::Unknown(Shortfall::Search) }
+}

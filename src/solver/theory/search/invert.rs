@@ -1,0 +1,347 @@
+//! Proposes changes to single variables that would bring a term's value into a range.
+//!
+//! A wish is passed from a term to one operand at a time, while the others keep their values. Nothing here has to be
+//! exact, since the evaluator judges every proposal.
+
+use smallvec::SmallVec;
+
+use crate::ir::{ArithOp, Evaluator, Key, KeyRange, KeySet, Op, Overflow, Quantity, Sort, TermId, Val};
+use crate::solver::theory::bounds::{float_result, shift_counts};
+use crate::solver::theory::choice::{EMPTY, closest, closest_range, ordered, readable};
+use crate::solver::theory::problem::Problem;
+use crate::solver::theory::ranges::{Bits, ENDLESS, ceiling, clamped, differences, negated, sum, truth_keys};
+
+use super::Dice;
+
+/// More proposals than this for one step cost more to judge than they gain.
+const MOVES: usize = 12;
+
+/// A new key for the unknown at a position.
+pub(super) type Move = (usize, Key);
+
+pub(super) struct Inverter<'a, 'p> {
+    problem: &'a Problem<'p>,
+    evaluator: &'a Evaluator<'a>,
+    /// Present when the choices are to vary.
+    dice: Option<&'a mut Dice>,
+    /// Terms, each with the keys wished for it: some numbers, or NaN, or "undefined".
+    wishes: SmallVec<[(TermId, KeyRange); 8]>,
+}
+
+impl<'a, 'p> Inverter<'a, 'p> {
+    pub(super) fn new(problem: &'a Problem<'p>, evaluator: &'a Evaluator<'a>, dice: Option<&'a mut Dice>) -> Self {
+        Self { problem, evaluator, dice, wishes: SmallVec::new() }
+    }
+
+    /// Asks for a reading of the quantity in `keys`.
+    pub(super) fn wish_reading(&mut self, quantity: Quantity, keys: KeyRange) {
+        let Some(right) = quantity.right else { return self.wish(quantity.left, keys) };
+        let left = quantity.left;
+        for (term, other, keys_less_other) in [(right, left, negated(keys)), (left, right, keys)] {
+            match self.number(other) {
+                _ if keys.low > ENDLESS => self.wish(term, keys),
+                Some(other) => self.wish(term, sum(keys_less_other, KeyRange::point(other))),
+                None if self.number(term).is_none() => self.wish(term, KeyRange::ORDERED),
+                None => {}
+            }
+        }
+    }
+
+    pub(super) fn wish(&mut self, term: TermId, keys: KeyRange) {
+        if !keys.is_empty() && self.problem.terms[term].constant.is_none() {
+            self.wishes.push((term, keys));
+        }
+    }
+
+    /// Follows the wishes down to the variables.
+    pub(super) fn moves(&mut self, moves: &mut SmallVec<[Move; MOVES]>) {
+        // Shared terms can make the number of paths exponential.
+        for _ in 0..4 * self.problem.cone.len() + 16 {
+            if self.wishes.is_empty() || moves.len() == MOVES {
+                break;
+            }
+            let last = self.wishes.len() - 1;
+            let (term, keys) = self.wishes.swap_remove(self.dice.as_mut().map_or(last, |dice| dice.below(last + 1)));
+            match self.problem.terms[term].op {
+                Op::Var(_) => moves.extend(self.assign(term, keys).filter(|new| !moves.contains(new))),
+                _ if keys == KeyRange::UNDEFINED => self.spoil(term),
+                op if keys == KeyRange::NAN => op.operands().into_iter().for_each(|operand| self.wish(operand, keys)),
+                _ => self.pass_down(term, keys.intersect(self.problem.terms[term].sort.ordered_keys())),
+            }
+        }
+    }
+
+    fn number(&self, term: TermId) -> Option<Key> {
+        Some(self.evaluator.quantity_value(Quantity::of(term))).filter(|&key| key <= ENDLESS)
+    }
+
+    fn truth(&self, term: TermId) -> Option<bool> {
+        self.evaluator.value(term).truth()
+    }
+
+    fn sometimes(&mut self) -> bool {
+        self.dice.as_mut().is_some_and(|dice| dice.below(4) == 0)
+    }
+
+    fn assign(&mut self, term: TermId, keys: KeyRange) -> Option<Move> {
+        let position = self.problem.position(term);
+        let unknown = &self.problem.unknowns[position];
+        if keys.low > ENDLESS {
+            return unknown.keys.contains(keys.low).then_some((position, keys.low));
+        }
+        let now = self.number(term);
+        let mut origin = now.unwrap_or(0);
+        if self.sometimes() {
+            origin = self.dice.as_mut()?.key(unknown, origin).min(ENDLESS);
+        }
+        let inside = ordered(&unknown.keys).map(|range| range.intersect(keys)).filter(|range| !range.is_empty());
+        let key = match closest_range(inside, origin) {
+            Some(range) if unknown.sort.is_float() => readable(unknown.sort, range, closest(range, origin), 2),
+            Some(range) => closest(range, origin),
+            // Going as far as the domain allows leaves less for the other variables to do.
+            None => closest(closest_range(ordered(&unknown.keys), keys.low)?, keys.low),
+        };
+        (Some(key) != now).then_some((position, key))
+    }
+
+    fn wish_truth(&mut self, term: TermId, truth: bool) {
+        if self.truth(term) != Some(truth) {
+            truth_keys(truth).into_iter().rev().for_each(|keys| self.wish(term, keys));
+        }
+    }
+
+    /// Asks for the term to be undefined.
+    fn spoil(&mut self, term: TermId) {
+        let (op, sort) = (self.problem.terms[term].op, self.problem.terms[term].sort);
+        op.operands().into_iter().for_each(|operand| self.wish(operand, KeyRange::UNDEFINED));
+        match op {
+            Op::Guarded(guard, _) => self.wish_truth(guard, false),
+            Op::Select(first, ..) | Op::Connect(_, first, _) => self.wish_truth(first, self.truth(first) != Some(true)),
+            _ if sort.is_float() => {}
+            Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor) => self.wish_truth(divisor, false),
+            Op::Arith(ArithOp::Shl | ArithOp::Shr, _, _, count) => {
+                self.wish(count, KeyRange::at_most(-1));
+                self.wish(count, KeyRange::at_least(shift_counts(sort).high + 1));
+            }
+            Op::Arith(_, Overflow::Undefined, ..)
+            | Op::Neg(Overflow::Undefined, _)
+            | Op::Abs(Overflow::Undefined, _)
+            | Op::Convert(Overflow::Undefined, _) => {
+                self.pass_down(term, KeyRange::at_most(sort.ordered_keys().low - 1));
+                self.pass_down(term, KeyRange::at_least(sort.ordered_keys().high + 1));
+            }
+            _ => {}
+        }
+    }
+
+    /// Asks the operands for a result in `keys`, before any wrapping.
+    fn pass_down(&mut self, term: TermId, keys: KeyRange) {
+        let terms = self.problem.terms;
+        let (op, sort) = (terms[term].op, terms[term].sort);
+        if keys.is_empty() {
+            return;
+        }
+        let truth = !keys.contains(0);
+        let key_of = move |value: f64| sort.float_key(value);
+        match op {
+            Op::Var(_) | Op::Int(_) | Op::Float(_) => {}
+            Op::Truth(a) => self.wish_truth(a, truth),
+            Op::Not(a) => self.wish_truth(a, !truth),
+            Op::Compare(relation, left, right) => {
+                for keys in differences(relation, truth).into_iter().filter(|keys| !keys.is_empty()) {
+                    self.wish_reading(Quantity { left, right: Some(right) }, keys);
+                }
+            }
+            Op::Connect(connective, a, b) => {
+                for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
+                    if connective.apply(left, right) == truth {
+                        if self.truth(a) == Some(left) { self.wish_truth(b, right) } else { self.wish_truth(a, left) }
+                    }
+                }
+            }
+            Op::Select(selector, a, b) => {
+                let first = self.truth(selector) == Some(true);
+                self.wish_truth(selector, !first);
+                self.wish(if first { a } else { b }, keys);
+            }
+            Op::Guarded(guard, a) if self.truth(guard) == Some(true) => self.wish(a, keys),
+            Op::Guarded(guard, _) => self.wish_truth(guard, true),
+            Op::Arith(op, _, a, b) if sort.is_float() => {
+                let float = |id| if let Val::Float(value) = self.evaluator.value(id) { *value } else { f64::NAN };
+                let (left, right) = (float(a), float(b));
+                self.wish_float(b, keys, |value| key_of(float_result(op, left, value)));
+                self.wish_float(a, keys, |value| key_of(float_result(op, value, right)));
+            }
+            Op::Neg(_, a) if sort.is_float() => self.wish(a, negated(keys)),
+            Op::Abs(_, a) => {
+                let keys = keys.intersect(KeyRange::at_least(0));
+                self.wish(a, negated(keys));
+                self.wish(a, keys);
+            }
+            Op::Convert(_, a) if terms[a].sort.is_float() => {
+                self.wish_float(a, keys, |value| if sort.is_float() { key_of(value) } else { value as Key });
+            }
+            Op::Convert(_, a) if sort.is_float() => {
+                self.wish(a, preimage(terms[a].sort.ordered_keys(), keys, |key| key_of(key as f64)));
+            }
+            Op::Convert(overflow, a) => self.wish_wrapped(a, overflow, sort, keys, |keys| keys),
+            Op::Neg(overflow, a) => self.wish_wrapped(a, overflow, sort, keys, negated),
+            Op::BitNot(a) => self.wish_wrapped(a, Overflow::Wrap, sort, keys, |keys| clamped(!keys.high, !keys.low)),
+            Op::Arith(op, overflow, a, b) => {
+                let (left, right) = (self.number(a), self.number(b));
+                if let Some(left) = left {
+                    let now = right.unwrap_or(0);
+                    self.wish_wrapped(b, overflow, sort, keys, |keys| right_operand(op, sort, keys, left, now));
+                }
+                match (left, right) {
+                    (_, Some(right)) => {
+                        let jump = if self.sometimes() { self.dice.as_mut().map_or(0, |dice| dice.small()) } else { 0 };
+                        let now = left.unwrap_or(0).saturating_add(right.saturating_mul(jump)).clamp(-ENDLESS, ENDLESS);
+                        self.wish_wrapped(a, overflow, sort, keys, |keys| left_operand(op, keys, now, right));
+                    }
+                    (None, None) => self.wish(a, KeyRange::ORDERED),
+                    (Some(_), None) => {}
+                }
+            }
+        }
+    }
+
+    /// Wishes for what `invert` gives, and turns to results that wrap only if the operand cannot be that.
+    fn wish_wrapped(
+        &mut self,
+        operand: TermId,
+        overflow: Overflow,
+        sort: Sort,
+        keys: KeyRange,
+        invert: impl Fn(KeyRange) -> KeyRange,
+    ) {
+        let term = &self.problem.terms[operand];
+        if term.constant.is_some() {
+            return;
+        }
+        let (plain, possible) = (invert(keys), term.sort.ordered_keys());
+        if let (Overflow::Wrap, Some(int)) = (overflow, sort.int_type())
+            && (plain.intersect(possible).is_empty() || self.sometimes())
+        {
+            for turn in [1 << int.bits, -1 << int.bits] {
+                self.wish(operand, invert(sum(keys, KeyRange::point(turn))).intersect(possible));
+            }
+        }
+        self.wish(operand, plain);
+    }
+
+    /// Wishes for the values at which `result`, which is monotone on each side of zero, lies in `keys`.
+    fn wish_float(&mut self, operand: TermId, keys: KeyRange, result: impl Fn(f64) -> Key) {
+        let term = &self.problem.terms[operand];
+        if term.constant.is_some() {
+            return;
+        }
+        let (sort, finite) = (term.sort, term.sort.ordered_keys().high - 1);
+        let at = |key| result(sort.float_of(key));
+        let [below, above] =
+            [KeyRange::new(-finite, -1), KeyRange::new(1, finite)].map(|side| preimage(side, keys, at));
+        let zero = if keys.contains(at(0)) { KeyRange::point(0) } else { EMPTY };
+        let found: KeySet = [below, zero, above].into_iter().collect();
+        found.ranges().iter().for_each(|&keys| self.wish(operand, keys));
+        if found.is_empty() {
+            // At 1, a factor or a divisor lets the other operand reach any result.
+            self.wish(operand, KeyRange::point(sort.float_key(1.0)));
+        }
+    }
+}
+
+/// The part of `domain` on which a monotone function lies in `keys`.
+fn preimage(domain: KeyRange, keys: KeyRange, function: impl Fn(Key) -> Key) -> KeyRange {
+    let first = |reached: &dyn Fn(Key) -> bool| {
+        let (mut low, mut end) = (domain.low, domain.high + 1);
+        if reached(function(low)) {
+            return low;
+        }
+        if !reached(function(domain.high)) {
+            return end;
+        }
+        while low < end {
+            let middle = low + ((end - low) >> 1);
+            if reached(function(middle)) { end = middle } else { low = middle + 1 }
+        }
+        low
+    };
+    if function(domain.low) <= function(domain.high) {
+        KeyRange::new(first(&|key| key >= keys.low), first(&|key| key > keys.high) - 1)
+    } else {
+        KeyRange::new(first(&|key| key <= keys.high), first(&|key| key < keys.low) - 1)
+    }
+}
+
+/// The number in `keys` that has these bits and is closest to `now`.
+fn closest_with(bits: Bits, keys: KeyRange, now: Key) -> Option<Key> {
+    let from = closest(keys, now);
+    let found = [bits.next(from), bits.inverted().next(!from).map(|key| !key)];
+    found.into_iter().flatten().filter(|&key| keys.contains(key)).min_by_key(|key| key.abs_diff(now))
+}
+
+fn point(key: Key) -> KeyRange {
+    clamped(key, key)
+}
+
+/// Values near `now` for the left operand, at which the result lies in `keys`.
+fn left_operand(op: ArithOp, keys: KeyRange, now: Key, right: Key) -> KeyRange {
+    let signed = if right < 0 { negated(keys) } else { keys };
+    let size = right.abs();
+    match op {
+        ArithOp::Add => sum(keys, point(-right)),
+        ArithOp::Sub => sum(keys, point(right)),
+        // At 1, this factor lets the other one reach any result.
+        ArithOp::Mul if right == 0 => point(1),
+        ArithOp::Mul => Some(KeyRange::new(ceiling(signed.low, size), signed.high.div_euclid(size)))
+            .filter(|factors| !factors.is_empty())
+            .unwrap_or(point(1)),
+        ArithOp::Div | ArithOp::Rem if right == 0 => EMPTY,
+        ArithOp::Div => clamped(
+            signed.low.saturating_mul(size).saturating_sub(if signed.low <= 0 { size - 1 } else { 0 }),
+            signed.high.saturating_mul(size).saturating_add(if signed.high >= 0 { size - 1 } else { 0 }),
+        ),
+        ArithOp::Rem => {
+            let possible = keys.intersect(KeyRange::new(1 - size, size - 1));
+            let rest = closest(if possible.is_empty() { keys } else { possible }, now % size);
+            point(if rest.signum() * now.signum() < 0 { rest } else { now - now % size + rest })
+        }
+        ArithOp::Shl | ArithOp::Shr if !(0..64).contains(&right) => EMPTY,
+        ArithOp::Shl => left_operand(ArithOp::Mul, keys, now, 1 << right),
+        ArithOp::Shr => {
+            clamped(keys.low.saturating_mul(1 << right), (keys.high + 1).saturating_mul(1 << right).saturating_sub(1))
+        }
+        ArithOp::BitAnd => point(
+            closest_with(Bits { zeros: !right, ones: 0 }, keys, now & right)
+                .map_or(now | closest(keys, 0), |result| (now & !right) | result),
+        ),
+        ArithOp::BitOr => point(
+            closest_with(Bits { zeros: 0, ones: right }, keys, now | right)
+                .map_or(now & closest(keys, 0), |result| (now & right) | (result & !right)),
+        ),
+        ArithOp::BitXor => point(closest(keys, now ^ right) ^ right),
+    }
+}
+
+/// Values near `now` for the right operand, at which the result lies in `keys`.
+fn right_operand(op: ArithOp, sort: Sort, keys: KeyRange, left: Key, now: Key) -> KeyRange {
+    let first_of = |choices: &[KeyRange]| choices.iter().copied().find(|keys| !keys.is_empty()).unwrap_or(EMPTY);
+    let counts = shift_counts(sort);
+    match op {
+        ArithOp::Sub => sum(negated(keys), point(left)),
+        ArithOp::Div => {
+            let divisors = KeyRange::new(1, left.abs() + 1);
+            let by = |sign: Key| preimage(divisors, keys, |divisor| left / divisor * sign);
+            first_of(&[by(1), negated(by(-1)), point(1)])
+        }
+        ArithOp::Rem => {
+            let rest = closest(keys, left.checked_rem(now).unwrap_or(0));
+            let leaves = |divisor: &Key| left.checked_rem(*divisor).is_some_and(|rest| keys.contains(rest));
+            let divisor = (1..=8).chain([(left - rest).abs(), left.abs() + 1]).find(leaves);
+            divisor.map_or(KeyRange::at_least(rest.abs() + 1), point)
+        }
+        ArithOp::Shl => first_of(&[preimage(counts, keys, |count| left.saturating_mul(1 << count)), point(0)]),
+        ArithOp::Shr => first_of(&[preimage(counts, keys, |count| left >> count), point(0)]),
+        _ => left_operand(op, keys, now, left),
+    }
+}

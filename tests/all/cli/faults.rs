@@ -1,0 +1,80 @@
+//! `mutate`, `equiv` and `simplify`.
+
+use serde_json::json;
+
+use crate::cli::json::validate;
+use crate::cli::{BRAKE, json, run, run_on};
+
+#[test]
+fn mutants_are_listed_with_their_verdicts() {
+    let flags = ["mutate", "--class", "relational-core,off-by-one", "--probability", "--all", "--var", "x: u8"];
+    insta::assert_snapshot!(run(&[&flags[..], &["x >= 0 && (x < 10 || b)"]].concat()).success());
+}
+
+#[test]
+fn a_rewrite_is_explained() {
+    insta::assert_snapshot!(run(&["equiv", "ready && poll()", "poll() && ready"]).success());
+    let broken = run(&["equiv", "p && p->len > 3", "p->len > 3 && p"]);
+    assert_eq!(broken.status, 1);
+    assert!(broken.stdout.contains("with p = NULL"), "{}", broken.stdout);
+}
+
+#[test]
+fn reports_follow_the_schema() {
+    for flags in [
+        &["mutate", "--probability", "x > LOW || x > HIGH"][..],
+        &["mutate", "--complete", "--effort", "1e-9"],
+        &["simplify", "x > 1 && x > 0"],
+        &["equiv", "a && b", "b && a"],
+        &["equiv", "x > 1", "1 / x > 1"],
+        &["equiv", "x > LOW || x > HIGH", "x > LOW"],
+    ] {
+        let report = run_on(BRAKE, &[flags, &["-f", "-", "--format", "json"]].concat()).json();
+        assert_eq!(validate(&report), Ok(()), "{flags:?}");
+    }
+}
+
+#[test]
+fn equiv_admits_nan_unless_told_otherwise() {
+    let arguments = ["equiv", "--var", "x, y: f64", "!(x < y)", "x >= y"];
+    assert_eq!(json(&arguments)["counterexample"]["kind"], "differs");
+    let finite = json(&[&arguments[..], &["--floats", "finite"]].concat());
+    assert_eq!((&finite["equivalent"], &finite["rests_on"]), (&json!(true), &json!([{"kind": "finite-floats"}])));
+}
+
+#[test]
+fn exit_statuses_follow_the_verdicts() {
+    for (arguments, status) in [
+        (&["equiv", "x > 5", "x > 3"][..], 1),
+        (&["equiv", "--implies", "x > 5", "x > 3"], 0),
+        (&["equiv", "x > LOW || x > HIGH", "x > LOW"], 3),
+        (&["mutate", "x > LOW || x > HIGH"], 3),
+        (&["mutate", "x > 5", "--fail-under", "100"], 1),
+        (&["mutate", "x > 5", "--fail-under", "100", "--complete"], 0),
+    ] {
+        assert_eq!(run(arguments).status, status, "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_complete_suite_can_be_stored_and_tried_again() {
+    let decision = "x > 10 && (b || y == x)";
+    let table = run(&["mutate", decision, "--complete", "--format", "csv"]).success();
+    run_on(&*table, &["mutate", decision, "--tests", "-", "--fail-under", "100"]).success();
+
+    let some: String = table.split_inclusive('\n').take(3).collect();
+    let report = run_on(some, &["mutate", decision, "--tests", "-", "--complete", "--format", "json"]).json();
+    let entry = &report["decisions"][0];
+    assert_eq!((&entry["given"], &entry["score"]["alive"]), (&json!(2), &json!(0)));
+    assert_eq!(entry["tests"].as_array().unwrap().len(), table.lines().count() - 1);
+}
+
+#[test]
+fn bad_input_is_named() {
+    assert!(run(&["mutate", "a", "--class", "logic"]).refusal().contains("'logical'"));
+    assert!(run(&["equiv", "a"]).refusal().contains("two expressions"));
+    assert!(run(&["equiv", "a", "b", "--format", "csv"]).refusal().contains("a rewrite cannot be written as CSV"));
+    assert!(run(&["equiv", "x > 1", "x > 1.5"]).refusal().contains("`x` is used as `i32` in the original"));
+    let wide: Vec<String> = (0..400).map(|at| format!("a{at}")).collect();
+    assert!(run(&["mutate", &wide.join(" && ")]).refusal().contains("too many mutants"));
+}

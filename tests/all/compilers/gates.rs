@@ -1,0 +1,248 @@
+//! A gate passes only on evidence.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::compilers::{Bench, Family, MCDC};
+
+fn benches() -> impl Iterator<Item = Bench> {
+    [Family::Clang, Family::Gcc].into_iter().filter_map(|family| Bench::new(family, "gates"))
+}
+
+impl Bench {
+    fn measure_code(&self, code: &str, flags: &[&str]) -> String {
+        self.write("code.c", code);
+        self.measure("run", &[&["code.c", "-w"], flags].concat())
+    }
+
+    #[track_caller]
+    fn assert_gate(&self, arguments: &[&str], status: i32, messages: &[&str]) {
+        let (found, text) = self.gate(arguments);
+        assert!(found == status && messages.iter().all(|it| text.contains(it)), "{:?}: {found}\n{text}", self.family);
+    }
+
+    /// Measures a sample, and then again with the driver that closes its gaps.
+    fn measure_with_driver(&self, sample: &str) -> String {
+        let first = self.measure("first", &[sample, "-w"]);
+        self.assert_gate(&[&first], 1, &["missing"]);
+        self.run(MCDC, &["gaps", &first, "-o", "more.c"]);
+        self.write("hook.c", "int mcdc_tests(void);\n__attribute__((constructor)) void hook(void) { mcdc_tests(); }\n");
+        self.measure("second", &[sample, "more.c", "hook.c", "-DMCDC_NO_MAIN", "-w"])
+    }
+
+    fn edit(&self, report: &str, change: impl FnOnce(&mut Value)) {
+        let mut json = serde_json::from_slice(&fs::read(self.folder.path().join(report)).unwrap()).unwrap();
+        change(&mut json);
+        self.write(report, &json.to_string());
+    }
+}
+
+#[test]
+fn a_branch_that_the_source_lacks_counts_against_the_gate() {
+    for bench in benches() {
+        let report = bench.measure("first", &["missing_define.c", "-DWITH_ABS"]);
+        bench.assert_gate(&[&report], 1, &["missing_define.c:3:", "unmatched"]);
+        bench.assert_gate(&[&report, "-DWITH_ABS"], 1, &["add `brake(101"]);
+        let report = bench.measure("second", &["header_user.c"]);
+        bench.assert_gate(&[&report, "-f", "limit.h"], 1, &["add `limit(6, 0)`"]);
+    }
+}
+
+#[test]
+fn code_that_was_compiled_and_is_not_read_withdraws_the_proofs() {
+    let code = "int f(int a) {\n  int on = 0;\n#ifdef ON\n  on = a;\n#endif\n  return on ? 2 : 3;\n}\nint main(void) { f(0); }\n";
+    for bench in benches() {
+        bench.assert_gate(&[&bench.measure_code(code, &[])], 0, &["infeasible"]);
+        let report = bench.measure_code(code, &["-DON"]);
+        bench.assert_gate(&[&report], 1, &["at line 4 that other code was compiled"]);
+        bench.assert_gate(&[&report, "-DON"], 1, &["add `f(1)`"]);
+    }
+}
+
+#[test]
+fn a_decision_that_was_not_measured_is_open() {
+    let code = "static inline int idle(int a, int b) { return a && b; }\n\
+        int f(int a, int b) { return a || b; }\nint main(void) { f(0, 0); f(0, 1); f(1, 0); }\n";
+    for bench in benches() {
+        let report = bench.measure_code(code, &[]);
+        bench.assert_gate(&[&report], 1, &["code.c:1:47: warning: unmeasured", "add `idle("]);
+        bench.assert_gate(&[&report, "--function", "f"], 0, &[]);
+        bench.assert_gate(&[&report, "--function", "f,g"], 2, &["no function `g`"]);
+    }
+}
+
+#[test]
+fn a_function_that_cannot_be_read_is_not_covered_by_silence() {
+    let code = "void h(int *p) {}\nstatic inline int idle(int a) { int v __attribute__((cleanup(h))); return a ? 2 : 3; }\n\
+        int f(int a, int b) { return a || b; }\nint main(void) { f(0, 0); f(0, 1); f(1, 0); }\n";
+    for bench in benches() {
+        bench.assert_gate(&[&bench.measure_code(code, &[])], 1, &["code.c:2: warning: unmatched"]);
+    }
+}
+
+#[test]
+fn an_untaken_label_is_a_gap_that_can_be_accepted() {
+    for bench in benches() {
+        let report = bench.measure("first", &["untested_case.c"]);
+        bench.assert_gate(&[&report], 1, &["untested_case.c:3:34: warning: unknown: `case 2` of the switch on `k`"]);
+        let text = bench.gate(&[&report]).1;
+        assert_eq!(text.matches("of the switch").count(), 1, "{text}");
+        let id = text.split(['[', ']']).nth(1).unwrap();
+        bench.write("accepted.txt", &format!("{id} Reserved.\n"));
+        bench.assert_gate(&[&report, "--accept", "accepted.txt"], 0, &["accepted"]);
+    }
+}
+
+#[test]
+fn each_label_must_be_jumped_to() {
+    let code = "int f(int k) {\n  int r = 0;\n  switch (k) {\n  case 1:\n    r++;\n    break;\n  case 2:\n    r += 2;\n    \
+        break;\n  }\n  switch (k) {\n  default:\n    r++;\n  case 2:\n    r++;\n  }\n  return r;\n}\n";
+    let cases = [
+        ("f(1); f(2); f(3);", &[][..]),
+        ("f(1); f(2);", &["3:11"]),
+        ("f(2); f(3);", &["4:3"]),
+        ("f(1); f(3);", &["7:3", "14:3"]),
+    ];
+    for bench in benches() {
+        for (calls, places) in cases {
+            let report = bench.measure_code(&format!("{code}int main(void) {{ {calls} }}\n"), &[]);
+            let check = || {
+                let (status, text) = bench.gate(&[&report]);
+                let gaps = text.lines().filter(|it| it.contains("of the switch"));
+                let found: Vec<&str> = gaps.map(|it| it["code.c:".len()..].split(": ").next().unwrap()).collect();
+                assert_eq!((status, &found[..]), (i32::from(!places.is_empty()), places), "{calls}\n{text}");
+            };
+            check();
+            if bench.family == Family::Gcc {
+                // This is the report without `-b`.
+                bench.edit(&report, |json| {
+                    let lines = json["files"][0]["lines"].as_array_mut().unwrap();
+                    lines.iter_mut().for_each(|line| line["branches"] = Value::Array(Vec::new()));
+                });
+                check();
+            }
+        }
+    }
+}
+
+#[test]
+fn the_driver_closes_hints_selections_and_single_conditions() {
+    for bench in benches() {
+        for sample in ["hint.c", "ternary.c", "single.c", "negated.c", "nan_guard.c"] {
+            let report = bench.measure_with_driver(sample);
+            assert_eq!(bench.gaps(&[&report, "--fail-under", "100"]), [""; 0], "{sample}");
+            let text = fs::read_to_string(bench.folder.path().join(&report)).unwrap();
+            if bench.family == Family::Gcc {
+                let open = |key: &str| text.split(key).skip(1).filter(|rest| !rest.starts_with("\": []")).count();
+                assert_eq!(open("not_covered_true") + open("not_covered_false"), 0, "{sample}");
+            } else {
+                let totals = &serde_json::from_str::<Value>(&text).unwrap()["data"][0]["totals"]["mcdc"];
+                assert_eq!(totals["notcovered"], bench.gate(&[&report]).1.matches("underrated").count(), "{sample}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_driver_makes_both_halves_in_its_own_copy() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    bench.write("test.c", "int api(int, int);\nint main(void) { api(1, 1); }\n");
+    let first = bench.measure("first", &["static_pair.c", "test.c"]);
+    bench.run(MCDC, &["gaps", &first, "-o", "more.c"]);
+    let second = fs::read(bench.folder.path().join(bench.measure("second", &["more.c"]))).unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&second).unwrap()["data"][0]["totals"]["mcdc"]["covered"], 2);
+}
+
+#[test]
+fn constant_operands_are_named() {
+    for bench in benches() {
+        bench.assert_gate(
+            &[&bench.measure("first", &["folded.c"])],
+            0,
+            &["note: constant:", "`true`, `true` are constants"],
+        );
+    }
+}
+
+#[test]
+fn a_source_may_be_included_from_another_folder() {
+    for bench in benches() {
+        bench.write(
+            "lib.c",
+            "static int f(level a, int b) { return a && b; }\nint g(level a) { int n = a; return n > 255 || a; }\n",
+        );
+        let test = "typedef unsigned char level;\n#include \"../lib.c\"\n\
+            int main(void) { f(0, 0); f(1, 0); f(1, 1); g(0); g(1); }\n";
+        bench.write("tests/test.c", test);
+        bench.assert_gate(&[&bench.measure("first", &["tests/test.c", "-w"])], 0, &["lib.c:2:36: note: infeasible"]);
+    }
+}
+
+#[test]
+fn a_file_that_the_export_leaves_out_stays_out() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    bench.write(
+        "test.c",
+        "int api(int, int);\nint main(int n, char **v) { api(0, 0); api(1, 0); return api(1, 1) && n > 5; }\n",
+    );
+    let report = bench.measure("first", &["static_pair.c", "test.c"]);
+    bench.assert_gate(&[&report], 1, &["test.c:2"]);
+    let export = |pattern| {
+        let flags = ["export", "first", "-instr-profile=first.profdata", "-ignore-filename-regex", pattern];
+        bench.write(&report, str::from_utf8(&bench.run(&bench.companion("llvm-cov"), &flags)).unwrap());
+    };
+    export("/test\\.c");
+    bench.assert_gate(&[&report], 0, &["2 of 2"]);
+    bench.edit(&report, |json| json["data"][0]["files"] = Value::Array(Vec::new()));
+    bench.assert_gate(&[&report], 2, &["no decision to judge"]);
+}
+
+#[test]
+fn a_report_is_judged_under_the_entry_that_it_fits() {
+    let entry = |flag| format!(r#"{{"directory": ".", "file": "code.c", "command": "cc {flag} -c code.c"}}"#);
+    for bench in benches() {
+        bench.write("db.json", &format!("[{}, {}]", entry("-fsigned-char"), entry("-funsigned-char")));
+        let report = bench.measure_code(
+            "int f(char c) { int n = c; if (n > 127) return 1; return 0; }\nint main(void) { f(0); }\n",
+            &[],
+        );
+        let flags = [&report, "--compile-commands", "db.json"];
+        bench.assert_gate(&flags, 1, &["add `f(128)`"]);
+        bench.assert_gate(&[&flags[..], &["--configuration", "1"]].concat(), 0, &["infeasible"]);
+    }
+}
+
+#[test]
+fn functions_of_one_name_do_not_share_a_justification() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    for name in ["a", "b"] {
+        let code =
+            format!("static int check(int n) {{ return n > 3 ? 1 : 2; }}\nint {name}(void) {{ return check(0); }}\n");
+        bench.write(&format!("{name}.c"), &code);
+    }
+    bench.write("test.c", "int a(void), b(void);\nint main(void) { a(); b(); }\n");
+    let report = bench.measure("first", &["a.c", "b.c", "test.c"]);
+    let text = bench.gate(&[&report]).1;
+    let id = text.split(['[', ']']).nth(1).unwrap();
+    for (entries, status, message) in [
+        (&[""][..], 1, format!("write `a.c:{id}` or `b.c:{id}`")),
+        (&["a.c:"], 1, "b.c:1:34: warning: missing".to_owned()),
+        (&["a.c:", "b.c:"], 0, "b.c:1:34: note: accepted".to_owned()),
+    ] {
+        bench.write("accepted.txt", &entries.iter().map(|file| format!("{file}{id} Reviewed.\n")).collect::<String>());
+        bench.assert_gate(&[&report, "--accept", "accepted.txt"], status, &[&message]);
+    }
+}
+
+#[test]
+fn what_a_type_or_a_constant_settles_leaves_no_gap() {
+    let code = "#define TRACE 0\nint f(unsigned n, int a) {\n  switch (sizeof n) { case 2: return 2; case 4: break; }\n  \
+        if (n >= 0 && n < 9) return 1;\n  if ((TRACE && a) || n == 10) return 3;\n  return 0;\n}\n";
+    for bench in benches() {
+        let report = bench.measure_code(&format!("{code}int main(void) {{ f(0, 0); f(9, 0); }}\n"), &[]);
+        bench.assert_gate(&[&report], 1, &["add `f(10"]);
+        let report = bench.measure_code(&format!("{code}int main(void) {{ f(0, 0); f(9, 0); f(10, 0); }}\n"), &[]);
+        bench.assert_gate(&[&report], 0, &[]);
+    }
+}

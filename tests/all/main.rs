@@ -1,0 +1,34 @@
+//! The tests that use the library and the command from outside. They are one program, so that it is linked once.
+
+#[cfg(all(feature = "cli", feature = "proptest"))]
+mod api;
+mod builder;
+#[cfg(feature = "c")]
+mod c;
+mod c_differential;
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod compilers;
+mod errors;
+mod faults;
+mod layers;
+mod limits;
+#[cfg(feature = "lustre")]
+mod lustre;
+mod measure;
+mod notations;
+mod oracle;
+mod published;
+#[cfg(all(feature = "cli", feature = "proptest"))]
+mod released_api;
+#[cfg(feature = "report")]
+mod report;
+mod rewrites;
+mod smtlib;
+mod support;
+#[cfg(feature = "table")]
+mod table;
+#[cfg(feature = "proptest")]
+mod testing;
+mod verdicts;
