@@ -3,14 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use super::ast::{Definition, Unit};
 use super::input::Input;
-use super::probe::Prober;
-use super::run::{self, Link, Model, Site};
 use super::slice::Slicer;
-use super::text::Span;
-use super::types::Kind;
 use super::variants::Variant;
+use crate::frontend::c::ast::{Definition, Unit};
+use crate::frontend::c::probe::Prober;
+use crate::frontend::c::run::{self, Link, Model, Site};
+use crate::frontend::c::text::Span;
+use crate::frontend::c::types::Kind;
 use crate::ir::{Decision, VarId};
 
 /// A function that is nested no deeper than this is run on the caller's stack.
@@ -214,7 +214,7 @@ impl Function {
     }
 
     fn on_enough_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        if self.0.definition.body.depth <= SHALLOW { work() } else { super::on_large_stack(work) }
+        if self.0.definition.body.depth <= SHALLOW { work() } else { crate::frontend::c::on_large_stack(work) }
     }
 }
 

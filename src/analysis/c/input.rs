@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::ast::{Body, Expr, Storage, Unit};
-use super::run::{Cause, Model, Place, Root, Source, Step, Var};
-use super::text::Span;
-use super::types::Kind;
+use crate::frontend::c::ast::{Body, Expr, Storage, Unit};
+use crate::frontend::c::run::{Cause, Model, Place, Root, Source, Step, Var};
+use crate::frontend::c::text::Span;
+use crate::frontend::c::types::Kind;
 use crate::ir::{Enumeration, KeyRange, Notation, Origin, Sort, Type, Value, Variable, VariableData};
 
 /// Where the value of a [`Input`] comes from.

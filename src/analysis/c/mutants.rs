@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::function::{DecisionSite, Function};
-use super::run::Leaf;
+use crate::frontend::c::run::Leaf;
 use crate::frontend::expr::{Edit, FaultClass, Mutants};
 use crate::ir::{
     ArithOp, Connective, Logic, LogicId, Number, OccurrenceId, Op, Relation, Sort, TermId, Terms, Typer, VarId,

@@ -1,6 +1,6 @@
 //! Runs a function's model on inputs, with the open variables unknown. What has a value then has it in a real run.
 
-use super::run::{Link, Model, Risk, Site, Told};
+use crate::frontend::c::run::{Link, Model, Risk, Site, Told};
 use crate::ir::{Evaluator, Number, Op, Shape, Sort, TermId, Trace, Val, Witness};
 
 /// What a test leads to once the function has got past the decisions that it is for.
@@ -116,7 +116,7 @@ impl<'m> Replay<'m> {
         let Model { exits, facts, infos, .. } = self.model;
         let Some(at) = exits.iter().position(|exit| self.holds(exit.path)) else {
             // A branch on something undefined goes neither way.
-            let is_undefined = |fact: &super::run::Fact| {
+            let is_undefined = |fact: &crate::frontend::c::run::Fact| {
                 self.holds(fact.parent)
                     && !fact.told.is_hazard()
                     && !infos[fact.term.index()].first_reads_open

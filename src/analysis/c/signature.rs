@@ -2,7 +2,7 @@
 
 use super::Function;
 use super::input::Input;
-use super::types::{Kind, Ty};
+use crate::frontend::c::types::{Kind, Ty};
 use crate::ir::{Semantics, Sort};
 
 const KEYWORDS: [&str; 10] = ["void", "_Bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];

@@ -9,12 +9,12 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
-use super::ast::{Definition, Unit};
 use super::function::{DecisionSite, Operand};
 use super::input::{Input, Namer};
-use super::probe::{Grounds, Prober};
-use super::run::{Link, Model, Site, Told};
-use super::text::normal;
+use crate::frontend::c::ast::{Definition, Unit};
+use crate::frontend::c::probe::{Grounds, Prober};
+use crate::frontend::c::run::{Link, Model, Site, Told};
+use crate::frontend::c::text::normal;
 use crate::ir::{
     Assumption, Decision, DecisionData, DecisionKind, Note, NoteKind, Number, Occurrence, Op, Sort, TermId,
     TermInterner, VarId,

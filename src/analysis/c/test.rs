@@ -5,8 +5,8 @@ use fixedbitset::FixedBitSet;
 use super::function::{DecisionSite, Function};
 use super::input::{Input, Role};
 use super::replay::{Ending, Exposure, Replay};
-use super::run::{Link, Source, Told};
 use crate::analysis::decision::Test;
+use crate::frontend::c::run::{Link, Source, Told};
 use crate::ir::{Number, Shape, Sort, TermId, Value, VarId, Witness};
 
 /// One call of a C function.
@@ -132,7 +132,7 @@ impl Function {
     pub(super) fn call(&self, fixed: &Fixed) -> Call<'_> {
         let parts = self.parts();
         let with = |free: i128| {
-            let idle = |(var, input): (&super::run::Var, &Option<Input>)| match (var.sort, input) {
+            let idle = |(var, input): (&crate::frontend::c::run::Var, &Option<Input>)| match (var.sort, input) {
                 (Sort::Pointer(_), _) => Number::Int(1),
                 (Sort::F32 | Sort::F64, _) => Number::Float(free as f64),
                 (_, Some(Input { variable, .. }))

@@ -3,11 +3,11 @@
 
 use hashbrown::HashMap;
 
-use super::text::normal;
 use super::{DecisionSite, Function, FunctionAnalysis, FunctionMutation, Span, TranslationUnit};
 use crate::analysis::decision::{Obligation, Options, Status};
 use crate::analysis::faults::{Faults, Mutant, MutantStatus};
 use crate::explain::Reason;
+use crate::frontend::c::text::normal;
 
 /// The same function under another entry of the compilation database.
 #[derive(Clone, Debug)]

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
-use crate::analysis::c::text::normal;
-use crate::analysis::c::tokens::{File, Lexer, Names};
+use crate::frontend::c::text::normal;
+use crate::frontend::c::tokens::{File, Lexer, Names};
 
 #[derive(Debug, Default)]
 pub(super) struct Files {
@@ -79,7 +79,7 @@ impl Files {
 
 impl Listing {
     pub(super) fn read(path: &Path) -> Option<Self> {
-        let bytes = crate::analysis::c::preprocess::read(path).ok()?;
+        let bytes = crate::frontend::c::preprocess::read(path).ok()?;
         Some(Self(Arc::new(File::new(&path.display().to_string(), path, bytes, false))))
     }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::analysis::c::ast::{Body, Expr, ExprId, Node, Stmt, StmtId, Unit};
-use crate::analysis::c::text::{Range, normal};
-use crate::analysis::c::{Function, Span, run};
+use crate::analysis::c::{Function, Span};
 use crate::analysis::decision::{Identity, Obligation};
 use crate::criteria::{Criterion, Goal, Objective};
 use crate::explain::Reason;
+use crate::frontend::c::ast::{Body, Expr, ExprId, Node, Stmt, StmtId, Unit};
+use crate::frontend::c::run;
+use crate::frontend::c::text::{Range, normal};
 use crate::ir::{Decision, DecisionData, DecisionKind, Logic, Number, Requirement, Shape, Single, Terms};
 
 /// A `case`, or the default of a switch, whether or not that is written.

@@ -25,11 +25,11 @@ pub(crate) use self::judge::{Closing, DecisionGaps};
 pub(crate) use self::labels::CaseGap;
 use self::labels::Jump;
 use self::read::FunctionRecords;
-use super::run::Site;
-use super::text::normal;
 use super::{Function, TranslationUnit};
 use crate::analysis::measure::Coverage;
 use crate::criteria::Criterion;
+use crate::frontend::c::run::Site;
+use crate::frontend::c::text::normal;
 use crate::support::error::{Error, ErrorKind};
 
 /// clang 18 makes no record of a decision with more conditions.

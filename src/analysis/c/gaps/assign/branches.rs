@@ -7,12 +7,12 @@ use hashbrown::{HashMap, HashSet};
 
 use super::llvm::{Place, Subject, are_in_order, ends, spelling};
 use super::{Assignment, Miss, OTHER_FLAGS};
-use crate::analysis::c::ast::{Body, Expr, ExprId, Stmt};
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::labels::{Jump, Label, labels};
 use crate::analysis::c::gaps::read::Branch;
-use crate::analysis::c::text::Range;
 use crate::analysis::c::{Function, Span};
+use crate::frontend::c::ast::{Body, Expr, ExprId, Stmt};
+use crate::frontend::c::text::Range;
 
 /// A place in the source for which clang may make a branch.
 struct Point {

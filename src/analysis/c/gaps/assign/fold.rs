@@ -3,11 +3,11 @@
 //! condition that the type of its operand settles.
 
 use crate::analysis::c::Function;
-use crate::analysis::c::ast::{Body, Definition, Expr, ExprId, Node, Stmt, Unit};
 use crate::analysis::c::gaps::labels::constant;
-use crate::analysis::c::library::{self, Builtin};
-use crate::analysis::c::run::{Leaf, Site};
 use crate::analysis::c::variants::Variant;
+use crate::frontend::c::ast::{Body, Definition, Expr, ExprId, Node, Stmt, Unit};
+use crate::frontend::c::library::{self, Builtin};
+use crate::frontend::c::run::{Leaf, Site};
 use crate::ir::{Connective, Number, Terms, Val, compare};
 
 /// There is none if gcc changes nothing.

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use super::flow::Flow;
 use super::{Assignment, Miss, OTHER_FLAGS, fold, sense, switches};
 use crate::analysis::c::Function;
-use crate::analysis::c::ast::{Expr, Stmt};
 use crate::analysis::c::gaps::Evidence;
 use crate::analysis::c::gaps::read::{Detail, FunctionRecords, Record};
-use crate::analysis::c::text::Range;
+use crate::frontend::c::ast::{Expr, Stmt};
+use crate::frontend::c::text::Range;
 use crate::ir::Number;
 
 const ALIKE: &str = "gcov has no columns, and the decisions here cannot be told apart";
@@ -165,7 +165,7 @@ fn candidates(function: &Function) -> Vec<Candidate> {
             if let Expr::Conditional(test, _, last) = it.expr { Some((body.node(test).range, last)) } else { None }
         })
         .collect();
-    let candidate = |(decision, site): (usize, &crate::analysis::c::run::Site)| {
+    let candidate = |(decision, site): (usize, &crate::frontend::c::run::Site)| {
         let (range, branch) = (site.range, 2 * site.leaves[0].range.last);
         let before = (0..range.first).rev().find(|at| text.word(*at) != "(").unwrap_or(range.first);
         let is_own = !matches!(text.word(before), ";" | "{" | "}");

@@ -7,9 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use super::Miss;
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::read::FunctionRecords;
-use crate::analysis::c::text::normal;
 use crate::analysis::c::variants::{Variant, with_variants};
 use crate::analysis::c::{Function, Skipped, TranslationUnit};
+use crate::frontend::c::text::normal;
 
 /// A file's path in its one spelling, and a function's name.
 pub(super) type Key = (PathBuf, String);

@@ -7,12 +7,12 @@ use hashbrown::HashMap;
 
 use super::flow::{Flow, Values};
 use super::{Assignment, Miss, branches};
-use crate::analysis::c::ast::{Expr, Node};
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::read::{Branch, Detail, Mcdc, Position, Record};
 use crate::analysis::c::gaps::{Basis, Evidence};
-use crate::analysis::c::tokens::{Lexer, Names, one_line};
 use crate::analysis::c::{DecisionSite, Function, Operand, Span};
+use crate::frontend::c::ast::{Expr, Node};
+use crate::frontend::c::tokens::{Lexer, Names, one_line};
 
 /// With more conditions than this in an order that their places do not settle, no other orders are tried.
 const MOST_SHUFFLED: usize = 6;

@@ -22,8 +22,8 @@ use super::files::{Files, Listing};
 use super::labels::{Jump, labels};
 use super::read::{Detail, FunctionRecords, Record};
 use super::{CoverageData, Evidence, Observation, Recorded, Tool, Unmatched};
-use crate::analysis::c::text::normal;
 use crate::analysis::c::{Function, TranslationUnit};
+use crate::frontend::c::text::normal;
 
 const OTHER_FLAGS: &str = "give the flags of the build with -D, -I or --compile-commands";
 

@@ -4,11 +4,11 @@
 use std::ops::Range;
 
 use crate::analysis::c::Function;
-use crate::analysis::c::ast::Stmt;
 use crate::analysis::c::gaps::Tool;
 use crate::analysis::c::gaps::files::Listing;
 use crate::analysis::c::gaps::read::FunctionRecords;
-use crate::analysis::c::tokens::{Lexer, Names};
+use crate::frontend::c::ast::Stmt;
+use crate::frontend::c::tokens::{Lexer, Names};
 
 /// The first line of a part on which the two differ.
 pub(super) fn difference(

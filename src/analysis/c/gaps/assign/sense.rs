@@ -1,9 +1,10 @@
 //! Whether gcc has turned a decision round, which swaps gcov's true and false. It folds the code even at `-O0`: it
 //! negates a selector to put the simpler arm last, and moves the operators around a `?:` into its arms.
 
-use crate::analysis::c::ast::{Body, Expr, ExprId, Unit};
-use crate::analysis::c::run::{self, Site};
-use crate::analysis::c::{Function, library};
+use crate::analysis::c::Function;
+use crate::frontend::c::ast::{Body, Expr, ExprId, Unit};
+use crate::frontend::c::library;
+use crate::frontend::c::run::{self, Site};
 use crate::ir::{Number, Sort};
 
 struct Code<'f> {

@@ -3,10 +3,10 @@
 //! gcc has one jump for labels that stand together, so those are taken together.
 
 use crate::analysis::c::Function;
-use crate::analysis::c::ast::{Body, Stmt, StmtId};
 use crate::analysis::c::gaps::labels::{Jump, Label, labels};
 use crate::analysis::c::gaps::read::{Arc, Line};
-use crate::analysis::c::text::Text;
+use crate::frontend::c::ast::{Body, Stmt, StmtId};
+use crate::frontend::c::text::Text;
 
 struct Switch<'a> {
     text: &'a Text,

@@ -15,7 +15,7 @@ pub(super) use self::gcov::{Arc, Line};
 pub(super) use self::llvm::{Branch, Mcdc};
 use super::Tool;
 use super::files::Files;
-use crate::analysis::c::tokens::from_utf16;
+use crate::frontend::c::tokens::from_utf16;
 use crate::support::error::{Error, ErrorKind};
 use crate::support::limits;
 

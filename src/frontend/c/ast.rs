@@ -1,0 +1,231 @@
+//! A function's syntax, with its names resolved.
+
+use super::text::{Range, Text};
+use super::tokens::Name;
+use super::types::{Record, Target, Ty};
+use crate::ir::{ArithOp, Connective, Number, Relation, Sort, index_type};
+
+index_type! {
+    /// An object or a function of one translation unit.
+    SymbolId
+}
+
+index_type! {
+    /// An expression of one function.
+    ExprId
+}
+
+index_type! {
+    /// A statement of one function.
+    StmtId
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Storage {
+    /// A parameter or an automatic variable, with its number in the function.
+    Local(usize),
+    Global,
+    StaticLocal,
+}
+
+#[derive(Debug)]
+pub(crate) struct Symbol {
+    pub name: Name,
+    pub ty: Ty,
+    pub storage: Storage,
+    pub is_static: bool,
+    /// The value of a constant object.
+    pub value: Option<Number>,
+    /// The token of the declaration that gives that value.
+    pub valued_at: u32,
+    /// Some declaration puts it at an address or in a section of its own, where a tool may give it another value.
+    pub is_placed: bool,
+    /// Some declaration has given it a length, even if that is not known.
+    pub has_length: bool,
+    /// A local that a pointer may lead to.
+    pub escapes: bool,
+    /// The linker may make it another name for any object, or for none.
+    pub may_be_alias: bool,
+    pub never_returns: bool,
+    pub returns_twice: bool,
+    /// A function that writes nothing.
+    pub is_pure: bool,
+    /// It is declared by the implementation, so its name tells what it does.
+    pub is_system: bool,
+}
+
+/// What the functions of a translation unit share.
+#[derive(Debug)]
+pub(crate) struct Unit {
+    pub text: Text,
+    pub target: Target,
+    pub symbols: Vec<Symbol>,
+    pub records: Vec<Record>,
+    /// The braces of each function that is defined, whether it was read or not.
+    pub bodies: Vec<Range>,
+    pub missing: Vec<String>,
+    /// Why the built-in preprocessor was used, if it was.
+    pub fallback: Option<String>,
+    /// Its command in a compilation database.
+    pub entry: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Expr {
+    Literal(Number, Sort),
+    Text,
+    Name(SymbolId),
+    /// A name that nothing declares, or a value that is not modelled. It has no effect.
+    Unknown(Ty),
+    /// Assembly or the like. It may write to anything that it names, and to all that is shared.
+    Foreign,
+    Not(ExprId),
+    Plus(ExprId),
+    Minus(ExprId),
+    Complement(ExprId),
+    Arith(ArithOp, ExprId, ExprId),
+    Compare(Relation, ExprId, ExprId),
+    Logical(Connective, ExprId, ExprId),
+    Assign(Option<ArithOp>, ExprId, ExprId),
+    Step {
+        op: ArithOp,
+        target: ExprId,
+        is_postfix: bool,
+    },
+    Conditional(ExprId, Option<ExprId>, ExprId),
+    Comma(ExprId, ExprId),
+    Cast(Ty, ExprId),
+    SizeOfType(Ty),
+    SizeOf(ExprId),
+    Call(ExprId, Vec<ExprId>),
+    /// `p->x` is a member of `*p`.
+    Member(ExprId, Name),
+    Index(ExprId, ExprId),
+    Deref(ExprId),
+    Address(ExprId),
+    /// An initialiser list or a compound literal, with the expressions in it, and whether one may override another.
+    List(Ty, Vec<ExprId>, bool),
+    /// `({ … })`
+    Block(Vec<StmtId>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub expr: Expr,
+    /// Without any brackets around the whole.
+    pub range: Range,
+    /// Something in it may write to shared memory in an order that C leaves open.
+    pub calls: bool,
+    pub assigns: bool,
+    /// It assigns, and holds a statement expression, which like a call may run before or after what is beside it.
+    pub has_statements: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Stmt {
+    Expr(ExprId),
+    /// The length of a variable-length array.
+    Length(ExprId),
+    Declare(SymbolId, Option<ExprId>, u32),
+    Block(Vec<StmtId>),
+    If(ExprId, StmtId, Option<StmtId>),
+    Loop(Loop),
+    Switch {
+        value: ExprId,
+        cases: Vec<Case>,
+        body: StmtId,
+    },
+    /// A position in the cases of the innermost switch.
+    Case(usize),
+    Label(Name, u32),
+    Goto(Name, u32),
+    /// `goto *e`
+    Jump(ExprId, u32),
+    Break(u32),
+    Continue(u32),
+    Return(Option<ExprId>, u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Loop {
+    pub condition: Option<ExprId>,
+    pub step: Option<ExprId>,
+    pub body: StmtId,
+    pub tests_first: bool,
+    /// All that is repeated.
+    pub range: Range,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Case {
+    /// The least and the greatest value. `default` has none.
+    pub values: Option<(ExprId, ExprId)>,
+    pub range: Range,
+}
+
+/// What a loop must know of the code in it, before that code is run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Event {
+    Writes(SymbolId),
+    WritesShared,
+    Label(Name),
+    /// A case of the switch at this token.
+    Case(u32),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Body {
+    pub nodes: Vec<Node>,
+    pub statements: Vec<Stmt>,
+    pub top: Vec<StmtId>,
+    /// The parameters come first.
+    pub locals: Vec<SymbolId>,
+    pub parameters: usize,
+    /// By token.
+    pub events: Vec<(u32, Event)>,
+    pub gotos: Vec<(Name, u32)>,
+    /// Control may arrive at any label from anywhere, or come back to a call.
+    pub is_wild: bool,
+    pub has_calls: bool,
+    /// The names that nothing declares.
+    pub undeclared: Vec<Name>,
+    pub depth: usize,
+    /// The closing brace.
+    pub end: u32,
+}
+
+impl Body {
+    pub(crate) fn node(&self, id: ExprId) -> &Node {
+        &self.nodes[id.index()]
+    }
+
+    pub(crate) fn events_in(&self, range: Range) -> impl Iterator<Item = Event> {
+        let from = self.events.partition_point(|(at, _)| *at < range.first);
+        self.events[from..].iter().take_while(move |(at, _)| *at <= range.last).map(|(_, event)| *event)
+    }
+
+    pub(crate) fn gotos_to(&self, label: Name) -> impl Iterator<Item = u32> {
+        self.gotos.iter().filter(move |(name, _)| *name == label).map(|(_, at)| *at)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub symbol: SymbolId,
+    pub result: Ty,
+    /// Its parameters are declared after the list, so a call passes them promoted.
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only a driver asks"))]
+    pub is_old_style: bool,
+    pub range: Range,
+    pub body: Body,
+}
+
+impl Unit {
+    pub(crate) fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.index()]
+    }
+
+    pub(crate) fn name(&self, id: SymbolId) -> &str {
+        self.text.names.text(self.symbol(id).name)
+    }
+}

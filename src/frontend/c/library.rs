@@ -1,0 +1,77 @@
+//! What is known of a function from its declaration, or from the C standard.
+
+use super::ast::{Body, Expr, ExprId, Unit};
+use crate::ir::Function;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Callee {
+    pub never_returns: bool,
+    /// To call it is undefined.
+    pub is_forbidden: bool,
+    pub returns_twice: bool,
+    pub is_pure: bool,
+    /// None of its arguments may be a null pointer.
+    pub reads_pointers: bool,
+    pub builtin: Option<Builtin>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Builtin {
+    Math(Function),
+    /// Its first argument.
+    Expect,
+    VaArg,
+}
+
+const ENDING: [&str; 7] = ["abort", "exit", "_Exit", "_exit", "quick_exit", "longjmp", "siglongjmp"];
+const PURE: [&str; 8] = ["strlen", "strcmp", "strncmp", "memcmp", "strchr", "strrchr", "strstr", "memchr"];
+const OTHERS: [&str; 12] = [
+    "printf", "fprintf", "snprintf", "puts", "malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset",
+    "strcpy",
+];
+
+/// Whether the standard says that the name is that of a function, whatever header is missing.
+pub(crate) fn is_standard(name: &str) -> bool {
+    [&ENDING[..], &PURE, &OTHERS].iter().any(|list| list.contains(&name))
+}
+
+pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
+    let (node, mut callee) = (body.node(id), Callee::default());
+    let word = unit.text.word(node.range.first);
+    let (is_builtin, name) = word.strip_prefix("__builtin_").map_or((false, word), |name| (true, name));
+    callee.returns_twice = name.contains("setjmp")
+        || matches!(name.trim_start_matches('_'), "savectx" | "vfork" | "getcontext" | "swapcontext");
+    let is_implementations = match node.expr {
+        Expr::Name(symbol) => {
+            let symbol = unit.symbol(symbol);
+            (callee.never_returns, callee.is_pure) = (symbol.never_returns, symbol.is_pure);
+            callee.returns_twice |= symbol.returns_twice;
+            symbol.is_system && !symbol.is_static
+        }
+        Expr::Unknown(_) => is_builtin || is_standard(name),
+        _ => false,
+    };
+    if is_implementations {
+        callee.builtin = builtin(name, is_builtin);
+        callee.is_forbidden = is_builtin && name == "unreachable";
+        callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");
+        callee.reads_pointers =
+            PURE.contains(&name) || matches!(name, "memcpy" | "memmove" | "memset" | "strcpy" | "puts");
+        callee.is_pure |= PURE.contains(&name) || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect));
+    }
+    callee
+}
+
+fn builtin(name: &str, has_prefix: bool) -> Option<Builtin> {
+    Some(Builtin::Math(match name {
+        "expect" if has_prefix => return Some(Builtin::Expect),
+        "va_arg" if has_prefix => return Some(Builtin::VaArg),
+        "abs" => Function::Abs,
+        "llabs" => Function::Llabs,
+        "fabs" => Function::Fabs,
+        "fabsf" => Function::Fabsf,
+        "isnan" => Function::IsNan,
+        "isfinite" => Function::IsFinite,
+        _ => return None,
+    }))
+}

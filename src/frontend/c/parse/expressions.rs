@@ -1,0 +1,362 @@
+//! Expressions, with a note of what each may write and whose address it takes.
+
+use hashbrown::HashSet;
+use tree_sitter::Node;
+
+use super::render::is_foreign;
+use super::{Meaning, Parsed, Parser, children};
+use crate::frontend::c::ast::{self, Event, Expr, ExprId, SymbolId};
+use crate::frontend::c::library;
+use crate::frontend::c::text::Range;
+use crate::frontend::c::tokens::Class;
+use crate::frontend::c::types::{Kind, Target, Ty};
+use crate::frontend::expr::c_literal;
+use crate::ir::{ArithOp, Connective, DataModel, IntType, Number, Relation, Sort};
+
+fn arithmetic(symbol: &str) -> Option<ArithOp> {
+    use ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+    let at = ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^"].iter().position(|it| *it == symbol)?;
+    Some([Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitOr, BitXor][at])
+}
+
+fn relation(symbol: &str) -> Option<Relation> {
+    use Relation::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+    let at = ["<", "<=", ">", ">=", "==", "!="].iter().position(|it| *it == symbol)?;
+    Some([Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual][at])
+}
+
+const UNSIGNED_32: Sort = Sort::Int(IntType { bits: 32, signed: false });
+
+/// In C90 a decimal literal that is too large for a `long` is an `unsigned long`, where later it is a `long long`.
+fn is_unsigned_long(word: &str, value: Number, sort: Sort, target: Target) -> bool {
+    let fits = matches!(value, Number::Int(value) if u32::try_from(value).is_ok());
+    let is_promoted = sort == Sort::Int(IntType::signed(64)) && !word.to_ascii_lowercase().ends_with("ll");
+    target.is_c90 && target.long_bits == 32 && fits && is_promoted
+}
+
+impl Parser {
+    pub(super) fn expression(&mut self, node: Node<'_>) -> Parsed<ExprId> {
+        match node.kind() {
+            "parenthesized_expression" => {
+                let inner = node.named_child(0).ok_or_else(|| self.refuse(node, "the brackets are empty"))?;
+                self.deeper(node, |it| it.expression(inner))
+            }
+            "comma_expression" if self.is_filler(node) => self.operand(node, "right"),
+            "update_expression" => self.update(node),
+            _ => {
+                let (nodes, events) = (self.body.nodes.len(), self.body.events.len());
+                let expr = self.deeper(node, |it| it.form(node))?;
+                Ok(self.add(expr, self.range(node), nodes, events))
+            }
+        }
+    }
+
+    fn is_filler(&self, node: Node<'_>) -> bool {
+        self.rendering.fillers.contains(&node.start_byte()) && self.rendering.text[node.start_byte()..].starts_with('0')
+    }
+
+    /// `nodes` and `events` are how many there were before its operands.
+    fn add(&mut self, expr: Expr, range: Range, nodes: usize, events: usize) -> ExprId {
+        let calls = match &expr {
+            Expr::Call(callee, _) => !self.is_pure(*callee),
+            expr => matches!(expr, Expr::Foreign),
+        };
+        self.body.has_calls |= matches!(expr, Expr::Call(..) | Expr::Foreign);
+        if calls {
+            self.record(range.first, Event::WritesShared);
+        }
+        let assigns = self.body.events.len() > events;
+        let calls = calls || (assigns && self.body.nodes[nodes..].iter().rev().any(|node| node.calls));
+        let is_block = matches!(expr, Expr::Block(_));
+        let has_statements = assigns && (is_block || self.body.nodes[nodes..].iter().rev().any(|it| it.has_statements));
+        self.body.nodes.push(ast::Node { expr, range, calls, assigns, has_statements });
+        ExprId::new(self.body.nodes.len() - 1)
+    }
+
+    fn is_pure(&self, callee: ExprId) -> bool {
+        library::callee(&self.unit, &self.body, callee).is_pure
+    }
+
+    fn operand(&mut self, node: Node<'_>, field: &str) -> Parsed<ExprId> {
+        let operand = self.field(node, field)?;
+        self.deeper(node, |it| it.expression(operand))
+    }
+
+    fn operator(&self, node: Node<'_>) -> Parsed<&'static str> {
+        Ok(self.field(node, "operator")?.kind())
+    }
+
+    fn form(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        Ok(match node.kind() {
+            "identifier" => self.identifier(node)?,
+            "number_literal"
+                if self.word(node) == "__builtin_offsetof"
+                    && self.may_act(self.extent(node).0 + 2..self.extent(node).1) =>
+            {
+                return Err(self.refuse(node, "an effect or a decision inside `offsetof` is not supported"));
+            }
+            "number_literal" if is_foreign(self.word(node)) && self.hides_control(node) => {
+                return Err(
+                    self.refuse(node, format!("a decision or a jump inside `{}` is not supported", self.word(node)))
+                );
+            }
+            "number_literal" => self.literal(node),
+            "binary_expression" => self.binary(node)?,
+            "unary_expression" | "pointer_expression" => {
+                let operand = self.expression(self.field(node, "argument")?)?;
+                self.unary(self.operator(node)?, operand)
+            }
+            "assignment_expression" => {
+                let (target, value) = (self.operand(node, "left")?, self.operand(node, "right")?);
+                self.writes(target, node)?;
+                Expr::Assign(arithmetic(self.operator(node)?.trim_end_matches('=')), target, value)
+            }
+            "conditional_expression" => {
+                let selector = self.operand(node, "condition")?;
+                let then = node.child_by_field_name("consequence").map(|it| self.expression(it)).transpose()?;
+                Expr::Conditional(selector, then, self.operand(node, "alternative")?)
+            }
+            "comma_expression" => Expr::Comma(self.operand(node, "left")?, self.operand(node, "right")?),
+            "cast_expression" => Expr::Cast(self.type_name(self.field(node, "type")?)?, self.operand(node, "value")?),
+            "sizeof_expression" => match node.child_by_field_name("type") {
+                Some(ty) => Expr::SizeOfType(self.type_name(ty)?),
+                None if self.field(node, "value")?.kind() == "cast_expression" => {
+                    return Err(self.refuse(node, "it is not clear what `sizeof` applies to"));
+                }
+                None => self.size_of(node)?,
+            },
+            "call_expression" => self.call(node)?,
+            "subscript_expression" => Expr::Index(self.operand(node, "argument")?, self.operand(node, "index")?),
+            "field_expression" => {
+                let mut record = self.operand(node, "argument")?;
+                if self.operator(node)? == "->" {
+                    let pointer = self.body.node(record).clone();
+                    self.body.nodes.push(ast::Node { expr: Expr::Deref(record), ..pointer });
+                    record = ExprId::new(self.body.nodes.len() - 1);
+                }
+                Expr::Member(record, self.name(self.field(node, "field")?))
+            }
+            "compound_literal_expression" => {
+                Expr::List(self.type_name(self.field(node, "type")?)?, vec![self.operand(node, "value")?], false)
+            }
+            "initializer_list" => {
+                let items = children(node).into_iter().map(|item| match item.kind() {
+                    "initializer_pair" => self.operand(item, "value"),
+                    _ => self.expression(item),
+                });
+                Expr::List(Ty::UNKNOWN, items.collect::<Parsed<_>>()?, self.may_override(node))
+            }
+            "compound_statement" => Expr::Block(self.scoped(|it| it.block(node))?),
+            _ => return Err(self.refuse(node, "this kind of expression is not supported")),
+        })
+    }
+
+    /// The first operand of a selection is never evaluated.
+    fn hides_control(&self, node: Node<'_>) -> bool {
+        let ((first, last), mut depth) = (self.extent(node), 0);
+        let is_selection = matches!(self.word(node), "_Generic" | "__builtin_choose_expr");
+        let is_before = |word: &&str| {
+            depth += i32::from(matches!(*word, "(" | "{" | "[")) - i32::from(matches!(*word, ")" | "}" | "]"));
+            (*word, depth) != (if is_selection { "," } else { "(" }, 1)
+        };
+        (first..last).map(|at| self.kept_word(at)).skip_while(is_before).any(|word| {
+            matches!(word, "?" | "&&" | "||" | "if" | "while" | "for" | "goto" | "break" | "continue" | "return")
+        })
+    }
+
+    /// The operand is evaluated if it is a variable-length array.
+    fn size_of(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        let before = self.body.nodes.len();
+        let id = self.operand(node, "value")?;
+        let operand = self.body.node(id);
+        let decides = |it: &ast::Node| matches!(it.expr, Expr::Conditional(..) | Expr::Logical(..));
+        if self.may_have_vla
+            && matches!(operand.expr, Expr::Index(..) | Expr::Deref(_) | Expr::Member(..))
+            && (operand.assigns || self.body.nodes[before..].iter().any(decides))
+        {
+            return Err(self.refuse(node, "`sizeof` may evaluate a variable-length array here, which is not supported"));
+        }
+        Ok(Expr::SizeOf(id))
+    }
+
+    /// It cannot if the list has no designator, or each item names another member.
+    fn may_override(&self, list: Node<'_>) -> bool {
+        let (items, mut members) = (children(list), HashSet::new());
+        let names_another = |item: &Node<'_>| {
+            let first = self.extent(*item).0;
+            [first, first + 2].map(|at| self.kept_word(at)) == [".", "="] && members.insert(self.kept_word(first + 1))
+        };
+        items.iter().skip(1).any(|item| item.kind() == "initializer_pair") && !items.iter().all(names_another)
+    }
+
+    fn identifier(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        let word = self.word(node);
+        Ok(match self.meaning(self.name(node)) {
+            Some(Meaning::Object(id)) => Expr::Name(*id),
+            Some(&Meaning::Constant(Some((value, sort)))) => Expr::Literal(value, sort),
+            Some(Meaning::Constant(None)) => Expr::Unknown(Ty::UNKNOWN),
+            Some(Meaning::Type(_)) => return Err(self.refuse(node, format!("the type `{word}` stands for a value"))),
+            None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => Expr::Text,
+            None if self.unit.target.is_c23 && matches!(word, "true" | "false") => {
+                Expr::Literal(Number::Int((word == "true").into()), Sort::Bool)
+            }
+            None if self.unit.target.is_c23 && word == "nullptr" => {
+                let (zero, events) = (Expr::Literal(Number::Int(0), self.unit.target.int()), self.body.events.len());
+                let zero = self.add(zero, self.range(node), self.body.nodes.len(), events);
+                Expr::Cast(Ty::from(Kind::Void).pointer_to(), zero)
+            }
+            None => {
+                if !word.starts_with("__") && !library::is_standard(word) {
+                    self.note_undeclared(self.name(node));
+                }
+                Expr::Unknown(Ty::UNKNOWN)
+            }
+        })
+    }
+
+    fn literal(&mut self, node: Node<'_>) -> Expr {
+        let (range, word, target) = (self.range(node), self.word(node), self.unit.target);
+        match self.unit.text.token(range.first).class {
+            Class::Text => Expr::Text,
+            Class::Number | Class::Character => {
+                // A literal's type depends on the width of `long`, which need not be that of a pointer.
+                let model = if (target.model(), target.long_bits) == (DataModel::Lp64, 32) {
+                    DataModel::Ilp32
+                } else {
+                    target.model()
+                };
+                let literal = c_literal(word, target.semantics.with_data_model(model));
+                let literal =
+                    literal.filter(|(_, sort)| (target.plain_floats || !sort.is_float()) && !word.starts_with('L'));
+                literal.map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| {
+                    Expr::Literal(value, if is_unsigned_long(word, value, sort, target) { UNSIGNED_32 } else { sort })
+                })
+            }
+            _ if is_foreign(word) => {
+                for at in range.first..=range.last {
+                    self.body.is_wild |= self.unit.text.word(at) == "goto";
+                    if let Some(&Meaning::Object(id)) = self.meaning(self.unit.text.token(at).name) {
+                        self.unit.symbols[id.index()].escapes = true;
+                    }
+                }
+                Expr::Foreign
+            }
+            _ if word == "alignof" && !target.is_c23 => Expr::Unknown(Ty::UNKNOWN),
+            _ if word.contains("of") && !word.contains("compatible") => {
+                Expr::Unknown(Kind::Number(target.size()).into())
+            }
+            _ => Expr::Unknown(Ty::UNKNOWN),
+        }
+    }
+
+    fn binary(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        let left = self.expression(self.field(node, "left")?)?;
+        let right = self.expression(self.field(node, "right")?)?;
+        let symbol = self.operator(node)?;
+        // `(T)&x`, where `T` is not known to be a type.
+        if symbol == "&"
+            && !self.body.undeclared.is_empty()
+            && self.unit.text.word(self.first(self.field(node, "operator")?) - 1) == ")"
+        {
+            self.escapes(right);
+        }
+        Ok(match (arithmetic(symbol), relation(symbol)) {
+            (Some(op), _) => Expr::Arith(op, left, right),
+            (_, Some(relation)) => Expr::Compare(relation, left, right),
+            _ => Expr::Logical(if symbol == "&&" { Connective::And } else { Connective::Or }, left, right),
+        })
+    }
+
+    fn unary(&mut self, symbol: &str, operand: ExprId) -> Expr {
+        match symbol {
+            "!" => Expr::Not(operand),
+            "+" => Expr::Plus(operand),
+            "-" => Expr::Minus(operand),
+            "~" => Expr::Complement(operand),
+            "*" => Expr::Deref(operand),
+            _ => {
+                self.escapes(operand);
+                Expr::Address(operand)
+            }
+        }
+    }
+
+    /// The grammar can take `!n--` for `(!n)--`, so a postfix operator is moved below the prefix ones.
+    fn update(&mut self, node: Node<'_>) -> Parsed<ExprId> {
+        let (nodes, events, range) = (self.body.nodes.len(), self.body.events.len(), self.range(node));
+        let op = if self.operator(node)? == "++" { ArithOp::Add } else { ArithOp::Sub };
+        let (mut argument, mut above) = (self.field(node, "argument")?, Vec::new());
+        let is_postfix = argument.start_byte() == node.start_byte();
+        while is_postfix && matches!(argument.kind(), "unary_expression" | "pointer_expression") {
+            above.push(argument);
+            argument = self.field(argument, "argument")?;
+        }
+        self.depth += above.len();
+        let target = self.deeper(node, |it| it.expression(argument))?;
+        self.depth -= above.len();
+        self.writes(target, node)?;
+        let first = if is_postfix { self.first(argument) } else { range.first };
+        let mut id = self.add(Expr::Step { op, target, is_postfix }, Range { first, ..range }, nodes, events);
+        for prefix in above.into_iter().rev() {
+            let expr = self.unary(self.operator(prefix)?, id);
+            id = self.add(expr, Range { first: self.first(prefix), ..range }, nodes, events);
+        }
+        Ok(id)
+    }
+
+    fn call(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        let (callee, mut arguments) = (self.operand(node, "function")?, Vec::new());
+        for argument in children(self.field(node, "arguments")?) {
+            if !self.is_filler(argument) {
+                arguments.push(self.expression(argument)?);
+            }
+        }
+        self.body.is_wild |= library::callee(&self.unit, &self.body, callee).returns_twice;
+        if self.suspect_macro(callee) {
+            arguments.iter().for_each(|argument| self.escapes(*argument));
+        }
+        Ok(Expr::Call(callee, arguments))
+    }
+
+    /// Whether it is a name that a missing header may define as a macro. One in capitals is taken to be so.
+    pub(super) fn suspect_macro(&mut self, id: ExprId) -> bool {
+        let (node, text) = (self.body.node(id), &self.unit.text);
+        let is_undeclared = self.body.undeclared.contains(&text.token(node.range.first).name);
+        let is_suspect = matches!(node.expr, Expr::Unknown(_)) && is_undeclared;
+        if is_suspect && !text.word(node.range.first).contains(char::is_lowercase) {
+            (self.all_escape, self.body.is_wild) = (true, true);
+        }
+        is_suspect
+    }
+
+    /// The named object that an lvalue is a part of.
+    fn object(&self, mut id: ExprId) -> Option<SymbolId> {
+        let mut is_indexed = false;
+        loop {
+            match self.body.node(id).expr {
+                Expr::Name(symbol) if !is_indexed || matches!(self.unit.symbol(symbol).ty.kind, Kind::Array(..)) => {
+                    return Some(symbol);
+                }
+                Expr::Member(inner, _) if !is_indexed => id = inner,
+                Expr::Index(inner, _) if !is_indexed => (id, is_indexed) = (inner, true),
+                _ => return None,
+            }
+        }
+    }
+
+    fn escapes(&mut self, id: ExprId) {
+        if let Some(symbol) = self.object(id) {
+            self.unit.symbols[symbol.index()].escapes = true;
+        }
+    }
+
+    fn writes(&mut self, target: ExprId, node: Node<'_>) -> Parsed<()> {
+        let expr = &self.body.node(target).expr;
+        let is_part = matches!(expr, Expr::Member(..) | Expr::Index(..) | Expr::Deref(_));
+        if !is_part && !matches!(expr, Expr::Name(_) | Expr::Unknown(_) | Expr::Call(..) | Expr::List(..)) {
+            return Err(self.refuse(node, "this cannot be assigned to"));
+        }
+        self.record(self.first(node), self.object(target).map_or(Event::WritesShared, Event::Writes));
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! Cuts the tokens into declarations and function definitions, so that one that cannot be parsed costs no other.
+
+use crate::frontend::c::text::{Range, Text};
+
+/// What an attribute says that matters here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Attribute {
+    NeverReturns,
+    Pure,
+    Packed,
+    /// It changes the width of a type, or makes a name mean another's object.
+    Odd,
+    /// The object lies in a section of its own, where a tool may give it another value.
+    Placed,
+    /// Code runs where none is written, or a name has several meanings.
+    Unsupported(&'static str),
+    ReturnsTwice,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Chunk {
+    /// The positions of its tokens, less attributes and the like.
+    pub kept: Vec<u32>,
+    /// Each with the number of tokens kept before it, and whether it lies outside all brackets.
+    pub attributes: Vec<(usize, Attribute, bool)>,
+    /// Where in `kept` a function's body starts.
+    pub body: Option<usize>,
+}
+
+impl Chunk {
+    pub(super) fn range(&self) -> Range {
+        Range { first: self.kept[0], last: self.kept[self.kept.len() - 1] }
+    }
+}
+
+pub(super) struct Outline {
+    next: u32,
+    /// The brackets that are never closed, in order. To seek each one's partner would take a pass of its own.
+    unclosed: Vec<u32>,
+}
+
+impl Outline {
+    pub(super) fn new(text: &Text) -> Self {
+        let mut unclosed = Vec::new();
+        for at in 0..text.tokens.len() as u32 {
+            match text.word(at) {
+                "(" | "[" => unclosed.push(at),
+                ")" | "]" => drop(unclosed.pop()),
+                _ => {}
+            }
+        }
+        Self { next: 0, unclosed }
+    }
+
+    pub(super) fn next(&mut self, text: &Text) -> Option<Chunk> {
+        let mut chunk = Chunk::default();
+        let (mut braces, mut brackets, mut has_value, mut is_old_style) = (0_usize, 0_usize, false, false);
+        // Where to stop if the braces never balance: a `}` in the first column.
+        let mut way_out = None;
+        while (self.next as usize) < text.tokens.len() {
+            let (at, word) = (self.next, text.word(self.next));
+            let previous = chunk.kept.last().map_or("", |last| text.word(*last));
+            self.next += 1;
+            if self.skip_extension(text, at, &mut chunk, braces + brackets == 0) {
+                continue;
+            }
+            let is_outside = braces + brackets == 0;
+            match word {
+                ";" if chunk.kept.is_empty() => continue,
+                "=" if is_outside => has_value = true,
+                "(" if braces == 0 => brackets += 1,
+                ")" if braces == 0 => brackets = brackets.saturating_sub(1),
+                "{" if braces == 0
+                    && !has_value
+                    && (matches!(previous, ")" | "]") || (is_old_style && previous == ";")) =>
+                {
+                    (chunk.body, braces, brackets) = (Some(chunk.kept.len()), 1, 0);
+                }
+                "{" => braces += 1,
+                "}" => braces = braces.saturating_sub(1),
+                _ if is_outside && previous == ")" && text.token(at).is_word() => {
+                    is_old_style |= lists_names(text, &chunk.kept, at);
+                }
+                _ => {}
+            }
+            chunk.kept.push(at);
+            let ends = if chunk.body.is_some() { word == "}" } else { word == ";" && !is_old_style };
+            if ends && braces == 0 {
+                return Some(chunk);
+            }
+            if word == "}" && way_out.is_none() && text.file(at).position(text.token(at).spot.start).1 == 1 {
+                way_out = Some(chunk.kept.len());
+            }
+        }
+        if let Some(length) = way_out {
+            chunk.kept.truncate(length);
+            chunk.body = chunk.body.filter(|open| *open < length);
+            self.next = chunk.range().last + 1;
+        }
+        (!chunk.kept.is_empty()).then_some(chunk)
+    }
+
+    fn skip_extension(&mut self, text: &Text, at: u32, chunk: &mut Chunk, is_outside: bool) -> bool {
+        let after_name = || chunk.kept.last().is_some_and(|last| ends_declarator(text, *last));
+        let (kept, mut found) = (chunk.kept.len(), Vec::new());
+        let opens_for_ever = |at: u32| self.unclosed.binary_search(&at).is_ok();
+        match text.word(at) {
+            _ if opens_for_ever(at) || opens_for_ever(at + 1) => return false,
+            "__extension__" | "inline" | "__inline" | "__inline__" | "restrict" | "__restrict" | "__restrict__" => {}
+            "_Nullable" | "_Nonnull" | "_Thread_local" | "__thread" => {}
+            "__label__" => self.next = (at..).find(|at| matches!(text.word(*at), ";" | "")).unwrap_or(at),
+            "_Defer" => found.push(Attribute::Unsupported("`_Defer`")),
+            "_Noreturn" => found.push(Attribute::NeverReturns),
+            "_Alignas" | "_Static_assert" | "_Pragma" => self.next = closing(text, at + 1) + 1,
+            "asm" | "__asm" | "__asm__" if text.word(at + 1) == "(" && (chunk.body.is_none() || after_name()) => {
+                self.next = closing(text, at + 1) + 1;
+                found.push(Attribute::Odd);
+            }
+            word @ ("__attribute__" | "__attribute" | "__declspec" | "[")
+                if word != "[" || text.word(at + 1) == "[" =>
+            {
+                self.next = closing(text, if word == "[" { at } else { at + 1 }) + 1;
+                let mut depth = i32::from(word == "[");
+                let starts_one = |at: &u32| {
+                    depth += i32::from(matches!(text.word(*at), "(" | "[")) - i32::from(text.word(*at) == ")");
+                    depth <= 2 && matches!(text.word(at - 1), "(" | "," | "[" | ":")
+                };
+                found.extend((at + 1..self.next).filter(starts_one).filter_map(|at| attribute(text.word(at))));
+                // Compilers differ on what this form of it applies to after a `}`.
+                if word == "[" && text.word(at.wrapping_sub(1)) == "}" && found.contains(&Attribute::Packed) {
+                    found.push(Attribute::Odd);
+                }
+            }
+            _ => return false,
+        }
+        chunk.attributes.extend(found.into_iter().map(|attribute| (kept, attribute, is_outside)));
+        true
+    }
+}
+
+fn ends_declarator(text: &Text, at: u32) -> bool {
+    text.word(at) == "]" || (text.token(at).is_word() && !matches!(text.word(at), "else" | "do"))
+}
+
+fn attribute(word: &str) -> Option<Attribute> {
+    Some(match word.trim_matches('_') {
+        "noreturn" => Attribute::NeverReturns,
+        "pure" | "const" => Attribute::Pure,
+        "packed" => Attribute::Packed,
+        "alias" | "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Odd,
+        "mode" | "hardbool" | "address_space" | "transparent_union" | "matrix_type" | "overflow_behavior" => {
+            Attribute::Odd
+        }
+        name if name.contains("vector_") => Attribute::Odd,
+        "section" | "address" | "allocate" | "at" | "location" | "persistent" | "progmem" => Attribute::Placed,
+        "cleanup" => Attribute::Unsupported("the attribute `cleanup`"),
+        "overloadable" => Attribute::Unsupported("the attribute `overloadable`"),
+        "returns_twice" => Attribute::ReturnsTwice,
+        _ => return None,
+    })
+}
+
+/// The partner of the bracket at `open`, or the token before if there is no bracket there.
+pub(super) fn closing(text: &Text, open: u32) -> u32 {
+    let mut depth = 0;
+    for at in open..text.tokens.len() as u32 {
+        match text.word(at) {
+            "(" | "[" => depth += 1,
+            ")" | "]" if depth == 1 => return at,
+            _ if depth == 0 => break,
+            ")" | "]" => depth -= 1,
+            _ => {}
+        }
+    }
+    open - 1
+}
+
+/// Whether the tokens end as `f(a, b)` does, and the declaration at `next` names one of those.
+fn lists_names(text: &Text, kept: &[u32], next: u32) -> bool {
+    let listed = || kept.iter().rev().skip(1).take_while(|at| text.word(**at) != "(");
+    let alternates = listed().enumerate().all(|(index, at)| (index % 2 == 1) == (text.word(*at) == ","));
+    let mut declaration = (next..).take_while(|at| !matches!(text.word(*at), "" | "{" | ";"));
+    alternates && declaration.any(|at| text.token(at).is_word() && listed().any(|it| text.word(*it) == text.word(at)))
+}

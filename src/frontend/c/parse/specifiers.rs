@@ -1,0 +1,266 @@
+//! The specifiers of a declaration: basic types, typedef names, records and enums.
+
+use tree_sitter::Node;
+
+use super::outline::Attribute;
+use super::render::{is_qualifier, is_type_keyword, is_typeof};
+use super::{Meaning, Parsed, Parser, children};
+use crate::frontend::c::text::Range;
+use crate::frontend::c::types::{BitField, Field, Kind, Record, Ty};
+use crate::ir::{Enumeration, IntType, Number, Sort};
+
+#[derive(Clone, Debug)]
+pub(super) struct Specifiers {
+    pub ty: Ty,
+    pub is_typedef: bool,
+    pub is_static: bool,
+    pub is_extern: bool,
+    /// It is a plain integer type that says neither `signed` nor `unsigned`, or a name that may stand for one.
+    pub is_signless: bool,
+}
+
+impl Parser {
+    /// `node` is the type. The qualifiers beside it were not rendered.
+    pub(super) fn specifiers(&mut self, node: Node<'_>) -> Parsed<Specifiers> {
+        let (first, last) = self.extent(node);
+        let mut ty = match node.kind() {
+            "struct_specifier" | "union_specifier" => self.deeper(node, |it| it.record_type(node))?,
+            "enum_specifier" => self.enum_type(node)?,
+            "primitive_type" | "type_identifier" => self.named_type(node)?,
+            _ => return Err(self.refuse(node, format!("`{}` is not a known type or macro", self.word(node)))),
+        };
+        let is_specifier = |at: &usize| is_qualifier(self.kept_word(*at)) || is_type_keyword(self.kept_word(*at));
+        let around = (0..first).rev().take_while(is_specifier).chain((last + 1..).take_while(is_specifier));
+        let words: Vec<&str> =
+            around.chain((first..=last).take_while(is_specifier)).map(|at| self.kept_word(at)).collect();
+        qualify(&mut ty, words.iter().copied());
+        let [is_typedef, is_static, is_extern] = ["typedef", "static", "extern"].map(|word| words.contains(&word));
+        let is_signless = !words.iter().any(|word| word.contains("signed"));
+        Ok(Specifiers { ty, is_typedef, is_static, is_extern, is_signless })
+    }
+
+    fn named_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
+        let ((first, last), word) = (self.extent(node), self.word(node));
+        if is_typeof(word) || (word, self.kept_word(first + 1)) == ("_Atomic", "(") {
+            if self.may_evaluate(first + 2..last) {
+                return Err(
+                    self.refuse(node, "`typeof` may evaluate a variable-length array here, which is not supported")
+                );
+            }
+            let only = (last == first + 3 && is_typeof(word)).then(|| self.chunk.kept[first + 2]);
+            let ty = match only.and_then(|at| self.meaning(self.unit.text.token(at).name)) {
+                Some(Meaning::Object(id)) => self.unit.symbol(*id).ty.clone(),
+                Some(Meaning::Type(ty)) => ty.clone(),
+                _ => Ty { is_atomic: word == "_Atomic", ..Ty::UNKNOWN },
+            };
+            return Ok(match ty.kind {
+                _ if !word.contains("unqual") => ty,
+                Kind::Array(..) => Ty::UNKNOWN,
+                kind => kind.into(),
+            });
+        }
+        if is_type_keyword(word) || is_qualifier(word) {
+            let words: Vec<&str> =
+                (first..=last).map(|at| self.kept_word(at)).filter(|it| is_type_keyword(it)).collect();
+            // In C23 the type is that of the initialiser.
+            if words.is_empty() && (self.unit.target.is_c23 || (first..=last).any(|at| self.kept_word(at) == "auto")) {
+                return Ok(Ty::UNKNOWN);
+            }
+            let name = if words.is_empty() { "int".into() } else { words.join(" ").into() };
+            return Ok(Ty { name: Some(name), ..self.basic_type(&words).into() });
+        }
+        let name = Some(word.into());
+        match self.meaning(self.name(node)) {
+            Some(Meaning::Type(ty)) => Ok(Ty { name, ..ty.clone() }),
+            Some(_) => Err(self.refuse(node, format!("`{word}` stands where a type must, but is not one"))),
+            None => {
+                if !word.starts_with("__") && !word.starts_with("_Float") {
+                    self.note_undeclared(self.name(node));
+                }
+                Ok(Ty { name, ..Ty::UNKNOWN })
+            }
+        }
+    }
+
+    /// Whether the operand of `typeof` may be a variable-length array, and do something when it is evaluated.
+    fn may_evaluate(&self, tokens: std::ops::Range<usize>) -> bool {
+        let has = |wanted| tokens.clone().any(|at| self.kept_word(at) == wanted);
+        let names_type = tokens.clone().any(|at| {
+            let (word, name) = (self.kept_word(at), self.unit.text.token(self.chunk.kept[at]).name);
+            is_type_keyword(word)
+                || is_typeof(word)
+                || matches!(word, "struct" | "union" | "enum")
+                || matches!(self.meaning(name), Some(Meaning::Type(_)))
+        });
+        let may_vary = if has("[") { self.may_have_vla || names_type } else { self.may_have_vla && has("*") };
+        may_vary && self.may_act(tokens)
+    }
+
+    fn basic_type(&self, words: &[&str]) -> Kind {
+        let (target, has) = (self.unit.target, |word| words.contains(&word));
+        let longs = words.iter().filter(|word| **word == "long").count();
+        let is_odd = ["_Complex", "__complex__", "__int128", "__auto_type"].into_iter().any(has);
+        let bits = match longs {
+            _ if is_odd || (has("double") && longs > 0) => return Kind::Unknown,
+            _ if has("void") => return Kind::Void,
+            _ if has("_Bool") => return Kind::Number(Sort::Bool),
+            _ if has("float") => return Kind::Number(Sort::F32),
+            _ if has("double") => return Kind::Number(Sort::F64),
+            _ if has("char") => 8,
+            _ if has("short") => 16,
+            0 => target.model().int().bits,
+            1 => target.long_bits,
+            _ => 64,
+        };
+        let signed = if words == ["char"] { target.semantics.signed_char() } else { !has("unsigned") };
+        Kind::Number(Sort::Int(IntType { bits, signed }))
+    }
+
+    fn tagged(&self, node: Node<'_>, kind: Kind) -> Ty {
+        let tag = node.child_by_field_name("name").map_or("{…}", |tag| self.word(tag));
+        Ty { name: Some(format!("{} {tag}", self.word(node)).into()), ..kind.into() }
+    }
+
+    fn record_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
+        let (tag, body) = (node.child_by_field_name("name").map(|it| self.name(it)), node.child_by_field_name("body"));
+        // `struct s;` hides any outer `s`.
+        let is_alone = self.kept_word(self.extent(node).1 + 1) == ";";
+        let visible = if body.is_some() || is_alone { self.scopes.len() - 1 } else { 0 };
+        let known = tag.and_then(|tag| self.scopes[visible..].iter().rev().find_map(|scope| scope.tags.get(&tag)));
+        let id = match known.map(|ty| &ty.kind) {
+            Some(&Kind::Record(id)) if body.is_none() || !self.unit.records[id as usize].is_defined => id,
+            _ => {
+                let id = self.unit.records.len() as u32;
+                self.unit.records.push(Record { can_decay: true, ..Record::default() });
+                self.scope().tags.extend(tag.map(|tag| (tag, Kind::Record(id).into())));
+                id
+            }
+        };
+        if let Some(body) = body {
+            let mut fields = Vec::new();
+            children(body).into_iter().try_for_each(|member| self.members(member, &mut fields))?;
+            // A record that held itself would have no end.
+            let is_open = |ty: &Ty| matches!(ty.kind, Kind::Record(id) if !self.unit.records[id as usize].is_defined);
+            fields.iter_mut().filter(|field| is_open(&field.ty)).for_each(|field| field.ty = Ty::UNKNOWN);
+            let can_decay = fields.iter().any(|field| self.can_decay(&field.ty));
+            let is_union = node.kind() == "union_specifier";
+            self.unit.records[id as usize] = Record { is_union, is_defined: true, can_decay, fields };
+        }
+        Ok(self.tagged(node, Kind::Record(id)))
+    }
+
+    pub(super) fn can_decay(&self, ty: &Ty) -> bool {
+        match ty.kind {
+            Kind::Record(id) => self.unit.records[id as usize].can_decay,
+            Kind::Array(..) | Kind::Unknown => true,
+            _ => false,
+        }
+    }
+
+    fn members(&mut self, node: Node<'_>, fields: &mut Vec<Field>) -> Parsed<()> {
+        let (type_node, (first, last)) = (self.field(node, "type")?, self.extent(node));
+        let base = self.specifiers(type_node)?;
+        let parts: Vec<Node<'_>> = children(node).into_iter().filter(|part| *part != type_node).collect();
+        if parts.is_empty() {
+            // Whether one with a tag is a member depends on the compiler's flags.
+            let ty = if type_node.child_by_field_name("name").is_none() { base.ty.clone() } else { Ty::UNKNOWN };
+            fields.push(Field { name: None, ty, bits: None, bit_field: None });
+        }
+        for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.kind() != "bitfield_clause") {
+            let declared = self.declarator(Some(*part), base.ty.clone())?;
+            let ty = if self.has(Attribute::Odd, first..last) { Ty::UNKNOWN } else { declared.ty };
+            let mut field =
+                Field { name: declared.name.map(|at| self.unit.text.token(at).name), ty, bits: None, bit_field: None };
+            if let Some(width) = parts.get(index + 1).filter(|it| it.kind() == "bitfield_clause") {
+                let width = children(*width).pop().ok_or_else(|| self.refuse(*width, "the width is missing"))?;
+                let bits = self.integer(width)?;
+                self.narrow(&mut field, bits, self.range(width), base.is_signless);
+            }
+            fields.push(field);
+        }
+        Ok(())
+    }
+
+    fn narrow(&self, field: &mut Field, bits: Option<i128>, width: Range, is_signless: bool) {
+        let target = self.unit.target;
+        let (int, bits) = (field.ty.sort(target).and_then(Sort::int_type), bits.and_then(|it| u8::try_from(it).ok()));
+        field.bit_field = int.zip(bits).map(|(int, bits)| BitField { int: IntType { bits, ..int }, width });
+        match int.zip(bits) {
+            Some((int, _)) if int.signed && is_signless && target.unsigned_bit_fields => field.ty = Ty::UNKNOWN,
+            Some((int, bits)) if bits == int.bits => {
+                // It is promoted as a bit-field, whatever the rule for its enum is.
+                if let Kind::Enum(_, _, promoted) = &mut field.ty.kind {
+                    *promoted = Sort::Int(int).promoted(target.model());
+                }
+            }
+            Some((int, bits)) if bits > 0 && bits < int.bits.min(target.model().int().bits) => {
+                field.bits = Some(IntType { bits, ..int });
+            }
+            // Compilers differ on the type in which a wider one computes.
+            _ => field.ty = Ty::UNKNOWN,
+        }
+    }
+
+    fn enum_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
+        let tag = node.child_by_field_name("name").map(|tag| self.name(tag));
+        let (first, last) = self.extent(node);
+        let Some(body) = node.child_by_field_name("body") else {
+            for attribute in [Attribute::Packed, Attribute::Odd] {
+                if self.unit.target.is_clang && self.has(attribute, first + 1..first + 1) {
+                    self.scope().enum_attributes.extend(tag.map(|tag| (tag, attribute)));
+                }
+            }
+            let known = tag.and_then(|tag| self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag)));
+            return Ok(self.tagged(node, known.map_or(Kind::Unknown, |ty| ty.kind.clone())));
+        };
+        let (target, int) = (self.unit.target, self.unit.target.model().int());
+        let [was_packed, was_odd] = [Attribute::Packed, Attribute::Odd]
+            .map(|attribute| tag.is_some_and(|tag| self.scope().enum_attributes.contains(&(tag, attribute))));
+        let is_odd = was_odd || self.has(Attribute::Odd, first..last + 1);
+        let is_plain = node.child_by_field_name("underlying_type").is_none() && !is_odd;
+        let (enumerators, mut variants, mut next) = (children(body), Vec::new(), Some(0));
+        for &enumerator in &enumerators {
+            let value = enumerator.child_by_field_name("value").map_or(Ok(next), |value| self.integer(value))?;
+            // One that `int` cannot hold has a type that depends on the compiler.
+            let constant =
+                value.filter(|value| is_plain && int.holds(*value)).map(|it| (Number::Int(it), Sort::Int(int)));
+            let name = self.name(enumerator);
+            self.scope().names.insert(name, Meaning::Constant(constant));
+            variants.push(value.and_then(|value| Some((self.word(enumerator).to_owned(), i64::try_from(value).ok()?))));
+            next = value.map(|value| value + 1);
+        }
+        // With such a one, newer compilers give the others the enum's own type too.
+        let all_fit = variants.iter().all(|it| it.as_ref().is_some_and(|(_, value)| int.holds((*value).into())));
+        for enumerator in enumerators.into_iter().filter(|_| !all_fit) {
+            let name = self.name(enumerator);
+            self.scope().names.insert(name, Meaning::Constant(None));
+        }
+        // Anywhere else, the attribute is ignored.
+        let is_packed = was_packed || [first + 1, last + 1].into_iter().any(|at| self.has(Attribute::Packed, at..at));
+        let is_short = self.unit.target.short_enums || is_packed;
+        let is_plain = is_plain && (!self.unit.target.int_enums || (all_fit && !is_short));
+        let mut ty = self.tagged(node, Kind::Unknown);
+        if let Some(variants) = variants.into_iter().collect::<Option<Vec<_>>>().filter(|it| is_plain && !it.is_empty())
+        {
+            let signed = self.unit.target.int_enums || variants.iter().any(|(_, value)| *value < 0);
+            let widths = [8, 16, 32, 64].into_iter().filter(|bits| is_short || *bits >= int.bits);
+            let holds_all = |int: &IntType| variants.iter().all(|(_, value)| int.holds((*value).into()));
+            if let Some(own) = widths.map(|bits| IntType { bits, signed }).find(holds_all) {
+                // clang promotes a short enum of 16 bits to `int` even where that cannot hold all its values.
+                let is_int = target.is_clang && is_short && own.bits == 16;
+                let promoted = if is_int { Sort::Int(int) } else { Sort::Int(own).promoted(target.model()) };
+                ty.kind = Kind::Enum(own, Enumeration::new(ty.declare(""), variants), promoted);
+            }
+        }
+        self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));
+        Ok(ty)
+    }
+}
+
+pub(super) fn qualify<'w>(ty: &mut Ty, words: impl Iterator<Item = &'w str>) {
+    for word in words {
+        ty.is_const |= word.contains("const");
+        ty.is_volatile |= word.contains("volatile") || word == "_Atomic";
+        ty.is_atomic |= word == "_Atomic";
+    }
+}

@@ -1,0 +1,171 @@
+//! Statements.
+
+use tree_sitter::Node;
+
+use super::{Parsed, Parser, children};
+use crate::frontend::c::ast::{Case, Event, Expr, ExprId, Loop, Stmt, StmtId};
+use crate::frontend::c::text::Range;
+
+/// What a jump may stand in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Enclosure {
+    Switch,
+    Body,
+    /// A loop's condition or step. Compilers differ on which loop a `break` there leaves.
+    Condition,
+    Step,
+}
+
+impl Parser {
+    pub(super) fn push(&mut self, statement: Stmt) -> StmtId {
+        self.body.statements.push(statement);
+        StmtId::new(self.body.statements.len() - 1)
+    }
+
+    pub(super) fn block(&mut self, node: Node<'_>) -> Parsed<Vec<StmtId>> {
+        children(node).into_iter().map(|item| self.statement(item)).collect()
+    }
+
+    fn statement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
+        let statement = self.deeper(node, |it| it.statement_form(node))?;
+        Ok(self.push(statement))
+    }
+
+    /// A branch or a loop's body is a scope even without braces.
+    fn substatement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
+        // The grammar gives a case all the statements up to the next, but in `if (c) case 1: a; b;` it has only one.
+        let labelled = |it: &Node<'_>| it.kind() == "labeled_statement";
+        let last = std::iter::successors(Some(node), |it| children(Some(*it).filter(labelled)?).pop()).last();
+        if let Some(case) = last.filter(|it| it.kind() == "case_statement") {
+            return Err(self.refuse(case, "a `case` that is the whole body of a statement is not supported"));
+        }
+        self.scoped(|it| it.statement(node))
+    }
+
+    fn within<T>(&mut self, enclosure: Enclosure, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.enclosures.push(enclosure);
+        let result = read(self)?;
+        self.enclosures.pop();
+        Ok(result)
+    }
+
+    fn leaves_loop_head(&self, kind: &str) -> bool {
+        let is_head = |it: &Enclosure| matches!(it, Enclosure::Condition | Enclosure::Step);
+        match kind {
+            "break_statement" => self.enclosures.last().is_some_and(is_head),
+            "continue_statement" => self.enclosures.iter().rfind(|it| **it != Enclosure::Switch).is_some_and(is_head),
+            // The step is written before the body, so a jump back into that would seem to go forward.
+            "goto_statement" => self.enclosures.contains(&Enclosure::Step),
+            _ => false,
+        }
+    }
+
+    fn optional(&mut self, node: Option<Node<'_>>) -> Parsed<Option<ExprId>> {
+        node.map(|node| self.expression(node)).transpose()
+    }
+
+    fn statement_form(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+        let at = self.first(node);
+        Ok(match node.kind() {
+            kind if self.leaves_loop_head(kind) => {
+                return Err(self.refuse(node, "a jump out of the head of a loop is not supported"));
+            }
+            "compound_statement" => Stmt::Block(self.scoped(|it| it.block(node))?),
+            "declaration" => Stmt::Block(self.declaration(node)?),
+            "struct_specifier" | "union_specifier" | "enum_specifier" => {
+                self.specifiers(node)?;
+                Stmt::Block(Vec::new())
+            }
+            "expression_statement" => {
+                let Some(id) = self.optional(node.named_child(0))? else { return Ok(Stmt::Block(Vec::new())) };
+                if self.suspect_macro(id) {
+                    self.body.nodes[id.index()].expr = Expr::Foreign;
+                    self.record(at, Event::WritesShared);
+                }
+                Stmt::Expr(id)
+            }
+            "if_statement" => self.scoped(|it| {
+                let condition = it.expression(it.field(node, "condition")?)?;
+                let then = it.substatement(it.field(node, "consequence")?)?;
+                let otherwise = node.child_by_field_name("alternative").and_then(|clause| clause.named_child(0));
+                Ok(Stmt::If(condition, then, otherwise.map(|node| it.substatement(node)).transpose()?))
+            })?,
+            "while_statement" | "do_statement" | "for_statement" => self.scoped(|it| it.repetition(node))?,
+            "switch_statement" => self.scoped(|it| {
+                let value = it.expression(it.field(node, "condition")?)?;
+                it.switches.push((at, Vec::new()));
+                let body = it.within(Enclosure::Switch, |it| it.statement(it.field(node, "body")?))?;
+                Ok(Stmt::Switch { value, cases: it.switches.pop().unwrap_or_default().1, body })
+            })?,
+            "case_statement" => self.case(node)?,
+            "labeled_statement" => {
+                let name = self.name(node);
+                self.record(at, Event::Label(name));
+                let mut statements = vec![self.push(Stmt::Label(name, at))];
+                for inner in children(node).into_iter().skip(1) {
+                    statements.push(self.statement(inner)?);
+                }
+                Stmt::Block(statements)
+            }
+            "goto_statement" => {
+                let name = self.name(self.field(node, "label")?);
+                self.body.gotos.push((name, at));
+                Stmt::Goto(name, at)
+            }
+            "return_statement" => match self.optional(node.named_child(0))? {
+                Some(address) if self.word(node) == "goto" => {
+                    self.body.is_wild = true;
+                    Stmt::Jump(address, at)
+                }
+                value => Stmt::Return(value, at),
+            },
+            "break_statement" => Stmt::Break(at),
+            "continue_statement" => Stmt::Continue(at),
+            _ => return Err(self.refuse(node, "this kind of statement is not supported")),
+        })
+    }
+
+    fn repetition(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+        let (mut range, mut statements) = (self.range(node), Vec::new());
+        if let Some(start) = node.child_by_field_name("initializer") {
+            if start.kind() == "declaration" {
+                statements = self.declaration(start)?;
+            } else {
+                let start = Stmt::Expr(self.expression(start)?);
+                statements.push(self.push(start));
+            }
+            range.first = self.range(start).last + 1;
+        }
+        let (body, tests_first) = (self.field(node, "body")?, node.kind() != "do_statement");
+        let body = |it: &mut Self| it.within(Enclosure::Body, |it| it.substatement(body));
+        let early = (!tests_first).then(|| body(self)).transpose()?;
+        let condition = self.within(Enclosure::Condition, |it| it.optional(node.child_by_field_name("condition")))?;
+        let step = self.within(Enclosure::Step, |it| it.optional(node.child_by_field_name("update")))?;
+        let body = early.map_or_else(|| body(self), Ok)?;
+        statements.push(self.push(Stmt::Loop(Loop { condition, step, body, tests_first, range })));
+        Ok(Stmt::Block(statements))
+    }
+
+    fn case(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+        let (value, first) = (node.child_by_field_name("value"), self.first(node));
+        let is_range =
+            value.map(|it| self.extent(it)).is_some_and(|(a, b)| (a..b).any(|at| self.kept_word(at) == "..."));
+        let values = self.optional(value)?.map(|id| match self.body.node(id).expr {
+            // `case 1 ... 5` is rendered with `?:`.
+            Expr::Conditional(low, None, high) if is_range => (low, high),
+            _ => (id, id),
+        });
+        let range = Range { first, last: value.map_or(first, |value| self.range(value).last) };
+        let Some((switch, cases)) = self.switches.last_mut() else {
+            return Err(self.refuse(node, "this label is outside any `switch`"));
+        };
+        let (event, label) = (Event::Case(*switch), Stmt::Case(cases.len()));
+        cases.push(Case { values, range });
+        self.record(first, event);
+        let mut statements = vec![self.push(label)];
+        for inner in children(node).into_iter().filter(|inner| Some(*inner) != value) {
+            statements.push(self.statement(inner)?);
+        }
+        Ok(Stmt::Block(statements))
+    }
+}

@@ -1,0 +1,117 @@
+//! From a file to tokens: by the compiler's preprocessor where that runs, and otherwise by a built-in one.
+
+mod builtin;
+pub(crate) mod compiler;
+mod condition;
+mod macros;
+mod pragmas;
+mod target;
+mod trace;
+
+use std::path::Path;
+
+use super::SourceFile;
+use super::text::Text;
+use super::tokens::{Names, Token, from_utf16};
+use super::types::Target;
+use crate::support::error::{Error, ErrorKind};
+use crate::support::limits;
+
+const STATE_THE_TARGET: &str =
+    "name a compiler for the same target with --cc, or state the target with both --data-model and --char";
+
+const UNSUPPORTED_WIDTHS: &str = "the compiler's types have widths that are not supported";
+
+pub(crate) struct Preprocessed {
+    pub text: Text,
+    pub target: Target,
+    /// The headers that could not be read.
+    pub missing: Vec<String>,
+    /// Why the built-in preprocessor was used, if it was.
+    pub fallback: Option<String>,
+}
+
+pub(crate) fn run(source: &SourceFile) -> Result<Preprocessed, Error> {
+    let mut it = tokens(source)?;
+    pragmas::apply(&mut it.text, &mut it.target)?;
+    Ok(it)
+}
+
+fn tokens(source: &SourceFile) -> Result<Preprocessed, Error> {
+    let name = source.file.to_string_lossy();
+    if let Some(flag) = &source.unsupported {
+        return Err(Error::usage(format!("{name} is compiled with {flag}")));
+    }
+    if let Some(program) = source.strange_compiler.as_ref().filter(|_| !source.states_target()) {
+        let what = format!("{name} is compiled by `{program}`, which is not named like gcc or clang and is not run");
+        return Err(Error::new(ErrorKind::Usage, what, Some(STATE_THE_TARGET)));
+    }
+    let bytes = read(&source.resolve(&source.file)).map_err(|it| Error::usage(format!("cannot read {name}: {it}")))?;
+    let is_utf16 = from_utf16(&bytes).is_some();
+    if bytes.contains(&0) && !is_utf16 {
+        let help = "save it as UTF-8, Windows-1252, or UTF-16 with a byte-order mark";
+        return Err(Error::new(ErrorKind::Syntax, format!("{name} is not a text file: it has NUL bytes"), Some(help)));
+    }
+    let output = if is_utf16 { Err("the file is in UTF-16".to_owned()) } else { compiler::run(source) };
+    let (target, mut why) = match output {
+        Ok(output) => match trace::follow(&output.bytes, &output.source) {
+            (text, Some(target)) if source.data_model.is_none_or(|it| it == target.model()) => {
+                return Ok(Preprocessed { text, target, missing: output.missing, fallback: None });
+            }
+            (_, Some(_)) => (None, "the compiler's headers are for another data model".to_owned()),
+            (_, None) if source.data_model.is_some() => (None, UNSUPPORTED_WIDTHS.to_owned()),
+            (_, None) => return Err(unsupported_widths(source)),
+        },
+        Err(why) => (compilers_target(source)?, why),
+    };
+    if target.is_none() && source.data_model.is_none() {
+        why += "; the data model is taken to be lp64";
+    }
+    let target = target.unwrap_or_else(|| Target::new(source.data_model.unwrap_or_default(), source));
+    let (text, missing) = builtin::run(source, bytes, target)?;
+    Ok(Preprocessed { text, target, missing, fallback: Some(why) })
+}
+
+/// The target of a compiler that fails on the file, if it runs on an empty one and the user has stated no other.
+fn compilers_target(source: &SourceFile) -> Result<Option<Target>, Error> {
+    match compiler::run_on_nothing(source) {
+        Ok(output) => match trace::follow(&output.bytes, &output.source).1 {
+            None if source.data_model.is_none() => Err(unsupported_widths(source)),
+            target => {
+                let target = target.filter(|it| source.data_model.is_none_or(|model| model == it.model()));
+                // The built-in preprocessor reads C17.
+                Ok(target.map(|it| Target { is_c23: false, ..it }))
+            }
+        },
+        Err(why) if source.compiler.as_ref().is_some_and(|it| it.is_required) && !source.states_target() => {
+            Err(Error::new(ErrorKind::Usage, format!("{}: {why}", source.file.display()), Some(STATE_THE_TARGET)))
+        }
+        Err(_) => Ok(None),
+    }
+}
+
+fn unsupported_widths(source: &SourceFile) -> Error {
+    let what = format!("{}: {UNSUPPORTED_WIDTHS}", source.file.display());
+    Error::new(ErrorKind::Usage, what, Some("--data-model reads the file with other widths"))
+}
+
+pub(crate) fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() || metadata.len() > limits::SOURCE_BYTES as u64 {
+        return Err(std::io::Error::other(format!(
+            "it is not a regular file of at most {} MiB",
+            limits::SOURCE_BYTES >> 20
+        )));
+    }
+    std::fs::read(path)
+}
+
+/// Splits off the tokens up to the next line.
+fn take_line<'t>(tokens: &mut &'t [Token]) -> &'t [Token] {
+    let length = tokens.iter().skip(1).take_while(|token| !token.starts_line).count() + 1;
+    tokens.split_off(..length).unwrap_or_default()
+}
+
+fn is_directive(token: &Token, names: &Names) -> bool {
+    token.starts_line && names.text(token.name) == "#"
+}

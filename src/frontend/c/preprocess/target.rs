@@ -1,0 +1,57 @@
+//! What a compiler's predefined macros say of its target.
+
+use super::macros::Macros;
+use crate::frontend::c::SourceFile;
+use crate::frontend::c::tokens::Names;
+use crate::frontend::c::types::{Fusing, Target};
+use crate::ir::DataModel;
+
+/// The macros of targets that can multiply and add floats in one step. Only gcc defines the first two.
+const FUSING: [&str; 11] = [
+    "__FP_FAST_FMA",
+    "__FP_FAST_FMAF",
+    "__ARM_FEATURE_FMA",
+    "__FMA__",
+    "__FMA4__",
+    "__hexagon__",
+    "__loongarch__",
+    "__mips__",
+    "__powerpc__",
+    "__riscv_flen",
+    "__s390__",
+];
+
+/// The target that a compiler's own macros describe.
+pub(super) fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> Option<Target> {
+    let number = |name| macros.value(name, names)?.parse::<u8>().ok();
+    let model = match ["__CHAR_BIT__", "__SIZEOF_INT__", "__SIZEOF_POINTER__"].map(number) {
+        [Some(8), Some(4), Some(8)] => DataModel::Lp64,
+        [Some(8), Some(4), Some(4)] => DataModel::Ilp32,
+        [Some(8), Some(2), Some(2)] => DataModel::Int16,
+        _ => return None,
+    };
+    let mut target = Target::new(model, source);
+    target.semantics = target.semantics.with_signed_char(number("__CHAR_UNSIGNED__").is_none());
+    target.long_bits = number("__SIZEOF_LONG__").filter(|bytes| matches!(bytes, 4 | 8))? * 8;
+    let has = |name| macros.value(name, names).is_some();
+    target.short_enums |= number("__ARM_SIZEOF_MINIMAL_ENUM") == Some(1) || has("__hexagon__");
+    target.int_enums = has("_MSC_VER");
+    target.may_use_null |= has("__AVR__") || has("__MSP430__");
+    target.is_c23 = macros.value("__STDC_VERSION__", names).is_some_and(|version| version > "202000L");
+    let contraction = source.flags.iter().filter_map(|it| it.strip_prefix("-ffp-contract=")).next_back();
+    target.is_clang = has("__clang__");
+    target.is_c90 = macros.value("__STDC_VERSION__", names).is_none_or(|version| version < "199901L");
+    target.fusing = match contraction {
+        Some("off") => Fusing::Never,
+        _ if FUSING.into_iter().any(has) => Fusing::Anywhere,
+        // Whatever the target can do, its optimiser fuses operands that turn out to be constant.
+        _ if target.is_clang && has("__OPTIMIZE__") => Fusing::WithinExpressions,
+        _ => Fusing::Never,
+    };
+    // clang lists no `__FLT_EVAL_METHOD__`, and computes on the x87 unless it has SSE2.
+    target.plain_floats &= !(has("__i386__") || has("__x86_64__")) || has("__SSE2_MATH__");
+    target.plain_floats &= number("__SIZEOF_DOUBLE__") == Some(8)
+        && macros.value("__FLT_EVAL_METHOD__", names).is_none_or(|method| method == "0")
+        && number("__FAST_MATH__").is_none();
+    Some(target)
+}

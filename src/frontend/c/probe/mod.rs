@@ -1,0 +1,132 @@
+//! Has the build's compiler check the types and constants that a function's proofs rest on.
+//!
+//! `claims` lists what the symbolic run took for granted, `program` writes the preprocessed file again with a probe for
+//! each claim, and `compiler` reads which probes fail. Nothing is linked or run, so this serves any target.
+
+mod claims;
+mod compiler;
+mod program;
+
+use std::sync::{Arc, OnceLock};
+
+use self::claims::Claim;
+use self::compiler::Diagnostics;
+use self::program::Subject;
+use super::SourceFile;
+use super::ast::{Definition, Unit};
+use crate::ir::{Provenance, TypeCheck, VarId};
+
+/// One run of the compiler checks functions with about this many tokens in all, which is some thousands of lines. In
+/// a larger file, only the parts that have a proof are checked.
+const BATCH_TOKENS: u32 = 30_000;
+
+/// Functions of one unit that are checked together, when the first of them has a proof.
+#[derive(Debug)]
+struct Batch {
+    source: Arc<SourceFile>,
+    unit: Arc<Unit>,
+    definitions: Vec<Arc<Definition>>,
+    results: OnceLock<Vec<TypeCheck>>,
+}
+
+/// The way to the compiler's word on one function.
+#[derive(Clone, Debug)]
+pub(crate) struct Prober {
+    batch: Arc<Batch>,
+    index: usize,
+}
+
+/// What the proofs about one decision rest on.
+#[derive(Debug)]
+pub(crate) struct Grounds {
+    /// There is none if the built-in preprocessor read the file.
+    pub prober: Option<Prober>,
+    pub reread_constants: Vec<VarId>,
+}
+
+impl Provenance for Grounds {
+    fn check_types(&self) -> TypeCheck {
+        let Some(Prober { batch, index }) = &self.prober else { return TypeCheck::Passed };
+        batch.results.get_or_init(|| super::on_large_stack(|| batch.check()))[*index].clone()
+    }
+
+    fn is_reread_constant(&self, variable: VarId) -> bool {
+        self.reread_constants.contains(&variable)
+    }
+}
+
+/// One for each definition. No compiler is run yet.
+pub(crate) fn probers(source: &SourceFile, unit: &Arc<Unit>, definitions: &[Arc<Definition>]) -> Vec<Prober> {
+    let source = Arc::new(source.clone());
+    let (mut groups, mut tokens) = (Vec::<Vec<Arc<Definition>>>::new(), 0);
+    for definition in definitions {
+        match groups.last_mut() {
+            Some(group) if tokens < BATCH_TOKENS => group.push(definition.clone()),
+            _ => {
+                groups.push(vec![definition.clone()]);
+                tokens = 0;
+            }
+        }
+        tokens += definition.range.last - definition.range.first;
+    }
+    let mut probers = Vec::new();
+    for definitions in groups {
+        let batch =
+            Arc::new(Batch { source: source.clone(), unit: unit.clone(), definitions, results: OnceLock::new() });
+        probers.extend((0..batch.definitions.len()).map(|index| Prober { batch: batch.clone(), index }));
+    }
+    probers
+}
+
+impl Batch {
+    fn check(&self) -> Vec<TypeCheck> {
+        let subjects: Vec<Subject<'_>> = self
+            .definitions
+            .iter()
+            .map(|definition| Subject { definition, claims: claims::of(&self.unit, definition) })
+            .collect();
+        let diagnostics = match self.compile(&subjects) {
+            Ok(diagnostics) => diagnostics,
+            Err(why) => return vec![unchecked(&why); subjects.len()],
+        };
+        subjects.iter().zip(&diagnostics).map(|(subject, diagnostics)| self.judge(subject, diagnostics)).collect()
+    }
+
+    fn compile(&self, subjects: &[Subject<'_>]) -> Result<Vec<Diagnostics>, String> {
+        compiler::run(&self.source, self.unit.target, &program::write(&self.unit, subjects), subjects)
+    }
+
+    fn judge(&self, subject: &Subject<'_>, diagnostics: &Diagnostics) -> TypeCheck {
+        // The types of the expressions around a mistyped one are wrong only because of it.
+        let refuted = diagnostics.refuted.iter().map(|at| &subject.claims[*at]);
+        if let Some(claim) = refuted.min_by_key(|claim| claim.range.last - claim.range.first) {
+            let correction = self.correction(subject.definition, claim);
+            return TypeCheck::Failed(claim.disagreement(&self.unit, correction.as_ref()));
+        }
+        match (&diagnostics.undecided, &diagnostics.failure) {
+            _ if diagnostics.has_own_errors => TypeCheck::Incomplete,
+            (Some((at, message)), _) => {
+                let what = subject.claims[*at].subject(&self.unit);
+                TypeCheck::Failed(format!("the compiler could not check {what}: {message}"))
+            }
+            (None, Some(why)) => unchecked(why),
+            (None, None) => TypeCheck::Passed,
+        }
+    }
+
+    /// What the compiler would agree to in place of a claim that it refutes. That takes a run of its own.
+    fn correction(&self, definition: &Definition, claim: &Claim) -> Option<Claim> {
+        let subject = [Subject { definition, claims: claim.alternatives() }];
+        let claims = &subject[0].claims;
+        if claims.is_empty() {
+            return None;
+        }
+        let refuted = self.compile(&subject).ok()?.pop()?.refuted;
+        let mut kind = (0..claims.len()).filter(|at| !refuted.contains(at));
+        kind.next().filter(|_| kind.next().is_none()).map(|at| claims[at].clone())
+    }
+}
+
+fn unchecked(why: &str) -> TypeCheck {
+    TypeCheck::Failed(format!("the compiler could not check the types: {why}"))
+}

@@ -1,0 +1,177 @@
+//! A preprocessed file, and the way back from its tokens to what the user wrote.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::tokens::{File, Lexer, Name, Names, Spot, Token, one_line};
+
+/// The positions of a first and a last token.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Range {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl Range {
+    pub(crate) fn at(token: u32) -> Self {
+        Self { first: token, last: token }
+    }
+
+    pub(crate) fn contains(self, token: u32) -> bool {
+        (self.first..=self.last).contains(&token)
+    }
+}
+
+/// A stretch of a C file as it was written. Lines and columns count from 1, and columns count bytes, as in compilers.
+///
+/// What a macro's body contributes lies where the macro is used. What is written in its arguments lies there.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    file: Arc<str>,
+    path: PathBuf,
+    start: (usize, usize),
+    end: (usize, usize),
+    is_expanded: bool,
+}
+
+impl Span {
+    /// The file's name in reports.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The path by which the file was read.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The line and column of the first byte.
+    pub fn start(&self) -> (usize, usize) {
+        self.start
+    }
+
+    /// The line and column just past the last byte.
+    pub fn end(&self) -> (usize, usize) {
+        self.end
+    }
+
+    /// Whether what is meant is only a part of what a macro in this stretch expands to.
+    pub fn is_expanded(&self) -> bool {
+        self.is_expanded
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.start.0, self.start.1)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Text {
+    pub names: Names,
+    pub files: Vec<File>,
+    pub tokens: Vec<Token>,
+    /// Each with the position of the token after it.
+    pub pragmas: Vec<(u32, String)>,
+}
+
+impl Text {
+    /// `words` follow `#pragma`, after all the tokens so far.
+    pub(crate) fn add_pragma(&mut self, words: &[Token]) {
+        let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
+        self.pragmas.push((self.tokens.len() as u32, words.join(" ")));
+    }
+
+    pub(crate) fn token(&self, at: u32) -> &Token {
+        &self.tokens[at as usize]
+    }
+
+    /// The spelling of a token, or nothing past either end.
+    pub(crate) fn word(&self, at: u32) -> &str {
+        self.tokens.get(at as usize).map_or("", |token| self.names.text(token.name))
+    }
+
+    pub(crate) fn file(&self, at: u32) -> &File {
+        &self.files[self.token(at).spot.file as usize]
+    }
+
+    pub(crate) fn line(&self, at: u32) -> usize {
+        self.file(at).position(self.token(at).spot.start).0
+    }
+
+    /// The text that gave rise to the tokens, and whether it gave rise to no others but brackets around them.
+    fn spot(&self, range: Range) -> (Spot, bool) {
+        let mut spot = self.token(range.first).spot;
+        let mut is_whole = true;
+        for token in &self.tokens[range.first as usize..=range.last as usize] {
+            if token.spot.file == spot.file {
+                (spot.start, spot.end) = (spot.start.min(token.spot.start), spot.end.max(token.spot.end));
+            }
+            is_whole &= token.spot.file == spot.file && token.spot.start < token.spot.end;
+        }
+        let is_inside = |at: u32| {
+            let other = self.tokens.get(at as usize).map(|token| token.spot);
+            other.is_some_and(|it| it.file == spot.file && spot.start <= it.start && it.end <= spot.end)
+        };
+        let (mut before, mut after) = (range.first.wrapping_sub(1), range.last + 1);
+        while is_inside(before) && is_inside(after) && (self.word(before), self.word(after)) == ("(", ")") {
+            (before, after) = (before.wrapping_sub(1), after + 1);
+        }
+        (spot, is_whole && !is_inside(before) && !is_inside(after))
+    }
+
+    pub(crate) fn span(&self, range: Range) -> Span {
+        let ((spot, is_whole), file) = (self.spot(range), self.file(range.first));
+        let (start, end) = (file.position(spot.start), file.position(spot.end));
+        Span { file: file.name.clone(), path: file.path.clone(), start, end, is_expanded: !is_whole }
+    }
+
+    /// As it was written, on one line. A part of a macro's expansion is spelt as expanded.
+    pub(crate) fn spelling(&self, range: Range) -> String {
+        let (spot, is_whole) = self.spot(range);
+        let written = self.file(range.first).bytes.get(spot.start as usize..spot.end as usize);
+        // Across a directive, the file also holds the lines that were left out.
+        match written.filter(|bytes| is_whole && !bytes.contains(&b'#') && is_balanced(bytes)) {
+            Some(bytes) => one_line(bytes),
+            None => self.expanded(range),
+        }
+    }
+
+    /// What the [spelling](Self::spelling) expands to, unless it is a macro that brings its own brackets.
+    pub(crate) fn exposed(&self, range: Range) -> String {
+        let (spot, is_whole) = self.spot(range);
+        let opens = self.token(range.first.saturating_sub(1)).spot;
+        let is_enclosed = is_whole
+            && (opens.file, opens.start, opens.end) == (spot.file, spot.start, spot.end)
+            && (self.word(range.first.wrapping_sub(1)), self.word(range.last + 1)) == ("(", ")");
+        if is_enclosed { String::new() } else { self.expanded(range) }
+    }
+
+    pub(crate) fn expanded(&self, range: Range) -> String {
+        let mut text = String::new();
+        for at in range.first..=range.last {
+            text.extend((at > range.first && self.token(at).after_space).then_some(' '));
+            text.push_str(self.word(at));
+        }
+        text
+    }
+}
+
+/// It is not if it starts or ends in the arguments of a macro that adds nothing to them.
+fn is_balanced(bytes: &[u8]) -> bool {
+    let (mut lexer, mut depth) = (Lexer::new(bytes, 0), 0);
+    while let Some(token) = lexer.next(|_| Name::default()).filter(|_| depth >= 0) {
+        let first = bytes[token.spot.start as usize];
+        depth += i32::from(first == b'(') - i32::from(first == b')');
+    }
+    depth == 0
+}
+
+/// The one spelling of a file's path. It is relative to the current folder, if the file lies in that.
+pub(crate) fn normal(path: &Path) -> PathBuf {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let here = Path::new(".").canonicalize().ok();
+    here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).to_owned()
+}
