@@ -166,7 +166,7 @@ pub(super) fn missing_macros(failure: &str, macros: &[Variable]) -> String {
     let example = macros.first().map_or("NAME", Variable::name);
     let values = list(macros.iter().filter_map(stand_in));
     format!(
-        "no test {failure} with the {stand_ins} {values}, but other values might; define {them}, as in -D {example}=VALUE"
+        "no test {failure} with the {stand_ins} {values}, but other values might; define {them}, as in {example}=VALUE"
     )
 }
 

@@ -67,7 +67,12 @@ impl<'a> Listing<'a> {
         if listed.map(u128::from).sum::<u128>() * 2 * counts.len() as u128 > PAIR_CELLS as u128 {
             let message =
                 format!("the pairs of `{}` would list more than {PAIR_CELLS} values", pairs.decision().name());
-            return Err(Error::new(ErrorKind::Limit, message, Some("lower --limit; with 0 they are only counted")));
+            return Err(Error::of_settings(
+                ErrorKind::Limit,
+                message,
+                "lower the limit; with 0 they are only counted",
+                &["limit"],
+            ));
         }
         let conditions = counts.into_iter().enumerate().map(|(id, count)| {
             let first = if limit > 0 && count.is_ok() {

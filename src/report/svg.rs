@@ -39,7 +39,7 @@ type Stop = Branch;
 
 /// The drawing, or the reason why there is none.
 pub(super) fn drawing(shape: &Shape, options: &Options) -> Result<Drawing, String> {
-    let too_large = || "The BDD is too large to draw here; `mcdc export --to dot` writes it.".to_owned();
+    let too_large = || "The BDD is too large to draw here; the DOT format holds it.".to_owned();
     if shape.conditions.len() > 8 * MOST_ROWS {
         return Err(too_large());
     }

@@ -1,6 +1,5 @@
 //! Limits on work. They count steps, not seconds, so that the same input always gives the same result.
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -34,50 +33,41 @@ impl Cancel {
 }
 
 /// What ran out before a question was answered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Shortfall {
     /// The SAT solver's budget of work.
+    #[error("the search budget ran out; raise the effort, or narrow the variables' ranges")]
     Search,
     /// The budget of BDD nodes.
+    #[error("the BDD budget ran out; raise the effort")]
     Nodes,
     /// The budget of memory for circuits.
+    #[error("the memory budget ran out; raise the effort, or use narrower types")]
     Memory,
     /// The time limit.
+    #[error("the time limit passed; raise the timeout")]
     Time,
     /// The caller cancelled.
+    #[error("the analysis was cancelled")]
     Cancelled,
     /// A witness was found, but the plain evaluator did not confirm it. This is a fault in this crate.
+    #[error("a witness failed its replay, which is a fault in mcdc; please report it with this input")]
     Replay,
     /// The DNF has more than 64 conditions or 512 literals, or needs a BDD of more than 20,000 nodes. No effort raises
     /// these limits.
+    #[error(
+        "the DNF that MUMCUT needs is past its limit of {DNF_CONDITIONS} conditions, {DNF_LITERALS} literals or \
+         {DNF_NODES} BDD nodes"
+    )]
     Dnf,
     /// A model's constants call for wider integers than can be searched. No effort widens them.
+    #[error("the model's constants call for wider integers than can be searched")]
     Width,
     /// A model's exact reals behave otherwise than the floats or decimals with which tests are sought.
+    #[error("it depends on rounding: no test in decimals and no proof was found for exact reals")]
     Rounding,
 }
-
-impl fmt::Display for Shortfall {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Search => "the search budget ran out; raise --effort, or narrow the variables' ranges",
-            Self::Nodes => "the BDD budget ran out; raise --effort",
-            Self::Memory => "the memory budget ran out; raise --effort, or use narrower types",
-            Self::Time => "the time limit passed; raise --timeout",
-            Self::Cancelled => "the analysis was cancelled",
-            Self::Replay => "a witness failed its replay, which is a fault in mcdc; please report it with this input",
-            Self::Width => "the model's constants call for wider integers than can be searched",
-            Self::Rounding => "it depends on rounding: no test in decimals and no proof was found for exact reals",
-            Self::Dnf => {
-                let limits = format!("{DNF_CONDITIONS} conditions, {DNF_LITERALS} literals or {DNF_NODES} BDD nodes");
-                return write!(f, "the DNF that MUMCUT needs is past its limit of {limits}");
-            }
-        })
-    }
-}
-
-impl std::error::Error for Shortfall {}
 
 /// A time limit whose clock is running. Its clones share one period of grace.
 #[derive(Clone, Debug)]

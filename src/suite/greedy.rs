@@ -2,25 +2,24 @@
 //!
 //! Pairs come first, each reusing a test where it can. Every test also takes on all the single requirements that fit.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::RngCore;
 use smallvec::SmallVec;
 
 use super::problem::Problem;
 use super::{Feasibility, construction};
 use crate::ir::{Number, Pair, Requirement, Witness};
 use crate::solver::{Gate, Inquiry, Search, Shortfall};
+use crate::support::rng::Rng;
 
 /// The given tests that are tried as one half of a missing pair.
 const ANCHORS_TRIED: usize = 64;
 
-pub(super) fn cover(problem: &mut Problem<'_, '_>, mut random: Option<&mut ChaCha8Rng>) -> Vec<Witness> {
+pub(super) fn cover(problem: &mut Problem<'_, '_>, mut rng: Option<&mut Rng>) -> Vec<Witness> {
     let mut order: SmallVec<[usize; 16]> = (0..problem.targets.len()).collect();
-    if let Some(random) = &mut random {
-        order.sort_by_cached_key(|_| random.next_u32());
+    if let Some(rng) = &mut rng {
+        order.sort_by_cached_key(|_| rng.next_u32());
     }
     let (tests, wanted) = (Vec::with_capacity(order.len().min(8)), Vec::with_capacity(order.len()));
-    let mut greedy = Greedy { problem, order: &order, random, tests, wanted, inquiry: Inquiry::default() };
+    let mut greedy = Greedy { problem, order: &order, rng, tests, wanted, inquiry: Inquiry::default() };
     if greedy.problem.targets.iter().any(|target| matches!(target.requirement, Requirement::Pair(_))) {
         greedy.construct();
         greedy.cover_pairs();
@@ -39,7 +38,7 @@ struct Greedy<'g, 'p, 'd> {
     problem: &'g mut Problem<'p, 'd>,
     /// The targets' positions, in the order in which they are served.
     order: &'g [usize],
-    random: Option<&'g mut ChaCha8Rng>,
+    rng: Option<&'g mut Rng>,
     tests: Vec<Witness>,
     wanted: Vec<Gate>,
     inquiry: Inquiry,
@@ -57,7 +56,7 @@ impl<'p> Greedy<'_, 'p, '_> {
         let asks_unique_cause =
             (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::holds_all);
         let has_merged = shape.conditions.iter().any(|condition| condition.merged);
-        if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.random.is_none() {
+        if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.rng.is_none() {
             let budget = self.problem.engine.budget;
             for vector in construction::vectors(shape).take_while(|_| budget.check_quick().is_ok()) {
                 // One that fails is only a hint that is not taken.
@@ -146,9 +145,9 @@ impl<'p> Greedy<'_, 'p, '_> {
         let wanted = &mut self.wanted;
         wanted.clear();
         open.for_each(|target| wanted.push(target.gate));
-        if let Some(random) = &mut self.random {
+        if let Some(rng) = &mut self.rng {
             let conditions = self.problem.engine.flow.conditions().iter();
-            wanted.extend(conditions.map(|condition| condition.value.is(random.next_u32() & 1 == 1)));
+            wanted.extend(conditions.map(|condition| condition.value.is(rng.next_u32() & 1 == 1)));
         }
         self.problem.engine.find(required, wanted)
     }

@@ -13,9 +13,6 @@ mod exact;
 mod greedy;
 mod problem;
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
-
 pub(crate) use self::avoidance::can_avoid;
 use self::bound::Bound;
 pub(crate) use self::clique::larger_than as larger_clique;
@@ -25,6 +22,7 @@ use self::problem::Problem;
 use crate::criteria::Objective;
 use crate::ir::Witness;
 use crate::solver::{Engine, Sat, Shortfall};
+use crate::support::rng::Rng;
 
 /// The conflicts that making one decision's suite smaller may take. Past `CHEAP_CLAUSES` each costs more, so fewer are
 /// allowed.
@@ -60,9 +58,9 @@ pub(crate) struct Suite {
 
 /// The tests to add to `given` so that they meet every objective that can be met.
 pub(crate) fn build(engine: &mut Engine<'_>, objectives: &[Objective], given: &[Witness], choice: Choice) -> Suite {
-    let mut random = choice.seed.map(ChaCha8Rng::seed_from_u64);
+    let mut rng = choice.seed.map(Rng::new);
     let mut problem = Problem::new(engine, objectives, given);
-    let mut tests = greedy::cover(&mut problem, random.as_mut());
+    let mut tests = greedy::cover(&mut problem, rng.as_mut());
     let mut verdicts = vec![Feasibility::Met; objectives.len()];
     problem.targets.retain(|target| {
         verdicts[target.position] = target.verdict.unwrap_or(Feasibility::Met);
@@ -81,8 +79,8 @@ pub(crate) fn build(engine: &mut Engine<'_>, objectives: &[Objective], given: &[
 
     let mut alternatives = Vec::new();
     if tests.len() == bound.size && !tests.is_empty() {
-        if let Some(random) = &mut random {
-            let solver = Sat::guessing(problem.engine.budget, random.next_u32());
+        if let Some(rng) = &mut rng {
+            let solver = Sat::guessing(problem.engine.budget, rng.next_u32());
             tests = others(&mut problem, &bound, solver, None, 1).pop().unwrap_or(tests);
         }
         if choice.alternatives > 0 {
@@ -97,14 +95,14 @@ pub(crate) fn build(engine: &mut Engine<'_>, objectives: &[Objective], given: &[
 /// Runs the greedy pass again with random choices. That finds a suite that meets the bound sooner than the SAT solver
 /// does, above all the n + 1 tests of a decision whose conditions repeat.
 fn restart(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: usize) {
-    let (budget, mut random) = (problem.engine.budget, ChaCha8Rng::seed_from_u64(0));
+    let (budget, mut rng) = (problem.engine.budget, Rng::new(0));
     let cost = problem.engine.circuit.nodes().len() * tests.len();
     for _ in 0..(budget.scaled(RESTART_WORK) / cost as u64).min(tests.len().pow(2) as u64 / 2) {
         if tests.len() <= bound || budget.check().is_err() {
             return;
         }
         problem.targets.iter_mut().for_each(|target| target.verdict = None);
-        let mut other = greedy::cover(problem, Some(&mut random));
+        let mut other = greedy::cover(problem, Some(&mut rng));
         if problem.targets.iter().all(|target| target.verdict == Some(Feasibility::Met)) {
             problem.drop_redundant(&mut other);
             if other.len() < tests.len() {

@@ -1,10 +1,12 @@
 //! What is wrong with an input, and where.
 
-use std::fmt;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::{fmt, io};
 
 /// One or more problems with an input. It displays each as `file:line:column: message`, followed by any help.
+/// If reading failed, its `source` is the [`io::Error`].
 ///
 /// ```
 /// let error = "0 < x < 10".parse::<mcdc::Decision>().unwrap_err();
@@ -12,8 +14,13 @@ use std::sync::Arc;
 /// assert_eq!(problem.help(), Some("write `0 < x && x < 10`"));
 /// assert_eq!(problem.place().map(|place| place.column()), Some(7));
 /// ```
-#[derive(Clone, Debug)]
-pub struct Error(Vec<Diagnostic>);
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct Error {
+    diagnostics: Vec<Diagnostic>,
+    /// The wrappers keep `Error` clonable and unwind-safe, as it was released.
+    source: Option<Arc<AssertUnwindSafe<io::Error>>>,
+}
 
 /// The class of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,16 +42,23 @@ pub enum ErrorKind {
     Limit,
     /// A call was given an argument that it cannot use.
     Usage,
+    /// A file or a stream cannot be read.
+    Io,
 }
 
 /// One problem with an input.
 #[derive(Clone, Debug)]
-pub struct Diagnostic {
-    pub(crate) kind: ErrorKind,
-    pub(crate) message: String,
-    pub(crate) help: Option<String>,
-    pub(crate) place: Option<Place>,
-    pub(crate) related: Vec<(String, Place)>,
+pub struct Diagnostic(RawDiagnostic<Place>);
+
+/// A diagnostic as a reader makes it. `P` is the reader's own kind of position, which becomes a [`Place`] at the end.
+#[derive(Clone, Debug)]
+pub(crate) struct RawDiagnostic<P = Place> {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub help: Option<String>,
+    pub settings: &'static [&'static str],
+    pub place: Option<P>,
+    pub related: Vec<(String, P)>,
 }
 
 /// A stretch of an input text.
@@ -55,11 +69,71 @@ pub struct Place {
     span: Range<usize>,
 }
 
+impl<P> RawDiagnostic<P> {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), help: None, settings: &[], place: None, related: Vec::new() }
+    }
+
+    pub(crate) fn at(kind: ErrorKind, place: &P, message: impl Into<String>) -> Self
+    where
+        P: Clone,
+    {
+        Self { place: Some(place.clone()), ..Self::new(kind, message) }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Names the settings that the help speaks of. See [`Diagnostic::settings`].
+    pub(crate) fn settings(self, settings: &'static [&'static str]) -> Self {
+        Self { settings, ..self }
+    }
+
+    pub(crate) fn related(mut self, label: impl Into<String>, place: &P) -> Self
+    where
+        P: Clone,
+    {
+        self.related.push((label.into(), place.clone()));
+        self
+    }
+
+    /// Turns the positions into places. A position that is in no text is left out.
+    pub(crate) fn locate(self, place_of: impl Fn(P) -> Option<Place>) -> Diagnostic {
+        let Self { kind, message, help, settings, place, related } = self;
+        let related = related.into_iter().filter_map(|(label, at)| Some((label, place_of(at)?))).collect();
+        Diagnostic(RawDiagnostic { kind, message, help, settings, place: place.and_then(place_of), related })
+    }
+}
+
+impl From<RawDiagnostic> for Diagnostic {
+    fn from(raw: RawDiagnostic) -> Self {
+        Self(raw)
+    }
+}
+
+impl From<RawDiagnostic> for Error {
+    fn from(raw: RawDiagnostic) -> Self {
+        Self::of(vec![raw.into()])
+    }
+}
+
 impl Error {
     /// An error that has no place in any text.
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, help: Option<&str>) -> Self {
-        let help = help.map(str::to_owned);
-        Self(vec![Diagnostic { kind, message: message.into(), help, place: None, related: Vec::new() }])
+        RawDiagnostic { help: help.map(str::to_owned), ..RawDiagnostic::new(kind, message) }.into()
+    }
+
+    /// An error whose help tells the user to change these settings.
+    pub(crate) fn of_settings(kind: ErrorKind, message: String, help: &str, settings: &'static [&'static str]) -> Self {
+        RawDiagnostic::new(kind, message).help(help).settings(settings).into()
+    }
+
+    /// `failure` says what could not be read.
+    #[cfg(any(feature = "c", feature = "table"))]
+    pub(crate) fn io(failure: &str, cause: io::Error) -> Self {
+        let error = Self::new(ErrorKind::Io, format!("{failure}: {cause}"), None);
+        Self { source: Some(Arc::new(AssertUnwindSafe(cause))), ..error }
     }
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
@@ -72,39 +146,45 @@ impl Error {
 
     pub(crate) fn of(diagnostics: Vec<Diagnostic>) -> Self {
         debug_assert!(!diagnostics.is_empty());
-        Self(diagnostics)
+        Self { diagnostics, source: None }
     }
 
     /// The problems in the order of the input. There is at least one.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.0
+        &self.diagnostics
     }
 }
 
 impl Diagnostic {
     /// The class of the problem.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     /// What is wrong, on one line.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 
     /// What to do about it, where that is known.
     pub fn help(&self) -> Option<&str> {
-        self.help.as_deref()
+        self.0.help.as_deref()
+    }
+
+    /// The settings that the help speaks of, such as `data-model`, so that a tool can point to its own flags or fields.
+    /// They are named as the `mcdc` command names its flags.
+    pub fn settings(&self) -> &[&'static str] {
+        self.0.settings
     }
 
     /// The text at fault, if there is any.
     pub fn place(&self) -> Option<&Place> {
-        self.place.as_ref()
+        self.0.place.as_ref()
     }
 
     /// Other places that bear on the problem, each with a label such as "first declared here".
     pub fn related(&self) -> impl ExactSizeIterator<Item = (&str, &Place)> {
-        self.related.iter().map(|(label, place)| (label.as_str(), place))
+        self.0.related.iter().map(|(label, place)| (label.as_str(), place))
     }
 }
 
@@ -149,27 +229,16 @@ pub(crate) fn line_starts(text: &str) -> impl Iterator<Item = usize> {
     (0..bytes.len()).filter(ends_line).map(|at| at + 1)
 }
 
-impl std::error::Error for Error {}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, diagnostic) in self.0.iter().enumerate() {
-            write!(f, "{}{diagnostic}", if index == 0 { "" } else { "\n" })?;
-        }
-        Ok(())
-    }
-}
-
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
+        if let Some(place) = &self.0.place {
             write!(f, "{place}: ")?;
         }
-        f.write_str(&self.message)?;
-        for (label, place) in &self.related {
+        f.write_str(&self.0.message)?;
+        for (label, place) in &self.0.related {
             write!(f, "\n  {place}: {label}")?;
         }
-        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+        self.0.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
     }
 }
 

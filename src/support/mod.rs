@@ -1,5 +1,9 @@
-//! What every stage uses: errors, the limits on input, and threads.
+//! Plumbing that every stage may use.
 
 pub(crate) mod error;
 pub(crate) mod limits;
 pub(crate) mod parallel;
+mod pool;
+pub(crate) mod rng;
+#[cfg(any(feature = "c", feature = "table"))]
+pub(crate) mod text;

@@ -1,12 +1,11 @@
 //! Inputs that are worth trying on mutants: one of each kind where the kinds are few, and else some near a suite.
 
 use hashbrown::HashSet;
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use super::analyser::MutantAnalyser;
 use crate::ir::{Key, KeyRange, KeySet, NormalisedComparison, Number, Op, Sort, Terms, Witness};
 use crate::solver::probes;
+use crate::support::rng::Rng;
 
 /// A variable that is computed with is tried with all its values if it has no more than this.
 const FEW_VALUES: Key = 64;
@@ -63,8 +62,8 @@ impl Candidates {
 
     /// Up to `count` tests of the suite with some inputs changed, those with few changes first. Not all are valid.
     pub(super) fn near(&self, suite: &[Witness], count: usize) -> Vec<Vec<Number>> {
-        let mut random = ChaCha8Rng::seed_from_u64(0);
-        let mut below = |end: usize| random.next_u32() as usize % end;
+        let mut rng = Rng::new(0);
+        let mut below = |end: usize| rng.next_u32() as usize % end;
         let (mut found, mut seen, width) = (Vec::new(), HashSet::new(), self.axes.len());
         for round in (0..count).take_while(|_| !suite.is_empty() && width > 0) {
             let mut keys: Vec<Key> = suite[round % suite.len()]

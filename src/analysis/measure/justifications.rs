@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::analysis::decision::{Obligation, is_obligation_id};
-use crate::support::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
+use crate::support::error::{Diagnostic, Error, ErrorKind, Place, RawDiagnostic, line_starts};
 use crate::support::limits;
 
 /// Justifications by [obligation id](Obligation::id), read from a text that people edit.
@@ -81,9 +81,8 @@ impl Justifications {
                 let earlier = positions.iter().copied().find(|at| parsed.entries[*at].file == file);
                 positions.push(parsed.entries.len());
                 if let Some(earlier) = earlier {
-                    let mut twice = problem(ErrorKind::Name, format!("`{id}` has two entries"), "keep one", &place);
-                    twice.related.push(("the first is here".to_owned(), parsed.entries[earlier].place.clone()));
-                    problems.push(twice);
+                    let twice = problem(ErrorKind::Name, format!("`{id}` has two entries"), "keep one", &place);
+                    problems.push(twice.related("the first is here", &parsed.entries[earlier].place));
                 }
                 parsed.entries.push(Entry { id: id.to_owned(), file, rivals: Vec::new(), text: String::new(), place });
                 parsed.continue_entry(&content[word.len()..]);
@@ -100,9 +99,13 @@ impl Justifications {
                 problem(ErrorKind::Syntax, format!("`{id}` has no justification"), help, place)
             },
         ));
-        problems.sort_by_key(|problem| problem.place().map(|place| place.span().start));
+        problems.sort_by_key(|problem| problem.place.as_ref().map(|place| place.span().start));
         problems.truncate(limits::DIAGNOSTICS);
-        if problems.is_empty() { Ok(parsed) } else { Err(Error::of(problems)) }
+        if problems.is_empty() {
+            Ok(parsed)
+        } else {
+            Err(Error::of(problems.into_iter().map(Diagnostic::from).collect()))
+        }
     }
 
     /// The justification of this obligation, if it has one and no test covers it.
@@ -169,8 +172,8 @@ impl Entry {
     }
 }
 
-fn problem(kind: ErrorKind, message: String, help: &str, place: &Place) -> Diagnostic {
-    Diagnostic { kind, message, help: Some(help.to_owned()), place: Some(place.clone()), related: Vec::new() }
+fn problem(kind: ErrorKind, message: String, help: &str, place: &Place) -> RawDiagnostic {
+    RawDiagnostic::at(kind, place, message).help(help)
 }
 
 impl<'j> Stale<'j> {

@@ -7,7 +7,7 @@ use crate::ir::{Number, Origin, Shape, TermId, Type, Variable};
 pub(crate) fn of_macro(name: &str) -> Refusal {
     Refusal {
         message: format!("`{name}` is taken for a macro, which has one value in all rows"),
-        help: Some(format!("give its value with `-D {name}=VALUE`, or make it an input with `--var '{name}: TYPE'`")),
+        help: Some(format!("define it, as in `const {name} = VALUE`, or make it an input, as in `var {name}: TYPE`")),
         ..Refusal::default()
     }
 }
@@ -66,7 +66,10 @@ fn limits(variable: &Variable, given: Option<Number>) -> (String, String) {
         return (limits, "correct the value, or widen the range".to_owned());
     }
     if matches!(given, Some(Number::Float(_))) {
-        return (format!("not finite, as `{name}` must be"), "`--floats all` admits NaN and the infinities".to_owned());
+        return (
+            format!("not finite, as `{name}` must be"),
+            "allow all floats, to admit NaN and the infinities".to_owned(),
+        );
     }
     match (ty, variable.origin()) {
         (Type::Enum(listed), _) => {
@@ -77,7 +80,7 @@ fn limits(variable: &Variable, given: Option<Number>) -> (String, String) {
             )
         }
         (_, Origin::Inferred) => {
-            (format!("outside {ty}, the inferred type of `{name}`"), format!("declare it with `--var '{name}: TYPE'`"))
+            (format!("outside {ty}, the inferred type of `{name}`"), format!("declare it, as in `var {name}: TYPE`"))
         }
         _ => (format!("outside {ty}, the type of `{name}`"), "correct the value, or widen the type".to_owned()),
     }

@@ -1,18 +1,16 @@
 //! Many rows against the definitions. Under test the sieve and the list of pairs have low limits, so these cross them.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
-
 use crate::ir::{Replayer, Requirement, Witness};
+use crate::support::rng::Rng;
 use crate::{Criterion, Decision, Options, Value};
 
-fn expression(random: &mut ChaCha8Rng, conditions: usize) -> String {
+fn expression(rng: &mut Rng, conditions: usize) -> String {
     if conditions == 1 {
-        return format!("v{}", random.next_u32() % 12);
+        return format!("v{}", rng.next_u32() % 12);
     }
-    let left = 1 + random.next_u32() as usize % (conditions - 1);
-    let operator = ["&&", "||", "xor"][random.next_u32() as usize % 3];
-    format!("({} {operator} {})", expression(random, left), expression(random, conditions - left))
+    let left = 1 + rng.next_u32() as usize % (conditions - 1);
+    let operator = ["&&", "||", "xor"][rng.next_u32() as usize % 3];
+    format!("({} {operator} {})", expression(rng, left), expression(rng, conditions - left))
 }
 
 fn is_met(requirement: &Requirement, rows: &[&Witness]) -> bool {
@@ -26,9 +24,9 @@ fn is_met(requirement: &Requirement, rows: &[&Witness]) -> bool {
 
 #[test]
 fn many_rows_agree_with_the_definitions() {
-    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut rng = Rng::new(1);
     for case in 0..60 {
-        let decision: Decision = expression(&mut random, if case % 10 == 9 { 70 } else { 9 }).parse().unwrap();
+        let decision: Decision = expression(&mut rng, if case % 10 == 9 { 70 } else { 9 }).parse().unwrap();
         let criterion = [Criterion::UniqueCause, Criterion::UniqueCauseMasking, Criterion::Masking][case % 3];
         // A low effort leaves most rows out of the pool.
         let options = Options::new().criteria([criterion]).strict(case % 2 == 0).effort([1.0, 0.002][case / 30]);
@@ -36,7 +34,7 @@ fn many_rows_agree_with_the_definitions() {
         let (shape, objectives) = (recorder.shape.clone(), recorder.objectives.clone());
         let mut rows = Vec::new();
         for _ in 0..60 {
-            let inputs = decision.variables().iter().map(|it| (it.name(), Value::Bool(random.next_u32() & 1 == 1)));
+            let inputs = decision.variables().iter().map(|it| (it.name(), Value::Bool(rng.next_u32() & 1 == 1)));
             recorder.add_inputs(inputs).unwrap();
             let inputs = (0..decision.variables().len()).map(|at| recorder.store.input(rows.len(), at));
             rows.push(Replayer::new(&shape).replay(inputs.collect()).unwrap());

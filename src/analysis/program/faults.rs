@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::random::Random;
 use crate::ir::program::{Equation, Kind, Model, Node, Purpose, Site, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
+use crate::support::rng::Rng;
 
 /// A kind of fault in a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,7 +87,7 @@ pub(crate) struct Fault {
 
 /// Draws distinct faults from the equations that the observed variables depend on: `count` of the seven classes, each
 /// in proportion to its sites, and then Kandl's. There are fewer if a class runs out.
-pub(crate) fn draw(model: &Model, observed: &[VarId], count: usize, random: &mut Random) -> Vec<Fault> {
+pub(crate) fn draw(model: &Model, observed: &[VarId], count: usize, rng: &mut Rng) -> Vec<Fault> {
     let sites = Sites::new(model, observed);
     let rajan = ProgramFault::RAJAN.map(|class| sites.of(class));
     let quotas = apportion(count, &rajan.each_ref().map(Vec::len));
@@ -95,13 +95,13 @@ pub(crate) fn draw(model: &Model, observed: &[VarId], count: usize, random: &mut
     let mut faults = Vec::new();
     for (class, (mut places, quota)) in ProgramFault::RAJAN.into_iter().zip(rajan.into_iter().zip(quotas)).chain(kandl)
     {
-        random.shuffle(&mut places);
+        rng.shuffle(&mut places);
         // Every site has a first fault before any has a second.
         let (mut drawn, mut left) = (Vec::new(), Vec::new());
         for site in places {
             if drawn.len() < quota {
                 let mut changes = sites.changes(class, site);
-                random.shuffle(&mut changes);
+                rng.shuffle(&mut changes);
                 changes.truncate(quota);
                 drawn.extend(changes.pop().map(|change| Fault { class, site, change }));
                 left.push((site, changes));

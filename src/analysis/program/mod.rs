@@ -9,7 +9,6 @@ mod inline;
 mod mutation;
 mod oracles;
 mod outline;
-mod random;
 mod run;
 mod solve;
 pub(crate) mod study;

@@ -2,7 +2,6 @@
 
 use super::faults::{self, ProgramFault};
 use super::oracles::Oracles;
-use super::random::Random;
 use super::solve::{Distinction, distinguish, observed};
 use super::{Experiment, Run};
 use crate::analysis::decision::Options;
@@ -12,6 +11,7 @@ use crate::ir::VarId;
 use crate::ir::program::{Program, Sequence};
 use crate::solver::Shortfall;
 use crate::support::error::{Error, ErrorKind};
+use crate::support::rng::Rng;
 
 /// Mutants of a program, and what some tests make of them.
 #[derive(Clone, Debug)]
@@ -67,7 +67,7 @@ impl Program {
     ) -> Result<ProgramMutation, Error> {
         let (model, names) = (&self.0.model, options.observed.as_deref());
         let oracles = Oracles(vec![self.watched(options)?]);
-        let faults = faults::draw(model, &oracles.0[0], experiment.mutants, &mut Random::new(experiment.seed, 0));
+        let faults = faults::draw(model, &oracles.0[0], experiment.mutants, &mut Rng::with_stream(experiment.seed, 0));
         let runs: Vec<Run> = tests.iter().map(|test| self.simulate(test)).collect::<Result<_, _>>()?;
         let done = options.counter(faults.len());
         let mutants = experiment.map(&faults, |fault| {
@@ -116,9 +116,11 @@ impl Program {
     /// The observed variables, of which there is at least one.
     pub(super) fn watched(&self, options: &Options) -> Result<Vec<VarId>, Error> {
         let watched = observed(&self.0, options.observed.as_deref())?;
-        let (message, help) =
-            (format!("`{}` has no outputs", self.name()), "name the variables to watch with --observe");
-        if watched.is_empty() { Err(Error::new(ErrorKind::Empty, message, Some(help))) } else { Ok(watched) }
+        if watched.is_empty() {
+            let message = format!("`{}` has no outputs", self.name());
+            return Err(Error::of_settings(ErrorKind::Empty, message, "name the variables to observe", &["observe"]));
+        }
+        Ok(watched)
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Rewrite, kinds};
 use crate::frontend::expr::source::{Source, checked};
 use crate::frontend::expr::{Content, Run};
 use crate::ir::{Decision, DecisionKind, Origin, Variable};
-use crate::support::error::{Diagnostic, Error, ErrorKind, Place};
+use crate::support::error::{Error, ErrorKind, Place, RawDiagnostic};
 
 /// What messages call the two texts.
 const NAMES: [&str; 2] = ["<original>", "<rewrite>"];
@@ -76,11 +76,10 @@ fn stated<'d>(run: &Run, all: &'d [Decision], document: usize, side: usize) -> R
 
 fn two_types([one, other]: [&Variable; 2], [here, there]: [Place; 2]) -> Error {
     let (name, wider) = (one.name(), one.0.sort.wider(other.0.sort).to_type());
-    Error::of(vec![Diagnostic {
-        kind: ErrorKind::Type,
-        message: format!("`{name}` is used as `{}` in the original, but as `{}` in the rewrite", one.ty(), other.ty()),
-        help: Some(format!("declare it, as in --var '{name}: {wider}'")),
-        place: Some(there),
-        related: vec![(format!("here it is `{}`", one.ty()), here)],
-    }])
+    let message = format!("`{name}` is used as `{}` in the original, but as `{}` in the rewrite", one.ty(), other.ty());
+    RawDiagnostic::at(ErrorKind::Type, &there, message)
+        .related(format!("here it is `{}`", one.ty()), &here)
+        .help(format!("declare it as `{name}: {wider}`"))
+        .settings(&["var"])
+        .into()
 }

@@ -144,7 +144,7 @@ impl<'c> Cell<'c> {
     fn complain(self, flaw: Flaw, variable: &Variable) -> Complaint {
         let (text, name, ty) = (excerpt(&self.shown()), variable.name(), variable.ty());
         let (inferred, declare) = match variable.origin() {
-            Origin::Inferred => ("inferred ", format!(", or declare another type with `--var '{name}: TYPE'`")),
+            Origin::Inferred => ("inferred ", format!(", or declare another type, as in `var {name}: TYPE`")),
             _ => ("", String::new()),
         };
         let of_type = format!("{ty}, the {inferred}type of `{name}`");

@@ -10,11 +10,11 @@ use csv_core::ReadRecordResult;
 use smallvec::SmallVec;
 
 use super::cell::Cell;
-use super::decode;
 use super::header::Layout;
 use super::intake::{HEADER_WITHIN, Intake, width};
 use super::problems::Spot;
 use crate::support::limits::ROW_BYTES;
+use crate::support::text::decode;
 
 /// On a tie the last wins, so that a table with one column may have decimal commas.
 const DELIMITERS: [u8; 4] = *b"|,;\t";

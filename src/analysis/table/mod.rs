@@ -14,7 +14,6 @@ mod steps;
 mod symbol;
 mod workbook;
 
-use std::borrow::Cow;
 use std::io::{self, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -25,6 +24,7 @@ pub use self::steps::TestFile;
 use crate::analysis::measure::Recorder;
 use crate::support::error::Error;
 use crate::support::limits::DATA_BYTES;
+use crate::support::text::decode;
 
 /// The bytes that the format, the delimiter and the header are told from.
 const START: usize = 256 << 10;
@@ -56,9 +56,7 @@ const START: usize = 256 << 10;
 /// are listed, each with its row and column. The recorders then hold only some of the rows.
 pub fn read_tests(name: &str, mut input: impl Read, recorders: &mut [Recorder<'_>]) -> Result<Vec<String>, Error> {
     let mut intake = Intake::new(name, recorders);
-    if let Err(error) = read(&mut input, &mut intake) {
-        intake.problems.fail(format!("it cannot be read: {error}"), "");
-    }
+    read(&mut input, &mut intake).map_err(|cause| Error::io(&format!("{name}: it cannot be read"), cause))?;
     intake.finish()
 }
 
@@ -93,9 +91,4 @@ fn read_rest(input: impl Read, bytes: &mut Vec<u8>) -> io::Result<()> {
         return Err(io::Error::other(format!("it is larger than {} MiB, which only CSV may be", DATA_BYTES >> 20)));
     }
     Ok(())
-}
-
-/// UTF-8, or else what Windows saves.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }

@@ -2,7 +2,7 @@
 
 use super::cell::{Complaint, excerpt};
 use super::header::{Layout, letters};
-use crate::support::error::{Diagnostic, Error, ErrorKind};
+use crate::support::error::{Diagnostic, Error, ErrorKind, RawDiagnostic};
 
 /// Further problems are only counted.
 const PROBLEMS_LISTED: usize = 20;
@@ -68,9 +68,9 @@ impl Problems {
     pub(super) fn add_at(&mut self, place: String, (message, help): Complaint) {
         let message = format!("{place}: {message}");
         // Decisions that share an input find the same fault in its cell.
-        if !self.listed.iter().any(|listed| listed.message == message) {
+        if !self.listed.iter().any(|listed| listed.message() == message) {
             let help = Some(help).filter(|help| !help.is_empty());
-            self.listed.push(Diagnostic { kind: ErrorKind::Value, message, help, place: None, related: Vec::new() });
+            self.listed.push(RawDiagnostic { help, ..RawDiagnostic::new(ErrorKind::Value, message) }.into());
         }
     }
 

@@ -30,7 +30,7 @@ pub struct Tally {
 }
 
 /// Why a rewrite failed its test. It displays as a few lines that say all.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
     /// On some input that the original is defined for, the rewrite has the other outcome or is undefined.
@@ -55,6 +55,7 @@ pub enum Failure {
         /// What it became.
         rewritten: Box<Expression>,
         /// What is wrong.
+        #[source]
         error: Error,
     },
     /// The test could not run or came to no verdict, for this reason: the rule panicked or never applied, no proof
@@ -228,5 +229,3 @@ impl fmt::Display for Failure {
         }
     }
 }
-
-impl std::error::Error for Failure {}

@@ -1,11 +1,9 @@
 //! Random expressions and values.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
-
 use super::{Environment, Expression, Grammar};
 use crate::frontend::expr::builder::{BinaryOperator, UnaryOperator};
 use crate::ir::{Floats, Relation, Type, Value};
+use crate::support::rng::Rng;
 
 const RELATIONS: [Relation; 6] = [
     Relation::Less,
@@ -18,7 +16,7 @@ const RELATIONS: [Relation; 6] = [
 
 pub(super) struct Generator<'g> {
     grammar: &'g Grammar,
-    random: ChaCha8Rng,
+    rng: Rng,
     /// The types of the variables that are not Boolean.
     types: Vec<Type>,
 }
@@ -26,7 +24,7 @@ pub(super) struct Generator<'g> {
 impl<'g> Generator<'g> {
     pub(super) fn new(grammar: &'g Grammar, seed: u64) -> Self {
         let types = grammar.variables.iter().map(|(_, ty)| ty.clone()).filter(|ty| *ty != Type::Bool).collect();
-        Self { grammar, random: ChaCha8Rng::seed_from_u64(seed), types }
+        Self { grammar, rng: Rng::new(seed), types }
     }
 
     /// The few in which the language refuses a constant, such as a zero divisor, are drawn again. The smallest size
@@ -47,7 +45,7 @@ impl<'g> Generator<'g> {
     }
 
     fn below(&mut self, count: usize) -> usize {
-        (self.random.next_u64() % count as u64) as usize
+        self.rng.below(count)
     }
 
     fn one_in(&mut self, count: usize) -> bool {
@@ -185,7 +183,7 @@ impl<'g> Generator<'g> {
     }
 
     fn value(&mut self, ty: &Type, floats: Floats) -> Value {
-        let (sort, bits) = (ty.sort(self.grammar.semantics.data_model()), self.random.next_u64());
+        let (sort, bits) = (ty.sort(self.grammar.semantics.data_model()), self.rng.next_u64());
         let (kind, near) = (self.below(4), self.below(9) as i128 - 4);
         match (ty, sort.int_type()) {
             (Type::Bool, _) => Value::Bool(bits & 1 == 1),

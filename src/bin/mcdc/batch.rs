@@ -1,10 +1,7 @@
 //! Working through many decisions on all cores, in order.
 
-use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -13,15 +10,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::failure::Failure;
-
-/// Results are held for this many blocks a thread: enough to keep all busy, and few enough to keep memory flat.
-const BLOCKS_AHEAD: usize = 8;
-
-/// Waking a thread takes as long as a typical decision, so items are handed out in blocks.
-const LONGEST_BLOCK: usize = 64;
-
-/// Workers get a main thread's usual stack, so that what works with one job works with many.
-const STACK: usize = 8 << 20;
+use crate::pool;
 
 /// A run that is shorter than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -46,43 +35,11 @@ impl Batch {
         work: impl Fn(&I) -> Result<T, Failure> + Sync,
         mut consume: impl FnMut(T) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let jobs = self.threads().min(items.len());
         let progress = Progress::start(items.len(), "decisions");
         let work = |item: &I| work(item).inspect(|_| progress.advance());
-        if jobs <= 1 {
-            return items.iter().try_for_each(|item| work(item).and_then(|done| progress.aside(|| consume(done))));
-        }
-        let mut blocks = items.chunks((items.len() / (jobs * BLOCKS_AHEAD * 4)).clamp(1, LONGEST_BLOCK));
-        let (orders, queue) = mpsc::channel::<Order<'_, I, T>>();
-        let (queue, is_over) = (Mutex::new(queue), AtomicBool::new(false));
-        let worker = || {
-            while let Some((block, reply)) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                // Nobody waits for the reply after a failure.
-                let _ = reply.send(block.iter().take_while(|_| !is_over.load(Ordering::Relaxed)).map(work).collect());
-            }
-        };
-        thread::scope(|scope| {
-            let orders = orders;
-            let start = |_: &usize| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).is_ok();
-            let started = (0..jobs).take_while(start).count();
-            let (mut replies, mut outcome) = (VecDeque::new(), Ok(()));
-            while outcome.is_ok() {
-                for block in blocks.by_ref().take(started * BLOCKS_AHEAD - replies.len()) {
-                    let (reply, receiver) = mpsc::sync_channel(1);
-                    replies.extend(orders.send((block, reply)).map(|()| receiver));
-                }
-                // A worker that has panicked gives no reply, and the scope passes its panic on.
-                let Some(Ok(results)) = replies.pop_front().map(|reply| reply.recv()) else { break };
-                outcome = progress.aside(|| results.into_iter().try_for_each(|result| consume(result?)));
-            }
-            is_over.store(true, Ordering::Relaxed);
-            if started == 0 { Err(Failure::new("cannot start a thread; try --jobs 1".to_owned())) } else { outcome }
-        })
+        pool::run(self.threads(), items, work, |result| progress.aside(|| consume(result?)))
     }
 }
-
-/// Items for a worker, and where their results go.
-type Order<'i, I, T> = (&'i [I], mpsc::SyncSender<Vec<Result<T, Failure>>>);
 
 /// A bar on a terminal's standard error, with the channel whose closing stops its timer.
 pub struct Progress(Option<(ProgressBar, mpsc::Sender<()>)>);

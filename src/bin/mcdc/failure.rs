@@ -113,7 +113,9 @@ fn print_diagnostic(diagnostic: &Diagnostic) {
         let snippet = Snippet::source(line).path(harmless(place.file())).line_start(place.line());
         group = group.element(snippet.annotation(kind.span(span).label(label)));
     }
-    print(group.elements(diagnostic.help().map(|help| Level::HELP.message(harmless(help)))));
+    let flags: Vec<String> = diagnostic.settings().iter().map(|setting| format!("--{setting}")).collect();
+    let see = if flags.is_empty() { String::new() } else { format!(" (see {})", flags.join(", ")) };
+    print(group.elements(diagnostic.help().map(|help| Level::HELP.message(harmless(help) + &see))));
 }
 
 /// The line on which a place starts, and the place's bytes in that.

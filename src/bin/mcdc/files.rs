@@ -5,11 +5,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
-
 use crate::failure::Failure;
 use crate::guard;
 use crate::limits::SOURCE_BYTES;
+use crate::text::decode;
 
 /// What messages call an input.
 pub fn name_of(path: &Path) -> Cow<'_, str> {
@@ -57,8 +56,7 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 
 pub fn read_text_up_to(path: &Path, limit: usize) -> Result<String, Failure> {
     let (name, bytes) = (name_of(path), read_bytes(path, limit)?);
-    // A byte-order mark overrides the encoding that is named here.
-    let (text, ..) = if str::from_utf8(&bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(&bytes);
+    let text = decode(&bytes);
     if text.contains('\0') {
         let help = "save it as UTF-8, Windows-1252, or UTF-16 with a byte-order mark";
         return Err(Failure::new(format!("{name} is not a text file: it has NUL bytes")).help(help));

@@ -131,7 +131,8 @@ impl Gaps {
     /// Refuses a run that would have nothing to say.
     fn admit(&self, matching: &Matching) -> Result<(), Failure> {
         if let Some(first) = matching.unmatched().first().filter(|_| !matching.has_matches()) {
-            return Err(Failure::new(format!("no record can be matched; the first is at {first}")));
+            let help = "see --source-root, --compile-commands, -D and -I";
+            return Err(Failure::new(format!("no record can be matched; the first is at {first}")).help(help));
         }
         if !self.files.is_empty() && !matching.has_matches() {
             let help = "if the report was made elsewhere, give the folder of the sources with --source-root";

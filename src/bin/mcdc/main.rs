@@ -23,10 +23,14 @@ mod model;
 mod mutate;
 mod output;
 mod pairs;
+#[path = "../../support/pool.rs"]
+mod pool;
 mod rows;
 mod simplify;
 mod simulate;
 mod study;
+#[path = "../../support/text.rs"]
+mod text;
 mod threshold;
 
 use std::process::ExitCode;

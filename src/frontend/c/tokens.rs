@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::support::text::decode;
+
 /// A token's spelling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Name(u32);
@@ -81,7 +83,7 @@ pub(crate) struct File {
 
 impl File {
     pub(crate) fn new(name: &str, path: &Path, bytes: Vec<u8>, is_system: bool) -> Self {
-        let bytes = from_utf16(&bytes).map_or(bytes, String::into_bytes);
+        let bytes = if is_utf16(&bytes) { decode(&bytes).into_owned().into_bytes() } else { bytes };
         let ends = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
         let first = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() as u32 } else { 0 };
         let line_starts = [first].into_iter().chain((0..bytes.len()).filter(ends).map(|at| at as u32 + 1)).collect();
@@ -114,19 +116,13 @@ const MOST_LINES: usize = 1 << 22;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
-pub(crate) fn from_utf16(bytes: &[u8]) -> Option<String> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return None,
-    };
-    let units: Vec<u16> = bytes[2..].chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-    Some(String::from_utf16_lossy(&units))
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
-/// UTF-8, or else Latin-1, with the line splices taken out.
-fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    let text = str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|byte| char::from(*byte)).collect(), Into::into);
+/// The text of a token, with the line splices taken out.
+fn spelling(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    let text = decode(bytes);
     if !bytes.contains(&b'\\') {
         return text;
     }
@@ -190,7 +186,7 @@ impl<'b> Lexer<'b> {
                 first => {
                     let class = self.rest(first, start);
                     let (name, starts_line) =
-                        (intern(&decode(&self.bytes[start..self.at])), std::mem::take(&mut self.starts_line));
+                        (intern(&spelling(&self.bytes[start..self.at])), std::mem::take(&mut self.starts_line));
                     let spot = Spot { file: self.file, start: start as u32, end: self.at as u32 };
                     return Some(Token { name, class, after_space, starts_line, spot });
                 }

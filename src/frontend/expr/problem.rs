@@ -3,21 +3,12 @@
 use std::borrow::Cow;
 
 use super::text::{Span, Texts};
-use crate::support::error::{Diagnostic, Error, ErrorKind};
+use crate::support::error::{Error, ErrorKind, RawDiagnostic};
 use crate::support::limits;
 
+/// Why a statement is given up. It has no diagnostic if it only follows from another problem.
 #[derive(Debug)]
-struct Details {
-    kind: ErrorKind,
-    span: Span,
-    message: String,
-    help: Option<String>,
-    related: Option<(&'static str, Span)>,
-}
-
-/// Why a statement is given up. It has no details if it only follows from another problem.
-#[derive(Debug)]
-pub(super) struct Problem(Option<Box<Details>>);
+pub(super) struct Problem(Option<Box<RawDiagnostic<Span>>>);
 
 pub(super) type Outcome<T> = Result<T, Problem>;
 
@@ -25,32 +16,26 @@ impl Problem {
     pub(super) const FOLLOW_ON: Self = Self(None);
 
     pub(super) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Self {
-        Self(Some(Box::new(Details { kind, span, message: message.into(), help: None, related: None })))
+        Self(Some(Box::new(RawDiagnostic::at(kind, &span, message))))
     }
 
     pub(super) fn syntax(span: Span, message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Syntax, span, message)
     }
 
-    pub(super) fn help(mut self, help: impl Into<String>) -> Self {
-        if let Some(details) = &mut self.0 {
-            details.help = Some(help.into());
-        }
-        self
+    pub(super) fn help(self, help: impl Into<String>) -> Self {
+        Self(self.0.map(|diagnostic| Box::new(diagnostic.help(help))))
     }
 
-    pub(super) fn related(mut self, label: &'static str, span: Span) -> Self {
-        if let Some(details) = &mut self.0 {
-            details.related = Some((label, span));
-        }
-        self
+    pub(super) fn related(self, label: &'static str, span: Span) -> Self {
+        Self(self.0.map(|diagnostic| Box::new(diagnostic.related(label, &span))))
     }
 }
 
 /// The problems of a run.
 #[derive(Debug, Default)]
 pub(super) struct Problems {
-    list: Vec<Details>,
+    list: Vec<RawDiagnostic<Span>>,
     /// Whether any statement was given up.
     has_failed: bool,
 }
@@ -61,7 +46,7 @@ impl Problems {
         self.has_failed = true;
         if let Some(new) = problem.0
             && !self.is_full()
-            && !self.list.iter().any(|old| old.span == new.span && old.message == new.message)
+            && !self.list.iter().any(|old| old.place == new.place && old.message == new.message)
         {
             self.list.push(*new);
         }
@@ -85,16 +70,12 @@ impl Problems {
         }
         assert!(!self.list.is_empty(), "a statement is only given up silently after another is reported");
         let is_full = self.is_full();
-        self.list.sort_by_key(|details| details.span);
+        self.list.sort_by_key(|diagnostic| diagnostic.place);
         self.list.truncate(limits::DIAGNOSTICS);
-        let placed = |Details { kind, span, message, help, related }| {
-            let related = related.and_then(|(label, span)| Some((label.to_owned(), texts.place(span)?)));
-            Diagnostic { kind, message, help, place: texts.place(span), related: related.into_iter().collect() }
-        };
-        let mut diagnostics: Vec<_> = self.list.into_iter().map(placed).collect();
+        let mut diagnostics: Vec<_> = self.list.into_iter().map(|raw| raw.locate(|span| texts.place(span))).collect();
         if is_full {
             let message = format!("stopped after {} errors", limits::DIAGNOSTICS);
-            diagnostics.extend_from_slice(Error::new(ErrorKind::Limit, message, None).diagnostics());
+            diagnostics.push(RawDiagnostic::new(ErrorKind::Limit, message).into());
         }
         Err(Error::of(diagnostics))
     }

@@ -8,7 +8,7 @@ use crate::explain::{self, Contradiction};
 use crate::frontend::expr::{self, Content, Counting, Document, Extracted, Options, Syntax};
 use crate::ir::{Decision, DecisionData, Semantics};
 use crate::solver::{Budget, Deadline};
-use crate::support::error::{Diagnostic, Error, ErrorKind, Place};
+use crate::support::error::{Error, ErrorKind, Place, RawDiagnostic};
 
 /// Texts in the input language, and the options for reading them.
 ///
@@ -160,11 +160,8 @@ fn refuse_contradiction(all: DecisionData, places: &[Option<Place>], budget: &Bu
         return Ok(());
     };
     let mut places: Vec<Place> = assumptions.iter().filter_map(|position| places[*position].clone()).collect();
-    Err(Error::of(vec![Diagnostic {
-        kind: ErrorKind::Contradiction,
-        message: text,
-        help: Some("no test could be valid; remove or weaken an assumption, or widen a range".to_owned()),
-        place: places.pop(),
-        related: places.into_iter().map(|place| ("also assumed here".to_owned(), place)).collect(),
-    }]))
+    let help = "no test could be valid; remove or weaken an assumption, or widen a range";
+    let place = places.pop();
+    let related = places.into_iter().map(|place| ("also assumed here".to_owned(), place)).collect();
+    Err(RawDiagnostic { place, related, ..RawDiagnostic::new(ErrorKind::Contradiction, text).help(help) }.into())
 }

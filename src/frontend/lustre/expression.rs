@@ -5,7 +5,7 @@ use super::lexer::{Class, Token};
 use super::limits;
 use super::parser::Parser;
 use super::reals::too_many_digits;
-use super::{Fallible, Fault};
+use super::{Diagnostic, Fallible};
 use crate::ir::program::real;
 use crate::support::error::ErrorKind;
 
@@ -53,7 +53,9 @@ impl<'t> Parser<'t> {
             while !self.operand(&mut pending)? {}
             if pending.open.len() > limits::LUSTRE_NESTING {
                 let message = format!("this expression is nested over {} levels deep", limits::LUSTRE_NESTING);
-                return Err(Fault::new(ErrorKind::Limit, &self.peek(0).span, message).help("name some of its parts"));
+                return Err(
+                    Diagnostic::at(ErrorKind::Limit, &self.peek(0).span, message).help("name some of its parts")
+                );
             }
             if !self.follow(&mut pending)? {
                 return Ok(Expr(pending.items));
@@ -168,7 +170,7 @@ impl<'t> Parser<'t> {
                 }
                 _ => {
                     let message = "the second argument of `condact` must be a call of a node";
-                    return Err(Fault::new(ErrorKind::Syntax, &self.since(pending.start), message));
+                    return Err(Diagnostic::at(ErrorKind::Syntax, &self.since(pending.start), message));
                 }
             },
             Open::Condact(call, count) if self.eat(",") => return Ok(Some(Open::Condact(call, count + 1))),
@@ -201,7 +203,7 @@ impl<'t> Parser<'t> {
 }
 
 fn number<'t>(token: &Token<'_>) -> Fallible<Item<'t>> {
-    let too_large = || Fault::new(ErrorKind::Value, &token.span, "this number is too large");
+    let too_large = || Diagnostic::at(ErrorKind::Value, &token.span, "this number is too large");
     if token.text.bytes().all(|byte| byte.is_ascii_digit()) {
         let value = token.text.parse().ok().filter(|value| *value < 1 << limits::LUSTRE_LITERAL_BITS);
         return value.map(Item::Integer).ok_or_else(too_large);

@@ -9,30 +9,30 @@ use super::ast::{Declaration, Expr, File, Item, Name, Node, Statement};
 use super::globals::{Globals, enter};
 use super::limits;
 use super::types::{BOOL, Ty, Value};
-use super::{Fallible, Fault, Span, Text, reals};
+use super::{Diagnostic, Fallible, Span, Text, reals};
 use crate::ir::program::{Check, Equation, Kind, Machine, Model, Purpose, Tree};
 use crate::ir::{Arithmetic, Connective, KeyRange, Number, Semantics, Type, VarId};
 use crate::support::error::ErrorKind;
 
-#[allow(clippy::vec_box, reason = "faults travel boxed, to keep results small")]
-type Faults = Vec<Box<Fault>>;
+#[allow(clippy::vec_box, reason = "diagnostics travel boxed, to keep results small")]
+type Diagnostics = Vec<Diagnostic>;
 
-pub(super) fn flatten(text: &Text<'_>, file: &File<'_>, main: Option<&str>) -> Result<Model, Faults> {
-    let mut globals = Globals::new(text, file).map_err(|fault| vec![fault])?;
-    let mut faults: Faults = globals.check().collect();
+pub(super) fn flatten(text: &Text<'_>, file: &File<'_>, main: Option<&str>) -> Result<Model, Diagnostics> {
+    let mut globals = Globals::new(text, file).map_err(|diagnostic| vec![diagnostic])?;
+    let mut diagnostics: Diagnostics = globals.check().collect();
     // Each node is checked by itself first, so that one that is never called is checked too.
     for node in &file.nodes {
         let mut flattener = Flattener::new(&mut globals, node.name.text);
         match flattener.instance(node, None) {
-            Ok(instance) => faults.extend(flattener.body(instance)),
-            Err(fault) => faults.push(fault),
+            Ok(instance) => diagnostics.extend(flattener.body(instance)),
+            Err(diagnostic) => diagnostics.push(diagnostic),
         }
     }
-    if !faults.is_empty() {
-        return Err(faults);
+    if !diagnostics.is_empty() {
+        return Err(diagnostics);
     }
-    let node = choose_main(text, file, main).map_err(|fault| vec![fault])?;
-    let mut model = Flattener::new(&mut globals, node.name.text).whole(node).map_err(|fault| vec![fault])?;
+    let node = choose_main(text, file, main).map_err(|diagnostic| vec![diagnostic])?;
+    let mut model = Flattener::new(&mut globals, node.name.text).whole(node).map_err(|diagnostic| vec![diagnostic])?;
     if main.is_none() && node.main.is_none() {
         model.other_main = other_main(file, node.name.text).map(str::to_owned);
     }
@@ -53,7 +53,7 @@ fn other_main<'t>(file: &File<'t>, chosen: &str) -> Option<&'t str> {
 
 fn choose_main<'f, 't>(text: &Text<'_>, file: &'f File<'t>, wanted: Option<&str>) -> Fallible<&'f Node<'t>> {
     let named = |name| file.nodes.iter().find(|node| node.name.text == name);
-    let missing = |kind, message, help| Box::new(Fault { kind, span: None, message, help, related: None });
+    let missing = |kind, message, help| Diagnostic { help, ..Diagnostic::new(kind, message) };
     let Some(last) = file.nodes.last() else {
         return Err(missing(ErrorKind::Empty, format!("there is no node in {}", text.file), None));
     };
@@ -65,7 +65,7 @@ fn choose_main<'f, 't>(text: &Text<'_>, file: &'f File<'t>, wanted: Option<&str>
     let mut marked = file.nodes.iter().filter_map(|node| Some((node, node.main.as_ref()?)));
     match (marked.next(), marked.next()) {
         (Some((_, first)), Some((_, second))) => {
-            Err(Fault::new(ErrorKind::Name, second, "two nodes are marked as main").related("the first", first))
+            Err(Diagnostic::at(ErrorKind::Name, second, "two nodes are marked as main").related("the first", first))
         }
         (Some((node, _)), None) => Ok(node),
         (None, _) => Ok(named("main").unwrap_or(last)),
@@ -135,8 +135,9 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         let shown: Vec<String> =
             cycle.iter().take(12).map(name).chain((cycle.len() > 12).then(|| "…".into())).collect();
         let message = format!("a cycle passes no `pre`: {} → {}", shown.join(" → "), shown[0]);
-        let fault = Fault::new(ErrorKind::Name, &self.spans[&cycle[0]], message);
-        Err(fault.help("each needs the next in the same step; let one read the last step's value, as in `0 -> pre x`"))
+        let diagnostic = Diagnostic::at(ErrorKind::Name, &self.spans[&cycle[0]], message);
+        Err(diagnostic
+            .help("each needs the next in the same step; let one read the last step's value, as in `0 -> pre x`"))
     }
 
     /// Evaluates an expression that reads no variable.
@@ -151,7 +152,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
             };
             let term = machine.values[id.index()];
             match (machine.terms[term].constant.filter(is_usable), machine.reals.get(&term)) {
-                (None, _) => Err(Fault::new(ErrorKind::Value, &span, "this divides by zero, or is too large")),
+                (None, _) => Err(Diagnostic::at(ErrorKind::Value, &span, "this divides by zero, or is too large")),
                 (Some(_), Some(real)) => reals::constant(real, 0, &span),
                 (Some(number), None) => {
                     Ok(Tree::leaf(Kind::Literal(number), machine.model.variable(*id).ty().clone(), 0))
@@ -181,7 +182,9 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
             return Ok(());
         }
         let message = format!("flattened, the model has over {} operators and operands", limits::PROGRAM_NODES);
-        Err(Fault::new(ErrorKind::Limit, span, message).help("choose a smaller node with `--main`"))
+        Err(Diagnostic::at(ErrorKind::Limit, span, message)
+            .help("choose a smaller node as the main one")
+            .settings(&["main"]))
     }
 
     pub(super) fn define(&mut self, target: VarId, tree: Tree, span: &Span) {
@@ -205,11 +208,11 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         let mut scope = Scope { clock: self.scope.clock, ..Scope::default() };
         if let Some(span) = call {
             if std::iter::successors(caller.as_deref(), |each| each.caller.as_deref()).any(|each| each.node == name) {
-                let fault = Fault::new(ErrorKind::Name, span, format!("the node `{name}` is recursive"));
-                return Err(fault.help("a node cannot call itself, directly or through others"));
+                let diagnostic = Diagnostic::at(ErrorKind::Name, span, format!("the node `{name}` is recursive"));
+                return Err(diagnostic.help("a node cannot call itself, directly or through others"));
             }
             if depth > limits::LUSTRE_CALL_DEPTH {
-                return Err(Fault::new(
+                return Err(Diagnostic::at(
                     ErrorKind::Limit,
                     span,
                     format!("calls nest over {} deep", limits::LUSTRE_CALL_DEPTH),
@@ -232,30 +235,30 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         Ok(Instance { node, scope })
     }
 
-    fn body(&mut self, Instance { node, scope }: Instance<'f, 't>) -> Faults {
+    fn body(&mut self, Instance { node, scope }: Instance<'f, 't>) -> Diagnostics {
         self.scope = scope;
         let mut defined: HashMap<&str, Option<&Span>> = node.inputs.iter().map(|it| (it.name.text, None)).collect();
-        let mut faults = Faults::new();
+        let mut diagnostics = Diagnostics::new();
         for statement in &node.statements {
             let targets = if let Statement::Equation(targets, _) = statement { &targets[..] } else { &[] };
             for Name { text, span } in targets {
-                let fault = |message| Fault::new(ErrorKind::Name, span, format!("`{text}` {message}"));
-                faults.extend(defined.insert(text, Some(span)).map(|earlier| match earlier {
-                    Some(first) => fault("has two equations").related("the first", first),
-                    None => fault("is an input, so it cannot have an equation"),
+                let diagnostic = |message| Diagnostic::at(ErrorKind::Name, span, format!("`{text}` {message}"));
+                diagnostics.extend(defined.insert(text, Some(span)).map(|earlier| match earlier {
+                    Some(first) => diagnostic("has two equations").related("the first", first),
+                    None => diagnostic("is an input, so it cannot have an equation"),
                 }));
             }
             self.subject = format!("{}{}", self.scope.prefix, targets.first().map_or("check", |name| name.text));
-            faults.extend(self.statement(statement).err());
-            if faults.last().is_some_and(|fault| fault.kind == ErrorKind::Limit) {
-                return faults;
+            diagnostics.extend(self.statement(statement).err());
+            if diagnostics.last().is_some_and(|diagnostic| diagnostic.kind == ErrorKind::Limit) {
+                return diagnostics;
             }
         }
         let lacking = node.outputs.iter().chain(&node.locals).filter(|each| !defined.contains_key(each.name.text));
-        let fault =
-            |Name { text, span }: &Name<'_>| Fault::new(ErrorKind::Name, span, format!("`{text}` has no equation"));
-        faults.extend(lacking.map(|each| fault(&each.name)));
-        faults
+        let diagnostic =
+            |Name { text, span }: &Name<'_>| Diagnostic::at(ErrorKind::Name, span, format!("`{text}` has no equation"));
+        diagnostics.extend(lacking.map(|each| diagnostic(&each.name)));
+        diagnostics
     }
 
     fn statement(&mut self, statement: &Statement<'t>) -> Fallible<()> {
@@ -263,7 +266,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
             Statement::Equation(targets, expr) => {
                 let (mut types, mut ids) = (Vec::new(), Vec::new());
                 for Name { text, span } in targets {
-                    let unknown = || Fault::new(ErrorKind::Name, span, format!("`{text}` is not declared"));
+                    let unknown = || Diagnostic::at(ErrorKind::Name, span, format!("`{text}` is not declared"));
                     let ((ty, parts), _) = self.scope.variables.get(text).ok_or_else(unknown)?;
                     types.push(ty.clone());
                     ids.extend(parts.iter().map(|id| (*id, span)));

@@ -10,7 +10,7 @@ use super::lexer::negation_in_c;
 use super::limits;
 use super::streams::opaque;
 use super::types::{BOOL, INT, REAL, Record, Ty, Value, literal};
-use super::{Fallible, Fault, Span, Text};
+use super::{Diagnostic, Fallible, Span, Text};
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{Enumeration, KeyRange, Number, Type};
 use crate::support::error::ErrorKind;
@@ -37,8 +37,8 @@ pub(super) struct Globals<'f, 't> {
 /// Enters a name, unless it is there already.
 pub(super) fn enter<'t, T>(names: &mut HashMap<&'t str, (T, Span)>, name: &Name<'t>, meaning: T) -> Fallible<()> {
     if let Some((_, first)) = names.get(name.text) {
-        let fault = Fault::new(ErrorKind::Name, &name.span, format!("`{}` is declared twice", name.text));
-        return Err(fault.related("first declared here", first));
+        let diagnostic = Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` is declared twice", name.text));
+        return Err(diagnostic.related("first declared here", first));
     }
     names.insert(name.text, (meaning, name.span.clone()));
     Ok(())
@@ -64,7 +64,7 @@ impl<'f, 't> Globals<'f, 't> {
     }
 
     /// What is wrong with the types and the constants, used or not.
-    pub(super) fn check(&mut self) -> impl Iterator<Item = Box<Fault>> {
+    pub(super) fn check(&mut self) -> impl Iterator<Item = Diagnostic> {
         let types: Vec<_> = (0..self.types.len()).filter_map(|at| self.defined_type(at).err()).collect();
         types.into_iter().chain((0..self.constants.len()).filter_map(|at| self.constant(at).err()))
     }
@@ -72,9 +72,9 @@ impl<'f, 't> Globals<'f, 't> {
     pub(super) fn node(&self, name: &Name<'_>) -> Fallible<&'f Node<'t>> {
         let found = self.node_names.get(name.text).map(|(at, _)| &self.file.nodes[*at]);
         found.ok_or_else(|| match name.text {
-            "current" | "merge" => Fault::new(ErrorKind::Syntax, &name.span, "clocks are not supported"),
+            "current" | "merge" => Diagnostic::at(ErrorKind::Syntax, &name.span, "clocks are not supported"),
             text if text.starts_with('!') => negation_in_c(name.span.start),
-            text => Fault::new(ErrorKind::Name, &name.span, format!("there is no node called `{text}`")),
+            text => Diagnostic::at(ErrorKind::Name, &name.span, format!("there is no node called `{text}`")),
         })
     }
 
@@ -82,7 +82,7 @@ impl<'f, 't> Globals<'f, 't> {
         let line = self.text.line(span);
         match self.value_names.get(name).map(|(named, _)| *named) {
             None if name.starts_with('!') => Err(negation_in_c(span.start)),
-            None => Err(Fault::new(ErrorKind::Name, span, format!("`{name}` is not declared"))),
+            None => Err(Diagnostic::at(ErrorKind::Name, span, format!("`{name}` is not declared"))),
             Some(Named::Variant(at, index)) => {
                 let Ty::Scalar(ty, _) = self.defined_type(at)? else { unreachable!("a variant belongs to an enum") };
                 Ok(Value::scalar(literal(index as i128, &ty, line), span))
@@ -102,11 +102,11 @@ impl<'f, 't> Globals<'f, 't> {
 
     fn resolve<T>(&mut self, name: &Name<'_>, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         if self.resolving.contains(&name.span) {
-            return Err(Fault::new(ErrorKind::Name, &name.span, format!("`{}` is defined by itself", name.text)));
+            return Err(Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` is defined by itself", name.text)));
         }
         if self.resolving.len() >= limits::LUSTRE_TYPE_DEPTH {
             let message = format!("over {} definitions wait for `{}`", limits::LUSTRE_TYPE_DEPTH, name.text);
-            return Err(Fault::new(ErrorKind::Limit, &name.span, message).help("define it before them"));
+            return Err(Diagnostic::at(ErrorKind::Limit, &name.span, message).help("define it before them"));
         }
         self.resolving.push(name.span.clone());
         let result = work(self);
@@ -132,7 +132,7 @@ impl<'f, 't> Globals<'f, 't> {
             matches!(item, Item::Call(..) | Item::Condact { .. } | Item::Unary("pre") | Item::Binary("->"))
         };
         if let Some((_, span)) = expr.0.iter().find(|(item, _)| varies(item)) {
-            return Err(Fault::new(ErrorKind::Value, span, "a constant cannot use `pre`, `->` or a node"));
+            return Err(Diagnostic::at(ErrorKind::Value, span, "a constant cannot use `pre`, `->` or a node"));
         }
         Flattener::new(self, "").fold(expr)
     }
@@ -149,7 +149,9 @@ impl<'f, 't> Globals<'f, 't> {
             ("int", _) => Ok(INT),
             ("real", _) => Ok(REAL),
             (_, Some((at, _))) => self.defined_type(*at),
-            (text, None) => Err(Fault::new(ErrorKind::Name, &name.span, format!("there is no type called `{text}`"))),
+            (text, None) => {
+                Err(Diagnostic::at(ErrorKind::Name, &name.span, format!("there is no type called `{text}`")))
+            }
         }
     }
 
@@ -186,7 +188,7 @@ impl<'f, 't> Globals<'f, 't> {
             Base::Subrange(low, high) => {
                 let range = KeyRange::new(self.integer(low)?, self.integer(high)?);
                 if range.is_empty() {
-                    return Err(Fault::new(ErrorKind::Value, &written.span, "this subrange is empty"));
+                    return Err(Diagnostic::at(ErrorKind::Value, &written.span, "this subrange is empty"));
                 }
                 Ty::Scalar(Type::Integer, Some(range))
             }
@@ -210,5 +212,5 @@ pub(super) fn within_limits(ty: Ty, span: &Span) -> Fallible<Ty> {
         }
         _ => return Ok(ty),
     };
-    Err(Fault::new(kind, span, message))
+    Err(Diagnostic::at(kind, span, message))
 }

@@ -1,6 +1,6 @@
 //! Tokens. Comments are `--`, `(* *)` and `/* */`; `--%MAIN` and `--%PROPERTY` are tokens.
 
-use super::{Fallible, Fault, Span};
+use super::{Diagnostic, Fallible, Span};
 use crate::support::error::ErrorKind;
 use crate::support::limits;
 
@@ -35,37 +35,37 @@ pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
         let run = |from: usize, goes_on: fn(char) -> bool| {
             rest[from..].find(|c| !goes_on(c)).map_or(rest.len(), |n| from + n)
         };
-        let fault = |length: usize, message: &str| Fault::new(ErrorKind::Syntax, &(at..at + length), message);
+        let diagnostic = |length: usize, message: &str| Diagnostic::at(ErrorKind::Syntax, &(at..at + length), message);
         let (class, length) = if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{200b}' | '\u{1a}') {
             (None, first.len_utf8())
         } else if ["(*@contract", "/*@contract", "--@assume", "--@guarantee"].iter().any(|it| rest.starts_with(it)) {
-            return Err(fault(run(3, char::is_alphabetic), "contracts are not supported").help(CONTRACTS));
+            return Err(diagnostic(run(3, char::is_alphabetic), "contracts are not supported").help(CONTRACTS));
         } else if rest.starts_with("--%") && matches!(&rest[3..run(3, is_in_name)], "MAIN" | "PROPERTY") {
             (Some(Class::Fixed), run(3, is_in_name))
         } else if rest.starts_with("--") {
             (None, run(0, |c| c != '\n' && c != '\r'))
         } else if rest.starts_with("(*") || rest.starts_with("/*") {
             let end = rest[2..].find(if first == '(' { "*)" } else { "*/" });
-            (None, end.ok_or_else(|| fault(2, "this comment is never closed"))? + 4)
+            (None, end.ok_or_else(|| diagnostic(2, "this comment is never closed"))? + 4)
         } else if first.is_ascii_digit() {
             (Some(Class::Number), number_length(rest))
         } else if let length @ 1.. = name_length(rest) {
             (Some(if crate::ir::program::is_keyword(&rest[..length]) { Class::Fixed } else { Class::Name }), length)
         } else if first == '"' {
             let end = run(1, |c| !matches!(c, '"' | '\n' | '\r'));
-            rest[end..].starts_with('"').then_some(()).ok_or_else(|| fault(1, "this quote is never closed"))?;
+            rest[end..].starts_with('"').then_some(()).ok_or_else(|| diagnostic(1, "this quote is never closed"))?;
             (Some(Class::Quoted), end + 1)
         } else if let Some((wrong, right)) = FROM_C.iter().find(|(wrong, _)| rest.starts_with(wrong)) {
-            return Err(fault(wrong.len(), &format!("`{wrong}` is not Lustre")).help(format!("write `{right}`")));
+            return Err(diagnostic(wrong.len(), &format!("`{wrong}` is not Lustre")).help(format!("write `{right}`")));
         } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
             (Some(Class::Fixed), symbol.len())
         } else {
-            return Err(fault(first.len_utf8(), &format!("unexpected character `{}`", first.escape_debug())));
+            return Err(diagnostic(first.len_utf8(), &format!("unexpected character `{}`", first.escape_debug())));
         };
         tokens.extend(class.map(|class| Token { class, text: &rest[..length], span: at..at + length }));
         if tokens.len() > limits::TOKENS {
             let message = format!("the model has more than {} tokens", limits::TOKENS);
-            return Err(Fault::new(ErrorKind::Limit, &(at..at + length), message));
+            return Err(Diagnostic::at(ErrorKind::Limit, &(at..at + length), message));
         }
         at += length;
     }
@@ -94,8 +94,8 @@ fn name_length(text: &str) -> usize {
 }
 
 /// For a name such as `!a` that is not declared.
-pub(super) fn negation_in_c(at: usize) -> Box<Fault> {
-    Fault::new(ErrorKind::Syntax, &(at..at + 1), "`!` is not Lustre").help("write `not`")
+pub(super) fn negation_in_c(at: usize) -> Diagnostic {
+    Diagnostic::at(ErrorKind::Syntax, &(at..at + 1), "`!` is not Lustre").help("write `not`")
 }
 
 fn number_length(text: &str) -> usize {

@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::ir::program::Program;
-use crate::support::error::{Diagnostic, Error, ErrorKind, Place, line_starts};
+use crate::support::error::{Error, Place, RawDiagnostic, line_starts};
 use crate::support::limits;
 
 /// The text of a Lustre model, in the dialect of JKind.
@@ -60,8 +60,9 @@ impl Lustre {
             return Err(Error::too_large(&self.file, limits::SOURCE_BYTES));
         }
         let text = Text { file: &self.file, all: &self.text, lines: line_starts(&self.text).collect() };
-        let file = parser::parse(&self.text).map_err(|fault| text.error(vec![fault]))?;
-        let model = flatten::flatten(&text, &file, self.main.as_deref()).map_err(|faults| text.error(faults))?;
+        let file = parser::parse(&self.text).map_err(|diagnostic| text.error(vec![diagnostic]))?;
+        let model =
+            flatten::flatten(&text, &file, self.main.as_deref()).map_err(|diagnostics| text.error(diagnostics))?;
         size::refuse_large_decisions(&model)?;
         let program = Program::new(model);
         size::refuse_towers(&program)?;
@@ -71,33 +72,10 @@ impl Lustre {
 
 type Span = Range<usize>;
 
-/// A diagnostic that has no text yet.
-#[derive(Clone, Debug)]
-struct Fault {
-    kind: ErrorKind,
-    span: Option<Span>,
-    message: String,
-    help: Option<String>,
-    related: Option<(&'static str, Span)>,
-}
+/// A diagnostic whose places are still spans of the model's text.
+type Diagnostic = RawDiagnostic<Span>;
 
-type Fallible<T> = Result<T, Box<Fault>>;
-
-impl Fault {
-    fn new(kind: ErrorKind, span: &Span, message: impl Into<String>) -> Box<Self> {
-        Box::new(Self { kind, span: Some(span.clone()), message: message.into(), help: None, related: None })
-    }
-
-    fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
-        self.help = Some(help.into());
-        self
-    }
-
-    fn related(mut self: Box<Self>, label: &'static str, span: &Span) -> Box<Self> {
-        self.related = Some((label, span.clone()));
-        self
-    }
-}
+type Fallible<T> = Result<T, Diagnostic>;
 
 struct Text<'t> {
     file: &'t Arc<str>,
@@ -115,18 +93,11 @@ impl Text<'_> {
         lexer::on_one_line(&self.all[span.clone()])
     }
 
-    #[allow(clippy::vec_box, reason = "faults travel boxed, to keep results small")]
-    fn error(&self, mut faults: Vec<Box<Fault>>) -> Error {
-        faults.sort_by_key(|fault| fault.span.as_ref().map(|span| span.start));
-        faults.dedup_by(|one, other| one.span == other.span && one.message == other.message);
-        let place = |span| Place::new(self.file.clone(), self.all.clone(), span);
-        let diagnostics = faults.into_iter().take(limits::DIAGNOSTICS).map(|fault| Diagnostic {
-            kind: fault.kind,
-            message: fault.message,
-            help: fault.help,
-            place: fault.span.map(place),
-            related: fault.related.into_iter().map(|(label, span)| (label.to_owned(), place(span))).collect(),
-        });
+    fn error(&self, mut diagnostics: Vec<Diagnostic>) -> Error {
+        diagnostics.sort_by_key(|diagnostic| diagnostic.place.as_ref().map(|span| span.start));
+        diagnostics.dedup_by(|one, other| one.place == other.place && one.message == other.message);
+        let place = |span| Some(Place::new(self.file.clone(), self.all.clone(), span));
+        let diagnostics = diagnostics.into_iter().take(limits::DIAGNOSTICS).map(|diagnostic| diagnostic.locate(place));
         Error::of(diagnostics.collect())
     }
 }

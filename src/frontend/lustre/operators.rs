@@ -9,13 +9,13 @@ use super::flatten::Flattener;
 use super::globals::within_limits;
 use super::streams::{opaque, select};
 use super::types::{BOOL, INT, REAL, Ty, Value, literal};
-use super::{Fallible, Fault, Span, reals};
+use super::{Diagnostic, Fallible, Span, reals};
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type};
 use crate::support::error::ErrorKind;
 
-fn misfit(value: &Value, wanted: &str) -> Box<Fault> {
-    Fault::new(ErrorKind::Type, &value.span, format!("expected {wanted}, found `{}`", value.ty))
+fn misfit(value: &Value, wanted: &str) -> Diagnostic {
+    Diagnostic::at(ErrorKind::Type, &value.span, format!("expected {wanted}, found `{}`", value.ty))
 }
 
 fn numeric(value: &Value) -> Fallible<Ty> {
@@ -26,7 +26,7 @@ fn numeric(value: &Value) -> Fallible<Ty> {
 fn field(record: &Value, name: &Name<'_>) -> Fallible<(Ty, Range<usize>)> {
     let Ty::Record(record) = &record.ty else { return Err(misfit(record, "a record")) };
     let position = record.fields.iter().position(|(each, _)| each == name.text).ok_or_else(|| {
-        Fault::new(ErrorKind::Name, &name.span, format!("`{}` has no field `{}`", record.name, name.text))
+        Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` has no field `{}`", record.name, name.text))
     })?;
     let (start, ty) = (record.fields[..position].iter().map(|(_, ty)| ty.width()).sum(), &record.fields[position].1);
     Ok((ty.clone(), start..start + ty.width()))
@@ -140,7 +140,7 @@ impl<'t> Flattener<'_, '_, 't> {
         if matches!(kind, Kind::Div | Kind::Mod | Kind::Arith(ArithOp::Div)) {
             match (right.literal(right.root()), self.scope.clock) {
                 (Some(Number::Int(0) | Number::Float(0.0)), _) => {
-                    return Err(Fault::new(ErrorKind::Value, &divisor_span, "this divides by zero"));
+                    return Err(Diagnostic::at(ErrorKind::Value, &divisor_span, "this divides by zero"));
                 }
                 // A node that does not run must not stop the step by dividing by zero.
                 (None, Some(active)) => {
@@ -177,12 +177,14 @@ impl<'t> Flattener<'_, '_, 't> {
         for (name, value) in fields.iter().zip(values) {
             let (ty, range) = field(&record, name)?;
             if record.parts.splice(range, value.of(&ty)?).any(|earlier| !earlier.nodes().is_empty()) {
-                return Err(Fault::new(ErrorKind::Name, &name.span, format!("`{}` is given twice", name.text)));
+                return Err(Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` is given twice", name.text)));
             }
         }
         let Ty::Record(declared) = &record.ty else { return Err(misfit(&record, "a record")) };
         match declared.fields.iter().find(|(each, _)| fields.iter().all(|given| given.text != each)) {
-            Some((lacking, _)) => Err(Fault::new(ErrorKind::Name, span, format!("the field `{lacking}` has no value"))),
+            Some((lacking, _)) => {
+                Err(Diagnostic::at(ErrorKind::Name, span, format!("the field `{lacking}` has no value")))
+            }
             None => Ok(Value { span: span.clone(), ..record }),
         }
     }
@@ -196,7 +198,7 @@ impl<'t> Flattener<'_, '_, 't> {
         if let Some(Number::Int(at)) = index.literal(index.root()) {
             let Some(at) = usize::try_from(at).ok().filter(|at| *at < length) else {
                 let message = format!("the array has indexes 0 to {}, but this is {at}", length - 1);
-                return Err(Fault::new(ErrorKind::Value, &index_span, message));
+                return Err(Diagnostic::at(ErrorKind::Value, &index_span, message));
             };
             let is_update = new.is_some();
             let old = array.parts.splice(at * width..(at + 1) * width, new.unwrap_or_default()).collect();
@@ -243,7 +245,7 @@ fn unary(symbol: &str, [operand]: [Value; 1], line: u32) -> Fallible<Tree> {
     let (kind, ty, tree) = match symbol {
         "not" => {
             let help = "`not` binds more tightly than a comparison: write `not (a < b)`";
-            (Kind::Not, Type::Bool, operand.one(&BOOL).map_err(|fault| fault.help(help))?)
+            (Kind::Not, Type::Bool, operand.one(&BOOL).map_err(|diagnostic| diagnostic.help(help))?)
         }
         "real" => (Kind::Real, Type::F64, operand.one(&INT)?),
         "floor" => (Kind::Floor, Type::Integer, operand.one(&REAL)?),

@@ -2,7 +2,7 @@
 
 use super::ast::{Base, Constant, Declaration, Definition, Expr, File, Item, Name, Node, Statement, Written};
 use super::lexer::{CONTRACTS, Class, Token, lex};
-use super::{Fallible, Fault, Span};
+use super::{Diagnostic, Fallible, Span};
 use crate::ir::program::is_keyword;
 use crate::support::error::ErrorKind;
 
@@ -66,19 +66,19 @@ impl<'t> Parser<'t> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
-    pub(super) fn expected(&self, what: &str) -> Box<Fault> {
+    pub(super) fn expected(&self, what: &str) -> Diagnostic {
         let (last, token) = (&self.tokens[self.at.saturating_sub(1)], self.peek(0));
         for each in [token, last] {
             if let Some((message, help)) = unsupported(each.text) {
-                return Fault::new(ErrorKind::Syntax, &each.span, message).help(help);
+                return Diagnostic::at(ErrorKind::Syntax, &each.span, message).help(help);
             }
         }
         let found = if token.class == Class::End { "the end of the file".into() } else { format!("`{}`", token.text) };
-        let fault = Fault::new(ErrorKind::Syntax, &token.span, format!("expected {what}, found {found}"));
+        let diagnostic = Diagnostic::at(ErrorKind::Syntax, &token.span, format!("expected {what}, found {found}"));
         match [token, last].iter().find(|each| each.class == Class::Name && is_keyword(&each.text.to_lowercase())) {
-            Some(shouted) => fault.help(format!("keywords are in lower case: `{}`", shouted.text.to_lowercase())),
-            None if what == "`;`" => fault.related("the statement may end here", &last.span),
-            None => fault,
+            Some(shouted) => diagnostic.help(format!("keywords are in lower case: `{}`", shouted.text.to_lowercase())),
+            None if what == "`;`" => diagnostic.related("the statement may end here", &last.span),
+            None => diagnostic,
         }
     }
 
@@ -186,8 +186,8 @@ impl<'t> Parser<'t> {
         let outputs = self.declarations(")")?;
         self.eat(";");
         if matches!(self.peek(0).text, "node" | "function" | "type" | "") {
-            let fault = Fault::new(ErrorKind::Syntax, &name.span, format!("`{}` has no body", name.text));
-            return Err(fault.help("uninterpreted functions are not supported; give it one with `let` … `tel`"));
+            let diagnostic = Diagnostic::at(ErrorKind::Syntax, &name.span, format!("`{}` has no body", name.text));
+            return Err(diagnostic.help("uninterpreted functions are not supported; give it one with `let` … `tel`"));
         }
         let locals =
             if self.eat("var") { self.declarations("let")? } else { self.expect("let").map(|()| Vec::new())? };
@@ -211,8 +211,8 @@ impl<'t> Parser<'t> {
         let starts_claim = matches!(next.class, Class::Quoted | Class::Name | Class::Number)
             || matches!(next.text, "not" | "pre" | "if" | "true" | "false");
         if starts_claim && self.peek(0).text == "reachable" {
-            let fault = Fault::new(ErrorKind::Syntax, &self.peek(0).span, "`reachable` is not supported");
-            return Err(fault.help("write `check not (…)`: a test that makes it false reaches the state"));
+            let diagnostic = Diagnostic::at(ErrorKind::Syntax, &self.peek(0).span, "`reachable` is not supported");
+            return Err(diagnostic.help("write `check not (…)`: a test that makes it false reaches the state"));
         }
         if starts_claim {
             self.eat("invariant");

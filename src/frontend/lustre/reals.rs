@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_traits::Signed;
 
 use super::streams::opaque;
-use super::{Fallible, Fault, Span};
+use super::{Diagnostic, Fallible, Span};
 use crate::ir::program::real::{self, Real};
 use crate::ir::program::{Kind, Tree, literal};
 use crate::ir::{ArithOp, Number, Type};
@@ -13,8 +13,8 @@ use crate::support::error::ErrorKind;
 /// A float stands for any decimal of this many digits.
 const DIGITS: usize = f64::DIGITS as usize;
 
-pub(super) fn too_many_digits(span: &Span) -> Box<Fault> {
-    Fault::new(ErrorKind::Value, span, "this number has too many digits to be exact")
+pub(super) fn too_many_digits(span: &Span) -> Diagnostic {
+    Diagnostic::at(ErrorKind::Value, span, "this number has too many digits to be exact")
 }
 
 /// A literal if a float stands for the value. Any other, such as a third, is a quotient that reports show rounded.

@@ -67,9 +67,9 @@ impl<'f, 't> Flattener<'_, 'f, 't> {
     fn bind(&mut self, name: &Name<'_>, arguments: Vec<Value>, span: &Span) -> Fallible<Instance<'f, 't>> {
         let instance = self.instance(self.globals.node(name)?, Some(span))?;
         let (ty, parameters) = instance.signature(&instance.node.inputs);
-        let parts = Value::tuple(arguments, span).of(&ty).map_err(|mut fault| {
-            fault.message = format!("the arguments of `{}` do not fit: {}", name.text, fault.message);
-            fault.related("declared here", &instance.node.name.span)
+        let parts = Value::tuple(arguments, span).of(&ty).map_err(|mut diagnostic| {
+            diagnostic.message = format!("the arguments of `{}` do not fit: {}", name.text, diagnostic.message);
+            diagnostic.related("declared here", &instance.node.name.span)
         })?;
         parameters.into_iter().zip(parts).for_each(|(id, tree)| self.define(id, tree, span));
         Ok(instance)
@@ -101,9 +101,10 @@ impl<'f, 't> Flattener<'_, 'f, 't> {
         self.define(active, clock, span);
         instance.scope.clock = Some(active);
         let (ty, results) = instance.signature(&instance.node.outputs);
-        let defaults = Value::tuple(defaults, span).of(&ty).map_err(|mut fault| {
-            fault.message = format!("`condact` needs a default for each result of `{}`: {}", name.text, fault.message);
-            fault
+        let defaults = Value::tuple(defaults, span).of(&ty).map_err(|mut diagnostic| {
+            diagnostic.message =
+                format!("`condact` needs a default for each result of `{}`: {}", name.text, diagnostic.message);
+            diagnostic
         })?;
         let mut parts = Vec::new();
         for (result, default) in results.into_iter().zip(defaults) {

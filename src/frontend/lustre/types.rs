@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Fallible, Fault, Span};
+use super::{Diagnostic, Fallible, Span};
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{KeyRange, Number, Type};
 use crate::support::error::ErrorKind;
@@ -124,12 +124,12 @@ impl Value {
         if self.ty.agrees(ty) {
             return Ok(self.parts);
         }
-        let fault = Fault::new(ErrorKind::Type, &self.span, format!("expected `{ty}`, found `{}`", self.ty));
+        let diagnostic = Diagnostic::at(ErrorKind::Type, &self.span, format!("expected `{ty}`, found `{}`", self.ty));
         let is_mixed = (ty.agrees(&REAL) && self.ty.agrees(&INT)) || (ty.agrees(&INT) && self.ty.agrees(&REAL));
         Err(if is_mixed {
-            fault.help("write a real as `1.0`, and convert with `real(n)` or `floor(x)`")
+            diagnostic.help("write a real as `1.0`, and convert with `real(n)` or `floor(x)`")
         } else {
-            fault
+            diagnostic
         })
     }
 

@@ -146,7 +146,8 @@ fn comments(shape: &Shape, obligations: &[Obligation], names: &[String]) -> Vec<
         let own = variable.name();
         lines.extend((own != name).then(|| format!("`{name}` is `{own}`.")));
         if variable.origin() == Origin::Macro {
-            lines.push(format!("`{own}` has a stand-in value; for tests of the real one, give it to mcdc with -D."));
+            lines
+                .push(format!("`{own}` has a stand-in value; for tests of the real one, define it when you run mcdc."));
         }
     }
     for obligation in obligations {

@@ -135,7 +135,7 @@ fn stand_ins(measurement: &Measurement) -> Option<Block> {
         let (name, value) = (variable.name(), variable.spell(variable.stand_in()?));
         Some((
             String::new(),
-            format!("the rows were run with `{name} = {value}`; give its real value with `-D {name}=VALUE`"),
+            format!("the rows were run with `{name} = {value}`; define its real value, as in `const {name} = VALUE`"),
         ))
     });
     remarks(Tone::Warning.on("Stand-ins"), items)

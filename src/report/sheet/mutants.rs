@@ -54,7 +54,7 @@ pub(in crate::report) fn mutation(mutation: &Mutation, lists_all: bool) -> Docum
     let mut outcome = score_sentence(mutation.score());
     outcome.push(Tone::Plain.on(suite_sentence(mutation)));
     if let count @ 1.. = mutation.unmade.len() {
-        let text = format!(" Of the unknown, {count} could not be made in time; raise --timeout.");
+        let text = format!(" Of the unknown, {count} could not be made in time; raise the timeout.");
         outcome.push(Tone::Verdict(Status::Unknown).on(text));
     }
     if let count @ 1.. = mutation.unknown_obligations() {

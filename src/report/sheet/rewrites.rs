@@ -61,7 +61,7 @@ fn suites(adequacy: &Adequacy, from: usize) -> Option<Block> {
     let answer = match adequacy.is_kept() {
         Some(true) => format!("is adequate for the {other} too"),
         Some(false) => format!("can miss {} of the {other}", counted(adequacy.new_obligations().len(), "obligation")),
-        None => format!("may or may not be adequate for the {other}; raise --effort"),
+        None => format!("may or may not be adequate for the {other}; raise the effort"),
     };
     let new = adequacy.new_obligations().map(|it| format!("new: {}", name(it)));
     let undecided = adequacy.undecided_obligations().map(|it| format!("unknown: {}", name(it)));

@@ -5,10 +5,11 @@
 
 use hashbrown::HashMap;
 
-use super::simulate::{Lanes, Random};
+use super::simulate::Lanes;
 use super::solver::{Meter, Solver};
 use super::system::{Clause, Latch, System};
 use crate::solver::{Gate, Lit, Shortfall};
+use crate::support::rng::FastRng;
 
 /// Clauses of two latches are sought among this many latches, and this many of them are tried.
 const PAIRED_LATCHES: usize = 600;
@@ -119,7 +120,7 @@ pub(super) fn inductive_subset(
     mut clauses: Vec<Clause>,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Clause>, Shortfall> {
-    let (mut lanes, mut random) = (Lanes::new(system), Random::default());
+    let (mut lanes, mut rng) = (Lanes::new(system), FastRng::fast(0));
     loop {
         let mut step = Step::new(system, lemmas, &clauses, meter);
         let mut open: Vec<(Clause, Lit)> = clauses.iter().map(|it| (it.clone(), step.breaks(it))).collect();
@@ -129,7 +130,7 @@ pub(super) fn inductive_subset(
             (1..).zip(inputs).for_each(|(node, value)| lanes.set(node, u64::from(value).wrapping_neg()));
             for following in 0..FOLLOWING_STEPS {
                 for node in lanes.free.clone() {
-                    let changes = random.word() & if following == 0 { random.word() & !1 } else { !0 };
+                    let changes = rng.next_u64() & if following == 0 { rng.next_u64() & !1 } else { !0 };
                     lanes.set(node, lanes.get(Gate::of_node(node)) ^ changes);
                 }
                 let taken = lanes.evaluate();

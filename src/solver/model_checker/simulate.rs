@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::solver::{GATES_PER_WORK, Meter};
 use super::system::{Run, System};
 use crate::solver::{Budget, Gate, Node, Shortfall};
+use crate::support::rng::FastRng;
 
 /// Gates evaluated, and for small systems steps taken, in one exploration.
 const GATES: u64 = 40_000_000;
@@ -13,22 +14,9 @@ const STEPS: u64 = 4096;
 /// The lengths of the runs, which take turns.
 const LENGTHS: [usize; 10] = [8, 16, 24, 12, 16, 64, 20, 32, 12, 128];
 
-/// Steele, Lea and Flood's SplitMix64. A simulation draws more numbers than it evaluates gates, so speed counts.
-#[derive(Default)]
-pub(super) struct Random(pub u64);
-
-impl Random {
-    pub(super) fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    /// Each bit is set with the probability of one in two to this power.
-    fn sparse(&mut self, power: u32) -> u64 {
-        (0..power).fold(!0, |word, _| word & self.word())
-    }
+/// A word in which each bit is set with the probability of one in two to this power.
+fn sparse(rng: &mut FastRng, power: u32) -> u64 {
+    (0..power).fold(!0, |word, _| word & rng.next_u64())
 }
 
 /// The value of each node of a slice, in 64 runs.
@@ -138,20 +126,20 @@ struct Habit {
 }
 
 impl Habit {
-    fn new(random: &mut Random) -> Self {
+    fn new(rng: &mut FastRng) -> Self {
         const QUIET_LANES: u64 = 0xffff_ffff;
-        let never = random.sparse(2) | (QUIET_LANES & !random.sparse(2));
-        Self { rare: random.word(), never, inverted: random.sparse(3) | (!QUIET_LANES & random.sparse(2)) }
+        let never = sparse(rng, 2) | (QUIET_LANES & !sparse(rng, 2));
+        Self { rare: rng.next_u64(), never, inverted: sparse(rng, 3) | (!QUIET_LANES & sparse(rng, 2)) }
     }
 
-    fn draw(&self, random: &mut Random) -> u64 {
-        (random.word() & (random.sparse(2) | !self.rare) & !self.never) ^ self.inverted
+    fn draw(&self, rng: &mut FastRng) -> u64 {
+        (rng.next_u64() & (sparse(rng, 2) | !self.rare) & !self.never) ^ self.inverted
     }
 }
 
 /// With `any_will_do`, it stops as soon as every goal is reached.
 pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Exploration {
-    let (mut lanes, mut random) = (Lanes::new(system), Random::default());
+    let (mut lanes, mut rng) = (Lanes::new(system), FastRng::fast(0));
     let free = lanes.free.clone();
     let mut found =
         Exploration { runs: vec![None; system.goals.len()], samples: vec![Vec::new(); system.latches.len()] };
@@ -161,7 +149,7 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
         if steps_left == 0 || (any_will_do && found.runs.iter().all(Option::is_some)) || budget.check_quick().is_err() {
             break;
         }
-        let mut plan = draw_inputs(free.len(), length.min(steps_left), &mut random);
+        let mut plan = draw_inputs(free.len(), length.min(steps_left), &mut rng);
         if !system.prophecies.is_empty() {
             fulfil_prophecies(&mut lanes, &mut plan);
         }
@@ -189,13 +177,13 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
     found
 }
 
-fn draw_inputs(count: usize, steps: usize, random: &mut Random) -> Vec<Vec<u64>> {
+fn draw_inputs(count: usize, steps: usize, rng: &mut FastRng) -> Vec<Vec<u64>> {
     let mut habits: Vec<Habit> = Vec::new();
     let inputs = |step: usize| {
-        if step == 0 || random.word().is_multiple_of(4 + step as u64) {
-            habits = (0..count).map(|_| Habit::new(random)).collect();
+        if step == 0 || rng.next_u64().is_multiple_of(4 + step as u64) {
+            habits = (0..count).map(|_| Habit::new(rng)).collect();
         }
-        habits.iter().map(|habit| habit.draw(random)).collect()
+        habits.iter().map(|habit| habit.draw(rng)).collect()
     };
     (0..steps).map(inputs).collect()
 }

@@ -1,15 +1,16 @@
 //! Each method against a search of all states, on seeded random systems.
 
-use super::simulate::{Random, is_witness};
+use super::simulate::is_witness;
 use super::*;
+use crate::support::rng::FastRng;
 
 const INPUTS: usize = 2;
 
 fn random_system(seed: u64) -> System {
-    let (mut random, mut system) = (Random(seed), System::new());
+    let (mut rng, mut system) = (FastRng::fast(seed), System::new());
     let latches = 3 + seed as usize % 7;
     let mut gates: Vec<Gate> = (0..INPUTS + latches).map(|_| system.circuit.input()).collect();
-    let mut pick = |gates: &[Gate]| gates[random.word() as usize % gates.len()].is(random.word() & 1 == 0);
+    let mut pick = |gates: &[Gate]| gates[rng.next_u64() as usize % gates.len()].is(rng.next_u64() & 1 == 0);
     for turn in 0..4 * latches {
         let [a, b, c] = [(); 3].map(|()| pick(&gates));
         gates.push(match turn % 4 {

@@ -84,16 +84,15 @@ fn transposed(rows: &[FixedBitSet], width: usize) -> Vec<FixedBitSet> {
 
 #[cfg(test)]
 mod tests {
-    use rand_chacha::ChaCha8Rng;
-    use rand_chacha::rand_core::{RngCore, SeedableRng};
+    use crate::support::rng::Rng;
 
     use super::*;
 
     #[test]
     fn covers_are_smallest_and_bounds_hold() {
-        let (mut random, mut proved) = (ChaCha8Rng::seed_from_u64(1), 0);
+        let (mut rng, mut proved) = (Rng::new(1), 0);
         for _ in 0..100 {
-            let mut bit = || 1 << (random.next_u32() % 12);
+            let mut bit = || 1 << (rng.next_u32() % 12);
             let masks: Vec<usize> = (0..25).map(|_| bit() | bit() | bit()).collect();
             let sets: Vec<_> = masks.iter().map(|mask| FixedBitSet::with_capacity_and_blocks(12, [*mask])).collect();
             let hits_all = |chosen: &usize| masks.iter().all(|mask| mask & chosen != 0);

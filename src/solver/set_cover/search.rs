@@ -1,11 +1,9 @@
 //! Local search for a smaller cover. It swaps columns, and a set that stays unhit weighs ever more (after Gao, Yao,
 //! Weise and Li).
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
-
 use super::Matrix;
 use crate::solver::Budget;
+use crate::support::rng::Rng;
 
 /// Incidences visited.
 const WORK: u64 = 60_000_000;
@@ -52,7 +50,7 @@ impl<'m> Search<'m> {
     }
 
     pub(super) fn improve(&mut self, enough: usize, budget: &Budget) {
-        let (mut random, mut latest, mut idle) = (ChaCha8Rng::seed_from_u64(0), None, 0);
+        let (mut rng, mut latest, mut idle) = (Rng::new(0), None, 0);
         while idle < PATIENCE * self.hits.len() as u64 && budget.allows(self.spent, WORK) == Ok(true) {
             while self.unhit.is_empty() {
                 (self.best, idle) = (self.chosen.clone(), 0);
@@ -63,7 +61,7 @@ impl<'m> Search<'m> {
             }
             let removed = self.remove_cheapest(latest);
             if !self.unhit.is_empty() {
-                latest = Some(self.hit(self.unhit[random.next_u32() as usize % self.unhit.len()], removed));
+                latest = Some(self.hit(self.unhit[rng.next_u32() as usize % self.unhit.len()], removed));
             }
             for &set in &self.unhit {
                 self.weights[set as usize] += 1;

@@ -1,24 +1,21 @@
 //! Each way of holding a region, against trying every point.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
-
 use super::*;
+use crate::support::rng::Rng;
 
 const INPUTS: usize = 8;
 
-fn random_gates(circuit: &mut Circuit, random: &mut ChaCha8Rng) -> Vec<Gate> {
+fn random_gates(circuit: &mut Circuit, rng: &mut Rng) -> Vec<Gate> {
     let mut gates: Vec<Gate> = (0..INPUTS).map(|_| circuit.input()).collect();
     for _ in 0..30 {
-        let [a, b, c] =
-            [(); 3].map(|()| gates[random.next_u32() as usize % gates.len()].is(random.next_u32() & 1 == 0));
-        gates.push(match random.next_u32() % 6 {
+        let [a, b, c] = [(); 3].map(|()| gates[rng.next_u32() as usize % gates.len()].is(rng.next_u32() & 1 == 0));
+        gates.push(match rng.next_u32() % 6 {
             0 => circuit.xor(a, b),
             1 => circuit.mux(a, b, c),
             _ => circuit.and(a, b),
         });
     }
-    gates.into_iter().rev().map(|gate| gate.is(random.next_u32() & 1 == 0)).collect()
+    gates.into_iter().rev().map(|gate| gate.is(rng.next_u32() & 1 == 0)).collect()
 }
 
 fn holds(circuit: &Circuit, gates: &[Gate], point: impl Fn(usize) -> bool) -> bool {
@@ -29,11 +26,11 @@ fn holds(circuit: &Circuit, gates: &[Gate], point: impl Fn(usize) -> bool) -> bo
 
 #[test]
 fn tables_diagrams_and_the_solver_narrow_alike() {
-    let (budget, mut random) = (Budget::default(), ChaCha8Rng::seed_from_u64(1));
+    let (budget, mut rng) = (Budget::default(), Rng::new(1));
     let mut handovers = 0;
     for round in 0..200 {
         let mut circuit = Circuit::new();
-        let gates = random_gates(&mut circuit, &mut random);
+        let gates = random_gates(&mut circuit, &mut rng);
         let layout = Layout { circuit: &circuit, groups: &[], roots: [gates[0], gates[1]] };
         let mut space = Space::new(&budget);
         // Diagrams of 12 nodes give way to the solver in the middle of a region, and those of none at once.

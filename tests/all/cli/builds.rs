@@ -59,7 +59,7 @@ fn a_compiler_that_cannot_run_is_an_error_unless_the_target_is_stated() {
         let project = Project::new(code, &[command]);
         for partly in ["", "--data-model int16", "--char unsigned"] {
             assert!(
-                project.analyze(&format!("{flag} {partly}")).refusal().contains("--data-model and --char"),
+                project.analyze(&format!("{flag} {partly}")).refusal().contains("(see --cc, --data-model, --char)"),
                 "{command}"
             );
         }

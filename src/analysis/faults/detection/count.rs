@@ -6,13 +6,12 @@
 
 use fixedbitset::FixedBitSet;
 use hashbrown::{HashMap, HashSet};
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use super::table::Table;
 use super::{Method, Tally};
 use crate::ir::{Free, Pair, Requirement, Trace, Witness};
 use crate::solver::Budget;
+use crate::support::rng::Rng;
 
 /// Operations on words, which decide how many partial suites are kept; and the least and most of those.
 const WORK: u64 = 400_000_000;
@@ -123,7 +122,7 @@ impl<'c> Counter<'c> {
     /// The suites, and whether those are all.
     fn suites(&mut self, size: usize, kept: usize, budget: &Budget) -> Option<(Vec<Partial>, bool)> {
         let empty = Partial { kinds: Vec::new(), closed: FixedBitSet::with_capacity(self.kinds.len()), weight: 1.0 };
-        let (mut partials, mut is_exact, mut random) = (vec![empty], true, ChaCha8Rng::seed_from_u64(0));
+        let (mut partials, mut is_exact, mut rng) = (vec![empty], true, Rng::new(0));
         for room in (1..=size).rev() {
             let mut branches = Vec::with_capacity(partials.len());
             for partial in &partials {
@@ -138,7 +137,7 @@ impl<'c> Counter<'c> {
             is_exact &= children().nth(kept).is_none();
             // Evenly spaced points on the children's weights choose those that go on.
             let spacing = children().map(|(partial, _, kind)| weight(partial, kind)).sum::<f64>() / kept as f64;
-            let (mut reach, mut next) = (f64::from(random.next_u32()) / (f64::from(u32::MAX) + 1.0), Vec::new());
+            let (mut reach, mut next) = (f64::from(rng.next_u32()) / (f64::from(u32::MAX) + 1.0), Vec::new());
             let keeps_all = children().nth(kept).is_none();
             for (partial, kinds, kind) in children() {
                 reach += weight(partial, kind) / spacing;

@@ -11,13 +11,13 @@ use hashbrown::HashMap;
 pub(crate) use self::statistics::Sample;
 use self::suites::{Reduction, percent, union};
 use self::trial::{Setup, Trial};
-use super::random::Random;
 use super::solve::Pool;
 use super::{Experiment, ProgramFault};
 use crate::analysis::decision::{Options, Status};
 use crate::criteria::Criterion;
 use crate::ir::program::{Program, Purpose, Sequence, Structure};
 use crate::support::error::{Error, ErrorKind};
+use crate::support::rng::Rng;
 
 const STRUCTURES: [Structure; 2] = [Structure::Outlined, Structure::Inlined];
 
@@ -143,7 +143,13 @@ impl Program {
         let (sliced, names) = (self.implementation(options)?, options.observed.clone().unwrap_or_default());
         let programs = [sliced.outline(), sliced.inline_except(&names)?];
         let setup = |at: usize| {
-            Setup::new(&programs[at], &programs[1 - at], options, experiment.mutants, Random::new(experiment.seed, at))
+            Setup::new(
+                &programs[at],
+                &programs[1 - at],
+                options,
+                experiment.mutants,
+                Rng::with_stream(experiment.seed, at),
+            )
         };
         let setups = [setup(0)?, setup(1)?];
         let done = options.counter(FAMILIES.len() + setups[0].faults.len() + setups[1].faults.len());
@@ -158,8 +164,8 @@ impl Program {
         let trials = setups.into_iter().map(|setup| setup.run(&tests, &quiet, experiment, &done));
         let trials = trials.collect::<Result<_, _>>()?;
         let reduce = |(family, pool): (usize, &Pool<'_>)| {
-            let mut random = Random::new(experiment.seed, STRUCTURES.len() + family);
-            (0..experiment.suites).map(|_| Reduction::new(&pool.covers, &mut random)).collect()
+            let mut rng = Rng::with_stream(experiment.seed, STRUCTURES.len() + family);
+            (0..experiment.suites).map(|_| Reduction::new(&pool.covers, &mut rng)).collect()
         };
         let reductions = pools.iter().enumerate().map(reduce).collect();
         let achievable = [0, 1].map(|at| union(&covers[at], 0..tests.len()));

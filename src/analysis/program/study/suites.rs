@@ -1,8 +1,7 @@
 //! Random reduction of a set of tests, as Rajan and others do it.
 
+use crate::support::rng::Rng;
 use fixedbitset::FixedBitSet;
-
-use crate::analysis::program::random::Random;
 
 /// The tests in a random order, those that added coverage at their turn first.
 pub(super) struct Reduction {
@@ -12,10 +11,10 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
-    pub(super) fn new(covers: &[FixedBitSet], random: &mut Random) -> Self {
+    pub(super) fn new(covers: &[FixedBitSet], rng: &mut Rng) -> Self {
         let (mut order, mut seen, mut covered) =
             ((0..covers.len()).collect::<Vec<_>>(), FixedBitSet::new(), Vec::new());
-        random.shuffle(&mut order);
+        rng.shuffle(&mut order);
         let (mut order, spare): (Vec<_>, Vec<_>) = order.into_iter().partition(|test| {
             let adds = !covers[*test].is_subset(&seen);
             if adds {
@@ -66,7 +65,7 @@ mod tests {
         let covers: Vec<FixedBitSet> = (0..30).map(|test| [test % 10, test % 7, 3].into_iter().collect()).collect();
         let sizes: Vec<usize> = (0..20)
             .map(|stream| {
-                let reduction = Reduction::new(&covers, &mut Random::new(1, stream));
+                let reduction = Reduction::new(&covers, &mut Rng::with_stream(1, stream));
                 let count = |tests: &[usize]| union(&covers, tests.iter().copied()).count_ones(..);
                 let (suite, half) = (reduction.suite(), reduction.reaching(50));
                 assert_eq!(count(suite), 10);

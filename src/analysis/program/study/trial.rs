@@ -7,12 +7,12 @@ use super::{Oracle, Tally};
 use crate::analysis::decision::Options;
 use crate::analysis::program::faults::{self, Fault, ProgramFault};
 use crate::analysis::program::oracles::Oracles;
-use crate::analysis::program::random::Random;
 use crate::analysis::program::solve::{Distinction, distinguish, observed};
 use crate::analysis::program::{Experiment, Run};
 use crate::ir::VarId;
 use crate::ir::program::{Program, Purpose, Sequence};
 use crate::support::error::Error;
+use crate::support::rng::Rng;
 
 /// A structure that is ready for its mutants to be run.
 pub(super) struct Setup<'p> {
@@ -36,14 +36,14 @@ impl<'p> Setup<'p> {
         other: &Program,
         options: &Options,
         count: usize,
-        mut random: Random,
+        mut rng: Rng,
     ) -> Result<Self, Error> {
         let (model, outputs) = (&program.0.model, observed(&program.0, options.observed.as_deref())?);
         let theirs: hashbrown::HashSet<&str> = other.0.model.streams.iter().map(|it| it.variable.name()).collect();
         let is_inner =
             |id: &VarId| matches!(model.purpose(*id), Purpose::Local | Purpose::Output) && !outputs.contains(id);
         let (common, own) = model.ids().filter(is_inner).partition(|id| theirs.contains(model.variable(*id).name()));
-        let faults = faults::draw(model, &outputs, count, &mut random);
+        let faults = faults::draw(model, &outputs, count, &mut rng);
         Ok(Self { program, faults, oracles: Oracles(vec![outputs, common, own]) })
     }
 

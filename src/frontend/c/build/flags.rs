@@ -123,9 +123,7 @@ impl Flags {
                 }
                 let path = directory.join(name);
                 let bytes = read(&path).map_err(|error| format!("`{word}`, which cannot be read: {error}"))?;
-                let text = crate::frontend::c::tokens::from_utf16(&bytes)
-                    .unwrap_or_else(|| String::from_utf8_lossy(&bytes).into());
-                let inner = split(text.trim_start_matches('\u{feff}'));
+                let inner = split(&crate::support::text::decode(&bytes));
                 pending.extend(inner.ok_or_else(|| format!("`{word}`, which has an open quote"))?.into_iter().rev());
                 self.response_files.push(path);
             } else {

@@ -12,13 +12,14 @@ use std::path::Path;
 
 use super::SourceFile;
 use super::text::Text;
-use super::tokens::{Names, Token, from_utf16};
+use super::tokens::{Names, Token, is_utf16};
 use super::types::Target;
 use crate::support::error::{Error, ErrorKind};
 use crate::support::limits;
 
 const STATE_THE_TARGET: &str =
-    "name a compiler for the same target with --cc, or state the target with both --data-model and --char";
+    "name a compiler for the same target, or state both the data model and the sign of `char`";
+const TARGET_SETTINGS: &[&str] = &["cc", "data-model", "char"];
 
 const UNSUPPORTED_WIDTHS: &str = "the compiler's types have widths that are not supported";
 
@@ -44,10 +45,10 @@ fn tokens(source: &SourceFile) -> Result<Preprocessed, Error> {
     }
     if let Some(program) = source.strange_compiler.as_ref().filter(|_| !source.states_target()) {
         let what = format!("{name} is compiled by `{program}`, which is not named like gcc or clang and is not run");
-        return Err(Error::new(ErrorKind::Usage, what, Some(STATE_THE_TARGET)));
+        return Err(Error::of_settings(ErrorKind::Usage, what, STATE_THE_TARGET, TARGET_SETTINGS));
     }
-    let bytes = read(&source.resolve(&source.file)).map_err(|it| Error::usage(format!("cannot read {name}: {it}")))?;
-    let is_utf16 = from_utf16(&bytes).is_some();
+    let bytes = read(&source.resolve(&source.file)).map_err(|it| Error::io(&format!("cannot read {name}"), it))?;
+    let is_utf16 = is_utf16(&bytes);
     if bytes.contains(&0) && !is_utf16 {
         let help = "save it as UTF-8, Windows-1252, or UTF-16 with a byte-order mark";
         return Err(Error::new(ErrorKind::Syntax, format!("{name} is not a text file: it has NUL bytes"), Some(help)));
@@ -84,7 +85,12 @@ fn compilers_target(source: &SourceFile) -> Result<Option<Target>, Error> {
             }
         },
         Err(why) if source.compiler.as_ref().is_some_and(|it| it.is_required) && !source.states_target() => {
-            Err(Error::new(ErrorKind::Usage, format!("{}: {why}", source.file.display()), Some(STATE_THE_TARGET)))
+            Err(Error::of_settings(
+                ErrorKind::Usage,
+                format!("{}: {why}", source.file.display()),
+                STATE_THE_TARGET,
+                TARGET_SETTINGS,
+            ))
         }
         Err(_) => Ok(None),
     }
@@ -92,7 +98,12 @@ fn compilers_target(source: &SourceFile) -> Result<Option<Target>, Error> {
 
 fn unsupported_widths(source: &SourceFile) -> Error {
     let what = format!("{}: {UNSUPPORTED_WIDTHS}", source.file.display());
-    Error::new(ErrorKind::Usage, what, Some("--data-model reads the file with other widths"))
+    Error::of_settings(
+        ErrorKind::Usage,
+        what,
+        "state a data model, to read the file with other widths",
+        &["data-model"],
+    )
 }
 
 pub(crate) fn read(path: &Path) -> std::io::Result<Vec<u8>> {

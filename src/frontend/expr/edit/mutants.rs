@@ -51,8 +51,8 @@ impl Mutants {
     ) -> Result<(Self, Vec<FaultClass>), Error> {
         let too_many = || {
             let message = format!("`{}` has too many mutants", decision.name());
-            let help = "leave out the classes `joined` and `variable` with --class, or name its parts with `let`";
-            Error::new(ErrorKind::Limit, message, Some(help))
+            let help = "leave out the classes `joined` and `variable`, or name its parts with `let`";
+            Error::of_settings(ErrorKind::Limit, message, help, &["class"])
         };
         let mut draft = Draft::new(decision)?;
         let (facts, original) = (Facts::new(&draft).map_err(|_| too_many())?, draft.text(draft.sites[0].node));

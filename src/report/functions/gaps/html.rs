@@ -97,8 +97,7 @@ fn annotate(listing: &Listing, marks: &[Mark]) -> Vec<Vec<(&'static str, String)
     let pieces = |(mut rest, ranks): (&[u8], Vec<Option<usize>>)| {
         let piece = |run: &[Option<usize>]| {
             let bytes = rest.split_off(..run.len()).unwrap_or_default();
-            let text =
-                str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|it| char::from(*it)).collect(), str::to_owned);
+            let text = crate::support::text::decode(bytes).into_owned();
             (run[0].map_or("", |rank| MARKS[rank]), text.split('\t').map(harmless).collect::<Vec<_>>().join("\t"))
         };
         ranks.chunk_by(|a, b| a == b).map(piece).collect()

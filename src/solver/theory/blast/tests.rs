@@ -6,8 +6,8 @@ use super::*;
 use crate::ir::{Evaluator, IntType, Key, Number, Op, Overflow, Quantity, Sort, TermId, Val};
 use crate::solver::circuit::Node;
 use crate::solver::theory::Constraint;
-use crate::solver::theory::search::Dice;
 use crate::solver::theory::tests::{ARITH_OPS, Case, pick, scale};
+use crate::support::rng::FastRng;
 
 const INTS: [Sort; 4] = [
     Sort::Int(IntType::signed(32)),
@@ -17,25 +17,25 @@ const INTS: [Sort; 4] = [
 ];
 
 /// An edge value, one with few bits set, one close to `near`, or any.
-fn random_value(dice: &mut Dice, sort: Sort, near: Key) -> Number {
+fn random_value(rng: &mut FastRng, sort: Sort, near: Key) -> Number {
     let all = sort.ordered_keys();
-    let power = 1 << dice.below(64);
-    let any = Key::from(dice.next() as i64);
-    let key = match dice.below(8) {
-        0 => pick(dice, &[0, 0, all.high, all.low]),
+    let power = 1 << rng.below(64);
+    let any = Key::from(rng.next_u64() as i64);
+    let key = match rng.below(8) {
+        0 => pick(rng, &[0, 0, all.high, all.low]),
         1 => power,
         2 => near,
-        3 => near + (any >> dice.below(64)),
-        4 if sort.is_float() => sort.float_key((any >> dice.below(64)) as f64 / 4.0),
-        4 => dice.below(70) as Key,
-        5 => any >> dice.below(64),
+        3 => near + (any >> rng.below(64)),
+        4 if sort.is_float() => sort.float_key((any >> rng.below(64)) as f64 / 4.0),
+        4 => rng.below(70) as Key,
+        5 => any >> rng.below(64),
         _ => (any & -power) >> if sort == Sort::F32 { 32 } else { 0 },
     };
-    let key = (key + pick(dice, &[0, 0, 0, 1, -1])) * pick(dice, &[1, 1, -1]);
+    let key = (key + pick(rng, &[0, 0, 0, 1, -1])) * pick(rng, &[1, 1, -1]);
     match sort.int_type() {
         Some(int) => Number::Int(int.wrap(key)),
-        None if dice.below(40) == 0 => Number::Float(f64::NAN),
-        None => Number::Float(sort.float_of(key.clamp(all.low, all.high)) * pick(dice, &[1.0, -1.0])),
+        None if rng.below(40) == 0 => Number::Float(f64::NAN),
+        None => Number::Float(sort.float_of(key.clamp(all.low, all.high)) * pick(rng, &[1.0, -1.0])),
     }
 }
 
@@ -54,10 +54,10 @@ fn check(inputs_sort: Sort, make: impl Fn(&mut Case, TermId, TermId) -> TermId) 
     let translation = translate(&problem, &bounds, usize::MAX, &Budget::default()).unwrap();
     let readings = bounds.quantity_values(Quantity::of(term));
 
-    let (mut dice, mut evaluator, mut values) = (Dice::new(1), Evaluator::new(terms), Vec::new());
+    let (mut rng, mut evaluator, mut values) = (FastRng::fast(1), Evaluator::new(terms), Vec::new());
     for _ in 0..if inputs_sort.is_float() { 500 } else { 100 } * scale() {
-        let first = random_value(&mut dice, inputs_sort, 0);
-        let inputs = [first, random_value(&mut dice, inputs_sort, first.key(inputs_sort) % (1 << 64))];
+        let first = random_value(&mut rng, inputs_sort, 0);
+        let inputs = [first, random_value(&mut rng, inputs_sort, first.key(inputs_sort) % (1 << 64))];
         let mut bits = vec![false; translation.circuit.input_count()];
         let mut set = |gate: Gate, value| {
             if let Node::Input(number) = translation.circuit.nodes()[gate.node()] {

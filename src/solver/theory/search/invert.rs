@@ -11,7 +11,8 @@ use crate::solver::theory::choice::{EMPTY, closest, closest_range, ordered, read
 use crate::solver::theory::problem::Problem;
 use crate::solver::theory::ranges::{Bits, ENDLESS, ceiling, clamped, differences, negated, sum, truth_keys};
 
-use super::Dice;
+use super::{random_key, small_key};
+use crate::support::rng::FastRng;
 
 /// More proposals than this for one step cost more to judge than they gain.
 const MOVES: usize = 12;
@@ -23,14 +24,14 @@ pub(super) struct Inverter<'a, 'p> {
     problem: &'a Problem<'p>,
     evaluator: &'a Evaluator<'a>,
     /// Present when the choices are to vary.
-    dice: Option<&'a mut Dice>,
+    rng: Option<&'a mut FastRng>,
     /// Terms, each with the keys wished for it: some numbers, or NaN, or "undefined".
     wishes: SmallVec<[(TermId, KeyRange); 8]>,
 }
 
 impl<'a, 'p> Inverter<'a, 'p> {
-    pub(super) fn new(problem: &'a Problem<'p>, evaluator: &'a Evaluator<'a>, dice: Option<&'a mut Dice>) -> Self {
-        Self { problem, evaluator, dice, wishes: SmallVec::new() }
+    pub(super) fn new(problem: &'a Problem<'p>, evaluator: &'a Evaluator<'a>, rng: Option<&'a mut FastRng>) -> Self {
+        Self { problem, evaluator, rng, wishes: SmallVec::new() }
     }
 
     /// Asks for a reading of the quantity in `keys`.
@@ -61,7 +62,7 @@ impl<'a, 'p> Inverter<'a, 'p> {
                 break;
             }
             let last = self.wishes.len() - 1;
-            let (term, keys) = self.wishes.swap_remove(self.dice.as_mut().map_or(last, |dice| dice.below(last + 1)));
+            let (term, keys) = self.wishes.swap_remove(self.rng.as_mut().map_or(last, |rng| rng.below(last + 1)));
             match self.problem.terms[term].op {
                 Op::Var(_) => moves.extend(self.assign(term, keys).filter(|new| !moves.contains(new))),
                 _ if keys == KeyRange::UNDEFINED => self.spoil(term),
@@ -80,7 +81,7 @@ impl<'a, 'p> Inverter<'a, 'p> {
     }
 
     fn sometimes(&mut self) -> bool {
-        self.dice.as_mut().is_some_and(|dice| dice.below(4) == 0)
+        self.rng.as_mut().is_some_and(|rng| rng.below(4) == 0)
     }
 
     fn assign(&mut self, term: TermId, keys: KeyRange) -> Option<Move> {
@@ -92,7 +93,7 @@ impl<'a, 'p> Inverter<'a, 'p> {
         let now = self.number(term);
         let mut origin = now.unwrap_or(0);
         if self.sometimes() {
-            origin = self.dice.as_mut()?.key(unknown, origin).min(ENDLESS);
+            origin = random_key(self.rng.as_mut()?, unknown, origin).min(ENDLESS);
         }
         let inside = ordered(&unknown.keys).map(|range| range.intersect(keys)).filter(|range| !range.is_empty());
         let key = match closest_range(inside, origin) {
@@ -195,7 +196,7 @@ impl<'a, 'p> Inverter<'a, 'p> {
                 }
                 match (left, right) {
                     (_, Some(right)) => {
-                        let jump = if self.sometimes() { self.dice.as_mut().map_or(0, |dice| dice.small()) } else { 0 };
+                        let jump = if self.sometimes() { self.rng.as_mut().map_or(0, |rng| small_key(rng)) } else { 0 };
                         let now = left.unwrap_or(0).saturating_add(right.saturating_mul(jump)).clamp(-ENDLESS, ENDLESS);
                         self.wish_wrapped(a, overflow, sort, keys, |keys| left_operand(op, keys, now, right));
                     }

@@ -16,6 +16,7 @@ use super::problem::{Problem, Trial, Unknown};
 use crate::ir::{ArithOp, Key, KeyRange, Op, Overflow, TermId, Val};
 use crate::solver::Shortfall;
 use crate::solver::budget::Budget;
+use crate::support::rng::FastRng;
 
 /// Terms that the short search may evaluate, counting one pass a step.
 const DESCENT_WORK: u64 = 10_000_000;
@@ -133,7 +134,7 @@ pub(super) fn descend(problem: &Problem, trial: &mut Trial, budget: &Budget) -> 
 
 /// Up to `steps` steps, at the default effort, with random choices. Says whether it found a solution.
 pub(super) fn wander(problem: &Problem, trial: &mut Trial, steps: u64, budget: &Budget) -> Result<bool, Shortfall> {
-    let mut dice = Dice::new(0);
+    let mut rng = FastRng::fast(0);
     let mut moves = SmallVec::new();
     for step in 0.. {
         if problem.unknowns.is_empty() || !budget.allows(step, steps)? {
@@ -147,20 +148,20 @@ pub(super) fn wander(problem: &Problem, trial: &mut Trial, steps: u64, budget: &
         if violated.is_empty() {
             return Ok(true);
         }
-        let goal = violated[dice.below(violated.len())];
-        let mut inverter = Inverter::new(problem, trial.evaluator, Some(&mut dice));
+        let goal = violated[rng.below(violated.len())];
+        let mut inverter = Inverter::new(problem, trial.evaluator, Some(&mut rng));
         wish_for(&mut inverter, trial, goal);
         moves.clear();
         inverter.moves(&mut moves);
         drop(inverter);
-        let ranked = moves.iter().map(|&step| (Faults::after(problem, trial, step).violated, dice.next(), step));
-        let (position, key) = match (ranked.min(), dice.below(8)) {
+        let ranked = moves.iter().map(|&step| (Faults::after(problem, trial, step).violated, rng.next_u64(), step));
+        let (position, key) = match (ranked.min(), rng.below(8)) {
             (Some((0, _, best)), _) | (Some((_, _, best)), 3..) => best,
-            (Some(_), 1..) => moves[dice.below(moves.len())],
+            (Some(_), 1..) => moves[rng.below(moves.len())],
             _ => {
-                let position = dice.below(problem.unknowns.len());
+                let position = rng.below(problem.unknowns.len());
                 let unknown = &problem.unknowns[position];
-                (position, dice.key(unknown, trial.key(unknown)))
+                (position, random_key(&mut rng, unknown, trial.key(unknown)))
             }
         };
         trial.set(&problem.unknowns[position], key);
@@ -184,41 +185,21 @@ fn wish_for(inverter: &mut Inverter, trial: &Trial, goal: &Constraint) {
     }
 }
 
-/// A SplitMix64 generator, which costs nothing to seed.
-pub(super) struct Dice(u64);
+fn small_key(rng: &mut FastRng) -> Key {
+    rng.below(17) as Key - 8
+}
 
-impl Dice {
-    pub(super) fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
-    pub(super) fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    pub(super) fn below(&mut self, end: usize) -> usize {
-        (self.next() % end as u64) as usize
-    }
-
-    fn small(&mut self) -> Key {
-        self.below(17) as Key - 8
-    }
-
-    /// One of the unknown's keys: small, near `now`, extreme, or of any magnitude.
-    fn key(&mut self, unknown: &Unknown, now: Key) -> Key {
-        let ends = hull(&unknown.keys);
-        let wanted = match self.below(8) {
-            0 if unknown.keys.contains(KeyRange::NAN.low) => return KeyRange::NAN.low,
-            0..=2 if unknown.sort.is_float() => unknown.sort.float_key(self.small() as f64),
-            0..=2 => self.small(),
-            3 | 4 => now + self.small(),
-            5 => [ends.low, ends.high][self.below(2)] + self.small() / 4,
-            _ if unknown.sort.is_float() => (self.next() as i64).into(),
-            _ => (self.next() as i64 >> self.below(64)).into(),
-        };
-        closest_range(ordered(&unknown.keys), wanted).map_or(KeyRange::NAN.low, |range| closest(range, wanted))
-    }
+/// One of the unknown's keys: small, near `now`, extreme, or of any magnitude.
+fn random_key(rng: &mut FastRng, unknown: &Unknown, now: Key) -> Key {
+    let ends = hull(&unknown.keys);
+    let wanted = match rng.below(8) {
+        0 if unknown.keys.contains(KeyRange::NAN.low) => return KeyRange::NAN.low,
+        0..=2 if unknown.sort.is_float() => unknown.sort.float_key(small_key(rng) as f64),
+        0..=2 => small_key(rng),
+        3 | 4 => now + small_key(rng),
+        5 => [ends.low, ends.high][rng.below(2)] + small_key(rng) / 4,
+        _ if unknown.sort.is_float() => (rng.next_u64() as i64).into(),
+        _ => (rng.next_u64() as i64 >> rng.below(64)).into(),
+    };
+    closest_range(ordered(&unknown.keys), wanted).map_or(KeyRange::NAN.low, |range| closest(range, wanted))
 }

@@ -3,13 +3,13 @@
 mod named;
 mod random;
 
-use super::search::Dice;
 use super::{Answer, Constraint, Domain, Theory};
 use crate::ir::{
     ArithOp, Evaluator, IntType, Key, KeyRange, KeySet, Number, Op, Overflow, Quantity, Sort, TermId, TermInterner,
     Terms, VarId,
 };
 use crate::solver::budget::Budget;
+use crate::support::rng::FastRng;
 
 const I32: Sort = Sort::Int(IntType::signed(32));
 const U32: Sort = Sort::Int(IntType::unsigned(32));
@@ -91,8 +91,8 @@ impl Case {
     }
 }
 
-pub(super) fn pick<T: Copy>(dice: &mut Dice, choices: &[T]) -> T {
-    choices[dice.below(choices.len())]
+pub(super) fn pick<T: Copy>(rng: &mut FastRng, choices: &[T]) -> T {
+    choices[rng.below(choices.len())]
 }
 
 pub(super) const ARITH_OPS: [ArithOp; 10] = {

@@ -4,57 +4,58 @@ use super::*;
 use crate::ir::{Connective, Relation};
 use crate::solver::theory::pipeline::{METHODS, Method, Pipeline};
 use crate::solver::theory::problem::{Outcome, Problem, Trial};
+use crate::support::rng::FastRng;
 
 const FLOATS: [f64; 10] = [0.0, 1.0, -1.0, 0.1, 3.0, -2.5, 1e-45, 3e38, 1e308, f64::INFINITY];
 
 struct Maker {
     case: Case,
-    dice: Dice,
+    rng: FastRng,
     /// The terms made so far, the latest of which are the likeliest operands.
     made: Vec<TermId>,
 }
 
 impl Maker {
     fn int_sort(&mut self) -> Sort {
-        Sort::Int(IntType { bits: 3 + self.dice.below(3) as u8, signed: self.dice.below(2) == 0 })
+        Sort::Int(IntType { bits: 3 + self.rng.below(3) as u8, signed: self.rng.below(2) == 0 })
     }
 
     fn variable(&mut self, floats: bool) {
-        let (sort, mut keys): (Sort, KeySet) = if floats && self.dice.below(4) > 0 {
-            let sort = pick(&mut self.dice, &[Sort::F32, Sort::F64]);
-            let around = |dice: &mut Dice| {
-                let key = sort.float_key(pick(dice, &FLOATS)) * pick(dice, &[1, 1, -1]);
-                KeyRange::new(key - dice.below(3) as Key, key + dice.below(3) as Key).intersect(sort.ordered_keys())
+        let (sort, mut keys): (Sort, KeySet) = if floats && self.rng.below(4) > 0 {
+            let sort = pick(&mut self.rng, &[Sort::F32, Sort::F64]);
+            let around = |rng: &mut FastRng| {
+                let key = sort.float_key(pick(rng, &FLOATS)) * pick(rng, &[1, 1, -1]);
+                KeyRange::new(key - rng.below(3) as Key, key + rng.below(3) as Key).intersect(sort.ordered_keys())
             };
-            let nan = (self.dice.below(3) == 0).then_some(KeyRange::NAN);
-            (sort, (0..3).map(|_| around(&mut self.dice)).chain(nan).collect())
-        } else if self.dice.below(8) == 0 {
+            let nan = (self.rng.below(3) == 0).then_some(KeyRange::NAN);
+            (sort, (0..3).map(|_| around(&mut self.rng)).chain(nan).collect())
+        } else if self.rng.below(8) == 0 {
             let (sort, low) =
-                pick(&mut self.dice, &[(I64, i64::MIN.into()), (U64, u64::MAX as Key - 4), (U32, 1 << 31)]);
+                pick(&mut self.rng, &[(I64, i64::MIN.into()), (U64, u64::MAX as Key - 4), (U32, 1 << 31)]);
             (sort, [KeyRange::new(low, low + 4), KeyRange::new(0, 3)].into_iter().collect())
         } else {
-            let sort = if self.dice.below(8) == 0 { Sort::Bool } else { self.int_sort() };
+            let sort = if self.rng.below(8) == 0 { Sort::Bool } else { self.int_sort() };
             (sort, sort.ordered_keys().into())
         };
-        if self.dice.below(4) == 0 {
-            keys.remove(KeyRange::point(self.dice.below(4) as Key));
+        if self.rng.below(4) == 0 {
+            keys.remove(KeyRange::point(self.rng.below(4) as Key));
         }
         self.made.push(self.case.variable_in(sort, keys));
     }
 
     fn any(&mut self) -> TermId {
         let count = self.made.len();
-        self.made[self.dice.below(count).max(self.dice.below(count))]
+        self.made[self.rng.below(count).max(self.rng.below(count))]
     }
 
     /// A term whose values are of this sort.
     fn operand(&mut self, sort: Sort) -> TermId {
-        if self.dice.below(4) == 0 {
+        if self.rng.below(4) == 0 {
             let op = match sort.int_type() {
-                _ if sort == Sort::F32 => Op::Float(f64::from(pick(&mut self.dice, &FLOATS) as f32).to_bits()),
-                _ if sort == Sort::F64 => Op::Float(pick(&mut self.dice, &FLOATS).to_bits()),
-                Some(int) => Op::Int(int.wrap(self.dice.below(14) as i128 - 4)),
-                None => Op::Int(pick(&mut self.dice, &[-3, -1, 0, 1, 2, 6, 63, 1 << 64, -1 << 119, i128::MAX])),
+                _ if sort == Sort::F32 => Op::Float(f64::from(pick(&mut self.rng, &FLOATS) as f32).to_bits()),
+                _ if sort == Sort::F64 => Op::Float(pick(&mut self.rng, &FLOATS).to_bits()),
+                Some(int) => Op::Int(int.wrap(self.rng.below(14) as i128 - 4)),
+                None => Op::Int(pick(&mut self.rng, &[-3, -1, 0, 1, 2, 6, 63, 1 << 64, -1 << 119, i128::MAX])),
             };
             return self.case.term(op, sort);
         }
@@ -62,21 +63,21 @@ impl Maker {
         if self.case.sort(term).is_float() && sort == Sort::Exact {
             term = self.case.term(Op::Convert(Overflow::Wrap, term), I64);
         }
-        let overflow = pick(&mut self.dice, &[Overflow::Wrap, Overflow::Wrap, Overflow::Undefined]);
+        let overflow = pick(&mut self.rng, &[Overflow::Wrap, Overflow::Wrap, Overflow::Undefined]);
         if sort.includes(self.case.sort(term)) { term } else { self.case.term(Op::Convert(overflow, term), sort) }
     }
 
     fn operation(&mut self) {
         let like = self.any();
-        let sort = match (self.case.sort(like), self.dice.below(6)) {
+        let sort = match (self.case.sort(like), self.rng.below(6)) {
             (_, 0) => Sort::Exact,
             (Sort::Bool, _) | (_, 1) => self.int_sort(),
             (sort, _) => sort,
         };
-        let overflow = pick(&mut self.dice, &[Overflow::Wrap, Overflow::Undefined]);
+        let overflow = pick(&mut self.rng, &[Overflow::Wrap, Overflow::Undefined]);
         let (a, b, any) = (self.operand(sort), self.operand(sort), self.any());
         let truth = self.case.term(Op::Truth(any), Sort::Bool);
-        let (op, sort) = match self.dice.below(20) {
+        let (op, sort) = match self.rng.below(20) {
             0 => (Op::Neg(overflow, a), sort),
             1 => (Op::Abs(overflow, a), sort),
             2 if !sort.is_float() => (Op::BitNot(a), sort),
@@ -85,16 +86,16 @@ impl Maker {
             5 => (Op::Not(truth), Sort::Bool),
             6 => {
                 use Connective::*;
-                let connective = pick(&mut self.dice, &[And, Or, Implies, EagerAnd, EagerOr, Xor, Iff]);
+                let connective = pick(&mut self.rng, &[And, Or, Implies, EagerAnd, EagerOr, Xor, Iff]);
                 (Op::Connect(connective, truth, self.case.term(Op::Truth(a), Sort::Bool)), Sort::Bool)
             }
             7 | 8 => {
                 use Relation::*;
-                let relation = pick(&mut self.dice, &[Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual]);
+                let relation = pick(&mut self.rng, &[Less, LessOrEqual, Greater, GreaterOrEqual, Equal, NotEqual]);
                 (Op::Compare(relation, a, b), Sort::Bool)
             }
             _ => (
-                Op::Arith(pick(&mut self.dice, &ARITH_OPS[..if sort.is_float() { 4 } else { 10 }]), overflow, a, b),
+                Op::Arith(pick(&mut self.rng, &ARITH_OPS[..if sort.is_float() { 4 } else { 10 }]), overflow, a, b),
                 sort,
             ),
         };
@@ -104,18 +105,18 @@ impl Maker {
     fn quantity(&mut self) -> Quantity {
         let left = self.any();
         let sort = self.case.sort(left);
-        let right = (self.dice.below(3) == 0).then(|| self.operand(if sort.is_float() { sort } else { Sort::Exact }));
+        let right = (self.rng.below(3) == 0).then(|| self.operand(if sort.is_float() { sort } else { Sort::Exact }));
         Quantity { left, right }
     }
 }
 
 /// A case, and the readings of its constraints on every input.
 fn random_case(seed: u64) -> (Case, Vec<Vec<Key>>) {
-    let mut maker = Maker { case: Case::default(), dice: Dice::new(seed), made: Vec::new() };
-    (0..pick(&mut maker.dice, &[1, 2, 2, 2, 2, 2, 2, 3])).for_each(|_| maker.variable(seed.is_multiple_of(4)));
-    (0..1 + maker.dice.below(5)).for_each(|_| maker.operation());
-    let quantities: Vec<Quantity> = (0..1 + maker.dice.below(4)).map(|_| maker.quantity()).collect();
-    let Maker { mut case, mut dice, .. } = maker;
+    let mut maker = Maker { case: Case::default(), rng: FastRng::fast(seed), made: Vec::new() };
+    (0..pick(&mut maker.rng, &[1, 2, 2, 2, 2, 2, 2, 3])).for_each(|_| maker.variable(seed.is_multiple_of(4)));
+    (0..1 + maker.rng.below(5)).for_each(|_| maker.operation());
+    let quantities: Vec<Quantity> = (0..1 + maker.rng.below(4)).map(|_| maker.quantity()).collect();
+    let Maker { mut case, mut rng, .. } = maker;
 
     let mut tests = vec![Vec::new()];
     for Domain { sort, keys } in &case.domains {
@@ -132,13 +133,13 @@ fn random_case(seed: u64) -> (Case, Vec<Vec<Key>>) {
     let rows: Vec<Vec<Key>> = tests.iter().map(read).collect();
 
     for (column, quantity) in quantities.into_iter().enumerate() {
-        let seen = rows[dice.below(rows.len())][column];
-        let mark = if seen.abs() < KeyRange::ORDERED.high - 2 { seen + pick(&mut dice, &[-1, 0, 0, 0, 1]) } else { 0 };
+        let seen = rows[rng.below(rows.len())][column];
+        let mark = if seen.abs() < KeyRange::ORDERED.high - 2 { seen + pick(&mut rng, &[-1, 0, 0, 0, 1]) } else { 0 };
         let parts = [KeyRange::at_most(mark - 1), KeyRange::point(mark), KeyRange::at_least(mark + 1)];
-        let chosen = pick(&mut dice, &[0, 1, 2, 2, 2, 3, 4, 5, 6, 7]);
+        let chosen = pick(&mut rng, &[0, 1, 2, 2, 2, 3, 4, 5, 6, 7]);
         let numbers = (0..3).filter(|part| chosen >> part & 1 == 1).map(|part| parts[part]);
         let special = [KeyRange::NAN, KeyRange::UNDEFINED].into_iter();
-        let allowed = numbers.chain(special.filter(|_| dice.below(if chosen == 0 { 2 } else { 5 }) == 0)).collect();
+        let allowed = numbers.chain(special.filter(|_| rng.below(if chosen == 0 { 2 } else { 5 }) == 0)).collect();
         case.constraints.push(Constraint { quantity, allowed });
     }
     (case, rows)

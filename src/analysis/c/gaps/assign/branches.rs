@@ -282,7 +282,10 @@ impl Lone<'_> {
         } else if self.points.iter().all(is_idle) {
             Miss::Absent(format!("the report has both outcomes here, and the source has a constant; {OTHER_FLAGS}"))
         } else {
-            Miss::Unclear("the decisions in this macro cannot be told apart; check -D, -I and --cc".to_owned())
+            Miss::Unclear(
+                "the decisions in this macro cannot be told apart; check the macros, include folders and compiler"
+                    .to_owned(),
+            )
         }
     }
 }

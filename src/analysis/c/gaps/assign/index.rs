@@ -57,7 +57,7 @@ impl<'u> Index<'u> {
     ) -> Result<(Vec<Function>, &'f Listing), Miss> {
         let (name, unread) = (&wanted.name, |why: &str| Miss::Unclear(why.to_owned()));
         let found = files.path(wanted.file).zip(files.listing(wanted.file));
-        let (path, listing) = found.ok_or(unread("the source is not found; give its folder with --source-root"))?;
+        let (path, listing) = found.ok_or(unread("the source is not found; give its folder as the source root"))?;
         let key = (path.to_owned(), name.clone());
         let Some(copies) = self.functions.get(&key) else {
             return Err(match self.skipped.get(&key) {

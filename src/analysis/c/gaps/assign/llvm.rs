@@ -223,7 +223,9 @@ impl Subject<'_> {
         if self.branches.iter().all(is_plain) {
             return Miss::Stale(format!("no decision has {count} conditions in the places where the report has them"));
         }
-        Miss::Absent(format!("the macros here give no decision with {count} conditions; check -D, -I and --cc"))
+        Miss::Absent(format!(
+            "the macros here give no decision with {count} conditions; check the macros, include folders and compiler"
+        ))
     }
 
     /// For each operand that has a branch, from the left, which it is. All that the places allow are given.

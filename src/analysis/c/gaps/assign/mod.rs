@@ -25,7 +25,7 @@ use super::{CoverageData, Evidence, Observation, Recorded, Tool, Unmatched};
 use crate::analysis::c::{Function, TranslationUnit};
 use crate::frontend::c::text::normal;
 
-const OTHER_FLAGS: &str = "give the flags of the build with -D, -I or --compile-commands";
+const OTHER_FLAGS: &str = "give the build's macros and include folders, or its compilation database";
 
 /// Why a record has no decision.
 #[derive(Clone, Debug)]

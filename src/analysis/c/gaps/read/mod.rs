@@ -15,9 +15,9 @@ pub(super) use self::gcov::{Arc, Line};
 pub(super) use self::llvm::{Branch, Mcdc};
 use super::Tool;
 use super::files::Files;
-use crate::frontend::c::tokens::from_utf16;
 use crate::support::error::{Error, ErrorKind};
 use crate::support::limits;
+use crate::support::text::decode;
 
 const HOW: &str = "give the output of `llvm-cov export`, or of `gcov --json-format --conditions`";
 
@@ -98,10 +98,8 @@ pub(super) fn report(
     files: &mut Files,
     notes: &mut Vec<String>,
 ) -> Result<(Tool, Vec<FunctionRecords>), Error> {
-    let read = unpack(bytes).and_then(|bytes| {
-        let text = from_utf16(&bytes).map_or_else(|| String::from_utf8_lossy(&bytes), Cow::Owned);
-        documents(text.trim_start_matches('\u{feff}'), path.parent().unwrap_or(Path::new("")), so_far, files, notes)
-    });
+    let read = unpack(bytes)
+        .and_then(|bytes| documents(&decode(&bytes), path.parent().unwrap_or(Path::new("")), so_far, files, notes));
     read.map_err(|Fault(what, help)| Error::new(ErrorKind::Syntax, format!("{} {what}", path.display()), help))
 }
 

@@ -4,14 +4,12 @@ mod named;
 mod oracle;
 mod random;
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
-
 use self::oracle::{Stepper, shortest};
 use self::random::Writer;
 use super::*;
 use crate::frontend::lustre::Lustre;
 use crate::ir::Number;
+use crate::support::rng::Rng;
 use crate::{Criterion, Status};
 
 /// How many random models each test tries. `MCDC_MODELS` in the environment multiplies it.
@@ -116,10 +114,10 @@ fn fewer_long_tests_than_the_lower_bound_never_cover_all() {
             continue;
         }
         let (survey, mut stepper) = (Survey::new(machine, &options).unwrap(), Stepper::new(machine));
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut rng = Rng::new(seed);
         let feasible = analysis.obligations().filter(|it| it.is_covered()).count();
         for _ in 0..10 {
-            let draw = |_| survey.record(random_test(&mut stepper, &mut random, 60, &[-1, 0, 1])).unwrap();
+            let draw = |_| survey.record(random_test(&mut stepper, &mut rng, 60, &[-1, 0, 1])).unwrap();
             let records: Vec<_> = (1..analysis.lower_bound()).map(draw).collect();
             let all: Vec<usize> = (0..records.len()).collect();
             assert!(
@@ -132,9 +130,9 @@ fn fewer_long_tests_than_the_lower_bound_never_cover_all() {
 }
 
 /// Up to so many valid steps, in which `n` has one of these values.
-fn random_test(stepper: &mut Stepper<'_>, random: &mut ChaCha8Rng, steps: usize, numbers: &[i128]) -> Sequence {
+fn random_test(stepper: &mut Stepper<'_>, rng: &mut Rng, steps: usize, numbers: &[i128]) -> Sequence {
     stepper.simulator.restart(&[]).unwrap();
-    let mut draw = |values: &[i128]| Number::Int(values[random.next_u32() as usize % values.len()]);
+    let mut draw = |values: &[i128]| Number::Int(values[rng.next_u32() as usize % values.len()]);
     let steps = (0..steps).map(|_| vec![draw(&[0, 1]), draw(&[0, 1]), draw(numbers)]);
     Sequence { steps: steps.filter(|inputs| stepper.simulator.step(inputs).is_ok()).collect(), ..Sequence::default() }
 }
@@ -148,8 +146,8 @@ fn no_test_with_huge_integers_meets_what_is_infeasible_at_any_width() {
         let text = Writer::model(seed, true);
         let program = parse(&text);
         let (survey, analysis) = (Survey::new(&program.0, &options).unwrap(), program.analyze(&options).unwrap());
-        let (mut stepper, mut random) = (Stepper::new(&program.0), ChaCha8Rng::seed_from_u64(seed));
-        let draw = |_| survey.record(random_test(&mut stepper, &mut random, 12, &NUMBERS)).unwrap();
+        let (mut stepper, mut rng) = (Stepper::new(&program.0), Rng::new(seed));
+        let draw = |_| survey.record(random_test(&mut stepper, &mut rng, 12, &NUMBERS)).unwrap();
         let (records, all): (Vec<_>, Vec<_>) = ((0..100).map(draw).collect(), (0..100).collect());
         for (at, obligation) in analysis.obligations().enumerate() {
             let Some(reason) = obligation.reason() else { continue };

@@ -1,10 +1,9 @@
 //! Seeded random models, as Lustre text.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
+use crate::support::rng::Rng;
 
 pub(super) struct Writer {
-    random: ChaCha8Rng,
+    rng: Rng,
     /// Whether integers grow without bound. Otherwise a model has a few dozen states.
     is_unbounded: bool,
     /// The variables that the equation being written may read in this step.
@@ -14,8 +13,8 @@ pub(super) struct Writer {
 
 impl Writer {
     pub(super) fn model(seed: u64, is_unbounded: bool) -> String {
-        let random = ChaCha8Rng::seed_from_u64(seed);
-        let mut writer = Self { random, is_unbounded, truths: vec!["a", "b"], numbers: vec!["n"] };
+        let rng = Rng::new(seed);
+        let mut writer = Self { rng, is_unbounded, truths: vec!["a", "b"], numbers: vec!["n"] };
         let mut text = format!(
             "node main(a, b: bool; n: {}) returns (out: bool);\nvar p, q, ok: bool; x, y: int;\nlet\n",
             if is_unbounded { "int" } else { "subrange [-1, 1] of int" }
@@ -39,7 +38,7 @@ impl Writer {
     }
 
     fn below(&mut self, end: usize) -> usize {
-        self.random.next_u32() as usize % end
+        self.rng.next_u32() as usize % end
     }
 
     fn pick(&mut self, choices: &[&'static str]) -> &'static str {
