@@ -3,15 +3,12 @@
 
 use super::{Goal, Objective, Sink};
 use crate::ir::{ConditionId, Key, KeyRange, NormalisedComparison, Replayer, Requirement, Role, Shape, Single};
-use crate::solver::{Budget, Engine, Inquiry, Search, Shortfall};
+use crate::solver::{Budget, Engine, RequirementSolver, SearchResult, Shortfall};
 
 pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
     for (condition, comparison) in comparisons(shape) {
-        let orders = [
-            (Goal::Less, comparison.side(false, false)),
-            (Goal::Equal, comparison.equal),
-            (Goal::Greater, comparison.side(true, false)),
-        ];
+        let orders =
+            [(Goal::Less, comparison.less()), (Goal::Equal, comparison.equal), (Goal::Greater, comparison.greater())];
         let asks_for_nan = comparison.floats && shape.data().semantics.asks_for_unordered();
         for (goal, range) in orders.into_iter().chain(asks_for_nan.then_some((Goal::Unordered, KeyRange::NAN))) {
             sink.add(goal, in_range(condition, Role::Flips, range));
@@ -38,20 +35,21 @@ pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budge
         let Requirement::Single(Single::InRange { condition, role, .. }) = objective.requirement else { continue };
         let Some(comparison) = shape.comparison(condition) else { continue };
         let above = objective.goal == Goal::Above;
-        let attained = |nearest: Key, farthest: Option<Key>| -> Search<Key> {
+        let attained = |nearest: Key, farthest: Option<Key>| -> SearchResult<Key> {
             let requirement = in_range(condition, role, comparison.apart(above, nearest, farthest));
-            let found = Inquiry::default().meet(&mut Engine::new(shape, [&requirement], budget), &requirement)?;
+            let found =
+                RequirementSolver::default().meet(&mut Engine::new(shape, [&requirement], budget), &requirement)?;
             let Some(inputs) = found.into_iter().flatten().next() else { return Ok(None) };
             let witness = Replayer::new(shape).replay(inputs).map_err(|_| Shortfall::Replay)?;
             let distance = comparison.distance(witness.quantity_values[condition.index()]);
             let is_asked_for = nearest <= distance && farthest.is_none_or(|farthest| distance <= farthest);
             if is_asked_for { Ok(Some(distance)) } else { Err(Shortfall::Replay) }
         };
-        let exact = Inquiry::default().meet(&mut engine, &objective.requirement);
+        let exact = RequirementSolver::default().meet(&mut engine, &objective.requirement);
         match exact.and_then(|exact| if exact.is_some() { Ok(Some(1)) } else { least_distance(attained) }) {
             Ok(Some(1)) => {}
             // Any distance would do, so that is what must be refuted, for other values of the macros too.
-            Ok(None) => objective.requirement = in_range(condition, role, comparison.side(above, false)),
+            Ok(None) => objective.requirement = in_range(condition, role, comparison.apart(above, 1, None)),
             Ok(Some(distance)) => {
                 objective.requirement = in_range(condition, role, comparison.apart(above, distance, Some(distance)));
                 objective.distance = Some(distance);
@@ -62,7 +60,7 @@ pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budge
 }
 
 /// The least distance above 1 that is attained. It is usually small, so the ranges tried double before they halve.
-fn least_distance(attained: impl Fn(Key, Option<Key>) -> Search<Key>) -> Search<Key> {
+fn least_distance(attained: impl Fn(Key, Option<Key>) -> SearchResult<Key>) -> SearchResult<Key> {
     let Some(mut best) = attained(2, None)? else { return Ok(None) };
     let mut excluded = 1;
     while excluded + 1 < best {

@@ -14,7 +14,7 @@ pub(crate) struct Contradiction {
 
 /// `truth` is the decision `true`. Only a contradiction that is proved for all values of the macros counts.
 pub(crate) fn contradiction(truth: &Decision, budget: &Budget) -> Option<Contradiction> {
-    let shape = Shape::new(truth, false, false);
+    let shape = Shape::short_circuiting(truth);
     if Engine::new(&shape, [], budget).find(&[], &[]) != Ok(None) {
         return None;
     }

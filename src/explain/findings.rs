@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::prover;
 use super::wording::{list, name};
-use crate::ir::{ConditionId, Invalid, NoteKind, Replayer, Role, Shape, TypeCheck, Witness};
+use crate::ir::{ConditionId, InvalidTest, NoteKind, Replayer, Role, Shape, TypeCheck, Witness};
 use crate::solver::{Engine, Gate};
 
 /// The kind of a [`Finding`].
@@ -134,7 +134,7 @@ fn undefined_conditions(mut engine: Engine<'_>) -> Vec<Finding> {
         let fails = engine.circuit.and(gates.evaluated, !gates.defined);
         if fails != Gate::FALSE
             && let Ok(Some(inputs)) = engine.find(&[safe_so_far, fails], &[])
-            && Replayer::new(shape).replay(inputs.clone()).err() == Some(Invalid::Undefined(id))
+            && Replayer::new(shape).replay(inputs.clone()).err() == Some(InvalidTest::Undefined(id))
         {
             let values = list(data.terms.variables([shape.condition(id).term]).map(|variable| {
                 let (input, variable) = (inputs[variable.index()], &data.variables[variable.index()]);

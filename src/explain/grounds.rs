@@ -3,10 +3,10 @@
 use super::prover::{self, Provers, Restriction};
 use super::{Premise, Reason, premises};
 use crate::ir::{Arithmetic, KeySet, Origin, Shape, TermId, VarId, Variable};
-use crate::solver::{Budget, Engine, Gate, Search};
+use crate::solver::{Budget, Engine, Gate, SearchResult};
 
 /// Seeks a test that tells them apart, with the variables in these domains.
-pub(crate) type Ask<'a> = &'a dyn Fn(Vec<KeySet>) -> Search;
+pub(crate) type Ask<'a> = &'a dyn Fn(Vec<KeySet>) -> SearchResult;
 
 /// Given that no test does with the macros' stand-ins, succeeds if none does with any other values either.
 pub(crate) fn for_any_macros(shape: &Shape, ask: Ask<'_>) -> Result<(), Box<Reason>> {

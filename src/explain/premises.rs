@@ -6,7 +6,7 @@ use crate::ir::{
     Arithmetic, ConditionId, Connective, DecisionData, Free, Logic, NoteKind, OccurrenceId, Op, Origin, Pair,
     Requirement, Shape, Single, Sort, TermId, TypeCheck, Variable,
 };
-use crate::solver::{Budget, Engine, Inquiry};
+use crate::solver::{Budget, Engine, RequirementSolver};
 
 pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Provers<'_>) -> Vec<Premise> {
     let data = shape.data();
@@ -115,14 +115,14 @@ pub(super) fn rest_on_strict(shape: &Shape, requirements: &[&Requirement], budge
     if shape.short_circuit || !can_skip(shape) {
         return vec![false; requirements.len()];
     }
-    let skipping = Shape::new(&shape.decision, false, false);
+    let skipping = Shape::short_circuiting(&shape.decision);
     let skipping = if shape.comparisons().is_empty() { skipping } else { skipping.with_comparisons() };
     let counterparts: Vec<Vec<Requirement>> =
         requirements.iter().map(|requirement| counterparts(shape, requirement)).collect();
     let restrictions = prover::restrictions(shape, false);
     let domains = prover::domains(shape, &restrictions);
     let mut engine = Engine::within(&skipping, counterparts.iter().flatten(), domains, budget);
-    let mut inquiry = Inquiry::default();
+    let mut inquiry = RequirementSolver::default();
     counterparts
         .iter()
         .map(|requirements| requirements.iter().any(|requirement| inquiry.meet(&mut engine, requirement) != Ok(None)))
@@ -148,7 +148,7 @@ fn counterparts(shape: &Shape, requirement: &Requirement) -> Vec<Requirement> {
         }
         Requirement::Single(Single::Outcome(_) | Single::Point(_) | Single::Differs(_)) => requirement.clone(),
         Requirement::Pair(pair) => {
-            Requirement::Pair(Pair::new(condition, Free::Only(occurrences(&|id| !pair.holds(id)))))
+            Requirement::Pair(Pair::new(condition, Free::Only(occurrences(&|id| !pair.keeps_equal(id)))))
         }
     };
     match requirement.condition() {

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::Proof;
 use crate::ir::{ConditionId, Floats, KeySet, Origin, Requirement, Role, Shape, Single, TermId, Type, VarId, Variable};
-use crate::solver::{Budget, Engine, Gate, Inquiry, Reply, Search, Shortfall, Switches};
+use crate::solver::{Budget, Engine, Gate, Reply, RequirementSolver, SearchResult, Selectors, Shortfall};
 
 /// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
 const WORK: u64 = 5_000_000;
@@ -36,13 +36,13 @@ type Restrictions = Vec<(VarId, Restriction)>;
 struct Prover<'d> {
     restrictions: Restrictions,
     engine: Engine<'d>,
-    switches: Switches,
-    inquiry: Inquiry,
+    switches: Selectors,
+    inquiry: RequirementSolver,
 }
 
 impl Prover<'_> {
     /// Those of the facts that a refutation used, if there is one.
-    fn refute(&mut self, requirement: &Requirement, facts: &[Fact]) -> Search<Vec<Fact>> {
+    fn refute(&mut self, requirement: &Requirement, facts: &[Fact]) -> SearchResult<Vec<Fact>> {
         let switch = |fact: &Fact| match *fact {
             Fact::Condition(id) => self.switches.conditions[id.index()],
             Fact::Assumption(position) => self.switches.assumptions[position],
@@ -85,7 +85,7 @@ impl<'d> Provers<'d> {
     }
 
     /// A proof that holds whatever values the macros have, if there is one.
-    pub(super) fn prove(&mut self, requirement: Requirement) -> Search<Proof> {
+    pub(super) fn prove(&mut self, requirement: Requirement) -> SearchResult<Proof> {
         let shared = self.shared_gate(&requirement);
         if let Some(proof) = shared.and_then(|gate| self.proved.get(&gate)) {
             return Ok(proof.as_ref().map(|proof| Proof { requirement, ..proof.clone() }));
@@ -188,7 +188,7 @@ impl<'d> Provers<'d> {
 
     /// Tries the conditions alone before it calls on assumptions, domains and the ban on undefined behaviour, since a
     /// reason that needs none of those is the stronger one.
-    fn first_refutation(&mut self, proof: &mut Proof) -> Search<Vec<Fact>> {
+    fn first_refutation(&mut self, proof: &mut Proof) -> SearchResult<Vec<Fact>> {
         let (conditions, defined) =
             (&proof.facts[..self.shape.conditions.len()], &proof.facts[..proof.facts.len() - 1]);
         // A guard keeps its condition defined, but is not why that condition has no other value.
@@ -231,7 +231,7 @@ impl<'d> Provers<'d> {
         restrictions: &[(VarId, Restriction)],
         requirement: &Requirement,
         facts: &[Fact],
-    ) -> Search<Vec<Fact>> {
+    ) -> SearchResult<Vec<Fact>> {
         let cost = self.provers.last().map_or(1, |prover| prover.engine.circuit.nodes().len() as u64);
         self.work = self.work.checked_sub(cost).ok_or(Shortfall::Search)?;
         self.prover(restrictions).refute(requirement, facts)
@@ -243,8 +243,8 @@ impl<'d> Provers<'d> {
             None => {
                 let domains = domains(self.shape, restrictions);
                 let mut engine = Engine::within(self.shape, self.requirements.iter().copied(), domains, self.budget);
-                let switches = engine.add_switches();
-                Prover { restrictions: restrictions.to_vec(), engine, switches, inquiry: Inquiry::default() }
+                let switches = engine.add_selectors();
+                Prover { restrictions: restrictions.to_vec(), engine, switches, inquiry: RequirementSolver::default() }
             }
         };
         if self.provers.len() == PROVERS_KEPT {

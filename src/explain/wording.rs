@@ -128,7 +128,7 @@ impl<F: Fn() -> String> Display for Later<F> {
 }
 
 fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
-    let held: Vec<ConditionId> = proof.conditions().filter(|id| pair.holds(*id)).collect();
+    let held: Vec<ConditionId> = proof.conditions().filter(|id| pair.keeps_equal(*id)).collect();
     match held.len() {
         0 if pair.product.is_some() => "cannot lead from a unique true point to a near false point alone".to_owned(),
         _ if pair.free == Free::All => "decides the same outcome as true and as false".to_owned(),
@@ -139,7 +139,7 @@ fn pair_predicate(proof: &Proof, pair: &Pair, shape: &Shape) -> String {
 }
 
 fn operands(goal: Goal, range: KeyRange, comparison: Option<NormalisedComparison>) -> String {
-    let is_side = |above| comparison.is_some_and(|comparison| comparison.side(above, false) == range);
+    let is_side = |above| comparison.is_some_and(|comparison| comparison.apart(above, 1, None) == range);
     let step =
         if comparison.is_some_and(|comparison| comparison.floats) { "one representable value" } else { "exactly 1" };
     match goal {

@@ -104,13 +104,21 @@ impl NormalisedComparison {
         (self.equal.low - value).max(value - self.equal.high).max(0)
     }
 
-    /// The values at which the left operand is greater (or less) than the right one, or, if asked, equal to it.
-    pub(crate) fn side(self, above: bool, or_equal: bool) -> KeyRange {
-        match (above == self.mirrored, or_equal) {
-            (_, false) => self.apart(above, 1, None),
-            (true, true) => KeyRange::at_most(self.equal.high),
-            (false, true) => KeyRange::at_least(self.equal.low),
-        }
+    /// The values of the quantity at which `left < right`. The next three are the same for `>`, `<=` and `>=`.
+    pub(crate) fn less(self) -> KeyRange {
+        self.apart(false, 1, None)
+    }
+
+    pub(crate) fn greater(self) -> KeyRange {
+        self.apart(true, 1, None)
+    }
+
+    pub(crate) fn less_or_equal(self) -> KeyRange {
+        if self.mirrored { KeyRange::at_least(self.equal.low) } else { KeyRange::at_most(self.equal.high) }
+    }
+
+    pub(crate) fn greater_or_equal(self) -> KeyRange {
+        if self.mirrored { KeyRange::at_most(self.equal.high) } else { KeyRange::at_least(self.equal.low) }
     }
 }
 

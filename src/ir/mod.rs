@@ -39,10 +39,10 @@ pub use semantics::{Arithmetic, DataModel, Floats, Semantics};
 pub(crate) use shape::{ConditionId, Shape};
 pub(crate) use term::{ArithOp, Op, Overflow, Term, TermId, TermInterner, Terms};
 pub use term::{Connective, Relation};
-pub(crate) use trace::{Invalid, Replayer, Role, Trace, Witness};
+pub(crate) use trace::{InvalidTest, Replayer, Role, Trace, Witness};
 pub use types::{Enumeration, Type};
 pub(crate) use types::{IntType, Sort};
-pub(crate) use typing::{Function, Misfit, Typer};
+pub(crate) use typing::{Function, TypeError, Typer};
 pub(crate) use variable::{Notation, Number, VarId, VariableData};
 pub use variable::{Origin, Value, Variable};
 

@@ -135,12 +135,12 @@ impl Pair {
     }
 
     /// Whether `other` must be equal in the two tests when both evaluate it.
-    pub(crate) fn holds(&self, other: ConditionId) -> bool {
+    pub(crate) fn keeps_equal(&self, other: ConditionId) -> bool {
         other != self.condition && matches!(&self.free, Free::Only(free) if free.binary_search(&other).is_err())
     }
 
     /// Whether nothing but the condition itself may differ.
-    pub(crate) fn holds_all(&self) -> bool {
+    pub(crate) fn keeps_all_equal(&self) -> bool {
         matches!(&self.free, Free::Only(free) if free.is_empty())
     }
 
@@ -148,6 +148,6 @@ impl Pair {
     pub(crate) fn is_met_by(&self, one: &Trace, other: &Trace) -> bool {
         one.outcome != other.outcome
             && self.side(one).is_some_and(|side| self.side(other) == Some(!side))
-            && (self.free == Free::All || one.agrees_with(other, |id| !self.holds(id)))
+            && (self.free == Free::All || one.agrees_with(other, |id| !self.keeps_equal(id)))
     }
 }

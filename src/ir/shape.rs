@@ -40,6 +40,22 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// Each occurrence is a condition, and operands are skipped as in C.
+    pub(crate) fn short_circuiting(decision: &Decision) -> Self {
+        Self::new(decision, false, false)
+    }
+
+    /// Each occurrence is a condition, and all are evaluated.
+    pub(crate) fn strict(decision: &Decision) -> Self {
+        Self::new(decision, true, false)
+    }
+
+    /// Occurrences of the same term are one condition, and all are evaluated.
+    pub(crate) fn distinct(decision: &Decision) -> Self {
+        Self::new(decision, true, true)
+    }
+
+    /// The shape that the user's options `strict` and `distinct` select. `distinct` implies `strict`.
     pub(crate) fn new(decision: &Decision, strict: bool, distinct: bool) -> Self {
         let data = &*decision.0;
         let mut conditions: Vec<ConditionShape> = Vec::with_capacity(data.occurrences.len());
@@ -87,9 +103,8 @@ impl Shape {
         if !self.comparisons.is_empty() {
             shape = shape.with_comparisons();
         }
-        let scale = |comparison: &Option<NormalisedComparison>| {
-            comparison.map(|it| (it.equal, it.side(true, false), it.floats))
-        };
+        let scale =
+            |comparison: &Option<NormalisedComparison>| comparison.map(|it| (it.equal, it.greater(), it.floats));
         shape.comparisons.iter().map(scale).eq(self.comparisons.iter().map(scale)).then_some(shape)
     }
 

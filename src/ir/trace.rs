@@ -195,7 +195,7 @@ impl Witness {
 
 /// Why some inputs are not a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Invalid {
+pub(crate) enum InvalidTest {
     Domain(VarId),
     /// The assumption at this position is false or undefined.
     Assumption(usize),
@@ -215,19 +215,19 @@ impl<'s> Replayer<'s> {
         Self { shape, evaluator: Evaluator::new(&data.terms), domains: data.domains() }
     }
 
-    pub(crate) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, Invalid> {
+    pub(crate) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, InvalidTest> {
         let data = self.shape.data();
         for (index, (variable, input)) in data.variables.iter().zip(&inputs).enumerate() {
             if !self.domains[index].contains(input.key(variable.0.sort)) {
-                return Err(Invalid::Domain(VarId::new(index)));
+                return Err(InvalidTest::Domain(VarId::new(index)));
             }
         }
         self.evaluator.run(data.terms.ids(), &inputs);
         let truth = |term| self.evaluator.value(term).truth();
         if let Some(broken) = data.assumptions.iter().position(|assumption| truth(assumption.term) != Some(true)) {
-            return Err(Invalid::Assumption(broken));
+            return Err(InvalidTest::Assumption(broken));
         }
-        let trace = Trace::new(self.shape, |id| self.value(id)).map_err(Invalid::Undefined)?;
+        let trace = Trace::new(self.shape, |id| self.value(id)).map_err(InvalidTest::Undefined)?;
         if self.shape.comparisons().is_empty() && self.shape.mutants.is_empty() {
             return Ok(Witness { inputs, ..Witness::of_trace(trace) });
         }

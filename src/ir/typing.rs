@@ -46,7 +46,7 @@ impl Function {
 
 /// Why an operator does not apply to its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Misfit {
+pub(crate) enum TypeError {
     /// The operator is for integers.
     Float,
     /// Rust does not compute with Booleans.
@@ -62,7 +62,7 @@ pub(crate) enum Misfit {
     TooWide,
 }
 
-type Typed = Result<TermId, Misfit>;
+type Typed = Result<TermId, TypeError>;
 
 /// What is known of a term's values without solving anything.
 #[derive(Clone, Copy, Debug)]
@@ -224,7 +224,7 @@ impl Typer {
         }
         let on_floats = matches!(op, ArithOp::Add | ArithOp::Sub | ArithOp::Mul | ArithOp::Div);
         if (left.is_float() || right.is_float()) && !on_floats {
-            return Err(Misfit::Float);
+            return Err(TypeError::Float);
         }
         if matches!(op, ArithOp::Shl | ArithOp::Shr) {
             return self.shift(op, a, b);
@@ -236,7 +236,7 @@ impl Typer {
         }
         let (a, b) = (self.implicit(a, sort), self.implicit(b, sort));
         if divides && self.terms()[b].constant == Some(Number::Int(0)) {
-            return Err(Misfit::ZeroDivisor);
+            return Err(TypeError::ZeroDivisor);
         }
         let result = self.overflowing(sort, self.overflow(sort), |overflow| Op::Arith(op, overflow, a, b))?;
         Ok(match (op, left, right) {
@@ -257,7 +257,7 @@ impl Typer {
         if let (Some(_), Some(Number::Int(count))) = (self.terms()[a].constant, self.terms()[count].constant)
             && !(0..bits.into()).contains(&count)
         {
-            return Err(Misfit::ShiftCount(bits));
+            return Err(TypeError::ShiftCount(bits));
         }
         let overflow = if self.semantics.is_rust() { Overflow::Wrap } else { self.overflow(sort) };
         self.overflowing(sort, overflow, |overflow| Op::Arith(op, overflow, a, count))
@@ -277,7 +277,7 @@ impl Typer {
 
     pub(crate) fn complement(&mut self, a: TermId) -> Typed {
         let sort = self.computing(a)?;
-        if sort.is_float() { Err(Misfit::Float) } else { Ok(self.intern(Op::BitNot(a), sort)) }
+        if sort.is_float() { Err(TypeError::Float) } else { Ok(self.intern(Op::BitNot(a), sort)) }
     }
 
     pub(crate) fn cast(&mut self, a: TermId, sort: Sort) -> Typed {
@@ -351,24 +351,24 @@ impl Typer {
     }
 
     /// The sort in which an operator computes on one operand. It includes the operand's own.
-    fn computing(&self, a: TermId) -> Result<Sort, Misfit> {
+    fn computing(&self, a: TermId) -> Result<Sort, TypeError> {
         match (self.semantics.arithmetic(), self.sort(a)) {
             (Arithmetic::C, sort) => Ok(sort.promoted(self.semantics.data_model())),
             (Arithmetic::Exact, Sort::Bool | Sort::Int(_)) => Ok(Sort::Exact),
-            (_, Sort::Bool) => Err(Misfit::Boolean),
+            (_, Sort::Bool) => Err(TypeError::Boolean),
             (_, sort) => Ok(sort),
         }
     }
 
     /// The sort in which an operator computes on two operands.
-    fn common(&self, a: TermId, b: TermId) -> Result<Sort, Misfit> {
+    fn common(&self, a: TermId, b: TermId) -> Result<Sort, TypeError> {
         let (left, right) = (self.computing(a)?, self.computing(b)?);
         let wider = left.wider(right);
         let whole_constant = |id: TermId| matches!(self.terms()[id].constant, Some(Number::Int(_)));
         let converts = !self.semantics.is_rust()
             || matches!(wider, Sort::Pointer(_))
             || (wider.is_float() && (whole_constant(a) || whole_constant(b)));
-        if left == right || converts { Ok(wider) } else { Err(Misfit::Mixed(left, right)) }
+        if left == right || converts { Ok(wider) } else { Err(TypeError::Mixed(left, right)) }
     }
 
     fn overflow(&self, sort: Sort) -> Overflow {
@@ -397,7 +397,7 @@ impl Typer {
         let folds = |overflow| eval::fold(self.terms(), op(overflow), sort).is_some();
         if overflow == Overflow::Undefined && folds(Overflow::Wrap) && !folds(overflow) {
             if self.semantics.is_rust() {
-                return Err(Misfit::Overflow(sort));
+                return Err(TypeError::Overflow(sort));
             }
             let id = self.intern(op(Overflow::Wrap), sort);
             self.remark = Some((NoteKind::ConstantOverflow, id));
@@ -405,7 +405,7 @@ impl Typer {
         }
         let id = self.intern(op(overflow), sort);
         let bits = || self.extents[id.index()].magnitude.log2() + 1.0;
-        if sort == Sort::Exact && bits() > limits::TERM_BITS.into() { Err(Misfit::TooWide) } else { Ok(id) }
+        if sort == Sort::Exact && bits() > limits::TERM_BITS.into() { Err(TypeError::TooWide) } else { Ok(id) }
     }
 
     pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {

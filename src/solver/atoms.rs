@@ -14,12 +14,12 @@ use crate::ir::{
 
 /// A Boolean term's value, which means nothing unless it is defined.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Signal {
+pub(crate) struct BoolSignal {
     pub value: Gate,
     pub defined: Gate,
 }
 
-impl Signal {
+impl BoolSignal {
     pub(crate) fn total(value: Gate) -> Self {
         Self { value, defined: Gate::TRUE }
     }
@@ -55,7 +55,7 @@ pub(crate) struct Atoms {
     at_node: SmallVec<[Option<u32>; 8]>,
     /// For each circuit input, the first of those that number the same quantity's classes.
     groups: SmallVec<[u32; 8]>,
-    signals: Vec<Signal>,
+    signals: Vec<BoolSignal>,
 }
 
 impl Atoms {
@@ -106,8 +106,8 @@ impl Atoms {
         for id in terms.ids() {
             let signal = match (uses[id.index()], terms[id].constant) {
                 (Use::None, _) => None,
-                (_, Some(constant)) => Some(Signal::total(Gate::constant(constant != Number::Int(0)))),
-                (Use::Leaf, None) => leaves.pop().map(|leaf| Signal {
+                (_, Some(constant)) => Some(BoolSignal::total(Gate::constant(constant != Number::Int(0)))),
+                (Use::Leaf, None) => leaves.pop().map(|leaf| BoolSignal {
                     value: encoded.gate(leaf.quantity, leaf.range).is(leaf.inside),
                     defined: match is_plain(terms, leaf.quantity) {
                         true => Gate::TRUE,
@@ -116,13 +116,13 @@ impl Atoms {
                 }),
                 (Use::Inner, None) => Some(encoded.combine(circuit, terms[id].op)),
             };
-            encoded.signals.push(signal.unwrap_or(Signal::total(Gate::FALSE)));
+            encoded.signals.push(signal.unwrap_or(BoolSignal::total(Gate::FALSE)));
         }
         encoded
     }
 
     /// The signal of one of the roots.
-    pub(crate) fn signal(&self, term: TermId) -> Signal {
+    pub(crate) fn signal(&self, term: TermId) -> BoolSignal {
         self.signals[term.index()]
     }
 
@@ -151,17 +151,17 @@ impl Atoms {
         Some(Constraint { quantity: atom.quantity, allowed })
     }
 
-    fn combine(&self, circuit: &mut Circuit, op: Op) -> Signal {
+    fn combine(&self, circuit: &mut Circuit, op: Op) -> BoolSignal {
         let signal = |id| self.signal(id);
         match op {
             Op::Truth(inner) => signal(inner),
-            Op::Not(inner) => Signal { value: !signal(inner).value, ..signal(inner) },
+            Op::Not(inner) => BoolSignal { value: !signal(inner).value, ..signal(inner) },
             Op::Connect(connective, left, right) => {
                 let (left, right) = (signal(left), signal(right));
                 let skipped = connective.skips_at().map_or(Gate::FALSE, |at| left.value.is(at));
                 let right_is_safe = circuit.or(skipped, right.defined);
                 let value = circuit.connect(connective, left.value, right.value);
-                Signal { value, defined: circuit.and(left.defined, right_is_safe) }
+                BoolSignal { value, defined: circuit.and(left.defined, right_is_safe) }
             }
             Op::Compare(relation, left, right) => {
                 let (left, right) = (signal(left), signal(right));
@@ -173,17 +173,17 @@ impl Atoms {
                     Relation::Equal => !circuit.xor(left.value, right.value),
                     Relation::NotEqual => circuit.xor(left.value, right.value),
                 };
-                Signal { value, defined: circuit.and(left.defined, right.defined) }
+                BoolSignal { value, defined: circuit.and(left.defined, right.defined) }
             }
             Op::Select(selector, then, otherwise) => {
                 let (selector, then, otherwise) = (signal(selector), signal(then), signal(otherwise));
                 let arm_is_defined = circuit.mux(selector.value, then.defined, otherwise.defined);
                 let value = circuit.mux(selector.value, then.value, otherwise.value);
-                Signal { value, defined: circuit.and(selector.defined, arm_is_defined) }
+                BoolSignal { value, defined: circuit.and(selector.defined, arm_is_defined) }
             }
             Op::Guarded(guard, inner) => {
                 let (guard, inner) = (signal(guard), signal(inner));
-                Signal { value: inner.value, defined: circuit.all([guard.defined, guard.value, inner.defined]) }
+                BoolSignal { value: inner.value, defined: circuit.all([guard.defined, guard.value, inner.defined]) }
             }
             _ => unreachable!("`leaf_of` makes an atom of every other operation"),
         }
@@ -205,10 +205,10 @@ fn leaf_of(terms: &Terms, id: TermId) -> Option<Leaf> {
         _ => (NormalisedComparison::truth(terms, id), Relation::NotEqual),
     };
     let range = match relation {
-        Relation::Less => comparison.side(false, false),
-        Relation::LessOrEqual => comparison.side(false, true),
-        Relation::Greater => comparison.side(true, false),
-        Relation::GreaterOrEqual => comparison.side(true, true),
+        Relation::Less => comparison.less(),
+        Relation::LessOrEqual => comparison.less_or_equal(),
+        Relation::Greater => comparison.greater(),
+        Relation::GreaterOrEqual => comparison.greater_or_equal(),
         Relation::Equal | Relation::NotEqual => comparison.equal,
     };
     Some(Leaf { quantity: comparison.quantity, range, inside: relation != Relation::NotEqual })

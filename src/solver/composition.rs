@@ -2,8 +2,8 @@
 
 use super::budget::Shortfall;
 use super::circuit::Gate;
-use super::engine::{Engine, Realised, Search};
-use super::sat::{Encoding, Lit, Sat};
+use super::engine::{Engine, Realised, SearchResult};
+use super::sat::{Lit, Sat, TseitinEncoding};
 use crate::ir::Number;
 
 /// Solutions that the theory may fail to decide before the question is given up.
@@ -17,7 +17,7 @@ const QUICK_ROUNDS: usize = 64;
 
 /// What the inputs found for each copy must keep of the solver's solution.
 #[derive(Clone, Copy)]
-pub(crate) struct Demand<'g> {
+pub(crate) struct Projection<'g> {
     /// How many of the copies need inputs.
     pub copies: usize,
     /// Those that are true in a copy stay true.
@@ -28,7 +28,7 @@ pub(crate) struct Demand<'g> {
 pub(crate) struct SelfComposition {
     pub sat: Sat,
     /// Each with the number of the engine's lemmas that it has been told.
-    copies: Vec<(Encoding, usize)>,
+    copies: Vec<(TseitinEncoding, usize)>,
 }
 
 impl SelfComposition {
@@ -39,7 +39,7 @@ impl SelfComposition {
     /// Adds valid tests until there are `size`.
     pub(crate) fn grow(&mut self, engine: &Engine<'_>, size: usize) {
         for copy in self.copies.len()..size {
-            self.copies.push((Encoding::default(), 0));
+            self.copies.push((TseitinEncoding::default(), 0));
             let valid = self.literal(engine, copy, engine.valid);
             self.sat.add([valid]);
         }
@@ -54,9 +54,9 @@ impl SelfComposition {
         &mut self,
         engine: &mut Engine<'_>,
         assumed: &[Lit],
-        demand: Demand<'_>,
+        projection: Projection<'_>,
         conflicts: &mut u64,
-    ) -> Search<Vec<Vec<Number>>> {
+    ) -> SearchResult<Vec<Vec<Number>>> {
         let mut assumed = assumed.to_vec();
         // Undecided choices are shut out under this literal, so that a refutation shows whether it rests on them.
         let mut detours: Option<(Lit, Shortfall, usize)> = None;
@@ -67,19 +67,21 @@ impl SelfComposition {
             if rounds < QUICK_ROUNDS { engine.budget.check_quick() } else { engine.budget.check() }?;
             self.teach_lemmas(engine);
             if !self.sat.solve(&assumed, conflicts)? {
-                return detours.filter(|(guard, ..)| self.sat.blames(*guard)).map_or(Ok(None), |(_, why, _)| Err(why));
+                return detours
+                    .filter(|(guard, ..)| self.sat.in_unsat_core(*guard))
+                    .map_or(Ok(None), |(_, why, _)| Err(why));
             }
             let (mut found, mut undecided) = (Vec::new(), None);
-            for (encoding, _) in &self.copies[..demand.copies] {
+            for (encoding, _) in &self.copies[..projection.copies] {
                 encoding.read_inputs(&self.sat, &engine.circuit, &mut point);
                 engine.choose(&point);
-                match engine.realise(demand.gates, demand.whole_vector) {
+                match engine.realise(projection.gates, projection.whole_vector) {
                     Realised::Inputs(inputs) => found.push(inputs),
                     Realised::Excluded => {}
                     Realised::Undecided(choice, shortfall) => undecided = Some((choice, shortfall)),
                 }
             }
-            if found.len() == demand.copies {
+            if found.len() == projection.copies {
                 return Ok(Some(found));
             }
             if let Some((choice, shortfall)) = undecided {
@@ -91,7 +93,7 @@ impl SelfComposition {
                 if *count > DETOURS {
                     return Err(shortfall);
                 }
-                for copy in 0..demand.copies {
+                for copy in 0..projection.copies {
                     let chosen = self.literal(engine, copy, choice);
                     self.sat.add([!*guard, !chosen]);
                 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::atoms::{Atoms, Signal};
+use super::atoms::{Atoms, BoolSignal};
 use super::budget::{Budget, Shortfall};
 use super::circuit::{Circuit, Gate, Node};
 use super::flow::Flow;
@@ -25,10 +25,10 @@ const LEMMAS_PER_WISH_LIST: u64 = 24;
 const DETOURS: usize = 12;
 
 /// Inputs, or a proof that there are none, or neither.
-pub(crate) type Search<T = Vec<Number>> = Result<Option<T>, Shortfall>;
+pub(crate) type SearchResult<T = Vec<Number>> = Result<Option<T>, Shortfall>;
 
 /// Circuit inputs that turn parts of the problem on. With all of them true, the problem is the real one.
-pub(crate) struct Switches {
+pub(crate) struct Selectors {
     /// While one is false, its condition is a free Boolean.
     pub conditions: Vec<Gate>,
     pub assumptions: Vec<Gate>,
@@ -156,16 +156,16 @@ impl<'d> Engine<'d> {
 
     /// Makes each condition, each assumption and the ban on undefined behaviour optional. No question may have been
     /// asked yet.
-    pub(crate) fn add_switches(&mut self) -> Switches {
+    pub(crate) fn add_selectors(&mut self) -> Selectors {
         let circuit = &mut self.circuit;
         let mut switches =
-            Switches { conditions: Vec::new(), assumptions: Vec::new(), ban_on_undefined: circuit.input() };
+            Selectors { conditions: Vec::new(), assumptions: Vec::new(), ban_on_undefined: circuit.input() };
         let mut signals = Vec::new();
         for real in self.flow.conditions() {
             let (switch, free) = (circuit.input(), circuit.input());
             let is_real = circuit.and(switch, real.defined);
             let fails = circuit.all([switches.ban_on_undefined, switch, !real.defined]);
-            signals.push(Signal { value: circuit.mux(is_real, real.value, free), defined: !fails });
+            signals.push(BoolSignal { value: circuit.mux(is_real, real.value, free), defined: !fails });
             switches.conditions.push(switch);
             self.is_real.push(is_real);
         }
@@ -248,7 +248,7 @@ impl<'d> Engine<'d> {
             });
             self.agreements = agreements.collect();
         }
-        let held = trace.shown().filter(|(id, _)| pair.holds(*id));
+        let held = trace.shown().filter(|(id, _)| pair.keeps_equal(*id));
         [self.gate(&pair.half(!side)), self.flow.outcome.is(!trace.outcome)]
             .into_iter()
             .chain(held.map(|(id, value)| self.agreements[id.index()][usize::from(value)]))
@@ -279,7 +279,7 @@ impl<'d> Engine<'d> {
     }
 
     /// A test in which all of `required` are true, and of `wanted`, taken in order, each that still can be.
-    pub(crate) fn find(&mut self, required: &[Gate], mut wanted: &[Gate]) -> Search {
+    pub(crate) fn find(&mut self, required: &[Gate], mut wanted: &[Gate]) -> SearchResult {
         let mut gates = Cow::Borrowed(required);
         let mut doubt = None;
         for round in 0..=self.budget.scaled(LEMMAS) {

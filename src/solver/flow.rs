@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::atoms::Signal;
+use super::atoms::BoolSignal;
 use super::circuit::{Circuit, Gate};
 use crate::ir::{ConditionId, Logic, LogicId, Shape};
 
@@ -39,10 +39,10 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    pub(crate) fn new(circuit: &mut Circuit, shape: &Shape, signals: impl Iterator<Item = Signal>) -> Self {
+    pub(crate) fn new(circuit: &mut Circuit, shape: &Shape, signals: impl Iterator<Item = BoolSignal>) -> Self {
         let unreached = [Gate::FALSE; 2];
         let mut conditions: Vec<_> = signals
-            .map(|Signal { value, defined }| ConditionFlow {
+            .map(|BoolSignal { value, defined }| ConditionFlow {
                 value,
                 defined,
                 evaluated: Gate::TRUE,

@@ -2,8 +2,8 @@
 
 use super::budget::Shortfall;
 use super::circuit::Gate;
-use super::composition::{Demand, SelfComposition};
-use super::engine::{Engine, Search};
+use super::composition::{Projection, SelfComposition};
+use super::engine::{Engine, SearchResult};
 use super::sat::{Lit, Sat};
 use crate::ir::{Number, Requirement};
 
@@ -19,16 +19,20 @@ pub(crate) enum Reply {
 }
 
 #[derive(Default)]
-pub(crate) struct Inquiry {
+pub(crate) struct RequirementSolver {
     /// Made on first use.
     composition: Option<SelfComposition>,
     /// The literal that makes the outcomes differ, and for each condition the one that holds it. Made on first use.
     pairing: Option<(Lit, Vec<Lit>)>,
 }
 
-impl Inquiry {
+impl RequirementSolver {
     /// One test that meets the requirement, or the two of a pair with the condition true in the first.
-    pub(crate) fn meet(&mut self, engine: &mut Engine<'_>, requirement: &Requirement) -> Search<Vec<Vec<Number>>> {
+    pub(crate) fn meet(
+        &mut self,
+        engine: &mut Engine<'_>,
+        requirement: &Requirement,
+    ) -> SearchResult<Vec<Vec<Number>>> {
         if let Requirement::Single(single) = requirement {
             let gate = engine.gate(single);
             return Ok(engine.find(&[gate], &[])?.map(|inputs| vec![inputs]));
@@ -62,19 +66,20 @@ impl Inquiry {
         if let Requirement::Pair(pair) = requirement {
             let (opposite, holds) = self.pairing.get_or_insert_with(|| relate(composition, engine));
             assumed.push(*opposite);
-            assumed.extend(engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| holds[id.index()]));
+            assumed.extend(engine.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| holds[id.index()]));
         }
         let first_premise = assumed.len();
         for premise in premises {
             assumed.extend((0..copies).map(|copy| composition.literal(engine, copy, *premise)));
         }
         let kept = [&goals, premises].concat();
-        let demand = Demand { copies, gates: &kept, whole_vector: copies > 1 };
-        if let Some(tests) = composition.solve(engine, &assumed, demand, &mut engine.budget.scaled(CONFLICTS))? {
+        let projection = Projection { copies, gates: &kept, whole_vector: copies > 1 };
+        if let Some(tests) = composition.solve(engine, &assumed, projection, &mut engine.budget.scaled(CONFLICTS))? {
             return Ok(Reply::Met(tests));
         }
         let literals = assumed[first_premise..].chunks(copies);
-        let used = premises.iter().zip(literals).filter(|(_, each)| each.iter().any(|it| composition.sat.blames(*it)));
+        let used =
+            premises.iter().zip(literals).filter(|(_, each)| each.iter().any(|it| composition.sat.in_unsat_core(*it)));
         Ok(Reply::Refuted(used.map(|(premise, _)| *premise).collect()))
     }
 }

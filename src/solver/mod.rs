@@ -29,21 +29,21 @@ pub(crate) mod theory;
 mod ties;
 mod vectors;
 
-pub(crate) use atoms::Signal;
+pub(crate) use atoms::BoolSignal;
 #[cfg(feature = "report")]
 pub(crate) use budget::GRACE;
 pub(crate) use budget::{Budget, Deadline};
 pub use budget::{Cancel, Shortfall};
 pub(crate) use circuit::{Circuit, Gate, Node};
-pub(crate) use composition::{Demand, SelfComposition};
+pub(crate) use composition::{Projection, SelfComposition};
 pub(crate) use coupling::Coupling;
 #[cfg(feature = "report")]
 pub(crate) use diagram::Branch;
 pub use diagram::Diagram;
-pub(crate) use engine::{Engine, Search, Switches, probes};
+pub(crate) use engine::{Engine, SearchResult, Selectors, probes};
 pub(crate) use flow::Flow;
-pub(crate) use inquiry::{Inquiry, Reply};
+pub(crate) use inquiry::{Reply, RequirementSolver};
 pub(crate) use miter::Miter;
 pub(crate) use primes::prime_cover;
-pub(crate) use sat::{Encoding, Lit, Sat};
+pub(crate) use sat::{Lit, Sat, TseitinEncoding};
 pub(crate) use vectors::{PairWalk, VectorSet};

@@ -45,7 +45,7 @@ impl Sat {
     }
 
     /// A solver that guesses at random, so that its solutions vary with `random`.
-    pub(crate) fn guessing(budget: &Budget, random: u32) -> Self {
+    pub(crate) fn randomised(budget: &Budget, random: u32) -> Self {
         // The solver's generator works modulo 2^31 - 1, and would stay at zero.
         let random_seed = f64::from(random % (i32::MAX as u32 - 1) + 1);
         Self::with_options(budget, SolverOpts { random_seed, rnd_pol: true, rnd_init_act: true, ..Default::default() })
@@ -100,18 +100,18 @@ impl Sat {
     }
 
     /// Whether the refutation just found uses this assumed literal.
-    pub(crate) fn blames(&self, assumed: Lit) -> bool {
+    pub(crate) fn in_unsat_core(&self, assumed: Lit) -> bool {
         self.solver.unsat_core_contains_var(assumed.var())
     }
 }
 
 /// One copy of a circuit inside a solver. A gate is translated when first asked for, and the circuit may grow.
 #[derive(Default)]
-pub(crate) struct Encoding {
+pub(crate) struct TseitinEncoding {
     literals: Vec<Option<Lit>>,
 }
 
-impl Encoding {
+impl TseitinEncoding {
     /// A literal that equals the gate.
     pub(crate) fn literal(&mut self, sat: &mut Sat, circuit: &Circuit, gate: Gate) -> Lit {
         self.literals.resize(circuit.nodes().len(), None);

@@ -6,7 +6,7 @@ use biodivine_lib_bdd::{Bdd, BddPointer, BddVariable};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
-use super::atoms::Signal;
+use super::atoms::BoolSignal;
 use super::budget::{Budget, Shortfall};
 use super::circuit::{Circuit, Gate, Node};
 use super::diagrams::Diagrams;
@@ -51,7 +51,7 @@ impl VectorSet {
             let (evaluated, value) = (circuit.input(), circuit.input());
             let shown = circuit.and(condition.evaluated, condition.value);
             links.extend([!circuit.xor(evaluated, condition.evaluated), !circuit.xor(value, shown)]);
-            values.push(Signal::total(value));
+            values.push(BoolSignal::total(value));
         }
         order.extend((0..atom_inputs).filter(|input| !placed.inputs[*input]));
 
@@ -90,7 +90,7 @@ impl VectorSet {
     }
 
     pub(crate) fn pairs(&mut self, pair: &Pair) -> Result<PairWalk, Shortfall> {
-        let held = (0..self.variables.len()).map(|index| pair.holds(ConditionId::new(index))).collect();
+        let held = (0..self.variables.len()).map(|index| pair.keeps_equal(ConditionId::new(index))).collect();
         Ok(PairWalk::new(self.sides(pair)?, self.variables.clone(), Rule::Hold(held)))
     }
 
@@ -124,7 +124,7 @@ impl VectorSet {
         for (index, variables) in self.variables.iter().enumerate() {
             self.budget.check()?;
             steps = steps.checked_sub(ways.len() as u64).ok_or(Shortfall::Nodes)?;
-            let held = pair.holds(ConditionId::new(index));
+            let held = pair.keeps_equal(ConditionId::new(index));
             let mut next = HashMap::<[BddPointer; 2], BigUint>::new();
             for (nodes, count) in &ways {
                 for entries in (0..9).map(entries).filter(|entries| !held || agree(*entries)) {

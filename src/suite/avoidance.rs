@@ -2,7 +2,7 @@
 
 use super::tests_for;
 use crate::ir::{Requirement, Witness};
-use crate::solver::{Engine, Gate, Inquiry, Reply, Shortfall};
+use crate::solver::{Engine, Gate, Reply, RequirementSolver, Shortfall};
 
 /// Whether some suite meets all of the feasible `requirements`, and has no test in which `avoided` is true.
 ///
@@ -14,7 +14,7 @@ pub(crate) fn can_avoid(
     avoided: Gate,
     others: &[&Witness],
 ) -> Result<bool, Shortfall> {
-    let (mut inquiry, mut doubt) = (Inquiry::default(), None);
+    let (mut inquiry, mut doubt) = (RequirementSolver::default(), None);
     for &requirement in
         requirements.iter().filter(|requirement| tests_for(requirement, others.iter().copied().enumerate()).is_none())
     {

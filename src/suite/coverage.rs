@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::ir::{ConditionId, Pair, Requirement, Trace, Witness};
 
 /// The number of one test, or those of a pair with the condition true in the first.
-pub(crate) type Tests = SmallVec<[usize; 2]>;
+pub(crate) type TestIndices = SmallVec<[usize; 2]>;
 
 /// With this few tests on one side, trying each pair is quicker than splitting them.
 const FEW: usize = 8;
@@ -13,10 +13,10 @@ const FEW: usize = 8;
 pub(crate) fn tests_for<'w>(
     requirement: &Requirement,
     mut tests: impl Iterator<Item = (usize, &'w Witness)>,
-) -> Option<Tests> {
+) -> Option<TestIndices> {
     match requirement {
         Requirement::Single(single) => {
-            tests.find(|(_, test)| single.is_met_by(test)).map(|(at, _)| Tests::from_slice(&[at]))
+            tests.find(|(_, test)| single.is_met_by(test)).map(|(at, _)| TestIndices::from_slice(&[at]))
         }
         Requirement::Pair(pair) => {
             // By the condition's value, then by the outcome.
@@ -36,17 +36,17 @@ type Half<'w> = Vec<(usize, &'w Trace)>;
 
 /// Splits both sides on one held condition after another, so that the time grows with the number of tests and not
 /// with its square.
-fn join<'w>(pair: &Pair, high: Half<'w>, low: Half<'w>) -> Option<Tests> {
+fn join<'w>(pair: &Pair, high: Half<'w>, low: Half<'w>) -> Option<TestIndices> {
     let mut pending = vec![(high, low, 0)];
     while let Some((high, low, start)) = pending.pop() {
         let Some(conditions) = high.first().filter(|_| !low.is_empty()).map(|(_, trace)| trace.facts.len()) else {
             continue;
         };
-        let next = (start..conditions).map(ConditionId::new).find(|id| pair.holds(*id));
+        let next = (start..conditions).map(ConditionId::new).find(|id| pair.keeps_equal(*id));
         let Some(held) = next.filter(|_| high.len().min(low.len()) > FEW) else {
             let mut candidates = high.iter().flat_map(|high| low.iter().map(move |low| (high, low)));
             match candidates.find(|(high, low)| pair.is_met_by(high.1, low.1)) {
-                Some((high, low)) => return Some(Tests::from_slice(&[high.0, low.0])),
+                Some((high, low)) => return Some(TestIndices::from_slice(&[high.0, low.0])),
                 None => continue,
             }
         };

@@ -3,7 +3,7 @@
 use super::bound::Part;
 use super::problem::{Problem, Target};
 use crate::ir::{Pair, Requirement, Witness};
-use crate::solver::{Demand, Engine, Gate, Lit, Sat, Search, SelfComposition, Shortfall};
+use crate::solver::{Engine, Gate, Lit, Projection, Sat, SearchResult, SelfComposition, Shortfall};
 
 /// Past this, the question is not asked.
 const CLAUSES: u64 = 600_000;
@@ -59,9 +59,9 @@ impl Exact {
         self.complete
     }
 
-    pub(super) fn next(&mut self, problem: &mut Problem<'_, '_>, conflicts: &mut u64) -> Search<Vec<Witness>> {
-        let demand = Demand { copies: self.size, gates: &self.gates, whole_vector: self.whole_vector };
-        let Some(inputs) = self.composition.solve(problem.engine, &[], demand, conflicts)? else { return Ok(None) };
+    pub(super) fn next(&mut self, problem: &mut Problem<'_, '_>, conflicts: &mut u64) -> SearchResult<Vec<Witness>> {
+        let projection = Projection { copies: self.size, gates: &self.gates, whole_vector: self.whole_vector };
+        let Some(inputs) = self.composition.solve(problem.engine, &[], projection, conflicts)? else { return Ok(None) };
         let tests = inputs.into_iter().map(|inputs| problem.replay(inputs)).collect::<Result<Vec<_>, _>>()?;
         let meets_all = problem.targets.iter().all(|target| problem.tests_for(target, &tests, None).is_some());
         debug_assert!(meets_all, "the replay does not show what was sought");
@@ -96,7 +96,7 @@ impl Exact {
         let outcome_when_true = composition.sat.fresh();
         let outcome_of = |side: bool| outcome_when_true ^ !side;
         let held: Vec<_> =
-            engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| (id, composition.sat.fresh())).collect();
+            engine.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| (id, composition.sat.fresh())).collect();
         let mut choices = [Vec::new(), Vec::new()];
         for copy in 0..self.size {
             let (chosen, outcome) = (composition.sat.fresh(), composition.literal(engine, copy, engine.flow.outcome));
@@ -137,7 +137,7 @@ pub(super) fn clauses(problem: &Problem<'_, '_>, size: usize) -> usize {
         Requirement::Single(_) => 0,
         Requirement::Pair(pair) => {
             let tests = size + target.anchors.len().min(ANCHORS_OFFERED);
-            tests * (8 + 2 * shape.ids().filter(|id| pair.holds(*id)).count())
+            tests * (8 + 2 * shape.ids().filter(|id| pair.keeps_equal(*id)).count())
         }
     });
     3 * size * problem.engine.circuit.nodes().len() + for_pairs.sum::<usize>()

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::problem::Problem;
 use super::{Feasibility, construction};
 use crate::ir::{Number, Pair, Requirement, Witness};
-use crate::solver::{Gate, Inquiry, Search, Shortfall};
+use crate::solver::{Gate, RequirementSolver, SearchResult, Shortfall};
 use crate::support::rng::Rng;
 
 /// The given tests that are tried as one half of a missing pair.
@@ -19,7 +19,7 @@ pub(super) fn cover(problem: &mut Problem<'_, '_>, mut rng: Option<&mut Rng>) ->
         order.sort_by_cached_key(|_| rng.next_u32());
     }
     let (tests, wanted) = (Vec::with_capacity(order.len().min(8)), Vec::with_capacity(order.len()));
-    let mut greedy = Greedy { problem, order: &order, rng, tests, wanted, inquiry: Inquiry::default() };
+    let mut greedy = Greedy { problem, order: &order, rng, tests, wanted, inquiry: RequirementSolver::default() };
     if greedy.problem.targets.iter().any(|target| matches!(target.requirement, Requirement::Pair(_))) {
         greedy.construct();
         greedy.cover_pairs();
@@ -41,7 +41,7 @@ struct Greedy<'g, 'p, 'd> {
     rng: Option<&'g mut Rng>,
     tests: Vec<Witness>,
     wanted: Vec<Gate>,
-    inquiry: Inquiry,
+    inquiry: RequirementSolver,
 }
 
 impl<'p> Greedy<'_, 'p, '_> {
@@ -54,7 +54,7 @@ impl<'p> Greedy<'_, 'p, '_> {
     fn construct(&mut self) {
         let shape = self.problem.engine.shape;
         let asks_unique_cause =
-            (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::holds_all);
+            (0..self.problem.targets.len()).filter_map(|at| self.open_pair(at)).any(Pair::keeps_all_equal);
         let has_merged = shape.conditions.iter().any(|condition| condition.merged);
         if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.rng.is_none() {
             let budget = self.problem.engine.budget;
@@ -104,7 +104,7 @@ impl<'p> Greedy<'_, 'p, '_> {
         }
     }
 
-    fn add_pair(&mut self, position: usize, pair: &Pair) -> Search<()> {
+    fn add_pair(&mut self, position: usize, pair: &Pair) -> SearchResult<()> {
         let [high, low] = [true, false].map(|side| self.problem.engine.gate(&pair.half(side)));
         if self.problem.engine.find(&[low], &[]) == Ok(None) {
             return Ok(None);
@@ -130,14 +130,14 @@ impl<'p> Greedy<'_, 'p, '_> {
         Ok(Some(()))
     }
 
-    fn add_test(&mut self, required: &[Gate]) -> Search<()> {
+    fn add_test(&mut self, required: &[Gate]) -> SearchResult<()> {
         let Some(inputs) = self.find(required)? else { return Ok(None) };
         let test = self.problem.replay(inputs)?;
         self.keep(test);
         Ok(Some(()))
     }
 
-    fn find(&mut self, required: &[Gate]) -> Search<Vec<Number>> {
+    fn find(&mut self, required: &[Gate]) -> SearchResult<Vec<Number>> {
         // Listing the wishes takes a pass over all targets.
         self.problem.engine.budget.check_quick()?;
         let targets = self.order.iter().map(|position| &self.problem.targets[*position]);
@@ -172,7 +172,7 @@ impl<'p> Greedy<'_, 'p, '_> {
     }
 
     /// Records what a search for this very target gave, unless a test has been credited with it.
-    fn settle(&mut self, position: usize, found: Search<()>) {
+    fn settle(&mut self, position: usize, found: SearchResult<()>) {
         let verdict = &mut self.problem.targets[position].verdict;
         debug_assert!(verdict.is_some() || found != Ok(Some(())), "the replay does not show what was sought");
         verdict.get_or_insert(match found {

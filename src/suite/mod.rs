@@ -16,7 +16,7 @@ mod problem;
 pub(crate) use self::avoidance::can_avoid;
 use self::bound::Bound;
 pub(crate) use self::clique::larger_than as larger_clique;
-pub(crate) use self::coverage::{Tests, tests_for};
+pub(crate) use self::coverage::{TestIndices, tests_for};
 use self::exact::Exact;
 use self::problem::Problem;
 use crate::criteria::Objective;
@@ -42,7 +42,7 @@ pub(crate) enum Feasibility {
 
 /// Which of the smallest suites are wanted.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Choice {
+pub(crate) struct SuiteOptions {
     pub seed: Option<u64>,
     pub alternatives: usize,
 }
@@ -57,7 +57,12 @@ pub(crate) struct Suite {
 }
 
 /// The tests to add to `given` so that they meet every objective that can be met.
-pub(crate) fn build(engine: &mut Engine<'_>, objectives: &[Objective], given: &[Witness], choice: Choice) -> Suite {
+pub(crate) fn build(
+    engine: &mut Engine<'_>,
+    objectives: &[Objective],
+    given: &[Witness],
+    choice: SuiteOptions,
+) -> Suite {
     let mut rng = choice.seed.map(Rng::new);
     let mut problem = Problem::new(engine, objectives, given);
     let mut tests = greedy::cover(&mut problem, rng.as_mut());
@@ -80,7 +85,7 @@ pub(crate) fn build(engine: &mut Engine<'_>, objectives: &[Objective], given: &[
     let mut alternatives = Vec::new();
     if tests.len() == bound.size && !tests.is_empty() {
         if let Some(rng) = &mut rng {
-            let solver = Sat::guessing(problem.engine.budget, rng.next_u32());
+            let solver = Sat::randomised(problem.engine.budget, rng.next_u32());
             tests = others(&mut problem, &bound, solver, None, 1).pop().unwrap_or(tests);
         }
         if choice.alternatives > 0 {

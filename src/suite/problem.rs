@@ -1,7 +1,7 @@
 //! The requirements that the given tests leave open, and what every search for further tests shares.
 
 use super::Feasibility;
-use super::coverage::{Tests, tests_for};
+use super::coverage::{TestIndices, tests_for};
 use crate::criteria::Objective;
 use crate::ir::{Number, Replayer, Requirement, Witness};
 use crate::solver::{Engine, Gate, Shortfall};
@@ -65,14 +65,19 @@ impl<'p, 'd> Problem<'p, 'd> {
     }
 
     /// Tests that meet the target, of `added` without `except` and, numbered after them, of the given ones.
-    pub(super) fn tests_for(&self, target: &Target<'_>, added: &[Witness], except: Option<usize>) -> Option<Tests> {
+    pub(super) fn tests_for(
+        &self,
+        target: &Target<'_>,
+        added: &[Witness],
+        except: Option<usize>,
+    ) -> Option<TestIndices> {
         let anchors = target.anchors.iter().map(|at| (added.len() + at, &self.given[*at]));
         tests_for(target.requirement, added.iter().enumerate().filter(|(at, _)| Some(*at) != except).chain(anchors))
     }
 
     /// Removes tests until each that is left is needed for some target.
     pub(super) fn drop_redundant(&self, tests: &mut Vec<Witness>) {
-        let mut used: Vec<Tests> =
+        let mut used: Vec<TestIndices> =
             self.targets.iter().map(|target| self.tests_for(target, tests, None).unwrap_or_default()).collect();
         for candidate in (0..tests.len()).rev() {
             let is_needed = self.targets.iter().zip(&mut used).filter(|(_, used)| used.contains(&candidate)).any(

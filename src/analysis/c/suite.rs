@@ -10,7 +10,7 @@ use super::test::{Call, Fixed, TestCall};
 use crate::analysis::decision::{Analysis, Obligation, Options, Status, Test, Vector};
 use crate::criteria::Criterion;
 use crate::ir::{Replayer, Requirement, Witness};
-use crate::suite::{Tests, tests_for};
+use crate::suite::{TestIndices, tests_for};
 
 /// A test tries to join this many of the calls so far.
 const MERGE_TRIES: usize = 16;
@@ -109,7 +109,7 @@ impl<'f> Suite<'f> {
     }
 
     /// The candidates that meet one of a subject's needs: exact ones if there are any.
-    fn cover(&self, subject: &Subject<'_>, requirement: usize) -> Option<Tests> {
+    fn cover(&self, subject: &Subject<'_>, requirement: usize) -> Option<TestIndices> {
         let requirement = subject.requirements[requirement].as_ref()?;
         let among = |limit| {
             subject.witnesses.iter().filter(move |(at, _)| self.kept[*at] && *at < limit).map(|(at, it)| (*at, it))
@@ -119,7 +119,7 @@ impl<'f> Suite<'f> {
 
     /// For each requirement that is met, whether by calls alone.
     fn quality(&self, subject: &Subject<'_>) -> Vec<Option<bool>> {
-        let is_exact = |tests: Tests| tests.iter().all(|at| *at < self.calls.len());
+        let is_exact = |tests: TestIndices| tests.iter().all(|at| *at < self.calls.len());
         (0..subject.requirements.len()).map(|requirement| self.cover(subject, requirement).map(is_exact)).collect()
     }
 

@@ -99,7 +99,7 @@ impl Function {
         if !is_same(&test.decision) || !is_same(&self.decisions().get(decision.site)?.decision) {
             return None;
         }
-        Some(match self.exact(decision, &Shape::new(&decision.decision, false, false), test) {
+        Some(match self.exact(decision, &Shape::short_circuiting(&decision.decision), test) {
             Some((fixed, call)) => self.publish(&fixed, &call, &[decision]),
             None => self.marked(decision, test),
         })

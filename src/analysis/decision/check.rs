@@ -5,7 +5,7 @@ use super::{Options, Test};
 use crate::criteria::{Criterion, Goal, Objective};
 use crate::explain::{self, Reason};
 use crate::ir::{ConditionId, Decision, Replayer, Requirement, Shape, Single, Witness};
-use crate::solver::{Budget, Engine, Inquiry, Search, Shortfall};
+use crate::solver::{Budget, Engine, RequirementSolver, SearchResult, Shortfall};
 use crate::suite;
 use crate::support::error::Error;
 
@@ -110,8 +110,9 @@ fn verdict(shape: &Shape, question: &Objective, budget: &Budget) -> Verdict {
     if reason.is_proof() { Verdict::Infeasible(reason) } else { Verdict::Unknown(reason) }
 }
 
-fn witnesses(shape: &Shape, requirement: &Requirement, budget: &Budget) -> Search<Vec<Witness>> {
-    let Some(found) = Inquiry::default().meet(&mut Engine::new(shape, [requirement], budget), requirement)? else {
+fn witnesses(shape: &Shape, requirement: &Requirement, budget: &Budget) -> SearchResult<Vec<Witness>> {
+    let Some(found) = RequirementSolver::default().meet(&mut Engine::new(shape, [requirement], budget), requirement)?
+    else {
         return Ok(None);
     };
     let mut replayer = Replayer::new(shape);

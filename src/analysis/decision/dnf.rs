@@ -33,7 +33,7 @@ impl Decision {
     /// It is past the limits that [`Shortfall::Dnf`] states. An analysis then has one unknown obligation in place of
     /// all those of such a criterion.
     pub fn dnf(&self) -> Result<Dnf, Error> {
-        let shape = Shape::new(self, true, true);
+        let shape = Shape::distinct(self);
         let products = prime_cover(&shape).ok_or_else(|| {
             let place = self.location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
             let help = "name parts of the decision with `let`, or use a criterion that needs no DNF, such as `cacc`";

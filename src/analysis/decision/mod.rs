@@ -100,7 +100,7 @@ impl Decision {
     ///
     /// The diagram outgrows its budget, the time is up, or the caller cancelled.
     pub fn diagram(&self, options: &Options) -> Result<Diagram, Shortfall> {
-        Diagram::new(Shape::new(self, true, true), &options.budget())
+        Diagram::new(Shape::distinct(self), &options.budget())
     }
 }
 

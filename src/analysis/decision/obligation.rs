@@ -9,7 +9,7 @@ use crate::criteria::{Criterion, Goal, Objective};
 use crate::explain::{self, Reason};
 use crate::ir::{ConditionId, Literal, Product, Requirement, Shape, Single};
 use crate::solver::Budget;
-use crate::suite::{Feasibility, Tests};
+use crate::suite::{Feasibility, TestIndices};
 
 /// The three verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,9 +49,9 @@ pub struct Obligation {
     pub(super) product: Option<Product>,
     outside: Option<Literal>,
     distance: Option<u128>,
-    tests: Tests,
+    tests: TestIndices,
     /// In a program, the step of each of the tests.
-    steps: Tests,
+    steps: TestIndices,
     is_optimistic: bool,
     reason: Option<Box<Reason>>,
     /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
@@ -203,7 +203,7 @@ pub(crate) fn obligations(
     shape: &Shape,
     objectives: &[Objective],
     verdicts: &[Feasibility],
-    mut tests_for: impl FnMut(&Objective) -> Option<Tests>,
+    mut tests_for: impl FnMut(&Objective) -> Option<TestIndices>,
     budget: &Budget,
 ) -> Vec<Obligation> {
     let (mut obligations, mut positions, mut refuted) = (Vec::with_capacity(objectives.len()), Vec::new(), Vec::new());
@@ -232,7 +232,7 @@ pub(crate) fn obligations(
             outside: if let Requirement::Single(Single::Point(point)) = requirement { point.outside } else { None },
             distance,
             tests,
-            steps: Tests::new(),
+            steps: TestIndices::new(),
             is_optimistic: false,
             reason,
             first_coupled,

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::criteria::{self, Criterion, Objective};
 use crate::ir::{Decision, Shape};
 use crate::solver::{Budget, Cancel, Deadline, prime_cover};
-use crate::suite::Choice;
+use crate::suite::SuiteOptions;
 use crate::support::limits;
 
 /// The criteria, the rules of evaluation and the budgets. The default is masking MC/DC, with operators that skip as
@@ -31,7 +31,7 @@ pub struct Options {
     pub(crate) distinct: bool,
     asks_distinct: bool,
     pub(crate) nearest: bool,
-    pub(crate) choice: Choice,
+    pub(crate) choice: SuiteOptions,
     pub(crate) effort: f64,
     pub(crate) timeout: Option<Duration>,
     /// It is there once the timeout has been started for several calls.
@@ -58,7 +58,7 @@ impl Default for Options {
             distinct: false,
             asks_distinct: false,
             nearest: false,
-            choice: Choice::default(),
+            choice: SuiteOptions::default(),
             effort: 1.0,
             timeout: None,
             deadline: None,
@@ -111,13 +111,13 @@ impl Options {
     /// Draws the suite at random, though not uniformly, from the smallest ones. One seed always draws the same.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
-        Self { choice: Choice { seed: Some(seed), ..self.choice }, ..self }
+        Self { choice: SuiteOptions { seed: Some(seed), ..self.choice }, ..self }
     }
 
     /// Also lists up to this many other smallest suites, and at most 1,000.
     #[must_use]
     pub fn alternatives(self, alternatives: usize) -> Self {
-        Self { choice: Choice { alternatives: alternatives.min(limits::ALTERNATIVES), ..self.choice }, ..self }
+        Self { choice: SuiteOptions { alternatives: alternatives.min(limits::ALTERNATIVES), ..self.choice }, ..self }
     }
 
     /// Multiplies every budget of work and memory. The default is 1; anything that is not positive counts as 0.

@@ -12,7 +12,7 @@ use crate::explain::{self, Premise, Reason};
 use crate::frontend::expr::Mutants;
 use crate::ir::{Evaluator, KeyRange, Replayer, Requirement, Shape, Single, TermId, Terms, VarId, Witness};
 use crate::solver::{Budget, Engine, Shortfall};
-use crate::suite::{self, Choice, Suite};
+use crate::suite::{self, Suite, SuiteOptions};
 
 /// Killers that the engine finds are tried on the other mutants once there are this many.
 const BATCH: usize = 8;
@@ -56,7 +56,7 @@ impl<'l> MutantAnalyser<'l> {
     }
 
     /// A smallest suite for the criteria alone.
-    pub(super) fn suite(&self, choice: Choice) -> Suite {
+    pub(super) fn suite(&self, choice: SuiteOptions) -> Suite {
         suite::build(&mut Engine::new(self.shape, self.requirements(), self.budget), self.objectives, &[], choice)
     }
 

@@ -13,7 +13,7 @@ use crate::criteria::{Criterion, Goal, Objective};
 use crate::ir::{Pair, Replayer, Requirement, Single, Trace, Witness};
 use crate::solver::Engine;
 use crate::solver::set_cover::{least_sets, smallest_cover};
-use crate::suite::{self, Choice};
+use crate::suite::{self, SuiteOptions};
 
 const ROUNDS: u64 = 6;
 
@@ -95,7 +95,7 @@ fn ask_engine(
     let objectives: Vec<Objective> = start.open.iter().copied().cloned().chain((0..rivals.len()).map(kill)).collect();
     let (shape, budget) = (analyser.shape_with(rivals), analyser.budget.share(SHARE));
     let mut engine = Engine::new(&shape, objectives.iter().map(|each| &each.requirement), &budget);
-    let suite = suite::build(&mut engine, &objectives, &start.given, Choice::default());
+    let suite = suite::build(&mut engine, &objectives, &start.given, SuiteOptions::default());
     *lemmas += engine.lemma_count() as u64;
     let mut replayer = Replayer::new(analyser.shape);
     (suite.tests.into_iter().filter_map(|test| replayer.replay(test.inputs).ok()).collect(), suite.lower_bound)

@@ -33,7 +33,7 @@ use crate::explain::Reason;
 use crate::frontend::expr::{Edit, Mutants};
 use crate::ir::{Decision, Replayer, Shape};
 use crate::solver::{Budget, Deadline};
-use crate::suite::{Choice, Feasibility};
+use crate::suite::{Feasibility, SuiteOptions};
 use crate::support::error::Error;
 
 /// The share of a timeout in which mutants are made. Judging and writing them takes longer than that.
@@ -125,7 +125,7 @@ impl Decision {
         let (mutants, unmade) = make(&shape, &faults.classes, &budget)?;
         let objectives = options.objectives(&shape, &budget);
         let analyser = MutantAnalyser::new(&shape, &objectives, &mutants, &budget);
-        let suite = analyser.suite(Choice { alternatives: 0, ..options.choice });
+        let suite = analyser.suite(SuiteOptions { alternatives: 0, ..options.choice });
         let unknown = suite.verdicts.iter().filter(|verdict| matches!(verdict, Feasibility::Unknown(_))).count();
         let start = Start::new(Vec::new(), feasible(&objectives, &suite.verdicts), suite.tests, suite.lower_bound);
         Ok(Mutation { unmade, ..Mutation::new(&analyser, &mutants, start, None, unknown, faults, options) })
@@ -317,7 +317,7 @@ impl Mutation {
         faults: &Faults,
         options: &Options,
     ) -> Self {
-        let (shape, budget) = (Shape::new(decision, false, false), options.budget());
+        let (shape, budget) = (Shape::short_circuiting(decision), options.budget());
         let (analyser, start) =
             (MutantAnalyser::new(&shape, &[], mutants, &budget), Start::new(Vec::new(), Vec::new(), Vec::new(), 0));
         Self::new(&analyser, mutants, start, Some(rows), 0, faults, options)

@@ -131,7 +131,7 @@ impl Classes {
     /// The conditions that the pair holds, as bits.
     pub(super) fn held_by(&self, pair: &Pair) -> Vec<u64> {
         let mut held = vec![0; self.width()];
-        (0..self.conditions).for_each(|at| put(&mut held, at, pair.holds(ConditionId::new(at))));
+        (0..self.conditions).for_each(|at| put(&mut held, at, pair.keeps_equal(ConditionId::new(at))));
         held
     }
 

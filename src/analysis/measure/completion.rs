@@ -5,7 +5,7 @@ use super::cover::Cover;
 use crate::criteria::Objective;
 use crate::ir::{Shape, Witness};
 use crate::solver::{Budget, Engine};
-use crate::suite::{self, Choice, Suite};
+use crate::suite::{self, Suite, SuiteOptions};
 
 /// For each value of a pair's condition and each outcome, the classes that are offered as a half of the pair.
 const ANCHORS: usize = 64;
@@ -23,17 +23,17 @@ pub(super) struct Completion<'c> {
 
 impl Completion<'_> {
     /// The suite has one verdict for each gap.
-    pub(super) fn fill(&self, gaps: &[Gap<'_>], choice: Choice) -> Suite {
+    pub(super) fn fill(&self, gaps: &[Gap<'_>], choice: SuiteOptions) -> Suite {
         let mut suite = self.build(gaps, choice);
         // A class that was not offered could save a test, so the bound may rest only on the other gaps.
         let whole: Vec<Gap<'_>> = gaps.iter().copied().filter(|(_, cover)| self.anchors(cover).1).collect();
         if whole.len() < gaps.len() && suite.lower_bound > 1 {
-            suite.lower_bound = self.build(&whole, Choice::default()).lower_bound.clamp(1, suite.tests.len());
+            suite.lower_bound = self.build(&whole, SuiteOptions::default()).lower_bound.clamp(1, suite.tests.len());
         }
         suite
     }
 
-    fn build(&self, gaps: &[Gap<'_>], choice: Choice) -> Suite {
+    fn build(&self, gaps: &[Gap<'_>], choice: SuiteOptions) -> Suite {
         let objectives: Vec<Objective> = gaps.iter().map(|(objective, _)| (*objective).clone()).collect();
         let mut anchors: Vec<usize> = gaps.iter().flat_map(|(_, cover)| self.anchors(cover).0).collect();
         anchors.sort_unstable();

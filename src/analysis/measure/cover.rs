@@ -35,7 +35,7 @@ pub(super) fn covers<'n>(classes: &Classes, requirements: impl Iterator<Item = &
         Requirement::Single(_) => Cover::Single(next()),
         Requirement::Pair(pair) => {
             let (halves, held) = ([next(), next()], classes.held_by(pair));
-            let mut cover = PairCover { halves, held, is_unique_cause: pair.holds_all(), listed: Vec::new() };
+            let mut cover = PairCover { halves, held, is_unique_cause: pair.keeps_all_equal(), listed: Vec::new() };
             cover.listed = cover.pairs(classes, &outcomes, None, PAIRS_LISTED);
             if (1..PAIRS_LISTED).contains(&cover.listed.len()) {
                 for (side, half) in cover.halves.iter_mut().enumerate() {

@@ -35,7 +35,7 @@ use self::store::Store;
 use crate::analysis::decision::{self, Condition, Obligation, Options, Test, TestMaker};
 use crate::criteria::Objective;
 use crate::ir::{Decision, Shape};
-use crate::suite::{Choice, Feasibility, Tests};
+use crate::suite::{Feasibility, SuiteOptions, TestIndices};
 
 /// What some rows cover of a decision's obligations. [`Decision::measure`] leads to it.
 #[derive(Clone, Debug)]
@@ -65,13 +65,13 @@ impl Measurement {
         let requirements = || objectives.iter().map(|objective| &objective.requirement);
         let (covers, outcomes) = cover::covers(&classes, requirements());
         let rows_of = |chosen: Vec<usize>| chosen.into_iter().map(|class| classes.first_row(class));
-        let examples: Vec<Tests> = covers.iter().map(|cover| rows_of(cover.example()).collect()).collect();
+        let examples: Vec<TestIndices> = covers.iter().map(|cover| rows_of(cover.example()).collect()).collect();
         let (met, mut open): (Vec<usize>, Vec<usize>) = (0..covers.len()).partition(|at| !examples[*at].is_empty());
         open.retain(|at| !is_credited(&objectives[*at]));
 
         let gaps: Vec<_> = open.iter().map(|at| (&objectives[*at], &covers[*at])).collect();
         let completion = Completion { shape: &shape, classes: &classes, outcomes: &outcomes, budget: &budget };
-        let suite = completion.fill(&gaps, Choice { alternatives: 0, ..options.choice });
+        let suite = completion.fill(&gaps, SuiteOptions { alternatives: 0, ..options.choice });
         let mut verdicts = vec![Feasibility::Met; objectives.len()];
         open.iter().zip(suite.verdicts).for_each(|(at, verdict)| verdicts[*at] = verdict);
         let mut examples = examples.into_iter();

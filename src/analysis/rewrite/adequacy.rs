@@ -3,7 +3,7 @@
 use super::Rewrite;
 use crate::analysis::decision::{Analysis, Obligation, Options, Status};
 use crate::ir::{Pair, Replayer, Requirement, Shape, Witness};
-use crate::solver::{Demand, Engine, Gate, Lit, Miter, Sat, SelfComposition, Shortfall};
+use crate::solver::{Engine, Gate, Lit, Miter, Projection, Sat, SelfComposition, Shortfall};
 use crate::suite::{self, can_avoid};
 
 /// Past this many clauses, it is not asked whether a suite can lack a pair.
@@ -195,7 +195,7 @@ impl Suites {
             };
             for at in [true, false] {
                 forbid([&[engine.flow.outcome.is(at)]; 2]);
-                for held in engine.shape.ids().filter(|id| pair.holds(*id)).map(|id| engine.flow.of(id)) {
+                for held in engine.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| engine.flow.of(id)) {
                     forbid([&[held.evaluated, held.value.is(at)], &[held.evaluated, held.value.is(!at)]]);
                 }
             }
@@ -217,14 +217,14 @@ impl Suites {
         let halves = [true, false].map(|side| miter.gate(engine, &pair.half(side)));
         let lacks = self.composition.sat.fresh();
         for (tests, alike, clashes) in &self.mismatches {
-            let held = || miter.shape.ids().filter(|id| pair.holds(*id)).map(|id| clashes[id.index()]);
+            let held = || miter.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| clashes[id.index()]);
             for tests in [*tests, [tests[1], tests[0]]] {
                 let no_halves = [0, 1].map(|at| self.composition.literal(engine, tests[at], !halves[at]));
                 self.composition.sat.add([!lacks, *alike].into_iter().chain(no_halves).chain(held()));
             }
         }
-        let demand = Demand { copies: self.size, gates: &self.gates, whole_vector: true };
-        let Some(found) = self.composition.solve(engine, &[lacks], demand, &mut self.conflicts)? else {
+        let projection = Projection { copies: self.size, gates: &self.gates, whole_vector: true };
+        let Some(found) = self.composition.solve(engine, &[lacks], projection, &mut self.conflicts)? else {
             return Ok(false);
         };
         let mut replayer = Replayer::new(miter.shape);

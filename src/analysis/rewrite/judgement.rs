@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use crate::analysis::decision::Test;
 use crate::explain::{self, Premise, Reason};
-use crate::ir::{Invalid, KeySet, Number, Replayer, Shape};
-use crate::solver::{Budget, Miter, Search, Shortfall};
+use crate::ir::{InvalidTest, KeySet, Number, Replayer, Shape};
+use crate::solver::{Budget, Miter, SearchResult, Shortfall};
 
 /// Whether a claim about a [`Rewrite`](super::Rewrite) is true.
 #[derive(Clone, Debug)]
@@ -92,7 +92,7 @@ pub(super) fn refute(
 }
 
 /// A different outcome is easier to see than undefined behaviour, so that is sought first.
-fn seek(shapes: &[Shape; 2], claim: Claim, domains: Vec<KeySet>, budget: &Budget) -> Search {
+fn seek(shapes: &[Shape; 2], claim: Claim, domains: Vec<KeySet>, budget: &Budget) -> SearchResult {
     let (mut engine, miter) = Miter::new(shapes.each_ref(), [&[], &[]], domains, budget);
     let outcome = engine.flow.outcome;
     let differs = engine.circuit.xor(outcome, miter.flow.outcome);
@@ -107,7 +107,7 @@ fn seek(shapes: &[Shape; 2], claim: Claim, domains: Vec<KeySet>, budget: &Budget
 fn replay([original, rewritten]: &[Shape; 2], claim: Claim, inputs: Vec<Number>) -> Option<Counterexample> {
     let witness = Replayer::new(original).replay(inputs.clone()).ok()?;
     let undefined = match Replayer::new(rewritten).replay(inputs) {
-        Err(Invalid::Undefined(condition)) => Some(rewritten.occurrence(condition).text.clone()),
+        Err(InvalidTest::Undefined(condition)) => Some(rewritten.occurrence(condition).text.clone()),
         Ok(other) if other.trace.outcome != witness.trace.outcome => None,
         _ => return None,
     };

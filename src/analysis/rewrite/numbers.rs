@@ -12,7 +12,7 @@ use crate::solver::{Budget, Engine, Shortfall};
 pub(super) fn difference(decisions: &[Decision; 2], budget: &Budget) -> Option<String> {
     const START: &str = "the verdict is on truth alone";
     let numbers = [number(&decisions[0])?, number(&decisions[1])?];
-    let shape = Shape::new(&where_they_differ(decisions, numbers), false, false);
+    let shape = Shape::short_circuiting(&where_they_differ(decisions, numbers));
     let data = shape.data();
     let found = Engine::new(&shape, [], budget).find(&[], &[]).transpose()?;
     let witness = match found.and_then(|inputs| Replayer::new(&shape).replay(inputs).map_err(|_| Shortfall::Replay)) {

@@ -8,7 +8,7 @@ use super::ast::{Access, Binary, Kind, Literal, NodeId, Symbol, Unary};
 use super::notes::Notes;
 use super::problem::{Outcome, Problem};
 use super::program::{Binding, Program};
-use crate::ir::{ArithOp, IntType, Misfit, Number, Op, Sort, TermId, Terms, Typer, VarId, Variable, VariableData};
+use crate::ir::{ArithOp, IntType, Number, Op, Sort, TermId, Terms, TypeError, Typer, VarId, Variable, VariableData};
 use crate::support::error::ErrorKind;
 use crate::support::limits;
 
@@ -364,7 +364,7 @@ impl<'p> Lowerer<'p> {
             }
         };
         if !fits {
-            return Err(self.misfit(id, Misfit::Overflow(sort)));
+            return Err(self.misfit(id, TypeError::Overflow(sort)));
         }
         self.values.push(self.typer.literal(value, sort));
         Ok(())
@@ -475,24 +475,24 @@ impl<'p> Lowerer<'p> {
             .help("add `u` to the number for unsigned arithmetic, or write `INT64_MIN` or `INT64_MAX`"))
     }
 
-    fn misfit(&self, id: NodeId, misfit: Misfit) -> Problem {
+    fn misfit(&self, id: NodeId, misfit: TypeError) -> Problem {
         let text = self.program.quote(id);
         let problem =
             |kind, complaint: &str| Problem::new(kind, self.program.ast[id].span, format!("`{text}` {complaint}"));
         match misfit {
-            Misfit::Float => problem(ErrorKind::Type, "applies an integer operator to a float").help(
+            TypeError::Float => problem(ErrorKind::Type, "applies an integer operator to a float").help(
                 match self.program.ast[id].kind {
                     Kind::Binary(Binary::Arith(ArithOp::BitXor), ..) => "`^` is exclusive or; write a power as `x * x`",
                     _ => "cast the float to an integer type, or declare its variables as integers",
                 },
             ),
-            Misfit::Boolean => problem(ErrorKind::Type, "computes with a `bool`").help("cast it, as in `b as u8`"),
-            Misfit::Mixed(left, right) => {
+            TypeError::Boolean => problem(ErrorKind::Type, "computes with a `bool`").help("cast it, as in `b as u8`"),
+            TypeError::Mixed(left, right) => {
                 problem(ErrorKind::Type, &format!("mixes `{}` and `{}`", left.to_type(), right.to_type()))
                     .help(format!("cast one side, as in `x as {}`", left.wider(right).to_type()))
             }
-            Misfit::ZeroDivisor => problem(ErrorKind::Value, "divides by zero"),
-            Misfit::ShiftCount(bits) => {
+            TypeError::ZeroDivisor => problem(ErrorKind::Value, "divides by zero"),
+            TypeError::ShiftCount(bits) => {
                 let problem = problem(ErrorKind::Value, &format!("has a shift count outside 0..={}", bits - 1));
                 if bits < 64 {
                     problem.help("give the shifted value a wider type, as in `1ULL << 40`")
@@ -500,8 +500,8 @@ impl<'p> Lowerer<'p> {
                     problem
                 }
             }
-            Misfit::Overflow(sort) => problem(ErrorKind::Value, &format!("does not fit `{}`", sort.to_type())),
-            Misfit::TooWide => problem(ErrorKind::Limit, &format!("may need more than {} bits", limits::TERM_BITS)),
+            TypeError::Overflow(sort) => problem(ErrorKind::Value, &format!("does not fit `{}`", sort.to_type())),
+            TypeError::TooWide => problem(ErrorKind::Limit, &format!("may need more than {} bits", limits::TERM_BITS)),
         }
     }
 }

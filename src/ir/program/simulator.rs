@@ -281,7 +281,7 @@ impl<'m> Simulator<'m> {
         let (Some(left), Some(right)) = (self.real(left), self.real(right)) else { return value };
         if left == right {
             comparison.equal.low
-        } else if comparison.side(left > right, false).intersect(KeyRange::point(value)).is_empty() {
+        } else if comparison.apart(left > right, 1, None).intersect(KeyRange::point(value)).is_empty() {
             // Two steps apart, so that they do not pass for neighbours.
             comparison.apart(left > right, 2, Some(2)).low
         } else {

@@ -42,7 +42,7 @@ fn a_decision_in_an_arm_counts_only_where_the_arm_is_chosen() {
     let found: Vec<_> = machine.decisions().iter().map(|each| (each.decision.name(), each.decision.text())).collect();
     assert_eq!(found, [("out#1", "a"), ("out#2", "b and n > 5")]);
     let (inner, mut simulator) = (&machine.decisions()[1], Simulator::new(&machine));
-    let shape = Shape::new(&inner.decision, true, false);
+    let shape = Shape::strict(&inner.decision);
     for (chosen, outcome) in [(0, None), (1, Some(true))] {
         simulator.step(&[chosen, 1, 6].map(Number::Int)).unwrap();
         assert_eq!(simulator.witness(inner, &shape).map(|witness| witness.trace.outcome), outcome);

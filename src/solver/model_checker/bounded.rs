@@ -72,7 +72,7 @@ fn quiet_run(unrolling: &mut Unrolling, step: usize, goals: impl Iterator<Item =
     assumed.extend(unrolling.free_inputs(step + 1).map(|input| !input));
     while !unrolling.solver.solve(&assumed, meter).ok()? {
         // The first is a low bit, which keeps numbers small.
-        let blamed = assumed[goals..].iter().position(|input| unrolling.solver.sat.blames(*input))?;
+        let blamed = assumed[goals..].iter().position(|input| unrolling.solver.sat.in_unsat_core(*input))?;
         assumed.remove(goals + blamed);
     }
     Some(unrolling.run(step + 1))

@@ -194,7 +194,7 @@ impl Pdr {
         if self.solver.solve_any(&assumed, outside, meter)? {
             return Ok(None);
         }
-        let blamed = ordered.iter().zip(&assumed[1..]).filter(|(_, literal)| self.solver.sat.blames(**literal));
+        let blamed = ordered.iter().zip(&assumed[1..]).filter(|(_, literal)| self.solver.sat.in_unsat_core(**literal));
         let mut part: Cube = blamed.map(|(gate, _)| *gate).collect();
         if includes_start(&part) {
             let started = self.system.started.filter(|started| cube.contains(started));

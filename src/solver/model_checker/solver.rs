@@ -1,6 +1,6 @@
 //! A SAT solver over one circuit, and the meter that all searches draw their work from.
 
-use crate::solver::{Budget, Circuit, Encoding, Gate, Lit, Sat, Shortfall};
+use crate::solver::{Budget, Circuit, Gate, Lit, Sat, Shortfall, TseitinEncoding};
 
 /// The meter is read after this many conflicts, and then after half as many again each time.
 const CONFLICTS_AT_A_TIME: u64 = 300;
@@ -31,14 +31,14 @@ impl<'b> Meter<'b> {
 
 pub(super) struct Solver {
     pub sat: Sat,
-    encoding: Encoding,
+    encoding: TseitinEncoding,
     /// The work that has been charged to a meter.
     charged: u64,
 }
 
 impl Solver {
     pub(super) fn new(budget: &Budget) -> Self {
-        Self { sat: Sat::new(budget), encoding: Encoding::default(), charged: 0 }
+        Self { sat: Sat::new(budget), encoding: TseitinEncoding::default(), charged: 0 }
     }
 
     pub(super) fn literal(&mut self, circuit: &Circuit, gate: Gate) -> Lit {

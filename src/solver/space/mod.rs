@@ -16,7 +16,7 @@ use super::budget::{Budget, Shortfall};
 use super::circuit::{Circuit, Gate};
 use super::diagrams::Diagrams;
 use super::order::input_order;
-use super::sat::{Encoding, Sat};
+use super::sat::{Sat, TseitinEncoding};
 
 /// The nodes that a BDD may have for each input, and in any case. Past that the SAT solver is quicker.
 const NODES_PER_INPUT: u64 = 12;
@@ -109,7 +109,7 @@ struct Large {
     diagrams: Option<Diagrams>,
     /// `None` while the solver holds the region.
     region: Option<Bdd>,
-    solver: Option<(Sat, Encoding)>,
+    solver: Option<(Sat, TseitinEncoding)>,
     /// A point of the region, while the solver holds it or once one is picked.
     solution: Vec<bool>,
 }
@@ -190,7 +190,7 @@ impl Large {
         keep: bool,
         budget: &Budget,
     ) -> Result<bool, Shortfall> {
-        let (sat, encoding) = self.solver.get_or_insert_with(|| (Sat::new(budget), Encoding::default()));
+        let (sat, encoding) = self.solver.get_or_insert_with(|| (Sat::new(budget), TseitinEncoding::default()));
         let assumed: Vec<_> = gates.map(|gate| encoding.literal(sat, circuit, *gate)).collect();
         let satisfiable = sat.solve(&assumed, &mut budget.scaled(CONFLICTS))?;
         if satisfiable && keep {

@@ -98,9 +98,9 @@ impl Bounds {
 
 /// The bounds of every term.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Table(Vec<Bounds>);
+pub(crate) struct BoundsTable(Vec<Bounds>);
 
-impl Index<TermId> for Table {
+impl Index<TermId> for BoundsTable {
     type Output = Bounds;
 
     fn index(&self, id: TermId) -> &Bounds {
@@ -108,7 +108,7 @@ impl Index<TermId> for Table {
     }
 }
 
-impl Table {
+impl BoundsTable {
     /// Adds the bounds that follow from the declarations alone, as far as those of the quantity.
     pub(super) fn declare(&mut self, terms: &Terms, domains: &[Domain], quantity: Quantity) {
         let end = quantity.left.max(quantity.right.unwrap_or(quantity.left)).index() + 1;

@@ -19,8 +19,8 @@ mod tests;
 
 use smallvec::SmallVec;
 
-pub(crate) use self::blast::{Float, Format, Signal, Signals, Word};
-pub(crate) use self::bounds::{Bounds, Table};
+pub(crate) use self::blast::{BitBlaster, Float, Format, Signal, Word};
+pub(crate) use self::bounds::{Bounds, BoundsTable};
 pub(crate) use self::choice::{hull, nearest_zero};
 use self::direct::Difference;
 use self::groups::Supports;
@@ -66,7 +66,7 @@ pub(crate) struct Theory<'d> {
     solved: Vec<(Constraint, Vec<(VarId, Number)>)>,
     // These three are filled as they are needed.
     evaluator: Option<Evaluator<'d>>,
-    declared: Table,
+    declared: BoundsTable,
     pipeline: Option<Box<Pipeline<'d>>>,
     /// The same theory with finite floats, once that has been needed.
     finite: Option<Box<Self>>,
@@ -82,7 +82,7 @@ impl<'d> Theory<'d> {
             supports: Supports::new(terms),
             solved: Vec::new(),
             evaluator: None,
-            declared: Table::default(),
+            declared: BoundsTable::default(),
             pipeline: None,
             finite: None,
         }

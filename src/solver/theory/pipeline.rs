@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::bounds::Table;
+use super::bounds::BoundsTable;
 use super::problem::{Outcome, Problem, Trial, bare_variable};
 use super::search::{self, Found};
 use super::{Answer, Constraint, Domain, blast, linear, prune};
@@ -42,7 +42,7 @@ pub(super) const METHODS: [Method; 5] = [Method::Bounds, Method::Linear, Method:
 pub(super) struct Pipeline<'d> {
     terms: &'d Terms,
     budget: &'d Budget,
-    bounds: Table,
+    bounds: BoundsTable,
     sat_pool: u64,
     /// The answer for each group that the short search did not settle, with the values if it is satisfied.
     remembered: HashMap<Vec<Constraint>, (Answer, Vec<Number>)>,
@@ -53,7 +53,7 @@ pub(super) struct Pipeline<'d> {
 impl<'d> Pipeline<'d> {
     pub(super) fn new(terms: &'d Terms, budget: &'d Budget) -> Self {
         let sat_pool = budget.scaled(SAT_POOL_WORK + SAT_RESERVE_WORK);
-        Self { terms, budget, bounds: Table::default(), sat_pool, remembered: HashMap::new(), latest: Vec::new() }
+        Self { terms, budget, bounds: BoundsTable::default(), sat_pool, remembered: HashMap::new(), latest: Vec::new() }
     }
 
     pub(super) fn solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Answer {

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::bounds::{Bounds, Table};
+use super::bounds::{Bounds, BoundsTable};
 use super::choice::{closest, hull};
 use super::problem::{Outcome, Problem, Trial};
 use super::ranges::is_bounded;
@@ -33,7 +33,7 @@ pub(super) fn solve(problem: &Problem, trial: &mut Trial, budget: &Budget) -> Re
         let extended = |region: &Region, part| region.iter().copied().chain([part]).collect();
         open = open.iter().flat_map(|region| parts().map(move |part| extended(region, part))).collect();
     }
-    let mut bounds = Table::default();
+    let mut bounds = BoundsTable::default();
     let mut spent = 0;
     while budget.allows(spent, WORK)? {
         spent += problem.cone.len() as u64;

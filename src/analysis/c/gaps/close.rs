@@ -7,7 +7,7 @@ use crate::analysis::c::test::{Call, Fixed};
 use crate::analysis::c::{DecisionSite, Function, TestCall};
 use crate::analysis::decision::{Options, Status, Vector, Verdict};
 use crate::ir::{Requirement, Shape, Witness};
-use crate::suite::{Tests, tests_for};
+use crate::suite::{TestIndices, tests_for};
 
 /// One decision's open requirements. Witnesses are numbered by their candidates, and the executed vectors after all those.
 struct Subject<'m> {
@@ -27,7 +27,7 @@ impl Choice {
     }
 
     /// For each requirement the tests that meet it, with no marked ones if that can be.
-    fn cover(&self, subject: &Subject<'_>) -> Vec<Option<Tests>> {
+    fn cover(&self, subject: &Subject<'_>) -> Vec<Option<TestIndices>> {
         let kept =
             || subject.witnesses.iter().filter(|(at, _)| self.kept.get(*at) != Some(&false)).map(|(at, it)| (*at, it));
         let cover = |requirement| {
@@ -96,9 +96,9 @@ pub(super) fn calls(
     let number = |at: usize| choice.kept[..at].iter().filter(|kept| **kept).count();
     let mut closings: Vec<Vec<Closing>> = Vec::new();
     for (subject, Measured { decision, .. }) in subjects.iter().zip(all) {
-        let covers: Vec<Tests> = choice.cover(subject).into_iter().map(Option::unwrap_or_default).collect();
+        let covers: Vec<TestIndices> = choice.cover(subject).into_iter().map(Option::unwrap_or_default).collect();
         covers.iter().flatten().filter(|at| **at < calls.len()).for_each(|at| served[*at].push(*decision));
-        let closing = |tests: &Tests| Closing {
+        let closing = |tests: &TestIndices| Closing {
             add: tests.iter().filter(|at| **at < count).map(|at| number(*at)).collect(),
             executed: tests.iter().find_map(|at| at.checked_sub(count)),
         };
@@ -133,7 +133,7 @@ fn repeat_halves(
         let values = Vector::of_trace(&measured.executed[vector].trace).conditions().to_vec();
         let repeat = |decision: &DecisionSite| {
             let Ok(Verdict::Feasible(tests)) = decision.decision().check_vector(&values, options) else { return None };
-            let exact = function.exact(decision, &Shape::new(decision.decision(), false, false), &tests[0]);
+            let exact = function.exact(decision, &Shape::short_circuiting(decision.decision()), &tests[0]);
             Some(exact.map_or_else(
                 || function.marked(decision, &tests[0]),
                 |(fixed, it)| function.publish(&fixed, &it, &[decision]),

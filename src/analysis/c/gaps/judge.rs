@@ -149,7 +149,7 @@ fn orient(decision: &DecisionSite, evidence: &mut Evidence, options: &Options) -
 }
 
 fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (Measurement, Vec<Witness>) {
-    let shape = Shape::new(decision.decision(), false, false);
+    let shape = Shape::short_circuiting(decision.decision());
     let follow = |vector: &Vec<Option<bool>>| Trace::new(&shape, |id| vector[id.index()]).ok().map(Witness::of_trace);
     let executed: Vec<Witness> = evidence.vectors.iter().filter_map(follow).collect();
     let is_credited = |it: &Objective| {

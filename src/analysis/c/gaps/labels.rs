@@ -129,7 +129,7 @@ fn obligation(function: &Function, words: &[&str], goal: Goal, why: String) -> O
         written: None,
         provenance: None,
     }));
-    let identity = Identity::new(&Shape::new(&decision, false, false)).with_label(words.join(":"));
+    let identity = Identity::new(&Shape::short_circuiting(&decision)).with_label(words.join(":"));
     let objective = Objective::new(Criterion::Switch, goal, Requirement::Single(Single::Outcome(true)));
     Obligation::of_program(Arc::new(identity), &objective, &[], false, Some(Reason::not_analysed(why)))
 }

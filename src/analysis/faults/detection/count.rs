@@ -107,7 +107,7 @@ impl<'c> Counter<'c> {
         };
         let halves =
             |pair: &'c Pair| (pair, [false, true].map(|side| select(&|row| pair.side(&row.trace) == Some(side))));
-        let edges: HashSet<_> = pairs.iter().filter(|pair| pair.holds_all()).map(|pair| pair.condition).collect();
+        let edges: HashSet<_> = pairs.iter().filter(|pair| pair.keeps_all_equal()).map(|pair| pair.condition).collect();
         let counter = Self {
             singles: requirements.iter().filter_map(single).collect(),
             pairs: pairs.iter().copied().map(halves).collect(),
@@ -165,7 +165,7 @@ impl<'c> Counter<'c> {
             if has(&closers) {
                 continue;
             }
-            if pair.holds_all() {
+            if pair.keeps_all_equal() {
                 joining.union_with(&closers);
             }
             musts.extend(halves.iter().filter(|half| !has(half)).cloned());

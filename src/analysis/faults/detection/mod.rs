@@ -15,7 +15,7 @@ use super::analyser::MutantAnalyser;
 use super::pool::Pool;
 use crate::ir::{Requirement, Single, Witness};
 use crate::solver::Engine;
-use crate::suite::{self, Choice, can_avoid};
+use crate::suite::{self, SuiteOptions, can_avoid};
 
 /// The suites that the builder draws: as many as this work allows, within these limits. One takes the square of the
 /// number of requirements, times the size of the decision.
@@ -118,7 +118,7 @@ impl Detection {
 
 /// One detection for each of `rivals`.
 pub(super) fn detect(analyser: &MutantAnalyser<'_>, pool: &Pool, rivals: &[usize]) -> (Suites, Vec<Detection>) {
-    let own = analyser.suite(Choice::default());
+    let own = analyser.suite(SuiteOptions::default());
     let feasible = super::feasible(analyser.objectives, &own.verdicts);
     let requirements: Vec<&Requirement> = feasible.iter().map(|objective| &objective.requirement).collect();
     // Otherwise an adequate suite may have to do more than these requirements say.
@@ -141,7 +141,7 @@ pub(super) fn detect(analyser: &MutantAnalyser<'_>, pool: &Pool, rivals: &[usize
             is_certain(analyser, &sample, &requirements, rivals[at]).filter(|is_certain| is_sure || *is_certain);
         Detection { probability, rows, is_certain }
     };
-    let conditions = crate::ir::Shape::new(&analyser.shape.decision, true, true).conditions.len();
+    let conditions = crate::ir::Shape::distinct(&analyser.shape.decision).conditions.len();
     let suites =
         Suites { method, size: own.tests.len(), count, rows: table.as_ref().map(|it| it.rows.len()), conditions };
     (suites, probabilities.into_iter().enumerate().map(detection).collect())
@@ -178,7 +178,7 @@ fn draw(analyser: &MutantAnalyser<'_>, rivals: &[usize], size: usize) -> Tally {
     let wanted = (analyser.budget.scaled(DRAWING_WORK) / cost.max(1) as u64).clamp(DRAWS[0], DRAWS[1]);
     let (mut kills, mut count) = (vec![0.0; rivals.len()], 0.0);
     for seed in (0..wanted).take_while(|_| analyser.budget.check().is_ok()) {
-        let drawn = analyser.suite(Choice { seed: Some(seed), alternatives: 0 }).tests;
+        let drawn = analyser.suite(SuiteOptions { seed: Some(seed), alternatives: 0 }).tests;
         if drawn.len() <= size {
             let sets: Vec<FixedBitSet> = Pool::of(analyser, drawn).kills;
             kills.iter_mut().zip(rivals).for_each(|(kills, rival)| *kills += f64::from(!sets[*rival].is_clear()));

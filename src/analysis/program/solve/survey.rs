@@ -96,7 +96,7 @@ impl<'m> Survey<'m> {
             for (check, &term) in machine.model.properties.iter().zip(&machine.properties) {
                 let (decision, requirement) =
                     (property(machine, check, term), Requirement::Single(Single::Outcome(false)));
-                let shape = Shape::new(&decision.decision, true, false);
+                let shape = Shape::strict(&decision.decision);
                 survey.add(decision, shape, vec![Objective::new(Criterion::Property, Goal::False, requirement)]);
             }
         }

@@ -8,7 +8,7 @@ use super::network::Network;
 use super::survey::Survey;
 use crate::ir::program::{Kind, Site};
 use crate::ir::{self, ConditionId, Op, Pair, Relation, Role, Single, Sort, TermId};
-use crate::solver::{Circuit, Flow, Gate, Node, Signal};
+use crate::solver::{BoolSignal, Circuit, Flow, Gate, Node};
 
 pub(super) struct Watch<'s> {
     survey: &'s Survey<'s>,
@@ -86,7 +86,7 @@ impl<'s> Watch<'s> {
                     // Exact reals have no neighbours, so only the side is asked for.
                     let relation = if range == comparison.equal {
                         Relation::Equal
-                    } else if range.intersect(comparison.side(true, false)).is_empty() {
+                    } else if range.intersect(comparison.greater()).is_empty() {
                         Relation::Less
                     } else {
                         Relation::Greater
@@ -114,7 +114,7 @@ impl<'s> Watch<'s> {
         let outcome = self.logic(subject, |flow, _| flow.outcome);
         let earlier_outcome = self.captured(outcome);
         let mut demands = vec![self.captured(high), low, self.network.differ(earlier_outcome, outcome)];
-        for other in self.survey.subjects[subject].shape.ids().filter(|other| pair.holds(*other)) {
+        for other in self.survey.subjects[subject].shape.ids().filter(|other| pair.keeps_equal(*other)) {
             let evaluated = self.logic(subject, |flow, _| flow.of(other).evaluated);
             let value = self.logic(subject, |flow, _| flow.of(other).value);
             let [was_evaluated, earlier_value] = [evaluated, value].map(|term| self.captured(term));
@@ -145,9 +145,9 @@ impl<'s> Watch<'s> {
             let terms: Vec<TermId> = shape.conditions.iter().map(|condition| self.image.term(condition.term)).collect();
             let signal = |term| {
                 let (value, defined) = (self.network.has(term, true), self.network.defined(term));
-                Signal { value: self.gate(value), defined: self.gate(defined) }
+                BoolSignal { value: self.gate(value), defined: self.gate(defined) }
             };
-            let signals: Vec<Signal> = terms.into_iter().map(signal).collect();
+            let signals: Vec<BoolSignal> = terms.into_iter().map(signal).collect();
             self.flows.insert(subject, Flow::new(&mut self.circuit, shape, signals.into_iter()));
         }
         let gate = gate(self.flows.get_mut(&subject).expect("it was just made"), &mut self.circuit);

@@ -6,10 +6,10 @@ mod translate;
 mod words;
 
 pub(crate) use self::floats::{Float, Format};
-pub(crate) use self::signals::{Signal, Signals};
+pub(crate) use self::signals::{BitBlaster, Signal};
 use self::translate::translate;
 pub(crate) use self::words::Word;
-use super::bounds::Table;
+use super::bounds::BoundsTable;
 use super::choice::{hull, intersect};
 use super::problem::{Outcome, Problem, Trial};
 use super::ranges::{covers, is_bounded, negated};
@@ -17,7 +17,7 @@ use crate::ir::{KeyRange, KeySet};
 use crate::solver::Shortfall;
 use crate::solver::budget::Budget;
 use crate::solver::circuit::Gate;
-use crate::solver::sat::{Encoding, Lit, Sat};
+use crate::solver::sat::{Lit, Sat, TseitinEncoding};
 
 /// Solutions are first sought among inputs of this many bits, whose circuits are far smaller, each time with this
 /// share of the work: one part in so many.
@@ -84,7 +84,7 @@ fn attempt(
     work: &mut u64,
     needed: &mut [bool],
 ) -> Result<Outcome, Shortfall> {
-    let mut bounds = Table::default();
+    let mut bounds = BoundsTable::default();
     bounds.narrow(problem);
     let mut translation = translate(problem, &bounds, digits, budget)?;
     let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
@@ -92,7 +92,7 @@ fn attempt(
         return Ok(Outcome::Open);
     };
     *work = left;
-    let (mut sat, mut encoding) = (Sat::new(budget), Encoding::default());
+    let (mut sat, mut encoding) = (Sat::new(budget), TseitinEncoding::default());
     for &fact in &translation.facts {
         let fact = encoding.literal(&mut sat, &translation.circuit, fact);
         sat.add([fact]);
@@ -120,7 +120,7 @@ fn attempt(
         }
         Ok(false) => {
             if goals.len() > FEW_GOALS {
-                needed.iter_mut().zip(goals).for_each(|(needed, goal)| *needed = sat.blames(goal));
+                needed.iter_mut().zip(goals).for_each(|(needed, goal)| *needed = sat.in_unsat_core(goal));
             }
             Ok(Outcome::Refuted)
         }

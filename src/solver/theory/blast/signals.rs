@@ -33,7 +33,7 @@ impl Signal {
     }
 }
 
-pub(crate) struct Signals<'t> {
+pub(crate) struct BitBlaster<'t> {
     terms: &'t Terms,
     pub circuit: Circuit,
     /// What always holds, but the solver would be slow to find.
@@ -42,7 +42,7 @@ pub(crate) struct Signals<'t> {
     values: Vec<Option<(Signal, Gate)>>,
 }
 
-impl<'t> Signals<'t> {
+impl<'t> BitBlaster<'t> {
     pub(crate) fn new(terms: &'t Terms, circuit: Circuit) -> Self {
         Self { terms, circuit, facts: Vec::new(), values: vec![None; terms.len()] }
     }

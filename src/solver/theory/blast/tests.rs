@@ -49,7 +49,7 @@ fn check(inputs_sort: Sort, make: impl Fn(&mut Case, TermId, TermId) -> TermId) 
     let terms = case.terms();
     let constraints = [x, y, term].map(|id| Constraint { quantity: Quantity::of(id), allowed: KeyRange::ALL.into() });
     let problem = Problem::new(terms, &case.domains, &constraints.each_ref()).unwrap();
-    let mut bounds = Table::default();
+    let mut bounds = BoundsTable::default();
     bounds.narrow(&problem);
     let translation = translate(&problem, &bounds, usize::MAX, &Budget::default()).unwrap();
     let readings = bounds.quantity_values(Quantity::of(term));

@@ -1,11 +1,11 @@
 //! Translates a problem into a circuit.
 
-use super::signals::{Signal, Signals};
+use super::signals::{BitBlaster, Signal};
 use crate::ir::Op;
 use crate::solver::Shortfall;
 use crate::solver::budget::Budget;
 use crate::solver::circuit::{Circuit, Gate};
-use crate::solver::theory::bounds::Table;
+use crate::solver::theory::bounds::BoundsTable;
 use crate::solver::theory::problem::Problem;
 use crate::solver::theory::ranges::is_bounded;
 
@@ -16,11 +16,11 @@ const GATES: u64 = 500_000;
 /// unless its start is a boundary.
 pub(super) fn translate<'p>(
     problem: &Problem<'p>,
-    bounds: &Table,
+    bounds: &BoundsTable,
     digits: usize,
     budget: &Budget,
-) -> Result<Signals<'p>, Shortfall> {
-    let mut signals = Signals::new(problem.terms, Circuit::new());
+) -> Result<BitBlaster<'p>, Shortfall> {
+    let mut signals = BitBlaster::new(problem.terms, Circuit::new());
     for &id in &problem.cone {
         budget.check()?;
         let room = budget.scaled(GATES).max(GATES / 10).saturating_sub(signals.circuit.nodes().len() as u64);

@@ -10,7 +10,7 @@ mod system;
 use self::form::{Attempt, GaveUp, MOST_ROWS, Meter};
 use self::omega::Omega;
 use self::system::{Slot, System};
-use super::bounds::Table;
+use super::bounds::BoundsTable;
 use super::problem::{Outcome, Problem, Trial};
 use crate::ir::KeyRange;
 use crate::solver::budget::Budget;
@@ -22,7 +22,13 @@ const PAIR_WORK: u64 = 4;
 const MOST_WORK: u64 = 20_000_000;
 
 /// With `plain`, only solutions in which nothing wraps count.
-pub(super) fn solve(problem: &Problem, bounds: &Table, plain: bool, trial: &mut Trial, budget: &Budget) -> Outcome {
+pub(super) fn solve(
+    problem: &Problem,
+    bounds: &BoundsTable,
+    plain: bool,
+    trial: &mut Trial,
+    budget: &Budget,
+) -> Outcome {
     let pairs = (problem.goals.len() as u64).pow(2);
     let mut meter = Meter::new(budget, (WORK + PAIR_WORK * pairs).min(MOST_WORK));
     let Ok(root) = System::new(problem, bounds, plain) else { return Outcome::Open };

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::form::{Attempt, Column, Form, GaveUp};
 use super::omega::Row;
 use crate::ir::{ArithOp, KeyRange, KeySet, Number, Op, Overflow, Quantity, Sort, TermId};
-use crate::solver::theory::bounds::{Table, shift_counts};
+use crate::solver::theory::bounds::{BoundsTable, shift_counts};
 use crate::solver::theory::choice::{EMPTY, closest, hull, ordered};
 use crate::solver::theory::problem::Problem;
 use crate::solver::theory::ranges::{ENDLESS, corners, covers, is_bounded, magnitude, only_key, sum, truth_keys};
@@ -73,7 +73,7 @@ pub(super) enum Slot {
 #[derive(Clone)]
 pub(super) struct System<'a, 'p> {
     pub problem: &'a Problem<'p>,
-    pub bounds: &'a Table,
+    pub bounds: &'a BoundsTable,
     /// Whether to leave out the solutions in which something wraps.
     plain: bool,
     pub rows: Vec<Row>,
@@ -87,7 +87,7 @@ pub(super) struct System<'a, 'p> {
 }
 
 impl<'a, 'p> System<'a, 'p> {
-    pub(super) fn new(problem: &'a Problem<'p>, bounds: &'a Table, plain: bool) -> Attempt<Self> {
+    pub(super) fn new(problem: &'a Problem<'p>, bounds: &'a BoundsTable, plain: bool) -> Attempt<Self> {
         let mut system = Self {
             problem,
             bounds,

@@ -9,7 +9,9 @@ use super::rough::{self, Slack};
 use super::{Network, Source, ranges};
 use crate::ir::{KeyRange, KeySet, Number, Op, Relation, Sort, TermId};
 use crate::solver::model_checker::{Guess, Latch, Prophecy, System};
-use crate::solver::theory::{Constraint, Float, Format, Signal, Signals, Table, Word, hull, is_bounded, nearest_zero};
+use crate::solver::theory::{
+    BitBlaster, BoundsTable, Constraint, Float, Format, Signal, Word, hull, is_bounded, nearest_zero,
+};
 use crate::solver::{Budget, Circuit, Gate, Shortfall};
 
 /// The gates of one step.
@@ -61,7 +63,7 @@ pub(in crate::analysis::program::solve) fn encode(
     let ranges = exact.map(|id| tables[1][*id].range);
     let is_too_narrow = ranges.filter(|range| !range.is_empty()).any(|range| range.intersect(within).is_empty());
 
-    let mut signals = Signals::new(terms, Circuit::hashed());
+    let mut signals = BitBlaster::new(terms, Circuit::hashed());
     let started = signals.circuit.input();
     let mut encoder = Encoder {
         network,
@@ -93,7 +95,7 @@ pub(in crate::analysis::program::solve) fn encode(
         held.iter().for_each(|held| gates.extend(encoder.stored(held, table)));
     }
 
-    let Encoder { signals: Signals { mut circuit, .. }, mut system, shared, .. } = encoder;
+    let Encoder { signals: BitBlaster { mut circuit, .. }, mut system, shared, .. } = encoder;
     let [first, later] = phases;
     let mut gates: Vec<Gate> = first.into_iter().zip(later).map(|(a, b)| circuit.mux(started, b, a)).collect();
     let mut next = gates.split_off(roots.len()).into_iter();
@@ -136,7 +138,7 @@ struct Held {
 
 struct Encoder<'m> {
     network: &'m Network,
-    signals: Signals<'m>,
+    signals: BitBlaster<'m>,
     /// Its circuit is in `signals` until the end.
     system: System,
     width: u32,
@@ -217,7 +219,7 @@ impl Encoder<'_> {
     }
 
     /// The next value of each of the latches.
-    fn stored(&mut self, held: &Held, table: &Table) -> Vec<Gate> {
+    fn stored(&mut self, held: &Held, table: &BoundsTable) -> Vec<Gate> {
         let mut slack = self.slack[held.next.index()];
         let mut gates: Vec<Gate> = match self.signals.signal(held.next).clone() {
             Signal::Float(it) => {
@@ -234,7 +236,7 @@ impl Encoder<'_> {
         gates
     }
 
-    fn translate(&mut self, id: TermId, is_first: bool, table: &Table) {
+    fn translate(&mut self, id: TermId, is_first: bool, table: &BoundsTable) {
         let network = self.network;
         let truth = |gate| (Signal::of_truth(gate), Slack::NONE, Gate::TRUE);
         let (signal, slack, defined) = match network.source(id) {

@@ -2,15 +2,15 @@
 
 use super::{Network, Source};
 use crate::ir::{KeyRange, TermId};
-use crate::solver::theory::{Bounds, Table, union};
+use crate::solver::theory::{Bounds, BoundsTable, union};
 
 /// An end of a register's range that has moved this often is given up. A counter's would move for ever.
 const MOVES: u8 = 12;
 
 /// The bounds of the cone's terms at the first step of a test, and at all later ones.
-pub(super) fn infer(network: &Network, cone: &[TermId]) -> [Table; 2] {
+pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
     let terms = network.terms();
-    let fill = |table: &mut Table, is_first: bool, held: &[KeyRange]| {
+    let fill = |table: &mut BoundsTable, is_first: bool, held: &[KeyRange]| {
         table.set(terms, cone, |id, var| {
             let sort = terms[id].sort;
             match &network.sources[var.index()] {
@@ -27,7 +27,7 @@ pub(super) fn infer(network: &Network, cone: &[TermId]) -> [Table; 2] {
             _ => None,
         })
         .collect();
-    let [mut first, mut later] = [Table::default(), Table::default()];
+    let [mut first, mut later] = [BoundsTable::default(), BoundsTable::default()];
     let mut held = vec![KeyRange::point(0); network.sources.len()];
     fill(&mut first, true, &held);
     for &(register, next) in registers.iter().filter(|(_, next)| !first[*next].range.is_empty()) {

@@ -8,7 +8,7 @@ use crate::ir::{
     Assumption, Decision, DecisionData, DecisionKind, KeySet, Logic, Notation, Op, Origin, Relation, Semantics, Shape,
     Sort, TermId, TermInterner, Type, VarId, Variable, VariableData,
 };
-use crate::solver::theory::Table;
+use crate::solver::theory::BoundsTable;
 use crate::solver::{Budget, Engine, Shortfall};
 
 /// The most steps of an induction.
@@ -73,7 +73,7 @@ pub(in crate::analysis::program::solve) fn refute(
 struct Prover<'p> {
     network: &'p Network,
     /// Those of the steps after the first.
-    bounds: Table,
+    bounds: BoundsTable,
     budget: &'p Budget,
     terms_left: u64,
 }
@@ -192,7 +192,7 @@ impl Path {
             written: None,
             provenance: None,
         };
-        let shape = Shape::new(&Decision(Arc::new(data)), true, false);
+        let shape = Shape::strict(&Decision(Arc::new(data)));
         Engine::within(&shape, [], self.domains.into_iter(), budget).find(&[], &[]).map(|found| found.is_some())
     }
 }
