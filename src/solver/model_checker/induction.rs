@@ -1,20 +1,25 @@
-//! k-induction (Sheeran, Singh and Stålmarck): a goal that the first k steps miss, and that never follows k steps
-//! which miss it, is never reached.
+//! k-induction (Sheeran, Singh and Stålmarck, 2000), on many goals together.
+//!
+//! A goal is unreachable if the first k steps from the initial state miss it (the base case), and k steps from any
+//! state that miss it are never followed by one that meets it (the step case). Each goal's step case also assumes that
+//! the others are missed, and a goal that fails is dropped until the rest hold together. Paths are not required to be
+//! simple, so some unreachable goals have no proof at any k.
 
 use super::solver::Meter;
-use super::system::{Clause, System};
+use super::system::{Clause, TransitionSystem};
 use super::unroll::Unrolling;
 use crate::solver::{Gate, Lit, Shortfall};
 
-/// Calls `proved` with each of the slice's goals that is refuted for some k up to `most`, and with that k.
+/// Calls `proved` with the position of each goal that is refuted for some k up to `most`, and with that k. The `lemmas`
+/// are invariants that the step case may assume.
 pub(super) fn refute(
-    system: &System,
+    system: &TransitionSystem,
     lemmas: &[Clause],
     most: usize,
     meter: &mut Meter<'_>,
     mut proved: impl FnMut(usize, usize),
 ) -> Result<(), Shortfall> {
-    let lemmas = system.own(lemmas);
+    let lemmas = system.applicable(lemmas);
     let [mut base, mut step] = [true, false].map(|from_start| Unrolling::new(system.clone(), from_start, meter.budget));
     let mut open: Vec<usize> = (0..system.goals.len()).collect();
     let mut refuted: Vec<Gate> = Vec::new();

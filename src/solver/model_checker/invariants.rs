@@ -1,13 +1,15 @@
 //! Invariants that simulation suggests and induction proves, and the check that every invariant must pass.
 //!
-//! Equal latches are found as by van Eijk, and short clauses as in Flanagan and Leino's Houdini: assume all the
-//! candidates, drop those that a step can break, and repeat until none is dropped.
+//! Equal latches are found by latch correspondence (van Eijk, 1998), and short clauses as in Houdini (Flanagan and
+//! Leino, 2001): assume all the candidates, drop those that one step can break, and repeat until none is dropped. What
+//! is left holds in every reachable state. `samples` are the values of the latches in states that random simulation
+//! reached, 64 states to a word.
 
 use hashbrown::HashMap;
 
-use super::simulate::Lanes;
+use super::simulate::ParallelSimulator;
 use super::solver::{Meter, Solver};
-use super::system::{Clause, Latch, System};
+use super::system::{Clause, Latch, TransitionSystem};
 use crate::solver::{Gate, Lit, Shortfall};
 use crate::support::rng::FastRng;
 
@@ -20,12 +22,13 @@ const FOLLOWING_STEPS: usize = 4;
 
 /// Pairs of a latch and what it always equals: an earlier latch, or false.
 pub(super) fn equal_latches(
-    system: &System,
+    system: &TransitionSystem,
     samples: &[Vec<u64>],
     meter: &mut Meter<'_>,
 ) -> Result<Vec<(Gate, Gate)>, Shortfall> {
     let never = vec![0; samples.first().map_or(0, Vec::len)];
-    // For each latch, the first that has not been told apart from it, or `None` for the constant.
+    // Latches that have not been told apart form a class. Its leader is its first latch, or `None` for the class of the
+    // constant false.
     let mut first = HashMap::new();
     first.insert(&never, None);
     let leader = |(at, words)| match system.latches[at] {
@@ -72,8 +75,8 @@ pub(super) fn equal_latches(
     }
 }
 
-/// Clauses of one or two latches that hold in all the samples.
-pub(super) fn candidates(system: &System, samples: &HashMap<usize, &[u64]>) -> Vec<Clause> {
+/// Clauses of one or two latches that hold in the initial state and in all the samples, which are by input number.
+pub(super) fn candidates(system: &TransitionSystem, samples: &HashMap<usize, &[u64]>) -> Vec<Clause> {
     let words = |gate: Gate| {
         let sign = u64::from(gate.is_negated()).wrapping_neg();
         system
@@ -83,7 +86,8 @@ pub(super) fn candidates(system: &System, samples: &HashMap<usize, &[u64]>) -> V
             .flat_map(|it| *it)
             .map(move |it| it ^ sign)
     };
-    // A clause that fails in the initial state may still hold from then on.
+    // All latches start false, so a clause with no negated latch fails in the initial state. It may still hold from
+    // then on, and so gets the further literal "this is the first step".
     let unless_first = system.started.map_or(Vec::new(), |started| words(!started).collect());
     let guarded = |mut clause: Clause| {
         let mut held: Box<dyn Iterator<Item = u64>> = match clause[..] {
@@ -113,19 +117,21 @@ pub(super) fn candidates(system: &System, samples: &HashMap<usize, &[u64]>) -> V
     clauses
 }
 
-/// The largest subset that is inductive beside the lemmas. Each clause must hold in the initial state.
+/// The largest subset of the clauses that is inductive relative to the lemmas. Each must hold in the initial state.
 pub(super) fn inductive_subset(
-    system: &System,
+    system: &TransitionSystem,
     lemmas: &[Clause],
     mut clauses: Vec<Clause>,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Clause>, Shortfall> {
-    let (mut lanes, mut rng) = (Lanes::new(system), FastRng::fast(0));
+    let (mut lanes, mut rng) = (ParallelSimulator::new(system), FastRng::fast(0));
     loop {
-        let mut step = Step::new(system, lemmas, &clauses, meter);
+        let mut step = InductionStep::new(system, lemmas, &clauses, meter);
         let mut open: Vec<(Clause, Lit)> = clauses.iter().map(|it| (it.clone(), step.breaks(it))).collect();
         while step.solver.solve_any(&[], open.iter().map(|(_, broken)| *broken), meter)? {
-            // What survives in the end holds in this state, and so in all that follow it.
+            // The solution is a counterexample to induction. Its state satisfies every candidate, so the final
+            // invariant holds there and in all states that follow. Simulating on from it drops more candidates without
+            // the solver.
             let inputs = step.solver.inputs(&system.circuit);
             (1..).zip(inputs).for_each(|(node, value)| lanes.set(node, u64::from(value).wrapping_neg()));
             for following in 0..FOLLOWING_STEPS {
@@ -149,31 +155,36 @@ pub(super) fn inductive_subset(
 /// Whether the clauses hold at the start, are kept by every step, and exclude the goal, given the lemmas. It has a
 /// solver of its own, so that a fault in the search for the clauses cannot become a proof.
 pub(super) fn certify(
-    system: &System,
+    system: &TransitionSystem,
     lemmas: &[Clause],
     clauses: &[Clause],
     goal: Gate,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Shortfall> {
-    let mut step = Step::new(system, lemmas, clauses, meter);
+    let mut step = InductionStep::new(system, lemmas, clauses, meter);
     let mut failures: Vec<Lit> = clauses.iter().map(|clause| step.breaks(clause)).collect();
     failures.push(step.solver.literal(&system.circuit, goal));
     let hold_at_start = clauses.iter().all(|clause| clause.iter().any(|gate| gate.is_negated()));
     Ok(hold_at_start && !step.solver.solve_any(&[], failures, meter)?)
 }
 
-/// One step from any state in which some clauses hold.
-struct Step<'s> {
-    system: &'s System,
+/// A SAT solver that holds one step from any state in which the lemmas and some further clauses hold.
+struct InductionStep<'s> {
+    system: &'s TransitionSystem,
+    /// For each node that is a latch, its next-state function.
     next: Vec<Option<Gate>>,
     solver: Solver,
 }
 
-impl<'s> Step<'s> {
-    fn new(system: &'s System, lemmas: &[Clause], clauses: &[Clause], meter: &Meter<'_>) -> Self {
+impl<'s> InductionStep<'s> {
+    fn new(system: &'s TransitionSystem, lemmas: &[Clause], clauses: &[Clause], meter: &Meter<'_>) -> Self {
         let mut solver = Solver::new(meter.budget);
         solver.add(&system.circuit, &[system.constraint], &[]);
-        system.own(lemmas).into_iter().chain(clauses).for_each(|clause| solver.add(&system.circuit, clause, &[]));
+        system
+            .applicable(lemmas)
+            .into_iter()
+            .chain(clauses)
+            .for_each(|clause| solver.add(&system.circuit, clause, &[]));
         Self { system, next: system.next_by_node(), solver }
     }
 

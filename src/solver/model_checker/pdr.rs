@@ -1,84 +1,101 @@
-//! Property-directed reachability: Bradley's IC3, in the form that Eén, Mishchenko and Brayton gave it.
+//! IC3 (Bradley, 2011), in the form of property-directed reachability (Eén, Mishchenko and Brayton, 2011).
 //!
+//! It gives an inductive invariant that excludes the goal, or a run to the goal, which need not be a shortest one.
 //! Frame k is a set of clauses that hold in every state that at most k steps reach. States that lead to the goal are
-//! excluded frame by frame, until two frames are equal or such a state is the initial one.
+//! blocked frame by frame, until two frames are equal or such a state is the initial one, in which all latches are
+//! false.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::solver::{Meter, Solver};
-use super::system::{Clause, Run, System};
+use super::system::{Clause, Run, TransitionSystem};
 use crate::solver::{Gate, Lit, Node, Shortfall};
 
-/// The solver is replaced after this many questions, as each leaves a dead variable and perhaps more of the circuit.
-const QUESTIONS_PER_SOLVER: usize = 400;
+/// The solver is replaced after this many queries, since each leaves a dead activation literal and perhaps more of the
+/// circuit in it.
+const QUERIES_PER_SOLVER: usize = 400;
 
-/// Shortening a clause stops after this many literals in a row had to stay.
+/// Generalising a cube stops after this many literals in a row could not be dropped.
 const FAILED_DROPS: usize = 8;
 
 /// A conjunction of latches and their negations, in ascending order.
 type Cube = Vec<Gate>;
 
 pub(super) enum Answer {
-    /// Clauses that are inductive beside the lemmas, and exclude the goal.
+    /// Clauses that are inductive relative to the lemmas, and exclude the goal.
     Invariant(Vec<Clause>),
     Reached(Run),
 }
 
-/// States from which some inputs lead into another such set, or meet the goal.
-struct Threat {
+/// A set of states that lead to the goal, and so must be blocked or traced back to the initial state.
+struct ProofObligation {
     cube: Cube,
+    /// With these, every state of the cube steps into the cube of `successor`, or meets the goal if there is none.
     inputs: Vec<bool>,
-    leads_to: Option<usize>,
+    successor: Option<usize>,
 }
 
-/// The search for the one goal of a slice. It can go on after a shortfall.
+/// The search for the one goal of a system. After a shortfall it can go on from the frames that it has.
 pub(super) struct Pdr {
-    pub system: System,
+    pub system: TransitionSystem,
+    /// For each node that is a latch, its next-state function.
     next: Vec<Option<Gate>>,
     lemmas: Vec<Clause>,
-    /// The cubes that each frame is the last to exclude. Frame 0 is the initial state.
+    /// The blocked cubes, each in the last frame that blocks it. So the clauses of frame k are the negations of the
+    /// cubes in `frames[k..]`. Frame 0 is the initial state.
     frames: Vec<Vec<Cube>>,
     solver: Solver,
-    /// For each frame, the literal that switches on its clauses and those of the later ones.
-    switches: Vec<Lit>,
-    questions: usize,
-    /// For each latch, how many clauses have needed it.
+    /// For each frame, the assumption that turns on its clauses. It implies that of the next frame.
+    activation_literals: Vec<Lit>,
+    queries: usize,
+    /// By node, how many blocked cubes have had the latch. Rarely used latches are dropped from a cube first.
     activity: Vec<u32>,
-    /// For each node, roughly how many latches its value rests on.
+    /// By node, roughly how many latches its value depends on. Lifting prefers the operand with fewer.
     weight: Vec<u32>,
 }
 
 impl Pdr {
-    pub(super) fn new(system: System, meter: &Meter<'_>) -> Self {
+    pub(super) fn new(system: TransitionSystem, meter: &Meter<'_>) -> Self {
         let next = system.next_by_node();
         let mut weight: Vec<u32> = Vec::with_capacity(next.len());
         for (node, next) in system.circuit.nodes().iter().zip(&next) {
-            let own = u32::from(next.is_some());
-            weight.push(node.operands().fold(own, |sum, operand| sum.saturating_add(weight[operand.node()])));
+            let applicable = u32::from(next.is_some());
+            weight.push(node.operands().fold(applicable, |sum, operand| sum.saturating_add(weight[operand.node()])));
         }
         let (solver, activity) = (Solver::new(meter.budget), vec![0; next.len()]);
         let frames = vec![Vec::new(); 2];
-        Self { system, next, lemmas: Vec::new(), frames, solver, switches: Vec::new(), questions: 0, activity, weight }
+        Self {
+            system,
+            next,
+            lemmas: Vec::new(),
+            frames,
+            solver,
+            activation_literals: Vec::new(),
+            queries: 0,
+            activity,
+            weight,
+        }
     }
 
+    /// Searches until it has an answer or the meter runs out. The `lemmas` are invariants that all frames may assume.
     pub(super) fn run(&mut self, lemmas: &[Clause], meter: &mut Meter<'_>) -> Result<Answer, Shortfall> {
-        self.lemmas = self.system.own(lemmas).into_iter().cloned().collect();
+        self.lemmas = self.system.applicable(lemmas).into_iter().cloned().collect();
         self.renew_solver(meter);
         let goal = self.system.goals[0];
         loop {
             let last = self.frames.len() - 1;
             loop {
-                let assumed = [self.switches[last], self.solver.literal(&self.system.circuit, goal)];
+                let assumed = [self.activation_literals[last], self.solver.literal(&self.system.circuit, goal)];
                 if !self.solver.solve(&assumed, meter)? {
                     break;
                 }
-                if let Some(run) = self.block(self.threat(&[goal], None), meter)? {
+                if let Some(run) = self.block(self.lift(&[goal], None), meter)? {
                     return Ok(Answer::Reached(run));
                 }
             }
             self.frames.push(Vec::new());
-            self.add_switch();
+            self.add_activation_literal();
             if let Some(settled) = self.propagate(meter)? {
                 let cubes = self.frames[settled..].iter().flatten();
                 return Ok(Answer::Invariant(cubes.map(|cube| negation(cube)).collect()));
@@ -91,31 +108,31 @@ impl Pdr {
         (self.solver, self.lemmas) = (Solver::new(meter.budget), Vec::new());
     }
 
-    /// Excludes the states from the last frame, or finds a run through them.
-    fn block(&mut self, threat: Threat, meter: &mut Meter<'_>) -> Result<Option<Run>, Shortfall> {
+    /// Blocks the obligation's cube in the last frame, or else returns a run from the initial state through it.
+    fn block(&mut self, obligation: ProofObligation, meter: &mut Meter<'_>) -> Result<Option<Run>, Shortfall> {
         let last = self.frames.len() - 1;
-        let mut threats = vec![threat];
+        let mut obligations = vec![obligation];
         let mut queue = BinaryHeap::from([(Reverse(last), 0)]);
         while let Some((Reverse(frame), at)) = queue.pop() {
-            let cube = threats[at].cube.clone();
-            if includes_start(&cube) {
-                let chain = std::iter::successors(Some(at), |at| threats[*at].leads_to);
-                return Ok(Some(chain.map(|at| threats[at].inputs.clone()).collect()));
+            let cube = obligations[at].cube.clone();
+            if includes_initial_state(&cube) {
+                let chain = std::iter::successors(Some(at), |at| obligations[*at].successor);
+                return Ok(Some(chain.map(|at| obligations[at].inputs.clone()).collect()));
             }
             let excludes = |frame: &usize| self.frames[*frame].iter().any(|known| is_subset(known, &cube));
             let excluded_up_to = match (frame..=last).rev().find(excludes) {
                 Some(frame) => frame,
-                None => match self.unreachable_part(&cube, frame, meter)? {
-                    Some(part) => self.learn(part, frame, meter)?,
+                None => match self.relative_induction(&cube, frame, meter)? {
+                    Some(part) => self.generalise(part, frame, meter)?,
                     None => {
                         let targets: Vec<Gate> = cube.iter().map(|&gate| self.after(gate)).collect();
-                        threats.push(self.threat(&targets, Some(at)));
-                        queue.extend([(Reverse(frame), at), (Reverse(frame - 1), threats.len() - 1)]);
+                        obligations.push(self.lift(&targets, Some(at)));
+                        queue.extend([(Reverse(frame), at), (Reverse(frame - 1), obligations.len() - 1)]);
                         continue;
                     }
                 },
             };
-            // Pursuing it in later frames finds runs that are longer than the frames are many.
+            // Blocking it in later frames too finds runs that have more steps than there are frames.
             if excluded_up_to < last {
                 queue.push((Reverse(excluded_up_to + 1), at));
             }
@@ -123,24 +140,25 @@ impl Pdr {
         Ok(None)
     }
 
-    /// Widens a cube that the frame can exclude, and excludes it from as many frames as can. Returns the last of them.
-    fn learn(&mut self, mut cube: Cube, mut frame: usize, meter: &mut Meter<'_>) -> Result<usize, Shortfall> {
+    /// Drops literals from a cube that can be blocked in the frame, and blocks it as far forward as it can. Returns
+    /// that frame.
+    fn generalise(&mut self, mut cube: Cube, mut frame: usize, meter: &mut Meter<'_>) -> Result<usize, Shortfall> {
         let mut order = cube.clone();
         order.sort_by_key(|gate| self.activity[gate.node()]);
         let mut failures = 0;
         for gate in order {
             let rest: Cube = cube.iter().copied().filter(|other| *other != gate).collect();
-            if rest.len() == cube.len() || includes_start(&rest) {
+            if rest.len() == cube.len() || includes_initial_state(&rest) {
                 continue;
             }
-            match self.unreachable_part(&rest, frame, meter)? {
+            match self.relative_induction(&rest, frame, meter)? {
                 Some(part) => (cube, failures) = (part, 0),
                 None if failures == FAILED_DROPS => break,
                 None => failures += 1,
             }
         }
         while frame + 1 < self.frames.len()
-            && let Some(part) = self.unreachable_part(&cube, frame + 1, meter)?
+            && let Some(part) = self.relative_induction(&cube, frame + 1, meter)?
         {
             (cube, frame) = (part, frame + 1);
         }
@@ -151,7 +169,7 @@ impl Pdr {
 
     fn exclude(&mut self, cube: Cube, frame: usize) {
         self.frames[..=frame].iter_mut().for_each(|cubes| cubes.retain(|known| !is_subset(&cube, known)));
-        self.solver.add(&self.system.circuit, &negation(&cube), &[!self.switches[frame]]);
+        self.solver.add(&self.system.circuit, &negation(&cube), &[!self.activation_literals[frame]]);
         self.frames[frame].push(cube);
     }
 
@@ -160,7 +178,7 @@ impl Pdr {
         for frame in 1..self.frames.len() - 1 {
             for cube in self.frames[frame].clone() {
                 if self.frames[frame].contains(&cube)
-                    && let Some(part) = self.unreachable_part(&cube, frame + 1, meter)?
+                    && let Some(part) = self.relative_induction(&cube, frame + 1, meter)?
                 {
                     self.exclude(part, frame + 1);
                 }
@@ -172,21 +190,22 @@ impl Pdr {
         Ok(None)
     }
 
-    /// If no step enters the cube from outside it in the frame before, the part of the cube that shows this.
-    /// Otherwise the solver holds such a step.
-    fn unreachable_part(
+    /// The query of relative induction: can a state of the frame before, outside the cube, step into the cube? If not,
+    /// it returns the literals of the cube that are in the unsat core, which still exclude the initial state. If so, it
+    /// returns `None`, and the solver holds such a step.
+    fn relative_induction(
         &mut self,
         cube: &[Gate],
         frame: usize,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Cube>, Shortfall> {
-        self.questions += 1;
-        if self.questions.is_multiple_of(QUESTIONS_PER_SOLVER) {
+        self.queries += 1;
+        if self.queries.is_multiple_of(QUERIES_PER_SOLVER) {
             self.renew_solver(meter);
         }
         let mut ordered = cube.to_vec();
         ordered.sort_by_key(|gate| Reverse(self.activity[gate.node()]));
-        let mut assumed = vec![self.switches[frame - 1]];
+        let mut assumed = vec![self.activation_literals[frame - 1]];
         for &gate in &ordered {
             assumed.push(self.solver.literal(&self.system.circuit, self.after(gate)));
         }
@@ -194,9 +213,9 @@ impl Pdr {
         if self.solver.solve_any(&assumed, outside, meter)? {
             return Ok(None);
         }
-        let blamed = ordered.iter().zip(&assumed[1..]).filter(|(_, literal)| self.solver.sat.in_unsat_core(**literal));
-        let mut part: Cube = blamed.map(|(gate, _)| *gate).collect();
-        if includes_start(&part) {
+        let in_core = ordered.iter().zip(&assumed[1..]).filter(|(_, literal)| self.solver.sat.in_unsat_core(**literal));
+        let mut part: Cube = in_core.map(|(gate, _)| *gate).collect();
+        if includes_initial_state(&part) {
             let started = self.system.started.filter(|started| cube.contains(started));
             part.extend(started.or_else(|| ordered.iter().copied().find(|gate| !gate.is_negated())));
         }
@@ -204,8 +223,9 @@ impl Pdr {
         Ok(Some(part))
     }
 
-    /// The inputs of the solution just found, and as few of its latches as keep the targets and the constraint true.
-    fn threat(&self, targets: &[Gate], leads_to: Option<usize>) -> Threat {
+    /// Lifts the solver's solution to a cube: it keeps the inputs, and only those latches that are needed to justify
+    /// the `targets` and the constraint.
+    fn lift(&self, targets: &[Gate], successor: Option<usize>) -> ProofObligation {
         let (mut cube, mut seen) = (Cube::new(), vec![false; self.next.len()]);
         let mut pending: Vec<Gate> = targets.iter().copied().chain([self.system.constraint]).collect();
         while let Some(gate) = pending.pop() {
@@ -230,7 +250,7 @@ impl Pdr {
             }
         }
         cube.sort_unstable();
-        Threat { cube, inputs: self.solver.inputs(&self.system.circuit), leads_to }
+        ProofObligation { cube, inputs: self.solver.inputs(&self.system.circuit), successor }
     }
 
     /// The value of a latch, or of its negation, after the step.
@@ -239,27 +259,30 @@ impl Pdr {
     }
 
     fn renew_solver(&mut self, meter: &Meter<'_>) {
-        (self.solver, self.switches) = (Solver::new(meter.budget), Vec::new());
-        (0..self.frames.len()).for_each(|_| self.add_switch());
+        (self.solver, self.activation_literals) = (Solver::new(meter.budget), Vec::new());
+        (0..self.frames.len()).for_each(|_| self.add_activation_literal());
         let (circuit, solver) = (&self.system.circuit, &mut self.solver);
         solver.add(circuit, &[self.system.constraint], &[]);
         self.lemmas.iter().for_each(|lemma| solver.add(circuit, lemma, &[]));
-        self.system.latches.iter().for_each(|latch| solver.add(circuit, &[!latch.now], &[!self.switches[0]]));
-        for (cubes, switch) in self.frames.iter().zip(&self.switches) {
-            cubes.iter().for_each(|cube| solver.add(circuit, &negation(cube), &[!*switch]));
+        self.system
+            .latches
+            .iter()
+            .for_each(|latch| solver.add(circuit, &[!latch.now], &[!self.activation_literals[0]]));
+        for (cubes, activation) in self.frames.iter().zip(&self.activation_literals) {
+            cubes.iter().for_each(|cube| solver.add(circuit, &negation(cube), &[!*activation]));
         }
     }
 
-    fn add_switch(&mut self) {
-        let switch = self.solver.sat.fresh();
-        if let Some(&before) = self.switches.last() {
-            self.solver.sat.add([!before, switch]);
+    fn add_activation_literal(&mut self) {
+        let activation = self.solver.sat.fresh();
+        if let Some(&before) = self.activation_literals.last() {
+            self.solver.sat.add([!before, activation]);
         }
-        self.switches.push(switch);
+        self.activation_literals.push(activation);
     }
 }
 
-fn includes_start(cube: &[Gate]) -> bool {
+fn includes_initial_state(cube: &[Gate]) -> bool {
     cube.iter().all(|gate| gate.is_negated())
 }
 

@@ -1,13 +1,16 @@
-//! Random runs, 64 at a time. They reach the easy goals, and show what is not invariant.
+//! Bit-parallel simulation: each node's value is a word, whose 64 bits, or *lanes*, belong to 64 independent runs.
+//!
+//! [`explore`] simulates random runs, which reach the easy goals and give the samples that invariants are mined from.
+//! [`is_witness`] replays one run. Every system here must be a cone of influence, in which input `n` is node `n + 1`.
 
 use std::rc::Rc;
 
 use super::solver::{GATES_PER_WORK, Meter};
-use super::system::{Run, System};
+use super::system::{Run, TransitionSystem};
 use crate::solver::{Budget, Gate, Node, Shortfall};
 use crate::support::rng::FastRng;
 
-/// Gates evaluated, and for small systems steps taken, in one exploration.
+/// One exploration evaluates at most this many gates, and takes at most `STEPS` steps.
 const GATES: u64 = 40_000_000;
 const STEPS: u64 = 4096;
 
@@ -19,16 +22,16 @@ fn sparse(rng: &mut FastRng, power: u32) -> u64 {
     (0..power).fold(!0, |word, _| word & rng.next_u64())
 }
 
-/// The value of each node of a slice, in 64 runs.
-pub(super) struct Lanes<'s> {
-    system: &'s System,
+/// The value of each node of a system, in 64 runs.
+pub(super) struct ParallelSimulator<'s> {
+    system: &'s TransitionSystem,
     values: Vec<u64>,
     /// The nodes of the inputs that are read and are not latches.
     pub free: Vec<usize>,
 }
 
-impl<'s> Lanes<'s> {
-    pub(super) fn new(system: &'s System) -> Self {
+impl<'s> ParallelSimulator<'s> {
+    pub(super) fn new(system: &'s TransitionSystem) -> Self {
         let nodes = system.circuit.nodes();
         let mut is_free = vec![false; nodes.len()];
         let roots = system.latches.iter().map(|latch| latch.next).chain(system.goals.iter().copied());
@@ -70,8 +73,9 @@ impl<'s> Lanes<'s> {
         self.get(self.system.constraint)
     }
 
-    fn guessing(&self) -> u64 {
-        self.system.guesses.iter().fold(0, |lanes, guess| lanes | self.get(guess.used))
+    /// The lanes in which this step uses an abstract input.
+    fn abstract_lanes(&self) -> u64 {
+        self.system.abstract_inputs.iter().fold(0, |lanes, it| lanes | self.get(it.used))
     }
 
     /// Takes the step in these lanes. The others keep their state.
@@ -82,12 +86,12 @@ impl<'s> Lanes<'s> {
     }
 }
 
-/// Whether the run is one of the slice, uses no guess, and has the goal true at its last step.
-pub(super) fn is_witness(system: &System, run: &Run, goal: Gate) -> bool {
-    let (mut lanes, mut is_met) = (Lanes::new(system), false);
+/// Whether the run keeps the constraint, uses no abstract input, and has the goal true at its last step.
+pub(super) fn is_witness(system: &TransitionSystem, run: &Run, goal: Gate) -> bool {
+    let (mut lanes, mut is_met) = (ParallelSimulator::new(system), false);
     for step in run {
         lanes.free.clone().into_iter().for_each(|node| lanes.set(node, step[node - 1].into()));
-        if lanes.evaluate() & !lanes.guessing() & 1 == 0 {
+        if lanes.evaluate() & !lanes.abstract_lanes() & 1 == 0 {
             return false;
         }
         is_met = lanes.get(goal) & 1 == 1;
@@ -96,8 +100,8 @@ pub(super) fn is_witness(system: &System, run: &Run, goal: Gate) -> bool {
     is_met
 }
 
-/// Leaves out stretches of a witness for the slice's one goal, long ones first, as long as it stays one.
-pub(super) fn drop_steps(system: &System, run: &mut Run, meter: &mut Meter<'_>) -> Result<(), Shortfall> {
+/// Deletes stretches of a run to the system's one goal, long ones first, as long as it stays a witness.
+pub(super) fn drop_steps(system: &TransitionSystem, run: &mut Run, meter: &mut Meter<'_>) -> Result<(), Shortfall> {
     let mut stretch = run.len() / 2;
     while stretch > 0 {
         let mut from = 0;
@@ -119,14 +123,18 @@ pub(super) struct Exploration {
 }
 
 /// How often one input is true in each lane. Fair coins would hardly ever hold a button, or leave ten alone.
-struct Habit {
+struct InputBias {
+    /// The lanes in which it is true one time in eight, and not one in two.
     rare: u64,
+    /// The lanes in which it is never true.
     never: u64,
+    /// The lanes in which the value that those two give is then negated.
     inverted: u64,
 }
 
-impl Habit {
+impl InputBias {
     fn new(rng: &mut FastRng) -> Self {
+        // In half of the lanes, most inputs stay false.
         const QUIET_LANES: u64 = 0xffff_ffff;
         let never = sparse(rng, 2) | (QUIET_LANES & !sparse(rng, 2));
         Self { rare: rng.next_u64(), never, inverted: sparse(rng, 3) | (!QUIET_LANES & sparse(rng, 2)) }
@@ -137,9 +145,9 @@ impl Habit {
     }
 }
 
-/// With `any_will_do`, it stops as soon as every goal is reached.
-pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Exploration {
-    let (mut lanes, mut rng) = (Lanes::new(system), FastRng::fast(0));
+/// Simulates random runs from a fixed seed. With `any_will_do`, it stops as soon as every goal is reached.
+pub(super) fn explore(system: &TransitionSystem, any_will_do: bool, budget: &Budget) -> Exploration {
+    let (mut lanes, mut rng) = (ParallelSimulator::new(system), FastRng::fast(0));
     let free = lanes.free.clone();
     let mut found =
         Exploration { runs: vec![None; system.goals.len()], samples: vec![Vec::new(); system.latches.len()] };
@@ -158,7 +166,7 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
         let mut history: Vec<(Vec<u64>, u64)> = Vec::new();
         for inputs in plan {
             lanes.set_free(&inputs);
-            let taken = lanes.evaluate() & !lanes.guessing();
+            let taken = lanes.evaluate() & !lanes.abstract_lanes();
             history.push((inputs, taken));
             let mut extracted: [Option<Rc<Run>>; 64] = [const { None }; 64];
             for (&goal, best) in system.goals.iter().zip(&mut found.runs) {
@@ -177,25 +185,27 @@ pub(super) fn explore(system: &System, any_will_do: bool, budget: &Budget) -> Ex
     found
 }
 
+/// For each step, a word for each of `count` inputs. The biases are drawn anew now and then, less often as the run goes
+/// on.
 fn draw_inputs(count: usize, steps: usize, rng: &mut FastRng) -> Vec<Vec<u64>> {
-    let mut habits: Vec<Habit> = Vec::new();
+    let mut biases: Vec<InputBias> = Vec::new();
     let inputs = |step: usize| {
         if step == 0 || rng.next_u64().is_multiple_of(4 + step as u64) {
-            habits = (0..count).map(|_| Habit::new(rng)).collect();
+            biases = (0..count).map(|_| InputBias::new(rng)).collect();
         }
-        habits.iter().map(|habit| habit.draw(rng)).collect()
+        biases.iter().map(|bias| bias.draw(rng)).collect()
     };
     (0..steps).map(inputs).collect()
 }
 
-/// Runs the plan, and then goes back through it to set each prophecy to what came true.
-fn fulfil_prophecies(lanes: &mut Lanes<'_>, plan: &mut [Vec<u64>]) {
+/// Simulates the planned inputs, and then goes backwards through them to set each prophecy input to what came true.
+fn fulfil_prophecies(lanes: &mut ParallelSimulator<'_>, plan: &mut [Vec<u64>]) {
     let (system, mut states) = (lanes.system, Vec::new());
     lanes.restart();
     for inputs in plan.iter() {
         states.push(system.latches.iter().map(|latch| lanes.get(latch.now)).collect::<Vec<_>>());
         lanes.set_free(inputs);
-        let taken = lanes.evaluate() & !lanes.guessing();
+        let taken = lanes.evaluate() & !lanes.abstract_lanes();
         lanes.advance(taken);
     }
     let mut later = vec![0; system.prophecies.len()];
@@ -207,14 +217,15 @@ fn fulfil_prophecies(lanes: &mut Lanes<'_>, plan: &mut [Vec<u64>]) {
             }
         }
         lanes.set_free(inputs);
-        let taken = lanes.evaluate() & !lanes.guessing();
+        let taken = lanes.evaluate() & !lanes.abstract_lanes();
         for (prophecy, word) in system.prophecies.iter().zip(&mut later) {
             *word = lanes.get(prophecy.foretells) & taken | *word & !taken;
         }
     }
 }
 
-fn extract(system: &System, free: &[usize], history: &[(Vec<u64>, u64)], lane: usize) -> Run {
+/// The run of one lane. A step whose inputs broke the constraint there was not taken, and is left out.
+fn extract(system: &TransitionSystem, free: &[usize], history: &[(Vec<u64>, u64)], lane: usize) -> Run {
     let step = |words: &[u64]| {
         let mut inputs = vec![false; system.circuit.input_count()];
         free.iter().zip(words).for_each(|(node, word)| inputs[node - 1] = word >> lane & 1 == 1);

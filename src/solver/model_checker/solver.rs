@@ -1,4 +1,7 @@
-//! A SAT solver over one circuit, and the meter that all searches draw their work from.
+//! An incremental SAT solver over one circuit, and the meter that limits the work of every method.
+//!
+//! A gate is Tseitin-encoded when a query first reads it. Work is counted in propagations and not in time, so a search
+//! gives up at the same point on any machine.
 
 use crate::solver::{Budget, Circuit, Gate, Lit, Sat, Shortfall, TseitinEncoding};
 
@@ -18,10 +21,12 @@ pub(super) struct Meter<'b> {
 }
 
 impl<'b> Meter<'b> {
+    /// `standard` is the allowance at the default effort, which the budget scales.
     pub(super) fn new(budget: &'b Budget, standard: u64) -> Self {
         Self { budget, left: budget.scaled(standard) }
     }
 
+    /// Fails once the allowance is used up, or the budget is cancelled or out of time.
     pub(super) fn spend(&mut self, work: u64) -> Result<(), Shortfall> {
         self.budget.check()?;
         self.left = self.left.saturating_sub(work);
@@ -51,7 +56,7 @@ impl Solver {
         self.sat.add(clause.into_iter().chain(literals.iter().copied()));
     }
 
-    /// The gate's value in the solution just found. One that the solver has not seen is false, before any negation.
+    /// The gate's value in the solution just found. A node that was never encoded counts as false.
     pub(super) fn value(&self, gate: Gate) -> bool {
         self.encoding.value(&self.sat, gate)
     }
@@ -62,10 +67,11 @@ impl Solver {
 
     /// The value of each input of the circuit in the solution just found.
     pub(super) fn inputs(&self, circuit: &Circuit) -> Vec<bool> {
-        // In a slice the inputs come first.
+        // In a cone of influence, input `n` is node `n + 1`.
         (1..=circuit.input_count()).map(|node| self.value(Gate::of_node(node))).collect()
     }
 
+    /// Whether the assumptions can hold. It searches in bursts of conflicts, and charges the meter before each.
     pub(super) fn solve(&mut self, assumed: &[Lit], meter: &mut Meter<'_>) -> Result<bool, Shortfall> {
         let mut conflicts = CONFLICTS_AT_A_TIME;
         loop {
@@ -85,10 +91,10 @@ impl Solver {
         choices: impl IntoIterator<Item = Lit>,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Shortfall> {
-        let switch = self.sat.fresh();
-        self.sat.add(choices.into_iter().chain([!switch]));
-        let answer = self.solve(&[assumed, &[switch]].concat(), meter);
-        self.sat.add([!switch]);
+        let activation = self.sat.fresh();
+        self.sat.add(choices.into_iter().chain([!activation]));
+        let answer = self.solve(&[assumed, &[activation]].concat(), meter);
+        self.sat.add([!activation]);
         answer
     }
 }

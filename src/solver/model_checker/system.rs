@@ -1,58 +1,64 @@
-//! A transition system: a circuit, some of whose inputs are latches that start false.
+//! A bit-level transition system, much as in AIGER: a circuit, latches that start false, an invariant constraint, and
+//! goals. The circuit is an AIG that also has XOR and multiplexer nodes.
 
 use crate::solver::{Circuit, Gate, Node};
 
+/// One bit of state.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Latch {
-    /// An input of the circuit.
+    /// Its value in this step, which is an input of the circuit.
     pub now: Gate,
     pub next: Gate,
-    /// It only records what a goal needs to know, and there may be thousands such, so no invariant is mined for it.
+    /// Whether it belongs to a monitor, and only records what a goal needs to know. There may be thousands of those, so
+    /// no invariants are mined for them.
     pub is_monitor: bool,
 }
 
-/// An input that stands in for something that the circuit cannot work out, at the steps where `used` is true.
+/// A free input that over-approximates a value which the circuit cannot compute, such as the comparison of two integers
+/// that have both overflowed their words. It matters only at the steps where `used` is true.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Guess {
+pub(crate) struct AbstractInput {
     pub input: Gate,
     pub used: Gate,
 }
 
-/// An input that is best set to the value which a gate will have at the next step, and to false at the last. Only
-/// simulation heeds this. No latch but a monitor may depend on the input.
+/// A prophecy variable: an input that is best set to the value which `foretells` will have at the next step, and to
+/// false at the last. It is a hint that only random simulation heeds. No latch but a monitor may depend on it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Prophecy {
     pub input: Gate,
     pub foretells: Gate,
 }
 
-/// The value of each circuit input, by its number, at each step. The entries of latches mean nothing.
+/// A run from the initial state: for each step, the value of each circuit input by its number. The entries of latches
+/// mean nothing.
 pub(crate) type Run = Vec<Vec<bool>>;
 
 /// A disjunction of latches and their negations.
 pub(super) type Clause = Vec<Gate>;
 
 #[derive(Clone, Debug)]
-pub(crate) struct System {
+pub(crate) struct TransitionSystem {
     pub circuit: Circuit,
     pub latches: Vec<Latch>,
     /// It holds at every step of a run, the last one too.
     pub constraint: Gate,
-    /// Proofs cover every run, but a witness uses no guess.
-    pub guesses: Vec<Guess>,
+    /// Proofs hold for every value of these inputs, and a run counts as a witness only if it uses none.
+    pub abstract_inputs: Vec<AbstractInput>,
     pub prophecies: Vec<Prophecy>,
     /// A latch that is false at the first step only, if there is one. Much is invariant only after that step.
     pub started: Option<Gate>,
+    /// The gates that are each to be made true, or shown never to be.
     pub goals: Vec<Gate>,
 }
 
-impl System {
+impl TransitionSystem {
     pub(crate) fn new() -> Self {
         Self {
             circuit: Circuit::hashed(),
             latches: Vec::new(),
             constraint: Gate::TRUE,
-            guesses: Vec::new(),
+            abstract_inputs: Vec::new(),
             prophecies: Vec::new(),
             started: None,
             goals: Vec::new(),
@@ -71,10 +77,11 @@ impl System {
         next
     }
 
-    /// For each node, whether it can influence the roots or the constraint at any later step.
+    /// For each node, whether it can influence the roots or the constraint at any later step. `same` gives the gate
+    /// that replaces each node, which is the node itself unless it is merged.
     fn cone(&self, roots: impl Iterator<Item = Gate>, same: &[Gate]) -> Vec<bool> {
         let mut behind = self.next_by_node();
-        self.guesses.iter().for_each(|guess| behind[guess.input.node()] = Some(guess.used));
+        self.abstract_inputs.iter().for_each(|it| behind[it.input.node()] = Some(it.used));
         self.prophecies.iter().for_each(|it| behind[it.input.node()] = Some(it.foretells));
         let mut inside = vec![false; behind.len()];
         let mut pending: Vec<Gate> = roots.chain([self.constraint]).chain(self.started).collect();
@@ -92,9 +99,9 @@ impl System {
         inside
     }
 
-    /// The part that bears on these goals. Inputs keep their numbers and become the first nodes, so runs and clauses
-    /// carry over from one slice to its own slices.
-    pub(crate) fn sliced(&self, goals: &[Gate]) -> Self {
+    /// The cone of influence of these goals, also called a *slice*. All inputs keep their numbers and become the first
+    /// nodes, so runs and clauses carry over between a slice and its own slices.
+    pub(crate) fn cone_of_influence(&self, goals: &[Gate]) -> Self {
         self.merged(goals, &[])
     }
 
@@ -116,7 +123,7 @@ impl System {
         let stays = |gate: Gate| inside[gate.node()] && same[gate.node()] == gate;
         let copy = |gate| copy(&copies, gate);
         let latches = self.latches.iter().filter(|latch| stays(latch.now));
-        let guesses = self.guesses.iter().filter(|guess| stays(guess.input) && copy(guess.used) != Gate::FALSE);
+        let abstract_inputs = self.abstract_inputs.iter().filter(|it| stays(it.input) && copy(it.used) != Gate::FALSE);
         let prophecies = self.prophecies.iter().filter(|prophecy| stays(prophecy.input));
         Self {
             circuit,
@@ -125,21 +132,23 @@ impl System {
                 .collect(),
             latches: latches.map(|latch| Latch { now: copy(latch.now), next: copy(latch.next), ..*latch }).collect(),
             constraint: copy(self.constraint),
-            guesses: guesses.map(|guess| Guess { input: copy(guess.input), used: copy(guess.used) }).collect(),
+            abstract_inputs: abstract_inputs
+                .map(|it| AbstractInput { input: copy(it.input), used: copy(it.used) })
+                .collect(),
             started: self.started.map(copy).filter(|started| started.as_constant().is_none()),
             goals: goals.iter().copied().map(copy).collect(),
         }
     }
 
-    /// The system whose runs are those of this one that use no guess.
-    pub(crate) fn without_guesses(mut self) -> Self {
-        let used = self.circuit.any(self.guesses.drain(..).map(|guess| guess.used));
+    /// The under-approximation that keeps only the runs which use no abstract input.
+    pub(crate) fn concrete_only(mut self) -> Self {
+        let used = self.circuit.any(self.abstract_inputs.drain(..).map(|it| it.used));
         self.constraint = self.circuit.and(self.constraint, !used);
         self
     }
 
     /// Those of the clauses that read only this system's latches.
-    pub(super) fn own<'c>(&self, clauses: &'c [Clause]) -> Vec<&'c Clause> {
+    pub(super) fn applicable<'c>(&self, clauses: &'c [Clause]) -> Vec<&'c Clause> {
         let next = self.next_by_node();
         clauses.iter().filter(|clause| clause.iter().all(|gate| next[gate.node()].is_some())).collect()
     }

@@ -1,13 +1,18 @@
 //! Each method against a search of all states, on seeded random systems.
 
+use super::checker::{CERTIFYING_WORK, VISITING_WORK};
+use super::pdr::{Answer, Pdr};
 use super::simulate::is_witness;
+use super::solver::Meter;
+use super::system::Clause;
 use super::*;
+use crate::solver::{Budget, Gate};
 use crate::support::rng::FastRng;
 
 const INPUTS: usize = 2;
 
-fn random_system(seed: u64) -> System {
-    let (mut rng, mut system) = (FastRng::fast(seed), System::new());
+fn random_system(seed: u64) -> TransitionSystem {
+    let (mut rng, mut system) = (FastRng::fast(seed), TransitionSystem::new());
     let latches = 3 + seed as usize % 7;
     let mut gates: Vec<Gate> = (0..INPUTS + latches).map(|_| system.circuit.input()).collect();
     let mut pick = |gates: &[Gate]| gates[rng.next_u64() as usize % gates.len()].is(rng.next_u64() & 1 == 0);
@@ -30,11 +35,11 @@ fn random_system(seed: u64) -> System {
         system.constraint = system.circuit.any([(); 2].map(|()| pick(&gates)));
     }
     system.goals = (0..8).map(|_| system.circuit.all([(); 4].map(|()| pick(&gates)))).collect();
-    system.sliced(&system.goals)
+    system.cone_of_influence(&system.goals)
 }
 
 /// For each goal, the length of a shortest run.
-fn distances(system: &System) -> Vec<Option<usize>> {
+fn distances(system: &TransitionSystem) -> Vec<Option<usize>> {
     let mut distances = vec![None; system.goals.len()];
     let (mut seen, mut frontier, mut values) = (vec![0], vec![0], Vec::new());
     for length in 1.. {
@@ -69,7 +74,7 @@ fn verdicts_and_lengths_are_those_of_a_search_of_all_states() {
     for seed in 0..300 {
         let system = random_system(seed);
         let runs = if seed % 4 < 2 { Runs::Few } else { Runs::Separate };
-        let outcomes = decide(&system, runs, &Budget::default(), &mut ());
+        let outcomes = check(&system, runs, &Budget::default(), &mut ());
         for ((outcome, distance), &goal) in outcomes.iter().zip(distances(&system)).zip(&system.goals) {
             match outcome {
                 Outcome::Reached(run) => {
@@ -94,7 +99,7 @@ fn frames_alone_settle_every_goal_however_often_they_are_interrupted() {
     for seed in 0..300 {
         let system = random_system(seed);
         for (&goal, distance) in system.goals.iter().zip(distances(&system)) {
-            let mut pdr = Pdr::new(system.sliced(&[goal]), &Meter::new(&budget, 0));
+            let mut pdr = Pdr::new(system.cone_of_influence(&[goal]), &Meter::new(&budget, 0));
             let answer = (8..30).find_map(|power| pdr.run(&[], &mut Meter::new(&budget, 1 << power)).ok());
             let (slice, meter) = (&pdr.system, &mut Meter::new(&budget, CERTIFYING_WORK));
             match answer.unwrap() {
@@ -113,7 +118,8 @@ fn the_search_of_states_finds_shortest_runs() {
     let budget = Budget::default();
     for system in (0..100).map(random_system) {
         for (&goal, distance) in system.goals.iter().zip(distances(&system)) {
-            let run = explicit::search(&system.sliced(&[goal]), &mut Meter::new(&budget, VISITING_WORK)).unwrap();
+            let run =
+                explicit::search(&system.cone_of_influence(&[goal]), &mut Meter::new(&budget, VISITING_WORK)).unwrap();
             assert_eq!(run.as_ref().map(Vec::len), distance);
             assert!(run.is_none_or(|run| is_witness(&system, &run, goal)));
         }
@@ -141,10 +147,10 @@ fn induction_and_the_check_of_invariants_refute_no_reachable_goal() {
 
 #[test]
 fn a_goal_that_needs_a_guess_is_neither_reached_nor_refuted() {
-    let mut system = System::new();
+    let mut system = TransitionSystem::new();
     let [input, now] = [(); 2].map(|()| system.circuit.input());
     system.latches.push(Latch { now, next: Gate::TRUE, is_monitor: false });
-    system.guesses.push(Guess { input, used: now });
+    system.abstract_inputs.push(AbstractInput { input, used: now });
     system.goals.push(system.circuit.and(input, now));
-    assert!(matches!(decide(&system, Runs::Few, &Budget::default(), &mut ())[..], [Outcome::Guessed]));
+    assert!(matches!(check(&system, Runs::Few, &Budget::default(), &mut ())[..], [Outcome::MaybeSpurious]));
 }

@@ -1,22 +1,26 @@
-//! Consecutive steps of a system in one solver. Only what a question reads is copied.
+//! Time-frame expansion: consecutive steps of a transition system in one SAT solver, for BMC and k-induction.
+//!
+//! A node is copied into a step only when a query reads it there, and constants are propagated on the way.
 
 use super::solver::Solver;
-use super::system::{Run, System};
+use super::system::{Run, TransitionSystem};
 use crate::solver::{Budget, Circuit, Gate, Lit, Node};
 
 pub(super) struct Unrolling {
-    pub system: System,
+    pub system: TransitionSystem,
     pub solver: Solver,
+    /// For each node that is a latch, its next-state function.
     next: Vec<Option<Gate>>,
     /// Whether step 0 is the initial state, and not just any.
     from_start: bool,
+    /// The combinational circuit of all the steps.
     circuit: Circuit,
-    /// By step, then by node of the system.
+    /// By step and then by node of the system, its copy in `circuit`, if it has been made.
     copies: Vec<Vec<Option<Gate>>>,
 }
 
 impl Unrolling {
-    pub(super) fn new(system: System, from_start: bool, budget: &Budget) -> Self {
+    pub(super) fn new(system: TransitionSystem, from_start: bool, budget: &Budget) -> Self {
         let (next, solver) = (system.next_by_node(), Solver::new(budget));
         Self { system, solver, next, from_start, circuit: Circuit::hashed(), copies: Vec::new() }
     }
@@ -26,6 +30,7 @@ impl Unrolling {
         (self.circuit.nodes().len() + self.copies.len() * self.next.len() / 32) as u64
     }
 
+    /// The solver's literal for the gate's value at this step.
     pub(super) fn literal(&mut self, step: usize, gate: Gate) -> Lit {
         let copy = self.copy(step, gate);
         self.solver.literal(&self.circuit, copy)
@@ -44,7 +49,7 @@ impl Unrolling {
         (0..steps).map(|step| inputs.clone().map(|node| value(step, node)).collect()).collect()
     }
 
-    /// The inputs of the first steps that are not latches, as far as questions have read them.
+    /// The inputs of the first steps that are not latches, as far as queries have read them.
     pub(super) fn free_inputs(&mut self, steps: usize) -> impl Iterator<Item = Lit> + use<> {
         let free = (1..=self.system.circuit.input_count()).filter(|node| self.next[*node].is_none());
         let copies = (0..steps).flat_map(|step| free.clone().map(move |node| (step, Gate::of_node(node))));

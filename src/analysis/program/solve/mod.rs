@@ -1,30 +1,34 @@
 //! The obligations of a whole program: verdicts, tests of several steps, and a suite.
 //!
-//! `watch` states each obligation as a term of a `network`, which becomes a circuit for the model checker in `reach`.
-//! `survey` replays every test in the simulator, and only what it confirms counts as met.
+//! `coverage_model` lists the obligations. `instance` copies the program into a word-level `network`, `monitors` adds a
+//! goal for each obligation, and `query` has it bit-blasted and model checked. `search` drives that, and replays every
+//! test in the simulator: only what the replay shows counts as met. `reasons` and `premises` explain the rest, and
+//! `miter` compares a program with a mutant.
 
+mod coverage_model;
 mod dialects;
+mod effect_check;
 mod effects;
-mod image;
+mod injector;
+mod instance;
+mod miter;
+mod monitors;
 mod network;
 mod pool;
+mod premises;
+mod query;
 mod reasons;
-mod rival;
 mod scale;
 mod search;
-mod settle;
 mod start_values;
-mod suite;
-mod survey;
-mod watch;
 
 use std::sync::Arc;
 
+pub(crate) use self::coverage_model::observed;
+use self::coverage_model::{CoverageModel, Replay};
+pub(crate) use self::miter::{Distinction, distinguish};
 pub(crate) use self::pool::Pool;
-pub(crate) use self::rival::{Distinction, distinguish};
-use self::search::Search;
-pub(crate) use self::survey::observed;
-use self::survey::{Record, Survey};
+use self::search::{Evidence, TestGenerator};
 use crate::analysis::decision::{Condition, Identity, Obligation, Options};
 use crate::analysis::measure::{Coverage, Justifications};
 use crate::ir::Shape;
@@ -38,7 +42,7 @@ pub struct ProgramAnalysis {
     program: Program,
     decisions: Vec<DecisionAnalysis>,
     tests: Vec<Sequence>,
-    /// It is there if tests were given.
+    /// The tests to add, if tests were given to be measured.
     add: Option<Vec<Sequence>>,
     lower_bound: usize,
 }
@@ -96,32 +100,41 @@ impl Program {
         self.examine(Some(tests), options)
     }
 
+    /// Analyses the program, or measures the `given` tests.
     fn examine(&self, given: Option<&[Sequence]>, options: &Options) -> Result<ProgramAnalysis, Error> {
-        let survey = Survey::new(&self.0, options)?;
-        let records = given.into_iter().flatten().enumerate().map(|(number, test)| record(&survey, number, test));
-        let mut search = Search::run(&survey, records.collect::<Result<_, _>>()?, Runs::Few, options);
+        let coverage = CoverageModel::new(&self.0, options)?;
+        let replays = given.into_iter().flatten().enumerate().map(|(number, test)| replay(&coverage, number, test));
+        let mut search = TestGenerator::run(&coverage, replays.collect::<Result<_, _>>()?, Runs::Few, options);
         let given_tests: Vec<usize> = (0..search.given).collect();
         let (mut wanted, unmet): (Vec<_>, Vec<_>) =
-            (0..survey.targets.len()).partition(|at| search.places(*at).is_some());
-        wanted.retain(|at| survey.places(*at, &search.records, &given_tests).is_none());
+            (0..coverage.targets.len()).partition(|at| search.covering_steps(*at).is_some());
+        wanted.retain(|at| coverage.covering_steps(*at, &search.replays, &given_tests).is_none());
         let chosen = search.reduce(&wanted);
         let lower_bound = search.lower_bound(&wanted, &chosen);
         let mut reasons = unmet.iter().zip(reasons::explain(&search, &unmet)).peekable();
 
         let listed = if given.is_some() { &given_tests } else { &chosen };
         let mut decisions = Vec::new();
-        for subject in &survey.subjects {
-            let identity = Arc::new(Identity::new(&subject.shape));
+        for coverpoint in &coverage.coverpoints {
+            let identity = Arc::new(Identity::new(&coverpoint.shape));
             let obligation = |at: usize| {
-                let (mut places, is_optimistic) = search.best_places(at, listed).unwrap_or_default();
-                places.iter_mut().for_each(|(test, _)| *test = listed.iter().position(|it| it == test).unwrap_or(0));
+                let Evidence { mut covering_steps, is_optimistic } = search.evidence(at, listed).unwrap_or_default();
+                covering_steps
+                    .iter_mut()
+                    .for_each(|(test, _)| *test = listed.iter().position(|it| it == test).unwrap_or(0));
                 let reason = reasons.next_if(|(unmet, _)| **unmet == at).map(|(_, reason)| reason);
-                Obligation::of_program(identity.clone(), &survey.targets[at].objective, &places, is_optimistic, reason)
+                Obligation::of_program(
+                    identity.clone(),
+                    &coverage.targets[at].objective,
+                    &covering_steps,
+                    is_optimistic,
+                    reason,
+                )
             };
-            let obligations = subject.targets.clone().map(obligation).collect();
-            decisions.push(DecisionAnalysis { shape: subject.shape.clone(), obligations });
+            let obligations = coverpoint.targets.clone().map(obligation).collect();
+            decisions.push(DecisionAnalysis { shape: coverpoint.shape.clone(), obligations });
         }
-        let found = chosen.iter().map(|test| search.records[*test].sequence.clone()).collect();
+        let found = chosen.iter().map(|test| search.replays[*test].sequence.clone()).collect();
         let (tests, add) = match given {
             Some(given) => (given.to_vec(), Some(found)),
             None => (found, None),
@@ -130,12 +143,13 @@ impl Program {
     }
 }
 
-fn record(survey: &Survey<'_>, number: usize, test: &Sequence) -> Result<Record, Error> {
-    let (model, name) = (&survey.machine.model, test.name.clone().unwrap_or_else(|| (number + 1).to_string()));
-    if test.steps.iter().any(|inputs| inputs.len() != survey.machine.inputs.len()) {
+/// Replays the given test with this number, counted from 0. One that is not valid is an error.
+fn replay(coverage: &CoverageModel<'_>, number: usize, test: &Sequence) -> Result<Replay, Error> {
+    let (model, name) = (&coverage.machine.model, test.name.clone().unwrap_or_else(|| (number + 1).to_string()));
+    if test.steps.iter().any(|inputs| inputs.len() != coverage.machine.inputs.len()) {
         return Err(Error::usage(format!("test {name} does not have the inputs of `{}`", model.name)));
     }
-    survey.record(test.clone()).map_err(|(step, halt)| {
+    coverage.replay(test.clone()).map_err(|(step, halt)| {
         let cause = match halt {
             Halt::Domain(id) => format!("`{}` is outside its type or range", model.variable(id).name()),
             Halt::Assertion(at) => format!("the assertion `{}` does not hold", model.assertions[at].name),

@@ -1,10 +1,11 @@
-//! Unreduced tests and what each covers, for experiments with suites.
+//! Tests for a program before they are reduced to a suite, with what each covers. The study draws its suites from
+//! these.
 
 use fixedbitset::FixedBitSet;
 
-use super::search::Search;
-use super::settle::Settled;
-use super::survey::Survey;
+use super::coverage_model::CoverageModel;
+use super::query::GoalOutcome;
+use super::search::TestGenerator;
 use crate::analysis::decision::{Options, Status};
 use crate::ir::program::{Program, Sequence};
 use crate::solver::model_checker::Runs;
@@ -12,44 +13,48 @@ use crate::support::error::Error;
 
 /// A shortest test for each feasible obligation. Obligations are numbered as an analysis lists them.
 pub(crate) struct Pool<'p> {
-    survey: Survey<'p>,
+    coverage: CoverageModel<'p>,
+    /// The verdict of each obligation.
     pub statuses: Vec<Status>,
     /// No two are the same.
     pub tests: Vec<Sequence>,
-    /// For each test, the obligations that it meets alone. For an observed obligation that some test meets with a real
-    /// effect, only such tests count.
+    /// For each test, the obligations that it meets alone. If some test meets an observed obligation with an effect
+    /// that fault injection confirms, only such tests count for it.
     pub covers: Vec<FixedBitSet>,
 }
 
 impl<'p> Pool<'p> {
     pub(crate) fn new(program: &'p Program, options: &Options) -> Result<Self, Error> {
-        let survey = Survey::new(&program.0, options)?;
-        let mut search = Search::run(&survey, Vec::new(), Runs::Separate, options);
-        let mut covers = vec![FixedBitSet::with_capacity(survey.targets.len()); search.records.len()];
+        let coverage = CoverageModel::new(&program.0, options)?;
+        let mut search = TestGenerator::run(&coverage, Vec::new(), Runs::Separate, options);
+        let mut covers = vec![FixedBitSet::with_capacity(coverage.targets.len()); search.replays.len()];
         let mut statuses = Vec::new();
-        for at in 0..survey.targets.len() {
-            let needs_firm = search.has_firm_test(at);
+        for at in 0..coverage.targets.len() {
+            let needs_confirming = search.has_confirmed_test(at);
             for (test, covered) in covers.iter_mut().enumerate() {
-                let is_met = survey.places(at, &search.records, &[test]).is_some();
-                covered.set(at, is_met && (!needs_firm || search.firm_step(test, at).is_some()));
+                let is_met = coverage.covering_steps(at, &search.replays, &[test]).is_some();
+                covered.set(at, is_met && (!needs_confirming || search.confirmed_step(test, at).is_some()));
             }
-            statuses.push(match (search.places(at), search.failure(at)) {
+            statuses.push(match (search.covering_steps(at), search.failure(at)) {
                 (Some(_), _) => Status::Feasible,
-                (None, Settled::Refuted(_)) => Status::Infeasible,
+                (None, GoalOutcome::Refuted(_)) => Status::Infeasible,
                 (None, _) => Status::Unknown,
             });
         }
-        let tests = search.records.iter().map(|record| record.sequence.clone()).collect();
+        let tests = search.replays.iter().map(|replay| replay.sequence.clone()).collect();
         drop(search);
-        Ok(Self { survey, statuses, tests, covers })
+        Ok(Self { coverage, statuses, tests, covers })
     }
 
-    /// The obligations that any test meets alone, with real effects or not. One that is not valid meets none.
+    /// The obligations that any given test meets alone, whether or not its effects are confirmed. A test that is not
+    /// valid meets none.
     pub(crate) fn covered_by(&self, test: &Sequence) -> FixedBitSet {
         let mut covered = FixedBitSet::with_capacity(self.statuses.len());
-        if let Ok(record) = self.survey.record(test.clone()) {
-            let records = [record];
-            covered.extend((0..self.statuses.len()).filter(|at| self.survey.places(*at, &records, &[0]).is_some()));
+        if let Ok(replay) = self.coverage.replay(test.clone()) {
+            let replays = [replay];
+            covered.extend(
+                (0..self.statuses.len()).filter(|at| self.coverage.covering_steps(*at, &replays, &[0]).is_some()),
+            );
         }
         covered
     }

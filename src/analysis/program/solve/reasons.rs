@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use super::dialects::{Difference, Encoding, Proved, generalise};
-use super::search::Search;
-use super::settle::{Question, Settled};
-use super::survey::Survey;
-use super::watch::Watch;
+use super::coverage_model::CoverageModel;
+use super::dialects::{Difference, ModelEncoding};
+use super::monitors::Monitors;
+use super::premises::{Proved, generalise};
+use super::query::{GoalOutcome, Query};
+use super::search::TestGenerator;
 use crate::criteria::{Criterion, Goal};
 use crate::explain::Reason;
 use crate::ir::program::Machine;
@@ -21,66 +22,76 @@ use crate::solver::{Budget, Shortfall};
 const SHARE: f64 = 0.1;
 
 /// A reason for each of the targets, which no test meets.
-pub(super) fn explain(search: &Search<'_>, targets: &[usize]) -> Vec<Reason> {
+pub(super) fn explain(search: &TestGenerator<'_>, targets: &[usize]) -> Vec<Reason> {
     let mut infeasible = explain_refuted(search, targets);
     let reason = |at: &usize| match (infeasible.remove(at), search.failure(*at)) {
         (Some(reason), _) => reason,
-        (None, Settled::Open { shortfall: Shortfall::Replay, .. }) if search.outgrew_simulator => {
+        (None, GoalOutcome::Open { shortfall: Shortfall::Replay, .. }) if search.outgrew_simulator => {
             let text = "the test that was found cannot be replayed, because an integer in it outgrows 128 bits";
             Reason::of_program(text.to_owned(), Some(Shortfall::Memory), Vec::new(), Vec::new())
         }
-        (None, Settled::Open { shortfall, steps }) => unknown(shortfall, steps),
+        (None, GoalOutcome::Open { shortfall, steps }) => unknown(shortfall, steps),
         (None, _) => unknown(Shortfall::Replay, 0),
     };
     targets.iter().map(reason).collect()
 }
 
 /// The reasons of those targets that are refuted.
-fn explain_refuted(search: &Search<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
-    let (survey, mut reasons) = (search.survey, BTreeMap::new());
+fn explain_refuted(search: &TestGenerator<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
+    let (coverage, mut reasons) = (search.coverage, BTreeMap::new());
     let refuted = |&at: &usize| Some((at, (search.failure(at).refutation()?, search.grids[at])));
     let (targets, refutations): (Vec<usize>, Vec<_>) = targets.iter().filter_map(refuted).unzip();
-    let proofs = generalise(survey.machine, refutations, |encoding, members| {
+    let proofs = generalise(coverage.machine, refutations, |encoding, members| {
         search.refute_again(encoding, &members.iter().map(|member| targets[*member]).collect::<Vec<_>>())
     });
-    let mut groups = BTreeMap::<Encoding, Vec<Explanation>>::new();
+    let mut groups = BTreeMap::<ModelEncoding, Vec<Explanation>>::new();
     for (at, proved) in targets.into_iter().zip(proofs) {
         let group = groups.entry(proved.encoding.clone()).or_default();
-        group.push(Explanation { at, text: whole_text(survey, at), proved });
+        group.push(Explanation { at, text: whole_text(coverage, at), proved });
     }
     for (encoding, mut group) in groups {
         search.in_relaxed(&encoding, |relaxed| narrow(relaxed, &encoding, &mut group, &search.budget.share(SHARE)));
-        reasons.extend(group.into_iter().map(|it| (it.at, infeasible(survey.machine, &it.text, &it.proved))));
+        reasons.extend(group.into_iter().map(|it| (it.at, infeasible(coverage.machine, &it.text, &it.proved))));
     }
     reasons
 }
 
-/// What cannot be, for a refuted target.
+/// The reason for one refuted target, before it is put into a sentence.
 struct Explanation {
+    /// The target's position in the coverage model.
     at: usize,
+    /// What cannot happen, such as "`a` is never true here".
     text: String,
     proved: Proved,
 }
 
-/// Puts the first part of each target that cannot be in place of the whole, if its proof needs no further premise.
-fn narrow(survey: &Survey<'_>, encoding: &Encoding, explanations: &mut [Explanation], budget: &Budget) {
-    let Some(mut watch) = Watch::new(survey, encoding) else { return };
-    let parts: Vec<Vec<(TermId, String)>> = explanations.iter().map(|it| parts(&mut watch, survey, it.at)).collect();
-    let goals: Vec<TermId> = parts.iter().flatten().map(|(goal, _)| *goal).collect();
-    let question = Question { network: &watch.network, image: &watch.image, runs: Runs::Any, budget };
-    let mut outcomes = question.settle_exactly(&goals).into_iter();
+/// Narrows each explanation to the first part of its target that is impossible by itself, provided that the proof of
+/// that needs no further premise.
+fn narrow(coverage: &CoverageModel<'_>, encoding: &ModelEncoding, explanations: &mut [Explanation], budget: &Budget) {
+    let Some(mut monitors) = Monitors::new(coverage, encoding) else { return };
+    let parts: Vec<Vec<Part>> = explanations.iter().map(|it| parts(&mut monitors, coverage, it.at)).collect();
+    let goals: Vec<TermId> = parts.iter().flatten().map(|part| part.goal).collect();
+    let query = Query { network: &monitors.network, instance: &monitors.instance, runs: Runs::Any, budget };
+    let mut outcomes = query.solve_unbounded(&goals).into_iter();
     for (explanation, parts) in explanations.iter_mut().zip(parts) {
         let own: Vec<_> = outcomes.by_ref().take(parts.len()).collect();
-        let mut refuted = parts.into_iter().zip(own).filter_map(|((_, text), it)| Some((text, it?.refutation()?)));
+        let mut refuted = parts.into_iter().zip(own).filter_map(|(part, it)| Some((part.failure, it?.refutation()?)));
         if let Some((text, refutation)) = refuted.find(|(_, it)| it.is_as_general_as(explanation.proved.refutation)) {
             (explanation.text, explanation.proved.refutation) = (text, refutation);
         }
     }
 }
 
-/// What the target asks for short of the whole, weakest first, each with the words for its failure.
-fn parts(watch: &mut Watch<'_>, survey: &Survey<'_>, at: usize) -> Vec<(TermId, String)> {
-    let (target, mut requirements) = (&survey.targets[at], Vec::new());
+/// Something that a target asks for, short of the whole.
+struct Part {
+    goal: TermId,
+    /// What to say if the goal is unreachable.
+    failure: String,
+}
+
+/// The parts of the target at position `at`, weakest first.
+fn parts(monitors: &mut Monitors<'_>, coverage: &CoverageModel<'_>, at: usize) -> Vec<Part> {
+    let (target, mut requirements) = (&coverage.targets[at], Vec::new());
     let evaluated = |condition, value| Single::Value { condition, role: Role::Evaluated, value };
     match target.objective.requirement {
         Requirement::Single(ref whole @ Single::Value { condition, role: Role::Decides, value }) => {
@@ -96,33 +107,38 @@ fn parts(watch: &mut Watch<'_>, survey: &Survey<'_>, at: usize) -> Vec<(TermId, 
         }
         Requirement::Single(_) => {}
     }
-    let unreached = (watch.reaches(target.subject), "control never reaches this decision".to_owned());
-    let parts = requirements
-        .iter()
-        .map(|requirement| (watch.meets(target.subject, requirement), failure(survey, at, requirement)));
+    let unreached =
+        Part { goal: monitors.reaches(target.coverpoint), failure: "control never reaches this decision".to_owned() };
+    let parts = requirements.iter().map(|requirement| Part {
+        goal: monitors.meets(target.coverpoint, requirement),
+        failure: failure(coverage, at, requirement),
+    });
     [unreached].into_iter().chain(parts).collect()
 }
 
-fn condition_text<'s>(survey: &'s Survey<'_>, at: usize) -> &'s str {
-    let (target, shape) = (&survey.targets[at], &survey.subjects[survey.targets[at].subject].shape);
+/// The text of the target's condition, or the decision's name if it is about no one condition.
+fn condition_text<'s>(coverage: &'s CoverageModel<'_>, at: usize) -> &'s str {
+    let (target, shape) = (&coverage.targets[at], &coverage.coverpoints[coverage.targets[at].coverpoint].shape);
     target.objective.requirement.condition().map_or(shape.decision.name(), |id| &shape.occurrence(id).text)
 }
 
-fn whole_text(survey: &Survey<'_>, at: usize) -> String {
-    let (objective, text) = (&survey.targets[at].objective, condition_text(survey, at));
+/// Says that the whole target cannot be met.
+fn whole_text(coverage: &CoverageModel<'_>, at: usize) -> String {
+    let (objective, text) = (&coverage.targets[at].objective, condition_text(coverage, at));
     match (&objective.requirement, objective.criterion) {
         (_, Criterion::Property) => format!("`{text}` holds at every step"),
         (_, Criterion::Observable) => {
             format!("no effect of `{text}` being {} reaches an observed variable", objective.goal)
         }
         (Requirement::Pair(_), _) => format!("no two steps make a pair for `{text}`"),
-        (Requirement::Single(single), _) => failure(survey, at, single),
+        (Requirement::Single(single), _) => failure(coverage, at, single),
     }
 }
 
-fn failure(survey: &Survey<'_>, at: usize, requirement: &Single) -> String {
-    let text = condition_text(survey, at);
-    let kind = match survey.targets[at].objective.goal {
+/// Says that this requirement of the target cannot be met.
+fn failure(coverage: &CoverageModel<'_>, at: usize, requirement: &Single) -> String {
+    let text = condition_text(coverage, at);
+    let kind = match coverage.targets[at].objective.goal {
         Goal::Less => "its left operand less than its right one",
         Goal::Greater => "its left operand greater than its right one",
         Goal::Below => "its left operand one step below its right one",
@@ -135,7 +151,7 @@ fn failure(survey: &Survey<'_>, at: usize, requirement: &Single) -> String {
         Single::Value { value, .. } => format!("`{text}` never decides as {value}"),
         Single::InRange { role: Role::Evaluated, .. } => format!("`{text}` never has {kind} here"),
         Single::InRange { .. } => format!("`{text}` never flips the decision with {kind}"),
-        _ => format!("the decision is never {}", survey.targets[at].objective.goal),
+        _ => format!("the decision is never {}", coverage.targets[at].objective.goal),
     }
 }
 
@@ -146,17 +162,16 @@ fn infeasible(machine: &Machine, text: &str, proved: &Proved) -> Reason {
         Proof::Invariant => "by an inductive invariant".to_owned(),
         Proof::AllStates => "by visiting every reachable state".to_owned(),
     };
-    let requirements = &proved.requirements;
+    let unrelaxed = &proved.unrelaxed;
     let assertions = machine.model.assertions.iter();
-    let assumed =
-        assertions.filter(|check| !check.is_in_subnode || requirements.contains(&Difference::SubnodeAssertions));
+    let assumed = assertions.filter(|check| !check.is_in_subnode || unrelaxed.contains(&Difference::SubnodeAssertions));
     let assumptions: Vec<String> = assumed.map(|check| check.name.clone()).collect();
     let mut given = match &assumptions[..] {
         [] => String::new(),
         [only] => format!(", given the assertion `{only}`"),
         several => format!(", given the model's {} assertions", several.len()),
     };
-    if requirements.contains(&Difference::ZeroDivisors) {
+    if unrelaxed.contains(&Difference::ZeroDivisors) {
         given += ", if no step divides by zero";
     }
     Reason::of_program(format!("{text}{given} (proved {method})"), None, assumptions, proved.premises(machine))

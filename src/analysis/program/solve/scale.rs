@@ -1,9 +1,10 @@
-//! Exact reals as integers: each is a multiple of `1 / unit`, for one unit that the whole run shares.
+//! Encodes exact reals as integers: each is a multiple of `1 / unit`, for one unit that the whole run shares. With a
+//! unit of 10, `x + 0.3 < 1.0` becomes `x + 3 < 10`.
 //!
-//! Sums and comparisons then stay as they are, and a product is divided by the unit. Any finite run over the rationals
-//! has a common denominator, so a proof for every unit holds of the rationals. Linear arithmetic cannot tell those
-//! from the reals. With `x * y` it can, since `x * x = 2.0` has only an irrational solution, so such a product is
-//! left open where a proof is sought.
+//! Sums and comparisons stay as they are, and a product is divided by the unit. Any finite run over the rationals has a
+//! common denominator, so a proof for every unit holds of the rationals. Linear arithmetic cannot tell those from the
+//! reals. With `x * y` it can, since `x * x = 2.0` has only an irrational solution. So where a proof is sought, such a
+//! product is an uninterpreted value of which only the sign is known.
 
 use num_bigint::BigInt;
 use num_traits::{One, ToPrimitive, Zero};
@@ -22,18 +23,20 @@ const REFINEMENT: i128 = 1000;
 /// The share of a budget that each grid gets.
 pub(super) const GRID_SHARE: f64 = 0.2;
 
-/// Which units are tried.
+/// A choice of unit, and so of the values that reals can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Grid {
     /// The common denominator of the constants. Quotients are truncated. It is exact for a goal that depends on no real
     /// input and no quotient, such as a timer.
     Coarse,
-    /// Every multiple of that at once. It has every run, so it gives proofs.
+    /// The run chooses any multiple of the coarse unit. This over-approximates the program, so it gives proofs.
     Every,
-    /// One finer unit, with only the runs whose quotients fit it. It gives tests.
+    /// One finer unit, with only the runs whose quotients fit it. This under-approximates the program, so it gives
+    /// tests.
     Fine,
 }
 
+/// A grid in one network.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     grid: Grid,
@@ -67,13 +70,14 @@ impl Scale {
         if grid == Grid::Every {
             let kept = network.register(Sort::Exact);
             multiple = network.term(Op::Select(network.first, chosen_multiple, kept), Sort::Exact);
-            network.feed(kept, multiple);
+            network.set_next(kept, multiple);
         }
         // Steps whose quotients do not fit are missing, whatever the goal.
         network.has_hidden_rounding |= grid == Grid::Fine;
         Some(Self { grid, denominator: denominator.to_i128()?, multiple, chosen_multiple })
     }
 
+    /// Whether every run over the rationals is also one on this grid.
     pub(super) fn has_every_run(&self) -> bool {
         self.grid == Grid::Every
     }
@@ -106,7 +110,7 @@ impl Scale {
                 self.times(network, a, &divisor.recip())
             }
             (Op::Arith(kind @ (ArithOp::Mul | ArithOp::Div), _, a, b), ..) if self.grid == Grid::Every => {
-                open_result(network, kind, op, [a, b])
+                uninterpreted(network, kind, op, [a, b])
             }
             (Op::Arith(ArithOp::Mul, _, a, b), ..) => {
                 let product = network.arith(ArithOp::Mul, a, b);
@@ -124,13 +128,15 @@ impl Scale {
         }
     }
 
+    /// The product of a scaled value and a constant.
     fn times(&self, network: &mut Network, value: TermId, factor: &Real) -> TermId {
         let [numerator, denominator] = [factor.numer(), factor.denom()].map(|it| integer(network, it));
         let product = network.arith(ArithOp::Mul, value, numerator);
         if factor.is_integer() { product } else { self.quotient(network, product, denominator) }
     }
 
-    /// The divisor is not zero.
+    /// The integer quotient, for a divisor that is not zero. Except on the coarse grid, only steps in which it leaves
+    /// no remainder are allowed.
     fn quotient(&self, network: &mut Network, dividend: TermId, divisor: TermId) -> TermId {
         let mut quotient = network.arith(ArithOp::Div, dividend, divisor);
         if self.grid == Grid::Every {
@@ -144,6 +150,8 @@ impl Scale {
         self.approximate(network, quotient)
     }
 
+    /// Marks a term that cannot take all the values of the real that it stands for, so that no proof which reads it
+    /// counts as exact.
     fn approximate(&self, network: &mut Network, term: TermId) -> TermId {
         if !self.has_every_run() {
             // A constant could be folded away before a goal's cone shows it.
@@ -160,7 +168,7 @@ fn integer(network: &mut Network, value: &BigInt) -> TermId {
 
 /// Any integer, which is defined where the operands are.
 fn result_of(network: &mut Network, op: Op, operands: [TermId; 2]) -> TermId {
-    let (result, defined) = (network.any_result(op), operands.map(|operand| network.defined(operand)));
+    let (result, defined) = (network.uninterpreted_result(op), operands.map(|operand| network.defined(operand)));
     let defined = network.all(defined);
     if network.truth(defined) == Some(true) { result } else { network.term(Op::Guarded(defined, result), Sort::Exact) }
 }
@@ -172,7 +180,7 @@ fn require_where_defined(network: &mut Network, claim: TermId) {
 }
 
 /// A product or a quotient of two variables, of which only the sign is known. A quotient by zero may be anything.
-fn open_result(network: &mut Network, kind: ArithOp, op: Op, [a, b]: [TermId; 2]) -> TermId {
+fn uninterpreted(network: &mut Network, kind: ArithOp, op: Op, [a, b]: [TermId; 2]) -> TermId {
     let (result, zero) = (result_of(network, op, [a, b]), network.integer(0));
     let [a_is_zero, b_is_zero, is_zero] = [a, b, result].map(|it| network.is_zero(it));
     let [a_is_negative, b_is_negative, is_negative] =
@@ -187,6 +195,6 @@ fn open_result(network: &mut Network, kind: ArithOp, op: Op, [a, b]: [TermId; 2]
         holds = network.or(b_is_zero, holds);
     }
     require_where_defined(network, holds);
-    network.has_open_results = true;
+    network.has_uninterpreted = true;
     result
 }

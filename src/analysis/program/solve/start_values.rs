@@ -1,6 +1,10 @@
-//! Gives each unguarded `pre` of a model a start value of its own, so that it has the runs of JKind and of Kind 2 too.
+//! Relaxes a model's start values, so that it also has the runs that JKind and Kind 2 allow.
+//!
+//! A `pre x` is *unguarded* if no `->` keeps it out of the first step. It then reads the start value of its state cell,
+//! which is arbitrary. We give equal `pre`s one cell and keep that within its type, so `pre x = pre x` always holds.
+//! Other tools may give each its own value, or one outside the type. [`separate`] allows both, by copying cells and
+//! lifting their bounds.
 
-use super::dialects::without_bounds;
 use crate::ir::program::{Equation, Kind, Model, Purpose, Tree};
 use crate::ir::{Type, VarId};
 
@@ -50,10 +54,13 @@ pub(super) fn separate(model: &mut Model) -> Option<()> {
     Some(())
 }
 
+/// Gives each further reader of a start value its own copy of the cell.
 struct Copier {
     /// The model before any copy.
     written: Model,
+    /// For each variable of `written`, the position of its equation.
     definitions: Vec<Option<usize>>,
+    /// For each variable, whether it is a cell that passes another cell's start value on.
     holds_start: Vec<bool>,
     /// For each cell, whether some `pre` reads it, so that the next needs a copy.
     is_taken: Vec<bool>,
@@ -61,6 +68,8 @@ struct Copier {
 }
 
 impl Copier {
+    /// Points the tree's reads of taken cells at fresh copies. `held` is the cell that the tree itself defines under
+    /// `condact`, whose read only keeps its value.
     fn separate(&mut self, model: &mut Model, tree: &mut Tree, held: Option<VarId>) -> Option<()> {
         for (at, cell) in reads_of_start_values(model, tree, held, &self.holds_start) {
             if !std::mem::replace(&mut self.is_taken[cell.index()], true) {
@@ -130,4 +139,9 @@ fn cells_with_doubtful_bounds(model: &Model) -> Vec<VarId> {
         }
     };
     model.equations.iter().filter(|it| reads[it.target.index()] > 0).filter(is_doubtful).map(|it| it.target).collect()
+}
+
+/// The type with the same sort and no bounds but the sort's.
+pub(super) fn without_bounds(ty: &Type) -> Type {
+    if matches!(ty, Type::Enum(_)) { Type::I32 } else { ty.clone() }
 }

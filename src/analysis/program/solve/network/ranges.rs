@@ -1,10 +1,14 @@
-//! Ranges that hold at every step, by iterating interval arithmetic until nothing grows.
+//! Interval analysis of a network, by abstract interpretation with widening (Cousot and Cousot, 1977).
+//!
+//! It gives each term a range that holds at every step of every run. The registers start with the ranges that the first
+//! step gives them, and grow until a further step adds nothing.
 
-use super::{Network, Source};
+use super::system::{Network, VarKind};
 use crate::ir::{KeyRange, TermId};
 use crate::solver::theory::{Bounds, BoundsTable, union};
 
-/// An end of a register's range that has moved this often is given up. A counter's would move for ever.
+/// Once a register's range has grown this often, an end that moves again is widened to the end of its sort. A counter's
+/// would move for ever.
 const MOVES: u8 = 12;
 
 /// The bounds of the cone's terms at the first step of a test, and at all later ones.
@@ -13,22 +17,23 @@ pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
     let fill = |table: &mut BoundsTable, is_first: bool, held: &[KeyRange]| {
         table.set(terms, cone, |id, var| {
             let sort = terms[id].sort;
-            match &network.sources[var.index()] {
-                Source::Input(keys) => Bounds::of_set(sort, keys),
-                Source::First => Bounds::of_keys(sort, KeyRange::point(is_first.into()), false),
-                Source::Register(_) if !sort.is_float() => Bounds::of_keys(sort, held[var.index()], false),
+            match &network.var_kinds[var.index()] {
+                VarKind::Input(keys) => Bounds::of_set(sort, keys),
+                VarKind::First => Bounds::of_keys(sort, KeyRange::point(is_first.into()), false),
+                VarKind::Register(_) if !sort.is_float() => Bounds::of_keys(sort, held[var.index()], false),
                 _ => Bounds::of_keys(sort, sort.ordered_keys(), sort.is_float()),
             }
         });
     };
+    // Each integer register's `VarId`, with its next value. `held` has their ranges, by `VarId`.
     let registers: Vec<(usize, TermId)> = (cone.iter())
-        .filter_map(|&id| match network.source(id)? {
-            Source::Register(next) if !terms[id].sort.is_float() => Some((terms.variable(id)?.index(), *next)),
+        .filter_map(|&id| match network.var_kind(id)? {
+            VarKind::Register(next) if !terms[id].sort.is_float() => Some((terms.variable(id)?.index(), *next)),
             _ => None,
         })
         .collect();
     let [mut first, mut later] = [BoundsTable::default(), BoundsTable::default()];
-    let mut held = vec![KeyRange::point(0); network.sources.len()];
+    let mut held = vec![KeyRange::point(0); network.var_kinds.len()];
     fill(&mut first, true, &held);
     for &(register, next) in registers.iter().filter(|(_, next)| !first[*next].range.is_empty()) {
         held[register] = first[next].range;

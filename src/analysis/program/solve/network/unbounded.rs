@@ -1,9 +1,13 @@
-//! k-induction with the engine's own arithmetic, which needs no width. It proves what relates unbounded integers to
-//! each other, such as that two running sums add up to a third.
+//! Word-level k-induction (Sheeran, Singh and Stålmarck, 2000) over unbounded integers.
+//!
+//! Each unrolling is put to the engine that decides single decisions, whose arithmetic needs no width. That proves what
+//! the bit-level abstraction loses: relations between unbounded integers, such as that two running sums add up to a
+//! third. It only refutes, and leaves alone goals that read floats or operations that can be undefined.
 
 use std::sync::Arc;
 
-use super::{Network, Source, ranges};
+use super::ranges;
+use super::system::{Network, VarKind};
 use crate::ir::{
     Assumption, Decision, DecisionData, DecisionKind, KeySet, Logic, Notation, Op, Origin, Relation, Semantics, Shape,
     Sort, TermId, TermInterner, Type, VarId, Variable, VariableData,
@@ -11,31 +15,27 @@ use crate::ir::{
 use crate::solver::theory::BoundsTable;
 use crate::solver::{Budget, Engine, Shortfall};
 
-/// The most steps of an induction.
+/// The largest k.
 const STEPS: usize = 8;
 
-/// The terms that all questions together may hold. One on which the engine gives up counts as `FAILURE` more.
+/// The terms that all queries together may hold. A query on which the engine gives up counts as `FAILURE` more.
 const TERMS: u64 = 60_000;
 const FAILURE: u64 = 50_000;
 
-/// The engine is made for single decisions. A question of more terms than this could take it minutes.
+/// The engine is made for single decisions. A query of more terms than this could take it minutes.
 const LARGEST: usize = 800;
 
-/// For each goal that is refuted, the steps of its induction. The `refuted` goals serve as lemmas.
-pub(in crate::analysis::program::solve) fn refute(
-    network: &Network,
-    goals: &[TermId],
-    refuted: &[TermId],
-    budget: &Budget,
-) -> Vec<Option<usize>> {
+/// For each goal, the k with which it was refuted, if it was. The `refuted` goals are known to be unreachable, and
+/// serve as lemmas.
+pub(crate) fn refute(network: &Network, goals: &[TermId], refuted: &[TermId], budget: &Budget) -> Vec<Option<usize>> {
     let (mut proofs, cone) = (vec![None; goals.len()], network.cone(goals.iter().copied()));
     let is_beyond_it = |id: &TermId| network.is_partial(*id) || network.terms()[*id].sort.is_float();
     if goals.is_empty() || cone.iter().any(is_beyond_it) {
         return proofs;
     }
-    // A lemma about other state would only make the questions longer.
+    // A lemma about other state would only make the queries longer.
     let is_near = |lemma: &TermId| {
-        let is_known = |id: &TermId| network.source(*id).is_none() || cone.binary_search(id).is_ok();
+        let is_known = |id: &TermId| network.var_kind(*id).is_none() || cone.binary_search(id).is_ok();
         network.cone([*lemma]).iter().all(|id| is_known(id) && !is_beyond_it(id))
     };
     let mut lemmas: Vec<TermId> = refuted.iter().take(goals.len() + 16).copied().filter(is_near).collect();
@@ -45,12 +45,12 @@ pub(in crate::analysis::program::solve) fn refute(
     let mut open: Vec<usize> = (0..goals.len()).collect();
     for k in 0..=STEPS {
         if k > 0 {
-            open.retain(|at| prover.excludes(goals[*at], k - 1, true, &[], &[]));
+            open.retain(|at| prover.excludes(goals[*at], k - 1, Start::Initial, &[], &[]));
         }
-        // Each goal is tried alone first, as the others may only lengthen its question.
+        // The step case. Each goal is tried alone first, and the rest are then tried as lemmas for each other.
         let mut together = Vec::new();
         for &at in &open {
-            if prover.excludes(goals[at], k, false, &[goals[at]], &[]) {
+            if prover.excludes(goals[at], k, Start::Anywhere, &[goals[at]], &[]) {
                 proofs[at] = Some(k);
                 lemmas.push(goals[at]);
             } else {
@@ -59,7 +59,7 @@ pub(in crate::analysis::program::solve) fn refute(
         }
         while !together.is_empty() && together.len() + lemmas.len() > 1 {
             let missed: Vec<TermId> = together.iter().map(|at| goals[*at]).collect();
-            together.retain(|at| prover.excludes(goals[*at], k, false, &missed, &lemmas));
+            together.retain(|at| prover.excludes(goals[*at], k, Start::Anywhere, &missed, &lemmas));
             if together.len() == missed.len() {
                 together.drain(..).for_each(|at| proofs[at] = Some(k));
                 lemmas.extend(missed);
@@ -70,18 +70,27 @@ pub(in crate::analysis::program::solve) fn refute(
     proofs
 }
 
+/// The state in which an unrolling starts.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    /// For the base case.
+    Initial,
+    /// For the step case: any state within the bounds of interval analysis.
+    Anywhere,
+}
+
 struct Prover<'p> {
     network: &'p Network,
-    /// Those of the steps after the first.
+    /// The range of each term at all steps after the first.
     bounds: BoundsTable,
     budget: &'p Budget,
     terms_left: u64,
 }
 
 impl Prover<'_> {
-    /// Whether it is proved that the goal is false at step `last` of a path on which the `lemmas` are always false, and
-    /// the `missed` ones are until then. The path is a run, or else starts anywhere.
-    fn excludes(&mut self, goal: TermId, last: usize, is_run: bool, missed: &[TermId], lemmas: &[TermId]) -> bool {
+    /// Whether the goal is proved false at step `last` of every path from `start` on which the `lemmas` are false at
+    /// all steps, and the `missed` goals at all earlier ones.
+    fn excludes(&mut self, goal: TermId, last: usize, start: Start, missed: &[TermId], lemmas: &[TermId]) -> bool {
         if self.terms_left == 0 || self.budget.check().is_err() {
             return false;
         }
@@ -97,13 +106,13 @@ impl Prover<'_> {
             let mut now = vec![network.first; network.terms().len()];
             for &id in &cone {
                 let sort = network.terms()[id].sort;
-                now[id.index()] = match network.source(id) {
-                    Some(Source::Input(keys)) => path.variable(sort, keys.clone()),
-                    Some(Source::First) if step > 0 => before[network.restart.index()],
-                    Some(Source::Register(next) | Source::Flag(next)) if step > 0 => before[next.index()],
-                    Some(Source::First) if is_run => path.term(Op::Int(1), sort),
-                    Some(Source::Flag(_)) if is_run => path.term(Op::Int(0), sort),
-                    Some(Source::Register(_)) => path.variable(sort, self.bounds[id].range.into()),
+                now[id.index()] = match network.var_kind(id) {
+                    Some(VarKind::Input(keys)) => path.variable(sort, keys.clone()),
+                    Some(VarKind::First) if step > 0 => before[network.restart.index()],
+                    Some(VarKind::Register(next) | VarKind::Flag(next)) if step > 0 => before[next.index()],
+                    Some(VarKind::First) if start == Start::Initial => path.term(Op::Int(1), sort),
+                    Some(VarKind::Flag(_)) if start == Start::Initial => path.term(Op::Int(0), sort),
+                    Some(VarKind::Register(_)) => path.variable(sort, self.bounds[id].range.into()),
                     Some(_) => path.variable(sort, sort.ordered_keys().into()),
                     None => path.term(network.terms()[id].op.map(|operand| now[operand.index()]), sort),
                 };
@@ -120,12 +129,13 @@ impl Prover<'_> {
     }
 }
 
-/// The terms of several steps.
+/// An unrolling: the terms of several steps, over fresh variables.
 #[derive(Default)]
 struct Path {
     interner: TermInterner,
     variables: Vec<Variable>,
     domains: Vec<KeySet>,
+    /// The definitions of the variables that name the results of selections.
     facts: Vec<TermId>,
 }
 
@@ -137,7 +147,7 @@ impl Path {
             return if value.key(Sort::Bool) == 0 { b } else { a };
         }
         match op {
-            // With a name for the result, the Boolean solver picks the arm, and learns from its mistakes.
+            // With a variable for the result, the SAT solver picks the arm and can learn from a wrong choice.
             Op::Select(selector, a, b) if sort != Sort::Bool => {
                 let chosen = self.variable(sort, sort.ordered_keys().into());
                 let [a, b] = [a, b].map(|arm| self.term(Op::Compare(Relation::Equal, chosen, arm), Sort::Bool));
@@ -171,6 +181,7 @@ impl Path {
         self.term(Op::Var(VarId::new(self.domains.len() - 1)), sort)
     }
 
+    /// Whether the facts can all hold. They are put to the engine as the assumptions of a decision that is just `true`.
     fn satisfiable(mut self, facts: Vec<TermId>, budget: &Budget) -> Result<bool, Shortfall> {
         let data = DecisionData {
             name: String::new(),

@@ -1,76 +1,84 @@
-//! The stages of a search that bring what floats gave into line with exact reals.
+//! The stages of test generation that bring what floats gave into line with Lustre's exact reals.
+//!
+//! Reals are first bit-blasted as `f64`, which finds most tests. But a proof about floats need not hold of reals, and a
+//! run over floats may fail its exact replay. Such targets are checked again on *grids*, where each real is an integer
+//! multiple of one unit.
 
-use super::Search;
-use crate::analysis::program::solve::dialects::Encoding;
+use super::generator::TestGenerator;
+use crate::analysis::program::solve::coverage_model::Target;
+use crate::analysis::program::solve::dialects::ModelEncoding;
+use crate::analysis::program::solve::query::GoalOutcome;
 use crate::analysis::program::solve::scale::{GRID_SHARE, Grid};
-use crate::analysis::program::solve::settle::Settled;
-use crate::analysis::program::solve::survey::Target;
 use crate::criteria::Goal;
 use crate::ir::program::Sequence;
 use crate::ir::{Number, Sort};
 use crate::solver::Shortfall;
 
-/// How many floats an input is moved by, to turn equal operands into neighbours.
+/// The numbers of representable floats by which an input is moved, to turn equal operands into adjacent ones.
 const NUDGES: [i128; 12] = [1, -1, 2, -2, 3, -3, 4, -4, 8, -8, 16, -16];
 
 /// The inputs of this many of a test's last steps are nudged.
 const NUDGED_STEPS: usize = 2;
 
-impl Search<'_> {
-    /// Floats give most tests. What they leave open or refute is tried again on grids, where arithmetic is exact.
+impl TestGenerator<'_> {
+    /// Checks on each grid in turn the targets that have neither a test nor an exact proof.
     pub(super) fn with_exact_reals(&mut self, targets: &[usize]) {
         for grid in [Grid::Coarse, Grid::Every, Grid::Fine] {
-            let is_proved = |at: usize| matches!(self.outcomes[at], Some(Settled::Refuted(it)) if !it.is_approximate);
+            let is_proved =
+                |at: usize| matches!(self.outcomes[at], Some(GoalOutcome::Refuted(it)) if !it.is_approximate);
             let doubtful: Vec<usize> =
-                targets.iter().copied().filter(|at| !is_proved(*at) && self.places(*at).is_none()).collect();
+                targets.iter().copied().filter(|at| !is_proved(*at) && self.covering_steps(*at).is_none()).collect();
             if doubtful.is_empty() {
                 return;
             }
-            let mut exact = self.retry(self.survey, Encoding::on(grid));
+            let mut exact = self.retry(self.coverage, ModelEncoding::on(grid));
             (exact.budget, exact.chooses_widths) = (self.budget.share(GRID_SHARE), grid != Grid::Every);
-            exact.pursue(&doubtful);
-            self.add(&exact.records.into_iter().map(|record| record.sequence).collect::<Vec<_>>());
-            let runs_are_true = grid != Grid::Coarse && !exact.has_open_results;
+            exact.check_targets(&doubtful);
+            self.add(&exact.replays.into_iter().map(|replay| replay.sequence).collect::<Vec<_>>());
+            let runs_are_true = grid != Grid::Coarse && !exact.has_uninterpreted;
             for at in doubtful {
                 match exact.outcomes[at].take() {
-                    Some(Settled::Refuted(it)) if !it.is_approximate && it.width.is_none() => {
-                        (self.outcomes[at], self.grids[at]) = (Some(Settled::Refuted(it)), Some(grid));
+                    Some(GoalOutcome::Refuted(it)) if !it.is_approximate && it.width.is_none() => {
+                        (self.outcomes[at], self.grids[at]) = (Some(GoalOutcome::Refuted(it)), Some(grid));
                     }
-                    // The run refutes a proof about floats, even if no decimals spell it.
-                    reached @ Some(Settled::Reached(_)) if runs_are_true && !self.survey.needs_neighbours(at) => {
+                    // This run over exact reals overturns any proof about floats, even if its inputs cannot be written
+                    // as decimals.
+                    reached @ Some(GoalOutcome::Reached(_)) if runs_are_true && !self.coverage.needs_neighbours(at) => {
                         self.outcomes[at] = reached;
                     }
                     _ => {}
                 }
             }
         }
-        if !self.survey.machine.fits_floats() {
+        // If rounding merges some of the constants, a proof about floats is about another model, and is withdrawn.
+        if !self.coverage.machine.fits_floats() {
             for outcome in self.outcomes.iter_mut().flatten() {
                 if outcome.refutation().is_some_and(|it| it.is_approximate) {
-                    *outcome = Settled::Open { shortfall: Shortfall::Rounding, steps: 0 };
+                    *outcome = GoalOutcome::Open { shortfall: Shortfall::Rounding, steps: 0 };
                 }
             }
         }
     }
 
-    /// Where floats make two operands neighbours, exact reals may put them the other way round. So such a test is also
-    /// sought beside those in which the operands are equal or neighbours on the other side.
+    /// Seeks tests for the boundary targets that ask for adjacent floats. Two operands that floats make adjacent may
+    /// lie the other way round as exact reals, so the model checker's run can fail its replay. This starts from that
+    /// run, and from the tests of the same comparison's other boundary targets, and moves one input a little.
     pub(super) fn nudge_to_neighbours(&mut self, targets: &[usize]) {
-        let survey = self.survey;
-        for &at in targets.iter().filter(|at| survey.needs_neighbours(**at)) {
-            if self.places(at).is_some() || self.is_refuted(at) {
+        let coverage = self.coverage;
+        for &at in targets.iter().filter(|at| coverage.needs_neighbours(**at)) {
+            if self.covering_steps(at).is_some() || self.is_refuted(at) {
                 continue;
             }
-            let Target { subject, objective } = &survey.targets[at];
+            let Target { coverpoint, objective } = &coverage.targets[at];
             let is_sibling = |other: &usize| {
-                let other = &survey.targets[*other].objective;
+                let other = &coverage.targets[*other].objective;
                 matches!(other.goal, Goal::Below | Goal::At | Goal::Above)
                     && other.requirement.condition() == objective.requirement.condition()
             };
             let mut starts: Vec<Sequence> = Vec::new();
-            for sibling in survey.subjects[*subject].targets.clone().filter(is_sibling) {
-                for (test, step) in self.places(sibling).into_iter().flatten() {
-                    let test = &self.records[test].sequence;
+            for sibling in coverage.coverpoints[*coverpoint].targets.clone().filter(is_sibling) {
+                for (test, step) in self.covering_steps(sibling).into_iter().flatten() {
+                    let test = &self.replays[test].sequence;
                     starts.push(Sequence {
                         name: None,
                         start: test.start.clone(),
@@ -78,10 +86,10 @@ impl Search<'_> {
                     });
                 }
             }
-            if let Some(Settled::Reached(tests)) = &self.outcomes[at] {
+            if let Some(GoalOutcome::Reached(tests)) = &self.outcomes[at] {
                 starts.extend(tests.iter().cloned());
             }
-            let meets = |test: &Sequence| survey.record(test.clone()).is_ok_and(|it| it.steps(at).next().is_some());
+            let meets = |test: &Sequence| coverage.replay(test.clone()).is_ok_and(|it| it.steps(at).next().is_some());
             let found = starts.iter().flat_map(nudged).take_while(|_| self.budget.check().is_ok()).find(meets);
             self.add(found.as_slice());
         }

@@ -36,13 +36,13 @@ fn verdicts_are_those_of_a_search_of_all_states() {
         model.strict = seed % 5 != 1;
         let (program, options) = (Program::new(model), options.distinct(seed % 5 == 2));
         let (machine, analysis) = (&*program.0, program.analyze(&options).unwrap());
-        let survey = Survey::new(machine, &options).unwrap();
-        for (at, (subject, found)) in survey.subjects.iter().zip(analysis.decisions()).enumerate() {
+        let coverage = CoverageModel::new(machine, &options).unwrap();
+        for (at, (coverpoint, found)) in coverage.coverpoints.iter().zip(analysis.decisions()).enumerate() {
             let requirements: Vec<_> =
-                survey.targets[subject.targets.clone()].iter().map(|it| &it.objective.requirement).collect();
+                coverage.targets[coverpoint.targets.clone()].iter().map(|it| &it.objective.requirement).collect();
             let mut stepper = Stepper::new(machine);
             let expected = if at < machine.decisions().len() {
-                oracle::is_feasible(machine, at, &subject.shape, &requirements)
+                oracle::is_feasible(machine, at, &coverpoint.shape, &requirements)
             } else {
                 let breaks = shortest(machine, stepper.starts(), |state, inputs| {
                     let next = stepper.step(state, inputs);
@@ -81,10 +81,10 @@ fn observed_effects_are_those_of_a_search_of_all_states() {
         let text = Writer::model(seed, false);
         let program = parse(&text);
         let (machine, analysis) = (&*program.0, program.analyze(&options).unwrap());
-        let (survey, pool) = (Survey::new(machine, &options).unwrap(), Pool::new(&program, &options).unwrap());
-        for (at, (target, obligation)) in survey.targets.iter().zip(analysis.obligations()).enumerate() {
-            let (shape, requirement) = (&survey.subjects[target.subject].shape, &target.objective.requirement);
-            let length = oracle::observes(machine, target.subject, shape, requirement, false);
+        let (coverage, pool) = (CoverageModel::new(machine, &options).unwrap(), Pool::new(&program, &options).unwrap());
+        for (at, (target, obligation)) in coverage.targets.iter().zip(analysis.obligations()).enumerate() {
+            let (shape, requirement) = (&coverage.coverpoints[target.coverpoint].shape, &target.objective.requirement);
+            let length = oracle::observes(machine, target.coverpoint, shape, requirement, false);
             let (status, id) = (if length.is_some() { Status::Feasible } else { Status::Infeasible }, obligation.id());
             assert_eq!((obligation.status(), pool.statuses[at]), (status, status), "{id}\n{text}");
             let Some(length) = length else {
@@ -93,9 +93,9 @@ fn observed_effects_are_those_of_a_search_of_all_states() {
             };
             let own = pool.tests.iter().filter(|test| test.steps.len() <= length && pool.covered_by(test).contains(at));
             assert_eq!(own.map(|test| test.steps.len()).min(), Some(length), "{id}\n{text}");
-            match oracle::observes(machine, target.subject, shape, requirement, true) {
+            match oracle::observes(machine, target.coverpoint, shape, requirement, true) {
                 None => assert!(obligation.is_optimistic(), "{id}\n{text}"),
-                Some(firm) => assert!(!obligation.is_optimistic() || firm > length + 4, "{id}\n{text}"),
+                Some(confirmed) => assert!(!obligation.is_optimistic() || confirmed > length + 4, "{id}\n{text}"),
             }
             counts[1 + usize::from(obligation.is_optimistic())] += 1;
             counts[3] += usize::from(length > 1);
@@ -113,15 +113,16 @@ fn fewer_long_tests_than_the_lower_bound_never_cover_all() {
         if analysis.lower_bound() < 2 {
             continue;
         }
-        let (survey, mut stepper) = (Survey::new(machine, &options).unwrap(), Stepper::new(machine));
+        let (coverage, mut stepper) = (CoverageModel::new(machine, &options).unwrap(), Stepper::new(machine));
         let mut rng = Rng::new(seed);
         let feasible = analysis.obligations().filter(|it| it.is_covered()).count();
         for _ in 0..10 {
-            let draw = |_| survey.record(random_test(&mut stepper, &mut rng, 60, &[-1, 0, 1])).unwrap();
-            let records: Vec<_> = (1..analysis.lower_bound()).map(draw).collect();
-            let all: Vec<usize> = (0..records.len()).collect();
+            let draw = |_| coverage.replay(random_test(&mut stepper, &mut rng, 60, &[-1, 0, 1])).unwrap();
+            let replays: Vec<_> = (1..analysis.lower_bound()).map(draw).collect();
+            let all: Vec<usize> = (0..replays.len()).collect();
             assert!(
-                (0..survey.targets.len()).filter(|at| survey.places(*at, &records, &all).is_some()).count() < feasible
+                (0..coverage.targets.len()).filter(|at| coverage.covering_steps(*at, &replays, &all).is_some()).count()
+                    < feasible
             );
         }
         above_one += 1;
@@ -145,15 +146,16 @@ fn no_test_with_huge_integers_meets_what_is_infeasible_at_any_width() {
     for seed in seeds(12) {
         let text = Writer::model(seed, true);
         let program = parse(&text);
-        let (survey, analysis) = (Survey::new(&program.0, &options).unwrap(), program.analyze(&options).unwrap());
+        let (coverage, analysis) =
+            (CoverageModel::new(&program.0, &options).unwrap(), program.analyze(&options).unwrap());
         let (mut stepper, mut rng) = (Stepper::new(&program.0), Rng::new(seed));
-        let draw = |_| survey.record(random_test(&mut stepper, &mut rng, 12, &NUMBERS)).unwrap();
-        let (records, all): (Vec<_>, Vec<_>) = ((0..100).map(draw).collect(), (0..100).collect());
+        let draw = |_| coverage.replay(random_test(&mut stepper, &mut rng, 12, &NUMBERS)).unwrap();
+        let (replays, all): (Vec<_>, Vec<_>) = ((0..100).map(draw).collect(), (0..100).collect());
         for (at, obligation) in analysis.obligations().enumerate() {
             let Some(reason) = obligation.reason() else { continue };
             assert_ne!(reason.shortfall(), Some(crate::Shortfall::Replay), "{}\n{text}", obligation.id());
             if obligation.status() == Status::Infeasible && reason.premises().is_empty() {
-                assert_eq!(survey.places(at, &records, &all), None, "{}\n{text}", obligation.id());
+                assert_eq!(coverage.covering_steps(at, &replays, &all), None, "{}\n{text}", obligation.id());
                 proved += 1;
             }
         }

@@ -1,11 +1,15 @@
-//! A program's obligations, and which of them a test meets. That is worked out in the simulator, with no solver.
+//! The coverage model of a program: its obligations, and which of them a given test meets.
+//!
+//! All of this is worked out in the simulator, with no solver. A test that the model checker finds is credited only
+//! with what its replay here shows. Coverpoints and targets are named by their positions in the [`CoverageModel`].
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::effects::{Course, Flipper};
+use super::effects::ExecutionTrace;
+use super::injector::FaultInjector;
 use crate::analysis::decision::Options;
 use crate::criteria::{Criterion, Goal, Objective};
 use crate::ir::program::{Check, Halt, Machine, ProgramDecision, Sequence, Simulator, Site};
@@ -16,62 +20,75 @@ use crate::ir::{
 use crate::suite::tests_for;
 use crate::support::error::{Error, ErrorKind};
 
-/// A decision of the program, or a property.
-pub(super) struct Subject {
+/// A decision of the program, or a property, that has obligations.
+pub(super) struct Coverpoint {
     pub decision: ProgramDecision,
+    /// Its conditions, numbered as the options ask.
     pub shape: Shape,
+    /// The positions of its targets.
     pub targets: Range<usize>,
 }
 
-/// An obligation that has no verdict yet.
+/// An obligation before it has a verdict: one objective at one coverpoint.
 pub(super) struct Target {
-    pub subject: usize,
+    pub coverpoint: usize,
     pub objective: Objective,
 }
 
 impl Target {
-    /// The condition whose effect must be observed, if there is one.
+    /// For a target of observable MC/DC, the condition whose effect must reach an observed variable.
     pub(super) fn observed_condition(&self) -> Option<ConditionId> {
         self.objective.requirement.condition().filter(|_| self.objective.criterion == Criterion::Observable)
     }
 }
 
-/// A test, and a step of it.
-pub(super) type Place = (usize, usize);
+/// The position of a test, and of a step in that.
+pub(super) type TestStep = (usize, usize);
 
-/// A valid test, and what it shows.
-pub(super) struct Record {
+/// A step of a test that meets a target.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    target: usize,
+    step: usize,
+}
+
+/// A valid test that has been simulated, and what it covers.
+pub(super) struct Replay {
     pub sequence: Sequence,
-    /// In ascending order, each target for one step that it meets, and the step: the first, or if it is observed, each.
-    hits: Vec<(usize, usize)>,
-    /// For each subject that has pairs, its distinct vectors with their first steps.
+    /// In ascending order. A target has only its first hit, unless it is observed: then any hit may be the one whose
+    /// effect can be confirmed.
+    hits: Vec<Hit>,
+    /// For each coverpoint that needs pairs, its distinct condition vectors, each after the first step that shows it.
     vectors: Vec<Vec<(usize, Witness)>>,
-    pub course: Course,
+    /// It is empty unless some target is observed.
+    pub execution: ExecutionTrace,
     /// Whether a real outgrew the limit of exact arithmetic in it.
     pub is_rounded: bool,
 }
 
-impl Record {
+impl Replay {
+    /// The steps that meet the target. A target that needs a pair has none.
     pub(super) fn steps(&self, target: usize) -> impl Iterator<Item = usize> {
-        let from = self.hits.partition_point(|hit| hit.0 < target);
-        self.hits[from..].iter().take_while(move |hit| hit.0 == target).map(|hit| hit.1)
+        let from = self.hits.partition_point(|hit| hit.target < target);
+        self.hits[from..].iter().take_while(move |hit| hit.target == target).map(|hit| hit.step)
     }
 
-    pub(super) fn vectors(&self, subject: usize) -> &[(usize, Witness)] {
-        &self.vectors[subject]
+    pub(super) fn vectors(&self, coverpoint: usize) -> &[(usize, Witness)] {
+        &self.vectors[coverpoint]
     }
 }
 
-pub(super) struct Survey<'m> {
+pub(super) struct CoverageModel<'m> {
     pub machine: &'m Machine,
-    pub subjects: Vec<Subject>,
+    pub coverpoints: Vec<Coverpoint>,
     pub targets: Vec<Target>,
+    /// The variables whose values a test checks.
     pub observed: Vec<VarId>,
-    /// It is there if some target is observed.
-    pub flipper: Option<Flipper>,
+    /// It is there if the criteria include observable MC/DC.
+    pub injector: Option<FaultInjector>,
 }
 
-impl<'m> Survey<'m> {
+impl<'m> CoverageModel<'m> {
     pub(super) fn new(machine: &'m Machine, options: &Options) -> Result<Self, Error> {
         if let Some(criterion) = options.criteria.iter().find(|it| !Criterion::OF_PROGRAMS.contains(it)) {
             let names: Vec<&str> = Criterion::OF_PROGRAMS.iter().map(|it| it.name()).collect();
@@ -82,69 +99,74 @@ impl<'m> Survey<'m> {
             return Err(Error::usage("the nearest attainable boundaries are not sought in programs"));
         }
         let observed = observed(machine, options.observed.as_deref())?;
-        let mut survey = Self { machine, subjects: Vec::new(), targets: Vec::new(), observed, flipper: None };
+        let mut coverage = Self { machine, coverpoints: Vec::new(), targets: Vec::new(), observed, injector: None };
         let (options, budget) = (options.clone().strict(options.strict || machine.model.strict), options.budget());
         for decision in machine.decisions() {
             let shape = options.shape(&decision.decision);
             let objectives = options.objectives(&shape, &budget);
-            survey.add(decision.clone(), shape, objectives);
+            coverage.add(decision.clone(), shape, objectives);
         }
         if options.criteria.contains(&Criterion::Observable) {
-            survey.flipper = Some(Flipper::new(machine, &survey.subjects));
+            coverage.injector =
+                Some(FaultInjector::new(machine, coverage.coverpoints.iter().map(|it| (&it.decision, &it.shape))));
         }
         if options.criteria.contains(&Criterion::Property) {
             for (check, &term) in machine.model.properties.iter().zip(&machine.properties) {
                 let (decision, requirement) =
                     (property(machine, check, term), Requirement::Single(Single::Outcome(false)));
                 let shape = Shape::strict(&decision.decision);
-                survey.add(decision, shape, vec![Objective::new(Criterion::Property, Goal::False, requirement)]);
+                coverage.add(decision, shape, vec![Objective::new(Criterion::Property, Goal::False, requirement)]);
             }
         }
-        Ok(survey)
+        Ok(coverage)
     }
 
     /// Whether the other has the same targets at the same positions.
-    pub(super) fn has_targets_of(&self, other: &Survey<'_>) -> bool {
-        let identity =
-            |it: &Target| (it.subject, it.objective.criterion, it.objective.goal, it.objective.requirement.condition());
+    pub(super) fn has_targets_of(&self, other: &CoverageModel<'_>) -> bool {
+        let identity = |it: &Target| {
+            (it.coverpoint, it.objective.criterion, it.objective.goal, it.objective.requirement.condition())
+        };
         self.targets.iter().map(identity).eq(other.targets.iter().map(identity))
     }
 
-    /// Whether the target asks for reals that are neighbours, which only floats can be.
+    /// Whether the target asks for two reals that are one step apart. Exact reals never are, so that means adjacent
+    /// floats.
     pub(super) fn needs_neighbours(&self, at: usize) -> bool {
-        let Target { subject, objective } = &self.targets[at];
-        let comparison = objective.requirement.condition().and_then(|id| self.subjects[*subject].shape.comparison(id));
+        let Target { coverpoint, objective } = &self.targets[at];
+        let comparison =
+            objective.requirement.condition().and_then(|id| self.coverpoints[*coverpoint].shape.comparison(id));
         matches!(objective.goal, Goal::Below | Goal::Above) && comparison.is_some_and(|comparison| comparison.floats)
     }
 
     fn add(&mut self, decision: ProgramDecision, shape: Shape, objectives: Vec<Objective>) {
-        let (subject, first) = (self.subjects.len(), self.targets.len());
+        let (coverpoint, first) = (self.coverpoints.len(), self.targets.len());
         if !objectives.is_empty() {
-            self.targets.extend(objectives.into_iter().map(|objective| Target { subject, objective }));
-            self.subjects.push(Subject { decision, shape, targets: first..self.targets.len() });
+            self.targets.extend(objectives.into_iter().map(|objective| Target { coverpoint, objective }));
+            self.coverpoints.push(Coverpoint { decision, shape, targets: first..self.targets.len() });
         }
     }
 
     /// Runs a test. It fails with the first step that is not valid.
-    pub(super) fn record(&self, sequence: Sequence) -> Result<Record, (usize, Halt)> {
+    pub(super) fn replay(&self, sequence: Sequence) -> Result<Replay, (usize, Halt)> {
         let mut simulator = Simulator::new(self.machine);
         simulator.restart(&sequence.start).map_err(|halt| (0, halt))?;
-        let (mut hits, mut is_hit, mut course) = (Vec::new(), vec![false; self.targets.len()], Course::default());
-        let (mut vectors, mut seen) = (vec![Vec::new(); self.subjects.len()], HashSet::new());
+        let (mut hits, mut is_hit, mut execution) =
+            (Vec::new(), vec![false; self.targets.len()], ExecutionTrace::default());
+        let (mut vectors, mut seen) = (vec![Vec::new(); self.coverpoints.len()], HashSet::new());
         for (step, inputs) in sequence.steps.iter().enumerate() {
-            let state = self.flipper.as_ref().map(|_| simulator.state());
+            let state = self.injector.as_ref().map(|_| simulator.state());
             simulator.step(inputs).map_err(|halt| (step, halt))?;
             if let Some(state) = state {
-                course.add_step(self, state, &simulator);
+                execution.add_step(self.machine, &self.observed, state, &simulator);
             }
-            for (number, subject) in self.subjects.iter().enumerate() {
-                let Some(witness) = simulator.witness(&subject.decision, &subject.shape) else { continue };
+            for (number, coverpoint) in self.coverpoints.iter().enumerate() {
+                let Some(witness) = simulator.witness(&coverpoint.decision, &coverpoint.shape) else { continue };
                 let mut has_pairs = false;
-                for at in subject.targets.clone() {
+                for at in coverpoint.targets.clone() {
                     match &self.targets[at].objective.requirement {
                         Requirement::Single(single) if !is_hit[at] && single.is_met_by(&witness) => {
                             is_hit[at] = self.targets[at].observed_condition().is_none();
-                            hits.push((at, step));
+                            hits.push(Hit { target: at, step });
                         }
                         Requirement::Single(_) => {}
                         Requirement::Pair(_) => has_pairs = true,
@@ -155,23 +177,26 @@ impl<'m> Survey<'m> {
                 }
             }
         }
-        let is_live = course.follow_effects(self);
-        hits.retain(|&(at, step)| {
-            let target = &self.targets[at];
-            target.observed_condition().is_none() || is_live[step].contains(target.subject)
+        let roots: Vec<Site> = self.coverpoints.iter().map(|it| it.decision.root).collect();
+        let is_live = execution.follow_effects(self.machine, &self.observed, &roots);
+        hits.retain(|&Hit { target, step }| {
+            let target = &self.targets[target];
+            target.observed_condition().is_none() || is_live[step].contains(target.coverpoint)
         });
         hits.sort_unstable();
-        Ok(Record { sequence, hits, vectors, course, is_rounded: simulator.has_rounded() })
+        Ok(Replay { sequence, hits, vectors, execution, is_rounded: simulator.has_rounded() })
     }
 
-    /// Where some of these tests meet the target: one place, or two with the condition true in the first.
-    pub(super) fn places(&self, at: usize, records: &[Record], among: &[usize]) -> Option<Vec<Place>> {
-        let Target { subject, objective: Objective { requirement, .. } } = &self.targets[at];
+    /// The steps at which the tests at the positions `among` meet the target at position `at`, if they do. It is one
+    /// step, or for a pair two, with the condition true in the first.
+    pub(super) fn covering_steps(&self, at: usize, replays: &[Replay], among: &[usize]) -> Option<Vec<TestStep>> {
+        let Target { coverpoint, objective: Objective { requirement, .. } } = &self.targets[at];
         if let Requirement::Single(_) = requirement {
-            return among.iter().find_map(|&test| Some(vec![(test, records[test].steps(at).next()?)]));
+            return among.iter().find_map(|&test| Some(vec![(test, replays[test].steps(at).next()?)]));
         }
-        let vectors = |&test: &usize| records[test].vectors(*subject).iter().map(move |(step, it)| ((test, *step), it));
-        let all: Vec<(Place, &Witness)> = among.iter().flat_map(vectors).collect();
+        let vectors =
+            |&test: &usize| replays[test].vectors(*coverpoint).iter().map(move |(step, it)| ((test, *step), it));
+        let all: Vec<(TestStep, &Witness)> = among.iter().flat_map(vectors).collect();
         Some(tests_for(requirement, all.iter().map(|(_, it)| *it).enumerate())?.iter().map(|at| all[*at].0).collect())
     }
 }

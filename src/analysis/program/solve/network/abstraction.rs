@@ -1,7 +1,8 @@
-//! Unbounded integers in a finite circuit: a word, and whether the true value may lie above or below it.
+//! A finite abstraction of unbounded integers: a word, and two flags that say the true value may lie above or below it.
 //!
-//! Sums and multiples keep what is known. A comparison that this does not settle is guessed, so every run of the
-//! program has its image among those of the circuit, and a run with no guess is a true one.
+//! With words from -8 to 7, a counter at 20 is "7, or above". Then `n > 3` is known to be true, and `n > 10` is in
+//! doubt. Monotone operations keep what is known. A comparison that is in doubt becomes a free input of the circuit. So
+//! every run of the program has a matching run of the circuit, and a run that uses no such input is a true one.
 
 use crate::ir::{ArithOp, KeyRange, Number, Op, TermId, Terms};
 use crate::solver::theory::Word;
@@ -9,12 +10,13 @@ use crate::solver::{Circuit, Gate};
 
 /// The sides on which the true value may lie, at any distance from its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Slack {
+pub(super) struct OverflowFlags {
     pub below: Gate,
     pub above: Gate,
 }
 
-impl Slack {
+impl OverflowFlags {
+    /// The word is the true value.
     pub(super) const NONE: Self = Self::both(Gate::FALSE);
 
     pub(super) const fn both(gate: Gate) -> Self {
@@ -25,20 +27,22 @@ impl Slack {
         circuit.or(self.below, self.above)
     }
 
+    /// The flags of the value's negation.
     pub(super) fn negated(self) -> Self {
         Self { below: self.above, above: self.below }
     }
 
-    /// That of a sum.
+    /// The flags of a sum.
     pub(super) fn plus(self, other: Self, circuit: &mut Circuit) -> Self {
         Self { below: circuit.or(self.below, other.below), above: circuit.or(self.above, other.above) }
     }
 
+    /// The flags of `selector ? a : b`.
     pub(super) fn chosen(circuit: &mut Circuit, selector: Gate, a: Self, b: Self) -> Self {
         Self { below: circuit.mux(selector, a.below, b.below), above: circuit.mux(selector, a.above, b.above) }
     }
 
-    /// That of an operation on unbounded integers, if it is monotone in its operands.
+    /// The flags of an operation's result, if it is monotone in its operands. `of` has the flags of each term.
     pub(super) fn of_monotone(terms: &Terms, op: Op, of: &[Self], circuit: &mut Circuit) -> Option<Self> {
         let of = |id: TermId| of[id.index()];
         let scaled = |id, factor: TermId| match terms[factor].constant? {
@@ -58,16 +62,36 @@ impl Slack {
     }
 }
 
-/// The word moved into the range, and the slack that still covers the true value.
-pub(super) fn saturate(circuit: &mut Circuit, word: &Word, slack: Slack, range: KeyRange) -> (Word, Slack) {
+/// Clamps the word to the range, and raises a flag where that changes it.
+pub(super) fn saturate(
+    circuit: &mut Circuit,
+    word: &Word,
+    overflow: OverflowFlags,
+    range: KeyRange,
+) -> (Word, OverflowFlags) {
     let (low, high) = (Word::constant(range.low), Word::constant(range.high));
-    let lost = Slack { below: circuit.less(word, &low), above: circuit.less(&high, word) };
+    let lost = OverflowFlags { below: circuit.less(word, &low), above: circuit.less(&high, word) };
     let raised = circuit.choose(lost.below, &low, &word.narrowed(range));
-    (circuit.choose(lost.above, &high, &raised), slack.plus(lost, circuit))
+    (circuit.choose(lost.above, &high, &raised), overflow.plus(lost, circuit))
 }
 
-/// Whether the one word is less than the other, and whether the true values may stand otherwise.
-pub(super) fn less(circuit: &mut Circuit, a: (&Word, Slack), b: (&Word, Slack)) -> (Gate, Gate) {
-    let (less, difference) = (circuit.less(a.0, b.0), a.1.plus(b.1.negated(), circuit));
-    (less, circuit.mux(less, difference.above, difference.below))
+/// A comparison of two abstract integers.
+pub(super) struct Comparison {
+    /// Whether it holds of the words.
+    pub holds: Gate,
+    /// Whether the true values may compare otherwise.
+    pub in_doubt: Gate,
+}
+
+/// `a < b`.
+pub(super) fn less(
+    circuit: &mut Circuit,
+    a: &Word,
+    a_flags: OverflowFlags,
+    b: &Word,
+    b_flags: OverflowFlags,
+) -> Comparison {
+    let holds = circuit.less(a, b);
+    let difference = a_flags.plus(b_flags.negated(), circuit);
+    Comparison { holds, in_doubt: circuit.mux(holds, difference.above, difference.below) }
 }

@@ -1,33 +1,38 @@
-//! Bounded model checking, for many goals at once. Each depth is exhausted before the next, so runs are shortest.
+//! Bounded model checking (Biere, Cimatti, Clarke and Zhu, 1999), incrementally and for many goals at once.
+//!
+//! Each depth is exhausted before the next is unrolled, so every run is a shortest one to its goal. Abstract inputs are
+//! forbidden, so every run is concrete. It never proves a goal unreachable.
 
 use std::rc::Rc;
 
-use super::Runs;
+use super::outcome::Runs;
 use super::solver::Meter;
-use super::system::{Run, System};
+use super::system::{Run, TransitionSystem};
 use super::unroll::Unrolling;
 use crate::solver::{Budget, Lit, Shortfall};
 
-/// The solver keeps some 400 bytes for a gate, so this is about 800 MB.
+/// The most gates in an unrolling. The solver keeps some 400 bytes for a gate, so this is about 800 MB.
 const GATES: u64 = 2_000_000;
 
-/// The work that making a run reach one more goal may take, and that for making it quiet.
+/// The work for making a run reach one more goal at its last step.
 const PACKING_WORK: u64 = 300_000;
+/// The work for making as many of a run's inputs false as can be.
 const QUIETING_WORK: u64 = 1_000_000;
 
-pub(super) struct Bounded {
+pub(super) struct Bmc {
     unrolling: Unrolling,
-    /// No goal that is still sought is reached in this many steps.
+    /// No goal that is still sought is reached in this many steps or fewer.
     pub depth: usize,
     runs: Runs,
 }
 
-impl Bounded {
-    pub(super) fn new(system: &System, runs: Runs, budget: &Budget) -> Self {
-        Self { unrolling: Unrolling::new(system.clone().without_guesses(), true, budget), depth: 0, runs }
+impl Bmc {
+    pub(super) fn new(system: &TransitionSystem, runs: Runs, budget: &Budget) -> Self {
+        Self { unrolling: Unrolling::new(system.clone().concrete_only(), true, budget), depth: 0, runs }
     }
 
-    /// Finds a run for each of the goals that one more step reaches. It can be called again after a shortfall.
+    /// Unrolls one more step, and calls `found` with each of the goals that it reaches and a run to that. After a
+    /// shortfall it can be called again.
     pub(super) fn deepen(
         &mut self,
         goals: &[usize],
@@ -43,6 +48,7 @@ impl Bounded {
             goals.iter().map(|&goal| (goal, unrolling.literal(step, unrolling.system.goals[goal]))).collect();
         while unrolling.solver.solve_any(&[], open.iter().map(|(_, literal)| *literal), meter)? {
             let mut met: Vec<(usize, Lit)> = Vec::new();
+            // If few runs are wanted, the goals that are met so far are kept while the solver looks for one more.
             let run = loop {
                 met.extend(open.extract_if(.., |(_, literal)| unrolling.solver.sat.value(*literal)));
                 let run = Rc::new(unrolling.run(step + 1));
@@ -59,21 +65,23 @@ impl Bounded {
                 together.iter().for_each(|&(goal, _)| found(goal, run.clone()));
             }
         }
+        // These goals are now known to be false at this step, which prunes the deeper searches.
         open.iter().for_each(|&(_, literal)| unrolling.solver.sat.add([!literal]));
         self.depth += 1;
         Ok(())
     }
 }
 
-/// A run to these goals in which most inputs are false, so that it is easy to read and does little else.
+/// A run to these goals in which most inputs are false, so that it is easy to read and does little else. All inputs are
+/// assumed false, and one assumption of each unsat core is given up until the rest can hold.
 fn quiet_run(unrolling: &mut Unrolling, step: usize, goals: impl Iterator<Item = Lit>, budget: &Budget) -> Option<Run> {
     let (meter, mut assumed) = (&mut Meter::new(budget, QUIETING_WORK), goals.collect::<Vec<Lit>>());
     let goals = assumed.len();
     assumed.extend(unrolling.free_inputs(step + 1).map(|input| !input));
     while !unrolling.solver.solve(&assumed, meter).ok()? {
-        // The first is a low bit, which keeps numbers small.
-        let blamed = assumed[goals..].iter().position(|input| unrolling.solver.sat.in_unsat_core(*input))?;
-        assumed.remove(goals + blamed);
+        // The first input of the core is given up. It is a low bit, which keeps numbers small.
+        let in_core = assumed[goals..].iter().position(|input| unrolling.solver.sat.in_unsat_core(*input))?;
+        assumed.remove(goals + in_core);
     }
     Some(unrolling.run(step + 1))
 }

@@ -1,35 +1,44 @@
-//! Terms that are true when an obligation is met. `survey` and `effects` judge the same things without them.
+//! Monitors: terms and flags that are added to a program's network, and are true when an obligation is met.
+//!
+//! They turn each obligation into a goal for the model checker. The coverage model judges the same obligations in the
+//! simulator without them, so a fault here cannot make a wrong test count.
 
 use hashbrown::HashMap;
 
-use super::dialects::Encoding;
-use super::image::Image;
+use super::coverage_model::CoverageModel;
+use super::dialects::ModelEncoding;
+use super::instance::Instance;
 use super::network::Network;
-use super::survey::Survey;
 use crate::ir::program::{Kind, Site};
-use crate::ir::{self, ConditionId, Op, Pair, Relation, Role, Single, Sort, TermId};
+use crate::ir::{ConditionId, KeyRange, Op, Pair, Quantity, Relation, Role, Shape, Single, Sort, TermId};
 use crate::solver::{BoolSignal, Circuit, Flow, Gate, Node};
 
-pub(super) struct Watch<'s> {
-    survey: &'s Survey<'s>,
+/// A network that holds the program, and the monitors that have been added so far.
+pub(super) struct Monitors<'s> {
+    coverage: &'s CoverageModel<'s>,
     pub network: Network,
-    pub image: Image<'s>,
-    /// The logic of the decisions, whose inputs are terms.
+    pub instance: Instance<'s>,
+    /// The Boolean structure of the decisions, which is built as gates and then copied into the network. Its inputs
+    /// stand for terms.
     circuit: Circuit,
     /// The term for each node of the circuit, as far as they have been made.
     terms: Vec<TermId>,
+    /// By coverpoint, the gates that say when each of its conditions is evaluated and decides the outcome.
     flows: HashMap<usize, Flow>,
     /// For a term, the flag that holds its value from the last restart.
     captures: HashMap<TermId, TermId>,
 }
 
-/// Where effects go, if at each step the run may name cells whose values will be observed later.
+/// The paths on which effects reach observed variables, for observable MC/DC.
+///
+/// Whether an effect on a state cell will be observed depends on later steps. So each cell has a prophecy input, by
+/// which the run *names* it as one whose effect will go on, and the next step checks that it does.
 pub(super) struct Paths {
     /// For each node of each equation, whether an effect on it reaches an observed variable or a named cell.
     live: Vec<Vec<TermId>>,
-    /// Each cell that was named has passed its effect on, and none is named at this step.
+    /// True if every prophecy so far has come true and no cell is named at this step, so that the test may end here.
     pub are_complete: TermId,
-    /// For each cell, the choice that names it, and whether an effect on its present value goes on.
+    /// For each cell, the input that names it, and the term that says whether an effect on its present value goes on.
     pub prophecies: Vec<(TermId, TermId)>,
 }
 
@@ -39,26 +48,28 @@ impl Paths {
     }
 }
 
-impl<'s> Watch<'s> {
+impl<'s> Monitors<'s> {
     /// It fails if the encoding's grid cannot hold the program's constants.
-    pub(super) fn new(survey: &'s Survey<'s>, encoding: &Encoding) -> Option<Self> {
+    pub(super) fn new(coverage: &'s CoverageModel<'s>, encoding: &ModelEncoding) -> Option<Self> {
         let mut network = Network::new();
-        let (image, terms) = (Image::new(&mut network, survey.machine, None, encoding)?, vec![network.constant(false)]);
+        let (instance, terms) =
+            (Instance::new(&mut network, coverage.machine, None, encoding)?, vec![network.constant(false)]);
         let (flows, captures) = Default::default();
-        Some(Self { survey, network, image, circuit: Circuit::hashed(), terms, flows, captures })
+        Some(Self { coverage, network, instance, circuit: Circuit::hashed(), terms, flows, captures })
     }
 
-    /// Whether control reaches the subject.
-    pub(super) fn reaches(&mut self, subject: usize) -> TermId {
-        let guard = &self.survey.subjects[subject].decision.guard;
-        let guard: Vec<_> = guard.iter().map(|&(term, value)| self.network.has(self.image.term(term), value)).collect();
+    /// The term for "control reaches the coverpoint at this step".
+    pub(super) fn reaches(&mut self, coverpoint: usize) -> TermId {
+        let guard = &self.coverage.coverpoints[coverpoint].decision.guard;
+        let guard: Vec<_> =
+            guard.iter().map(|&(term, value)| self.network.has(self.instance.term(term), value)).collect();
         self.network.all(guard)
     }
 
-    /// Whether this step meets the requirement.
-    pub(super) fn meets(&mut self, subject: usize, requirement: &Single) -> TermId {
-        let shape = &self.survey.subjects[subject].shape;
-        let logic = self.logic(subject, |flow, circuit| {
+    /// The term for "this step meets the requirement at the coverpoint".
+    pub(super) fn meets(&mut self, coverpoint: usize, requirement: &Single) -> TermId {
+        let shape = &self.coverage.coverpoints[coverpoint].shape;
+        let logic = self.logic(coverpoint, |flow, circuit| {
             let mut role = |condition: ConditionId, role, circuit: &mut Circuit| match role {
                 Role::Evaluated => flow.of(condition).evaluated,
                 Role::Decides => circuit.or(flow.of(condition).decides_as(false), flow.of(condition).decides_as(true)),
@@ -72,51 +83,55 @@ impl<'s> Watch<'s> {
                     circuit.and(has_role, flow.of(condition).value.is(value))
                 }
                 Single::InRange { condition, role: asked, .. } => role(condition, asked, circuit),
-                _ => unreachable!("the criteria of programs have no other needs"),
+                _ => unreachable!("the criteria of programs have no other requirements"),
             };
             let safe = flow.safe(circuit);
             circuit.and(safe, met)
         });
-        let reads = match *requirement {
-            Single::InRange { condition, range, .. } => shape.comparison(condition).map(|comparison| {
-                if let Op::Compare(_, left, right) = self.survey.machine.terms[shape.condition(condition).term].op
-                    && comparison.floats
-                    && self.image.scale.is_some()
-                {
-                    // Exact reals have no neighbours, so only the side is asked for.
-                    let relation = if range == comparison.equal {
-                        Relation::Equal
-                    } else if range.intersect(comparison.greater()).is_empty() {
-                        Relation::Less
-                    } else {
-                        Relation::Greater
-                    };
-                    return self
-                        .network
-                        .term(Op::Compare(relation, self.image.term(left), self.image.term(right)), Sort::Bool);
-                }
-                let ir::Quantity { left, right } = comparison.quantity;
-                let subject = ir::Quantity { left: self.image.term(left), right: right.map(|it| self.image.term(it)) };
-                self.network.reads(subject, range)
-            }),
+        let in_range = match *requirement {
+            Single::InRange { condition, range, .. } => self.in_range(shape, condition, range),
             _ => None,
         };
-        let reaches = self.reaches(subject);
-        self.network.all([reaches, logic].into_iter().chain(reads))
+        let reaches = self.reaches(coverpoint);
+        self.network.all([reaches, logic].into_iter().chain(in_range))
     }
 
-    /// Whether the step at the last restart and this one are such a pair.
-    pub(super) fn meets_pair(&mut self, subject: usize, pair: &Pair) -> TermId {
+    /// The term for "the operands of this comparison stand as the range asks", if the condition is a comparison.
+    fn in_range(&mut self, shape: &Shape, condition: ConditionId, range: KeyRange) -> Option<TermId> {
+        let comparison = shape.comparison(condition)?;
+        if let Op::Compare(_, left, right) = self.coverage.machine.terms[shape.condition(condition).term].op
+            && comparison.floats
+            && self.instance.scale.is_some()
+        {
+            // Exact reals have no neighbours, so only the side is asked for.
+            let relation = if range == comparison.equal {
+                Relation::Equal
+            } else if range.intersect(comparison.greater()).is_empty() {
+                Relation::Less
+            } else {
+                Relation::Greater
+            };
+            let compare = Op::Compare(relation, self.instance.term(left), self.instance.term(right));
+            return Some(self.network.term(compare, Sort::Bool));
+        }
+        let Quantity { left, right } = comparison.quantity;
+        let quantity = Quantity { left: self.instance.term(left), right: right.map(|it| self.instance.term(it)) };
+        Some(self.network.in_range(quantity, range))
+    }
+
+    /// The term for "the step at the last restart and this one make the pair". The two halves may lie in different
+    /// tests, so the network gets an input that restarts the program, and flags keep the first half's values.
+    pub(super) fn meets_pair(&mut self, coverpoint: usize, pair: &Pair) -> TermId {
         if self.network.truth(self.network.restart).is_some() {
             self.network.restart = self.network.choice();
         }
-        let [high, low] = [true, false].map(|value| self.meets(subject, &pair.half(value)));
-        let outcome = self.logic(subject, |flow, _| flow.outcome);
+        let [high, low] = [true, false].map(|value| self.meets(coverpoint, &pair.half(value)));
+        let outcome = self.logic(coverpoint, |flow, _| flow.outcome);
         let earlier_outcome = self.captured(outcome);
         let mut demands = vec![self.captured(high), low, self.network.differ(earlier_outcome, outcome)];
-        for other in self.survey.subjects[subject].shape.ids().filter(|other| pair.keeps_equal(*other)) {
-            let evaluated = self.logic(subject, |flow, _| flow.of(other).evaluated);
-            let value = self.logic(subject, |flow, _| flow.of(other).value);
+        for other in self.coverage.coverpoints[coverpoint].shape.ids().filter(|other| pair.keeps_equal(*other)) {
+            let evaluated = self.logic(coverpoint, |flow, _| flow.of(other).evaluated);
+            let value = self.logic(coverpoint, |flow, _| flow.of(other).value);
             let [was_evaluated, earlier_value] = [evaluated, value].map(|term| self.captured(term));
             let differs = self.network.differ(earlier_value, value);
             let clashes = self.network.all([was_evaluated, evaluated, differs]);
@@ -125,6 +140,7 @@ impl<'s> Watch<'s> {
         self.network.all(demands)
     }
 
+    /// The value that a Boolean term had at the last restart.
     fn captured(&mut self, term: TermId) -> TermId {
         let network = &mut self.network;
         if network.truth(term).is_some() {
@@ -133,24 +149,25 @@ impl<'s> Watch<'s> {
         *self.captures.entry(term).or_insert_with(|| {
             let flag = network.flag();
             let next = network.term(Op::Select(network.restart, term, flag), Sort::Bool);
-            network.feed(flag, next);
+            network.set_next(flag, next);
             flag
         })
     }
 
-    /// The term for a gate of the subject's logic.
-    fn logic(&mut self, subject: usize, gate: impl FnOnce(&mut Flow, &mut Circuit) -> Gate) -> TermId {
-        if !self.flows.contains_key(&subject) {
-            let shape = &self.survey.subjects[subject].shape;
-            let terms: Vec<TermId> = shape.conditions.iter().map(|condition| self.image.term(condition.term)).collect();
+    /// Calls `gate` to build a gate over the coverpoint's conditions, and returns that as a term of the network.
+    fn logic(&mut self, coverpoint: usize, gate: impl FnOnce(&mut Flow, &mut Circuit) -> Gate) -> TermId {
+        if !self.flows.contains_key(&coverpoint) {
+            let shape = &self.coverage.coverpoints[coverpoint].shape;
+            let terms: Vec<TermId> =
+                shape.conditions.iter().map(|condition| self.instance.term(condition.term)).collect();
             let signal = |term| {
                 let (value, defined) = (self.network.has(term, true), self.network.defined(term));
                 BoolSignal { value: self.gate(value), defined: self.gate(defined) }
             };
             let signals: Vec<BoolSignal> = terms.into_iter().map(signal).collect();
-            self.flows.insert(subject, Flow::new(&mut self.circuit, shape, signals.into_iter()));
+            self.flows.insert(coverpoint, Flow::new(&mut self.circuit, shape, signals.into_iter()));
         }
-        let gate = gate(self.flows.get_mut(&subject).expect("it was just made"), &mut self.circuit);
+        let gate = gate(self.flows.get_mut(&coverpoint).expect("it was just made"), &mut self.circuit);
         while let Some(&node) = self.circuit.nodes().get(self.terms.len()) {
             let operands: Vec<TermId> = node.operands().map(|operand| self.term(operand)).collect();
             self.terms.push(match (node, &operands[..]) {
@@ -174,13 +191,13 @@ impl<'s> Watch<'s> {
         self.network.is(self.terms[gate.node()], !gate.is_negated())
     }
 
-    /// One backward sweep serves all conditions, because the run says in advance which cells an effect will pass.
+    /// Adds the monitors for effects. One backward sweep over the equations serves all conditions.
     pub(super) fn paths(&mut self) -> Paths {
-        let (machine, model) = (self.survey.machine, &self.survey.machine.model);
-        self.image.compare_values(&mut self.network);
+        let (machine, model) = (self.coverage.machine, &self.coverage.machine.model);
+        self.instance.compare_values(&mut self.network);
         let (never, can_matter) = (self.network.constant(false), self.can_matter());
         let mut live_variables = vec![never; model.streams.len()];
-        self.survey.observed.iter().for_each(|id| live_variables[id.index()] = self.network.constant(true));
+        self.coverage.observed.iter().for_each(|id| live_variables[id.index()] = self.network.constant(true));
         let (mut live, mut named) = (vec![Vec::new(); model.equations.len()], Vec::new());
         for (position, equation) in model.equations.iter().enumerate().rev() {
             let (tree, target) = (&equation.tree, equation.target);
@@ -197,7 +214,7 @@ impl<'s> Watch<'s> {
                 }
                 let operands = tree.operands(at);
                 let terms: Vec<TermId> =
-                    operands.iter().map(|it| self.image.term(machine.sites[position][*it])).collect();
+                    operands.iter().map(|it| self.instance.term(machine.sites[position][*it])).collect();
                 for (index, &operand) in operands.iter().enumerate() {
                     let passes = self.passes(&node.kind, &terms, index);
                     nodes[operand] = self.network.and(nodes[at], passes);
@@ -206,10 +223,11 @@ impl<'s> Watch<'s> {
             live[position] = nodes;
         }
         let network = &mut self.network;
+        // A prophecy fails if a cell was named at the step before, and its effect goes nowhere at this one.
         let lost: Vec<TermId> = (named.iter())
             .map(|&(cell, is_named)| {
                 let (was_named, is_dead) = (network.flag(), network.not(live_variables[cell.index()]));
-                network.feed(was_named, is_named);
+                network.set_next(was_named, is_named);
                 network.and(was_named, is_dead)
             })
             .collect();
@@ -235,7 +253,7 @@ impl<'s> Watch<'s> {
                 let alike = [network.defined(operands[1]), network.defined(operands[2]), network.not(differ)];
                 network.all(alike)
             }
-            Kind::Arrow(first) => network.has(self.image.value(first), position == 1),
+            Kind::Arrow(first) => network.has(self.instance.value(first), position == 1),
             _ => network.constant(false),
         };
         network.not(blocked)
@@ -243,9 +261,9 @@ impl<'s> Watch<'s> {
 
     /// For each variable, whether an observed one reads it, directly or not.
     fn can_matter(&self) -> Vec<bool> {
-        let model = &self.survey.machine.model;
+        let model = &self.coverage.machine.model;
         let (definitions, mut matters) = (model.definitions(), vec![false; model.streams.len()]);
-        let mut pending = self.survey.observed.clone();
+        let mut pending = self.coverage.observed.clone();
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut matters[id.index()], true) {
                 pending.extend(definitions[id.index()].iter().flat_map(|at| model.equations[*at].tree.reads()));

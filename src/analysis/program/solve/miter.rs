@@ -1,12 +1,21 @@
-//! Whether a variant of a program, such as a mutant, can be told from it.
+//! Sequential equivalence checking of a program and a variant of it, such as a mutant.
+//!
+//! The two run side by side on the same inputs in a *miter*, whose goal is a step at which an observed value differs or
+//! the variant's step is not valid. The model checker refutes that goal or finds a test, which is replayed in both.
+//!
+//! Most of a mutant's state never differs from the original's, so the miter uses speculative reduction (Mony,
+//! Baumgartner, Paruthi and Kanzelman, 2005): cells of one name share a register, and the goal is also met if their
+//! next values differ. A proof then holds for the full miter. A run that only makes shared cells differ splits those,
+//! and the check is repeated.
 
-use super::dialects::{Encoding, generalise};
+use super::coverage_model::{cells_read_at_start, observed};
+use super::dialects::ModelEncoding;
 use super::effects::is_same;
-use super::image::{Image, twins};
+use super::instance::{Instance, counterparts};
 use super::network::Network;
+use super::premises::generalise;
+use super::query::{GoalOutcome, Query, Refutation};
 use super::scale::{GRID_SHARE, Grid};
-use super::settle::{Question, Refutation, Settled};
-use super::survey::{cells_read_at_start, observed};
 use crate::explain::Premise;
 use crate::ir::program::{Equation, Machine, Model, Program, Sequence, Simulator};
 use crate::ir::{TermId, VarId};
@@ -17,15 +26,17 @@ use crate::support::error::Error;
 /// The share of an analysis's budget that one variant gets, as there are hundreds of them.
 const SHARE: f64 = 0.1;
 
-/// The share of that for a first search with both states whole, and how often cells may be set apart after it.
+/// The share of that for an early try at the full miter, which is made if the first speculation fails.
 const FIRST_SHARE: f64 = 0.3;
-const PARTINGS: usize = 12;
+/// How often shared cells may be split before the full miter is checked instead.
+const SPLITS: usize = 12;
 
+/// Whether a variant can be told from the original.
 #[derive(Clone, Debug)]
 pub(crate) enum Distinction {
     /// On every test of the original, the variant's steps are valid and its observed values are the same.
     Equivalent(Equivalence),
-    /// At the last step of this test they are not. It has been replayed in both.
+    /// At the last step of this test, an observed value differs or the variant's step is not valid.
     Differs(Sequence),
     Unknown(Shortfall),
 }
@@ -34,6 +45,7 @@ pub(crate) enum Distinction {
 #[derive(Clone, Debug)]
 pub(crate) struct Equivalence {
     refutation: Refutation,
+    /// The grid of reals on which it was found, or `None` for floats.
     grid: Option<Grid>,
 }
 
@@ -47,13 +59,13 @@ impl Equivalence {
         budget: &Budget,
     ) -> Vec<Premise> {
         let model = &original.0.model;
-        let refute = |encoding: &Encoding| {
+        let refute = |encoding: &ModelEncoding| {
             if !encoding.keeps_change(model, &changed_variables(model, &vary(model))) {
                 return None;
             }
             let relaxed = encoding.relax(model)?;
             let (variant, relaxed) = (Machine::new(vary(&relaxed)), Machine::new(relaxed));
-            match Rivals::new(&relaxed, &variant, names, encoding.clone()).ok()?.settle(&budget.share(SHARE)) {
+            match SequentialMiter::new(&relaxed, &variant, names, encoding.clone()).ok()?.solve(&budget.share(SHARE)) {
                 Distinction::Equivalent(proof) => Some(proof.refutation),
                 _ => None,
             }
@@ -71,8 +83,9 @@ fn changed_variables(original: &Model, variant: &Model) -> Vec<VarId> {
     original.equations.iter().filter(is_changed).map(|it| it.target).collect()
 }
 
-/// The variant has the original's inputs in their order. Cells and observed variables are matched by name, and with
-/// no names the outputs are observed.
+/// Checks whether some test tells the variant from the original by the variables with these `names`, or else by the
+/// outputs. The variant must have the original's inputs in their order. Cells and observed variables are matched by
+/// name.
 pub(crate) fn distinguish(
     original: &Program,
     variant: &Program,
@@ -80,16 +93,17 @@ pub(crate) fn distinguish(
     budget: &Budget,
 ) -> Result<Distinction, Error> {
     let (original, variant, budget) = (&*original.0, &*variant.0, &budget.share(SHARE));
-    let mut distinction = Rivals::new(original, variant, names, Encoding::default())?.settle(budget);
-    // What floats leave open or prove is tried again on grids, where arithmetic is exact.
+    let mut distinction = SequentialMiter::new(original, variant, names, ModelEncoding::default())?.solve(budget);
+    // Floats only approximate Lustre's reals. What they prove or leave open is tried again with reals as scaled
+    // integers.
     for grid in [Grid::Coarse, Grid::Every, Grid::Fine] {
         if !original.has_reals() || distinction.holds_of_reals() {
             break;
         }
-        let mut rivals = Rivals::new(original, variant, names, Encoding::on(grid))?;
-        match rivals.settle(&budget.share(GRID_SHARE)) {
+        let mut miter = SequentialMiter::new(original, variant, names, ModelEncoding::on(grid))?;
+        match miter.solve(&budget.share(GRID_SHARE)) {
             exact if exact.holds_of_reals() => distinction = exact,
-            _ if rivals.has_true_difference => distinction = Distinction::Unknown(Shortfall::Rounding),
+            _ if miter.has_true_difference => distinction = Distinction::Unknown(Shortfall::Rounding),
             _ => {}
         }
     }
@@ -100,6 +114,7 @@ pub(crate) fn distinguish(
 }
 
 impl Distinction {
+    /// Whether this is an answer that is true of exact reals.
     fn holds_of_reals(&self) -> bool {
         match self {
             Self::Equivalent(proof) => !proof.refutation.is_approximate,
@@ -109,44 +124,53 @@ impl Distinction {
     }
 }
 
-struct Rivals<'r> {
+/// A cell of the variant that shares its register with a cell of the original.
+struct SharedCell {
+    id: VarId,
+    /// The two next-state terms, each in its own machine.
+    original_next: TermId,
+    variant_next: TermId,
+}
+
+struct SequentialMiter<'r> {
     original: &'r Machine,
     variant: &'r Machine,
-    encoding: Encoding,
-    /// Each observed variable, in the one and in the other.
+    encoding: ModelEncoding,
+    /// Each observed variable's id in the original, and in the variant.
     observed: Vec<(VarId, VarId)>,
-    /// The variant's cells that have been seen to differ from their twins.
-    apart: Vec<VarId>,
-    /// Whether a run over exact reals tells them apart, even if no decimals spell it.
+    /// The variant's cells that a run has shown to differ from the original's, and that are no longer shared.
+    split: Vec<VarId>,
+    /// Whether some run over exact reals tells them apart, even if its inputs cannot be written as decimals.
     has_true_difference: bool,
 }
 
-impl<'r> Rivals<'r> {
+impl<'r> SequentialMiter<'r> {
     fn new(
         original: &'r Machine,
         variant: &'r Machine,
         names: Option<&[String]>,
-        encoding: Encoding,
+        encoding: ModelEncoding,
     ) -> Result<Self, Error> {
-        let twin = |id: VarId| {
+        let counterpart = |id: VarId| {
             let name = original.model.variable(id).name();
-            let twin = variant.model.find(name).ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))?;
-            Ok((id, twin))
+            let counterpart =
+                variant.model.find(name).ok_or_else(|| Error::usage(format!("the variant lacks `{name}`")))?;
+            Ok((id, counterpart))
         };
-        let observed = observed(original, names)?.into_iter().map(twin).collect::<Result<_, Error>>()?;
-        Ok(Self { original, variant, encoding, observed, apart: Vec::new(), has_true_difference: false })
+        let observed = observed(original, names)?.into_iter().map(counterpart).collect::<Result<_, Error>>()?;
+        Ok(Self { original, variant, encoding, observed, split: Vec::new(), has_true_difference: false })
     }
 
-    fn settle(&mut self, budget: &Budget) -> Distinction {
-        // While a cell does not differ, one copy of it serves both, and that is far easier to reason about.
-        for parting in 0..=PARTINGS {
-            let before = self.apart.len();
+    fn solve(&mut self, budget: &Budget) -> Distinction {
+        // Each pass either answers or splits at least one more cell.
+        for pass in 0..=SPLITS {
+            let before = self.split.len();
             match self.compare(true, budget) {
-                Distinction::Unknown(_) if self.apart.len() > before => {}
+                Distinction::Unknown(_) if self.split.len() > before => {}
                 Distinction::Unknown(_) => break,
                 settled => return settled,
             }
-            if parting == 0
+            if pass == 0
                 && let settled @ (Distinction::Equivalent(_) | Distinction::Differs(_)) =
                     self.compare(false, &budget.share(FIRST_SHARE))
             {
@@ -156,50 +180,57 @@ impl<'r> Rivals<'r> {
         self.compare(false, budget)
     }
 
-    /// Seeks a step at which they differ. If `shares_state`, a shared cell that differs ends the search too, and is
-    /// set apart.
+    /// Builds the miter and checks it once. With `shares_state` it is the speculative one, and the answer is unknown if
+    /// the run that is found only splits cells.
     fn compare(&mut self, shares_state: bool, budget: &Budget) -> Distinction {
         let mut network = Network::new();
-        let Some(mut image) = Image::new(&mut network, self.original, Some(self.variant), &self.encoding) else {
+        let Some(mut instance) = Instance::new(&mut network, self.original, Some(self.variant), &self.encoding) else {
             return Distinction::Unknown(Shortfall::Rounding);
         };
-        let other = image.variant(&mut network, self.variant, &[], shares_state.then_some(&self.apart));
-        image.compare_values(&mut network);
+        let other = instance.variant(&mut network, self.variant, &[], shares_state.then_some(&self.split));
+        instance.compare_values(&mut network);
         other.compare_values(&mut network);
-        let values = self.observed.iter().map(|&(own, twin)| (image.value(own), other.value(twin)));
+        let values = self.observed.iter().map(|&(own, counterpart)| (instance.value(own), other.value(counterpart)));
         let mut differences: Vec<TermId> = values.map(|(a, b)| network.differ(a, b)).collect();
-        for (_, own, next) in self.shared_cells().into_iter().filter(|_| shares_state) {
-            differences.push(network.differ_in_any_way(image.term(own), other.term(next)));
+        if shares_state {
+            for cell in self.shared_cells() {
+                differences
+                    .push(network.differ_in_any_way(instance.term(cell.original_next), other.term(cell.variant_next)));
+            }
         }
         let is_valid = other.is_valid(&mut network);
         let halts = (is_valid != network.constraint).then(|| network.not(is_valid));
         let goal = network.any(halts.into_iter().chain(differences));
-        image.starts = other.starts;
-        let question = Question { network: &network, image: &image, runs: Runs::Any, budget };
-        match question.settle_exactly(&[goal]).pop().flatten() {
-            Some(Settled::Refuted(refutation)) => {
+        instance.starts = other.starts;
+        let query = Query { network: &network, instance: &instance, runs: Runs::Any, budget };
+        match query.solve_unbounded(&[goal]).pop().flatten() {
+            Some(GoalOutcome::Refuted(refutation)) => {
                 Distinction::Equivalent(Equivalence { refutation, grid: self.encoding.grid })
             }
-            Some(Settled::Reached(tests)) => {
+            Some(GoalOutcome::Reached(tests)) => {
                 let runs_are_true =
-                    self.encoding.grid.is_some_and(|it| it != Grid::Coarse) && !network.has_open_results;
+                    self.encoding.grid.is_some_and(|it| it != Grid::Coarse) && !network.has_uninterpreted;
                 self.has_true_difference |= runs_are_true && !shares_state;
                 let shortfall = if self.original.has_reals() { Shortfall::Rounding } else { Shortfall::Replay };
                 self.replay(tests[0].clone()).map_or(Distinction::Unknown(shortfall), Distinction::Differs)
             }
-            Some(Settled::Open { shortfall, .. }) => Distinction::Unknown(shortfall),
+            Some(GoalOutcome::Open { shortfall, .. }) => Distinction::Unknown(shortfall),
             None => Distinction::Unknown(Shortfall::Search),
         }
     }
 
-    /// Each cell of the variant that is not apart, with the next value of its twin and its own.
-    fn shared_cells(&self) -> Vec<(VarId, TermId, TermId)> {
-        let cells = self.variant.cells.iter().zip(twins(self.original, self.variant));
-        let shared = cells.filter(|(cell, _)| !self.apart.contains(&cell.id));
-        shared.filter_map(|(cell, twin)| Some((cell.id, twin?.next, cell.next))).collect()
+    fn shared_cells(&self) -> Vec<SharedCell> {
+        let cells = self.variant.cells.iter().zip(counterparts(self.original, self.variant));
+        let shared = cells.filter(|(cell, _)| !self.split.contains(&cell.id));
+        shared
+            .filter_map(|(cell, counterpart)| {
+                Some(SharedCell { id: cell.id, original_next: counterpart?.next, variant_next: cell.next })
+            })
+            .collect()
     }
 
     /// The test up to the first step at which the two differ, if it is a test of the original and has such a step.
+    /// Shared cells that differ on the way are split.
     fn replay(&mut self, mut test: Sequence) -> Option<Sequence> {
         let read = [self.original, self.variant].map(cells_read_at_start);
         test.start.retain(|(cell, _)| read.iter().any(|names| names.contains(cell.name())));
@@ -213,10 +244,10 @@ impl<'r> Rivals<'r> {
                 test.steps.truncate(step + 1);
                 return (!own.has_rounded() && !other.has_rounded()).then_some(test);
             }
-            let parted = shared.extract_if(.., |(_, a, b)| {
+            let diverged = shared.extract_if(.., |SharedCell { original_next: a, variant_next: b, .. }| {
                 own.evaluator().value(*a) != other.evaluator().value(*b) || own.real(*a) != other.real(*b)
             });
-            self.apart.extend(parted.map(|(cell, ..)| cell));
+            self.split.extend(diverged.map(|cell| cell.id));
         }
         None
     }

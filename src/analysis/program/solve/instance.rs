@@ -1,71 +1,78 @@
-//! A program's terms inside a network, alone or beside those of a variant of it.
+//! Instantiates a program in a network, alone or beside a variant of it that reads the same inputs.
+//!
+//! The program's inputs become inputs of the network, and each state cell becomes `first ? start value : register`. The
+//! network's constraint says that every step is valid, so its runs are the program's tests.
 
 use hashbrown::HashMap;
 
-use super::dialects::{Difference, Encoding};
-use super::network::{Encoded, Network};
+use super::coverage_model::cells_read_at_start;
+use super::dialects::{Difference, ModelEncoding};
+use super::network::{BitBlasted, Network};
 use super::scale::Scale;
-use super::survey::cells_read_at_start;
 use crate::ir::program::{Cell, Machine, Sequence, Simulator, real};
 use crate::ir::{ArithOp, Connective, Number, Op, Sort, TermId, VarId, Variable};
 use crate::solver::model_checker::Run;
 
-pub(super) struct Image<'m> {
+/// One copy of a program in a network.
+pub(super) struct Instance<'m> {
     pub machine: &'m Machine,
     /// For each of the machine's terms, the network's.
     terms: Vec<TermId>,
     /// For each input and cell, by its id, its value in this step.
     given: Vec<TermId>,
-    /// The inputs that give cells their start values.
+    /// The cells that have no initial value, each with the input that gives its start value.
     pub starts: Vec<(Variable, TermId)>,
-    /// It is there if reals are integers in the network, and not floats.
+    /// How reals are scaled to integers. With `None` they are floats.
     pub scale: Option<Scale>,
     /// Whether an integer divided by zero is any integer, and not undefined.
     allows_zero_divisors: bool,
-    /// For each variable, how many unguarded `pre`s read it.
+    /// For each variable, how many `pre`s read it in the first step.
     unguarded_reads: Vec<usize>,
 }
 
-impl<'m> Image<'m> {
-    /// The runs of the network become the program's tests. It fails if the encoding's grid cannot hold the constants of
-    /// the machine and of the variant that will be added.
+impl<'m> Instance<'m> {
+    /// Adds the program to the network, and constrains every step to be valid. It fails if the encoding's grid cannot
+    /// hold the constants of the machine and of the `variant` that will be added later.
     pub(super) fn new(
         network: &mut Network,
         machine: &'m Machine,
         variant: Option<&Machine>,
-        encoding: &Encoding,
+        encoding: &ModelEncoding,
     ) -> Option<Self> {
         let scale = match encoding.grid {
             Some(grid) => Some(Scale::new(network, grid, &[machine, variant.unwrap_or(machine)])?),
             None => None,
         };
-        let mut image = Self::empty(network, machine, scale, encoding.relaxed.contains(&Difference::ZeroDivisors));
+        let mut instance = Self::empty(network, machine, scale, encoding.relaxed.contains(&Difference::ZeroDivisors));
         for &id in &machine.inputs {
-            image.given[id.index()] = image.any_value(network, id);
+            instance.given[id.index()] = instance.any_value(network, id);
         }
-        let registers: Vec<_> = machine.cells.iter().map(|cell| (image.add_register(network, cell), cell)).collect();
-        image.translate(network);
-        registers.iter().for_each(|(register, cell)| network.feed(*register, image.term(cell.next)));
-        let is_valid = image.is_valid(network);
+        let registers: Vec<_> = machine.cells.iter().map(|cell| (instance.add_register(network, cell), cell)).collect();
+        instance.translate(network);
+        registers.iter().for_each(|(register, cell)| network.set_next(*register, instance.term(cell.next)));
+        let is_valid = instance.is_valid(network);
         network.require(is_valid);
-        Some(image)
+        Some(instance)
     }
 
-    /// A variant that reads the same inputs, and after them `further` ones. It shares each cell whose equation is the
-    /// same. Given the cells to keep `apart`, it shares all others, and is then right only until one of those differs.
+    /// Adds a variant that reads the same inputs, and after them the `further` ones. Its steps are not constrained to
+    /// be valid.
+    ///
+    /// With no `split`, it shares a cell with the original only where the next-state terms are identical. Given the
+    /// cells to keep `split`, it shares all others on speculation, and is then right only until a shared cell differs.
     pub(super) fn variant<'v>(
         &self,
         network: &mut Network,
         machine: &'v Machine,
         further: &[TermId],
-        apart: Option<&[VarId]>,
-    ) -> Image<'v> {
-        let mut image = Image {
+        split: Option<&[VarId]>,
+    ) -> Instance<'v> {
+        let mut instance = Instance {
             starts: self.starts.clone(),
-            ..Image::empty(network, machine, self.scale, self.allows_zero_divisors)
+            ..Instance::empty(network, machine, self.scale, self.allows_zero_divisors)
         };
         let inputs = self.machine.inputs.iter().map(|id| self.given[id.index()]).chain(further.iter().copied());
-        machine.inputs.iter().zip(inputs).for_each(|(id, term)| image.given[id.index()] = term);
+        machine.inputs.iter().zip(inputs).for_each(|(id, term)| instance.given[id.index()] = term);
         let (mut shared, mut registers) = (Vec::new(), Vec::new());
         if self.scale.is_some_and(|scale| !scale.has_every_run()) {
             // The variant may read a start value that the original does not.
@@ -73,25 +80,26 @@ impl<'m> Image<'m> {
             let starts = self.starts.iter().filter(|(cell, _)| cell.0.sort.is_float() && read.contains(cell.name()));
             network.approximations.extend(starts.map(|(_, start)| *start));
         }
-        for (cell, twin) in machine.cells.iter().zip(twins(self.machine, machine)) {
-            match twin.filter(|_| apart.is_none_or(|apart| !apart.contains(&cell.id))) {
-                Some(twin) => {
-                    image.given[cell.id.index()] = self.given[twin.id.index()];
-                    shared.push((cell, self.term(twin.next)));
+        for (cell, counterpart) in machine.cells.iter().zip(counterparts(self.machine, machine)) {
+            match counterpart.filter(|_| split.is_none_or(|split| !split.contains(&cell.id))) {
+                Some(counterpart) => {
+                    instance.given[cell.id.index()] = self.given[counterpart.id.index()];
+                    shared.push((cell, self.term(counterpart.next)));
                 }
-                None => registers.push((image.add_register(network, cell), cell)),
+                None => registers.push((instance.add_register(network, cell), cell)),
             }
         }
+        // A cell that stops being shared can change the next-state terms of others, so this runs to a fixed point.
         loop {
-            image.translate(network);
-            let parted: Vec<_> = shared.extract_if(.., |(cell, next)| image.term(cell.next) != *next).collect();
-            if apart.is_some() || parted.is_empty() {
+            instance.translate(network);
+            let diverged: Vec<_> = shared.extract_if(.., |(cell, next)| instance.term(cell.next) != *next).collect();
+            if split.is_some() || diverged.is_empty() {
                 break;
             }
-            registers.extend(parted.into_iter().map(|(cell, _)| (image.add_register(network, cell), cell)));
+            registers.extend(diverged.into_iter().map(|(cell, _)| (instance.add_register(network, cell), cell)));
         }
-        registers.iter().for_each(|(register, cell)| network.feed(*register, image.term(cell.next)));
-        image
+        registers.iter().for_each(|(register, cell)| network.set_next(*register, instance.term(cell.next)));
+        instance
     }
 
     fn empty(network: &mut Network, machine: &'m Machine, scale: Option<Scale>, allows_zero_divisors: bool) -> Self {
@@ -100,7 +108,8 @@ impl<'m> Image<'m> {
         Self { machine, terms: Vec::new(), given, starts: Vec::new(), scale, allows_zero_divisors, unguarded_reads }
     }
 
-    /// Says that values will be tested for being the same. Two constants that round to one float would pass for that.
+    /// Declares that values of this instance will be tested for equality. Two different constants that round to one
+    /// float would pass that test, so the network is then marked as approximate.
     pub(super) fn compare_values(&self, network: &mut Network) {
         let is_rounded = |value| real::as_float(value).is_none();
         network.has_hidden_rounding |= self.scale.is_none() && self.machine.reals.values().any(is_rounded);
@@ -111,6 +120,7 @@ impl<'m> Image<'m> {
         self.scale.filter(|_| variable.0.sort.is_float())
     }
 
+    /// A fresh input that ranges over the variable's domain.
     fn any_value(&self, network: &mut Network, id: VarId) -> TermId {
         let variable = self.machine.model.variable(id);
         match self.scale_of(variable) {
@@ -119,6 +129,8 @@ impl<'m> Image<'m> {
         }
     }
 
+    /// Gives the cell a register, whose next value the caller must set. Instances share the start values of cells of
+    /// one name.
     fn add_register(&mut self, network: &mut Network, cell: &Cell) -> TermId {
         let variable = self.machine.model.variable(cell.id);
         let is_scaled = self.scale_of(variable).is_some();
@@ -143,6 +155,7 @@ impl<'m> Image<'m> {
         register
     }
 
+    /// Copies the machine's terms into the network, with inputs and cells as `given` has them.
     fn translate(&mut self, network: &mut Network) {
         let terms = &self.machine.terms;
         self.terms.clear();
@@ -151,7 +164,7 @@ impl<'m> Image<'m> {
             let scale = self.scale.filter(|_| has_reals);
             self.terms.push(match (term.op.map(|operand| self.term(operand)), term.constant, scale) {
                 (Op::Var(var), ..) => self.given[var.index()],
-                // The machine has folded these exactly, and the network would round.
+                // The machine has folded these constants exactly, and the network would round them.
                 (_, Some(value @ Number::Int(_)), _) | (_, Some(value), None) if has_reals => {
                     network.term(value.into(), term.sort)
                 }
@@ -161,7 +174,7 @@ impl<'m> Image<'m> {
                 (op @ Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor), ..)
                     if self.allows_zero_divisors && !has_reals && network.truth(divisor) != Some(true) =>
                 {
-                    let (is_zero, any) = (network.is_zero(divisor), network.any_result(op));
+                    let (is_zero, any) = (network.is_zero(divisor), network.uninterpreted_result(op));
                     let result = network.term(op, term.sort);
                     network.term(Op::Select(is_zero, any, result), term.sort)
                 }
@@ -185,7 +198,8 @@ impl<'m> Image<'m> {
         network.all(demands)
     }
 
-    /// Whether one of these registers passes so many bits when the program runs by itself, on inputs that are zero.
+    /// Whether one of these registers comes to need more than `bits` bits when the program is simulated on inputs that
+    /// are all nearest to zero. A proof for that width would then say little.
     pub(super) fn outgrows(&self, network: &Network, registers: &[TermId], bits: u32) -> bool {
         /// Enough for a number that doubles now and then to pass any width.
         const STEPS: usize = 500;
@@ -211,16 +225,16 @@ impl<'m> Image<'m> {
     }
 
     /// The tests that a run stands for: one, and another after each restart.
-    pub(super) fn sequences(&self, network: &Network, encoded: &Encoded, run: &Run) -> Vec<Sequence> {
+    pub(super) fn sequences(&self, network: &Network, blasted: &BitBlasted, run: &Run) -> Vec<Sequence> {
         let restarts = |step: &Vec<bool>| {
-            network.truth(network.restart).is_none() && encoded.value(network, network.restart, step) != Number::Int(0)
+            network.truth(network.restart).is_none() && blasted.value(network, network.restart, step) != Number::Int(0)
         };
         let sequence = |steps: &[Vec<bool>]| {
             let value = |variable: &Variable, term: TermId, step: &[bool]| {
-                let value = encoded.value(network, term, step);
+                let value = blasted.value(network, term, step);
                 let Some(scale) = self.scale_of(variable) else { return value };
                 let fixed = network.terms()[scale.chosen_multiple].constant;
-                scale.decode(value, fixed.unwrap_or_else(|| encoded.value(network, scale.chosen_multiple, &steps[0])))
+                scale.decode(value, fixed.unwrap_or_else(|| blasted.value(network, scale.chosen_multiple, &steps[0])))
             };
             let inputs = |step: &Vec<bool>| {
                 let value = |id: &VarId| value(self.machine.model.variable(*id), self.given[id.index()], step);
@@ -233,14 +247,15 @@ impl<'m> Image<'m> {
     }
 }
 
-/// For each cell of a variant, the original's that has its name and starts as it does.
-pub(super) fn twins<'m>(original: &'m Machine, variant: &Machine) -> Vec<Option<&'m Cell>> {
+/// For each cell of a variant, the cell of the original that has the same name, sort and initial value.
+pub(super) fn counterparts<'m>(original: &'m Machine, variant: &Machine) -> Vec<Option<&'m Cell>> {
     let own = |cell: &Cell| original.model.variable(cell.id);
     let by_name: HashMap<&str, &Cell> = original.cells.iter().map(|cell| (own(cell).name(), cell)).collect();
-    let twin = |cell: &Cell| {
+    let counterpart = |cell: &Cell| {
         let variable = variant.model.variable(cell.id);
-        let is_alike = |twin: &&Cell| twin.initial == cell.initial && own(twin).0.sort == variable.0.sort;
+        let is_alike =
+            |counterpart: &&Cell| counterpart.initial == cell.initial && own(counterpart).0.sort == variable.0.sort;
         by_name.get(variable.name()).copied().filter(is_alike)
     };
-    variant.cells.iter().map(twin).collect()
+    variant.cells.iter().map(counterpart).collect()
 }

@@ -1,76 +1,83 @@
-//! Turns a network into a circuit with latches.
+//! Bit-blasts a word-level network into a transition system for the model checker.
 //!
-//! The terms are translated twice: for the first step, where much is constant, and for the later ones, where the
-//! registers have narrow ranges.
+//! Each register gets as many latches as the range from interval analysis needs. An integer with no bound gets a fixed
+//! width and two overflow flags, which say that its true value may lie above or below its word. A result that those
+//! leave in doubt becomes an abstract input. So the system over-approximates the network, and a run that uses no
+//! abstract input is exact.
+//!
+//! The terms are translated twice, and a latch `started` chooses between the two: for the first step, where much is
+//! constant, and for the later ones, where the registers have narrow ranges.
 
 use hashbrown::HashMap;
 
-use super::rough::{self, Slack};
-use super::{Network, Source, ranges};
+use super::abstraction::{self, OverflowFlags};
+use super::ranges;
+use super::system::{Network, VarKind};
 use crate::ir::{KeyRange, KeySet, Number, Op, Relation, Sort, TermId};
-use crate::solver::model_checker::{Guess, Latch, Prophecy, System};
+use crate::solver::model_checker::{AbstractInput, Latch, Prophecy, TransitionSystem};
 use crate::solver::theory::{
     BitBlaster, BoundsTable, Constraint, Float, Format, Signal, Word, hull, is_bounded, nearest_zero,
 };
 use crate::solver::{Budget, Circuit, Gate, Shortfall};
 
-/// The gates of one step.
+/// The most gates in the circuit of one step.
 const GATES: u64 = 1_000_000;
 
 /// An unbounded integer gets this many bits more than the largest constant, but at most `WIDEST`.
 const SPARE_BITS: u32 = 2;
 const WIDEST: u32 = 100;
 
-pub(in crate::analysis::program::solve) struct Encoded {
-    pub system: System,
+/// A bit-blasted network, with what is needed to read values back from its runs.
+pub(crate) struct BitBlasted {
+    pub system: TransitionSystem,
     /// Beside its sign, an unbounded integer is exact up to this many bits.
     pub width: u32,
-    /// Some term has no value within that width, so a proof that takes it on trust would be empty.
+    /// Some term has no value within that width, so a proof that assumes the width would be vacuous.
     pub is_too_narrow: bool,
+    /// The bits of each of the network's inputs.
     inputs: HashMap<TermId, Signal>,
 }
 
-impl Encoded {
+impl BitBlasted {
     /// The value that one step of a run gives an input.
-    pub(in crate::analysis::program::solve) fn value(&self, network: &Network, input: TermId, step: &[bool]) -> Number {
+    pub(crate) fn value(&self, network: &Network, input: TermId, step: &[bool]) -> Number {
         let sort = network.terms()[input].sort;
         let of = |gate: Gate| self.system.number(gate).is_some_and(|number| step[number]) != gate.is_negated();
         let value = self.inputs.get(&input).map(|signal| signal.number(sort, of));
-        let Some(Source::Input(keys)) = network.source(input) else { unreachable!("the caller names an input") };
-        // Nothing holds an input to its range unless the goal reads it.
+        let Some(VarKind::Input(keys)) = network.var_kind(input) else { unreachable!("the caller names an input") };
+        // Bits that spell no value of the input's domain stand for the one nearest to zero.
         value.filter(|value| keys.contains(value.key(sort))).unwrap_or(Number::of_key(nearest_zero(keys), sort))
     }
 }
 
 /// The system for these goals, in which unbounded integers have at least `width` bits.
-pub(in crate::analysis::program::solve) fn encode(
+pub(crate) fn bit_blast(
     network: &Network,
     goals: &[TermId],
     width: u32,
     budget: &Budget,
-) -> Result<Encoded, Shortfall> {
+) -> Result<BitBlasted, Shortfall> {
     let foretold = network.prophecies.iter().map(|(_, term)| *term);
-    // These, and then the next value of each latch, are what the circuit gives.
+    // The outputs of the circuit are these, and then the next value of each latch.
     let roots: Vec<TermId> =
         goals.iter().copied().chain([network.constraint, network.restart]).chain(foretold).collect();
     let (terms, cone) = (network.terms(), network.cone(roots.iter().copied()));
     let tables = ranges::infer(network, &cone);
-    let exact = cone.iter().filter(|id| terms[**id].sort == Sort::Exact);
-    let ends = exact.clone().flat_map(|id| [tables[1][*id].range.low, tables[1][*id].range.high]);
+    let later_ranges = cone.iter().filter(|id| terms[**id].sort == Sort::Exact).map(|id| tables[1][*id].range);
+    let ends = later_ranges.clone().flat_map(|range| [range.low, range.high]);
     let largest = ends.filter(|end| is_bounded(KeyRange::point(*end))).map(i128::unsigned_abs).max().unwrap_or(0);
     let width = (u128::BITS - largest.leading_zeros() + SPARE_BITS).min(WIDEST).max(width);
     let within = KeyRange::new(-1 << (width - 1), 1 << (width - 1));
-    let ranges = exact.map(|id| tables[1][*id].range);
-    let is_too_narrow = ranges.filter(|range| !range.is_empty()).any(|range| range.intersect(within).is_empty());
+    let is_too_narrow = later_ranges.filter(|range| !range.is_empty()).any(|range| range.intersect(within).is_empty());
 
     let mut signals = BitBlaster::new(terms, Circuit::hashed());
     let started = signals.circuit.input();
     let mut encoder = Encoder {
         network,
         signals,
-        system: System { started: Some(started), ..System::new() },
+        system: TransitionSystem { started: Some(started), ..TransitionSystem::new() },
         width,
-        slack: vec![Slack::NONE; terms.len()],
+        overflow: vec![OverflowFlags::NONE; terms.len()],
         phase: !started,
         shared: HashMap::new(),
         orders: HashMap::new(),
@@ -101,52 +108,68 @@ pub(in crate::analysis::program::solve) fn encode(
     let mut next = gates.split_off(roots.len()).into_iter();
     let (constraint, restart) = (gates[goals.len()], gates[goals.len() + 1]);
     system.latches.push(Latch { now: started, next: !restart, is_monitor: false });
+    // A restart clears the program's latches, and leaves the monitors' flags as they are.
     for held in &held {
         let (kept, is_monitor) = (if held.is_flag { Gate::TRUE } else { !restart }, held.is_flag);
         let latches = held.latches.iter().zip(&mut next);
         system.latches.extend(latches.map(|(&now, next)| Latch { now, next: circuit.and(next, kept), is_monitor }));
     }
     for ((choice, _), &foretells) in network.prophecies.iter().zip(&gates[goals.len() + 2..]) {
-        if let Some(Shared { raw: Signal::Int(word), .. }) = shared.get(choice) {
+        if let Some(Leaf { raw: Signal::Int(word), .. }) = shared.get(choice) {
             system.prophecies.push(Prophecy { input: word.bit(0), foretells });
         }
     }
     gates.truncate(goals.len());
-    let is_input = |id: &TermId| matches!(network.source(*id), Some(Source::Input(_)));
+    let is_input = |id: &TermId| matches!(network.var_kind(*id), Some(VarKind::Input(_)));
     let inputs = shared.into_iter().filter(|(id, _)| is_input(id)).map(|(id, it)| (id, it.raw)).collect();
-    Ok(Encoded { system: System { circuit, constraint, goals: gates, ..system }, width, is_too_narrow, inputs })
+    Ok(BitBlasted {
+        system: TransitionSystem { circuit, constraint, goals: gates, ..system },
+        width,
+        is_too_narrow,
+        inputs,
+    })
 }
 
-/// An input, a register or a flag, which both translations read.
+/// The bits of an input, a register or a flag, which both translations read.
 #[derive(Clone)]
-struct Shared {
-    /// As the circuit's inputs spell it.
+struct Leaf {
+    /// The circuit's inputs themselves, which may spell a value outside the domain.
     raw: Signal,
+    /// The value that the terms read.
     signal: Signal,
-    slack: Slack,
+    overflow: OverflowFlags,
 }
 
 /// The latches of a register or a flag.
-struct Held {
+struct RegisterLatches {
     next: TermId,
     /// The integers that they hold exactly.
     range: KeyRange,
-    has_slack: bool,
+    /// Whether the last two latches are overflow flags.
+    can_overflow: bool,
     is_flag: bool,
     latches: Vec<Gate>,
+}
+
+/// The bits of one term in one of the two translations.
+struct Translated {
+    signal: Signal,
+    overflow: OverflowFlags,
+    defined: Gate,
 }
 
 struct Encoder<'m> {
     network: &'m Network,
     signals: BitBlaster<'m>,
     /// Its circuit is in `signals` until the end.
-    system: System,
+    system: TransitionSystem,
     width: u32,
-    slack: Vec<Slack>,
-    /// It is true at the steps that the present translation is for.
+    /// By term, for the present translation.
+    overflow: Vec<OverflowFlags>,
+    /// True at the steps that the present translation is for.
     phase: Gate,
-    shared: HashMap<TermId, Shared>,
-    /// For two terms with slack, whether the first is the less, and whether it is the greater.
+    shared: HashMap<TermId, Leaf>,
+    /// For two terms that may overflow, whether the first is the less, and whether it is the greater.
     orders: HashMap<(TermId, TermId), [Gate; 2]>,
 }
 
@@ -158,19 +181,20 @@ impl Encoder<'_> {
         KeyRange::new(end(range.low, (-limit).min(range.high - 1)), end(range.high, (limit - 1).max(range.low + 1)))
     }
 
-    /// Makes the circuit inputs for a term that needs them.
-    fn declare(&mut self, id: TermId, range: KeyRange) -> Option<Held> {
-        let (sort, source) = (self.network.terms()[id].sort, self.network.source(id)?);
-        let next = match source {
-            Source::Input(keys) => {
+    /// Makes the circuit inputs for a term that is an input, a register or a flag. For the last two, it returns the
+    /// latches.
+    fn declare(&mut self, id: TermId, range: KeyRange) -> Option<RegisterLatches> {
+        let (sort, var_kind) = (self.network.terms()[id].sort, self.network.var_kind(id)?);
+        let next = match var_kind {
+            VarKind::Input(keys) => {
                 let input = self.free_value(sort, keys);
                 self.shared.insert(id, input);
                 return None;
             }
-            Source::Register(next) | Source::Flag(next) => *next,
+            VarKind::Register(next) | VarKind::Flag(next) => *next,
             _ => return None,
         };
-        let (has_slack, range) = (!is_bounded(range), self.finite(range));
+        let (can_overflow, range) = (!is_bounded(range), self.finite(range));
         let (circuit, mut latches) = (&mut self.signals.circuit, Vec::new());
         let mut latch = || {
             latches.push(circuit.input());
@@ -183,13 +207,14 @@ impl Encoder<'_> {
         } else {
             Signal::Int(Word::signed((0..Word::bits_for(range)).map(|_| latch())).narrowed(range))
         };
-        let slack = if has_slack { Slack { below: latch(), above: latch() } } else { Slack::NONE };
-        self.shared.insert(id, Shared { raw: signal.clone(), signal, slack });
-        Some(Held { next, range, has_slack, is_flag: matches!(source, Source::Flag(_)), latches })
+        let overflow =
+            if can_overflow { OverflowFlags { below: latch(), above: latch() } } else { OverflowFlags::NONE };
+        self.shared.insert(id, Leaf { raw: signal.clone(), signal, overflow });
+        Some(RegisterLatches { next, range, can_overflow, is_flag: matches!(var_kind, VarKind::Flag(_)), latches })
     }
 
     /// Any value with these keys. Bits that spell none stand for the one nearest to zero, so no constraint is needed.
-    fn free_value(&mut self, sort: Sort, keys: &KeySet) -> Shared {
+    fn free_value(&mut self, sort: Sort, keys: &KeySet) -> Leaf {
         let (all, mut kept) = (hull(keys), keys.clone());
         let range = self.finite(all);
         if !sort.is_float() {
@@ -201,13 +226,13 @@ impl Encoder<'_> {
             Number::Float(value) => Signal::Float(Float::constant(sort, value)),
         };
         let signal = self.chosen(inside, &raw, &idle);
-        // The last value of the width stands for all beyond it too.
+        // For an unbounded input, the least and the greatest word also stand for all values beyond them.
         let mut at = |end: i128, true_end: i128| match &signal {
             Signal::Int(word) if end != true_end => self.signals.circuit.equal(word, &Word::constant(end)),
             _ => Gate::FALSE,
         };
-        let slack = Slack { below: at(range.low, all.low), above: at(range.high, all.high) };
-        Shared { raw, signal, slack }
+        let overflow = OverflowFlags { below: at(range.low, all.low), above: at(range.high, all.high) };
+        Leaf { raw, signal, overflow }
     }
 
     fn chosen(&mut self, selector: Gate, then: &Signal, otherwise: &Signal) -> Signal {
@@ -219,97 +244,116 @@ impl Encoder<'_> {
     }
 
     /// The next value of each of the latches.
-    fn stored(&mut self, held: &Held, table: &BoundsTable) -> Vec<Gate> {
-        let mut slack = self.slack[held.next.index()];
+    fn stored(&mut self, held: &RegisterLatches, table: &BoundsTable) -> Vec<Gate> {
+        let mut overflow = self.overflow[held.next.index()];
         let mut gates: Vec<Gate> = match self.signals.signal(held.next).clone() {
             Signal::Float(it) => {
                 it.magnitude.bits(0..it.format.magnitude_bits()).chain([it.negative, it.nan]).collect()
             }
             Signal::Int(mut word) => {
-                if held.has_slack && table[held.next].range.intersect(held.range) != table[held.next].range {
-                    (word, slack) = rough::saturate(&mut self.signals.circuit, &word, slack, held.range);
+                if held.can_overflow && table[held.next].range.intersect(held.range) != table[held.next].range {
+                    (word, overflow) = abstraction::saturate(&mut self.signals.circuit, &word, overflow, held.range);
                 }
                 word.bits(0..Word::bits_for(held.range)).collect()
             }
         };
-        gates.extend(held.has_slack.then_some([slack.below, slack.above]).into_iter().flatten());
+        gates.extend(held.can_overflow.then_some([overflow.below, overflow.above]).into_iter().flatten());
         gates
     }
 
     fn translate(&mut self, id: TermId, is_first: bool, table: &BoundsTable) {
         let network = self.network;
-        let truth = |gate| (Signal::of_truth(gate), Slack::NONE, Gate::TRUE);
-        let (signal, slack, defined) = match network.source(id) {
-            Some(Source::First) => truth(Gate::constant(is_first)),
-            Some(Source::Flag(_)) if is_first && network.truth(network.restart) == Some(false) => truth(Gate::FALSE),
-            Some(Source::Defined(term)) => truth(self.signals.defined(*term)),
-            Some(&Source::Reads(subject, range)) => {
-                truth(self.signals.holds(&Constraint { quantity: subject, allowed: range.into() }))
+        let truth =
+            |gate| Translated { signal: Signal::of_truth(gate), overflow: OverflowFlags::NONE, defined: Gate::TRUE };
+        let Translated { signal, overflow, defined } = match network.var_kind(id) {
+            Some(VarKind::First) => truth(Gate::constant(is_first)),
+            Some(VarKind::Flag(_)) if is_first && network.truth(network.restart) == Some(false) => truth(Gate::FALSE),
+            Some(VarKind::Defined(term)) => truth(self.signals.defined(*term)),
+            Some(&VarKind::InRange(quantity, range)) => {
+                truth(self.signals.holds(&Constraint { quantity, allowed: range.into() }))
             }
-            Some(_) => (self.shared[&id].signal.clone(), self.shared[&id].slack, Gate::TRUE),
+            Some(_) => Translated {
+                signal: self.shared[&id].signal.clone(),
+                overflow: self.shared[&id].overflow,
+                defined: Gate::TRUE,
+            },
             None => self.operation(id, table[id].range),
         };
-        self.slack[id.index()] = slack;
+        self.overflow[id.index()] = overflow;
         self.signals.set(id, signal, if table[id].undefined { defined } else { Gate::TRUE });
     }
 
-    /// The result of an operation, its slack, and whether it is defined. One whose range is bounded has no slack.
-    fn operation(&mut self, id: TermId, range: KeyRange) -> (Signal, Slack, Gate) {
+    /// Translates an operation whose result is known to lie in `range`. If that is bounded, the result has no overflow
+    /// flags.
+    fn operation(&mut self, id: TermId, range: KeyRange) -> Translated {
         let terms = self.network.terms();
         let (op, sort) = (terms[id].op, terms[id].sort);
         let (mut signal, mut defined) = self.signals.translate(id);
         let operands = op.operands();
-        let loose: Vec<Gate> =
-            operands.iter().map(|it| self.slack[it.index()].any(&mut self.signals.circuit)).collect();
-        let is_loose = self.signals.circuit.any(loose.iter().copied());
-        let monotone = Slack::of_monotone(terms, op, &self.slack, &mut self.signals.circuit);
-        let slack = match (op, monotone) {
-            _ if is_loose == Gate::FALSE => Slack::NONE,
+        let overflows: Vec<Gate> =
+            operands.iter().map(|it| self.overflow[it.index()].any(&mut self.signals.circuit)).collect();
+        let has_overflowed = self.signals.circuit.any(overflows.iter().copied());
+        let monotone = OverflowFlags::of_monotone(terms, op, &self.overflow, &mut self.signals.circuit);
+        let overflow = match (op, monotone) {
+            _ if has_overflowed == Gate::FALSE => OverflowFlags::NONE,
             (Op::Compare(relation, a, b), _) => {
-                let rough = Signal::of_truth(self.compare(relation, a, b));
-                signal = self.chosen(is_loose, &rough, &signal);
-                Slack::NONE
+                let abstracted = Signal::of_truth(self.compare(relation, a, b));
+                signal = self.chosen(has_overflowed, &abstracted, &signal);
+                OverflowFlags::NONE
             }
             (Op::Select(selector, a, b), _) => {
                 let selector = self.signals.truth(selector);
-                Slack::chosen(&mut self.signals.circuit, selector, self.slack[a.index()], self.slack[b.index()])
+                OverflowFlags::chosen(
+                    &mut self.signals.circuit,
+                    selector,
+                    self.overflow[a.index()],
+                    self.overflow[b.index()],
+                )
             }
-            (_, Some(slack)) if sort == Sort::Exact => slack,
+            (_, Some(overflow)) if sort == Sort::Exact => overflow,
             _ => {
                 // Only a divisor, a shift count, or what is converted, can make an operation undefined.
-                defined = self.guess_truth(loose[loose.len() - 1], defined);
-                Slack::both(is_loose)
+                defined = self.abstract_truth(overflows[overflows.len() - 1], defined);
+                OverflowFlags::both(has_overflowed)
             }
         };
-        // The bounds of a monitor's Boolean would ignore the steps at which a part of it is undefined.
-        if range.is_empty() || (sort == Sort::Bool && slack == Slack::NONE && !matches!(op, Op::Compare(..))) {
-            return (signal, Slack::NONE, defined);
+        // A Boolean connective is not narrowed to its range, which ignores the steps at which an operand is undefined.
+        // Monitors read it at those steps too.
+        if range.is_empty() || (sort == Sort::Bool && overflow == OverflowFlags::NONE && !matches!(op, Op::Compare(..)))
+        {
+            return Translated { signal, overflow: OverflowFlags::NONE, defined };
         }
         if !is_bounded(range) {
-            return (signal, slack, defined);
+            return Translated { signal, overflow, defined };
         }
-        if slack != Slack::NONE {
+        if overflow != OverflowFlags::NONE {
             let any = KeySet::from_iter([range].into_iter().chain(sort.is_float().then_some(KeyRange::NAN)));
-            let is_loose = slack.any(&mut self.signals.circuit);
-            signal = self.guess(is_loose, sort, &any, &signal);
+            let has_overflowed = overflow.any(&mut self.signals.circuit);
+            signal = self.abstract_value(has_overflowed, sort, &any, &signal);
         }
         match signal {
             Signal::Int(_) if range.low == range.high => signal = Signal::Int(Word::constant(range.low)),
             Signal::Int(ref mut word) => *word = word.narrowed(range),
             Signal::Float(_) => {}
         }
-        (signal, Slack::NONE, defined)
+        Translated { signal, overflow: OverflowFlags::NONE, defined }
     }
 
-    /// All comparisons of two terms share their guesses, so that they agree with each other.
+    /// Compares two terms that may overflow. All comparisons of the same two share their abstract inputs, so that they
+    /// agree with each other.
     fn compare(&mut self, relation: Relation, left: TermId, right: TermId) -> Gate {
         let pair = (left.min(right), left.max(right));
         if !self.orders.contains_key(&pair) {
             let [less, greater] = [pair, (pair.1, pair.0)].map(|(a, b)| {
                 let (x, y) = (self.signals.key(a), self.signals.key(b));
-                let operands = ((&x, self.slack[a.index()]), (&y, self.slack[b.index()]));
-                let (less, in_doubt) = rough::less(&mut self.signals.circuit, operands.0, operands.1);
-                if a == b { Gate::FALSE } else { self.guess_truth(in_doubt, less) }
+                let less = abstraction::less(
+                    &mut self.signals.circuit,
+                    &x,
+                    self.overflow[a.index()],
+                    &y,
+                    self.overflow[b.index()],
+                );
+                if a == b { Gate::FALSE } else { self.abstract_truth(less.in_doubt, less.holds) }
             });
             self.orders.insert(pair, [less, self.signals.circuit.and(greater, !less)]);
         }
@@ -324,22 +368,23 @@ impl Encoder<'_> {
         }
     }
 
-    /// Any value with these keys where `in_doubt` is true, and elsewhere the known one.
-    fn guess(&mut self, in_doubt: Gate, sort: Sort, keys: &KeySet, known: &Signal) -> Signal {
+    /// The `known` value, except where `in_doubt` is true: there it is any value with these keys, from fresh abstract
+    /// inputs.
+    fn abstract_value(&mut self, in_doubt: Gate, sort: Sort, keys: &KeySet, known: &Signal) -> Signal {
         if in_doubt == Gate::FALSE {
             return known.clone();
         }
         let before = self.signals.circuit.nodes().len();
-        let guessed = self.free_value(sort, keys).signal;
+        let free = self.free_value(sort, keys).signal;
         let used = self.signals.circuit.and(self.phase, in_doubt);
         let made = (before..self.signals.circuit.nodes().len()).map(Gate::of_node);
         let inputs = made.filter(|gate| self.signals.circuit.nodes()[gate.node()].operands().next().is_none());
-        self.system.guesses.extend(inputs.map(|input| Guess { input, used }));
-        self.chosen(in_doubt, &guessed, known)
+        self.system.abstract_inputs.extend(inputs.map(|input| AbstractInput { input, used }));
+        self.chosen(in_doubt, &free, known)
     }
 
-    fn guess_truth(&mut self, in_doubt: Gate, known: Gate) -> Gate {
-        match self.guess(in_doubt, Sort::Bool, &KeyRange::new(0, 1).into(), &Signal::of_truth(known)) {
+    fn abstract_truth(&mut self, in_doubt: Gate, known: Gate) -> Gate {
+        match self.abstract_value(in_doubt, Sort::Bool, &KeyRange::new(0, 1).into(), &Signal::of_truth(known)) {
             Signal::Int(word) => word.bit(0),
             Signal::Float(_) => unreachable!("a Boolean is a word"),
         }
