@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::tokens::{File, Lexer, Name, Names, Spot, Token, one_line};
 
 /// The positions of a first and a last token.
@@ -75,6 +77,8 @@ pub(crate) struct Text {
     pub tokens: Vec<Token>,
     /// Each with the position of the token after it.
     pub pragmas: Vec<(u32, String)>,
+    /// What follows `#define` in each such directive that was obeyed, with a space between tokens.
+    pub definitions: HashSet<String>,
 }
 
 impl Text {
@@ -82,6 +86,12 @@ impl Text {
     pub(crate) fn add_pragma(&mut self, words: &[Token]) {
         let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
         self.pragmas.push((self.tokens.len() as u32, words.join(" ")));
+    }
+
+    /// `words` follow `#define`.
+    pub(crate) fn add_definition(&mut self, words: &[Token]) {
+        let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
+        self.definitions.insert(words.join(" "));
     }
 
     pub(crate) fn token(&self, at: u32) -> &Token {

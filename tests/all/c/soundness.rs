@@ -182,7 +182,14 @@ fn flags_that_change_the_meaning_are_honoured_or_refused() {
         assert!(found("").iter().all(|it| !it.is_empty()), "{code}");
         assert_eq!(found(flag).concat(), [""; 0], "{flag}");
     }
-    for flag in ["@flags.rsp", "-fexec-charset=IBM1047", "-Xclang -fnative-half-type", "-x c++", "-include-pch"] {
+    for flag in [
+        "@flags.rsp",
+        "-fexec-charset=IBM1047",
+        "-Xclang -fnative-half-type",
+        "-x c++",
+        "--driver-mode=g++",
+        "-include-pch",
+    ] {
         assert!(compiled_with(flag, overflows).unwrap_err().to_string().contains(flag));
     }
 }

@@ -6,18 +6,18 @@ use serde_json::Value;
 
 use crate::compilers::{Bench, Family, MCDC};
 
-fn benches() -> impl Iterator<Item = Bench> {
+pub(super) fn benches() -> impl Iterator<Item = Bench> {
     [Family::Clang, Family::Gcc].into_iter().filter_map(|family| Bench::new(family, "gates"))
 }
 
 impl Bench {
-    fn measure_code(&self, code: &str, flags: &[&str]) -> String {
+    pub(super) fn measure_code(&self, code: &str, flags: &[&str]) -> String {
         self.write("code.c", code);
         self.measure("run", &[&["code.c", "-w"], flags].concat())
     }
 
     #[track_caller]
-    fn assert_gate(&self, arguments: &[&str], status: i32, messages: &[&str]) {
+    pub(super) fn assert_gate(&self, arguments: &[&str], status: i32, messages: &[&str]) {
         let (found, text) = self.gate(arguments);
         assert!(found == status && messages.iter().all(|it| text.contains(it)), "{:?}: {found}\n{text}", self.family);
     }
@@ -31,7 +31,7 @@ impl Bench {
         self.measure("second", &[sample, "more.c", "hook.c", "-DMCDC_NO_MAIN", "-w"])
     }
 
-    fn edit(&self, report: &str, change: impl FnOnce(&mut Value)) {
+    pub(super) fn edit(&self, report: &str, change: impl FnOnce(&mut Value)) {
         let mut json = serde_json::from_slice(&fs::read(self.folder.path().join(report)).unwrap()).unwrap();
         change(&mut json);
         self.write(report, &json.to_string());
@@ -115,11 +115,7 @@ fn each_label_must_be_jumped_to() {
             };
             check();
             if bench.family == Family::Gcc {
-                // This is the report without `-b`.
-                bench.edit(&report, |json| {
-                    let lines = json["files"][0]["lines"].as_array_mut().unwrap();
-                    lines.iter_mut().for_each(|line| line["branches"] = Value::Array(Vec::new()));
-                });
+                bench.drop_arcs(&report);
                 check();
             }
         }

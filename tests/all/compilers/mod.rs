@@ -1,6 +1,7 @@
 //! Real compilers measure, `mcdc gaps` writes a driver, and the compilers measure again.
 
 mod gates;
+mod other_builds;
 mod random;
 use crate::support::tools;
 

@@ -1,21 +1,44 @@
 //! The calls that close a function's gaps. Each decision offers its fewest tests to add. The exact ones are merged where
 //! their inputs agree, every call is credited with all that it shows, and those that add nothing are dropped.
 
-use super::judge::{Closing, Measured};
 use crate::analysis::c::suite::merge;
 use crate::analysis::c::test::{Call, Fixed};
 use crate::analysis::c::{DecisionSite, Function, TestCall};
 use crate::analysis::decision::{Options, Status, Vector, Verdict};
+use crate::analysis::measure::Measurement;
 use crate::ir::{Requirement, Shape, Witness};
 use crate::suite::{TestIndices, tests_for};
 
-/// One decision's open requirements. Witnesses are numbered by their candidates, and the executed vectors after all those.
-struct Subject<'m> {
+/// The tests that close one obligation.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Closing {
+    /// Positions in the function's calls to add.
+    pub add: Vec<usize>,
+    /// The executed vector that is the other half of the pair.
+    pub executed: Option<usize>,
+}
+
+/// A decision with what its executed vectors cover.
+pub(super) struct Measured<'f> {
+    pub index: usize,
+    pub decision: &'f DecisionSite,
+    pub measurement: Measurement,
+    /// The decision and its measurement in the first round of its loops, where tests can be exact.
+    pub first_round: Option<(&'f DecisionSite, Measurement)>,
+    pub executed: Vec<Witness>,
+    /// Whether `executed` has every vector that has run and could be a half of a pair.
+    pub is_whole: bool,
+}
+
+/// One decision's open requirements, and the tests that may meet them.
+struct OpenDecision<'m> {
+    /// An entry for each obligation, which is `None` unless that is open and feasible.
     requirements: Vec<Option<&'m Requirement>>,
+    /// Each with the number of its candidate call. The executed vectors are numbered after all candidates.
     witnesses: Vec<(usize, Witness)>,
 }
 
-/// Which candidates are kept. The exact ones are first.
+/// Which candidate calls are kept. The first `exact` are sure to reach their decisions, and the rest are marked tests.
 struct Choice {
     kept: Vec<bool>,
     exact: usize,
@@ -27,27 +50,29 @@ impl Choice {
     }
 
     /// For each requirement the tests that meet it, with no marked ones if that can be.
-    fn cover(&self, subject: &Subject<'_>) -> Vec<Option<TestIndices>> {
+    fn cover(&self, open: &OpenDecision<'_>) -> Vec<Option<TestIndices>> {
         let kept =
-            || subject.witnesses.iter().filter(|(at, _)| self.kept.get(*at) != Some(&false)).map(|(at, it)| (*at, it));
+            || open.witnesses.iter().filter(|(at, _)| self.kept.get(*at) != Some(&false)).map(|(at, it)| (*at, it));
         let cover = |requirement| {
             tests_for(requirement, kept().filter(|(at, _)| !self.is_marked(*at)))
                 .or_else(|| tests_for(requirement, kept()))
         };
-        subject.requirements.iter().map(|requirement| requirement.and_then(cover)).collect()
+        open.requirements.iter().map(|requirement| requirement.and_then(cover)).collect()
     }
 
     /// For each requirement, whether it is met, and whether that takes a marked test.
-    fn quality(&self, subject: &Subject<'_>) -> Vec<Option<bool>> {
-        self.cover(subject).into_iter().map(|it| it.map(|tests| tests.iter().any(|at| self.is_marked(*at)))).collect()
+    fn quality(&self, open: &OpenDecision<'_>) -> Vec<Option<bool>> {
+        self.cover(open).into_iter().map(|it| it.map(|tests| tests.iter().any(|at| self.is_marked(*at)))).collect()
     }
 
-    fn reduce(&mut self, subjects: &[Subject<'_>]) {
-        let best: Vec<_> = subjects.iter().map(|subject| self.quality(subject)).collect();
+    /// Drops each candidate without which every requirement is met as well. The marked ones are tried first.
+    fn reduce(&mut self, open_decisions: &[OpenDecision<'_>]) {
+        let best: Vec<_> = open_decisions.iter().map(|open| self.quality(open)).collect();
         for at in (self.exact..self.kept.len()).chain(0..self.exact) {
             self.kept[at] = false;
-            let mut shown = subjects.iter().zip(&best).filter(|(it, _)| it.witnesses.iter().any(|(own, _)| *own == at));
-            self.kept[at] = shown.any(|(subject, best)| self.quality(subject) != *best);
+            let mut shown =
+                open_decisions.iter().zip(&best).filter(|(it, _)| it.witnesses.iter().any(|(own, _)| *own == at));
+            self.kept[at] = shown.any(|(open, best)| self.quality(open) != *best);
         }
     }
 }
@@ -77,7 +102,7 @@ pub(super) fn calls(
         bound = bound.max(measurement.lower_bound().min(if is_once && all[at].is_whole { usize::MAX } else { 1 }));
     }
     let mut choice = Choice { kept: vec![true; calls.len() + marked.len()], exact: calls.len() };
-    let subject = |(own, Measured { decision, measurement, executed, .. }): (usize, &Measured<'_>)| {
+    let open = |(own, Measured { decision, measurement, executed, .. }): (usize, &Measured<'_>)| {
         let mut witnesses: Vec<(usize, Witness)> = (choice.kept.len()..).zip(executed.iter().cloned()).collect();
         let replay = |(at, (_, call)): (usize, &(Fixed, Call<'_>))| {
             Some((at, call.witness(function, decision, &measurement.shape)?))
@@ -87,16 +112,16 @@ pub(super) fn calls(
         }
         let own_marked = (calls.len()..).zip(&marked).filter(|(_, (at, _))| *at == own);
         witnesses.extend(own_marked.map(|(at, (_, test))| (at, Witness::of_trace(test.trace.clone()))));
-        Subject { requirements: open_requirements(&all[own]), witnesses }
+        OpenDecision { requirements: open_requirements(&all[own]), witnesses }
     };
-    let subjects: Vec<Subject<'_>> = all.iter().enumerate().map(subject).collect();
-    choice.reduce(&subjects);
+    let open_decisions: Vec<OpenDecision<'_>> = all.iter().enumerate().map(open).collect();
+    choice.reduce(&open_decisions);
 
     let (count, mut served) = (choice.kept.len(), vec![Vec::new(); calls.len()]);
     let number = |at: usize| choice.kept[..at].iter().filter(|kept| **kept).count();
     let mut closings: Vec<Vec<Closing>> = Vec::new();
-    for (subject, Measured { decision, .. }) in subjects.iter().zip(all) {
-        let covers: Vec<TestIndices> = choice.cover(subject).into_iter().map(Option::unwrap_or_default).collect();
+    for (open, Measured { decision, .. }) in open_decisions.iter().zip(all) {
+        let covers: Vec<TestIndices> = choice.cover(open).into_iter().map(Option::unwrap_or_default).collect();
         covers.iter().flatten().filter(|at| **at < calls.len()).for_each(|at| served[*at].push(*decision));
         let closing = |tests: &TestIndices| Closing {
             add: tests.iter().filter(|at| **at < count).map(|at| number(*at)).collect(),

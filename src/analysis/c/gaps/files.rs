@@ -1,19 +1,29 @@
 //! The sources that reports name: where they are now, and their text.
 
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::frontend::c::text::normal;
 use crate::frontend::c::tokens::{File, Lexer, Names};
+use crate::ir::index_type;
+use crate::support::text::decode;
 
+index_type! {
+    /// A file that a report names.
+    FileId
+}
+
+/// The files that the reports name. Each is sought and read when it is first needed.
 #[derive(Debug, Default)]
 pub(super) struct Files {
+    /// The folder in which the user says that the sources lie.
     pub root: Option<PathBuf>,
     entries: Vec<Entry>,
-    positions: HashMap<(String, Vec<PathBuf>), usize>,
+    ids: HashMap<(String, Vec<PathBuf>), FileId>,
 }
 
 #[derive(Debug)]
@@ -30,32 +40,37 @@ struct Entry {
 pub(crate) struct Listing(pub(super) Arc<File>);
 
 impl Files {
-    pub(super) fn add(&mut self, name: &str, folders: &[PathBuf]) -> usize {
+    pub(super) fn add(&mut self, name: &str, folders: &[PathBuf]) -> FileId {
         let folders = if Path::new(name).is_absolute() { Vec::new() } else { folders.to_vec() };
-        *self.positions.entry((name.to_owned(), folders.clone())).or_insert_with(|| {
+        *self.ids.entry((name.to_owned(), folders.clone())).or_insert_with(|| {
             self.entries.push(Entry {
                 name: name.to_owned(),
                 folders,
                 path: OnceLock::new(),
                 listing: OnceLock::new(),
             });
-            self.entries.len() - 1
+            FileId::new(self.entries.len() - 1)
         })
     }
 
-    /// Its name in the coverage report.
-    pub(super) fn written_name(&self, at: usize) -> &str {
-        &self.entries[at].name
+    /// The file's name in the coverage report.
+    pub(super) fn written_name(&self, id: FileId) -> &str {
+        &self.entries[id.index()].name
     }
 
-    /// Its name in our reports.
-    pub(super) fn name(&self, at: usize) -> String {
-        self.path(at).map_or_else(|| self.entries[at].name.clone(), |path| path.display().to_string())
+    /// The file's name without its folder.
+    pub(super) fn base_name(&self, id: FileId) -> Option<&OsStr> {
+        Path::new(self.written_name(id)).file_name()
     }
 
-    /// Relative to the current folder, if it lies in that.
-    pub(super) fn path(&self, at: usize) -> Option<&Path> {
-        let Entry { name, folders, path, .. } = &self.entries[at];
+    /// The file's name in our reports.
+    pub(super) fn name(&self, id: FileId) -> String {
+        self.path(id).map_or_else(|| self.entries[id.index()].name.clone(), |path| path.display().to_string())
+    }
+
+    /// Where the file is found on this machine. The path is relative to the current folder if it lies in that.
+    pub(super) fn path(&self, id: FileId) -> Option<&Path> {
+        let Entry { name, folders, path, .. } = &self.entries[id.index()];
         let find = || {
             let parts: Vec<&str> = name.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
             let ends = |root: &PathBuf| (0..parts.len()).map(|from| root.join(parts[from..].join("/"))).collect();
@@ -69,11 +84,11 @@ impl Files {
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
-        (0..self.entries.len()).filter_map(|at| self.path(at))
+        (0..self.entries.len()).filter_map(|at| self.path(FileId::new(at)))
     }
 
-    pub(super) fn listing(&self, at: usize) -> Option<&Listing> {
-        self.entries[at].listing.get_or_init(|| Listing::read(self.path(at)?)).as_ref()
+    pub(super) fn listing(&self, id: FileId) -> Option<&Listing> {
+        self.entries[id.index()].listing.get_or_init(|| Listing::read(self.path(id)?)).as_ref()
     }
 }
 
@@ -88,6 +103,31 @@ impl Listing {
         let (start, mut names) = ((*lines.start(), 1), Names::default());
         let bytes = self.between(start, (lines.end().saturating_add(1), 1)).unwrap_or_else(|| self.after(start));
         Lexer::new(bytes, 0).all(&mut names).iter().any(|token| words.contains(&names.text(token.name)))
+    }
+
+    /// Whether an `#include` line names a file with one of these base names.
+    pub(super) fn includes_any(&self, base_names: &HashSet<String>) -> bool {
+        let text = decode(&self.0.bytes);
+        let directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+        let mut includes = directives.filter(|rest| rest.trim_start().starts_with("include"));
+        includes.any(|line| line.split(['"', '<', '>', '/', '\\']).any(|part| base_names.contains(part)))
+    }
+
+    /// The tokens after `#define` in the directive that has this line, if there is one.
+    pub(super) fn definition_at(&self, mut line: usize) -> Option<Vec<String>> {
+        while line > 1 && self.line(line - 1)?.trim_ascii_end().ends_with(b"\\") {
+            line -= 1;
+        }
+        let mut names = Names::default();
+        let mut lexer = Lexer::new(self.after((line, 1)), 0);
+        let mut words = Vec::new();
+        while let Some(token) = lexer.next(|text| names.intern(text)) {
+            if token.starts_line && !words.is_empty() {
+                break;
+            }
+            words.push(names.text(token.name).to_owned());
+        }
+        (words.len() > 2 && words[..2] == ["#", "define"]).then(|| words.split_off(2))
     }
 
     pub(crate) fn name(&self) -> &str {

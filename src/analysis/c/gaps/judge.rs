@@ -1,8 +1,11 @@
 //! The verdicts on one function's gaps, checked against what is known to have happened.
 
-use super::close;
+use super::close::{self, Closing, Measured};
+use super::evidence::{Basis, Evidence, FunctionEvidence};
+use super::files::Listing;
 use super::labels::{self, CaseGap};
-use super::{Basis, Evidence, Listing, Observation, Recorded, Tool};
+use super::matching::Recorded;
+use super::tool::Tool;
 use crate::analysis::c::{DecisionSite, Function, TestCall};
 use crate::analysis::decision::{Obligation, Options, Status, Vector, Verdict};
 use crate::analysis::measure::{Coverage, Justifications, Measurement};
@@ -18,15 +21,17 @@ pub struct Gaps {
     pub(crate) decisions: Vec<DecisionGaps>,
     pub(crate) cases: Vec<CaseGap>,
     add: Vec<TestCall>,
+    /// No fewer calls than this close the gaps.
     pub(crate) lower_bound: usize,
 }
 
+/// The verdicts on one decision.
 #[derive(Clone, Debug)]
 pub(crate) struct DecisionGaps {
-    /// Its place among the function's.
+    /// Its position among the function's decisions.
     pub index: usize,
     pub basis: Basis,
-    /// Their tests are positions in `executed`.
+    /// The tests of a covered obligation are positions in `executed`.
     pub obligations: Vec<Obligation>,
     /// For each obligation, what closes it if it is open and feasible.
     pub closings: Vec<Closing>,
@@ -41,26 +46,6 @@ pub(crate) struct DecisionGaps {
     pub unoriented: Vec<usize>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Closing {
-    /// Positions in the function's calls to add.
-    pub add: Vec<usize>,
-    /// The executed vector that is the other half of the pair.
-    pub executed: Option<usize>,
-}
-
-/// One decision, measured.
-pub(super) struct Measured<'f> {
-    pub index: usize,
-    pub decision: &'f DecisionSite,
-    pub measurement: Measurement,
-    /// The same in the first round of its loops, where tests can be exact.
-    pub first_round: Option<(&'f DecisionSite, Measurement)>,
-    pub executed: Vec<Witness>,
-    /// No vector that could be a half of a pair has run but those.
-    pub is_whole: bool,
-}
-
 impl Recorded {
     /// Judges the function under the tool's own rule, which replaces the criteria and the rules of evaluation in `options`.
     ///
@@ -70,11 +55,19 @@ impl Recorded {
     pub fn gaps(&self, options: &Options) -> Gaps {
         let options = options.clone().criteria([self.tool.criterion()]).strict(false).distinct(false);
         let all = self.builds.iter().map(|build| self.judge(build, &options));
-        let doubts = |gaps: &Gaps| (gaps.contradictions().count(), gaps.coverage().unknown());
+        // The report may be of any of the builds, so one that leaves a gap goes before one that leaves none.
+        let doubts = |gaps: &Gaps| {
+            let is_closed = gaps.obligations().all(|it| it.is_covered() || it.status() == Status::Infeasible);
+            (gaps.contradictions().count(), is_closed, gaps.coverage().unknown())
+        };
         all.min_by_key(doubts).expect("a function has a build")
     }
 
-    fn judge(&self, Observation { function, evidence, jumps, differs_at }: &Observation, options: &Options) -> Gaps {
+    fn judge(
+        &self,
+        FunctionEvidence { function, evidence, jumps, differs_at }: &FunctionEvidence,
+        options: &Options,
+    ) -> Gaps {
         let (mut all, mut decisions) = (Vec::new(), Vec::new());
         for (index, (decision, evidence)) in function.decisions().iter().zip(evidence).enumerate() {
             let nothing =
@@ -148,6 +141,7 @@ fn orient(decision: &DecisionSite, evidence: &mut Evidence, options: &Options) -
     in_doubt
 }
 
+/// What the evidence covers, and its vectors as witnesses.
 fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (Measurement, Vec<Witness>) {
     let shape = Shape::short_circuiting(decision.decision());
     let follow = |vector: &Vec<Option<bool>>| Trace::new(&shape, |id| vector[id.index()]).ok().map(Witness::of_trace);
@@ -158,6 +152,7 @@ fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (
     (decision.decision().measure(options).finish_observed(&executed, is_credited), executed)
 }
 
+/// A sentence for each thing in the evidence that is proved impossible.
 fn contradictions(decision: &DecisionSite, evidence: &Evidence, tool: Tool, options: &Options) -> Vec<String> {
     let own = decision.decision();
     let (mut found, count) = (Vec::new(), evidence.credited.len());

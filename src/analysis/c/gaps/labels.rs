@@ -17,7 +17,7 @@ pub(super) struct Label {
     pub switch: StmtId,
     /// What the switch tests.
     pub subject: Range,
-    /// There is none for a default that is not written.
+    /// The label's own tokens. A default that is not written has none.
     pub written: Option<Range>,
     pub goal: Goal,
 }
@@ -58,7 +58,7 @@ impl Jump {
     }
 }
 
-/// Switch by switch, in the order of the source. A default that is not written comes last.
+/// The labels, switch by switch, in the order of the source. A default that is not written comes last.
 pub(super) fn labels(function: &Function) -> Vec<Label> {
     let (body, mut labels) = (&function.0.definition.body, Vec::new());
     for (at, statement) in body.statements.iter().enumerate() {
@@ -75,7 +75,7 @@ pub(super) fn labels(function: &Function) -> Vec<Label> {
     labels
 }
 
-/// `jumps` has an entry for each of the function's labels.
+/// The labels that are gaps. `jumps` has an entry for each of the function's labels.
 pub(super) fn gaps(function: &Function, jumps: &[Jump], advice: &str) -> Vec<CaseGap> {
     let (text, labels) = (&function.0.unit.text, labels(function));
     let is_fixed = |label: &Label| {
@@ -111,7 +111,7 @@ pub(super) fn constant(unit: &Unit, body: &Body, id: ExprId) -> Option<i128> {
     if let Number::Int(value) = value? { Some(value) } else { None }
 }
 
-/// Its id is a fingerprint of the function's name and of these words.
+/// An unknown obligation, whose id is a fingerprint of the function's name and of these words.
 fn obligation(function: &Function, words: &[&str], goal: Goal, why: String) -> Obligation {
     let decision = Decision(Arc::new(DecisionData {
         name: function.name().to_owned(),

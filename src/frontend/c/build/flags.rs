@@ -158,6 +158,7 @@ impl Flags {
                     _ => Err(format!("`-x {language}`, which is another language")),
                 };
             }
+            "--driver-mode=g++" | "-ObjC" | "-ObjC++" => return Err(format!("`{word}`, which is another language")),
             _ if word.starts_with("-fplugin") || word == "-load" => {
                 return Err(format!("`{word}`, which loads code that is not run here and may change the meaning"));
             }

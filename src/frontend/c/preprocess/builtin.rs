@@ -143,7 +143,10 @@ impl Preprocessor {
 
     fn obey(&mut self, word: &str, operands: &[Token], at: &Token) -> Result<(), Error> {
         match (word, operands) {
-            ("define", _) => self.macros.define(operands, &mut self.text.names),
+            ("define", _) => {
+                self.macros.define(operands, &mut self.text.names);
+                self.text.add_definition(operands);
+            }
             ("undef", [name, ..]) => self.macros.undefine(name.name),
             ("pragma", [name]) if self.text.names.text(name.name) == "once" => drop(self.once.insert(at.spot.file)),
             ("pragma", [name, ..]) if self.text.names.text(name.name) != "pop_macro" => self.text.add_pragma(operands),

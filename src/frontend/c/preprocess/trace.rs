@@ -68,7 +68,10 @@ impl Tracer<'_> {
         let (first, rest) = tokens.split_first()?;
         let names = &mut self.text.names;
         match names.text(first.name) {
-            "define" => self.macros.define(rest, names),
+            "define" => {
+                self.macros.define(rest, names);
+                self.text.add_definition(rest);
+            }
             "undef" => self.macros.undefine(rest.first()?.name),
             "pragma" => self.text.add_pragma(rest),
             number => {

@@ -1,10 +1,10 @@
-//! Finds the function of the sources that a report's function is.
+//! Looks up a report's function among the functions of the sources, by its file and name.
 
 use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Miss;
+use super::assignment::Miss;
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::read::FunctionRecords;
 use crate::analysis::c::variants::{Variant, with_variants};
@@ -14,14 +14,15 @@ use crate::frontend::c::text::normal;
 /// A file's path in its one spelling, and a function's name.
 pub(super) type Key = (PathBuf, String);
 
-/// A function as one C file defines it or gets it from another file.
-pub(super) struct Copy {
+/// A function as one translation unit has it. A function of a header has a copy in each unit that includes that.
+pub(super) struct FunctionCopy {
+    /// The unit's own C file.
     pub main: PathBuf,
     pub function: Function,
 }
 
 pub(super) struct Index<'u> {
-    pub functions: HashMap<Key, Vec<Copy>>,
+    pub functions: HashMap<Key, Vec<FunctionCopy>>,
     pub skipped: HashMap<Key, &'u Skipped>,
     /// The sources and all their headers.
     files: HashSet<PathBuf>,
@@ -40,7 +41,7 @@ impl<'u> Index<'u> {
             index.system_files.extend(files.iter().filter(|file| file.is_system).map(|file| key(&file.path)));
             for function in functions {
                 let copies = index.functions.entry((key(function.span().path()), function.name().to_owned()));
-                copies.or_default().push(Copy { main: main.clone(), function });
+                copies.or_default().push(FunctionCopy { main: main.clone(), function });
             }
             for it in unit.skipped() {
                 index.skipped.extend(it.function().map(|name| ((key(it.span().path()), name.to_owned()), it)));
@@ -49,7 +50,31 @@ impl<'u> Index<'u> {
         index
     }
 
-    /// Each different function that it may be.
+    /// Shares out the lines that gcov gives to no function among the functions that are written on them.
+    pub(super) fn split_by_function(&self, files: &Files, nameless: &FunctionRecords) -> Vec<FunctionRecords> {
+        let path = files.path(nameless.file);
+        let in_file: Vec<_> = self.functions.iter().filter(|((own, _), _)| Some(own.as_path()) == path).collect();
+        let mut parts: Vec<FunctionRecords> = Vec::new();
+        for line in &nameless.lines {
+            let holds_line = |copy: &FunctionCopy| {
+                let span = copy.function.span();
+                (span.start().0..=span.end().0).contains(&line.number)
+            };
+            let owners = in_file.iter().filter(|(_, copies)| copies.iter().any(holds_line));
+            let name = owners.map(|((_, name), _)| name.as_str()).min().unwrap_or_default();
+            let at = parts.iter().position(|part| part.name == name).unwrap_or_else(|| {
+                parts.push(FunctionRecords::new(name, nameless.file, nameless.unit, line.number));
+                parts.len() - 1
+            });
+            if parts[at].lines.iter().all(|known| known.number != line.number) {
+                parts[at].records.extend(nameless.records.iter().filter(|it| it.line == line.number).cloned());
+            }
+            parts[at].lines.push(line.clone());
+        }
+        parts
+    }
+
+    /// The different functions that the records may be of, and the text of their file.
     pub(super) fn find<'f>(
         &self,
         files: &'f Files,
@@ -63,11 +88,12 @@ impl<'u> Index<'u> {
             return Err(match self.skipped.get(&key) {
                 Some(skipped) => unread(&format!("`{name}` cannot be read: {}", skipped.reason())),
                 None if self.system_files.contains(path) => unread("it is in a system header, which is not analysed"),
+                None if name.is_empty() => unread("it is in no function that was read"),
                 None if self.files.contains(path) => Miss::Stale(format!("it does not define `{name}`")),
                 None => unread("it is not in a C file that was read, nor included by one"),
             });
         };
-        let unit = wanted.unit.and_then(|unit| Path::new(files.written_name(unit)).file_name());
+        let unit = wanted.unit.and_then(|unit| files.base_name(unit));
         let mut candidates = distinct(copies, unit);
         // A function that a macro defines ends in different places for different tools.
         let ends_elsewhere = |function: &Function| {
@@ -86,10 +112,10 @@ impl<'u> Index<'u> {
 
 /// The different functions among the copies, or among those of the C file that was compiled, if that is known. Each has
 /// the others as variants, since a proof must hold for whichever it was.
-pub(super) fn distinct(copies: &[Copy], unit: Option<&std::ffi::OsStr>) -> Vec<Function> {
-    let is_own = |copy: &&Copy| copy.main.file_name() == unit;
+pub(super) fn distinct(copies: &[FunctionCopy], unit: Option<&std::ffi::OsStr>) -> Vec<Function> {
+    let is_own = |copy: &&FunctionCopy| copy.main.file_name() == unit;
     let has_own = copies.iter().any(|copy| is_own(&copy));
-    let mut likely: Vec<&Copy> = copies.iter().filter(|copy| !has_own || is_own(copy)).collect();
+    let mut likely: Vec<&FunctionCopy> = copies.iter().filter(|copy| !has_own || is_own(copy)).collect();
     // A C file that is only ever included may need what its includer declares.
     let fewest = likely.iter().map(|copy| copy.function.undeclared().len()).min();
     let is_included = likely.iter().any(|copy| copy.main != normal(copy.function.span().path()));
@@ -97,14 +123,14 @@ pub(super) fn distinct(copies: &[Copy], unit: Option<&std::ffi::OsStr>) -> Vec<F
         let is_alone = is_included && copy.main == normal(copy.function.span().path());
         !is_alone || Some(copy.function.undeclared().len()) == fewest
     });
-    let mut different: Vec<&Copy> = Vec::new();
+    let mut different: Vec<&FunctionCopy> = Vec::new();
     for copy in likely {
         if different.iter().all(|known| !known.function.has_same_code(&copy.function)) {
             different.push(copy);
         }
     }
-    let link = |own: &&Copy| {
-        let variant = |other: &&Copy| Variant {
+    let link = |own: &&FunctionCopy| {
+        let variant = |other: &&FunctionCopy| Variant {
             entry: format!("its copy in {}", other.main.display()),
             function: Some(other.function.clone()),
         };

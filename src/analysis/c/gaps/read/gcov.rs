@@ -1,15 +1,17 @@
-//! `gcov --json-format --conditions`.
+//! Reads the output of `gcov --json-format --conditions`.
 
 use std::path::Path;
 
 use hashbrown::HashMap;
 use serde::Deserialize;
 
-use super::{Detail, Fault, FunctionRecords, Record, malformed, parse, unknown_version};
-use crate::analysis::c::gaps::Tool;
+use super::problems::{malformed, parse, unknown_version};
+use super::records::{Conditions, Detail, FunctionRecords, Line, Record};
 use crate::analysis::c::gaps::files::Files;
+use crate::analysis::c::gaps::tool::Tool;
+use crate::support::error::Error;
 
-/// gcc measures no decision with more.
+/// gcc measures no decision with more conditions than this.
 const MOST_CONDITIONS: usize = 64;
 
 #[derive(Deserialize)]
@@ -27,6 +29,7 @@ struct File {
     lines: Vec<Line>,
 }
 
+/// The lines of a function.
 #[derive(Deserialize)]
 struct Extent {
     name: String,
@@ -35,53 +38,15 @@ struct Extent {
     end_column: u32,
 }
 
-#[derive(Debug, Deserialize)]
-pub(in crate::analysis::c::gaps) struct Line {
-    #[serde(rename = "line_number")]
-    pub number: usize,
-    #[serde(default)]
-    pub count: i64,
-    #[serde(default, rename = "unexecuted_block")]
-    pub has_unexecuted_block: bool,
-    /// There are some only if gcov was given `-b`.
-    #[serde(default, rename = "branches")]
-    pub arcs: Vec<Arc>,
-    function_name: Option<String>,
-    #[serde(default)]
-    conditions: Vec<Conditions>,
-}
-
-/// A way out of a block that has several.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default)]
-pub(in crate::analysis::c::gaps) struct Arc {
-    #[serde(rename = "source_block_id")]
-    pub source: usize,
-    #[serde(rename = "destination_block_id")]
-    pub target: usize,
-    /// Threads that race can make a derived count negative.
-    pub count: i64,
-    #[serde(rename = "fallthrough")]
-    pub falls_through: bool,
-}
-
-#[derive(Debug, Deserialize)]
-struct Conditions {
-    count: usize,
-    covered: usize,
-    not_covered_true: Vec<usize>,
-    not_covered_false: Vec<usize>,
-}
-
 pub(super) fn functions(
     text: &str,
     version: &str,
     folder: &Path,
     files: &mut Files,
-) -> Result<Vec<FunctionRecords>, Fault> {
+) -> Result<Vec<FunctionRecords>, Error> {
     // Version 1 is older than condition coverage, which a later check says.
     if !matches!(version, "1" | "2") {
-        return Err(unknown_version(Tool::Gcov, version, "version 2 is known, which gcc 14 to 16 write"));
+        return Err(unknown_version(Tool::Gcov, version, "version 2 is known, which gcc 14 to 16 write").into());
     }
     let document: Document = parse(text, Tool::Gcov)?;
     let compiled_in = document.current_working_directory.map(|it| folder.join(it));
@@ -90,15 +55,8 @@ pub(super) fn functions(
     let mut functions = Vec::new();
     for File { file: name, functions: extents, lines } in document.files {
         let (file, mut positions) = (files.add(&name, &folders), HashMap::new());
-        let function = |name: &str, start, end| FunctionRecords {
-            name: name.to_owned(),
-            file,
-            unit,
-            start,
-            end,
-            has_counts: true,
-            ..FunctionRecords::default()
-        };
+        let function =
+            |name: &str, start, end| FunctionRecords { end, ..FunctionRecords::new(name, file, unit, start) };
         for it in &extents {
             positions.insert(it.name.clone(), functions.len());
             functions.push(function(&it.name, it.start_line, Some((it.end_line, it.end_column as usize + 1))));
@@ -121,7 +79,7 @@ pub(super) fn functions(
     Ok(functions)
 }
 
-/// One C file can include another. The one that was compiled gives the file of counts the end of its name.
+/// The C file that was compiled, as against one that it includes. The name of the file of counts ends with its stem.
 fn compiled_file<'d>(files: &'d [File], counts: Option<&str>) -> Option<&'d str> {
     let stem = counts.unwrap_or_default().trim_end_matches(".gcda").trim_end_matches(".gcno").trim_end_matches(".c");
     let shared = |name: &&str| {
@@ -131,6 +89,7 @@ fn compiled_file<'d>(files: &'d [File], counts: Option<&str>) -> Option<&'d str>
     files.iter().rev().map(|it| &*it.file).filter(|it| it.ends_with(".c")).max_by_key(shared)
 }
 
+/// For each condition, whether it is covered as false and as true. There are none if the numbers contradict each other.
 fn flags(it: &Conditions) -> Option<Vec<[bool; 2]>> {
     let mut flags =
         vec![[true; 2]; Some(it.count / 2).filter(|half| *half <= MOST_CONDITIONS && 2 * half == it.count)?];

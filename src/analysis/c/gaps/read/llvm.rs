@@ -1,4 +1,4 @@
-//! `llvm-cov export`.
+//! Reads the output of `llvm-cov export`.
 //!
 //! A function numbers its "files": 0 is its own, and each use of a macro is another. A record gives only a stretch of
 //! one of them, so its conditions are the branches that lie there, directly or through macros.
@@ -10,36 +10,27 @@ use hashbrown::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Detail, Fault, FunctionRecords, Position, Record, malformed, parse, unknown_version};
-use crate::analysis::c::gaps::Tool;
-use crate::analysis::c::gaps::files::Files;
+use super::problems::{malformed, parse, problem, unknown_version};
+use super::records::{Branch, Detail, FunctionRecords, MacroUse, Mcdc, Position, Record, Stretch};
+use crate::analysis::c::gaps::files::{FileId, Files};
+use crate::analysis::c::gaps::tool::Tool;
+use crate::support::error::Error;
 
+// Kinds of region.
 const EXPANSION: u64 = 1;
 const SKIPPED: u64 = 2;
 const MCDC_BRANCH: u64 = 6;
 
-type Stretch = (Position, Position);
+// Positions in a region's list of numbers, which starts with its stretch.
+const REGION_FILE: usize = 5;
+const REGION_EXPANDED_FILE: usize = 6;
+const REGION_KIND: usize = 7;
 
-#[derive(Debug)]
-pub(in crate::analysis::c::gaps) struct Mcdc {
-    /// In the order of the report. Before LLVM 20 or so, a constant condition has none.
-    pub branches: Vec<Branch>,
-    /// Like the vectors, this has the leftmost condition first, and then the others in the order of `branches`.
-    pub covered: Vec<bool>,
-    pub vectors: Option<Vec<Vec<Option<bool>>>>,
-}
-
-#[derive(Clone, Debug)]
-pub(in crate::analysis::c::gaps) struct Branch {
-    /// The use of each macro that leads to it, from the outside in, and then its own place.
-    pub way: Vec<Stretch>,
-    /// For each step, the function's own number for the expansion in which it lies.
-    pub expansions: Vec<usize>,
-    /// The file in which its own place lies.
-    pub file: usize,
-    /// How often it was false, and true.
-    pub counts: [u64; 2],
-}
+// Positions in a branch's list of numbers, which starts with its stretch.
+const BRANCH_TRUE: usize = 4;
+const BRANCH_FALSE: usize = 5;
+const BRANCH_FILE: usize = 6;
+const BRANCH_KIND: usize = 8;
 
 #[derive(Deserialize)]
 struct Document {
@@ -48,12 +39,12 @@ struct Document {
 
 #[derive(Deserialize)]
 struct Export {
-    files: Option<Vec<Exported>>,
-    functions: Option<Vec<Written>>,
+    files: Option<Vec<ExportedFile>>,
+    functions: Option<Vec<ExportedFunction>>,
 }
 
 #[derive(Deserialize)]
-struct Exported {
+struct ExportedFile {
     filename: String,
 }
 
@@ -81,14 +72,14 @@ impl<const N: usize> std::ops::Deref for Fields<N> {
 
 /// How many fields an MC/DC record has.
 #[derive(Clone, Copy)]
-struct Layout {
+struct RecordLayout {
     fields: usize,
     /// The version is newer than those that are known, and may have added fields at the end.
     is_newer: bool,
 }
 
 #[derive(Deserialize)]
-struct Written {
+struct ExportedFunction {
     name: String,
     #[serde(default)]
     count: u64,
@@ -106,8 +97,8 @@ struct TestVector {
     executed: bool,
 }
 
-/// A record before it has its branches. Until LLVM 21 it does not say in which file it lies.
-struct Bare {
+/// An MC/DC record before it has its branches. Until LLVM 21 it does not say in which file it lies.
+struct BareRecord {
     stretch: Stretch,
     file: Option<usize>,
     mcdc: Mcdc,
@@ -119,13 +110,16 @@ pub(super) fn functions(
     folder: &Path,
     files: &mut Files,
     notes: &mut Vec<String>,
-) -> Result<Vec<FunctionRecords>, Fault> {
+) -> Result<Vec<FunctionRecords>, Error> {
     let mut numbers = version.split('.').map_while(|it| it.parse::<u32>().ok());
     let layout = match (numbers.next(), numbers.next()) {
-        (Some(2), Some(minor)) => Layout { fields: 7, is_newer: minor > 0 },
-        (Some(3), Some(0)) => Layout { fields: 10, is_newer: false },
-        (Some(3), Some(minor)) => Layout { fields: 11, is_newer: minor > 1 },
-        _ => return Err(unknown_version(Tool::Llvm, version, "2.0, 3.0 and 3.1 are known, which LLVM 18 to 22 write")),
+        (Some(2), Some(minor)) => RecordLayout { fields: 7, is_newer: minor > 0 },
+        (Some(3), Some(0)) => RecordLayout { fields: 10, is_newer: false },
+        (Some(3), Some(minor)) => RecordLayout { fields: 11, is_newer: minor > 1 },
+        _ => {
+            let known = "2.0, 3.0 and 3.1 are known, which LLVM 18 to 22 write";
+            return Err(unknown_version(Tool::Llvm, version, known).into());
+        }
     };
     let note = format!("llvm-cov's format {version} is newer than those that are known; what it has added is not read");
     notes.extend((layout.is_newer && !notes.contains(&note)).then_some(note));
@@ -134,15 +128,17 @@ pub(super) fn functions(
         // The filters of `llvm-cov export` take a file off this list, but leave its functions in.
         let exported: Option<HashSet<String>> = export.files.map(|all| all.into_iter().map(|it| it.filename).collect());
         let help = "export it without `-summary-only` and `-skip-functions`";
-        for written in export.functions.ok_or_else(|| Fault("lists no functions".to_owned(), Some(help)))? {
-            let ids: Vec<usize> = written.filenames.iter().map(|it| files.add(it, &[folder.to_owned()])).collect();
+        for function in export.functions.ok_or_else(|| problem("lists no functions").help(help))? {
+            let ids: Vec<FileId> = function.filenames.iter().map(|it| files.add(it, &[folder.to_owned()])).collect();
             // A static function's name starts with that of the file that was compiled.
-            let (unit, name) = written.name.rsplit_once([':', ';']).unzip();
-            let why = || format!("a record or a region of `{}` does not fit version {version}", written.name);
-            let records = records(&written, layout, &ids).ok_or_else(|| malformed(Tool::Llvm, &why()))?;
-            let own = || written.regions.iter().filter(|it| it[5] == 0);
+            let (unit, name) = function.name.rsplit_once([':', ';']).unzip();
+            let why = || format!("a record or a region of `{}` does not fit version {version}", function.name);
+            let misfit = || malformed(Tool::Llvm, &why());
+            let trails = trails(&function).ok_or_else(misfit)?;
+            let records = records(&function, &trails, layout, &ids).ok_or_else(misfit)?;
+            let own = || function.regions.iter().filter(|it| it[REGION_FILE] == 0);
             let (start, end) = own().next().map(|it| stretch(it)).unzip();
-            let (file, name) = (ids[0], name.unwrap_or(&written.name).to_owned());
+            let (file, name) = (ids[0], name.unwrap_or(&function.name).to_owned());
             let unit = unit.map(|it| files.add(it, &[folder.to_owned()]));
             functions.push(FunctionRecords {
                 name,
@@ -150,10 +146,11 @@ pub(super) fn functions(
                 unit,
                 start: start.map_or(1, |(line, _)| line),
                 end,
-                has_counts: written.regions.len() > 1 || written.count > 0 || !records.is_empty(),
+                has_counts: function.regions.len() > 1 || function.count > 0 || !records.is_empty(),
                 records,
-                is_left_out: exported.as_ref().is_some_and(|all| !all.contains(&written.filenames[0])),
-                skipped: own().filter(|it| it[7] == SKIPPED).map(|it| stretch(it)).collect(),
+                is_left_out: exported.as_ref().is_some_and(|all| !all.contains(&function.filenames[0])),
+                skipped: own().filter(|it| it[REGION_KIND] == SKIPPED).map(|it| stretch(it)).collect(),
+                macros: macro_uses(&function, &trails, &ids),
                 lines: Vec::new(),
             });
         }
@@ -165,7 +162,7 @@ fn stretch(numbers: &[u64]) -> Stretch {
     ((numbers[0] as usize, numbers[1] as usize), (numbers[2] as usize, numbers[3] as usize))
 }
 
-fn bare(record: &[Value], Layout { fields, is_newer }: Layout) -> Option<Bare> {
+fn bare_record(record: &[Value], RecordLayout { fields, is_newer }: RecordLayout) -> Option<BareRecord> {
     let record = if is_newer { record.get(..fields)? } else { record };
     let lists = if fields == 11 { 2 } else { 1 };
     let (numbers, lists) = (record.len() == fields).then(|| record.split_at(fields - lists))?;
@@ -177,42 +174,68 @@ fn bare(record: &[Value], Layout { fields, is_newer }: Layout) -> Option<Bare> {
     }
     let vectors = vectors.map(|all| all.into_iter().filter(|it| it.executed).map(|it| it.conditions).collect());
     let mcdc = Mcdc { branches: Vec::new(), covered, vectors };
-    Some(Bare { stretch: stretch(&numbers), file: numbers.get(6).map(|file| *file as usize), mcdc })
+    Some(BareRecord { stretch: stretch(&numbers), file: numbers.get(6).map(|file| *file as usize), mcdc })
 }
 
-/// For each file, the files and stretches in which the macros that lead to it are used.
-fn ways(function: &Written) -> Option<Vec<Vec<(usize, Stretch)>>> {
+/// For each of the function's "files", the uses of macros that lead to it: each is a file and a stretch of that.
+fn trails(function: &ExportedFunction) -> Option<Vec<Vec<(usize, Stretch)>>> {
     let mut uses = vec![None; function.filenames.len()];
-    for region in function.regions.iter().filter(|it| it[7] == EXPANSION) {
-        *uses.get_mut(region[6] as usize)? = Some((region[5] as usize, stretch(region)));
+    for region in function.regions.iter().filter(|it| it[REGION_KIND] == EXPANSION) {
+        *uses.get_mut(region[REGION_EXPANDED_FILE] as usize)? = Some((region[REGION_FILE] as usize, stretch(region)));
     }
-    let mut ways: Vec<Vec<(usize, Stretch)>> = Vec::new();
+    let mut trails: Vec<Vec<(usize, Stretch)>> = Vec::new();
     for used in uses {
         // Files are numbered from the outside in.
-        ways.push(match used {
-            Some(used) => [&ways.get(used.0)?[..], &[used]].concat(),
+        trails.push(match used {
+            Some(used) => [&trails.get(used.0)?[..], &[used]].concat(),
             None => Vec::new(),
         });
     }
-    Some(ways).filter(|ways| !ways.is_empty())
+    Some(trails).filter(|trails| !trails.is_empty())
 }
 
-fn records(function: &Written, layout: Layout, ids: &[usize]) -> Option<Vec<Record>> {
-    let ways = ways(function)?;
+fn macro_uses(function: &ExportedFunction, trails: &[Vec<(usize, Stretch)>], ids: &[FileId]) -> Vec<MacroUse> {
+    let mut uses = Vec::new();
+    let mut seen = HashSet::new();
+    for region in &function.regions {
+        let expansion = region[REGION_FILE] as usize;
+        if let Some((_, ((line, _), _))) = trails.get(expansion).and_then(|trail| trail.first())
+            && seen.insert(expansion)
+        {
+            uses.push(MacroUse { expansion, line: *line, defined_in: ids[expansion], defined_at: region[0] as usize });
+        }
+    }
+    uses
+}
+
+/// Gives each MC/DC record the branches that lie within it, and makes a record of each other branch. There are none if
+/// the numbers do not fit the layout.
+fn records(
+    function: &ExportedFunction,
+    trails: &[Vec<(usize, Stretch)>],
+    layout: RecordLayout,
+    ids: &[FileId],
+) -> Option<Vec<Record>> {
     let (mut records, mut free) = (Vec::new(), Vec::new());
     let record = |(line, column): Position, detail| Record { line, column: Some(column), detail };
     for it in &function.branches {
-        let steps = [&ways.get(it[6] as usize)?[..], &[(it[6] as usize, stretch(it))]].concat();
-        let way = steps.iter().map(|(_, stretch)| *stretch).collect();
+        let steps = [&trails.get(it[BRANCH_FILE] as usize)?[..], &[(it[BRANCH_FILE] as usize, stretch(it))]].concat();
+        let trail = steps.iter().map(|(_, stretch)| *stretch).collect();
         let expansions = steps.iter().map(|(file, _)| *file).collect();
-        let branch = Branch { way, expansions, file: ids[it[6] as usize], counts: [it[5], it[4]] };
-        if it[8] == MCDC_BRANCH {
+        let branch = Branch {
+            trail,
+            expansions,
+            file: ids[it[BRANCH_FILE] as usize],
+            counts: [it[BRANCH_FALSE], it[BRANCH_TRUE]],
+        };
+        if it[BRANCH_KIND] == MCDC_BRANCH {
             free.push((steps, branch));
         } else {
-            records.push(record(branch.way[0].0, Detail::Branch(branch)));
+            records.push(record(branch.trail[0].0, Detail::Branch(branch)));
         }
     }
-    let mut all: Vec<Bare> = function.mcdc_records.iter().map(|it| bare(it, layout)).collect::<Option<_>>()?;
+    let mut all: Vec<BareRecord> =
+        function.mcdc_records.iter().map(|it| bare_record(it, layout)).collect::<Option<_>>()?;
     // A macro's text may be a whole decision in one use, and a part of a larger one in another.
     let mut order: Vec<usize> = (0..all.len()).collect();
     order.sort_by_key(|at| Reverse(all[*at].mcdc.covered.len()));
@@ -224,15 +247,16 @@ fn records(function: &Written, layout: Layout, ids: &[usize]) -> Option<Vec<Reco
         };
         let copies =
             if all[at].stretch.0 == all[at].stretch.1 { order[done..].iter().filter(is_copy).count() } else { 1 };
-        let Bare { stretch: (start, end), file, mcdc } = &mut all[at];
+        let BareRecord { stretch: (start, end), file, mcdc } = &mut all[at];
         let lies_in = |file: usize, steps: &[(usize, Stretch)]| {
             steps.iter().any(|(own, (from, to))| *own == file && *start <= *from && *to <= *end)
         };
-        let starts = function.regions.iter().filter(|it| stretch(&it[..]).0 == *start).map(|it| it[5] as usize);
+        let starts =
+            function.regions.iter().filter(|it| stretch(&it[..]).0 == *start).map(|it| it[REGION_FILE] as usize);
         let holds_any = |file: &usize| free.iter().any(|(steps, _)| lies_in(*file, steps));
         let is_untaken = |file: &usize| !taken.contains(&(*file, *start));
         *file = file
-            .or_else(|| starts.clone().chain(0..ways.len()).find(holds_any))
+            .or_else(|| starts.clone().chain(0..trails.len()).find(holds_any))
             .or_else(|| starts.clone().find(is_untaken));
         taken.extend(file.map(|file| (file, *start)));
         let is_inside = |steps: &[(usize, Stretch)]| file.is_some_and(|file| lies_in(file, steps));
@@ -241,9 +265,9 @@ fn records(function: &Written, layout: Layout, ids: &[usize]) -> Option<Vec<Reco
         let inside = free.extract_if(.., |(steps, _)| is_inside(steps));
         mcdc.branches = inside.take(mcdc.covered.len().min(share)).map(|(_, branch)| branch).collect();
     }
-    records.extend(free.into_iter().map(|(_, branch)| record(branch.way[0].0, Detail::Branch(branch))));
-    for Bare { stretch, file, mcdc } in all {
-        let outermost = ways.get(file.unwrap_or(0))?.first().map_or(stretch, |(_, used)| *used);
+    records.extend(free.into_iter().map(|(_, branch)| record(branch.trail[0].0, Detail::Branch(branch))));
+    for BareRecord { stretch, file, mcdc } in all {
+        let outermost = trails.get(file.unwrap_or(0))?.first().map_or(stretch, |(_, used)| *used);
         records.push(record(outermost.0, Detail::Mcdc(mcdc)));
     }
     Some(records)

@@ -1,17 +1,30 @@
-//! Checks that the build has compiled the same parts of each `#if` in a function as were read here. A part with no
-//! branch in it has no record to miss, yet it can change a value that a proof rests on.
+//! Checks that the compiler's preprocessor gave a function the same code as ours. Code with no branch in it has no
+//! record to miss, yet it can change a value that a proof rests on.
 
 use std::ops::Range;
 
 use crate::analysis::c::Function;
-use crate::analysis::c::gaps::Tool;
-use crate::analysis::c::gaps::files::Listing;
-use crate::analysis::c::gaps::read::FunctionRecords;
+use crate::analysis::c::gaps::files::{Files, Listing};
+use crate::analysis::c::gaps::read::{FunctionRecords, MacroUse};
+use crate::analysis::c::gaps::tool::Tool;
 use crate::frontend::c::ast::Stmt;
 use crate::frontend::c::tokens::{Lexer, Names};
 
-/// The first line of a part on which the two differ.
-pub(super) fn difference(
+/// The uses of macros that were compiled from a definition which was not obeyed when the function was read.
+pub(super) fn other_macros<'r>(function: &Function, written: &'r FunctionRecords, files: &Files) -> Vec<&'r MacroUse> {
+    let differs = |it: &&MacroUse| {
+        let compiled = files.listing(it.defined_in).and_then(|listing| listing.definition_at(it.defined_at));
+        // A name that nothing declares may have any value in the proofs already.
+        compiled.is_some_and(|words| {
+            !function.0.unit.text.definitions.contains(&words.join(" "))
+                && function.undeclared().all(|name| name != words[0])
+        })
+    };
+    written.macros.iter().filter(differs).collect()
+}
+
+/// The first line of a section of an `#if` that was compiled and not read, or the reverse.
+pub(super) fn other_section(
     function: &Function,
     written: &FunctionRecords,
     tool: Tool,

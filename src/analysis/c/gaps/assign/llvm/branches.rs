@@ -1,12 +1,13 @@
-//! LLVM's lone branches, which lie outside any MC/DC record. They are those of decisions with one condition, of
-//! decisions that clang makes no record of, of constants, and of switches.
+//! Matches LLVM's lone branches: those outside any MC/DC record. They belong to decisions with one condition, to
+//! decisions that clang makes no record of, to constants, and to switches.
 //!
 //! They are matched by their places. Within one use of a macro all lie in the same place, and their order decides.
 
 use hashbrown::{HashMap, HashSet};
 
-use super::llvm::{Place, Subject, are_in_order, ends, spelling};
-use super::{Assignment, Miss, OTHER_FLAGS};
+use super::decision::DecisionRecord;
+use super::place::{Place, are_in_order, ends, spelling};
+use crate::analysis::c::gaps::assign::assignment::{Assignment, Miss, OTHER_FLAGS};
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::labels::{Jump, Label, labels};
 use crate::analysis::c::gaps::read::Branch;
@@ -15,10 +16,10 @@ use crate::frontend::c::ast::{Body, Expr, ExprId, Stmt};
 use crate::frontend::c::text::Range;
 
 /// A place in the source for which clang may make a branch.
-struct Point {
+struct BranchPoint {
     range: Range,
     span: Span,
-    /// clang makes a branch when it has visited all of the operator or the statement that tests it.
+    /// When clang makes the branch, which is once it has visited all of the operator or statement that tests it.
     rank: (usize, usize),
     role: Role,
 }
@@ -31,13 +32,14 @@ enum Role {
     Constant,
     /// It lies under `sizeof`, or it is the `a` of `a ?: b`, whose operands have branches of their own.
     Unused,
-    /// A position among the function's labels.
+    /// The label at this position among the function's labels.
     Label(usize),
-    /// The same, for a default that is not written. Its branch lies on what the switch tests.
+    /// The default at this position among the labels, which is not written. Its branch lies on what the switch tests.
     NoLabel(usize),
 }
 
-struct Lone<'r> {
+/// A lone branch, before it has its point.
+struct LoneBranch<'r> {
     /// Its position among the records.
     record: usize,
     branch: &'r Branch,
@@ -46,8 +48,15 @@ struct Lone<'r> {
     points: Vec<usize>,
 }
 
-/// The decisions that have evidence by now have no lone branches.
-pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)], listing: &Listing, files: &Files) {
+/// Call it after the MC/DC records are matched, since a decision with such a record has no lone branches.
+/// `is_other_code` tells the branches that come from a definition of a macro that was not read.
+pub(super) fn assign(
+    assignment: &mut Assignment,
+    branches: &[(usize, &Branch)],
+    is_other_code: &dyn Fn(&Branch) -> bool,
+    listing: &Listing,
+    files: &Files,
+) {
     let function = assignment.observation.function.clone();
     let points = points(&function, |decision| assignment.has_evidence(decision));
     let mut by_decision: HashMap<usize, Vec<(usize, &Branch)>> = HashMap::new();
@@ -58,12 +67,17 @@ pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)],
             assignment.misses.extend(group.iter().map(|lone| (lone.record, lone.miss(&points))));
             continue;
         };
+        let unpaired = group.iter().filter(|lone| pairs.iter().all(|(paired, _)| paired.record != lone.record));
+        assignment.misses.extend(unpaired.map(|lone| (lone.record, Miss::Idle("it is a constant"))));
         for (place, &(lone, point)) in pairs.iter().enumerate() {
             match point.role {
                 _ if is_in_doubt(&function, &pairs, place) => assignment.misses.push((lone.record, lone.miss(&points))),
                 Role::Condition(decision) => by_decision.entry(decision).or_default().push((lone.record, lone.branch)),
                 Role::Label(at) => counts[at] = Some(lone.branch.counts[1]),
                 Role::NoLabel(at) => counts[at] = Some(lone.branch.counts[0].saturating_add(lone.branch.counts[1])),
+                Role::Constant | Role::Unused if is_other_code(lone.branch) => {
+                    assignment.misses.push((lone.record, Miss::other_macro()));
+                }
                 Role::Constant | Role::Unused => {}
             }
         }
@@ -72,7 +86,7 @@ pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)],
     for (decision, mut own) in by_decision {
         own.sort_by_key(|(record, _)| *record);
         let branches: Vec<Branch> = own.iter().map(|(_, branch)| (*branch).clone()).collect();
-        match (Subject { branches: &branches, mcdc: None }).evidence(&function.decisions()[decision]) {
+        match (DecisionRecord { branches: &branches, mcdc: None }).evidence(&function.decisions()[decision]) {
             Ok(evidence) => assignment.credit(decision, evidence),
             Err(miss) => assignment.misses.extend(own.iter().map(|(record, _)| (*record, miss.clone()))),
         }
@@ -80,8 +94,8 @@ pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)],
     assignment.misses.sort_by_key(|(record, _)| *record);
 }
 
-/// The count of a default that is not written is that of the whole switch, since versions of clang differ in which
-/// side of its branch means no case.
+/// Whether each label was jumped to. For a default that is not written, `counts` has the runs of the whole switch,
+/// since versions of clang differ in which side of its branch means no case.
 fn jumps(labels: &[Label], counts: &[Option<u64>]) -> Vec<Jump> {
     let jump = |(label, count): (&Label, &Option<u64>)| {
         let mut count = (*count)?;
@@ -97,9 +111,9 @@ fn jumps(labels: &[Label], counts: &[Option<u64>]) -> Vec<Jump> {
 }
 
 /// How many obligations a branch with no decision stands for, and how many of them are covered.
-pub(super) fn tally(branch: &Branch, files: &Files) -> (usize, usize) {
+pub(in crate::analysis::c::gaps::assign) fn tally(branch: &Branch, files: &Files) -> (usize, usize) {
     let text = spelling(branch, files);
-    let own = branch.way.last().zip(files.listing(branch.file));
+    let own = branch.trail.last().zip(files.listing(branch.file));
     // The counts of an operand show no independence, and without the source any branch may be an operand.
     let may_be_operand = own.is_none_or(|((_, end), listing)| {
         let mut next = listing.after(*end).iter().filter(|byte| !byte.is_ascii_whitespace() && !b")\\".contains(byte));
@@ -117,11 +131,12 @@ fn is_label(text: &str) -> bool {
     matches!(text.split(|c: char| !c.is_alphanumeric() && c != '_').next(), Some("case" | "default"))
 }
 
-fn is_number(text: &str) -> bool {
+pub(super) fn is_number(text: &str) -> bool {
     text.trim_matches(['(', ')']).parse::<u64>().is_ok()
 }
 
-fn points(function: &Function, has_record: impl Fn(usize) -> bool) -> Vec<Point> {
+/// Each place for which clang may make a lone branch.
+fn points(function: &Function, has_record: impl Fn(usize) -> bool) -> Vec<BranchPoint> {
     let (text, body, sites) = (&function.0.unit.text, &function.0.definition.body, &function.parts().model.sites);
     let mut roles: HashMap<Range, Option<Role>> = HashMap::new();
     for (decision, site) in sites.iter().enumerate() {
@@ -131,7 +146,7 @@ fn points(function: &Function, has_record: impl Fn(usize) -> bool) -> Vec<Point>
     let sizes: Vec<Range> =
         body.nodes.iter().filter(|it| matches!(it.expr, Expr::SizeOf(_))).map(|it| it.range).collect();
     let (ranks, mut points) = (statement_ranks(body), Vec::new());
-    let mut add = |range: Range, rank, role| points.push(Point { range, span: text.span(range), rank, role });
+    let mut add = |range: Range, rank, role| points.push(BranchPoint { range, span: text.span(range), rank, role });
     let mut test = |mut id: ExprId, rank| {
         while let Expr::Not(inner) = body.node(id).expr {
             id = inner;
@@ -193,30 +208,30 @@ fn statement_ranks(body: &Body) -> Vec<(usize, usize)> {
 
 /// The branches that compete for the same points, group by group.
 fn groups<'r>(
-    points: &[Point],
+    points: &[BranchPoint],
     branches: &[(usize, &'r Branch)],
     listing: &Listing,
     files: &Files,
-) -> Vec<Vec<Lone<'r>>> {
-    let mut groups: Vec<(HashSet<usize>, Vec<Lone<'r>>)> = Vec::new();
+) -> Vec<Vec<LoneBranch<'r>>> {
+    let mut groups: Vec<(HashSet<usize>, Vec<LoneBranch<'r>>)> = Vec::new();
     for &(record, branch) in branches {
         let (place, spelling) = (Place::new(branch, listing), spelling(branch, files));
-        let fits = |point: &Point| {
+        let fits = |point: &BranchPoint| {
             // All that a macro of the system gives has no spelling.
             (spelling.is_empty() || is_label(&spelling) == matches!(point.role, Role::Label(_)))
                 && place.holds(&point.span, listing)
         };
         let own: Vec<usize> = (0..points.len()).filter(|at| fits(&points[*at])).collect();
-        let rivals: Vec<_> = groups.extract_if(.., |(taken, _)| own.iter().any(|at| taken.contains(at))).collect();
+        let overlapping: Vec<_> = groups.extract_if(.., |(taken, _)| own.iter().any(|at| taken.contains(at))).collect();
         let (mut taken, mut members) = (HashSet::from_iter(own.iter().copied()), Vec::new());
-        for (theirs, others) in rivals {
+        for (theirs, others) in overlapping {
             taken.extend(theirs);
             members.extend(others);
         }
-        members.push(Lone { record, branch, spelling, points: own });
+        members.push(LoneBranch { record, branch, spelling, points: own });
         groups.push((taken, members));
     }
-    let sorted = |(_, mut members): (_, Vec<Lone<'r>>)| {
+    let sorted = |(_, mut members): (_, Vec<LoneBranch<'r>>)| {
         members.sort_by_cached_key(|it| (ends(it.branch), it.record));
         members
     };
@@ -225,31 +240,36 @@ fn groups<'r>(
 
 /// Pairs a group's branches with its points, in order. Which constants have a branch depends on the version of clang,
 /// so it tries with all the points, and then with fewer and fewer of those that cannot have a gap.
-fn align<'a, 'r>(points: &'a [Point], group: &'a [Lone<'r>]) -> Option<Vec<(&'a Lone<'r>, &'a Point)>> {
+fn align<'a, 'r>(
+    points: &'a [BranchPoint],
+    group: &'a [LoneBranch<'r>],
+) -> Option<Vec<(&'a LoneBranch<'r>, &'a BranchPoint)>> {
     let mut all: Vec<usize> = group.iter().flat_map(|lone| lone.points.iter().copied()).collect();
     all.sort_by_key(|at| (points[*at].range.last, std::cmp::Reverse(points[*at].range.first), *at));
     all.dedup();
-    let attempt = |left_out: &[Role], is_constant: &dyn Fn(&Lone<'_>) -> bool| {
+    let attempt = |left_out: &[Role], is_constant: &dyn Fn(&LoneBranch<'_>) -> bool| {
         let mut order: Vec<usize> = all.iter().copied().filter(|at| !left_out.contains(&points[*at].role)).collect();
-        let lones: Vec<&Lone<'r>> = group.iter().filter(|lone| !is_constant(lone)).collect();
+        let lones: Vec<&LoneBranch<'r>> = group.iter().filter(|lone| !is_constant(lone)).collect();
         (order.len() == lones.len()).then_some(())?;
         // All that is written in one argument of a macro lies in one place, and keeps the order in which it was made.
         let mut from = 0;
-        for tied in lones.chunk_by(|a, b| a.branch.way == b.branch.way && a.branch.expansions == b.branch.expansions) {
+        for tied in
+            lones.chunk_by(|a, b| a.branch.trail == b.branch.trail && a.branch.expansions == b.branch.expansions)
+        {
             order[from..from + tied.len()].sort_by_key(|at| (points[*at].rank, *at));
             from += tied.len();
         }
-        let fits = |(lone, at): (&&Lone<'_>, &usize)| {
+        let fits = |(lone, at): (&&LoneBranch<'_>, &usize)| {
             lone.points.contains(at) && (points[*at].role != Role::Constant || lone.branch.counts.contains(&0))
         };
         lones.iter().zip(&order).all(fits).then(|| lones.into_iter().zip(order.iter().map(|at| &points[*at])).collect())
     };
-    let is_literal = |lone: &Lone<'_>| is_number(&lone.spelling);
+    let is_literal = |lone: &LoneBranch<'_>| is_number(&lone.spelling);
     // LLVM 22 also has a branch where a macro tests a parameter whose argument is a constant.
-    let may_be_constant = |lone: &Lone<'_>| {
+    let may_be_constant = |lone: &LoneBranch<'_>| {
         let is_name = lone.spelling.trim_matches(['(', ')', '!']).chars().all(|c| c.is_alphanumeric() || c == '_');
         let has_constant = lone.points.iter().any(|at| points[*at].role == Role::Constant);
-        is_literal(lone) || (has_constant && lone.branch.way.len() > 1 && lone.branch.counts.contains(&0) && is_name)
+        is_literal(lone) || (has_constant && lone.branch.trail.len() > 1 && lone.branch.counts.contains(&0) && is_name)
     };
     attempt(&[], &|_| false)
         .or_else(|| attempt(&[Role::Constant], &is_literal))
@@ -257,13 +277,13 @@ fn align<'a, 'r>(points: &'a [Point], group: &'a [Lone<'r>]) -> Option<Vec<(&'a 
         .or_else(|| attempt(&[Role::Constant, Role::Unused], &may_be_constant))
 }
 
-/// The macros in one argument of another all lie where the parameter is, so the report does not show their order.
-fn is_in_doubt(function: &Function, pairs: &[(&Lone<'_>, &Point)], place: usize) -> bool {
-    let is_alone =
-        |point: &Point| !matches!(point.role, Role::Condition(at) if function.decisions()[at].operands().len() > 1);
+/// Whether this pair might be swapped with another that has other counts. The macros in one argument of another all lie
+/// where the parameter is, so the report does not show their order.
+fn is_in_doubt(function: &Function, pairs: &[(&LoneBranch<'_>, &BranchPoint)], place: usize) -> bool {
+    let is_alone = |point: &BranchPoint| !matches!(point.role, Role::Condition(at) if function.decisions()[at].operands().len() > 1);
     (0..pairs.len()).any(|other| {
         let [(a, early), (b, late)] = [pairs[place.min(other)], pairs[place.max(other)]];
-        let is_nested = b.branch.way.len() < a.branch.way.len() && late.range.contains(early.range.first);
+        let is_nested = b.branch.trail.len() < a.branch.trail.len() && late.range.contains(early.range.first);
         let [ours, theirs] = [a, b].map(|it| it.branch.counts.map(|count| count > 0));
         let says_the_same = a.branch.counts == b.branch.counts || (ours == theirs && is_alone(early) && is_alone(late));
         // Within one decision, the order is found from how the counts add up.
@@ -271,9 +291,9 @@ fn is_in_doubt(function: &Function, pairs: &[(&Lone<'_>, &Point)], place: usize)
     })
 }
 
-impl Lone<'_> {
-    /// Why it has no point.
-    fn miss(&self, points: &[Point]) -> Miss {
+impl LoneBranch<'_> {
+    /// Why the branch is given to no point.
+    fn miss(&self, points: &[BranchPoint]) -> Miss {
         let is_idle = |at: &usize| matches!(points[*at].role, Role::Constant | Role::Unused);
         if self.points.is_empty() && !is_number(&self.spelling) {
             Miss::Absent(format!("the report has a branch here, and the source has no decision; {OTHER_FLAGS}"))

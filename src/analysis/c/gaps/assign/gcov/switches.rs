@@ -2,7 +2,10 @@
 //!
 //! gcc has one jump for labels that stand together, so those are taken together.
 
+use std::ops::RangeInclusive;
+
 use crate::analysis::c::Function;
+use crate::analysis::c::gaps::evidence::FunctionEvidence;
 use crate::analysis::c::gaps::labels::{Jump, Label, labels};
 use crate::analysis::c::gaps::read::{Arc, Line};
 use crate::frontend::c::ast::{Body, Stmt, StmtId};
@@ -16,7 +19,7 @@ struct Switch<'a> {
     groups: Vec<&'a [Label]>,
 }
 
-/// An entry for each of the function's labels.
+/// Whether each of the function's labels was jumped to.
 pub(super) fn jumps(function: &Function, lines: &[Line]) -> Vec<Jump> {
     let (text, body, mut jumps) = (&function.0.unit.text, &function.0.definition.body, Vec::new());
     for labels in labels(function).chunk_by(|a, b| a.switch == b.switch) {
@@ -33,16 +36,39 @@ pub(super) fn jumps(function: &Function, lines: &[Line]) -> Vec<Jump> {
     jumps
 }
 
+/// The lines with a multi-way jump that has an untaken arc, although no label of a switch there is known to be untaken.
+/// The build then has a label that the source, as it was read, lacks.
+pub(in crate::analysis::c::gaps::assign) fn unexplained_jumps(
+    evidence: &FunctionEvidence,
+    lines: &[Line],
+) -> Vec<usize> {
+    let text = &evidence.function.0.unit.text;
+    let labels = labels(&evidence.function);
+    let has_untaken_arc = |line: &&Line| {
+        let mut blocks = line.arcs.chunk_by(|a, b| a.source == b.source);
+        blocks.any(|arcs| arcs.iter().all(|arc| !arc.falls_through) && arcs.iter().any(|arc| arc.count == 0))
+    };
+    let is_explained = |number: &usize| {
+        let mut open = labels.iter().zip(&evidence.jumps).filter(|(_, jump)| **jump != Jump::Taken);
+        open.any(|(label, _)| head_lines(text, label).contains(number))
+    };
+    lines.iter().filter(has_untaken_arc).map(|line| line.number).filter(|number| !is_explained(number)).collect()
+}
+
+/// The lines from the keyword of the label's switch to the end of the expression that it tests.
+fn head_lines(text: &Text, label: &Label) -> RangeInclusive<usize> {
+    text.line(label.subject.first.saturating_sub(2))..=text.line(label.subject.last)
+}
+
 impl Switch<'_> {
     fn line_of(&self, token: u32) -> Option<&Line> {
         let number = self.text.line(token);
         self.lines.iter().find(|line| line.number == number)
     }
 
-    /// The jumps leave one block, and their targets are numbered in the order of the source.
+    /// Reads each group's jump from gcov's arcs, which leave one block, and whose targets are in source order.
     fn by_arcs(&self) -> Option<Vec<Jump>> {
-        let subject = self.groups[0][0].subject;
-        let head = self.text.line(subject.first.saturating_sub(2))..=self.text.line(subject.last);
+        let head = head_lines(self.text, &self.groups[0][0]);
         let lines = self.lines.iter().filter(|line| head.contains(&line.number));
         let blocks = lines.flat_map(|line| line.arcs.chunk_by(|a, b| a.source == b.source));
         // A switch with two targets is made into an `if`.
@@ -58,6 +84,7 @@ impl Switch<'_> {
         blocks.filter(fits).map(jumps).reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect())
     }
 
+    /// Deduces each group's jump from the counts of lines, where those prove it.
     fn by_lines(&self) -> Vec<Jump> {
         let subject = self.groups[0][0].subject;
         let count = |token: u32| self.line_of(token).map(|line| line.count);
@@ -68,9 +95,16 @@ impl Switch<'_> {
                 let keyword = (0..subject.first).rev().find(|at| self.text.word(*at) == "switch")?;
                 let labels: Option<i64> =
                     starts.iter().flatten().try_fold(0_i64, |sum, start| sum.checked_add(count(*start)?));
-                return (self.counts_entries(keyword) && count(keyword)? > labels?).then_some(Jump::Taken);
+                // A line is counted again when control comes back to it from the next.
+                let is_one_line = self.text.line(keyword) == self.text.line(subject.last);
+                return (is_one_line && self.counts_entries(keyword) && count(keyword)? > labels?)
+                    .then_some(Jump::Taken);
             };
-            let line = self.line_of(start)?;
+            // The line of a label with no code counts the runs that leave the switch, by whatever way.
+            let end = self.groups[at].last()?.written?.last;
+            let next =
+                (end + 1..self.text.tokens.len() as u32).find(|at| !matches!(self.text.word(*at), ":" | ";" | "{"))?;
+            let line = self.line_of(start).filter(|_| self.text.word(next) != "}")?;
             let is_taken = match at.checked_sub(1).filter(|_| self.can_fall_into(start)) {
                 _ if line.count <= 0 => return Some(Jump::Never),
                 None => self.counts_entries(start) || !line.has_unexecuted_block,

@@ -1,4 +1,4 @@
-//! Whether gcc has turned a decision round, which swaps gcov's true and false. It folds the code even at `-O0`: it
+//! Whether gcc has negated a decision, which swaps gcov's true and false. It folds the code even at `-O0`: it
 //! negates a selector to put the simpler arm last, and moves the operators around a `?:` into its arms.
 
 use crate::analysis::c::Function;
@@ -7,27 +7,28 @@ use crate::frontend::c::library;
 use crate::frontend::c::run::{self, Site};
 use crate::ir::{Number, Sort};
 
-struct Code<'f> {
+struct Syntax<'f> {
     unit: &'f Unit,
     body: &'f Body,
     sites: &'f [Site],
 }
 
-/// There is no answer where it rests on more than can be seen here.
-pub(super) fn is_turned(function: &Function, site: &Site) -> Option<bool> {
-    let code = Code { unit: &function.0.unit, body: &function.0.definition.body, sites: &function.parts().model.sites };
-    let Some(parent) = code.parent(site.root) else { return Some(false) };
-    match code.body.node(parent).expr {
+/// Whether gcc negates the decision. It is `None` where that depends on folding that is not modelled here.
+pub(super) fn is_negated(function: &Function, site: &Site) -> Option<bool> {
+    let syntax =
+        Syntax { unit: &function.0.unit, body: &function.0.definition.body, sites: &function.parts().model.sites };
+    let Some(parent) = syntax.parent(site.root) else { return Some(false) };
+    match syntax.body.node(parent).expr {
         Expr::Conditional(test, Some(then), otherwise) if test == site.root => {
-            code.swaps_arms(site, parent, then, otherwise)
+            syntax.swaps_arms(site, parent, then, otherwise)
         }
         // The value that `?:` keeps is tested once more, and that record looks like the decision's own.
         Expr::Conditional(test, None, _) if test == site.root && site.leaves.len() > site.conditions().count() => None,
         _ => {
-            let mut above = std::iter::successors(Some(parent), |id| code.parent(*id));
-            let choice = above.find(|id| !code.is_transparent(*id));
-            let choice = choice.filter(|id| matches!(code.body.node(*id).expr, Expr::Conditional(..)));
-            choice.is_none_or(|id| code.is_left_alone(id) || code.is_whole_test(id)).then_some(false)
+            let mut above = std::iter::successors(Some(parent), |id| syntax.parent(*id));
+            let choice = above.find(|id| !syntax.is_transparent(*id));
+            let choice = choice.filter(|id| matches!(syntax.body.node(*id).expr, Expr::Conditional(..)));
+            choice.is_none_or(|id| syntax.is_left_alone(id) || syntax.is_whole_test(id)).then_some(false)
         }
     }
 }
@@ -36,11 +37,11 @@ pub(super) fn is_turned(function: &Function, site: &Site) -> Option<bool> {
 pub(super) fn keeps_arms(function: &Function, selector: &Site) -> bool {
     let is_negation = matches!(function.0.definition.body.node(selector.root).expr, Expr::Not(_));
     let may_be_negation = selector.leaves.len() == 1 && selector.leaves[0].reads_boolean;
-    !is_negation && !may_be_negation && is_turned(function, selector) == Some(false)
+    !is_negation && !may_be_negation && is_negated(function, selector) == Some(false)
 }
 
-impl Code<'_> {
-    /// Operands come before their users.
+impl Syntax<'_> {
+    /// The expression that has this one as an operand. It is the next that contains it, as operands come first.
     fn parent(&self, id: ExprId) -> Option<ExprId> {
         let own = self.body.node(id).range;
         let later = self.body.nodes[id.index() + 1..].iter().position(|it| it.range.contains(own.first))?;
@@ -88,7 +89,8 @@ impl Code<'_> {
         matches!(self.body.node(id).expr, Expr::SizeOf(_)) || !parts.any(|it| varies(&it.expr))
     }
 
-    /// The simpler arm is a constant, or else a variable that needs no conversion.
+    /// Whether gcc swaps the arms, if that is known. It puts the simpler arm last: a constant, or else a variable that
+    /// needs no conversion.
     fn swaps_arms(&self, site: &Site, whole: ExprId, then: ExprId, otherwise: ExprId) -> Option<bool> {
         let Self { unit, body, .. } = *self;
         let is_alone = site.conditions().count() == 1;

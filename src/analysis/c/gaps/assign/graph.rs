@@ -1,4 +1,5 @@
-//! How control passes between the operands of a decision, which vectors and counts must agree with.
+//! The control-flow graph of a short-circuit decision, with a node for each operand. Executed vectors must be paths of
+//! it, and branch counts must be a flow through it.
 
 use crate::analysis::c::DecisionSite;
 use crate::ir::{Connective, Logic, LogicId};
@@ -6,18 +7,20 @@ use crate::ir::{Connective, Logic, LogicId};
 /// No more vectors than this are deduced.
 const MOST_PATHS: usize = 1024;
 
+/// A value for each operand, which is `None` for one that is skipped.
 pub(super) type Values = Vec<Option<bool>>;
 
 /// Operands are numbered from the left, constants too. Their values here leave out any `!`.
-pub(super) struct Flow {
+pub(super) struct BranchGraph {
     /// The operand that follows when one is false, and when it is true.
     next: Vec<[Option<usize>; 2]>,
+    /// The value of each operand that is a constant.
     constants: Values,
     /// The operands in the order in which their operators end, which is when clang gives them their regions.
     pub by_operator: Vec<usize>,
 }
 
-impl Flow {
+impl BranchGraph {
     pub(super) fn new(decision: &DecisionSite) -> Self {
         let logic = &decision.decision().0.logic;
         let (mut constants, mut by_operator) = (Vec::new(), Vec::new());

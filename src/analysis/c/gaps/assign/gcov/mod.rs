@@ -1,12 +1,18 @@
-//! gcov's records have a line and a number of conditions, and stand in the order of gcc's blocks. gcc folds the code
-//! first, even at `-O0`: constants and what they skip are gone, and a `?:` may have vanished or had its arms swapped.
+//! Matches gcov's records with decisions. A record has only a line and a number of conditions, and the records stand in
+//! the order of gcc's basic blocks. gcc folds the code first, even at `-O0`: constants and what they skip are gone,
+//! and a `?:` may have vanished or had its arms swapped.
+
+mod fold;
+mod polarity;
+mod switches;
 
 use std::ops::RangeInclusive;
 
-use super::flow::Flow;
-use super::{Assignment, Miss, OTHER_FLAGS, fold, sense, switches};
+pub(super) use self::switches::unexplained_jumps;
+use super::assignment::{Assignment, Miss, OTHER_FLAGS};
+use super::graph::BranchGraph;
 use crate::analysis::c::Function;
-use crate::analysis::c::gaps::Evidence;
+use crate::analysis::c::gaps::evidence::Evidence;
 use crate::analysis::c::gaps::read::{Detail, FunctionRecords, Record};
 use crate::frontend::c::ast::{Expr, Stmt};
 use crate::frontend::c::text::Range;
@@ -14,6 +20,7 @@ use crate::ir::Number;
 
 const ALIKE: &str = "gcov has no columns, and the decisions here cannot be told apart";
 
+/// A decision, with what gcc can be expected to record of it.
 struct Candidate {
     decision: usize,
     /// The conditions that no constant skips. gcc drops the others.
@@ -23,16 +30,21 @@ struct Candidate {
     lines: RangeInclusive<usize>,
     /// Where its first branch is made. A loop's test comes after the loop's body.
     block: (u32, u32),
+    /// It is the `c` of `c ? t : e`, which gcc may compute without a branch.
     is_selector: bool,
+    /// A constant keeps control from it.
     is_dead: bool,
     has_constants: bool,
 }
 
+/// Tries the function as gcc folds it and as it is written, and keeps the better fit.
 pub(super) fn assign(function: &Function, written: &FunctionRecords) -> Assignment {
     let folded = fold::folded(function).map(|it| assign_records(&it, &written.records));
-    let readings = folded.into_iter().chain([assign_records(function, &written.records)]);
-    let mut assignment = readings.min_by_key(Assignment::misfit).expect("the function as written is among them");
+    let attempts = folded.into_iter().chain([assign_records(function, &written.records)]);
+    let mut assignment = attempts.min_by_key(Assignment::misfit).expect("the function as written is among them");
     credit_merged(&mut assignment, &written.records);
+    let expected = candidates(&assignment.observation.function).into_iter().filter(|it| !it.is_selector && !it.is_dead);
+    assignment.unrecorded = expected.filter(|it| !assignment.has_evidence(it.decision)).count();
     assignment.observation.jumps = switches::jumps(function, &written.lines);
     assignment
 }
@@ -75,6 +87,7 @@ fn credit_merged(assignment: &mut Assignment, records: &[Record]) {
     }
 }
 
+/// Records and decisions that could be confused form a group, whose members are paired in order if their numbers agree.
 fn assign_records(function: &Function, records: &[Record]) -> Assignment {
     let candidates = candidates(function);
     let flags = |at: usize| flags_of(&records[at]);
@@ -87,41 +100,43 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
             continue;
         }
         // All the records and decisions that compete with each other.
-        let (mut group, mut rivals, mut size) = (vec![first], Vec::new(), 0);
+        let (mut group, mut contenders, mut size) = (vec![first], Vec::new(), 0);
         while std::mem::replace(&mut size, group.len()) < group.len() {
-            rivals = candidates.iter().filter(|it| group.iter().any(|at| fits(*at, it))).collect();
-            group = (0..records.len()).filter(|at| *at == first || rivals.iter().any(|it| fits(*at, it))).collect();
+            contenders = candidates.iter().filter(|it| group.iter().any(|at| fits(*at, it))).collect();
+            group = (0..records.len()).filter(|at| *at == first || contenders.iter().any(|it| fits(*at, it))).collect();
         }
         // The missing records are those of selectors, unless a constant may have removed another.
-        if rivals.len() > group.len() && rivals.iter().all(|it| it.is_selector || !(it.is_dead || it.has_constants)) {
-            rivals.retain(|it| !it.is_selector);
+        if contenders.len() > group.len()
+            && contenders.iter().all(|it| it.is_selector || !(it.is_dead || it.has_constants))
+        {
+            contenders.retain(|it| !it.is_selector);
         }
         group.sort_by_key(|at| records[*at].line);
-        let (mut from, is_even) = (0, group.len() == rivals.len());
+        let (mut from, is_even) = (0, group.len() == contenders.len());
         for line in group.chunk_by(|a, b| records[*a].line == records[*b].line).filter(|_| is_even) {
-            rivals[from..from + line.len()].sort_by_key(|it| it.block);
+            contenders[from..from + line.len()].sort_by_key(|it| it.block);
             from += line.len();
         }
-        let is_whole = is_even && group.iter().zip(&rivals).all(|(at, it)| fits(*at, it));
-        rivals.iter().filter(|_| is_whole).for_each(|it| has_record[it.decision] = true);
+        let is_whole = is_even && group.iter().zip(&contenders).all(|(at, it)| fits(*at, it));
+        contenders.iter().filter(|_| is_whole).for_each(|it| has_record[it.decision] = true);
         for (place, at) in group.iter().copied().enumerate() {
-            let is_in_doubt = |(other, rival): (&usize, &&Candidate)| {
+            let is_in_doubt = |(other, contender): (&usize, &&Candidate)| {
                 flags(*other) != flags(at)
-                    && fits(at, rival)
-                    && !are_in_order(function, rivals[place].range, rival.range)
+                    && fits(at, contender)
+                    && !are_in_order(function, contenders[place].range, contender.range)
             };
             outcomes[at] = Some(if candidates.iter().all(|it| !it.lines.contains(&records[at].line)) {
                 Err(Miss::Absent(format!(
                     "the report has a decision on this line, and the source has none; {OTHER_FLAGS}"
                 )))
-            } else if rivals.is_empty() {
+            } else if contenders.is_empty() {
                 let count = flags(at).len();
                 let why = "gcc may have merged or folded some, or the source no longer matches the report";
                 Err(Miss::Unclear(format!("no decision here has gcc's number of conditions, {count}; {why}")))
-            } else if !is_whole || group.iter().zip(&rivals).any(is_in_doubt) {
+            } else if !is_whole || group.iter().zip(&contenders).any(is_in_doubt) {
                 Err(Miss::Unclear(ALIKE.to_owned()))
             } else {
-                Ok(rivals[place])
+                Ok(contenders[place])
             });
         }
     }
@@ -140,8 +155,8 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
         }
         // One that takes the place of the decision around it may be negated in doing so.
         let is_merged = lost().any(|it| it.range.contains(own.range.first) && it.range.contains(own.range.last));
-        let is_turned = sense::is_turned(function, &sites[own.decision]).filter(|_| !is_merged);
-        Ok((own.decision, evidence(function, own, is_turned, flags(at))))
+        let is_negated = polarity::is_negated(function, &sites[own.decision]).filter(|_| !is_merged);
+        Ok((own.decision, evidence(function, own, is_negated, flags(at))))
     };
     let mut assignment = Assignment::new(function);
     for (at, outcome) in outcomes.into_iter().flatten().enumerate().map(outcome).enumerate() {
@@ -175,7 +190,7 @@ fn candidates(function: &Function) -> Vec<Candidate> {
         let lines = lines().min().unwrap_or(0)..=lines().max().unwrap_or(0);
         let block = (late.iter().find(|(part, _)| part.contains(range.first)).map_or(branch, |(_, at)| *at), branch);
         let own = &function.decisions()[decision];
-        let operands = own.operands().iter().zip(Flow::new(own).reachable());
+        let operands = own.operands().iter().zip(BranchGraph::new(own).reachable());
         let last_fact = site.path.map(|at| model.facts[at as usize].term);
         Candidate {
             is_dead: last_fact.is_some_and(|term| model.terms[term].constant == Some(Number::Int(0))),
@@ -202,21 +217,22 @@ fn are_in_order(function: &Function, a: Range, b: Range) -> bool {
             let selector = function.parts().model.sites.iter().find(|site| site.root == test);
             covers(body.node(test).range, a)
                 || covers(body.node(test).range, b)
-                || selector.is_some_and(|it| sense::keeps_arms(function, it))
+                || selector.is_some_and(|it| polarity::keeps_arms(function, it))
         }
         Expr::Logical(..) | Expr::Comma(..) | Expr::Block(_) => true,
         _ => node.range == a || node.range == b,
     })
 }
 
-fn evidence(function: &Function, candidate: &Candidate, is_turned: Option<bool>, flags: &[[bool; 2]]) -> Evidence {
+/// `is_negated` says whether gcc has negated the decision, if that is known. `flags` are the record's.
+fn evidence(function: &Function, candidate: &Candidate, is_negated: Option<bool>, flags: &[[bool; 2]]) -> Evidence {
     let operands = function.decisions()[candidate.decision].operands();
     let conditions: Vec<_> = operands.iter().filter(|it| it.condition().is_some()).collect();
     let mut evidence = Evidence::new(conditions.len());
     for (&id, &[low, high]) in candidate.conditions.iter().zip(flags) {
-        match is_turned {
+        match is_negated {
             None => evidence.unoriented[id] = [low, high],
-            Some(is_turned) if conditions[id].is_inverted() == is_turned => evidence.credited[id] = [low, high],
+            Some(is_negated) if conditions[id].is_inverted() == is_negated => evidence.credited[id] = [low, high],
             Some(_) => evidence.credited[id] = [high, low],
         }
     }

@@ -10,7 +10,7 @@ use crate::frontend::c::library::{self, Builtin};
 use crate::frontend::c::run::{Leaf, Site};
 use crate::ir::{Connective, Number, Terms, Val, compare};
 
-/// There is none if gcc changes nothing.
+/// The function after those changes, or `None` if there are none.
 pub(super) fn folded(function: &Function) -> Option<Function> {
     let (unit, written) = (&*function.0.unit, &function.0.definition.body);
     let (mut folder, mut has_changed) = (Folder { unit, written, nodes: written.nodes.clone() }, false);
@@ -121,6 +121,7 @@ impl Folder<'_> {
         matches!(self.nodes[id.index()].expr, Expr::Not(_) | Expr::Compare(..) | Expr::Logical(..))
     }
 
+    /// Whether it is an `&&` or an `||`, under any number of `!`.
     fn is_joined(&self, mut id: ExprId) -> bool {
         while let Expr::Not(inner) = self.nodes[id.index()].expr {
             id = inner;
@@ -128,7 +129,7 @@ impl Folder<'_> {
         matches!(self.nodes[id.index()].expr, Expr::Logical(..))
     }
 
-    /// Says whether the expression has changed.
+    /// Folds one expression whose operands are folded, and says whether it has changed.
     fn fold(&mut self, id: ExprId, is_tested: bool) -> bool {
         if let Some(inner) = self.wrapped(id).filter(|inner| is_tested && self.is_joined(*inner)) {
             self.nodes[id.index()] = self.nodes[inner.index()].clone();

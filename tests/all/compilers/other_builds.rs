@@ -1,0 +1,131 @@
+//! A gate does not pass when the compiler saw other code than is read, or when a report shows too little.
+
+use serde_json::Value;
+
+use super::gates::benches;
+use super::{Bench, Family};
+
+impl Bench {
+    /// A database that compiles `code.c` once with each of these flags.
+    fn write_database(&self, flags: [&str; 2]) {
+        let entry = |flag| format!(r#"{{"directory": ".", "file": "code.c", "command": "cc {flag} -c code.c"}}"#);
+        self.write("db.json", &format!("[{}]", flags.map(entry).join(", ")));
+    }
+
+    /// Makes gcov's report into the one that it writes without `-b`.
+    pub(super) fn drop_arcs(&self, report: &str) {
+        self.edit(report, |json| {
+            let lines = json["files"][0]["lines"].as_array_mut().unwrap();
+            lines.iter_mut().for_each(|line| line["branches"] = Value::Array(Vec::new()));
+        });
+    }
+}
+
+#[test]
+fn a_condition_is_not_taken_for_the_constant_of_another_build() {
+    let check = "#ifdef ON\n#define REQUIRE(x) \\\n do { if (!(x)) return -1; } while (0)\n#else\n\
+        #define REQUIRE(x) do { } while (0)\n#endif\n\
+        int f(int n) {\n  REQUIRE(n < 9000);\n  return 0;\n}\nint g(int n) {\n  return n ? f(n) : f(0);\n}\n";
+    let operand = "#ifdef ON\nint enabled = 1;\n#define ENABLED enabled\n#else\n#define ENABLED 1\n#endif\n\
+        int f(int n) {\n  if (n && ENABLED) return 1;\n  return 0;\n}\nint g(int n) {\n  return n ? f(n) : f(0);\n}\n";
+    for bench in benches() {
+        bench.write_database(["", "-DON"]);
+        for code in [check, operand].map(|code| format!("{code}int main(void) {{ g(0); g(1); }}\n")) {
+            let report = bench.measure_code(&code, &["-DON"]);
+            bench.assert_gate(&[&report], 1, &["unmatched"]);
+            bench.assert_gate(&[&report, "--compile-commands", "db.json"], 1, &["missing"]);
+            let report = bench.measure_code(&code, &[]);
+            bench.assert_gate(&[&report], 0, &[]);
+            bench.assert_gate(&[&report, "--compile-commands", "db.json"], 0, &[]);
+        }
+    }
+}
+
+#[test]
+fn another_definition_of_a_macro_is_harmless_where_all_is_covered() {
+    let code = "#ifdef ON\n#define HINT(x) (!!(x))\n#else\n#define HINT(x) (x)\n#endif\n\
+        int f(int a, int b) {\n  if (HINT(a) && b) return 1;\n  return 0;\n}\n\
+        int main(void) { f(0, 0); f(1, 0); f(1, 1); }\n";
+    for bench in benches() {
+        bench.assert_gate(&[&bench.measure_code(code, &["-DON"])], 0, &[]);
+    }
+}
+
+#[test]
+fn two_builds_do_not_cover_each_other() {
+    let code = "#ifdef ON\n#define READY(s) ((s) & 4)\n#else\n#define READY(s) ((s) & 1)\n#endif\n\
+        int f(int s) {\n  if (READY(s)) return 1;\n  return 0;\n}\nint main(void) { f(1); }\n";
+    for bench in benches() {
+        bench.write("code.c", code);
+        bench.write_database(["", "-DON"]);
+        let reports = [bench.measure("off", &["code.c"]), bench.measure("on", &["code.c", "-DON"])];
+        bench.assert_gate(&[&reports[0], &reports[1], "--compile-commands", "db.json"], 1, &["missing"]);
+    }
+}
+
+#[test]
+fn a_test_that_includes_the_source_is_read_too() {
+    for bench in benches() {
+        let code = "#ifndef LIMIT\n#define LIMIT 300\n#endif\n\
+            int f(unsigned char v) { int n = v; if (n > 0 + LIMIT + 0) return 77; return 0; }\n";
+        bench.write("code.c", code);
+        bench.write("test.c", "#define LIMIT 100\n#include \"code.c\"\nint main(void) { f(0); }\n");
+        bench.assert_gate(&[&bench.measure("run", &["test.c", "-w"]), "-f", "code.c"], 1, &["add `f(101)`"]);
+    }
+}
+
+#[test]
+fn a_header_that_is_not_found_is_still_judged() {
+    for bench in benches() {
+        let header = "static inline int next(int i) { if (i >= 7) return 0; return i + 1; }\n";
+        bench.write("include/ring.h", header);
+        bench.write("installed/ring.h", header);
+        let code = "#include \"ring.h\"\nint f(int on) { if (on) return next(0); return 0; }\n\
+            int main(void) { f(0); f(1); }\n";
+        let report = bench.measure_code(code, &["-Iinclude"]);
+        bench.assert_gate(&[&report, "-f", "code.c"], 1, &["ring.h:1"]);
+        bench.assert_gate(&[&report, "-f", "code.c", "-I", "installed"], 1, &["ring.h:1"]);
+    }
+}
+
+#[test]
+fn a_label_is_not_covered_by_silence() {
+    let other_build = "switch (k) {\n  case 1:\n    r = 5;\n    break;\n#ifdef ON\n  case 2:\n    r = 6;\n    break;\n\
+        #endif\n  case 3:\n    r = 8;\n    break;\n  default:\n    r = 7;\n  }";
+    let unread = "int v __attribute__((cleanup(end)));\n  switch (k) {\n  case 1:\n    r++;\n  case 2:\n    r++;\n  }";
+    let empty_default = "switch (k) {\n  case 1:\n    r = 1;\n    break;\n  default:\n    ;\n  }";
+    let two_lines = "switch (id(k) +\n    id(0)) {\n  case 1:\n    r = 5;\n    break;\n  }";
+    for bench in benches() {
+        for (switch, calls) in
+            [(other_build, "f(1); f(3); f(9);"), (unread, "f(1);"), (empty_default, "f(1);"), (two_lines, "f(1);")]
+        {
+            let code = format!(
+                "void end(int *p) {{}}\nint id(int a) {{ if (a) return a; return 0; }}\n\
+                 int f(int k) {{\n  int r = 0;\n  {switch}\n  return r;\n}}\nint main(void) {{ id(0); id(1); {calls} }}\n"
+            );
+            let report = bench.measure_code(&code, &["-DON"]);
+            bench.assert_gate(&[&report], 1, &[]);
+            if bench.family == Family::Gcc {
+                bench.drop_arcs(&report);
+                bench.assert_gate(&[&report], 1, &[]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_function_that_is_always_inlined_is_judged() {
+    for bench in benches() {
+        let header = "static inline __attribute__((always_inline)) int cap(int v) {\n  if (v > 100)\n    return 100;\n  \
+            return v;\n}\n";
+        bench.write("cap.h", header);
+        let code = |calls| {
+            format!(
+                "#include \"cap.h\"\nint f(int a) {{\n  if (a) return cap(a);\n  return 0;\n}}\n\
+                 int main(void) {{ f(0); {calls} }}\n"
+            )
+        };
+        bench.assert_gate(&[&bench.measure_code(&code("f(1);"), &[])], 1, &["add `cap(101)`"]);
+        bench.assert_gate(&[&bench.measure_code(&code("f(1); f(200);"), &[])], 0, &[]);
+    }
+}
