@@ -8,6 +8,7 @@ mod disjoint;
 mod dnf;
 mod eval;
 mod keys;
+#[cfg(feature = "lustre")]
 pub(crate) mod program;
 mod requirement;
 mod scratch;

@@ -1,4 +1,7 @@
-//! Rows that no obligation can tell apart make one class, and all further work is on classes.
+//! Groups the rows of a test suite into equivalence classes, on which all further work is done.
+//!
+//! Two rows are in one class if no obligation can tell them apart, which is when they have the same [`Signature`].
+//! Classes are numbered in the order of their first rows.
 
 use std::hash::BuildHasher;
 
@@ -10,9 +13,10 @@ use crate::ir::{ConditionId, Pair, Shape, Trace};
 /// A set of classes.
 pub(super) type Set = FixedBitSet;
 
-/// What a row shows, as bits: the conditions that it evaluates, those that are true, and its marks.
+/// What a row shows, as three bit sets: the conditions that it evaluates, those that are true, and its marks.
 ///
-/// A mark is the outcome, a single requirement that is met, or a half of a pair that the row could be.
+/// The *marks* are its outcome, then one bit for each single requirement that says it is met, and two for each pair
+/// that say which half of it the row could be.
 #[derive(Clone, Copy)]
 pub(super) struct Signature<'s> {
     pub evaluated: &'s [u64],
@@ -32,6 +36,7 @@ fn put(words: &mut [u64], position: usize, value: bool) {
 }
 
 impl Signature<'_> {
+    /// The condition's value, or `None` if it is skipped.
     pub(super) fn shown(self, condition: usize) -> Option<bool> {
         bit(self.evaluated, condition).then(|| bit(self.values, condition))
     }
@@ -44,7 +49,7 @@ impl Signature<'_> {
         Trace::new(shape, |id| self.shown(id.index())).ok()
     }
 
-    /// Whether the outcomes differ, and no held condition does that both evaluate.
+    /// Whether the two make a pair: their outcomes differ, and they agree on each `held` condition that both evaluate.
     pub(super) fn fits(self, other: Self, held: &[u64]) -> bool {
         let differs = |at: usize| (self.values[at] ^ other.values[at]) & self.evaluated[at] & other.evaluated[at];
         self.outcome() != other.outcome() && held.iter().enumerate().all(|(at, held)| differs(at) & held == 0)
@@ -53,15 +58,19 @@ impl Signature<'_> {
 
 #[derive(Clone, Debug)]
 pub(super) struct Classes {
+    /// The number of conditions.
     conditions: usize,
+    /// The number of marks, with the outcome.
     marks: usize,
     /// The signatures, one after another.
     words: Vec<u64>,
     first_rows: Vec<u32>,
+    /// For each class, whether it has more than one row.
     repeated: Vec<bool>,
     /// Each class with half of its hash, so that growing the table reads no signature.
     table: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
+    /// The signature of the row that is being looked up.
     candidate: Vec<u64>,
 }
 
@@ -128,17 +137,21 @@ impl Classes {
         sets
     }
 
-    /// The conditions that the pair holds, as bits.
+    /// The conditions that must be equal in the two halves of the pair, as a bit set.
     pub(super) fn held_by(&self, pair: &Pair) -> Vec<u64> {
         let mut held = vec![0; self.width()];
-        (0..self.conditions).for_each(|at| put(&mut held, at, pair.keeps_equal(ConditionId::new(at))));
+        for at in 0..self.conditions {
+            put(&mut held, at, pair.keeps_equal(ConditionId::new(at)));
+        }
         held
     }
 
+    /// The words in a bit set of conditions.
     fn width(&self) -> usize {
         self.conditions.div_ceil(64)
     }
 
+    /// The words in a signature.
     fn stride(&self) -> usize {
         2 * self.width() + self.marks.div_ceil(64)
     }
@@ -149,7 +162,8 @@ impl Classes {
 
     /// Makes the signature the candidate, and hashes it.
     fn prepare(&mut self, trace: &Trace, marks: impl Iterator<Item = bool>) -> u32 {
-        let (width, stride) = (self.width(), self.stride());
+        let width = self.width();
+        let stride = self.stride();
         self.candidate.clear();
         self.candidate.resize(stride, 0);
         let (evaluated, rest) = self.candidate.split_at_mut(width);
@@ -159,7 +173,9 @@ impl Classes {
             put(values, at, fact.shown() == Some(true));
         }
         put(own_marks, OUTCOME, trace.outcome);
-        marks.enumerate().for_each(|(at, mark)| put(own_marks, OUTCOME + 1 + at, mark));
+        for (at, mark) in marks.enumerate() {
+            put(own_marks, OUTCOME + 1 + at, mark);
+        }
         self.hasher.hash_one(&self.candidate) as u32
     }
 
@@ -169,7 +185,7 @@ impl Classes {
     }
 }
 
-/// The table reads both ends of a hash.
+/// Repeats half a hash in both halves, since the table reads the high bits and the low ones.
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

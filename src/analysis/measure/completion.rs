@@ -1,4 +1,7 @@
-//! The tests to add to the rows, and the verdict of each objective that the rows leave open.
+//! Finds the tests to add to the measured rows, and the verdict of each objective that the rows leave open.
+//!
+//! An added test can make an independence pair with an existing row. So the suite builder is given some *anchors*:
+//! classes of rows that could be one half of a missing pair.
 
 use super::classes::{Classes, Set};
 use super::cover::Cover;
@@ -7,11 +10,17 @@ use crate::ir::{Shape, Witness};
 use crate::solver::{Budget, Engine};
 use crate::suite::{self, Suite, SuiteOptions};
 
-/// For each value of a pair's condition and each outcome, the classes that are offered as a half of the pair.
+/// The most anchors for one pair, for each value of its condition and each outcome.
 const ANCHORS: usize = 64;
 
-/// An objective that no rows meet.
+/// An objective that no rows meet, with the classes that could be halves of it.
 pub(super) type Gap<'g> = (&'g Objective, &'g Cover);
+
+struct Anchors {
+    classes: Vec<usize>,
+    /// Whether they stand for every class that could be a half of the pair.
+    are_all: bool,
+}
 
 pub(super) struct Completion<'c> {
     pub shape: &'c Shape,
@@ -22,11 +31,12 @@ pub(super) struct Completion<'c> {
 }
 
 impl Completion<'_> {
-    /// The suite has one verdict for each gap.
+    /// The tests to add, with one verdict for each gap.
     pub(super) fn fill(&self, gaps: &[Gap<'_>], choice: SuiteOptions) -> Suite {
         let mut suite = self.build(gaps, choice);
-        // A class that was not offered could save a test, so the bound may rest only on the other gaps.
-        let whole: Vec<Gap<'_>> = gaps.iter().copied().filter(|(_, cover)| self.anchors(cover).1).collect();
+        // A class that was not offered as an anchor could save a test. So the lower bound may rest only on the gaps for
+        // which all were offered.
+        let whole: Vec<Gap<'_>> = gaps.iter().copied().filter(|(_, cover)| self.anchors(cover).are_all).collect();
         if whole.len() < gaps.len() && suite.lower_bound > 1 {
             suite.lower_bound = self.build(&whole, SuiteOptions::default()).lower_bound.clamp(1, suite.tests.len());
         }
@@ -35,7 +45,7 @@ impl Completion<'_> {
 
     fn build(&self, gaps: &[Gap<'_>], choice: SuiteOptions) -> Suite {
         let objectives: Vec<Objective> = gaps.iter().map(|(objective, _)| (*objective).clone()).collect();
-        let mut anchors: Vec<usize> = gaps.iter().flat_map(|(_, cover)| self.anchors(cover).0).collect();
+        let mut anchors: Vec<usize> = gaps.iter().flat_map(|(_, cover)| self.anchors(cover).classes).collect();
         anchors.sort_unstable();
         anchors.dedup();
         let given: Vec<Witness> = anchors.into_iter().filter_map(|class| self.witness(class)).collect();
@@ -43,20 +53,22 @@ impl Completion<'_> {
         suite::build(&mut engine, &objectives, &given, choice)
     }
 
-    /// Classes with which an added test could make the pair, and whether they stand for all such classes.
-    fn anchors(&self, cover: &Cover) -> (Vec<usize>, bool) {
-        let Cover::Pair(pair) = cover else { return (Vec::new(), true) };
+    /// The anchors for one gap.
+    fn anchors(&self, cover: &Cover) -> Anchors {
+        let Cover::Pair(pair) = cover else { return Anchors { classes: Vec::new(), are_all: true } };
         let wanted = if pair.holds_any() { ANCHORS } else { 1 };
-        let (mut anchors, mut is_whole) = (Vec::new(), true);
+        let mut anchors = Vec::new();
+        let mut is_whole = true;
         for (half, outcome) in pair.halves.iter().flat_map(|half| [(half, true), (half, false)]) {
             let mut kind = half.ones().filter(|class| self.outcomes.contains(*class) == outcome);
             anchors.extend(kind.by_ref().take(wanted));
             is_whole &= !pair.holds_any() || kind.next().is_none();
         }
-        (anchors, is_whole)
+        Anchors { classes: anchors, are_all: is_whole }
     }
 
-    /// A half of a pair needs no more than its condition vector. With no readings, it meets no gap by itself.
+    /// An anchor as a test. It has only its condition vector, which is all that a half of a pair needs, so it meets no
+    /// gap by itself.
     fn witness(&self, class: usize) -> Option<Witness> {
         let trace = self.classes.signature(class).trace(self.shape)?;
         Some(Witness::of_trace(trace))

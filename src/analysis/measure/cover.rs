@@ -1,12 +1,13 @@
-//! The classes that meet one objective.
+//! Finds the classes of rows that meet each objective. A class is a set of rows that no obligation can tell apart.
 
 use super::classes::{Classes, Set};
 use super::join::join;
 use crate::ir::Requirement;
 
-/// The pairs of one objective that are listed. With fewer, the list is known to be whole.
+/// The most pairs that are listed for one objective. A shorter list is known to be complete.
 const PAIRS_LISTED: usize = if cfg!(test) { 3 } else { 64 };
 
+/// The classes that meet one objective: any one of a set, or two that make an independence pair.
 pub(super) enum Cover {
     Single(Set),
     Pair(PairCover),
@@ -15,13 +16,15 @@ pub(super) enum Cover {
 pub(super) struct PairCover {
     /// The classes in which the condition decides as true, and as false. Some may have no partner.
     pub halves: [Set; 2],
+    /// The conditions that must be equal in the two halves, as a bit set.
     pub held: Vec<u64>,
-    /// It holds every other condition.
+    /// Whether those are all the other conditions.
     pub is_unique_cause: bool,
+    /// Some or all of the pairs, each with the condition true in its first class.
     pub listed: Vec<[usize; 2]>,
 }
 
-/// How many marks a requirement has: see `Signature`.
+/// How many bits of a row's signature a requirement takes: one that says it is met, or one for each half of a pair.
 pub(super) fn marks_of(requirement: &Requirement) -> usize {
     if matches!(requirement, Requirement::Pair(_)) { 2 } else { 1 }
 }
@@ -29,14 +32,16 @@ pub(super) fn marks_of(requirement: &Requirement) -> usize {
 /// The cover of each requirement, and the classes whose outcome is true.
 pub(super) fn covers<'n>(classes: &Classes, requirements: impl Iterator<Item = &'n Requirement>) -> (Vec<Cover>, Set) {
     let mut sets = classes.by_mark().into_iter();
-    let mut next = || sets.next().expect("the recorder makes the marks from the same needs");
+    let mut next = || sets.next().expect("the recorder makes the marks from the same requirements");
     let outcomes = next();
     let covers = requirements.map(|requirement| match requirement {
         Requirement::Single(_) => Cover::Single(next()),
         Requirement::Pair(pair) => {
-            let (halves, held) = ([next(), next()], classes.held_by(pair));
+            let halves = [next(), next()];
+            let held = classes.held_by(pair);
             let mut cover = PairCover { halves, held, is_unique_cause: pair.keeps_all_equal(), listed: Vec::new() };
             cover.listed = cover.pairs(classes, &outcomes, None, PAIRS_LISTED);
+            // The list is complete, so the classes that have no partner can be dropped from the halves.
             if (1..PAIRS_LISTED).contains(&cover.listed.len()) {
                 for (side, half) in cover.halves.iter_mut().enumerate() {
                     half.clear();
@@ -80,10 +85,12 @@ impl Cover {
 }
 
 impl PairCover {
+    /// Whether any condition must be equal in the two halves.
     pub(super) fn holds_any(&self) -> bool {
         self.held.iter().any(|word| *word != 0)
     }
 
+    /// Up to `limit` pairs that do not use the class `without`. `outcomes` are the classes whose outcome is true.
     fn pairs(&self, classes: &Classes, outcomes: &Set, without: Option<usize>, limit: usize) -> Vec<[usize; 2]> {
         let with_outcome = |half: &Set, outcome: bool| -> Vec<u32> {
             let mut half = half.clone();

@@ -1,23 +1,27 @@
-//! Finds the pairs between two lists of classes without trying each against each.
+//! Finds the independence pairs between two lists of row classes, without trying each against each.
 //!
-//! Both lists are split on one held condition after another, so only classes that agree ever meet. A sieve first
-//! drops the classes that plainly have no partner, which spares the splitting where pairs are rare.
+//! Two classes make a pair if their outcomes differ and they agree on each *held* condition that both evaluate. This is
+//! a partition join with wildcards: both lists are split on one held condition after another, and a class that skips
+//! the condition goes to both sides. A hash filter first drops the classes that plainly have no partner, which spares
+//! the splitting where pairs are rare.
 
 use super::classes::{Classes, Set, Signature};
 
 /// With this few candidates, trying each pair is quicker than splitting them.
 const FEW_PAIRS: usize = 16;
 
-/// Lists shorter than this are not worth sieving.
-const SIEVE_FROM: usize = if cfg!(test) { 4 } else { 256 };
+/// Lists shorter than this are not worth the hash filter.
+const FILTER_FROM: usize = if cfg!(test) { 4 } else { 256 };
 
-/// Adds pairs of a class from `high` and one from `low` to `found`, until it has `limit` or there are no more.
+/// Adds pairs of a class from each of the `sides` to `found`, until it has `limit` or there are no more. The pair's own
+/// condition is true in the first side, `high`, and false in the second, `low`.
 pub(super) fn join(classes: &Classes, held: &[u64], sides: [Vec<u32>; 2], limit: usize, found: &mut Vec<[usize; 2]>) {
     let signature = |class: &u32| classes.signature(*class as usize);
     let [mut high, mut low] = sides;
-    if high.len().min(low.len()) >= SIEVE_FROM {
-        sieve(classes, held, &mut high, &mut low);
+    if high.len().min(low.len()) >= FILTER_FROM {
+        filter_by_hash(classes, held, &mut high, &mut low);
     }
+    // Each entry is two lists that do not clash on any held condition before the one at `start`.
     let mut pending = vec![(high, low, 0)];
     while let Some((high, low, start)) = pending.pop().filter(|_| found.len() < limit) {
         let are_many = high.len().saturating_mul(low.len()) > FEW_PAIRS;
@@ -29,11 +33,13 @@ pub(super) fn join(classes: &Classes, held: &[u64], sides: [Vec<u32>; 2], limit:
         };
         let split = |side: &[u32]| {
             let mut parts: [Vec<u32>; 3] = Default::default();
-            side.iter().for_each(|class| parts[signature(class).shown(condition).map_or(2, usize::from)].push(*class));
+            for class in side.iter() {
+                parts[signature(class).shown(condition).map_or(2, usize::from)].push(*class);
+            }
             parts
         };
-        let ([high_false, high_true, high_skips], [mut low_false, mut low_true, low_skips]) =
-            (split(&high), split(&low));
+        let [high_false, high_true, high_skips] = split(&high);
+        let [mut low_false, mut low_true, low_skips] = split(&low);
         low_false.extend(&low_skips);
         low_true.extend(&low_skips);
         let parts = [(high_skips, low), (high_true, low_true), (high_false, low_false)].into_iter();
@@ -50,18 +56,22 @@ fn first_clash(classes: &Classes, held: &[u64], high: &[u32], low: &[u32], start
                 (truths | each.values[at], falsities | (each.evaluated[at] & !each.values[at]))
             })
         };
-        let ((high_true, high_false), (low_true, low_false)) = (seen(high), seen(low));
+        let (high_true, high_false) = seen(high);
+        let (low_true, low_false) = seen(low);
         let clashes: u64 = held[at] & (high_true & low_false | high_false & low_true);
         (clashes != 0).then(|| 64 * at + clashes.trailing_zeros() as usize)
     })
 }
 
-/// Partners are equal on the held conditions that every class evaluates, so they have the same hash of those.
-fn sieve(classes: &Classes, held: &[u64], high: &mut Vec<u32>, low: &mut Vec<u32>) {
+/// Drops classes that can have no partner. Partners are equal on the held conditions that every class evaluates, so
+/// they have the same hash of those.
+fn filter_by_hash(classes: &Classes, held: &[u64], high: &mut Vec<u32>, low: &mut Vec<u32>) {
     let signature = |class: &u32| classes.signature(*class as usize);
     let mut common = held.to_vec();
     for each in high.iter().chain(low.iter()).map(signature) {
-        common.iter_mut().zip(each.evaluated).for_each(|(common, evaluated)| *common &= evaluated);
+        for (common, evaluated) in common.iter_mut().zip(each.evaluated) {
+            *common &= evaluated;
+        }
     }
     let bits = (8 * high.len()).next_power_of_two().ilog2();
     let slot = |each: Signature<'_>| {

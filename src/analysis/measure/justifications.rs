@@ -33,15 +33,17 @@ use crate::support::limits;
 #[derive(Clone, Debug, Default)]
 pub struct Justifications {
     entries: Vec<Entry>,
+    /// For each id, the positions of its entries, which differ in their files.
     positions: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Clone, Debug)]
 struct Entry {
     id: String,
+    /// The end of a path that was written before the id.
     file: Option<PathBuf>,
     /// The files with an open obligation that it could be about, if there are several.
-    rivals: Vec<PathBuf>,
+    ambiguous_files: Vec<PathBuf>,
     text: String,
     place: Place,
 }
@@ -61,7 +63,8 @@ impl Justifications {
     /// A line does not start with an id, an id comes twice, or one has no justification.
     pub fn parse(file: &str, text: &str) -> Result<Self, Error> {
         let (file, whole): (Arc<str>, Arc<str>) = (file.into(), text.into());
-        let (mut parsed, mut problems) = (Self::default(), Vec::new());
+        let mut parsed = Self::default();
+        let mut problems = Vec::new();
         let first = text.len() - text.trim_start_matches('\u{feff}').len();
         for start in std::iter::once(first).chain(line_starts(text)) {
             if problems.len() >= limits::DIAGNOSTICS {
@@ -70,7 +73,8 @@ impl Justifications {
             let line = text[start..].split(['\n', '\r']).next().unwrap_or_default();
             let content = line.trim_start();
             let Some(word) = content.split_whitespace().next().filter(|_| !line.starts_with('#')) else { continue };
-            let (id, offset) = (word.trim_end_matches(':'), start + line.len() - content.len());
+            let id = word.trim_end_matches(':');
+            let offset = start + line.len() - content.len();
             let place = Place::new(file.clone(), whole.clone(), offset..offset + word.len());
             let (file, id) = match id.rsplit_once(':') {
                 Some((file, id)) => (Some(PathBuf::from(file.trim_start_matches("./").replace("%20", " "))), id),
@@ -84,7 +88,13 @@ impl Justifications {
                     let twice = problem(ErrorKind::Name, format!("`{id}` has two entries"), "keep one", &place);
                     problems.push(twice.related("the first is here", &parsed.entries[earlier].place));
                 }
-                parsed.entries.push(Entry { id: id.to_owned(), file, rivals: Vec::new(), text: String::new(), place });
+                parsed.entries.push(Entry {
+                    id: id.to_owned(),
+                    file,
+                    ambiguous_files: Vec::new(),
+                    text: String::new(),
+                    place,
+                });
                 parsed.continue_entry(&content[word.len()..]);
             } else if offset > start && !parsed.entries.is_empty() {
                 parsed.continue_entry(content);
@@ -130,12 +140,12 @@ impl Justifications {
             }
         }
         for (entry, files) in self.entries.iter_mut().zip(files) {
-            entry.rivals = if files.len() > 1 { files } else { Vec::new() };
+            entry.ambiguous_files = if files.len() > 1 { files } else { Vec::new() };
         }
         self
     }
 
-    /// The entry with the obligation's id that names the longest end of its path.
+    /// The entry for the obligation: of those with its id, the one that names the longest end of its path.
     fn position(&self, obligation: &Obligation) -> Option<usize> {
         let file = |at: &usize| self.entries[*at].file.as_deref();
         let fits = |at: &usize| file(at).is_none_or(|file| obligation.path().is_some_and(|it| it.ends_with(file)));
@@ -156,6 +166,7 @@ impl Justifications {
         stale.map(|(entry, covered)| Stale { entry, is_covered: covered.is_some() }).collect()
     }
 
+    /// Adds words to the justification of the last entry. A comment does not start one.
     fn continue_entry(&mut self, words: &str) {
         let Some(Entry { text, .. }) = self.entries.last_mut() else { return };
         let words = words.trim();
@@ -166,9 +177,10 @@ impl Justifications {
 }
 
 impl Entry {
-    /// Among several files, only one whose whole path it gives is meant.
+    /// Whether the entry may excuse the obligation. One that could be about several files does so only if it gives the
+    /// whole path.
     fn applies_to(&self, obligation: &Obligation) -> bool {
-        self.rivals.is_empty() || (self.file.is_some() && self.file.as_deref() == obligation.path())
+        self.ambiguous_files.is_empty() || (self.file.is_some() && self.file.as_deref() == obligation.path())
     }
 }
 
@@ -189,7 +201,7 @@ impl<'j> Stale<'j> {
 
     /// The files with an open obligation of that id, if there are several and the entry does not say which it means.
     pub fn files(self) -> impl Iterator<Item = &'j Path> {
-        self.entry.rivals.iter().map(PathBuf::as_path)
+        self.entry.ambiguous_files.iter().map(PathBuf::as_path)
     }
 
     /// Whether a test now covers the obligation. Otherwise no obligation has the id, or [several](Self::files) do.

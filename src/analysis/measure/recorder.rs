@@ -1,49 +1,40 @@
-//! Takes rows one at a time, and refuses those that are not tests.
+//! Takes the rows of a test suite one at a time, and refuses those that are not tests.
+//!
+//! Each row is evaluated and reduced to its *marks*: one bit for each single requirement that it meets, and one for
+//! each half of a pair that it could be. Rows with the same condition vector and marks fall into one class, so millions
+//! of rows cost little more than their bytes.
 
 use std::time::Duration;
 
 use super::classes::Classes;
 use super::cover::marks_of;
-use super::runner::{Fault, Runner};
+use super::refusal::{self, Refusal};
+use super::runner::{InvalidRow, Runner};
 use super::store::{Provenance, Store};
-use super::{Measurement, refusal};
 use crate::analysis::decision::{Options, Verdict, check_length};
 use crate::criteria::Objective;
 use crate::ir::{Decision, Number, Origin, Requirement, Shape, Single, Sort, Trace, Value, Variable, Witness};
 use crate::solver::{Budget, Deadline, Shortfall};
-use crate::support::error::{Error, ErrorKind};
+use crate::support::error::{Error, ErrorKind, RawDiagnostic};
 
 /// Collects the rows that [`Decision::measure`] judges. A row that is refused leaves no trace.
 #[derive(Debug)]
 pub struct Recorder<'d> {
     decision: &'d Decision,
     pub(super) shape: Shape,
-    /// Their timeout is what the work so far has left of it.
+    /// Their timeout is the time that the work so far has left over.
     pub(super) options: Options,
     pub(super) objectives: Vec<Objective>,
     pub(super) classes: Classes,
     pub(super) store: Store,
     runner: Runner<'d>,
-    /// For each search for the values that a row leaves out. A row is refused without them, so they share no timeout.
+    /// The time for each search for *fillers*: values for the inputs that a row leaves out, which satisfy the
+    /// assumptions. A row is refused without them, so these searches do not share the timeout.
     filler_timeout: Option<Duration>,
+    /// A buffer for the values of the current row.
     given: Vec<Option<Number>>,
+    /// The marks of the current row.
     marks: Vec<bool>,
-}
-
-/// Why a row is not a test, and the position of the variable at fault if there is one.
-#[derive(Default)]
-pub(crate) struct Refusal {
-    pub variable: Option<usize>,
-    pub message: String,
-    pub help: Option<String>,
-    /// The inputs are allowed, but the decision has no value on them.
-    pub lacks_value: bool,
-}
-
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        Self::new(ErrorKind::Value, refusal.message, refusal.help.as_deref())
-    }
 }
 
 impl Decision {
@@ -63,9 +54,11 @@ impl Decision {
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     pub fn measure(&self, options: &Options) -> Recorder<'_> {
-        let (budget, shape) = (options.budget(), options.shape(self));
+        let budget = options.budget();
+        let shape = options.shape(self);
         let objectives = options.objectives(&shape, &budget);
-        let (filler_timeout, mut options) = (options.timeout, options.clone());
+        let filler_timeout = options.timeout;
+        let mut options = options.clone();
         options.charge(&budget);
         let marks = 1 + objectives.iter().map(|objective| marks_of(&objective.requirement)).sum::<usize>();
         Recorder {
@@ -109,7 +102,7 @@ impl<'d> Recorder<'d> {
                 return Err(Error::usage(format!("`{name}` is not an input of `{}`", self.decision.text())));
             };
             if variables[at].origin() == Origin::Macro {
-                return Err(refusal::of_macro(name).into());
+                return Err(Refusal::new(refusal::of_macro(name)).into());
             }
             if given[at].replace(number(&variables[at], value)?).is_some() {
                 return Err(Error::usage(format!("`{name}` is given twice")));
@@ -132,7 +125,7 @@ impl<'d> Recorder<'d> {
     pub fn add_vector(&mut self, vector: &[Option<bool>]) -> Result<bool, Error> {
         let row = self.next_row()?;
         let witness = Witness::of_trace(self.follow(vector)?);
-        mark(&mut self.marks, &self.objectives, &witness.trace, |single| single.is_met_by(&witness));
+        self.mark_vector(&witness);
         if !self.classes.contains(&witness.trace, self.marks.iter().copied())
             && !self.has_independent_conditions()
             && !self.is_attained(vector, &witness.trace)?
@@ -161,36 +154,28 @@ impl<'d> Recorder<'d> {
         }
     }
 
-    /// Judges the rows. It does not fail: an obligation whose budget runs out is unknown.
-    pub fn finish(self) -> Measurement {
-        Measurement::new(self, |_| false)
+    /// Puts into `marks` what a row shows that has only a condition vector.
+    pub(super) fn mark_vector(&mut self, witness: &Witness) {
+        mark(&mut self.marks, &self.objectives, &witness.trace, |single| single.is_met_by(witness));
     }
 
-    /// Judges what a coverage tool has seen: vectors, which stand even if no input gives them, and objectives.
-    #[cfg(feature = "c")]
-    pub(crate) fn finish_observed(mut self, rows: &[Witness], is_met: impl Fn(&Objective) -> bool) -> Measurement {
-        rows.iter().zip(0..).for_each(|(witness, row)| {
-            mark(&mut self.marks, &self.objectives, &witness.trace, |single| single.is_met_by(witness));
-            self.keep_vector(row, &witness.trace);
-        });
-        Measurement::new(self, is_met)
-    }
-
-    fn keep_vector(&mut self, row: u32, trace: &Trace) {
+    /// Stores a row that has no inputs, with the present `marks`.
+    pub(super) fn keep_vector(&mut self, row: u32, trace: &Trace) {
         let class = self.classes.insert(row, trace, self.marks.iter().copied());
         self.store.push(class, Provenance::default(), None);
     }
 
-    /// `given` has an entry for each variable, which for a macro is its stand-in.
+    /// Adds a row, and returns the decision's outcome. `given` has an entry for each variable, which for a macro is its
+    /// stand-in value.
     pub(crate) fn record(&mut self, given: &[Option<Number>], from: Provenance<'_>) -> Result<bool, Refusal> {
         let row = self.next_row()?;
         let budget = || Budget::new(self.options.effort, self.filler_timeout.and_then(Deadline::after), None);
-        if let Err(fault) = self.runner.run(&self.shape, given, budget) {
-            if fault == Fault::NoFiller(Some(Shortfall::Time)) {
+        if let Err(cause) = self.runner.run(&self.shape, given, budget) {
+            if cause == InvalidRow::NoFiller(Some(Shortfall::Time)) {
                 // Each further row of this kind would take the whole timeout too.
                 self.filler_timeout = Some(Duration::ZERO);
             }
-            return Err(refusal::of_fault(fault, &self.shape, given));
+            return Err(refusal::of_invalid_row(cause, &self.shape, given));
         }
         let Witness { inputs, trace, .. } = &self.runner.witness;
         mark(&mut self.marks, &self.objectives, trace, |single| self.runner.meets(&self.shape, single, given));
@@ -208,9 +193,10 @@ impl<'d> Recorder<'d> {
 
     fn next_row(&self) -> Result<u32, Refusal> {
         u32::try_from(self.store.entries.len())
-            .map_err(|_| Refusal { message: "there are more than 2^32 rows".to_owned(), ..Refusal::default() })
+            .map_err(|_| Refusal::new(RawDiagnostic::new(ErrorKind::Value, "there are more than 2^32 rows")))
     }
 
+    /// The trace of evaluation that gives the vector. It fails unless the vector skips just what the operators skip.
     fn follow(&self, vector: &[Option<bool>]) -> Result<Trace, Error> {
         check_length(&self.shape, vector)?;
         let (id, clash) = match Trace::new(&self.shape, |id| vector[id.index()]) {
@@ -237,7 +223,7 @@ impl<'d> Recorder<'d> {
     }
 }
 
-/// The marks of a row but for its outcome: see `Signature`.
+/// Computes a row's marks, in the order of the objectives.
 fn mark(marks: &mut Vec<bool>, objectives: &[Objective], trace: &Trace, meets: impl Fn(&Single) -> bool) {
     marks.clear();
     for objective in objectives {
@@ -248,6 +234,7 @@ fn mark(marks: &mut Vec<bool>, objectives: &[Objective], trace: &Trace, meets: i
     }
 }
 
+/// The value in the variable's own sort. It fails if the value is of another kind, but does not check its range.
 pub(crate) fn number(variable: &Variable, value: Value) -> Result<Number, Error> {
     match (value, variable.0.sort) {
         (Value::Bool(value), Sort::Bool) => Ok(Number::Int(value.into())),

@@ -1,7 +1,8 @@
-//! Runs one row, in which values that are never read may be left out.
+//! Evaluates one row of a test suite, in which inputs that are never read may be left out.
 //!
-//! A value that is left out is evaluated as undefined. Whatever reads it is then undefined too, so a row that has a
-//! trace at all has the same one for every filler.
+//! An input that is left out is evaluated as undefined. Whatever reads it is then undefined too, so a row that has a
+//! trace at all has the same one for every value of that input. The row is still given a *filler* for it: some value
+//! that satisfies the assumptions, which shows that the row can occur.
 
 use crate::ir::{
     ConditionId, Decision, Evaluator, KeyRange, KeySet, Number, Role, Shape, Single, TermId, Trace, VarId, Witness,
@@ -13,12 +14,14 @@ const FILLERS_KEPT: usize = 8;
 
 /// Why a row is not a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum InvalidRow {
+    /// The value of this variable is outside its type or range.
     Outside(VarId),
     /// The assumption at this position is false or undefined.
     Assumption(usize),
     /// No values for what is left out satisfy the assumptions, or the search for some ran out.
     NoFiller(Option<Shortfall>),
+    /// The row evaluates this condition, and it is undefined.
     Undefined(ConditionId),
     /// The condition reads a variable that is left out.
     Read(VarId, ConditionId),
@@ -27,11 +30,13 @@ pub(super) enum Fault {
 #[derive(Debug)]
 pub(super) struct Runner<'d> {
     evaluator: Evaluator<'d>,
+    /// The values that each variable may have.
     pub domains: Vec<KeySet>,
-    /// A value for each variable, the most recently useful first.
+    /// Sets of fillers, each with a value for every variable, the most recently useful first.
     fillers: Vec<Vec<Number>>,
     /// The last row, with fillers where it leaves values out.
     pub witness: Witness,
+    /// Whether the last row leaves some input out.
     has_gaps: bool,
 }
 
@@ -54,17 +59,18 @@ impl<'d> Runner<'d> {
         }
     }
 
-    /// `given` has an entry for each variable, macros too.
+    /// Evaluates a row into `witness`. `given` has an entry for each variable, macros too. `budget` is called only if
+    /// the solver must find fillers.
     pub(super) fn run(
         &mut self,
         shape: &Shape,
         given: &[Option<Number>],
         budget: impl FnOnce() -> Budget,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), InvalidRow> {
         let data = shape.data();
         for (at, (variable, input)) in data.variables.iter().zip(given).enumerate() {
             if input.is_some_and(|input| !self.domains[at].contains(input.key(variable.0.sort))) {
-                return Err(Fault::Outside(VarId::new(at)));
+                return Err(InvalidRow::Outside(VarId::new(at)));
             }
         }
         self.has_gaps = given.iter().any(Option::is_none);
@@ -75,20 +81,20 @@ impl<'d> Runner<'d> {
             let term = data.assumptions[position].term;
             let is_settled = self.truth(term).is_some() || left_out(shape, term, given).next().is_none();
             if is_settled {
-                return Err(Fault::Assumption(position));
+                return Err(InvalidRow::Assumption(position));
             }
             if trace.is_ok() {
                 self.satisfy_assumptions(shape, given, &budget())?;
                 self.evaluate(shape, |variable| given[variable.index()].is_none());
             }
         }
-        self.witness.trace = trace.map_err(|id| self.blame(shape, id, given))?;
-        let readings = shape
+        self.witness.trace = trace.map_err(|id| self.why_undefined(shape, id, given))?;
+        let values = shape
             .comparisons()
             .iter()
             .map(|comparison| comparison.map_or(0, |comparison| self.evaluator.quantity_value(comparison.quantity)));
         self.witness.quantity_values.clear();
-        self.witness.quantity_values.extend(readings);
+        self.witness.quantity_values.extend(values);
         Ok(())
     }
 
@@ -103,7 +109,9 @@ impl<'d> Runner<'d> {
             }
     }
 
-    /// A trace lets a skipped condition with no value have either, which is right only if it is truly undefined.
+    /// Whether negating the condition flips the outcome for every value of the inputs that are left out. The negation
+    /// may make the row evaluate a condition that it skipped. A trace lets such a condition have either value if it has
+    /// none, which is right if it is truly undefined, but not if it reads an input that is left out.
     fn surely_flips(&self, shape: &Shape, condition: ConditionId, given: &[Option<Number>]) -> bool {
         let is_unknown = |id: ConditionId| {
             self.value(shape, id).is_none() && left_out(shape, shape.condition(id).term, given).next().is_some()
@@ -141,7 +149,13 @@ impl<'d> Runner<'d> {
         shape.data().assumptions.iter().position(|assumption| self.truth(assumption.term) != Some(true))
     }
 
-    fn satisfy_assumptions(&mut self, shape: &Shape, given: &[Option<Number>], budget: &Budget) -> Result<(), Fault> {
+    /// Finds fillers with which the assumptions hold: among the remembered ones, or else with the solver.
+    fn satisfy_assumptions(
+        &mut self,
+        shape: &Shape,
+        given: &[Option<Number>],
+        budget: &Budget,
+    ) -> Result<(), InvalidRow> {
         if let Some(filler) = (0..self.fillers.len()).find(|filler| self.suits(shape, given, *filler)) {
             self.fillers[..=filler].rotate_right(1);
             return Ok(());
@@ -151,10 +165,12 @@ impl<'d> Runner<'d> {
             given.map_or_else(|| domain.clone(), |given| KeyRange::point(given.key(variable.0.sort)).into())
         });
         let found = Engine::within(shape, [], domains, budget).find(&[], &[]);
-        self.fillers
-            .insert(0, found.map_err(|shortfall| Fault::NoFiller(Some(shortfall)))?.ok_or(Fault::NoFiller(None))?);
+        self.fillers.insert(
+            0,
+            found.map_err(|shortfall| InvalidRow::NoFiller(Some(shortfall)))?.ok_or(InvalidRow::NoFiller(None))?,
+        );
         self.fillers.truncate(FILLERS_KEPT);
-        if self.suits(shape, given, 0) { Ok(()) } else { Err(Fault::NoFiller(Some(Shortfall::Replay))) }
+        if self.suits(shape, given, 0) { Ok(()) } else { Err(InvalidRow::NoFiller(Some(Shortfall::Replay))) }
     }
 
     fn suits(&mut self, shape: &Shape, given: &[Option<Number>], filler: usize) -> bool {
@@ -164,13 +180,13 @@ impl<'d> Runner<'d> {
     }
 
     /// Why an evaluated condition has no value: it reads something that is left out, or it is undefined.
-    fn blame(&mut self, shape: &Shape, id: ConditionId, given: &[Option<Number>]) -> Fault {
+    fn why_undefined(&mut self, shape: &Shape, id: ConditionId, given: &[Option<Number>]) -> InvalidRow {
         let suspects: Vec<VarId> = left_out(shape, shape.condition(id).term, given).collect();
         let read = suspects.iter().find(|suspect| {
             self.evaluate(shape, |variable| variable == **suspect);
             self.value(shape, id).is_none()
         });
-        read.or(suspects.first()).map_or(Fault::Undefined(id), |variable| Fault::Read(*variable, id))
+        read.or(suspects.first()).map_or(InvalidRow::Undefined(id), |variable| InvalidRow::Read(*variable, id))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The rows as they were given, in as few bytes as their types allow.
+//! The rows as they were given, packed into as few bytes as their types allow, since a recording may have millions.
 
 use crate::ir::{Number, Sort, Variable};
 
@@ -11,12 +11,16 @@ pub(crate) struct Provenance<'p> {
     pub expected: Option<bool>,
 }
 
+/// What is kept of one row beside its inputs.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
+    /// The class of rows that have its condition vector and meet the same requirements.
     pub class: u32,
     line: u32,
+    /// Where its name ends in `Store::names`. It starts where that of the row before ends.
     name_end: usize,
     expected: Option<bool>,
+    /// It is false for a row that was given as a condition vector.
     pub has_inputs: bool,
 }
 
@@ -51,7 +55,8 @@ impl Store {
         Self { fields: fields.collect(), stride, entries: Vec::new(), bytes: Vec::new(), names: String::new() }
     }
 
-    /// `inputs` has the values that were given, and the same with fillers where none was.
+    /// Adds a row. `inputs` has the values that were given, and then the same with some value for each that was left
+    /// out.
     pub(super) fn push(&mut self, class: u32, from: Provenance<'_>, inputs: Option<(&[Option<Number>], &[Number])>) {
         if let Some((given, filled)) = inputs {
             let start = self.entries.len() * self.stride;

@@ -1,8 +1,9 @@
-//! The fewest classes that meet all that the whole set meets.
+//! Test suite minimisation: the fewest classes of rows that meet every objective that all the rows meet.
 //!
-//! A greedy pass gives a first subset, and branch and bound improves on it under a budget. Both work on a pool of
-//! classes. Where the pool cannot hold every class that might help, the search proves nothing, and the bound comes
-//! from structure alone.
+//! It is a set cover in which some elements, the independence pairs, need two classes together. A greedy pass gives a
+//! first subset, and branch and bound improves on it under a budget. No class of the result can be dropped. Both work
+//! on a *pool* of candidate classes. If the pool cannot hold every class that might help, the search proves nothing,
+//! and the lower bound comes from counting alone.
 
 use hashbrown::HashSet;
 
@@ -10,7 +11,7 @@ use super::classes::{Classes, Set};
 use super::cover::Cover;
 use crate::solver::Budget;
 
-/// The classes that a pool takes freely. Those of a first subset come on top.
+/// The most classes in a pool, beside those that are added to make sure that it meets every objective.
 const POOL: u64 = 2_048;
 
 /// The words of sets that branch and bound may go through.
@@ -21,11 +22,12 @@ pub(super) struct Subset {
     pub lower_bound: usize,
 }
 
-/// Each of `covers` must be met by some classes.
+/// A small subset, and a lower bound on the size of any. Each of `covers` lists the classes that meet one objective,
+/// and must not be empty.
 pub(super) fn smallest(classes: &Classes, covers: &[&Cover], budget: &Budget) -> Subset {
     let mut lower_bound = structural_bound(covers);
     let (pool, is_whole) = pool(classes, covers, budget.scaled(POOL) as usize);
-    let mut search = Search::new(classes, covers, &pool, budget);
+    let mut search = BranchAndBound::new(classes, covers, &pool, budget);
     search.greedy();
     let is_exhausted = search.improve(search.start(), Set::with_capacity(pool.len()), &mut Vec::new(), lower_bound);
     if is_whole && is_exhausted {
@@ -35,8 +37,8 @@ pub(super) fn smallest(classes: &Classes, covers: &[&Cover], budget: &Budget) ->
     Subset { classes: search.best.iter().map(|member| pool[*member]).collect(), lower_bound }
 }
 
-/// Parts with no class in common need a class each. And unique-cause pairs form no cycle (see `suite::bound`), so k
-/// of them need k + 1 classes.
+/// A lower bound by counting. Sets of classes with none in common need a class each. Unique-cause pairs for different
+/// conditions form no cycle, since each changes only its own condition, so k of them need k + 1 classes.
 fn structural_bound(covers: &[&Cover]) -> usize {
     let edges = covers.iter().filter(|cover| matches!(cover, Cover::Pair(pair) if pair.is_unique_cause));
     // Two criteria may ask for the same pair.
@@ -53,11 +55,13 @@ fn count_disjoint<'s>(sets: impl Iterator<Item = &'s Set>) -> usize {
     sets.filter(|set| taken.is_disjoint(set).then(|| taken.union_with(set)).is_some()).count()
 }
 
-/// Classes that meet every cover, and whether they include a smallest subset for certain.
+/// Classes that meet every cover, in ascending order, and whether they include a smallest subset for certain.
 fn pool(classes: &Classes, covers: &[&Cover], room: usize) -> (Vec<usize>, bool) {
     let parts = || covers.iter().flat_map(|cover| cover.parts());
     let mut useful = Set::with_capacity(classes.len());
-    parts().for_each(|part| useful.union_with(part));
+    for part in parts() {
+        useful.union_with(part);
+    }
     // Unless a pair holds conditions, the marks are all that matters of a class.
     let by_marks = !covers.iter().any(|cover| matches!(cover, Cover::Pair(pair) if pair.holds_any()));
     let mut seen = HashSet::new();
@@ -66,6 +70,8 @@ fn pool(classes: &Classes, covers: &[&Cover], room: usize) -> (Vec<usize>, bool)
     if distinct.next().is_none() {
         return (pool, true);
     }
+    // The pool is full. It still gets the listed pairs and a greedy cover of the other objectives, so that it meets
+    // them all.
     let mut singles = Vec::new();
     for cover in covers {
         match cover {
@@ -74,10 +80,14 @@ fn pool(classes: &Classes, covers: &[&Cover], room: usize) -> (Vec<usize>, bool)
         }
     }
     let mut gains = vec![0u32; classes.len()];
-    singles.iter().flat_map(|set| set.ones()).for_each(|class| gains[class] += 1);
+    for class in singles.iter().flat_map(|set| set.ones()) {
+        gains[class] += 1;
+    }
     while let Some(best) = first_largest(&gains) {
         for met in singles.extract_if(.., |set| set.contains(best)) {
-            met.ones().for_each(|class| gains[class] -= 1);
+            for class in met.ones() {
+                gains[class] -= 1;
+            }
         }
         pool.push(best);
     }
@@ -99,19 +109,19 @@ struct Open {
     closers: Set,
 }
 
-/// A member is a position in the pool.
-struct Search<'s> {
+/// The state of the search. It works on *members*, which are positions in the pool.
+struct BranchAndBound<'s> {
     classes: &'s Classes,
     covers: &'s [&'s Cover],
     pool: &'s [usize],
-    /// The parts of each cover, as members.
+    /// For each cover, the members that meet it, or for a pair those that can be each of its halves.
     parts: Vec<Vec<Set>>,
     best: Vec<usize>,
     budget: &'s Budget,
     work_left: u64,
 }
 
-impl<'s> Search<'s> {
+impl<'s> BranchAndBound<'s> {
     fn new(classes: &'s Classes, covers: &'s [&'s Cover], pool: &'s [usize], budget: &'s Budget) -> Self {
         let members = |part: &Set| {
             let mut members = Set::with_capacity(pool.len());
@@ -146,16 +156,21 @@ impl<'s> Search<'s> {
             .filter(move |other| self.fit(cover, member, *other))
     }
 
-    /// Returns the work that it took.
+    /// Updates what is open for the choice of one more member, and returns the work that this took.
     fn choose(&self, open: &mut Vec<Open>, member: usize) -> usize {
         open.retain(|each| !each.closers.contains(member));
-        open.iter_mut().for_each(|each| each.closers.extend(self.partners(each.cover, member)));
+        for each in open.iter_mut() {
+            each.closers.extend(self.partners(each.cover, member));
+        }
         open.iter().filter_map(|each| self.opposite(each.cover, member)).map(|tried| tried.count_ones(..)).sum()
     }
 
+    /// For each member, how many open covers it would close.
     fn gains(&self, open: &[Open]) -> Vec<u32> {
         let mut gains = vec![0; self.pool.len()];
-        open.iter().flat_map(|each| each.closers.ones()).for_each(|member| gains[member] += 1);
+        for member in open.iter().flat_map(|each| each.closers.ones()) {
+            gains[member] += 1;
+        }
         gains
     }
 
@@ -169,7 +184,8 @@ impl<'s> Search<'s> {
         self.drop_redundant();
     }
 
-    /// A half of one of the cover's pairs, from which many other open pairs can be reached in one step.
+    /// The member to choose when none closes anything by itself: a half of one of this cover's pairs that has partners
+    /// in many other open pairs.
     fn hub(&self, cover: usize, open: &[Open]) -> usize {
         const TRIED: usize = 8;
         let has_partner = |cover: usize, member: usize| self.partners(cover, member).next().is_some();
@@ -205,7 +221,7 @@ impl<'s> Search<'s> {
         self.best = kept;
     }
 
-    /// Sets of members that are not barred. Meeting what is open takes one more from each. The smallest comes first.
+    /// Sets of members that are not barred, smallest first. Meeting what is open takes one more member from each.
     fn demands(&self, open: &[Open], barred: &Set, chosen: &[usize]) -> Vec<Set> {
         let mut demands = Vec::new();
         for each in open {
@@ -216,12 +232,15 @@ impl<'s> Search<'s> {
                 demands.push(&parts[0] | &parts[1]);
             }
         }
-        demands.iter_mut().for_each(|demand| demand.difference_with(barred));
+        for demand in demands.iter_mut() {
+            demand.difference_with(barred);
+        }
         demands.sort_by_cached_key(|demand| demand.count_ones(..));
         demands
     }
 
-    /// Seeks a better subset that has the chosen members and no other barred ones. False means that it gave up.
+    /// Branch and bound: seeks a smaller subset that has the `chosen` members and no other `barred` ones, and stops at
+    /// the lower bound `floor`. Returns false if it ran out of work.
     fn improve(&mut self, open: Vec<Open>, mut barred: Set, chosen: &mut Vec<usize>, floor: usize) -> bool {
         if open.is_empty() {
             self.best.clone_from(chosen);

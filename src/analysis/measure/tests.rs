@@ -1,4 +1,5 @@
-//! Many rows against the definitions. Under test the sieve and the list of pairs have low limits, so these cross them.
+//! Measurements of many rows against the definitions. Under test the hash filter and the list of pairs have low limits,
+//! which these cross.
 
 use crate::ir::{Replayer, Requirement, Witness};
 use crate::support::rng::Rng;

@@ -36,8 +36,12 @@ pub struct ProgramMutant {
 
 #[derive(Clone, Debug)]
 enum MutantVerdict {
-    Killed(usize, usize),
-    Spared(Distinction),
+    Killed {
+        test: usize,
+        step: usize,
+    },
+    /// No test kills it, and this is what the model checker says of it.
+    Survived(Distinction),
 }
 
 impl Program {
@@ -65,28 +69,30 @@ impl Program {
         experiment: &Experiment,
         options: &Options,
     ) -> Result<ProgramMutation, Error> {
-        let (model, names) = (&self.0.model, options.observed.as_deref());
-        let oracles = Oracles(vec![self.watched(options)?]);
+        let model = &self.0.model;
+        let names = options.observed.as_deref();
+        let oracles = Oracles(vec![self.required_observed(options)?]);
         let faults = faults::draw(model, &oracles.0[0], experiment.mutants, &mut Rng::with_stream(experiment.seed, 0));
         let runs: Vec<Run> = tests.iter().map(|test| self.simulate(test)).collect::<Result<_, _>>()?;
         let done = options.counter(faults.len());
         let mutants = experiment.map(&faults, |fault| {
             let (mutant, text) = fault.seed(model);
-            let (mutant, equation) = (Self::new(mutant), &model.equations[fault.site.equation]);
-            let first = oracles.sightings(&mutant.0, &runs).enumerate().find_map(|(test, it)| Some((test, it?.step)));
+            let mutant = Self::new(mutant);
+            let equation = &model.equations[fault.site.equation];
+            let first = oracles.kills(&mutant.0, &runs).enumerate().find_map(|(test, it)| Some((test, it?.step)));
             let verdict = match first {
-                Some((test, step)) => MutantVerdict::Killed(test, step),
-                None => MutantVerdict::Spared(distinguish(self, &mutant, names, &options.budget())?),
+                Some((test, step)) => MutantVerdict::Killed { test, step },
+                None => MutantVerdict::Survived(distinguish(self, &mutant, names, &options.budget())?),
             };
             let premises = match &verdict {
-                MutantVerdict::Spared(Distinction::Equivalent(proof)) => {
+                MutantVerdict::Survived(Distinction::Equivalent(proof)) => {
                     proof.premises(self, |model| fault.seed(model).0, names, &options.budget())
                 }
                 _ => Vec::new(),
             };
             done();
-            let (variable, original) =
-                (model.variable(equation.target).name().to_owned(), model.text(&equation.tree, fault.site.node));
+            let variable = model.variable(equation.target).name().to_owned();
+            let original = model.text(&equation.tree, fault.site.node);
             Ok(ProgramMutant {
                 class: fault.class,
                 line: fault.line(model),
@@ -97,30 +103,33 @@ impl Program {
                 premises,
             })
         });
-        let (mut mutants, mut added) = (mutants.into_iter().collect::<Result<Vec<_>, Error>>()?, Vec::<Run>::new());
+        let mut mutants = mutants.into_iter().collect::<Result<Vec<_>, Error>>()?;
+        let mut added = Vec::<Run>::new();
         let is_wanted = |(_, mutant): &(_, &mut ProgramMutant)| experiment.completes && mutant.killer().is_some();
         for (fault, mutant) in faults.iter().zip(&mut mutants).filter(is_wanted) {
-            // Its own killer comes last, and stays only if no test that was added before will do.
+            // The mutant's own killing test is added last, and is taken out again if an earlier addition kills it too.
             added.extend(mutant.killer().map(|test| self.simulate(test)).transpose()?);
             let faulty = Self::new(fault.seed(model).0);
-            let first = oracles.sightings(&faulty.0, &added).enumerate().find_map(|(test, it)| Some((test, it?.step)));
+            let first = oracles.kills(&faulty.0, &added).enumerate().find_map(|(test, it)| Some((test, it?.step)));
             if first.is_none_or(|(test, _)| test + 1 < added.len()) {
                 added.pop();
             }
-            first.into_iter().for_each(|(test, step)| mutant.verdict = MutantVerdict::Killed(tests.len() + test, step));
+            first
+                .into_iter()
+                .for_each(|(test, step)| mutant.verdict = MutantVerdict::Killed { test: tests.len() + test, step });
         }
         let tests = runs.into_iter().chain(added).map(|run| run.test).collect();
         Ok(ProgramMutation { program: self.clone(), tests, mutants, seed: experiment.seed })
     }
 
     /// The observed variables, of which there is at least one.
-    pub(super) fn watched(&self, options: &Options) -> Result<Vec<VarId>, Error> {
-        let watched = observed(&self.0, options.observed.as_deref())?;
-        if watched.is_empty() {
+    pub(super) fn required_observed(&self, options: &Options) -> Result<Vec<VarId>, Error> {
+        let required_observed = observed(&self.0, options.observed.as_deref())?;
+        if required_observed.is_empty() {
             let message = format!("`{}` has no outputs", self.name());
             return Err(Error::of_settings(ErrorKind::Empty, message, "name the variables to observe", &["observe"]));
         }
-        Ok(watched)
+        Ok(required_observed)
     }
 }
 
@@ -180,26 +189,26 @@ impl ProgramMutant {
     /// What the tests make of it.
     pub fn status(&self) -> MutantStatus {
         match self.verdict {
-            MutantVerdict::Killed(..) => MutantStatus::Killed,
-            MutantVerdict::Spared(Distinction::Differs(_)) => MutantStatus::Alive,
-            MutantVerdict::Spared(Distinction::Equivalent(_)) => MutantStatus::Equivalent,
-            MutantVerdict::Spared(Distinction::Unknown(_)) => MutantStatus::Unknown,
+            MutantVerdict::Killed { .. } => MutantStatus::Killed,
+            MutantVerdict::Survived(Distinction::Differs(_)) => MutantStatus::Alive,
+            MutantVerdict::Survived(Distinction::Equivalent(_)) => MutantStatus::Equivalent,
+            MutantVerdict::Survived(Distinction::Unknown(_)) => MutantStatus::Unknown,
         }
     }
 
     /// If it is killed, the number of the first test that kills it.
     pub fn killed_by(&self) -> Option<usize> {
-        if let MutantVerdict::Killed(test, _) = self.verdict { Some(test) } else { None }
+        if let MutantVerdict::Killed { test, .. } = self.verdict { Some(test) } else { None }
     }
 
     /// The step at which that test does so, counted from 0.
     pub fn killed_at(&self) -> Option<usize> {
-        if let MutantVerdict::Killed(_, step) = self.verdict { Some(step) } else { None }
+        if let MutantVerdict::Killed { step, .. } = self.verdict { Some(step) } else { None }
     }
 
     /// If it is alive, a test that kills it in its last step.
     pub fn killer(&self) -> Option<&Sequence> {
-        if let MutantVerdict::Spared(Distinction::Differs(test)) = &self.verdict { Some(test) } else { None }
+        if let MutantVerdict::Survived(Distinction::Differs(test)) = &self.verdict { Some(test) } else { None }
     }
 
     /// If it is equivalent, what the proof of that takes for granted.
@@ -209,6 +218,6 @@ impl ProgramMutant {
 
     /// If its status is unknown, what ran out.
     pub fn shortfall(&self) -> Option<Shortfall> {
-        if let MutantVerdict::Spared(Distinction::Unknown(shortfall)) = self.verdict { Some(shortfall) } else { None }
+        if let MutantVerdict::Survived(Distinction::Unknown(shortfall)) = self.verdict { Some(shortfall) } else { None }
     }
 }

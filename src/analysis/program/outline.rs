@@ -21,7 +21,9 @@ impl Program {
         let mut names: HashSet<String> = model.streams.iter().map(|it| it.variable.name().to_owned()).collect();
         let mut delays = 0..;
         for Equation { target, tree, clock } in std::mem::take(&mut model.equations) {
-            let (stays, is_cell, mut own) = (staying(&tree, model.strict), model.is_cell(target), 0..);
+            let stays = staying(&tree, model.strict);
+            let is_cell = model.is_cell(target);
+            let mut own = 0..;
             let base = if is_cell { "delayed" } else { model.variable(target).name() }.to_owned();
             let mut stack: Vec<Tree> = Vec::new();
             for (at, node) in tree.nodes().iter().enumerate() {
@@ -42,13 +44,16 @@ impl Program {
     }
 }
 
-/// The nodes that get no equation: leaves, opaque nodes with all that they hold, and guarded ones that may be undefined.
+/// For each node, whether it stays where it is and gets no equation of its own. Leaves do, and opaque nodes with all
+/// that they hold. So does a node that may be undefined and may be skipped, since an equation is evaluated in every
+/// step.
 fn staying(tree: &Tree, strict: bool) -> Vec<bool> {
     let mut is_partial = Vec::new();
     for at in 0..tree.nodes().len() {
         is_partial.push(tree.is_partial(at) || tree.operands(at).into_iter().any(|operand| is_partial[operand]));
     }
-    let (mut stays, mut pending) = (vec![true; is_partial.len()], vec![(tree.root(), false)]);
+    let mut stays = vec![true; is_partial.len()];
+    let mut pending = vec![(tree.root(), false)];
     while let Some((at, is_guarded)) = pending.pop() {
         let kind = &tree.nodes()[at].kind;
         if kind.arity() > 0 && !matches!(kind, Kind::Opaque(_)) {

@@ -1,6 +1,6 @@
-//! Running given tests.
+//! Runs given tests on a program, and says in words why a step is not valid.
 
-use crate::ir::program::{Halt, Machine, Program, Sequence, Simulator};
+use crate::ir::program::{InvalidStep, Machine, Program, Sequence, Simulator};
 use crate::ir::{Number, Sort, Type, Value, VarId, Variable};
 use crate::support::error::{Error, ErrorKind};
 
@@ -113,7 +113,8 @@ impl Program {
     ///
     /// A step has the wrong number of inputs or one outside its type, breaks an assertion, or divides by zero.
     pub fn simulate(&self, test: &Sequence) -> Result<Run, Error> {
-        let (machine, mut values) = (&*self.0, Vec::with_capacity(test.len()));
+        let machine = &*self.0;
+        let mut values = Vec::with_capacity(test.len());
         let record =
             |_, simulator: &Simulator<'_>| values.push(machine.model.ids().map(|id| simulator.value(id)).collect());
         machine.run(test, record).map_err(|(step, message)| {
@@ -125,30 +126,31 @@ impl Program {
 }
 
 impl Machine {
-    /// Shows `visit` each step. It fails with the first step that is not valid, and why.
+    /// Simulates the test, and calls `visit` after each step. It fails with the number of the first step that is not
+    /// valid, counted from 0, and the cause.
     pub(crate) fn run(
         &self,
         test: &Sequence,
         mut visit: impl FnMut(usize, &Simulator<'_>),
     ) -> Result<(), (usize, String)> {
         let mut simulator = Simulator::new(self);
-        simulator.restart(&test.start).map_err(|halt| (0, self.explain(halt)))?;
+        simulator.restart(&test.start).map_err(|invalid| (0, self.explain(invalid)))?;
         for (step, inputs) in test.steps.iter().enumerate() {
             if inputs.len() != self.inputs.len() {
                 return Err((step, format!("it has {} values for {} inputs", inputs.len(), self.inputs.len())));
             }
-            simulator.step(inputs).map_err(|halt| (step, self.explain(halt)))?;
+            simulator.step(inputs).map_err(|invalid| (step, self.explain(invalid)))?;
             visit(step, &simulator);
         }
         Ok(())
     }
 
-    fn explain(&self, halt: Halt) -> String {
+    fn explain(&self, invalid: InvalidStep) -> String {
         let name = |id: VarId| self.model.variable(id).name();
         let lacks_value =
             |name: &str| format!("`{name}` has no value: it divides by zero, or a `floor` is out of range");
-        match halt {
-            Halt::Domain(id) => {
+        match invalid {
+            InvalidStep::Domain(id) => {
                 let variable = self.model.variable(id);
                 let domain = match (variable.range(), variable.ty()) {
                     (Some((low, high)), _) => format!("an integer from {low} to {high}"),
@@ -158,13 +160,13 @@ impl Machine {
                 };
                 format!("`{}` must be {domain}", name(id))
             }
-            Halt::Assertion(at) => {
+            InvalidStep::Assertion(at) => {
                 let check = &self.model.assertions[at];
                 format!("it breaks the assertion `{}` at {}:{}", check.name, self.model.file, check.line)
             }
-            Halt::Undefined(id) => lacks_value(name(id)),
-            Halt::UndefinedProperty(at) => lacks_value(&self.model.properties[at].name),
-            Halt::TooWide(id) => format!("`{}` needs more than the 128 bits that the simulator has", name(id)),
+            InvalidStep::Undefined(id) => lacks_value(name(id)),
+            InvalidStep::UndefinedProperty(at) => lacks_value(&self.model.properties[at].name),
+            InvalidStep::TooWide(id) => format!("`{}` needs more than the 128 bits that the simulator has", name(id)),
         }
     }
 }

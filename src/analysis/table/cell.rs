@@ -1,29 +1,39 @@
 //! Reads one cell as a value of a variable's type.
 
-use super::number::{self, Flaw, Mark};
+use super::number::{self, DecimalMark, Flaw, Mark};
+use super::problem::{Problem, excerpt, problem};
 use super::symbol::{self, character};
 use crate::ir::{Decision, Number, Origin, Sort, Type, Variable};
 
 /// Past this, the `f64` that a spreadsheet keeps no longer holds every integer.
 const LARGEST_EXACT: f64 = (1u64 << 53) as f64;
 
+/// One cell of a table, from any format.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell<'c> {
-    /// Without spaces around it.
+    /// Text, without spaces around it.
     Text(&'c str),
     /// A number of JSON, in which a point never groups digits.
     Literal(&'c str),
     /// A number of a spreadsheet.
     Number(f64),
-    /// What it is, such as "a date".
+    /// Something that is no value of any variable, described in words such as "a date".
     Unusable(&'static str),
 }
 
-/// What is wrong with a cell, and what to do.
-pub(super) type Complaint = (String, String);
+/// The value of a cell.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub number: Number,
+    /// For a float that was written as text, its decimal mark, if it has one.
+    pub mark: Option<DecimalMark>,
+}
 
-/// A value, and the decimal mark of its text with whether that could also group thousands.
-pub(super) type Reading = (Number, Option<(Mark, bool)>);
+impl From<Number> for Reading {
+    fn from(number: Number) -> Self {
+        Self { number, mark: None }
+    }
+}
 
 impl<'c> Cell<'c> {
     pub(super) const EMPTY: Self = Self::Text("");
@@ -40,6 +50,7 @@ impl<'c> Cell<'c> {
         Self::Text(quoted.or(defused).unwrap_or(text).trim())
     }
 
+    /// The cell as text, for a title or a message.
     pub(super) fn shown(self) -> std::borrow::Cow<'c, str> {
         match self {
             Self::Text(text) | Self::Literal(text) | Self::Unusable(text) => text.into(),
@@ -47,23 +58,28 @@ impl<'c> Cell<'c> {
         }
     }
 
+    /// Whether the cell says "no value", as a dash or the `x` of a don't-care does.
     pub(super) fn is_left_out(self) -> bool {
         matches!(self, Self::Text("" | "-" | "x" | "X" | "–" | "—"))
     }
 
-    /// The usual spellings of a truth value, told apart with no branch on the value, which no processor could predict.
+    /// A fast path for the usual spellings of a truth value. It does not branch on the value, which no processor could
+    /// predict.
     pub(super) fn plain_truth(self) -> Option<bool> {
         let Self::Text(text) = self else { return None };
         if let [letter] = *text.as_bytes() {
-            let (is_true, is_false) = ((letter == b'1') | (letter == b'T'), (letter == b'0') | (letter == b'F'));
+            let is_true = (letter == b'1') | (letter == b'T');
+            let is_false = (letter == b'0') | (letter == b'F');
             return (is_true | is_false).then_some(is_true);
         }
-        let (start, end) = (*text.as_bytes().first_chunk::<4>()?, text.as_bytes().last()?);
+        let start = *text.as_bytes().first_chunk::<4>()?;
+        let end = text.as_bytes().last()?;
         let is_true = (text.len() == 4) & (start == *b"true");
         let is_false = (text.len() == 5) & (start == *b"fals") & (*end == b'e');
         (is_true | is_false).then_some(is_true)
     }
 
+    /// Any spelling of a truth value.
     pub(super) fn truth(self) -> Option<bool> {
         // Spreadsheets save TRUE and FALSE in the user's language.
         const WORDS: [[&str; 9]; 2] = [
@@ -79,31 +95,26 @@ impl<'c> Cell<'c> {
     }
 
     /// The variable's value, unless the cell leaves it out. The decision's macros may be named.
-    pub(super) fn value(self, variable: &Variable, decision: &Decision) -> Result<Option<Reading>, Complaint> {
-        let int = |value: i128| Ok(Some((Number::Int(value), None)));
+    pub(super) fn value(self, variable: &Variable, decision: &Decision) -> Result<Option<Reading>, Flaw> {
         let sort = variable.0.sort;
         if let (Type::Enum(_), Self::Text(text)) = (variable.ty(), self)
             && let Some(value) = variant(variable, text)
         {
-            return int(value.into());
+            return Ok(Some(Number::Int(value.into()).into()));
         }
         if self.is_left_out() {
             return Ok(None);
         }
-        let number = match sort {
-            Sort::Bool => self.truth().map(|truth| (Number::Int(truth.into()), None)).ok_or(Flaw::Malformed),
+        let reading = match sort {
+            Sort::Bool => self.truth().map(|truth| Number::Int(truth.into()).into()).ok_or(Flaw::Malformed),
             Sort::F32 | Sort::F64 => self.float(sort),
-            _ => self.integer().map(|value| (Number::Int(value), None)),
+            _ => self.integer().map(|value| Number::Int(value).into()),
         };
-        match (number, self) {
-            (Ok(reading), _) => Ok(Some(reading)),
+        match (reading, self) {
             (Err(Flaw::Malformed), Self::Text(text)) if sort != Sort::Bool => {
-                match symbol::value(text, variable, decision) {
-                    Some(number) => Ok(Some((number, None))),
-                    None => Err(self.complain(Flaw::Malformed, variable)),
-                }
+                symbol::value(text, variable, decision).map(|number| Some(number.into())).ok_or(Flaw::Malformed)
             }
-            (Err(flaw), _) => Err(self.complain(flaw, variable)),
+            (reading, _) => reading.map(Some),
         }
     }
 
@@ -130,41 +141,51 @@ impl<'c> Cell<'c> {
             Self::Number(number) => (parse(&format!("{number:e}")), None),
             Self::Literal(text) => (parse(text), None),
             Self::Text(text) => match parse(text) {
-                Some(value) => (Some(value), text.contains('.').then(|| (Mark::Point, number::could_be_grouped(text)))),
+                Some(value) => {
+                    let point = || DecimalMark { mark: Mark::Point, could_group: number::could_be_grouped(text) };
+                    (Some(value), text.contains('.').then(point))
+                }
                 None => number::float(text).map(|(plain, mark)| (parse(&plain), mark))?,
             },
             Self::Unusable(_) => (None, None),
         };
         match value.ok_or(Flaw::Malformed)? {
             value if value.is_infinite() && self.shown().contains(|c: char| c.is_ascii_digit()) => Err(Flaw::TooLarge),
-            value => Ok((Number::Float(value), mark)),
+            value => Ok(Reading { number: Number::Float(value), mark }),
         }
     }
 
-    fn complain(self, flaw: Flaw, variable: &Variable) -> Complaint {
-        let (text, name, ty) = (excerpt(&self.shown()), variable.name(), variable.ty());
-        let (inferred, declare) = match variable.origin() {
-            Origin::Inferred => ("inferred ", format!(", or declare another type, as in `var {name}: TYPE`")),
-            _ => ("", String::new()),
-        };
-        let of_type = format!("{ty}, the {inferred}type of `{name}`");
-        match (flaw, self) {
-            (_, Self::Unusable(what)) => {
-                (format!("the cell holds {what}"), format!("enter a value of {of_type}, as a plain number or as text"))
+    /// Says why the cell is not a value of the variable, and what to write.
+    pub(super) fn explain(self, flaw: Flaw, variable: &Variable) -> Problem {
+        let text = excerpt(&self.shown());
+        let name = variable.name();
+        let ty = variable.ty();
+        let is_inferred = variable.origin() == Origin::Inferred;
+        let of_type = format!("{ty}, the {}type of `{name}`", if is_inferred { "inferred " } else { "" });
+        // Where the type was only inferred, it may be the type that is wrong and not the cell.
+        let or_declare = |message: String, help: &str| {
+            if is_inferred {
+                problem(message)
+                    .help(format!("{help}, or declare another type, as in `var {name}: TYPE`"))
+                    .settings(&["var"])
+            } else {
+                problem(message).help(help)
             }
-            (Flaw::GroupOrFraction, _) => (
+        };
+        match (flaw, self) {
+            (_, Self::Unusable(what)) => problem(format!("the cell holds {what}"))
+                .help(format!("enter a value of {of_type}, as a plain number or as text")),
+            (Flaw::GroupOrFraction, _) => or_declare(
                 format!("`{text}` could be a fraction or a number with a thousands mark"),
-                format!("write the integer with digits only{declare}"),
+                "write the integer with digits only",
             ),
-            (Flaw::OctalOrDecimal, _) => (
-                format!("`{text}` could be decimal or, as in C, octal"),
-                "drop the leading zero, or write `0o` for octal, `0b` for binary or `0x` for hex".to_owned(),
-            ),
-            (Flaw::Exponent, _) => (
-                format!("`{text}` may have been rounded, as spreadsheets round long integers"),
-                "write all its digits; in a spreadsheet, format the cell as text first".to_owned(),
-            ),
-            (Flaw::TooLarge, _) => (format!("`{text}` is outside {of_type}"), format!("correct the value{declare}")),
+            (Flaw::OctalOrDecimal, _) => problem(format!("`{text}` could be decimal or, as in C, octal"))
+                .help("drop the leading zero, or write `0o` for octal, `0b` for binary or `0x` for hex"),
+            (Flaw::Exponent, _) => {
+                problem(format!("`{text}` may have been rounded, as spreadsheets round long integers"))
+                    .help("write all its digits; in a spreadsheet, format the cell as text first")
+            }
+            (Flaw::TooLarge, _) => or_declare(format!("`{text}` is outside {of_type}"), "correct the value"),
             (Flaw::Malformed | Flaw::Fraction, _) => {
                 let forms = match ty {
                     Type::Bool => "T or F, 1 or 0, true or false, yes or no".to_owned(),
@@ -175,17 +196,10 @@ impl<'c> Cell<'c> {
                     Type::Pointer => "NULL or an address".to_owned(),
                     _ => "an integer such as 42 or 0x2A".to_owned(),
                 };
-                (format!("`{text}` is not a value of {of_type}"), format!("write {forms}{declare}"))
+                or_declare(format!("`{text}` is not a value of {of_type}"), &format!("write {forms}"))
             }
         }
     }
-}
-
-/// The start of a user's text, on one line.
-pub(super) fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let start = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c });
-    start.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
 }
 
 /// `Off` or `Mode::Off`, in any letter case that only one variant has.

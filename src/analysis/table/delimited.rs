@@ -10,20 +10,33 @@ use csv_core::ReadRecordResult;
 use smallvec::SmallVec;
 
 use super::cell::Cell;
-use super::header::Layout;
+use super::header::{HeaderScore, Layout};
 use super::intake::{HEADER_WITHIN, Intake, width};
-use super::problems::Spot;
+use super::problem::problem;
+use super::problems::RowPosition;
 use crate::support::limits::ROW_BYTES;
 use crate::support::text::decode;
 
 /// On a tie the last wins, so that a table with one column may have decimal commas.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 
-/// `start` is a copy of the first bytes of `input`.
+/// The start of the file as one delimiter splits it.
+struct Candidate {
+    delimiter: u8,
+    score: HeaderScore,
+    /// The cells in the header.
+    width: usize,
+    /// The rows up to the header, and that too.
+    rows: Vec<Vec<String>>,
+}
+
+/// Reads the table into the intake. `start` is a copy of the first bytes of `input`, on which each delimiter is tried:
+/// the one that gives the best header wins.
 pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_>) -> io::Result<()> {
     let mut candidates = Vec::new();
     for delimiter in DELIMITERS {
-        let (mut records, mut rows) = (Records::new(start, delimiter), Vec::new());
+        let mut records = Records::new(start, delimiter);
+        let mut rows = Vec::new();
         while rows.len() < HEADER_WITHIN && records.advance()? {
             rows.push(
                 records.with_cells(|cells| cells.iter().map(|cell| cell.shown().into_owned()).collect::<Vec<_>>()),
@@ -31,11 +44,14 @@ pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_
         }
         if let Some((header, score)) = intake.find_header(&rows) {
             rows.truncate(header + 1);
-            candidates.push(((score, rows[header].len()), delimiter, rows));
+            candidates.push(Candidate { delimiter, score, width: rows[header].len(), rows });
         }
     }
-    let Some((_, delimiter, mut above)) = candidates.into_iter().max_by_key(|(rank, ..)| *rank) else {
-        intake.problems.fail("the file is empty", "it needs a header that names the inputs, and a row for each test");
+    let Some(Candidate { delimiter, rows: mut above, .. }) =
+        candidates.into_iter().max_by_key(|it| (it.score, it.width))
+    else {
+        let help = "it needs a header that names the inputs, and a row for each test";
+        intake.problems.fail(problem("the file is empty").help(help));
         return Ok(());
     };
     intake.marks.delimiter = Some(delimiter);
@@ -44,24 +60,27 @@ pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_
         records.advance()?;
     }
     above.pop();
-    // Excel's way to state the delimiter is no title.
+    // A line `sep=;`, by which Excel states the delimiter, does not count as a title.
     above.retain(|row| !row.first().is_some_and(|cell| cell.starts_with("sep=")));
     intake.skip_titles(&above);
     let titles = records.with_cells(|cells| cells.iter().map(|cell| cell.shown().into_owned()).collect());
-    let Some(layout) = intake.header(Spot::line(records.line), titles) else { return Ok(()) };
-    let (named, mut passed_over) = (width(&layout.titles), Vec::new());
+    let Some(layout) = intake.header(RowPosition::line(records.line), titles) else { return Ok(()) };
+    let named = width(&layout.titles);
+    let mut passed_over = Vec::new();
     while records.advance()? {
-        let spot = Spot::line(records.line);
+        let position = RowPosition::line(records.line);
         records.with_cells(|cells| {
             if cells.iter().all(|cell| *cell == Cell::EMPTY) {
-            } else if is_remark(cells, &layout) {
-                passed_over.push(spot.line);
+                return;
+            }
+            if is_remark(cells, &layout) {
+                passed_over.push(position.line);
             } else if cells.len() < named || cells.iter().skip(layout.titles.len()).any(|cell| *cell != Cell::EMPTY) {
                 let message = format!("the header has {named} cells, but this row has {}", cells.len());
                 let help = "give each column a cell, and put quotes around a cell that holds the delimiter";
-                intake.problems.add(spot, None, (message, help.to_owned()));
+                intake.problems.add(position, None, problem(message).help(help));
             } else {
-                intake.row(spot, &layout, cells, false);
+                intake.row(position, &layout, cells, false);
             }
         });
     }
@@ -69,23 +88,23 @@ pub(super) fn read(start: &[u8], input: impl BufRead, intake: &mut Intake<'_, '_
         intake.notes.push(format!("ignored comments and repeated headers: {}, from row {first}", passed_over.len()));
     }
     if records.has_open_quote {
-        let complaint =
-            ("a quote is never closed".to_owned(), "close it, or write `\"\"` for a quote in a cell".to_owned());
-        intake.problems.add(Spot::line(records.line), None, complaint);
+        let help = "close it, or write `\"\"` for a quote in a cell";
+        intake.problems.add(RowPosition::line(records.line), None, problem("a quote is never closed").help(help));
     }
     Ok(())
 }
 
-/// A comment, or the header again where files were joined.
+/// Whether the row is a comment, or the header again where files were joined.
 fn is_remark(cells: &[Cell<'_>], layout: &Layout) -> bool {
     let is_comment = matches!(cells[0], Cell::Text(text) if text.starts_with("# ") || (text.starts_with('#') && cells.len() == 1))
         && cells.len() < layout.titles.len();
     let is_header = || cells.iter().copied().eq(layout.titles.iter().map(|title| Cell::Text(title)));
-    // With one column called `x`, `t` or `f`, its title is also a value.
+    // Titles such as `x`, `t` and `f` are also values, so a row of only those is a test.
     is_comment
         || (cells.len() > 1 && is_header() && !cells.iter().all(|cell| cell.is_left_out() || cell.truth().is_some()))
 }
 
+/// A streaming reader of records that knows the line on which each starts.
 struct Records<R> {
     input: R,
     parser: csv_core::Reader,
@@ -121,7 +140,8 @@ impl LineCount {
 impl<R: BufRead> Records<R> {
     fn new(input: R, delimiter: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        let (bytes, ends) = (vec![0; 256], vec![0; 32]);
+        let bytes = vec![0; 256];
+        let ends = vec![0; 32];
         Self { input, parser, bytes, ends, cells: 0, line: 0, lines: LineCount::default(), has_open_quote: false }
     }
 
@@ -138,7 +158,8 @@ impl<R: BufRead> Records<R> {
                 }
             }
         }
-        (self.line, self.cells) = (self.lines.breaks + 1, 0);
+        self.line = self.lines.breaks + 1;
+        self.cells = 0;
         let mut length = 0;
         loop {
             let buffer = self.input.fill_buf()?;
@@ -148,9 +169,11 @@ impl<R: BufRead> Records<R> {
                 self.parser.read_record(buffer, &mut self.bytes[length..], &mut self.ends[self.cells..]);
             self.lines.pass(&buffer[..read]);
             self.input.consume(if is_at_end { 0 } else { read });
-            (length, self.cells) = (length + written, self.cells + ended);
+            length = length + written;
+            self.cells = self.cells + ended;
             if length + self.cells > ROW_BYTES {
-                let (line, most) = (self.line, ROW_BYTES >> 20);
+                let line = self.line;
+                let most = ROW_BYTES >> 20;
                 return Err(io::Error::other(format!(
                     "row {line} is longer than {most} MiB, or a quote is never closed"
                 )));
@@ -168,6 +191,8 @@ impl<R: BufRead> Records<R> {
         }
     }
 
+    /// Calls `take` with the cells of the current record. The file is never held whole, so each cell is decoded by
+    /// itself. A record of ASCII needs no decoding.
     fn with_cells<T>(&self, take: impl FnOnce(&[Cell<'_>]) -> T) -> T {
         let ends = &self.ends[..self.cells];
         let spans = || ends.iter().scan(0, |start, end| Some(std::mem::replace(start, *end)..*end));

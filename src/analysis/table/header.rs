@@ -1,8 +1,12 @@
-//! Says which column serves what.
+//! Matches the titles of a table's header to the inputs of the decisions, and to the columns that have a fixed meaning:
+//! the test's name, its decision, its step and its expected outcome.
+//!
+//! An exact title wins. Otherwise a title is matched *loosely*, without regard to letter case, spaces and underscores,
+//! if that fits only one input.
 
 use hashbrown::{HashMap, HashSet};
 
-use super::cell::{Complaint, excerpt};
+use super::problem::{Problem, excerpt, problem};
 use crate::analysis::measure;
 use crate::ir::{Decision, DecisionKind, Origin};
 
@@ -20,6 +24,15 @@ fn loose(title: &str) -> String {
     title.chars().filter(|c| !c.is_whitespace() && *c != '_').flat_map(char::to_lowercase).collect()
 }
 
+/// How much a row looks like the header. The greater score wins.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct HeaderScore {
+    /// The inputs that it names.
+    pub inputs: usize,
+    /// Its other titles that mean something, such as `expected`.
+    reserved: usize,
+}
+
 /// The names that a header may hold.
 pub(super) struct Vocabulary<'d> {
     pub decisions: Vec<&'d Decision>,
@@ -28,21 +41,26 @@ pub(super) struct Vocabulary<'d> {
     inputs: HashSet<&'d str>,
     /// The inputs with each loose name.
     alike: HashMap<String, Vec<&'d str>>,
+    /// The macros, by loose name. They may not have a column.
     macros: HashMap<String, &'d str>,
 }
 
-/// The columns of one header.
+/// What each column of one header is for. Columns are counted from 0.
 #[derive(Debug, Default)]
 pub(super) struct Layout {
     pub titles: Vec<String>,
+    /// The column that says which decision a row is for.
     pub decision: Option<usize>,
+    /// The column that names the tests.
     pub name: Option<usize>,
     pub step: Option<usize>,
     /// One for each decision.
     pub bindings: Vec<Binding>,
+    /// The columns that have a title and serve nothing.
     pub unused: Vec<usize>,
 }
 
+/// The columns of one decision.
 #[derive(Debug)]
 pub(super) struct Binding {
     /// The column of each variable. A macro has none.
@@ -52,7 +70,9 @@ pub(super) struct Binding {
 
 impl<'d> Vocabulary<'d> {
     pub(super) fn new(decisions: Vec<&'d Decision>) -> Self {
-        let (mut inputs, mut alike, mut macros) = (HashSet::new(), HashMap::<_, Vec<_>>::new(), HashMap::new());
+        let mut inputs = HashSet::new();
+        let mut alike = HashMap::<_, Vec<_>>::new();
+        let mut macros = HashMap::new();
         for variable in decisions.iter().flat_map(|decision| decision.variables()) {
             let name = variable.name();
             if variable.origin() == Origin::Macro {
@@ -64,18 +84,19 @@ impl<'d> Vocabulary<'d> {
         Self { decisions, program_inputs: None, inputs, alike, macros }
     }
 
-    /// How much a row looks like the header: the inputs that it names, and then the other titles that mean something.
-    pub(super) fn score<'t>(&self, titles: impl Iterator<Item = &'t str>) -> (usize, usize) {
+    pub(super) fn score<'t>(&self, titles: impl Iterator<Item = &'t str>) -> HeaderScore {
         let titles: HashSet<String> = titles.map(loose).collect();
         let own = if self.program_inputs.is_some() { "step" } else { "decision" };
         let is_reserved = |title: &&String| *title == own || EXPECTED.contains(&title.as_str());
-        (
-            titles.iter().filter(|title| self.alike.contains_key(*title)).count(),
-            titles.iter().filter(is_reserved).count(),
-        )
+        HeaderScore {
+            inputs: titles.iter().filter(|title| self.alike.contains_key(*title)).count(),
+            reserved: titles.iter().filter(is_reserved).count(),
+        }
     }
 
-    pub(super) fn layout(&self, titles: Vec<String>) -> Result<Layout, Vec<Complaint>> {
+    /// Assigns the columns. It fails if two have one meaning, if a macro has one, or if an `expected` column could be
+    /// for several decisions.
+    pub(super) fn layout(&self, titles: Vec<String>) -> Result<Layout, Vec<Problem>> {
         let mut claims = Claims::new(&titles);
         let mut inputs: HashMap<&str, usize> = HashMap::new();
         for is_exact in [true, false] {
@@ -97,11 +118,12 @@ impl<'d> Vocabulary<'d> {
         let expected = EXPECTED.iter().filter(|_| !has_steps).find_map(|title| claims.take(title));
         let name = NAME.iter().find_map(|title| claims.take_first(title));
 
-        let Claims { mut complaints, is_taken, loose, .. } = claims;
+        let Claims { mut problems, is_taken, loose, .. } = claims;
         let unused: Vec<usize> = (0..titles.len()).filter(|at| !is_taken[*at] && !titles[*at].is_empty()).collect();
-        for refusal in unused.iter().filter_map(|at| self.macros.get(&loose[*at])).map(|name| measure::of_macro(name)) {
-            complaints
-                .push((format!("{}, so it cannot have a column", refusal.message), refusal.help.unwrap_or_default()));
+        for name in unused.iter().filter_map(|at| self.macros.get(&loose[*at])) {
+            let mut problem = measure::of_macro(name);
+            problem.message += ", so it cannot have a column";
+            problems.push(problem);
         }
         let outermost = self.outermost();
         if let (Some(column), None, Some(first)) = (expected, decision, self.decisions.last())
@@ -109,19 +131,17 @@ impl<'d> Vocabulary<'d> {
         {
             let message = format!("it is not clear which decision the column `{}` is for", excerpt(&titles[column]));
             let example = first.name();
-            complaints
-                .push((message, format!("give it a decision's name, such as `{example}`, or add a `decision` column")));
+            problems.push(
+                problem(message)
+                    .help(format!("give it a decision's name, such as `{example}`, or add a `decision` column")),
+            );
         }
         let bindings = self.decisions.iter().zip(own).enumerate().map(|(at, (each, own))| Binding {
             columns: each.variables().iter().map(|variable| inputs.get(variable.name()).copied()).collect(),
             expected: own.or(expected.filter(|_| decision.is_some() || outermost.contains(&at))),
         });
         let bindings = bindings.collect();
-        if complaints.is_empty() {
-            Ok(Layout { titles, decision, name, step, bindings, unused })
-        } else {
-            Err(complaints)
-        }
+        if problems.is_empty() { Ok(Layout { titles, decision, name, step, bindings, unused }) } else { Err(problems) }
     }
 
     /// The decisions that an `expected` column could be for: not a `let`, nor part of another.
@@ -136,16 +156,16 @@ struct Claims<'t> {
     titles: &'t [String],
     loose: Vec<String>,
     is_taken: Vec<bool>,
-    complaints: Vec<Complaint>,
+    problems: Vec<Problem>,
 }
 
 impl<'t> Claims<'t> {
     fn new(titles: &'t [String]) -> Self {
         let loose = titles.iter().map(|title| loose(title)).collect();
-        Self { titles, loose, is_taken: vec![false; titles.len()], complaints: Vec::new() }
+        Self { titles, loose, is_taken: vec![false; titles.len()], problems: Vec::new() }
     }
 
-    /// The column for the input that this one is the first to name.
+    /// Claims the column for the input whose title first comes at `first`.
     fn input(&mut self, first: usize, is_exact: bool) -> usize {
         let titles = if is_exact { self.titles } else { &self.loose };
         let mut columns: Vec<usize> = (first..titles.len()).filter(|at| titles[*at] == titles[first]).collect();
@@ -159,6 +179,7 @@ impl<'t> Claims<'t> {
         columns[0]
     }
 
+    /// The unclaimed columns with this loose title.
     fn free(&self, title: &str) -> Vec<usize> {
         (0..self.titles.len()).filter(|at| !self.is_taken[*at] && self.loose[*at] == title).collect()
     }
@@ -171,6 +192,7 @@ impl<'t> Claims<'t> {
         self.claim(&[*self.free(title).first()?])
     }
 
+    /// Claims the column that is named after a decision, and so holds its expected outcomes.
     fn take_decision(&mut self, name: &str) -> Option<usize> {
         let title = loose(name);
         let mut columns = self.free(&title);
@@ -181,13 +203,16 @@ impl<'t> Claims<'t> {
         if is_reserved || title.is_empty() { None } else { self.claim(&columns) }
     }
 
+    /// Takes these columns, and returns the first. More than one is a problem.
     fn claim(&mut self, columns: &[usize]) -> Option<usize> {
         if let [first, second, ..] = *columns {
             let title = excerpt(&self.titles[first]);
             let message = format!("columns {} and {} are both called `{title}`", letters(first), letters(second));
-            self.complaints.push((message, "remove or rename one of them".to_owned()));
+            self.problems.push(problem(message).help("remove or rename one of them"));
         }
-        columns.iter().for_each(|at| self.is_taken[*at] = true);
+        for at in columns.iter() {
+            self.is_taken[*at] = true;
+        }
         columns.first().copied()
     }
 }

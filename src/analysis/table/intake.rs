@@ -1,38 +1,50 @@
-//! Hands each row of a table to the decisions that it is for, and collects what is wrong.
+//! Takes the rows of a table from the reader of any format, and hands each to the decisions that it is for.
+//!
+//! A row goes to every decision, unless a `decision` column *routes* it to those of one name. Problems are collected
+//! and reading goes on, so that one run reports many. The rows of a program are only kept, since its steps can be run
+//! only once all are there.
 
 use hashbrown::HashMap;
 
-use super::cell::{Cell, Complaint, excerpt};
-use super::header::{Layout, Vocabulary};
+use super::cell::{Cell, Reading};
+use super::header::{HeaderScore, Layout, Vocabulary};
 use super::marks::Marks;
-use super::problems::{Problems, Spot};
+use super::problem::{excerpt, problem};
+use super::problems::{Problems, RowPosition};
+#[cfg(feature = "lustre")]
 use super::step_row::StepRow;
 use crate::analysis::measure::{Provenance, Recorder};
 use crate::ir::{Decision, DecisionKind, Number, Origin, Reach, Sort};
 use crate::support::error::Error;
 
-/// The rows that a header is sought in.
+/// The header is sought among this many rows from the top.
 pub(super) const HEADER_WITHIN: usize = 100;
 
 pub(super) struct Intake<'i, 'd> {
+    /// The decisions, and the titles that their columns may have.
     pub vocabulary: Vocabulary<'d>,
     pub problems: Problems,
     pub notes: Vec<String>,
+    /// One for each decision, or none for a program.
     recorders: &'i mut [Recorder<'d>],
     /// For each name, the recorders of the decisions that have it.
     routes: HashMap<&'d str, Vec<usize>>,
-    /// For each decision that lies inside another that is measured, that one and when it evaluates this one.
+    /// For each decision that lies inside a condition of another that is measured: that one's position, and when it
+    /// evaluates this one.
     outers: Vec<Option<(usize, &'d Reach)>>,
-    /// The decisions that have taken the current row.
+    /// For each decision, whether it has taken the current row.
     has_row: Vec<bool>,
-    /// For each `let`, the rows in which it has no value.
+    /// For each decision that is a `let` or a part of another, how many rows leave it with no value.
     rows_without_value: Vec<usize>,
-    /// The decisions that have been reported to lack a column.
+    /// For each decision, whether it has been reported to lack a column.
     is_lacking: Vec<bool>,
     unused_titles: Vec<String>,
+    /// What the floats so far say about the file's decimal mark.
     pub marks: Marks,
-    pub given: Vec<Option<Number>>,
+    /// The values of one decision's variables in the current row.
+    given: Vec<Option<Number>>,
     /// The rows of a program, which can be run only once all are there.
+    #[cfg(feature = "lustre")]
     pub steps: Vec<StepRow>,
 }
 
@@ -41,7 +53,9 @@ impl<'i, 'd> Intake<'i, 'd> {
         Self::with(file, recorders.iter().map(Recorder::decision).collect(), recorders)
     }
 
-    /// For the steps of a program, whose variables `heading` lists with the inputs first.
+    /// An intake for the steps of a program. `heading` is a decision that only lists its variables, of which the first
+    /// `inputs` are its inputs.
+    #[cfg(feature = "lustre")]
     pub(super) fn of_steps(file: &str, heading: &'d Decision, inputs: usize) -> Self {
         let mut intake = Self::with(file, vec![heading], &mut []);
         intake.vocabulary.program_inputs = Some(inputs);
@@ -50,7 +64,9 @@ impl<'i, 'd> Intake<'i, 'd> {
 
     fn with(file: &str, decisions: Vec<&'d Decision>, recorders: &'i mut [Recorder<'d>]) -> Self {
         let mut routes: HashMap<_, Vec<_>> = HashMap::new();
-        decisions.iter().enumerate().for_each(|(at, decision)| routes.entry(decision.name()).or_default().push(at));
+        for (at, decision) in decisions.iter().enumerate() {
+            routes.entry(decision.name()).or_default().push(at);
+        }
         let outer = |(inner, decision): (usize, &&'d Decision)| {
             let DecisionKind::Inner(reach) = &decision.0.kind else { return None };
             Some((*routes.get(reach.outer.as_str())?.iter().rfind(|outer| **outer < inner)?, reach))
@@ -68,15 +84,17 @@ impl<'i, 'd> Intake<'i, 'd> {
             unused_titles: Vec::new(),
             marks: Marks::default(),
             given: Vec::new(),
+            #[cfg(feature = "lustre")]
             steps: Vec::new(),
         }
     }
 
     /// The position of the row that looks most like a header, and its score. Failing that, the widest row.
-    pub(super) fn find_header(&self, rows: &[Vec<String>]) -> Option<(usize, (usize, usize))> {
+    pub(super) fn find_header(&self, rows: &[Vec<String>]) -> Option<(usize, HeaderScore)> {
         let scored = rows.iter().enumerate().rev().filter_map(|(at, row)| {
-            let (score, width) = (self.vocabulary.score(row.iter().map(String::as_str)), width(row));
-            (width > 0).then_some((at, score, if score == (0, 0) { width } else { 0 }))
+            let score = self.vocabulary.score(row.iter().map(String::as_str));
+            let width = width(row);
+            (width > 0).then_some((at, score, if score == HeaderScore::default() { width } else { 0 }))
         });
         scored.max_by_key(|(_, score, width)| (*score, *width)).map(|(at, score, _)| (at, score))
     }
@@ -91,18 +109,28 @@ impl<'i, 'd> Intake<'i, 'd> {
     }
 
     /// The layout of a table's header. Unless rows are routed, it must serve every decision.
-    pub(super) fn header(&mut self, spot: Spot, titles: Vec<String>) -> Option<Layout> {
-        let layout = self.layout(spot, titles)?;
+    pub(super) fn header(&mut self, position: RowPosition, titles: Vec<String>) -> Option<Layout> {
+        let layout = self.layout(position, titles)?;
         let everyone: Vec<usize> = (0..self.vocabulary.decisions.len()).collect();
-        (layout.decision.is_some() || self.has_columns(spot, &layout, &everyone)).then_some(layout)
+        (layout.decision.is_some() || self.has_columns(position, &layout, &everyone)).then_some(layout)
     }
 
-    pub(super) fn layout(&mut self, spot: Spot, titles: Vec<String>) -> Option<Layout> {
-        let complain =
-            |complaints: Vec<Complaint>| complaints.into_iter().for_each(|it| self.problems.add(spot, None, it));
-        let layout = self.vocabulary.layout(titles).map_err(complain).ok()?;
-        layout.unused.iter().for_each(|column| self.ignore(&layout.titles[*column]));
-        Some(layout)
+    /// The layout of these titles, whether or not each input has a column. The titles that serve nothing are noted.
+    pub(super) fn layout(&mut self, position: RowPosition, titles: Vec<String>) -> Option<Layout> {
+        match self.vocabulary.layout(titles) {
+            Ok(layout) => {
+                for column in &layout.unused {
+                    self.ignore(&layout.titles[*column]);
+                }
+                Some(layout)
+            }
+            Err(problems) => {
+                for problem in problems {
+                    self.problems.add(position, None, problem);
+                }
+                None
+            }
+        }
     }
 
     /// Notes a column, or a key of JSON, that serves nothing.
@@ -114,16 +142,18 @@ impl<'i, 'd> Intake<'i, 'd> {
     }
 
     /// Takes a row that is not empty. An input with no column is left out if `may_lack_columns`.
-    pub(super) fn row(&mut self, spot: Spot, layout: &Layout, cells: &[Cell<'_>], may_lack_columns: bool) {
+    pub(super) fn row(&mut self, position: RowPosition, layout: &Layout, cells: &[Cell<'_>], may_lack_columns: bool) {
+        #[cfg(feature = "lustre")]
         if let Some(inputs) = self.vocabulary.program_inputs {
-            return self.step(spot, layout, cells, inputs);
+            return self.step(position, layout, cells, inputs);
         }
         let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
         let Some(column) = layout.decision else {
             for at in 0..self.recorders.len() {
                 let reaches =
                     |(outer, reach): (usize, &Reach)| self.has_row[outer] && self.recorders[outer].reaches(reach);
-                self.has_row[at] = self.outers[at].is_none_or(reaches) && self.record(at, spot, layout, cells, &name);
+                self.has_row[at] =
+                    self.outers[at].is_none_or(reaches) && self.record(at, position, layout, cells, &name);
             }
             return;
         };
@@ -135,11 +165,15 @@ impl<'i, 'd> Intake<'i, 'd> {
             } else {
                 format!("no decision is called `{}`", excerpt(&wanted))
             };
-            return self.problems.add(spot, Some((column, layout)), (message, format!("the decisions are {names}")));
+            return self.problems.add(
+                position,
+                Some((column, layout)),
+                problem(message).help(format!("the decisions are {names}")),
+            );
         };
-        if may_lack_columns || self.has_columns(spot, layout, &route) {
+        if may_lack_columns || self.has_columns(position, layout, &route) {
             for at in route {
-                self.record(at, spot, layout, cells, &name);
+                self.record(at, position, layout, cells, &name);
             }
         }
     }
@@ -159,6 +193,7 @@ impl<'i, 'd> Intake<'i, 'd> {
         self.problems.finish().map(|()| self.notes)
     }
 
+    /// The decisions with this name, or with the only name that differs from it just in letter case.
     fn route(&self, name: &str) -> Option<smallvec::SmallVec<[usize; 2]>> {
         let route = self.routes.get(name).or_else(|| {
             let mut alike = self.routes.iter().filter(|(each, _)| each.eq_ignore_ascii_case(name));
@@ -168,7 +203,7 @@ impl<'i, 'd> Intake<'i, 'd> {
     }
 
     /// Whether each input of these decisions has a column. A lack is reported once.
-    pub(super) fn has_columns(&mut self, spot: Spot, layout: &Layout, decisions: &[usize]) -> bool {
+    fn has_columns(&mut self, position: RowPosition, layout: &Layout, decisions: &[usize]) -> bool {
         let mut missing: Vec<&str> = Vec::new();
         for &at in decisions {
             let columns = self.vocabulary.decisions[at].variables().iter().zip(&layout.bindings[at].columns);
@@ -183,14 +218,16 @@ impl<'i, 'd> Intake<'i, 'd> {
         if !missing.is_empty() {
             let titles = list(layout.titles.iter().map(String::as_str).filter(|title| !title.is_empty()));
             let help = format!("the header needs a column for each input, and has {titles}");
-            self.problems.add(spot, None, (format!("there is no column for {}", list(missing.into_iter())), help));
+            let message = format!("there is no column for {}", list(missing.into_iter()));
+            self.problems.add(position, None, problem(message).help(help));
         }
         !decisions.iter().any(|at| self.is_lacking[*at])
     }
 
     /// Puts the values of a decision's variables into `given`. Returns whether every cell could be read.
-    pub(super) fn read_cells(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>]) -> bool {
-        let (binding, variables) = (&layout.bindings[at], self.vocabulary.decisions[at].variables());
+    fn read_cells(&mut self, at: usize, position: RowPosition, layout: &Layout, cells: &[Cell<'_>]) -> bool {
+        let binding = &layout.bindings[at];
+        let variables = self.vocabulary.decisions[at].variables();
         let mut is_sound = true;
         self.given.clear();
         for (variable, column) in variables.iter().zip(&binding.columns) {
@@ -206,13 +243,15 @@ impl<'i, 'd> Intake<'i, 'd> {
             }
             match cells[column].value(variable, self.vocabulary.decisions[at]) {
                 Ok(reading) => {
-                    if let (Some((Number::Float(_), mark)), Cell::Text(text)) = (reading, cells[column]) {
-                        self.marks.see(text, mark, || self.problems.place(spot, Some((column, layout))));
+                    if let (Some(Reading { number: Number::Float(_), mark }), Cell::Text(text)) =
+                        (reading, cells[column])
+                    {
+                        self.marks.see(text, mark, || self.problems.place(position, Some((column, layout))));
                     }
-                    self.given.push(reading.map(|(number, _)| number));
+                    self.given.push(reading.map(|it| it.number));
                 }
-                Err(complaint) => {
-                    self.problems.add(spot, Some((column, layout)), complaint);
+                Err(flaw) => {
+                    self.problems.add(position, Some((column, layout)), cells[column].explain(flaw, variable));
                     is_sound = false;
                 }
             }
@@ -220,30 +259,63 @@ impl<'i, 'd> Intake<'i, 'd> {
         is_sound
     }
 
-    /// Returns whether the decision took the row.
-    fn record(&mut self, at: usize, spot: Spot, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
-        let (is_sound, binding) = (self.read_cells(at, spot, layout, cells), &layout.bindings[at]);
+    /// Keeps a row as one step of a program, whose first `inputs` variables are its inputs.
+    #[cfg(feature = "lustre")]
+    fn step(&mut self, position: RowPosition, layout: &Layout, cells: &[Cell<'_>], inputs: usize) {
+        if !self.has_columns(position, layout, &[0]) || !self.read_cells(0, position, layout, cells) {
+            return;
+        }
+        let variables = self.vocabulary.decisions[0].variables();
+        if let Some(at) = self.given[..inputs].iter().position(Option::is_none) {
+            let column = layout.bindings[0].columns[at].map(|column| (column, layout));
+            let message = format!("`{}` has no value", variables[at].name());
+            return self.problems.add(position, column, problem(message).help("give each input in each step"));
+        }
+        let mut step = None;
+        if let Some(column) = layout.step {
+            step = cells[column].shown().parse().ok().or_else(|| cells[column].integer().ok());
+            if step.is_none() {
+                let message = format!("`{}` is not the number of a step", excerpt(&cells[column].shown()));
+                return self.problems.add(
+                    position,
+                    Some((column, layout)),
+                    problem(message).help("count from 1, or from 0"),
+                );
+            }
+        }
+        let others =
+            self.given.iter().enumerate().skip(inputs).filter_map(|(at, value)| Some((at, (*value)?))).collect();
+        let test = layout.name.map(|column| cells[column].shown().into_owned()).unwrap_or_default();
+        let inputs = self.given[..inputs].iter().flatten().copied().collect();
+        self.steps.push(StepRow { position, test, is_first: false, step, inputs, others });
+    }
+
+    /// Gives the row to the recorder of the decision at position `at`, and returns whether that took it.
+    fn record(&mut self, at: usize, position: RowPosition, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
+        let is_sound = self.read_cells(at, position, layout, cells);
+        let binding = &layout.bindings[at];
         let mut expected = None;
         if let Some(column) = binding.expected.filter(|column| !cells[*column].is_left_out()) {
             expected = cells[column].truth();
             if expected.is_none() {
                 let message = format!("`{}` is not an outcome", excerpt(&cells[column].shown()));
-                let help = "write T or F, or rename the column if it holds something else".to_owned();
-                self.problems.add(spot, Some((column, layout)), (message, help));
+                let help = "write T or F, or rename the column if it holds something else";
+                self.problems.add(position, Some((column, layout)), problem(message).help(help));
             }
         }
-        let from = Provenance { line: u32::try_from(spot.line).unwrap_or(u32::MAX), name, expected };
+        let from = Provenance { line: u32::try_from(position.line).unwrap_or(u32::MAX), name, expected };
         if !is_sound {
             return false;
         }
         let Err(refusal) = self.recorders[at].record(&self.given, from) else { return true };
-        // A decision that does read the `let` refuses the row itself.
+        // A `let` may have no value in a row that never reads it. If a decision does read it, that decision refuses the
+        // row.
         let is_aside = self.vocabulary.decisions[at].0.kind != DecisionKind::Stated && layout.decision.is_none();
         if is_aside && refusal.lacks_value && expected.is_none() {
             self.rows_without_value[at] += 1;
         } else {
             let column = refusal.variable.and_then(|variable| binding.columns[variable]).map(|column| (column, layout));
-            self.problems.add(spot, column, (refusal.message, refusal.help.unwrap_or_default()));
+            self.problems.add(position, column, refusal.diagnostic);
         }
         false
     }
@@ -256,6 +328,7 @@ pub(super) fn width(row: &[String]) -> usize {
 
 const TITLES_LISTED: usize = 12;
 
+/// The first few names, each in backticks.
 fn list<'n>(mut names: impl Iterator<Item = &'n str>) -> String {
     let listed: Vec<String> = names.by_ref().take(TITLES_LISTED).map(|name| format!("`{}`", excerpt(name))).collect();
     listed.join(", ") + if names.next().is_some() { " and more" } else { "" }

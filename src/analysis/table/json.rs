@@ -1,7 +1,7 @@
-//! JSON and JSON Lines: objects that map inputs to values, and our own reports.
+//! Reads tests from JSON and JSON Lines: objects that map inputs to values, and our own reports.
 //!
-//! Values stay slices of the text until they are needed, which keeps every digit of a number and gives each test its
-//! line.
+//! Each test becomes a row whose keys are its column titles, and then goes the way of a row of CSV. Values stay slices
+//! of the text until they are needed, which keeps every digit of a number and gives each test its line.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,9 +13,11 @@ use serde_json::value::RawValue;
 use super::cell::Cell;
 use super::header::Layout;
 use super::intake::Intake;
-use super::problems::Spot;
+use super::problem::problem;
+use super::problems::RowPosition;
 use crate::support::error::line_starts;
 
+/// The help for a file whose shape is wrong.
 const FORMS: &str = "write a list of tests such as `[{\"a\": true, \"x\": 3}]`, or one such object on each line";
 
 /// The keys that may hold a test's name.
@@ -25,15 +27,18 @@ const NAME: [&str; 3] = ["test", "name", "id"];
 const DERIVED: [&str; 5] = ["unread", "conditions", "outcome", "line", "redundant"];
 
 pub(super) fn read(text: &str, intake: &mut Intake<'_, '_>) {
-    let mut reader = Reader { text, intake, offset: 0, spot: Spot { line: 1, test: Some(0) }, layout: None };
+    let mut reader = Reader { text, intake, offset: 0, position: RowPosition { line: 1, test: Some(0) }, layout: None };
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         match value {
             Ok(value) => reader.document(value),
-            Err(error) => return reader.intake.problems.fail(format!("this is not valid JSON: {error}"), FORMS),
+            Err(error) => {
+                return reader.intake.problems.fail(problem(format!("this is not valid JSON: {error}")).help(FORMS));
+            }
         }
     }
 }
 
+/// A JSON string, which is borrowed unless it has escapes.
 #[derive(Deserialize)]
 struct Text<'t>(#[serde(borrow)] Cow<'t, str>);
 
@@ -102,6 +107,7 @@ fn list(value: &RawValue) -> Option<Vec<&RawValue>> {
 struct Context<'t> {
     /// The file is a whole report, most of whose keys are not about tests.
     is_report: bool,
+    /// The name of the decision whose tests these are.
     decision: Option<&'t RawValue>,
     /// The tests are rows that were measured: their unread inputs were left out, and their outcomes were not given.
     is_measured: bool,
@@ -112,12 +118,13 @@ struct Reader<'r, 'i, 'd> {
     intake: &'r mut Intake<'i, 'd>,
     /// Where the last test starts.
     offset: usize,
-    spot: Spot,
-    /// That of the last test, which the next is likely to share.
+    position: RowPosition,
+    /// The columns of the last test, which the next is likely to share.
     layout: Option<Layout>,
 }
 
 impl<'r> Reader<'r, '_, '_> {
+    /// Reads one top-level value: a list of tests, a report, an object that holds a list of tests, or a single test.
     fn document(&mut self, value: &'r RawValue) {
         if let Some(tests) = list(value) {
             return self.tests(tests, Context::default());
@@ -126,11 +133,15 @@ impl<'r> Reader<'r, '_, '_> {
         let has_steps = self.intake.vocabulary.program_inputs.is_some();
         let context = Context { is_report: members.get("schema").is_some(), ..Context::default() };
         if has_steps && let Some(programs) = members.take_as("programs", list) {
-            programs.into_iter().for_each(|program| self.entry(program, "program", context));
+            for program in programs {
+                self.entry(program, "program", context);
+            }
         } else if has_steps && members.get("steps").and_then(list).is_some() {
             return self.test(value, Some(members), Context::default());
         } else if let Some(decisions) = members.take_as("decisions", list) {
-            decisions.into_iter().for_each(|decision| self.entry(decision, "decision", context));
+            for decision in decisions {
+                self.entry(decision, "decision", context);
+            }
         } else if let Some(tests) = members.take_as("tests", list).or_else(|| self.only_list(&mut members)) {
             self.tests(tests, Context::default());
             return self.ignore(&members, &[]);
@@ -146,11 +157,11 @@ impl<'r> Reader<'r, '_, '_> {
     fn only_list(&self, members: &mut Members<'r>) -> Option<Vec<&'r RawValue>> {
         let mut lists = (0..members.0.len()).filter(|at| members.0[*at].1.get().starts_with('['));
         let only = lists.next().filter(|_| lists.next().is_none())?;
-        let is_test = members.get("inputs").is_some() || self.intake.vocabulary.score(members.keys()).0 > 0;
+        let is_test = members.get("inputs").is_some() || self.intake.vocabulary.score(members.keys()).inputs > 0;
         if is_test { None } else { list(members.0.remove(only).1) }
     }
 
-    /// A decision or a program, as our reports have them.
+    /// Reads the tests of a decision or of a program, as our reports have them.
     fn entry(&mut self, value: &'r RawValue, kind: &str, mut context: Context<'r>) {
         let mut members = object(value).unwrap_or(Members(Vec::new()));
         let name = members.take(&["name"]);
@@ -163,7 +174,7 @@ impl<'r> Reader<'r, '_, '_> {
             None if kind == "program" => self.intake.notes.push("a program of this report has no `tests`".to_owned()),
             None => {
                 let help = "use a report of `analyze` or `measure`";
-                self.intake.problems.fail("a decision of this report has no `tests`", help);
+                self.intake.problems.fail(problem("a decision of this report has no `tests`").help(help));
             }
         }
         if !context.is_report {
@@ -173,24 +184,28 @@ impl<'r> Reader<'r, '_, '_> {
 
     /// Notes the keys that nothing has taken, other than these.
     fn ignore(&mut self, rest: &Members<'r>, known: &[&str]) {
-        rest.keys().filter(|key| !known.contains(key)).for_each(|key| self.intake.ignore(key));
+        for key in rest.keys().filter(|key| !known.contains(key)) {
+            self.intake.ignore(key);
+        }
     }
 
     fn tests(&mut self, tests: Vec<&'r RawValue>, context: Context<'r>) {
-        tests.into_iter().for_each(|test| self.test(test, object(test), context));
+        for test in tests {
+            self.test(test, object(test), context);
+        }
     }
 
+    /// Reads one test. `members` are those of the value, if it is an object.
     fn test(&mut self, value: &'r RawValue, members: Option<Members<'r>>, context: Context<'r>) {
         let offset = value.get().as_ptr().addr() - self.text.as_ptr().addr();
-        self.spot.line += line_starts(&self.text[self.offset..offset]).count();
-        (self.offset, self.spot.test) = (offset, self.spot.test.map(|before| before + 1));
-        let Some(mut members) = members else {
-            return self.intake.problems.add(
-                self.spot,
-                None,
-                ("a test must be an object".to_owned(), FORMS.to_owned()),
-            );
+        self.position.line += line_starts(&self.text[self.offset..offset]).count();
+        (self.offset, self.position.test) = (offset, self.position.test.map(|before| before + 1));
+        let Some(members) = members else {
+            return self.intake.problems.add(self.position, None, problem("a test must be an object").help(FORMS));
         };
+        #[cfg(feature = "lustre")]
+        let mut members = members;
+        #[cfg(feature = "lustre")]
         if self.intake.vocabulary.program_inputs.is_some()
             && let Some(steps) = members.take_as("steps", list)
         {
@@ -201,20 +216,18 @@ impl<'r> Reader<'r, '_, '_> {
     }
 
     /// A program's test: its steps, each with `inputs` and `outputs` or with the values themselves.
+    #[cfg(feature = "lustre")]
     fn sequence(&mut self, mut test: Members<'r>, steps: Vec<&'r RawValue>) {
-        let (before, mut start) = (self.intake.steps.len(), test.take_as("start", object));
+        let before = self.intake.steps.len();
+        let mut start = test.take_as("start", object);
         let name = test.take(&NAME).filter(|it| it.get() != "null");
         self.ignore(&test, &[]);
         if steps.is_empty() {
-            self.intake.notes.extend(self.spot.test.map(|number| format!("test {number} has no steps")));
+            self.intake.notes.extend(self.position.test.map(|number| format!("test {number} has no steps")));
         }
         for step in steps {
             let Some(step) = object(step) else {
-                return self.intake.problems.add(
-                    self.spot,
-                    None,
-                    ("a step must be an object".to_owned(), String::new()),
-                );
+                return self.intake.problems.add(self.position, None, problem("a step must be an object"));
             };
             let mut row = self.flatten(step, Context::default());
             row.0.extend(start.take().into_iter().flat_map(|start| start.0));
@@ -229,7 +242,7 @@ impl<'r> Reader<'r, '_, '_> {
     fn row(&mut self, members: Members<'r>) {
         let titles = || members.keys().map(str::trim);
         if !self.layout.as_ref().is_some_and(|layout| layout.titles.iter().map(String::as_str).eq(titles())) {
-            self.layout = self.intake.layout(self.spot, titles().map(str::to_owned).collect());
+            self.layout = self.intake.layout(self.position, titles().map(str::to_owned).collect());
         }
         let strings: Vec<Option<Text<'_>>> = members.0.iter().map(|(_, value)| parse(value, '"')).collect();
         let cells = members.0.iter().zip(&strings).map(|((_, value), string)| match (value.get(), string) {
@@ -240,7 +253,7 @@ impl<'r> Reader<'r, '_, '_> {
             (number, _) => Cell::Literal(number),
         });
         if let Some(layout) = &self.layout {
-            self.intake.row(self.spot, layout, &cells.collect::<Vec<_>>(), true);
+            self.intake.row(self.position, layout, &cells.collect::<Vec<_>>(), true);
         }
     }
 
@@ -253,7 +266,8 @@ impl<'r> Reader<'r, '_, '_> {
         }
         let column = |title: &'static str, value: Option<&'r RawValue>| value.map(|value| (Text(title.into()), value));
         let decision = column("decision", context.decision.or_else(|| test.take(&["decision"])));
-        let (name, step) = (column("test", test.take(&NAME)), column("step", test.take(&["step"])));
+        let name = column("test", test.take(&NAME));
+        let step = column("step", test.take(&["step"]));
         let expected: &[&str] = if context.is_measured { &["expected"] } else { &["expected", "outcome", "result"] };
         let expected = column("expected", test.take(expected));
         inputs.0.extend(test.take_as("outputs", object).into_iter().flat_map(|outputs| outputs.0));

@@ -1,21 +1,27 @@
-//! Whether `1.200` in a file's floats is a fraction or has a thousands mark. Only the other numbers can tell.
+//! Decides whether `1.200` among a file's floats is a fraction or has a thousands mark.
+//!
+//! It is always read as a fraction, and only the rest of the file can tell whether that is right. A `0.5` elsewhere
+//! confirms it. A `0,5` contradicts it, and the file is refused. With neither, the delimiter and the shape of the other
+//! numbers decide between silence, a note and a refusal.
 
-use super::number::Mark;
+use super::number::DecimalMark;
+use super::problem::problem;
 use super::problems::Problems;
 
 const AMBIGUITY: &str = "could be a fraction or a number with a thousands mark";
 
-/// What the file's floats say about its decimal mark. The arrays are by `Mark`.
+/// What the file's floats say about its decimal mark. Each array has an entry for the point and one for the comma.
 #[derive(Default)]
 pub(super) struct Marks {
-    /// That of a text file. With semicolons, decimal commas are likely.
+    /// The delimiter, if it is a text file. With semicolons, decimal commas are likely.
     pub delimiter: Option<u8>,
+    /// Whether some number has this mark where it can only be a decimal mark.
     is_certain: [bool; 2],
     /// The first number whose mark could also group thousands.
     doubtful: [Option<Example>; 2],
     /// The first of those that ends in a zero. Only a fixed number of decimals writes a fraction so.
     padded: [Option<Example>; 2],
-    /// Some number has no mark, so the number of decimals is not fixed.
+    /// Whether some number has no mark, so that the number of decimals is not fixed.
     has_whole: bool,
 }
 
@@ -26,13 +32,13 @@ struct Example {
 }
 
 impl Marks {
-    /// Takes a float that was written as text, with its mark and whether that could also group thousands.
-    pub(super) fn see(&mut self, text: &str, mark: Option<(Mark, bool)>, place: impl Fn() -> String) {
+    /// Takes note of a float that was written as text.
+    pub(super) fn see(&mut self, text: &str, mark: Option<DecimalMark>, place: impl Fn() -> String) {
         let example = || Example { place: place(), text: text.to_owned() };
         match mark {
             None => self.has_whole |= text.ends_with(|c: char| c.is_ascii_digit()),
-            Some((mark, false)) => self.is_certain[mark as usize] = true,
-            Some((mark, true)) => {
+            Some(DecimalMark { mark, could_group: false }) => self.is_certain[mark as usize] = true,
+            Some(DecimalMark { mark, could_group: true }) => {
                 self.doubtful[mark as usize].get_or_insert_with(example);
                 if text.ends_with('0') {
                     self.padded[mark as usize].get_or_insert_with(example);
@@ -50,7 +56,7 @@ impl Marks {
             if let Some(Example { place, text }) = example {
                 let help =
                     "write all numbers with no thousands mark, and one fraction such as `0.5` with your decimal mark";
-                problems.add_at(place, (format!("`{text}` {AMBIGUITY}"), help.to_owned()));
+                problems.add_at(&place, problem(format!("`{text}` {AMBIGUITY}")).help(help));
             }
         };
         let mut note = |example: Option<Example>| {
@@ -59,6 +65,7 @@ impl Marks {
             notes.extend(example.map(sentence));
         };
 
+        // Doubtful points, and then doubtful commas.
         if commas || comma.is_some() {
             refuse(point);
         } else if !points && delimiter != Some(b',') {

@@ -7,6 +7,15 @@ pub(super) enum Mark {
     Comma,
 }
 
+/// The decimal mark of one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct DecimalMark {
+    pub mark: Mark,
+    /// Whether it could also be a thousands mark, as in `1.234`.
+    pub could_group: bool,
+}
+
+/// Why a text is not read as a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flaw {
     Malformed,
@@ -14,6 +23,7 @@ pub(super) enum Flaw {
     GroupOrFraction,
     /// `010`
     OctalOrDecimal,
+    /// `2.5`, where an integer is wanted.
     Fraction,
     /// `1.23457E+11`, as spreadsheets round long integers.
     Exponent,
@@ -29,6 +39,7 @@ struct Decimal {
     is_doubtful: bool,
 }
 
+/// Reads decimal with or without thousands marks, or C's `0x`, `0b` and suffixes, or `0o` for octal.
 pub(super) fn integer(text: &str) -> Result<i128, Flaw> {
     let (is_negative, text) = sign(text);
     let text = text.trim_end_matches(['u', 'U', 'l', 'L']);
@@ -56,8 +67,8 @@ pub(super) fn integer(text: &str) -> Result<i128, Flaw> {
     Ok(if is_negative { -magnitude } else { magnitude })
 }
 
-/// The number as Rust parses it, and its decimal mark with whether that could also group thousands.
-pub(super) fn float(text: &str) -> Result<(String, Option<(Mark, bool)>), Flaw> {
+/// The number spelt as Rust parses it, and the decimal mark that it had.
+pub(super) fn float(text: &str) -> Result<(String, Option<DecimalMark>), Flaw> {
     let (is_negative, magnitude) = sign(text);
     let minus = if is_negative { "-" } else { "" };
     match magnitude.to_lowercase().as_str() {
@@ -66,7 +77,7 @@ pub(super) fn float(text: &str) -> Result<(String, Option<(Mark, bool)>), Flaw> 
         radix if radix.starts_with("0x") || radix.starts_with("0b") => Ok((integer(text)?.to_string(), None)),
         magnitude => {
             let Decimal { whole, fraction, exponent, is_doubtful } = decimal(magnitude.trim_end_matches('f'))?;
-            let mark = fraction.as_ref().map(|(mark, _)| (*mark, is_doubtful));
+            let mark = fraction.as_ref().map(|(mark, _)| DecimalMark { mark: *mark, could_group: is_doubtful });
             let fraction = fraction.map(|(_, digits)| digits).unwrap_or_default();
             Ok((format!("{minus}0{whole}.{fraction}e{}", exponent.unwrap_or(0)), mark))
         }
@@ -79,6 +90,7 @@ pub(super) fn could_be_grouped(text: &str) -> bool {
     is_first_group(whole) && fraction.len() == 3 && fraction.bytes().all(|digit| digit.is_ascii_digit())
 }
 
+/// Whether the number is negative, and its text after the sign.
 fn sign(text: &str) -> (bool, &str) {
     match text.strip_prefix(['-', '−']) {
         Some(magnitude) => (true, magnitude),
@@ -93,6 +105,7 @@ fn digits(text: &str, radix: u32) -> Result<i128, Flaw> {
     i128::from_str_radix(text, radix).map_err(|_| Flaw::TooLarge)
 }
 
+/// Whether these could be the digits before the first thousands mark.
 fn is_first_group(digits: &str) -> bool {
     (1..=3).contains(&digits.len()) && !digits.starts_with('0')
 }
@@ -150,13 +163,13 @@ mod tests {
     #[test]
     fn floats() {
         for (text, value, mark) in [
-            ("1,5", 1.5, Some((Mark::Comma, false))),
-            ("-1.234,5", -1234.5, Some((Mark::Comma, false))),
-            ("1,234.5", 1234.5, Some((Mark::Point, false))),
-            ("1,234", 1.234, Some((Mark::Comma, true))),
-            ("0,234", 0.234, Some((Mark::Comma, false))),
-            ("1,5E-3", 0.0015, Some((Mark::Comma, false))),
-            (".5f", 0.5, Some((Mark::Point, false))),
+            ("1,5", 1.5, Some(DecimalMark { mark: Mark::Comma, could_group: false })),
+            ("-1.234,5", -1234.5, Some(DecimalMark { mark: Mark::Comma, could_group: false })),
+            ("1,234.5", 1234.5, Some(DecimalMark { mark: Mark::Point, could_group: false })),
+            ("1,234", 1.234, Some(DecimalMark { mark: Mark::Comma, could_group: true })),
+            ("0,234", 0.234, Some(DecimalMark { mark: Mark::Comma, could_group: false })),
+            ("1,5E-3", 0.0015, Some(DecimalMark { mark: Mark::Comma, could_group: false })),
+            (".5f", 0.5, Some(DecimalMark { mark: Mark::Point, could_group: false })),
             ("-Infinity", f64::NEG_INFINITY, None),
         ] {
             let (plain, found) = float(text).unwrap();

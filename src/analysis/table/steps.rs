@@ -1,11 +1,14 @@
-//! Tests of programs, with a row for each step.
+//! Reads the tests of a program from a table with a row for each step, runs them, and compares the values that the
+//! table expects.
 
 use std::io::Read;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::format;
 use super::intake::Intake;
+use super::problem::problem;
 use super::problems::Problems;
 use super::step_row::StepRow;
 use crate::ir::program::{Machine, Program, Purpose, Sequence, Simulator};
@@ -59,38 +62,40 @@ impl Program {
         let ids: Vec<VarId> = machine.inputs.iter().copied().chain(machine.model.ids().filter(has_column)).collect();
         let heading = heading(machine, &ids);
         let mut intake = Intake::of_steps(name, &heading, machine.inputs.len());
-        if let Err(error) = super::read(&mut input, &mut intake) {
-            intake.problems.fail(format!("it cannot be read: {error}"), "");
-        }
-        let (mut tests, mut mismatches, mut first_rounded) = (Vec::new(), Vec::new(), None);
+        format::read(name, &mut input, &mut intake)?;
+        let mut tests = Vec::new();
+        let mut mismatches = Vec::new();
+        let mut first_rounded = None;
         // Rows that were refused would show as gaps.
         let rows = if intake.problems.is_empty() { std::mem::take(&mut intake.steps) } else { Vec::new() };
-        for (name, rows) in group(rows, &mut intake.problems) {
+        for Group { name, rows } in group(rows, &mut intake.problems) {
             let mut test = Sequence { name, ..Sequence::default() };
             let given = rows[0].others.iter().filter(|(at, _)| machine.model.is_cell(ids[*at]));
             test.start = given.map(|(at, value)| (machine.model.variable(ids[*at]).clone(), *value)).collect();
             test.steps = rows.iter().map(|row| row.inputs.clone()).collect();
-            // A recording of compiled code has the values that floats give.
+            // A recording of compiled code has the values that floats give, so those are accepted too, with a note.
             let mut rounding = machine.has_reals().then(|| Simulator::rounding(machine));
             rounding.take_if(|it| it.restart(&test.start).is_err());
             let compare = |step: usize, simulator: &Simulator<'_>| {
                 rounding.take_if(|it| it.step(&rows[step].inputs).is_err());
                 for &(at, expected) in &rows[step].others {
-                    let (variable, actual) = (machine.model.variable(ids[at]), simulator.value(ids[at]));
+                    let variable = machine.model.variable(ids[at]);
+                    let actual = simulator.value(ids[at]);
                     if agree(expected, actual) {
                         continue;
                     }
                     if rounding.as_ref().is_some_and(|it| agree(expected, it.value(ids[at]))) {
-                        first_rounded.get_or_insert_with(|| intake.problems.place(rows[step].spot, None).to_string());
+                        first_rounded
+                            .get_or_insert_with(|| intake.problems.place(rows[step].position, None).to_string());
                     } else {
                         let [expected, actual] = [expected, actual].map(|it| variable.spell(variable.0.value_of(it)));
-                        let place = intake.problems.place(rows[step].spot, None);
+                        let place = intake.problems.place(rows[step].position, None);
                         mismatches.push(format!("{place}: expected {expected}, but `{}` is {actual}", variable.name()));
                     }
                 }
             };
             if let Err((step, message)) = machine.run(&test, compare) {
-                intake.problems.add(rows[step].spot, None, (message, String::new()));
+                intake.problems.add(rows[step].position, None, problem(message));
             }
             tests.push(test);
         }
@@ -103,7 +108,7 @@ impl Program {
     }
 }
 
-/// A spreadsheet keeps fifteen digits of a real.
+/// Whether the values are equal, to the fifteen digits that a spreadsheet keeps of a real.
 fn agree(expected: Number, actual: Number) -> bool {
     match (expected, actual) {
         (Number::Float(one), Number::Float(other)) => {
@@ -133,27 +138,36 @@ fn heading(machine: &Machine, ids: &[VarId]) -> Decision {
     }))
 }
 
+/// The rows of one test.
+struct Group {
+    name: Option<String>,
+    rows: Vec<StepRow>,
+}
+
 /// Each test's rows, in the order of its steps. A row with no name goes on with the test above, as under merged cells,
 /// unless it has that test's first step again.
-fn group(rows: Vec<StepRow>, problems: &mut Problems) -> Vec<(Option<String>, Vec<StepRow>)> {
-    let (mut tests, mut named, mut current) = (Vec::<(Option<String>, Vec<StepRow>)>::new(), HashMap::new(), None);
+fn group(rows: Vec<StepRow>, problems: &mut Problems) -> Vec<Group> {
+    let mut tests = Vec::<Group>::new();
+    let mut named = HashMap::new();
+    let mut current = None;
     for row in rows {
         let name = Some(row.test.clone()).filter(|name| !name.is_empty());
         let known = match &name {
             _ if row.is_first => None,
             Some(name) => named.get(name).copied(),
-            None => current.filter(|at: &usize| row.step.is_none() || row.step != tests[*at].1[0].step),
+            None => current.filter(|at: &usize| row.step.is_none() || row.step != tests[*at].rows[0].step),
         };
         let at = known.unwrap_or_else(|| {
             named.extend(name.clone().map(|name| (name, tests.len())));
-            tests.push((name, Vec::new()));
+            tests.push(Group { name, rows: Vec::new() });
             tests.len() - 1
         });
-        tests[at].1.push(row);
+        tests[at].rows.push(row);
         current = Some(at);
     }
-    let first = i128::from(tests.iter().flat_map(|(_, rows)| rows).all(|row| row.step != Some(0)));
-    tests.retain_mut(|(_, rows)| {
+    // Steps count from 1, unless some row has step 0.
+    let first = i128::from(tests.iter().flat_map(|test| &test.rows).all(|row| row.step != Some(0)));
+    tests.retain_mut(|Group { rows, .. }| {
         rows.sort_by_key(|row| row.step);
         let Some((row, due)) = rows.iter().zip(first..).find(|(row, due)| row.step.is_some_and(|step| step != *due))
         else {
@@ -165,7 +179,7 @@ fn group(rows: Vec<StepRow>, problems: &mut Problems) -> Vec<(Option<String>, Ve
         } else {
             format!("the test has step {step}, but no step {due}")
         };
-        problems.add(row.spot, None, (message, "number each test's steps 1, 2, 3 and so on".to_owned()));
+        problems.add(row.position, None, problem(message).help("number each test's steps 1, 2, 3 and so on"));
         false
     });
     tests

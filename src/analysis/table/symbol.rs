@@ -6,6 +6,7 @@ use crate::ir::{Decision, Number, Op, Sort, TermId, Variable};
 /// The address that `non-null` stands for.
 const SOME_ADDRESS: i128 = 0x100;
 
+/// The value that the text stands for in the variable's sort, if it has one of those forms.
 pub(super) fn value(text: &str, variable: &Variable, decision: &Decision) -> Option<Number> {
     let sort = variable.0.sort;
     let is_pointer = matches!(sort, Sort::Pointer(_));
@@ -31,6 +32,7 @@ fn converted(number: Number, sort: Sort) -> Option<Number> {
     }
 }
 
+/// The value that the analysis chose for the decision's macro of this name.
 fn stand_in(name: &str, decision: &Decision) -> Option<Number> {
     decision.variables().iter().find(|variable| variable.name() == name.trim())?.0.stand_in
 }

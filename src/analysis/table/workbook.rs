@@ -1,18 +1,19 @@
-//! Spreadsheets: the first visible sheet whose header fits best.
+//! Reads tests from a spreadsheet. They come from one sheet: the first visible one whose header fits best.
+//!
+//! A workbook is small on disk and can be huge in memory, so its size is checked while it is unpacked. A formula whose
+//! value the file does not store is refused, since it would otherwise read as an empty cell.
 
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
 use calamine::{CellErrorType, Data, DataRef, Range, Reader, SheetVisible, Sheets, XlsxCellFormulaMetadataRecord};
 
-use super::cell::{Cell, excerpt};
+use super::cell::Cell;
 use super::header::letters;
 use super::intake::{HEADER_WITHIN, Intake};
-use super::problems::Spot;
+use super::problem::{Problem, excerpt, problem};
+use super::problems::RowPosition;
 use crate::support::limits::{DATA_BYTES, SHEET_CELLS};
-
-/// Why a workbook is not read, and what to do.
-type Refusal = (String, &'static str);
 
 /// Stands for a formula whose value the file does not store. Libraries that write workbooks compute nothing.
 const UNCOMPUTED: CellErrorType = CellErrorType::GettingData;
@@ -47,27 +48,30 @@ impl Formulas {
 pub(super) fn read(bytes: &[u8], intake: &mut Intake<'_, '_>) {
     match sheets(bytes) {
         Ok(sheets) => choose(&sheets, intake),
-        Err((message, help)) => intake.problems.fail(message, help),
+        Err(problem) => intake.problems.fail(problem),
     }
 }
 
-fn unreadable(error: impl Display) -> Refusal {
+fn unreadable(error: impl Display) -> Problem {
     let help = "save it again as .xlsx with no password, or as CSV";
-    (format!("this is not a spreadsheet that can be read: {error}"), help)
+    problem(format!("this is not a spreadsheet that can be read: {error}")).help(help)
 }
 
-fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, Refusal> {
+fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, Problem> {
     refuse_large_archive(bytes)?;
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
-    let mut room = Room { cells: SHEET_CELLS as u64, bytes: DATA_BYTES };
+    let mut allowance = Allowance { cells: SHEET_CELLS as u64, bytes: DATA_BYTES };
     let listed = workbook.sheets_metadata().to_vec();
     let sheets = listed.into_iter().map(|calamine::Sheet { name, visible, .. }| {
         let mut formulas = Formulas::default();
         let gathered = match &mut workbook {
             Sheets::Xlsx(book) => book.worksheet_cells_reader(&name).ok().map(|mut reader| {
-                room.gather(|| reader.next_cell_with_formula_metadata().map(|next| next.map(|it| formulas.cell(it))))
+                allowance
+                    .gather(|| reader.next_cell_with_formula_metadata().map(|next| next.map(|it| formulas.cell(it))))
             }),
-            Sheets::Xlsb(book) => book.worksheet_cells_reader(&name).ok().map(|mut it| room.gather(|| it.next_cell())),
+            Sheets::Xlsb(book) => {
+                book.worksheet_cells_reader(&name).ok().map(|mut it| allowance.gather(|| it.next_cell()))
+            }
             _ => None,
         };
         let cells = gathered.unwrap_or_else(|| workbook.worksheet_range(&name).map_err(unreadable))?;
@@ -76,35 +80,44 @@ fn sheets(bytes: &[u8]) -> Result<Vec<Sheet>, Refusal> {
     sheets.collect()
 }
 
-/// The sizes that an archive states may be wrong, so it is unpacked to nowhere first.
-fn refuse_large_archive(bytes: &[u8]) -> Result<(), Refusal> {
+/// Fails if the workbook unpacks to too many bytes. The sizes that an archive states may be wrong, so it is unpacked
+/// and counted.
+fn refuse_large_archive(bytes: &[u8]) -> Result<(), Problem> {
     let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(()) };
     let mut left = DATA_BYTES as u64 + 1;
     for at in 0..archive.len() {
         let mut part = archive.by_index(at).map_err(unreadable)?.take(left);
         left -= io::copy(&mut part, &mut io::sink()).map_err(unreadable)?;
         if left == 0 {
-            return Err((format!("it unpacks to more than {} MiB", DATA_BYTES >> 20), "save the tests as CSV"));
+            return Err(
+                problem(format!("it unpacks to more than {} MiB", DATA_BYTES >> 20)).help("save the tests as CSV")
+            );
         }
     }
     Ok(())
 }
 
-/// What the sheets that are still to be read may take.
-struct Room {
+/// The cells, and the bytes of text, that the sheets which are still to be read may take.
+struct Allowance {
     cells: u64,
     bytes: usize,
 }
 
-impl Room {
-    /// A `Range` fills the rectangle around its cells, so one stray cell could ask for 500 GiB.
+impl Allowance {
+    /// Collects the cells of one sheet within the allowance. A `Range` fills the rectangle around its cells, so one
+    /// stray cell could ask for 500 GiB.
     fn gather<'s, E: Display>(
         &mut self,
         mut next: impl FnMut() -> Result<Option<calamine::Cell<DataRef<'s>>>, E>,
-    ) -> Result<Range<Data>, Refusal> {
-        let (mut cells, mut top, mut bottom, mut right, mut area) = (Vec::new(), u32::MAX, 0, 0, 0);
+    ) -> Result<Range<Data>, Problem> {
+        let mut cells = Vec::new();
+        let mut top = u32::MAX;
+        let mut bottom = 0;
+        let mut right = 0;
+        let mut area = 0;
         while let Some(cell) = next().map_err(unreadable)? {
-            let (position, data) = (cell.get_position(), Data::from(cell.get_value().clone()));
+            let position = cell.get_position();
+            let data = Data::from(cell.get_value().clone());
             if data == Data::Empty {
                 continue;
             }
@@ -114,10 +127,11 @@ impl Room {
             area = (u64::from(bottom - top) + 1).saturating_mul(u64::from(right) + 1);
             let text = if let Data::String(text) = &data { text.len() } else { 0 };
             if area.max(cells.len() as u64) > self.cells || text > self.bytes {
-                let (row, column) = (u64::from(row) + 1, u64::from(column) + 1);
+                let row = u64::from(row) + 1;
+                let column = u64::from(column) + 1;
                 let limits = format!("{SHEET_CELLS} cells or {} MiB", DATA_BYTES >> 20);
                 let message = format!("at row {row}, column {column}, the sheets come to more than {limits}");
-                return Err((message, "delete stray cells, or save the tests as CSV"));
+                return Err(problem(message).help("delete stray cells, or save the tests as CSV"));
             }
             self.bytes -= text;
             cells.push(calamine::Cell::new(position, data));
@@ -127,6 +141,7 @@ impl Room {
     }
 }
 
+/// Picks the sheet with the tests, notes the others, and reads it.
 fn choose(sheets: &[Sheet], intake: &mut Intake<'_, '_>) {
     let candidates = sheets.iter().rev().filter_map(|sheet| {
         let texts = |row| cells(&sheet.cells, row).map(|cell| cell.shown().into_owned()).collect();
@@ -134,10 +149,10 @@ fn choose(sheets: &[Sheet], intake: &mut Intake<'_, '_>) {
         let (header, score) = intake.find_header(&rows)?;
         rows.truncate(header + 1);
         // A hidden sheet is likely to be an old copy, so it serves only if no other names an input.
-        Some(((score.0 > 0, !sheet.is_hidden, score), sheet, rows))
+        Some(((score.inputs > 0, !sheet.is_hidden, score), sheet, rows))
     });
     let Some((_, sheet, above)) = candidates.max_by_key(|(rank, ..)| *rank) else {
-        return intake.problems.fail("every sheet is empty", "one needs a header that names the inputs");
+        return intake.problems.fail(problem("every sheet is empty").help("one needs a header that names the inputs"));
     };
     let name = &sheet.name;
     for other in sheets.iter().filter(|other| !other.cells.is_empty() && !std::ptr::eq(*other, sheet)) {
@@ -156,7 +171,7 @@ fn choose(sheets: &[Sheet], intake: &mut Intake<'_, '_>) {
     read_sheet(&sheet.cells, above, intake);
 }
 
-/// `above` has the rows up to the header, and that too.
+/// Reads the rows below the header. `above` has the rows up to the header, and that too.
 fn read_sheet(sheet: &Range<Data>, mut above: Vec<Vec<String>>, intake: &mut Intake<'_, '_>) {
     let titles = above.pop().unwrap_or_default();
     intake.skip_titles(&above);
@@ -165,12 +180,12 @@ fn read_sheet(sheet: &Range<Data>, mut above: Vec<Vec<String>>, intake: &mut Int
     if rows.next().is_some_and(|(header, line)| refuse_uncomputed(sheet, header, line, |_| true, intake)) {
         return;
     }
-    let Some(layout) = intake.header(Spot::line(header_line), titles) else { return };
+    let Some(layout) = intake.header(RowPosition::line(header_line), titles) else { return };
     let is_read = |column: usize| !layout.titles[column].is_empty() && !layout.unused.contains(&column);
     for (row, line) in rows {
         let is_empty = cells(sheet, row).all(|cell| cell == Cell::EMPTY || cell == UNCOMPUTED_CELL);
         if !refuse_uncomputed(sheet, row, line, is_read, intake) && !is_empty {
-            intake.row(Spot::line(line), &layout, &cells(sheet, row).collect::<Vec<_>>(), false);
+            intake.row(RowPosition::line(line), &layout, &cells(sheet, row).collect::<Vec<_>>(), false);
         }
     }
 }
@@ -186,7 +201,7 @@ fn refuse_uncomputed(
     let mut is_refused = false;
     for (column, _) in cells(sheet, row).enumerate().filter(|(at, cell)| *cell == UNCOMPUTED_CELL && is_read(*at)) {
         let message = format!("cell {}{line} holds {}", letters(column), UNCOMPUTED_CELL.shown());
-        intake.problems.add(Spot::line(line), None, (message, RECALCULATE.to_owned()));
+        intake.problems.add(RowPosition::line(line), None, problem(message).help(RECALCULATE));
         is_refused = true;
     }
     is_refused

@@ -1,6 +1,6 @@
-//! A file as it is written.
+//! The syntax tree of a Lustre file. Names borrow from the text, and nothing is resolved yet.
 
-use super::Span;
+use super::diagnostic::Span;
 use crate::ir::program::real::Real;
 
 #[derive(Clone, Debug)]
@@ -16,22 +16,24 @@ pub(super) struct File<'t> {
     pub nodes: Vec<Node<'t>>,
 }
 
+/// The right side of `type name = …`.
 #[derive(Debug)]
 pub(super) enum Definition<'t> {
-    Alias(Written<'t>),
+    Alias(TypeExpr<'t>),
     Enum(Vec<Name<'t>>),
     Struct(Vec<Declaration<'t>>),
 }
 
 /// A type as it is written.
 #[derive(Clone, Debug)]
-pub(super) struct Written<'t> {
+pub(super) struct TypeExpr<'t> {
     pub base: Base<'t>,
     /// Array sizes, the innermost first.
     pub sizes: Vec<Expr<'t>>,
     pub span: Span,
 }
 
+/// A type without its array sizes.
 #[derive(Clone, Debug)]
 pub(super) enum Base<'t> {
     Named(Name<'t>),
@@ -41,16 +43,17 @@ pub(super) enum Base<'t> {
 #[derive(Debug)]
 pub(super) struct Declaration<'t> {
     pub name: Name<'t>,
-    pub ty: Written<'t>,
+    pub ty: TypeExpr<'t>,
 }
 
 #[derive(Debug)]
 pub(super) struct Constant<'t> {
     pub name: Name<'t>,
-    pub ty: Option<Written<'t>>,
+    pub ty: Option<TypeExpr<'t>>,
     pub value: Expr<'t>,
 }
 
+/// A Lustre node or function.
 #[derive(Debug)]
 pub(super) struct Node<'t> {
     pub name: Name<'t>,
@@ -66,10 +69,11 @@ pub(super) struct Node<'t> {
 pub(super) enum Statement<'t> {
     Equation(Vec<Name<'t>>, Expr<'t>),
     Assertion(Expr<'t>),
+    /// A claim, with its name if it has one.
     Property(Option<&'t str>, Expr<'t>),
 }
 
-/// In postfix order, so the root is last.
+/// An expression in postfix order, so the root is last. Each item has the span of its whole subexpression.
 #[derive(Clone, Debug)]
 pub(super) struct Expr<'t>(pub Vec<(Item<'t>, Span)>);
 
@@ -79,6 +83,7 @@ impl Expr<'_> {
     }
 }
 
+/// An operand, or an operator that applies to the [`arity`](Self::arity) operands before it.
 #[derive(Clone, Debug)]
 pub(super) enum Item<'t> {
     Bool(bool),
@@ -89,15 +94,23 @@ pub(super) enum Item<'t> {
     Unary(&'t str),
     Binary(&'t str),
     If,
+    /// `(a, b)`, with the number of members.
     Tuple(usize),
+    /// `[a, b]`, with the number of elements.
     Array(usize),
+    /// `point { x = a; y = b }`, with the type and the fields.
     Record(Name<'t>, Vec<Name<'t>>),
+    /// `r.x`
     Field(Name<'t>),
+    /// `r { x := a }`
     WithField(Name<'t>),
+    /// `a[i]`
     Index,
+    /// `a[i := b]`
     WithIndex,
+    /// `f(a, b)`, with the number of arguments.
     Call(Name<'t>, usize),
-    /// Its operands are the clock, the arguments and the defaults.
+    /// `condact(clock, f(a, b), default)`. Its operands are the clock, the arguments and the defaults.
     Condact {
         node: Name<'t>,
         arguments: usize,

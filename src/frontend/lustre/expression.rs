@@ -1,14 +1,18 @@
-//! Expressions, by operator precedence with a stack of its own, since generated models nest deeply.
+//! Parses expressions by operator precedence, as in Dijkstra's shunting-yard algorithm.
+//!
+//! The output is in postfix order. Operators and brackets that still lack operands wait on a stack of the parser's own
+//! and not in recursive calls, since generated models nest deeply.
 
 use super::ast::{Expr, Item, Name};
+use super::diagnostic::{Diagnostic, Fallible};
 use super::lexer::{Class, Token};
-use super::limits;
 use super::parser::Parser;
 use super::reals::too_many_digits;
-use super::{Diagnostic, Fallible};
 use crate::ir::program::real;
 use crate::support::error::ErrorKind;
+use crate::support::limits;
 
+/// The strength of `pre`, `not` and the minus sign, which bind more tightly than any binary operator.
 const PREFIX: u8 = 8;
 
 /// A binary operator's strength. The two weakest group to the right.
@@ -25,22 +29,29 @@ fn strength(symbol: &str) -> Option<u8> {
     })
 }
 
-/// Something that has been started. A count is of the operands so far, the current one included.
+/// A construct that has been started and waits for an operand. Any count in it includes that operand.
 enum Open<'t> {
-    /// An operator that waits for its last operand.
+    /// An operator that waits for its last operand, with its strength.
     Operator(Item<'t>, u8),
-    /// An item that ends with this token.
+    /// An item such as a call or an array, after the token that will end it.
     Until(&'static str, Item<'t>),
+    /// After `if`.
     If,
+    /// After `then`.
     Then,
+    /// After the `[` that follows an operand.
     Index,
+    /// After `condact(`: the node and the number of its arguments once the call has been read, and the number of
+    /// operands.
     Condact(Option<(Name<'t>, usize)>, usize),
 }
 
+/// The state of one expression that is being parsed.
 #[derive(Default)]
 struct Pending<'t> {
+    /// The output so far.
     items: Vec<(Item<'t>, std::ops::Range<usize>)>,
-    /// Each with the offset at which its text starts.
+    /// The open constructs, innermost last, each with the offset at which its text starts.
     open: Vec<(Open<'t>, usize)>,
     /// Where the last whole operand starts, with its brackets.
     start: usize,
@@ -79,7 +90,8 @@ impl<'t> Parser<'t> {
     fn operand(&mut self, pending: &mut Pending<'t>) -> Fallible<bool> {
         let token = self.peek(0).clone();
         let name = Name { text: token.text, span: token.span.clone() };
-        let (start, is_name) = (token.span.start, token.class == Class::Name);
+        let start = token.span.start;
+        let is_name = token.class == Class::Name;
         let (open, length) = match (token.text, self.peek(1).text) {
             ("pre" | "not" | "-", _) => (Open::Operator(Item::Unary(token.text), PREFIX), 1),
             ("if", _) => (Open::If, 1),
@@ -110,11 +122,13 @@ impl<'t> Parser<'t> {
         Ok(false)
     }
 
+    /// A field's name, and then this token.
     fn field(&mut self, then: &str) -> Fallible<Name<'t>> {
         let name = self.name()?;
         self.expect(then).map(|()| name)
     }
 
+    /// Outputs an item whose operands are all there. Brackets around one operand leave no item.
     fn finish(&self, pending: &mut Pending<'t>, item: Item<'t>, start: usize) {
         pending.start = start;
         if !matches!(item, Item::Tuple(1)) {
@@ -156,7 +170,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// After an operand inside something open: gives what is still open, or closes it.
+    /// Takes the token that follows an operand of `open`. Returns what then waits for the next operand, or `None` if
+    /// the token closed it.
     fn advance(&mut self, pending: &mut Pending<'t>, open: Open<'t>, start: usize) -> Fallible<Option<Open<'t>>> {
         let (end, item) = match open {
             Open::If => return self.expect("then").map(|()| Some(Open::Then)),

@@ -1,4 +1,8 @@
-//! Nodes and their calls, as the equations of one model. A call's variables are named like `counter~0.out`.
+//! Flattens the main node and all that it calls into the equations of one model.
+//!
+//! Each call is an *instance* of its node, with variables of its own that are named like `counter~0.out`. A call only
+//! declares those and queues the instance, so deep call chains need no recursion. The equations are put in order at the
+//! end.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -6,19 +10,22 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::ast::{Declaration, Expr, File, Item, Name, Node, Statement};
+use super::diagnostic::{Diagnostic, Fallible, Span};
 use super::globals::{Globals, enter};
-use super::limits;
-use super::types::{BOOL, Ty, Value};
-use super::{Diagnostic, Fallible, Span, Text, reals};
+use super::reals;
+use super::text::Text;
+use super::types::{BOOL, Part, Ty, Value};
 use crate::ir::program::{Check, Equation, Kind, Machine, Model, Purpose, Tree};
 use crate::ir::{Arithmetic, Connective, KeyRange, Number, Semantics, Type, VarId};
 use crate::support::error::ErrorKind;
+use crate::support::limits;
 
-#[allow(clippy::vec_box, reason = "diagnostics travel boxed, to keep results small")]
 type Diagnostics = Vec<Diagnostic>;
 
+/// The model of the node called `main`, or of the file's own main node. Every node of the file is checked.
 pub(super) fn flatten(text: &Text<'_>, file: &File<'_>, main: Option<&str>) -> Result<Model, Diagnostics> {
-    let mut globals = Globals::new(text, file).map_err(|diagnostic| vec![diagnostic])?;
+    let mut globals = Globals::new(text, file, |globals, expr| Flattener::new(globals, "").fold(expr))
+        .map_err(|diagnostic| vec![diagnostic])?;
     let mut diagnostics: Diagnostics = globals.check().collect();
     // Each node is checked by itself first, so that one that is never called is checked too.
     for node in &file.nodes {
@@ -39,7 +46,8 @@ pub(super) fn flatten(text: &Text<'_>, file: &File<'_>, main: Option<&str>) -> R
     Ok(model)
 }
 
-/// If no node is marked, JKind takes the last, and Kind 2 those that no other calls.
+/// A node other than the chosen one that another tool would take for the main one. If none is marked, JKind takes the
+/// last, and Kind 2 those that no other calls.
 fn other_main<'t>(file: &File<'t>, chosen: &str) -> Option<&'t str> {
     let calls_it = |statement: &Statement<'_>| {
         let (Statement::Equation(_, expr) | Statement::Assertion(expr) | Statement::Property(_, expr)) = statement;
@@ -59,7 +67,8 @@ fn choose_main<'f, 't>(text: &Text<'_>, file: &'f File<'t>, wanted: Option<&str>
     };
     if let Some(name) = wanted {
         let names: Vec<String> = file.nodes.iter().take(20).map(|node| format!("`{}`", node.name.text)).collect();
-        let (message, help) = (format!("{} has no node called `{name}`", text.file), names.join(", "));
+        let message = format!("{} has no node called `{name}`", text.file);
+        let help = names.join(", ");
         return named(name).ok_or_else(|| missing(ErrorKind::Name, message, Some(format!("its nodes include {help}"))));
     }
     let mut marked = file.nodes.iter().filter_map(|node| Some((node, node.main.as_ref()?)));
@@ -79,24 +88,42 @@ struct Ancestry<'t> {
     caller: Option<Rc<Ancestry<'t>>>,
 }
 
+/// A variable of a node, with a variable of the model for each of its scalar parts.
+pub(super) struct Variable {
+    pub ty: Ty,
+    pub ids: Vec<VarId>,
+}
+
+/// What makes two `pre`s share a state cell.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct CellKey {
+    pub clock: Option<VarId>,
+    /// The instance's prefix and the operand's text. It is empty for the cell that marks the clock's first step.
+    pub operand: String,
+}
+
+/// The names of one instance.
 #[derive(Default)]
 pub(super) struct Scope<'t> {
+    /// What its variables' names start with, such as `counter~0.`. It is empty for the main node.
     pub prefix: String,
     /// Under `condact`, the variable that is true when the instance runs.
     pub clock: Option<VarId>,
-    pub variables: HashMap<&'t str, ((Ty, Vec<VarId>), Span)>,
+    pub variables: HashMap<&'t str, (Variable, Span)>,
     ancestry: Option<Rc<Ancestry<'t>>>,
 }
 
 pub(super) struct Instance<'f, 't> {
     pub node: &'f Node<'t>,
+    /// Its variables.
     pub scope: Scope<'t>,
 }
 
 impl Instance<'_, '_> {
+    /// The type of these variables as a tuple, and the ids of all their parts.
     pub(super) fn signature(&self, declarations: &[Declaration<'_>]) -> (Ty, Vec<VarId>) {
         let found = || declarations.iter().map(|each| &self.scope.variables[each.name.text].0);
-        (Ty::tuple(found().map(|(ty, _)| ty.clone())), found().flat_map(|(_, ids)| ids).copied().collect())
+        (Ty::tuple(found().map(|it| it.ty.clone())), found().flat_map(|it| &it.ids).copied().collect())
     }
 }
 
@@ -104,15 +131,18 @@ pub(super) struct Flattener<'g, 'f, 't> {
     pub globals: &'g mut Globals<'f, 't>,
     pub model: Model,
     pub scope: Scope<'t>,
+    /// The instances whose bodies are still to be flattened.
     pub waiting: VecDeque<Instance<'f, 't>>,
-    /// By clock, and by the call and the text of what they keep.
-    pub cells: HashMap<(Option<VarId>, String), VarId>,
+    pub cells: HashMap<CellKey, VarId>,
     /// What the helper variables of the current statement are named after.
-    pub subject: String,
+    pub helper_name: String,
+    /// The names that the model's variables have.
     names: HashSet<String>,
+    /// For each base of a numbered name, how many have been given out.
     counts: HashMap<String, usize>,
     /// Where each variable is defined.
     spans: HashMap<VarId, Span>,
+    /// The nodes that have been made, which a limit bounds.
     size: usize,
 }
 
@@ -120,10 +150,11 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
     pub(super) fn new(globals: &'g mut Globals<'f, 't>, name: &str) -> Self {
         let semantics = Semantics::new().with_arithmetic(Arithmetic::Exact);
         let model = Model::new(name, globals.text.file.clone(), semantics, true);
-        let (scope, waiting, cells, subject, names, counts, spans, size) = Default::default();
-        Self { globals, model, scope, waiting, cells, subject, names, counts, spans, size }
+        let (scope, waiting, cells, helper_name, names, counts, spans, size) = Default::default();
+        Self { globals, model, scope, waiting, cells, helper_name, names, counts, spans, size }
     }
 
+    /// Flattens the main node and every instance that it leads to, and orders the equations.
     fn whole(mut self, main: &'f Node<'t>) -> Fallible<Model> {
         let first = self.instance(main, None)?;
         self.waiting.push_back(first);
@@ -176,6 +207,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         self.model.declare(name, ty, range, purpose)
     }
 
+    /// Counts `size` more nodes, and fails if the model has become too large.
     pub(super) fn spend(&mut self, size: usize, span: &Span) -> Fallible<()> {
         self.size = self.size.saturating_add(size);
         if self.size <= limits::PROGRAM_NODES {
@@ -195,7 +227,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
     /// A new variable with this value.
     pub(super) fn helper(&mut self, tree: Tree, span: &Span) -> Fallible<VarId> {
         self.spend(1, span)?;
-        let name = self.numbered(&self.subject.clone());
+        let name = self.numbered(&self.helper_name.clone());
         let id = self.declare(name, tree.top().ty.clone(), None, Purpose::Local);
         self.define(id, tree, span);
         Ok(id)
@@ -203,7 +235,8 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
 
     /// Declares the variables of the main node, or of a node that the current one calls at `call`.
     pub(super) fn instance(&mut self, node: &'f Node<'t>, call: Option<&Span>) -> Fallible<Instance<'f, 't>> {
-        let (name, caller) = (node.name.text, self.scope.ancestry.clone());
+        let name = node.name.text;
+        let caller = self.scope.ancestry.clone();
         let depth = caller.as_ref().map_or(0, |caller| caller.depth + 1);
         let mut scope = Scope { clock: self.scope.clock, ..Scope::default() };
         if let Some(span) = call {
@@ -224,19 +257,23 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         let groups = [(&node.inputs, Purpose::Input), (&node.outputs, Purpose::Output), (&node.locals, Purpose::Local)];
         for (declarations, purpose) in groups {
             for Declaration { name, ty } in declarations {
-                let (ty, mut parts) = (self.globals.ty(ty)?, Vec::new());
+                let ty = self.globals.ty(ty)?;
+                let mut parts = Vec::new();
                 self.spend(ty.width(), call.unwrap_or(&name.span))?;
                 ty.parts(&format!("{}{}", scope.prefix, name.text), &mut parts);
                 let purpose = if call.is_some() { Purpose::Local } else { purpose };
-                let ids = parts.into_iter().map(|(name, ty, range)| self.declare(name, ty, range, purpose)).collect();
-                enter(&mut scope.variables, name, (ty, ids))?;
+                let ids =
+                    parts.into_iter().map(|Part { name, ty, range }| self.declare(name, ty, range, purpose)).collect();
+                enter(&mut scope.variables, name, Variable { ty, ids })?;
             }
         }
         Ok(Instance { node, scope })
     }
 
+    /// Flattens the statements of an instance, and returns what is wrong with them.
     fn body(&mut self, Instance { node, scope }: Instance<'f, 't>) -> Diagnostics {
         self.scope = scope;
+        // Where each variable's equation is. An input has none, and may get none.
         let mut defined: HashMap<&str, Option<&Span>> = node.inputs.iter().map(|it| (it.name.text, None)).collect();
         let mut diagnostics = Diagnostics::new();
         for statement in &node.statements {
@@ -248,7 +285,7 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
                     None => diagnostic("is an input, so it cannot have an equation"),
                 }));
             }
-            self.subject = format!("{}{}", self.scope.prefix, targets.first().map_or("check", |name| name.text));
+            self.helper_name = format!("{}{}", self.scope.prefix, targets.first().map_or("check", |name| name.text));
             diagnostics.extend(self.statement(statement).err());
             if diagnostics.last().is_some_and(|diagnostic| diagnostic.kind == ErrorKind::Limit) {
                 return diagnostics;
@@ -264,15 +301,18 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
     fn statement(&mut self, statement: &Statement<'t>) -> Fallible<()> {
         match statement {
             Statement::Equation(targets, expr) => {
-                let (mut types, mut ids) = (Vec::new(), Vec::new());
+                let mut types = Vec::new();
+                let mut ids = Vec::new();
                 for Name { text, span } in targets {
                     let unknown = || Diagnostic::at(ErrorKind::Name, span, format!("`{text}` is not declared"));
-                    let ((ty, parts), _) = self.scope.variables.get(text).ok_or_else(unknown)?;
+                    let (Variable { ty, ids: parts }, _) = self.scope.variables.get(text).ok_or_else(unknown)?;
                     types.push(ty.clone());
                     ids.extend(parts.iter().map(|id| (*id, span)));
                 }
                 let parts = self.expression(expr)?.of(&Ty::tuple(types))?;
-                ids.into_iter().zip(parts).for_each(|((id, span), tree)| self.define(id, tree, span));
+                for ((id, span), tree) in ids.into_iter().zip(parts) {
+                    self.define(id, tree, span);
+                }
             }
             Statement::Assertion(expr) => {
                 let check = self.check(self.globals.text.excerpt(expr.span()), expr)?;
@@ -289,7 +329,8 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
 
     /// In a node under `condact`, a check applies only to the steps in which the node runs.
     fn check(&mut self, name: String, expr: &Expr<'t>) -> Fallible<Check> {
-        let (mut tree, line) = (self.expression(expr)?.one(&BOOL)?, self.globals.text.line(expr.span()));
+        let mut tree = self.expression(expr)?.one(&BOOL)?;
+        let line = self.globals.text.line(expr.span());
         if let Some(active) = self.scope.clock {
             tree = Tree::new(Kind::Connect(Connective::Implies), Type::Bool, line, [self.read(active, line), tree]);
         }

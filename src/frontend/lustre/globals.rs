@@ -1,20 +1,26 @@
-//! The types, constants and nodes of a file. They may be declared in any order.
+//! The types, constants and nodes of a file. They may be declared in any order, so each type and constant is resolved
+//! when it is first needed, and then remembered.
 
 use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::ast::{Base, Declaration, Definition, Expr, File, Item, Name, Node, Written};
-use super::flatten::Flattener;
+use super::ast::{Base, Declaration, Definition, Expr, File, Item, Name, Node, TypeExpr};
+
 use super::lexer::negation_in_c;
-use super::limits;
-use super::streams::opaque;
-use super::types::{BOOL, INT, REAL, Record, Ty, Value, literal};
-use super::{Diagnostic, Fallible, Span, Text};
+use crate::support::limits;
+
+use super::diagnostic::{Diagnostic, Fallible, Span};
+use super::text::Text;
+use super::types::{BOOL, INT, REAL, Record, Ty, Value, literal, opaque};
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{Enumeration, KeyRange, Number, Type};
 use crate::support::error::ErrorKind;
 
+/// Evaluates a constant expression. The flattener supplies it, since that knows what each operator means.
+pub(super) type Evaluate<'f, 't> = fn(&mut Globals<'f, 't>, &Expr<'t>) -> Fallible<Value>;
+
+/// What a global name in an expression stands for.
 #[derive(Clone, Copy)]
 enum Named {
     Constant(usize),
@@ -28,13 +34,16 @@ pub(super) struct Globals<'f, 't> {
     type_names: HashMap<&'t str, (usize, Span)>,
     value_names: HashMap<&'t str, (Named, Span)>,
     node_names: HashMap<&'t str, (usize, Span)>,
+    /// For each of the file's types, the result of resolving it, once that has been done.
     types: Vec<Option<Fallible<Ty>>>,
+    /// For each of the file's constants, the result of evaluating it, once that has been done.
     constants: Vec<Option<Fallible<Value>>>,
     /// The names that are being resolved, outermost first.
     resolving: Vec<Span>,
+    evaluate: Evaluate<'f, 't>,
 }
 
-/// Enters a name, unless it is there already.
+/// Adds a name to a table. It is an error if the name is there already.
 pub(super) fn enter<'t, T>(names: &mut HashMap<&'t str, (T, Span)>, name: &Name<'t>, meaning: T) -> Fallible<()> {
     if let Some((_, first)) = names.get(name.text) {
         let diagnostic = Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` is declared twice", name.text));
@@ -45,8 +54,10 @@ pub(super) fn enter<'t, T>(names: &mut HashMap<&'t str, (T, Span)>, name: &Name<
 }
 
 impl<'f, 't> Globals<'f, 't> {
-    pub(super) fn new(text: &'f Text<'f>, file: &'f File<'t>) -> Fallible<Self> {
-        let (mut type_names, mut value_names, mut node_names) = (HashMap::new(), HashMap::new(), HashMap::new());
+    pub(super) fn new(text: &'f Text<'f>, file: &'f File<'t>, evaluate: Evaluate<'f, 't>) -> Fallible<Self> {
+        let mut type_names = HashMap::new();
+        let mut value_names = HashMap::new();
+        let mut node_names = HashMap::new();
         for (at, (name, definition)) in file.types.iter().enumerate() {
             enter(&mut type_names, name, at)?;
             if let Definition::Enum(variants) = definition {
@@ -59,8 +70,9 @@ impl<'f, 't> Globals<'f, 't> {
             enter(&mut value_names, &constant.name, Named::Constant(at))?;
         }
         file.nodes.iter().enumerate().try_for_each(|(at, node)| enter(&mut node_names, &node.name, at))?;
-        let (types, constants) = (vec![None; file.types.len()], vec![None; file.constants.len()]);
-        Ok(Self { text, file, type_names, value_names, node_names, types, constants, resolving: Vec::new() })
+        let types = vec![None; file.types.len()];
+        let constants = vec![None; file.constants.len()];
+        Ok(Self { text, file, type_names, value_names, node_names, types, constants, resolving: Vec::new(), evaluate })
     }
 
     /// What is wrong with the types and the constants, used or not.
@@ -78,6 +90,7 @@ impl<'f, 't> Globals<'f, 't> {
         })
     }
 
+    /// The value of a constant or of an enum's variant. A numeric constant keeps its name in reports.
     pub(super) fn value(&mut self, name: &str, span: &Span) -> Fallible<Value> {
         let line = self.text.line(span);
         match self.value_names.get(name).map(|(named, _)| *named) {
@@ -92,7 +105,9 @@ impl<'f, 't> Globals<'f, 't> {
                 let is_number = ty.agrees(&INT) || ty.agrees(&REAL);
                 let parts = parts.iter().map(|part| {
                     let mut tree = Tree::default();
-                    part.nodes().iter().for_each(|node| tree.push(node.kind.clone(), node.ty.clone(), line));
+                    for node in part.nodes().iter() {
+                        tree.push(node.kind.clone(), node.ty.clone(), line);
+                    }
                     if is_number { opaque(name, tree) } else { tree }
                 });
                 Ok(Value { ty, parts: parts.collect(), span: span.clone() })
@@ -100,6 +115,7 @@ impl<'f, 't> Globals<'f, 't> {
         }
     }
 
+    /// Does the `work` of resolving a name, unless that name is being resolved already and so is defined by itself.
     fn resolve<T>(&mut self, name: &Name<'_>, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         if self.resolving.contains(&name.span) {
             return Err(Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` is defined by itself", name.text)));
@@ -126,7 +142,7 @@ impl<'f, 't> Globals<'f, 't> {
         self.constants[at].insert(value).clone()
     }
 
-    /// The value, with a constant for each part.
+    /// Evaluates an expression that must be constant.
     fn fold(&mut self, expr: &Expr<'t>) -> Fallible<Value> {
         let varies = |item: &Item<'_>| {
             matches!(item, Item::Call(..) | Item::Condact { .. } | Item::Unary("pre") | Item::Binary("->"))
@@ -134,7 +150,7 @@ impl<'f, 't> Globals<'f, 't> {
         if let Some((_, span)) = expr.0.iter().find(|(item, _)| varies(item)) {
             return Err(Diagnostic::at(ErrorKind::Value, span, "a constant cannot use `pre`, `->` or a node"));
         }
-        Flattener::new(self, "").fold(expr)
+        (self.evaluate)(self, expr)
     }
 
     fn integer(&mut self, expr: &Expr<'t>) -> Fallible<i128> {
@@ -172,7 +188,8 @@ impl<'f, 't> Globals<'f, 't> {
     }
 
     fn record(&mut self, name: &Name<'t>, declarations: &[Declaration<'t>]) -> Fallible<Ty> {
-        let (mut seen, mut fields) = (HashMap::new(), Vec::new());
+        let mut seen = HashMap::new();
+        let mut fields = Vec::new();
         for Declaration { name, ty } in declarations {
             enter(&mut seen, name, ())?;
             fields.push((name.text.to_owned(), self.ty(ty)?));
@@ -182,7 +199,7 @@ impl<'f, 't> Globals<'f, 't> {
         within_limits(Ty::Record(Rc::new(Record { name: name.text.to_owned(), fields, width, depth })), &name.span)
     }
 
-    pub(super) fn ty(&mut self, written: &Written<'t>) -> Fallible<Ty> {
+    pub(super) fn ty(&mut self, written: &TypeExpr<'t>) -> Fallible<Ty> {
         let mut ty = match &written.base {
             Base::Named(name) => self.named_type(name)?,
             Base::Subrange(low, high) => {
@@ -201,6 +218,7 @@ impl<'f, 't> Globals<'f, 't> {
     }
 }
 
+/// The type, unless it has no parts, too many, or too many levels.
 pub(super) fn within_limits(ty: Ty, span: &Span) -> Fallible<Ty> {
     let (kind, message) = match ty.width() {
         0 => (ErrorKind::Value, "an array or a record needs at least one part".to_owned()),

@@ -1,6 +1,6 @@
-//! Tokens. Comments are `--`, `(* *)` and `/* */`; `--%MAIN` and `--%PROPERTY` are tokens.
+//! Splits Lustre text into tokens. Comments are `--`, `(* *)` and `/* */`, but `--%MAIN` and `--%PROPERTY` are tokens.
 
-use super::{Diagnostic, Fallible, Span};
+use super::diagnostic::{Diagnostic, Fallible, Span};
 use crate::support::error::ErrorKind;
 use crate::support::limits;
 
@@ -8,7 +8,7 @@ use crate::support::limits;
 pub(super) enum Class {
     Name,
     Number,
-    /// With its quotes.
+    /// The name of a property, with its quotes.
     Quoted,
     /// A keyword, an operator or a mark.
     Fixed,
@@ -28,8 +28,10 @@ const SYMBOLS: [&str; 26] = [
     "-", "*", "/", "^", "#",
 ];
 
+/// The tokens of the text, of which the last is `Class::End`.
 pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
-    let (mut tokens, mut at) = (Vec::<Token<'_>>::new(), 0);
+    let mut tokens = Vec::<Token<'_>>::new();
+    let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let run = |from: usize, goes_on: fn(char) -> bool| {
@@ -74,8 +76,10 @@ pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
     Ok(tokens)
 }
 
+/// The help for a model that has Kind 2's contracts.
 pub(super) const CONTRACTS: &str = "write an assumption as `assert`, and a guarantee as `--%PROPERTY`";
 
+/// Operators of C, each with what Lustre has for it.
 const FROM_C: [(&str, &str); 7] =
     [("&&", "and"), ("||", "or"), ("!=", "<>"), ("==", "="), ("!", "not"), ("%", "mod"), ("//", "--")];
 
@@ -83,7 +87,8 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '~'
 }
 
-/// JKind allows `!` in a name. Alone or before `=`, it is more likely meant as in C.
+/// The length of the name at the start of the text, or 0. JKind allows `!` in a name, but alone or before `=` it is
+/// more likely meant as in C.
 fn name_length(text: &str) -> usize {
     let length = text.find(|c| !is_in_name(c) && c != '!').unwrap_or(text.len());
     match &text[..length] {
@@ -93,7 +98,7 @@ fn name_length(text: &str) -> usize {
     }
 }
 
-/// For a name such as `!a` that is not declared.
+/// The error for a name such as `!a` that is not declared, and so was probably meant as a negation.
 pub(super) fn negation_in_c(at: usize) -> Diagnostic {
     Diagnostic::at(ErrorKind::Syntax, &(at..at + 1), "`!` is not Lustre").help("write `not`")
 }
@@ -115,7 +120,8 @@ fn number_length(text: &str) -> usize {
 
 /// The tokens of a stretch that was lexed before, with one space wherever any text lay between two.
 pub(super) fn on_one_line(text: &str) -> String {
-    let (mut line, mut end) = (String::new(), 0);
+    let mut line = String::new();
+    let mut end = 0;
     for token in lex(text).unwrap_or_default() {
         line.extend((token.span.start > end).then_some(' '));
         line.push_str(token.text);

@@ -1,6 +1,10 @@
 //! The Lustre front end: text to a flat [`Program`].
+//!
+//! `lexer`, `parser` and `expression` build the `ast`. `globals` resolves types and constants. `flatten`, with
+//! `operators` and `streams`, checks types, expands every call, and splits records, arrays and tuples into scalars.
 
 mod ast;
+mod diagnostic;
 mod expression;
 mod flatten;
 mod globals;
@@ -10,13 +14,14 @@ mod parser;
 mod reals;
 mod size;
 mod streams;
+mod text;
 mod types;
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use self::text::Text;
 use crate::ir::program::Program;
-use crate::support::error::{Error, Place, RawDiagnostic, line_starts};
+use crate::support::error::Error;
 use crate::support::limits;
 
 /// The text of a Lustre model, in the dialect of JKind.
@@ -59,7 +64,7 @@ impl Lustre {
         if self.text.len() > limits::SOURCE_BYTES {
             return Err(Error::too_large(&self.file, limits::SOURCE_BYTES));
         }
-        let text = Text { file: &self.file, all: &self.text, lines: line_starts(&self.text).collect() };
+        let text = Text::new(&self.file, &self.text);
         let file = parser::parse(&self.text).map_err(|diagnostic| text.error(vec![diagnostic]))?;
         let model =
             flatten::flatten(&text, &file, self.main.as_deref()).map_err(|diagnostics| text.error(diagnostics))?;
@@ -67,37 +72,5 @@ impl Lustre {
         let program = Program::new(model);
         size::refuse_towers(&program)?;
         Ok(program)
-    }
-}
-
-type Span = Range<usize>;
-
-/// A diagnostic whose places are still spans of the model's text.
-type Diagnostic = RawDiagnostic<Span>;
-
-type Fallible<T> = Result<T, Diagnostic>;
-
-struct Text<'t> {
-    file: &'t Arc<str>,
-    all: &'t Arc<str>,
-    lines: Vec<usize>,
-}
-
-impl Text<'_> {
-    fn line(&self, span: &Span) -> u32 {
-        1 + self.lines.partition_point(|start| *start <= span.start) as u32
-    }
-
-    /// A stretch of the text, on one line and with no comments.
-    fn excerpt(&self, span: &Span) -> String {
-        lexer::on_one_line(&self.all[span.clone()])
-    }
-
-    fn error(&self, mut diagnostics: Vec<Diagnostic>) -> Error {
-        diagnostics.sort_by_key(|diagnostic| diagnostic.place.as_ref().map(|span| span.start));
-        diagnostics.dedup_by(|one, other| one.place == other.place && one.message == other.message);
-        let place = |span| Some(Place::new(self.file.clone(), self.all.clone(), span));
-        let diagnostics = diagnostics.into_iter().take(limits::DIAGNOSTICS).map(|diagnostic| diagnostic.locate(place));
-        Error::of(diagnostics.collect())
     }
 }

@@ -5,19 +5,22 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::ast::{Expr, Item, Name};
-use super::flatten::Flattener;
+use super::flatten::{Flattener, Variable};
 use super::globals::within_limits;
-use super::streams::{opaque, select};
-use super::types::{BOOL, INT, REAL, Ty, Value, literal};
-use super::{Diagnostic, Fallible, Span, reals};
+
+use super::diagnostic::{Diagnostic, Fallible, Span};
+use super::reals;
+use super::types::{BOOL, INT, REAL, Ty, Value, literal, opaque, select};
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type};
 use crate::support::error::ErrorKind;
 
+/// The type error for a value that is not what is `wanted`.
 fn misfit(value: &Value, wanted: &str) -> Diagnostic {
     Diagnostic::at(ErrorKind::Type, &value.span, format!("expected {wanted}, found `{}`", value.ty))
 }
 
+/// The value's type, which must be `int` or `real`.
 fn numeric(value: &Value) -> Fallible<Ty> {
     [INT, REAL].into_iter().find(|ty| value.ty.agrees(ty)).ok_or_else(|| misfit(value, "a number"))
 }
@@ -28,7 +31,8 @@ fn field(record: &Value, name: &Name<'_>) -> Fallible<(Ty, Range<usize>)> {
     let position = record.fields.iter().position(|(each, _)| each == name.text).ok_or_else(|| {
         Diagnostic::at(ErrorKind::Name, &name.span, format!("`{}` has no field `{}`", record.name, name.text))
     })?;
-    let (start, ty) = (record.fields[..position].iter().map(|(_, ty)| ty.width()).sum(), &record.fields[position].1);
+    let start = record.fields[..position].iter().map(|(_, ty)| ty.width()).sum();
+    let ty = &record.fields[position].1;
     Ok((ty.clone(), start..start + ty.width()))
 }
 
@@ -37,6 +41,7 @@ fn take<const N: usize>(operands: Vec<Value>) -> [Value; N] {
 }
 
 impl<'t> Flattener<'_, '_, 't> {
+    /// Checks and flattens an expression, by evaluating its postfix items on a stack of values.
     pub(super) fn expression(&mut self, expr: &Expr<'t>) -> Fallible<Value> {
         let mut stack: Vec<Value> = Vec::new();
         for (item, span) in &expr.0 {
@@ -49,6 +54,7 @@ impl<'t> Flattener<'_, '_, 't> {
         Ok(stack.swap_remove(0))
     }
 
+    /// Applies one item to its operands.
     fn item(&mut self, item: &Item<'t>, mut operands: Vec<Value>, span: &Span) -> Fallible<Value> {
         let line = self.globals.text.line(span);
         let value = |ty, parts| Value { ty, parts, span: span.clone() };
@@ -57,7 +63,9 @@ impl<'t> Flattener<'_, '_, 't> {
             Item::Integer(number) => Value::scalar(literal(*number, &Type::Integer, line), span),
             Item::Real(number) => Value::scalar(reals::constant(number, line, span)?, span),
             Item::Name(name) => match self.scope.variables.get(name) {
-                Some(((ty, ids), _)) => value(ty.clone(), ids.iter().map(|id| self.read(*id, line)).collect()),
+                Some((Variable { ty, ids }, _)) => {
+                    value(ty.clone(), ids.iter().map(|id| self.read(*id, line)).collect())
+                }
                 None => self.globals.value(name, span)?,
             },
             Item::Unary("pre") => {
@@ -66,7 +74,8 @@ impl<'t> Flattener<'_, '_, 't> {
             }
             Item::Unary(symbol) => Value::scalar(unary(symbol, take(operands), line)?, span),
             Item::Binary("->") => {
-                let ([Value { ty, parts, .. }, later], first) = (take(operands), self.first(span)?);
+                let [Value { ty, parts, .. }, later] = take(operands);
+                let first = self.first(span)?;
                 let arrow = |(a, b): (Tree, Tree)| Tree::new(Kind::Arrow(first), a.top().ty.clone(), line, [a, b]);
                 let parts = parts.into_iter().zip(later.of(&ty)?).map(arrow).collect();
                 value(ty, parts)
@@ -108,8 +117,9 @@ impl<'t> Flattener<'_, '_, 't> {
             }
             Item::Call(name, _) => self.call(name, operands, span)?,
             Item::Condact { node, arguments, .. } => {
-                let (defaults, clock) = (operands.split_off(1 + arguments), operands.remove(0));
-                self.condact(node, [operands, defaults], clock, span)?
+                let defaults = operands.split_off(1 + arguments);
+                let clock = operands.remove(0);
+                self.condact(node, operands, defaults, clock, span)?
             }
         })
     }
@@ -135,8 +145,10 @@ impl<'t> Flattener<'_, '_, 't> {
             "div" => (Kind::Div, INT),
             _ => (Kind::Mod, INT),
         };
-        let (line, divisor_span) = (self.globals.text.line(span), right.span.clone());
-        let (left, mut right) = (left.one(&ty)?, right.one(&ty)?);
+        let line = self.globals.text.line(span);
+        let divisor_span = right.span.clone();
+        let left = left.one(&ty)?;
+        let mut right = right.one(&ty)?;
         if matches!(kind, Kind::Div | Kind::Mod | Kind::Arith(ArithOp::Div)) {
             match (right.literal(right.root()), self.scope.clock) {
                 (Some(Number::Int(0) | Number::Float(0.0)), _) => {
@@ -155,7 +167,7 @@ impl<'t> Flattener<'_, '_, 't> {
         Ok(Tree::new(kind, ty, line, [left, right]))
     }
 
-    /// A comparison of whole records, arrays or tuples, which is one condition.
+    /// `=` if `wanted` and else `<>`, on whole records, arrays or tuples. It is one condition.
     fn equal(&mut self, wanted: bool, [left, right]: [Value; 2], span: &Span) -> Fallible<Tree> {
         let line = self.globals.text.line(span);
         let mut tree = literal(1, &Type::Bool, line);
@@ -189,11 +201,15 @@ impl<'t> Flattener<'_, '_, 't> {
         }
     }
 
-    /// An element, or the array with a `new` one. Out of bounds, an element is zero and an update changes nothing.
+    /// An element, or the array with a `new` one. An index that is not constant becomes an opaque chain of `if`s, in
+    /// which an element out of bounds is zero and an update there changes nothing.
     fn index(&mut self, [mut array, index]: [Value; 2], new: Option<Value>, span: &Span) -> Fallible<Value> {
         let Ty::Array(element, length) = array.ty.clone() else { return Err(misfit(&array, "an array")) };
-        let (width, line, index_span) = (element.width(), self.globals.text.line(span), index.span.clone());
-        let (index, new) = (index.one(&INT)?, new.map(|new| new.of(&element)).transpose()?);
+        let width = element.width();
+        let line = self.globals.text.line(span);
+        let index_span = index.span.clone();
+        let index = index.one(&INT)?;
+        let new = new.map(|new| new.of(&element)).transpose()?;
         let ty = if new.is_some() { array.ty } else { (*element).clone() };
         if let Some(Number::Int(at)) = index.literal(index.root()) {
             let Some(at) = usize::try_from(at).ok().filter(|at| *at < length) else {
@@ -204,7 +220,8 @@ impl<'t> Flattener<'_, '_, 't> {
             let old = array.parts.splice(at * width..(at + 1) * width, new.unwrap_or_default()).collect();
             return Ok(Value { ty, parts: if is_update { array.parts } else { old }, span: span.clone() });
         }
-        let (index, label) = (self.leaf(index, span)?, self.globals.text.excerpt(span));
+        let index = self.leaf(index, span)?;
+        let label = self.globals.text.excerpt(span);
         let is_at = |at: usize| {
             Tree::new(
                 Kind::Compare(Relation::Equal),
@@ -215,7 +232,8 @@ impl<'t> Flattener<'_, '_, 't> {
         };
         let mut leaves =
             |parts: Vec<Tree>| parts.into_iter().map(|it| self.leaf(it, span)).collect::<Fallible<Vec<_>>>();
-        let (old, new) = (leaves(array.parts)?, new.map(leaves).transpose()?);
+        let old = leaves(array.parts)?;
+        let new = new.map(leaves).transpose()?;
         let label: std::sync::Arc<str> = label.into();
         let seal = |tree: Tree| Tree::new(Kind::Opaque(label.clone()), tree.top().ty.clone(), line, [tree]);
         let parts = match new {
@@ -225,13 +243,16 @@ impl<'t> Flattener<'_, '_, 't> {
             }
             None => {
                 let chosen = |part: usize| {
-                    let (ty, mut tree) = (&old[part].top().ty, Tree::default());
+                    let ty = &old[part].top().ty;
+                    let mut tree = Tree::default();
                     for at in 0..length {
                         tree.extend(is_at(at).nodes());
                         tree.extend(old[at * width + part].nodes());
                     }
                     tree.push(Kind::OutOfBounds, ty.clone(), line);
-                    (0..length).for_each(|_| tree.push(Kind::If, ty.clone(), line));
+                    for _ in 0..length {
+                        tree.push(Kind::If, ty.clone(), line);
+                    }
                     seal(tree)
                 };
                 (0..width).map(chosen).collect()

@@ -1,8 +1,11 @@
-//! Declarations and statements.
+//! A recursive-descent parser for declarations, nodes and statements. It stops at the first error.
+//!
+//! It reads JKind's dialect, and those forms of Kind 2's that mean the same here, such as `check` and `int^3`. For
+//! other constructs it says that they are not supported, and what to write instead.
 
-use super::ast::{Base, Constant, Declaration, Definition, Expr, File, Item, Name, Node, Statement, Written};
+use super::ast::{Base, Constant, Declaration, Definition, Expr, File, Item, Name, Node, Statement, TypeExpr};
+use super::diagnostic::{Diagnostic, Fallible, Span};
 use super::lexer::{CONTRACTS, Class, Token, lex};
-use super::{Diagnostic, Fallible, Span};
 use crate::ir::program::is_keyword;
 use crate::support::error::ErrorKind;
 
@@ -12,7 +15,8 @@ pub(super) struct Parser<'t> {
 }
 
 pub(super) fn parse(text: &str) -> Fallible<File<'_>> {
-    let (mut parser, mut file) = (Parser { tokens: lex(text)?, at: 0 }, File::default());
+    let mut parser = Parser { tokens: lex(text)?, at: 0 };
+    let mut file = File::default();
     while parser.peek(0).class != Class::End {
         if parser.eat("type") {
             parser.repeat(|parser| parser.type_definition().map(|it| file.types.push(it)))?;
@@ -56,6 +60,7 @@ impl<'t> Parser<'t> {
         start..self.tokens[self.at - 1].span.end
     }
 
+    /// Takes the next token if it has this text.
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let is_there = self.peek(0).text == text;
         self.at += usize::from(is_there);
@@ -66,8 +71,10 @@ impl<'t> Parser<'t> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
+    /// The error for a next token that is not `what`, with a hint if the text looks like another dialect.
     pub(super) fn expected(&self, what: &str) -> Diagnostic {
-        let (last, token) = (&self.tokens[self.at.saturating_sub(1)], self.peek(0));
+        let last = &self.tokens[self.at.saturating_sub(1)];
+        let token = self.peek(0);
         for each in [token, last] {
             if let Some((message, help)) = unsupported(each.text) {
                 return Diagnostic::at(ErrorKind::Syntax, &each.span, message).help(help);
@@ -98,7 +105,7 @@ impl<'t> Parser<'t> {
         Ok(names)
     }
 
-    /// One keyword may stand before several definitions.
+    /// Parses one or more definitions, each with its `;`, since one keyword may stand before several.
     fn repeat(&mut self, mut one: impl FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
         loop {
             one(self)?;
@@ -133,7 +140,7 @@ impl<'t> Parser<'t> {
         Ok(Constant { name, ty, value: self.expression()? })
     }
 
-    fn ty(&mut self) -> Fallible<Written<'t>> {
+    fn ty(&mut self) -> Fallible<TypeExpr<'t>> {
         let start = self.peek(0).span.start;
         let base = if self.eat("subrange") {
             self.expect("[")?;
@@ -156,7 +163,7 @@ impl<'t> Parser<'t> {
             } else if self.eat("^") {
                 sizes.push(self.atom()?);
             } else {
-                return Ok(Written { base, sizes, span: self.since(start) });
+                return Ok(TypeExpr { base, sizes, span: self.since(start) });
             }
         }
     }
@@ -223,6 +230,7 @@ impl<'t> Parser<'t> {
         if !self.eat("provided") {
             return Ok(Statement::Property(name, claim));
         }
+        // `claim provided condition` means `condition => claim`.
         let Expr(mut items) = self.expression()?;
         items.extend(claim.0);
         items.push((Item::Binary("=>"), self.since(start)));

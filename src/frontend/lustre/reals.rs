@@ -1,16 +1,19 @@
 //! Real constants as trees that keep their exact values.
+//!
+//! A literal in a tree is an `f64`, which stands for its shortest decimal. A value that no float stands for, such as a
+//! third, is spelt as a quotient of sums of literals that are each exact.
 
 use num_bigint::BigUint;
 use num_traits::Signed;
 
-use super::streams::opaque;
-use super::{Diagnostic, Fallible, Span};
+use super::diagnostic::{Diagnostic, Fallible, Span};
+use super::types::opaque;
 use crate::ir::program::real::{self, Real};
 use crate::ir::program::{Kind, Tree, literal};
 use crate::ir::{ArithOp, Number, Type};
 use crate::support::error::ErrorKind;
 
-/// A float stands for any decimal of this many digits.
+/// Every decimal of this many digits is the shortest decimal of some float.
 const DIGITS: usize = f64::DIGITS as usize;
 
 pub(super) fn too_many_digits(span: &Span) -> Diagnostic {
@@ -37,7 +40,8 @@ pub(super) fn constant(value: &Real, line: u32, span: &Span) -> Fallible<Tree> {
 
 /// A positive integer over `10^shift`, as a sum of literals of `DIGITS` digits each.
 fn sum(value: &BigUint, shift: usize, line: u32) -> Option<Tree> {
-    let (digits, mut terms) = (value.to_string(), Vec::new());
+    let digits = value.to_string();
+    let mut terms = Vec::new();
     for start in (0..digits.len()).step_by(DIGITS) {
         let end = digits.len().min(start + DIGITS);
         let exponent = (digits.len() - end) as i64 - shift as i64;

@@ -6,24 +6,34 @@ use crate::support::error::{Error, ErrorKind};
 use crate::support::limits::{CONDITIONS, LOGIC_NODES, LUSTRE_FACTORS, PROGRAM_DECISION_NODES};
 
 fn refusal(model: &Model, equation: &Equation, what: &str) -> Error {
-    let (line, name) = (equation.tree.top().line, model.variable(equation.target).name());
+    let line = equation.tree.top().line;
+    let name = model.variable(equation.target).name();
     Error::new(ErrorKind::Limit, format!("{}:{line}: `{name}` {what}", model.file), None)
 }
 
-/// It needs only the trees, so it can come before any decision is built.
+/// The size of the Boolean formula whose root is one node.
+#[derive(Clone, Copy)]
+struct Formula {
+    conditions: usize,
+    nodes: usize,
+}
+
+/// Fails if a decision is too large, or if decisions nest so that their texts would be. It reads only the trees, so it
+/// can come before any decision is built.
 pub(super) fn refuse_large_decisions(model: &Model) -> Result<(), Error> {
     let mut total = 0;
     for equation in &model.equations {
         let tree = &equation.tree;
-        // For each node, the conditions and all the members of the Boolean formula that ends there.
-        let mut formulas: Vec<(usize, usize)> = Vec::with_capacity(tree.nodes().len());
+
+        let mut formulas: Vec<Formula> = Vec::with_capacity(tree.nodes().len());
         for (at, node) in tree.nodes().iter().enumerate() {
             let operands = tree.operands(at);
             if node.kind.is_logical() {
-                let parts = operands.iter().map(|operand| formulas[*operand]);
-                formulas.push(parts.fold((0, 1), |sum, part| (sum.0 + part.0, sum.1 + part.1)));
+                let conditions = operands.iter().map(|operand| formulas[*operand].conditions).sum();
+                let below: usize = operands.iter().map(|operand| formulas[*operand].nodes).sum();
+                formulas.push(Formula { conditions, nodes: 1 + below });
             } else {
-                formulas.push((usize::from(!matches!(node.kind, Kind::Literal(_))), 1));
+                formulas.push(Formula { conditions: usize::from(!matches!(node.kind, Kind::Literal(_))), nodes: 1 });
                 let is_decision = |kind: &Kind| kind.is_logical() || matches!(kind, Kind::Compare(_));
                 let inner = operands.iter().enumerate().filter(|&(index, operand)| {
                     is_decision(&tree.nodes()[*operand].kind) || (node.kind == Kind::If && index == 0)
@@ -31,10 +41,10 @@ pub(super) fn refuse_large_decisions(model: &Model) -> Result<(), Error> {
                 total += inner.map(|(_, operand)| tree.subtree(*operand).len()).sum::<usize>();
             }
             let excess = match formulas[at] {
-                (conditions, _) if conditions > CONDITIONS => {
+                Formula { conditions, .. } if conditions > CONDITIONS => {
                     format!("a decision of more than {CONDITIONS} conditions")
                 }
-                (_, all) if all > LOGIC_NODES => {
+                Formula { nodes, .. } if nodes > LOGIC_NODES => {
                     format!("a decision of more than {LOGIC_NODES} operators and operands")
                 }
                 _ if total > PROGRAM_DECISION_NODES => {
@@ -48,7 +58,8 @@ pub(super) fn refuse_large_decisions(model: &Model) -> Result<(), Error> {
     Ok(())
 }
 
-/// Each squaring doubles a number's length, so a few dozen equations could fill any memory in one step.
+/// Fails if some integer is a product of too many factors. Each squaring doubles a number's length, so a few dozen
+/// equations could fill any memory in one step.
 pub(super) fn refuse_towers(program: &Program) -> Result<(), Error> {
     let machine = &*program.0;
     let mut factors: Vec<u32> = Vec::with_capacity(machine.terms.len());

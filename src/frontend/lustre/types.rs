@@ -1,15 +1,18 @@
-//! Lustre's types, and values as one tree for each scalar part.
+//! Lustre's types, and typed values as one expression tree for each scalar part.
+//!
+//! A record, an array or a tuple is flattened in order: a value of `struct { x: int; y: bool[2] }` has three parts.
 
 use std::fmt;
 use std::rc::Rc;
 
-use super::{Diagnostic, Fallible, Span};
+use super::diagnostic::{Diagnostic, Fallible, Span};
 use crate::ir::program::{Kind, Tree};
 use crate::ir::{KeyRange, Number, Type};
 use crate::support::error::ErrorKind;
 
 #[derive(Clone, Debug)]
 pub(super) enum Ty {
+    /// With the bounds of a subrange, if it is one.
     Scalar(Type, Option<KeyRange>),
     Record(Rc<Record>),
     Array(Rc<Ty>, usize),
@@ -21,8 +24,17 @@ pub(super) enum Ty {
 pub(super) struct Record {
     pub name: String,
     pub fields: Vec<(String, Ty)>,
+    /// The number of its scalar parts.
     pub width: usize,
+    /// How deeply records and arrays nest in it.
     pub depth: usize,
+}
+
+/// One scalar part of a variable, such as `p.x` or `a[0]`.
+pub(super) struct Part {
+    pub name: String,
+    pub ty: Type,
+    pub range: Option<KeyRange>,
 }
 
 pub(super) const BOOL: Ty = Ty::Scalar(Type::Bool, None);
@@ -30,6 +42,7 @@ pub(super) const INT: Ty = Ty::Scalar(Type::Integer, None);
 pub(super) const REAL: Ty = Ty::Scalar(Type::F64, None);
 
 impl Ty {
+    /// The tuple of these types with nested tuples spliced in, or the type itself if there is only one.
     pub(super) fn tuple(types: impl IntoIterator<Item = Self>) -> Self {
         let mut members: Vec<Self> = types.into_iter().flat_map(Self::members).collect();
         if members.len() == 1 { members.swap_remove(0) } else { Self::Tuple(members) }
@@ -58,9 +71,9 @@ impl Ty {
     }
 
     /// Adds each scalar part of a variable, with its name.
-    pub(super) fn parts(&self, name: &str, parts: &mut Vec<(String, Type, Option<KeyRange>)>) {
+    pub(super) fn parts(&self, name: &str, parts: &mut Vec<Part>) {
         match self {
-            Self::Scalar(ty, range) => parts.push((name.to_owned(), ty.clone(), *range)),
+            Self::Scalar(ty, range) => parts.push(Part { name: name.to_owned(), ty: ty.clone(), range: *range }),
             Self::Record(record) => {
                 record.fields.iter().for_each(|(field, ty)| ty.parts(&format!("{name}.{field}"), parts))
             }
@@ -98,6 +111,7 @@ impl fmt::Display for Ty {
     }
 }
 
+/// An expression whose type has been checked.
 #[derive(Clone, Debug)]
 pub(super) struct Value {
     pub ty: Ty,
@@ -115,6 +129,7 @@ impl Value {
         Self { ty, parts: values.into_iter().flat_map(|value| value.parts).collect(), span: span.clone() }
     }
 
+    /// The number of nodes in all its trees.
     pub(super) fn size(&self) -> usize {
         self.parts.iter().map(|part| part.nodes().len()).sum()
     }
@@ -142,4 +157,17 @@ impl Value {
 pub(super) fn literal(value: i128, ty: &Type, line: u32) -> Tree {
     let number = if *ty == Type::F64 { Number::Float(value as f64) } else { Number::Int(value) };
     Tree::leaf(Kind::Literal(number), ty.clone(), line)
+}
+
+/// `if selector then … else …`
+pub(super) fn select(selector: Tree, then: Tree, otherwise: Tree) -> Tree {
+    let ty = then.top().ty.clone();
+    let line = selector.top().line;
+    Tree::new(Kind::If, ty, line, [selector, then, otherwise])
+}
+
+/// Marks a tree that the front end made up to stand for the text `label`, so that it adds no decision and takes no
+/// fault.
+pub(super) fn opaque(label: &str, tree: Tree) -> Tree {
+    Tree::new(Kind::Opaque(label.into()), tree.top().ty.clone(), tree.top().line, [tree])
 }

@@ -6,95 +6,117 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::{Kind, Machine};
+use super::{Kind, Machine, ProgramDecision, Site};
 use crate::ir::{Decision, DecisionData, DecisionKind, Logic, LogicId, Number, Occurrence, OccurrenceId, TermId};
 
-/// A node of an equation's tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Site {
-    pub equation: usize,
-    pub node: usize,
+impl Machine {
+    /// Every decision, in the order of the source.
+    pub(crate) fn decisions(&self) -> &[ProgramDecision] {
+        self.decisions.get_or_init(|| find(self))
+    }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct ProgramDecision {
-    /// It shares the machine's terms, so a `Shape` of it reads straight from a simulator. It lists no variables and
-    /// no assumptions: those are the program's.
-    pub decision: Decision,
-    pub root: Site,
-    /// For each occurrence, its node in the same equation.
-    pub leaves: Vec<usize>,
-    /// Control reaches it in a step in which each of these terms has its value.
-    pub guard: Vec<(TermId, bool)>,
+/// A decision whose name does not have its number yet.
+struct Found {
+    data: DecisionData,
+    root: Site,
+    leaves: Vec<usize>,
+    guard: Vec<(TermId, bool)>,
 }
 
-/// A chain of guards, innermost first, as positions in a list that the nodes of one equation share.
-type Link = Option<usize>;
+fn find(machine: &Machine) -> Vec<ProgramDecision> {
+    let equations = &machine.model.equations;
+    let mut found: Vec<Found> = (0..equations.len()).flat_map(|position| in_equation(machine, position)).collect();
+    found.sort_by_key(|it| (it.data.location.as_ref().map(|(_, line)| *line), equations[it.root.equation].target));
 
-pub(super) fn find(machine: &Machine) -> Vec<ProgramDecision> {
-    let model = &machine.model;
-    let mut found = Vec::new();
-    for (position, equation) in model.equations.iter().enumerate() {
-        let (tree, terms) = (&equation.tree, &machine.sites[position]);
-        let mut links: Vec<(TermId, bool, Link)> = Vec::new();
-        let mut link = |term, value, outer| {
-            links.push((term, value, outer));
-            Some(links.len() - 1)
-        };
-        let clock = equation.clock.and_then(|clock| link(machine.values[clock.index()], true, None));
-        let mut roots = Vec::new();
-        // With each node go its guard, whether it is a selector, and whether a Boolean operator is right above it.
-        let mut pending = vec![(tree.root(), clock, false, false)];
-        while let Some((at, guard, selects, joined)) = pending.pop() {
-            let (kind, operands) = (&tree.nodes()[at].kind, tree.operands(at));
-            if !joined && (selects || kind.is_logical() || matches!(kind, Kind::Compare(_))) {
-                roots.push((at, guard));
-            }
-            for (index, operand) in operands.iter().enumerate().rev() {
-                let guard = match *kind {
-                    Kind::Opaque(_) => continue,
-                    Kind::If if index > 0 => link(terms[operands[0]], index == 1, guard),
-                    Kind::Arrow(first) => link(machine.values[first.index()], index == 0, guard),
-                    Kind::Connect(op) if index == 1 && !model.strict => {
-                        op.skips_at().map_or(guard, |skips| link(terms[operands[0]], !skips, guard))
-                    }
-                    _ => guard,
-                };
-                pending.push((*operand, guard, *kind == Kind::If && index == 0, kind.is_logical()));
-            }
+    // A decision is named after its equation's variable, and numbered if the equation has several.
+    let mut totals = vec![0; equations.len()];
+    for it in &found {
+        totals[it.root.equation] += 1;
+    }
+    let mut numbers = vec![0; equations.len()];
+    let mut decisions = Vec::new();
+    for Found { mut data, root, leaves, guard } in found {
+        numbers[root.equation] += 1;
+        if totals[root.equation] > 1 {
+            data.name = format!("{}#{}", data.name, numbers[root.equation]);
         }
-        for (node, innermost) in roots {
-            let chain = std::iter::successors(innermost, |link| links[*link].2);
-            let mut guard: Vec<_> = chain.map(|link| (links[link].0, links[link].1)).collect();
-            guard.reverse();
-            let root = Site { equation: position, node };
-            let (data, leaves) = extract(machine, root);
-            if !leaves.is_empty() {
-                found.push((data, root, leaves, guard));
-            }
+        decisions.push(ProgramDecision { decision: Decision(Arc::new(data)), root, leaves, guard });
+    }
+    decisions
+}
+
+/// One conjunct of a path condition. The nodes of an equation share their outer conjuncts, which lie in one list.
+struct Conjunct {
+    term: TermId,
+    value: bool,
+    /// The position of the next conjunct outwards.
+    outer: Option<usize>,
+}
+
+/// A node that the walk down an equation has yet to visit.
+struct Pending {
+    node: usize,
+    /// The innermost conjunct of its path condition.
+    guard: Option<usize>,
+    is_selector: bool,
+    is_under_connective: bool,
+}
+
+fn in_equation(machine: &Machine, position: usize) -> Vec<Found> {
+    let equation = &machine.model.equations[position];
+    let tree = &equation.tree;
+    let terms = &machine.sites[position];
+    let mut conjuncts = Vec::new();
+    let mut and = |term, value, outer| {
+        conjuncts.push(Conjunct { term, value, outer });
+        Some(conjuncts.len() - 1)
+    };
+    let clock = equation.clock.and_then(|clock| and(machine.values[clock.index()], true, None));
+    let mut roots = Vec::new();
+    let mut pending = vec![Pending { node: tree.root(), guard: clock, is_selector: false, is_under_connective: false }];
+    while let Some(Pending { node, guard, is_selector, is_under_connective }) = pending.pop() {
+        let kind = &tree.nodes()[node].kind;
+        if !is_under_connective && (is_selector || kind.is_logical() || matches!(kind, Kind::Compare(_))) {
+            roots.push((node, guard));
+        }
+        let operands = tree.operands(node);
+        for (index, &operand) in operands.iter().enumerate().rev() {
+            let guard = match *kind {
+                Kind::Opaque(_) => continue,
+                Kind::If if index > 0 => and(terms[operands[0]], index == 1, guard),
+                Kind::Arrow(first) => and(machine.values[first.index()], index == 0, guard),
+                Kind::Connect(op) if index == 1 && !machine.model.strict => {
+                    op.skips_at().map_or(guard, |skips| and(terms[operands[0]], !skips, guard))
+                }
+                _ => guard,
+            };
+            let is_selector = *kind == Kind::If && index == 0;
+            pending.push(Pending { node: operand, guard, is_selector, is_under_connective: kind.is_logical() });
+        }
+    }
+
+    let mut found = Vec::new();
+    for (node, innermost) in roots {
+        let chain = std::iter::successors(innermost, |at| conjuncts[*at].outer);
+        let mut guard: Vec<_> = chain.map(|at| (conjuncts[at].term, conjuncts[at].value)).collect();
+        guard.reverse();
+        let root = Site { equation: position, node };
+        let (data, leaves) = extract(machine, root);
+        if !leaves.is_empty() {
+            found.push(Found { data, root, leaves, guard });
         }
     }
     found
-        .sort_by_key(|(data, root, ..)| (data.location.as_ref().map(|at| at.1), model.equations[root.equation].target));
-    let mut counts = HashMap::<usize, (usize, usize)>::new();
-    found.iter().for_each(|(_, root, ..)| counts.entry(root.equation).or_default().0 += 1);
-    let name = |(mut data, root, leaves, guard): (DecisionData, Site, _, _)| {
-        let (all, seen) = counts.entry(root.equation).or_default();
-        *seen += 1;
-        if *all > 1 {
-            data.name = format!("{}#{seen}", data.name);
-        }
-        ProgramDecision { decision: Decision(Arc::new(data)), root, leaves, guard }
-    };
-    found.into_iter().map(name).collect()
 }
 
+/// The decision whose Boolean operators start at `root`, and the node of each of its conditions.
 fn extract(machine: &Machine, root: Site) -> (DecisionData, Vec<usize>) {
-    let (model, equation) = (&machine.model, &machine.model.equations[root.equation]);
+    let model = &machine.model;
+    let equation = &machine.model.equations[root.equation];
     let tree = &equation.tree;
-    let (mut members, mut pending) = (Vec::new(), vec![root.node]);
+    let mut members = Vec::new();
+    let mut pending = vec![root.node];
     while let Some(at) = pending.pop() {
         members.push(at);
         if tree.nodes()[at].kind.is_logical() {
@@ -103,7 +125,9 @@ fn extract(machine: &Machine, root: Site) -> (DecisionData, Vec<usize>) {
     }
     members.reverse();
     let id = |at: usize| LogicId::new(members.partition_point(|member| *member < at));
-    let (mut logic, mut occurrences, mut leaves) = (Vec::new(), Vec::new(), Vec::new());
+    let mut logic = Vec::new();
+    let mut occurrences = Vec::new();
+    let mut leaves = Vec::new();
     for &at in &members {
         let operands = tree.operands(at);
         logic.push(match tree.nodes()[at].kind {
@@ -111,7 +135,8 @@ fn extract(machine: &Machine, root: Site) -> (DecisionData, Vec<usize>) {
             Kind::Connect(op) => Logic::Connect(op, id(operands[0]), id(operands[1])),
             Kind::Literal(value) => Logic::Constant(value != Number::Int(0)),
             ref kind => {
-                let (term, named) = (machine.sites[root.equation][at], matches!(kind, Kind::Read(_)));
+                let term = machine.sites[root.equation][at];
+                let named = matches!(kind, Kind::Read(_));
                 occurrences.push(Occurrence { term, text: model.text(tree, at), named, tag: None });
                 leaves.push(at);
                 Logic::Leaf(OccurrenceId::new(leaves.len() - 1))

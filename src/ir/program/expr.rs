@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
 
+/// The operator of a node.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
     Literal(Number),
@@ -29,7 +30,8 @@ pub(crate) enum Kind {
     Floor,
     /// Selector, then, else. Only the chosen arm is reached, and the selector is a decision.
     If,
-    /// `a -> b`: the first operand while this Boolean cell is true, and then the second. It is no decision.
+    /// `a -> b`: the first operand while this Boolean cell, the flag for the first step, is true, and then the second.
+    /// It is not a decision.
     Arrow(VarId),
     /// Its operand, which the front end made up to stand for this text: a comparison of records, say, or an index into
     /// an array. It is one condition at most, and holds no decision and no site for a fault.
@@ -56,7 +58,7 @@ impl Kind {
         }
     }
 
-    /// Whether it joins conditions.
+    /// Whether it is a Boolean operator, and so joins the conditions of a decision.
     pub(crate) fn is_logical(&self) -> bool {
         matches!(self, Self::Not | Self::Connect(_))
     }
@@ -73,7 +75,7 @@ pub(crate) struct Node {
     pub ty: Type,
     /// The line at which its text starts.
     pub line: u32,
-    /// The nodes of its subtree, itself included.
+    /// The number of nodes in its subtree, itself included.
     size: u32,
 }
 
@@ -84,7 +86,8 @@ impl Node {
     }
 }
 
-/// An expression. Operands come before their users, left to right, so the root is last.
+/// An expression. Operands come before their users, left to right, so the root is last: `a and not b` is
+/// `[a, b, not, and]`. A node is named by its position.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tree(Vec<Node>);
 
@@ -92,7 +95,9 @@ impl Tree {
     pub(crate) fn new(kind: Kind, ty: Type, line: u32, operands: impl IntoIterator<Item = Self>) -> Self {
         let mut operands = operands.into_iter();
         let mut tree = operands.next().unwrap_or_default();
-        operands.for_each(|operand| tree.0.extend(operand.0));
+        for operand in operands {
+            tree.0.extend(operand.0);
+        }
         tree.push(kind, ty, line);
         tree
     }
@@ -116,10 +121,12 @@ impl Tree {
         &self.0
     }
 
+    /// The position of the root.
     pub(crate) fn root(&self) -> usize {
         self.0.len() - 1
     }
 
+    /// The root node.
     pub(crate) fn top(&self) -> &Node {
         &self.0[self.root()]
     }
@@ -145,6 +152,7 @@ impl Tree {
         &self.0[self.start(at)..=at]
     }
 
+    /// The subtree at this position, as a tree of its own.
     pub(crate) fn copy(&self, at: usize) -> Self {
         Self(self.subtree(at).to_vec())
     }
@@ -159,7 +167,8 @@ impl Tree {
 
     /// The nodes above one, from the root down, each with the position of the operand that leads to it.
     pub(crate) fn path(&self, at: usize) -> Vec<(usize, usize)> {
-        let (mut path, mut above) = (Vec::new(), self.root());
+        let mut path = Vec::new();
+        let mut above = self.root();
         while above != at {
             let operands = self.operands(above);
             let index = operands.partition_point(|operand| *operand < at);
@@ -184,9 +193,11 @@ impl Tree {
         self.0[at].kind = Kind::Read(id);
     }
 
-    /// The positions of the variables and cells that the first step reads: all but those on the right of an `->`.
+    /// The variables that the first step reads, each after the position of its node: all but those on the right of an
+    /// `->`.
     pub(crate) fn first_reads(&self) -> Vec<(usize, VarId)> {
-        let (mut reads, mut pending) = (Vec::new(), vec![self.root()]);
+        let mut reads = Vec::new();
+        let mut pending = vec![self.root()];
         while let Some(at) = pending.pop() {
             match self.0[at].kind {
                 Kind::Read(id) => reads.push((at, id)),
@@ -226,7 +237,9 @@ impl Tree {
     pub(crate) fn edited(&self, at: usize, edit: impl FnOnce(&mut Self, &Node)) -> Self {
         let mut tree = Self(self.0[..at].to_vec());
         edit(&mut tree, &self.0[at]);
-        self.0[at + 1..].iter().for_each(|node| tree.push(node.kind.clone(), node.ty.clone(), node.line));
+        for node in self.0[at + 1..].iter() {
+            tree.push(node.kind.clone(), node.ty.clone(), node.line);
+        }
         tree
     }
 }

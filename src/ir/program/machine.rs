@@ -1,4 +1,7 @@
-//! One step of a program, as terms over its inputs and its state.
+//! Lowers a model to its transition function: one step, as hash-consed terms over the inputs and the state cells.
+//!
+//! Equal subexpressions become one term, and constants are folded, reals exactly. Lustre's Euclidean `div` and `mod`
+//! and its `floor` are spelt in the truncating operations that terms have.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -8,20 +11,23 @@ use num_traits::Zero;
 
 use super::expr::zero;
 use super::real::{self, Exact, Real};
-use super::{Equation, Kind, Model, Node, ProgramDecision, Purpose, Tree, decisions};
+use super::{Equation, Kind, Model, Node, ProgramDecision, Purpose, Tree};
 use crate::ir::{
     ArithOp, Connective, IntType, Number, Op, Overflow, Relation, Semantics, Sort, TermId, TermInterner, Terms, Val,
     VarId,
 };
 
-/// A state cell.
+/// A variable that keeps a value from one step to the next.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell {
+pub(crate) struct StateCell {
     pub id: VarId,
+    /// With `None`, it starts at any value of its domain.
     pub initial: Option<Number>,
+    /// Its value in the next step.
     pub next: TermId,
 }
 
+/// A model with the terms that compute one step of it.
 #[derive(Debug)]
 pub(crate) struct Machine {
     pub model: Model,
@@ -29,7 +35,7 @@ pub(crate) struct Machine {
     pub terms: Terms,
     pub inputs: Vec<VarId>,
     pub outputs: Vec<VarId>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<StateCell>,
     /// For each variable, its value in this step.
     pub values: Vec<TermId>,
     /// For each equation, the term of each node of its tree.
@@ -42,12 +48,15 @@ pub(crate) struct Machine {
     pub reals: HashMap<TermId, Real>,
     /// Whether some operation on constant reals has no exact value, as it divides by zero or passes the limit.
     pub has_unfolded_constant: bool,
-    decisions: OnceLock<Vec<ProgramDecision>>,
+    /// They are found on first use, since most mutants never need them.
+    pub(super) decisions: OnceLock<Vec<ProgramDecision>>,
 }
 
 impl Machine {
+    /// A `floor` is undefined if its result needs more bits than this, with its sign.
     pub(crate) const FLOOR_BITS: u8 = 64;
 
+    /// The model's equations must be in order.
     pub(crate) fn new(model: Model) -> Self {
         let mut lowering = Lowering {
             model: &model,
@@ -62,12 +71,13 @@ impl Machine {
             let term = if is_given { lowering.intern(Op::Var(id), model.variable(id).0.sort) } else { unset };
             lowering.values.push(term);
         }
-        let (mut sites, mut cells) = (Vec::new(), Vec::new());
+        let mut sites = Vec::new();
+        let mut cells = Vec::new();
         for equation in &model.equations {
             let terms = lowering.tree(&equation.tree);
             let value = terms[equation.tree.root()];
             match model.purpose(equation.target) {
-                Purpose::State(initial) => cells.push(Cell { id: equation.target, initial, next: value }),
+                Purpose::State(initial) => cells.push(StateCell { id: equation.target, initial, next: value }),
                 _ => lowering.values[equation.target.index()] = value,
             }
             sites.push(terms);
@@ -78,7 +88,8 @@ impl Machine {
         let [inputs, outputs] = [Purpose::Input, Purpose::Output]
             .map(|purpose| model.ids().filter(|id| model.purpose(*id) == purpose).collect());
         let Lowering { mut interner, values, reals, has_unfolded_constant, .. } = lowering;
-        let (terms, decisions) = (interner.finish(), OnceLock::new());
+        let terms = interner.finish();
+        let decisions = OnceLock::new();
         Self {
             model,
             terms,
@@ -126,8 +137,8 @@ impl Machine {
         self.sites.iter().filter_map(|terms| terms.last().copied())
     }
 
-    /// The terms that are defined in a valid step.
-    pub(crate) fn demanded(&self) -> impl Iterator<Item = TermId> {
+    /// The terms that must be defined for a step to be valid.
+    pub(crate) fn must_be_defined(&self) -> impl Iterator<Item = TermId> {
         self.roots().chain(self.properties.iter().copied())
     }
 
@@ -137,11 +148,6 @@ impl Machine {
             .ids()
             .map(|id| &self.terms[id])
             .any(|term| term.constant.is_none() && matches!(term.op, Op::Convert(Overflow::Undefined, _)))
-    }
-
-    /// Every decision, in the order of the source.
-    pub(crate) fn decisions(&self) -> &[ProgramDecision] {
-        self.decisions.get_or_init(|| decisions::find(self))
     }
 }
 
@@ -188,6 +194,7 @@ impl Lowering<'_> {
         id
     }
 
+    /// The term of each node of the tree.
     fn tree(&mut self, tree: &Tree) -> Vec<TermId> {
         let mut terms: Vec<TermId> = Vec::with_capacity(tree.nodes().len());
         for (at, node) in tree.nodes().iter().enumerate() {
@@ -206,7 +213,8 @@ impl Lowering<'_> {
             Kind::Read(id) => return self.unmeasured(self.values[id.index()]),
             Kind::Opaque(_) => return self.unmeasured(operand(0)),
             Kind::Not => Op::Not(operand(0)),
-            // So every condition of a decision that is reached in a valid step has a value.
+            // A strict `=>` evaluates both sides, so every condition of a decision that a valid step reaches has a
+            // value.
             Kind::Connect(Connective::Implies) if self.model.strict => {
                 Op::Connect(Connective::EagerOr, self.intern(Op::Not(operand(0)), Sort::Bool), operand(1))
             }
@@ -224,7 +232,8 @@ impl Lowering<'_> {
         self.intern(op, sort)
     }
 
-    /// A comparison that is not written at this site must not get relational obligations here.
+    /// Wraps a comparison that is read through a variable or an opaque node, so that it gets no boundary or `ror`
+    /// obligations there. It has them where it is written.
     fn unmeasured(&mut self, term: TermId) -> TermId {
         let compares = matches!(self.interner.terms()[term].op, Op::Compare(..));
         if compares { self.intern(Op::Truth(term), Sort::Bool) } else { term }
@@ -246,18 +255,21 @@ impl Lowering<'_> {
         }
     }
 
-    /// Corrects the truncated result where the remainder is negative.
+    /// The Euclidean quotient or remainder: the truncated one, corrected where the truncated remainder is negative.
     fn euclidean(&mut self, op: ArithOp, dividend: TermId, divisor: TermId) -> TermId {
         let [zero, one] = [0, 1].map(|value| self.intern(Op::Int(value), Sort::Exact));
-        let (truncated, remainder) = (self.exact(op, dividend, divisor), self.exact(ArithOp::Rem, dividend, divisor));
+        let truncated = self.exact(op, dividend, divisor);
+        let remainder = self.exact(ArithOp::Rem, dividend, divisor);
         let (with_positive, with_negative, amount) =
             if op == ArithOp::Div { (ArithOp::Sub, ArithOp::Add, one) } else { (ArithOp::Add, ArithOp::Sub, divisor) };
         let [positive, negative] = [with_positive, with_negative].map(|op| self.exact(op, truncated, amount));
         let is_positive = self.less(zero, divisor);
-        let (corrected, is_short) = (self.select(is_positive, positive, negative), self.less(remainder, zero));
+        let corrected = self.select(is_positive, positive, negative);
+        let is_short = self.less(remainder, zero);
         self.select(is_short, corrected, truncated)
     }
 
+    /// The truncated value, less one if truncation rounded it up.
     fn floor(&mut self, real: TermId) -> TermId {
         let truncated =
             self.intern(Op::Convert(Overflow::Undefined, real), Sort::Int(IntType::signed(Machine::FLOOR_BITS)));

@@ -1,11 +1,12 @@
-//! A program: inputs, state and equations that run in steps, with the decisions that lie in them.
+//! A synchronous program: inputs, state and equations that run in steps, with the decisions that lie in them.
 //!
-//! A [`Model`] holds expressions as trees, in which each occurrence of a condition is a site of its own. Front ends
-//! build it; inlining, mutation and printing work on it. A [`Machine`] is a model lowered to [`Terms`](super::Terms)
-//! over the inputs and the state, so the plain evaluator defines what one step means.
+//! The state is held in *cells*, one for each `pre` of Lustre, which keep a value from one step to the next. A
+//! [`Model`] holds expressions as trees, in which each occurrence of a condition is a node of its own. Front ends build
+//! it; inlining, mutation and printing work on it. A [`Machine`] is a model lowered to [`Terms`](super::Terms) over the
+//! inputs and the cells, so the plain evaluator defines what one step means.
 //!
-//! A step is **valid** if its inputs lie in their domains, every equation is defined and every assertion is true. A
-//! test is a [`Sequence`] of valid steps from the initial state, and a state is reachable if a test leads to it.
+//! A step is *valid* if its inputs lie in their domains, every equation is defined and every assertion is true. A test
+//! is a [`Sequence`] of valid steps from the initial state, and a state is reachable if a test leads to it.
 
 mod decisions;
 mod expr;
@@ -14,18 +15,19 @@ mod model;
 mod print;
 pub(crate) mod real;
 mod simulator;
+mod site;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-pub(crate) use decisions::{ProgramDecision, Site};
 pub(crate) use expr::{Kind, Node, Tree};
-pub(crate) use machine::{Cell, Machine};
+pub(crate) use machine::{Machine, StateCell};
 pub(crate) use model::{Check, Equation, Model, Purpose, Structure};
 pub(crate) use print::{is_keyword, literal};
 pub use simulator::Sequence;
-pub(crate) use simulator::{Halt, Simulator, State};
+pub(crate) use simulator::{InvalidStep, Simulator, State};
+pub(crate) use site::{ProgramDecision, Site};
 
 use super::Variable;
 

@@ -1,10 +1,15 @@
-//! A flat program, as trees.
+//! A flat program as expression trees: variables, one equation for each that is not an input, assertions and
+//! properties.
+//!
+//! Lustre's `pre x` is a *cell*, a variable whose equation gives its value in the next step. A `pre` is *unguarded* if
+//! no `->` keeps it out of the first step, so that it reads the cell's start value.
 
 use std::sync::Arc;
 
 use super::{Kind, Tree};
 use crate::ir::{KeyRange, Notation, Number, Origin, Semantics, Type, VarId, Variable, VariableData};
 
+/// The role of a variable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Input,
@@ -33,7 +38,7 @@ pub(crate) struct Equation {
 }
 
 impl Equation {
-    /// The target, if the equation has a clock. A cell under `condact` reads itself, but only to keep its value.
+    /// The cell that this equation reads only to keep its value while its clock is false, as it does under `condact`.
     pub(crate) fn held(&self) -> Option<VarId> {
         self.clock.map(|_| self.target)
     }
@@ -54,8 +59,11 @@ pub(crate) struct Check {
 /// How a model's expressions are spread over its equations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Structure {
+    /// As in the source.
     Written,
+    /// With locals replaced by their expressions.
     Inlined,
+    /// With one operator in each equation.
     Outlined,
 }
 
@@ -91,12 +99,15 @@ pub(crate) struct Model {
 impl Model {
     pub(crate) fn new(name: &str, file: Arc<str>, semantics: Semantics, strict: bool) -> Self {
         let (streams, equations, assertions, properties) = Default::default();
-        let (name, structure) = (name.to_owned(), Structure::Written);
+        let name = name.to_owned();
+        let structure = Structure::Written;
         Self { name, other_main: None, structure, file, semantics, strict, streams, equations, assertions, properties }
     }
 
     pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
-        let (sort, origin, notation) = (ty.sort(self.semantics.data_model()), Origin::Declared, Notation::Decimal);
+        let sort = ty.sort(self.semantics.data_model());
+        let origin = Origin::Declared;
+        let notation = Notation::Decimal;
         let variable = Variable(Arc::new(VariableData {
             name,
             ty,
@@ -175,7 +186,8 @@ impl Model {
 
     /// What must be true for control to reach a node, outermost first.
     pub(crate) fn guards(&self, equation: &Equation, at: usize) -> Vec<Tree> {
-        let (tree, line) = (&equation.tree, equation.tree.nodes()[at].line);
+        let tree = &equation.tree;
+        let line = equation.tree.nodes()[at].line;
         let leaf = |kind| Tree::leaf(kind, Type::Bool, line);
         let mut guards = Vec::from_iter(equation.clock.map(|clock| leaf(Kind::Read(clock))));
         for (above, index) in tree.path(at) {
@@ -192,9 +204,11 @@ impl Model {
         guards
     }
 
-    /// For each variable, whether one of the roots reads it, directly or not. It looks back past `pre` if `across_steps`.
+    /// The cone of influence: for each variable, whether it is a root or a root reads it, directly or not. It looks
+    /// back past `pre` only if `across_steps`.
     pub(crate) fn cone(&self, roots: impl IntoIterator<Item = VarId>, across_steps: bool) -> Vec<bool> {
-        let (definitions, mut is_in) = (self.definitions(), vec![false; self.streams.len()]);
+        let definitions = self.definitions();
+        let mut is_in = vec![false; self.streams.len()];
         let mut pending: Vec<VarId> = roots.into_iter().collect();
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut is_in[id.index()], true)
@@ -216,7 +230,8 @@ impl Model {
         reads
     }
 
-    /// Drops the other variables with their equations. Nothing that stays may read them.
+    /// Drops the variables for which `stays` is false, with their equations, and renumbers the rest. Nothing that stays
+    /// may read them.
     pub(crate) fn retain(&mut self, stays: impl Fn(VarId) -> bool) {
         let kept: Vec<VarId> = self.ids().filter(|id| stays(*id)).collect();
         let new = |id: VarId| VarId::new(kept.binary_search(&id).expect("only variables that stay are read"));
@@ -226,11 +241,13 @@ impl Model {
             (*target, *clock) = (new(*target), clock.map(new));
             tree.rename(new);
         }
-        self.assertions.iter_mut().chain(&mut self.properties).for_each(|check| check.tree.rename(new));
+        for check in self.assertions.iter_mut().chain(&mut self.properties) {
+            check.tree.rename(new);
+        }
     }
 
-    /// Orders the equations, moving as few as it can. It fails with variables each of which reads the next, and the
-    /// last the first.
+    /// Sorts the equations topologically, by a depth-first search that moves as few as it can. If there is a cycle that
+    /// passes no `pre`, it fails with the variables of that, each of which reads the next.
     pub(crate) fn order(&mut self) -> Result<(), Vec<VarId>> {
         let definitions = self.definitions();
         let needs = |position: usize| {
@@ -239,7 +256,8 @@ impl Model {
             reads.filter(|id| !self.is_cell(*id)).filter_map(|id| definitions[id.index()])
         };
         let mut ranks: Vec<Option<usize>> = vec![None; self.equations.len()];
-        let (mut entered, mut done) = (vec![false; ranks.len()], 0);
+        let mut entered = vec![false; ranks.len()];
+        let mut done = 0;
         for first in 0..ranks.len() {
             if std::mem::replace(&mut entered[first], true) {
                 continue;

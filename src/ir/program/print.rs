@@ -4,7 +4,7 @@ use super::expr::zero;
 use super::{Kind, Model, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
 
-/// How tightly an operator binds. `not` and `pre` take an operand as tight as themselves.
+/// How tightly operators bind, from 0 for `if` up to `ATOM`. `not` and `pre` take an operand as tight as themselves.
 const UNARY: u8 = 8;
 const ATOM: u8 = 9;
 const SUM: u8 = 6;
@@ -56,6 +56,7 @@ pub(crate) fn literal(value: Number, ty: &Type) -> String {
     }
 }
 
+/// What is still to be printed. The printer keeps a stack of these, since generated models nest deeply.
 enum Piece {
     Text(&'static str),
     /// A node, in brackets unless it binds at least so tightly.
@@ -85,7 +86,8 @@ impl Tree {
                 }
                 Node(at, least) => (at, least),
             };
-            let (node, operands) = (&self.nodes()[at], self.operands(at));
+            let node = &self.nodes()[at];
+            let operands = self.operands(at);
             let operand = |position: usize, least| Node(operands[position], least);
             let (word, strength, pieces) = match &node.kind {
                 Kind::Literal(value) => {
@@ -115,9 +117,9 @@ impl Tree {
                     let same_on_left = self.nodes()[operands[0]].kind == *kind;
                     let (left, right) = match strength {
                         1 | 2 => (strength + 1, strength),
-                        // Dialects rank `or`, `xor` and `and` alike, but readers do not.
+                        // `and` binds more tightly than `or` and `xor`, but a mix of them is bracketed for the reader.
                         3 => (if same_on_left { 3 } else { 5 }, 5),
-                        // `not a = b` is read in two ways.
+                        // Dialects disagree on what `not a = b` means, so the `not` is bracketed.
                         5 if self.nodes()[operands[0]].kind == Kind::Not => (ATOM, 6),
                         5 => (6, 6),
                         _ => (strength, strength + 1),

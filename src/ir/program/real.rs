@@ -49,6 +49,7 @@ pub(crate) fn is_involved(terms: &Terms, id: TermId) -> bool {
     terms[id].sort.is_float() || terms[id].op.operands().iter().any(|operand| terms[*operand].sort.is_float())
 }
 
+/// The exact result of an operation that involves reals.
 pub(super) enum Exact {
     Real(Real),
     /// The result of a comparison or a truncation.

@@ -15,8 +15,9 @@ use crate::ir::{
 #[derive(Clone, Debug, Default)]
 pub struct Sequence {
     pub(crate) name: Option<String>,
-    /// Start values of cells that have no initial value; any other such cell starts at `Machine::plain`. Cells are
-    /// matched by name, so a test also serves the program's other structures and its mutants.
+    /// Start values of cells that have no initial value. Any other such cell starts at the value of its domain that is
+    /// nearest to zero. Cells are matched by name, so a test also serves the program's other structures and its
+    /// mutants.
     pub(crate) start: Vec<(Variable, Number)>,
     /// For each step, a value for each of `Machine::inputs`.
     pub(crate) steps: Vec<Vec<Number>>,
@@ -24,14 +25,14 @@ pub struct Sequence {
 
 /// Why a step is not valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Halt {
+pub(crate) enum InvalidStep {
     /// The value of this input, or the start value of this cell, is outside its domain.
     Domain(VarId),
     /// The assertion at this position is false or undefined.
     Assertion(usize),
     /// This variable's equation divides by zero.
     Undefined(VarId),
-    /// So does the property at this position.
+    /// The property at this position divides by zero.
     UndefinedProperty(usize),
     /// The step is valid for all that is known, but this variable needs more than 128 bits.
     TooWide(VarId),
@@ -44,7 +45,7 @@ impl Machine {
     }
 
     /// The value of a variable's domain that is nearest to zero.
-    pub(crate) fn plain(&self, id: VarId) -> Number {
+    pub(crate) fn nearest_to_zero(&self, id: VarId) -> Number {
         let domain = self.domain(id);
         let nearest = domain.ranges().iter().map(|range| 0.clamp(range.low, range.high)).min_by_key(|key| key.abs());
         Number::of_key(nearest.unwrap_or(0), self.model.variable(id).0.sort)
@@ -56,30 +57,34 @@ impl Machine {
 pub(crate) struct State {
     /// In the order of `Machine::cells`.
     pub numbers: Vec<Number>,
-    /// The exact values of the real cells, while there are any.
+    /// The exact values of the real cells, or `None` if reals are computed as floats.
     pub reals: Option<HashMap<VarId, Real>>,
 }
 
+/// A program in some state, with the values of the last step that it took.
 pub(crate) struct Simulator<'m> {
     machine: &'m Machine,
     evaluator: Evaluator<'m>,
     /// By `VarId`: the inputs of the last step, and the state for the next.
     given: Vec<Number>,
+    /// What `given` holds in the initial state.
     initial: Vec<Number>,
+    /// For each input.
     domains: Vec<KeySet>,
     /// The terms that are not constant.
     varying: Vec<TermId>,
+    /// The value of each equation, and the variable that it defines.
     roots: Vec<(TermId, VarId)>,
     /// Whether a test starts with exact reals.
     starts_exact: bool,
-    /// As `State::reals`.
+    /// The exact values of the real cells, or `None` if reals are computed as floats.
     real_cells: Option<HashMap<VarId, Real>>,
     /// By `TermId`, the exact value of each real that was defined in the last step.
     reals: Vec<Option<Real>>,
 }
 
 impl<'m> Simulator<'m> {
-    /// In the initial state, with plain start values.
+    /// A simulator in the initial state, in which each start value is the one nearest to zero.
     pub(crate) fn new(machine: &'m Machine) -> Self {
         let mut simulator = Self::rounding(machine);
         if machine.has_reals() {
@@ -94,7 +99,7 @@ impl<'m> Simulator<'m> {
     pub(crate) fn rounding(machine: &'m Machine) -> Self {
         let mut initial = vec![Number::Int(0); machine.model.streams.len()];
         for cell in &machine.cells {
-            initial[cell.id.index()] = cell.initial.unwrap_or_else(|| machine.plain(cell.id));
+            initial[cell.id.index()] = cell.initial.unwrap_or_else(|| machine.nearest_to_zero(cell.id));
         }
         let (varying, constant): (Vec<_>, Vec<_>) =
             machine.terms.ids().partition(|id| machine.terms[*id].constant.is_none());
@@ -130,14 +135,15 @@ impl<'m> Simulator<'m> {
     }
 
     /// Goes back to the initial state. Start values for cells that this program lacks are passed over.
-    pub(crate) fn restart(&mut self, start: &[(Variable, Number)]) -> Result<(), Halt> {
+    pub(crate) fn restart(&mut self, start: &[(Variable, Number)]) -> Result<(), InvalidStep> {
         self.given.copy_from_slice(&self.initial);
-        let (machine, model) = (self.machine, &self.machine.model);
+        let machine = self.machine;
+        let model = &self.machine.model;
         for (variable, value) in start {
             let mut open = machine.cells.iter().filter(|cell| cell.initial.is_none());
             let Some(cell) = open.find(|cell| model.variable(cell.id).name() == variable.name()) else { continue };
             if !self.admits(&machine.domain(cell.id), cell.id, *value) {
-                return Err(Halt::Domain(cell.id));
+                return Err(InvalidStep::Domain(cell.id));
             }
             self.given[cell.id.index()] = *value;
         }
@@ -150,13 +156,13 @@ impl<'m> Simulator<'m> {
         matches!(value, Number::Float(_)) == sort.is_float() && domain.contains(value.key(sort))
     }
 
-    /// Takes one step, whose values can then be read. After a halt, the state is as it was.
-    pub(crate) fn step(&mut self, inputs: &[Number]) -> Result<(), Halt> {
+    /// Takes one step, whose values can then be read. If the step is not valid, the state is as it was.
+    pub(crate) fn step(&mut self, inputs: &[Number]) -> Result<(), InvalidStep> {
         let machine = self.machine;
         debug_assert_eq!(inputs.len(), machine.inputs.len());
         for ((id, domain), value) in machine.inputs.iter().zip(&self.domains).zip(inputs) {
             if !self.admits(domain, *id, *value) {
-                return Err(Halt::Domain(*id));
+                return Err(InvalidStep::Domain(*id));
             }
             self.given[id.index()] = *value;
         }
@@ -167,17 +173,17 @@ impl<'m> Simulator<'m> {
             self.evaluator.run(self.varying.iter().copied(), &self.given);
         }
         if let Some(broken) = machine.assertions.iter().position(|term| self.truth(*term) != Some(true)) {
-            return Err(Halt::Assertion(broken));
+            return Err(InvalidStep::Assertion(broken));
         }
         for (term, target) in &self.roots {
             match self.evaluator.value(*term) {
-                Val::Undefined => return Err(Halt::Undefined(*target)),
-                Val::Wide(_) => return Err(Halt::TooWide(*target)),
+                Val::Undefined => return Err(InvalidStep::Undefined(*target)),
+                Val::Wide(_) => return Err(InvalidStep::TooWide(*target)),
                 Val::Int(_) | Val::Float(_) => {}
             }
         }
         if let Some(broken) = machine.properties.iter().position(|term| self.truth(*term).is_none()) {
-            return Err(Halt::UndefinedProperty(broken));
+            return Err(InvalidStep::UndefinedProperty(broken));
         }
         for cell in &machine.cells {
             self.given[cell.id.index()] = self.number(cell.next);
@@ -227,7 +233,9 @@ impl<'m> Simulator<'m> {
     }
 
     pub(crate) fn set_state(&mut self, state: &State) {
-        self.machine.cells.iter().zip(&state.numbers).for_each(|(cell, value)| self.given[cell.id.index()] = *value);
+        for (cell, value) in self.machine.cells.iter().zip(&state.numbers) {
+            self.given[cell.id.index()] = *value;
+        }
         self.real_cells.clone_from(&state.reals);
     }
 
@@ -271,7 +279,8 @@ impl<'m> Simulator<'m> {
         Some(Witness { quantity_values, ..Witness::of_trace(trace) })
     }
 
-    /// Where a comparison's operands lie on its gauge. The floats give the distance, and the fractions the side.
+    /// How a comparison's operands stand to each other, for the boundary criteria. The floats give the distance, and
+    /// the exact fractions say which is the greater.
     fn quantity_value(&self, shape: &Shape, condition: ConditionId) -> Key {
         let Some(comparison) = shape.comparison(condition) else { return 0 };
         let value = self.evaluator.quantity_value(comparison.quantity);
@@ -282,7 +291,8 @@ impl<'m> Simulator<'m> {
         if left == right {
             comparison.equal.low
         } else if comparison.apart(left > right, 1, None).intersect(KeyRange::point(value)).is_empty() {
-            // Two steps apart, so that they do not pass for neighbours.
+            // The floats put them on the wrong sides. They count as two steps apart, so that they do not pass for
+            // neighbours.
             comparison.apart(left > right, 2, Some(2)).low
         } else {
             value

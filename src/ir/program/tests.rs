@@ -25,7 +25,7 @@ fn division_is_euclidean() {
         simulator.step(&[Number::Int(a), Number::Int(b)]).unwrap();
         assert_eq!(results.map(|id| simulator.value(id)), [a.div_euclid(b), a.rem_euclid(b)].map(Number::Int));
     }
-    assert_eq!(simulator.step(&[Number::Int(1), Number::Int(0)]), Err(Halt::Undefined(results[0])));
+    assert_eq!(simulator.step(&[Number::Int(1), Number::Int(0)]), Err(InvalidStep::Undefined(results[0])));
 }
 
 #[test]

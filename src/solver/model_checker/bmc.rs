@@ -39,7 +39,8 @@ impl Bmc {
         meter: &mut Meter<'_>,
         mut found: impl FnMut(usize, Rc<Run>),
     ) -> Result<(), Shortfall> {
-        let (step, unrolling) = (self.depth, &mut self.unrolling);
+        let step = self.depth;
+        let unrolling = &mut self.unrolling;
         if unrolling.size() > meter.budget.scaled(GATES).max(GATES / 10) {
             return Err(Shortfall::Memory);
         }
@@ -53,7 +54,8 @@ impl Bmc {
                 met.extend(open.extract_if(.., |(_, literal)| unrolling.solver.sat.value(*literal)));
                 let run = Rc::new(unrolling.run(step + 1));
                 let kept: Vec<Lit> = met.iter().map(|(_, literal)| *literal).collect();
-                let (others, meter) = (open.iter().map(|it| it.1), &mut Meter::new(meter.budget, PACKING_WORK));
+                let others = open.iter().map(|it| it.1);
+                let meter = &mut Meter::new(meter.budget, PACKING_WORK);
                 if self.runs != Runs::Few || unrolling.solver.solve_any(&kept, others, meter) != Ok(true) {
                     break run;
                 }
@@ -62,11 +64,15 @@ impl Bmc {
                 let literals = together.iter().map(|(_, literal)| *literal);
                 let quiet = (self.runs != Runs::Any).then(|| quiet_run(unrolling, step, literals, meter.budget));
                 let run = quiet.flatten().map_or_else(|| run.clone(), Rc::new);
-                together.iter().for_each(|&(goal, _)| found(goal, run.clone()));
+                for &(goal, _) in together.iter() {
+                    found(goal, run.clone());
+                }
             }
         }
         // These goals are now known to be false at this step, which prunes the deeper searches.
-        open.iter().for_each(|&(_, literal)| unrolling.solver.sat.add([!literal]));
+        for &(_, literal) in open.iter() {
+            unrolling.solver.sat.add([!literal]);
+        }
         self.depth += 1;
         Ok(())
     }
@@ -75,7 +81,8 @@ impl Bmc {
 /// A run to these goals in which most inputs are false, so that it is easy to read and does little else. All inputs are
 /// assumed false, and one assumption of each unsat core is given up until the rest can hold.
 fn quiet_run(unrolling: &mut Unrolling, step: usize, goals: impl Iterator<Item = Lit>, budget: &Budget) -> Option<Run> {
-    let (meter, mut assumed) = (&mut Meter::new(budget, QUIETING_WORK), goals.collect::<Vec<Lit>>());
+    let meter = &mut Meter::new(budget, QUIETING_WORK);
+    let mut assumed = goals.collect::<Vec<Lit>>();
     let goals = assumed.len();
     assumed.extend(unrolling.free_inputs(step + 1).map(|input| !input));
     while !unrolling.solver.solve(&assumed, meter).ok()? {

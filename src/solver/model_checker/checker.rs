@@ -135,7 +135,8 @@ pub(crate) fn check(system: &TransitionSystem, runs: Runs, budget: &Budget, clie
 /// Shortest runs of at most `steps` steps, for as many of the goals as a bounded search finds. It proves nothing.
 pub(crate) fn seek(system: &TransitionSystem, steps: usize, runs: Runs, budget: &Budget) -> Vec<Option<Rc<Run>>> {
     let mut bmc = Bmc::new(&system.cone_of_influence(&system.goals), runs, budget);
-    let (mut found, meter) = (vec![None; system.goals.len()], &mut Meter::new(budget, SEEKING_WORK));
+    let mut found = vec![None; system.goals.len()];
+    let meter = &mut Meter::new(budget, SEEKING_WORK);
     loop {
         let open: Vec<usize> = (0..found.len()).filter(|goal| found[*goal].is_none()).collect();
         let is_done = open.is_empty() || bmc.depth == steps;
@@ -168,7 +169,8 @@ struct Checker<'c> {
 impl<'c> Checker<'c> {
     /// Merges equal goals, and settles those that random simulation reaches.
     fn new(system: &TransitionSystem, runs: Runs, budget: &'c Budget, client: &'c mut dyn Client) -> Self {
-        let (mut goals, mut numbers) = (Vec::new(), HashMap::new());
+        let mut goals = Vec::new();
+        let mut numbers = HashMap::new();
         let mut number = |goal: &Gate| {
             *numbers.entry(*goal).or_insert_with(|| {
                 goals.push(*goal);
@@ -182,7 +184,9 @@ impl<'c> Checker<'c> {
         for (outcome, _) in outcomes.iter_mut().zip(&system.goals).filter(|(_, goal)| **goal == Gate::FALSE) {
             *outcome = Some(Outcome::Unreachable(Proof::Induction(0)));
         }
-        let (is_final, lemmas, paused) = (vec![false; goals.len()], Vec::new(), HashMap::new());
+        let is_final = vec![false; goals.len()];
+        let lemmas = Vec::new();
+        let paused = HashMap::new();
         Self { system, positions, outcomes, is_final, runs, samples, lemmas, paused, budget, client }
     }
 
@@ -230,8 +234,8 @@ impl<'c> Checker<'c> {
             self.system = merged.cone_of_influence(&merged.goals);
         }
         let slice = self.slice(&open);
-        let (candidates, meter) =
-            (invariants::candidates(&slice, &by_number), &mut Meter::new(self.budget, MINING_WORK));
+        let candidates = invariants::candidates(&slice, &by_number);
+        let meter = &mut Meter::new(self.budget, MINING_WORK);
         if let Ok(clauses) = invariants::inductive_subset(&slice, &[], candidates, meter) {
             self.adopt(&slice, clauses, Gate::FALSE).ok();
         }
@@ -288,7 +292,8 @@ impl<'c> Checker<'c> {
     fn run_explicit(&mut self) {
         let mut total = Meter::new(self.budget, 4 * VISITING_WORK);
         for goal in self.goals(Self::is_open) {
-            let (slice, meter) = (self.slice(&[goal]), &mut Meter::new(self.budget, VISITING_WORK));
+            let slice = self.slice(&[goal]);
+            let meter = &mut Meter::new(self.budget, VISITING_WORK);
             let granted = meter.left;
             // The constraint may bring in many inputs that the goal has no use for.
             let unconstrained =
@@ -300,7 +305,8 @@ impl<'c> Checker<'c> {
                 });
             if let Ok(run) = answer {
                 let outcome = run.map_or(Outcome::Unreachable(Proof::AllStates), |run| outcome_of(&slice, run));
-                (self.is_final[goal], self.outcomes[goal]) = (matches!(outcome, Outcome::Reached(_)), Some(outcome));
+                self.is_final[goal] = matches!(outcome, Outcome::Reached(_));
+                self.outcomes[goal] = Some(outcome);
             }
             if total.spend(granted - meter.left).is_err() {
                 break;

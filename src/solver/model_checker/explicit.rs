@@ -36,9 +36,10 @@ pub(super) fn search(system: &TransitionSystem, meter: &mut Meter<'_>) -> Result
     }
     let start = vec![0_u64; system.latches.len().div_ceil(64)];
 
-    let (mut states, mut seen) =
-        (vec![Visited { state: start.clone(), parent: 0, choice: 0 }], HashSet::<Vec<u64>>::from_iter([start]));
-    let (mut at, choices) = (0, 1_usize << free.len());
+    let mut states = vec![Visited { state: start.clone(), parent: 0, choice: 0 }];
+    let mut seen = HashSet::<Vec<u64>>::from_iter([start]);
+    let mut at = 0;
+    let choices = 1_usize << free.len();
     while let Some(state) = states.get(at).map(|visited| visited.state.clone()) {
         for (place, latch) in system.latches.iter().enumerate() {
             lanes.set(latch.now.node(), (state[place / 64] >> (place % 64) & 1).wrapping_neg());
@@ -78,6 +79,8 @@ pub(super) fn search(system: &TransitionSystem, meter: &mut Meter<'_>) -> Result
 /// One step of a run, in which the `free` input nodes have the bits of `choice`.
 fn inputs(system: &TransitionSystem, free: &[usize], choice: usize) -> Vec<bool> {
     let mut inputs = vec![false; system.circuit.input_count()];
-    free.iter().enumerate().for_each(|(place, node)| inputs[node - 1] = choice >> place & 1 == 1);
+    for (place, node) in free.iter().enumerate() {
+        inputs[node - 1] = choice >> place & 1 == 1;
+    }
     inputs
 }

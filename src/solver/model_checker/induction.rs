@@ -29,14 +29,20 @@ pub(super) fn refute(
             drop_reached(&mut base, k - 1, &mut open, false, meter)?;
         }
         step.require(k, &[system.constraint]);
-        lemmas.iter().for_each(|lemma| step.require(k, lemma));
-        refuted.iter().for_each(|&goal| step.require(k, &[!goal]));
+        for lemma in lemmas.iter() {
+            step.require(k, lemma);
+        }
+        for &goal in refuted.iter() {
+            step.require(k, &[!goal]);
+        }
         let mut together = open.clone();
         drop_reached(&mut step, k, &mut together, true, meter)?;
         for &goal in &together {
             proved(goal, k);
             refuted.push(system.goals[goal]);
-            (0..=k).for_each(|at| step.require(at, &[!system.goals[goal]]));
+            for at in 0..=k {
+                step.require(at, &[!system.goals[goal]]);
+            }
         }
         open.retain(|goal| together.binary_search(goal).is_err());
         if open.is_empty() {

@@ -100,7 +100,8 @@ pub(super) fn candidates(system: &TransitionSystem, samples: &HashMap<usize, &[u
         clause.push(!system.started?);
         held.zip(&unless_first).all(|(word, first)| word | first == !0).then_some(clause)
     };
-    let (mut clauses, mut varying) = (Vec::new(), Vec::new());
+    let mut clauses = Vec::new();
+    let mut varying = Vec::new();
     for latch in system.latches.iter().filter(|it| !it.is_monitor && Some(it.now) != system.started).map(|it| it.now) {
         match guarded(vec![!latch]).or_else(|| guarded(vec![latch])) {
             Some(clause) => clauses.push(clause),
@@ -124,7 +125,8 @@ pub(super) fn inductive_subset(
     mut clauses: Vec<Clause>,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Clause>, Shortfall> {
-    let (mut lanes, mut rng) = (ParallelSimulator::new(system), FastRng::fast(0));
+    let mut lanes = ParallelSimulator::new(system);
+    let mut rng = FastRng::fast(0);
     loop {
         let mut step = InductionStep::new(system, lemmas, &clauses, meter);
         let mut open: Vec<(Clause, Lit)> = clauses.iter().map(|it| (it.clone(), step.breaks(it))).collect();
@@ -133,7 +135,9 @@ pub(super) fn inductive_subset(
             // invariant holds there and in all states that follow. Simulating on from it drops more candidates without
             // the solver.
             let inputs = step.solver.inputs(&system.circuit);
-            (1..).zip(inputs).for_each(|(node, value)| lanes.set(node, u64::from(value).wrapping_neg()));
+            for (node, value) in (1..).zip(inputs) {
+                lanes.set(node, u64::from(value).wrapping_neg());
+            }
             for following in 0..FOLLOWING_STEPS {
                 for node in lanes.free.clone() {
                     let changes = rng.next_u64() & if following == 0 { rng.next_u64() & !1 } else { !0 };

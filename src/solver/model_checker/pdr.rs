@@ -63,7 +63,8 @@ impl Pdr {
             let applicable = u32::from(next.is_some());
             weight.push(node.operands().fold(applicable, |sum, operand| sum.saturating_add(weight[operand.node()])));
         }
-        let (solver, activity) = (Solver::new(meter.budget), vec![0; next.len()]);
+        let solver = Solver::new(meter.budget);
+        let activity = vec![0; next.len()];
         let frames = vec![Vec::new(); 2];
         Self {
             system,
@@ -105,7 +106,8 @@ impl Pdr {
 
     /// Frees the solver's memory until the next [`run`](Self::run).
     pub(super) fn pause(&mut self, meter: &Meter<'_>) {
-        (self.solver, self.lemmas) = (Solver::new(meter.budget), Vec::new());
+        self.solver = Solver::new(meter.budget);
+        self.lemmas = Vec::new();
     }
 
     /// Blocks the obligation's cube in the last frame, or else returns a run from the initial state through it.
@@ -160,15 +162,20 @@ impl Pdr {
         while frame + 1 < self.frames.len()
             && let Some(part) = self.relative_induction(&cube, frame + 1, meter)?
         {
-            (cube, frame) = (part, frame + 1);
+            cube = part;
+            frame = frame + 1;
         }
-        cube.iter().for_each(|gate| self.activity[gate.node()] += 1);
+        for gate in cube.iter() {
+            self.activity[gate.node()] += 1;
+        }
         self.exclude(cube, frame);
         Ok(frame)
     }
 
     fn exclude(&mut self, cube: Cube, frame: usize) {
-        self.frames[..=frame].iter_mut().for_each(|cubes| cubes.retain(|known| !is_subset(&cube, known)));
+        for cubes in self.frames[..=frame].iter_mut() {
+            cubes.retain(|known| !is_subset(&cube, known));
+        }
         self.solver.add(&self.system.circuit, &negation(&cube), &[!self.activation_literals[frame]]);
         self.frames[frame].push(cube);
     }
@@ -226,7 +233,8 @@ impl Pdr {
     /// Lifts the solver's solution to a cube: it keeps the inputs, and only those latches that are needed to justify
     /// the `targets` and the constraint.
     fn lift(&self, targets: &[Gate], successor: Option<usize>) -> ProofObligation {
-        let (mut cube, mut seen) = (Cube::new(), vec![false; self.next.len()]);
+        let mut cube = Cube::new();
+        let mut seen = vec![false; self.next.len()];
         let mut pending: Vec<Gate> = targets.iter().copied().chain([self.system.constraint]).collect();
         while let Some(gate) = pending.pop() {
             let index = gate.node();
@@ -259,17 +267,25 @@ impl Pdr {
     }
 
     fn renew_solver(&mut self, meter: &Meter<'_>) {
-        (self.solver, self.activation_literals) = (Solver::new(meter.budget), Vec::new());
-        (0..self.frames.len()).for_each(|_| self.add_activation_literal());
-        let (circuit, solver) = (&self.system.circuit, &mut self.solver);
+        self.solver = Solver::new(meter.budget);
+        self.activation_literals = Vec::new();
+        for _ in 0..self.frames.len() {
+            self.add_activation_literal();
+        }
+        let circuit = &self.system.circuit;
+        let solver = &mut self.solver;
         solver.add(circuit, &[self.system.constraint], &[]);
-        self.lemmas.iter().for_each(|lemma| solver.add(circuit, lemma, &[]));
+        for lemma in &self.lemmas {
+            solver.add(circuit, lemma, &[]);
+        }
         self.system
             .latches
             .iter()
             .for_each(|latch| solver.add(circuit, &[!latch.now], &[!self.activation_literals[0]]));
         for (cubes, activation) in self.frames.iter().zip(&self.activation_literals) {
-            cubes.iter().for_each(|cube| solver.add(circuit, &negation(cube), &[!*activation]));
+            for cube in cubes.iter() {
+                solver.add(circuit, &negation(cube), &[!*activation]);
+            }
         }
     }
 

@@ -38,7 +38,9 @@ impl<'s> ParallelSimulator<'s> {
         for gate in nodes.iter().flat_map(|node| node.operands()).chain(roots).chain([system.constraint]) {
             is_free[gate.node()] = true;
         }
-        system.latches.iter().for_each(|latch| is_free[latch.now.node()] = false);
+        for latch in &system.latches {
+            is_free[latch.now.node()] = false;
+        }
         let free = (1..=system.circuit.input_count()).filter(|node| is_free[*node]).collect();
         Self { system, values: vec![0; nodes.len()], free }
     }
@@ -52,11 +54,15 @@ impl<'s> ParallelSimulator<'s> {
     }
 
     fn set_free(&mut self, words: &[u64]) {
-        self.free.iter().zip(words).for_each(|(node, word)| self.values[*node] = *word);
+        for (node, word) in self.free.iter().zip(words) {
+            self.values[*node] = *word;
+        }
     }
 
     fn restart(&mut self) {
-        self.system.latches.iter().for_each(|latch| self.set(latch.now.node(), 0));
+        for latch in &self.system.latches {
+            self.set(latch.now.node(), 0);
+        }
     }
 
     /// Evaluates the gates, and gives the lanes in which the constraint holds.
@@ -82,15 +88,20 @@ impl<'s> ParallelSimulator<'s> {
     pub(super) fn advance(&mut self, lanes: u64) {
         let latches = &self.system.latches;
         let next: Vec<u64> = latches.iter().map(|it| self.get(it.next) & lanes | self.get(it.now) & !lanes).collect();
-        latches.iter().zip(next).for_each(|(latch, next)| self.set(latch.now.node(), next));
+        for (latch, next) in latches.iter().zip(next) {
+            self.set(latch.now.node(), next);
+        }
     }
 }
 
 /// Whether the run keeps the constraint, uses no abstract input, and has the goal true at its last step.
 pub(super) fn is_witness(system: &TransitionSystem, run: &Run, goal: Gate) -> bool {
-    let (mut lanes, mut is_met) = (ParallelSimulator::new(system), false);
+    let mut lanes = ParallelSimulator::new(system);
+    let mut is_met = false;
     for step in run {
-        lanes.free.clone().into_iter().for_each(|node| lanes.set(node, step[node - 1].into()));
+        for node in lanes.free.clone() {
+            lanes.set(node, step[node - 1].into());
+        }
         if lanes.evaluate() & !lanes.abstract_lanes() & 1 == 0 {
             return false;
         }
@@ -147,7 +158,8 @@ impl InputBias {
 
 /// Simulates random runs from a fixed seed. With `any_will_do`, it stops as soon as every goal is reached.
 pub(super) fn explore(system: &TransitionSystem, any_will_do: bool, budget: &Budget) -> Exploration {
-    let (mut lanes, mut rng) = (ParallelSimulator::new(system), FastRng::fast(0));
+    let mut lanes = ParallelSimulator::new(system);
+    let mut rng = FastRng::fast(0);
     let free = lanes.free.clone();
     let mut found =
         Exploration { runs: vec![None; system.goals.len()], samples: vec![Vec::new(); system.latches.len()] };
@@ -178,7 +190,9 @@ pub(super) fn explore(system: &TransitionSystem, any_will_do: bool, budget: &Bud
                 }
             }
             lanes.advance(taken);
-            found.samples.iter_mut().zip(&system.latches).for_each(|(words, latch)| words.push(lanes.get(latch.now)));
+            for (words, latch) in found.samples.iter_mut().zip(&system.latches) {
+                words.push(lanes.get(latch.now));
+            }
         }
         steps_left -= history.len();
     }
@@ -200,7 +214,8 @@ fn draw_inputs(count: usize, steps: usize, rng: &mut FastRng) -> Vec<Vec<u64>> {
 
 /// Simulates the planned inputs, and then goes backwards through them to set each prophecy input to what came true.
 fn fulfil_prophecies(lanes: &mut ParallelSimulator<'_>, plan: &mut [Vec<u64>]) {
-    let (system, mut states) = (lanes.system, Vec::new());
+    let system = lanes.system;
+    let mut states = Vec::new();
     lanes.restart();
     for inputs in plan.iter() {
         states.push(system.latches.iter().map(|latch| lanes.get(latch.now)).collect::<Vec<_>>());
@@ -210,7 +225,9 @@ fn fulfil_prophecies(lanes: &mut ParallelSimulator<'_>, plan: &mut [Vec<u64>]) {
     }
     let mut later = vec![0; system.prophecies.len()];
     for (inputs, state) in plan.iter_mut().zip(states).rev() {
-        system.latches.iter().zip(state).for_each(|(latch, word)| lanes.set(latch.now.node(), word));
+        for (latch, word) in system.latches.iter().zip(state) {
+            lanes.set(latch.now.node(), word);
+        }
         for (prophecy, word) in system.prophecies.iter().zip(&later) {
             if let Ok(at) = lanes.free.binary_search(&prophecy.input.node()) {
                 inputs[at] = *word;
@@ -228,7 +245,9 @@ fn fulfil_prophecies(lanes: &mut ParallelSimulator<'_>, plan: &mut [Vec<u64>]) {
 fn extract(system: &TransitionSystem, free: &[usize], history: &[(Vec<u64>, u64)], lane: usize) -> Run {
     let step = |words: &[u64]| {
         let mut inputs = vec![false; system.circuit.input_count()];
-        free.iter().zip(words).for_each(|(node, word)| inputs[node - 1] = word >> lane & 1 == 1);
+        for (node, word) in free.iter().zip(words) {
+            inputs[node - 1] = word >> lane & 1 == 1;
+        }
         inputs
     };
     history.iter().filter(|(_, taken)| taken >> lane & 1 == 1).map(|(words, _)| step(words)).collect()

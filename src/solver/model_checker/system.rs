@@ -73,7 +73,9 @@ impl TransitionSystem {
     /// For each node that is a latch, its next value.
     pub(super) fn next_by_node(&self) -> Vec<Option<Gate>> {
         let mut next = vec![None; self.circuit.nodes().len()];
-        self.latches.iter().for_each(|latch| next[latch.now.node()] = Some(latch.next));
+        for latch in &self.latches {
+            next[latch.now.node()] = Some(latch.next);
+        }
         next
     }
 
@@ -81,8 +83,12 @@ impl TransitionSystem {
     /// that replaces each node, which is the node itself unless it is merged.
     fn cone(&self, roots: impl Iterator<Item = Gate>, same: &[Gate]) -> Vec<bool> {
         let mut behind = self.next_by_node();
-        self.abstract_inputs.iter().for_each(|it| behind[it.input.node()] = Some(it.used));
-        self.prophecies.iter().for_each(|it| behind[it.input.node()] = Some(it.foretells));
+        for it in &self.abstract_inputs {
+            behind[it.input.node()] = Some(it.used);
+        }
+        for it in &self.prophecies {
+            behind[it.input.node()] = Some(it.foretells);
+        }
         let mut inside = vec![false; behind.len()];
         let mut pending: Vec<Gate> = roots.chain([self.constraint]).chain(self.started).collect();
         while let Some(gate) = pending.pop() {
@@ -108,7 +114,9 @@ impl TransitionSystem {
     /// A slice in which the first latch of each pair is replaced by the second: a latch that stays, or a constant.
     pub(super) fn merged(&self, goals: &[Gate], pairs: &[(Gate, Gate)]) -> Self {
         let mut same: Vec<Gate> = (0..self.circuit.nodes().len()).map(Gate::of_node).collect();
-        pairs.iter().for_each(|&(latch, kept)| same[latch.node()] = kept);
+        for &(latch, kept) in pairs.iter() {
+            same[latch.node()] = kept;
+        }
         let inside = self.cone(goals.iter().copied(), &same);
         let mut circuit = Circuit::hashed();
         let inputs: Vec<Gate> = (0..self.circuit.input_count()).map(|_| circuit.input()).collect();

@@ -21,7 +21,8 @@ pub(super) struct Unrolling {
 
 impl Unrolling {
     pub(super) fn new(system: TransitionSystem, from_start: bool, budget: &Budget) -> Self {
-        let (next, solver) = (system.next_by_node(), Solver::new(budget));
+        let next = system.next_by_node();
+        let solver = Solver::new(budget);
         Self { system, solver, next, from_start, circuit: Circuit::hashed(), copies: Vec::new() }
     }
 

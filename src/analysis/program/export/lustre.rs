@@ -1,10 +1,13 @@
-//! A program as one Lustre node.
+//! Prints a program as one Lustre node.
+//!
+//! A model holds each `pre` as a state *cell*: a variable whose equation gives its next value. Most of the work here is
+//! to spell those with `pre` again, so that JKind and Kind 2 give them the start values that we do.
 
 use hashbrown::HashSet;
 
+use super::identifiers::{Identifiers, comment};
 use super::portable::{is_reserved, portable};
 use super::traps::with_traps;
-use super::{Identifiers, comment};
 use crate::analysis::decision::Options;
 use crate::ir::program::{Kind, Model, Program, Purpose, Tree, literal};
 use crate::ir::{Enumeration, Type, VarId};
@@ -44,12 +47,13 @@ struct Printer<'m> {
     identifiers: Identifiers,
     /// Each enum as it was declared, and with the names that are printed.
     enums: Vec<(&'m Enumeration, Enumeration)>,
+    /// The node's name.
     node: String,
-    /// How each variable is read.
+    /// For each variable, the text that reads it: an identifier, or for a cell perhaps `pre x`.
     names: Vec<String>,
-    /// The cell that `->` stands for.
+    /// The cell that is true in the first step, which a plain `->` stands for.
     first: Option<VarId>,
-    /// Names with their types.
+    /// The name and the type of each local that is printed.
     locals: Vec<(String, String)>,
 }
 
@@ -100,11 +104,12 @@ impl<'m> Printer<'m> {
         ids.map(|id| (self.names[id.index()].clone(), self.ty(id)))
     }
 
-    /// Under `condact`, `->` has a cell of its own, and becomes an `if` on that.
+    /// The tree as Lustre. Under `condact`, `->` has a first-step cell of its own, and becomes an `if` on that.
     fn text(&self, tree: &Tree) -> String {
         let mut stack: Vec<Tree> = Vec::new();
         for node in tree.nodes() {
-            let (mut kind, mut operands) = (node.kind.clone(), stack.split_off(stack.len() - node.kind.arity()));
+            let mut kind = node.kind.clone();
+            let mut operands = stack.split_off(stack.len() - node.kind.arity());
             if let Kind::Arrow(first) = kind
                 && Some(first) != self.first
             {
@@ -116,19 +121,25 @@ impl<'m> Printer<'m> {
         stack[0].print(stack[0].root(), true, &|id| &self.names[id.index()])
     }
 
-    /// Spells each cell with `pre`. Returns the variable that takes its next value, if it needs one, and any statements.
+    /// Spells each cell with `pre`, and puts that into `names`. Returns, for each variable, the name that its equation
+    /// assigns to, if it is printed, and the statements that the cells need.
     ///
     /// The tools disagree on which unguarded `pre`s share a start value. So each is written once, on a variable, and
     /// gets a variable of its own.
     fn cells(&mut self) -> (Vec<Option<String>>, String) {
-        let (model, definitions, unguarded) = (self.model, self.model.definitions(), self.model.unguarded_reads());
-        let (mut targets, mut body, mut spelt) = (vec![None; model.streams.len()], String::new(), HashSet::new());
+        let model = self.model;
+        let definitions = self.model.definitions();
+        let unguarded = self.model.unguarded_reads();
+        let mut targets = vec![None; model.streams.len()];
+        let mut body = String::new();
+        let mut spelt = HashSet::new();
         for id in model.ids().filter(|id| Some(*id) != self.first) {
             let (Purpose::State(initial), Some(position)) = (model.purpose(id), definitions[id.index()]) else {
                 targets[id.index()] = Some(self.names[id.index()].clone());
                 continue;
             };
-            let (tree, name) = (&model.equations[position].tree, self.names[id.index()].clone());
+            let tree = &model.equations[position].tree;
+            let name = self.names[id.index()].clone();
             let is_unguarded = unguarded[id.index()] > 0;
             let variable = tree.top().read().filter(|read| !model.is_cell(*read));
             let is_spelt = |read: VarId| !model.is_cell(read) || read < id || Some(read) == self.first;
@@ -161,6 +172,7 @@ impl<'m> Printer<'m> {
         (targets, body)
     }
 
+    /// The whole text. `left_out` names the obligations that no trap can state, which become comments.
     fn node(mut self, left_out: &[String]) -> String {
         let model = self.model;
         self.locals = self.declared(Purpose::Local).collect();

@@ -1,4 +1,4 @@
-//! The part of Lustre that JKind and Kind 2 both accept.
+//! Rewrites a model into the part of Lustre that JKind and Kind 2 both accept, with the same behaviour.
 
 use hashbrown::HashMap;
 
@@ -21,7 +21,9 @@ pub(super) fn portable(model: &Model) -> Model {
         Rewriter { model: model.clone(), floors: HashMap::new(), equations: Vec::new(), assertions: Vec::new() };
     let trees: Vec<Tree> = model.trees().map(|tree| rewriter.tree(tree)).collect();
     let Rewriter { mut model, equations, assertions, .. } = rewriter;
-    model.trees_mut().zip(trees).for_each(|(old, new)| *old = new);
+    for (old, new) in model.trees_mut().zip(trees) {
+        *old = new;
+    }
     model.equations.extend(equations);
     model.assertions.extend(assertions);
     model
@@ -30,7 +32,7 @@ pub(super) fn portable(model: &Model) -> Model {
 struct Rewriter {
     /// It gains the new variables at once, and their equations and assertions at the end.
     model: Model,
-    /// The input that stands for each `floor`, by the text of its operand.
+    /// The input that stands for each `floor`, by the operators of its operand.
     floors: HashMap<String, VarId>,
     equations: Vec<Equation>,
     assertions: Vec<Check>,
@@ -53,7 +55,8 @@ impl Rewriter {
 
     /// JKind refuses a constant divisor that is zero, even where it is not reached, or that is a negative integer.
     fn division(&mut self, division: Tree) -> Tree {
-        let (at, top) = (division.root() - 1, division.top());
+        let at = division.root() - 1;
+        let top = division.top();
         let leaf = |kind| Tree::leaf(kind, top.ty.clone(), top.line);
         match Machine::fold(&division.copy(at)) {
             Some((Number::Int(0) | Number::Float(0.0), _)) => {
@@ -73,13 +76,15 @@ impl Rewriter {
         }
     }
 
-    /// The two tools spell `floor` differently, so it becomes an input that an assertion leaves one value.
+    /// The two tools spell `floor` differently. So `floor(x)` becomes an input `n` with the assertion
+    /// `n <= x and x < n + 1`.
     fn floor(&mut self, floor: &Tree) -> Tree {
-        let (operand, line) = (floor.copy(floor.root() - 1), floor.top().line);
+        let operand = floor.copy(floor.root() - 1);
+        let line = floor.top().line;
         if let Some((value, _)) = Machine::fold(floor) {
             return Tree::leaf(Kind::Literal(value), Type::Integer, line);
         }
-        // Lines and names say nothing about the value, and names may repeat.
+        // Only the operators say what the value is: lines do not, and names may repeat.
         let key = format!("{:?}", operand.nodes().iter().map(|node| &node.kind).collect::<Vec<_>>());
         let read = |id| Tree::leaf(Kind::Read(id), Type::Integer, line);
         if let Some(input) = self.floors.get(&key) {

@@ -1,16 +1,16 @@
 //! A program as a NuSMV module. It is printed from the terms, whose division truncates as NuSMV's does.
 
+use super::identifiers::{Identifiers, comment};
 use super::traps::with_traps;
-use super::{Identifiers, comment};
 use crate::analysis::decision::Options;
-use crate::ir::program::{Cell, Machine, Program, Purpose};
+use crate::ir::program::{Machine, Program, Purpose, StateCell};
 use crate::ir::{ArithOp, Connective, Number, Op, Relation, Sort, TermId};
 use crate::support::error::{Error, ErrorKind};
 
 /// NuSMV has no unbounded integers. Words have this many bits, or twice as many if a constant needs them.
 const WIDTH: u32 = 32;
 
-/// A longer expression gets a definition.
+/// An expression of more characters than this gets a `DEFINE`, since terms are shared and would otherwise be repeated.
 const LONGEST: usize = 400;
 
 fn is_reserved(word: &str) -> bool {
@@ -40,7 +40,8 @@ impl Program {
     pub fn to_smv(&self, options: &Options) -> Result<String, Error> {
         let (model, left_out) = with_traps(&self.0, options)?;
         let machine = Machine::new(model);
-        let (model, width) = (&machine.model, width(&machine)?);
+        let model = &machine.model;
+        let width = width(&machine)?;
         let mut identifiers = Identifiers::new(is_reserved);
         let names = identifiers.all(&model.streams.iter().map(|it| it.variable.name()).collect::<Vec<_>>());
         let constant = |value: i128, sort| match sort {
@@ -49,11 +50,15 @@ impl Program {
             _ => format!("0sd{width}_{value}"),
         };
 
+        // For each term, the first local or output whose value it is. The term is printed once, under that name.
         let mut owners = vec![None; machine.terms.len()];
         let defined = || model.ids().filter(|id| matches!(model.purpose(*id), Purpose::Local | Purpose::Output));
-        defined().rev().for_each(|id| owners[machine.values[id.index()].index()] = Some(id));
-        let (mut texts, mut definitions, mut is_defined) =
-            (Vec::<String>::new(), String::new(), vec![false; names.len()]);
+        for id in defined().rev() {
+            owners[machine.values[id.index()].index()] = Some(id);
+        }
+        let mut texts = Vec::<String>::new();
+        let mut definitions = String::new();
+        let mut is_defined = vec![false; names.len()];
         for id in machine.terms.ids() {
             let term = &machine.terms[id];
             texts.push(match (term.constant, term.op) {
@@ -72,22 +77,26 @@ impl Program {
             definitions += &format!("  {} := {};\n", names[id.index()], texts[machine.values[id.index()].index()]);
         }
 
-        let (mut variables, mut constraints) = (String::new(), String::new());
+        let mut variables = String::new();
+        let mut constraints = String::new();
         for id in model.ids().filter(|id| model.purpose(*id) == Purpose::Input || model.is_cell(*id)) {
-            let (name, sort) = (&names[id.index()], model.variable(id).0.sort);
+            let name = &names[id.index()];
+            let sort = model.variable(id).0.sort;
             let ty = if sort == Sort::Bool { "boolean".to_owned() } else { format!("signed word[{width}]") };
             variables += &format!("  {name} : {ty};\n");
             let is_bounded = sort != Sort::Bool && (sort != Sort::Exact || model.variable(id).range().is_some());
             if let Purpose::State(Some(Number::Int(initial))) = model.purpose(id) {
                 constraints += &format!("INIT {name} = {};\n", constant(initial, sort));
             } else if let Some(range) = machine.domain(id).ranges().first().filter(|_| is_bounded) {
-                let (when, low, high) = (if model.is_cell(id) { "INIT" } else { "INVAR" }, range.low, range.high);
+                let when = if model.is_cell(id) { "INIT" } else { "INVAR" };
+                let low = range.low;
+                let high = range.high;
                 constraints +=
                     &format!("{when} {name} >= {} & {name} <= {};\n", constant(low, sort), constant(high, sort));
             }
         }
         constraints.extend(machine.assertions.iter().map(|term| format!("INVAR {};\n", texts[term.index()])));
-        let next = |cell: &Cell| format!("  next({}) := {};\n", names[cell.id.index()], texts[cell.next.index()]);
+        let next = |cell: &StateCell| format!("  next({}) := {};\n", names[cell.id.index()], texts[cell.next.index()]);
         let mut module =
             comment("", &format!("The node {}. Its integers are words of {width} bits here, and wrap.", model.name));
         module += "MODULE main\n";

@@ -1,4 +1,7 @@
-//! Trap properties: each claims that an obligation is never met, so a model checker's counterexample is a test.
+//! Trap properties (Gargantini and Heitmeyer, 1999): each claims that an obligation is never met, so a model checker's
+//! counterexample is a test, and its proof shows the obligation infeasible.
+//!
+//! For `a` deciding as true in `a and b`, the trap is `not (a and b)`.
 
 use crate::analysis::decision::Options;
 use crate::criteria::{Criterion, Goal, Objective};
@@ -7,19 +10,27 @@ use crate::ir::{ArithOp, Connective, Number, Relation, Requirement, Role, Shape,
 use crate::support::error::{Error, ErrorKind};
 use crate::support::limits;
 
-/// The model with only traps for its properties, each named by what it is for; and what no trap can say.
+/// The model with a trap property for each obligation, and the names of the obligations that no trap can state. The
+/// model's own properties stay only under the `property` criterion.
 pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model, Vec<String>), Error> {
     use Criterion::{Boundary, Condition, Decision, Masking, MaskingBoundary, Ror};
     let has_traps = |it: &&Criterion| matches!(it, Decision | Condition | Masking | Ror | Boundary | MaskingBoundary);
     let is_property = |it: &&Criterion| **it == Criterion::Property;
     if let Some(criterion) = options.criteria.iter().find(|it| !has_traps(it) && !is_property(it)) {
         let help = "traps serve masking, decision, condition, ror, boundary, masking-boundary and property";
-        return Err(Error::new(ErrorKind::Usage, format!("`{criterion}` has no trap properties"), Some(help)));
+        return Err(Error::of_settings(
+            ErrorKind::Usage,
+            format!("`{criterion}` has no trap properties"),
+            help,
+            &["criterion"],
+        ));
     }
     if options.distinct || options.nearest {
         return Err(Error::usage("trap properties cannot merge conditions or move to the nearest value"));
     }
-    let (mut model, mut left_out, mut size) = (machine.model.clone(), Vec::new(), 0);
+    let mut model = machine.model.clone();
+    let mut left_out = Vec::new();
+    let mut size = 0;
     if !options.criteria.iter().any(|it| is_property(&it)) {
         model.properties.clear();
     }
@@ -38,11 +49,8 @@ pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model,
             size += tree.nodes().len();
             if size > limits::TRAP_NODES {
                 let message = format!("the traps would have over {} operators and operands", limits::TRAP_NODES);
-                return Err(Error::new(
-                    ErrorKind::Limit,
-                    message,
-                    Some("outline the model, or ask for fewer criteria"),
-                ));
+                let help = "outline the model, or ask for fewer criteria";
+                return Err(Error::of_settings(ErrorKind::Limit, message, help, &["outline", "criterion"]));
             }
             model.properties.push(Check { name, line: line as u32, tree, is_in_subnode: false });
         }
@@ -50,20 +58,24 @@ pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model,
     Ok((model, left_out))
 }
 
+/// The claim that the objective is not met at this step, if one step of Lustre can state that.
 fn trap(model: &Model, decision: &ProgramDecision, shape: &Shape, objective: &Objective) -> Option<Tree> {
     let Requirement::Single(single) = &objective.requirement else { return None };
     let equation = &model.equations[decision.root.equation];
-    let (tree, root) = (&equation.tree, decision.root.node);
+    let tree = &equation.tree;
+    let root = decision.root.node;
     let leaf = |id| decision.leaves[shape.condition(id).first.index()];
     let (at, role, wanted) = match *single {
         Single::Outcome(value) => (root, Role::Evaluated, having(tree.copy(root), value)),
         Single::Value { condition, role, value } => (leaf(condition), role, having(tree.copy(leaf(condition)), value)),
         Single::InRange { condition, role, .. } => {
-            (leaf(condition), role, kind(tree, leaf(condition), objective.goal)?)
+            (leaf(condition), role, operand_relation(tree, leaf(condition), objective.goal)?)
         }
         _ => return None,
     };
     let mut met = wanted;
+    // For the condition to decide, each other operand on the way up to the root must have the value that lets it
+    // through.
     for (parent, index) in tree.path(at).into_iter().filter(|(parent, _)| *parent <= root && role != Role::Evaluated) {
         if let Kind::Connect(connective) = tree.nodes()[parent].kind
             && let Some((left, right)) = connective.transparent_at()
@@ -87,14 +99,17 @@ fn logical<const N: usize>(kind: Kind, operands: [Tree; N]) -> Tree {
     Tree::new(kind, Type::Bool, operands[0].top().line, operands)
 }
 
+/// The tree that is true when this one has the value.
 fn having(tree: Tree, value: bool) -> Tree {
     if value { tree } else { logical(Kind::Not, [tree]) }
 }
 
-/// That a comparison's operands stand as the goal asks. A real has no neighbour that Lustre could name.
-fn kind(tree: &Tree, at: usize, goal: Goal) -> Option<Tree> {
+/// The tree for "the operands of the comparison at `at` stand as the goal asks". There is none for adjacent reals,
+/// which Lustre cannot name.
+fn operand_relation(tree: &Tree, at: usize, goal: Goal) -> Option<Tree> {
     let [left, mut right] = [0, 1].map(|side| tree.copy(tree.operands(at)[side]));
-    let (ty, line) = (left.top().ty.clone(), left.top().line);
+    let ty = left.top().ty.clone();
+    let line = left.top().line;
     let mut sides = [left, right.clone()];
     if let Type::Enum(listed) = &ty {
         // Lustre does not order an enum, so each side becomes its variant's number.

@@ -12,7 +12,7 @@ use super::effects::ExecutionTrace;
 use super::injector::FaultInjector;
 use crate::analysis::decision::Options;
 use crate::criteria::{Criterion, Goal, Objective};
-use crate::ir::program::{Check, Halt, Machine, ProgramDecision, Sequence, Simulator, Site};
+use crate::ir::program::{Check, InvalidStep, Machine, ProgramDecision, Sequence, Simulator, Site};
 use crate::ir::{
     ConditionId, Decision, DecisionData, DecisionKind, Logic, Occurrence, OccurrenceId, Requirement, Shape, Single,
     TermId, VarId, Witness,
@@ -112,8 +112,8 @@ impl<'m> CoverageModel<'m> {
         }
         if options.criteria.contains(&Criterion::Property) {
             for (check, &term) in machine.model.properties.iter().zip(&machine.properties) {
-                let (decision, requirement) =
-                    (property(machine, check, term), Requirement::Single(Single::Outcome(false)));
+                let decision = property(machine, check, term);
+                let requirement = Requirement::Single(Single::Outcome(false));
                 let shape = Shape::strict(&decision.decision);
                 coverage.add(decision, shape, vec![Objective::new(Criterion::Property, Goal::False, requirement)]);
             }
@@ -139,7 +139,8 @@ impl<'m> CoverageModel<'m> {
     }
 
     fn add(&mut self, decision: ProgramDecision, shape: Shape, objectives: Vec<Objective>) {
-        let (coverpoint, first) = (self.coverpoints.len(), self.targets.len());
+        let coverpoint = self.coverpoints.len();
+        let first = self.targets.len();
         if !objectives.is_empty() {
             self.targets.extend(objectives.into_iter().map(|objective| Target { coverpoint, objective }));
             self.coverpoints.push(Coverpoint { decision, shape, targets: first..self.targets.len() });
@@ -147,15 +148,17 @@ impl<'m> CoverageModel<'m> {
     }
 
     /// Runs a test. It fails with the first step that is not valid.
-    pub(super) fn replay(&self, sequence: Sequence) -> Result<Replay, (usize, Halt)> {
+    pub(super) fn replay(&self, sequence: Sequence) -> Result<Replay, (usize, InvalidStep)> {
         let mut simulator = Simulator::new(self.machine);
-        simulator.restart(&sequence.start).map_err(|halt| (0, halt))?;
-        let (mut hits, mut is_hit, mut execution) =
-            (Vec::new(), vec![false; self.targets.len()], ExecutionTrace::default());
-        let (mut vectors, mut seen) = (vec![Vec::new(); self.coverpoints.len()], HashSet::new());
+        simulator.restart(&sequence.start).map_err(|invalid| (0, invalid))?;
+        let mut hits = Vec::new();
+        let mut is_hit = vec![false; self.targets.len()];
+        let mut execution = ExecutionTrace::default();
+        let mut vectors = vec![Vec::new(); self.coverpoints.len()];
+        let mut seen = HashSet::new();
         for (step, inputs) in sequence.steps.iter().enumerate() {
             let state = self.injector.as_ref().map(|_| simulator.state());
-            simulator.step(inputs).map_err(|halt| (step, halt))?;
+            simulator.step(inputs).map_err(|invalid| (step, invalid))?;
             if let Some(state) = state {
                 execution.add_step(self.machine, &self.observed, state, &simulator);
             }
@@ -203,7 +206,8 @@ impl<'m> CoverageModel<'m> {
 
 /// The variables with these names and their parts, or else the outputs.
 pub(crate) fn observed(machine: &Machine, names: Option<&[String]>) -> Result<Vec<VarId>, Error> {
-    let (model, mut found) = (&machine.model, Vec::new());
+    let model = &machine.model;
+    let mut found = Vec::new();
     let Some(names) = names else { return Ok(machine.outputs.clone()) };
     for name in names {
         let is_meant = |id: &VarId| {
@@ -248,6 +252,7 @@ fn property(machine: &Machine, check: &Check, term: TermId) -> ProgramDecision {
 
 /// The names of the cells whose start values can matter: all but those that `->` keeps out of the first step.
 pub(super) fn cells_read_at_start(machine: &Machine) -> HashSet<&str> {
-    let (model, reads) = (&machine.model, machine.model.unguarded_reads());
+    let model = &machine.model;
+    let reads = machine.model.unguarded_reads();
     model.ids().filter(|id| reads[id.index()] > 0).map(|id| model.variable(id).name()).collect()
 }

@@ -33,7 +33,8 @@ impl Difference {
     }
 
     fn bears_on(self, machine: &Machine) -> bool {
-        let (model, terms) = (&machine.model, &machine.terms);
+        let model = &machine.model;
+        let terms = &machine.terms;
         match self {
             Self::ZeroDivisors => terms.ids().any(|id| match (terms[id].op, terms[id].sort) {
                 (Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor), Sort::Exact) => {
@@ -118,5 +119,7 @@ fn open_array_bounds(model: &mut Model) {
             }
         }
     }
-    model.trees_mut().zip(trees).for_each(|(old, new)| *old = new);
+    for (old, new) in model.trees_mut().zip(trees) {
+        *old = new;
+    }
 }

@@ -26,7 +26,8 @@ pub(super) struct EffectChecker<'s> {
 impl<'s> EffectChecker<'s> {
     /// There is none unless the criteria include observable MC/DC.
     pub(super) fn new(coverage: &'s CoverageModel<'s>) -> Option<Self> {
-        let (injector, spent) = (coverage.injector.as_ref()?, vec![0; coverage.targets.len()]);
+        let injector = coverage.injector.as_ref()?;
+        let spent = vec![0; coverage.targets.len()];
         Some(Self { coverage, injector, simulator: Simulator::new(&injector.machine), spent })
     }
 

@@ -27,7 +27,8 @@ impl ExecutionTrace {
     /// Records the step that the simulator has just taken from `state`.
     pub(super) fn add_step(&mut self, machine: &Machine, observed: &[VarId], state: State, simulator: &Simulator<'_>) {
         let mut passes = FixedBitSet::with_capacity(machine.sites.iter().map(Vec::len).sum());
-        let (mut offset, mut pending) = (0, Vec::new());
+        let mut offset = 0;
+        let mut pending = Vec::new();
         for (equation, terms) in machine.model.equations.iter().zip(&machine.sites) {
             pending.push(equation.tree.root());
             while let Some(at) = pending.pop() {
@@ -67,10 +68,14 @@ impl ExecutionTrace {
             offsets.push(nodes);
             nodes += terms.len();
         }
-        let (mut live_roots, mut live_later) = (Vec::new(), vec![false; model.streams.len()]);
+        let mut live_roots = Vec::new();
+        let mut live_later = vec![false; model.streams.len()];
         for step in self.0.iter_mut().rev() {
-            let (passes, mut live) = (std::mem::take(&mut step.passes), vec![false; model.streams.len()]);
-            observed.iter().for_each(|id| live[id.index()] = true);
+            let passes = std::mem::take(&mut step.passes);
+            let mut live = vec![false; model.streams.len()];
+            for id in observed.iter() {
+                live[id.index()] = true;
+            }
             let mut live_equations = vec![false; offsets.len()];
             for (position, equation) in model.equations.iter().enumerate().rev() {
                 // A cell's equation gives its value in the next step.

@@ -19,7 +19,8 @@ impl FaultInjector {
         machine: &Machine,
         decisions: impl Iterator<Item = (&'d ProgramDecision, &'d Shape)>,
     ) -> Self {
-        let (mut model, mut offsets) = (machine.model.clone(), vec![0]);
+        let mut model = machine.model.clone();
+        let mut offsets = vec![0];
         let mut flips: Vec<Vec<_>> = machine.sites.iter().map(|terms| vec![None; terms.len()]).collect();
         for (decision, shape) in decisions {
             let inputs: Vec<_> =

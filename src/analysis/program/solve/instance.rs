@@ -9,7 +9,7 @@ use super::coverage_model::cells_read_at_start;
 use super::dialects::{Difference, ModelEncoding};
 use super::network::{BitBlasted, Network};
 use super::scale::Scale;
-use crate::ir::program::{Cell, Machine, Sequence, Simulator, real};
+use crate::ir::program::{Machine, Sequence, Simulator, StateCell, real};
 use crate::ir::{ArithOp, Connective, Number, Op, Sort, TermId, VarId, Variable};
 use crate::solver::model_checker::Run;
 
@@ -49,7 +49,9 @@ impl<'m> Instance<'m> {
         }
         let registers: Vec<_> = machine.cells.iter().map(|cell| (instance.add_register(network, cell), cell)).collect();
         instance.translate(network);
-        registers.iter().for_each(|(register, cell)| network.set_next(*register, instance.term(cell.next)));
+        for (register, cell) in registers.iter() {
+            network.set_next(*register, instance.term(cell.next));
+        }
         let is_valid = instance.is_valid(network);
         network.require(is_valid);
         Some(instance)
@@ -72,8 +74,11 @@ impl<'m> Instance<'m> {
             ..Instance::empty(network, machine, self.scale, self.allows_zero_divisors)
         };
         let inputs = self.machine.inputs.iter().map(|id| self.given[id.index()]).chain(further.iter().copied());
-        machine.inputs.iter().zip(inputs).for_each(|(id, term)| instance.given[id.index()] = term);
-        let (mut shared, mut registers) = (Vec::new(), Vec::new());
+        for (id, term) in machine.inputs.iter().zip(inputs) {
+            instance.given[id.index()] = term;
+        }
+        let mut shared = Vec::new();
+        let mut registers = Vec::new();
         if self.scale.is_some_and(|scale| !scale.has_every_run()) {
             // The variant may read a start value that the original does not.
             let read = cells_read_at_start(machine);
@@ -98,13 +103,16 @@ impl<'m> Instance<'m> {
             }
             registers.extend(diverged.into_iter().map(|(cell, _)| (instance.add_register(network, cell), cell)));
         }
-        registers.iter().for_each(|(register, cell)| network.set_next(*register, instance.term(cell.next)));
+        for (register, cell) in registers.iter() {
+            network.set_next(*register, instance.term(cell.next));
+        }
         instance
     }
 
     fn empty(network: &mut Network, machine: &'m Machine, scale: Option<Scale>, allows_zero_divisors: bool) -> Self {
         network.has_hidden_rounding |= scale.is_none() && machine.has_unfolded_constant;
-        let (given, unguarded_reads) = (vec![network.first; machine.values.len()], machine.model.unguarded_reads());
+        let given = vec![network.first; machine.values.len()];
+        let unguarded_reads = machine.model.unguarded_reads();
         Self { machine, terms: Vec::new(), given, starts: Vec::new(), scale, allows_zero_divisors, unguarded_reads }
     }
 
@@ -131,7 +139,7 @@ impl<'m> Instance<'m> {
 
     /// Gives the cell a register, whose next value the caller must set. Instances share the start values of cells of
     /// one name.
-    fn add_register(&mut self, network: &mut Network, cell: &Cell) -> TermId {
+    fn add_register(&mut self, network: &mut Network, cell: &StateCell) -> TermId {
         let variable = self.machine.model.variable(cell.id);
         let is_scaled = self.scale_of(variable).is_some();
         let sort = if is_scaled { Sort::Exact } else { variable.0.sort };
@@ -160,7 +168,8 @@ impl<'m> Instance<'m> {
         let terms = &self.machine.terms;
         self.terms.clear();
         for id in terms.ids() {
-            let (term, has_reals) = (&terms[id], real::is_involved(terms, id));
+            let term = &terms[id];
+            let has_reals = real::is_involved(terms, id);
             let scale = self.scale.filter(|_| has_reals);
             self.terms.push(match (term.op.map(|operand| self.term(operand)), term.constant, scale) {
                 (Op::Var(var), ..) => self.given[var.index()],
@@ -174,7 +183,8 @@ impl<'m> Instance<'m> {
                 (op @ Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor), ..)
                     if self.allows_zero_divisors && !has_reals && network.truth(divisor) != Some(true) =>
                 {
-                    let (is_zero, any) = (network.is_zero(divisor), network.uninterpreted_result(op));
+                    let is_zero = network.is_zero(divisor);
+                    let any = network.uninterpreted_result(op);
                     let result = network.term(op, term.sort);
                     network.term(Op::Select(is_zero, any, result), term.sort)
                 }
@@ -193,7 +203,8 @@ impl<'m> Instance<'m> {
 
     /// Whether every equation and property is defined, and every assertion true.
     pub(super) fn is_valid(&self, network: &mut Network) -> TermId {
-        let mut demands: Vec<TermId> = self.machine.demanded().map(|root| network.defined(self.term(root))).collect();
+        let mut demands: Vec<TermId> =
+            self.machine.must_be_defined().map(|root| network.defined(self.term(root))).collect();
         demands.extend(self.machine.assertions.iter().map(|assertion| network.has(self.term(*assertion), true)));
         network.all(demands)
     }
@@ -204,11 +215,11 @@ impl<'m> Instance<'m> {
         /// Enough for a number that doubles now and then to pass any width.
         const STEPS: usize = 500;
         let machine = self.machine;
-        let is_among = |cell: &&Cell| {
+        let is_among = |cell: &&StateCell| {
             network.terms()[self.given[cell.id.index()]].op.operands().iter().any(|it| registers.contains(it))
         };
         let cells: Vec<VarId> = machine.cells.iter().filter(is_among).map(|cell| cell.id).collect();
-        let inputs: Vec<Number> = machine.inputs.iter().map(|id| machine.plain(*id)).collect();
+        let inputs: Vec<Number> = machine.inputs.iter().map(|id| machine.nearest_to_zero(*id)).collect();
         let mut simulator = Simulator::rounding(machine);
         for _ in 0..STEPS {
             if cells.is_empty() || simulator.step(&inputs).is_err() {
@@ -248,13 +259,14 @@ impl<'m> Instance<'m> {
 }
 
 /// For each cell of a variant, the cell of the original that has the same name, sort and initial value.
-pub(super) fn counterparts<'m>(original: &'m Machine, variant: &Machine) -> Vec<Option<&'m Cell>> {
-    let own = |cell: &Cell| original.model.variable(cell.id);
-    let by_name: HashMap<&str, &Cell> = original.cells.iter().map(|cell| (own(cell).name(), cell)).collect();
-    let counterpart = |cell: &Cell| {
+pub(super) fn counterparts<'m>(original: &'m Machine, variant: &Machine) -> Vec<Option<&'m StateCell>> {
+    let own = |cell: &StateCell| original.model.variable(cell.id);
+    let by_name: HashMap<&str, &StateCell> = original.cells.iter().map(|cell| (own(cell).name(), cell)).collect();
+    let counterpart = |cell: &StateCell| {
         let variable = variant.model.variable(cell.id);
-        let is_alike =
-            |counterpart: &&Cell| counterpart.initial == cell.initial && own(counterpart).0.sort == variable.0.sort;
+        let is_alike = |counterpart: &&StateCell| {
+            counterpart.initial == cell.initial && own(counterpart).0.sort == variable.0.sort
+        };
         by_name.get(variable.name()).copied().filter(is_alike)
     };
     variant.cells.iter().map(counterpart).collect()

@@ -64,7 +64,8 @@ impl Equivalence {
                 return None;
             }
             let relaxed = encoding.relax(model)?;
-            let (variant, relaxed) = (Machine::new(vary(&relaxed)), Machine::new(relaxed));
+            let variant = Machine::new(vary(&relaxed));
+            let relaxed = Machine::new(relaxed);
             match SequentialMiter::new(&relaxed, &variant, names, encoding.clone()).ok()?.solve(&budget.share(SHARE)) {
                 Distinction::Equivalent(proof) => Some(proof.refutation),
                 _ => None,
@@ -92,7 +93,9 @@ pub(crate) fn distinguish(
     names: Option<&[String]>,
     budget: &Budget,
 ) -> Result<Distinction, Error> {
-    let (original, variant, budget) = (&*original.0, &*variant.0, &budget.share(SHARE));
+    let original = &*original.0;
+    let variant = &*variant.0;
+    let budget = &budget.share(SHARE);
     let mut distinction = SequentialMiter::new(original, variant, names, ModelEncoding::default())?.solve(budget);
     // Floats only approximate Lustre's reals. What they prove or leave open is tried again with reals as scaled
     // integers.
@@ -234,8 +237,8 @@ impl<'r> SequentialMiter<'r> {
     fn replay(&mut self, mut test: Sequence) -> Option<Sequence> {
         let read = [self.original, self.variant].map(cells_read_at_start);
         test.start.retain(|(cell, _)| read.iter().any(|names| names.contains(cell.name())));
-        let ([mut own, mut other], mut shared) =
-            ([self.original, self.variant].map(Simulator::new), self.shared_cells());
+        let [mut own, mut other] = [self.original, self.variant].map(Simulator::new);
+        let mut shared = self.shared_cells();
         own.restart(&test.start).and(other.restart(&test.start)).ok()?;
         for (step, inputs) in test.steps.iter().enumerate() {
             own.step(inputs).ok()?;

@@ -32,7 +32,7 @@ use self::search::{Evidence, TestGenerator};
 use crate::analysis::decision::{Condition, Identity, Obligation, Options};
 use crate::analysis::measure::{Coverage, Justifications};
 use crate::ir::Shape;
-use crate::ir::program::{Halt, Program, Sequence};
+use crate::ir::program::{InvalidStep, Program, Sequence};
 use crate::solver::model_checker::Runs;
 use crate::support::error::{Error, ErrorKind};
 
@@ -145,17 +145,18 @@ impl Program {
 
 /// Replays the given test with this number, counted from 0. One that is not valid is an error.
 fn replay(coverage: &CoverageModel<'_>, number: usize, test: &Sequence) -> Result<Replay, Error> {
-    let (model, name) = (&coverage.machine.model, test.name.clone().unwrap_or_else(|| (number + 1).to_string()));
+    let model = &coverage.machine.model;
+    let name = test.name.clone().unwrap_or_else(|| (number + 1).to_string());
     if test.steps.iter().any(|inputs| inputs.len() != coverage.machine.inputs.len()) {
         return Err(Error::usage(format!("test {name} does not have the inputs of `{}`", model.name)));
     }
-    coverage.replay(test.clone()).map_err(|(step, halt)| {
-        let cause = match halt {
-            Halt::Domain(id) => format!("`{}` is outside its type or range", model.variable(id).name()),
-            Halt::Assertion(at) => format!("the assertion `{}` does not hold", model.assertions[at].name),
-            Halt::Undefined(id) => format!("`{}` is undefined", model.variable(id).name()),
-            Halt::UndefinedProperty(at) => format!("`{}` is undefined", model.properties[at].name),
-            Halt::TooWide(id) => format!("`{}` needs more than 128 bits", model.variable(id).name()),
+    coverage.replay(test.clone()).map_err(|(step, invalid)| {
+        let cause = match invalid {
+            InvalidStep::Domain(id) => format!("`{}` is outside its type or range", model.variable(id).name()),
+            InvalidStep::Assertion(at) => format!("the assertion `{}` does not hold", model.assertions[at].name),
+            InvalidStep::Undefined(id) => format!("`{}` is undefined", model.variable(id).name()),
+            InvalidStep::UndefinedProperty(at) => format!("`{}` is undefined", model.properties[at].name),
+            InvalidStep::TooWide(id) => format!("`{}` needs more than 128 bits", model.variable(id).name()),
         };
         Error::new(ErrorKind::Value, format!("test {name}, step {}: {cause}", step + 1), None)
     })

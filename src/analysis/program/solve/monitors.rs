@@ -52,8 +52,8 @@ impl<'s> Monitors<'s> {
     /// It fails if the encoding's grid cannot hold the program's constants.
     pub(super) fn new(coverage: &'s CoverageModel<'s>, encoding: &ModelEncoding) -> Option<Self> {
         let mut network = Network::new();
-        let (instance, terms) =
-            (Instance::new(&mut network, coverage.machine, None, encoding)?, vec![network.constant(false)]);
+        let instance = Instance::new(&mut network, coverage.machine, None, encoding)?;
+        let terms = vec![network.constant(false)];
         let (flows, captures) = Default::default();
         Some(Self { coverage, network, instance, circuit: Circuit::hashed(), terms, flows, captures })
     }
@@ -161,7 +161,8 @@ impl<'s> Monitors<'s> {
             let terms: Vec<TermId> =
                 shape.conditions.iter().map(|condition| self.instance.term(condition.term)).collect();
             let signal = |term| {
-                let (value, defined) = (self.network.has(term, true), self.network.defined(term));
+                let value = self.network.has(term, true);
+                let defined = self.network.defined(term);
                 BoolSignal { value: self.gate(value), defined: self.gate(defined) }
             };
             let signals: Vec<BoolSignal> = terms.into_iter().map(signal).collect();
@@ -193,14 +194,20 @@ impl<'s> Monitors<'s> {
 
     /// Adds the monitors for effects. One backward sweep over the equations serves all conditions.
     pub(super) fn paths(&mut self) -> Paths {
-        let (machine, model) = (self.coverage.machine, &self.coverage.machine.model);
+        let machine = self.coverage.machine;
+        let model = &self.coverage.machine.model;
         self.instance.compare_values(&mut self.network);
-        let (never, can_matter) = (self.network.constant(false), self.can_matter());
+        let never = self.network.constant(false);
+        let can_matter = self.can_matter();
         let mut live_variables = vec![never; model.streams.len()];
-        self.coverage.observed.iter().for_each(|id| live_variables[id.index()] = self.network.constant(true));
-        let (mut live, mut named) = (vec![Vec::new(); model.equations.len()], Vec::new());
+        for id in self.coverage.observed.iter() {
+            live_variables[id.index()] = self.network.constant(true);
+        }
+        let mut live = vec![Vec::new(); model.equations.len()];
+        let mut named = Vec::new();
         for (position, equation) in model.equations.iter().enumerate().rev() {
-            let (tree, target) = (&equation.tree, equation.target);
+            let tree = &equation.tree;
+            let target = equation.target;
             let mut nodes = vec![never; tree.nodes().len()];
             if !model.is_cell(target) {
                 nodes[tree.root()] = live_variables[target.index()];
@@ -226,7 +233,8 @@ impl<'s> Monitors<'s> {
         // A prophecy fails if a cell was named at the step before, and its effect goes nowhere at this one.
         let lost: Vec<TermId> = (named.iter())
             .map(|&(cell, is_named)| {
-                let (was_named, is_dead) = (network.flag(), network.not(live_variables[cell.index()]));
+                let was_named = network.flag();
+                let is_dead = network.not(live_variables[cell.index()]);
                 network.set_next(was_named, is_named);
                 network.and(was_named, is_dead)
             })
@@ -262,7 +270,8 @@ impl<'s> Monitors<'s> {
     /// For each variable, whether an observed one reads it, directly or not.
     fn can_matter(&self) -> Vec<bool> {
         let model = &self.coverage.machine.model;
-        let (definitions, mut matters) = (model.definitions(), vec![false; model.streams.len()]);
+        let definitions = model.definitions();
+        let mut matters = vec![false; model.streams.len()];
         let mut pending = self.coverage.observed.clone();
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut matters[id.index()], true) {

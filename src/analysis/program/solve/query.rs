@@ -144,8 +144,8 @@ impl Query<'_> {
     /// Tests of at most `steps` steps for those goals that a bounded search reaches.
     pub(super) fn seek(&self, goals: &[TermId], steps: usize) -> Vec<Rc<[Sequence]>> {
         let Ok(blasted) = bit_blast(self.network, goals, 0, self.budget) else { return Vec::new() };
-        let (runs, mut decoded) =
-            (model_checker::seek(&blasted.system, steps, self.runs, self.budget), DecodedRuns::new());
+        let runs = model_checker::seek(&blasted.system, steps, self.runs, self.budget);
+        let mut decoded = DecodedRuns::new();
         runs.into_iter().flatten().map(|run| self.read(&blasted, run, &mut decoded)).collect()
     }
 
@@ -166,7 +166,8 @@ impl Query<'_> {
         };
         let exact = trusted.map(|_| blasted.system.cone_of_influence(&blasted.system.goals).concrete_only());
         let system = exact.as_ref().unwrap_or(&blasted.system);
-        let (has_reals, mut decoded) = (self.instance.machine.has_reals(), DecodedRuns::new());
+        let has_reals = self.instance.machine.has_reals();
+        let mut decoded = DecodedRuns::new();
         let arithmetic = (!system.abstract_inputs.is_empty()).then_some((self, goals));
         let outcomes = model_checker::check(system, self.runs, self.budget, &mut QueryClient { progress, arithmetic });
         let settled = outcomes.into_iter().zip(goals).map(|(outcome, &goal)| match outcome {

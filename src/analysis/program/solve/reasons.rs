@@ -38,7 +38,8 @@ pub(super) fn explain(search: &TestGenerator<'_>, targets: &[usize]) -> Vec<Reas
 
 /// The reasons of those targets that are refuted.
 fn explain_refuted(search: &TestGenerator<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
-    let (coverage, mut reasons) = (search.coverage, BTreeMap::new());
+    let coverage = search.coverage;
+    let mut reasons = BTreeMap::new();
     let refuted = |&at: &usize| Some((at, (search.failure(at).refutation()?, search.grids[at])));
     let (targets, refutations): (Vec<usize>, Vec<_>) = targets.iter().filter_map(refuted).unzip();
     let proofs = generalise(coverage.machine, refutations, |encoding, members| {
@@ -77,7 +78,8 @@ fn narrow(coverage: &CoverageModel<'_>, encoding: &ModelEncoding, explanations: 
         let own: Vec<_> = outcomes.by_ref().take(parts.len()).collect();
         let mut refuted = parts.into_iter().zip(own).filter_map(|(part, it)| Some((part.failure, it?.refutation()?)));
         if let Some((text, refutation)) = refuted.find(|(_, it)| it.is_as_general_as(explanation.proved.refutation)) {
-            (explanation.text, explanation.proved.refutation) = (text, refutation);
+            explanation.text = text;
+            explanation.proved.refutation = refutation;
         }
     }
 }
@@ -91,7 +93,8 @@ struct Part {
 
 /// The parts of the target at position `at`, weakest first.
 fn parts(monitors: &mut Monitors<'_>, coverage: &CoverageModel<'_>, at: usize) -> Vec<Part> {
-    let (target, mut requirements) = (&coverage.targets[at], Vec::new());
+    let target = &coverage.targets[at];
+    let mut requirements = Vec::new();
     let evaluated = |condition, value| Single::Value { condition, role: Role::Evaluated, value };
     match target.objective.requirement {
         Requirement::Single(ref whole @ Single::Value { condition, role: Role::Decides, value }) => {
@@ -118,13 +121,15 @@ fn parts(monitors: &mut Monitors<'_>, coverage: &CoverageModel<'_>, at: usize) -
 
 /// The text of the target's condition, or the decision's name if it is about no one condition.
 fn condition_text<'s>(coverage: &'s CoverageModel<'_>, at: usize) -> &'s str {
-    let (target, shape) = (&coverage.targets[at], &coverage.coverpoints[coverage.targets[at].coverpoint].shape);
+    let target = &coverage.targets[at];
+    let shape = &coverage.coverpoints[coverage.targets[at].coverpoint].shape;
     target.objective.requirement.condition().map_or(shape.decision.name(), |id| &shape.occurrence(id).text)
 }
 
 /// Says that the whole target cannot be met.
 fn whole_text(coverage: &CoverageModel<'_>, at: usize) -> String {
-    let (objective, text) = (&coverage.targets[at].objective, condition_text(coverage, at));
+    let objective = &coverage.targets[at].objective;
+    let text = condition_text(coverage, at);
     match (&objective.requirement, objective.criterion) {
         (_, Criterion::Property) => format!("`{text}` holds at every step"),
         (_, Criterion::Observable) => {

@@ -117,7 +117,8 @@ impl Scale {
                 self.quotient(network, product, unit)
             }
             (Op::Arith(ArithOp::Div, _, a, b), ..) => {
-                let (dividend, is_zero) = (network.arith(ArithOp::Mul, a, unit), network.is_zero(b));
+                let dividend = network.arith(ArithOp::Mul, a, unit);
+                let is_zero = network.is_zero(b);
                 let divisor = network.term(Op::Select(is_zero, unit, b), Sort::Exact);
                 self.quotient(network, dividend, divisor)
             }
@@ -168,7 +169,8 @@ fn integer(network: &mut Network, value: &BigInt) -> TermId {
 
 /// Any integer, which is defined where the operands are.
 fn result_of(network: &mut Network, op: Op, operands: [TermId; 2]) -> TermId {
-    let (result, defined) = (network.uninterpreted_result(op), operands.map(|operand| network.defined(operand)));
+    let result = network.uninterpreted_result(op);
+    let defined = operands.map(|operand| network.defined(operand));
     let defined = network.all(defined);
     if network.truth(defined) == Some(true) { result } else { network.term(Op::Guarded(defined, result), Sort::Exact) }
 }
@@ -181,11 +183,13 @@ fn require_where_defined(network: &mut Network, claim: TermId) {
 
 /// A product or a quotient of two variables, of which only the sign is known. A quotient by zero may be anything.
 fn uninterpreted(network: &mut Network, kind: ArithOp, op: Op, [a, b]: [TermId; 2]) -> TermId {
-    let (result, zero) = (result_of(network, op, [a, b]), network.integer(0));
+    let result = result_of(network, op, [a, b]);
+    let zero = network.integer(0);
     let [a_is_zero, b_is_zero, is_zero] = [a, b, result].map(|it| network.is_zero(it));
     let [a_is_negative, b_is_negative, is_negative] =
         [a, b, result].map(|it| network.term(Op::Compare(Relation::Less, it, zero), Sort::Bool));
-    let (has_zero, signs_differ) = (network.or(a_is_zero, b_is_zero), network.differ(a_is_negative, b_is_negative));
+    let has_zero = network.or(a_is_zero, b_is_zero);
+    let signs_differ = network.differ(a_is_negative, b_is_negative);
     let has_no_zero = network.not(has_zero);
     let must_be_negative = network.and(has_no_zero, signs_differ);
     let errors = [network.differ(is_zero, has_zero), network.differ(is_negative, must_be_negative)];

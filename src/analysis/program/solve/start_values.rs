@@ -14,7 +14,8 @@ const SPARE_NODES: usize = 10_000;
 
 /// Whether another tool could give the model start values that we do not.
 pub(super) fn are_restricted(model: &Model) -> bool {
-    let (holds_start, mut is_taken) = (cells_that_hold_start_values(model), vec![false; model.streams.len()]);
+    let holds_start = cells_that_hold_start_values(model);
+    let mut is_taken = vec![false; model.streams.len()];
     let mut shares = |(position, tree): (usize, &Tree)| {
         let reads =
             reads_of_start_values(model, tree, model.equations.get(position).and_then(Equation::held), &holds_start);
@@ -38,11 +39,13 @@ pub(super) fn separate(model: &mut Model) -> Option<()> {
         is_taken: vec![false; model.streams.len()],
         nodes_left: SPARE_NODES + model.trees().map(|tree| tree.nodes().len()).sum::<usize>(),
     };
-    let (mut assertions, mut properties) = (model.assertions.clone(), model.properties.clone());
+    let mut assertions = model.assertions.clone();
+    let mut properties = model.properties.clone();
     for check in assertions.iter_mut().chain(&mut properties) {
         copier.separate(model, &mut check.tree, None)?;
     }
-    (model.assertions, model.properties) = (assertions, properties);
+    model.assertions = assertions;
+    model.properties = properties;
     // The equations of the copies come last, and may need copies themselves.
     let mut position = 0;
     while let Some(mut equation) = model.equations.get(position).cloned() {
@@ -75,12 +78,13 @@ impl Copier {
             if !std::mem::replace(&mut self.is_taken[cell.index()], true) {
                 continue;
             }
-            let (variable, equation) =
-                (self.written.variable(cell), &self.written.equations[self.definitions[cell.index()]?]);
+            let variable = self.written.variable(cell);
+            let equation = &self.written.equations[self.definitions[cell.index()]?];
             self.nodes_left = self.nodes_left.checked_sub(equation.tree.nodes().len())?;
             let name = format!("{} #{}", variable.name(), model.streams.len());
             let copy = model.declare(name, variable.ty().clone(), variable.0.range, Purpose::State(None));
-            let (mut next, top) = (equation.tree.clone(), equation.tree.top());
+            let mut next = equation.tree.clone();
+            let top = equation.tree.top();
             for (position, read) in equation.tree.first_reads() {
                 if Some(read) == equation.held() {
                     next.set_read(position, copy);
@@ -123,7 +127,9 @@ fn cells_that_hold_start_values(model: &Model) -> Vec<bool> {
         if new.is_empty() {
             return holds_start;
         }
-        new.into_iter().for_each(|id| holds_start[id.index()] = true);
+        for id in new {
+            holds_start[id.index()] = true;
+        }
     }
 }
 
@@ -132,7 +138,8 @@ fn cells_that_hold_start_values(model: &Model) -> Vec<bool> {
 fn cells_with_doubtful_bounds(model: &Model) -> Vec<VarId> {
     let reads = model.unguarded_reads();
     let is_doubtful = |equation: &&Equation| {
-        let (cell, operand) = (model.variable(equation.target), equation.tree.top().read());
+        let cell = model.variable(equation.target);
+        let operand = equation.tree.top().read();
         match cell.ty() {
             Type::Enum(_) => operand.is_none_or(|id| model.is_cell(id)),
             _ => cell.range().is_some() && operand.is_none_or(|id| model.purpose(id) != Purpose::Input),

@@ -1,16 +1,26 @@
 //! The experiment of Rajan, Staats, Gay, Whalen and Heimdahl, on any program: how its structure changes the size of
 //! MC/DC suites and the faults that they find.
+//!
+//! The program is taken in two *structures*, outlined and inlined, which are numbered 0 and 1. A *family* is one
+//! criterion on one structure. For each family, a pool with a test for each obligation is reduced to many random
+//! suites. Every distinct test is run once on every mutant, and each suite's figures are then looked up.
 
+mod matrix;
+mod results;
 mod statistics;
 mod suites;
-mod trial;
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
+use self::matrix::{KillMatrix, Setup};
+use self::results::Oracle;
+pub use self::results::Study;
+#[cfg(feature = "report")]
+pub(crate) use self::results::Tally;
+pub(crate) use self::results::{Hypothesis, Level, Profile, Row};
 pub(crate) use self::statistics::Sample;
 use self::suites::{Reduction, percent, union};
-use self::trial::{Setup, Trial};
 use super::solve::Pool;
 use super::{Experiment, ProgramFault};
 use crate::analysis::decision::{Options, Status};
@@ -21,8 +31,9 @@ use crate::support::rng::Rng;
 
 const STRUCTURES: [Structure; 2] = [Structure::Outlined, Structure::Inlined];
 
-/// The suites that are compared, each with its structure's position. The first two are the paper's, in that order.
-/// Outlined, each comparison is a whole decision, so the two boundary criteria would be the same.
+/// Each family's criterion and structure. The first two are the paper's, so the masking family of a structure has that
+/// structure's number. When outlined, each comparison is a whole decision, so the two boundary criteria would be the
+/// same there.
 const FAMILIES: [(Criterion, usize); 5] = [
     (Criterion::Masking, 0),
     (Criterion::Masking, 1),
@@ -36,90 +47,6 @@ const LEVELS: [usize; 5] = [20, 40, 60, 80, 100];
 
 const OPERATOR_FAULTS: [ProgramFault; 4] =
     [ProgramFault::Arithmetic, ProgramFault::Relational, ProgramFault::Boolean, ProgramFault::Negation];
-
-/// The variables whose values a test checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Oracle {
-    Outputs,
-    /// Those that both structures have.
-    Common,
-    Maximum,
-}
-
-/// The results of [`Program::study`]. `Report::study` shows them.
-#[derive(Clone, Debug)]
-pub struct Study {
-    pub(crate) program: Program,
-    pub(crate) experiment: Experiment,
-    pub(crate) structures: Vec<Profile>,
-    pub(crate) rows: Vec<Row>,
-    pub(crate) hypotheses: Vec<Hypothesis>,
-}
-
-/// One structure, and its mutants.
-#[derive(Clone, Debug)]
-pub(crate) struct Profile {
-    pub structure: Structure,
-    pub decisions: usize,
-    pub oracle_sizes: [usize; 3],
-    pub mutants: Vec<Tally>,
-    pub levels: Vec<Level>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Tally {
-    pub class: ProgramFault,
-    pub distinct: usize,
-    pub equivalent: usize,
-    pub undecided: usize,
-}
-
-/// The masking suites, stopped at some coverage.
-#[derive(Clone, Debug)]
-pub(crate) struct Level {
-    pub percent: usize,
-    pub coverage: Sample,
-    pub tests: Sample,
-    /// At the outputs: the output-value, assigned-variable and operator faults that are found.
-    pub found: [Sample; 3],
-}
-
-/// The reduced suites of one criterion on one structure. Rates are percentages.
-#[derive(Clone, Debug)]
-pub(crate) struct Row {
-    pub criterion: Criterion,
-    pub structure: Structure,
-    /// Each suite has as many tests as one of the outlined masking suites.
-    pub is_matched: bool,
-    /// The feasible, infeasible and unknown obligations.
-    pub verdicts: [usize; 3],
-    pub unreduced: usize,
-    pub tests: Sample,
-    pub steps: Sample,
-    /// By oracle, of its own structure's mutants.
-    pub found: [Sample; 3],
-    /// At the outputs, of the other structure's mutants.
-    pub found_in_other: Sample,
-    /// By structure, of the achievable masking obligations.
-    pub coverage: [Sample; 2],
-}
-
-/// A claim that one sample tends to be lower than another.
-#[derive(Clone, Debug)]
-pub(crate) struct Hypothesis {
-    pub name: &'static str,
-    pub claim: &'static str,
-    pub medians: [Option<f64>; 2],
-    pub p: Option<f64>,
-}
-
-impl Study {
-    /// The obligations that have no verdict, and the mutants that are neither shown to differ nor proved equivalent.
-    pub fn unknown(&self) -> usize {
-        let mutants = self.structures.iter().flat_map(|it| &it.mutants).map(|tally| tally.undecided);
-        self.rows.iter().filter(|row| !row.is_matched).map(|row| row.verdicts[2]).chain(mutants).sum()
-    }
-}
 
 impl Program {
     /// Compares the suites of the program's outlined and inlined structures by size, by the mutants that they find and
@@ -140,7 +67,8 @@ impl Program {
     ///
     /// Nothing is observed, no decision bears on what is, or the program is too large to [inline](Self::inline).
     pub fn study(&self, experiment: &Experiment, options: &Options) -> Result<Study, Error> {
-        let (sliced, names) = (self.implementation(options)?, options.observed.clone().unwrap_or_default());
+        let sliced = self.implementation(options)?;
+        let names = options.observed.clone().unwrap_or_default();
         let programs = [sliced.outline(), sliced.inline_except(&names)?];
         let setup = |at: usize| {
             Setup::new(
@@ -161,15 +89,15 @@ impl Program {
         let pools: Vec<Pool<'_>> = pools.into_iter().collect::<Result<_, _>>()?;
         let (tests, numbers) = merge(&pools);
         let covers = [0, 1].map(|at| experiment.map(&tests, |test| pools[at].covered_by(test)));
-        let trials = setups.into_iter().map(|setup| setup.run(&tests, &quiet, experiment, &done));
-        let trials = trials.collect::<Result<_, _>>()?;
+        let matrices = setups.into_iter().map(|setup| setup.run(&tests, &quiet, experiment, &done));
+        let matrices = matrices.collect::<Result<_, _>>()?;
         let reduce = |(family, pool): (usize, &Pool<'_>)| {
             let mut rng = Rng::with_stream(experiment.seed, STRUCTURES.len() + family);
             (0..experiment.suites).map(|_| Reduction::new(&pool.covers, &mut rng)).collect()
         };
         let reductions = pools.iter().enumerate().map(reduce).collect();
         let achievable = [0, 1].map(|at| union(&covers[at], 0..tests.len()));
-        let data = Data { pools: &pools, numbers, covers, achievable, trials, reductions };
+        let data = Data { pools: &pools, numbers, covers, achievable, matrices, reductions };
 
         let mut rows: Vec<Row> = (0..FAMILIES.len()).map(|family| data.row(family, false)).collect();
         rows.insert(2, data.row(1, true));
@@ -183,9 +111,10 @@ impl Program {
         })
     }
 
-    /// What the observed variables and the assertions depend on.
+    /// The program without its properties, and without the equations that nothing observed or assumed depends on.
     fn implementation(&self, options: &Options) -> Result<Self, Error> {
-        let (mut model, outputs) = (self.0.model.clone(), self.watched(options)?);
+        let mut model = self.0.model.clone();
+        let outputs = self.required_observed(options)?;
         let assumed = model.assertions.iter().flat_map(|check| check.tree.reads());
         // An equation that may divide by zero says which steps are valid, whoever reads it.
         let partial = model.equations.iter().filter(|it| (0..it.tree.nodes().len()).any(|at| it.tree.is_partial(at)));
@@ -203,7 +132,8 @@ impl Program {
 
 /// The distinct tests of all the pools, and for each pool the numbers of its tests among those.
 fn merge<'p>(pools: &'p [Pool<'_>]) -> (Vec<&'p Sequence>, Vec<Vec<usize>>) {
-    let (mut tests, mut known) = (Vec::new(), HashMap::new());
+    let mut tests = Vec::new();
+    let mut known = HashMap::new();
     let mut number = |test: &'p Sequence| {
         let start: Vec<_> = test.start.iter().map(|(cell, value)| (cell.name(), value)).collect();
         *known.entry(format!("{start:?}{:?}", test.steps)).or_insert_with(|| {
@@ -217,34 +147,43 @@ fn merge<'p>(pools: &'p [Pool<'_>]) -> (Vec<&'p Sequence>, Vec<Vec<usize>>) {
 
 /// Everything that was run, from which each figure is looked up.
 struct Data<'d> {
-    /// By family, as are the next two.
+    /// For each family, its unreduced tests.
     pools: &'d [Pool<'d>],
+    /// For each family, the number of each of its tests among the distinct tests of all families.
     numbers: Vec<Vec<usize>>,
+    /// For each family, its random suites.
     reductions: Vec<Vec<Reduction>>,
-    /// By structure, as are the next two: the masking obligations that each test meets.
+    /// For each structure and each distinct test, the masking obligations that the test meets.
     covers: [Vec<FixedBitSet>; 2],
+    /// For each structure, the masking obligations that any test meets.
     achievable: [FixedBitSet; 2],
-    trials: Vec<Trial>,
+    /// For each structure, which tests kill which of its mutants.
+    matrices: Vec<KillMatrix>,
 }
 
 impl Data<'_> {
+    /// The measure of each of the family's suites. `measure` gets the suite's tests by their numbers among the distinct
+    /// ones.
     fn sample(&self, family: usize, suites: &[&[usize]], measure: impl Fn(Vec<usize>) -> Option<f64>) -> Sample {
         let numbered = |suite: &&[usize]| suite.iter().map(|test| self.numbers[family][*test]).collect();
         Sample(suites.iter().map(numbered).filter_map(measure).collect())
     }
 
+    /// The percentage of the achievable masking obligations of the structure `at` that each suite meets.
     fn coverage(&self, family: usize, suites: &[&[usize]], at: usize) -> Sample {
         self.sample(family, suites, |tests| percent(&union(&self.covers[at], tests), &self.achievable[at]))
     }
 
+    /// With `is_matched`, each suite is cut or filled to the size of an outlined masking suite.
     fn row(&self, family: usize, is_matched: bool) -> Row {
-        let ((criterion, at), pool) = (FAMILIES[family], &self.pools[family]);
+        let (criterion, at) = FAMILIES[family];
+        let pool = &self.pools[family];
         let pairs = self.reductions[family].iter().zip(&self.reductions[0]);
         let suites: Vec<&[usize]> = pairs
             .map(|(own, outlined)| if is_matched { own.sized(outlined.suite().len()) } else { own.suite() })
             .collect();
         let found = |at: usize, oracle| {
-            self.sample(family, &suites, |it| self.trials[at].found(it, oracle, &ProgramFault::RAJAN))
+            self.sample(family, &suites, |it| self.matrices[at].found(it, oracle, &ProgramFault::RAJAN))
         };
         let steps = |suite: &&[usize]| suite.iter().map(|test| pool.tests[*test].len()).sum::<usize>() as f64;
         Row {
@@ -263,7 +202,7 @@ impl Data<'_> {
     }
 
     fn profile(&self, at: usize, program: &Program) -> Profile {
-        let trial = &self.trials[at];
+        let matrix = &self.matrices[at];
         let level = |percent| {
             let suites: Vec<&[usize]> = self.reductions[at].iter().map(|it| it.reaching(percent)).collect();
             let domains = [&[ProgramFault::OutputValue][..], &[ProgramFault::AssignedVariable], &OPERATOR_FAULTS];
@@ -271,20 +210,20 @@ impl Data<'_> {
                 percent,
                 coverage: self.coverage(at, &suites, at),
                 tests: Sample(suites.iter().map(|suite| suite.len() as f64).collect()),
-                found: domains.map(|classes| self.sample(at, &suites, |it| trial.found(it, Oracle::Outputs, classes))),
+                found: domains.map(|classes| self.sample(at, &suites, |it| matrix.found(it, Oracle::Outputs, classes))),
             }
         };
         Profile {
             structure: STRUCTURES[at],
             decisions: program.0.decisions().len(),
-            oracle_sizes: trial.oracle_sizes,
-            mutants: trial.tallies(),
+            oracle_sizes: matrix.oracle_sizes,
+            mutants: matrix.tallies(),
             levels: LEVELS.map(level).into(),
         }
     }
 }
 
-/// The first five are the paper's.
+/// Tests each claim with a one-sided Mann-Whitney test. H1 to H5 are the paper's.
 fn hypotheses(rows: &[Row]) -> Vec<Hypothesis> {
     let [outlined, inlined, matched, observable, boundary, masking_boundary] = rows else { return Vec::new() };
     let full = Sample(vec![100.0; outlined.tests.0.len()]);

@@ -10,7 +10,8 @@ impl Sample {
         let mut sorted = self.0.clone();
         sorted.sort_by(f64::total_cmp);
         let place = share * sorted.len().checked_sub(1)? as f64;
-        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+        let below = sorted[place.floor() as usize];
+        let above = sorted[place.ceil() as usize];
         Some(below + (above - below) * place.fract())
     }
 
@@ -21,14 +22,17 @@ impl Sample {
     /// The one-sided p-value for "this sample tends to be lower", by the normal approximation with the corrections for
     /// ties and continuity. There is none if a sample is empty.
     pub(crate) fn p_lower(&self, other: &Self) -> Option<f64> {
-        let (m, n) = (self.0.len() as f64, other.0.len() as f64);
+        let m = self.0.len() as f64;
+        let n = other.0.len() as f64;
         if m * n == 0.0 {
             return None;
         }
         let mut all: Vec<(f64, bool)> =
             self.0.iter().map(|it| (*it, true)).chain(other.0.iter().map(|it| (*it, false))).collect();
         all.sort_by(|one, other| one.0.total_cmp(&other.0));
-        let (mut before, mut ranks, mut ties) = (0.0, 0.0, 0.0);
+        let mut before = 0.0;
+        let mut ranks = 0.0;
+        let mut ties = 0.0;
         for run in all.chunk_by(|one, other| one.0 == other.0) {
             let length = run.len() as f64;
             ranks += (before + (length + 1.0) / 2.0) * run.iter().filter(|it| it.1).count() as f64;
@@ -55,7 +59,8 @@ mod tests {
     /// The expected values are SciPy's `mannwhitneyu(a, b, alternative="less", method="asymptotic")`.
     #[test]
     fn p_values_agree_with_scipy() {
-        let (low, high) = (Sample(vec![1.0, 2.0, 2.0, 3.0, 5.0, 5.0]), Sample(vec![2.0, 4.0, 5.0, 6.0, 7.0, 7.0, 9.0]));
+        let low = Sample(vec![1.0, 2.0, 2.0, 3.0, 5.0, 5.0]);
+        let high = Sample(vec![2.0, 4.0, 5.0, 6.0, 7.0, 7.0, 9.0]);
         for (one, other, expected) in [(&low, &high, 0.02541779114048), (&high, &low, 0.98202629405643)] {
             assert!((one.p_lower(other).unwrap() - expected).abs() < 1e-12);
         }

@@ -1,4 +1,5 @@
-//! Random reduction of a set of tests, as Rajan and others do it.
+//! Random reduction of a set of tests, as Rajan and others do it: take the tests in a random order, and keep each one
+//! that adds coverage.
 
 use crate::support::rng::Rng;
 use fixedbitset::FixedBitSet;
@@ -11,9 +12,11 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
+    /// `covers` has the obligations that each test meets.
     pub(super) fn new(covers: &[FixedBitSet], rng: &mut Rng) -> Self {
-        let (mut order, mut seen, mut covered) =
-            ((0..covers.len()).collect::<Vec<_>>(), FixedBitSet::new(), Vec::new());
+        let mut order = (0..covers.len()).collect::<Vec<_>>();
+        let mut seen = FixedBitSet::new();
+        let mut covered = Vec::new();
         rng.shuffle(&mut order);
         let (mut order, spare): (Vec<_>, Vec<_>) = order.into_iter().partition(|test| {
             let adds = !covers[*test].is_subset(&seen);
@@ -32,22 +35,24 @@ impl Reduction {
         self.sized(self.covered.len())
     }
 
-    /// Stopped early, or filled up with tests that it had passed over.
+    /// The suite cut to this size, or filled up to it with tests that added no coverage.
     pub(super) fn sized(&self, size: usize) -> &[usize] {
         &self.order[..size.min(self.order.len())]
     }
 
-    /// Stopped as soon as it covers this percentage of what the whole set does.
+    /// The suite cut as soon as it covers this percentage of what the whole set does.
     pub(super) fn reaching(&self, percent: usize) -> &[usize] {
         let all = self.covered.last().copied().unwrap_or(0);
         self.sized(self.covered.iter().position(|covered| covered * 100 >= percent * all).map_or(0, |last| last + 1))
     }
 }
 
-/// What some tests have between them.
+/// The union of the sets of these tests.
 pub(super) fn union(sets: &[FixedBitSet], tests: impl IntoIterator<Item = usize>) -> FixedBitSet {
     let mut union = FixedBitSet::new();
-    tests.into_iter().for_each(|test| union.union_with(&sets[test]));
+    for test in tests {
+        union.union_with(&sets[test]);
+    }
     union
 }
 
@@ -67,7 +72,8 @@ mod tests {
             .map(|stream| {
                 let reduction = Reduction::new(&covers, &mut Rng::with_stream(1, stream));
                 let count = |tests: &[usize]| union(&covers, tests.iter().copied()).count_ones(..);
-                let (suite, half) = (reduction.suite(), reduction.reaching(50));
+                let suite = reduction.suite();
+                let half = reduction.reaching(50);
                 assert_eq!(count(suite), 10);
                 assert!((0..suite.len()).all(|at| count(&suite[..at]) < count(&suite[..=at])));
                 assert!(count(half) >= 5 && count(&half[..half.len() - 1]) < 5);

@@ -69,7 +69,8 @@ pub(super) fn saturate(
     overflow: OverflowFlags,
     range: KeyRange,
 ) -> (Word, OverflowFlags) {
-    let (low, high) = (Word::constant(range.low), Word::constant(range.high));
+    let low = Word::constant(range.low);
+    let high = Word::constant(range.high);
     let lost = OverflowFlags { below: circuit.less(word, &low), above: circuit.less(&high, word) };
     let raised = circuit.choose(lost.below, &low, &word.narrowed(range));
     (circuit.choose(lost.above, &high, &raised), overflow.plus(lost, circuit))

@@ -61,7 +61,8 @@ pub(crate) fn bit_blast(
     // The outputs of the circuit are these, and then the next value of each latch.
     let roots: Vec<TermId> =
         goals.iter().copied().chain([network.constraint, network.restart]).chain(foretold).collect();
-    let (terms, cone) = (network.terms(), network.cone(roots.iter().copied()));
+    let terms = network.terms();
+    let cone = network.cone(roots.iter().copied());
     let tables = ranges::infer(network, &cone);
     let later_ranges = cone.iter().filter(|id| terms[**id].sort == Sort::Exact).map(|id| tables[1][*id].range);
     let ends = later_ranges.clone().flat_map(|range| [range.low, range.high]);
@@ -99,18 +100,22 @@ pub(crate) fn bit_blast(
             encoder.translate(id, is_first, table);
         }
         gates.extend(roots.iter().map(|root| encoder.signals.truth(*root)));
-        held.iter().for_each(|held| gates.extend(encoder.stored(held, table)));
+        for held in held.iter() {
+            gates.extend(encoder.stored(held, table));
+        }
     }
 
     let Encoder { signals: BitBlaster { mut circuit, .. }, mut system, shared, .. } = encoder;
     let [first, later] = phases;
     let mut gates: Vec<Gate> = first.into_iter().zip(later).map(|(a, b)| circuit.mux(started, b, a)).collect();
     let mut next = gates.split_off(roots.len()).into_iter();
-    let (constraint, restart) = (gates[goals.len()], gates[goals.len() + 1]);
+    let constraint = gates[goals.len()];
+    let restart = gates[goals.len() + 1];
     system.latches.push(Latch { now: started, next: !restart, is_monitor: false });
     // A restart clears the program's latches, and leaves the monitors' flags as they are.
     for held in &held {
-        let (kept, is_monitor) = (if held.is_flag { Gate::TRUE } else { !restart }, held.is_flag);
+        let kept = if held.is_flag { Gate::TRUE } else { !restart };
+        let is_monitor = held.is_flag;
         let latches = held.latches.iter().zip(&mut next);
         system.latches.extend(latches.map(|(&now, next)| Latch { now, next: circuit.and(next, kept), is_monitor }));
     }
@@ -184,7 +189,8 @@ impl Encoder<'_> {
     /// Makes the circuit inputs for a term that is an input, a register or a flag. For the last two, it returns the
     /// latches.
     fn declare(&mut self, id: TermId, range: KeyRange) -> Option<RegisterLatches> {
-        let (sort, var_kind) = (self.network.terms()[id].sort, self.network.var_kind(id)?);
+        let sort = self.network.terms()[id].sort;
+        let var_kind = self.network.var_kind(id)?;
         let next = match var_kind {
             VarKind::Input(keys) => {
                 let input = self.free_value(sort, keys);
@@ -194,8 +200,10 @@ impl Encoder<'_> {
             VarKind::Register(next) | VarKind::Flag(next) => *next,
             _ => return None,
         };
-        let (can_overflow, range) = (!is_bounded(range), self.finite(range));
-        let (circuit, mut latches) = (&mut self.signals.circuit, Vec::new());
+        let can_overflow = !is_bounded(range);
+        let range = self.finite(range);
+        let circuit = &mut self.signals.circuit;
+        let mut latches = Vec::new();
         let mut latch = || {
             latches.push(circuit.input());
             latches[latches.len() - 1]
@@ -215,7 +223,8 @@ impl Encoder<'_> {
 
     /// Any value with these keys. Bits that spell none stand for the one nearest to zero, so no constraint is needed.
     fn free_value(&mut self, sort: Sort, keys: &KeySet) -> Leaf {
-        let (all, mut kept) = (hull(keys), keys.clone());
+        let all = hull(keys);
+        let mut kept = keys.clone();
         let range = self.finite(all);
         if !sort.is_float() {
             kept.keep(range);
@@ -287,7 +296,8 @@ impl Encoder<'_> {
     /// flags.
     fn operation(&mut self, id: TermId, range: KeyRange) -> Translated {
         let terms = self.network.terms();
-        let (op, sort) = (terms[id].op, terms[id].sort);
+        let op = terms[id].op;
+        let sort = terms[id].sort;
         let (mut signal, mut defined) = self.signals.translate(id);
         let operands = op.operands();
         let overflows: Vec<Gate> =
@@ -345,7 +355,8 @@ impl Encoder<'_> {
         let pair = (left.min(right), left.max(right));
         if !self.orders.contains_key(&pair) {
             let [less, greater] = [pair, (pair.1, pair.0)].map(|(a, b)| {
-                let (x, y) = (self.signals.key(a), self.signals.key(b));
+                let x = self.signals.key(a);
+                let y = self.signals.key(b);
                 let less = abstraction::less(
                     &mut self.signals.circuit,
                     &x,

@@ -43,7 +43,8 @@ pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
         fill(&mut later, false, &held);
         let mut is_stable = true;
         for &(register, next) in &registers {
-            let (old, mut new) = (held[register], union(held[register], later[next].range));
+            let old = held[register];
+            let mut new = union(held[register], later[next].range);
             if new == old {
                 continue;
             }
@@ -53,7 +54,8 @@ pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
                 new.low = if new.low < old.low { widest.low } else { new.low };
                 new.high = if new.high > old.high { widest.high } else { new.high };
             }
-            (held[register], is_stable) = (new, false);
+            held[register] = new;
+            is_stable = false;
         }
         if is_stable {
             return [first, later];

@@ -193,7 +193,8 @@ impl Network {
 
     /// Whether the Boolean term is defined and has this value. It is always defined itself.
     pub(crate) fn has(&mut self, term: TermId, value: bool) -> TermId {
-        let (defined, has) = (self.defined(term), self.is(term, value));
+        let defined = self.defined(term);
+        let has = self.is(term, value);
         self.and(defined, has)
     }
 
@@ -277,7 +278,8 @@ impl Network {
 
     /// As [`differ`](Self::differ), but the two zeros differ too, since a division tells them apart.
     pub(crate) fn differ_in_any_way(&mut self, a: TermId, b: TermId) -> TermId {
-        let (differ, sort) = (self.differ(a, b), self.terms()[a].sort);
+        let differ = self.differ(a, b);
+        let sort = self.terms()[a].sort;
         if !sort.is_float() || a == b {
             return differ;
         }

@@ -28,7 +28,8 @@ const LARGEST: usize = 800;
 /// For each goal, the k with which it was refuted, if it was. The `refuted` goals are known to be unreachable, and
 /// serve as lemmas.
 pub(crate) fn refute(network: &Network, goals: &[TermId], refuted: &[TermId], budget: &Budget) -> Vec<Option<usize>> {
-    let (mut proofs, cone) = (vec![None; goals.len()], network.cone(goals.iter().copied()));
+    let mut proofs = vec![None; goals.len()];
+    let cone = network.cone(goals.iter().copied());
     let is_beyond_it = |id: &TermId| network.is_partial(*id) || network.terms()[*id].sort.is_float();
     if goals.is_empty() || cone.iter().any(is_beyond_it) {
         return proofs;
@@ -61,7 +62,9 @@ pub(crate) fn refute(network: &Network, goals: &[TermId], refuted: &[TermId], bu
             let missed: Vec<TermId> = together.iter().map(|at| goals[*at]).collect();
             together.retain(|at| prover.excludes(goals[*at], k, Start::Anywhere, &missed, &lemmas));
             if together.len() == missed.len() {
-                together.drain(..).for_each(|at| proofs[at] = Some(k));
+                for at in together.drain(..) {
+                    proofs[at] = Some(k);
+                }
                 lemmas.extend(missed);
             }
         }
@@ -101,7 +104,9 @@ impl Prover<'_> {
         if size > LARGEST {
             return false;
         }
-        let (mut path, mut facts, mut before) = (Path::default(), Vec::new(), Vec::<TermId>::new());
+        let mut path = Path::default();
+        let mut facts = Vec::new();
+        let mut before = Vec::<TermId>::new();
         for step in 0..=last {
             let mut now = vec![network.first; network.terms().len()];
             for &id in &cone {
@@ -165,8 +170,10 @@ impl Path {
         {
             return self.term(Op::Int(only.low), sort);
         }
-        let (name, ty) = (String::new(), if sort == Sort::Bool { Type::Bool } else { Type::Integer });
-        let (origin, notation) = (Origin::Declared, Notation::Decimal);
+        let name = String::new();
+        let ty = if sort == Sort::Bool { Type::Bool } else { Type::Integer };
+        let origin = Origin::Declared;
+        let notation = Notation::Decimal;
         self.variables.push(Variable(Arc::new(VariableData {
             name,
             ty,

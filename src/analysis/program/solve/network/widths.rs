@@ -16,7 +16,8 @@ impl Network {
     /// The bits that constant divisors and factors can add to the least inputs that reach the goals, as in
     /// `x div 1000 div 1000 > 5`, or in `x > 1000 * y and y > 1000 * z`.
     pub(crate) fn scaling_bits(&self, goals: &[TermId]) -> u32 {
-        let (terms, mut cone) = (self.terms(), self.cone(goals.iter().copied()));
+        let terms = self.terms();
+        let mut cone = self.cone(goals.iter().copied());
         cone.retain(|id| terms[*id].sort == Sort::Exact && terms[*id].constant.is_none());
         let bits = |id: TermId| {
             terms[id].constant.map_or(0, |it| u128::BITS - it.key(Sort::Exact).unsigned_abs().leading_zeros())

@@ -24,11 +24,14 @@ impl TestGenerator<'_> {
         let (departures, Paths { are_complete, .. }) = self.departures(&mut monitors, &targets);
         let Monitors { network, instance, .. } = &mut monitors;
         // The flag `had_flipped` makes sure that a run negates at most one condition, at one step.
-        let (mut flips, mut has_flipped) = (vec![network.constant(false); injector.count()], network.flag());
-        let (had_flipped, mut attempts) = (has_flipped, Vec::new());
+        let mut flips = vec![network.constant(false); injector.count()];
+        let mut has_flipped = network.flag();
+        let had_flipped = has_flipped;
+        let mut attempts = Vec::new();
         for (&at, departure) in targets.iter().zip(departures) {
             let target = &coverage.targets[at];
-            let (chosen, is_free) = (network.choice(), network.not(has_flipped));
+            let chosen = network.choice();
+            let is_free = network.not(has_flipped);
             let is_flipped = network.all([chosen, is_free, departure]);
             has_flipped = network.or(has_flipped, is_flipped);
             attempts.push(network.once(is_flipped));

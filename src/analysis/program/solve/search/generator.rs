@@ -13,7 +13,7 @@ use crate::analysis::program::solve::effect_check::EffectChecker;
 use crate::analysis::program::solve::monitors::{Monitors, Paths};
 use crate::analysis::program::solve::query::{GoalOutcome, Query, Refutation};
 use crate::analysis::program::solve::scale::Grid;
-use crate::ir::program::{Halt, Machine, Sequence};
+use crate::ir::program::{InvalidStep, Machine, Sequence};
 use crate::ir::{Requirement, Sort, TermId};
 use crate::solver::model_checker::Runs;
 use crate::solver::{Budget, Shortfall};
@@ -133,7 +133,8 @@ impl<'s> TestGenerator<'s> {
     /// A step at which the test meets the observed target, and at which negating the condition changes an observed
     /// value.
     pub(crate) fn confirmed_step(&mut self, test: usize, at: usize) -> Option<usize> {
-        let (effect_checker, replay) = (self.effect_checker.as_mut()?, &self.replays[test]);
+        let effect_checker = self.effect_checker.as_mut()?;
+        let replay = &self.replays[test];
         replay.steps(at).next()?;
         *self.confirmed_steps.entry((test, at)).or_insert_with(|| effect_checker.confirmed_step(replay, at))
     }
@@ -205,7 +206,8 @@ impl<'s> TestGenerator<'s> {
         let (departures, Paths { are_complete, prophecies, .. }) = self.departures(&mut monitors, targets);
         let budget = &self.budget.share(LOCAL_SHARE);
         let query = Query { network: &monitors.network, instance: &monitors.instance, runs: Runs::Any, budget };
-        let (local, mut goals) = (query.solve_unbounded(&departures), Vec::new());
+        let local = query.solve_unbounded(&departures);
+        let mut goals = Vec::new();
         for ((&at, departure), outcome) in targets.iter().zip(departures).zip(local) {
             if matches!(outcome, Some(GoalOutcome::Refuted(_))) {
                 self.outcomes[at] = outcome;
@@ -257,7 +259,7 @@ impl<'s> TestGenerator<'s> {
                 match self.coverage.replay(test) {
                     Ok(replay) if replay.is_rounded => {}
                     Ok(replay) => self.replays.push(replay),
-                    Err((_, halt)) => self.outgrew_simulator |= matches!(halt, Halt::TooWide(_)),
+                    Err((_, invalid)) => self.outgrew_simulator |= matches!(invalid, InvalidStep::TooWide(_)),
                 }
             }
         }

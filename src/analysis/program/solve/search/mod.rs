@@ -17,7 +17,8 @@ use crate::solver::model_checker::Runs;
 impl<'s> TestGenerator<'s> {
     /// Runs every stage on the obligations that the `given` tests do not meet.
     pub(crate) fn run(coverage: &'s CoverageModel<'s>, given: Vec<Replay>, runs: Runs, options: &'s Options) -> Self {
-        let (mut search, count) = (Self::new(coverage, given, runs, options), coverage.targets.len());
+        let mut search = Self::new(coverage, given, runs, options);
+        let count = coverage.targets.len();
         let mut open = search.unmet((0..count).collect());
         search.done = count - open.len();
         options.report(search.done, count);

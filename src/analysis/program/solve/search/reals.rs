@@ -32,14 +32,16 @@ impl TestGenerator<'_> {
                 return;
             }
             let mut exact = self.retry(self.coverage, ModelEncoding::on(grid));
-            (exact.budget, exact.chooses_widths) = (self.budget.share(GRID_SHARE), grid != Grid::Every);
+            exact.budget = self.budget.share(GRID_SHARE);
+            exact.chooses_widths = grid != Grid::Every;
             exact.check_targets(&doubtful);
             self.add(&exact.replays.into_iter().map(|replay| replay.sequence).collect::<Vec<_>>());
             let runs_are_true = grid != Grid::Coarse && !exact.has_uninterpreted;
             for at in doubtful {
                 match exact.outcomes[at].take() {
                     Some(GoalOutcome::Refuted(it)) if !it.is_approximate && it.width.is_none() => {
-                        (self.outcomes[at], self.grids[at]) = (Some(GoalOutcome::Refuted(it)), Some(grid));
+                        self.outcomes[at] = Some(GoalOutcome::Refuted(it));
+                        self.grids[at] = Some(grid);
                     }
                     // This run over exact reals overturns any proof about floats, even if its inputs cannot be written
                     // as decimals.

@@ -97,7 +97,8 @@ impl TestGenerator<'_> {
     /// Sets of found tests such that any one from each, with the given tests, meets the target. A pair has a set for
     /// each half that no given test shows.
     fn demands(&self, at: usize) -> Vec<FixedBitSet> {
-        let (target, found) = (&self.coverage.targets[at], self.given..self.replays.len());
+        let target = &self.coverage.targets[at];
+        let found = self.given..self.replays.len();
         if let Requirement::Single(_) = target.objective.requirement {
             return vec![found.filter(|test| self.replays[*test].steps(at).next().is_some()).collect()];
         }

@@ -1,9 +1,12 @@
-//! One structure's mutants, and which of the study's tests show each.
+//! The kill matrix of one structure: which of the study's tests kill each of its mutants, under each oracle.
+//!
+//! An oracle is the set of variables whose values a test checks. The three are nested: the outputs, those with the
+//! locals that both structures have, and all variables.
 
 use fixedbitset::FixedBitSet;
 
+use super::results::{Oracle, Tally};
 use super::suites::{percent, union};
-use super::{Oracle, Tally};
 use crate::analysis::decision::Options;
 use crate::analysis::program::faults::{self, Fault, ProgramFault};
 use crate::analysis::program::oracles::Oracles;
@@ -21,16 +24,23 @@ pub(super) struct Setup<'p> {
     oracles: Oracles,
 }
 
-pub(super) struct Trial {
+#[derive(Clone, Copy, PartialEq)]
+struct Mutant {
+    class: ProgramFault,
+    /// Whether some test, of any suite or none, tells it from the original at the outputs, if that is known.
+    differs: Option<bool>,
+}
+
+pub(super) struct KillMatrix {
     /// The variables in each oracle.
     pub oracle_sizes: [usize; 3],
-    /// For each mutant its class, and whether it differs from the original, if that is known.
-    mutants: Vec<(ProgramFault, Option<bool>)>,
+    mutants: Vec<Mutant>,
     /// For each oracle and each test, the mutants that it shows.
     kills: [Vec<FixedBitSet>; 3],
 }
 
 impl<'p> Setup<'p> {
+    /// Draws `count` faults for the program. `other` is the same program in the other structure.
     pub(super) fn new(
         program: &'p Program,
         other: &Program,
@@ -38,7 +48,8 @@ impl<'p> Setup<'p> {
         count: usize,
         mut rng: Rng,
     ) -> Result<Self, Error> {
-        let (model, outputs) = (&program.0.model, observed(&program.0, options.observed.as_deref())?);
+        let model = &program.0.model;
+        let outputs = observed(&program.0, options.observed.as_deref())?;
         let theirs: hashbrown::HashSet<&str> = other.0.model.streams.iter().map(|it| it.variable.name()).collect();
         let is_inner =
             |id: &VarId| matches!(model.purpose(*id), Purpose::Local | Purpose::Output) && !outputs.contains(id);
@@ -54,13 +65,13 @@ impl<'p> Setup<'p> {
         options: &Options,
         experiment: &Experiment,
         done: &(dyn Fn() + Sync),
-    ) -> Result<Trial, Error> {
+    ) -> Result<KillMatrix, Error> {
         let mut kills = [(); 3].map(|()| vec![FixedBitSet::with_capacity(self.faults.len()); tests.len()]);
         let runs: Vec<Run> = tests.iter().map(|test| self.program.simulate(test)).collect::<Result<_, _>>()?;
         let results = experiment.map(&self.faults, |fault| {
             let mutant = Program::new(fault.seed(&self.program.0.model).0);
-            let seen: Vec<Option<usize>> =
-                self.oracles.sightings(&mutant.0, &runs).map(|it| Some(it?.oracle)).collect();
+            // For each test, the smallest oracle with which it kills the mutant.
+            let seen: Vec<Option<usize>> = self.oracles.kills(&mutant.0, &runs).map(|it| Some(it?.oracle)).collect();
             let differs = match seen.contains(&Some(0)) {
                 true => Some(true),
                 false => match distinguish(self.program, &mutant, options.observed.as_deref(), &options.budget())? {
@@ -70,22 +81,24 @@ impl<'p> Setup<'p> {
                 },
             };
             done();
-            Ok::<_, Error>(((fault.class, differs), seen))
+            Ok::<_, Error>((Mutant { class: fault.class, differs }, seen))
         });
         let mut mutants = Vec::new();
         for result in results {
             let (mutant, seen) = result?;
             for (test, smallest) in seen.into_iter().enumerate() {
-                kills.iter_mut().skip(smallest.unwrap_or(usize::MAX)).for_each(|it| it[test].insert(mutants.len()));
+                for it in kills.iter_mut().skip(smallest.unwrap_or(usize::MAX)) {
+                    it[test].insert(mutants.len());
+                }
             }
             mutants.push(mutant);
         }
         let oracle_sizes = [1, 2, 3].map(|count| self.oracles.0[..count].iter().map(Vec::len).sum());
-        Ok(Trial { oracle_sizes, mutants, kills })
+        Ok(KillMatrix { oracle_sizes, mutants, kills })
     }
 }
 
-impl Trial {
+impl KillMatrix {
     /// The percentage of the mutants of these classes that the tests show, among those that are known to differ.
     pub(super) fn found(
         &self,
@@ -93,13 +106,13 @@ impl Trial {
         oracle: Oracle,
         classes: &[ProgramFault],
     ) -> Option<f64> {
-        let counts = |at: &usize| self.mutants[*at].1 == Some(true) && classes.contains(&self.mutants[*at].0);
+        let counts = |at: &usize| self.mutants[*at].differs == Some(true) && classes.contains(&self.mutants[*at].class);
         percent(&union(&self.kills[oracle as usize], tests), &(0..self.mutants.len()).filter(counts).collect())
     }
 
     pub(super) fn tallies(&self) -> Vec<Tally> {
         let tally = |class| {
-            let count = |differs| self.mutants.iter().filter(|it| **it == (class, differs)).count();
+            let count = |differs| self.mutants.iter().filter(|it| **it == Mutant { class, differs }).count();
             Tally { class, distinct: count(Some(true)), equivalent: count(Some(false)), undecided: count(None) }
         };
         ProgramFault::RAJAN.into_iter().chain(ProgramFault::KANDL).map(tally).collect()
