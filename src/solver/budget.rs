@@ -1,19 +1,28 @@
-//! Limits on work. They count steps, not seconds, so that the same input always gives the same result.
+//! Limits on work, the time limit, and cancellation.
+//!
+//! Budgets count steps, not seconds, so that the same input always gives the same result. Each method has a *standard*
+//! budget, which the user's *effort* multiplies. A *quick* method is one that normally ends within microseconds, such
+//! as a truth table or a short local search.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::support::limits::{DNF_CONDITIONS, DNF_LITERALS, DNF_NODES};
+#[cfg(test)]
+use super::injector::{BudgetInjector, Injection};
+use super::shortfall::Shortfall;
 
 /// How long the quick methods go on after the time limit, so that one hard obligation does not cost the easy ones their
-/// verdicts. They get the steps in any case, which keeps a small decision's verdicts the same on a busy machine.
+/// verdicts.
 pub(crate) const GRACE: Duration = Duration::from_millis(100);
+
+/// The steps that quick methods get after the time limit however long they take. This keeps a small decision's verdicts
+/// the same on a busy machine.
 const GRACE_STEPS: u64 = 100;
 
 /// Stops an analysis from another thread. What was not decided by then is unknown.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>, #[cfg(test)] pub(crate) Arc<super::injector::BudgetInjector>);
+pub struct Cancel(Arc<AtomicBool>, #[cfg(test)] pub(crate) Arc<BudgetInjector>);
 
 impl Cancel {
     /// A switch that is off. Its clones are the same switch.
@@ -30,43 +39,12 @@ impl Cancel {
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
-}
 
-/// What ran out before a question was answered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
-#[non_exhaustive]
-pub enum Shortfall {
-    /// The SAT solver's budget of work.
-    #[error("the search budget ran out; raise the effort, or narrow the variables' ranges")]
-    Search,
-    /// The budget of BDD nodes.
-    #[error("the BDD budget ran out; raise the effort")]
-    Nodes,
-    /// The budget of memory for circuits.
-    #[error("the memory budget ran out; raise the effort, or use narrower types")]
-    Memory,
-    /// The time limit.
-    #[error("the time limit passed; raise the timeout")]
-    Time,
-    /// The caller cancelled.
-    #[error("the analysis was cancelled")]
-    Cancelled,
-    /// A witness was found, but the plain evaluator did not confirm it. This is a fault in this crate.
-    #[error("a witness failed its replay, which is a fault in mcdc; please report it with this input")]
-    Replay,
-    /// The DNF has more than 64 conditions or 512 literals, or needs a BDD of more than 20,000 nodes. No effort raises
-    /// these limits.
-    #[error(
-        "the DNF that MUMCUT needs is past its limit of {DNF_CONDITIONS} conditions, {DNF_LITERALS} literals or \
-         {DNF_NODES} BDD nodes"
-    )]
-    Dnf,
-    /// A model's constants call for wider integers than can be searched. No effort widens them.
-    #[error("the model's constants call for wider integers than can be searched")]
-    Width,
-    /// A model's exact reals behave otherwise than the floats or decimals with which tests are sought.
-    #[error("it depends on rounding: no test in decimals and no proof was found for exact reals")]
-    Rounding,
+    /// A switch that carries an injection to every budget that is made with it.
+    #[cfg(test)]
+    pub(crate) fn injecting(injection: Injection) -> Self {
+        Self(Arc::default(), Arc::new(BudgetInjector::new(injection)))
+    }
 }
 
 /// A time limit whose clock is running. Its clones share one period of grace.
@@ -76,6 +54,7 @@ pub(crate) struct Deadline {
     grace: Arc<Grace>,
 }
 
+/// How much of the period of grace is used: when the first late step came, and how many there have been.
 #[derive(Debug, Default)]
 struct Grace {
     start: OnceLock<Instant>,
@@ -122,12 +101,12 @@ impl Budget {
         self.deadline.as_ref().map(|deadline| deadline.end.saturating_duration_since(Instant::now()))
     }
 
-    /// The same limits of time, with this share of the work.
+    /// The same time limit and switch, with this fraction of the effort.
     pub(crate) fn share(&self, share: f64) -> Self {
         Self { effort: self.effort * share, ..self.clone() }
     }
 
-    /// A limit that is `standard` at the default effort.
+    /// A method's budget: `standard` times the effort.
     #[cfg_attr(test, track_caller)]
     pub(crate) fn scaled(&self, standard: u64) -> u64 {
         #[cfg(test)]
@@ -139,11 +118,11 @@ impl Budget {
 
     /// Fails once the caller has cancelled, or the grace after the time limit is over. Quick methods ask only this.
     pub(crate) fn check_quick(&self) -> Result<(), Shortfall> {
-        self.check_switch()?;
+        self.check_cancelled()?;
         if self.deadline.as_ref().is_some_and(Deadline::refuses_quick_step) { Err(Shortfall::Time) } else { Ok(()) }
     }
 
-    fn check_switch(&self) -> Result<(), Shortfall> {
+    fn check_cancelled(&self) -> Result<(), Shortfall> {
         #[cfg(test)]
         self.cancel.iter().try_for_each(|it| it.1.poll(Shortfall::Cancelled))?;
         if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) { Err(Shortfall::Cancelled) } else { Ok(()) }
@@ -161,7 +140,7 @@ impl Budget {
 
     /// Fails once the caller has cancelled or the time limit has passed. Whatever can run long asks this often.
     pub(crate) fn check(&self) -> Result<(), Shortfall> {
-        self.check_switch()?;
+        self.check_cancelled()?;
         #[cfg(test)]
         self.cancel.iter().try_for_each(|it| it.1.poll(Shortfall::Time))?;
         if self.time_left() == Some(Duration::ZERO) { Err(Shortfall::Time) } else { Ok(()) }

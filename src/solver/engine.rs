@@ -1,82 +1,105 @@
-//! Finds inputs that make given gates true, or proves that there are none.
+//! Finds inputs that make given gates of a decision's circuit true, or proves that there are none.
+//!
+//! This is the lazy SMT loop, or "lemmas on demand":
+//!
+//! 1. Find a model of the gates in the Boolean abstraction, in which each atom (such as `a < b`) is just a gate.
+//! 2. *Justify* it: keep only the atoms that are needed to make the gates true.
+//! 3. Ask the theory for inputs that give those atoms their values. If there are some, they are the answer.
+//! 4. Otherwise negate the theory's unsat core, keep that as a theory lemma, and go back to 1.
+//!
+//! For `a < b && b < c && c < a` the first model makes all three atoms true. The theory refutes that, and with the lemma
+//! no model is left. Lemmas hold for every input, so they serve all later questions too.
+//!
+//! "There are none" is said only with a proof. If the theory cannot decide a model, a few others are tried, and if
+//! none of them gives inputs the result is a [`Shortfall`].
 
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::atoms::{Atoms, BoolSignal};
-use super::budget::{Budget, Shortfall};
-use super::circuit::{Circuit, Gate, Node};
-use super::flow::Flow;
-use super::points::PointGates;
-use super::space::{Layout, Space};
+use super::aig::{Circuit, Gate, Node};
+use super::budget::Budget;
+use super::encode::{Atoms, BoolSignal, Flow, PointGates};
+use super::region::{OrderHints, Region};
+use super::shortfall::Shortfall;
 use super::theory::{Answer, Constraint, Domain, Theory};
 use crate::ir::{
     ConditionId, KeyRange, KeySet, Number, Pair, Quantity, Requirement, Role, Shape, Single, TermId, Trace, VarId,
 };
 
-/// Lemmas that one question may learn.
+/// The theory lemmas that one question may learn.
 const LEMMAS: u64 = 5_000;
 
-/// After this many, half of the wishes are given up: they are what keeps leading to choices that no input gives.
-const LEMMAS_PER_WISH_LIST: u64 = 24;
+/// After this many lemmas, half of the soft constraints are dropped, since they keep leading to spurious models.
+const LEMMAS_PER_HALVING: u64 = 24;
 
-/// Choices of atoms that the theory may fail to decide before the question is given up.
-const DETOURS: usize = 12;
+/// The models that the theory may fail to decide before the question is given up.
+const MOST_UNDECIDED: usize = 12;
 
-/// Inputs, or a proof that there are none, or neither.
+/// `Ok(Some(_))` is a solution, `Ok(None)` a proof that there is none, and `Err(_)` says what ran out before either.
 pub(crate) type SearchResult<T = Vec<Number>> = Result<Option<T>, Shortfall>;
 
-/// Circuit inputs that turn parts of the problem on. With all of them true, the problem is the real one.
+/// Circuit inputs that each turn one part of the problem on. With all of them true, the problem is the real one. When
+/// they are assumed, an unsat core names the parts that a refutation needs.
 pub(crate) struct Selectors {
     /// While one is false, its condition is a free Boolean.
     pub conditions: Vec<Gate>,
+    /// While one is false, its assumption need not hold.
     pub assumptions: Vec<Gate>,
     /// While it is false, an undefined condition may be evaluated, and has either value.
     pub ban_on_undefined: Gate,
 }
 
-/// What the theory says of one choice of atoms.
-pub(super) enum Realised {
+/// What the theory says of one Boolean model.
+pub(super) enum TheoryCheck {
+    /// These values of the variables attain it.
     Inputs(Vec<Number>),
-    /// No input gives it, and a new lemma says so.
-    Excluded,
-    /// The gate is true at this choice.
+    /// No input attains it, and a new lemma says so.
+    Refuted,
+    /// The theory ran out. The gate is the conjunction of the atoms that it was asked about, for the caller to block.
     Undecided(Gate, Shortfall),
 }
 
+/// The solver for one decision. Callers build gates in `circuit` from those of `flow`, and ask [`find`](Self::find).
 pub(crate) struct Engine<'d> {
     pub shape: &'d Shape,
     pub budget: &'d Budget,
     pub circuit: Circuit,
+    /// The gates of the decision's outcome and of its conditions' roles.
     pub flow: Flow,
-    /// The assumptions hold.
+    /// True where the decision's assumptions hold.
     pub allowed: Gate,
-    /// The assumptions hold, and nothing undefined is evaluated.
+    /// True for the inputs that count as tests: the assumptions hold, and nothing undefined is evaluated.
     pub valid: Gate,
     pub(super) atoms: Atoms,
-    /// Facts about the atoms that hold for every input.
+    /// The theory lemmas learnt so far: clauses over the atoms that hold for every input.
     pub(super) lemmas: Vec<Gate>,
-    /// `valid` and all lemmas.
+    /// The conjunction of `valid` and all lemmas.
     pub(super) known: Gate,
     theory: Theory<'d>,
-    space: Space<'d>,
-    idle_inputs: Vec<Number>,
+    /// The Boolean models of the current question.
+    region: Region<'d>,
+    /// The value of each variable in a test that does not constrain it.
+    default_inputs: Vec<Number>,
     /// For each condition, the gates that say it is not evaluated as true, and not as false. Made on first use.
     agreements: Vec<[Gate; 2]>,
     points: PointGates,
-    /// For each condition, whether it has its real meaning. Empty without switches.
+    /// For each condition, the gate that says it has its real meaning. It is empty unless there are selectors.
     is_real: Vec<Gate>,
-    /// The value of each circuit node at the chosen point.
+    /// The current model, as the value of each circuit node.
     values: Vec<bool>,
+    /// The nodes that `justify` has visited.
     justified: Vec<bool>,
+    /// The gates that `justify` has yet to account for.
     pending: Vec<Gate>,
-    /// The atoms that justify the chosen point, and what each says.
+    /// The atoms that justify the current model, each with the sign that makes it true.
     literals: SmallVec<[Gate; 8]>,
+    /// What each of `literals` means to the theory.
     constraints: Vec<Constraint>,
 }
 
-/// The readings that the requirements ask about.
+/// The atoms that the requirements ask about besides the decision's own, such as `x == 11` for the boundary of
+/// `x > 10`. They must be known before the circuit is built.
 pub(crate) fn probes<'n>(
     shape: &Shape,
     requirements: impl IntoIterator<Item = &'n Requirement>,
@@ -90,7 +113,8 @@ pub(crate) fn probes<'n>(
 }
 
 impl<'d> Engine<'d> {
-    /// An engine that can answer questions about these requirements, and about any that read no gauge.
+    /// An engine for these requirements. It also serves any other that does not ask where the operands of a comparison
+    /// lie.
     pub(crate) fn new<'n>(
         shape: &'d Shape,
         requirements: impl IntoIterator<Item = &'n Requirement>,
@@ -110,6 +134,7 @@ impl<'d> Engine<'d> {
         Self::probing(shape, probes(shape, requirements), domains, budget)
     }
 
+    /// As `within`, given the further atoms that questions will need.
     pub(super) fn probing(
         shape: &'d Shape,
         probes: impl Iterator<Item = (Quantity, KeyRange)>,
@@ -129,7 +154,7 @@ impl<'d> Engine<'d> {
         let allowed = circuit.all(signals.flat_map(|signal| [signal.defined, signal.value]));
         let safe = flow.safe(&mut circuit);
         let valid = circuit.and(safe, allowed);
-        let idle_inputs = (0..data.variables.len()).map(|index| theory.idle_value(VarId::new(index))).collect();
+        let default_inputs = (0..data.variables.len()).map(|index| theory.default_value(VarId::new(index))).collect();
         Self {
             shape,
             budget,
@@ -141,8 +166,8 @@ impl<'d> Engine<'d> {
             lemmas: Vec::new(),
             known: valid,
             theory,
-            space: Space::new(budget),
-            idle_inputs,
+            region: Region::new(budget),
+            default_inputs,
             agreements: Vec::new(),
             points: PointGates::default(),
             is_real: Vec::new(),
@@ -154,36 +179,36 @@ impl<'d> Engine<'d> {
         }
     }
 
-    /// Makes each condition, each assumption and the ban on undefined behaviour optional. No question may have been
-    /// asked yet.
+    /// Puts each condition, each assumption and the ban on undefined behaviour under a selector. No question may have
+    /// been asked yet.
     pub(crate) fn add_selectors(&mut self) -> Selectors {
         let circuit = &mut self.circuit;
-        let mut switches =
+        let mut selectors =
             Selectors { conditions: Vec::new(), assumptions: Vec::new(), ban_on_undefined: circuit.input() };
         let mut signals = Vec::new();
         for real in self.flow.conditions() {
-            let (switch, free) = (circuit.input(), circuit.input());
-            let is_real = circuit.and(switch, real.defined);
-            let fails = circuit.all([switches.ban_on_undefined, switch, !real.defined]);
+            let (selector, free) = (circuit.input(), circuit.input());
+            let is_real = circuit.and(selector, real.defined);
+            let fails = circuit.all([selectors.ban_on_undefined, selector, !real.defined]);
             signals.push(BoolSignal { value: circuit.mux(is_real, real.value, free), defined: !fails });
-            switches.conditions.push(switch);
+            selectors.conditions.push(selector);
             self.is_real.push(is_real);
         }
         self.flow = Flow::new(circuit, self.shape, signals.into_iter());
         self.allowed = Gate::TRUE;
         for assumption in &self.shape.data().assumptions {
-            let (switch, signal) = (circuit.input(), self.atoms.signal(assumption.term));
+            let (selector, signal) = (circuit.input(), self.atoms.signal(assumption.term));
             let excused = circuit.or(signal.value, !signal.defined);
-            let fails = circuit.and(switches.ban_on_undefined, !signal.defined);
+            let fails = circuit.and(selectors.ban_on_undefined, !signal.defined);
             let holds = circuit.and(excused, !fails);
-            let holds = circuit.or(!switch, holds);
+            let holds = circuit.or(!selector, holds);
             self.allowed = circuit.and(self.allowed, holds);
-            switches.assumptions.push(switch);
+            selectors.assumptions.push(selector);
         }
         let safe = self.flow.safe(circuit);
         self.valid = circuit.and(safe, self.allowed);
         self.known = self.valid;
-        switches
+        selectors
     }
 
     /// Lets inputs that evaluate something undefined count as tests too.
@@ -226,6 +251,7 @@ impl<'d> Engine<'d> {
         self.atoms.signal(mutant).value
     }
 
+    /// The gate that is true in the tests in which the condition has this role.
     pub(crate) fn role(&mut self, condition: ConditionId, role: Role) -> Gate {
         let gates = *self.flow.of(condition);
         match role {
@@ -240,7 +266,8 @@ impl<'d> Engine<'d> {
         trace.shown().map(|(id, value)| self.flow.of(id).value.is(value)).collect()
     }
 
-    /// Gates that are all true in the tests that make a pair with this one, which is its half `side`.
+    /// Gates that are all true just in the tests that complete the pair, given the trace of the test in which the pair's
+    /// condition has the value `side`.
     pub(crate) fn partners(&mut self, pair: &Pair, side: bool, trace: &Trace) -> Vec<Gate> {
         if self.agreements.is_empty() {
             let agreements = self.flow.conditions().iter().map(|condition| {
@@ -255,115 +282,124 @@ impl<'d> Engine<'d> {
             .collect()
     }
 
-    /// How often the theory has refuted a choice of atoms.
+    /// How often the theory has refuted a Boolean model.
     pub(crate) fn lemma_count(&self) -> usize {
         self.lemmas.len()
     }
 
-    /// A range that holds every value of the term.
+    /// A range that holds the key of every number that the term can be, or `None` if it is never a number.
     pub(crate) fn bounds(&mut self, term: TermId) -> Option<KeyRange> {
-        let mut readings = self.theory.quantity_values(Quantity::of(term));
-        readings.keep(KeyRange::ORDERED);
-        Some(KeyRange::new(readings.ranges().first()?.low, readings.ranges().last()?.high))
+        let mut possible = self.theory.quantity_values(Quantity::of(term));
+        possible.keep(KeyRange::ORDERED);
+        Some(KeyRange::new(possible.ranges().first()?.low, possible.ranges().last()?.high))
     }
 
-    /// Starts a region that holds every test in which the gates are true. It may hold more, so only "false" is proved.
+    /// Makes the Boolean models of the gates the current region, and says whether there are any. The theory is not
+    /// asked, so "false" proves that no test makes the gates true, but "true" proves nothing.
     pub(crate) fn open(&mut self, gates: &[Gate]) -> Result<bool, Shortfall> {
         let roots = [self.flow.outcome, self.allowed];
-        self.space.open(Layout { circuit: &self.circuit, groups: self.atoms.groups(), roots }, self.known, gates)
+        self.region.open(OrderHints { circuit: &self.circuit, groups: self.atoms.groups(), roots }, self.known, gates)
     }
 
-    /// Whether it is proved that the gate is false throughout the open region.
+    /// Whether it is proved that the gate is false throughout the region of the last [`open`](Self::open).
     pub(crate) fn excludes(&mut self, gate: Gate) -> bool {
-        self.space.admits(&self.circuit, gate, false) == Ok(false)
+        self.region.admits(&self.circuit, gate, false) == Ok(false)
     }
 
-    /// A test in which all of `required` are true, and of `wanted`, taken in order, each that still can be.
-    pub(crate) fn find(&mut self, required: &[Gate], mut wanted: &[Gate]) -> SearchResult {
+    /// The inputs of a test in which all of `required` are true. The `soft` constraints are added greedily, in order:
+    /// each is made true if it still can be. They have no bearing on whether there is a test.
+    pub(crate) fn find(&mut self, required: &[Gate], mut soft: &[Gate]) -> SearchResult {
         let mut gates = Cow::Borrowed(required);
-        let mut doubt = None;
+        let mut undecided = None;
         for round in 0..=self.budget.scaled(LEMMAS) {
-            if round > 0 && round.is_multiple_of(LEMMAS_PER_WISH_LIST) {
-                wanted = &wanted[..wanted.len() / 2];
+            if round > 0 && round.is_multiple_of(LEMMAS_PER_HALVING) {
+                soft = &soft[..soft.len() / 2];
             }
             if !self.open(&gates)? {
-                return doubt.map_or(Ok(None), Err);
+                // If an undecided model was blocked on the way, running out of models proves nothing.
+                return undecided.map_or(Ok(None), Err);
             }
-            for gate in wanted {
-                // A wish that is too hard to decide is simply not granted.
-                if self.space.admits(&self.circuit, *gate, true).is_err() {
+            for gate in soft {
+                // A soft constraint that is too hard to decide is left out, with those after it.
+                if self.region.admits(&self.circuit, *gate, true).is_err() {
                     break;
                 }
             }
             self.pending.clear();
             self.pending.push(self.valid);
-            self.space.gates()[1..].iter().rev().for_each(|gate| self.pending.push(*gate));
+            // The region's first gate is `known`. Its lemmas hold for every input, so only `valid` needs justifying.
+            self.region.gates()[1..].iter().rev().for_each(|gate| self.pending.push(*gate));
             if self.flow.has_flips() {
                 self.prefer_defined();
             }
-            self.space.pick(&self.circuit, &mut self.values);
-            match self.realise_pending(false) {
-                Realised::Inputs(inputs) => return Ok(Some(inputs)),
-                Realised::Excluded if self.lemmas.len().is_multiple_of(64) => self.budget.check()?,
-                Realised::Excluded => {}
-                Realised::Undecided(..) if !wanted.is_empty() => wanted = &[],
-                Realised::Undecided(_, shortfall) if gates.len() >= required.len() + DETOURS => return Err(shortfall),
-                Realised::Undecided(choice, shortfall) => {
-                    gates.to_mut().push(!choice);
-                    doubt = Some(shortfall);
+            self.region.pick(&self.circuit, &mut self.values);
+            match self.check_pending(false) {
+                TheoryCheck::Inputs(inputs) => return Ok(Some(inputs)),
+                TheoryCheck::Refuted if self.lemmas.len().is_multiple_of(64) => self.budget.check()?,
+                TheoryCheck::Refuted => {}
+                TheoryCheck::Undecided(..) if !soft.is_empty() => soft = &[],
+                TheoryCheck::Undecided(_, shortfall) if gates.len() >= required.len() + MOST_UNDECIDED => {
+                    return Err(shortfall);
+                }
+                TheoryCheck::Undecided(cube, shortfall) => {
+                    gates.to_mut().push(!cube);
+                    undecided = Some(shortfall);
                 }
             }
         }
         Err(Shortfall::Search)
     }
 
-    /// An undefined condition that is skipped lets another flip, but a test should not rest on that if it need not.
+    /// Makes each condition defined where it still can be. A skipped, undefined condition may have either value and so
+    /// lets another flip the decision, but a test should not rest on that if it need not.
     fn prefer_defined(&mut self) {
         for condition in self.flow.conditions().iter().filter(|condition| condition.defined != Gate::TRUE) {
-            if self.space.admits(&self.circuit, condition.defined, true).is_err() {
+            if self.region.admits(&self.circuit, condition.defined, true).is_err() {
                 break;
             }
         }
     }
 
-    /// Makes `point` the choice of atoms that `realise` works on.
-    pub(super) fn choose(&mut self, point: &[bool]) {
+    /// Makes these values of the circuit's inputs the current model.
+    pub(super) fn set_model(&mut self, point: &[bool]) {
         self.circuit.simulate(|input| point[input], &mut self.values);
     }
 
-    /// Looks for a valid test in which those of `gates` that are true at the chosen point are true, and which, if
-    /// asked, has the point's condition vector.
-    pub(super) fn realise(&mut self, gates: &[Gate], whole_vector: bool) -> Realised {
+    /// Asks the theory for a valid test that keeps true each of `gates` that is true in the current model. With
+    /// `whole_vector`, the test must also give each evaluated condition the value that it has in the model.
+    pub(super) fn check_theory(&mut self, gates: &[Gate], whole_vector: bool) -> TheoryCheck {
         self.pending.clear();
         self.pending.push(self.valid);
         self.pending.extend(gates.iter().rev().filter(|gate| self.values[gate.node()] != gate.is_negated()));
-        self.realise_pending(whole_vector)
+        self.check_pending(whole_vector)
     }
 
-    fn realise_pending(&mut self, whole_vector: bool) -> Realised {
+    /// Steps 2 to 4 of the loop, for the gates in `pending`.
+    fn check_pending(&mut self, whole_vector: bool) -> TheoryCheck {
         self.justify(whole_vector);
-        let mut inputs = self.idle_inputs.clone();
+        let mut inputs = self.default_inputs.clone();
         match self.theory.solve(&self.constraints, &mut inputs) {
             Answer::Satisfied => {
                 // A C function's floats may be NaN although nobody has asked for tests with it.
                 if self.shape.data().provenance.is_some() {
                     self.theory.prefer_finite(&self.constraints, &mut inputs);
                 }
-                Realised::Inputs(inputs)
+                TheoryCheck::Inputs(inputs)
             }
             Answer::Refuted(core) => {
                 let lemma = !self.circuit.all(core.into_iter().map(|position| self.literals[position]));
                 self.lemmas.push(lemma);
                 self.known = self.circuit.and(self.known, lemma);
-                Realised::Excluded
+                TheoryCheck::Refuted
             }
             Answer::Unknown(shortfall) => {
-                Realised::Undecided(self.circuit.all(self.literals.iter().copied()), shortfall)
+                TheoryCheck::Undecided(self.circuit.all(self.literals.iter().copied()), shortfall)
             }
         }
     }
 
-    /// Lists atoms, with the values that they have at the chosen point, that are enough to make the pending gates true.
+    /// Fills `literals` and `constraints` with atoms whose values in the current model are enough to make the pending
+    /// gates true. Fewer atoms make the theory's work easier, and its lemmas stronger.
     fn justify(&mut self, whole_vector: bool) {
         let values = &self.values[..];
         let value = |gate: Gate| values[gate.node()] != gate.is_negated();

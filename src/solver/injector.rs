@@ -1,22 +1,26 @@
-//! Lets a test starve one budget, or stop a run at a chosen step. It travels inside a [`Cancel`].
+//! Fault injection for budgets, in tests only: starves one budget, or stops a run at a chosen step.
+//!
+//! The injector travels inside the cancellation switch, because that already reaches every budget.
 
 use std::collections::BTreeSet;
 use std::panic::Location;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
-use super::{Cancel, Shortfall};
+use super::shortfall::Shortfall;
 
-/// A budget: where it is asked for, and its standard size.
+/// Identifies one budget: the place in the code that asks for it, and its standard size.
 pub(crate) type Site = (&'static Location<'static>, u64);
 
+/// The one fault that a run suffers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Injection {
+    /// No fault. The injector only records which budgets are asked for.
     #[default]
     Nowhere,
-    /// This budget gets this much.
+    /// The budget at this site is cut to this size.
     Budget(Site, u64),
-    /// The caller cancels, or the time limit passes, after it has been asked about this often.
+    /// The caller cancels, or the time limit passes, once the run has polled for that this many times.
     Stop(Shortfall, u64),
 }
 
@@ -24,14 +28,13 @@ pub(crate) enum Injection {
 pub(crate) struct BudgetInjector {
     injection: Injection,
     sites: Mutex<BTreeSet<Site>>,
+    /// How often the run has polled for cancellation, and for the time limit.
     polls: [AtomicU64; 2],
 }
 
 impl BudgetInjector {
-    pub(crate) fn switch(injection: Injection) -> Cancel {
-        let mut switch = Cancel::new();
-        switch.1 = Arc::new(Self { injection, ..Self::default() });
-        switch
+    pub(super) fn new(injection: Injection) -> Self {
+        Self { injection, ..Self::default() }
     }
 
     /// The budgets that were asked for.
@@ -44,6 +47,7 @@ impl BudgetInjector {
         &self.polls[usize::from(cause == Shortfall::Time)]
     }
 
+    /// The size that replaces this budget's own, if it is the one to starve.
     pub(super) fn grant(&self, caller: &'static Location<'static>, standard: u64) -> Option<u64> {
         match self.injection {
             Injection::Budget(site, little) => return (site == (caller, standard)).then_some(little),
@@ -53,6 +57,7 @@ impl BudgetInjector {
         None
     }
 
+    /// Counts a poll, and fails if the run is to stop here.
     pub(super) fn poll(&self, cause: Shortfall) -> Result<(), Shortfall> {
         let earlier = self.polls(cause).fetch_add(1, Ordering::Relaxed);
         match self.injection {

@@ -1,49 +1,49 @@
 //! Decides which combinations of conditions some input attains, and finds such inputs.
 //!
-//! There are two levels. The Boolean one sees a circuit over atoms, as truth tables, BDDs or clauses. When it has
-//! chosen values for the atoms, `theory` finds inputs that give them, or a reason why none do, which is kept as a
-//! lemma.
+//! It is a lazy SMT solver. The Boolean level sees a circuit over *atoms*, such as `x > 10`, and finds a model of it.
+//! The theory then finds inputs that give the atoms those values, or an unsat core, which becomes a theory lemma.
+//! `engine` holds that loop, and is the place to start reading.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `budget`, `shortfall` | the limits on work, and which of them ran out |
+//! | `aig` | circuits, as and-inverter graphs with XOR and multiplexer nodes |
+//! | `sat`, `bdd` | a SAT solver and BDDs, both of which read circuits |
+//! | `region` | a conjunction of gates, held as a truth table, a BDD or SAT assumptions |
+//! | `theory` | the solver for conjunctions of constraints on integers and floats |
+//! | `encode` | the circuit of a decision |
+//! | `engine` | the loop between `region` and `theory` |
+//! | `queries` | questions about several tests, or two decisions |
+//! | `model_checker` | reachability in circuits with latches |
+//! | `set_cover` | the fewest tests of a pool that meet given goals |
 
-mod atoms;
+mod aig;
+mod bdd;
 mod budget;
-mod circuit;
-mod composition;
-mod coupling;
-mod diagram;
-mod diagrams;
+mod encode;
 mod engine;
-mod flow;
 #[cfg(test)]
 pub(crate) mod injector;
-mod inquiry;
-mod miter;
 #[cfg(feature = "lustre")]
 pub(crate) mod model_checker;
-mod order;
-mod points;
-mod primes;
+mod queries;
+mod region;
 mod sat;
 pub(crate) mod set_cover;
-mod space;
+mod shortfall;
 pub(crate) mod theory;
-mod ties;
-mod vectors;
 
-pub(crate) use atoms::BoolSignal;
+pub(crate) use aig::{Circuit, Gate, Node};
+#[cfg(feature = "report")]
+pub(crate) use bdd::Branch;
+pub use bdd::Diagram;
+pub(crate) use bdd::prime_cover;
+pub use budget::Cancel;
 #[cfg(feature = "report")]
 pub(crate) use budget::GRACE;
 pub(crate) use budget::{Budget, Deadline};
-pub use budget::{Cancel, Shortfall};
-pub(crate) use circuit::{Circuit, Gate, Node};
-pub(crate) use composition::{Projection, SelfComposition};
-pub(crate) use coupling::Coupling;
-#[cfg(feature = "report")]
-pub(crate) use diagram::Branch;
-pub use diagram::Diagram;
+pub(crate) use encode::{BoolSignal, Flow};
 pub(crate) use engine::{Engine, SearchResult, Selectors, probes};
-pub(crate) use flow::Flow;
-pub(crate) use inquiry::{Reply, RequirementSolver};
-pub(crate) use miter::Miter;
-pub(crate) use primes::prime_cover;
+pub(crate) use queries::{Coupling, Miter, PairWalk, Projection, Reply, RequirementSolver, SelfComposition, VectorSet};
 pub(crate) use sat::{Lit, Sat, TseitinEncoding};
-pub(crate) use vectors::{PairWalk, VectorSet};
+pub use shortfall::Shortfall;

@@ -12,8 +12,8 @@ mod programs;
 use std::sync::atomic::Ordering;
 
 use self::answers::Answers;
-use crate::solver::injector::{BudgetInjector, Injection};
-use crate::{Options, Shortfall};
+use crate::solver::injector::Injection;
+use crate::{Cancel, Options, Shortfall};
 
 const STOPS: u64 = 24;
 
@@ -23,11 +23,11 @@ struct Sweep([usize; 4]);
 
 impl Sweep {
     fn run(&mut self, name: &str, options: &Options, ask: impl Fn(&Options) -> Answers) {
-        let watcher = BudgetInjector::switch(Injection::Nowhere);
+        let watcher = Cancel::injecting(Injection::Nowhere);
         let full = ask(&options.clone().cancel(&watcher));
         assert!(full.is_complete(), "{name}: the full run must settle everything: {full:?}");
         let mut compare = |kind: usize, injection: Injection, effort: f64| {
-            let limited = ask(&options.clone().effort(effort).cancel(&BudgetInjector::switch(injection)));
+            let limited = ask(&options.clone().effort(effort).cancel(&Cancel::injecting(injection)));
             limited.check_against(&full, &format!("{name}, {injection:?}, effort {effort}"));
             self.0[kind] += usize::from(!limited.is_complete());
         };

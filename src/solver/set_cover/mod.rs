@@ -1,42 +1,41 @@
-//! The fewest columns that hit every one of some sets of columns.
+//! Unicost set cover, in its hitting-set form: the fewest *columns* such that each of some *sets* contains one of them.
 //!
-//! Dominated sets and columns go first. A Lagrangian relaxation then gives the bound, and a local search works down
-//! towards it.
+//! For callers a column is a test, and a set holds the tests that meet one goal. The cover that is returned always hits
+//! every set, and the lower bound always holds; the cover is proved smallest only if the two meet.
+//!
+//! Dominated sets and columns are removed first. A Lagrangian relaxation then gives the bound, and a local search works
+//! down towards it.
 
 mod bound;
+mod matrix;
 mod search;
 
 use fixedbitset::FixedBitSet;
 
+use self::matrix::Matrix;
 use crate::solver::Budget;
 
 /// The comparisons of two sets that one pass of reduction may make.
 const COMPARISONS: u64 = 50_000_000;
 
 pub(crate) struct SetCover {
+    /// Columns that together hit every set.
     pub columns: Vec<usize>,
-    /// No fewer of these columns hit every set.
+    /// No cover has fewer columns.
     pub lower_bound: usize,
-}
-
-/// The same incidences, from both sides.
-struct Matrix {
-    /// The columns of each set.
-    sets: Vec<Vec<u32>>,
-    /// The sets of each column.
-    columns: Vec<Vec<u32>>,
 }
 
 /// No set may be empty. The search stops once it has `enough` columns or fewer.
 pub(crate) fn smallest_cover(sets: &[&FixedBitSet], enough: usize, budget: &Budget) -> SetCover {
     let mut sets: Vec<FixedBitSet> = least_sets(sets, budget).into_iter().map(|at| sets[at].clone()).collect();
-    let mut names: Vec<usize> = (0..sets.iter().map(FixedBitSet::len).max().unwrap_or(0)).collect();
+    // The caller's number for each column that is left.
+    let mut original: Vec<usize> = (0..sets.iter().map(FixedBitSet::len).max().unwrap_or(0)).collect();
     let columns = loop {
-        let mut columns = transposed(&sets, names.len());
+        let mut columns = transposed(&sets, original.len());
         // A column is dominated when another misses only sets that it misses too.
         columns.iter_mut().for_each(|column| column.toggle_range(..));
         let kept = least_sets(&columns.iter().collect::<Vec<_>>(), budget);
-        names = kept.iter().map(|at| names[*at]).collect();
+        original = kept.iter().map(|at| original[*at]).collect();
         let mut columns: Vec<FixedBitSet> = kept.into_iter().map(|at| std::mem::take(&mut columns[at])).collect();
         columns.iter_mut().for_each(|column| column.toggle_range(..));
         sets = transposed(&columns, sets.len());
@@ -48,20 +47,20 @@ pub(crate) fn smallest_cover(sets: &[&FixedBitSet], enough: usize, budget: &Budg
     };
     let listed = |all: &[FixedBitSet]| all.iter().map(|each| each.ones().map(|at| at as u32).collect()).collect();
     let matrix = Matrix { sets: listed(&sets), columns: listed(&columns) };
-    let mut search = search::Search::new(&matrix);
+    let mut search = search::LocalSearch::new(&matrix);
     let lower_bound = bound::lagrangian(&matrix, search.best.len(), budget);
     search.improve(lower_bound.max(enough), budget);
-    SetCover { columns: search.best.iter().map(|at| names[*at as usize]).collect(), lower_bound }
+    SetCover { columns: search.best.iter().map(|at| original[*at as usize]).collect(), lower_bound }
 }
 
-/// The positions of sets such that each of the others includes one of them, the smallest first. Of equal sets it keeps
-/// the first.
+/// The positions of the sets that are minimal under inclusion, the smallest first: hitting those hits all. Of equal sets
+/// it keeps the first. If the budget runs out, it keeps some that are not minimal.
 pub(crate) fn least_sets(sets: &[&FixedBitSet], budget: &Budget) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sets.len()).collect();
     order.sort_by_cached_key(|at| sets[*at].count_ones(..));
     let (mut kept, mut left) = (Vec::<(usize, Option<usize>)>::new(), budget.scaled(COMPARISONS));
     for at in order {
-        // One member rules out most subsets, and far sooner than all the words do.
+        // Each kept set comes with its first member. Testing that rules out most subsets far sooner than all words do.
         let is_within = |&(other, member): &(usize, Option<usize>)| {
             member.is_none_or(|member| sets[at].contains(member)) && sets[other].is_subset(sets[at])
         };

@@ -1,19 +1,23 @@
-//! Local search for a smaller cover. It swaps columns, and a set that stays unhit weighs ever more (after Gao, Yao,
-//! Weise and Li).
+//! Row-weighting local search for a smaller set cover (after Gao, Yao, Weise and Li, 2015).
+//!
+//! Whenever the chosen columns hit every set, they are recorded and one is dropped. Each step then swaps one column for
+//! another, and raises the weight of every set that is still not hit, which leads the search out of local minima.
 
-use super::Matrix;
+use super::matrix::Matrix;
 use crate::solver::Budget;
 use crate::support::rng::Rng;
 
-/// Incidences visited.
+/// The entries of the matrix that may be visited in all.
 const WORK: u64 = 60_000_000;
 
-/// Swaps for each set, since the last improvement.
+/// The search stops after this many swaps for each set without an improvement.
 const PATIENCE: u64 = 100;
 
-pub(super) struct Search<'m> {
+pub(super) struct LocalSearch<'m> {
     matrix: &'m Matrix,
+    /// The smallest cover found so far.
     pub best: Vec<u32>,
+    /// The current columns, which may leave some sets unhit.
     chosen: Vec<u32>,
     /// For each set, how many chosen columns hit it, and the xor of them, which names the column when there is one.
     hits: Vec<(u32, u32)>,
@@ -27,7 +31,7 @@ pub(super) struct Search<'m> {
     spent: u64,
 }
 
-impl<'m> Search<'m> {
+impl<'m> LocalSearch<'m> {
     /// Starts with the greedy cover.
     pub(super) fn new(matrix: &'m Matrix) -> Self {
         let mut search = Self {
@@ -49,6 +53,7 @@ impl<'m> Search<'m> {
         search
     }
 
+    /// Swaps columns until `best` has `enough` or fewer, or the budget or the patience ends.
     pub(super) fn improve(&mut self, enough: usize, budget: &Budget) {
         let (mut rng, mut latest, mut idle) = (Rng::new(0), None, 0);
         while idle < PATIENCE * self.hits.len() as u64 && budget.allows(self.spent, WORK) == Ok(true) {
@@ -72,10 +77,11 @@ impl<'m> Search<'m> {
         }
     }
 
-    /// Adds the set's best column, though not `shunned` if there is another.
-    fn hit(&mut self, set: u32, shunned: Option<u32>) -> u32 {
+    /// Adds the column of this set that has the highest score, the longest unmoved on a tie. It takes `tabu` only if
+    /// there is no other.
+    fn hit(&mut self, set: u32, tabu: Option<u32>) -> u32 {
         let merit = |column: &&u32| {
-            (Some(**column) != shunned, self.scores[**column as usize], !self.moved[**column as usize], !**column)
+            (Some(**column) != tabu, self.scores[**column as usize], !self.moved[**column as usize], !**column)
         };
         let column = *self.matrix.sets[set as usize].iter().max_by_key(merit).expect("no set is empty");
         self.chosen.push(column);
@@ -84,9 +90,10 @@ impl<'m> Search<'m> {
         column
     }
 
-    fn remove_cheapest(&mut self, spared: Option<u32>) -> Option<u32> {
+    /// Removes the chosen column with the lowest score. It takes `tabu` only if there is no other.
+    fn remove_cheapest(&mut self, tabu: Option<u32>) -> Option<u32> {
         let cost = |(_, column): &(usize, &u32)| {
-            (Some(**column) == spared, self.scores[**column as usize], self.moved[**column as usize])
+            (Some(**column) == tabu, self.scores[**column as usize], self.moved[**column as usize])
         };
         let (at, _) = self.chosen.iter().enumerate().min_by_key(cost)?;
         let column = self.chosen.swap_remove(at);
@@ -94,15 +101,16 @@ impl<'m> Search<'m> {
         Some(column)
     }
 
-    /// A column's own score stays: what it would gain is what it would then lose.
+    /// Updates the counts and scores after a column was added or removed. Its own score stays: what it would gain is what
+    /// it would then lose.
     fn toggle(&mut self, column: u32, is_added: bool) {
         self.clock += 1;
         self.moved[column as usize] = self.clock;
         self.spent += (self.chosen.len() + self.matrix.columns[column as usize].len()) as u64;
         for &set in &self.matrix.columns[column as usize] {
-            let ((count, names), weight) = (&mut self.hits[set as usize], self.weights[set as usize]);
-            let (others, other) = if is_added { (*count, *names) } else { (*count - 1, *names ^ column) };
-            (*count, *names) = (others + u32::from(is_added), *names ^ column);
+            let ((count, xor), weight) = (&mut self.hits[set as usize], self.weights[set as usize]);
+            let (others, other) = if is_added { (*count, *xor) } else { (*count - 1, *xor ^ column) };
+            (*count, *xor) = (others + u32::from(is_added), *xor ^ column);
             let affected = match others {
                 0 => &self.matrix.sets[set as usize][..],
                 1 => &[other],

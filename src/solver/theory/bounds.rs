@@ -1,49 +1,56 @@
-//! A superset of each term's values: a range, known bits, and whether it can be NaN or undefined.
+//! Abstract interpretation of terms: for each, a superset of its values, given supersets for the variables.
 //!
-//! IEEE rounding is monotone, so the range of a float operation is found by applying it to its operands' ends.
+//! The domain is the reduced product of an interval and known bits, with flags for NaN and "undefined". A constraint
+//! that allows none of a term's abstract values is refuted, as `(x & 1) == 2` is. Nothing is ever solved here.
+//!
+//! Intervals are of *keys*, which are the integers themselves and for floats their ranks. IEEE rounding is monotone, so
+//! the range of a float operation is found by applying it to its operands' ends.
 
 use std::ops::Index;
 
-use super::choice::{EMPTY, hull, ordered};
+use super::constraint::{Constraint, Domain};
 use super::problem::Problem;
 use super::ranges::{
-    Bits, ENDLESS, absolute, clamped, corners, covers, differences, is_bounded, magnitude, negated, only_key, sum,
-    union,
+    EMPTY, ENDLESS, KnownBits, absolute, clamped, corners, covers, differences, hull, is_bounded, magnitude, negated,
+    only_key, ordered, sum, union,
 };
-use super::{Constraint, Domain};
 use crate::ir::{ArithOp, Key, KeyRange, KeySet, Number, Op, Overflow, Quantity, Relation, Sort, TermId, Terms, VarId};
 
-/// A reading with at most this many unknown bits is listed value by value.
+/// A term with at most this many unknown bits has its values listed one by one, and not as a range.
 const LISTED_BITS: u32 = 4;
 
+/// An abstract value: all that one term may be.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     /// The keys of the values that are numbers.
     pub range: KeyRange,
-    /// Only the low ones are known of an unbounded value, and none of a float.
-    bits: Bits,
+    /// Only the low bits are known of an unbounded value, and none of a float.
+    bits: KnownBits,
+    /// Whether it may be NaN.
     pub nan: bool,
+    /// Whether it may be undefined.
     pub undefined: bool,
 }
 
 impl Bounds {
+    /// The bottom element, which holds no value.
     const NOTHING: Self = Self::within(EMPTY);
 
     const fn within(range: KeyRange) -> Self {
-        Self { range, bits: Bits { zeros: 0, ones: 0 }, nan: false, undefined: false }
+        Self { range, bits: KnownBits { zeros: 0, ones: 0 }, nan: false, undefined: false }
     }
 
     /// The bounds of a variable that has these keys.
     pub(crate) fn of_keys(sort: Sort, range: KeyRange, nan: bool) -> Self {
-        if sort.is_float() { Self { nan, ..Self::within(range) } } else { Self::integer(range, Bits::default()) }
+        if sort.is_float() { Self { nan, ..Self::within(range) } } else { Self::integer(range, KnownBits::default()) }
     }
 
     pub(crate) fn of_set(sort: Sort, keys: &KeySet) -> Self {
         Self::of_keys(sort, hull(keys), keys.contains(KeyRange::NAN.low))
     }
 
-    /// Lets the range and the bits tighten each other.
-    fn integer(range: KeyRange, bits: Bits) -> Self {
+    /// The reduction of the product: the range and the bits tighten each other.
+    fn integer(range: KeyRange, bits: KnownBits) -> Self {
         if !is_bounded(range) {
             return Self { bits: bits.lowest(64), ..Self::within(range) };
         }
@@ -52,37 +59,41 @@ impl Bounds {
             return Self::NOTHING;
         }
         let shared = (-1_i128).checked_shl(128 - (range.low ^ range.high).leading_zeros()).unwrap_or(0);
-        let bits = Bits { zeros: bits.zeros | (!range.low & shared), ones: bits.ones | (range.low & shared) };
+        let bits = KnownBits { zeros: bits.zeros | (!range.low & shared), ones: bits.ones | (range.low & shared) };
         Self { bits, ..Self::within(range) }
     }
 
     fn boolean(can_be: impl Fn(bool) -> bool) -> Self {
-        Self::integer(KeyRange::new((!can_be(false)).into(), can_be(true).into()), Bits::default())
+        Self::integer(KeyRange::new((!can_be(false)).into(), can_be(true).into()), KnownBits::default())
     }
 
     fn or_undefined(self, undefined: bool) -> Self {
         Self { undefined: self.undefined || undefined, ..self }
     }
 
-    fn either(self, other: Self) -> Self {
+    /// The least bounds that hold both.
+    fn join(self, other: Self) -> Self {
         let bits = match (self.range.is_empty(), other.range.is_empty()) {
             (true, _) => other.bits,
             (_, true) => self.bits,
-            _ => Bits { zeros: self.bits.zeros & other.bits.zeros, ones: self.bits.ones & other.bits.ones },
+            _ => KnownBits { zeros: self.bits.zeros & other.bits.zeros, ones: self.bits.ones & other.bits.ones },
         };
         let (nan, undefined) = (self.nan || other.nan, self.undefined || other.undefined);
         Self { range: union(self.range, other.range), bits, nan, undefined }
     }
 
+    /// Whether some number within the bounds may have one of these keys.
     fn reaches(&self, keys: KeyRange) -> bool {
         let shared = self.range.intersect(keys);
         !if is_bounded(shared) { self.bits.tighten(shared) } else { shared }.is_empty()
     }
 
+    /// Whether the term may have this truth value. As in C, all but zero is true.
     fn can_be(&self, truth: bool) -> bool {
         if truth { self.nan || !covers(KeyRange::point(0), self.range) } else { self.reaches(KeyRange::point(0)) }
     }
 
+    /// A superset of the values, as a set of keys.
     fn keys(&self) -> KeySet {
         let special = [(self.nan, KeyRange::NAN), (self.undefined, KeyRange::UNDEFINED)];
         let special = special.into_iter().filter_map(|(possible, keys)| possible.then_some(keys));
@@ -109,7 +120,7 @@ impl Index<TermId> for BoundsTable {
 }
 
 impl BoundsTable {
-    /// Adds the bounds that follow from the declarations alone, as far as those of the quantity.
+    /// Extends the table, with the bounds that follow from the domains alone, until it has the quantity's terms.
     pub(super) fn declare(&mut self, terms: &Terms, domains: &[Domain], quantity: Quantity) {
         let end = quantity.left.max(quantity.right.unwrap_or(quantity.left)).index() + 1;
         self.0.reserve(terms.len() - self.0.len());
@@ -140,23 +151,25 @@ impl BoundsTable {
         self.set(problem.terms, &problem.cone, |id, _| unknown(problem.position(id)));
     }
 
+    /// A superset of the keys that the quantity can have.
     pub(super) fn quantity_values(&self, quantity: Quantity) -> KeySet {
-        self.quantity_value(quantity).keys()
+        self.quantity_bounds(quantity).keys()
     }
 
     /// Whether the bounds leave room for the constraint to hold.
     pub(super) fn admits(&self, constraint: &Constraint) -> bool {
-        let (reading, allowed) = (self.quantity_value(constraint.quantity), &constraint.allowed);
-        (reading.nan && allowed.contains(KeyRange::NAN.low))
-            || (reading.undefined && allowed.contains(KeyRange::UNDEFINED.low))
-            || ordered(allowed).any(|keys| reading.reaches(keys))
+        let (value, allowed) = (self.quantity_bounds(constraint.quantity), &constraint.allowed);
+        (value.nan && allowed.contains(KeyRange::NAN.low))
+            || (value.undefined && allowed.contains(KeyRange::UNDEFINED.low))
+            || ordered(allowed).any(|keys| value.reaches(keys))
     }
 
-    pub(super) fn quantity_value(&self, quantity: Quantity) -> Bounds {
+    /// The bounds of a term, or of the difference of two terms' keys.
+    pub(super) fn quantity_bounds(&self, quantity: Quantity) -> Bounds {
         let left = self[quantity.left];
         let Some(right) = quantity.right else { return left };
         if right == quantity.left {
-            return Bounds { range: corners(left.range, left.range, |_, _| 0), bits: Bits::default(), ..left };
+            return Bounds { range: corners(left.range, left.range, |_, _| 0), bits: KnownBits::default(), ..left };
         }
         let right = self[right];
         Bounds { nan: left.nan || right.nan, ..unbounded(ArithOp::Sub, &left, &right) }
@@ -179,15 +192,16 @@ impl BoundsTable {
         }
     }
 
+    /// The transfer function: a term's bounds from those of its operands.
     fn derive(&self, terms: &Terms, id: TermId) -> Bounds {
         let (term, sort) = (&terms[id], terms[id].sort);
         match term.constant {
-            Some(Number::Int(value)) => return Bounds::integer(clamped(value, value), Bits::of(value)),
+            Some(Number::Int(value)) => return Bounds::integer(clamped(value, value), KnownBits::of(value)),
             Some(Number::Float(value)) => return floats(sort, [value]),
             None => {}
         }
         let operand = |id: TermId| if sort.is_float() { to_float(sort, terms[id].sort, &self[id]) } else { self[id] };
-        let constant = |value| Bounds::integer(KeyRange::point(value), Bits::of(value));
+        let constant = |value| Bounds::integer(KeyRange::point(value), KnownBits::of(value));
         match term.op {
             // Variables are given, and literals are constant.
             Op::Var(_) | Op::Int(_) | Op::Float(_) => Bounds::within(sort.ordered_keys()),
@@ -200,19 +214,19 @@ impl BoundsTable {
                     let gives =
                         |truth, right| connective.apply(left, right) == truth && (skips || self[b].can_be(right));
                     let values = Bounds::boolean(|truth| gives(truth, false) || gives(truth, true));
-                    result = result.either(values.or_undefined(!skips && self[b].undefined));
+                    result = result.join(values.or_undefined(!skips && self[b].undefined));
                 }
                 result
             }
             Op::Compare(relation, a, b) => {
-                let reading = self.quantity_value(Quantity { left: a, right: Some(b) });
-                let unordered = |truth| reading.nan && truth == (relation == Relation::NotEqual);
-                let ordered = |truth| differences(relation, truth).into_iter().any(|keys| reading.reaches(keys));
-                Bounds::boolean(|truth| unordered(truth) || ordered(truth)).or_undefined(reading.undefined)
+                let value = self.quantity_bounds(Quantity { left: a, right: Some(b) });
+                let unordered = |truth| value.nan && truth == (relation == Relation::NotEqual);
+                let ordered = |truth| differences(relation, truth).into_iter().any(|keys| value.reaches(keys));
+                Bounds::boolean(|truth| unordered(truth) || ordered(truth)).or_undefined(value.undefined)
             }
             Op::Select(selector, a, b) => {
                 let arm = |truth, arm| if self[selector].can_be(truth) { operand(arm) } else { Bounds::NOTHING };
-                arm(true, a).either(arm(false, b)).or_undefined(self[selector].undefined)
+                arm(true, a).join(arm(false, b)).or_undefined(self[selector].undefined)
             }
             Op::Guarded(guard, a) => if self[guard].can_be(true) { operand(a) } else { Bounds::NOTHING }
                 .or_undefined(self[guard].undefined || self[guard].can_be(false)),
@@ -232,7 +246,7 @@ impl BoundsTable {
             Op::Neg(overflow, a) => {
                 fit(overflow, sort, unbounded(ArithOp::Sub, &constant(0), &self[a])).or_undefined(self[a].undefined)
             }
-            Op::Abs(overflow, a) => fit(overflow, sort, Bounds::integer(absolute(self[a].range), Bits::default()))
+            Op::Abs(overflow, a) => fit(overflow, sort, Bounds::integer(absolute(self[a].range), KnownBits::default()))
                 .or_undefined(self[a].undefined),
             Op::BitNot(a) => {
                 let range = sum(KeyRange::point(-1), negated(self[a].range));
@@ -251,6 +265,7 @@ pub(super) fn shift_counts(sort: Sort) -> KeyRange {
     KeyRange::new(0, sort.int_type().map_or(64, |int| Key::from(int.bits)) - 1)
 }
 
+/// The bounds of an integer operation in its sort. Operands for which it is undefined only set that flag.
 fn int_arith(op: ArithOp, overflow: Overflow, sort: Sort, mut left: Bounds, mut right: Bounds) -> Bounds {
     let strict = overflow == Overflow::Undefined && sort != Sort::Exact;
     let mut undefined = false;
@@ -274,13 +289,13 @@ fn int_arith(op: ArithOp, overflow: Overflow, sort: Sort, mut left: Bounds, mut 
     fit(overflow, sort, unbounded(op, &left, &right)).or_undefined(undefined)
 }
 
-/// The mathematical result, where there is one. A shift count must be in `0..64`.
+/// The bounds of the mathematical result, where there is one. A shift count must be in `0..64`.
 fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
     let (a, b, x, y) = (left.range, right.range, left.bits, right.bits);
     if a.is_empty() || b.is_empty() {
         return Bounds::NOTHING;
     }
-    let low_bits = |value| Bits::of(value).lowest((x.known() & y.known()).trailing_ones());
+    let low_bits = |value| KnownBits::of(value).lowest((x.known() & y.known()).trailing_ones());
     // Dividing an unbounded end leaves it unbounded.
     let shrunk = |key: Key, result: Key, sign: Key| if key.abs() == ENDLESS { key * sign } else { result };
     let keeping_zero = |range| if is_bounded(a) { range } else { union(range, KeyRange::point(0)) };
@@ -294,12 +309,12 @@ fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
         ArithOp::Sub => (sum(a, negated(b)), low_bits(x.ones.wrapping_sub(y.ones))),
         ArithOp::Mul => {
             let mut bits = low_bits(x.ones.wrapping_mul(y.ones));
-            bits.zeros |= Bits::of(0).lowest(x.zeros.trailing_ones() + y.zeros.trailing_ones()).zeros;
+            bits.zeros |= KnownBits::of(0).lowest(x.zeros.trailing_ones() + y.zeros.trailing_ones()).zeros;
             (corners(a, b, Key::saturating_mul), bits)
         }
         ArithOp::Div => {
             let by = |divisors| corners(a, b.intersect(divisors), |n, d| shrunk(n, n / d, d.signum()));
-            (keeping_zero(union(by(KeyRange::at_least(1)), by(KeyRange::at_most(-1)))), Bits::default())
+            (keeping_zero(union(by(KeyRange::at_least(1)), by(KeyRange::at_most(-1)))), KnownBits::default())
         }
         ArithOp::Rem if magnitude(a) < absolute(b).low => (a, x),
         ArithOp::Rem => {
@@ -309,32 +324,38 @@ fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
         }
         ArithOp::Shl => {
             let bits = match only_key(b) {
-                Some(count) => Bits { zeros: !(!x.zeros << count), ones: x.ones << count },
-                None => Bits::of(0).lowest(x.zeros.trailing_ones() + b.low as u32),
+                Some(count) => KnownBits { zeros: !(!x.zeros << count), ones: x.ones << count },
+                None => KnownBits::of(0).lowest(x.zeros.trailing_ones() + b.low as u32),
             };
             (corners(a, b, |value, count| value.saturating_mul(1 << count)), bits)
         }
         ArithOp::Shr => {
-            let bits = only_key(b).map(|count| Bits { zeros: x.zeros >> count, ones: x.ones >> count });
+            let bits = only_key(b).map(|count| KnownBits { zeros: x.zeros >> count, ones: x.ones >> count });
             (keeping_zero(corners(a, b, |value, count| shrunk(value, value >> count, 1))), bits.unwrap_or_default())
         }
         ArithOp::BitAnd => {
             let cap = |range: KeyRange| if range.low >= 0 { KeyRange::new(0, range.high) } else { KeyRange::ORDERED };
-            (all_bits().intersect(cap(a)).intersect(cap(b)), Bits { zeros: x.zeros | y.zeros, ones: x.ones & y.ones })
+            (
+                all_bits().intersect(cap(a)).intersect(cap(b)),
+                KnownBits { zeros: x.zeros | y.zeros, ones: x.ones & y.ones },
+            )
         }
         ArithOp::BitOr => {
             let least = if a.low.min(b.low) >= 0 { a.low.max(b.low) } else { a.low.min(b.low) };
-            (all_bits().intersect(KeyRange::at_least(least)), Bits { zeros: x.zeros & y.zeros, ones: x.ones | y.ones })
+            (
+                all_bits().intersect(KeyRange::at_least(least)),
+                KnownBits { zeros: x.zeros & y.zeros, ones: x.ones | y.ones },
+            )
         }
         ArithOp::BitXor => {
             let (zeros, ones) = ((x.zeros & y.zeros) | (x.ones & y.ones), (x.zeros & y.ones) | (x.ones & y.zeros));
-            (all_bits(), Bits { zeros, ones })
+            (all_bits(), KnownBits { zeros, ones })
         }
     };
     Bounds::integer(range, bits)
 }
 
-/// A mathematical result as a value of the sort.
+/// The bounds of a mathematical result once it has wrapped, or overflowed, in the sort.
 fn fit(overflow: Overflow, sort: Sort, result: Bounds) -> Bounds {
     let (range, all) = (result.range, sort.ordered_keys());
     let Some(int) = sort.int_type().filter(|_| !covers(all, range)) else { return result };
@@ -355,6 +376,7 @@ fn floats(sort: Sort, values: impl IntoIterator<Item = f64>) -> Bounds {
     })
 }
 
+/// The bounds of a value of the sort `from` once it is converted to the float sort `sort`.
 fn to_float(sort: Sort, from: Sort, value: &Bounds) -> Bounds {
     let KeyRange { low, high } = value.range;
     if sort == from || low > high {
@@ -373,6 +395,7 @@ fn to_float(sort: Sort, from: Sort, value: &Bounds) -> Bounds {
     }
 }
 
+/// The bounds of a float of the sort `from` once it is converted to the integer sort `sort`.
 fn truncate(overflow: Overflow, sort: Sort, from: Sort, value: &Bounds) -> Bounds {
     let all = sort.ordered_keys();
     let whole = corners(value.range, value.range, |key, _| from.float_of(key) as Key);
@@ -384,7 +407,7 @@ fn truncate(overflow: Overflow, sort: Sort, from: Sort, value: &Bounds) -> Bound
         }
     };
     let fails = overflow == Overflow::Undefined && (value.nan || !covers(all, whole));
-    Bounds::integer(range, Bits::default()).or_undefined(value.undefined || fails)
+    Bounds::integer(range, KnownBits::default()).or_undefined(value.undefined || fails)
 }
 
 /// A float operation before it is rounded to its sort.

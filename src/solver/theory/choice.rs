@@ -1,44 +1,17 @@
-//! Picks, from a set of keys, the value that a person would write.
+//! Picks, from a set of keys, the value that a person would write in a test.
+//!
+//! A value on a *boundary* of a constraint comes first, such as 11 for `x > 10`, and otherwise the one nearest to zero.
+//! For floats a short decimal is preferred: `x > 1.5` gets 2, and not 1.5000000000000002. Keys are integers that number
+//! a sort's values in order, so neighbouring floats differ by 1. Nothing here bears on a verdict.
 
 use std::fmt::{self, Write};
 
+use super::ranges::{closest, ordered};
 use crate::ir::{Key, KeyRange, KeySet, Sort};
 
-/// Drops the keys that `other` lacks.
-pub(super) fn intersect(keys: &mut KeySet, other: &KeySet) {
-    let (Some(first), Some(last)) = (other.ranges().first(), other.ranges().last()) else {
-        *keys = KeySet::default();
-        return;
-    };
-    keys.keep(KeyRange::new(first.low, last.high));
-    for pair in other.ranges().windows(2) {
-        keys.remove(KeyRange::new(pair[0].high + 1, pair[1].low - 1));
-    }
-}
-
-/// The ranges of a set, without NaN and "undefined".
-pub(super) fn ordered(keys: &KeySet) -> impl DoubleEndedIterator<Item = KeyRange> {
-    keys.ranges().iter().map(|range| range.intersect(KeyRange::ORDERED)).filter(|range| !range.is_empty())
-}
-
-/// The least range that holds the set's numbers.
-pub(crate) fn hull(keys: &KeySet) -> KeyRange {
-    match (ordered(keys).next(), ordered(keys).next_back()) {
-        (Some(first), Some(last)) => KeyRange::new(first.low, last.high),
-        _ => EMPTY,
-    }
-}
-
-pub(super) const EMPTY: KeyRange = KeyRange::new(1, 0);
-
-/// The keys at which a comparison changes its value, on the allowed side.
+/// The finite ends of the set's ranges: the allowed keys next to which a comparison changes its value.
 pub(super) fn boundaries(allowed: &KeySet) -> impl Iterator<Item = Key> {
     ordered(allowed).flat_map(|range| [range.low, range.high]).filter(|key| key.abs() < KeyRange::ORDERED.high)
-}
-
-/// The key of a range, which is not empty, that is closest to `key`.
-pub(super) fn closest(range: KeyRange, key: Key) -> Key {
-    key.max(range.low).min(range.high)
 }
 
 /// Orders keys by their distance from `origin`, the higher one first.
@@ -73,7 +46,8 @@ pub(super) fn least_boundary(allowed: &KeySet, attained: impl Fn(Key) -> bool) -
     least
 }
 
-/// A key of `keys` on a boundary of the last of `allowed` that has one there.
+/// A key of `keys` that lies on a boundary of one of the `allowed` sets, trying the last set first. For a float it is
+/// a readable value near that boundary.
 pub(super) fn on_boundary<'a>(
     sort: Sort,
     keys: &KeySet,
@@ -124,6 +98,7 @@ fn decimal(whole: f64, power: i32) -> f64 {
 
 /// How many significant digits it takes to write a finite float.
 pub(super) fn digits(sort: Sort, value: f64) -> usize {
+    /// Counts the digits before the exponent as they are formatted, so that no string is allocated.
     struct Counter {
         digits: usize,
         in_exponent: bool,

@@ -1,15 +1,18 @@
-//! Constraints that need no search: those on one bare variable, a comparison of two, and a lone test of bits. They are
-//! most of those in real code. The values are the ones that the search would choose.
+//! Closed-form solutions for constraints that need no search, which are most of those in real code.
+//!
+//! There are three kinds: constraints on one bare variable (`x > 3 && x != 5`), a comparison of two variables
+//! (`a < b`), and a lone test of bits (`x & 12`). The values are the ones that the local search would choose: on a
+//! boundary of a constraint if possible, and otherwise near zero. Values are keys, which for integers are the numbers.
 
 use smallvec::SmallVec;
 
-use super::choice::{boundaries, hull, intersect, least_boundary, nearest_zero, on_boundary};
-use super::problem::bare_variable;
-use super::ranges::{negated, sum};
-use super::{Constraint, Domain};
+use super::choice::{boundaries, least_boundary, nearest_zero, on_boundary};
+use super::constraint::{Constraint, Domain, bare_variable};
+use super::ranges::{hull, intersect, negated, sum};
 use crate::ir::{ArithOp, Key, KeySet, Number, Op, Quantity, Sort, Terms, VarId};
 
-/// A key that satisfies constraints that are all on one variable, or else the positions of a minimal set that none does.
+/// Solves constraints that are all on one bare variable. It gives a key that satisfies them, or else the positions of a
+/// minimal unsat core.
 #[inline(always)]
 pub(super) fn bare(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<usize>> {
     if let (Some((last, earlier)), false) = (group.split_last(), domain.sort.is_float()) {
@@ -21,6 +24,7 @@ pub(super) fn bare(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<us
     by_intersection(domain, group)
 }
 
+/// The general case of `bare`, which intersects all the sets.
 #[inline(never)]
 fn by_intersection(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<usize>> {
     let mut keys = domain.keys.clone();
@@ -32,6 +36,7 @@ fn by_intersection(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<us
     Ok(boundary.unwrap_or_else(|| nearest_zero(&keys)))
 }
 
+/// A minimal unsat core of constraints whose intersection with the domain is empty.
 fn core(domain: &Domain, group: &[&Constraint]) -> Vec<usize> {
     let (mut core, mut left) = (Vec::new(), domain.keys.clone());
     // The constraint that takes the last key away is needed, and none after it is.
@@ -49,7 +54,8 @@ fn core(domain: &Domain, group: &[&Constraint]) -> Vec<usize> {
     core
 }
 
-/// Sets the inputs that a group with a compound quantity reads, if it is a simple one. It refutes nothing.
+/// Sets the inputs of a group in which just one quantity is not a bare variable, if that is a difference or a mask.
+/// `None` proves nothing, and leaves the group to the other methods.
 pub(super) fn compound(terms: &Terms, domains: &[Domain], group: &[&Constraint], inputs: &mut [Number]) -> Option<()> {
     let mut goals = group.iter().filter(|constraint| bare_variable(terms, constraint.quantity).is_none());
     let (Some(goal), None) = (goals.next(), goals.next()) else { return None };
@@ -63,7 +69,8 @@ pub(super) fn compound(terms: &Terms, domains: &[Domain], group: &[&Constraint],
     Some(())
 }
 
-/// For a quantity such as `x & 12`, a key with no bit outside the mask. It is then its own reading.
+/// Solves a constraint on a quantity such as `x & 12` with a value that has no bit outside the mask, so that the
+/// quantity equals the variable.
 fn masked(terms: &Terms, domains: &[Domain], goal: &Constraint) -> Option<(VarId, Key)> {
     let (Op::Arith(ArithOp::BitAnd, _, operand, mask), None) = (terms[goal.quantity.left].op, goal.quantity.right)
     else {
@@ -90,13 +97,13 @@ impl<'d> Difference<'d> {
         is_plain.then_some(Self { variables, domains })
     }
 
-    /// A superset of the readings.
+    /// A superset of the difference's values.
     pub(super) fn quantity_values(&self) -> KeySet {
         sum(hull(&self.domains[0].keys), negated(hull(&self.domains[1].keys))).into()
     }
 
-    /// Keys that put the goal's reading on a boundary. The rest of the group is on the bare variables, and only one
-    /// that it leaves alone may move for that.
+    /// Values of the two variables that put the difference on a boundary of the goal. The rest of the group is on the
+    /// bare variables, and only a variable that has no such constraint is moved.
     fn solve(&self, goal: &Constraint, group: &[&Constraint]) -> Option<[Key; 2]> {
         let (mut starts, mut is_free) = ([0; 2], [true; 2]);
         for (side, term) in goal.quantity.terms().enumerate() {

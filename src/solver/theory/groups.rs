@@ -1,12 +1,12 @@
-//! Sorts constraints into groups that share no variable.
+//! Splits a conjunction of constraints into independent groups: the connected components of "shares a variable".
 
 use smallvec::SmallVec;
 
-use super::Constraint;
-use super::problem::bare_variable;
+use super::constraint::{Constraint, bare_variable};
 use crate::ir::{DisjointSets, TermId, Terms};
 
-/// For each term, the variables that it reads, as bits. Variables whose numbers are 64 apart share a bit.
+/// The support of each term, which is the variables that it reads, as a 64-bit signature. Variables whose numbers are 64
+/// apart share a bit, so disjoint signatures prove independence, and overlapping ones prove nothing.
 pub(super) struct Supports(Vec<u64>);
 
 impl Supports {
@@ -31,14 +31,22 @@ impl Supports {
     }
 }
 
-/// A constraint's group, and its position in the call.
-pub(super) type Member = (usize, usize);
+/// The group that one constraint belongs to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Member {
+    /// A number that the members of one group share.
+    pub group: usize,
+    /// The constraint's position in the conjunction.
+    pub position: usize,
+}
 
 /// The constraints, ascending by group and position. Groups on one bare variable come first, being the cheapest.
 pub(super) fn group(terms: &Terms, constraints: &[Constraint]) -> SmallVec<[Member; 16]> {
     let quantities = || constraints.iter().map(|constraint| constraint.quantity);
     let compound = || quantities().filter(|&quantity| bare_variable(terms, quantity).is_none());
-    let mut members: SmallVec<[Member; 16]> = quantities().map(|quantity| quantity.left.index()).zip(0..).collect();
+    // A bare variable's group has the number of its term, unless union-find links it to a compound quantity below.
+    let mut members: SmallVec<[Member; 16]> =
+        quantities().enumerate().map(|(position, it)| Member { group: it.left.index(), position }).collect();
     if members.len() > 1 && compound().next().is_some() {
         let cone = terms.cone(compound().flat_map(|quantity| quantity.terms()));
         // A constant links nothing.
@@ -56,7 +64,7 @@ pub(super) fn group(terms: &Terms, constraints: &[Constraint]) -> SmallVec<[Memb
         }
         for (member, quantity) in members.iter_mut().zip(quantities()) {
             if let Some(place) = quantity.terms().find_map(place) {
-                member.0 = terms.len() + sets.root(place);
+                member.group = terms.len() + sets.root(place);
             }
         }
     }

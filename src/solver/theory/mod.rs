@@ -1,4 +1,11 @@
-//! Decides whether some input satisfies a conjunction of constraints on terms.
+//! The theory solver: decides whether some input satisfies a conjunction of constraints on integer and float terms.
+//!
+//! It answers with inputs, with an unsat core, or with "unknown" when a budget ends. The meaning is bit-precise:
+//! wrapping, undefined operations, NaN and rounding are all as the plain evaluator has them.
+//!
+//! Every value is handled as its *key*, an integer that numbers the values of its sort in order, so one kind of range
+//! serves for integers and floats. A constraint confines a *quantity*, which is a term or the difference of two, to a
+//! set of keys: `a < b` is `a - b` in `..=-1`.
 //!
 //! Constraints that share no variable are solved apart. The simplest groups are solved in `direct`, and any other
 //! goes through the methods of `pipeline`, cheapest first.
@@ -6,6 +13,7 @@
 mod blast;
 mod bounds;
 mod choice;
+mod constraint;
 mod direct;
 mod groups;
 mod linear;
@@ -21,51 +29,31 @@ use smallvec::SmallVec;
 
 pub(crate) use self::blast::{BitBlaster, Float, Format, Signal, Word};
 pub(crate) use self::bounds::{Bounds, BoundsTable};
-pub(crate) use self::choice::{hull, nearest_zero};
+pub(crate) use self::choice::nearest_zero;
+use self::constraint::bare_variable;
+pub(crate) use self::constraint::{Answer, Constraint, Domain};
 use self::direct::Difference;
 use self::groups::Supports;
 use self::pipeline::Pipeline;
-use self::problem::{Trial, bare_variable};
-pub(crate) use self::ranges::{is_bounded, union};
-use super::Shortfall;
+use self::problem::Trial;
+pub(crate) use self::ranges::{hull, is_bounded, union};
 use super::budget::Budget;
-use crate::ir::{Evaluator, KeyRange, KeySet, Number, Quantity, Sort, Terms, VarId};
+use crate::ir::{Evaluator, KeyRange, KeySet, Number, Quantity, Terms, VarId};
 
-/// Solutions are looked up one by one, so only this many are kept.
+/// The most entries of `Theory::solved`, which is searched from end to end.
 const REMEMBERED: usize = 32;
 
-/// The quantity's reading must be one of `allowed`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Constraint {
-    pub quantity: Quantity,
-    pub allowed: KeySet,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Answer {
-    /// The inputs now satisfy every constraint.
-    Satisfied,
-    /// No input satisfies the constraints at these ascending positions.
-    Refuted(Vec<usize>),
-    Unknown(Shortfall),
-}
-
-/// A variable's sort, and the keys that it may take.
-#[derive(Clone, Debug)]
-pub(crate) struct Domain {
-    pub sort: Sort,
-    pub keys: KeySet,
-}
-
+/// The theory solver for the terms of one decision.
 pub(crate) struct Theory<'d> {
     terms: &'d Terms,
     domains: Vec<Domain>,
     budget: &'d Budget,
     supports: Supports,
-    /// Constraints that were a group by themselves, with their solutions. Each comes again in test after test.
+    /// A cache of the solutions of constraints that were a group by themselves. Each comes again in test after test.
     solved: Vec<(Constraint, Vec<(VarId, Number)>)>,
-    // These three are filled as they are needed.
+    /// Made on first use, as is `pipeline`.
     evaluator: Option<Evaluator<'d>>,
+    /// The bounds that follow from the domains alone, for as many terms as have been asked about.
     declared: BoundsTable,
     pipeline: Option<Box<Pipeline<'d>>>,
     /// The same theory with finite floats, once that has been needed.
@@ -88,7 +76,7 @@ impl<'d> Theory<'d> {
         }
     }
 
-    /// A superset of the quantity's readings. It is exact for a variable and for a constant.
+    /// A superset of the keys that the quantity can have. It is exact for a variable and for a constant.
     pub(crate) fn quantity_values(&mut self, quantity: Quantity) -> KeySet {
         let term = &self.terms[quantity.left];
         if let Some(var) = bare_variable(self.terms, quantity) {
@@ -104,12 +92,13 @@ impl<'d> Theory<'d> {
     }
 
     /// The value of a variable that nothing constrains: the one nearest to zero.
-    pub(crate) fn idle_value(&self, var: VarId) -> Number {
+    pub(crate) fn default_value(&self, var: VarId) -> Number {
         let domain = &self.domains[var.index()];
         Number::of_key(nearest_zero(&domain.keys), domain.sort)
     }
 
-    /// Sets the inputs that the constraints read, whatever they held, and leaves the others alone.
+    /// Decides the conjunction. It overwrites the entries of `inputs` for the variables that the constraints read, and
+    /// leaves the others alone.
     pub(crate) fn solve(&mut self, constraints: &[Constraint], inputs: &mut [Number]) -> Answer {
         if let Err(shortfall) = self.budget.check_quick() {
             return Answer::Unknown(shortfall);
@@ -126,13 +115,13 @@ impl<'d> Theory<'d> {
             return answer;
         }
         let mut group = SmallVec::<[&Constraint; 8]>::new();
-        for members in groups::group(self.terms, constraints).chunk_by(|a, b| a.0 == b.0) {
+        for members in groups::group(self.terms, constraints).chunk_by(|a, b| a.group == b.group) {
             group.clear();
-            members.iter().for_each(|&(_, position)| group.push(&constraints[position]));
+            members.iter().for_each(|member| group.push(&constraints[member.position]));
             match self.solve_group(&group, inputs) {
                 Answer::Satisfied => {}
                 Answer::Refuted(mut core) => {
-                    core.iter_mut().for_each(|position| *position = members[*position].1);
+                    core.iter_mut().for_each(|position| *position = members[*position].position);
                     return Answer::Refuted(core);
                 }
                 // A later group may still be refuted.
@@ -164,6 +153,7 @@ impl<'d> Theory<'d> {
         }
     }
 
+    /// Decides constraints that are linked by their variables. A core gives positions in `group`.
     #[inline(always)]
     fn solve_group(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
         let quantity = group[0].quantity;
@@ -177,6 +167,7 @@ impl<'d> Theory<'d> {
         self.solve_compound(group, inputs)
     }
 
+    /// As `solve_group`, where some quantity is more than a bare variable.
     #[inline(never)]
     fn solve_compound(&mut self, group: &[&Constraint], inputs: &mut [Number]) -> Answer {
         let terms = self.terms;

@@ -1,17 +1,22 @@
-//! Runs the methods on one group of constraints, cheapest first, and shrinks the core of a refutation.
+//! A portfolio that runs the theory's methods on one group of constraints, cheapest first, and minimises the unsat core
+//! of a refutation.
+//!
+//! A short local search comes first, and solves nearly all real groups. What it leaves goes through each [`Method`]
+//! until one settles it. The plain evaluator confirms every solution, whichever method found it.
 
 use hashbrown::HashMap;
 
 use super::bounds::BoundsTable;
-use super::problem::{Outcome, Problem, Trial, bare_variable};
+use super::constraint::{Answer, Constraint, Domain, bare_variable};
+use super::problem::{Outcome, Problem, Trial};
 use super::search::{self, Found};
-use super::{Answer, Constraint, Domain, blast, linear, prune};
+use super::{blast, linear, prune};
 use crate::ir::{Key, Number, Terms};
-use crate::solver::Shortfall;
 use crate::solver::budget::Budget;
+use crate::solver::shortfall::Shortfall;
 
-/// Terms that the random search may evaluate, counting one pass a step.
-const WANDER_WORK: u64 = 4_000;
+/// The terms that the random walk may evaluate, counting one pass over the problem for each step.
+const RANDOM_WALK_WORK: u64 = 4_000;
 
 /// A problem with more goals than this starts from the last solution, since one test of a suite differs little from
 /// the one before and a search from zero takes quadratic time.
@@ -25,27 +30,35 @@ const SAT_LITTLE_WORK: u64 = 5_000_000;
 const SAT_RESERVE_WORK: u64 = 100_000_000;
 const SAT_LEAST_WORK: u64 = 200_000;
 
-/// Constraints that may be looked at in all while one core is shrunk. The costly methods get at most 16 tries.
-const SHRINK_WORK: u64 = 20_000;
+/// The constraints that may be looked at in all while one core is minimised. The costly methods get at most 16 tries.
+const CORE_WORK: u64 = 20_000;
 
+/// The methods after the short search, from the cheapest up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Method {
+    /// Intervals and known bits, which can only refute.
     Bounds,
+    /// Linear integer arithmetic with case splits.
     Linear,
-    Wander,
+    /// Local search with random choices, which can only solve.
+    RandomWalk,
+    /// Interval branch and prune, for floats.
     Prune,
+    /// Bit-blasting, which is complete on bounded inputs.
     Sat,
 }
 
-pub(super) const METHODS: [Method; 5] = [Method::Bounds, Method::Linear, Method::Wander, Method::Prune, Method::Sat];
+pub(super) const METHODS: [Method; 5] =
+    [Method::Bounds, Method::Linear, Method::RandomWalk, Method::Prune, Method::Sat];
 
 pub(super) struct Pipeline<'d> {
     terms: &'d Terms,
     budget: &'d Budget,
     bounds: BoundsTable,
+    /// The work that is left for all further bit-blasting.
     sat_pool: u64,
     /// The answer for each group that the short search did not settle, with the values if it is satisfied.
-    remembered: HashMap<Vec<Constraint>, (Answer, Vec<Number>)>,
+    cache: HashMap<Vec<Constraint>, (Answer, Vec<Number>)>,
     /// Each variable's value in the last solution of a long problem.
     latest: Vec<Option<Key>>,
 }
@@ -53,24 +66,27 @@ pub(super) struct Pipeline<'d> {
 impl<'d> Pipeline<'d> {
     pub(super) fn new(terms: &'d Terms, budget: &'d Budget) -> Self {
         let sat_pool = budget.scaled(SAT_POOL_WORK + SAT_RESERVE_WORK);
-        Self { terms, budget, bounds: BoundsTable::default(), sat_pool, remembered: HashMap::new(), latest: Vec::new() }
+        Self { terms, budget, bounds: BoundsTable::default(), sat_pool, cache: HashMap::new(), latest: Vec::new() }
     }
 
+    /// Decides a group. If it is satisfied, the solution is in `trial`.
     pub(super) fn solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Answer {
         self.try_solve(domains, group, trial).unwrap_or_else(Answer::Unknown)
     }
 
     fn try_solve(&mut self, domains: &[Domain], group: &[&Constraint], trial: &mut Trial) -> Result<Answer, Shortfall> {
         let Some(mut problem) = Problem::new(self.terms, domains, group) else {
-            return Ok(Answer::Refuted(self.shrink(domains, group, (0..group.len()).collect(), Method::Bounds, trial)));
+            let all = (0..group.len()).collect();
+            return Ok(Answer::Refuted(self.minimise_core(domains, group, all, Method::Bounds, trial)));
         };
         if problem.goals.len() <= LONG_PROBLEM {
             return self.solve_problem(domains, group, &problem, trial);
         }
         self.latest.resize(domains.len(), None);
         for unknown in &mut problem.unknowns {
-            unknown.start =
-                self.latest[unknown.var.index()].filter(|key| unknown.keys.contains(*key)).unwrap_or(unknown.start);
+            if let Some(key) = self.latest[unknown.var.index()].filter(|key| unknown.keys.contains(*key)) {
+                unknown.start = key;
+            }
         }
         let answer = self.solve_problem(domains, group, &problem, trial)?;
         if answer == Answer::Satisfied {
@@ -91,10 +107,11 @@ impl<'d> Pipeline<'d> {
             return Ok(finish(problem, trial));
         }
         let key: Vec<Constraint> = group.iter().map(|&constraint| constraint.clone()).collect();
-        if let Some((answer, values)) = self.remembered.get(&key) {
+        if let Some((answer, values)) = self.cache.get(&key) {
             trial.restore(problem, values);
             return Ok(answer.clone());
         }
+        // The goals that may be in the unsat core.
         let mut needed = vec![true; problem.goals.len()];
         let verdict = match found {
             Found::Nothing => self.decide(problem, Method::Sat, SAT_CALL_WORK, trial, &mut needed),
@@ -111,12 +128,12 @@ impl<'d> Pipeline<'d> {
                 let mut needed = needed.into_iter();
                 let is_bare = |position: usize| bare_variable(self.terms, group[position].quantity).is_some();
                 let core = (0..group.len()).filter(|&each| is_bare(each) || needed.next() == Some(true)).collect();
-                Answer::Refuted(self.shrink(domains, group, core, method, trial))
+                Answer::Refuted(self.minimise_core(domains, group, core, method, trial))
             }
             Ok((Outcome::Open, _)) => Answer::Unknown(Shortfall::Search),
             Err(shortfall) => Answer::Unknown(shortfall),
         };
-        self.remembered.insert(key, (answer.clone(), trial.save(problem)));
+        self.cache.insert(key, (answer.clone(), trial.save(problem)));
         Ok(answer)
     }
 
@@ -173,9 +190,9 @@ impl<'d> Pipeline<'d> {
             // On integers alone, it settles little that the linear solver does not.
             Method::Prune if !problem.cone.iter().any(|&id| self.terms[id].sort.is_float()) => Ok(Outcome::Open),
             Method::Prune => prune::solve(problem, trial, budget),
-            Method::Wander => {
-                let steps = WANDER_WORK / problem.cone.len().max(8) as u64;
-                Ok(if search::wander(problem, trial, steps, budget)? { Outcome::Solved } else { Outcome::Open })
+            Method::RandomWalk => {
+                let steps = RANDOM_WALK_WORK / problem.cone.len().max(8) as u64;
+                Ok(if search::random_walk(problem, trial, steps, budget)? { Outcome::Solved } else { Outcome::Open })
             }
             Method::Sat => {
                 let plenty = self.sat_pool.saturating_sub(budget.scaled(SAT_RESERVE_WORK));
@@ -195,9 +212,9 @@ impl<'d> Pipeline<'d> {
         self.run(method, problem, SAT_CALL_WORK, trial, &mut []).unwrap_or(Outcome::Open)
     }
 
-    /// Drops from a core whatever the methods up to `last` can refute it without: runs of constraints first, if it
-    /// is long, and then single ones.
-    fn shrink(
+    /// Deletion-based minimisation of an unsat core: drops whatever the methods up to `last` can refute it without. A
+    /// long core loses runs of constraints first, and then single ones. The result is a core even if the budget ends.
+    fn minimise_core(
         &mut self,
         domains: &[Domain],
         group: &[&Constraint],
@@ -205,8 +222,8 @@ impl<'d> Pipeline<'d> {
         last: Method,
         trial: &mut Trial,
     ) -> Vec<usize> {
-        let mut work = self.budget.scaled(SHRINK_WORK);
-        let surcharge = if last > Method::Linear { SHRINK_WORK / 16 } else { 0 };
+        let mut work = self.budget.scaled(CORE_WORK);
+        let surcharge = if last > Method::Linear { CORE_WORK / 16 } else { 0 };
         let mut run = core.len();
         while run > 1 {
             run = if run > 16 { run / 2 } else { 1 };
@@ -226,6 +243,7 @@ impl<'d> Pipeline<'d> {
         core
     }
 
+    /// Whether the methods up to `last` prove that the constraints have no solution.
     fn refutes(
         &mut self,
         domains: &[Domain],
@@ -245,7 +263,7 @@ impl<'d> Pipeline<'d> {
     }
 }
 
-/// Gives an evaluated solution its last polish, and has the evaluator confirm it.
+/// Moves an evaluated solution onto the boundaries of its constraints where it can, and has the evaluator confirm it.
 fn finish(problem: &Problem, trial: &mut Trial) -> Answer {
     search::move_to_boundaries(problem, trial);
     let confirmed = trial.solves(problem);

@@ -1,17 +1,23 @@
-//! One group of constraints, in the form that every method reads.
+//! One group of constraints that share variables, in the form that every method of the theory reads.
+//!
+//! Constraints on a bare variable only narrow its domain, and the others are the *goals*. So `x > 3 && x * y == 12` has
+//! the unknowns `x` in `4..` and `y`, and one goal. Values are handled as keys, which number a sort's values in order.
 
 use smallvec::SmallVec;
 
-use super::choice::{intersect, nearest_zero, on_boundary};
-use super::{Constraint, Domain};
-use crate::ir::{Evaluator, Key, KeySet, Number, Quantity, Sort, TermId, Terms, VarId};
+use super::choice::{nearest_zero, on_boundary};
+use super::constraint::{Constraint, Domain, bare_variable};
+use super::ranges::intersect;
+use crate::ir::{Evaluator, Key, KeySet, Number, Sort, TermId, Terms, VarId};
 
 /// What a method made of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
     /// The trial holds a solution.
     Solved,
+    /// It is proved that there is no solution.
     Refuted,
+    /// The method settled nothing, and the next may try.
     Open,
 }
 
@@ -19,14 +25,15 @@ pub(super) enum Outcome {
 #[derive(Clone, Debug)]
 pub(super) struct Unknown {
     pub var: VarId,
+    /// The term that is this variable.
     pub term: TermId,
     pub sort: Sort,
     /// Its domain, less what the constraints on the bare variable exclude. It is not empty.
     pub keys: KeySet,
-    /// The value it would have if no goal read it.
+    /// The value that it would have if no goal read it. Searches start here, and solutions stay as near as they can.
     pub start: Key,
-    /// Whether `start` is a boundary of a constraint.
-    pub marked: bool,
+    /// Whether `start` is a boundary of a constraint, as 4 is of `x > 3`. Such a value is worth keeping in a test.
+    pub starts_on_boundary: bool,
 }
 
 #[derive(Clone)]
@@ -40,20 +47,15 @@ pub(super) struct Problem<'p> {
     pub cone: SmallVec<[TermId; 16]>,
 }
 
-/// The variable, if the quantity is nothing but one.
-pub(super) fn bare_variable(terms: &Terms, quantity: Quantity) -> Option<VarId> {
-    terms.variable(quantity.left).filter(|_| quantity.right.is_none())
-}
-
 impl<'p> Problem<'p> {
-    /// There is no problem if the constraints on some bare variable leave it no value.
+    /// `None` if the constraints on some bare variable leave it no value, which refutes the group.
     pub(super) fn new(terms: &'p Terms, domains: &[Domain], constraints: &[&'p Constraint]) -> Option<Self> {
         let cone = terms.cone(constraints.iter().flat_map(|constraint| constraint.quantity.terms()));
         let mut problem = Self { terms, unknowns: SmallVec::new(), goals: SmallVec::new(), cone };
         for &term in &problem.cone {
             if let Some(var) = terms.variable(term) {
                 let Domain { sort, keys } = domains[var.index()].clone();
-                problem.unknowns.push(Unknown { var, term, sort, keys, start: 0, marked: false });
+                problem.unknowns.push(Unknown { var, term, sort, keys, start: 0, starts_on_boundary: false });
             }
         }
         let mut bare = SmallVec::<[(usize, &KeySet); 8]>::new();
@@ -71,25 +73,25 @@ impl<'p> Problem<'p> {
         }
         for (position, allowed) in bare.into_iter().rev() {
             let unknown = &mut problem.unknowns[position];
-            if !unknown.marked
+            if !unknown.starts_on_boundary
                 && let Some(key) = on_boundary(unknown.sort, &unknown.keys, [allowed].into_iter())
             {
-                (unknown.start, unknown.marked) = (key, true);
+                (unknown.start, unknown.starts_on_boundary) = (key, true);
             }
         }
-        for unknown in problem.unknowns.iter_mut().filter(|unknown| !unknown.marked) {
+        for unknown in problem.unknowns.iter_mut().filter(|unknown| !unknown.starts_on_boundary) {
             unknown.start = nearest_zero(&unknown.keys);
         }
         Some(problem)
     }
 
-    /// Where the variable that this term is stands among the unknowns.
+    /// The index in `unknowns` of the variable that this term is.
     pub(super) fn position(&self, term: TermId) -> usize {
         self.unknowns.partition_point(|unknown| unknown.term < term)
     }
 }
 
-/// Inputs under trial, and the evaluator that judges them.
+/// A candidate assignment of the variables, and the plain evaluator that judges it.
 pub(super) struct Trial<'a, 't> {
     pub evaluator: &'a mut Evaluator<'t>,
     pub inputs: &'a mut [Number],
@@ -104,12 +106,14 @@ impl Trial<'_, '_> {
         self.inputs[unknown.var.index()] = Number::of_key(key, unknown.sort);
     }
 
+    /// Gives each unknown its starting value.
     pub(super) fn restart(&mut self, problem: &Problem) {
         for unknown in &problem.unknowns {
             self.set(unknown, unknown.start);
         }
     }
 
+    /// The values of the unknowns, for `restore`.
     pub(super) fn save(&self, problem: &Problem) -> Vec<Number> {
         problem.unknowns.iter().map(|unknown| self.inputs[unknown.var.index()]).collect()
     }

@@ -1,55 +1,57 @@
-//! Branch and prune: halves the variables' ranges, and drops each box in which the bounds exclude a goal.
+//! Interval branch and prune: bisects the variables' ranges, and drops each box in which interval arithmetic shows that
+//! some constraint fails.
 //!
-//! Rounding is monotone, so this pins down float arithmetic on one variable in about as many steps as a key has bits.
+//! It finds solutions by trying a point of each box, and refutes the problem if no box is left. The ranges are of keys,
+//! which number the floats in order, so bisection ends at single values. Rounding is monotone, so this pins down float
+//! arithmetic on one variable in about as many steps as a key has bits.
 
 use smallvec::SmallVec;
 
 use super::bounds::{Bounds, BoundsTable};
-use super::choice::{closest, hull};
 use super::problem::{Outcome, Problem, Trial};
-use super::ranges::is_bounded;
+use super::ranges::{closest, hull, is_bounded};
 use crate::ir::{KeyRange, Number};
-use crate::solver::Shortfall;
 use crate::solver::budget::Budget;
+use crate::solver::shortfall::Shortfall;
 
 /// With more variables than this, the boxes along a boundary are too many.
 const VARIABLES: usize = 4;
 
-/// Terms whose bounds may be computed.
+/// How many times the bounds of one term may be computed, in all.
 const WORK: u64 = 30_000;
 
-/// For each unknown, a range of numbers or NaN alone.
-type Region = SmallVec<[KeyRange; VARIABLES]>;
+/// For each unknown, a range of numbers, or NaN alone.
+type IntervalBox = SmallVec<[KeyRange; VARIABLES]>;
 
 pub(super) fn solve(problem: &Problem, trial: &mut Trial, budget: &Budget) -> Result<Outcome, Shortfall> {
     let unknowns = &problem.unknowns;
     if unknowns.len() > VARIABLES || unknowns.iter().any(|unknown| !is_bounded(hull(&unknown.keys))) {
         return Ok(Outcome::Open);
     }
-    let mut open = vec![Region::new()];
+    let mut open = vec![IntervalBox::new()];
     for unknown in unknowns {
         let nan = unknown.keys.contains(KeyRange::NAN.low).then_some(KeyRange::NAN);
         let parts = || nan.into_iter().chain([hull(&unknown.keys)]).filter(|part| !part.is_empty());
-        let extended = |region: &Region, part| region.iter().copied().chain([part]).collect();
-        open = open.iter().flat_map(|region| parts().map(move |part| extended(region, part))).collect();
+        let extended = |current: &IntervalBox, part| current.iter().copied().chain([part]).collect();
+        open = open.iter().flat_map(|current| parts().map(move |part| extended(current, part))).collect();
     }
     let mut bounds = BoundsTable::default();
     let mut spent = 0;
     while budget.allows(spent, WORK)? {
         spent += problem.cone.len() as u64;
-        let Some(region) = open.pop() else { break };
+        let Some(current) = open.pop() else { break };
         bounds.update(problem, |position| {
-            let range = region[position];
+            let range = current[position];
             Bounds::of_keys(unknowns[position].sort, range.intersect(KeyRange::ORDERED), range == KeyRange::NAN)
         });
         if !problem.goals.iter().all(|goal| bounds.admits(goal)) {
             continue;
         }
-        for (unknown, &range) in unknowns.iter().zip(&region) {
+        for (unknown, &range) in unknowns.iter().zip(&current) {
             trial.set(unknown, closest(range, unknown.start));
         }
-        let widest = (0..region.len()).max_by_key(|&position| region[position].high - region[position].low);
-        let Some(position) = widest.filter(|&position| region[position].low < region[position].high) else {
+        let widest = (0..current.len()).max_by_key(|&position| current[position].high - current[position].low);
+        let Some(position) = widest.filter(|&position| current[position].low < current[position].high) else {
             if solves_with_some_zeros(problem, trial) {
                 return Ok(Outcome::Solved);
             }
@@ -58,14 +60,15 @@ pub(super) fn solve(problem: &Problem, trial: &mut Trial, budget: &Budget) -> Re
         if trial.solves(problem) {
             return Ok(Outcome::Solved);
         }
-        let (KeyRange { low, high }, unknown) = (region[position], &unknowns[position]);
+        let (KeyRange { low, high }, unknown) = (current[position], &unknowns[position]);
         let middle = (low + high) >> 1;
         let mut halves = [KeyRange::new(low, middle), KeyRange::new(middle + 1, high)];
+        // The half with the starting value is pushed last, and so is searched first.
         if unknown.start <= middle {
             halves.reverse();
         }
         for half in halves {
-            let (mut keys, mut part) = (unknown.keys.clone(), region.clone());
+            let (mut keys, mut part) = (unknown.keys.clone(), current.clone());
             keys.keep(half);
             part[position] = hull(&keys);
             open.extend((!keys.is_empty()).then_some(part));

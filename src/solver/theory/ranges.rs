@@ -1,11 +1,46 @@
-//! Arithmetic on ranges of integers, and on known bits. A range's end at the end of the scale is unbounded.
+//! Two abstract domains for the theory: intervals of keys, and known bits.
+//!
+//! A *key* is an integer that numbers the values of a sort in order. Numbers have keys within `±ENDLESS`, and a range
+//! that reaches one of those ends is unbounded on that side. The two keys above `ENDLESS` stand for NaN and "undefined".
 
-use super::choice::EMPTY;
-use crate::ir::{Key, KeyRange, Relation};
+use crate::ir::{Key, KeyRange, KeySet, Relation};
 
+/// The key that stands for every number too large to have one of its own.
 pub(super) const ENDLESS: Key = KeyRange::ORDERED.high;
 
-/// A range whose ends are brought onto the scale.
+/// Drops the keys that `other` lacks.
+pub(super) fn intersect(keys: &mut KeySet, other: &KeySet) {
+    let (Some(first), Some(last)) = (other.ranges().first(), other.ranges().last()) else {
+        *keys = KeySet::default();
+        return;
+    };
+    keys.keep(KeyRange::new(first.low, last.high));
+    for pair in other.ranges().windows(2) {
+        keys.remove(KeyRange::new(pair[0].high + 1, pair[1].low - 1));
+    }
+}
+
+/// The ranges of a set, without NaN and "undefined".
+pub(super) fn ordered(keys: &KeySet) -> impl DoubleEndedIterator<Item = KeyRange> {
+    keys.ranges().iter().map(|range| range.intersect(KeyRange::ORDERED)).filter(|range| !range.is_empty())
+}
+
+/// The least range that holds the set's numbers.
+pub(crate) fn hull(keys: &KeySet) -> KeyRange {
+    match (ordered(keys).next(), ordered(keys).next_back()) {
+        (Some(first), Some(last)) => KeyRange::new(first.low, last.high),
+        _ => EMPTY,
+    }
+}
+
+pub(super) const EMPTY: KeyRange = KeyRange::new(1, 0);
+
+/// The key of a range, which is not empty, that is closest to `key`.
+pub(super) fn closest(range: KeyRange, key: Key) -> Key {
+    key.max(range.low).min(range.high)
+}
+
+/// The range from `low` to `high`, with each end limited to `±ENDLESS`.
 pub(super) fn clamped(low: Key, high: Key) -> KeyRange {
     KeyRange::new(low.clamp(-ENDLESS, ENDLESS), high.clamp(-ENDLESS, ENDLESS))
 }
@@ -14,10 +49,12 @@ pub(crate) fn is_bounded(range: KeyRange) -> bool {
     -ENDLESS < range.low && range.high < ENDLESS
 }
 
+/// Whether `inner` is a subset of `outer`.
 pub(super) fn covers(outer: KeyRange, inner: KeyRange) -> bool {
     inner.is_empty() || (outer.low <= inner.low && inner.high <= outer.high)
 }
 
+/// The number, if the range holds exactly one.
 pub(super) fn only_key(range: KeyRange) -> Option<Key> {
     (range.low == range.high && is_bounded(range)).then_some(range.low)
 }
@@ -27,6 +64,7 @@ pub(super) fn magnitude(range: KeyRange) -> Key {
     range.high.max(-range.low)
 }
 
+/// The least range that holds both.
 pub(crate) fn union(a: KeyRange, b: KeyRange) -> KeyRange {
     match (a.is_empty(), b.is_empty()) {
         (true, _) => b,
@@ -43,6 +81,7 @@ pub(super) fn absolute(range: KeyRange) -> KeyRange {
     union(range.intersect(KeyRange::at_least(0)), negated(range.intersect(KeyRange::at_most(0))))
 }
 
+/// Interval addition. An unbounded end stays unbounded.
 pub(super) fn sum(a: KeyRange, b: KeyRange) -> KeyRange {
     if a.is_empty() || b.is_empty() {
         return EMPTY;
@@ -53,7 +92,7 @@ pub(super) fn sum(a: KeyRange, b: KeyRange) -> KeyRange {
     )
 }
 
-/// The range of an operation that is monotone in each operand.
+/// The range of an operation that is monotone in each operand, and so has its extremes at the four corners.
 pub(super) fn corners(a: KeyRange, b: KeyRange, apply: impl Fn(Key, Key) -> Key) -> KeyRange {
     if a.is_empty() || b.is_empty() {
         return EMPTY;
@@ -62,7 +101,7 @@ pub(super) fn corners(a: KeyRange, b: KeyRange, apply: impl Fn(Key, Key) -> Key)
     clamped(p.min(q).min(r).min(s), p.max(q).max(r).max(s))
 }
 
-/// The differences at which a relation between two numbers has this truth value. The second range may be empty.
+/// The values of `left - right` at which `left relation right` has this truth value. The second range may be empty.
 pub(super) fn differences(relation: Relation, truth: bool) -> [KeyRange; 2] {
     match (relation, truth) {
         (Relation::Less, true) | (Relation::GreaterOrEqual, false) => [KeyRange::at_most(-1), EMPTY],
@@ -86,20 +125,22 @@ pub(super) fn ceiling(dividend: i128, divisor: i128) -> i128 {
 
 /// Bits of a two's complement number that are known to be clear, and known to be set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Bits {
+pub(super) struct KnownBits {
     pub zeros: i128,
     pub ones: i128,
 }
 
-impl Bits {
+impl KnownBits {
     pub(super) fn of(value: i128) -> Self {
         Self { zeros: !value, ones: value }
     }
 
+    /// The mask of the bits that are known.
     pub(super) fn known(self) -> i128 {
         self.zeros | self.ones
     }
 
+    /// What is known of the bitwise complement.
     pub(super) fn inverted(self) -> Self {
         Self { zeros: self.ones, ones: self.zeros }
     }
@@ -118,6 +159,7 @@ impl Bits {
         if wrong == 0 {
             return Some(from);
         }
+        // Set the lowest clear bit that may be set, at or above the highest wrong one, and make the rest least.
         let top = 127 - wrong.leading_zeros();
         let settable = !flipped & (ones | !self.known()) & (-1 << top);
         if settable == 0 {

@@ -1,9 +1,13 @@
-//! Circuits for IEEE 754 arithmetic, rounding to nearest with ties to even.
+//! Circuits for IEEE 754 binary arithmetic, rounding to nearest with ties to even, with subnormals and infinities.
+//!
+//! Each operation unpacks its operands into a significand and an exponent, computes the result exactly or with a sticky
+//! bit, and leaves the rest to one `round`. NaN is a separate flag, so it has no payload.
 
 use super::words::Word;
 use crate::ir::Sort;
-use crate::solver::circuit::{Circuit, Gate};
+use crate::solver::aig::{Circuit, Gate};
 
+/// The widths of the fields of `f32` or `f64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Format {
     pub fraction_bits: usize,
@@ -24,19 +28,20 @@ impl Format {
         Word::constant(((1 << self.exponent_bits) - 1) << self.fraction_bits)
     }
 
-    /// What the exponent field exceeds the power of two of the last place by.
+    /// The bias plus the fraction's width. The exponent field less this is the exponent of the last place.
     fn offset(self) -> i128 {
         (1 << (self.exponent_bits - 1)) - 1 + self.fraction_bits as i128
     }
 }
 
+/// The bits of a float.
 #[derive(Clone, Debug)]
 pub(crate) struct Float {
     pub format: Format,
     /// When this is true, the sign and the magnitude mean nothing.
     pub nan: Gate,
     pub negative: Gate,
-    /// The exponent and fraction fields, which together are the key of the absolute value.
+    /// The exponent and fraction fields. Read as one number, they are the rank of the absolute value among the floats.
     pub magnitude: Word,
 }
 
@@ -55,13 +60,14 @@ impl Float {
     }
 }
 
-/// The natural number `digits`, times two to the `power`.
-struct Scaled {
-    digits: Word,
-    power: Word,
+/// The natural number `significand`, times two to the power `exponent`.
+struct Unpacked {
+    significand: Word,
+    exponent: Word,
 }
 
 impl Circuit {
+    /// The float's signed rank, which orders as the floats do. Both zeros have the rank 0.
     pub(super) fn float_key(&mut self, a: &Float) -> Word {
         self.negate_if(a.negative, &a.magnitude)
     }
@@ -80,16 +86,16 @@ impl Circuit {
         let (large, small) = (self.choose_float(swap, b, a), self.choose_float(swap, a, b));
         let opposed = self.xor(a.negative, b.negative);
         let (x, y) = (self.unpack(&large), self.unpack(&small));
-        // Three more places are enough to round correctly, when the last records whatever was shifted out.
-        let gap = self.subtract(&x.power, &y.power).wrapped(a.format.exponent_bits, false);
-        let aligned = self.shift_right_sticky(&y.digits.shifted_left(3), &gap);
+        // The guard, round and sticky bits are enough to round correctly.
+        let gap = self.subtract(&x.exponent, &y.exponent).wrapped(a.format.exponent_bits, false);
+        let aligned = self.shift_right_sticky(&y.significand.shifted_left(3), &gap);
         let addend = self.choose(opposed, &aligned.inverted(), &aligned);
-        let digits = self.add_with_carry(&x.digits.shifted_left(3), &addend, opposed);
-        let digits = digits.wrapped(a.format.fraction_bits + 5, false);
-        let nonzero = self.nonzero(&digits);
+        let significand = self.add_with_carry(&x.significand.shifted_left(3), &addend, opposed);
+        let significand = significand.wrapped(a.format.fraction_bits + 5, false);
+        let nonzero = self.nonzero(&significand);
         let cancels = self.and(opposed, !nonzero);
-        let power = self.add(&x.power, &Word::constant(-3));
-        let rounded = self.round(a.format, &Scaled { digits, power });
+        let exponent = self.add(&x.exponent, &Word::constant(-3));
+        let rounded = self.round(a.format, &Unpacked { significand, exponent });
         let (infinite, both_infinite) = (self.is_infinite(&large), self.is_infinite(&small));
         let invalid = self.and(both_infinite, opposed);
         Float {
@@ -102,7 +108,10 @@ impl Circuit {
 
     pub(super) fn float_multiply(&mut self, a: &Float, b: &Float) -> Float {
         let (x, y) = (self.unpack(a), self.unpack(b));
-        let product = Scaled { digits: self.multiply(&x.digits, &y.digits), power: self.add(&x.power, &y.power) };
+        let product = Unpacked {
+            significand: self.multiply(&x.significand, &y.significand),
+            exponent: self.add(&x.exponent, &y.exponent),
+        };
         let infinite = [self.is_infinite(a), self.is_infinite(b)];
         let zero = [!self.nonzero(&a.magnitude), !self.nonzero(&b.magnitude)];
         self.finish_product(a, b, &product, infinite, zero)
@@ -115,17 +124,24 @@ impl Circuit {
             self.normalize(&unpacked, precision)
         });
         let extra = precision + 1;
-        let (quotient, rest) = self.long_divide(&x.digits.shifted_left(extra), &y.digits, extra + 1);
-        let digits = Word::unsigned([self.nonzero(&rest)].into_iter().chain(quotient.bits(0..extra + 1)));
-        let power = self.subtract(&x.power, &y.power);
-        let power = self.add(&power, &Word::constant(-1 - extra as i128));
+        let (quotient, rest) = self.long_divide(&x.significand.shifted_left(extra), &y.significand, extra + 1);
+        let significand = Word::unsigned([self.nonzero(&rest)].into_iter().chain(quotient.bits(0..extra + 1)));
+        let exponent = self.subtract(&x.exponent, &y.exponent);
+        let exponent = self.add(&exponent, &Word::constant(-1 - extra as i128));
         let infinite = [self.is_infinite(a), !self.nonzero(&b.magnitude)];
         let zero = [!self.nonzero(&a.magnitude), self.is_infinite(b)];
-        self.finish_product(a, b, &Scaled { digits, power }, infinite, zero)
+        self.finish_product(a, b, &Unpacked { significand, exponent }, infinite, zero)
     }
 
     /// Rounds a product or a quotient, unless an operand makes it infinite, or zero, or both and so NaN.
-    fn finish_product(&mut self, a: &Float, b: &Float, exact: &Scaled, infinite: [Gate; 2], zero: [Gate; 2]) -> Float {
+    fn finish_product(
+        &mut self,
+        a: &Float,
+        b: &Float,
+        exact: &Unpacked,
+        infinite: [Gate; 2],
+        zero: [Gate; 2],
+    ) -> Float {
         let (infinite, zero) = (self.any(infinite), self.any(zero));
         let invalid = self.and(infinite, zero);
         let rounded = self.round(a.format, exact);
@@ -138,6 +154,7 @@ impl Circuit {
         }
     }
 
+    /// Converts between `f32` and `f64`.
     pub(super) fn reformat(&mut self, format: Format, a: &Float) -> Float {
         if format == a.format {
             return a.clone();
@@ -148,16 +165,16 @@ impl Circuit {
     }
 
     pub(super) fn int_to_float(&mut self, format: Format, a: &Word) -> Float {
-        let exact = Scaled { digits: self.absolute(a), power: Word::constant(0) };
+        let exact = Unpacked { significand: self.absolute(a), exponent: Word::constant(0) };
         Float { format, nan: Gate::FALSE, negative: a.sign(), magnitude: self.round(format, &exact) }
     }
 
     /// The whole part, or if that needs over 64 bits, some number of the same sign that does too.
     pub(super) fn float_to_int(&mut self, a: &Float) -> Word {
-        let Scaled { digits, power } = self.unpack(a);
-        let count = self.subtract(&Word::constant(64), &power);
+        let Unpacked { significand, exponent } = self.unpack(a);
+        let count = self.subtract(&Word::constant(64), &exponent);
         let count = self.choose(count.sign(), &Word::constant(0), &count).wrapped(count.width(), false);
-        let whole = self.shift_right_sticky(&digits.shifted_left(65), &count).shifted_right(1);
+        let whole = self.shift_right_sticky(&significand.shifted_left(65), &count).shifted_right(1);
         self.negate_if(a.negative, &whole)
     }
 
@@ -165,24 +182,25 @@ impl Circuit {
         self.all(a.exponent_field())
     }
 
-    fn unpack(&mut self, a: &Float) -> Scaled {
+    fn unpack(&mut self, a: &Float) -> Unpacked {
         let normal = self.any(a.exponent_field());
         let field = self.choose(normal, &Word::unsigned(a.exponent_field()), &Word::constant(1));
-        Scaled {
-            digits: Word::unsigned(a.magnitude.bits(0..a.format.fraction_bits).chain([normal])),
-            power: self.add(&field, &Word::constant(-a.format.offset())),
+        Unpacked {
+            significand: Word::unsigned(a.magnitude.bits(0..a.format.fraction_bits).chain([normal])),
+            exponent: self.add(&field, &Word::constant(-a.format.offset())),
         }
     }
 
-    /// The same number with the highest of `width` digits set, unless it is zero.
-    fn normalize(&mut self, a: &Scaled, width: usize) -> Scaled {
-        let mut digits = a.digits.clone();
+    /// The same number, shifted so that the highest of `width` bits of its significand is set, unless it is zero.
+    fn normalize(&mut self, a: &Unpacked, width: usize) -> Unpacked {
+        let mut significand = a.significand.clone();
         let mut count = vec![Gate::FALSE; width.ilog2() as usize + 1];
         for (place, shifts) in count.iter_mut().enumerate().rev() {
-            *shifts = !self.any(digits.bits(width - (1 << place)..width));
-            digits = self.choose(*shifts, &digits.shifted_left(1 << place).wrapped(width, false), &digits);
+            *shifts = !self.any(significand.bits(width - (1 << place)..width));
+            significand =
+                self.choose(*shifts, &significand.shifted_left(1 << place).wrapped(width, false), &significand);
         }
-        Scaled { digits, power: self.subtract(&a.power, &Word::unsigned(count)) }
+        Unpacked { significand, exponent: self.subtract(&a.exponent, &Word::unsigned(count)) }
     }
 
     /// Shifts a natural number, and sets the lowest bit if any set bit is lost.
@@ -197,18 +215,18 @@ impl Circuit {
         })
     }
 
-    /// The magnitude of the nearest float.
-    fn round(&mut self, format: Format, exact: &Scaled) -> Word {
+    /// The exponent and fraction fields of the nearest float, which may be subnormal or infinite.
+    fn round(&mut self, format: Format, exact: &Unpacked) -> Word {
         let precision = format.fraction_bits + 1;
-        let width = (exact.digits.width() - 1).max(1);
-        let Scaled { digits, power } = self.normalize(exact, width);
-        let nonzero = self.nonzero(&exact.digits);
-        // Keep the digits of the result, the one after them, and whether any later one is set.
-        let padded = digits.shifted_left(precision + 2);
+        let width = (exact.significand.width() - 1).max(1);
+        let Unpacked { significand, exponent } = self.normalize(exact, width);
+        let nonzero = self.nonzero(&exact.significand);
+        // Keep the bits of the result, the round bit after them, and a sticky bit for all later ones.
+        let padded = significand.shifted_left(precision + 2);
         let later = self.any(padded.bits(0..width + 1));
         let kept = Word::unsigned([later].into_iter().chain(padded.bits(width + 1..width + precision + 2)));
         // This is the exponent field less one: the leading digit of a normal number adds that one.
-        let field = self.add(&power, &Word::constant(width as i128 - precision as i128 + format.offset() - 1));
+        let field = self.add(&exponent, &Word::constant(width as i128 - precision as i128 + format.offset() - 1));
         let (subnormal, zero) = (field.sign(), Word::constant(0));
         let deficit = self.absolute(&field);
         let deficit = self.choose(subnormal, &deficit, &zero);

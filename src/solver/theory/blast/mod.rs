@@ -1,26 +1,27 @@
-//! The last resort, which is complete: the problem as a circuit, for the SAT solver.
+//! Bit-blasting, the theory's last resort: the problem as a circuit, IEEE 754 arithmetic included, for the SAT solver.
+//!
+//! It is complete if every variable is bounded and the budget lasts. Small inputs are tried first, since they give far
+//! smaller circuits, but only the circuit at full width can refute.
 
+mod blaster;
 mod floats;
-mod signals;
 mod translate;
 mod words;
 
+pub(crate) use self::blaster::{BitBlaster, Signal};
 pub(crate) use self::floats::{Float, Format};
-pub(crate) use self::signals::{BitBlaster, Signal};
 use self::translate::translate;
 pub(crate) use self::words::Word;
 use super::bounds::BoundsTable;
-use super::choice::{hull, intersect};
 use super::problem::{Outcome, Problem, Trial};
-use super::ranges::{covers, is_bounded, negated};
+use super::ranges::{covers, hull, intersect, is_bounded, negated};
 use crate::ir::{KeyRange, KeySet};
-use crate::solver::Shortfall;
+use crate::solver::aig::Gate;
 use crate::solver::budget::Budget;
-use crate::solver::circuit::Gate;
 use crate::solver::sat::{Lit, Sat, TseitinEncoding};
+use crate::solver::shortfall::Shortfall;
 
-/// Solutions are first sought among inputs of this many bits, whose circuits are far smaller, each time with this
-/// share of the work: one part in so many.
+/// The tries with small inputs: how many bits the inputs have, and the `n` for which the try gets `1 / n` of the work.
 const SMALL_TRIES: [(u32, u64); 2] = [(4, 32), (10, 16)];
 
 /// A conflict costs one unit of work for each gate, and this many beside.
@@ -29,11 +30,11 @@ const CONFLICT_WORK: u64 = 10_000;
 /// What it costs to hand the solver one gate.
 const GATE_WORK: u64 = 30;
 
-/// Up to this many goals, deleting them one by one finds the core.
+/// With up to this many goals the solver is asked for no unsat core, since deleting them one by one finds it.
 const FEW_GOALS: usize = 2;
 
-/// Solves the problem, and takes the work from `work`. A refutation clears `needed` for the goals that it does
-/// not use.
+/// Solves the problem, and subtracts what that takes from `work`. A refutation clears `needed` for the goals that are not
+/// in its unsat core.
 pub(super) fn solve(
     problem: &Problem,
     trial: &mut Trial,
@@ -75,10 +76,10 @@ fn with_small_inputs<'p>(problem: &Problem<'p>, bits: u32) -> Option<Problem<'p>
     differs.then_some(small)
 }
 
-/// Solves for inputs whose floats have at most `digits` fraction bits.
+/// Builds one circuit and solves it. Float inputs use only their highest `fraction_bits` bits of fraction.
 fn attempt(
     problem: &Problem,
-    digits: usize,
+    fraction_bits: usize,
     trial: &mut Trial,
     budget: &Budget,
     work: &mut u64,
@@ -86,7 +87,7 @@ fn attempt(
 ) -> Result<Outcome, Shortfall> {
     let mut bounds = BoundsTable::default();
     bounds.narrow(problem);
-    let mut translation = translate(problem, &bounds, digits, budget)?;
+    let mut translation = translate(problem, &bounds, fraction_bits, budget)?;
     let goals: Vec<Gate> = problem.goals.iter().map(|goal| translation.holds(goal)).collect();
     let Some(left) = work.checked_sub(translation.circuit.nodes().len() as u64 * GATE_WORK) else {
         return Ok(Outcome::Open);

@@ -1,10 +1,10 @@
 //! Circuits at full width, simulated against the evaluator.
 
-use super::signals::Signal;
+use super::blaster::Signal;
 use super::translate::translate;
 use super::*;
 use crate::ir::{Evaluator, IntType, Key, Number, Op, Overflow, Quantity, Sort, TermId, Val};
-use crate::solver::circuit::Node;
+use crate::solver::aig::Node;
 use crate::solver::theory::Constraint;
 use crate::solver::theory::tests::{ARITH_OPS, Case, pick, scale};
 use crate::support::rng::FastRng;
@@ -52,7 +52,7 @@ fn check(inputs_sort: Sort, make: impl Fn(&mut Case, TermId, TermId) -> TermId) 
     let mut bounds = BoundsTable::default();
     bounds.narrow(&problem);
     let translation = translate(&problem, &bounds, usize::MAX, &Budget::default()).unwrap();
-    let readings = bounds.quantity_values(Quantity::of(term));
+    let possible = bounds.quantity_values(Quantity::of(term));
 
     let (mut rng, mut evaluator, mut values) = (FastRng::fast(1), Evaluator::new(terms), Vec::new());
     for _ in 0..if inputs_sort.is_float() { 500 } else { 100 } * scale() {
@@ -84,7 +84,7 @@ fn check(inputs_sort: Sort, make: impl Fn(&mut Case, TermId, TermId) -> TermId) 
         // As text, NaN equals itself and the two zeros differ.
         assert_eq!(format!("{computed:?}"), format!("{:?}", evaluator.value(term)), "{:?} {inputs:?}", terms[term]);
         assert!(translation.facts.iter().all(|&fact| of(fact)));
-        assert!(readings.contains(evaluator.quantity_value(Quantity::of(term))));
+        assert!(possible.contains(evaluator.quantity_value(Quantity::of(term))));
     }
 }
 

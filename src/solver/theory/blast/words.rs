@@ -1,13 +1,15 @@
-//! Circuits for mathematical integers. A word is as wide as its values need, so nothing here overflows.
+//! Circuits for mathematical integers: ripple-carry addition, shift-and-add multiplication, restoring division and a
+//! barrel shifter. A word is as wide as its values need, so nothing here overflows.
 
 use crate::ir::KeyRange;
-use crate::solver::circuit::{Circuit, Gate};
+use crate::solver::aig::{Circuit, Gate};
 
 /// Two's complement, lowest bit first. The last bit is the sign, which repeats without end.
 #[derive(Clone, Debug)]
 pub(crate) struct Word(Vec<Gate>);
 
 impl Word {
+    /// The word with these bits, lowest first, of which the last is the sign. Repeats of the sign are dropped.
     pub(crate) fn signed(bits: impl IntoIterator<Item = Gate>) -> Self {
         let mut bits: Vec<Gate> = bits.into_iter().collect();
         while matches!(bits[..], [.., below, sign] if below == sign) {
@@ -19,6 +21,7 @@ impl Word {
         Self(bits)
     }
 
+    /// The natural number with these bits, lowest first.
     pub(crate) fn unsigned(bits: impl IntoIterator<Item = Gate>) -> Self {
         Self::signed(bits.into_iter().chain([Gate::FALSE]))
     }
@@ -93,10 +96,12 @@ pub(super) fn layout(range: KeyRange) -> (usize, bool) {
 }
 
 impl Circuit {
+    /// Applies `gate` to each two bits of the same place.
     pub(super) fn bitwise(&mut self, a: &Word, b: &Word, mut gate: impl FnMut(&mut Self, Gate, Gate) -> Gate) -> Word {
         Word::signed((0..a.width().max(b.width())).map(|place| gate(self, a.bit(place), b.bit(place))))
     }
 
+    /// A multiplexer on words.
     pub(crate) fn choose(&mut self, selector: Gate, then: &Word, otherwise: &Word) -> Word {
         self.bitwise(then, otherwise, |circuit, a, b| circuit.mux(selector, a, b))
     }
@@ -110,6 +115,7 @@ impl Circuit {
         !self.nonzero(&differences)
     }
 
+    /// Whether `a < b`: the borrow out of `a - b`, with the sign bits inverted.
     pub(crate) fn less(&mut self, a: &Word, b: &Word) -> Gate {
         let width = a.width().max(b.width());
         (0..width).fold(Gate::FALSE, |less, place| {
@@ -118,7 +124,8 @@ impl Circuit {
         })
     }
 
-    /// Whether at least two of the gates are true, and if it took a gate to tell, whether the first two differ.
+    /// The carry of a full adder: whether at least two of the gates are true. It also gives `a ^ b` if that had to be
+    /// built, for the sum to reuse.
     fn majority(&mut self, a: Gate, b: Gate, c: Gate) -> (Gate, Option<Gate>) {
         for (fixed, x, y) in [(a, b, c), (b, a, c), (c, a, b)] {
             if let Some(value) = fixed.as_constant() {
@@ -165,6 +172,7 @@ impl Circuit {
     pub(super) fn multiply(&mut self, a: &Word, b: &Word) -> Word {
         let unknown_bits = |word: &Word| word.width() - word.constant_bits();
         let (a, b) = if unknown_bits(a) < unknown_bits(b) { (b, a) } else { (a, b) };
+        // One row is added for each bit of `b`, and that of its sign is subtracted. Each row settles one low bit.
         let (mut settled, mut rest) = (Vec::new(), Word::constant(0));
         for place in 0..b.width() {
             if b.bit(place) != Gate::FALSE {
@@ -190,7 +198,7 @@ impl Circuit {
         (Word::unsigned(quotient), rest)
     }
 
-    /// Shifts by the number in the lowest `places` bits of `count`.
+    /// A barrel shifter: shifts with `by`, by the number in the lowest `places` bits of `count`.
     pub(super) fn shift(&mut self, a: &Word, count: &Word, places: usize, by: fn(&Word, usize) -> Word) -> Word {
         (0..places).fold(a.clone(), |word, place| match count.bit(place) {
             Gate::FALSE => word,

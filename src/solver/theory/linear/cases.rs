@@ -1,12 +1,15 @@
-//! Splits a system on something pending that a model breaks. Every solution lies in one of the cases.
+//! Case splits for the linear solver: finds a fact that the relaxation left out and that a model breaks, and splits the
+//! system on it.
+//!
+//! For `r = abs(x)` the rows say only `r >= x` and `r >= -x`. If a model has `x = 1, r = 5`, the cases are `r = x` and
+//! `r = -x`. Every real solution lies in one of the cases, so refuting them all refutes the system.
 
 use super::form::{Attempt, Column, Form, GaveUp, MOST_ROWS, times};
 use super::system::{Pending, Slot, System};
 use crate::ir::{ArithOp, KeyRange, Number, Op, Overflow, Quantity, Relation, Sort, TermId};
 use crate::solver::theory::bounds::shift_counts;
-use crate::solver::theory::choice::{closest, ordered};
 use crate::solver::theory::problem::Trial;
-use crate::solver::theory::ranges::{ENDLESS, differences};
+use crate::solver::theory::ranges::{ENDLESS, closest, differences, ordered};
 
 /// A factor with no more values than this is split value by value.
 const FEW_VALUES: i128 = 64;
@@ -18,6 +21,7 @@ struct Cases<'s, 'a, 'p> {
 }
 
 impl<'a, 'p> Cases<'_, 'a, 'p> {
+    /// Adds a case: a copy of the parent with further assumptions.
     fn add(&mut self, assume: impl FnOnce(&mut System<'a, 'p>) -> Attempt<()>) -> Attempt<()> {
         if self.made.len() * self.parent.size() > MOST_ROWS {
             return Err(GaveUp);
@@ -28,6 +32,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
         Ok(())
     }
 
+    /// Adds a case in which each form lies in its range.
     fn add_rows(&mut self, rows: &[(&Form, KeyRange)]) -> Attempt<()> {
         self.add(|case| rows.iter().try_for_each(|(form, keys)| case.assume(form, *keys)))
     }
@@ -39,7 +44,9 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
             .try_for_each(|keys| self.add(|case| form(case).and_then(|form| case.assume(&form, keys))))
     }
 
-    /// Splits around the point at which the factors are `u` and `v`, where the product is linear along each axis.
+    /// Splits `result = x * y` around the point `(u, v)`, as the tangent planes of incremental linearisation do. The
+    /// product is linear on the two lines through that point, and has a linear bound in each quadrant. With `is_few`, `x`
+    /// has so few values that the cases are just `x = u` and the two sides.
     fn product(&mut self, factors: [Column; 2], result: Column, [u, v]: [i128; 2], is_few: bool) -> Attempt<()> {
         let [x, y] = factors.map(Form::column);
         let (dx, dy) = (x.offset(-u)?, y.offset(-v)?);
@@ -60,6 +67,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
         Ok(())
     }
 
+    /// Splits a Boolean term or a `?:` on the truth values of its operands.
     fn choice(&mut self, id: TermId) -> Attempt<()> {
         let gives = |case: &mut System, truth: bool| case.assume_truth(id, truth);
         let op = self.parent.problem.terms[id].op;
@@ -87,7 +95,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
                 Op::Compare(relation, left, right) => {
                     let (quantity, keys) = (Quantity { left, right: Some(right) }, differences(relation, truth));
                     self.add(|case| {
-                        case.assume_reading(quantity, &keys.into_iter().collect()).and(gives(case, truth))
+                        case.assume_quantity_in(quantity, &keys.into_iter().collect()).and(gives(case, truth))
                     })?;
                     // Only `!=` is true of NaN.
                     if truth == (relation == Relation::NotEqual) {
@@ -102,7 +110,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
         Ok(())
     }
 
-    /// The terms of which one is NaN if the reading is: those that can be so though their operands are not.
+    /// The terms of which one must be NaN if the quantity is: those that can be NaN although their operands are not.
     fn nan_sources(&self, quantity: Quantity) -> impl Iterator<Item = TermId> + use<'a, 'p> {
         let (terms, bounds) = (self.parent.problem.terms, self.parent.bounds);
         let is_tame = |id: TermId| matches!(terms[id].constant, Some(Number::Float(value)) if value.is_normal());
@@ -113,11 +121,12 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
         })
     }
 
+    /// Splits a goal into the ways in which it can hold: by a number, by NaN, or by being undefined.
     fn goal(&mut self, position: usize) -> Attempt<()> {
         let (problem, bounds) = (self.parent.problem, self.parent.bounds);
         let (quantity, allowed) = (problem.goals[position].quantity, &problem.goals[position].allowed);
         if ordered(allowed).next().is_some() {
-            self.add(|case| case.assume_reading(quantity, allowed))?;
+            self.add(|case| case.assume_quantity_in(quantity, allowed))?;
         }
         if allowed.contains(KeyRange::NAN.low) {
             self.nan_sources(quantity).try_for_each(|id| self.add(|case| case.assume_nan(id)))?;
@@ -143,7 +152,7 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
             _ => return Ok(()),
         };
         let (strict, all) = (overflow == Overflow::Undefined && sort != Sort::Exact, sort.ordered_keys());
-        let reads = |case: &mut System, id, keys: KeyRange| case.assume_reading(Quantity::of(id), &keys.into());
+        let reads = |case: &mut System, id, keys: KeyRange| case.assume_quantity_in(Quantity::of(id), &keys.into());
         match op {
             Op::Arith(ArithOp::Div | ArithOp::Rem, _, a, b) => {
                 self.add(|case| case.assume_truth(b, false))?;
@@ -167,7 +176,8 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
 }
 
 impl System<'_, '_> {
-    /// The position of the pending fact to split on. The trial must hold the model's inputs, evaluated.
+    /// The position of the pending fact to split on, if the model breaks any. The trial must hold the model's inputs,
+    /// evaluated.
     pub(super) fn broken(&self, model: &[i128], trial: &Trial) -> Attempt<Option<usize>> {
         let mut best = None;
         for (position, pending) in self.pending.iter().enumerate() {
@@ -199,6 +209,7 @@ impl System<'_, '_> {
         Ok(best.map(|(_, position)| position))
     }
 
+    /// The cases of the pending fact at this position, the most promising first.
     pub(super) fn split(mut self, position: usize, model: &[i128]) -> Attempt<Vec<Self>> {
         let pending = self.pending[position].clone();
         match &mut self.pending[position] {

@@ -1,4 +1,6 @@
-//! Linear forms over integer variables. Arithmetic that would overflow gives up instead.
+//! Linear forms over integer variables, such as `3x - 2y + 7`, and the limits of the linear solver.
+//!
+//! All arithmetic is checked. Where a number would overflow, the solver gives up, so no answer rests on a wrapped value.
 
 use smallvec::SmallVec;
 
@@ -10,7 +12,7 @@ pub(super) struct GaveUp;
 
 pub(super) type Attempt<T> = Result<T, GaveUp>;
 
-/// Counts the rows that are visited or copied.
+/// The linear solver's budget. It counts the rows, or inequalities, that are visited or copied.
 pub(super) struct Meter<'b> {
     budget: &'b Budget,
     limit: u64,
@@ -22,6 +24,7 @@ impl<'b> Meter<'b> {
         Self { budget, limit: budget.scaled(standard), spent: 0 }
     }
 
+    /// Charges for a pass over this many rows, and fails once the budget or the time is spent.
     pub(super) fn spend(&mut self, rows: usize) -> Attempt<()> {
         let before = self.spent;
         self.spent += rows as u64 + 1;
@@ -57,6 +60,7 @@ pub(super) fn plus(a: i128, b: i128) -> Attempt<i128> {
     checked(a.checked_add(b))
 }
 
+/// A sum of columns times coefficients, plus a constant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Form {
     /// Ascending columns, with coefficients that are not zero.
@@ -96,6 +100,7 @@ impl Form {
         if sum.summands.len() > MOST_SUMMANDS { Err(GaveUp) } else { Ok(sum) }
     }
 
+    /// This form, plus `factor` times the other.
     pub(super) fn add(&self, factor: i128, other: &Self) -> Attempt<Self> {
         self.combine(1, factor, other)
     }
@@ -104,10 +109,12 @@ impl Form {
         self.combine(factor, 0, &Self::default())
     }
 
+    /// This form, plus a constant.
     pub(super) fn offset(&self, by: i128) -> Attempt<Self> {
         Ok(Self { summands: self.summands.clone(), constant: plus(self.constant, by)? })
     }
 
+    /// Its value when `model` gives the value of each column.
     pub(super) fn value(&self, model: &[i128]) -> Attempt<i128> {
         self.summands.iter().try_fold(self.constant, |sum, &(column, factor)| plus(sum, times(factor, model[column])?))
     }

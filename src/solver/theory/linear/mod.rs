@@ -1,4 +1,9 @@
-//! Solves a linear relaxation of the problem, and refines it by cases until a model replays or no case is left.
+//! Linear integer arithmetic with splitting on demand. It can both solve and refute.
+//!
+//! The constraints are relaxed to linear inequalities that every real solution satisfies, so an infeasible relaxation
+//! is a refutation. A model of the relaxation is run through the evaluator. If it is no real solution, it breaks some
+//! fact that the relaxation left out, such as that a column is the product of two others. The system is then split into
+//! cases on that fact, and each case is solved in the same way.
 //!
 //! It settles what bit-level search is slow at: residues, long chains of comparisons, and sums of wide variables.
 
@@ -21,40 +26,44 @@ const WORK: u64 = 30_000;
 const PAIR_WORK: u64 = 4;
 const MOST_WORK: u64 = 20_000_000;
 
-/// With `plain`, only solutions in which nothing wraps count.
+/// `bounds` must be those of the problem. With `without_wrapping`, only solutions in which no integer wraps count, so
+/// `Refuted` then says nothing of the others.
 pub(super) fn solve(
     problem: &Problem,
     bounds: &BoundsTable,
-    plain: bool,
+    without_wrapping: bool,
     trial: &mut Trial,
     budget: &Budget,
 ) -> Outcome {
     let pairs = (problem.goals.len() as u64).pow(2);
     let mut meter = Meter::new(budget, (WORK + PAIR_WORK * pairs).min(MOST_WORK));
-    let Ok(root) = System::new(problem, bounds, plain) else { return Outcome::Open };
+    let Ok(root) = System::new(problem, bounds, without_wrapping) else { return Outcome::Open };
     let (mut open, mut outcome) = (vec![root], Outcome::Refuted);
     while let Some(system) = open.pop() {
         if meter.spend(system.size()).is_err() || open.len() * system.size() > MOST_ROWS {
             return Outcome::Open;
         }
         match refine(system, trial, &mut meter) {
-            Ok(None) => return Outcome::Solved,
-            Ok(Some(cases)) => open.extend(cases.into_iter().rev()),
+            Ok(Refinement::Solved) => return Outcome::Solved,
+            Ok(Refinement::Cases(cases)) => open.extend(cases.into_iter().rev()),
             Err(GaveUp) => outcome = Outcome::Open,
         }
     }
     outcome
 }
 
-/// The cases that remain of a system, or nothing if it led to a solution.
-fn refine<'a, 'p>(
-    system: System<'a, 'p>,
-    trial: &mut Trial,
-    meter: &mut Meter,
-) -> Attempt<Option<Vec<System<'a, 'p>>>> {
+enum Refinement<'a, 'p> {
+    /// The trial holds a real solution.
+    Solved,
+    /// Every solution of the system is in one of these. There are none if it is infeasible.
+    Cases(Vec<System<'a, 'p>>),
+}
+
+/// Solves one system's inequalities, and splits it if the model is no real solution.
+fn refine<'a, 'p>(system: System<'a, 'p>, trial: &mut Trial, meter: &mut Meter) -> Attempt<Refinement<'a, 'p>> {
     let mut omega = Omega { meter, preferred: &system.preferred, model: system.preferred.clone() };
     if !omega.solve(system.rows.clone(), 0)? {
-        return Ok(Some(Vec::new()));
+        return Ok(Refinement::Cases(Vec::new()));
     }
     let (model, problem) = (omega.model, system.problem);
     for unknown in &problem.unknowns {
@@ -66,8 +75,8 @@ fn refine<'a, 'p>(
         trial.set(unknown, key);
     }
     if trial.solves(problem) {
-        return Ok(None);
+        return Ok(Refinement::Solved);
     }
     let broken = system.broken(&model, trial)?.ok_or(GaveUp)?;
-    system.split(broken, &model).map(Some)
+    system.split(broken, &model).map(Refinement::Cases)
 }

@@ -1,8 +1,11 @@
-//! Decides linear inequalities over the integers, by Pugh's Omega test.
+//! Decides a conjunction of linear inequalities over the integers, by the Omega test (Pugh, 1991).
 //!
 //! Equations are solved for a variable, after Euclid's algorithm has made its coefficient 1. Other variables go by
-//! Fourier-Motzkin elimination, which is exact when one side has unit coefficients. When it is not, the real shadow
-//! may refute, the dark shadow may satisfy, and what lies between them is a finite list of equations.
+//! Fourier-Motzkin elimination, which is exact when one side has unit coefficients. When it is not, the *real shadow*
+//! (some real value fits between the variable's bounds) may refute, and the *dark shadow* (the gap is so wide that an
+//! integer must fit) may satisfy. What lies between them is a finite list of equations, the *splinters*.
+//!
+//! A variable is called a column, and an inequality a row. Both answers are exact; past a limit it gives up instead.
 
 use smallvec::SmallVec;
 
@@ -16,7 +19,7 @@ const DEPTH: u32 = 24;
 /// No more equations than this are tried for one inexact elimination.
 const SPLINTERS: i128 = 64;
 
-/// A form that has no constant, between two bounds.
+/// The inequality `low <= form <= high`, in which the form has no constant. A missing end is unbounded.
 #[derive(Clone, Debug)]
 pub(super) struct Row {
     form: Form,
@@ -61,28 +64,29 @@ fn gcd(mut a: i128, mut b: i128) -> i128 {
     a
 }
 
-/// The forms that must not be negative and in which a column stands, each with the size of its coefficient.
-struct Limits {
+/// The lower and upper bounds on one column. Each is a form that must not be negative, with the absolute value of the
+/// column's coefficient in it.
+struct ColumnBounds {
     column: Column,
     lower: Vec<(i128, Form)>,
     upper: Vec<(i128, Form)>,
 }
 
-impl Limits {
+impl ColumnBounds {
     /// Moves the rows that hold the column out of `rows`.
     fn take(rows: &mut Vec<Row>, column: Column) -> Attempt<Self> {
-        let mut limits = Self { column, lower: Vec::new(), upper: Vec::new() };
+        let mut bounds = Self { column, lower: Vec::new(), upper: Vec::new() };
         for row in rows.extract_if(.., |row| row.form.coefficient(column) != 0) {
             for side in row.sides() {
                 let side = side?;
                 let coefficient = side.coefficient(column);
-                if coefficient > 0 { &mut limits.lower } else { &mut limits.upper }.push((coefficient.abs(), side));
+                if coefficient > 0 { &mut bounds.lower } else { &mut bounds.upper }.push((coefficient.abs(), side));
             }
         }
-        Ok(limits)
+        Ok(bounds)
     }
 
-    /// Adds the rows which say that a real value fits between the limits, or if `dark`, that an integer surely does.
+    /// Adds the rows of the real shadow, or of the dark one: one row for each lower bound with each upper bound.
     fn project(&self, dark: bool, rows: &mut Vec<Row>) -> Attempt<()> {
         for (a, lower) in &self.lower {
             for (b, upper) in &self.upper {
@@ -93,40 +97,43 @@ impl Limits {
         Ok(())
     }
 
-    /// The equations of which one holds in any solution outside the dark shadow: a form, and its greatest value.
+    /// The splinters: in any solution outside the dark shadow, one of these forms has a value from 0 up to the number
+    /// beside it.
     fn splinters(&self) -> Vec<(&Form, i128)> {
         let [from_lower, from_upper] = [(&self.lower, &self.upper), (&self.upper, &self.lower)].map(|(near, far)| {
-            let largest = far.iter().map(|limit| limit.0).max().unwrap_or(1);
+            let largest = far.iter().map(|bound| bound.0).max().unwrap_or(1);
             near.iter().map(|(a, form)| (form, a - 1 - ceiling(*a, largest))).collect::<Vec<_>>()
         });
         std::cmp::min_by_key(from_lower, from_upper, |side| count(side))
     }
 }
 
+/// How many equations the splinters make.
 fn count(splinters: &[(&Form, i128)]) -> i128 {
     splinters.iter().fold(0, |count, splinter| count.saturating_add(splinter.1 + 1))
 }
 
-/// How to give a column its value once those that outlasted it have theirs.
-enum Step {
+/// How a column was eliminated, and so how to give it its value once the columns that were left have theirs.
+enum Elimination {
     Equals(Column, Form),
-    Between(Limits),
+    Between(ColumnBounds),
 }
 
 pub(super) struct Omega<'a, 'b> {
     pub meter: &'a mut Meter<'b>,
     /// The value that each column takes if it can.
     pub preferred: &'a [i128],
+    /// The value of each column, once `solve` has returned true.
     pub model: Vec<i128>,
 }
 
 impl Omega<'_, '_> {
     /// Whether the rows have an integer solution. If so, it is in `model`.
     pub(super) fn solve(&mut self, mut rows: Vec<Row>, depth: u32) -> Attempt<bool> {
-        let mut steps = Vec::new();
+        let mut eliminations = Vec::new();
         loop {
             self.meter.spend(rows.len())?;
-            if !self.tidy(&mut rows) {
+            if !self.normalise(&mut rows) {
                 return Ok(false);
             }
             let smallest = |row: &Row| row.form.summands.iter().map(|summand| summand.1.abs()).min();
@@ -136,36 +143,36 @@ impl Omega<'_, '_> {
                 for row in rows.iter_mut().filter(|row| row.form.coefficient(column) != 0) {
                     *row = Row::new(row.form.add(row.form.coefficient(column), &change)?, row.low, row.high)?;
                 }
-                steps.push(Step::Equals(column, form));
+                eliminations.push(Elimination::Equals(column, form));
                 continue;
             }
             match self.cheapest_column(&rows) {
                 None => break,
                 Some((column, true)) => {
-                    let limits = Limits::take(&mut rows, column)?;
-                    self.project(&limits, false, &mut rows)?;
-                    steps.push(Step::Between(limits));
+                    let bounds = ColumnBounds::take(&mut rows, column)?;
+                    self.project(&bounds, false, &mut rows)?;
+                    eliminations.push(Elimination::Between(bounds));
                 }
                 Some((column, false)) if self.solve_inexactly(&rows, column, depth + 1)? => break,
                 Some(_) => return Ok(false),
             }
         }
-        for step in steps.iter().rev() {
-            match step {
-                Step::Equals(column, form) => self.model[*column] = form.value(&self.model)?,
-                Step::Between(limits) => self.place(limits)?.then_some(()).ok_or(GaveUp)?,
+        for elimination in eliminations.iter().rev() {
+            match elimination {
+                Elimination::Equals(column, form) => self.model[*column] = form.value(&self.model)?,
+                Elimination::Between(bounds) => self.place(bounds)?.then_some(()).ok_or(GaveUp)?,
             }
         }
         Ok(true)
     }
 
-    fn project(&mut self, limits: &Limits, dark: bool, rows: &mut Vec<Row>) -> Attempt<()> {
-        self.meter.spend(limits.lower.len() * limits.upper.len())?;
-        limits.project(dark, rows)
+    fn project(&mut self, bounds: &ColumnBounds, dark: bool, rows: &mut Vec<Row>) -> Attempt<()> {
+        self.meter.spend(bounds.lower.len() * bounds.upper.len())?;
+        bounds.project(dark, rows)
     }
 
     /// Merges parallel rows, and drops bounds that those on single columns imply. False means a contradiction.
-    fn tidy(&self, rows: &mut Vec<Row>) -> bool {
+    fn normalise(&self, rows: &mut Vec<Row>) -> bool {
         rows.sort_by(|a, b| a.form.summands.cmp(&b.form.summands));
         rows.dedup_by(|next, kept| {
             let parallel = next.form == kept.form;
@@ -202,60 +209,71 @@ impl Omega<'_, '_> {
 
     /// The column whose elimination adds the fewest rows, exact ones first, and whether it is exact.
     fn cheapest_column(&self, rows: &[Row]) -> Option<(Column, bool)> {
-        // For each side of each column, how many limits it has, and their largest coefficient.
-        let mut sides = SmallVec::<[[(i64, i128); 2]; 8]>::from_elem([(0, 0); 2], self.model.len());
+        /// The lower bounds of a column, or its upper ones.
+        #[derive(Clone, Copy, Default)]
+        struct Side {
+            count: i64,
+            largest_coefficient: i128,
+        }
+        let mut sides = SmallVec::<[[Side; 2]; 8]>::from_elem([Side::default(); 2], self.model.len());
         for row in rows {
             for &(column, factor) in &row.form.summands {
                 for (bound, is_upper) in [(row.low, factor < 0), (row.high, factor > 0)] {
-                    let side = &mut sides[column][usize::from(is_upper)];
                     if bound.is_some() {
-                        *side = (side.0 + 1, side.1.max(factor.abs()));
+                        let side = &mut sides[column][usize::from(is_upper)];
+                        side.count += 1;
+                        side.largest_coefficient = side.largest_coefficient.max(factor.abs());
                     }
                 }
             }
         }
-        let costs = sides.iter().enumerate().rev().filter(|(_, [lower, upper])| lower.0 + upper.0 > 0);
-        let costs = costs.map(|(column, [lower, upper])| {
-            (column, lower.1.min(upper.1).max(1), lower.0 * upper.0 - lower.0 - upper.0)
+        let used = sides.iter().enumerate().rev().filter(|(_, [lower, upper])| lower.count + upper.count > 0);
+        let costs = used.map(|(column, [lower, upper])| {
+            let coefficient = lower.largest_coefficient.min(upper.largest_coefficient).max(1);
+            let growth = lower.count * upper.count - lower.count - upper.count;
+            (column, coefficient, growth)
         });
-        costs.min_by_key(|&(_, coefficient, growth)| (coefficient, growth)).map(|best| (best.0, best.1 == 1))
+        let (column, coefficient, _) = costs.min_by_key(|&(_, coefficient, growth)| (coefficient, growth))?;
+        Some((column, coefficient == 1))
     }
 
-    /// Gives a column the integer between its limits that is nearest to the preferred one, if there is any.
-    fn place(&mut self, limits: &Limits) -> Attempt<bool> {
-        self.model[limits.column] = 0;
+    /// Gives a column the integer within its bounds that is nearest to the preferred one, and says whether there is any.
+    fn place(&mut self, bounds: &ColumnBounds) -> Attempt<bool> {
+        self.model[bounds.column] = 0;
         let (mut low, mut high) = (i128::MIN, i128::MAX);
-        for (coefficient, form) in &limits.lower {
+        for (coefficient, form) in &bounds.lower {
             low = low.max(ceiling(-form.value(&self.model)?, *coefficient));
         }
-        for (coefficient, form) in &limits.upper {
+        for (coefficient, form) in &bounds.upper {
             high = high.min(form.value(&self.model)?.div_euclid(*coefficient));
         }
-        self.model[limits.column] = self.preferred[limits.column].max(low).min(high);
+        self.model[bounds.column] = self.preferred[bounds.column].max(low).min(high);
         Ok(low <= high)
     }
 
+    /// Decides the rows when eliminating the column is not exact: by the real shadow, the dark one, and the splinters.
     fn solve_inexactly(&mut self, rows: &[Row], column: Column, depth: u32) -> Attempt<bool> {
         if depth > DEPTH {
             return Err(GaveUp);
         }
         let mut rest = rows.to_vec();
-        let limits = Limits::take(&mut rest, column)?;
-        let splinters = limits.splinters();
+        let bounds = ColumnBounds::take(&mut rest, column)?;
+        let splinters = bounds.splinters();
         // Going through a narrow row value by value is often less work, above all for the count of wraps.
         let band = rows.iter().filter_map(|row| Some((row, row.width()?))).min_by_key(|band| band.1);
         let band = band.filter(|band| band.1 <= count(&splinters).max(2));
         let mut dark_is_empty = false;
         for dark in [false, true].into_iter().filter(|_| band.is_none_or(|band| band.1 > 2)) {
             let mut shadow = rest.clone();
-            match self.project(&limits, dark, &mut shadow).and_then(|()| self.solve(shadow, depth)) {
-                Ok(true) if self.place(&limits)? => return Ok(true),
+            match self.project(&bounds, dark, &mut shadow).and_then(|()| self.solve(shadow, depth)) {
+                Ok(true) if self.place(&bounds)? => return Ok(true),
                 Ok(false) if dark => dark_is_empty = true,
                 Ok(false) => return Ok(false),
                 Ok(true) | Err(GaveUp) => {}
             }
         }
-        let slices: Vec<(&Form, i128, i128)> = match band {
+        // Each is a form, with the least value to try for it and how many more there are.
+        let slices = match band {
             Some((row, width)) => vec![(&row.form, row.low.unwrap_or(0), width)],
             None => splinters.into_iter().map(|(form, most)| (form, 0, most)).collect(),
         };

@@ -1,7 +1,12 @@
-//! Turns terms into linear forms and rows that every solution of the problem satisfies.
+//! Linearises a problem: turns its terms into linear forms, and into inequalities that every solution satisfies.
 //!
-//! A term has a form only once it is known to be a number: defined, and not NaN. What no single set of rows can say
-//! is left pending, and what is not linear at all is a free column within the term's bounds. A float's form is its key.
+//! A variable of the system is a *column*, and an inequality a *row*. Wrapping, shifts, masks and division by a constant
+//! each take a column for a quotient: a `u8` sum is `x + y - 256q`, with a row that keeps it in `0..=255`. What is not
+//! linear at all is a free column within the term's bounds. What no single set of rows can say is left [`Pending`],
+//! and is split into cases only when a model breaks it.
+//!
+//! A term has a form only once it is known to be a number: defined, and not NaN. A float's form is its *key*, its rank
+//! among the floats, so only order and sign are reasoned about, and never real arithmetic.
 
 use smallvec::SmallVec;
 
@@ -9,48 +14,31 @@ use super::form::{Attempt, Column, Form, GaveUp};
 use super::omega::Row;
 use crate::ir::{ArithOp, KeyRange, KeySet, Number, Op, Overflow, Quantity, Sort, TermId};
 use crate::solver::theory::bounds::{BoundsTable, shift_counts};
-use crate::solver::theory::choice::{EMPTY, closest, hull, ordered};
 use crate::solver::theory::problem::Problem;
-use crate::solver::theory::ranges::{ENDLESS, corners, covers, is_bounded, magnitude, only_key, sum, truth_keys};
+use crate::solver::theory::ranges::{
+    EMPTY, ENDLESS, closest, corners, covers, hull, is_bounded, magnitude, only_key, ordered, sum, truth_keys,
+};
 
-/// Something true of every solution that takes a split into cases to say.
+/// A fact that is true of every solution, but that the rows do not say, because it takes a split into cases.
 #[derive(Clone, Debug)]
 pub(super) enum Pending {
     /// The form lies in none of the set's gaps.
     Member(Form, KeySet),
-    /// A remainder is not of the other sign than its dividend.
-    Sign {
-        dividend: Form,
-        rest: Form,
-    },
-    /// A remainder is smaller in size than its divisor.
-    Smaller {
-        divisor: Form,
-        rest: Form,
-    },
-    Absolute {
-        of: Form,
-        result: Form,
-    },
+    /// The remainder `rest` is zero, or has the sign of its dividend.
+    Sign { dividend: Form, rest: Form },
+    /// The remainder `rest` is smaller in size than its divisor.
+    Smaller { divisor: Form, rest: Form },
+    /// `result` is the absolute value of `of`.
+    Absolute { of: Form, result: Form },
     /// `result` is two to the power of `count`.
-    Power {
-        count: Form,
-        result: Form,
-    },
-    /// `split` says whether the factors' signs have been told apart.
-    Product {
-        factors: [Column; 2],
-        result: Column,
-        split: bool,
-    },
+    Power { count: Form, result: Form },
+    /// `result` is the product of the factors. `split` says whether there has been a split on it already.
+    Product { factors: [Column; 2], result: Column, split: bool },
     /// The effect is zero, or has the sign of the cause.
-    Follows {
-        cause: Form,
-        effect: Form,
-    },
-    /// The term's column has the value that its operands give it.
+    Follows { cause: Form, effect: Form },
+    /// The column of this Boolean term or `?:` has the value that its operands give it.
     Choice(TermId),
-    /// The goal at this position holds, which allows NaN or "undefined".
+    /// The goal at this position holds. It allows NaN or "undefined", which rows cannot express.
     Goal(usize),
 }
 
@@ -63,35 +51,40 @@ enum Shared {
     Product([Column; 2]),
 }
 
+/// What a system assumes of one term.
 #[derive(Clone, Debug)]
 pub(super) enum Slot {
+    /// Nothing, so it may even be undefined.
     Unread,
+    /// It is a number, with this value.
     Number(Form),
     Nan,
 }
 
+/// The linear relaxation of a problem, or of one case of it.
 #[derive(Clone)]
 pub(super) struct System<'a, 'p> {
     pub problem: &'a Problem<'p>,
     pub bounds: &'a BoundsTable,
     /// Whether to leave out the solutions in which something wraps.
-    plain: bool,
+    without_wrapping: bool,
     pub rows: Vec<Row>,
     pub pending: Vec<Pending>,
-    /// For each column, the values it can have, and the one it should have.
+    /// For each column, the values that it can have.
     pub ranges: Vec<KeyRange>,
+    /// For each column, the value that it takes if it can.
     pub preferred: Vec<i128>,
-    /// For each term of the cone.
+    /// One for each term of the problem's cone.
     slots: Vec<Slot>,
     shared: Vec<(Shared, Form)>,
 }
 
 impl<'a, 'p> System<'a, 'p> {
-    pub(super) fn new(problem: &'a Problem<'p>, bounds: &'a BoundsTable, plain: bool) -> Attempt<Self> {
+    pub(super) fn new(problem: &'a Problem<'p>, bounds: &'a BoundsTable, without_wrapping: bool) -> Attempt<Self> {
         let mut system = Self {
             problem,
             bounds,
-            plain,
+            without_wrapping,
             rows: Vec::new(),
             pending: Vec::new(),
             ranges: Vec::new(),
@@ -100,12 +93,12 @@ impl<'a, 'p> System<'a, 'p> {
             shared: Vec::new(),
         };
         for (position, goal) in problem.goals.iter().enumerate() {
-            let reading = bounds.quantity_value(goal.quantity);
+            let value = bounds.quantity_bounds(goal.quantity);
             let may_be = |possible, keys: KeyRange| possible && goal.allowed.contains(keys.low);
-            if may_be(reading.nan, KeyRange::NAN) || may_be(reading.undefined, KeyRange::UNDEFINED) {
+            if may_be(value.nan, KeyRange::NAN) || may_be(value.undefined, KeyRange::UNDEFINED) {
                 system.pending.push(Pending::Goal(position));
             } else {
-                system.assume_reading(goal.quantity, &goal.allowed)?;
+                system.assume_quantity_in(goal.quantity, &goal.allowed)?;
             }
         }
         Ok(system)
@@ -120,10 +113,12 @@ impl<'a, 'p> System<'a, 'p> {
         &self.slots[self.place(id)]
     }
 
+    /// The term's index in `slots`.
     fn place(&self, id: TermId) -> usize {
         self.problem.cone.partition_point(|&each| each < id)
     }
 
+    /// Adds the row that puts the form in the range. An empty range makes the system infeasible.
     pub(super) fn assume(&mut self, form: &Form, keys: KeyRange) -> Attempt<()> {
         let (low, high) =
             (Some(keys.low).filter(|&low| low > -ENDLESS), Some(keys.high).filter(|&high| high < ENDLESS));
@@ -135,6 +130,7 @@ impl<'a, 'p> System<'a, 'p> {
         self.assume(&a.add(-1, b)?, KeyRange::point(0))
     }
 
+    /// Adds a row for the hull of the set, and leaves its gaps pending.
     fn assume_member(&mut self, form: &Form, keys: &KeySet) -> Attempt<()> {
         if ordered(keys).nth(1).is_some() {
             self.pending.push(Pending::Member(form.clone(), keys.clone()));
@@ -142,8 +138,8 @@ impl<'a, 'p> System<'a, 'p> {
         self.assume(form, hull(keys))
     }
 
-    /// Assumes that the reading is one of the set's numbers.
-    pub(super) fn assume_reading(&mut self, quantity: Quantity, keys: &KeySet) -> Attempt<()> {
+    /// Assumes that the quantity is a number with one of these keys.
+    pub(super) fn assume_quantity_in(&mut self, quantity: Quantity, keys: &KeySet) -> Attempt<()> {
         let mut form = self.form(quantity.left)?;
         if let Some(right) = quantity.right {
             form = form.add(-1, &self.form(right)?)?;
@@ -156,7 +152,7 @@ impl<'a, 'p> System<'a, 'p> {
         if truth && self.bounds[id].nan {
             return Ok(());
         }
-        self.assume_reading(Quantity::of(id), &truth_keys(truth).into_iter().collect())
+        self.assume_quantity_in(Quantity::of(id), &truth_keys(truth).into_iter().collect())
     }
 
     pub(super) fn assume_nan(&mut self, id: TermId) -> Attempt<()> {
@@ -204,6 +200,7 @@ impl<'a, 'p> System<'a, 'p> {
         operands.filter(move |&(position, id)| passes_nan(position) || !self.bounds[id].nan).map(|(_, id)| id)
     }
 
+    /// A new column within the range, or a constant if the range holds one value.
     fn fresh(&mut self, range: KeyRange, preferred: i128) -> Attempt<Form> {
         if let Some(value) = only_key(range) {
             return Form::constant(value);
@@ -246,7 +243,7 @@ impl<'a, 'p> System<'a, 'p> {
             (
                 _,
                 Op::Arith(_, overflow, ..) | Op::Neg(overflow, _) | Op::Abs(overflow, _) | Op::Convert(overflow, _),
-            ) => self.fit(id, overflow == Overflow::Wrap && !self.plain),
+            ) => self.fit(id, overflow == Overflow::Wrap && !self.without_wrapping),
             _ => self.fit(id, true),
         }
     }
@@ -276,6 +273,8 @@ impl<'a, 'p> System<'a, 'p> {
         Ok(result)
     }
 
+    /// The form of an integer operation in its sort: the mathematical result, less a multiple of the modulus if it
+    /// `wraps`, and otherwise assumed not to overflow.
     fn fit(&mut self, id: TermId, wraps: bool) -> Attempt<Form> {
         let (result, range) = (self.unwrapped(id)?, self.bounds.unwrapped(self.problem.terms, id));
         let all = self.problem.terms[id].sort.ordered_keys();
@@ -313,49 +312,53 @@ impl<'a, 'p> System<'a, 'p> {
         }
     }
 
+    /// The mathematical result of a binary operation. With `strict`, what C leaves undefined is assumed not to happen.
     fn arith(&mut self, id: TermId, op: ArithOp, strict: bool, left: TermId, right: TermId) -> Attempt<Form> {
         let sort = self.problem.terms[id].sort;
-        let (a, b) = ((self.form(left)?, self.bounds[left].range), (self.form(right)?, self.bounds[right].range));
+        let a = Ranged { form: self.form(left)?, range: self.bounds[left].range };
+        let b = Ranged { form: self.form(right)?, range: self.bounds[right].range };
         match op {
-            ArithOp::Add => a.0.add(1, &b.0),
-            ArithOp::Sub => a.0.add(-1, &b.0),
+            ArithOp::Add => a.form.add(1, &b.form),
+            ArithOp::Sub => a.form.add(-1, &b.form),
             ArithOp::Mul => self.multiply(&a, &b),
             ArithOp::Div | ArithOp::Rem => {
                 let (quotient, rest) = self.divide(&a, &b)?;
-                if strict && b.1.contains(-1) {
+                if strict && b.range.contains(-1) {
                     self.assume(&quotient, sort.ordered_keys())?;
                 }
                 Ok(if op == ArithOp::Div { quotient } else { rest })
             }
             ArithOp::Shl => {
                 if strict {
-                    self.assume(&a.0, KeyRange::at_least(0))?;
+                    self.assume(&a.form, KeyRange::at_least(0))?;
                 }
                 let power = self.power(&b, sort)?;
                 self.multiply(&a, &power)
             }
             ArithOp::Shr => {
                 let power = self.power(&b, sort)?;
-                if let Some(power) = power.0.as_constant() {
-                    return self.floor(&a.0, a.1, power);
+                if let Some(power) = power.form.as_constant() {
+                    return self.floor(&a.form, a.range, power);
                 }
                 let range = self.bounds[id].range;
                 let result = self.fresh(range, 0)?;
-                let rest = a.0.add(-1, &self.multiply(&(result.clone(), range), &power)?)?;
+                let rest = a.form.add(-1, &self.multiply(&Ranged { form: result.clone(), range }, &power)?)?;
                 self.assume(&rest, KeyRange::at_least(0))?;
-                self.assume(&power.0.add(-1, &rest)?, KeyRange::at_least(1))?;
+                self.assume(&power.form.add(-1, &rest)?, KeyRange::at_least(1))?;
                 Ok(result)
             }
             ArithOp::BitAnd | ArithOp::BitOr | ArithOp::BitXor => {
+                // `a | b` is `a + b - (a & b)`, and `a ^ b` is `a + b - 2 * (a & b)`.
                 let both = self.bit_and(&a, &b)?;
                 match op {
                     ArithOp::BitAnd => Ok(both),
-                    _ => a.0.add(1, &b.0)?.add(if op == ArithOp::BitOr { -1 } else { -2 }, &both),
+                    _ => a.form.add(1, &b.form)?.add(if op == ArithOp::BitOr { -1 } else { -2 }, &both),
                 }
             }
         }
     }
 
+    /// The form of an operation, which `make` builds the first time only.
     fn share(&mut self, operation: Shared, make: impl FnOnce(&mut Self) -> Attempt<Form>) -> Attempt<Form> {
         if let Some((_, form)) = self.shared.iter().find(|(each, _)| *each == operation) {
             return Ok(form.clone());
@@ -380,19 +383,19 @@ impl<'a, 'p> System<'a, 'p> {
 
     /// The truncated quotient, and the remainder.
     fn divide(&mut self, a: &Ranged, b: &Ranged) -> Attempt<(Form, Form)> {
-        let (dividend, divisor) = (&a.0, &b.0);
+        let (dividend, divisor) = (&a.form, &b.form);
         let size = divisor.as_constant().map(i128::abs).filter(|size| (1..ENDLESS).contains(size));
-        if let Some(size) = size.filter(|&size| a.1.low >= 0 || size == 1) {
-            let quotient = self.floor(dividend, a.1, size)?;
+        if let Some(size) = size.filter(|&size| a.range.low >= 0 || size == 1) {
+            let quotient = self.floor(dividend, a.range, size)?;
             return Ok((quotient.scaled(divisor.constant.signum())?, dividend.add(-size, &quotient)?));
         }
-        let most = if is_bounded(a.1) { magnitude(a.1) / size.unwrap_or(1) } else { ENDLESS };
-        let range = KeyRange::new(if a.1.low >= 0 && b.1.low >= 0 { 0 } else { -most }, most);
+        let most = if is_bounded(a.range) { magnitude(a.range) / size.unwrap_or(1) } else { ENDLESS };
+        let range = KeyRange::new(if a.range.low >= 0 && b.range.low >= 0 { 0 } else { -most }, most);
         let known = self.shared.len();
         let quotient =
             self.share(Shared::Quotient(dividend.clone(), divisor.clone()), |system| system.fresh(range, 0))?;
         let is_new = self.shared.len() > known;
-        let rest = dividend.add(-1, &self.multiply(&(quotient.clone(), range), b)?)?;
+        let rest = dividend.add(-1, &self.multiply(&Ranged { form: quotient.clone(), range }, b)?)?;
         if is_new {
             self.pending.push(Pending::Sign { dividend: dividend.clone(), rest: rest.clone() });
             match size {
@@ -405,22 +408,22 @@ impl<'a, 'p> System<'a, 'p> {
 
     /// Two to the power of a shift count.
     fn power(&mut self, count: &Ranged, sort: Sort) -> Attempt<Ranged> {
-        self.assume(&count.0, shift_counts(sort))?;
-        let counts = count.1.intersect(shift_counts(sort));
+        self.assume(&count.form, shift_counts(sort))?;
+        let counts = count.range.intersect(shift_counts(sort));
         let range = corners(counts, counts, |count, _| 1 << count);
-        let form = self.share(Shared::Power(count.0.clone()), |system| {
+        let form = self.share(Shared::Power(count.form.clone()), |system| {
             let result = system.fresh(range, 0)?;
-            system.pending.push(Pending::Power { count: count.0.clone(), result: result.clone() });
+            system.pending.push(Pending::Power { count: count.form.clone(), result: result.clone() });
             Ok(result)
         })?;
-        Ok((form, range))
+        Ok(Ranged { form, range })
     }
 
     /// Multiplies out, so that `(x + 1) * y` and `x * y` share a column.
     fn multiply(&mut self, a: &Ranged, b: &Ranged) -> Attempt<Form> {
-        match (a.0.as_constant(), b.0.as_constant()) {
-            (Some(factor), _) => return b.0.scaled(factor),
-            (_, Some(factor)) => return a.0.scaled(factor),
+        match (a.form.as_constant(), b.form.as_constant()) {
+            (Some(factor), _) => return b.form.scaled(factor),
+            (_, Some(factor)) => return a.form.scaled(factor),
             _ => {}
         }
         let (a, b) = (self.shortened(a)?, self.shortened(b)?);
@@ -446,7 +449,7 @@ impl<'a, 'p> System<'a, 'p> {
     }
 
     /// The form, or a column equal to it if multiplying it out would make many or large products.
-    fn shortened(&mut self, (form, range): &Ranged) -> Attempt<Form> {
+    fn shortened(&mut self, Ranged { form, range }: &Ranged) -> Attempt<Form> {
         if form.summands.len() <= 2 && form.summands.iter().all(|summand| summand.1.abs() < 1 << 8) {
             return Ok(form.clone());
         }
@@ -455,14 +458,15 @@ impl<'a, 'p> System<'a, 'p> {
         Ok(name)
     }
 
+    /// The form of `a & b`. It is exact if one of them is constant, and otherwise only bounded.
     fn bit_and(&mut self, a: &Ranged, b: &Ranged) -> Attempt<Form> {
-        let (value, mask) = match (a.0.as_constant(), b.0.as_constant()) {
+        let (value, mask) = match (a.form.as_constant(), b.form.as_constant()) {
             (_, Some(mask)) => (a, mask),
             (Some(mask), _) => (b, mask),
-            _ if a.0 == b.0 => return Ok(a.0.clone()),
+            _ if a.form == b.form => return Ok(a.form.clone()),
             _ => {
                 let both = self.fresh(KeyRange::ORDERED, 0)?;
-                for (form, _) in [a, b].into_iter().filter(|operand| operand.1.low >= 0) {
+                for Ranged { form, .. } in [a, b].into_iter().filter(|operand| operand.range.low >= 0) {
                     self.assume(&both, KeyRange::at_least(0))?;
                     self.assume(&form.add(-1, &both)?, KeyRange::at_least(0))?;
                 }
@@ -473,7 +477,7 @@ impl<'a, 'p> System<'a, 'p> {
         let (mut result, mut edges) = (Form::default(), mask ^ (mask << 1));
         while edges != 0 {
             let weight = 1 << edges.trailing_zeros();
-            let above = self.floor(&value.0, value.1, weight)?;
+            let above = self.floor(&value.form, value.range, weight)?;
             result = result.add(if mask & weight == 0 { -weight } else { weight }, &above)?;
             edges ^= weight;
         }
@@ -481,5 +485,8 @@ impl<'a, 'p> System<'a, 'p> {
     }
 }
 
-/// A form, and a range that it lies in.
-type Ranged = (Form, KeyRange);
+/// A form, and a range that its value lies in.
+struct Ranged {
+    form: Form,
+    range: KeyRange,
+}

@@ -1,77 +1,87 @@
-//! Proposes changes to single variables that would bring a term's value into a range.
+//! Inverse value propagation for the local search: proposes changes to single variables that would bring a term's value
+//! into a range.
 //!
-//! A wish is passed from a term to one operand at a time, while the others keep their values. Nothing here has to be
-//! exact, since the evaluator judges every proposal.
+//! A *target* is a term with the range of values that it should have. It is passed from the term to one operand at a
+//! time, while the others keep their present values: the target `10..` for `x + y` at `y = 3` becomes `7..` for `x`. A
+//! target that reaches a variable becomes a *move*. Nothing here has to be exact, since the evaluator judges every move.
+//!
+//! Ranges are of keys, which are the integers themselves and for floats their ranks. Two keys above `ENDLESS` stand for
+//! NaN and for "undefined".
 
 use smallvec::SmallVec;
 
+use super::random::{random_key, small_key};
 use crate::ir::{ArithOp, Evaluator, Key, KeyRange, KeySet, Op, Overflow, Quantity, Sort, TermId, Val};
 use crate::solver::theory::bounds::{float_result, shift_counts};
-use crate::solver::theory::choice::{EMPTY, closest, closest_range, ordered, readable};
+use crate::solver::theory::choice::{closest_range, readable};
 use crate::solver::theory::problem::Problem;
-use crate::solver::theory::ranges::{Bits, ENDLESS, ceiling, clamped, differences, negated, sum, truth_keys};
+use crate::solver::theory::ranges::{
+    EMPTY, ENDLESS, KnownBits, ceiling, clamped, closest, differences, negated, ordered, sum, truth_keys,
+};
 
-use super::{random_key, small_key};
 use crate::support::rng::FastRng;
 
 /// More proposals than this for one step cost more to judge than they gain.
 const MOVES: usize = 12;
 
-/// A new key for the unknown at a position.
+/// A change of one variable: its index among the problem's unknowns, and its new key.
 pub(super) type Move = (usize, Key);
 
 pub(super) struct Inverter<'a, 'p> {
     problem: &'a Problem<'p>,
+    /// Holds the present value of each term.
     evaluator: &'a Evaluator<'a>,
-    /// Present when the choices are to vary.
+    /// Without it, every choice is the greedy one.
     rng: Option<&'a mut FastRng>,
-    /// Terms, each with the keys wished for it: some numbers, or NaN, or "undefined".
-    wishes: SmallVec<[(TermId, KeyRange); 8]>,
+    /// The targets that have yet to be passed down. Each range holds some numbers, or NaN, or "undefined".
+    targets: SmallVec<[(TermId, KeyRange); 8]>,
 }
 
 impl<'a, 'p> Inverter<'a, 'p> {
     pub(super) fn new(problem: &'a Problem<'p>, evaluator: &'a Evaluator<'a>, rng: Option<&'a mut FastRng>) -> Self {
-        Self { problem, evaluator, rng, wishes: SmallVec::new() }
+        Self { problem, evaluator, rng, targets: SmallVec::new() }
     }
 
-    /// Asks for a reading of the quantity in `keys`.
-    pub(super) fn wish_reading(&mut self, quantity: Quantity, keys: KeyRange) {
-        let Some(right) = quantity.right else { return self.wish(quantity.left, keys) };
+    /// Adds targets that would put the quantity in `keys`. For a difference, either side may move.
+    pub(super) fn aim_quantity(&mut self, quantity: Quantity, keys: KeyRange) {
+        let Some(right) = quantity.right else { return self.aim(quantity.left, keys) };
         let left = quantity.left;
         for (term, other, keys_less_other) in [(right, left, negated(keys)), (left, right, keys)] {
             match self.number(other) {
-                _ if keys.low > ENDLESS => self.wish(term, keys),
-                Some(other) => self.wish(term, sum(keys_less_other, KeyRange::point(other))),
-                None if self.number(term).is_none() => self.wish(term, KeyRange::ORDERED),
+                _ if keys.low > ENDLESS => self.aim(term, keys),
+                Some(other) => self.aim(term, sum(keys_less_other, KeyRange::point(other))),
+                None if self.number(term).is_none() => self.aim(term, KeyRange::ORDERED),
                 None => {}
             }
         }
     }
 
-    pub(super) fn wish(&mut self, term: TermId, keys: KeyRange) {
+    /// Adds a target, unless it is empty or the term is constant.
+    pub(super) fn aim(&mut self, term: TermId, keys: KeyRange) {
         if !keys.is_empty() && self.problem.terms[term].constant.is_none() {
-            self.wishes.push((term, keys));
+            self.targets.push((term, keys));
         }
     }
 
-    /// Follows the wishes down to the variables.
+    /// Passes the targets down to the variables, and appends the moves that result.
     pub(super) fn moves(&mut self, moves: &mut SmallVec<[Move; MOVES]>) {
         // Shared terms can make the number of paths exponential.
         for _ in 0..4 * self.problem.cone.len() + 16 {
-            if self.wishes.is_empty() || moves.len() == MOVES {
+            if self.targets.is_empty() || moves.len() == MOVES {
                 break;
             }
-            let last = self.wishes.len() - 1;
-            let (term, keys) = self.wishes.swap_remove(self.rng.as_mut().map_or(last, |rng| rng.below(last + 1)));
+            let last = self.targets.len() - 1;
+            let (term, keys) = self.targets.swap_remove(self.rng.as_mut().map_or(last, |rng| rng.below(last + 1)));
             match self.problem.terms[term].op {
                 Op::Var(_) => moves.extend(self.assign(term, keys).filter(|new| !moves.contains(new))),
-                _ if keys == KeyRange::UNDEFINED => self.spoil(term),
-                op if keys == KeyRange::NAN => op.operands().into_iter().for_each(|operand| self.wish(operand, keys)),
+                _ if keys == KeyRange::UNDEFINED => self.aim_undefined(term),
+                op if keys == KeyRange::NAN => op.operands().into_iter().for_each(|operand| self.aim(operand, keys)),
                 _ => self.pass_down(term, keys.intersect(self.problem.terms[term].sort.ordered_keys())),
             }
         }
     }
 
+    /// The term's present key, unless it is NaN or undefined.
     fn number(&self, term: TermId) -> Option<Key> {
         Some(self.evaluator.quantity_value(Quantity::of(term))).filter(|&key| key <= ENDLESS)
     }
@@ -80,10 +90,12 @@ impl<'a, 'p> Inverter<'a, 'p> {
         self.evaluator.value(term).truth()
     }
 
+    /// True one time in four if choices are random, and otherwise never.
     fn sometimes(&mut self) -> bool {
         self.rng.as_mut().is_some_and(|rng| rng.below(4) == 0)
     }
 
+    /// The move that takes a variable into `keys`, or as near as its domain allows.
     fn assign(&mut self, term: TermId, keys: KeyRange) -> Option<Move> {
         let position = self.problem.position(term);
         let unknown = &self.problem.unknowns[position];
@@ -105,24 +117,24 @@ impl<'a, 'p> Inverter<'a, 'p> {
         (Some(key) != now).then_some((position, key))
     }
 
-    fn wish_truth(&mut self, term: TermId, truth: bool) {
+    fn aim_truth(&mut self, term: TermId, truth: bool) {
         if self.truth(term) != Some(truth) {
-            truth_keys(truth).into_iter().rev().for_each(|keys| self.wish(term, keys));
+            truth_keys(truth).into_iter().rev().for_each(|keys| self.aim(term, keys));
         }
     }
 
-    /// Asks for the term to be undefined.
-    fn spoil(&mut self, term: TermId) {
+    /// Adds targets that would make the term undefined.
+    fn aim_undefined(&mut self, term: TermId) {
         let (op, sort) = (self.problem.terms[term].op, self.problem.terms[term].sort);
-        op.operands().into_iter().for_each(|operand| self.wish(operand, KeyRange::UNDEFINED));
+        op.operands().into_iter().for_each(|operand| self.aim(operand, KeyRange::UNDEFINED));
         match op {
-            Op::Guarded(guard, _) => self.wish_truth(guard, false),
-            Op::Select(first, ..) | Op::Connect(_, first, _) => self.wish_truth(first, self.truth(first) != Some(true)),
+            Op::Guarded(guard, _) => self.aim_truth(guard, false),
+            Op::Select(first, ..) | Op::Connect(_, first, _) => self.aim_truth(first, self.truth(first) != Some(true)),
             _ if sort.is_float() => {}
-            Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor) => self.wish_truth(divisor, false),
+            Op::Arith(ArithOp::Div | ArithOp::Rem, _, _, divisor) => self.aim_truth(divisor, false),
             Op::Arith(ArithOp::Shl | ArithOp::Shr, _, _, count) => {
-                self.wish(count, KeyRange::at_most(-1));
-                self.wish(count, KeyRange::at_least(shift_counts(sort).high + 1));
+                self.aim(count, KeyRange::at_most(-1));
+                self.aim(count, KeyRange::at_least(shift_counts(sort).high + 1));
             }
             Op::Arith(_, Overflow::Undefined, ..)
             | Op::Neg(Overflow::Undefined, _)
@@ -135,7 +147,7 @@ impl<'a, 'p> Inverter<'a, 'p> {
         }
     }
 
-    /// Asks the operands for a result in `keys`, before any wrapping.
+    /// Adds targets for the operands that would put the term's result, before any wrapping, in `keys`.
     fn pass_down(&mut self, term: TermId, keys: KeyRange) {
         let terms = self.problem.terms;
         let (op, sort) = (terms[term].op, terms[term].sort);
@@ -146,69 +158,70 @@ impl<'a, 'p> Inverter<'a, 'p> {
         let key_of = move |value: f64| sort.float_key(value);
         match op {
             Op::Var(_) | Op::Int(_) | Op::Float(_) => {}
-            Op::Truth(a) => self.wish_truth(a, truth),
-            Op::Not(a) => self.wish_truth(a, !truth),
+            Op::Truth(a) => self.aim_truth(a, truth),
+            Op::Not(a) => self.aim_truth(a, !truth),
             Op::Compare(relation, left, right) => {
                 for keys in differences(relation, truth).into_iter().filter(|keys| !keys.is_empty()) {
-                    self.wish_reading(Quantity { left, right: Some(right) }, keys);
+                    self.aim_quantity(Quantity { left, right: Some(right) }, keys);
                 }
             }
             Op::Connect(connective, a, b) => {
                 for (left, right) in [(false, false), (false, true), (true, false), (true, true)] {
                     if connective.apply(left, right) == truth {
-                        if self.truth(a) == Some(left) { self.wish_truth(b, right) } else { self.wish_truth(a, left) }
+                        if self.truth(a) == Some(left) { self.aim_truth(b, right) } else { self.aim_truth(a, left) }
                     }
                 }
             }
             Op::Select(selector, a, b) => {
                 let first = self.truth(selector) == Some(true);
-                self.wish_truth(selector, !first);
-                self.wish(if first { a } else { b }, keys);
+                self.aim_truth(selector, !first);
+                self.aim(if first { a } else { b }, keys);
             }
-            Op::Guarded(guard, a) if self.truth(guard) == Some(true) => self.wish(a, keys),
-            Op::Guarded(guard, _) => self.wish_truth(guard, true),
+            Op::Guarded(guard, a) if self.truth(guard) == Some(true) => self.aim(a, keys),
+            Op::Guarded(guard, _) => self.aim_truth(guard, true),
             Op::Arith(op, _, a, b) if sort.is_float() => {
                 let float = |id| if let Val::Float(value) = self.evaluator.value(id) { *value } else { f64::NAN };
                 let (left, right) = (float(a), float(b));
-                self.wish_float(b, keys, |value| key_of(float_result(op, left, value)));
-                self.wish_float(a, keys, |value| key_of(float_result(op, value, right)));
+                self.aim_float(b, keys, |value| key_of(float_result(op, left, value)));
+                self.aim_float(a, keys, |value| key_of(float_result(op, value, right)));
             }
-            Op::Neg(_, a) if sort.is_float() => self.wish(a, negated(keys)),
+            Op::Neg(_, a) if sort.is_float() => self.aim(a, negated(keys)),
             Op::Abs(_, a) => {
                 let keys = keys.intersect(KeyRange::at_least(0));
-                self.wish(a, negated(keys));
-                self.wish(a, keys);
+                self.aim(a, negated(keys));
+                self.aim(a, keys);
             }
             Op::Convert(_, a) if terms[a].sort.is_float() => {
-                self.wish_float(a, keys, |value| if sort.is_float() { key_of(value) } else { value as Key });
+                self.aim_float(a, keys, |value| if sort.is_float() { key_of(value) } else { value as Key });
             }
             Op::Convert(_, a) if sort.is_float() => {
-                self.wish(a, preimage(terms[a].sort.ordered_keys(), keys, |key| key_of(key as f64)));
+                self.aim(a, preimage(terms[a].sort.ordered_keys(), keys, |key| key_of(key as f64)));
             }
-            Op::Convert(overflow, a) => self.wish_wrapped(a, overflow, sort, keys, |keys| keys),
-            Op::Neg(overflow, a) => self.wish_wrapped(a, overflow, sort, keys, negated),
-            Op::BitNot(a) => self.wish_wrapped(a, Overflow::Wrap, sort, keys, |keys| clamped(!keys.high, !keys.low)),
+            Op::Convert(overflow, a) => self.aim_wrapped(a, overflow, sort, keys, |keys| keys),
+            Op::Neg(overflow, a) => self.aim_wrapped(a, overflow, sort, keys, negated),
+            Op::BitNot(a) => self.aim_wrapped(a, Overflow::Wrap, sort, keys, |keys| clamped(!keys.high, !keys.low)),
             Op::Arith(op, overflow, a, b) => {
                 let (left, right) = (self.number(a), self.number(b));
                 if let Some(left) = left {
                     let now = right.unwrap_or(0);
-                    self.wish_wrapped(b, overflow, sort, keys, |keys| right_operand(op, sort, keys, left, now));
+                    self.aim_wrapped(b, overflow, sort, keys, |keys| right_operand(op, sort, keys, left, now));
                 }
                 match (left, right) {
                     (_, Some(right)) => {
                         let jump = if self.sometimes() { self.rng.as_mut().map_or(0, |rng| small_key(rng)) } else { 0 };
                         let now = left.unwrap_or(0).saturating_add(right.saturating_mul(jump)).clamp(-ENDLESS, ENDLESS);
-                        self.wish_wrapped(a, overflow, sort, keys, |keys| left_operand(op, keys, now, right));
+                        self.aim_wrapped(a, overflow, sort, keys, |keys| left_operand(op, keys, now, right));
                     }
-                    (None, None) => self.wish(a, KeyRange::ORDERED),
+                    (None, None) => self.aim(a, KeyRange::ORDERED),
                     (Some(_), None) => {}
                 }
             }
         }
     }
 
-    /// Wishes for what `invert` gives, and turns to results that wrap only if the operand cannot be that.
-    fn wish_wrapped(
+    /// Aims the operand at `invert(keys)`. If it cannot have such a value, and now and then at random, also aims it at
+    /// values whose result wraps into `keys`.
+    fn aim_wrapped(
         &mut self,
         operand: TermId,
         overflow: Overflow,
@@ -225,14 +238,14 @@ impl<'a, 'p> Inverter<'a, 'p> {
             && (plain.intersect(possible).is_empty() || self.sometimes())
         {
             for turn in [1 << int.bits, -1 << int.bits] {
-                self.wish(operand, invert(sum(keys, KeyRange::point(turn))).intersect(possible));
+                self.aim(operand, invert(sum(keys, KeyRange::point(turn))).intersect(possible));
             }
         }
-        self.wish(operand, plain);
+        self.aim(operand, plain);
     }
 
-    /// Wishes for the values at which `result`, which is monotone on each side of zero, lies in `keys`.
-    fn wish_float(&mut self, operand: TermId, keys: KeyRange, result: impl Fn(f64) -> Key) {
+    /// Aims a float operand at the values for which `result`, which is monotone on each side of zero, lies in `keys`.
+    fn aim_float(&mut self, operand: TermId, keys: KeyRange, result: impl Fn(f64) -> Key) {
         let term = &self.problem.terms[operand];
         if term.constant.is_some() {
             return;
@@ -243,15 +256,15 @@ impl<'a, 'p> Inverter<'a, 'p> {
             [KeyRange::new(-finite, -1), KeyRange::new(1, finite)].map(|side| preimage(side, keys, at));
         let zero = if keys.contains(at(0)) { KeyRange::point(0) } else { EMPTY };
         let found: KeySet = [below, zero, above].into_iter().collect();
-        found.ranges().iter().for_each(|&keys| self.wish(operand, keys));
+        found.ranges().iter().for_each(|&keys| self.aim(operand, keys));
         if found.is_empty() {
             // At 1, a factor or a divisor lets the other operand reach any result.
-            self.wish(operand, KeyRange::point(sort.float_key(1.0)));
+            self.aim(operand, KeyRange::point(sort.float_key(1.0)));
         }
     }
 }
 
-/// The part of `domain` on which a monotone function lies in `keys`.
+/// The part of `domain` on which a monotone function lies in `keys`, found by binary search.
 fn preimage(domain: KeyRange, keys: KeyRange, function: impl Fn(Key) -> Key) -> KeyRange {
     let first = |reached: &dyn Fn(Key) -> bool| {
         let (mut low, mut end) = (domain.low, domain.high + 1);
@@ -275,7 +288,7 @@ fn preimage(domain: KeyRange, keys: KeyRange, function: impl Fn(Key) -> Key) -> 
 }
 
 /// The number in `keys` that has these bits and is closest to `now`.
-fn closest_with(bits: Bits, keys: KeyRange, now: Key) -> Option<Key> {
+fn closest_with(bits: KnownBits, keys: KeyRange, now: Key) -> Option<Key> {
     let from = closest(keys, now);
     let found = [bits.next(from), bits.inverted().next(!from).map(|key| !key)];
     found.into_iter().flatten().filter(|&key| keys.contains(key)).min_by_key(|key| key.abs_diff(now))
@@ -313,11 +326,11 @@ fn left_operand(op: ArithOp, keys: KeyRange, now: Key, right: Key) -> KeyRange {
             clamped(keys.low.saturating_mul(1 << right), (keys.high + 1).saturating_mul(1 << right).saturating_sub(1))
         }
         ArithOp::BitAnd => point(
-            closest_with(Bits { zeros: !right, ones: 0 }, keys, now & right)
+            closest_with(KnownBits { zeros: !right, ones: 0 }, keys, now & right)
                 .map_or(now | closest(keys, 0), |result| (now & !right) | result),
         ),
         ArithOp::BitOr => point(
-            closest_with(Bits { zeros: 0, ones: right }, keys, now | right)
+            closest_with(KnownBits { zeros: 0, ones: right }, keys, now | right)
                 .map_or(now & closest(keys, 0), |result| (now & right) | (result & !right)),
         ),
         ArithOp::BitXor => point(closest(keys, now ^ right) ^ right),

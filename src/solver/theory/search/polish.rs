@@ -1,15 +1,17 @@
-//! Makes a solution easier to read. It stays a solution, and no more of it wraps.
+//! Makes a solution of the theory a better test: with small, round values, and on the boundaries of its constraints.
+//!
+//! A change is kept only if its `Score` is no worse, so the result stays a solution, and no more of it wraps.
 
 use smallvec::SmallVec;
 
-use super::Faults;
 use super::invert::{Inverter, Move};
+use super::score::Score;
 use crate::ir::{ArithOp, Key, KeyRange, Number, Op};
-use crate::solver::theory::Constraint;
 use crate::solver::theory::choice::{boundaries, digits};
+use crate::solver::theory::constraint::Constraint;
 use crate::solver::theory::problem::{Problem, Trial, Unknown};
 
-/// Polishing evaluates every term for each goal and variable, so larger problems go without.
+/// A problem with more terms is not polished, since that evaluates every term for each goal and variable.
 const LARGEST: usize = 256;
 
 /// Brings each variable back to its starting value, or as near to that as is easily found.
@@ -17,17 +19,17 @@ pub(in crate::solver::theory) fn simplify(problem: &Problem, trial: &mut Trial) 
     if problem.cone.len() > LARGEST {
         return;
     }
-    let mut faults = Faults::of(problem, trial);
+    let mut score = Score::of(problem, trial);
     // One variable's change can make room for another's.
     for _ in 0..3 {
         let mut changed = false;
         for (position, unknown) in problem.unknowns.iter().enumerate() {
             let now = trial.inputs[unknown.var.index()];
             for key in simpler_keys(unknown, now).into_iter().filter(|&key| unknown.keys.contains(key)) {
-                let after = Faults::after(problem, trial, (position, key));
-                if after <= faults {
+                let after = Score::after(problem, trial, (position, key));
+                if after <= score {
                     trial.set(unknown, key);
-                    (faults, changed) = (after, true);
+                    (score, changed) = (after, true);
                     break;
                 }
             }
@@ -64,15 +66,15 @@ fn simpler_keys(unknown: &Unknown, now: Number) -> SmallVec<[Key; 32]> {
     keys
 }
 
-/// Moves each goal's reading onto a boundary, where one change does that and moves no other off its own. The
-/// trial must have been evaluated.
+/// Moves each goal's quantity onto a boundary, as `x + y` to 11 for `x + y > 10`, where changing one variable does that
+/// and leaves more goals on their boundaries than before. The trial must have been evaluated.
 pub(in crate::solver::theory) fn move_to_boundaries(problem: &Problem, trial: &mut Trial) {
     if problem.cone.len() > LARGEST {
         return;
     }
     let on_boundary = |trial: &Trial, goal: &Constraint| {
-        let reading = trial.evaluator.quantity_value(goal.quantity);
-        boundaries(&goal.allowed).any(|key| key == reading)
+        let value = trial.evaluator.quantity_value(goal.quantity);
+        boundaries(&goal.allowed).any(|key| key == value)
     };
     let count = |trial: &Trial| problem.goals.iter().filter(|goal| on_boundary(trial, goal)).count();
     // The boundary of a strict comparison of floats is no value to show a reader, and a mask's is seldom attained.
@@ -81,24 +83,24 @@ pub(in crate::solver::theory) fn move_to_boundaries(problem: &Problem, trial: &m
         !term.sort.is_float() && !matches!(term.op, Op::Arith(ArithOp::BitAnd, ..))
     };
     for goal in problem.goals.iter().rev().filter(has_boundary) {
-        let reading = trial.evaluator.quantity_value(goal.quantity);
-        let nearest = boundaries(&goal.allowed).min_by_key(|key| key.abs_diff(reading));
-        let Some(nearest) = nearest.filter(|&key| key != reading) else { continue };
+        let value = trial.evaluator.quantity_value(goal.quantity);
+        let nearest = boundaries(&goal.allowed).min_by_key(|key| key.abs_diff(value));
+        let Some(nearest) = nearest.filter(|&key| key != value) else { continue };
         let mut moves = SmallVec::new();
         let mut inverter = Inverter::new(problem, trial.evaluator, None);
-        inverter.wish_reading(goal.quantity, KeyRange::point(nearest));
+        inverter.aim_quantity(goal.quantity, KeyRange::point(nearest));
         inverter.moves(&mut moves);
         drop(inverter);
         moves.retain(|&mut (position, _): &mut Move| {
             let unknown = &problem.unknowns[position];
-            !unknown.marked || trial.key(unknown) != unknown.start
+            !unknown.starts_on_boundary || trial.key(unknown) != unknown.start
         });
         if moves.is_empty() {
             continue;
         }
         moves.sort_by_key(|&(_, key)| (key < 0, key.abs()));
-        let (reached, faults) = (count(trial), Faults::of(problem, trial));
-        let improves = |&step: &Move| Faults::after(problem, trial, step) <= faults && count(trial) > reached;
+        let (reached, score) = (count(trial), Score::of(problem, trial));
+        let improves = |&step: &Move| Score::after(problem, trial, step) <= score && count(trial) > reached;
         if let Some((position, key)) = moves.into_iter().find(improves) {
             trial.set(&problem.unknowns[position], key);
         }

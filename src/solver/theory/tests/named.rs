@@ -118,7 +118,7 @@ fn readings_show_masks_and_definedness() {
     for (term, keys) in expected {
         assert_eq!(theory.quantity_values(Quantity::of(term)), keys);
     }
-    assert_eq!(theory.idle_value(VarId::new(1)), Number::Int(1));
+    assert_eq!(theory.default_value(VarId::new(1)), Number::Int(1));
 }
 
 #[test]

@@ -8,14 +8,14 @@ use crate::support::rng::FastRng;
 
 const FLOATS: [f64; 10] = [0.0, 1.0, -1.0, 0.1, 3.0, -2.5, 1e-45, 3e38, 1e308, f64::INFINITY];
 
-struct Maker {
+struct CaseGenerator {
     case: Case,
     rng: FastRng,
     /// The terms made so far, the latest of which are the likeliest operands.
     made: Vec<TermId>,
 }
 
-impl Maker {
+impl CaseGenerator {
     fn int_sort(&mut self) -> Sort {
         Sort::Int(IntType { bits: 3 + self.rng.below(3) as u8, signed: self.rng.below(2) == 0 })
     }
@@ -110,13 +110,13 @@ impl Maker {
     }
 }
 
-/// A case, and the readings of its constraints on every input.
+/// A case, and for every input a row with the value of each constraint's quantity.
 fn random_case(seed: u64) -> (Case, Vec<Vec<Key>>) {
-    let mut maker = Maker { case: Case::default(), rng: FastRng::fast(seed), made: Vec::new() };
-    (0..pick(&mut maker.rng, &[1, 2, 2, 2, 2, 2, 2, 3])).for_each(|_| maker.variable(seed.is_multiple_of(4)));
-    (0..1 + maker.rng.below(5)).for_each(|_| maker.operation());
-    let quantities: Vec<Quantity> = (0..1 + maker.rng.below(4)).map(|_| maker.quantity()).collect();
-    let Maker { mut case, mut rng, .. } = maker;
+    let mut generator = CaseGenerator { case: Case::default(), rng: FastRng::fast(seed), made: Vec::new() };
+    (0..pick(&mut generator.rng, &[1, 2, 2, 2, 2, 2, 2, 3])).for_each(|_| generator.variable(seed.is_multiple_of(4)));
+    (0..1 + generator.rng.below(5)).for_each(|_| generator.operation());
+    let quantities: Vec<Quantity> = (0..1 + generator.rng.below(4)).map(|_| generator.quantity()).collect();
+    let CaseGenerator { mut case, mut rng, .. } = generator;
 
     let mut tests = vec![Vec::new()];
     for Domain { sort, keys } in &case.domains {
@@ -150,7 +150,7 @@ fn satisfiable(case: &Case, rows: &[Vec<Key>], positions: impl Iterator<Item = u
 }
 
 #[test]
-fn answers_and_readings_agree_with_brute_force() {
+fn answers_and_value_sets_agree_with_brute_force() {
     let (mut refuted, count) = (0, 2_000 * scale());
     for seed in 0..count {
         let (case, rows) = random_case(seed);
@@ -168,8 +168,8 @@ fn answers_and_readings_agree_with_brute_force() {
         let budget = Budget::default();
         let mut theory = Theory::new(case.terms(), case.domains.clone(), &budget);
         for (column, constraint) in case.constraints.iter().enumerate() {
-            let readings = theory.quantity_values(constraint.quantity);
-            assert!(rows.iter().all(|row| readings.contains(row[column])), "seed {seed}");
+            let values = theory.quantity_values(constraint.quantity);
+            assert!(rows.iter().all(|row| values.contains(row[column])), "seed {seed}");
         }
     }
     assert!((count / 5..count * 4 / 5).contains(&refuted), "{refuted} of {count} were refuted");
@@ -199,7 +199,7 @@ fn each_method_alone_agrees_with_brute_force() {
 
 /// Random cases seldom ask for a value that only one sign of an operand gives, or for one way to be undefined.
 #[test]
-fn no_method_refutes_a_reading_that_one_operation_gives() {
+fn no_method_refutes_a_value_that_one_operation_gives() {
     let (budget, small) = (Budget::default(), Sort::Int(IntType::signed(3)));
     let halves = [KeyRange::new(-4, -1), KeyRange::new(0, 2)];
     let kinds = [(small, Overflow::Undefined), (small, Overflow::Wrap), (Sort::Exact, Overflow::Undefined)];
@@ -210,18 +210,18 @@ fn no_method_refutes_a_reading_that_one_operation_gives() {
             let quantity = Quantity::of(case.term(Op::Arith(op, overflow, left, right), sort));
             let (terms, [first, second]) = (case.terms(), ranges.map(|range| range.low..=range.high));
             let mut trial = Trial { evaluator: &mut Evaluator::new(terms), inputs: &mut case.stale_inputs() };
-            let mut readings = std::collections::BTreeSet::new();
+            let mut values = std::collections::BTreeSet::new();
             for inputs in first.flat_map(|a| second.clone().map(move |b| [a, b].map(Number::Int))) {
                 trial.evaluator.run(terms.ids(), &inputs);
-                readings.insert(trial.evaluator.quantity_value(quantity));
+                values.insert(trial.evaluator.quantity_value(quantity));
             }
-            for reading in readings {
-                let constraint = Constraint { quantity, allowed: KeyRange::point(reading).into() };
+            for value in values {
+                let constraint = Constraint { quantity, allowed: KeyRange::point(value).into() };
                 let group = [&constraint];
                 let problem = Problem::new(terms, &case.domains, &group).expect("it has a solution");
                 for method in METHODS {
                     let outcome = Pipeline::new(terms, &budget).run_alone(method, &problem, &mut trial);
-                    assert!(!matches!(outcome, Outcome::Refuted), "{method:?}: {op:?} {sort:?} {ranges:?} {reading}");
+                    assert!(!matches!(outcome, Outcome::Refuted), "{method:?}: {op:?} {sort:?} {ranges:?} {value}");
                 }
             }
         }

@@ -1,23 +1,31 @@
-//! The attainable condition vectors as one BDD, and the pairs among them, counted and listed without walking rows.
+//! The attainable condition vectors as one BDD, and the independence pairs among them, counted and listed without
+//! going through all vectors.
 //!
-//! Each condition has two BDD variables, "evaluated" and "true". A pair is two paths, followed side by side.
+//! A *condition vector* has an entry for each condition: true, false or skipped. Each condition gets two BDD variables,
+//! "evaluated" and "true", and the set of vectors is the image of the valid inputs: tie those variables to the
+//! condition's gates, and quantify the circuit's inputs away.
+//!
+//! A pair is two paths, one through the BDD of the vectors in which a condition decides as true (`high`) and one through
+//! that for false (`low`), which agree on the conditions that must stay equal. Counting is dynamic programming over
+//! pairs of nodes, and listing is a depth-first search of the same product.
 
 use biodivine_lib_bdd::{Bdd, BddPointer, BddVariable};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
-use super::atoms::BoolSignal;
-use super::budget::{Budget, Shortfall};
-use super::circuit::{Circuit, Gate, Node};
-use super::diagrams::Diagrams;
-use super::engine::Engine;
-use super::flow::Flow;
-use super::ties::arithmetic_groups;
 use crate::ir::{ConditionId, Free, Pair, Replayer, Shape};
+use crate::solver::aig::{Circuit, Gate, Node};
+use crate::solver::bdd::BddManager;
+use crate::solver::budget::Budget;
+use crate::solver::encode::BoolSignal;
+use crate::solver::encode::Flow;
+use crate::solver::engine::Engine;
+use crate::solver::shortfall::Shortfall;
 
+/// The nodes that one BDD may have.
 const LARGEST_DIAGRAM: u64 = 1_000_000;
 
-/// Combinations of conditions that are tied by arithmetic, each of which needs a witness.
+/// How many combinations of conditions that arithmetic ties together may be checked with the theory.
 const COMBINATIONS: u64 = 5_000;
 
 /// Pairs of nodes that counting one condition's pairs may visit.
@@ -26,12 +34,14 @@ const STEPS: u64 = 20_000_000;
 /// The entries of a vector, in the order in which vectors are listed.
 const ENTRIES: [Option<bool>; 3] = [Some(true), Some(false), None];
 
+/// The condition vectors that some test of a decision attains.
 pub(crate) struct VectorSet {
     circuit: Circuit,
-    diagrams: Diagrams,
-    /// Over the vectors' own variables.
+    bdds: BddManager,
+    /// The decision's gates, built on the vectors' own variables in place of the atoms.
     flow: Flow,
     attainable: Bdd,
+    /// For each condition, the variables "evaluated" and "true".
     variables: Vec<[BddVariable; 2]>,
     budget: Budget,
 }
@@ -43,8 +53,11 @@ impl VectorSet {
         let (atom_inputs, groups) = (engine.circuit.input_count(), engine.atoms.groups().to_vec());
         let Engine { mut circuit, flow, known, .. } = engine;
 
-        let (mut order, mut placed) = (Vec::new(), Placed::new(&circuit, &groups));
-        let (mut links, mut values) = (Vec::new(), Vec::new());
+        // Each condition's two variables come right after the inputs that it reads, which keeps the BDD small.
+        let mut order = Vec::new();
+        let mut placed = Placed::new(&circuit, &groups);
+        let mut links = Vec::new();
+        let mut values = Vec::new();
         for condition in flow.conditions() {
             placed.extend(&circuit, [condition.defined, condition.value], &mut order);
             order.extend([circuit.input_count(), circuit.input_count() + 1]);
@@ -55,43 +68,48 @@ impl VectorSet {
         }
         order.extend((0..atom_inputs).filter(|input| !placed.inputs[*input]));
 
-        let mut diagrams = Diagrams::new(&order, LARGEST_DIAGRAM, budget)?;
-        let mut attainable = diagrams.everything();
+        let mut bdds = BddManager::new(&order, LARGEST_DIAGRAM, budget)?;
+        let mut attainable = bdds.constant_true();
         for gate in [known].into_iter().chain(links) {
-            attainable = diagrams.narrow(&circuit, &attainable, gate)?;
+            attainable = bdds.conjoin(&circuit, &attainable, gate)?;
         }
-        diagrams.clear();
+        bdds.clear();
         for input in order.iter().rev().filter(|input| **input < atom_inputs) {
-            attainable = diagrams.forget(&attainable, *input)?;
+            attainable = bdds.exists(&attainable, *input)?;
         }
-        let variables = shape.ids().map(|id| [0, 1].map(|at| diagrams.variable(atom_inputs + 2 * id.index() + at)));
+        let variables = shape.ids().map(|id| [0, 1].map(|at| bdds.variable(atom_inputs + 2 * id.index() + at)));
         let variables = variables.collect();
         let flow = Flow::new(&mut circuit, shape, values.into_iter());
-        Ok(Self { circuit, diagrams, flow, attainable, variables, budget: budget.clone() })
+        Ok(Self { circuit, bdds, flow, attainable, variables, budget: budget.clone() })
     }
 
-    /// Goes on under another time limit.
+    /// Keeps what has been built, and takes the time limit of a later call.
     pub(crate) fn resume(&mut self, budget: &Budget) {
         self.budget = budget.clone();
-        self.diagrams.resume(budget);
+        self.bdds.resume(budget);
     }
 
     pub(crate) fn len(&self) -> BigUint {
-        self.size(&self.attainable)
+        self.vector_count(&self.attainable)
     }
 
+    /// How many pairs of attainable vectors meet the requirement.
     pub(crate) fn count(&mut self, pair: &Pair) -> Result<BigUint, Shortfall> {
         let mut total = BigUint::ZERO;
         for [high, low] in self.sides(pair)? {
-            total +=
-                if pair.free == Free::All { self.size(&high) * self.size(&low) } else { self.join(pair, &high, &low)? };
+            total += if pair.free == Free::All {
+                self.vector_count(&high) * self.vector_count(&low)
+            } else {
+                self.count_agreeing(pair, &high, &low)?
+            };
         }
         Ok(total)
     }
 
+    /// Those pairs, one at a time.
     pub(crate) fn pairs(&mut self, pair: &Pair) -> Result<PairWalk, Shortfall> {
-        let held = (0..self.variables.len()).map(|index| pair.keeps_equal(ConditionId::new(index))).collect();
-        Ok(PairWalk::new(self.sides(pair)?, self.variables.clone(), Rule::Hold(held)))
+        let kept_equal = (0..self.variables.len()).map(|index| pair.keeps_equal(ConditionId::new(index))).collect();
+        Ok(PairWalk::new(self.sides(pair)?, self.variables.clone(), Rule::Agree(kept_equal)))
     }
 
     /// Each attainable vector, paired with itself.
@@ -99,35 +117,39 @@ impl VectorSet {
         PairWalk::new(vec![[self.attainable.clone(), self.attainable.clone()]], self.variables.clone(), Rule::Same)
     }
 
-    /// The candidates for the two halves: first where the condition's being true goes with a true outcome.
+    /// The candidates for the `high` half and the `low` half, twice: first with a true outcome in `high` and a false one
+    /// in `low`, then the other way round.
     fn sides(&mut self, pair: &Pair) -> Result<Vec<[Bdd; 2]>, Shortfall> {
-        let mut narrow = |set: &Bdd, gate: Gate| {
-            self.diagrams.narrow(&self.circuit, set, gate).or_else(|_| {
-                self.diagrams.clear();
-                self.diagrams.narrow(&self.circuit, set, gate)
+        let mut conjoin = |set: &Bdd, gate: Gate| {
+            self.bdds.conjoin(&self.circuit, set, gate).or_else(|_| {
+                self.bdds.clear();
+                self.bdds.conjoin(&self.circuit, set, gate)
             })
         };
-        let high = narrow(&self.attainable, self.flow.of(pair.condition).decides_as(true))?;
-        let low = narrow(&self.attainable, self.flow.of(pair.condition).decides_as(false))?;
+        let high = conjoin(&self.attainable, self.flow.of(pair.condition).decides_as(true))?;
+        let low = conjoin(&self.attainable, self.flow.of(pair.condition).decides_as(false))?;
         let outcomes = [self.flow.outcome, !self.flow.outcome];
-        outcomes.into_iter().map(|outcome| Ok([narrow(&high, outcome)?, narrow(&low, !outcome)?])).collect()
+        outcomes.into_iter().map(|outcome| Ok([conjoin(&high, outcome)?, conjoin(&low, !outcome)?])).collect()
     }
 
-    fn size(&self, set: &Bdd) -> BigUint {
+    /// The library counts assignments of all variables, so those that were quantified away are divided out.
+    fn vector_count(&self, set: &Bdd) -> BigUint {
         set.exact_cardinality() >> (usize::from(set.num_vars()) - 2 * self.variables.len())
     }
 
-    fn join(&self, pair: &Pair, high: &Bdd, low: &Bdd) -> Result<BigUint, Shortfall> {
+    /// Counts the pairs of one vector from each set that agree where the requirement says so. `ways` holds, for each two
+    /// nodes, how many pairs of prefixes lead to them.
+    fn count_agreeing(&self, pair: &Pair, high: &Bdd, low: &Bdd) -> Result<BigUint, Shortfall> {
         let mut steps = self.budget.scaled(STEPS);
         let mut ways = HashMap::<[BddPointer; 2], BigUint>::new();
         ways.insert([high.root_pointer(), low.root_pointer()], 1_u8.into());
         for (index, variables) in self.variables.iter().enumerate() {
             self.budget.check()?;
             steps = steps.checked_sub(ways.len() as u64).ok_or(Shortfall::Nodes)?;
-            let held = pair.keeps_equal(ConditionId::new(index));
+            let kept_equal = pair.keeps_equal(ConditionId::new(index));
             let mut next = HashMap::<[BddPointer; 2], BigUint>::new();
             for (nodes, count) in &ways {
-                for entries in (0..9).map(entries).filter(|entries| !held || agree(*entries)) {
+                for entries in (0..9).map(entries).filter(|entries| !kept_equal || agree(*entries)) {
                     if let Some(nodes) = advance([high, low], *nodes, *variables, entries) {
                         *next.entry(nodes).or_default() += count;
                     }
@@ -139,8 +161,8 @@ impl VectorSet {
     }
 }
 
-/// Teaches the engine until each condition vector that its circuit allows is attainable. Groups share no variable,
-/// so it is enough to witness each combination within each group.
+/// Learns theory lemmas until every condition vector that the circuit allows is attainable. This is all-SAT with
+/// blocking clauses. The groups share no variable, so it is enough to enumerate within each.
 fn learn_all_lemmas(engine: &mut Engine<'_>) -> Result<(), Shortfall> {
     let mut replayer = Replayer::new(engine.shape);
     let mut combinations = engine.budget.scaled(COMBINATIONS);
@@ -163,7 +185,24 @@ fn learn_all_lemmas(engine: &mut Engine<'_>) -> Result<(), Shortfall> {
     Ok(())
 }
 
-/// The atoms' inputs that have a place in the order already.
+/// The groups of conditions, linked by variables and assumptions, in which arithmetic may rule out combinations that the
+/// circuit allows.
+fn arithmetic_groups(engine: &Engine<'_>) -> Vec<Vec<ConditionId>> {
+    let (shape, data) = (engine.shape, engine.shape.data());
+    let mut sets = shape.ties();
+    let mut groups = vec![None; data.terms.len()];
+    for term in engine.atoms.compound_quantities(&data.terms).flat_map(|quantity| quantity.terms()) {
+        groups[sets.root(term.index())] = Some(Vec::new());
+    }
+    for id in shape.ids() {
+        if let Some(group) = &mut groups[sets.root(shape.condition(id).term.index())] {
+            group.push(id);
+        }
+    }
+    groups.into_iter().flatten().collect()
+}
+
+/// The circuit inputs that have a place in the variable order already, and the nodes that were visited to find them.
 struct Placed<'g> {
     groups: &'g [u32],
     inputs: Vec<bool>,
@@ -197,11 +236,12 @@ fn entries(choice: usize) -> [Option<bool>; 2] {
     [ENTRIES[choice / 3], ENTRIES[choice % 3]]
 }
 
+/// Whether the entries are equal, or one of them is skipped.
 fn agree(entries: [Option<bool>; 2]) -> bool {
     !matches!(entries, [Some(a), Some(b)] if a != b)
 }
 
-/// Takes one condition's step in both diagrams, unless a path ends.
+/// Follows one condition's two variables in both BDDs. It gives `None` if either path reaches false.
 fn advance(
     sets: [&Bdd; 2],
     nodes: [BddPointer; 2],
@@ -219,29 +259,34 @@ fn advance(
     (!next[0].is_zero() && !next[1].is_zero()).then_some(next)
 }
 
+/// How the two vectors of a pair must be related.
 #[derive(Clone, Debug)]
 enum Rule {
-    /// These conditions agree where both vectors evaluate them.
-    Hold(Vec<bool>),
+    /// The marked conditions agree where both vectors evaluate them.
+    Agree(Vec<bool>),
+    /// The vectors are identical.
     Same,
 }
 
+/// The state of the depth-first search at one condition.
 #[derive(Clone, Copy, Debug)]
-struct Step {
+struct Frame {
     nodes: [BddPointer; 2],
     /// The next of the nine choices to try.
     choice: usize,
+    /// Whether some pair has been found below.
     fruitful: bool,
 }
 
 /// Lists pairs of vectors one at a time, depth first.
 #[derive(Clone, Debug)]
 pub(crate) struct PairWalk {
-    /// The last is the one being walked.
+    /// The `high` and `low` sets that are left to walk. The last are being walked.
     sides: Vec<[Bdd; 2]>,
     variables: Vec<[BddVariable; 2]>,
     rule: Rule,
-    path: Vec<Step>,
+    path: Vec<Frame>,
+    /// The depths and nodes below which there is no pair, so that none is searched twice.
     dead_ends: HashSet<(usize, [BddPointer; 2])>,
 }
 
@@ -252,10 +297,11 @@ impl PairWalk {
         Self { sides, variables, rule, path: Vec::new(), dead_ends: HashSet::new() }
     }
 
+    /// Backtracks by one condition.
     fn retreat(&mut self) {
-        let Some(step) = self.path.pop() else { return };
-        if !step.fruitful {
-            self.dead_ends.insert((self.path.len(), step.nodes));
+        let Some(frame) = self.path.pop() else { return };
+        if !frame.fruitful {
+            self.dead_ends.insert((self.path.len(), frame.nodes));
         }
         if self.path.is_empty() {
             self.sides.pop();
@@ -271,33 +317,33 @@ impl Iterator for PairWalk {
         loop {
             let [high, low] = self.sides.last()?;
             if self.path.is_empty() {
-                self.path.push(Step { nodes: [high.root_pointer(), low.root_pointer()], choice: 0, fruitful: false });
+                self.path.push(Frame { nodes: [high.root_pointer(), low.root_pointer()], choice: 0, fruitful: false });
             }
             let depth = self.path.len() - 1;
             let Some(variables) = self.variables.get(depth) else {
-                self.path.iter_mut().for_each(|step| step.fruitful = true);
+                self.path.iter_mut().for_each(|frame| frame.fruitful = true);
                 let vector =
-                    |side: usize| self.path[..depth].iter().map(|step| entries(step.choice - 1)[side]).collect();
+                    |side: usize| self.path[..depth].iter().map(|frame| entries(frame.choice - 1)[side]).collect();
                 let found = [0, 1].map(vector);
                 self.retreat();
                 return Some(found);
             };
-            let step = &mut self.path[depth];
-            if step.choice == 9 {
+            let frame = &mut self.path[depth];
+            if frame.choice == 9 {
                 self.retreat();
                 continue;
             }
-            let entries = entries(step.choice);
-            step.choice += 1;
+            let entries = entries(frame.choice);
+            frame.choice += 1;
             let allowed = match &self.rule {
-                Rule::Hold(held) => !held[depth] || agree(entries),
+                Rule::Agree(kept_equal) => !kept_equal[depth] || agree(entries),
                 Rule::Same => entries[0] == entries[1],
             };
             if allowed
-                && let Some(nodes) = advance([high, low], step.nodes, *variables, entries)
+                && let Some(nodes) = advance([high, low], frame.nodes, *variables, entries)
                 && !self.dead_ends.contains(&(depth + 1, nodes))
             {
-                self.path.push(Step { nodes, choice: 0, fruitful: false });
+                self.path.push(Frame { nodes, choice: 0, fruitful: false });
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Each way of holding a region, against trying every point.
+//! Truth tables, BDDs and the SAT solver, each against trying every assignment of a random circuit.
 
 use super::*;
 use crate::support::rng::Rng;
@@ -25,32 +25,32 @@ fn holds(circuit: &Circuit, gates: &[Gate], point: impl Fn(usize) -> bool) -> bo
 }
 
 #[test]
-fn tables_diagrams_and_the_solver_narrow_alike() {
+fn tables_bdds_and_the_solver_narrow_alike() {
     let (budget, mut rng) = (Budget::default(), Rng::new(1));
     let mut handovers = 0;
     for round in 0..200 {
         let mut circuit = Circuit::new();
         let gates = random_gates(&mut circuit, &mut rng);
-        let layout = Layout { circuit: &circuit, groups: &[], roots: [gates[0], gates[1]] };
-        let mut space = Space::new(&budget);
-        // Diagrams of 12 nodes give way to the solver in the middle of a region, and those of none at once.
+        let hints = OrderHints { circuit: &circuit, groups: &[], roots: [gates[0], gates[1]] };
+        let mut region = Region::new(&budget);
+        // BDDs of 12 nodes give way to the solver in the middle of a region, and those of none at once.
         if let Some(largest) = [None, Some(1_000), Some(12), Some(0)][round % 4] {
-            let diagrams = Diagrams::new(&input_order(&circuit, &[], &layout.roots), largest, &budget).ok();
-            space.method = Some(Method::Large(Box::new(Large { diagrams, ..Large::new(layout, &budget) })));
+            let bdds = BddManager::new(&input_order(&circuit, &[], &hints.roots), largest, &budget).ok();
+            region.backend = Some(Backend::Symbolic(Box::new(Symbolic { bdds, ..Symbolic::new(hints, &budget) })));
         }
-        assert_eq!(space.open(layout, Gate::TRUE, &[]), Ok(true));
+        assert_eq!(region.open(hints, Gate::TRUE, &[]), Ok(true));
         for (position, gate) in gates.iter().enumerate() {
-            let narrower = [space.gates(), &[*gate]].concat();
+            let narrower = [region.gates(), &[*gate]].concat();
             let expected = (0..1 << INPUTS).any(|row| holds(&circuit, &narrower, |input| row >> input & 1 == 1));
-            assert_eq!(space.admits(&circuit, *gate, position % 3 != 0), Ok(expected));
+            assert_eq!(region.admits(&circuit, *gate, position % 3 != 0), Ok(expected));
             let (mut picked, mut simulated) = (Vec::new(), Vec::new());
-            space.pick(&circuit, &mut picked);
+            region.pick(&circuit, &mut picked);
             // The inputs are the first nodes after the constant.
             circuit.simulate(|input| picked[1 + input], &mut simulated);
             assert_eq!(picked, simulated);
-            assert!(holds(&circuit, space.gates(), |input| picked[1 + input]));
+            assert!(holds(&circuit, region.gates(), |input| picked[1 + input]));
         }
-        let gave_way = matches!(&space.method, Some(Method::Large(large)) if large.diagrams.is_none());
+        let gave_way = matches!(&region.backend, Some(Backend::Symbolic(symbolic)) if symbolic.bdds.is_none());
         handovers += usize::from(round % 4 == 2 && gave_way);
     }
     assert!(handovers > 10);

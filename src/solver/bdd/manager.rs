@@ -1,30 +1,43 @@
-//! The BDDs of a circuit's gates, built on demand under a budget of nodes.
+//! Builds the BDDs of a circuit's gates on demand, caches them, and keeps every operation within a budget of nodes.
+//!
+//! Each circuit input is one BDD variable, and the order is fixed. The library has no shared node table and no
+//! complement edges: each BDD is a value of its own, and a gate's negation is folded into the operation that uses it.
 
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
 
-use super::budget::{Budget, Shortfall};
-use super::circuit::{Circuit, Gate, Node};
 use super::order;
+use crate::solver::aig::{Circuit, Gate, Node};
+use crate::solver::budget::Budget;
+use crate::solver::shortfall::Shortfall;
 
-/// The nodes of all remembered gates together, at 12 bytes each.
+/// The nodes that all cached BDDs may have together, at 12 bytes each.
 const KEPT_NODES: u64 = 16_000_000;
 
-/// The library's limit bounds an operation's result but not its work, which the product of the sizes does.
+/// The largest product of the sizes of an operation's operands. The library's own limit bounds the result but not the
+/// work, which this product does.
 const OPERAND_PRODUCT: u64 = 2_000_000_000;
 
+/// The library numbers its variables with 16 bits.
 const MOST_VARIABLES: usize = 65_000;
 
-pub(crate) struct Diagrams {
+/// A BDD, and whether to take its complement.
+type Operand<'b> = (&'b Bdd, bool);
+
+pub(crate) struct BddManager {
     variables: BddVariableSet,
+    /// Each circuit input's place in the variable order.
     levels: Vec<usize>,
-    built: Vec<Option<Bdd>>,
+    /// The BDD of each circuit node that has been needed.
+    cache: Vec<Option<Bdd>>,
+    /// The most nodes that one BDD may have.
     largest: usize,
+    /// The nodes that the cache can still take.
     room: u64,
     budget: Budget,
 }
 
-impl Diagrams {
-    /// `order` lists the inputs from the top down. No diagram may have more than `largest` nodes at the default effort.
+impl BddManager {
+    /// `order` lists the inputs from the root down. No BDD may have more than `largest` nodes at the default effort.
     pub(crate) fn new(order: &[usize], largest: u64, budget: &Budget) -> Result<Self, Shortfall> {
         if order.len() > MOST_VARIABLES {
             return Err(Shortfall::Nodes);
@@ -32,19 +45,19 @@ impl Diagrams {
         Ok(Self {
             variables: BddVariableSet::new_anonymous(order.len() as u16),
             levels: order::levels(order),
-            built: Vec::new(),
+            cache: Vec::new(),
             largest: usize::try_from(budget.scaled(largest)).unwrap_or(usize::MAX),
             room: budget.scaled(KEPT_NODES),
             budget: budget.clone(),
         })
     }
 
-    /// Goes on under another time limit.
+    /// Keeps the cache, and takes the time limit of a later call.
     pub(crate) fn resume(&mut self, budget: &Budget) {
         self.budget = budget.clone();
     }
 
-    pub(crate) fn everything(&self) -> Bdd {
+    pub(crate) fn constant_true(&self) -> Bdd {
         self.variables.mk_true()
     }
 
@@ -52,27 +65,28 @@ impl Diagrams {
         BddVariable::from_index(self.levels[input])
     }
 
-    /// The points of `set` at which the gate is true.
-    pub(crate) fn narrow(&mut self, circuit: &Circuit, set: &Bdd, gate: Gate) -> Result<Bdd, Shortfall> {
+    /// The conjunction of `set` and the gate's function.
+    pub(crate) fn conjoin(&mut self, circuit: &Circuit, set: &Bdd, gate: Gate) -> Result<Bdd, Shortfall> {
         self.build(circuit, gate)?;
         self.and((set, false), self.operand(gate))
     }
 
-    /// The points that differ from one of `set` in this input at most.
-    pub(crate) fn forget(&self, set: &Bdd, input: usize) -> Result<Bdd, Shortfall> {
-        self.admit(set, set)?;
+    /// Quantifies an input existentially. It is computed as `set` or `set` with the input flipped, since the library's
+    /// own `exists` takes no limit.
+    pub(crate) fn exists(&self, set: &Bdd, input: usize) -> Result<Bdd, Shortfall> {
+        self.check_cost(set, set)?;
         let flipped = (set, Some(self.variable(input)));
         Bdd::fused_binary_flip_op_with_limit(self.largest, (set, None), flipped, None, op_function::or)
             .ok_or(Shortfall::Nodes)
     }
 
-    /// Frees the remembered gates.
+    /// Empties the cache.
     pub(crate) fn clear(&mut self) {
-        self.built.clear();
+        self.cache.clear();
         self.room = self.budget.scaled(KEPT_NODES);
     }
 
-    /// Writes one point of a set that is not empty, with inputs false where they can be.
+    /// Writes into `point` one model of a satisfiable BDD. From the root down, each input is false if it can be.
     pub(crate) fn pick(&self, set: &Bdd, point: &mut [bool]) {
         let mut at_level = vec![false; self.levels.len()];
         let mut node = set.root_pointer();
@@ -84,25 +98,27 @@ impl Diagrams {
         point.iter_mut().zip(&self.levels).for_each(|(value, level)| *value = at_level[*level]);
     }
 
+    /// Caches the BDD of each node in the gate's cone.
     fn build(&mut self, circuit: &Circuit, gate: Gate) -> Result<(), Shortfall> {
-        self.built.resize(circuit.nodes().len(), None);
+        self.cache.resize(circuit.nodes().len(), None);
         let mut pending = vec![gate.node()];
         while let Some(&index) = pending.last() {
             let node = circuit.nodes()[index];
-            if self.built[index].is_some() {
+            if self.cache[index].is_some() {
                 pending.pop();
-            } else if let Some(missing) = node.operands().find(|operand| self.built[operand.node()].is_none()) {
+            } else if let Some(missing) = node.operands().find(|operand| self.cache[operand.node()].is_none()) {
                 pending.push(missing.node());
             } else {
-                let diagram = self.combine(node)?;
-                self.room = self.room.checked_sub(diagram.size() as u64).ok_or(Shortfall::Nodes)?;
+                let bdd = self.combine(node)?;
+                self.room = self.room.checked_sub(bdd.size() as u64).ok_or(Shortfall::Nodes)?;
                 // A clone has no spare capacity.
-                self.built[index] = Some(diagram.clone());
+                self.cache[index] = Some(bdd.clone());
             }
         }
         Ok(())
     }
 
+    /// The BDD of a node whose operands are cached.
     fn combine(&self, node: Node) -> Result<Bdd, Shortfall> {
         match node {
             Node::False => Ok(self.variables.mk_false()),
@@ -117,27 +133,28 @@ impl Diagrams {
         }
     }
 
-    /// A built gate's node, and whether the gate negates it.
-    fn operand(&self, gate: Gate) -> (&Bdd, bool) {
-        (self.built[gate.node()].as_ref().expect("callers build a gate before they use it"), gate.is_negated())
+    /// The cached BDD of a gate's node, with the gate's sign.
+    fn operand(&self, gate: Gate) -> Operand<'_> {
+        (self.cache[gate.node()].as_ref().expect("callers build a gate before they use it"), gate.is_negated())
     }
 
-    fn and(&self, left: (&Bdd, bool), right: (&Bdd, bool)) -> Result<Bdd, Shortfall> {
+    fn and(&self, left: Operand<'_>, right: Operand<'_>) -> Result<Bdd, Shortfall> {
         self.apply(left, right, op_function::and)
     }
 
     fn apply(
         &self,
-        (left, negate_left): (&Bdd, bool),
-        (right, negate_right): (&Bdd, bool),
+        (left, negate_left): Operand<'_>,
+        (right, negate_right): Operand<'_>,
         op: impl Fn(Option<bool>, Option<bool>) -> Option<bool>,
     ) -> Result<Bdd, Shortfall> {
-        self.admit(left, right)?;
+        self.check_cost(left, right)?;
         let negated = |a: Option<bool>, b: Option<bool>| op(a.map(|a| a != negate_left), b.map(|b| b != negate_right));
         Bdd::binary_op_with_limit(self.largest, left, right, negated).ok_or(Shortfall::Nodes)
     }
 
-    fn admit(&self, left: &Bdd, right: &Bdd) -> Result<(), Shortfall> {
+    /// Fails if the time is up, or an operation on these two could take too long.
+    fn check_cost(&self, left: &Bdd, right: &Bdd) -> Result<(), Shortfall> {
         self.budget.check()?;
         let fits = left.size() as u64 * right.size() as u64 <= self.budget.scaled(OPERAND_PRODUCT);
         if fits { Ok(()) } else { Err(Shortfall::Nodes) }

@@ -1,14 +1,17 @@
-//! Truth tables, 64 rows to a word: the fast path for circuits with few inputs.
+//! Bit-parallel truth tables, 64 rows to a word: the fast path for circuits with few inputs.
+//!
+//! Each node has a table, and so has the region, which is the set of rows in which all gates so far are true. Adding a
+//! gate to the region is a bitwise AND.
 
-use crate::solver::circuit::{Circuit, Gate, Node};
+use crate::solver::aig::{Circuit, Gate, Node};
 
-/// Up to here a whole table costs less than one BDD operation.
+/// Up to this many inputs, a whole table costs less than one BDD operation.
 const MOST_INPUTS: usize = 16;
 
 /// The words of all tables together: 32 MiB.
 const MOST_WORDS: usize = 1 << 22;
 
-/// The columns of the first six inputs.
+/// The tables of the first six inputs, which vary within a word. Each later input is constant within a word.
 const COLUMNS: [u64; 6] = [
     0xAAAA_AAAA_AAAA_AAAA,
     0xCCCC_CCCC_CCCC_CCCC,
@@ -19,12 +22,14 @@ const COLUMNS: [u64; 6] = [
 ];
 
 pub(super) struct Tables {
+    /// The words in one table, which is a power of two.
     width: usize,
     /// The region's table, then that of each node.
     words: Vec<u64>,
 }
 
 impl Tables {
+    /// Whether the circuit is small enough for tables.
     pub(super) fn fit(circuit: &Circuit) -> bool {
         circuit.input_count() <= MOST_INPUTS && circuit.nodes().len() * width(circuit) <= MOST_WORDS
     }
@@ -36,6 +41,7 @@ impl Tables {
         Self { width, words }
     }
 
+    /// Makes the region hold every row.
     pub(super) fn reset(&mut self) {
         match &mut self.words[..self.width] {
             [region] => *region = u64::MAX,
@@ -94,7 +100,7 @@ fn admits_wide(region: &mut [u64], tables: &[u64], gate: Gate, keep: bool) -> bo
     admitted
 }
 
-/// Inlined, so that the loops over one word vanish.
+/// Computes the tables of all nodes but the first `known`. It is inlined, so that the loops over one word vanish.
 #[inline(always)]
 fn fill(tables: &mut [u64], width: usize, circuit: &Circuit, known: usize) {
     for (position, node) in circuit.nodes().iter().enumerate().skip(known) {
@@ -119,10 +125,12 @@ fn width(circuit: &Circuit) -> usize {
     1 << circuit.input_count().saturating_sub(6)
 }
 
+/// The mask to XOR with a node's table to get the gate's.
 fn negation(gate: Gate) -> u64 {
     u64::from(gate.is_negated()).wrapping_neg()
 }
 
+/// The words of the gate's table.
 #[inline(always)]
 fn rows(tables: &[u64], width: usize, gate: Gate) -> impl Iterator<Item = u64> {
     tables[gate.node() * width..][..width].iter().map(move |word| word ^ negation(gate))

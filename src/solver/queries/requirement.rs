@@ -1,29 +1,44 @@
-//! Asks the SAT solver about one requirement at a time: a pair is two tests at once, and a refutation names what it used.
+//! Solves one test requirement at a time, and on failure gives an unsat core of the caller's premises.
+//!
+//! A requirement on one test is a gate. One on a pair of tests takes two copies of the circuit in a SAT solver, with
+//! opposite outcomes and with some conditions equal in both. Every such clause has a selector, so that one incremental
+//! solver serves the pairs of all conditions.
 
-use super::budget::Shortfall;
-use super::circuit::Gate;
 use super::composition::{Projection, SelfComposition};
-use super::engine::{Engine, SearchResult};
-use super::sat::{Lit, Sat};
 use crate::ir::{Number, Requirement};
+use crate::solver::aig::Gate;
+use crate::solver::engine::{Engine, SearchResult};
+use crate::solver::sat::{Lit, Sat};
+use crate::solver::shortfall::Shortfall;
 
+/// The conflicts that one question may take.
 const CONFLICTS: u64 = 100_000;
 
-/// Up to here, asking the truth tables once for each premise takes less time than starting the solver.
+/// Up to this many circuit inputs, minimising a core by asking the truth tables once for each premise takes less time
+/// than starting the SAT solver.
 const FEW_INPUTS: usize = 13;
 
 pub(crate) enum Reply {
+    /// The inputs of one test, or of the two of a pair.
     Met(Vec<Vec<Number>>),
-    /// Nothing meets the requirement. The proof used no premises but these.
+    /// Nothing meets the requirement, and these premises are an unsat core. It need not be minimal.
     Refuted(Vec<Gate>),
 }
 
+/// Assumption literals that relate the two tests of a pair.
+struct PairSelectors {
+    /// Makes the outcomes differ.
+    opposite: Lit,
+    /// For each condition, makes it equal in the two tests if both evaluate it.
+    equal: Vec<Lit>,
+}
+
+/// Keeps a SAT solver between questions. All calls must pass the same engine.
 #[derive(Default)]
 pub(crate) struct RequirementSolver {
-    /// Made on first use.
+    /// Made on first use, as is `pairing`.
     composition: Option<SelfComposition>,
-    /// The literal that makes the outcomes differ, and for each condition the one that holds it. Made on first use.
-    pairing: Option<(Lit, Vec<Lit>)>,
+    pairing: Option<PairSelectors>,
 }
 
 impl RequirementSolver {
@@ -43,7 +58,7 @@ impl RequirementSolver {
         })
     }
 
-    /// Seeks tests that meet the requirement, and in which the premises are true.
+    /// Seeks tests that meet the requirement, in each of which all the `premises` are true.
     pub(crate) fn ask(
         &mut self,
         engine: &mut Engine<'_>,
@@ -64,9 +79,9 @@ impl RequirementSolver {
         composition.grow(engine, copies);
         let mut assumed: Vec<Lit> = (0..copies).map(|copy| composition.literal(engine, copy, goals[copy])).collect();
         if let Requirement::Pair(pair) = requirement {
-            let (opposite, holds) = self.pairing.get_or_insert_with(|| relate(composition, engine));
+            let PairSelectors { opposite, equal } = self.pairing.get_or_insert_with(|| relate(composition, engine));
             assumed.push(*opposite);
-            assumed.extend(engine.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| holds[id.index()]));
+            assumed.extend(engine.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| equal[id.index()]));
         }
         let first_premise = assumed.len();
         for premise in premises {
@@ -84,18 +99,20 @@ impl RequirementSolver {
     }
 }
 
-fn relate(composition: &mut SelfComposition, engine: &Engine<'_>) -> (Lit, Vec<Lit>) {
+/// Adds the clauses between copy 0, in which the pair's condition is true, and copy 1.
+fn relate(composition: &mut SelfComposition, engine: &Engine<'_>) -> PairSelectors {
     let in_both = |composition: &mut SelfComposition, gate| [0, 1].map(|copy| composition.literal(engine, copy, gate));
-    let (opposite, [high, low]) = (composition.sat.fresh(), in_both(composition, engine.flow.outcome));
-    composition.sat.add([!opposite, high, low]);
-    composition.sat.add([!opposite, !high, !low]);
-    let holds = engine.flow.conditions().iter().map(|condition| {
-        let ([seen_high, seen_low], [high, low]) =
-            (in_both(composition, condition.evaluated), in_both(composition, condition.value));
-        let hold = composition.sat.fresh();
-        composition.sat.add([!hold, !seen_high, !seen_low, high, !low]);
-        composition.sat.add([!hold, !seen_high, !seen_low, !high, low]);
-        hold
+    let opposite = composition.sat.fresh();
+    let [first, second] = in_both(composition, engine.flow.outcome);
+    composition.sat.add([!opposite, first, second]);
+    composition.sat.add([!opposite, !first, !second]);
+    let equal = engine.flow.conditions().iter().map(|condition| {
+        let [first_evaluates, second_evaluates] = in_both(composition, condition.evaluated);
+        let [first, second] = in_both(composition, condition.value);
+        let equal = composition.sat.fresh();
+        composition.sat.add([!equal, !first_evaluates, !second_evaluates, first, !second]);
+        composition.sat.add([!equal, !first_evaluates, !second_evaluates, !first, second]);
+        equal
     });
-    (opposite, holds.collect())
+    PairSelectors { opposite, equal: equal.collect() }
 }

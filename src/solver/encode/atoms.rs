@@ -1,18 +1,22 @@
-//! Turns Boolean terms into gates over atoms.
+//! Turns Boolean terms into gates over theory atoms.
 //!
-//! An atom says that a quantity's reading lies in a range. The atoms of one quantity cut its readings into classes,
-//! and a few circuit inputs number those classes. So `x > 10` and `x > 5` are functions of the same two inputs and
-//! can never contradict each other, and a variable that only meets constants needs no solver at all.
+//! An *atom* says that the value of a *quantity*, which is a term or the difference of two, lies in a range of keys
+//! (keys are integers that number a sort's values in order, with one more for NaN and one for "undefined").
+//!
+//! An SMT solver would give each atom a free Boolean variable. Here the atoms of one quantity cut its values into
+//! *classes*, and a few circuit inputs hold the number of the class in binary. For `x > 10` and `x > 5` the classes are
+//! `..=5`, `6..=10` and `11..`, and both atoms are functions of the same two inputs. So they can never contradict each
+//! other, and a variable that is only compared with constants needs no theory lemma at all.
 
 use smallvec::SmallVec;
 
-use super::circuit::{Circuit, Gate};
-use super::theory::{Constraint, Theory};
 use crate::ir::{
     Key, KeyRange, KeySet, NormalisedComparison, Number, Op, Quantity, Relation, Sort, TermId, Terms, filled,
 };
+use crate::solver::aig::{Circuit, Gate};
+use crate::solver::theory::{Constraint, Theory};
 
-/// A Boolean term's value, which means nothing unless it is defined.
+/// The two gates of a Boolean term. `value` means nothing where `defined` is false, as after a division by zero.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BoolSignal {
     pub value: Gate,
@@ -20,11 +24,13 @@ pub(crate) struct BoolSignal {
 }
 
 impl BoolSignal {
+    /// A signal that is always defined.
     pub(crate) fn total(value: Gate) -> Self {
         Self { value, defined: Gate::TRUE }
     }
 }
 
+/// `gate` is true just when the quantity's value lies in `range`.
 #[derive(Clone, Copy, Debug)]
 struct Atom {
     quantity: Quantity,
@@ -37,17 +43,22 @@ struct Atom {
 struct Leaf {
     quantity: Quantity,
     range: KeyRange,
+    /// Whether the term is true inside the range, or outside it.
     inside: bool,
 }
 
+/// How a term takes part in the circuit.
 #[derive(Clone, Copy)]
 enum Use {
+    /// No root needs it as a gate.
     None,
     /// Its gates are made from those of its operands.
     Inner,
+    /// It is an atom, so only the theory looks inside it.
     Leaf,
 }
 
+/// The atoms of one circuit, and the gates of the Boolean terms above them.
 pub(crate) struct Atoms {
     /// Sorted by quantity and range.
     atoms: Vec<Atom>,
@@ -55,11 +66,13 @@ pub(crate) struct Atoms {
     at_node: SmallVec<[Option<u32>; 8]>,
     /// For each circuit input, the first of those that number the same quantity's classes.
     groups: SmallVec<[u32; 8]>,
+    /// The gates of each term. Those of a term that no root needs are constant.
     signals: Vec<BoolSignal>,
 }
 
 impl Atoms {
-    /// Encodes the Boolean terms `roots`, and the further atoms `probes`.
+    /// Encodes the Boolean terms `roots`. `probes` are further atoms that no term mentions, but that a goal will ask
+    /// about, such as `x == 11` for the boundary of `x > 10`.
     pub(crate) fn new(
         circuit: &mut Circuit,
         theory: &mut Theory<'_>,
@@ -67,6 +80,7 @@ impl Atoms {
         roots: impl Iterator<Item = TermId>,
         probes: impl Iterator<Item = (Quantity, KeyRange)>,
     ) -> Self {
+        // First collect the atoms, going from the roots down.
         let unplaced = |(quantity, range)| Atom { quantity, range, gate: Gate::FALSE };
         let mut atoms = Vec::with_capacity(terms.len().min(4));
         atoms.extend(probes.map(unplaced));
@@ -91,10 +105,11 @@ impl Atoms {
         atoms.sort_unstable_by_key(|atom| (atom.quantity, atom.range));
         atoms.dedup_by_key(|atom| (atom.quantity, atom.range));
 
+        // Then give each quantity its inputs, and each atom its gate.
         let mut groups = SmallVec::new();
-        for scale in atoms.chunk_by_mut(|a, b| a.quantity == b.quantity) {
+        for of_quantity in atoms.chunk_by_mut(|a, b| a.quantity == b.quantity) {
             let first = circuit.input_count();
-            place(circuit, scale, &theory.quantity_values(scale[0].quantity));
+            encode_quantity(circuit, of_quantity, &theory.quantity_values(of_quantity[0].quantity));
             (first..circuit.input_count()).for_each(|_| groups.push(first as u32));
         }
         let mut at_node = filled(None, circuit.nodes().len());
@@ -102,6 +117,7 @@ impl Atoms {
             at_node[atom.gate.node()] = Some(position as u32);
         }
 
+        // Last, build the terms above the atoms, operands first.
         let mut encoded = Self { atoms, at_node, groups, signals: Vec::with_capacity(terms.len()) };
         for id in terms.ids() {
             let signal = match (uses[id.index()], terms[id].constant) {
@@ -133,17 +149,18 @@ impl Atoms {
         position.map_or(Gate::FALSE, |position| self.atoms[position].gate)
     }
 
+    /// For each circuit input, the first input of the same quantity. A variable order keeps such a group together.
     pub(crate) fn groups(&self) -> &[u32] {
         &self.groups
     }
 
-    /// The quantities whose classes may not all be attainable together.
+    /// The quantities that are more than a bare variable. Only these can make a model of the circuit unattainable.
     pub(crate) fn compound_quantities(&self, terms: &Terms) -> impl Iterator<Item = Quantity> {
         let is_variable = |quantity: &Quantity| quantity.right.is_none() && terms.variable(quantity.left).is_some();
         self.atoms.iter().map(|atom| atom.quantity).filter(move |quantity| !is_variable(quantity))
     }
 
-    /// What it means that this gate is true, if it is an atom or the negation of one.
+    /// The theory constraint that holds where this gate is true, if the gate is an atom or the negation of one.
     #[inline]
     pub(crate) fn constraint(&self, gate: Gate) -> Option<Constraint> {
         let atom = &self.atoms[(*self.at_node.get(gate.node())?)? as usize];
@@ -151,6 +168,7 @@ impl Atoms {
         Some(Constraint { quantity: atom.quantity, allowed })
     }
 
+    /// The signal of an operation on Boolean terms that have theirs. An operand that is skipped may be undefined.
     fn combine(&self, circuit: &mut Circuit, op: Op) -> BoolSignal {
         let signal = |id| self.signal(id);
         match op {
@@ -219,20 +237,20 @@ fn is_plain(terms: &Terms, quantity: Quantity) -> bool {
     quantity.terms().all(|id| terms[id].constant.is_some() || terms.variable(id).is_some())
 }
 
-/// Gives the atoms of one quantity their gates.
-fn place(circuit: &mut Circuit, atoms: &mut [Atom], readings: &KeySet) {
+/// Adds the inputs of one quantity, and gives its atoms their gates. `possible` holds every value that it can have.
+fn encode_quantity(circuit: &mut Circuit, atoms: &mut [Atom], possible: &KeySet) {
     if let [Atom { range, gate, .. }] = atoms {
         // Most quantities have one atom, and so at most two classes, of which the second is where the input is true.
-        let first_is_inside = readings.ranges().first().is_some_and(|first| range.contains(first.low));
+        let first_is_inside = possible.ranges().first().is_some_and(|first| range.contains(first.low));
         let is_unlike_first = |part: &KeyRange| match part.intersect(*range) {
             inside if first_is_inside => inside != *part,
             inside => !inside.is_empty(),
         };
-        let is_other = if readings.ranges().iter().any(is_unlike_first) { circuit.input() } else { Gate::FALSE };
+        let is_other = if possible.ranges().iter().any(is_unlike_first) { circuit.input() } else { Gate::FALSE };
         *gate = is_other.is(!first_is_inside);
         return;
     }
-    let classes = classes(atoms, readings);
+    let classes = classes(atoms, possible);
     let bits = classes.len().next_power_of_two().trailing_zeros();
     let inputs: SmallVec<[Gate; 8]> = (0..bits).map(|_| circuit.input()).collect();
     for atom in atoms {
@@ -240,12 +258,12 @@ fn place(circuit: &mut Circuit, atoms: &mut [Atom], readings: &KeySet) {
     }
 }
 
-/// One reading from each set of readings that the atoms cannot tell apart, in ascending order.
-fn classes(atoms: &[Atom], readings: &KeySet) -> SmallVec<[Key; 8]> {
+/// The least value of each class, in ascending order. A class is a set of values that the atoms cannot tell apart.
+fn classes(atoms: &[Atom], possible: &KeySet) -> SmallVec<[Key; 8]> {
     let mut starts: SmallVec<[Key; 8]> = SmallVec::from_slice(&[KeyRange::ALL.low]);
     starts.extend(atoms.iter().flat_map(|atom| [atom.range.low, atom.range.high + 1]));
     starts.sort_unstable();
-    let ranges = readings.ranges();
+    let ranges = possible.ranges();
     let mut classes: SmallVec<[Key; 8]> = starts
         .into_iter()
         .filter_map(|start| Some(ranges.get(ranges.partition_point(|range| range.high < start))?.low.max(start)))
@@ -267,7 +285,8 @@ fn classes(atoms: &[Atom], readings: &KeySet) -> SmallVec<[Key; 8]> {
     classes
 }
 
-/// Whether the class that the inputs number lies in the range. A number past the last class repeats an earlier one.
+/// The gate that says that the class whose number is in `inputs`, highest bit first, lies in the range. A number past
+/// the last class stands for an earlier one, so every assignment of the inputs is some class.
 fn membership(circuit: &mut Circuit, range: KeyRange, classes: &[Key], inputs: &[Gate]) -> Gate {
     let (Some(&least), Some(&greatest)) = (classes.first(), classes.last()) else { return Gate::FALSE };
     let is_uniform = greatest < range.low || range.high < least || (range.contains(least) && range.contains(greatest));

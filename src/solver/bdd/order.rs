@@ -1,28 +1,33 @@
-//! A static order of the circuit's inputs for BDDs.
+//! Chooses a static variable order for BDDs, by a depth-first walk of the circuit.
 //!
 //! Reading the formula from left to right keeps each subformula's inputs together, which is the best order when no
 //! input repeats. When some do, the order of their last mentions can be exponentially better, as in
-//! `(a1 && a2 && …) || (a1 && b1) || (a2 && b2) || …`. That one is taken if its subformulas span less than half as much.
+//! `(a1 && a2 && …) || (a1 && b1) || (a2 && b2) || …`. The *span* of a subformula is the distance in the order between
+//! its first input and its last. The order of last mentions is taken if it more than halves the sum of the spans.
 
-use super::circuit::{Circuit, Gate, Node};
+use crate::solver::aig::{Circuit, Gate, Node};
 
-/// The inputs, from the top of the diagram down. Those with the same entry in `groups` stay together.
+/// The circuit's inputs, from the root of the BDD down. Inputs with the same entry in `groups`, which are the bits of
+/// one number, stay together. An input past the end of `groups` is a group by itself.
 pub(crate) fn input_order(circuit: &Circuit, groups: &[u32], roots: &[Gate]) -> Vec<usize> {
     let group_of = |input: usize| groups.get(input).map_or(input, |group| *group as usize);
-    let homes = homes(circuit, group_of);
+    let sole_groups = sole_groups(circuit, group_of);
     let count = circuit.input_count();
-    let (mut first, mut last) = (vec![usize::MAX; count], vec![usize::MAX; count]);
-    // A node that merely continues a chain of `&&` is not a subformula of its own.
-    let (mut seen, mut subformulas) = (vec![false; homes.len()], Vec::new());
+    // When the walk first meets each group, and when it last does.
+    let mut first = vec![usize::MAX; count];
+    let mut last = vec![usize::MAX; count];
+    let mut seen = vec![false; sole_groups.len()];
+    let mut subformulas = Vec::new();
     let mut pending: Vec<(Gate, bool)> = roots.iter().rev().map(|root| (*root, false)).collect();
     let mut time = 0;
     while let Some((gate, in_conjunction)) = pending.pop() {
         let node = circuit.nodes()[gate.node()];
-        if let Some(group) = homes[gate.node()] {
+        if let Some(group) = sole_groups[gate.node()] {
             time += 1;
             (first[group], last[group]) = (first[group].min(time), time);
         } else if !std::mem::replace(&mut seen[gate.node()], true) {
             let is_conjunction = matches!(node, Node::And(..));
+            // A node that merely continues a chain of `&&` is not a subformula of its own.
             if !(in_conjunction && is_conjunction && !gate.is_negated()) {
                 subformulas.push(gate.node());
             }
@@ -41,22 +46,24 @@ pub(crate) fn input_order(circuit: &Circuit, groups: &[u32], roots: &[Gate]) -> 
 }
 
 /// For each node whose inputs all belong to one group, that group.
-fn homes(circuit: &Circuit, group_of: impl Fn(usize) -> usize) -> Vec<Option<usize>> {
-    let mut homes: Vec<Option<usize>> = Vec::with_capacity(circuit.nodes().len());
+fn sole_groups(circuit: &Circuit, group_of: impl Fn(usize) -> usize) -> Vec<Option<usize>> {
+    let mut sole_groups: Vec<Option<usize>> = Vec::with_capacity(circuit.nodes().len());
     for node in circuit.nodes() {
-        let shared = node.operands().map(|operand| homes[operand.node()]).reduce(|a, b| a.filter(|_| a == b)).flatten();
-        homes.push(if let Node::Input(input) = node { Some(group_of(*input as usize)) } else { shared });
+        let shared =
+            node.operands().map(|operand| sole_groups[operand.node()]).reduce(|a, b| a.filter(|_| a == b)).flatten();
+        sole_groups.push(if let Node::Input(input) = node { Some(group_of(*input as usize)) } else { shared });
     }
-    homes
+    sole_groups
 }
 
-/// Each input's place in the order.
+/// The inverse of an order: each input's place in it.
 pub(crate) fn levels(order: &[usize]) -> Vec<usize> {
     let mut levels = vec![0; order.len()];
     order.iter().enumerate().for_each(|(level, input)| levels[*input] = level);
     levels
 }
 
+/// The sum of the spans of these nodes under the order.
 fn total_span(circuit: &Circuit, order: &[usize], subformulas: &[usize]) -> usize {
     let levels = levels(order);
     let mut spans: Vec<(usize, usize)> = Vec::with_capacity(circuit.nodes().len());

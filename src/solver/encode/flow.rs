@@ -1,17 +1,29 @@
-//! Gates that say when each condition is evaluated, decides and flips. One sweep from the root serves them all.
+//! Builds a decision's tree as gates, with gates that say what part each condition plays in a test.
+//!
+//! - A condition is *evaluated* unless an operator short-circuits it.
+//! - It *decides* if it is evaluated, and no operator on its path to the root masks it. This is the notion of masking
+//!   MC/DC: in `a && b`, a false `a` decides whatever the skipped `b` would have been.
+//! - It *flips* the decision if it is evaluated, and changing it alone changes the outcome. This is the Boolean
+//!   difference of the decision with respect to it: a false `a` flips `a && b` only if `b` would be true.
+//!
+//! Like observability in circuit testing, each is found for all conditions in one sweep from the root, so the circuit
+//! stays linear in the size of the tree. A *merged* condition, which has several occurrences, needs its two cofactors.
+//!
+//! `ir/trace.rs` works out the same roles for one test without gates, and replays all that is found with these.
 
 use smallvec::SmallVec;
 
 use super::atoms::BoolSignal;
-use super::circuit::{Circuit, Gate};
 use crate::ir::{ConditionId, Logic, LogicId, Shape};
+use crate::solver::aig::{Circuit, Gate};
 
+/// The gates of one condition.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ConditionFlow {
     pub value: Gate,
     pub defined: Gate,
     pub evaluated: Gate,
-    /// It decides as false, and as true.
+    /// The gates that say it decides while it is false, and while it is true.
     decides_as: [Gate; 2],
 }
 
@@ -21,24 +33,28 @@ impl ConditionFlow {
     }
 }
 
+/// What the sweep hands down to a node of the tree: when that node is evaluated, and when it decides.
 #[derive(Clone, Copy)]
 struct Context {
     evaluated: Gate,
-    /// Keeping the two values apart makes each goal a plain conjunction, and gives goals that are the same (each
-    /// operand of `&&` deciding as true) the same gate.
+    /// Indexed by the node's value. Keeping the two values apart makes each goal a plain conjunction, and gives goals
+    /// that are the same (each operand of `&&` deciding as true) the same gate.
     decides_as: [Gate; 2],
 }
 
 type NodeGates = SmallVec<[Gate; 16]>;
 
+/// The gates of a decision: its outcome, and the roles of its conditions.
 pub(crate) struct Flow {
     pub outcome: Gate,
     conditions: Vec<ConditionFlow>,
-    /// Made on first use.
+    /// For each condition, the gate that says it flips the decision. Few criteria need them, so they are made on first
+    /// use.
     flips: Vec<Gate>,
 }
 
 impl Flow {
+    /// `signals` has the gates of each condition of the shape, in order.
     pub(crate) fn new(circuit: &mut Circuit, shape: &Shape, signals: impl Iterator<Item = BoolSignal>) -> Self {
         let unreached = [Gate::FALSE; 2];
         let mut conditions: Vec<_> = signals
@@ -59,6 +75,7 @@ impl Flow {
         for (index, node) in logic.iter().enumerate().rev() {
             let Context { evaluated, decides_as: [as_false, as_true] } = contexts[index];
             let decides_as = |value: bool| if value { as_true } else { as_false };
+            // The context of an operand whose value does not say which outcome it decides, as under `^`.
             let either_way = |circuit: &mut Circuit, passes: Gate, operand: LogicId| {
                 let decides = circuit.or(as_false, as_true);
                 let decides = circuit.and(decides, passes);
@@ -77,6 +94,9 @@ impl Flow {
                         contexts[right.index()] = either_way(circuit, Gate::TRUE, right);
                         continue;
                     };
+                    // An operand is open when it lets the other one through, as a true operand of `&&` does.
+                    // If both are open, both decide. Otherwise the operator has its other value, and only an
+                    // operand that is not open can decide.
                     let (left_open, right_open) = (value(left).is(left_at), value(right).is(right_at));
                     let (both, one) =
                         (decides_as(op.apply(left_at, right_at)), decides_as(!op.apply(left_at, right_at)));
@@ -102,6 +122,7 @@ impl Flow {
             }
         }
 
+        // A merged condition decides where its Boolean difference, the XOR of its two cofactors, is true.
         for merged in shape.ids().filter(|id| shape.condition(*id).merged) {
             let [low, high] = [Gate::FALSE, Gate::TRUE].map(|fixed| {
                 let leaf = |id: ConditionId| if id == merged { fixed } else { conditions[id.index()].value };
@@ -122,7 +143,7 @@ impl Flow {
         &self.conditions
     }
 
-    /// True when nothing undefined is evaluated.
+    /// The gate that is true when no evaluated condition is undefined.
     pub(crate) fn safe(&self, circuit: &mut Circuit) -> Gate {
         self.conditions.iter().fold(Gate::TRUE, |safe, condition| {
             let fails = circuit.and(condition.evaluated, !condition.defined);
@@ -138,10 +159,12 @@ impl Flow {
         self.flips[id.index()]
     }
 
+    /// Whether any question has asked about flipping.
     pub(crate) fn has_flips(&self) -> bool {
         !self.flips.is_empty()
     }
 
+    /// Sweeps from the root. A change passes an operator if the other operand may have the value that lets it through.
     fn all_flips(&self, circuit: &mut Circuit, shape: &Shape) -> Vec<Gate> {
         let logic = &shape.data().logic;
         let may_be = self.possible_values(circuit, shape);
@@ -180,7 +203,8 @@ impl Flow {
         flips
     }
 
-    /// For each node, whether it may be false and whether it may be true, where an undefined condition may be either.
+    /// For each node, whether it may be false and whether it may be true. This is a dual-rail encoding of three-valued
+    /// logic, in which an undefined condition may be either.
     fn possible_values(&self, circuit: &mut Circuit, shape: &Shape) -> Vec<[Gate; 2]> {
         let mut nodes: Vec<[Gate; 2]> = Vec::with_capacity(shape.data().logic.len());
         for node in &shape.data().logic {
@@ -213,7 +237,10 @@ impl Flow {
     }
 }
 
-/// The value of each node of the tree. A node whose operands are as in `earlier` keeps its gate from there.
+/// The gate of each node of the decision's tree, given those of the conditions. The root's is last.
+///
+/// `earlier` is the result of another call, or empty. A node whose operands are as they were there keeps its gate, so a
+/// cofactor costs only the nodes above the condition that is fixed.
 pub(crate) fn node_gates(
     circuit: &mut Circuit,
     shape: &Shape,

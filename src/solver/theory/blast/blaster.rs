@@ -1,14 +1,18 @@
-//! The circuit for each operation on terms. It computes what the evaluator does.
+//! Bit-blasts typed terms: builds, for each operation, gates that compute just what the plain evaluator does.
+//!
+//! Each term gets its bits, and one gate that says whether it is defined. An integer operation is computed exactly, in a
+//! word as wide as it needs, and is then wrapped to its sort or checked for overflow. Comparisons go through *keys*,
+//! which are the integers themselves and for floats their ranks, so one comparator serves both.
 
 use super::floats::{Float, Format};
 use super::words::{Word, layout};
 use crate::ir::{ArithOp, KeyRange, KeySet, Number, Op, Overflow, Quantity, Relation, Sort, TermId, Terms};
-use crate::solver::circuit::{Circuit, Gate};
-use crate::solver::theory::Constraint;
+use crate::solver::aig::{Circuit, Gate};
 use crate::solver::theory::bounds::shift_counts;
-use crate::solver::theory::choice::{hull, ordered};
-use crate::solver::theory::ranges::differences;
+use crate::solver::theory::constraint::Constraint;
+use crate::solver::theory::ranges::{differences, hull, ordered};
 
+/// The bits of a term's value. A Boolean is the integer 0 or 1.
 #[derive(Clone, Debug)]
 pub(crate) enum Signal {
     Int(Word),
@@ -33,10 +37,11 @@ impl Signal {
     }
 }
 
+/// A circuit, with the signals of the terms that have been built in it.
 pub(crate) struct BitBlaster<'t> {
     terms: &'t Terms,
     pub circuit: Circuit,
-    /// What always holds, but the solver would be slow to find.
+    /// Gates for the caller to assert. Those that are added here always hold, but the solver would be slow to find them.
     pub facts: Vec<Gate>,
     /// For each term that has been set, its value and whether it is defined. An undefined value means nothing.
     values: Vec<Option<(Signal, Gate)>>,
@@ -47,6 +52,7 @@ impl<'t> BitBlaster<'t> {
         Self { terms, circuit, facts: Vec::new(), values: vec![None; terms.len()] }
     }
 
+    /// Records a term's signal, for the terms that use it.
     pub(crate) fn set(&mut self, id: TermId, signal: Signal, defined: Gate) {
         self.values[id.index()] = Some((signal, defined));
     }
@@ -66,7 +72,7 @@ impl<'t> BitBlaster<'t> {
     /// The gate that is true when the constraint holds.
     pub(crate) fn holds(&mut self, constraint: &Constraint) -> Gate {
         let Constraint { quantity, allowed } = constraint;
-        let inside: Vec<Gate> = ordered(allowed).map(|keys| self.reads(*quantity, keys)).collect();
+        let inside: Vec<Gate> = ordered(allowed).map(|keys| self.lies_in(*quantity, keys)).collect();
         let inside = self.circuit.any(inside);
         let (nan, defined) = self.exceptions(*quantity);
         let special = |keys: KeyRange| Gate::constant(allowed.contains(keys.low));
@@ -74,7 +80,7 @@ impl<'t> BitBlaster<'t> {
         self.circuit.mux(defined, if_defined, special(KeyRange::UNDEFINED))
     }
 
-    /// Whether the reading is NaN, and whether it is defined.
+    /// The gates that say that the quantity is NaN, and that it is defined.
     fn exceptions(&mut self, quantity: Quantity) -> (Gate, Gate) {
         quantity.terms().fold((Gate::FALSE, Gate::TRUE), |(nan, defined), id| {
             let own = if let Signal::Float(float) = self.signal(id) { float.nan } else { Gate::FALSE };
@@ -82,8 +88,8 @@ impl<'t> BitBlaster<'t> {
         })
     }
 
-    /// Whether the reading, if it is a number, lies in `keys`.
-    fn reads(&mut self, quantity: Quantity, keys: KeyRange) -> Gate {
+    /// The gate that says that the quantity, if it is a number, lies in `keys`.
+    fn lies_in(&mut self, quantity: Quantity, keys: KeyRange) -> Gate {
         let left = self.key(quantity.left);
         let Some(right) = quantity.right.map(|right| self.key(right)) else { return self.circuit.within(&left, keys) };
         // Comparing propagates far better than subtracting does.
@@ -100,6 +106,7 @@ impl<'t> BitBlaster<'t> {
         }
     }
 
+    /// The term's key, as a word.
     pub(crate) fn key(&mut self, id: TermId) -> Word {
         match self.signal(id).clone() {
             Signal::Int(word) => word,
@@ -107,6 +114,7 @@ impl<'t> BitBlaster<'t> {
         }
     }
 
+    /// The gate that says that the term is not zero. NaN is true.
     pub(crate) fn truth(&mut self, id: TermId) -> Gate {
         match self.signal(id).clone() {
             Signal::Int(word) => self.circuit.nonzero(&word),
@@ -117,6 +125,7 @@ impl<'t> BitBlaster<'t> {
         }
     }
 
+    /// The term's value, converted to a float sort.
     fn float(&mut self, sort: Sort, id: TermId) -> Float {
         match self.signal(id).clone() {
             Signal::Int(word) => self.circuit.int_to_float(Format::of(sort), &word),
@@ -133,9 +142,9 @@ impl<'t> BitBlaster<'t> {
         }
     }
 
-    /// New inputs for a value with these keys, and the gate that says it has one of them. An integer's keys must be
-    /// bounded, or are cut off at the ends of the scale. A float has at most `digits` fraction bits.
-    pub(crate) fn variable(&mut self, sort: Sort, keys: &KeySet, digits: usize) -> (Signal, Gate) {
+    /// New circuit inputs for a variable, and the gate that says that its value has one of these keys. An integer with
+    /// unbounded keys is cut off at the greatest key. A float uses only its highest `fraction_bits` bits of fraction.
+    pub(crate) fn variable(&mut self, sort: Sort, keys: &KeySet, fraction_bits: usize) -> (Signal, Gate) {
         let circuit = &mut self.circuit;
         let inside = |circuit: &mut Circuit, key: &Word, keys: &KeySet| {
             // The ends of the scale are ordinary values for an input.
@@ -151,7 +160,7 @@ impl<'t> BitBlaster<'t> {
             return (Signal::Int(word), inside);
         }
         let format = Format::of(sort);
-        let tail = format.fraction_bits.saturating_sub(digits);
+        let tail = format.fraction_bits.saturating_sub(fraction_bits);
         let bit = |place| if place < tail { Gate::FALSE } else { circuit.input() };
         let float = Float {
             format,
@@ -191,7 +200,7 @@ impl<'t> BitBlaster<'t> {
             Op::Compare(relation, left, right) => {
                 let quantity = Quantity { left, right: Some(right) };
                 let negated = relation == Relation::NotEqual;
-                let ordered = self.reads(quantity, differences(relation, !negated)[0]);
+                let ordered = self.lies_in(quantity, differences(relation, !negated)[0]);
                 let (nan, _) = self.exceptions(quantity);
                 (Signal::of_truth(self.circuit.and(ordered, !nan).is(!negated)), Gate::TRUE)
             }
@@ -256,6 +265,7 @@ impl<'t> BitBlaster<'t> {
         (wrapped, self.circuit.and(defined, fits))
     }
 
+    /// A float as an integer of the sort, and whether that is defined. Under `Wrap` it saturates, and NaN gives 0.
     fn truncate(&mut self, overflow: Overflow, sort: Sort, float: &Float) -> (Word, Gate) {
         let (circuit, all) = (&mut self.circuit, sort.ordered_keys());
         let whole = circuit.float_to_int(float);

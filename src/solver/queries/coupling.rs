@@ -1,28 +1,34 @@
-//! Which conditions equal each other, or each other's negation, in every test in which all conditions are defined.
+//! Finds the conditions that are strongly coupled: equal to each other, or to each other's negation, in every test in
+//! which all conditions are defined. `x > 5` and `x <= 5` are an example.
+//!
+//! The method is that of SAT sweeping. All conditions start in one candidate class. Two members are compared at a time,
+//! and either they are proved equivalent, or the counterexample splits every class that it can.
 
-use super::budget::{Budget, Shortfall};
-use super::circuit::Gate;
-use super::engine::Engine;
 use crate::ir::{ConditionId, Replayer, Shape};
+use crate::solver::aig::Gate;
+use crate::solver::budget::Budget;
+use crate::solver::engine::Engine;
+use crate::solver::shortfall::Shortfall;
 
 pub(crate) struct Coupling {
-    /// For each condition, the first that it is proved to be coupled with.
+    /// For each condition, the first member of its proved class, which may be itself.
     leaders: Vec<ConditionId>,
-    /// For each condition, why it may be coupled with more.
+    /// For each condition, what ran out before it could be told from the others of its candidate class.
     doubts: Vec<Option<Shortfall>>,
 }
 
 impl Coupling {
-    /// Starts from the guess that all are coupled. Each test that tells two apart splits every group that it can.
     pub(crate) fn new(shape: &Shape, budget: &Budget) -> Self {
         let mut coupling = Self { leaders: shape.ids().collect(), doubts: vec![None; shape.conditions.len()] };
-        let (mut engine, mut replayer) = (Engine::new(shape, [], budget), Replayer::new(shape));
+        let mut engine = Engine::new(shape, [], budget);
+        let mut replayer = Replayer::new(shape);
         let all_defined = engine.circuit.all(engine.flow.conditions().iter().map(|condition| condition.defined));
         let mut values_where = |engine: &mut Engine<'_>, gate: Gate| -> Result<Option<Vec<bool>>, Shortfall> {
             let Some(inputs) = engine.find(&[all_defined, gate], &[])? else { return Ok(None) };
             replayer.replay(inputs).map_err(|_| Shortfall::Replay)?;
             shape.ids().map(|id| replayer.value(id)).collect::<Option<_>>().map(Some).ok_or(Shortfall::Replay)
         };
+        // Values are compared relative to this first test, which makes a condition and its negation look alike.
         let first = match values_where(&mut engine, Gate::TRUE) {
             Ok(first) => first.unwrap_or_else(|| vec![false; shape.conditions.len()]),
             Err(shortfall) => {
@@ -30,9 +36,9 @@ impl Coupling {
                 return coupling;
             }
         };
-        let mut groups = vec![shape.ids().collect::<Vec<_>>()];
-        while let Some(mut group) = groups.pop() {
-            let (&[leader, ..], Some(member)) = (&group[..], group.get(1).copied()) else { continue };
+        let mut classes = vec![shape.ids().collect::<Vec<_>>()];
+        while let Some(mut class) = classes.pop() {
+            let &[leader, member, ..] = &class[..] else { continue };
             let [a, b] = [leader, member].map(|id| engine.flow.of(id).value.is(first[id.index()]));
             let disagree = engine.circuit.xor(a, b);
             match values_where(&mut engine, disagree) {
@@ -40,21 +46,22 @@ impl Coupling {
                     if (values[leader.index()] == first[leader.index()])
                         != (values[member.index()] == first[member.index()]) =>
                 {
-                    let split = |group: Vec<ConditionId>| -> [Vec<_>; 2] {
-                        let (same, changed) = group.into_iter().partition(|id| values[id.index()] == first[id.index()]);
+                    let split = |class: Vec<ConditionId>| -> [Vec<_>; 2] {
+                        let (same, changed) = class.into_iter().partition(|id| values[id.index()] == first[id.index()]);
                         [same, changed]
                     };
-                    groups = groups.into_iter().chain([group]).flat_map(split).filter(|part| part.len() > 1).collect();
+                    classes =
+                        classes.into_iter().chain([class]).flat_map(split).filter(|part| part.len() > 1).collect();
                     continue;
                 }
                 Ok(None) => coupling.leaders[member.index()] = leader,
                 undecided => {
                     let shortfall = undecided.err().unwrap_or(Shortfall::Replay);
-                    group.iter().for_each(|id| coupling.doubts[id.index()] = Some(shortfall));
+                    class.iter().for_each(|id| coupling.doubts[id.index()] = Some(shortfall));
                 }
             }
-            group.remove(1);
-            groups.push(group);
+            class.remove(1);
+            classes.push(class);
         }
         coupling
     }
@@ -65,6 +72,7 @@ impl Coupling {
         all.filter(|other| *other != id && self.leaders[other.index()] == self.leaders[id.index()]).collect()
     }
 
+    /// What ran out, if the condition may be coupled with more than its [`partners`](Self::partners).
     pub(crate) fn doubt(&self, id: ConditionId) -> Option<Shortfall> {
         self.doubts[self.leaders[id.index()].index()]
     }

@@ -1,21 +1,25 @@
-//! A second decision over an engine's variables, so that one question can be about both.
+//! A miter: two decisions over the same variables in one circuit, so that one question can be about both.
+//!
+//! The engine holds the first decision, and a [`Miter`] holds the gates of the second. For example, the XOR of the two
+//! outcomes is unsatisfiable just if the decisions agree on every test.
 
-use super::budget::Budget;
-use super::circuit::Gate;
-use super::engine::{Engine, probes};
-use super::flow::Flow;
 use crate::ir::{KeySet, Requirement, Shape, Single};
+use crate::solver::aig::Gate;
+use crate::solver::budget::Budget;
+use crate::solver::encode::Flow;
+use crate::solver::engine::{Engine, probes};
 
+/// The second decision's side of a miter.
 pub(crate) struct Miter<'d> {
     pub shape: &'d Shape,
     pub flow: Flow,
-    /// It evaluates nothing undefined. The engine's tests need not be so.
+    /// True where the second decision evaluates nothing undefined. The engine's tests ensure that only of the first.
     pub safe: Gate,
 }
 
 impl<'d> Miter<'d> {
-    /// An engine for the first shape, and the second as its miter. They share their terms, and the first has the
-    /// second's conditions as its mutants.
+    /// An engine for the first shape, and the second's side of the miter. The shapes share their terms, and the first
+    /// lists the second's conditions as its `mutants`, which is how those get gates.
     pub(crate) fn new(
         [own, other]: [&'d Shape; 2],
         [own_requirements, other_requirements]: [&[&Requirement]; 2],
@@ -31,7 +35,7 @@ impl<'d> Miter<'d> {
         (engine, Self { shape: other, flow, safe })
     }
 
-    /// The gate that is true in the tests of the miter that meet one of its requirements.
+    /// The gate that is true where the inputs are a test of the second decision that meets this requirement of it.
     pub(crate) fn gate(&mut self, engine: &mut Engine<'d>, requirement: &Single) -> Gate {
         self.trade_places(engine);
         let gate = engine.gate(requirement);
@@ -39,6 +43,7 @@ impl<'d> Miter<'d> {
         engine.circuit.and(self.safe, gate)
     }
 
+    /// Swaps the two decisions, so that the engine's own code builds gates for the second.
     fn trade_places(&mut self, engine: &mut Engine<'d>) {
         std::mem::swap(&mut self.shape, &mut engine.shape);
         std::mem::swap(&mut self.flow, &mut engine.flow);

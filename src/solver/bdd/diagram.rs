@@ -1,14 +1,16 @@
-//! A decision's reduced ordered BDD.
+//! The reduced ordered BDD of a decision as users see it: a plain list of nodes, with no type of the BDD library in it.
 
 use biodivine_lib_bdd::BddPointer;
 
-use super::budget::{Budget, Shortfall};
-use super::circuit::Circuit;
-use super::diagrams::Diagrams;
-use super::flow::node_gates;
+use super::manager::BddManager;
 use super::order::input_order;
 use crate::ir::{ConditionId, Shape};
+use crate::solver::aig::Circuit;
+use crate::solver::budget::Budget;
+use crate::solver::encode::node_gates;
+use crate::solver::shortfall::Shortfall;
 
+/// The nodes that the BDD may have at the default effort.
 const LARGEST: u64 = 1_000_000;
 
 /// Where an edge of a [`Diagram`] leads.
@@ -28,6 +30,7 @@ pub(crate) enum Branch {
 pub struct Diagram {
     pub(crate) shape: Shape,
     root: Branch,
+    /// From the top down: each node's condition, then its low edge and its high edge.
     nodes: Vec<(ConditionId, [Branch; 2])>,
 }
 
@@ -37,9 +40,10 @@ impl Diagram {
         let inputs: Vec<_> = shape.ids().map(|_| circuit.input()).collect();
         let outcome = node_gates(&mut circuit, &shape, |id| inputs[id.index()], &[])[shape.data().logic.len() - 1];
         let order = input_order(&circuit, &[], &[outcome]);
-        let mut diagrams = Diagrams::new(&order, LARGEST, budget)?;
-        let bdd = diagrams.narrow(&circuit, &diagrams.everything(), outcome)?;
+        let mut bdds = BddManager::new(&order, LARGEST, budget)?;
+        let bdd = bdds.conjoin(&circuit, &bdds.constant_true(), outcome)?;
 
+        // Number the inner nodes by level. The library's pointers 0 and 1 are the terminals.
         let mut inner: Vec<BddPointer> = bdd.pointers().filter(|pointer| !pointer.is_terminal()).collect();
         inner.sort_by_key(|pointer| bdd.var_of(*pointer));
         let mut branches = vec![Branch::Outcome(false), Branch::Outcome(true)];

@@ -1,20 +1,22 @@
-//! An irredundant DNF of prime implicants, read off the decision's BDD by the method of Minato and Morreale.
+//! An irredundant sum of products (ISOP) of a decision, read off its BDD by the Minato-Morreale algorithm (Minato, 1992).
 //!
-//! Obligations' ids name the products, so nothing but the decision may bear on the result: the diagram is in source
+//! Each product is a prime implicant, and none can be dropped: `a && (b || !c)` gives `(a && b) || (a && !c)`.
+//!
+//! Obligations' ids name the products, so nothing but the decision may bear on the result: the BDD is in source
 //! order, and its limits do not grow with the effort.
 
 use std::sync::Arc;
 
 use biodivine_lib_bdd::{Bdd, op_function};
 
-use super::budget::Budget;
-use super::circuit::Circuit;
-use super::diagrams::Diagrams;
-use super::flow::node_gates;
+use super::manager::BddManager;
 use crate::ir::{ConditionId, Literal, Products, Shape};
+use crate::solver::aig::Circuit;
+use crate::solver::budget::Budget;
+use crate::solver::encode::node_gates;
 use crate::support::limits::{DNF_CONDITIONS, DNF_LITERALS, DNF_NODES};
 
-/// `None` if the decision is past a limit.
+/// The decision's ISOP over its conditions, or `None` if that is past the limits on conditions, literals or nodes.
 pub(crate) fn prime_cover(shape: &Shape) -> Option<Products> {
     if shape.conditions.len() > DNF_CONDITIONS {
         return None;
@@ -23,24 +25,25 @@ pub(crate) fn prime_cover(shape: &Shape) -> Option<Products> {
     let inputs: Vec<_> = shape.ids().map(|_| circuit.input()).collect();
     let outcome = node_gates(&mut circuit, shape, |id| inputs[id.index()], &[])[shape.data().logic.len() - 1];
     let order: Vec<usize> = (0..inputs.len()).collect();
-    let mut diagrams = Diagrams::new(&order, DNF_NODES as u64, &Budget::default()).ok()?;
-    let function = diagrams.narrow(&circuit, &diagrams.everything(), outcome).ok()?;
+    let mut bdds = BddManager::new(&order, DNF_NODES as u64, &Budget::default()).ok()?;
+    let function = bdds.conjoin(&circuit, &bdds.constant_true(), outcome).ok()?;
     let mut cover = Cover { products: Vec::new(), path: Vec::new(), room: DNF_LITERALS };
     cover.between(&function, &function)?;
     Some(Products(Arc::new(cover.products)))
 }
 
+/// The state of the recursion, with the products found so far.
 struct Cover {
     products: Vec<Vec<Literal>>,
-    /// The literals that the products being sought start with.
+    /// The literals chosen on the way down, with which every product found from here starts.
     path: Vec<Literal>,
     /// The literals that may still be added.
     room: usize,
 }
 
 impl Cover {
-    /// Adds products that cover `lower` and stay within `upper`, and returns their disjunction. Each call that goes
-    /// deeper adds a product, and each level takes a condition, so the limits bound both work and depth.
+    /// Adds products whose disjunction is implied by `lower` and implies `upper`, and returns that disjunction. Each
+    /// call that goes deeper adds a product, and each level takes a condition, so the limits bound both work and depth.
     fn between(&mut self, lower: &Bdd, upper: &Bdd) -> Option<Bdd> {
         if lower.is_false() {
             return Some(lower.clone());
@@ -60,9 +63,11 @@ impl Cover {
             self.path.pop();
             Some((apply(&lowers[own], &covered, op_function::and_not)?, covered.var_select(top, value)))
         };
-        let ((high_left, high), (low_left, low)) = (with_literal(true)?, with_literal(false)?);
-        let left = apply(&high_left, &low_left, op_function::or)?;
-        let either = self.between(&left, &apply(&uppers[0], &uppers[1], op_function::and)?)?;
+        let (high_uncovered, high) = with_literal(true)?;
+        let (low_uncovered, low) = with_literal(false)?;
+        // The rest is covered by products that do not mention the top variable.
+        let uncovered = apply(&high_uncovered, &low_uncovered, op_function::or)?;
+        let either = self.between(&uncovered, &apply(&uppers[0], &uppers[1], op_function::and)?)?;
         apply(&apply(&high, &low, op_function::or)?, &either, op_function::or)
     }
 }

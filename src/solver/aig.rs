@@ -1,4 +1,7 @@
 //! Boolean circuits: the one form that truth tables, BDDs and the SAT solver all read.
+//!
+//! A circuit is an and-inverter graph (AIG) that also has XOR and multiplexer nodes. As in any AIG, negation is a bit
+//! on an edge and costs no node, so `a || b` is `!And(!a, !b)`. Such an edge is called a [`Gate`].
 
 use std::ops::Not;
 
@@ -6,7 +9,8 @@ use hashbrown::HashMap;
 
 use crate::ir::Connective;
 
-/// The output of a node, or its negation.
+/// An AIG literal: the output of a node, or its negation. It is twice the node's index, plus one if it is negated.
+/// Node 0 is the constant false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Gate(u32);
 
@@ -22,6 +26,7 @@ impl Gate {
         Self((index as u32) << 1)
     }
 
+    /// The index of the node that it points to.
     pub(crate) fn node(self) -> usize {
         (self.0 >> 1) as usize
     }
@@ -53,6 +58,7 @@ impl Not for Gate {
     }
 }
 
+/// A node of a circuit, with the gates that feed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
     False,
@@ -74,7 +80,8 @@ impl Node {
         gates.into_iter().take(count)
     }
 
-    /// One spelling for all that differ in the order or the signs of their operands, and whether it is the negation.
+    /// The canonical form for structural hashing, which nodes share if they differ only in the order or the signs of
+    /// their operands. The flag says whether that form is the negation of this node.
     fn normalized(self) -> (Self, bool) {
         let plain = |gate: Gate| Gate::of_node(gate.node());
         match self {
@@ -89,25 +96,27 @@ impl Node {
     }
 }
 
-/// Nodes in the order made, so operands come first. Constants are folded away.
+/// A circuit that only grows. Its nodes are in topological order, and constants are folded as they are built.
 #[derive(Clone, Debug)]
 pub(crate) struct Circuit {
     nodes: Vec<Node>,
     inputs: u32,
-    /// Each node's gate, in a circuit that makes no node twice.
-    made: Option<HashMap<Node, Gate>>,
+    /// The table for structural hashing, if that is on: the gate of each canonical node.
+    hashed: Option<HashMap<Node, Gate>>,
 }
 
 impl Circuit {
+    /// A circuit without structural hashing, which would cost a small decision more than it saves.
     pub(crate) fn new() -> Self {
         let mut nodes = Vec::with_capacity(64);
         nodes.push(Node::False);
-        Self { nodes, inputs: 0, made: None }
+        Self { nodes, inputs: 0, hashed: None }
     }
 
-    /// A circuit that makes no node twice. The lookups pay where much is repeated, as among the steps of a program.
+    /// A circuit with structural hashing, which makes no node twice. That pays where much is repeated, as among the
+    /// steps of a program.
     pub(crate) fn hashed() -> Self {
-        Self { made: Some(HashMap::new()), ..Self::new() }
+        Self { hashed: Some(HashMap::new()), ..Self::new() }
     }
 
     pub(crate) fn nodes(&self) -> &[Node] {
@@ -118,6 +127,7 @@ impl Circuit {
         self.inputs as usize
     }
 
+    /// Adds a primary input.
     pub(crate) fn input(&mut self) -> Gate {
         self.inputs += 1;
         self.push(Node::Input(self.inputs - 1))
@@ -166,8 +176,8 @@ impl Circuit {
         }
     }
 
-    /// Calls `visit` on the gate and on each that it is a conjunction of, at any depth. Where `visit` returns false,
-    /// the walk goes no deeper.
+    /// Visits the gate and, through every AND that is not negated, all the gates that it therefore implies. The walk
+    /// does not go below a gate for which `visit` returns false.
     pub(crate) fn conjuncts(&self, gate: Gate, mut visit: impl FnMut(Gate) -> bool) {
         let mut pending = vec![gate];
         while let Some(gate) = pending.pop() {
@@ -177,10 +187,12 @@ impl Circuit {
         }
     }
 
+    /// The conjunction of the gates.
     pub(crate) fn all(&mut self, gates: impl IntoIterator<Item = Gate>) -> Gate {
         gates.into_iter().fold(Gate::TRUE, |all, gate| self.and(all, gate))
     }
 
+    /// The disjunction of the gates.
     pub(crate) fn any(&mut self, gates: impl IntoIterator<Item = Gate>) -> Gate {
         !self.all(gates.into_iter().map(Not::not))
     }
@@ -201,7 +213,8 @@ impl Circuit {
         }
     }
 
-    /// The node of another circuit, on the operands that stand for its own here. It must not be an input.
+    /// Rebuilds a node of another circuit in this one. `here` maps its operands to gates of this circuit. The node must
+    /// not be an input.
     pub(crate) fn copy(&mut self, node: Node, here: impl Fn(Gate) -> Gate) -> Gate {
         match node {
             Node::False => Gate::FALSE,
@@ -214,8 +227,8 @@ impl Circuit {
 
     #[inline]
     fn push(&mut self, node: Node) -> Gate {
-        match &mut self.made {
-            Some(made) => push_once(&mut self.nodes, made, node),
+        match &mut self.hashed {
+            Some(hashed) => push_once(&mut self.nodes, hashed, node),
             None => {
                 self.nodes.push(node);
                 Gate::of_node(self.nodes.len() - 1)
@@ -224,9 +237,10 @@ impl Circuit {
     }
 }
 
-fn push_once(nodes: &mut Vec<Node>, made: &mut HashMap<Node, Gate>, node: Node) -> Gate {
+/// Adds a node unless structural hashing finds an equal one.
+fn push_once(nodes: &mut Vec<Node>, hashed: &mut HashMap<Node, Gate>, node: Node) -> Gate {
     let ((node, negated), next) = (node.normalized(), Gate::of_node(nodes.len()));
-    let gate = *made.entry(node).or_insert(next);
+    let gate = *hashed.entry(node).or_insert(next);
     if gate == next {
         nodes.push(node);
     }

@@ -1,0 +1,21 @@
+//! Questions that take more than one call of the engine, or more than one test at a time.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `requirement` | Which test, or pair of tests, meets this requirement? If none, which premises rule it out? |
+//! | `composition` | Which n tests together satisfy these clauses? |
+//! | `miter` | What does a second decision do on the same test? |
+//! | `coupling` | Which conditions always change together? |
+//! | `vectors` | Which condition vectors can be attained, and how many independence pairs do they form? |
+
+mod composition;
+mod coupling;
+mod miter;
+mod requirement;
+mod vectors;
+
+pub(crate) use composition::{Projection, SelfComposition};
+pub(crate) use coupling::Coupling;
+pub(crate) use miter::Miter;
+pub(crate) use requirement::{Reply, RequirementSolver};
+pub(crate) use vectors::{PairWalk, VectorSet};

@@ -1,0 +1,215 @@
+//! The Boolean solver: a *region* is the set of models of a conjunction of gates, which grows one gate at a time.
+//!
+//! A gate is added only if some model is left, so soft constraints can be tried one after another. The region is held
+//! in one of three ways, which all give the same answers:
+//!
+//! - as a truth table, while the circuit has few inputs;
+//! - otherwise as a BDD;
+//! - as assumptions for the SAT solver, once a BDD has outgrown its budget or if the conjunction is long.
+
+mod implied;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use biodivine_lib_bdd::Bdd;
+
+use self::implied::Implied;
+use self::table::Tables;
+use crate::solver::aig::{Circuit, Gate};
+use crate::solver::bdd::BddManager;
+use crate::solver::bdd::input_order;
+use crate::solver::budget::Budget;
+use crate::solver::sat::{Sat, TseitinEncoding};
+use crate::solver::shortfall::Shortfall;
+
+/// The nodes that a BDD may have for each input, and in any case. Past that the SAT solver is quicker.
+const NODES_PER_INPUT: u64 = 12;
+const NODES_AT_LEAST: u64 = 2_000;
+
+/// A conjunction of more gates goes to the SAT solver. Each gate costs a whole BDD operation, but all of them together
+/// only one call of the solver.
+const LONGEST_FOR_BDDS: usize = 24;
+
+/// The conflicts that one call of the SAT solver may take.
+const CONFLICTS: u64 = 100_000;
+
+/// The circuit, with what a BDD's variable order is chosen from.
+#[derive(Clone, Copy)]
+pub(crate) struct OrderHints<'c> {
+    pub circuit: &'c Circuit,
+    /// For each input, the first of the inputs that should stay next to it.
+    pub groups: &'c [u32],
+    /// The gates from which the circuit is walked.
+    pub roots: [Gate; 2],
+}
+
+enum Backend {
+    Tables(Tables),
+    Symbolic(Box<Symbolic>),
+}
+
+pub(crate) struct Region<'b> {
+    budget: &'b Budget,
+    /// Chosen by the first `open`. It changes from tables to `Symbolic` if the circuit outgrows them.
+    backend: Option<Backend>,
+    /// The gates whose conjunction is the region.
+    gates: Vec<Gate>,
+}
+
+impl<'b> Region<'b> {
+    pub(crate) fn new(budget: &'b Budget) -> Self {
+        Self { budget, backend: None, gates: Vec::with_capacity(16) }
+    }
+
+    pub(crate) fn gates(&self) -> &[Gate] {
+        &self.gates
+    }
+
+    /// Starts again with the conjunction of `base` and `gates`, and says whether it is satisfiable. If it is not, nothing
+    /// may be asked until the next call.
+    pub(crate) fn open(&mut self, hints: OrderHints<'_>, base: Gate, gates: &[Gate]) -> Result<bool, Shortfall> {
+        self.budget.check_quick()?;
+        if !Tables::fit(hints.circuit) && !matches!(self.backend, Some(Backend::Symbolic(_))) {
+            self.backend = Some(Backend::Symbolic(Box::new(Symbolic::new(hints, self.budget))));
+        }
+        self.gates.clear();
+        self.gates.push(base);
+        gates.iter().for_each(|gate| self.gates.push(*gate));
+        match self.backend.get_or_insert_with(|| Backend::Tables(Tables::new(hints.circuit))) {
+            Backend::Tables(tables) => {
+                tables.reset();
+                Ok(self.gates.iter().all(|gate| tables.admits(hints.circuit, *gate, true)))
+            }
+            Backend::Symbolic(symbolic) => symbolic.open(hints.circuit, &self.gates, self.budget),
+        }
+    }
+
+    /// Whether the gate is true somewhere in the region. If so, and `keep` is set, the region shrinks to that part.
+    #[inline]
+    pub(crate) fn admits(&mut self, circuit: &Circuit, gate: Gate, keep: bool) -> Result<bool, Shortfall> {
+        let admitted = match &mut self.backend {
+            Some(Backend::Tables(tables)) => tables.admits(circuit, gate, keep),
+            Some(Backend::Symbolic(symbolic)) => symbolic.admits(circuit, &self.gates, gate, keep, self.budget)?,
+            None => false,
+        };
+        if admitted && keep {
+            self.gates.push(gate);
+        }
+        Ok(admitted)
+    }
+
+    /// Replaces `values` by the value of each circuit node in one model.
+    pub(crate) fn pick(&mut self, circuit: &Circuit, values: &mut Vec<bool>) {
+        match &mut self.backend {
+            Some(Backend::Tables(tables)) => tables.pick(circuit, values),
+            Some(Backend::Symbolic(symbolic)) => {
+                if let (Some(bdds), Some(region)) = (&symbolic.bdds, &symbolic.region) {
+                    bdds.pick(region, &mut symbolic.solution);
+                }
+                circuit.simulate(|input| symbolic.solution[input], values);
+            }
+            None => {}
+        }
+    }
+}
+
+/// A region of a circuit that is too large for truth tables.
+struct Symbolic {
+    /// Answers the easy questions without the BDD or the solver.
+    implied: Implied,
+    /// `None` for good once a BDD has outgrown its budget.
+    bdds: Option<BddManager>,
+    /// The region's BDD, or `None` while the SAT solver holds the region.
+    region: Option<Bdd>,
+    solver: Option<(Sat, TseitinEncoding)>,
+    /// One model, as the value of each input. With a BDD it is up to date only after `pick`.
+    solution: Vec<bool>,
+}
+
+impl Symbolic {
+    #[inline(never)]
+    fn new(hints: OrderHints<'_>, budget: &Budget) -> Self {
+        let order = input_order(hints.circuit, hints.groups, &hints.roots);
+        let largest = NODES_AT_LEAST.max(NODES_PER_INPUT * order.len() as u64);
+        let bdds = BddManager::new(&order, largest, budget).ok();
+        Self { implied: Implied::default(), bdds, region: None, solver: None, solution: vec![false; order.len()] }
+    }
+
+    #[inline(never)]
+    fn open(&mut self, circuit: &Circuit, gates: &[Gate], budget: &Budget) -> Result<bool, Shortfall> {
+        self.implied.reset();
+        for gate in gates {
+            if self.implied.excludes(circuit, *gate) {
+                return Ok(false);
+            }
+            self.implied.narrow(*gate);
+        }
+        self.region = self.bdds.as_ref().filter(|_| gates.len() <= LONGEST_FOR_BDDS).map(BddManager::constant_true);
+        for gate in gates {
+            self.region = self.narrowed(circuit, *gate);
+        }
+        match &self.region {
+            Some(region) => Ok(!region.is_false()),
+            None => self.solve(circuit, gates.iter(), true, budget),
+        }
+    }
+
+    #[inline(never)]
+    fn admits(
+        &mut self,
+        circuit: &Circuit,
+        gates: &[Gate],
+        gate: Gate,
+        keep: bool,
+        budget: &Budget,
+    ) -> Result<bool, Shortfall> {
+        budget.check_quick()?;
+        if self.implied.excludes(circuit, gate) {
+            return Ok(false);
+        }
+        let admitted = if self.implied.includes(gate) {
+            true
+        } else if let Some(narrowed) = self.narrowed(circuit, gate) {
+            let admitted = !narrowed.is_false();
+            if admitted && keep {
+                self.region = Some(narrowed);
+            }
+            admitted
+        } else {
+            self.solve(circuit, gates.iter().chain([&gate]), keep, budget)?
+        };
+        if admitted && keep {
+            self.implied.narrow(gate);
+        }
+        Ok(admitted)
+    }
+
+    /// The part of the region's BDD in which the gate is true. If that is too large, the solver takes over.
+    fn narrowed(&mut self, circuit: &Circuit, gate: Gate) -> Option<Bdd> {
+        let (bdds, region) = (self.bdds.as_mut()?, self.region.as_ref()?);
+        let narrowed = bdds.conjoin(circuit, region, gate).ok();
+        if narrowed.is_none() {
+            bdds.pick(region, &mut self.solution);
+            (self.bdds, self.region) = (None, None);
+        }
+        narrowed
+    }
+
+    /// Asks the SAT solver with the gates as assumptions. With `keep`, its model becomes `solution`.
+    fn solve<'g>(
+        &mut self,
+        circuit: &Circuit,
+        gates: impl Iterator<Item = &'g Gate>,
+        keep: bool,
+        budget: &Budget,
+    ) -> Result<bool, Shortfall> {
+        let (sat, encoding) = self.solver.get_or_insert_with(|| (Sat::new(budget), TseitinEncoding::default()));
+        let assumed: Vec<_> = gates.map(|gate| encoding.literal(sat, circuit, *gate)).collect();
+        let satisfiable = sat.solve(&assumed, &mut budget.scaled(CONFLICTS))?;
+        if satisfiable && keep {
+            encoding.read_inputs(sat, circuit, &mut self.solution);
+        }
+        Ok(satisfiable)
+    }
+}
