@@ -1,6 +1,12 @@
-//! The criteria that see conditions only as true or false.
+//! The criteria that see conditions only as true or false: decision and condition coverage, the three forms of MC/DC
+//! (Chilenski, 2001), and active clause coverage (Ammann, Offutt and Huang, 2003).
+//!
+//! A condition *decides* in a test if it is evaluated and no operator above it masks it. A *pair* is two tests with
+//! opposite outcomes, in which it decides as true and as false. The criteria differ in which other conditions are *free*
+//! to change between those two.
 
-use super::{Goal, Sink};
+use super::names::Goal;
+use super::objective::Sink;
 use crate::ir::{ConditionId, Free, Pair, Requirement, Role, Shape, Single};
 use crate::solver::{Budget, Coupling};
 
@@ -16,6 +22,7 @@ pub(super) fn condition(sink: &mut Sink<'_>, shape: &Shape) {
     shape.ids().for_each(|condition| both_values(sink, condition, Role::Evaluated));
 }
 
+/// Each condition decides as true and as false, with opposite outcomes.
 pub(super) fn masking(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
         both_values(sink, condition, Role::Decides);
@@ -36,24 +43,27 @@ pub(super) fn correlated_active_clause(sink: &mut Sink<'_>, shape: &Shape) {
     }
 }
 
-/// What the decision itself must show. The program follows the effect from there.
+/// The part of observable MC/DC that lies within the decision. The analysis of a program follows the effect from there.
 pub(super) fn observable(sink: &mut Sink<'_>, shape: &Shape) {
     shape.ids().for_each(|condition| both_values(sink, condition, Role::Decides));
 }
 
+/// Each condition has a pair in which no other changes.
 pub(super) fn unique_cause(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
         sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::Only(Vec::new()))));
     }
 }
 
+/// Each condition has a pair in which only those change that are strongly coupled with it, and so cannot stay.
 pub(super) fn unique_cause_masking(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget) {
     let (coupling, tied) = (Coupling::new(shape, budget), shape.tied_to_macros());
     for condition in shape.ids() {
         let partners = coupling.partners(condition);
         let may_couple_more = partners.iter().chain([&condition]).any(|id| tied[id.index()]);
         let objective = sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::Only(partners))));
-        (objective.doubt, objective.may_couple_more) = (coupling.doubt(condition), may_couple_more);
+        objective.doubt = coupling.doubt(condition);
+        objective.may_couple_more = may_couple_more;
     }
 }
 

@@ -1,50 +1,23 @@
 //! The coverage criteria, and the obligations that each puts on a decision.
+//!
+//! Each criterion is a function that lists [`Objective`]s: obligations in the one form that the solver reads, and as yet
+//! without a verdict. Masking MC/DC on `a && b` lists four: `a` and `b` each decide as true and as false.
 
 mod logic;
 mod mumcut;
 mod names;
+mod objective;
 mod relational;
 
 pub use names::{Criterion, Goal};
+pub(crate) use objective::Objective;
 
-use crate::ir::{Key, Requirement, Role, Shape};
-use crate::solver::{Budget, Shortfall};
+use self::objective::Sink;
+use crate::ir::{Role, Shape};
+use crate::solver::Budget;
 
-/// An obligation that has no verdict yet.
-#[derive(Clone, Debug)]
-pub(crate) struct Objective {
-    pub criterion: Criterion,
-    pub goal: Goal,
-    pub requirement: Requirement,
-    /// Why the requirement may ask for more than the criterion does, so that refuting it proves nothing.
-    pub doubt: Option<Shortfall>,
-    /// Other values of the macros may couple more conditions than the stand-ins do, and so allow more pairs.
-    pub may_couple_more: bool,
-    /// How far apart the operands are to be, when that is more than the one step of an exact boundary.
-    pub distance: Option<Key>,
-}
-
-impl Objective {
-    pub(crate) fn new(criterion: Criterion, goal: Goal, requirement: Requirement) -> Self {
-        Self { criterion, goal, requirement, doubt: None, may_couple_more: false, distance: None }
-    }
-}
-
-/// Collects one criterion's objectives.
-struct Sink<'r> {
-    criterion: Criterion,
-    objectives: &'r mut Vec<Objective>,
-}
-
-impl Sink<'_> {
-    fn add(&mut self, goal: Goal, requirement: Requirement) -> &mut Objective {
-        let position = self.objectives.len();
-        self.objectives.push(Objective::new(self.criterion, goal, requirement));
-        &mut self.objectives[position]
-    }
-}
-
-/// The objectives by criterion, then by condition. With `nearest`, an unattainable boundary moves outward.
+/// The objectives of these criteria, by criterion and then by condition. With `nearest`, a boundary goal that no test
+/// attains is replaced by the nearest that one does.
 pub(crate) fn objectives(shape: &Shape, criteria: &[Criterion], nearest: bool, budget: &Budget) -> Vec<Objective> {
     let mut objectives = Vec::with_capacity(2 * shape.conditions.len());
     for &criterion in criteria {

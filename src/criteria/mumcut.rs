@@ -1,5 +1,8 @@
 //! The criteria on a DNF: MUMCUT (Chen, Lau and Yu) and Minimal-MUMCUT (Kaminski and Ammann).
 //!
+//! At a *unique true point* of a product, it is true and no other product is. At a *near false point* of one of its
+//! literals, that literal alone is false in the product, and the decision is false.
+//!
 //! Write x for a literal on a condition outside a product, and l for one of the product's own. Just these tests detect
 //! each fault:
 //!
@@ -13,7 +16,8 @@
 //! missing. This one asks for the table's near false points alone, which those imply. The table holds whichever points
 //! inputs attain, so arithmetic and assumptions do not weaken the guarantee.
 
-use super::{Goal, Sink};
+use super::names::Goal;
+use super::objective::Sink;
 use crate::ir::{ConditionId, Free, Literal, Pair, Point, Product, Products, Replayer, Requirement, Shape, Single};
 use crate::solver::{Budget, Engine, Shortfall};
 
@@ -41,6 +45,7 @@ pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget
             let inputs = engine.find(&[gate], &[]).ok().flatten();
             inputs.and_then(|inputs| replayer.replay(inputs).ok()).is_some_and(|test| requirement.is_met_by(&test))
         };
+        // The outside literals that no unique true point makes false. Only near false points can detect those.
         let stuck: Vec<Literal> = outside.into_iter().filter(|&(id, value)| !is_attained((id, !value))).collect();
         for &(condition, _) in product.literals() {
             let mut add =
@@ -51,7 +56,8 @@ pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget
     }
 }
 
-/// Past the limit, one objective stands for all. No test meets it, and its doubt makes that "unknown".
+/// The decision's DNF. If that is past its limits, this adds one objective in place of all the criterion's. No test meets
+/// it, and its doubt makes the verdict "unknown".
 fn products<'s>(sink: &mut Sink<'_>, shape: &'s Shape) -> Option<&'s Products> {
     if shape.dnf.is_none() {
         let never = Single::Vector([true, false].map(|value| (ConditionId::new(0), value)).into());

@@ -1,7 +1,11 @@
 //! The criteria on the operands of comparisons: ROR (Kaminski, Ammann and Offutt), and boundary and masking boundary
 //! coverage (Suman and others).
+//!
+//! For `x > 10`, ROR asks for `x < 10`, `x == 10` and `x > 10`, which between them kill every replacement of the operator.
+//! Boundary coverage asks for 9, 10 and 11. A *step* is 1 for integers, and one representable value for floats.
 
-use super::{Goal, Objective, Sink};
+use super::names::Goal;
+use super::objective::{Objective, Sink};
 use crate::ir::{ConditionId, Key, KeyRange, NormalisedComparison, Replayer, Requirement, Role, Shape, Single};
 use crate::solver::{Budget, Engine, RequirementSolver, SearchResult, Shortfall};
 
@@ -16,6 +20,7 @@ pub(super) fn ror(sink: &mut Sink<'_>, shape: &Shape) {
     }
 }
 
+/// The operands are equal, and one step apart on either side, while the comparison has this role.
 pub(super) fn boundary(sink: &mut Sink<'_>, shape: &Shape, role: Role) {
     for (condition, comparison) in comparisons(shape) {
         let next_to = |above| comparison.apart(above, 1, Some(1));
@@ -35,6 +40,7 @@ pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budge
         let Requirement::Single(Single::InRange { condition, role, .. }) = objective.requirement else { continue };
         let Some(comparison) = shape.comparison(condition) else { continue };
         let above = objective.goal == Goal::Above;
+        // The distance between the operands in some test in which it is within these limits.
         let attained = |nearest: Key, farthest: Option<Key>| -> SearchResult<Key> {
             let requirement = in_range(condition, role, comparison.apart(above, nearest, farthest));
             let found =
@@ -48,7 +54,7 @@ pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budge
         let exact = RequirementSolver::default().meet(&mut engine, &objective.requirement);
         match exact.and_then(|exact| if exact.is_some() { Ok(Some(1)) } else { least_distance(attained) }) {
             Ok(Some(1)) => {}
-            // Any distance would do, so that is what must be refuted, for other values of the macros too.
+            // No distance is attained. The reason must refute the whole side, for other values of the macros too.
             Ok(None) => objective.requirement = in_range(condition, role, comparison.apart(above, 1, None)),
             Ok(Some(distance)) => {
                 objective.requirement = in_range(condition, role, comparison.apart(above, distance, Some(distance)));
@@ -59,7 +65,8 @@ pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budge
     }
 }
 
-/// The least distance above 1 that is attained. It is usually small, so the ranges tried double before they halve.
+/// The least distance above 1 that is attained. It is usually small, so this is an exponential search and then a binary
+/// one.
 fn least_distance(attained: impl Fn(Key, Option<Key>) -> SearchResult<Key>) -> SearchResult<Key> {
     let Some(mut best) = attained(2, None)? else { return Ok(None) };
     let mut excluded = 1;
@@ -70,7 +77,7 @@ fn least_distance(attained: impl Fn(Key, Option<Key>) -> SearchResult<Key>) -> S
             None => excluded = farthest,
         }
     }
-    // The ends of the scale stand for all that lies beyond them.
+    // All huge values share one key, so a distance that large is not exact.
     if best < KeyRange::ORDERED.high / 2 { Ok(Some(best)) } else { Err(Shortfall::Search) }
 }
 

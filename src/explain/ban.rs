@@ -1,13 +1,16 @@
-//! Tries a proof about a C function again without the ban on undefined behaviour, to name that only where it is needed.
+//! Tries a proof about a C function again without the *ban on undefined behaviour*, the rule that no test evaluates
+//! anything undefined, so that a reason names that premise only where it is needed.
 //!
-//! Without the ban, an undefined condition may have any truth value. That would make nearly every
-//! proof about `p->n` need it, since `p` might be null. So a read through a null pointer, and then also an
-//! undefined operation, is taken to give some value of its type: `p->n > 10` implies `p->n > 5` whatever that is.
+//! Without the ban, an undefined condition may have any truth value. That would make nearly every proof about `p->n`
+//! need it, since `p` might be null. So a read through a null pointer, and then also an undefined operation, is taken to
+//! give some value of its type: `p->n > 10` implies `p->n > 5` whatever that is.
 
 use std::sync::Arc;
 
-use super::prover::{self, Fact, Provers, Restriction};
-use super::{Premise, Proof};
+use super::premise::Premise;
+use super::proof::{Fact, Proof};
+use super::prover::Provers;
+use super::restriction::{self, Restriction};
 use crate::ir::{
     Decision, DecisionData, Notation, Op, Origin, Requirement, Shape, Single, TermId, TermInterner, VarId, Variable,
     VariableData,
@@ -19,7 +22,7 @@ pub(super) fn avoid(proof: Proof, shape: &Shape, budget: &Budget) -> Proof {
     if !proof.facts.contains(&Fact::BanOnUndefined) {
         return proof;
     }
-    let mut restrictions = prover::restrictions(shape, false);
+    let mut restrictions = restriction::restrictions(shape);
     restrictions.retain(|each| each.1 == Restriction::Range || proof.restrictions.contains(each));
     for relaxed in relaxations(shape) {
         let requirements = [&proof.requirement];
@@ -39,7 +42,7 @@ pub(crate) fn equivalence_needs_ban(shape: &Shape, premises: &[Premise], budget:
     if !terms.ids().any(|id| matches!(terms[id].op, Op::Guarded(..)) || terms.may_fail(id)) {
         return false;
     }
-    let (requirement, mut restrictions) = (Requirement::Single(Single::Differs(0)), prover::restrictions(shape, false));
+    let (requirement, mut restrictions) = (Requirement::Single(Single::Differs(0)), restriction::restrictions(shape));
     restrictions.retain(|&(id, restriction)| {
         let names_it = |premise: &Premise| match premise {
             Premise::FiniteFloats => restriction == Restriction::Finite,
@@ -53,8 +56,8 @@ pub(crate) fn equivalence_needs_ban(shape: &Shape, premises: &[Premise], budget:
     })
 }
 
-/// Shapes whose conditions, assumptions and variables have the numbers that they have in this one. Only a
-/// decision of a C function has any.
+/// The shapes on which to try the proof again, in which undefined operations give values. Their conditions, assumptions
+/// and variables keep their numbers. Only a decision of a C function has any.
 fn relaxations(shape: &Shape) -> impl Iterator<Item = Shape> {
     let DecisionData { terms, provenance, .. } = shape.data();
     let tries = match provenance {
@@ -65,7 +68,8 @@ fn relaxations(shape: &Shape) -> impl Iterator<Item = Shape> {
     tries.iter().filter_map(|frees_operations| relax(shape, *frees_operations))
 }
 
-/// Drops the guards. With `frees_operations`, each operation that may be undefined becomes a variable as well.
+/// Makes each read through a pointer always defined. With `frees_operations`, each operation that may be undefined also
+/// becomes a free variable.
 fn relax(shape: &Shape, frees_operations: bool) -> Option<Shape> {
     let (terms, mut data) = (&shape.data().terms, shape.data().clone());
     let (mut interner, mut copies) = (TermInterner::default(), Vec::<TermId>::new());

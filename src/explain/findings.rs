@@ -1,8 +1,10 @@
-//! Things about a decision that point at a likely bug.
+//! Findings: things about a decision that point at a likely bug, such as a condition that is always true.
+//!
+//! Each is proved, or comes with inputs that were replayed. If a budget runs out, the finding is left out.
 
 use std::fmt;
 
-use super::prover;
+use super::restriction;
 use super::wording::{list, name};
 use crate::ir::{ConditionId, InvalidTest, NoteKind, Replayer, Role, Shape, TypeCheck, Witness};
 use crate::solver::{Engine, Gate};
@@ -68,12 +70,13 @@ impl fmt::Display for Finding {
     }
 }
 
-/// `tests` spare the questions that they answer.
+/// The findings on the engine's decision. What `tests` already show to be possible needs no solving. Inputs that make a
+/// condition undefined are sought only with `finds_undefined`.
 pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness], finds_undefined: bool) -> Vec<Finding> {
     let (shape, budget) = (engine.shape, engine.budget);
     let mut findings = if shape.data().has_macros() {
-        let restrictions = prover::restrictions(shape, false);
-        idle_conditions(&mut Engine::within(shape, [], prover::domains(shape, &restrictions), budget), tests)
+        let restrictions = restriction::restrictions(shape);
+        idle_conditions(&mut Engine::within(shape, [], restriction::domains(shape, &restrictions), budget), tests)
     } else {
         idle_conditions(&mut engine, tests)
     };
@@ -92,6 +95,7 @@ pub(crate) fn findings(mut engine: Engine<'_>, tests: &[Witness], finds_undefine
     findings
 }
 
+/// The conditions that are constant, or never affect the outcome.
 fn idle_conditions(engine: &mut Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
     let shape = engine.shape;
     let never = |engine: &mut Engine<'_>, gates: &[Gate]| engine.find(gates, &[]) == Ok(None);
@@ -125,6 +129,7 @@ fn idle_conditions(engine: &mut Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
     findings
 }
 
+/// Each condition that some input makes the first to be evaluated and undefined, with such an input.
 fn undefined_conditions(mut engine: Engine<'_>) -> Vec<Finding> {
     let (shape, data) = (engine.shape, engine.shape.data());
     engine.lift_ban_on_undefined();

@@ -1,61 +1,40 @@
-//! Why an obligation is infeasible or unknown: a minimal set of facts, and a sentence made from them.
+//! Why an obligation is infeasible or unknown: a minimal unsat core, and a sentence made from it.
+//!
+//! The solver refutes a requirement with each macro, a constant whose value was not given, at a stand-in value. Only a
+//! proof that holds for all values of the macros makes it "infeasible". That proof is found here, and is shrunk to the
+//! conditions, assumptions and ranges that it needs: for `x > 10 && x > 5`, "`x > 5` cannot be false here: `x > 10` must
+//! be true".
 
 mod ban;
 mod contradiction;
+mod equivalence;
 mod findings;
-mod grounds;
-mod premises;
+mod needed_premises;
+mod premise;
+mod proof;
 mod prover;
 mod reason;
+mod restriction;
+mod sentence;
 mod wording;
 
 pub(crate) use ban::equivalence_needs_ban;
 pub(crate) use contradiction::{Contradiction, contradiction};
+pub(crate) use equivalence::{common_premises, for_any_macros, own_premises};
 pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
-pub(crate) use grounds::{common_premises, for_any_macros, own_premises};
-pub use reason::{Premise, Reason};
+pub use premise::Premise;
+pub use reason::Reason;
 
-use self::prover::{Fact, Provers, Restriction};
+use self::proof::Proof;
+use self::prover::Provers;
 use crate::criteria::Objective;
-use crate::ir::{ConditionId, Free, Pair, Requirement, Shape, TypeCheck, VarId, Variable};
+use crate::ir::{Free, Pair, Requirement, Shape, TypeCheck};
 use crate::solver::{Budget, Shortfall};
 
 /// A reason that there is no time to shrink cites every condition. With more conditions than this, writing one for each
 /// obligation would itself overrun the time limit, so those obligations are unknown.
 const MOST_CITED_LATE: usize = 100;
-
-/// The facts that rule a requirement out.
-#[derive(Clone)]
-struct Proof {
-    /// The requirement, or a weaker one that is impossible already.
-    requirement: Requirement,
-    facts: Vec<Fact>,
-    restrictions: Vec<(VarId, Restriction)>,
-    /// The values that the requirement forces on conditions, whatever they mean.
-    forced: Vec<(ConditionId, bool)>,
-    minimal: bool,
-}
-
-impl Proof {
-    fn conditions(&self) -> impl Iterator<Item = ConditionId> {
-        self.facts.iter().filter_map(|fact| if let Fact::Condition(id) = fact { Some(*id) } else { None })
-    }
-
-    fn assumptions(&self) -> impl Iterator<Item = usize> {
-        self.facts.iter().filter_map(|fact| if let Fact::Assumption(position) = fact { Some(*position) } else { None })
-    }
-
-    /// The variables whose ranges it uses.
-    fn ranges<'s>(&self, shape: &'s Shape) -> impl Iterator<Item = &'s Variable> {
-        let ranges = self.restrictions.iter().filter(|(_, restriction)| *restriction == Restriction::Range);
-        ranges.map(|(variable, _)| &shape.data().variables[variable.index()])
-    }
-
-    fn forced(&self, id: ConditionId) -> Option<bool> {
-        self.forced.iter().find(|(each, _)| *each == id).map(|(_, value)| *value)
-    }
-}
 
 /// A reason for each objective whose requirement was refuted. Some of them turn out to be reasons for "unknown".
 pub(crate) fn reasons(shape: &Shape, refuted: &[&Objective], budget: &Budget) -> Vec<Reason> {
@@ -64,14 +43,14 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Objective], budget: &Budget) ->
     }
     let requirements: Vec<&Requirement> = refuted.iter().map(|each| &each.requirement).collect();
     let mut provers = Provers::new(shape, &requirements, budget);
-    let rests_on_strict = premises::rest_on_strict(shape, &requirements, budget);
+    let rests_on_strict = needed_premises::rest_on_strict(shape, &requirements, budget);
     let explain = |(refuted, strict): (&&Objective, bool)| match prove(&mut provers, shape, refuted, budget) {
         Ok(proof) => {
             let proof = ban::avoid(proof, shape, budget);
             if let TypeCheck::Failed(why) = shape.data().check_types() {
                 return Reason::withdrawn("infeasible", &why);
             }
-            let premises = premises::of(&proof, shape, strict, &mut provers);
+            let premises = needed_premises::of(&proof, shape, strict, &mut provers);
             Reason::infeasible(&proof, refuted.goal, premises, shape)
         }
         Err(unknown) => *unknown,
@@ -79,6 +58,7 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Objective], budget: &Budget) ->
     refuted.iter().zip(rests_on_strict).map(explain).collect()
 }
 
+/// A proof that no test meets the objective, or else the reason why its verdict is "unknown".
 fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Objective, budget: &Budget) -> Result<Proof, Box<Reason>> {
     if shape.conditions.len() > MOST_CITED_LATE {
         budget.check_quick().map_err(|shortfall| Box::new(Reason::ran_out(shortfall)))?;
@@ -91,6 +71,7 @@ fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Objective, budget: 
         }
         requirement => refuted.doubt.is_none().then(|| requirement.clone()),
     };
+    // That one half of a pair is impossible is the plainer reason, so it is tried first.
     if let Some(whole @ Requirement::Pair(pair)) = &target {
         let mut halves = [true, false].into_iter().map(|side| provers.prove(Requirement::Single(pair.half(side))));
         if let Some(half) = halves.find_map(|proved| proved.ok().flatten()) {
@@ -100,7 +81,7 @@ fn prove(provers: &mut Provers<'_>, shape: &Shape, refuted: &Objective, budget: 
     let reason = match (target.map(|target| provers.prove(target)), refuted.doubt) {
         (Some(Ok(Some(proof))), _) => return Ok(proof),
         (_, Some(shortfall)) => Reason::ran_out(shortfall),
-        _ if shape.data().has_macros() => Reason::needs_macros(provers.blame_macros(&refuted.requirement)),
+        _ if shape.data().has_macros() => Reason::needs_macros(provers.responsible_macros(&refuted.requirement)),
         // The requirement has been refuted; only the search for a small reason ran out.
         (Some(Err(_)), None) => return Ok(provers.everything(refuted.requirement.clone())),
         _ => Reason::ran_out(Shortfall::Replay),

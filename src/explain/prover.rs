@@ -1,60 +1,47 @@
-//! Shrinks a refutation to facts of which none can be left out.
+//! Finds a minimal unsatisfiable subset of the facts that rule a requirement out, by deletion: each fact is dropped in
+//! turn, and stays out if the rest is still refuted. Each refutation's unsat core may drop more.
 //!
-//! Conditions and assumptions are switched off inside one solver. A variable's domain shapes the circuit itself, so
-//! each set of domains has a prover of its own. Macros are free throughout: a verdict must hold for all their values.
+//! Conditions and assumptions have selector literals inside one incremental solver. A variable's domain shapes the
+//! circuit itself, so each set of restrictions on the domains has a prover of its own. Macros, which are constants whose
+//! value was not given, are free throughout: a verdict must hold for all their values.
 
 use hashbrown::HashMap;
 
-use super::Proof;
-use crate::ir::{ConditionId, Floats, KeySet, Origin, Requirement, Role, Shape, Single, TermId, Type, VarId, Variable};
+use super::proof::{Fact, Proof};
+use super::restriction::{Restriction, Restrictions, domains, restrictions, with_stand_ins};
+use crate::ir::{ConditionId, Requirement, Role, Shape, Single, TermId, VarId, Variable};
 use crate::solver::{Budget, Engine, Gate, Reply, RequirementSolver, SearchResult, Selectors, Shortfall};
 
 /// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
 const WORK: u64 = 5_000_000;
 
+/// The size of the cache of provers.
 const PROVERS_KEPT: usize = 6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fact {
-    /// What the condition means, beyond being a Boolean.
-    Condition(ConditionId),
-    Assumption(usize),
-    BanOnUndefined,
-}
-
-/// What narrows a variable's type, from the least to the most explicit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Restriction {
-    StandIn,
-    Finite,
-    ClosedEnum,
-    Range,
-}
-
-type Restrictions = Vec<(VarId, Restriction)>;
-
+/// A solver with selectors, for the domains that one set of restrictions gives.
 struct Prover<'d> {
     restrictions: Restrictions,
     engine: Engine<'d>,
-    switches: Selectors,
-    inquiry: RequirementSolver,
+    selectors: Selectors,
+    solver: RequirementSolver,
 }
 
 impl Prover<'_> {
-    /// Those of the facts that a refutation used, if there is one.
+    /// Tries to refute the requirement from these facts. `Some` has the unsat core, and `None` means that a test exists.
     fn refute(&mut self, requirement: &Requirement, facts: &[Fact]) -> SearchResult<Vec<Fact>> {
-        let switch = |fact: &Fact| match *fact {
-            Fact::Condition(id) => self.switches.conditions[id.index()],
-            Fact::Assumption(position) => self.switches.assumptions[position],
-            Fact::BanOnUndefined => self.switches.ban_on_undefined,
+        let selector = |fact: &Fact| match *fact {
+            Fact::Condition(id) => self.selectors.conditions[id.index()],
+            Fact::Assumption(position) => self.selectors.assumptions[position],
+            Fact::BanOnUndefined => self.selectors.ban_on_undefined,
         };
-        let premises: Vec<Gate> = facts.iter().map(switch).collect();
-        Ok(match self.inquiry.ask(&mut self.engine, requirement, &premises)? {
+        let premises: Vec<Gate> = facts.iter().map(selector).collect();
+        Ok(match self.solver.ask(&mut self.engine, requirement, &premises)? {
             Reply::Met(_) => None,
-            Reply::Refuted(used) => Some(facts.iter().copied().filter(|fact| used.contains(&switch(fact))).collect()),
+            Reply::Refuted(used) => Some(facts.iter().copied().filter(|fact| used.contains(&selector(fact))).collect()),
         })
     }
 
+    /// The values that the requirement's gate implies, as plain conjuncts, for the conditions among the facts.
     fn forced(&mut self, requirement: &Requirement, facts: &[Fact]) -> Vec<(ConditionId, bool)> {
         let Requirement::Single(single) = requirement else { return Vec::new() };
         let goal = self.engine.gate(single);
@@ -68,11 +55,12 @@ impl Prover<'_> {
     }
 }
 
+/// Proves and minimises the refutations of one decision, under one budget.
 pub(super) struct Provers<'d> {
     shape: &'d Shape,
     requirements: &'d [&'d Requirement],
     budget: &'d Budget,
-    /// The one used last is last.
+    /// A cache, with the most recently used last.
     provers: Vec<Prover<'d>>,
     /// What is known of each shared gate: a proof, or that there is none.
     proved: HashMap<Gate, Option<Proof>>,
@@ -80,6 +68,7 @@ pub(super) struct Provers<'d> {
 }
 
 impl<'d> Provers<'d> {
+    /// `requirements` must include each that will be asked about the operands of a comparison.
     pub(super) fn new(shape: &'d Shape, requirements: &'d [&'d Requirement], budget: &'d Budget) -> Self {
         Self { shape, requirements, budget, provers: Vec::new(), proved: HashMap::new(), work: budget.scaled(WORK) }
     }
@@ -122,7 +111,8 @@ impl<'d> Provers<'d> {
         (gates.defined == Gate::TRUE).then(|| gates.decides_as(value))
     }
 
-    /// A proof that one half of a pair is impossible reads best, but the pair itself may fail on fewer facts.
+    /// Given a proof that one half of a pair is impossible, the proof to report. That of the half reads best, unless the
+    /// pair as a whole fails on fewer facts.
     pub(super) fn for_whole(&mut self, half: Proof, pair: &Requirement) -> Proof {
         let mut whole = Proof { requirement: pair.clone(), ..half.clone() };
         self.minimise(&mut whole);
@@ -130,6 +120,8 @@ impl<'d> Provers<'d> {
         if is_shorter { whole } else { Proof { minimal: whole.minimal, ..half } }
     }
 
+    /// Drops each fact, and then each restriction, that the proof can do without. If the budget ends, it stays a proof
+    /// and is not marked minimal.
     pub(super) fn minimise(&mut self, proof: &mut Proof) {
         proof.minimal = true;
         for fact in proof.facts.clone().into_iter().rev() {
@@ -154,12 +146,12 @@ impl<'d> Provers<'d> {
         let data = self.shape.data();
         let facts = self.shape.ids().map(Fact::Condition).chain((0..data.assumptions.len()).map(Fact::Assumption));
         let facts = facts.chain([Fact::BanOnUndefined]).collect();
-        Proof { requirement, facts, restrictions: restrictions(self.shape, false), forced: Vec::new(), minimal: false }
+        Proof { requirement, facts, restrictions: restrictions(self.shape), forced: Vec::new(), minimal: false }
     }
 
     /// The macros whose stand-ins are what rules the requirement out.
-    pub(super) fn blame_macros(&mut self, requirement: &Requirement) -> Vec<Variable> {
-        let (all, facts) = (restrictions(self.shape, true), self.everything(requirement.clone()).facts);
+    pub(super) fn responsible_macros(&mut self, requirement: &Requirement) -> Vec<Variable> {
+        let (all, facts) = (with_stand_ins(self.shape), self.everything(requirement.clone()).facts);
         let used = self.ask(&all, requirement, &facts).ok().flatten().map(|used| self.variables(&used));
         let macros =
             all.into_iter().filter(|(_, restriction)| *restriction == Restriction::StandIn).map(|(macro_, _)| macro_);
@@ -173,6 +165,7 @@ impl<'d> Provers<'d> {
         &mut self.prover(&[]).engine
     }
 
+    /// The terms of the conditions and assumptions among the facts.
     pub(super) fn terms(&self, facts: &[Fact]) -> Vec<TermId> {
         let term = |fact: &Fact| match *fact {
             Fact::Condition(id) => Some(self.shape.condition(id).term),
@@ -226,6 +219,7 @@ impl<'d> Provers<'d> {
         decided
     }
 
+    /// As `Prover::refute`, under these restrictions and charged to the budget for minimising.
     fn ask(
         &mut self,
         restrictions: &[(VarId, Restriction)],
@@ -237,14 +231,15 @@ impl<'d> Provers<'d> {
         self.prover(restrictions).refute(requirement, facts)
     }
 
+    /// The prover for these restrictions, from the cache or new.
     fn prover(&mut self, restrictions: &[(VarId, Restriction)]) -> &mut Prover<'d> {
         let prover = match self.provers.iter().position(|prover| prover.restrictions == restrictions) {
             Some(position) => self.provers.remove(position),
             None => {
                 let domains = domains(self.shape, restrictions);
                 let mut engine = Engine::within(self.shape, self.requirements.iter().copied(), domains, self.budget);
-                let switches = engine.add_selectors();
-                Prover { restrictions: restrictions.to_vec(), engine, switches, inquiry: RequirementSolver::default() }
+                let selectors = engine.add_selectors();
+                Prover { restrictions: restrictions.to_vec(), engine, selectors, solver: RequirementSolver::default() }
             }
         };
         if self.provers.len() == PROVERS_KEPT {
@@ -254,36 +249,4 @@ impl<'d> Provers<'d> {
         self.provers.push(prover);
         &mut self.provers[position]
     }
-}
-
-/// All that narrows the decision's variables, by variable. The macros' stand-ins count only if asked for.
-pub(super) fn restrictions(shape: &Shape, stand_ins: bool) -> Restrictions {
-    let semantics = shape.data().semantics;
-    let of_variable = |(index, variable): (usize, &Variable)| {
-        let applies = [
-            (Restriction::StandIn, stand_ins && variable.origin() == Origin::Macro),
-            (Restriction::Finite, variable.0.sort.is_float() && variable.0.floats(semantics) == Floats::Finite),
-            (Restriction::ClosedEnum, matches!(variable.ty(), Type::Enum(_))),
-            (Restriction::Range, variable.0.range.is_some()),
-        ];
-        applies.into_iter().filter(|(_, applies)| *applies).map(move |(kind, _)| (VarId::new(index), kind))
-    };
-    shape.data().variables.iter().enumerate().flat_map(of_variable).collect()
-}
-
-pub(super) fn domains(shape: &Shape, restrictions: &[(VarId, Restriction)]) -> impl Iterator<Item = KeySet> {
-    shape.data().variables.iter().enumerate().map(|(index, Variable(variable))| {
-        let start = restrictions.partition_point(|(each, _)| each.index() < index);
-        let own = restrictions[start..].iter().take_while(|(each, _)| each.index() == index);
-        let has = |wanted: Restriction| own.clone().any(|(_, restriction)| *restriction == wanted);
-        if has(Restriction::StandIn) {
-            return variable.domain(shape.data().semantics);
-        }
-        let floats = if has(Restriction::Finite) { Floats::Finite } else { Floats::All };
-        let mut keys = variable.type_keys(floats, has(Restriction::ClosedEnum));
-        if let Some(range) = variable.range.filter(|_| has(Restriction::Range)) {
-            keys.keep(range);
-        }
-        keys
-    })
 }

@@ -1,26 +1,10 @@
-//! A comparison, seen as one value against a scale.
+//! A comparison in normal form: one quantity, and the range of its values at which the operands are equal.
 //!
-//! `x > 10`, `x == 3` and the boundary goals of both all ask where the same value lies, which lets the engine
-//! relate them without solving anything.
+//! `x > 10` and `3 == x` both become questions about where `x` lies, and `a < b` and `b <= a` about where `a - b` lies.
+//! So the engine can relate them, and their boundary goals, without solving anything. Values are *keys*: integers
+//! themselves, or the ranks of floats, so that one *step* is 1 or one representable float.
 
-use super::{Key, KeyRange, Number, Op, Overflow, Sort, TermId, Terms, Val, eval};
-
-/// What is read: a term's key, or the difference of two terms' keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Quantity {
-    pub left: TermId,
-    pub right: Option<TermId>,
-}
-
-impl Quantity {
-    pub(crate) fn of(term: TermId) -> Self {
-        Self { left: term, right: None }
-    }
-
-    pub(crate) fn terms(self) -> impl Iterator<Item = TermId> {
-        std::iter::once(self.left).chain(self.right)
-    }
-}
+use super::{Key, KeyRange, Number, Op, Overflow, Quantity, Sort, TermId, Terms, Val, eval};
 
 /// Where the values of a quantity lie when one operand of a comparison is less than, or equal to, the other.
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +21,12 @@ pub(crate) struct NormalisedComparison {
 impl NormalisedComparison {
     pub(crate) fn new(terms: &Terms, left: TermId, right: TermId) -> Self {
         let (left, right) = (without_widening(terms, left), without_widening(terms, right));
-        // Keys stop at the ends of the scale, so a constant out there cannot be a mark on it.
-        let mark = |id: TermId| {
-            let on_scale = |key: Key| key.abs() < KeyRange::ORDERED.high / 2;
-            terms[id].constant.filter(|constant| on_scale(constant.key(terms[id].sort)))
+        // All huge integers share one key, so a huge constant is treated as any other term.
+        let as_constant = |id: TermId| {
+            let is_moderate = |key: Key| key.abs() < KeyRange::ORDERED.high / 2;
+            terms[id].constant.filter(|constant| is_moderate(constant.key(terms[id].sort)))
         };
-        match (mark(left), mark(right)) {
+        match (as_constant(left), as_constant(right)) {
             (_, Some(constant)) => Self::against(terms, left, constant, false),
             (Some(constant), None) => Self::against(terms, right, constant, true),
             (None, None) => Self {
@@ -54,14 +38,14 @@ impl NormalisedComparison {
         }
     }
 
-    /// A number against zero.
+    /// A number used as a condition, which compares it with zero.
     pub(crate) fn truth(terms: &Terms, term: TermId) -> Self {
         let (quantity, floats) = (Quantity::of(without_widening(terms, term)), terms[term].sort.is_float());
         Self { quantity, equal: KeyRange::point(0), floats, mirrored: false }
     }
 
-    /// An integer or an `f32` that is widened to meet a float constant is read in its own type, whose values are
-    /// the only neighbours that the constant can have.
+    /// A term against a constant. An integer or an `f32` that is widened to meet a float constant is measured in its own
+    /// sort, whose values are the only neighbours that the constant can have.
     fn against(terms: &Terms, term: TermId, constant: Number, mirrored: bool) -> Self {
         let sort = terms[term].sort;
         if let (Op::Convert(_, inner), Number::Float(constant)) = (terms[term].op, constant)
@@ -87,8 +71,8 @@ impl NormalisedComparison {
         }
     }
 
-    /// The values at which the left operand is `nearest` to `farthest` steps above the right one, or below it.
-    /// No `farthest` means any distance.
+    /// The values of the quantity at which the left operand is `nearest` to `farthest` steps above the right one, or
+    /// below it if not `above`. No `farthest` means any distance.
     pub(crate) fn apart(self, above: bool, nearest: Key, farthest: Option<Key>) -> KeyRange {
         let KeyRange { low, high } = self.equal;
         let range = if above == self.mirrored {

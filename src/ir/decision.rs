@@ -1,4 +1,7 @@
 //! A decision: the Boolean tree above its conditions, with all that is needed to evaluate it.
+//!
+//! In `x > 10 && !ready`, the tree has the nodes `&&` and `!`. Its leaves, `x > 10` and `ready`, are *occurrences* of
+//! conditions, each of which is a typed term over the decision's variables.
 
 use std::any::Any;
 use std::path::Path;
@@ -14,6 +17,11 @@ index_type! {
 index_type! {
     /// A leaf of a decision's Boolean tree, counted from the left.
     OccurrenceId
+}
+
+index_type! {
+    /// A condition of one decision: an occurrence, or several that were merged.
+    ConditionId
 }
 
 /// A node of the Boolean tree. Each node but the root has exactly one parent.
@@ -33,7 +41,7 @@ pub(crate) struct Occurrence {
     pub term: TermId,
     /// On one line, with no comments and no brackets around the whole.
     pub text: String,
-    /// It is the name of a `let`, so it merges only with the same name.
+    /// Whether it is the name of a `let`, in which case it merges only with the same name.
     pub named: bool,
     /// The caller's own id for it.
     pub tag: Option<u64>,
@@ -74,16 +82,20 @@ pub(crate) enum NoteKind {
 /// How a decision stands among the others of its source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum DecisionKind {
+    /// It stands by itself.
     Stated,
     /// It is a `let`, or lies inside one that is no decision.
     Defined,
+    /// It lies inside a condition of another decision.
     Inner(Reach),
 }
 
 /// When a decision that lies inside a condition of another is evaluated. The ids are that other decision's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Reach {
+    /// The name of the other decision.
     pub outer: String,
+    /// The condition that this decision lies in.
     pub occurrence: OccurrenceId,
     /// The selectors of each `?:` on the way, with the values that lead here.
     pub guards: Vec<(TermId, bool)>,

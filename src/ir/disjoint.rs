@@ -1,8 +1,8 @@
-//! Disjoint sets of small numbers.
+//! Union-find over the numbers below some count, with path halving.
 
 use smallvec::SmallVec;
 
-/// Each element's parent.
+/// A partition, held as each element's parent. The least element of a set is its own parent.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DisjointSets(SmallVec<[usize; 16]>);
 
@@ -21,6 +21,7 @@ impl DisjointSets {
         element
     }
 
+    /// Merges the sets of two elements.
     pub(crate) fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b);

@@ -1,4 +1,7 @@
-//! The plain evaluator: the definition of what a term means, and the judge of every witness.
+//! The plain evaluator: the definition of what a term means on given inputs.
+//!
+//! It follows the rules of C and IEEE 754 directly, and shares no code with the solver's encodings. Every test that the
+//! solver finds is replayed here before it is reported. What C leaves undefined gives [`Val::Undefined`].
 
 use std::cmp::Ordering;
 
@@ -45,6 +48,7 @@ impl Val {
         }
     }
 
+    /// The value's place in the order of its sort, with special keys for NaN and for "undefined".
     fn key(&self, sort: Sort) -> Key {
         match self {
             Self::Undefined => KeyRange::UNDEFINED.low,
@@ -91,7 +95,7 @@ impl<'t> Evaluator<'t> {
         }
     }
 
-    /// As `run`, with the unknown variables undefined. A term that has a value then reads none of them.
+    /// As `run`, but treats the unknown variables as undefined. A term that still has a value does not depend on them.
     pub(crate) fn run_without(
         &mut self,
         ids: impl Iterator<Item = TermId>,
@@ -120,11 +124,12 @@ impl<'t> Evaluator<'t> {
     pub(crate) fn quantity_value(&self, quantity: Quantity) -> Key {
         match (self.value(quantity.left), quantity.right) {
             (&Val::Int(value), None) => Number::Int(value).key(Sort::Exact),
-            _ => self.any_reading(quantity),
+            _ => self.any_quantity_value(quantity),
         }
     }
 
-    fn any_reading(&self, quantity: Quantity) -> Key {
+    /// The general case of `quantity_value`, kept apart so that the usual one is inlined.
+    fn any_quantity_value(&self, quantity: Quantity) -> Key {
         let (left, sort) = (self.value(quantity.left), self.terms[quantity.left].sort);
         let Some(right) = quantity.right.map(|right| self.value(right)) else { return left.key(sort) };
         match (left, right) {
@@ -136,7 +141,7 @@ impl<'t> Evaluator<'t> {
     }
 }
 
-/// The value of an operation whose operands are all constant.
+/// Constant folding: the value of an operation whose operands are all constant, if it is defined and fits a `Number`.
 pub(super) fn fold(terms: &Terms, op: Op, sort: Sort) -> Option<Number> {
     match op {
         Op::Var(_) => return None,
@@ -156,6 +161,7 @@ pub(super) fn fold(terms: &Terms, op: Op, sort: Sort) -> Option<Number> {
     }
 }
 
+/// One operation, on the operands' values. A variable's value is for the caller to give.
 #[inline(never)]
 fn apply<'v>(op: Op, sort: Sort, value: impl Fn(TermId) -> &'v Val) -> Val {
     match op {
@@ -189,6 +195,7 @@ fn apply<'v>(op: Op, sort: Sort, value: impl Fn(TermId) -> &'v Val) -> Val {
     }
 }
 
+/// The truth of a comparison, or `None` if an operand is undefined. Only `!=` is true of NaN.
 #[inline(always)]
 pub(crate) fn compare(relation: Relation, left: &Val, right: &Val) -> Option<bool> {
     let order = match (left, right) {
@@ -235,6 +242,7 @@ fn float(op: ArithOp, sort: Sort, left: f64, right: f64) -> Val {
     Val::Float(if sort == Sort::F32 { (result as f32).into() } else { result })
 }
 
+/// An operation in a bounded integer type, or `None` if it is undefined.
 fn bounded(op: ArithOp, overflow: Overflow, int: IntType, left: i128, right: i128) -> Option<i128> {
     let strict = overflow == Overflow::Undefined;
     let result = match op {
@@ -242,13 +250,13 @@ fn bounded(op: ArithOp, overflow: Overflow, int: IntType, left: i128, right: i12
         ArithOp::Shl if strict && left < 0 => return None,
         ArithOp::Rem if strict && !int.holds(left.checked_div(right)?) => return None,
         ArithOp::Mul if !strict => left.wrapping_mul(right),
-        _ => small(op, left, right)?,
+        _ => in_i128(op, left, right)?,
     };
     (!strict || int.holds(result)).then(|| int.wrap(result))
 }
 
 /// The mathematical result, if there is one and it fits. A shift count must be in `0..64`.
-fn small(op: ArithOp, left: i128, right: i128) -> Option<i128> {
+fn in_i128(op: ArithOp, left: i128, right: i128) -> Option<i128> {
     match op {
         ArithOp::Add => left.checked_add(right),
         ArithOp::Sub => left.checked_sub(right),
@@ -263,6 +271,7 @@ fn small(op: ArithOp, left: i128, right: i128) -> Option<i128> {
     }
 }
 
+/// An operation on mathematical integers, of any size.
 fn exact(op: ArithOp, left: &Val, right: &Val) -> Val {
     let count = match (op, right) {
         (ArithOp::Shl | ArithOp::Shr, Val::Int(count @ 0..64)) => *count as u32,
@@ -270,7 +279,7 @@ fn exact(op: ArithOp, left: &Val, right: &Val) -> Val {
         _ => 0,
     };
     if let (Val::Int(left), Val::Int(right)) = (left, right)
-        && let Some(result) = small(op, *left, *right)
+        && let Some(result) = in_i128(op, *left, *right)
     {
         return Val::Int(result);
     }
@@ -300,6 +309,7 @@ fn round_wide(value: &BigInt, sort: Sort) -> f64 {
     if value.is_negative() { -magnitude } else { magnitude }
 }
 
+/// Converts a value to a sort. Under `Wrap` an integer keeps its low bits, and a float saturates.
 pub(super) fn convert(overflow: Overflow, sort: Sort, value: &Val) -> Val {
     let wraps = overflow == Overflow::Wrap;
     let converted = match (value, sort, sort.int_type()) {

@@ -1,7 +1,8 @@
-//! Sets of values, all as integers.
+//! Sets of values of any sort, as sets of integers called *keys*.
 //!
 //! An integer is its own key, a Boolean's is 0 or 1, and a float's is its rank among the floats of its width. Two
 //! keys above all others stand for NaN and for "undefined", so one kind of set describes whatever a term can give.
+//! For example, `x != 5` holds on the keys `..=4` and `6..`, and for a float also on the key of NaN.
 
 use smallvec::SmallVec;
 
@@ -19,6 +20,7 @@ impl KeyRange {
     pub(crate) const ORDERED: Self = Self::new(-(1 << 120), 1 << 120);
     pub(crate) const NAN: Self = Self::point(Self::ORDERED.high + 1);
     pub(crate) const UNDEFINED: Self = Self::point(Self::ORDERED.high + 2);
+    /// Every number, NaN and "undefined".
     pub(crate) const ALL: Self = Self::new(Self::ORDERED.low, Self::UNDEFINED.high);
 
     pub(crate) const fn new(low: Key, high: Key) -> Self {
@@ -54,7 +56,7 @@ impl KeyRange {
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct KeySet(SmallVec<[KeyRange; 2]>);
 
-/// The derived one would copy range by range.
+/// Written by hand for speed: the derived `clone` would copy range by range.
 impl Clone for KeySet {
     #[inline]
     fn clone(&self) -> Self {

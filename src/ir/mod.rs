@@ -1,5 +1,10 @@
 //! What a decision means: typed terms in an arena, the Boolean tree above its conditions, and a plain evaluator.
 //!
+//! In `x > 10 && ready`, the *conditions* `x > 10` and `ready` are *terms*, and the `&&` is the *tree*. Front ends build
+//! a [`Decision`]. A [`Shape`] says how its conditions are counted and evaluated, a [`Requirement`] what a test must
+//! show, and a [`Trace`] what a test does show. Nothing here searches: this is the definition that the solver's answers
+//! are replayed against.
+//!
 //! Every arena keeps operands before their users, so each pass is a loop and no input can exhaust the stack.
 
 mod comparison;
@@ -7,9 +12,12 @@ mod decision;
 mod disjoint;
 mod dnf;
 mod eval;
+mod interner;
 mod keys;
+mod point;
 #[cfg(feature = "lustre")]
 pub(crate) mod program;
+mod quantity;
 mod requirement;
 mod scratch;
 mod semantics;
@@ -20,25 +28,28 @@ mod types;
 mod typing;
 mod variable;
 
-pub(crate) use comparison::{NormalisedComparison, Quantity};
+pub(crate) use comparison::NormalisedComparison;
 pub use decision::Decision;
 #[cfg(feature = "c")]
 pub(crate) use decision::Provenance;
 pub(crate) use decision::{
-    Assumption, DecisionData, DecisionKind, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId, Reach, TypeCheck,
-    Written,
+    Assumption, ConditionId, DecisionData, DecisionKind, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId,
+    Reach, TypeCheck, Written,
 };
 pub(crate) use disjoint::DisjointSets;
-pub(crate) use dnf::{Literal, Point, Product, Products};
+pub(crate) use dnf::{Literal, Product, Products};
 #[cfg(feature = "c")]
 pub(crate) use eval::compare;
 pub(crate) use eval::{Evaluator, Val};
+pub(crate) use interner::TermInterner;
 pub(crate) use keys::{Key, KeyRange, KeySet};
+pub(crate) use point::Point;
+pub(crate) use quantity::Quantity;
 pub(crate) use requirement::{Free, Pair, Requirement, Single};
 pub(crate) use scratch::filled;
 pub use semantics::{Arithmetic, DataModel, Floats, Semantics};
-pub(crate) use shape::{ConditionId, Shape};
-pub(crate) use term::{ArithOp, Op, Overflow, Term, TermId, TermInterner, Terms};
+pub(crate) use shape::Shape;
+pub(crate) use term::{ArithOp, Op, Overflow, Term, TermId, Terms};
 pub use term::{Connective, Relation};
 pub(crate) use trace::{InvalidTest, Replayer, Role, Trace, Witness};
 pub use types::{Enumeration, Type};

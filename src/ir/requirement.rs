@@ -1,7 +1,12 @@
-//! The one form that every criterion's obligations take: a kind of test, or a kind of pair of tests.
+//! Test requirements: the one form that the obligations of every criterion take.
+//!
+//! A requirement describes a kind of test, or a kind of pair of tests. For `a && b`, masking MC/DC asks for a test in
+//! which `a` decides as false, and unique-cause MC/DC for a pair in which `a` changes the outcome while `b` stays equal.
+//! The methods here say whether given tests meet a requirement, by the definitions and with no solver.
 
 use super::{ConditionId, KeyRange, Point, Product, Role, Trace, Witness};
 
+/// What an obligation asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Requirement {
     Single(Single),
@@ -11,26 +16,23 @@ pub(crate) enum Requirement {
 /// What one test must show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Single {
+    /// The decision has this value.
     Outcome(bool),
-    Value {
-        condition: ConditionId,
-        role: Role,
-        value: bool,
-    },
-    /// The condition's gauge reads within the range.
-    InRange {
-        condition: ConditionId,
-        role: Role,
-        range: KeyRange,
-    },
+    /// The condition has this role and this value.
+    Value { condition: ConditionId, role: Role, value: bool },
+    /// The condition is a comparison that has this role, and its quantity lies in the range. For the goal "one above" of
+    /// `x > 10`, the quantity is `x` and the range holds just 11.
+    InRange { condition: ConditionId, role: Role, range: KeyRange },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),
     /// The shape's mutant at this position is undefined, or differs from the outcome.
     Differs(usize),
+    /// The test is this unique true point or near false point of the DNF.
     Point(Point),
 }
 
-/// Two tests with opposite outcomes, in which the condition decides as true and as false.
+/// An independence pair: two tests with opposite outcomes, in which the condition decides as true and as false. Each
+/// test is a *half*, and its *side* is the value that the condition has in it.
 ///
 /// Unique-cause pairs fit this form, although their definition does not ask the condition to decide. If it were
 /// masked at some level, that operator would have one value in both tests; all after it would then be evaluated in
@@ -46,8 +48,9 @@ pub(crate) struct Pair {
 /// The other conditions that may differ in a pair when both of its tests evaluate them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Free {
+    /// Any may, as in masking MC/DC.
     All,
-    /// In ascending order.
+    /// Only these may, listed in ascending order. For unique-cause MC/DC there are none.
     Only(Vec<ConditionId>),
 }
 
@@ -71,7 +74,8 @@ impl Requirement {
         }
     }
 
-    /// For a pair that holds other conditions equal, the first of those that may differ, its own included.
+    /// For a pair that keeps other conditions equal, the first condition that may differ, its own included. Conditions
+    /// that are coupled with each other have the same one.
     pub(crate) fn first_coupled(&self) -> Option<ConditionId> {
         let Self::Pair(Pair { condition, free: Free::Only(free), .. }) = self else { return None };
         free.first().into_iter().chain([condition]).min().copied()
@@ -125,7 +129,7 @@ impl Pair {
         (product.value_of(self.condition) != Some(value)).then_some(self.condition)
     }
 
-    /// The half that this test could be.
+    /// The side of the half that this test could be, if it could be one.
     pub(crate) fn side(&self, trace: &Trace) -> Option<bool> {
         let fact = trace.fact(self.condition);
         fact.shown().filter(|value| match &self.product {

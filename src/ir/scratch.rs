@@ -1,4 +1,4 @@
-//! Short lists that are made for every test.
+//! A quick way to make the short working lists that are needed for every test.
 
 use smallvec::SmallVec;
 

@@ -1,7 +1,5 @@
 //! The choices that decide what an expression computes.
 
-use super::IntType;
-
 /// The rules of integer arithmetic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -134,21 +132,5 @@ impl DataModel {
             Self::Ilp32 => "ilp32",
             Self::Int16 => "int16",
         }
-    }
-
-    pub(crate) fn int(self) -> IntType {
-        IntType::signed(if self == Self::Int16 { 16 } else { 32 })
-    }
-
-    pub(crate) fn long(self) -> IntType {
-        IntType::signed(if self == Self::Lp64 { 64 } else { 32 })
-    }
-
-    pub(crate) fn pointer(self) -> IntType {
-        IntType::unsigned(match self {
-            Self::Lp64 => 64,
-            Self::Ilp32 => 32,
-            Self::Int16 => 16,
-        })
     }
 }

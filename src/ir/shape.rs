@@ -1,4 +1,8 @@
-//! A decision's conditions, as one way of counting and evaluating them sees them.
+//! A decision together with one way of counting and evaluating its conditions, which is called its *shape*.
+//!
+//! `(a && b) || (a && c)` has four occurrences of conditions. By default each is a condition of its own, and `&&` and `||`
+//! short-circuit. Under *strict* evaluation nothing is skipped. With *distinct* conditions the two `a`s are also
+//! *merged* into one, which leaves three. Criteria, the solver and the replay of tests all work on a shape.
 
 use std::sync::Arc;
 
@@ -6,34 +10,34 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Connective, Decision, DecisionData, DisjointSets, Logic, NormalisedComparison, Occurrence, OccurrenceId, Op,
-    Origin, Products, Sort, TermId, Terms, filled, index_type,
+    ConditionId, Connective, Decision, DecisionData, DisjointSets, Logic, NormalisedComparison, Occurrence,
+    OccurrenceId, Op, Origin, Product, Products, Sort, TermId, Terms, filled,
 };
 
-index_type! {
-    /// A condition of one decision: an occurrence, or several that were merged.
-    ConditionId
-}
-
+/// One condition of a shape.
 #[derive(Clone, Debug)]
 pub(crate) struct ConditionShape {
+    /// Its leftmost occurrence.
     pub first: OccurrenceId,
     pub term: TermId,
-    /// It has several occurrences.
+    /// Whether it has several occurrences.
     pub merged: bool,
-    /// Its value does not say which outcome it decides: it is merged, or under `^` or `<=>`, or in a selector.
+    /// Whether one value of it can decide either outcome: it is merged, or under `^` or `<=>`, or in the selector of a
+    /// `?:`.
     pub two_sided: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
     pub decision: Decision,
+    /// Whether `&&`, `||`, `=>` and `?:` skip operands.
     pub short_circuit: bool,
     pub conditions: Vec<ConditionShape>,
-    /// `None` unless it was asked for and is within the limits.
+    /// The decision's DNF, if a criterion needs it and it is within the limits.
     pub dnf: Option<Products>,
+    /// The condition of each occurrence.
     condition_of: SmallVec<[ConditionId; 8]>,
-    /// For each condition that compares numbers, its scale. Empty unless asked for.
+    /// For each condition, its normal form if it compares numbers. It is empty until `with_comparisons` is called.
     comparisons: Vec<Option<NormalisedComparison>>,
     /// Boolean terms that tests are to tell from the decision, such as its mutants.
     pub mutants: Vec<TermId>,
@@ -73,14 +77,20 @@ impl Shape {
             }
             condition_of.push(id);
         }
-        let short_circuit = !strict && !distinct;
-        let (decision, comparisons, mutants) = (decision.clone(), Vec::new(), Vec::new());
-        let mut shape = Self { decision, short_circuit, conditions, dnf: None, condition_of, comparisons, mutants };
+        let mut shape = Self {
+            decision: decision.clone(),
+            short_circuit: !strict && !distinct,
+            conditions,
+            dnf: None,
+            condition_of,
+            comparisons: Vec::new(),
+            mutants: Vec::new(),
+        };
         shape.mark_two_sided(&data.logic);
         shape
     }
 
-    /// Also measures the operands of each comparison of numbers.
+    /// Adds the normal form of each comparison of numbers, which the criteria on operands need.
     pub(crate) fn with_comparisons(mut self) -> Self {
         self.comparisons =
             self.conditions.iter().map(|condition| comparison_of(&self.data().terms, condition.term)).collect();
@@ -94,8 +104,8 @@ impl Shape {
         Self { decision, mutants, ..self.clone() }
     }
 
-    /// The same shape for a decision in which `copies` stand for this one's terms. There is none if a comparison would
-    /// be measured on another scale, since needs are stated in readings.
+    /// The same shape for a decision in which `copies` stand for this one's terms. It is `None` if the normal form of a
+    /// comparison would have other ranges, since requirements are stated in those ranges.
     pub(crate) fn with_copied_terms(&self, decision: Decision, copies: &[TermId]) -> Option<Self> {
         let mut shape = Self { decision, ..self.clone() };
         shape.conditions.iter_mut().for_each(|condition| condition.term = copies[condition.term.index()]);
@@ -103,9 +113,9 @@ impl Shape {
         if !self.comparisons.is_empty() {
             shape = shape.with_comparisons();
         }
-        let scale =
+        let ranges =
             |comparison: &Option<NormalisedComparison>| comparison.map(|it| (it.equal, it.greater(), it.floats));
-        shape.comparisons.iter().map(scale).eq(self.comparisons.iter().map(scale)).then_some(shape)
+        shape.comparisons.iter().map(ranges).eq(self.comparisons.iter().map(ranges)).then_some(shape)
     }
 
     pub(crate) fn data(&self) -> &DecisionData {
@@ -141,7 +151,7 @@ impl Shape {
         connective.skips_at().filter(|_| self.short_circuit)
     }
 
-    /// The terms, grouped so that no condition or assumption reads variables of two groups.
+    /// The terms, partitioned so that no condition or assumption reads variables of two sets.
     pub(crate) fn ties(&self) -> DisjointSets {
         let DecisionData { terms, assumptions, .. } = self.data();
         let roots = self.conditions.iter().map(|each| each.term).chain(assumptions.iter().map(|each| each.term));
@@ -188,6 +198,17 @@ impl Shape {
     }
 }
 
+impl Product {
+    /// The product as an expression over the conditions' own text.
+    pub(crate) fn text(&self, shape: &Shape) -> String {
+        self.text_over(|id| {
+            let text = &shape.occurrence(id).text;
+            if text.chars().all(|c| c.is_alphanumeric() || c == '_') { text.clone() } else { format!("({text})") }
+        })
+    }
+}
+
+/// The normal form of a condition, if it compares numbers. Comparisons of Booleans and of pointers do not count.
 fn comparison_of(terms: &Terms, term: TermId) -> Option<NormalisedComparison> {
     let term = terms.unguarded(term);
     let Op::Compare(_, left, right) = terms[term].op else { return None };

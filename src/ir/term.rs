@@ -1,12 +1,14 @@
-//! Typed terms. Promotions and conversions are explicit here, so a term means the same under any `Semantics`.
+//! Typed terms, as a DAG in an arena: the arithmetic and the comparisons inside conditions.
+//!
+//! Promotions, conversions and the treatment of overflow are explicit, so a term means the same whichever language it
+//! came from. A term may be *undefined* on some inputs, as a division by zero is.
 
 use std::ops::{Deref, Index};
 use std::sync::Arc;
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{Number, Sort, VarId, eval, filled, index_type};
+use super::{Number, Sort, VarId, filled, index_type};
 
 index_type! {
     /// A term of one decision. Equal syntax trees have equal ids.
@@ -44,7 +46,7 @@ impl Connective {
         }
     }
 
-    /// The same on 64 pairs of bits.
+    /// Applies it to 64 pairs of bits at once.
     pub(crate) fn apply_to_words(self, left: u64, right: u64) -> u64 {
         match self {
             Self::And | Self::EagerAnd => left & right,
@@ -64,8 +66,8 @@ impl Connective {
         }
     }
 
-    /// The one value of the left operand at which the right one matters, and that of the right operand at which the
-    /// left one does. `^` and `<=>` have none, because both operands always matter.
+    /// The non-controlling values of the left operand and of the right one: while an operand has its own, the result
+    /// depends on the other. For `&&` both are true. `^` and `<=>` have none, because both operands always matter.
     pub(crate) fn transparent_at(self) -> Option<(bool, bool)> {
         match self {
             Self::And | Self::EagerAnd => Some((true, true)),
@@ -223,6 +225,7 @@ impl IntoIterator for Operands {
     }
 }
 
+/// One node of the DAG.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
     pub op: Op,
@@ -233,7 +236,7 @@ pub(crate) struct Term {
 
 /// An arena of terms in which operands come before their users. Clones are cheap.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Terms(Arc<Vec<Term>>);
+pub(crate) struct Terms(pub(super) Arc<Vec<Term>>);
 
 impl Terms {
     pub(crate) fn len(&self) -> usize {
@@ -244,7 +247,8 @@ impl Terms {
         (0..self.len()).map(TermId::new)
     }
 
-    /// False only if the operation itself is defined for all values of its operands.
+    /// Whether the term's own operation may be undefined for some values of its operands. It errs towards true, and does
+    /// not count the guard of a read through a pointer.
     pub(crate) fn may_fail(&self, term: TermId) -> bool {
         let Some(int) = self[term].sort.int_type().filter(|_| self[term].constant.is_none()) else { return false };
         let value = |id: TermId| if let Some(Number::Int(value)) = self[id].constant { Some(value) } else { None };
@@ -267,7 +271,7 @@ impl Terms {
         }
     }
 
-    /// The roots and all that they are made of, operands first.
+    /// The cone of influence of the roots: they and all that they are made of, in ascending order.
     pub(crate) fn cone(&self, roots: impl IntoIterator<Item = TermId>) -> SmallVec<[TermId; 16]> {
         let mut words: SmallVec<[u64; 4]> = filled(0, self.len().div_ceil(64));
         let (pending, mut cone) = (&mut words[..], SmallVec::<[TermId; 16]>::new());
@@ -283,21 +287,6 @@ impl Terms {
         }
         cone.reverse();
         cone
-    }
-
-    /// These terms, which keep their ids, and copies of the `roots` of another arena over the same variables.
-    pub(crate) fn with_copies(
-        &self,
-        other: &Self,
-        roots: impl IntoIterator<Item = TermId> + Clone,
-    ) -> (Self, Vec<TermId>) {
-        let mut interner = TermInterner { terms: self.clone(), ids: HashMap::new() };
-        let (cone, mut copies) = (other.cone(roots.clone()), Vec::new());
-        let copy_of = |copies: &[TermId], id: TermId| copies[cone.partition_point(|each| *each < id)];
-        for &id in &cone {
-            copies.push(interner.intern(other[id].op.map(|operand| copy_of(&copies, operand)), other[id].sort));
-        }
-        (interner.terms, roots.into_iter().map(|root| copy_of(&copies, root)).collect())
     }
 
     /// The same terms over other variables. No two variables may get one number.
@@ -334,52 +323,5 @@ impl Index<TermId> for Terms {
 
     fn index(&self, id: TermId) -> &Term {
         &self.0[id.index()]
-    }
-}
-
-/// Comparing a term with this many others takes less time than hashing it.
-const SEARCHED_IN_TURN: usize = 16;
-
-/// Builds an arena in which no term stands twice.
-#[derive(Debug, Default)]
-pub(crate) struct TermInterner {
-    terms: Terms,
-    /// The first terms, or none while there are few.
-    ids: HashMap<(Op, Sort), TermId>,
-}
-
-impl TermInterner {
-    pub(crate) fn terms(&self) -> &Terms {
-        &self.terms
-    }
-
-    pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
-        self.find(op, sort).unwrap_or_else(|| {
-            let constant = eval::fold(&self.terms, op, sort);
-            Arc::make_mut(&mut self.terms.0).push(Term { op, sort, constant });
-            TermId::new(self.terms.len() - 1)
-        })
-    }
-
-    /// Replaces the value to which a term was folded. No other term may use it yet.
-    pub(crate) fn set_constant(&mut self, id: TermId, constant: Option<Number>) {
-        Arc::make_mut(&mut self.terms.0)[id.index()].constant = constant;
-    }
-
-    fn find(&mut self, op: Op, sort: Sort) -> Option<TermId> {
-        let terms = &self.terms.0[..];
-        if terms.len() <= SEARCHED_IN_TURN {
-            return terms.iter().position(|term| term.op == op && term.sort == sort).map(TermId::new);
-        }
-        self.ids.extend((self.ids.len()..terms.len()).map(|at| ((terms[at].op, terms[at].sort), TermId::new(at))));
-        self.ids.get(&(op, sort)).copied()
-    }
-
-    /// Hands over the arena, and starts an empty one.
-    pub(crate) fn finish(&mut self) -> Terms {
-        self.ids.clear();
-        let terms = Terms(Arc::new(self.terms.0.to_vec()));
-        Arc::make_mut(&mut self.terms.0).clear();
-        terms
     }
 }

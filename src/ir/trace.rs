@@ -1,4 +1,8 @@
 //! What one test shows about a decision, worked out from the definitions and with no solver.
+//!
+//! A [`Trace`] has the outcome, and each condition's value and [`Role`]s. For `a && b` with both false, `a` is evaluated
+//! and decides, but does not flip the decision, and `b` is skipped. The [`Replayer`] makes a trace from inputs. Every
+//! test that the solver finds goes through it, so a fault in the solver cannot make an obligation count as met.
 
 use smallvec::SmallVec;
 
@@ -7,14 +11,15 @@ use super::{ConditionId, Evaluator, Key, KeySet, Logic, LogicId, Number, Shape, 
 /// How a condition takes part in a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
+    /// No operator skips it.
     Evaluated,
-    /// It is evaluated, and passes at each level up to the root.
+    /// It is evaluated, and no operator on its path to the root masks it. An operand that is skipped masks nothing.
     Decides,
-    /// It is evaluated, and changing its value alone changes the outcome.
+    /// It is evaluated, and changing its value alone changes the outcome: its Boolean difference is true.
     Flips,
 }
 
-/// A condition's value in a test, and its roles.
+/// A condition's value in a test, and its roles: one bit for each role, and one for the value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Fact(u8);
 
@@ -53,27 +58,32 @@ struct Roles {
     flips: bool,
 }
 
-/// A truth value, or `None` for one that could be either because it rests on something undefined.
-type Open = Option<bool>;
+/// A value of three-valued logic. `None` could be either, because it rests on something undefined.
+type Ternary = Option<bool>;
 
-fn choices(value: Open) -> impl Iterator<Item = bool> + Clone {
+/// The truth values that it could be.
+fn choices(value: Ternary) -> impl Iterator<Item = bool> + Clone {
     [false, true].into_iter().filter(move |each| value != Some(!each))
 }
 
-fn agreed(mut values: impl Iterator<Item = bool>) -> Open {
+/// The value that all have, or `None` if they differ.
+fn agreed(mut values: impl Iterator<Item = bool>) -> Ternary {
     let first = values.next()?;
     values.all(|value| value == first).then_some(first)
 }
 
+/// What a test does to the decision's tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Trace {
+    /// One for each condition.
     pub facts: SmallVec<[Fact; 16]>,
     pub outcome: bool,
 }
 
 impl Trace {
-    /// Follows the decision on these values. It fails with the first condition that is evaluated and has none.
-    pub(crate) fn new(shape: &Shape, value_of: impl Fn(ConditionId) -> Open) -> Result<Self, ConditionId> {
+    /// Evaluates the tree on these values of the conditions, then hands the roles down from the root. It fails with the
+    /// first condition that is evaluated and has no value.
+    pub(crate) fn new(shape: &Shape, value_of: impl Fn(ConditionId) -> Ternary) -> Result<Self, ConditionId> {
         let logic = &shape.data().logic;
         let values = &node_values(shape, &value_of)[..];
         let value = |node: LogicId| values[node.index()];
@@ -81,7 +91,10 @@ impl Trace {
         let mut all_facts = filled(Fact::default(), shape.conditions.len());
         // A node that is skipped gets no roles.
         let mut all_roles = filled::<Option<Roles>, 32>(None, logic.len());
-        let (facts, reached, mut undefined) = (&mut all_facts[..], &mut all_roles[..], None);
+        // Slices are quicker to index than small vectors.
+        let facts = &mut all_facts[..];
+        let reached = &mut all_roles[..];
+        let mut undefined = None;
         reached[logic.len() - 1] = Some(Roles { decides: true, flips: true });
         for node in (0..logic.len()).rev().map(LogicId::new) {
             let Some(roles) = reached[node.index()] else { continue };
@@ -120,7 +133,10 @@ impl Trace {
                 }
             }
         }
-        undefined.map_or(Ok(()), Err)?;
+        if let Some(id) = undefined {
+            return Err(id);
+        }
+        // A condition with several occurrences has no one path, so the tree is evaluated again with it negated.
         let has_merged = shape.conditions.len() < shape.data().occurrences.len();
         for merged in shape.ids().take_while(|_| has_merged).filter(|id| shape.condition(*id).merged) {
             let changed = node_values(shape, &|id| value_of(id).map(|value| value != (id == merged)));
@@ -153,8 +169,9 @@ impl Trace {
     }
 }
 
+/// The value of each node of the tree, as if nothing were skipped.
 #[inline(always)]
-fn node_values(shape: &Shape, value_of: &impl Fn(ConditionId) -> Open) -> SmallVec<[Open; 32]> {
+fn node_values(shape: &Shape, value_of: &impl Fn(ConditionId) -> Ternary) -> SmallVec<[Ternary; 32]> {
     let mut all = filled(None, shape.data().logic.len());
     let values = &mut all[..];
     for (index, node) in shape.data().logic.iter().enumerate() {
@@ -180,7 +197,8 @@ fn node_values(shape: &Shape, value_of: &impl Fn(ConditionId) -> Open) -> SmallV
 pub(crate) struct Witness {
     pub inputs: Vec<Number>,
     pub trace: Trace,
-    /// The reading of each of the shape's gauges.
+    /// For each condition that compares numbers, the value of its quantity, such as `a - b` for `a < b`. It is empty if
+    /// the shape has no comparisons.
     pub quantity_values: Vec<Key>,
     /// For each of the shape's mutants, whether it is undefined or differs from the outcome.
     pub differs: Vec<bool>,
@@ -196,9 +214,11 @@ impl Witness {
 /// Why some inputs are not a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum InvalidTest {
+    /// The variable's value is outside its type or range.
     Domain(VarId),
     /// The assumption at this position is false or undefined.
     Assumption(usize),
+    /// The condition is evaluated, and is undefined.
     Undefined(ConditionId),
 }
 
@@ -215,6 +235,7 @@ impl<'s> Replayer<'s> {
         Self { shape, evaluator: Evaluator::new(&data.terms), domains: data.domains() }
     }
 
+    /// Checks that the inputs are a test, and works out what it shows. There must be one input for each variable.
     pub(crate) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, InvalidTest> {
         let data = self.shape.data();
         for (index, (variable, input)) in data.variables.iter().zip(&inputs).enumerate() {
@@ -240,7 +261,7 @@ impl<'s> Replayer<'s> {
     }
 
     /// The value that the last inputs give a condition, skipped or not, if it is defined.
-    pub(crate) fn value(&self, id: ConditionId) -> Open {
+    pub(crate) fn value(&self, id: ConditionId) -> Ternary {
         self.evaluator.value(self.shape.condition(id).term).truth()
     }
 }

@@ -1,4 +1,7 @@
 //! The types that users declare, and the sorts that terms have.
+//!
+//! A sort is a type with the target's widths filled in and an enum's names left out. Each value of a sort has a *key*,
+//! an integer that gives its place in the sort's order, so that ranges of integers describe floats too.
 
 use std::fmt;
 use std::sync::Arc;
@@ -139,6 +142,25 @@ impl IntType {
     pub(crate) fn wrap(self, value: i128) -> i128 {
         let spare = 64 - self.bits;
         if self.signed { ((value as i64) << spare >> spare).into() } else { ((value as u64) << spare >> spare).into() }
+    }
+}
+
+/// C's `int`, `long` and pointers on this target.
+impl DataModel {
+    pub(crate) fn int(self) -> IntType {
+        IntType::signed(if self == Self::Int16 { 16 } else { 32 })
+    }
+
+    pub(crate) fn long(self) -> IntType {
+        IntType::signed(if self == Self::Lp64 { 64 } else { 32 })
+    }
+
+    pub(crate) fn pointer(self) -> IntType {
+        IntType::unsigned(match self {
+            Self::Lp64 => 64,
+            Self::Ilp32 => 32,
+            Self::Int16 => 16,
+        })
     }
 }
 

@@ -1,4 +1,8 @@
-//! The rules of each kind of arithmetic: which conversions an operator applies, and what sort its result has.
+//! The typing rules of C, of Rust and of exact arithmetic: which conversions an operator applies to its operands, and
+//! what sort its result has.
+//!
+//! Front ends build their terms through a [`Typer`]. Under C's rules, `x + y` on two `u8`s becomes an addition in `int`
+//! whose overflow is undefined; under Rust's wrapping rules it stays a `u8`, and wraps.
 
 use super::{
     ArithOp, Arithmetic, Connective, DataModel, IntType, NoteKind, Number, Op, Origin, Overflow, Relation, Semantics,
@@ -77,8 +81,9 @@ struct Extent {
 pub(crate) struct Typer {
     interner: TermInterner,
     semantics: Semantics,
+    /// One for each term.
     extents: Vec<Extent>,
-    /// What the latest operation gave cause to remark on, and about which term. The caller takes it.
+    /// A likely mistake that the latest operation showed, and the term that it is about. The caller takes it.
     pub remark: Option<(NoteKind, TermId)>,
 }
 
@@ -194,6 +199,7 @@ impl Typer {
         self.intern(Op::Connect(connective, a, b), Sort::Bool)
     }
 
+    /// The term `a`, made undefined unless `guard` is true, as a read through a pointer is.
     pub(crate) fn guarded(&mut self, guard: TermId, a: TermId) -> TermId {
         self.intern(Op::Guarded(guard, a), self.sort(a))
     }
@@ -263,6 +269,7 @@ impl Typer {
         self.overflowing(sort, overflow, |overflow| Op::Arith(op, overflow, a, count))
     }
 
+    /// Unary `+`, which only promotes.
     pub(crate) fn plus(&mut self, a: TermId) -> Typed {
         self.computing(a)?;
         let sort =
@@ -319,7 +326,7 @@ impl Typer {
         }
     }
 
-    /// In C the parameter is signed, and at least as wide as `least`.
+    /// The absolute value. In C the parameter is signed, and at least as wide as `least`.
     fn abs(&mut self, a: TermId, least: IntType) -> Typed {
         let mut sort = self.computing(a)?;
         if let (Arithmetic::C, Some(int)) = (self.semantics.arithmetic(), sort.int_type()) {
@@ -336,6 +343,7 @@ impl Typer {
         self.select(first, a, b)
     }
 
+    /// `isnan`, `isinf` or `isfinite`.
     fn classify(&mut self, function: Function, a: TermId) -> Typed {
         let sort = if self.sort(a) == Sort::F32 { Sort::F32 } else { Sort::F64 };
         let a = self.implicit(a, sort);
@@ -379,11 +387,12 @@ impl Typer {
         }
     }
 
-    /// Converts where the value can change. No caller asks for a float to become an integer.
+    /// An implicit conversion, which is left out if it changes no value. No caller asks for a float to become an integer.
     fn implicit(&mut self, a: TermId, sort: Sort) -> TermId {
         if sort.includes(self.sort(a)) { a } else { self.intern(Op::Convert(Overflow::Wrap, a), sort) }
     }
 
+    /// Notes an operand that may be negative, if the common sort is unsigned.
     fn remark_on_sign(&mut self, a: TermId, b: TermId, common: Sort) {
         if matches!(common, Sort::Int(int) if !int.signed)
             && let Some(signed) = [a, b].into_iter().find(|id| self.extents[id.index()].may_be_negative)
@@ -408,6 +417,7 @@ impl Typer {
         if sort == Sort::Exact && bits() > limits::TERM_BITS.into() { Err(TypeError::TooWide) } else { Ok(id) }
     }
 
+    /// Adds a term as it is, with no conversion.
     pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
         let id = self.interner.intern(op, sort);
         if id.index() == self.extents.len() {
@@ -437,6 +447,7 @@ impl Typer {
         Extent { magnitude, may_be_negative }
     }
 
+    /// A bound on the size of a mathematical result, from those of its operands.
     fn exact_magnitude(&self, op: Op) -> f64 {
         let of = |id: TermId| self.extents[id.index()].magnitude;
         match op {

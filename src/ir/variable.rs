@@ -30,6 +30,7 @@ pub(crate) enum Number {
 }
 
 impl Number {
+    /// The integer that gives the value's place in the order of its sort. For a float that is its rank.
     pub(crate) fn key(self, sort: Sort) -> Key {
         match self {
             Self::Int(value) => value.clamp(KeyRange::ORDERED.low, KeyRange::ORDERED.high),
@@ -76,14 +77,15 @@ pub(crate) struct VariableData {
     pub origin: Origin,
     /// The keys that the declaration allows, if it has a range.
     pub range: Option<KeyRange>,
-    /// A macro's value in every test.
+    /// For a macro, which is a constant whose value was not given, the value that it has in every test.
     pub stand_in: Option<Number>,
     pub notation: Notation,
-    /// It stands for a value that code computes, so it may be NaN or infinite even if inputs may not.
+    /// Whether it stands for a value that code computes, which may be NaN or infinite even if inputs may not.
     pub is_computed: bool,
 }
 
 impl VariableData {
+    /// Whether this variable may be NaN or infinite.
     pub(crate) fn floats(&self, semantics: Semantics) -> Floats {
         if self.is_computed { Floats::All } else { semantics.floats() }
     }
@@ -113,6 +115,7 @@ impl VariableData {
         keys
     }
 
+    /// A value of this variable as users see it.
     pub(crate) fn value_of(&self, number: Number) -> Value {
         match number {
             Number::Int(value) if self.sort == Sort::Bool => Value::Bool(value != 0),

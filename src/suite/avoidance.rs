@@ -1,20 +1,20 @@
-//! Whether an adequate suite can do without some kind of test.
+//! Whether a suite can meet all its requirements and still lack some kind of test, such as one that kills a mutant.
 
-use super::tests_for;
+use super::coverage::tests_for;
 use crate::ir::{Requirement, Witness};
 use crate::solver::{Engine, Gate, Reply, RequirementSolver, Shortfall};
 
 /// Whether some suite meets all of the feasible `requirements`, and has no test in which `avoided` is true.
 ///
-/// More tests never meet less, so that is so just when each requirement can be met without such a test. `others` are tests
-/// that are known not to be one, and spare the questions that they answer.
+/// Adding tests never unmeets a requirement, so such a suite exists just if each requirement can be met without such a
+/// test. `others` are tests in which `avoided` is known to be false; what they meet needs no solving.
 pub(crate) fn can_avoid(
     engine: &mut Engine<'_>,
     requirements: &[&Requirement],
     avoided: Gate,
     others: &[&Witness],
 ) -> Result<bool, Shortfall> {
-    let (mut inquiry, mut doubt) = (RequirementSolver::default(), None);
+    let (mut solver, mut doubt) = (RequirementSolver::default(), None);
     for &requirement in
         requirements.iter().filter(|requirement| tests_for(requirement, others.iter().copied().enumerate()).is_none())
     {
@@ -25,7 +25,7 @@ pub(crate) fn can_avoid(
                 engine.find(&[gate, !avoided], &[]).map(|found| found.is_some())
             }
             Requirement::Pair(_) => {
-                inquiry.ask(engine, requirement, &[!avoided]).map(|reply| matches!(reply, Reply::Met(_)))
+                solver.ask(engine, requirement, &[!avoided]).map(|reply| matches!(reply, Reply::Met(_)))
             }
         };
         match is_met {

@@ -1,4 +1,7 @@
-//! Lower bounds on a suite's size that follow from structure.
+//! Lower bounds on a suite's size that need no search for a suite.
+//!
+//! One is a clique of goals that exclude each other, since each of those needs a test of its own. In `a && b`, no test
+//! shows two of "`a` decides as false", "`b` decides as false" and "both are true". The other counts unique-cause pairs.
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;
@@ -8,15 +11,16 @@ use super::problem::{Problem, Target};
 use crate::ir::{Free, Requirement, Witness};
 use crate::solver::Gate;
 
-/// Comparing every two parts is worth it up to here.
+/// With more parts than this, building the whole exclusion graph is not worth its time.
 const MOST_PARTS_COMPARED: usize = 400;
 
 /// Something that one of the added tests must show: a single requirement, or a half of a pair that no given test can be.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Part {
     pub gate: Gate,
+    /// The index of the requirement among the problem's targets.
     pub target: usize,
-    /// Which half, for a pair.
+    /// For a pair, the value of its condition in this half.
     pub side: bool,
 }
 
@@ -30,6 +34,7 @@ impl Part {
 }
 
 pub(super) struct Bound {
+    /// No suite has fewer tests.
     pub size: usize,
     /// Parts of which no test can show two.
     pub clique: SmallVec<[Part; 8]>,
@@ -58,7 +63,7 @@ impl Bound {
         Self { size: clique.len().max(forest(problem)).max(any_missing), clique }
     }
 
-    /// Seeks the largest clique of all.
+    /// Builds the graph of the parts that exclude each other, and seeks a maximum clique in it.
     pub(super) fn strengthen(&mut self, problem: &mut Problem<'_, '_>, tests: &[Witness]) {
         let parts = parts(problem);
         if parts.len() > MOST_PARTS_COMPARED {
@@ -84,7 +89,7 @@ impl Bound {
     }
 }
 
-/// One part for each gate.
+/// The parts of all targets. Of those that have the same gate, one is kept.
 fn parts(problem: &Problem<'_, '_>) -> SmallVec<[Part; 16]> {
     let mut parts = SmallVec::<[Part; 16]>::new();
     for (position, target) in problem.targets.iter().enumerate() {
@@ -103,7 +108,8 @@ fn parts(problem: &Problem<'_, '_>) -> SmallVec<[Part; 16]> {
     parts
 }
 
-/// Unique-cause pairs of different conditions form no cycle, so k of them need k + 1 tests.
+/// Take the tests as vertices and the unique-cause pairs as edges. Pairs of different conditions form no cycle, so k of
+/// them need k + 1 tests.
 ///
 /// In a cycle, take the condition that is evaluated first. The two tests of each other pair agree up to a later
 /// condition, so they agree on this one, and going round would change it just once. When nothing is skipped the

@@ -1,30 +1,35 @@
-//! A largest clique, by branch and bound with a greedy colouring as the bound (after Tomita and Seki).
+//! Maximum clique, by branch and bound with a greedy colouring as the bound (after Tomita and Seki, 2003).
+//!
+//! What it returns is always a clique, but is a maximum one only if the budget lasts.
 
 use crate::solver::Budget;
 
-/// Looks at an edge.
+/// How many times an entry of the adjacency matrix may be read.
 const STEPS: u64 = 5_000_000;
 
-/// A clique with more than `size` vertices, as large as the budget finds. None has more than `at_most`.
+/// A clique with more than `size` vertices, as large as the budget finds, in the graph with this adjacency matrix. The
+/// search stops at `at_most` vertices, which the caller knows that no clique exceeds.
 pub(crate) fn larger_than(edges: &[Vec<bool>], size: usize, at_most: usize, budget: &Budget) -> Option<Vec<usize>> {
     let mut vertices: Vec<usize> = (0..edges.len()).collect();
     vertices.sort_by_cached_key(|vertex| edges[*vertex].iter().filter(|edge| !**edge).count());
-    let mut search = Search { edges, current: Vec::new(), best: None, size, at_most, budget, spent: 0 };
+    let mut search = CliqueSearch { edges, current: Vec::new(), best: None, size, at_most, budget, spent: 0 };
     search.extend(&vertices);
     search.best
 }
 
-struct Search<'e> {
+struct CliqueSearch<'e> {
     edges: &'e [Vec<bool>],
     current: Vec<usize>,
     best: Option<Vec<usize>>,
+    /// The size to beat.
     size: usize,
     at_most: usize,
     budget: &'e Budget,
     spent: u64,
 }
 
-impl Search<'_> {
+impl CliqueSearch<'_> {
+    /// Tries to grow `current` by each of the candidates, which are adjacent to all of its vertices.
     fn extend(&mut self, candidates: &[usize]) {
         if self.current.len() > self.size {
             (self.size, self.best) = (self.current.len(), Some(self.current.clone()));
@@ -46,7 +51,8 @@ impl Search<'_> {
         }
     }
 
-    /// The vertices by colour, counted from 1. A clique among those up to one of them has at most that many.
+    /// Each vertex after its colour, counted from 1 and in ascending order. A clique has no two vertices of one colour, so
+    /// one among the vertices up to an entry is no larger than that entry's colour.
     fn colour(&self, vertices: &[usize]) -> Vec<(usize, usize)> {
         let mut classes: Vec<Vec<usize>> = Vec::new();
         for &vertex in vertices {

@@ -2,13 +2,13 @@
 //!
 //! Each subtree has one standard way to be true and one to be false, both of them among its own vectors. A
 //! condition's pair lets its effect through by putting every sibling on its path in a standard way, so the vectors of
-//! two sibling subtrees always share one.
+//! two sibling subtrees always share one. For `a && b` that gives TT, F- and TF.
 
 use hashbrown::HashSet;
 
 use crate::ir::{Connective, Logic, LogicId, Shape, Trace};
 
-/// Whether any input attains these vectors is for the caller to find out.
+/// The vectors, without repeats. Whether any input attains them is for the caller to find out.
 pub(super) fn vectors(shape: &Shape) -> impl Iterator<Item = Trace> {
     let (logic, mut seen) = (&shape.data().logic, HashSet::new());
     let leaves = (0..logic.len()).filter(|node| matches!(logic[*node], Logic::Leaf(_)));
@@ -50,6 +50,8 @@ fn showing(shape: &Shape, leaf: usize, value: bool) -> Vec<bool> {
     values
 }
 
+/// The values wanted of the two operands, given the value wanted of the operator. `None` marks the path to the leaf,
+/// beside which the other operand gets its non-controlling value.
 fn operands(op: Connective, own: Option<bool>, path_goes_left: bool) -> (Option<bool>, Option<bool>) {
     let (left_open, right_open) = op.transparent_at().unwrap_or_default();
     match own {

@@ -1,4 +1,6 @@
-//! Finds, among tests at hand, those that meet a requirement.
+//! Finds, among tests at hand, one test or a pair that meets a requirement. No solver is involved.
+//!
+//! In a pair, the test in which the condition is true is called `high`, and the other `low`.
 
 use smallvec::SmallVec;
 
@@ -10,6 +12,7 @@ pub(crate) type TestIndices = SmallVec<[usize; 2]>;
 /// With this few tests on one side, trying each pair is quicker than splitting them.
 const FEW: usize = 8;
 
+/// The numbers of tests that meet the requirement, if there are any among these numbered tests.
 pub(crate) fn tests_for<'w>(
     requirement: &Requirement,
     mut tests: impl Iterator<Item = (usize, &'w Witness)>,
@@ -20,7 +23,7 @@ pub(crate) fn tests_for<'w>(
         }
         Requirement::Pair(pair) => {
             // By the condition's value, then by the outcome.
-            let mut halves: [[Half<'_>; 2]; 2] = Default::default();
+            let mut halves: [[Candidates<'_>; 2]; 2] = Default::default();
             for (number, Witness { trace, .. }) in tests {
                 if let Some(side) = pair.side(trace) {
                     halves[usize::from(side)][usize::from(trace.outcome)].push((number, trace));
@@ -32,11 +35,12 @@ pub(crate) fn tests_for<'w>(
     }
 }
 
-type Half<'w> = Vec<(usize, &'w Trace)>;
+/// The numbered tests that could be one half of a pair.
+type Candidates<'w> = Vec<(usize, &'w Trace)>;
 
-/// Splits both sides on one held condition after another, so that the time grows with the number of tests and not
-/// with its square.
-fn join<'w>(pair: &Pair, high: Half<'w>, low: Half<'w>) -> Option<TestIndices> {
+/// A test from each side that agree on the conditions that the pair keeps equal. Like a partitioned join, it splits both
+/// sides on one such condition after another, so the time grows with the number of tests and not with its square.
+fn join<'w>(pair: &Pair, high: Candidates<'w>, low: Candidates<'w>) -> Option<TestIndices> {
     let mut pending = vec![(high, low, 0)];
     while let Some((high, low, start)) = pending.pop() {
         let Some(conditions) = high.first().filter(|_| !low.is_empty()).map(|(_, trace)| trace.facts.len()) else {
@@ -50,7 +54,7 @@ fn join<'w>(pair: &Pair, high: Half<'w>, low: Half<'w>) -> Option<TestIndices> {
                 None => continue,
             }
         };
-        let part = |half: &Half<'w>, keep: &dyn Fn(Option<bool>) -> bool| -> Half<'w> {
+        let part = |half: &Candidates<'w>, keep: &dyn Fn(Option<bool>) -> bool| -> Candidates<'w> {
             half.iter().copied().filter(|(_, trace)| keep(trace.fact(held).shown())).collect()
         };
         for entry in [None, Some(false), Some(true)] {

@@ -1,28 +1,33 @@
-//! Asks the SAT solver for a suite of a given size.
+//! Asks the SAT solver for a suite of a given size, as a proof that there is none makes the lower bound exact.
+//!
+//! The solver gets one copy of the decision's circuit for each test. Each requirement on one test is a clause: some copy
+//! meets it. Each pair has a literal for every test that could be one of its halves.
 
 use super::bound::Part;
 use super::problem::{Problem, Target};
 use crate::ir::{Pair, Requirement, Witness};
 use crate::solver::{Engine, Gate, Lit, Projection, Sat, SearchResult, SelfComposition, Shortfall};
 
-/// Past this, the question is not asked.
+/// A question that would take more clauses than this is not asked.
 const CLAUSES: u64 = 600_000;
 
-/// The given tests that are offered as halves of one pair.
+/// How many of the caller's own tests are offered as halves of one pair.
 const ANCHORS_OFFERED: usize = 256;
 
-pub(super) struct Exact {
+/// The SAT encoding of "`size` more tests meet every target".
+pub(super) struct ExactSearch {
     composition: SelfComposition,
     size: usize,
     /// The gates whose truth the tests found must keep.
     gates: Vec<Gate>,
+    /// Whether the tests found must also keep the value of each condition, as the halves of pairs must.
     whole_vector: bool,
     complete: bool,
 }
 
-impl Exact {
-    /// `None` if the question is too large. The parts of `clique` each get a test of their own, which spares the
-    /// solver from trying every order of the tests.
+impl ExactSearch {
+    /// `None` if the question is too large. The goals of `clique` exclude each other, so each is assigned to a copy of its
+    /// own. That breaks the symmetry among the copies.
     pub(super) fn new(problem: &Problem<'_, '_>, size: usize, clique: &[Part], solver: Sat) -> Option<Self> {
         let engine = &*problem.engine;
         if clauses(problem, size) as u64 > engine.budget.scaled(CLAUSES) {
@@ -54,11 +59,12 @@ impl Exact {
         Some(exact)
     }
 
-    /// Whether every suite of the size is a solution, so that having none is a proof.
+    /// Whether every suite of the size is a model, so that having no model is a proof.
     pub(super) fn is_complete(&self) -> bool {
         self.complete
     }
 
+    /// A suite that has been replayed and meets every target. The work is subtracted from `conflicts`.
     pub(super) fn next(&mut self, problem: &mut Problem<'_, '_>, conflicts: &mut u64) -> SearchResult<Vec<Witness>> {
         let projection = Projection { copies: self.size, gates: &self.gates, whole_vector: self.whole_vector };
         let Some(inputs) = self.composition.solve(problem.engine, &[], projection, conflicts)? else { return Ok(None) };
@@ -68,7 +74,8 @@ impl Exact {
         if meets_all { Ok(Some(tests)) } else { Err(Shortfall::Replay) }
     }
 
-    /// From now on, some test must differ from each of these in its condition vector or in the requirements that it meets.
+    /// Blocks a suite: in later ones, some test differs from each of these in its condition vector or in the requirements
+    /// that it meets.
     pub(super) fn exclude(&mut self, problem: &mut Problem<'_, '_>, suite: &[Witness]) {
         let mut likenesses = Vec::new();
         for test in suite {
@@ -87,8 +94,9 @@ impl Exact {
         self.whole_vector = true;
     }
 
-    /// For the false half and for the true one, a literal for each test that says it is that half. The pair has an
-    /// outcome and held values of its own, with which the chosen tests must agree.
+    /// For the false half and for the true one, a literal for each test that says it is that half. The pair has variables
+    /// for its outcome and for each condition that it keeps equal, and the chosen tests must agree with those. So the
+    /// clauses grow with the number of tests, and not with its square.
     fn pair_choices(&mut self, problem: &Problem<'_, '_>, target: &Target<'_>, pair: &Pair) -> [Vec<Lit>; 2] {
         let (engine, composition): (&Engine<'_>, _) = (problem.engine, &mut self.composition);
         self.whole_vector = true;
@@ -130,7 +138,7 @@ impl Exact {
     }
 }
 
-/// An estimate.
+/// About how many clauses the question for a suite of this size takes.
 pub(super) fn clauses(problem: &Problem<'_, '_>, size: usize) -> usize {
     let shape = problem.engine.shape;
     let for_pairs = problem.targets.iter().map(|target| match target.requirement {

@@ -1,11 +1,13 @@
-//! Settles each target's verdict, and builds a first suite on the way.
+//! Settles the verdict of each open requirement, or *target*, and builds a first suite on the way.
 //!
-//! Pairs come first, each reusing a test where it can. Every test also takes on all the single requirements that fit.
+//! Pairs come first, each reusing a test where it can. Each new test must meet one target, and takes all the other open
+//! ones as soft constraints, which is called dynamic compaction in circuit testing. A target is met only once a
+//! replayed test shows it, and is refuted only by a search for that very target.
 
 use smallvec::SmallVec;
 
-use super::problem::Problem;
-use super::{Feasibility, construction};
+use super::construction;
+use super::problem::{Feasibility, Problem};
 use crate::ir::{Number, Pair, Requirement, Witness};
 use crate::solver::{Gate, RequirementSolver, SearchResult, Shortfall};
 use crate::support::rng::Rng;
@@ -13,13 +15,16 @@ use crate::support::rng::Rng;
 /// The given tests that are tried as one half of a missing pair.
 const ANCHORS_TRIED: usize = 64;
 
+/// Settles every target, and returns tests that meet the feasible ones. With `rng`, the order and the free choices are
+/// random.
 pub(super) fn cover(problem: &mut Problem<'_, '_>, mut rng: Option<&mut Rng>) -> Vec<Witness> {
     let mut order: SmallVec<[usize; 16]> = (0..problem.targets.len()).collect();
     if let Some(rng) = &mut rng {
         order.sort_by_cached_key(|_| rng.next_u32());
     }
-    let (tests, wanted) = (Vec::with_capacity(order.len().min(8)), Vec::with_capacity(order.len()));
-    let mut greedy = Greedy { problem, order: &order, rng, tests, wanted, inquiry: RequirementSolver::default() };
+    let tests = Vec::with_capacity(order.len().min(8));
+    let soft = Vec::with_capacity(order.len());
+    let mut greedy = Greedy { problem, order: &order, rng, tests, soft, solver: RequirementSolver::default() };
     if greedy.problem.targets.iter().any(|target| matches!(target.requirement, Requirement::Pair(_))) {
         greedy.construct();
         greedy.cover_pairs();
@@ -40,17 +45,19 @@ struct Greedy<'g, 'p, 'd> {
     order: &'g [usize],
     rng: Option<&'g mut Rng>,
     tests: Vec<Witness>,
-    wanted: Vec<Gate>,
-    inquiry: RequirementSolver,
+    /// A buffer for the soft constraints of one search.
+    soft: Vec<Gate>,
+    solver: RequirementSolver,
 }
 
 impl<'p> Greedy<'_, 'p, '_> {
+    /// The target's pair, if it is one and has no verdict yet.
     fn open_pair(&self, position: usize) -> Option<&'p Pair> {
         let target = &self.problem.targets[position];
         if let (Requirement::Pair(pair), None) = (target.requirement, target.verdict) { Some(pair) } else { None }
     }
 
-    /// Takes the vectors of the n + 1 construction that inputs attain.
+    /// Starts unique-cause MC/DC from the classic n + 1 condition vectors, as far as inputs attain them.
     fn construct(&mut self) {
         let shape = self.problem.engine.shape;
         let asks_unique_cause =
@@ -59,13 +66,15 @@ impl<'p> Greedy<'_, 'p, '_> {
         if asks_unique_cause && !has_merged && self.problem.given.is_empty() && self.rng.is_none() {
             let budget = self.problem.engine.budget;
             for vector in construction::vectors(shape).take_while(|_| budget.check_quick().is_ok()) {
-                // One that fails is only a hint that is not taken.
+                // The vectors are only hints, so one that no input attains is skipped.
                 let _ = self.add_test(&self.problem.engine.same_vector(&vector));
             }
         }
     }
 
+    /// Completes pairs from the tests at hand for as long as that adds tests, and only then seeks a whole new pair.
     fn cover_pairs(&mut self) {
+        // Each open pair, with how many of the tests at hand have been tried as one half of it.
         let mut open: Vec<(usize, usize)> =
             self.order.iter().filter(|at| self.open_pair(**at).is_some()).map(|at| (*at, 0)).collect();
         loop {
@@ -104,6 +113,8 @@ impl<'p> Greedy<'_, 'p, '_> {
         }
     }
 
+    /// Adds both tests of a pair, or proves that there is none. It tries one half and then a partner for it, before it
+    /// asks the SAT solver for both at once.
     fn add_pair(&mut self, position: usize, pair: &Pair) -> SearchResult<()> {
         let [high, low] = [true, false].map(|side| self.problem.engine.gate(&pair.half(side)));
         if self.problem.engine.find(&[low], &[]) == Ok(None) {
@@ -122,7 +133,7 @@ impl<'p> Greedy<'_, 'p, '_> {
             Err(_) => {}
         }
         let requirement = self.problem.targets[position].requirement;
-        let Some(both) = self.inquiry.meet(self.problem.engine, requirement)? else { return Ok(None) };
+        let Some(both) = self.solver.meet(self.problem.engine, requirement)? else { return Ok(None) };
         for inputs in both {
             let test = self.problem.replay(inputs)?;
             self.keep(test);
@@ -130,6 +141,7 @@ impl<'p> Greedy<'_, 'p, '_> {
         Ok(Some(()))
     }
 
+    /// Adds a test in which the gates are true, if there is one.
     fn add_test(&mut self, required: &[Gate]) -> SearchResult<()> {
         let Some(inputs) = self.find(required)? else { return Ok(None) };
         let test = self.problem.replay(inputs)?;
@@ -137,19 +149,20 @@ impl<'p> Greedy<'_, 'p, '_> {
         Ok(Some(()))
     }
 
+    /// Inputs that make the gates true, and meet as many open targets as fit.
     fn find(&mut self, required: &[Gate]) -> SearchResult<Vec<Number>> {
-        // Listing the wishes takes a pass over all targets.
+        // Listing the soft constraints takes a pass over all targets.
         self.problem.engine.budget.check_quick()?;
         let targets = self.order.iter().map(|position| &self.problem.targets[*position]);
         let open = targets.filter(|target| target.verdict.is_none() && target.gate != Gate::FALSE);
-        let wanted = &mut self.wanted;
-        wanted.clear();
-        open.for_each(|target| wanted.push(target.gate));
+        let soft = &mut self.soft;
+        soft.clear();
+        open.for_each(|target| soft.push(target.gate));
         if let Some(rng) = &mut self.rng {
             let conditions = self.problem.engine.flow.conditions().iter();
-            wanted.extend(conditions.map(|condition| condition.value.is(rng.next_u32() & 1 == 1)));
+            soft.extend(conditions.map(|condition| condition.value.is(rng.next_u32() & 1 == 1)));
         }
-        self.problem.engine.find(required, wanted)
+        self.problem.engine.find(required, soft)
     }
 
     /// Adds a test, and credits it with every target that it meets.

@@ -1,8 +1,11 @@
-//! Gives each requirement its verdict, and finds a smallest suite that meets the feasible ones.
+//! Gives each test requirement its verdict, and finds a smallest suite that meets the feasible ones.
 //!
-//! A greedy pass settles the verdicts and gives a first suite. Structure gives a lower bound, and for nearly all real
-//! decisions the two meet. Otherwise the SAT solver seeks smaller suites until it proves that there are none or its
-//! budget ends.
+//! 1. A greedy pass settles the verdicts, and gives a first suite.
+//! 2. A lower bound comes from goals that exclude each other. For nearly all real decisions the two meet.
+//! 3. Otherwise redundant tests are dropped, and the greedy pass is tried again with random choices.
+//! 4. Last, the SAT solver seeks a suite with one test fewer, until it proves that there is none or its budget ends.
+//!
+//! The verdicts never depend on steps 2 to 4, and the suite is proved smallest only if it has reached the bound.
 
 mod avoidance;
 mod bound;
@@ -17,11 +20,12 @@ pub(crate) use self::avoidance::can_avoid;
 use self::bound::Bound;
 pub(crate) use self::clique::larger_than as larger_clique;
 pub(crate) use self::coverage::{TestIndices, tests_for};
-use self::exact::Exact;
+use self::exact::ExactSearch;
+pub(crate) use self::problem::Feasibility;
 use self::problem::Problem;
 use crate::criteria::Objective;
 use crate::ir::Witness;
-use crate::solver::{Engine, Sat, Shortfall};
+use crate::solver::{Engine, Sat};
 use crate::support::rng::Rng;
 
 /// The conflicts that making one decision's suite smaller may take. Past `CHEAP_CLAUSES` each costs more, so fewer are
@@ -32,18 +36,12 @@ const CHEAP_CLAUSES: u64 = 40_000;
 /// What the greedy pass may spend on further tries. One costs the size of the circuit for each test.
 const RESTART_WORK: u64 = 400_000;
 
-/// What became of a requirement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Feasibility {
-    Met,
-    Refuted,
-    Unknown(Shortfall),
-}
-
 /// Which of the smallest suites are wanted.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SuiteOptions {
+    /// Draws the suite at random from the smallest ones.
     pub seed: Option<u64>,
+    /// How many further smallest suites to list.
     pub alternatives: usize,
 }
 
@@ -52,6 +50,7 @@ pub(crate) struct Suite {
     pub tests: Vec<Witness>,
     /// One for each objective.
     pub verdicts: Vec<Feasibility>,
+    /// No fewer tests meet the feasible objectives that the given tests leave open.
     pub lower_bound: usize,
     pub alternatives: Vec<Vec<Witness>>,
 }
@@ -61,9 +60,9 @@ pub(crate) fn build(
     engine: &mut Engine<'_>,
     objectives: &[Objective],
     given: &[Witness],
-    choice: SuiteOptions,
+    options: SuiteOptions,
 ) -> Suite {
-    let mut rng = choice.seed.map(Rng::new);
+    let mut rng = options.seed.map(Rng::new);
     let mut problem = Problem::new(engine, objectives, given);
     let mut tests = greedy::cover(&mut problem, rng.as_mut());
     let mut verdicts = vec![Feasibility::Met; objectives.len()];
@@ -86,11 +85,11 @@ pub(crate) fn build(
     if tests.len() == bound.size && !tests.is_empty() {
         if let Some(rng) = &mut rng {
             let solver = Sat::randomised(problem.engine.budget, rng.next_u32());
-            tests = others(&mut problem, &bound, solver, None, 1).pop().unwrap_or(tests);
+            tests = other_suites(&mut problem, &bound, solver, None, 1).pop().unwrap_or(tests);
         }
-        if choice.alternatives > 0 {
+        if options.alternatives > 0 {
             let solver = Sat::new(problem.engine.budget);
-            alternatives = others(&mut problem, &bound, solver, Some(&tests), choice.alternatives);
+            alternatives = other_suites(&mut problem, &bound, solver, Some(&tests), options.alternatives);
         }
     }
     alternatives.iter_mut().chain([&mut tests]).for_each(|suite| sort(suite));
@@ -123,7 +122,9 @@ fn shrink(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: &mut B
     let clauses = exact::clauses(problem, tests.len()) as u64;
     let mut conflicts = budget.scaled(CONFLICTS * CHEAP_CLAUSES / clauses.max(CHEAP_CLAUSES));
     while tests.len() > bound.size {
-        let Some(mut search) = Exact::new(problem, tests.len() - 1, &bound.clique, Sat::new(budget)) else { return };
+        let Some(mut search) = ExactSearch::new(problem, tests.len() - 1, &bound.clique, Sat::new(budget)) else {
+            return;
+        };
         match search.next(problem, &mut conflicts) {
             Ok(Some(smaller)) => {
                 *tests = smaller;
@@ -136,7 +137,7 @@ fn shrink(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: &mut B
 }
 
 /// Up to `count` smallest suites that differ from each other and from `known`.
-fn others(
+fn other_suites(
     problem: &mut Problem<'_, '_>,
     bound: &Bound,
     solver: Sat,
@@ -144,7 +145,7 @@ fn others(
     count: usize,
 ) -> Vec<Vec<Witness>> {
     let mut found: Vec<Vec<Witness>> = Vec::new();
-    let Some(mut search) = Exact::new(problem, bound.size, &bound.clique, solver) else { return found };
+    let Some(mut search) = ExactSearch::new(problem, bound.size, &bound.clique, solver) else { return found };
     while found.len() < count {
         if let Some(latest) = found.last().map(Vec::as_slice).or(known) {
             search.exclude(problem, latest);

@@ -1,23 +1,37 @@
-//! The requirements that the given tests leave open, and what every search for further tests shares.
+//! The problem of completing a suite: the requirements that the caller's *given* tests leave open, called *targets*.
+//!
+//! The greedy pass, the lower bound and the exact search all work on it. A target is met by one test, or by a pair
+//! whose *halves* have its condition false and true.
 
-use super::Feasibility;
 use super::coverage::{TestIndices, tests_for};
 use crate::criteria::Objective;
 use crate::ir::{Number, Replayer, Requirement, Witness};
 use crate::solver::{Engine, Gate, Shortfall};
 
+/// The solver's verdict on a requirement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feasibility {
+    /// A test meets it, and has been replayed.
+    Met,
+    /// No test meets it, with the macros at their stand-in values. A reason must still be found to call it infeasible.
+    Refuted,
+    Unknown(Shortfall),
+}
+
+/// A requirement that the given tests do not meet.
 pub(super) struct Target<'p> {
-    /// That of its objective.
+    /// The index of its objective.
     pub position: usize,
     pub requirement: &'p Requirement,
     /// The gate of a single requirement, and false for a pair.
     pub gate: Gate,
     /// The gates of a pair's false half and of its true one.
     pub halves: [Gate; 2],
-    /// The given tests that could be one half of a pair.
+    /// The indices of the given tests that could be one half of this pair.
     pub anchors: Vec<usize>,
-    /// The criterion may accept more than the requirement does.
+    /// Whether the criterion may accept more than the requirement does, so that no lower bound may rest on it.
     pub doubtful: bool,
+    /// `None` until the greedy pass has settled it.
     pub verdict: Option<Feasibility>,
     /// The test of the latest greedy pass that made it met.
     pub met_at: Option<usize>,
@@ -58,13 +72,15 @@ impl<'p, 'd> Problem<'p, 'd> {
         Self { replayer: Replayer::new(engine.shape), engine, given, targets }
     }
 
+    /// Runs inputs that the solver found through the plain evaluator.
     pub(super) fn replay(&mut self, inputs: Vec<Number>) -> Result<Witness, Shortfall> {
         let replayed = self.replayer.replay(inputs);
         debug_assert!(replayed.is_ok(), "{replayed:?}");
         replayed.map_err(|_| Shortfall::Replay)
     }
 
-    /// Tests that meet the target, of `added` without `except` and, numbered after them, of the given ones.
+    /// Tests that meet the target. They are taken from `added`, leaving out `except`, and from the given tests, which are
+    /// numbered after those.
     pub(super) fn tests_for(
         &self,
         target: &Target<'_>,
@@ -80,9 +96,14 @@ impl<'p, 'd> Problem<'p, 'd> {
         let mut used: Vec<TestIndices> =
             self.targets.iter().map(|target| self.tests_for(target, tests, None).unwrap_or_default()).collect();
         for candidate in (0..tests.len()).rev() {
-            let is_needed = self.targets.iter().zip(&mut used).filter(|(_, used)| used.contains(&candidate)).any(
-                |(target, used)| self.tests_for(target, tests, Some(candidate)).map(|others| *used = others).is_none(),
-            );
+            let mut is_needed = false;
+            for (target, used) in self.targets.iter().zip(&mut used).filter(|(_, used)| used.contains(&candidate)) {
+                let Some(others) = self.tests_for(target, tests, Some(candidate)) else {
+                    is_needed = true;
+                    break;
+                };
+                *used = others;
+            }
             if !is_needed {
                 tests.remove(candidate);
                 used.iter_mut().flatten().filter(|at| **at > candidate).for_each(|at| *at -= 1);

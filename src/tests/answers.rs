@@ -1,4 +1,4 @@
-//! All that a run claims, in a form that two runs can compare.
+//! All that one run of an analysis claims, in a form in which a run with starved budgets can be compared with a full one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
@@ -8,7 +8,7 @@ use crate::{Obligation, Premise, Reason, Shortfall, Status};
 
 #[derive(Debug, Default)]
 pub(super) struct Answers {
-    /// `None` is unknown.
+    /// The answer to each question, or `None` if it is unknown.
     verdicts: BTreeMap<String, Option<String>>,
     /// Answers that a run need not give, although it has every verdict.
     extras: BTreeMap<String, bool>,
@@ -43,12 +43,12 @@ impl Answers {
         }
     }
 
-    /// Whether a mutant is killed or alive depends on the suite.
+    /// Records only whether the mutant is equivalent, since whether it is killed or alive depends on the suite.
     pub(super) fn mutant(&mut self, mutant: impl Debug, status: MutantStatus) {
         self.verdict(mutant, (status != MutantStatus::Unknown).then_some(status == MutantStatus::Equivalent));
     }
 
-    /// A proof must never leave out a premise that it needs.
+    /// Records the premises of a proof, which must never leave out one that the full run needs.
     pub(super) fn premises(&mut self, question: impl Debug, premises: &[Premise]) {
         self.grounds.insert(format!("{question:?}"), (names(premises).collect(), false));
     }
@@ -62,6 +62,7 @@ impl Answers {
         self.verdicts.values().all(Option::is_some)
     }
 
+    /// Panics if this run contradicts the full one. `run` names it in the message.
     pub(super) fn check_against(&self, full: &Self, run: &str) {
         assert!(self.verdicts.keys().eq(full.verdicts.keys()), "{run}: the questions differ: {self:?}\n{full:?}");
         for (question, answer) in self.verdicts.iter().filter(|(_, answer)| answer.is_some()) {

@@ -1,4 +1,5 @@
-//! The questions on single decisions.
+//! Each question on a single decision, swept: asked again with starved budgets and early stops, and compared with the
+//! full run.
 
 use super::Sweep;
 use super::answers::Answers;
@@ -7,7 +8,7 @@ use crate::analysis::faults::{Faults, MutantStatus};
 use crate::analysis::rewrite::Judgement;
 use crate::{Decision, Options, Source, Status, Value, Verdict};
 
-/// Between them they need every method of the theory, to find and to refute.
+/// Decisions that between them need every method of the theory, to find and to refute.
 const ARITHMETIC: [&str; 9] = [
     "var x: u8 in 0..=9; x > 10 || (x & 1) == 2 || x == 3",
     "a < b && b < c && (c < a || c == 7)",
@@ -23,7 +24,7 @@ const ARITHMETIC: [&str; 9] = [
 const COUPLED: &str = "var x, y: u8; (a && x + y > 7) || (!a && x + y <= 7) || (x > y && x + y > 7 && y > x)";
 const TANGLED: &str = "(a && b) || (a ^ c) && (d || !b) || (c && d && !a)";
 
-/// It has too many inputs for truth tables.
+/// A decision with too many inputs for truth tables.
 fn wide() -> String {
     (0..9).map(|at| format!("(a{at} && b{at})")).collect::<Vec<_>>().join(" || ") + " || (a0 && b0 && a1 < 1)"
 }

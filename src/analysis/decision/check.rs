@@ -110,6 +110,7 @@ fn verdict(shape: &Shape, question: &Objective, budget: &Budget) -> Verdict {
     if reason.is_proof() { Verdict::Infeasible(reason) } else { Verdict::Unknown(reason) }
 }
 
+/// One test, or a pair, that meets the requirement when it is replayed.
 fn witnesses(shape: &Shape, requirement: &Requirement, budget: &Budget) -> SearchResult<Vec<Witness>> {
     let Some(found) = RequirementSolver::default().meet(&mut Engine::new(shape, [requirement], budget), requirement)?
     else {

@@ -7,9 +7,8 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::Obligation;
-use crate::criteria::Criterion;
-use crate::ir::{Decision, Logic, Product, Shape};
+use crate::criteria::{Criterion, Goal};
+use crate::ir::{ConditionId, Decision, Literal, Logic, Product, Shape};
 
 const FINGERPRINT_DIGITS: usize = 8;
 
@@ -18,6 +17,7 @@ const FINGERPRINT_DIGITS: usize = 8;
 pub(crate) struct Identity {
     decision: Decision,
     short_circuit: bool,
+    /// Whether some condition has several occurrences.
     merges: bool,
     /// What tells a label of a switch from the others of its function.
     label: Option<String>,
@@ -40,7 +40,15 @@ impl Identity {
         self.decision.0.path.as_deref()
     }
 
-    pub(super) fn id(&self, obligation: &Obligation) -> String {
+    /// The id of the decision's obligation with these parts. Only one on a DNF has a `product` or an `outside` literal.
+    pub(super) fn id(
+        &self,
+        criterion: Criterion,
+        product: Option<&Product>,
+        condition: Option<ConditionId>,
+        goal: Goal,
+        outside: Option<Literal>,
+    ) -> String {
         let prefix = self.prefix.get_or_init(|| self.prefix());
         let mut id = String::with_capacity(prefix.len() + 32);
         id.push_str(prefix);
@@ -48,17 +56,22 @@ impl Identity {
             id.push('.');
             id.push_str(part);
         };
-        add(obligation.criterion().name());
-        obligation.product.iter().for_each(|product| add(&pattern(product)));
-        obligation.condition().into_iter().for_each(|condition| add(&decimal(condition)));
-        add(obligation.goal().name());
-        if let Some((condition, value)) = obligation.outside() {
-            add(&decimal(condition));
+        add(criterion.name());
+        if let Some(product) = product {
+            add(&pattern(product));
+        }
+        if let Some(condition) = condition {
+            add(&decimal(condition.index()));
+        }
+        add(goal.name());
+        if let Some((condition, value)) = outside {
+            add(&decimal(condition.index()));
             add(truth(value));
         }
         id
     }
 
+    /// The decision's name, if the user gave one, and a fingerprint of its tree and its rules of evaluation.
     fn prefix(&self) -> String {
         let data = &*self.decision.0;
         let name = if is_made_up(&data.name) { "" } else { &data.name };
@@ -87,7 +100,7 @@ impl Identity {
     }
 }
 
-/// A report has an id for every obligation, and `format!` would take longer than finding the verdict.
+/// A number as text. A report has an id for every obligation, and `format!` would take longer than finding the verdict.
 fn decimal(number: usize) -> Cow<'static, str> {
     if number < 10 { "0123456789"[number..=number].into() } else { number.to_string().into() }
 }
@@ -103,7 +116,8 @@ fn pattern(product: &Product) -> String {
     if product.literals().is_empty() { "T".to_owned() } else { literals.collect() }
 }
 
-/// `d1`, `d2` and so on count the bare expressions of a file, so they change when another is inserted.
+/// Whether the name is one of `d1`, `d2` and so on. Those count the bare expressions of a file, so they change when
+/// another is inserted.
 fn is_made_up(name: &str) -> bool {
     let Some(number) = name.strip_prefix('d') else { return false };
     number.starts_with(|c: char| c.is_ascii_digit()) && !number.contains(|c: char| c.is_alphabetic())

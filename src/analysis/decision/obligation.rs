@@ -1,4 +1,5 @@
-//! An obligation with its verdict.
+//! An obligation as users see it: what a criterion asks for, its verdict, and the tests that meet it or the reason why
+//! none can.
 
 use std::fmt;
 use std::path::Path;
@@ -46,7 +47,7 @@ pub struct Obligation {
     criterion: Criterion,
     condition: Option<ConditionId>,
     goal: Goal,
-    pub(super) product: Option<Product>,
+    product: Option<Product>,
     outside: Option<Literal>,
     distance: Option<u128>,
     tests: TestIndices,
@@ -56,14 +57,14 @@ pub struct Obligation {
     reason: Option<Box<Reason>>,
     /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
     pub(crate) first_coupled: Option<ConditionId>,
-    /// The couplings, or the nearest value, are not known for certain.
+    /// Whether it is uncertain which conditions are coupled with this one, or which value is nearest to its boundary.
     pub(crate) in_doubt: bool,
-    /// A coverage tool says that a test has met it.
+    /// Whether a coverage tool says that a test has met it.
     pub(crate) is_credited: bool,
 }
 
 impl Obligation {
-    /// One of a program, met at these tests and steps.
+    /// An obligation of a program. `places` has the test and the step at which it is met, or two such for a pair.
     pub(crate) fn of_program(
         identity: Arc<Identity>,
         objective: &Objective,
@@ -98,7 +99,7 @@ impl Obligation {
     /// It changes with the decision's name, operators and conditions, and with strict evaluation. It does not change
     /// with layout, declarations or other decisions, nor between releases and platforms.
     pub fn id(&self) -> String {
-        self.identity.id(self)
+        self.identity.id(self.criterion, self.product.as_ref(), self.condition, self.goal, self.outside)
     }
 
     /// The C file that it is in. Functions of different files can have the same ids.
@@ -206,7 +207,10 @@ pub(crate) fn obligations(
     mut tests_for: impl FnMut(&Objective) -> Option<TestIndices>,
     budget: &Budget,
 ) -> Vec<Obligation> {
-    let (mut obligations, mut positions, mut refuted) = (Vec::with_capacity(objectives.len()), Vec::new(), Vec::new());
+    let mut obligations = Vec::with_capacity(objectives.len());
+    // The refuted objectives, and their positions. Their reasons are found together, since those share solvers.
+    let mut refuted = Vec::new();
+    let mut positions = Vec::new();
     let identity = Arc::new(Identity::new(shape));
     for (objective, verdict) in objectives.iter().zip(verdicts) {
         let Objective { criterion, goal, ref requirement, doubt, may_couple_more, distance } = *objective;
@@ -220,23 +224,20 @@ pub(crate) fn obligations(
             }
             (Some(_), _) | (None, Feasibility::Met) => None,
         };
-        let (condition, distance) = (requirement.condition(), distance.map(i128::unsigned_abs));
-        let (tests, first_coupled, in_doubt) =
-            (tests.unwrap_or_default(), requirement.first_coupled(), doubt.is_some() || may_couple_more);
         obligations.push(Obligation {
             identity: identity.clone(),
             criterion,
-            condition,
+            condition: requirement.condition(),
             goal,
             product: requirement.product().cloned(),
             outside: if let Requirement::Single(Single::Point(point)) = requirement { point.outside } else { None },
-            distance,
-            tests,
+            distance: distance.map(i128::unsigned_abs),
+            tests: tests.unwrap_or_default(),
             steps: TestIndices::new(),
             is_optimistic: false,
             reason,
-            first_coupled,
-            in_doubt,
+            first_coupled: requirement.first_coupled(),
+            in_doubt: doubt.is_some() || may_couple_more,
             is_credited: false,
         });
     }

@@ -27,14 +27,15 @@ use crate::support::limits;
 pub struct Options {
     pub(crate) criteria: SmallVec<[Criterion; 8]>,
     pub(crate) strict: bool,
-    /// It was asked for, or a criterion implies it.
+    /// Whether equal occurrences are one condition, because the caller asked for that or a criterion implies it.
     pub(crate) distinct: bool,
+    /// Whether the caller asked for it, so that it outlasts a change of criteria.
     asks_distinct: bool,
     pub(crate) nearest: bool,
     pub(crate) choice: SuiteOptions,
     pub(crate) effort: f64,
     pub(crate) timeout: Option<Duration>,
-    /// It is there once the timeout has been started for several calls.
+    /// The running clock, once `start_timeout` has started it for several calls.
     deadline: Option<Deadline>,
     cancel: Option<Cancel>,
     pub(crate) observed: Option<Vec<String>>,
@@ -161,6 +162,7 @@ impl Options {
         Self { progress: Some(Progress(Arc::new(listener))), ..self }
     }
 
+    /// Tells the progress listener, if there is one.
     pub(crate) fn report(&self, settled: usize, total: usize) {
         if let Some(Progress(listener)) = &self.progress {
             listener(settled, total);
@@ -176,7 +178,7 @@ impl Options {
         self.deadline.clone().or_else(|| Deadline::after(self.timeout?))
     }
 
-    /// The clock starts here, unless it has been started before.
+    /// The limits for one call. The clock starts here, unless it has been started before.
     pub(crate) fn budget(&self) -> Budget {
         Budget::new(self.effort, self.deadline(), self.cancel.clone())
     }
@@ -186,6 +188,7 @@ impl Options {
         self.timeout = budget.time_left();
     }
 
+    /// The decision with its conditions counted and evaluated as these options say, and with all that the criteria need.
     pub(crate) fn shape(&self, decision: &Decision) -> Shape {
         let mut shape = Shape::new(decision, self.strict, self.distinct);
         if self.criteria.iter().any(|criterion| criterion.needs_dnf()) {

@@ -62,11 +62,11 @@ impl Vector {
 /// Its methods fail with what ran out. A number that is not a condition's has no pairs.
 pub struct Pairs {
     pub(crate) shape: Shape,
-    /// Their timeout is what the calls so far have left of it.
+    /// Their timeout is what the calls so far have left of the caller's.
     options: Mutex<Options>,
     /// One for each condition.
     pub(crate) objectives: Vec<Objective>,
-    /// It remembers the diagrams that it has built.
+    /// The attainable condition vectors as a BDD, or what ran out while that was built. It caches, and so has a lock.
     vectors: Result<Mutex<VectorSet>, Shortfall>,
 }
 
@@ -144,6 +144,8 @@ impl Pairs {
         Ok(self.vector_set()?.all().map(|[conditions, _]| Vector::new(&self.shape, conditions)))
     }
 
+    /// Asks about the pairs of one condition, and charges the time to the timeout. It gives `None` if there is no such
+    /// condition.
     fn with_pair<T>(
         &self,
         condition: usize,

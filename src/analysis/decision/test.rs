@@ -1,4 +1,4 @@
-//! A test, as results show it.
+//! A test as users see it: its inputs, which of them matter, and what the decision does on them.
 
 use smallvec::SmallVec;
 
@@ -14,6 +14,7 @@ pub struct Test {
     /// One for each of the decision's variables, macros too.
     pub(crate) inputs: Vec<Number>,
     pub(crate) trace: Trace,
+    /// For each variable, whether what the test shows may depend on its value.
     pub(crate) read: SmallVec<[bool; 16]>,
 }
 
@@ -46,11 +47,12 @@ impl Test {
     }
 }
 
-/// Makes tests of witnesses.
+/// Turns the solver's replayed witnesses into tests, working out which inputs each one reads.
 pub(crate) struct TestMaker<'s> {
     shape: &'s Shape,
-    /// The variables of each condition, one after another, and where each condition's end.
+    /// The variables of all conditions, one condition after another.
     variables: SmallVec<[VarId; 16]>,
+    /// Condition `i` has the variables from `ends[i]` up to `ends[i + 1]`.
     ends: SmallVec<[usize; 8]>,
     /// Changing a variable of an assumption could break it, so those count as read.
     assumed: SmallVec<[bool; 16]>,
@@ -108,6 +110,7 @@ impl<'s> TestMaker<'s> {
         Test { decision: self.shape.decision.clone(), inputs: witness.inputs, trace: witness.trace, read }
     }
 
+    /// Marks the variables of these conditions as read.
     fn mark(&self, read: &mut [bool], conditions: impl Iterator<Item = ConditionId>) {
         for id in conditions {
             let variables = &self.variables[self.ends[id.index()]..self.ends[id.index() + 1]];

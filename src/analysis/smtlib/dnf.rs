@@ -1,4 +1,7 @@
-//! The terms of the DNF, and what the goals on them ask of a test.
+//! The MUMCUT goals in SMT-LIB: the terms, or products, of a decision's DNF, and the points that test them.
+//!
+//! At a unique true point a term is true and no other is. At a near false point one of its literals is flipped, and the
+//! decision is false. In the script, A is a test and B the second of a pair, and `A.c2` is condition 2 in test A.
 
 use super::script::{Script, TRUE, all, any, is};
 use crate::analysis::decision::Obligation;
@@ -36,6 +39,7 @@ pub(super) fn goal(dnf: &Products, obligation: &Obligation) -> Vec<String> {
     }
 }
 
+/// The formula of each literal of the product in a test, with that of the condition `flipped` negated.
 fn literals(test: &str, product: &Product, flipped: Option<usize>) -> impl Iterator<Item = String> {
     let literals = product.literals().iter().map(|&(id, value)| (id.index(), value));
     literals.map(move |(id, value)| is(&format!("{test}.c{id}"), value != (Some(id) == flipped)))

@@ -1,4 +1,6 @@
-//! Integers as bit-vectors. A bounded integer has its type's width; an exact one is wide enough never to wrap.
+//! Integers as SMT-LIB bit-vectors. A bounded integer has its type's width; an exact one is wide enough never to wrap.
+//!
+//! Overflow is checked by computing the exact result, and asking whether it fits the type.
 
 use num_bigint::BigUint;
 
@@ -13,7 +15,7 @@ pub(super) struct Integer {
     pub signed: bool,
     /// The integer lies in `-bound..bound`.
     pub bound: BigUint,
-    /// It is this literal, which reads better written out at each width than extended.
+    /// Its value, if it is a literal. That reads better written out at each width than extended.
     pub literal: Option<i128>,
 }
 
@@ -39,7 +41,7 @@ impl Integer {
         self.width + u64::from(!self.signed)
     }
 
-    /// The low bits of its endless two's complement.
+    /// The expression at another width: truncated, or extended as its sign asks.
     pub(super) fn at(&self, width: u64) -> String {
         let fits = |value: &i128| u64::from(128 - value.unsigned_abs().leading_zeros()) <= width;
         let (text, extension) = (&self.text, if self.signed { "sign_extend" } else { "zero_extend" });
@@ -57,6 +59,7 @@ impl Integer {
         format!("({operator} {} {})", self.at(width), other.at(width))
     }
 
+    /// The formula `low <= self <= high`, without a side that always holds.
     pub(super) fn between(&self, low: i128, high: i128) -> String {
         let (low_end, high_end) = (Self::of_literal(low), Self::of_literal(high));
         let is_above = (!self.signed && low <= 0) || (low < 0 && self.bound <= low.unsigned_abs().into());

@@ -8,13 +8,13 @@ mod dnf;
 mod integer;
 mod operands;
 mod queries;
-mod run;
+mod roles;
 mod script;
 mod terms;
 mod value;
 
 use self::queries::Queries;
-use self::run::{CHANGED, CHANGED_WIDTH, Wanted};
+use self::roles::{CHANGED, CHANGED_WIDTH, Wanted};
 use self::script::{Script, all, bits_sort};
 use self::terms::TermTable;
 use crate::analysis::decision::Analysis;
@@ -57,9 +57,9 @@ impl Analysis {
         if first.flips {
             script.declare(CHANGED, &bits_sort(CHANGED_WIDTH));
         }
-        let mut tests = vec![run::define(&mut script, shape, "A", first)];
+        let mut tests = vec![roles::define(&mut script, shape, "A", first)];
         if self.obligations().iter().any(|obligation| obligation.goal() == Goal::Pair) {
-            tests.push(run::define(&mut script, shape, "B", second));
+            tests.push(roles::define(&mut script, shape, "B", second));
         }
         Queries::write(&mut script, self, &tests);
         script.line("\n(reset)");
@@ -93,7 +93,7 @@ fn define_macros(script: &mut Script, data: &DecisionData) {
     if data.has_macros() {
         script.heading("Macros are the same in all tests. They are free, unless a query asserts a test or stand-ins");
         let domains = table.declare(script, true);
-        script.fact(run::MACROS_IN_DOMAIN, domains);
+        script.fact(roles::MACROS_IN_DOMAIN, domains);
         script.fact("stand-ins", all(stand_ins));
     }
 }

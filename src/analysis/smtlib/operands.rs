@@ -1,4 +1,7 @@
-//! How the two operands of a comparison stand to each other in test A.
+//! The goals on a comparison's operands, in SMT-LIB: less, equal, greater, and so many steps apart.
+//!
+//! A *step* is 1 for integers, and one representable value for floats. So distances are measured in *ranks*: an integer
+//! is its own rank, and a float's is its bit pattern read as a sign and a magnitude. These goals are about one test, A.
 
 use super::integer::Integer;
 use super::script::{Script, all, bits, bits_sort, float_format, given, is};
@@ -10,12 +13,12 @@ use crate::ir::{ArithOp, IntType, Number, Op, Overflow, Relation, Sort, TermId, 
 pub(super) struct Operands {
     /// The condition's name in the script.
     name: String,
-    /// Ties the bits that were declared for floats to their values.
+    /// Formulas that tie the bit-vectors declared for floats to those floats' values.
     ties: Vec<String>,
     scale: Scale,
 }
 
-/// What a step is.
+/// How the steps between the two operands are counted.
 enum Scale {
     /// The rank of the left operand, less that of the right one.
     Difference(Integer),
@@ -46,11 +49,11 @@ impl Operands {
         let mut rank_of = |part: &str, id| rank(script, &format!("{name}.{part}"), table.value(id), &mut ties);
         let is_left = terms[right].constant.is_some();
         let (varying, other) = if is_left { (left, right) } else { (right, left) };
-        let is_mark = |narrow: &TermId| match terms[other].constant {
+        let meets_float_constant = |narrow: &TermId| match terms[other].constant {
             Some(Number::Float(constant)) => terms[*narrow].sort != Sort::Exact || constant.abs() < 2_f64.powi(119),
             _ => false,
         };
-        let scale = match widened(terms, varying).filter(is_mark) {
+        let scale = match widened(terms, varying).filter(meets_float_constant) {
             Some(narrow) => Scale::Narrow {
                 rank: rank_of("narrow", narrow),
                 sort: terms[narrow].sort,
@@ -66,7 +69,8 @@ impl Operands {
         Some(Self { name, ties, scale })
     }
 
-    /// That the left operand is above the right one, or below it, by at most `steps` if that is given.
+    /// The formula that says that the left operand is above the right one, or below it, by at most `steps` if that is
+    /// given.
     pub(super) fn beside(&self, above: bool, steps: Option<i128>) -> String {
         let side = format!("{}.{}", self.name, if above { "greater" } else { "less" });
         let Some(steps) = steps else { return side };
@@ -100,6 +104,7 @@ fn widened(terms: &Terms, mut id: TermId) -> Option<TermId> {
     None
 }
 
+/// Defines the integer in the script under this name.
 fn named(script: &mut Script, name: String, integer: Integer) -> Integer {
     Integer { text: script.define(name, &bits_sort(integer.width), &integer.text), ..integer }
 }

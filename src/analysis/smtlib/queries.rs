@@ -1,4 +1,8 @@
-//! The queries: one for each obligation, and one for each further claim that a verdict rests on.
+//! The `check-sat` queries of an SMT-LIB script: one for each obligation, and one for each further claim that a verdict
+//! rests on. Each states the answer that the verdict predicts.
+//!
+//! They use names that are defined earlier in the script. A is a test, and B the second of a pair. `A.is-test` says that
+//! A's inputs are valid, `A.c2` is the value of condition 2 in it, and `A.c2.decides` is one of that condition's roles.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,8 +17,9 @@ use crate::ir::ConditionId;
 pub(super) struct Queries<'a> {
     analysis: &'a Analysis,
     script: &'a mut Script,
+    /// The definitions for each condition that has goals on its operands.
     operands: BTreeMap<usize, Operands>,
-    /// For a unique-cause criterion and a condition, that the conditions which may not differ agree.
+    /// For a unique-cause criterion and a condition, the formula that says that those which may not differ agree.
     held: BTreeMap<(Criterion, usize), String>,
 }
 
@@ -76,6 +81,7 @@ impl<'a> Queries<'a> {
         }
     }
 
+    /// Asks whether the DNF differs from the decision. `tests` is 2 if there are pairs, and otherwise 1.
     fn dnf(&mut self, tests: usize) {
         if let Some(products) = &self.analysis.shape.dnf {
             let differs = format!("(distinct A.outcome {})", dnf::define(self.script, products, &["A", "B"][..tests]));
@@ -112,11 +118,13 @@ impl<'a> Queries<'a> {
             && obligation.in_doubt
     }
 
+    /// The formula that gives each macro, a constant whose value is not known, the value that the tests assume.
     fn stand_ins(&self) -> &'static str {
         if self.analysis.shape.data().has_macros() { "stand-ins" } else { TRUE }
     }
 
-    /// "Feasible" needs the conditions of a group to be coupled, and "infeasible" needs no others to be.
+    /// Checks the groups of coupled conditions: "feasible" needs those of a group to be coupled, and "infeasible" needs no
+    /// others to be.
     fn couplings(&mut self) {
         let groups = self.groups(Criterion::UniqueCauseMasking);
         if groups.is_empty() {
@@ -150,6 +158,7 @@ impl<'a> Queries<'a> {
         );
     }
 
+    /// Asks about one obligation and, if its boundary was moved, whether any test comes closer.
     fn obligation(&mut self, obligation: &Obligation) {
         let (criterion, goal, status) = (obligation.criterion(), obligation.goal(), obligation.status());
         let subject = obligation.condition().map(|id| format!(", condition {id}")).unwrap_or_default();

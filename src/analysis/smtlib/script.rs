@@ -38,6 +38,7 @@ impl Script {
         self.line(format_args!("(declare-const {name} {sort})"));
     }
 
+    /// Names an expression of this sort, and returns the name.
     pub(super) fn define(&mut self, name: impl Display, sort: &str, body: impl Display) -> String {
         self.line(format_args!("(define-fun {name} () {sort} {body})"));
         name.to_string()
@@ -80,10 +81,12 @@ pub(super) fn variable_symbol(name: &str, repeat: usize, test: &str) -> String {
 pub(super) const TRUE: &str = "true";
 const FALSE: &str = "false";
 
+/// The conjunction, without the parts that are plainly true.
 pub(super) fn all(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     joined("and", TRUE, parts)
 }
 
+/// The disjunction, without the parts that are plainly false.
 pub(super) fn any(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     joined("or", FALSE, parts)
 }
@@ -98,12 +101,12 @@ fn joined(operator: &str, neutral: &str, parts: impl IntoIterator<Item = impl As
     }
 }
 
-/// That the formula has this value.
+/// The formula, or its negation if `value` is false.
 pub(super) fn is(formula: &str, value: bool) -> String {
     if value { formula.to_owned() } else { format!("(not {formula})") }
 }
 
-/// That `then` holds wherever `premise` does.
+/// The implication from `premise` to `then`.
 pub(super) fn given(premise: &str, then: &str) -> String {
     if premise == TRUE || then == TRUE { then.to_owned() } else { format!("(=> {premise} {then})") }
 }

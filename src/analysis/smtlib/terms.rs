@@ -1,4 +1,5 @@
-//! One test's inputs, and each term's value and definedness on them.
+//! Translates a decision's typed terms to SMT-LIB for one test: its inputs, and for each term a value and a formula that
+//! says when it is defined. Term 7 of the test named `A` is `A.t7`.
 
 use hashbrown::HashMap;
 use num_bigint::BigUint;
@@ -65,6 +66,7 @@ impl<'d> TermTable<'d> {
         &self.known[&id].0
     }
 
+    /// Defines one term whose operands are defined, and returns it by name. Variables and integers need none.
     fn name(&self, script: &mut Script, id: TermId) -> Partial {
         let (term, name) = (&self.data.terms[id], format!("{}.t{}", self.test, id.index()));
         let (mut value, mut defined) = self.translate(term.op, term.sort);
@@ -117,7 +119,7 @@ impl<'d> TermTable<'d> {
     }
 }
 
-/// What a test asks of a variable, beyond being a value of its sort.
+/// The formulas that keep a variable within its enum or the finite floats, and within the two ends of its range.
 fn domain(variable: &Variable, input: &Expr, floats: Floats) -> [String; 3] {
     let of_type = match variable.ty() {
         Type::Enum(listed) => any(listed.variants().map(|(_, value)| input.is(Number::Int(value.into())))),

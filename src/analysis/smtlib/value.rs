@@ -4,6 +4,7 @@ use super::integer::Integer;
 use super::script::{TRUE, all, bits, bits_sort, float, float_format, given, is};
 use crate::ir::{ArithOp, Connective, IntType, Number, Overflow, Relation, Sort};
 
+/// The text of an SMT-LIB expression, with its sort.
 #[derive(Clone, Debug)]
 pub(super) enum Expr {
     Bool(String),
@@ -14,6 +15,7 @@ pub(super) enum Expr {
 /// A value, and the formula that says when the operation that made it is defined.
 pub(super) type Partial = (Expr, String);
 
+/// A value that is always defined.
 pub(super) fn total(value: Expr) -> Partial {
     (value, TRUE.to_owned())
 }
@@ -58,7 +60,7 @@ impl Expr {
         }
     }
 
-    /// That it is this very value: NaN is itself, and the two zeros differ.
+    /// The formula that says that it is this very value: NaN is itself, and the two zeros differ.
     pub(super) fn is(&self, number: Number) -> String {
         match (self, number) {
             (Self::Float(text, sort), Number::Float(value)) => format!("(= {text} {})", float(value, *sort)),
@@ -67,6 +69,7 @@ impl Expr {
         }
     }
 
+    /// The formula that says that it is not zero.
     pub(super) fn truth(&self) -> String {
         match self {
             Self::Bool(text) => text.clone(),
@@ -181,7 +184,7 @@ pub(super) fn connect(connective: Connective, left: &str, right: &str) -> String
     format!("({operator} {left} {right})")
 }
 
-/// That C evaluates the right operand, given the left one.
+/// The formula that says that C evaluates the right operand, given that of the left one.
 pub(super) fn reaches_right(connective: Connective, left: &str) -> String {
     match connective {
         Connective::And | Connective::Implies => left.to_owned(),

@@ -1,13 +1,20 @@
-//! What a proof takes for granted that its reader may not.
+//! Works out the premises of a proof: what it takes for granted that its reader may not, such as an inferred type,
+//! strict evaluation or exact arithmetic.
+//!
+//! Each test here errs towards naming a premise, since one that is needed and left out would make a verdict look safer
+//! than it is.
 
-use super::prover::{self, Fact, Provers, Restriction};
-use super::{Premise, Proof};
+use super::premise::Premise;
+use super::proof::{Fact, Proof};
+use super::prover::Provers;
+use super::restriction::{self, Restriction};
 use crate::ir::{
     Arithmetic, ConditionId, Connective, DecisionData, Free, Logic, NoteKind, OccurrenceId, Op, Origin, Pair,
     Requirement, Shape, Single, Sort, TermId, TypeCheck, Variable,
 };
 use crate::solver::{Budget, Engine, RequirementSolver};
 
+/// The premises of this proof. `strict` says whether it may fail when operators short-circuit.
 pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Provers<'_>) -> Vec<Premise> {
     let data = shape.data();
     let cone = data.terms.cone(provers.terms(&proof.facts));
@@ -29,7 +36,7 @@ pub(super) fn of(proof: &Proof, shape: &Shape, strict: bool, provers: &mut Prove
     premises
 }
 
-/// What reading a C file adds to a proof about these terms.
+/// The premises that come from how a C file was read, for a proof about the terms in `cone`.
 pub(super) fn of_front_end(data: &DecisionData, cone: &[TermId]) -> Vec<Premise> {
     let variables = cone.iter().filter_map(|id| data.terms.variable(*id));
     let constants = variables.filter(|id| data.provenance.as_ref().is_some_and(|it| it.is_reread_constant(*id)));
@@ -47,8 +54,8 @@ pub(super) fn of_front_end(data: &DecisionData, cone: &[TermId]) -> Vec<Premise>
     premises
 }
 
-/// The variables with inferred types. One that serves only as a truth value would serve the same with any type, unless
-/// it is its being Boolean that makes a `&`, `|` or `^` logical.
+/// The variables in `cone` whose inferred types a proof may depend on. One that serves only as a truth value would serve
+/// the same with any type, unless it is its being Boolean that makes a `&`, `|` or `^` logical.
 pub(super) fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
     let data = shape.data();
     let mut variables = Vec::new();
@@ -89,7 +96,8 @@ fn may_be_bitwise(connective: Connective) -> bool {
     matches!(connective, Connective::EagerAnd | Connective::EagerOr | Connective::Xor)
 }
 
-/// False only if C computes the same values: every result fits `int`, and nothing negative can meet an unsigned type.
+/// Whether C might compute other values for these terms than exact arithmetic does. It is false only if every result fits
+/// `int`, and nothing negative can meet an unsigned type.
 pub(super) fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> bool {
     let engine = provers.unrestricted();
     let (terms, int) = (&engine.shape.data().terms, engine.shape.data().semantics.data_model().int());
@@ -103,6 +111,7 @@ pub(super) fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> boo
     })
 }
 
+/// Whether the decision has an operator that C would short-circuit.
 fn can_skip(shape: &Shape) -> bool {
     shape.data().logic.iter().any(|node| match node {
         Logic::Connect(connective, ..) => connective.skips_at().is_some(),
@@ -110,7 +119,8 @@ fn can_skip(shape: &Shape) -> bool {
     })
 }
 
-/// For each requirement, whether it is not known to be impossible when operators skip as in C.
+/// For each refuted requirement, whether strict evaluation is a premise: it is, unless the requirement is also refuted
+/// with operators that short-circuit.
 pub(super) fn rest_on_strict(shape: &Shape, requirements: &[&Requirement], budget: &Budget) -> Vec<bool> {
     if shape.short_circuit || !can_skip(shape) {
         return vec![false; requirements.len()];
@@ -119,17 +129,18 @@ pub(super) fn rest_on_strict(shape: &Shape, requirements: &[&Requirement], budge
     let skipping = if shape.comparisons().is_empty() { skipping } else { skipping.with_comparisons() };
     let counterparts: Vec<Vec<Requirement>> =
         requirements.iter().map(|requirement| counterparts(shape, requirement)).collect();
-    let restrictions = prover::restrictions(shape, false);
-    let domains = prover::domains(shape, &restrictions);
+    let restrictions = restriction::restrictions(shape);
+    let domains = restriction::domains(shape, &restrictions);
     let mut engine = Engine::within(&skipping, counterparts.iter().flatten(), domains, budget);
-    let mut inquiry = RequirementSolver::default();
+    let mut solver = RequirementSolver::default();
     counterparts
         .iter()
-        .map(|requirements| requirements.iter().any(|requirement| inquiry.meet(&mut engine, requirement) != Ok(None)))
+        .map(|requirements| requirements.iter().any(|requirement| solver.meet(&mut engine, requirement) != Ok(None)))
         .collect()
 }
 
-/// The requirement, once for each occurrence of its condition.
+/// The requirement restated for the short-circuiting shape, in which each occurrence is a condition of its own: once for
+/// each occurrence of its condition.
 fn counterparts(shape: &Shape, requirement: &Requirement) -> Vec<Requirement> {
     let occurrences = |wanted: &dyn Fn(ConditionId) -> bool| -> Vec<ConditionId> {
         let all = 0..shape.data().occurrences.len();

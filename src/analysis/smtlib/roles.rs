@@ -1,5 +1,7 @@
-//! The definitions that describe one test: when inputs are a test, and which conditions it evaluates, which of them
-//! flip the decision, and which decide it.
+//! The SMT-LIB definitions that describe one test: when its inputs are valid, its outcome, and the role of each condition.
+//!
+//! For the test named `A` these are `A.is-test`, `A.outcome`, and for condition 2 `A.c2`, `A.c2.evaluated`, `A.c2.flips`
+//! (changing it alone changes the outcome) and `A.c2.decides` (no operator above it masks it).
 
 use super::script::{Script, TRUE, all, bits, is};
 use super::terms::TermTable;
@@ -44,35 +46,36 @@ pub(super) fn define<'d>(script: &mut Script, shape: &'d Shape, test: &'static s
         script.fact(name, value);
     }
 
-    let run = Run { shape, test };
+    let writer = RoleWriter { shape, test };
     script.heading(format_args!("The outcome of test {test}"));
-    let values = run.tree(script, "", |id| format!("{test}.c{id}"));
+    let values = writer.tree(script, "", |id| format!("{test}.c{id}"));
     script.heading(format_args!("The conditions that test {test} evaluates"));
-    run.evaluated(script, &values);
+    writer.evaluated(script, &values);
     let is_sound = |id| format!("(=> {test}.c{id}.evaluated {test}.c{id}.defined)");
     valid.extend((0..shape.conditions.len()).map(is_sound));
     script.heading("A test keeps to the domains and the assumptions, and evaluates nothing undefined");
     script.fact(format_args!("{test}.is-test"), all(valid));
     if wanted.flips {
         script.heading("A condition flips the decision if changing its value alone changes the outcome");
-        run.flips(script);
+        writer.flips(script);
     }
     if wanted.decides && shape.short_circuit {
         script.heading("A condition decides if it passes at each level up to the root");
-        run.descend(script, "decides", |node| passes(node, &values));
+        writer.descend(script, "decides", |node| passes(node, &values));
     } else if wanted.decides {
         script.heading("With strict evaluation, a condition decides just when it flips the decision");
-        run.for_each_condition(script, "decides", |id| format!("{test}.c{id}.flips"));
+        writer.for_each_condition(script, "decides", |id| format!("{test}.c{id}.flips"));
     }
     terms
 }
 
-struct Run<'d> {
+/// Writes the definitions on the decision's tree for one test.
+struct RoleWriter<'d> {
     shape: &'d Shape,
     test: &'static str,
 }
 
-impl Run<'_> {
+impl RoleWriter<'_> {
     /// Defines the outcome for these values of the conditions, and returns the value of each node.
     fn tree(&self, script: &mut Script, suffix: &str, condition: impl Fn(usize) -> String) -> Vec<String> {
         let mut values: Vec<String> = Vec::new();
@@ -137,7 +140,7 @@ impl Run<'_> {
     }
 }
 
-/// When each operand of an evaluated node passes it.
+/// For each operand of an evaluated node, the formula that says that the node does not mask it.
 fn passes(node: Logic, values: &[String]) -> Vec<(LogicId, String)> {
     let of = |child: LogicId| values[child.index()].as_str();
     let always = || TRUE.to_owned();
