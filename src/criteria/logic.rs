@@ -2,8 +2,8 @@
 //! (Chilenski, 2001), and active clause coverage (Ammann, Offutt and Huang, 2003).
 //!
 //! A condition *decides* in a test if it is evaluated and no operator above it masks it. A *pair* is two tests with
-//! opposite outcomes, in which it decides as true and as false. The criteria differ in which other conditions are *free*
-//! to change between those two.
+//! opposite outcomes, in which it decides as true and as false. The criteria differ in which other conditions are
+//! *free* to change between those two.
 
 use super::names::Goal;
 use super::objective::Sink;

@@ -1,7 +1,7 @@
 //! The coverage criteria, and the obligations that each puts on a decision.
 //!
-//! Each criterion is a function that lists [`Objective`]s: obligations in the one form that the solver reads, and as yet
-//! without a verdict. Masking MC/DC on `a && b` lists four: `a` and `b` each decide as true and as false.
+//! Each criterion is a function that lists [`Objective`]s: obligations in the one form that the solver reads, and as
+//! yet without a verdict. Masking MC/DC on `a && b` lists four: `a` and `b` each decide as true and as false.
 
 mod logic;
 mod mumcut;

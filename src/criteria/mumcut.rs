@@ -56,8 +56,8 @@ pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget
     }
 }
 
-/// The decision's DNF. If that is past its limits, this adds one objective in place of all the criterion's. No test meets
-/// it, and its doubt makes the verdict "unknown".
+/// The decision's DNF. If that is past its limits, this adds one objective in place of all the criterion's. No test
+/// meets it, and its doubt makes the verdict "unknown".
 fn products<'s>(sink: &mut Sink<'_>, shape: &'s Shape) -> Option<&'s Products> {
     if shape.dnf.is_none() {
         let never = Single::Vector([true, false].map(|value| (ConditionId::new(0), value)).into());

@@ -35,8 +35,9 @@ pub enum Criterion {
     Cacc,
     /// Restricted active clause coverage: as correlated, and the other conditions stay the same.
     Racc,
-    /// Each term of the [DNF](crate::Dnf) has unique true points, and each literal has near false points, in which every
-    /// condition outside the term takes both values. Each literal also has one of each kind that differ only in it.
+    /// Each term of the [DNF](crate::Dnf) has unique true points, and each literal has near false points, in which
+    /// every condition outside the term takes both values. Each literal also has one of each kind that differ only in
+    /// it.
     Mumcut,
     /// Just the points of MUMCUT that it takes to detect every insertion, replacement and omission of a literal.
     MinimalMumcut,

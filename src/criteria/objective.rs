@@ -11,11 +11,11 @@ pub(crate) struct Objective {
     pub criterion: Criterion,
     pub goal: Goal,
     pub requirement: Requirement,
-    /// What ran out while the requirement was worked out. It may then ask for more than the criterion does, so refuting it
-    /// proves nothing.
+    /// What ran out while the requirement was worked out. It may then ask for more than the criterion does, so refuting
+    /// it proves nothing.
     pub doubt: Option<Shortfall>,
-    /// Whether the pair's conditions depend on macros, which are constants of unknown value. Their real values may couple
-    /// more conditions than the stand-in values do, and so allow more pairs.
+    /// Whether the pair's conditions depend on macros, which are constants of unknown value. Their real values may
+    /// couple more conditions than the stand-in values do, and so allow more pairs.
     pub may_couple_more: bool,
     /// How far apart the operands are to be, when that is more than the one step of an exact boundary.
     pub distance: Option<Key>,

@@ -1,8 +1,9 @@
 //! The criteria on the operands of comparisons: ROR (Kaminski, Ammann and Offutt), and boundary and masking boundary
 //! coverage (Suman and others).
 //!
-//! For `x > 10`, ROR asks for `x < 10`, `x == 10` and `x > 10`, which between them kill every replacement of the operator.
-//! Boundary coverage asks for 9, 10 and 11. A *step* is 1 for integers, and one representable value for floats.
+//! For `x > 10`, ROR asks for `x < 10`, `x == 10` and `x > 10`, which between them kill every replacement of the
+//! operator. Boundary coverage asks for 9, 10 and 11. A *step* is 1 for integers, and one representable value for
+//! floats.
 
 use super::names::Goal;
 use super::objective::{Objective, Sink};

@@ -2,8 +2,8 @@
 //! anything undefined, so that a reason names that premise only where it is needed.
 //!
 //! Without the ban, an undefined condition may have any truth value. That would make nearly every proof about `p->n`
-//! need it, since `p` might be null. So a read through a null pointer, and then also an undefined operation, is taken to
-//! give some value of its type: `p->n > 10` implies `p->n > 5` whatever that is.
+//! need it, since `p` might be null. So a read through a null pointer, and then also an undefined operation, is taken
+//! to give some value of its type: `p->n > 10` implies `p->n > 5` whatever that is.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Finds assumptions that contradict each other. Those leave no test at all, and would make every obligation infeasible.
+//! Finds assumptions that contradict each other. Those leave no test at all, and would make every obligation
+//! infeasible.
 
 use super::prover::Provers;
 use super::wording::{list, range};

@@ -1,7 +1,7 @@
 //! What a proof of equivalence rests on: the premises under which no test tells two expressions apart.
 //!
-//! The caller has such a proof for the declared domains. It is repeated here on wider ones, to see which restrictions it
-//! needs. For example, `!(x < y)` equals `x >= y` only for floats that are not NaN.
+//! The caller has such a proof for the declared domains. It is repeated here on wider ones, to see which restrictions
+//! it needs. For example, `!(x < y)` equals `x >= y` only for floats that are not NaN.
 
 use super::needed_premises;
 use super::premise::Premise;
@@ -24,8 +24,8 @@ pub(crate) fn for_any_macros(shape: &Shape, ask: Ask<'_>) -> Result<(), Box<Reas
     Err(Box::new(Reason::alike_with_stand_ins(macros.cloned().collect())))
 }
 
-/// The premises of any proof about these shapes, such as inferred types. The shapes share their terms, and what counts as
-/// a test is decided by the first.
+/// The premises of any proof about these shapes, such as inferred types. The shapes share their terms, and what counts
+/// as a test is decided by the first.
 pub(crate) fn common_premises(shapes: &[&Shape], budget: &Budget) -> Vec<Premise> {
     let (shape, data) = (shapes[0], shapes[0].data());
     let cone: Vec<TermId> = data.terms.ids().collect();

@@ -54,8 +54,8 @@ pub(super) fn of_front_end(data: &DecisionData, cone: &[TermId]) -> Vec<Premise>
     premises
 }
 
-/// The variables in `cone` whose inferred types a proof may depend on. One that serves only as a truth value would serve
-/// the same with any type, unless it is its being Boolean that makes a `&`, `|` or `^` logical.
+/// The variables in `cone` whose inferred types a proof may depend on. One that serves only as a truth value would
+/// serve the same with any type, unless it is its being Boolean that makes a `&`, `|` or `^` logical.
 pub(super) fn inferred(shape: &Shape, cone: &[TermId]) -> Vec<Variable> {
     let data = shape.data();
     let mut variables = Vec::new();
@@ -96,8 +96,8 @@ fn may_be_bitwise(connective: Connective) -> bool {
     matches!(connective, Connective::EagerAnd | Connective::EagerOr | Connective::Xor)
 }
 
-/// Whether C might compute other values for these terms than exact arithmetic does. It is false only if every result fits
-/// `int`, and nothing negative can meet an unsigned type.
+/// Whether C might compute other values for these terms than exact arithmetic does. It is false only if every result
+/// fits `int`, and nothing negative can meet an unsigned type.
 pub(super) fn may_differ_in_c(cone: &[TermId], provers: &mut Provers<'_>) -> bool {
     let engine = provers.unrestricted();
     let (terms, int) = (&engine.shape.data().terms, engine.shape.data().semantics.data_model().int());
@@ -139,8 +139,8 @@ pub(super) fn rest_on_strict(shape: &Shape, requirements: &[&Requirement], budge
         .collect()
 }
 
-/// The requirement restated for the short-circuiting shape, in which each occurrence is a condition of its own: once for
-/// each occurrence of its condition.
+/// The requirement restated for the short-circuiting shape, in which each occurrence is a condition of its own: once
+/// for each occurrence of its condition.
 fn counterparts(shape: &Shape, requirement: &Requirement) -> Vec<Requirement> {
     let occurrences = |wanted: &dyn Fn(ConditionId) -> bool| -> Vec<ConditionId> {
         let all = 0..shape.data().occurrences.len();

@@ -1,5 +1,5 @@
-//! The premises of a proof: what it takes for granted about types, arithmetic or the source, which the user did not state
-//! as a range or an assumption. A report lists them, so that a reviewer can check that they hold.
+//! The premises of a proof: what it takes for granted about types, arithmetic or the source, which the user did not
+//! state as a range or an assumption. A report lists them, so that a reviewer can check that they hold.
 
 use std::fmt;
 

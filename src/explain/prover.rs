@@ -2,8 +2,8 @@
 //! turn, and stays out if the rest is still refuted. Each refutation's unsat core may drop more.
 //!
 //! Conditions and assumptions have selector literals inside one incremental solver. A variable's domain shapes the
-//! circuit itself, so each set of restrictions on the domains has a prover of its own. Macros, which are constants whose
-//! value was not given, are free throughout: a verdict must hold for all their values.
+//! circuit itself, so each set of restrictions on the domains has a prover of its own. Macros, which are constants
+//! whose value was not given, are free throughout: a verdict must hold for all their values.
 
 use hashbrown::HashMap;
 
@@ -27,7 +27,8 @@ struct Prover<'d> {
 }
 
 impl Prover<'_> {
-    /// Tries to refute the requirement from these facts. `Some` has the unsat core, and `None` means that a test exists.
+    /// Tries to refute the requirement from these facts. `Some` has the unsat core, and `None` means that a test
+    /// exists.
     fn refute(&mut self, requirement: &Requirement, facts: &[Fact]) -> SearchResult<Vec<Fact>> {
         let selector = |fact: &Fact| match *fact {
             Fact::Condition(id) => self.selectors.conditions[id.index()],
@@ -111,8 +112,8 @@ impl<'d> Provers<'d> {
         (gates.defined == Gate::TRUE).then(|| gates.decides_as(value))
     }
 
-    /// Given a proof that one half of a pair is impossible, the proof to report. That of the half reads best, unless the
-    /// pair as a whole fails on fewer facts.
+    /// Given a proof that one half of a pair is impossible, the proof to report. That of the half reads best, unless
+    /// the pair as a whole fails on fewer facts.
     pub(super) fn for_whole(&mut self, half: Proof, pair: &Requirement) -> Proof {
         let mut whole = Proof { requirement: pair.clone(), ..half.clone() };
         self.minimise(&mut whole);

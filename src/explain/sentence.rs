@@ -1,5 +1,5 @@
-//! Words the proof that an obligation is infeasible as one sentence, such as "`x > 5` cannot be false here: `x > 10` must
-//! be true".
+//! Words the proof that an obligation is infeasible as one sentence, such as "`x > 5` cannot be false here: `x > 10`
+//! must be true".
 //!
 //! The subject is what the obligation is about, and the predicate says what it cannot do and which conditions prevent
 //! that. The ranges and assumptions follow after "given", and the premises after "This rests on".

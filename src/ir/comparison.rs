@@ -44,8 +44,8 @@ impl NormalisedComparison {
         Self { quantity, equal: KeyRange::point(0), floats, mirrored: false }
     }
 
-    /// A term against a constant. An integer or an `f32` that is widened to meet a float constant is measured in its own
-    /// sort, whose values are the only neighbours that the constant can have.
+    /// A term against a constant. An integer or an `f32` that is widened to meet a float constant is measured in its
+    /// own sort, whose values are the only neighbours that the constant can have.
     fn against(terms: &Terms, term: TermId, constant: Number, mirrored: bool) -> Self {
         let sort = terms[term].sort;
         if let (Op::Convert(_, inner), Number::Float(constant)) = (terms[term].op, constant)

@@ -1,9 +1,9 @@
 //! What a decision means: typed terms in an arena, the Boolean tree above its conditions, and a plain evaluator.
 //!
-//! In `x > 10 && ready`, the *conditions* `x > 10` and `ready` are *terms*, and the `&&` is the *tree*. Front ends build
-//! a [`Decision`]. A [`Shape`] says how its conditions are counted and evaluated, a [`Requirement`] what a test must
-//! show, and a [`Trace`] what a test does show. Nothing here searches: this is the definition that the solver's answers
-//! are replayed against.
+//! In `x > 10 && ready`, the *conditions* `x > 10` and `ready` are *terms*, and the `&&` is the *tree*. Front ends
+//! build a [`Decision`]. A [`Shape`] says how its conditions are counted and evaluated, a [`Requirement`] what a test
+//! must show, and a [`Trace`] what a test does show. Nothing here searches: this is the definition that the solver's
+//! answers are replayed against.
 //!
 //! Every arena keeps operands before their users, so each pass is a loop and no input can exhaust the stack.
 

@@ -1,8 +1,8 @@
 //! Test requirements: the one form that the obligations of every criterion take.
 //!
 //! A requirement describes a kind of test, or a kind of pair of tests. For `a && b`, masking MC/DC asks for a test in
-//! which `a` decides as false, and unique-cause MC/DC for a pair in which `a` changes the outcome while `b` stays equal.
-//! The methods here say whether given tests meet a requirement, by the definitions and with no solver.
+//! which `a` decides as false, and unique-cause MC/DC for a pair in which `a` changes the outcome while `b` stays
+//! equal. The methods here say whether given tests meet a requirement, by the definitions and with no solver.
 
 use super::{ConditionId, KeyRange, Point, Product, Role, Trace, Witness};
 
@@ -20,8 +20,8 @@ pub(crate) enum Single {
     Outcome(bool),
     /// The condition has this role and this value.
     Value { condition: ConditionId, role: Role, value: bool },
-    /// The condition is a comparison that has this role, and its quantity lies in the range. For the goal "one above" of
-    /// `x > 10`, the quantity is `x` and the range holds just 11.
+    /// The condition is a comparison that has this role, and its quantity lies in the range. For the goal "one above"
+    /// of `x > 10`, the quantity is `x` and the range holds just 11.
     InRange { condition: ConditionId, role: Role, range: KeyRange },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),

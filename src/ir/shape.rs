@@ -1,7 +1,7 @@
 //! A decision together with one way of counting and evaluating its conditions, which is called its *shape*.
 //!
-//! `(a && b) || (a && c)` has four occurrences of conditions. By default each is a condition of its own, and `&&` and `||`
-//! short-circuit. Under *strict* evaluation nothing is skipped. With *distinct* conditions the two `a`s are also
+//! `(a && b) || (a && c)` has four occurrences of conditions. By default each is a condition of its own, and `&&` and
+//! `||` short-circuit. Under *strict* evaluation nothing is skipped. With *distinct* conditions the two `a`s are also
 //! *merged* into one, which leaves three. Criteria, the solver and the replay of tests all work on a shape.
 
 use std::sync::Arc;

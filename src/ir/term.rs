@@ -247,8 +247,8 @@ impl Terms {
         (0..self.len()).map(TermId::new)
     }
 
-    /// Whether the term's own operation may be undefined for some values of its operands. It errs towards true, and does
-    /// not count the guard of a read through a pointer.
+    /// Whether the term's own operation may be undefined for some values of its operands. It errs towards true, and
+    /// does not count the guard of a read through a pointer.
     pub(crate) fn may_fail(&self, term: TermId) -> bool {
         let Some(int) = self[term].sort.int_type().filter(|_| self[term].constant.is_none()) else { return false };
         let value = |id: TermId| if let Some(Number::Int(value)) = self[id].constant { Some(value) } else { None };

@@ -1,8 +1,9 @@
 //! What one test shows about a decision, worked out from the definitions and with no solver.
 //!
-//! A [`Trace`] has the outcome, and each condition's value and [`Role`]s. For `a && b` with both false, `a` is evaluated
-//! and decides, but does not flip the decision, and `b` is skipped. The [`Replayer`] makes a trace from inputs. Every
-//! test that the solver finds goes through it, so a fault in the solver cannot make an obligation count as met.
+//! A [`Trace`] has the outcome, and each condition's value and [`Role`]s. For `a && b` with both false, `a` is
+//! evaluated and decides, but does not flip the decision, and `b` is skipped. The [`Replayer`] makes a trace from
+//! inputs. Every test that the solver finds goes through it, so a fault in the solver cannot make an obligation count
+//! as met.
 
 use smallvec::SmallVec;
 

@@ -7,8 +7,8 @@
 //! 3. Ask the theory for inputs that give those atoms their values. If there are some, they are the answer.
 //! 4. Otherwise negate the theory's unsat core, keep that as a theory lemma, and go back to 1.
 //!
-//! For `a < b && b < c && c < a` the first model makes all three atoms true. The theory refutes that, and with the lemma
-//! no model is left. Lemmas hold for every input, so they serve all later questions too.
+//! For `a < b && b < c && c < a` the first model makes all three atoms true. The theory refutes that, and with the
+//! lemma no model is left. Lemmas hold for every input, so they serve all later questions too.
 //!
 //! "There are none" is said only with a proof. If the theory cannot decide a model, a few others are tried, and if
 //! none of them gives inputs the result is a [`Shortfall`].
@@ -266,8 +266,8 @@ impl<'d> Engine<'d> {
         trace.shown().map(|(id, value)| self.flow.of(id).value.is(value)).collect()
     }
 
-    /// Gates that are all true just in the tests that complete the pair, given the trace of the test in which the pair's
-    /// condition has the value `side`.
+    /// Gates that are all true just in the tests that complete the pair, given the trace of the test in which the
+    /// pair's condition has the value `side`.
     pub(crate) fn partners(&mut self, pair: &Pair, side: bool, trace: &Trace) -> Vec<Gate> {
         if self.agreements.is_empty() {
             let agreements = self.flow.conditions().iter().map(|condition| {

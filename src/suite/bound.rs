@@ -1,7 +1,8 @@
 //! Lower bounds on a suite's size that need no search for a suite.
 //!
 //! One is a clique of goals that exclude each other, since each of those needs a test of its own. In `a && b`, no test
-//! shows two of "`a` decides as false", "`b` decides as false" and "both are true". The other counts unique-cause pairs.
+//! shows two of "`a` decides as false", "`b` decides as false" and "both are true". The other counts unique-cause
+//! pairs.
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;
@@ -14,7 +15,8 @@ use crate::solver::Gate;
 /// With more parts than this, building the whole exclusion graph is not worth its time.
 const MOST_PARTS_COMPARED: usize = 400;
 
-/// Something that one of the added tests must show: a single requirement, or a half of a pair that no given test can be.
+/// Something that one of the added tests must show: a single requirement, or a half of a pair that no given test can
+/// be.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Part {
     pub gate: Gate,

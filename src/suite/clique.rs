@@ -51,8 +51,8 @@ impl CliqueSearch<'_> {
         }
     }
 
-    /// Each vertex after its colour, counted from 1 and in ascending order. A clique has no two vertices of one colour, so
-    /// one among the vertices up to an entry is no larger than that entry's colour.
+    /// Each vertex after its colour, counted from 1 and in ascending order. A clique has no two vertices of one colour,
+    /// so one among the vertices up to an entry is no larger than that entry's colour.
     fn colour(&self, vertices: &[usize]) -> Vec<(usize, usize)> {
         let mut classes: Vec<Vec<usize>> = Vec::new();
         for &vertex in vertices {

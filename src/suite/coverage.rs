@@ -38,8 +38,8 @@ pub(crate) fn tests_for<'w>(
 /// The numbered tests that could be one half of a pair.
 type Candidates<'w> = Vec<(usize, &'w Trace)>;
 
-/// A test from each side that agree on the conditions that the pair keeps equal. Like a partitioned join, it splits both
-/// sides on one such condition after another, so the time grows with the number of tests and not with its square.
+/// A test from each side that agree on the conditions that the pair keeps equal. Like a partitioned join, it splits
+/// both sides on one such condition after another, so the time grows with the number of tests and not with its square.
 fn join<'w>(pair: &Pair, high: Candidates<'w>, low: Candidates<'w>) -> Option<TestIndices> {
     let mut pending = vec![(high, low, 0)];
     while let Some((high, low, start)) = pending.pop() {

@@ -1,7 +1,7 @@
 //! Asks the SAT solver for a suite of a given size, as a proof that there is none makes the lower bound exact.
 //!
-//! The solver gets one copy of the decision's circuit for each test. Each requirement on one test is a clause: some copy
-//! meets it. Each pair has a literal for every test that could be one of its halves.
+//! The solver gets one copy of the decision's circuit for each test. Each requirement on one test is a clause: some
+//! copy meets it. Each pair has a literal for every test that could be one of its halves.
 
 use super::bound::Part;
 use super::problem::{Problem, Target};
@@ -26,8 +26,8 @@ pub(super) struct ExactSearch {
 }
 
 impl ExactSearch {
-    /// `None` if the question is too large. The goals of `clique` exclude each other, so each is assigned to a copy of its
-    /// own. That breaks the symmetry among the copies.
+    /// `None` if the question is too large. The goals of `clique` exclude each other, so each is assigned to a copy of
+    /// its own. That breaks the symmetry among the copies.
     pub(super) fn new(problem: &Problem<'_, '_>, size: usize, clique: &[Part], solver: Sat) -> Option<Self> {
         let engine = &*problem.engine;
         if clauses(problem, size) as u64 > engine.budget.scaled(CLAUSES) {
@@ -74,8 +74,8 @@ impl ExactSearch {
         if meets_all { Ok(Some(tests)) } else { Err(Shortfall::Replay) }
     }
 
-    /// Blocks a suite: in later ones, some test differs from each of these in its condition vector or in the requirements
-    /// that it meets.
+    /// Blocks a suite: in later ones, some test differs from each of these in its condition vector or in the
+    /// requirements that it meets.
     pub(super) fn exclude(&mut self, problem: &mut Problem<'_, '_>, suite: &[Witness]) {
         let mut likenesses = Vec::new();
         for test in suite {
@@ -94,9 +94,9 @@ impl ExactSearch {
         self.whole_vector = true;
     }
 
-    /// For the false half and for the true one, a literal for each test that says it is that half. The pair has variables
-    /// for its outcome and for each condition that it keeps equal, and the chosen tests must agree with those. So the
-    /// clauses grow with the number of tests, and not with its square.
+    /// For the false half and for the true one, a literal for each test that says it is that half. The pair has
+    /// variables for its outcome and for each condition that it keeps equal, and the chosen tests must agree with
+    /// those. So the clauses grow with the number of tests, and not with its square.
     fn pair_choices(&mut self, problem: &Problem<'_, '_>, target: &Target<'_>, pair: &Pair) -> [Vec<Lit>; 2] {
         let (engine, composition): (&Engine<'_>, _) = (problem.engine, &mut self.composition);
         self.whole_vector = true;

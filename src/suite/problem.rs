@@ -79,8 +79,8 @@ impl<'p, 'd> Problem<'p, 'd> {
         replayed.map_err(|_| Shortfall::Replay)
     }
 
-    /// Tests that meet the target. They are taken from `added`, leaving out `except`, and from the given tests, which are
-    /// numbered after those.
+    /// Tests that meet the target. They are taken from `added`, leaving out `except`, and from the given tests, which
+    /// are numbered after those.
     pub(super) fn tests_for(
         &self,
         target: &Target<'_>,

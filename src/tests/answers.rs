@@ -1,4 +1,5 @@
-//! All that one run of an analysis claims, in a form in which a run with starved budgets can be compared with a full one.
+//! All that one run of an analysis claims, in a form in which a run with starved budgets can be compared with a full
+//! one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;

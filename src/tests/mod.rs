@@ -1,5 +1,5 @@
-//! Tests that running out never changes a verdict. Each kind of question is asked with too little of each budget, and is
-//! stopped at each step. An answer may become unknown, but it may not contradict the full run, which `tests/` checks
+//! Tests that running out never changes a verdict. Each kind of question is asked with too little of each budget, and
+//! is stopped at each step. An answer may become unknown, but it may not contradict the full run, which `tests/` checks
 //! against brute force.
 //!
 //! Long runs are stopped at a sample of their steps.
@@ -59,7 +59,8 @@ impl Sweep {
     }
 
     /// A sweep in which nothing ran out would have tested nothing. Another method often makes up for one starved
-    /// budget, and the quick ones go on after the time limit, so only hard questions can be asked to fail in those ways.
+    /// budget, and the quick ones go on after the time limit, so only hard questions can be asked to fail in those
+    /// ways.
     fn finish(self) {
         assert!(self.0[Limit::Effort as usize] > 0 && self.0[Limit::Cancelled as usize] > 0, "{self:?}");
     }

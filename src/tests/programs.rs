@@ -1,5 +1,5 @@
-//! The questions on Lustre models and C functions, swept: asked again with starved budgets and early stops, and compared
-//! with the full run.
+//! The questions on Lustre models and C functions, swept: asked again with starved budgets and early stops, and
+//! compared with the full run.
 
 use super::Sweep;
 use super::answers::Answers;

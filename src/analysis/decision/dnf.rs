@@ -9,8 +9,9 @@ use crate::support::error::{Error, ErrorKind};
 /// A decision in disjunctive normal form, from which no term and no literal can be dropped. It displays as an
 /// expression.
 ///
-/// Conditions with the same syntax tree are one, and are numbered as under [`Options::distinct`](crate::Options::distinct).
-/// Beyond that, what they mean plays no part, so a term may be one that no input makes true.
+/// Conditions with the same syntax tree are one, and are numbered as under
+/// [`Options::distinct`](crate::Options::distinct). Beyond that, what they mean plays no part, so a term may be one
+/// that no input makes true.
 #[derive(Clone, Debug)]
 pub struct Dnf {
     shape: Shape,

@@ -60,8 +60,8 @@ impl Decision {
         self.examine(options, true).0
     }
 
-    /// Also gives what each obligation asks for. A function has preconditions that nobody wrote down, so it is no finding
-    /// that some inputs make a condition undefined.
+    /// Also gives what each obligation asks for. A function has preconditions that nobody wrote down, so it is no
+    /// finding that some inputs make a condition undefined.
     #[cfg(feature = "c")]
     pub(crate) fn analyze_in_function(&self, options: &Options) -> (Analysis, Vec<Objective>) {
         self.examine(options, false)

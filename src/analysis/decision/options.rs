@@ -188,7 +188,8 @@ impl Options {
         self.timeout = budget.time_left();
     }
 
-    /// The decision with its conditions counted and evaluated as these options say, and with all that the criteria need.
+    /// The decision with its conditions counted and evaluated as these options say, and with all that the criteria
+    /// need.
     pub(crate) fn shape(&self, decision: &Decision) -> Shape {
         let mut shape = Shape::new(decision, self.strict, self.distinct);
         if self.criteria.iter().any(|criterion| criterion.needs_dnf()) {

@@ -1,5 +1,5 @@
-//! The rule of the unique-cause criteria, in SMT-LIB: the other conditions are equal in the two tests of a pair, A and B,
-//! where both evaluate them.
+//! The rule of the unique-cause criteria, in SMT-LIB: the other conditions are equal in the two tests of a pair, A and
+//! B, where both evaluate them.
 
 use super::script::{Script, TRUE, all};
 

@@ -1,8 +1,9 @@
 //! The `check-sat` queries of an SMT-LIB script: one for each obligation, and one for each further claim that a verdict
 //! rests on. Each states the answer that the verdict predicts.
 //!
-//! They use names that are defined earlier in the script. A is a test, and B the second of a pair. `A.is-test` says that
-//! A's inputs are valid, `A.c2` is the value of condition 2 in it, and `A.c2.decides` is one of that condition's roles.
+//! They use names that are defined earlier in the script. A is a test, and B the second of a pair. `A.is-test` says
+//! that A's inputs are valid, `A.c2` is the value of condition 2 in it, and `A.c2.decides` is one of that condition's
+//! roles.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -123,8 +124,8 @@ impl<'a> Queries<'a> {
         if self.analysis.shape.data().has_macros() { "stand-ins" } else { TRUE }
     }
 
-    /// Checks the groups of coupled conditions: "feasible" needs those of a group to be coupled, and "infeasible" needs no
-    /// others to be.
+    /// Checks the groups of coupled conditions: "feasible" needs those of a group to be coupled, and "infeasible" needs
+    /// no others to be.
     fn couplings(&mut self) {
         let groups = self.groups(Criterion::UniqueCauseMasking);
         if groups.is_empty() {

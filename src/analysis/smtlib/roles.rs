@@ -1,7 +1,8 @@
-//! The SMT-LIB definitions that describe one test: when its inputs are valid, its outcome, and the role of each condition.
+//! The SMT-LIB definitions that describe one test: when its inputs are valid, its outcome, and the role of each
+//! condition.
 //!
-//! For the test named `A` these are `A.is-test`, `A.outcome`, and for condition 2 `A.c2`, `A.c2.evaluated`, `A.c2.flips`
-//! (changing it alone changes the outcome) and `A.c2.decides` (no operator above it masks it).
+//! For the test named `A` these are `A.is-test`, `A.outcome`, and for condition 2 `A.c2`, `A.c2.evaluated`,
+//! `A.c2.flips` (changing it alone changes the outcome) and `A.c2.decides` (no operator above it masks it).
 
 use super::script::{Script, TRUE, all, bits, is};
 use super::terms::TermTable;

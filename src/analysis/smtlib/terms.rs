@@ -1,5 +1,5 @@
-//! Translates a decision's typed terms to SMT-LIB for one test: its inputs, and for each term a value and a formula that
-//! says when it is defined. Term 7 of the test named `A` is `A.t7`.
+//! Translates a decision's typed terms to SMT-LIB for one test: its inputs, and for each term a value and a formula
+//! that says when it is defined. Term 7 of the test named `A` is `A.t7`.
 
 use hashbrown::HashMap;
 use num_bigint::BigUint;

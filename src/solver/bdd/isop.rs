@@ -1,4 +1,5 @@
-//! An irredundant sum of products (ISOP) of a decision, read off its BDD by the Minato-Morreale algorithm (Minato, 1992).
+//! An irredundant sum of products (ISOP) of a decision, read off its BDD by the Minato-Morreale algorithm (Minato,
+//! 1992).
 //!
 //! Each product is a prime implicant, and none can be dropped: `a && (b || !c)` gives `(a && b) || (a && !c)`.
 //!

@@ -5,9 +5,9 @@
 //! "evaluated" and "true", and the set of vectors is the image of the valid inputs: tie those variables to the
 //! condition's gates, and quantify the circuit's inputs away.
 //!
-//! A pair is two paths, one through the BDD of the vectors in which a condition decides as true (`high`) and one through
-//! that for false (`low`), which agree on the conditions that must stay equal. Counting is dynamic programming over
-//! pairs of nodes, and listing is a depth-first search of the same product.
+//! A pair is two paths, one through the BDD of the vectors in which a condition decides as true (`high`) and one
+//! through that for false (`low`), which agree on the conditions that must stay equal. Counting is dynamic programming
+//! over pairs of nodes, and listing is a depth-first search of the same product.
 
 use biodivine_lib_bdd::{Bdd, BddPointer, BddVariable};
 use hashbrown::{HashMap, HashSet};
@@ -117,8 +117,8 @@ impl VectorSet {
         PairWalk::new(vec![[self.attainable.clone(), self.attainable.clone()]], self.variables.clone(), Rule::Same)
     }
 
-    /// The candidates for the `high` half and the `low` half, twice: first with a true outcome in `high` and a false one
-    /// in `low`, then the other way round.
+    /// The candidates for the `high` half and the `low` half, twice: first with a true outcome in `high` and a false
+    /// one in `low`, then the other way round.
     fn sides(&mut self, pair: &Pair) -> Result<Vec<[Bdd; 2]>, Shortfall> {
         let mut conjoin = |set: &Bdd, gate: Gate| {
             self.bdds.conjoin(&self.circuit, set, gate).or_else(|_| {
@@ -137,8 +137,8 @@ impl VectorSet {
         set.exact_cardinality() >> (usize::from(set.num_vars()) - 2 * self.variables.len())
     }
 
-    /// Counts the pairs of one vector from each set that agree where the requirement says so. `ways` holds, for each two
-    /// nodes, how many pairs of prefixes lead to them.
+    /// Counts the pairs of one vector from each set that agree where the requirement says so. `ways` holds, for each
+    /// two nodes, how many pairs of prefixes lead to them.
     fn count_agreeing(&self, pair: &Pair, high: &Bdd, low: &Bdd) -> Result<BigUint, Shortfall> {
         let mut steps = self.budget.scaled(STEPS);
         let mut ways = HashMap::<[BddPointer; 2], BigUint>::new();
@@ -185,8 +185,8 @@ fn learn_all_lemmas(engine: &mut Engine<'_>) -> Result<(), Shortfall> {
     Ok(())
 }
 
-/// The groups of conditions, linked by variables and assumptions, in which arithmetic may rule out combinations that the
-/// circuit allows.
+/// The groups of conditions, linked by variables and assumptions, in which arithmetic may rule out combinations that
+/// the circuit allows.
 fn arithmetic_groups(engine: &Engine<'_>) -> Vec<Vec<ConditionId>> {
     let (shape, data) = (engine.shape, engine.shape.data());
     let mut sets = shape.ties();

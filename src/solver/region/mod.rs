@@ -66,8 +66,8 @@ impl<'b> Region<'b> {
         &self.gates
     }
 
-    /// Starts again with the conjunction of `base` and `gates`, and says whether it is satisfiable. If it is not, nothing
-    /// may be asked until the next call.
+    /// Starts again with the conjunction of `base` and `gates`, and says whether it is satisfiable. If it is not,
+    /// nothing may be asked until the next call.
     pub(crate) fn open(&mut self, hints: OrderHints<'_>, base: Gate, gates: &[Gate]) -> Result<bool, Shortfall> {
         self.budget.check_quick()?;
         if !Tables::fit(hints.circuit) && !matches!(self.backend, Some(Backend::Symbolic(_))) {

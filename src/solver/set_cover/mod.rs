@@ -53,8 +53,8 @@ pub(crate) fn smallest_cover(sets: &[&FixedBitSet], enough: usize, budget: &Budg
     SetCover { columns: search.best.iter().map(|at| original[*at as usize]).collect(), lower_bound }
 }
 
-/// The positions of the sets that are minimal under inclusion, the smallest first: hitting those hits all. Of equal sets
-/// it keeps the first. If the budget runs out, it keeps some that are not minimal.
+/// The positions of the sets that are minimal under inclusion, the smallest first: hitting those hits all. Of equal
+/// sets it keeps the first. If the budget runs out, it keeps some that are not minimal.
 pub(crate) fn least_sets(sets: &[&FixedBitSet], budget: &Budget) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sets.len()).collect();
     order.sort_by_cached_key(|at| sets[*at].count_ones(..));

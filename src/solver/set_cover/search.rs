@@ -101,8 +101,8 @@ impl<'m> LocalSearch<'m> {
         Some(column)
     }
 
-    /// Updates the counts and scores after a column was added or removed. Its own score stays: what it would gain is what
-    /// it would then lose.
+    /// Updates the counts and scores after a column was added or removed. Its own score stays: what it would gain is
+    /// what it would then lose.
     fn toggle(&mut self, column: u32, is_added: bool) {
         self.clock += 1;
         self.moved[column as usize] = self.clock;

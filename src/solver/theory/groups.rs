@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::constraint::{Constraint, bare_variable};
 use crate::ir::{DisjointSets, TermId, Terms};
 
-/// The support of each term, which is the variables that it reads, as a 64-bit signature. Variables whose numbers are 64
-/// apart share a bit, so disjoint signatures prove independence, and overlapping ones prove nothing.
+/// The support of each term, which is the variables that it reads, as a 64-bit signature. Variables whose numbers are
+/// 64 apart share a bit, so disjoint signatures prove independence, and overlapping ones prove nothing.
 pub(super) struct Supports(Vec<u64>);
 
 impl Supports {

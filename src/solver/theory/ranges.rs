@@ -1,7 +1,8 @@
 //! Two abstract domains for the theory: intervals of keys, and known bits.
 //!
 //! A *key* is an integer that numbers the values of a sort in order. Numbers have keys within `±ENDLESS`, and a range
-//! that reaches one of those ends is unbounded on that side. The two keys above `ENDLESS` stand for NaN and "undefined".
+//! that reaches one of those ends is unbounded on that side. The two keys above `ENDLESS` stand for NaN and
+//! "undefined".
 
 use crate::ir::{Key, KeyRange, KeySet, Relation};
 

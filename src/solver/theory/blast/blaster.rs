@@ -1,7 +1,7 @@
 //! Bit-blasts typed terms: builds, for each operation, gates that compute just what the plain evaluator does.
 //!
-//! Each term gets its bits, and one gate that says whether it is defined. An integer operation is computed exactly, in a
-//! word as wide as it needs, and is then wrapped to its sort or checked for overflow. Comparisons go through *keys*,
+//! Each term gets its bits, and one gate that says whether it is defined. An integer operation is computed exactly, in
+//! a word as wide as it needs, and is then wrapped to its sort or checked for overflow. Comparisons go through *keys*,
 //! which are the integers themselves and for floats their ranks, so one comparator serves both.
 
 use super::floats::{Float, Format};
@@ -41,7 +41,8 @@ impl Signal {
 pub(crate) struct BitBlaster<'t> {
     terms: &'t Terms,
     pub circuit: Circuit,
-    /// Gates for the caller to assert. Those that are added here always hold, but the solver would be slow to find them.
+    /// Gates for the caller to assert. Those that are added here always hold, but the solver would be slow to find
+    /// them.
     pub facts: Vec<Gate>,
     /// For each term that has been set, its value and whether it is defined. An undefined value means nothing.
     values: Vec<Option<(Signal, Gate)>>,

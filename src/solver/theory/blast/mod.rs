@@ -33,8 +33,8 @@ const GATE_WORK: u64 = 30;
 /// With up to this many goals the solver is asked for no unsat core, since deleting them one by one finds it.
 const FEW_GOALS: usize = 2;
 
-/// Solves the problem, and subtracts what that takes from `work`. A refutation clears `needed` for the goals that are not
-/// in its unsat core.
+/// Solves the problem, and subtracts what that takes from `work`. A refutation clears `needed` for the goals that are
+/// not in its unsat core.
 pub(super) fn solve(
     problem: &Problem,
     trial: &mut Trial,

@@ -12,8 +12,8 @@ use crate::solver::theory::ranges::is_bounded;
 /// The gates that one circuit may have. The solver keeps some 400 bytes for each, so this is about 200 MB.
 const GATES: u64 = 500_000;
 
-/// The circuit of the problem's terms, whose `facts` keep the variables in their domains. A float variable uses only its
-/// highest `fraction_bits` bits of fraction, unless it starts on a boundary, which may need them all.
+/// The circuit of the problem's terms, whose `facts` keep the variables in their domains. A float variable uses only
+/// its highest `fraction_bits` bits of fraction, unless it starts on a boundary, which may need them all.
 pub(super) fn translate<'p>(
     problem: &Problem<'p>,
     bounds: &BoundsTable,

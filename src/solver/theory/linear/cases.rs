@@ -45,8 +45,8 @@ impl<'a, 'p> Cases<'_, 'a, 'p> {
     }
 
     /// Splits `result = x * y` around the point `(u, v)`, as the tangent planes of incremental linearisation do. The
-    /// product is linear on the two lines through that point, and has a linear bound in each quadrant. With `is_few`, `x`
-    /// has so few values that the cases are just `x = u` and the two sides.
+    /// product is linear on the two lines through that point, and has a linear bound in each quadrant. With `is_few`,
+    /// `x` has so few values that the cases are just `x = u` and the two sides.
     fn product(&mut self, factors: [Column; 2], result: Column, [u, v]: [i128; 2], is_few: bool) -> Attempt<()> {
         let [x, y] = factors.map(Form::column);
         let (dx, dy) = (x.offset(-u)?, y.offset(-v)?);

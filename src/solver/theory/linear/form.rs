@@ -1,6 +1,7 @@
 //! Linear forms over integer variables, such as `3x - 2y + 7`, and the limits of the linear solver.
 //!
-//! All arithmetic is checked. Where a number would overflow, the solver gives up, so no answer rests on a wrapped value.
+//! All arithmetic is checked. Where a number would overflow, the solver gives up, so no answer rests on a wrapped
+//! value.
 
 use smallvec::SmallVec;
 

@@ -237,7 +237,8 @@ impl Omega<'_, '_> {
         Some((column, coefficient == 1))
     }
 
-    /// Gives a column the integer within its bounds that is nearest to the preferred one, and says whether there is any.
+    /// Gives a column the integer within its bounds that is nearest to the preferred one, and says whether there is
+    /// any.
     fn place(&mut self, bounds: &ColumnBounds) -> Attempt<bool> {
         self.model[bounds.column] = 0;
         let (mut low, mut high) = (i128::MIN, i128::MAX);

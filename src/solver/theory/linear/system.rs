@@ -1,9 +1,9 @@
 //! Linearises a problem: turns its terms into linear forms, and into inequalities that every solution satisfies.
 //!
-//! A variable of the system is a *column*, and an inequality a *row*. Wrapping, shifts, masks and division by a constant
-//! each take a column for a quotient: a `u8` sum is `x + y - 256q`, with a row that keeps it in `0..=255`. What is not
-//! linear at all is a free column within the term's bounds. What no single set of rows can say is left [`Pending`],
-//! and is split into cases only when a model breaks it.
+//! A variable of the system is a *column*, and an inequality a *row*. Wrapping, shifts, masks and division by a
+//! constant each take a column for a quotient: a `u8` sum is `x + y - 256q`, with a row that keeps it in `0..=255`.
+//! What is not linear at all is a free column within the term's bounds. What no single set of rows can say is left
+//! [`Pending`], and is split into cases only when a model breaks it.
 //!
 //! A term has a form only once it is known to be a number: defined, and not NaN. A float's form is its *key*, its rank
 //! among the floats, so only order and sign are reasoned about, and never real arithmetic.

@@ -3,7 +3,8 @@
 //!
 //! A *target* is a term with the range of values that it should have. It is passed from the term to one operand at a
 //! time, while the others keep their present values: the target `10..` for `x + y` at `y = 3` becomes `7..` for `x`. A
-//! target that reaches a variable becomes a *move*. Nothing here has to be exact, since the evaluator judges every move.
+//! target that reaches a variable becomes a *move*. Nothing here has to be exact, since the evaluator judges every
+//! move.
 //!
 //! Ranges are of keys, which are the integers themselves and for floats their ranks. Two keys above `ENDLESS` stand for
 //! NaN and for "undefined".

@@ -2,8 +2,9 @@
 //! proves nothing when it finds none.
 //!
 //! Each step takes a violated constraint, propagates a target value down its term to get changes of single variables
-//! that would mend it, and makes the best of those *moves*. For `x + y == 10` at `x = 0, y = 3` the moves are `x = 7` and
-//! `y = 10`. A solution is *plain* if no integer wraps in it, and those are preferred, since they make better tests.
+//! that would mend it, and makes the best of those *moves*. For `x + y == 10` at `x = 0, y = 3` the moves are `x = 7`
+//! and `y = 10`. A solution is *plain* if no integer wraps in it, and those are preferred, since they make better
+//! tests.
 
 mod invert;
 mod polish;
@@ -41,7 +42,8 @@ pub(super) enum Found {
     Nothing,
 }
 
-/// The short search: a few greedy steps from the starting values. Once all constraints hold, it goes on to undo wrapping.
+/// The short search: a few greedy steps from the starting values. Once all constraints hold, it goes on to undo
+/// wrapping.
 pub(super) fn descend(problem: &Problem, trial: &mut Trial, budget: &Budget) -> Result<Found, Shortfall> {
     trial.restart(problem);
     let mut score = Score::of(problem, trial);
@@ -89,8 +91,8 @@ pub(super) fn descend(problem: &Problem, trial: &mut Trial, budget: &Budget) -> 
     })
 }
 
-/// The longer search, with random choices and restarts as in WalkSAT. It takes up to `steps` steps at the default effort,
-/// and says whether it found a solution.
+/// The longer search, with random choices and restarts as in WalkSAT. It takes up to `steps` steps at the default
+/// effort, and says whether it found a solution.
 pub(super) fn random_walk(
     problem: &Problem,
     trial: &mut Trial,
