@@ -12,7 +12,7 @@ use crate::guard;
 use crate::limits::DATA_BYTES;
 
 pub struct Database<'p> {
-    path: &'p Path,
+    pub path: &'p Path,
     /// The entries of each file, in the order of the files' first entries.
     files: Vec<Vec<SourceFile>>,
     /// Positions in `files`, by canonical path.

@@ -120,12 +120,15 @@ impl Gaps {
 
     /// A file that the database does not list, as a driver may be, is read with no flags of its own.
     fn sources(&self, data: &CoverageData) -> Result<Vec<SourceFile>, Failure> {
-        let database = self.c.read_database()?;
-        let source = |path: &PathBuf| {
-            let listed = database.as_ref().and_then(|it| it.find(path).inspect_err(|why| failure::warn(why)).ok());
-            listed.unwrap_or_else(|| vec![SourceFile::new(path)])
+        let Some(database) = self.c.read_database()? else {
+            return Ok(data.sources()?.iter().map(SourceFile::new).collect());
         };
-        Ok(data.sources()?.iter().flat_map(source).collect())
+        let name = database.path.display();
+        let sources = data.sources_in(&database.into_sources())?;
+        for source in sources.iter().filter(|source| source.entry().is_none()) {
+            failure::warn(&format!("{name} does not list {}", source.path().display()));
+        }
+        Ok(sources)
     }
 
     /// Refuses a run that would have nothing to say.

@@ -1,7 +1,7 @@
 //! The C front end: from a file and its build flags to functions with resolved names and types.
 
 pub(crate) mod ast;
-mod build;
+pub(crate) mod build;
 pub(crate) mod library;
 pub(crate) mod parse;
 pub(crate) mod preprocess;

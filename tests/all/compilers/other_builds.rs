@@ -53,8 +53,8 @@ fn another_definition_of_a_macro_is_harmless_where_all_is_covered() {
 
 #[test]
 fn two_builds_do_not_cover_each_other() {
-    let code = "#ifdef ON\n#define READY(s) ((s) & 4)\n#else\n#define READY(s) ((s) & 1)\n#endif\n\
-        int f(int s) {\n  if (READY(s)) return 1;\n  return 0;\n}\nint main(void) { f(1); }\n";
+    let code = "#ifdef ON\nenum { READY = 4 };\n#else\nenum { READY = 1 };\n#endif\n\
+        int f(int s) {\n  if (s & READY) return 1;\n  return 0;\n}\nint main(void) { f(1); }\n";
     for bench in benches() {
         bench.write("code.c", code);
         bench.write_database(["", "-DON"]);
@@ -127,5 +127,64 @@ fn a_function_that_is_always_inlined_is_judged() {
         };
         bench.assert_gate(&[&bench.measure_code(&code("f(1);"), &[])], 1, &["add `cap(101)`"]);
         bench.assert_gate(&[&bench.measure_code(&code("f(1); f(200);"), &[])], 0, &[]);
+    }
+}
+
+#[test]
+fn a_source_gets_its_flags_from_a_unity_file_or_from_its_original() {
+    let code = "#ifndef LIMIT\n#define LIMIT 300\n#endif\n\
+        int f(unsigned char v) { int n = v; if (n > LIMIT) return 77; return 0; }\nint main(void) { f(0); }\n";
+    let entry = |file| format!(r#"[{{"directory": ".", "file": "{file}", "command": "cc -DLIMIT=100 -c {file}"}}]"#);
+    for bench in benches() {
+        bench.write("code.c", code);
+        bench.write("unity.c", "#include \"code.c\"\n");
+        bench.write("db.json", &entry("unity.c"));
+        let report = bench.measure("run", &["unity.c", "-DLIMIT=100"]);
+        bench.assert_gate(&[&report, "--compile-commands", "db.json"], 1, &["add `f(101)`"]);
+
+        bench.write("copy/code.c", code);
+        bench.write("db.json", &entry("code.c"));
+        let report = bench.measure("run", &["code.c", "-DLIMIT=100"]);
+        let flags = [&report, "--compile-commands", "db.json", "--source-root", "copy"];
+        bench.assert_gate(&flags, 1, &["copy/code.c:4", "add `f(101)`"]);
+    }
+}
+
+#[test]
+fn a_header_that_only_the_build_includes_is_judged() {
+    for bench in benches() {
+        bench.write("safe.h", "static inline int cap(int k) { if (k > 9) return 9; return k; }\n");
+        let code = "#ifdef ON\n#include \"safe.h\"\n#else\n#define cap(k) (k)\n#endif\n\
+            int f(int k) { if (k) return cap(k); return 0; }\nint main(void) { f(0); f(1); }\n";
+        bench.assert_gate(&[&bench.measure_code(code, &["-DON"]), "-f", "code.c"], 1, &["safe.h:1"]);
+    }
+}
+
+#[test]
+fn a_macro_that_does_nothing_in_either_build_keeps_the_proofs() {
+    let code = "#ifdef ON\n#define UNUSED(x) ((void)(x))\n#else\n#define UNUSED(x) (void)x\n#endif\n\
+        int f(int t, int u) {\n  if (t < 40) return 0;\n  UNUSED(u);\n  if (t > 30) return 2;\n  return 1;\n}\n\
+        int main(void) { f(0, 0); f(50, 0); }\n";
+    for bench in benches() {
+        bench.assert_gate(&[&bench.measure_code(code, &["-DON"])], 0, &["infeasible"]);
+    }
+}
+
+#[test]
+fn a_loop_is_not_taken_for_a_switch() {
+    let code = "void use(int *p) {}\nvoid f(int n, int on) {\n  if (on) {\n    int t = 0;\n    \
+        for (int i = 0; i < n; i++) use(&t);\n  } else {\n    use(0);\n  }\n}\nint main(void) { f(0, 0); f(0, 1); }\n";
+    for bench in benches() {
+        let (status, text) = bench.gate(&[&bench.measure_code(code, &[])]);
+        assert!(status == 1 && !text.contains("unmatched"), "{text}");
+    }
+}
+
+#[test]
+fn a_skipped_function_may_hide_a_selection() {
+    let code = "void end(int *p) {}\nint f(int a, int b) {\n  int v __attribute__((cleanup(end)));\n  \
+        return a > b ? a : b;\n}\nint g(int a) { if (a) return 1; return 0; }\nint main(void) { f(1, 2); g(0); g(1); }\n";
+    for bench in benches() {
+        bench.assert_gate(&[&bench.measure_code(code, &[])], 1, &["unmatched"]);
     }
 }

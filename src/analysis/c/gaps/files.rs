@@ -105,12 +105,13 @@ impl Listing {
         Lexer::new(bytes, 0).all(&mut names).iter().any(|token| words.contains(&names.text(token.name)))
     }
 
-    /// Whether an `#include` line names a file with one of these base names.
-    pub(super) fn includes_any(&self, base_names: &HashSet<String>) -> bool {
+    /// The base names of the files in its `#include` lines.
+    pub(super) fn included_names(&self) -> HashSet<String> {
         let text = decode(&self.0.bytes);
         let directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
-        let mut includes = directives.filter(|rest| rest.trim_start().starts_with("include"));
-        includes.any(|line| line.split(['"', '<', '>', '/', '\\']).any(|part| base_names.contains(part)))
+        let includes = directives.filter_map(|rest| rest.trim_start().strip_prefix("include"));
+        let paths = includes.filter_map(|rest| rest.split(['"', '<', '>']).nth(1));
+        paths.filter_map(|path| path.rsplit(['/', '\\']).next()).map(str::to_owned).collect()
     }
 
     /// The tokens after `#define` in the directive that has this line, if there is one.

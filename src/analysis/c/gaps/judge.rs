@@ -1,5 +1,7 @@
 //! The verdicts on one function's gaps, checked against what is known to have happened.
 
+use std::cmp::Reverse;
+
 use super::close::{self, Closing, Measured};
 use super::evidence::{Basis, Evidence, FunctionEvidence};
 use super::files::Listing;
@@ -55,10 +57,10 @@ impl Recorded {
     pub fn gaps(&self, options: &Options) -> Gaps {
         let options = options.clone().criteria([self.tool.criterion()]).strict(false).distinct(false);
         let all = self.builds.iter().map(|build| self.judge(build, &options));
-        // The report may be of any of the builds, so one that leaves a gap goes before one that leaves none.
+        // The report may be of any of the builds that it does not contradict, so the one with the most gaps counts.
         let doubts = |gaps: &Gaps| {
-            let is_closed = gaps.obligations().all(|it| it.is_covered() || it.status() == Status::Infeasible);
-            (gaps.contradictions().count(), is_closed, gaps.coverage().unknown())
+            let open = gaps.obligations().filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
+            (gaps.contradictions().count(), Reverse(open.count()), gaps.coverage().unknown())
         };
         all.min_by_key(doubts).expect("a function has a build")
     }

@@ -33,6 +33,7 @@ use self::read::{FunctionRecords, Record};
 use self::scope::Scope;
 use self::tool::Tool;
 use super::TranslationUnit;
+use crate::frontend::c::SourceFile;
 use crate::support::error::{Error, ErrorKind};
 
 /// Reports of `llvm-cov export` (LLVM 18 to 22), or of `gcov --json-format` (gcc 14 and later), merged.
@@ -113,6 +114,17 @@ impl CoverageData {
     pub fn sources(&self) -> Result<Vec<PathBuf>, Error> {
         self.tool()?;
         Ok(self.scope.sources(&self.functions, &self.files))
+    }
+
+    /// The [`sources`](Self::sources) under their entries in a compilation database. One that has none is read through
+    /// the listed files that include it, or else with no flags, and then its [`entry`](SourceFile::entry) is `None`.
+    /// Under a [source root](Self::source_root), a file takes the entries whose paths end most like its own.
+    ///
+    /// # Errors
+    ///
+    /// No report has been read.
+    pub fn sources_in(&self, database: &[SourceFile]) -> Result<Vec<SourceFile>, Error> {
+        Ok(scope::entries(&self.sources()?, database, self.files.root.is_some()))
     }
 
     /// Every file that the reports name and that is found, whether or not it is judged.

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use super::files::{FileId, Files};
+use super::files::{FileId, Files, Listing};
 use super::read::FunctionRecords;
 use crate::analysis::c::TranslationUnit;
+use crate::frontend::c::SourceFile;
+use crate::frontend::c::build::database::{absolute, shared_end};
 use crate::frontend::c::text::normal;
 
 /// What the user has chosen to judge. An empty list chooses everything.
@@ -23,6 +25,8 @@ pub(super) struct ChosenFiles<'u> {
     pub paths: HashSet<PathBuf>,
     with_headers: HashSet<PathBuf>,
     units: Vec<&'u TranslationUnit>,
+    /// Whether the reports have another C file with the name of a chosen one, which llvm-cov does not tell from it.
+    has_namesake: bool,
 }
 
 impl Scope {
@@ -52,7 +56,7 @@ impl Scope {
             if let Some(path) = files.path(function.file)
                 && has_extension(path, "c")
                 && known.insert(path.to_owned())
-                && files.listing(function.file).is_some_and(|listing| listing.includes_any(&c_names))
+                && files.listing(function.file).is_some_and(|listing| !listing.included_names().is_disjoint(&c_names))
             {
                 sources.push(path.to_owned());
             }
@@ -60,11 +64,14 @@ impl Scope {
         sources
     }
 
-    pub(super) fn chosen_files<'u>(&self, units: &'u [TranslationUnit]) -> ChosenFiles<'u> {
+    pub(super) fn chosen_files<'u>(&self, units: &'u [TranslationUnit], files: &Files) -> ChosenFiles<'u> {
         let paths: HashSet<PathBuf> = self.files.iter().map(|path| normal(path)).collect();
         let units: Vec<_> = units.iter().filter(|unit| paths.contains(&normal(&unit.path))).collect();
         let with_headers = units.iter().flat_map(|unit| unit.files()).map(normal).collect();
-        ChosenFiles { paths, with_headers, units }
+        let names: HashSet<&OsStr> = units.iter().filter_map(|unit| unit.path.file_name()).collect();
+        let is_namesake = |path: &Path| !paths.contains(path) && path.file_name().is_some_and(|it| names.contains(it));
+        let has_namesake = files.paths().any(is_namesake);
+        ChosenFiles { paths, with_headers, units, has_namesake }
     }
 }
 
@@ -74,14 +81,56 @@ impl ChosenFiles<'_> {
         if self.paths.is_empty() || self.paths.contains(path) || self.with_headers.contains(path) {
             return true;
         }
-        // The build may have included a header that is not found here, or is found in another folder.
+        // The build may have included a header that is not found here, is found in another folder, or is under an `#if`.
         let compiled_in = function.unit.and_then(|unit| files.base_name(unit));
         let may_include = |unit: &&TranslationUnit| {
-            unit.path.file_name() == compiled_in
-                && (!unit.missing_headers().is_empty() || unit.files().any(|it| it.file_name() == path.file_name()))
+            let is_missing = unit.missing_headers().iter().any(|header| path.ends_with(header));
+            let has_copy = || unit.files().any(|it| it.file_name() == path.file_name());
+            if compiled_in.is_none() {
+                return is_missing || (!has_extension(path, "c") && has_copy());
+            }
+            unit.path.file_name() == compiled_in && (!self.has_namesake || is_missing || has_copy())
         };
         path.file_name() != compiled_in && self.units.iter().any(may_include)
     }
+}
+
+/// Each file as the entries of a compilation database compile it. `is_moved` says that the files may be a copy of those
+/// that the database names.
+pub(super) fn entries(paths: &[PathBuf], database: &[SourceFile], is_moved: bool) -> Vec<SourceFile> {
+    let listed: Vec<PathBuf> = database.iter().map(|entry| normal(&entry.path())).collect();
+    let mut by_path: HashMap<&Path, Vec<&SourceFile>> = HashMap::new();
+    for (path, entry) in listed.iter().zip(database) {
+        by_path.entry(path).or_default().push(entry);
+    }
+    let mut sources = Vec::new();
+    let mut unlisted = Vec::new();
+    for path in paths {
+        let shared = |entry: &SourceFile| shared_end(&absolute(&entry.path()), &absolute(path));
+        if let Some(entries) = by_path.remove(&*normal(path)) {
+            sources.extend(entries.into_iter().cloned());
+        } else if let Some(most) = database.iter().map(shared).max().filter(|most| is_moved && *most > 0) {
+            sources.extend(database.iter().filter(|entry| shared(entry) == most).map(|entry| entry.moved_to(path)));
+        } else {
+            unlisted.push(path);
+        }
+    }
+    if unlisted.is_empty() {
+        return sources;
+    }
+    // A unity build compiles a file that only includes the sources. It has no function, so no report names it.
+    let base_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut included = HashSet::new();
+    for (path, entry) in listed.iter().zip(database) {
+        let names = Listing::read(path).map(|listing| listing.included_names()).unwrap_or_default();
+        if unlisted.iter().any(|path| names.contains(&base_name(path))) {
+            sources.extend(by_path.contains_key(path.as_path()).then(|| entry.clone()));
+            included.extend(names);
+        }
+    }
+    unlisted.retain(|path| !included.contains(&base_name(path)));
+    sources.extend(unlisted.into_iter().map(SourceFile::new));
+    sources
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

@@ -1,6 +1,6 @@
 //! `compile_commands.json`.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
@@ -52,4 +52,40 @@ impl SourceFile {
     pub fn entry(&self) -> Option<&str> {
         self.entry.as_deref()
     }
+
+    /// The same entry for a copy of the sources in another folder, in which the file is at `path`. The paths in its
+    /// flags move along. So does the folder in which the compiler runs, if the copy has that.
+    pub(crate) fn moved_to(&self, path: &Path) -> Self {
+        let (old_path, new_path) = (absolute(&self.path()), absolute(path));
+        let shared = shared_end(&old_path, &new_path);
+        let root = |path: &Path| path.ancestors().nth(shared).unwrap_or(path).join("").display().to_string();
+        let (old_root, new_root) = (root(&old_path), root(&new_path));
+        let relocate =
+            |text: &str| if old_root.len() > 1 { text.replace(&old_root, &new_root) } else { text.to_owned() };
+        let old_folder = self.directory.as_ref().map(|folder| absolute(folder).join(""));
+        let new_folder = old_folder.as_ref().map(|folder| PathBuf::from(relocate(&folder.display().to_string())));
+        Self {
+            file: new_path,
+            directory: new_folder.into_iter().chain(old_folder).find(|folder| folder.is_dir()),
+            flags: self.flags.iter().map(|flag| relocate(flag)).collect(),
+            ..self.clone()
+        }
+    }
+}
+
+/// How many components two paths share at their ends.
+pub(crate) fn shared_end(one: &Path, other: &Path) -> usize {
+    one.components().rev().zip(other.components().rev()).take_while(|(one, other)| one == other).count()
+}
+
+/// The path from the root, with no `..` in it. The file need not exist.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
 }

@@ -1,7 +1,7 @@
 //! How the user's build compiles a file: its compiler and flags, from a command line or a compilation database.
 
 mod command;
-mod database;
+pub(crate) mod database;
 mod flags;
 
 pub(super) use self::command::{Compiler, split};

@@ -3,7 +3,8 @@
 use crate::analysis::c::Function;
 use crate::analysis::c::gaps::evidence::{Evidence, FunctionEvidence};
 
-pub(super) const OTHER_FLAGS: &str = "give the build's macros and include folders, or its compilation database";
+pub(super) const OTHER_FLAGS: &str =
+    "give the build's macros, include folders and compiler, or its compilation database";
 
 /// Why a record has no decision.
 #[derive(Clone, Debug)]

@@ -19,7 +19,7 @@ use self::index::{Index, Key};
 use super::evidence::FunctionEvidence;
 use super::files::{Files, Listing};
 use super::matching::{Recorded, Unmatched};
-use super::read::{Detail, FunctionRecords, Record};
+use super::read::{Detail, FunctionRecords, Line, Record};
 use super::scope::Scope;
 use super::tool::Tool;
 use crate::analysis::c::{Function, TranslationUnit};
@@ -51,7 +51,7 @@ pub(super) fn all(
 
     let mut matcher =
         Matcher { tool, files, index, recorded: Vec::new(), positions: HashMap::new(), unmatched: Vec::new() };
-    let chosen = scope.chosen_files(units);
+    let chosen = scope.chosen_files(units, files);
     let mut judged: HashSet<PathBuf> = chosen.paths.clone();
     let mut seen = HashSet::<Key>::new();
     for written in functions {
@@ -99,10 +99,8 @@ impl Matcher<'_> {
         }
         if let Some(line) = observation.differs_at.filter(|_| listed.is_empty()) {
             let reason = format!("an `#if` or a macro gave the compiler other code here than is read; {OTHER_FLAGS}");
-            // Without arcs, a label that only the compiler saw leaves no other trace than code that never ran.
-            let may_hide_label = self.tool == Tool::Gcov
-                && has_word(files, written, &["switch"])
-                && written.lines.iter().all(|line| line.arcs.is_empty());
+            // A label that only the compiler saw has no record under gcov.
+            let may_hide_label = self.tool == Tool::Gcov && may_miss_a_label(files, written);
             listed.push(whole(line, reason, usize::from(may_hide_label)));
         }
         self.unmatched.extend(listed);
@@ -126,8 +124,8 @@ impl Matcher<'_> {
     /// Merges the evidence with that of earlier copies of the same code.
     fn record(&mut self, listing: &Listing, builds: Vec<FunctionEvidence>) {
         let key = (listing.0.path.clone(), builds[0].function.name().to_owned());
-        // If the records fit builds with different decisions, two copies may be of two builds, and cannot cover each other.
-        let may_merge = builds.iter().all(|it| has_same_decisions(&it.function, &builds[0].function));
+        // If the records fit several builds, two copies may be of two builds, and must not cover each other.
+        let may_merge = builds.len() == 1;
         let is_same = |at: &usize| {
             let known = &self.recorded[*at].builds;
             known.len() == builds.len() && known.iter().zip(&builds).all(|(a, b)| a.function.has_same_code(&b.function))
@@ -149,11 +147,13 @@ impl Matcher<'_> {
             written.records.iter().filter_map(|record| unmatched(files, written, record, miss)).collect();
         let has_gap = listed.iter().any(|it| it.covered < it.obligations);
         self.unmatched.extend(listed);
-        // No record shows a label under gcov, nor any decision of a function that was never compiled.
+        // Under gcov, no record shows a label or a `?:` without a branch. A function that was not compiled has no records.
         let may_hide_gap = if written.has_counts {
-            let arcs = || written.lines.iter().flat_map(|line| &line.arcs);
-            let is_all_taken = arcs().next().is_some() && arcs().all(|arc| arc.count > 0);
-            self.tool == Tool::Gcov && !is_all_taken && has_word(files, written, &["switch"])
+            let lacks_record = |line: &Line| {
+                written.records.iter().all(|record| record.line != line.number)
+                    && files.listing(written.file).is_some_and(|it| it.has_any(line.number..=line.number, &["?"]))
+            };
+            self.tool == Tool::Gcov && (may_miss_a_label(files, written) || written.lines.iter().any(lacks_record))
         } else {
             has_word(files, written, &["switch", "if", "while", "for", "?", "&&", "||"])
         };
@@ -194,11 +194,11 @@ fn has_word(files: &Files, function: &FunctionRecords, words: &[&str]) -> bool {
     files.listing(function.file).is_none_or(|listing| listing.has_any(function.start..=last, words))
 }
 
-fn has_same_decisions(one: &Function, other: &Function) -> bool {
-    let texts = |function: &Function| -> Vec<String> {
-        function.parts().model.sites.iter().map(|site| function.0.unit.text.expanded(site.range)).collect()
-    };
-    texts(one) == texts(other)
+/// Whether the function has a switch, and gcov does not show that all its jumps were taken.
+fn may_miss_a_label(files: &Files, function: &FunctionRecords) -> bool {
+    let arcs = || function.lines.iter().flat_map(|line| &line.arcs);
+    let is_all_taken = arcs().next().is_some() && arcs().all(|arc| arc.count > 0);
+    !is_all_taken && has_word(files, function, &["switch"])
 }
 
 /// The entry for a record that has no decision. A lone branch gets one only if it has a gap or shows that the source

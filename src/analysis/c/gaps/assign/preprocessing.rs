@@ -12,15 +12,38 @@ use crate::frontend::c::tokens::{Lexer, Names};
 
 /// The uses of macros that were compiled from a definition which was not obeyed when the function was read.
 pub(super) fn other_macros<'r>(function: &Function, written: &'r FunctionRecords, files: &Files) -> Vec<&'r MacroUse> {
+    let read = &function.0.unit.text.definitions;
     let differs = |it: &&MacroUse| {
         let compiled = files.listing(it.defined_in).and_then(|listing| listing.definition_at(it.defined_at));
+        let Some(compiled) = compiled.map(|words| words.join(" ")) else { return false };
+        let name = macro_name(&compiled);
         // A name that nothing declares may have any value in the proofs already.
-        compiled.is_some_and(|words| {
-            !function.0.unit.text.definitions.contains(&words.join(" "))
-                && function.undeclared().all(|name| name != words[0])
-        })
+        if read.contains(&compiled) || function.undeclared().any(|it| it == name) {
+            return false;
+        }
+        let mut ours = read.iter().filter(|it| macro_name(it) == name).peekable();
+        !(does_nothing(&compiled) && ours.peek().is_some() && ours.all(|it| does_nothing(it)))
     };
     written.macros.iter().filter(differs).collect()
+}
+
+/// A definition is the text after `#define`, with a space between tokens.
+fn macro_name(definition: &str) -> &str {
+    definition.split(' ').next().unwrap_or_default()
+}
+
+/// Whether the macro is a statement with no effect, such as the `FALLTHROUGH` and `UNUSED(x)` that projects define for
+/// each compiler.
+fn does_nothing(definition: &str) -> bool {
+    let rest = definition[macro_name(definition).len()..].trim_start();
+    let parameter = rest.strip_prefix("( ").and_then(|rest| rest.split_once(" ) ")).map(|(first, _)| first);
+    let words: Vec<&str> = rest.split_whitespace().collect();
+    let idle = ["(", ")", "{", "}", "[", "]", ";", "0", "void", "do", "while", "__attribute__", "fallthrough"];
+    let is_idle = |word: &&str| idle.contains(word) || Some(*word) == parameter || *word == "__fallthrough__";
+    // `(0)` and `(x)` have values.
+    let is_statement =
+        words.is_empty() || words.iter().any(|word| matches!(*word, "void" | "do" | "[" | "__attribute__"));
+    is_statement && words.iter().all(is_idle)
 }
 
 /// The first line of a section of an `#if` that was compiled and not read, or the reverse.

@@ -46,7 +46,7 @@ pub(in crate::analysis::c::gaps::assign) fn unexplained_jumps(
     let labels = labels(&evidence.function);
     let has_untaken_arc = |line: &&Line| {
         let mut blocks = line.arcs.chunk_by(|a, b| a.source == b.source);
-        blocks.any(|arcs| arcs.iter().all(|arc| !arc.falls_through) && arcs.iter().any(|arc| arc.count == 0))
+        blocks.any(|arcs| arcs.len() > 2 && arcs.iter().any(|arc| arc.count == 0))
     };
     let is_explained = |number: &usize| {
         let mut open = labels.iter().zip(&evidence.jumps).filter(|(_, jump)| **jump != Jump::Taken);
