@@ -53,6 +53,8 @@ mod criteria;
 mod explain;
 mod frontend;
 mod ir;
+#[cfg(feature = "c")]
+mod procedure;
 mod solver;
 mod suite;
 mod support;

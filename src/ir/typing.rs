@@ -389,7 +389,7 @@ impl Typer {
 
     /// An implicit conversion, which is left out if it changes no value. No caller asks for a float to become an
     /// integer.
-    fn implicit(&mut self, a: TermId, sort: Sort) -> TermId {
+    pub(crate) fn implicit(&mut self, a: TermId, sort: Sort) -> TermId {
         if sort.includes(self.sort(a)) { a } else { self.intern(Op::Convert(Overflow::Wrap, a), sort) }
     }
 

@@ -1,12 +1,10 @@
 //! The obligations of a C function, with their verdicts and one suite for them all.
 
-use super::function::{DecisionSite, Function};
-use super::suite::Suite;
+use super::function::Function;
+use super::site::DecisionSite;
 use super::test::TestCall;
-use crate::analysis::decision::{Analysis, Condition, Obligation, Options, Vector};
-use crate::criteria::Criterion;
+use crate::analysis::decision::{Analysis, Condition, Obligation, Vector};
 use crate::explain::Finding;
-use crate::support::error::Error;
 
 /// The obligations of a C function with their verdicts, and calls that meet the feasible ones.
 #[derive(Clone, Debug)]
@@ -21,36 +19,12 @@ pub struct FunctionAnalysis {
 #[derive(Clone, Debug)]
 pub struct DecisionAnalysis {
     pub(super) function: Function,
+    /// Its position among the function's decisions.
     pub(super) index: usize,
+    /// The analysis of the decision by itself, whose tests are not the function's.
     pub(super) own: Analysis,
     pub(super) obligations: Vec<Obligation>,
     pub(super) vectors: Vec<(usize, Vector)>,
-}
-
-impl Function {
-    /// Gives every obligation its verdict, and finds a small suite. An obligation is infeasible only if no call meets
-    /// it; a feasible one whose test [is marked](TestCall::is_marked) may still be out of reach.
-    ///
-    /// # Errors
-    ///
-    /// The options ask for strict evaluation or merged conditions, which C does not have, or for properties.
-    pub fn analyze(&self, options: &Options) -> Result<FunctionAnalysis, Error> {
-        let function = self.prepared(options)?;
-        let mut analysis = Suite::new(&function, options).publish(false);
-        analysis.compare_variants(options);
-        Ok(analysis)
-    }
-
-    /// The function, run in the way that the options need.
-    pub(super) fn prepared(&self, options: &Options) -> Result<Self, Error> {
-        if let Some(it) = options.criteria.iter().find(|it| it.implies_distinct() || **it == Criterion::Property) {
-            return Err(Error::usage(format!("the criterion `{it}` does not apply to C functions")));
-        }
-        if options.strict || options.distinct {
-            return Err(Error::usage("C skips conditions, so they can be neither all evaluated nor merged"));
-        }
-        Ok(if options.criteria.contains(&Criterion::Observable) { self.watched() } else { self.clone() })
-    }
 }
 
 impl FunctionAnalysis {

@@ -1,19 +1,21 @@
-//! A C function and its decisions.
+//! A C function. It is lowered and executed on symbols when its decisions are first asked for.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
+use super::decisions::{self, Decisions};
 use super::input::Input;
-use super::slice::Slicer;
-use super::variants::Variant;
-use crate::frontend::c::ast::{Definition, Unit};
+use super::site::DecisionSite;
+use crate::frontend::c::ast::{self, Definition, Unit};
+use crate::frontend::c::lower::{self, FormulaSyntax, Lowered};
+use crate::frontend::c::on_large_stack;
 use crate::frontend::c::probe::Prober;
-use crate::frontend::c::run::{self, Link, Model, Site};
 use crate::frontend::c::text::Span;
 use crate::frontend::c::types::Kind;
-use crate::ir::{Decision, VarId};
+use crate::procedure::FormulaId;
+use crate::procedure::prove::{self, Execution, Goal, Site};
 
-/// A function that is nested no deeper than this is run on the caller's stack.
+/// A function that is nested no deeper than this is lowered and executed on the caller's stack.
 const SHALLOW: usize = 48;
 
 /// A function of a C file. Clones are cheap.
@@ -28,47 +30,29 @@ pub(super) struct FunctionData {
     pub variants: Vec<Variant>,
     /// The function as it is written, if this is a compiler's rewriting of it.
     pub original: Option<Function>,
+    /// There is none if the built-in preprocessor read the file.
     prober: Option<Prober>,
-    is_watched: bool,
-    parts: OnceLock<Parts>,
+    goal: Goal,
+    executed: OnceLock<Executed>,
     /// A hash of its terms.
     meaning: OnceLock<u64>,
 }
 
+/// The same function under another entry of the compilation database.
+#[derive(Clone, Debug)]
+pub(super) struct Variant {
+    pub entry: String,
+    /// There is none if it could not be read under that entry.
+    pub function: Option<Function>,
+}
+
+/// What is kept of a function's symbolic execution. The IR is dropped, since a large file has thousands of functions.
 #[derive(Debug)]
-pub(super) struct Parts {
-    pub model: Model,
-    /// For each variable of the model. An open one that no decision reads has none.
-    pub inputs: Vec<Option<Input>>,
-    pub decisions: Vec<DecisionSite>,
-    /// Each a decision's number, that decision where its outcome can be seen, and whether it can nowhere else.
-    pub watches: Vec<(usize, DecisionSite, bool)>,
-    /// The decisions that loops bear on, with each loop in its first round.
-    pub first_rounds: Vec<DecisionSite>,
-}
-
-/// A decision of a C function.
-#[derive(Clone, Debug)]
-pub struct DecisionSite {
-    pub(super) decision: Decision,
-    pub(super) span: Span,
-    pub(super) operands: Vec<Operand>,
-    pub(super) site: usize,
-    /// The last fact of its path, and the last hazard.
-    pub(super) links: [Link; 2],
-    /// For each of the decision's variables, the model's.
-    pub(super) variables: Vec<VarId>,
-    /// It is there if the assumptions are not the whole path, with an open variable that is to blame.
-    pub(super) loose: Option<Option<VarId>>,
-}
-
-/// What stands under a decision's `&&`, `||` and `!`: a condition, or a constant.
-#[derive(Clone, Debug)]
-pub struct Operand {
-    pub(super) span: Span,
-    pub(super) condition: Option<usize>,
-    pub(super) is_negated: bool,
-    pub(super) is_inverted: bool,
+struct Executed {
+    execution: Execution,
+    decisions: Decisions,
+    /// By the index of the formula.
+    formulas: Vec<FormulaSyntax>,
 }
 
 impl Function {
@@ -79,30 +63,30 @@ impl Function {
             prober,
             variants: Vec::new(),
             original: None,
-            is_watched: false,
-            parts: OnceLock::new(),
+            goal: Goal::FirstRounds,
+            executed: OnceLock::new(),
             meaning: OnceLock::new(),
         }))
     }
 
     /// A copy of which nothing has been worked out yet.
     fn copy(&self) -> FunctionData {
-        let FunctionData { unit, definition, variants, original, prober, is_watched, .. } = &*self.0;
+        let FunctionData { unit, definition, variants, original, prober, goal, .. } = &*self.0;
         FunctionData {
             unit: unit.clone(),
             definition: definition.clone(),
             variants: variants.clone(),
             original: original.clone(),
             prober: prober.clone(),
-            is_watched: *is_watched,
-            parts: OnceLock::new(),
+            goal: *goal,
+            executed: OnceLock::new(),
             meaning: OnceLock::new(),
         }
     }
 
     /// The same function, with the paths on which each decision can be seen from outside.
-    pub(super) fn watched(&self) -> Self {
-        Self(Arc::new(FunctionData { is_watched: true, ..self.copy() }))
+    pub(super) fn with_observability(&self) -> Self {
+        Self(Arc::new(FunctionData { goal: Goal::Observability, ..self.copy() }))
     }
 
     pub(super) fn with_variants(&self, variants: Vec<Variant>) -> Self {
@@ -111,8 +95,8 @@ impl Function {
 
     /// The function with another definition that means the same. Its decisions keep their names.
     pub(super) fn rewritten(&self, definition: Definition, variants: Vec<Variant>) -> Self {
-        let (definition, original) = (Arc::new(definition), Some(self.clone()));
-        Self(Arc::new(FunctionData { definition, variants, original, ..self.copy() }))
+        let definition = Arc::new(definition);
+        Self(Arc::new(FunctionData { definition, variants, original: Some(self.clone()), ..self.copy() }))
     }
 
     /// Its name.
@@ -160,106 +144,83 @@ impl Function {
 
     fn meaning(&self) -> u64 {
         *self.0.meaning.get_or_init(|| {
-            let model = self.on_enough_stack(|| run::run(&self.0.unit, &self.0.definition, false));
+            let (_, Execution { terms, variables, .. }) = self.lower_and_execute(Goal::FirstRounds);
             let mut hasher = DefaultHasher::new();
-            model.terms.ids().for_each(|id| (model.terms[id].op, model.terms[id].sort).hash(&mut hasher));
-            model.variables.iter().for_each(|var| (var.bits, var.is_open()).hash(&mut hasher));
+            terms.ids().for_each(|id| (terms[id].op, terms[id].sort).hash(&mut hasher));
+            variables.iter().for_each(|variable| (variable.bits, variable.is_havoc()).hash(&mut hasher));
             hasher.finish()
         })
     }
 
     /// Its decisions, by where they start; one comes before those inside it. The first call works them out.
     pub fn decisions(&self) -> &[DecisionSite] {
-        &self.parts().decisions
+        &self.all_decisions().plain
     }
 
     /// The text of each constant operand of one of its decisions.
     pub(crate) fn constants(&self, decision: &DecisionSite) -> Vec<String> {
-        let leaves = self.parts().model.sites[decision.site].leaves.iter();
+        let leaves = self.sites()[decision.site].leaves.iter();
         leaves.filter(|leaf| leaf.term.is_none()).map(|leaf| self.0.unit.text.spelling(leaf.range)).collect()
     }
 
     /// Its scalar parameters, and whatever else it reads from outside or its decisions leave open.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        self.parts().inputs.iter().flatten()
+        self.all_decisions().inputs.iter().flatten()
     }
 
-    pub(super) fn parts(&self) -> &Parts {
-        let FunctionData { unit, definition, prober, is_watched, parts, .. } = &*self.0;
-        parts.get_or_init(|| {
-            let model = self.on_enough_stack(|| run::run(unit, definition, *is_watched));
-            let mut slicer = Slicer::new(unit, definition, &model, prober.as_ref());
-            let mut decision = |index, site| slicer.decision(site, index, self.decision_name(index, &model.sites));
-            let decisions = model.sites.iter().enumerate().map(|(index, site)| decision(index, site)).collect();
-            let watches = model.watches.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?)));
-            let watches = watches.map(|(index, it)| (index, decision(index, &it.site), it.is_complete));
-            let watches = watches.collect();
-            let first_rounds =
-                model.sites.iter().enumerate().filter_map(|(index, site)| slicer.first_round(site, index)).collect();
-            Parts { inputs: slicer.inputs, model, decisions, watches, first_rounds }
+    pub(super) fn all_decisions(&self) -> &Decisions {
+        &self.executed().decisions
+    }
+
+    pub(super) fn execution(&self) -> &Execution {
+        &self.executed().execution
+    }
+
+    /// What the symbolic execution found of each of its [decisions](Self::decisions).
+    pub(super) fn sites(&self) -> &[Site] {
+        &self.execution().sites
+    }
+
+    /// How a decision or one of its operands is written.
+    pub(super) fn syntax(&self, formula: FormulaId) -> FormulaSyntax {
+        self.executed().formulas[formula.index()]
+    }
+
+    /// The expression in the syntax tree that is this decision.
+    pub(super) fn root(&self, site: &Site) -> ast::ExprId {
+        self.syntax(site.formula).expr
+    }
+
+    fn executed(&self) -> &Executed {
+        let FunctionData { unit, definition, prober, goal, executed, .. } = &*self.0;
+        executed.get_or_init(|| {
+            let (lowered, execution) = self.lower_and_execute(*goal);
+            let name = |index| self.decision_name(index, &execution.sites);
+            let decisions = decisions::of(unit, definition, &lowered, &execution, prober.as_ref(), name);
+            Executed { execution, decisions, formulas: lowered.source_map.formulas }
         })
     }
 
+    fn lower_and_execute(&self, goal: Goal) -> (Lowered, Execution) {
+        let work = || {
+            let lowered = lower::function(&self.0.unit, &self.0.definition);
+            let execution = prove::execute(&lowered.module, &lowered.procedure, goal);
+            (lowered, execution)
+        };
+        if self.0.definition.body.depth <= SHALLOW { work() } else { on_large_stack(work) }
+    }
+
+    /// The function's name, with the decision's number if there are several, as in `brake#2`.
     fn decision_name(&self, index: usize, sites: &[Site]) -> String {
         let Some(original) = &self.0.original else {
             return if sites.len() == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) };
         };
-        // It is named after the decision that had the same operands, or else the first of those that it has merged.
-        let (own, written) = (&sites[index], &original.parts().model.sites);
+        // A rewritten decision is named after the one that had the same operands, or else the first of those it has merged.
+        let own = &sites[index];
+        let written = original.sites();
         let operands = |site: &Site| site.leaves.iter().map(|leaf| leaf.range).collect::<Vec<_>>();
         let same = written.iter().position(|it| operands(it) == operands(own));
-        let merged =
-            || written.iter().position(|it| own.range.contains(it.range.first) && own.range.contains(it.range.last));
+        let merged = || written.iter().position(|it| own.range.encloses(it.range));
         original.decision_name(same.or_else(merged).unwrap_or(0), written)
-    }
-
-    fn on_enough_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        if self.0.definition.body.depth <= SHALLOW { work() } else { crate::frontend::c::on_large_stack(work) }
-    }
-}
-
-impl DecisionSite {
-    /// The decision, with what must hold for control to reach it as its assumptions. All that can be asked of a
-    /// decision can be asked of it.
-    pub fn decision(&self) -> &Decision {
-        &self.decision
-    }
-
-    /// Where it is written, without any brackets around the whole.
-    pub fn span(&self) -> &Span {
-        &self.span
-    }
-
-    /// Its conditions and constants, from the left.
-    pub fn operands(&self) -> &[Operand] {
-        &self.operands
-    }
-
-    /// Where a condition is written, or with none the whole decision.
-    pub(crate) fn span_of(&self, condition: Option<usize>) -> &Span {
-        let operand = condition.and_then(|_| self.operands.iter().find(|it| it.condition == condition));
-        operand.map_or(&self.span, |it| &it.span)
-    }
-}
-
-impl Operand {
-    /// Where it is written, without any `!` or brackets around it.
-    pub fn span(&self) -> &Span {
-        &self.span
-    }
-
-    /// Its number among the decision's conditions. A constant expression is no condition.
-    pub fn condition(&self) -> Option<usize> {
-        self.condition
-    }
-
-    /// Whether an odd number of `!` stand right before it. LLVM counts those as part of the condition.
-    pub(crate) fn is_negated(&self) -> bool {
-        self.is_negated
-    }
-
-    /// Whether an odd number of `!` stand anywhere above it. gcov then swaps its true and false.
-    pub(crate) fn is_inverted(&self) -> bool {
-        self.is_inverted
     }
 }

@@ -2,12 +2,14 @@
 
 use hashbrown::HashMap;
 
-use super::function::{DecisionSite, Function};
-use crate::frontend::c::run::Leaf;
+use super::function::Function;
+use super::site::DecisionSite;
+use crate::frontend::c::ast::Expr;
 use crate::frontend::expr::{Edit, FaultClass, Mutants};
 use crate::ir::{
     ArithOp, Connective, Logic, LogicId, Number, OccurrenceId, Op, Relation, Sort, TermId, Terms, Typer, VarId,
 };
+use crate::procedure::prove::{Comparison, Leaf};
 
 /// Each with whether it holds when the left side is less, equal and greater.
 const RELATIONS: [(Relation, &str, [bool; 3]); 6] = [
@@ -37,7 +39,7 @@ struct Maker<'a> {
 }
 
 pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultClass]) -> Mutants {
-    let (data, site) = (&*decision.decision.0, &function.parts().model.sites[decision.site]);
+    let (data, site) = (&*decision.decision.0, &function.sites()[decision.site]);
     let mut maker = Maker { function, decision, typer: Typer::new(data.semantics), pieces: Vec::new() };
     let mut leaves = site.leaves.iter();
     let leaf_at: Vec<Option<&Leaf>> = data
@@ -52,7 +54,7 @@ pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultC
                 let term = maker.copy(&data.terms, occurrence.term, Some).expect("the variables are its own");
                 let exposed = leaf.map(|it| function.0.unit.text.exposed(it.range)).unwrap_or_default();
                 let has_operator = has_operator(&occurrence.text) || has_operator(&exposed);
-                let top = if leaf.is_some_and(|it| it.is_loose) { "," } else { "" };
+                let top = if leaf.is_some_and(|it| is_loose(function, it)) { "," } else { "" };
                 Piece { term, text: occurrence.text.clone(), top: has_operator.then_some(top) }
             }
             (Logic::Constant(value), _) => maker.constant(value),
@@ -74,6 +76,12 @@ pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultC
         }
     }
     Mutants { terms: maker.typer.finish(), edits, original }
+}
+
+/// Whether the operand's operator binds less tightly than `||`.
+fn is_loose(function: &Function, leaf: &Leaf) -> bool {
+    let expr = &function.0.definition.body.node(function.syntax(leaf.formula).expr).expr;
+    matches!(expr, Expr::Assign(..) | Expr::Comma(..) | Expr::Conditional(..))
 }
 
 fn has_operator(text: &str) -> bool {
@@ -183,8 +191,8 @@ impl Maker<'_> {
     }
 
     fn comparisons(&mut self, class: FaultClass, own: TermId, leaf: &Leaf) -> Option<Vec<Piece>> {
-        let ((relation, sides), decision) = (leaf.comparison?, self.decision);
-        let (terms, text) = (&self.function.parts().model.terms, &self.function.0.unit.text);
+        let (Comparison { relation, sides }, decision) = (leaf.comparison?, self.decision);
+        let (terms, text) = (&self.function.execution().terms, &self.function.0.unit.text);
         let variable = |id| decision.variables.iter().position(|each| *each == id).map(VarId::new);
         let (left, right) = (self.copy(terms, sides[0].0, variable)?, self.copy(terms, sides[1].0, variable)?);
         let [left_text, right_text] = sides.map(|(_, range)| {

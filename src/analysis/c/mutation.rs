@@ -1,8 +1,9 @@
 //! What a function's suite does to the mutants of its decisions.
 
 use super::analysis::FunctionAnalysis;
-use super::function::{DecisionSite, Function};
+use super::function::Function;
 use super::mutants;
+use super::site::DecisionSite;
 use super::suite::Suite;
 use super::test::TestCall;
 use crate::analysis::decision::{Options, Test};
@@ -51,7 +52,7 @@ impl Function {
             let (mut numbers, rows): (Vec<usize>, Vec<Test>) = rows.into_iter().unzip();
             let mutants = mutants::of(&function, decision, &faults.classes);
             let mut mutation = Mutation::of_rows(&decision.decision, &mutants, rows, faults, options);
-            if function.parts().model.sites[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects) {
+            if function.sites()[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects) {
                 mutation
                     .doubt_equivalents("it has the same outcome, but may change which side effects happen", |_| true);
             }

@@ -1,17 +1,19 @@
-//! Declarations that another file can use without any of this one's headers.
+//! What a test driver must know of a function, with declarations that it can use without the function's headers.
 
-use super::Function;
+use super::function::Function;
 use super::input::Input;
+use super::unit::TranslationUnit;
 use crate::frontend::c::types::{Kind, Ty};
 use crate::ir::{Semantics, Sort};
 
 const KEYWORDS: [&str; 10] = ["void", "_Bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
 
+/// Whether the type is spelt with keywords alone.
 fn is_built_in(spelling: &str) -> bool {
     spelling.split(' ').all(|word| KEYWORDS.contains(&word) || word == "const" || word == "volatile")
 }
 
-/// With no typedef or tag. A struct has no such form.
+/// A type that is passed in the same way and needs no typedef or tag. A struct has no such form.
 fn bare(ty: &Ty) -> Option<Ty> {
     Some(match &ty.kind {
         Kind::Number(_) if ty.name.as_deref().is_some_and(is_built_in) => ty.clone(),
@@ -24,12 +26,16 @@ fn bare(ty: &Ty) -> Option<Ty> {
 }
 
 impl Function {
+    /// A declaration by which another file can call it, if there is one that needs no header.
     pub(crate) fn prototype(&self) -> Option<String> {
-        let (unit, definition) = (&self.0.unit, &self.0.definition);
+        let unit = &self.0.unit;
+        let definition = &self.0.definition;
         let is_variadic =
             matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.contains("..."));
         let is_in_header = self.span().path().extension().is_some_and(|it| it == "h");
-        (!self.is_static() && !is_variadic && !is_in_header && !definition.is_old_style).then_some(())?;
+        if self.is_static() || is_variadic || is_in_header || definition.is_old_style {
+            return None;
+        }
         let parameters = definition.body.locals[..definition.body.parameters].iter();
         let parameters: Vec<String> =
             parameters.map(|id| Some(bare(&unit.symbol(*id).ty)?.declare(unit.name(*id)))).collect::<Option<_>>()?;
@@ -37,7 +43,7 @@ impl Function {
         Some(bare(&definition.result)?.declare(&format!("{}({list})", self.name())))
     }
 
-    pub(crate) fn is_from(&self, unit: &super::TranslationUnit) -> bool {
+    pub(crate) fn is_from(&self, unit: &TranslationUnit) -> bool {
         std::sync::Arc::ptr_eq(&self.0.unit, &unit.unit)
     }
 
@@ -45,6 +51,7 @@ impl Function {
         self.0.unit.target.semantics
     }
 
+    /// Whether the built-in preprocessor read it, and not its compiler's.
     pub(crate) fn is_read_by_built_in(&self) -> bool {
         self.0.unit.fallback.is_some()
     }

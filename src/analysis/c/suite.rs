@@ -1,239 +1,295 @@
 //! One suite for all the decisions of a function.
 //!
-//! Each decision gets its verdicts and a smallest suite of its own. The exact tests among those are merged where their
-//! inputs agree, every call is credited with all that it shows, and those that add nothing are dropped.
+//! Each decision gets its verdicts and a smallest suite of its own. Their tests become the *candidates*: calls of the
+//! function for those that are exact, merged where their inputs agree, and marked tests for the rest. Every call is
+//! credited with all that it shows of any decision, and the candidates that add nothing are dropped.
 
 use super::analysis::{DecisionAnalysis, FunctionAnalysis};
-use super::function::{DecisionSite, Function};
-use super::replay::Ending;
-use super::test::{Call, Fixed, TestCall};
+use super::call::{ConcreteCall, merge};
+use super::decisions::ObservedDecision;
+use super::function::Function;
+use super::site::DecisionSite;
+use super::test::TestCall;
 use crate::analysis::decision::{Analysis, Obligation, Options, Status, Test, Vector};
 use crate::criteria::Criterion;
 use crate::ir::{Replayer, Requirement, Witness};
+use crate::procedure::prove::Ending;
 use crate::suite::{TestIndices, tests_for};
-
-/// A test tries to join this many of the calls so far.
-const MERGE_TRIES: usize = 16;
 
 /// The candidates are numbered with the calls first, and then the marked tests.
 pub(super) struct Suite<'f> {
     function: &'f Function,
-    /// One for each decision, and then one for each that is watched.
-    subjects: Vec<Subject<'f>>,
-    calls: Vec<(Fixed, Call<'f>)>,
-    /// A subject, and one of its own tests.
-    marked: Vec<(usize, usize)>,
+    /// One for each decision, and then one for each that is also analysed where its outcome can be observed.
+    targets: Vec<Target<'f>>,
+    calls: Vec<ConcreteCall<'f>>,
+    marked: Vec<MarkedTest>,
+    /// For each candidate, whether it stays in the suite.
     kept: Vec<bool>,
 }
 
 /// One decision's obligations, and what the candidates show of it.
-struct Subject<'f> {
+struct Target<'f> {
     decision: &'f DecisionSite,
+    /// The analysis of the decision by itself.
     own: Analysis,
-    /// For each obligation, unless another subject's takes its place.
+    /// For each obligation, unless another target's takes its place.
     requirements: Vec<Option<Requirement>>,
-    /// The subject that has its `observable` obligations.
-    watcher: Option<usize>,
+    /// The index of the target that is this decision where its outcome can be observed.
+    observed: Option<usize>,
+    /// Each after the number of its candidate.
     witnesses: Vec<(usize, Witness)>,
 }
 
-impl<'f> Subject<'f> {
+/// A test in the own suite of a target.
+#[derive(Clone, Copy)]
+struct MarkedTest {
+    target: usize,
+    test: usize,
+}
+
+/// How well the kept candidates meet a requirement.
+#[derive(PartialEq, Eq)]
+enum Met {
+    No,
+    WithMarkedTests,
+    Exactly,
+}
+
+/// A decision's obligations with the suite's tests, and the vector of each test that they refer to.
+struct Credited {
+    obligations: Vec<Obligation>,
+    vectors: Vec<(usize, Vector)>,
+}
+
+impl<'f> Target<'f> {
     fn new(decision: &'f DecisionSite, options: &Options) -> Self {
         let (own, objectives) = decision.decision.analyze_in_function(options);
         let requirements = objectives.into_iter().map(|it| Some(it.requirement)).collect();
-        Self { decision, own, requirements, watcher: None, witnesses: Vec::new() }
+        Self { decision, own, requirements, observed: None, witnesses: Vec::new() }
     }
 
-    fn observable(&self) -> impl Iterator<Item = usize> {
-        (0..self.requirements.len()).filter(|at| self.own.obligations()[*at].criterion() == Criterion::Observable)
+    /// The indexes of its obligations under the criterion `observable`.
+    fn observable(&self) -> Vec<usize> {
+        let obligations = self.own.obligations();
+        (0..obligations.len()).filter(|at| obligations[*at].criterion() == Criterion::Observable).collect()
     }
 }
 
 impl<'f> Suite<'f> {
     pub(super) fn new(function: &'f Function, options: &Options) -> Self {
-        let subjects = function.decisions().iter().map(|it| Subject::new(it, options)).collect();
-        let mut suite = Self { function, subjects, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
-        suite.watch(&options.clone().criteria([Criterion::Observable]));
-        suite.gather(options);
-        suite.reduce();
+        let targets = function.decisions().iter().map(|it| Target::new(it, options)).collect();
+        let mut suite = Self { function, targets, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
+        suite.add_observed_targets(&options.clone().criteria([Criterion::Observable]));
+        suite.gather_candidates(options);
+        suite.find_witnesses();
+        suite.drop_redundant();
         suite
     }
 
-    /// An `observable` obligation is the watcher's if that meets it or proves that nothing does.
-    fn watch(&mut self, options: &Options) {
-        for (index, decision, is_complete) in &self.function.parts().watches {
-            let (mut watcher, position) = (Subject::new(decision, options), self.subjects.len());
-            let plain = &mut self.subjects[*index];
-            for (theirs, ours) in plain.observable().collect::<Vec<_>>().into_iter().enumerate() {
-                let [status, watched] =
-                    [&plain.own.obligations()[ours], &watcher.own.obligations()[theirs]].map(Obligation::status);
-                if status != Status::Infeasible && (watched == Status::Feasible || *is_complete) {
+    /// An `observable` obligation goes to the observed target if that meets it, or proves that nothing does. Otherwise it
+    /// stays with the plain one, where it asks only for masking.
+    fn add_observed_targets(&mut self, options: &Options) {
+        for ObservedDecision { decision, is_complete } in &self.function.all_decisions().observed {
+            let mut observed = Target::new(decision, options);
+            let position = self.targets.len();
+            let plain = &mut self.targets[decision.site];
+            for (theirs, ours) in plain.observable().into_iter().enumerate() {
+                let is_infeasible = plain.own.obligations()[ours].status() == Status::Infeasible;
+                let is_settled = *is_complete || observed.own.obligations()[theirs].status() == Status::Feasible;
+                if !is_infeasible && is_settled {
                     plain.requirements[ours] = None;
                 } else {
-                    watcher.requirements[theirs] = None;
+                    observed.requirements[theirs] = None;
                 }
             }
-            plain.watcher = Some(position);
-            self.subjects.push(watcher);
+            plain.observed = Some(position);
+            self.targets.push(observed);
         }
     }
 
-    fn gather(&mut self, options: &Options) {
-        for (index, subject) in self.subjects.iter().enumerate() {
-            for (number, test) in subject.own.tests().iter().enumerate() {
-                match self.function.exact(subject.decision, &subject.own.shape, test) {
-                    Some(call) => merge(self.function, &mut self.calls, call),
-                    None => self.marked.push((index, number)),
+    fn gather_candidates(&mut self, options: &Options) {
+        let function = self.function;
+        for (index, target) in self.targets.iter().enumerate() {
+            for (number, test) in target.own.tests().iter().enumerate() {
+                match function.exact(target.decision, &target.own.shape, test) {
+                    Some(call) => merge(function, &mut self.calls, call),
+                    None => self.marked.push(MarkedTest { target: index, test: number }),
                 }
             }
         }
         // A loop's first round is followed exactly, so calls that stay within it can take the place of marked tests.
-        for decision in &self.function.parts().first_rounds {
+        for decision in &function.all_decisions().first_rounds {
             let (own, _) = decision.decision.analyze_in_function(options);
-            let calls = own.tests().iter().filter_map(|test| self.function.exact(decision, &own.shape, test));
-            calls.for_each(|call| merge(self.function, &mut self.calls, call));
-        }
-        for subject in &mut self.subjects {
-            let witnesses =
-                self.calls.iter().map(|(_, call)| call.witness(self.function, subject.decision, &subject.own.shape));
-            subject.witnesses = witnesses.enumerate().filter_map(|(at, it)| Some((at, it?))).collect();
-        }
-        for (at, &(index, number)) in (self.calls.len()..).zip(&self.marked) {
-            let Subject { own, witnesses, .. } = &mut self.subjects[index];
-            let test = &own.tests()[number];
-            let gauged =
-                (!own.shape.comparisons().is_empty()).then(|| Replayer::new(&own.shape).replay(test.inputs.clone()));
-            witnesses.push((at, gauged.and_then(Result::ok).unwrap_or_else(|| Witness::of_trace(test.trace.clone()))));
+            for call in own.tests().iter().filter_map(|test| function.exact(decision, &own.shape, test)) {
+                merge(function, &mut self.calls, call);
+            }
         }
         self.kept = vec![true; self.calls.len() + self.marked.len()];
     }
 
-    /// The candidates that meet one of a subject's needs: exact ones if there are any.
-    fn cover(&self, subject: &Subject<'_>, requirement: usize) -> Option<TestIndices> {
-        let requirement = subject.requirements[requirement].as_ref()?;
-        let among = |limit| {
-            subject.witnesses.iter().filter(move |(at, _)| self.kept[*at] && *at < limit).map(|(at, it)| (*at, it))
-        };
-        tests_for(requirement, among(self.calls.len())).or_else(|| tests_for(requirement, among(usize::MAX)))
-    }
-
-    /// For each requirement that is met, whether by calls alone.
-    fn quality(&self, subject: &Subject<'_>) -> Vec<Option<bool>> {
-        let is_exact = |tests: TestIndices| tests.iter().all(|at| *at < self.calls.len());
-        (0..subject.requirements.len()).map(|requirement| self.cover(subject, requirement).map(is_exact)).collect()
-    }
-
-    /// A candidate goes if every requirement is met as well without it. The marked ones are tried first, and then those that
-    /// end badly.
-    fn reduce(&mut self) {
-        let mut shown = vec![Vec::new(); self.kept.len()];
-        for (index, subject) in self.subjects.iter().enumerate() {
-            subject.witnesses.iter().for_each(|(at, _)| shown[*at].push(index));
+    /// A call serves every decision that it reaches, and a marked test only its own.
+    fn find_witnesses(&mut self) {
+        for target in &mut self.targets {
+            for (candidate, call) in self.calls.iter().enumerate() {
+                let witness = call.witness(self.function, target.decision, &target.own.shape);
+                target.witnesses.extend(witness.map(|it| (candidate, it)));
+            }
         }
-        let best: Vec<_> = self.subjects.iter().map(|subject| self.quality(subject)).collect();
+        for (candidate, marked) in (self.calls.len()..).zip(&self.marked) {
+            let Target { own, witnesses, .. } = &mut self.targets[marked.target];
+            let test = &own.tests()[marked.test];
+            // Relational goals need the numbers that are compared, which only a replay gives.
+            let needs_operands = !own.shape.comparisons().is_empty();
+            let replayed =
+                if needs_operands { Replayer::new(&own.shape).replay(test.inputs.clone()).ok() } else { None };
+            witnesses.push((candidate, replayed.unwrap_or_else(|| Witness::of_trace(test.trace.clone()))));
+        }
+    }
+
+    fn is_call(&self, candidate: usize) -> bool {
+        candidate < self.calls.len()
+    }
+
+    fn marked_test(&self, marked: MarkedTest) -> &Test {
+        &self.targets[marked.target].own.tests()[marked.test]
+    }
+
+    /// The kept candidates that meet one of a target's obligations: calls alone, if that can be.
+    fn cover(&self, target: &Target<'_>, obligation: usize) -> Option<TestIndices> {
+        let requirement = target.requirements[obligation].as_ref()?;
+        let kept = || target.witnesses.iter().filter(|(at, _)| self.kept[*at]).map(|(at, witness)| (*at, witness));
+        tests_for(requirement, kept().filter(|(at, _)| self.is_call(*at))).or_else(|| tests_for(requirement, kept()))
+    }
+
+    fn quality(&self, target: &Target<'_>) -> Vec<Met> {
+        let met = |obligation| match self.cover(target, obligation) {
+            None => Met::No,
+            Some(tests) if tests.iter().all(|at| self.is_call(*at)) => Met::Exactly,
+            Some(_) => Met::WithMarkedTests,
+        };
+        (0..target.requirements.len()).map(met).collect()
+    }
+
+    /// A candidate goes if every requirement is met as well without it. The marked ones are tried first, and then the calls
+    /// that end badly.
+    fn drop_redundant(&mut self) {
+        let mut reached = vec![Vec::new(); self.kept.len()];
+        for (index, target) in self.targets.iter().enumerate() {
+            for (candidate, _) in &target.witnesses {
+                reached[*candidate].push(index);
+            }
+        }
+        let best: Vec<Vec<Met>> = self.targets.iter().map(|target| self.quality(target)).collect();
         let mut order: Vec<usize> = (0..self.kept.len()).collect();
-        order.sort_by_key(|at| self.calls.get(*at).map(|(_, call)| call.ending <= Ending::Unknown));
-        for at in order {
-            self.kept[at] = false;
-            self.kept[at] = shown[at].iter().rev().any(|index| self.quality(&self.subjects[*index]) != best[*index]);
+        order.sort_by_key(|at| self.calls.get(*at).map(|call| call.ending <= Ending::Unknown));
+        for candidate in order {
+            self.kept[candidate] = false;
+            let is_needed = reached[candidate].iter().rev().any(|at| self.quality(&self.targets[*at]) != best[*at]);
+            self.kept[candidate] = is_needed;
         }
     }
 
     /// For each candidate that is kept, its number in the suite.
     fn numbers(&self) -> Vec<usize> {
-        self.kept.iter().scan(0, |next, kept| Some(std::mem::replace(next, *next + usize::from(*kept)))).collect()
+        let mut numbers = Vec::with_capacity(self.kept.len());
+        let mut next = 0;
+        for &is_kept in &self.kept {
+            numbers.push(next);
+            next += usize::from(is_kept);
+        }
+        numbers
     }
 
-    /// The tests that reach a decision, as tests of that decision, each with its number in the suite.
+    /// For each decision, the suite's tests that reach it, as tests of that decision, each after its number in the suite.
     pub(super) fn rows(&self) -> impl Iterator<Item = Vec<(usize, Test)>> {
         let numbers = self.numbers();
-        self.subjects[..self.function.decisions().len()].iter().map(move |subject| {
-            let variables = || subject.decision.variables.iter().map(|id| id.index());
-            let row = |(at, witness): &(usize, Witness)| match self.calls.get(*at) {
-                Some((_, call)) => Test {
-                    decision: subject.decision.decision.clone(),
-                    inputs: variables().map(|id| call.inputs[id]).collect(),
-                    trace: witness.trace.clone(),
-                    read: variables().map(|id| call.replay.is_known[id]).collect(),
-                },
-                None => subject.own.tests()[self.marked[at - self.calls.len()].1].clone(),
-            };
-            subject.witnesses.iter().filter(|(at, _)| self.kept[*at]).map(|it| (numbers[it.0], row(it))).collect()
+        self.targets[..self.function.decisions().len()].iter().map(move |target| {
+            let kept = target.witnesses.iter().filter(|(at, _)| self.kept[*at]);
+            kept.map(|(at, witness)| (numbers[*at], self.as_test_of(target.decision, *at, witness))).collect()
         })
     }
 
-    /// With `serves_all`, a call lists the inputs of every decision that it reaches.
-    pub(super) fn publish(self, serves_all: bool) -> FunctionAnalysis {
-        let (numbers, count) = (self.numbers(), self.function.decisions().len());
-        let (mut served, mut parts, mut lower_bound) = (vec![Vec::new(); self.calls.len()], Vec::new(), 0);
-        for (index, plain) in self.subjects[..count].iter().enumerate() {
-            let (mut obligations, mut vectors, mut watched) = (Vec::new(), Vec::new(), 0..);
-            for (requirement, obligation) in plain.own.obligations().iter().enumerate() {
-                let theirs = (obligation.criterion() == Criterion::Observable).then(|| watched.next()).flatten();
-                let handed = plain.watcher.zip(theirs).filter(|_| plain.requirements[requirement].is_none());
-                let (subject, requirement) = handed
-                    .map_or((plain, requirement), |(watcher, requirement)| (&self.subjects[watcher], requirement));
-                let tests = self.cover(subject, requirement).unwrap_or_default();
-                for (at, witness) in subject.witnesses.iter().filter(|(at, _)| tests.contains(at)) {
-                    served.get_mut(*at).into_iter().for_each(|served| served.push(subject.decision));
-                    vectors.push((numbers[*at], Vector::of_trace(&witness.trace)));
-                }
-                let is_optimistic = theirs.is_some() && handed.is_none() && !tests.is_empty();
-                obligations.push(
-                    subject.own.obligations()[requirement].met_by(tests.iter().map(|at| numbers[*at]), is_optimistic),
-                );
-            }
-            for (at, _) in plain.witnesses.iter().filter(|(at, _)| serves_all && *at < self.calls.len()) {
-                served[*at].push(plain.decision);
-            }
-            vectors.sort_by_key(|(number, _)| *number);
-            vectors.dedup();
-            // A marked test may ask for what no call can do, and one call may get to a decision many times.
-            let is_exact =
-                plain.witnesses.iter().all(|(at, _)| *at < self.calls.len()) && plain.observable().next().is_none();
-            let is_once = !self.function.parts().model.sites[index].repeats;
-            lower_bound =
-                lower_bound.max(plain.own.lower_bound().min(if is_exact && is_once { usize::MAX } else { 1 }));
-            parts.push((obligations, vectors));
-        }
-        let calls = self.calls.iter().zip(&served).zip(&self.kept).filter(|(_, kept)| **kept);
-        let mut tests: Vec<TestCall> =
-            calls.map(|(((fixed, call), served), _)| self.function.publish(fixed, call, served)).collect();
-        for (&(index, number), _) in self.marked.iter().zip(&self.kept[self.calls.len()..]).filter(|(_, kept)| **kept) {
-            tests.push(self.function.marked(self.subjects[index].decision, &self.subjects[index].own.tests()[number]));
-        }
-        let function = self.function.clone();
-        let decision = |(index, (subject, (obligations, vectors))): (usize, (Subject<'_>, _))| DecisionAnalysis {
-            function: function.clone(),
-            index,
-            own: subject.own,
-            obligations,
-            vectors,
+    fn as_test_of(&self, decision: &DecisionSite, candidate: usize, witness: &Witness) -> Test {
+        let Some(call) = self.calls.get(candidate) else {
+            return self.marked_test(self.marked[candidate - self.calls.len()]).clone();
         };
-        let decisions = self.subjects.into_iter().zip(parts).enumerate().map(decision).collect();
-        FunctionAnalysis { function, decisions, lower_bound: lower_bound.min(tests.len()), tests }
+        Test {
+            decision: decision.decision.clone(),
+            inputs: decision.variables.iter().map(|id| call.values[id.index()]).collect(),
+            trace: witness.trace.clone(),
+            read: decision.variables.iter().map(|id| call.replay.is_known[id.index()]).collect(),
+        }
     }
-}
 
-pub(super) fn merge<'f>(function: &'f Function, calls: &mut Vec<(Fixed, Call<'f>)>, (fixed, call): (Fixed, Call<'f>)) {
-    let agrees = |other: &Fixed| {
-        let value_in = |id| other.binary_search_by_key(&id, |(id, _)| *id).ok().map(|at| other[at].1);
-        fixed.iter().all(|(id, value)| value_in(*id).is_none_or(|other| other == *value))
-    };
-    for (other, known) in calls.iter_mut().filter(|(other, _)| agrees(other)).take(MERGE_TRIES) {
-        let mut both = [&other[..], &fixed].concat();
-        both.sort_by_key(|(id, _)| *id);
-        both.dedup_by_key(|(id, _)| *id);
-        let worst = known.ending.min(call.ending).max(Ending::Unknown);
-        if fixed.iter().all(|(id, value)| known.inputs[id.index()] == *value) && known.ending <= worst {
-            *other = both;
-            return;
+    /// A call lists the inputs of the decisions that it is credited for, or with `serves_all` of all that it reaches.
+    pub(super) fn publish(self, serves_all: bool) -> FunctionAnalysis {
+        let numbers = self.numbers();
+        let plain = &self.targets[..self.function.decisions().len()];
+        let mut served = vec![Vec::new(); self.calls.len()];
+        let credited: Vec<Credited> = plain.iter().map(|target| self.credit(target, &numbers, &mut served)).collect();
+        if serves_all {
+            for target in plain {
+                for (candidate, _) in target.witnesses.iter().filter(|(at, _)| self.is_call(*at)) {
+                    served[*candidate].push(target.decision);
+                }
+            }
         }
-        let joint = function.call(&both);
-        if joint.ending <= worst && !joint.is_risky() {
-            (*other, *known) = (both, joint);
-            return;
+        let kept = (0..self.kept.len()).filter(|at| self.kept[*at]);
+        let tests: Vec<TestCall> = kept.map(|candidate| self.test_call(candidate, &served)).collect();
+        let lower_bound = plain.iter().map(|target| self.lower_bound(target)).max().unwrap_or(0).min(tests.len());
+
+        let function = self.function;
+        let mut decisions = Vec::with_capacity(credited.len());
+        for (index, (target, Credited { obligations, vectors })) in self.targets.into_iter().zip(credited).enumerate() {
+            decisions.push(DecisionAnalysis {
+                function: function.clone(),
+                index,
+                own: target.own,
+                obligations,
+                vectors,
+            });
         }
+        FunctionAnalysis { function: function.clone(), decisions, lower_bound, tests }
     }
-    calls.push((fixed, call));
+
+    /// Gives each obligation of a decision its tests, and adds the decision to what each of those calls has `served`.
+    fn credit(&self, plain: &Target<'f>, numbers: &[usize], served: &mut [Vec<&'f DecisionSite>]) -> Credited {
+        let observable = plain.observable();
+        let mut obligations = Vec::new();
+        let mut vectors = Vec::new();
+        for index in 0..plain.requirements.len() {
+            let among_observable = observable.binary_search(&index).ok();
+            let moved = plain.observed.zip(among_observable).filter(|_| plain.requirements[index].is_none());
+            let (target, index) = moved.map_or((plain, index), |(observed, index)| (&self.targets[observed], index));
+            let tests = self.cover(target, index).unwrap_or_default();
+            for (candidate, witness) in target.witnesses.iter().filter(|(at, _)| tests.contains(at)) {
+                if self.is_call(*candidate) {
+                    served[*candidate].push(target.decision);
+                }
+                vectors.push((numbers[*candidate], Vector::of_trace(&witness.trace)));
+            }
+            let shows_only_masking = among_observable.is_some() && moved.is_none() && !tests.is_empty();
+            let tests = tests.iter().map(|at| numbers[*at]);
+            obligations.push(target.own.obligations()[index].met_by(tests, shows_only_masking));
+        }
+        vectors.sort_by_key(|(number, _)| *number);
+        vectors.dedup();
+        Credited { obligations, vectors }
+    }
+
+    fn test_call(&self, candidate: usize, served: &[Vec<&DecisionSite>]) -> TestCall {
+        if let Some(call) = self.calls.get(candidate) {
+            return self.function.publish(call, &served[candidate]);
+        }
+        let marked = self.marked[candidate - self.calls.len()];
+        self.function.marked(self.targets[marked.target].decision, self.marked_test(marked))
+    }
+
+    /// No fewer calls meet the obligations of this decision.
+    fn lower_bound(&self, target: &Target<'_>) -> usize {
+        // A marked test may ask for what no call can do, and one call may get to a decision many times.
+        let is_exact = target.witnesses.iter().all(|(at, _)| self.is_call(*at)) && target.observable().is_empty();
+        let repeats = self.function.sites()[target.decision.site].repeats;
+        if is_exact && !repeats { target.own.lower_bound() } else { target.own.lower_bound().min(1) }
+    }
 }

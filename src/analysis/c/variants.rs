@@ -3,19 +3,15 @@
 
 use hashbrown::HashMap;
 
-use super::{DecisionSite, Function, FunctionAnalysis, FunctionMutation, Span, TranslationUnit};
+use super::analysis::FunctionAnalysis;
+use super::function::{Function, Variant};
+use super::mutation::FunctionMutation;
+use super::site::DecisionSite;
+use super::unit::TranslationUnit;
 use crate::analysis::decision::{Obligation, Options, Status};
 use crate::analysis::faults::{Faults, Mutant, MutantStatus};
 use crate::explain::Reason;
-use crate::frontend::c::text::normal;
-
-/// The same function under another entry of the compilation database.
-#[derive(Clone, Debug)]
-pub(super) struct Variant {
-    pub entry: String,
-    /// There is none if it could not be read under that entry.
-    pub function: Option<Function>,
-}
+use crate::frontend::c::text::{Span, normal};
 
 impl TranslationUnit {
     /// The functions of these files. One that several of them share is there once.
@@ -23,7 +19,8 @@ impl TranslationUnit {
     /// Where one file was parsed in several ways, each different reading of a function is there. An obligation of one
     /// is then infeasible, and a mutant equivalent, only if that is so in every reading.
     pub fn functions_of(units: &[Self]) -> Vec<Function> {
-        let (mut functions, mut seen) = (Vec::<Function>::new(), HashMap::<Span, Vec<usize>>::new());
+        let mut functions: Vec<Function> = Vec::new();
+        let mut seen: HashMap<Span, Vec<usize>> = HashMap::new();
         for function in with_variants(units).into_iter().flatten() {
             let known = seen.entry(function.span()).or_default();
             if !known.iter().any(|at| functions[*at].is_same(&function)) {
@@ -34,6 +31,7 @@ impl TranslationUnit {
         functions
     }
 
+    /// The function of this name as a variant, unless this reading of the file does not define it.
     fn variant(&self, name: &str) -> Option<Variant> {
         let function = self.functions.iter().find(|it| it.name() == name).cloned();
         let is_skipped = || self.skipped.iter().any(|it| it.function() == Some(name));
@@ -63,7 +61,8 @@ impl Function {
         self.0.unit.entry.as_deref().filter(|_| self.0.variants.iter().any(differs))
     }
 
-    /// Makes each of these obligations unknown if it is infeasible here and not in some variant.
+    /// Makes each of these obligations unknown if it is infeasible here and not in some variant. Each comes after the
+    /// index of its decision.
     pub(super) fn compare_proofs<'o>(
         &self,
         obligations: impl Iterator<Item = (usize, &'o mut Obligation)>,
@@ -136,7 +135,7 @@ fn disagreement(entry: &str) -> String {
     format!("the file is compiled in several ways, and that is not shown for {entry}")
 }
 
-/// Two entries may spell the file's path differently.
+/// Compares the positions alone, since two entries may spell the file's path differently.
 fn is_at(one: &Span, other: &Span) -> bool {
     (one.start(), one.end()) == (other.start(), other.end())
 }

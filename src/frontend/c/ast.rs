@@ -185,7 +185,7 @@ pub(crate) struct Body {
     pub events: Vec<(u32, Event)>,
     pub gotos: Vec<(Name, u32)>,
     /// Control may arrive at any label from anywhere, or come back to a call.
-    pub is_wild: bool,
+    pub has_unknown_jumps: bool,
     pub has_calls: bool,
     /// The names that nothing declares.
     pub undeclared: Vec<Name>,

@@ -7,11 +7,11 @@ use crate::ir::Function;
 pub(crate) struct Callee {
     pub never_returns: bool,
     /// To call it is undefined.
-    pub is_forbidden: bool,
+    pub is_undefined: bool,
     pub returns_twice: bool,
     pub is_pure: bool,
     /// None of its arguments may be a null pointer.
-    pub reads_pointers: bool,
+    pub dereferences_arguments: bool,
     pub builtin: Option<Builtin>,
 }
 
@@ -53,9 +53,9 @@ pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
     };
     if is_implementations {
         callee.builtin = builtin(name, is_builtin);
-        callee.is_forbidden = is_builtin && name == "unreachable";
+        callee.is_undefined = is_builtin && name == "unreachable";
         callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");
-        callee.reads_pointers =
+        callee.dereferences_arguments =
             PURE.contains(&name) || matches!(name, "memcpy" | "memmove" | "memset" | "strcpy" | "puts");
         callee.is_pure |= PURE.contains(&name) || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect));
     }

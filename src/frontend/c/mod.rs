@@ -3,10 +3,10 @@
 pub(crate) mod ast;
 pub(crate) mod build;
 pub(crate) mod library;
+pub(crate) mod lower;
 pub(crate) mod parse;
 pub(crate) mod preprocess;
 pub(crate) mod probe;
-pub(crate) mod run;
 mod source_file;
 mod stack;
 pub(crate) mod text;

@@ -7,23 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::tokens::{File, Lexer, Name, Names, Spot, Token, one_line};
-
-/// The positions of a first and a last token.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Range {
-    pub first: u32,
-    pub last: u32,
-}
-
-impl Range {
-    pub(crate) fn at(token: u32) -> Self {
-        Self { first: token, last: token }
-    }
-
-    pub(crate) fn contains(self, token: u32) -> bool {
-        (self.first..=self.last).contains(&token)
-    }
-}
+pub(crate) use crate::procedure::Range;
 
 /// A stretch of a C file as it was written. Lines and columns count from 1, and columns count bytes, as in compilers.
 ///

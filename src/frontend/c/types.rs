@@ -127,13 +127,6 @@ pub(crate) struct Ty {
     pub name: Option<Arc<str>>,
 }
 
-/// What two accesses must share to be sure that they mean the same bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Layout {
-    Scalar(Sort),
-    Record(u32),
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Record {
     pub is_union: bool,
@@ -191,8 +184,12 @@ impl Ty {
         }
     }
 
-    pub(crate) fn layout(&self, target: Target) -> Option<Layout> {
-        if let Kind::Record(id) = self.kind { Some(Layout::Record(id)) } else { self.sort(target).map(Layout::Scalar) }
+    /// Whether both are scalars of one sort, or both the same record.
+    pub(crate) fn is_like(&self, other: &Self, target: Target) -> bool {
+        match (&self.kind, &other.kind) {
+            (Kind::Record(own), Kind::Record(theirs)) => own == theirs,
+            _ => self.sort(target).is_some() && self.sort(target) == other.sort(target),
+        }
     }
 
     pub(crate) fn pointee(&self) -> Option<&Self> {

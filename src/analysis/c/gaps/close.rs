@@ -1,8 +1,7 @@
 //! The calls that close a function's gaps. Each decision offers its fewest tests to add. The exact ones are merged where
 //! their inputs agree, every call is credited with all that it shows, and those that add nothing are dropped.
 
-use crate::analysis::c::suite::merge;
-use crate::analysis::c::test::{Call, Fixed};
+use crate::analysis::c::call::{ConcreteCall, merge};
 use crate::analysis::c::{DecisionSite, Function, TestCall};
 use crate::analysis::decision::{Options, Status, Vector, Verdict};
 use crate::analysis::measure::Measurement;
@@ -83,7 +82,7 @@ pub(super) fn calls(
     all: &[Measured<'_>],
     options: &Options,
 ) -> (Vec<TestCall>, Vec<Vec<Closing>>, usize) {
-    let (mut calls, mut marked, mut bound): (Vec<(Fixed, Call<'_>)>, Vec<_>, _) = (Vec::new(), Vec::new(), 0);
+    let (mut calls, mut marked, mut bound): (Vec<ConcreteCall<'_>>, Vec<_>, _) = (Vec::new(), Vec::new(), 0);
     for (at, Measured { index, decision, measurement, first_round, .. }) in all.iter().enumerate() {
         let before = marked.len();
         for test in measurement.to_add() {
@@ -98,15 +97,14 @@ pub(super) fn calls(
             exact.for_each(|call| merge(function, &mut calls, call));
         }
         // Where a vector that ran is not known, it might have served as a half of a pair.
-        let is_once = !function.parts().model.sites[*index].repeats && marked.len() == before;
+        let is_once = !function.sites()[*index].repeats && marked.len() == before;
         bound = bound.max(measurement.lower_bound().min(if is_once && all[at].is_whole { usize::MAX } else { 1 }));
     }
     let mut choice = Choice { kept: vec![true; calls.len() + marked.len()], exact: calls.len() };
     let open = |(own, Measured { decision, measurement, executed, .. }): (usize, &Measured<'_>)| {
         let mut witnesses: Vec<(usize, Witness)> = (choice.kept.len()..).zip(executed.iter().cloned()).collect();
-        let replay = |(at, (_, call)): (usize, &(Fixed, Call<'_>))| {
-            Some((at, call.witness(function, decision, &measurement.shape)?))
-        };
+        let replay =
+            |(at, call): (usize, &ConcreteCall<'_>)| Some((at, call.witness(function, decision, &measurement.shape)?));
         if !measurement.to_add().is_empty() {
             witnesses.extend(calls.iter().enumerate().filter_map(replay));
         }
@@ -130,7 +128,7 @@ pub(super) fn calls(
         closings.push(covers.iter().map(closing).collect());
     }
     let publish = |at: usize| match at.checked_sub(calls.len()).map(|at| marked[at]) {
-        None => function.publish(&calls[at].0, &calls[at].1, &served[at]),
+        None => function.publish(&calls[at], &served[at]),
         Some((own, test)) => function.marked(all[own].decision, test),
     };
     let mut add: Vec<TestCall> = (0..count).filter(|at| choice.kept[*at]).map(publish).collect();
@@ -159,10 +157,7 @@ fn repeat_halves(
         let repeat = |decision: &DecisionSite| {
             let Ok(Verdict::Feasible(tests)) = decision.decision().check_vector(&values, options) else { return None };
             let exact = function.exact(decision, &Shape::short_circuiting(decision.decision()), &tests[0]);
-            Some(exact.map_or_else(
-                || function.marked(decision, &tests[0]),
-                |(fixed, it)| function.publish(&fixed, &it, &[decision]),
-            ))
+            Some(exact.map_or_else(|| function.marked(decision, &tests[0]), |it| function.publish(&it, &[decision])))
         };
         let decisions = [measured.decision].into_iter().chain(measured.first_round.as_ref().map(|(it, _)| *it));
         add[*call].other_halves.extend(decisions.filter_map(repeat).min_by_key(TestCall::is_marked));

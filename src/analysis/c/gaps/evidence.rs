@@ -3,7 +3,7 @@
 use super::labels::{Jump, labels};
 use super::tool::Tool;
 use crate::analysis::c::Function;
-use crate::frontend::c::run::Site;
+use crate::procedure::prove::Site;
 
 /// clang 18 makes no record of a decision with more conditions.
 const MOST_IN_CLANG_18: usize = 6;
@@ -80,7 +80,7 @@ impl FunctionEvidence {
 
     /// In a report with no MC/DC record, whether a decision would have one had the tool been asked for them.
     pub(super) fn lacks_a_record(&self, tool: Tool) -> bool {
-        let sites = &self.function.parts().model.sites;
+        let sites = self.function.sites();
         let joined = || sites.iter().enumerate().filter(|(_, site)| site.leaves.len() > 1);
         // clang skips a decision that is nested in another or has one in it, and some versions skip more.
         let is_plain = |(at, site): &(usize, &Site)| {

@@ -95,7 +95,7 @@ impl Recorded {
                 unoriented,
                 obligations,
             });
-            let rounds = function.parts().first_rounds.iter();
+            let rounds = function.all_decisions().first_rounds.iter();
             let first_round = rounds.filter(|_| !measurement.to_add().is_empty()).find(|it| it.site == decision.site);
             let first_round = first_round.map(|it| (it, measure(it, &evidence, options).0));
             let is_whole = !evidence.is_partial && evidence.basis != Basis::Nothing;

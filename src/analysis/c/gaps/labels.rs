@@ -7,7 +7,7 @@ use crate::analysis::decision::{Identity, Obligation};
 use crate::criteria::{Criterion, Goal, Objective};
 use crate::explain::Reason;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Node, Stmt, StmtId, Unit};
-use crate::frontend::c::run;
+use crate::frontend::c::lower;
 use crate::frontend::c::text::{Range, normal};
 use crate::ir::{Decision, DecisionData, DecisionKind, Logic, Number, Requirement, Shape, Single, Terms};
 
@@ -107,7 +107,7 @@ pub(super) fn constant(unit: &Unit, body: &Body, id: ExprId) -> Option<i128> {
     let range = body.node(id).range;
     let mut parts = body.nodes[..=id.index()].iter().rev().take_while(|it| range.contains(it.range.first));
     let has_statements = parts.any(|it: &Node| matches!(it.expr, Expr::Block(_)));
-    let value = if has_statements { None } else { run::constant(unit, body, id, None) };
+    let value = if has_statements { None } else { lower::constant(unit, body, id, None) };
     if let Number::Int(value) = value? { Some(value) } else { None }
 }
 

@@ -10,7 +10,7 @@ use super::render::is_qualifier;
 use super::specifiers::{Specifiers, qualify};
 use super::{Meaning, Parsed, Parser, children, fields};
 use crate::frontend::c::ast::{Definition, Expr, ExprId, Stmt, StmtId, Storage, Symbol, SymbolId};
-use crate::frontend::c::run::{constant, decides};
+use crate::frontend::c::lower::{constant, has_decision};
 use crate::frontend::c::text::Range;
 use crate::frontend::c::tokens::{Class, Name};
 use crate::frontend::c::types::{Kind, Ty};
@@ -84,7 +84,7 @@ impl Parser {
             self.may_have_vla = true;
             let names_object = self.body.nodes[before..].iter().any(|it| matches!(it.expr, Expr::Name(_)));
             let id = ExprId::new(self.body.nodes.len() - 1);
-            if names_object && decides(&self.unit, &self.body, id) {
+            if names_object && has_decision(&self.unit, &self.body, id) {
                 return Err(self.refuse(node, "a decision in the size of a variable-length array is not supported"));
             }
             self.lengths.extend(names_object.then_some(id));

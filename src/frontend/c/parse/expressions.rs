@@ -234,7 +234,7 @@ impl Parser {
             }
             _ if is_foreign(word) => {
                 for at in range.first..=range.last {
-                    self.body.is_wild |= self.unit.text.word(at) == "goto";
+                    self.body.has_unknown_jumps |= self.unit.text.word(at) == "goto";
                     if let Some(&Meaning::Object(id)) = self.meaning(self.unit.text.token(at).name) {
                         self.unit.symbols[id.index()].escapes = true;
                     }
@@ -311,7 +311,7 @@ impl Parser {
                 arguments.push(self.expression(argument)?);
             }
         }
-        self.body.is_wild |= library::callee(&self.unit, &self.body, callee).returns_twice;
+        self.body.has_unknown_jumps |= library::callee(&self.unit, &self.body, callee).returns_twice;
         if self.suspect_macro(callee) {
             arguments.iter().for_each(|argument| self.escapes(*argument));
         }
@@ -324,7 +324,7 @@ impl Parser {
         let is_undeclared = self.body.undeclared.contains(&text.token(node.range.first).name);
         let is_suspect = matches!(node.expr, Expr::Unknown(_)) && is_undeclared;
         if is_suspect && !text.word(node.range.first).contains(char::is_lowercase) {
-            (self.all_escape, self.body.is_wild) = (true, true);
+            (self.all_escape, self.body.has_unknown_jumps) = (true, true);
         }
         is_suspect
     }

@@ -114,7 +114,7 @@ impl Parser {
             }
             "return_statement" => match self.optional(node.named_child(0))? {
                 Some(address) if self.word(node) == "goto" => {
-                    self.body.is_wild = true;
+                    self.body.has_unknown_jumps = true;
                     Stmt::Jump(address, at)
                 }
                 value => Stmt::Return(value, at),

@@ -3,11 +3,12 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::frontend::c::ast::{Body, Definition, Expr, ExprId, Storage, SymbolId, Unit};
-use crate::frontend::c::run::{self, Observation, Seen};
+use crate::frontend::c::lower::{self, Typing, Usage};
 use crate::frontend::c::text::Range;
 use crate::frontend::c::tokens::Class;
 use crate::frontend::c::types::{BitField, Kind, Ty};
 use crate::ir::{IntType, Number, Sort};
+use crate::procedure::prove;
 
 /// An operator's type follows from those of its operands. It is checked all the same unless it has more tokens than
 /// this, since a probe repeats its expression and a long sum would be repeated at each of its operators.
@@ -89,8 +90,6 @@ impl Claim {
 struct Collector<'u> {
     unit: &'u Unit,
     body: &'u Body,
-    /// For each expression, whether it is made of literals and sizes alone, so that every compiler folds it.
-    is_foldable: Vec<bool>,
     /// Something indexes outside an array, so a proof may rest on a length.
     needs_lengths: bool,
     claims: Vec<Claim>,
@@ -98,25 +97,28 @@ struct Collector<'u> {
 
 /// There are none for a function without a decision.
 pub(super) fn of(unit: &Unit, definition: &Definition) -> Vec<Claim> {
-    let (body, observations) = (&definition.body, run::observe(unit, definition));
-    let needs_lengths = observations.iter().any(|it| matches!(it.seen, Seen::Object { is_outside: true, .. }));
-    let mut collector =
-        Collector { unit, body, is_foldable: foldable(unit, body, &observations), needs_lengths, claims: Vec::new() };
-    // An expression is observed after its operands. If its value is checked, theirs need not be.
+    let body = &definition.body;
+    let (lowered, typings) = lower::function_with_typings(unit, definition);
+    let Some(constants) = prove::fold_all(&lowered.module, &lowered.procedure) else { return Vec::new() };
+    let is_foldable = foldable(unit, body, &typings, &constants.values);
+    let mut collector = Collector { unit, body, needs_lengths: constants.leaves_array, claims: Vec::new() };
+    // An expression is listed after its operands. If its value is checked, theirs need not be.
     let mut folded: Option<Range> = None;
-    for Observation { id, ty, seen } in observations.iter().rev() {
+    for Typing { id, ty, usage } in typings.iter().rev() {
         let range = body.node(*id).range;
-        if folded.is_some_and(|it| it.contains(range.first) && it.contains(range.last)) {
+        if folded.is_some_and(|it| it.encloses(range)) {
             continue;
         }
-        match *seen {
-            Seen::Object { bit_field, .. } => collector.object(*id, ty, bit_field),
-            Seen::Value(Some(value)) if collector.is_foldable[id.index()] && is_checkable(ty, value) => {
-                collector.claim(*id, Property::Value(value));
-                collector.promotion(*id, ty);
-                folded = Some(range);
-            }
-            Seen::Value(_) => collector.value(*id, ty),
+        match *usage {
+            Usage::Object { bit_field } => collector.object(*id, ty, bit_field),
+            Usage::Value(expr) => match constants.values[expr.index()] {
+                Some(value) if is_foldable[id.index()] && is_checkable(ty, value) => {
+                    collector.claim(*id, Property::Value(value));
+                    collector.promotion(*id, ty);
+                    folded = Some(range);
+                }
+                _ => collector.value(*id, ty),
+            },
         }
     }
     collector.distinct()
@@ -244,10 +246,12 @@ fn is_written_out(unit: &Unit, size: Range) -> bool {
     unit.text.word(size.first) == "sizeof"
 }
 
-fn foldable(unit: &Unit, body: &Body, observations: &[Observation]) -> Vec<bool> {
-    // The run folds `1 / 0 || 1`, and a compiler need not.
-    let unfolded: HashSet<ExprId> =
-        observations.iter().filter(|it| matches!(it.seen, Seen::Value(None))).map(|it| it.id).collect();
+/// For each expression of the body, whether it is made of literals and sizes alone, so that every compiler folds it.
+/// `values` has the constant of each expression of the IR.
+fn foldable(unit: &Unit, body: &Body, typings: &[Typing], values: &[Option<Number>]) -> Vec<bool> {
+    // The executor folds `1 / 0 || 1`, and a compiler need not.
+    let lacks_value = |it: &&Typing| matches!(it.usage, Usage::Value(expr) if values[expr.index()].is_none());
+    let unfolded: HashSet<ExprId> = typings.iter().filter(lacks_value).map(|it| it.id).collect();
     let mut all: Vec<bool> = Vec::with_capacity(body.nodes.len());
     for (index, node) in body.nodes.iter().enumerate() {
         let of = |id: ExprId| all[id.index()];

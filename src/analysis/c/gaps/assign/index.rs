@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use hashbrown::{HashMap, HashSet};
 
 use super::assignment::Miss;
+use crate::analysis::c::function::Variant;
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::read::FunctionRecords;
-use crate::analysis::c::variants::{Variant, with_variants};
+use crate::analysis::c::variants::with_variants;
 use crate::analysis::c::{Function, Skipped, TranslationUnit};
 use crate::frontend::c::text::normal;
 

@@ -3,21 +3,21 @@
 //! condition that the type of its operand settles.
 
 use crate::analysis::c::Function;
+use crate::analysis::c::function::Variant;
 use crate::analysis::c::gaps::labels::constant;
-use crate::analysis::c::variants::Variant;
 use crate::frontend::c::ast::{Body, Definition, Expr, ExprId, Node, Stmt, Unit};
 use crate::frontend::c::library::{self, Builtin};
-use crate::frontend::c::run::{Leaf, Site};
 use crate::ir::{Connective, Number, Terms, Val, compare};
+use crate::procedure::prove::{Comparison, Leaf, Site};
 
 /// The function after those changes, or `None` if there are none.
 pub(super) fn folded(function: &Function) -> Option<Function> {
     let (unit, written) = (&*function.0.unit, &function.0.definition.body);
     let (mut folder, mut has_changed) = (Folder { unit, written, nodes: written.nodes.clone() }, false);
     let is_tested = folder.tested();
-    let model = &function.parts().model;
-    for site in model.sites.iter().filter(|site| site.leaves.len() > 1) {
-        has_changed |= folder.fold_settled(site, &model.terms);
+    let execution = function.execution();
+    for site in execution.sites.iter().filter(|site| site.leaves.len() > 1) {
+        has_changed |= folder.fold_settled(site, &execution.terms);
     }
     // Operands come before their users, so what is inside has been folded already.
     for id in (0..written.nodes.len()).map(ExprId::new) {
@@ -88,7 +88,8 @@ impl Folder<'_> {
     /// decision's. Says whether there was one.
     fn fold_settled(&mut self, site: &Site, terms: &Terms) -> bool {
         let settled = |leaf: &Leaf| {
-            let (relation, sides) = leaf.comparison.filter(|_| leaf.term.is_some() && !leaf.has_effects)?;
+            let Comparison { relation, sides } =
+                leaf.comparison.filter(|_| leaf.term.is_some() && !leaf.has_effects)?;
             let at = self.written.nodes.iter().position(|it| it.range == leaf.range && !it.calls)?;
             let Expr::Compare(_, left, right) = self.written.nodes[at].expr else { return None };
             let ([(term, _), (other, _)], bound, is_left) = match [left, right].map(|side| self.constant(side)) {

@@ -140,7 +140,7 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
             });
         }
     }
-    let (sites, lost) = (&function.parts().model.sites, || candidates.iter().filter(|it| !has_record[it.decision]));
+    let (sites, lost) = (function.sites(), || candidates.iter().filter(|it| !has_record[it.decision]));
     let outcome = |(at, found): (usize, Result<&Candidate, Miss>)| {
         let own = found?;
         // What is left of another decision, once gcc has folded or merged it, can pass for this one.
@@ -169,7 +169,7 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
 }
 
 fn candidates(function: &Function) -> Vec<Candidate> {
-    let (text, body, model) = (&function.0.unit.text, &function.0.definition.body, &function.parts().model);
+    let (text, body, execution) = (&function.0.unit.text, &function.0.definition.body, function.execution());
     let loops = body.statements.iter().filter_map(|it| if let Stmt::Loop(it) = it { Some(it) } else { None });
     let late =
         loops.flat_map(|it| [(it.step, 0), (it.condition.filter(|_| it.tests_first), 1)].map(|part| (it.range, part)));
@@ -180,7 +180,7 @@ fn candidates(function: &Function) -> Vec<Candidate> {
             if let Expr::Conditional(test, _, last) = it.expr { Some((body.node(test).range, last)) } else { None }
         })
         .collect();
-    let candidate = |(decision, site): (usize, &crate::frontend::c::run::Site)| {
+    let candidate = |(decision, site): (usize, &crate::procedure::prove::Site)| {
         let (range, branch) = (site.range, 2 * site.leaves[0].range.last);
         let before = (0..range.first).rev().find(|at| text.word(*at) != "(").unwrap_or(range.first);
         let is_own = !matches!(text.word(before), ";" | "{" | "}");
@@ -191,9 +191,9 @@ fn candidates(function: &Function) -> Vec<Candidate> {
         let block = (late.iter().find(|(part, _)| part.contains(range.first)).map_or(branch, |(_, at)| *at), branch);
         let own = &function.decisions()[decision];
         let operands = own.operands().iter().zip(BranchGraph::new(own).reachable());
-        let last_fact = site.path.map(|at| model.facts[at as usize].term);
+        let last_fact = site.path.map(|at| execution.facts[at].term);
         Candidate {
-            is_dead: last_fact.is_some_and(|term| model.terms[term].constant == Some(Number::Int(0))),
+            is_dead: last_fact.is_some_and(|term| execution.terms[term].constant == Some(Number::Int(0))),
             has_constants: site.leaves.iter().any(|it| it.term.is_none()),
             decision,
             conditions: operands.filter(|(_, is_reached)| *is_reached).filter_map(|(it, _)| it.condition()).collect(),
@@ -203,7 +203,7 @@ fn candidates(function: &Function) -> Vec<Candidate> {
             is_selector: otherwise.is_some(),
         }
     };
-    model.sites.iter().enumerate().map(candidate).collect()
+    execution.sites.iter().enumerate().map(candidate).collect()
 }
 
 /// Whether C says which of the two is evaluated first, and no swap of arms can change their order.
@@ -214,7 +214,7 @@ fn are_in_order(function: &Function, a: Range, b: Range) -> bool {
     let both = body.nodes.iter().find(|it| covers(it.range, a) && covers(it.range, b));
     both.is_none_or(|node| match node.expr {
         Expr::Conditional(test, ..) => {
-            let selector = function.parts().model.sites.iter().find(|site| site.root == test);
+            let selector = function.sites().iter().find(|site| function.root(site) == test);
             covers(body.node(test).range, a)
                 || covers(body.node(test).range, b)
                 || selector.is_some_and(|it| polarity::keeps_arms(function, it))

@@ -4,26 +4,30 @@
 use crate::analysis::c::Function;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Unit};
 use crate::frontend::c::library;
-use crate::frontend::c::run::{self, Site};
+use crate::frontend::c::lower;
 use crate::ir::{Number, Sort};
+use crate::procedure::prove::Site;
 
 struct Syntax<'f> {
     unit: &'f Unit,
     body: &'f Body,
-    sites: &'f [Site],
+    function: &'f Function,
 }
 
 /// Whether gcc negates the decision. It is `None` where that depends on folding that is not modelled here.
 pub(super) fn is_negated(function: &Function, site: &Site) -> Option<bool> {
-    let syntax =
-        Syntax { unit: &function.0.unit, body: &function.0.definition.body, sites: &function.parts().model.sites };
-    let Some(parent) = syntax.parent(site.root) else { return Some(false) };
+    let syntax = Syntax { unit: &function.0.unit, body: &function.0.definition.body, function };
+    let Some(parent) = syntax.parent(function.root(site)) else { return Some(false) };
     match syntax.body.node(parent).expr {
-        Expr::Conditional(test, Some(then), otherwise) if test == site.root => {
+        Expr::Conditional(test, Some(then), otherwise) if test == function.root(site) => {
             syntax.swaps_arms(site, parent, then, otherwise)
         }
         // The value that `?:` keeps is tested once more, and that record looks like the decision's own.
-        Expr::Conditional(test, None, _) if test == site.root && site.leaves.len() > site.conditions().count() => None,
+        Expr::Conditional(test, None, _)
+            if test == function.root(site) && site.leaves.len() > site.conditions().count() =>
+        {
+            None
+        }
         _ => {
             let mut above = std::iter::successors(Some(parent), |id| syntax.parent(*id));
             let choice = above.find(|id| !syntax.is_transparent(*id));
@@ -35,8 +39,8 @@ pub(super) fn is_negated(function: &Function, site: &Site) -> Option<bool> {
 
 /// Whether the arms of the `?:` that has this selector stay in their order. gcc may swap them to be rid of a `!`.
 pub(super) fn keeps_arms(function: &Function, selector: &Site) -> bool {
-    let is_negation = matches!(function.0.definition.body.node(selector.root).expr, Expr::Not(_));
-    let may_be_negation = selector.leaves.len() == 1 && selector.leaves[0].reads_boolean;
+    let is_negation = matches!(function.0.definition.body.node(function.root(selector)).expr, Expr::Not(_));
+    let may_be_negation = selector.leaves.len() == 1 && function.syntax(selector.leaves[0].formula).reads_boolean;
     !is_negation && !may_be_negation && is_negated(function, selector) == Some(false)
 }
 
@@ -60,7 +64,7 @@ impl Syntax<'_> {
     fn is_left_alone(&self, mut id: ExprId) -> bool {
         loop {
             let range = self.body.node(id).range;
-            if self.sites.iter().flat_map(|site| &site.leaves).any(|leaf| leaf.range == range) {
+            if self.function.sites().iter().flat_map(|site| &site.leaves).any(|leaf| leaf.range == range) {
                 return false;
             }
             let Some(parent) = self.parent(id) else { return true };
@@ -79,7 +83,7 @@ impl Syntax<'_> {
 
     /// Whether this `?:` is all that an `if` or a loop tests. gcc then only compares each arm with zero.
     fn is_whole_test(&self, id: ExprId) -> bool {
-        self.parent(id).is_none() && self.sites.iter().any(|site| site.root == id)
+        self.parent(id).is_none() && self.function.sites().iter().any(|site| self.function.root(site) == id)
     }
 
     fn is_constant(&self, id: ExprId) -> bool {
@@ -114,13 +118,19 @@ impl Syntax<'_> {
             let is_opaque =
                 |id| matches!(body.node(id).expr, Expr::Call(..) | Expr::Member(..) | Expr::Index(..) | Expr::Deref(_));
             // Constants stay constants, and a lone `c` that is negated for `c ? 0 : 1` has no record.
-            let stays =
-                is_alone && self.is_constant(then) && self.is_constant(otherwise) && !site.leaves[0].reads_float;
+            let stays = is_alone
+                && self.is_constant(then)
+                && self.is_constant(otherwise)
+                && !self.function.syntax(site.leaves[0].formula).reads_float;
             return (stays || (is_opaque(then) && (is_alone || is_opaque(otherwise)))).then_some(false);
         }
         // A comparison of floats cannot be negated, and a test of a `_Bool` is negated in another way.
-        let can_be_negated = !site.leaves.iter().any(|it| it.reads_float || (is_alone && it.reads_boolean));
-        let value = |id| run::constant(unit, body, id, None);
+        let can_be_negated = !site
+            .leaves
+            .iter()
+            .map(|it| self.function.syntax(it.formula))
+            .any(|it| it.reads_float || (is_alone && it.reads_boolean));
+        let value = |id| lower::constant(unit, body, id, None);
         match [then, otherwise].map(|arm| self.is_constant(arm)) {
             // `c ? 0 : 1` becomes `!c`. So does `c ? 0 : 2` if it goes to a `_Bool`, but then a lone `c` has no record.
             [true, true] => match [then, otherwise].map(value) {
@@ -131,15 +141,15 @@ impl Syntax<'_> {
             [false, true] => Some(false),
             [true, false] => can_be_negated.then_some(true),
             [false, false] => {
-                let layout = |id| {
-                    if let Expr::Name(it) = body.node(id).expr { unit.symbol(it).ty.layout(unit.target) } else { None }
-                };
+                let type_of =
+                    |id| if let Expr::Name(it) = body.node(id).expr { Some(&unit.symbol(it).ty) } else { None };
+                let is_alike = type_of(then).zip(type_of(otherwise)).is_some_and(|(a, b)| a.is_like(b, unit.target));
                 let mut uncast = then;
                 while let Expr::Cast(_, inner) = body.node(uncast).expr {
                     uncast = inner;
                 }
                 let is_variable = matches!(body.node(uncast).expr, Expr::Name(_));
-                (!is_variable || layout(then).is_some() && layout(then) == layout(otherwise)).then_some(false)
+                (!is_variable || is_alike).then_some(false)
             }
         }
     }

@@ -137,7 +137,7 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// Each place for which clang may make a lone branch.
 fn points(function: &Function, has_record: impl Fn(usize) -> bool) -> Vec<BranchPoint> {
-    let (text, body, sites) = (&function.0.unit.text, &function.0.definition.body, &function.parts().model.sites);
+    let (text, body, sites) = (&function.0.unit.text, &function.0.definition.body, function.sites());
     let mut roles: HashMap<Range, Option<Role>> = HashMap::new();
     for (decision, site) in sites.iter().enumerate() {
         let role = |is_condition| if is_condition { Role::Condition(decision) } else { Role::Constant };
@@ -165,7 +165,7 @@ fn points(function: &Function, has_record: impl Fn(usize) -> bool) -> Vec<Branch
             Expr::Logical(_, left, right) => [left, right].into_iter().for_each(|operand| test(operand, (at, 0))),
             Expr::Conditional(selector, then, _) => {
                 test(selector, (at, 0));
-                let is_joined = sites.iter().any(|site| site.root == selector && site.leaves.len() > 1);
+                let is_joined = sites.iter().any(|site| function.root(site) == selector && site.leaves.len() > 1);
                 kept_values.extend((then.is_none() && is_joined).then_some((body.node(selector).range, (at, 0))));
             }
             _ => {}

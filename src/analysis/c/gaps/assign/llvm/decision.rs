@@ -71,7 +71,7 @@ impl DecisionRecord<'_> {
         let is_plain = |it: &Branch| {
             it.trail.len() == 1 && it.trail[0].0 != it.trail[0].1 && files.path(it.file) == Some(&listing.0.path)
         };
-        let (text, sites) = (&function.0.unit.text, &function.parts().model.sites);
+        let (text, sites) = (&function.0.unit.text, function.sites());
         let places = self.places(listing);
         let is_constant_logic = |node: &Node| {
             let span = || text.span(node.range);

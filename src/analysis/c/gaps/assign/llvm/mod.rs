@@ -49,7 +49,7 @@ pub(super) fn assign(
         if candidates.iter().filter(|at| !assignment.has_evidence(**at)).count() == group.len() {
             candidates.retain(|at| !assignment.has_evidence(*at));
         }
-        candidates.sort_by_key(|at| function.parts().model.sites[*at].leaves[0].range.last);
+        candidates.sort_by_key(|at| function.sites()[*at].leaves[0].range.last);
         group.sort_by_cached_key(|(_, it)| ends(it.first()));
         // glibc's `assert` puts a copy of its argument under `sizeof` first, and clang counts that too.
         let is_hidden =
@@ -58,7 +58,7 @@ pub(super) fn assign(
             let miss = Miss::Idle("it is a copy that a macro of the system never evaluates");
             assignment.misses.push((group.remove(0).0, miss));
         }
-        let range = |place: usize| function.parts().model.sites[candidates[place]].range;
+        let range = |place: usize| function.sites()[candidates[place]].range;
         let is_in_doubt = |one: usize, other: usize| {
             let (early, late) = (one.min(other), one.max(other));
             let [a, b] = [early, late].map(|place| &group[place].1);

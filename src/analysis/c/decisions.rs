@@ -1,0 +1,210 @@
+//! Makes an ordinary [`Decision`] of each site that the symbolic execution of a C function has found.
+//!
+//! The facts on the site's path become its assumptions, so the engine for single decisions gives the verdicts and the
+//! reasons. All that is added here is what people read: the names of the variables, and the words for the facts.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::input::Input;
+use super::naming::Namer;
+use super::site::{DecisionSite, Operand};
+use crate::frontend::c::ast::{Definition, Unit};
+use crate::frontend::c::lower::Lowered;
+use crate::frontend::c::probe::{Grounds, Prober};
+use crate::frontend::c::text::{Text, normal};
+use crate::ir::{Assumption, Decision, DecisionData, DecisionKind, Note, NoteKind, Occurrence, TermId, VarId};
+use crate::procedure::prove::{Execution, Extent, FactId, FactOrigin, Site, Slice, Slicer};
+
+/// The decisions of one function, in each form that is analysed.
+#[derive(Debug)]
+pub(super) struct Decisions {
+    /// One for each site.
+    pub plain: Vec<DecisionSite>,
+    /// There are some only if observability was asked for.
+    pub observed: Vec<ObservedDecision>,
+    /// The decisions that loops bear on, with each loop in its first round.
+    pub first_rounds: Vec<DecisionSite>,
+    /// For each variable of the execution. A havoc variable that no decision reads has none.
+    pub inputs: Vec<Option<Input>>,
+}
+
+/// A decision with the further assumption that its outcome can be seen from outside the function.
+#[derive(Debug)]
+pub(super) struct ObservedDecision {
+    pub decision: DecisionSite,
+    /// The outcome can be seen nowhere else, so a proof about this is a proof about the decision's observability.
+    pub is_complete: bool,
+}
+
+/// `name` gives the name of the site with an index.
+pub(super) fn of(
+    unit: &Unit,
+    definition: &Definition,
+    lowered: &Lowered,
+    execution: &Execution,
+    prober: Option<&Prober>,
+    name: impl Fn(usize) -> String,
+) -> Decisions {
+    let mut builder = Builder {
+        unit,
+        execution,
+        namer: Namer::new(unit, lowered, execution),
+        path: normal(&unit.text.file(definition.range.first).path).into(),
+        prober,
+        notes: notes(unit, definition),
+        wordings: HashMap::new(),
+    };
+    let mut slicer = Slicer::new(execution);
+    let sites = || execution.sites.iter().enumerate();
+    let plain = sites().map(|(index, site)| builder.decision(site, index, name(index), slicer.slice(site))).collect();
+    let mut observed = Vec::new();
+    for (index, entry) in execution.observed.iter().enumerate() {
+        if let Some(it) = entry {
+            let decision = builder.decision(&it.site, index, name(index), slicer.slice(&it.site));
+            observed.push(ObservedDecision { decision, is_complete: it.is_complete });
+        }
+    }
+    let mut first_rounds = Vec::new();
+    for (index, site) in sites() {
+        if let Some(slice) = slicer.slice_first_round(site) {
+            let is_reachable = !slice.is_contradictory();
+            let decision = builder.decision(site, index, String::new(), slice);
+            first_rounds.extend(is_reachable.then_some(decision));
+        }
+    }
+    Decisions { plain, observed, first_rounds, inputs: builder.namer.finish() }
+}
+
+/// What every verdict on the function takes for granted about code that was not seen.
+fn notes(unit: &Unit, definition: &Definition) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if !unit.missing.is_empty() {
+        let text = format!("these headers are missing: {}", unit.missing.join(", "));
+        notes.push(Note { kind: NoteKind::UnseenCode, text });
+    }
+    let undeclared = definition.body.undeclared.iter().map(|name| format!("`{}`", unit.text.names.text(*name)));
+    let undeclared: Vec<String> = undeclared.collect();
+    if !undeclared.is_empty() {
+        let text = format!("these names are not declared: {}", undeclared.join(", "));
+        notes.push(Note { kind: NoteKind::UnseenCode, text });
+    }
+    if unit.fallback.is_some() {
+        let text = format!("the built-in preprocessor is used, with {}", unit.target.semantics.describe_target());
+        notes.push(Note { kind: NoteKind::BuiltInPreprocessor, text });
+    }
+    notes
+}
+
+struct Builder<'a> {
+    unit: &'a Unit,
+    execution: &'a Execution,
+    namer: Namer<'a>,
+    /// The file that has the function.
+    path: Arc<Path>,
+    prober: Option<&'a Prober>,
+    notes: Vec<Note>,
+    /// A fact is on the paths of many decisions, and is worded once.
+    wordings: HashMap<FactId, Wording>,
+}
+
+impl Builder<'_> {
+    fn decision(&mut self, site: &Site, index: usize, name: String, slice: Slice) -> DecisionSite {
+        let text = &self.unit.text;
+        let Slice { terms, conditions, assumptions, variables, extent } = slice;
+        let occurrence = |(term, (_, code))| Occurrence { term, text: text.spelling(code), named: false, tag: None };
+        let span = text.span(site.range);
+        let reread = (0..variables.len()).filter(|at| self.execution.reread_constants.contains(&variables[*at]));
+        let grounds = Grounds { prober: self.prober.cloned(), reread_constants: reread.map(VarId::new).collect() };
+        let data = DecisionData {
+            name,
+            text: text.spelling(site.range),
+            location: Some((span.file().into(), span.start().0)),
+            path: Some(self.path.clone()),
+            kind: DecisionKind::Stated,
+            semantics: self.unit.target.semantics,
+            variables: variables.iter().map(|id| self.namer.input(*id).variable.clone()).collect(),
+            terms,
+            logic: site.logic.clone(),
+            occurrences: conditions.into_iter().zip(site.conditions()).map(occurrence).collect(),
+            assumptions: assumptions.into_iter().map(|(fact, term)| self.assumption(fact, term)).collect(),
+            notes: self.notes.clone(),
+            written: None,
+            provenance: Some(Arc::new(grounds)),
+        };
+        // A marked test names the culprit, even if the decision does not read it.
+        if let Extent::Partial { culprit: Some(id) } = extent {
+            self.namer.input(id);
+        }
+        DecisionSite {
+            decision: Decision(Arc::new(data)),
+            span,
+            operands: operands(text, site),
+            site: index,
+            path_conditions: [site.path, site.definedness],
+            variables,
+            extent,
+        }
+    }
+
+    fn assumption(&mut self, fact: FactId, term: TermId) -> Assumption {
+        let origin = self.execution.facts[fact].origin;
+        let wording = self.wordings.entry(fact).or_insert_with(|| Wording::of(&self.unit.text, origin));
+        Assumption { term, text: wording.line.clone(), phrase: Some(wording.phrase.clone()) }
+    }
+}
+
+fn operands(text: &Text, site: &Site) -> Vec<Operand> {
+    let mut numbers = 0..;
+    let operands = site.leaves.iter().map(|leaf| Operand {
+        span: text.span(leaf.range),
+        condition: leaf.term.and_then(|_| numbers.next()),
+        is_negated: leaf.is_negated,
+        is_inverted: leaf.is_inverted,
+    });
+    operands.collect()
+}
+
+/// A fact in words.
+struct Wording {
+    /// As an item of a list: "line 2: a && b is false".
+    line: String,
+    /// As a part of a sentence: "`a && b` being false at line 2".
+    phrase: String,
+}
+
+impl Wording {
+    fn of(text: &Text, origin: FactOrigin) -> Self {
+        let about_code = |code, statement: &str, before: &str, after: &str| {
+            let spelling = text.spelling(code);
+            let quoted = if spelling.is_empty() { String::new() } else { format!("`{spelling}`") };
+            Self::at(text.line(code.first), &format!("{spelling} {statement}"), &format!("{before}{quoted}{after}"))
+        };
+        let about_point = |at, statement, phrase| Self::at(text.line(at), statement, phrase);
+        match origin {
+            FactOrigin::Branch(code, true) => about_code(code, "is true", "", " being true"),
+            FactOrigin::Branch(code, false) => about_code(code, "is false", "", " being false"),
+            FactOrigin::Case(code) => about_code(code, "applies", "", ""),
+            FactOrigin::NoCase(code) => about_code(code, "matches no case", "", " matching no case"),
+            FactOrigin::Defined(code) => about_code(code, "is defined", "", " being defined"),
+            FactOrigin::NonNull(code) => about_code(code, "is not null", "the access through ", ""),
+            FactOrigin::Join(at) => about_point(at, "control gets past the branches", "the branches"),
+            FactOrigin::UnknownPath(at) => about_point(at, "control gets to the code", "the way to the code"),
+            FactOrigin::Unreachable(at) => {
+                about_point(at, "control gets past the end of all paths", "that no path goes on")
+            }
+            FactOrigin::AllDefined(at) => {
+                about_point(at, "nothing is undefined in the branches", "the operations in the branches")
+            }
+            FactOrigin::Observed(at) => {
+                about_point(at, "the outcome can be seen from outside", "the need to see an effect of the decision")
+            }
+        }
+    }
+
+    fn at(line: usize, statement: &str, phrase: &str) -> Self {
+        Self { line: format!("line {line}: {statement}"), phrase: format!("{phrase} at line {line}") }
+    }
+}

@@ -1,0 +1,76 @@
+//! A decision of a C function, and its operands.
+
+use crate::frontend::c::text::Span;
+use crate::ir::{Decision, VarId};
+use crate::procedure::prove::{Extent, PathCondition};
+
+/// A decision of a C function.
+#[derive(Clone, Debug)]
+pub struct DecisionSite {
+    pub(super) decision: Decision,
+    pub(super) span: Span,
+    pub(super) operands: Vec<Operand>,
+    /// Its index among the function's decisions, and among the sites of its symbolic execution.
+    pub(super) site: usize,
+    /// What a test must satisfy to get here: the branches on the way, and that nothing on the way is undefined.
+    pub(super) path_conditions: [PathCondition; 2],
+    /// For each of the decision's variables, that of the symbolic execution.
+    pub(super) variables: Vec<VarId>,
+    /// How much of the path conditions the decision has as its assumptions.
+    pub(super) extent: Extent,
+}
+
+/// What stands under a decision's `&&`, `||` and `!`: a condition, or a constant.
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub(super) span: Span,
+    pub(super) condition: Option<usize>,
+    pub(super) is_negated: bool,
+    pub(super) is_inverted: bool,
+}
+
+impl DecisionSite {
+    /// The decision, with what must hold for control to reach it as its assumptions. All that can be asked of a
+    /// decision can be asked of it.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// Where it is written, without any brackets around the whole.
+    pub fn span(&self) -> &Span {
+        &self.span
+    }
+
+    /// Its conditions and constants, from the left.
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands
+    }
+
+    /// Where a condition is written, or with none the whole decision.
+    pub(crate) fn span_of(&self, condition: Option<usize>) -> &Span {
+        let operand = condition.and_then(|_| self.operands.iter().find(|it| it.condition == condition));
+        operand.map_or(&self.span, |it| &it.span)
+    }
+}
+
+impl Operand {
+    /// Where it is written, without any `!` or brackets around it.
+    pub fn span(&self) -> &Span {
+        &self.span
+    }
+
+    /// Its number among the decision's conditions. A constant expression is no condition.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition
+    }
+
+    /// Whether an odd number of `!` stand right before it. LLVM counts those as part of the condition.
+    pub(crate) fn is_negated(&self) -> bool {
+        self.is_negated
+    }
+
+    /// Whether an odd number of `!` stand anywhere above it. gcov then swaps its true and false.
+    pub(crate) fn is_inverted(&self) -> bool {
+        self.is_inverted
+    }
+}

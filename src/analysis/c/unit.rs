@@ -1,0 +1,133 @@
+//! A C file once it has been parsed: its functions, and what had to be skipped.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::function::Function;
+use crate::frontend::c::preprocess::{self, Preprocessed};
+use crate::frontend::c::text::Span;
+use crate::frontend::c::{SourceFile, ast, on_large_stack, parse, probe};
+use crate::ir::Semantics;
+use crate::procedure::Range;
+use crate::support::error::Error;
+
+/// The functions of a C file and of the headers that it includes, those of the system aside.
+#[derive(Clone, Debug)]
+pub struct TranslationUnit {
+    pub(crate) path: PathBuf,
+    pub(super) unit: Arc<ast::Unit>,
+    pub(super) functions: Vec<Function>,
+    pub(super) skipped: Vec<Skipped>,
+    response_files: Vec<PathBuf>,
+}
+
+/// A function or a declaration that could not be read. It displays as `file:line:column: …`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    function: Option<String>,
+    span: Span,
+    reason: String,
+    decisions: usize,
+}
+
+impl SourceFile {
+    /// Reads the file. A function that cannot be parsed is [skipped](TranslationUnit::skipped), and the rest go on.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be read or preprocessed, or the compiler that its build names cannot run.
+    pub fn parse(&self) -> Result<TranslationUnit, Error> {
+        on_large_stack(|| self.parse_here())
+    }
+
+    fn parse_here(&self) -> Result<TranslationUnit, Error> {
+        let Preprocessed { text, target, missing, fallback } = preprocess::run(self)?;
+        let unit = ast::Unit {
+            text,
+            target,
+            symbols: Vec::new(),
+            records: Vec::new(),
+            bodies: Vec::new(),
+            missing,
+            fallback,
+            entry: self.entry.clone(),
+        };
+        let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
+        let (unit, definitions, omissions) = parse::run(unit, is_wanted);
+        let unit = Arc::new(unit);
+        let skipped = omissions.into_iter().map(|parse::Omission { function, refusal, decisions }| Skipped {
+            function,
+            span: unit.text.span(Range::at(refusal.at)),
+            reason: refusal.why,
+            decisions,
+        });
+        let definitions: Vec<_> = definitions.into_iter().map(Arc::new).collect();
+        // A compiler that did not preprocess the file cannot check its types either.
+        let mut probers = probe::probers(self, &unit, &definitions).into_iter().filter(|_| unit.fallback.is_none());
+        let functions = definitions.into_iter().map(|it| Function::new(unit.clone(), it, probers.next())).collect();
+        let response_files = self.response_files.clone();
+        Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit })
+    }
+}
+
+impl TranslationUnit {
+    /// In the order of the source.
+    pub fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    /// What could not be read.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    /// The files that it was read from: its own, each header, and any file of flags.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.unit.text.files.iter().map(|file| &file.path).chain(&self.response_files).map(PathBuf::as_path)
+    }
+
+    /// The headers that were not found. What they would declare is left open.
+    pub fn missing_headers(&self) -> &[String] {
+        &self.unit.missing
+    }
+
+    /// Why the built-in preprocessor was used, if it was.
+    pub fn fallback(&self) -> Option<&str> {
+        self.unit.fallback.as_deref()
+    }
+
+    /// How its numbers behave.
+    pub(crate) fn semantics(&self) -> Semantics {
+        self.unit.target.semantics
+    }
+}
+
+impl Skipped {
+    /// The function's name, unless it is a declaration outside any.
+    pub fn function(&self) -> Option<&str> {
+        self.function.as_deref()
+    }
+
+    /// The token at fault.
+    pub fn span(&self) -> &Span {
+        &self.span
+    }
+
+    /// What is wrong.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// About how many decisions it holds, by a count of its keywords and operators.
+    pub fn decisions(&self) -> usize {
+        self.decisions
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = self.function.as_ref().map_or("a declaration".to_owned(), |name| format!("`{name}`"));
+        write!(f, "{}: {what} is skipped: {}", self.span, self.reason)
+    }
+}

@@ -1,0 +1,118 @@
+//! What the symbolic execution of a procedure finds: its decisions, its exits and the operations that could crash it.
+//!
+//! Each point in the code has two conjunctions of facts. Its `path` says which branches lead there. Its `definedness`
+//! says that no operation on the way was undefined, as in "the divisor is not zero".
+
+use super::facts::{FactOrigin, Facts, PathCondition};
+use super::variables::{Support, SymbolicVariable};
+use crate::ir::{Logic, Relation, TermId, Terms, VarId};
+use crate::procedure::{FormulaId, Range};
+
+#[derive(Debug)]
+pub(crate) struct Execution {
+    pub terms: Terms,
+    /// For each term, the kinds of variable that it reads.
+    pub(super) supports: Vec<Support>,
+    pub variables: Vec<SymbolicVariable>,
+    pub facts: Facts,
+    /// The decisions by where they start. One comes before those inside it.
+    pub sites: Vec<Site>,
+    /// If observability was asked for, an entry for each site, which is empty if it could not be worked out.
+    pub observed: Vec<Option<ObservedSite>>,
+    pub exits: Vec<Exit>,
+    pub(super) risks: Vec<CrashRisk>,
+    /// The paths on which a loop goes on to another round.
+    pub(super) back_edges: Vec<PathCondition>,
+    /// The read-only objects that are taken to keep their value across a call or a write through a pointer.
+    pub reread_constants: Vec<VarId>,
+}
+
+/// A decision that has at least one condition, and the way to it.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub formula: FormulaId,
+    pub range: Range,
+    /// Its Boolean structure over the conditions, with operands before their operators.
+    pub logic: Vec<Logic>,
+    /// Its conditions and constants, from the left.
+    pub leaves: Vec<Leaf>,
+    pub path: PathCondition,
+    pub definedness: PathCondition,
+    /// The path after it, if control can leave from within a condition.
+    pub path_after: PathCondition,
+    /// One call of the procedure may evaluate it more than once.
+    pub repeats: bool,
+}
+
+/// An operand under the `&&`, `||` and `!` of a decision.
+#[derive(Clone, Debug)]
+pub(crate) struct Leaf {
+    pub formula: FormulaId,
+    pub range: Range,
+    /// Its truth value. A constant expression is no condition, and has none.
+    pub term: Option<TermId>,
+    /// An odd number of `!` stand right before it.
+    pub is_negated: bool,
+    /// An odd number of `!` stand above it in the whole decision.
+    pub is_inverted: bool,
+    /// To evaluate it may write to something.
+    pub has_effects: bool,
+    /// It is there if the operand compares two numbers.
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Comparison {
+    pub relation: Relation,
+    /// The left and the right side, before they are converted to one sort.
+    pub sides: [(TermId, Range); 2],
+}
+
+/// A decision, restricted to the paths on which negating its outcome changes what a caller sees.
+#[derive(Clone, Debug)]
+pub(crate) struct ObservedSite {
+    pub site: Site,
+    /// On no other path does anything change.
+    pub is_complete: bool,
+}
+
+/// A way out of the procedure.
+#[derive(Clone, Debug)]
+pub(crate) struct Exit {
+    pub path: PathCondition,
+    pub definedness: PathCondition,
+    /// What is returned, if that is a number or a pointer.
+    pub value: Option<TermId>,
+    /// It is a return, and not a call that never returns.
+    pub returns: bool,
+}
+
+/// An operation that could make a test crash. It serves only to judge tests, and no proof rests on it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CrashRisk {
+    pub path: PathCondition,
+    /// True if the operation is safe. It has the values that are likely in a test in place of havoc variables.
+    pub is_safe: TermId,
+    pub origin: FactOrigin,
+    /// A test counts as unsafe where `is_safe` depends on a havoc variable. That is so for a divisor, which may well be
+    /// zero, and not for a counter, which is not expected to overflow.
+    pub needs_proof: bool,
+}
+
+impl Execution {
+    pub(super) fn support(&self, term: TermId) -> Support {
+        self.supports[term.index()]
+    }
+
+    /// What the term is in a loop's first round, if it is a variable that the loop has havocked.
+    pub(super) fn first_round_of(&self, term: TermId) -> Option<TermId> {
+        self.variables[self.terms.variable(term)?.index()].first_round
+    }
+}
+
+impl Site {
+    /// The term and the code of each condition, from the left.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = (TermId, Range)> {
+        self.leaves.iter().filter_map(|leaf| Some((leaf.term?, leaf.range)))
+    }
+}

@@ -1,0 +1,192 @@
+//! Loads and stores, with what each requires in order to be defined.
+
+use super::reference::{Reference, Target};
+use super::state::{Memory, MemoryId, Register};
+use super::symbolic_executor::{Presumption, SymbolicExecutor, Value};
+use crate::ir::{ArithOp, TermId};
+use crate::procedure::prove::facts::FactOrigin;
+use crate::procedure::prove::location::{Location, Root};
+use crate::procedure::prove::variables::{HavocCause, VariableSource};
+use crate::procedure::{BitField, Constant, Range, TypeKind};
+
+impl SymbolicExecutor<'_> {
+    /// Gives the scalar parameters the values that the caller passed.
+    pub(super) fn pass_parameters(&mut self) {
+        for (local, &object) in self.procedure.locals[..self.procedure.parameter_count].iter().enumerate() {
+            let reference = Reference::to_object(self.module, object, Range::default());
+            if self.sort_of(reference.ty).is_some() {
+                let term = self.read_memory(&Location::of(object), MemoryId::entry(), &reference, 0);
+                self.set_register(local, Register::Term(term));
+            }
+        }
+    }
+
+    pub(super) fn load(&mut self, reference: &Reference) -> Value {
+        self.synchronise(reference);
+        let Some(sort) = self.sort_of(reference.ty) else {
+            self.load_without_value(reference);
+            return None;
+        };
+        if let Some(Constant { value, acts_as_literal }) = self.constant_at(reference) {
+            self.evaluation.reads += usize::from(!acts_as_literal);
+            return Some(self.terms.typer.literal(value, sort));
+        }
+        self.evaluation.reads += 1;
+        self.check_access(reference);
+        let at = reference.range.first;
+        Some(match &reference.target {
+            _ if reference.qualifiers.is_volatile => {
+                self.effects.is_partial = true;
+                self.havoc_content(reference, HavocCause::Volatile, at)
+            }
+            Target::Register(local) => self.read_register(self.state.registers[*local], reference, 0),
+            Target::Memory(location) => self.load_from_memory(location, reference),
+            Target::Unknown => self.havoc_content(reference, HavocCause::Address, at),
+        })
+    }
+
+    fn load_without_value(&mut self, reference: &Reference) {
+        self.evaluation.reads += 1;
+        match (self.module[reference.ty].kind, reference.through) {
+            (TypeKind::Record(_), _) => self.check_access(reference),
+            // What is opaque may be an array, which is not accessed. So no proof may assume that the pointer is valid.
+            (TypeKind::Opaque, Some((pointer, code))) => self.risk_zero(pointer, FactOrigin::NonNull(code)),
+            _ => {}
+        }
+    }
+
+    fn constant_at(&self, reference: &Reference) -> Option<Constant> {
+        let location = reference.location().filter(|it| it.selectors.is_empty())?;
+        let Root::Object(object) = location.root else { return None };
+        self.module[object].constant
+    }
+
+    fn load_from_memory(&mut self, location: &Location, reference: &Reference) -> TermId {
+        let memory = self.state.memory;
+        let older_terms = self.terms.arena().len();
+        let term = if self.evaluation.racing_calls > 0 && location.is_shared(self.module) {
+            self.havoc_content(reference, HavocCause::Order, reference.range.first)
+        } else {
+            self.read_memory(location, memory, reference, 0)
+        };
+        self.note_constant_read(term);
+        if term.index() >= older_terms && self.terms.support(term).first_round.havoc {
+            let content = Presumption::Content { location: location.clone(), memory, reference: reference.clone() };
+            self.risks.presumptions.insert(term, content);
+        }
+        term
+    }
+
+    /// A read-only object is taken to keep its value, although a call may program the flash memory that it lies in. A proof
+    /// that relies on this must say so, and it can only if the object is read both before and after.
+    fn note_constant_read(&mut self, term: TermId) {
+        let source = self.terms.as_variable(term).map(|it| &it.source);
+        let is_constant = matches!(source, Some(VariableSource::Havoc { cause: HavocCause::Constant, .. }));
+        let Some(id) = self.terms.arena().variable(term).filter(|_| is_constant) else { return };
+        let now = self.history.blind_writes;
+        let reads = &mut self.constant_reads;
+        if *reads.first.entry(id).or_insert(now) < now && !reads.reread.contains(&id) {
+            reads.reread.push(id);
+        }
+    }
+
+    /// Stores a value of the reference's type, and gives the value that the storage then has.
+    pub(super) fn store(&mut self, reference: &Reference, mut value: Value) -> Value {
+        let at = reference.range.first;
+        if let Some(bit_field) = reference.bit_field {
+            value = value.and_then(|term| self.truncate(term, bit_field));
+        }
+        if value.is_some_and(|term| self.terms.is_large(term)) {
+            value = Some(self.havoc_content(reference, HavocCause::TooLarge, at));
+        }
+        self.evaluation.reads += 1;
+        self.check_access(reference);
+        self.note_write(reference, value.is_some());
+        match &reference.target {
+            Target::Register(local) => self.set_register(*local, value.map_or(Register::Uninitialised, Register::Term)),
+            Target::Memory(location) => self.set_memory(Memory::Write {
+                location: location.clone(),
+                value: value.ok_or(HavocCause::Aggregate),
+                at,
+                before: self.state.memory,
+            }),
+            Target::Unknown => self.havoc_shared(HavocCause::Alias, at),
+        }
+        self.synchronise(reference);
+        if value.is_some() && reference.qualifiers.is_volatile {
+            return Some(self.havoc_content(reference, HavocCause::Volatile, at));
+        }
+        value
+    }
+
+    /// What a bit-field keeps of a value: its low bits, with the sign extended.
+    fn truncate(&mut self, term: TermId, BitField { stored, loaded }: BitField) -> Value {
+        let mask = self.terms.integer((1 << stored.bits) - 1, loaded);
+        let sign = self.terms.integer(-stored.min(), loaded);
+        let typer = &mut self.terms.typer;
+        let whole = typer.cast(term, loaded).ok()?;
+        let mut low = typer.arith(ArithOp::BitAnd, whole, mask).ok()?;
+        if stored.signed {
+            let flipped = typer.arith(ArithOp::BitXor, low, sign).ok()?;
+            low = typer.arith(ArithOp::Sub, flipped, sign).ok()?;
+        }
+        Some(self.terms.folded(low))
+    }
+
+    /// At an atomic access, another thread may hand over what it has written.
+    fn synchronise(&mut self, reference: &Reference) {
+        if reference.qualifiers.is_atomic {
+            self.mode.has_atomics = true;
+            self.effects.is_partial = true;
+            self.havoc_shared(HavocCause::Atomic, reference.range.first);
+        }
+    }
+
+    fn check_access(&mut self, reference: &Reference) {
+        if let Some((pointer, code)) = reference.through {
+            // Firmware reads a device at a fixed address on purpose, even if that is 0.
+            let is_device = reference.qualifiers.is_volatile && self.terms.constant(pointer).is_some();
+            if !is_device {
+                self.require_non_null(pointer, code);
+            }
+        }
+        self.prefer_index_in_bounds(reference);
+        if reference.is_out_of_bounds {
+            self.undefined(reference.range);
+        }
+    }
+
+    pub(super) fn require_non_null(&mut self, pointer: TermId, code: Range) {
+        self.risk_zero(pointer, FactOrigin::NonNull(code));
+        let mut is_safe = self.terms.typer.truth(pointer);
+        if self.module.may_use_null {
+            let is_mapped = self.havoc_truth(None, HavocCause::Address, code.first);
+            is_safe = self.terms.or(is_safe, is_mapped);
+        }
+        self.require(is_safe, FactOrigin::NonNull(code));
+    }
+
+    pub(super) fn prefer_index_in_bounds(&mut self, reference: &Reference) {
+        if let Some((index, length)) = reference.varying_index {
+            self.prefer_between(index, [0, length - 1], reference.range);
+        }
+    }
+
+    /// Steers tests to keep the value within these limits, without letting any proof rest on them.
+    ///
+    /// It requires `within || harmless` for a havoc variable `harmless`. A proof must allow that to be true, and a test is
+    /// exact only if it does not need it.
+    pub(super) fn prefer_between(&mut self, value: TermId, limits: [u64; 2], code: Range) {
+        if self.state.is_dead || self.terms.constant(value).is_some() {
+            return;
+        }
+        self.risk_outside(value, limits, code);
+        if self.terms.is_beyond_tests(value) {
+            return;
+        }
+        let is_within = self.terms.is_between(value, limits);
+        let is_harmless = self.havoc_truth(Some(code), HavocCause::Bounds, code.first);
+        let is_safe = self.terms.or(is_within, is_harmless);
+        self.require(is_safe, FactOrigin::Defined(code));
+    }
+}

@@ -1,0 +1,137 @@
+//! Havoc: a value that is not modelled becomes a fresh variable, which may hold anything.
+//!
+//! That adds runs and loses none, so it can make an impossible obligation look feasible, but never the reverse.
+
+use super::reference::{Reference, Target};
+use super::state::{Memory, Register};
+use super::symbolic_executor::{MemoKey, SymbolicExecutor, Value};
+use crate::ir::{Sort, TermId};
+use crate::procedure::prove::location::Location;
+use crate::procedure::prove::variables::{HavocCause, SymbolicVariable, VariableSource};
+use crate::procedure::{ObjectId, Position, Range, TypeId, Writes};
+
+impl SymbolicExecutor<'_> {
+    /// A fresh variable of this type, if it is a number or a pointer.
+    pub(super) fn fresh(&mut self, ty: TypeId, source: VariableSource) -> Value {
+        let variable = SymbolicVariable {
+            source,
+            sort: self.sort_of(ty)?,
+            ty: Some(ty),
+            qualifiers: self.module[ty].qualifiers,
+            bits: None,
+            is_non_null: false,
+            first_round: None,
+        };
+        Some(self.terms.fresh(variable))
+    }
+
+    /// A fresh variable for what the referenced scalar holds.
+    pub(super) fn fresh_content(
+        &mut self,
+        reference: &Reference,
+        source: VariableSource,
+        first_round: Option<TermId>,
+    ) -> TermId {
+        let own = self.sort_of(reference.ty).expect("only scalars are read");
+        self.terms.fresh(SymbolicVariable {
+            source,
+            sort: reference.bit_field.map_or(own, |it| it.loaded),
+            ty: Some(reference.ty),
+            qualifiers: reference.qualifiers,
+            bits: reference.bit_field.map(|it| it.stored),
+            is_non_null: false,
+            first_round,
+        })
+    }
+
+    /// Any value for the code, which has this type.
+    pub(super) fn havoc(&mut self, ty: TypeId, code: Range, cause: HavocCause) -> Value {
+        // A size is a constant, even one that is not known.
+        self.evaluation.reads += usize::from(cause != HavocCause::Size);
+        let value = self.fresh(ty, VariableSource::Havoc { code: Some(code), cause, at: code.first })?;
+        if cause == HavocCause::Size {
+            self.presume_not_zero(value);
+        }
+        Some(value)
+    }
+
+    /// Any value, but the same one whenever the key is the same.
+    pub(super) fn havoc_once(&mut self, key: MemoKey, ty: TypeId, code: Range, cause: HavocCause) -> Value {
+        if let Some(&term) = self.memo.get(&key) {
+            self.evaluation.reads += usize::from(cause != HavocCause::Size);
+            return Some(term);
+        }
+        let term = self.havoc(ty, code, cause)?;
+        self.memo.insert(key, term);
+        Some(term)
+    }
+
+    /// Any truth value: that of some code, or with none a free choice between paths.
+    pub(super) fn havoc_truth(&mut self, code: Option<Range>, cause: HavocCause, at: Position) -> TermId {
+        self.evaluation.reads += 1;
+        self.terms.fresh(SymbolicVariable {
+            source: VariableSource::Havoc { code, cause, at },
+            sort: Sort::Bool,
+            ty: None,
+            qualifiers: Default::default(),
+            bits: None,
+            is_non_null: false,
+            first_round: None,
+        })
+    }
+
+    /// Any value for one read of the referenced scalar.
+    pub(super) fn havoc_content(&mut self, reference: &Reference, cause: HavocCause, at: Position) -> TermId {
+        self.fresh_content(reference, VariableSource::Havoc { code: Some(reference.range), cause, at }, None)
+    }
+
+    pub(super) fn set_register(&mut self, local: usize, version: Register) {
+        self.state.registers[local] = self.history.add_register(version);
+    }
+
+    pub(super) fn set_memory(&mut self, version: Memory) {
+        self.state.memory = self.history.add_memory(version);
+    }
+
+    /// Havocs all that a call or a write through a pointer may change.
+    pub(super) fn havoc_shared(&mut self, cause: HavocCause, at: Position) {
+        self.set_memory(Memory::Havoc { cause, with_locals: false, at, before: self.state.memory });
+    }
+
+    pub(super) fn havoc_object(&mut self, object: ObjectId, cause: HavocCause, at: Position) {
+        let Target::Register(local) = Target::of(self.module, object) else {
+            let location = Location::of(object);
+            return self.set_memory(Memory::Write { location, value: Err(cause), at, before: self.state.memory });
+        };
+        let version = match cause {
+            HavocCause::Uninitialised => Register::Uninitialised,
+            HavocCause::Loop => Register::LoopHead { before: self.state.registers[local], at },
+            _ => Register::Havoc(cause, at),
+        };
+        self.set_register(local, version);
+    }
+
+    /// Havocs whatever these writes may change.
+    pub(super) fn havoc_writes(&mut self, writes: &Writes, cause: HavocCause, at: Position) {
+        for &object in &writes.objects {
+            self.havoc_object(object, cause, at);
+        }
+        if writes.to_shared || self.mode.has_atomics {
+            self.havoc_shared(cause, at);
+        }
+    }
+
+    /// Makes the state stand for an arrival from anywhere in the procedure. All that stays known is the parameters that are
+    /// never assigned.
+    pub(super) fn havoc_state(&mut self, at: Position) {
+        let cause = HavocCause::Jump;
+        self.continue_by_unknown_path(None, cause, at);
+        self.state.definedness = None;
+        for local in self.procedure.parameter_count..self.procedure.locals.len() {
+            self.set_register(local, Register::Havoc(cause, at));
+        }
+        self.pass_parameters();
+        self.set_memory(Memory::Havoc { cause, with_locals: true, at, before: self.state.memory });
+        self.havoc_writes(&self.procedure.writes, cause, at);
+    }
+}

@@ -1,0 +1,110 @@
+//! The entry points of the symbolic executor.
+//!
+//! `symbolic_executor` declares it. Its parts with logic of their own are in `builder`, `state`, `reference` and `bounds`,
+//! and each other file gives it the methods for one kind of code.
+
+mod access;
+mod arithmetic;
+mod bounds;
+mod builder;
+mod calls;
+mod decisions;
+mod expressions;
+mod flow;
+mod havoc;
+mod observability;
+mod operands;
+mod places;
+mod recall;
+mod reference;
+mod risks;
+mod state;
+mod statements;
+mod symbolic_executor;
+
+use std::cmp::Reverse;
+
+use self::symbolic_executor::{Mode, SymbolicExecutor};
+use super::execution::Execution;
+use crate::ir::Number;
+use crate::procedure::{ExprId, Module, Procedure};
+
+/// What an execution is to find besides each decision's path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// The values in each loop's first round, which give exact tests for decisions in loops.
+    FirstRounds,
+    /// The paths on which each decision affects what a caller sees. That compares two executions, for which first rounds
+    /// would mean nothing.
+    Observability,
+}
+
+/// Executes the procedure on symbols. It recurses as deeply as the code is nested.
+pub(crate) fn execute(module: &Module, procedure: &Procedure, goal: Goal) -> Execution {
+    let run = |has_atomics| {
+        let mode = Mode { tracks_first_rounds: goal == Goal::FirstRounds, has_atomics, negated: None };
+        let mut executor = SymbolicExecutor::new(module, procedure, mode);
+        executor.run_body();
+        executor
+    };
+    let mut executor = run(false);
+    // A loop must know of an atomic access before it gets there, and a pointer may turn out to lead to one.
+    if executor.mode.has_atomics {
+        executor = run(true);
+    }
+    executor.found.sites.sort_by_key(|site| (site.range.first, Reverse(site.range.last)));
+    let risks = std::mem::take(&mut executor.risks.found);
+    let back_edges = std::mem::take(&mut executor.found.back_edges);
+    let observed = if goal == Goal::Observability { executor.observe_sites() } else { Vec::new() };
+    let SymbolicExecutor { terms, facts, found, constant_reads, .. } = executor;
+    let (terms, supports, variables) = terms.finish();
+    Execution {
+        terms,
+        supports,
+        variables,
+        facts,
+        sites: found.sites,
+        observed,
+        exits: found.exits,
+        risks,
+        back_edges,
+        reread_constants: constant_reads.reread,
+    }
+}
+
+/// What is known of one expression by itself.
+pub(crate) enum Folded {
+    /// It is made of literals and sizes alone. It lacks a value if it is undefined or a size is not known.
+    Constant(Option<Number>),
+    Variable {
+        has_decision: bool,
+    },
+}
+
+/// Evaluates one expression of the procedure, with nothing known of any object but the constants.
+pub(crate) fn fold(module: &Module, procedure: &Procedure, expr: ExprId) -> Folded {
+    let mut executor = SymbolicExecutor::new(module, procedure, Mode::default());
+    let value = executor.value(expr);
+    if executor.evaluation.reads == 0 {
+        Folded::Constant(value.and_then(|term| executor.terms.constant(term)))
+    } else {
+        Folded::Variable { has_decision: !executor.found.sites.is_empty() }
+    }
+}
+
+/// The constants that an execution finds, and on which its proofs may rest.
+pub(crate) struct Constants {
+    /// For each expression, its value if that is the same in every run.
+    pub values: Vec<Option<Number>>,
+    /// Some constant index lies outside its array, so a proof may rest on the array's length.
+    pub leaves_array: bool,
+}
+
+/// Propagates constants through the whole procedure. One without a decision has no proof, and gives none.
+pub(crate) fn fold_all(module: &Module, procedure: &Procedure) -> Option<Constants> {
+    let mut executor = SymbolicExecutor::new(module, procedure, Mode::default());
+    executor.found.constants = vec![None; procedure.exprs.len()];
+    executor.run_body();
+    let found = executor.found;
+    (!found.sites.is_empty()).then_some(Constants { values: found.constants, leaves_array: found.leaves_array })
+}

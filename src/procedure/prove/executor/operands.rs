@@ -1,0 +1,81 @@
+//! Evaluates operands whose order is unspecified, so that the result holds for every order.
+//!
+//! They are evaluated from the left, and whatever a race between them touches is havocked.
+
+use super::symbolic_executor::{SymbolicExecutor, Value};
+use crate::procedure::prove::variables::HavocCause;
+use crate::procedure::{ExprId, Operands, Pair, Position, Race, Races};
+
+impl SymbolicExecutor<'_> {
+    pub(super) fn pair(&mut self, operands: &Pair) -> [Value; 2] {
+        let mut values = [None; 2];
+        self.in_any_order(&operands.exprs, &operands.races, |it, index, expr| values[index] = it.value(expr));
+        values
+    }
+
+    pub(super) fn operands(&mut self, operands: &Operands) -> Vec<Value> {
+        let mut values = Vec::with_capacity(operands.exprs.len());
+        self.in_any_order(&operands.exprs, &operands.races, |it, _, expr| values.push(it.value(expr)));
+        values
+    }
+
+    /// Evaluates the items of the aggregate that starts at `start`. If they `may_skip`, it is not known that any ran.
+    pub(super) fn items(&mut self, items: &Operands, may_skip: bool, start: Position) {
+        self.in_any_order(&items.exprs, &items.races, |it, _, item| {
+            let path = it.state.path;
+            let definedness = it.state.definedness;
+            it.value(item);
+            // An item that is skipped does no harm, and one that is not may be undefined.
+            if may_skip && it.state.definedness != definedness {
+                it.state.definedness = definedness;
+                it.continue_by_unknown_path(path, HavocCause::Order, start);
+            }
+        });
+    }
+
+    fn in_any_order(&mut self, exprs: &[ExprId], races: &Races, mut evaluate: impl FnMut(&mut Self, usize, ExprId)) {
+        for (index, &expr) in exprs.iter().enumerate() {
+            let start = (index + 1 < exprs.len()).then(|| self.procedure[expr].range.first);
+            self.operand(races, index, start, |it| evaluate(it, index, expr));
+        }
+        self.havoc_races(&races.afterwards);
+    }
+
+    /// Evaluates the operand with this index. `start` is where it starts, unless it is the last one.
+    pub(super) fn operand<T>(
+        &mut self,
+        races: &Races,
+        index: usize,
+        start: Option<Position>,
+        evaluate: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let exposure = races.exposures.get(index);
+        if let Some(exposure) = exposure {
+            self.havoc_races(&exposure.writes);
+        }
+        let racing_calls = usize::from(exposure.is_some_and(|it| it.is_beside_call));
+        let path = self.state.path;
+        let jumps = self.control.jumps;
+        let was_dead = self.state.is_dead;
+
+        self.evaluation.racing_calls += racing_calls;
+        let result = evaluate(self);
+        self.evaluation.racing_calls -= racing_calls;
+
+        // Even if this operand does not finish, the later ones may have run before it.
+        if let Some(start) = start
+            && self.control.jumps != jumps
+            && !was_dead
+        {
+            self.continue_by_unknown_path(path, HavocCause::Order, start);
+        }
+        result
+    }
+
+    pub(super) fn havoc_races(&mut self, races: &[Race]) {
+        for race in races {
+            let cause = if race.is_call { HavocCause::Call } else { HavocCause::Order };
+            self.havoc_writes(&race.writes, cause, race.at);
+        }
+    }
+}

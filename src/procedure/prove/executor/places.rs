@@ -1,0 +1,182 @@
+//! Finds the storage that a place designates, and takes its address.
+//!
+//! An address is a havoc variable. The executor remembers which location each was taken of, so that an access through it
+//! goes to that location. Any other pointer is the root of locations of its own.
+
+use smallvec::smallvec;
+
+use super::reference::{Reference, Target};
+use super::symbolic_executor::{ArrayShape, MemoKey, Referent, SymbolicExecutor, Value};
+use crate::ir::{Number, TermId};
+use crate::procedure::prove::facts::FactOrigin;
+use crate::procedure::prove::location::{Location, Root, Selector};
+use crate::procedure::prove::variables::HavocCause;
+use crate::procedure::{ExprId, Place, PlaceId, PlaceKind, Range, TypeId, TypeKind};
+
+const FIRST_ELEMENT: Selector = Selector::Element(0);
+
+impl SymbolicExecutor<'_> {
+    /// Evaluates what it takes to find the storage, and does not access it.
+    pub(super) fn reference(&mut self, id: PlaceId) -> Reference {
+        let module = self.module;
+        let Place { ref kind, range } = self.procedure[id];
+        let reference = match *kind {
+            PlaceKind::Object(object) => Reference::to_object(module, object, range),
+            PlaceKind::Pointee(pointer) => {
+                let value = self.value(pointer);
+                self.element(pointer, value, FIRST_ELEMENT)
+            }
+            PlaceKind::Element { ref operands, pointer } => {
+                let values = self.pair(operands);
+                let index = values[1 - pointer].or_else(|| self.havoc(module.size_type, range, HavocCause::Unknown));
+                let selector = self.selector(index.expect("the type of a size is a number"));
+                self.element(operands.exprs[pointer], values[pointer], selector)
+            }
+            PlaceKind::Field(whole, record, index) => {
+                let field = module[record].fields[index];
+                let part = self.reference(whole).select(module, Selector::Field(record, index), field.ty);
+                Reference { bit_field: field.bit_field, ..part }
+            }
+            PlaceKind::UnknownPart(whole, ty) => {
+                Reference { ty, qualifiers: module[ty].qualifiers, ..self.reference(whole) }
+            }
+            PlaceKind::Temporary(expr) => {
+                self.value(expr);
+                Reference::unknown(module, self.procedure[expr].ty, range)
+            }
+        };
+        self.found.leaves_array |= reference.is_out_of_bounds;
+        Reference { range, ..reference }
+    }
+
+    fn selector(&self, index: TermId) -> Selector {
+        let constant = if let Some(Number::Int(at)) = self.terms.constant(index) { at.try_into().ok() } else { None };
+        constant.map_or(Selector::VaryingElement(index), Selector::Element)
+    }
+
+    /// An element of the array that starts where the pointer leads. `expr` gave the pointer its value.
+    fn element(&self, expr: ExprId, value: Value, selector: Selector) -> Reference {
+        let module = self.module;
+        let code = self.procedure[expr].range;
+        let ty = module[self.procedure[expr].ty].pointee().expect("a front end dereferences only pointers");
+        let mut reference = Reference::unknown(module, ty, code);
+        let Some(pointer) = value else { return reference };
+        reference.through = Some((pointer, code));
+
+        let layout = module[ty].layout();
+        if let Selector::VaryingElement(index) = selector
+            && let Some(array) = self.addresses.arrays.get(&pointer).filter(|array| array.element == layout)
+        {
+            reference.varying_index = Some((index, array.length));
+        }
+        let Some(layout) = layout else { return reference };
+        if let Some(referent) = self.addresses.referents.get(&pointer).filter(|it| it.layout == Some(layout)) {
+            if let Some(location) = locate_within(referent, selector) {
+                reference.through = if let Root::Pointee(base, _) = location.root { Some((base, code)) } else { None };
+                reference.qualifiers = reference.qualifiers | referent.qualifiers;
+                reference.target = Target::Memory(location);
+                return reference;
+            }
+            reference.is_out_of_bounds = self.leaves_array(&referent.location, selector);
+        }
+        reference.target =
+            Target::Memory(Location { root: Root::Pointee(pointer, layout), selectors: smallvec![selector] });
+        reference
+    }
+
+    /// Whether `start` is the first element of an object that is an array, and the selector picks one outside it.
+    fn leaves_array(&self, start: &Location, selector: Selector) -> bool {
+        let (Root::Object(id), [FIRST_ELEMENT], Selector::Element(index)) =
+            (start.root, &start.selectors[..], selector)
+        else {
+            return false;
+        };
+        let object = self.module[id];
+        let TypeKind::Array { length: Some(length), .. } = self.module[object.ty].kind else { return false };
+        !object.is_external && !u64::try_from(index).is_ok_and(|index| index < length)
+    }
+
+    /// `ty` is the type of the address, and `code` the expression that takes it.
+    pub(super) fn address_of(&mut self, place: PlaceId, ty: TypeId, code: Range) -> Value {
+        let reference = Reference { range: code, ..self.reference(place) };
+        self.address(reference, ty, Some(1))
+    }
+
+    /// The address of the first element of an array, or of a function. `ty` is the type of the address.
+    pub(super) fn decay(&mut self, place: PlaceId, ty: TypeId) -> Value {
+        let whole = self.reference(place);
+        self.prefer_index_in_bounds(&whole);
+        let TypeKind::Array { element, length } = self.module[whole.ty].kind else {
+            return self.address(whole, ty, Some(1));
+        };
+        // A field without elements of its own lies over whatever follows it, so its location says nothing of aliases.
+        let is_flexible =
+            matches!(length, None | Some(0)) && whole.location().is_some_and(|it| !it.selectors.is_empty());
+        let first = whole.select(self.module, FIRST_ELEMENT, element);
+        let address = self.address(first, ty, (!is_flexible).then_some(length.unwrap_or(1)))?;
+        // An array of one element often stands for any number.
+        if let Some(length @ 2..) = length {
+            self.addresses.arrays.insert(address, ArrayShape { element: self.module[element].layout(), length });
+        }
+        Some(address)
+    }
+
+    /// `length` is the number of elements that start at the address. Without it, what lies there is not remembered.
+    fn address(&mut self, reference: Reference, ty: TypeId, length: Option<u64>) -> Value {
+        let through = reference.through;
+        let address = self.address_term(reference, ty, length)?;
+        let Some((pointer, code)) = through else {
+            self.presume_not_zero(address);
+            return Some(address);
+        };
+        // `&*p` accesses nothing, and `&((T *)0)->member` is an old way to find an offset.
+        if address != pointer && self.terms.constant(pointer).is_none() {
+            self.risk_zero(pointer, FactOrigin::NonNull(code));
+        }
+        self.presume(address, pointer);
+        Some(address)
+    }
+
+    fn address_term(&mut self, reference: Reference, ty: TypeId, length: Option<u64>) -> Value {
+        let referent_type = self.module[reference.ty];
+        if let (TypeKind::Function, Some((pointer, _))) = (referent_type.kind, reference.through) {
+            return Some(pointer);
+        }
+        let Target::Memory(location) = reference.target else {
+            return self.havoc(ty, reference.range, HavocCause::Address);
+        };
+        let is_non_null = match location.root {
+            Root::Pointee(pointer, _) if location.selectors[..] == [FIRST_ELEMENT] => return Some(pointer),
+            Root::Pointee(..) => false,
+            Root::Object(object) => !self.module[object].may_be_alias && !self.module[object].is_external,
+        };
+        let address = self.havoc_once(MemoKey::Address(location.clone()), ty, reference.range, HavocCause::Address)?;
+        if is_non_null {
+            self.set_non_null(address);
+        }
+        if let Some(length) = length {
+            let referent =
+                Referent { location, layout: referent_type.layout(), qualifiers: reference.qualifiers, length };
+            self.addresses.referents.entry(address).or_insert(referent);
+        }
+        Some(address)
+    }
+
+    pub(super) fn set_non_null(&mut self, address: TermId) {
+        self.terms.set_non_null(address);
+        self.presume_not_zero(address);
+    }
+}
+
+/// The location of an element, counted from the referent, unless it may lie past that and reach a neighbouring field or row.
+fn locate_within(referent: &Referent, selector: Selector) -> Option<Location> {
+    let mut location = referent.location.clone();
+    if selector == FIRST_ELEMENT {
+        return Some(location);
+    }
+    if matches!(selector, Selector::Element(index) if index < 0 || index as u64 >= referent.length) {
+        return None;
+    }
+    *location.selectors.last_mut().filter(|last| **last == FIRST_ELEMENT)? = selector;
+    Some(location)
+}

@@ -1,0 +1,73 @@
+//! What a place evaluates to: where its storage lies, and what an access to it must check.
+
+use crate::ir::TermId;
+use crate::procedure::prove::location::{Location, Selector};
+use crate::procedure::{BitField, Module, ObjectId, Qualifiers, Range, Storage, TypeId};
+
+#[derive(Clone, Debug)]
+pub(super) struct Reference {
+    pub target: Target,
+    pub ty: TypeId,
+    /// Those of its type, and those of the objects that it is a part of.
+    pub qualifiers: Qualifiers,
+    pub bit_field: Option<BitField>,
+    /// The pointer that an access goes through, and the code that gives it. It must not be null.
+    pub through: Option<(TermId, Range)>,
+    /// It lies beyond the ends of its array, so an access is undefined.
+    pub is_out_of_bounds: bool,
+    /// An index that varies, and the length of the array that it should stay in.
+    pub varying_index: Option<(TermId, u64)>,
+    pub range: Range,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Target {
+    /// The local with this index. It is a scalar that no pointer can lead to.
+    Register(usize),
+    Memory(Location),
+    /// It may be any part of what is shared.
+    Unknown,
+}
+
+impl Reference {
+    /// To storage of this type, about whose address nothing is known.
+    pub(super) fn unknown(module: &Module, ty: TypeId, range: Range) -> Self {
+        Self {
+            target: Target::Unknown,
+            ty,
+            qualifiers: module[ty].qualifiers,
+            bit_field: None,
+            through: None,
+            is_out_of_bounds: false,
+            varying_index: None,
+            range,
+        }
+    }
+
+    pub(super) fn to_object(module: &Module, object: ObjectId, range: Range) -> Self {
+        Self { target: Target::of(module, object), ..Self::unknown(module, module[object].ty, range) }
+    }
+
+    /// To a field or an element of this storage, which has the type `ty`.
+    pub(super) fn select(mut self, module: &Module, selector: Selector, ty: TypeId) -> Self {
+        match &mut self.target {
+            Target::Memory(location) => location.selectors.push(selector),
+            other => *other = Target::Unknown,
+        }
+        Self { ty, qualifiers: self.qualifiers | module[ty].qualifiers, ..self }
+    }
+
+    pub(super) fn location(&self) -> Option<&Location> {
+        if let Target::Memory(location) = &self.target { Some(location) } else { None }
+    }
+}
+
+impl Target {
+    pub(super) fn of(module: &Module, object: ObjectId) -> Self {
+        let is_scalar = module[module[object].ty].sort().is_some();
+        match module[object].storage {
+            Storage::Local { index, escapes: false } if is_scalar => Self::Register(index),
+            _ => Self::Memory(Location::of(object)),
+        }
+    }
+}

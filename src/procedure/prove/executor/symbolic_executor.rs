@@ -1,0 +1,246 @@
+//! The symbolic executor and its parts. To *havoc* a value is to replace it by a variable that may hold anything.
+
+use hashbrown::HashMap;
+
+use super::builder::TermBuilder;
+use super::reference::Reference;
+use super::state::{History, MemoryId, State};
+use crate::ir::{ArithOp, Number, Relation, Sort, TermId, VarId};
+use crate::procedure::prove::execution::{CrashRisk, Exit, Site};
+use crate::procedure::prove::facts::{FactId, FactOrigin, Facts, PathCondition};
+use crate::procedure::prove::location::Location;
+use crate::procedure::{ExprId, FormulaId, LabelId, Layout, Module, Position, Procedure, Qualifiers, RecordId, TypeId};
+
+/// The value of an expression. There is none unless it is a number or a pointer, or if it is sure to be undefined.
+pub(super) type Value = Option<TermId>;
+
+/// Walks the code of one procedure once, in order, and keeps the [`State`] of the point that it has got to.
+pub(super) struct SymbolicExecutor<'p> {
+    pub module: &'p Module,
+    pub procedure: &'p Procedure,
+    pub mode: Mode,
+    pub terms: TermBuilder,
+    pub facts: Facts,
+    pub history: History,
+    pub state: State,
+    /// The variables that must be the same each time that they are asked for.
+    pub memo: HashMap<MemoKey, TermId>,
+    pub addresses: Addresses,
+    pub control: Control,
+    pub evaluation: Evaluation,
+    pub constant_reads: ConstantReads,
+    pub risks: Risks,
+    pub effects: Effects,
+    pub found: Found,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mode {
+    /// A variable that a loop havocs also gets its value for the first round.
+    pub tracks_first_rounds: bool,
+    /// The procedure accesses an atomic object, so any part of it may let shared memory change.
+    pub has_atomics: bool,
+    /// The decision whose outcome is negated, to see whether a caller could tell.
+    pub negated: Option<FormulaId>,
+}
+
+/// An operation that is not modelled, but gives equal results for equal operands: an uninterpreted function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum MemoKey {
+    Address(Location),
+    /// The result of a call, or the address of anonymous data.
+    Expr(ExprId),
+    Arithmetic(ArithOp, TermId, TermId),
+    /// Arithmetic on an address, whose elements have `stride` bytes.
+    AddressArithmetic {
+        op: ArithOp,
+        pointer: TermId,
+        other: TermId,
+        stride: u64,
+    },
+    CompareAddresses(Relation, TermId, TermId),
+    /// A conversion between an address and a number.
+    Convert(TermId, Sort),
+    SizeOf(RecordId),
+}
+
+/// What is known of the pointers that the procedure has made by taking addresses.
+#[derive(Default)]
+pub(super) struct Addresses {
+    pub referents: HashMap<TermId, Referent>,
+    /// For each pointer that an array has decayed to, that array.
+    pub arrays: HashMap<TermId, ArrayShape>,
+}
+
+/// What a pointer leads to.
+#[derive(Clone)]
+pub(super) struct Referent {
+    pub location: Location,
+    pub layout: Option<Layout>,
+    pub qualifiers: Qualifiers,
+    /// How many elements are known to start there.
+    pub length: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ArrayShape {
+    pub element: Option<Layout>,
+    pub length: u64,
+}
+
+/// The statements that the executor is inside, and the states that wait for it further on.
+#[derive(Default)]
+pub(super) struct Control {
+    /// The loops and switches, from the outermost.
+    pub breakables: Vec<Breakable>,
+    pub switches: Vec<OpenSwitch>,
+    /// For each label further on, the join of the states that have jumped to it.
+    pub gotos: HashMap<LabelId, State>,
+    /// Grows whenever control may leave a statement other than at its end, or enter it other than at its start. If it is
+    /// the same after a statement as before, that statement has one entry and one exit.
+    pub jumps: usize,
+    /// How many of the loops may have a second round.
+    pub loop_depth: usize,
+}
+
+/// A loop or a switch.
+#[derive(Default)]
+pub(super) struct Breakable {
+    pub is_loop: bool,
+    /// The join of the states that wait at its end.
+    pub breaks: Option<State>,
+    /// The join of the states that wait at a loop's step.
+    pub continues: Option<State>,
+    /// How many of [`Control::jumps`] both start and end inside it.
+    pub inner_jumps: usize,
+}
+
+pub(super) struct OpenSwitch {
+    /// The state after its value is evaluated.
+    pub head: State,
+    pub cases: Vec<CaseGuard>,
+    /// Its index among the breakables.
+    pub level: usize,
+}
+
+/// The fact under which a switch sends control to one case.
+#[derive(Clone, Copy)]
+pub(super) struct CaseGuard {
+    pub term: TermId,
+    pub origin: FactOrigin,
+    pub at: Position,
+}
+
+/// What the expression that is being evaluated needs to know of those around it.
+#[derive(Default)]
+pub(super) struct Evaluation {
+    /// Grows with each use of something that is not a literal. If it is the same after an expression as before, that is a
+    /// constant expression.
+    pub reads: usize,
+    /// How many of the enclosing operands have a call beside them that may run before or after.
+    pub racing_calls: usize,
+    /// The values of the bindings of the same names.
+    pub source: Value,
+    pub old: Value,
+    pub tested: Value,
+    /// Each requirement for definedness that was not added because a fact on the path implies it, after that fact.
+    pub implied: Vec<(FactId, TermId)>,
+}
+
+/// Finds the read-only objects that are read both before and after something that could reprogram their memory.
+#[derive(Default)]
+pub(super) struct ConstantReads {
+    /// For each such object, [`History::blind_writes`] when it was first read.
+    pub first: HashMap<VarId, usize>,
+    pub reread: Vec<VarId>,
+}
+
+/// The operations that could make a test crash, and what it takes to judge them.
+#[derive(Default)]
+pub(super) struct Risks {
+    pub found: Vec<CrashRisk>,
+    /// For some havocked terms, the value that they are likely to have in a test.
+    pub presumptions: HashMap<TermId, Presumption>,
+    /// The presumed content of a location in a version of the memory, once it has been worked out.
+    pub contents: HashMap<(Location, MemoryId), Option<TermId>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Presumption {
+    Term(TermId),
+    /// What the location holds in this version of the memory, if no call and no write through another pointer changed it.
+    Content {
+        location: Location,
+        memory: MemoryId,
+        reference: Reference,
+    },
+}
+
+/// What one execution does that a caller could see.
+#[derive(Default)]
+pub(super) struct Effects {
+    /// The calls that may have an effect.
+    pub calls: Vec<CallEffect>,
+    pub returns: Vec<ReturnEffect>,
+    /// The scalars that it writes and that outlive the call.
+    pub written: Vec<Reference>,
+    /// It does something that the lists leave out, so their being equal in two executions proves nothing.
+    pub is_partial: bool,
+}
+
+pub(super) struct CallEffect {
+    pub call: ExprId,
+    pub path: PathCondition,
+    /// The callee's address and the arguments.
+    pub operands: Vec<TermId>,
+}
+
+pub(super) struct ReturnEffect {
+    pub path: PathCondition,
+    pub value: Value,
+    pub memory: MemoryId,
+}
+
+/// The results so far.
+#[derive(Default)]
+pub(super) struct Found {
+    pub sites: Vec<Site>,
+    pub exits: Vec<Exit>,
+    /// The paths on which a loop goes on to another round.
+    pub back_edges: Vec<PathCondition>,
+    /// For each expression, its value if that is constant. It is empty unless that is asked for.
+    pub constants: Vec<Option<Number>>,
+    /// Some constant index lies outside its array.
+    pub leaves_array: bool,
+}
+
+impl<'p> SymbolicExecutor<'p> {
+    pub(super) fn new(module: &'p Module, procedure: &'p Procedure, mode: Mode) -> Self {
+        Self {
+            module,
+            procedure,
+            mode,
+            terms: TermBuilder::new(module.semantics),
+            facts: Facts::default(),
+            history: History::new(),
+            state: State::on_entry(procedure.locals.len()),
+            memo: HashMap::new(),
+            addresses: Addresses::default(),
+            control: Control::default(),
+            evaluation: Evaluation::default(),
+            constant_reads: ConstantReads::default(),
+            risks: Risks::default(),
+            effects: Effects::default(),
+            found: Found::default(),
+        }
+    }
+
+    /// The sort of a type's values, if it is a number or a pointer.
+    pub(super) fn sort_of(&self, ty: TypeId) -> Option<Sort> {
+        self.module[ty].sort()
+    }
+
+    pub(super) fn is_pointer(&self, expr: ExprId) -> bool {
+        self.module[self.procedure[expr].ty].pointee().is_some()
+    }
+}

@@ -1,0 +1,33 @@
+//! Symbolic execution of a procedure, on which the verdict "infeasible" rests.
+//!
+//! The executor (King, 1976) runs a procedure once on symbolic inputs, and merges its paths wherever they meet. It finds
+//! each decision with terms for its conditions and with its path condition. A value that it does not model is
+//! *havocked*: it becomes a fresh variable that may hold anything. Calls are not followed, and a loop's body is run once,
+//! from a state in which all that the loop writes is havocked.
+//!
+//! It promises two things:
+//!
+//! - **Proofs.** For every real run that reaches a decision with no undefined behaviour on the way, some values of the
+//!   variables make the path condition true and give the conditions their real values.
+//! - **Tests.** If some inputs give the path condition and the conditions their values whatever the havoc variables
+//!   hold, a real run with those inputs does the same. That still holds if each loop is taken to be in its first round,
+//!   where what the loop has havocked has the value that it had before.
+//!
+//! A [`Slicer`] cuts out what one decision needs for the first promise, and a [`Replay`] checks a test by the second.
+
+mod execution;
+mod executor;
+mod facts;
+mod location;
+mod replay;
+mod slice;
+mod variables;
+
+pub(crate) use self::execution::{Comparison, Execution, Leaf, Site};
+pub(crate) use self::executor::{Folded, Goal, execute, fold, fold_all};
+pub(crate) use self::facts::{FactId, FactOrigin, PathCondition};
+pub(crate) use self::location::{Location, Root, Selector};
+pub use self::replay::Ending;
+pub(crate) use self::replay::{Replay, Safety};
+pub(crate) use self::slice::{Extent, Slice, Slicer};
+pub(crate) use self::variables::{HavocCause, SymbolicVariable, VariableSource};

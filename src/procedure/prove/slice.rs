@@ -1,0 +1,225 @@
+//! Cuts one decision out of an execution: its conditions, and the facts of its path that are worth assuming.
+//!
+//! A test must satisfy the whole path condition, so that is kept where it can be. If the path rests on havoc variables or
+//! is very long, no test is exact anyway, and only the facts in the conditions' cone of influence are kept: those that
+//! share variables with them, directly or through other facts. To leave a fact out never makes a proof wrong.
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+
+use super::execution::{Execution, Site};
+use super::facts::FactId;
+use crate::ir::{Number, Op, Sort, TermId, TermInterner, Terms, VarId};
+
+struct Budget {
+    facts: usize,
+    /// The sum of the sizes of the facts.
+    terms: usize,
+}
+
+/// The largest path that is kept whole.
+const WHOLE: Budget = Budget { facts: 96, terms: 1_500 };
+
+/// How much is kept of any other path.
+const PARTIAL: Budget = Budget { facts: 16, terms: 200 };
+
+/// How many of the latest facts of such a path are considered.
+const LOOK_BACK: usize = 64;
+
+/// How many steps of shared variables may lie between a condition and a fact that is kept.
+const INFLUENCE_STEPS: usize = 3;
+
+/// One decision and its assumptions, with terms and variable numbers of its own.
+pub(crate) struct Slice {
+    pub terms: Terms,
+    pub conditions: Vec<TermId>,
+    /// Each fact that is kept, with its term, in the order of the path.
+    pub assumptions: Vec<(FactId, TermId)>,
+    /// For each variable of the slice, the execution's.
+    pub variables: Vec<VarId>,
+    pub extent: Extent,
+}
+
+/// How much of the path condition a slice assumes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// `culprit` is a havoc variable that the path rests on. There is none if the path is only too long.
+    Partial {
+        culprit: Option<VarId>,
+    },
+}
+
+impl Slice {
+    /// Whether an assumption is the constant false.
+    pub(crate) fn is_contradictory(&self) -> bool {
+        self.assumptions.iter().any(|(_, term)| self.terms[*term].constant == Some(Number::Int(0)))
+    }
+}
+
+pub(crate) struct Slicer<'e> {
+    execution: &'e Execution,
+    cones: HashMap<TermId, Cone>,
+}
+
+/// What a term is made of.
+struct Cone {
+    variables: Vec<VarId>,
+    size: usize,
+}
+
+impl<'e> Slicer<'e> {
+    pub(crate) fn new(execution: &'e Execution) -> Self {
+        Self { execution, cones: HashMap::new() }
+    }
+
+    /// The decision in any round of the loops around it.
+    pub(crate) fn slice(&mut self, site: &Site) -> Slice {
+        let facts = self.latest_facts(site);
+        let execution = self.execution;
+        let havocked = self.tested_terms(site, &facts).find(|it| execution.support(*it).any_round.is_only_havoc());
+        if havocked.is_none() && self.fits_whole(&facts) {
+            return Copier::new(execution, false).slice(site, facts, Extent::Whole);
+        }
+        let culprit = havocked.and_then(|term| self.cone(term).variables.first().copied());
+        let facts = self.cone_of_influence(site, facts);
+        Copier::new(execution, false).slice(site, facts, Extent::Partial { culprit })
+    }
+
+    /// The decision with each loop in its first round, if a loop bears on it and its whole path can then be kept.
+    pub(crate) fn slice_first_round(&mut self, site: &Site) -> Option<Slice> {
+        let facts = self.latest_facts(site);
+        let execution = self.execution;
+        let is_havocked = self.tested_terms(site, &facts).any(|it| execution.support(it).first_round.is_only_havoc());
+        if is_havocked || !self.fits_whole(&facts) {
+            return None;
+        }
+        let mut roots = site.conditions().map(|(term, _)| term).chain(facts.iter().map(|id| execution.facts[*id].term));
+        let is_from_loop = |id: &VarId| execution.variables[id.index()].first_round.is_some();
+        if !roots.any(|root| self.cone(root).variables.iter().any(is_from_loop)) {
+            return None;
+        }
+        Some(Copier::new(execution, true).slice(site, facts, Extent::Whole))
+    }
+
+    /// The facts that hold at the site, from the latest back. Of a long path it has just enough to exceed [`WHOLE`].
+    fn latest_facts(&self, site: &Site) -> Vec<FactId> {
+        let latest = |path| self.execution.facts.on(path).take(WHOLE.facts + 1);
+        let mut facts: Vec<FactId> = latest(site.path).chain(latest(site.definedness)).collect();
+        facts.sort_unstable_by(|a, b| b.cmp(a));
+        facts
+    }
+
+    /// The terms that every test of the site must fix: the first condition, which is never skipped, and the facts.
+    fn tested_terms(&self, site: &Site, facts: &[FactId]) -> impl Iterator<Item = TermId> {
+        let first = site.conditions().take(1).map(|(term, _)| term);
+        first.chain(facts.iter().map(|id| self.execution.facts[*id].term))
+    }
+
+    fn fits_whole(&mut self, facts: &[FactId]) -> bool {
+        facts.len() <= WHOLE.facts && facts.iter().map(|id| self.cone_of_fact(*id).size).sum::<usize>() <= WHOLE.terms
+    }
+
+    /// The candidates that bear on the site's conditions, the nearest first, as far as [`PARTIAL`] allows.
+    fn cone_of_influence(&mut self, site: &Site, mut candidates: Vec<FactId>) -> Vec<FactId> {
+        let mut relevant = FixedBitSet::with_capacity(self.execution.variables.len());
+        for (condition, _) in site.conditions() {
+            relevant.extend(self.cone(condition).variables.iter().map(|id| id.index()));
+        }
+        candidates.truncate(LOOK_BACK);
+        let mut kept = Vec::new();
+        let mut size = 0;
+        for _ in 0..INFLUENCE_STEPS {
+            let mut next = relevant.clone();
+            candidates.retain(|fact| {
+                let cone = self.cone_of_fact(*fact);
+                let is_relevant = cone.variables.is_empty() || cone.variables.iter().any(|id| relevant[id.index()]);
+                if is_relevant && kept.len() < PARTIAL.facts && size + cone.size <= PARTIAL.terms {
+                    next.extend(cone.variables.iter().map(|id| id.index()));
+                    size += cone.size;
+                    kept.push(*fact);
+                }
+                !is_relevant
+            });
+            relevant = next;
+        }
+        kept
+    }
+
+    fn cone_of_fact(&mut self, fact: FactId) -> &Cone {
+        self.cone(self.execution.facts[fact].term)
+    }
+
+    fn cone(&mut self, term: TermId) -> &Cone {
+        let terms = &self.execution.terms;
+        self.cones.entry(term).or_insert_with(|| {
+            let cone = terms.cone([term]);
+            Cone { variables: cone.iter().filter_map(|id| terms.variable(*id)).collect(), size: cone.len() }
+        })
+    }
+}
+
+/// Copies terms into an arena of their own, with the variables numbered by first use.
+struct Copier<'e> {
+    execution: &'e Execution,
+    /// A variable that a loop has havocked is replaced by its value in the first round.
+    in_first_round: bool,
+    interner: TermInterner,
+    copies: HashMap<TermId, TermId>,
+    variables: Vec<VarId>,
+}
+
+impl<'e> Copier<'e> {
+    fn new(execution: &'e Execution, in_first_round: bool) -> Self {
+        let interner = TermInterner::default();
+        Self { execution, in_first_round, interner, copies: HashMap::new(), variables: Vec::new() }
+    }
+
+    fn slice(mut self, site: &Site, mut facts: Vec<FactId>, extent: Extent) -> Slice {
+        let conditions = site.conditions().map(|(term, _)| self.copy(term)).collect();
+        facts.sort_unstable();
+        let assumptions = facts.into_iter().map(|id| (id, self.assumption(id))).collect();
+        Slice { terms: self.interner.finish(), conditions, assumptions, variables: self.variables, extent }
+    }
+
+    fn assumption(&mut self, id: FactId) -> TermId {
+        let fact = self.execution.facts[id];
+        let term = self.copy(fact.term);
+        if !fact.origin.is_definedness() {
+            return term;
+        }
+        // Where such a fact fails, the assumption is undefined and not false. A proof that needs it then says that it
+        // rests on the ban on undefined behaviour.
+        let always = self.interner.intern(Op::Int(1), Sort::Bool);
+        self.interner.intern(Op::Guarded(term, always), Sort::Bool)
+    }
+
+    /// Visits the operands from the left, with a stack of its own, since a term may be deep.
+    fn copy(&mut self, root: TermId) -> TermId {
+        let mut pending = vec![root];
+        while let Some(&id) = pending.last() {
+            let term = self.execution.terms[id];
+            let replacement = if self.in_first_round { self.execution.first_round_of(id) } else { None };
+            let parts = term.op.operands().into_iter().rev().chain(replacement);
+            let height = pending.len();
+            pending.extend(parts.filter(|part| !self.copies.contains_key(part)));
+            if pending.len() > height {
+                continue;
+            }
+            pending.pop();
+            if self.copies.contains_key(&id) {
+                continue;
+            }
+            let copy = match (replacement, term.op) {
+                (Some(replacement), _) => self.copies[&replacement],
+                (None, Op::Var(variable)) => {
+                    self.variables.push(variable);
+                    self.interner.intern(Op::Var(VarId::new(self.variables.len() - 1)), term.sort)
+                }
+                (None, op) => self.interner.intern(op.map(|operand| self.copies[&operand]), term.sort),
+            };
+            self.copies.insert(id, copy);
+        }
+        self.copies[&root]
+    }
+}
