@@ -34,7 +34,8 @@ pub(super) fn mumcut(sink: &mut Sink<'_>, shape: &Shape) {
 }
 
 pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget) {
-    let (mut engine, mut replayer) = (Engine::new(shape, [], budget), Replayer::new(shape));
+    let mut engine = Engine::new(shape, [], budget);
+    let mut replayer = Replayer::new(shape);
     for product in products(sink, shape).into_iter().flat_map(Products::iter) {
         let outside = outside(shape, &product);
         add_points(sink, &product, None, &outside);

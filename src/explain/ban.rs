@@ -42,7 +42,8 @@ pub(crate) fn equivalence_needs_ban(shape: &Shape, premises: &[Premise], budget:
     if !terms.ids().any(|id| matches!(terms[id].op, Op::Guarded(..)) || terms.may_fail(id)) {
         return false;
     }
-    let (requirement, mut restrictions) = (Requirement::Single(Single::Differs(0)), restriction::restrictions(shape));
+    let requirement = Requirement::Single(Single::Differs(0));
+    let mut restrictions = restriction::restrictions(shape);
     restrictions.retain(|&(id, restriction)| {
         let names_it = |premise: &Premise| match premise {
             Premise::FiniteFloats => restriction == Restriction::Finite,
@@ -71,8 +72,10 @@ fn relaxations(shape: &Shape) -> impl Iterator<Item = Shape> {
 /// Makes each read through a pointer always defined. With `frees_operations`, each operation that may be undefined also
 /// becomes a free variable.
 fn relax(shape: &Shape, frees_operations: bool) -> Option<Shape> {
-    let (terms, mut data) = (&shape.data().terms, shape.data().clone());
-    let (mut interner, mut copies) = (TermInterner::default(), Vec::<TermId>::new());
+    let terms = &shape.data().terms;
+    let mut data = shape.data().clone();
+    let mut interner = TermInterner::default();
+    let mut copies = Vec::<TermId>::new();
     for id in terms.ids() {
         let sort = terms[id].sort;
         copies.push(match terms[id].op {

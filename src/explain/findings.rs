@@ -133,7 +133,8 @@ fn idle_conditions(engine: &mut Engine<'_>, tests: &[Witness]) -> Vec<Finding> {
 fn undefined_conditions(mut engine: Engine<'_>) -> Vec<Finding> {
     let (shape, data) = (engine.shape, engine.shape.data());
     engine.lift_ban_on_undefined();
-    let (mut findings, mut safe_so_far) = (Vec::new(), Gate::TRUE);
+    let mut findings = Vec::new();
+    let mut safe_so_far = Gate::TRUE;
     for id in shape.ids() {
         let gates = *engine.flow.of(id);
         let fails = engine.circuit.and(gates.evaluated, !gates.defined);

@@ -108,7 +108,8 @@ impl NormalisedComparison {
 
 /// The first key at which a monotone predicate holds, or the one past the range.
 fn first_key(range: KeyRange, holds: impl Fn(Key) -> bool) -> Key {
-    let (mut low, mut end) = (range.low, range.high + 1);
+    let mut low = range.low;
+    let mut end = range.high + 1;
     while low < end {
         let middle = low + (end - low) / 2;
         if holds(middle) { end = middle } else { low = middle + 1 }

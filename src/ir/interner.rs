@@ -63,7 +63,8 @@ impl Terms {
         roots: impl IntoIterator<Item = TermId> + Clone,
     ) -> (Self, Vec<TermId>) {
         let mut interner = TermInterner { terms: self.clone(), ids: HashMap::new() };
-        let (cone, mut copies) = (other.cone(roots.clone()), Vec::new());
+        let cone = other.cone(roots.clone());
+        let mut copies = Vec::new();
         let copy_of = |copies: &[TermId], id: TermId| copies[cone.partition_point(|each| *each < id)];
         for &id in &cone {
             copies.push(interner.intern(other[id].op.map(|operand| copy_of(&copies, operand)), other[id].sort));

@@ -166,7 +166,8 @@ impl Shape {
 
     /// For each condition, whether a macro's value can bear on it.
     pub(crate) fn tied_to_macros(&self) -> Vec<bool> {
-        let (data, mut ties) = (self.data(), self.ties());
+        let data = self.data();
+        let mut ties = self.ties();
         let mut has_macro = vec![false; data.terms.len()];
         for term in data.terms.ids() {
             let variable = data.terms.variable(term).map(|variable| &data.variables[variable.index()]);

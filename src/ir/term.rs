@@ -274,7 +274,8 @@ impl Terms {
     /// The cone of influence of the roots: they and all that they are made of, in ascending order.
     pub(crate) fn cone(&self, roots: impl IntoIterator<Item = TermId>) -> SmallVec<[TermId; 16]> {
         let mut words: SmallVec<[u64; 4]> = filled(0, self.len().div_ceil(64));
-        let (pending, mut cone) = (&mut words[..], SmallVec::<[TermId; 16]>::new());
+        let pending = &mut words[..];
+        let mut cone = SmallVec::<[TermId; 16]>::new();
         let mark = |pending: &mut [u64], id: TermId| pending[id.index() / 64] |= 1 << (id.index() % 64);
         roots.into_iter().for_each(|root| mark(pending, root));
         for word in (0..pending.len()).rev() {

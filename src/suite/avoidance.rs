@@ -14,7 +14,8 @@ pub(crate) fn can_avoid(
     avoided: Gate,
     others: &[&Witness],
 ) -> Result<bool, Shortfall> {
-    let (mut solver, mut doubt) = (RequirementSolver::default(), None);
+    let mut solver = RequirementSolver::default();
+    let mut doubt = None;
     for &requirement in
         requirements.iter().filter(|requirement| tests_for(requirement, others.iter().copied().enumerate()).is_none())
     {

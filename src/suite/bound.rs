@@ -120,7 +120,8 @@ fn forest(problem: &Problem<'_, '_>) -> usize {
     if !problem.given.is_empty() {
         return 0;
     }
-    let (mut conditions, mut groups) = (HashSet::new(), HashSet::new());
+    let mut conditions = HashSet::new();
+    let mut groups = HashSet::new();
     for target in problem.targets.iter().filter(|target| !target.doubtful) {
         let Requirement::Pair(pair) = target.requirement else { continue };
         match &pair.free {

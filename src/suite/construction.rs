@@ -10,7 +10,8 @@ use crate::ir::{Connective, Logic, LogicId, Shape, Trace};
 
 /// The vectors, without repeats. Whether any input attains them is for the caller to find out.
 pub(super) fn vectors(shape: &Shape) -> impl Iterator<Item = Trace> {
-    let (logic, mut seen) = (&shape.data().logic, HashSet::new());
+    let logic = &shape.data().logic;
+    let mut seen = HashSet::new();
     let leaves = (0..logic.len()).filter(|node| matches!(logic[*node], Logic::Leaf(_)));
     let values = leaves.flat_map(move |leaf| [true, false].map(|value| showing(shape, leaf, value)));
     let traces = values.filter_map(|values| Trace::new(shape, |id| Some(values[id.index()])).ok());

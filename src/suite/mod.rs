@@ -99,7 +99,8 @@ pub(crate) fn build(
 /// Runs the greedy pass again with random choices. That finds a suite that meets the bound sooner than the SAT solver
 /// does, above all the n + 1 tests of a decision whose conditions repeat.
 fn restart(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: usize) {
-    let (budget, mut rng) = (problem.engine.budget, Rng::new(0));
+    let budget = problem.engine.budget;
+    let mut rng = Rng::new(0);
     let cost = problem.engine.circuit.nodes().len() * tests.len();
     for _ in 0..(budget.scaled(RESTART_WORK) / cost as u64).min(tests.len().pow(2) as u64 / 2) {
         if tests.len() <= bound || budget.check().is_err() {

@@ -161,7 +161,9 @@ impl<'a> Queries<'a> {
 
     /// Asks about one obligation and, if its boundary was moved, whether any test comes closer.
     fn obligation(&mut self, obligation: &Obligation) {
-        let (criterion, goal, status) = (obligation.criterion(), obligation.goal(), obligation.status());
+        let criterion = obligation.criterion();
+        let goal = obligation.goal();
+        let status = obligation.status();
         let subject = obligation.condition().map(|id| format!(", condition {id}")).unwrap_or_default();
         let term = obligation.term().map(|term| format!(", term {term}")).unwrap_or_default();
         let outside = obligation.outside().map(|(id, value)| format!(" with condition {id} {value}"));

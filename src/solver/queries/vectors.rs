@@ -17,8 +17,7 @@ use crate::ir::{ConditionId, Free, Pair, Replayer, Shape};
 use crate::solver::aig::{Circuit, Gate, Node};
 use crate::solver::bdd::BddManager;
 use crate::solver::budget::Budget;
-use crate::solver::encode::BoolSignal;
-use crate::solver::encode::Flow;
+use crate::solver::encode::{BoolSignal, Flow};
 use crate::solver::engine::Engine;
 use crate::solver::shortfall::Shortfall;
 

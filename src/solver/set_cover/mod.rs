@@ -58,7 +58,8 @@ pub(crate) fn smallest_cover(sets: &[&FixedBitSet], enough: usize, budget: &Budg
 pub(crate) fn least_sets(sets: &[&FixedBitSet], budget: &Budget) -> Vec<usize> {
     let mut order: Vec<usize> = (0..sets.len()).collect();
     order.sort_by_cached_key(|at| sets[*at].count_ones(..));
-    let (mut kept, mut left) = (Vec::<(usize, Option<usize>)>::new(), budget.scaled(COMPARISONS));
+    let mut kept = Vec::<(usize, Option<usize>)>::new();
+    let mut left = budget.scaled(COMPARISONS);
     for at in order {
         // Each kept set comes with its first member. Testing that rules out most subsets far sooner than all words do.
         let is_within = |&(other, member): &(usize, Option<usize>)| {

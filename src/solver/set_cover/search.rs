@@ -55,7 +55,9 @@ impl<'m> LocalSearch<'m> {
 
     /// Swaps columns until `best` has `enough` or fewer, or the budget or the patience ends.
     pub(super) fn improve(&mut self, enough: usize, budget: &Budget) {
-        let (mut rng, mut latest, mut idle) = (Rng::new(0), None, 0);
+        let mut rng = Rng::new(0);
+        let mut latest = None;
+        let mut idle = 0;
         while idle < PATIENCE * self.hits.len() as u64 && budget.allows(self.spent, WORK) == Ok(true) {
             while self.unhit.is_empty() {
                 (self.best, idle) = (self.chosen.clone(), 0);

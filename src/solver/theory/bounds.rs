@@ -291,14 +291,18 @@ fn int_arith(op: ArithOp, overflow: Overflow, sort: Sort, mut left: Bounds, mut 
 
 /// The bounds of the mathematical result, where there is one. A shift count must be in `0..64`.
 fn unbounded(op: ArithOp, left: &Bounds, right: &Bounds) -> Bounds {
-    let (a, b, x, y) = (left.range, right.range, left.bits, right.bits);
+    let (a, b) = (left.range, right.range);
+    let (x, y) = (left.bits, right.bits);
     if a.is_empty() || b.is_empty() {
         return Bounds::NOTHING;
     }
+    // The low bits of a sum, a difference or a product are known as far as those of both operands are.
     let low_bits = |value| KnownBits::of(value).lowest((x.known() & y.known()).trailing_ones());
     // Dividing an unbounded end leaves it unbounded.
     let shrunk = |key: Key, result: Key, sign: Key| if key.abs() == ENDLESS { key * sign } else { result };
+    // An unbounded dividend may be small too, so its quotient may be zero.
     let keeping_zero = |range| if is_bounded(a) { range } else { union(range, KeyRange::point(0)) };
+    // A bitwise result needs no more bits than the wider operand.
     let all_bits = || {
         let both = union(a, b);
         let power = 1 << if is_bounded(both) { 128 - both.high.max(!both.low).leading_zeros() } else { 121 };
@@ -421,7 +425,9 @@ pub(super) fn float_result(op: ArithOp, left: f64, right: f64) -> f64 {
 }
 
 fn float_arith(op: ArithOp, sort: Sort, left: &Bounds, right: &Bounds) -> Bounds {
-    let (a, b, all) = (left.range, right.range, sort.ordered_keys());
+    let a = left.range;
+    let b = right.range;
+    let all = sort.ordered_keys();
     let mut result = Bounds::NOTHING;
     if !a.is_empty() && !b.is_empty() {
         let ends = [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)];

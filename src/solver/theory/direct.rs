@@ -38,7 +38,8 @@ fn by_intersection(domain: &Domain, group: &[&Constraint]) -> Result<Key, Vec<us
 
 /// A minimal unsat core of constraints whose intersection with the domain is empty.
 fn core(domain: &Domain, group: &[&Constraint]) -> Vec<usize> {
-    let (mut core, mut left) = (Vec::new(), domain.keys.clone());
+    let mut core = Vec::new();
+    let mut left = domain.keys.clone();
     // The constraint that takes the last key away is needed, and none after it is.
     while !left.is_empty() {
         let mut keys = left.clone();
@@ -105,14 +106,16 @@ impl<'d> Difference<'d> {
     /// Values of the two variables that put the difference on a boundary of the goal. The rest of the group is on the
     /// bare variables, and only a variable that has no such constraint is moved.
     fn solve(&self, goal: &Constraint, group: &[&Constraint]) -> Option<[Key; 2]> {
-        let (mut starts, mut is_free) = ([0; 2], [true; 2]);
+        let mut starts = [0; 2];
+        let mut is_free = [true; 2];
         for (side, term) in goal.quantity.terms().enumerate() {
             let own: SmallVec<[_; 4]> = group.iter().copied().filter(|it| it.quantity == Quantity::of(term)).collect();
             let domain = self.domains[side];
             is_free[side] = own.is_empty();
             starts[side] = if own.is_empty() { nearest_zero(&domain.keys) } else { bare(domain, &own).ok()? };
         }
-        let ([left, right], mut best) = (starts, None);
+        let [left, right] = starts;
+        let mut best = None;
         for boundary in boundaries(&goal.allowed) {
             for (side, keys) in [(1, [left, left - boundary]), (0, [right + boundary, right])] {
                 let rank = (boundary.abs_diff(left - right), keys[side] < 0, keys[side].abs());

@@ -139,7 +139,8 @@ impl<'d> Theory<'d> {
         let finite = self.finite.get_or_insert_with(|| {
             let mut domains = self.domains.clone();
             for domain in domains.iter_mut().filter(|domain| domain.sort.is_float()) {
-                let (ordered, mut keys) = (domain.sort.ordered_keys(), domain.keys.clone());
+                let ordered = domain.sort.ordered_keys();
+                let mut keys = domain.keys.clone();
                 keys.keep(KeyRange::new(ordered.low + 1, ordered.high - 1));
                 if !keys.is_empty() {
                     domain.keys = keys;

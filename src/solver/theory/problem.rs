@@ -36,6 +36,7 @@ pub(super) struct Unknown {
     pub starts_on_boundary: bool,
 }
 
+/// A conjunction of constraints, with the variables and terms that it reads.
 #[derive(Clone)]
 pub(super) struct Problem<'p> {
     pub terms: &'p Terms,

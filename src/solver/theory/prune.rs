@@ -68,7 +68,8 @@ pub(super) fn solve(problem: &Problem, trial: &mut Trial, budget: &Budget) -> Re
             halves.reverse();
         }
         for half in halves {
-            let (mut keys, mut part) = (unknown.keys.clone(), current.clone());
+            let mut keys = unknown.keys.clone();
+            let mut part = current.clone();
             keys.keep(half);
             part[position] = hull(&keys);
             open.extend((!keys.is_empty()).then_some(part));

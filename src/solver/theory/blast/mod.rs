@@ -60,9 +60,12 @@ pub(super) fn solve(
 
 /// The problem with each input near zero or its start, if that leaves anything out.
 fn with_small_inputs<'p>(problem: &Problem<'p>, bits: u32) -> Option<Problem<'p>> {
-    let (mut small, mut differs) = (problem.clone(), false);
+    let mut small = problem.clone();
+    let mut differs = false;
     for unknown in &mut small.unknowns {
-        let (sort, start, size) = (unknown.sort, unknown.start, 1 << bits);
+        let sort = unknown.sort;
+        let start = unknown.start;
+        let size = 1 << bits;
         let near_start = KeyRange::new(start - size, start + size - 1);
         let kept: KeySet = if sort.is_float() {
             let ordinary = KeyRange::new(sort.float_key(1.0 / size as f64), sort.float_key(size as f64));
@@ -93,7 +96,8 @@ fn attempt(
         return Ok(Outcome::Open);
     };
     *work = left;
-    let (mut sat, mut encoding) = (Sat::new(budget), TseitinEncoding::default());
+    let mut sat = Sat::new(budget);
+    let mut encoding = TseitinEncoding::default();
     for &fact in &translation.facts {
         let fact = encoding.literal(&mut sat, &translation.circuit, fact);
         sat.add([fact]);

@@ -173,7 +173,8 @@ impl Circuit {
         let unknown_bits = |word: &Word| word.width() - word.constant_bits();
         let (a, b) = if unknown_bits(a) < unknown_bits(b) { (b, a) } else { (a, b) };
         // One row is added for each bit of `b`, and that of its sign is subtracted. Each row settles one low bit.
-        let (mut settled, mut rest) = (Vec::new(), Word::constant(0));
+        let mut settled = Vec::new();
+        let mut rest = Word::constant(0);
         for place in 0..b.width() {
             if b.bit(place) != Gate::FALSE {
                 let row = Word::signed(a.bits(0..a.width()).map(|bit| self.and(bit, b.bit(place))));

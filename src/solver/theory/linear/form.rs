@@ -89,7 +89,8 @@ impl Form {
     /// `own` times this form, plus `factor` times the other.
     pub(super) fn combine(&self, own: i128, factor: i128, other: &Self) -> Attempt<Self> {
         let mut sum = Self::constant(plus(times(own, self.constant)?, times(factor, other.constant)?)?)?;
-        let (mut left, mut right) = (self.summands.iter().peekable(), other.summands.iter().peekable());
+        let mut left = self.summands.iter().peekable();
+        let mut right = other.summands.iter().peekable();
         while let Some(column) = left.peek().into_iter().chain(right.peek()).map(|summand| summand.0).min() {
             let a = left.next_if(|summand| summand.0 == column).map_or(0, |summand| summand.1);
             let b = right.next_if(|summand| summand.0 == column).map_or(0, |summand| summand.1);

@@ -38,7 +38,8 @@ pub(super) fn solve(
     let pairs = (problem.goals.len() as u64).pow(2);
     let mut meter = Meter::new(budget, (WORK + PAIR_WORK * pairs).min(MOST_WORK));
     let Ok(root) = System::new(problem, bounds, without_wrapping) else { return Outcome::Open };
-    let (mut open, mut outcome) = (vec![root], Outcome::Refuted);
+    let mut open = vec![root];
+    let mut outcome = Outcome::Refuted;
     while let Some(system) = open.pop() {
         if meter.spend(system.size()).is_err() || open.len() * system.size() > MOST_ROWS {
             return Outcome::Open;

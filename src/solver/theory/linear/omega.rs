@@ -32,7 +32,8 @@ impl Row {
     pub(super) fn new(mut form: Form, low: Option<i128>, high: Option<i128>) -> Attempt<Self> {
         let constant = std::mem::take(&mut form.constant);
         let shifted = |bound: Option<i128>| bound.map(|bound| plus(bound, -constant)).transpose();
-        let (mut low, mut high) = (shifted(low)?, shifted(high)?);
+        let mut low = shifted(low)?;
+        let mut high = shifted(high)?;
         if form.summands.first().is_some_and(|summand| summand.1 < 0) {
             form.summands.iter_mut().for_each(|summand| summand.1 = -summand.1);
             (low, high) = (high.map(|high| -high), low.map(|low| -low));
@@ -241,7 +242,8 @@ impl Omega<'_, '_> {
     /// any.
     fn place(&mut self, bounds: &ColumnBounds) -> Attempt<bool> {
         self.model[bounds.column] = 0;
-        let (mut low, mut high) = (i128::MIN, i128::MAX);
+        let mut low = i128::MIN;
+        let mut high = i128::MAX;
         for (coefficient, form) in &bounds.lower {
             low = low.max(ceiling(-form.value(&self.model)?, *coefficient));
         }

@@ -248,9 +248,12 @@ impl<'a, 'p> System<'a, 'p> {
         }
     }
 
-    /// A column for the result of float arithmetic, with what follows from rounding being monotone.
+    /// A column for the result of float arithmetic, with the pending facts on signs that follow because rounding is
+    /// monotone. For example, adding a positive number gives no less than before.
     fn rounded(&mut self, id: TermId, op: ArithOp, left: TermId, right: TermId) -> Attempt<Form> {
-        let (a, b, result) = (self.form(left)?, self.form(right)?, self.fresh(self.bounds[id].range, 0)?);
+        let a = self.form(left)?;
+        let b = self.form(right)?;
+        let result = self.fresh(self.bounds[id].range, 0)?;
         let mut follows = |cause: &Form, effect| self.pending.push(Pending::Follows { cause: cause.clone(), effect });
         let (value, factor) = match (op, a.as_constant(), b.as_constant()) {
             (ArithOp::Add | ArithOp::Sub, ..) => {
@@ -474,7 +477,8 @@ impl<'a, 'p> System<'a, 'p> {
             }
         };
         // A run of ones keeps the bits from its start upward, less those from its end upward.
-        let (mut result, mut edges) = (Form::default(), mask ^ (mask << 1));
+        let mut result = Form::default();
+        let mut edges = mask ^ (mask << 1);
         while edges != 0 {
             let weight = 1 << edges.trailing_zeros();
             let above = self.floor(&value.form, value.range, weight)?;

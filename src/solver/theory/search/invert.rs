@@ -268,7 +268,8 @@ impl<'a, 'p> Inverter<'a, 'p> {
 /// The part of `domain` on which a monotone function lies in `keys`, found by binary search.
 fn preimage(domain: KeyRange, keys: KeyRange, function: impl Fn(Key) -> Key) -> KeyRange {
     let first = |reached: &dyn Fn(Key) -> bool| {
-        let (mut low, mut end) = (domain.low, domain.high + 1);
+        let mut low = domain.low;
+        let mut end = domain.high + 1;
         if reached(function(low)) {
             return low;
         }
