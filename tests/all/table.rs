@@ -335,3 +335,33 @@ fn a_mark_that_may_group_thousands_is_named() {
         assert!(values(source, file)[0].starts_with("1."), "{file}");
     }
 }
+
+#[test]
+fn a_help_names_the_settings_that_it_speaks_of() {
+    for (text, file, settings) in [
+        ("x > 3", "x\n1.5\n", &["var"][..]),
+        ("x > 3", "x\n99999999999\n", &["var"]),
+        ("var x: u8; x > 3", "x\n1.5\n", &[]),
+        ("var x: f64; x > 3.0", "x\nNaN\n", &["floats"]),
+        ("x > LIMIT", "x,LIMIT\n1,2\n", &["define", "var"]),
+    ] {
+        let decision: mcdc::Decision = text.parse().unwrap();
+        let mut recorders = [decision.measure(&mcdc::Options::new())];
+        let error = mcdc::table::read_tests("t", file.as_bytes(), &mut recorders).unwrap_err();
+        assert_eq!(error.diagnostics()[0].settings(), settings, "{error}");
+    }
+}
+
+#[test]
+fn a_program_reports_a_failed_read_with_its_cause() {
+    struct Broken;
+    impl std::io::Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+            Err(std::io::Error::other("the disk is gone"))
+        }
+    }
+    let lustre = mcdc::program::Lustre::new("n.lus", "node n(a: bool) returns (o: bool); let o = a; tel");
+    let error = lustre.parse().unwrap().read_tests("t", Broken).unwrap_err();
+    assert_eq!(error.diagnostics()[0].kind(), mcdc::ErrorKind::Io);
+    assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "the disk is gone");
+}

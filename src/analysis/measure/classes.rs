@@ -76,8 +76,16 @@ pub(super) struct Classes {
 
 impl Classes {
     pub(super) fn new(conditions: usize, marks: usize) -> Self {
-        let (words, first_rows, repeated, table, hasher, candidate) = Default::default();
-        Self { conditions, marks, words, first_rows, repeated, table, hasher, candidate }
+        Self {
+            conditions,
+            marks,
+            words: Vec::new(),
+            first_rows: Vec::new(),
+            repeated: Vec::new(),
+            table: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            candidate: Vec::new(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {

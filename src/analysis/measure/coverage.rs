@@ -34,6 +34,7 @@ impl Coverage {
     }
 
     /// The counts for obligations of which it is only known how many are covered.
+    #[cfg(feature = "c")]
     pub(crate) fn unjudged(covered: usize, total: usize) -> Self {
         Self { covered, unknown: total.saturating_sub(covered), ..Self::default() }
     }

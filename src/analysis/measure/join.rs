@@ -33,7 +33,7 @@ pub(super) fn join(classes: &Classes, held: &[u64], sides: [Vec<u32>; 2], limit:
         };
         let split = |side: &[u32]| {
             let mut parts: [Vec<u32>; 3] = Default::default();
-            for class in side.iter() {
+            for class in side {
                 parts[signature(class).shown(condition).map_or(2, usize::from)].push(*class);
             }
             parts

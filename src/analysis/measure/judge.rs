@@ -41,6 +41,7 @@ impl Recorder<'_> {
         let requirements = || objectives.iter().map(|objective| &objective.requirement);
         let (covers, outcomes) = cover::covers(&classes, requirements());
         let rows_of = |chosen: Vec<usize>| chosen.into_iter().map(|class| classes.first_row(class));
+        // For each objective, one row that meets it or two that make its pair, or none.
         let examples: Vec<TestIndices> = covers.iter().map(|cover| rows_of(cover.example()).collect()).collect();
         let (met, mut open): (Vec<usize>, Vec<usize>) = (0..covers.len()).partition(|at| !examples[*at].is_empty());
         open.retain(|at| !is_credited(&objectives[*at]));
@@ -63,6 +64,7 @@ impl Recorder<'_> {
         drop(maker);
 
         let met: Vec<&Cover> = met.into_iter().map(|at| &covers[at]).collect();
+        // A row is essential if some objective cannot do without its class, and it is the only row of that.
         let essential = met.iter().flat_map(|cover| cover.essential(&classes, &outcomes));
         let essential = sorted(rows_of(essential.filter(|class| classes.has_one_row(*class)).collect()));
         let smallest = subset::smallest(&classes, &met, &budget);

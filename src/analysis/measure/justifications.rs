@@ -62,7 +62,8 @@ impl Justifications {
     ///
     /// A line does not start with an id, an id comes twice, or one has no justification.
     pub fn parse(file: &str, text: &str) -> Result<Self, Error> {
-        let (file, whole): (Arc<str>, Arc<str>) = (file.into(), text.into());
+        let file: Arc<str> = file.into();
+        let whole: Arc<str> = text.into();
         let mut parsed = Self::default();
         let mut problems = Vec::new();
         let first = text.len() - text.trim_start_matches('\u{feff}').len();

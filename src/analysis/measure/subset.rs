@@ -52,7 +52,14 @@ fn structural_bound(covers: &[&Cover]) -> usize {
 /// Takes each set that has nothing in common with those taken before it.
 fn count_disjoint<'s>(sets: impl Iterator<Item = &'s Set>) -> usize {
     let mut taken = Set::new();
-    sets.filter(|set| taken.is_disjoint(set).then(|| taken.union_with(set)).is_some()).count()
+    let mut count = 0;
+    for set in sets {
+        if taken.is_disjoint(set) {
+            taken.union_with(set);
+            count += 1;
+        }
+    }
+    count
 }
 
 /// Classes that meet every cover, in ascending order, and whether they include a smallest subset for certain.

@@ -107,7 +107,7 @@ fn uses(model: &Model) -> Vec<Uses> {
 /// it works out without building anything.
 fn choose(model: &Model, kept: &[VarId]) -> Result<Vec<bool>, Error> {
     let mut uses = uses(model);
-    for id in kept.iter() {
+    for id in kept {
         uses[id.index()].is_pinned = true;
     }
     let mut inlined = vec![None::<InlinedSize>; model.streams.len()];

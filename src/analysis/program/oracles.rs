@@ -4,8 +4,9 @@
 //! those differs at some step.
 
 use super::Run;
+use super::solve::is_same;
+use crate::ir::VarId;
 use crate::ir::program::{Machine, Simulator};
-use crate::ir::{Number, VarId};
 
 /// Nested oracles, smallest first: each list adds its variables to those before it.
 pub(crate) struct Oracles(pub Vec<Vec<VarId>>);
@@ -31,7 +32,7 @@ impl Oracles {
                 if !is_started || simulator.step(inputs).is_err() {
                     return Some(Kill { oracle: 0, step });
                 }
-                let sees = |ids: &Vec<VarId>| ids.iter().any(|id| differ(simulator.value(*id), expected[id.index()]));
+                let sees = |ids: &Vec<VarId>| ids.iter().any(|id| !is_same(simulator.value(*id), expected[id.index()]));
                 match self.0[..best.map_or(self.0.len(), |best| best.oracle)].iter().position(sees) {
                     Some(0) => return Some(Kill { oracle: 0, step }),
                     Some(oracle) => best = Some(Kill { oracle, step }),
@@ -41,9 +42,4 @@ impl Oracles {
             best
         })
     }
-}
-
-fn differ(one: Number, other: Number) -> bool {
-    one != other
-        && !matches!((one, other), (Number::Float(one), Number::Float(other)) if one.is_nan() && other.is_nan())
 }

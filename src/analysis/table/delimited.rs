@@ -169,8 +169,8 @@ impl<R: BufRead> Records<R> {
                 self.parser.read_record(buffer, &mut self.bytes[length..], &mut self.ends[self.cells..]);
             self.lines.pass(&buffer[..read]);
             self.input.consume(if is_at_end { 0 } else { read });
-            length = length + written;
-            self.cells = self.cells + ended;
+            length += written;
+            self.cells += ended;
             if length + self.cells > ROW_BYTES {
                 let line = self.line;
                 let most = ROW_BYTES >> 20;
@@ -197,7 +197,9 @@ impl<R: BufRead> Records<R> {
         let ends = &self.ends[..self.cells];
         let spans = || ends.iter().scan(0, |start, end| Some(std::mem::replace(start, *end)..*end));
         let bytes = &self.bytes[..ends.last().copied().unwrap_or(0)];
-        if let (true, Ok(text)) = (bytes.is_ascii(), str::from_utf8(bytes)) {
+        if bytes.is_ascii()
+            && let Ok(text) = str::from_utf8(bytes)
+        {
             return take(&spans().map(|span| Cell::text(&text[span])).collect::<SmallVec<[_; 48]>>());
         }
         let texts: Vec<Cow<'_, str>> = spans().map(|span| decode(&bytes[span])).collect();

@@ -17,6 +17,7 @@ const EXPECTED: [&str; 6] = ["expected", "expectedoutcome", "expectedresult", "e
 const NAME: [&str; 6] = ["test", "testid", "testcase", "testname", "id", "name"];
 
 /// The titles of a column that numbers the steps of a program.
+#[cfg(feature = "lustre")]
 const STEP: [&str; 4] = ["step", "stepno", "cycle", "tick"];
 
 /// A title without regard to letter case, spaces and underscores.
@@ -53,6 +54,8 @@ pub(super) struct Layout {
     pub decision: Option<usize>,
     /// The column that names the tests.
     pub name: Option<usize>,
+    /// The column that numbers the steps of a program.
+    #[cfg(feature = "lustre")]
     pub step: Option<usize>,
     /// One for each decision.
     pub bindings: Vec<Binding>,
@@ -113,6 +116,7 @@ impl<'d> Vocabulary<'d> {
         }
         let has_steps = self.program_inputs.is_some();
         let decision = if has_steps { None } else { claims.take("decision") };
+        #[cfg(feature = "lustre")]
         let step = STEP.iter().filter(|_| has_steps).find_map(|title| claims.take(title));
         let own: Vec<_> = self.decisions.iter().map(|decision| claims.take_decision(decision.name())).collect();
         let expected = EXPECTED.iter().filter(|_| !has_steps).find_map(|title| claims.take(title));
@@ -141,7 +145,19 @@ impl<'d> Vocabulary<'d> {
             expected: own.or(expected.filter(|_| decision.is_some() || outermost.contains(&at))),
         });
         let bindings = bindings.collect();
-        if problems.is_empty() { Ok(Layout { titles, decision, name, step, bindings, unused }) } else { Err(problems) }
+        if problems.is_empty() {
+            Ok(Layout {
+                titles,
+                decision,
+                name,
+                #[cfg(feature = "lustre")]
+                step,
+                bindings,
+                unused,
+            })
+        } else {
+            Err(problems)
+        }
     }
 
     /// The decisions that an `expected` column could be for: not a `let`, nor part of another.
@@ -210,7 +226,7 @@ impl<'t> Claims<'t> {
             let message = format!("columns {} and {} are both called `{title}`", letters(first), letters(second));
             self.problems.push(problem(message).help("remove or rename one of them"));
         }
-        for at in columns.iter() {
+        for at in columns {
             self.is_taken[*at] = true;
         }
         columns.first().copied()

@@ -168,7 +168,8 @@ impl<'r> Reader<'r, '_, '_> {
         match members.take_as("tests", list) {
             Some(tests) if kind == "program" => self.tests(tests, context),
             Some(tests) => {
-                (context.decision, context.is_measured) = (name, members.get("add").is_some());
+                context.decision = name;
+                context.is_measured = members.get("add").is_some();
                 self.tests(tests, context);
             }
             None if kind == "program" => self.intake.notes.push("a program of this report has no `tests`".to_owned()),
@@ -199,7 +200,8 @@ impl<'r> Reader<'r, '_, '_> {
     fn test(&mut self, value: &'r RawValue, members: Option<Members<'r>>, context: Context<'r>) {
         let offset = value.get().as_ptr().addr() - self.text.as_ptr().addr();
         self.position.line += line_starts(&self.text[self.offset..offset]).count();
-        (self.offset, self.position.test) = (offset, self.position.test.map(|before| before + 1));
+        self.offset = offset;
+        self.position.test = self.position.test.map(|before| before + 1);
         let Some(members) = members else {
             return self.intake.problems.add(self.position, None, problem("a test must be an object").help(FORMS));
         };
@@ -235,7 +237,8 @@ impl<'r> Reader<'r, '_, '_> {
         }
         if let Some(first) = self.intake.steps.get_mut(before) {
             let text = |name| parse(name, '"').map_or_else(|| name.get().to_owned(), |it: Text<'_>| it.0.into_owned());
-            (first.is_first, first.test) = (true, name.map(text).unwrap_or_default());
+            first.is_first = true;
+            first.test = name.map(text).unwrap_or_default();
         }
     }
 

@@ -150,8 +150,18 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
     pub(super) fn new(globals: &'g mut Globals<'f, 't>, name: &str) -> Self {
         let semantics = Semantics::new().with_arithmetic(Arithmetic::Exact);
         let model = Model::new(name, globals.text.file.clone(), semantics, true);
-        let (scope, waiting, cells, helper_name, names, counts, spans, size) = Default::default();
-        Self { globals, model, scope, waiting, cells, helper_name, names, counts, spans, size }
+        Self {
+            globals,
+            model,
+            scope: Scope::default(),
+            waiting: VecDeque::new(),
+            cells: HashMap::new(),
+            helper_name: String::new(),
+            names: HashSet::new(),
+            counts: HashMap::new(),
+            spans: HashMap::new(),
+            size: 0,
+        }
     }
 
     /// Flattens the main node and every instance that it leads to, and orders the equations.
@@ -159,7 +169,9 @@ impl<'g, 'f, 't> Flattener<'g, 'f, 't> {
         let first = self.instance(main, None)?;
         self.waiting.push_back(first);
         while let Some(instance) = self.waiting.pop_front() {
-            self.body(instance).into_iter().next().map_or(Ok(()), Err)?;
+            if let Some(diagnostic) = self.body(instance).into_iter().next() {
+                return Err(diagnostic);
+            }
         }
         let Err(cycle) = self.model.order() else { return Ok(self.model) };
         let name = |id: &VarId| format!("`{}`", self.model.variable(*id).name());

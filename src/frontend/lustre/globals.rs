@@ -69,7 +69,9 @@ impl<'f, 't> Globals<'f, 't> {
         for (at, constant) in file.constants.iter().enumerate() {
             enter(&mut value_names, &constant.name, Named::Constant(at))?;
         }
-        file.nodes.iter().enumerate().try_for_each(|(at, node)| enter(&mut node_names, &node.name, at))?;
+        for (at, node) in file.nodes.iter().enumerate() {
+            enter(&mut node_names, &node.name, at)?;
+        }
         let types = vec![None; file.types.len()];
         let constants = vec![None; file.constants.len()];
         Ok(Self { text, file, type_names, value_names, node_names, types, constants, resolving: Vec::new(), evaluate })
@@ -137,7 +139,10 @@ impl<'f, 't> Globals<'f, 't> {
         let constant = &self.file.constants[at];
         let value = self.resolve(&constant.name, |globals| {
             let value = globals.fold(&constant.value)?;
-            constant.ty.iter().try_for_each(|ty| value.clone().of(&globals.ty(ty)?).map(drop)).map(|()| value)
+            if let Some(ty) = &constant.ty {
+                value.clone().of(&globals.ty(ty)?)?;
+            }
+            Ok(value)
         });
         self.constants[at].insert(value).clone()
     }

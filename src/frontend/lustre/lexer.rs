@@ -34,18 +34,19 @@ pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
-        let run = |from: usize, goes_on: fn(char) -> bool| {
+        let end_of_run = |from: usize, goes_on: fn(char) -> bool| {
             rest[from..].find(|c| !goes_on(c)).map_or(rest.len(), |n| from + n)
         };
         let diagnostic = |length: usize, message: &str| Diagnostic::at(ErrorKind::Syntax, &(at..at + length), message);
+        // White space and comments have no class, and give no token.
         let (class, length) = if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{200b}' | '\u{1a}') {
             (None, first.len_utf8())
         } else if ["(*@contract", "/*@contract", "--@assume", "--@guarantee"].iter().any(|it| rest.starts_with(it)) {
-            return Err(diagnostic(run(3, char::is_alphabetic), "contracts are not supported").help(CONTRACTS));
-        } else if rest.starts_with("--%") && matches!(&rest[3..run(3, is_in_name)], "MAIN" | "PROPERTY") {
-            (Some(Class::Fixed), run(3, is_in_name))
+            return Err(diagnostic(end_of_run(3, char::is_alphabetic), "contracts are not supported").help(CONTRACTS));
+        } else if rest.starts_with("--%") && matches!(&rest[3..end_of_run(3, is_in_name)], "MAIN" | "PROPERTY") {
+            (Some(Class::Fixed), end_of_run(3, is_in_name))
         } else if rest.starts_with("--") {
-            (None, run(0, |c| c != '\n' && c != '\r'))
+            (None, end_of_run(0, |c| c != '\n' && c != '\r'))
         } else if rest.starts_with("(*") || rest.starts_with("/*") {
             let end = rest[2..].find(if first == '(' { "*)" } else { "*/" });
             (None, end.ok_or_else(|| diagnostic(2, "this comment is never closed"))? + 4)
@@ -54,8 +55,10 @@ pub(super) fn lex(text: &str) -> Fallible<Vec<Token<'_>>> {
         } else if let length @ 1.. = name_length(rest) {
             (Some(if crate::ir::program::is_keyword(&rest[..length]) { Class::Fixed } else { Class::Name }), length)
         } else if first == '"' {
-            let end = run(1, |c| !matches!(c, '"' | '\n' | '\r'));
-            rest[end..].starts_with('"').then_some(()).ok_or_else(|| diagnostic(1, "this quote is never closed"))?;
+            let end = end_of_run(1, |c| !matches!(c, '"' | '\n' | '\r'));
+            if !rest[end..].starts_with('"') {
+                return Err(diagnostic(1, "this quote is never closed"));
+            }
             (Some(Class::Quoted), end + 1)
         } else if let Some((wrong, right)) = FROM_C.iter().find(|(wrong, _)| rest.starts_with(wrong)) {
             return Err(diagnostic(wrong.len(), &format!("`{wrong}` is not Lustre")).help(format!("write `{right}`")));

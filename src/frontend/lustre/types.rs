@@ -75,10 +75,20 @@ impl Ty {
         match self {
             Self::Scalar(ty, range) => parts.push(Part { name: name.to_owned(), ty: ty.clone(), range: *range }),
             Self::Record(record) => {
-                record.fields.iter().for_each(|(field, ty)| ty.parts(&format!("{name}.{field}"), parts))
+                for (field, ty) in &record.fields {
+                    ty.parts(&format!("{name}.{field}"), parts);
+                }
             }
-            Self::Array(element, length) => (0..*length).for_each(|at| element.parts(&format!("{name}[{at}]"), parts)),
-            Self::Tuple(members) => members.iter().for_each(|member| member.parts(name, parts)),
+            Self::Array(element, length) => {
+                for at in 0..*length {
+                    element.parts(&format!("{name}[{at}]"), parts);
+                }
+            }
+            Self::Tuple(members) => {
+                for member in members {
+                    member.parts(name, parts);
+                }
+            }
         }
     }
 

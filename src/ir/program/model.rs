@@ -98,10 +98,18 @@ pub(crate) struct Model {
 
 impl Model {
     pub(crate) fn new(name: &str, file: Arc<str>, semantics: Semantics, strict: bool) -> Self {
-        let (streams, equations, assertions, properties) = Default::default();
-        let name = name.to_owned();
-        let structure = Structure::Written;
-        Self { name, other_main: None, structure, file, semantics, strict, streams, equations, assertions, properties }
+        Self {
+            name: name.to_owned(),
+            other_main: None,
+            structure: Structure::Written,
+            file,
+            semantics,
+            strict,
+            streams: Vec::new(),
+            equations: Vec::new(),
+            assertions: Vec::new(),
+            properties: Vec::new(),
+        }
     }
 
     pub(crate) fn declare(&mut self, name: String, ty: Type, range: Option<KeyRange>, purpose: Purpose) -> VarId {
@@ -238,7 +246,8 @@ impl Model {
         self.streams = kept.iter().map(|id| self.streams[id.index()].clone()).collect();
         self.equations.retain(|equation| stays(equation.target));
         for Equation { target, tree, clock } in &mut self.equations {
-            (*target, *clock) = (new(*target), clock.map(new));
+            *target = new(*target);
+            *clock = clock.map(new);
             tree.rename(new);
         }
         for check in self.assertions.iter_mut().chain(&mut self.properties) {
@@ -250,7 +259,7 @@ impl Model {
     /// passes no `pre`, it fails with the variables of that, each of which reads the next.
     pub(crate) fn order(&mut self) -> Result<(), Vec<VarId>> {
         let definitions = self.definitions();
-        let needs = |position: usize| {
+        let dependencies = |position: usize| {
             let equation = &self.equations[position];
             let reads = equation.tree.reads().chain(equation.clock);
             reads.filter(|id| !self.is_cell(*id)).filter_map(|id| definitions[id.index()])
@@ -262,7 +271,7 @@ impl Model {
             if std::mem::replace(&mut entered[first], true) {
                 continue;
             }
-            let mut path = vec![(first, needs(first))];
+            let mut path = vec![(first, dependencies(first))];
             while let Some((position, rest)) = path.last_mut() {
                 let Some(next) = rest.find(|next| ranks[*next].is_none()) else {
                     ranks[*position] = Some(done);
@@ -274,7 +283,7 @@ impl Model {
                     let cycle = path.iter().map(|(position, _)| *position).skip_while(|position| *position != next);
                     return Err(cycle.map(|position| self.equations[position].target).collect());
                 }
-                path.push((next, needs(next)));
+                path.push((next, dependencies(next)));
             }
         }
         self.equations.sort_by_key(|equation| definitions[equation.target.index()].map(|position| ranks[position]));

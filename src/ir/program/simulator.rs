@@ -198,7 +198,8 @@ impl<'m> Simulator<'m> {
 
     /// Evaluates the step with exact reals, unless there are none or one of them outgrows its limit.
     fn evaluate_exactly(&mut self) -> bool {
-        let (Some(cells), terms) = (&self.real_cells, &self.machine.terms) else { return false };
+        let Some(cells) = &self.real_cells else { return false };
+        let terms = &self.machine.terms;
         for &id in &self.varying {
             self.evaluator.run([id], &self.given);
             if !real::is_involved(terms, id) {

@@ -64,13 +64,13 @@ impl Bmc {
                 let literals = together.iter().map(|(_, literal)| *literal);
                 let quiet = (self.runs != Runs::Any).then(|| quiet_run(unrolling, step, literals, meter.budget));
                 let run = quiet.flatten().map_or_else(|| run.clone(), Rc::new);
-                for &(goal, _) in together.iter() {
+                for &(goal, _) in together {
                     found(goal, run.clone());
                 }
             }
         }
         // These goals are now known to be false at this step, which prunes the deeper searches.
-        for &(_, literal) in open.iter() {
+        for &(_, literal) in &open {
             unrolling.solver.sat.add([!literal]);
         }
         self.depth += 1;

@@ -185,9 +185,19 @@ impl<'c> Checker<'c> {
             *outcome = Some(Outcome::Unreachable(Proof::Induction(0)));
         }
         let is_final = vec![false; goals.len()];
-        let lemmas = Vec::new();
-        let paused = HashMap::new();
-        Self { system, positions, outcomes, is_final, runs, samples, lemmas, paused, budget, client }
+
+        Self {
+            system,
+            positions,
+            outcomes,
+            is_final,
+            runs,
+            samples,
+            lemmas: Vec::new(),
+            paused: HashMap::new(),
+            budget,
+            client,
+        }
     }
 
     fn goals(&self, keep: impl Fn(&Self, usize) -> bool) -> Vec<usize> {
@@ -267,8 +277,10 @@ impl<'c> Checker<'c> {
         let meter = &mut Meter::new(self.budget, work);
         while bmc.depth < depth && !self.goals(wanted).is_empty() {
             let sought = self.goals(|this, goal| this.is_unreached(goal) || this.is_too_long(goal));
-            let found =
-                |goal: usize, run| (self.outcomes[goal], self.is_final[goal]) = (Some(Outcome::Reached(run)), true);
+            let found = |goal: usize, run| {
+                self.outcomes[goal] = Some(Outcome::Reached(run));
+                self.is_final[goal] = true;
+            };
             let deepened = bmc.deepen(&sought, meter, found);
             self.report();
             if deepened.is_err() {
@@ -295,7 +307,8 @@ impl<'c> Checker<'c> {
             let slice = self.slice(&[goal]);
             let meter = &mut Meter::new(self.budget, VISITING_WORK);
             let granted = meter.left;
-            // The constraint may bring in many inputs that the goal has no use for.
+            // The constraint may bring in too many inputs that the goal has no use for. Dropping it only adds runs, so
+            // a proof without it stands, and a run counts if it happens to keep the constraint.
             let unconstrained =
                 || TransitionSystem { constraint: Gate::TRUE, ..slice.clone() }.cone_of_influence(&slice.goals);
             let answer =
@@ -315,8 +328,7 @@ impl<'c> Checker<'c> {
     }
 
     fn ask_client(&mut self) {
-        let asked =
-            |goal: &usize| self.positions.iter().position(|place| place == goal).expect("each goal was asked for");
+        let asked = |goal: &usize| self.positions.iter().position(|it| it == goal).expect("each goal was asked for");
         let open = self.goals(Self::is_unreached);
         let refuted = self.goals(|this, goal| matches!(this.outcomes[goal], Some(Outcome::Unreachable(_))));
         let [asked, refuted] = [&open, &refuted].map(|goals| goals.iter().map(asked).collect::<Vec<_>>());

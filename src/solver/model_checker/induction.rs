@@ -29,10 +29,10 @@ pub(super) fn refute(
             drop_reached(&mut base, k - 1, &mut open, false, meter)?;
         }
         step.require(k, &[system.constraint]);
-        for lemma in lemmas.iter() {
+        for lemma in &lemmas {
             step.require(k, lemma);
         }
-        for &goal in refuted.iter() {
+        for &goal in &refuted {
             step.require(k, &[!goal]);
         }
         let mut together = open.clone();

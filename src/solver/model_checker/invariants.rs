@@ -184,11 +184,9 @@ impl<'s> InductionStep<'s> {
     fn new(system: &'s TransitionSystem, lemmas: &[Clause], clauses: &[Clause], meter: &Meter<'_>) -> Self {
         let mut solver = Solver::new(meter.budget);
         solver.add(&system.circuit, &[system.constraint], &[]);
-        system
-            .applicable(lemmas)
-            .into_iter()
-            .chain(clauses)
-            .for_each(|clause| solver.add(&system.circuit, clause, &[]));
+        for clause in system.applicable(lemmas).into_iter().chain(clauses) {
+            solver.add(&system.circuit, clause, &[]);
+        }
         Self { system, next: system.next_by_node(), solver }
     }
 

@@ -163,9 +163,9 @@ impl Pdr {
             && let Some(part) = self.relative_induction(&cube, frame + 1, meter)?
         {
             cube = part;
-            frame = frame + 1;
+            frame += 1;
         }
-        for gate in cube.iter() {
+        for gate in &cube {
             self.activity[gate.node()] += 1;
         }
         self.exclude(cube, frame);
@@ -278,12 +278,11 @@ impl Pdr {
         for lemma in &self.lemmas {
             solver.add(circuit, lemma, &[]);
         }
-        self.system
-            .latches
-            .iter()
-            .for_each(|latch| solver.add(circuit, &[!latch.now], &[!self.activation_literals[0]]));
+        for latch in &self.system.latches {
+            solver.add(circuit, &[!latch.now], &[!self.activation_literals[0]]);
+        }
         for (cubes, activation) in self.frames.iter().zip(&self.activation_literals) {
-            for cube in cubes.iter() {
+            for cube in cubes {
                 solver.add(circuit, &negation(cube), &[!*activation]);
             }
         }

@@ -114,7 +114,7 @@ impl TransitionSystem {
     /// A slice in which the first latch of each pair is replaced by the second: a latch that stays, or a constant.
     pub(super) fn merged(&self, goals: &[Gate], pairs: &[(Gate, Gate)]) -> Self {
         let mut same: Vec<Gate> = (0..self.circuit.nodes().len()).map(Gate::of_node).collect();
-        for &(latch, kept) in pairs.iter() {
+        for &(latch, kept) in pairs {
             same[latch.node()] = kept;
         }
         let inside = self.cone(goals.iter().copied(), &same);

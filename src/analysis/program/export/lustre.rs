@@ -143,6 +143,8 @@ impl<'m> Printer<'m> {
             let is_unguarded = unguarded[id.index()] > 0;
             let variable = tree.top().read().filter(|read| !model.is_cell(*read));
             let is_spelt = |read: VarId| !model.is_cell(read) || read < id || Some(read) == self.first;
+            // `pre` is put straight on the cell's expression if that reads only what has been spelt already. Otherwise
+            // the expression gets a variable `next_…`.
             let can_be_operand =
                 initial.is_none() && tree.reads().all(is_spelt) && (variable.is_some() || !is_unguarded);
             let is_short = |text: &String| text.len() <= LONGEST_REPEATED || tree.nodes().len() == 1;
@@ -156,12 +158,14 @@ impl<'m> Printer<'m> {
                         format!("pre {}", targets[id.index()].insert(next))
                     }
                 };
+            // If the start value cannot matter, the `pre` is written out wherever the cell is read.
             if initial.is_none() && !is_unguarded {
                 self.names[id.index()] = delayed;
                 continue;
             }
             let start = initial.map(|it| literal(it, model.variable(id).ty()) + " -> ").unwrap_or_default();
             body += &format!("  {name} = {start}{delayed};\n");
+            // The tools assume a subrange only of an input, so any other bound on the start value becomes an assertion.
             let has_input_type =
                 targets[id.index()].is_none() && variable.is_some_and(|it| model.purpose(it) == Purpose::Input);
             if let Some((low, high)) = model.variable(id).range().filter(|_| !has_input_type) {

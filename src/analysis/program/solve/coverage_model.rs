@@ -58,9 +58,9 @@ pub(super) struct Replay {
     /// In ascending order. A target has only its first hit, unless it is observed: then any hit may be the one whose
     /// effect can be confirmed.
     hits: Vec<Hit>,
-    /// For each coverpoint that needs pairs, its distinct condition vectors, each after the first step that shows it.
+    /// For each coverpoint that needs pairs, its distinct condition vectors, each with the first step that shows it.
     vectors: Vec<Vec<(usize, Witness)>>,
-    /// It is empty unless some target is observed.
+    /// The state and the observed values at each step. It is empty unless the criteria include observable MC/DC.
     pub execution: ExecutionTrace,
     /// Whether a real outgrew the limit of exact arithmetic in it.
     pub is_rounded: bool,
@@ -93,14 +93,16 @@ impl<'m> CoverageModel<'m> {
         if let Some(criterion) = options.criteria.iter().find(|it| !Criterion::OF_PROGRAMS.contains(it)) {
             let names: Vec<&str> = Criterion::OF_PROGRAMS.iter().map(|it| it.name()).collect();
             let message = format!("the criterion `{criterion}` does not apply to programs");
-            return Err(Error::new(ErrorKind::Usage, message, Some(&format!("choose from {}", names.join(", ")))));
+            let help = format!("choose from {}", names.join(", "));
+            return Err(Error::of_settings(ErrorKind::Usage, message, &help, &["criterion"]));
         }
         if options.nearest {
             return Err(Error::usage("the nearest attainable boundaries are not sought in programs"));
         }
         let observed = observed(machine, options.observed.as_deref())?;
         let mut coverage = Self { machine, coverpoints: Vec::new(), targets: Vec::new(), observed, injector: None };
-        let (options, budget) = (options.clone().strict(options.strict || machine.model.strict), options.budget());
+        let budget = options.budget();
+        let options = options.clone().strict(options.strict || machine.model.strict);
         for decision in machine.decisions() {
             let shape = options.shape(&decision.decision);
             let objectives = options.objectives(&shape, &budget);

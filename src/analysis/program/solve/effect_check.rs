@@ -1,8 +1,9 @@
 //! Confirms an effect by fault injection: it reruns a test with one condition negated at one step.
 //!
 //! Observable MC/DC only asks for a path from the condition to an observed variable on which no operator masks the
-//! effect. That is optimistic: in `x > 0`, a change of `x` counts as passing even if the comparison stays the same.
-//! An effect is *confirmed* if the rerun does give another observed value.
+//! effect. That is optimistic: in `x > 0`, a change of `x` counts as passing even if the comparison stays the same. An
+//! effect is *confirmed* if the rerun does give another observed value. A *target* is an obligation, named by its
+//! position in the coverage model.
 
 use super::coverage_model::{CoverageModel, Replay};
 use super::effects::is_same;
@@ -58,13 +59,8 @@ impl<'s> EffectChecker<'s> {
             if self.simulator.step(&inputs.iter().copied().chain(flips).collect::<Vec<_>>()).is_err() {
                 break;
             }
-            if self
-                .coverage
-                .observed
-                .iter()
-                .zip(&step.observed)
-                .any(|(id, was)| !is_same(self.simulator.value(*id), *was))
-            {
+            let mut values = self.coverage.observed.iter().zip(&step.observed);
+            if values.any(|(id, was)| !is_same(self.simulator.value(*id), *was)) {
                 return true;
             }
         }

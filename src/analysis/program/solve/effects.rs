@@ -73,7 +73,7 @@ impl ExecutionTrace {
         for step in self.0.iter_mut().rev() {
             let passes = std::mem::take(&mut step.passes);
             let mut live = vec![false; model.streams.len()];
-            for id in observed.iter() {
+            for id in observed {
                 live[id.index()] = true;
             }
             let mut live_equations = vec![false; offsets.len()];
@@ -110,6 +110,6 @@ fn are_alike(simulator: &Simulator<'_>, a: TermId, b: TermId) -> bool {
 }
 
 /// Whether the numbers are equal or both NaN.
-pub(super) fn is_same(a: Number, b: Number) -> bool {
+pub(crate) fn is_same(a: Number, b: Number) -> bool {
     a == b || matches!((a, b), (Number::Float(a), Number::Float(b)) if a.is_nan() && b.is_nan())
 }

@@ -49,7 +49,7 @@ impl<'m> Instance<'m> {
         }
         let registers: Vec<_> = machine.cells.iter().map(|cell| (instance.add_register(network, cell), cell)).collect();
         instance.translate(network);
-        for (register, cell) in registers.iter() {
+        for (register, cell) in &registers {
             network.set_next(*register, instance.term(cell.next));
         }
         let is_valid = instance.is_valid(network);
@@ -103,7 +103,7 @@ impl<'m> Instance<'m> {
             }
             registers.extend(diverged.into_iter().map(|(cell, _)| (instance.add_register(network, cell), cell)));
         }
-        for (register, cell) in registers.iter() {
+        for (register, cell) in &registers {
             network.set_next(*register, instance.term(cell.next));
         }
         instance

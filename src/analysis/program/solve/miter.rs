@@ -202,8 +202,8 @@ impl<'r> SequentialMiter<'r> {
             }
         }
         let is_valid = other.is_valid(&mut network);
-        let halts = (is_valid != network.constraint).then(|| network.not(is_valid));
-        let goal = network.any(halts.into_iter().chain(differences));
+        let is_invalid = (is_valid != network.constraint).then(|| network.not(is_valid));
+        let goal = network.any(is_invalid.into_iter().chain(differences));
         instance.starts = other.starts;
         let query = Query { network: &network, instance: &instance, runs: Runs::Any, budget };
         match query.solve_unbounded(&[goal]).pop().flatten() {

@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 pub(crate) use self::coverage_model::observed;
 use self::coverage_model::{CoverageModel, Replay};
+pub(super) use self::effects::is_same;
 pub(crate) use self::miter::{Distinction, distinguish};
 pub(crate) use self::pool::Pool;
 use self::search::{Evidence, TestGenerator};
@@ -104,37 +105,33 @@ impl Program {
     fn examine(&self, given: Option<&[Sequence]>, options: &Options) -> Result<ProgramAnalysis, Error> {
         let coverage = CoverageModel::new(&self.0, options)?;
         let replays = given.into_iter().flatten().enumerate().map(|(number, test)| replay(&coverage, number, test));
-        let mut search = TestGenerator::run(&coverage, replays.collect::<Result<_, _>>()?, Runs::Few, options);
-        let given_tests: Vec<usize> = (0..search.given).collect();
+        let mut generator = TestGenerator::run(&coverage, replays.collect::<Result<_, _>>()?, Runs::Few, options);
+        let given_tests: Vec<usize> = (0..generator.given).collect();
         let (mut wanted, unmet): (Vec<_>, Vec<_>) =
-            (0..coverage.targets.len()).partition(|at| search.covering_steps(*at).is_some());
-        wanted.retain(|at| coverage.covering_steps(*at, &search.replays, &given_tests).is_none());
-        let chosen = search.reduce(&wanted);
-        let lower_bound = search.lower_bound(&wanted, &chosen);
-        let mut reasons = unmet.iter().zip(reasons::explain(&search, &unmet)).peekable();
+            (0..coverage.targets.len()).partition(|at| generator.covering_steps(*at).is_some());
+        wanted.retain(|at| coverage.covering_steps(*at, &generator.replays, &given_tests).is_none());
+        let chosen = generator.reduce(&wanted);
+        let lower_bound = generator.lower_bound(&wanted, &chosen);
+        let mut reasons = unmet.iter().zip(reasons::explain(&generator, &unmet)).peekable();
 
         let listed = if given.is_some() { &given_tests } else { &chosen };
         let mut decisions = Vec::new();
         for coverpoint in &coverage.coverpoints {
             let identity = Arc::new(Identity::new(&coverpoint.shape));
             let obligation = |at: usize| {
-                let Evidence { mut covering_steps, is_optimistic } = search.evidence(at, listed).unwrap_or_default();
-                covering_steps
-                    .iter_mut()
-                    .for_each(|(test, _)| *test = listed.iter().position(|it| it == test).unwrap_or(0));
+                let Evidence { mut covering_steps, is_optimistic } = generator.evidence(at, listed).unwrap_or_default();
+                // An obligation numbers its tests by their positions in the list that is reported.
+                for (test, _) in &mut covering_steps {
+                    *test = listed.iter().position(|it| it == test).unwrap_or(0);
+                }
                 let reason = reasons.next_if(|(unmet, _)| **unmet == at).map(|(_, reason)| reason);
-                Obligation::of_program(
-                    identity.clone(),
-                    &coverage.targets[at].objective,
-                    &covering_steps,
-                    is_optimistic,
-                    reason,
-                )
+                let objective = &coverage.targets[at].objective;
+                Obligation::of_program(identity.clone(), objective, &covering_steps, is_optimistic, reason)
             };
             let obligations = coverpoint.targets.clone().map(obligation).collect();
             decisions.push(DecisionAnalysis { shape: coverpoint.shape.clone(), obligations });
         }
-        let found = chosen.iter().map(|test| search.replays[*test].sequence.clone()).collect();
+        let found = chosen.iter().map(|test| generator.replays[*test].sequence.clone()).collect();
         let (tests, add) = match given {
             Some(given) => (given.to_vec(), Some(found)),
             None => (found, None),

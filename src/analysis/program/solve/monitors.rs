@@ -1,7 +1,8 @@
-//! Monitors: terms and flags that are added to a program's network, and are true when an obligation is met.
+//! Monitors: terms and flags that are added to a program's word-level network, and are true when an obligation is met.
 //!
-//! They turn each obligation into a goal for the model checker. The coverage model judges the same obligations in the
-//! simulator without them, so a fault here cannot make a wrong test count.
+//! They turn each obligation into a goal for the model checker. A *coverpoint* is a decision or a property, named by
+//! its position in the coverage model. That model judges the same obligations in the simulator without monitors, so a
+//! fault here cannot make a wrong test count.
 
 use hashbrown::HashMap;
 
@@ -54,8 +55,16 @@ impl<'s> Monitors<'s> {
         let mut network = Network::new();
         let instance = Instance::new(&mut network, coverage.machine, None, encoding)?;
         let terms = vec![network.constant(false)];
-        let (flows, captures) = Default::default();
-        Some(Self { coverage, network, instance, circuit: Circuit::hashed(), terms, flows, captures })
+
+        Some(Self {
+            coverage,
+            network,
+            instance,
+            circuit: Circuit::hashed(),
+            terms,
+            flows: HashMap::new(),
+            captures: HashMap::new(),
+        })
     }
 
     /// The term for "control reaches the coverpoint at this step".
@@ -181,6 +190,7 @@ impl<'s> Monitors<'s> {
         self.term(gate)
     }
 
+    /// The circuit's input for a Boolean term, or a constant.
     fn gate(&mut self, term: TermId) -> Gate {
         self.network.truth(term).map(Gate::constant).unwrap_or_else(|| {
             self.terms.push(term);
@@ -200,7 +210,7 @@ impl<'s> Monitors<'s> {
         let never = self.network.constant(false);
         let can_matter = self.can_matter();
         let mut live_variables = vec![never; model.streams.len()];
-        for id in self.coverage.observed.iter() {
+        for id in &self.coverage.observed {
             live_variables[id.index()] = self.network.constant(true);
         }
         let mut live = vec![Vec::new(); model.equations.len()];
@@ -231,14 +241,13 @@ impl<'s> Monitors<'s> {
         }
         let network = &mut self.network;
         // A prophecy fails if a cell was named at the step before, and its effect goes nowhere at this one.
-        let lost: Vec<TermId> = (named.iter())
-            .map(|&(cell, is_named)| {
-                let was_named = network.flag();
-                let is_dead = network.not(live_variables[cell.index()]);
-                network.set_next(was_named, is_named);
-                network.and(was_named, is_dead)
-            })
-            .collect();
+        let mut lost = Vec::new();
+        for &(cell, is_named) in &named {
+            let was_named = network.flag();
+            let is_dead = network.not(live_variables[cell.index()]);
+            network.set_next(was_named, is_named);
+            lost.push(network.and(was_named, is_dead));
+        }
         let is_lost = network.any(lost);
         let was_lost = network.once(is_lost);
         let is_open = network.any(named.iter().map(|(_, is_named)| *is_named).chain([was_lost]));

@@ -26,23 +26,23 @@ pub(crate) struct Pool<'p> {
 impl<'p> Pool<'p> {
     pub(crate) fn new(program: &'p Program, options: &Options) -> Result<Self, Error> {
         let coverage = CoverageModel::new(&program.0, options)?;
-        let mut search = TestGenerator::run(&coverage, Vec::new(), Runs::Separate, options);
-        let mut covers = vec![FixedBitSet::with_capacity(coverage.targets.len()); search.replays.len()];
+        let mut generator = TestGenerator::run(&coverage, Vec::new(), Runs::Separate, options);
+        let mut covers = vec![FixedBitSet::with_capacity(coverage.targets.len()); generator.replays.len()];
         let mut statuses = Vec::new();
         for at in 0..coverage.targets.len() {
-            let needs_confirming = search.has_confirmed_test(at);
+            let needs_confirming = generator.has_confirmed_test(at);
             for (test, covered) in covers.iter_mut().enumerate() {
-                let is_met = coverage.covering_steps(at, &search.replays, &[test]).is_some();
-                covered.set(at, is_met && (!needs_confirming || search.confirmed_step(test, at).is_some()));
+                let is_met = coverage.covering_steps(at, &generator.replays, &[test]).is_some();
+                covered.set(at, is_met && (!needs_confirming || generator.confirmed_step(test, at).is_some()));
             }
-            statuses.push(match (search.covering_steps(at), search.failure(at)) {
+            statuses.push(match (generator.covering_steps(at), generator.failure(at)) {
                 (Some(_), _) => Status::Feasible,
                 (None, GoalOutcome::Refuted(_)) => Status::Infeasible,
                 (None, _) => Status::Unknown,
             });
         }
-        let tests = search.replays.iter().map(|replay| replay.sequence.clone()).collect();
-        drop(search);
+        let tests = generator.replays.iter().map(|replay| replay.sequence.clone()).collect();
+        drop(generator);
         Ok(Self { coverage, statuses, tests, covers })
     }
 

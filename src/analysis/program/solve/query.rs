@@ -95,45 +95,54 @@ impl Query<'_> {
             unbounded.retain(|id| self.network.needs_width(*id));
             groups.entry(unbounded).or_default().push(at);
         }
-        let goals_at = |members: &[usize]| members.iter().map(|at| goals[*at]).collect::<Vec<_>>();
-        for (unbounded, mut members) in groups {
-            let needed = width + self.network.scaling_bits(&goals_at(&members)) + WIDENING;
-            let outgrows = |bits| self.instance.outgrows(self.network, &unbounded, bits);
-            let mut widths = TRUSTED_WIDTHS.map(|least| needed.clamp(least, WIDEST)).to_vec();
-            widths.dedup();
-            for trusted in widths {
-                let is_too_narrow = !members.is_empty() && (needed > WIDEST || outgrows(trusted));
-                let outcomes = self.attempt(&goals_at(&members), Some(trusted), &mut |_| {}).outcomes;
-                for (&at, mut outcome) in members.iter().zip(outcomes) {
-                    if is_too_narrow && matches!(outcome, Some(GoalOutcome::Refuted(_))) {
-                        outcome = Some(GoalOutcome::Open { shortfall: Shortfall::Width, steps: 0 });
-                    }
-                    // Running out of work at a greater width does not withdraw the proof at a smaller one.
-                    let gave_up =
-                        matches!(outcome, Some(GoalOutcome::Open { shortfall, .. }) if shortfall != Shortfall::Width);
-                    if settled[at].is_none() || !gave_up {
-                        settled[at] = outcome;
-                    }
-                }
-                let needs_more = |it: &GoalOutcome| {
-                    matches!(it, GoalOutcome::Refuted(_) | GoalOutcome::Open { shortfall: Shortfall::Width, .. })
-                };
-                members.retain(|at| self.runs != Runs::Separate && settled[*at].as_ref().is_some_and(needs_more));
+        for (unbounded, members) in groups {
+            let group: Vec<TermId> = members.iter().map(|at| goals[*at]).collect();
+            for (at, outcome) in members.into_iter().zip(self.solve_at_widths(&group, &unbounded, width)) {
+                settled[at] = outcome;
             }
-            // A short search at the greatest width may still find a test for what the trusted widths refute.
-            let widest = Query { budget: &self.budget.share(WIDEST_SHARE), ..*self };
-            for (&at, outcome) in
-                members.iter().zip(widest.attempt(&goals_at(&members), Some(WIDEST), &mut |_| {}).outcomes)
-            {
-                if matches!(outcome, Some(GoalOutcome::Reached(_))) {
+        }
+        let open = GoalOutcome::Open { shortfall: Shortfall::Replay, steps: 0 };
+        settled.into_iter().map(|outcome| outcome.unwrap_or_else(|| open.clone())).collect()
+    }
+
+    /// Checks goals that read the same `unbounded` integers at each trusted width. The first attempt had `width` bits.
+    fn solve_at_widths(&self, goals: &[TermId], unbounded: &[TermId], width: u32) -> Vec<Option<GoalOutcome>> {
+        let needed = width + self.network.scaling_bits(goals) + WIDENING;
+        let mut widths = TRUSTED_WIDTHS.map(|least| needed.clamp(least, WIDEST)).to_vec();
+        widths.dedup();
+        let mut settled = vec![None; goals.len()];
+        // The positions of the goals that a greater width may still reach.
+        let mut pending: Vec<usize> = (0..goals.len()).collect();
+        let goals_at = |positions: &[usize]| positions.iter().map(|at| goals[*at]).collect::<Vec<_>>();
+        for trusted in widths {
+            let is_too_narrow =
+                !pending.is_empty() && (needed > WIDEST || self.instance.outgrows(self.network, unbounded, trusted));
+            let outcomes = self.attempt(&goals_at(&pending), Some(trusted), &mut |_| {}).outcomes;
+            for (&at, mut outcome) in pending.iter().zip(outcomes) {
+                if is_too_narrow && matches!(outcome, Some(GoalOutcome::Refuted(_))) {
+                    outcome = Some(GoalOutcome::Open { shortfall: Shortfall::Width, steps: 0 });
+                }
+                // Running out of work at a greater width does not withdraw the proof at a smaller one.
+                let gave_up =
+                    matches!(outcome, Some(GoalOutcome::Open { shortfall, .. }) if shortfall != Shortfall::Width);
+                if settled[at].is_none() || !gave_up {
                     settled[at] = outcome;
                 }
             }
+            let needs_more = |it: &GoalOutcome| {
+                matches!(it, GoalOutcome::Refuted(_) | GoalOutcome::Open { shortfall: Shortfall::Width, .. })
+            };
+            pending.retain(|at| self.runs != Runs::Separate && settled[*at].as_ref().is_some_and(needs_more));
+        }
+        // A short search at the greatest width may still find a test for what the trusted widths refute.
+        let widest = Query { budget: &self.budget.share(WIDEST_SHARE), ..*self };
+        let outcomes = widest.attempt(&goals_at(&pending), Some(WIDEST), &mut |_| {}).outcomes;
+        for (&at, outcome) in pending.iter().zip(outcomes) {
+            if matches!(outcome, Some(GoalOutcome::Reached(_))) {
+                settled[at] = outcome;
+            }
         }
         settled
-            .into_iter()
-            .map(|it| it.unwrap_or(GoalOutcome::Open { shortfall: Shortfall::Replay, steps: 0 }))
-            .collect()
     }
 
     /// The outcomes that hold for unbounded integers. A goal that would need a trusted width gets `None`.
@@ -185,6 +194,7 @@ impl Query<'_> {
         Attempt { outcomes: settled.collect(), width: blasted.width }
     }
 
+    /// Decodes a run into tests, once for all the goals that share it.
     fn read(&self, blasted: &BitBlasted, run: Rc<Run>, decoded: &mut DecodedRuns) -> Rc<[Sequence]> {
         let tests = || (run.clone(), self.instance.sequences(self.network, blasted, &run).into());
         decoded.entry(Rc::as_ptr(&run)).or_insert_with(tests).1.clone()
@@ -207,7 +217,7 @@ impl Client for QueryClient<'_> {
     fn refute(&mut self, open: &[usize], refuted: &[usize]) -> Vec<Option<Proof>> {
         let Some((query, goals)) = self.arithmetic else { return vec![None; open.len()] };
         let [open, refuted] =
-            [open, refuted].map(|covering_steps| covering_steps.iter().map(|at| goals[*at]).collect::<Vec<_>>());
+            [open, refuted].map(|positions| positions.iter().map(|at| goals[*at]).collect::<Vec<_>>());
         let steps = unbounded::refute(query.network, &open, &refuted, query.budget);
         steps.into_iter().map(|steps| steps.map(Proof::Induction)).collect()
     }

@@ -22,11 +22,11 @@ use crate::solver::{Budget, Shortfall};
 const SHARE: f64 = 0.1;
 
 /// A reason for each of the targets, which no test meets.
-pub(super) fn explain(search: &TestGenerator<'_>, targets: &[usize]) -> Vec<Reason> {
-    let mut infeasible = explain_refuted(search, targets);
-    let reason = |at: &usize| match (infeasible.remove(at), search.failure(*at)) {
+pub(super) fn explain(generator: &TestGenerator<'_>, targets: &[usize]) -> Vec<Reason> {
+    let mut infeasible = explain_refuted(generator, targets);
+    let reason = |at: &usize| match (infeasible.remove(at), generator.failure(*at)) {
         (Some(reason), _) => reason,
-        (None, GoalOutcome::Open { shortfall: Shortfall::Replay, .. }) if search.outgrew_simulator => {
+        (None, GoalOutcome::Open { shortfall: Shortfall::Replay, .. }) if generator.outgrew_simulator => {
             let text = "the test that was found cannot be replayed, because an integer in it outgrows 128 bits";
             Reason::of_program(text.to_owned(), Some(Shortfall::Memory), Vec::new(), Vec::new())
         }
@@ -37,13 +37,13 @@ pub(super) fn explain(search: &TestGenerator<'_>, targets: &[usize]) -> Vec<Reas
 }
 
 /// The reasons of those targets that are refuted.
-fn explain_refuted(search: &TestGenerator<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
-    let coverage = search.coverage;
+fn explain_refuted(generator: &TestGenerator<'_>, targets: &[usize]) -> BTreeMap<usize, Reason> {
+    let coverage = generator.coverage;
     let mut reasons = BTreeMap::new();
-    let refuted = |&at: &usize| Some((at, (search.failure(at).refutation()?, search.grids[at])));
+    let refuted = |&at: &usize| Some((at, (generator.failure(at).refutation()?, generator.grids[at])));
     let (targets, refutations): (Vec<usize>, Vec<_>) = targets.iter().filter_map(refuted).unzip();
     let proofs = generalise(coverage.machine, refutations, |encoding, members| {
-        search.refute_again(encoding, &members.iter().map(|member| targets[*member]).collect::<Vec<_>>())
+        generator.refute_again(encoding, &members.iter().map(|member| targets[*member]).collect::<Vec<_>>())
     });
     let mut groups = BTreeMap::<ModelEncoding, Vec<Explanation>>::new();
     for (at, proved) in targets.into_iter().zip(proofs) {
@@ -51,7 +51,8 @@ fn explain_refuted(search: &TestGenerator<'_>, targets: &[usize]) -> BTreeMap<us
         group.push(Explanation { at, text: whole_text(coverage, at), proved });
     }
     for (encoding, mut group) in groups {
-        search.in_relaxed(&encoding, |relaxed| narrow(relaxed, &encoding, &mut group, &search.budget.share(SHARE)));
+        generator
+            .in_relaxed(&encoding, |relaxed| narrow(relaxed, &encoding, &mut group, &generator.budget.share(SHARE)));
         reasons.extend(group.into_iter().map(|it| (it.at, infeasible(coverage.machine, &it.text, &it.proved))));
     }
     reasons

@@ -19,6 +19,7 @@ impl OverflowFlags {
     /// The word is the true value.
     pub(super) const NONE: Self = Self::both(Gate::FALSE);
 
+    /// Where the gate is true, nothing is known about the value.
     pub(super) const fn both(gate: Gate) -> Self {
         Self { below: gate, above: gate }
     }

@@ -63,8 +63,8 @@ pub(crate) fn bit_blast(
         goals.iter().copied().chain([network.constraint, network.restart]).chain(foretold).collect();
     let terms = network.terms();
     let cone = network.cone(roots.iter().copied());
-    let tables = ranges::infer(network, &cone);
-    let later_ranges = cone.iter().filter(|id| terms[**id].sort == Sort::Exact).map(|id| tables[1][*id].range);
+    let bounds = ranges::infer(network, &cone);
+    let later_ranges = cone.iter().filter(|id| terms[**id].sort == Sort::Exact).map(|id| bounds.later[*id].range);
     let ends = later_ranges.clone().flat_map(|range| [range.low, range.high]);
     let largest = ends.filter(|end| is_bounded(KeyRange::point(*end))).map(i128::unsigned_abs).max().unwrap_or(0);
     let width = (u128::BITS - largest.leading_zeros() + SPARE_BITS).min(WIDEST).max(width);
@@ -79,54 +79,40 @@ pub(crate) fn bit_blast(
         system: TransitionSystem { started: Some(started), ..TransitionSystem::new() },
         width,
         overflow: vec![OverflowFlags::NONE; terms.len()],
+        started,
         phase: !started,
-        shared: HashMap::new(),
+        leaves: HashMap::new(),
         orders: HashMap::new(),
     };
-    let mut held = Vec::new();
+    let mut registers = Vec::new();
     for &id in &cone {
-        held.extend(encoder.declare(id, tables[1][id].range));
+        registers.extend(encoder.declare(id, bounds.later[id].range));
     }
-    let mut phases = [Vec::new(), Vec::new()];
-    for ((is_first, table), gates) in [true, false].into_iter().zip(&tables).zip(&mut phases) {
-        encoder.phase = started.is(!is_first);
-        encoder.orders.clear();
-        for &id in &cone {
-            budget.check_quick()?;
-            let size = encoder.signals.circuit.nodes().len() as u64 + encoder.signals.gates_for(id);
-            if size > budget.scaled(GATES).max(GATES / 10) {
-                return Err(Shortfall::Memory);
-            }
-            encoder.translate(id, is_first, table);
-        }
-        gates.extend(roots.iter().map(|root| encoder.signals.truth(*root)));
-        for held in held.iter() {
-            gates.extend(encoder.stored(held, table));
-        }
-    }
+    let first = encoder.outputs(true, &cone, &bounds.first, &roots, &registers, budget)?;
+    let later = encoder.outputs(false, &cone, &bounds.later, &roots, &registers, budget)?;
 
-    let Encoder { signals: BitBlaster { mut circuit, .. }, mut system, shared, .. } = encoder;
-    let [first, later] = phases;
+    let Encoder { signals: BitBlaster { mut circuit, .. }, mut system, leaves, .. } = encoder;
+
     let mut gates: Vec<Gate> = first.into_iter().zip(later).map(|(a, b)| circuit.mux(started, b, a)).collect();
     let mut next = gates.split_off(roots.len()).into_iter();
     let constraint = gates[goals.len()];
     let restart = gates[goals.len() + 1];
     system.latches.push(Latch { now: started, next: !restart, is_monitor: false });
     // A restart clears the program's latches, and leaves the monitors' flags as they are.
-    for held in &held {
-        let kept = if held.is_flag { Gate::TRUE } else { !restart };
-        let is_monitor = held.is_flag;
-        let latches = held.latches.iter().zip(&mut next);
+    for register in &registers {
+        let kept = if register.is_flag { Gate::TRUE } else { !restart };
+        let is_monitor = register.is_flag;
+        let latches = register.latches.iter().zip(&mut next);
         system.latches.extend(latches.map(|(&now, next)| Latch { now, next: circuit.and(next, kept), is_monitor }));
     }
     for ((choice, _), &foretells) in network.prophecies.iter().zip(&gates[goals.len() + 2..]) {
-        if let Some(Leaf { raw: Signal::Int(word), .. }) = shared.get(choice) {
+        if let Some(Leaf { raw: Signal::Int(word), .. }) = leaves.get(choice) {
             system.prophecies.push(Prophecy { input: word.bit(0), foretells });
         }
     }
     gates.truncate(goals.len());
     let is_input = |id: &TermId| matches!(network.var_kind(*id), Some(VarKind::Input(_)));
-    let inputs = shared.into_iter().filter(|(id, _)| is_input(id)).map(|(id, it)| (id, it.raw)).collect();
+    let inputs = leaves.into_iter().filter(|(id, _)| is_input(id)).map(|(id, it)| (id, it.raw)).collect();
     Ok(BitBlasted {
         system: TransitionSystem { circuit, constraint, goals: gates, ..system },
         width,
@@ -171,14 +157,43 @@ struct Encoder<'m> {
     width: u32,
     /// By term, for the present translation.
     overflow: Vec<OverflowFlags>,
+    /// The latch that is false at the first step only.
+    started: Gate,
     /// True at the steps that the present translation is for.
     phase: Gate,
-    shared: HashMap<TermId, Leaf>,
+    leaves: HashMap<TermId, Leaf>,
     /// For two terms that may overflow, whether the first is the less, and whether it is the greater.
     orders: HashMap<(TermId, TermId), [Gate; 2]>,
 }
 
 impl Encoder<'_> {
+    /// Translates the cone for the first step or for the later ones. Returns the roots, and then each latch's next value.
+    fn outputs(
+        &mut self,
+        is_first: bool,
+        cone: &[TermId],
+        table: &BoundsTable,
+        roots: &[TermId],
+        registers: &[RegisterLatches],
+        budget: &Budget,
+    ) -> Result<Vec<Gate>, Shortfall> {
+        self.phase = self.started.is(!is_first);
+        self.orders.clear();
+        for &id in cone {
+            budget.check_quick()?;
+            let size = self.signals.circuit.nodes().len() as u64 + self.signals.gates_for(id);
+            if size > budget.scaled(GATES).max(GATES / 10) {
+                return Err(Shortfall::Memory);
+            }
+            self.translate(id, is_first, table);
+        }
+        let mut gates: Vec<Gate> = roots.iter().map(|root| self.signals.truth(*root)).collect();
+        for register in registers {
+            gates.extend(self.next_values(register, table));
+        }
+        Ok(gates)
+    }
+
     /// The range, with an end that is unbounded moved to the end of the width.
     fn finite(&self, range: KeyRange) -> KeyRange {
         let end = |end: i128, limit| if is_bounded(KeyRange::point(end)) { end } else { limit };
@@ -194,7 +209,7 @@ impl Encoder<'_> {
         let next = match var_kind {
             VarKind::Input(keys) => {
                 let input = self.free_value(sort, keys);
-                self.shared.insert(id, input);
+                self.leaves.insert(id, input);
                 return None;
             }
             VarKind::Register(next) | VarKind::Flag(next) => *next,
@@ -217,11 +232,12 @@ impl Encoder<'_> {
         };
         let overflow =
             if can_overflow { OverflowFlags { below: latch(), above: latch() } } else { OverflowFlags::NONE };
-        self.shared.insert(id, Leaf { raw: signal.clone(), signal, overflow });
+        self.leaves.insert(id, Leaf { raw: signal.clone(), signal, overflow });
         Some(RegisterLatches { next, range, can_overflow, is_flag: matches!(var_kind, VarKind::Flag(_)), latches })
     }
 
-    /// Any value with these keys. Bits that spell none stand for the one nearest to zero, so no constraint is needed.
+    /// Any value of a domain, which is given as a set of order-preserving integer keys. Bits that spell no such value
+    /// stand for the one nearest to zero, so no constraint is needed.
     fn free_value(&mut self, sort: Sort, keys: &KeySet) -> Leaf {
         let all = hull(keys);
         let mut kept = keys.clone();
@@ -253,20 +269,23 @@ impl Encoder<'_> {
     }
 
     /// The next value of each of the latches.
-    fn stored(&mut self, held: &RegisterLatches, table: &BoundsTable) -> Vec<Gate> {
-        let mut overflow = self.overflow[held.next.index()];
-        let mut gates: Vec<Gate> = match self.signals.signal(held.next).clone() {
+    fn next_values(&mut self, register: &RegisterLatches, table: &BoundsTable) -> Vec<Gate> {
+        let mut overflow = self.overflow[register.next.index()];
+        let mut gates: Vec<Gate> = match self.signals.signal(register.next).clone() {
             Signal::Float(it) => {
                 it.magnitude.bits(0..it.format.magnitude_bits()).chain([it.negative, it.nan]).collect()
             }
             Signal::Int(mut word) => {
-                if held.can_overflow && table[held.next].range.intersect(held.range) != table[held.next].range {
-                    (word, overflow) = abstraction::saturate(&mut self.signals.circuit, &word, overflow, held.range);
+                if register.can_overflow
+                    && table[register.next].range.intersect(register.range) != table[register.next].range
+                {
+                    (word, overflow) =
+                        abstraction::saturate(&mut self.signals.circuit, &word, overflow, register.range);
                 }
-                word.bits(0..Word::bits_for(held.range)).collect()
+                word.bits(0..Word::bits_for(register.range)).collect()
             }
         };
-        gates.extend(held.can_overflow.then_some([overflow.below, overflow.above]).into_iter().flatten());
+        gates.extend(register.can_overflow.then_some([overflow.below, overflow.above]).into_iter().flatten());
         gates
     }
 
@@ -282,8 +301,8 @@ impl Encoder<'_> {
                 truth(self.signals.holds(&Constraint { quantity, allowed: range.into() }))
             }
             Some(_) => Translated {
-                signal: self.shared[&id].signal.clone(),
-                overflow: self.shared[&id].overflow,
+                signal: self.leaves[&id].signal.clone(),
+                overflow: self.leaves[&id].overflow,
                 defined: Gate::TRUE,
             },
             None => self.operation(id, table[id].range),
@@ -313,12 +332,8 @@ impl Encoder<'_> {
             }
             (Op::Select(selector, a, b), _) => {
                 let selector = self.signals.truth(selector);
-                OverflowFlags::chosen(
-                    &mut self.signals.circuit,
-                    selector,
-                    self.overflow[a.index()],
-                    self.overflow[b.index()],
-                )
+                let [a, b] = [a, b].map(|arm| self.overflow[arm.index()]);
+                OverflowFlags::chosen(&mut self.signals.circuit, selector, a, b)
             }
             (_, Some(overflow)) if sort == Sort::Exact => overflow,
             _ => {

@@ -11,8 +11,15 @@ use crate::solver::theory::{Bounds, BoundsTable, union};
 /// would move for ever.
 const MOVES: u8 = 12;
 
-/// The bounds of the cone's terms at the first step of a test, and at all later ones.
-pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
+pub(super) struct Ranges {
+    /// The bounds of each term at the first step of a test.
+    pub first: BoundsTable,
+    /// Its bounds at all later steps.
+    pub later: BoundsTable,
+}
+
+/// The bounds of the terms in a cone of influence.
+pub(super) fn infer(network: &Network, cone: &[TermId]) -> Ranges {
     let terms = network.terms();
     let fill = |table: &mut BoundsTable, is_first: bool, held: &[KeyRange]| {
         table.set(terms, cone, |id, var| {
@@ -32,7 +39,8 @@ pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
             _ => None,
         })
         .collect();
-    let [mut first, mut later] = [BoundsTable::default(), BoundsTable::default()];
+    let mut first = BoundsTable::default();
+    let mut later = BoundsTable::default();
     let mut held = vec![KeyRange::point(0); network.var_kinds.len()];
     fill(&mut first, true, &held);
     for &(register, next) in registers.iter().filter(|(_, next)| !first[*next].range.is_empty()) {
@@ -58,7 +66,7 @@ pub(super) fn infer(network: &Network, cone: &[TermId]) -> [BoundsTable; 2] {
             is_stable = false;
         }
         if is_stable {
-            return [first, later];
+            return Ranges { first, later };
         }
     }
 }

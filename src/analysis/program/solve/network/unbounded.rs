@@ -41,7 +41,7 @@ pub(crate) fn refute(network: &Network, goals: &[TermId], refuted: &[TermId], bu
     };
     let mut lemmas: Vec<TermId> = refuted.iter().take(goals.len() + 16).copied().filter(is_near).collect();
     let cone = network.cone(goals.iter().chain(&lemmas).copied());
-    let [_, bounds] = ranges::infer(network, &cone);
+    let bounds = ranges::infer(network, &cone).later;
     let mut prover = Prover { network, bounds, budget, terms_left: budget.scaled(TERMS) };
     let mut open: Vec<usize> = (0..goals.len()).collect();
     for k in 0..=STEPS {

@@ -6,8 +6,7 @@
 //! changes no verdict: the obligation stays covered, and is reported as optimistic.
 
 use super::generator::TestGenerator;
-use crate::analysis::program::solve::monitors::Monitors;
-use crate::analysis::program::solve::monitors::Paths;
+use crate::analysis::program::solve::monitors::{Monitors, Paths};
 use crate::analysis::program::solve::query::Query;
 use crate::solver::model_checker::Runs;
 
@@ -16,9 +15,8 @@ const FURTHER_STEPS: usize = 4;
 
 impl TestGenerator<'_> {
     pub(super) fn confirm_effects(&mut self, mut targets: Vec<usize>) {
-        let (coverage, Some(mut monitors)) = (self.coverage, Monitors::new(self.coverage, &self.encoding)) else {
-            return;
-        };
+        let coverage = self.coverage;
+        let Some(mut monitors) = Monitors::new(coverage, &self.encoding) else { return };
         targets.retain(|&at| self.covering_steps(at).is_some() && !self.has_confirmed_test(at));
         let Some(injector) = coverage.injector.as_ref().filter(|_| !targets.is_empty()) else { return };
         let (departures, Paths { are_complete, .. }) = self.departures(&mut monitors, &targets);

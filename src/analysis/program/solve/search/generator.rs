@@ -1,8 +1,9 @@
 //! The state of test generation for one program, and the stages that put its targets to the model checker.
 //!
-//! A *target* is an obligation that has no verdict yet, and is named by its position `at` in the coverage model. Each
-//! stage builds monitors for some targets and checks them. Every test that comes back is replayed in the simulator, and
-//! counts for all the targets that it meets there.
+//! A *target* is an obligation that has no verdict yet, and is named by its position `at` in the coverage model. It is
+//! *observed* if it belongs to observable MC/DC, so that the effect of its condition must also reach an observed
+//! variable. Each stage builds monitors for some targets and checks them. Every test that comes back is replayed in the
+//! simulator, and counts for all the targets that it meets there.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -24,7 +25,7 @@ const LOCAL_SHARE: f64 = 0.25;
 pub(crate) struct TestGenerator<'s> {
     pub coverage: &'s CoverageModel<'s>,
     pub budget: Budget,
-    pub(super) options: &'s Options,
+    options: &'s Options,
     runs: Runs,
     pub(super) encoding: ModelEncoding,
     /// Whether a goal may be refuted for integers of a fixed width, if it cannot be for unbounded ones.
@@ -33,7 +34,7 @@ pub(crate) struct TestGenerator<'s> {
     reports: bool,
     /// Whether some product or quotient of reals was left uninterpreted, so that a run may be spurious.
     pub(super) has_uninterpreted: bool,
-    /// For each target, the grid on which it was refuted, if it was not with floats.
+    /// For each target, the grid of scaled integers on which it was refuted, or `None` if reals were floats.
     pub grids: Vec<Option<Grid>>,
     /// The tests that were given, and then those that were found.
     pub replays: Vec<Replay>,
@@ -94,8 +95,8 @@ impl<'s> TestGenerator<'s> {
     where
         's: 'r,
     {
-        let search = TestGenerator::new(coverage, Vec::new(), self.runs, self.options);
-        TestGenerator { encoding, reports: false, budget: self.budget.clone(), ..search }
+        let generator = TestGenerator::new(coverage, Vec::new(), self.runs, self.options);
+        TestGenerator { encoding, reports: false, budget: self.budget.clone(), ..generator }
     }
 
     /// Calls `work` with the coverage model of the program as the encoding relaxes it. It gives `None` if that program
@@ -117,10 +118,11 @@ impl<'s> TestGenerator<'s> {
     pub(crate) fn refute_again(&self, encoding: &ModelEncoding, targets: &[usize]) -> Vec<Option<Refutation>> {
         let has_width = |at: &usize| matches!(self.outcomes[*at], Some(GoalOutcome::Refuted(it)) if it.width.is_some());
         let refutations = self.in_relaxed(encoding, |coverage| {
-            let mut search = self.retry(coverage, encoding.clone());
-            (search.runs, search.chooses_widths) = (Runs::Any, targets.iter().any(has_width));
-            search.check_targets(targets);
-            targets.iter().map(|at| search.outcomes[*at].as_ref()?.refutation()).collect()
+            let mut generator = self.retry(coverage, encoding.clone());
+            generator.runs = Runs::Any;
+            generator.chooses_widths = targets.iter().any(has_width);
+            generator.check_targets(targets);
+            targets.iter().map(|at| generator.outcomes[*at].as_ref()?.refutation()).collect()
         });
         refutations.unwrap_or_default()
     }
@@ -156,9 +158,8 @@ impl<'s> TestGenerator<'s> {
     /// Checks the targets that one step meets, and each half of those that need a pair. A half that is refuted refutes
     /// its pair.
     fn check_single_steps(&mut self, targets: &[usize]) {
-        let (Some(mut monitors), mut goals) = (Monitors::new(self.coverage, &self.encoding), Vec::new()) else {
-            return;
-        };
+        let Some(mut monitors) = Monitors::new(self.coverage, &self.encoding) else { return };
+        let mut goals = Vec::new();
         for &at in targets {
             let target = &self.coverage.targets[at];
             match &target.objective.requirement {
@@ -173,9 +174,8 @@ impl<'s> TestGenerator<'s> {
 
     /// Checks the pairs that the tests for their halves have not happened to make.
     fn check_pairs(&mut self, targets: Vec<usize>) {
-        let (Some(mut monitors), mut goals) = (Monitors::new(self.coverage, &self.encoding), Vec::new()) else {
-            return;
-        };
+        let Some(mut monitors) = Monitors::new(self.coverage, &self.encoding) else { return };
+        let mut goals = Vec::new();
         for at in self.unmet(targets) {
             let target = &self.coverage.targets[at];
             if let Requirement::Pair(pair) = &target.objective.requirement {
@@ -220,8 +220,8 @@ impl<'s> TestGenerator<'s> {
         self.solve(&monitors, &goals, targets.len());
     }
 
-    /// Checks the goals, each of which comes after its target, and replays the tests. They count as `weight` targets in
-    /// the progress report.
+    /// Checks the goals, each given as a target and a term for it, and replays the tests. They count as `weight`
+    /// targets in the progress report.
     fn solve(&mut self, monitors: &Monitors<'_>, goals: &[(usize, TermId)], weight: usize) {
         let terms: Vec<TermId> = goals.iter().map(|(_, goal)| *goal).collect();
         let query =

@@ -17,21 +17,21 @@ use crate::solver::model_checker::Runs;
 impl<'s> TestGenerator<'s> {
     /// Runs every stage on the obligations that the `given` tests do not meet.
     pub(crate) fn run(coverage: &'s CoverageModel<'s>, given: Vec<Replay>, runs: Runs, options: &'s Options) -> Self {
-        let mut search = Self::new(coverage, given, runs, options);
+        let mut generator = Self::new(coverage, given, runs, options);
         let count = coverage.targets.len();
-        let mut open = search.unmet((0..count).collect());
-        search.done = count - open.len();
-        options.report(search.done, count);
-        search.check_targets(&open);
+        let mut open = generator.unmet((0..count).collect());
+        generator.done = count - open.len();
+        options.report(generator.done, count);
+        generator.check_targets(&open);
         if coverage.machine.has_reals() {
-            search.with_exact_reals(&open);
-            search.nudge_to_neighbours(&open);
+            generator.with_exact_reals(&open);
+            generator.nudge_to_neighbours(&open);
         }
         open.retain(|at| coverage.targets[*at].observed_condition().is_some());
         if !open.is_empty() {
-            search.confirm_effects(open);
+            generator.confirm_effects(open);
         }
         options.report(count, count);
-        search
+        generator
     }
 }

@@ -152,7 +152,7 @@ pub(super) fn observes(
     shortest(machine, starts, |(state, effect), inputs| {
         let Some(next) = own.step(state, inputs) else { return (false, Vec::new()) };
         let mut nodes: Vec<Node> = effect.is_none().then(|| (next.clone(), None)).into_iter().collect();
-        let ((cells, arrives), has_arrived, rival, before) = match effect {
+        let ((cells, arrives), has_arrived, faulty, before) = match effect {
             Some((cells, has_arrived, before)) => {
                 (spread(&own, cells, None), *has_arrived, &mut unchecked, before.as_ref())
             }
@@ -161,9 +161,9 @@ pub(super) fn observes(
             }
             None => return (false, nodes),
         };
-        let after = match before.map(|before| rival.step(before, inputs)) {
+        let after = match before.map(|before| faulty.step(before, inputs)) {
             Some(None) => return (false, nodes),
-            Some(Some(after)) if rival.outputs() == own.outputs() => Some(after),
+            Some(Some(after)) if faulty.outputs() == own.outputs() => Some(after),
             _ => None,
         };
         let is_end = (arrives || has_arrived) && after.is_none();
