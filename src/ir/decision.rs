@@ -3,36 +3,11 @@
 //! In `x > 10 && !ready`, the tree has the nodes `&&` and `!`. Its leaves, `x > 10` and `ready`, are *occurrences* of
 //! conditions, each of which is a typed term over the decision's variables.
 
-use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Connective, KeySet, Origin, Semantics, TermId, Terms, VarId, Variable, index_type};
-
-index_type! {
-    /// A node of a decision's Boolean tree.
-    LogicId
-}
-
-index_type! {
-    /// A leaf of a decision's Boolean tree, counted from the left.
-    OccurrenceId
-}
-
-index_type! {
-    /// A condition of one decision: an occurrence, or several that were merged.
-    ConditionId
-}
-
-/// A node of the Boolean tree. Each node but the root has exactly one parent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Logic {
-    Constant(bool),
-    Leaf(OccurrenceId),
-    Not(LogicId),
-    Connect(Connective, LogicId, LogicId),
-    Select(LogicId, LogicId, LogicId),
-}
+use super::{KeySet, Logic, OccurrenceId, Origin, Semantics, TermId, Terms, VarId, Variable, Written};
+use crate::support::error::Error;
 
 /// One place at which a condition stands.
 #[derive(Clone, Debug)]
@@ -125,6 +100,7 @@ pub(crate) struct DecisionData {
     pub assumptions: Vec<Assumption>,
     /// Remarks on how the text was read, such as a constant that overflows.
     pub notes: Vec<Note>,
+    /// It is there for a decision that was parsed or built as an expression.
     pub written: Option<Written>,
     /// It is there for a decision of a C function.
     pub provenance: Option<Arc<dyn Provenance>>,
@@ -151,17 +127,16 @@ pub(crate) enum TypeCheck {
     Failed(String),
 }
 
-/// The syntax tree that a decision was made from, which only its front end can read. Mutants are edits of it.
-#[derive(Clone, Debug)]
-pub(crate) struct Written {
-    pub arena: Arc<dyn Any + Send + Sync>,
-    pub root: usize,
-}
-
 impl DecisionData {
     /// The keys that a test may give each variable.
     pub(crate) fn domains(&self) -> Vec<KeySet> {
         self.variables.iter().map(|variable| variable.0.domain(self.semantics)).collect()
+    }
+
+    /// The syntax to edit, which a decision of a C function or of a model does not have.
+    pub(crate) fn editable(&self) -> Result<&Written, Error> {
+        let refusal = || Error::usage(format!("`{}` is part of a program, and cannot be edited alone", self.name));
+        self.written.as_ref().ok_or_else(refusal)
     }
 
     pub(crate) fn check_types(&self) -> TypeCheck {

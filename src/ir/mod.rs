@@ -14,6 +14,8 @@ mod dnf;
 mod eval;
 mod interner;
 mod keys;
+mod logic;
+pub(crate) mod mutation;
 mod point;
 #[cfg(feature = "lustre")]
 pub(crate) mod program;
@@ -27,15 +29,13 @@ mod trace;
 mod types;
 mod typing;
 mod variable;
+mod written;
 
 pub(crate) use comparison::NormalisedComparison;
 pub use decision::Decision;
 #[cfg(feature = "c")]
 pub(crate) use decision::Provenance;
-pub(crate) use decision::{
-    Assumption, ConditionId, DecisionData, DecisionKind, Logic, LogicId, Note, NoteKind, Occurrence, OccurrenceId,
-    Reach, TypeCheck, Written,
-};
+pub(crate) use decision::{Assumption, DecisionData, DecisionKind, Note, NoteKind, Occurrence, Reach, TypeCheck};
 pub(crate) use disjoint::DisjointSets;
 pub(crate) use dnf::{Literal, Product, Products};
 #[cfg(feature = "c")]
@@ -43,6 +43,7 @@ pub(crate) use eval::compare;
 pub(crate) use eval::{Evaluator, Val};
 pub(crate) use interner::TermInterner;
 pub(crate) use keys::{Key, KeyRange, KeySet};
+pub(crate) use logic::{ConditionId, Logic, LogicId, OccurrenceId};
 pub(crate) use point::Point;
 pub(crate) use quantity::Quantity;
 pub(crate) use requirement::{Free, Pair, Requirement, Single};
@@ -57,6 +58,7 @@ pub(crate) use types::{IntType, Sort};
 pub(crate) use typing::{Function, TypeError, Typer};
 pub(crate) use variable::{Notation, Number, VarId, VariableData};
 pub use variable::{Origin, Value, Variable};
+pub(crate) use written::{Accesses, MutantRequest, SyntaxTree, Written};
 
 /// Declares an index into one kind of arena, so that it cannot be used with another.
 macro_rules! index_type {

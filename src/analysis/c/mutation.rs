@@ -1,5 +1,7 @@
 //! What a function's suite does to the mutants of its decisions.
 
+use hashbrown::HashSet;
+
 use super::analysis::FunctionAnalysis;
 use super::function::Function;
 use super::mutants;
@@ -9,22 +11,20 @@ use super::test::TestCall;
 use crate::analysis::decision::{Options, Test};
 use crate::analysis::faults::{Faults, Mutant, MutantStatus, Mutation, Score};
 use crate::explain::{Premise, Reason};
-use crate::frontend::expr::FaultClass;
+use crate::ir::mutation::FaultClass;
 use crate::support::error::Error;
 
 /// The mutants of a C function's decisions, and what its suite does to them.
 #[derive(Clone, Debug)]
 pub struct FunctionMutation {
     pub(super) analysis: FunctionAnalysis,
-    /// For each decision, with the suite's number for each of the mutation's tests.
+    /// For each decision, its mutation, and the number in the function's suite of each of that mutation's tests.
     pub(super) mutations: Vec<(Mutation, Vec<usize>)>,
 }
 
 impl Function {
     /// Makes the mutants of each decision, and tries the criteria's suite on them. A test kills a mutant if it reaches
     /// the decision, and the mutant has the other outcome there or is undefined.
-    ///
-    /// The classes that are made are the relational ones, off-by-one, logical, negation, dropped and stuck.
     ///
     /// ```
     /// use mcdc::Options;
@@ -39,7 +39,7 @@ impl Function {
     ///
     /// # Errors
     ///
-    /// As for [`analyze`](Self::analyze), or [`Faults::detection`] is asked for.
+    /// As for [`analyze`](Self::analyze), or [`Faults::detection`] is asked for, or a decision has too many mutants.
     pub fn mutate(&self, faults: &Faults, options: &Options) -> Result<FunctionMutation, Error> {
         if faults.detection {
             return Err(Error::usage("the chance of detection is not worked out for C functions"));
@@ -47,15 +47,18 @@ impl Function {
         let function = self.prepared(options)?;
         let suite = Suite::new(&function, options);
         let rows: Vec<Vec<(usize, Test)>> = suite.rows().collect();
-        let (mut analysis, mut mutations) = (suite.publish(true), Vec::new());
+        let mut analysis = suite.publish(true);
+        let mut mutations = Vec::new();
         for (decision, rows) in function.decisions().iter().zip(rows) {
             let (mut numbers, rows): (Vec<usize>, Vec<Test>) = rows.into_iter().unzip();
-            let mutants = mutants::of(&function, decision, &faults.classes);
+            let mutants = mutants::of(&function, decision, &faults.classes)?;
             let mut mutation = Mutation::of_rows(&decision.decision, &mutants, rows, faults, options);
+            // Terms hold no side effects, and a mutant may skip or evaluate any operand but the first.
             if function.sites()[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects) {
                 mutation
                     .doubt_equivalents("it has the same outcome, but may change which side effects happen", |_| true);
             }
+            doubt_new_array_reads(&mut mutation, &function, decision, options)?;
             for test in &mutation.tests()[mutation.given()..] {
                 numbers.push(analysis.tests.len());
                 analysis.tests.extend(function.complete(decision, test));
@@ -66,6 +69,32 @@ impl Function {
         mutation.compare_variants(faults, options);
         Ok(mutation)
     }
+}
+
+/// The bounds of arrays are not modelled. So a mutant stays equivalent only if it is also proved to index nothing in a test
+/// in which the decision does not: `i <= n && a[i] && i < n` has the outcomes of `i < n && a[i] && i < n`, but reads `a[n]`.
+fn doubt_new_array_reads(
+    mutation: &mut Mutation,
+    function: &Function,
+    decision: &DecisionSite,
+    options: &Options,
+) -> Result<(), Error> {
+    fn equivalents(mutation: &Mutation) -> impl Iterator<Item = &Mutant> {
+        mutation.mutants().iter().filter(|mutant| mutant.status() == MutantStatus::Equivalent)
+    }
+
+    let faults = Faults::new().classes(equivalents(mutation).map(Mutant::class));
+    if faults.classes.is_empty() {
+        return Ok(());
+    }
+    let Some(mut guarded) = mutants::with_guarded_indexing(function, decision, &faults.classes)? else { return Ok(()) };
+    let claimed: HashSet<String> = equivalents(mutation).map(|mutant| mutant.text().to_owned()).collect();
+    guarded.mutants.retain(|mutant| claimed.contains(&mutant.text));
+    let rechecked = Mutation::of_rows(&decision.decision, &guarded, Vec::new(), &faults, options);
+    let confirmed: HashSet<&str> = equivalents(&rechecked).map(Mutant::text).collect();
+    let why = "it has the same outcome, but may index an array where the decision does not";
+    mutation.doubt_equivalents(why, |mutant| !confirmed.contains(mutant.text()));
+    Ok(())
 }
 
 impl FunctionMutation {
@@ -98,6 +127,7 @@ pub struct FunctionMutant<'m> {
     function: &'m Function,
     site: &'m DecisionSite,
     pub(crate) mutant: &'m Mutant,
+    /// The number in the function's suite of each test of the decision's mutation.
     numbers: &'m [usize],
 }
 

@@ -9,7 +9,7 @@ use super::simulator::{self, BitSimulator, LANES};
 use crate::analysis::decision::Test;
 use crate::criteria::Objective;
 use crate::explain::{self, Premise, Reason};
-use crate::frontend::expr::Mutants;
+use crate::ir::mutation::MutantSet;
 use crate::ir::{Evaluator, KeyRange, Replayer, Requirement, Shape, Single, TermId, Terms, VarId, Witness};
 use crate::solver::{Budget, Engine, Shortfall};
 use crate::suite::{self, Suite, SuiteOptions};
@@ -38,7 +38,12 @@ pub(super) struct MutantAnalyser<'l> {
 }
 
 impl<'l> MutantAnalyser<'l> {
-    pub(super) fn new(shape: &'l Shape, objectives: &'l [Objective], mutants: &'l Mutants, budget: &'l Budget) -> Self {
+    pub(super) fn new(
+        shape: &'l Shape,
+        objectives: &'l [Objective],
+        mutants: &'l MutantSet,
+        budget: &'l Budget,
+    ) -> Self {
         let (mut rivals, mut positions) = (Vec::new(), HashMap::new());
         let mut position = |term| {
             *positions.entry(term).or_insert_with(|| {
@@ -46,7 +51,7 @@ impl<'l> MutantAnalyser<'l> {
                 rivals.len() - 1
             })
         };
-        let rival_of = mutants.edits.iter().map(|edit| position(edit.term)).collect();
+        let rival_of = mutants.mutants.iter().map(|edit| position(edit.term)).collect();
         let simulator = BitSimulator::new(&mutants.terms, rivals.clone());
         Self { shape, objectives, budget, terms: &mutants.terms, rivals, rival_of, simulator }
     }

@@ -18,7 +18,7 @@ mod verdict;
 pub use detection::{Detection, Method, Suites};
 pub use mutant::{Mutant, MutantStatus, Score};
 
-pub use crate::frontend::expr::FaultClass;
+pub use crate::ir::mutation::FaultClass;
 
 use self::analyser::{Killability, MutantAnalyser};
 use self::completion::Start;
@@ -30,8 +30,8 @@ use crate::analysis::measure::Measurement;
 use crate::criteria::Objective;
 #[cfg(feature = "c")]
 use crate::explain::Reason;
-use crate::frontend::expr::{Edit, Mutants};
-use crate::ir::{Decision, Replayer, Shape};
+use crate::ir::mutation::{MutantSet, MutantTerm};
+use crate::ir::{Decision, MutantRequest, Replayer, Shape};
 use crate::solver::{Budget, Deadline};
 use crate::suite::{Feasibility, SuiteOptions};
 use crate::support::error::Error;
@@ -122,13 +122,13 @@ impl Decision {
     /// The decision is part of a program, or has too many mutants.
     pub fn mutate(&self, faults: &Faults, options: &Options) -> Result<Mutation, Error> {
         let (budget, shape) = (options.budget(), options.shape(self));
-        let (mutants, unmade) = make(&shape, &faults.classes, &budget)?;
+        let mutants = make(&shape, &faults.classes, &budget)?;
         let objectives = options.objectives(&shape, &budget);
         let analyser = MutantAnalyser::new(&shape, &objectives, &mutants, &budget);
         let suite = analyser.suite(SuiteOptions { alternatives: 0, ..options.choice });
         let unknown = suite.verdicts.iter().filter(|verdict| matches!(verdict, Feasibility::Unknown(_))).count();
         let start = Start::new(Vec::new(), feasible(&objectives, &suite.verdicts), suite.tests, suite.lower_bound);
-        Ok(Mutation { unmade, ..Mutation::new(&analyser, &mutants, start, None, unknown, faults, options) })
+        Ok(Mutation::new(&analyser, &mutants, start, None, unknown, faults, options))
     }
 }
 
@@ -157,7 +157,7 @@ impl Measurement {
         let rows: Option<Vec<Test>> = self.rows().map(|row| row.to_test().filter(|_| row.has_inputs())).collect();
         let rows =
             rows.ok_or_else(|| Error::usage("a row that is only a condition vector cannot be run on mutants"))?;
-        let (mutants, unmade) = make(shape, &faults.classes, &budget)?;
+        let mutants = make(shape, &faults.classes, &budget)?;
         let analyser = MutantAnalyser::new(shape, &self.objectives, &mutants, &budget);
 
         let gaps = self.objectives.iter().zip(self.obligations());
@@ -167,15 +167,24 @@ impl Measurement {
         let traces = rows.iter().filter(|_| faults.complete).map(|row| row.trace.clone()).collect();
         let start = Start::new(traces, open.collect(), to_add, self.lower_bound());
         let unknown = self.obligations().iter().filter(|it| it.status() == Status::Unknown).count();
-        Ok(Mutation { unmade, ..Mutation::new(&analyser, &mutants, start, Some(rows), unknown, faults, &self.options) })
+        Ok(Mutation::new(&analyser, &mutants, start, Some(rows), unknown, faults, &self.options))
     }
 }
 
 /// The mutants that can be made in a share of the time, and the class of each of the others.
-fn make(shape: &Shape, classes: &[FaultClass], budget: &Budget) -> Result<(Mutants, Vec<FaultClass>), Error> {
+fn make(shape: &Shape, classes: &[FaultClass], budget: &Budget) -> Result<MutantSet, Error> {
     let deadline = budget.time_left().and_then(|left| Deadline::after(left.mul_f64(MAKING_SHARE)));
     let making = Budget::new(1.0, deadline, None);
-    Mutants::new(&shape.decision, classes, !shape.short_circuit, || making.check_quick().is_err())
+    let data = shape.data();
+    let written = data.editable()?;
+    let request = MutantRequest {
+        classes,
+        is_strict: !shape.short_circuit,
+        terms: &data.terms,
+        conditions: data.occurrences.iter().map(|occurrence| occurrence.term).collect(),
+        is_late: &|| making.check_quick().is_err(),
+    };
+    written.tree.mutants(written.root, &data.name, &request)
 }
 
 fn feasible<'r>(objectives: &'r [Objective], verdicts: &[Feasibility]) -> Vec<&'r Objective> {
@@ -185,7 +194,7 @@ fn feasible<'r>(objectives: &'r [Objective], verdicts: &[Feasibility]) -> Vec<&'
 impl Mutation {
     fn new(
         analyser: &MutantAnalyser<'_>,
-        mutants: &Mutants,
+        mutants: &MutantSet,
         start: Start<'_>,
         rows: Option<Vec<Test>>,
         unknown_obligations: usize,
@@ -214,7 +223,7 @@ impl Mutation {
 
         let mortal: Vec<usize> = (0..killabilities.len()).filter(can_die).collect();
         let (suites, detections) = faults.detection.then(|| detection::detect(analyser, &pool, &mortal)).unzip();
-        let mutant = |(edit, &rival): (&Edit, &usize)| Mutant {
+        let mutant = |(edit, &rival): (&MutantTerm, &usize)| Mutant {
             class: edit.class,
             text: edit.text.clone(),
             condition: edit.occurrence.map(|occurrence| analyser.shape.condition_of(occurrence).index()),
@@ -223,14 +232,14 @@ impl Mutation {
                 .as_ref()
                 .and_then(|all: &Vec<Detection>| Some(all[mortal.binary_search(&rival).ok()?].clone())),
         };
-        let mut published: Vec<Mutant> = mutants.edits.iter().zip(&analyser.rival_of).map(mutant).collect();
+        let mut published: Vec<Mutant> = mutants.mutants.iter().zip(&analyser.rival_of).map(mutant).collect();
         verdict::doubt_strict_equivalents(&mut published, analyser, &faults.classes, options);
         Self {
             shape: analyser.shape.clone(),
             options: options.clone(),
             original: mutants.original.clone(),
             mutants: published,
-            unmade: Vec::new(),
+            unmade: mutants.unmade.clone(),
             tests,
             given,
             lower_bound: given + lower_bound,
@@ -312,7 +321,7 @@ impl Mutation {
     /// Tries these tests on mutants that another front end has made.
     pub(crate) fn of_rows(
         decision: &Decision,
-        mutants: &Mutants,
+        mutants: &MutantSet,
         rows: Vec<Test>,
         faults: &Faults,
         options: &Options,

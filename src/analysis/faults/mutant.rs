@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Detection;
 use crate::analysis::decision::Test;
 use crate::explain::{Premise, Reason};
-use crate::frontend::expr::FaultClass;
+use crate::ir::mutation::FaultClass;
 use crate::solver::Shortfall;
 
 /// What became of a mutant.

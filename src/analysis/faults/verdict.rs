@@ -9,7 +9,7 @@ use super::mutant::{Kill, Mutant, MutantStatus, MutantVerdict};
 use super::pool::Pool;
 use crate::analysis::decision::{Options, Test};
 use crate::explain::{self, Premise, Reason};
-use crate::frontend::expr::FaultClass;
+use crate::ir::mutation::FaultClass;
 use crate::ir::{Evaluator, Replayer, TypeCheck};
 use crate::solver::Shortfall;
 
@@ -65,18 +65,18 @@ pub(super) fn doubt_strict_equivalents(
         return;
     }
     let shape = options.without_criteria().shape(&strict.shape.decision);
-    let Some(Ok((mutants, unmade))) = shape.short_circuit.then(|| super::make(&shape, classes, strict.budget)) else {
+    let Some(Ok(mutants)) = shape.short_circuit.then(|| super::make(&shape, classes, strict.budget)) else {
         return;
     };
     let (analyser, mut replayer) = (MutantAnalyser::new(&shape, &[], &mutants, strict.budget), Replayer::new(&shape));
     let mut rivals = HashMap::<&str, Vec<usize>>::new();
     mutants
-        .edits
+        .mutants
         .iter()
         .zip(&analyser.rival_of)
         .for_each(|(edit, rival)| rivals.entry(&edit.text).or_default().push(*rival));
     for mutant in published.iter_mut().filter(|mutant| mutant.status() == MutantStatus::Equivalent) {
-        if unmade.first().is_some_and(|first| *first <= mutant.class) {
+        if mutants.unmade.first().is_some_and(|first| *first <= mutant.class) {
             mutant.verdict = MutantVerdict::Unknown(Reason::ran_out(Shortfall::Time).into());
             continue;
         }

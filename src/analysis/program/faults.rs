@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::ir::mutation::{self, FaultClass, Generator, Language, Operator, Position, SiteTree};
 use crate::ir::program::{Equation, Kind, Model, Node, Purpose, Site, Tree};
 use crate::ir::{ArithOp, Connective, Number, Relation, Type, VarId};
 use crate::support::rng::Rng;
@@ -67,6 +68,18 @@ impl fmt::Display for ProgramFault {
 /// For each of Kandl's classes, there is one fault for this many of the others.
 const KANDL_SHARE: usize = 5;
 
+/// A seeded draw shuffles the changes, so it depends on the order of these operators.
+const LUSTRE: Language = Language {
+    relations: {
+        use Relation::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual]
+    },
+    connectives: &[Connective::EagerAnd, Connective::EagerOr, Connective::Xor],
+    comparisons_get_stuck: false,
+    ..Language::EXPRESSIONS
+};
+
+/// What a fault does to the node at its site.
 #[derive(Clone, Debug, PartialEq)]
 enum Change {
     /// The node becomes this one, with the same operands.
@@ -185,7 +198,7 @@ impl<'m> Sites<'m> {
     }
 
     fn changes(&self, class: ProgramFault, site: Site) -> Vec<Change> {
-        use {ArithOp::*, Relation::*};
+        use ArithOp::{Add, Div, Mul, Sub};
         let (model, Equation { target, tree, .. }) = (self.model, &self.model.equations[site.equation]);
         let node = &tree.nodes()[site.node];
         let alike = model.ids().filter(|id| *model.variable(*id).ty() == node.ty);
@@ -199,14 +212,9 @@ impl<'m> Sites<'m> {
                     .chain([Kind::Div, Kind::Mod].into_iter().filter(|_| divides))
                     .collect()
             }
-            ProgramFault::Relational => {
-                let is_ordered = matches!(tree.nodes()[site.node - 1].ty, Type::Integer | Type::F64);
-                let all = [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual].map(Kind::Compare);
-                all[..if is_ordered { 6 } else { 2 }].into()
-            }
-            ProgramFault::Boolean => {
-                [Connective::EagerAnd, Connective::EagerOr, Connective::Xor].map(Kind::Connect).into()
-            }
+            ProgramFault::Relational => return boolean_changes(FaultClass::Relational, tree, site.node),
+            ProgramFault::Boolean => return boolean_changes(FaultClass::Logical, tree, site.node),
+            ProgramFault::Negation => return boolean_changes(FaultClass::Negation, tree, site.node),
             ProgramFault::Variable => {
                 let (closes_cycle, is_cell) = (model.readers(*target), node.read().is_some_and(|id| model.is_cell(id)));
                 let fits = |id: &VarId| match model.purpose(*id) {
@@ -215,7 +223,6 @@ impl<'m> Sites<'m> {
                 };
                 alike.filter(fits).map(Kind::Read).collect()
             }
-            ProgramFault::Negation => return vec![Change::Negate],
             ProgramFault::Delay => return vec![Change::Delay],
             ProgramFault::Constant | ProgramFault::OutputValue => {
                 let mut values = wrong_values(&node.ty, tree.literal(site.node));
@@ -233,6 +240,30 @@ impl<'m> Sites<'m> {
         };
         kinds.into_iter().filter(|kind| *kind != node.kind).map(Change::Node).collect()
     }
+}
+
+/// The changes that the shared generator has for a node. It sees the node alone, since a fault in a model does not depend
+/// on what stands around it: `not x` can become `not not x`.
+fn boolean_changes(class: FaultClass, tree: &Tree, node: usize) -> Vec<Change> {
+    let operator = match tree.nodes()[node].kind {
+        Kind::Connect(connective) => Operator::Connect { connective, symbol: connective.symbol() },
+        Kind::Compare(relation) => {
+            // In postfix order, the right operand comes just before its operator.
+            let is_ordered = matches!(tree.nodes()[node - 1].ty, Type::Integer | Type::F64);
+            Operator::Compare { relation, is_ordered, bound: None }
+        }
+        _ => Operator::Other,
+    };
+    let mut sites = SiteTree::default();
+    let site = sites.push(None, Position::Logic, operator);
+    let edits = Generator::new(&sites, LUSTRE).edits(class, site).into_iter();
+    let translate = |edit: mutation::Edit| match edit.change {
+        mutation::Change::Relation(relation) => Some(Change::Node(Kind::Compare(relation))),
+        mutation::Change::Connective(connective) => Some(Change::Node(Kind::Connect(connective))),
+        mutation::Change::AddNot => Some(Change::Negate),
+        _ => None,
+    };
+    edits.filter_map(translate).collect()
 }
 
 /// The neighbours of a constant, or for any other expression a few plain values.

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use hashbrown::HashMap;
 
-use crate::frontend::expr::Accesses;
-use crate::ir::{Op, Shape, TermId, Terms, VarId};
+use crate::ir::{Accesses, Op, Shape, TermId, Terms, VarId};
 use crate::solver::{Budget, Engine, Gate, Miter};
 
 pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], budget: &Budget) -> Vec<String> {

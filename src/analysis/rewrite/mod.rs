@@ -16,7 +16,7 @@ pub use simplify::Simplification;
 
 use self::judgement::Claim;
 use crate::analysis::decision::Options;
-use crate::frontend::expr::Twins;
+use crate::frontend::expr::DecisionPair;
 use crate::ir::{Decision, Shape};
 
 /// An expression and a rewrite of it, over the same variables and assumptions. [`Source::rewrite`](crate::Source::rewrite)
@@ -32,7 +32,7 @@ use crate::ir::{Decision, Shape};
 /// # Ok::<(), mcdc::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Rewrite(pub(crate) Twins);
+pub struct Rewrite(pub(crate) DecisionPair);
 
 impl Rewrite {
     /// The expression before the rewrite. Its variables include those that only the rewrite reads.
@@ -48,10 +48,10 @@ impl Rewrite {
     /// The rewrite that leads back.
     #[must_use]
     pub fn reversed(&self) -> Self {
-        let mut twins = self.0.clone();
-        twins.decisions.reverse();
-        twins.accesses.reverse();
-        Self(twins)
+        let mut pair = self.0.clone();
+        pair.decisions.reverse();
+        pair.accesses.reverse();
+        Self(pair)
     }
 
     /// Whether the rewrite is defined, and has the same outcome, in every test of the original. Of the options, only

@@ -10,8 +10,8 @@ use super::{Judgement, Rewrite};
 use crate::analysis::decision::{Options, Test};
 use crate::criteria::Criterion;
 use crate::explain::Premise;
-use crate::frontend::expr::{Accesses, Draft, Twins};
-use crate::ir::{Decision, DecisionData, Evaluator, Logic, LogicId, OccurrenceId, VarId};
+use crate::frontend::expr::DecisionPair;
+use crate::ir::{Accesses, Decision, DecisionData, Evaluator, Logic, LogicId, OccurrenceId, VarId, Written};
 use crate::solver::{Budget, Shortfall};
 use crate::support::error::Error;
 
@@ -69,9 +69,10 @@ impl Decision {
     ///
     /// The decision is part of a program, or is too large.
     pub fn simplify(&self, options: &Options) -> Result<Simplification, Error> {
-        let (draft, options) = (Draft::new(self)?, options.clone().criteria([Criterion::Masking]).start_timeout());
+        let written = self.0.editable()?;
+        let options = options.clone().criteria([Criterion::Masking]).start_timeout();
+        let accesses = written.tree.accesses(written.root, self.name())?;
         // The search leaves some of the time for the last proof, without which all that it removed would be lost.
-        let accesses = draft.accesses();
         let searching = match options.budget().time_left() {
             Some(left) => options.clone().timeout(left.mul_f64(SEARCH_SHARE)).start_timeout(),
             None => options.clone(),
@@ -94,7 +95,8 @@ impl Decision {
         if tree.logic == whole.logic {
             return Ok(unchanged);
         }
-        let rewrite = pruner.rewrite(&tree, Some(draft));
+        let syntax = written.tree.rewritten(written.root, self.name(), &tree.logic, &tree.origins)?;
+        let rewrite = pruner.rewrite(&tree, Some(syntax));
         let kept: Vec<OccurrenceId> = tree.leaves().collect();
         let removed = whole.leaves().filter(|id| kept.binary_search(id).is_err()).collect();
         Ok(match rewrite.equivalence(&options) {
@@ -300,8 +302,8 @@ impl Pruner<'_> {
         samples.count += 1;
     }
 
-    /// Without a draft to write it in, the new decision has the original's text.
-    fn rewrite(&self, tree: &Tree, draft: Option<Draft>) -> Rewrite {
+    /// The rewrite from the decision to this tree. Without a text and a syntax tree of its own, it keeps the original's.
+    fn rewrite(&self, tree: &Tree, syntax: Option<(String, Written)>) -> Rewrite {
         let mut data =
             DecisionData { logic: tree.logic.clone(), occurrences: Vec::new(), ..(*self.decision.0).clone() };
         for node in &mut data.logic {
@@ -310,7 +312,7 @@ impl Pruner<'_> {
                 *id = OccurrenceId::new(data.occurrences.len() - 1);
             }
         }
-        if let Some((text, written)) = draft.map(|draft| draft.rewrite(&tree.logic, &tree.origins)) {
+        if let Some((text, written)) = syntax {
             (data.text, data.written) = (text, Some(written));
         }
         let read: Vec<VarId> = data.terms.variables(data.occurrences.iter().map(|it| it.term)).collect();
@@ -319,6 +321,6 @@ impl Pruner<'_> {
             all.retain(|variable| read.contains(variable));
         }
         let decisions = [self.decision.clone(), Decision(Arc::new(data))];
-        Rewrite(Twins { decisions, accesses: [self.accesses.clone(), kept], are_numbers: false })
+        Rewrite(DecisionPair { decisions, accesses: [self.accesses.clone(), kept], are_numbers: false })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Rewrite, kinds};
 use crate::frontend::expr::source::{Source, checked};
-use crate::frontend::expr::{Content, Run};
+use crate::frontend::expr::{Compilation, Content};
 use crate::ir::{Decision, DecisionKind, Origin, Variable};
 use crate::support::error::{Error, ErrorKind, Place, RawDiagnostic};
 
@@ -32,18 +32,19 @@ impl Source {
         let mut both = with(with(self.clone(), 0), 1);
         // A rewrite must not come to read through a null pointer that neither expression tests.
         both.options.reads_operands = true;
-        let (run, extracted) = Run::read(&both.documents, both.options)?;
+        let (compilation, extracted) = Compilation::read(&both.documents, both.options)?;
         let decisions = checked(extracted, self.timeout)?.decisions;
         let first = self.documents.len();
-        let [original, rewritten] = [0, 1].map(|side| stated(&run, &decisions, first + side, side));
+        let [original, rewritten] = [0, 1].map(|side| stated(&compilation, &decisions, first + side, side));
         let pair = [original?, rewritten?];
 
         if pair.iter().flat_map(|decision| decision.variables()).any(|it| it.origin() == Origin::Inferred) {
             // One may lean on a definition in the other, and then it has no reading of its own.
             let alone = [0, 1].map(|side| {
-                let (run, extracted) = Run::read(&with(self.clone(), side).documents, self.options).ok()?;
-                let decision = stated(&run, &extracted.decisions, first, side).ok()?;
-                Some((decision.clone(), run.place(decision)?.1))
+                let (compilation, extracted) =
+                    Compilation::read(&with(self.clone(), side).documents, self.options).ok()?;
+                let decision = stated(&compilation, &extracted.decisions, first, side).ok()?;
+                Some((decision.clone(), compilation.place(decision)?.1))
             });
             if let [Some((one, here)), Some((other, there))] = alone
                 && let Some(variables) = kinds::clash([&one, &other])
@@ -51,14 +52,19 @@ impl Source {
                 return Err(two_types(variables, [here, there]));
             }
         }
-        run.twins(pair).map(Rewrite)
+        compilation.decision_pair(pair).map(Rewrite)
     }
 }
 
 /// The one decision that a document states, or the decision whose name that is.
-fn stated<'d>(run: &Run, all: &'d [Decision], document: usize, side: usize) -> Result<&'d Decision, Error> {
+fn stated<'d>(
+    compilation: &Compilation,
+    all: &'d [Decision],
+    document: usize,
+    side: usize,
+) -> Result<&'d Decision, Error> {
     let is_here = |decision: &&Decision| {
-        decision.0.kind == DecisionKind::Stated && run.place(decision).is_some_and(|(at, _)| at == document)
+        decision.0.kind == DecisionKind::Stated && compilation.place(decision).is_some_and(|(at, _)| at == document)
     };
     let found: Vec<&Decision> = all.iter().filter(is_here).collect();
     let [own] = found[..] else {

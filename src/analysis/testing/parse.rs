@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Expression;
 use crate::frontend::expr::builder::{BinaryOperator, UnaryOperator};
 use crate::frontend::expr::{
-    Binary, Binding, Content, Document, Kind, Literal, NodeId, Options, Program, Run, Statement, Unary,
+    Binary, Binding, Compilation, Content, Document, Kind, Literal, NodeId, ReadOptions, Statement, TypedAst, Unary,
 };
 use crate::ir::{ArithOp, Function, Number, Semantics, Sort, Value};
 use crate::support::error::{Error, ErrorKind};
@@ -23,7 +23,7 @@ impl Expression {
     pub fn parse(text: &str, semantics: Semantics) -> Result<Self, Error> {
         let document =
             Document { name: Arc::from("<expression>"), text: Arc::from(text), content: Content::Expression };
-        let (run, _) = Run::read(&[document], Options { semantics, ..Options::default() })?;
+        let (run, _) = Compilation::read(&[document], ReadOptions { semantics, ..ReadOptions::default() })?;
         let mut roots = Vec::new();
         for statement in &run.statements {
             match *statement {
@@ -34,7 +34,7 @@ impl Expression {
             }
         }
         match roots[..] {
-            [root] => Reader { program: &run.program, semantics, room: TREE_NODES }.read(root, None, 0).map(|it| *it),
+            [root] => Reader { typed: &run.typed, semantics, room: TREE_NODES }.read(root, None, 0).map(|it| *it),
             _ => Err(Error::usage(format!("the text must hold one expression, but holds {}", roots.len()))),
         }
     }
@@ -45,7 +45,7 @@ fn no_place(what: &str) -> Error {
 }
 
 struct Reader<'p> {
-    program: &'p Program,
+    typed: &'p TypedAst,
     semantics: Semantics,
     room: usize,
 }
@@ -55,7 +55,7 @@ type Read<T = Box<Expression>> = Result<T, Error>;
 impl Reader<'_> {
     /// Under Rust's rules, a node made of literals without suffixes takes the sort that is `wanted`.
     fn read(&mut self, id: NodeId, wanted: Option<Sort>, depth: usize) -> Read {
-        let (program, depth) = (self.program, depth + 1);
+        let (typed, depth) = (self.typed, depth + 1);
         self.room = self.room.checked_sub(1).filter(|_| depth <= TREE_DEPTH).ok_or_else(|| {
             Error::new(
                 ErrorKind::Limit,
@@ -66,11 +66,11 @@ impl Reader<'_> {
         let is_alike = |own: Sort, other: Sort| {
             matches!((own, other), (Sort::Int(_), Sort::Int(_))) || (own.is_float() && other.is_float())
         };
-        let sort = program.flexible(id).map(|own| wanted.filter(|it| is_alike(own, *it)).unwrap_or(own));
-        if let Some(constant) = program.signed_literal_at(id).and_then(|(it, negated)| literal(it, sort, negated)) {
+        let sort = typed.flexible(id).map(|own| wanted.filter(|it| is_alike(own, *it)).unwrap_or(own));
+        if let Some(constant) = typed.signed_literal_at(id).and_then(|(it, negated)| literal(it, sort, negated)) {
             return Ok(constant.into());
         }
-        Ok(Box::new(match (program.ast[id].kind, program.binding_at(id)) {
+        Ok(Box::new(match (typed.ast[id].kind, typed.binding_at(id)) {
             (_, Some(&(Binding::Let(root) | Binding::Const(root)))) | (Kind::Unary(Unary::Plus, root), _) => {
                 return self.read(root, sort, depth);
             }
@@ -81,7 +81,7 @@ impl Reader<'_> {
                 Expression::Unary(UnaryOperator::Complement, self.read(a, sort, depth)?)
             }
             (Kind::Call(Function::Abs, a, _), _) => Expression::Unary(UnaryOperator::Abs, self.read(a, sort, depth)?),
-            (Kind::Cast(ty, a), _) => Expression::Cast(self.read(a, None, depth)?, program.types[&ty].ty.clone()),
+            (Kind::Cast(ty, a), _) => Expression::Cast(self.read(a, None, depth)?, typed.types[&ty].ty.clone()),
             (Kind::Select(selector, a, b), _) => {
                 let [a, b] = self.pair([a, b], sort, depth)?;
                 Expression::Select(self.read(selector, None, depth)?, a, b)
@@ -95,14 +95,14 @@ impl Reader<'_> {
                     b,
                 )
             }
-            _ => return Err(no_place(&format!("`{}`", program.quote(id)))),
+            _ => return Err(no_place(&format!("`{}`", typed.quote(id)))),
         }))
     }
 
     fn binary(&mut self, op: Binary, [a, b]: [NodeId; 2], sort: Option<Sort>, depth: usize) -> Read<Expression> {
-        let program = self.program;
+        let typed = self.typed;
         let is_plain_integer =
-            |id| matches!(program.flexible(id), Some(Sort::Int(_))) && program.signed_literal_at(id).is_some();
+            |id| matches!(typed.flexible(id), Some(Sort::Int(_))) && typed.signed_literal_at(id).is_some();
         let share_a_type = match op {
             Binary::Logic(_) | Binary::Arith(ArithOp::Shl | ArithOp::Shr) => false,
             Binary::Compare(_) => !is_plain_integer(a) && !is_plain_integer(b),
@@ -121,7 +121,7 @@ impl Reader<'_> {
 
     /// Two operands that share a type. A flexible one takes that of the other.
     fn pair(&mut self, ids: [NodeId; 2], sort: Option<Sort>, depth: usize) -> Read<[Box<Expression>; 2]> {
-        let is_flexible = ids.map(|id| self.program.flexible(id).is_some());
+        let is_flexible = ids.map(|id| self.typed.flexible(id).is_some());
         if is_flexible[0] == is_flexible[1] {
             return Ok([self.read(ids[0], sort, depth)?, self.read(ids[1], sort, depth)?]);
         }

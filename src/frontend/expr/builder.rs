@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::frontend::expr::source::checked;
-use crate::frontend::expr::{self, Binary, Binding, Form, Kind, Literal, NodeId, Program, Statement, Unary};
+use crate::frontend::expr::{self, Binary, Binding, Form, Kind, Literal, NodeId, Statement, TypedAst, Unary};
 use crate::ir::{
     ArithOp, Connective, Decision, Floats, Function, KeyRange, Notation, Number, Origin, Relation, Semantics, Sort,
     Type, Value, Variable, VariableData,
@@ -35,7 +35,7 @@ use crate::support::error::{Error, ErrorKind};
 pub struct Builder {
     /// Tells this builder's handles from another's.
     identity: u64,
-    program: Program,
+    typed: TypedAst,
     variables: HashMap<String, (NodeId, Variable)>,
     opaques: HashMap<u64, NodeId>,
     /// How many opaque conditions have each text.
@@ -102,7 +102,7 @@ impl Builder {
     pub fn new(semantics: Semantics) -> Self {
         Self {
             identity: RandomState::new().hash_one(0),
-            program: Program::new(semantics),
+            typed: TypedAst::new(semantics),
             variables: HashMap::new(),
             opaques: HashMap::new(),
             opaque_texts: HashMap::new(),
@@ -138,7 +138,7 @@ impl Builder {
             (Sort::Pointer(_), Number::Int(0)) => "NULL".to_owned(),
             _ => speller.spell(speller.0.value_of(number)),
         };
-        let node = self.program.add_leaf(&text, Binding::Literal(Literal::new(number, sort, Form::Typed)), None);
+        let node = self.typed.add_leaf(&text, Binding::Literal(Literal::new(number, sort, Form::Typed)), None);
         self.handle(node)
     }
 
@@ -159,7 +159,7 @@ impl Builder {
             }
         };
         let variable = Variable(Arc::new(self.data(&name, Type::Bool, None)));
-        let node = self.program.add_leaf(&text, Binding::Variable(variable.clone()), Some(tag));
+        let node = self.typed.add_leaf(&text, Binding::Variable(variable.clone()), Some(tag));
         self.variables.insert(name, (node, variable));
         self.opaques.insert(tag, node);
         self.handle(node)
@@ -218,7 +218,7 @@ impl Builder {
     /// Converts a value to a type.
     pub fn cast(&mut self, operand: Expr, ty: Type) -> Expr {
         let (operand, ty) = (self.node(operand), self.bounded(ty));
-        let node = self.program.add_cast(operand, ty);
+        let node = self.typed.add_cast(operand, ty);
         self.handle(node)
     }
 
@@ -242,7 +242,7 @@ impl Builder {
         if let Some(mistake) = self.mistakes.get(&root).or(self.assumed_mistake.as_ref()) {
             return Err(mistake.clone());
         }
-        let mut built = checked(expr::build(&self.program, name, root, &self.assumptions)?, None)?;
+        let mut built = checked(expr::build(&self.typed, name, root, &self.assumptions)?, None)?;
         Ok(built.decisions.pop().expect("without an error, the one decision was made"))
     }
 
@@ -267,7 +267,7 @@ impl Builder {
     fn node(&mut self, expr: Expr) -> NodeId {
         if expr.owner != self.identity {
             self.refuse(ErrorKind::Usage, FOREIGN.to_owned());
-            return self.program.add_leaf("?", Binding::Broken, None);
+            return self.typed.add_leaf("?", Binding::Broken, None);
         }
         if self.mistake.is_none() {
             self.mistake = self.mistakes.get(&expr.node).cloned();
@@ -277,12 +277,12 @@ impl Builder {
 
     fn operation<const N: usize>(&mut self, operands: [Expr; N], kind: impl FnOnce([NodeId; N]) -> Kind) -> Expr {
         let kind = kind(operands.map(|operand| self.node(operand)));
-        let node = self.program.add(kind);
+        let node = self.typed.add(kind);
         self.handle(node)
     }
 
     fn sort(&self, ty: &Type) -> Sort {
-        ty.sort(self.program.semantics.data_model())
+        ty.sort(self.typed.semantics.data_model())
     }
 
     /// The value in a type, or zero after a mistake.
@@ -323,20 +323,20 @@ impl Builder {
         let ty = self.bounded(ty);
         if let Some((node, known)) = self.variables.get(name) {
             let (node, agrees) = (*node, *known.ty() == ty && known.0.range == range);
-            if self.program.tag(node).is_some() {
+            if self.typed.tag(node).is_some() {
                 self.refuse(ErrorKind::Name, format!("`{name}` is already the text of an opaque condition"));
             } else if !agrees {
                 self.refuse(ErrorKind::Name, format!("`{name}` is declared twice, with different types or ranges"));
             }
-            let node = if self.mistake.is_some() { self.program.add_leaf(name, Binding::Broken, None) } else { node };
+            let node = if self.mistake.is_some() { self.typed.add_leaf(name, Binding::Broken, None) } else { node };
             return self.handle(node);
         }
         let data = self.data(name, ty, range);
-        if data.domain(self.program.semantics.with_floats(Floats::Finite)).is_empty() {
+        if data.domain(self.typed.semantics.with_floats(Floats::Finite)).is_empty() {
             self.refuse(ErrorKind::Value, format!("`{name}` has no value to take"));
         }
         let variable = Variable(Arc::new(data));
-        let node = self.program.add_leaf(name, Binding::Variable(variable.clone()), None);
+        let node = self.typed.add_leaf(name, Binding::Variable(variable.clone()), None);
         if self.mistake.is_none() {
             self.variables.insert(name.to_owned(), (node, variable));
         }
@@ -349,12 +349,12 @@ impl Builder {
 impl Builder {
     /// A leaf that is only ever printed.
     pub(crate) fn placeholder(&mut self, text: &str) -> Expr {
-        let node = self.program.add_leaf(text, Binding::Undeclared, None);
+        let node = self.typed.add_leaf(text, Binding::Undeclared, None);
         self.handle(node)
     }
 
     pub(crate) fn text(&self, root: Expr) -> String {
-        self.program.text(root.node, false, usize::MAX)
+        self.typed.text(root.node, false, usize::MAX)
     }
 }
 

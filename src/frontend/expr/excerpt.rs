@@ -2,19 +2,19 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Options;
+use super::ReadOptions;
 use super::ast::{Access, Ast, Kind, NodeId, Symbol};
-use super::program::{Binding, Meaning, Program};
+use super::typed_ast::{Binding, Meaning, TypedAst};
 
 struct Copier<'p> {
-    from: &'p Program,
-    to: Program,
+    from: &'p TypedAst,
+    to: TypedAst,
     /// The nodes to copy, in ascending order, which keeps each parsed tree in one piece.
     nodes: Vec<NodeId>,
     symbols: HashMap<Symbol, Symbol>,
 }
 
-impl Program {
+impl TypedAst {
     /// The copy, and the roots' ids in it.
     pub(super) fn excerpt(&self, roots: &[NodeId]) -> (Self, Vec<NodeId>) {
         let (mut pending, mut seen) = (roots.to_vec(), HashSet::new());
@@ -26,7 +26,7 @@ impl Program {
         let mut nodes: Vec<NodeId> = seen.into_iter().collect();
         nodes.sort_unstable();
         let &Self { semantics, counting, inline, reads_operands, .. } = self;
-        let options = Options { semantics, counting, inline, reads_operands, ..Options::default() };
+        let options = ReadOptions { semantics, counting, inline, reads_operands, ..ReadOptions::default() };
         let to = Self::of(self.texts.clone(), Ast::default(), options);
         let mut copier = Copier { from: self, to, nodes, symbols: HashMap::new() };
         (0..copier.nodes.len()).for_each(|at| copier.copy(copier.nodes[at]));

@@ -6,14 +6,15 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Counting;
-use super::accesses::{self, Accesses};
+use super::accesses::{self, accesses};
 use super::ast::{Access, Kind, NodeId, Statement, Symbol};
 use super::lower::{Lowered, Lowerer};
 use super::problem::{Outcome, Problem, Problems};
-use super::program::{Binding, Program};
 use super::text::Span;
+use super::typed_ast::{Binding, TypedAst};
 use crate::ir::{
-    Assumption, Decision, DecisionData, DecisionKind, Logic, LogicId, Occurrence, OccurrenceId, Reach, Written,
+    Accesses, Assumption, Decision, DecisionData, DecisionKind, Logic, LogicId, Occurrence, OccurrenceId, Reach,
+    Written,
 };
 use crate::support::error::{ErrorKind, Place};
 use crate::support::limits;
@@ -52,7 +53,7 @@ struct Family {
 }
 
 pub(super) struct Extractor<'p> {
-    program: &'p Arc<Program>,
+    typed: &'p Arc<TypedAst>,
     lowerer: Lowerer<'p>,
     assumed: Vec<Assumed>,
     /// The assumptions that read each symbol.
@@ -65,59 +66,59 @@ pub(super) struct Extractor<'p> {
 }
 
 pub(super) fn single(
-    program: &Arc<Program>,
+    typed: &Arc<TypedAst>,
     name: &str,
     root: NodeId,
     assumed: &[Statement],
     problems: &mut Problems,
 ) -> Extracted {
-    let mut extractor = Extractor::new(program, assumed, program.steps_left(), problems);
+    let mut extractor = Extractor::new(typed, assumed, typed.steps_left(), problems);
     problems.keep(extractor.decision(name.to_owned(), root, Span::default(), DecisionKind::Stated, None));
     extractor.extracted
 }
 
 /// Two decisions over the same terms, variables and assumptions.
 #[derive(Clone, Debug)]
-pub(crate) struct Twins {
+pub(crate) struct DecisionPair {
     pub decisions: [Decision; 2],
     pub accesses: [Accesses; 2],
     /// Each is a number that is used as a truth value.
     pub are_numbers: bool,
 }
 
-pub(super) fn twins(
-    program: &Arc<Program>,
+pub(super) fn decision_pair(
+    typed: &Arc<TypedAst>,
     statements: &[Statement],
     [first, second]: [&Decision; 2],
     roots: [NodeId; 2],
     problems: &mut Problems,
-) -> Option<Twins> {
-    let mut extractor = Extractor::new(program, statements, program.steps_left(), problems);
+) -> Option<DecisionPair> {
+    let mut extractor = Extractor::new(typed, statements, typed.steps_left(), problems);
     let first_tree = problems.keep(extractor.tree(roots[0]))?;
-    accesses::repeats(program, roots)
+    accesses::repeats(typed, roots)
         .into_iter()
         .for_each(|(call, earlier)| extractor.lowerer.repeat_call(call, earlier));
     let second_tree = problems.keep(extractor.tree(roots[1]))?;
-    let accesses = roots.map(|root| Accesses::new(program, &extractor.lowerer, root));
+    let accesses = roots.map(|root| accesses(typed, &extractor.lowerer, root));
     let assumptions = problems.keep(extractor.assumptions(extractor.tied()))?;
     let Lowered { terms, variables } = extractor.lowerer.finish();
     let decisions = [(first, first_tree), (second, second_tree)].map(|(alone, (logic, occurrences))| {
         let (terms, variables, assumptions) = (terms.clone(), variables.clone(), assumptions.clone());
         Decision(Arc::new(DecisionData { terms, variables, assumptions, logic, occurrences, ..(*alone.0).clone() }))
     });
-    Some(Twins { decisions, accesses, are_numbers: roots.iter().all(|root| !program.is_boolean(*root)) })
+    Some(DecisionPair { decisions, accesses, are_numbers: roots.iter().all(|root| !typed.is_boolean(*root)) })
 }
 
 impl<'p> Extractor<'p> {
     pub(super) fn new(
-        program: &'p Arc<Program>,
+        typed: &'p Arc<TypedAst>,
         statements: &[Statement],
         steps: usize,
         problems: &mut Problems,
     ) -> Self {
         let mut extractor = Self {
-            program,
-            lowerer: Lowerer::new(program, steps),
+            typed,
+            lowerer: Lowerer::new(typed, steps),
             assumed: Vec::new(),
             readers: HashMap::new(),
             steps: Vec::new(),
@@ -169,7 +170,7 @@ impl<'p> Extractor<'p> {
             location: None,
             path: None,
             kind: DecisionKind::Stated,
-            semantics: self.program.semantics,
+            semantics: self.typed.semantics,
             variables,
             terms,
             logic: vec![Logic::Constant(true)],
@@ -179,7 +180,7 @@ impl<'p> Extractor<'p> {
             written: None,
             provenance: None,
         };
-        Ok((data, self.assumed.iter().map(|each| self.program.texts.place(self.program.ast[each.root].span)).collect()))
+        Ok((data, self.assumed.iter().map(|each| self.typed.texts.place(self.typed.ast[each.root].span)).collect()))
     }
 
     fn assumptions(&mut self, indexes: impl IntoIterator<Item = usize>) -> Outcome<Vec<Assumption>> {
@@ -217,9 +218,9 @@ impl<'p> Extractor<'p> {
             _ => None,
         };
         let defined: HashSet<NodeId> = statements.iter().filter_map(root).collect();
-        for &root in self.program.roots.iter().rev().filter(|&root| defined.contains(root)) {
+        for &root in self.typed.roots.iter().rev().filter(|&root| defined.contains(root)) {
             // What a flexible definition may hold depends on where it is used.
-            if !self.lowerer.visited.contains(&root) && self.program.flexible(root).is_none() && !problems.is_full() {
+            if !self.lowerer.visited.contains(&root) && self.typed.flexible(root).is_none() && !problems.is_full() {
                 problems.keep(self.lowerer.condition(root));
                 self.lowerer.finish();
             }
@@ -229,7 +230,7 @@ impl<'p> Extractor<'p> {
     /// Adds the decision at `root`, if it is one, and then those inside its conditions.
     pub(super) fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
         let mut family = Family::default();
-        if is_stated || self.program.joins(root) {
+        if is_stated || self.typed.joins(root) {
             let kind = if is_stated { DecisionKind::Stated } else { DecisionKind::Defined };
             self.decision(name.clone(), root, start, kind, Some(&mut family))?;
         } else {
@@ -239,25 +240,25 @@ impl<'p> Extractor<'p> {
         let mut count = 0;
         while let Some((inner, kind)) = family.pending.pop() {
             count += 1;
-            self.decision(format!("{name}.{count}"), inner, self.program.ast[inner].span, kind, Some(&mut family))?;
+            self.decision(format!("{name}.{count}"), inner, self.typed.ast[inner].span, kind, Some(&mut family))?;
         }
         Ok(())
     }
 
     /// Plans the outermost decisions inside the latest conditions, which are those of `outer` if they are a decision's.
     fn find_inner(&mut self, outer: Option<&str>, family: &mut Family) -> Outcome<()> {
-        let (program, height) = (self.program, family.pending.len());
+        let (typed, height) = (self.typed, family.pending.len());
         // The selectors above the node at hand, with the values that lead to it.
         let mut path: Vec<(NodeId, bool)> = Vec::new();
         // Each node comes with whether it is a decision even if it joins nothing, and with how to make its path.
         let mut pending = SmallVec::<[(NodeId, bool, usize, Option<(NodeId, bool)>); 16]>::new();
-        let is_flat = |id| match program.ast[id].kind {
-            Kind::Name(_) | Kind::Access(..) => !program.inline,
+        let is_flat = |id| match typed.ast[id].kind {
+            Kind::Name(_) | Kind::Access(..) => !typed.inline,
             Kind::Select(..) => false,
-            _ => !program.joins(id),
+            _ => !typed.joins(id),
         };
         for leaf in 0..self.leaves.len() {
-            if program.ast.tree(self.leaves[leaf]).all(is_flat) {
+            if typed.ast.tree(self.leaves[leaf]).all(is_flat) {
                 continue;
             }
             pending.push((self.leaves[leaf], false, 0, None));
@@ -266,21 +267,21 @@ impl<'p> Extractor<'p> {
                 path.truncate(kept);
                 path.extend(guard);
                 let plain = |id| (id, false, path.len(), None);
-                match (program.ast[id].kind, program.binding_at(id)) {
-                    _ if stands_alone || self.program.joins(id) => {
+                match (typed.ast[id].kind, typed.binding_at(id)) {
+                    _ if stands_alone || self.typed.joins(id) => {
                         family.pending.push((id, self.kind(outer, leaf, &path)?))
                     }
-                    (_, Some(&Binding::Let(root))) if self.program.inline && family.followed.insert(root) => {
+                    (_, Some(&Binding::Let(root))) if self.typed.inline && family.followed.insert(root) => {
                         pending.push(plain(root));
                     }
                     (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
                     (Kind::Select(selector, a, b), _) => {
-                        let splits = self.program.counting == Counting::Compiler;
-                        let stands_alone = |arm| splits && program.is_boolean(arm) && program.literal_at(arm).is_none();
+                        let splits = self.typed.counting == Counting::Compiler;
+                        let stands_alone = |arm| splits && typed.is_boolean(arm) && typed.literal_at(arm).is_none();
                         let arm = |arm, taken_at| (arm, stands_alone(arm), path.len(), Some((selector, taken_at)));
                         pending.extend([arm(b, false), arm(a, true), (selector, splits, path.len(), None)]);
                     }
-                    _ => pending.extend(program.ast.operands(id).into_iter().rev().map(plain)),
+                    _ => pending.extend(typed.ast.operands(id).into_iter().rev().map(plain)),
                 }
             }
         }
@@ -296,7 +297,7 @@ impl<'p> Extractor<'p> {
     }
 
     fn text(&mut self, id: NodeId, inline: bool) -> Outcome<String> {
-        let text = self.program.text(id, inline, self.lowerer.steps_left().saturating_mul(BYTES_PER_STEP));
+        let text = self.typed.text(id, inline, self.lowerer.steps_left().saturating_mul(BYTES_PER_STEP));
         self.lowerer.spend(text.len() / BYTES_PER_STEP, id)?;
         Ok(text)
     }
@@ -311,7 +312,7 @@ impl<'p> Extractor<'p> {
     ) -> Outcome<()> {
         let parts = self
             .tree(root)
-            .and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.program.inline)?)));
+            .and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.typed.inline)?)));
         let notes = self.lowerer.notes.take();
         let inner = family.filter(|_| parts.is_ok()).map_or(Ok(()), |family| self.find_inner(Some(&name), family));
         // Lowering a selector again repeats its notes.
@@ -320,9 +321,9 @@ impl<'p> Extractor<'p> {
         let ((logic, occurrences), assumptions, text) = inner.and(parts)?;
         if variables.len() > limits::VARIABLES {
             let message = format!("this decision has more than {} variables", limits::VARIABLES);
-            return Err(Problem::new(ErrorKind::Limit, self.program.ast[root].span, message));
+            return Err(Problem::new(ErrorKind::Limit, self.typed.ast[root].span, message));
         }
-        let (location, semantics) = (self.program.texts.location(start), self.program.semantics);
+        let (location, semantics) = (self.typed.texts.location(start), self.typed.semantics);
         let data = DecisionData {
             name,
             text,
@@ -336,7 +337,7 @@ impl<'p> Extractor<'p> {
             occurrences,
             assumptions,
             notes,
-            written: Some(Written { arena: self.program.clone(), root: root.index() }),
+            written: Some(Written { tree: self.typed.clone(), root: root.index() }),
             provenance: None,
         };
         self.extracted.decisions.push(Decision(Arc::new(data)));
@@ -344,17 +345,17 @@ impl<'p> Extractor<'p> {
     }
 
     fn tree(&mut self, root: NodeId) -> Outcome<(Vec<Logic>, Vec<Occurrence>)> {
-        let program = self.program;
+        let typed = self.typed;
         let too_many = |what: &str, limit: usize| {
             let message = format!("this decision has more than {limit} {what}");
-            Err(Problem::new(ErrorKind::Limit, program.ast[root].span, message))
+            Err(Problem::new(ErrorKind::Limit, typed.ast[root].span, message))
         };
         let (mut logic, mut entered) = (Vec::with_capacity(8), 0);
         self.leaves.clear();
         self.subtrees.clear();
         self.steps.clear();
         self.steps.push(Step::Enter(root));
-        self.lowerer.notes.on_root(program, root);
+        self.lowerer.notes.on_root(typed, root);
         while let Some(step) = self.steps.pop() {
             let node = match step {
                 Step::Enter(written) => {
@@ -383,16 +384,16 @@ impl<'p> Extractor<'p> {
 
     /// Gives a leaf's node at once, and plans the steps for any other.
     fn enter(&mut self, written: NodeId) -> Option<Logic> {
-        let id = self.program.expanded(written);
+        let id = self.typed.expanded(written);
         if id != written {
-            self.lowerer.notes.on_root(self.program, id);
+            self.lowerer.notes.on_root(self.typed, id);
         }
-        if self.program.joins(id) {
+        if self.typed.joins(id) {
             self.steps.push(Step::Leave(id));
-            self.program.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Step::Enter(*operand)));
+            self.typed.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Step::Enter(*operand)));
             return None;
         }
-        if let Some(value) = self.program.truth_at(id) {
+        if let Some(value) = self.typed.truth_at(id) {
             return Some(Logic::Constant(value));
         }
         self.leaves.push(written);
@@ -400,10 +401,10 @@ impl<'p> Extractor<'p> {
     }
 
     fn leave(&mut self, id: NodeId) -> Logic {
-        self.lowerer.notes.on_precedence(self.program, id);
-        let height = self.subtrees.len() - self.program.ast.operands(id).len();
+        self.lowerer.notes.on_precedence(self.typed, id);
+        let height = self.subtrees.len() - self.typed.ast.operands(id).len();
         let operands = &self.subtrees[height..];
-        let node = match (self.program.connective_at(id), operands) {
+        let node = match (self.typed.connective_at(id), operands) {
             (Some((connective, ..)), _) => Logic::Connect(connective, operands[0], operands[1]),
             (None, &[selector, a, b]) => Logic::Select(selector, a, b),
             (None, _) => Logic::Not(operands[0]),
@@ -415,9 +416,9 @@ impl<'p> Extractor<'p> {
     fn occurrence(&mut self, id: NodeId) -> Outcome<Occurrence> {
         Ok(Occurrence {
             term: self.lowerer.condition(id)?,
-            text: self.text(id, self.program.inline)?,
-            named: !self.program.inline && matches!(self.program.binding_at(id), Some(Binding::Let(_))),
-            tag: self.program.tag(id),
+            text: self.text(id, self.typed.inline)?,
+            named: !self.typed.inline && matches!(self.typed.binding_at(id), Some(Binding::Let(_))),
+            tag: self.typed.tag(id),
         })
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::ast::{Access, Binary, Form, Kind, Literal, NodeId, Statement, Symbol, Unary};
-use super::program::{Binding, Program};
 use super::stand_in::{self, Macro};
+use super::typed_ast::{Binding, TypedAst};
 use super::uses::{self, Role, Use};
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::{
@@ -80,7 +80,7 @@ enum Shape {
 }
 
 struct Inference<'p> {
-    program: &'p Program,
+    typed: &'p TypedAst,
     uses: &'p [Use],
     parents: Vec<Symbol>,
     /// For each name that heads its class.
@@ -89,16 +89,16 @@ struct Inference<'p> {
 }
 
 /// Binds each undeclared name to a variable, and classifies every node.
-pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
-    let uses = uses::survey(program, statements);
+pub(super) fn infer(typed: &mut TypedAst, statements: &[Statement]) {
+    let uses = uses::survey(typed, statements);
     let is_open =
-        |symbol: &Symbol| uses[symbol.index()].is_present && matches!(program.binding(*symbol), Binding::Undeclared);
-    let open: Vec<_> = program.ast.symbols.ids().filter(is_open).collect();
-    let evidence = if open.is_empty() { Vec::new() } else { Inference::run(program, &uses, &open) };
+        |symbol: &Symbol| uses[symbol.index()].is_present && matches!(typed.binding(*symbol), Binding::Undeclared);
+    let open: Vec<_> = typed.ast.symbols.ids().filter(is_open).collect();
+    let evidence = if open.is_empty() { Vec::new() } else { Inference::run(typed, &uses, &open) };
     let mut macros = Vec::new();
     for (&symbol, evidence) in open.iter().zip(evidence) {
         let (usage, sort) = (uses[symbol.index()], evidence.sort());
-        let listed = evidence.enumeration.filter(|_| !evidence.has(COMPUTED)).and_then(|name| program.types.get(&name));
+        let listed = evidence.enumeration.filter(|_| !evidence.has(COMPUTED)).and_then(|name| typed.types.get(&name));
         let ty = listed.map_or_else(|| sort.to_type(), |listed| listed.ty.clone());
         // A Boolean that is only an operand of `&`, `|` or `^` is a condition.
         if usage.is_macro() && (sort != Sort::Bool || usage.is_compared) {
@@ -106,7 +106,7 @@ pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
             continue;
         }
         let range = usage.is_address.then(|| KeyRange { low: 1, ..sort.ordered_keys() });
-        let (name, notation) = (program.name(symbol).to_owned(), Notation::Decimal);
+        let (name, notation) = (typed.name(symbol).to_owned(), Notation::Decimal);
         let data = VariableData {
             name,
             ty,
@@ -117,9 +117,9 @@ pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
             notation,
             is_computed: false,
         };
-        program.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
+        typed.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
     }
-    for (meaning, usage) in program.meanings.iter_mut().zip(&uses) {
+    for (meaning, usage) in typed.meanings.iter_mut().zip(&uses) {
         if let Binding::Variable(variable) = &mut meaning.binding
             && let Some(data) = Arc::get_mut(&mut variable.0).filter(|data| matches!(data.sort, Sort::Int(_)))
             && !matches!(data.ty, Type::Enum(_))
@@ -131,30 +131,30 @@ pub(super) fn infer(program: &mut Program, statements: &[Statement]) {
             };
         }
     }
-    for root in program.roots.clone() {
-        program.ast.tree(root).for_each(|id| program.classify(id));
+    for root in typed.roots.clone() {
+        typed.ast.tree(root).for_each(|id| typed.classify(id));
     }
-    stand_in::bind(program, &macros);
+    stand_in::bind(typed, &macros);
 }
 
 impl Inference<'_> {
     /// The evidence for each of the `open` names.
-    fn run(program: &Program, uses: &[Use], open: &[Symbol]) -> Vec<Evidence> {
+    fn run(typed: &TypedAst, uses: &[Use], open: &[Symbol]) -> Vec<Evidence> {
         let mut inference = Inference {
-            program,
+            typed,
             uses,
-            parents: program.ast.symbols.ids().collect(),
+            parents: typed.ast.symbols.ids().collect(),
             evidence: vec![Evidence::default(); uses.len()],
-            shapes: vec![Shape::Known(Evidence::default()); program.ast.len()],
+            shapes: vec![Shape::Known(Evidence::default()); typed.ast.len()],
         };
-        for id in program.roots.iter().flat_map(|&root| program.ast.tree(root)) {
+        for id in typed.roots.iter().flat_map(|&root| typed.ast.tree(root)) {
             inference.find_pointers(id);
         }
-        for &root in &program.roots {
+        for &root in &typed.roots {
             let short_circuits =
-                |id| matches!(program.ast[id].kind, Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..));
-            let is_c = program.ast.tree(root).any(short_circuits);
-            for id in program.ast.tree(root) {
+                |id| matches!(typed.ast[id].kind, Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..));
+            let is_c = typed.ast.tree(root).any(short_circuits);
+            for id in typed.ast.tree(root) {
                 inference.shapes[id.index()] = inference.shape(id, is_c);
             }
         }
@@ -202,7 +202,7 @@ impl Inference<'_> {
     }
 
     fn pointer(&self) -> Shape {
-        Shape::Known(Evidence::of_sort(Sort::Pointer(self.program.semantics.data_model().pointer())))
+        Shape::Known(Evidence::of_sort(Sort::Pointer(self.typed.semantics.data_model().pointer())))
     }
 
     fn is_pointer(&mut self, id: NodeId) -> bool {
@@ -211,10 +211,10 @@ impl Inference<'_> {
 
     /// Pointers are found first, since an offset must not join the class of the pointer that it is added to.
     fn find_pointers(&mut self, id: NodeId) {
-        if let Some(pointer) = self.program.ast.pointer_of(id).and_then(|pointer| self.leaf(pointer)) {
+        if let Some(pointer) = self.typed.ast.pointer_of(id).and_then(|pointer| self.leaf(pointer)) {
             self.meet(pointer, self.pointer());
         }
-        match self.program.ast[id].kind {
+        match self.typed.ast[id].kind {
             Kind::Binary(Binary::Compare(_), a, b) => self.leaf(a).zip(self.leaf(b)).map(|(a, b)| self.meet(a, b)),
             Kind::Access(_, Access::Address | Access::String, _) => {
                 self.leaf(id).map(|own| self.meet(own, self.pointer()))
@@ -225,18 +225,18 @@ impl Inference<'_> {
 
     /// The shape of a literal, or of a name that is not defined by an expression.
     fn leaf(&self, id: NodeId) -> Option<Shape> {
-        let program = self.program;
-        let symbol = match program.ast[id].kind {
+        let typed = self.typed;
+        let symbol = match typed.ast[id].kind {
             Kind::Literal(literal) => return Some(Shape::Known(self.literal(literal))),
             kind => kind.symbol()?,
         };
         let of_enum = |name: Symbol| {
-            Some(Evidence { enumeration: Some(name), ..Evidence::of_sort(program.types.get(&name)?.sort) })
+            Some(Evidence { enumeration: Some(name), ..Evidence::of_sort(typed.types.get(&name)?.sort) })
         };
-        Some(Shape::Known(match program.binding(symbol) {
+        Some(Shape::Known(match typed.binding(symbol) {
             Binding::Undeclared => return Some(Shape::Class(symbol)),
             Binding::Variable(variable) => match variable.ty() {
-                Type::Enum(listed) => of_enum(program.ast.symbols.find(listed.name())?)?,
+                Type::Enum(listed) => of_enum(typed.ast.symbols.find(listed.name())?)?,
                 _ => Evidence::of_sort(variable.0.sort),
             },
             Binding::Literal(literal) => self.literal(*literal),
@@ -247,7 +247,7 @@ impl Inference<'_> {
 
     fn literal(&self, literal: Literal) -> Evidence {
         let is_typed =
-            literal.form == Form::Typed || (literal.form == Form::Suffixed && self.program.semantics.is_rust());
+            literal.form == Form::Typed || (literal.form == Form::Suffixed && self.typed.semantics.is_rust());
         let kind = match literal.sort {
             Sort::F32 | Sort::F64 if !is_typed => FLOAT,
             Sort::Int(IntType { bits: 64, signed }) if !is_typed => {
@@ -272,12 +272,12 @@ impl Inference<'_> {
     /// `is_c` says that the statement has `&&` or `||`, so that its `&` and `|` are likely to be about bits.
     fn shape(&mut self, id: NodeId, is_c: bool) -> Shape {
         let boolean = Shape::Known(Evidence::of_flags(BOOLEAN));
-        match self.program.ast[id].kind {
+        match self.typed.ast[id].kind {
             Kind::Literal(_) | Kind::Name(_) => self.named(id),
-            Kind::Access(_, access, list) => self.access(id, access, self.program.ast.list(list)),
+            Kind::Access(_, access, list) => self.access(id, access, self.typed.ast.list(list)),
             Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..) => boolean,
             Kind::Unary(Unary::Plus, a) => self.mark(a, ARITHMETIC),
-            Kind::Unary(Unary::Negate, a) => match self.program.literal_at(a).map(Literal::value) {
+            Kind::Unary(Unary::Negate, a) => match self.typed.literal_at(a).map(Literal::value) {
                 Some(Number::Int(0x8000_0000)) => Shape::Known(Evidence::of_flags(NUMBER | NEGATIVE)),
                 Some(_) => self.mark(a, NUMBER | NEGATIVE),
                 None => self.mark(a, ARITHMETIC),
@@ -290,10 +290,10 @@ impl Inference<'_> {
             Kind::Binary(Binary::Arith(op), a, b) => self.arith(op, a, b, is_c),
             Kind::Select(_, a, b) => self.join(a, b, 0),
             Kind::Cast(ty, a) => {
-                let named = &self.program.types[&ty];
+                let named = &self.typed.types[&ty];
                 self.mark(a, if named.sort == Sort::Bool { 0 } else { VALUE });
                 let enumeration =
-                    self.program.ast.symbols.find(named.ty.name()).filter(|_| matches!(named.ty, Type::Enum(_)));
+                    self.typed.ast.symbols.find(named.ty.name()).filter(|_| matches!(named.ty, Type::Enum(_)));
                 Shape::Known(Evidence { enumeration, ..Evidence::of_sort(named.sort) })
             }
             Kind::Call(function, a, b) => self.call(function, a, b.unwrap_or(a)),
@@ -301,24 +301,24 @@ impl Inference<'_> {
     }
 
     fn named(&self, id: NodeId) -> Shape {
-        let defined = self.program.definition_at(id).map(|root| self.shapes[root.index()]);
+        let defined = self.typed.definition_at(id).map(|root| self.shapes[root.index()]);
         defined.or_else(|| self.leaf(id)).unwrap_or(Shape::Known(Evidence::default()))
     }
 
     fn access(&mut self, id: NodeId, access: Access, operands: &[NodeId]) -> Shape {
         for &operand in operands {
             // `f(a | b)` passes bits, while `f(a)` says nothing of `a`.
-            if self.program.ast[operand].kind.symbol().is_none() {
+            if self.typed.ast[operand].kind.symbol().is_none() {
                 self.mark(operand, VALUE);
             }
         }
-        if let Some(pointer) = self.program.ast.pointer_of(id) {
+        if let Some(pointer) = self.typed.ast.pointer_of(id) {
             self.meet(self.shapes[pointer.index()], self.pointer());
         }
         match (access, operands) {
             (Access::Through, &[_, index]) => drop(self.mark(index, VALUE | INTEGER)),
             (Access::Sizeof(_), _) => {
-                let size_t = Evidence::of_sort(Sort::Int(self.program.semantics.data_model().pointer()));
+                let size_t = Evidence::of_sort(Sort::Int(self.typed.semantics.data_model().pointer()));
                 self.meet(self.named(id), Shape::Known(size_t));
                 return Shape::Known(size_t);
             }
@@ -337,7 +337,7 @@ impl Inference<'_> {
             // A pointer is only subtracted from another.
             Sub if pointer_right => {
                 self.join(a, b, 0);
-                let bits = self.program.semantics.data_model().pointer().bits;
+                let bits = self.typed.semantics.data_model().pointer().bits;
                 Shape::Known(Evidence::of_sort(Sort::Int(IntType::signed(bits))))
             }
             Add | Sub if pointer_left || pointer_right => {
@@ -346,10 +346,10 @@ impl Inference<'_> {
             }
             BitAnd | BitOr | BitXor => {
                 let is_macro = |id: NodeId| {
-                    self.program.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
+                    self.typed.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
                 };
-                let is_macro_call = |id: NodeId| match self.program.ast[id].kind {
-                    Kind::Access(_, Access::Call(callee), _) => uses::is_all_caps(self.program.name(callee)),
+                let is_macro_call = |id: NodeId| match self.typed.ast[id].kind {
+                    Kind::Access(_, Access::Call(callee), _) => uses::is_all_caps(self.typed.name(callee)),
                     _ => false,
                 };
                 let on_bits =
@@ -372,8 +372,8 @@ impl Inference<'_> {
 
     /// Whether this is the `1 == 0` of `x & 1 == 0`, which is no evidence that `x` is Boolean.
     fn lacks_brackets(&self, id: NodeId) -> bool {
-        let node = self.program.ast[id];
-        let is_literal = |id| self.program.literal_at(id).is_some();
+        let node = self.typed.ast[id];
+        let is_literal = |id| self.typed.literal_at(id).is_some();
         matches!(node.kind, Kind::Binary(Binary::Compare(_), a, b) if !node.bracketed && is_literal(a) && is_literal(b))
     }
 

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::ast::{Access, Binary, Kind, Literal, NodeId, Symbol, Unary};
 use super::notes::Notes;
 use super::problem::{Outcome, Problem};
-use super::program::{Binding, Program};
+use super::typed_ast::{Binding, TypedAst};
 use crate::ir::{ArithOp, IntType, Number, Op, Sort, TermId, Terms, TypeError, Typer, VarId, Variable, VariableData};
 use crate::support::error::ErrorKind;
 use crate::support::limits;
@@ -49,7 +49,7 @@ pub(super) struct Lowered {
 }
 
 pub(super) struct Lowerer<'p> {
-    program: &'p Program,
+    typed: &'p TypedAst,
     pub typer: Typer,
     steps_left: usize,
     pub notes: Notes,
@@ -74,10 +74,10 @@ pub(super) struct Lowerer<'p> {
 const REUSED_TERMS: usize = 4_096;
 
 impl<'p> Lowerer<'p> {
-    pub(super) fn new(program: &'p Program, steps_left: usize) -> Self {
+    pub(super) fn new(typed: &'p TypedAst, steps_left: usize) -> Self {
         Self {
-            program,
-            typer: Typer::new(program.semantics),
+            typed,
+            typer: Typer::new(typed.semantics),
             steps_left,
             notes: Notes::default(),
             visited: HashSet::new(),
@@ -114,14 +114,14 @@ impl<'p> Lowerer<'p> {
             return Problem::FOLLOW_ON;
         }
         let message = "the input grows too large when definitions and assumptions are copied to their uses";
-        Problem::new(ErrorKind::Limit, self.program.ast[at].span, message).help("split it into several runs")
+        Problem::new(ErrorKind::Limit, self.typed.ast[at].span, message).help("split it into several runs")
     }
 
     /// Hands over what was lowered, and starts another decision.
     pub(super) fn finish(&mut self) -> Lowered {
         let lowered = Lowered { terms: self.typer.finish(), variables: std::mem::take(&mut self.variables) };
         if lowered.terms.len() + self.definitions.len() > REUSED_TERMS {
-            self.typer = Typer::new(self.program.semantics);
+            self.typer = Typer::new(self.typed.semantics);
             (self.firsts, self.calls, self.definitions) = Default::default();
         }
         self.symbols.clear();
@@ -134,7 +134,7 @@ impl<'p> Lowerer<'p> {
 
     /// The variable that a name or an access has been lowered to.
     pub(super) fn variable_at(&self, id: NodeId) -> Option<VarId> {
-        let first = || Some(self.firsts.get(&self.program.ast[id].kind.symbol()?)?.0);
+        let first = || Some(self.firsts.get(&self.typed.ast[id].kind.symbol()?)?.0);
         self.calls.get(&id).copied().or_else(first)
     }
 
@@ -151,7 +151,7 @@ impl<'p> Lowerer<'p> {
     }
 
     pub(super) fn assumption(&mut self, root: NodeId) -> Outcome<TermId> {
-        self.notes.on_root(self.program, root);
+        self.notes.on_root(self.typed, root);
         self.refers_back = true;
         let term = self.condition(root);
         self.refers_back = false;
@@ -165,11 +165,11 @@ impl<'p> Lowerer<'p> {
 
     /// The value of an expression that reads no variable.
     pub(super) fn constant(&mut self, root: NodeId) -> Outcome<Number> {
-        let wide = self.program.flexible(root).map(|own| own.wider(Sort::Int(IntType::signed(64))));
+        let wide = self.typed.flexible(root).map(|own| own.wider(Sort::Int(IntType::signed(64))));
         let term = self.run(root, wide.map_or(Want::Own, Want::Sort))?;
         self.typer.terms()[term].constant.ok_or_else(|| {
-            let message = format!("`{}` is too large", self.program.quote(root));
-            Problem::new(ErrorKind::Value, self.program.ast[root].span, message)
+            let message = format!("`{}` is too large", self.typed.quote(root));
+            Problem::new(ErrorKind::Value, self.typed.ast[root].span, message)
         })
     }
 
@@ -178,7 +178,7 @@ impl<'p> Lowerer<'p> {
         self.values.clear();
         self.guards.clear();
         self.open_definitions = 0;
-        if let Kind::Binary(Binary::Compare(_), a, b) = self.program.ast[root].kind
+        if let Kind::Binary(Binary::Compare(_), a, b) = self.typed.ast[root].kind
             && self.is_atomic(a)
             && self.is_atomic(b)
         {
@@ -238,9 +238,9 @@ impl<'p> Lowerer<'p> {
 
     /// Whether visiting the node gives its term at once, whatever it meets.
     fn is_atomic(&self, id: NodeId) -> bool {
-        match self.program.ast[id].kind {
-            Kind::Literal(_) => self.program.flexible(id).is_none(),
-            Kind::Name(symbol) => matches!(self.program.binding(symbol), Binding::Variable(_)),
+        match self.typed.ast[id].kind {
+            Kind::Literal(_) => self.typed.flexible(id).is_none(),
+            Kind::Name(symbol) => matches!(self.typed.binding(symbol), Binding::Variable(_)),
             _ => false,
         }
     }
@@ -269,7 +269,7 @@ impl<'p> Lowerer<'p> {
 
     /// The sort that the node takes, if it is flexible.
     fn settled(&self, id: NodeId, want: Want) -> Option<Sort> {
-        let own = self.program.flexible(id)?;
+        let own = self.typed.flexible(id)?;
         let wanted = match want {
             Want::Own => own,
             Want::Sort(sort) => sort,
@@ -280,20 +280,20 @@ impl<'p> Lowerer<'p> {
     }
 
     fn visit(&mut self, id: NodeId, want: Want) -> Outcome<()> {
-        let program = self.program;
+        let typed = self.typed;
         let sort = self.settled(id, want);
         let want = sort.map_or(Want::Own, Want::Sort);
-        match program.ast[id].kind {
+        match typed.ast[id].kind {
             Kind::Literal(literal) => return self.literal(id, literal, sort, false),
             Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.visit_name(id, symbol, sort),
             _ => {}
         }
         // `-128` fits an `i8` though `128` does not.
-        if let Some((literal, true)) = sort.and_then(|_| program.signed_literal_at(id)) {
+        if let Some((literal, true)) = sort.and_then(|_| typed.signed_literal_at(id)) {
             return self.literal(id, literal, sort, true);
         }
         self.tasks.push(Task::Apply(id));
-        match program.ast[id].kind {
+        match typed.ast[id].kind {
             Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => self.tasks.push(Task::Visit(a, want)),
             Kind::Binary(Binary::Logic(connective), a, b) => {
                 let right = if connective.skips_at().is_some() { Task::VisitAlone } else { Task::Visit };
@@ -317,12 +317,12 @@ impl<'p> Lowerer<'p> {
     }
 
     fn is_plain_integer(&self, id: NodeId) -> bool {
-        matches!(self.program.flexible(id), Some(Sort::Int(_))) && self.program.signed_literal_at(id).is_some()
+        matches!(self.typed.flexible(id), Some(Sort::Int(_))) && self.typed.signed_literal_at(id).is_some()
     }
 
     /// Visits two operands that share a type. A flexible one waits for the other.
     fn visit_pair(&mut self, a: NodeId, b: NodeId, want: Want, visit: fn(NodeId, Want) -> Task) {
-        match (self.program.flexible(a), self.program.flexible(b)) {
+        match (self.typed.flexible(a), self.typed.flexible(b)) {
             (Some(_), None) => self.tasks.extend([Task::Swap, visit(a, Want::Partner), visit(b, Want::Own)]),
             (None, Some(_)) => self.tasks.extend([visit(b, Want::Partner), visit(a, Want::Own)]),
             _ => self.tasks.extend([visit(b, want), visit(a, want)]),
@@ -330,21 +330,21 @@ impl<'p> Lowerer<'p> {
     }
 
     fn visit_name(&mut self, id: NodeId, symbol: Symbol, sort: Option<Sort>) -> Outcome<()> {
-        match *self.program.binding(symbol) {
+        match *self.typed.binding(symbol) {
             Binding::Literal(literal) | Binding::Variant(literal, _) => self.literal(id, literal, sort, false)?,
             Binding::Let(root) | Binding::Const(root) => match self.definitions.get(&(root, sort)) {
                 Some(&known) => self.unseal(known),
                 None => {
                     self.visited.insert(root);
-                    self.notes.on_root(self.program, root);
+                    self.notes.on_root(self.typed, root);
                     self.open_definitions += 1;
                     let want = sort.map_or(Want::Own, Want::Sort);
                     self.tasks.extend([Task::Remember(root, sort, self.guards.len()), Task::Visit(root, want)]);
                 }
             },
-            _ if matches!(self.program.ast[id].kind, Kind::Name(_)) => self.read(id)?,
+            _ if matches!(self.typed.ast[id].kind, Kind::Name(_)) => self.read(id)?,
             _ => {
-                self.notes.on_access(self.program, id);
+                self.notes.on_access(self.typed, id);
                 self.tasks.extend([Task::Read(id), Task::Scan(id)]);
             }
         }
@@ -372,11 +372,11 @@ impl<'p> Lowerer<'p> {
 
     /// Follows the operands that are always evaluated.
     fn scan(&mut self, id: NodeId) {
-        let program = self.program;
-        if let Some(pointer) = program.ast.pointer_of(id)
-            && let Some(symbol) = program.ast[pointer].kind.symbol()
+        let typed = self.typed;
+        if let Some(pointer) = typed.ast.pointer_of(id)
+            && let Some(symbol) = typed.ast[pointer].kind.symbol()
         {
-            let meaning = &program.meanings[symbol.index()];
+            let meaning = &typed.meanings[symbol.index()];
             match &meaning.binding {
                 Binding::Let(_) => self.tasks.extend([Task::Guard, Task::Visit(pointer, Want::Own)]),
                 Binding::Variable(_) if meaning.is_input && !meaning.is_volatile => {
@@ -385,7 +385,7 @@ impl<'p> Lowerer<'p> {
                 _ => {}
             }
         }
-        match (program.ast[id].kind, program.definition_at(id)) {
+        match (typed.ast[id].kind, typed.definition_at(id)) {
             (_, Some(root)) => self.tasks.push(Task::Scan(root)),
             (Kind::Access(_, Access::Sizeof(_), _), _) => {}
             (Kind::Select(selector, ..), _) => self.tasks.push(Task::Scan(selector)),
@@ -393,19 +393,19 @@ impl<'p> Lowerer<'p> {
                 self.tasks.extend([Task::GuardDivisor, Task::Visit(b, Want::Own), Task::Visit(a, Want::Own)]);
             }
             (Kind::Binary(Binary::Logic(op), a, _), _) if op.skips_at().is_some() => self.tasks.push(Task::Scan(a)),
-            _ => self.tasks.extend(program.ast.operands(id).into_iter().rev().map(Task::Scan)),
+            _ => self.tasks.extend(typed.ast.operands(id).into_iter().rev().map(Task::Scan)),
         }
     }
 
     fn may_divide_by_zero(&self, division: NodeId, divisor: NodeId) -> bool {
-        let program = self.program;
-        let is_call = |id| program.ast[id].kind.symbol().is_some_and(|it| program.meanings[it.index()].is_volatile);
-        program.reads_operands && program.literal_at(divisor).is_none() && !program.ast.tree(division).any(is_call)
+        let typed = self.typed;
+        let is_call = |id| typed.ast[id].kind.symbol().is_some_and(|it| typed.meanings[it.index()].is_volatile);
+        typed.reads_operands && typed.literal_at(divisor).is_none() && !typed.ast.tree(division).any(is_call)
     }
 
     fn read(&mut self, id: NodeId) -> Outcome<()> {
-        let symbol = self.program.ast[id].kind.symbol().ok_or(Problem::FOLLOW_ON)?;
-        let meaning = &self.program.meanings[symbol.index()];
+        let symbol = self.typed.ast[id].kind.symbol().ok_or(Problem::FOLLOW_ON)?;
+        let meaning = &self.typed.meanings[symbol.index()];
         let Binding::Variable(variable) = &meaning.binding else { return Err(Problem::FOLLOW_ON) };
         let is_own = meaning.is_volatile && !(self.refers_back && self.open_definitions == 0);
         let next = VarId::new(self.variables.len());
@@ -421,7 +421,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn apply(&mut self, id: NodeId) -> Outcome<()> {
-        let (kind, last) = (self.program.ast[id].kind, self.pop());
+        let (kind, last) = (self.typed.ast[id].kind, self.pop());
         let first = match kind {
             Kind::Binary(..) | Kind::Select(..) | Kind::Call(_, _, Some(_)) => self.pop(),
             _ => last,
@@ -439,25 +439,25 @@ impl<'p> Lowerer<'p> {
                 let selector = self.pop();
                 self.typer.select(selector, first, last)
             }
-            Kind::Cast(ty, _) => self.typer.cast(last, self.program.types.get(&ty).ok_or(Problem::FOLLOW_ON)?.sort),
+            Kind::Cast(ty, _) => self.typer.cast(last, self.typed.types.get(&ty).ok_or(Problem::FOLLOW_ON)?.sort),
             Kind::Call(function, ..) => self.typer.call(function, first, last),
             Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => Ok(last),
         };
         let remark = self.typer.remark.take();
         self.values.push(term.map_err(|misfit| self.misfit(id, misfit))?);
         if let Some((kind, about)) = remark {
-            self.notes.on_typing(self.program, id, kind, self.typer.terms()[about], about == first);
+            self.notes.on_typing(self.typed, id, kind, self.typer.terms()[about], about == first);
         }
-        self.notes.on_precedence(self.program, id);
+        self.notes.on_precedence(self.typed, id);
         Ok(())
     }
 
     /// GCC gives a decimal above `INT64_MAX` a wider signed type, and Clang an unsigned one. A sign tells them apart.
     fn refuse_oversized(&self, id: NodeId, first: TermId, last: TermId) -> Outcome<()> {
-        let program = self.program;
-        let meets = |own, other| program.oversized(own).filter(|_| self.typer.may_be_negative(other));
-        let literal = match program.ast[id].kind {
-            Kind::Unary(Unary::Negate, a) => program.oversized(a),
+        let typed = self.typed;
+        let meets = |own, other| typed.oversized(own).filter(|_| self.typer.may_be_negative(other));
+        let literal = match typed.ast[id].kind {
+            Kind::Unary(Unary::Negate, a) => typed.oversized(a),
             Kind::Binary(Binary::Logic(_) | Binary::Arith(ArithOp::Shl | ArithOp::Shr), ..) => None,
             Kind::Binary(_, a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => {
                 meets(a, last).or(meets(b, first))
@@ -468,24 +468,24 @@ impl<'p> Lowerer<'p> {
         let Some(literal) = literal.filter(on_integers) else { return Ok(()) };
         let message = format!(
             "`{}` is too large for a signed type, so compilers disagree on `{}`",
-            program.quote(literal),
-            program.quote(id)
+            typed.quote(literal),
+            typed.quote(id)
         );
-        Err(Problem::new(ErrorKind::Value, program.ast[id].span, message)
+        Err(Problem::new(ErrorKind::Value, typed.ast[id].span, message)
             .help("add `u` to the number for unsigned arithmetic, or write `INT64_MIN` or `INT64_MAX`"))
     }
 
     fn misfit(&self, id: NodeId, misfit: TypeError) -> Problem {
-        let text = self.program.quote(id);
+        let text = self.typed.quote(id);
         let problem =
-            |kind, complaint: &str| Problem::new(kind, self.program.ast[id].span, format!("`{text}` {complaint}"));
+            |kind, complaint: &str| Problem::new(kind, self.typed.ast[id].span, format!("`{text}` {complaint}"));
         match misfit {
-            TypeError::Float => problem(ErrorKind::Type, "applies an integer operator to a float").help(
-                match self.program.ast[id].kind {
+            TypeError::Float => {
+                problem(ErrorKind::Type, "applies an integer operator to a float").help(match self.typed.ast[id].kind {
                     Kind::Binary(Binary::Arith(ArithOp::BitXor), ..) => "`^` is exclusive or; write a power as `x * x`",
                     _ => "cast the float to an integer type, or declare its variables as integers",
-                },
-            ),
+                })
+            }
             TypeError::Boolean => problem(ErrorKind::Type, "computes with a `bool`").help("cast it, as in `b as u8`"),
             TypeError::Mixed(left, right) => {
                 problem(ErrorKind::Type, &format!("mixes `{}` and `{}`", left.to_type(), right.to_type()))

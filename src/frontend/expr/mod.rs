@@ -22,7 +22,6 @@ mod parser;
 mod pointees;
 mod print;
 mod problem;
-mod program;
 mod resolve;
 pub(crate) mod source;
 mod stand_in;
@@ -31,17 +30,15 @@ mod suffixes;
 #[cfg(test)]
 mod tests;
 mod text;
+mod typed_ast;
 mod uses;
 
-pub(crate) use accesses::Accesses;
 pub(crate) use ast::{Binary, Form, Kind, Literal, NodeId, Statement, Unary};
-pub use edit::FaultClass;
-pub(crate) use edit::{Draft, Edit, Mutants};
-pub(crate) use extract::{Extracted, Twins};
+pub(crate) use extract::{DecisionPair, Extracted};
 #[cfg(feature = "c")]
 pub(crate) use literal::c_literal;
-pub(crate) use program::{Binding, Program};
 pub(crate) use text::{Content, Document};
+pub(crate) use typed_ast::{Binding, TypedAst};
 
 use std::sync::Arc;
 
@@ -74,7 +71,7 @@ pub enum Counting {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options {
+pub(crate) struct ReadOptions {
     pub semantics: Semantics,
     pub syntax: Syntax,
     pub counting: Counting,
@@ -85,48 +82,48 @@ pub(crate) struct Options {
 }
 
 /// Reads the documents as one run.
-pub(crate) fn read(documents: &[Document], options: Options) -> Result<Extracted, Error> {
-    Ok(Run::read(documents, options)?.1)
+pub(crate) fn read(documents: &[Document], options: ReadOptions) -> Result<Extracted, Error> {
+    Ok(Compilation::read(documents, options)?.1)
 }
 
 /// The typed statements of some documents.
-pub(crate) struct Run {
-    pub program: Arc<Program>,
+pub(crate) struct Compilation {
+    pub typed: Arc<TypedAst>,
     pub statements: Vec<Statement>,
 }
 
-impl Run {
-    pub(crate) fn read(documents: &[Document], options: Options) -> Result<(Self, Extracted), Error> {
+impl Compilation {
+    pub(crate) fn read(documents: &[Document], options: ReadOptions) -> Result<(Self, Extracted), Error> {
         if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::SOURCE_BYTES {
             return Err(Error::too_large("the input", limits::SOURCE_BYTES));
         }
         let texts = Texts::new(documents);
         let (ast, mut statements, mut problems) = parser::parse(&texts, options.semantics, options.syntax);
-        let mut program = Program::of(Arc::new(texts), ast, options);
-        resolve::resolve(&mut program, &mut statements, &mut problems);
-        foreign::bind_nulls(&mut program);
-        pointees::bind(&mut program);
-        infer::infer(&mut program, &statements);
-        foreign::remark(&mut program, &statements);
-        statements.extend(foreign::distinct_strings(&mut program));
-        let program = Arc::new(program);
-        let extracted = statements::extract(&program, &statements, options.threads, &mut problems);
-        problems.into_result(&program.texts).map(|()| (Self { program, statements }, extracted))
+        let mut typed = TypedAst::of(Arc::new(texts), ast, options);
+        resolve::resolve(&mut typed, &mut statements, &mut problems);
+        foreign::bind_nulls(&mut typed);
+        pointees::bind(&mut typed);
+        infer::infer(&mut typed, &statements);
+        foreign::remark(&mut typed, &statements);
+        statements.extend(foreign::distinct_strings(&mut typed));
+        let typed = Arc::new(typed);
+        let extracted = statements::extract(&typed, &statements, options.threads, &mut problems);
+        problems.into_result(&typed.texts).map(|()| (Self { typed, statements }, extracted))
     }
 
     /// The position of the document in which one of this run's decisions is written, and its place there.
     pub(crate) fn place(&self, decision: &Decision) -> Option<(usize, Place)> {
-        let span = self.program.ast[root_of(decision)?].span;
-        Some((self.program.texts.position(span), self.program.texts.place(span)?))
+        let span = self.typed.ast[root_of(decision)?].span;
+        Some((self.typed.texts.position(span), self.typed.texts.place(span)?))
     }
 
     /// Lowers two of this run's decisions again, together.
-    pub(crate) fn twins(&self, decisions: [&Decision; 2]) -> Result<Twins, Error> {
+    pub(crate) fn decision_pair(&self, decisions: [&Decision; 2]) -> Result<DecisionPair, Error> {
         let mut problems = Problems::default();
         let roots = decisions.map(|decision| root_of(decision).expect("a run's decisions are written in it"));
-        let twins = extract::twins(&self.program, &self.statements, decisions, roots, &mut problems);
-        problems.into_result(&self.program.texts)?;
-        Ok(twins.expect("without a problem, both were made"))
+        let decision_pair = extract::decision_pair(&self.typed, &self.statements, decisions, roots, &mut problems);
+        problems.into_result(&self.typed.texts)?;
+        Ok(decision_pair.expect("without a problem, both were made"))
     }
 }
 
@@ -135,13 +132,13 @@ fn root_of(decision: &Decision) -> Option<NodeId> {
 }
 
 /// Lowers statements in which every name already has a type. It makes no decisions but the stated ones.
-pub(crate) fn build(program: &Program, name: &str, root: NodeId, assumed: &[Statement]) -> Result<Extracted, Error> {
+pub(crate) fn build(typed: &TypedAst, name: &str, root: NodeId, assumed: &[Statement]) -> Result<Extracted, Error> {
     // The decision keeps its syntax tree, and the builder goes on with its own.
     let assumed = assumed.iter().filter_map(|it| if let Statement::Assume(root) = it { Some(*root) } else { None });
-    let (mut program, roots) = program.excerpt(&std::iter::once(root).chain(assumed).collect::<Vec<_>>());
-    suffixes::add(&mut program);
+    let (mut typed, roots) = typed.excerpt(&std::iter::once(root).chain(assumed).collect::<Vec<_>>());
+    suffixes::add(&mut typed);
     let assumed: Vec<Statement> = roots[1..].iter().copied().map(Statement::Assume).collect();
-    let (program, mut problems) = (Arc::new(program), Problems::default());
-    let extracted = extract::single(&program, name, roots[0], &assumed, &mut problems);
-    problems.into_result(&program.texts).map(|()| extracted)
+    let (typed, mut problems) = (Arc::new(typed), Problems::default());
+    let extracted = extract::single(&typed, name, roots[0], &assumed, &mut problems);
+    problems.into_result(&typed.texts).map(|()| extracted)
 }

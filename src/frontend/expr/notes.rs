@@ -3,7 +3,7 @@
 use super::ast::{Access, Binary, Kind, NodeId, Unary};
 use super::builtins;
 use super::print::binary_symbol;
-use super::program::Program;
+use super::typed_ast::TypedAst;
 use crate::ir::{Connective, Note, NoteKind, Number, Relation, Term};
 use crate::support::limits;
 
@@ -32,54 +32,54 @@ impl Notes {
 
     /// Takes over what was noted when the statement or the definition with this root was read.
     #[inline]
-    pub(super) fn on_root(&mut self, program: &Program, root: NodeId) {
-        if !program.ast.remarks.is_empty() {
-            for text in program.ast.remarks.get(&root).into_iter().flatten() {
+    pub(super) fn on_root(&mut self, typed: &TypedAst, root: NodeId) {
+        if !typed.ast.remarks.is_empty() {
+            for text in typed.ast.remarks.get(&root).into_iter().flatten() {
                 self.add(NoteKind::OtherNotation, || text.clone());
             }
         }
     }
 
     /// Words a remark of the typer's, which is about the node's result or one of its two operands.
-    pub(super) fn on_typing(&mut self, program: &Program, id: NodeId, kind: NoteKind, about: Term, is_left: bool) {
+    pub(super) fn on_typing(&mut self, typed: &TypedAst, id: NodeId, kind: NoteKind, about: Term, is_left: bool) {
         self.add(kind, || match (kind, about.constant) {
             (NoteKind::ConstantOverflow, Some(Number::Int(value))) => {
-                format!("`{}` overflows `{}`, and is taken to be {value}", program.quote(id), about.sort.to_type())
+                format!("`{}` overflows `{}`, and is taken to be {value}", typed.quote(id), about.sort.to_type())
             }
             (NoteKind::WideAbs, _) => {
                 let meant = if about.sort.is_float() { "fabs" } else { "llabs" };
                 format!(
                     "`{}` is read as `{meant}`; C's `abs` would first convert its argument to `int`",
-                    program.quote(id)
+                    typed.quote(id)
                 )
             }
             _ => {
-                let operands = program.ast.operands(id);
-                let signed = program.quote(operands[if is_left { 0 } else { operands.len() - 1 }]);
+                let operands = typed.ast.operands(id);
+                let signed = typed.quote(operands[if is_left { 0 } else { operands.len() - 1 }]);
                 format!(
                     "in `{}`, `{signed}` is converted to unsigned, so a negative value becomes a large one",
-                    program.quote(id)
+                    typed.quote(id)
                 )
             }
         });
     }
 
     /// Papers write an implication as `a -> b`, which in C is a member. `(len)-1` need not be a cast.
-    pub(super) fn on_access(&mut self, program: &Program, id: NodeId) {
-        if matches!(program.ast[id].kind, Kind::Access(_, Access::Through, _))
-            && let [base] = program.ast.operands(id)[..]
-            && program.texts.all()[program.ast[base].span.end as usize..].trim_start_matches(')').starts_with(" -> ")
+    pub(super) fn on_access(&mut self, typed: &TypedAst, id: NodeId) {
+        if matches!(typed.ast[id].kind, Kind::Access(_, Access::Through, _))
+            && let [base] = typed.ast.operands(id)[..]
+            && typed.texts.all()[typed.ast[base].span.end as usize..].trim_start_matches(')').starts_with(" -> ")
         {
-            let text = || format!("`{}` reads through a pointer; an implication is written `=>`", program.quote(id));
+            let text = || format!("`{}` reads through a pointer; an implication is written `=>`", typed.quote(id));
             self.add(NoteKind::Precedence, text);
         }
-        if matches!(program.ast[id].kind, Kind::Access(_, Access::Cast, _))
-            && let Some((name, rest)) = program.texts.get(program.ast[id].span)[1..].split_once(')')
+        if matches!(typed.ast[id].kind, Kind::Access(_, Access::Cast, _))
+            && let Some((name, rest)) = typed.texts.get(typed.ast[id].span)[1..].split_once(')')
             && rest.starts_with(['*', '&', '-'])
             && !name.contains(' ')
             && !builtins::looks_like_type(name)
         {
-            let (cast, sign) = (|| program.quote(id), &rest[..1]);
+            let (cast, sign) = (|| typed.quote(id), &rest[..1]);
             self.add(NoteKind::Precedence, || {
                 format!("`{}` is read as a cast; if `{name}` is a value, put spaces around the `{sign}`", cast())
             });
@@ -87,18 +87,18 @@ impl Notes {
     }
 
     /// Looks for an operator that binds otherwise than its writer is likely to think.
-    pub(super) fn on_precedence(&mut self, program: &Program, id: NodeId) {
-        let Kind::Binary(op, a, b) = program.ast[id].kind else { return };
+    pub(super) fn on_precedence(&mut self, typed: &TypedAst, id: NodeId) {
+        let Kind::Binary(op, a, b) = typed.ast[id].kind else { return };
         if matches!(op, Binary::Logic(Connective::And | Connective::Or)) {
             return;
         }
-        let is_written = |id: NodeId| !program.ast[id].bracketed && program.ast[id].span != Default::default();
-        let bare = |id: NodeId| is_written(id).then_some(program.ast[id].kind);
-        let (quote, symbol) = (|id| program.quote(id), binary_symbol(op));
+        let is_written = |id: NodeId| !typed.ast[id].bracketed && typed.ast[id].span != Default::default();
+        let bare = |id: NodeId| is_written(id).then_some(typed.ast[id].kind);
+        let (quote, symbol) = (|id| typed.quote(id), binary_symbol(op));
         let is_comparison = |id| matches!(bare(id), Some(Kind::Binary(Binary::Compare(_), ..)));
-        let on_bits = matches!(op, Binary::Arith(op) if op.on_booleans().is_some()) && !program.is_boolean(id);
+        let on_bits = matches!(op, Binary::Arith(op) if op.on_booleans().is_some()) && !typed.is_boolean(id);
         let is_equality = matches!(op, Binary::Compare(Relation::Equal | Relation::NotEqual));
-        let meets_number = (on_bits || matches!(op, Binary::Compare(_))) && !program.is_boolean(b);
+        let meets_number = (on_bits || matches!(op, Binary::Compare(_))) && !typed.is_boolean(b);
         let left_first = || format!("`{}` means `({}) {symbol} {}`", quote(id), quote(a), quote(b));
         if on_bits && is_comparison(b) {
             self.add(NoteKind::Precedence, || format!("`{}` means `{} {symbol} ({})`", quote(id), quote(a), quote(b)));

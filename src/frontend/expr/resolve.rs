@@ -7,7 +7,7 @@ use super::ast::{Access, Bounds, Form, Kind, Literal, Named, NodeId, Statement, 
 use super::builtins;
 use super::lower::Lowerer;
 use super::problem::{Outcome, Problem, Problems, excerpt, nearest};
-use super::program::{Binding, NamedType, Program};
+use super::typed_ast::{Binding, NamedType, TypedAst};
 use crate::ir::{Enumeration, Floats, IntType, KeyRange, Number, Sort, Type};
 use crate::support::error::ErrorKind;
 
@@ -27,7 +27,7 @@ enum Visit {
 }
 
 struct Resolver<'r> {
-    program: &'r mut Program,
+    typed: &'r mut TypedAst,
     statements: &'r [Statement],
     problems: &'r mut Problems,
     items: Vec<Item>,
@@ -40,15 +40,15 @@ struct Resolver<'r> {
 }
 
 /// A statement that has a problem, or uses a name that has, becomes `Statement::Broken`.
-pub(super) fn resolve(program: &mut Program, statements: &mut [Statement], problems: &mut Problems) {
-    for symbol in program.ast.symbols.ids() {
-        if let Some(literal) = builtins::constant(program.name(symbol), program.semantics) {
-            program.bind(symbol, Binding::Literal(literal));
+pub(super) fn resolve(typed: &mut TypedAst, statements: &mut [Statement], problems: &mut Problems) {
+    for symbol in typed.ast.symbols.ids() {
+        if let Some(literal) = builtins::constant(typed.name(symbol), typed.semantics) {
+            typed.bind(symbol, Binding::Literal(literal));
         }
     }
     let (values, types, broken) = Default::default();
     let mut resolver =
-        Resolver { program, statements, problems, items: Vec::new(), values, types, broken, failed: Vec::new() };
+        Resolver { typed, statements, problems, items: Vec::new(), values, types, broken, failed: Vec::new() };
     resolver.collect();
     for item in resolver.order() {
         let outcome = resolver.define(resolver.items[item]);
@@ -56,7 +56,7 @@ pub(super) fn resolve(program: &mut Program, statements: &mut [Statement], probl
     }
     for (index, statement) in statements.iter().enumerate() {
         if let Statement::Assume(root) | Statement::Decision(_, root) = *statement {
-            let outcome = resolver.prepare(root).map(|()| resolver.program.roots.push(root));
+            let outcome = resolver.prepare(root).map(|()| resolver.typed.roots.push(root));
             resolver.settle(index, outcome);
         }
     }
@@ -99,7 +99,7 @@ impl<'r> Resolver<'r> {
                 }),
                 Statement::Broken(names) => {
                     self.broken.extend(names.iter().map(|name| name.symbol));
-                    names.iter().for_each(|name| self.program.bind(name.symbol, Binding::Broken));
+                    names.iter().for_each(|name| self.typed.bind(name.symbol, Binding::Broken));
                     Ok(())
                 }
                 Statement::Pure(_) | Statement::Assume(_) | Statement::Decision(..) => Ok(()),
@@ -125,7 +125,7 @@ impl<'r> Resolver<'r> {
         };
         for symbol in symbols {
             self.broken.insert(symbol);
-            self.program.bind(symbol, Binding::Broken);
+            self.typed.bind(symbol, Binding::Broken);
             if let Some(items) = self.values.get_mut(&symbol) {
                 items.retain(|item| *item < first);
             }
@@ -149,7 +149,7 @@ impl<'r> Resolver<'r> {
             }
         }
         items.push(new);
-        self.program.bind(name.symbol, Binding::Broken);
+        self.typed.bind(name.symbol, Binding::Broken);
         Ok(())
     }
 
@@ -167,7 +167,7 @@ impl<'r> Resolver<'r> {
     }
 
     fn name_problem(&self, name: Named, complaint: &str) -> Problem {
-        Problem::new(ErrorKind::Name, name.span, format!("`{}` {complaint}", excerpt(self.program.name(name.symbol))))
+        Problem::new(ErrorKind::Name, name.span, format!("`{}` {complaint}", excerpt(self.typed.name(name.symbol))))
     }
 
     fn dependencies(&self, index: usize) -> Vec<usize> {
@@ -187,7 +187,7 @@ impl<'r> Resolver<'r> {
             },
             _ => {}
         }
-        for kind in roots.into_iter().flat_map(|root| self.program.ast.tree(root)).map(|id| self.program.ast[id].kind) {
+        for kind in roots.into_iter().flat_map(|root| self.typed.ast.tree(root)).map(|id| self.typed.ast[id].kind) {
             needed.extend(kind.symbol().and_then(|symbol| self.values.get(&symbol)).into_iter().flatten());
             if let Kind::Cast(ty, _) | Kind::Access(_, Access::Sizeof(Some(ty)), _) = kind {
                 needed.extend(self.types.get(&ty));
@@ -234,27 +234,27 @@ impl<'r> Resolver<'r> {
             (Statement::Var { names, ty, bounds }, _) => self.define_variables(names, *ty, *bounds)?,
             (&Statement::Const(_, root), _) => {
                 self.prepare_constant(root)?;
-                self.program.roots.push(root);
+                self.typed.roots.push(root);
                 // Another name for a constant stands for its definition, so that no chain of names forms.
-                let root = self.program.definition_at(root).unwrap_or(root);
-                self.program.bind(symbol, Binding::Const(root));
+                let root = self.typed.definition_at(root).unwrap_or(root);
+                self.typed.bind(symbol, Binding::Const(root));
             }
             (&Statement::Let(_, root), _) => {
                 self.prepare(root)?;
-                self.program.roots.push(root);
-                let root = if let Some(&Binding::Let(other)) = self.program.binding_at(root) { other } else { root };
-                self.program.bind(symbol, Binding::Let(root));
+                self.typed.roots.push(root);
+                let root = if let Some(&Binding::Let(other)) = self.typed.binding_at(root) { other } else { root };
+                self.typed.bind(symbol, Binding::Let(root));
             }
             (&Statement::Alias(_, ty), _) => {
                 let named = self.named_type(ty)?;
-                self.program.types.insert(symbol, named);
+                self.typed.types.insert(symbol, named);
             }
             (Statement::Enum(name, _), Some(at)) => self.define_variant(name.symbol, self.variants(item), at)?,
             (Statement::Enum(_, variants), None) => {
-                let listed = |each: &Variant| Ok((self.program.name(each.name.symbol), self.variant_value(each)?));
+                let listed = |each: &Variant| Ok((self.typed.name(each.name.symbol), self.variant_value(each)?));
                 let listed = variants.iter().map(listed).collect::<Outcome<Vec<_>>>()?;
-                let ty = Type::Enum(Enumeration::new(self.program.name(symbol), listed));
-                self.program.types.insert(symbol, NamedType::new(ty, self.program.semantics));
+                let ty = Type::Enum(Enumeration::new(self.typed.name(symbol), listed));
+                self.typed.types.insert(symbol, NamedType::new(ty, self.typed.semantics));
             }
             _ => {}
         }
@@ -262,7 +262,7 @@ impl<'r> Resolver<'r> {
     }
 
     fn variant_value(&self, variant: &Variant) -> Outcome<i64> {
-        let Binding::Variant(literal, _) = self.program.binding(variant.qualified) else {
+        let Binding::Variant(literal, _) = self.typed.binding(variant.qualified) else {
             return Err(Problem::FOLLOW_ON);
         };
         if let Number::Int(value) = literal.value() { Ok(value as i64) } else { Err(Problem::FOLLOW_ON) }
@@ -275,19 +275,19 @@ impl<'r> Resolver<'r> {
             None if at == 0 => 0,
             None => i128::from(self.variant_value(&variants[at - 1])?) + 1,
         };
-        let int = self.program.semantics.data_model().int();
+        let int = self.typed.semantics.data_model().int();
         let candidates = [int, IntType::unsigned(int.bits), IntType::signed(32), IntType::signed(64)];
         let Some(int) = candidates.into_iter().find(|int| int.holds(value)) else {
             return Err(Problem::new(ErrorKind::Value, name.span, format!("{value} is too large for an enum")));
         };
         let literal = Literal::new(Number::Int(value), Sort::Int(int), Form::Plain);
-        self.program.bind(qualified, Binding::Variant(literal, Some(owner)));
-        let bare = match self.program.binding(name.symbol) {
+        self.typed.bind(qualified, Binding::Variant(literal, Some(owner)));
+        let bare = match self.typed.binding(name.symbol) {
             Binding::Broken => Binding::Variant(literal, Some(owner)),
             Binding::Variant(other, _) if *other == literal => Binding::Variant(literal, None),
             _ => Binding::Ambiguous,
         };
-        self.program.bind(name.symbol, bare);
+        self.typed.bind(name.symbol, bare);
         Ok(())
     }
 
@@ -295,14 +295,14 @@ impl<'r> Resolver<'r> {
         let named = self.named_type(ty)?;
         let range = bounds.map(|bounds| self.range(bounds, &named.ty, named.sort)).transpose()?;
         for &Named { symbol, .. } in names {
-            let data = named.variable(self.program.name(symbol), range);
+            let data = named.variable(self.typed.name(symbol), range);
             if let Some((bounds, range)) = bounds.zip(range)
                 && !data.type_keys(Floats::Finite, true).ranges().iter().any(|keys| !keys.intersect(range).is_empty())
             {
                 let message = format!("this range holds no value of `{}`", data.ty);
                 return Err(Problem::new(ErrorKind::Value, bounds.span, message));
             }
-            self.program.declare(symbol, data, &named);
+            self.typed.declare(symbol, data, &named);
         }
         Ok(())
     }
@@ -314,8 +314,8 @@ impl<'r> Resolver<'r> {
         }
         let mut key = |root| match sort.is_float() {
             // In C, `-0x80000000` is unsigned, but in a range it can only be negative.
-            false => match self.program.ast[root].kind {
-                Kind::Unary(Unary::Negate, size) if !self.program.semantics.is_rust() => Ok(-self.whole_number(size)?),
+            false => match self.typed.ast[root].kind {
+                Kind::Unary(Unary::Negate, size) if !self.typed.semantics.is_rust() => Ok(-self.whole_number(size)?),
                 _ => self.whole_number(root),
             },
             true => match self.evaluate(root)? {
@@ -344,15 +344,15 @@ impl<'r> Resolver<'r> {
         if let Number::Int(value) = self.evaluate(root)? {
             return Ok(value.clamp(KeyRange::ORDERED.low, KeyRange::ORDERED.high));
         }
-        let message = format!("`{}` is not an integer", self.program.quote(root));
-        Err(Problem::new(ErrorKind::Type, self.program.ast[root].span, message))
+        let message = format!("`{}` is not an integer", self.typed.quote(root));
+        Err(Problem::new(ErrorKind::Type, self.typed.ast[root].span, message))
     }
 
     fn evaluate(&mut self, root: NodeId) -> Outcome<Number> {
         self.prepare_constant(root)?;
-        let mut lowerer = Lowerer::new(self.program, self.program.steps_left());
+        let mut lowerer = Lowerer::new(self.typed, self.typed.steps_left());
         let (value, left) = (lowerer.constant(root), lowerer.steps_left());
-        self.program.spent += self.program.steps_left() - left;
+        self.typed.spent += self.typed.steps_left() - left;
         value
     }
 
@@ -360,17 +360,17 @@ impl<'r> Resolver<'r> {
         self.prepare(root)?;
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
-            match self.program.binding_at(id) {
-                None => pending.extend(self.program.ast.operands(id).into_iter().rev()),
+            match self.typed.binding_at(id) {
+                None => pending.extend(self.typed.ast.operands(id).into_iter().rev()),
                 Some(Binding::Const(_) | Binding::Literal(_) | Binding::Variant(..)) => {}
                 Some(binding) => {
-                    let name = self.program.quote(id);
+                    let name = self.typed.quote(id);
                     let help = match binding {
                         Binding::Undeclared => format!("define it, as in `const {name} = 1`"),
                         _ => "to name an expression over variables, use `let`; to relate them, use `assume`".into(),
                     };
                     let message = format!("`{name}` is not a constant");
-                    return Err(Problem::new(ErrorKind::Value, self.program.ast[id].span, message).help(help));
+                    return Err(Problem::new(ErrorKind::Value, self.typed.ast[id].span, message).help(help));
                 }
             }
         }
@@ -379,8 +379,8 @@ impl<'r> Resolver<'r> {
 
     /// Checks the names and types in an expression, all of whose dependencies have had their turn.
     fn prepare(&mut self, root: NodeId) -> Outcome<()> {
-        for id in self.program.ast.tree(root) {
-            let (kind, span) = (self.program.ast[id].kind, self.program.ast[id].span);
+        for id in self.typed.ast.tree(root) {
+            let (kind, span) = (self.typed.ast[id].kind, self.typed.ast[id].span);
             match kind {
                 Kind::Cast(symbol, _) => drop(self.named_type(Named { symbol, span })?),
                 Kind::Access(symbol, Access::Sizeof(Some(ty)), _) => self.bind_size(symbol, ty),
@@ -390,20 +390,20 @@ impl<'r> Resolver<'r> {
             if let Some(symbol) = kind.symbol() {
                 self.check_name(Named { symbol, span })?;
             }
-            self.program.note_flexibility(id);
-            self.program.note_oversize(id);
+            self.typed.note_flexibility(id);
+            self.typed.note_oversize(id);
         }
         Ok(())
     }
 
     fn check_name(&self, name: Named) -> Outcome<()> {
-        let text = self.program.name(name.symbol);
-        match self.program.binding(name.symbol) {
+        let text = self.typed.name(name.symbol);
+        match self.typed.binding(name.symbol) {
             Binding::Broken => Err(Problem::FOLLOW_ON),
             Binding::Ambiguous => {
                 let qualified = |&item: &usize| {
                     let item = self.items[item];
-                    format!("`{}`", self.program.name(self.variants(item)[item.variant.unwrap_or(0)].qualified))
+                    format!("`{}`", self.typed.name(self.variants(item)[item.variant.unwrap_or(0)].qualified))
                 };
                 let choices: Vec<_> = self.values[&name.symbol].iter().take(4).map(qualified).collect();
                 Err(self
@@ -412,7 +412,7 @@ impl<'r> Resolver<'r> {
             }
             Binding::Undeclared if !self.types.is_empty() => {
                 let Some((owner, member)) = text.split_once("::") else { return Ok(()) };
-                let owner = self.program.ast.symbols.find(owner).and_then(|owner| self.program.types.get(&owner));
+                let owner = self.typed.ast.symbols.find(owner).and_then(|owner| self.typed.types.get(&owner));
                 let Some(NamedType { ty: Type::Enum(listed), .. }) = owner else { return Ok(()) };
                 let problem = self.name_problem(name, &format!("is not a variant of `{}`", listed.name()));
                 Err(match nearest(member, listed.variants().map(|(name, _)| name)) {
@@ -425,45 +425,46 @@ impl<'r> Resolver<'r> {
     }
 
     fn refuse_arrow_between_booleans(&self, id: NodeId) -> Outcome<()> {
-        let base = self.program.ast.operands(id)[0];
-        let is_boolean = match (self.program.ast[base].kind, self.program.binding_at(base)) {
+        let base = self.typed.ast.operands(id)[0];
+        let is_boolean = match (self.typed.ast[base].kind, self.typed.binding_at(base)) {
             (_, Some(Binding::Variable(variable))) => variable.0.sort == Sort::Bool,
             (Kind::Binary(op, ..), _) => !matches!(op, super::ast::Binary::Arith(_)),
             _ => false,
         };
-        if is_boolean && self.program.ast.operands(id).len() == 1 {
-            let message = format!("`{}` is Boolean, so it has no members", self.program.quote(base));
-            return Err(Problem::new(ErrorKind::Type, self.program.ast[id].span, message)
-                .help("for an implication, write `=>`"));
+        if is_boolean && self.typed.ast.operands(id).len() == 1 {
+            let message = format!("`{}` is Boolean, so it has no members", self.typed.quote(base));
+            return Err(
+                Problem::new(ErrorKind::Type, self.typed.ast[id].span, message).help("for an implication, write `=>`")
+            );
         }
         Ok(())
     }
 
     /// Gives `sizeof` of a scalar type its value. Other sizes stay macros.
     fn bind_size(&mut self, symbol: Symbol, ty: Symbol) {
-        let semantics = self.program.semantics;
-        let declared = self.program.types.get(&ty).map(|named| named.sort);
-        let bits = match declared.or_else(|| builtins::sort(self.program.name(ty), semantics)) {
+        let semantics = self.typed.semantics;
+        let declared = self.typed.types.get(&ty).map(|named| named.sort);
+        let bits = match declared.or_else(|| builtins::sort(self.typed.name(ty), semantics)) {
             Some(Sort::F32) => 32,
             Some(sort) => sort.int_type().map_or(64, |int| int.bits),
             None => return,
         };
-        if matches!(self.program.binding(symbol), Binding::Undeclared) {
+        if matches!(self.typed.binding(symbol), Binding::Undeclared) {
             let (bytes, size_t) = (Number::Int(bits.div_ceil(8).into()), Sort::Int(semantics.data_model().pointer()));
-            self.program.bind(symbol, Binding::Literal(Literal::new(bytes, size_t, Form::Typed)));
+            self.typed.bind(symbol, Binding::Literal(Literal::new(bytes, size_t, Form::Typed)));
         }
     }
 
     fn named_type(&mut self, name: Named) -> Outcome<NamedType> {
-        if let Some(named) = self.program.types.get(&name.symbol) {
+        if let Some(named) = self.typed.types.get(&name.symbol) {
             return Ok(named.clone());
         }
         if self.types.contains_key(&name.symbol) || self.broken.contains(&name.symbol) || self.problems.is_full() {
             return Err(Problem::FOLLOW_ON);
         }
-        let text = self.program.name(name.symbol);
-        let Some(named) = NamedType::builtin(text, self.program.semantics) else {
-            let mut declared: Vec<_> = self.types.keys().map(|&ty| self.program.name(ty)).collect();
+        let text = self.typed.name(name.symbol);
+        let Some(named) = NamedType::builtin(text, self.typed.semantics) else {
+            let mut declared: Vec<_> = self.types.keys().map(|&ty| self.typed.name(ty)).collect();
             declared.sort_unstable();
             let help = match nearest(text, declared.into_iter().chain(builtins::COMMON_TYPES.split(' '))) {
                 Some(near) => format!("did you mean `{near}`?"),
@@ -474,7 +475,7 @@ impl<'r> Resolver<'r> {
             };
             return Err(self.name_problem(name, "is not a known type").help(help));
         };
-        self.program.types.insert(name.symbol, named.clone());
+        self.typed.types.insert(name.symbol, named.clone());
         Ok(named)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::explain::{self, Contradiction};
-use crate::frontend::expr::{self, Content, Counting, Document, Extracted, Options, Syntax};
+use crate::frontend::expr::{self, Content, Counting, Document, Extracted, ReadOptions, Syntax};
 use crate::ir::{Decision, DecisionData, Semantics};
 use crate::solver::{Budget, Deadline};
 use crate::support::error::{Error, ErrorKind, Place, RawDiagnostic};
@@ -29,7 +29,7 @@ use crate::support::error::{Error, ErrorKind, Place, RawDiagnostic};
 #[must_use]
 pub struct Source {
     pub(crate) documents: Vec<Document>,
-    pub(crate) options: Options,
+    pub(crate) options: ReadOptions,
     pub(crate) timeout: Option<Duration>,
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::ast::{Named, NodeId, Statement};
 use super::extract::{Extracted, Extractor};
 use super::problem::{Problem, Problems, excerpt};
-use super::program::Program;
 use super::text::Span;
+use super::typed_ast::TypedAst;
 use crate::support::error::ErrorKind;
 use crate::support::parallel;
 
@@ -23,32 +23,32 @@ struct Head {
 }
 
 pub(super) fn extract(
-    program: &Arc<Program>,
+    typed: &Arc<TypedAst>,
     statements: &[Statement],
     threads: usize,
     problems: &mut Problems,
 ) -> Extracted {
-    let (heads, has_namesakes) = heads(program, statements);
+    let (heads, has_namesakes) = heads(typed, statements);
     let parts = threads.min(heads.len() / LEAST_PART);
     if parts > 1
         && !has_namesakes
-        && let Some(extracted) = in_parts(program, statements, &heads, parts)
+        && let Some(extracted) = in_parts(typed, statements, &heads, parts)
     {
         return extracted;
     }
-    let mut extractor = Extractor::new(program, statements, program.steps_left(), problems);
-    families(&mut extractor, program, &heads, problems);
+    let mut extractor = Extractor::new(typed, statements, typed.steps_left(), problems);
+    families(&mut extractor, typed, &heads, problems);
     extractor.check_unused(statements, problems);
     extractor.extracted
 }
 
 /// The parts share the run's steps. Any problem gives nothing, so that one pass can find them all in their order.
-fn in_parts(program: &Arc<Program>, statements: &[Statement], heads: &[Head], parts: usize) -> Option<Extracted> {
+fn in_parts(typed: &Arc<TypedAst>, statements: &[Statement], heads: &[Head], parts: usize) -> Option<Extracted> {
     let shares: Vec<&[Head]> = heads.chunks(heads.len().div_ceil(parts)).collect();
     let extractors = parallel::map(parts, &shares, |heads| {
         let mut problems = Problems::default();
-        let mut extractor = Extractor::new(program, statements, program.steps_left() / parts, &mut problems);
-        families(&mut extractor, program, heads, &mut problems);
+        let mut extractor = Extractor::new(typed, statements, typed.steps_left() / parts, &mut problems);
+        families(&mut extractor, typed, heads, &mut problems);
         problems.is_empty().then_some(extractor)
     });
     let mut whole = extractors.into_iter().reduce(|earlier, later| Some(earlier?.followed_by(later?)))??;
@@ -58,19 +58,19 @@ fn in_parts(program: &Arc<Program>, statements: &[Statement], heads: &[Head], pa
 }
 
 /// Also says whether two statements have the same name.
-fn heads(program: &Program, statements: &[Statement]) -> (Vec<Head>, bool) {
-    let (mut is_label, mut has_namesakes) = (vec![false; program.ast.symbols.len()], false);
+fn heads(typed: &TypedAst, statements: &[Statement]) -> (Vec<Head>, bool) {
+    let (mut is_label, mut has_namesakes) = (vec![false; typed.ast.symbols.len()], false);
     for statement in statements {
         if let Statement::Decision(Some(name), _) | Statement::Let(name, _) = statement {
             has_namesakes |= std::mem::replace(&mut is_label[name.symbol.index()], true);
         }
     }
-    let is_free = |number: &usize| program.ast.symbols.find(&made_up(*number)).is_none_or(|it| !is_label[it.index()]);
+    let is_free = |number: &usize| typed.ast.symbols.find(&made_up(*number)).is_none_or(|it| !is_label[it.index()]);
     let mut numbers = (1..).filter(is_free);
     let head = |statement: &Statement| match *statement {
         Statement::Decision(None, root) => Some(Head { name: None, root, is_stated: true, number: numbers.next()? }),
         Statement::Decision(name, root) => Some(Head { name, root, is_stated: true, number: 0 }),
-        Statement::Let(name, root) if !program.inline => {
+        Statement::Let(name, root) if !typed.inline => {
             Some(Head { name: Some(name), root, is_stated: false, number: 0 })
         }
         _ => None,
@@ -82,19 +82,19 @@ fn made_up(number: usize) -> String {
     format!("d{number}")
 }
 
-fn families(extractor: &mut Extractor<'_>, program: &Program, heads: &[Head], problems: &mut Problems) {
-    let mut claimed: Vec<Option<Span>> = vec![None; program.ast.symbols.len()];
+fn families(extractor: &mut Extractor<'_>, typed: &TypedAst, heads: &[Head], problems: &mut Problems) {
+    let mut claimed: Vec<Option<Span>> = vec![None; typed.ast.symbols.len()];
     for &Head { name, root, is_stated, number } in heads {
         if problems.is_full() {
             break;
         }
-        let label = name.map_or_else(|| made_up(number), |name| program.name(name.symbol).to_owned());
+        let label = name.map_or_else(|| made_up(number), |name| typed.name(name.symbol).to_owned());
         let before = extractor.extracted.decisions.len();
-        let outcome = extractor.family(label, root, name.map_or(program.ast[root].span, |name| name.span), is_stated);
+        let outcome = extractor.family(label, root, name.map_or(typed.ast[root].span, |name| name.span), is_stated);
         if let Some(Named { symbol, span }) = name.filter(|_| is_stated || extractor.extracted.decisions.len() > before)
             && let Some(first) = claimed[symbol.index()].replace(span)
         {
-            let message = format!("two decisions are named `{}`", excerpt(program.name(symbol)));
+            let message = format!("two decisions are named `{}`", excerpt(typed.name(symbol)));
             problems.add(Problem::new(ErrorKind::Name, span, message).related("the other is here", first));
         }
         if problems.keep(outcome).is_some() && is_stated {

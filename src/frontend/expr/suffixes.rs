@@ -4,8 +4,8 @@
 
 use super::ast::{Binary, Kind, NodeId, Unary};
 use super::literal;
-use super::program::{Binding, Program};
 use super::text::Span;
+use super::typed_ast::{Binding, TypedAst};
 use crate::ir::{ArithOp, Arithmetic, Number, Sort};
 
 /// A literal that the bare number would give another type.
@@ -18,73 +18,73 @@ struct Doubt {
 }
 
 /// The program must be an excerpt of a builder's, in which each literal is a name of its own.
-pub(super) fn add(program: &mut Program) {
-    let nodes = || (0..program.ast.len()).map(NodeId::new);
-    let doubts: Vec<Option<Doubt>> = nodes().map(|id| doubt(program, id)).collect();
+pub(super) fn add(typed: &mut TypedAst) {
+    let nodes = || (0..typed.ast.len()).map(NodeId::new);
+    let doubts: Vec<Option<Doubt>> = nodes().map(|id| doubt(typed, id)).collect();
     if doubts.iter().all(Option::is_none) {
         return;
     }
     let (mut sorts, mut suffixed) = (Vec::new(), Vec::new());
     for id in nodes() {
-        let operands = program.ast.operands(id);
+        let operands = typed.ast.operands(id);
         for (slot, operand) in operands.iter().enumerate() {
-            if let Some(doubt) = doubts[operand.index()].filter(|it| type_matters(program, &sorts, id, slot, *it)) {
-                suffixed.extend(program.ast[*operand].kind.symbol().map(|symbol| (symbol, doubt.own)));
+            if let Some(doubt) = doubts[operand.index()].filter(|it| type_matters(typed, &sorts, id, slot, *it)) {
+                suffixed.extend(typed.ast[*operand].kind.symbol().map(|symbol| (symbol, doubt.own)));
             }
         }
-        sorts.push(sort(program, &sorts, id));
+        sorts.push(sort(typed, &sorts, id));
     }
     suffixed.sort_by_key(|(symbol, _)| *symbol);
     suffixed.dedup();
     for (symbol, sort) in suffixed {
-        program.ast.symbols.append(symbol, sort.to_type().name());
+        typed.ast.symbols.append(symbol, sort.to_type().name());
     }
 }
 
-fn doubt(program: &Program, id: NodeId) -> Option<Doubt> {
-    let own = program.literal_at(id).filter(|it| matches!(it.sort, Sort::Int(_) | Sort::F32 | Sort::F64))?;
-    let text = program.name(program.ast[id].kind.symbol()?);
+fn doubt(typed: &TypedAst, id: NodeId) -> Option<Doubt> {
+    let own = typed.literal_at(id).filter(|it| matches!(it.sort, Sort::Int(_) | Sort::F32 | Sort::F64))?;
+    let text = typed.name(typed.ast[id].kind.symbol()?);
     let digits = text.strip_prefix('-').unwrap_or(text);
     if !digits.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let bare = literal::number(digits, Span::default(), digits != text, program.semantics).ok()?;
+    let bare = literal::number(digits, Span::default(), digits != text, typed.semantics).ok()?;
     let is_rounded = matches!((own.value(), bare.value()), (Number::Float(a), Number::Float(b)) if a.abs() != b);
-    let doubt = Doubt { own: computing(program, own.sort), bare: computing(program, bare.sort), is_rounded };
+    let doubt = Doubt { own: computing(typed, own.sort), bare: computing(typed, bare.sort), is_rounded };
     // Under Rust's rules a bare number has no firm type at all.
-    (doubt.own != doubt.bare || program.semantics.is_rust()).then_some(Doubt { own: own.sort, ..doubt })
+    (doubt.own != doubt.bare || typed.semantics.is_rust()).then_some(Doubt { own: own.sort, ..doubt })
 }
 
 /// The sort in which operators compute on a value.
-fn computing(program: &Program, sort: Sort) -> Sort {
-    match (program.semantics.arithmetic(), sort) {
-        (Arithmetic::C, _) => sort.promoted(program.semantics.data_model()),
+fn computing(typed: &TypedAst, sort: Sort) -> Sort {
+    match (typed.semantics.arithmetic(), sort) {
+        (Arithmetic::C, _) => sort.promoted(typed.semantics.data_model()),
         (Arithmetic::Exact, Sort::Bool | Sort::Int(_)) => Sort::Exact,
         _ => sort,
     }
 }
 
 /// `sorts` has those of the node's operands.
-fn sort(program: &Program, sorts: &[Sort], id: NodeId) -> Sort {
+fn sort(typed: &TypedAst, sorts: &[Sort], id: NodeId) -> Sort {
     let of = |operand: NodeId| sorts[operand.index()];
-    let sort = match program.ast[id].kind {
-        _ if program.is_boolean(id) => Sort::Bool,
-        Kind::Cast(ty, _) => program.types[&ty].sort,
+    let sort = match typed.ast[id].kind {
+        _ if typed.is_boolean(id) => Sort::Bool,
+        Kind::Cast(ty, _) => typed.types[&ty].sort,
         Kind::Unary(_, a) | Kind::Call(_, a, None) | Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), a, _) => {
             of(a)
         }
         Kind::Binary(_, a, b) | Kind::Select(_, a, b) | Kind::Call(_, a, Some(b)) => of(a).wider(of(b)),
-        _ => match program.binding_at(id) {
+        _ => match typed.binding_at(id) {
             Some(Binding::Variable(variable)) => variable.0.sort,
-            _ => program.literal_at(id).map_or(Sort::Bool, |literal| literal.sort),
+            _ => typed.literal_at(id).map_or(Sort::Bool, |literal| literal.sort),
         },
     };
-    computing(program, sort)
+    computing(typed, sort)
 }
 
 /// Whether the node would mean something else with a bare number for this operand.
-fn type_matters(program: &Program, sorts: &[Sort], id: NodeId, slot: usize, doubt: Doubt) -> bool {
-    let (kind, own) = (program.ast[id].kind, computing(program, doubt.own));
+fn type_matters(typed: &TypedAst, sorts: &[Sort], id: NodeId, slot: usize, doubt: Doubt) -> bool {
+    let (kind, own) = (typed.ast[id].kind, computing(typed, doubt.own));
     let other = match (kind, slot) {
         (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..), _) | (Kind::Select(..), 0) => return false,
         (Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), ..), _) => return slot == 0,
@@ -94,10 +94,10 @@ fn type_matters(program: &Program, sorts: &[Sort], id: NodeId, slot: usize, doub
         _ => return true,
     };
     let (is_comparison, met) = (matches!(kind, Kind::Binary(Binary::Compare(_), ..)), sorts[other.index()]);
-    if program.literal_at(other).is_some() {
+    if typed.literal_at(other).is_some() {
         return true;
     }
-    if program.semantics.is_rust() {
+    if typed.semantics.is_rust() {
         // A bare number takes the type of what it meets, and integers are compared by value.
         return met != own && (!is_comparison || own.is_float() || met.is_float());
     }

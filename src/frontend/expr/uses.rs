@@ -2,7 +2,7 @@
 
 use super::ast::{Access, Binary, Form, Kind, NodeId, Statement, Symbol, Unary};
 use super::foreign;
-use super::program::{Binding, Program};
+use super::typed_ast::{Binding, TypedAst};
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::Sort;
 
@@ -58,8 +58,8 @@ struct Context {
     is_hidden: bool,
 }
 
-struct Survey<'p> {
-    program: &'p mut Program,
+struct UseCollector<'p> {
+    typed: &'p mut TypedAst,
     uses: Vec<Use>,
     /// For each node, whether it reads something that cannot be a macro.
     varies: Vec<bool>,
@@ -67,30 +67,30 @@ struct Survey<'p> {
 }
 
 /// The use of each symbol. It also fills in `Meaning::is_volatile` and `Meaning::is_input`.
-pub(super) fn survey(program: &mut Program, statements: &[Statement]) -> Vec<Use> {
-    let undeclared = |symbol| matches!(program.binding(symbol), Binding::Undeclared);
+pub(super) fn survey(typed: &mut TypedAst, statements: &[Statement]) -> Vec<Use> {
+    let undeclared = |symbol| matches!(typed.binding(symbol), Binding::Undeclared);
     let first =
-        |symbol| Use { looks_like_macro: undeclared(symbol) && is_all_caps(program.name(symbol)), ..Use::default() };
-    let mut uses: Vec<_> = program.ast.symbols.ids().map(first).collect();
-    foreign::likely_variants(program).into_iter().for_each(|symbol| uses[symbol.index()].looks_like_macro = true);
-    let (mut is_pure, mut contexts) = (vec![false; uses.len()], vec![Context::default(); program.ast.len()]);
+        |symbol| Use { looks_like_macro: undeclared(symbol) && is_all_caps(typed.name(symbol)), ..Use::default() };
+    let mut uses: Vec<_> = typed.ast.symbols.ids().map(first).collect();
+    foreign::likely_variants(typed).into_iter().for_each(|symbol| uses[symbol.index()].looks_like_macro = true);
+    let (mut is_pure, mut contexts) = (vec![false; uses.len()], vec![Context::default(); typed.ast.len()]);
     for statement in statements {
         match statement {
             Statement::Pure(names) => names.iter().for_each(|name| is_pure[name.symbol.index()] = true),
             Statement::Var { names, .. } => {
-                names.iter().for_each(|name| program.meanings[name.symbol.index()].is_input = true)
+                names.iter().for_each(|name| typed.meanings[name.symbol.index()].is_input = true)
             }
             Statement::Assume(root) | Statement::Decision(_, root) => contexts[root.index()].is_truth = true,
             _ => {}
         }
     }
-    let (roots, mut volatile) = (program.roots.clone(), vec![false; program.ast.len()]);
-    let mut survey = Survey { uses, varies: vec![false; program.ast.len()], contexts, program };
+    let (roots, mut volatile) = (typed.roots.clone(), vec![false; typed.ast.len()]);
+    let mut survey = UseCollector { uses, varies: vec![false; typed.ast.len()], contexts, typed };
     for &root in &roots {
-        survey.program.ast.tree(root).for_each(|id| survey.rise(id, &is_pure, &mut volatile));
+        survey.typed.ast.tree(root).for_each(|id| survey.rise(id, &is_pure, &mut volatile));
     }
     for &root in roots.iter().rev() {
-        survey.program.ast.tree(root).rev().for_each(|id| survey.descend(id));
+        survey.typed.ast.tree(root).rev().for_each(|id| survey.descend(id));
     }
     survey.uses
 }
@@ -108,14 +108,14 @@ pub(super) fn is_all_caps(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':'))
 }
 
-impl Survey<'_> {
+impl UseCollector<'_> {
     fn use_at(&mut self, id: NodeId) -> Option<&mut Use> {
-        self.program.ast[id].kind.symbol().map(|symbol| &mut self.uses[symbol.index()])
+        self.typed.ast[id].kind.symbol().map(|symbol| &mut self.uses[symbol.index()])
     }
 
     /// Learns what depends on a node's operands.
     fn rise(&mut self, id: NodeId, is_pure: &[bool], volatile: &mut [bool]) {
-        let kind = self.program.ast[id].kind;
+        let kind = self.typed.ast[id].kind;
         match kind {
             Kind::Literal(_) => return,
             Kind::Binary(_, a, b) => {
@@ -125,7 +125,7 @@ impl Survey<'_> {
             }
             _ => {}
         }
-        let operands = self.program.ast.operands(id);
+        let operands = self.typed.ast.operands(id);
         let any = |flags: &[bool]| operands.iter().any(|operand| flags[operand.index()]);
         volatile[id.index()] = match kind {
             Kind::Access(_, Access::Sizeof(_), _) => false,
@@ -140,13 +140,13 @@ impl Survey<'_> {
         usage.is_present = true;
         usage.is_size = matches!(kind, Kind::Access(_, Access::Sizeof(_), _));
         usage.is_address = matches!(kind, Kind::Access(_, Access::Address | Access::String, _));
-        self.varies[id.index()] = match self.program.binding(symbol) {
+        self.varies[id.index()] = match self.typed.binding(symbol) {
             Binding::Undeclared => !usage.looks_like_macro && !usage.is_size,
             Binding::Variable(_) => true,
             Binding::Let(root) => self.varies[root.index()],
             _ => false,
         };
-        self.program.meanings[symbol.index()].is_volatile = volatile[id.index()];
+        self.typed.meanings[symbol.index()].is_volatile = volatile[id.index()];
     }
 
     /// Passes a node's context on to its operands.
@@ -162,11 +162,11 @@ impl Survey<'_> {
         };
         // An operand of a Boolean operator is a condition of some decision, however deep it lies.
         let truth = Context { is_truth: true, ..Context::default() };
-        let (a, b) = match self.program.ast[id].kind {
+        let (a, b) = match self.typed.ast[id].kind {
             Kind::Literal(_) => return,
             Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.reach(id, symbol),
             Kind::Unary(Unary::Not, a) => ((a, truth), None),
-            Kind::Cast(ty, a) if self.program.types[&ty].sort == Sort::Bool => {
+            Kind::Cast(ty, a) if self.typed.types[&ty].sort == Sort::Bool => {
                 ((a, Context { is_truth: true, ..own }), None)
             }
             Kind::Unary(Unary::Complement, a) => ((a, value(Role::Mask)), None),
@@ -179,7 +179,7 @@ impl Survey<'_> {
             Kind::Binary(Binary::Logic(_), a, b) => ((a, truth), Some((b, truth))),
             Kind::Binary(Binary::Compare(_), a, b) => {
                 let side = |other: NodeId| {
-                    let is_part = matches!(self.program.ast[other].kind, Kind::Binary(Binary::Arith(BitAnd | Rem), ..));
+                    let is_part = matches!(self.typed.ast[other].kind, Kind::Binary(Binary::Arith(BitAnd | Rem), ..));
                     let role = if is_part { Role::Residue } else { Role::Plain };
                     Context { has_company: varies(id), is_compared: true, ..value(role) }
                 };
@@ -210,7 +210,7 @@ impl Survey<'_> {
     }
 
     fn meet_literal(&mut self, id: NodeId, other: NodeId) {
-        let Some((literal, _)) = self.program.signed_literal_at(other) else { return };
+        let Some((literal, _)) = self.typed.signed_literal_at(other) else { return };
         if let Some(usage) = self.use_at(id) {
             usage.acts_as_variable = true;
             usage.meets_character |= literal.form == Form::Character;
@@ -224,18 +224,18 @@ impl Survey<'_> {
         usage.has_company |= own.has_company;
         usage.is_compared |= own.is_compared;
         usage.acts_as_variable |= own.is_truth;
-        self.program.meanings[symbol.index()].is_input |= !own.is_hidden || self.program.reads_operands;
-        if let Some(root) = self.program.definition_at(id) {
+        self.typed.meanings[symbol.index()].is_input |= !own.is_hidden || self.typed.reads_operands;
+        if let Some(root) = self.typed.definition_at(id) {
             let shared = &mut self.contexts[root.index()];
             shared.role = shared.role.max(own.role);
             shared.has_company |= own.has_company;
             shared.is_compared |= own.is_compared;
             shared.is_truth |= own.is_truth;
         }
-        for &operand in &self.program.ast.operands(id) {
+        for &operand in &self.typed.ast.operands(id) {
             self.contexts[operand.index()] = Context { is_hidden: true, ..Context::default() };
         }
-        if let Some(usage) = self.program.ast.pointer_of(id).and_then(|pointer| self.use_at(pointer)) {
+        if let Some(usage) = self.typed.ast.pointer_of(id).and_then(|pointer| self.use_at(pointer)) {
             usage.acts_as_variable = true;
         }
     }

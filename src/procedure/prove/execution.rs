@@ -59,6 +59,9 @@ pub(crate) struct Leaf {
     pub has_effects: bool,
     /// It is there if the operand compares two numbers.
     pub comparison: Option<Comparison>,
+    /// The value of each expression in it, with that expression's code, in the order of evaluation. Mutants are built
+    /// from these.
+    pub values: Vec<(Range, TermId)>,
 }
 
 #[derive(Clone, Copy, Debug)]

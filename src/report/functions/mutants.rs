@@ -6,7 +6,7 @@ use super::{json, page, totals};
 use crate::analysis::c::{FunctionMutant, FunctionMutation};
 use crate::analysis::faults::{MutantStatus, Score};
 use crate::explain::{Premise, Reason};
-use crate::frontend::expr::FaultClass;
+use crate::ir::mutation::FaultClass;
 use crate::report::document::{Block, Column, Document, Tone};
 use crate::report::json::to_bytes;
 use crate::report::sheet::{listed_mutants, score_sentence, score_table, table};

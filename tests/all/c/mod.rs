@@ -5,6 +5,7 @@ mod command;
 mod differential;
 mod floats;
 mod generate;
+mod mutants;
 mod probes;
 mod reading;
 mod risks;

@@ -34,6 +34,18 @@ fn is_unsigned_long(word: &str, value: Number, sort: Sort, target: Target) -> bo
     target.is_c90 && target.long_bits == 32 && fits && is_promoted
 }
 
+/// The value and the type of a number or a character constant, if those are modelled.
+pub(crate) fn read_literal(word: &str, target: Target) -> Option<(Number, Sort)> {
+    // A literal's type depends on the width of `long`, which need not be that of a pointer.
+    let has_short_long = target.model() == DataModel::Lp64 && target.long_bits == 32;
+    let model = if has_short_long { DataModel::Ilp32 } else { target.model() };
+    let (value, sort) = c_literal(word, target.semantics.with_data_model(model))?;
+    if (sort.is_float() && !target.plain_floats) || word.starts_with('L') {
+        return None;
+    }
+    Some((value, if is_unsigned_long(word, value, sort, target) { UNSIGNED_32 } else { sort }))
+}
+
 impl Parser {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Parsed<ExprId> {
         match node.kind() {
@@ -218,20 +230,8 @@ impl Parser {
         let (range, word, target) = (self.range(node), self.word(node), self.unit.target);
         match self.unit.text.token(range.first).class {
             Class::Text => Expr::Text,
-            Class::Number | Class::Character => {
-                // A literal's type depends on the width of `long`, which need not be that of a pointer.
-                let model = if (target.model(), target.long_bits) == (DataModel::Lp64, 32) {
-                    DataModel::Ilp32
-                } else {
-                    target.model()
-                };
-                let literal = c_literal(word, target.semantics.with_data_model(model));
-                let literal =
-                    literal.filter(|(_, sort)| (target.plain_floats || !sort.is_float()) && !word.starts_with('L'));
-                literal.map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| {
-                    Expr::Literal(value, if is_unsigned_long(word, value, sort, target) { UNSIGNED_32 } else { sort })
-                })
-            }
+            Class::Number | Class::Character => read_literal(word, target)
+                .map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| Expr::Literal(value, sort)),
             _ if is_foreign(word) => {
                 for at in range.first..=range.last {
                     self.body.has_unknown_jumps |= self.unit.text.word(at) == "goto";

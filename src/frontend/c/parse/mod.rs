@@ -10,6 +10,7 @@ mod statements;
 use hashbrown::{HashMap, HashSet};
 use tree_sitter::Node;
 
+pub(crate) use self::expressions::read_literal;
 use self::outline::{Attribute, Chunk, Outline};
 use self::render::Rendering;
 use self::statements::Enclosure;

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::frontend::expr::ast::{Access, Binary, Kind, NodeId, Statement, Symbol, Unary};
 use crate::frontend::expr::builtins;
-use crate::frontend::expr::program::{Binding, Program};
+use crate::frontend::expr::typed_ast::{Binding, TypedAst};
 use crate::ir::{Relation, Sort};
 
 /// What other languages call the null pointer.
@@ -14,52 +14,52 @@ pub(super) const NULLS: [&str; 5] = ["null", "Null", "nil", "None", "Nothing"];
 const MOST_STRINGS: usize = 12;
 
 /// The operands, if the node is `==` or `!=`.
-pub(super) fn equated(program: &Program, id: NodeId) -> Option<[NodeId; 2]> {
-    match program.ast[id].kind {
+pub(super) fn equated(typed: &TypedAst, id: NodeId) -> Option<[NodeId; 2]> {
+    match typed.ast[id].kind {
         Kind::Binary(Binary::Compare(Relation::Equal | Relation::NotEqual), a, b) => Some([a, b]),
         _ => None,
     }
 }
 
-fn nodes(program: &Program) -> impl Iterator<Item = NodeId> {
-    program.roots.iter().flat_map(|root| program.ast.tree(*root))
+fn nodes(typed: &TypedAst) -> impl Iterator<Item = NodeId> {
+    typed.roots.iter().flat_map(|root| typed.ast.tree(*root))
 }
 
-fn is_undeclared(program: &Program, symbol: Symbol) -> bool {
-    matches!(program.binding(symbol), Binding::Undeclared)
+fn is_undeclared(typed: &TypedAst, symbol: Symbol) -> bool {
+    matches!(typed.binding(symbol), Binding::Undeclared)
 }
 
 /// Makes `null` and its kin the null pointer, unless that would make a pointer of something that is used as a number:
 /// where `x` may be a number or nothing, `x != null && x == 0` can be true.
-pub(in crate::frontend::expr) fn bind_nulls(program: &mut Program) {
+pub(in crate::frontend::expr) fn bind_nulls(typed: &mut TypedAst) {
     for null in NULLS {
-        let Some(null) = program.ast.symbols.find(null).filter(|it| is_undeclared(program, *it)) else { continue };
-        if is_only_a_pointer(program, null) {
-            let literal = builtins::constant("NULL", program.semantics).expect("it is built in");
-            program.bind(null, Binding::Literal(literal));
+        let Some(null) = typed.ast.symbols.find(null).filter(|it| is_undeclared(typed, *it)) else { continue };
+        if is_only_a_pointer(typed, null) {
+            let literal = builtins::constant("NULL", typed.semantics).expect("it is built in");
+            typed.bind(null, Binding::Literal(literal));
         }
     }
 }
 
-fn is_only_a_pointer(program: &Program, null: Symbol) -> bool {
-    let symbol = |id: NodeId| program.ast[id].kind.symbol();
+fn is_only_a_pointer(typed: &TypedAst, null: Symbol) -> bool {
+    let symbol = |id: NodeId| typed.ast[id].kind.symbol();
     let (mut partners, mut uses) = (Vec::new(), 0);
     // A definition may be another name for a number.
-    let definitions = program.ast.symbols.ids().filter_map(|it| match program.binding(it) {
+    let definitions = typed.ast.symbols.ids().filter_map(|it| match typed.binding(it) {
         Binding::Let(root) => symbol(*root),
         _ => None,
     });
     let mut numbers: HashSet<Symbol> = definitions.collect();
-    for id in nodes(program) {
+    for id in nodes(typed) {
         uses += usize::from(symbol(id) == Some(null));
-        match (equated(program, id), program.ast[id].kind) {
+        match (equated(typed, id), typed.ast[id].kind) {
             (Some([a, b]), _) if symbol(a) == Some(null) => partners.push(b),
             (Some([a, b]), _) if symbol(b) == Some(null) => partners.push(a),
             (_, Kind::Access(..) | Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..)) => {}
-            _ => numbers.extend(program.ast.operands(id).into_iter().filter_map(symbol)),
+            _ => numbers.extend(typed.ast.operands(id).into_iter().filter_map(symbol)),
         }
     }
-    let is_pointer = |partner: &NodeId| match program.binding_at(*partner) {
+    let is_pointer = |partner: &NodeId| match typed.binding_at(*partner) {
         Some(Binding::Variable(variable)) => matches!(variable.0.sort, Sort::Pointer(_)),
         Some(Binding::Undeclared) => symbol(*partner).is_some_and(|it| !numbers.contains(&it)),
         _ => false,
@@ -68,16 +68,16 @@ fn is_only_a_pointer(program: &Program, null: Symbol) -> bool {
 }
 
 /// The undeclared names that are written as `Mode::Off` or `Mode::kOff`, and share their qualifier with another such.
-pub(in crate::frontend::expr) fn likely_variants(program: &Program) -> Vec<Symbol> {
-    if !program.texts.all().contains("::") {
+pub(in crate::frontend::expr) fn likely_variants(typed: &TypedAst) -> Vec<Symbol> {
+    if !typed.texts.all().contains("::") {
         return Vec::new();
     }
     let mut families = HashMap::<&str, HashSet<Symbol>>::new();
-    for id in nodes(program) {
-        if let Kind::Name(symbol) = program.ast[id].kind
-            && let Some((owner, member)) = program.name(symbol).rsplit_once("::")
+    for id in nodes(typed) {
+        if let Kind::Name(symbol) = typed.ast[id].kind
+            && let Some((owner, member)) = typed.name(symbol).rsplit_once("::")
             && member.strip_prefix('k').unwrap_or(member).starts_with(char::is_uppercase)
-            && is_undeclared(program, symbol)
+            && is_undeclared(typed, symbol)
         {
             families.entry(owner).or_default().insert(symbol);
         }
@@ -87,16 +87,16 @@ pub(in crate::frontend::expr) fn likely_variants(program: &Program) -> Vec<Symbo
 
 /// A string is an input that stands for its address. These assumptions say that the different strings which a
 /// statement compares have different addresses.
-pub(in crate::frontend::expr) fn distinct_strings(program: &mut Program) -> Vec<Statement> {
-    if !program.texts.all().contains('"') {
+pub(in crate::frontend::expr) fn distinct_strings(typed: &mut TypedAst) -> Vec<Statement> {
+    if !typed.texts.all().contains('"') {
         return Vec::new();
     }
     let (mut seen, mut assumptions) = (HashSet::new(), Vec::new());
-    for root in program.roots.clone() {
+    for root in typed.roots.clone() {
         let mut strings: Vec<Symbol> = Vec::new();
-        for operand in program.ast.tree(root).filter_map(|id| equated(program, id)).flatten() {
-            if let Kind::Access(symbol, Access::String, _) = program.ast[operand].kind
-                && is_plain(program.name(symbol))
+        for operand in typed.ast.tree(root).filter_map(|id| equated(typed, id)).flatten() {
+            if let Kind::Access(symbol, Access::String, _) = typed.ast[operand].kind
+                && is_plain(typed.name(symbol))
                 && strings.len() < MOST_STRINGS
                 && !strings.contains(&symbol)
             {
@@ -105,13 +105,9 @@ pub(in crate::frontend::expr) fn distinct_strings(program: &mut Program) -> Vec<
         }
         for (at, &first) in strings.iter().enumerate() {
             for &second in strings[at + 1..].iter().filter(|it| seen.insert((first.min(**it), first.max(**it)))) {
-                let no_operands = program.ast.new_list([]);
-                let [a, b] = [first, second].map(|it| program.add(Kind::Access(it, Access::String, no_operands)));
-                assumptions.push(Statement::Assume(program.add(Kind::Binary(
-                    Binary::Compare(Relation::NotEqual),
-                    a,
-                    b,
-                ))));
+                let no_operands = typed.ast.new_list([]);
+                let [a, b] = [first, second].map(|it| typed.add(Kind::Access(it, Access::String, no_operands)));
+                assumptions.push(Statement::Assume(typed.add(Kind::Binary(Binary::Compare(Relation::NotEqual), a, b))));
             }
         }
     }

@@ -9,13 +9,13 @@ mod operators;
 pub(super) use constants::{bind_nulls, distinct_strings, likely_variants};
 
 use super::ast::{Kind, NodeId, Statement};
-use super::program::{Binding, Program};
+use super::typed_ast::{Binding, TypedAst};
 use crate::ir::{Origin, Variable};
 use crate::support::limits;
 
 /// Leaves the notes with the root of each statement, from where they reach the decisions that use it.
-pub(super) fn remark(program: &mut Program, statements: &[Statement]) {
-    let mut names = names::Names::new(program);
+pub(super) fn remark(typed: &mut TypedAst, statements: &[Statement]) {
+    let mut names = names::Names::new(typed);
     let mut remarks = Vec::new();
     for statement in statements {
         let (root, is_truth) = match *statement {
@@ -26,15 +26,15 @@ pub(super) fn remark(program: &mut Program, statements: &[Statement]) {
         let start = remarks.len();
         let mut add = |remark: Option<String>| remarks.extend(remark.map(|text| (root, text)));
         if is_truth {
-            add(operators::condition(program, root));
-            add(names::file(program, root));
+            add(operators::condition(typed, root));
+            add(names::file(typed, root));
         }
         names.start_statement();
-        for id in program.ast.tree(root) {
-            let remark = match program.ast[id].kind {
+        for id in typed.ast.tree(root) {
+            let remark = match typed.ast[id].kind {
                 Kind::Literal(_) => None,
-                Kind::Name(symbol) | Kind::Access(symbol, ..) => names.name(program, id, symbol),
-                _ => operators::operator(program, id).or_else(|| names.equality(program, id)),
+                Kind::Name(symbol) | Kind::Access(symbol, ..) => names.name(typed, id, symbol),
+                _ => operators::operator(typed, id).or_else(|| names.equality(typed, id)),
             };
             remarks.extend(remark.map(|text| (root, text)));
             // Wording a note takes time in proportion to the expression.
@@ -43,12 +43,12 @@ pub(super) fn remark(program: &mut Program, statements: &[Statement]) {
             }
         }
     }
-    remarks.into_iter().for_each(|(root, text)| program.ast.remark(root, text));
+    remarks.into_iter().for_each(|(root, text)| typed.ast.remark(root, text));
 }
 
 /// The input or the macro that the node is, if no declaration gives its type.
-fn undeclared(program: &Program, id: NodeId) -> Option<&Variable> {
-    match program.binding_at(id)? {
+fn undeclared(typed: &TypedAst, id: NodeId) -> Option<&Variable> {
+    match typed.binding_at(id)? {
         Binding::Variable(variable) if variable.origin() != Origin::Declared => Some(variable),
         _ => None,
     }

@@ -5,7 +5,7 @@ use super::undeclared;
 use crate::frontend::expr::ast::{Access, Kind, NodeId, Symbol};
 use crate::frontend::expr::builtins;
 use crate::frontend::expr::problem::excerpt;
-use crate::frontend::expr::program::Program;
+use crate::frontend::expr::typed_ast::TypedAst;
 use crate::frontend::expr::uses::{is_all_caps, is_capitals};
 use crate::ir::{Origin, Sort, Variable};
 
@@ -24,8 +24,8 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn new(program: &Program) -> Self {
-        Self { is_plain: vec![false; program.ast.symbols.len()], last_variant: None }
+    pub(super) fn new(typed: &TypedAst) -> Self {
+        Self { is_plain: vec![false; typed.ast.symbols.len()], last_variant: None }
     }
 
     pub(super) fn start_statement(&mut self) {
@@ -33,43 +33,43 @@ impl Names {
     }
 
     #[inline]
-    pub(super) fn name(&mut self, program: &Program, id: NodeId, symbol: Symbol) -> Option<String> {
+    pub(super) fn name(&mut self, typed: &TypedAst, id: NodeId, symbol: Symbol) -> Option<String> {
         if self.is_plain[symbol.index()] {
             return None;
         }
-        let remark = undeclared(program, id).and_then(|variable| match program.ast[id].kind {
-            Kind::Access(_, access, _) => on_access(program, id, access, variable),
+        let remark = undeclared(typed, id).and_then(|variable| match typed.ast[id].kind {
+            Kind::Access(_, access, _) => on_access(typed, id, access, variable),
             _ => on_name(variable),
         });
         // What stands before `*p` differs from place to place.
         self.is_plain[symbol.index()] =
-            remark.is_none() && !matches!(program.ast[id].kind, Kind::Access(_, Access::Target, _));
+            remark.is_none() && !matches!(typed.ast[id].kind, Kind::Access(_, Access::Target, _));
         remark
     }
 
     /// A note on a comparison with what is likely to be an enum's variant.
-    pub(super) fn equality(&mut self, program: &Program, id: NodeId) -> Option<String> {
-        let [a, b] = equated(program, id)?;
-        let qualified = [b, a].into_iter().find_map(|side| on_variant(program, side));
+    pub(super) fn equality(&mut self, typed: &TypedAst, id: NodeId) -> Option<String> {
+        let [a, b] = equated(typed, id)?;
+        let qualified = [b, a].into_iter().find_map(|side| on_variant(typed, side));
         if qualified.is_some() {
             return qualified;
         }
-        let (subject, Kind::Name(other)) = (program.ast[a].kind.symbol()?, program.ast[b].kind) else { return None };
+        let (subject, Kind::Name(other)) = (typed.ast[a].kind.symbol()?, typed.ast[b].kind) else { return None };
         let name =
-            undeclared(program, b).filter(|it| it.origin() == Origin::Inferred && is_capitalised(it.name()))?.name();
+            undeclared(typed, b).filter(|it| it.origin() == Origin::Inferred && is_capitalised(it.name()))?.name();
         let [earlier_subject, earlier] = self.last_variant.replace([subject, other])?;
         (earlier_subject == subject && earlier != other).then(|| {
-            let (earlier, name) = (excerpt(program.name(earlier)), excerpt(name));
+            let (earlier, name) = (excerpt(typed.name(earlier)), excerpt(name));
             format!("`{earlier}` and `{name}` are read as inputs; variants are declared as in `enum E {{ {earlier}, {name} }}`")
         })
     }
 }
 
 /// `brake.c` is a member of `brake`, but alone it is more likely to be a file.
-pub(super) fn file(program: &Program, root: NodeId) -> Option<String> {
-    let Kind::Access(symbol, Access::Member, _) = program.ast[root].kind else { return None };
-    let name = program.name(symbol);
-    (undeclared(program, root).is_some() && (name.ends_with(".c") || name.ends_with(".h")))
+pub(super) fn file(typed: &TypedAst, root: NodeId) -> Option<String> {
+    let Kind::Access(symbol, Access::Member, _) = typed.ast[root].kind else { return None };
+    let name = typed.name(symbol);
+    (undeclared(typed, root).is_some() && (name.ends_with(".c") || name.ends_with(".h")))
         .then(|| format!("`{}` is read as a variable, and not as a file", excerpt(name)))
 }
 
@@ -112,12 +112,12 @@ fn float_constant(name: &str) -> Option<&'static str> {
     CONSTANTS.iter().find(|(names, _)| names.iter().any(|it| it.eq_ignore_ascii_case(last))).map(|(_, help)| *help)
 }
 
-fn on_access(program: &Program, id: NodeId, access: Access, variable: &Variable) -> Option<String> {
-    let (name, span) = (variable.name(), program.ast[id].span);
+fn on_access(typed: &TypedAst, id: NodeId, access: Access, variable: &Variable) -> Option<String> {
+    let (name, span) = (variable.name(), typed.ast[id].span);
     let help = match access {
-        Access::Call(callee) => on_call(program, program.name(callee))?,
-        Access::Member => on_member(program, id, variable)?,
-        Access::Target if program.texts.all()[..span.start as usize].ends_with('*') && is_factor(program, id) => {
+        Access::Call(callee) => on_call(typed, typed.name(callee))?,
+        Access::Member => on_member(typed, id, variable)?,
+        Access::Target if typed.texts.all()[..span.start as usize].ends_with('*') && is_factor(typed, id) => {
             "`**` multiplies by what a pointer points to, and is not a power".to_owned()
         }
         Access::Address if name.strip_prefix("&H").is_some_and(is_hexadecimal) => {
@@ -129,19 +129,19 @@ fn on_access(program: &Program, id: NodeId, access: Access, variable: &Variable)
 }
 
 /// Whether the `*` before the node is a binary operator, as it is not in `**p`.
-fn is_factor(program: &Program, id: NodeId) -> bool {
+fn is_factor(typed: &TypedAst, id: NodeId) -> bool {
     let user = NodeId::new(id.index() + 1);
-    user.index() < program.ast.len() && matches!(program.ast[user].kind, Kind::Binary(..))
+    user.index() < typed.ast.len() && matches!(typed.ast[user].kind, Kind::Binary(..))
 }
 
-fn on_call(program: &Program, callee: &str) -> Option<String> {
+fn on_call(typed: &TypedAst, callee: &str) -> Option<String> {
     let lower = callee.to_ascii_lowercase();
     let function = last_part(&lower).replace("is_", "is");
     if KEYWORDS.contains(&lower.as_str()) {
         Some("the operators are `not`, `and`, `or` and `xor`, and a condition needs no keyword".to_owned())
     } else if builtins::function(&function).is_some() {
         Some(format!("the built-in function is `{function}`, with all its arguments in the brackets"))
-    } else if builtins::sort(callee, program.semantics).is_some() {
+    } else if builtins::sort(callee, typed.semantics).is_some() {
         Some(format!("a cast is written `({callee})x`"))
     } else if MATHEMATICS.split(' ').any(|it| it == function || function.strip_suffix('f') == Some(it)) {
         Some("the function is not computed, so nothing ties its value to its arguments".to_owned())
@@ -152,14 +152,14 @@ fn on_call(program: &Program, callee: &str) -> Option<String> {
     }
 }
 
-fn on_member(program: &Program, id: NodeId, variable: &Variable) -> Option<String> {
+fn on_member(typed: &TypedAst, id: NodeId, variable: &Variable) -> Option<String> {
     let name = variable.name();
     let parts: Vec<&str> = name.split('.').collect();
     let is_fortran = |part: &&str| FORTRAN_OPERATORS.iter().any(|it| it.eq_ignore_ascii_case(part));
     let is_letter = |part: &&str| part.len() == 1 && is_capitals(part);
     if parts.len() > 2 && parts[1..parts.len() - 1].iter().any(is_fortran) {
         Some("write operators such as `.and.` and `.gt.` as C does".to_owned())
-    } else if parts.iter().all(is_letter) || program.texts.get(program.ast[id].span).contains('·') {
+    } else if parts.iter().all(is_letter) || typed.texts.get(typed.ast[id].span).contains('·') {
         Some("for a conjunction, write `&&` or choose the algebra syntax".to_owned())
     } else if variable.0.sort == Sort::Bool {
         None
@@ -175,9 +175,9 @@ fn is_library(name: &str) -> bool {
     matches!(name, "math" | "Math" | "np" | "numpy" | "Double" | "Float" | "double" | "float")
 }
 
-fn on_variant(program: &Program, id: NodeId) -> Option<String> {
-    let variable = undeclared(program, id)?;
-    let (name, kind) = (variable.name(), program.ast[id].kind);
+fn on_variant(typed: &TypedAst, id: NodeId) -> Option<String> {
+    let variable = undeclared(typed, id)?;
+    let (name, kind) = (variable.name(), typed.ast[id].kind);
     let (owner, member) = match kind {
         Kind::Name(_) => name.rsplit_once("::")?,
         Kind::Access(_, Access::Member, _) => name.rsplit_once('.').filter(|(owner, member)| {

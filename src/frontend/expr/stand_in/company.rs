@@ -80,7 +80,7 @@ impl Company {
 
 impl Chooser<'_> {
     pub(super) fn observe(&mut self, id: NodeId) {
-        let Kind::Binary(op @ (Binary::Compare(_) | Binary::Arith(BitAnd)), a, b) = self.program.ast[id].kind else {
+        let Kind::Binary(op @ (Binary::Compare(_) | Binary::Arith(BitAnd)), a, b) = self.typed.ast[id].kind else {
             return;
         };
         for (side, other) in [(a, b), (b, a)] {
@@ -106,7 +106,7 @@ impl Chooser<'_> {
         if let Mark::Value(value) = mark {
             self.company.values.insert((subject, value));
         }
-        match self.program.ast[self.program.definition_at(side).unwrap_or(side)].kind {
+        match self.typed.ast[self.typed.definition_at(side).unwrap_or(side)].kind {
             Kind::Binary(Binary::Arith(Rem), _, divisor) => {
                 self.mark(divisor).into_iter().for_each(|divisor| self.keep_below(mark, divisor));
             }
@@ -137,7 +137,7 @@ impl Chooser<'_> {
         let (mut marks, mut pending) = (SmallVec::new(), vec![id]);
         for _ in 0..REACH {
             let Some(id) = pending.pop() else { break };
-            match self.program.ast[self.program.definition_at(id).unwrap_or(id)].kind {
+            match self.typed.ast[self.typed.definition_at(id).unwrap_or(id)].kind {
                 Kind::Binary(Binary::Arith(BitOr), a, b) => pending.extend([a, b]),
                 Kind::Binary(Binary::Arith(Shl), a, b) => {
                     if let (Some(Mark::Value(bits)), Some(Mark::Value(count))) = (self.mark(a), self.mark(b))

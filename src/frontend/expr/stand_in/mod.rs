@@ -10,7 +10,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::ast::{Binary, Kind, NodeId, Symbol, Unary};
-use super::program::{Binding, Program};
+use super::typed_ast::{Binding, TypedAst};
 use super::uses::Role;
 use crate::ir::{ArithOp, Connective, IntType, Notation, Number, Origin, Relation, Sort, Type, Variable, VariableData};
 use company::Company;
@@ -86,7 +86,7 @@ impl Bound {
 }
 
 struct Chooser<'p> {
-    program: &'p Program,
+    typed: &'p TypedAst,
     indexes: HashMap<Symbol, usize>,
     rooms: Vec<Room>,
     company: Company,
@@ -95,11 +95,11 @@ struct Chooser<'p> {
     shortcuts: HashMap<(Milli, Milli), Milli>,
 }
 
-pub(super) fn bind(program: &mut Program, macros: &[Macro]) {
+pub(super) fn bind(typed: &mut TypedAst, macros: &[Macro]) {
     if macros.is_empty() {
         return;
     }
-    let (semantics, values) = (program.semantics, choose(program, macros));
+    let (semantics, values) = (typed.semantics, choose(typed, macros));
     for (each, value) in macros.iter().zip(values) {
         let sort = each.partner.sort(semantics.data_model());
         let sort = match sort {
@@ -113,34 +113,34 @@ pub(super) fn bind(program: &mut Program, macros: &[Macro]) {
             _ => Number::Int(value / ONE),
         });
         let notation = if each.role == Role::Mask && !sort.is_float() { Notation::Mask } else { Notation::Decimal };
-        let (name, ty) = (program.name(each.symbol).to_owned(), sort.to_type());
+        let (name, ty) = (typed.name(each.symbol).to_owned(), sort.to_type());
         let data =
             VariableData { name, ty, sort, origin: Origin::Macro, range: None, stand_in, notation, is_computed: false };
-        program.bind(each.symbol, Binding::Variable(Variable(Arc::new(data))));
+        typed.bind(each.symbol, Binding::Variable(Variable(Arc::new(data))));
     }
 }
 
-fn choose(program: &Program, macros: &[Macro]) -> Vec<Milli> {
-    let sort = |index: usize| macros[index].partner.sort(program.semantics.data_model());
+fn choose(typed: &TypedAst, macros: &[Macro]) -> Vec<Milli> {
+    let sort = |index: usize| macros[index].partner.sort(typed.semantics.data_model());
     let room = |index| {
         let keys = sort(index).ordered_keys();
         let [floor, ceiling] = [keys.low, keys.high].map(|key| milli(Number::of_key(key, sort(index))));
         Room { floor, ceiling, ..Room::default() }
     };
     let mut chooser = Chooser {
-        program,
+        typed,
         indexes: macros.iter().enumerate().map(|(index, each)| (each.symbol, index)).collect(),
         rooms: (0..macros.len()).map(room).collect(),
         company: Company::new(macros.len()),
         used: HashSet::new(),
         shortcuts: HashMap::new(),
     };
-    program.roots.iter().for_each(|&root| chooser.study(root));
-    program.roots.iter().flat_map(|&root| program.ast.tree(root)).for_each(|id| chooser.observe(id));
+    typed.roots.iter().for_each(|&root| chooser.study(root));
+    typed.roots.iter().flat_map(|&root| typed.ast.tree(root)).for_each(|id| chooser.observe(id));
     chooser.measure_chains();
     // Those with the fewest values to choose from go first.
     let urgency = |at: usize| match (&macros[at].partner, macros[at].role) {
-        (Type::Bool, _) => u8::from(truth_hint(program.name(macros[at].symbol)).is_none()),
+        (Type::Bool, _) => u8::from(truth_hint(typed.name(macros[at].symbol)).is_none()),
         (Type::Enum(_), _) => 2,
         // It waits for the values that it must include.
         (_, Role::Mask) if !chooser.company.ties[at].contents.is_empty() => 4,
@@ -150,7 +150,7 @@ fn choose(program: &Program, macros: &[Macro]) -> Vec<Milli> {
         _ => 6,
     };
     let mut order: Vec<_> = (0..macros.len()).collect();
-    order.sort_by_cached_key(|&at| (urgency(at), chooser.rooms[at].below, hint(program.name(macros[at].symbol))));
+    order.sort_by_cached_key(|&at| (urgency(at), chooser.rooms[at].below, hint(typed.name(macros[at].symbol))));
     let mut values = vec![0; macros.len()];
     for index in order {
         let mut value = chooser.pick(&macros[index], index, sort(index));
@@ -196,7 +196,7 @@ fn truth_hint(name: &str) -> Option<bool> {
 impl Chooser<'_> {
     /// Learns from the comparisons of one expression. `x > A && x < B` and `x < A || x > B` both want `A` below `B`.
     fn study(&mut self, root: NodeId) {
-        let ast = &self.program.ast;
+        let ast = &self.typed.ast;
         if !ast.tree(root).any(|id| ast[id].kind.symbol().is_some_and(|symbol| self.indexes.contains_key(&symbol))) {
             return;
         }
@@ -205,7 +205,7 @@ impl Chooser<'_> {
         for id in ast.tree(root) {
             let mut operands = stack.split_off(stack.len() - ast.operands(id).len()).into_iter();
             let (mut left, right) = (operands.next().unwrap_or_default(), operands.next().unwrap_or_default());
-            match (ast[id].kind, self.program.connective_at(id)) {
+            match (ast[id].kind, self.typed.connective_at(id)) {
                 (Kind::Binary(Binary::Compare(relation), a, b), _) => {
                     left = self
                         .bound(relation, a, b, false)
@@ -237,14 +237,14 @@ impl Chooser<'_> {
 
     /// Reads a comparison as a bound on `side`, and keeps a macro within the range of a variable that it meets.
     fn bound(&mut self, relation: Relation, side: NodeId, other: NodeId, is_mirrored: bool) -> Option<Bound> {
-        let (program, mark) = (self.program, self.mark(other)?);
+        let (typed, mark) = (self.typed, self.mark(other)?);
         if let (Relation::Less | Relation::LessOrEqual, false) | (Relation::Greater | Relation::GreaterOrEqual, true) =
             (relation, is_mirrored)
             && let Some(lesser) = self.mark(side)
         {
             self.keep_below(lesser, mark);
         }
-        if let (Mark::Macro(index), Some(Binding::Variable(variable))) = (mark, program.binding_at(side))
+        if let (Mark::Macro(index), Some(Binding::Variable(variable))) = (mark, typed.binding_at(side))
             && let Some(range) = variable.0.range
         {
             let [low, high] =
@@ -256,30 +256,30 @@ impl Chooser<'_> {
             Relation::Greater | Relation::GreaterOrEqual => Some(!is_mirrored),
             Relation::Less | Relation::LessOrEqual => Some(is_mirrored),
             // A part of `x` that equals a value says nothing of where `x` lies.
-            Relation::Equal | Relation::NotEqual => program.ast[side].kind.symbol().map(|_| None)?,
+            Relation::Equal | Relation::NotEqual => typed.ast[side].kind.symbol().map(|_| None)?,
         };
         Some(Bound { subject: self.subject(side)?, is_lower, mark, joined: [false; 2] })
     }
 
     /// The last few names in an expression, from the right.
     fn symbols(&self, id: NodeId) -> impl Iterator<Item = Symbol> {
-        self.program.ast.tree(id).rev().take(REACH).filter_map(|id| self.program.ast[id].kind.symbol())
+        self.typed.ast.tree(id).rev().take(REACH).filter_map(|id| self.typed.ast[id].kind.symbol())
     }
 
     /// The variable that an expression is about.
     fn subject(&self, id: NodeId) -> Option<Symbol> {
-        self.symbols(id).find(|&symbol| matches!(self.program.binding(symbol), Binding::Variable(_) | Binding::Let(_)))
+        self.symbols(id).find(|&symbol| matches!(self.typed.binding(symbol), Binding::Variable(_) | Binding::Let(_)))
     }
 
     /// A literal, or a macro that is at most a literal away.
     fn mark(&self, mut id: NodeId) -> Option<Mark> {
-        if let Some((literal, negated)) = self.program.signed_literal_at(id) {
+        if let Some((literal, negated)) = self.typed.signed_literal_at(id) {
             return Some(Mark::Value(if negated { -milli(literal.value()) } else { milli(literal.value()) }));
         }
-        if let Kind::Binary(Binary::Arith(ArithOp::Add | ArithOp::Sub), a, b) = self.program.ast[id].kind {
-            id = self.program.literal_at(b).map(|_| a)?;
+        if let Kind::Binary(Binary::Arith(ArithOp::Add | ArithOp::Sub), a, b) = self.typed.ast[id].kind {
+            id = self.typed.literal_at(b).map(|_| a)?;
         }
-        self.indexes.get(&self.program.ast[id].kind.symbol()?).copied().map(Mark::Macro)
+        self.indexes.get(&self.typed.ast[id].kind.symbol()?).copied().map(Mark::Macro)
     }
 
     /// A wish that would leave no room is dropped.
@@ -312,7 +312,7 @@ impl Chooser<'_> {
 
     fn pick(&mut self, each: &Macro, index: usize, sort: Sort) -> Milli {
         if sort == Sort::Bool {
-            let hint = truth_hint(self.program.name(each.symbol));
+            let hint = truth_hint(self.typed.name(each.symbol));
             return if hint.unwrap_or_else(|| !self.company.meets(index, ONE)) { ONE } else { 0 };
         }
         let field = self.company.ties[index].field;
@@ -343,7 +343,7 @@ impl Chooser<'_> {
         if matches!(each.role, Role::Mask | Role::Count) && !fitting.is_empty() {
             return fitting[index % fitting.len()];
         }
-        let is_tolerance = has_word(self.program.name(each.symbol), &["EPS", "EPSILON", "TOL", "TOLERANCE"]);
+        let is_tolerance = has_word(self.typed.name(each.symbol), &["EPS", "EPSILON", "TOL", "TOLERANCE"]);
         let coarsest = match each.role {
             _ if is_tolerance && sort.is_float() => 10,
             Role::Plain => 100 * ONE,

@@ -97,7 +97,9 @@ impl SymbolicExecutor<'_> {
         let path = self.state.path;
         let definedness = self.state.definedness;
 
+        let outer_values = self.evaluation.leaf_values.replace(Vec::new());
         let (value, comparison) = self.value_and_comparison(expr);
+        let values = std::mem::replace(&mut self.evaluation.leaf_values, outer_values).unwrap_or_default();
         let outcome = self.truth(value, range);
         let constant = self.terms.known(outcome).filter(|_| self.evaluation.reads == reads);
         let mut term = constant.is_none().then(|| self.guarded_since(outcome, definedness));
@@ -112,7 +114,7 @@ impl SymbolicExecutor<'_> {
         let node = constant.map_or_else(|| Logic::Leaf(OccurrenceId::new(site.conditions().count())), Logic::Constant);
         site.logic.push(node);
         let Polarity { is_negated, is_inverted } = polarity;
-        site.leaves.push(Leaf { formula, range, term, is_negated, is_inverted, has_effects, comparison });
+        site.leaves.push(Leaf { formula, range, term, is_negated, is_inverted, has_effects, comparison, values });
         Tested { outcome, value }
     }
 

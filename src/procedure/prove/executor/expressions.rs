@@ -13,6 +13,9 @@ impl SymbolicExecutor<'_> {
         if let Some(constant) = self.found.constants.get_mut(id.index()) {
             *constant = value.and_then(|term| self.terms.constant(term));
         }
+        if let (Some(values), Some(term)) = (&mut self.evaluation.leaf_values, value) {
+            values.push((self.procedure[id].range, term));
+        }
         value
     }
 

@@ -9,7 +9,9 @@ use crate::ir::{ArithOp, Number, Relation, Sort, TermId, VarId};
 use crate::procedure::prove::execution::{CrashRisk, Exit, Site};
 use crate::procedure::prove::facts::{FactId, FactOrigin, Facts, PathCondition};
 use crate::procedure::prove::location::Location;
-use crate::procedure::{ExprId, FormulaId, LabelId, Layout, Module, Position, Procedure, Qualifiers, RecordId, TypeId};
+use crate::procedure::{
+    ExprId, FormulaId, LabelId, Layout, Module, Position, Procedure, Qualifiers, Range, RecordId, TypeId,
+};
 
 /// The value of an expression. There is none unless it is a number or a pointer, or if it is sure to be undefined.
 pub(super) type Value = Option<TermId>;
@@ -145,6 +147,8 @@ pub(super) struct Evaluation {
     pub tested: Value,
     /// Each requirement for definedness that was not added because a fact on the path implies it, after that fact.
     pub implied: Vec<(FactId, TermId)>,
+    /// While an operand of a decision is evaluated, what becomes its `Leaf::values`.
+    pub leaf_values: Option<Vec<(Range, TermId)>>,
 }
 
 /// Finds the read-only objects that are read both before and after something that could reprogram their memory.

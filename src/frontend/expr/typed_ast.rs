@@ -9,7 +9,7 @@ use super::lexer::one_line;
 use super::print::Printer;
 use super::problem::excerpt;
 use super::text::{Span, Texts};
-use super::{Counting, Options, builtins};
+use super::{Counting, ReadOptions, builtins};
 use crate::ir::ArithOp::{Shl, Shr};
 use crate::ir::{
     Connective, IntType, KeyRange, Notation, Number, Origin, Semantics, Sort, Type, Variable, VariableData,
@@ -82,7 +82,7 @@ impl NamedType {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Program {
+pub(crate) struct TypedAst {
     pub(super) texts: Arc<Texts>,
     pub(crate) ast: Ast,
     pub(crate) semantics: Semantics,
@@ -104,9 +104,9 @@ pub(crate) struct Program {
     pub(super) spent: usize,
 }
 
-impl Program {
-    pub(super) fn of(texts: Arc<Texts>, ast: Ast, options: Options) -> Self {
-        let Options { semantics, counting, inline, reads_operands, .. } = options;
+impl TypedAst {
+    pub(super) fn of(texts: Arc<Texts>, ast: Ast, options: ReadOptions) -> Self {
+        let ReadOptions { semantics, counting, inline, reads_operands, .. } = options;
         Self {
             meanings: vec![Meaning::default(); ast.symbols.len()],
             types: HashMap::new(),
@@ -313,9 +313,9 @@ impl Program {
 }
 
 /// What the builder needs. Its nodes have no spans, and may share operands.
-impl Program {
+impl TypedAst {
     pub(crate) fn new(semantics: Semantics) -> Self {
-        Self::of(Arc::default(), Ast::default(), Options { semantics, ..Options::default() })
+        Self::of(Arc::default(), Ast::default(), ReadOptions { semantics, ..ReadOptions::default() })
     }
 
     pub(crate) fn add(&mut self, kind: Kind) -> NodeId {
