@@ -25,6 +25,10 @@
 
 #[cfg(feature = "report")]
 pub mod report;
+// Without the public `report`, the feature `serde` needs only its implementations of `Serialize`.
+#[cfg(all(feature = "serde", not(feature = "report")))]
+#[path = "report/json/serialize/mod.rs"]
+mod serialize;
 
 #[cfg(feature = "c")]
 pub use analysis::c;

@@ -8,10 +8,10 @@ pub mod measure;
 #[cfg(feature = "lustre")]
 pub mod program;
 pub mod rewrite;
-#[cfg(feature = "serde")]
-pub(crate) mod serialize;
 pub(crate) mod smtlib;
 #[cfg(feature = "table")]
 pub mod table;
 #[cfg(feature = "proptest")]
 pub mod testing;
+#[cfg(feature = "serde")]
+pub(crate) mod view;

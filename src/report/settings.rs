@@ -8,9 +8,11 @@ use crate::analysis::decision::Options;
 use crate::criteria::Criterion;
 use crate::frontend::expr::source::Source;
 use crate::frontend::expr::{Counting, Syntax};
+#[cfg(feature = "lustre")]
 use crate::ir::program::Model;
 use crate::ir::{Arithmetic, Floats, Semantics};
 
+/// The `options` object of a JSON report. Other formats display it as one line.
 #[derive(Debug, Serialize)]
 pub(super) struct Settings {
     criteria: Vec<Criterion>,
@@ -29,19 +31,21 @@ pub(super) struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preprocessor: Option<&'static str>,
     #[serde(flatten)]
-    reading: Option<Reading>,
+    source: Option<SourceSettings>,
     #[serde(flatten)]
-    program: Option<OfProgram>,
+    model: Option<ModelSettings>,
 }
 
+/// What only a report on a model records.
 #[derive(Debug, Serialize)]
-struct OfProgram {
+struct ModelSettings {
     structure: &'static str,
     observe: Option<Vec<String>>,
 }
 
+/// How the text of the decisions was parsed.
 #[derive(Debug, Serialize)]
-struct Reading {
+struct SourceSettings {
     syntax: &'static str,
     inline: bool,
     counting: &'static str,
@@ -55,6 +59,7 @@ impl Settings {
             strict: options.strict || options.distinct,
             distinct: options.distinct,
             nearest: options.nearest,
+            // JSON has no infinity.
             effort: options.effort.min(f64::MAX),
             timeout: options.timeout.map(|timeout| timeout.as_secs_f64()),
             seed: options.choice.seed,
@@ -72,23 +77,24 @@ impl Settings {
                 Floats::All => "all",
             },
             preprocessor: None,
-            reading: None,
-            program: None,
+            source: None,
+            model: None,
         }
     }
 
-    pub(super) fn of_program(options: &Options, model: &Model) -> Self {
-        let program = Some(OfProgram { structure: model.structure.name(), observe: options.observed.clone() });
+    #[cfg(feature = "lustre")]
+    pub(super) fn of_model(options: &Options, model: &Model) -> Self {
+        let own = Some(ModelSettings { structure: model.structure.name(), observe: options.observed.clone() });
         let settings = Self::new(options, model.semantics);
-        Self { strict: settings.strict || model.strict, program, ..settings }
+        Self { strict: settings.strict || model.strict, model: own, ..settings }
     }
 
     pub(super) fn is_of_model(&self) -> bool {
-        self.program.is_some()
+        self.model.is_some()
     }
 
     pub(super) fn with_source(self, source: &Source) -> Self {
-        let reading = Reading {
+        let parsing = SourceSettings {
             syntax: match source.options.syntax {
                 Syntax::C => "c",
                 Syntax::Algebra => "algebra",
@@ -100,7 +106,7 @@ impl Settings {
             },
             defines: source.definitions().map(str::to_owned).collect(),
         };
-        Self { reading: Some(reading), ..self }
+        Self { source: Some(parsing), ..self }
     }
 }
 
@@ -113,7 +119,7 @@ impl fmt::Display for Settings {
         write!(f, "mcdc {}: {}{gap}{evaluation}", env!("CARGO_PKG_VERSION"), criteria.join(", "))?;
         let Self { arithmetic, data_model, char, floats, .. } = self;
         write!(f, "; arithmetic {arithmetic}")?;
-        if self.program.is_none() {
+        if self.model.is_none() {
             write!(f, ", {data_model}, {char} char, {floats} floats")?;
         }
         let mut extras = vec![
@@ -124,13 +130,13 @@ impl fmt::Display for Settings {
             self.timeout.map(|seconds| format!("timeout {seconds} s")),
             self.seed.map(|seed| format!("seed {seed}")),
         ];
-        if let Some(Reading { syntax, inline, counting, defines }) = &self.reading {
+        if let Some(SourceSettings { syntax, inline, counting, defines }) = &self.source {
             extras.push((*syntax != "c").then(|| format!("{syntax} syntax")));
             extras.push(inline.then(|| "inline".to_owned()));
             extras.push((*counting != "standard").then(|| format!("{counting} counting")));
             extras.extend(defines.iter().map(|define| Some(define.clone())));
         }
-        if let Some(OfProgram { structure, observe }) = &self.program {
+        if let Some(ModelSettings { structure, observe }) = &self.model {
             extras.push((*structure != "written").then(|| (*structure).to_owned()));
             extras.push(observe.as_ref().map(|names| format!("observing {}", names.join(", "))));
         }

@@ -2,10 +2,20 @@
 
 use serde::Serialize;
 
-use super::listing::Listing;
-use super::measured::Measured;
-use crate::analysis::decision::{Analysis, Status};
+use crate::analysis::decision::{Obligation, Status};
 use crate::analysis::faults::Score;
+use crate::analysis::measure::Coverage;
+use crate::analysis::view::AnalysisView;
+
+/// The kind of result that the sections of a report hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Topic {
+    Suites,
+    Measurements,
+    Pairs,
+    Mutants,
+    Rewrites,
+}
 
 /// Sums over the decisions of a report. In a report of pairs, each condition is one obligation: it is feasible if it
 /// has a pair, and unknown if its pairs could not be counted.
@@ -21,12 +31,21 @@ pub struct Totals {
     pub(super) proved_smallest: usize,
     pub(super) findings: usize,
     #[serde(flatten)]
-    pub(super) measured: Option<Measured>,
+    pub(super) measured: Option<MeasuredTotals>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) score: Option<Score>,
     /// The conditions that simplifying has removed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) removed: Option<usize>,
+}
+
+/// What a report of measurements adds up besides the verdicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(super) struct MeasuredTotals {
+    pub coverage: Coverage,
+    pub rows: usize,
+    /// The rows whose outcome is not the one that their file expects.
+    pub mismatches: usize,
 }
 
 impl Totals {
@@ -45,29 +64,41 @@ impl Totals {
         self.unknown
     }
 
-    pub(super) fn of_analysis(analysis: &Analysis) -> Self {
-        Self {
-            tests: analysis.tests().len(),
-            proved_smallest: analysis.is_smallest().into(),
-            findings: analysis.findings().len(),
-            ..Self::of_verdicts(analysis.conditions().len(), analysis.obligations().iter().map(|it| it.status()))
-        }
+    /// How the mutants fare, in a report on mutants.
+    pub fn score(&self) -> Score {
+        self.score.unwrap_or_default()
     }
 
-    pub(super) fn of_listing(listing: &Listing<'_>) -> Self {
-        Self::of_verdicts(listing.conditions.len(), listing.conditions.iter().map(|it| it.status()))
-    }
-
-    pub(super) fn of_verdicts(conditions: usize, verdicts: impl ExactSizeIterator<Item = Status>) -> Self {
-        let mut totals = Self { decisions: 1, conditions, obligations: verdicts.len(), ..Self::default() };
-        for status in verdicts {
-            match status {
-                Status::Feasible => totals.feasible += 1,
-                Status::Infeasible => totals.infeasible += 1,
-                Status::Unknown => totals.unknown += 1,
-            }
+    pub(super) fn of_view(view: &AnalysisView<'_>) -> Self {
+        let mut totals = Self {
+            decisions: view.decisions().len(),
+            tests: view.suite.size,
+            proved_smallest: view.suite.is_smallest().into(),
+            ..Self::default()
+        };
+        for decision in view.decisions() {
+            totals.conditions += decision.shape.conditions.len();
+            totals.findings += decision.findings.len();
+            totals.count_verdicts(decision.obligations.iter().map(Obligation::status));
         }
         totals
+    }
+
+    /// Counts one more obligation for each verdict.
+    pub(super) fn count_verdicts(&mut self, verdicts: impl Iterator<Item = Status>) {
+        for status in verdicts {
+            self.obligations += 1;
+            match status {
+                Status::Feasible => self.feasible += 1,
+                Status::Infeasible => self.infeasible += 1,
+                Status::Unknown => self.unknown += 1,
+            }
+        }
+    }
+
+    /// Each verdict with its count.
+    pub(super) fn verdicts(&self) -> [(Status, usize); 3] {
+        [(Status::Feasible, self.feasible), (Status::Infeasible, self.infeasible), (Status::Unknown, self.unknown)]
     }
 
     pub(super) fn add(&mut self, other: &Self) {
@@ -80,8 +111,17 @@ impl Totals {
         self.tests += other.tests;
         self.proved_smallest += other.proved_smallest;
         self.findings += other.findings;
-        self.measured = self.measured.into_iter().chain(other.measured).reduce(Measured::plus);
-        self.score = other.score.map(|score| [self.score(), score].into_iter().sum()).or(self.score);
-        self.removed = self.removed.into_iter().chain(other.removed).reduce(|a, b| a + b);
+        if let Some(other) = other.measured {
+            let own = self.measured.get_or_insert_default();
+            own.coverage = [own.coverage, other.coverage].into_iter().sum();
+            own.rows += other.rows;
+            own.mismatches += other.mismatches;
+        }
+        if let Some(score) = other.score {
+            self.score = Some([self.score(), score].into_iter().sum());
+        }
+        if let Some(removed) = other.removed {
+            *self.removed.get_or_insert(0) += removed;
+        }
     }
 }

@@ -70,6 +70,11 @@ impl DecisionAnalysis {
         self.own.conditions()
     }
 
+    #[cfg(feature = "report")]
+    pub(crate) fn shape(&self) -> &crate::ir::Shape {
+        &self.own.shape
+    }
+
     /// Its obligations, by criterion and then by condition. Their tests are the function's.
     pub fn obligations(&self) -> &[Obligation] {
         &self.obligations

@@ -175,12 +175,6 @@ impl Obligation {
         self.reason = Some(Box::new(doubt));
     }
 
-    /// The same obligation, with other numbers for its tests.
-    #[cfg(feature = "report")]
-    pub(crate) fn renumbered(&self, number: impl Fn(usize) -> usize) -> Self {
-        Self { tests: self.tests.iter().copied().map(number).collect(), ..self.clone() }
-    }
-
     /// The same obligation, met by other tests.
     #[cfg(feature = "c")]
     pub(crate) fn met_by(&self, tests: impl Iterator<Item = usize>, is_optimistic: bool) -> Self {

@@ -21,9 +21,10 @@ impl Accept {
         self.file.as_ref()
     }
 
-    pub fn load(&self) -> Result<Justifications, Failure> {
-        let Some(path) = &self.file else { return Ok(Justifications::default()) };
-        Ok(Justifications::parse(&name_of(path), &read_text(path)?)?)
+    /// The file's entries, if the flag is given.
+    pub fn load(&self) -> Result<Option<Justifications>, Failure> {
+        let Some(path) = &self.file else { return Ok(None) };
+        Ok(Some(Justifications::parse(&name_of(path), &read_text(path)?)?))
     }
 }
 

@@ -3,33 +3,30 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::Subcommand;
-
-use crate::Command;
 use crate::failure::{self, Failure};
 use crate::files::is_standard_stream;
 
-/// The files that `-f` reads, and that can do without it.
+/// The extensions of the files that `-f` reads. Such a file may also be given without `-f`.
 const SOURCES: [&str; 4] = ["c", "h", "lus", "mcdc"];
 
-/// Other files that may be given by mistake.
+/// The extensions of other files that may be given by mistake.
 const OTHER_FILES: [&str; 11] = ["C", "cc", "cpp", "cxx", "hpp", "rs", "csv", "tsv", "json", "xlsx", "txt"];
 
 /// The arguments as they are to be parsed. If they start with an expression, a file or `-f`, the command is `analyze`.
-pub fn complete(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+pub fn complete(arguments: impl Iterator<Item = OsString>, is_command: fn(&str) -> bool) -> Vec<OsString> {
     let mut arguments: Vec<OsString> = arguments.map(shield_expression).collect();
     if let Some(first) = arguments.get(1).map(|it| it.to_string_lossy()) {
         // A lone word is more likely to be a misspelt command, for which clap has a suggestion.
         let is_word = first.chars().all(|c| c.is_alphanumeric() || c == '-');
         let is_general = first.starts_with("--color") || matches!(&*first, "-h" | "--help" | "-V" | "--version");
         let is_flag = first.starts_with('-');
-        let names_command = || arguments[2..].iter().any(|it| it.to_str().is_some_and(Command::has_subcommand));
+        let names_command = || arguments[2..].iter().any(|it| it.to_str().is_some_and(is_command));
         let lacks_command = if is_flag { !is_general && !names_command() } else { !is_word };
         if lacks_command {
             arguments.insert(1, "analyze".into());
         }
     }
-    // The shell makes `-f a.c b.c` of `-f *.c`.
+    // The shell expands `-f *.c` to `-f a.c b.c`, so each further file gets an `-f` of its own.
     let is_source = |argument: &OsString| argument.to_str().is_some_and(is_source_file);
     let mut at = 3;
     while at < arguments.len() {
@@ -58,12 +55,13 @@ fn has_extension(text: &str, extensions: &[&str]) -> bool {
     Path::new(text).extension().is_some_and(|own| extensions.iter().any(|it| own == *it))
 }
 
+/// Whether an argument names an existing file that `-f` would read.
 pub fn is_source_file(text: &str) -> bool {
     has_extension(text, &SOURCES) && Path::new(text).is_file()
 }
 
-/// `brake.c` is a valid expression, a member of `brake`, but hardly ever the one that was meant. It may be if
-/// `expects_members`, and then it is refused only if there is such a file.
+/// Refuses an expression that looks like a file's name. `brake.c` is a valid expression, the member `c` of `brake`, but
+/// hardly ever the one that was meant. With `expects_members` it may be, so it is refused only if there is such a file.
 pub fn refuse_file_name(text: &str, expects_members: bool) -> Result<(), Failure> {
     let path = Path::new(text);
     let expression = format!("`({text})` for the expression");
@@ -85,7 +83,7 @@ pub fn refuse_file_name(text: &str, expects_members: bool) -> Result<(), Failure
     Ok(())
 }
 
-/// Without quotes, the shell makes several arguments of `a and b`.
+/// Refuses the several arguments that the shell makes of `a and b` without quotes.
 pub fn refuse_unquoted(expressions: &[String]) -> Result<(), Failure> {
     const OPERATORS: [&str; 8] = ["and", "or", "xor", "not", "==", "!=", "^", "!"];
     if expressions.len() > 1 && expressions.iter().any(|it| OPERATORS.contains(&it.as_str())) {

@@ -10,7 +10,8 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::failure::Failure;
-use crate::pool;
+use crate::support::limits::THREADS;
+use crate::support::pool;
 
 /// A run that is shorter than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -25,15 +26,16 @@ pub struct Batch {
 
 impl Batch {
     pub fn threads(&self) -> usize {
-        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(crate::limits::THREADS)
+        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(THREADS)
     }
 
-    /// Does `work` on each item, and hands the results to `consume` in the items' order.
+    /// Does `work` on each item, and hands the results to `consume` in the items' order. The closures are trait objects,
+    /// so that the pool is compiled once for each type of result and not once for each caller.
     pub fn run<I: Sync, T: Send>(
         &self,
         items: &[I],
-        work: impl Fn(&I) -> Result<T, Failure> + Sync,
-        mut consume: impl FnMut(T) -> Result<(), Failure>,
+        work: &(dyn Fn(&I) -> Result<T, Failure> + Sync),
+        consume: &mut dyn FnMut(T) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let progress = Progress::start(items.len(), "decisions");
         let work = |item: &I| work(item).inspect(|_| progress.advance());
@@ -41,13 +43,17 @@ impl Batch {
     }
 }
 
-/// A bar on a terminal's standard error, with the channel whose closing stops its timer.
-pub struct Progress(Option<(ProgressBar, mpsc::Sender<()>)>);
+/// A progress bar on standard error. It does nothing unless that is a terminal.
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    /// Dropping it stops the thread that redraws the bar.
+    _timer: Option<mpsc::Sender<()>>,
+}
 
 impl Progress {
     pub fn start(total: usize, noun: &str) -> Self {
         if !io::stderr().is_terminal() {
-            return Self(None);
+            return Self { bar: None, _timer: None };
         }
         let style = ProgressStyle::with_template(&format!("{{bar:30}} {{pos}}/{{len}} {noun}, {{elapsed}}"));
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
@@ -62,24 +68,26 @@ impl Progress {
                 timed.tick();
             }
         });
-        Self(Some((bar, running)))
+        Self { bar: Some(bar), _timer: Some(running) }
     }
 
     pub fn set(&self, done: usize, total: usize) {
-        if let Some((bar, _)) = &self.0 {
+        if let Some(bar) = &self.bar {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         }
     }
 
     fn advance(&self) {
-        self.0.iter().for_each(|(bar, _)| bar.inc(1));
+        if let Some(bar) = &self.bar {
+            bar.inc(1);
+        }
     }
 
     /// Takes the bar off the screen while `print` runs.
     fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        match &self.0 {
-            Some((bar, _)) => bar.suspend(print),
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
             None => print(),
         }
     }
@@ -87,6 +95,8 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.iter().for_each(|(bar, _)| bar.finish_and_clear());
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
     }
 }

@@ -8,12 +8,11 @@ use clap::Args;
 use mcdc::c::{Function, SourceFile, TranslationUnit};
 use mcdc::report::{Driver, Report};
 
-use crate::Outcome;
 use crate::batch::Batch;
 use crate::database::Database;
 use crate::failure::{self, Failure, MOST_NAMED};
 use crate::files::unreadable;
-use crate::guard;
+use crate::overwrite;
 
 /// The value of `--cc` that chooses the built-in preprocessor.
 const BUILT_IN: &str = "none";
@@ -42,7 +41,7 @@ pub struct CFlags {
 }
 
 /// The C files of a run.
-pub struct Code {
+pub struct CFiles {
     /// They are never freed: they are needed until the process ends.
     pub units: ManuallyDrop<Vec<TranslationUnit>>,
     /// The files that could not be read.
@@ -62,30 +61,32 @@ impl CFlags {
         &self.functions
     }
 
+    /// Whether any flag is given that makes sense only for C files, other than the database.
     pub fn is_given(&self) -> bool {
         !self.functions.is_empty() || !self.includes.is_empty() || self.closed_enums || self.cc.is_some()
     }
 
-    /// `adjust` applies the flags that other inputs have too. A file that cannot be read does not stop the others.
+    /// Reads the sources. `adjust` applies the flags that other inputs have too. A file that cannot be read does not stop the others.
     pub fn parse(
         &self,
         sources: Vec<SourceFile>,
         adjust: impl Fn(SourceFile) -> SourceFile,
         batch: &Batch,
-    ) -> Result<Code, Failure> {
+    ) -> Result<CFiles, Failure> {
         let sources = sources.into_iter().map(|it| Ok(adjust(self.apply(it)?))).collect::<Result<Vec<_>, Failure>>()?;
-        let (mut read, mut unread) = (Vec::new(), Vec::new());
-        let keep = |(path, result): (PathBuf, Result<TranslationUnit, mcdc::Error>)| {
+        let mut read = Vec::new();
+        let mut unread = Vec::new();
+        let mut keep = |(path, result): (PathBuf, Result<TranslationUnit, mcdc::Error>)| {
             match result {
                 Ok(unit) => read.push((path, unit)),
                 Err(error) => unread.push((path, error)),
             }
             Ok(())
         };
-        batch.run(&sources, |source| Ok((source.path(), source.parse())), keep)?;
-        guard::protect(sources.iter().map(SourceFile::path));
-        guard::protect(read.iter().flat_map(|(_, unit)| unit.files()));
-        // A proof needs all the entries of its file.
+        batch.run(&sources, &|source| Ok((source.path(), source.parse())), &mut keep)?;
+        overwrite::protect(sources.iter().map(SourceFile::path));
+        overwrite::protect(read.iter().flat_map(|(_, unit)| unit.files()));
+        // A proof must hold under every entry that the database has for its file, so a file with a failed entry is dropped.
         let failed: HashSet<PathBuf> = unread.iter().filter_map(|(path, _)| path.canonicalize().ok()).collect();
         read.retain(|(path, _)| failed.is_empty() || !path.canonicalize().is_ok_and(|it| failed.contains(&it)));
         if read.is_empty() && !unread.is_empty() {
@@ -95,23 +96,25 @@ impl CFlags {
         let mut said = HashSet::new();
         for (path, unit) in &read {
             let is_built_in_chosen = self.cc.as_deref() == Some(BUILT_IN);
-            remarks(unit, path, is_built_in_chosen)
-                .filter(|it| said.insert(it.clone()))
-                .for_each(|it| failure::warn(&it));
+            for warning in warnings(unit, path, is_built_in_chosen) {
+                if said.insert(warning.clone()) {
+                    failure::warn(&warning);
+                }
+            }
         }
-        Ok(Code { units: ManuallyDrop::new(read.into_iter().map(|(_, unit)| unit).collect()), unread })
+        Ok(CFiles { units: ManuallyDrop::new(read.into_iter().map(|(_, unit)| unit).collect()), unread })
     }
 
-    /// The code, and the functions to work on.
+    /// Reads these files, or with none all that the database lists, and gives the functions to work on.
     pub fn load(
         &self,
         files: &[PathBuf],
         adjust: impl Fn(SourceFile) -> SourceFile,
         batch: &Batch,
-    ) -> Result<(Code, Vec<Function>), Failure> {
-        let code = self.parse(self.sources(files)?, adjust, batch)?;
-        let functions = TranslationUnit::functions_of(&code.units);
-        let skipped = || code.units.iter().flat_map(TranslationUnit::skipped).filter_map(|it| it.function());
+    ) -> Result<(CFiles, Vec<Function>), Failure> {
+        let read = self.parse(self.sources(files)?, adjust, batch)?;
+        let functions = TranslationUnit::functions_of(&read.units);
+        let skipped = || read.units.iter().flat_map(TranslationUnit::skipped).filter_map(|it| it.function());
         let is_found = |name: &&String| functions.iter().map(Function::name).chain(skipped()).any(|it| it == *name);
         if let Some(name) = self.functions.iter().find(|name| !is_found(name)) {
             return Err(Failure::new(format!("no function `{name}` is defined in the input")));
@@ -119,7 +122,7 @@ impl CFlags {
         if functions.is_empty() {
             return Err(Failure::new("the input has no function that can be read".to_owned()));
         }
-        Ok((code, functions))
+        Ok((read, functions))
     }
 
     pub fn read_database(&self) -> Result<Option<Database<'_>>, Failure> {
@@ -150,16 +153,15 @@ impl CFlags {
     }
 }
 
-impl Code {
+impl CFiles {
     /// Makes the report list the files that could not be read.
     pub fn annotate(&self, report: Report) -> Report {
         self.unread.iter().fold(report, |report, (path, error)| report.unread(path, error))
     }
 
-    /// The outcome of the verdicts, given that a function may have been skipped.
-    pub fn outcome(&self, verdicts: Outcome) -> Outcome {
-        let mut skipped = self.units.iter().flat_map(TranslationUnit::skipped);
-        if skipped.any(|it| it.function().is_some()) { Outcome::Unknown } else { verdicts }
+    /// Whether the front end had to skip a function, whose verdicts are then unknown.
+    pub fn has_skipped_function(&self) -> bool {
+        self.units.iter().flat_map(TranslationUnit::skipped).any(|it| it.function().is_some())
     }
 
     /// Fails if a file could not be read. It is called once the results on the others are written.
@@ -170,8 +172,8 @@ impl Code {
     }
 }
 
-/// The driver's text. It says so if that leaves tests out.
-pub fn finish(driver: &Driver<'_>) -> String {
+/// The driver's text. A note on standard error says if it leaves any tests out.
+pub fn driver_text(driver: &Driver<'_>) -> String {
     if driver.omitted() > 0 {
         let (omitted, all) = (driver.omitted(), driver.omitted() + driver.calls());
         failure::note(&format!(
@@ -181,8 +183,8 @@ pub fn finish(driver: &Driver<'_>) -> String {
     driver.to_c()
 }
 
-/// What had to be left open.
-fn remarks<'u>(
+/// What the user should know of how a file was read: the built-in preprocessor, missing headers and skipped code.
+fn warnings<'u>(
     unit: &'u TranslationUnit,
     path: &Path,
     is_built_in_chosen: bool,

@@ -8,9 +8,10 @@ use serde::Deserialize;
 
 use crate::failure::Failure;
 use crate::files::read_text_up_to;
-use crate::guard;
-use crate::limits::DATA_BYTES;
+use crate::overwrite;
+use crate::support::limits::DATA_BYTES;
 
+/// A `compile_commands.json`. An entry is one way to compile one file, and a file may have several.
 pub struct Database<'p> {
     pub path: &'p Path,
     /// The entries of each file, in the order of the files' first entries.
@@ -28,12 +29,15 @@ impl<'p> Database<'p> {
             database.files.resize_with(database.files.len().max(at + 1), Vec::new);
             database.files[at].push(source);
         }
-        guard::protect(listed_files(path, &text));
-        configuration.map_or(Ok(()), |choice| database.pick(choice))?;
+        overwrite::protect(listed_files(path, &text));
+        if let Some(choice) = configuration {
+            database.pick(choice)?;
+        }
         Ok(database)
     }
 
-    /// A file with one entry keeps it, so that the choice leaves no file out.
+    /// Keeps the entries with this number, or whose command holds this text. A file with only one entry keeps it in any
+    /// case, so that the choice leaves no file out.
     fn pick(&mut self, choice: &str) -> Result<(), Failure> {
         for entries in self.files.iter_mut().filter(|entries| entries.len() > 1) {
             let is_chosen = |(source, number): &(&SourceFile, usize)| match choice.parse::<usize>() {
@@ -66,7 +70,7 @@ fn canonical(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// The source of each entry, in any language.
+/// The source file of each entry, whether or not it is C, so that `-o` replaces none of them.
 fn listed_files(database: &Path, text: &str) -> Vec<PathBuf> {
     #[derive(Deserialize)]
     struct Entry {

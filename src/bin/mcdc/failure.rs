@@ -16,12 +16,13 @@ pub const MOST_NAMED: usize = 10;
 const WIDTH: usize = 120;
 
 pub enum Failure {
+    /// The library has refused an input.
     Input(mcdc::Error),
     Other {
         message: String,
         help: Option<String>,
     },
-    /// The reader has seen all that it wants.
+    /// The program that reads the output, such as `head`, has seen all that it wants. This is no error.
     ClosedPipe,
 }
 
@@ -30,6 +31,7 @@ impl Failure {
         Self::Other { message, help: None }
     }
 
+    /// Adds advice to a failure that the command has worded itself.
     pub fn help(self, help: impl Into<String>) -> Self {
         match self {
             Self::Other { message, .. } => Self::Other { message, help: Some(help.into()) },
@@ -47,7 +49,7 @@ impl Failure {
                 }
             }
             Self::Other { message, help } => {
-                let help = help.iter().map(|help| Level::HELP.message(harmless(help)));
+                let help = help.iter().map(|help| Level::HELP.message(printable(help)));
                 print(titled(message).elements(help));
             }
             Self::ClosedPipe => {}
@@ -73,30 +75,30 @@ impl From<io::Error> for Failure {
 
 /// Prints an error that has no place in the input.
 pub fn complain(message: &str, notes: impl IntoIterator<Item = String>) {
-    print(titled(message).elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(harmless(&note)))));
+    print(titled(message).elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(printable(&note)))));
 }
 
-/// The first few of `count` notes.
+/// The first few of `count` notes, and then a note that counts the others.
 pub fn first(notes: impl Iterator<Item = String>, count: usize) -> impl Iterator<Item = String> {
     notes.take(MOST_NAMED).chain((count > MOST_NAMED).then(|| format!("and {} more", count - MOST_NAMED)))
 }
 
 pub fn warn(message: &str) {
-    print(Group::with_title(Level::WARNING.primary_title(harmless(message))));
+    print(Group::with_title(Level::WARNING.primary_title(printable(message))));
 }
 
 pub fn note(message: &str) {
-    print(Group::with_title(Level::NOTE.primary_title(harmless(message))));
+    print(Group::with_title(Level::NOTE.primary_title(printable(message))));
 }
 
-/// For an output that has no place for the notes on how the decisions were read.
+/// Prints the notes on how the decisions were read, for an output that has no place for them.
 pub fn print_notes(decisions: &[Decision]) {
     let notes = || decisions.iter().flat_map(|it| it.notes().map(|text| format!("{}: {text}", it.name())));
     first(notes(), notes().count()).for_each(|text| note(&text));
 }
 
 fn titled(message: &str) -> Group<'static> {
-    Group::with_title(Level::ERROR.primary_title(harmless(message)))
+    Group::with_title(Level::ERROR.primary_title(printable(message)))
 }
 
 fn print(group: Group<'_>) {
@@ -106,16 +108,16 @@ fn print(group: Group<'_>) {
 
 fn print_diagnostic(diagnostic: &Diagnostic) {
     let mut group = titled(diagnostic.message());
-    let related = diagnostic.related().map(|(label, place)| (Some(harmless(label)), place));
+    let related = diagnostic.related().map(|(label, place)| (Some(printable(label)), place));
     for (label, place) in diagnostic.place().map(|place| (None, place)).into_iter().chain(related) {
         let (line, span) = excerpt(place);
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-        let snippet = Snippet::source(line).path(harmless(place.file())).line_start(place.line());
+        let snippet = Snippet::source(line).path(printable(place.file())).line_start(place.line());
         group = group.element(snippet.annotation(kind.span(span).label(label)));
     }
     let flags: Vec<String> = diagnostic.settings().iter().map(|setting| format!("--{setting}")).collect();
     let see = if flags.is_empty() { String::new() } else { format!(" (see {})", flags.join(", ")) };
-    print(group.elements(diagnostic.help().map(|help| Level::HELP.message(harmless(help) + &see))));
+    print(group.elements(diagnostic.help().map(|help| Level::HELP.message(printable(help) + &see))));
 }
 
 /// The line on which a place starts, and the place's bytes in that.
@@ -125,11 +127,11 @@ fn excerpt(place: &Place) -> (String, Range<usize>) {
     let before = text[..span.start].rsplit(is_break).next().unwrap_or_default();
     let rest = text[span.start..].split(is_break).next().unwrap_or_default();
     let (fault, after) = rest.split_at(span.len().min(rest.len()));
-    let [before, fault, after] = [before.trim_start_matches('\u{feff}'), fault, after].map(harmless);
+    let [before, fault, after] = [before.trim_start_matches('\u{feff}'), fault, after].map(printable);
     (format!("{before}{fault}{after}"), before.len()..before.len() + fault.len())
 }
 
 /// Replaces each character that a terminal would obey by one that it shows, so that columns stay as they are.
-fn harmless(text: &str) -> String {
+fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
 }

@@ -6,9 +6,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
-use crate::guard;
-use crate::limits::SOURCE_BYTES;
-use crate::text::decode;
+use crate::overwrite;
+use crate::support::limits::SOURCE_BYTES;
+use crate::support::text::decode;
 
 /// What messages call an input.
 pub fn name_of(path: &Path) -> Cow<'_, str> {
@@ -19,20 +19,22 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-pub fn refuse_shared_stream(files: &[PathBuf]) -> Result<(), Failure> {
-    if files.iter().filter(|path| is_standard_stream(path)).count() > 1 {
+/// Fails if more than one of the inputs is standard input.
+pub fn refuse_shared_stream<'p>(files: impl IntoIterator<Item = &'p PathBuf>) -> Result<(), Failure> {
+    if files.into_iter().filter(|path| is_standard_stream(path)).count() > 1 {
         return Err(Failure::new("only one input can be `-`, which is standard input".to_owned()));
     }
     Ok(())
 }
 
+/// Opens an input, and keeps `-o` from replacing it.
 pub fn open(path: &Path) -> Result<Box<dyn Read>, Failure> {
     if is_standard_stream(path) {
-        // The shell may have redirected a file to it.
-        guard::protect(["/dev/stdin"]);
+        // The shell may have redirected a file to standard input.
+        overwrite::protect(["/dev/stdin"]);
         return Ok(Box::new(io::stdin().lock()));
     }
-    guard::protect([path]);
+    overwrite::protect([path]);
     Ok(Box::new(File::open(path).map_err(|error| unreadable(path, &error))?))
 }
 

@@ -60,9 +60,17 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// The check of the assumptions comes on top of each decision's time, so it gets only a part of that.
+    /// Limits the time in which parsing checks that the assumptions can hold. That check comes on top of each decision's
+    /// own time, so it gets only a quarter of the timeout.
     pub fn limit(&self, source: Source) -> Source {
-        self.timeout.map(|timeout| timeout / 4).into_iter().fold(source, Source::timeout)
+        match self.timeout {
+            Some(timeout) => source.timeout(timeout / 4),
+            None => source,
+        }
+    }
+
+    pub fn has_timeout(&self) -> bool {
+        self.timeout.is_some()
     }
 
     pub fn options(&self) -> Options {
@@ -91,6 +99,7 @@ impl Question {
         Ok(decisions.iter().filter(|_| needs_dnf).try_for_each(|decision| decision.dnf().map(drop))?)
     }
 
+    /// A preset counts conditions as its compiler does.
     pub fn counting(&self) -> Counting {
         if self.preset.is_some() { Counting::Compiler } else { Counting::Standard }
     }

@@ -10,7 +10,7 @@ use mcdc::{Arithmetic, Counting, DataModel, Decision, Floats, Options, Semantics
 
 use crate::arguments::{is_source_file, refuse_file_name, refuse_unquoted};
 use crate::batch::Batch;
-use crate::c::{CFlags, Code, is_c_file};
+use crate::c::{CFiles, CFlags, is_c_file};
 use crate::failure::Failure;
 use crate::files::{name_of, read_text};
 use crate::flags::{Effort, one_of};
@@ -60,6 +60,17 @@ pub struct Input {
     c: CFlags,
 }
 
+/// What the input holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InputKind {
+    /// Decisions that stand alone.
+    Decisions,
+    /// A Lustre model.
+    Model,
+    /// C files.
+    Functions,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Notation {
     C,
@@ -88,6 +99,7 @@ pub struct Numbers {
 }
 
 impl Numbers {
+    /// Applies these flags and the values of `-D` to a C file.
     pub fn adjust(&self, source: SourceFile, definitions: &[String]) -> SourceFile {
         let source = definitions.iter().fold(source, SourceFile::define);
         let source = self.floats.into_iter().fold(source, SourceFile::floats);
@@ -106,6 +118,17 @@ impl Input {
         &self.files
     }
 
+    /// Goes by `--syntax` and the files' extensions.
+    pub fn kind(&self) -> InputKind {
+        if self.is_c() {
+            InputKind::Functions
+        } else if self.is_model() {
+            InputKind::Model
+        } else {
+            InputKind::Decisions
+        }
+    }
+
     pub fn is_model(&self) -> bool {
         let is_lustre = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("lus"));
         self.syntax.map_or_else(|| self.files.iter().any(is_lustre), |syntax| syntax == Notation::Lustre)
@@ -115,7 +138,8 @@ impl Input {
         self.c.database().is_some() || (self.syntax.is_none() && self.files.iter().any(|path| is_c_file(path)))
     }
 
-    pub fn load_c(&self, batch: &Batch) -> Result<(Code, Vec<Function>), Failure> {
+    /// The C files and the functions to work on. It refuses the flags of other kinds of input.
+    pub fn load_c(&self, batch: &Batch) -> Result<(CFiles, Vec<Function>), Failure> {
         self.files.iter().try_for_each(|path| refuse_cpp(path))?;
         self.expressions.iter().try_for_each(|text| refuse_file_name(text, false))?;
         let flags = [
@@ -163,8 +187,9 @@ impl Input {
         Ok((program, self.selection.apply(options)))
     }
 
-    /// The decisions are never freed: they are needed until the process ends.
-    pub fn load(
+    /// The decisions, with the source that says how they were read. They are never freed, since they are needed until the
+    /// process ends.
+    pub fn load_decisions(
         &self,
         counting: Counting,
         effort: &Effort,
@@ -182,13 +207,13 @@ impl Input {
         Ok((source, ManuallyDrop::new(decisions)))
     }
 
-    /// For a command that takes no file in an expression's place.
+    /// The expressions as they were given, for a command that takes no file in an expression's place.
     pub fn expressions(&self) -> Result<&[String], Failure> {
         self.expressions.iter().try_for_each(|text| refuse_file_name(text, true))?;
         Ok(&self.expressions)
     }
 
-    /// All but the expressions.
+    /// A source with the files, declarations and assumptions, but without the expressions. It refuses models and C files.
     pub fn context(&self, counting: Counting, default_floats: Floats) -> Result<Source, Failure> {
         if self.is_model() {
             let help = "analyze, measure, mutate, simulate, study and `export --to lustre` or `smv` take models";
@@ -226,7 +251,7 @@ impl Input {
     }
 }
 
-/// The help of a flag, for a command that refuses C files.
+/// Adapts the help of a flag to a command that refuses C files.
 pub fn without_c(flag: Arg) -> Arg {
     match flag.get_help_heading() {
         Some("C files") => flag.hide(true),
@@ -237,7 +262,7 @@ pub fn without_c(flag: Arg) -> Arg {
     }
 }
 
-/// The help of a flag, for a command that takes only single decisions.
+/// Adapts the help of a flag to a command that takes only single decisions.
 pub fn without_programs(flag: Arg) -> Arg {
     match flag.get_help_heading() {
         Some("C files" | "Models") => flag.hide(true),
@@ -248,6 +273,7 @@ pub fn without_programs(flag: Arg) -> Arg {
     }
 }
 
+/// Refuses a file that a compiler would read as C++.
 fn refuse_cpp(path: &Path) -> Result<(), Failure> {
     match path.extension().and_then(|it| it.to_str()) {
         Some(extension @ ("C" | "H" | "cc" | "cpp" | "cxx" | "c++" | "hh" | "hpp")) => {

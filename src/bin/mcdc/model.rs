@@ -8,10 +8,10 @@ use mcdc::Options;
 use mcdc::program::{Experiment, Lustre, Program};
 use mcdc::table::TestFile;
 
-use crate::Outcome;
 use crate::batch::{Batch, Progress};
-use crate::failure::{self, Failure, first};
+use crate::failure::{self, Failure};
 use crate::files::{self, name_of, read_text};
+use crate::tally::Offences;
 
 /// Which part of a model is meant.
 #[derive(Args)]
@@ -69,11 +69,14 @@ pub fn with_progress<T>(options: &Options, noun: &str, work: impl FnOnce(&Option
     let progress = Arc::new(Progress::start(0, noun));
     // Results keep their options, which must not keep the bar on the screen.
     let listener = Arc::downgrade(&progress);
-    work(
-        &options.clone().progress(move |done, total| listener.upgrade().into_iter().for_each(|it| it.set(done, total))),
-    )
+    work(&options.clone().progress(move |done, total| {
+        if let Some(progress) = listener.upgrade() {
+            progress.set(done, total);
+        }
+    }))
 }
 
+/// Reads a file of steps, and prints the notes on how it was read.
 pub fn read_tests(program: &Program, path: &Path) -> Result<TestFile, Failure> {
     let name = name_of(path);
     let file = program.read_tests(&name, files::open(path)?)?;
@@ -81,10 +84,11 @@ pub fn read_tests(program: &Program, path: &Path) -> Result<TestFile, Failure> {
     Ok(file)
 }
 
-/// Fails the check if the model does not give a value that the file expects.
-pub fn check_expected(file: &TestFile, otherwise: Outcome) -> Outcome {
-    let count @ 1.. = file.mismatches().len() else { return otherwise };
-    let message = format!("{count} {} not as expected", if count == 1 { "value is" } else { "values are" });
-    failure::complain(&message, first(file.mismatches().iter().cloned(), count));
-    Outcome::CheckFailed
+/// The values that the file expects and that the model does not give.
+pub fn mismatches(file: &TestFile) -> Offences {
+    let mut mismatches = Offences::default();
+    for mismatch in file.mismatches() {
+        mismatches.push(|| mismatch.clone());
+    }
+    mismatches
 }

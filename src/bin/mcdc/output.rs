@@ -8,11 +8,11 @@ use clap::Args;
 use mcdc::report::{Format, Report};
 use mcdc::{Decision, Options, Source};
 
-use crate::c::Code;
-use crate::failure::Failure;
+use crate::c::CFiles;
+use crate::failure::{self, Failure};
 use crate::files::is_standard_stream;
 use crate::flags::one_of;
-use crate::guard;
+use crate::overwrite;
 
 const BUFFER: usize = 64 << 10;
 
@@ -42,18 +42,18 @@ pub struct Presentation {
 }
 
 impl Presentation {
-    pub fn report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
+    pub fn decision_report(&self, source: &Source, decisions: &[Decision], options: &Options) -> Report {
         if self.format() == Format::Csv {
-            crate::failure::print_notes(decisions);
+            failure::print_notes(decisions);
         }
         Report::new(self.format(), decisions, options).source(source).color(self.destination.has_color())
     }
 
-    pub fn c_report(&self, code: &Code, options: &Options) -> Report {
-        code.annotate(Report::of_c(self.format(), &code.units, options).color(self.destination.has_color()))
+    pub fn function_report(&self, files: &CFiles, options: &Options) -> Report {
+        files.annotate(Report::of_c(self.format(), &files.units, options).color(self.destination.has_color()))
     }
 
-    pub fn program_report(&self, options: &Options) -> Report {
+    pub fn model_report(&self, options: &Options) -> Report {
         Report::of_program(self.format(), options).color(self.destination.has_color())
     }
 
@@ -61,6 +61,7 @@ impl Presentation {
         self.format.or(self.destination.format()).unwrap_or(Format::Text)
     }
 
+    /// Fails if the extension of `-o` stands for a format that only another command writes.
     pub fn open(&self) -> Result<Output, Failure> {
         let help = match self.format() {
             Format::C | Format::Rust => "`mcdc export` writes test code; to write a report there, give --format",
@@ -73,6 +74,7 @@ impl Presentation {
 }
 
 impl Destination {
+    /// A file gets colours only with `--color always`.
     pub fn has_color(&self) -> bool {
         match self.file() {
             Some(_) => anstream::ColorChoice::global() == anstream::ColorChoice::Always,
@@ -107,7 +109,7 @@ impl Destination {
                 Output::new(BUFFER, stdout, None)
             });
         };
-        guard::check(path)?;
+        overwrite::check(path)?;
         Output::create(path).map_err(|error| unwritable(path, &error))
     }
 }
@@ -175,15 +177,17 @@ impl Output {
         self.commit()
     }
 
+    /// Flushes the stream, and makes any file appear under its name.
     pub fn commit(mut self) -> Result<(), Failure> {
         self.flush()?;
         drop(self.stream);
         let Some(mut draft) = self.draft else { return Ok(()) };
         // Some inputs are read only after the output is opened.
-        guard::check(&draft.target)?;
+        overwrite::check(&draft.target)?;
         draft.publish().map_err(|error| unwritable(&draft.target, &error))
     }
 
+    /// If the output is to outlive its reader, this turns a closed pipe into `success`, and discards all later writes.
     fn forgive<T>(&mut self, result: io::Result<T>, success: T) -> io::Result<T> {
         match result {
             Err(error) if self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe => {

@@ -3,18 +3,32 @@
 use std::path::Path;
 use std::sync::Mutex;
 
-use mcdc::Origin;
-use mcdc::measure::{Measurement, Recorder, Row};
+use mcdc::measure::{Measurement, Recorder};
+use mcdc::{Decision, Options, Origin};
 
-use crate::batch::Batch;
-use crate::failure::{self, Failure, first};
+use crate::failure::{self, Failure};
 use crate::files::{self, name_of};
+use crate::tally::Offences;
 
-pub fn read(path: &Path, recorders: &mut [Recorder<'_>]) -> Result<(), Failure> {
+/// A decision that has been run on all the rows. The pool only lends its items, so the lock lets a worker take the recorder.
+pub struct RecordedRows<'d>(Mutex<Option<Recorder<'d>>>);
+
+impl RecordedRows<'_> {
+    /// Works out the coverage and the tests to add. It can be called only once.
+    pub fn measure(&self) -> Measurement {
+        let recorder = self.0.lock().ok().and_then(|mut recorder| recorder.take());
+        recorder.expect("the pool works on each item once").finish()
+    }
+}
+
+/// Runs each row of the file on each decision.
+pub fn record<'d>(path: &Path, decisions: &'d [Decision], options: &Options) -> Result<Vec<RecordedRows<'d>>, Failure> {
     let name = name_of(path);
-    let notes = mcdc::table::read_tests(&name, files::open(path)?, recorders);
-    notes?.iter().for_each(|note| failure::note(&format!("{name}: {note}")));
-    let variables = recorders.iter().flat_map(|recorder| recorder.decision().variables());
+    let mut recorders: Vec<Recorder<'d>> = decisions.iter().map(|decision| decision.measure(options)).collect();
+    for note in mcdc::table::read_tests(&name, files::open(path)?, &mut recorders)? {
+        failure::note(&format!("{name}: {note}"));
+    }
+    let variables = decisions.iter().flat_map(Decision::variables);
     let mut macros: Vec<&str> = variables.filter(|it| it.origin() == Origin::Macro).map(|it| it.name()).collect();
     macros.sort_unstable();
     macros.dedup();
@@ -22,36 +36,19 @@ pub fn read(path: &Path, recorders: &mut [Recorder<'_>]) -> Result<(), Failure> 
         let names = macros.join(", ");
         failure::warn(&format!("the rows are run with stand-in values for {names}; give the real ones with -D"));
     }
-    Ok(())
+    Ok(recorders.into_iter().map(|recorder| RecordedRows(Mutex::new(Some(recorder)))).collect())
 }
 
-/// Hands the measurements to `consume` in the recorders' order.
-pub fn finish(
-    recorders: Vec<Recorder<'_>>,
-    batch: &Batch,
-    mut consume: impl FnMut(Measurement) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    // The batch lends each item to one thread, which has to take it.
-    let recorders: Vec<_> = recorders.into_iter().map(|recorder| Mutex::new(Some(recorder))).collect();
-    let finish =
-        |slot: &Mutex<Option<Recorder<'_>>>| Ok(slot.lock().ok().and_then(|mut it| it.take()).map(Recorder::finish));
-    batch.run(&recorders, finish, |measurement| measurement.map_or(Ok(()), &mut consume))
-}
-
-/// Whether every row has the outcome that the file expects. It complains of those that do not.
-pub fn check_outcomes(path: &Path, measurements: &[Measurement]) -> bool {
-    let mismatches = || measurements.iter().flat_map(|each| each.mismatches().map(move |row| (each, row)));
-    let count = mismatches().count();
-    if count > 0 {
-        let message = format!("{count} {} not as expected", if count == 1 { "outcome is" } else { "outcomes are" });
-        failure::complain(&message, first(mismatches().map(|(each, row)| mismatch(path, each, row)), count));
+/// The rows whose outcome is not the one that the file expects.
+pub fn mismatches(path: &Path, measurement: &Measurement) -> Offences {
+    let mut mismatches = Offences::default();
+    for row in measurement.mismatches() {
+        mismatches.push(|| {
+            let place = format!("{}, row {}", name_of(path), row.line().unwrap_or_default());
+            let name = row.name().map(|name| format!(" (test {name})")).unwrap_or_default();
+            let decision = measurement.decision().name();
+            format!("{place}{name}: expected {}, but `{decision}` is {}", !row.outcome(), row.outcome())
+        });
     }
-    count == 0
-}
-
-fn mismatch(path: &Path, measurement: &Measurement, row: Row<'_>) -> String {
-    let (file, line) = (name_of(path), row.line().unwrap_or_default());
-    let name = row.name().map(|name| format!(" (test {name})")).unwrap_or_default();
-    let (decision, outcome) = (measurement.decision().name(), row.outcome());
-    format!("{file}, row {line}{name}: expected {}, but `{decision}` is {outcome}", !outcome)
+    mismatches
 }

@@ -1,6 +1,6 @@
-//! The frame of a C test program.
+//! The text of a C test program: its header, a `decide_` and a `test_` function for each decision, and `main`.
 
-use super::Unit;
+use super::unit::Unit;
 
 pub(super) const HEADER: &str = r#"//
 // Each decide_ function computes one decision. Put a call to your own code in its place, and the test_ function
@@ -68,6 +68,7 @@ pub(super) fn unit(unit: &Unit<'_>) -> String {
     lines.join("\n")
 }
 
+/// The `main` that runs the units with these names.
 pub(super) fn main<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let calls: String = names.map(|name| format!("    failures += test_{name}();\n")).collect();
     format!(

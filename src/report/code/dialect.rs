@@ -3,7 +3,7 @@
 use crate::ir::{DataModel, IntType, Number, Sort};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::report) enum Language {
+pub(crate) enum Language {
     C,
     Rust,
 }
@@ -59,15 +59,16 @@ impl Scalar {
         }
     }
 
+    /// Whether every integer from `low` to `high` is a value of this type.
     pub(super) fn holds(self, (low, high): (i128, i128)) -> bool {
         self.limits().0 <= low && high <= self.limits().1
     }
 }
 
-/// How loosely an expression binds. The steps are coarser than either language's, so both get brackets where their
+/// How loosely an expression binds, from the tightest. The levels are coarser than either language's, so both get brackets where their
 /// compilers would ask for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Level {
+pub(super) enum Precedence {
     Atom,
     Prefix,
     Arithmetic,
@@ -78,32 +79,33 @@ pub(super) enum Level {
     Choice,
 }
 
-/// An expression whose value is right, and fits `ty`.
+/// An expression in the target language. Its value is exact, and fits `ty`.
 #[derive(Clone, Debug)]
-pub(super) struct Code {
+pub(super) struct Expr {
     pub text: String,
     pub ty: Scalar,
-    level: Level,
+    precedence: Precedence,
     /// The outermost operator, if it is a binary one.
     symbol: &'static str,
 }
 
-impl Code {
+impl Expr {
     pub(super) fn atom(text: impl Into<String>, ty: Scalar) -> Self {
-        Self::new(text.into(), ty, Level::Atom)
+        Self::new(text.into(), ty, Precedence::Atom)
     }
 
-    fn new(text: String, ty: Scalar, level: Level) -> Self {
-        Self { text, ty, level, symbol: "" }
+    fn new(text: String, ty: Scalar, precedence: Precedence) -> Self {
+        Self { text, ty, precedence, symbol: "" }
     }
 
-    fn within(self, loosest: Level) -> String {
-        if self.level <= loosest { self.text } else { format!("({})", self.text) }
+    /// The text, in brackets if it binds more loosely than this.
+    fn within(self, loosest: Precedence) -> String {
+        if self.precedence <= loosest { self.text } else { format!("({})", self.text) }
     }
 
     pub(super) fn prefixed(self, symbol: &str, ty: Scalar) -> Self {
-        let level = if ty == Scalar::Bool { Level::Not } else { Level::Prefix };
-        Self::new(format!("{symbol}{}", self.within(Level::Atom)), ty, level)
+        let precedence = if ty == Scalar::Bool { Precedence::Not } else { Precedence::Prefix };
+        Self::new(format!("{symbol}{}", self.within(Precedence::Atom)), ty, precedence)
     }
 
     pub(super) fn not(self) -> Self {
@@ -111,19 +113,21 @@ impl Code {
     }
 
     pub(super) fn binary(self, symbol: &'static str, right: Self, ty: Scalar) -> Self {
-        let (level, loosest) = match symbol {
-            "&&" | "||" => (Level::Logic, Level::Comparison),
-            "<" | "<=" | ">" | ">=" | "==" | "!=" => (Level::Comparison, Level::Arithmetic),
-            "+" | "-" | "*" | "/" | "%" => (Level::Arithmetic, Level::Prefix),
-            _ => (Level::Bits, Level::Prefix),
+        let (precedence, loosest) = match symbol {
+            "&&" | "||" => (Precedence::Logic, Precedence::Comparison),
+            "<" | "<=" | ">" | ">=" | "==" | "!=" => (Precedence::Comparison, Precedence::Arithmetic),
+            "+" | "-" | "*" | "/" | "%" => (Precedence::Arithmetic, Precedence::Prefix),
+            _ => (Precedence::Bits, Precedence::Prefix),
         };
-        let chains = self.symbol == symbol && level != Level::Comparison;
+        // The left operand of `a + b + c` needs no brackets.
+        let chains = self.symbol == symbol && precedence != Precedence::Comparison;
         let mut text = if chains { self.text } else { self.within(loosest) };
         text.extend([" ", symbol, " ", &right.within(loosest)]);
-        Self { text, ty, level, symbol }
+        Self { text, ty, precedence, symbol }
     }
 }
 
+/// A target language, with what may be assumed of its compiler.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
     pub language: Language,
@@ -159,7 +163,7 @@ impl Dialect {
     }
 
     /// A literal must be `typed` unless it stands beside something that gives it its type.
-    pub(super) fn literal(self, number: Number, ty: Scalar, typed: bool) -> Code {
+    pub(super) fn literal(self, number: Number, ty: Scalar, typed: bool) -> Expr {
         let text = match (number, ty) {
             (Number::Int(value), Scalar::Bool) => (value != 0).to_string(),
             (Number::Int(value), Scalar::F32) => self.float((value as f32).into(), ty, typed),
@@ -169,8 +173,8 @@ impl Dialect {
             (Number::Int(value), _) if typed => format!("{value}_{}", self.type_name(ty)),
             (Number::Int(value), _) => value.to_string(),
         };
-        let level = if text.starts_with(['-', '(']) { Level::Prefix } else { Level::Atom };
-        Code::new(text, ty, level)
+        let precedence = if text.starts_with(['-', '(']) { Precedence::Prefix } else { Precedence::Atom };
+        Expr::new(text, ty, precedence)
     }
 
     fn float(self, value: f64, ty: Scalar, typed: bool) -> String {
@@ -205,6 +209,7 @@ impl Dialect {
             _ if Scalar::I64.holds((value, value)) => {
                 format!("(__int128_t){}", self.c_integer(value, Scalar::I64, false))
             }
+            // C has no literal of 128 bits, so the value is put together from its halves.
             _ => {
                 let high = self.c_integer(value >> 64, Scalar::I64, false);
                 format!("((__int128_t){high} * ((__int128_t)1 << 64) + UINT64_C({}))", value as u64)
@@ -213,39 +218,40 @@ impl Dialect {
     }
 
     /// A conversion that keeps an integer's low bits.
-    pub(super) fn cast(self, code: Code, ty: Scalar) -> Code {
+    pub(super) fn cast(self, expr: Expr, ty: Scalar) -> Expr {
         let name = self.type_name(ty);
         match self.language {
-            _ if code.ty == ty => code,
-            Language::C => Code::new(format!("({name}){}", code.within(Level::Prefix)), ty, Level::Prefix),
-            Language::Rust if code.ty == Scalar::Bool && ty.is_float() => self.cast(self.cast(code, Scalar::I32), ty),
-            Language::Rust => Code::new(format!("{} as {name}", code.within(Level::Prefix)), ty, Level::Bits),
+            _ if expr.ty == ty => expr,
+            Language::C => Expr::new(format!("({name}){}", expr.within(Precedence::Prefix)), ty, Precedence::Prefix),
+            Language::Rust if expr.ty == Scalar::Bool && ty.is_float() => self.cast(self.cast(expr, Scalar::I32), ty),
+            Language::Rust => Expr::new(format!("{} as {name}", expr.within(Precedence::Prefix)), ty, Precedence::Bits),
         }
     }
 
     /// A conversion that keeps the value, and is left out where C's promotion to `int` makes it.
-    pub(super) fn widen(self, code: Code, ty: Scalar) -> Code {
+    pub(super) fn widen(self, expr: Expr, ty: Scalar) -> Expr {
         let is_promoted = |ty| matches!(ty, Scalar::Int(_)) && Scalar::I32.holds(ty.limits());
-        if self.is_c() && !self.has_short_int && is_promoted(code.ty) && is_promoted(ty) {
-            return Code { ty, ..code };
+        if self.is_c() && !self.has_short_int && is_promoted(expr.ty) && is_promoted(ty) {
+            return Expr { ty, ..expr };
         }
-        self.cast(code, ty)
+        self.cast(expr, ty)
     }
 
-    pub(super) fn choose(self, selector: Code, then: Code, otherwise: Code) -> Code {
+    /// A conditional expression.
+    pub(super) fn choose(self, selector: Expr, then: Expr, otherwise: Expr) -> Expr {
         let ty = then.ty;
         let text = if self.is_c() {
-            let [selector, then, otherwise] = [selector, then, otherwise].map(|it| it.within(Level::Comparison));
+            let [selector, then, otherwise] = [selector, then, otherwise].map(|it| it.within(Precedence::Comparison));
             format!("{selector} ? {then} : {otherwise}")
         } else {
-            format!("if {} {{ {} }} else {{ {} }}", selector.within(Level::Logic), then.text, otherwise.text)
+            format!("if {} {{ {} }} else {{ {} }}", selector.within(Precedence::Logic), then.text, otherwise.text)
         };
-        Code::new(text, ty, Level::Choice)
+        Expr::new(text, ty, Precedence::Choice)
     }
 
     /// A call of one of Rust's methods on numbers, in the form that gives its literals their type.
-    pub(super) fn method(self, name: &str, ty: Scalar, arguments: impl IntoIterator<Item = Code>) -> Code {
+    pub(super) fn method(self, name: &str, ty: Scalar, arguments: impl IntoIterator<Item = Expr>) -> Expr {
         let arguments: Vec<String> = arguments.into_iter().map(|argument| argument.text).collect();
-        Code::atom(format!("{}::{name}({})", self.type_name(ty), arguments.join(", ")), ty)
+        Expr::atom(format!("{}::{name}({})", self.type_name(ty), arguments.join(", ")), ty)
     }
 }

@@ -3,57 +3,62 @@
 //! A test evaluates nothing undefined, so an operation that must not overflow can be done in any type that is wide
 //! enough. Only those that wrap need care.
 
-use super::dialect::{Code, Dialect, Scalar};
+use super::dialect::{Dialect, Expr, Scalar};
 use crate::ir::{
     ArithOp, Connective, Decision, IntType, Logic, LogicId, Number, Op, Overflow, Relation, Sort, TermId, Terms,
 };
 use crate::support::limits::CODE_TERM_BYTES;
 
-/// The expression, and which variables it reads; or what stands in the way.
-pub(super) fn translate(
-    decision: &Decision,
-    dialect: Dialect,
-    names: &[String],
-) -> Result<(String, Vec<bool>), String> {
-    let (data, terms) = (&*decision.0, &decision.0.terms);
+pub(super) struct Translation {
+    pub expression: String,
+    /// For each variable, whether the expression reads it.
+    pub reads: Vec<bool>,
+}
+
+/// `names` are the variables' identifiers. The error says why the decision cannot be written.
+pub(super) fn translate(decision: &Decision, dialect: Dialect, names: &[String]) -> Result<Translation, String> {
+    let data = &*decision.0;
+    let terms = &data.terms;
+    // Operands come before their users, so one backward pass finds the terms that the conditions need.
     let mut is_needed = vec![false; terms.len()];
     data.occurrences.iter().for_each(|occurrence| is_needed[occurrence.term.index()] = true);
-    let mut used = vec![false; names.len()];
+    let mut reads = vec![false; names.len()];
     for id in terms.ids().rev() {
         match terms[id].op {
             _ if !is_needed[id.index()] || terms[id].constant.is_some() => {}
-            Op::Var(variable) => used[variable.index()] = true,
+            Op::Var(variable) => reads[variable.index()] = true,
             Op::Guarded(_, read) => is_needed[read.index()] = true,
             op => op.operands().into_iter().for_each(|operand| is_needed[operand.index()] = true),
         }
     }
 
-    let mut writer = Writer { terms, dialect, names, codes: vec![None; terms.len()], sizes: vec![0; terms.len()] };
+    let mut translator =
+        Translator { terms, dialect, names, codes: vec![None; terms.len()], magnitudes: vec![0; terms.len()] };
     for id in terms.ids().filter(|id| is_needed[id.index()]) {
-        let ty = writer.measure(id).ok_or("its exact arithmetic may need more than 128 bits")?;
-        let code = writer.term(id, ty);
+        let ty = translator.choose_type(id).ok_or("its exact arithmetic may need more than 128 bits")?;
+        let code = translator.term(id, ty);
         if code.text.len() > CODE_TERM_BYTES {
             return Err(format!("a condition would take more than {CODE_TERM_BYTES} characters"));
         }
-        writer.codes[id.index()] = Some(code);
+        translator.codes[id.index()] = Some(code);
     }
 
-    let mut nodes: Vec<Option<Code>> = Vec::with_capacity(data.logic.len());
+    let mut nodes: Vec<Option<Expr>> = Vec::with_capacity(data.logic.len());
     for node in &data.logic {
         let mut take = |id: LogicId| nodes[id.index()].take().expect("a node has one parent, and comes before it");
         let code = match *node {
-            Logic::Constant(value) => Code::atom(value.to_string(), Scalar::Bool),
-            Logic::Leaf(occurrence) => writer.code(data.occurrences[occurrence.index()].term),
+            Logic::Constant(value) => Expr::atom(value.to_string(), Scalar::Bool),
+            Logic::Leaf(occurrence) => translator.code(data.occurrences[occurrence.index()].term),
             Logic::Not(inner) => take(inner).not(),
             Logic::Connect(connective, left, right) => connect(connective, take(left), take(right)),
             Logic::Select(selector, then, otherwise) => dialect.choose(take(selector), take(then), take(otherwise)),
         };
         nodes.push(Some(code));
     }
-    Ok((nodes.pop().flatten().expect("the root is last").text, used))
+    Ok(Translation { expression: nodes.pop().flatten().expect("the root is last").text, reads })
 }
 
-fn connect(connective: Connective, left: Code, right: Code) -> Code {
+fn connect(connective: Connective, left: Expr, right: Expr) -> Expr {
     match connective {
         Connective::Implies => left.not().binary("||", right, Scalar::Bool),
         Connective::Xor => left.binary("!=", right, Scalar::Bool),
@@ -62,17 +67,19 @@ fn connect(connective: Connective, left: Code, right: Code) -> Code {
     }
 }
 
-struct Writer<'a> {
+/// Translates terms one at a time, each after its operands.
+struct Translator<'a> {
     terms: &'a Terms,
     dialect: Dialect,
     names: &'a [String],
-    codes: Vec<Option<Code>>,
-    /// No value of an integer term is further from zero than 2 to this power.
-    sizes: Vec<u32>,
+    /// The translation of each term so far.
+    codes: Vec<Option<Expr>>,
+    /// For each integer term so far, a power of two that bounds its distance from zero.
+    magnitudes: Vec<u32>,
 }
 
-impl Writer<'_> {
-    fn code(&self, id: TermId) -> Code {
+impl Translator<'_> {
+    fn code(&self, id: TermId) -> Expr {
         self.codes[id.index()].clone().expect("operands are written first")
     }
 
@@ -80,11 +87,13 @@ impl Writer<'_> {
         if let Some(Number::Int(value)) = self.terms[id].constant { Some(value) } else { None }
     }
 
-    /// The type for a term. An exact one gets the narrowest that holds it and its operands, if there is any.
-    fn measure(&mut self, id: TermId) -> Option<Scalar> {
-        let (term, size) = (self.terms[id], |id: TermId| self.sizes[id.index()]);
+    /// Records a term's magnitude, and gives its type. A term of exact arithmetic gets the narrowest type that holds it and
+    /// its operands, or `None` if 128 bits may not do.
+    fn choose_type(&mut self, id: TermId) -> Option<Scalar> {
+        let term = self.terms[id];
+        let size = |id: TermId| self.magnitudes[id.index()];
         let of_operands = term.op.operands().into_iter().map(size).max().unwrap_or(0);
-        self.sizes[id.index()] = match (self.constant(id), term.sort.int_type(), term.op) {
+        self.magnitudes[id.index()] = match (self.constant(id), term.sort.int_type(), term.op) {
             (Some(value), ..) => 128 - value.unsigned_abs().leading_zeros(),
             (_, Some(int), _) => u32::from(int.bits) - u32::from(int.signed),
             _ if term.sort.is_float() => 0,
@@ -96,7 +105,7 @@ impl Writer<'_> {
             (.., Op::Arith(..) | Op::BitNot(_)) => of_operands + 1,
             _ => of_operands,
         };
-        match self.sizes[id.index()] {
+        match self.magnitudes[id.index()] {
             _ if term.sort != Sort::Exact => Some(Scalar::of(term.sort)),
             ..31 => Some(Scalar::I32),
             31..63 => Some(Scalar::I64),
@@ -105,23 +114,24 @@ impl Writer<'_> {
         }
     }
 
-    /// An operand as a value of this type, which holds it. `typed` is as for a literal.
-    fn operand(&self, id: TermId, ty: Scalar, typed: bool) -> Code {
+    /// An operand as a value of this type, which holds it. If it is a literal, `typed` makes it state that type.
+    fn operand(&self, id: TermId, ty: Scalar, typed: bool) -> Expr {
         match self.terms[id].constant {
             Some(number) => self.dialect.literal(number, ty, typed),
             None => self.dialect.widen(self.code(id), ty),
         }
     }
 
-    fn operands(&self, left: TermId, right: TermId, ty: Scalar) -> (Code, Code) {
+    /// Both operands of a binary operator. If both are literals, the left one states their type.
+    fn operands(&self, left: TermId, right: TermId, ty: Scalar) -> (Expr, Expr) {
         (self.operand(left, ty, self.terms[right].constant.is_some()), self.operand(right, ty, false))
     }
 
-    fn zero(&self, ty: Scalar) -> Code {
+    fn zero(&self, ty: Scalar) -> Expr {
         self.dialect.literal(Number::Int(0), ty, false)
     }
 
-    fn term(&self, id: TermId, ty: Scalar) -> Code {
+    fn term(&self, id: TermId, ty: Scalar) -> Expr {
         let dialect = self.dialect;
         if let Some(number) = self.terms[id].constant {
             return dialect.literal(number, ty, true);
@@ -129,7 +139,7 @@ impl Writer<'_> {
         // Exact and float results ignore the overflow rule.
         let wraps = |overflow| overflow == Overflow::Wrap && self.terms[id].sort.int_type().is_some();
         match self.terms[id].op {
-            Op::Var(variable) => Code::atom(&self.names[variable.index()], ty),
+            Op::Var(variable) => Expr::atom(&self.names[variable.index()], ty),
             Op::Int(value) => dialect.literal(Number::Int(value), ty, true),
             Op::Float(bits) => dialect.literal(Number::Float(f64::from_bits(bits)), ty, true),
             Op::Guarded(_, read) => self.code(read),
@@ -163,7 +173,8 @@ impl Writer<'_> {
         if self.dialect.is_c() && Scalar::I32.holds(ty.limits()) { Scalar::I32 } else { ty }
     }
 
-    fn compare(&self, relation: Relation, a: TermId, b: TermId) -> Code {
+    /// A comparison in a type that holds every value of both operands.
+    fn compare(&self, relation: Relation, a: TermId, b: TermId) -> Expr {
         let types = [a, b].map(|id| self.code(id).ty);
         let limits = |side: usize| self.constant([a, b][side]).map_or(types[side].limits(), |value| (value, value));
         // A variable's own type comes first, so that it needs no cast beside a literal.
@@ -182,8 +193,10 @@ impl Writer<'_> {
         left.binary(symbol, right, Scalar::Bool)
     }
 
-    fn arithmetic(&self, op: ArithOp, wraps: bool, ty: Scalar, a: TermId, b: TermId) -> Code {
-        let (dialect, work) = (self.dialect, self.promoted(ty));
+    /// A binary operation. One that `wraps` uses a method in Rust, and unsigned arithmetic in C.
+    fn arithmetic(&self, op: ArithOp, wraps: bool, ty: Scalar, a: TermId, b: TermId) -> Expr {
+        let dialect = self.dialect;
+        let work = self.promoted(ty);
         let (symbol, method) = match op {
             ArithOp::Add => ("+", "wrapping_add"),
             ArithOp::Sub => ("-", "wrapping_sub"),
@@ -212,8 +225,9 @@ impl Writer<'_> {
         }
     }
 
-    fn shift(&self, op: ArithOp, wraps: bool, ty: Scalar, a: TermId, b: TermId) -> Code {
-        let (dialect, work) = (self.dialect, self.promoted(ty));
+    fn shift(&self, op: ArithOp, wraps: bool, ty: Scalar, a: TermId, b: TermId) -> Expr {
+        let dialect = self.dialect;
+        let work = self.promoted(ty);
         let count = match self.code(b) {
             _ if self.constant(b).is_some_and(|it| (0..64).contains(&it)) => self.operand(b, Scalar::I32, false),
             count if count.ty == Scalar::Bool => dialect.cast(count, Scalar::I32),
@@ -237,14 +251,14 @@ impl Writer<'_> {
     }
 
     /// An operand in the unsigned type in which C wraps values of `ty`.
-    fn modular(&self, id: TermId, ty: Scalar) -> Code {
+    fn modular(&self, id: TermId, ty: Scalar) -> Expr {
         match self.constant(id) {
             Some(value) => self.dialect.literal(Number::Int(value & modulus(ty).limits().1), modulus(ty), true),
             None => self.dialect.cast(self.code(id), modulus(ty)),
         }
     }
 
-    fn negate(&self, a: TermId, ty: Scalar, wraps: bool) -> Code {
+    fn negate(&self, a: TermId, ty: Scalar, wraps: bool) -> Expr {
         let dialect = self.dialect;
         if !wraps && !ty.is_unsigned() {
             self.operand(a, self.promoted(ty), true).prefixed("-", self.promoted(ty))
@@ -255,13 +269,14 @@ impl Writer<'_> {
         }
     }
 
-    fn absolute(&self, a: TermId, ty: Scalar, wraps: bool) -> Code {
-        let (dialect, value) = (self.dialect, self.operand(a, ty, true));
+    fn absolute(&self, a: TermId, ty: Scalar, wraps: bool) -> Expr {
+        let dialect = self.dialect;
+        let value = self.operand(a, ty, true);
         match ty {
             _ if ty.is_unsigned() => value,
             _ if !dialect.is_c() => dialect.method(if wraps { "wrapping_abs" } else { "abs" }, ty, [value]),
-            Scalar::F32 => Code::atom(format!("fabsf({})", value.text), ty),
-            Scalar::F64 => Code::atom(format!("fabs({})", value.text), ty),
+            Scalar::F32 => Expr::atom(format!("fabsf({})", value.text), ty),
+            Scalar::F64 => Expr::atom(format!("fabs({})", value.text), ty),
             _ => {
                 let is_negative = value.clone().binary("<", self.zero(ty), Scalar::Bool);
                 dialect.choose(is_negative, self.negate(a, ty, wraps), value)
@@ -269,9 +284,11 @@ impl Writer<'_> {
         }
     }
 
-    /// Rust's conversion of a float to an integer, in C.
-    fn saturate(&self, a: TermId, ty: Scalar) -> Code {
-        let (dialect, value, (low, high)) = (self.dialect, self.code(a), ty.limits());
+    /// Writes in C what Rust's `as` does to a float: NaN becomes 0, and values out of range become the nearest limit.
+    fn saturate(&self, a: TermId, ty: Scalar) -> Expr {
+        let dialect = self.dialect;
+        let value = self.code(a);
+        let (low, high) = ty.limits();
         let clamp = |symbol, limit, otherwise| {
             let is_beyond =
                 value.clone().binary(symbol, dialect.literal(Number::Int(limit), value.ty, true), Scalar::Bool);

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::Language;
+use super::dialect::Language;
 
 /// Keywords up to C23, and what the included headers or the generated code define.
 const C_WORDS: &str = "alignas alignof asm auto bool break case char const constexpr continue default do double else \
@@ -20,6 +20,7 @@ const RUST_WORDS: &str = "abstract as async await become box break const continu
     final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self Self static struct \
     super trait true try type typeof unsafe unsized use virtual where while yield Some None Ok Err expected std core TESTS";
 
+/// The identifiers that are in use in one scope.
 pub(super) struct Names {
     language: Language,
     taken: HashSet<String>,
@@ -40,7 +41,8 @@ impl Names {
         if self.is_reserved(&stem) {
             stem.push('_');
         }
-        let (mut name, mut number) = (stem.clone(), 1);
+        let mut name = stem.clone();
+        let mut number = 1;
         while !self.taken.insert(name.clone()) {
             number += 1;
             name = format!("{}_v{number}", stem.trim_end_matches('_'));

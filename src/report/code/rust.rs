@@ -1,6 +1,6 @@
-//! The frame of a file of Rust tests.
+//! The text of a file of Rust tests: its header, and a module for each decision.
 
-use super::Unit;
+use super::unit::Unit;
 
 pub(super) const HEADER: &str = "//
 // Each `decide` computes one decision. Put a call to your own code in its place, and the test below it checks that

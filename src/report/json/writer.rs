@@ -1,5 +1,7 @@
-//! Writes the bytes that `serde_json` would, several times as fast: a field's name is copied without being scanned,
-//! and so is plain text after one pass. Escapes and all but the shortest numbers are left to `serde_json`.
+//! A serde serializer that writes the bytes that `serde_json` would, in less than half the time.
+//!
+//! It copies a field's name without scanning it, and scans other text eight bytes at a time. Text that needs escapes, and
+//! numbers of more than one digit, are left to `serde_json`. `benches/json` compares the two.
 
 use std::io::{self, Write};
 
@@ -10,16 +12,16 @@ use serde_json::{Error, Result};
 /// Room for a typical decision, so that the buffer seldom grows.
 const TYPICAL: usize = 4 << 10;
 
-/// A stream gets the bytes once there are this many.
-const BUFFER: usize = 256 << 10;
+/// The buffer is emptied into the stream once it has this many bytes.
+pub(super) const BUFFER: usize = 256 << 10;
 
-pub(in crate::report) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn to_bytes(value: &impl Serialize) -> Vec<u8> {
     let mut writer = Writer { bytes: Vec::with_capacity(TYPICAL), stream: None };
     value.serialize(&mut writer).expect("a report holds only lists and objects, and a vector takes any write");
     writer.bytes
 }
 
-pub(in crate::report) fn to_stream(value: &impl Serialize, stream: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn to_stream(value: &impl Serialize, stream: &mut dyn Write) -> io::Result<()> {
     let mut writer = Writer { bytes: Vec::new(), stream: Some(stream) };
     value.serialize(&mut writer)?;
     writer.drain()
@@ -38,7 +40,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// A quote, a name from the program's own text, and what ends it. Inlined, the three become one constant.
+    /// Writes a quote, a field's name and `end`. Once inlined, the three are copied as one constant.
     #[inline(always)]
     fn name(&mut self, name: &'static str, end: &str) {
         debug_assert!(!needs_escape(name));
@@ -107,19 +109,20 @@ impl Writer<'_> {
     }
 }
 
-/// Looks at eight bytes at once. The words overlap where the length is no multiple of theirs.
+/// Whether the text has a control character, a quote or a backslash. It tests a word of eight bytes at once, with the
+/// usual trick: subtracting `limit` from each byte borrows just if some byte is below it. The last two words may overlap.
 #[inline]
 fn needs_escape(text: &str) -> bool {
     const ONES: u64 = u64::MAX / 0xff;
     let has_below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7) != 0;
     let has = |word: u64, byte: u8| has_below(word ^ (ONES * u64::from(byte)), 1);
-    let is_odd = |word: u64| has_below(word, b' ') | has(word, b'"') | has(word, b'\\');
+    let has_special = |word: u64| has_below(word, b' ') | has(word, b'"') | has(word, b'\\');
     let bytes = text.as_bytes();
     if let Some(last) = bytes.last_chunk() {
-        return bytes.as_chunks().0.iter().chain([last]).any(|word| is_odd(u64::from_le_bytes(*word)));
+        return bytes.as_chunks().0.iter().chain([last]).any(|word| has_special(u64::from_le_bytes(*word)));
     }
     match (bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(&[a, b, c, d]), Some(&[e, f, g, h])) => is_odd(u64::from_le_bytes([a, b, c, d, e, f, g, h])),
+        (Some(&[a, b, c, d]), Some(&[e, f, g, h])) => has_special(u64::from_le_bytes([a, b, c, d, e, f, g, h])),
         _ => bytes.iter().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')),
     }
 }
@@ -251,7 +254,7 @@ impl ser::SerializeSeq for &mut Writer<'_> {
 
     #[inline]
     fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        // An item follows, so the comma that goes out here is not a last one.
+        // An item follows, so no closing bracket will have to replace the comma that goes out here.
         if self.bytes.len() >= BUFFER && self.stream.is_some() {
             self.drain().map_err(Error::io)?;
         }
@@ -312,46 +315,5 @@ impl ser::SerializeStruct for &mut Writer<'_> {
     #[inline]
     fn end(self) -> Result<()> {
         self.close(b'}')
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[derive(Serialize)]
-    struct Sample {
-        pair: (u8, f32),
-        wide: [i128; 2],
-        nothing: Option<bool>,
-        a_name_that_is_longer_than_any_in_a_report: (),
-        rest: serde_json::Value,
-    }
-
-    #[test]
-    fn the_bytes_are_those_of_serde_json() {
-        let around = |c: char| (0..100).map(move |at| format!("{}{c}{}", "a".repeat(at % 10), ",".repeat(at / 10)));
-        let texts: Vec<String> = ('\0'..='\u{100}').flat_map(around).collect();
-        let long: Vec<_> = (-20..40_000).map(|number| json!([number, {}, [], {"a\"": [",", true]}])).collect();
-        let rest = json!({"texts": texts, "long": long, "": [0.1, 1e300, u64::MAX, null, false]});
-        let sample = Sample {
-            pair: (7, 0.1),
-            wide: [i128::MIN, 3],
-            nothing: None,
-            a_name_that_is_longer_than_any_in_a_report: (),
-            rest,
-        };
-        let (expected, mut streamed) = (serde_json::to_vec(&sample).unwrap(), Vec::new());
-        to_stream(&sample, &mut streamed).unwrap();
-        assert!(expected.len() > 2 * BUFFER);
-        assert!(to_bytes(&sample) == expected && streamed == expected);
-    }
-
-    #[test]
-    fn a_failure_of_the_stream_keeps_its_kind() {
-        let error = to_stream(&vec![true; BUFFER], &mut &mut [0; 10][..]).unwrap_err();
-        assert_eq!(error.kind(), io::ErrorKind::WriteZero);
     }
 }

@@ -174,6 +174,7 @@ fn a_source_that_has_changed_is_named_as_such() {
     for (report, old, new, records) in edits {
         let run = edited(report, old, new, &["--format", "json"]);
         assert!(run.status == 2 && run.stderr.contains("no longer matches"), "{new}: {}", run.stderr);
+        assert!(run.stderr.contains("-D, -I, --cc or --compile-commands"), "{}", run.stderr);
         assert_eq!(run.json()["totals"]["unmatched"], records, "{new}");
         assert_eq!(run.json()["unmatched"][0]["stale"], true);
     }

@@ -27,6 +27,25 @@ fn a_failed_check_outranks_an_unknown() {
 }
 
 #[test]
+fn one_note_names_the_flag_that_may_settle_an_unknown() {
+    let hard = "x * y == 1000003 && x > 1 && y > 1";
+    let cases: [(&[&str], &str); 7] = [
+        (&["analyze", UNKNOWN, UNKNOWN], "define macros with -D"),
+        (&["analyze", hard, "--effort", "1e-6"], "raise --effort"),
+        (&["analyze", hard, "--timeout", "1e-9"], "raise --timeout"),
+        (&["mutate", hard, "--effort", "1e-6"], "raise --effort"),
+        (&["pairs", UNKNOWN], "define macros with -D"),
+        (&["equiv", hard, "false", "--effort", "1e-6"], "raise --effort"),
+        (&["export", "--to", "smtlib", UNKNOWN], "define macros with -D"),
+    ];
+    for (arguments, advice) in cases {
+        let run = run(arguments);
+        assert_eq!((run.status, run.stderr.matches(advice).count()), (3, 1), "{arguments:?}: {}", run.stderr);
+    }
+    assert!(!run(&["analyze", UNKNOWN]).stderr.contains("--effort"));
+}
+
+#[test]
 fn a_failed_check_says_why() {
     let failed = run_on("var y: u8\nx > 10 && x > 5\ny >= 0", &["analyze", "-f", "-", "--deny", "inferred,infeasible"]);
     assert!(failed.stdout.contains("Totals"));

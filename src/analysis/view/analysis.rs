@@ -1,0 +1,40 @@
+//! The verdicts on a subject's obligations, and the suite that meets the feasible ones.
+
+use super::decision::{DecisionView, SubjectKind};
+use super::suite::{SuiteRole, SuiteView};
+use crate::analysis::decision::Obligation;
+
+/// An analysis or a measurement of one subject.
+pub(crate) struct AnalysisView<'a> {
+    pub kind: SubjectKind,
+    pub(super) decisions: Decisions<'a>,
+    pub suite: SuiteView,
+}
+
+/// A decision that stands alone is held in place, so that its view allocates nothing.
+pub(super) enum Decisions<'a> {
+    One(DecisionView<'a>),
+    #[cfg(all(any(feature = "c", feature = "lustre"), feature = "report"))]
+    Many(Vec<DecisionView<'a>>),
+}
+
+impl<'a> AnalysisView<'a> {
+    /// In the order of the source.
+    pub(crate) fn decisions(&self) -> &[DecisionView<'a>] {
+        match &self.decisions {
+            Decisions::One(decision) => std::slice::from_ref(decision),
+            #[cfg(all(any(feature = "c", feature = "lustre"), feature = "report"))]
+            Decisions::Many(decisions) => decisions,
+        }
+    }
+
+    /// The obligations of all the decisions.
+    pub(crate) fn obligations(&self) -> impl Iterator<Item = &'a Obligation> {
+        self.decisions().iter().flat_map(|decision| decision.obligations)
+    }
+
+    /// Whether the user's own tests were measured, so that a feasible obligation may be uncovered.
+    pub(crate) fn is_measured(&self) -> bool {
+        self.suite.role == SuiteRole::AddedToMeasured
+    }
+}

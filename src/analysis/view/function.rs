@@ -1,0 +1,82 @@
+//! The views of results on a C function.
+
+use super::analysis::{AnalysisView, Decisions};
+use super::decision::{DecisionSpans, DecisionView, Evidence, SourceSpan, SubjectKind};
+use super::mutation::{ClassScore, MutantView, MutationView};
+use super::suite::{SuiteRole, SuiteView, TestNames};
+use crate::analysis::c::{DecisionGaps, DecisionSite, FunctionAnalysis, FunctionMutant, FunctionMutation, Gaps, Span};
+use crate::analysis::faults::FaultClass;
+use crate::ir::Shape;
+
+const KIND: SubjectKind = SubjectKind::Function;
+
+impl From<&Span> for SourceSpan {
+    fn from(span: &Span) -> Self {
+        Self { file: span.file().to_owned(), start: span.start(), end: span.end(), is_expanded: span.is_expanded() }
+    }
+}
+
+fn spans(site: &DecisionSite) -> DecisionSpans {
+    let conditions = site.operands().iter().filter(|operand| operand.condition().is_some());
+    DecisionSpans { whole: site.span().into(), conditions: conditions.map(|operand| operand.span().into()).collect() }
+}
+
+impl<'a> AnalysisView<'a> {
+    pub(crate) fn of_function(analysis: &'a FunctionAnalysis) -> Self {
+        let tests = analysis.tests();
+        let suite = SuiteView {
+            marked: tests.iter().filter(|test| test.is_marked()).count(),
+            ..SuiteView::new(SuiteRole::Whole, tests.len(), analysis.lower_bound())
+        };
+        let decisions = analysis.decisions().iter().map(|decision| DecisionView {
+            findings: decision.findings(),
+            tests: TestNames::Calls(tests),
+            spans: Some(spans(decision.site())),
+            ..DecisionView::new(KIND, decision.shape(), decision.obligations())
+        });
+        Self { kind: KIND, decisions: Decisions::Many(decisions.collect()), suite }
+    }
+}
+
+impl<'a> DecisionView<'a> {
+    /// One decision of a function in a compiler's coverage report. `shape` is that decision's.
+    pub(crate) fn of_gaps(function: &Gaps, decision: &'a DecisionGaps, shape: &'a Shape) -> Self {
+        let evidence = decision.obligations.iter().zip(&decision.closings).map(|(obligation, closing)| Evidence {
+            executed: obligation.tests().iter().copied().chain(closing.executed).collect(),
+            add: &closing.add,
+            is_marked: TestNames::Calls(function.to_add()).any_is_marked(&closing.add),
+        });
+        Self {
+            is_measured: true,
+            spans: Some(spans(&function.function().decisions()[decision.index])),
+            evidence: evidence.collect(),
+            ..Self::new(KIND, shape, &decision.obligations)
+        }
+    }
+}
+
+impl<'a> MutationView<'a> {
+    pub(crate) fn of_function(mutation: &'a FunctionMutation) -> Self {
+        let classes =
+            FaultClass::ALL.iter().map(|class| ClassScore { class: class.name(), score: mutation.score_of(*class) });
+        Self {
+            kind: KIND,
+            mutants: mutation.mutants().map(mutant).collect(),
+            classes: classes.filter(|class| class.score.total() > 0).collect(),
+            score: mutation.score(),
+            tests: TestNames::Calls(mutation.analysis().tests()),
+            original: None,
+        }
+    }
+}
+
+fn mutant(mutant: FunctionMutant<'_>) -> MutantView<'_> {
+    MutantView {
+        decision: Some(mutant.site().decision().name()),
+        line: Some(mutant.site().span().start().0),
+        killed_by: mutant.killed_by(),
+        is_undefined: false,
+        premises: Some(mutant.premises()).filter(|premises| !premises.is_empty()),
+        ..MutantView::of_decision(mutant.mutant)
+    }
+}

@@ -1,0 +1,83 @@
+//! The views of results on a decision that stands alone.
+
+use std::borrow::Cow;
+
+use super::analysis::{AnalysisView, Decisions};
+use super::decision::{DecisionView, SubjectKind};
+use super::mutation::{ClassScore, MutantView, MutationView};
+use super::suite::{SuiteRole, SuiteView, TestNames};
+use crate::analysis::decision::Analysis;
+use crate::analysis::faults::{Mutant, MutantStatus, Mutation};
+use crate::analysis::measure::{Measurement, Row};
+
+const KIND: SubjectKind = SubjectKind::Decision;
+
+impl<'a> DecisionView<'a> {
+    pub(crate) fn of_analysis(analysis: &'a Analysis) -> Self {
+        Self { findings: analysis.findings(), ..Self::new(KIND, &analysis.shape, analysis.obligations()) }
+    }
+
+    pub(crate) fn of_measurement(measurement: &'a Measurement) -> Self {
+        // A row's number in its file names it only if every row has a number of its own.
+        let lines = || measurement.rows().map(Row::line);
+        let has_lines = lines().all(|line| line.is_some()) && lines().is_sorted_by(|a, b| a < b);
+        let tests = if has_lines { TestNames::FileRows(measurement) } else { TestNames::Numbers };
+        Self { tests, is_measured: true, ..Self::new(KIND, &measurement.shape, measurement.obligations()) }
+    }
+}
+
+impl<'a> AnalysisView<'a> {
+    pub(crate) fn of_analysis(analysis: &'a Analysis) -> Self {
+        let suite = SuiteView::new(SuiteRole::Whole, analysis.tests().len(), analysis.lower_bound());
+        Self { kind: KIND, decisions: Decisions::One(DecisionView::of_analysis(analysis)), suite }
+    }
+
+    pub(crate) fn of_measurement(measurement: &'a Measurement) -> Self {
+        let suite = SuiteView::new(SuiteRole::AddedToMeasured, measurement.to_add().len(), measurement.lower_bound());
+        Self { kind: KIND, decisions: Decisions::One(DecisionView::of_measurement(measurement)), suite }
+    }
+}
+
+impl SuiteView {
+    /// The tests of a mutation that the user did not give.
+    pub(crate) fn of_mutation(mutation: &Mutation) -> Self {
+        let given = mutation.given();
+        let role = if given == 0 { SuiteRole::Whole } else { SuiteRole::AddedToGiven(given) };
+        Self::new(role, mutation.tests().len() - given, mutation.lower_bound() - given)
+    }
+}
+
+impl<'a> MutationView<'a> {
+    pub(crate) fn of_decision(mutation: &'a Mutation) -> Self {
+        let classes =
+            mutation.classes().map(|class| ClassScore { class: class.name(), score: mutation.score_of(class) });
+        Self {
+            kind: KIND,
+            mutants: mutation.mutants().iter().map(MutantView::of_decision).collect(),
+            classes: classes.collect(),
+            score: mutation.score(),
+            tests: TestNames::Numbers,
+            original: Some(&mutation.original),
+        }
+    }
+}
+
+impl<'a> MutantView<'a> {
+    pub(crate) fn of_decision(mutant: &'a Mutant) -> Self {
+        Self {
+            class: mutant.class().name(),
+            text: mutant.text(),
+            decision: None,
+            line: None,
+            condition: mutant.condition(),
+            equation: None,
+            status: mutant.status(),
+            killed_by: mutant.killed_by(),
+            killed_at: None,
+            is_undefined: mutant.is_undefined(),
+            premises: (mutant.status() == MutantStatus::Equivalent).then(|| mutant.premises()),
+            reason: mutant.reason().map(Cow::Borrowed),
+            detection: mutant.detection(),
+        }
+    }
+}

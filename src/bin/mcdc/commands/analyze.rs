@@ -1,0 +1,117 @@
+//! `mcdc analyze`: the verdict on every obligation, and a smallest suite.
+
+use std::collections::HashMap;
+use std::slice;
+
+use clap::Args;
+use mcdc::Options;
+use mcdc::c::{Function, FunctionAnalysis};
+use mcdc::measure::Justifications;
+
+use crate::accept::Accept;
+use crate::batch::Batch;
+use crate::failure::Failure;
+use crate::flags::{Question, SuiteChoice};
+use crate::gates::{Denial, Gates};
+use crate::input::{Input, InputKind};
+use crate::job::{Job, Part, Subjects};
+use crate::model;
+use crate::outcome::Outcome;
+use crate::output::Presentation;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcdc analyze 'a && (b || c)'
+  mcdc analyze --var 'x: u8' --criterion masking,boundary 'x > 10 && ready'
+  mcdc analyze -f brake.mcdc --deny infeasible -o report.html
+  mcdc analyze -f brake.c --function select_mode
+  mcdc analyze -f alarm.lus --criterion observable -o tests.csv";
+
+/// Find a smallest suite, and prove which obligations no test can meet
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Analyze {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    question: Question,
+    #[command(flatten)]
+    suite: SuiteChoice,
+    /// Also list up to this many other smallest suites
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    alternatives: usize,
+    /// Exit with status 1 if there is such an obligation; separate several by commas
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    deny: Vec<Denial>,
+    #[command(flatten)]
+    accept: Accept,
+    #[command(flatten)]
+    batch: Batch,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Analyze {
+    pub fn run(self) -> Result<Outcome, Failure> {
+        let kind = self.input.kind();
+        if self.alternatives > 0 && kind != InputKind::Decisions {
+            let input = if kind == InputKind::Model { "a model" } else { "C files" };
+            return Err(Failure::new(format!("--alternatives does not apply to {input}")));
+        }
+        let mut job = Job::read(kind, &self.input, &self.question, &self.suite, &self.batch)?;
+        job.options = job.options.alternatives(self.alternatives);
+        let options = &job.options;
+        let justifications = match (self.accept.load()?, &job.subjects) {
+            (Some(all), Subjects::Functions { functions, .. }) => Some(without_ambiguous(all, functions, options)?),
+            (justifications, _) => justifications,
+        };
+        let gates = Gates { justifications, deny: &self.deny, ..Gates::default() };
+        let report = job.report(&self.presentation).accept(gates.accepted());
+        let output = self.presentation.open()?.outlive_reader(!self.deny.is_empty());
+
+        let (tally, _) = match &job.subjects {
+            Subjects::Decisions { decisions, .. } => {
+                job.write_report(&report, output, decisions, &|decision, tally| {
+                    let analysis = decision.analyze(options);
+                    gates.count_decision(decision, analysis.obligations(), tally);
+                    Ok(Part::Section(report.analysis(&analysis)?))
+                })
+            }
+            Subjects::Model(program) => {
+                job.write_report(&report, output, slice::from_ref(program), &|program, tally| {
+                    let analysis = model::with_progress(options, "obligations", |options| program.analyze(options))?;
+                    gates.count_model(&analysis, tally);
+                    Ok(Part::WholeReport(report.program_analysis(&analysis)?))
+                })
+            }
+            Subjects::Functions { functions, .. } => {
+                job.write_report(&report, output, functions, &|function, tally| {
+                    let analysis = function.analyze(options)?;
+                    gates.count_function(&analysis, tally);
+                    Ok(if analysis.decisions().is_empty() {
+                        Part::Nothing
+                    } else {
+                        Part::Section(report.c_analysis(&analysis)?)
+                    })
+                })
+            }
+        }?;
+        job.finish(&tally, &gates)
+    }
+}
+
+/// Functions of one name in different files can have the same obligation ids, and an entry that could be about several
+/// excuses none. Sections are written as they are made, so such functions are analysed once beforehand to find those entries.
+fn without_ambiguous(
+    justifications: Justifications,
+    functions: &[Function],
+    options: &Options,
+) -> Result<Justifications, Failure> {
+    let mut counts = HashMap::<&str, usize>::new();
+    for function in functions {
+        *counts.entry(function.name()).or_default() += 1;
+    }
+    let namesakes = functions.iter().filter(|function| counts[function.name()] > 1);
+    let analyses = namesakes.map(|function| function.analyze(options)).collect::<Result<Vec<_>, _>>()?;
+    Ok(justifications.within(analyses.iter().flat_map(FunctionAnalysis::obligations)))
+}

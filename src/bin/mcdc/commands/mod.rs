@@ -1,0 +1,71 @@
+//! The subcommands, each with its flags.
+
+mod analyze;
+mod equiv;
+mod export;
+mod gaps;
+mod manual;
+mod measure;
+mod mutate;
+mod pairs;
+mod simplify;
+mod simulate;
+mod study;
+
+use clap::Subcommand;
+
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::outcome::Outcome;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Analyze(analyze::Analyze),
+    Measure(measure::Measure),
+    Gaps(gaps::Gaps),
+    Pairs(pairs::Pairs),
+    Mutate(mutate::Mutate),
+    Equiv(equiv::Equiv),
+    Simplify(simplify::Simplify),
+    Export(export::Export),
+    Simulate(simulate::Simulate),
+    Study(study::Study),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+impl Command {
+    /// `describe` gives the whole command line's description, for the subcommands that print it.
+    pub fn run(mut self, describe: fn() -> clap::Command) -> Result<Outcome, Failure> {
+        if let Some(input) = self.input() {
+            input.adopt_files();
+        }
+        match self {
+            Self::Analyze(command) => command.run(),
+            Self::Measure(command) => command.run(),
+            Self::Gaps(command) => command.run(),
+            Self::Pairs(command) => command.run(),
+            Self::Mutate(command) => command.run(),
+            Self::Equiv(command) => command.run(),
+            Self::Simplify(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Simulate(command) => command.run(),
+            Self::Study(command) => command.run(),
+            Self::Completions(command) => command.run(describe()),
+            Self::Man(command) => command.run(describe()),
+        }
+    }
+
+    /// The input of a command that takes any number of expressions and files.
+    fn input(&mut self) -> Option<&mut Input> {
+        match self {
+            Self::Analyze(command) => Some(&mut command.input),
+            Self::Measure(command) => Some(&mut command.input),
+            Self::Pairs(command) => Some(&mut command.input),
+            Self::Mutate(command) => Some(&mut command.input),
+            Self::Simplify(command) => Some(&mut command.input),
+            Self::Export(command) => Some(&mut command.input),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Words the gaps of functions, and the records that match no decision, as messages.
+
+use super::message::{Gap, Message, MessageKind};
+use crate::analysis::c::{
+    Basis, CaseGap, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Listing, Matching, Role, Span, TestCall,
+    Unmatched,
+};
+use crate::analysis::decision::{Obligation, Status};
+use crate::analysis::measure::Justifications;
+use crate::criteria::Goal;
+use crate::report::content::calls::spell;
+use crate::report::words::{abridged, counted, truth};
+
+/// A longer condition is cut in the middle.
+const LONGEST: usize = 100;
+
+/// All the messages, in the order of their places.
+pub(super) fn messages<'a>(
+    matching: &'a Matching,
+    functions: &'a [Gaps],
+    justifications: &Justifications,
+) -> Vec<Message<'a>> {
+    let mut messages = Vec::new();
+    for gaps in functions {
+        let composer = Composer { gaps, tool: matching.tool.name(), justifications };
+        for decision in &gaps.decisions {
+            messages.extend(composer.on_record(decision));
+            let open = decision.obligations.iter().zip(&decision.closings).filter(|(it, _)| !it.is_covered());
+            messages.extend(open.map(|(obligation, closing)| composer.on_obligation(decision, obligation, closing)));
+        }
+        messages.extend(gaps.cases.iter().map(|case| composer.on_case(case)));
+    }
+    messages.extend(matching.unmatched().iter().map(|record| on_unmatched(record, functions)));
+    messages.sort_by_key(|message| (message.file, message.line, message.column));
+    messages
+}
+
+fn on_unmatched<'a>(record: &'a Unmatched, functions: &'a [Gaps]) -> Message<'a> {
+    let mut details = Vec::new();
+    if record.obligations > 0 {
+        details.push(format!(
+            "{} of its {} count as covered",
+            record.covered,
+            counted(record.obligations, "obligation")
+        ));
+    }
+    Message {
+        kind: MessageKind::Unmatched,
+        file: &record.file,
+        listing: functions.iter().map(|gaps| &gaps.listing).find(|listing| listing.name() == record.file),
+        line: record.line,
+        column: record.column,
+        end: None,
+        function: &record.function,
+        text: record.reason.clone(),
+        details,
+        gap: None,
+    }
+}
+
+/// Words the messages on one function.
+struct Composer<'a, 'j> {
+    gaps: &'a Gaps,
+    /// The name of the coverage tool.
+    tool: &'static str,
+    justifications: &'j Justifications,
+}
+
+impl<'a> Composer<'a, '_> {
+    fn site(&self, decision: &DecisionGaps) -> &'a DecisionSite {
+        &self.gaps.function().decisions()[decision.index]
+    }
+
+    fn message(&self, kind: MessageKind, span: &'a Span, text: String) -> Message<'a> {
+        let function = self.gaps.function();
+        // A function can include a part of its body from another file, which the listing does not have.
+        let listing = (span.path() == function.span().path()).then_some(&self.gaps.listing);
+        let (line, column) = span.start();
+        Message {
+            kind,
+            file: listing.map_or(span.file(), Listing::name),
+            listing,
+            line,
+            column: Some(column),
+            end: Some(span.end()),
+            function: function.name(),
+            text,
+            details: Vec::new(),
+            gap: None,
+        }
+    }
+
+    /// What there is to say of the tool's record of a decision, beside its gaps.
+    fn on_record(&self, decision: &DecisionGaps) -> Vec<Message<'a>> {
+        let site = self.site(decision);
+        let tool = self.tool;
+        let whole = quoted(site.decision().text());
+        let mut messages = Vec::new();
+        for text in &decision.contradictions {
+            messages.push(self.message(MessageKind::Contradiction, site.span(), text.clone()));
+        }
+        for &id in &decision.overrated {
+            let text =
+                format!("{tool} counts {} as covered, but its vectors have no pair", quoted(text_of(site, Some(id))));
+            messages.push(self.message(MessageKind::Overrated, site.span_of(Some(id)), text));
+        }
+        if decision.basis == Basis::Nothing {
+            let text = format!("no record is known to be that of {whole}");
+            messages.push(self.message(MessageKind::Unmeasured, site.span(), text));
+        }
+        let constants: Vec<String> = self.gaps.function().constants(site).iter().map(|it| quoted(it)).collect();
+        if !constants.is_empty() {
+            let verb = if constants.len() == 1 { "is a constant and has" } else { "are constants and have" };
+            let text = format!("in {whole}, {} {verb} no obligations", constants.join(", "));
+            messages.push(self.message(MessageKind::Constant, site.span(), text));
+        }
+        let why = if site.operands().iter().any(|it| it.is_negated() != it.is_inverted()) {
+            "clang 22 gets the outcome of a vector wrong where a group of conditions is negated"
+        } else {
+            "it seeks pairs only within one report and one copy of a function"
+        };
+        for &id in &decision.underrated {
+            let condition = quoted(text_of(site, Some(id)));
+            let text = format!("{tool} does not count {condition} as covered, but its vectors have a pair");
+            let message = self.message(MessageKind::Underrated, site.span_of(Some(id)), text);
+            messages.push(Message { details: vec![why.to_owned()], ..message });
+        }
+        messages
+    }
+
+    fn on_obligation(&self, decision: &DecisionGaps, obligation: &'a Obligation, closing: &Closing) -> Message<'a> {
+        let site = self.site(decision);
+        let gap =
+            Gap { obligation, decision: site.decision().text(), condition: text_of(site, obligation.condition()) };
+        let lack = match (obligation.goal(), obligation.status()) {
+            (Goal::Pair, Status::Infeasible) => "can have no independence pair".to_owned(),
+            (Goal::Pair, _) => "has no independence pair".to_owned(),
+            (goal, Status::Infeasible) => format!("can never decide as {goal}"),
+            (goal, _) => format!("has not decided as {goal}"),
+        };
+        let mut message =
+            self.on_gap(gap, site.span_of(obligation.condition()), format!("{} {lack}", quoted(gap.condition)));
+        if message.kind == MessageKind::Missing {
+            message.details.extend(self.advice(decision, closing));
+            message.details.extend(caveat(decision, obligation).map(str::to_owned));
+        }
+        message
+    }
+
+    fn on_case(&self, case: &'a CaseGap) -> Message<'a> {
+        let gap = Gap { obligation: &case.obligation, decision: &case.subject_text, condition: &case.text };
+        let text = format!("{} of the switch on {} has not been taken", quoted(gap.condition), quoted(gap.decision));
+        self.on_gap(gap, &case.span, text)
+    }
+
+    /// A message whose kind is the gap's verdict, and whose details are its reason and its justification.
+    fn on_gap(&self, gap: Gap<'a>, span: &'a Span, text: String) -> Message<'a> {
+        let justification = self.justifications.get(gap.obligation);
+        let kind = match gap.obligation.status() {
+            Status::Infeasible => MessageKind::Infeasible,
+            _ if justification.is_some() => MessageKind::Accepted,
+            Status::Feasible => MessageKind::Missing,
+            Status::Unknown => MessageKind::Unknown,
+        };
+        let mut details = Vec::from_iter(gap.obligation.reason().map(ToString::to_string));
+        details.extend(justification.map(|text| format!("justification: {text}")));
+        Message { details, gap: Some(gap), ..self.message(kind, span, text) }
+    }
+
+    /// The calls that would close a gap, and why any of them is marked.
+    fn advice(&self, decision: &DecisionGaps, closing: &Closing) -> Vec<String> {
+        let tests = || closing.add.iter().map(|position| &self.gaps.to_add()[*position]);
+        let mut lines: Vec<String> = tests().map(|test| self.call(test)).collect();
+        if let Some(position) = closing.executed {
+            let letters: String = decision.executed[position].conditions().iter().copied().map(truth).collect();
+            lines.push(format!("the other half has run already, as the vector `{letters}`"));
+        }
+        for why in tests().flat_map(TestCall::widenings).map(|why| format!("marked: {why}")) {
+            if !lines.contains(&why) {
+                lines.push(why);
+            }
+        }
+        lines
+    }
+
+    /// Such as "add `brake(3, 0)` with `mode = 1`". A marked test has no call, only the values needed at the decision.
+    fn call(&self, test: &TestCall) -> String {
+        let function = self.gaps.function();
+        let is_argument = |name: &str| function.parameters().any(|(own, _)| own == name);
+        let mut arguments = vec![None; function.parameters().len()];
+        let mut others = Vec::new();
+        for (input, value) in test.inputs() {
+            match *input.role() {
+                Role::Parameter(at) if !test.is_marked() && is_argument(input.name()) => {
+                    arguments[at] = Some(spell(input, value));
+                }
+                _ => others.push(format!("`{} = {}`", input.name(), spell(input, value))),
+            }
+        }
+        let with = if others.is_empty() { String::new() } else { format!(" with {}", others.join(", ")) };
+        if test.is_marked() {
+            return format!("get to the decision{with}");
+        }
+        let arguments = arguments.into_iter().zip(function.parameters());
+        let arguments: Vec<String> =
+            arguments.map(|(value, (name, _))| value.unwrap_or_else(|| name.to_owned())).collect();
+        let ending = match test.ending() {
+            Ending::Stops => "; it does not return",
+            Ending::Undefined => "; it goes on to undefined behaviour",
+            Ending::Returns | Ending::Unknown => "",
+        };
+        format!("add `{}({})`{with}{ending}", function.name(), arguments.join(", "))
+    }
+}
+
+/// Why the tool's record may understate what has run, or may not show the calls that are added.
+fn caveat(decision: &DecisionGaps, obligation: &Obligation) -> Option<&'static str> {
+    match decision.basis {
+        Basis::Nothing => Some("the compiler has not measured it, so no test will show in its report"),
+        Basis::Counts => Some("clang has recorded no vectors here, and its counts do not show every pair that has run"),
+        _ if obligation.condition().is_some_and(|id| decision.unoriented.contains(&id)) => {
+            Some("gcov has one value covered, but gcc may have negated the decision, so it is not known which")
+        }
+        Basis::Record | Basis::Vectors => None,
+    }
+}
+
+fn quoted(code: &str) -> String {
+    format!("`{}`", abridged(code, LONGEST))
+}
+
+/// The text of a condition, or for `None` that of the whole decision.
+fn text_of(site: &DecisionSite, condition: Option<usize>) -> &str {
+    condition.map_or(site.decision().text(), |id| &site.decision().0.occurrences[id].text)
+}

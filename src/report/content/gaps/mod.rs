@@ -1,0 +1,5 @@
+//! What the reports on the gaps in a compiler's coverage say, in whatever format.
+
+mod compose;
+pub(crate) mod message;
+pub(crate) mod report;

@@ -1,0 +1,152 @@
+//! A whole report on gaps before it takes a format: its messages, its figures and its table of justifications.
+
+use super::compose;
+use super::message::{Message, MessageKind};
+use crate::analysis::c::{Gaps, Matching, TestCall, Unmatched};
+use crate::analysis::decision::{Options, Status};
+use crate::analysis::measure::{Coverage, Justifications};
+use crate::explain::{Premise, Reason};
+use crate::ir::Semantics;
+use crate::report::layout::document::{Figure, Tone};
+use crate::report::settings::Settings;
+use crate::report::words::{counted, per_mille};
+
+pub(crate) struct GapReport<'a> {
+    pub matching: &'a Matching,
+    pub functions: &'a [Gaps],
+    pub justifications: &'a Justifications,
+    pub settings: Settings,
+    /// In the order of their places.
+    pub messages: Vec<Message<'a>>,
+}
+
+/// A row of the table of justifications: a gap that is infeasible, or that a review has accepted.
+pub(crate) struct JustifiedGap<'a> {
+    pub id: String,
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+    pub function: &'a str,
+    pub decision: &'a str,
+    pub condition: &'a str,
+    pub goal: &'static str,
+    pub status: &'static str,
+    /// Why it is infeasible or unknown. It may be empty.
+    pub reason: &'a str,
+    pub premises: &'a [Premise],
+    /// What the review says. It may be empty.
+    pub justification: &'a str,
+}
+
+impl<'a> GapReport<'a> {
+    /// The settings record the tool's own criterion, by which the functions were judged, in place of those in `options`.
+    pub(crate) fn new(
+        matching: &'a Matching,
+        functions: &'a [Gaps],
+        options: &Options,
+        justifications: &'a Justifications,
+    ) -> Self {
+        let semantics = functions.first().map_or_else(Semantics::default, |it| it.function().semantics());
+        let options = options.clone().criteria([matching.tool.criterion()]).strict(false).distinct(false);
+        let messages = compose::messages(matching, functions, justifications);
+        Self { matching, functions, justifications, settings: Settings::new(&options, semantics), messages }
+    }
+
+    /// The counts for all the functions that were read.
+    pub(crate) fn coverage(&self) -> Coverage {
+        Coverage::new(self.functions.iter().flat_map(Gaps::obligations), self.justifications)
+    }
+
+    /// The counts for the decisions with more than one operand, where MC/DC asks for more than branch coverage does.
+    pub(crate) fn coverage_of_compound_decisions(&self) -> Coverage {
+        let compound = self.functions.iter().flat_map(|gaps| {
+            gaps.decisions.iter().filter(|it| gaps.function().decisions()[it.index].operands().len() > 1)
+        });
+        Coverage::new(compound.flat_map(|it| &it.obligations), self.justifications)
+    }
+
+    pub(crate) fn count(&self, kind: MessageKind) -> usize {
+        self.messages.iter().filter(|message| message.kind == kind).count()
+    }
+
+    pub(crate) fn calls_to_add(&self) -> impl Iterator<Item = &'a TestCall> {
+        self.functions.iter().flat_map(Gaps::to_add)
+    }
+
+    pub(crate) fn justified(&self) -> Vec<JustifiedGap<'a>> {
+        let row = |message: &Message<'a>| {
+            let gap = message.gap?;
+            let reason = gap.obligation.reason();
+            Some(JustifiedGap {
+                id: gap.obligation.id(),
+                file: message.file,
+                line: message.line,
+                column: message.column?,
+                function: message.function,
+                decision: gap.decision,
+                condition: gap.condition,
+                goal: gap.obligation.goal().name(),
+                status: message.kind.name(),
+                reason: reason.map_or("", Reason::text),
+                premises: reason.map_or(&[], Reason::premises),
+                justification: self.justifications.get(gap.obligation).unwrap_or_default(),
+            })
+        };
+        self.messages.iter().filter(|message| message.kind.is_justified()).filter_map(row).collect()
+    }
+
+    /// The totals. Those of rare things are left out if they are zero.
+    pub(crate) fn figures(&self) -> Vec<Figure> {
+        let coverage = self.coverage();
+        let figure = |value, label: &str, tone| Figure { value, label: label.to_owned(), tone };
+        let mut figures = vec![
+            Figure::count(coverage.total(), "obligation"),
+            figure(coverage.covered(), "covered", Tone::Verdict(Status::Feasible)),
+            figure(coverage.missing(), "missing", Tone::Warning),
+            figure(coverage.infeasible(), "infeasible", Tone::Verdict(Status::Infeasible)),
+            Figure::count(self.calls_to_add().count(), "call").followed_by("to add"),
+        ];
+        let rare = [
+            figure(self.calls_to_add().filter(|call| call.is_marked()).count(), "of those marked", Tone::Warning),
+            figure(coverage.unknown(), "unknown", Tone::Verdict(Status::Unknown)),
+            figure(coverage.accepted(), "accepted", Tone::Plain),
+            Figure::count(self.count(MessageKind::Contradiction), "contradiction").warning(),
+            Figure::count(self.count(MessageKind::Unmatched), "record").followed_by("not matched").warning(),
+            Figure::count(self.count(MessageKind::Unmeasured), "decision").followed_by("not measured").warning(),
+        ];
+        figures.extend(rare.into_iter().filter(|figure| figure.value > 0));
+        figures
+    }
+
+    /// The closing sentences.
+    pub(crate) fn summary(&self) -> Vec<String> {
+        // A record with no decision counts as its tool says, with nothing excused.
+        let all: Coverage = self.matching.unmatched().iter().map(Unmatched::coverage).chain([self.coverage()]).sum();
+        let tenths = per_mille(all.covered(), all.feasible());
+        let overall = format!(
+            "By {}'s rule, {} of {} are covered ({}.{}%).",
+            self.matching.tool.name(),
+            all.covered(),
+            counted(all.feasible(), "feasible obligation"),
+            tenths / 10,
+            tenths % 10
+        );
+
+        let compound = self.coverage_of_compound_decisions();
+        let mut counts = format!(
+            "{} covered, {} infeasible, {} with tests",
+            compound.covered(),
+            compound.infeasible(),
+            compound.missing()
+        );
+        for (count, label) in [(compound.unknown(), "unknown"), (compound.accepted(), "accepted")] {
+            if count > 0 {
+                counts += &format!(", {count} {label}");
+            }
+        }
+        let obligations = counted(compound.total(), "obligation");
+        let mut sentences = vec![overall, format!("Decisions with several conditions have {obligations}: {counts}.")];
+        sentences.extend(self.matching.notes().iter().map(|note| format!("Note: {note}.")));
+        sentences
+    }
+}

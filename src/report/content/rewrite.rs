@@ -1,0 +1,22 @@
+//! All that a report says of a rewrite.
+
+use crate::analysis::rewrite::{Adequacy, Judgement, Rewrite};
+
+pub(crate) struct RewriteFacts<'a> {
+    pub rewrite: &'a Rewrite,
+    /// The user asked whether the original implies the rewrite, and not whether the two are equivalent.
+    pub asks_implication: bool,
+    pub equivalence: Judgement,
+    /// Whether the original implies the rewrite, and whether the rewrite implies the original.
+    pub implications: [Judgement; 2],
+    pub warnings: Vec<String>,
+    /// For an equivalent rewrite, whether a suite that is adequate for the original is so for the rewrite, and the converse.
+    pub adequacy: Option<[Adequacy; 2]>,
+}
+
+impl RewriteFacts<'_> {
+    /// The answer to the user's question.
+    pub(crate) fn verdict(&self) -> &Judgement {
+        if self.asks_implication { &self.implications[0] } else { &self.equivalence }
+    }
+}

@@ -1,0 +1,28 @@
+//! CSV for C functions: one row for each input of each test, since functions share no inputs.
+//!
+//! If the built-in preprocessor has read any file, a last column says which preprocessor read each function.
+
+use super::table::CsvTable;
+use crate::analysis::c::FunctionAnalysis;
+use crate::report::content::calls::spell;
+use crate::report::settings::Settings;
+
+pub(crate) fn header(settings: &Settings) -> Vec<u8> {
+    let titles = ["file", "function", "test", "marked", "input", "value"];
+    CsvTable::of_row(titles.into_iter().chain(settings.preprocessor.map(|_| "preprocessor"))).into_bytes()
+}
+
+pub(crate) fn tests(analysis: &FunctionAnalysis, settings: &Settings) -> Vec<u8> {
+    let function = analysis.function();
+    let span = function.span();
+    let preprocessor =
+        settings.preprocessor.map(|built_in| if function.is_read_by_built_in() { built_in } else { "compiler" });
+    let mut table = CsvTable::new();
+    for (test, number) in analysis.tests().iter().zip(1_usize..) {
+        for (input, value) in test.inputs() {
+            table.cell(span.file()).cell(function.name()).cell(&number.to_string()).cell(&test.is_marked().to_string());
+            table.cell(input.name()).cell(&spell(input, value)).cells(preprocessor).end_row();
+        }
+    }
+    table.into_bytes()
+}

@@ -1,0 +1,33 @@
+//! The table of justifications: a row for each gap in a compiler's coverage that is infeasible or accepted.
+
+use super::table::CsvTable;
+use crate::explain::Premise;
+use crate::report::content::gaps::report::GapReport;
+
+const TITLES: [&str; 12] = [
+    "id",
+    "file",
+    "line",
+    "column",
+    "function",
+    "decision",
+    "condition",
+    "goal",
+    "status",
+    "reason",
+    "rests_on",
+    "justification",
+];
+
+/// A last column is added if the built-in preprocessor was used.
+pub(crate) fn justifications(report: &GapReport<'_>) -> String {
+    let preprocessor = report.settings.preprocessor;
+    let mut table = CsvTable::of_row(TITLES.into_iter().chain(preprocessor.map(|_| "preprocessor")));
+    for row in report.justified() {
+        let premises: Vec<&str> = row.premises.iter().map(Premise::name).collect();
+        table.cell(&row.id).cell(row.file).cell(&row.line.to_string()).cell(&row.column.to_string());
+        table.cells([row.function, row.decision, row.condition, row.goal, row.status, row.reason]);
+        table.cell(&premises.join(" ")).cell(row.justification).cells(preprocessor).end_row();
+    }
+    table.into_string()
+}

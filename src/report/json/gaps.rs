@@ -1,0 +1,204 @@
+//! The JSON report on the gaps in a compiler's coverage. Each function is an entry of `programs`.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use super::function::test;
+use super::review::Reviewed;
+use super::serialize::decision::heading_fields;
+use super::serialize::values::Minimum;
+use super::stream::{self, ReportObject};
+use super::writer::to_stream;
+use crate::analysis::c::{Basis, CaseGap, Gaps, Unmatched};
+use crate::analysis::decision::{Obligation, Vector};
+use crate::analysis::measure::{Coverage, Justifications};
+use crate::analysis::view::{DecisionView, SourceSpan};
+use crate::ir::Shape;
+use crate::report::content::gaps::message::MessageKind;
+use crate::report::content::gaps::report::GapReport;
+
+pub(crate) fn report(report: &GapReport<'_>) -> String {
+    stream::in_memory(|out| {
+        stream::begin_report(out, &report.settings, None, "programs")?;
+        for (position, gaps) in report.functions.iter().enumerate() {
+            if position > 0 {
+                stream::next_entry(out)?;
+            }
+            let sites = gaps.function().decisions();
+            let shapes: Vec<Shape> =
+                gaps.decisions.iter().map(|it| Shape::new(sites[it.index].decision(), false, false)).collect();
+            let views: Vec<DecisionView<'_>> =
+                gaps.decisions.iter().zip(&shapes).map(|(it, shape)| DecisionView::of_gaps(gaps, it, shape)).collect();
+            to_stream(&function_entry(gaps, &views, report.justifications), out)?;
+        }
+        let matching = report.matching;
+        let mut object = ReportObject::end_entries(out)?;
+        object.serialize_entry("tool", matching.tool.name())?;
+        object.serialize_entry("reports", &matching.reports)?;
+        if !matching.notes().is_empty() {
+            object.serialize_entry("notes", matching.notes())?;
+        }
+        object.serialize_entry("unmatched", &matching.unmatched().iter().map(unmatched_entry).collect::<Vec<_>>())?;
+        object.serialize_entry("totals", &totals(report))?;
+        Ok(object.end()?)
+    })
+}
+
+#[derive(Serialize)]
+struct FunctionEntry<'a, T> {
+    name: &'a str,
+    file: &'a str,
+    span: SourceSpan,
+    decisions: Vec<DecisionEntry<'a>>,
+    /// The decisions of which the compiler's report has no record.
+    unmeasured: Vec<Heading<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    switches: Vec<Reviewed<'a, SwitchEntry<'a>>>,
+    /// Always empty, since a compiler's report does not have the inputs of the calls that were made.
+    tests: [(); 0],
+    add: Vec<T>,
+    minimum: Minimum,
+    coverage: Coverage,
+}
+
+#[derive(Serialize)]
+struct DecisionEntry<'a> {
+    #[serde(flatten)]
+    shared: Reviewed<'a, &'a DecisionView<'a>>,
+    executed: &'a [Vector],
+    contradictions: &'a [String],
+    /// The conditions that the compiler's tool counts as covered, although its vectors have no pair.
+    overrated: &'a [usize],
+    /// The conditions that it does not count, although they have one.
+    #[serde(skip_serializing_if = "<[usize]>::is_empty")]
+    underrated: &'a [usize],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    constants: Vec<String>,
+}
+
+/// A decision's name, text and place alone.
+struct Heading<'a>(&'a DecisionView<'a>);
+
+impl Serialize for Heading<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        heading_fields(self.0, &mut map)?;
+        map.end()
+    }
+}
+
+/// `views` has one view for each of the decisions in `gaps`.
+fn function_entry<'a>(
+    gaps: &'a Gaps,
+    views: &'a [DecisionView<'a>],
+    justifications: &'a Justifications,
+) -> FunctionEntry<'a, impl Serialize> {
+    let function = gaps.function();
+    let mut decisions = Vec::new();
+    let mut unmeasured = Vec::new();
+    for (own, view) in gaps.decisions.iter().zip(views) {
+        decisions.push(DecisionEntry {
+            shared: Reviewed::new(view, view.obligations, justifications),
+            executed: &own.executed,
+            contradictions: &own.contradictions,
+            overrated: &own.overrated,
+            underrated: &own.underrated,
+            constants: function.constants(&function.decisions()[own.index]),
+        });
+        if own.basis == Basis::Nothing {
+            unmeasured.push(Heading(view));
+        }
+    }
+    let switches = gaps.cases.chunk_by(|one, next| one.subject == next.subject);
+    FunctionEntry {
+        name: function.name(),
+        file: gaps.listing.name(),
+        span: (&function.span()).into(),
+        decisions,
+        unmeasured,
+        switches: switches.map(|cases| switch_entry(cases, justifications)).collect(),
+        tests: [],
+        add: gaps.to_add().iter().map(test).collect(),
+        minimum: Minimum::new(gaps.to_add().len(), gaps.lower_bound),
+        coverage: Coverage::new(gaps.obligations(), justifications),
+    }
+}
+
+/// A switch, with the labels that no test has taken.
+#[derive(Serialize)]
+struct SwitchEntry<'a> {
+    line: usize,
+    obligations: Vec<LabelEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct LabelEntry<'a> {
+    #[serde(flatten)]
+    obligation: &'a Obligation,
+    line: usize,
+    text: &'a str,
+    covered: bool,
+}
+
+fn switch_entry<'a>(cases: &'a [CaseGap], justifications: &'a Justifications) -> Reviewed<'a, SwitchEntry<'a>> {
+    let labels = cases.iter().map(|case| LabelEntry {
+        obligation: &case.obligation,
+        line: case.span.start().0,
+        text: &case.text,
+        covered: false,
+    });
+    let entry = SwitchEntry { line: cases[0].subject.start().0, obligations: labels.collect() };
+    Reviewed::new(entry, cases.iter().map(|case| &case.obligation), justifications)
+}
+
+/// A record of the compiler's report for which no decision was found.
+#[derive(Serialize)]
+struct UnmatchedEntry<'a> {
+    file: &'a str,
+    line: usize,
+    column: Option<usize>,
+    function: &'a str,
+    reason: &'a str,
+    stale: bool,
+    obligations: usize,
+    covered: usize,
+}
+
+fn unmatched_entry(record: &Unmatched) -> UnmatchedEntry<'_> {
+    UnmatchedEntry {
+        file: &record.file,
+        line: record.line,
+        column: record.column,
+        function: &record.function,
+        reason: &record.reason,
+        stale: record.is_stale(),
+        obligations: record.obligations,
+        covered: record.covered,
+    }
+}
+
+#[derive(Serialize)]
+struct GapTotals {
+    decisions: usize,
+    obligations: usize,
+    coverage: Coverage,
+    several_conditions: Coverage,
+    add: usize,
+    contradictions: usize,
+    unmatched: usize,
+    unmeasured: usize,
+}
+
+fn totals(report: &GapReport<'_>) -> GapTotals {
+    let coverage = report.coverage();
+    GapTotals {
+        decisions: report.functions.iter().map(|gaps| gaps.decisions.len()).sum(),
+        obligations: coverage.total(),
+        coverage,
+        several_conditions: report.coverage_of_compound_decisions(),
+        add: report.calls_to_add().count(),
+        contradictions: report.count(MessageKind::Contradiction),
+        unmatched: report.count(MessageKind::Unmatched),
+        unmeasured: report.count(MessageKind::Unmeasured),
+    }
+}

@@ -1,0 +1,39 @@
+//! Adds to a decision's entry what a review has said of its obligations.
+
+use serde::Serialize;
+
+use crate::analysis::decision::Obligation;
+use crate::analysis::measure::{Coverage, Justifications};
+
+/// The fields of `entry`, followed by those that depend on the justifications.
+#[derive(Serialize)]
+pub(crate) struct Reviewed<'r, T> {
+    #[serde(flatten)]
+    entry: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted: Vec<Accepted<'r>>,
+}
+
+#[derive(Serialize)]
+struct Accepted<'r> {
+    id: String,
+    justification: &'r str,
+}
+
+impl<'r, T> Reviewed<'r, T> {
+    /// `obligations` are those of the entry.
+    pub(crate) fn new<'o>(
+        entry: T,
+        obligations: impl IntoIterator<Item = &'o Obligation>,
+        justifications: &'r Justifications,
+    ) -> Self {
+        let accepted = |it: &Obligation| Some(Accepted { justification: justifications.get(it)?, id: it.id() });
+        Self { entry, coverage: None, accepted: obligations.into_iter().filter_map(accepted).collect() }
+    }
+
+    pub(crate) fn with_coverage(self, coverage: Coverage) -> Self {
+        Self { coverage: Some(coverage), ..self }
+    }
+}

@@ -1,0 +1,173 @@
+//! Lays a BDD out for the HTML report: one row for each condition, with the two outcomes at the bottom.
+//!
+//! This is a layered drawing after Sugiyama, Tagawa and Toda (1981): an edge that skips rows passes through a dummy stop in
+//! each, and one downward sweep orders every row by the barycentres of its stops' predecessors.
+
+use crate::analysis::decision::{Condition, Options};
+use crate::ir::Shape;
+use crate::report::layout::labels::Labels;
+use crate::solver::{Branch, Diagram, GRACE};
+
+/// A diagram with more nodes or more rows than this cannot be read on one page.
+const MOST_NODES: usize = 40;
+const MOST_ROWS: usize = 16;
+
+/// In pixels: the distance between rows, that between the stops of a row, the side margin, and half the height of a node.
+const ROW: f32 = 54.0;
+const LANE: f32 = 46.0;
+const MARGIN: f32 = 30.0;
+const HALF_HEIGHT: f32 = 12.0;
+
+pub(crate) struct Drawing {
+    pub width: f32,
+    pub height: f32,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+pub(crate) struct Node {
+    pub x: f32,
+    pub y: f32,
+    pub label: String,
+    /// What a pointer that rests on the node shows.
+    pub title: String,
+    pub is_outcome: bool,
+}
+
+pub(crate) struct Edge {
+    /// The `d` attribute of an SVG path.
+    pub path: String,
+    /// The value that the condition has along this edge.
+    pub value: bool,
+}
+
+/// A place in a row: a node, or a lane that the edges to a lower node share on their way past.
+type Stop = Branch;
+
+/// The drawing, or the reason why there is none.
+pub(crate) fn drawing(shape: &Shape, options: &Options) -> Result<Drawing, String> {
+    let too_large = || "The BDD is too large to draw here; the DOT format holds it.".to_owned();
+    if shape.conditions.len() > 8 * MOST_ROWS {
+        return Err(too_large());
+    }
+    // The analysis may have used up the timeout, and a diagram that is small enough to draw needs next to no time.
+    let options = options.timeout.map_or(options.clone(), |_| options.clone().timeout(GRACE));
+    let diagram =
+        shape.decision.diagram(&options).map_err(|shortfall| format!("The BDD is not drawn: {shortfall}."))?;
+    let texts: Vec<&str> = diagram.nodes().map(|(text, ..)| text).collect();
+    let mut row_of = Vec::new();
+    for (row, run) in texts.chunk_by(|left, right| left == right).enumerate() {
+        row_of.extend(run.iter().map(|_| row));
+    }
+    let rows = row_of.last().map_or(0, |last| last + 1);
+    if texts.len() > MOST_NODES || rows > MOST_ROWS {
+        return Err(too_large());
+    }
+    Ok(Layers::new(&diagram, row_of, rows).draw(shape, &texts))
+}
+
+/// The edges that lead to a stop from the row above.
+struct Barycentre {
+    stop: Stop,
+    /// The sum of the positions from which they start.
+    sum: f32,
+    count: f32,
+}
+
+struct Layers {
+    /// Each inner node's false and true branches.
+    branches: Vec<[Branch; 2]>,
+    /// Each inner node's row.
+    row_of: Vec<usize>,
+    /// The stops of each row, from the left.
+    stops: Vec<Vec<Stop>>,
+}
+
+impl Layers {
+    /// Orders each row by where the stops that lead to it stand, which keeps most edges from crossing.
+    fn new(diagram: &Diagram, row_of: Vec<usize>, rows: usize) -> Self {
+        let branches = diagram.nodes().map(|(_, low, high)| [low, high]).collect();
+        let mut layout = Self { branches, row_of, stops: vec![vec![diagram.root()]] };
+        for row in 0..rows {
+            let mut below: Vec<Barycentre> = Vec::new();
+            for (&stop, position) in layout.stops[row].iter().zip(0_u8..) {
+                // A false edge leans to the left, and a true one to the right.
+                let edges = match stop {
+                    Branch::Node(node) if layout.row_of[node] == row => {
+                        let [low, high] = layout.branches[node];
+                        vec![(low, -0.3), (high, 0.3)]
+                    }
+                    lane => vec![(lane, 0.0)],
+                };
+                for (next, lean) in edges {
+                    match below.iter_mut().find(|it| it.stop == next) {
+                        Some(known) => {
+                            known.sum = known.sum + f32::from(position) + lean;
+                            known.count += 1.0;
+                        }
+                        None => below.push(Barycentre { stop: next, sum: f32::from(position) + lean, count: 1.0 }),
+                    }
+                }
+            }
+            below.sort_by(|left, right| (left.sum / left.count).total_cmp(&(right.sum / right.count)));
+            layout.stops.push(below.into_iter().map(|it| it.stop).collect());
+        }
+        layout
+    }
+
+    fn width(&self) -> f32 {
+        (self.stops.iter().map(Vec::len).max().unwrap_or(1) - 1) as f32 * LANE + 2.0 * MARGIN
+    }
+
+    fn row(&self, stop: Stop) -> usize {
+        if let Branch::Node(node) = stop { self.row_of[node] } else { self.stops.len() - 1 }
+    }
+
+    /// The centre of a stop in a row.
+    fn point(&self, row: usize, stop: Stop) -> (f32, f32) {
+        let place = self.stops[row].iter().position(|each| *each == stop).unwrap_or(0) as f32;
+        let x = self.width() / 2.0 + (place - (self.stops[row].len() - 1) as f32 / 2.0) * LANE;
+        (x, HALF_HEIGHT + 2.0 + row as f32 * ROW)
+    }
+
+    fn edge(&self, from: usize, to: Branch, value: bool) -> Edge {
+        let (mut x, mut y) = self.point(self.row_of[from], Branch::Node(from));
+        (x, y) = (x + if value { 5.0 } else { -5.0 }, y + HALF_HEIGHT);
+        let mut path = format!("M{x} {y}");
+        for row in self.row_of[from] + 1..=self.row(to) {
+            // The two kinds of edge keep to their own sides of a lane, so that a solid one cannot hide a dashed one.
+            let (next_x, middle) = self.point(row, to);
+            let (next_x, top) = (next_x + if value { 3.0 } else { -3.0 }, middle - HALF_HEIGHT);
+            let bend = (y + top) / 2.0;
+            path += &format!("C{x} {bend} {next_x} {bend} {next_x} {top}");
+            (x, y) = (next_x, middle + HALF_HEIGHT);
+            if row < self.row(to) {
+                path += &format!("V{y}");
+            }
+        }
+        Edge { path, value }
+    }
+
+    fn draw(&self, shape: &Shape, texts: &[&str]) -> Drawing {
+        let labels = Labels::new(shape);
+        let label = |text: &str| match Condition::all(shape).position(|condition| condition.text() == text) {
+            // All occurrences of a name are one node, so no `#1` follows it.
+            Some(id) => labels.names[id].split('#').next().unwrap_or_default().to_owned(),
+            None => text.to_owned(),
+        };
+        let last = self.stops.len() - 1;
+        let nodes = (0..texts.len()).map(Branch::Node).chain(self.stops[last].iter().copied()).map(|stop| {
+            let (x, y) = self.point(self.row(stop), stop);
+            match stop {
+                Branch::Node(node) => {
+                    Node { x, y, label: label(texts[node]), title: texts[node].into(), is_outcome: false }
+                }
+                Branch::Outcome(it) => Node { x, y, label: it.to_string(), title: "outcome".into(), is_outcome: true },
+            }
+        });
+        let edges = self.branches.iter().enumerate();
+        let edges = edges.flat_map(|(node, &[low, high])| [self.edge(node, low, false), self.edge(node, high, true)]);
+        let height = last as f32 * ROW + 2.0 * (HALF_HEIGHT + 2.0);
+        Drawing { width: self.width(), height, nodes: nodes.collect(), edges: edges.collect() }
+    }
+}

@@ -1,0 +1,128 @@
+//! The documents on a C function: its obligations, and its mutants.
+
+use hashbrown::HashSet;
+
+use super::document::{Block, Column, Document, Remark, Span, Tone, remarks, table};
+use super::mutants::MutantLayout;
+use super::obligations::ObligationLayout;
+use super::sentences;
+use crate::analysis::c::{Ending, FunctionAnalysis, FunctionMutation, Input, TestCall};
+use crate::analysis::measure::Justifications;
+use crate::analysis::view::{AnalysisView, MutationView, SuiteView};
+use crate::report::content::calls::{assignments, spell};
+use crate::report::words::abridged;
+
+/// With more inputs than this, the tests are a list and not a table.
+const MOST_COLUMNS: usize = 12;
+
+/// A longer name of an input is cut in the middle, where it heads a column.
+const LONGEST_HEADING: usize = 28;
+
+pub(crate) fn analysis(
+    analysis: &FunctionAnalysis,
+    view: &AnalysisView<'_>,
+    justifications: &Justifications,
+) -> Document {
+    let obligations = ObligationLayout::new(view, None);
+    let mut blocks = tests(analysis.tests());
+    blocks.extend(obligations.table());
+    blocks.extend(obligations.remarks(Vec::new(), justifications));
+    document(analysis, blocks, sentences::closing(view, justifications))
+}
+
+pub(crate) fn mutation(mutation: &FunctionMutation, suite: &SuiteView, lists_all: bool) -> Document {
+    let view = MutationView::of_function(mutation);
+    let mutants: Vec<_> = mutation.mutants().collect();
+    let killer = |position: usize| match mutants[position].killer() {
+        Some(call) => assignments(&call).replace('`', "") + if call.is_marked() { " *" } else { "" },
+        None => String::new(),
+    };
+    let mut blocks = tests(mutation.analysis().tests());
+    blocks.extend(MutantLayout::new(&view, lists_all).blocks(Some(&killer)));
+    let mut outcome = sentences::score(view.score);
+    outcome.push(sentences::suite(suite, view.kind));
+    document(mutation.analysis(), blocks, outcome)
+}
+
+/// Adds the function's signature, and the notes on how it was read.
+fn document(analysis: &FunctionAnalysis, mut blocks: Vec<Block>, outcome: Vec<Span>) -> Document {
+    let function = analysis.function();
+    // Every decision has the notes of the whole function.
+    if let Some(first) = analysis.decisions().first() {
+        blocks.extend(remarks(Tone::Warning.on("Left open"), first.site().decision().notes().map(Remark::plain)));
+    }
+    blocks.extend(remarks(Tone::Strong.on("Compiled by"), function.entry().map(Remark::plain)));
+    let parameters: Vec<String> = function.parameters().map(|(_, declaration)| declaration).collect();
+    let result = function.result_type().unwrap_or_else(|| "void".to_owned());
+    let gap = if result.ends_with('*') { "" } else { " " };
+    let signature = format!("{result}{gap}{}({})", function.name(), parameters.join(", "));
+    let span = function.span();
+    Document::plain(function.name(), Some(format!("{}:{}", span.file(), span.start().0)), signature, blocks, outcome)
+}
+
+/// A test, with its number in the suite.
+type Numbered<'a> = (&'a TestCall, usize);
+
+/// The tests that are real calls, and then the marked ones, which only give values at a decision that no call may reach.
+fn tests(tests: &[TestCall]) -> Vec<Block> {
+    let (marked, calls): (Vec<Numbered<'_>>, Vec<_>) = tests.iter().zip(1..).partition(|(test, _)| test.is_marked());
+    let mut blocks = Vec::from_iter(match column_inputs(&calls) {
+        Some(inputs) => call_table(&calls, &inputs),
+        None => remarks(Tone::Strong.on("Tests"), calls.iter().map(call_remark)),
+    });
+    let marked = marked.iter().map(|(test, number)| Remark::new(format!("{number}*"), assignments(test)));
+    blocks.extend(remarks(Tone::Warning.on("Marked tests: the values needed at the decision"), marked));
+    let mut seen = HashSet::new();
+    let reasons = tests.iter().flat_map(TestCall::widenings).filter(|reason| seen.insert(*reason));
+    blocks.extend(remarks(Tone::Strong.on("Why they are marked"), reasons.map(Remark::plain)));
+    blocks
+}
+
+/// The inputs that any of the calls gives, unless they are too many for each to have a column.
+fn column_inputs<'a>(calls: &[Numbered<'a>]) -> Option<Vec<&'a Input>> {
+    let mut inputs: Vec<&Input> = Vec::new();
+    for (input, _) in calls.iter().flat_map(|(test, _)| test.inputs()) {
+        if inputs.iter().all(|known| known.name() != input.name()) {
+            inputs.push(input);
+        }
+        if inputs.len() > MOST_COLUMNS {
+            return None;
+        }
+    }
+    Some(inputs)
+}
+
+fn call_table(calls: &[Numbered<'_>], inputs: &[&Input]) -> Option<Block> {
+    let mut columns = vec![Column::plain("#", calls.iter().map(|(_, number)| number.to_string())).numeric()];
+    for input in inputs {
+        let cells = calls.iter().map(|(test, _)| match test.inputs().find(|(own, _)| own.name() == input.name()) {
+            Some((_, value)) => Tone::Plain.on(spell(input, value)),
+            None => Tone::Faint.on("-"),
+        });
+        columns.push(Column::new(abridged(input.name(), LONGEST_HEADING), cells).numeric());
+    }
+    if calls.iter().any(|(test, _)| ending(test).is_some()) {
+        let cells = calls.iter().map(|(test, _)| ending(test).unwrap_or_else(|| Tone::Faint.on("-")));
+        columns.push(Column::new("returns", cells).numeric());
+    }
+    table("Tests", columns)
+}
+
+fn call_remark((test, number): &Numbered<'_>) -> Remark {
+    let mut text = assignments(test);
+    if let Some(ending) = ending(test) {
+        let verb = if test.ending() == Ending::Returns { "returns" } else { "then" };
+        text += &format!("; {verb} {}", ending.text);
+    }
+    Remark::new(number.to_string(), text)
+}
+
+/// The value that a call returns, or why it returns none, if either is known.
+fn ending(test: &TestCall) -> Option<Span> {
+    match test.ending() {
+        Ending::Returns => test.result().map(|value| Tone::Plain.on(value.to_string())),
+        Ending::Unknown => None,
+        Ending::Stops => Some(Tone::Warning.on("does not return")),
+        Ending::Undefined => Some(Tone::Warning.on("undefined behaviour")),
+    }
+}

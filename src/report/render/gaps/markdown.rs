@@ -1,0 +1,39 @@
+//! Gaps as Markdown for a review: the table of justifications, and then the gaps that are still open.
+
+use crate::report::content::gaps::report::{GapReport, JustifiedGap};
+use crate::report::render::markdown::{HEADER, code, footer, prose, sentence};
+
+const TABLE_HEAD: &str = "\
+| place | condition | goal | status | reason | justification | id |
+| --- | --- | --- | --- | --- | --- | --- |
+";
+
+pub(crate) fn report(report: &GapReport<'_>) -> String {
+    let mut out = HEADER.to_owned() + &prose(&report.summary().join(" ")) + "\n\n## Justifications\n\n";
+    let justified = report.justified();
+    out += if justified.is_empty() { "No obligation is infeasible or accepted.\n" } else { TABLE_HEAD };
+    out.extend(justified.iter().map(row));
+
+    let open: Vec<_> = report.messages.iter().filter(|message| !message.kind.is_justified()).collect();
+    if !open.is_empty() {
+        out += "\n## Gaps\n\n";
+    }
+    for message in open {
+        out += &format!("- {} **{}**: {}\n", code(&message.place()), message.kind.name(), sentence(&message.text));
+        out.extend(message.details.iter().map(|detail| format!("  - {}\n", sentence(detail))));
+    }
+    out + "\n" + &footer(&report.figures(), &report.settings)
+}
+
+fn row(gap: &JustifiedGap<'_>) -> String {
+    let cells = [
+        code(&format!("{}:{}:{}", gap.file, gap.line, gap.column)),
+        code(gap.condition),
+        gap.goal.to_owned(),
+        gap.status.to_owned(),
+        sentence(gap.reason),
+        prose(gap.justification),
+        code(&gap.id),
+    ];
+    format!("| {} |\n", cells.map(|cell| cell.replace('|', r"\|")).join(" | "))
+}

@@ -1,0 +1,68 @@
+//! Draws documents as text, Markdown or HTML, and a BDD in Graphviz's language.
+
+mod dot;
+#[cfg(feature = "c")]
+mod gaps;
+mod html;
+mod markdown;
+mod text;
+
+#[cfg(feature = "c")]
+use super::content::gaps::report::GapReport;
+use super::layout::decision::bdd;
+use super::layout::document::{Document, Figure};
+use super::settings::Settings;
+use crate::analysis::decision::Options;
+use crate::ir::Shape;
+
+/// A format that draws documents. A report in it is a header, a section for each document, and a footer.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Renderer {
+    Text { color: bool },
+    Markdown,
+    Html,
+}
+
+impl Renderer {
+    pub(super) fn header(self) -> &'static str {
+        match self {
+            Self::Text { .. } => "",
+            Self::Markdown => markdown::HEADER,
+            Self::Html => html::HEADER,
+        }
+    }
+
+    pub(super) fn section(self, document: &Document) -> String {
+        match self {
+            Self::Text { color } => text::section(document, color),
+            Self::Markdown => markdown::section(document),
+            Self::Html => html::section(document, None),
+        }
+    }
+
+    /// The section on a decision that stands alone, with its BDD if the format can draw one.
+    pub(super) fn section_with_bdd(self, document: &Document, shape: &Shape, options: &Options) -> String {
+        match self {
+            Self::Html => html::section(document, Some(bdd::drawing(shape, options))),
+            _ => self.section(document),
+        }
+    }
+
+    pub(super) fn footer(self, figures: &[Figure], settings: &Settings) -> String {
+        match self {
+            Self::Text { color } => text::footer(figures, settings, color),
+            Self::Markdown => markdown::footer(figures, settings),
+            Self::Html => html::footer(figures, settings),
+        }
+    }
+
+    /// A whole report on gaps. It is no document, since each format arranges it for another reader.
+    #[cfg(feature = "c")]
+    pub(super) fn gaps(self, report: &GapReport<'_>) -> String {
+        match self {
+            Self::Text { color } => gaps::text::report(report, color),
+            Self::Markdown => gaps::markdown::report(report),
+            Self::Html => gaps::html::report(report),
+        }
+    }
+}
