@@ -83,6 +83,7 @@ pub(crate) struct Model {
     pub name: String,
     /// Another node that JKind or Kind 2 would take for the main one.
     pub other_main: Option<String>,
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports name it"))]
     pub structure: Structure,
     pub file: Arc<str>,
     pub semantics: Semantics,

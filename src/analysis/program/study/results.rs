@@ -2,6 +2,8 @@
 //!
 //! Arrays of three samples are by [`Oracle`] unless they say otherwise, and arrays of two by structure, outlined first.
 
+#![cfg_attr(not(feature = "report"), expect(dead_code, reason = "without reports, only `Debug` shows the figures"))]
+
 use super::statistics::Sample;
 use crate::analysis::program::experiment::Experiment;
 use crate::analysis::program::faults::ProgramFault;
