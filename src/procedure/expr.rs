@@ -56,8 +56,8 @@ pub(crate) enum ExprKind {
     /// A value that an enclosing expression has already computed.
     Bound(Binding),
     Call(Call),
-    /// Code that cannot be read, such as assembly. After the operands, it may change any shared object, and it gives any
-    /// value.
+    /// Code that cannot be read, such as assembly. After the operands, it may change any shared object, and it gives
+    /// any value.
     Foreign(Operands),
     /// A record or an array that is made of these items. If `may_skip`, an item need not be evaluated at all.
     Aggregate {

@@ -54,7 +54,8 @@ pub(crate) struct Qualifiers {
     pub is_atomic: bool,
 }
 
-/// How an access reads its bytes. Two accesses at one address are sure to mean the same only if their layouts are equal.
+/// How an access reads its bytes. Two accesses at one address are sure to mean the same only if their layouts are
+/// equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Layout {
     Scalar(Sort),

@@ -12,9 +12,10 @@ use super::input::Input;
 use super::naming::Namer;
 use super::site::{DecisionSite, Operand};
 use crate::frontend::c::ast::{Definition, Unit};
+use crate::frontend::c::files::normal;
 use crate::frontend::c::lower::Lowered;
 use crate::frontend::c::probe::{Grounds, Prober};
-use crate::frontend::c::text::{Text, normal};
+use crate::frontend::c::text::Text;
 use crate::ir::{Assumption, Decision, DecisionData, DecisionKind, Note, NoteKind, Occurrence, TermId, VarId};
 use crate::procedure::prove::{Execution, Extent, FactId, FactOrigin, Site, Slice, Slicer};
 

@@ -215,7 +215,8 @@ impl Function {
         let Some(original) = &self.0.original else {
             return if sites.len() == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) };
         };
-        // A rewritten decision is named after the one that had the same operands, or else the first of those it has merged.
+        // A rewritten decision is named after the one that had the same operands, or else the first of those it has
+        // merged.
         let own = &sites[index];
         let written = original.sites();
         let operands = |site: &Site| site.leaves.iter().map(|leaf| leaf.range).collect::<Vec<_>>();

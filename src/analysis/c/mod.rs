@@ -1,7 +1,7 @@
 //! Functions from C files: their decisions, each with what must hold for control to reach it. It needs the feature `c`.
 //!
-//! A [`SourceFile`] gives the [`Function`]s to analyse. [`CoverageData`] reads a compiler's coverage report, and leads to
-//! the [`Gaps`] of each function.
+//! A [`SourceFile`] gives the [`Function`]s to analyse. [`CoverageData`] reads a compiler's coverage report, and leads
+//! to the [`Gaps`] of each function.
 
 // `frontend::c` parses a file and lowers each function to the procedure IR, and `procedure::prove` finds its decisions
 // with their path conditions. `decisions` makes an ordinary `Decision` of each, so that the engine for single decisions
@@ -36,7 +36,7 @@ pub use self::site::{DecisionSite, Operand};
 pub use self::test::TestCall;
 pub use self::unit::{Skipped, TranslationUnit};
 pub use crate::frontend::c::SourceFile;
-pub use crate::frontend::c::text::Span;
 #[cfg(feature = "report")]
-pub(crate) use crate::frontend::c::text::normal;
+pub(crate) use crate::frontend::c::files::normal;
+pub use crate::frontend::c::text::Span;
 pub use crate::procedure::prove::Ending;

@@ -1,4 +1,5 @@
-//! Gives each variable of a symbolic execution a name and a type in C, such as `p->limits[2]`, `read_sensor()` or `n@12`.
+//! Gives each variable of a symbolic execution a name and a type in C, such as `p->limits[2]`, `read_sensor()` or
+//! `n@12`.
 
 use std::sync::Arc;
 
@@ -55,7 +56,7 @@ impl<'a> Namer<'a> {
         }
         let c_type = self.c_type(variable);
         let enumeration =
-            if let Kind::Enum(_, enumerators, _) = &c_type.kind { Some(enumerators.clone()) } else { None };
+            if let Kind::Enum { enumerators, .. } = &c_type.kind { Some(enumerators.clone()) } else { None };
         let closed = enumeration.clone().filter(|_| self.unit.target.closed_enums && variable.bits.is_none());
         let range = match (variable.bits, variable.sort) {
             (Some(bits), _) => Some(KeyRange::new(bits.min(), bits.max())),

@@ -18,7 +18,7 @@ fn bare(ty: &Ty) -> Option<Ty> {
     Some(match &ty.kind {
         Kind::Number(_) if ty.name.as_deref().is_some_and(is_built_in) => ty.clone(),
         Kind::Number(sort) => Kind::Number(*sort).into(),
-        Kind::Enum(int, ..) => Kind::Number(Sort::Int(*int)).into(),
+        Kind::Enum { int, .. } => Kind::Number(Sort::Int(*int)).into(),
         Kind::Void => Kind::Void.into(),
         Kind::Pointer(_) => Ty::from(Kind::Void).pointer_to(),
         _ => return None,

@@ -86,8 +86,8 @@ impl<'f> Suite<'f> {
         suite
     }
 
-    /// An `observable` obligation goes to the observed target if that meets it, or proves that nothing does. Otherwise it
-    /// stays with the plain one, where it asks only for masking.
+    /// An `observable` obligation goes to the observed target if that meets it, or proves that nothing does. Otherwise
+    /// it stays with the plain one, where it asks only for masking.
     fn add_observed_targets(&mut self, options: &Options) {
         for ObservedDecision { decision, is_complete } in &self.function.all_decisions().observed {
             let mut observed = Target::new(decision, options);
@@ -170,8 +170,8 @@ impl<'f> Suite<'f> {
         (0..target.requirements.len()).map(met).collect()
     }
 
-    /// A candidate goes if every requirement is met as well without it. The marked ones are tried first, and then the calls
-    /// that end badly.
+    /// A candidate goes if every requirement is met as well without it. The marked ones are tried first, and then the
+    /// calls that end badly.
     fn drop_redundant(&mut self) {
         let mut reached = vec![Vec::new(); self.kept.len()];
         for (index, target) in self.targets.iter().enumerate() {
@@ -200,7 +200,8 @@ impl<'f> Suite<'f> {
         numbers
     }
 
-    /// For each decision, the suite's tests that reach it, as tests of that decision, each after its number in the suite.
+    /// For each decision, the suite's tests that reach it, as tests of that decision, each after its number in the
+    /// suite.
     pub(super) fn rows(&self) -> impl Iterator<Item = Vec<(usize, Test)>> {
         let numbers = self.numbers();
         self.targets[..self.function.decisions().len()].iter().map(move |target| {

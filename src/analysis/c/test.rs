@@ -81,7 +81,8 @@ impl Function {
         })
     }
 
-    /// The exact test for a call that `serves` these decisions. It lists the parameters, and the other inputs that matter.
+    /// The exact test for a call that `serves` these decisions. It lists the parameters, and the other inputs that
+    /// matter.
     pub(super) fn publish(&self, call: &ConcreteCall<'_>, serves: &[&DecisionSite]) -> TestCall {
         let mut matters = self.relevant_variables(call, serves);
         let all = &self.all_decisions().inputs;

@@ -54,7 +54,7 @@ impl SourceFile {
             entry: self.entry.clone(),
         };
         let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
-        let (unit, definitions, omissions) = parse::run(unit, is_wanted);
+        let parse::ParsedFile { unit, definitions, omissions } = parse::run(unit, is_wanted);
         let unit = Arc::new(unit);
         let skipped = omissions.into_iter().map(|parse::Omission { function, refusal, decisions }| Skipped {
             function,

@@ -11,7 +11,8 @@ use super::unit::TranslationUnit;
 use crate::analysis::decision::{Obligation, Options, Status};
 use crate::analysis::faults::{Faults, Mutant, MutantStatus};
 use crate::explain::Reason;
-use crate::frontend::c::text::{Span, normal};
+use crate::frontend::c::files::normal;
+use crate::frontend::c::text::Span;
 
 impl TranslationUnit {
     /// The functions of these files. One that several of them share is there once.

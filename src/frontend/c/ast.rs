@@ -1,8 +1,11 @@
-//! A function's syntax, with its names resolved.
+//! The syntax tree of a C function, with its names resolved and its declared types worked out.
+//!
+//! Expressions have no types yet. A bare `u32` is the position of a token in the preprocessed file.
 
+use super::target::Target;
 use super::text::{Range, Text};
 use super::tokens::Name;
-use super::types::{Record, Target, Ty};
+use super::types::{Record, Ty};
 use crate::ir::{ArithOp, Connective, Number, Relation, Sort, index_type};
 
 index_type! {
@@ -28,27 +31,29 @@ pub(crate) enum Storage {
     StaticLocal,
 }
 
+/// An object or a function, with all that its declarations say.
 #[derive(Debug)]
 pub(crate) struct Symbol {
     pub name: Name,
     pub ty: Ty,
     pub storage: Storage,
+    /// It is declared `static`.
     pub is_static: bool,
-    /// The value of a constant object.
+    /// The value of a `const` scalar, if its initialiser is known and nothing can change it.
     pub value: Option<Number>,
     /// The token of the declaration that gives that value.
     pub valued_at: u32,
     /// Some declaration puts it at an address or in a section of its own, where a tool may give it another value.
     pub is_placed: bool,
-    /// Some declaration has given it a length, even if that is not known.
+    /// It is an array to which some declaration gives a length, even one that is not known.
     pub has_length: bool,
-    /// A local that a pointer may lead to.
+    /// It is a local that a pointer may lead to.
     pub escapes: bool,
     /// The linker may make it another name for any object, or for none.
     pub may_be_alias: bool,
     pub never_returns: bool,
     pub returns_twice: bool,
-    /// A function that writes nothing.
+    /// It is a function that writes nothing.
     pub is_pure: bool,
     /// It is declared by the implementation, so its name tells what it does.
     pub is_system: bool,
@@ -63,6 +68,7 @@ pub(crate) struct Unit {
     pub records: Vec<Record>,
     /// The braces of each function that is defined, whether it was read or not.
     pub bodies: Vec<Range>,
+    /// The headers that could not be found.
     pub missing: Vec<String>,
     /// Why the built-in preprocessor was used, if it was.
     pub fallback: Option<String>,
@@ -73,7 +79,8 @@ pub(crate) struct Unit {
 #[derive(Clone, Debug)]
 pub(crate) enum Expr {
     Literal(Number, Sort),
-    Text,
+    /// A string literal.
+    String,
     Name(SymbolId),
     /// A name that nothing declares, or a value that is not modelled. It has no effect.
     Unknown(Ty),
@@ -86,12 +93,15 @@ pub(crate) enum Expr {
     Arith(ArithOp, ExprId, ExprId),
     Compare(Relation, ExprId, ExprId),
     Logical(Connective, ExprId, ExprId),
+    /// The operator of a compound assignment, the target and the value.
     Assign(Option<ArithOp>, ExprId, ExprId),
-    Step {
+    /// `++` or `--`.
+    Increment {
         op: ArithOp,
         target: ExprId,
         is_postfix: bool,
     },
+    /// `a ? b : c`. GNU C's `a ?: c` has no second operand.
     Conditional(ExprId, Option<ExprId>, ExprId),
     Comma(ExprId, ExprId),
     Cast(Ty, ExprId),
@@ -105,27 +115,31 @@ pub(crate) enum Expr {
     Address(ExprId),
     /// An initialiser list or a compound literal, with the expressions in it, and whether one may override another.
     List(Ty, Vec<ExprId>, bool),
-    /// `({ … })`
+    /// GNU C's statement expression, `({ … })`.
     Block(Vec<StmtId>),
 }
 
+/// An expression with its place, and with what it may write.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub expr: Expr,
     /// Without any brackets around the whole.
     pub range: Range,
-    /// Something in it may write to shared memory in an order that C leaves open.
+    /// It has a call that may write to shared memory, or assembly.
     pub calls: bool,
+    /// It may write to something, by an assignment or by such a call.
     pub assigns: bool,
     /// It assigns, and holds a statement expression, which like a call may run before or after what is beside it.
     pub has_statements: bool,
 }
 
+/// A statement. A label is one of its own, before the statement that it labels.
 #[derive(Clone, Debug)]
 pub(crate) enum Stmt {
     Expr(ExprId),
     /// The length of a variable-length array.
-    Length(ExprId),
+    ArrayLength(ExprId),
+    /// A local comes to life, with its initialiser.
     Declare(SymbolId, Option<ExprId>, u32),
     Block(Vec<StmtId>),
     If(ExprId, StmtId, Option<StmtId>),
@@ -135,22 +149,24 @@ pub(crate) enum Stmt {
         cases: Vec<Case>,
         body: StmtId,
     },
-    /// A position in the cases of the innermost switch.
+    /// The label of the case with this index in the innermost switch.
     Case(usize),
     Label(Name, u32),
     Goto(Name, u32),
-    /// `goto *e`
-    Jump(ExprId, u32),
+    /// GNU C's `goto *address`.
+    ComputedGoto(ExprId, u32),
     Break(u32),
     Continue(u32),
     Return(Option<ExprId>, u32),
 }
 
+/// A `while`, `do` or `for`. The first clause of a `for` is a statement before it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Loop {
     pub condition: Option<ExprId>,
     pub step: Option<ExprId>,
     pub body: StmtId,
+    /// It is not a `do`.
     pub tests_first: bool,
     /// All that is repeated.
     pub range: Range,
@@ -163,32 +179,39 @@ pub(crate) struct Case {
     pub range: Range,
 }
 
-/// What a loop must know of the code in it, before that code is run.
+/// Something in the code that a loop around it, or an operand beside it, must allow for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Event {
+    /// An assignment to this object or a part of it.
     Writes(SymbolId),
+    /// A call or a write through a pointer, which may change any object that is not a private local.
     WritesShared,
     Label(Name),
-    /// A case of the switch at this token.
+    /// A case label of the switch that starts at this token.
     Case(u32),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
+    /// By [`ExprId`]. Operands come before their users.
     pub nodes: Vec<Node>,
     pub statements: Vec<Stmt>,
+    /// The statements right inside the braces.
     pub top: Vec<StmtId>,
     /// The parameters come first.
     pub locals: Vec<SymbolId>,
+    /// How many of the locals are parameters.
     pub parameters: usize,
-    /// By token.
+    /// Each after its token, in the order of those.
     pub events: Vec<(u32, Event)>,
+    /// The label and the token of each `goto`.
     pub gotos: Vec<(Name, u32)>,
-    /// Control may arrive at any label from anywhere, or come back to a call.
+    /// Control may arrive at any label from anywhere, or come back to a call, as with a computed `goto` or `setjmp`.
     pub has_unknown_jumps: bool,
     pub has_calls: bool,
     /// The names that nothing declares.
     pub undeclared: Vec<Name>,
+    /// How deeply the code is nested.
     pub depth: usize,
     /// The closing brace.
     pub end: u32,
@@ -204,11 +227,13 @@ impl Body {
         self.events[from..].iter().take_while(move |(at, _)| *at <= range.last).map(|(_, event)| *event)
     }
 
+    /// The token of each `goto` that leads to the label.
     pub(crate) fn gotos_to(&self, label: Name) -> impl Iterator<Item = u32> {
         self.gotos.iter().filter(move |(name, _)| *name == label).map(|(_, at)| *at)
     }
 }
 
+/// A function's definition.
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {
     pub symbol: SymbolId,

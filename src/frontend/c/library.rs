@@ -3,28 +3,35 @@
 use super::ast::{Body, Expr, ExprId, Unit};
 use crate::ir::Function;
 
+/// What a call may be taken to do.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Callee {
     pub never_returns: bool,
-    /// To call it is undefined.
+    /// To get to the call is undefined, as with `__builtin_unreachable`.
     pub is_undefined: bool,
+    /// It may return again later, as `setjmp` does.
     pub returns_twice: bool,
+    /// It writes nothing.
     pub is_pure: bool,
     /// None of its arguments may be a null pointer.
     pub dereferences_arguments: bool,
     pub builtin: Option<Builtin>,
 }
 
+/// A function whose value is known.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Builtin {
     Math(Function),
-    /// Its first argument.
+    /// `__builtin_expect`, which gives its first argument.
     Expect,
     VaArg,
 }
 
+/// Standard functions that never return.
 const ENDING: [&str; 7] = ["abort", "exit", "_Exit", "_exit", "quick_exit", "longjmp", "siglongjmp"];
+/// Standard functions that only read through their arguments.
 const PURE: [&str; 8] = ["strlen", "strcmp", "strncmp", "memcmp", "strchr", "strrchr", "strstr", "memchr"];
+/// Other standard functions that are often used.
 const OTHERS: [&str; 12] = [
     "printf", "fprintf", "snprintf", "puts", "malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset",
     "strcpy",
@@ -35,23 +42,27 @@ pub(crate) fn is_standard(name: &str) -> bool {
     [&ENDING[..], &PURE, &OTHERS].iter().any(|list| list.contains(&name))
 }
 
+/// What is known of the function that the expression `id` gives.
 pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
-    let (node, mut callee) = (body.node(id), Callee::default());
+    let node = body.node(id);
+    let mut callee = Callee::default();
     let word = unit.text.word(node.range.first);
     let (is_builtin, name) = word.strip_prefix("__builtin_").map_or((false, word), |name| (true, name));
     callee.returns_twice = name.contains("setjmp")
         || matches!(name.trim_start_matches('_'), "savectx" | "vfork" | "getcontext" | "swapcontext");
-    let is_implementations = match node.expr {
+    // A function of the user's own may have a standard name and do anything.
+    let is_library = match node.expr {
         Expr::Name(symbol) => {
             let symbol = unit.symbol(symbol);
-            (callee.never_returns, callee.is_pure) = (symbol.never_returns, symbol.is_pure);
+            callee.never_returns = symbol.never_returns;
+            callee.is_pure = symbol.is_pure;
             callee.returns_twice |= symbol.returns_twice;
             symbol.is_system && !symbol.is_static
         }
         Expr::Unknown(_) => is_builtin || is_standard(name),
         _ => false,
     };
-    if is_implementations {
+    if is_library {
         callee.builtin = builtin(name, is_builtin);
         callee.is_undefined = is_builtin && name == "unreachable";
         callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");

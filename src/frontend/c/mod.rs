@@ -1,7 +1,14 @@
-//! The C front end: from a file and its build flags to functions with resolved names and types.
+//! The C front end: from a file and its build flags to functions in the procedure IR.
+//!
+//! 1. `build` finds the compiler and the flags that bear on the meaning of the code.
+//! 2. `preprocess` gives the tokens, each with the place where it was written, and the `target`.
+//! 3. `parse` gives a syntax tree for each function, with its names and declared types resolved.
+//! 4. `lower` types the expressions, and emits the procedure IR.
+//! 5. `probe` has the compiler confirm those types, once a proof rests on them.
 
 pub(crate) mod ast;
 pub(crate) mod build;
+pub(crate) mod files;
 pub(crate) mod library;
 pub(crate) mod lower;
 pub(crate) mod parse;
@@ -9,6 +16,7 @@ pub(crate) mod preprocess;
 pub(crate) mod probe;
 mod source_file;
 mod stack;
+pub(crate) mod target;
 pub(crate) mod text;
 pub(crate) mod tokens;
 pub(crate) mod types;

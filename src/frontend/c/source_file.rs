@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::build::Compiler;
 use crate::ir::{DataModel, Floats};
 
 /// A C file, and how it is compiled. Unlike the rest of the library, this reads files and runs the compiler.
@@ -29,7 +28,9 @@ pub struct SourceFile {
     /// Where the compiler runs.
     pub(crate) directory: Option<PathBuf>,
     pub(crate) compiler: Option<Compiler>,
+    /// The variables that the compiler is run with.
     pub(crate) environment: Vec<(String, String)>,
+    /// Those that may bear on the meaning of the code, as gcc or clang takes them.
     pub(crate) flags: Vec<String>,
     /// The files that some of the flags came from.
     pub(crate) response_files: Vec<PathBuf>,
@@ -37,13 +38,41 @@ pub struct SourceFile {
     pub(crate) entry: Option<String>,
     /// A flag that bears on the meaning and cannot be honoured, with the reason.
     pub(crate) unsupported: Option<String>,
-    /// The program that a database names, if it is not run and no other has been named.
+    /// The program that a database names, if it is not named like a compiler and so is not run.
     pub(crate) strange_compiler: Option<String>,
+    /// The names of those to read. If it is empty, all are read.
     pub(crate) functions: Vec<String>,
     pub(crate) data_model: Option<DataModel>,
+    /// The user has said whether plain `char` is signed.
     pub(crate) states_char: bool,
     pub(crate) floats: Option<Floats>,
     pub(crate) closed_enums: bool,
+}
+
+/// The program that preprocesses.
+#[derive(Clone, Debug)]
+pub(crate) struct Compiler {
+    pub program: PathBuf,
+    /// The words that must come first, as `cc` does in `zig cc`.
+    pub subcommand: Vec<String>,
+    /// The build names it, so the built-in preprocessor may stand in only for a target that the user states.
+    pub is_required: bool,
+}
+
+impl Compiler {
+    /// A compiler for which the built-in preprocessor stands in if it cannot be run.
+    fn optional(program: impl Into<PathBuf>) -> Self {
+        Self { program: program.into(), subcommand: Vec::new(), is_required: false }
+    }
+
+    /// The compiler that a build names. The first word is the program. A relative path to it starts at `directory`.
+    pub(super) fn required(words: &[String], directory: &Path) -> Self {
+        let mut program = PathBuf::from(&words[0]);
+        if program.components().count() > 1 {
+            program = std::path::absolute(directory.join(&program)).unwrap_or(program);
+        }
+        Self { program, subcommand: words[1..].to_vec(), is_required: true }
+    }
 }
 
 impl SourceFile {
@@ -136,6 +165,7 @@ impl SourceFile {
         self.data_model.is_some() && self.states_char
     }
 
+    /// Where a path leads that is relative to the compiler's folder.
     pub(super) fn resolve(&self, path: &Path) -> PathBuf {
         self.directory.as_deref().map_or_else(|| path.to_owned(), |directory| directory.join(path))
     }

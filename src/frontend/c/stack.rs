@@ -1,9 +1,11 @@
 //! A stack that is large enough for the passes that recurse over C code.
 
-/// Enough for [`C_NESTING`](crate::support::limits::C_NESTING) levels without optimisation. Only what is used is ever mapped.
+/// Enough for [`C_NESTING`](crate::support::limits::C_NESTING) levels without optimisation. Only what is used is ever
+/// mapped.
 const LARGE_STACK: usize = 128 << 20;
 
-/// Parsing and running recurse as deeply as the code is nested, which the caller's stack may not allow.
+/// Does the work on a thread with a large stack. Parsing, lowering and symbolic execution recurse as deeply as the code
+/// is nested, which the caller's stack may not allow.
 pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(LARGE_STACK).spawn_scoped(scope, work);

@@ -1,4 +1,7 @@
 //! A preprocessed file, and the way back from its tokens to what the user wrote.
+//!
+//! Code is referred to by the positions of its tokens in the preprocessed file. Each token knows the bytes that it came
+//! from, which for a token of a macro's body are those of the macro's use.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,7 +9,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::tokens::{File, Lexer, Name, Names, Spot, Token, one_line};
+use super::tokens::{ByteRange, File, Lexer, Name, Names, Token, one_line};
 pub(crate) use crate::procedure::Range;
 
 /// A stretch of a C file as it was written. Lines and columns count from 1, and columns count bytes, as in compilers.
@@ -54,25 +57,26 @@ impl fmt::Display for Span {
     }
 }
 
+/// The tokens of a translation unit after preprocessing, and the files that they come from.
 #[derive(Debug, Default)]
 pub(crate) struct Text {
     pub names: Names,
     pub files: Vec<File>,
     pub tokens: Vec<Token>,
-    /// Each with the position of the token after it.
+    /// What follows each `#pragma`, after the position of the next token.
     pub pragmas: Vec<(u32, String)>,
     /// What follows `#define` in each such directive that was obeyed, with a space between tokens.
     pub definitions: HashSet<String>,
 }
 
 impl Text {
-    /// `words` follow `#pragma`, after all the tokens so far.
+    /// Notes a pragma that stands after all the tokens so far. `words` follow `#pragma`.
     pub(crate) fn add_pragma(&mut self, words: &[Token]) {
         let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
         self.pragmas.push((self.tokens.len() as u32, words.join(" ")));
     }
 
-    /// `words` follow `#define`.
+    /// Notes a macro's definition. `words` follow `#define`.
     pub(crate) fn add_definition(&mut self, words: &[Token]) {
         let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
         self.definitions.insert(words.join(" "));
@@ -91,17 +95,19 @@ impl Text {
         &self.files[self.token(at).spot.file as usize]
     }
 
+    /// The line on which the token, or the use of the macro that made it, is written.
     pub(crate) fn line(&self, at: u32) -> usize {
         self.file(at).position(self.token(at).spot.start).0
     }
 
-    /// The text that gave rise to the tokens, and whether it gave rise to no others but brackets around them.
-    fn spot(&self, range: Range) -> (Spot, bool) {
+    /// The bytes that gave rise to the tokens, and whether they gave rise to nothing else but brackets around those.
+    fn spot(&self, range: Range) -> (ByteRange, bool) {
         let mut spot = self.token(range.first).spot;
         let mut is_whole = true;
         for token in &self.tokens[range.first as usize..=range.last as usize] {
             if token.spot.file == spot.file {
-                (spot.start, spot.end) = (spot.start.min(token.spot.start), spot.end.max(token.spot.end));
+                spot.start = spot.start.min(token.spot.start);
+                spot.end = spot.end.max(token.spot.end);
             }
             is_whole &= token.spot.file == spot.file && token.spot.start < token.spot.end;
         }
@@ -117,12 +123,14 @@ impl Text {
     }
 
     pub(crate) fn span(&self, range: Range) -> Span {
-        let ((spot, is_whole), file) = (self.spot(range), self.file(range.first));
-        let (start, end) = (file.position(spot.start), file.position(spot.end));
+        let (spot, is_whole) = self.spot(range);
+        let file = self.file(range.first);
+        let start = file.position(spot.start);
+        let end = file.position(spot.end);
         Span { file: file.name.clone(), path: file.path.clone(), start, end, is_expanded: !is_whole }
     }
 
-    /// As it was written, on one line. A part of a macro's expansion is spelt as expanded.
+    /// The code as it was written, on one line. A part of a macro's expansion is spelt as expanded.
     pub(crate) fn spelling(&self, range: Range) -> String {
         let (spot, is_whole) = self.spot(range);
         let written = self.file(range.first).bytes.get(spot.start as usize..spot.end as usize);
@@ -133,7 +141,8 @@ impl Text {
         }
     }
 
-    /// What the [spelling](Self::spelling) expands to, unless it is a macro that brings its own brackets.
+    /// The expansion of the code, to tell which of its operators are not inside brackets. It is empty for a macro that
+    /// brings its own brackets.
     pub(crate) fn exposed(&self, range: Range) -> String {
         let (spot, is_whole) = self.spot(range);
         let opens = self.token(range.first.saturating_sub(1)).spot;
@@ -143,29 +152,26 @@ impl Text {
         if is_enclosed { String::new() } else { self.expanded(range) }
     }
 
+    /// The tokens as the compiler sees them.
     pub(crate) fn expanded(&self, range: Range) -> String {
         let mut text = String::new();
         for at in range.first..=range.last {
-            text.extend((at > range.first && self.token(at).after_space).then_some(' '));
+            if at > range.first && self.token(at).after_space {
+                text.push(' ');
+            }
             text.push_str(self.word(at));
         }
         text
     }
 }
 
-/// It is not if it starts or ends in the arguments of a macro that adds nothing to them.
+/// Whether the brackets match. They do not in code that starts or ends inside the arguments of a macro.
 fn is_balanced(bytes: &[u8]) -> bool {
-    let (mut lexer, mut depth) = (Lexer::new(bytes, 0), 0);
+    let mut lexer = Lexer::new(bytes, 0);
+    let mut depth = 0;
     while let Some(token) = lexer.next(|_| Name::default()).filter(|_| depth >= 0) {
         let first = bytes[token.spot.start as usize];
         depth += i32::from(first == b'(') - i32::from(first == b')');
     }
     depth == 0
-}
-
-/// The one spelling of a file's path. It is relative to the current folder, if the file lies in that.
-pub(crate) fn normal(path: &Path) -> PathBuf {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let here = Path::new(".").canonicalize().ok();
-    here.and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).to_owned()
 }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use crate::support::text::decode;
 
-/// A token's spelling.
+/// A token's spelling, interned in [`Names`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Name(u32);
 
@@ -20,7 +20,8 @@ pub(crate) struct Names {
 impl Names {
     pub(crate) fn intern(&mut self, text: &str) -> Name {
         self.find(text).unwrap_or_else(|| {
-            let (name, text) = (Name(self.texts.len() as u32), Arc::<str>::from(text));
+            let name = Name(self.texts.len() as u32);
+            let text = Arc::<str>::from(text);
             self.texts.push(text.clone());
             self.ids.insert(text, name);
             name
@@ -38,18 +39,21 @@ impl Names {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
+    /// An identifier or a keyword.
     Word,
-    /// A word that names a macro, met inside that macro's own expansion. It never expands.
+    /// A word that names a macro, met inside that macro's own expansion. It is "painted blue", and never expands.
     Painted,
+    /// A preprocessing number, which need not be a valid literal.
     Number,
     Character,
-    Text,
-    Mark,
+    String,
+    /// An operator, a bracket, or any other character.
+    Punctuator,
 }
 
-/// Bytes of a file.
+/// A range of bytes in the file with this index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Spot {
+pub(crate) struct ByteRange {
     pub file: u32,
     pub start: u32,
     pub end: u32,
@@ -62,7 +66,7 @@ pub(crate) struct Token {
     pub after_space: bool,
     pub starts_line: bool,
     /// The token itself, or the innermost use of a macro that made it and is written out in a file.
-    pub spot: Spot,
+    pub spot: ByteRange,
 }
 
 impl Token {
@@ -77,6 +81,7 @@ pub(crate) struct File {
     pub name: Arc<str>,
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    /// The compiler takes it for a system header, so its functions are not analysed.
     pub is_system: bool,
     line_starts: Vec<u32>,
 }
@@ -112,10 +117,12 @@ impl File {
     }
 }
 
+/// `#line` may name no greater line, since a table has an entry for each.
 const MOST_LINES: usize = 1 << 22;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
+/// Whether the bytes start with the byte-order mark of UTF-16.
 pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
@@ -130,6 +137,7 @@ fn spelling(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "").into()
 }
 
+/// Cuts bytes into C's preprocessing tokens. It skips comments and line splices, and never fails.
 pub(crate) struct Lexer<'b> {
     bytes: &'b [u8],
     at: usize,
@@ -143,6 +151,7 @@ impl<'b> Lexer<'b> {
         Self { bytes, at, file, starts_line: true }
     }
 
+    /// All the remaining tokens.
     pub(crate) fn all(mut self, names: &mut Names) -> Vec<Token> {
         std::iter::from_fn(|| self.next(|text| names.intern(text))).collect()
     }
@@ -174,6 +183,7 @@ impl<'b> Lexer<'b> {
         self.eat_if(|byte| byte == wanted).is_some()
     }
 
+    /// The next token. `intern` is given its spelling.
     pub(crate) fn next(&mut self, intern: impl FnOnce(&str) -> Name) -> Option<Token> {
         let mut after_space = false;
         loop {
@@ -185,9 +195,9 @@ impl<'b> Lexer<'b> {
                 b'/' if self.eat(b'*') => while self.eat_if(|_| true)? != b'*' || !self.eat(b'/') {},
                 first => {
                     let class = self.rest(first, start);
-                    let (name, starts_line) =
-                        (intern(&spelling(&self.bytes[start..self.at])), std::mem::take(&mut self.starts_line));
-                    let spot = Spot { file: self.file, start: start as u32, end: self.at as u32 };
+                    let name = intern(&spelling(&self.bytes[start..self.at]));
+                    let starts_line = std::mem::take(&mut self.starts_line);
+                    let spot = ByteRange { file: self.file, start: start as u32, end: self.at as u32 };
                     return Some(Token { name, class, after_space, starts_line, spot });
                 }
             }
@@ -195,11 +205,13 @@ impl<'b> Lexer<'b> {
         }
     }
 
+    /// Reads the rest of the token that starts at `start` with the byte `first`.
     fn rest(&mut self, first: u8, start: usize) -> Class {
         let in_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
         if first.is_ascii_digit() || (first == b'.' && self.peek().is_some_and(|byte| byte.is_ascii_digit())) {
             let mut last = first;
             loop {
+                // A quote may separate digits, and a sign may follow the letter of an exponent.
                 let separates = self.bytes.get(self.at + 1).is_some_and(u8::is_ascii_alphanumeric);
                 let signs = matches!(last | 0x20, b'e' | b'p');
                 let continues = |byte| match byte {
@@ -226,26 +238,28 @@ impl<'b> Lexer<'b> {
             b'#' => drop(self.eat(b'#')),
             _ => {}
         }
-        Class::Mark
+        Class::Punctuator
     }
 
-    /// A quote that its line does not close is a mark that no grammar takes.
+    /// Reads the rest of a string or a character constant. A quote that its line does not close is a token by itself,
+    /// which the parser then rejects.
     fn quoted(&mut self, quote: u8) -> Class {
         let opened = self.at;
         while let Some(byte) = self.eat_if(|byte| !matches!(byte, b'\n' | b'\r')) {
             if byte == quote {
-                return if quote == b'"' { Class::Text } else { Class::Character };
+                return if quote == b'"' { Class::String } else { Class::Character };
             }
             self.eat_if(|_| byte == b'\\');
         }
         self.at = opened;
-        Class::Mark
+        Class::Punctuator
     }
 }
 
 /// The text on one line, with no comments.
 pub(crate) fn one_line(bytes: &[u8]) -> String {
-    let (mut lexer, mut line) = (Lexer::new(bytes, 0), String::new());
+    let mut lexer = Lexer::new(bytes, 0);
+    let mut line = String::new();
     loop {
         let start = line.len();
         let append = |text: &str| {

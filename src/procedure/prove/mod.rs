@@ -1,9 +1,9 @@
 //! Symbolic execution of a procedure, on which the verdict "infeasible" rests.
 //!
-//! The executor (King, 1976) runs a procedure once on symbolic inputs, and merges its paths wherever they meet. It finds
-//! each decision with terms for its conditions and with its path condition. A value that it does not model is
-//! *havocked*: it becomes a fresh variable that may hold anything. Calls are not followed, and a loop's body is run once,
-//! from a state in which all that the loop writes is havocked.
+//! The executor (King, 1976) runs a procedure once on symbolic inputs, and merges its paths wherever they meet. It
+//! finds each decision with terms for its conditions and with its path condition. A value that it does not model is
+//! *havocked*: it becomes a fresh variable that may hold anything. Calls are not followed, and a loop's body is run
+//! once, from a state in which all that the loop writes is havocked.
 //!
 //! It promises two things:
 //!

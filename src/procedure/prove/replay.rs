@@ -1,6 +1,7 @@
 //! Evaluates an execution's terms on concrete inputs, in three-valued logic with the havoc variables unknown.
 //!
-//! Whatever gets a value here has that value in a real run with those inputs. Each loop is taken to be in its first round.
+//! Whatever gets a value here has that value in a real run with those inputs. Each loop is taken to be in its first
+//! round.
 
 use super::execution::{CrashRisk, Execution, Site};
 use super::facts::{Fact, FactId, FactOrigin, PathCondition};
@@ -142,7 +143,8 @@ impl<'e> Replay<'e> {
         let mut safety = Safety { violated: None, grounds: Vec::new() };
         for risk in &execution.risks {
             let support = execution.support(risk.is_safe);
-            // In a loop's later rounds only what stays the same can be judged, as a pointer from the caller mostly does.
+            // In a loop's later rounds only what stays the same can be judged, as a pointer from the caller mostly
+            // does.
             let is_given_pointer = matches!(risk.origin, FactOrigin::NonNull(_)) && support.first_round.input;
             let is_invariant = !support.any_round.havoc || is_given_pointer;
             let blockers = if repeats && is_invariant { &in_any_round } else { &in_first_round };

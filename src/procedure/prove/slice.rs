@@ -1,8 +1,8 @@
 //! Cuts one decision out of an execution: its conditions, and the facts of its path that are worth assuming.
 //!
-//! A test must satisfy the whole path condition, so that is kept where it can be. If the path rests on havoc variables or
-//! is very long, no test is exact anyway, and only the facts in the conditions' cone of influence are kept: those that
-//! share variables with them, directly or through other facts. To leave a fact out never makes a proof wrong.
+//! A test must satisfy the whole path condition, so that is kept where it can be. If the path rests on havoc variables
+//! or is very long, no test is exact anyway, and only the facts in the conditions' cone of influence are kept: those
+//! that share variables with them, directly or through other facts. To leave a fact out never makes a proof wrong.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;

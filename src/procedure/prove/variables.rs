@@ -1,7 +1,8 @@
 //! The variables of a symbolic execution, and which kinds of them a term reads.
 //!
 //! An *input* is a variable that a test can set: what an object holds on entry, or what a call returns. A *havoc*
-//! variable stands for a value that is not modelled. A proof must hold for all its values, and a test cannot choose one.
+//! variable stands for a value that is not modelled. A proof must hold for all its values, and a test cannot choose
+//! one.
 
 use super::location::Location;
 use crate::ir::{IntType, Sort, TermId};

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::frontend::c::text::normal;
+use crate::frontend::c::files::normal;
 use crate::frontend::c::tokens::{File, Lexer, Names};
 use crate::ir::index_type;
 use crate::support::text::decode;
@@ -94,7 +94,7 @@ impl Files {
 
 impl Listing {
     pub(super) fn read(path: &Path) -> Option<Self> {
-        let bytes = crate::frontend::c::preprocess::read(path).ok()?;
+        let bytes = crate::frontend::c::files::read(path).ok()?;
         Some(Self(Arc::new(File::new(&path.display().to_string(), path, bytes, false))))
     }
 

@@ -7,8 +7,9 @@ use crate::analysis::decision::{Identity, Obligation};
 use crate::criteria::{Criterion, Goal, Objective};
 use crate::explain::Reason;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Node, Stmt, StmtId, Unit};
+use crate::frontend::c::files::normal;
 use crate::frontend::c::lower;
-use crate::frontend::c::text::{Range, normal};
+use crate::frontend::c::text::Range;
 use crate::ir::{Decision, DecisionData, DecisionKind, Logic, Number, Requirement, Shape, Single, Terms};
 
 /// A `case`, or the default of a switch, whether or not that is written.

@@ -11,7 +11,7 @@ use super::read::FunctionRecords;
 use crate::analysis::c::TranslationUnit;
 use crate::frontend::c::SourceFile;
 use crate::frontend::c::build::database::{absolute, shared_end};
-use crate::frontend::c::text::normal;
+use crate::frontend::c::files::normal;
 
 /// What the user has chosen to judge. An empty list chooses everything.
 #[derive(Debug, Default)]

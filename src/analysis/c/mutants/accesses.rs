@@ -36,7 +36,7 @@ impl Accesses {
                     accesses.is_unrepeatable |= !ty.as_ref().is_some_and(is_steady);
                     accesses.may_synchronise |= ty.as_ref().is_none_or(|ty| ty.is_atomic);
                 }
-                Expr::Call(..) | Expr::Unknown(_) | Expr::Text | Expr::List(..) | Expr::Block(_) => {
+                Expr::Call(..) | Expr::Unknown(_) | Expr::String | Expr::List(..) | Expr::Block(_) => {
                     accesses.is_unrepeatable = true;
                 }
                 _ => accesses.is_unrepeatable |= node.assigns,

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::frontend::c::types::Target;
+use crate::frontend::c::target::Target;
 use crate::ir::{ArithOp, IntType, NoteKind, Number, Op, Relation, Sort, TermId, Terms, Typer, VarId};
 
 /// How tightly an expression binds, from the loosest.

@@ -11,8 +11,9 @@ use super::operation::{self, Operation, Precedence};
 use crate::analysis::c::function::Function;
 use crate::analysis::c::site::DecisionSite;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Unit};
+use crate::frontend::c::target::Fusing;
 use crate::frontend::c::text::Range;
-use crate::frontend::c::types::{Fusing, Kind, Ty};
+use crate::frontend::c::types::{Kind, Ty};
 use crate::ir::mutation::{Numeral, Operator, Position, SiteId, SiteTree};
 use crate::ir::{Connective, Logic, LogicId, Sort, TermId, Terms, Type, Typer};
 use crate::procedure::prove::{Comparison, Leaf};
@@ -198,7 +199,7 @@ impl<'f> View<'f> {
     /// The term of an expression, if it is a number whose sort alone tells how C converts it.
     fn value(&self, id: ExprId, condition: Condition<'f>) -> Option<TermId> {
         // clang promotes some short enums to an `int` that cannot hold them.
-        if let Some(&Kind::Enum(own, _, promoted)) = self.declared_type(id, condition).map(|ty| &ty.kind)
+        if let Some(&Kind::Enum { int: own, promoted, .. }) = self.declared_type(id, condition).map(|ty| &ty.kind)
             && !promoted.includes(Sort::Int(own))
         {
             return None;
@@ -274,7 +275,7 @@ impl<'f> View<'f> {
             return (Operator::Number, Form::Numeral(Numeral::new(token, value, sort, is_negative)));
         }
         // An enumerator is an `int`, so only the type of what it meets tells its enum.
-        if let Some(Kind::Enum(_, listed, _)) =
+        if let Some(Kind::Enum { enumerators: listed, .. }) =
             sibling.and_then(|it| self.declared_type(it, condition)).map(|it| &it.kind)
             && let Some((_, own)) = listed.variants().find(|(name, _)| *name == token && !is_negative)
         {
@@ -295,7 +296,7 @@ impl<'f> View<'f> {
         }
         let ty = match &self.declared_type(id, condition)?.kind {
             Kind::Number(sort) => sort.to_type(),
-            Kind::Enum(_, listed, _) => Type::Enum(listed.clone()),
+            Kind::Enum { enumerators: listed, .. } => Type::Enum(listed.clone()),
             _ => return None,
         };
         let mut whole = id;

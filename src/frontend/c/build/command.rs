@@ -1,9 +1,10 @@
-//! Finds the compiler in a command line, behind any launchers.
+//! Finds the compiler in a command line, behind any launchers such as `ccache`, which are never run.
 
 use std::path::{Path, PathBuf};
 
 use super::flags::{Dialect, Flags};
-use crate::frontend::c::SourceFile;
+use super::shell::split;
+use crate::frontend::c::source_file::{Compiler, SourceFile};
 use crate::support::error::Error;
 
 /// Programs that take the rest of their command line for the compiler to run.
@@ -14,31 +15,6 @@ const LAUNCHERS_WITH_OPTIONS: [&str; 6] = ["cmake", "env", "libtool", "nice", "t
 
 /// The names of gcc, clang and their close relatives, without a target before or a version after.
 const COMPILERS: [&str; 9] = ["armclang", "cc", "clang", "emcc", "gcc", "icx", "mpicc", "tiarmclang", "zig"];
-
-/// The program that preprocesses.
-#[derive(Clone, Debug)]
-pub(crate) struct Compiler {
-    pub program: PathBuf,
-    /// The words that must come first, as `cc` does in `zig cc`.
-    pub subcommand: Vec<String>,
-    /// The build names it, so the built-in preprocessor may stand in only for a target that the user states.
-    pub is_required: bool,
-}
-
-impl Compiler {
-    pub(crate) fn optional(program: impl Into<PathBuf>) -> Self {
-        Self { program: program.into(), subcommand: Vec::new(), is_required: false }
-    }
-
-    /// The first word is the program. A relative path to it starts at `directory`.
-    fn required(words: &[String], directory: &Path) -> Self {
-        let mut program = PathBuf::from(&words[0]);
-        if program.components().count() > 1 {
-            program = std::path::absolute(directory.join(&program)).unwrap_or(program);
-        }
-        Self { program, subcommand: words[1..].to_vec(), is_required: true }
-    }
-}
 
 impl SourceFile {
     /// Names the build's compiler, with any launcher and arguments, as in `ccache clang --target=avr`. Unlike with
@@ -53,6 +29,7 @@ impl SourceFile {
         let words = if Path::new(command).is_file() { Some(vec![command.to_owned()]) } else { split(command) };
         let words = words.unwrap_or_default();
         let start = find_compiler(&words).unwrap_or(0);
+        // Words such as the `cc` in `zig cc` belong to the program.
         let end =
             words.iter().skip(start + 1).take_while(|word| !word.starts_with(['-', '/', '@'])).count() + start + 1;
         let program = words.get(start..end).ok_or_else(|| Error::usage(format!("`{command}` is not a command")))?;
@@ -88,7 +65,7 @@ impl SourceFile {
     }
 }
 
-/// A program's name without its folder, also where that is one of Windows.
+/// A program's name in lower case, without its folder, its version or `.exe`: `gcc` for `C:\bin\GCC-13.exe`.
 fn stem(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
     name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-').to_owned()
@@ -98,13 +75,14 @@ fn is_launcher(word: &str) -> bool {
     LAUNCHERS.contains(&&*stem(word))
 }
 
-/// A database can name any program, but only one that is named as gcc and clang are is run.
+/// Whether the word is named as gcc and clang are. A database can name any program, and no other is run.
 fn is_compiler(word: &str) -> bool {
     let name = stem(word);
     let is_known = |part: &str| COMPILERS.contains(&part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
     !word.starts_with('-') && !word.contains('=') && !name.ends_with(".c") && name.split('-').any(is_known)
 }
 
+/// The index of the compiler, if that comes before the first flag that is not for a launcher.
 fn find_compiler(words: &[String]) -> Option<usize> {
     let mut takes_options = false;
     for (at, word) in words.iter().enumerate() {
@@ -125,30 +103,8 @@ fn dialect(words: &[String]) -> Dialect {
     if is_named || words.iter().any(|word| word == "--driver-mode=cl") { Dialect::Cl } else { Dialect::Gcc }
 }
 
-/// The variables that launchers set. `CPATH`, for one, chooses headers.
+/// The environment variables that are set before the compiler, as by `env`. `CPATH`, for one, chooses headers.
 fn assignments(words: &[String]) -> impl Iterator<Item = (String, String)> {
     let pairs = words.iter().filter(|word| !word.starts_with('-')).filter_map(|word| word.split_once('='));
     pairs.map(|(name, value)| (name.to_owned(), value.to_owned()))
-}
-
-/// The words of a command, with a shell's quotes and backslashes and nothing else. A backslash before a letter or a
-/// digit stays, as the paths of Windows need.
-pub(crate) fn split(command: &str) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote, mut rest) = (Vec::new(), None::<String>, None, command.chars().peekable());
-    while let Some(next) = rest.next() {
-        match (next, quote) {
-            (_, None) if next.is_whitespace() => words.extend(word.take()),
-            ('"' | '\'', None) => (quote, word) = (Some(next), word.or(Some(String::new()))),
-            _ if quote == Some(next) => quote = None,
-            ('\\', None | Some('"')) => {
-                let is_escaped = |it: &char| match quote {
-                    None => !it.is_alphanumeric(),
-                    Some(_) => matches!(it, '"' | '\\' | '$' | '`'),
-                };
-                word.get_or_insert_default().push(rest.next_if(is_escaped).unwrap_or(next));
-            }
-            _ => word.get_or_insert_default().push(next),
-        }
-    }
-    quote.is_none().then(|| words.into_iter().chain(word).collect())
 }

@@ -1,10 +1,10 @@
-//! `compile_commands.json`.
+//! Reads a JSON compilation database, `compile_commands.json`, which lists the command for each file of a build.
 
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use super::split;
+use super::shell::split;
 use crate::frontend::c::SourceFile;
 use crate::support::error::{Error, ErrorKind};
 

@@ -1,12 +1,15 @@
 //! Sorts a build's flags. Each is passed on to the compiler, unless it is known to leave the code's meaning alone.
+//!
+//! The lists below are words with spaces between them.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::split;
-use crate::frontend::c::preprocess::read;
+use super::shell::split;
+use crate::frontend::c::files::read;
+use crate::support::text::decode;
 
-/// Response files can name each other, so this ends a circle.
+/// Files of flags (`@FILE`) can name each other, so no more than this many are read.
 const MOST_RESPONSE_FILES: usize = 64;
 
 /// Flags that are passed on together with the word after them.
@@ -23,7 +26,7 @@ const DROPPED_WITH_VALUE: &str = "-L -MF -MJ -MQ -MT -T -Xanalyzer -Xassembler -
 const DROPPED: &str = "-- -### -C -CC -E -H -P -S -c -coverage -dD -dI -dM -dN -dU -no-pie -nodefaultlibs \
     -nostartfiles -nostdlib -p -pg -pie -pipe -rdynamic -s -time -v -w --analyze --compile --coverage --verbose";
 
-/// How further such flags start, and those about warnings, debugging and dependency files.
+/// The prefixes of more flags about outputs and linking, and of those about warnings, debugging and dependency files.
 const DROPPED_STARTS: &str = "-L -M -Q -T -W -disable-O0- -emit- -g -l -o -pedantic -save- -shared -static \
     --output= --param= --pedantic --save-temps --warn-";
 
@@ -63,7 +66,7 @@ const SYNONYMS: [(&str, &str); 15] = [
     ("-fno-unsigned-bitfields", "-fsigned-bitfields"),
 ];
 
-/// Flags behind `-Xclang` that start so mean the same without it, and then gcc can take them too.
+/// The prefixes of flags that mean the same with and without `-Xclang`. It is left out, so that gcc can take them too.
 const SAME_IN_DRIVER: &str = "-D -I -O -U -ffast-math -ffp-contract= -fno-delete-null-pointer-checks -fshort- \
     -fsigned- -funsigned- -fwrapv -imacros -include -isystem -std=";
 
@@ -77,6 +80,7 @@ pub(super) enum Dialect {
     Cl,
 }
 
+/// The flags that are passed on, and the files that some were read from.
 #[derive(Default)]
 pub(super) struct Flags {
     pub kept: Vec<String>,
@@ -111,7 +115,8 @@ impl Flags {
 
     /// Puts the words of each `@file` and `-Wp,` list in its place.
     fn expand(&mut self, words: &[String], directory: &Path) -> Result<VecDeque<String>, String> {
-        let (mut pending, mut expanded) = (words.iter().rev().cloned().collect::<Vec<_>>(), VecDeque::new());
+        let mut pending: Vec<String> = words.iter().rev().cloned().collect();
+        let mut expanded = VecDeque::new();
         while let Some(word) = pending.pop() {
             if let Some(list) = word.strip_prefix("-Wp,") {
                 // Only here do `-MD` and `-MMD` take a file.
@@ -123,7 +128,7 @@ impl Flags {
                 }
                 let path = directory.join(name);
                 let bytes = read(&path).map_err(|error| format!("`{word}`, which cannot be read: {error}"))?;
-                let inner = split(&crate::support::text::decode(&bytes));
+                let inner = split(&decode(&bytes));
                 pending.extend(inner.ok_or_else(|| format!("`{word}`, which has an open quote"))?.into_iter().rev());
                 self.response_files.push(path);
             } else {
@@ -133,6 +138,8 @@ impl Flags {
         Ok(expanded)
     }
 
+    /// Keeps, drops or refuses one flag in gcc's style, and takes its value from `rest` if it has one.
+    /// `includes_header` says that the command has an `-include`.
     fn sort(
         &mut self,
         first: String,
@@ -140,6 +147,7 @@ impl Flags {
         dialect: Dialect,
         includes_header: bool,
     ) -> Result<(), String> {
+        // These pass the next word to a later stage of the compiler, and stand before its value too.
         let wrapper = matches!(first.as_str(), "-Xclang" | "-Xpreprocessor").then(|| first.clone());
         let written = if wrapper.is_some() { rest.pop_front().unwrap_or_default() } else { first };
         let (word, mut joined) = respell(&written);
@@ -184,6 +192,7 @@ impl Flags {
         Ok(())
     }
 
+    /// Keeps, drops or refuses one flag in cl's style, and takes its value from `rest` if it has one.
     fn sort_for_cl(&mut self, word: String, rest: &mut VecDeque<String>) -> Result<(), String> {
         let name = word.strip_prefix(['/', '-']).unwrap_or_default();
         if let Some(flag) = ["D", "U", "I", "FI"].into_iter().find(|flag| name.starts_with(flag)) {
@@ -220,6 +229,7 @@ fn respell(word: &str) -> (&str, Option<String>) {
     SYNONYMS.iter().find(|(other, _)| *other == name).map_or((word, None), |(_, usual)| (usual, value))
 }
 
+/// Whether the flag is known to leave the meaning of the code alone.
 fn is_harmless(word: &str) -> bool {
     let feature = word.strip_prefix("-fno-").or_else(|| word.strip_prefix("-f"));
     is_among(DROPPED, word)
@@ -227,11 +237,12 @@ fn is_harmless(word: &str) -> bool {
         || feature.is_some_and(|it| starts_among(DROPPED_FEATURES, it))
 }
 
+/// Whether the word names a source, an object or a library.
 fn is_input(word: &str) -> bool {
     !word.starts_with('-') && word.rsplit_once('.').is_some_and(|(_, extension)| is_among(INPUTS, extension))
 }
 
-/// To cl, a path such as `/Users/me/brake.c` looks like a flag.
+/// Whether the word names the file that is compiled. To cl, a path such as `/Users/me/brake.c` looks like a flag.
 fn is_file(word: &str, file: &Path) -> bool {
     !word.starts_with('-') && !word.contains('=') && Path::new(word).file_name() == file.file_name()
 }

@@ -3,5 +3,6 @@
 mod command;
 pub(crate) mod database;
 mod flags;
+mod shell;
 
-pub(super) use self::command::{Compiler, split};
+pub(super) use self::shell::split;

@@ -2,7 +2,8 @@
 
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Symbol, SymbolId};
-use crate::frontend::c::types::{Fusing, Kind, Ty};
+use crate::frontend::c::target::Fusing;
+use crate::frontend::c::types::{Kind, Ty};
 use crate::ir::Sort;
 use crate::procedure::{
     BitField, Constant, Field, Object, ObjectId, Qualifiers, Record, RecordId, Storage, Type, TypeId, TypeKind,
@@ -15,7 +16,7 @@ impl Lowerer<'_> {
             Kind::Unknown => TypeKind::Opaque,
             Kind::Void => TypeKind::Void,
             // A float has no sort under flags that loosen its arithmetic.
-            Kind::Number(_) | Kind::Enum(..) => ty.sort(target).map_or(TypeKind::Opaque, TypeKind::Number),
+            Kind::Number(_) | Kind::Enum { .. } => ty.sort(target).map_or(TypeKind::Opaque, TypeKind::Number),
             Kind::Pointer(pointee) => TypeKind::Pointer { sort: target.pointer(), pointee: self.lower_type(pointee) },
             Kind::Array(element, length) => TypeKind::Array { element: self.lower_type(element), length: *length },
             Kind::Record(record) => TypeKind::Record(self.record(*record)),

@@ -40,14 +40,14 @@ impl Lowerer<'_> {
             Expr::Arith(op, left, right) => return self.arithmetic(op, left, right, range),
             Expr::Compare(relation, left, right) => return self.compare(relation, left, right, range),
             Expr::Assign(op, target, source) => return self.assign(op, target, source, range),
-            Expr::Step { op, target, is_postfix } => return self.step(op, target, is_postfix, range),
+            Expr::Increment { op, target, is_postfix } => return self.increment(op, target, is_postfix, range),
             Expr::Conditional(test, then, otherwise) => return self.conditional(test, then, otherwise, range),
             Expr::Call(callee, ref arguments) => return self.call(callee, arguments, range),
             Expr::SizeOf(_) | Expr::SizeOfType(_) => return self.size_of(id),
             Expr::Block(ref statements) => return self.statement_expression(statements, range),
 
             Expr::Literal(value, sort) => (ExprKind::Literal(value), self.number_type(sort)),
-            Expr::Text => (ExprKind::AnonymousAddress, self.lower_type(&Ty::UNKNOWN.pointer_to())),
+            Expr::String => (ExprKind::AnonymousAddress, self.lower_type(&Ty::UNKNOWN.pointer_to())),
             Expr::Unknown(ref ty) => (ExprKind::Unknown, self.lower_type(ty)),
             Expr::Foreign => (ExprKind::Foreign(Operands::default()), self.opaque_type()),
             Expr::Not(operand) if !self.joins_conditions(operand) => {
@@ -163,7 +163,7 @@ impl Lowerer<'_> {
         let node = self.body.node(id);
         let word = self.unit.text.word(node.range.first);
         match node.expr {
-            Expr::Text | Expr::Comma(..) | Expr::Assign(..) | Expr::Step { .. } => true,
+            Expr::String | Expr::Comma(..) | Expr::Assign(..) | Expr::Increment { .. } => true,
             // These character constants are read as their promoted values.
             Expr::Literal(..) => word.contains("u'") || word.starts_with("u8'"),
             _ => false,

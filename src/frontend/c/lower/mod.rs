@@ -1,8 +1,8 @@
 //! Lowers C's syntax tree to the procedure IR.
 //!
 //! All that is particular to C is settled here: the type of each expression, the integer promotions and the usual
-//! arithmetic conversions, the decay of arrays and functions, the builtins, which operands may race, and the points on which
-//! gcc and clang differ. Where the two differ and either may be meant, a value gets an opaque type.
+//! arithmetic conversions, the decay of arrays and functions, the builtins, which operands may race, and the points on
+//! which gcc and clang differ. Where the two differ and either may be meant, a value gets an opaque type.
 //!
 //! Only the types and objects that a function mentions are lowered with it.
 

@@ -2,7 +2,8 @@
 
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Expr};
-use crate::frontend::c::types::{Fusing, Kind, Ty};
+use crate::frontend::c::target::Fusing;
+use crate::frontend::c::types::{Kind, Ty};
 use crate::ir::{ArithOp, IntType, Number, Overflow, Relation, Sort};
 use crate::procedure::prove::{self, Folded};
 use crate::procedure::{Arithmetic, Binding, ExprId, ExprKind, FormulaKind, Pair, Races, Range, UnaryOp};
@@ -25,7 +26,7 @@ impl Lowerer<'_> {
     /// Spells out the one promotion that can change a value: that of an enum to a type which does not hold all of it.
     pub(super) fn promote(&mut self, expr: ExprId) -> ExprId {
         match self.type_of(expr).kind {
-            Kind::Enum(own, _, promoted) if !promoted.includes(Sort::Int(own)) => {
+            Kind::Enum { int, promoted, .. } if !promoted.includes(Sort::Int(int)) => {
                 self.convert(expr, &Kind::Number(promoted).into())
             }
             _ => expr,
@@ -115,7 +116,8 @@ impl Lowerer<'_> {
         self.add(ExprKind::Compare { relation, sort, operands }, ty, range)
     }
 
-    /// `test ? then : otherwise`. GNU C's `test ?: otherwise` has no `then`, and gives the value of `test` in its place.
+    /// `test ? then : otherwise`. GNU C's `test ?: otherwise` has no `then`, and gives the value of `test` in its
+    /// place.
     pub(super) fn conditional(
         &mut self,
         test: ast::ExprId,
@@ -128,7 +130,7 @@ impl Lowerer<'_> {
         let then = match (then, self.procedure[decision].kind) {
             (Some(then), _) => self.value(then),
             // In the decision, the string has been replaced by its truth value.
-            (None, _) if matches!(self.body.node(test).expr, Expr::Text) => self.value(test),
+            (None, _) if matches!(self.body.node(test).expr, Expr::String) => self.value(test),
             (None, FormulaKind::Operand { expr, .. }) => {
                 self.add(ExprKind::Bound(Binding::Tested), self.procedure[expr].ty, test_range)
             }

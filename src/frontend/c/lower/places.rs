@@ -98,7 +98,8 @@ impl<'u> Lowerer<'u> {
         lvalue
     }
 
-    /// Looks for the member, also inside anonymous records. On success `path` has each record and field on the way to it.
+    /// Looks for the member, also inside anonymous records. On success `path` has each record and field on the way to
+    /// it.
     fn find_member(&self, ty: &Ty, name: Name, path: &mut Vec<(u32, usize)>) -> bool {
         let Kind::Record(record) = ty.kind else { return false };
         for (index, field) in self.unit.records[record as usize].fields.iter().enumerate() {
@@ -158,7 +159,7 @@ impl<'u> Lowerer<'u> {
     }
 
     /// `++` or `--`.
-    pub(super) fn step(&mut self, op: ArithOp, target: ast::ExprId, is_postfix: bool, range: Range) -> ExprId {
+    pub(super) fn increment(&mut self, op: ArithOp, target: ast::ExprId, is_postfix: bool, range: Range) -> ExprId {
         let one = self.integer(1, self.unit.target.int(), range);
         let target = self.lvalue(target);
         let (assignment, ty) = self.assignment(Some(op), &target, one, range);

@@ -1,4 +1,5 @@
-//! Lowers a function's body. C's statements map to the IR's one for one, with what is known of each loop and label added.
+//! Lowers a function's body. C's statements map to the IR's one for one, with what is known of each loop and label
+//! added.
 
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Definition, Event, Expr};
@@ -33,7 +34,7 @@ impl Lowerer<'_> {
         let statement = match body.statements[id.index()] {
             ast::Stmt::Expr(expr) => Stmt::Evaluate(self.value(expr)),
             ast::Stmt::Block(ref statements) => Stmt::Block(self.statements(statements)),
-            ast::Stmt::Length(length) => Stmt::Reserve(self.value(length)),
+            ast::Stmt::ArrayLength(length) => Stmt::Reserve(self.value(length)),
             ast::Stmt::Declare(symbol, initial, at) => {
                 let local = self.named(symbol, Range::at(at));
                 Stmt::Declare { place: local.place, initial: initial.map(|id| self.converted(id, &local.ty)) }
@@ -51,7 +52,7 @@ impl Lowerer<'_> {
                 Stmt::Label { label: self.label(name), has_back_edge, at }
             }
             ast::Stmt::Goto(name, at) => Stmt::Goto(self.label(name), at),
-            ast::Stmt::Jump(address, at) => Stmt::IndirectGoto(self.value(address), at),
+            ast::Stmt::ComputedGoto(address, at) => Stmt::IndirectGoto(self.value(address), at),
             ast::Stmt::Break(at) => Stmt::Break(at),
             ast::Stmt::Continue(at) => Stmt::Continue(at),
             ast::Stmt::Return(value, at) => Stmt::Return(value.map(|id| self.converted(id, &self.result.clone())), at),

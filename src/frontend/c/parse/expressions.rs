@@ -1,15 +1,19 @@
-//! Expressions, with a note of what each may write and whose address it takes.
+//! Parses expressions, from tree-sitter's nodes to our own, and notes what each may write and whose address it takes.
+//!
+//! tree-sitter was given a simplified spelling, in which every name is `x`, and every literal or form that it lacks is
+//! `0`. So what a leaf is must be read from the tokens.
 
 use hashbrown::HashSet;
 use tree_sitter::Node;
 
+use super::parser::{Meaning, Parsed, Parser, children};
 use super::render::is_foreign;
-use super::{Meaning, Parsed, Parser, children};
 use crate::frontend::c::ast::{self, Event, Expr, ExprId, SymbolId};
 use crate::frontend::c::library;
+use crate::frontend::c::target::Target;
 use crate::frontend::c::text::Range;
 use crate::frontend::c::tokens::Class;
-use crate::frontend::c::types::{Kind, Target, Ty};
+use crate::frontend::c::types::{Kind, Ty};
 use crate::frontend::expr::c_literal;
 use crate::ir::{ArithOp, Connective, DataModel, IntType, Number, Relation, Sort};
 
@@ -46,6 +50,13 @@ pub(crate) fn read_literal(word: &str, target: Target) -> Option<(Number, Sort)>
     Some((value, if is_unsigned_long(word, value, sort, target) { UNSIGNED_32 } else { sort }))
 }
 
+/// How many nodes and events the body had at some time.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    nodes: usize,
+    events: usize,
+}
+
 impl Parser {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Parsed<ExprId> {
         match node.kind() {
@@ -56,26 +67,31 @@ impl Parser {
             "comma_expression" if self.is_filler(node) => self.operand(node, "right"),
             "update_expression" => self.update(node),
             _ => {
-                let (nodes, events) = (self.body.nodes.len(), self.body.events.len());
-                let expr = self.deeper(node, |it| it.form(node))?;
-                Ok(self.add(expr, self.range(node), nodes, events))
+                let start = self.checkpoint();
+                let expr = self.deeper(node, |it| it.expression_form(node))?;
+                Ok(self.add(expr, self.range(node), start))
             }
         }
     }
 
+    /// Whether the node starts with a `0` that was put in only to guide the grammar, as in `(0, a) - b`.
     fn is_filler(&self, node: Node<'_>) -> bool {
         self.rendering.fillers.contains(&node.start_byte()) && self.rendering.text[node.start_byte()..].starts_with('0')
     }
 
-    /// `nodes` and `events` are how many there were before its operands.
-    fn add(&mut self, expr: Expr, range: Range, nodes: usize, events: usize) -> ExprId {
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { nodes: self.body.nodes.len(), events: self.body.events.len() }
+    }
+
+    /// Adds an expression, whose operands are all that has been parsed since the checkpoint.
+    fn add(&mut self, expr: Expr, range: Range, Checkpoint { nodes, events }: Checkpoint) -> ExprId {
         let calls = match &expr {
             Expr::Call(callee, _) => !self.is_pure(*callee),
             expr => matches!(expr, Expr::Foreign),
         };
         self.body.has_calls |= matches!(expr, Expr::Call(..) | Expr::Foreign);
         if calls {
-            self.record(range.first, Event::WritesShared);
+            self.note_event(range.first, Event::WritesShared);
         }
         let assigns = self.body.events.len() > events;
         let calls = calls || (assigns && self.body.nodes[nodes..].iter().rev().any(|node| node.calls));
@@ -98,7 +114,7 @@ impl Parser {
         Ok(self.field(node, "operator")?.kind())
     }
 
-    fn form(&mut self, node: Node<'_>) -> Parsed<Expr> {
+    fn expression_form(&mut self, node: Node<'_>) -> Parsed<Expr> {
         Ok(match node.kind() {
             "identifier" => self.identifier(node)?,
             "number_literal"
@@ -120,7 +136,7 @@ impl Parser {
             }
             "assignment_expression" => {
                 let (target, value) = (self.operand(node, "left")?, self.operand(node, "right")?);
-                self.writes(target, node)?;
+                self.note_write(target, node)?;
                 Expr::Assign(arithmetic(self.operator(node)?.trim_end_matches('=')), target, value)
             }
             "conditional_expression" => {
@@ -163,9 +179,11 @@ impl Parser {
         })
     }
 
-    /// The first operand of a selection is never evaluated.
+    /// Whether assembly, `_Generic` or the like has a decision or a jump inside. The first operand of a selection is
+    /// never evaluated, and does not count.
     fn hides_control(&self, node: Node<'_>) -> bool {
-        let ((first, last), mut depth) = (self.extent(node), 0);
+        let (first, last) = self.extent(node);
+        let mut depth = 0;
         let is_selection = matches!(self.word(node), "_Generic" | "__builtin_choose_expr");
         let is_before = |word: &&str| {
             depth += i32::from(matches!(*word, "(" | "{" | "[")) - i32::from(matches!(*word, ")" | "}" | "]"));
@@ -176,7 +194,7 @@ impl Parser {
         })
     }
 
-    /// The operand is evaluated if it is a variable-length array.
+    /// `sizeof` of an expression. That is evaluated if it is a variable-length array, so it must then have no effect.
     fn size_of(&mut self, node: Node<'_>) -> Parsed<Expr> {
         let before = self.body.nodes.len();
         let id = self.operand(node, "value")?;
@@ -191,9 +209,11 @@ impl Parser {
         Ok(Expr::SizeOf(id))
     }
 
-    /// It cannot if the list has no designator, or each item names another member.
+    /// Whether an item of an initialiser list may override another. None can if the list has no designator, or if each
+    /// item names a different member.
     fn may_override(&self, list: Node<'_>) -> bool {
-        let (items, mut members) = (children(list), HashSet::new());
+        let items = children(list);
+        let mut members = HashSet::new();
         let names_another = |item: &Node<'_>| {
             let first = self.extent(*item).0;
             [first, first + 2].map(|at| self.kept_word(at)) == [".", "="] && members.insert(self.kept_word(first + 1))
@@ -208,13 +228,13 @@ impl Parser {
             Some(&Meaning::Constant(Some((value, sort)))) => Expr::Literal(value, sort),
             Some(Meaning::Constant(None)) => Expr::Unknown(Ty::UNKNOWN),
             Some(Meaning::Type(_)) => return Err(self.refuse(node, format!("the type `{word}` stands for a value"))),
-            None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => Expr::Text,
+            None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => Expr::String,
             None if self.unit.target.is_c23 && matches!(word, "true" | "false") => {
                 Expr::Literal(Number::Int((word == "true").into()), Sort::Bool)
             }
             None if self.unit.target.is_c23 && word == "nullptr" => {
-                let (zero, events) = (Expr::Literal(Number::Int(0), self.unit.target.int()), self.body.events.len());
-                let zero = self.add(zero, self.range(node), self.body.nodes.len(), events);
+                let zero = Expr::Literal(Number::Int(0), self.unit.target.int());
+                let zero = self.add(zero, self.range(node), self.checkpoint());
                 Expr::Cast(Ty::from(Kind::Void).pointer_to(), zero)
             }
             None => {
@@ -226,12 +246,16 @@ impl Parser {
         })
     }
 
+    /// What was spelt `0`: a literal, or a form such as `asm (…)` or `offsetof(…)` that is not parsed.
     fn literal(&mut self, node: Node<'_>) -> Expr {
-        let (range, word, target) = (self.range(node), self.word(node), self.unit.target);
+        let range = self.range(node);
+        let word = self.word(node);
+        let target = self.unit.target;
         match self.unit.text.token(range.first).class {
-            Class::Text => Expr::Text,
+            Class::String => Expr::String,
             Class::Number | Class::Character => read_literal(word, target)
                 .map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| Expr::Literal(value, sort)),
+            // Assembly and the like may write to any object that they name, and jump if they say `goto`.
             _ if is_foreign(word) => {
                 for at in range.first..=range.last {
                     self.body.has_unknown_jumps |= self.unit.text.word(at) == "goto";
@@ -242,6 +266,7 @@ impl Parser {
                 Expr::Foreign
             }
             _ if word == "alignof" && !target.is_c23 => Expr::Unknown(Ty::UNKNOWN),
+            // `offsetof`, `_Alignof` and the like give a size.
             _ if word.contains("of") && !word.contains("compatible") => {
                 Expr::Unknown(Kind::Number(target.size()).into())
             }
@@ -253,12 +278,12 @@ impl Parser {
         let left = self.expression(self.field(node, "left")?)?;
         let right = self.expression(self.field(node, "right")?)?;
         let symbol = self.operator(node)?;
-        // `(T)&x`, where `T` is not known to be a type.
+        // `(T)&x` takes an address if `T` is a type from a missing header.
         if symbol == "&"
             && !self.body.undeclared.is_empty()
             && self.unit.text.word(self.first(self.field(node, "operator")?) - 1) == ")"
         {
-            self.escapes(right);
+            self.note_escape(right);
         }
         Ok(match (arithmetic(symbol), relation(symbol)) {
             (Some(op), _) => Expr::Arith(op, left, right),
@@ -275,17 +300,19 @@ impl Parser {
             "~" => Expr::Complement(operand),
             "*" => Expr::Deref(operand),
             _ => {
-                self.escapes(operand);
+                self.note_escape(operand);
                 Expr::Address(operand)
             }
         }
     }
 
-    /// The grammar can take `!n--` for `(!n)--`, so a postfix operator is moved below the prefix ones.
+    /// `++` or `--`. The grammar can take `!n--` for `(!n)--`, so a postfix operator is moved below the prefix ones.
     fn update(&mut self, node: Node<'_>) -> Parsed<ExprId> {
-        let (nodes, events, range) = (self.body.nodes.len(), self.body.events.len(), self.range(node));
+        let start = self.checkpoint();
+        let range = self.range(node);
         let op = if self.operator(node)? == "++" { ArithOp::Add } else { ArithOp::Sub };
-        let (mut argument, mut above) = (self.field(node, "argument")?, Vec::new());
+        let mut argument = self.field(node, "argument")?;
+        let mut above = Vec::new();
         let is_postfix = argument.start_byte() == node.start_byte();
         while is_postfix && matches!(argument.kind(), "unary_expression" | "pointer_expression") {
             above.push(argument);
@@ -294,18 +321,19 @@ impl Parser {
         self.depth += above.len();
         let target = self.deeper(node, |it| it.expression(argument))?;
         self.depth -= above.len();
-        self.writes(target, node)?;
+        self.note_write(target, node)?;
         let first = if is_postfix { self.first(argument) } else { range.first };
-        let mut id = self.add(Expr::Step { op, target, is_postfix }, Range { first, ..range }, nodes, events);
+        let mut id = self.add(Expr::Increment { op, target, is_postfix }, Range { first, ..range }, start);
         for prefix in above.into_iter().rev() {
             let expr = self.unary(self.operator(prefix)?, id);
-            id = self.add(expr, Range { first: self.first(prefix), ..range }, nodes, events);
+            id = self.add(expr, Range { first: self.first(prefix), ..range }, start);
         }
         Ok(id)
     }
 
     fn call(&mut self, node: Node<'_>) -> Parsed<Expr> {
-        let (callee, mut arguments) = (self.operand(node, "function")?, Vec::new());
+        let callee = self.operand(node, "function")?;
+        let mut arguments = Vec::new();
         for argument in children(self.field(node, "arguments")?) {
             if !self.is_filler(argument) {
                 arguments.push(self.expression(argument)?);
@@ -313,18 +341,21 @@ impl Parser {
         }
         self.body.has_unknown_jumps |= library::callee(&self.unit, &self.body, callee).returns_twice;
         if self.suspect_macro(callee) {
-            arguments.iter().for_each(|argument| self.escapes(*argument));
+            arguments.iter().for_each(|argument| self.note_escape(*argument));
         }
         Ok(Expr::Call(callee, arguments))
     }
 
-    /// Whether it is a name that a missing header may define as a macro. One in capitals is taken to be so.
+    /// Whether it is an undeclared name, which a missing header may define as a macro. One in capitals is taken to be a
+    /// macro that may assign to any local, and jump to any label.
     pub(super) fn suspect_macro(&mut self, id: ExprId) -> bool {
-        let (node, text) = (self.body.node(id), &self.unit.text);
+        let node = self.body.node(id);
+        let text = &self.unit.text;
         let is_undeclared = self.body.undeclared.contains(&text.token(node.range.first).name);
         let is_suspect = matches!(node.expr, Expr::Unknown(_)) && is_undeclared;
         if is_suspect && !text.word(node.range.first).contains(char::is_lowercase) {
-            (self.all_escape, self.body.has_unknown_jumps) = (true, true);
+            self.all_escape = true;
+            self.body.has_unknown_jumps = true;
         }
         is_suspect
     }
@@ -344,19 +375,21 @@ impl Parser {
         }
     }
 
-    fn escapes(&mut self, id: ExprId) {
+    /// Notes that a pointer may lead to the object that the lvalue is a part of.
+    fn note_escape(&mut self, id: ExprId) {
         if let Some(symbol) = self.object(id) {
             self.unit.symbols[symbol.index()].escapes = true;
         }
     }
 
-    fn writes(&mut self, target: ExprId, node: Node<'_>) -> Parsed<()> {
+    /// Notes that the assignment `node` writes to the target, or refuses it if that is no lvalue.
+    fn note_write(&mut self, target: ExprId, node: Node<'_>) -> Parsed<()> {
         let expr = &self.body.node(target).expr;
         let is_part = matches!(expr, Expr::Member(..) | Expr::Index(..) | Expr::Deref(_));
         if !is_part && !matches!(expr, Expr::Name(_) | Expr::Unknown(_) | Expr::Call(..) | Expr::List(..)) {
             return Err(self.refuse(node, "this cannot be assigned to"));
         }
-        self.record(self.first(node), self.object(target).map_or(Event::WritesShared, Event::Writes));
+        self.note_event(self.first(node), self.object(target).map_or(Event::WritesShared, Event::Writes));
         Ok(())
     }
 }

@@ -1,4 +1,6 @@
-//! Cuts the tokens into declarations and function definitions, so that one that cannot be parsed costs no other.
+//! Cuts the tokens into *chunks*: declarations and function definitions. One that cannot be parsed then costs no other.
+//!
+//! Attributes and other extensions that the grammar need not see are taken out, and what they say is noted.
 
 use crate::frontend::c::text::{Range, Text};
 
@@ -8,11 +10,12 @@ pub(super) enum Attribute {
     NeverReturns,
     Pure,
     Packed,
-    /// It changes the width of a type, or makes a name mean another's object.
-    Odd,
+    /// It changes a type in a way that is not modelled, or lets a name mean another's object. What it declares gets an
+    /// unknown type.
+    Opaque,
     /// The object lies in a section of its own, where a tool may give it another value.
     Placed,
-    /// Code runs where none is written, or a name has several meanings.
+    /// It makes code run where none is written, or gives a name several meanings. The text names it for a message.
     Unsupported(&'static str),
     ReturnsTwice,
 }
@@ -21,10 +24,18 @@ pub(super) enum Attribute {
 pub(super) struct Chunk {
     /// The positions of its tokens, less attributes and the like.
     pub kept: Vec<u32>,
-    /// Each with the number of tokens kept before it, and whether it lies outside all brackets.
-    pub attributes: Vec<(usize, Attribute, bool)>,
+    pub attributes: Vec<AttributeUse>,
     /// Where in `kept` a function's body starts.
     pub body: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AttributeUse {
+    pub attribute: Attribute,
+    /// How many tokens of the chunk are kept before it.
+    pub at: usize,
+    /// It lies outside all brackets and braces.
+    pub is_outside: bool,
 }
 
 impl Chunk {
@@ -33,7 +44,9 @@ impl Chunk {
     }
 }
 
+/// Gives the chunks of a file in turn.
 pub(super) struct Outline {
+    /// The first token that is in no chunk yet.
     next: u32,
     /// The brackets that are never closed, in order. To seek each one's partner would take a pass of its own.
     unclosed: Vec<u32>,
@@ -54,17 +67,23 @@ impl Outline {
 
     pub(super) fn next(&mut self, text: &Text) -> Option<Chunk> {
         let mut chunk = Chunk::default();
-        let (mut braces, mut brackets, mut has_value, mut is_old_style) = (0_usize, 0_usize, false, false);
+        let mut braces = 0_usize;
+        let mut brackets = 0_usize;
+        // After `=`, a brace starts an initialiser and not a body.
+        let mut has_value = false;
+        // In `int f(a) int a; { … }`, a `;` does not end the chunk.
+        let mut is_old_style = false;
         // Where to stop if the braces never balance: a `}` in the first column.
         let mut way_out = None;
         while (self.next as usize) < text.tokens.len() {
-            let (at, word) = (self.next, text.word(self.next));
+            let at = self.next;
+            let word = text.word(at);
             let previous = chunk.kept.last().map_or("", |last| text.word(*last));
             self.next += 1;
-            if self.skip_extension(text, at, &mut chunk, braces + brackets == 0) {
+            let is_outside = braces + brackets == 0;
+            if self.skip_extension(text, at, &mut chunk, is_outside) {
                 continue;
             }
-            let is_outside = braces + brackets == 0;
             match word {
                 ";" if chunk.kept.is_empty() => continue,
                 "=" if is_outside => has_value = true,
@@ -74,7 +93,9 @@ impl Outline {
                     && !has_value
                     && (matches!(previous, ")" | "]") || (is_old_style && previous == ";")) =>
                 {
-                    (chunk.body, braces, brackets) = (Some(chunk.kept.len()), 1, 0);
+                    chunk.body = Some(chunk.kept.len());
+                    braces = 1;
+                    brackets = 0;
                 }
                 "{" => braces += 1,
                 "}" => braces = braces.saturating_sub(1),
@@ -100,9 +121,11 @@ impl Outline {
         (!chunk.kept.is_empty()).then_some(chunk)
     }
 
+    /// If an attribute or a like extension starts at the token, skips it, notes what it says, and gives true.
     fn skip_extension(&mut self, text: &Text, at: u32, chunk: &mut Chunk, is_outside: bool) -> bool {
         let after_name = || chunk.kept.last().is_some_and(|last| ends_declarator(text, *last));
-        let (kept, mut found) = (chunk.kept.len(), Vec::new());
+        let kept = chunk.kept.len();
+        let mut found = Vec::new();
         let opens_for_ever = |at: u32| self.unclosed.binary_search(&at).is_ok();
         match text.word(at) {
             _ if opens_for_ever(at) || opens_for_ever(at + 1) => return false,
@@ -112,32 +135,34 @@ impl Outline {
             "_Defer" => found.push(Attribute::Unsupported("`_Defer`")),
             "_Noreturn" => found.push(Attribute::NeverReturns),
             "_Alignas" | "_Static_assert" | "_Pragma" => self.next = closing(text, at + 1) + 1,
+            // After a declarator this is no statement, but gives the object another name for the linker.
             "asm" | "__asm" | "__asm__" if text.word(at + 1) == "(" && (chunk.body.is_none() || after_name()) => {
                 self.next = closing(text, at + 1) + 1;
-                found.push(Attribute::Odd);
+                found.push(Attribute::Opaque);
             }
             word @ ("__attribute__" | "__attribute" | "__declspec" | "[")
                 if word != "[" || text.word(at + 1) == "[" =>
             {
                 self.next = closing(text, if word == "[" { at } else { at + 1 }) + 1;
                 let mut depth = i32::from(word == "[");
-                let starts_one = |at: &u32| {
+                let starts_attribute = |at: &u32| {
                     depth += i32::from(matches!(text.word(*at), "(" | "[")) - i32::from(text.word(*at) == ")");
                     depth <= 2 && matches!(text.word(at - 1), "(" | "," | "[" | ":")
                 };
-                found.extend((at + 1..self.next).filter(starts_one).filter_map(|at| attribute(text.word(at))));
-                // Compilers differ on what this form of it applies to after a `}`.
+                found.extend((at + 1..self.next).filter(starts_attribute).filter_map(|at| attribute(text.word(at))));
+                // Compilers differ on what `[[gnu::packed]]` applies to after a `}`.
                 if word == "[" && text.word(at.wrapping_sub(1)) == "}" && found.contains(&Attribute::Packed) {
-                    found.push(Attribute::Odd);
+                    found.push(Attribute::Opaque);
                 }
             }
             _ => return false,
         }
-        chunk.attributes.extend(found.into_iter().map(|attribute| (kept, attribute, is_outside)));
+        chunk.attributes.extend(found.into_iter().map(|attribute| AttributeUse { attribute, at: kept, is_outside }));
         true
     }
 }
 
+/// Whether the token may be the last of a declarator.
 fn ends_declarator(text: &Text, at: u32) -> bool {
     text.word(at) == "]" || (text.token(at).is_word() && !matches!(text.word(at), "else" | "do"))
 }
@@ -147,11 +172,11 @@ fn attribute(word: &str) -> Option<Attribute> {
         "noreturn" => Attribute::NeverReturns,
         "pure" | "const" => Attribute::Pure,
         "packed" => Attribute::Packed,
-        "alias" | "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Odd,
+        "alias" | "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Opaque,
         "mode" | "hardbool" | "address_space" | "transparent_union" | "matrix_type" | "overflow_behavior" => {
-            Attribute::Odd
+            Attribute::Opaque
         }
-        name if name.contains("vector_") => Attribute::Odd,
+        name if name.contains("vector_") => Attribute::Opaque,
         "section" | "address" | "allocate" | "at" | "location" | "persistent" | "progmem" => Attribute::Placed,
         "cleanup" => Attribute::Unsupported("the attribute `cleanup`"),
         "overloadable" => Attribute::Unsupported("the attribute `overloadable`"),
@@ -161,7 +186,7 @@ fn attribute(word: &str) -> Option<Attribute> {
 }
 
 /// The partner of the bracket at `open`, or the token before if there is no bracket there.
-pub(super) fn closing(text: &Text, open: u32) -> u32 {
+fn closing(text: &Text, open: u32) -> u32 {
     let mut depth = 0;
     for at in open..text.tokens.len() as u32 {
         match text.word(at) {
@@ -175,7 +200,7 @@ pub(super) fn closing(text: &Text, open: u32) -> u32 {
     open - 1
 }
 
-/// Whether the tokens end as `f(a, b)` does, and the declaration at `next` names one of those.
+/// Whether the tokens end as `f(a, b)` does, and the declaration at `next` names one of those: an old-style definition.
 fn lists_names(text: &Text, kept: &[u32], next: u32) -> bool {
     let listed = || kept.iter().rev().skip(1).take_while(|at| text.word(**at) != "(");
     let alternates = listed().enumerate().all(|(index, at)| (index % 2 == 1) == (text.word(*at) == ","));

@@ -1,4 +1,4 @@
-//! Spells a chunk for tree-sitter.
+//! Spells a chunk, which is one declaration or function definition, for tree-sitter.
 //!
 //! Its grammar does not know which names are types, so it can take `(a) - b` for a cast and `(T) - b` for a
 //! difference. Here a type's name is spelt `int`, any other name `x` and any literal `0`, and a bracket that could be
@@ -26,6 +26,7 @@ pub(super) fn is_type_keyword(word: &str) -> bool {
         || matches!(word, "__signed" | "__signed__" | "_Complex" | "__complex__" | "__int128" | "__auto_type")
 }
 
+/// Whether the word is a type qualifier or a storage class.
 pub(super) fn is_qualifier(word: &str) -> bool {
     matches!(
         word,
@@ -42,13 +43,13 @@ pub(super) fn is_typeof(word: &str) -> bool {
     matches!(word, "typeof" | "__typeof" | "__typeof__" | "typeof_unqual" | "__typeof_unqual" | "__typeof_unqual__")
 }
 
-/// A form whose operands are not all expressions, and which may have effects.
+/// Whether the word starts a form whose operands are not all expressions, and which may have effects.
 pub(super) fn is_foreign(word: &str) -> bool {
     matches!(word, "asm" | "__asm" | "__asm__" | "_Generic" | "__builtin_choose_expr")
         || matches!(word, "__real" | "__real__" | "__imag" | "__imag__")
 }
 
-/// A form that evaluates no operand.
+/// Whether the word starts a form that evaluates no operand.
 fn is_inert(word: &str) -> bool {
     matches!(word, "__builtin_offsetof" | "__builtin_types_compatible_p" | "__builtin_constant_p")
         || matches!(word, "_Alignof" | "alignof" | "__alignof" | "__alignof__" | "__builtin_object_size")
@@ -58,27 +59,36 @@ fn is_inert(word: &str) -> bool {
 
 struct Renderer<'a> {
     text: &'a Text,
+    /// The positions of the chunk's tokens. A `usize` here is an index into this.
     kept: &'a [u32],
     /// For each opening bracket, its partner.
     partners: Vec<usize>,
+    /// The names in the chunk that are types.
     types: HashSet<Name>,
     /// Names of types that the chunk also declares as something else.
     shadowed: HashSet<Name>,
-    /// The brackets that close twice.
+    /// The tokens at which a bracket is added: a `)` that is spelt twice, or the `,` of `va_arg`.
     doubled: HashSet<usize>,
     out: Rendering,
 }
 
+/// `is_type` says whether the chunks before have declared a name as a type.
 pub(super) fn render(text: &Text, chunk: &Chunk, is_type: impl Fn(Name) -> bool) -> Rendering {
-    let (types, shadowed, doubled, out) = Default::default();
-    let partners = (0..chunk.kept.len()).collect();
-    let mut it = Renderer { text, kept: &chunk.kept, partners, types, shadowed, doubled, out };
-    it.survey(is_type, chunk.body);
+    let mut renderer = Renderer {
+        text,
+        kept: &chunk.kept,
+        partners: (0..chunk.kept.len()).collect(),
+        types: HashSet::new(),
+        shadowed: HashSet::new(),
+        doubled: HashSet::new(),
+        out: Rendering::default(),
+    };
+    renderer.find_brackets_and_types(is_type, chunk.body.is_some());
     let mut at = 0;
     while at < chunk.kept.len() {
-        at = it.render(at) + 1;
+        at = renderer.render(at) + 1;
     }
-    it.out
+    renderer.out
 }
 
 impl<'a> Renderer<'a> {
@@ -101,13 +111,16 @@ impl<'a> Renderer<'a> {
         (token.is_word() && !is_reserved()).then_some(token.name)
     }
 
-    fn survey(&mut self, is_type: impl Fn(Name) -> bool, body: Option<usize>) {
-        let (mut open, mut typedef_depth) = (Vec::new(), None);
+    /// Pairs the brackets, and finds the names that are types, those of local `typedef`s included.
+    fn find_brackets_and_types(&mut self, is_type: impl Fn(Name) -> bool, is_function: bool) {
+        let mut open = Vec::new();
+        // Inside a `typedef`, how many brackets were open at its start.
+        let mut typedef_depth = None;
         for at in 0..self.kept.len() {
             match self.word(at) {
                 "(" | "{" => open.push(at),
                 ")" | "}" => open.pop().into_iter().for_each(|start| self.partners[start] = at),
-                "typedef" if body.is_some() => typedef_depth = Some(open.len()),
+                "typedef" if is_function => typedef_depth = Some(open.len()),
                 ";" if typedef_depth == Some(open.len()) => {
                     typedef_depth = None;
                     self.types.extend(self.name(at - 1));
@@ -137,12 +150,14 @@ impl<'a> Renderer<'a> {
         is_tag || is_type_keyword(word) || is_qualifier(word) || is_typeof(word) || self.is_type(at)
     }
 
+    /// Writes a word that stands for the tokens from `first` to `last`, and gives `last`.
     fn put(&mut self, word: &str, first: usize, last: usize) -> usize {
         self.out.text.extend([word, " "]);
         self.out.origins.resize(self.out.text.len(), (first as u32, last as u32));
         last
     }
 
+    /// Writes a word that stands for no token.
     fn fill(&mut self, word: &str, at: usize) {
         self.out.fillers.insert(self.out.text.len());
         self.put(word, at, at);
@@ -150,11 +165,13 @@ impl<'a> Renderer<'a> {
 
     /// Spells what starts at a token, and gives the last token that it stands for.
     fn render(&mut self, at: usize) -> usize {
-        let (word, before, next) = (self.word(at), self.before(at), self.word(at + 1));
+        let word = self.word(at);
+        let before = self.before(at);
+        let next = self.word(at + 1);
         match (word, self.class(at)) {
             (_, Some(Class::Number | Class::Character)) => self.put("0", at, at),
-            (_, Some(Class::Text)) => {
-                let more = (at + 1..).take_while(|at| self.class(*at) == Some(Class::Text)).count();
+            (_, Some(Class::String)) => {
+                let more = (at + 1..).take_while(|at| self.class(*at) == Some(Class::String)).count();
                 self.put("0", at, at + more)
             }
             _ if next == "(" && (is_typeof(word) || word == "_Atomic") => self.put("int", at, self.partners[at + 1]),
@@ -166,9 +183,11 @@ impl<'a> Renderer<'a> {
                     None => self.put("x", at, at),
                 }
             }
+            // The grammar lacks three of GNU's forms: `goto *p`, the address `&&label`, and `case 1 ... 5`.
             ("goto", _) if next == "*" => self.put("return", at, at + 1),
             ("&&", _) if matches!(before, "=" | "," | "(" | "{" | "?" | ":") => self.put("0", at, at + 1),
             ("...", _) if !matches!(before, "," | "(") => self.put("?:", at, at),
+            // Brackets around `sizeof (T)` keep the grammar from taking `(T)` for a cast of what follows.
             ("sizeof", _) if next == "(" && self.starts_type(at + 2) => {
                 self.doubled.insert(self.partners[at + 1]);
                 self.fill("(", at);
@@ -189,7 +208,7 @@ impl<'a> Renderer<'a> {
             (",", _) if self.doubled.contains(&at) => self.put(", sizeof (", at, at),
             _ if self.name(at).is_none() => self.put(word, at, at),
             _ if self.is_type(at) && self.may_be_type(at) => self.put("int", at, at),
-            // A macro from a missing header, such as one that exports a function.
+            // An unknown word before a type is a macro from a missing header, such as one that exports a function.
             _ if at == 0 && !self.is_type(at) && self.starts_type(1) && !is_qualifier(next) => {
                 self.out.drops_first = true;
                 at
@@ -198,12 +217,13 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Members, tags and labels may share a type's name.
+    /// Whether the name of a type may mean that type here. Members, tags and labels may share it.
     fn may_be_type(&self, at: usize) -> bool {
         let is_label = self.word(at + 1) == ":" && self.class(at + 2) != Some(Class::Number);
         !is_label && !matches!(self.before(at), "." | "->" | "struct" | "union" | "enum" | "goto")
     }
 
+    /// Spells a run of type keywords and qualifiers as `int`, or as nothing if a type's name is to follow.
     fn specifiers(&mut self, at: usize) -> usize {
         let is_specifier = |at: &usize| {
             let word = self.word(*at);
@@ -222,8 +242,10 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    /// Spells a `(`. If it holds a value and could be taken for a cast, as in `(a) - b`, it becomes `(0, a)`.
     fn bracket(&mut self, at: usize) -> usize {
-        let (close, before) = (self.partners[at], self.before(at));
+        let close = self.partners[at];
+        let before = self.before(at);
         self.put("(", at, at);
         if before == "__builtin_va_arg"
             && let Some(comma) = (at..close).rfind(|at| self.word(*at) == ",")

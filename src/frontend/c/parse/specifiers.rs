@@ -1,14 +1,19 @@
-//! The specifiers of a declaration: basic types, typedef names, records and enums.
+//! Parses the specifiers of a declaration: basic types, typedef names, structs, unions and enums.
+//!
+//! Where compilers differ on a type, or an attribute changes it in a way that is not modelled, the type is unknown.
 
 use tree_sitter::Node;
 
 use super::outline::Attribute;
+use super::parser::{Meaning, Parsed, Parser, children};
 use super::render::{is_qualifier, is_type_keyword, is_typeof};
-use super::{Meaning, Parsed, Parser, children};
+use crate::frontend::c::target::Target;
 use crate::frontend::c::text::Range;
+use crate::frontend::c::tokens::Name;
 use crate::frontend::c::types::{BitField, Field, Kind, Record, Ty};
 use crate::ir::{Enumeration, IntType, Number, Sort};
 
+/// What a declaration says before its declarators.
 #[derive(Clone, Debug)]
 pub(super) struct Specifiers {
     pub ty: Ty,
@@ -20,7 +25,8 @@ pub(super) struct Specifiers {
 }
 
 impl Parser {
-    /// `node` is the type. The qualifiers beside it were not rendered.
+    /// `node` is the type. The qualifiers and the storage class beside it were hidden from the grammar, and are read
+    /// from the tokens.
     pub(super) fn specifiers(&mut self, node: Node<'_>) -> Parsed<Specifiers> {
         let (first, last) = self.extent(node);
         let mut ty = match node.kind() {
@@ -39,8 +45,10 @@ impl Parser {
         Ok(Specifiers { ty, is_typedef, is_static, is_extern, is_signless })
     }
 
+    /// A type that is given by keywords, by a typedef's name, or by `typeof`.
     fn named_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
-        let ((first, last), word) = (self.extent(node), self.word(node));
+        let (first, last) = self.extent(node);
+        let word = self.word(node);
         if is_typeof(word) || (word, self.kept_word(first + 1)) == ("_Atomic", "(") {
             if self.may_evaluate(first + 2..last) {
                 return Err(
@@ -62,7 +70,7 @@ impl Parser {
         if is_type_keyword(word) || is_qualifier(word) {
             let words: Vec<&str> =
                 (first..=last).map(|at| self.kept_word(at)).filter(|it| is_type_keyword(it)).collect();
-            // In C23 the type is that of the initialiser.
+            // Without a type, a declaration means `int`, or with `auto` or in C23 the type of its initialiser.
             if words.is_empty() && (self.unit.target.is_c23 || (first..=last).any(|at| self.kept_word(at) == "auto")) {
                 return Ok(Ty::UNKNOWN);
             }
@@ -96,12 +104,14 @@ impl Parser {
         may_vary && self.may_act(tokens)
     }
 
+    /// The type that keywords such as `unsigned long` give.
     fn basic_type(&self, words: &[&str]) -> Kind {
-        let (target, has) = (self.unit.target, |word| words.contains(&word));
+        let target = self.unit.target;
+        let has = |word| words.contains(&word);
         let longs = words.iter().filter(|word| **word == "long").count();
-        let is_odd = ["_Complex", "__complex__", "__int128", "__auto_type"].into_iter().any(has);
+        let is_unmodelled = ["_Complex", "__complex__", "__int128", "__auto_type"].into_iter().any(has);
         let bits = match longs {
-            _ if is_odd || (has("double") && longs > 0) => return Kind::Unknown,
+            _ if is_unmodelled || (has("double") && longs > 0) => return Kind::Unknown,
             _ if has("void") => return Kind::Void,
             _ if has("_Bool") => return Kind::Number(Sort::Bool),
             _ if has("float") => return Kind::Number(Sort::F32),
@@ -116,13 +126,16 @@ impl Parser {
         Kind::Number(Sort::Int(IntType { bits, signed }))
     }
 
+    /// The type, spelt as `struct tag` or the like.
     fn tagged(&self, node: Node<'_>, kind: Kind) -> Ty {
         let tag = node.child_by_field_name("name").map_or("{…}", |tag| self.word(tag));
         Ty { name: Some(format!("{} {tag}", self.word(node)).into()), ..kind.into() }
     }
 
+    /// Defines a struct or a union, or refers to one by its tag.
     fn record_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
-        let (tag, body) = (node.child_by_field_name("name").map(|it| self.name(it)), node.child_by_field_name("body"));
+        let tag = node.child_by_field_name("name").map(|it| self.name(it));
+        let body = node.child_by_field_name("body");
         // `struct s;` hides any outer `s`.
         let is_alone = self.kept_word(self.extent(node).1 + 1) == ";";
         let visible = if body.is_some() || is_alone { self.scopes.len() - 1 } else { 0 };
@@ -149,6 +162,7 @@ impl Parser {
         Ok(self.tagged(node, Kind::Record(id)))
     }
 
+    /// Whether the type is or may hold an array, so that an address in it can be had without `&`.
     pub(super) fn can_decay(&self, ty: &Ty) -> bool {
         match ty.kind {
             Kind::Record(id) => self.unit.records[id as usize].can_decay,
@@ -157,106 +171,140 @@ impl Parser {
         }
     }
 
+    /// Adds the fields of one member declaration.
     fn members(&mut self, node: Node<'_>, fields: &mut Vec<Field>) -> Parsed<()> {
-        let (type_node, (first, last)) = (self.field(node, "type")?, self.extent(node));
+        let type_node = self.field(node, "type")?;
+        let (first, last) = self.extent(node);
         let base = self.specifiers(type_node)?;
         let parts: Vec<Node<'_>> = children(node).into_iter().filter(|part| *part != type_node).collect();
         if parts.is_empty() {
-            // Whether one with a tag is a member depends on the compiler's flags.
+            // It is an anonymous struct or union. Whether one with a tag is a member depends on the compiler's flags.
             let ty = if type_node.child_by_field_name("name").is_none() { base.ty.clone() } else { Ty::UNKNOWN };
             fields.push(Field { name: None, ty, bits: None, bit_field: None });
         }
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.kind() != "bitfield_clause") {
             let declared = self.declarator(Some(*part), base.ty.clone())?;
-            let ty = if self.has(Attribute::Odd, first..last) { Ty::UNKNOWN } else { declared.ty };
+            let ty = if self.has_attribute(Attribute::Opaque, first..last) { Ty::UNKNOWN } else { declared.ty };
             let mut field =
                 Field { name: declared.name.map(|at| self.unit.text.token(at).name), ty, bits: None, bit_field: None };
             if let Some(width) = parts.get(index + 1).filter(|it| it.kind() == "bitfield_clause") {
                 let width = children(*width).pop().ok_or_else(|| self.refuse(*width, "the width is missing"))?;
                 let bits = self.integer(width)?;
-                self.narrow(&mut field, bits, self.range(width), base.is_signless);
+                self.make_bit_field(&mut field, bits, self.range(width), base.is_signless);
             }
             fields.push(field);
         }
         Ok(())
     }
 
-    fn narrow(&self, field: &mut Field, bits: Option<i128>, width: Range, is_signless: bool) {
+    /// Gives the field this many bits, if that is known. `width` is the expression for them.
+    fn make_bit_field(&self, field: &mut Field, bits: Option<i128>, width: Range, is_signless: bool) {
         let target = self.unit.target;
-        let (int, bits) = (field.ty.sort(target).and_then(Sort::int_type), bits.and_then(|it| u8::try_from(it).ok()));
+        let int = field.ty.sort(target).and_then(Sort::int_type);
+        let bits = bits.and_then(|it| u8::try_from(it).ok());
         field.bit_field = int.zip(bits).map(|(int, bits)| BitField { int: IntType { bits, ..int }, width });
         match int.zip(bits) {
             Some((int, _)) if int.signed && is_signless && target.unsigned_bit_fields => field.ty = Ty::UNKNOWN,
             Some((int, bits)) if bits == int.bits => {
                 // It is promoted as a bit-field, whatever the rule for its enum is.
-                if let Kind::Enum(_, _, promoted) = &mut field.ty.kind {
+                if let Kind::Enum { promoted, .. } = &mut field.ty.kind {
                     *promoted = Sort::Int(int).promoted(target.model());
                 }
             }
             Some((int, bits)) if bits > 0 && bits < int.bits.min(target.model().int().bits) => {
                 field.bits = Some(IntType { bits, ..int });
             }
-            // Compilers differ on the type in which a wider one computes.
+            // Compilers differ on the type in which a bit-field computes that is wider than `int`.
             _ => field.ty = Ty::UNKNOWN,
         }
     }
 
+    /// Defines an enum, or refers to one by its tag.
     fn enum_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
         let tag = node.child_by_field_name("name").map(|tag| self.name(tag));
+        let Some(body) = node.child_by_field_name("body") else { return Ok(self.declared_enum(node, tag)) };
+        let target = self.unit.target;
         let (first, last) = self.extent(node);
-        let Some(body) = node.child_by_field_name("body") else {
-            for attribute in [Attribute::Packed, Attribute::Odd] {
-                if self.unit.target.is_clang && self.has(attribute, first + 1..first + 1) {
-                    self.scope().enum_attributes.extend(tag.map(|tag| (tag, attribute)));
-                }
-            }
-            let known = tag.and_then(|tag| self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag)));
-            return Ok(self.tagged(node, known.map_or(Kind::Unknown, |ty| ty.kind.clone())));
-        };
-        let (target, int) = (self.unit.target, self.unit.target.model().int());
-        let [was_packed, was_odd] = [Attribute::Packed, Attribute::Odd]
+        let [was_packed, was_opaque] = [Attribute::Packed, Attribute::Opaque]
             .map(|attribute| tag.is_some_and(|tag| self.scope().enum_attributes.contains(&(tag, attribute))));
-        let is_odd = was_odd || self.has(Attribute::Odd, first..last + 1);
-        let is_plain = node.child_by_field_name("underlying_type").is_none() && !is_odd;
-        let (enumerators, mut variants, mut next) = (children(body), Vec::new(), Some(0));
-        for &enumerator in &enumerators {
-            let value = enumerator.child_by_field_name("value").map_or(Ok(next), |value| self.integer(value))?;
-            // One that `int` cannot hold has a type that depends on the compiler.
-            let constant =
-                value.filter(|value| is_plain && int.holds(*value)).map(|it| (Number::Int(it), Sort::Int(int)));
-            let name = self.name(enumerator);
-            self.scope().names.insert(name, Meaning::Constant(constant));
-            variants.push(value.and_then(|value| Some((self.word(enumerator).to_owned(), i64::try_from(value).ok()?))));
-            next = value.map(|value| value + 1);
-        }
-        // With such a one, newer compilers give the others the enum's own type too.
-        let all_fit = variants.iter().all(|it| it.as_ref().is_some_and(|(_, value)| int.holds((*value).into())));
-        for enumerator in enumerators.into_iter().filter(|_| !all_fit) {
-            let name = self.name(enumerator);
-            self.scope().names.insert(name, Meaning::Constant(None));
-        }
-        // Anywhere else, the attribute is ignored.
-        let is_packed = was_packed || [first + 1, last + 1].into_iter().any(|at| self.has(Attribute::Packed, at..at));
-        let is_short = self.unit.target.short_enums || is_packed;
-        let is_plain = is_plain && (!self.unit.target.int_enums || (all_fit && !is_short));
+        let is_opaque = was_opaque || self.has_attribute(Attribute::Opaque, first..last + 1);
+        let is_plain = node.child_by_field_name("underlying_type").is_none() && !is_opaque;
+        let Enumerators { values, all_fit_int } = self.enumerators(body, is_plain)?;
+        // `packed` counts after the keyword and after the closing brace, and is ignored anywhere else.
+        let is_packed =
+            was_packed || [first + 1, last + 1].into_iter().any(|at| self.has_attribute(Attribute::Packed, at..at));
+        let is_short = target.short_enums || is_packed;
+        let is_modelled = is_plain && (!target.int_enums || (all_fit_int && !is_short));
         let mut ty = self.tagged(node, Kind::Unknown);
-        if let Some(variants) = variants.into_iter().collect::<Option<Vec<_>>>().filter(|it| is_plain && !it.is_empty())
-        {
-            let signed = self.unit.target.int_enums || variants.iter().any(|(_, value)| *value < 0);
-            let widths = [8, 16, 32, 64].into_iter().filter(|bits| is_short || *bits >= int.bits);
-            let holds_all = |int: &IntType| variants.iter().all(|(_, value)| int.holds((*value).into()));
-            if let Some(own) = widths.map(|bits| IntType { bits, signed }).find(holds_all) {
-                // clang promotes a short enum of 16 bits to `int` even where that cannot hold all its values.
-                let is_int = target.is_clang && is_short && own.bits == 16;
-                let promoted = if is_int { Sort::Int(int) } else { Sort::Int(own).promoted(target.model()) };
-                ty.kind = Kind::Enum(own, Enumeration::new(ty.declare(""), variants), promoted);
-            }
+        if let Some(values) = values.filter(|values| is_modelled && !values.is_empty()) {
+            ty.kind = enum_kind(Enumeration::new(ty.declare(""), values), is_short, target);
         }
         self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));
         Ok(ty)
     }
+
+    /// The type that `enum tag` without braces refers to.
+    fn declared_enum(&mut self, node: Node<'_>, tag: Option<Name>) -> Ty {
+        let after_keyword = self.extent(node).0 + 1;
+        for attribute in [Attribute::Packed, Attribute::Opaque] {
+            if self.unit.target.is_clang && self.has_attribute(attribute, after_keyword..after_keyword) {
+                self.scope().enum_attributes.extend(tag.map(|tag| (tag, attribute)));
+            }
+        }
+        let known = tag.and_then(|tag| self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag)));
+        self.tagged(node, known.map_or(Kind::Unknown, |ty| ty.kind.clone()))
+    }
+
+    /// Declares the enumerators in the braces. They get values only if the enum `is_plain`, and so gives them the type
+    /// `int`.
+    fn enumerators(&mut self, body: Node<'_>, is_plain: bool) -> Parsed<Enumerators> {
+        let int = self.unit.target.model().int();
+        let nodes = children(body);
+        let mut values = Vec::new();
+        let mut next = Some(0);
+        for &node in &nodes {
+            let value = node.child_by_field_name("value").map_or(Ok(next), |value| self.integer(value))?;
+            // A value that `int` cannot hold has a type that depends on the compiler.
+            let constant =
+                value.filter(|value| is_plain && int.holds(*value)).map(|it| (Number::Int(it), Sort::Int(int)));
+            let name = self.name(node);
+            self.scope().names.insert(name, Meaning::Constant(constant));
+            values.push(value.and_then(|value| Some((self.word(node).to_owned(), i64::try_from(value).ok()?))));
+            next = value.map(|value| value + 1);
+        }
+        // If one value does not fit, newer compilers give the others the enum's own type too.
+        let all_fit_int = values.iter().all(|it| it.as_ref().is_some_and(|(_, value)| int.holds((*value).into())));
+        if !all_fit_int {
+            for node in nodes {
+                let name = self.name(node);
+                self.scope().names.insert(name, Meaning::Constant(None));
+            }
+        }
+        Ok(Enumerators { values: values.into_iter().collect(), all_fit_int })
+    }
 }
 
+struct Enumerators {
+    /// The name and the value of each, if all the values are known.
+    values: Option<Vec<(String, i64)>>,
+    all_fit_int: bool,
+}
+
+/// The type that gcc and clang give an enum: the narrowest that holds its values, and unless it `is_short`, at least an
+/// `int`.
+fn enum_kind(enumerators: Enumeration, is_short: bool, target: Target) -> Kind {
+    let values = || enumerators.variants().map(|(_, value)| value);
+    let signed = target.int_enums || values().any(|value| value < 0);
+    let widths = [8, 16, 32, 64].into_iter().filter(|bits| is_short || *bits >= target.model().int().bits);
+    let holds_all = |int: &IntType| values().all(|value| int.holds(value.into()));
+    let Some(int) = widths.map(|bits| IntType { bits, signed }).find(holds_all) else { return Kind::Unknown };
+    // clang promotes a short enum of 16 bits to `int` even where that cannot hold all its values.
+    let promotes_to_int = target.is_clang && is_short && int.bits == 16;
+    let promoted = if promotes_to_int { target.int() } else { Sort::Int(int).promoted(target.model()) };
+    Kind::Enum { int, enumerators, promoted }
+}
+
+/// Adds the qualifiers among these words to the type.
 pub(super) fn qualify<'w>(ty: &mut Ty, words: impl Iterator<Item = &'w str>) {
     for word in words {
         ty.is_const |= word.contains("const");

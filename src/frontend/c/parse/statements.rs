@@ -1,20 +1,10 @@
-//! Statements.
+//! Parses statements, from tree-sitter's nodes to our own. It notes the labels and jumps that a loop must allow for.
 
 use tree_sitter::Node;
 
-use super::{Parsed, Parser, children};
+use super::parser::{Enclosure, Parsed, Parser, children};
 use crate::frontend::c::ast::{Case, Event, Expr, ExprId, Loop, Stmt, StmtId};
 use crate::frontend::c::text::Range;
-
-/// What a jump may stand in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Enclosure {
-    Switch,
-    Body,
-    /// A loop's condition or step. Compilers differ on which loop a `break` there leaves.
-    Condition,
-    Step,
-}
 
 impl Parser {
     pub(super) fn push(&mut self, statement: Stmt) -> StmtId {
@@ -31,7 +21,7 @@ impl Parser {
         Ok(self.push(statement))
     }
 
-    /// A branch or a loop's body is a scope even without braces.
+    /// Parses a branch or a loop's body, which is a scope even without braces.
     fn substatement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
         // The grammar gives a case all the statements up to the next, but in `if (c) case 1: a; b;` it has only one.
         let labelled = |it: &Node<'_>| it.kind() == "labeled_statement";
@@ -49,6 +39,7 @@ impl Parser {
         Ok(result)
     }
 
+    /// Whether a statement of this kind would jump out of a statement expression in a loop's condition or step.
     fn leaves_loop_head(&self, kind: &str) -> bool {
         let is_head = |it: &Enclosure| matches!(it, Enclosure::Condition | Enclosure::Step);
         match kind {
@@ -78,9 +69,10 @@ impl Parser {
             }
             "expression_statement" => {
                 let Some(id) = self.optional(node.named_child(0))? else { return Ok(Stmt::Block(Vec::new())) };
+                // A statement that is only an undeclared name may be a macro that does anything.
                 if self.suspect_macro(id) {
                     self.body.nodes[id.index()].expr = Expr::Foreign;
-                    self.record(at, Event::WritesShared);
+                    self.note_event(at, Event::WritesShared);
                 }
                 Stmt::Expr(id)
             }
@@ -100,7 +92,7 @@ impl Parser {
             "case_statement" => self.case(node)?,
             "labeled_statement" => {
                 let name = self.name(node);
-                self.record(at, Event::Label(name));
+                self.note_event(at, Event::Label(name));
                 let mut statements = vec![self.push(Stmt::Label(name, at))];
                 for inner in children(node).into_iter().skip(1) {
                     statements.push(self.statement(inner)?);
@@ -113,9 +105,10 @@ impl Parser {
                 Stmt::Goto(name, at)
             }
             "return_statement" => match self.optional(node.named_child(0))? {
+                // `goto *address` is rendered as a `return`.
                 Some(address) if self.word(node) == "goto" => {
                     self.body.has_unknown_jumps = true;
-                    Stmt::Jump(address, at)
+                    Stmt::ComputedGoto(address, at)
                 }
                 value => Stmt::Return(value, at),
             },
@@ -125,8 +118,10 @@ impl Parser {
         })
     }
 
+    /// A `while`, `do` or `for`, in a block after the first clause of the `for`.
     fn repetition(&mut self, node: Node<'_>) -> Parsed<Stmt> {
-        let (mut range, mut statements) = (self.range(node), Vec::new());
+        let mut range = self.range(node);
+        let mut statements = Vec::new();
         if let Some(start) = node.child_by_field_name("initializer") {
             if start.kind() == "declaration" {
                 statements = self.declaration(start)?;
@@ -136,7 +131,9 @@ impl Parser {
             }
             range.first = self.range(start).last + 1;
         }
-        let (body, tests_first) = (self.field(node, "body")?, node.kind() != "do_statement");
+        let tests_first = node.kind() != "do_statement";
+        // The parts are parsed in the order in which they are written.
+        let body = self.field(node, "body")?;
         let body = |it: &mut Self| it.within(Enclosure::Body, |it| it.substatement(body));
         let early = (!tests_first).then(|| body(self)).transpose()?;
         let condition = self.within(Enclosure::Condition, |it| it.optional(node.child_by_field_name("condition")))?;
@@ -146,8 +143,10 @@ impl Parser {
         Ok(Stmt::Block(statements))
     }
 
+    /// A block of the label and the statements that the grammar puts under it.
     fn case(&mut self, node: Node<'_>) -> Parsed<Stmt> {
-        let (value, first) = (node.child_by_field_name("value"), self.first(node));
+        let value = node.child_by_field_name("value");
+        let first = self.first(node);
         let is_range =
             value.map(|it| self.extent(it)).is_some_and(|(a, b)| (a..b).any(|at| self.kept_word(at) == "..."));
         let values = self.optional(value)?.map(|id| match self.body.node(id).expr {
@@ -159,9 +158,10 @@ impl Parser {
         let Some((switch, cases)) = self.switches.last_mut() else {
             return Err(self.refuse(node, "this label is outside any `switch`"));
         };
-        let (event, label) = (Event::Case(*switch), Stmt::Case(cases.len()));
+        let event = Event::Case(*switch);
+        let label = Stmt::Case(cases.len());
         cases.push(Case { values, range });
-        self.record(first, event);
+        self.note_event(first, event);
         let mut statements = vec![self.push(label)];
         for inner in children(node).into_iter().filter(|inner| Some(*inner) != value) {
             statements.push(self.statement(inner)?);

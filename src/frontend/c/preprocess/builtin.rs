@@ -5,15 +5,18 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::condition;
+use super::lines::{is_directive, take_line};
 use super::macros::Macros;
-use super::{condition, is_directive, read, take_line};
 use crate::frontend::c::SourceFile;
+use crate::frontend::c::files::read;
+use crate::frontend::c::target::Target;
 use crate::frontend::c::text::Text;
 use crate::frontend::c::tokens::{Class, File, Lexer, Token};
-use crate::frontend::c::types::Target;
 use crate::support::error::{Error, ErrorKind};
 use crate::support::limits::{C_EXPANSION, C_INCLUDE_DEPTH, TOKENS};
 
+/// The text of all the [`KNOWN`] headers, each under `#ifdef __mcdc_NAME`.
 const STANDARD: &str = include_str!("standard.h");
 const KNOWN: [&str; 7] = ["assert", "iso646", "limits", "stdbool", "stddef", "stdint", "stdnoreturn"];
 
@@ -25,54 +28,75 @@ const BRINGING: [(&str, &str); 5] =
 struct Preprocessor {
     text: Text,
     macros: Macros,
+    /// Where headers are sought.
     folders: Vec<PathBuf>,
+    /// The tokens of each header that has been read, by its canonical path.
     loaded: HashMap<PathBuf, Rc<[Token]>>,
+    /// The files that have said `#pragma once`.
     once: HashSet<u32>,
     missing: Vec<String>,
+    /// How deeply `#include`s are nested.
     depth: usize,
     tokens_read: usize,
 }
 
 /// An `#if` that is open.
 struct Group {
+    /// Its `#`.
+    start: Token,
+    /// The present branch is taken.
     is_active: bool,
     /// No later branch can be taken.
     is_settled: bool,
 }
 
-/// The tokens, and the headers that are missing.
+/// Preprocesses the file, which has these bytes. Gives the tokens, and the headers that are missing.
 pub(super) fn run(source: &SourceFile, bytes: Vec<u8>, target: Target) -> Result<(Text, Vec<String>), Error> {
-    let mut it = Preprocessor::default();
-    let (model, is_signed) = (target.model(), u8::from(target.semantics.signed_char()));
-    let mut prelude = format!(
-        "#define __STDC__ 1\n#define __STDC_VERSION__ 201710L\n#define __FILE__ \"\"\n#define __mcdc_int {}\n\
-         #define __mcdc_long {}\n#define __mcdc_signed_char {is_signed}\n",
-        model.int().bits,
-        target.long_bits,
-    );
-    let mut flags = source.flags.iter().map(String::as_str).filter(|it| !matches!(*it, "-Xclang" | "-Xpreprocessor"));
-    while let Some(flag) = flags.next() {
-        let known = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-FI"];
-        let Some((kind, value)) = known.iter().find_map(|kind| Some((*kind, flag.strip_prefix(kind)?))) else {
-            continue;
-        };
-        let value = if value.is_empty() { flags.next().unwrap_or_default() } else { value };
-        match (kind, value.split_once('=').unwrap_or((value, "1"))) {
-            ("-D", (name, body)) => prelude += &format!("#define {name} {body}\n"),
-            ("-U", _) => prelude += &format!("#undef {value}\n"),
-            ("-include" | "-imacros" | "-FI", _) => prelude += &format!("#include \"{value}\"\n"),
-            _ => it.folders.push(source.resolve(Path::new(value))),
-        }
-    }
-    let prelude = it.load("<command line>", &source.resolve(Path::new("flags")), prelude.into(), true);
-    it.process(&prelude)?;
+    let mut preprocessor = Preprocessor::default();
+    let prelude = predefined_macros(target) + &preprocessor.obey_flags(source);
+    let prelude = preprocessor.load("<command line>", &source.resolve(Path::new("flags")), prelude.into(), true);
+    preprocessor.process(&prelude)?;
     let name = source.file.to_string_lossy();
-    let tokens = it.load(name.strip_prefix("./").unwrap_or(&name), &source.resolve(&source.file), bytes, false);
-    it.process(&tokens)?;
-    Ok((it.text, it.missing))
+    let tokens =
+        preprocessor.load(name.strip_prefix("./").unwrap_or(&name), &source.resolve(&source.file), bytes, false);
+    preprocessor.process(&tokens)?;
+    Ok((preprocessor.text, preprocessor.missing))
+}
+
+/// The standard's macros, and those by which [`STANDARD`] knows the target.
+fn predefined_macros(target: Target) -> String {
+    format!(
+        "#define __STDC__ 1\n#define __STDC_VERSION__ 201710L\n#define __FILE__ \"\"\n#define __mcdc_int {}\n\
+         #define __mcdc_long {}\n#define __mcdc_signed_char {}\n",
+        target.model().int().bits,
+        target.long_bits,
+        u8::from(target.semantics.signed_char()),
+    )
 }
 
 impl Preprocessor {
+    /// Notes the folders that the flags name, and gives the directives that the others stand for.
+    fn obey_flags(&mut self, source: &SourceFile) -> String {
+        let mut directives = String::new();
+        let mut flags =
+            source.flags.iter().map(String::as_str).filter(|it| !matches!(*it, "-Xclang" | "-Xpreprocessor"));
+        while let Some(flag) = flags.next() {
+            let known = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-FI"];
+            let Some((kind, value)) = known.iter().find_map(|kind| Some((*kind, flag.strip_prefix(kind)?))) else {
+                continue;
+            };
+            let value = if value.is_empty() { flags.next().unwrap_or_default() } else { value };
+            match (kind, value.split_once('=').unwrap_or((value, "1"))) {
+                ("-D", (name, body)) => directives += &format!("#define {name} {body}\n"),
+                ("-U", _) => directives += &format!("#undef {value}\n"),
+                ("-include" | "-imacros" | "-FI", _) => directives += &format!("#include \"{value}\"\n"),
+                _ => self.folders.push(source.resolve(Path::new(value))),
+            }
+        }
+        directives
+    }
+
+    /// Adds a file to the text, and gives its tokens.
     fn load(&mut self, name: &str, path: &Path, bytes: Vec<u8>, is_system: bool) -> Rc<[Token]> {
         let file = File::new(name, path, bytes, is_system);
         let tokens = Lexer::new(&file.bytes, self.text.files.len() as u32).all(&mut self.text.names);
@@ -86,9 +110,11 @@ impl Preprocessor {
         Error::new(kind, format!("{}:{line}:{column}: {message}", file.name), None)
     }
 
+    /// Obeys the directives among one file's tokens, and adds the expansion of its other lines to the text.
     fn process(&mut self, mut rest: &[Token]) -> Result<(), Error> {
         // A macro's arguments may lie on both sides of an `#if`, so code waits until the macros are about to change.
-        let (mut groups, mut code, mut opened) = (Vec::<Group>::new(), Vec::new(), Vec::new());
+        let mut code = Vec::new();
+        let mut groups: Vec<Group> = Vec::new();
         if let Some(excess) = rest.get(TOKENS) {
             return Err(self.error(ErrorKind::Limit, excess, &format!("the file has more than {TOKENS} tokens")));
         }
@@ -105,18 +131,16 @@ impl Preprocessor {
             match word.as_str() {
                 "if" | "ifdef" | "ifndef" => {
                     let holds = is_active && self.holds(&word, operands, first)?;
-                    groups.push(Group { is_active: holds, is_settled: holds || !is_active });
-                    opened.push(first);
+                    groups.push(Group { start: *first, is_active: holds, is_settled: holds || !is_active });
                 }
                 "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
                     let unmatched = || self.error(ErrorKind::Syntax, first, &format!("`#{word}` has no `#if`"));
-                    let is_settled = groups.pop().ok_or_else(unmatched)?.is_settled;
+                    let Group { start, is_settled, .. } = groups.pop().ok_or_else(unmatched)?;
                     if word == "endif" {
-                        opened.pop();
                         continue;
                     }
                     let holds = !is_settled && (word == "else" || self.holds(&word, operands, first)?);
-                    groups.push(Group { is_active: holds, is_settled: holds || is_settled });
+                    groups.push(Group { start, is_active: holds, is_settled: holds || is_settled });
                 }
                 _ if is_active => {
                     self.flush(&mut code)?;
@@ -125,10 +149,13 @@ impl Preprocessor {
                 _ => {}
             }
         }
-        opened.pop().map_or(Ok(()), |it| Err(self.error(ErrorKind::Syntax, it, "this `#if` has no `#endif`")))?;
+        if let Some(open) = groups.last() {
+            return Err(self.error(ErrorKind::Syntax, &open.start, "this `#if` has no `#endif`"));
+        }
         self.flush(&mut code)
     }
 
+    /// Expands the code that has been waiting, and adds it to the text.
     fn flush(&mut self, code: &mut Vec<Token>) -> Result<(), Error> {
         let mut rest = &code[..];
         while let Some(first) = rest.first() {
@@ -141,6 +168,7 @@ impl Preprocessor {
         Ok(())
     }
 
+    /// Obeys a directive other than a conditional one. `at` is its `#`.
     fn obey(&mut self, word: &str, operands: &[Token], at: &Token) -> Result<(), Error> {
         match (word, operands) {
             ("define", _) => {
@@ -165,7 +193,7 @@ impl Preprocessor {
                 self.include(operands, at)?;
                 self.depth -= 1;
             }
-            // A missing header or compiler may be all that leads here.
+            // After a missing header, an `#error` is ignored, since the lack of its macros may be all that leads here.
             ("error", _) if self.missing.is_empty() => {
                 let words: Vec<&str> = operands.iter().map(|token| self.text.names.text(token.name)).collect();
                 return Err(self.error(ErrorKind::Value, at, &format!("#error {}", words.join(" "))));
@@ -175,6 +203,7 @@ impl Preprocessor {
         Ok(())
     }
 
+    /// A header that is neither found nor known is noted as missing, and taken as empty.
     fn include(&mut self, operands: &[Token], at: &Token) -> Result<(), Error> {
         let mut operands = operands.to_vec();
         if operands.first().is_some_and(Token::is_word) {
@@ -182,7 +211,7 @@ impl Preprocessor {
         }
         let spelt: String = operands.iter().map(|token| self.text.names.text(token.name)).collect();
         let name = spelt.trim_matches(['"', '<', '>']);
-        let is_quoted = operands.first().is_some_and(|token| token.class == Class::Text);
+        let is_quoted = operands.first().is_some_and(|token| token.class == Class::String);
         let beside = self.text.files[at.spot.file as usize].path.parent().filter(|_| is_quoted);
         let folders = beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path));
         let found = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
@@ -213,11 +242,13 @@ impl Preprocessor {
         self.process(&tokens)
     }
 
+    /// Whether the branch of an `#if`, `#ifdef`, `#elif` or the like is taken. `word` is the name of the directive.
     fn holds(&mut self, word: &str, operands: &[Token], at: &Token) -> Result<bool, Error> {
         let verdict = match word.strip_suffix("def") {
             Some(stem) => operands.first().map(|name| self.macros.is_defined(name.name) != stem.ends_with('n')),
             None => condition::holds(operands, &mut self.macros, &mut self.text.names),
         };
+        // A condition may be malformed only for lack of a macro from a missing header.
         let verdict = verdict.or((!self.missing.is_empty()).then_some(false));
         verdict.ok_or_else(|| self.error(ErrorKind::Syntax, at, &format!("this `#{word}` has no valid condition")))
     }

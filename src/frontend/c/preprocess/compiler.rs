@@ -8,26 +8,27 @@ use crate::frontend::c::SourceFile;
 use crate::frontend::c::build::split;
 use crate::support::limits::SOURCE_BYTES;
 
-/// Each costs one more run.
+/// The most headers that may be missing. Each costs one more run of the compiler.
 const MOST_MISSING: usize = 64;
 
-/// Only the first errors are of use.
+/// How much is read of the compiler's messages. Only the first errors are of use.
 const MESSAGE_BYTES: usize = 1 << 20;
 
 pub(super) struct Output {
+    /// The preprocessed file, with line markers and with the definitions of the macros.
     pub bytes: Vec<u8>,
     pub missing: Vec<String>,
     /// The source, with the flags that the compiler has added from its specs, configuration and defaults.
     pub source: SourceFile,
 }
 
-/// Fails with a clause that says why.
+/// Preprocesses the file, or fails with a clause that says why.
 pub(super) fn run(source: &SourceFile) -> Result<Output, String> {
     let is_like_a_flag = source.file.to_string_lossy().starts_with(['-', '@']);
     run_on(source, &Path::new(if is_like_a_flag { "." } else { "" }).join(&source.file))
 }
 
-/// Gives only the predefined macros.
+/// Preprocesses an empty file, which gives only the predefined macros.
 pub(super) fn run_on_nothing(source: &SourceFile) -> Result<Output, String> {
     run_on(source, Path::new("-"))
 }
@@ -41,7 +42,9 @@ fn run_on(source: &SourceFile, input: &Path) -> Result<Output, String> {
     if let Some(directory) = source.directory.as_ref().filter(|it| !it.join(".").is_dir()) {
         return Err(format!("`{name}` cannot be run: its folder {} does not exist", directory.display()));
     }
-    let (mut missing, mut stand_ins) = (Vec::new(), None::<tempfile::TempDir>);
+    let mut missing = Vec::new();
+    // A folder of empty headers, which is searched last. The compiler names one missing header in each run.
+    let mut stand_ins: Option<tempfile::TempDir> = None;
     let [with_macros, last_folder] = if source.is_cl() { ["/clang:-dD", "-imsvc"] } else { ["-dD", "-idirafter"] };
     loop {
         let mut command = source.command().expect("the source has a compiler");
@@ -50,7 +53,7 @@ fn run_on(source: &SourceFile, input: &Path) -> Result<Output, String> {
             command.arg(last_folder).arg(folder.path());
         }
         command.args(source.is_cl().then_some("--")).arg(input);
-        let output = bounded(&mut command).map_err(|error| format!("`{name}` cannot be run: {error}"))?;
+        let output = bounded_output(&mut command).map_err(|error| format!("`{name}` cannot be run: {error}"))?;
         if output.stdout.len() > SOURCE_BYTES {
             return Err(format!("`{name} -E` writes more than {} MiB", SOURCE_BYTES >> 20));
         }
@@ -86,8 +89,9 @@ fn effective_flags(messages: &str) -> Vec<String> {
     words.into_iter().filter(|word| matches!(word.get(..2), Some("-f" | "-m" | "-O"))).collect()
 }
 
-/// Macros that double can make a compiler write for ever. Closing its pipe stops it.
-pub(crate) fn bounded(command: &mut Command) -> io::Result<process::Output> {
+/// Runs the command, and reads a limited amount of its output. Macros that double can make a compiler write for ever,
+/// and closing its pipe stops it.
+fn bounded_output(command: &mut Command) -> io::Result<process::Output> {
     fn read(pipe: Option<impl Read>, most: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         pipe.map_or(Ok(0), |pipe| pipe.take(most as u64 + 1).read_to_end(&mut bytes)).map(|_| bytes)
@@ -100,6 +104,7 @@ pub(crate) fn bounded(command: &mut Command) -> io::Result<process::Output> {
     Ok(process::Output { status: child.wait()?, stdout: stdout?, stderr: stderr? })
 }
 
+/// The header that a message of gcc or clang says is not found.
 fn missing_header(message: &str) -> Option<&str> {
     let (_, complaint) = message.split_once("fatal error: ")?;
     let by_clang = || complaint.strip_prefix('\'')?.strip_suffix("' file not found");

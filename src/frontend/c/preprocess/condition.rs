@@ -1,4 +1,4 @@
-//! The condition of an `#if`, in which every integer has 64 bits.
+//! Evaluates the condition of an `#if`, in which every integer has 64 bits.
 
 use super::macros::Macros;
 use crate::frontend::c::tokens::{Class, Names, Token};
@@ -6,7 +6,7 @@ use crate::frontend::expr::c_literal;
 use crate::ir::{Number, Semantics};
 use crate::support::limits::C_MACRO_DEPTH;
 
-/// From the loosest.
+/// The binary operators by precedence, from the loosest.
 const LEVELS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
@@ -20,6 +20,7 @@ const LEVELS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
+/// An `intmax_t` or a `uintmax_t`.
 #[derive(Clone, Copy)]
 struct Integer {
     bits: i64,
@@ -38,6 +39,7 @@ impl Integer {
     }
 }
 
+/// Parses by precedence climbing, and evaluates as it goes.
 struct Reader<'t> {
     rest: &'t [Token],
     names: &'t Names,
@@ -45,10 +47,12 @@ struct Reader<'t> {
     depth: usize,
 }
 
+/// Whether the condition after `#if` is true. There is no answer if it is malformed.
 pub(super) fn holds(mut line: &[Token], macros: &mut Macros, names: &mut Names) -> Option<bool> {
     let mut tokens = Vec::new();
     while let Some(first) = line.first() {
         if names.text(first.name) == "defined" {
+            // The name after `defined` is not expanded.
             tokens.extend(line.split_off(..=line.iter().skip(1).position(Token::is_word)? + 1)?);
         } else {
             macros.expand_next(&mut line, names, &mut tokens);
@@ -86,6 +90,7 @@ impl<'t> Reader<'t> {
         Some(Integer { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned })
     }
 
+    /// Reads operands and the operators between them that are at least at the level `loosest`.
     fn binary(&mut self, loosest: usize) -> Option<Integer> {
         let mut left = self.unary()?;
         while let Some(level) = LEVELS.iter().position(|it| it.contains(&self.peek())).filter(|it| *it >= loosest) {
@@ -110,7 +115,8 @@ impl<'t> Reader<'t> {
                 (!is_bracketed || self.eat(")")).then(|| self.macros.is_defined(name).into())
             }
             (_, Class::Word | Class::Painted) => {
-                // Such as `__has_feature(x)`, which only a compiler could answer.
+                // A name that is no macro is 0. So is a query such as `__has_feature(x)`, which only a compiler could
+                // answer.
                 if self.eat("(") {
                     while self.names.text(self.rest.split_off_first()?.name) != ")" {}
                 }

@@ -1,14 +1,17 @@
-//! Expands macros, and keeps track of the text that each token comes from.
+//! Expands macros as the C standard says, with `#`, `##`, `__VA_OPT__` and GNU's `, ## __VA_ARGS__`.
+//!
+//! A token from a macro's body is placed at the macro's use, and a token from an argument stays where it is written.
 
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::frontend::c::tokens::{Class, Lexer, Name, Names, Spot, Token};
+use crate::frontend::c::tokens::{ByteRange, Class, Lexer, Name, Names, Token};
 use crate::support::limits::{C_EXPANSION, C_MACRO_DEPTH};
 
 #[derive(Debug)]
 struct Macro {
+    /// An object-like macro has none. The last of a variadic one takes all the further arguments.
     parameters: Option<Vec<Name>>,
     is_variadic: bool,
     body: Vec<Token>,
@@ -17,9 +20,11 @@ struct Macro {
 #[derive(Default)]
 pub(super) struct Macros {
     defined: HashMap<Name, Rc<Macro>>,
+    /// The macros whose expansions are being read, which may not expand again.
     active: HashSet<Name>,
+    /// How deeply the expansions of arguments are nested.
     depth: usize,
-    /// The tokens that have been made so far.
+    /// How many tokens, and bytes of new tokens, have been made so far. Expansion stops when that passes a limit.
     made: usize,
 }
 
@@ -36,10 +41,11 @@ struct Input<'t, 'r> {
 }
 
 impl Macros {
-    /// `line` is what follows `#define`.
+    /// Defines a macro. `line` is what follows `#define`.
     pub(super) fn define(&mut self, line: &[Token], names: &mut Names) {
         let Some((name, mut body)) = line.split_first() else { return };
-        let (mut parameters, mut is_variadic) = (None, false);
+        let mut parameters = None;
+        let mut is_variadic = false;
         if body.first().is_some_and(|open| names.text(open.name) == "(" && !open.after_space) {
             let Some(close) = body.iter().position(|token| names.text(token.name) == ")") else { return };
             let mut list: Vec<Name> = body[1..close].iter().filter(|it| it.is_word()).map(|it| it.name).collect();
@@ -47,7 +53,8 @@ impl Macros {
             if is_variadic && !body[close - 2].is_word() {
                 list.push(names.intern("__VA_ARGS__"));
             }
-            (parameters, body) = (Some(list), &body[close + 1..]);
+            parameters = Some(list);
+            body = &body[close + 1..];
         }
         self.defined.insert(name.name, Rc::new(Macro { parameters, is_variadic, body: body.to_vec() }));
     }
@@ -76,7 +83,7 @@ impl Macros {
         }
     }
 
-    /// Takes one token, or one use of a macro with its arguments.
+    /// Takes one token from `rest`, or one use of a macro with its arguments, and adds its full expansion to `out`.
     pub(super) fn expand_next(&mut self, rest: &mut &[Token], names: &mut Names, out: &mut Vec<Token>) {
         let mut input = Input { pending: Vec::new(), rest };
         let mut may_read = true;
@@ -86,16 +93,21 @@ impl Macros {
                 out.push(token);
                 continue;
             };
-            let (mut spot, mut arguments) = (token.spot, Vec::new());
+            let mut spot = token.spot;
+            let mut arguments = Vec::new();
             if found.parameters.is_some() {
                 let Some((given, close)) = self.arguments(&found, &mut input, names) else {
                     out.push(token);
                     continue;
                 };
-                (spot.start, spot.end, arguments) = (spot.start.min(close.start), spot.end.max(close.end), given);
+                spot.start = spot.start.min(close.start);
+                spot.end = spot.end.max(close.end);
+                arguments = given;
             }
             let mut made = self.substitute(&found, &found.body, &arguments, spot, names);
-            made.iter_mut().take(1).for_each(|first| first.after_space = token.after_space);
+            if let Some(first) = made.first_mut() {
+                first.after_space = token.after_space;
+            }
             self.made += made.len() + 1;
             self.active.insert(token.name);
             input.pending.push(Item::End(token.name));
@@ -103,6 +115,7 @@ impl Macros {
         }
     }
 
+    /// The next token of the expansions under way, or if `may_read` then also of the written text.
     fn take(&mut self, input: &mut Input<'_, '_>, may_read: bool) -> Option<Token> {
         let mut token = loop {
             match input.pending.pop() {
@@ -118,13 +131,20 @@ impl Macros {
         Some(token)
     }
 
-    /// The arguments and the place of the closing bracket, if a bracket follows.
-    fn arguments(&mut self, of: &Macro, input: &mut Input<'_, '_>, names: &Names) -> Option<(Vec<Vec<Token>>, Spot)> {
+    /// Reads the arguments of a function-like macro, if a bracket follows. Also gives the place of the closing bracket.
+    fn arguments(
+        &mut self,
+        of: &Macro,
+        input: &mut Input<'_, '_>,
+        names: &Names,
+    ) -> Option<(Vec<Vec<Token>>, ByteRange)> {
         let pending = input.pending.iter().rev().find_map(|it| if let Item::Token(it) = it { Some(it) } else { None });
         pending.or(input.rest.first()).filter(|open| names.text(open.name) == "(")?;
         self.take(input, true);
         let count = of.parameters.as_ref().map_or(0, Vec::len);
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0_usize);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0_usize;
         loop {
             let token = self.take(input, true)?;
             self.made += 1;
@@ -146,18 +166,22 @@ impl Macros {
         }
     }
 
+    /// The `body` of the macro, or a part of it, with the arguments put in and `#` and `##` applied. `spot` is the
+    /// macro's use. The result is still to be scanned for more macros.
     fn substitute(
         &mut self,
         of: &Macro,
         body: &[Token],
         arguments: &[Vec<Token>],
-        spot: Spot,
+        spot: ByteRange,
         names: &mut Names,
     ) -> Vec<Token> {
         let parameter = |token: &Token| of.parameters.as_ref()?.iter().position(|name| *name == token.name);
-        let (mut out, mut at) = (Vec::<Token>::new(), 0);
-        // Whether the operand before a `##` had any token.
-        let (mut pastes, mut has_left) = (false, false);
+        let mut out: Vec<Token> = Vec::new();
+        let mut at = 0;
+        // Whether the last token was `##`, and whether the operand before that had any token.
+        let mut pastes = false;
+        let mut has_left = false;
         while let Some(token) = body.get(at).filter(|_| !self.is_exhausted()) {
             let own = Token { spot, starts_line: false, ..*token };
             let next = body.get(at + 1);
@@ -171,7 +195,7 @@ impl Macros {
                     at += 1;
                     let name = quote(&arguments[quoted], names);
                     self.made += names.text(name).len();
-                    vec![Token { name, class: Class::Text, ..own }]
+                    vec![Token { name, class: Class::String, ..own }]
                 }
                 ("__VA_OPT__", ..) if of.is_variadic => {
                     let inner = bracketed(&body[at..], names);
@@ -180,6 +204,8 @@ impl Macros {
                     self.deeper(|it| it.substitute(of, if is_wanted { inner } else { &[] }, arguments, spot, names))
                 }
                 (_, Some(index), _) if pastes || next.is_some_and(|it| names.text(it.name) == "##") => {
+                    // An operand of `##` is not expanded first. In `, ## __VA_ARGS__` the comma goes if nothing follows
+                    // it.
                     let follows_comma = out.last().is_some_and(|last| names.text(last.name) == ",");
                     if pastes && follows_comma && of.is_variadic && index + 1 == arguments.len() {
                         pastes = false;
@@ -194,7 +220,9 @@ impl Macros {
                 }),
                 _ => vec![own],
             };
-            piece.iter_mut().take(1).for_each(|first| first.after_space = token.after_space);
+            if let Some(first) = piece.first_mut() {
+                first.after_space = token.after_space;
+            }
             let joins = std::mem::take(&mut pastes) && has_left;
             has_left = joins || !piece.is_empty();
             if joins
@@ -212,6 +240,7 @@ impl Macros {
         out
     }
 
+    /// Does the work one level deeper, or gives up all expansion if that is too deep.
     fn deeper(&mut self, work: impl FnOnce(&mut Self) -> Vec<Token>) -> Vec<Token> {
         if self.depth == C_MACRO_DEPTH {
             self.made = C_EXPANSION + 1;
@@ -234,6 +263,7 @@ fn bracketed<'t>(tokens: &'t [Token], names: &Names) -> &'t [Token] {
     tokens.iter().position(closes).and_then(|close| tokens.get(1..close)).unwrap_or_default()
 }
 
+/// The string literal that `#` makes of an argument.
 fn quote(tokens: &[Token], names: &mut Names) -> Name {
     let mut text = String::from('"');
     for token in tokens {

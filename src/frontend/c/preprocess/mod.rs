@@ -1,24 +1,24 @@
 //! From a file to tokens: by the compiler's preprocessor where that runs, and otherwise by a built-in one.
 
 mod builtin;
-pub(crate) mod compiler;
+mod compiler;
 mod condition;
+mod lines;
 mod macros;
 mod pragmas;
-mod target;
+mod predefined;
 mod trace;
 
-use std::path::Path;
-
 use super::SourceFile;
+use super::files::read;
+use super::target::Target;
 use super::text::Text;
-use super::tokens::{Names, Token, is_utf16};
-use super::types::Target;
+use super::tokens::is_utf16;
 use crate::support::error::{Error, ErrorKind};
-use crate::support::limits;
 
 const STATE_THE_TARGET: &str =
     "name a compiler for the same target, or state both the data model and the sign of `char`";
+/// The settings that [`STATE_THE_TARGET`] speaks of.
 const TARGET_SETTINGS: &[&str] = &["cc", "data-model", "char"];
 
 const UNSUPPORTED_WIDTHS: &str = "the compiler's types have widths that are not supported";
@@ -32,10 +32,11 @@ pub(crate) struct Preprocessed {
     pub fallback: Option<String>,
 }
 
+/// Preprocesses the file. It fails if the file cannot be read, or its target cannot be known.
 pub(crate) fn run(source: &SourceFile) -> Result<Preprocessed, Error> {
-    let mut it = tokens(source)?;
-    pragmas::apply(&mut it.text, &mut it.target)?;
-    Ok(it)
+    let mut preprocessed = tokens(source)?;
+    pragmas::apply(&mut preprocessed.text, &mut preprocessed.target)?;
+    Ok(preprocessed)
 }
 
 fn tokens(source: &SourceFile) -> Result<Preprocessed, Error> {
@@ -54,6 +55,8 @@ fn tokens(source: &SourceFile) -> Result<Preprocessed, Error> {
         return Err(Error::new(ErrorKind::Syntax, format!("{name} is not a text file: it has NUL bytes"), Some(help)));
     }
     let output = if is_utf16 { Err("the file is in UTF-16".to_owned()) } else { compiler::run(source) };
+    // Unless the compiler's output can be used, find the target if that can be, and why the built-in preprocessor is
+    // needed.
     let (target, mut why) = match output {
         Ok(output) => match trace::follow(&output.bytes, &output.source) {
             (text, Some(target)) if source.data_model.is_none_or(|it| it == target.model()) => {
@@ -104,25 +107,4 @@ fn unsupported_widths(source: &SourceFile) -> Error {
         "state a data model, to read the file with other widths",
         &["data-model"],
     )
-}
-
-pub(crate) fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() || metadata.len() > limits::SOURCE_BYTES as u64 {
-        return Err(std::io::Error::other(format!(
-            "it is not a regular file of at most {} MiB",
-            limits::SOURCE_BYTES >> 20
-        )));
-    }
-    std::fs::read(path)
-}
-
-/// Splits off the tokens up to the next line.
-fn take_line<'t>(tokens: &mut &'t [Token]) -> &'t [Token] {
-    let length = tokens.iter().skip(1).take_while(|token| !token.starts_line).count() + 1;
-    tokens.split_off(..length).unwrap_or_default()
-}
-
-fn is_directive(token: &Token, names: &Names) -> bool {
-    token.starts_line && names.text(token.name) == "#"
 }

@@ -1,29 +1,21 @@
 //! The pragmas, and the attribute `optimize`, which can change what the code means.
 
+use crate::frontend::c::target::{Fusing, LOOSE_FLOATS, Target};
 use crate::frontend::c::text::{Range, Text};
 use crate::frontend::c::tokens::Class;
-use crate::frontend::c::types::{Fusing, LOOSE_FLOATS, Target};
 use crate::support::error::Error;
 
-/// Widens the floats of the whole file if any part of it asks for loose ones.
+/// Stops floats being modelled in the whole file, if any part of it asks for other rules than IEEE 754's.
 ///
 /// # Errors
 ///
-/// A part of the file defines what is otherwise undefined.
+/// A part of the file defines what is undefined in the rest, as `#pragma GCC optimize "wrapv"` does.
 pub(super) fn apply(text: &mut Text, target: &mut Target) -> Result<(), Error> {
     if chooses_instructions(text) {
         target.fusing = Fusing::Anywhere;
     }
-    let mut settings = Vec::new();
-    let operators = ["_Pragma", "optimize", "__optimize__"].map(|word| text.names.find(word));
-    for at in (0..text.tokens.len() as u32).filter(|at| operators.contains(&Some(text.token(*at).name))) {
-        let is_text = |at: &u32| text.tokens.get(*at as usize).is_some_and(|it| it.class == Class::Text);
-        let operands = (at + 2..).take_while(|at| is_text(at) || text.word(*at) == ",");
-        let operands: Vec<&str> = operands.map(|at| text.word(at).trim_matches('"')).collect();
-        let start = if text.word(at) == "_Pragma" { "" } else { "GCC optimize " };
-        settings.extend((text.word(at + 1) == "(").then(|| (at, start.to_owned() + &operands.join(" "))));
-    }
-    text.pragmas.extend(settings);
+    let inline = inline_pragmas(text);
+    text.pragmas.extend(inline);
     for (at, pragma) in &text.pragmas {
         let words: Vec<&str> = pragma.split([' ', ',', '(', ')', '"', '\\']).filter(|it| !it.is_empty()).collect();
         let options = match &words[..] {
@@ -44,12 +36,12 @@ pub(super) fn apply(text: &mut Text, target: &mut Target) -> Result<(), Error> {
                 _ => format!("-f{option}"),
             };
             target.plain_floats &= !LOOSE_FLOATS.iter().any(|it| flag.starts_with(it));
-            let is_new = match flag.as_str() {
+            let changes_meaning = match flag.as_str() {
                 "-fwrapv" | "-fno-strict-overflow" => !target.wraps,
                 "-fno-delete-null-pointer-checks" => !target.may_use_null,
                 _ => false,
             };
-            if is_new && (*at as usize) < text.tokens.len() {
+            if changes_meaning && (*at as usize) < text.tokens.len() {
                 let span = text.span(Range::at(*at));
                 let why = "is supported only for a whole file, as a flag in a compilation database";
                 return Err(Error::usage(format!("{span}: `{flag}` changes what the code means, and {why}")));
@@ -57,6 +49,22 @@ pub(super) fn apply(text: &mut Text, target: &mut Target) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// The pragmas that `_Pragma("…")` and the attribute `optimize("…")` stand for, each after the position of its token.
+fn inline_pragmas(text: &Text) -> Vec<(u32, String)> {
+    let operators = ["_Pragma", "optimize", "__optimize__"].map(|word| text.names.find(word));
+    let is_string = |at: u32| text.tokens.get(at as usize).is_some_and(|it| it.class == Class::String);
+    let mut pragmas = Vec::new();
+    for at in 0..text.tokens.len() as u32 {
+        if operators.contains(&Some(text.token(at).name)) && text.word(at + 1) == "(" {
+            let operands = (at + 2..).take_while(|at| is_string(*at) || text.word(*at) == ",");
+            let operands: Vec<&str> = operands.map(|at| text.word(at).trim_matches('"')).collect();
+            let start = if text.word(at) == "_Pragma" { "" } else { "GCC optimize " };
+            pragmas.push((at, start.to_owned() + &operands.join(" ")));
+        }
+    }
+    pragmas
 }
 
 /// Whether the user's code asks for other instructions than the flags do, which may include a fused multiply-add.

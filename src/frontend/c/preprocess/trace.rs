@@ -6,13 +6,14 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use super::lines::{is_directive, take_line};
 use super::macros::Macros;
-use super::target::target_of;
-use super::{is_directive, read, take_line};
+use super::predefined::target_of;
 use crate::frontend::c::SourceFile;
+use crate::frontend::c::files::read;
+use crate::frontend::c::target::Target;
 use crate::frontend::c::text::Text;
-use crate::frontend::c::tokens::{Class, File, Lexer, Spot, Token};
-use crate::frontend::c::types::Target;
+use crate::frontend::c::tokens::{ByteRange, Class, File, Lexer, Token};
 
 struct Tracer<'s> {
     source: &'s SourceFile,
@@ -20,21 +21,40 @@ struct Tracer<'s> {
     macros: Macros,
     /// For each file, its tokens outside directives.
     written: Vec<Vec<Token>>,
-    /// The file that is being included at each level, with the first of its tokens that is not yet accounted for.
-    stack: Vec<(usize, usize)>,
+    /// The files that are being included, from the outermost.
+    stack: Vec<Inclusion>,
+    /// What our own expansion says that the compiler's next tokens are, with their places.
     expected: VecDeque<Token>,
 }
 
+struct Inclusion {
+    file: usize,
+    /// The first of its written tokens that has not been expanded yet.
+    next: usize,
+}
+
+/// The tokens of the output with their places, and the target unless its widths are not supported.
 pub(super) fn follow(output: &[u8], source: &SourceFile) -> (Text, Option<Target>) {
-    let (text, macros, written, stack, expected) = Default::default();
-    let mut tracer = Tracer { source, text, macros, written, stack, expected };
+    let mut tracer = Tracer {
+        source,
+        text: Text::default(),
+        macros: Macros::default(),
+        written: Vec::new(),
+        stack: Vec::new(),
+        expected: VecDeque::new(),
+    };
     let tokens = Lexer::new(output, 0).all(&mut tracer.text.names);
-    let (mut rest, mut line, mut counted, mut target) = (&tokens[..], 1_usize, 0, None);
+    let mut rest = &tokens[..];
+    // The line in the written file, as of this many bytes of the output.
+    let mut line = 1_usize;
+    let mut counted = 0;
+    // It is read off the macros at the first line of code, before that can redefine them.
+    let mut target = None;
     while let Some(first) = rest.first() {
         let start = first.spot.start as usize;
         line += output[std::mem::replace(&mut counted, start)..start].iter().filter(|it| **it == b'\n').count();
-        let (is_directive, tokens) = (is_directive(first, &tracer.text.names), take_line(&mut rest));
-        if is_directive {
+        let tokens = take_line(&mut rest);
+        if is_directive(first, &tracer.text.names) {
             line = tracer.directive(&tokens[1..]).map_or(line, |next| next.saturating_sub(1));
         } else {
             target.get_or_insert_with(|| target_of(&tracer.macros, &tracer.text.names, source));
@@ -63,7 +83,7 @@ fn respell(text: &mut Text) {
 }
 
 impl Tracer<'_> {
-    /// The number of the next line, if the directive gives it.
+    /// Obeys what follows a `#` in the output. Gives the number of the next line, if it is a line marker.
     fn directive(&mut self, tokens: &[Token]) -> Option<usize> {
         let (first, rest) = tokens.split_first()?;
         let names = &mut self.text.names;
@@ -75,7 +95,9 @@ impl Tracer<'_> {
             "undef" => self.macros.undefine(rest.first()?.name),
             "pragma" => self.text.add_pragma(rest),
             number => {
-                let (line, file) = (number.parse().ok()?, rest.first().filter(|it| it.class == Class::Text)?);
+                // A line marker, such as `# 12 "brake.h" 1 3`.
+                let line = number.parse().ok()?;
+                let file = rest.first().filter(|it| it.class == Class::String)?;
                 let name = unquoted(names.text(file.name));
                 let [enters, returns, is_system] =
                     ["1", "2", "3"].map(|flag| rest.iter().any(|token| names.text(token.name) == flag));
@@ -83,9 +105,11 @@ impl Tracer<'_> {
                 if returns {
                     self.stack.pop();
                 }
-                if enters || self.stack.last().is_none_or(|(current, _)| *current != file) {
-                    self.stack.truncate(self.stack.len().saturating_sub(usize::from(!enters)));
-                    self.stack.push((file, 0));
+                if enters || self.stack.last().is_none_or(|current| current.file != file) {
+                    if !enters {
+                        self.stack.pop();
+                    }
+                    self.stack.push(Inclusion { file, next: 0 });
                     self.expected.clear();
                 }
                 return Some(line);
@@ -94,10 +118,13 @@ impl Tracer<'_> {
         None
     }
 
+    /// The index of the file, which is read when it is first named. A system header is not, since nothing in it is
+    /// quoted.
     fn open(&mut self, name: &str, is_system: bool) -> usize {
         let name = name.strip_prefix("./").unwrap_or(name);
         self.text.files.iter().position(|file| *file.name == *name).unwrap_or_else(|| {
-            let (path, id) = (self.source.resolve(Path::new(name)), self.text.files.len());
+            let path = self.source.resolve(Path::new(name));
+            let id = self.text.files.len();
             let bytes = if is_system { Vec::new() } else { read(&path).unwrap_or_default() };
             let file = File::new(name, &path, bytes, is_system);
             let mut tokens = Lexer::new(&file.bytes, id as u32).all(&mut self.text.names);
@@ -112,16 +139,19 @@ impl Tracer<'_> {
         })
     }
 
+    /// Adds the tokens of one line of the output, which the compiler says come from this line of the present file.
     fn line(&mut self, tokens: &[Token], line: usize) {
-        let Some((id, next)) = self.stack.last_mut() else { return };
-        let (file, written) = (&mut self.text.files[*id], &self.written[*id]);
-        let start = file.line_start_or_add(line);
+        let Some(Inclusion { file: id, next }) = self.stack.last_mut() else { return };
+        let written = &self.written[*id];
+        let start = self.text.files[*id].line_start_or_add(line);
         // The compiler may break a line inside an expansion, but never starts a later line before that has ended.
         if self.expected.front().is_none_or(|token| token.spot.end <= start) {
             self.expected.clear();
             *next = (*next).max(written.partition_point(|token| token.spot.start < start));
         }
-        let (mut is_lost, mut made) = (false, Vec::new());
+        // After a mismatch, the rest of the line is placed at its start.
+        let mut is_lost = false;
+        let mut made = Vec::new();
         for token in tokens {
             while self.expected.is_empty() && !is_lost && *next < written.len() {
                 let mut rest = &written[*next..];
@@ -131,23 +161,26 @@ impl Tracer<'_> {
             }
             // Strings and numbers may differ by `__FILE__`, `__LINE__` and the like.
             let found = self.expected.pop_front().filter(|expected| {
-                let is_literal = matches!(token.class, Class::Text | Class::Number);
-                let may_differ = expected.class == Class::Text || self.text.names.text(expected.name).starts_with("__");
+                let is_literal = matches!(token.class, Class::String | Class::Number);
+                let may_differ =
+                    expected.class == Class::String || self.text.names.text(expected.name).starts_with("__");
                 expected.name == token.name || (is_literal && may_differ)
             });
-            if found.is_none() && !std::mem::replace(&mut is_lost, true) {
+            if found.is_none() && !is_lost {
+                is_lost = true;
                 self.expected.clear();
                 *next = written.partition_point(|token| token.spot.start < start);
             }
-            let nowhere = Token { spot: Spot { file: *id as u32, start, end: start }, ..*token };
+            let nowhere = Token { spot: ByteRange { file: *id as u32, start, end: start }, ..*token };
             self.text.tokens.push(Token { name: token.name, class: token.class, ..found.unwrap_or(nowhere) });
         }
     }
 }
 
-/// The file name in a line marker.
+/// The file name in a line marker, without its quotes and its escapes.
 fn unquoted(literal: &str) -> String {
-    let (mut rest, mut bytes) = (&literal.as_bytes()[1..literal.len() - 1], Vec::new());
+    let mut rest = &literal.as_bytes()[1..literal.len() - 1];
+    let mut bytes = Vec::new();
     while !rest.is_empty() {
         let (byte, length) = match *rest {
             [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4),

@@ -1,4 +1,6 @@
-//! What the symbolic run of a function takes for granted about its expressions, in a form that a compiler can check.
+//! What the lowering of a function takes for granted about its expressions, as claims that a compiler can check.
+//!
+//! Each claim costs the compiler time, so one that follows from others is left out.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -14,6 +16,7 @@ use crate::procedure::prove;
 /// this, since a probe repeats its expression and a long sum would be repeated at each of its operators.
 const LONGEST_OPERATION: u32 = 64;
 
+/// What is claimed of an expression.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Property {
     Type(Sort),
@@ -30,7 +33,7 @@ pub(super) enum Property {
 
 /// Where a probe must stand for the names in its expression to have their meanings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Position {
+pub(super) enum Placement {
     /// At the expression, in the function's body.
     Body,
     /// At the expression, in a declaration that may lie outside any function.
@@ -44,7 +47,7 @@ pub(super) struct Claim {
     /// The tokens of the expression.
     pub range: Range,
     pub property: Property,
-    pub position: Position,
+    pub placement: Placement,
 }
 
 impl Claim {
@@ -60,8 +63,8 @@ impl Claim {
         sorts.map(|sort| Self { property: property(sort), ..*self }).collect()
     }
 
-    /// The expression and its place.
-    pub(super) fn subject(&self, unit: &Unit) -> String {
+    /// The expression and its place, for a message.
+    pub(super) fn describe(&self, unit: &Unit) -> String {
         let span = unit.text.span(self.range);
         format!("`{}` at {}:{}", unit.text.spelling(self.range), span.file(), span.start().0)
     }
@@ -83,7 +86,7 @@ impl Claim {
             Property::Value(Number::Float(value)) => (format!("to be {value:?}"), "gives it another value".to_owned()),
             Property::Length(length) => (format!("to have {length} elements"), "gives it another length".to_owned()),
         };
-        format!("the proof takes {} {ours}, and the compiler {theirs}", self.subject(unit))
+        format!("the proof takes {} {ours}, and the compiler {theirs}", self.describe(unit))
     }
 }
 
@@ -95,7 +98,7 @@ struct Collector<'u> {
     claims: Vec<Claim>,
 }
 
-/// There are none for a function without a decision.
+/// The claims about a function. One without a decision has no proof, and so no claims.
 pub(super) fn of(unit: &Unit, definition: &Definition) -> Vec<Claim> {
     let body = &definition.body;
     let (lowered, typings) = lower::function_with_typings(unit, definition);
@@ -126,27 +129,29 @@ pub(super) fn of(unit: &Unit, definition: &Definition) -> Vec<Claim> {
 
 impl Collector<'_> {
     fn claim(&mut self, id: ExprId, property: Property) {
-        self.claims.push(Claim { range: self.body.node(id).range, property, position: Position::Body });
+        self.claims.push(Claim { range: self.body.node(id).range, property, placement: Placement::Body });
     }
 
-    /// Nothing for a pointer, or for a type that is not modelled.
+    /// The sort of a number. A pointer, or a type that is not modelled, has none.
     fn number_sort(&self, ty: &Ty) -> Option<Sort> {
         ty.sort(self.unit.target).filter(|_| ty.pointee().is_none())
     }
 
+    /// Claims the type that the expression has as an operand of arithmetic.
     fn promotion(&mut self, id: ExprId, ty: &Ty) {
         if let Some(sort) = ty.promoted(self.unit.target).filter(|_| ty.pointee().is_none()) {
             self.claim(id, Property::Promoted(sort));
         }
     }
 
+    /// Claims the type and the qualifiers of an expression that designates an object.
     fn object(&mut self, id: ExprId, ty: &Ty, bit_field: Option<BitField>) {
         let sort = self.number_sort(ty);
         if let Some(BitField { int, width }) = bit_field.filter(|_| sort.is_some()) {
             self.claim(id, Property::Signed(int.signed));
             if width.first != width.last || self.unit.text.token(width.first).class != Class::Number {
                 let property = Property::Value(Number::Int(int.bits.into()));
-                self.claims.push(Claim { range: width, property, position: Position::Declaration });
+                self.claims.push(Claim { range: width, property, placement: Placement::Declaration });
             }
             return;
         }
@@ -166,12 +171,13 @@ impl Collector<'_> {
         }
     }
 
+    /// Claims a variable's constant value, and an array's length if a proof may rest on that.
     fn named_object(&mut self, id: ExprId, symbol: SymbolId) {
         let symbol = self.unit.symbol(symbol);
         let is_global = symbol.storage == Storage::Global;
         if let Some(value) = symbol.value.filter(|value| is_checkable(&symbol.ty, *value)) {
-            let position = if is_global { Position::End } else { Position::Body };
-            self.claims.push(Claim { range: self.body.node(id).range, property: Property::Value(value), position });
+            let placement = if is_global { Placement::End } else { Placement::Body };
+            self.claims.push(Claim { range: self.body.node(id).range, property: Property::Value(value), placement });
         }
         if let Kind::Array(_, Some(length)) = symbol.ty.kind
             && self.needs_lengths
@@ -181,14 +187,15 @@ impl Collector<'_> {
         }
     }
 
+    /// Claims the type of a value that is not constant, unless that follows from other claims.
     fn value(&mut self, id: ExprId, ty: &Ty) {
         let node = self.body.node(id);
-        let is_enum = matches!(ty.kind, Kind::Enum(..));
+        let is_enum = matches!(ty.kind, Kind::Enum { .. });
         let needs_promotion = match node.expr {
             // Their type is `int` whatever their operands are.
             Expr::Not(_) | Expr::Compare(..) | Expr::Logical(..) => false,
             Expr::Name(_) | Expr::Index(..) | Expr::Deref(_) => is_enum,
-            // It may be a bit-field.
+            // A member may be a bit-field, whose promotion does not follow from its type.
             Expr::Member(..) => true,
             Expr::Cast(..) | Expr::Call(..) | Expr::List(..) => {
                 if let Some(sort) = self.number_sort(ty) {
@@ -200,7 +207,7 @@ impl Collector<'_> {
                 node.range.last - node.range.first < LONGEST_OPERATION
             }
             Expr::Comma(_, last) => {
-                matches!(self.body.node(last).expr, Expr::Member(..) | Expr::Assign(..) | Expr::Step { .. })
+                matches!(self.body.node(last).expr, Expr::Member(..) | Expr::Assign(..) | Expr::Increment { .. })
             }
             Expr::SizeOfType(_) => is_written_out(self.unit, node.range),
             _ => true,
@@ -218,11 +225,12 @@ impl Collector<'_> {
                 symbols.insert(node.range.first, symbol);
             }
         }
-        let (text, mut known) = (&self.unit.text, HashMap::<_, Vec<Property>>::new());
+        let text = &self.unit.text;
+        let mut known: HashMap<_, Vec<Property>> = HashMap::new();
         let mut widths = HashSet::new();
         self.claims.reverse();
         self.claims.retain(|claim| {
-            if claim.position == Position::Declaration {
+            if claim.placement == Placement::Declaration {
                 return widths.insert(claim.range);
             }
             let tokens = claim.range.first..=claim.range.last;
@@ -236,12 +244,12 @@ impl Collector<'_> {
     }
 }
 
-/// Whether it is a number that has a literal.
+/// Whether the value is a number that C has a literal for.
 fn is_checkable(ty: &Ty, value: Number) -> bool {
     ty.pointee().is_none() && !matches!(value, Number::Float(value) if !value.is_finite())
 }
 
-/// The type that `va_arg` takes is parsed as an operand of `sizeof` too.
+/// Whether the code really is a `sizeof`. The type that `va_arg` takes is parsed as an operand of one too.
 fn is_written_out(unit: &Unit, size: Range) -> bool {
     unit.text.word(size.first) == "sizeof"
 }

@@ -1,19 +1,22 @@
 //! Runs the compiler on a program of probes, and reads its errors.
+//!
+//! A probe is a declaration that compiles only if a claim about a type or a constant holds. Line markers give each
+//! probe and each function a made-up file name and line, so the place of an error says what it is about.
 
 use std::io::{self, Seek, Write};
 use std::process::Output;
 
-use super::program::{FIELD, FUNCTION, OTHER, PROBE, SENTINEL, Subject};
+use super::program::{FIELD, FUNCTION, OTHER, PROBE, ProbedFunction, SENTINEL};
 use crate::frontend::c::SourceFile;
-use crate::frontend::c::types::Target;
+use crate::frontend::c::target::Target;
 
 /// With optimisation gcc folds `const` objects, and without traps any operation on floats. The macros that these would
 /// change have been expanded, and none that the compiler defines may be expanded again.
 const FLAGS: [&str; 5] = ["-fsyntax-only", "-O1", "-fno-trapping-math", "-undef", "-Wno-fatal-errors"];
 
-/// What the compiler has said about one subject.
+/// What the compiler has said about one function.
 #[derive(Clone, Default)]
-pub(super) struct Diagnostics {
+pub(super) struct Reply {
     /// The positions of the claims that it refutes.
     pub refuted: Vec<usize>,
     /// It finds errors in the function's own code, or outside all functions.
@@ -24,25 +27,27 @@ pub(super) struct Diagnostics {
     pub failure: Option<String>,
 }
 
-/// Gives the diagnostics of each subject, or a clause that says why there are none.
+/// Gives the reply for each function, or a clause that says why there is none.
 pub(super) fn run(
     source: &SourceFile,
     target: Target,
     program: &str,
-    subjects: &[Subject<'_>],
-) -> Result<Vec<Diagnostics>, String> {
+    functions: &[ProbedFunction<'_>],
+) -> Result<Vec<Reply>, String> {
     let output = compile(source, target, program).map_err(|error| format!("it cannot be run: {error}"))?;
     let messages = String::from_utf8_lossy(&output.stderr);
-    // The sentinels are errors, so any other status means that it did not get to the end.
+    // Each function ends with a probe that must fail, so any other status means that the compiler did not get there.
     let crashed = messages.contains("internal compiler error") || messages.contains("frontend command failed");
     if output.status.code() != Some(1) || crashed {
         return Err(complaint(&output, &messages));
     }
-    let (mut all, mut owners) = (vec![Diagnostics::default(); subjects.len()], Vec::new());
-    for (number, subject) in subjects.iter().enumerate() {
-        owners.extend((0..subject.claims.len()).map(|position| (number, position)));
+    let mut all = vec![Reply::default(); functions.len()];
+    // For each probe, the index of its function and that of its claim there.
+    let mut owners = Vec::new();
+    for (number, function) in functions.iter().enumerate() {
+        owners.extend((0..function.claims.len()).map(|position| (number, position)));
     }
-    let mut is_reached: Vec<bool> = subjects.iter().map(|subject| subject.claims.is_empty()).collect();
+    let mut is_reached: Vec<bool> = functions.iter().map(|function| function.claims.is_empty()).collect();
     for error in messages.lines().filter_map(LocatedError::read) {
         let is_refutation = error.message.contains(FIELD) && error.message.contains("negative");
         match (error.file, owners.get(error.index)) {
@@ -55,8 +60,8 @@ pub(super) fn run(
             _ => all.iter_mut().for_each(|it| it.has_own_errors = true),
         }
     }
-    for (diagnostics, _) in all.iter_mut().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
-        diagnostics.failure = Some(complaint(&output, &messages));
+    for (reply, _) in all.iter_mut().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
+        reply.failure = Some(complaint(&output, &messages));
     }
     Ok(all)
 }
@@ -87,6 +92,7 @@ fn complaint(output: &Output, messages: &str) -> String {
 }
 
 struct LocatedError<'m> {
+    /// One of the made-up file names.
     file: &'static str,
     /// The line, from 0.
     index: usize,

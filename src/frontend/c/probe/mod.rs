@@ -1,7 +1,8 @@
 //! Has the build's compiler check the types and constants that a function's proofs rest on.
 //!
-//! `claims` lists what the symbolic run took for granted, `program` writes the preprocessed file again with a probe for
-//! each claim, and `compiler` reads which probes fail. Nothing is linked or run, so this serves any target.
+//! `claims` lists what lowering took for granted, such as "`x + 1u` computes as `u32`". `program` writes the
+//! preprocessed file again with a *probe* for each claim: a declaration that compiles only if the claim holds.
+//! `compiler` reads which probes fail. Nothing is linked or run, so this serves any target.
 
 mod claims;
 mod compiler;
@@ -10,10 +11,11 @@ mod program;
 use std::sync::{Arc, OnceLock};
 
 use self::claims::Claim;
-use self::compiler::Diagnostics;
-use self::program::Subject;
+use self::compiler::Reply;
+use self::program::ProbedFunction;
 use super::SourceFile;
 use super::ast::{Definition, Unit};
+use super::stack::on_large_stack;
 use crate::ir::{Provenance, TypeCheck, VarId};
 
 /// One run of the compiler checks functions with about this many tokens in all, which is some thousands of lines. In
@@ -29,7 +31,7 @@ struct Batch {
     results: OnceLock<Vec<TypeCheck>>,
 }
 
-/// The way to the compiler's word on one function.
+/// A handle by which the compiler's check of one function can be asked for.
 #[derive(Clone, Debug)]
 pub(crate) struct Prober {
     batch: Arc<Batch>,
@@ -41,13 +43,14 @@ pub(crate) struct Prober {
 pub(crate) struct Grounds {
     /// There is none if the built-in preprocessor read the file.
     pub prober: Option<Prober>,
+    /// The variables that are `const` objects, taken to keep their values across a call or a write.
     pub reread_constants: Vec<VarId>,
 }
 
 impl Provenance for Grounds {
     fn check_types(&self) -> TypeCheck {
         let Some(Prober { batch, index }) = &self.prober else { return TypeCheck::Passed };
-        batch.results.get_or_init(|| super::on_large_stack(|| batch.check()))[*index].clone()
+        batch.results.get_or_init(|| on_large_stack(|| batch.check()))[*index].clone()
     }
 
     fn is_reread_constant(&self, variable: VarId) -> bool {
@@ -55,10 +58,11 @@ impl Provenance for Grounds {
     }
 }
 
-/// One for each definition. No compiler is run yet.
+/// A prober for each definition. No compiler is run yet.
 pub(crate) fn probers(source: &SourceFile, unit: &Arc<Unit>, definitions: &[Arc<Definition>]) -> Vec<Prober> {
     let source = Arc::new(source.clone());
-    let (mut groups, mut tokens) = (Vec::<Vec<Arc<Definition>>>::new(), 0);
+    let mut groups: Vec<Vec<Arc<Definition>>> = Vec::new();
+    let mut tokens = 0;
     for definition in definitions {
         match groups.last_mut() {
             Some(group) if tokens < BATCH_TOKENS => group.push(definition.clone()),
@@ -80,33 +84,34 @@ pub(crate) fn probers(source: &SourceFile, unit: &Arc<Unit>, definitions: &[Arc<
 
 impl Batch {
     fn check(&self) -> Vec<TypeCheck> {
-        let subjects: Vec<Subject<'_>> = self
+        let functions: Vec<ProbedFunction<'_>> = self
             .definitions
             .iter()
-            .map(|definition| Subject { definition, claims: claims::of(&self.unit, definition) })
+            .map(|definition| ProbedFunction { definition, claims: claims::of(&self.unit, definition) })
             .collect();
-        let diagnostics = match self.compile(&subjects) {
-            Ok(diagnostics) => diagnostics,
-            Err(why) => return vec![unchecked(&why); subjects.len()],
+        let replies = match self.compile(&functions) {
+            Ok(replies) => replies,
+            Err(why) => return vec![unchecked(&why); functions.len()],
         };
-        subjects.iter().zip(&diagnostics).map(|(subject, diagnostics)| self.judge(subject, diagnostics)).collect()
+        functions.iter().zip(&replies).map(|(function, reply)| self.judge(function, reply)).collect()
     }
 
-    fn compile(&self, subjects: &[Subject<'_>]) -> Result<Vec<Diagnostics>, String> {
-        compiler::run(&self.source, self.unit.target, &program::write(&self.unit, subjects), subjects)
+    fn compile(&self, functions: &[ProbedFunction<'_>]) -> Result<Vec<Reply>, String> {
+        compiler::run(&self.source, self.unit.target, &program::write(&self.unit, functions), functions)
     }
 
-    fn judge(&self, subject: &Subject<'_>, diagnostics: &Diagnostics) -> TypeCheck {
+    /// What the compiler has said of a function, as a verdict on its proofs.
+    fn judge(&self, function: &ProbedFunction<'_>, reply: &Reply) -> TypeCheck {
         // The types of the expressions around a mistyped one are wrong only because of it.
-        let refuted = diagnostics.refuted.iter().map(|at| &subject.claims[*at]);
+        let refuted = reply.refuted.iter().map(|at| &function.claims[*at]);
         if let Some(claim) = refuted.min_by_key(|claim| claim.range.last - claim.range.first) {
-            let correction = self.correction(subject.definition, claim);
+            let correction = self.correction(function.definition, claim);
             return TypeCheck::Failed(claim.disagreement(&self.unit, correction.as_ref()));
         }
-        match (&diagnostics.undecided, &diagnostics.failure) {
-            _ if diagnostics.has_own_errors => TypeCheck::Incomplete,
+        match (&reply.undecided, &reply.failure) {
+            _ if reply.has_own_errors => TypeCheck::Incomplete,
             (Some((at, message)), _) => {
-                let what = subject.claims[*at].subject(&self.unit);
+                let what = function.claims[*at].describe(&self.unit);
                 TypeCheck::Failed(format!("the compiler could not check {what}: {message}"))
             }
             (None, Some(why)) => unchecked(why),
@@ -116,14 +121,14 @@ impl Batch {
 
     /// What the compiler would agree to in place of a claim that it refutes. That takes a run of its own.
     fn correction(&self, definition: &Definition, claim: &Claim) -> Option<Claim> {
-        let subject = [Subject { definition, claims: claim.alternatives() }];
-        let claims = &subject[0].claims;
+        let function = [ProbedFunction { definition, claims: claim.alternatives() }];
+        let claims = &function[0].claims;
         if claims.is_empty() {
             return None;
         }
-        let refuted = self.compile(&subject).ok()?.pop()?.refuted;
-        let mut kind = (0..claims.len()).filter(|at| !refuted.contains(at));
-        kind.next().filter(|_| kind.next().is_none()).map(|at| claims[at].clone())
+        let refuted = self.compile(&function).ok()?.pop()?.refuted;
+        let accepted: Vec<usize> = (0..claims.len()).filter(|at| !refuted.contains(at)).collect();
+        if let [only] = accepted[..] { Some(claims[only].clone()) } else { None }
     }
 }
 

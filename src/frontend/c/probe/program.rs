@@ -12,7 +12,7 @@ use std::fmt::Write;
 
 use hashbrown::HashMap;
 
-use super::claims::{Claim, Position, Property};
+use super::claims::{Claim, Placement, Property};
 use crate::frontend::c::ast::{Body, Definition, Event, Expr, Unit};
 use crate::frontend::c::text::{Range, Text};
 use crate::ir::{Number, Sort};
@@ -20,20 +20,20 @@ use crate::ir::{Number, Sort};
 /// The name of each probe's bit-field.
 pub(super) const FIELD: &str = "__mcdc_agrees";
 
-/// The file name under which a probe stands. The line is its number among the claims of all the subjects, from 1.
+/// The file name under which a probe stands. The line is its number among the claims of all the functions, from 1.
 pub(super) const PROBE: &str = "mcdc-probe";
 
-/// The file name of a subject's own code. The line is the subject's number, from 1.
+/// The file name of the own code of a function that is checked. The line is its number, from 1.
 pub(super) const FUNCTION: &str = "mcdc-function";
 
-/// The file name of a probe that always fails, at the end of each subject, to show that the compiler got there.
+/// The file name of a probe that always fails, at the end of each function, to show that the compiler got there.
 pub(super) const SENTINEL: &str = "mcdc-sentinel";
 
 /// The file name of all other code.
 pub(super) const OTHER: &str = "mcdc-other";
 
 /// A function that is to be checked.
-pub(super) struct Subject<'d> {
+pub(super) struct ProbedFunction<'d> {
     pub definition: &'d Definition,
     pub claims: Vec<Claim>,
 }
@@ -45,7 +45,7 @@ struct Probe<'s> {
     body: &'s Body,
 }
 
-/// An expression that carries its own probes and those of its operands.
+/// An outermost expression with claims. The probes for it and for all its operands stand in its place.
 struct Host<'s> {
     last: u32,
     probes: Vec<Probe<'s>>,
@@ -54,23 +54,25 @@ struct Host<'s> {
 struct Writer<'u> {
     text: &'u Text,
     out: String,
-    /// The number of the subject whose code is being written.
-    subject: Option<usize>,
+    /// The number of the checked function whose code is being written.
+    function: Option<usize>,
 }
 
-/// The bodies of the other functions are left empty.
-pub(super) fn write(unit: &Unit, subjects: &[Subject<'_>]) -> String {
-    let claims = subjects.iter().flat_map(|it| it.claims.iter().map(|claim| (claim, &it.definition.body)));
+/// The whole file with its probes. The bodies of the functions that are not checked are left empty.
+pub(super) fn write(unit: &Unit, functions: &[ProbedFunction<'_>]) -> String {
+    let claims = functions.iter().flat_map(|it| it.claims.iter().map(|claim| (claim, &it.definition.body)));
     let probes = claims.zip(1..).map(|((claim, body), number)| Probe { number, claim, body });
-    let (at_end, in_place): (Vec<_>, Vec<_>) = probes.partition(|probe| probe.claim.position == Position::End);
-    let hosts = hosts(in_place, subjects);
-    let checked = subjects.iter().enumerate().filter(|(_, it)| !it.claims.is_empty());
+    let (at_end, in_place): (Vec<_>, Vec<_>) = probes.partition(|probe| probe.claim.placement == Placement::End);
+    let hosts = hosts(in_place, functions);
+    // The number of each function that has claims, by its closing brace, and the closing brace for each opening one.
+    let checked = functions.iter().enumerate().filter(|(_, it)| !it.claims.is_empty());
     let checked: HashMap<u32, usize> = checked.map(|(number, it)| (it.definition.range.last, number)).collect();
     let bodies: HashMap<u32, u32> = unit.bodies.iter().map(|body| (body.first, body.last)).collect();
     let pragmas = pragmas(&unit.text);
 
-    let mut writer = Writer { text: &unit.text, out: String::new(), subject: None };
-    let (mut at, mut host_ends) = (0, Vec::new());
+    let mut writer = Writer { text: &unit.text, out: String::new(), function: None };
+    let mut at = 0;
+    let mut host_ends = Vec::new();
     writer.resume();
     while (at as usize) < unit.text.tokens.len() {
         for pragma in pragmas.get(&at).into_iter().flatten() {
@@ -83,10 +85,10 @@ pub(super) fn write(unit: &Unit, subjects: &[Subject<'_>]) -> String {
                 at = last + 1;
                 continue;
             };
-            writer.subject = Some(number);
+            writer.function = Some(number);
             writer.resume();
         }
-        if writer.subject.is_none()
+        if writer.function.is_none()
             && let Some(last) = optimize_attribute(&unit.text, at)
         {
             at = last + 1;
@@ -101,7 +103,7 @@ pub(super) fn write(unit: &Unit, subjects: &[Subject<'_>]) -> String {
         if let Some(number) = checked.get(&at) {
             writer.mark(SENTINEL, number + 1);
             let _ = write!(writer.out, "{{ {}; }}", size_of_field("0"));
-            writer.subject = None;
+            writer.function = None;
             writer.resume();
         }
         writer.token(at);
@@ -116,18 +118,21 @@ pub(super) fn write(unit: &Unit, subjects: &[Subject<'_>]) -> String {
     writer.out + "; }\n"
 }
 
-/// By their first tokens. One host lies in another only inside a statement expression, which has a scope of its own.
-fn hosts<'s>(probes: Vec<Probe<'s>>, subjects: &[Subject<'_>]) -> HashMap<u32, Host<'s>> {
-    let nodes = subjects.iter().flat_map(|it| &it.definition.body.nodes);
+/// The hosts by their first tokens. One lies in another only inside a statement expression, which has a scope of its
+/// own.
+fn hosts<'s>(probes: Vec<Probe<'s>>, functions: &[ProbedFunction<'_>]) -> HashMap<u32, Host<'s>> {
+    let nodes = functions.iter().flat_map(|it| &it.definition.body.nodes);
     let blocks = nodes.filter(|node| matches!(node.expr, Expr::Block(_))).map(|node| (node.range, None));
     let mut items: Vec<_> = probes.into_iter().map(|probe| (probe.claim.range, Some(probe))).chain(blocks).collect();
     items.sort_by_key(|(range, probe)| (range.first, Reverse(range.last), probe.is_none()));
 
+    /// A host, or a statement expression.
     struct Enclosure {
         range: Range,
         is_host: bool,
     }
-    let (mut hosts, mut around) = (HashMap::<u32, Host<'s>>::new(), Vec::<Enclosure>::new());
+    let mut hosts: HashMap<u32, Host<'s>> = HashMap::new();
+    let mut around: Vec<Enclosure> = Vec::new();
     for (range, probe) in items {
         around.retain(|outer| outer.range.contains(range.first));
         let host = around.last().filter(|outer| outer.is_host && probe.is_some()).map(|outer| outer.range);
@@ -142,7 +147,8 @@ fn hosts<'s>(probes: Vec<Probe<'s>>, subjects: &[Subject<'_>]) -> HashMap<u32, H
     hosts
 }
 
-/// By the tokens that they come before. gcc folds `const` objects only when it optimises, so no level is set.
+/// The pragmas by the tokens that they come before. Those that set the level of optimisation are left out, since gcc
+/// folds `const` objects only when it optimises.
 fn pragmas(text: &Text) -> HashMap<u32, Vec<&str>> {
     let mut pragmas = HashMap::<u32, Vec<&str>>::new();
     for (at, pragma) in text.pragmas.iter().filter(|(_, it)| !it.starts_with("GCC optimize")) {
@@ -158,17 +164,19 @@ fn optimize_attribute(text: &Text, at: u32) -> Option<u32> {
     is_attribute.then(|| (at..).find(|at| matches!(text.word(*at), ")" | ""))).flatten()
 }
 
+/// An expression that compiles only if the constant condition is true.
 fn size_of_field(condition: &str) -> String {
     format!("sizeof(struct {{ int {FIELD} : ({condition}) ? 1 : -1; }})")
 }
 
-/// Whether the type `__mcdc_t` has the values of the sort. The outer casts keep promotion out of it.
+/// A condition that the type `__mcdc_t` has the values of the sort. The outer casts keep promotion out of it.
 fn has_sort(sort: Sort) -> String {
     match (sort, sort.int_type()) {
         (Sort::Bool, _) => "(__mcdc_t)2 == 1".to_owned(),
         (_, Some(int)) => {
-            let (bytes, sign, max) =
-                (int.bits / 8, if int.signed { "<" } else { ">" }, literal(Number::Int(int.max())));
+            let bytes = int.bits / 8;
+            let sign = if int.signed { "<" } else { ">" };
+            let max = literal(Number::Int(int.max()));
             format!(
                 "sizeof(__mcdc_t) == {bytes} && (__mcdc_t).5 == 0 && (double)(__mcdc_t)-1 {sign} 0 \
                 && (unsigned long long)(__mcdc_t){max} == {max}"
@@ -188,14 +196,14 @@ fn literal(value: Number) -> String {
 }
 
 impl Writer<'_> {
-    /// The code counts as a system header's, where compilers are at their most lenient.
+    /// Writes a line marker. The code then counts as a system header's, where compilers are at their most lenient.
     fn mark(&mut self, file: &str, line: usize) {
         let _ = writeln!(self.out, "\n# {line} \"{file}\" 3");
     }
 
     /// Goes back to the file's own code.
     fn resume(&mut self) {
-        match self.subject {
+        match self.function {
             Some(number) => self.mark(FUNCTION, number + 1),
             None => self.mark(OTHER, 1),
         }
@@ -205,7 +213,7 @@ impl Writer<'_> {
         push_token(&mut self.out, self.text, at);
     }
 
-    /// Writes a constant that is not zero.
+    /// Writes the probes as one constant expression that is not zero.
     fn probes(&mut self, probes: &[Probe<'_>]) {
         self.out.push('1');
         for probe in probes {
@@ -215,8 +223,9 @@ impl Writer<'_> {
         self.resume();
     }
 
+    /// An expression that compiles only if the claim holds.
     fn probe(&self, probe: &Probe<'_>) -> String {
-        let Claim { range, property, position } = *probe.claim;
+        let Claim { range, property, placement } = *probe.claim;
         let mut expression = "(".to_owned();
         (range.first..=range.last).for_each(|at| push_token(&mut expression, self.text, at));
         expression.push(')');
@@ -232,7 +241,7 @@ impl Writer<'_> {
             Property::Value(value) => (None, format!("{expression} == {}", literal(value))),
             Property::Length(length) => (None, format!("sizeof {expression} == {length} * sizeof {expression}[0]")),
         };
-        if position != Position::Body {
+        if placement != Placement::Body {
             return size_of_field(&condition);
         }
         // In a block of its own, a copy can repeat the labels and the tags that the expression declares.

@@ -77,8 +77,8 @@ impl SymbolicExecutor<'_> {
         term
     }
 
-    /// A read-only object is taken to keep its value, although a call may program the flash memory that it lies in. A proof
-    /// that relies on this must say so, and it can only if the object is read both before and after.
+    /// A read-only object is taken to keep its value, although a call may program the flash memory that it lies in. A
+    /// proof that relies on this must say so, and it can only if the object is read both before and after.
     fn note_constant_read(&mut self, term: TermId) {
         let source = self.terms.as_variable(term).map(|it| &it.source);
         let is_constant = matches!(source, Some(VariableSource::Havoc { cause: HavocCause::Constant, .. }));
@@ -174,8 +174,8 @@ impl SymbolicExecutor<'_> {
 
     /// Steers tests to keep the value within these limits, without letting any proof rest on them.
     ///
-    /// It requires `within || harmless` for a havoc variable `harmless`. A proof must allow that to be true, and a test is
-    /// exact only if it does not need it.
+    /// It requires `within || harmless` for a havoc variable `harmless`. A proof must allow that to be true, and a test
+    /// is exact only if it does not need it.
     pub(super) fn prefer_between(&mut self, value: TermId, limits: [u64; 2], code: Range) {
         if self.state.is_dead || self.terms.constant(value).is_some() {
             return;

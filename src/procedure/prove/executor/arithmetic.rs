@@ -144,7 +144,8 @@ impl SymbolicExecutor<'_> {
                 return if relation == NotEqual { is_set } else { self.terms.not(is_set) };
             }
         }
-        // All the ways to write one comparison or its negation share a variable, which has the value of the first that asks.
+        // All the ways to write one comparison or its negation share a variable, which has the value of the first that
+        // asks.
         let (own, negation, [left, right]) = match relation {
             Equal => (Equal, NotEqual, [left.min(right), left.max(right)]),
             NotEqual => (NotEqual, Equal, [left.min(right), left.max(right)]),

@@ -1,4 +1,5 @@
-//! A quick interval for an integer or a pointer, from the form of its term and from comparisons with constants on the path.
+//! A quick interval for an integer or a pointer, from the form of its term and from comparisons with constants on the
+//! path.
 //!
 //! It shows that `table[i & 7]`, or `x / n` under `if (n > 0)`, is safe without asking a solver.
 

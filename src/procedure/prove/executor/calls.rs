@@ -38,7 +38,8 @@ impl SymbolicExecutor<'_> {
         Some(result)
     }
 
-    /// Notes the operands that must not be null: the callee's address, and the pointers that the callee is known to use.
+    /// Notes the operands that must not be null: the callee's address, and the pointers that the callee is known to
+    /// use.
     fn check_pointers(&mut self, call: &Call, values: &[Value]) {
         let exprs = &call.operands.exprs;
         if let Some(callee) = values[0]

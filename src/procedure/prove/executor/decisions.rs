@@ -132,8 +132,8 @@ impl SymbolicExecutor<'_> {
         (Some(self.compare(relation, sort, values, self.procedure[expr].range)), comparison)
     }
 
-    /// The condition, made undefined unless the definedness facts since `before` hold. An operation that is a part of the
-    /// condition's own term needs no such guard.
+    /// The condition, made undefined unless the definedness facts since `before` hold. An operation that is a part of
+    /// the condition's own term needs no such guard.
     fn guarded_since(&mut self, condition: TermId, before: PathCondition) -> TermId {
         let added = self.facts.since(self.state.definedness, before);
         if added.is_empty() {

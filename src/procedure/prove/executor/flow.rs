@@ -1,5 +1,5 @@
-//! Splits the state at a branch, and merges states where paths meet, so that the work grows with the code and not with the
-//! number of its paths.
+//! Splits the state at a branch, and merges states where paths meet, so that the work grows with the code and not with
+//! the number of its paths.
 
 use super::state::{Join, Memory, Register, State};
 use super::symbolic_executor::SymbolicExecutor;
@@ -59,8 +59,8 @@ impl SymbolicExecutor<'_> {
         state
     }
 
-    /// Goes on where the condition is true. Gives the term that was assumed, which is a havoc variable if the condition is
-    /// too large, and the state in which that is false.
+    /// Goes on where the condition is true. Gives the term that was assumed, which is a havoc variable if the condition
+    /// is too large, and the state in which that is false.
     pub(super) fn branch(&mut self, mut condition: TermId, code: Range) -> (TermId, State) {
         if self.terms.is_large(condition) {
             condition = self.havoc_truth(Some(code), HavocCause::TooLarge, code.first);
@@ -95,7 +95,8 @@ impl SymbolicExecutor<'_> {
         }
     }
 
-    /// Makes the path the disjunction of itself and the other. Gives a term that is true if control came by the present one.
+    /// Makes the path the disjunction of itself and the other. Gives a term that is true if control came by the present
+    /// one.
     fn join_paths(&mut self, other: PathCondition, at: Position) -> TermId {
         let Divergence { shared, own: [ours, theirs] } = self.facts.diverge([self.state.path, other]);
         // The branch at which they parted, if one took it and the other did not.
@@ -152,7 +153,8 @@ impl SymbolicExecutor<'_> {
         self.state.definedness = joined;
     }
 
-    /// Runs code that splits and joins again. If no jump leaves or enters it, the path after it is simply the path before.
+    /// Runs code that splits and joins again. If no jump leaves or enters it, the path after it is simply the path
+    /// before.
     pub(super) fn single_exit<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let path = self.state.path;
         let jumps = self.control.jumps;

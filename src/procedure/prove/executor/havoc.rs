@@ -121,8 +121,8 @@ impl SymbolicExecutor<'_> {
         }
     }
 
-    /// Makes the state stand for an arrival from anywhere in the procedure. All that stays known is the parameters that are
-    /// never assigned.
+    /// Makes the state stand for an arrival from anywhere in the procedure. All that stays known is the parameters that
+    /// are never assigned.
     pub(super) fn havoc_state(&mut self, at: Position) {
         let cause = HavocCause::Jump;
         self.continue_by_unknown_path(None, cause, at);

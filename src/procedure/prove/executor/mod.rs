@@ -1,7 +1,7 @@
 //! The entry points of the symbolic executor.
 //!
-//! `symbolic_executor` declares it. Its parts with logic of their own are in `builder`, `state`, `reference` and `bounds`,
-//! and each other file gives it the methods for one kind of code.
+//! `symbolic_executor` declares it. Its parts with logic of their own are in `builder`, `state`, `reference` and
+//! `bounds`, and each other file gives it the methods for one kind of code.
 
 mod access;
 mod arithmetic;
@@ -34,8 +34,8 @@ use crate::procedure::{ExprId, Module, Procedure};
 pub(crate) enum Goal {
     /// The values in each loop's first round, which give exact tests for decisions in loops.
     FirstRounds,
-    /// The paths on which each decision affects what a caller sees. That compares two executions, for which first rounds
-    /// would mean nothing.
+    /// The paths on which each decision affects what a caller sees. That compares two executions, for which first
+    /// rounds would mean nothing.
     Observability,
 }
 

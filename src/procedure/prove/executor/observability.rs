@@ -1,7 +1,8 @@
 //! Finds the paths on which a decision's outcome can be seen from outside, by self-composition.
 //!
-//! The procedure is executed again on the same inputs with that outcome negated, and a miter compares the two executions:
-//! the return values, the final values of globals and pointees, and the calls that are made with their arguments.
+//! The procedure is executed again on the same inputs with that outcome negated, and a miter compares the two
+//! executions: the return values, the final values of globals and pointees, and the calls that are made with their
+//! arguments.
 
 use super::reference::{Reference, Target};
 use super::symbolic_executor::{Effects, ReturnEffect, SymbolicExecutor};
@@ -150,7 +151,8 @@ impl SymbolicExecutor<'_> {
         any
     }
 
-    /// Compares the arms of an if-then-else one by one, which leaves the solver Boolean structure and plain comparisons.
+    /// Compares the arms of an if-then-else one by one, which leaves the solver Boolean structure and plain
+    /// comparisons.
     fn unequal(&mut self, one: TermId, other: TermId, depth: usize) -> TermId {
         if one == other {
             return self.terms.boolean(false);

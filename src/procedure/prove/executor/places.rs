@@ -1,7 +1,7 @@
 //! Finds the storage that a place designates, and takes its address.
 //!
-//! An address is a havoc variable. The executor remembers which location each was taken of, so that an access through it
-//! goes to that location. Any other pointer is the root of locations of its own.
+//! An address is a havoc variable. The executor remembers which location each was taken of, so that an access through
+//! it goes to that location. Any other pointer is the root of locations of its own.
 
 use smallvec::smallvec;
 
@@ -168,7 +168,8 @@ impl SymbolicExecutor<'_> {
     }
 }
 
-/// The location of an element, counted from the referent, unless it may lie past that and reach a neighbouring field or row.
+/// The location of an element, counted from the referent, unless it may lie past that and reach a neighbouring field or
+/// row.
 fn locate_within(referent: &Referent, selector: Selector) -> Option<Location> {
     let mut location = referent.location.clone();
     if selector == FIRST_ELEMENT {

@@ -1,8 +1,8 @@
 //! Builds the term for a read, by looking back through the versions of a register or of the memory.
 //!
-//! A write to the same location gives its value, a write that may overlap it gives a havoc variable, and a join gives an
-//! if-then-else of its two arms. A read that gets back to the entry is an input, if a test can set it. Types are never
-//! taken to keep two locations apart.
+//! A write to the same location gives its value, a write that may overlap it gives a havoc variable, and a join gives
+//! an if-then-else of its two arms. A read that gets back to the entry is an input, if a test can set it. Types are
+//! never taken to keep two locations apart.
 //!
 //! Each function takes the `reference` that is read, which names and types any variable that is made, and the number of
 //! `joins` that have been passed so far.

@@ -1,10 +1,10 @@
 //! Collects the operations that could make a test crash. They serve only to judge tests, and no proof rests on them.
 //!
-//! The definedness facts of a path are not enough for that: those on havocked values are left out, since no test can steer
-//! them, and those in a loop's body are dropped at its end. To judge such an operation, each havoc variable gets a
-//! *presumed* value, which is the one that it is likely to have in a test. There each pointer leads to an object of its
-//! own, and the functions that are called do no harm. So in `f(); return *g;` the pointer `g` is presumed to be what it
-//! was before the call, and `p + 1` is presumed to be null only if `p` is.
+//! The definedness facts of a path are not enough for that: those on havocked values are left out, since no test can
+//! steer them, and those in a loop's body are dropped at its end. To judge such an operation, each havoc variable gets
+//! a *presumed* value, which is the one that it is likely to have in a test. There each pointer leads to an object of
+//! its own, and the functions that are called do no harm. So in `f(); return *g;` the pointer `g` is presumed to be
+//! what it was before the call, and `p + 1` is presumed to be null only if `p` is.
 
 use hashbrown::HashMap;
 
@@ -23,7 +23,8 @@ use crate::procedure::prove::variables::HavocCause;
 type Copies = HashMap<TermId, TermId>;
 
 impl SymbolicExecutor<'_> {
-    /// Presumes that a havocked term equals another. That one must be older or constant, so that presumptions form no cycle.
+    /// Presumes that a havocked term equals another. That one must be older or constant, so that presumptions form no
+    /// cycle.
     pub(super) fn presume(&mut self, havocked: TermId, likely: TermId) {
         if havocked > likely || self.terms.constant(likely).is_some() {
             self.risks.presumptions.entry(havocked).or_insert(Presumption::Term(likely));
@@ -127,7 +128,8 @@ impl SymbolicExecutor<'_> {
         if let Some(content) = self.presumed_content(&location, memory, &reference, 0) {
             return Some(content);
         }
-        // In `p->next->value` the pointer `p->next` may be havocked too. The location is then sought behind its presumed value.
+        // In `p->next->value` the pointer `p->next` may be havocked too. The location is then sought behind its
+        // presumed value.
         let Root::Pointee(pointer, layout) = location.root else { return None };
         let Presumption::Content { .. } = self.risks.presumptions.get(&pointer)? else { return None };
         let root = Root::Pointee(self.presumed(pointer, copies, depth + 1), layout);

@@ -1,8 +1,8 @@
 //! The symbolic state at one point of the code.
 //!
-//! As in static single assignment form, each write, havoc or join makes a new *version* of a local or of the memory, and
-//! a state only names its current versions. So states are cheap to copy and to join. No term is built until something is
-//! read, which then looks back through the versions.
+//! As in static single assignment form, each write, havoc or join makes a new *version* of a local or of the memory,
+//! and a state only names its current versions. So states are cheap to copy and to join. No term is built until
+//! something is read, which then looks back through the versions.
 //!
 //! A *register* is a local scalar that no pointer can lead to. Everything else lies in the memory.
 

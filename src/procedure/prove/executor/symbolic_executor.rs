@@ -98,8 +98,8 @@ pub(super) struct Control {
     pub switches: Vec<OpenSwitch>,
     /// For each label further on, the join of the states that have jumped to it.
     pub gotos: HashMap<LabelId, State>,
-    /// Grows whenever control may leave a statement other than at its end, or enter it other than at its start. If it is
-    /// the same after a statement as before, that statement has one entry and one exit.
+    /// Grows whenever control may leave a statement other than at its end, or enter it other than at its start. If it
+    /// is the same after a statement as before, that statement has one entry and one exit.
     pub jumps: usize,
     /// How many of the loops may have a second round.
     pub loop_depth: usize,
@@ -136,8 +136,8 @@ pub(super) struct CaseGuard {
 /// What the expression that is being evaluated needs to know of those around it.
 #[derive(Default)]
 pub(super) struct Evaluation {
-    /// Grows with each use of something that is not a literal. If it is the same after an expression as before, that is a
-    /// constant expression.
+    /// Grows with each use of something that is not a literal. If it is the same after an expression as before, that is
+    /// a constant expression.
     pub reads: usize,
     /// How many of the enclosing operands have a call beside them that may run before or after.
     pub racing_calls: usize,
@@ -172,7 +172,8 @@ pub(super) struct Risks {
 #[derive(Clone, Debug)]
 pub(super) enum Presumption {
     Term(TermId),
-    /// What the location holds in this version of the memory, if no call and no write through another pointer changed it.
+    /// What the location holds in this version of the memory, if no call and no write through another pointer changed
+    /// it.
     Content {
         location: Location,
         memory: MemoryId,

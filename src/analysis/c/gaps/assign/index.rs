@@ -10,7 +10,7 @@ use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::read::FunctionRecords;
 use crate::analysis::c::variants::with_variants;
 use crate::analysis::c::{Function, Skipped, TranslationUnit};
-use crate::frontend::c::text::normal;
+use crate::frontend::c::files::normal;
 
 /// A file's path in its one spelling, and a function's name.
 pub(super) type Key = (PathBuf, String);

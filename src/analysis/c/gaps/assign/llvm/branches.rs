@@ -192,7 +192,7 @@ fn statement_ranks(body: &Body) -> Vec<(usize, usize)> {
     let mut ranks: Vec<(usize, usize)> = Vec::new();
     for (at, statement) in body.statements.iter().enumerate() {
         let (expressions, inner) = match statement {
-            Stmt::Expr(id) | Stmt::Length(id) | Stmt::Jump(id, _) => (vec![*id], Vec::new()),
+            Stmt::Expr(id) | Stmt::ArrayLength(id) | Stmt::ComputedGoto(id, _) => (vec![*id], Vec::new()),
             Stmt::Declare(_, id, _) | Stmt::Return(id, _) => (Vec::from_iter(*id), Vec::new()),
             Stmt::Block(items) => (Vec::new(), items.clone()),
             Stmt::If(id, then, otherwise) => (vec![*id], [*then].into_iter().chain(*otherwise).collect()),

@@ -2,8 +2,8 @@
 
 use super::macros::Macros;
 use crate::frontend::c::SourceFile;
+use crate::frontend::c::target::{Fusing, Target};
 use crate::frontend::c::tokens::Names;
-use crate::frontend::c::types::{Fusing, Target};
 use crate::ir::DataModel;
 
 /// The macros of targets that can multiply and add floats in one step. Only gcc defines the first two.
@@ -21,7 +21,7 @@ const FUSING: [&str; 11] = [
     "__s390__",
 ];
 
-/// The target that a compiler's own macros describe.
+/// The target that a compiler's own macros describe. There is none if no data model has its widths.
 pub(super) fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> Option<Target> {
     let number = |name| macros.value(name, names)?.parse::<u8>().ok();
     let model = match ["__CHAR_BIT__", "__SIZEOF_INT__", "__SIZEOF_POINTER__"].map(number) {
@@ -36,6 +36,7 @@ pub(super) fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> 
     let has = |name| macros.value(name, names).is_some();
     target.short_enums |= number("__ARM_SIZEOF_MINIMAL_ENUM") == Some(1) || has("__hexagon__");
     target.int_enums = has("_MSC_VER");
+    // These microcontrollers have registers at address 0.
     target.may_use_null |= has("__AVR__") || has("__MSP430__");
     target.is_c23 = macros.value("__STDC_VERSION__", names).is_some_and(|version| version > "202000L");
     let contraction = source.flags.iter().filter_map(|it| it.strip_prefix("-ffp-contract=")).next_back();
@@ -48,7 +49,8 @@ pub(super) fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> 
         _ if target.is_clang && has("__OPTIMIZE__") => Fusing::WithinExpressions,
         _ => Fusing::Never,
     };
-    // clang lists no `__FLT_EVAL_METHOD__`, and computes on the x87 unless it has SSE2.
+    // The x87 computes with more precision than the type has. clang lists no `__FLT_EVAL_METHOD__`, and uses the x87
+    // unless it has SSE2.
     target.plain_floats &= !(has("__i386__") || has("__x86_64__")) || has("__SSE2_MATH__");
     target.plain_floats &= number("__SIZEOF_DOUBLE__") == Some(8)
         && macros.value("__FLT_EVAL_METHOD__", names).is_none_or(|method| method == "0")
