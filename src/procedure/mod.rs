@@ -10,7 +10,8 @@
 //! ```text
 //! If   Connect(And, Operand(Compare(>, in i32, Load(n), 0)),
 //!                   Operand(Load(Field(Element(Load(p)), len))))
-//! then Assign { target: total, source: Load(n), stored: Convert(i64, Arithmetic(+, in i64, Bound(Old), Bound(Source))) }
+//! then Assign { target: total, source: Load(n),
+//!               stored: Convert(i64, Arithmetic(+, in i64, Bound(Old), Bound(Source))) }
 //! ```
 //!
 //! [`prove`] executes a procedure on symbols.

@@ -22,10 +22,14 @@ pub(crate) use self::lowerer::{Typing, Usage};
 pub(crate) use self::source_map::FormulaSyntax;
 use self::source_map::SourceMap;
 use super::ast::{self, Body, Definition, Unit};
+use super::stack::on_large_stack;
 use super::types::{Kind, Ty};
 use crate::ir::{Number, Sort};
 use crate::procedure::prove::{self, Folded};
 use crate::procedure::{Module, Procedure};
+
+/// An expression with fewer tokens than this cannot be nested too deeply for the caller's stack.
+const SHORT_EXPRESSION: u32 = 128;
 
 /// A C function in the procedure IR, and the way back to its source.
 #[derive(Debug)]
@@ -62,6 +66,12 @@ pub(crate) fn has_decision(unit: &Unit, body: &Body, id: ast::ExprId) -> bool {
 }
 
 fn fold(unit: &Unit, body: &Body, id: ast::ExprId, sort: Option<Sort>) -> Folded {
+    let range = body.node(id).range;
+    let work = || fold_here(unit, body, id, sort);
+    if range.last - range.first < SHORT_EXPRESSION { work() } else { on_large_stack(work) }
+}
+
+fn fold_here(unit: &Unit, body: &Body, id: ast::ExprId, sort: Option<Sort>) -> Folded {
     let mut lowerer = Lowerer::new(unit, body, body.node(id).range);
     let mut expr = lowerer.value(id);
     if let Some(sort) = sort {

@@ -36,7 +36,9 @@ impl Lowerer<'_> {
     /// Promotes two operands that are brought to one type. Beside a wider integer, clang converts an enum directly.
     fn promote_both(&mut self, operands: [ExprId; 2]) -> [ExprId; 2] {
         let target = self.unit.target;
-        let is_wide = |expr: &ExprId| matches!(self.type_of(*expr).sort(target), Some(Sort::Int(int)) if int.bits > target.model().int().bits);
+        let int_bits = target.model().int().bits;
+        let is_wide =
+            |it: &ExprId| matches!(self.type_of(*it).sort(target), Some(Sort::Int(int)) if int.bits > int_bits);
         if operands.iter().any(is_wide) { operands } else { operands.map(|operand| self.promote(operand)) }
     }
 

@@ -71,7 +71,8 @@ impl SymbolicExecutor<'_> {
         };
         self.note_constant_read(term);
         if term.index() >= older_terms && self.terms.support(term).first_round.havoc {
-            let content = Presumption::Content { location: location.clone(), memory, reference: reference.clone() };
+            let content =
+                Presumption::Content { location: location.clone(), memory, reference: Box::new(reference.clone()) };
             self.risks.presumptions.insert(term, content);
         }
         term

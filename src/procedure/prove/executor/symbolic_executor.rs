@@ -177,7 +177,7 @@ pub(super) enum Presumption {
     Content {
         location: Location,
         memory: MemoryId,
-        reference: Reference,
+        reference: Box<Reference>,
     },
 }
 
