@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Detection;
+use super::analyser::Kill;
+use super::detection::Detection;
 use crate::analysis::decision::Test;
 use crate::explain::{Premise, Reason};
 use crate::ir::mutation::FaultClass;
@@ -40,19 +41,7 @@ impl fmt::Display for MutantStatus {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Kill {
-    pub test: usize,
-    pub is_undefined: bool,
-}
-
-impl Kill {
-    /// The same, when this many tests are put before its own.
-    pub(super) fn after(self, tests: usize) -> Self {
-        Self { test: tests + self.test, ..self }
-    }
-}
-
+/// A [`MutantStatus`] with its evidence.
 #[derive(Clone, Debug)]
 pub(super) enum MutantVerdict {
     Killed(Kill),
@@ -62,6 +51,7 @@ pub(super) enum MutantVerdict {
 }
 
 impl MutantVerdict {
+    /// The verdict when the plain evaluator does not confirm a killer that was found.
     pub(super) fn failed_replay() -> Self {
         Self::Unknown(Box::new(Reason::ran_out(Shortfall::Replay)))
     }

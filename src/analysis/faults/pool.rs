@@ -1,4 +1,6 @@
-//! Tests at hand, with the rivals that each kills.
+//! A pool of valid tests, with the mutants that each kills.
+//!
+//! It spares the solver most mutants, and completion chooses its suite from it.
 
 use fixedbitset::FixedBitSet;
 
@@ -7,41 +9,52 @@ use super::candidates::Candidates;
 use super::simulator::{self, LANES};
 use crate::ir::{Replayer, Witness};
 
-/// The tests that a pool takes to be whole: if it is only there to spare the engine, and if suites are chosen from it.
-const WHOLE: [u64; 2] = [256, 1 << 16];
+/// How many tests a pool may start with.
+struct Sizes {
+    /// The most that it takes in order to have one of every kind.
+    exhaustive: u64,
+    /// How many it samples if there are more kinds than that.
+    sample: u64,
+}
 
-/// The tests that it takes otherwise.
-const SAMPLE: [u64; 2] = [256, 2_048];
+/// For a pool that only spares the solver some work.
+const QUICK: Sizes = Sizes { exhaustive: 256, sample: 256 };
 
-/// Steps of evaluation that filling it may take. One test takes one for each term of a condition, and 64 tests take
-/// one for each other term.
+/// For a pool that suites are chosen from.
+const THOROUGH: Sizes = Sizes { exhaustive: 1 << 16, sample: 2_048 };
+
+/// The steps of evaluation that filling a pool may take. A test takes one for each term of a condition, and 64 tests
+/// together take one for each other term.
 const WORK: u64 = 100_000_000;
 
-/// The tests that it takes between two looks at the clock.
+/// How many tests are added between two looks at the clock.
 const BLOCK: usize = 4 * LANES;
 
 pub(super) struct Pool {
     /// The suite that it started from comes first.
     pub tests: Vec<Witness>,
-    /// For each rival, the tests that kill it.
+    /// For each mutant, the tests that kill it.
     pub kills: Vec<FixedBitSet>,
-    /// For every test there is one here that gives each condition the same value, meets the same requirements and kills the
-    /// same rivals.
-    pub is_whole: bool,
+    /// The pool has every kind of test: for any valid test, one here gives each condition the same value, meets the
+    /// same requirements and kills the same mutants.
+    pub is_exhaustive: bool,
 }
 
 impl Pool {
+    /// The suite, and then tests of every kind or a sample near it. `is_thorough` says that suites will be chosen from
+    /// the pool.
     pub(super) fn new(analyser: &MutantAnalyser<'_>, suite: &[Witness], is_thorough: bool) -> Self {
-        let cost = analyser.simulator.plain.len()
+        let cost = analyser.simulator.scalar_terms.len()
             + analyser.shape.data().terms.len()
             + analyser.shape.data().logic.len()
             + analyser.terms.len() / 16;
         let affordable = analyser.budget.scaled(WORK) / cost as u64;
-        let [whole, sample] =
-            [WHOLE, SAMPLE].map(|sizes| analyser.budget.scaled(sizes[usize::from(is_thorough)]).min(affordable));
+        let sizes = if is_thorough { THOROUGH } else { QUICK };
+        let [exhaustive, sample] =
+            [sizes.exhaustive, sizes.sample].map(|it| analyser.budget.scaled(it).min(affordable));
         let candidates = Candidates::new(analyser, suite);
-        let every = candidates.every(whole);
-        let mut is_whole = every.is_some();
+        let every = candidates.every(exhaustive);
+        let mut is_exhaustive = every.is_some();
         let inputs = every.unwrap_or_else(|| candidates.near(suite, sample as usize));
         let mut replayer = Replayer::new(analyser.shape);
         let mut valid = inputs.into_iter().filter_map(|inputs| replayer.replay(inputs).ok()).peekable();
@@ -52,13 +65,14 @@ impl Pool {
                 break;
             }
         }
-        is_whole &= valid.peek().is_none();
-        Self { is_whole, ..pool }
+        is_exhaustive &= valid.peek().is_none();
+        Self { is_exhaustive, ..pool }
     }
 
+    /// A pool of just these tests.
     pub(super) fn of(analyser: &MutantAnalyser<'_>, tests: Vec<Witness>) -> Self {
         let mut pool =
-            Self { tests: Vec::new(), kills: vec![FixedBitSet::new(); analyser.rivals.len()], is_whole: false };
+            Self { tests: Vec::new(), kills: vec![FixedBitSet::new(); analyser.mutants.len()], is_exhaustive: false };
         pool.extend(analyser, tests);
         pool
     }
@@ -75,7 +89,7 @@ impl Pool {
         self.tests.extend(tests);
     }
 
-    /// The tests that pass a check.
+    /// The positions of the tests that pass a check.
     pub(super) fn select(&self, passes: impl Fn(&Witness) -> bool) -> FixedBitSet {
         let mut set = FixedBitSet::with_capacity(self.tests.len());
         set.extend((0..self.tests.len()).filter(|at| passes(&self.tests[*at])));

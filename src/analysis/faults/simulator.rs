@@ -1,13 +1,15 @@
-//! Runs 64 tests on all mutants at once. Only their conditions are evaluated one test at a time.
+//! A bit-parallel simulator, which runs 64 tests on all mutants at once.
 //!
-//! It proposes kills, and the plain evaluator confirms each one that is reported.
+//! Each bit of a word is one test. The conditions are evaluated a test at a time, and the Boolean operators above them,
+//! which are most of the mutants' terms, a word at a time. The simulator only proposes kills: the plain evaluator
+//! confirms each one that is reported.
 
 use crate::ir::{Evaluator, Number, Op, Sort, TermId, Terms};
 
-/// The tests of one pass.
+/// How many tests one pass runs.
 pub(super) const LANES: usize = u64::BITS as usize;
 
-/// A Boolean term in each of the tests.
+/// A Boolean term in up to 64 tests, with a bit for each.
 #[derive(Clone, Copy, Default)]
 struct Lanes {
     value: u64,
@@ -16,49 +18,57 @@ struct Lanes {
 
 pub(super) struct BitSimulator<'t> {
     terms: &'t Terms,
-    rivals: Vec<TermId>,
+    mutants: Vec<TermId>,
     /// The operators between conditions, operands first.
-    joints: Vec<TermId>,
+    connectives: Vec<TermId>,
     conditions: Vec<TermId>,
-    /// The conditions and all that they are made of.
-    pub plain: Vec<TermId>,
+    /// The conditions and all that they are made of, which are evaluated a test at a time.
+    pub scalar_terms: Vec<TermId>,
 }
 
 impl<'t> BitSimulator<'t> {
-    pub(super) fn new(terms: &'t Terms, rivals: Vec<TermId>) -> Self {
+    pub(super) fn new(terms: &'t Terms, mutants: Vec<TermId>) -> Self {
         let mut is_used = vec![false; terms.len()];
-        rivals.iter().for_each(|rival| is_used[rival.index()] = true);
-        let (mut joints, mut conditions) = (Vec::new(), Vec::new());
+        mutants.iter().for_each(|mutant| is_used[mutant.index()] = true);
+        let mut connectives = Vec::new();
+        let mut conditions = Vec::new();
         for id in terms.ids().rev() {
             let operands = terms[id].op.operands();
             let joins = matches!(terms[id].op, Op::Not(_) | Op::Connect(..) | Op::Select(..));
             if is_used[id.index()] && joins && operands.iter().all(|it| terms[*it].sort == Sort::Bool) {
                 operands.iter().for_each(|operand| is_used[operand.index()] = true);
-                joints.push(id);
+                connectives.push(id);
             } else if is_used[id.index()] {
                 conditions.push(id);
             }
         }
-        joints.reverse();
-        Self { terms, rivals, joints, plain: terms.cone(conditions.iter().copied()).into_vec(), conditions }
+        connectives.reverse();
+        Self {
+            terms,
+            mutants,
+            connectives,
+            scalar_terms: terms.cone(conditions.iter().copied()).into_vec(),
+            conditions,
+        }
     }
 
-    /// The conditions that these rivals are made of.
-    pub(super) fn conditions_of(&self, rivals: &[usize]) -> Vec<TermId> {
-        let cone = self.terms.cone(rivals.iter().map(|rival| self.rivals[*rival]));
+    /// The conditions that these mutants are made of.
+    pub(super) fn conditions_of(&self, mutants: &[usize]) -> Vec<TermId> {
+        let cone = self.terms.cone(mutants.iter().map(|mutant| self.mutants[*mutant]));
         self.conditions.iter().copied().filter(|condition| cone.binary_search(condition).is_ok()).collect()
     }
 
-    /// For each rival, a bit for each test that kills it. A test is its inputs and the decision's outcome.
+    /// For each mutant, a bit for each test that kills it. A test is its inputs and the decision's outcome.
     pub(super) fn kills<'i>(&self, tests: impl Iterator<Item = (&'i [Number], bool)>) -> Vec<u64> {
-        let (mut evaluator, mut lanes) = (Evaluator::new(self.terms), vec![Lanes::default(); self.terms.len()]);
+        let mut evaluator = Evaluator::new(self.terms);
+        let mut lanes = vec![Lanes::default(); self.terms.len()];
         let mut expected = Lanes::default();
         for (lane, (inputs, outcome)) in tests.enumerate() {
-            evaluator.run(self.plain.iter().copied(), inputs);
+            evaluator.run(self.scalar_terms.iter().copied(), inputs);
             expected.set(lane, Some(outcome));
             self.conditions.iter().for_each(|id| lanes[id.index()].set(lane, evaluator.value(*id).truth()));
         }
-        for &id in &self.joints {
+        for &id in &self.connectives {
             let of = |operand: TermId| lanes[operand.index()];
             lanes[id.index()] = match self.terms[id].op {
                 Op::Not(inner) => Lanes { value: !of(inner).value, ..of(inner) },
@@ -73,15 +83,16 @@ impl<'t> BitSimulator<'t> {
                     let choose = |a: u64, b: u64| selector.value & a | !selector.value & b;
                     Lanes { value: choose(a.value, b.value), defined: selector.defined & choose(a.defined, b.defined) }
                 }
-                _ => unreachable!("nothing else is a joint"),
+                _ => unreachable!("nothing else joins conditions"),
             };
         }
-        let kills = |rival: Lanes| (!rival.defined | (rival.value ^ expected.value)) & expected.defined;
-        self.rivals.iter().map(|rival| kills(lanes[rival.index()])).collect()
+        let kills = |mutant: Lanes| (!mutant.defined | (mutant.value ^ expected.value)) & expected.defined;
+        self.mutants.iter().map(|mutant| kills(lanes[mutant.index()])).collect()
     }
 }
 
 impl Lanes {
+    /// Records the truth value in one test, where `None` is undefined.
     fn set(&mut self, lane: usize, truth: Option<bool>) {
         self.value |= u64::from(truth == Some(true)) << lane;
         self.defined |= u64::from(truth.is_some()) << lane;

@@ -1,11 +1,13 @@
-//! Gives each rival its verdict, once the suite is known.
+//! Gives each mutant its verdict, from what the suite kills and from whether any test could kill it.
 
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::analyser::{Killability, MutantAnalyser};
-use super::mutant::{Kill, Mutant, MutantStatus, MutantVerdict};
+use super::analyser::{Kill, MutantAnalyser};
+use super::killability::Killability;
+use super::making::make_mutants;
+use super::mutant::{Mutant, MutantStatus, MutantVerdict};
 use super::pool::Pool;
 use crate::analysis::decision::{Options, Test};
 use crate::explain::{self, Premise, Reason};
@@ -13,7 +15,8 @@ use crate::ir::mutation::FaultClass;
 use crate::ir::{Evaluator, Replayer, TypeCheck};
 use crate::solver::Shortfall;
 
-/// `kills` says which test of the suite kills each rival.
+/// `kills` has for each mutant the test of the suite that kills it, if one does. A mutant that is alive gets a killer
+/// from the pool.
 pub(super) fn verdicts(
     analyser: &MutantAnalyser<'_>,
     pool: &Pool,
@@ -22,38 +25,42 @@ pub(super) fn verdicts(
 ) -> Vec<MutantVerdict> {
     let mut killers: Vec<Option<Arc<Test>>> = vec![None; pool.tests.len()];
     let mut evaluator = Evaluator::new(analyser.terms);
-    let mut alive = |rival: usize| {
-        let at = pool.kills[rival].ones().next()?;
+    let mut alive = |mutant: usize| {
+        let at = pool.kills[mutant].ones().next()?;
         let killer = killers[at].get_or_insert_with(|| Arc::new(analyser.test(pool.tests[at].clone()))).clone();
-        Some(MutantVerdict::Alive { is_undefined: analyser.replay(&mut evaluator, rival, &killer)?, killer })
+        Some(MutantVerdict::Alive { is_undefined: analyser.replay(&mut evaluator, mutant, &killer)?, killer })
     };
-    let is_equivalent = |rival: &usize| matches!(killabilities[*rival], Killability::Equivalent(_));
+    let is_equivalent = |mutant: &usize| matches!(killabilities[*mutant], Killability::Equivalent(_));
     let common = analyser.common_premises(&(0..killabilities.len()).filter(is_equivalent).collect::<Vec<_>>());
-    let verdict = |(rival, kill)| match (kill, &killabilities[rival]) {
+    let verdict = |(mutant, kill)| match (kill, &killabilities[mutant]) {
         (Some(kill), _) => MutantVerdict::Killed(kill),
-        (None, Killability::Killable) => alive(rival).unwrap_or_else(MutantVerdict::failed_replay),
-        (None, Killability::Equivalent(own)) => equivalent(analyser, rival, own, &common),
+        (None, Killability::Killable) => alive(mutant).unwrap_or_else(MutantVerdict::failed_replay),
+        (None, Killability::Equivalent(own)) => equivalent(analyser, mutant, own, &common),
         (None, Killability::Unknown(reason)) => MutantVerdict::Unknown(reason.clone()),
     };
     kills.enumerate().map(verdict).collect()
 }
 
-/// The standing of a rival that no test tells from the decision.
-fn equivalent(analyser: &MutantAnalyser<'_>, rival: usize, own: &[Premise], common: &[Premise]) -> MutantVerdict {
+/// The verdict on a mutant that no test tells from the decision. `own` are the premises of its own proof, and `common`
+/// those that any proof about this decision may rest on.
+fn equivalent(analyser: &MutantAnalyser<'_>, mutant: usize, own: &[Premise], common: &[Premise]) -> MutantVerdict {
     if let TypeCheck::Failed(why) = analyser.shape.data().check_types() {
         return MutantVerdict::Unknown(Reason::withdrawn("equivalent", &why).into());
     }
     let mut premises = [own, common].concat();
+    // A proof about C names the ban on undefined behaviour only if it fails without it.
     if analyser.shape.data().provenance.is_some() {
         premises.retain(|it| !matches!(it, Premise::NoUndefinedBehaviour));
-        if explain::equivalence_needs_ban(&analyser.shape_with(&[rival]), own, analyser.budget) {
+        if explain::equivalence_needs_ban(&analyser.shape_with(&[mutant]), own, analyser.budget) {
             premises.push(Premise::NoUndefinedBehaviour);
         }
     }
     MutantVerdict::Equivalent(premises.into())
 }
 
-/// Where only a criterion makes evaluation strict, a mutant that drops a guard is not equivalent for that.
+/// Some criteria evaluate every condition, so they have no test in which a guard is false and what it guards is
+/// undefined. A mutant that drops the guard then seems equivalent. This judges such mutants again with short circuits,
+/// and makes them unknown unless they are equivalent there too.
 pub(super) fn doubt_strict_equivalents(
     published: &mut [Mutant],
     strict: &MutantAnalyser<'_>,
@@ -65,23 +72,23 @@ pub(super) fn doubt_strict_equivalents(
         return;
     }
     let shape = options.without_criteria().shape(&strict.shape.decision);
-    let Some(Ok(mutants)) = shape.short_circuit.then(|| super::make(&shape, classes, strict.budget)) else {
+    if !shape.short_circuit {
         return;
-    };
-    let (analyser, mut replayer) = (MutantAnalyser::new(&shape, &[], &mutants, strict.budget), Replayer::new(&shape));
-    let mut rivals = HashMap::<&str, Vec<usize>>::new();
-    mutants
-        .mutants
-        .iter()
-        .zip(&analyser.rival_of)
-        .for_each(|(edit, rival)| rivals.entry(&edit.text).or_default().push(*rival));
+    }
+    let Ok(mutants) = make_mutants(&shape, classes, strict.budget) else { return };
+    let analyser = MutantAnalyser::new(&shape, &[], &mutants, strict.budget);
+    let mut replayer = Replayer::new(&shape);
+    let mut numbers_by_text = HashMap::<&str, Vec<usize>>::new();
+    for (mutant, number) in mutants.mutants.iter().zip(&analyser.numbers) {
+        numbers_by_text.entry(&mutant.text).or_default().push(*number);
+    }
     for mutant in published.iter_mut().filter(|mutant| mutant.status() == MutantStatus::Equivalent) {
         if mutants.unmade.first().is_some_and(|first| *first <= mutant.class) {
             mutant.verdict = MutantVerdict::Unknown(Reason::ran_out(Shortfall::Time).into());
             continue;
         }
-        for &rival in rivals.get(mutant.text()).into_iter().flatten() {
-            match analyser.killer(rival, &mut replayer) {
+        for &number in numbers_by_text.get(mutant.text()).into_iter().flatten() {
+            match analyser.killer(number, &mut replayer) {
                 Err(Killability::Equivalent(_)) => {}
                 Err(Killability::Unknown(reason)) => mutant.verdict = MutantVerdict::Unknown(reason),
                 Ok(_) | Err(Killability::Killable) => {

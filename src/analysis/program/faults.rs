@@ -1,4 +1,7 @@
-//! Seeded faults in a program: the seven classes of Rajan and others, and two of Kandl.
+//! Draws faults at random and seeds them into a model: the seven classes of Rajan and others, and two of Kandl.
+//!
+//! A fault changes one node of one equation, which is its *site*. The relational, Boolean and negation faults come from
+//! the generator that decisions use too.
 
 use std::fmt;
 
@@ -82,12 +85,13 @@ const LUSTRE: Language = Language {
 /// What a fault does to the node at its site.
 #[derive(Clone, Debug, PartialEq)]
 enum Change {
-    /// The node becomes this one, with the same operands.
+    /// The node gets another operator or reads another variable, and keeps its operands.
     Node(Kind),
     /// The whole subtree becomes a literal.
     Literal(Number),
     Negate,
     Delay,
+    /// The value goes to this variable, and the one that was meant keeps its last value.
     Redirect(VarId),
 }
 
@@ -110,19 +114,21 @@ pub(crate) fn draw(model: &Model, observed: &[VarId], count: usize, rng: &mut Rn
     {
         rng.shuffle(&mut places);
         // Every site has a first fault before any has a second.
-        let (mut drawn, mut left) = (Vec::new(), Vec::new());
+        let mut drawn = Vec::new();
+        let mut undrawn = Vec::new();
         for site in places {
             if drawn.len() < quota {
                 let mut changes = sites.changes(class, site);
                 rng.shuffle(&mut changes);
                 changes.truncate(quota);
                 drawn.extend(changes.pop().map(|change| Fault { class, site, change }));
-                left.push((site, changes));
+                undrawn.push((site, changes));
             }
         }
-        while drawn.len() < quota && !left.is_empty() {
-            left.retain(|(_, changes)| !changes.is_empty());
-            let next = left.iter_mut().filter_map(|(site, it)| Some(Fault { class, site: *site, change: it.pop()? }));
+        while drawn.len() < quota && !undrawn.is_empty() {
+            undrawn.retain(|(_, changes)| !changes.is_empty());
+            let next =
+                undrawn.iter_mut().filter_map(|(site, it)| Some(Fault { class, site: *site, change: it.pop()? }));
             drawn.extend(next.take(quota - drawn.len()));
         }
         drawn.sort_by_key(|fault| (fault.line(model), fault.site));
@@ -131,7 +137,7 @@ pub(crate) fn draw(model: &Model, observed: &[VarId], count: usize, rng: &mut Rn
     faults
 }
 
-/// Shares in proportion to the weights, by largest remainder.
+/// Divides `count` in proportion to the weights, by the method of largest remainders.
 fn apportion(count: usize, weights: &[usize]) -> Vec<usize> {
     let (count, total) = (count.min(u32::MAX as usize) as u64, weights.iter().sum::<usize>().max(1) as u64);
     let mut shares: Vec<usize> = weights.iter().map(|weight| (count * *weight as u64 / total) as usize).collect();
@@ -142,19 +148,27 @@ fn apportion(count: usize, weights: &[usize]) -> Vec<usize> {
     shares
 }
 
+/// A node that the user wrote, and that an observed variable depends on.
+struct Candidate {
+    site: Site,
+    /// Its value can be the one that the equation's variable gets, as both arms of `x = if c then a else b` can.
+    is_assigned: bool,
+}
+
+/// The sites at which a model can have a fault that matters.
 struct Sites<'m> {
     model: &'m Model,
-    /// Each node that the user wrote, and whether it is a value that its equation's variable is given.
-    all: Vec<(Site, bool)>,
-    /// The variables that pass a value to an observed one as it is.
-    is_shown: Vec<bool>,
+    all: Vec<Candidate>,
+    /// For each variable, whether it is observed, or an observed one can get its value unchanged.
+    is_copied_out: Vec<bool>,
 }
 
 impl<'m> Sites<'m> {
     fn new(model: &'m Model, observed: &[VarId]) -> Self {
         let (matters, first) = (model.cone(observed.iter().copied(), true), model.first_step());
-        let (mut all, mut is_shown) = (Vec::new(), vec![false; model.streams.len()]);
-        observed.iter().for_each(|id| is_shown[id.index()] = true);
+        let mut all = Vec::new();
+        let mut is_copied_out = vec![false; model.streams.len()];
+        observed.iter().for_each(|id| is_copied_out[id.index()] = true);
         for (equation, Equation { target, tree, .. }) in model.equations.iter().enumerate().rev() {
             let is_written = matters[target.index()] && Some(*target) != first;
             let mut pending = Vec::from_iter(is_written.then_some((tree.root(), !model.is_cell(*target))));
@@ -163,21 +177,22 @@ impl<'m> Sites<'m> {
                 let is_opaque = matches!(kind, Kind::Opaque(_));
                 let is_choice = matches!(kind, Kind::If | Kind::Arrow(_));
                 if !is_opaque || tree.literal(node).is_some() {
-                    all.push((Site { equation, node }, is_given && !is_choice));
+                    all.push(Candidate { site: Site { equation, node }, is_assigned: is_given && !is_choice });
                 }
-                if let Some(id) = tree.nodes()[node].read().filter(|_| is_given && is_shown[target.index()]) {
-                    is_shown[id.index()] = true;
+                if let Some(id) = tree.nodes()[node].read().filter(|_| is_given && is_copied_out[target.index()]) {
+                    is_copied_out[id.index()] = true;
                 }
                 let operands = tree.operands(node).into_iter().enumerate().filter(|_| !is_opaque);
                 pending
                     .extend(operands.map(|(index, operand)| (operand, is_given && is_choice && kind.may_skip(index))));
             }
         }
-        Self { model, all, is_shown }
+        Self { model, all, is_copied_out }
     }
 
+    /// The sites that can have a fault of this class.
     fn of(&self, class: ProgramFault) -> Vec<Site> {
-        let applies = |(site, is_given): &&(Site, bool)| {
+        let applies = |Candidate { site, is_assigned }: &&Candidate| {
             let Equation { target, tree, .. } = &self.model.equations[site.equation];
             let node = &tree.nodes()[site.node];
             match (class, &node.kind) {
@@ -189,14 +204,15 @@ impl<'m> Sites<'m> {
                 // A negated literal is a constant fault.
                 (ProgramFault::Negation, kind) => node.ty == Type::Bool && !matches!(kind, Kind::Literal(_)),
                 (ProgramFault::Delay, Kind::Read(id)) => !self.model.is_cell(*id),
-                (ProgramFault::OutputValue, _) => *is_given && self.is_shown[target.index()],
-                (ProgramFault::AssignedVariable, _) => *is_given,
+                (ProgramFault::OutputValue, _) => *is_assigned && self.is_copied_out[target.index()],
+                (ProgramFault::AssignedVariable, _) => *is_assigned,
                 _ => false,
             }
         };
-        self.all.iter().filter(applies).map(|(site, _)| *site).collect()
+        self.all.iter().filter(applies).map(|candidate| candidate.site).collect()
     }
 
+    /// Every fault of the class at the site that leaves the model valid.
     fn changes(&self, class: ProgramFault, site: Site) -> Vec<Change> {
         use ArithOp::{Add, Div, Mul, Sub};
         let (model, Equation { target, tree, .. }) = (self.model, &self.model.equations[site.equation]);
@@ -317,7 +333,7 @@ impl Fault {
     }
 }
 
-/// `first -> pre variable`
+/// The tree of `first -> pre variable`. The state cells that it needs are added to the model unless they are there.
 fn delayed(model: &mut Model, first: Tree, variable: Tree) -> Tree {
     let (ty, line) = (variable.top().ty.clone(), variable.top().line);
     let name = format!("pre {}", model.text(&variable, 0));

@@ -1,4 +1,8 @@
-//! Which obligations of a rewrite a suite can miss although it is adequate for the original.
+//! Finds the obligations of a rewrite that a suite can miss although it is adequate for the original.
+//!
+//! An adequate suite can miss a goal on a single test just if each of the original's requirements can be met by tests
+//! that miss it. A pair is not a property of one test, so for a pair the SAT solver gets a whole suite at once, as
+//! copies of the circuit (self-composition).
 
 use super::Rewrite;
 use crate::analysis::decision::{Analysis, Obligation, Options, Status};
@@ -6,10 +10,10 @@ use crate::ir::{Pair, Replayer, Requirement, Shape, Witness};
 use crate::solver::{Engine, Gate, Lit, Miter, Projection, Sat, SelfComposition, Shortfall};
 use crate::suite::{self, can_avoid};
 
-/// Past this many clauses, it is not asked whether a suite can lack a pair.
+/// A suite that would take more clauses than this is not encoded, and the pairs that need it stay undecided.
 const CLAUSES: u64 = 1_000_000;
 
-/// For all such questions together.
+/// The SAT solver's budget for all the questions about pairs together.
 const CONFLICTS: u64 = 100_000;
 
 /// What becomes of an original's suites under a [`Rewrite`]. Macros have their stand-in values.
@@ -68,10 +72,16 @@ impl Rewrite {
         let goals: Vec<&Requirement> = other.iter().map(|objective| &objective.requirement).collect();
         let (engine, miter) =
             Miter::new(shapes.each_ref(), [&requirements, &goals], shapes[0].data().domains(), &budget);
-        let mut search =
-            Search { engine, miter, requirements: &requirements, suite: replayed(&shapes, &before), suites: None };
+        let mut search = MissSearch {
+            engine,
+            miter,
+            requirements: &requirements,
+            suite: replayed(&shapes, &before),
+            encoding: None,
+        };
 
-        let (mut new, mut undecided) = (Vec::new(), Vec::new());
+        let mut new = Vec::new();
+        let mut undecided = Vec::new();
         for (at, obligation) in after.obligations().iter().enumerate() {
             let can_miss = match obligation.status() {
                 Status::Infeasible => continue,
@@ -88,33 +98,44 @@ impl Rewrite {
     }
 }
 
-/// Each test of the original's suite, and the same as a test of the rewrite if it is one.
-fn replayed(shapes: &[Shape; 2], analysis: &Analysis) -> Vec<(Witness, Option<Witness>)> {
+/// One input, as a test of each expression.
+struct SharedTest {
+    original: Witness,
+    /// There is none if the rewrite is undefined there.
+    rewritten: Option<Witness>,
+}
+
+/// The tests of the original's suite.
+fn replayed(shapes: &[Shape; 2], analysis: &Analysis) -> Vec<SharedTest> {
     let [mut own, mut other] = shapes.each_ref().map(Replayer::new);
-    let both = |inputs: &Vec<_>| Some((own.replay(inputs.clone()).ok()?, other.replay(inputs.clone()).ok()));
+    let both = |inputs: &Vec<_>| {
+        Some(SharedTest { original: own.replay(inputs.clone()).ok()?, rewritten: other.replay(inputs.clone()).ok() })
+    };
     analysis.tests().iter().map(|test| &test.inputs).filter_map(both).collect()
 }
 
-struct Search<'s, 'd> {
+/// Asks of each of the rewrite's obligations whether an adequate suite for the original can miss it.
+struct MissSearch<'s, 'd> {
     engine: Engine<'d>,
     miter: Miter<'d>,
     /// The original's feasible requirements.
     requirements: &'s [&'s Requirement],
-    suite: Vec<(Witness, Option<Witness>)>,
-    /// Made on first use.
-    suites: Option<Suites>,
+    /// One adequate suite for the original, which settles many questions without the solver.
+    suite: Vec<SharedTest>,
+    /// It is made when the first pair needs it.
+    encoding: Option<SuiteEncoding>,
 }
 
-impl Search<'_, '_> {
+impl MissSearch<'_, '_> {
     fn can_miss(&mut self, goal: &Requirement) -> Result<bool, Shortfall> {
-        let as_rewritten = self.suite.iter().filter_map(|(_, other)| other.as_ref());
+        let as_rewritten = self.suite.iter().filter_map(|test| test.rewritten.as_ref());
         if suite::tests_for(goal, as_rewritten.enumerate()).is_none() {
             return Ok(true);
         }
         match goal {
             Requirement::Single(single) => {
-                let misses = |other: &Option<Witness>| !other.as_ref().is_some_and(|it| single.is_met_by(it));
-                let others: Vec<_> = self.suite.iter().filter(|(_, other)| misses(other)).map(|(own, _)| own).collect();
+                let misses = |test: &&SharedTest| !test.rewritten.as_ref().is_some_and(|it| single.is_met_by(it));
+                let others: Vec<_> = self.suite.iter().filter(misses).map(|test| &test.original).collect();
                 let gate = self.miter.gate(&mut self.engine, single);
                 can_avoid(&mut self.engine, self.requirements, gate, &others)
             }
@@ -124,30 +145,39 @@ impl Search<'_, '_> {
                         return Ok(true);
                     }
                 }
-                let mut suites = self.suites.take().map_or_else(|| Suites::new(self), Ok)?;
-                let answer = suites.can_lack(&mut self.engine, &mut self.miter, pair);
-                self.suites = Some(suites);
+                let mut encoding = self.encoding.take().map_or_else(|| SuiteEncoding::new(self), Ok)?;
+                let answer = encoding.can_lack(&mut self.engine, &mut self.miter, pair);
+                self.encoding = Some(encoding);
                 answer
             }
         }
     }
 }
 
-/// The original's adequate suites in the SAT solver, with tests of its own for each requirement. Every adequate suite holds
-/// such a one, so if any lacks a pair then one of these does.
-struct Suites {
+/// A formula whose models are adequate suites for the original, with separate tests for each requirement. Every
+/// adequate suite contains such a one, so if any lacks a pair then one of these does.
+struct SuiteEncoding {
     composition: SelfComposition,
+    /// The number of tests.
     size: usize,
-    /// What the tests found must keep.
+    /// The gates whose values must be kept when the solver's model is turned into real inputs.
     gates: Vec<Gate>,
-    /// For each two tests, a literal that makes the rewrite's outcomes equal, and for each of its conditions one that
-    /// makes both evaluate it with opposite values.
-    mismatches: Vec<([usize; 2], Lit, Vec<Lit>)>,
+    mismatches: Vec<Mismatch>,
+    /// What is left of the budget of conflicts.
     conflicts: u64,
 }
 
-impl Suites {
-    fn new(Search { engine, miter, requirements, .. }: &mut Search<'_, '_>) -> Result<Self, Shortfall> {
+/// The ways in which two tests of the suite can fail to be a pair for the rewrite.
+struct Mismatch {
+    tests: [usize; 2],
+    /// It makes the rewrite's outcomes in the two tests equal.
+    alike: Lit,
+    /// For each condition of the rewrite, a literal that makes both tests evaluate it, with opposite values.
+    clashes: Vec<Lit>,
+}
+
+impl SuiteEncoding {
+    fn new(MissSearch { engine, miter, requirements, .. }: &mut MissSearch<'_, '_>) -> Result<Self, Shortfall> {
         let size: usize = requirements
             .iter()
             .map(|requirement| if matches!(requirement, Requirement::Pair(_)) { 2 } else { 1 })
@@ -157,24 +187,24 @@ impl Suites {
             return Err(Shortfall::Memory);
         }
         let (composition, conflicts) = (SelfComposition::new(Sat::new(engine.budget)), engine.budget.scaled(CONFLICTS));
-        let mut suites = Self { composition, size, gates: Vec::new(), mismatches: Vec::new(), conflicts };
-        suites.composition.grow(engine, size);
+        let mut encoding = Self { composition, size, gates: Vec::new(), mismatches: Vec::new(), conflicts };
+        encoding.composition.grow(engine, size);
         let mut next = 0;
         for requirement in requirements.iter() {
-            next += suites.meet(engine, requirement, next);
+            next += encoding.meet(engine, requirement, next);
         }
 
         let shown = miter.flow.conditions().iter().map(|it| [false, true].map(|at| [it.evaluated, it.value.is(at)]));
         let shown: Vec<[Gate; 2]> = shown.map(|both| both.map(|gates| engine.circuit.all(gates))).collect();
         let outcome = miter.flow.outcome;
-        suites.gates.extend(shown.iter().flatten().chain([&outcome, &miter.safe]).flat_map(|gate| [*gate, !*gate]));
+        encoding.gates.extend(shown.iter().flatten().chain([&outcome, &miter.safe]).flat_map(|gate| [*gate, !*gate]));
         for tests in (0..size).flat_map(|second| (0..second).map(move |first| [first, second])) {
-            let alike = suites.either(engine, tests, [[outcome; 2], [!outcome; 2]]);
-            let clashes = shown.iter().map(|&[low, high]| suites.either(engine, tests, [[low, high], [high, low]]));
+            let alike = encoding.either(engine, tests, [[outcome; 2], [!outcome; 2]]);
+            let clashes = shown.iter().map(|&[low, high]| encoding.either(engine, tests, [[low, high], [high, low]]));
             let clashes = clashes.collect();
-            suites.mismatches.push((tests, alike, clashes));
+            encoding.mismatches.push(Mismatch { tests, alike, clashes });
         }
-        Ok(suites)
+        Ok(encoding)
     }
 
     /// Makes the tests from `first` on meet the requirement, and says how many that takes.
@@ -213,10 +243,11 @@ impl Suites {
         literal
     }
 
+    /// Whether some adequate suite has no two tests that make this pair of the rewrite.
     fn can_lack<'d>(&mut self, engine: &mut Engine<'d>, miter: &mut Miter<'d>, pair: &Pair) -> Result<bool, Shortfall> {
         let halves = [true, false].map(|side| miter.gate(engine, &pair.half(side)));
         let lacks = self.composition.sat.fresh();
-        for (tests, alike, clashes) in &self.mismatches {
+        for Mismatch { tests, alike, clashes } in &self.mismatches {
             let held = || miter.shape.ids().filter(|id| pair.keeps_equal(*id)).map(|id| clashes[id.index()]);
             for tests in [*tests, [tests[1], tests[0]]] {
                 let no_halves = [0, 1].map(|at| self.composition.literal(engine, tests[at], !halves[at]));

@@ -1,4 +1,8 @@
-//! What a rewrite does to calls and opaque conditions, which may have side effects, and to reads that may fail.
+//! Warns of what a rewrite does to calls and opaque conditions, which may have side effects, and to reads that may
+//! fail.
+//!
+//! To the solver each of those is a plain input, so `f() && a` is equivalent to `a && f()`. The warnings say what that
+//! verdict leaves out: here, that the rewrite can skip a call that the original makes.
 
 use std::cmp::Ordering;
 
@@ -7,6 +11,7 @@ use hashbrown::HashMap;
 use crate::ir::{Accesses, Op, Shape, TermId, Terms, VarId};
 use crate::solver::{Budget, Engine, Gate, Miter};
 
+/// A sentence for each difference. Both arrays have the original first, and then the rewrite.
 pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], budget: &Budget) -> Vec<String> {
     let original = shapes[0].decision.clone();
     let name = |variable: &VarId| original.variables()[variable.index()].name();
@@ -18,7 +23,8 @@ pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], 
     if let Some((first, moved)) = kept.iter().zip(&kept_after).find(|(first, moved)| first != moved) {
         warnings.push(format!("the calls are reordered: the rewrite has `{}` before `{}`", name(moved), name(first)));
     }
-    let (mut kept_opaques, uses) = (Vec::new(), [0, 1].map(|side| opaque_uses(&shapes[side], before, after)));
+    let uses = [0, 1].map(|side| opaque_uses(&shapes[side], before, after));
+    let mut kept_opaques = Vec::new();
     for opaque in before.opaques.iter().chain(after.opaques.iter().filter(|it| !before.opaques.contains(it))) {
         let [own, other] = uses.each_ref().map(|uses| uses.get(opaque).copied().unwrap_or(0));
         let change = match other.cmp(&own) {
@@ -37,14 +43,16 @@ pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], 
         return warnings;
     }
 
+    // What both expressions have may still be evaluated in different tests, which takes the solver to find out.
     let terms = &original.0.terms;
-    shapes[0].mutants.extend(terms.ids().filter_map(|id| fork(terms, id)));
+    shapes[0].mutants.extend(terms.ids().filter_map(|id| controlling_operand(terms, id)));
     let (mut engine, miter) = Miter::new(shapes.each_ref(), [&[], &[]], original.0.domains(), budget);
     let evaluated: [Vec<Gate>; 2] =
         [&engine.flow, &miter.flow].map(|flow| flow.conditions().iter().map(|it| it.evaluated).collect());
-    let [own, other] = [0, 1].map(|side| reaches(&mut engine, &shapes[side], &evaluated[side]));
+    let [own, other] = [0, 1].map(|side| read_conditions(&mut engine, &shapes[side], &evaluated[side]));
     let mut warn = |variable: &VarId, is_new: bool, verb: &str, original: &str| {
-        let [before, after] = [&own, &other].map(|reaches| reaches.get(variable).copied().unwrap_or(Gate::FALSE));
+        let [before, after] =
+            [&own, &other].map(|read_conditions| read_conditions.get(variable).copied().unwrap_or(Gate::FALSE));
         if engine.find(&[before.is(!is_new), after.is(is_new)], &[]) != Ok(None) {
             warnings.push(format!("the rewrite can {verb} `{}` where the original {original}", name(variable)));
         }
@@ -73,7 +81,7 @@ fn opaque_uses(shape: &Shape, before: &Accesses, after: &Accesses) -> HashMap<Va
 }
 
 /// The operand whose value says which others are evaluated.
-fn fork(terms: &Terms, id: TermId) -> Option<TermId> {
+fn controlling_operand(terms: &Terms, id: TermId) -> Option<TermId> {
     match terms[id].op {
         Op::Connect(connective, left, _) => connective.skips_at().map(|_| left),
         Op::Select(selector, ..) => Some(selector),
@@ -81,15 +89,15 @@ fn fork(terms: &Terms, id: TermId) -> Option<TermId> {
     }
 }
 
-/// When the decision reads each of its variables, given when it evaluates each condition.
-fn reaches(engine: &mut Engine<'_>, shape: &Shape, evaluated: &[Gate]) -> HashMap<VarId, Gate> {
+/// For each variable, a gate that is true when the decision reads it. `evaluated` has such a gate for each condition.
+fn read_conditions(engine: &mut Engine<'_>, shape: &Shape, evaluated: &[Gate]) -> HashMap<VarId, Gate> {
     let terms = &shape.data().terms;
     let mut reach = vec![Gate::FALSE; terms.len()];
     for (condition, gate) in shape.conditions.iter().zip(evaluated) {
         reach[condition.term.index()] = engine.circuit.or(reach[condition.term.index()], *gate);
     }
     for id in terms.ids().rev() {
-        let way = fork(terms, id).map(|fork| engine.value(fork));
+        let way = controlling_operand(terms, id).map(|controlling_operand| engine.value(controlling_operand));
         for (slot, operand) in terms[id].op.operands().into_iter().enumerate() {
             let taken = match (terms[id].op, way) {
                 (Op::Connect(connective, ..), Some(left)) if slot == 1 => left.is(connective.skips_at() == Some(false)),

@@ -1,4 +1,7 @@
-//! Proves a claim about two expressions, or finds the test that refutes it.
+//! Proves that a rewrite is equivalent to its original, or follows from it, or finds a test that refutes that.
+//!
+//! The two decisions share their inputs in a miter, and the solver seeks a test of the original in which the rewrite
+//! has the other outcome or is undefined. Each such test is replayed with the plain evaluator.
 
 use std::fmt;
 
@@ -38,7 +41,7 @@ impl Counterexample {
         self.undefined.as_deref()
     }
 
-    /// With these names for the two expressions.
+    /// What it displays as, but with these names for the original and the rewrite.
     pub(crate) fn sentence(&self, [own, other]: [&str; 2]) -> String {
         let mut inputs = self.test.inputs().map(|(it, value)| it.assignment(value) + ", ").peekable();
         let start = if inputs.peek().is_some() { "with " } else { "" };
@@ -59,16 +62,19 @@ impl fmt::Display for Counterexample {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Claim {
+    /// The rewrite has the original's outcome in every test.
     Equivalence,
+    /// The rewrite is true in every test in which the original is.
     Implication,
 }
 
+/// `shapes` are the original and the rewrite.
 pub(super) fn judge(shapes: &[Shape; 2], claim: Claim, budget: &Budget) -> Judgement {
     match refute(shapes, claim, budget) {
         Ok(None) => {
-            let ask = |domains| seek(shapes, claim, domains, budget);
+            let search = |domains| find_difference(shapes, claim, domains, budget);
             Judgement::Holds(
-                [explain::own_premises(&shapes[0], &ask), explain::common_premises(&shapes.each_ref(), budget)]
+                [explain::own_premises(&shapes[0], &search), explain::common_premises(&shapes.each_ref(), budget)]
                     .concat(),
             )
         }
@@ -77,22 +83,23 @@ pub(super) fn judge(shapes: &[Shape; 2], claim: Claim, budget: &Budget) -> Judge
     }
 }
 
-/// A counterexample, or a proof that there is none.
+/// A counterexample, or `None` if it is proved that there is none for any values of the macros.
 pub(super) fn refute(
     shapes: &[Shape; 2],
     claim: Claim,
     budget: &Budget,
 ) -> Result<Option<Counterexample>, Box<Reason>> {
-    let ask = |domains| seek(shapes, claim, domains, budget);
+    let search = |domains| find_difference(shapes, claim, domains, budget);
     let ran_out = |shortfall| Box::new(Reason::ran_out(shortfall));
-    match ask(shapes[0].data().domains()).map_err(ran_out)? {
+    match search(shapes[0].data().domains()).map_err(ran_out)? {
         Some(inputs) => replay(shapes, claim, inputs).map(Some).ok_or_else(|| ran_out(Shortfall::Replay)),
-        None => explain::for_any_macros(&shapes[0], &ask).map(|()| None),
+        None => explain::for_any_macros(&shapes[0], &search).map(|()| None),
     }
 }
 
-/// A different outcome is easier to see than undefined behaviour, so that is sought first.
-fn seek(shapes: &[Shape; 2], claim: Claim, domains: Vec<KeySet>, budget: &Budget) -> SearchResult {
+/// Inputs within `domains` that refute the claim. A different outcome is easier for a reader to see than undefined
+/// behaviour, so that is sought first.
+fn find_difference(shapes: &[Shape; 2], claim: Claim, domains: Vec<KeySet>, budget: &Budget) -> SearchResult {
     let (mut engine, miter) = Miter::new(shapes.each_ref(), [&[], &[]], domains, budget);
     let outcome = engine.flow.outcome;
     let differs = engine.circuit.xor(outcome, miter.flow.outcome);
@@ -104,6 +111,7 @@ fn seek(shapes: &[Shape; 2], claim: Claim, domains: Vec<KeySet>, budget: &Budget
     }
 }
 
+/// The counterexample, if the plain evaluator confirms that these inputs refute the claim.
 fn replay([original, rewritten]: &[Shape; 2], claim: Claim, inputs: Vec<Number>) -> Option<Counterexample> {
     let witness = Replayer::new(original).replay(inputs.clone()).ok()?;
     let undefined = match Replayer::new(rewritten).replay(inputs) {

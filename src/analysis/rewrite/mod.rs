@@ -5,10 +5,10 @@
 mod adequacy;
 mod calls;
 mod judgement;
-mod kinds;
 mod numbers;
 mod simplify;
 mod text;
+mod type_clash;
 
 pub use adequacy::Adequacy;
 pub use judgement::{Counterexample, Judgement};
@@ -88,7 +88,8 @@ impl Rewrite {
         warnings
     }
 
-    /// As `Miter::new` wants them.
+    /// The two decisions as a miter needs them: the original also lists the rewrite's conditions, so that one solver
+    /// has the comparisons of both.
     fn shapes(&self, options: &Options) -> [Shape; 2] {
         let [mut original, rewritten] = self.0.decisions.each_ref().map(|decision| options.shape(decision));
         original.mutants = rewritten.conditions.iter().map(|condition| condition.term).collect();

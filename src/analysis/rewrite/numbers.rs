@@ -1,4 +1,7 @@
-//! An input at which two numbers differ. A rewrite's verdict is only on whether they are zero together.
+//! Finds an input at which two numbers differ, for a rewrite such as `x + x` to `2 * x`.
+//!
+//! A number counts as a truth value in a decision, so the verdict on such a rewrite only says whether the two are zero
+//! together.
 
 use std::sync::Arc;
 

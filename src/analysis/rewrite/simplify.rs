@@ -1,7 +1,8 @@
-//! Removes the conditions that cannot matter.
+//! Removes the conditions of a decision that cannot matter, by redundancy removal as in logic synthesis.
 //!
-//! Each part of the Boolean tree, the largest first, is tried as `false` and as `true`. Tests at hand refute nearly all
-//! of those tries, and one that is kept has been proved equivalent to the original.
+//! Each node of the Boolean tree, from the root down, is tried stuck at `false` and at `true`. If no test tells the
+//! result from the original, the constant is folded away: `x > 10 && (ready || x > 5)` becomes `x > 10`. Sample tests
+//! refute nearly all tries, and a try that is kept has been proved equivalent.
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::ir::{Accesses, Decision, DecisionData, Evaluator, Logic, LogicId, Occ
 use crate::solver::{Budget, Shortfall};
 use crate::support::error::Error;
 
-/// Of a timeout.
+/// The share of a timeout that the search for removable conditions gets.
 const SEARCH_SHARE: f64 = 0.8;
 
 /// A decision without the conditions that cannot matter.
@@ -25,7 +26,7 @@ pub struct Simplification {
     removed: Vec<OccurrenceId>,
     premises: Vec<Premise>,
     shortfall: Option<Shortfall>,
-    /// Those of the rewrite, for reports.
+    /// What [`Rewrite::warnings`] says of opaque conditions, kept for reports.
     #[cfg(feature = "serde")]
     pub(crate) warnings: Vec<String>,
 }
@@ -78,7 +79,8 @@ impl Decision {
             None => options.clone(),
         };
         let budget = searching.budget();
-        let whole = Tree { logic: self.0.logic.clone(), origins: (0..self.0.logic.len()).map(LogicId::new).collect() };
+        let whole =
+            PrunedTree { logic: self.0.logic.clone(), origins: (0..self.0.logic.len()).map(LogicId::new).collect() };
         let mut pruner =
             Pruner { decision: self, options: &searching, budget, accesses, samples: Vec::new(), shortfall: None };
         self.analyze(&searching).tests().iter().for_each(|test| pruner.remember(test));
@@ -116,20 +118,20 @@ impl Decision {
 
 /// A Boolean tree over the original's occurrences, with the original's node that each of its own comes from.
 #[derive(Clone, Default)]
-struct Tree {
+struct PrunedTree {
     logic: Vec<Logic>,
     origins: Vec<LogicId>,
 }
 
-/// What is left of a subtree.
+/// What is left of a subtree once constants are folded.
 #[derive(Clone, Copy)]
-enum Rest {
+enum Residual {
     Constant(bool),
     /// The node, and whether it is negated.
     Node(LogicId, bool),
 }
 
-impl Tree {
+impl PrunedTree {
     fn leaves(&self) -> impl Iterator<Item = OccurrenceId> {
         self.logic.iter().filter_map(|node| if let Logic::Leaf(id) = node { Some(*id) } else { None })
     }
@@ -142,37 +144,39 @@ impl Tree {
 
     /// The tree with a constant in the place of one node, and with all constants folded away that can be.
     fn with_constant(&self, stuck: usize, value: bool) -> Self {
-        let mut rests: Vec<Rest> = Vec::with_capacity(self.logic.len());
+        let mut residuals: Vec<Residual> = Vec::with_capacity(self.logic.len());
         for (index, node) in self.logic.iter().enumerate() {
-            let (rest, whole) = (|id: LogicId| rests[id.index()], Rest::Node(LogicId::new(index), false));
-            rests.push(match *node {
-                _ if index == stuck => Rest::Constant(value),
-                Logic::Constant(constant) => Rest::Constant(constant),
+            let (residual, whole) = (|id: LogicId| residuals[id.index()], Residual::Node(LogicId::new(index), false));
+            residuals.push(match *node {
+                _ if index == stuck => Residual::Constant(value),
+                Logic::Constant(constant) => Residual::Constant(constant),
                 Logic::Leaf(_) => whole,
-                Logic::Not(inner) => rest(inner).through([true, false]),
-                Logic::Connect(op, left, right) => match (rest(left), rest(right)) {
-                    (Rest::Constant(left), right) => right.through([false, true].map(|it| op.apply(left, it))),
-                    (left, Rest::Constant(right)) => left.through([false, true].map(|it| op.apply(it, right))),
+                Logic::Not(inner) => residual(inner).mapped([true, false]),
+                Logic::Connect(op, left, right) => match (residual(left), residual(right)) {
+                    (Residual::Constant(left), right) => right.mapped([false, true].map(|it| op.apply(left, it))),
+                    (left, Residual::Constant(right)) => left.mapped([false, true].map(|it| op.apply(it, right))),
                     _ => whole,
                 },
-                Logic::Select(selector, then, otherwise) => match [selector, then, otherwise].map(rest) {
-                    [Rest::Constant(first), then, otherwise] => [otherwise, then][usize::from(first)],
-                    [selector, Rest::Constant(then), Rest::Constant(otherwise)] => selector.through([otherwise, then]),
+                Logic::Select(selector, then, otherwise) => match [selector, then, otherwise].map(residual) {
+                    [Residual::Constant(first), then, otherwise] => [otherwise, then][usize::from(first)],
+                    [selector, Residual::Constant(then), Residual::Constant(otherwise)] => {
+                        selector.mapped([otherwise, then])
+                    }
                     _ => whole,
                 },
             });
         }
-        self.gather(&rests)
+        self.compacted(&residuals)
     }
 
-    /// The nodes that the root's rest still uses, children first.
-    fn gather(&self, rests: &[Rest]) -> Self {
+    /// The tree of just the nodes that the root's residual still uses. `residuals` has one for each node of this tree.
+    fn compacted(&self, residuals: &[Residual]) -> Self {
         let (mut tree, mut built) = (Self::default(), Vec::new());
-        let mut pending = vec![(rests[rests.len() - 1], false)];
-        while let Some((rest, has_operands)) = pending.pop() {
-            let (id, is_negated) = match rest {
-                Rest::Node(id, is_negated) => (id, is_negated),
-                Rest::Constant(value) => {
+        let mut pending = vec![(residuals[residuals.len() - 1], false)];
+        while let Some((residual, has_operands)) = pending.pop() {
+            let (id, is_negated) = match residual {
+                Residual::Node(id, is_negated) => (id, is_negated),
+                Residual::Constant(value) => {
                     built.push(tree.push(Logic::Constant(value), self.origins[0]));
                     continue;
                 }
@@ -183,8 +187,8 @@ impl Tree {
                 _ => Vec::new(),
             };
             if !has_operands {
-                pending.push((rest, true));
-                pending.extend(operands.iter().rev().map(|operand| (rests[operand.index()], false)));
+                pending.push((residual, true));
+                pending.extend(operands.iter().rev().map(|operand| (residuals[operand.index()], false)));
                 continue;
             }
             let new = built.split_off(built.len() - operands.len());
@@ -199,7 +203,7 @@ impl Tree {
         tree
     }
 
-    /// The outcome in 64 tests at once.
+    /// The outcome in 64 tests at once, given a word of values for each occurrence.
     fn outcomes(&self, values: &[u64]) -> u64 {
         let mut words: Vec<u64> = Vec::with_capacity(self.logic.len());
         for node in &self.logic {
@@ -216,9 +220,9 @@ impl Tree {
     }
 }
 
-impl Rest {
-    /// After a function that gives these values for false and for true.
-    fn through(self, values: [bool; 2]) -> Self {
+impl Residual {
+    /// The residual after a Boolean function of it, which gives `values[0]` for false and `values[1]` for true.
+    fn mapped(self, values: [bool; 2]) -> Self {
         match self {
             Self::Constant(value) => Self::Constant(values[usize::from(value)]),
             Self::Node(..) if values[0] == values[1] => Self::Constant(values[0]),
@@ -229,7 +233,8 @@ impl Rest {
 
 /// Up to 64 tests of the original, a bit for each.
 struct Samples {
-    /// For each occurrence. One that is undefined may have any value: a tree that reads it is wrong anyway.
+    /// The truth of each occurrence. One that is undefined may have any value, since a tree that reads it is wrong
+    /// anyway.
     values: Vec<u64>,
     outcomes: u64,
     count: u32,
@@ -245,10 +250,11 @@ struct Pruner<'p> {
 }
 
 impl Pruner<'_> {
-    /// Removing one condition can make another idle, so the passes go on until one removes nothing.
-    fn prune(&mut self, mut tree: Tree) -> Tree {
+    /// Removing one condition can make another redundant, so the passes go on until one removes nothing.
+    fn prune(&mut self, mut tree: PrunedTree) -> PrunedTree {
         loop {
-            let (before, mut node) = (tree.leaves().count(), tree.logic.len());
+            let before = tree.leaves().count();
+            let mut node = tree.logic.len();
             self.shortfall = None;
             while node > 0 {
                 if let Err(shortfall) = self.budget.check_quick() {
@@ -272,7 +278,9 @@ impl Pruner<'_> {
         }
     }
 
-    fn is_equivalent(&mut self, tree: &Tree) -> bool {
+    /// Whether the tree is proved equivalent to the decision, with the same calls and no new reads. A counterexample
+    /// joins the samples.
+    fn is_equivalent(&mut self, tree: &PrunedTree) -> bool {
         let differs = |it: &Samples| (tree.outcomes(&it.values) ^ it.outcomes) << (u64::BITS - it.count) != 0;
         if self.samples.iter().any(differs) {
             return false;
@@ -287,6 +295,7 @@ impl Pruner<'_> {
         false
     }
 
+    /// Adds a test to the samples.
     fn remember(&mut self, test: &Test) {
         let data = &*self.decision.0;
         if self.samples.last().is_none_or(|last| last.count == u64::BITS) {
@@ -303,7 +312,7 @@ impl Pruner<'_> {
     }
 
     /// The rewrite from the decision to this tree. Without a text and a syntax tree of its own, it keeps the original's.
-    fn rewrite(&self, tree: &Tree, syntax: Option<(String, Written)>) -> Rewrite {
+    fn rewrite(&self, tree: &PrunedTree, syntax: Option<(String, Written)>) -> Rewrite {
         let mut data =
             DecisionData { logic: tree.logic.clone(), occurrences: Vec::new(), ..(*self.decision.0).clone() };
         for node in &mut data.logic {

@@ -1,6 +1,6 @@
-//! Reads the two texts of a rewrite.
+//! Makes a rewrite from two texts, which are typed together so that they share their variables.
 
-use super::{Rewrite, kinds};
+use super::{Rewrite, type_clash};
 use crate::frontend::expr::source::{Source, checked};
 use crate::frontend::expr::{Compilation, Content};
 use crate::ir::{Decision, DecisionKind, Origin, Variable};
@@ -39,7 +39,7 @@ impl Source {
         let pair = [original?, rewritten?];
 
         if pair.iter().flat_map(|decision| decision.variables()).any(|it| it.origin() == Origin::Inferred) {
-            // One may lean on a definition in the other, and then it has no reading of its own.
+            // Each text is also typed alone. That fails if it uses a definition in the other, and then there is no clash.
             let alone = [0, 1].map(|side| {
                 let (compilation, extracted) =
                     Compilation::read(&with(self.clone(), side).documents, self.options).ok()?;
@@ -47,7 +47,7 @@ impl Source {
                 Some((decision.clone(), compilation.place(decision)?.1))
             });
             if let [Some((one, here)), Some((other, there))] = alone
-                && let Some(variables) = kinds::clash([&one, &other])
+                && let Some(variables) = type_clash::clash([&one, &other])
             {
                 return Err(two_types(variables, [here, there]));
             }
@@ -56,7 +56,8 @@ impl Source {
     }
 }
 
-/// The one decision that a document states, or the decision whose name that is.
+/// The one decision that a document states. If that is just the name of a decision in a file, and of no variable, it is
+/// the decision so named. `side` is 0 for the original and 1 for the rewrite.
 fn stated<'d>(
     compilation: &Compilation,
     all: &'d [Decision],

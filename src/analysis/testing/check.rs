@@ -1,11 +1,11 @@
-//! Tests a rewrite on random expressions.
+//! Tests a user's rewrite rule on random expressions, with a proof of equivalence for each.
 
 use std::cell::Cell;
 use std::fmt;
 
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestCaseResult, TestError, TestRunner};
 
-use super::meaning::IDLE;
+use super::meaning::DUMMY_SELECTOR;
 use super::print::declarations;
 use super::{Environment, Expression, Grammar};
 use crate::analysis::rewrite::Judgement;
@@ -14,7 +14,7 @@ use crate::frontend::expr::source::Source;
 use crate::ir::{Type, Value};
 use crate::support::error::{Error, ErrorKind};
 
-/// Candidates that shrinking may try.
+/// The most simpler expressions that are tried after a failure.
 const SHRINK_STEPS: u32 = 20_000;
 
 /// What became of the expressions on which a rewrite did not fail.
@@ -63,6 +63,7 @@ pub enum Failure {
     Inconclusive(String),
 }
 
+/// How one expression fared, if the rule did not fail on it.
 enum Passed {
     Unchanged,
     Proved,
@@ -169,7 +170,7 @@ impl Grammar {
             Ok(Judgement::Unknown(reason)) => Ok(Passed::Undecided(reason.into())),
             Ok(Judgement::Fails(counterexample)) => {
                 let (test, is_undefined) = (counterexample.test(), counterexample.undefined().is_some());
-                let inputs = test.inputs().filter(|(variable, _)| variable.name() != IDLE);
+                let inputs = test.inputs().filter(|(variable, _)| variable.name() != DUMMY_SELECTOR);
                 let inputs = inputs.map(|(variable, value)| (variable.name().to_owned(), value)).collect();
                 Err(Failure::Differs { original, rewritten, inputs, outcome: test.outcome(), is_undefined })
             }
@@ -193,7 +194,9 @@ impl Grammar {
         for (position, (name, ty)) in self.variables.iter().enumerate() {
             let variable = Expression::Variable(name.clone(), ty.clone());
             variable.ty(self.semantics)?;
-            if Expression::parse(&format!("{variable:#}"), self.semantics).ok() != Some(variable) || name == IDLE {
+            if Expression::parse(&format!("{variable:#}"), self.semantics).ok() != Some(variable)
+                || name == DUMMY_SELECTOR
+            {
                 return Err(Error::new(ErrorKind::Name, format!("`{name}: {ty}` cannot be declared"), None));
             }
             if self.variables[..position].iter().any(|(other, _)| other == name) {

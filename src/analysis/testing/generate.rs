@@ -1,4 +1,7 @@
-//! Random expressions and values.
+//! Makes random, well-typed expressions and values from a grammar.
+//!
+//! Uniform choices would seldom make what a rewrite rule matches, so these favour repeated subexpressions and small or
+//! extreme constants. A `size` is roughly the number of nodes that an expression is to have.
 
 use super::{Environment, Expression, Grammar};
 use crate::frontend::expr::builder::{BinaryOperator, UnaryOperator};
@@ -27,8 +30,8 @@ impl<'g> Generator<'g> {
         Self { grammar, rng: Rng::new(seed), types }
     }
 
-    /// The few in which the language refuses a constant, such as a zero divisor, are drawn again. The smallest size
-    /// has no operator, so that ends.
+    /// A Boolean expression. One in which the language refuses a constant, such as a zero divisor, is drawn again. That
+    /// ends, since the smallest size has no operator.
     pub(super) fn expression(&mut self) -> Expression {
         loop {
             let size = 1 + self.below(self.grammar.size);
@@ -78,8 +81,8 @@ impl<'g> Generator<'g> {
             && let Some(connective) = self.pick(&self.grammar.connectives)
         {
             let first = self.boolean(left);
-            let second = self.echo(&first, &Type::Bool).unwrap_or_else(|| self.boolean(right));
-            let [first, second] = self.either_way([first, second]);
+            let second = self.maybe_copy(&first, &Type::Bool).unwrap_or_else(|| self.boolean(right));
+            let [first, second] = self.in_either_order([first, second]);
             Expression::Connect(connective, first, second)
         } else if (size > 2 || self.one_in(2) || self.types.len() == self.grammar.variables.len())
             && let Some(ty) = self.some_type()
@@ -118,7 +121,7 @@ impl<'g> Generator<'g> {
         Expression::Binary(operator, first, second)
     }
 
-    /// One that applies to two numbers of this type.
+    /// An operator that applies to two numbers of this type.
     fn operator(&mut self, ty: &Type) -> Option<BinaryOperator> {
         use BinaryOperator::{Add, Divide, Max, Min, Multiply, Subtract};
         let applies = |operator: &BinaryOperator| match ty {
@@ -133,7 +136,7 @@ impl<'g> Generator<'g> {
     /// alone seldom makes one.
     fn neighbours(&mut self, ty: &Type, size: usize) -> Option<[Box<Expression>; 2]> {
         let (operator, base, constant) = (self.operator(ty)?, self.number(ty, size), self.literal(ty));
-        Some(self.either_way([Expression::Binary(operator, base.clone().into(), constant.into()), base]))
+        Some(self.in_either_order([Expression::Binary(operator, base.clone().into(), constant.into()), base]))
     }
 
     /// Two numbers. Where the arithmetic converts by itself, they now and then have different types.
@@ -142,12 +145,12 @@ impl<'g> Generator<'g> {
         let second = match self.some_type() {
             Some(other) if other != *ty && !self.grammar.semantics.is_rust() && self.one_in(4) => self.leaf(&other, 3),
             _ if self.one_in(4) => self.literal(ty),
-            _ => self.echo(&first, ty).unwrap_or_else(|| self.number(ty, left.min(right))),
+            _ => self.maybe_copy(&first, ty).unwrap_or_else(|| self.number(ty, left.min(right))),
         };
-        self.either_way([first, second])
+        self.in_either_order([first, second])
     }
 
-    fn either_way(&mut self, [first, second]: [Expression; 2]) -> [Box<Expression>; 2] {
+    fn in_either_order(&mut self, [first, second]: [Expression; 2]) -> [Box<Expression>; 2] {
         if self.one_in(3) { [second, first] } else { [first, second] }.map(Box::new)
     }
 
@@ -160,7 +163,7 @@ impl<'g> Generator<'g> {
     }
 
     /// Now and then a copy of a sibling, or of one of its operands that has this type.
-    fn echo(&mut self, sibling: &Expression, ty: &Type) -> Option<Expression> {
+    fn maybe_copy(&mut self, sibling: &Expression, ty: &Type) -> Option<Expression> {
         let keeps_type = !matches!(sibling, Expression::Compare(..) | Expression::Cast(..));
         let has_selector = matches!(sibling, Expression::Select(..)) && *ty != Type::Bool;
         let operands = sibling.operands().skip(has_selector.into()).filter(|_| keeps_type);
@@ -182,6 +185,7 @@ impl<'g> Generator<'g> {
         Expression::Literal(value.unwrap_or_else(|| self.value(ty, Floats::Finite)), ty.clone())
     }
 
+    /// A value of the type, which is often near zero or near an end of its range.
     fn value(&mut self, ty: &Type, floats: Floats) -> Value {
         let (sort, bits) = (ty.sort(self.grammar.semantics.data_model()), self.rng.next_u64());
         let (kind, near) = (self.below(4), self.below(9) as i128 - 4);

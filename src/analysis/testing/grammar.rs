@@ -1,10 +1,5 @@
-//! What random expressions are made of, and the strategies that make them.
+//! What random expressions are made of.
 
-use proptest::strategy::Strategy;
-
-use super::generate::Generator;
-use super::shrink::{self, Shrinking};
-use super::{Environment, Expression};
 use crate::analysis::decision::Options;
 use crate::frontend::expr::builder::{BinaryOperator, UnaryOperator};
 use crate::ir::{Connective, Floats, Semantics, Type};
@@ -99,20 +94,5 @@ impl Grammar {
     /// Sets the budgets of each proof.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
-    }
-
-    /// Well-typed Boolean expressions. They often repeat a subexpression and favour small and extreme constants, since
-    /// that is what rules look for. They shrink to fewer nodes, then to earlier variables and smaller constants.
-    ///
-    /// The strategy fails if a variable cannot be declared.
-    pub fn expressions(&self) -> impl Strategy<Value = Expression> + Clone + use<> {
-        Shrinking::new(self, |generator: &mut Generator<'_>| generator.expression(), shrink::expressions)
-    }
-
-    /// A value for each variable, often a small or an extreme one. They shrink towards zero.
-    ///
-    /// The strategy fails if a variable cannot be declared.
-    pub fn environments(&self) -> impl Strategy<Value = Environment> + Clone + use<> {
-        Shrinking::new(self, |generator: &mut Generator<'_>| generator.environment(), shrink::environments)
     }
 }

@@ -6,8 +6,8 @@ use crate::frontend::expr::builder::Builder;
 use crate::ir::{Decision, Evaluator, Op, Semantics, Sort, TermId, Type, Val, Value};
 use crate::support::error::{Error, ErrorKind};
 
-/// A variable that nothing depends on.
-pub(super) const IDLE: &str = "_idle";
+/// The name of a Boolean variable that only chooses between two equal arms, as in `_idle ? 0 : 0`, to hide a constant.
+pub(super) const DUMMY_SELECTOR: &str = "_idle";
 
 impl Expression {
     /// The type of its value. That of a comparison or a Boolean operator is `bool`, also in C. An enum counts as its
@@ -41,7 +41,7 @@ impl Expression {
         let (decision, root) = self.lower_leniently(semantics)?;
         let inputs = decision.variables().iter().map(|variable| {
             let (name, ty) = (variable.name(), variable.ty());
-            let value = environment.get(name).copied().or((name == IDLE).then_some(false.into()));
+            let value = environment.get(name).copied().or((name == DUMMY_SELECTOR).then_some(false.into()));
             let value = value.ok_or_else(|| Error::usage(format!("the environment has no value for `{name}`")))?;
             let input = number(variable, value)?;
             let outside = || {
@@ -86,6 +86,7 @@ impl Expression {
         Ok((decision, root))
     }
 
+    /// As `lower`, but a constant that the language refuses is undefined when it is evaluated, and no error.
     fn lower_leniently(&self, semantics: Semantics) -> Result<(Decision, TermId), Error> {
         self.lower(semantics).or_else(|_| self.deferred(semantics).lower(semantics))
     }
@@ -103,7 +104,7 @@ impl Expression {
                 && node.operands().all(|operand| !is_refused(operand))
                 && let Some(last) = node.operands_mut().next_back()
             {
-                let idle = Self::Variable(IDLE.to_owned(), Type::Bool);
+                let idle = Self::Variable(DUMMY_SELECTOR.to_owned(), Type::Bool);
                 *last = Self::Select(idle.into(), last.clone().into(), last.clone().into());
             }
             node

@@ -29,6 +29,7 @@ mod meaning;
 mod parse;
 mod print;
 mod shrink;
+mod strategies;
 
 pub use check::{Failure, Tally};
 pub use expression::{Environment, Expression};

@@ -1,4 +1,4 @@
-//! Text to expressions.
+//! Reads an `Expression` from text: the usual front end types it, and its syntax tree is then copied node by node.
 
 use std::sync::Arc;
 
@@ -23,9 +23,9 @@ impl Expression {
     pub fn parse(text: &str, semantics: Semantics) -> Result<Self, Error> {
         let document =
             Document { name: Arc::from("<expression>"), text: Arc::from(text), content: Content::Expression };
-        let (run, _) = Compilation::read(&[document], ReadOptions { semantics, ..ReadOptions::default() })?;
+        let (compilation, _) = Compilation::read(&[document], ReadOptions { semantics, ..ReadOptions::default() })?;
         let mut roots = Vec::new();
-        for statement in &run.statements {
+        for statement in &compilation.statements {
             match *statement {
                 Statement::Decision(_, root) => roots.push(root),
                 Statement::Assume(_) => return Err(no_place("an assumption")),
@@ -34,7 +34,9 @@ impl Expression {
             }
         }
         match roots[..] {
-            [root] => Reader { typed: &run.typed, semantics, room: TREE_NODES }.read(root, None, 0).map(|it| *it),
+            [root] => Reader { typed: &compilation.typed, semantics, nodes_left: TREE_NODES }
+                .read(root, None, 0)
+                .map(|it| *it),
             _ => Err(Error::usage(format!("the text must hold one expression, but holds {}", roots.len()))),
         }
     }
@@ -47,16 +49,17 @@ fn no_place(what: &str) -> Error {
 struct Reader<'p> {
     typed: &'p TypedAst,
     semantics: Semantics,
-    room: usize,
+    nodes_left: usize,
 }
 
 type Read<T = Box<Expression>> = Result<T, Error>;
 
 impl Reader<'_> {
-    /// Under Rust's rules, a node made of literals without suffixes takes the sort that is `wanted`.
+    /// Copies a node that lies at this depth. Under Rust's rules a literal without a suffix is *flexible*: it has no
+    /// type of its own, and a node made of such literals takes the sort that is `wanted`.
     fn read(&mut self, id: NodeId, wanted: Option<Sort>, depth: usize) -> Read {
         let (typed, depth) = (self.typed, depth + 1);
-        self.room = self.room.checked_sub(1).filter(|_| depth <= TREE_DEPTH).ok_or_else(|| {
+        self.nodes_left = self.nodes_left.checked_sub(1).filter(|_| depth <= TREE_DEPTH).ok_or_else(|| {
             Error::new(
                 ErrorKind::Limit,
                 format!("the expression is deeper than {TREE_DEPTH} or larger than {TREE_NODES} nodes"),
@@ -132,7 +135,8 @@ impl Reader<'_> {
     }
 }
 
-/// `None` if the minus does more than give a sign, as it does on an unsigned number.
+/// The literal as an expression, with a minus if it is `negated`. There is none if the minus does more than give a
+/// sign, as it does on an unsigned number.
 fn literal(literal: Literal, sort: Option<Sort>, negated: bool) -> Option<Expression> {
     let sort = sort.unwrap_or(literal.sort);
     let value = match literal.value() {

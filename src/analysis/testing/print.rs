@@ -1,4 +1,4 @@
-//! Expressions to text.
+//! Writes an `Expression` in the input language, so that it reads back with the same types.
 
 use std::fmt;
 
@@ -45,7 +45,7 @@ pub(super) fn declarations(expressions: &[&Expression]) -> String {
     statements.concat()
 }
 
-/// With its type, which would otherwise depend on the arithmetic and the data model.
+/// A literal with its type spelt out, since that would otherwise depend on the arithmetic and the data model.
 fn literal(value: Value, ty: &Type) -> String {
     match (value, ty) {
         (Value::Bool(value), _) => value.to_string(),

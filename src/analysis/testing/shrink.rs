@@ -17,12 +17,13 @@ use crate::ir::{Type, Value};
 /// The values that are simpler than one, the simplest first. No chain of them may be endless.
 type Simpler<T> = fn(&Grammar, &T) -> Vec<T>;
 
+/// A strategy that makes values with `generate`, and shrinks them with `simpler`.
 #[derive(Clone, Debug)]
 pub(super) struct Shrinking<T> {
     grammar: Arc<Grammar>,
     generate: fn(&mut Generator<'_>) -> T,
     simpler: Simpler<T>,
-    /// Why the variables cannot be declared.
+    /// Why the grammar's variables cannot be declared, if they cannot.
     mistake: Option<String>,
 }
 
@@ -53,6 +54,7 @@ impl<T: Clone + Debug> Strategy for Shrinking<T> {
     }
 }
 
+/// The state of shrinking: the simplest value that is known to fail, the one being tried, and those still to try.
 pub(super) struct Candidates<T> {
     grammar: Arc<Grammar>,
     simpler: Simpler<T>,
@@ -82,6 +84,7 @@ impl<T: Clone + Debug> ValueTree for Candidates<T> {
     }
 }
 
+/// The valid expressions that are one step simpler than `whole`, the simplest first.
 pub(super) fn expressions(grammar: &Grammar, whole: &Expression) -> Vec<Expression> {
     let type_of = |node: &Expression| node.ty(grammar.semantics).ok();
     let nodes: Vec<(&Expression, bool)> = whole.nodes().map(|node| (node, type_of(node) == Some(Type::Bool))).collect();
@@ -130,8 +133,9 @@ fn replaced(node: &Expression, replacement: &mut dyn FnMut(&Expression) -> Optio
     })
 }
 
-/// Nodes, then literals, then how late the variables are and how far the literals are from zero. A variable says more
-/// about a fault than a constant that happens to show it.
+/// The order in which expressions shrink: by the number of nodes, then by the number of literals, then by how late the
+/// variables are listed and how far the literals are from zero. A variable says more about a fault than a constant that
+/// happens to show it.
 fn complexity(grammar: &Grammar, expression: &Expression) -> (usize, usize, u128) {
     expression.nodes().fold((0, 0, 0), |(nodes, literals, weight), node| match node {
         Expression::Literal(value, _) => (nodes + 1, literals + 1, weight + distance(*value)),
@@ -172,7 +176,7 @@ fn values(value: Value, ty: &Type) -> Vec<Value> {
     values
 }
 
-/// Whole numbers come before fractions and NaN, and each before its negative.
+/// How far a value is from the simplest. Whole numbers come before fractions and NaN, and each before its negative.
 fn distance(value: Value) -> u128 {
     match value {
         Value::Bool(value) => value.into(),

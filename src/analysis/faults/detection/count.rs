@@ -1,32 +1,34 @@
-//! Goes through the smallest suites, a test at a time, by stochastic enumeration (Rubinstein).
+//! Counts the smallest suites, and the share of them that kill each mutant, by stochastic enumeration (Rubinstein).
 //!
-//! Rows that the requirements cannot tell apart are one kind, and a smallest suite has no two of a kind. A partial suite
-//! branches on the first kind that it takes of those of which it must take one, so each suite is reached once. While
-//! all partial suites fit, the count is exact. Beyond that a sample goes on, weighted to stand for the rest.
+//! Rows of the truth table that the requirements cannot tell apart are one *kind*, and a smallest suite has no two rows
+//! of a kind. Suites are grown breadth first, a test at a time. A partial suite finds a set of kinds of which it must
+//! take one, and branches on which is the first that it takes, so each suite is reached once. While all partial suites
+//! fit in memory, the count is exact. Beyond that a sample goes on, weighted to stand for the rest.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::{HashMap, HashSet};
 
-use super::table::Table;
-use super::{Method, Tally};
+use super::results::{Estimate, Method};
+use super::table::TruthTable;
 use crate::ir::{Free, Pair, Requirement, Trace, Witness};
 use crate::solver::Budget;
 use crate::support::rng::Rng;
 
-/// Operations on words, which decide how many partial suites are kept; and the least and most of those.
+/// The operations on words that the search may take, which decides how many partial suites are kept.
 const WORK: u64 = 400_000_000;
-const KEPT: [u64; 2] = [500, 100_000];
+const LEAST_KEPT: u64 = 500;
+const MOST_KEPT: u64 = 100_000;
 
-/// Comparisons of two rows.
+/// The search gives up after this many checks of whether two rows make a pair.
 const COMPARISONS: u64 = 100_000_000;
 
 /// A sample that ends with fewer suites says too little.
 const LEAST_SAMPLE: usize = 50;
 
 #[derive(Clone)]
-struct Partial {
+struct PartialSuite {
     kinds: Vec<usize>,
-    /// The kinds that it has taken or passed over.
+    /// The kinds that it has taken or passed over, and so may not take.
     closed: FixedBitSet,
     /// How many sets of rows it stands for.
     weight: f64,
@@ -35,21 +37,29 @@ struct Partial {
 struct Counter<'c> {
     /// A row of each kind, and how many there are.
     kinds: Vec<(&'c Witness, f64)>,
+    /// For each requirement on a single test, the kinds that meet it.
     singles: Vec<FixedBitSet>,
     /// Each pair, with the kinds that are its false and its true half.
     pairs: Vec<(&'c Pair, [FixedBitSet; 2])>,
-    /// By pair and kind.
+    /// A cache: by a pair's position and a kind, the kinds that make the pair with that kind.
     partners: HashMap<(usize, usize), FixedBitSet>,
     comparisons: u64,
-    /// The suites have one test more than they have unique-cause pairs, which therefore join them all into a tree.
+    /// A suite has just one test more than it has unique-cause pairs. Those pairs then connect all its tests, so each
+    /// new test can be taken to pair with an earlier one.
     is_tree: bool,
 }
 
-/// No suite with fewer than `size` tests meets the requirements. `None` if too few suites were found.
-pub(super) fn count(table: &Table, requirements: &[&Requirement], size: usize, budget: &Budget) -> Option<Tally> {
+/// Goes through the suites of `size` tests, which must be the fewest that meet the requirements. It gives `None` if too
+/// few suites were found.
+pub(super) fn count(
+    table: &TruthTable,
+    requirements: &[&Requirement],
+    size: usize,
+    budget: &Budget,
+) -> Option<Estimate> {
     let (mut counter, kind_of) = Counter::new(&table.rows, requirements, size);
     let cost = size.max(1) * (requirements.len() * (4 + counter.kinds.len() / 16) + 2 * table.kills.len());
-    let kept = (budget.scaled(WORK) / cost.max(1) as u64).clamp(KEPT[0], KEPT[1]) as usize;
+    let kept = (budget.scaled(WORK) / cost.max(1) as u64).clamp(LEAST_KEPT, MOST_KEPT) as usize;
     let (suites, is_exact) = counter.suites(size, kept, budget)?;
     let total: f64 = suites.iter().map(|suite| suite.weight).sum();
     if !total.is_finite() || suites.len() < if is_exact { 1 } else { LEAST_SAMPLE } {
@@ -58,6 +68,7 @@ pub(super) fn count(table: &Table, requirements: &[&Requirement], size: usize, b
 
     let sizes: Vec<f64> = counter.kinds.iter().map(|(_, size)| *size).collect();
     let mut known = HashMap::new();
+    // The share of the suites that have one of these rows.
     let mut share = |rows| {
         *known.entry(rows).or_insert_with_key(|rows: &&FixedBitSet| {
             let mut sparing = sizes.clone();
@@ -66,16 +77,18 @@ pub(super) fn count(table: &Table, requirements: &[&Requirement], size: usize, b
             let spare = |weight: f64, at: &usize| {
                 if sparing[*at] < sizes[*at] { weight / sizes[*at] * sparing[*at] } else { weight }
             };
-            let killing = |suite: &Partial| suite.weight - suite.kinds.iter().fold(suite.weight, spare);
+            let killing = |suite: &PartialSuite| suite.weight - suite.kinds.iter().fold(suite.weight, spare);
             suites.iter().map(killing).sum::<f64>() / total
         })
     };
-    let shares = table.kills.iter().map(|kills| Some(kills.as_ref()?.each_ref().map(&mut share))).collect();
-    Some(if is_exact { (Method::Exact, total, shares) } else { (Method::Sampled, suites.len() as f64, shares) })
+    let bounds =
+        table.kills.iter().map(|kills| kills.as_ref().map(|rows| [share(&rows.always), share(&rows.sometimes)]));
+    let (method, count) = if is_exact { (Method::Exact, total) } else { (Method::Sampled, suites.len() as f64) };
+    Some(Estimate { method, count, probabilities: bounds.collect() })
 }
 
 impl<'c> Counter<'c> {
-    /// Also gives each row's kind.
+    /// The counter, and the kind of each row.
     fn new(rows: &'c [Witness], requirements: &[&'c Requirement], size: usize) -> (Self, Vec<usize>) {
         let all_pairs = requirements
             .iter()
@@ -119,23 +132,26 @@ impl<'c> Counter<'c> {
         (counter, kind_of)
     }
 
-    /// The suites, and whether those are all.
-    fn suites(&mut self, size: usize, kept: usize, budget: &Budget) -> Option<(Vec<Partial>, bool)> {
-        let empty = Partial { kinds: Vec::new(), closed: FixedBitSet::with_capacity(self.kinds.len()), weight: 1.0 };
-        let (mut partials, mut is_exact, mut rng) = (vec![empty], true, Rng::new(0));
-        for room in (1..=size).rev() {
+    /// The suites of `size` tests, and whether those are all. At most about `kept` partial suites go on at each step.
+    fn suites(&mut self, size: usize, kept: usize, budget: &Budget) -> Option<(Vec<PartialSuite>, bool)> {
+        let empty =
+            PartialSuite { kinds: Vec::new(), closed: FixedBitSet::with_capacity(self.kinds.len()), weight: 1.0 };
+        let mut partials = vec![empty];
+        let mut is_exact = true;
+        let mut rng = Rng::new(0);
+        for slots_left in (1..=size).rev() {
             let mut branches = Vec::with_capacity(partials.len());
             for partial in &partials {
                 budget.check().ok().filter(|()| self.comparisons < budget.scaled(COMPARISONS))?;
-                branches.push(self.branches(partial, room));
+                branches.push(self.branches(partial, slots_left));
             }
             let children = || {
                 let all = partials.iter().zip(&branches);
                 all.flat_map(|(partial, kinds)| kinds.ones().map(move |kind| (partial, kinds, kind)))
             };
-            let weight = |partial: &Partial, kind: usize| partial.weight * self.kinds[kind].1;
+            let weight = |partial: &PartialSuite, kind: usize| partial.weight * self.kinds[kind].1;
             is_exact &= children().nth(kept).is_none();
-            // Evenly spaced points on the children's weights choose those that go on.
+            // Systematic resampling: evenly spaced points on the children's weights choose those that go on.
             let spacing = children().map(|(partial, _, kind)| weight(partial, kind)).sum::<f64>() / kept as f64;
             let (mut reach, mut next) = (f64::from(rng.next_u32()) / (f64::from(u32::MAX) + 1.0), Vec::new());
             let keeps_all = children().nth(kept).is_none();
@@ -146,7 +162,7 @@ impl<'c> Counter<'c> {
                 if weight > 0.0 {
                     let mut closed = partial.closed.clone();
                     closed.extend(kinds.ones().take_while(|earlier| *earlier <= kind));
-                    next.push(Partial { kinds: [&partial.kinds[..], &[kind]].concat(), closed, weight });
+                    next.push(PartialSuite { kinds: [&partial.kinds[..], &[kind]].concat(), closed, weight });
                 }
             }
             partials = next;
@@ -154,57 +170,57 @@ impl<'c> Counter<'c> {
         Some((partials, is_exact))
     }
 
-    /// Kinds of which the suite must take one. If it has room for just one, each of them makes it adequate.
-    fn branches(&mut self, partial: &Partial, room: usize) -> FixedBitSet {
+    /// Kinds of which the suite must take one. If it has just one slot left, each of them makes it adequate.
+    fn branches(&mut self, partial: &PartialSuite, slots_left: usize) -> FixedBitSet {
         let has = |set: &FixedBitSet| partial.kinds.iter().any(|kind| set.contains(*kind));
-        let mut musts: Vec<FixedBitSet> = self.singles.iter().filter(|set| !has(set)).cloned().collect();
+        let mut needed: Vec<FixedBitSet> = self.singles.iter().filter(|set| !has(set)).cloned().collect();
         let mut joining = FixedBitSet::with_capacity(self.kinds.len());
         for pair in 0..self.pairs.len() {
-            let mut closers = self.closers(pair, partial);
+            let mut partners_of = self.partners_of(pair, partial);
             let (pair, halves) = &self.pairs[pair];
-            if has(&closers) {
+            if has(&partners_of) {
                 continue;
             }
             if pair.keeps_all_equal() {
-                joining.union_with(&closers);
+                joining.union_with(&partners_of);
             }
-            musts.extend(halves.iter().filter(|half| !has(half)).cloned());
-            if room > 1 {
-                // Or two new tests make the pair, one of them its true half.
-                closers.union_with(&halves[1]);
+            needed.extend(halves.iter().filter(|half| !has(half)).cloned());
+            if slots_left > 1 {
+                // With room for two more tests, those may make the pair together, and one is then its true half.
+                partners_of.union_with(&halves[1]);
             }
-            musts.push(closers);
+            needed.push(partners_of);
         }
-        musts.extend((self.is_tree && !partial.kinds.is_empty()).then_some(joining));
-        musts.iter_mut().for_each(|set| set.difference_with(&partial.closed));
-        musts.sort_by_cached_key(|set| set.count_ones(..));
+        needed.extend((self.is_tree && !partial.kinds.is_empty()).then_some(joining));
+        needed.iter_mut().for_each(|set| set.difference_with(&partial.closed));
+        needed.sort_by_cached_key(|set| set.count_ones(..));
 
         // Sets with no kind in common each take a test. If that fills the suite, its tests come from those sets.
         let mut taken = FixedBitSet::with_capacity(self.kinds.len());
         let disjoint =
-            musts.iter().filter(|set| taken.is_disjoint(set).then(|| taken.union_with(set)).is_some()).count();
-        if disjoint == room {
-            musts.iter_mut().for_each(|set| set.intersect_with(&taken));
+            needed.iter().filter(|set| taken.is_disjoint(set).then(|| taken.union_with(set)).is_some()).count();
+        if disjoint == slots_left {
+            needed.iter_mut().for_each(|set| set.intersect_with(&taken));
         }
-        let branches = match room {
-            _ if disjoint > room => None,
-            1 => musts.into_iter().reduce(|all, set| &all & &set),
-            _ => musts.into_iter().min_by_key(|set| set.count_ones(..)),
+        let branches = match slots_left {
+            _ if disjoint > slots_left => None,
+            1 => needed.into_iter().reduce(|all, set| &all & &set),
+            _ => needed.into_iter().min_by_key(|set| set.count_ones(..)),
         };
         branches.unwrap_or_default()
     }
 
     /// The kinds that make the pair with one that the suite has.
-    fn closers(&mut self, position: usize, partial: &Partial) -> FixedBitSet {
-        let ((pair, halves), mut closers) = (&self.pairs[position], FixedBitSet::with_capacity(self.kinds.len()));
+    fn partners_of(&mut self, position: usize, partial: &PartialSuite) -> FixedBitSet {
+        let ((pair, halves), mut partners_of) = (&self.pairs[position], FixedBitSet::with_capacity(self.kinds.len()));
         for &kind in &partial.kinds {
             let Some(side) = halves.iter().position(|half| half.contains(kind)) else { continue };
-            closers.union_with(self.partners.entry((position, kind)).or_insert_with(|| {
+            partners_of.union_with(self.partners.entry((position, kind)).or_insert_with(|| {
                 self.comparisons += (halves[1 - side].count_ones(..) + self.kinds.len() / 64) as u64;
                 let fits = |other: &usize| pair.is_met_by(&self.kinds[kind].0.trace, &self.kinds[*other].0.trace);
                 halves[1 - side].ones().filter(fits).collect()
             }));
         }
-        closers
+        partners_of
     }
 }

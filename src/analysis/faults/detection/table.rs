@@ -1,4 +1,8 @@
-//! A decision's truth table: a row for each way to give its conditions values and meet its goals.
+//! A decision's truth table, with the rows that kill each mutant.
+//!
+//! A row is one feasible way to give the conditions values and to meet the goals on operands, such as those of boundary
+//! values. Many tests have the same row, and they need not all kill the same mutants: `x > 3` is true for 4 and for 9,
+//! but only 4 kills `x > 4`.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
@@ -8,42 +12,53 @@ use crate::analysis::faults::pool::Pool;
 use crate::ir::{Number, Replayer, Requirement, Single, Witness};
 use crate::solver::{Engine, Gate, Shortfall};
 
-/// The rows that the engine may list, times the number of rivals; and the rows in any case.
+/// The solver lists rows only while their number, times that of the mutants, is at most this.
 const CELLS: u64 = 200_000;
+
+/// The most rows that the solver lists, however few the mutants are.
 const ROWS: u64 = 1_024;
 
 /// Each condition's value if it is defined, and then whether each goal on operands is met.
-type Key = Vec<Option<bool>>;
+type RowKey = Vec<Option<bool>>;
 
-pub(super) struct Table {
+pub(super) struct TruthTable {
+    /// A test of each row.
     pub rows: Vec<Witness>,
-    /// For each rival, the rows in which all tests kill it, and those in which some do, unless a budget ran out.
-    pub kills: Vec<Option<[FixedBitSet; 2]>>,
+    /// For each mutant, unless a budget ran out.
+    pub kills: Vec<Option<KillingRows>>,
 }
 
-struct Rows<'r> {
+pub(super) struct KillingRows {
+    /// The rows in which every test kills the mutant.
+    pub always: FixedBitSet,
+    /// The rows in which some test does.
+    pub sometimes: FixedBitSet,
+}
+
+/// Numbers the rows as they are found.
+struct RowFinder<'r> {
     replayer: Replayer<'r>,
     analyser: &'r MutantAnalyser<'r>,
     goals: Vec<&'r Single>,
-    keys: Vec<Key>,
-    positions: HashMap<Key, usize>,
+    keys: Vec<RowKey>,
+    positions: HashMap<RowKey, usize>,
     witnesses: Vec<Witness>,
 }
 
-impl Table {
+impl TruthTable {
     /// `None` if there are too many rows to list.
     pub(super) fn new(
         analyser: &MutantAnalyser<'_>,
         pool: &Pool,
         requirements: &[&Requirement],
-        rivals: &[usize],
+        mutants: &[usize],
     ) -> Option<Self> {
         let goals = requirements.iter().filter_map(|requirement| match requirement {
             Requirement::Single(goal @ Single::InRange { .. }) => Some(goal),
             _ => None,
         });
         let (keys, positions, witnesses) = Default::default();
-        let mut rows = Rows {
+        let mut rows = RowFinder {
             replayer: Replayer::new(analyser.shape),
             analyser,
             goals: goals.collect(),
@@ -53,43 +68,43 @@ impl Table {
         };
         let row_of: Vec<usize> =
             pool.tests.iter().map(|test| rows.of(test.inputs.clone()).ok()).collect::<Option<_>>()?;
-        if !pool.is_whole {
-            let most = analyser.budget.scaled(ROWS.min(CELLS / rivals.len().max(1) as u64)) as usize;
+        if !pool.is_exhaustive {
+            let most = analyser.budget.scaled(ROWS.min(CELLS / mutants.len().max(1) as u64)) as usize;
             let mut engine = Engine::new(analyser.shape, requirements.iter().copied(), analyser.budget);
             let mut seen = (0..rows.keys.len()).collect();
             rows.gather(&mut engine, Gate::TRUE, &mut seen, most).ok()?;
         }
 
         let count = rows.keys.len();
-        let kills = |&rival: &usize| {
+        let kills = |&mutant: &usize| {
+            // The rows with a test that spares the mutant, and those with a test that kills it.
             let mut seen = [0; 2].map(|_| FixedBitSet::with_capacity(count));
-            row_of
-                .iter()
-                .enumerate()
-                .for_each(|(at, row)| seen[usize::from(pool.kills[rival].contains(at))].insert(*row));
-            if !pool.is_whole {
+            for (test, row) in row_of.iter().enumerate() {
+                seen[usize::from(pool.kills[mutant].contains(test))].insert(*row);
+            }
+            if !pool.is_exhaustive {
                 analyser.budget.check().ok()?;
-                let shape = analyser.shape_with(&[rival]);
+                let shape = analyser.shape_with(&[mutant]);
                 let mut engine = Engine::new(&shape, requirements.iter().copied(), analyser.budget);
                 let differs = engine.gate(&Single::Differs(0));
                 for kills in [false, true] {
                     rows.gather(&mut engine, differs.is(kills), &mut seen[usize::from(kills)], count).ok()?;
                 }
             }
-            let [mut sparing, killing] = seen;
-            sparing.toggle_range(..);
-            Some([sparing, killing])
+            let [mut always, sometimes] = seen;
+            always.toggle_range(..);
+            Some(KillingRows { always, sometimes })
         };
-        Some(Self { kills: rivals.iter().map(kills).collect(), rows: rows.witnesses })
+        Some(Self { kills: mutants.iter().map(kills).collect(), rows: rows.witnesses })
     }
 }
 
-impl Rows<'_> {
+impl RowFinder<'_> {
     /// The position of a test's row, which may be a new one.
     fn of(&mut self, inputs: Vec<Number>) -> Result<usize, Shortfall> {
         let witness = self.replayer.replay(inputs).map_err(|_| Shortfall::Replay)?;
         let values = self.analyser.shape.ids().map(|id| self.replayer.value(id));
-        let key: Key = values.chain(self.goals.iter().map(|goal| Some(goal.is_met_by(&witness)))).collect();
+        let key: RowKey = values.chain(self.goals.iter().map(|goal| Some(goal.is_met_by(&witness)))).collect();
         Ok(*self.positions.entry(key).or_insert_with_key(|key| {
             self.keys.push(key.clone());
             self.witnesses.push(witness);
@@ -97,7 +112,8 @@ impl Rows<'_> {
         }))
     }
 
-    /// Adds to `seen` each row that has a test in which `gate` is true. The table may have `most` rows.
+    /// Enumerates with blocking clauses each row that has a test in which `gate` is true, and adds it to `seen`. It
+    /// fails if the table grows past `most` rows.
     fn gather(
         &mut self,
         engine: &mut Engine<'_>,
@@ -106,7 +122,8 @@ impl Rows<'_> {
         most: usize,
     ) -> Result<(), Shortfall> {
         let goals: Vec<Gate> = self.goals.iter().map(|goal| engine.gate(goal)).collect();
-        let (mut unseen, mut fresh): (_, Vec<usize>) = (Gate::TRUE, seen.ones().collect());
+        let mut unseen = Gate::TRUE;
+        let mut fresh: Vec<usize> = seen.ones().collect();
         while self.keys.len() <= most {
             for key in fresh.drain(..).map(|row| &self.keys[row]) {
                 let (values, met) = key.split_at(key.len() - goals.len());

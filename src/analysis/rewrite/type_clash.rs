@@ -8,21 +8,23 @@ use crate::ir::{Decision, Number, Op, Origin, Relation, Sort, TermId, Variable};
 /// How one expression, typed alone, uses an undeclared name.
 struct Use<'d> {
     variable: &'d Variable,
+    /// It stands as a condition by itself.
     as_truth: bool,
-    /// It is more than a truth value or a test for zero, which read the same in every type.
+    /// It is used as more than a truth value or in a test for zero, which read the same in every type.
     as_number: bool,
 }
 
-/// The name, as each of the two has it when it is typed alone.
+/// The first name whose uses clash, as each of the two expressions has it when it is typed alone.
 pub(super) fn clash([first, second]: [&Decision; 2]) -> Option<[&Variable; 2]> {
     let others = uses(second);
     uses(first).into_iter().find_map(|one| {
         let other = others.iter().find(|other| other.variable.name() == one.variable.name())?;
-        (refuses(&one, other) || refuses(other, &one)).then_some([one.variable, other.variable])
+        (is_changed_by(&one, other) || is_changed_by(other, &one)).then_some([one.variable, other.variable])
     })
 }
 
-fn refuses(one: &Use<'_>, other: &Use<'_>) -> bool {
+/// Whether the type that `other` needs would change what `one` means.
+fn is_changed_by(one: &Use<'_>, other: &Use<'_>) -> bool {
     let is_pointer = |sort| matches!(sort, Sort::Pointer(_));
     let (own, theirs) = (one.variable.0.sort, other.variable.0.sort);
     match own {
@@ -32,6 +34,7 @@ fn refuses(one: &Use<'_>, other: &Use<'_>) -> bool {
     }
 }
 
+/// How the decision uses each of its undeclared names.
 fn uses(decision: &Decision) -> Vec<Use<'_>> {
     let terms = &decision.0.terms;
     let unused = |variable| Use { variable, as_truth: false, as_number: false };

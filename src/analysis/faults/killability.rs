@@ -1,0 +1,82 @@
+//! Decides for each mutant whether any test at all kills it.
+//!
+//! A test in the pool may show that one does. Otherwise the solver is asked for an input on which the mutant differs
+//! from the decision, and a proof that there is none makes the mutant equivalent.
+
+use super::analyser::MutantAnalyser;
+use super::pool::Pool;
+use crate::explain::{self, Premise, Reason};
+use crate::ir::{Replayer, Single, Witness};
+use crate::solver::{Engine, Shortfall};
+
+/// Killers that the solver finds are tried on the other mutants once there are this many.
+const BATCH: usize = 8;
+
+pub(super) enum Killability {
+    /// A test in the pool kills it.
+    Killable,
+    /// No test kills it. The proof takes these for granted.
+    Equivalent(Vec<Premise>),
+    Unknown(Box<Reason>),
+}
+
+impl Killability {
+    fn ran_out(shortfall: Shortfall) -> Self {
+        Self::Unknown(Box::new(Reason::ran_out(shortfall)))
+    }
+}
+
+impl MutantAnalyser<'_> {
+    /// Settles each mutant, and adds a killer to the pool for each killable one that had none.
+    pub(super) fn killabilities(&self, pool: &mut Pool) -> Vec<Killability> {
+        let mut killabilities = Vec::new();
+        let mut found = Vec::new();
+        let mut replayer = Replayer::new(self.shape);
+        for mutant in 0..self.mutants.len() {
+            if !pool.kills[mutant].is_clear() {
+                killabilities.push(Killability::Killable);
+                continue;
+            }
+            match self.killer(mutant, &mut replayer) {
+                Ok(killer) => {
+                    debug_assert!(!pool.is_exhaustive, "the pool lacks a kind of test");
+                    pool.is_exhaustive = false;
+                    found.push(killer);
+                    killabilities.push(Killability::Killable);
+                }
+                Err(killability) => killabilities.push(killability),
+            }
+            if found.len() == BATCH {
+                pool.extend(self, std::mem::take(&mut found));
+            }
+        }
+        pool.extend(self, found);
+        // A killer that was found for one mutant can settle another that the solver gave up on.
+        for (killability, kills) in killabilities.iter_mut().zip(&pool.kills) {
+            debug_assert!(kills.is_clear() || !matches!(killability, Killability::Equivalent(_)));
+            if !kills.is_clear() {
+                *killability = Killability::Killable;
+            } else if matches!(killability, Killability::Killable) {
+                *killability = Killability::ran_out(Shortfall::Replay);
+            }
+        }
+        killabilities
+    }
+
+    /// Asks the solver for a test that kills the mutant. Without one, the mutant is equivalent or unknown.
+    pub(super) fn killer(&self, mutant: usize, replayer: &mut Replayer<'_>) -> Result<Witness, Killability> {
+        self.budget.check_quick().map_err(Killability::ran_out)?;
+        let shape = self.shape_with(&[mutant]);
+        let search = |domains: Vec<_>| {
+            let mut engine = Engine::within(&shape, [], domains.into_iter(), self.budget);
+            let differs = engine.gate(&Single::Differs(0));
+            engine.find(&[differs], &[])
+        };
+        if let Some(inputs) = search(shape.data().domains()).map_err(Killability::ran_out)? {
+            return replayer.replay(inputs).map_err(|_| Killability::ran_out(Shortfall::Replay));
+        }
+        // The search gave each macro its stand-in value, and equivalence must hold for every value.
+        explain::for_any_macros(&shape, &search).map_err(Killability::Unknown)?;
+        Err(Killability::Equivalent(explain::own_premises(&shape, &search)))
+    }
+}
