@@ -49,8 +49,8 @@ pub(crate) struct MutantRequest<'r> {
     pub is_late: &'r dyn Fn() -> bool,
 }
 
-/// The calls and the reads through pointers that an expression makes, each list from the left. Terms treat them as plain
-/// inputs, but their order and number matter to a rewrite.
+/// The calls and the reads through pointers that an expression makes, each list from the left. Terms treat them as
+/// plain inputs, but their order and number matter to a rewrite.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Accesses {
     /// The calls that are not pure.

@@ -71,8 +71,9 @@ impl Function {
     }
 }
 
-/// The bounds of arrays are not modelled. So a mutant stays equivalent only if it is also proved to index nothing in a test
-/// in which the decision does not: `i <= n && a[i] && i < n` has the outcomes of `i < n && a[i] && i < n`, but reads `a[n]`.
+/// The bounds of arrays are not modelled. So a mutant stays equivalent only if it is also proved to index nothing in a
+/// test in which the decision does not: `i <= n && a[i] && i < n` has the outcomes of `i < n && a[i] && i < n`, but
+/// reads `a[n]`.
 fn doubt_new_array_reads(
     mutation: &mut Mutation,
     function: &Function,

@@ -5,7 +5,8 @@
 //! which it is undefined or has the other outcome.
 
 // A `pool` of tests is run on all mutants at once by the `simulator`. Each mutant that none kills goes to the solver,
-// which finds a killer or proves it equivalent (`killability`). `completion` and `detection` are optional further steps.
+// which finds a killer or proves it equivalent (`killability`). `completion` and `detection` are optional further
+// steps.
 
 mod analyser;
 mod candidates;

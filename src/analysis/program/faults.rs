@@ -258,8 +258,8 @@ impl<'m> Sites<'m> {
     }
 }
 
-/// The changes that the shared generator has for a node. It sees the node alone, since a fault in a model does not depend
-/// on what stands around it: `not x` can become `not not x`.
+/// The changes that the shared generator has for a node. It sees the node alone, since a fault in a model does not
+/// depend on what stands around it: `not x` can become `not not x`.
 fn boolean_changes(class: FaultClass, tree: &Tree, node: usize) -> Vec<Change> {
     let operator = match tree.nodes()[node].kind {
         Kind::Connect(connective) => Operator::Connect { connective, symbol: connective.symbol() },

@@ -19,8 +19,8 @@ use crate::analysis::decision::Options;
 use crate::frontend::expr::DecisionPair;
 use crate::ir::{Decision, Shape};
 
-/// An expression and a rewrite of it, over the same variables and assumptions. [`Source::rewrite`](crate::Source::rewrite)
-/// and [`Decision::simplify`] make one.
+/// An expression and a rewrite of it, over the same variables and assumptions.
+/// [`Source::rewrite`](crate::Source::rewrite) and [`Decision::simplify`] make one.
 ///
 /// ```
 /// use mcdc::rewrite::Judgement;

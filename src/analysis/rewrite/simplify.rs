@@ -311,7 +311,8 @@ impl Pruner<'_> {
         samples.count += 1;
     }
 
-    /// The rewrite from the decision to this tree. Without a text and a syntax tree of its own, it keeps the original's.
+    /// The rewrite from the decision to this tree. Without a text and a syntax tree of its own, it keeps the
+    /// original's.
     fn rewrite(&self, tree: &PrunedTree, syntax: Option<(String, Written)>) -> Rewrite {
         let mut data =
             DecisionData { logic: tree.logic.clone(), occurrences: Vec::new(), ..(*self.decision.0).clone() };

@@ -39,7 +39,8 @@ impl Source {
         let pair = [original?, rewritten?];
 
         if pair.iter().flat_map(|decision| decision.variables()).any(|it| it.origin() == Origin::Inferred) {
-            // Each text is also typed alone. That fails if it uses a definition in the other, and then there is no clash.
+            // Each text is also typed alone. That fails if it uses a definition in the other, and then there is no
+            // clash.
             let alone = [0, 1].map(|side| {
                 let (compilation, extracted) =
                     Compilation::read(&with(self.clone(), side).documents, self.options).ok()?;

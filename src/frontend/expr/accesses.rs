@@ -1,4 +1,4 @@
-//! The calls and the reads through pointers that an expression makes, whose order and number matter to a rewrite.
+//! Finds the calls and the reads through pointers that an expression makes, whose order and number matter to a rewrite.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -27,28 +27,36 @@ fn may_fail(access: Access) -> bool {
     matches!(access, Access::Through | Access::Target | Access::Call(_) | Access::Cast)
 }
 
+/// A call that is not pure.
+#[derive(Clone, Copy)]
+struct Call {
+    node: NodeId,
+    /// It is written in the expression itself, and not in a `let` that the expression uses.
+    is_direct: bool,
+}
+
 /// Each call of the second expression, with the call of the first that it repeats: the k-th of a spelling is the k-th.
 /// A `let` makes its call once, so one that both use needs no partner, and two different ones are never partners.
 pub(super) fn repeats(typed: &TypedAst, roots: [NodeId; 2]) -> Vec<(NodeId, NodeId)> {
     let [first, second] = roots.map(|root| {
         let calls = outermost(typed, root).into_iter().filter(|id| is_call(typed, *id));
-        calls.map(|id| (id, typed.ast.holds(root, id))).collect::<Vec<_>>()
+        calls.map(|node| Call { node, is_direct: typed.ast.holds(root, node) }).collect::<Vec<_>>()
     });
-    let [in_first, in_second] = [&first, &second].map(|calls| calls.iter().map(|(id, _)| *id).collect::<HashSet<_>>());
-    let mut open = HashMap::<_, Vec<(NodeId, bool)>>::new();
-    for call in first.iter().filter(|(id, _)| !in_second.contains(id)) {
-        open.entry(typed.ast[call.0].kind.symbol()).or_default().push(*call);
+    let [in_first, in_second] = [&first, &second].map(|calls| calls.iter().map(|it| it.node).collect::<HashSet<_>>());
+    let mut unpaired = HashMap::<_, Vec<Call>>::new();
+    for call in first.iter().filter(|call| !in_second.contains(&call.node)) {
+        unpaired.entry(typed.ast[call.node].kind.symbol()).or_default().push(*call);
     }
-    let partner = |(id, is_direct): (NodeId, bool)| {
-        let alike = open.get_mut(&typed.ast[id].kind.symbol())?;
-        let at = alike.iter().position(|(_, other_is_direct)| is_direct || *other_is_direct)?;
-        Some((id, alike.remove(at).0))
+    let with_partner = |call: Call| {
+        let alike = unpaired.get_mut(&typed.ast[call.node].kind.symbol())?;
+        let at = alike.iter().position(|other| call.is_direct || other.is_direct)?;
+        Some((call.node, alike.remove(at).node))
     };
-    second.into_iter().filter(|(id, _)| !in_first.contains(id)).filter_map(partner).collect()
+    second.into_iter().filter(|call| !in_first.contains(&call.node)).filter_map(with_partner).collect()
 }
 
 fn is_call(typed: &TypedAst, id: NodeId) -> bool {
-    typed.ast[id].kind.symbol().is_some_and(|symbol| typed.meanings[symbol.index()].is_volatile)
+    typed.ast[id].kind.symbol().is_some_and(|symbol| typed.symbol_infos[symbol.index()].has_impure_call)
 }
 
 /// The accesses that are variables and the opaque conditions, with those of each definition where it is first used.

@@ -1,4 +1,4 @@
-//! What the user wrote: the statements of a run, and one arena for all their expressions.
+//! The syntax tree of the expression language: statements, and one arena for all their expressions.
 
 use std::hash::BuildHasher;
 use std::ops::Index;
@@ -20,6 +20,7 @@ index_type! {
     Symbol
 }
 
+/// An interner of names.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symbols {
     names: Vec<Box<str>>,
@@ -69,7 +70,7 @@ impl Index<Symbol> for Symbols {
     }
 }
 
-/// How firmly a literal has its sort.
+/// How a literal is written, which says how firmly it has its sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     /// It has no suffix, so under Rust's rules it takes the type of what it meets.
@@ -77,11 +78,12 @@ pub(crate) enum Form {
     Character,
     /// C's suffixes give a type too, but one that says little about the variables beside it.
     Suffixed,
-    /// `5u8`
+    /// It has Rust's suffix, as in `5u8`.
     Typed,
     /// The `128i8` of `-128i8`, read with its sign. The parser drops the minus.
     Negated,
-    /// Under C's rules, a decimal without `u` that no signed type holds. It is a `u64`, which not all compilers agree on.
+    /// Under C's rules, a decimal without `u` that no signed type holds. It is a `u64`, which not all compilers agree
+    /// on.
     Oversized,
 }
 
@@ -138,7 +140,7 @@ pub(crate) enum Binary {
     Arith(ArithOp),
 }
 
-/// How tightly operators other than the binary ones bind.
+/// The precedence of the operators other than the binary ones. A higher power binds more tightly.
 pub(super) mod power {
     pub(crate) const SELECT: u8 = 1;
     pub(crate) const PREFIX: u8 = 14;
@@ -146,6 +148,7 @@ pub(super) mod power {
 }
 
 impl Binary {
+    /// Its precedence. A higher power binds more tightly.
     pub(super) fn power(self) -> u8 {
         match self {
             Self::Logic(Connective::Iff) => 2,
@@ -189,11 +192,12 @@ pub(crate) enum Access {
     /// A cast to an unknown type.
     Cast,
     String,
-    /// Of this type or name, or of an operand that is never evaluated.
+    /// `sizeof` or `offsetof`. It has the type or the name if that stands alone in the brackets; any other operand is
+    /// never evaluated.
     Sizeof(Option<Symbol>),
 }
 
-/// A stretch of `Ast::lists`.
+/// The operands of an access, as a stretch of `Ast::lists`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct List(Span);
 
@@ -205,7 +209,7 @@ pub(crate) enum Kind {
     Unary(Unary, NodeId),
     Binary(Binary, NodeId, NodeId),
     Select(NodeId, NodeId, NodeId),
-    /// To a known type.
+    /// A cast to a known type.
     Cast(Symbol, NodeId),
     Call(Function, NodeId, Option<NodeId>),
 }
@@ -232,19 +236,21 @@ impl Kind {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
     pub kind: Kind,
-    /// Without the brackets around it.
+    /// Its text, without the brackets around it.
     pub span: Span,
     /// In a parsed expression, the nodes from here to this one are its whole tree.
     first: NodeId,
     pub bracketed: bool,
 }
 
+/// A name, and where it is written.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Named {
     pub symbol: Symbol,
     pub span: Span,
 }
 
+/// The range of a `var`, as in `in 0..=100`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     pub low: NodeId,
@@ -256,7 +262,7 @@ pub(crate) struct Bounds {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variant {
     pub name: Named,
-    /// `Mode::Off`
+    /// Its name with the enum's, as in `Mode::Off`.
     pub qualified: Symbol,
     pub value: Option<NodeId>,
 }
@@ -289,6 +295,7 @@ pub(crate) struct Ast {
 }
 
 impl Ast {
+    /// Adds a note to the statement whose expression has this root.
     pub(super) fn remark(&mut self, root: NodeId, text: String) {
         let remarks = self.remarks.entry(root).or_default();
         if remarks.len() < limits::NOTES && !remarks.contains(&text) {
@@ -338,7 +345,7 @@ impl Ast {
         (self[root].first.index()..root.index() + 1).map(NodeId::new)
     }
 
-    /// Whether the node is written in a parsed expression.
+    /// Whether `id` lies in the parsed expression at `root`.
     pub(super) fn holds(&self, root: NodeId, id: NodeId) -> bool {
         (self[root].first..=root).contains(&id)
     }

@@ -41,10 +41,11 @@ pub struct Builder {
     /// How many opaque conditions have each text.
     opaque_texts: HashMap<String, usize>,
     assumptions: Vec<Statement>,
-    /// The first thing that is wrong with the call in hand, or with its operands.
+    /// The first thing that is wrong with the current call, or with its operands.
     mistake: Option<Error>,
-    /// The same for each expression that was handed out.
+    /// The first thing that is wrong with each expression that was handed out.
     mistakes: HashMap<NodeId, Error>,
+    /// The first thing that is wrong with any assumption.
     assumed_mistake: Option<Error>,
 }
 
@@ -235,7 +236,8 @@ impl Builder {
     /// # Errors
     ///
     /// Fails if a call that made part of `root` or of an assumption was given a value outside its type, a name with two
-    /// types or another builder's expression; if an operator does not apply to its operands; or if nothing satisfies the assumptions.
+    /// types or another builder's expression; if an operator does not apply to its operands; or if nothing satisfies
+    /// the assumptions.
     pub fn build(&self, name: &str, root: Expr) -> Result<Decision, Error> {
         let foreign = || Error::new(ErrorKind::Usage, FOREIGN, None);
         let root = (root.owner == self.identity).then_some(root.node).ok_or_else(foreign)?;
@@ -246,10 +248,12 @@ impl Builder {
         Ok(built.decisions.pop().expect("without an error, the one decision was made"))
     }
 
+    /// Records a mistake in the current call, for `build` to report.
     fn refuse(&mut self, kind: ErrorKind, message: String) {
         self.mistake.get_or_insert_with(|| Error::new(kind, message, None));
     }
 
+    /// The type, unless it is the unbounded integer, which is a mistake.
     fn bounded(&mut self, ty: Type) -> Type {
         if ty != Type::Integer {
             return ty;
@@ -258,12 +262,13 @@ impl Builder {
         Type::I64
     }
 
-    /// Ends a call. If anything was wrong with it, the node must be new.
+    /// Ends a call, and ties any mistake in it to the node, which must then be a new one.
     fn handle(&mut self, node: NodeId) -> Expr {
         self.mistakes.extend(self.mistake.take().map(|mistake| (node, mistake)));
         Expr { owner: self.identity, node }
     }
 
+    /// The node of an operand. The current call inherits any mistake in it.
     fn node(&mut self, expr: Expr) -> NodeId {
         if expr.owner != self.identity {
             self.refuse(ErrorKind::Usage, FOREIGN.to_owned());

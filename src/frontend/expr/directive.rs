@@ -1,7 +1,6 @@
 //! Tells the preprocessor's lines from comments, which also start with `#`.
 
-use super::lexer::{line_length, word_length};
-use super::uses::is_capitals;
+use super::words::{is_capitals, line_length, word_length};
 
 const WORDS: [&str; 12] =
     ["if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif", "define", "undef", "include", "pragma"];

@@ -1,10 +1,12 @@
-//! A copy of a few expressions with the definitions that they use, whose size does not depend on the rest of the run.
+//! Copies a few expressions out of a large tree, with the definitions that they use.
+//!
+//! Mutants and built decisions work on such a copy, so that their cost does not depend on the rest of the input.
 
 use hashbrown::{HashMap, HashSet};
 
 use super::ReadOptions;
 use super::ast::{Access, Ast, Kind, NodeId, Symbol};
-use super::typed_ast::{Binding, Meaning, TypedAst};
+use super::typed_ast::{Binding, SymbolInfo, TypedAst};
 
 struct Copier<'p> {
     from: &'p TypedAst,
@@ -67,11 +69,11 @@ impl Copier<'_> {
         if let Some(&copy) = self.symbols.get(&symbol) {
             return copy;
         }
-        let (copy, meaning) = (self.to.ast.symbols.fresh(self.from.name(symbol)), &self.from.meanings[symbol.index()]);
+        let (copy, info) = (self.to.ast.symbols.fresh(self.from.name(symbol)), &self.from.symbol_infos[symbol.index()]);
         self.symbols.insert(symbol, copy);
-        self.to.meanings.push(Meaning::clone(meaning));
+        self.to.symbol_infos.push(SymbolInfo::clone(info));
         self.to.types.extend(self.from.types.get(&symbol).map(|named| (copy, named.clone())));
-        let binding = match meaning.binding {
+        let binding = match info.binding {
             Binding::Let(root) => Binding::Let(self.node(root)),
             Binding::Const(root) => Binding::Const(self.node(root)),
             Binding::Variant(literal, owner) => Binding::Variant(literal, owner.map(|owner| self.symbol(owner))),

@@ -1,4 +1,8 @@
 //! Finds the decisions of a statement, and splits each into its Boolean tree and its conditions.
+//!
+//! A Boolean operator inside a condition starts an *inner* decision. So `d = ready && f(a || b)` gives the decision `d`
+//! with two conditions, and then `d.1`, which is `a || b`. Each decision gets the assumptions that bear on its
+//! variables.
 
 use std::sync::Arc;
 
@@ -27,26 +31,53 @@ pub(crate) struct Extracted {
     pub decisions: Vec<Decision>,
     /// The last decision that is a statement, and not a `let` or a part of another.
     pub last_stated: Option<usize>,
-    /// If there are assumptions: the decision `true` under all of them, and the place of each.
-    pub assumed: Option<(DecisionData, Vec<Option<Place>>)>,
+    /// It is there if anything is assumed.
+    pub assumed: Option<AllAssumptions>,
 }
 
+/// The decision `true` under every assumption, which has a test unless they contradict each other.
+#[derive(Debug)]
+pub(crate) struct AllAssumptions {
+    pub decision: DecisionData,
+    /// Where each assumption is written.
+    pub places: Vec<Option<Place>>,
+}
+
+/// An assumption, with the names that it reads.
 struct Assumed {
     root: NodeId,
     text: String,
     symbols: Vec<Symbol>,
 }
 
-enum Step {
+/// A step of the walk over a Boolean tree, in postorder.
+enum Traversal {
     Enter(NodeId),
     /// Joins the trees of the node's operands.
     Leave(NodeId),
 }
 
+/// A node in the search of a condition for inner decisions.
+struct InnerSearch {
+    node: NodeId,
+    /// It is a decision even if it joins no conditions, as the parts of a `?:` are when a compiler counts.
+    stands_alone: bool,
+    /// How many selectors of `?:` lie above its parent.
+    path_length: usize,
+    /// If it is an arm of a `?:`, the selector and the value that chooses it.
+    guard: Option<(NodeId, bool)>,
+}
+
+impl InnerSearch {
+    fn new(node: NodeId, path_length: usize) -> Self {
+        Self { node, stands_alone: false, path_length, guard: None }
+    }
+}
+
 /// The decisions that one statement has yet to give.
 #[derive(Default)]
-struct Family {
-    /// The next one is last.
+struct Worklist {
+    /// A stack, so the next decision is the last.
     pending: Vec<(NodeId, DecisionKind)>,
     /// The inlined definitions that have been searched.
     followed: HashSet<NodeId>,
@@ -58,13 +89,15 @@ pub(super) struct Extractor<'p> {
     assumed: Vec<Assumed>,
     /// The assumptions that read each symbol.
     readers: HashMap<Symbol, Vec<usize>>,
-    steps: Vec<Step>,
+    steps: Vec<Traversal>,
+    /// The finished operands of the operators that the walk is inside.
     subtrees: Vec<LogicId>,
     /// The conditions of the latest decision.
     leaves: Vec<NodeId>,
     pub extracted: Extracted,
 }
 
+/// Extracts just the decision at `root`, without any inner ones.
 pub(super) fn single(
     typed: &Arc<TypedAst>,
     name: &str,
@@ -86,6 +119,7 @@ pub(crate) struct DecisionPair {
     pub are_numbers: bool,
 }
 
+/// Lowers two decisions again, from their `roots`, into one arena. There is none if a problem was reported.
 pub(super) fn decision_pair(
     typed: &Arc<TypedAst>,
     statements: &[Statement],
@@ -95,12 +129,12 @@ pub(super) fn decision_pair(
 ) -> Option<DecisionPair> {
     let mut extractor = Extractor::new(typed, statements, typed.steps_left(), problems);
     let first_tree = problems.keep(extractor.tree(roots[0]))?;
-    accesses::repeats(typed, roots)
-        .into_iter()
-        .for_each(|(call, earlier)| extractor.lowerer.repeat_call(call, earlier));
+    for (call, earlier) in accesses::repeats(typed, roots) {
+        extractor.lowerer.repeat_call(call, earlier);
+    }
     let second_tree = problems.keep(extractor.tree(roots[1]))?;
     let accesses = roots.map(|root| accesses(typed, &extractor.lowerer, root));
-    let assumptions = problems.keep(extractor.assumptions(extractor.tied()))?;
+    let assumptions = problems.keep(extractor.assumptions(extractor.relevant_assumptions()))?;
     let Lowered { terms, variables } = extractor.lowerer.finish();
     let decisions = [(first, first_tree), (second, second_tree)].map(|(alone, (logic, occurrences))| {
         let (terms, variables, assumptions) = (terms.clone(), variables.clone(), assumptions.clone());
@@ -161,7 +195,7 @@ impl<'p> Extractor<'p> {
         Ok(())
     }
 
-    fn all_assumed(&mut self) -> Outcome<(DecisionData, Vec<Option<Place>>)> {
+    fn all_assumed(&mut self) -> Outcome<AllAssumptions> {
         let assumptions = self.assumptions(0..self.assumed.len());
         let Lowered { terms, variables } = self.lowerer.finish();
         let data = DecisionData {
@@ -180,7 +214,8 @@ impl<'p> Extractor<'p> {
             written: None,
             provenance: None,
         };
-        Ok((data, self.assumed.iter().map(|each| self.typed.texts.place(self.typed.ast[each.root].span)).collect()))
+        let places = self.assumed.iter().map(|each| self.typed.texts.place(self.typed.ast[each.root].span)).collect();
+        Ok(AllAssumptions { decision: data, places })
     }
 
     fn assumptions(&mut self, indexes: impl IntoIterator<Item = usize>) -> Outcome<Vec<Assumption>> {
@@ -193,7 +228,7 @@ impl<'p> Extractor<'p> {
     }
 
     /// The assumptions that share a variable with what has been lowered, directly or through each other.
-    fn tied(&self) -> Vec<usize> {
+    fn relevant_assumptions(&self) -> Vec<usize> {
         if self.assumed.is_empty() {
             return Vec::new();
         }
@@ -228,30 +263,36 @@ impl<'p> Extractor<'p> {
     }
 
     /// Adds the decision at `root`, if it is one, and then those inside its conditions.
-    pub(super) fn family(&mut self, name: String, root: NodeId, start: Span, is_stated: bool) -> Outcome<()> {
-        let mut family = Family::default();
+    pub(super) fn extract_statement(
+        &mut self,
+        name: String,
+        root: NodeId,
+        start: Span,
+        is_stated: bool,
+    ) -> Outcome<()> {
+        let mut worklist = Worklist::default();
         if is_stated || self.typed.joins(root) {
             let kind = if is_stated { DecisionKind::Stated } else { DecisionKind::Defined };
-            self.decision(name.clone(), root, start, kind, Some(&mut family))?;
+            self.decision(name.clone(), root, start, kind, Some(&mut worklist))?;
         } else {
             self.leaves = vec![root];
-            self.find_inner(None, &mut family)?;
+            self.find_inner(None, &mut worklist)?;
         }
         let mut count = 0;
-        while let Some((inner, kind)) = family.pending.pop() {
+        while let Some((inner, kind)) = worklist.pending.pop() {
             count += 1;
-            self.decision(format!("{name}.{count}"), inner, self.typed.ast[inner].span, kind, Some(&mut family))?;
+            self.decision(format!("{name}.{count}"), inner, self.typed.ast[inner].span, kind, Some(&mut worklist))?;
         }
         Ok(())
     }
 
-    /// Plans the outermost decisions inside the latest conditions, which are those of `outer` if they are a decision's.
-    fn find_inner(&mut self, outer: Option<&str>, family: &mut Family) -> Outcome<()> {
-        let (typed, height) = (self.typed, family.pending.len());
-        // The selectors above the node at hand, with the values that lead to it.
+    /// Adds to the worklist the outermost decisions inside the conditions in `self.leaves`. `outer` names the decision
+    /// that those conditions belong to, and is `None` for a `let` that is no decision.
+    fn find_inner(&mut self, outer: Option<&str>, worklist: &mut Worklist) -> Outcome<()> {
+        let (typed, height) = (self.typed, worklist.pending.len());
+        // The selectors above the current node, with the values that lead to it.
         let mut path: Vec<(NodeId, bool)> = Vec::new();
-        // Each node comes with whether it is a decision even if it joins nothing, and with how to make its path.
-        let mut pending = SmallVec::<[(NodeId, bool, usize, Option<(NodeId, bool)>); 16]>::new();
+        let mut pending = SmallVec::<[InnerSearch; 16]>::new();
         let is_flat = |id| match typed.ast[id].kind {
             Kind::Name(_) | Kind::Access(..) => !typed.inline,
             Kind::Select(..) => false,
@@ -261,34 +302,44 @@ impl<'p> Extractor<'p> {
             if typed.ast.tree(self.leaves[leaf]).all(is_flat) {
                 continue;
             }
-            pending.push((self.leaves[leaf], false, 0, None));
-            while let Some((id, stands_alone, kept, guard)) = pending.pop() {
+            pending.push(InnerSearch::new(self.leaves[leaf], 0));
+            while let Some(InnerSearch { node: id, stands_alone, path_length, guard }) = pending.pop() {
                 self.lowerer.spend(1, id)?;
-                path.truncate(kept);
+                path.truncate(path_length);
                 path.extend(guard);
-                let plain = |id| (id, false, path.len(), None);
+                let plain = |id| InnerSearch::new(id, path.len());
                 match (typed.ast[id].kind, typed.binding_at(id)) {
                     _ if stands_alone || self.typed.joins(id) => {
-                        family.pending.push((id, self.kind(outer, leaf, &path)?))
+                        worklist.pending.push((id, self.kind(outer, leaf, &path)?))
                     }
-                    (_, Some(&Binding::Let(root))) if self.typed.inline && family.followed.insert(root) => {
+                    (_, Some(&Binding::Let(root))) if self.typed.inline && worklist.followed.insert(root) => {
                         pending.push(plain(root));
                     }
                     (Kind::Name(_) | Kind::Literal(_) | Kind::Access(_, Access::Sizeof(_), _), _) => {}
                     (Kind::Select(selector, a, b), _) => {
                         let splits = self.typed.counting == Counting::Compiler;
                         let stands_alone = |arm| splits && typed.is_boolean(arm) && typed.literal_at(arm).is_none();
-                        let arm = |arm, taken_at| (arm, stands_alone(arm), path.len(), Some((selector, taken_at)));
-                        pending.extend([arm(b, false), arm(a, true), (selector, splits, path.len(), None)]);
+                        let arm = |arm, taken_at| InnerSearch {
+                            stands_alone: stands_alone(arm),
+                            guard: Some((selector, taken_at)),
+                            ..plain(arm)
+                        };
+                        pending.extend([
+                            arm(b, false),
+                            arm(a, true),
+                            InnerSearch { stands_alone: splits, ..plain(selector) },
+                        ]);
                     }
                     _ => pending.extend(typed.ast.operands(id).into_iter().rev().map(plain)),
                 }
             }
         }
-        family.pending[height..].reverse();
+        worklist.pending[height..].reverse();
         Ok(())
     }
 
+    /// The kind of a decision inside the condition at position `leaf`. `path` has the selectors of `?:` on the way to
+    /// it.
     fn kind(&mut self, outer: Option<&str>, leaf: usize, path: &[(NodeId, bool)]) -> Outcome<DecisionKind> {
         let Some(outer) = outer else { return Ok(DecisionKind::Defined) };
         let guards = path.iter().map(|&(selector, value)| Ok((self.lowerer.condition(selector)?, value)));
@@ -302,19 +353,22 @@ impl<'p> Extractor<'p> {
         Ok(text)
     }
 
+    /// Extracts one decision, whose statement begins at `start`. Its inner decisions are added to the worklist, if
+    /// there is one.
     fn decision(
         &mut self,
         name: String,
         root: NodeId,
         start: Span,
         kind: DecisionKind,
-        family: Option<&mut Family>,
+        worklist: Option<&mut Worklist>,
     ) -> Outcome<()> {
-        let parts = self
-            .tree(root)
-            .and_then(|tree| Ok((tree, self.assumptions(self.tied())?, self.text(root, self.typed.inline)?)));
+        let parts = self.tree(root).and_then(|tree| {
+            Ok((tree, self.assumptions(self.relevant_assumptions())?, self.text(root, self.typed.inline)?))
+        });
         let notes = self.lowerer.notes.take();
-        let inner = family.filter(|_| parts.is_ok()).map_or(Ok(()), |family| self.find_inner(Some(&name), family));
+        let inner =
+            worklist.filter(|_| parts.is_ok()).map_or(Ok(()), |worklist| self.find_inner(Some(&name), worklist));
         // Lowering a selector again repeats its notes.
         self.lowerer.notes.take();
         let Lowered { terms, variables } = self.lowerer.finish();
@@ -344,6 +398,7 @@ impl<'p> Extractor<'p> {
         Ok(())
     }
 
+    /// The Boolean tree at `root`, and its lowered conditions.
     fn tree(&mut self, root: NodeId) -> Outcome<(Vec<Logic>, Vec<Occurrence>)> {
         let typed = self.typed;
         let too_many = |what: &str, limit: usize| {
@@ -354,11 +409,11 @@ impl<'p> Extractor<'p> {
         self.leaves.clear();
         self.subtrees.clear();
         self.steps.clear();
-        self.steps.push(Step::Enter(root));
+        self.steps.push(Traversal::Enter(root));
         self.lowerer.notes.on_root(typed, root);
         while let Some(step) = self.steps.pop() {
             let node = match step {
-                Step::Enter(written) => {
+                Traversal::Enter(written) => {
                     self.lowerer.spend(1, root)?;
                     entered += 1;
                     if entered > limits::LOGIC_NODES {
@@ -367,7 +422,7 @@ impl<'p> Extractor<'p> {
                     let Some(node) = self.enter(written) else { continue };
                     node
                 }
-                Step::Leave(id) => self.leave(id),
+                Traversal::Leave(id) => self.leave(id),
             };
             if self.leaves.len() > limits::CONDITIONS {
                 return too_many("conditions", limits::CONDITIONS);
@@ -389,8 +444,8 @@ impl<'p> Extractor<'p> {
             self.lowerer.notes.on_root(self.typed, id);
         }
         if self.typed.joins(id) {
-            self.steps.push(Step::Leave(id));
-            self.typed.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Step::Enter(*operand)));
+            self.steps.push(Traversal::Leave(id));
+            self.typed.ast.operands(id).iter().rev().for_each(|operand| self.steps.push(Traversal::Enter(*operand)));
             return None;
         }
         if let Some(value) = self.typed.truth_at(id) {
@@ -400,6 +455,7 @@ impl<'p> Extractor<'p> {
         Some(Logic::Leaf(OccurrenceId::new(self.leaves.len() - 1)))
     }
 
+    /// The node for an operator whose operands are finished.
     fn leave(&mut self, id: NodeId) -> Logic {
         self.lowerer.notes.on_precedence(self.typed, id);
         let height = self.subtrees.len() - self.typed.ast.operands(id).len();

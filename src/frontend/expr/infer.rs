@@ -1,4 +1,8 @@
-//! Types the undeclared names. Names that meet form a class, and a class takes the type that its evidence asks for.
+//! Infers the types of undeclared names, by unification.
+//!
+//! Names that are compared or computed with each other form a class, kept in a union-find structure. Each use adds
+//! evidence to the class, and the class takes the type that its evidence asks for. In `x < y && y < 1.5`, `x` and `y`
+//! are one class, which meets a float literal, so both are `f64`.
 
 use std::sync::Arc;
 
@@ -6,19 +10,25 @@ use super::ast::{Access, Binary, Form, Kind, Literal, NodeId, Statement, Symbol,
 use super::stand_in::{self, Macro};
 use super::typed_ast::{Binding, TypedAst};
 use super::uses::{self, Role, Use};
+use super::words::is_all_caps;
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::{
     ArithOp, Connective, Function, IntType, KeyRange, Notation, Number, Origin, Sort, Type, Variable, VariableData,
 };
 
+// The flags of `Evidence`.
+
 /// It is used as a value, which a Boolean can be too. This decides only where there is no other evidence.
 const VALUE: u16 = 1;
+/// It meets a truth value.
 const BOOLEAN: u16 = 1 << 1;
+/// It is ordered or computed with, or meets a number.
 const NUMBER: u16 = 1 << 2;
 /// It is computed with, so it may hold more than an enum's variants.
 const COMPUTED: u16 = 1 << 3;
+/// It is an operand of an operator that floats do not have.
 const INTEGER: u16 = 1 << 4;
-/// These five say which literals it meets.
+/// This flag and the next four say which kinds of literal it meets.
 const FLOAT: u16 = 1 << 5;
 const NEGATIVE: u16 = 1 << 6;
 const UNSIGNED: u16 = 1 << 7;
@@ -27,10 +37,11 @@ const UNSIGNED_LONG: u16 = 1 << 9;
 
 const ARITHMETIC: u16 = NUMBER | COMPUTED;
 
+/// What the uses of a class say about its type.
 #[derive(Clone, Copy, Default)]
 struct Evidence {
     flags: u16,
-    /// The widest stated type that was met, other than `bool`.
+    /// The widest declared type that it meets, other than `bool`.
     met: Option<Sort>,
     /// The name of that type, if all that were met are one enum.
     enumeration: Option<Symbol>,
@@ -49,6 +60,7 @@ impl Evidence {
         self.flags & flags != 0
     }
 
+    /// The evidence of both together.
     fn and(self, other: Self) -> Self {
         let (met, enumeration) = match (self.met, other.met) {
             (Some(a), Some(b)) => {
@@ -73,24 +85,26 @@ impl Evidence {
 
 /// What is known of a node's type.
 #[derive(Clone, Copy)]
-enum Shape {
+enum NodeType {
     /// It is that of this undeclared name.
     Class(Symbol),
+    /// No undeclared name bears on it.
     Known(Evidence),
 }
 
 struct Inference<'p> {
     typed: &'p TypedAst,
     uses: &'p [Use],
+    /// The union-find forest over the symbols.
     parents: Vec<Symbol>,
-    /// For each name that heads its class.
+    /// For each symbol that represents its class.
     evidence: Vec<Evidence>,
-    shapes: Vec<Shape>,
+    node_types: Vec<NodeType>,
 }
 
 /// Binds each undeclared name to a variable, and classifies every node.
 pub(super) fn infer(typed: &mut TypedAst, statements: &[Statement]) {
-    let uses = uses::survey(typed, statements);
+    let uses = uses::collect(typed, statements);
     let is_open =
         |symbol: &Symbol| uses[symbol.index()].is_present && matches!(typed.binding(*symbol), Binding::Undeclared);
     let open: Vec<_> = typed.ast.symbols.ids().filter(is_open).collect();
@@ -119,8 +133,8 @@ pub(super) fn infer(typed: &mut TypedAst, statements: &[Statement]) {
         };
         typed.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
     }
-    for (meaning, usage) in typed.meanings.iter_mut().zip(&uses) {
-        if let Binding::Variable(variable) = &mut meaning.binding
+    for (info, usage) in typed.symbol_infos.iter_mut().zip(&uses) {
+        if let Binding::Variable(variable) = &mut info.binding
             && let Some(data) = Arc::get_mut(&mut variable.0).filter(|data| matches!(data.sort, Sort::Int(_)))
             && !matches!(data.ty, Type::Enum(_))
         {
@@ -145,7 +159,7 @@ impl Inference<'_> {
             uses,
             parents: typed.ast.symbols.ids().collect(),
             evidence: vec![Evidence::default(); uses.len()],
-            shapes: vec![Shape::Known(Evidence::default()); typed.ast.len()],
+            node_types: vec![NodeType::Known(Evidence::default()); typed.ast.len()],
         };
         for id in typed.roots.iter().flat_map(|&root| typed.ast.tree(root)) {
             inference.find_pointers(id);
@@ -155,13 +169,13 @@ impl Inference<'_> {
                 |id| matches!(typed.ast[id].kind, Kind::Binary(Binary::Logic(Connective::And | Connective::Or), ..));
             let is_c = typed.ast.tree(root).any(short_circuits);
             for id in typed.ast.tree(root) {
-                inference.shapes[id.index()] = inference.shape(id, is_c);
+                inference.node_types[id.index()] = inference.node_type(id, is_c);
             }
         }
-        open.iter().map(|&symbol| inference.evidence_of(Shape::Class(symbol))).collect()
+        open.iter().map(|&symbol| inference.evidence_of(NodeType::Class(symbol))).collect()
     }
 
-    fn head(&mut self, mut symbol: Symbol) -> Symbol {
+    fn representative(&mut self, mut symbol: Symbol) -> Symbol {
         while self.parents[symbol.index()] != symbol {
             let grandparent = self.parents[self.parents[symbol.index()].index()];
             self.parents[symbol.index()] = grandparent;
@@ -170,71 +184,74 @@ impl Inference<'_> {
         symbol
     }
 
-    fn evidence_of(&mut self, shape: Shape) -> Evidence {
-        match shape {
-            Shape::Known(evidence) => evidence,
-            Shape::Class(symbol) => {
-                let head = self.head(symbol);
-                self.evidence[head.index()]
+    fn evidence_of(&mut self, node_type: NodeType) -> Evidence {
+        match node_type {
+            NodeType::Known(evidence) => evidence,
+            NodeType::Class(symbol) => {
+                let representative = self.representative(symbol);
+                self.evidence[representative.index()]
             }
         }
     }
 
-    fn meet(&mut self, a: Shape, b: Shape) -> Shape {
+    /// Gives two nodes one type, and pools their evidence.
+    fn unify(&mut self, a: NodeType, b: NodeType) -> NodeType {
         let both = self.evidence_of(a).and(self.evidence_of(b));
-        let ((Shape::Class(symbol), other) | (other, Shape::Class(symbol))) = (a, b) else { return Shape::Known(both) };
-        let head = self.head(symbol);
-        if let Shape::Class(other) = other {
-            let other = self.head(other);
-            self.parents[other.index()] = head;
+        let ((NodeType::Class(symbol), other) | (other, NodeType::Class(symbol))) = (a, b) else {
+            return NodeType::Known(both);
+        };
+        let representative = self.representative(symbol);
+        if let NodeType::Class(other) = other {
+            let other = self.representative(other);
+            self.parents[other.index()] = representative;
         }
-        self.evidence[head.index()] = both;
-        Shape::Class(head)
+        self.evidence[representative.index()] = both;
+        NodeType::Class(representative)
     }
 
-    fn mark(&mut self, id: NodeId, flags: u16) -> Shape {
-        self.meet(self.shapes[id.index()], Shape::Known(Evidence::of_flags(flags)))
+    fn add_evidence(&mut self, id: NodeId, flags: u16) -> NodeType {
+        self.unify(self.node_types[id.index()], NodeType::Known(Evidence::of_flags(flags)))
     }
 
-    fn join(&mut self, a: NodeId, b: NodeId, flags: u16) -> Shape {
-        let marked = self.mark(a, flags);
-        self.meet(marked, self.shapes[b.index()])
+    fn unify_operands(&mut self, a: NodeId, b: NodeId, flags: u16) -> NodeType {
+        let marked = self.add_evidence(a, flags);
+        self.unify(marked, self.node_types[b.index()])
     }
 
-    fn pointer(&self) -> Shape {
-        Shape::Known(Evidence::of_sort(Sort::Pointer(self.typed.semantics.data_model().pointer())))
+    fn pointer(&self) -> NodeType {
+        NodeType::Known(Evidence::of_sort(Sort::Pointer(self.typed.semantics.data_model().pointer())))
     }
 
     fn is_pointer(&mut self, id: NodeId) -> bool {
-        matches!(self.evidence_of(self.shapes[id.index()]).met, Some(Sort::Pointer(_)))
+        matches!(self.evidence_of(self.node_types[id.index()]).met, Some(Sort::Pointer(_)))
     }
 
     /// Pointers are found first, since an offset must not join the class of the pointer that it is added to.
     fn find_pointers(&mut self, id: NodeId) {
         if let Some(pointer) = self.typed.ast.pointer_of(id).and_then(|pointer| self.leaf(pointer)) {
-            self.meet(pointer, self.pointer());
+            self.unify(pointer, self.pointer());
         }
         match self.typed.ast[id].kind {
-            Kind::Binary(Binary::Compare(_), a, b) => self.leaf(a).zip(self.leaf(b)).map(|(a, b)| self.meet(a, b)),
+            Kind::Binary(Binary::Compare(_), a, b) => self.leaf(a).zip(self.leaf(b)).map(|(a, b)| self.unify(a, b)),
             Kind::Access(_, Access::Address | Access::String, _) => {
-                self.leaf(id).map(|own| self.meet(own, self.pointer()))
+                self.leaf(id).map(|own| self.unify(own, self.pointer()))
             }
             _ => None,
         };
     }
 
     /// The shape of a literal, or of a name that is not defined by an expression.
-    fn leaf(&self, id: NodeId) -> Option<Shape> {
+    fn leaf(&self, id: NodeId) -> Option<NodeType> {
         let typed = self.typed;
         let symbol = match typed.ast[id].kind {
-            Kind::Literal(literal) => return Some(Shape::Known(self.literal(literal))),
+            Kind::Literal(literal) => return Some(NodeType::Known(self.literal(literal))),
             kind => kind.symbol()?,
         };
         let of_enum = |name: Symbol| {
             Some(Evidence { enumeration: Some(name), ..Evidence::of_sort(typed.types.get(&name)?.sort) })
         };
-        Some(Shape::Known(match typed.binding(symbol) {
-            Binding::Undeclared => return Some(Shape::Class(symbol)),
+        Some(NodeType::Known(match typed.binding(symbol) {
+            Binding::Undeclared => return Some(NodeType::Class(symbol)),
             Binding::Variable(variable) => match variable.ty() {
                 Type::Enum(listed) => of_enum(typed.ast.symbols.find(listed.name())?)?,
                 _ => Evidence::of_sort(variable.0.sort),
@@ -269,79 +286,80 @@ impl Inference<'_> {
         Evidence::of_flags(NUMBER | kind)
     }
 
-    /// `is_c` says that the statement has `&&` or `||`, so that its `&` and `|` are likely to be about bits.
-    fn shape(&mut self, id: NodeId, is_c: bool) -> Shape {
-        let boolean = Shape::Known(Evidence::of_flags(BOOLEAN));
+    /// The type of a node whose operands have theirs. `is_c` says that the statement has `&&` or `||`, so that its `&`
+    /// and `|` are likely to be about bits.
+    fn node_type(&mut self, id: NodeId, is_c: bool) -> NodeType {
+        let boolean = NodeType::Known(Evidence::of_flags(BOOLEAN));
         match self.typed.ast[id].kind {
             Kind::Literal(_) | Kind::Name(_) => self.named(id),
             Kind::Access(_, access, list) => self.access(id, access, self.typed.ast.list(list)),
             Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..) => boolean,
-            Kind::Unary(Unary::Plus, a) => self.mark(a, ARITHMETIC),
+            Kind::Unary(Unary::Plus, a) => self.add_evidence(a, ARITHMETIC),
             Kind::Unary(Unary::Negate, a) => match self.typed.literal_at(a).map(Literal::value) {
-                Some(Number::Int(0x8000_0000)) => Shape::Known(Evidence::of_flags(NUMBER | NEGATIVE)),
-                Some(_) => self.mark(a, NUMBER | NEGATIVE),
-                None => self.mark(a, ARITHMETIC),
+                Some(Number::Int(0x8000_0000)) => NodeType::Known(Evidence::of_flags(NUMBER | NEGATIVE)),
+                Some(_) => self.add_evidence(a, NUMBER | NEGATIVE),
+                None => self.add_evidence(a, ARITHMETIC),
             },
-            Kind::Unary(Unary::Complement, a) => self.mark(a, ARITHMETIC | INTEGER),
+            Kind::Unary(Unary::Complement, a) => self.add_evidence(a, ARITHMETIC | INTEGER),
             Kind::Binary(op @ Binary::Compare(_), a, b) => {
-                self.join(a, b, if op.is_ordering() { NUMBER } else { VALUE });
+                self.unify_operands(a, b, if op.is_ordering() { NUMBER } else { VALUE });
                 boolean
             }
             Kind::Binary(Binary::Arith(op), a, b) => self.arith(op, a, b, is_c),
-            Kind::Select(_, a, b) => self.join(a, b, 0),
+            Kind::Select(_, a, b) => self.unify_operands(a, b, 0),
             Kind::Cast(ty, a) => {
                 let named = &self.typed.types[&ty];
-                self.mark(a, if named.sort == Sort::Bool { 0 } else { VALUE });
+                self.add_evidence(a, if named.sort == Sort::Bool { 0 } else { VALUE });
                 let enumeration =
                     self.typed.ast.symbols.find(named.ty.name()).filter(|_| matches!(named.ty, Type::Enum(_)));
-                Shape::Known(Evidence { enumeration, ..Evidence::of_sort(named.sort) })
+                NodeType::Known(Evidence { enumeration, ..Evidence::of_sort(named.sort) })
             }
             Kind::Call(function, a, b) => self.call(function, a, b.unwrap_or(a)),
         }
     }
 
-    fn named(&self, id: NodeId) -> Shape {
-        let defined = self.typed.definition_at(id).map(|root| self.shapes[root.index()]);
-        defined.or_else(|| self.leaf(id)).unwrap_or(Shape::Known(Evidence::default()))
+    fn named(&self, id: NodeId) -> NodeType {
+        let defined = self.typed.definition_at(id).map(|root| self.node_types[root.index()]);
+        defined.or_else(|| self.leaf(id)).unwrap_or(NodeType::Known(Evidence::default()))
     }
 
-    fn access(&mut self, id: NodeId, access: Access, operands: &[NodeId]) -> Shape {
+    fn access(&mut self, id: NodeId, access: Access, operands: &[NodeId]) -> NodeType {
         for &operand in operands {
             // `f(a | b)` passes bits, while `f(a)` says nothing of `a`.
             if self.typed.ast[operand].kind.symbol().is_none() {
-                self.mark(operand, VALUE);
+                self.add_evidence(operand, VALUE);
             }
         }
         if let Some(pointer) = self.typed.ast.pointer_of(id) {
-            self.meet(self.shapes[pointer.index()], self.pointer());
+            self.unify(self.node_types[pointer.index()], self.pointer());
         }
         match (access, operands) {
-            (Access::Through, &[_, index]) => drop(self.mark(index, VALUE | INTEGER)),
+            (Access::Through, &[_, index]) => drop(self.add_evidence(index, VALUE | INTEGER)),
             (Access::Sizeof(_), _) => {
                 let size_t = Evidence::of_sort(Sort::Int(self.typed.semantics.data_model().pointer()));
-                self.meet(self.named(id), Shape::Known(size_t));
-                return Shape::Known(size_t);
+                self.unify(self.named(id), NodeType::Known(size_t));
+                return NodeType::Known(size_t);
             }
             _ => {}
         }
         self.named(id)
     }
 
-    fn arith(&mut self, op: ArithOp, a: NodeId, b: NodeId, is_c: bool) -> Shape {
+    fn arith(&mut self, op: ArithOp, a: NodeId, b: NodeId, is_c: bool) -> NodeType {
         let (pointer_left, pointer_right) = (self.is_pointer(a), self.is_pointer(b));
         match op {
             Shl | Shr => {
-                self.mark(b, ARITHMETIC | INTEGER);
-                self.mark(a, ARITHMETIC | INTEGER)
+                self.add_evidence(b, ARITHMETIC | INTEGER);
+                self.add_evidence(a, ARITHMETIC | INTEGER)
             }
             // A pointer is only subtracted from another.
             Sub if pointer_right => {
-                self.join(a, b, 0);
+                self.unify_operands(a, b, 0);
                 let bits = self.typed.semantics.data_model().pointer().bits;
-                Shape::Known(Evidence::of_sort(Sort::Int(IntType::signed(bits))))
+                NodeType::Known(Evidence::of_sort(Sort::Int(IntType::signed(bits))))
             }
             Add | Sub if pointer_left || pointer_right => {
-                self.mark(if pointer_left { b } else { a }, ARITHMETIC | INTEGER);
+                self.add_evidence(if pointer_left { b } else { a }, ARITHMETIC | INTEGER);
                 self.pointer()
             }
             BitAnd | BitOr | BitXor => {
@@ -349,23 +367,23 @@ impl Inference<'_> {
                     self.typed.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
                 };
                 let is_macro_call = |id: NodeId| match self.typed.ast[id].kind {
-                    Kind::Access(_, Access::Call(callee), _) => uses::is_all_caps(self.typed.name(callee)),
+                    Kind::Access(_, Access::Call(callee), _) => is_all_caps(self.typed.name(callee)),
                     _ => false,
                 };
                 let on_bits =
                     is_macro_call(a) || is_macro_call(b) || (op != BitXor && (is_c || is_macro(a) || is_macro(b)));
                 if self.lacks_brackets(b) {
-                    self.mark(a, VALUE | COMPUTED | INTEGER)
+                    self.add_evidence(a, VALUE | COMPUTED | INTEGER)
                 } else {
-                    self.join(a, b, COMPUTED | INTEGER | if on_bits { VALUE } else { 0 })
+                    self.unify_operands(a, b, COMPUTED | INTEGER | if on_bits { VALUE } else { 0 })
                 }
             }
-            Rem => self.join(a, b, ARITHMETIC | INTEGER),
-            Add | Sub | Mul | Div => match self.join(a, b, ARITHMETIC) {
-                Shape::Known(known) if known.has(FLOAT) && known.met.is_some_and(|met| !met.is_float()) => {
-                    Shape::Known(Evidence::of_sort(Sort::F64))
+            Rem => self.unify_operands(a, b, ARITHMETIC | INTEGER),
+            Add | Sub | Mul | Div => match self.unify_operands(a, b, ARITHMETIC) {
+                NodeType::Known(known) if known.has(FLOAT) && known.met.is_some_and(|met| !met.is_float()) => {
+                    NodeType::Known(Evidence::of_sort(Sort::F64))
                 }
-                shape => shape,
+                node_type => node_type,
             },
         }
     }
@@ -377,15 +395,15 @@ impl Inference<'_> {
         matches!(node.kind, Kind::Binary(Binary::Compare(_), a, b) if !node.bracketed && is_literal(a) && is_literal(b))
     }
 
-    fn call(&mut self, function: Function, a: NodeId, b: NodeId) -> Shape {
+    fn call(&mut self, function: Function, a: NodeId, b: NodeId) -> NodeType {
         let takes_floats = function.is_predicate() || function.float_sort().is_some();
-        let arguments = self.join(a, b, ARITHMETIC | if takes_floats { FLOAT } else { 0 });
+        let arguments = self.unify_operands(a, b, ARITHMETIC | if takes_floats { FLOAT } else { 0 });
         match function.float_sort() {
-            _ if function.is_predicate() => Shape::Known(Evidence::of_flags(BOOLEAN)),
+            _ if function.is_predicate() => NodeType::Known(Evidence::of_flags(BOOLEAN)),
             Some(sort) => {
-                let result = Shape::Known(Evidence::of_sort(sort));
+                let result = NodeType::Known(Evidence::of_sort(sort));
                 if sort == Sort::F32 {
-                    self.meet(arguments, result);
+                    self.unify(arguments, result);
                 }
                 result
             }

@@ -4,11 +4,13 @@ use super::Syntax;
 use super::ast::Binary;
 use super::directive::is_directive;
 use super::text::Span;
+use super::words::{line_length, word_length};
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::Connective::{And, EagerAnd, EagerOr, Iff, Implies, Or, Xor};
 use crate::ir::Relation::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
 use crate::ir::{ArithOp, Connective, Relation};
 
+/// The kind of a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Tok {
     Name,
@@ -41,16 +43,19 @@ pub(super) enum Tok {
     End,
 }
 
+/// Why some text is no token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flaw {
+    /// A character that starts no token.
     Stray,
     Directive,
+    /// A `/*` that is never closed.
     OpenComment,
     OpenQuote,
     /// `++` or `--`
-    Step,
+    Increment,
     /// `+=` and the like
-    Update,
+    CompoundAssignment,
     /// An operator of another language, and the one that is meant.
     Misspelt(Binary),
     /// Ada's and Structured Text's `16#FF` or `T#5s`, whose `#` starts no comment.
@@ -134,6 +139,7 @@ fn hash_literal(text: &str, hash: usize) -> Option<usize> {
     is_literal.then_some(hash + 1 + body.len())
 }
 
+/// What a token means in the syntax of Boolean algebra.
 fn in_algebra(tok: Tok) -> Tok {
     match tok {
         Tok::Dot | Tok::Binary(Binary::Arith(BitAnd)) => logic(EagerAnd),
@@ -165,19 +171,7 @@ fn blank(text: &str, starts_line: bool) -> Option<(usize, bool)> {
     }
 }
 
-pub(super) fn line_length(text: &str) -> usize {
-    text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
-}
-
-pub(super) fn word_length(text: &str) -> usize {
-    let is_ascii_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-    let ascii = text.bytes().position(|byte| !is_ascii_part(byte)).unwrap_or(text.len());
-    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
-        return ascii;
-    }
-    text.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).unwrap_or(text.len())
-}
-
+/// The kind and the length of the token that starts the text.
 fn token(text: &str) -> (Tok, usize) {
     match text.as_bytes() {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => word(text),
@@ -189,7 +183,7 @@ fn token(text: &str) -> (Tok, usize) {
         [b'<', b'=', b'>', ..] => (logic(Iff), 3),
         [b'<', b'-', b'>', ..] => (Tok::Flawed(Flaw::Misspelt(Binary::Logic(Iff))), 3),
         [b'=', b'=', b'>', ..] => (Tok::Flawed(Flaw::Misspelt(Binary::Logic(Implies))), 3),
-        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Tok::Flawed(Flaw::Update), 3),
+        [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Tok::Flawed(Flaw::CompoundAssignment), 3),
         [b'=', b'=', b'=', ..] => (misspelt(Equal), 3),
         [b'!', b'=', b'=', ..] => (misspelt(NotEqual), 3),
         [b'=', b'<', ..] => (misspelt(LessOrEqual), 2),
@@ -203,8 +197,8 @@ fn token(text: &str) -> (Tok, usize) {
         [b'>', b'>', ..] => (arith(Shr), 2),
         [b'<', ..] => (compare(Less), 1),
         [b'>', ..] => (compare(Greater), 1),
-        [b'+', b'+', ..] | [b'-', b'-', ..] => (Tok::Flawed(Flaw::Step), 2),
-        [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Tok::Flawed(Flaw::Update), 2),
+        [b'+', b'+', ..] | [b'-', b'-', ..] => (Tok::Flawed(Flaw::Increment), 2),
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Tok::Flawed(Flaw::CompoundAssignment), 2),
         [b'-', b'>', ..] => (Tok::Arrow, 2),
         [b'/', b'*', ..] => (Tok::Flawed(Flaw::OpenComment), text.len()),
         [b'.', b'.', b'=', ..] => (Tok::Through, 3),
@@ -217,6 +211,7 @@ fn token(text: &str) -> (Tok, usize) {
     }
 }
 
+/// As `token`, for one that starts with a single character that says all.
 fn single(text: &str) -> (Tok, usize) {
     let Some(c) = text.chars().next() else { return (Tok::End, 0) };
     let tok = match c {
@@ -310,7 +305,7 @@ fn quoted(text: &str, tok: Tok) -> (Tok, usize) {
 
 /// A stretch of text on one line, without comments, and with single spaces.
 pub(super) fn one_line(text: &str) -> String {
-    // Without early exits, the compiler looks at many bytes at once.
+    // Most texts are on one line already. The check has no early exit, so that the compiler can vectorise it.
     let bytes = text.as_bytes();
     let is_odd = |byte: &u8| !(b' '..=b'~').contains(byte) | (*byte == b'#') | (*byte == b'\\');
     let is_layout = |(a, b): (&u8, &u8)| (*a == b' ') & (*b == b' ') | (*a == b'/') & ((*b == b'/') | (*b == b'*'));

@@ -7,10 +7,11 @@ use super::text::Span;
 use crate::ir::{Arithmetic, DataModel, IntType, Number, Semantics, Sort};
 use crate::support::error::ErrorKind;
 
-enum Fault {
+enum BadNumber {
     Malformed,
     NotOctal,
     LongDouble,
+    /// It does not fit the sort that its suffix names, or else any integer type.
     TooLarge(Option<Sort>),
 }
 
@@ -28,15 +29,15 @@ pub(super) fn number(text: &str, span: Span, negated: bool, semantics: Semantics
     } else {
         read_number(&text.replace(['_', '\''], "").to_ascii_lowercase(), negated, semantics)
     };
-    read.map_err(|fault| {
+    read.map_err(|mistake| {
         let text = excerpt(text);
-        match fault {
-            Fault::Malformed => Problem::syntax(span, format!("`{text}` is not a number")),
-            Fault::NotOctal => Problem::syntax(span, format!("`{text}` is not an octal number"))
+        match mistake {
+            BadNumber::Malformed => Problem::syntax(span, format!("`{text}` is not a number")),
+            BadNumber::NotOctal => Problem::syntax(span, format!("`{text}` is not an octal number"))
                 .help("a leading 0 means octal; leave it out for a decimal number"),
-            Fault::LongDouble => Problem::new(ErrorKind::Type, span, "`long double` is not supported")
+            BadNumber::LongDouble => Problem::new(ErrorKind::Type, span, "`long double` is not supported")
                 .help("leave out the suffix for a `double`"),
-            Fault::TooLarge(sort) => {
+            BadNumber::TooLarge(sort) => {
                 let ty = sort.map_or("any integer type".into(), |sort| format!("`{}`", sort.to_type()));
                 Problem::new(ErrorKind::Value, span, format!("`{text}` is too large for {ty}"))
             }
@@ -44,7 +45,8 @@ pub(super) fn number(text: &str, span: Span, negated: bool, semantics: Semantics
     })
 }
 
-fn read_number(text: &str, negated: bool, semantics: Semantics) -> Result<Literal, Fault> {
+/// Reads a number in lower case that has no separators between its digits.
+fn read_number(text: &str, negated: bool, semantics: Semantics) -> Result<Literal, BadNumber> {
     let (radix, body) = match text.as_bytes() {
         [b'0', b'x', ..] => (16, &text[2..]),
         [b'0', b'o', ..] => (8, &text[2..]),
@@ -55,14 +57,14 @@ fn read_number(text: &str, negated: bool, semantics: Semantics) -> Result<Litera
     match radix {
         10 if suffix.starts_with(['.', 'e', 'f']) => return float(body, false),
         16 if suffix.starts_with(['.', 'p']) => return float(body, true),
-        _ if digits.is_empty() => return Err(Fault::Malformed),
+        _ if digits.is_empty() => return Err(BadNumber::Malformed),
         _ => {}
     }
     let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
     if radix == 8 && digits.contains(['8', '9']) {
-        return Err(Fault::NotOctal);
+        return Err(BadNumber::NotOctal);
     }
-    let value = u64::from_str_radix(digits, radix).map_err(|_| Fault::TooLarge(None))?.into();
+    let value = u64::from_str_radix(digits, radix).map_err(|_| BadNumber::TooLarge(None))?.into();
     let model = semantics.data_model();
     if let Some(int) = builtins::rust_integer(suffix, model) {
         return match int.holds(value) {
@@ -70,11 +72,11 @@ fn read_number(text: &str, negated: bool, semantics: Semantics) -> Result<Litera
             false if negated && int.holds(-value) => {
                 Ok(Literal::new(Number::Int(-value), Sort::Int(int), Form::Negated))
             }
-            false => Err(Fault::TooLarge(Some(Sort::Int(int)))),
+            false => Err(BadNumber::TooLarge(Some(Sort::Int(int)))),
         };
     }
     let int = if semantics.is_rust() { IntType::signed(32) } else { model.int() };
-    let int = c_type(value, radix == 10, suffix, int, model).ok_or(Fault::Malformed)?;
+    let int = c_type(value, radix == 10, suffix, int, model).ok_or(BadNumber::Malformed)?;
     if semantics.arithmetic() == Arithmetic::C && radix == 10 && !int.signed && !suffix.contains('u') {
         return Ok(match negated && -value == i64::MIN.into() {
             true => Literal::new(Number::Int(-value), Sort::Int(IntType::signed(64)), Form::Negated),
@@ -97,9 +99,9 @@ fn c_type(value: i128, decimal: bool, suffix: &str, int: IntType, model: DataMod
     Some(listed.find(|int| allowed(int) && int.holds(value)).unwrap_or(IntType::unsigned(64)))
 }
 
-fn float(text: &str, hex: bool) -> Result<Literal, Fault> {
+fn float(text: &str, hex: bool) -> Result<Literal, BadNumber> {
     if text.ends_with('l') {
-        return Err(Fault::LongDouble);
+        return Err(BadNumber::LongDouble);
     }
     let suffixes = [("f32", Sort::F32, Form::Typed), ("f64", Sort::F64, Form::Typed), ("f", Sort::F32, Form::Suffixed)];
     let (digits, sort, form) = suffixes
@@ -110,10 +112,10 @@ fn float(text: &str, hex: bool) -> Result<Literal, Fault> {
         true => (hex_float(digits, Sort::F32).map(|value| value as f32), hex_float(digits, Sort::F64)),
         false => (digits.parse().ok(), digits.parse().ok()),
     };
-    let (single, double) = single.zip(double).ok_or(Fault::Malformed)?;
+    let (single, double) = single.zip(double).ok_or(BadNumber::Malformed)?;
     let value = if sort == Sort::F32 { single.into() } else { double };
     let literal = Literal::new(Number::Float(value), sort, form).with_single(single);
-    if value.is_finite() { Ok(literal) } else { Err(Fault::TooLarge(Some(sort))) }
+    if value.is_finite() { Ok(literal) } else { Err(BadNumber::TooLarge(Some(sort))) }
 }
 
 /// Rounds once, to the nearest value of the sort, with ties to even.

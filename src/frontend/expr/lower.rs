@@ -1,4 +1,11 @@
-//! Expressions to the terms of one decision.
+//! Lowers expressions to the typed terms of one decision, with explicit stacks of tasks and values in place of
+//! recursion.
+//!
+//! A *guard* is a term that must be true for an expression to be defined: `p->len > 0` has the guard `p != NULL`.
+//! Guards rise to the top of a condition, but not out of an operand that may be skipped, where they are attached to
+//! that operand's term.
+//!
+//! Under Rust's rules a *flexible* expression, such as `1 + 2`, takes its type from what it meets.
 
 use std::sync::Arc;
 
@@ -14,7 +21,8 @@ use crate::support::limits;
 
 /// The sort that a flexible expression is to take.
 #[derive(Clone, Copy)]
-enum Want {
+enum WantedSort {
+    /// The one that it has if it meets nothing.
     Own,
     Sort(Sort),
     /// That of the operand that was lowered just before.
@@ -24,17 +32,20 @@ enum Want {
 #[derive(Clone, Copy)]
 enum Task {
     /// Leaves the node's term on the stack, and its guards on theirs.
-    Visit(NodeId, Want),
+    Visit(NodeId, WantedSort),
     /// The same for a node that is not always evaluated, whose guards therefore stay with its term.
-    VisitAlone(NodeId, Want),
+    VisitSkippable(NodeId, WantedSort),
     /// Wraps the latest term in the guards from this height up.
-    Seal(usize),
+    AttachGuards(usize),
+    /// Exchanges the latest two terms, after operands were visited from the right.
     Swap,
+    /// Applies the operator of the node to the latest terms.
     Apply(NodeId),
-    /// Ends a definition, whose guards start at this height.
-    Remember(NodeId, Option<Sort>, usize),
-    /// Finds the guards in an operand of an access, and no more.
-    Scan(NodeId),
+    /// Caches the latest term as that of a `let` or a `const`, with the guards from `first_guard` up.
+    EndDefinition { root: NodeId, sort: Option<Sort>, first_guard: usize },
+    /// Finds the guards in an operand of an access such as `a[i / n]`, whose value is not needed.
+    FindGuards(NodeId),
+    /// Leaves the variable of a name or an access on the stack.
     Read(NodeId),
     /// Makes the latest term a guard.
     Guard,
@@ -53,17 +64,20 @@ pub(super) struct Lowerer<'p> {
     pub typer: Typer,
     steps_left: usize,
     pub notes: Notes,
-    /// The definitions that were lowered at any time in the run.
+    /// The definitions that were lowered for any decision so far.
     pub visited: HashSet<NodeId>,
     variables: Vec<Variable>,
     /// The symbol of each variable.
     pub symbols: Vec<Symbol>,
-    /// The first variable of each symbol, and how many it has.
-    firsts: HashMap<Symbol, (VarId, usize)>,
+    /// The first variable of each symbol, and how many it has. Each call that is not pure is a variable of its own.
+    first_variables: HashMap<Symbol, (VarId, usize)>,
+    /// The variable of each call that is not pure.
     calls: HashMap<NodeId, VarId>,
+    /// The term of each `let` and `const`, by its root and by the sort that it took if it is flexible.
     definitions: HashMap<(NodeId, Option<Sort>), TermId>,
     /// Whether a call outside all definitions means the first call of that spelling, as it does in an assumption.
     refers_back: bool,
+    /// How many definitions the current node lies inside.
     open_definitions: usize,
     tasks: Vec<Task>,
     values: Vec<TermId>,
@@ -83,7 +97,7 @@ impl<'p> Lowerer<'p> {
             visited: HashSet::new(),
             variables: Vec::new(),
             symbols: Vec::new(),
-            firsts: HashMap::new(),
+            first_variables: HashMap::new(),
             calls: HashMap::new(),
             definitions: HashMap::new(),
             refers_back: false,
@@ -98,7 +112,7 @@ impl<'p> Lowerer<'p> {
         self.steps_left
     }
 
-    /// Charges work to the run. Only the first refusal is reported.
+    /// Takes steps from the budget for lowering. Only the first time that it runs out is reported.
     #[inline]
     pub(super) fn spend(&mut self, steps: usize, at: NodeId) -> Outcome<()> {
         if self.steps_left <= steps {
@@ -122,10 +136,10 @@ impl<'p> Lowerer<'p> {
         let lowered = Lowered { terms: self.typer.finish(), variables: std::mem::take(&mut self.variables) };
         if lowered.terms.len() + self.definitions.len() > REUSED_TERMS {
             self.typer = Typer::new(self.typed.semantics);
-            (self.firsts, self.calls, self.definitions) = Default::default();
+            (self.first_variables, self.calls, self.definitions) = Default::default();
         }
         self.symbols.clear();
-        self.firsts.clear();
+        self.first_variables.clear();
         self.calls.clear();
         self.definitions.clear();
         self.notes = Notes::default();
@@ -134,7 +148,7 @@ impl<'p> Lowerer<'p> {
 
     /// The variable that a name or an access has been lowered to.
     pub(super) fn variable_at(&self, id: NodeId) -> Option<VarId> {
-        let first = || Some(self.firsts.get(&self.typed.ast[id].kind.symbol()?)?.0);
+        let first = || Some(self.first_variables.get(&self.typed.ast[id].kind.symbol()?)?.0);
         self.calls.get(&id).copied().or_else(first)
     }
 
@@ -145,9 +159,9 @@ impl<'p> Lowerer<'p> {
 
     /// The expression as a truth value, with the guards that always apply at its top.
     pub(super) fn condition(&mut self, root: NodeId) -> Outcome<TermId> {
-        let value = self.run(root, Want::Own)?;
+        let value = self.lower(root, WantedSort::Own)?;
         let truth = self.typer.truth(value);
-        Ok(self.seal(truth, 0))
+        Ok(self.attach_guards(truth, 0))
     }
 
     pub(super) fn assumption(&mut self, root: NodeId) -> Outcome<TermId> {
@@ -160,20 +174,20 @@ impl<'p> Lowerer<'p> {
 
     /// The sort of an expression by itself.
     pub(super) fn sort(&mut self, root: NodeId) -> Outcome<Sort> {
-        self.run(root, Want::Own).map(|term| self.typer.sort(term))
+        self.lower(root, WantedSort::Own).map(|term| self.typer.sort(term))
     }
 
     /// The value of an expression that reads no variable.
     pub(super) fn constant(&mut self, root: NodeId) -> Outcome<Number> {
         let wide = self.typed.flexible(root).map(|own| own.wider(Sort::Int(IntType::signed(64))));
-        let term = self.run(root, wide.map_or(Want::Own, Want::Sort))?;
+        let term = self.lower(root, wide.map_or(WantedSort::Own, WantedSort::Sort))?;
         self.typer.terms()[term].constant.ok_or_else(|| {
             let message = format!("`{}` is too large", self.typed.quote(root));
             Problem::new(ErrorKind::Value, self.typed.ast[root].span, message)
         })
     }
 
-    fn run(&mut self, root: NodeId, want: Want) -> Outcome<TermId> {
+    fn lower(&mut self, root: NodeId, want: WantedSort) -> Outcome<TermId> {
         self.tasks.clear();
         self.values.clear();
         self.guards.clear();
@@ -184,8 +198,8 @@ impl<'p> Lowerer<'p> {
         {
             // Most conditions are like this, and need no list of tasks.
             self.spend(3, root)?;
-            self.visit(a, Want::Own)?;
-            self.visit(b, Want::Own)?;
+            self.visit(a, WantedSort::Own)?;
+            self.visit(b, WantedSort::Own)?;
             self.apply(root)?;
         } else {
             self.tasks.push(Task::Visit(root, want));
@@ -197,28 +211,30 @@ impl<'p> Lowerer<'p> {
                     self.visit(id, want)?;
                     self.spend(1 + self.guards.len() - guards, root)?;
                 }
-                Task::VisitAlone(id, want) => self.tasks.extend([Task::Seal(self.guards.len()), Task::Visit(id, want)]),
-                Task::Seal(height) => {
+                Task::VisitSkippable(id, want) => {
+                    self.tasks.extend([Task::AttachGuards(self.guards.len()), Task::Visit(id, want)])
+                }
+                Task::AttachGuards(height) => {
                     let value = self.pop();
-                    let sealed = self.seal(value, height);
-                    self.values.push(sealed);
+                    let guarded = self.attach_guards(value, height);
+                    self.values.push(guarded);
                 }
                 Task::Swap => {
                     let top = self.values.len() - 1;
                     self.values.swap(top - 1, top);
                 }
                 Task::Apply(id) => self.apply(id)?,
-                Task::Remember(definition, sort, height) => {
+                Task::EndDefinition { root: definition, sort, first_guard: height } => {
                     self.spend(self.guards.len() - height, root)?;
                     let value = self.pop();
-                    let sealed = self.seal(value, height);
-                    self.definitions.insert((definition, sort), sealed);
+                    let guarded = self.attach_guards(value, height);
+                    self.definitions.insert((definition, sort), guarded);
                     self.open_definitions -= 1;
-                    self.unseal(sealed);
+                    self.detach_guards(guarded);
                 }
-                Task::Scan(id) => {
+                Task::FindGuards(id) => {
                     self.spend(1, root)?;
-                    self.scan(id);
+                    self.find_guards(id);
                 }
                 Task::Read(id) => self.read(id)?,
                 Task::Guard => {
@@ -249,7 +265,8 @@ impl<'p> Lowerer<'p> {
         self.values.pop().expect("each task comes after the visits to its operands")
     }
 
-    fn seal(&mut self, value: TermId, height: usize) -> TermId {
+    /// Takes the guards from this height up off their stack, and wraps the value in them.
+    fn attach_guards(&mut self, value: TermId, height: usize) -> TermId {
         if self.guards.len() == height {
             return value;
         }
@@ -258,8 +275,8 @@ impl<'p> Lowerer<'p> {
         guards.into_iter().rev().fold(value, |inner, guard| self.typer.guarded(guard, inner))
     }
 
-    /// Puts a sealed term back on the stacks, so that its guards can rise further.
-    fn unseal(&mut self, mut term: TermId) {
+    /// Puts a term on the stack and its guards back on theirs, so that they can rise further.
+    fn detach_guards(&mut self, mut term: TermId) {
         while let Op::Guarded(guard, inner) = self.typer.terms()[term].op {
             self.guards.push(guard);
             term = inner;
@@ -268,21 +285,21 @@ impl<'p> Lowerer<'p> {
     }
 
     /// The sort that the node takes, if it is flexible.
-    fn settled(&self, id: NodeId, want: Want) -> Option<Sort> {
+    fn flexible_sort(&self, id: NodeId, want: WantedSort) -> Option<Sort> {
         let own = self.typed.flexible(id)?;
         let wanted = match want {
-            Want::Own => own,
-            Want::Sort(sort) => sort,
-            Want::Partner => self.typer.sort(*self.values.last()?),
+            WantedSort::Own => own,
+            WantedSort::Sort(sort) => sort,
+            WantedSort::Partner => self.typer.sort(*self.values.last()?),
         };
         let is_alike = matches!((own, wanted), (Sort::Int(_), Sort::Int(_))) || (own.is_float() && wanted.is_float());
         Some(if is_alike { wanted } else { own })
     }
 
-    fn visit(&mut self, id: NodeId, want: Want) -> Outcome<()> {
+    fn visit(&mut self, id: NodeId, want: WantedSort) -> Outcome<()> {
         let typed = self.typed;
-        let sort = self.settled(id, want);
-        let want = sort.map_or(Want::Own, Want::Sort);
+        let sort = self.flexible_sort(id, want);
+        let want = sort.map_or(WantedSort::Own, WantedSort::Sort);
         match typed.ast[id].kind {
             Kind::Literal(literal) => return self.literal(id, literal, sort, false),
             Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.visit_name(id, symbol, sort),
@@ -296,20 +313,20 @@ impl<'p> Lowerer<'p> {
         match typed.ast[id].kind {
             Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => self.tasks.push(Task::Visit(a, want)),
             Kind::Binary(Binary::Logic(connective), a, b) => {
-                let right = if connective.skips_at().is_some() { Task::VisitAlone } else { Task::Visit };
-                self.tasks.extend([right(b, Want::Own), Task::Visit(a, Want::Own)]);
+                let right = if connective.skips_at().is_some() { Task::VisitSkippable } else { Task::Visit };
+                self.tasks.extend([right(b, WantedSort::Own), Task::Visit(a, WantedSort::Own)]);
             }
             Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), a, b) => {
-                self.tasks.extend([Task::Visit(b, Want::Own), Task::Visit(a, want)]);
+                self.tasks.extend([Task::Visit(b, WantedSort::Own), Task::Visit(a, want)]);
             }
             // Integers are compared by value, so a literal need not fit the other side's type.
             Kind::Binary(Binary::Compare(_), a, b) if self.is_plain_integer(a) || self.is_plain_integer(b) => {
-                self.tasks.extend([Task::Visit(b, Want::Own), Task::Visit(a, Want::Own)]);
+                self.tasks.extend([Task::Visit(b, WantedSort::Own), Task::Visit(a, WantedSort::Own)]);
             }
             Kind::Binary(_, a, b) | Kind::Call(_, a, Some(b)) => self.visit_pair(a, b, want, Task::Visit),
             Kind::Select(selector, a, b) => {
-                self.visit_pair(a, b, want, Task::VisitAlone);
-                self.tasks.push(Task::Visit(selector, Want::Own));
+                self.visit_pair(a, b, want, Task::VisitSkippable);
+                self.tasks.push(Task::Visit(selector, WantedSort::Own));
             }
             Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => {}
         }
@@ -321,10 +338,12 @@ impl<'p> Lowerer<'p> {
     }
 
     /// Visits two operands that share a type. A flexible one waits for the other.
-    fn visit_pair(&mut self, a: NodeId, b: NodeId, want: Want, visit: fn(NodeId, Want) -> Task) {
+    fn visit_pair(&mut self, a: NodeId, b: NodeId, want: WantedSort, visit: fn(NodeId, WantedSort) -> Task) {
         match (self.typed.flexible(a), self.typed.flexible(b)) {
-            (Some(_), None) => self.tasks.extend([Task::Swap, visit(a, Want::Partner), visit(b, Want::Own)]),
-            (None, Some(_)) => self.tasks.extend([visit(b, Want::Partner), visit(a, Want::Own)]),
+            (Some(_), None) => {
+                self.tasks.extend([Task::Swap, visit(a, WantedSort::Partner), visit(b, WantedSort::Own)])
+            }
+            (None, Some(_)) => self.tasks.extend([visit(b, WantedSort::Partner), visit(a, WantedSort::Own)]),
             _ => self.tasks.extend([visit(b, want), visit(a, want)]),
         }
     }
@@ -333,19 +352,22 @@ impl<'p> Lowerer<'p> {
         match *self.typed.binding(symbol) {
             Binding::Literal(literal) | Binding::Variant(literal, _) => self.literal(id, literal, sort, false)?,
             Binding::Let(root) | Binding::Const(root) => match self.definitions.get(&(root, sort)) {
-                Some(&known) => self.unseal(known),
+                Some(&known) => self.detach_guards(known),
                 None => {
                     self.visited.insert(root);
                     self.notes.on_root(self.typed, root);
                     self.open_definitions += 1;
-                    let want = sort.map_or(Want::Own, Want::Sort);
-                    self.tasks.extend([Task::Remember(root, sort, self.guards.len()), Task::Visit(root, want)]);
+                    let want = sort.map_or(WantedSort::Own, WantedSort::Sort);
+                    self.tasks.extend([
+                        Task::EndDefinition { root, sort, first_guard: self.guards.len() },
+                        Task::Visit(root, want),
+                    ]);
                 }
             },
             _ if matches!(self.typed.ast[id].kind, Kind::Name(_)) => self.read(id)?,
             _ => {
                 self.notes.on_access(self.typed, id);
-                self.tasks.extend([Task::Read(id), Task::Scan(id)]);
+                self.tasks.extend([Task::Read(id), Task::FindGuards(id)]);
             }
         }
         Ok(())
@@ -364,52 +386,59 @@ impl<'p> Lowerer<'p> {
             }
         };
         if !fits {
-            return Err(self.misfit(id, TypeError::Overflow(sort)));
+            return Err(self.type_error(id, TypeError::Overflow(sort)));
         }
         self.values.push(self.typer.literal(value, sort));
         Ok(())
     }
 
-    /// Follows the operands that are always evaluated.
-    fn scan(&mut self, id: NodeId) {
+    /// Plans a guard for each pointer and divisor in the operands that are always evaluated.
+    fn find_guards(&mut self, id: NodeId) {
         let typed = self.typed;
         if let Some(pointer) = typed.ast.pointer_of(id)
             && let Some(symbol) = typed.ast[pointer].kind.symbol()
         {
-            let meaning = &typed.meanings[symbol.index()];
-            match &meaning.binding {
-                Binding::Let(_) => self.tasks.extend([Task::Guard, Task::Visit(pointer, Want::Own)]),
-                Binding::Variable(_) if meaning.is_input && !meaning.is_volatile => {
+            let info = &typed.symbol_infos[symbol.index()];
+            match &info.binding {
+                Binding::Let(_) => self.tasks.extend([Task::Guard, Task::Visit(pointer, WantedSort::Own)]),
+                Binding::Variable(_) if info.is_input && !info.has_impure_call => {
                     self.tasks.extend([Task::Guard, Task::Read(pointer)]);
                 }
                 _ => {}
             }
         }
         match (typed.ast[id].kind, typed.definition_at(id)) {
-            (_, Some(root)) => self.tasks.push(Task::Scan(root)),
+            (_, Some(root)) => self.tasks.push(Task::FindGuards(root)),
             (Kind::Access(_, Access::Sizeof(_), _), _) => {}
-            (Kind::Select(selector, ..), _) => self.tasks.push(Task::Scan(selector)),
+            (Kind::Select(selector, ..), _) => self.tasks.push(Task::FindGuards(selector)),
             (Kind::Binary(Binary::Arith(ArithOp::Div | ArithOp::Rem), a, b), _) if self.may_divide_by_zero(id, b) => {
-                self.tasks.extend([Task::GuardDivisor, Task::Visit(b, Want::Own), Task::Visit(a, Want::Own)]);
+                self.tasks.extend([
+                    Task::GuardDivisor,
+                    Task::Visit(b, WantedSort::Own),
+                    Task::Visit(a, WantedSort::Own),
+                ]);
             }
-            (Kind::Binary(Binary::Logic(op), a, _), _) if op.skips_at().is_some() => self.tasks.push(Task::Scan(a)),
-            _ => self.tasks.extend(typed.ast.operands(id).into_iter().rev().map(Task::Scan)),
+            (Kind::Binary(Binary::Logic(op), a, _), _) if op.skips_at().is_some() => {
+                self.tasks.push(Task::FindGuards(a))
+            }
+            _ => self.tasks.extend(typed.ast.operands(id).into_iter().rev().map(Task::FindGuards)),
         }
     }
 
     fn may_divide_by_zero(&self, division: NodeId, divisor: NodeId) -> bool {
         let typed = self.typed;
-        let is_call = |id| typed.ast[id].kind.symbol().is_some_and(|it| typed.meanings[it.index()].is_volatile);
+        let is_call = |id| typed.ast[id].kind.symbol().is_some_and(|it| typed.symbol_infos[it.index()].has_impure_call);
         typed.reads_operands && typed.literal_at(divisor).is_none() && !typed.ast.tree(division).any(is_call)
     }
 
+    /// Pushes the variable that a name or an access stands for, and numbers it on its first use.
     fn read(&mut self, id: NodeId) -> Outcome<()> {
         let symbol = self.typed.ast[id].kind.symbol().ok_or(Problem::FOLLOW_ON)?;
-        let meaning = &self.typed.meanings[symbol.index()];
-        let Binding::Variable(variable) = &meaning.binding else { return Err(Problem::FOLLOW_ON) };
-        let is_own = meaning.is_volatile && !(self.refers_back && self.open_definitions == 0);
+        let info = &self.typed.symbol_infos[symbol.index()];
+        let Binding::Variable(variable) = &info.binding else { return Err(Problem::FOLLOW_ON) };
+        let is_own = info.has_impure_call && !(self.refers_back && self.open_definitions == 0);
         let next = VarId::new(self.variables.len());
-        let (first, count) = self.firsts.entry(symbol).or_insert((next, 0));
+        let (first, count) = self.first_variables.entry(symbol).or_insert((next, 0));
         let var = if is_own { *self.calls.entry(id).or_insert(next) } else { *first };
         if var == next {
             *count += 1;
@@ -444,7 +473,7 @@ impl<'p> Lowerer<'p> {
             Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => Ok(last),
         };
         let remark = self.typer.remark.take();
-        self.values.push(term.map_err(|misfit| self.misfit(id, misfit))?);
+        self.values.push(term.map_err(|type_error| self.type_error(id, type_error))?);
         if let Some((kind, about)) = remark {
             self.notes.on_typing(self.typed, id, kind, self.typer.terms()[about], about == first);
         }
@@ -452,7 +481,8 @@ impl<'p> Lowerer<'p> {
         Ok(())
     }
 
-    /// GCC gives a decimal above `INT64_MAX` a wider signed type, and Clang an unsigned one. A sign tells them apart.
+    /// Refuses a decimal above `INT64_MAX` beside a value that may be negative. GCC gives it a wider signed type and
+    /// Clang an unsigned one, so they would disagree.
     fn refuse_oversized(&self, id: NodeId, first: TermId, last: TermId) -> Outcome<()> {
         let typed = self.typed;
         let meets = |own, other| typed.oversized(own).filter(|_| self.typer.may_be_negative(other));
@@ -475,11 +505,11 @@ impl<'p> Lowerer<'p> {
             .help("add `u` to the number for unsigned arithmetic, or write `INT64_MIN` or `INT64_MAX`"))
     }
 
-    fn misfit(&self, id: NodeId, misfit: TypeError) -> Problem {
+    fn type_error(&self, id: NodeId, type_error: TypeError) -> Problem {
         let text = self.typed.quote(id);
         let problem =
             |kind, complaint: &str| Problem::new(kind, self.typed.ast[id].span, format!("`{text}` {complaint}"));
-        match misfit {
+        match type_error {
             TypeError::Float => {
                 problem(ErrorKind::Type, "applies an integer operator to a float").help(match self.typed.ast[id].kind {
                     Kind::Binary(Binary::Arith(ArithOp::BitXor), ..) => "`^` is exclusive or; write a power as `x * x`",

@@ -11,7 +11,7 @@ use crate::support::limits;
 #[derive(Debug, Default)]
 pub(super) struct Notes {
     list: Vec<Note>,
-    /// Repeats count too, since wording a note takes time.
+    /// How many notes were offered. The limit counts repeats too, since wording a note takes time.
     attempts: usize,
 }
 
@@ -64,7 +64,8 @@ impl Notes {
         });
     }
 
-    /// Papers write an implication as `a -> b`, which in C is a member. `(len)-1` need not be a cast.
+    /// Notes two accesses that may be meant otherwise: `a -> b`, which papers write for an implication, and `(len)-1`,
+    /// which need not be a cast.
     pub(super) fn on_access(&mut self, typed: &TypedAst, id: NodeId) {
         if matches!(typed.ast[id].kind, Kind::Access(_, Access::Through, _))
             && let [base] = typed.ast.operands(id)[..]

@@ -25,7 +25,7 @@ pub(super) fn bind(typed: &mut TypedAst) {
             }
             let pointee = match typed.ast[id].kind {
                 Kind::Name(symbol) | Kind::Access(symbol, ..) => {
-                    typed.definition_at(id).map_or(typed.meanings[symbol.index()].pointee.as_ref(), of)
+                    typed.definition_at(id).map_or(typed.symbol_infos[symbol.index()].pointee.as_ref(), of)
                 }
                 Kind::Cast(ty, _) => typed.types[&ty].pointee.as_ref(),
                 Kind::Binary(Binary::Arith(Add), a, b) => of(a).xor(of(b)),

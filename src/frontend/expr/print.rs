@@ -1,4 +1,4 @@
-//! Expressions to text, with the brackets that their operators need.
+//! Prints a syntax tree, with the brackets that its operators need. An explicit stack takes the place of recursion.
 
 use super::ast::{Access, Ast, Binary, Kind, NodeId, Symbol, Unary, power};
 use super::builtins;
@@ -40,6 +40,7 @@ fn unary_symbol(op: Unary) -> &'static str {
     }
 }
 
+/// Something that is still to be written.
 enum Piece<'a> {
     Text(&'a str),
     /// A node, in brackets unless it binds at least this tightly.
@@ -61,7 +62,7 @@ impl<'a> Printer<'a> {
         Self { ast, texts, substitute: &|_| None, keeps_brackets: false }
     }
 
-    /// Writes an operand of an operator of the given power. It stops soon after `limit` bytes.
+    /// The text of a node, in brackets if its precedence is below `least_power`. It stops soon after `limit` bytes.
     pub(super) fn print(&self, root: NodeId, least_power: u8, limit: usize) -> String {
         let mut text = String::new();
         let mut pending = vec![Piece::Node(root, least_power)];
@@ -113,6 +114,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Adds the node's own text and its operands, from the left.
     fn split(&self, id: NodeId, pieces: &mut Vec<Piece<'a>>) {
         use Piece::{Node, Text};
         match self.ast[id].kind {

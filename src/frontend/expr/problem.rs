@@ -1,4 +1,4 @@
-//! Problems as the passes find them, before their spans become places.
+//! Errors as the passes find them. They have spans, which become files and lines only when they are reported.
 
 use std::borrow::Cow;
 
@@ -13,6 +13,7 @@ pub(super) struct Problem(Option<Box<RawDiagnostic<Span>>>);
 pub(super) type Outcome<T> = Result<T, Problem>;
 
 impl Problem {
+    /// A problem that only follows from one that has been reported.
     pub(super) const FOLLOW_ON: Self = Self(None);
 
     pub(super) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Self {
@@ -32,7 +33,7 @@ impl Problem {
     }
 }
 
-/// The problems of a run.
+/// The problems of all the texts that are read together.
 #[derive(Debug, Default)]
 pub(super) struct Problems {
     list: Vec<RawDiagnostic<Span>>,
@@ -41,7 +42,7 @@ pub(super) struct Problems {
 }
 
 impl Problems {
-    /// A definition's problem is met once for each use, and kept once.
+    /// Keeps a problem unless it is there already, as that of a definition is when it is met at a second use.
     pub(super) fn add(&mut self, problem: Problem) {
         self.has_failed = true;
         if let Some(new) = problem.0
@@ -52,6 +53,7 @@ impl Problems {
         }
     }
 
+    /// The value of an outcome. Its problem, if it has one, is added.
     pub(super) fn keep<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
         outcome.map_err(|problem| self.add(problem)).ok()
     }

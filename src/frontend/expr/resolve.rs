@@ -1,4 +1,7 @@
-//! Gives each declared name its meaning. Declarations are taken in the order of their dependencies.
+//! Gives each declared name its meaning, and evaluates the ranges of variables and the values of enums.
+//!
+//! A name may be used before it is declared, so the declarations are sorted topologically, by a depth-first search that
+//! also reports cycles.
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
@@ -11,14 +14,15 @@ use super::typed_ast::{Binding, NamedType, TypedAst};
 use crate::ir::{Enumeration, Floats, IntType, KeyRange, Number, Sort, Type};
 use crate::support::error::ErrorKind;
 
-/// A declaration: a whole statement, or one variant of an enum.
+/// A whole statement that declares something, or one variant of an enum.
 #[derive(Clone, Copy)]
-struct Item {
+struct Declaration {
     statement: usize,
     variant: Option<usize>,
     name: Named,
 }
 
+/// How far the depth-first search has got with a declaration.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
     Waiting,
@@ -30,12 +34,14 @@ struct Resolver<'r> {
     typed: &'r mut TypedAst,
     statements: &'r [Statement],
     problems: &'r mut Problems,
-    items: Vec<Item>,
-    /// The items that declare each value. Only a variant's name has several.
+    declarations: Vec<Declaration>,
+    /// The declarations that declare each value. Only a variant's name has several.
     values: HashMap<Symbol, SmallVec<[usize; 1]>>,
+    /// The declaration of each type.
     types: HashMap<Symbol, usize>,
     /// Names in declarations that did not parse.
     broken: HashSet<Symbol>,
+    /// The statements that have a problem.
     failed: Vec<usize>,
 }
 
@@ -48,16 +54,16 @@ pub(super) fn resolve(typed: &mut TypedAst, statements: &mut [Statement], proble
     }
     let (values, types, broken) = Default::default();
     let mut resolver =
-        Resolver { typed, statements, problems, items: Vec::new(), values, types, broken, failed: Vec::new() };
+        Resolver { typed, statements, problems, declarations: Vec::new(), values, types, broken, failed: Vec::new() };
     resolver.collect();
-    for item in resolver.order() {
-        let outcome = resolver.define(resolver.items[item]);
-        resolver.settle(resolver.items[item].statement, outcome);
+    for declaration in resolver.order() {
+        let outcome = resolver.define(resolver.declarations[declaration]);
+        resolver.report_failure(resolver.declarations[declaration].statement, outcome);
     }
     for (index, statement) in statements.iter().enumerate() {
         if let Statement::Assume(root) | Statement::Decision(_, root) = *statement {
-            let outcome = resolver.prepare(root).map(|()| resolver.typed.roots.push(root));
-            resolver.settle(index, outcome);
+            let outcome = resolver.check(root).map(|()| resolver.typed.roots.push(root));
+            resolver.report_failure(index, outcome);
         }
     }
     for index in resolver.failed {
@@ -66,33 +72,35 @@ pub(super) fn resolve(typed: &mut TypedAst, statements: &mut [Statement], proble
 }
 
 impl<'r> Resolver<'r> {
-    fn settle(&mut self, statement: usize, outcome: Outcome<()>) {
+    /// If the outcome is a problem, reports it and marks the statement as failed.
+    fn report_failure(&mut self, statement: usize, outcome: Outcome<()>) {
         if self.problems.keep(outcome).is_none() {
             self.failed.push(statement);
         }
     }
 
-    fn variants(&self, item: Item) -> &'r [Variant] {
-        if let Statement::Enum(_, variants) = &self.statements[item.statement] { variants } else { &[] }
+    fn variants(&self, declaration: Declaration) -> &'r [Variant] {
+        if let Statement::Enum(_, variants) = &self.statements[declaration.statement] { variants } else { &[] }
     }
 
-    /// Lists the items. Each name is `Broken` until its item is defined, which keeps definitions free of cycles.
+    /// Lists the declarations. Each name is `Broken` until its declaration is defined, which keeps definitions free of
+    /// cycles.
     fn collect(&mut self) {
         for (statement, each) in self.statements.iter().enumerate() {
-            let whole = |name| Item { statement, variant: None, name };
+            let whole = |name| Declaration { statement, variant: None, name };
             let outcome = match each {
                 Statement::Var { names, .. } => {
-                    self.items.push(whole(names[0]));
+                    self.declarations.push(whole(names[0]));
                     names.iter().try_for_each(|&name| self.declare_value(name))
                 }
                 &Statement::Const(name, _) | &Statement::Let(name, _) => {
-                    self.items.push(whole(name));
+                    self.declarations.push(whole(name));
                     self.declare_value(name)
                 }
                 &Statement::Alias(name, _) => self.declare_type(whole(name)),
                 Statement::Enum(name, variants) => self.declare_type(whole(*name)).and_then(|()| {
                     variants.iter().enumerate().try_for_each(|(index, variant)| {
-                        self.items.push(Item { statement, variant: Some(index), name: variant.name });
+                        self.declarations.push(Declaration { statement, variant: Some(index), name: variant.name });
                         self.declare_value(variant.name)?;
                         self.declare_value(Named { symbol: variant.qualified, ..variant.name })
                     })
@@ -105,17 +113,17 @@ impl<'r> Resolver<'r> {
                 Statement::Pure(_) | Statement::Assume(_) | Statement::Decision(..) => Ok(()),
             };
             if outcome.is_err() {
-                while self.items.last().is_some_and(|item| item.statement == statement) {
-                    self.items.pop();
+                while self.declarations.last().is_some_and(|declaration| declaration.statement == statement) {
+                    self.declarations.pop();
                 }
-                self.forget_items_from(self.items.len(), each);
+                self.forget_declarations_from(self.declarations.len(), each);
             }
-            self.settle(statement, outcome);
+            self.report_failure(statement, outcome);
         }
     }
 
     /// Takes back what a statement with a duplicate name had declared so far.
-    fn forget_items_from(&mut self, first: usize, statement: &Statement) {
+    fn forget_declarations_from(&mut self, first: usize, statement: &Statement) {
         let symbols: Vec<Symbol> = match statement {
             Statement::Var { names, .. } => names.iter().map(|name| name.symbol).collect(),
             Statement::Enum(name, variants) => {
@@ -126,43 +134,43 @@ impl<'r> Resolver<'r> {
         for symbol in symbols {
             self.broken.insert(symbol);
             self.typed.bind(symbol, Binding::Broken);
-            if let Some(items) = self.values.get_mut(&symbol) {
-                items.retain(|item| *item < first);
+            if let Some(declarations) = self.values.get_mut(&symbol) {
+                declarations.retain(|declaration| *declaration < first);
             }
-            if self.types.get(&symbol).is_some_and(|&item| item >= first) {
+            if self.types.get(&symbol).is_some_and(|&declaration| declaration >= first) {
                 self.types.remove(&symbol);
             }
         }
     }
 
-    /// Declares a name for the latest item.
+    /// Declares a name for the latest declaration.
     fn declare_value(&mut self, name: Named) -> Outcome<()> {
-        let (new, items) = (self.items.len() - 1, self.values.entry(name.symbol).or_default());
-        if let Some(&old) = items.last() {
-            let (old, new) = (self.items[old], self.items[new]);
+        let (new, declarations) = (self.declarations.len() - 1, self.values.entry(name.symbol).or_default());
+        if let Some(&old) = declarations.last() {
+            let (old, new) = (self.declarations[old], self.declarations[new]);
             if old.variant.is_none() || new.variant.is_none() || old.statement == new.statement {
                 let mut first = old.name;
                 if let Statement::Var { names, .. } = &self.statements[old.statement] {
                     first = *names.iter().find(|each| each.symbol == name.symbol).unwrap_or(&first);
                 }
-                return Err(self.twice(name, first));
+                return Err(self.declared_twice(name, first));
             }
         }
-        items.push(new);
+        declarations.push(new);
         self.typed.bind(name.symbol, Binding::Broken);
         Ok(())
     }
 
-    fn declare_type(&mut self, item: Item) -> Outcome<()> {
-        if let Some(&old) = self.types.get(&item.name.symbol) {
-            return Err(self.twice(item.name, self.items[old].name));
+    fn declare_type(&mut self, declaration: Declaration) -> Outcome<()> {
+        if let Some(&old) = self.types.get(&declaration.name.symbol) {
+            return Err(self.declared_twice(declaration.name, self.declarations[old].name));
         }
-        self.types.insert(item.name.symbol, self.items.len());
-        self.items.push(item);
+        self.types.insert(declaration.name.symbol, self.declarations.len());
+        self.declarations.push(declaration);
         Ok(())
     }
 
-    fn twice(&self, name: Named, first: Named) -> Problem {
+    fn declared_twice(&self, name: Named, first: Named) -> Problem {
         self.name_problem(name, "is declared twice").related("first declared here", first.span)
     }
 
@@ -170,10 +178,11 @@ impl<'r> Resolver<'r> {
         Problem::new(ErrorKind::Name, name.span, format!("`{}` {complaint}", excerpt(self.typed.name(name.symbol))))
     }
 
+    /// The declarations that this one uses, the first of them last.
     fn dependencies(&self, index: usize) -> Vec<usize> {
-        let item = self.items[index];
+        let declaration = self.declarations[index];
         let (mut needed, mut roots) = (Vec::new(), SmallVec::<[NodeId; 2]>::new());
-        match (&self.statements[item.statement], item.variant) {
+        match (&self.statements[declaration.statement], declaration.variant) {
             (Statement::Var { ty, bounds, .. }, _) => {
                 needed.extend(self.types.get(&ty.symbol));
                 roots.extend(bounds.iter().flat_map(|bounds| [bounds.low, bounds.high]));
@@ -197,28 +206,29 @@ impl<'r> Resolver<'r> {
         needed
     }
 
-    /// The items, each after those that it depends on. Cycles are reported.
+    /// The declarations, each after those that it depends on. Cycles are reported.
     fn order(&mut self) -> Vec<usize> {
-        let mut visits = vec![Visit::Waiting; self.items.len()];
+        let mut visits = vec![Visit::Waiting; self.declarations.len()];
         let mut order = Vec::with_capacity(visits.len());
         let mut path = vec![(None, (0..visits.len()).rev().collect::<Vec<_>>())];
         while let Some((user, needed)) = path.last_mut() {
             let user = *user;
-            let Some(item) = needed.pop() else {
+            let Some(declaration) = needed.pop() else {
                 user.iter().for_each(|&done: &usize| visits[done] = Visit::Done);
                 order.extend(user);
                 path.pop();
                 continue;
             };
-            match visits[item] {
+            match visits[declaration] {
                 Visit::Waiting => {
-                    visits[item] = Visit::Open;
-                    path.push((Some(item), self.dependencies(item)));
+                    visits[declaration] = Visit::Open;
+                    path.push((Some(declaration), self.dependencies(declaration)));
                 }
                 Visit::Open => {
-                    let problem = self.name_problem(self.items[item].name, "is defined in terms of itself");
-                    self.problems.add(match user.filter(|&user| user != item) {
-                        Some(user) => problem.related("through this declaration", self.items[user].name.span),
+                    let problem =
+                        self.name_problem(self.declarations[declaration].name, "is defined in terms of itself");
+                    self.problems.add(match user.filter(|&user| user != declaration) {
+                        Some(user) => problem.related("through this declaration", self.declarations[user].name.span),
                         None => problem,
                     });
                 }
@@ -228,19 +238,19 @@ impl<'r> Resolver<'r> {
         order
     }
 
-    fn define(&mut self, item: Item) -> Outcome<()> {
-        let symbol = item.name.symbol;
-        match (&self.statements[item.statement], item.variant) {
+    fn define(&mut self, declaration: Declaration) -> Outcome<()> {
+        let symbol = declaration.name.symbol;
+        match (&self.statements[declaration.statement], declaration.variant) {
             (Statement::Var { names, ty, bounds }, _) => self.define_variables(names, *ty, *bounds)?,
             (&Statement::Const(_, root), _) => {
-                self.prepare_constant(root)?;
+                self.check_constant(root)?;
                 self.typed.roots.push(root);
                 // Another name for a constant stands for its definition, so that no chain of names forms.
                 let root = self.typed.definition_at(root).unwrap_or(root);
                 self.typed.bind(symbol, Binding::Const(root));
             }
             (&Statement::Let(_, root), _) => {
-                self.prepare(root)?;
+                self.check(root)?;
                 self.typed.roots.push(root);
                 let root = if let Some(&Binding::Let(other)) = self.typed.binding_at(root) { other } else { root };
                 self.typed.bind(symbol, Binding::Let(root));
@@ -249,7 +259,7 @@ impl<'r> Resolver<'r> {
                 let named = self.named_type(ty)?;
                 self.typed.types.insert(symbol, named);
             }
-            (Statement::Enum(name, _), Some(at)) => self.define_variant(name.symbol, self.variants(item), at)?,
+            (Statement::Enum(name, _), Some(at)) => self.define_variant(name.symbol, self.variants(declaration), at)?,
             (Statement::Enum(_, variants), None) => {
                 let listed = |each: &Variant| Ok((self.typed.name(each.name.symbol), self.variant_value(each)?));
                 let listed = variants.iter().map(listed).collect::<Outcome<Vec<_>>>()?;
@@ -349,15 +359,16 @@ impl<'r> Resolver<'r> {
     }
 
     fn evaluate(&mut self, root: NodeId) -> Outcome<Number> {
-        self.prepare_constant(root)?;
+        self.check_constant(root)?;
         let mut lowerer = Lowerer::new(self.typed, self.typed.steps_left());
         let (value, left) = (lowerer.constant(root), lowerer.steps_left());
         self.typed.spent += self.typed.steps_left() - left;
         value
     }
 
-    fn prepare_constant(&mut self, root: NodeId) -> Outcome<()> {
-        self.prepare(root)?;
+    /// As `check`, and the expression must read no variable.
+    fn check_constant(&mut self, root: NodeId) -> Outcome<()> {
+        self.check(root)?;
         let mut pending = vec![root];
         while let Some(id) = pending.pop() {
             match self.typed.binding_at(id) {
@@ -378,7 +389,7 @@ impl<'r> Resolver<'r> {
     }
 
     /// Checks the names and types in an expression, all of whose dependencies have had their turn.
-    fn prepare(&mut self, root: NodeId) -> Outcome<()> {
+    fn check(&mut self, root: NodeId) -> Outcome<()> {
         for id in self.typed.ast.tree(root) {
             let (kind, span) = (self.typed.ast[id].kind, self.typed.ast[id].span);
             match kind {
@@ -401,9 +412,12 @@ impl<'r> Resolver<'r> {
         match self.typed.binding(name.symbol) {
             Binding::Broken => Err(Problem::FOLLOW_ON),
             Binding::Ambiguous => {
-                let qualified = |&item: &usize| {
-                    let item = self.items[item];
-                    format!("`{}`", self.typed.name(self.variants(item)[item.variant.unwrap_or(0)].qualified))
+                let qualified = |&declaration: &usize| {
+                    let declaration = self.declarations[declaration];
+                    format!(
+                        "`{}`",
+                        self.typed.name(self.variants(declaration)[declaration.variant.unwrap_or(0)].qualified)
+                    )
                 };
                 let choices: Vec<_> = self.values[&name.symbol].iter().take(4).map(qualified).collect();
                 Err(self
@@ -424,6 +438,7 @@ impl<'r> Resolver<'r> {
         }
     }
 
+    /// Refuses `a -> b` on a Boolean `a`, which is meant as an implication.
     fn refuse_arrow_between_booleans(&self, id: NodeId) -> Outcome<()> {
         let base = self.typed.ast.operands(id)[0];
         let is_boolean = match (self.typed.ast[base].kind, self.typed.binding_at(base)) {

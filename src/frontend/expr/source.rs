@@ -1,4 +1,4 @@
-//! Decisions from text.
+//! The public way to read decisions from text.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -148,13 +148,13 @@ fn no_decision() -> Error {
 
 /// Applies the checks that need a solver.
 pub(crate) fn checked(mut extracted: Extracted, timeout: Option<Duration>) -> Result<Extracted, Error> {
-    if let Some((all, places)) = extracted.assumed.take() {
-        refuse_contradiction(all, &places, &Budget::new(1.0, timeout.and_then(Deadline::after), None))?;
+    if let Some(all) = extracted.assumed.take() {
+        refuse_contradiction(all.decision, &all.places, &Budget::new(1.0, timeout.and_then(Deadline::after), None))?;
     }
     Ok(extracted)
 }
 
-/// `all` is the decision `true` under every assumption of a run, and `places` has an entry for each assumption.
+/// `all` is the decision `true` under every assumption, and `places` has an entry for each assumption.
 fn refuse_contradiction(all: DecisionData, places: &[Option<Place>], budget: &Budget) -> Result<(), Error> {
     let Some(Contradiction { assumptions, text }) = explain::contradiction(&Decision(Arc::new(all)), budget) else {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Names the decisions of a run's statements and has each extracted, on several threads if there are many.
+//! Names the decisions of all the statements and has each extracted, on several threads if there are many.
 
 use std::sync::Arc;
 
@@ -14,9 +14,10 @@ use crate::support::parallel;
 const LEAST_PART: usize = 200;
 
 /// A statement that may give decisions.
-struct Head {
+struct Candidate {
     name: Option<Named>,
     root: NodeId,
+    /// It is a decision. Otherwise it is a `let`, which is one only if it joins conditions.
     is_stated: bool,
     /// If it has no name, the number in the one that is made up.
     number: usize,
@@ -28,27 +29,33 @@ pub(super) fn extract(
     threads: usize,
     problems: &mut Problems,
 ) -> Extracted {
-    let (heads, has_namesakes) = heads(typed, statements);
-    let parts = threads.min(heads.len() / LEAST_PART);
+    let (candidates, has_duplicate_names) = candidates(typed, statements);
+    let parts = threads.min(candidates.len() / LEAST_PART);
     if parts > 1
-        && !has_namesakes
-        && let Some(extracted) = in_parts(typed, statements, &heads, parts)
+        && !has_duplicate_names
+        && let Some(extracted) = in_parts(typed, statements, &candidates, parts)
     {
         return extracted;
     }
     let mut extractor = Extractor::new(typed, statements, typed.steps_left(), problems);
-    families(&mut extractor, typed, &heads, problems);
+    extract_all(&mut extractor, typed, &candidates, problems);
     extractor.check_unused(statements, problems);
     extractor.extracted
 }
 
-/// The parts share the run's steps. Any problem gives nothing, so that one pass can find them all in their order.
-fn in_parts(typed: &Arc<TypedAst>, statements: &[Statement], heads: &[Head], parts: usize) -> Option<Extracted> {
-    let shares: Vec<&[Head]> = heads.chunks(heads.len().div_ceil(parts)).collect();
-    let extractors = parallel::map(parts, &shares, |heads| {
+/// Extracts on one thread for each part, and the parts share the budget for lowering. After any problem it gives
+/// nothing, so that a single pass can report all problems in their order.
+fn in_parts(
+    typed: &Arc<TypedAst>,
+    statements: &[Statement],
+    candidates: &[Candidate],
+    parts: usize,
+) -> Option<Extracted> {
+    let shares: Vec<&[Candidate]> = candidates.chunks(candidates.len().div_ceil(parts)).collect();
+    let extractors = parallel::map(parts, &shares, |candidates| {
         let mut problems = Problems::default();
         let mut extractor = Extractor::new(typed, statements, typed.steps_left() / parts, &mut problems);
-        families(&mut extractor, typed, heads, &mut problems);
+        extract_all(&mut extractor, typed, candidates, &mut problems);
         problems.is_empty().then_some(extractor)
     });
     let mut whole = extractors.into_iter().reduce(|earlier, later| Some(earlier?.followed_by(later?)))??;
@@ -57,40 +64,43 @@ fn in_parts(typed: &Arc<TypedAst>, statements: &[Statement], heads: &[Head], par
     problems.is_empty().then_some(whole.extracted)
 }
 
-/// Also says whether two statements have the same name.
-fn heads(typed: &TypedAst, statements: &[Statement]) -> (Vec<Head>, bool) {
-    let (mut is_label, mut has_namesakes) = (vec![false; typed.ast.symbols.len()], false);
+/// The statements that may give decisions, and whether two of them have the same name.
+fn candidates(typed: &TypedAst, statements: &[Statement]) -> (Vec<Candidate>, bool) {
+    let (mut is_label, mut has_duplicate_names) = (vec![false; typed.ast.symbols.len()], false);
     for statement in statements {
         if let Statement::Decision(Some(name), _) | Statement::Let(name, _) = statement {
-            has_namesakes |= std::mem::replace(&mut is_label[name.symbol.index()], true);
+            has_duplicate_names |= std::mem::replace(&mut is_label[name.symbol.index()], true);
         }
     }
     let is_free = |number: &usize| typed.ast.symbols.find(&made_up(*number)).is_none_or(|it| !is_label[it.index()]);
     let mut numbers = (1..).filter(is_free);
-    let head = |statement: &Statement| match *statement {
-        Statement::Decision(None, root) => Some(Head { name: None, root, is_stated: true, number: numbers.next()? }),
-        Statement::Decision(name, root) => Some(Head { name, root, is_stated: true, number: 0 }),
+    let candidate = |statement: &Statement| match *statement {
+        Statement::Decision(None, root) => {
+            Some(Candidate { name: None, root, is_stated: true, number: numbers.next()? })
+        }
+        Statement::Decision(name, root) => Some(Candidate { name, root, is_stated: true, number: 0 }),
         Statement::Let(name, root) if !typed.inline => {
-            Some(Head { name: Some(name), root, is_stated: false, number: 0 })
+            Some(Candidate { name: Some(name), root, is_stated: false, number: 0 })
         }
         _ => None,
     };
-    (statements.iter().filter_map(head).collect(), has_namesakes)
+    (statements.iter().filter_map(candidate).collect(), has_duplicate_names)
 }
 
 fn made_up(number: usize) -> String {
     format!("d{number}")
 }
 
-fn families(extractor: &mut Extractor<'_>, typed: &TypedAst, heads: &[Head], problems: &mut Problems) {
+fn extract_all(extractor: &mut Extractor<'_>, typed: &TypedAst, candidates: &[Candidate], problems: &mut Problems) {
     let mut claimed: Vec<Option<Span>> = vec![None; typed.ast.symbols.len()];
-    for &Head { name, root, is_stated, number } in heads {
+    for &Candidate { name, root, is_stated, number } in candidates {
         if problems.is_full() {
             break;
         }
         let label = name.map_or_else(|| made_up(number), |name| typed.name(name.symbol).to_owned());
         let before = extractor.extracted.decisions.len();
-        let outcome = extractor.family(label, root, name.map_or(typed.ast[root].span, |name| name.span), is_stated);
+        let outcome =
+            extractor.extract_statement(label, root, name.map_or(typed.ast[root].span, |name| name.span), is_stated);
         if let Some(Named { symbol, span }) = name.filter(|_| is_stated || extractor.extracted.decisions.len() > before)
             && let Some(first) = claimed[symbol.index()].replace(span)
         {

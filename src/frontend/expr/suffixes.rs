@@ -10,26 +10,28 @@ use crate::ir::{ArithOp, Arithmetic, Number, Sort};
 
 /// A literal that the bare number would give another type.
 #[derive(Clone, Copy)]
-struct Doubt {
+struct Mismatch {
     own: Sort,
     bare: Sort,
     /// The bare number has another value too, as `0.1` has beside `0.1f32`.
     is_rounded: bool,
 }
 
-/// The program must be an excerpt of a builder's, in which each literal is a name of its own.
+/// Adds the suffixes that are needed. The tree must be an excerpt of a builder's, in which each literal is a name of
+/// its own.
 pub(super) fn add(typed: &mut TypedAst) {
     let nodes = || (0..typed.ast.len()).map(NodeId::new);
-    let doubts: Vec<Option<Doubt>> = nodes().map(|id| doubt(typed, id)).collect();
-    if doubts.iter().all(Option::is_none) {
+    let mismatches: Vec<Option<Mismatch>> = nodes().map(|id| mismatch(typed, id)).collect();
+    if mismatches.iter().all(Option::is_none) {
         return;
     }
     let (mut sorts, mut suffixed) = (Vec::new(), Vec::new());
     for id in nodes() {
         let operands = typed.ast.operands(id);
         for (slot, operand) in operands.iter().enumerate() {
-            if let Some(doubt) = doubts[operand.index()].filter(|it| type_matters(typed, &sorts, id, slot, *it)) {
-                suffixed.extend(typed.ast[*operand].kind.symbol().map(|symbol| (symbol, doubt.own)));
+            if let Some(mismatch) = mismatches[operand.index()].filter(|it| type_matters(typed, &sorts, id, slot, *it))
+            {
+                suffixed.extend(typed.ast[*operand].kind.symbol().map(|symbol| (symbol, mismatch.own)));
             }
         }
         sorts.push(sort(typed, &sorts, id));
@@ -41,7 +43,7 @@ pub(super) fn add(typed: &mut TypedAst) {
     }
 }
 
-fn doubt(typed: &TypedAst, id: NodeId) -> Option<Doubt> {
+fn mismatch(typed: &TypedAst, id: NodeId) -> Option<Mismatch> {
     let own = typed.literal_at(id).filter(|it| matches!(it.sort, Sort::Int(_) | Sort::F32 | Sort::F64))?;
     let text = typed.name(typed.ast[id].kind.symbol()?);
     let digits = text.strip_prefix('-').unwrap_or(text);
@@ -50,9 +52,9 @@ fn doubt(typed: &TypedAst, id: NodeId) -> Option<Doubt> {
     }
     let bare = literal::number(digits, Span::default(), digits != text, typed.semantics).ok()?;
     let is_rounded = matches!((own.value(), bare.value()), (Number::Float(a), Number::Float(b)) if a.abs() != b);
-    let doubt = Doubt { own: computing(typed, own.sort), bare: computing(typed, bare.sort), is_rounded };
+    let mismatch = Mismatch { own: computing(typed, own.sort), bare: computing(typed, bare.sort), is_rounded };
     // Under Rust's rules a bare number has no firm type at all.
-    (doubt.own != doubt.bare || typed.semantics.is_rust()).then_some(Doubt { own: own.sort, ..doubt })
+    (mismatch.own != mismatch.bare || typed.semantics.is_rust()).then_some(Mismatch { own: own.sort, ..mismatch })
 }
 
 /// The sort in which operators compute on a value.
@@ -64,7 +66,7 @@ fn computing(typed: &TypedAst, sort: Sort) -> Sort {
     }
 }
 
-/// `sorts` has those of the node's operands.
+/// The sort in which operators compute on the node. `sorts` has that of every earlier node.
 fn sort(typed: &TypedAst, sorts: &[Sort], id: NodeId) -> Sort {
     let of = |operand: NodeId| sorts[operand.index()];
     let sort = match typed.ast[id].kind {
@@ -83,12 +85,12 @@ fn sort(typed: &TypedAst, sorts: &[Sort], id: NodeId) -> Sort {
 }
 
 /// Whether the node would mean something else with a bare number for this operand.
-fn type_matters(typed: &TypedAst, sorts: &[Sort], id: NodeId, slot: usize, doubt: Doubt) -> bool {
-    let (kind, own) = (typed.ast[id].kind, computing(typed, doubt.own));
+fn type_matters(typed: &TypedAst, sorts: &[Sort], id: NodeId, slot: usize, mismatch: Mismatch) -> bool {
+    let (kind, own) = (typed.ast[id].kind, computing(typed, mismatch.own));
     let other = match (kind, slot) {
         (Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..), _) | (Kind::Select(..), 0) => return false,
         (Kind::Binary(Binary::Arith(ArithOp::Shl | ArithOp::Shr), ..), _) => return slot == 0,
-        (Kind::Cast(..), _) => return doubt.is_rounded,
+        (Kind::Cast(..), _) => return mismatch.is_rounded,
         (Kind::Binary(_, _, b) | Kind::Call(_, _, Some(b)), 0) | (Kind::Select(_, _, b), 1) => b,
         (Kind::Binary(_, a, _) | Kind::Call(_, a, Some(_)) | Kind::Select(_, a, _), _) => a,
         _ => return true,
@@ -101,15 +103,15 @@ fn type_matters(typed: &TypedAst, sorts: &[Sort], id: NodeId, slot: usize, doubt
         // A bare number takes the type of what it meets, and integers are compared by value.
         return met != own && (!is_comparison || own.is_float() || met.is_float());
     }
-    let [common, bare_common] = [own, doubt.bare].map(|sort| sort.wider(met));
+    let [common, bare_common] = [own, mismatch.bare].map(|sort| sort.wider(met));
     let keeps_values = match own {
         Sort::F32 => met.is_float(),
         _ => {
             common.includes(met)
                 && common.includes(own)
                 && bare_common.includes(met)
-                && bare_common.includes(doubt.bare)
+                && bare_common.includes(mismatch.bare)
         }
     };
-    doubt.is_rounded || (common != bare_common && !(is_comparison && keeps_values))
+    mismatch.is_rounded || (common != bare_common && !(is_comparison && keeps_values))
 }

@@ -1,4 +1,4 @@
-//! The texts of a run, laid end to end so that one offset names a file and a byte in it.
+//! The texts that are read together, laid end to end so that one offset names a file and a byte in it.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,4 +1,8 @@
-//! The expressions of a run, with what the passes have learnt about their names and nodes.
+//! The expressions of all the texts that are read together, with what the passes have learnt about their names and
+//! nodes.
+//!
+//! An *access* is a piece of C that is not looked into, such as `p->len` or `f(x)`, and stands for a variable. A
+//! *flexible* node, under Rust's rules, is one like `1 + 2` that takes its type from what it meets.
 
 use std::sync::Arc;
 
@@ -19,14 +23,14 @@ use crate::support::limits;
 /// What a name or an access stands for.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Binding {
-    /// Inference makes it a variable.
+    /// No declaration has it. Inference later makes it a variable.
     #[default]
     Undeclared,
     Variable(Variable),
     Let(NodeId),
     Const(NodeId),
     Literal(Literal),
-    /// With the name of its enum, unless it is in several.
+    /// A variant of an enum, with the name of that enum unless several have it.
     Variant(Literal, Option<Symbol>),
     /// A variant of several enums, with different values.
     Ambiguous,
@@ -34,18 +38,21 @@ pub(crate) enum Binding {
     Broken,
 }
 
+/// What is known of a name or an access.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Meaning {
+pub(super) struct SymbolInfo {
     pub binding: Binding,
     /// It holds a call that is not pure, so each occurrence is a variable of its own.
-    pub is_volatile: bool,
+    pub has_impure_call: bool,
     /// It is declared, or some decision reads it, so a read through it can be guarded.
     pub is_input: bool,
+    /// The caller's id, if it is an opaque condition of the builder.
     pub tag: Option<u64>,
     /// The name of the type that it is declared to point to.
     pub pointee: Option<Arc<str>>,
 }
 
+/// A type that is built in or declared.
 #[derive(Clone, Debug)]
 pub(crate) struct NamedType {
     pub ty: Type,
@@ -89,16 +96,19 @@ pub(crate) struct TypedAst {
     pub(super) counting: Counting,
     /// Whether each `let` is substituted where it is used.
     pub(super) inline: bool,
+    /// Whether a pointer or a divisor that occurs only inside an access is an input of its own.
     pub(super) reads_operands: bool,
-    pub(super) meanings: Vec<Meaning>,
+    /// For each symbol.
+    pub(super) symbol_infos: Vec<SymbolInfo>,
     pub(crate) types: HashMap<Symbol, NamedType>,
-    /// The sound definitions, assumptions and decisions, each after the definitions that it uses.
+    /// The roots of the definitions, assumptions and decisions that have no errors, each after the definitions that it
+    /// uses.
     pub(super) roots: Vec<NodeId>,
     /// For each node, whether its sort is `Bool`.
     pub(super) boolean: Vec<bool>,
     /// Under Rust's rules, for each node that takes the type of what it meets, its sort if it meets nothing.
     pub(super) flexible: Vec<Option<Sort>>,
-    /// For each node that has its type from a `Form::Oversized` literal, that literal.
+    /// For each node that has its type from a literal too large for any signed type, that literal.
     pub(super) oversized: HashMap<NodeId, NodeId>,
     /// The steps of lowering that `resolve` has spent.
     pub(super) spent: usize,
@@ -108,7 +118,7 @@ impl TypedAst {
     pub(super) fn of(texts: Arc<Texts>, ast: Ast, options: ReadOptions) -> Self {
         let ReadOptions { semantics, counting, inline, reads_operands, .. } = options;
         Self {
-            meanings: vec![Meaning::default(); ast.symbols.len()],
+            symbol_infos: vec![SymbolInfo::default(); ast.symbols.len()],
             types: HashMap::new(),
             roots: Vec::new(),
             boolean: vec![false; ast.len()],
@@ -124,6 +134,7 @@ impl TypedAst {
         }
     }
 
+    /// What is left of the budget for lowering, which keeps nested definitions from growing exponentially.
     pub(super) fn steps_left(&self) -> usize {
         (limits::EXPANSION + limits::EXPANSION_PER_NODE * self.ast.len()).saturating_sub(self.spent)
     }
@@ -133,21 +144,29 @@ impl TypedAst {
     }
 
     pub(super) fn bind(&mut self, symbol: Symbol, binding: Binding) {
-        self.meanings[symbol.index()].binding = binding;
+        self.symbol_infos[symbol.index()].binding = binding;
     }
 
     pub(super) fn declare(&mut self, symbol: Symbol, data: VariableData, named: &NamedType) {
-        self.meanings[symbol.index()].pointee = named.pointee.clone();
+        self.symbol_infos[symbol.index()].pointee = named.pointee.clone();
         self.bind(symbol, Binding::Variable(Variable(Arc::new(data))));
     }
 
     pub(super) fn binding(&self, symbol: Symbol) -> &Binding {
-        &self.meanings[symbol.index()].binding
+        &self.symbol_infos[symbol.index()].binding
     }
 
     /// What the node stands for, if it is a name or an access.
     pub(crate) fn binding_at(&self, id: NodeId) -> Option<&Binding> {
         self.ast[id].kind.symbol().map(|symbol| self.binding(symbol))
+    }
+
+    /// The input or the macro that the node is, if no declaration gives its type.
+    pub(super) fn undeclared_at(&self, id: NodeId) -> Option<&Variable> {
+        match self.binding_at(id)? {
+            Binding::Variable(variable) if variable.origin() != Origin::Declared => Some(variable),
+            _ => None,
+        }
     }
 
     /// The expression of the `let` or `const` that the node names.
@@ -177,7 +196,7 @@ impl TypedAst {
 
     /// The caller's id, if the node is an opaque condition.
     pub(crate) fn tag(&self, id: NodeId) -> Option<u64> {
-        self.meanings[self.ast[id].kind.symbol()?.index()].tag
+        self.symbol_infos[self.ast[id].kind.symbol()?.index()].tag
     }
 
     pub(super) fn is_boolean(&self, id: NodeId) -> bool {
@@ -203,7 +222,7 @@ impl TypedAst {
         }
     }
 
-    /// The node with any name that is substituted replaced by its definition.
+    /// The definition of the node if it names a `const`, or a `let` that is inlined, and otherwise the node itself.
     pub(super) fn expanded(&self, mut id: NodeId) -> NodeId {
         loop {
             match self.binding_at(id) {
@@ -240,6 +259,7 @@ impl TypedAst {
         };
     }
 
+    /// For a flexible node, the sort that it has if it meets nothing.
     pub(crate) fn flexible(&self, id: NodeId) -> Option<Sort> {
         self.flexible.get(id.index()).copied().flatten()
     }
@@ -328,13 +348,13 @@ impl TypedAst {
     /// Adds a leaf that is written as `text`, and differs from every other.
     pub(crate) fn add_leaf(&mut self, text: &str, binding: Binding, tag: Option<u64>) -> NodeId {
         let symbol = self.ast.symbols.fresh(text);
-        self.meanings.push(Meaning { binding, tag, ..Meaning::default() });
+        self.symbol_infos.push(SymbolInfo { binding, tag, ..SymbolInfo::default() });
         self.add(Kind::Name(symbol))
     }
 
     pub(crate) fn add_cast(&mut self, operand: NodeId, ty: Type) -> NodeId {
         let symbol = self.ast.symbols.fresh(ty.name());
-        self.meanings.push(Meaning::default());
+        self.symbol_infos.push(SymbolInfo::default());
         self.types.insert(symbol, NamedType::new(ty, self.semantics));
         self.add(Kind::Cast(symbol, operand))
     }

@@ -1,12 +1,18 @@
-//! How each name is used across a run, which tells macros from variables.
+//! Collects how each name is used, which tells macros from variables.
+//!
+//! A *macro* is an undeclared constant. In `speed > LIMIT`, `LIMIT` is one, because it is in capitals and meets a
+//! variable. In `A && B` and in `RPM > 3000`, the names are variables. One pass goes up each tree to find what reads a
+//! variable, and one goes down to find each node's role.
 
 use super::ast::{Access, Binary, Form, Kind, NodeId, Statement, Symbol, Unary};
 use super::foreign;
 use super::typed_ast::{Binding, TypedAst};
+use super::words::is_all_caps;
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 use crate::ir::Sort;
 
-/// What a value is for. Where a name has several roles, the later one here restricts its stand-in more, and wins.
+/// What a value is for, which guides the choice of a macro's stand-in value. Of a name's several roles, the one that is
+/// listed last restricts that most, and wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
     #[default]
@@ -15,13 +21,17 @@ pub(super) enum Role {
     Offset,
     /// It is compared with a remainder or with masked bits.
     Residue,
+    /// It multiplies or divides a variable.
     Factor,
     /// A mask is computed from it, as in `x & (SIZE - 1)`.
     Modulus,
+    /// It is an operand of `&`, `|`, `^` or `~`.
     Mask,
+    /// It is the count of a shift.
     Count,
 }
 
+/// All the uses of one name.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Use {
     pub role: Role,
@@ -33,8 +43,9 @@ pub(super) struct Use {
     /// It is a whole side of a comparison.
     pub is_compared: bool,
     looks_like_macro: bool,
+    /// It is a `sizeof` or an `offsetof`.
     is_size: bool,
-    has_company: bool,
+    meets_variable: bool,
     /// It is used as no constant would be: alone as a truth value, against a literal, or to read through.
     acts_as_variable: bool,
 }
@@ -42,7 +53,7 @@ pub(super) struct Use {
 impl Use {
     /// Whether it is a macro, should it turn out to be a number.
     pub(super) fn is_macro(self) -> bool {
-        self.is_size || (self.looks_like_macro && self.has_company && !self.acts_as_variable)
+        self.is_size || (self.looks_like_macro && self.meets_variable && !self.acts_as_variable)
     }
 }
 
@@ -53,7 +64,7 @@ struct Context {
     is_truth: bool,
     is_compared: bool,
     /// It is compared or combined with a variable.
-    has_company: bool,
+    meets_variable: bool,
     /// It is only part of the spelling of an access.
     is_hidden: bool,
 }
@@ -66,8 +77,8 @@ struct UseCollector<'p> {
     contexts: Vec<Context>,
 }
 
-/// The use of each symbol. It also fills in `Meaning::is_volatile` and `Meaning::is_input`.
-pub(super) fn survey(typed: &mut TypedAst, statements: &[Statement]) -> Vec<Use> {
+/// The use of each symbol. It also fills in `SymbolInfo::has_impure_call` and `SymbolInfo::is_input`.
+pub(super) fn collect(typed: &mut TypedAst, statements: &[Statement]) -> Vec<Use> {
     let undeclared = |symbol| matches!(typed.binding(symbol), Binding::Undeclared);
     let first =
         |symbol| Use { looks_like_macro: undeclared(symbol) && is_all_caps(typed.name(symbol)), ..Use::default() };
@@ -78,34 +89,21 @@ pub(super) fn survey(typed: &mut TypedAst, statements: &[Statement]) -> Vec<Use>
         match statement {
             Statement::Pure(names) => names.iter().for_each(|name| is_pure[name.symbol.index()] = true),
             Statement::Var { names, .. } => {
-                names.iter().for_each(|name| typed.meanings[name.symbol.index()].is_input = true)
+                names.iter().for_each(|name| typed.symbol_infos[name.symbol.index()].is_input = true)
             }
             Statement::Assume(root) | Statement::Decision(_, root) => contexts[root.index()].is_truth = true,
             _ => {}
         }
     }
-    let (roots, mut volatile) = (typed.roots.clone(), vec![false; typed.ast.len()]);
-    let mut survey = UseCollector { uses, varies: vec![false; typed.ast.len()], contexts, typed };
+    let (roots, mut has_call) = (typed.roots.clone(), vec![false; typed.ast.len()]);
+    let mut collector = UseCollector { uses, varies: vec![false; typed.ast.len()], contexts, typed };
     for &root in &roots {
-        survey.typed.ast.tree(root).for_each(|id| survey.rise(id, &is_pure, &mut volatile));
+        collector.typed.ast.tree(root).for_each(|id| collector.synthesise(id, &is_pure, &mut has_call));
     }
     for &root in roots.iter().rev() {
-        survey.typed.ast.tree(root).rev().for_each(|id| survey.descend(id));
+        collector.typed.ast.tree(root).rev().for_each(|id| collector.inherit(id));
     }
-    survey.uses
-}
-
-pub(super) fn is_capitals(word: &str) -> bool {
-    word.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-        && word.bytes().any(|byte| byte.is_ascii_uppercase())
-}
-
-/// Whether the last part of a name is in capitals, with at least two letters.
-pub(super) fn is_all_caps(name: &str) -> bool {
-    let last = name.rsplit(':').next().unwrap_or(name);
-    is_capitals(last)
-        && last.bytes().filter(u8::is_ascii_uppercase).count() >= 2
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':'))
+    collector.uses
 }
 
 impl UseCollector<'_> {
@@ -114,12 +112,12 @@ impl UseCollector<'_> {
     }
 
     /// Learns what depends on a node's operands.
-    fn rise(&mut self, id: NodeId, is_pure: &[bool], volatile: &mut [bool]) {
+    fn synthesise(&mut self, id: NodeId, is_pure: &[bool], has_call: &mut [bool]) {
         let kind = self.typed.ast[id].kind;
         match kind {
             Kind::Literal(_) => return,
             Kind::Binary(_, a, b) => {
-                volatile[id.index()] = volatile[a.index()] | volatile[b.index()];
+                has_call[id.index()] = has_call[a.index()] | has_call[b.index()];
                 self.varies[id.index()] = self.varies[a.index()] | self.varies[b.index()];
                 return;
             }
@@ -127,10 +125,10 @@ impl UseCollector<'_> {
         }
         let operands = self.typed.ast.operands(id);
         let any = |flags: &[bool]| operands.iter().any(|operand| flags[operand.index()]);
-        volatile[id.index()] = match kind {
+        has_call[id.index()] = match kind {
             Kind::Access(_, Access::Sizeof(_), _) => false,
             Kind::Access(_, Access::Call(callee), _) if !is_pure[callee.index()] => true,
-            _ => any(volatile),
+            _ => any(has_call),
         };
         let Some(symbol) = kind.symbol() else {
             self.varies[id.index()] = any(&self.varies);
@@ -146,25 +144,25 @@ impl UseCollector<'_> {
             Binding::Let(root) => self.varies[root.index()],
             _ => false,
         };
-        self.typed.meanings[symbol.index()].is_volatile = volatile[id.index()];
+        self.typed.symbol_infos[symbol.index()].has_impure_call = has_call[id.index()];
     }
 
     /// Passes a node's context on to its operands.
-    fn descend(&mut self, id: NodeId) {
+    fn inherit(&mut self, id: NodeId) {
         let own = self.contexts[id.index()];
         let varies = |id: NodeId| self.varies[id.index()];
         let value = |role| Context {
             role,
             is_truth: false,
             is_compared: false,
-            has_company: own.has_company || varies(id),
+            meets_variable: own.meets_variable || varies(id),
             ..own
         };
         // An operand of a Boolean operator is a condition of some decision, however deep it lies.
         let truth = Context { is_truth: true, ..Context::default() };
         let (a, b) = match self.typed.ast[id].kind {
             Kind::Literal(_) => return,
-            Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.reach(id, symbol),
+            Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.record_use(id, symbol),
             Kind::Unary(Unary::Not, a) => ((a, truth), None),
             Kind::Cast(ty, a) if self.typed.types[&ty].sort == Sort::Bool => {
                 ((a, Context { is_truth: true, ..own }), None)
@@ -181,7 +179,7 @@ impl UseCollector<'_> {
                 let side = |other: NodeId| {
                     let is_part = matches!(self.typed.ast[other].kind, Kind::Binary(Binary::Arith(BitAnd | Rem), ..));
                     let role = if is_part { Role::Residue } else { Role::Plain };
-                    Context { has_company: varies(id), is_compared: true, ..value(role) }
+                    Context { meets_variable: varies(id), is_compared: true, ..value(role) }
                 };
                 let sides = ((a, side(b)), Some((b, side(a))));
                 self.meet_literal(a, b);
@@ -209,6 +207,7 @@ impl UseCollector<'_> {
         }
     }
 
+    /// Records that the node is compared with `other`, if that is a literal.
     fn meet_literal(&mut self, id: NodeId, other: NodeId) {
         let Some((literal, _)) = self.typed.signed_literal_at(other) else { return };
         if let Some(usage) = self.use_at(id) {
@@ -217,18 +216,19 @@ impl UseCollector<'_> {
         }
     }
 
-    fn reach(&mut self, id: NodeId, symbol: Symbol) {
+    /// Adds the context of a name or an access to its uses, and passes it on to its definition.
+    fn record_use(&mut self, id: NodeId, symbol: Symbol) {
         let own = self.contexts[id.index()];
         let usage = &mut self.uses[symbol.index()];
         usage.role = usage.role.max(own.role);
-        usage.has_company |= own.has_company;
+        usage.meets_variable |= own.meets_variable;
         usage.is_compared |= own.is_compared;
         usage.acts_as_variable |= own.is_truth;
-        self.typed.meanings[symbol.index()].is_input |= !own.is_hidden || self.typed.reads_operands;
+        self.typed.symbol_infos[symbol.index()].is_input |= !own.is_hidden || self.typed.reads_operands;
         if let Some(root) = self.typed.definition_at(id) {
             let shared = &mut self.contexts[root.index()];
             shared.role = shared.role.max(own.role);
-            shared.has_company |= own.has_company;
+            shared.meets_variable |= own.meets_variable;
             shared.is_compared |= own.is_compared;
             shared.is_truth |= own.is_truth;
         }

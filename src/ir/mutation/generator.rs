@@ -89,8 +89,8 @@ impl<'t> Generator<'t> {
         }
     }
 
-    /// With `core_only`, just the replacements that differ from the comparison in one of the three cases less, equal and
-    /// greater (Kaminski, Ammann and Offutt). For operands without an order, those are `true` and `false`.
+    /// With `core_only`, just the replacements that differ from the comparison in one of the three cases less, equal
+    /// and greater (Kaminski, Ammann and Offutt). For operands without an order, those are `true` and `false`.
     fn relations(&self, site: SiteId, core_only: bool) -> Vec<Change> {
         let Operator::Compare { relation: own, is_ordered, .. } = self.tree[site].operator else { return Vec::new() };
         let is_wanted = |cases: u8| match (cases ^ true_cases(own)).count_ones() {

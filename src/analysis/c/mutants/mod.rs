@@ -31,8 +31,8 @@ pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultC
     make(&View::new(function, decision), classes, Indexing::AsWritten)
 }
 
-/// The same mutants, but each is undefined wherever it indexes an array in a condition that the decision skips. There are
-/// none unless the decision can skip such a condition.
+/// The same mutants, but each is undefined wherever it indexes an array in a condition that the decision skips. There
+/// are none unless the decision can skip such a condition.
 pub(super) fn with_guarded_indexing(
     function: &Function,
     decision: &DecisionSite,

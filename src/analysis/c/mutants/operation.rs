@@ -74,8 +74,8 @@ impl Operation {
         }
     }
 
-    /// The result, after C's conversions. There is none for what a compiler refuses or warns of: `%` on floats, a divisor
-    /// that is always zero, or a constant that overflows.
+    /// The result, after C's conversions. There is none for what a compiler refuses or warns of: `%` on floats, a
+    /// divisor that is always zero, or a constant that overflows.
     pub(super) fn term(&self, typer: &mut Typer, target: Target, operands: &[TermId]) -> Option<TermId> {
         typer.remark = None;
         let first = operands[0];

@@ -1,8 +1,8 @@
 //! Describes a C decision to the generator of mutants.
 //!
-//! An operator inside a condition gets sites for its operands only if applying it to their values gives just the term that
-//! symbolic execution found for it. Anything else, such as a call or arithmetic on pointers, is one site that no fault
-//! enters. So a mutant's term differs from the decision's only by its edit.
+//! An operator inside a condition gets sites for its operands only if applying it to their values gives just the term
+//! that symbolic execution found for it. Anything else, such as a call or arithmetic on pointers, is one site that no
+//! fault enters. So a mutant's term differs from the decision's only by its edit.
 
 use hashbrown::HashMap;
 
@@ -166,7 +166,8 @@ impl<'f> View<'f> {
         }
     }
 
-    /// Fills in the site of an expression, and adds those of its operands. `sibling` is the other operand of its parent.
+    /// Fills in the site of an expression, and adds those of its operands. `sibling` is the other operand of its
+    /// parent.
     fn describe(&mut self, site: SiteId, id: ExprId, condition: Condition<'f>, sibling: Option<ExprId>, depth: usize) {
         let Some(term) = self.value(id, condition) else {
             return self.set_part(site, id, condition, None, Form::Other);
@@ -242,8 +243,8 @@ impl<'f> View<'f> {
         agrees.then_some((operation, operands))
     }
 
-    /// Whether a fault treats the expression as one constant: a literal with its sign, a `sizeof`, a `const` object with a
-    /// known value, or a constant that a macro computes.
+    /// Whether a fault treats the expression as one constant: a literal with its sign, a `sizeof`, a `const` object
+    /// with a known value, or a constant that a macro computes.
     fn is_constant(&self, id: ExprId, condition: Condition<'f>, term: TermId) -> bool {
         let is_in_macro = |operand: ExprId| self.unit.text.span(self.body.node(operand).range).is_expanded();
         self.terms[term].constant.is_some()

@@ -1,7 +1,8 @@
 //! Applies an edit to a C decision, and builds the mutant's text and its term together, from the changed site upwards.
 //!
 //! An edit is passed over if the values that are known for the decision's parts would not be the mutant's. That is so
-//! if it would leave out or repeat an operand that has effects, or read through a pointer before the test of that pointer.
+//! if it would leave out or repeat an operand that has effects, or read through a pointer before the test of that
+//! pointer.
 
 use hashbrown::HashMap;
 
@@ -126,7 +127,8 @@ impl<'v> Writer<'v> {
                 self.combine(below[0], operands)
             }
             Change::Join { connective, other, is_negated } => {
-                // The other conditions have the values from after the first operand's effects, and before the last one's.
+                // The other conditions have the values from after the first operand's effects, and before the last
+                // one's.
                 let (index, leaf) = self.leaf_under(site)?;
                 if leaf.has_effects && index > 0 {
                     return None;

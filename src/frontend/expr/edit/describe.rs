@@ -105,7 +105,7 @@ impl Draft<'_> {
         while let Some(id) = pending.pop() {
             let id = self.typed.expanded(id);
             match self.typed.ast[id].kind.symbol() {
-                Some(symbol) if self.typed.meanings[symbol.index()].is_volatile => return true,
+                Some(symbol) if self.typed.symbol_infos[symbol.index()].has_impure_call => return true,
                 Some(_) => {}
                 None => pending.extend(self.typed.ast.operands(id)),
             }

@@ -18,7 +18,8 @@ pub(super) struct Draft<'s> {
     /// The tree that it was copied from, which also has the declarations that the decision does not use.
     pub source: &'s TypedAst,
     pub typed: TypedAst,
-    /// The decision as it is written. A node that is shared, as the definition of an inlined `let` is, has several sites.
+    /// The decision as it is written. A node that is shared, as the definition of an inlined `let` is, has several
+    /// sites.
     pub sites: SiteTree,
     /// The node at each site.
     nodes: Vec<NodeId>,

@@ -10,7 +10,7 @@ use crate::ir::{Relation, Sort};
 /// What other languages call the null pointer.
 pub(super) const NULLS: [&str; 5] = ["null", "Null", "nil", "None", "Nothing"];
 
-/// Each two strings of a statement take an assumption, so only this many are told apart.
+/// Only this many strings of a statement are told apart, since each two of them take an assumption.
 const MOST_STRINGS: usize = 12;
 
 /// The operands, if the node is `==` or `!=`.
@@ -41,6 +41,7 @@ pub(in crate::frontend::expr) fn bind_nulls(typed: &mut TypedAst) {
     }
 }
 
+/// Whether `null` occurs only in `==` and `!=`, beside names that nothing uses as numbers.
 fn is_only_a_pointer(typed: &TypedAst, null: Symbol) -> bool {
     let symbol = |id: NodeId| typed.ast[id].kind.symbol();
     let (mut partners, mut uses) = (Vec::new(), 0);
@@ -114,7 +115,8 @@ pub(in crate::frontend::expr) fn distinct_strings(typed: &mut TypedAst) -> Vec<S
     assumptions
 }
 
-/// Whether no other spelling gives the same characters, as an escape, a prefix or a string in two parts could.
+/// Whether no other spelling of a string gives the same characters, as an escape, a prefix or a string in two parts
+/// could.
 fn is_plain(string: &str) -> bool {
     string.starts_with('"') && !string[1..string.len() - 1].contains(['"', '\\'])
 }

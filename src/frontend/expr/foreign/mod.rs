@@ -8,14 +8,13 @@ mod operators;
 
 pub(super) use constants::{bind_nulls, distinct_strings, likely_variants};
 
-use super::ast::{Kind, NodeId, Statement};
-use super::typed_ast::{Binding, TypedAst};
-use crate::ir::{Origin, Variable};
+use super::ast::{Kind, Statement};
+use super::typed_ast::TypedAst;
 use crate::support::limits;
 
-/// Leaves the notes with the root of each statement, from where they reach the decisions that use it.
+/// Finds the notes on each statement, and stores them under its root. From there they reach the decisions that use it.
 pub(super) fn remark(typed: &mut TypedAst, statements: &[Statement]) {
-    let mut names = names::Names::new(typed);
+    let mut names = names::NameChecker::new(typed);
     let mut remarks = Vec::new();
     for statement in statements {
         let (root, is_truth) = match *statement {
@@ -44,12 +43,4 @@ pub(super) fn remark(typed: &mut TypedAst, statements: &[Statement]) {
         }
     }
     remarks.into_iter().for_each(|(root, text)| typed.ast.remark(root, text));
-}
-
-/// The input or the macro that the node is, if no declaration gives its type.
-fn undeclared(typed: &TypedAst, id: NodeId) -> Option<&Variable> {
-    match typed.binding_at(id)? {
-        Binding::Variable(variable) if variable.origin() != Origin::Declared => Some(variable),
-        _ => None,
-    }
 }

@@ -1,12 +1,12 @@
 //! Notes on what is read as an input, although elsewhere it is a constant, a function or an operator.
 
 use super::constants::{NULLS, equated};
-use super::undeclared;
+
 use crate::frontend::expr::ast::{Access, Kind, NodeId, Symbol};
 use crate::frontend::expr::builtins;
 use crate::frontend::expr::problem::excerpt;
 use crate::frontend::expr::typed_ast::TypedAst;
-use crate::frontend::expr::uses::{is_all_caps, is_capitals};
+use crate::frontend::expr::words::{is_all_caps, is_capitals};
 use crate::ir::{Origin, Sort, Variable};
 
 /// Words that other languages put before a condition or between two, in any letter case.
@@ -16,14 +16,16 @@ const MATHEMATICS: &str = "pow sqrt exp log10 sin cos tan floor ceil round trunc
 
 const FORTRAN_OPERATORS: [&str; 10] = ["and", "or", "eqv", "neqv", "eq", "ne", "lt", "le", "gt", "ge"];
 
-pub(super) struct Names {
+/// Goes through the names of each statement, and remembers what it has seen.
+pub(super) struct NameChecker {
     /// The symbols that are known to need no note.
     is_plain: Vec<bool>,
-    /// In the statement at hand, the last name such as `Idle` that something was compared with, and that something.
+    /// From the latest comparison such as `state == Idle` in this statement, `state` and `Idle`. A second such name
+    /// beside the same variable suggests an enum that was not declared.
     last_variant: Option<[Symbol; 2]>,
 }
 
-impl Names {
+impl NameChecker {
     pub(super) fn new(typed: &TypedAst) -> Self {
         Self { is_plain: vec![false; typed.ast.symbols.len()], last_variant: None }
     }
@@ -32,16 +34,17 @@ impl Names {
         self.last_variant = None;
     }
 
+    /// A note on an undeclared name or access.
     #[inline]
     pub(super) fn name(&mut self, typed: &TypedAst, id: NodeId, symbol: Symbol) -> Option<String> {
         if self.is_plain[symbol.index()] {
             return None;
         }
-        let remark = undeclared(typed, id).and_then(|variable| match typed.ast[id].kind {
+        let remark = typed.undeclared_at(id).and_then(|variable| match typed.ast[id].kind {
             Kind::Access(_, access, _) => on_access(typed, id, access, variable),
             _ => on_name(variable),
         });
-        // What stands before `*p` differs from place to place.
+        // The note on `*p` depends on the text before it, so each use must be checked.
         self.is_plain[symbol.index()] =
             remark.is_none() && !matches!(typed.ast[id].kind, Kind::Access(_, Access::Target, _));
         remark
@@ -56,7 +59,7 @@ impl Names {
         }
         let (subject, Kind::Name(other)) = (typed.ast[a].kind.symbol()?, typed.ast[b].kind) else { return None };
         let name =
-            undeclared(typed, b).filter(|it| it.origin() == Origin::Inferred && is_capitalised(it.name()))?.name();
+            typed.undeclared_at(b).filter(|it| it.origin() == Origin::Inferred && is_capitalised(it.name()))?.name();
         let [earlier_subject, earlier] = self.last_variant.replace([subject, other])?;
         (earlier_subject == subject && earlier != other).then(|| {
             let (earlier, name) = (excerpt(typed.name(earlier)), excerpt(name));
@@ -65,15 +68,15 @@ impl Names {
     }
 }
 
-/// `brake.c` is a member of `brake`, but alone it is more likely to be a file.
+/// A note on a decision such as `brake.c`, which is a member of `brake` but was more likely meant as a file.
 pub(super) fn file(typed: &TypedAst, root: NodeId) -> Option<String> {
     let Kind::Access(symbol, Access::Member, _) = typed.ast[root].kind else { return None };
     let name = typed.name(symbol);
-    (undeclared(typed, root).is_some() && (name.ends_with(".c") || name.ends_with(".h")))
+    (typed.undeclared_at(root).is_some() && (name.ends_with(".c") || name.ends_with(".h")))
         .then(|| format!("`{}` is read as a variable, and not as a file", excerpt(name)))
 }
 
-/// `Idle`, but not `IDLE` or `X1`.
+/// True of `Idle`, but not of `IDLE` or `X1`.
 fn is_capitalised(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && !is_capitals(name)
 }
@@ -102,6 +105,7 @@ fn last_part(name: &str) -> &str {
     name.rsplit(['.', ':']).next().unwrap_or(name)
 }
 
+/// What to write for another language's name of a float constant, such as `math.inf`.
 fn float_constant(name: &str) -> Option<&'static str> {
     const CONSTANTS: [(&[&str], &str); 3] = [
         (&["nan"], "the constant is `NAN`, and `isnan(x)` tests for it"),
@@ -175,13 +179,14 @@ fn is_library(name: &str) -> bool {
     matches!(name, "math" | "Math" | "np" | "numpy" | "Double" | "Float" | "double" | "float")
 }
 
+/// A note on `Mode::Off` or `Mode.Off`, where `Mode` is not declared.
 fn on_variant(typed: &TypedAst, id: NodeId) -> Option<String> {
-    let variable = undeclared(typed, id)?;
+    let variable = typed.undeclared_at(id)?;
     let (name, kind) = (variable.name(), typed.ast[id].kind);
     let (owner, member) = match kind {
         Kind::Name(_) => name.rsplit_once("::")?,
         Kind::Access(_, Access::Member, _) => name.rsplit_once('.').filter(|(owner, member)| {
-            // One in capitals has a note of its own.
+            // A member in capitals gets the note on constants instead.
             is_capitalised(last_part(owner)) && member.starts_with(char::is_uppercase) && !is_all_caps(member)
         })?,
         _ => return None,

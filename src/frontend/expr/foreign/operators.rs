@@ -2,11 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::undeclared;
 use crate::frontend::expr::ast::{Access, Binary, Kind, NodeId, Unary};
 use crate::frontend::expr::print::binary_symbol;
 use crate::frontend::expr::typed_ast::{Binding, TypedAst};
-use crate::frontend::expr::uses::is_all_caps;
+use crate::frontend::expr::words::is_all_caps;
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul};
 use crate::ir::{Connective, Number, Origin, Sort};
 
@@ -42,7 +41,7 @@ pub(super) fn condition(typed: &TypedAst, id: NodeId) -> Option<String> {
         }
         Kind::Binary(Binary::Arith(BitAnd | BitOr | BitXor), ..) => {
             let parts = formula(typed, id)?;
-            let is_macro = |id| undeclared(typed, id).is_some_and(|it| it.origin() == Origin::Macro);
+            let is_macro = |id| typed.undeclared_at(id).is_some_and(|it| it.origin() == Origin::Macro);
             (parts.iter().copied().any(is_complement) && !parts.into_iter().any(is_macro))
                 .then_some("works on bits, and so is one condition; a negation is written `!`")?
         }
@@ -51,13 +50,14 @@ pub(super) fn condition(typed: &TypedAst, id: NodeId) -> Option<String> {
     Some(format!("`{}` {help}", typed.quote(id)))
 }
 
-/// The nodes of a number down to its Boolean operands, unless one of them says that it is meant as a number.
+/// The nodes of an arithmetic expression that could be meant as Boolean algebra, down to its Boolean operands. There
+/// are none if a literal, a declared number or another operator shows that it is meant as a number.
 fn formula(typed: &TypedAst, root: NodeId) -> Option<SmallVec<[NodeId; 8]>> {
     let (mut parts, mut next) = (SmallVec::from_slice(&[root]), 0);
     while let Some(&id) = parts.get(next) {
         match typed.ast[id].kind {
             _ if typed.is_boolean(id) => {}
-            Kind::Name(_) | Kind::Access(_, Access::Member, _) if undeclared(typed, id).is_some() => {}
+            Kind::Name(_) | Kind::Access(_, Access::Member, _) if typed.undeclared_at(id).is_some() => {}
             Kind::Unary(..) | Kind::Binary(Binary::Arith(Add | Mul | BitAnd | BitOr | BitXor), ..) => {
                 parts.extend(typed.ast.operands(id));
             }
@@ -77,7 +77,7 @@ fn is_bare_comparison(typed: &TypedAst, id: NodeId) -> bool {
     matches!(bare(typed, id), Some(Kind::Binary(Binary::Compare(_), ..)))
 }
 
-/// Python and SQL apply `not` after arithmetic and comparisons.
+/// Whether the node starts with the word `not`, which Python and SQL apply after arithmetic and comparisons.
 fn is_word_not(typed: &TypedAst, id: NodeId) -> bool {
     matches!(bare(typed, id), Some(Kind::Unary(Unary::Not, _)))
         && typed.texts.get(typed.ast[id].span).starts_with("not")
@@ -97,8 +97,8 @@ fn logic(typed: &TypedAst, id: NodeId, connective: Connective, operands @ [a, b]
         }
         Connective::Implies if between(typed, operands).contains("=>") => {
             let [left, right] = [(a, true), (b, false)].map(|(side, is_left)| nearest_operand(typed, side, is_left));
-            let is_capitals = |id| undeclared(typed, id).is_some_and(|it| is_all_caps(it.name()));
-            let is_limit = is_capitals(right) && undeclared(typed, left).is_some() && !is_capitals(left);
+            let is_capitals = |id| typed.undeclared_at(id).is_some_and(|it| is_all_caps(it.name()));
+            let is_limit = is_capitals(right) && typed.undeclared_at(left).is_some() && !is_capitals(left);
             (is_number(typed, left) || is_number(typed, right) || is_limit)
                 .then_some("is an implication; \"at least\" is written `>=`")?
         }
@@ -119,7 +119,7 @@ fn nearest_operand(typed: &TypedAst, mut id: NodeId, is_left: bool) -> NodeId {
     id
 }
 
-/// Pointers and masked bits are often truth values.
+/// Whether the node is unlikely to be meant as a truth value. Pointers and masked bits often are.
 fn is_number(typed: &TypedAst, id: NodeId) -> bool {
     match (typed.binding_at(id), typed.ast[id].kind) {
         (Some(Binding::Variable(variable)), _) if matches!(variable.0.sort, Sort::Pointer(_)) => false,
@@ -129,10 +129,10 @@ fn is_number(typed: &TypedAst, id: NodeId) -> bool {
 }
 
 fn is_inferred_boolean(typed: &TypedAst, id: NodeId) -> bool {
-    typed.is_boolean(id) && undeclared(typed, id).is_some()
+    typed.is_boolean(id) && typed.undeclared_at(id).is_some()
 }
 
-/// The expression with brackets around the operand that is applied first.
+/// A note that shows the expression with brackets around the operand that is applied first.
 fn grouping(typed: &TypedAst, id: NodeId, op: Binary, [a, b]: [NodeId; 2], is_left_first: bool) -> String {
     let (whole, a, symbol, b) = (typed.quote(id), typed.quote(a), binary_symbol(op), typed.quote(b));
     if is_left_first {
@@ -185,8 +185,8 @@ fn arithmetic(typed: &TypedAst, id: NodeId, op: Binary, operands @ [a, b]: [Node
             let [left, right] = operands.map(|it| is_mask_test(typed, it));
             let is_misgrouped = (left && is_inferred_boolean(typed, b)) || (right && is_inferred_boolean(typed, a));
             let is_mask = matches!(typed.ast[b].kind, Kind::Unary(Unary::Not, mask)
-                if undeclared(typed, mask).is_some_and(|it| is_all_caps(it.name()))
-                    && undeclared(typed, a).is_some_and(|it| !is_all_caps(it.name())));
+                if typed.undeclared_at(mask).is_some_and(|it| is_all_caps(it.name()))
+                    && typed.undeclared_at(a).is_some_and(|it| !is_all_caps(it.name())));
             if is_misgrouped {
                 Some(grouping(typed, id, op, operands, left))
             } else {
@@ -202,7 +202,7 @@ fn arithmetic(typed: &TypedAst, id: NodeId, op: Binary, operands @ [a, b]: [Node
     })
 }
 
-/// Rust writes `!` for `~`.
+/// A note on a `!` before a mask, since Rust writes `!` for `~`.
 fn inversion(typed: &TypedAst, negation: NodeId) -> String {
     format!("`{}` is a truth value; the bits are inverted with `~`", typed.quote(negation))
 }

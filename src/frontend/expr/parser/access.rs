@@ -1,19 +1,23 @@
-//! The parts of C that become variables named by their spelling, and the type names in casts.
+//! Parses accesses, and the type names in casts and declarations.
+//!
+//! An *access* is a piece of C that is not looked into, such as `p->len`, `table[i]`, `f(x)` or `sizeof(t)`. It becomes
+//! a variable that is named by its normalised spelling, so `(*p).len` and `p->len` are the same input.
 
-use super::expression::{Callee, Prefix};
-use super::{Parser, is_also_prefix, starts_operand};
+use super::stack::{Callee, Prefix};
+use super::state::{Parser, is_also_prefix, starts_operand};
 use crate::frontend::expr::ast::{Access, Kind, Named, NodeId, power};
 use crate::frontend::expr::lexer::{STAR, Tok, arith};
 use crate::frontend::expr::print::Printer;
 use crate::frontend::expr::problem::{Outcome, Problem};
 use crate::frontend::expr::text::Span;
-use crate::frontend::expr::uses::is_capitals;
+use crate::frontend::expr::words::is_capitals;
 use crate::frontend::expr::{Syntax, builtins};
 use crate::ir::ArithOp::{Add, Sub};
 use crate::support::error::ErrorKind;
 use crate::support::limits;
 
 impl Parser<'_> {
+    /// The normalised text of a node, in brackets unless it binds at least this tightly.
     fn spelling(&self, node: NodeId, least_power: u8) -> String {
         Printer::normalising(&self.ast, self.texts).print(node, least_power, usize::MAX)
     }
@@ -31,6 +35,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Applies a prefix operator, which stands at `start`, to the latest operand.
     pub(super) fn prefixed(&mut self, prefix: Prefix, start: Span) -> Outcome<()> {
         let operand = self.top();
         let span = start.to(operand.outer);
@@ -55,6 +60,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads the `.name` or `->name` after an operand.
     pub(super) fn member(&mut self) -> Outcome<()> {
         let (mark, base) = (self.bump(), self.top());
         let member = self.peek();
@@ -78,6 +84,7 @@ impl Parser<'_> {
         self.access(access, &spelling, self.operands.len() - 1, base.outer.to(member.span))
     }
 
+    /// Makes `base[index]` of the latest two operands.
     pub(super) fn index(&mut self, close: Span) -> Outcome<()> {
         let height = self.operands.len() - 2;
         let (base, index) = (self.operands[height], self.top());
@@ -85,6 +92,7 @@ impl Parser<'_> {
         self.access(Access::Through, &spelling, height, base.outer.to(close))
     }
 
+    /// Makes a call of the operands from `height` up.
     pub(super) fn call(&mut self, callee: Callee, height: usize, span: Span) -> Outcome<()> {
         let (name, arguments) = match callee {
             Callee::Named(name) => (name, height),
@@ -133,7 +141,7 @@ impl Parser<'_> {
         Ok(true)
     }
 
-    /// Reads `(TYPE)`, if the bracket at hand starts a cast.
+    /// Reads `(TYPE)`, if the next bracket starts a cast.
     pub(super) fn cast(&mut self) -> Option<Prefix> {
         let close = self.bracketed_type()?;
         let (last_word, next) = (self.text(self.token(close - 1)), self.token(close + 1));
@@ -206,7 +214,7 @@ impl Parser<'_> {
         Ok(Named { symbol: self.ast.symbols.intern(&name), span })
     }
 
-    /// The position of the closing bracket, if the bracket at hand holds what could be a type.
+    /// The position of the closing bracket, if the next bracket holds what could be a type.
     fn bracketed_type(&self) -> Option<usize> {
         if self.peek().tok != Tok::Open || !matches!(self.token(self.at + 2).tok, Tok::Name | Tok::Close | STAR) {
             return None;
@@ -214,7 +222,8 @@ impl Parser<'_> {
         self.end_of_type(self.at + 1).filter(|&end| self.token(end).tok == Tok::Close)
     }
 
-    /// A type is C's keywords with at most one other word, and then stars.
+    /// The position after the type that starts at `start`, if one could. A type is C's keywords with at most one other
+    /// word, and then stars.
     fn end_of_type(&self, start: usize) -> Option<usize> {
         let (mut at, mut has_base) = (start, false);
         while at == start || !self.token(at).starts_line {

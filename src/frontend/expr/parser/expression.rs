@@ -1,58 +1,17 @@
-//! Expressions, by Dijkstra's shunting yard, so that no depth of nesting uses the call stack.
+//! Parses an expression by Dijkstra's shunting-yard algorithm, so that no depth of nesting uses the call stack.
+//!
+//! An operator waits on one stack until one that binds less tightly comes, and is then applied to the operands on the
+//! other. Its *power* is its precedence.
 
-use super::Parser;
-use crate::frontend::expr::ast::{Binary, Form, Kind, Literal, NodeId, Symbol, Unary, power};
+use super::stack::{Bracket, Callee, Operand, Pending, Prefix};
+use super::state::Parser;
+use crate::frontend::expr::ast::{Form, Kind, Literal, NodeId, Unary, power};
 use crate::frontend::expr::lexer::{STAR, Tok, Token, arith};
 use crate::frontend::expr::problem::{Outcome, Problem};
 use crate::frontend::expr::text::Span;
 use crate::frontend::expr::{builtins, literal};
-use crate::ir::{ArithOp, Function, Number, Sort};
+use crate::ir::{ArithOp, Number, Sort};
 use crate::support::error::ErrorKind;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Operand {
-    pub node: NodeId,
-    /// With the brackets around it.
-    pub outer: Span,
-    /// How many accesses lie inside each other in it.
-    pub accesses: u8,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Prefix {
-    Unary(Unary),
-    Cast(Symbol),
-    UnknownCast(Symbol),
-    Target,
-    Address,
-    Sizeof,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Callee {
-    Builtin(Function),
-    Named(Symbol),
-    /// The operand before the arguments.
-    Operand,
-}
-
-/// An operator that waits for its last operand, or a bracket that waits to be closed.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Pending {
-    Prefix(Prefix, Span),
-    Binary(Binary),
-    Question(Span),
-    Colon,
-    Open(Bracket, Span),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Bracket {
-    Group,
-    Index,
-    /// The call starts at this offset, and its operands at this height of the stack.
-    Call(Callee, u32, u32),
-}
 
 /// What the parser looks for next.
 enum Next {
@@ -108,7 +67,7 @@ impl Parser<'_> {
         Ok(Next::Operand)
     }
 
-    /// `a & & b` and `a &&& b` are slips, not addresses.
+    /// Whether the next `&` takes an address. In `a & & b` and `a &&& b` it is a slip.
     fn is_address(&self) -> bool {
         let before = self.token(self.at.saturating_sub(1));
         let touches = before.span.end == self.peek().span.start;
@@ -188,7 +147,8 @@ impl Parser<'_> {
         Ok(Next::Operator)
     }
 
-    /// Whether a token that is not a binary operator belongs to the statement in hand.
+    /// Whether a token that is not a binary operator belongs to the current statement. A line end outside brackets ends
+    /// one.
     pub(super) fn continues(&self, token: Token) -> bool {
         !token.starts_line || self.depth > 0
     }
@@ -232,8 +192,8 @@ impl Parser<'_> {
                 self.pending.pop();
                 self.pending.push(Pending::Colon);
             }
-            (Some(Pending::Open(Bracket::Call(..), _)), Tok::Comma) => {}
-            (Some(Pending::Open(Bracket::Group | Bracket::Call(..), _)), Tok::Close)
+            (Some(Pending::Open(Bracket::Call { .. }, _)), Tok::Comma) => {}
+            (Some(Pending::Open(Bracket::Group | Bracket::Call { .. }, _)), Tok::Close)
             | (Some(Pending::Open(Bracket::Index, _)), Tok::CloseSquare) => return self.close(),
             (Some(waiting), _) => return Err(self.unfinished(waiting)),
         }
@@ -241,6 +201,7 @@ impl Parser<'_> {
         Ok(Next::Operand)
     }
 
+    /// Reads the `as u8` after an operand.
     fn rust_cast(&mut self) -> Outcome<Next> {
         self.reduce(power::PREFIX)?;
         self.bump();
@@ -257,7 +218,7 @@ impl Parser<'_> {
     }
 
     fn open_call(&mut self, callee: Callee, start: u32, height: usize) -> Outcome<Next> {
-        self.open(Bracket::Call(callee, start, height as u32));
+        self.open(Bracket::Call { callee, start, height: height as u32 });
         if self.peek().tok == Tok::Close { self.close() } else { Ok(Next::Operand) }
     }
 
@@ -266,7 +227,7 @@ impl Parser<'_> {
         self.depth -= 1;
         match self.pending.pop() {
             Some(Pending::Open(Bracket::Index, _)) => self.index(close)?,
-            Some(Pending::Open(Bracket::Call(callee, start, height), _)) => {
+            Some(Pending::Open(Bracket::Call { callee, start, height }, _)) => {
                 self.call(callee, height as usize, Span { start, end: close.end })?;
             }
             Some(Pending::Open(_, open)) => {

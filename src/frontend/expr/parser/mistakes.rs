@@ -1,12 +1,13 @@
-//! What to say about text that does not parse, and where to carry on.
+//! Words the syntax errors, and finds where parsing can go on after one.
 
-use super::expression::{Bracket, Pending};
-use super::{Parser, starts_operand};
+use super::stack::{Bracket, Pending};
+use super::state::{Parser, starts_operand};
 use crate::frontend::expr::ast::{Binary, Kind};
-use crate::frontend::expr::lexer::{Flaw, Tok, Token, one_line, word_length};
+use crate::frontend::expr::lexer::{Flaw, Tok, Token, one_line};
 use crate::frontend::expr::print::binary_symbol;
 use crate::frontend::expr::problem::{Outcome, Problem, excerpt};
 use crate::frontend::expr::text::Span;
+use crate::frontend::expr::words::word_length;
 use crate::frontend::expr::{Syntax, builtins};
 use crate::ir::Relation;
 
@@ -44,7 +45,7 @@ impl Parser<'_> {
                 let length = text.len() - rest.len() + word.len();
                 Problem::syntax(start(length as u32), format!("`#{word}` is a preprocessor directive")).help(help)
             }
-            Flaw::Step => change().help(format!(
+            Flaw::Increment => change().help(format!(
                 "write the value that is used: `i` for `i{text}`, and `i {} 1` for `{text}i`",
                 &text[..1]
             )),
@@ -60,8 +61,10 @@ impl Parser<'_> {
                 problem(format!("`{}` is a literal of another language", excerpt(text)))
                     .help(format!("{}; for a comment, put a space before `#`", excerpt(&help)))
             }
-            Flaw::Update if text == "/=" => change().help("for \"not equal\", write `!=`"),
-            Flaw::Update => change().help(format!("write the value that is used, with `{}`", &text[..text.len() - 1])),
+            Flaw::CompoundAssignment if text == "/=" => change().help("for \"not equal\", write `!=`"),
+            Flaw::CompoundAssignment => {
+                change().help(format!("write the value that is used, with `{}`", &text[..text.len() - 1]))
+            }
             Flaw::Misspelt(op) => {
                 problem(format!("`{text}` is not an operator")).help(format!("write `{}`", binary_symbol(op)))
             }

@@ -1,18 +1,20 @@
-//! Tokens that other languages and notations read otherwise. Names and types are left to `syntax::foreign`.
+//! Notes on tokens that another language or notation reads otherwise, such as the `^` of `x ^ 2` or the octal `010`.
+//!
+//! Notes that depend on names and types come later, from the module `foreign`.
 
-use super::{Parser, starts_operand};
+use super::state::{Parser, starts_operand};
 use crate::frontend::expr::Syntax;
 use crate::frontend::expr::ast::{Binary, NodeId};
-use crate::frontend::expr::lexer::{self, Tok, Token, arith, line_length};
+use crate::frontend::expr::lexer::{self, Tok, Token, arith};
 use crate::frontend::expr::problem::excerpt;
 use crate::frontend::expr::text::Span;
-use crate::frontend::expr::uses::is_capitals;
+use crate::frontend::expr::words::{is_capitals, line_length};
 use crate::ir::ArithOp::{BitAnd, BitOr, BitXor, Sub};
 use crate::ir::Connective::{And, Or};
 use crate::support::limits;
 
 impl Parser<'_> {
-    /// Whether the operator at hand is the first word of Ada's `and then` or `or else`.
+    /// Whether the next operator is the first word of Ada's `and then` or `or else`.
     #[inline]
     pub(super) fn has_second_word(&mut self) -> bool {
         let Some(word) = self.second_word(self.at) else { return false };
@@ -42,8 +44,14 @@ impl Parser<'_> {
 
     /// Notes what the expression that was just read, from the token `start` on, would mean elsewhere.
     pub(super) fn remark_on_tokens(&mut self, start: usize, root: NodeId) {
-        let (mut has_comparison, mut remarks) = (false, Vec::new());
-        let (mut octal, mut has_masks, mut has_plain_word, mut has_ada_words) = (None, false, false, false);
+        let mut remarks = Vec::new();
+        let mut octal = None;
+        // Whether the current condition has a comparison so far.
+        let mut has_comparison = false;
+        let mut has_masks = false;
+        // Whether there is a bare `and` or `or`, and whether there is an `and then` or an `or else`.
+        let mut has_plain_word = false;
+        let mut has_ada_words = false;
         for at in start..self.at {
             let token = self.tokens[at];
             match token.tok {
@@ -52,7 +60,8 @@ impl Parser<'_> {
                     has_comparison = false;
                     if matches!(connective, And | Or) && matches!(self.text(token), "and" | "or") {
                         let is_ada = self.second_word(at).is_some() && at + 2 < self.at;
-                        (has_ada_words, has_plain_word) = (has_ada_words || is_ada, has_plain_word || !is_ada);
+                        has_ada_words |= is_ada;
+                        has_plain_word |= !is_ada;
                     }
                 }
                 Tok::Binary(Binary::Arith(op @ (BitAnd | BitOr | BitXor))) => {
@@ -82,7 +91,7 @@ impl Parser<'_> {
         remarks.into_iter().for_each(|text| self.ast.remark(root, text));
     }
 
-    /// `x ^ 2` and `10 ^ n` are powers in MATLAB and in spreadsheets.
+    /// A note on `x ^ 2` or `10 ^ n`, which are powers in MATLAB and in spreadsheets.
     fn power(&self, at: usize) -> Option<String> {
         let (base, exponent) = (self.token(at - 1), self.token(at + 1));
         let is_power = matches!(self.text(base), "2" | "10") || matches!(self.text(exponent), "2" | "3");
@@ -90,7 +99,7 @@ impl Parser<'_> {
             .then(|| format!("in `{}`, `^` is exclusive or, and not a power", self.quote(base.span.to(exponent.span))))
     }
 
-    /// In algebra `AB` is a conjunction, but here it is one name.
+    /// A note on `AB`, which in algebra is a conjunction, but here is one name.
     fn juxtaposition(&self, start: usize) -> Option<String> {
         let names = self.tokens[start..self.at].iter().filter(|token| token.tok == Tok::Name).map(|it| self.text(*it));
         let mut capitals = names.filter(|name| name.len() <= 4 && name.bytes().all(|byte| byte.is_ascii_uppercase()));
@@ -133,7 +142,8 @@ enum Continuation {
     Number,
 }
 
-/// `None` for prose, in which words stand side by side.
+/// What a comment's text would be as a part of the expression. It is `None` for prose, in which words stand side by
+/// side.
 fn continuation(text: &str) -> Option<Continuation> {
     let tokens = lexer::tokens(text, Span::new(0, text.len()), Syntax::C);
     let (mut has_operand, mut is_test) = (false, false);

@@ -1,0 +1,39 @@
+//! The settings that change how a text is read.
+
+use crate::ir::Semantics;
+
+/// How operators are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// C's operators, with `and`, `or`, `not`, `=>` and the symbols of logic beside them.
+    #[default]
+    C,
+    /// Boolean algebra, as in `A.B + !C`. `.` and `&` are "and", `+` and `|` are "or", and none of them skips.
+    Algebra,
+}
+
+/// Which operators join conditions, and which lie inside one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Counting {
+    /// Every Boolean operator joins conditions.
+    #[default]
+    Standard,
+    /// As in GCC and Clang: only `&&`, `||` and `!` do, and the parts of a `?:` are decisions of their own.
+    Compiler,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ReadOptions {
+    pub semantics: Semantics,
+    pub syntax: Syntax,
+    pub counting: Counting,
+    /// Whether each `let` is substituted where it is used.
+    pub inline: bool,
+    /// Whether a pointer or a divisor that occurs only inside an access, like the `p` of `p->len`, is an input of its
+    /// own.
+    pub reads_operands: bool,
+    /// The most threads that extraction may use.
+    pub threads: usize,
+}
