@@ -58,7 +58,8 @@ pub(super) fn plural(count: usize, noun: &str) -> String {
     if count == 1 { noun.to_owned() } else { format!("{noun}s") }
 }
 
-/// Cuts a text to `longest` characters with an ellipsis. Generated names differ at their ends, so more of the end is kept.
+/// Cuts a text to `longest` characters with an ellipsis. Generated names differ at their ends, so more of the end is
+/// kept.
 pub(super) fn abridged(text: &str, longest: usize) -> String {
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= longest {
@@ -77,7 +78,8 @@ pub(super) fn truth(value: Option<bool>) -> char {
     }
 }
 
-/// A share in tenths of a percent. It is rounded down, so that nothing short of all reads as 100%. A share of nothing is all.
+/// A share in tenths of a percent. It is rounded down, so that nothing short of all reads as 100%. A share of nothing
+/// is all.
 pub(super) fn per_mille(part: usize, whole: usize) -> usize {
     (1000 * part).checked_div(whole).unwrap_or(1000)
 }

@@ -14,7 +14,7 @@ pub(crate) struct AnalysisView<'a> {
 /// A decision that stands alone is held in place, so that its view allocates nothing.
 pub(super) enum Decisions<'a> {
     One(DecisionView<'a>),
-    #[cfg(all(any(feature = "c", feature = "lustre"), feature = "report"))]
+    #[cfg(any(feature = "c", feature = "lustre"))]
     Many(Vec<DecisionView<'a>>),
 }
 
@@ -23,7 +23,7 @@ impl<'a> AnalysisView<'a> {
     pub(crate) fn decisions(&self) -> &[DecisionView<'a>] {
         match &self.decisions {
             Decisions::One(decision) => std::slice::from_ref(decision),
-            #[cfg(all(any(feature = "c", feature = "lustre"), feature = "report"))]
+            #[cfg(any(feature = "c", feature = "lustre"))]
             Decisions::Many(decisions) => decisions,
         }
     }

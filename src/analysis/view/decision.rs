@@ -1,7 +1,9 @@
 //! A decision with its conditions and obligations, wherever it stands.
 
+#[cfg(feature = "report")]
 use super::suite::TestNames;
-use crate::analysis::decision::{Condition, Obligation};
+use crate::analysis::decision::{Analysis, Condition, Obligation};
+use crate::analysis::measure::Measurement;
 use crate::explain::Finding;
 use crate::ir::Shape;
 
@@ -18,6 +20,7 @@ pub(crate) enum SubjectKind {
     Function,
 }
 
+/// What reports read of a decision. A field that does not apply to its subject is empty.
 pub(crate) struct DecisionView<'a> {
     pub kind: SubjectKind,
     pub shape: &'a Shape,
@@ -25,6 +28,7 @@ pub(crate) struct DecisionView<'a> {
     pub obligations: &'a [Obligation],
     pub findings: &'a [Finding],
     /// The tests that the obligations cite.
+    #[cfg(feature = "report")]
     pub tests: TestNames<'a>,
     /// Those tests are the user's own, so a feasible obligation may be uncovered.
     pub is_measured: bool,
@@ -88,11 +92,25 @@ impl<'a> DecisionView<'a> {
             shape,
             obligations,
             findings: &[],
+            #[cfg(feature = "report")]
             tests: TestNames::Numbers,
             is_measured: false,
             spans: None,
             evidence: Vec::new(),
         }
+    }
+
+    /// A decision that stands alone, with its verdicts.
+    pub(crate) fn of_analysis(analysis: &'a Analysis) -> Self {
+        Self {
+            findings: analysis.findings(),
+            ..Self::new(SubjectKind::Decision, &analysis.shape, analysis.obligations())
+        }
+    }
+
+    /// A decision that stands alone, with the coverage of the user's rows.
+    pub(crate) fn of_measurement(measurement: &'a Measurement) -> Self {
+        Self { is_measured: true, ..Self::new(SubjectKind::Decision, &measurement.shape, measurement.obligations()) }
     }
 
     /// The line on which it starts, or 0 if it is in no file.
@@ -123,7 +141,10 @@ impl<'a> DecisionView<'a> {
                 obligation,
                 tests,
                 steps: obligation.steps(),
+                #[cfg(feature = "report")]
                 is_marked: self.tests.any_is_marked(tests),
+                #[cfg(not(feature = "report"))]
+                is_marked: false,
                 is_optimistic: obligation.is_optimistic() && evidence.is_none(),
                 is_covered: self.is_measured.then(|| obligation.is_covered()),
                 evidence,

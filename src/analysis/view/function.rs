@@ -2,7 +2,8 @@
 
 use super::analysis::{AnalysisView, Decisions};
 use super::decision::{DecisionSpans, DecisionView, Evidence, SourceSpan, SubjectKind};
-use super::mutation::{ClassScore, MutantView, MutationView};
+use super::mutant::MutantView;
+use super::mutation::{ClassScore, MutationView};
 use super::suite::{SuiteRole, SuiteView, TestNames};
 use crate::analysis::c::{DecisionGaps, DecisionSite, FunctionAnalysis, FunctionMutant, FunctionMutation, Gaps, Span};
 use crate::analysis::faults::FaultClass;

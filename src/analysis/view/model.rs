@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::analysis::{AnalysisView, Decisions};
 use super::decision::{DecisionView, SubjectKind};
-use super::mutation::{ClassScore, MutantView, MutatedEquation, MutationView};
+use super::mutant::{MutantView, MutatedEquation};
+use super::mutation::{ClassScore, MutationView};
 use super::suite::{SuiteRole, SuiteView, TestNames};
 use crate::analysis::program::{ProgramAnalysis, ProgramMutant, ProgramMutation};
 use crate::explain::Reason;

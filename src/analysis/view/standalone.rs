@@ -1,30 +1,15 @@
 //! The views of results on a decision that stands alone.
 
-use std::borrow::Cow;
-
 use super::analysis::{AnalysisView, Decisions};
 use super::decision::{DecisionView, SubjectKind};
-use super::mutation::{ClassScore, MutantView, MutationView};
+use super::mutant::MutantView;
+use super::mutation::{ClassScore, MutationView};
 use super::suite::{SuiteRole, SuiteView, TestNames};
 use crate::analysis::decision::Analysis;
-use crate::analysis::faults::{Mutant, MutantStatus, Mutation};
+use crate::analysis::faults::Mutation;
 use crate::analysis::measure::{Measurement, Row};
 
 const KIND: SubjectKind = SubjectKind::Decision;
-
-impl<'a> DecisionView<'a> {
-    pub(crate) fn of_analysis(analysis: &'a Analysis) -> Self {
-        Self { findings: analysis.findings(), ..Self::new(KIND, &analysis.shape, analysis.obligations()) }
-    }
-
-    pub(crate) fn of_measurement(measurement: &'a Measurement) -> Self {
-        // A row's number in its file names it only if every row has a number of its own.
-        let lines = || measurement.rows().map(Row::line);
-        let has_lines = lines().all(|line| line.is_some()) && lines().is_sorted_by(|a, b| a < b);
-        let tests = if has_lines { TestNames::FileRows(measurement) } else { TestNames::Numbers };
-        Self { tests, is_measured: true, ..Self::new(KIND, &measurement.shape, measurement.obligations()) }
-    }
-}
 
 impl<'a> AnalysisView<'a> {
     pub(crate) fn of_analysis(analysis: &'a Analysis) -> Self {
@@ -33,8 +18,14 @@ impl<'a> AnalysisView<'a> {
     }
 
     pub(crate) fn of_measurement(measurement: &'a Measurement) -> Self {
+        let mut decision = DecisionView::of_measurement(measurement);
+        // A row's number in its file names it only if every row has a number of its own.
+        let lines = || measurement.rows().map(Row::line);
+        if lines().all(|line| line.is_some()) && lines().is_sorted_by(|a, b| a < b) {
+            decision.tests = TestNames::FileRows(measurement);
+        }
         let suite = SuiteView::new(SuiteRole::AddedToMeasured, measurement.to_add().len(), measurement.lower_bound());
-        Self { kind: KIND, decisions: Decisions::One(DecisionView::of_measurement(measurement)), suite }
+        Self { kind: KIND, decisions: Decisions::One(decision), suite }
     }
 }
 
@@ -58,26 +49,6 @@ impl<'a> MutationView<'a> {
             score: mutation.score(),
             tests: TestNames::Numbers,
             original: Some(&mutation.original),
-        }
-    }
-}
-
-impl<'a> MutantView<'a> {
-    pub(crate) fn of_decision(mutant: &'a Mutant) -> Self {
-        Self {
-            class: mutant.class().name(),
-            text: mutant.text(),
-            decision: None,
-            line: None,
-            condition: mutant.condition(),
-            equation: None,
-            status: mutant.status(),
-            killed_by: mutant.killed_by(),
-            killed_at: None,
-            is_undefined: mutant.is_undefined(),
-            premises: (mutant.status() == MutantStatus::Equivalent).then(|| mutant.premises()),
-            reason: mutant.reason().map(Cow::Borrowed),
-            detection: mutant.detection(),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The size of a suite, and the names of its tests.
 
-#[cfg(all(feature = "c", feature = "report"))]
+#[cfg(feature = "c")]
 use crate::analysis::c::TestCall;
 use crate::analysis::measure::{Measurement, Row};
-#[cfg(all(feature = "lustre", feature = "report"))]
+#[cfg(feature = "lustre")]
 use crate::ir::program::Sequence;
 
 /// The tests that an analysis has found.
@@ -47,10 +47,10 @@ pub(crate) enum TestNames<'a> {
     /// The rows' numbers in the file that they were read from.
     FileRows(&'a Measurement),
     /// Each sequence's own name, or else its number.
-    #[cfg(all(feature = "lustre", feature = "report"))]
+    #[cfg(feature = "lustre")]
     Sequences(&'a [Sequence]),
     /// Numbers from 1, with `*` after that of a marked call.
-    #[cfg(all(feature = "c", feature = "report"))]
+    #[cfg(feature = "c")]
     Calls(&'a [TestCall]),
 }
 
@@ -60,9 +60,9 @@ impl TestNames<'_> {
         match self {
             Self::Numbers => number.to_string(),
             Self::FileRows(measurement) => measurement.row(test).and_then(Row::line).unwrap_or(number).to_string(),
-            #[cfg(all(feature = "lustre", feature = "report"))]
+            #[cfg(feature = "lustre")]
             Self::Sequences(tests) => tests[test].name().map_or_else(|| number.to_string(), str::to_owned),
-            #[cfg(all(feature = "c", feature = "report"))]
+            #[cfg(feature = "c")]
             Self::Calls(tests) => format!("{number}{}", if tests[test].is_marked() { "*" } else { "" }),
         }
     }
@@ -83,7 +83,7 @@ impl TestNames<'_> {
 
     pub(crate) fn any_is_marked(self, tests: &[usize]) -> bool {
         tests.iter().any(|test| match (self, *test) {
-            #[cfg(all(feature = "c", feature = "report"))]
+            #[cfg(feature = "c")]
             (Self::Calls(calls), test) => calls[test].is_marked(),
             _ => false,
         })

@@ -29,8 +29,8 @@ impl Batch {
         self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(THREADS)
     }
 
-    /// Does `work` on each item, and hands the results to `consume` in the items' order. The closures are trait objects,
-    /// so that the pool is compiled once for each type of result and not once for each caller.
+    /// Does `work` on each item, and hands the results to `consume` in the items' order. The closures are trait
+    /// objects, so that the pool is compiled once for each type of result and not once for each caller.
     pub fn run<I: Sync, T: Send>(
         &self,
         items: &[I],

@@ -66,7 +66,8 @@ impl CFlags {
         !self.functions.is_empty() || !self.includes.is_empty() || self.closed_enums || self.cc.is_some()
     }
 
-    /// Reads the sources. `adjust` applies the flags that other inputs have too. A file that cannot be read does not stop the others.
+    /// Reads the sources. `adjust` applies the flags that other inputs have too. A file that cannot be read does not
+    /// stop the others.
     pub fn parse(
         &self,
         sources: Vec<SourceFile>,
@@ -86,7 +87,8 @@ impl CFlags {
         batch.run(&sources, &|source| Ok((source.path(), source.parse())), &mut keep)?;
         overwrite::protect(sources.iter().map(SourceFile::path));
         overwrite::protect(read.iter().flat_map(|(_, unit)| unit.files()));
-        // A proof must hold under every entry that the database has for its file, so a file with a failed entry is dropped.
+        // A proof must hold under every entry that the database has for its file, so a file with a failed entry is
+        // dropped.
         let failed: HashSet<PathBuf> = unread.iter().filter_map(|(path, _)| path.canonicalize().ok()).collect();
         read.retain(|(path, _)| failed.is_empty() || !path.canonicalize().is_ok_and(|it| failed.contains(&it)));
         if read.is_empty() && !unread.is_empty() {

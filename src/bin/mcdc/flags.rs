@@ -60,8 +60,8 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// Limits the time in which parsing checks that the assumptions can hold. That check comes on top of each decision's
-    /// own time, so it gets only a quarter of the timeout.
+    /// Limits the time in which parsing checks that the assumptions can hold. That check comes on top of each
+    /// decision's own time, so it gets only a quarter of the timeout.
     pub fn limit(&self, source: Source) -> Source {
         match self.timeout {
             Some(timeout) => source.timeout(timeout / 4),

@@ -1,4 +1,4 @@
-//! The checks that can make a run exit with status 1: `--deny`, `--fail-under`, and the results that a file of tests expects.
+//! The checks that can make a run exit with status 1: `--deny`, `--fail-under`, and what a file of tests expects.
 
 use clap::ValueEnum;
 use mcdc::c::FunctionAnalysis;
@@ -94,8 +94,8 @@ impl Gates<'_> {
         }
     }
 
-    /// Whether every check passes. It says why each fails, and warns of stale justifications. `expected` is what a file of
-    /// tests expects of this kind of subject: an "outcome" or a "value".
+    /// Whether every check passes. It says why each fails, and warns of stale justifications. `expected` is what a file
+    /// of tests expects of this kind of subject: an "outcome" or a "value".
     pub fn pass(&self, tally: &Tally, expected: &str) -> bool {
         if let Some(justifications) = &self.justifications {
             accept::report_stale(justifications, &tally.reviewed);

@@ -187,8 +187,8 @@ impl Input {
         Ok((program, self.selection.apply(options)))
     }
 
-    /// The decisions, with the source that says how they were read. They are never freed, since they are needed until the
-    /// process ends.
+    /// The decisions, with the source that says how they were read. They are never freed, since they are needed until
+    /// the process ends.
     pub fn load_decisions(
         &self,
         counting: Counting,
@@ -213,7 +213,8 @@ impl Input {
         Ok(&self.expressions)
     }
 
-    /// A source with the files, declarations and assumptions, but without the expressions. It refuses models and C files.
+    /// A source with the files, declarations and assumptions, but without the expressions. It refuses models and C
+    /// files.
     pub fn context(&self, counting: Counting, default_floats: Floats) -> Result<Source, Failure> {
         if self.is_model() {
             let help = "analyze, measure, mutate, simulate, study and `export --to lustre` or `smv` take models";

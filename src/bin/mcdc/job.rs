@@ -1,7 +1,7 @@
-//! The loop that the commands share: read the subjects, work on them in the pool, write the results in order, apply the gates.
+//! The loop that the commands share: read the subjects, work on them in the pool, write in order, apply the gates.
 //!
-//! A command says only what to do with one subject of each kind. A subject is a decision that stands alone, a Lustre model
-//! or a C function.
+//! A command says only what to do with one subject of each kind. A subject is a decision that stands alone, a Lustre
+//! model or a C function.
 
 use std::mem::ManuallyDrop;
 

@@ -1,7 +1,7 @@
 //! The `mcdc` command. It uses the library through its public API alone.
 //!
-//! `commands` has the subcommands. Most of them share the loop in `job`: it reads the `input`, works on each decision, model
-//! or function in a `batch`, writes to the `output`, and applies the `gates` to get the exit status.
+//! `commands` has the subcommands. Most of them share the loop in `job`: it reads the `input`, works on each decision,
+//! model or function in a `batch`, writes to the `output`, and applies the `gates` to get the exit status.
 
 mod accept;
 mod arguments;

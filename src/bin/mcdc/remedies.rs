@@ -15,7 +15,8 @@ pub struct Remedies {
 }
 
 impl Remedies {
-    /// For results that do not say why they are unknown: a budget can always run out, and the time only if it is limited.
+    /// For results that do not say why they are unknown: a budget can always run out, and the time only if it is
+    /// limited.
     pub fn of_any_limit(has_timeout: bool) -> Self {
         Self { effort: true, timeout: has_timeout, define: false }
     }

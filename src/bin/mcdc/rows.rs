@@ -10,7 +10,8 @@ use crate::failure::{self, Failure};
 use crate::files::{self, name_of};
 use crate::tally::Offences;
 
-/// A decision that has been run on all the rows. The pool only lends its items, so the lock lets a worker take the recorder.
+/// A decision that has been run on all the rows. The pool only lends its items, so the lock lets a worker take the
+/// recorder.
 pub struct RecordedRows<'d>(Mutex<Option<Recorder<'d>>>);
 
 impl RecordedRows<'_> {

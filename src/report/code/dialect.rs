@@ -65,8 +65,8 @@ impl Scalar {
     }
 }
 
-/// How loosely an expression binds, from the tightest. The levels are coarser than either language's, so both get brackets where their
-/// compilers would ask for them.
+/// How loosely an expression binds, from the tightest. The levels are coarser than either language's, so both get
+/// brackets where their compilers would ask for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Precedence {
     Atom,

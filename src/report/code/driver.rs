@@ -35,7 +35,8 @@ const MAIN: &str = "#ifndef MCDC_NO_MAIN\nint main(void)\n{\n    return mcdc_tes
 
 /// Writes a C program that calls functions with the inputs of their tests, and checks the results that are known.
 ///
-/// A test is left as a comment if it needs an object to point to or the result of a call, is marked, or does not return.
+/// A test is left as a comment if it needs an object to point to or the result of a call, is marked, or does not
+/// return.
 ///
 /// ```
 /// use mcdc::c::SourceFile;
@@ -54,11 +55,11 @@ pub struct Driver<'u> {
     units: &'u [TranslationUnit],
     /// The files whose functions are called.
     files: Vec<&'u Path>,
-    /// The prototypes and `extern` declarations that the calls need. It is `None` once something is private to its file, and
-    /// the driver then includes the sources.
+    /// The prototypes and `extern` declarations that the calls need. It is `None` once something is private to its
+    /// file, and the driver then includes the sources.
     declarations: Option<Vec<String>>,
-    /// For a function that several entries of the compilation database compile in different ways, the entry that the calls are
-    /// for. The key is the function's file and name.
+    /// For a function that several entries of the compilation database compile in different ways, the entry that the
+    /// calls are for. The key is the function's file and name.
     builds: HashMap<(PathBuf, String), String>,
     /// The statements of `mcdc_tests` so far.
     body: String,

@@ -87,8 +87,8 @@ impl Translator<'_> {
         if let Some(Number::Int(value)) = self.terms[id].constant { Some(value) } else { None }
     }
 
-    /// Records a term's magnitude, and gives its type. A term of exact arithmetic gets the narrowest type that holds it and
-    /// its operands, or `None` if 128 bits may not do.
+    /// Records a term's magnitude, and gives its type. A term of exact arithmetic gets the narrowest type that holds it
+    /// and its operands, or `None` if 128 bits may not do.
     fn choose_type(&mut self, id: TermId) -> Option<Scalar> {
         let term = self.terms[id];
         let size = |id: TermId| self.magnitudes[id.index()];

@@ -1,4 +1,4 @@
-//! Suites as code: table-driven tests of lone decisions in C or Rust, and a C driver that calls the user's own functions.
+//! Suites as code: table-driven tests of lone decisions in C or Rust, and a driver that calls the user's C functions.
 
 mod c;
 mod dialect;

@@ -10,7 +10,8 @@ pub(crate) struct RewriteFacts<'a> {
     /// Whether the original implies the rewrite, and whether the rewrite implies the original.
     pub implications: [Judgement; 2],
     pub warnings: Vec<String>,
-    /// For an equivalent rewrite, whether a suite that is adequate for the original is so for the rewrite, and the converse.
+    /// For an equivalent rewrite, whether a suite that is adequate for the original is so for the rewrite, and the
+    /// converse.
     pub adequacy: Option<[Adequacy; 2]>,
 }
 

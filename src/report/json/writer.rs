@@ -1,7 +1,7 @@
 //! A serde serializer that writes the bytes that `serde_json` would, in less than half the time.
 //!
-//! It copies a field's name without scanning it, and scans other text eight bytes at a time. Text that needs escapes, and
-//! numbers of more than one digit, are left to `serde_json`. `benches/json` compares the two.
+//! It copies a field's name without scanning it, and scans other text eight bytes at a time. Text that needs escapes,
+//! and numbers of more than one digit, are left to `serde_json`. `benches/json` compares the two.
 
 use std::io::{self, Write};
 
@@ -110,7 +110,8 @@ impl Writer<'_> {
 }
 
 /// Whether the text has a control character, a quote or a backslash. It tests a word of eight bytes at once, with the
-/// usual trick: subtracting `limit` from each byte borrows just if some byte is below it. The last two words may overlap.
+/// usual trick: subtracting `limit` from each byte borrows just if some byte is below it. The last two words may
+/// overlap.
 #[inline]
 fn needs_escape(text: &str) -> bool {
     const ONES: u64 = u64::MAX / 0xff;

@@ -1,6 +1,5 @@
 //! A section that is laid out but not yet drawn. Its strings are plain text, which each format escapes in its own way.
 
-use super::plot::BoxPlot;
 use crate::analysis::decision::Status;
 use crate::report::words::plural;
 
@@ -36,8 +35,6 @@ pub(crate) struct Document {
 
 pub(crate) enum Block {
     Table(Table),
-    /// Only HTML draws it, so a table must give its figures too.
-    Plot(BoxPlot),
     /// Sentences under a title. Backticks in them enclose code.
     Remarks {
         title: Span,
@@ -54,6 +51,8 @@ pub(crate) struct Remark {
 pub(crate) struct Table {
     pub title: String,
     pub columns: Vec<Column>,
+    /// Plots of its figures, which only HTML draws.
+    pub plots: Vec<BoxPlot>,
 }
 
 pub(crate) struct Column {
@@ -62,6 +61,27 @@ pub(crate) struct Column {
     pub heading: String,
     pub is_numeric: bool,
     pub cells: Vec<Span>,
+}
+
+/// Horizontal boxes on one scale from zero. Lengths are in pixels.
+pub(crate) struct BoxPlot {
+    pub title: String,
+    pub boxes: Vec<Whiskers>,
+    /// Each mark on the scale, as its x coordinate and its value.
+    pub marks: Vec<(usize, usize)>,
+    pub width: usize,
+    /// The y coordinate at which the rows end and the scale's values stand.
+    pub bottom: usize,
+}
+
+/// One box with its whiskers.
+pub(crate) struct Whiskers {
+    pub label: String,
+    /// The five values in words.
+    pub summary: String,
+    /// The x coordinates of the least value, the quartiles and the greatest.
+    pub x: [usize; 5],
+    pub y: usize,
 }
 
 /// One of a report's totals.
@@ -150,6 +170,10 @@ impl Column {
 }
 
 impl Table {
+    pub(crate) fn new(title: impl Into<String>, columns: Vec<Column>) -> Self {
+        Self { title: title.into(), columns, plots: Vec::new() }
+    }
+
     pub(crate) fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
     }
@@ -170,7 +194,7 @@ impl Table {
 
 /// A table, unless it would have no rows.
 pub(crate) fn table(title: impl Into<String>, columns: Vec<Column>) -> Option<Block> {
-    let table = Table { title: title.into(), columns };
+    let table = Table::new(title, columns);
     (table.rows() > 0).then_some(Block::Table(table))
 }
 

@@ -8,7 +8,8 @@ use crate::report::content::unread::Unread;
 use crate::report::totals::{Topic, Totals};
 use crate::report::words::percent;
 
-/// A whole that is split into parts, of which the first is the one to aim for: obligations by coverage, or mutants by verdict.
+/// A whole that is split into parts, of which the first is the one to aim for: obligations by coverage, or mutants by
+/// verdict.
 pub(super) struct Breakdown {
     pub whole: Figure,
     /// A part keeps its tone even if it is zero.

@@ -1,7 +1,8 @@
 //! Lays results out as [documents](document::Document), which `render` then draws as text, Markdown or HTML.
 //!
-//! `obligations`, `mutants`, `sentences` and `figures` serve every kind of subject, and `style` lists where their wording
-//! differs by subject. `decision`, `model` and `function` add what only their subject has, such as its table of tests.
+//! `obligations`, `mutants`, `sentences` and `figures` serve every kind of subject, and `style` lists where their
+//! wording differs by subject. `decision`, `model` and `function` add what only their subject has, such as its table of
+//! tests.
 
 pub(super) mod decision;
 pub(super) mod document;
@@ -13,6 +14,7 @@ pub(super) mod labels;
 pub(super) mod model;
 mod mutants;
 mod obligations;
+#[cfg(feature = "lustre")]
 mod plot;
 mod sentences;
 #[cfg(feature = "lustre")]

@@ -131,7 +131,8 @@ impl<'a> MutantLayout<'a> {
         table(title, columns)
     }
 
-    /// Picks `MOST_LISTED` mutants, one from each run of a class in turn, so that a large class does not crowd out the others.
+    /// Picks `MOST_LISTED` mutants, one from each run of a class in turn, so that a large class does not crowd out the
+    /// others.
     fn fair_sample(&self, positions: &[usize]) -> Vec<usize> {
         let runs = positions.chunk_by(|one, next| self.view.mutants[*one].class == self.view.mutants[*next].class);
         let mut by_turn: Vec<(usize, usize)> = runs.flat_map(|run| run.iter().copied().enumerate()).collect();

@@ -33,7 +33,8 @@ struct Row {
 }
 
 impl<'a> ObligationLayout<'a> {
-    /// A decision that stands alone has `labels` for its conditions. Without any, conditions go by their text and place.
+    /// A decision that stands alone has `labels` for its conditions. Without any, conditions go by their text and
+    /// place.
     pub(super) fn new(view: &'a AnalysisView<'a>, labels: Option<&'a Labels<'a>>) -> Self {
         Self { view, style: Style::of(view.kind), labels }
     }
@@ -104,7 +105,8 @@ impl<'a> ObligationLayout<'a> {
         }
     }
 
-    /// The rows of a lone decision, and the columns that name them. The whole decision comes last, if it has obligations.
+    /// The rows of a lone decision, and the columns that name them. The whole decision comes last, if it has
+    /// obligations.
     fn labelled_rows(&self, labels: &Labels<'_>) -> (Vec<Row>, Vec<Column>) {
         let mut conditions: Vec<Option<usize>> = (0..labels.names.len()).map(Some).collect();
         if self.view.obligations().any(|it| it.condition().is_none() && !it.criterion().needs_dnf()) {
@@ -113,8 +115,8 @@ impl<'a> ObligationLayout<'a> {
         (conditions.iter().map(|&condition| Row { decision: 0, condition }).collect(), labels.columns(&conditions))
     }
 
-    /// The rows of a model or a function, and the columns that name them. A decision's conditions are indented below it,
-    /// unless they would repeat its text.
+    /// The rows of a model or a function, and the columns that name them. A decision's conditions are indented below
+    /// it, unless they would repeat its text.
     fn located_rows(&self) -> (Vec<Row>, Vec<Column>) {
         let longest = self.style.longest_condition;
         let mut rows = Vec::new();

@@ -1,8 +1,8 @@
 //! The document on a study, which compares the suites of a model's outlined and inlined structures.
 
-use super::document::{Block, Column, Figure, Remark, Span, Tone, remarks, table};
+use super::document::{Block, BoxPlot, Column, Figure, Remark, Span, Table, Tone, remarks, table};
 use super::model::ModelDocument;
-use super::plot::BoxPlot;
+use super::plot::box_plot;
 use crate::analysis::program::Study;
 use crate::analysis::program::study::{Hypothesis, Profile, Row, Sample, Tally};
 use crate::report::content::study::{DOMAINS, ORACLES, STRUCTURES, VERDICTS, is_supported};
@@ -10,8 +10,8 @@ use crate::report::words::counted;
 
 pub(crate) fn study(study: &Study) -> ModelDocument {
     let mut blocks = Vec::new();
-    blocks.extend([structures(study), mutants(study), sizes(study), faults_found(study)].into_iter().flatten());
-    blocks.extend(plots(study));
+    blocks.extend([structures(study), mutants(study), sizes(study)].into_iter().flatten());
+    blocks.push(Block::Table(Table { plots: plots(study), ..faults_found(study) }));
     blocks.extend([levels(study), hypotheses(study), remarks(Tone::Strong.on("Key"), key())].into_iter().flatten());
 
     let count = |of: fn(&Tally) -> usize| study.structures.iter().flat_map(|it| &it.mutants).map(of).sum::<usize>();
@@ -97,13 +97,13 @@ fn sizes(study: &Study) -> Option<Block> {
     table("Size", columns)
 }
 
-fn faults_found(study: &Study) -> Option<Block> {
+fn faults_found(study: &Study) -> Table {
     let rows = &study.rows;
     let mut columns = vec![words("suites", rows, label)];
     columns.extend((0..3).map(|at| medians(ORACLES[at], rows, |it| &it.found[at]).under("% found, by oracle")));
     columns.push(medians("other", rows, |it| &it.found_in_other).under("% found, by oracle"));
     columns.extend((0..2).map(|at| medians(STRUCTURES[at].name(), rows, |it| &it.coverage[at]).under("% coverage")));
-    table("Faults found, and coverage", columns)
+    Table::new("Faults found, and coverage", columns)
 }
 
 /// The faults that suites find when they stop short of full coverage.
@@ -138,13 +138,13 @@ fn hypotheses(study: &Study) -> Option<Block> {
     table("Hypotheses, by one-sided Mann-Whitney tests", columns)
 }
 
-fn plots(study: &Study) -> Vec<Block> {
+fn plots(study: &Study) -> Vec<BoxPlot> {
     let plot = |title: String, is_percent, sample: &dyn Fn(&Row) -> &Sample| {
         let quartiles = |row| {
             [0.0, 0.25, 0.5, 0.75, 1.0].iter().map(|share| sample(row).quantile(*share)).collect::<Option<Vec<_>>>()
         };
         let boxes = study.rows.iter().filter_map(|row| Some((label(row), quartiles(row)?.try_into().ok()?))).collect();
-        Block::Plot(BoxPlot::new(title, boxes, is_percent))
+        box_plot(title, boxes, is_percent)
     };
     let mut plots = vec![plot("Tests in a suite".into(), false, &|row| &row.tests)];
     plots.extend((0..3).map(|at| plot(format!("% found: {} oracle", ORACLES[at]), true, &|row| &row.found[at])));

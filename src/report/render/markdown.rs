@@ -17,7 +17,6 @@ pub(super) fn section(document: &Document) -> String {
     for block in &document.blocks {
         paragraphs.extend(match block {
             Block::Table(table) => [format!("### {}", prose(&table.title)), grid(table)],
-            Block::Plot(_) => continue,
             Block::Remarks { title, items } => {
                 let items = items.iter().map(|item| match item.subject.as_str() {
                     "" => format!("- {}", sentence(&item.text)),

@@ -40,7 +40,6 @@ pub(super) fn section(document: &Document, color: bool) -> String {
         match block {
             Block::Table(table) => printer.after_gap().table(table),
             Block::Remarks { title, items } => printer.after_gap().remarks(title, items),
-            Block::Plot(_) => {}
         }
     }
     printer.end_line();
@@ -54,7 +53,7 @@ pub(super) fn footer(figures: &[Figure], settings: &Settings, color: bool) -> St
     if !figures.is_empty() {
         let values = Column::new("", figures.iter().map(|it| it.tone.on(it.value.to_string()))).numeric();
         let labels = Column::new("", figures.iter().map(|it| it.tone.on(&it.label)));
-        printer.table(&Table { title: "Totals".to_owned(), columns: vec![values, labels] });
+        printer.table(&Table::new("Totals", vec![values, labels]));
         printer.end_line();
     }
     printer.spans(&[Tone::Faint.on(settings.to_string())], INDENT);

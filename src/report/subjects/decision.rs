@@ -20,8 +20,8 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// The format is SARIF or a language that cannot express the decision, or it is CSV or code and the decision is not one of
-    /// those that the report was made for.
+    /// The format is SARIF or a language that cannot express the decision, or it is CSV or code and the decision is not
+    /// one of those that the report was made for.
     pub fn analysis(&self, analysis: &Analysis) -> Result<Section, Error> {
         let view = AnalysisView::of_analysis(analysis);
         let bytes = match &self.backend {
@@ -84,7 +84,8 @@ impl Report {
         Ok(self.section(Topic::Mutants, bytes, totals))
     }
 
-    /// The rows can be far too many to hold as text, so a measurement makes no [`Section`] and goes straight to the stream.
+    /// The rows can be far too many to hold as text, so a measurement makes no [`Section`] and goes straight to the
+    /// stream.
     fn write_measurement(
         &self,
         measurement: &Measurement,

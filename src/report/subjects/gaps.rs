@@ -9,8 +9,8 @@ use crate::support::error::Error;
 impl Report {
     /// A whole report on what coverage reports leave open. The functions are those of the matching, once judged.
     ///
-    /// Text has a line in the form `file:line:column: level: …` for each gap, and SARIF a result for each such line. HTML
-    /// has the annotated sources. CSV is the table of justifications, which Markdown follows with the open gaps.
+    /// Text has a line in the form `file:line:column: level: …` for each gap, and SARIF a result for each such line.
+    /// HTML has the annotated sources. CSV is the table of justifications, which Markdown follows with the open gaps.
     ///
     /// ```
     /// use mcdc::Options;

@@ -1,4 +1,4 @@
-//! The public methods of [`Report`](super::Report), with a file for each kind of subject. Each picks what writes its format.
+//! The public methods of [`Report`](super::Report), by kind of subject. Each picks what writes its format.
 
 mod decision;
 #[cfg(feature = "c")]

@@ -101,7 +101,8 @@ impl Analyze {
 }
 
 /// Functions of one name in different files can have the same obligation ids, and an entry that could be about several
-/// excuses none. Sections are written as they are made, so such functions are analysed once beforehand to find those entries.
+/// excuses none. Sections are written as they are made, so such functions are analysed once beforehand to find those
+/// entries.
 fn without_ambiguous(
     justifications: Justifications,
     functions: &[Function],

@@ -160,7 +160,8 @@ impl Gaps {
         self.format.or(self.destination.format()).unwrap_or(Format::Text)
     }
 
-    /// Decides the exit status. Not every format lists contradictions and unmatched records, so they are also printed here.
+    /// Decides the exit status. Not every format lists contradictions and unmatched records, so they are also printed
+    /// here.
     fn judge(
         &self,
         matching: &Matching,

@@ -137,8 +137,8 @@ impl Mutate {
         if self.class.is_empty() { faults } else { faults.classes(self.class.iter().copied()) }
     }
 
-    /// Tries the user's tests, or else the criteria's suite. With `--complete`, the user's tests first get those that the
-    /// criteria still need.
+    /// Tries the user's tests, or else the criteria's suite. With `--complete`, the user's tests first get those that
+    /// the criteria still need.
     fn mutate_model(
         &self,
         program: &Program,

@@ -39,7 +39,8 @@ pub(crate) struct JustifiedGap<'a> {
 }
 
 impl<'a> GapReport<'a> {
-    /// The settings record the tool's own criterion, by which the functions were judged, in place of those in `options`.
+    /// The settings record the tool's own criterion, by which the functions were judged, in place of those in
+    /// `options`.
     pub(crate) fn new(
         matching: &'a Matching,
         functions: &'a [Gaps],

@@ -20,9 +20,9 @@ impl<F: Fn() -> I, I: IntoIterator<Item = (K, V)>, K: Serialize, V: Serialize> S
     }
 }
 
-/// Implements `Serialize` as an object whose fields are expressions. A field with an `if` is left out unless that holds:
-/// `object!(Range, |it| { "low" => it.low(), "high" if it.is_bounded() => it.high() });`
-/// Generic parameters go in square brackets before the type.
+/// Implements `Serialize` as an object whose fields are expressions. A field with an `if` is left out unless that
+/// holds: `object!(Range, |it| { "low" => it.low(), "high" if it.is_bounded() => it.high() });` Generic parameters go
+/// in square brackets before the type.
 macro_rules! object {
     ([$($generics:tt)*] $ty:ty, |$it:ident| { $($key:literal $(if $present:expr)? => $value:expr),* $(,)? }) => {
         impl<$($generics)*> serde::Serialize for $ty {

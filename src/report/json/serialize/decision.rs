@@ -142,11 +142,12 @@ impl Serialize for Decision {
 
 impl Serialize for Analysis {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let view = DecisionView::of_analysis(self);
         let mut map = serializer.serialize_map(None)?;
-        decision_fields(&DecisionView::of_analysis(self), &mut map)?;
+        decision_fields(&view, &mut map)?;
         map.serialize_entry("tests", self.tests())?;
         map.serialize_entry("minimum", &Minimum::new(self.tests().len(), self.lower_bound()))?;
-        map.serialize_entry("findings", self.findings())?;
+        map.serialize_entry("findings", view.findings)?;
         if self.options.choice.alternatives > 0 {
             map.serialize_entry("alternatives", self.alternatives())?;
         }

@@ -39,6 +39,7 @@ pub(crate) struct MutantEntry<'a, T> {
     pub killer: Option<T>,
 }
 
+// A function's mutant has `line` before `class`, and a model's has it after.
 object!([T: Serialize] MutantEntry<'_, T>, |it| {
     "decision" if it.mutant.decision.is_some() => it.mutant.decision,
     "line" if it.mutant.decision.is_some() => it.mutant.line,

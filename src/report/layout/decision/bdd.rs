@@ -1,7 +1,7 @@
 //! Lays a BDD out for the HTML report: one row for each condition, with the two outcomes at the bottom.
 //!
-//! This is a layered drawing after Sugiyama, Tagawa and Toda (1981): an edge that skips rows passes through a dummy stop in
-//! each, and one downward sweep orders every row by the barycentres of its stops' predecessors.
+//! This is a layered drawing after Sugiyama, Tagawa and Toda (1981): an edge that skips rows passes through a dummy
+//! stop in each, and one downward sweep orders every row by the barycentres of its stops' predecessors.
 
 use crate::analysis::decision::{Condition, Options};
 use crate::ir::Shape;
@@ -12,7 +12,8 @@ use crate::solver::{Branch, Diagram, GRACE};
 const MOST_NODES: usize = 40;
 const MOST_ROWS: usize = 16;
 
-/// In pixels: the distance between rows, that between the stops of a row, the side margin, and half the height of a node.
+/// In pixels: the distance between rows, that between the stops of a row, the side margin, and half the height of a
+/// node.
 const ROW: f32 = 54.0;
 const LANE: f32 = 46.0;
 const MARGIN: f32 = 30.0;

@@ -1,4 +1,4 @@
-//! The parts that all the documents on a lone decision share: its heading, its preamble, and columns of condition values.
+//! What all the documents on a lone decision share: its heading, its preamble, and columns of condition values.
 
 use crate::analysis::decision::Obligation;
 use crate::ir::{Origin, Shape, Variable};

@@ -1,7 +1,7 @@
 //! The tables that say which tests meet MUMCUT's obligations on the terms of a decision's DNF.
 //!
-//! A point is a kind of test: a unique true point (`utp`) of a term, or a near false point (`nfp`) of one of its literals.
-//! Some obligations also ask that a condition outside the term be true, or false, at such a point.
+//! A point is a kind of test: a unique true point (`utp`) of a term, or a near false point (`nfp`) of one of its
+//! literals. Some obligations also ask that a condition outside the term be true, or false, at such a point.
 
 use crate::analysis::decision::{Obligation, Status};
 use crate::analysis::view::DecisionView;

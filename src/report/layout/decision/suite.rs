@@ -55,7 +55,7 @@ pub(super) fn table(layout: &DecisionLayout<'_>, title: &str, tests: &[Test], ci
         columns.extend(values);
         columns.extend([outcome, merged(&inputs, tests.len())]);
     }
-    Some(Table { title: title.to_owned(), columns })
+    Some(Table::new(title, columns))
 }
 
 /// The Boolean inputs that are a condition, and whose column would say just what that condition's does.

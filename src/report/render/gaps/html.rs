@@ -1,4 +1,4 @@
-//! Gaps as one HTML page of the sources, with each condition marked by its worst obligation and each message under its line.
+//! Gaps as an HTML page of the sources. A condition is marked by its worst obligation, and messages follow its line.
 
 use std::collections::BTreeMap;
 
