@@ -46,6 +46,16 @@ fn a_jump_into_a_loop_that_never_repeats_gets_out_again() {
 }
 
 #[test]
+fn storage_stays_volatile_when_a_cast_hides_that() {
+    let code = "struct s { int v[4]; }; static volatile struct s o; struct s *p = (struct s *)&o;";
+    assert_may_hold(&[
+        (code, "p->v[1] != p->v[1]"),
+        (code, "(p->v + 1)[0] != (p->v + 1)[0]"),
+        (code, "(a ? p->v : &g)[0] != (a ? p->v : &g)[0]"),
+    ]);
+}
+
+#[test]
 fn a_statement_expression_runs_before_or_after_its_neighbours() {
     assert_may_hold(&[
         ("g = 0; int r = (g ? 1 : 0) + ({ g = 1; 0; });", "r == 1"),

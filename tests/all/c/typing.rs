@@ -194,7 +194,7 @@ impl Generator {
 fn compare(compiler: &OsStr, flags: &str, seed: u64) -> usize {
     let mut generator = Generator { random: ChaCha8Rng::seed_from_u64(seed), number: 0, objects: Vec::new() };
     let functions: Vec<String> = (0..FUNCTIONS).map(|number| generator.function(number)).collect();
-    let flags = format!("{flags} -ffp-contract=off{}", if seed % 3 == 0 { " -fshort-enums" } else { "" });
+    let flags = format!("{flags} -ffp-contract=off{}", if seed.is_multiple_of(3) { " -fshort-enums" } else { "" });
     let (folder, source) = built_with(&format!("{} {flags}", compiler.display()), &functions.concat());
     let unit = source.parse().unwrap();
     assert_eq!((unit.fallback(), unit.skipped()), (None, &[][..]), "seed {seed}, {flags}");

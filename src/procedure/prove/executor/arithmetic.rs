@@ -106,6 +106,7 @@ impl SymbolicExecutor<'_> {
             _ => self.havoc(ty, code, HavocCause::Address),
         }?;
         if gives_pointer && let Some(base) = pointer {
+            self.addresses.derive(value, base);
             self.presume(value, base);
             if let Some(offset) = other {
                 self.risk_offset_from_null(base, offset, code);

@@ -121,7 +121,11 @@ impl SymbolicExecutor<'_> {
             return None;
         }
         let [first, second] = arms.map(|arm| self.convert(arm, ty, range));
-        Some(self.terms.select(selector, first?, second?))
+        let (first, second) = first.zip(second)?;
+        let either = self.terms.select(selector, first, second);
+        self.addresses.derive(either, first);
+        self.addresses.derive(either, second);
+        Some(either)
     }
 
     fn assign(&mut self, assignment: &Assignment) -> Value {

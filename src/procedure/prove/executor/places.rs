@@ -62,6 +62,9 @@ impl SymbolicExecutor<'_> {
         let mut reference = Reference::unknown(module, ty, code);
         let Some(pointer) = value else { return reference };
         reference.through = Some((pointer, code));
+        if let Some(&hidden) = self.addresses.hidden_qualifiers.get(&pointer) {
+            reference.qualifiers = reference.qualifiers | hidden;
+        }
 
         let layout = module[ty].layout();
         if let Selector::VaryingElement(index) = selector
@@ -124,7 +127,12 @@ impl SymbolicExecutor<'_> {
     /// `length` is the number of elements that start at the address. Without it, what lies there is not remembered.
     fn address(&mut self, reference: Reference, ty: TypeId, length: Option<u64>) -> Value {
         let through = reference.through;
+        let qualifiers = reference.qualifiers;
         let address = self.address_term(reference, ty, length)?;
+        let is_declared_volatile = self.module[ty].pointee().is_some_and(|it| self.module[it].qualifiers.is_volatile);
+        if qualifiers.is_volatile && !is_declared_volatile {
+            self.addresses.hidden_qualifiers.insert(address, qualifiers);
+        }
         let Some((pointer, code)) = through else {
             self.presume_not_zero(address);
             return Some(address);

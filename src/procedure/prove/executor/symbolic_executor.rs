@@ -72,6 +72,17 @@ pub(super) struct Addresses {
     pub referents: HashMap<TermId, Referent>,
     /// For each pointer that an array has decayed to, that array.
     pub arrays: HashMap<TermId, ArrayShape>,
+    /// For each pointer into volatile storage whose type does not say so, as after a cast, that storage's qualifiers.
+    pub hidden_qualifiers: HashMap<TermId, Qualifiers>,
+}
+
+impl Addresses {
+    /// Notes that one pointer is computed from another, and so may lead into the same storage.
+    pub(super) fn derive(&mut self, derived: TermId, base: TermId) {
+        if let Some(&qualifiers) = self.hidden_qualifiers.get(&base) {
+            self.hidden_qualifiers.insert(derived, qualifiers);
+        }
+    }
 }
 
 /// What a pointer leads to.
