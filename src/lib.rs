@@ -20,8 +20,6 @@
 //! All else is "unknown", with a [`Reason`].
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
-// Features use parts of the engine that it does not need itself. The build with all of them finds what is dead.
-#![cfg_attr(not(all(feature = "cli", feature = "proptest")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "report")]
 pub mod report;

@@ -96,6 +96,7 @@ impl Reason {
     }
 
     /// For an obligation of a program, which is infeasible unless there is a shortfall.
+    #[cfg(any(feature = "c", feature = "lustre"))]
     pub(crate) fn of_program(
         text: String,
         shortfall: Option<Shortfall>,

@@ -111,6 +111,7 @@ impl<'t> Evaluator<'t> {
     }
 
     /// Replaces a term's value, for the terms that are evaluated after it.
+    #[cfg(feature = "lustre")]
     pub(crate) fn set(&mut self, id: TermId, value: Val) {
         self.values[id.index()] = value;
     }

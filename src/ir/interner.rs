@@ -32,6 +32,7 @@ impl TermInterner {
     }
 
     /// Replaces the value to which a term was folded. No other term may use it yet.
+    #[cfg(feature = "lustre")]
     pub(crate) fn set_constant(&mut self, id: TermId, constant: Option<Number>) {
         Arc::make_mut(&mut self.terms.0)[id.index()].constant = constant;
     }

@@ -50,6 +50,7 @@ impl Shape {
     }
 
     /// Each occurrence is a condition, and all are evaluated.
+    #[cfg(feature = "lustre")]
     pub(crate) fn strict(decision: &Decision) -> Self {
         Self::new(decision, true, false)
     }

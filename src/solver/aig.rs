@@ -115,6 +115,7 @@ impl Circuit {
 
     /// A circuit with structural hashing, which makes no node twice. That pays where much is repeated, as among the
     /// steps of a program.
+    #[cfg(feature = "lustre")]
     pub(crate) fn hashed() -> Self {
         Self { hashed: Some(HashMap::new()), ..Self::new() }
     }
@@ -215,6 +216,7 @@ impl Circuit {
 
     /// Rebuilds a node of another circuit in this one. `here` maps its operands to gates of this circuit. The node must
     /// not be an input.
+    #[cfg(feature = "lustre")]
     pub(crate) fn copy(&mut self, node: Node, here: impl Fn(Gate) -> Gate) -> Gate {
         match node {
             Node::False => Gate::FALSE,

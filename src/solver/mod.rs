@@ -33,7 +33,9 @@ pub(crate) mod set_cover;
 mod shortfall;
 pub(crate) mod theory;
 
-pub(crate) use aig::{Circuit, Gate, Node};
+pub(crate) use aig::Gate;
+#[cfg(feature = "lustre")]
+pub(crate) use aig::{Circuit, Node};
 #[cfg(feature = "report")]
 pub(crate) use bdd::Branch;
 pub use bdd::Diagram;
@@ -42,8 +44,11 @@ pub use budget::Cancel;
 #[cfg(feature = "report")]
 pub(crate) use budget::GRACE;
 pub(crate) use budget::{Budget, Deadline};
+#[cfg(feature = "lustre")]
 pub(crate) use encode::{BoolSignal, Flow};
 pub(crate) use engine::{Engine, SearchResult, Selectors, probes};
 pub(crate) use queries::{Coupling, Miter, PairWalk, Projection, Reply, RequirementSolver, SelfComposition, VectorSet};
-pub(crate) use sat::{Lit, Sat, TseitinEncoding};
+#[cfg(feature = "lustre")]
+pub(crate) use sat::TseitinEncoding;
+pub(crate) use sat::{Lit, Sat};
 pub use shortfall::Shortfall;

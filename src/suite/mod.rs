@@ -18,6 +18,7 @@ mod problem;
 
 pub(crate) use self::avoidance::can_avoid;
 use self::bound::Bound;
+#[cfg(feature = "lustre")]
 pub(crate) use self::clique::larger_than as larger_clique;
 pub(crate) use self::coverage::{TestIndices, tests_for};
 use self::exact::ExactSearch;

@@ -9,12 +9,15 @@ pub(crate) const SOURCE_BYTES: usize = 64 << 20;
 pub(crate) const TOKENS: usize = 8_000_000;
 
 /// Bytes of a file that a tool wrote and that is held whole, once it is unpacked.
+#[cfg(any(feature = "c", feature = "table"))]
 pub(crate) const DATA_BYTES: usize = 1 << 30;
 
 /// Bytes of one row of a table.
+#[cfg(feature = "table")]
 pub(crate) const ROW_BYTES: usize = 16 << 20;
 
 /// Cells of a spreadsheet. A sheet is held as the rectangle around its cells, so the empty ones in that count.
+#[cfg(feature = "table")]
 pub(crate) const SHEET_CELLS: usize = 25_000_000;
 
 /// Conditions in one decision, after inlining. A suite's size grows with the square of this.
@@ -43,46 +46,63 @@ pub(crate) const DNF_LITERALS: usize = 512;
 pub(crate) const DNF_NODES: usize = 20_000;
 
 /// Depth and nodes of a `testing::Expression` that is read from text. Such trees are walked by recursion.
+#[cfg(feature = "proptest")]
 pub(crate) const TREE_DEPTH: usize = 200;
+#[cfg(feature = "proptest")]
 pub(crate) const TREE_NODES: usize = 10_000;
 
 /// Variables, operators and operands of a program, once it is flattened or inlined.
+#[cfg(feature = "lustre")]
 pub(crate) const PROGRAM_NODES: usize = 2_000_000;
 
 /// Operators and operands of a program's decisions. Each has its own text, so one inside another counts in both.
+#[cfg(feature = "lustre")]
 pub(crate) const PROGRAM_DECISION_NODES: usize = 10_000_000;
 
 /// Brackets and operators that are open at one point of a Lustre expression.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_NESTING: usize = 10_000;
 
 /// Calls of nodes inside each other.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_CALL_DEPTH: usize = 200;
 
 /// Records and arrays inside each other, and definitions that wait for later ones.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_TYPE_DEPTH: usize = 48;
 
 /// Scalar parts of one record or array.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_TYPE_WIDTH: usize = 4_096;
 
 /// Bits of an integer literal or constant.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_LITERAL_BITS: u32 = 100;
 
 /// Bits of the numerator, and of the denominator, of an exact real.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_REAL_BITS: u64 = 2_500;
 
 /// Integers that one step may multiply together.
+#[cfg(feature = "lustre")]
 pub(crate) const LUSTRE_FACTORS: u32 = 256;
 
 /// Statements and expressions of C inside each other, and pointers, arrays and functions in one type.
+#[cfg(feature = "c")]
 pub(crate) const C_NESTING: usize = 4_000;
+#[cfg(feature = "c")]
 pub(crate) const C_DERIVATIONS: usize = 64;
 
 /// Tokens of one function or declaration. The parser's tree takes some hundred bytes for each.
+#[cfg(feature = "c")]
 pub(crate) const C_FUNCTION_TOKENS: usize = 1_000_000;
 
 /// Macros inside each other's arguments, headers inside each other, and the tokens that one file's macros make.
+#[cfg(feature = "c")]
 pub(crate) const C_MACRO_DEPTH: usize = 256;
+#[cfg(feature = "c")]
 pub(crate) const C_INCLUDE_DEPTH: usize = 200;
+#[cfg(feature = "c")]
 pub(crate) const C_EXPANSION: usize = 40_000_000;
 
 /// Syntax nodes of one decision and all its mutants together, and bytes of the mutants' texts.
@@ -90,15 +110,19 @@ pub(crate) const EDIT_NODES: usize = 4_000_000;
 pub(crate) const MUTANT_BYTES: usize = 128 << 20;
 
 /// Values of conditions in the pairs that a report lists for one decision.
+#[cfg(feature = "report")]
 pub(crate) const PAIR_CELLS: usize = 50_000_000;
 
 /// Rows of a truth table. A longer one is of no use to a reader.
+#[cfg(feature = "report")]
 pub(crate) const TRUTH_TABLE_ROWS: u64 = 256;
 
 /// Bytes of one condition in test code. A shared term is written out at each use, so it can outgrow the input fast.
+#[cfg(feature = "report")]
 pub(crate) const CODE_TERM_BYTES: usize = 20_000;
 
 /// Operators and operands of the trap properties of an exported model.
+#[cfg(feature = "lustre")]
 pub(crate) const TRAP_NODES: usize = 10_000_000;
 
 /// Further smallest suites of one decision. Each makes the next one harder to find.

@@ -115,6 +115,7 @@ impl Function {
     }
 
     /// The type that it returns, unless that is `void`.
+    #[cfg(feature = "report")]
     pub(crate) fn result_type(&self) -> Option<String> {
         Some(&self.0.definition.result).filter(|ty| !matches!(ty.kind, Kind::Void)).map(|ty| ty.declare(""))
     }
@@ -158,6 +159,7 @@ impl Function {
     }
 
     /// The text of each constant operand of one of its decisions.
+    #[cfg(feature = "report")]
     pub(crate) fn constants(&self, decision: &DecisionSite) -> Vec<String> {
         let leaves = self.sites()[decision.site].leaves.iter();
         leaves.filter(|leaf| leaf.term.is_none()).map(|leaf| self.0.unit.text.spelling(leaf.range)).collect()

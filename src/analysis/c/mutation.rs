@@ -117,6 +117,7 @@ impl FunctionMutation {
         self.mutations.iter().map(|(mutation, _)| mutation.score()).sum()
     }
 
+    #[cfg(feature = "report")]
     pub(crate) fn score_of(&self, class: FaultClass) -> Score {
         self.mutations.iter().map(|(mutation, _)| mutation.score_of(class)).sum()
     }

@@ -12,7 +12,7 @@ use super::site::DecisionSite;
 use super::test::TestCall;
 use crate::analysis::decision::{Analysis, Obligation, Options, Status, Test, Vector};
 use crate::criteria::Criterion;
-use crate::ir::{Replayer, Requirement, Witness};
+use crate::ir::{Replayer, Requirement, Single, Witness};
 use crate::procedure::prove::Ending;
 use crate::suite::{TestIndices, tests_for};
 
@@ -41,7 +41,7 @@ struct Target<'f> {
 }
 
 /// A test in the own suite of a target.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct MarkedTest {
     target: usize,
     test: usize,
@@ -81,7 +81,9 @@ impl<'f> Suite<'f> {
         let mut suite = Self { function, targets, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
         suite.add_observed_targets(&options.clone().criteria([Criterion::Observable]));
         suite.gather_candidates(options);
-        suite.find_witnesses();
+        suite.replay_calls();
+        suite.mark_lost_tests();
+        suite.replay_marked_tests();
         suite.drop_redundant();
         suite
     }
@@ -127,14 +129,36 @@ impl<'f> Suite<'f> {
         self.kept = vec![true; self.calls.len() + self.marked.len()];
     }
 
-    /// A call serves every decision that it reaches, and a marked test only its own.
-    fn find_witnesses(&mut self) {
+    /// A call serves every decision that it reaches.
+    fn replay_calls(&mut self) {
         for target in &mut self.targets {
             for (candidate, call) in self.calls.iter().enumerate() {
                 let witness = call.witness(self.function, target.decision, &target.own.shape);
                 target.witnesses.extend(witness.map(|it| (candidate, it)));
             }
         }
+    }
+
+    /// A call has the condition values of the test that it was made from, but in a loop it may compare other numbers.
+    /// A test whose relational goal is lost in that way stays as a marked test.
+    fn mark_lost_tests(&mut self) {
+        for (index, target) in self.targets.iter().enumerate() {
+            for (at, obligation) in target.own.obligations().iter().enumerate() {
+                if !matches!(target.requirements[at], Some(Requirement::Single(Single::InRange { .. })))
+                    || self.cover(target, at).is_some()
+                {
+                    continue;
+                }
+                let tests = obligation.tests().iter().map(|&test| MarkedTest { target: index, test });
+                let lost: Vec<MarkedTest> = tests.filter(|test| !self.marked.contains(test)).collect();
+                self.kept.extend(lost.iter().map(|_| true));
+                self.marked.extend(lost);
+            }
+        }
+    }
+
+    /// A marked test serves only its own decision.
+    fn replay_marked_tests(&mut self) {
         for (candidate, marked) in (self.calls.len()..).zip(&self.marked) {
             let Target { own, witnesses, .. } = &mut self.targets[marked.target];
             let test = &own.tests()[marked.test];

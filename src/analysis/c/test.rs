@@ -17,6 +17,7 @@ use crate::procedure::prove::{Ending, Extent, FactOrigin, PathCondition, Variabl
 
 /// One call of a C function.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct TestCall {
     pub(crate) function: Function,
     /// For variables of the function's symbolic execution, in their order.

@@ -98,6 +98,7 @@ impl TranslationUnit {
     }
 
     /// How its numbers behave.
+    #[cfg(feature = "report")]
     pub(crate) fn semantics(&self) -> Semantics {
         self.unit.target.semantics
     }

@@ -57,6 +57,7 @@ pub(super) fn with_variants(units: &[TranslationUnit]) -> Vec<Vec<Function>> {
 
 impl Function {
     /// Its entry in the compilation database, if another entry makes other code of it.
+    #[cfg(feature = "report")]
     pub(crate) fn entry(&self) -> Option<&str> {
         let differs = |it: &Variant| it.function.as_ref().is_some_and(|other| !other.has_same_code(self));
         self.0.unit.entry.as_deref().filter(|_| self.0.variants.iter().any(differs))

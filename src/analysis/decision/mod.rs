@@ -18,7 +18,9 @@ pub use pairs::{Count, Pairs, Vector};
 pub use test::Test;
 
 pub(crate) use self::check::check_length;
-pub(crate) use self::identity::{Identity, is_obligation_id};
+#[cfg(any(feature = "c", feature = "lustre"))]
+pub(crate) use self::identity::Identity;
+pub(crate) use self::identity::is_obligation_id;
 pub(crate) use self::obligation::obligations;
 pub(crate) use self::test::TestMaker;
 use crate::criteria::Objective;

@@ -65,6 +65,7 @@ pub struct Obligation {
 
 impl Obligation {
     /// An obligation of a program. `places` has the test and the step at which it is met, or two such for a pair.
+    #[cfg(any(feature = "c", feature = "lustre"))]
     pub(crate) fn of_program(
         identity: Arc<Identity>,
         objective: &Objective,

@@ -24,6 +24,7 @@ use crate::support::limits;
 /// # Ok::<(), mcdc::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "lustre"), expect(dead_code, reason = "only models read all of it"))]
 pub struct Options {
     pub(crate) criteria: SmallVec<[Criterion; 8]>,
     pub(crate) strict: bool,
@@ -43,6 +44,7 @@ pub struct Options {
 }
 
 #[derive(Clone)]
+#[cfg_attr(not(feature = "lustre"), expect(dead_code, reason = "only models read all of it"))]
 struct Progress(Arc<dyn Fn(usize, usize) + Send + Sync>);
 
 impl fmt::Debug for Progress {
@@ -163,6 +165,7 @@ impl Options {
     }
 
     /// Tells the progress listener, if there is one.
+    #[cfg(feature = "lustre")]
     pub(crate) fn report(&self, settled: usize, total: usize) {
         if let Some(Progress(listener)) = &self.progress {
             listener(settled, total);

@@ -22,6 +22,7 @@ use crate::support::error::Error;
 
 /// A decision's mutants, and what a suite does to them.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct Mutation {
     pub(crate) shape: Shape,
     pub(crate) options: Options,
@@ -188,6 +189,7 @@ impl Mutation {
     }
 
     /// The classes that have any mutant.
+    #[cfg(feature = "serde")]
     pub(crate) fn classes(&self) -> impl Iterator<Item = FaultClass> {
         let mut classes: Vec<FaultClass> =
             self.mutants.iter().map(Mutant::class).chain(self.unmade.iter().copied()).collect();
@@ -200,6 +202,7 @@ impl Mutation {
         self.score_where(|_| true)
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn score_of(&self, class: FaultClass) -> Score {
         self.score_where(|each| each == class)
     }

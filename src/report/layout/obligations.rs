@@ -232,7 +232,7 @@ pub(super) fn cell(decision: &DecisionView<'_>, obligation: &Obligation, tests: 
         names += &format!(" ({distance} apart)");
     }
     match obligation.status() {
-        Status::Feasible if !obligation.is_covered() && style.shows_missing => Tone::Warning.on("missing"),
+        Status::Feasible if !obligation.is_covered() => Tone::Warning.on("missing"),
         Status::Feasible if obligation.is_optimistic() => Tone::Warning.on(names + style.optimistic_mark),
         Status::Feasible if decision.tests.any_is_marked(tests) => Tone::Warning.on(names),
         Status::Feasible => Tone::Plain.on(names),

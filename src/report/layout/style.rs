@@ -23,8 +23,6 @@ pub(super) struct Style {
     pub splits_pairs: bool,
     /// A cell says how far from its boundary a test lies, if no test can be on it.
     pub shows_distance: bool,
-    /// The cell of a feasible obligation that no test meets says "missing", and is not left empty.
-    pub shows_missing: bool,
     /// What follows the tests in the cell of an obligation that they meet only optimistically.
     pub optimistic_mark: &'static str,
     /// Such obligations are also listed below the table, to explain that mark.
@@ -74,7 +72,6 @@ const DECISION: Style = Style {
     sorts_goals: true,
     splits_pairs: true,
     shows_distance: true,
-    shows_missing: true,
     optimistic_mark: "",
     lists_optimistic: false,
     mutant_lists: &[
@@ -122,7 +119,6 @@ const FUNCTION: Style = Style {
     sorts_goals: false,
     splits_pairs: false,
     shows_distance: false,
-    shows_missing: false,
     optimistic_mark: " (effect not shown)",
     mutant_lists: &[
         MutantList::OnRequest(MutantStatus::Killed),

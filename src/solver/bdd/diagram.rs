@@ -27,6 +27,7 @@ pub(crate) enum Branch {
 /// Conditions with the same syntax tree are one variable of the diagram. Beyond that, what the conditions mean
 /// plays no part, so a path may be one that no input takes.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct Diagram {
     pub(crate) shape: Shape,
     root: Branch,
@@ -62,12 +63,14 @@ impl Diagram {
     }
 
     /// Where every path starts.
+    #[cfg(feature = "report")]
     pub(crate) fn root(&self) -> Branch {
         self.root
     }
 
     /// The inner nodes from the top down: the text of the condition that each asks about, then where it leads if that
     /// is false, and if it is true.
+    #[cfg(feature = "report")]
     pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = (&str, Branch, Branch)> {
         self.nodes.iter().map(|&(id, [low, high])| (self.shape.occurrence(id).text.as_str(), low, high))
     }

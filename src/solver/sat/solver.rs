@@ -94,10 +94,12 @@ impl Sat {
     }
 
     /// A measure of all the work done so far. It grows in step with the time taken, as conflicts alone do not.
+    #[cfg(feature = "lustre")]
     pub(crate) fn propagations(&self) -> u64 {
         self.solver.num_propagations()
     }
 
+    #[cfg(feature = "lustre")]
     pub(crate) fn variable_count(&self) -> u64 {
         self.solver.num_vars().into()
     }

@@ -27,8 +27,11 @@ mod tests;
 
 use smallvec::SmallVec;
 
+#[cfg(feature = "lustre")]
 pub(crate) use self::blast::{BitBlaster, Float, Format, Signal, Word};
-pub(crate) use self::bounds::{Bounds, BoundsTable};
+#[cfg(feature = "lustre")]
+pub(crate) use self::bounds::Bounds;
+pub(crate) use self::bounds::BoundsTable;
 pub(crate) use self::choice::nearest_zero;
 use self::constraint::bare_variable;
 pub(crate) use self::constraint::{Answer, Constraint, Domain};
@@ -36,6 +39,7 @@ use self::direct::Difference;
 use self::groups::Supports;
 use self::pipeline::Pipeline;
 use self::problem::Trial;
+#[cfg(feature = "lustre")]
 pub(crate) use self::ranges::{hull, is_bounded, union};
 use super::budget::Budget;
 use crate::ir::{Evaluator, KeyRange, KeySet, Number, Quantity, Terms, VarId};

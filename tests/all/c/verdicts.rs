@@ -223,3 +223,15 @@ fn a_constant_that_any_declaration_places_may_have_another_value() {
         assert_eq!(impossible(&analyze(&format!("{declarations} {function}"), &Options::new())), [""; 0]);
     }
 }
+
+#[test]
+fn a_relational_goal_in_a_loop_keeps_its_test() {
+    let code =
+        "int f(unsigned char n, int on) { int sum = 0; for (int i = 0; i < n && on; i++) sum += 2; return sum; }";
+    let (_folder, file) = source(code);
+    let options = Options::new().criteria([Criterion::UniqueCause, Criterion::Ror]);
+    let analysis = file.parse().unwrap().functions()[0].analyze(&options).unwrap();
+    for obligation in analysis.obligations().filter(|it| it.status() == Status::Feasible) {
+        assert!(!obligation.tests().is_empty(), "{}", obligation.id());
+    }
+}

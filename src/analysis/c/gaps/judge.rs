@@ -17,6 +17,7 @@ use crate::ir::{Shape, Trace, Witness};
 
 /// What a coverage tool's rule asks of a function: what is covered, what no call can cover, and calls for the rest.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct Gaps {
     pub(crate) function: Function,
     pub(crate) listing: Listing,
@@ -29,6 +30,7 @@ pub struct Gaps {
 
 /// The verdicts on one decision.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct DecisionGaps {
     /// Its position among the function's decisions.
     pub index: usize,

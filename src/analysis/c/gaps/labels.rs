@@ -34,6 +34,7 @@ pub(super) enum Jump {
 
 /// A label that is not known to have been jumped to.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct CaseGap {
     /// The place of what its switch tests.
     pub subject: Span,

@@ -11,6 +11,7 @@ use crate::analysis::measure::Coverage;
 
 /// The records of some coverage reports, each with its decision or with the reason why it has none.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct Matching {
     pub(crate) tool: Tool,
     pub(crate) reports: Vec<String>,

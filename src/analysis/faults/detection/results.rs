@@ -65,6 +65,7 @@ impl Suites {
     }
 
     /// That N.
+    #[cfg(feature = "serde")]
     pub(crate) fn conditions(&self) -> usize {
         self.conditions
     }

@@ -31,6 +31,7 @@ impl Word {
     }
 
     /// How many bits hold a range.
+    #[cfg(feature = "lustre")]
     pub(crate) fn bits_for(range: KeyRange) -> usize {
         layout(range).0
     }
