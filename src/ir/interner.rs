@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Number, Op, Sort, Term, TermId, Terms, eval};
+#[cfg(feature = "lustre")]
+use super::Number;
+use super::{Op, Sort, Term, TermId, Terms, eval};
 
 /// Up to this many terms, a linear search takes less time than hashing.
 const SEARCHED_IN_TURN: usize = 16;

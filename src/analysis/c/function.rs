@@ -11,6 +11,7 @@ use crate::frontend::c::lower::{self, FormulaSyntax, Lowered};
 use crate::frontend::c::on_large_stack;
 use crate::frontend::c::probe::Prober;
 use crate::frontend::c::text::Span;
+#[cfg(feature = "report")]
 use crate::frontend::c::types::Kind;
 use crate::procedure::FormulaId;
 use crate::procedure::prove::{self, Execution, Goal, Site};

@@ -8,6 +8,7 @@ use super::function::Function;
 use crate::frontend::c::preprocess::{self, Preprocessed};
 use crate::frontend::c::text::Span;
 use crate::frontend::c::{SourceFile, ast, on_large_stack, parse, probe};
+#[cfg(feature = "report")]
 use crate::ir::Semantics;
 use crate::procedure::Range;
 use crate::support::error::Error;

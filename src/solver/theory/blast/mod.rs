@@ -8,9 +8,12 @@ mod floats;
 mod translate;
 mod words;
 
+#[cfg(feature = "lustre")]
 pub(crate) use self::blaster::{BitBlaster, Signal};
+#[cfg(feature = "lustre")]
 pub(crate) use self::floats::{Float, Format};
 use self::translate::translate;
+#[cfg(feature = "lustre")]
 pub(crate) use self::words::Word;
 use super::bounds::BoundsTable;
 use super::problem::{Outcome, Problem, Trial};
