@@ -50,7 +50,7 @@ pub enum ErrorKind {
 #[derive(Clone, Debug)]
 pub struct Diagnostic(RawDiagnostic<Place>);
 
-/// A diagnostic as a reader makes it. `P` is the reader's own kind of position, which becomes a [`Place`] at the end.
+/// A diagnostic as a parser makes it. `P` is the parser's own kind of position, which becomes a [`Place`] at the end.
 #[derive(Clone, Debug)]
 pub(crate) struct RawDiagnostic<P = Place> {
     pub kind: ErrorKind,

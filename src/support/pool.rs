@@ -1,4 +1,4 @@
-//! The thread pool. The library and the command both compile this file.
+//! A thread pool that hands on its results in the items' order. The library and the command both compile this file.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -17,8 +17,8 @@ use crate::frontend::c::text::Span;
 impl TranslationUnit {
     /// The functions of these files. One that several of them share is there once.
     ///
-    /// Where one file was parsed in several ways, each different reading of a function is there. An obligation of one
-    /// is then infeasible, and a mutant equivalent, only if that is so in every reading.
+    /// Where one file was parsed in several ways, each different variant of a function is there. An obligation of one
+    /// is then infeasible, and a mutant equivalent, only if that is so in every variant.
     pub fn functions_of(units: &[Self]) -> Vec<Function> {
         let mut functions: Vec<Function> = Vec::new();
         let mut seen: HashMap<Span, Vec<usize>> = HashMap::new();
@@ -32,7 +32,7 @@ impl TranslationUnit {
         functions
     }
 
-    /// The function of this name as a variant, unless this reading of the file does not define it.
+    /// The function of this name as a variant, unless the file does not define it when it is compiled in this way.
     fn variant(&self, name: &str) -> Option<Variant> {
         let function = self.functions.iter().find(|it| it.name() == name).cloned();
         let is_skipped = || self.skipped.iter().any(|it| it.function() == Some(name));
@@ -63,8 +63,8 @@ impl Function {
         self.0.unit.entry.as_deref().filter(|_| self.0.variants.iter().any(differs))
     }
 
-    /// Makes each of these obligations unknown if it is infeasible here and not in some variant. Each comes after the
-    /// index of its decision.
+    /// Makes each of these obligations unknown if it is infeasible here and not in some variant. Each is paired with
+    /// the index of its decision.
     pub(super) fn compare_proofs<'o>(
         &self,
         obligations: impl Iterator<Item = (usize, &'o mut Obligation)>,

@@ -1,7 +1,7 @@
 //! Measures tests that exist already: what they cover, which of them are needed, and what must be added.
 //!
-//! Start at [`Decision::measure`](crate::Decision::measure). A replayed row is a witness, so an obligation that rows cover is feasible, and is
-//! never put to the solver.
+//! Start at [`Decision::measure`](crate::Decision::measure). A row is one of the user's tests. An obligation that rows
+//! cover is plainly feasible, so it is never put to the solver.
 
 mod classes;
 mod completion;

@@ -18,7 +18,7 @@ pub enum Denial {
     Inferred,
 }
 
-/// The default checks nothing, and excuses nothing.
+/// The checks that a run has been asked for. The default checks nothing, and excuses nothing.
 #[derive(Default)]
 pub struct Gates<'a> {
     /// The entries of `--accept`, if it is given.

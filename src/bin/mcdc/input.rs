@@ -1,4 +1,4 @@
-//! Where decisions come from, and how their text is read.
+//! The flags that give the input and say how to read it. It is loaded as decisions, a Lustre model or C files.
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};

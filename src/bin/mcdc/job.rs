@@ -55,7 +55,7 @@ pub enum Part {
 pub type Work<'w, I, T> = &'w (dyn Fn(&I, &mut Tally) -> Result<T, Failure> + Sync);
 
 impl<'a> Job<'a> {
-    /// Reads the input as this kind. It fails if the input is of another, or the criteria do not suit it.
+    /// Reads the input as this kind. It fails if the input is of another kind, or the criteria do not suit it.
     pub fn read(
         kind: InputKind,
         input: &Input,

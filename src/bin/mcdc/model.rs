@@ -1,4 +1,4 @@
-//! What the commands share when their input is a whole model.
+//! What the commands share when their input is a Lustre model.
 
 use std::path::Path;
 use std::sync::Arc;

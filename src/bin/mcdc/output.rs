@@ -1,4 +1,4 @@
-//! Where results go.
+//! Where results go, and in which format. A file is written whole or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};

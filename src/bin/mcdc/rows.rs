@@ -1,4 +1,4 @@
-//! `--tests`: the rows of a file, run on decisions.
+//! `--tests`: runs the user's tests, one for each row of a file, on decisions.
 
 use std::path::Path;
 use std::sync::Mutex;

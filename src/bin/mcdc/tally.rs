@@ -1,4 +1,5 @@
-//! What a run adds up over its subjects, so that its exit status can be decided without keeping the results.
+//! What a run adds up over its subjects (decisions, models or C functions), so that its exit status can be decided
+//! without keeping the results.
 
 use mcdc::c::FunctionMutation;
 use mcdc::faults::{Mutation, Score};
@@ -19,7 +20,7 @@ pub struct Tally {
     /// Some unknown result does not say why it is.
     pub has_unexplained: bool,
     pub score: Score,
-    /// It is counted only for `--fail-under`, as `uncovered` is.
+    /// This and `uncovered` are counted only under `--fail-under`.
     pub coverage: Coverage,
     pub uncovered: Offences,
     /// What `--deny infeasible` has caught.

@@ -1,4 +1,4 @@
-//! `--fail-under`: the least share that passes.
+//! `--fail-under`: the least share of covered obligations, or of killed mutants, with which a run passes.
 
 use clap::Args;
 use mcdc::faults::Score;

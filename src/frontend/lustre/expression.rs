@@ -1,4 +1,4 @@
-//! Parses expressions by operator precedence, as in Dijkstra's shunting-yard algorithm.
+//! Parses Lustre expressions by operator precedence, as in Dijkstra's shunting-yard algorithm.
 //!
 //! The output is in postfix order. Operators and brackets that still lack operands wait on a stack of the parser's own
 //! and not in recursive calls, since generated models nest deeply.

@@ -1,5 +1,8 @@
-//! The calls that close a function's gaps. Each decision offers its fewest tests to add. The exact ones are merged where
-//! their inputs agree, every call is credited with all that it shows, and those that add nothing are dropped.
+//! Finds the calls that close a function's gaps, which are the obligations that a coverage report leaves uncovered.
+//!
+//! Each decision offers its fewest tests to add. A test is *exact* if its inputs are sure to reach the decision with
+//! the wanted values, and *marked* if not. The exact ones are merged where their inputs agree, every call is credited
+//! with all that it shows, and those that add nothing are dropped.
 
 use crate::analysis::c::call::{ConcreteCall, merge};
 use crate::analysis::c::{DecisionSite, Function, TestCall};
@@ -139,7 +142,7 @@ pub(super) fn calls(
     (add, closings, bound)
 }
 
-/// Gives each call that makes a pair with an executed vector a call that has that vector.
+/// Where a new call makes a pair with a vector that has run already, attaches a call that runs that vector again.
 fn repeat_halves(
     function: &Function,
     measured: &Measured<'_>,

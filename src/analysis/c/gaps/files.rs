@@ -1,4 +1,4 @@
-//! The sources that reports name: where they are now, and their text.
+//! The sources that coverage reports name: where they are now, and their text.
 
 use std::ffi::OsStr;
 use std::ops::RangeInclusive;
@@ -68,7 +68,7 @@ impl Files {
         self.path(id).map_or_else(|| self.entries[id.index()].name.clone(), |path| path.display().to_string())
     }
 
-    /// Where the file is found on this machine. The path is relative to the current folder if it lies in that.
+    /// Where the file is found. The path is relative to the current folder if it lies in that.
     pub(super) fn path(&self, id: FileId) -> Option<&Path> {
         let Entry { name, folders, path, .. } = &self.entries[id.index()];
         let find = || {

@@ -1,4 +1,5 @@
-//! The verdicts on one function's gaps, checked against what is known to have happened.
+//! The verdicts on one function's gaps, which are the obligations that a coverage report leaves uncovered. The proofs
+//! are checked against the report: if something that was proved impossible has run, they are withdrawn.
 
 use std::cmp::Reverse;
 
@@ -51,7 +52,8 @@ pub(crate) struct DecisionGaps {
 }
 
 impl Recorded {
-    /// Judges the function under the tool's own rule, which replaces the criteria and the rules of evaluation in `options`.
+    /// Judges the function under the tool's own rule, which replaces the criteria and the rules of evaluation in
+    /// `options`.
     ///
     /// A decision that the tool has not measured has nothing covered. If the report shows anything that was proved
     /// impossible, or code that the source lacks, the function is not what was compiled or was not modelled rightly.
@@ -67,6 +69,7 @@ impl Recorded {
         all.min_by_key(doubts).expect("a function has a build")
     }
 
+    /// Judges one build: measures each decision, withdraws the proofs that are in doubt, and finds the calls to add.
     fn judge(
         &self,
         FunctionEvidence { function, evidence, jumps, differs_at }: &FunctionEvidence,
@@ -125,8 +128,8 @@ impl Recorded {
     }
 }
 
-/// Credits what gcov has covered in a decision that gcc may have negated, and gives the conditions left in doubt. If
-/// one value is covered and one is impossible, they are not the same.
+/// Credits what gcov has covered in a decision that gcc may have negated, and gives the conditions left in doubt. Where
+/// just one of a condition's values is covered and one is impossible, the covered one must be the other.
 fn orient(decision: &DecisionSite, evidence: &mut Evidence, options: &Options) -> Vec<usize> {
     let mut in_doubt = Vec::new();
     for (id, flags) in evidence.unoriented.iter().enumerate() {
@@ -210,7 +213,8 @@ impl Gaps {
         Coverage::new(self.obligations(), &Justifications::default())
     }
 
-    /// Calls that, with those that were made, meet every feasible obligation. The marked ones are last.
+    /// Calls that, with those that were made, meet every feasible obligation. The marked ones, which are not sure to
+    /// reach their decisions, are last.
     pub fn to_add(&self) -> &[TestCall] {
         &self.add
     }

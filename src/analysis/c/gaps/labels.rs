@@ -77,7 +77,8 @@ pub(super) fn labels(function: &Function) -> Vec<Label> {
     labels
 }
 
-/// The labels that are gaps. `jumps` has an entry for each of the function's labels.
+/// The labels that are gaps. `jumps` has an entry for each of the function's labels, and `advice` ends the reason of
+/// each that is unmeasured.
 pub(super) fn gaps(function: &Function, jumps: &[Jump], advice: &str) -> Vec<CaseGap> {
     let (text, labels) = (&function.0.unit.text, labels(function));
     let is_fixed = |label: &Label| {

@@ -1,4 +1,5 @@
-//! The result of matching a report's records with the decisions of the sources.
+//! The result of matching a coverage report's records with the decisions of the sources. A record is what the tool
+//! reports of one decision or branch.
 
 use std::fmt;
 

@@ -69,22 +69,22 @@ impl CoverageData {
         Self::default()
     }
 
-    /// Seeks the sources in this folder, for reports that were made elsewhere. A file is found by the longest end of its
-    /// path that exists there.
+    /// Seeks the sources in this folder, for reports that were made elsewhere. A file is found by the longest end of
+    /// its path that exists there.
     #[must_use]
     pub fn source_root(mut self, folder: impl Into<PathBuf>) -> Self {
         self.files.root = Some(folder.into());
         self
     }
 
-    /// Keeps only the records of this function, and of any others that are named so.
+    /// Keeps only the records of this function. Call it again to keep further functions.
     #[must_use]
     pub fn function(mut self, name: impl Into<String>) -> Self {
         self.scope.functions.push(name.into());
         self
     }
 
-    /// Keeps only the records of this C file with its headers, and of any others that are named so.
+    /// Keeps only the records of this C file with its headers. Call it again to keep further files.
     #[must_use]
     pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
         self.scope.files.push(path.into());
@@ -95,7 +95,8 @@ impl CoverageData {
     ///
     /// # Errors
     ///
-    /// It is no such report, is cut short, has a format version that is not known, or is the other tool's.
+    /// The bytes are no such report, are cut short, have an unknown format version, or come from another tool than the
+    /// earlier reports.
     pub fn read(&mut self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
         let path = path.as_ref();
         let (tool, functions) = read::report(path, bytes, self.tool, &mut self.files, &mut self.notes)?;

@@ -1,4 +1,4 @@
-//! Which functions of a report are judged, and which C files must be read to judge them.
+//! Which functions of a coverage report are judged, and which C files must be read to judge them.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;

@@ -1,4 +1,5 @@
-//! A decision's truth table, with the rows that kill each mutant.
+//! A decision's truth table, with the rows that kill each mutant. The chance that a suite kills a mutant is worked out
+//! from it.
 //!
 //! A row is one feasible way to give the conditions values and to meet the goals on operands, such as those of boundary
 //! values. Many tests have the same row, and they need not all kill the same mutants: `x > 3` is true for 4 and for 9,
@@ -46,7 +47,8 @@ struct RowFinder<'r> {
 }
 
 impl TruthTable {
-    /// `None` if there are too many rows to list.
+    /// Takes the rows from the tests in `pool`, and has the solver list the rest unless the pool is exhaustive. `None`
+    /// if there are too many rows to list.
     pub(super) fn new(
         analyser: &MutantAnalyser<'_>,
         pool: &Pool,

@@ -1,4 +1,5 @@
-//! Writes a preprocessed file again, with a probe for each claim.
+//! Writes a preprocessed file again, so that the compiler can check our claims about it. A claim is something that a
+//! proof assumes of an expression, such as its type or its constant value, and each gets a probe.
 //!
 //! A probe declares a bit-field whose width is negative unless the claim holds. Unlike `_Static_assert`, that works in
 //! every version of C, and for any constant that the compiler can fold. The probes of an expression `E` stand in its

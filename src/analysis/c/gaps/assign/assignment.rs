@@ -1,4 +1,5 @@
-//! The outcome of matching the records of one compiled function with one function of the sources.
+//! The outcome of matching the records of one compiled function with one function of the sources. A record is what a
+//! coverage tool reports of one decision or branch.
 
 use crate::analysis::c::Function;
 use crate::analysis::c::gaps::evidence::{Evidence, FunctionEvidence};
@@ -38,6 +39,7 @@ impl Assignment {
         Self { observation: FunctionEvidence::new(function), misses: Vec::new(), unrecorded: 0 }
     }
 
+    /// Merges this evidence with any that the decision has already.
     pub(super) fn credit(&mut self, decision: usize, evidence: Evidence) {
         let none = || Evidence { basis: evidence.basis, ..Evidence::new(evidence.claimed.len()) };
         self.observation.evidence[decision].get_or_insert_with(none).merge(evidence);

@@ -107,6 +107,7 @@ impl Matcher<'_> {
         self.record(listing, assignments.into_iter().map(|it| it.observation).collect());
     }
 
+    /// Matches the records with one function, and notes a line at which other code was compiled, if there is one.
     fn assign(&self, function: &Function, written: &FunctionRecords, listing: &Listing) -> Assignment {
         let other_macros = preprocessing::other_macros(function, written, self.files);
         let mut assignment = match self.tool {
@@ -147,7 +148,8 @@ impl Matcher<'_> {
             written.records.iter().filter_map(|record| unmatched(files, written, record, miss)).collect();
         let has_gap = listed.iter().any(|it| it.covered < it.obligations);
         self.unmatched.extend(listed);
-        // Under gcov, no record shows a label or a `?:` without a branch. A function that was not compiled has no records.
+        // Under gcov, no record shows a label or a `?:` without a branch. A function that was not compiled has no
+        // records.
         let may_hide_gap = if written.has_counts {
             let lacks_record = |line: &Line| {
                 written.records.iter().all(|record| record.line != line.number)

@@ -10,7 +10,7 @@ use crate::analysis::c::gaps::tool::Tool;
 use crate::frontend::c::ast::Stmt;
 use crate::frontend::c::tokens::{Lexer, Names};
 
-/// The uses of macros that were compiled from a definition which was not obeyed when the function was read.
+/// The uses of macros that the compiler expanded from a definition that our preprocessor never took.
 pub(super) fn other_macros<'r>(function: &Function, written: &'r FunctionRecords, files: &Files) -> Vec<&'r MacroUse> {
     let read = &function.0.unit.text.definitions;
     let differs = |it: &&MacroUse| {

@@ -38,13 +38,14 @@ struct Extent {
     end_column: u32,
 }
 
+/// The records of each function in one JSON document. Lines that lie in no function go to one with an empty name.
 pub(super) fn functions(
     text: &str,
     version: &str,
     folder: &Path,
     files: &mut Files,
 ) -> Result<Vec<FunctionRecords>, Error> {
-    // Version 1 is older than condition coverage, which a later check says.
+    // Version 1 is older than condition coverage. It is let through, since a later check reports the lack of data.
     if !matches!(version, "1" | "2") {
         return Err(unknown_version(Tool::Gcov, version, "version 2 is known, which gcc 14 to 16 write").into());
     }

@@ -104,6 +104,7 @@ struct BareRecord {
     mcdc: Mcdc,
 }
 
+/// The records of each function in one JSON document. Sources are sought in `folder`, and added to `files`.
 pub(super) fn functions(
     text: &str,
     version: &str,

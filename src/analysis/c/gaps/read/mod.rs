@@ -1,4 +1,5 @@
-//! From the bytes of a report to its records, as the tool wrote them.
+//! From the bytes of a coverage report to its records, as the tool wrote them. The report may be gzipped, and its own
+//! fields tell whether llvm-cov or gcov wrote it.
 
 mod gcov;
 mod llvm;
@@ -33,7 +34,7 @@ struct Header {
     gcc_version: Option<IgnoredAny>,
 }
 
-/// `so_far` is the tool of the earlier reports. The files that this one names are added to `files`.
+/// Reads one report. `so_far` is the tool of the earlier ones. The files that this one names are added to `files`.
 pub(super) fn report(
     path: &Path,
     bytes: &[u8],

@@ -1,4 +1,4 @@
-//! What can be wrong with a report. Each message is the rest of a sentence that starts with the report's name.
+//! What can be wrong with a coverage report. Each message is the rest of a sentence that starts with the report's name.
 
 use serde::de::DeserializeOwned;
 

@@ -64,7 +64,7 @@ impl Folder<'_> {
         is_tested
     }
 
-    /// What a hint, or a cast that loses nothing of an `int`, is wrapped around.
+    /// The operand of a `__builtin_expect`, or of a cast of a truth value to an integer at least as wide as `int`.
     fn wrapped(&self, id: ExprId) -> Option<ExprId> {
         match &self.written.node(id).expr {
             Expr::Call(callee, arguments) => {

@@ -53,8 +53,8 @@ fn flags_of(record: &Record) -> &[[bool; 2]] {
     if let Detail::Conditions(flags) = &record.detail { flags } else { &[] }
 }
 
-/// gcc can also merge and move the decisions of one expression in ways that are not known here. If it has found no gap
-/// in the records on those lines, and they have as many conditions as the decisions have, then those have no gap either.
+/// gcc can also merge and move the decisions of one expression in ways that are not known here. If the records on those
+/// lines are fully covered, and have at least as many conditions as the decisions, then so are the decisions.
 fn credit_merged(assignment: &mut Assignment, records: &[Record]) {
     let function = assignment.observation.function.clone();
     let (text, body) = (&function.0.unit.text, &function.0.definition.body);
@@ -87,7 +87,7 @@ fn credit_merged(assignment: &mut Assignment, records: &[Record]) {
     }
 }
 
-/// Records and decisions that could be confused form a group, whose members are paired in order if their numbers agree.
+/// Records and decisions that could be confused form a group. If it has as many of each, they are paired in order.
 fn assign_records(function: &Function, records: &[Record]) -> Assignment {
     let candidates = candidates(function);
     let flags = |at: usize| flags_of(&records[at]);
@@ -168,6 +168,7 @@ fn assign_records(function: &Function, records: &[Record]) -> Assignment {
     assignment
 }
 
+/// Each decision, with the lines on which gcc may record it and its place in the order of gcc's blocks.
 fn candidates(function: &Function) -> Vec<Candidate> {
     let (text, body, execution) = (&function.0.unit.text, &function.0.definition.body, function.execution());
     let loops = body.statements.iter().filter_map(|it| if let Stmt::Loop(it) = it { Some(it) } else { None });
@@ -224,7 +225,7 @@ fn are_in_order(function: &Function, a: Range, b: Range) -> bool {
     })
 }
 
-/// `is_negated` says whether gcc has negated the decision, if that is known. `flags` are the record's.
+/// Turns a record's `flags` into evidence. `is_negated` says whether gcc has negated the decision, if that is known.
 fn evidence(function: &Function, candidate: &Candidate, is_negated: Option<bool>, flags: &[[bool; 2]]) -> Evidence {
     let operands = function.decisions()[candidate.decision].operands();
     let conditions: Vec<_> = operands.iter().filter(|it| it.condition().is_some()).collect();

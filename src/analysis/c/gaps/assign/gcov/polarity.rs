@@ -1,5 +1,5 @@
-//! Whether gcc has negated a decision, which swaps gcov's true and false. It folds the code even at `-O0`: it
-//! negates a selector to put the simpler arm last, and moves the operators around a `?:` into its arms.
+//! Whether gcc has negated a decision, which swaps gcov's true and false. It folds the code even at `-O0`: it negates a
+//! selector, the `c` of `c ? t : e`, to put the simpler arm last, and moves the operators around a `?:` into its arms.
 
 use crate::analysis::c::Function;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Unit};

@@ -48,8 +48,9 @@ struct LoneBranch<'r> {
     points: Vec<usize>,
 }
 
-/// Call it after the MC/DC records are matched, since a decision with such a record has no lone branches.
-/// `is_other_code` tells the branches that come from a definition of a macro that was not read.
+/// Credits the branches to decisions and labels. Call it after the MC/DC records are matched, since a decision with
+/// such a record has no lone branches. `is_other_code` picks out the branches that come from a definition of a macro
+/// that was not read.
 pub(super) fn assign(
     assignment: &mut Assignment,
     branches: &[(usize, &Branch)],

@@ -1,4 +1,7 @@
 //! Turns LLVM's branches and vectors for one decision into evidence about its conditions.
+//!
+//! A branch has the counts of one operand's two values. Its *trail* is its place in the function, and then in each
+//! macro on the way. Macros can hide which operand a branch belongs to, so several orders may have to be tried.
 
 use super::place::{Place, starts};
 use crate::analysis::c::gaps::assign::assignment::Miss;
@@ -213,8 +216,8 @@ impl DecisionRecord<'_> {
     }
 }
 
-/// The positions of the flags that are set, once those of the constants that have no branch are taken out. A constant's is never set,
-/// but its place is not known, so a flag that could land in several columns counts for none.
+/// The positions of the flags that are set, once those of the constants that have no branch are taken out. A constant's
+/// is never set, but its place is not known, so a flag that could land in several columns counts for none.
 fn covered_columns(flags: &[bool], columns: usize) -> impl Iterator<Item = usize> {
     let constants = flags.len() - columns;
     let unset = |flags: &[bool]| flags.iter().filter(|flag| !**flag).count();

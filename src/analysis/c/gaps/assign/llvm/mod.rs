@@ -16,7 +16,8 @@ use crate::analysis::c::Function;
 use crate::analysis::c::gaps::files::{Files, Listing};
 use crate::analysis::c::gaps::read::{Branch, Detail, MacroUse, Record};
 
-/// `other_macros` are the expansions that gave the compiler other code than was read.
+/// Matches the MC/DC records first, and then the branches outside them. `other_macros` are the uses of macros that the
+/// compiler expanded from another definition than we did.
 pub(super) fn assign(
     function: &Function,
     records: &[Record],

@@ -1,4 +1,7 @@
 //! Where LLVM's branches lie in the source, through any macros.
+//!
+//! A branch's *trail* is a list of stretches of text. The first is in the function, and each further one is in the body
+//! of the macro that the one before uses.
 
 use std::cmp::Reverse;
 
