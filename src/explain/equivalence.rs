@@ -14,8 +14,8 @@ use crate::solver::{Budget, Engine, Gate, SearchResult};
 /// The caller's question: seeks a test that tells the expressions apart, with the variables in these domains.
 pub(crate) type Ask<'a> = &'a dyn Fn(Vec<KeySet>) -> SearchResult;
 
-/// Given that no test tells the expressions apart with the macros at their stand-in values, succeeds if none does with
-/// any other values either. Otherwise it gives the reason for "unknown".
+/// A macro with no definition has a stand-in value. Given that no test tells the expressions apart with those values,
+/// this succeeds if none does with any others either. Otherwise it gives the reason for "unknown".
 pub(crate) fn for_any_macros(shape: &Shape, ask: Ask<'_>) -> Result<(), Box<Reason>> {
     if !shape.data().has_macros() || is_refuted(shape, ask, |_| true) {
         return Ok(());

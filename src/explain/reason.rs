@@ -1,7 +1,7 @@
 //! The reason for a verdict other than "feasible", as data that any report can render.
 //!
 //! For "infeasible" it is an unsat core: conditions, ranges and assumptions, with the premises that the proof rests on.
-//! For "unknown" it says what ran out, or which macros, constants whose values were not given, would settle the matter.
+//! For "unknown" it says what ran out, or which macros would settle the matter if their values were given.
 
 use std::fmt;
 

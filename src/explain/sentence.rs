@@ -1,4 +1,4 @@
-//! Words the proof that an obligation is infeasible as one sentence, such as "`x > 5` cannot be false here: `x > 10`
+//! Puts the proof that an obligation is infeasible into one sentence, such as "`x > 5` cannot be false here: `x > 10`
 //! must be true".
 //!
 //! The subject is what the obligation is about, and the predicate says what it cannot do and which conditions prevent

@@ -1,4 +1,5 @@
-//! Asks the SAT solver for a suite of a given size, as a proof that there is none makes the lower bound exact.
+//! Asks the SAT solver for a suite of a given size that meets every requirement, or *target*. A proof that there is
+//! none raises the lower bound.
 //!
 //! The solver gets one copy of the decision's circuit for each test. Each requirement on one test is a clause: some
 //! copy meets it. Each pair has a literal for every test that could be one of its halves.

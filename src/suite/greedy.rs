@@ -12,7 +12,7 @@ use crate::ir::{Number, Pair, Requirement, Witness};
 use crate::solver::{Gate, RequirementSolver, SearchResult, Shortfall};
 use crate::support::rng::Rng;
 
-/// The given tests that are tried as one half of a missing pair.
+/// At most this many of the user's own tests are tried as one half, or *anchor*, of a missing pair.
 const ANCHORS_TRIED: usize = 64;
 
 /// Settles every target, and returns tests that meet the feasible ones. With `rng`, the order and the free choices are

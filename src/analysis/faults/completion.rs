@@ -1,9 +1,10 @@
 //! Finds a smallest suite that meets the criteria and kills every mutant that can be killed.
 //!
-//! A set cover of the pool of tests gives such a suite. If the pool has every kind of test, the cover's lower bound
-//! holds for all suites too. Where suite and bound do not meet, rounds of constraint generation follow. The suite
-//! builder gets the criteria and just the mutants that are hardest to kill, so its bound holds for the whole problem.
-//! Its tests join the pool, and the mutants that survive them join the next round.
+//! The pool holds candidate tests, and knows which mutants each kills. A set cover of it gives such a suite. If the
+//! pool has every kind of test, the cover's lower bound holds for all suites too. Where suite and bound do not meet,
+//! rounds of constraint generation follow. The suite builder gets the criteria and just the mutants that are hardest to
+//! kill, so its bound holds for the whole problem. Its tests join the pool, and the mutants that survive them join the
+//! next round.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashSet;
@@ -34,7 +35,7 @@ const ANCHORS: usize = 64;
 
 /// What the criteria alone ask for, before any mutant is considered.
 pub(super) struct Baseline<'s> {
-    /// The condition vectors of the given rows.
+    /// The distinct condition vectors of the given rows, which are the user's own tests.
     given: Vec<Witness>,
     /// The feasible objectives that the rows do not meet.
     open: Vec<&'s Objective>,

@@ -1,7 +1,7 @@
 //! Turns the recorded rows into a measurement.
 //!
-//! Rows that no obligation can tell apart form a class. This finds the classes that meet each objective, asks the solver
-//! only about the objectives that none meets, and then picks the fewest rows that cover as much as all do.
+//! Rows that no obligation can tell apart form a class. This finds the classes that meet each objective, asks the
+//! solver only about the objectives that none meets, and then picks the fewest rows that cover as much as all do.
 
 use super::completion::Completion;
 use super::cover::{self, Cover};

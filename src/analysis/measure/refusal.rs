@@ -1,5 +1,5 @@
-//! Says in words why a row is not a test. The diagnostics have no place, since only the reader of a file knows where
-//! the row stands.
+//! Says in words why a row of the user's inputs is not a valid test, as when it breaks an assumption. The diagnostics
+//! have no place, since only the reader of a file knows where the row stands.
 
 use super::runner::InvalidRow;
 use crate::ir::{Number, Origin, Shape, TermId, Type, Variable};

@@ -9,8 +9,8 @@ use crate::support::limits;
 impl Program {
     /// The same behaviour, with each local replaced by its expression wherever it is read.
     ///
-    /// A local stays if it would put an `if` inside a condition, if `pre` applies to it alone, if it may divide by zero,
-    /// or if an assertion, a property or a node on another clock reads it.
+    /// A local stays if it would put an `if` inside a condition, if `pre` applies to it alone, if it may divide by
+    /// zero, or if an assertion, a property or a node on another clock reads it.
     ///
     /// ```
     /// let text = "node n(a, b, c: bool) returns (out: bool); var either: bool;

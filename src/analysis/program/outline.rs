@@ -5,7 +5,8 @@ use hashbrown::HashSet;
 use crate::ir::program::{Equation, Kind, Model, Program, Purpose, Structure, Tree};
 
 impl Program {
-    /// The same behaviour, with a new local for each operator but the last of an equation. `pre x` counts as a variable.
+    /// The same behaviour, with a new local for each operator but the last of an equation. `pre x` counts as a
+    /// variable.
     ///
     /// A division by a variable stays under the `if` or `->` that keeps it from dividing by zero.
     ///

@@ -12,6 +12,6 @@ pub(super) struct StepRow {
     /// Its number, if the table has a column for that.
     pub step: Option<i128>,
     pub inputs: Vec<Number>,
-    /// The expected values and start values that it gives, each after its variable's position in the heading.
+    /// The expected values and start values that it gives, each paired with its variable's position in the heading.
     pub others: Vec<(usize, Number)>,
 }

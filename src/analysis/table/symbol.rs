@@ -1,4 +1,5 @@
-//! What C and our own text tables write in place of a number: `'0'`, `NULL`, `LIMIT + 1`, `READY | 0x4`, `~0x1`.
+//! Reads a cell of a table of tests that has a symbol in place of a number, as C and our own text tables write them:
+//! `'0'`, `NULL`, `LIMIT + 1`, `READY | 0x4`, `~0x1`.
 
 use super::number;
 use crate::ir::{Decision, Number, Op, Sort, TermId, Variable};

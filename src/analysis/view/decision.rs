@@ -1,4 +1,5 @@
-//! A decision with its conditions and obligations, wherever it stands.
+//! One borrowed form in which reports read a decision with its conditions and obligations, whether it stands alone, in
+//! a Lustre model or in a C function.
 
 #[cfg(feature = "report")]
 use super::suite::TestNames;

@@ -1,4 +1,4 @@
-//! The views of results on a Lustre model.
+//! Shows the results on a Lustre model as *views*: the borrowed form in which reports read any kind of result.
 
 use std::borrow::Cow;
 

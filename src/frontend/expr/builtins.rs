@@ -1,4 +1,4 @@
-//! The types, constants and functions that need no declaration.
+//! The types, constants and functions that need no declaration in the expression language.
 
 use super::ast::{Form, Literal};
 use crate::ir::{DataModel, Function, IntType, Number, Semantics, Sort};

@@ -38,6 +38,7 @@ impl TypedAst {
 }
 
 impl Copier<'_> {
+    /// The node's id in the copy, which is its rank among the copied nodes.
     fn node(&self, id: NodeId) -> NodeId {
         NodeId::new(self.nodes.partition_point(|each| *each < id))
     }

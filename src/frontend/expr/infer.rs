@@ -240,7 +240,7 @@ impl Inference<'_> {
         };
     }
 
-    /// The shape of a literal, or of a name that is not defined by an expression.
+    /// The type of a literal, or of a name that is not defined by an expression.
     fn leaf(&self, id: NodeId) -> Option<NodeType> {
         let typed = self.typed;
         let symbol = match typed.ast[id].kind {

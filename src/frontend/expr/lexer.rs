@@ -1,4 +1,4 @@
-//! Text to tokens. What is not a token becomes a flawed one, for the parser to report in its turn.
+//! Splits the expression language into tokens. What is no token becomes a flawed one, for the parser to report.
 
 use super::Syntax;
 use super::ast::Binary;
@@ -211,7 +211,7 @@ fn token(text: &str) -> (Tok, usize) {
     }
 }
 
-/// As `token`, for one that starts with a single character that says all.
+/// As `token`, for a token of one character, or a word that starts with a letter outside ASCII.
 fn single(text: &str) -> (Tok, usize) {
     let Some(c) = text.chars().next() else { return (Tok::End, 0) };
     let tok = match c {

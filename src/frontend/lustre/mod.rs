@@ -48,8 +48,8 @@ impl Lustre {
         Self { file: file.as_ref().into(), text: text.as_ref().into(), main: None }
     }
 
-    /// Chooses the main node. By default it is the one marked `--%MAIN`, or else the one called `main`, or else the last.
-    /// If JKind or Kind 2 would choose another by default, proofs say that they rest on the choice.
+    /// Chooses the main node. By default it is the one marked `--%MAIN`, or else the one called `main`, or else the
+    /// last. If JKind or Kind 2 would choose another by default, proofs say that they rest on the choice.
     pub fn main(self, name: impl Into<String>) -> Self {
         Self { main: Some(name.into()), ..self }
     }

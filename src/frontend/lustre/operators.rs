@@ -1,5 +1,5 @@
-//! Checks the types of an expression and builds its trees. An operator on a record, an array or a tuple is applied to
-//! each scalar part.
+//! Checks the types of a Lustre expression and builds a tree for each of its scalar parts. An operator on a record, an
+//! array or a tuple is applied to each part.
 
 use std::ops::Range;
 use std::rc::Rc;

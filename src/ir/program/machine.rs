@@ -119,8 +119,8 @@ impl Machine {
         Some((machine.terms[term].constant?, machine.reals.remove(&term)))
     }
 
-    /// Whether the constant reals and zero round to finite floats that differ as they do. Otherwise a proof about floats
-    /// is about another model.
+    /// Whether the constant reals and zero round to finite floats that differ as they do. Otherwise a proof about
+    /// floats is about another model.
     pub(crate) fn fits_floats(&self) -> bool {
         let zero = Real::zero();
         let constants: BTreeSet<&Real> = self.reals.values().chain([&zero]).collect();

@@ -22,8 +22,8 @@ pub(crate) enum Purpose {
 /// A variable of a program.
 #[derive(Clone, Debug)]
 pub(crate) struct Stream {
-    /// Its name is unique; a cell's is its text, such as `pre x`. Its range is assumed of an input and of a cell's start
-    /// value. Anywhere else the range is a claim that nobody has proved.
+    /// Its name is unique; a cell's is its text, such as `pre x`. Its range is assumed of an input and of a cell's
+    /// start value. Anywhere else the range is a claim that nobody has proved.
     pub variable: Variable,
     pub purpose: Purpose,
 }
@@ -33,7 +33,8 @@ pub(crate) struct Stream {
 pub(crate) struct Equation {
     pub target: VarId,
     pub tree: Tree,
-    /// A Boolean variable without which control does not reach the equation's decisions. The value does not depend on it.
+    /// A Boolean variable without which control does not reach the equation's decisions. The value does not depend on
+    /// it.
     pub clock: Option<VarId>,
 }
 

@@ -12,7 +12,7 @@ pub(crate) struct Site {
 /// A decision of a program.
 #[derive(Clone, Debug)]
 pub(crate) struct ProgramDecision {
-    /// It shares the machine's terms, so a `Shape` of it reads straight from a simulator. It lists no variables and
+    /// It shares the program's terms, so a simulator's values can be read for it as they are. It lists no variables and
     /// no assumptions: those are the program's.
     pub decision: Decision,
     pub root: Site,

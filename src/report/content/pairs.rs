@@ -1,4 +1,4 @@
-//! The part of a decision's pairs that a report shows.
+//! The part of a decision's independence pairs that a report shows: their counts, the first few, and the truth table.
 
 use hashbrown::HashMap;
 
@@ -48,7 +48,8 @@ fn is_zero(count: &Result<Count, Shortfall>) -> bool {
     count.as_ref().is_ok_and(|count| count.to_u64() == Some(0))
 }
 
-/// A count holds for the macros' stand-ins, so zero means "infeasible" only if no other values would give a pair.
+/// A count holds for the values that stand in for undefined macros, so zero means "infeasible" only if no other values
+/// would give a pair.
 fn doubt_zero_counts(pairs: &Pairs, conditions: &mut [ConditionPairs]) {
     let zeros: Vec<usize> = (0..conditions.len()).filter(|id| is_zero(&conditions[*id].count)).collect();
     let objectives: Vec<_> = zeros.iter().map(|id| &pairs.objectives[*id]).collect();

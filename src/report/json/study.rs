@@ -1,4 +1,5 @@
-//! The JSON of a study, which has the figures of every suite where the tables have only medians.
+//! The JSON of a study of how a model's structure changes its suites and the faults that they find. It has the figures
+//! of every suite, where the tables have only medians.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
-//! A section that is laid out but not yet drawn. Its strings are plain text, which each format escapes in its own way.
+//! A *document*: one section of a report, laid out as tables and remarks but not yet drawn. Its strings are plain text,
+//! which each format escapes in its own way.
 
 use crate::analysis::decision::Status;
 use crate::report::words::plural;

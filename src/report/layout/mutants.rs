@@ -1,4 +1,4 @@
-//! The table of scores and the lists of mutants, for every kind of subject.
+//! The table of scores and the lists of mutants in a report on a decision, a model or a C function.
 
 use super::document::{Block, Column, Remark, Tone, remarks, table};
 use super::figures::Breakdown;

@@ -1,4 +1,4 @@
-//! The sentences that close a document, for every kind of subject.
+//! The sentences that close a report's section on a decision, a model or a C function.
 
 use super::document::{Span, Tone};
 use super::figures::Breakdown;

@@ -1,4 +1,4 @@
-//! Draws documents for a terminal.
+//! Draws documents, which are a report's sections of tables and remarks, for a terminal.
 
 use std::fmt::Write;
 

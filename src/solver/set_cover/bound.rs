@@ -1,8 +1,9 @@
 //! A lower bound on the size of a set cover, by Lagrangian relaxation with subgradient steps (after Beasley, 1990).
 //!
-//! Each set that must be hit gets a *price*, its Lagrange multiplier. For any prices that are not negative, the size of
-//! a cover is at least their sum, less the amount by which the prices of each column's sets exceed 1. The steps only
-//! seek prices that make this large. Prices are fixed-point integers, so the bound rests on no rounding.
+//! A cover is a choice of columns that has one from every set. Each set gets a *price*, its Lagrange multiplier. For
+//! any prices that are not negative, the size of a cover is at least their sum, less the amount by which the prices of
+//! each column's sets exceed 1. The steps only seek prices that make this large. Prices are fixed-point integers, so
+//! the bound rests on no rounding.
 
 use super::matrix::Matrix;
 use crate::solver::Budget;

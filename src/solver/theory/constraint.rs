@@ -1,4 +1,7 @@
 //! What the theory solver is asked, and what it answers.
+//!
+//! A *quantity* is a term, or the difference of two. Its values are compared by *key*: an integer is its own key, and a
+//! float's is its rank.
 
 use crate::ir::{KeySet, Quantity, Sort, Terms, VarId};
 use crate::solver::shortfall::Shortfall;

@@ -81,7 +81,7 @@ impl ChosenFiles<'_> {
         if self.paths.is_empty() || self.paths.contains(path) || self.with_headers.contains(path) {
             return true;
         }
-        // The build may have included a header that is not found here, is found in another folder, or is under an `#if`.
+        // The build may have included a header that is missing here, is in another folder, or is under an `#if`.
         let compiled_in = function.unit.and_then(|unit| files.base_name(unit));
         let may_include = |unit: &&TranslationUnit| {
             let is_missing = unit.missing_headers().iter().any(|header| path.ends_with(header));

@@ -43,6 +43,7 @@ pub(super) fn with_guarded_indexing(
     can_skip_indexing.then(|| make(&view, classes, Indexing::Guarded)).transpose()
 }
 
+/// The distinct mutants of these classes. There are none if an operand other than the first or the last has effects.
 fn make(view: &View<'_>, classes: &[FaultClass], indexing: Indexing) -> Result<MutantSet, Error> {
     let mut writer = Writer::new(view, indexing);
     let original = writer.original().to_owned();

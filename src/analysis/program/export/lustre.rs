@@ -176,7 +176,8 @@ impl<'m> Printer<'m> {
         (targets, body)
     }
 
-    /// The whole text. `left_out` names the obligations that no trap can state, which become comments.
+    /// The whole text. A trap is a property that fails when an obligation is met. `left_out` names the obligations that
+    /// no trap can state, which become comments.
     fn node(mut self, left_out: &[String]) -> String {
         let model = self.model;
         self.locals = self.declared(Purpose::Local).collect();

@@ -15,7 +15,7 @@ pub(super) fn is_reserved(word: &str) -> bool {
     is_keyword(word) || KIND_2.split(' ').any(|reserved| reserved == word)
 }
 
-/// The same behaviour, without the operations that one of them refuses.
+/// The same behaviour, without the operations that either tool refuses.
 pub(super) fn portable(model: &Model) -> Model {
     let mut rewriter =
         Rewriter { model: model.clone(), floors: HashMap::new(), equations: Vec::new(), assertions: Vec::new() };

@@ -72,8 +72,8 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// A criterion is not among [`Criterion::OF_PROGRAMS`](crate::Criterion::OF_PROGRAMS), an observed variable does not
-    /// exist, or [`Options::nearest`] is set.
+    /// A criterion is not among [`Criterion::OF_PROGRAMS`](crate::Criterion::OF_PROGRAMS), an observed variable does
+    /// not exist, or [`Options::nearest`] is set.
     pub fn analyze(&self, options: &Options) -> Result<ProgramAnalysis, Error> {
         self.examine(None, options)
     }

@@ -1,7 +1,7 @@
 //! Finds what a proof about a program takes for granted, by repeating it on relaxed models.
 //!
-//! JKind and Kind 2 read some models otherwise than we do. A *relaxed* model has the runs of all those readings, so a
-//! proof that survives relaxation holds under each. Every difference that cannot be relaxed becomes a premise.
+//! JKind and Kind 2 give some models another meaning than we do. A *relaxed* model has the runs of all those meanings,
+//! so a proof that survives relaxation holds under each. Every difference that cannot be relaxed becomes a premise.
 
 use std::collections::BTreeMap;
 

@@ -4,7 +4,7 @@
 use crate::support::rng::Rng;
 use fixedbitset::FixedBitSet;
 
-/// The tests in a random order, those that added coverage at their turn first.
+/// The tests in a random order, except that those which added coverage at their turn come first.
 pub(super) struct Reduction {
     order: Vec<usize>,
     /// How many obligations are covered after each of the tests that added some.

@@ -1,4 +1,5 @@
-//! Sorts a build's flags. Each is passed on to the compiler, unless it is known to leave the code's meaning alone.
+//! Filters a C build's flags. Each is passed on to the compiler, unless it is known to leave the code's meaning alone.
+//! A few, such as one that loads a plugin, are refused.
 //!
 //! The lists below are words with spaces between them.
 

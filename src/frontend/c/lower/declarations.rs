@@ -1,4 +1,4 @@
-//! Lowers C's types, records and objects, each when the code first mentions it.
+//! Lowers C's types, records and objects to the procedure IR, each when the code first mentions it.
 
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Symbol, SymbolId};

@@ -1,4 +1,4 @@
-//! Lowers each kind of C expression. The node that is made for one has its range and its C type.
+//! Lowers each kind of C expression to the procedure IR. The node that is made for one has its range and its C type.
 
 use super::lowerer::{Lowerer, Measured, Typing, Usage};
 use crate::frontend::c::ast::{self, Expr, Stmt};

@@ -1,4 +1,4 @@
-//! Parses expressions, from tree-sitter's nodes to our own, and notes what each may write and whose address it takes.
+//! Parses C expressions, from tree-sitter's nodes to our own, and notes what each may write and whose address it takes.
 //!
 //! tree-sitter was given a simplified spelling, in which every name is `x`, and every literal or form that it lacks is
 //! `0`. So what a leaf is must be read from the tokens.

@@ -1,4 +1,4 @@
-//! Parses statements, from tree-sitter's nodes to our own. It notes the labels and jumps that a loop must allow for.
+//! Parses C statements, from tree-sitter's nodes to our own. It notes the labels and jumps that a loop must allow for.
 
 use tree_sitter::Node;
 

@@ -1,4 +1,5 @@
-//! From a file to tokens: by the compiler's preprocessor where that runs, and otherwise by a built-in one.
+//! From a C file to tokens: by the compiler's preprocessor where that runs, and otherwise by a built-in one. It also
+//! finds the *target*, which has the widths of the types and the other choices that C leaves to the compiler.
 
 mod builtin;
 mod compiler;

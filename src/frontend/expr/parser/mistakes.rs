@@ -1,4 +1,4 @@
-//! Words the syntax errors, and finds where parsing can go on after one.
+//! Writes the messages of syntax errors, and finds where parsing can go on after one.
 
 use super::stack::{Bracket, Pending};
 use super::state::{Parser, starts_operand};

@@ -36,7 +36,7 @@ pub(super) struct Parser<'t> {
     pub types: HashSet<&'t str>,
     /// The names that were taken not to be declared types.
     pub doubted_types: Vec<&'t str>,
-    /// The names that an earlier reading found to be values.
+    /// The names that an earlier parse found to be values.
     pub values: HashSet<String>,
     /// The names that were taken for types, or for words of `and then` and `or else`, because of how they stand.
     pub guessed_names: Vec<&'t str>,
@@ -49,7 +49,7 @@ pub(super) struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    /// `types` and `values` are the names that an earlier reading found to be such.
+    /// `types` and `values` are the names that an earlier parse found to be such.
     pub(super) fn new(
         texts: &'t Texts,
         semantics: Semantics,
@@ -114,7 +114,7 @@ impl<'t> Parser<'t> {
         self.token(at).tok == Tok::Name && self.text(self.token(at)) == word
     }
 
-    /// A name that is not one is remembered, in case a later statement declares it.
+    /// Whether the name is a type so far. If not, it is remembered, in case a later statement declares it as one.
     pub(super) fn is_declared_type(&mut self, name: &'t str) -> bool {
         let found = self.types.contains(name);
         if !found {

@@ -1,5 +1,5 @@
-//! Picks the stand-in of one macro: a bit for a mask, a variant beside an enum, and otherwise a round number in its
-//! interval.
+//! Picks the stand-in of one macro, which is the value that tests use when its definition is not given: a bit for a
+//! mask, a variant beside an enum, and otherwise a round number in the interval that its comparisons leave.
 //!
 //! It prefers a value that no other macro has, and that the macro's variables are not already compared with.
 
@@ -90,6 +90,8 @@ impl Chooser<'_> {
         value
     }
 
+    /// The first multiple of `step` from `lowest` up that no macro has. Runs of used values are remembered, so that the
+    /// next search can jump over them.
     fn unused_multiple(&mut self, step: Milli, lowest: Milli) -> Milli {
         let mut value = lowest + (-lowest).rem_euclid(step);
         let mut passed = Vec::new();

@@ -1,4 +1,5 @@
-//! The numbers among which stand-ins are chosen.
+//! The numbers among which stand-ins are chosen. A stand-in is the value that tests use for a macro, such as `LIMIT`,
+//! whose definition is not given.
 
 use crate::ir::Number;
 

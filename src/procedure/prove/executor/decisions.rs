@@ -24,6 +24,8 @@ struct Polarity {
 }
 
 impl SymbolicExecutor<'_> {
+    /// Evaluates a whole decision, and records it unless all its operands are constants. If it is the one that this
+    /// execution negates, the outcome is negated.
     pub(super) fn decision(&mut self, formula: FormulaId) -> Tested {
         let mut site = Site {
             formula,
@@ -83,6 +85,8 @@ impl SymbolicExecutor<'_> {
         Tested { outcome, value: Some(outcome) }
     }
 
+    /// Evaluates one operand and adds it to the site: as a constant if its truth is known without reading anything, and
+    /// otherwise as a condition.
     fn leaf(
         &mut self,
         formula: FormulaId,

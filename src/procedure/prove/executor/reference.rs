@@ -1,4 +1,4 @@
-//! What a place evaluates to: where its storage lies, and what an access to it must check.
+//! What a place, or lvalue, evaluates to: where its storage lies, and what an access to it must check.
 
 use crate::ir::TermId;
 use crate::procedure::prove::location::{Location, Selector};
@@ -8,7 +8,7 @@ use crate::procedure::{BitField, Module, ObjectId, Qualifiers, Range, Storage, T
 pub(super) struct Reference {
     pub target: Target,
     pub ty: TypeId,
-    /// Those of its type, and those of the objects that it is a part of.
+    /// The qualifiers of its type, and those of the objects that it is a part of.
     pub qualifiers: Qualifiers,
     pub bit_field: Option<BitField>,
     /// The pointer that an access goes through, and the code that gives it. It must not be null.
@@ -30,7 +30,7 @@ pub(super) enum Target {
 }
 
 impl Reference {
-    /// To storage of this type, about whose address nothing is known.
+    /// A reference to storage of this type, about whose address nothing is known.
     pub(super) fn unknown(module: &Module, ty: TypeId, range: Range) -> Self {
         Self {
             target: Target::Unknown,
@@ -48,7 +48,7 @@ impl Reference {
         Self { target: Target::of(module, object), ..Self::unknown(module, module[object].ty, range) }
     }
 
-    /// To a field or an element of this storage, which has the type `ty`.
+    /// A reference to a field or an element of this storage, which has the type `ty`.
     pub(super) fn select(mut self, module: &Module, selector: Selector, ty: TypeId) -> Self {
         match &mut self.target {
             Target::Memory(location) => location.selectors.push(selector),

@@ -1,4 +1,5 @@
-//! Words the gaps of functions, and the records that match no decision, as messages.
+//! Writes the messages of a report on gaps: one for each obligation that a coverage tool leaves uncovered, and others
+//! on records of the tool that are in doubt or match no decision.
 
 use super::message::{Gap, Message, MessageKind};
 use crate::analysis::c::{

@@ -1,4 +1,4 @@
-//! One thing that a report on gaps has to say, with its place in the source.
+//! One thing that a report on gaps in coverage has to say, with its place in the source.
 
 use crate::analysis::c::Listing;
 use crate::analysis::decision::{Obligation, Status};

@@ -1,4 +1,4 @@
-//! A whole report on gaps before it takes a format: its messages, its figures and its table of justifications.
+//! A whole report on gaps in coverage, in no format yet: its messages, its figures and its table of justifications.
 
 use super::compose;
 use super::message::{Message, MessageKind};

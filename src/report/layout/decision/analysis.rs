@@ -1,4 +1,4 @@
-//! The document on a decision's obligations and suite.
+//! Lays out a report's section on a decision's obligations and suite.
 
 use super::parts::DecisionLayout;
 use super::{points, suite};

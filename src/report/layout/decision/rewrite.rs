@@ -1,4 +1,4 @@
-//! The documents on a rewrite and on a simplified decision.
+//! Lays out a report's section on whether a rewrite means the same as its original, and that on a simplified decision.
 
 use super::parts::DecisionLayout;
 use crate::analysis::decision::{Obligation, Status};

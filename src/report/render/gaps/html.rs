@@ -1,4 +1,5 @@
-//! Gaps as an HTML page of the sources. A condition is marked by its worst obligation, and messages follow its line.
+//! Gaps in coverage as an HTML page of the sources. A condition is marked by its worst obligation, and messages follow
+//! its line.
 
 use std::collections::BTreeMap;
 

@@ -1,6 +1,7 @@
 //! Makes a solution of the theory a better test: with small, round values, and on the boundaries of its constraints.
 //!
-//! A change is kept only if its `Score` is no worse, so the result stays a solution, and no more of it wraps.
+//! A change is kept only if its `Score` is no worse, so the result stays a solution, and no more of its operations wrap
+//! around. Values are handled as keys: an integer is its own key, and a float's is its rank.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,5 @@
-//! The cost function of the local search: how far an assignment is from a solution in which no integer wraps.
+//! The cost function of the local search: how far an assignment, or *trial*, is from a solution in which no integer
+//! wraps around.
 
 use super::invert::Move;
 use crate::ir::{ArithOp, Op, Overflow, TermId, Val};

@@ -1,4 +1,4 @@
-//! The records of a coverage report, in a form that serves both tools.
+//! The records of a coverage report, in a form that serves both llvm-cov and gcov.
 
 use serde::Deserialize;
 

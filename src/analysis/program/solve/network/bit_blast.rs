@@ -167,7 +167,7 @@ struct Encoder<'m> {
 }
 
 impl Encoder<'_> {
-    /// Translates the cone for the first step or for the later ones. Returns the roots, and then each latch's next value.
+    /// Translates the cone for the first step or the later ones. Returns the roots, and then each latch's next value.
     fn outputs(
         &mut self,
         is_first: bool,

@@ -1,8 +1,8 @@
 //! The stages of test generation that bring what floats gave into line with Lustre's exact reals.
 //!
 //! Reals are first bit-blasted as `f64`, which finds most tests. But a proof about floats need not hold of reals, and a
-//! run over floats may fail its exact replay. Such targets are checked again on *grids*, where each real is an integer
-//! multiple of one unit.
+//! run over floats may fail its exact replay. The obligations concerned, or *targets*, are checked again on *grids*,
+//! where each real is an integer multiple of one unit.
 
 use super::generator::TestGenerator;
 use crate::analysis::program::solve::coverage_model::Target;

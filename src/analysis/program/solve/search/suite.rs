@@ -61,7 +61,8 @@ impl TestGenerator<'_> {
                 self.demands(at).into_iter().map(|tests| Row { tests, unconfirmed: needs_confirming.then_some(at) }),
             );
         }
-        // Confirming an effect costs a rerun, so a row is narrowed only once the chosen tests have failed to confirm it.
+        // Confirming an effect costs a rerun, so a row is narrowed only once the chosen tests have failed to confirm
+        // it.
         let mut chosen = loop {
             let sets: Vec<&FixedBitSet> = rows.iter().map(|row| &row.tests).collect();
             let chosen = smallest_cover(&sets, 1, &self.budget).columns;

@@ -124,8 +124,8 @@ fn spread(stepper: &Stepper<'_>, cells: &BTreeSet<usize>, source: Option<Site>) 
     (next, machine.outputs.iter().any(|id| tagged.contains(&id.index())))
 }
 
-/// The length of a shortest test in which the requirement is met and the effect of its condition reaches an output. With
-/// `must_change`, negating the condition at that step must also change an output.
+/// The length of a shortest test in which the requirement is met and the effect of its condition reaches an output.
+/// With `must_change`, negating the condition at that step must also change an output.
 pub(super) fn observes(
     machine: &Machine,
     decision: usize,
