@@ -14,7 +14,7 @@ pub struct DecisionSite {
     pub(super) site: usize,
     /// What a test must satisfy to get here: the branches on the way, and that nothing on the way is undefined.
     pub(super) path_conditions: [PathCondition; 2],
-    /// For each of the decision's variables, that of the symbolic execution.
+    /// For each of the decision's variables, the same variable in the symbolic execution.
     pub(super) variables: Vec<VarId>,
     /// How much of the path conditions the decision has as its assumptions.
     pub(super) extent: Extent,

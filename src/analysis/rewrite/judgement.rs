@@ -68,7 +68,7 @@ pub(super) enum Claim {
     Implication,
 }
 
-/// `shapes` are the original and the rewrite.
+/// The verdict on the claim, with the premises of any proof. `shapes` are the original and the rewrite.
 pub(super) fn judge(shapes: &[Shape; 2], claim: Claim, budget: &Budget) -> Judgement {
     match refute(shapes, claim, budget) {
         Ok(None) => {

@@ -1,4 +1,4 @@
-//! A mutant with its verdict, whatever it is a mutant of.
+//! One borrowed form in which reports read a mutant with its verdict, be it of a decision, a model or a C function.
 
 use std::borrow::Cow;
 

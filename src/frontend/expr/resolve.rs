@@ -45,7 +45,7 @@ struct Resolver<'r> {
     failed: Vec<usize>,
 }
 
-/// A statement that has a problem, or uses a name that has, becomes `Statement::Broken`.
+/// Binds the declared names. A statement that has a problem, or uses a name that has one, becomes `Statement::Broken`.
 pub(super) fn resolve(typed: &mut TypedAst, statements: &mut [Statement], problems: &mut Problems) {
     for symbol in typed.ast.symbols.ids() {
         if let Some(literal) = builtins::constant(typed.name(symbol), typed.semantics) {

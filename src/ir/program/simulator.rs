@@ -2,6 +2,8 @@
 //!
 //! The evaluator computes each real as a float too. Comparisons, `floor` and the values that are shown come from the
 //! fractions. The floats say only whether two reals are neighbours, and take over if a fraction outgrows its limit.
+//!
+//! The state lies in *cells*, each of which keeps a value from one step to the next, as Lustre's `pre` does.
 
 use hashbrown::HashMap;
 

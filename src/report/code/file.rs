@@ -1,4 +1,4 @@
-//! A file of table-driven tests in C or Rust, with one unit for each decision.
+//! A file of table-driven tests in C or Rust, with one *unit* for each decision: its expression and its table of tests.
 
 use hashbrown::HashMap;
 

@@ -1,4 +1,5 @@
-//! The figures of a study, as its report shows them.
+//! The figures of a study, which compares the suites of two structures of one model: *outlined*, with an equation for
+//! each operator, and *inlined*, with the locals substituted.
 //!
 //! Arrays of three samples are by [`Oracle`] unless they say otherwise, and arrays of two by structure, outlined first.
 

@@ -1,4 +1,4 @@
-//! Parses one chunk, which is a declaration or a function definition outside any function.
+//! Parses one chunk of a C file, which is a declaration or a function definition outside any function.
 
 use tree_sitter::Node;
 

@@ -1,7 +1,8 @@
 //! Learns from comparisons and from `&` which values and bits each variable already meets, and which macros meet it.
 //!
-//! In `(flags & MODE_MASK) == MODE_ON`, the stand-in of `MODE_MASK` must include the bits of `MODE_ON`, and should
-//! share none with the other masks of `flags`.
+//! That guides the choice of *stand-ins*, the values that tests use for macros with no definition. In `(flags &
+//! MODE_MASK) == MODE_ON`, the stand-in of `MODE_MASK` must include the bits of `MODE_ON`, and should share none with
+//! the other masks of `flags`.
 
 use smallvec::SmallVec;
 
@@ -11,6 +12,8 @@ use crate::frontend::expr::ast::{Binary, Kind, NodeId, Symbol};
 use crate::ir::ArithOp::{BitAnd, BitOr, Rem, Shl};
 
 impl Chooser<'_> {
+    /// If the node is a comparison or an `&`, notes the macros and the constants that the variable on either side
+    /// meets.
     pub(super) fn learn_exclusions(&mut self, id: NodeId) {
         let Kind::Binary(op @ (Binary::Compare(_) | Binary::Arith(BitAnd)), a, b) = self.typed.ast[id].kind else {
             return;

@@ -1,4 +1,4 @@
-//! The document on a lone decision's mutants, and on how likely an adequate suite is to detect each.
+//! Lays out a report's section on a lone decision's mutants, and on how likely an adequate suite is to detect each.
 
 use super::parts::DecisionLayout;
 use super::suite::{self, Citations};
