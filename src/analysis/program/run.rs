@@ -52,8 +52,8 @@ impl Sequence {
         self
     }
 
-    /// Gives an unguarded `pre` its value in the first step. [`Program::variable`] finds one by its text, as in `pre
-    /// x`. Without this, it has the value of its type that is nearest to zero. A program that has no such `pre` passes
+    /// Gives an unguarded `pre` its value in the first step. [`Program::variable`] finds one by its text, as in
+    /// `pre x`. Without this, it has the value of its type that is nearest to zero. A program that has no such `pre` passes
     /// over it.
     #[must_use]
     pub fn starting(mut self, delay: &Variable, value: impl Into<Value>) -> Self {

@@ -1,8 +1,8 @@
 //! Learns from comparisons and from `&` which values and bits each variable already meets, and which macros meet it.
 //!
-//! That guides the choice of *stand-ins*, the values that tests use for macros with no definition. In `(flags &
-//! MODE_MASK) == MODE_ON`, the stand-in of `MODE_MASK` must include the bits of `MODE_ON`, and should share none with
-//! the other masks of `flags`.
+//! That guides the choice of *stand-ins*, the values that tests use for macros with no definition.
+//! In `(flags & MODE_MASK) == MODE_ON`, the stand-in of `MODE_MASK` must include the bits of `MODE_ON`, and should
+//! share none with the other masks of `flags`.
 
 use smallvec::SmallVec;
 
