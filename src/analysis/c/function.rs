@@ -13,8 +13,8 @@ use crate::frontend::c::probe::Prober;
 use crate::frontend::c::text::Span;
 #[cfg(feature = "report")]
 use crate::frontend::c::types::Kind;
-use crate::procedure::FormulaId;
 use crate::procedure::prove::{self, Execution, Goal, Site};
+use crate::procedure::{ExprKind, FormulaId};
 
 /// A function that is nested no deeper than this is lowered and executed on the caller's stack.
 const SHALLOW: usize = 48;
@@ -146,10 +146,16 @@ impl Function {
 
     fn meaning(&self) -> u64 {
         *self.0.meaning.get_or_init(|| {
-            let (_, Execution { terms, variables, .. }) = self.lower_and_execute(Goal::FirstRounds);
+            let (lowered, Execution { terms, variables, .. }) = self.lower_and_execute(Goal::FirstRounds);
             let mut hasher = DefaultHasher::new();
             terms.ids().for_each(|id| (terms[id].op, terms[id].sort).hash(&mut hasher));
             variables.iter().for_each(|variable| (variable.bits, variable.is_havoc()).hash(&mut hasher));
+            // Attributes of a callee change the paths, and need change no term.
+            for expr in &lowered.procedure.exprs {
+                if let ExprKind::Call(call) = &expr.kind {
+                    (std::mem::discriminant(&call.continuation), call.is_pure).hash(&mut hasher);
+                }
+            }
             hasher.finish()
         })
     }

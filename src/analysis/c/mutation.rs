@@ -54,11 +54,13 @@ impl Function {
             let mutants = mutants::of(&function, decision, &faults.classes)?;
             let mut mutation = Mutation::of_rows(&decision.decision, &mutants, rows, faults, options);
             // Terms hold no side effects, and a mutant may skip or evaluate any operand but the first.
-            if function.sites()[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects) {
+            if function.sites()[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects)
+                || mutants::may_change_volatile_reads(&function, decision)
+            {
                 mutation
                     .doubt_equivalents("it has the same outcome, but may change which side effects happen", |_| true);
             }
-            doubt_new_array_reads(&mut mutation, &function, decision, options)?;
+            doubt_new_reads(&mut mutation, &function, decision, options)?;
             for test in &mutation.tests()[mutation.given()..] {
                 numbers.push(analysis.tests.len());
                 analysis.tests.extend(function.complete(decision, test));
@@ -71,10 +73,10 @@ impl Function {
     }
 }
 
-/// The bounds of arrays are not modelled. So a mutant stays equivalent only if it is also proved to index nothing in a
-/// test in which the decision does not: `i <= n && a[i] && i < n` has the outcomes of `i < n && a[i] && i < n`, but
-/// reads `a[n]`.
-fn doubt_new_array_reads(
+/// The bounds of arrays, the validity of pointers and uninitialised locals are not modelled. So a mutant stays
+/// equivalent only if it is also proved to make no such read in a test in which the decision does not:
+/// `i <= n && a[i] && i < n` has the outcomes of `i < n && a[i] && i < n`, but reads `a[n]`.
+fn doubt_new_reads(
     mutation: &mut Mutation,
     function: &Function,
     decision: &DecisionSite,
@@ -88,12 +90,12 @@ fn doubt_new_array_reads(
     if faults.classes.is_empty() {
         return Ok(());
     }
-    let Some(mut guarded) = mutants::with_guarded_indexing(function, decision, &faults.classes)? else { return Ok(()) };
+    let Some(mut guarded) = mutants::with_guarded_reads(function, decision, &faults.classes)? else { return Ok(()) };
     let claimed: HashSet<String> = equivalents(mutation).map(|mutant| mutant.text().to_owned()).collect();
     guarded.mutants.retain(|mutant| claimed.contains(&mutant.text));
     let rechecked = Mutation::of_rows(&decision.decision, &guarded, Vec::new(), &faults, options);
     let confirmed: HashSet<&str> = equivalents(&rechecked).map(Mutant::text).collect();
-    let why = "it has the same outcome, but may index an array where the decision does not";
+    let why = "it has the same outcome, but may make an invalid read where the decision makes none";
     mutation.doubt_equivalents(why, |mutant| !confirmed.contains(mutant.text()));
     Ok(())
 }

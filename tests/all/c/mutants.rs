@@ -85,6 +85,19 @@ fn a_mutant_that_may_index_out_of_bounds_is_not_equivalent() {
 }
 
 #[test]
+fn a_mutant_that_makes_a_new_doubtful_read_is_not_equivalent() {
+    for (code, text) in [
+        ("(int ok, int a) { int v; if (ok) v = a; return ok && v > 3; }", "(ok || !(v > 3)) && v > 3"),
+        ("(int ok, int *p) { if (!p) return 2; return ok && *p > 3; }", "(ok || !(*p > 3)) && *p > 3"),
+        ("(int n, volatile int *r) { if (!r) return 2; return n > 0 && *r && n > 1; }", "1 && *r && n > 1"),
+    ] {
+        let unit = read(&format!("int f{code}"));
+        let mutation = unit.functions()[0].mutate(&Faults::new(), &Options::new()).unwrap();
+        assert_eq!(mutation.mutants().find(|it| it.text() == text).unwrap().status(), MutantStatus::Unknown, "{text}");
+    }
+}
+
+#[test]
 fn mutants_wrap_where_the_build_does() {
     let status = |command: &str| {
         let (_folder, source) = built_with(command, "int f(int a) { return a + 1 != a ? 1 : 2; }");

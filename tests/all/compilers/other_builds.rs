@@ -182,9 +182,46 @@ fn a_loop_is_not_taken_for_a_switch() {
 
 #[test]
 fn a_skipped_function_may_hide_a_selection() {
-    let code = "void end(int *p) {}\nint f(int a, int b) {\n  int v __attribute__((cleanup(end)));\n  \
-        return a > b ? a : b;\n}\nint g(int a) { if (a) return 1; return 0; }\nint main(void) { f(1, 2); g(0); g(1); }\n";
+    let code = "#define MAX(a, b) (a > b ? a : b)\nvoid end(int *p) {}\nint f(int a, int b) {\n  int v __attribute__((cleanup(end)));\n  \
+        return MAX(a, b);\n}\nint g(int a) { if (a) return 1; return 0; }\nint main(void) { f(1, 2); g(0); g(1); }\n";
     for bench in benches() {
         bench.assert_gate(&[&bench.measure_code(code, &[])], 1, &["unmatched"]);
     }
+}
+
+#[test]
+fn a_unity_build_of_any_depth_keeps_the_flags_and_the_headers() {
+    let entry = |file| format!(r#"{{"directory": ".", "file": "{file}", "command": "cc -c {file}"}}"#);
+    for bench in benches() {
+        bench.write("cap.h", "static inline int cap(int k) { if (k > 9) return 9; return k; }\n");
+        let code = "#include \"cap.h\"\n#ifndef LIMIT\n#define LIMIT 300\n#endif\n\
+            int f(unsigned char v) { int n = v; if (n > 0 + LIMIT + 0) return 77; return cap(0); }\n\
+            int main(void) { f(0); }\n";
+        bench.write("code.c", code);
+        bench.write("part.c", "#include \"code.c\"\n");
+        bench.write("all.c", "#define LIMIT 100\n#include \"part.c\"\n");
+        let report = bench.measure("run", &["all.c"]);
+        for database in [entry("all.c"), [entry("code.c"), entry("all.c")].join(", ")] {
+            bench.write("db.json", &format!("[{database}]"));
+            let flags = [&report, "--compile-commands", "db.json", "-f", "code.c"];
+            bench.assert_gate(&flags, 1, &["add `f(101)`", "add `cap(10)`"]);
+        }
+    }
+}
+
+#[test]
+fn a_proof_does_not_outlive_a_macro_that_gives_the_build_other_paths() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    let code = "#ifdef ON\n#define TEST_ONLY(x) do { x; } while (0)\n#else\n#define TEST_ONLY(x) do { } while (0)\n#endif\n\
+        int f(int a) {\n  int e = 0;\n  TEST_ONLY(e = a);\n  if (e) return 77;\n  return 0;\n}\nint main(void) { f(0); }\n";
+    bench.assert_gate(&[&bench.measure_code(code, &["-DON"])], 1, &["other code was compiled"]);
+
+    let code = "#ifndef NORETURN\n#define NORETURN __attribute__((noreturn))\n#endif\nNORETURN void stop(void);\n\
+        int f(int x) {\n  if (x < 0) stop();\n  if (x < -5) return 77;\n  return 0;\n}\n";
+    bench.write("code.c", code);
+    bench.write(
+        "test.c",
+        "#define NORETURN\n#include \"code.c\"\nvoid stop(void) {}\nint main(void) { f(0); f(-1); }\n",
+    );
+    bench.assert_gate(&[&bench.measure("run", &["test.c"]), "-f", "code.c"], 1, &["`x < -5`"]);
 }

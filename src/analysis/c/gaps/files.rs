@@ -1,6 +1,6 @@
 //! The sources that coverage reports name: where they are now, and their text.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -92,6 +92,25 @@ impl Files {
     }
 }
 
+/// The base names of the files with this extension that `start` includes, directly or through each other, under any
+/// `#if`. Such a file is sought beside its includer, and by its base name among `known`.
+pub(super) fn included_names(start: &Path, extension: &str, known: &[&Path]) -> HashSet<OsString> {
+    let mut names = HashSet::new();
+    let mut pending = vec![start.to_owned()];
+    while let Some(file) = pending.pop() {
+        for written in Listing::read(&file).map(|listing| listing.includes()).unwrap_or_default() {
+            let beside = file.with_file_name(written);
+            if let Some(name) = beside.file_name().filter(|_| beside.extension().is_some_and(|it| it == extension))
+                && names.insert(name.to_owned())
+            {
+                pending.extend(known.iter().filter(|path| path.file_name() == Some(name)).map(|it| it.to_path_buf()));
+                pending.push(beside);
+            }
+        }
+    }
+    names
+}
+
 impl Listing {
     pub(super) fn read(path: &Path) -> Option<Self> {
         let bytes = crate::frontend::c::files::read(path).ok()?;
@@ -105,13 +124,12 @@ impl Listing {
         Lexer::new(bytes, 0).all(&mut names).iter().any(|token| words.contains(&names.text(token.name)))
     }
 
-    /// The base names of the files in its `#include` lines.
-    pub(super) fn included_names(&self) -> HashSet<String> {
+    /// The paths in its `#include` lines, as they are written.
+    fn includes(&self) -> Vec<String> {
         let text = decode(&self.0.bytes);
         let directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
         let includes = directives.filter_map(|rest| rest.trim_start().strip_prefix("include"));
-        let paths = includes.filter_map(|rest| rest.split(['"', '<', '>']).nth(1));
-        paths.filter_map(|path| path.rsplit(['/', '\\']).next()).map(str::to_owned).collect()
+        includes.filter_map(|rest| rest.split(['"', '<', '>']).nth(1)).map(|path| path.replace('\\', "/")).collect()
     }
 
     /// The tokens after `#define` in the directive that has this line, if there is one.

@@ -1,12 +1,12 @@
 //! Which functions of a coverage report are judged, and which C files must be read to judge them.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::files::{FileId, Files, Listing};
+use super::files::{FileId, Files, included_names};
 use super::read::FunctionRecords;
 use crate::analysis::c::TranslationUnit;
 use crate::frontend::c::SourceFile;
@@ -24,6 +24,8 @@ pub(super) struct Scope {
 pub(super) struct ChosenFiles<'u> {
     pub paths: HashSet<PathBuf>,
     with_headers: HashSet<PathBuf>,
+    /// The base names of the headers that they may include in some build.
+    header_names: HashSet<OsString>,
     units: Vec<&'u TranslationUnit>,
     /// Whether the reports have another C file with the name of a chosen one, which llvm-cov does not tell from it.
     has_namesake: bool,
@@ -51,12 +53,12 @@ impl Scope {
         }
         let mut known: HashSet<PathBuf> = sources.iter().map(|path| normal(path)).collect();
         let c_names = known.iter().filter(|path| has_extension(path, "c")).filter_map(|path| path.file_name());
-        let c_names: HashSet<String> = c_names.map(|name| name.to_string_lossy().into_owned()).collect();
+        let c_names: HashSet<OsString> = c_names.map(OsStr::to_owned).collect();
         for function in functions {
             if let Some(path) = files.path(function.file)
                 && has_extension(path, "c")
                 && known.insert(path.to_owned())
-                && files.listing(function.file).is_some_and(|listing| !listing.included_names().is_disjoint(&c_names))
+                && !included_names(path, "c", &[]).is_disjoint(&c_names)
             {
                 sources.push(path.to_owned());
             }
@@ -66,12 +68,15 @@ impl Scope {
 
     pub(super) fn chosen_files<'u>(&self, units: &'u [TranslationUnit], files: &Files) -> ChosenFiles<'u> {
         let paths: HashSet<PathBuf> = self.files.iter().map(|path| normal(path)).collect();
+        let known: Vec<&Path> = files.paths().chain(units.iter().flat_map(|unit| unit.files())).collect();
+        let c_files = paths.iter().filter(|path| has_extension(path, "c"));
+        let header_names = c_files.flat_map(|path| included_names(path, "h", &known)).collect();
         let units: Vec<_> = units.iter().filter(|unit| paths.contains(&normal(&unit.path))).collect();
         let with_headers = units.iter().flat_map(|unit| unit.files()).map(normal).collect();
         let names: HashSet<&OsStr> = units.iter().filter_map(|unit| unit.path.file_name()).collect();
         let is_namesake = |path: &Path| !paths.contains(path) && path.file_name().is_some_and(|it| names.contains(it));
         let has_namesake = files.paths().any(is_namesake);
-        ChosenFiles { paths, with_headers, units, has_namesake }
+        ChosenFiles { paths, with_headers, header_names, units, has_namesake }
     }
 }
 
@@ -83,15 +88,9 @@ impl ChosenFiles<'_> {
         }
         // The build may have included a header that is missing here, is in another folder, or is under an `#if`.
         let compiled_in = function.unit.and_then(|unit| files.base_name(unit));
-        let may_include = |unit: &&TranslationUnit| {
-            let is_missing = unit.missing_headers().iter().any(|header| path.ends_with(header));
-            let has_copy = || unit.files().any(|it| it.file_name() == path.file_name());
-            if compiled_in.is_none() {
-                return is_missing || (!has_extension(path, "c") && has_copy());
-            }
-            unit.path.file_name() == compiled_in && (!self.has_namesake || is_missing || has_copy())
-        };
-        path.file_name() != compiled_in && self.units.iter().any(may_include)
+        let is_named = path.file_name().is_some_and(|name| self.header_names.contains(name));
+        let is_own = |unit: &&TranslationUnit| unit.path.file_name() == compiled_in && !self.has_namesake;
+        is_named || (path.file_name() != compiled_in && self.units.iter().any(is_own))
     }
 }
 
@@ -115,20 +114,17 @@ pub(super) fn entries(paths: &[PathBuf], database: &[SourceFile], is_moved: bool
             unlisted.push(path);
         }
     }
-    if unlisted.is_empty() {
-        return sources;
-    }
     // A unity build compiles a file that only includes the sources. It has no function, so no report names it.
-    let base_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let known: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
     let mut included = HashSet::new();
     for (path, entry) in listed.iter().zip(database) {
-        let names = Listing::read(path).map(|listing| listing.included_names()).unwrap_or_default();
-        if unlisted.iter().any(|path| names.contains(&base_name(path))) {
+        let names = included_names(path, "c", &known);
+        if paths.iter().filter_map(|path| path.file_name()).any(|name| names.contains(name)) {
             sources.extend(by_path.contains_key(path.as_path()).then(|| entry.clone()));
             included.extend(names);
         }
     }
-    unlisted.retain(|path| !included.contains(&base_name(path)));
+    unlisted.retain(|path| path.file_name().is_none_or(|name| !included.contains(name)));
     sources.extend(unlisted.into_iter().map(SourceFile::new));
     sources
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::frontend::c::ast::{Body, Expr, ExprId, Unit};
+use crate::frontend::c::ast::{Body, Expr, ExprId, Stmt, Unit};
 use crate::frontend::c::text::Range;
 use crate::frontend::c::tokens::Name;
 use crate::frontend::c::types::{Kind, Ty};
@@ -14,8 +14,11 @@ pub(super) struct Accesses {
     pub is_unrepeatable: bool,
     /// It may read an atomic object, after which other threads' writes to any object can be seen.
     pub may_synchronise: bool,
-    /// It reads an element whose index may be out of bounds.
-    pub indexes: bool,
+    /// It reads an object that is declared volatile.
+    pub is_volatile: bool,
+    /// It reads what may not be there to read: an element out of bounds, what a pointer leads to, or a local that is
+    /// declared with no value.
+    pub may_be_invalid: bool,
     /// The declared type of each name, member, element, cast and call in it, where that is plain from the syntax.
     pub types: HashMap<ExprId, Ty>,
 }
@@ -34,6 +37,7 @@ impl Accesses {
                 Expr::Name(_) | Expr::Member(..) | Expr::Index(..) | Expr::Deref(_) => {
                     let is_steady = |ty: &Ty| !ty.is_volatile && !matches!(ty.kind, Kind::Unknown);
                     accesses.is_unrepeatable |= !ty.as_ref().is_some_and(is_steady);
+                    accesses.is_volatile |= ty.as_ref().is_some_and(|ty| ty.is_volatile);
                     accesses.may_synchronise |= ty.as_ref().is_none_or(|ty| ty.is_atomic);
                 }
                 Expr::Call(..) | Expr::Unknown(_) | Expr::String | Expr::List(..) | Expr::Block(_) => {
@@ -41,9 +45,12 @@ impl Accesses {
                 }
                 _ => accesses.is_unrepeatable |= node.assigns,
             }
-            accesses.indexes |= match node.expr {
+            accesses.may_be_invalid |= match node.expr {
                 Expr::Index(array, index) => !accesses.is_within_bounds(array, &body.node(index).expr),
-                Expr::Deref(pointer) => matches!(body.node(pointer).expr, Expr::Arith(..)),
+                Expr::Deref(_) => true,
+                Expr::Name(name) => {
+                    body.statements.iter().any(|it| matches!(it, Stmt::Declare(declared, None, _) if *declared == name))
+                }
                 _ => false,
             };
             accesses.types.extend(ty.map(|ty| (ExprId::new(index), ty)));

@@ -11,7 +11,7 @@ mod writer;
 use hashbrown::HashSet;
 
 use self::view::View;
-use self::writer::{Indexing, Writer};
+use self::writer::{Reads, Writer};
 use super::function::Function;
 use super::site::DecisionSite;
 use crate::ir::Connective;
@@ -28,24 +28,30 @@ const C: Language = Language {
 };
 
 pub(super) fn of(function: &Function, decision: &DecisionSite, classes: &[FaultClass]) -> Result<MutantSet, Error> {
-    make(&View::new(function, decision), classes, Indexing::AsWritten)
+    make(&View::new(function, decision), classes, Reads::AsWritten)
 }
 
-/// The same mutants, but each is undefined wherever it indexes an array in a condition that the decision skips. There
-/// are none unless the decision can skip such a condition.
-pub(super) fn with_guarded_indexing(
+/// The same mutants, but each is undefined wherever it makes a read that may be invalid, in a condition that the
+/// decision skips. There are none unless the decision can skip such a condition.
+pub(super) fn with_guarded_reads(
     function: &Function,
     decision: &DecisionSite,
     classes: &[FaultClass],
 ) -> Result<Option<MutantSet>, Error> {
     let view = View::new(function, decision);
-    let can_skip_indexing = view.leaves.iter().skip(1).any(|leaf| leaf.accesses.indexes);
-    can_skip_indexing.then(|| make(&view, classes, Indexing::Guarded)).transpose()
+    let can_skip_read = view.leaves.iter().skip(1).any(|leaf| leaf.accesses.may_be_invalid);
+    can_skip_read.then(|| make(&view, classes, Reads::Guarded)).transpose()
+}
+
+/// Whether a mutant could add or drop a read of a volatile object, by skipping other operands than the decision does.
+pub(super) fn may_change_volatile_reads(function: &Function, decision: &DecisionSite) -> bool {
+    let leaves = View::new(function, decision).leaves;
+    leaves.len() > 1 && leaves.iter().any(|leaf| leaf.accesses.is_volatile)
 }
 
 /// The distinct mutants of these classes. There are none if an operand other than the first or the last has effects.
-fn make(view: &View<'_>, classes: &[FaultClass], indexing: Indexing) -> Result<MutantSet, Error> {
-    let mut writer = Writer::new(view, indexing);
+fn make(view: &View<'_>, classes: &[FaultClass], reads: Reads) -> Result<MutantSet, Error> {
+    let mut writer = Writer::new(view, reads);
     let original = writer.original().to_owned();
     // To skip an operand in the middle that has effects would change the values of those after it.
     let has_effects_inside = view.leaves.iter().skip(1).rev().skip(1).any(|leaf| leaf.has_effects);

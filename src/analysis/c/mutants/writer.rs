@@ -12,9 +12,9 @@ use crate::frontend::c::parse::read_literal;
 use crate::ir::mutation::{Change, Edit, FaultClass, Position, SiteId, ValueChange};
 use crate::ir::{ArithOp, Connective, Logic, Number, Op, Sort, TermId, Terms, Typer, VarId};
 
-/// What becomes of a condition that indexes an array, whose bounds are not modelled.
+/// What becomes of a condition with a read that may be invalid in a way that is not modelled.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Indexing {
+pub(super) enum Reads {
     AsWritten,
     /// It is undefined in each test in which the decision itself would skip it.
     Guarded,
@@ -46,13 +46,13 @@ pub(super) struct Writer<'v> {
 }
 
 impl<'v> Writer<'v> {
-    pub(super) fn new(view: &'v View<'v>, indexing: Indexing) -> Self {
+    pub(super) fn new(view: &'v View<'v>, reads: Reads) -> Self {
         let mut writer = Self { view, typer: Typer::new(view.unit.target.semantics), formulas: HashMap::new() };
         for site in view.sites.postorder() {
             let formula = match view.logic.get(&site) {
                 None => continue,
                 Some(&Logic::Constant(value)) => writer.truth(value),
-                Some(Logic::Leaf(occurrence)) => writer.written_condition(site, occurrence.index(), indexing),
+                Some(Logic::Leaf(occurrence)) => writer.written_condition(site, occurrence.index(), reads),
                 Some(_) => writer.combine(site, writer.operand_formulas(site)),
             };
             writer.formulas.insert(site, formula);
@@ -158,12 +158,12 @@ impl<'v> Writer<'v> {
         Some((index, &self.view.leaves[index]))
     }
 
-    fn written_condition(&mut self, site: SiteId, occurrence: usize, indexing: Indexing) -> Fragment {
+    fn written_condition(&mut self, site: SiteId, occurrence: usize, reads: Reads) -> Fragment {
         let data = &*self.view.decision.decision.0;
         let part = &self.view.parts[&site];
         let occurrence = &data.occurrences[occurrence];
         let mut term = operation::copy(&mut self.typer, &data.terms, occurrence.term, Some).expect("all are numbered");
-        if indexing == Indexing::Guarded && self.view.leaves[part.leaf].accesses.indexes {
+        if reads == Reads::Guarded && self.view.leaves[part.leaf].accesses.may_be_invalid {
             let is_reached = self.reach(site);
             term = self.typer.guarded(is_reached, term);
         }

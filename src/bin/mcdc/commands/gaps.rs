@@ -177,7 +177,7 @@ impl Gaps {
         let unmatched = matching.unmatched();
         if let Some(first) = unmatched.iter().find(|it| it.is_stale()) {
             let more = unmatched.iter().filter(|it| it.is_stale()).count() - 1;
-            let more = if more == 0 { String::new() } else { format!("; so it is for {more} more of the records") };
+            let more = if more == 0 { String::new() } else { format!("; {more} more of the records no longer match") };
             let help = format!("measure again, or {HOW_TO_MATCH}");
             return Err(Failure::new(format!("{first}{more}")).help(help));
         }

@@ -44,6 +44,8 @@ impl Parser {
         let mut is_counted = false;
         for at in self.chunk.body.into_iter().flat_map(|open| open..self.chunk.kept.len()) {
             match self.kept_word(at) {
+                "while" if at + 3 < self.chunk.kept.len() && [2, 3].map(|on| self.kept_word(at + on)) == ["0", ")"] => {
+                }
                 "if" | "while" | "for" | "?" => (count, is_counted) = (count + 1, true),
                 "&&" | "||" if !is_counted => (count, is_counted) = (count + 1, true),
                 ";" | "{" => is_counted = false,

@@ -81,7 +81,18 @@ impl Preprocessor {
         let mut flags =
             source.flags.iter().map(String::as_str).filter(|it| !matches!(*it, "-Xclang" | "-Xpreprocessor"));
         while let Some(flag) = flags.next() {
-            let known = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "-FI"];
+            let known = [
+                "-D",
+                "-U",
+                "-I",
+                "-isystem-after",
+                "-isystem",
+                "-iquote",
+                "-idirafter",
+                "-include",
+                "-imacros",
+                "-FI",
+            ];
             let Some((kind, value)) = known.iter().find_map(|kind| Some((*kind, flag.strip_prefix(kind)?))) else {
                 continue;
             };

@@ -19,7 +19,7 @@ use self::index::{Index, Key};
 use super::evidence::FunctionEvidence;
 use super::files::{Files, Listing};
 use super::matching::{Recorded, Unmatched};
-use super::read::{Detail, FunctionRecords, Line, Record};
+use super::read::{Detail, FunctionRecords, Record};
 use super::scope::Scope;
 use super::tool::Tool;
 use crate::analysis::c::{Function, TranslationUnit};
@@ -125,6 +125,17 @@ impl Matcher<'_> {
     /// Merges the evidence with that of earlier copies of the same code.
     fn record(&mut self, listing: &Listing, builds: Vec<FunctionEvidence>) {
         let key = (listing.0.path.clone(), builds[0].function.name().to_owned());
+        // An operand that is a constant in one build and a condition in another is judged under each.
+        let constants = |build: &FunctionEvidence| -> Vec<bool> {
+            let operands = build.function.decisions().iter().flat_map(|decision| decision.operands());
+            operands.map(|operand| operand.condition().is_none()).collect()
+        };
+        if builds.iter().skip(1).any(|build| constants(build) != constants(&builds[0])) {
+            for build in builds {
+                self.recorded.push(Recorded { tool: self.tool, listing: listing.clone(), builds: vec![build] });
+            }
+            return;
+        }
         // If the records fit several builds, two copies may be of two builds, and must not cover each other.
         let may_merge = builds.len() == 1;
         let is_same = |at: &usize| {
@@ -151,11 +162,9 @@ impl Matcher<'_> {
         // Under gcov, no record shows a label or a `?:` without a branch. A function that was not compiled has no
         // records.
         let may_hide_gap = if written.has_counts {
-            let lacks_record = |line: &Line| {
-                written.records.iter().all(|record| record.line != line.number)
-                    && files.listing(written.file).is_some_and(|it| it.has_any(line.number..=line.number, &["?"]))
-            };
-            self.tool == Tool::Gcov && (may_miss_a_label(files, written) || written.lines.iter().any(lacks_record))
+            let key = files.path(written.file).map(|path| (path.to_owned(), written.name.clone()));
+            let decisions = key.and_then(|key| self.index.skipped.get(&key)).map_or(0, |skipped| skipped.decisions());
+            self.tool == Tool::Gcov && (may_miss_a_label(files, written) || decisions > written.records.len())
         } else {
             has_word(files, written, &["switch", "if", "while", "for", "?", "&&", "||"])
         };

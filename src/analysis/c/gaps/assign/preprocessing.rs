@@ -22,7 +22,8 @@ pub(super) fn other_macros<'r>(function: &Function, written: &'r FunctionRecords
             return false;
         }
         let mut ours = read.iter().filter(|it| macro_name(it) == name).peekable();
-        !(does_nothing(&compiled) && ours.peek().is_some() && ours.all(|it| does_nothing(it)))
+        let theirs = idle_statement(&compiled);
+        !(theirs.is_some() && ours.peek().is_some() && ours.all(|it| idle_statement(it) == theirs))
     };
     written.macros.iter().filter(differs).collect()
 }
@@ -32,9 +33,14 @@ fn macro_name(definition: &str) -> &str {
     definition.split(' ').next().unwrap_or_default()
 }
 
-/// Whether the macro is a statement with no effect, such as the `FALLTHROUGH` and `UNUSED(x)` that projects define for
-/// each compiler.
-fn does_nothing(definition: &str) -> bool {
+/// A macro that has no effect of its own, such as the `FALLTHROUGH` and `UNUSED(x)` that projects define for each
+/// compiler.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct IdleStatement {
+    evaluates_argument: bool,
+}
+
+fn idle_statement(definition: &str) -> Option<IdleStatement> {
     let rest = definition[macro_name(definition).len()..].trim_start();
     let parameter = rest.strip_prefix("( ").and_then(|rest| rest.split_once(" ) ")).map(|(first, _)| first);
     let words: Vec<&str> = rest.split_whitespace().collect();
@@ -43,7 +49,8 @@ fn does_nothing(definition: &str) -> bool {
     // `(0)` and `(x)` have values.
     let is_statement =
         words.is_empty() || words.iter().any(|word| matches!(*word, "void" | "do" | "[" | "__attribute__"));
-    is_statement && words.iter().all(is_idle)
+    let evaluates_argument = words.iter().filter(|word| Some(**word) == parameter).count() > 1;
+    (is_statement && words.iter().all(is_idle)).then_some(IdleStatement { evaluates_argument })
 }
 
 /// The first line of a section of an `#if` that was compiled and not read, or the reverse.

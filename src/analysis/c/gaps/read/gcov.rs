@@ -80,14 +80,20 @@ pub(super) fn functions(
     Ok(functions)
 }
 
-/// The C file that was compiled, as against one that it includes. The name of the file of counts ends with its stem.
+/// The C file that was compiled, as against one that it includes. The name of the file of counts ends with its stem,
+/// unless the compiled file has no function and so is not listed.
 fn compiled_file<'d>(files: &'d [File], counts: Option<&str>) -> Option<&'d str> {
     let stem = counts.unwrap_or_default().trim_end_matches(".gcda").trim_end_matches(".gcno").trim_end_matches(".c");
     let shared = |name: &&str| {
         let own = name.rsplit(['/', '\\']).next().unwrap_or(name).trim_end_matches(".c");
         if stem.ends_with(own) { own.len() } else { 0 }
     };
-    files.iter().rev().map(|it| &*it.file).filter(|it| it.ends_with(".c")).max_by_key(shared)
+    files
+        .iter()
+        .rev()
+        .map(|it| &*it.file)
+        .filter(|it| it.ends_with(".c") && (counts.is_none() || shared(it) > 0))
+        .max_by_key(shared)
 }
 
 /// For each condition, whether it is covered as false and as true. There are none if the numbers contradict each other.
