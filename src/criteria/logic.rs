@@ -4,6 +4,9 @@
 //! A condition *decides* in a test if it is evaluated and no operator above it masks it. A *pair* is two tests with
 //! opposite outcomes, in which it decides as true and as false. The criteria differ in which other conditions are
 //! *free* to change between those two.
+//!
+//! Each function adds its criterion's objectives, the things that tests must show, to `sink`. The `shape` is the
+//! decision with its conditions numbered.
 
 use super::names::Goal;
 use super::objective::Sink;
@@ -26,7 +29,8 @@ pub(super) fn condition(sink: &mut Sink<'_>, shape: &Shape) {
 pub(super) fn masking(sink: &mut Sink<'_>, shape: &Shape) {
     for condition in shape.ids() {
         both_values(sink, condition, Role::Decides);
-        // Elsewhere the condition's value fixes the outcome, so its two tests are a pair already.
+        // Only a two-sided condition, such as one under `xor`, can decide with either outcome. For any other, its value
+        // fixes the outcome, so its two tests are a pair already.
         if shape.condition(condition).two_sided {
             sink.add(Goal::Pair, Requirement::Pair(Pair::new(condition, Free::All)));
         }

@@ -16,8 +16,8 @@ use self::objective::Sink;
 use crate::ir::{Role, Shape};
 use crate::solver::Budget;
 
-/// The objectives of these criteria, by criterion and then by condition. With `nearest`, a boundary goal that no test
-/// attains is replaced by the nearest that one does.
+/// The objectives of these criteria for the decision in `shape`, by criterion and then by condition. With `nearest`, a
+/// boundary goal that no test attains is replaced by the nearest that one does.
 pub(crate) fn objectives(shape: &Shape, criteria: &[Criterion], nearest: bool, budget: &Budget) -> Vec<Objective> {
     let mut objectives = Vec::with_capacity(2 * shape.conditions.len());
     for &criterion in criteria {

@@ -1,7 +1,8 @@
 //! The criteria on a DNF: MUMCUT (Chen, Lau and Yu) and Minimal-MUMCUT (Kaminski and Ammann).
 //!
-//! At a *unique true point* of a product, it is true and no other product is. At a *near false point* of one of its
-//! literals, that literal alone is false in the product, and the decision is false.
+//! A *product* is one conjunction of the DNF, and the `shape` holds the decision and that DNF. At a *unique true point*
+//! of a product, it is true and no other product is. At a *near false point* of one of its literals, that literal alone
+//! is false in the product, and the decision is false.
 //!
 //! Write x for a literal on a condition outside a product, and l for one of the product's own. Just these tests detect
 //! each fault:
@@ -58,7 +59,7 @@ pub(super) fn minimal_mumcut(sink: &mut Sink<'_>, shape: &Shape, budget: &Budget
 }
 
 /// The decision's DNF. If that is past its limits, this adds one objective in place of all the criterion's. No test
-/// meets it, and its doubt makes the verdict "unknown".
+/// meets it, and its `doubt`, which says what ran out, makes the verdict "unknown" and not "infeasible".
 fn products<'s>(sink: &mut Sink<'_>, shape: &'s Shape) -> Option<&'s Products> {
     if shape.dnf.is_none() {
         let never = Single::Vector([true, false].map(|value| (ConditionId::new(0), value)).into());
@@ -80,6 +81,7 @@ fn add_points(sink: &mut Sink<'_>, product: &Product, flipped: Option<ConditionI
     }
 }
 
+/// A unique true point or, with `flipped`, a near false point of that literal, in which `outside` also holds.
 fn point(product: &Product, flipped: Option<ConditionId>, outside: Option<Literal>) -> Single {
     Single::Point(Point { product: product.clone(), flipped, outside })
 }

@@ -122,7 +122,7 @@ impl Criterion {
         matches!(self, Self::Mumcut | Self::MinimalMumcut)
     }
 
-    /// Whether it is defined only on distinct conditions.
+    /// Whether it is defined only where repeats of a condition count as one.
     pub(crate) fn implies_distinct(self) -> bool {
         matches!(self, Self::Gacc | Self::Cacc | Self::Racc) || self.needs_dnf()
     }

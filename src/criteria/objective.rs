@@ -1,4 +1,5 @@
-//! An obligation before it has a verdict, and the list to which each criterion adds its own.
+//! An *objective* is a coverage obligation before it has a verdict, such as "`a` decides as true". Each criterion adds
+//! its own to one list.
 
 use super::names::{Criterion, Goal};
 use crate::ir::{Key, Requirement};
@@ -15,7 +16,7 @@ pub(crate) struct Objective {
     /// it proves nothing.
     pub doubt: Option<Shortfall>,
     /// Whether the pair's conditions depend on macros, which are constants of unknown value. Their real values may
-    /// couple more conditions than the stand-in values do, and so allow more pairs.
+    /// couple more conditions than the values that tests assume for them do, and so allow more pairs.
     pub may_couple_more: bool,
     /// How far apart the operands are to be, when that is more than the one step of an exact boundary.
     pub distance: Option<Key>,

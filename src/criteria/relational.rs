@@ -4,6 +4,10 @@
 //! For `x > 10`, ROR asks for `x < 10`, `x == 10` and `x > 10`, which between them kill every replacement of the
 //! operator. Boundary coverage asks for 9, 10 and 11. A *step* is 1 for integers, and one representable value for
 //! floats.
+//!
+//! Each comparison is normalised to one *quantity*, here `x`, whose values are numbered in order by integer *keys*. An
+//! objective asks for a range of keys while the comparison has a *role*: it is evaluated, or it *flips* the decision,
+//! so that negating it alone would change the outcome. The `shape` is the decision with its conditions numbered.
 
 use super::names::Goal;
 use super::objective::{Objective, Sink};
@@ -55,7 +59,8 @@ pub(super) fn move_to_nearest(objectives: &mut [Objective], shape: &Shape, budge
         let exact = RequirementSolver::default().meet(&mut engine, &objective.requirement);
         match exact.and_then(|exact| if exact.is_some() { Ok(Some(1)) } else { least_distance(attained) }) {
             Ok(Some(1)) => {}
-            // No distance is attained. The reason must refute the whole side, for other values of the macros too.
+            // No distance is attained. The reason must refute the whole side, whatever values the constants that were
+            // not given have.
             Ok(None) => objective.requirement = in_range(condition, role, comparison.apart(above, 1, None)),
             Ok(Some(distance)) => {
                 objective.requirement = in_range(condition, role, comparison.apart(above, distance, Some(distance)));

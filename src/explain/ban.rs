@@ -4,6 +4,9 @@
 //! Without the ban, an undefined condition may have any truth value. That would make nearly every proof about `p->n`
 //! need it, since `p` might be null. So a read through a null pointer, and then also an undefined operation, is taken
 //! to give some value of its type: `p->n > 10` implies `p->n > 5` whatever that is.
+//!
+//! A *proof* is an unsat core: the facts, and the *restrictions* on variables' values, that rule a test requirement
+//! out. A *shape* is a decision with its conditions numbered, and with any mutants that are to be told from it.
 
 use std::sync::Arc;
 

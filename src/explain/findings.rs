@@ -1,6 +1,9 @@
 //! Findings: things about a decision that point at a likely bug, such as a condition that is always true.
 //!
 //! Each is proved, or comes with inputs that were replayed. If a budget runs out, the finding is left out.
+//!
+//! The *engine* holds the decision as a circuit, and finds inputs that make given gates true. Its `flow` has each
+//! condition's gates: whether it is evaluated, whether it is defined, and its value. A *witness* is a replayed test.
 
 use std::fmt;
 

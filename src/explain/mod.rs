@@ -1,9 +1,9 @@
 //! Why an obligation is infeasible or unknown: a minimal unsat core, and a sentence made from it.
 //!
-//! The solver refutes a requirement with each macro, a constant whose value was not given, at a stand-in value. Only a
-//! proof that holds for all values of the macros makes it "infeasible". That proof is found here, and is shrunk to the
-//! conditions, assumptions and ranges that it needs: for `x > 10 && x > 5`, "`x > 5` cannot be false here: `x > 10`
-//! must be true".
+//! An *objective* is an obligation that has no verdict yet, and its *requirement* says which tests meet it. The solver
+//! refutes a requirement with each macro, a constant whose value was not given, at a stand-in value. Only a proof that
+//! holds for all values of the macros makes it "infeasible". That proof is found here, and is shrunk to the conditions,
+//! assumptions and ranges that it needs: for `x > 10 && x > 5`, "`x > 5` cannot be false here: `x > 10` must be true".
 
 mod ban;
 mod contradiction;

@@ -1,8 +1,9 @@
 //! Works out the premises of a proof: what it takes for granted that its reader may not, such as an inferred type,
 //! strict evaluation or exact arithmetic.
 //!
-//! Each test here errs towards naming a premise, since one that is needed and left out would make a verdict look safer
-//! than it is.
+//! A *proof* is an unsat core for a test requirement, and its *cone* is all the terms that its facts read. *Strict*
+//! evaluation skips no operand. The `shape` is the decision with its conditions numbered. Each check here errs towards
+//! naming a premise, since one that is needed and left out would make a verdict look safer than it is.
 
 use super::premise::Premise;
 use super::proof::{Fact, Proof};

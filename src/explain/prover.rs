@@ -4,6 +4,10 @@
 //! Conditions and assumptions have selector literals inside one incremental solver. A variable's domain shapes the
 //! circuit itself, so each set of restrictions on the domains has a prover of its own. Macros, which are constants
 //! whose value was not given, are free throughout: a verdict must hold for all their values.
+//!
+//! A *requirement* says what a test, or a pair of tests, must show. A *fact* is the meaning of one condition, an
+//! assumption, or the rule that no test evaluates anything undefined. A *restriction* narrows one variable, as a
+//! declared range does. A *stand-in* is the value that tests assume for a macro.
 
 use hashbrown::HashMap;
 

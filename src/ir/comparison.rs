@@ -1,8 +1,9 @@
 //! A comparison in normal form: one quantity, and the range of its values at which the operands are equal.
 //!
 //! `x > 10` and `3 == x` both become questions about where `x` lies, and `a < b` and `b <= a` about where `a - b` lies.
-//! So the engine can relate them, and their boundary goals, without solving anything. Values are *keys*: integers
-//! themselves, or the ranks of floats, so that one *step* is 1 or one representable float.
+//! That `x` or `a - b` is the *quantity*. So the solver can relate such comparisons, and their boundary goals, without
+//! solving anything. Values are *keys*: integers themselves, or the ranks of floats, so that one *step* is 1 or one
+//! representable float.
 
 use super::{Key, KeyRange, Number, Op, Overflow, Quantity, Sort, TermId, Terms, Val, eval};
 

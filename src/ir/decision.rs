@@ -90,19 +90,20 @@ pub(crate) struct DecisionData {
     pub path: Option<Arc<Path>>,
     pub kind: DecisionKind,
     pub semantics: Semantics,
-    /// Those that the terms read, macros too: the decision's own by first use, then those tied by assumptions.
+    /// The variables that the terms read, with the macros, which are constants whose values were not given: the
+    /// decision's own by first use, then those tied by assumptions.
     pub variables: Vec<Variable>,
     pub terms: Terms,
     /// Children come before their parents, left to right, so the root is last.
     pub logic: Vec<Logic>,
     pub occurrences: Vec<Occurrence>,
-    /// Those that share a variable with the decision, directly or through each other.
+    /// The assumptions that share a variable with the decision, directly or through each other.
     pub assumptions: Vec<Assumption>,
     /// Remarks on how the text was read, such as a constant that overflows.
     pub notes: Vec<Note>,
-    /// It is there for a decision that was parsed or built as an expression.
+    /// Its syntax tree, if it was parsed or built as an expression.
     pub written: Option<Written>,
-    /// It is there for a decision of a C function.
+    /// What the C front end knows of it, if it is a decision of a C function.
     pub provenance: Option<Arc<dyn Provenance>>,
 }
 
@@ -128,7 +129,7 @@ pub(crate) enum TypeCheck {
 }
 
 impl DecisionData {
-    /// The keys that a test may give each variable.
+    /// The values that a test may give each variable, as keys: integers that number a type's values in order.
     pub(crate) fn domains(&self) -> Vec<KeySet> {
         self.variables.iter().map(|variable| variable.0.domain(self.semantics)).collect()
     }

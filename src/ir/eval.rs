@@ -2,6 +2,9 @@
 //!
 //! It follows the rules of C and IEEE 754 directly, and shares no code with the solver's encodings. Every test that the
 //! solver finds is replayed here before it is reported. What C leaves undefined gives [`Val::Undefined`].
+//!
+//! A term's *sort* is its machine type. A *key* is an integer that gives a value's place in the order of its sort. A
+//! *quantity* is a term, or the difference of two, whose value settles a comparison.
 
 use std::cmp::Ordering;
 

@@ -3,6 +3,8 @@
 //! At a *unique true point* the product is true and no other is. At a *near false point* of one of its literals, that
 //! literal is false, the product's others are true, and the decision is false. For the product `a && b` of
 //! `(a && b) || c`, these are `a && b && !c` and, for the literal `a`, `!a && b && !c`.
+//!
+//! A test is given as its `Trace`, which has the outcome and the value that each condition shows.
 
 use super::{ConditionId, Literal, Product, Trace};
 

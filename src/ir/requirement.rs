@@ -3,6 +3,10 @@
 //! A requirement describes a kind of test, or a kind of pair of tests. For `a && b`, masking MC/DC asks for a test in
 //! which `a` decides as false, and unique-cause MC/DC for a pair in which `a` changes the outcome while `b` stays
 //! equal. The methods here say whether given tests meet a requirement, by the definitions and with no solver.
+//!
+//! A condition's *role* in a test is that it is evaluated, that it *decides* (no operator above masks it), or that it
+//! *flips* the decision (negating it alone changes the outcome). A *trace* has a test's outcome with each condition's
+//! value and roles, and a *witness* is a trace together with its inputs.
 
 use super::{ConditionId, KeyRange, Point, Product, Role, Trace, Witness};
 
@@ -25,7 +29,7 @@ pub(crate) enum Single {
     InRange { condition: ConditionId, role: Role, range: KeyRange },
     /// Each of these conditions is evaluated with its value.
     Vector(Vec<(ConditionId, bool)>),
-    /// The shape's mutant at this position is undefined, or differs from the outcome.
+    /// The decision's mutant at this position is undefined, or differs from the outcome.
     Differs(usize),
     /// The test is this unique true point or near false point of the DNF.
     Point(Point),

@@ -53,7 +53,7 @@ pub struct Semantics {
     data_model: DataModel,
     unsigned_char: bool,
     floats: Floats,
-    /// NaN is admitted without having been asked for, so `ror` has no goal for it.
+    /// NaN is admitted without having been asked for, so the criterion `ror` asks for no test with it.
     omits_unordered: bool,
 }
 

@@ -165,7 +165,7 @@ impl Shape {
         ties
     }
 
-    /// For each condition, whether a macro's value can bear on it.
+    /// For each condition, whether a macro, which is a constant whose value was not given, can bear on it.
     pub(crate) fn tied_to_macros(&self) -> Vec<bool> {
         let data = self.data();
         let mut ties = self.ties();

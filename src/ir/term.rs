@@ -1,7 +1,8 @@
 //! Typed terms, as a DAG in an arena: the arithmetic and the comparisons inside conditions.
 //!
 //! Promotions, conversions and the treatment of overflow are explicit, so a term means the same whichever language it
-//! came from. A term may be *undefined* on some inputs, as a division by zero is.
+//! came from. Its *sort* is its machine type, such as `u8`, `f64` or the exact integers. A term may be *undefined* on
+//! some inputs, as a division by zero is.
 
 use std::ops::{Deref, Index};
 use std::sync::Arc;
@@ -247,8 +248,8 @@ impl Terms {
         (0..self.len()).map(TermId::new)
     }
 
-    /// Whether the term's own operation may be undefined for some values of its operands. It errs towards true, and
-    /// does not count the guard of a read through a pointer.
+    /// Whether the term's own operation may be undefined for some values of its operands. It errs towards true, but
+    /// counts only results of a bounded integer sort, and not the guard of a read through a pointer.
     pub(crate) fn may_fail(&self, term: TermId) -> bool {
         let Some(int) = self[term].sort.int_type().filter(|_| self[term].constant.is_none()) else { return false };
         let value = |id: TermId| if let Some(Number::Int(value)) = self[id].constant { Some(value) } else { None };

@@ -4,6 +4,8 @@
 //! evaluated and decides, but does not flip the decision, and `b` is skipped. The [`Replayer`] makes a trace from
 //! inputs. Every test that the solver finds goes through it, so a fault in the solver cannot make an obligation count
 //! as met.
+//!
+//! The `Shape` is the decision together with how its conditions are counted, and whether its operators short-circuit.
 
 use smallvec::SmallVec;
 
@@ -199,7 +201,7 @@ pub(crate) struct Witness {
     pub inputs: Vec<Number>,
     pub trace: Trace,
     /// For each condition that compares numbers, the value of its quantity, such as `a - b` for `a < b`. It is empty if
-    /// the shape has no comparisons.
+    /// the shape holds no normalised comparisons.
     pub quantity_values: Vec<Key>,
     /// For each of the shape's mutants, whether it is undefined or differs from the outcome.
     pub differs: Vec<bool>,

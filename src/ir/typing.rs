@@ -1,5 +1,5 @@
 //! The typing rules of C, of Rust and of exact arithmetic: which conversions an operator applies to its operands, and
-//! what sort its result has.
+//! what *sort*, or machine type, its result has.
 //!
 //! Front ends build their terms through a [`Typer`]. Under C's rules, `x + y` on two `u8`s becomes an addition in `int`
 //! whose overflow is undefined; under Rust's wrapping rules it stays a `u8`, and wraps.

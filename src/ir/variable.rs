@@ -1,4 +1,7 @@
 //! Variables, the values they may take, and how those values are written.
+//!
+//! A *sort* is a machine type, and a *key* is an integer that gives a value's place in the order of its sort. A *macro*
+//! is a constant whose value was not given, and its *stand-in* is the value that tests use for it.
 
 use std::fmt;
 use std::sync::Arc;

@@ -1,4 +1,6 @@
 //! The code of one procedure, as arenas of statements, expressions, places and formulas.
+//!
+//! A *place* is an expression that designates storage, and a *formula* is a node of a decision's Boolean tree.
 
 use std::ops::Index;
 

@@ -3,6 +3,10 @@
 //! No conversion is implied. Either it is a node of its own, or the operation names the sort or the type that its
 //! operands are converted to. Only numbers and pointers have values; an expression of any other type is evaluated
 //! for its effects.
+//!
+//! A *sort* is the machine type of a number or a pointer. An *opaque* type is one whose values are not modelled.
+//! `Operands` and a `Pair` are evaluated in an unspecified order, and their *races* say which writes that leaves
+//! uncertain.
 
 use super::ids::{ExprId, FormulaId, ObjectId, PlaceId, RecordId, StmtId, TypeId};
 use super::races::{Operands, Pair, Races};

@@ -119,7 +119,7 @@ pub(crate) struct Constant {
 }
 
 impl Type {
-    /// The sort of its values, if it is a number or a pointer.
+    /// The sort, or machine type, of its values, if it is a number or a pointer.
     pub(crate) fn sort(&self) -> Option<Sort> {
         match self.kind {
             TypeKind::Number(sort) | TypeKind::Pointer { sort, .. } => Some(sort),

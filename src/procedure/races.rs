@@ -12,7 +12,8 @@ use super::range::Position;
 pub(crate) struct Writes {
     /// The objects that it assigns by name, each once.
     pub objects: Vec<ObjectId>,
-    /// It makes a call or writes through a pointer, so it may change any shared object.
+    /// It makes a call or writes through a pointer, so it may change any *shared* object: a writable global or static,
+    /// or a local that a pointer may lead to.
     pub to_shared: bool,
 }
 

@@ -12,6 +12,11 @@
 //!
 //! "There are none" is said only with a proof. If the theory cannot decide a model, a few others are tried, and if
 //! none of them gives inputs the result is a [`Shortfall`].
+//!
+//! The `Shape` is the decision with its conditions numbered, and a *requirement* says what a test must show. A
+//! condition's *role* is that it is evaluated, decides or flips the outcome. A *quantity* is a term or the difference
+//! of two, whose values are numbered in order by integer *keys*. The *region* is the set of Boolean models that are
+//! still in play.
 
 use std::borrow::Cow;
 

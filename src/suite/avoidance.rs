@@ -1,4 +1,7 @@
 //! Whether a suite can meet all its requirements and still lack some kind of test, such as one that kills a mutant.
+//!
+//! A *requirement* says what one test or a pair must show, and a *witness* is a replayed test. The *engine* finds
+//! inputs that make given gates of the decision's circuit true.
 
 use super::coverage::tests_for;
 use crate::ir::{Requirement, Witness};

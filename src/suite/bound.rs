@@ -3,6 +3,10 @@
 //! One is a clique of goals that exclude each other, since each of those needs a test of its own. In `a && b`, no test
 //! shows two of "`a` decides as false", "`b` decides as false" and "both are true". The other counts unique-cause
 //! pairs.
+//!
+//! The problem's *targets* are the test requirements that the caller's *given* tests leave open. A target is met by one
+//! test, or by a pair whose *halves* have its condition true and false. Its *anchors* are the given tests that could be
+//! a half.
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;

@@ -3,6 +3,9 @@
 //! Each subtree has one standard way to be true and one to be false, both of them among its own vectors. A
 //! condition's pair lets its effect through by putting every sibling on its path in a standard way, so the vectors of
 //! two sibling subtrees always share one. For `a && b` that gives TT, F- and TF.
+//!
+//! The `Shape` is the decision with its conditions numbered. A vector is given as a `Trace`, which has each condition's
+//! value unless it is skipped.
 
 use hashbrown::HashSet;
 

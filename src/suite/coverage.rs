@@ -1,6 +1,8 @@
 //! Finds, among tests at hand, one test or a pair that meets a requirement. No solver is involved.
 //!
-//! In a pair, the test in which the condition is true is called `high`, and the other `low`.
+//! A *requirement* says what one test, or an independence pair, must show. A test is a `Witness`, whose *trace* has the
+//! outcome and each condition's value unless it is skipped. In a pair, the test in which the condition is true is
+//! called `high`, and the other `low`.
 
 use smallvec::SmallVec;
 

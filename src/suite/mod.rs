@@ -6,6 +6,9 @@
 //! 4. Last, the SAT solver seeks a suite with one test fewer, until it proves that there is none or its budget ends.
 //!
 //! The verdicts never depend on steps 2 to 4, and the suite is proved smallest only if it has reached the bound.
+//!
+//! An *objective* is a coverage obligation, and its *requirement* says which test or pair of tests meets it. The
+//! *targets* are the requirements that the caller's *given* tests leave open. A *witness* is a replayed test.
 
 mod avoidance;
 mod bound;

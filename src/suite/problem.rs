@@ -2,6 +2,9 @@
 //!
 //! The greedy pass, the lower bound and the exact search all work on it. A target is met by one test, or by a pair
 //! whose *halves* have its condition false and true.
+//!
+//! An *objective* is a coverage obligation, and its *requirement* says which tests meet it. A *witness* is a replayed
+//! test.
 
 use super::coverage::{TestIndices, tests_for};
 use crate::criteria::Objective;
@@ -13,7 +16,8 @@ use crate::solver::{Engine, Gate, Shortfall};
 pub(crate) enum Feasibility {
     /// A test meets it, and has been replayed.
     Met,
-    /// No test meets it, with the macros at their stand-in values. A reason must still be found to call it infeasible.
+    /// No test meets it, with assumed values for the constants that were not given. A reason must still be found to
+    /// call it infeasible.
     Refuted,
     Unknown(Shortfall),
 }

@@ -30,7 +30,7 @@ pub struct SourceFile {
     pub(crate) compiler: Option<Compiler>,
     /// The variables that the compiler is run with.
     pub(crate) environment: Vec<(String, String)>,
-    /// Those that may bear on the meaning of the code, as gcc or clang takes them.
+    /// The flags that may bear on the meaning of the code, as gcc or clang takes them.
     pub(crate) flags: Vec<String>,
     /// The files that some of the flags came from.
     pub(crate) response_files: Vec<PathBuf>,
@@ -40,7 +40,7 @@ pub struct SourceFile {
     pub(crate) unsupported: Option<String>,
     /// The program that a database names, if it is not named like a compiler and so is not run.
     pub(crate) strange_compiler: Option<String>,
-    /// The names of those to read. If it is empty, all are read.
+    /// The names of the functions to read. If it is empty, all are read.
     pub(crate) functions: Vec<String>,
     pub(crate) data_model: Option<DataModel>,
     /// The user has said whether plain `char` is signed.

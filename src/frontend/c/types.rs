@@ -59,7 +59,7 @@ pub(crate) struct Field {
     pub ty: Ty,
     /// The values of a bit-field that is narrower than its declared type.
     pub bits: Option<IntType>,
-    /// It is there for every bit-field.
+    /// The declaration of any bit-field, narrower than its type or not.
     pub bit_field: Option<BitField>,
 }
 
@@ -85,7 +85,7 @@ impl Ty {
         Kind::Pointer(Arc::new(self)).into()
     }
 
-    /// The sort of its values, if it is a scalar that is modelled.
+    /// The sort, or machine type, of its values, if it is a scalar that is modelled.
     pub(crate) fn sort(&self, target: Target) -> Option<Sort> {
         match self.kind {
             Kind::Number(sort) => Some(sort).filter(|sort| target.plain_floats || !sort.is_float()),

@@ -1,4 +1,7 @@
 //! Finds the calls and the reads through pointers that an expression makes, whose order and number matter to a rewrite.
+//!
+//! An *access* is a piece of C that is not looked into, such as `p->len` or `f(x)`, and stands for a variable. An
+//! *opaque* condition is one that a caller built from a tag and a text alone.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -35,8 +38,8 @@ struct Call {
     is_direct: bool,
 }
 
-/// Each call of the second expression, with the call of the first that it repeats: the k-th of a spelling is the k-th.
-/// A `let` makes its call once, so one that both use needs no partner, and two different ones are never partners.
+/// Each call of the second expression, with the call of the first that it repeats: the k-th `f(x)` repeats the k-th. A
+/// `let` makes its call once, so one that both use needs no partner, and two different ones are never partners.
 pub(super) fn repeats(typed: &TypedAst, roots: [NodeId; 2]) -> Vec<(NodeId, NodeId)> {
     let [first, second] = roots.map(|root| {
         let calls = outermost(typed, root).into_iter().filter(|id| is_call(typed, *id));

@@ -70,7 +70,7 @@ impl Index<Symbol> for Symbols {
     }
 }
 
-/// How a literal is written, which says how firmly it has its sort.
+/// How a literal is written, which says how firmly it has its sort, or machine type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     /// It has no suffix, so under Rust's rules it takes the type of what it meets.

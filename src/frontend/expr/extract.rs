@@ -31,7 +31,7 @@ pub(crate) struct Extracted {
     pub decisions: Vec<Decision>,
     /// The last decision that is a statement, and not a `let` or a part of another.
     pub last_stated: Option<usize>,
-    /// It is there if anything is assumed.
+    /// All the assumptions together, to be checked for a contradiction. It is `None` if nothing is assumed.
     pub assumed: Option<AllAssumptions>,
 }
 
@@ -254,7 +254,7 @@ impl<'p> Extractor<'p> {
         };
         let defined: HashSet<NodeId> = statements.iter().filter_map(root).collect();
         for &root in self.typed.roots.iter().rev().filter(|&root| defined.contains(root)) {
-            // What a flexible definition may hold depends on where it is used.
+            // A flexible definition, such as `1 + 2` under Rust's rules, gets its type only where it is used.
             if !self.lowerer.visited.contains(&root) && self.typed.flexible(root).is_none() && !problems.is_full() {
                 problems.keep(self.lowerer.condition(root));
                 self.lowerer.finish();

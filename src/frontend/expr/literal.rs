@@ -1,4 +1,5 @@
-//! The values and types of number and character literals.
+//! Reads number and character literals, in C's and Rust's spellings, to their values and their *sorts*, or machine
+//! types.
 
 use super::ast::{Form, Literal};
 use super::builtins;

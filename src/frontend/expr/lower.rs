@@ -5,7 +5,8 @@
 //! Guards rise to the top of a condition, but not out of an operand that may be skipped, where they are attached to
 //! that operand's term.
 //!
-//! Under Rust's rules a *flexible* expression, such as `1 + 2`, takes its type from what it meets.
+//! Under Rust's rules a *flexible* expression, such as `1 + 2`, takes its *sort*, or machine type, from what it meets.
+//! An *access* is a piece of C that is not looked into, such as `p->len` or `f(x)`, and becomes a variable.
 
 use std::sync::Arc;
 

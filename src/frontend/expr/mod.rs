@@ -4,7 +4,7 @@
 //!
 //! - `lexer` and `parser` fill one arena with the expressions of all the texts.
 //! - `resolve` gives each declared name its meaning.
-//! - `pointees` and `infer` type the other names, and `stand_in` chooses a value for each macro.
+//! - `pointees` and `infer` type the other names, and `stand_in` chooses a value for each undeclared constant.
 //! - `foreign` notes what another language would read otherwise.
 //! - `extract` splits each decision into conditions, which `lower` turns into terms.
 //!

@@ -1,4 +1,5 @@
-//! Remarks on text that is valid, but is likely to be a mistake.
+//! Collects the *notes* on a decision while it is lowered: warnings on text that is valid, but is likely to be a
+//! mistake, such as `flags & 4 == 0`.
 
 use super::ast::{Access, Binary, Kind, NodeId, Unary};
 use super::builtins;

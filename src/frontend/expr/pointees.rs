@@ -1,4 +1,6 @@
 //! Gives `*p` and `p[i]` the type that `p` is declared, or cast, to point to.
+//!
+//! Each of those is an *access*: it is not looked into, and stands for a variable that is named by its spelling.
 
 use std::sync::Arc;
 

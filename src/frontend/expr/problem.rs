@@ -53,7 +53,7 @@ impl Problems {
         }
     }
 
-    /// The value of an outcome. Its problem, if it has one, is added.
+    /// The value of an outcome, or `None` after adding its problem to the list.
     pub(super) fn keep<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
         outcome.map_err(|problem| self.add(problem)).ok()
     }

@@ -1,4 +1,5 @@
-//! Writes a built literal with its type, as in `0u32`, where the bare number would mean something else.
+//! Writes a literal that was made with the `Builder` with its type, as in `0u32`, where the bare number would mean
+//! something else.
 //!
 //! Obligations' ids are made from the text, so a literal that reads right without a suffix must not get one.
 

@@ -196,7 +196,7 @@ impl UseCollector<'_> {
                     Mul => (beside(b, Role::Factor), beside(a, Role::Factor)),
                     Div | Rem => (inherited, Role::Factor),
                 };
-                // A variable that is shifted is not for that a set of bits.
+                // Being shifted does not make a variable a mask.
                 let left = if matches!(op, Shl | Shr) && varies(a) { own.role } else { left };
                 ((a, value(left)), Some((b, value(right))))
             }

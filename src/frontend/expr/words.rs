@@ -1,11 +1,11 @@
 //! Where a word or a line ends, and whether a name is spelt as macros are.
 
-/// The bytes before the first line end.
+/// The number of bytes before the first line end.
 pub(super) fn line_length(text: &str) -> usize {
     text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len())
 }
 
-/// The bytes of the letters, digits, `_` and `$` that start the text.
+/// The length in bytes of the letters, digits, `_` and `$` that start the text.
 pub(super) fn word_length(text: &str) -> usize {
     let is_ascii_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
     let ascii = text.bytes().position(|byte| !is_ascii_part(byte)).unwrap_or(text.len());

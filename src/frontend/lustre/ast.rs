@@ -69,7 +69,7 @@ pub(super) struct Node<'t> {
 pub(super) enum Statement<'t> {
     Equation(Vec<Name<'t>>, Expr<'t>),
     Assertion(Expr<'t>),
-    /// A claim, with its name if it has one.
+    /// What should be true at every step, with its name if it has one.
     Property(Option<&'t str>, Expr<'t>),
 }
 

@@ -3,6 +3,9 @@
 //! Each call is an *instance* of its node, with variables of its own that are named like `counter~0.out`. A call only
 //! declares those and queues the instance, so deep call chains need no recursion. The equations are put in order at the
 //! end.
+//!
+//! A record or an array becomes one variable for each scalar *part*. A *cell* is a state variable, which holds the
+//! value of a `pre` from one step to the next.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -142,7 +145,7 @@ pub(super) struct Flattener<'g, 'f, 't> {
     counts: HashMap<String, usize>,
     /// Where each variable is defined.
     spans: HashMap<VarId, Span>,
-    /// The nodes that have been made, which a limit bounds.
+    /// How many operators and operands have been made, which a limit bounds.
     size: usize,
 }
 

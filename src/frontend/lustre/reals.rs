@@ -1,4 +1,4 @@
-//! Real constants as trees that keep their exact values.
+//! Writes Lustre's real constants as expression trees that keep their exact values.
 //!
 //! A literal in a tree is an `f64`, which stands for its shortest decimal. A value that no float stands for, such as a
 //! third, is spelt as a quotient of sums of literals that are each exact.

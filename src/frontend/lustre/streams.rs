@@ -5,6 +5,8 @@
 //!
 //! `condact(c, f(x), d)` runs `f` only in the steps in which the clock `c` is true. Here `f` is computed in every step,
 //! but its cells move only when the clock is true.
+//!
+//! An *opaque* node wraps a tree that was made up here, so that it counts as no decision and gets no mutant.
 
 use super::ast::Name;
 use super::diagnostic::{Fallible, Span};

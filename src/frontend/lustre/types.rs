@@ -176,8 +176,8 @@ pub(super) fn select(selector: Tree, then: Tree, otherwise: Tree) -> Tree {
     Tree::new(Kind::If, ty, line, [selector, then, otherwise])
 }
 
-/// Marks a tree that the front end made up to stand for the text `label`, so that it adds no decision and takes no
-/// fault.
+/// Marks a tree that the front end made up to stand for the text `label`, so that it adds no decision and gets no
+/// mutant.
 pub(super) fn opaque(label: &str, tree: Tree) -> Tree {
     Tree::new(Kind::Opaque(label.into()), tree.top().ty.clone(), tree.top().line, [tree])
 }

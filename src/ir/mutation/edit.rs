@@ -3,7 +3,7 @@
 use super::tree::SiteId;
 use crate::ir::{ArithOp, Connective, Relation};
 
-/// One change at one site.
+/// One change at one site, which is a node of the expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {
     /// The root of the subtree that is replaced.

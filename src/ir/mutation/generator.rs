@@ -1,4 +1,5 @@
-//! Lists the edits of each class of fault.
+//! Lists the edits that make an expression's mutants, for each class of fault. A *site* is a node of the expression,
+//! and an *edit* is one change at a site, such as `<` to `<=`.
 //!
 //! The order is fixed, because reports and seeded draws follow it. Two edits may give the same text, and an edit may
 //! not compile; the front end that applies them leaves those out.

@@ -23,7 +23,8 @@ impl Numeral {
         Self { value, sort, is_hex: token.starts_with("0x") || token.starts_with("0X"), suffix: suffix.to_owned() }
     }
 
-    /// There is none if the value stays the same, or if an unsigned number would become negative.
+    /// The number after the change. It is `None` if the value stays the same, or if an unsigned number would become
+    /// negative.
     pub(crate) fn changed(&self, change: ValueChange) -> Option<Self> {
         let other = Self { value: changed(self.value, change), ..self.clone() };
         let is_unsigned = self.sort.int_type().is_some_and(|int| !int.signed);

@@ -3,6 +3,9 @@
 //! A decision is the selector of an `if`, a largest tree of Boolean operators, or a comparison that stands in neither.
 //! Its conditions are the leaves under those operators. An `if` or `->` under them is one condition, and may hold
 //! decisions of its own.
+//!
+//! The `Machine` is a Lustre model lowered to terms, and its `sites` have the term of each node of each equation. A
+//! decision's *guard* is its path condition: the terms, with their values, under which it is evaluated.
 
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
-//! Expressions as trees, stored in postfix order: a subtree is a slice, and no pass needs recursion.
+//! The expressions of a Lustre model as trees, stored in postfix order: a subtree is a slice, and no pass needs
+//! recursion.
+//!
+//! A *cell* is a state variable, which keeps a value from one step to the next.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Trees as Lustre text, with no more brackets than a reader needs.
+//! Prints a model's expression trees as Lustre text, with no more brackets than a reader needs.
 
 use super::expr::zero;
 use super::{Kind, Model, Tree};
@@ -71,7 +71,8 @@ impl Model {
 }
 
 impl Tree {
-    /// A subtree on one line. With `expand`, an opaque node is written as what it computes.
+    /// A subtree on one line. With `expand`, an opaque node, which the front end made up to stand for some text, is
+    /// written as what it computes.
     pub(crate) fn print<'n>(&self, root: usize, expand: bool, name: &dyn Fn(VarId) -> &'n str) -> String {
         use Piece::{Node, Text};
         // Kind 2 reads `-a div b` as `-(a div b)`, so text that tools read brackets a minus sign under a product.

@@ -2,6 +2,9 @@
 //!
 //! Each point in the code has two conjunctions of facts. Its `path` says which branches lead there. Its `definedness`
 //! says that no operation on the way was undefined, as in "the divisor is not zero".
+//!
+//! A *site* is one decision in the code. A *havoc* variable stands for a value that is not modelled, and may hold
+//! anything. A loop havocs all that it writes, so that one pass over its body stands for every *round*.
 
 use super::facts::{FactOrigin, Facts, PathCondition};
 use super::variables::{Support, SymbolicVariable};

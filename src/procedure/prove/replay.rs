@@ -1,7 +1,10 @@
 //! Evaluates an execution's terms on concrete inputs, in three-valued logic with the havoc variables unknown.
 //!
-//! Whatever gets a value here has that value in a real run with those inputs. Each loop is taken to be in its first
-//! round.
+//! A *havoc* variable stands for a value that the symbolic execution did not model. Whatever gets a value here has that
+//! value in a real run with those inputs. Each loop is taken to be in its first round.
+//!
+//! A *site* is one decision in the code, and a *fact* is one conjunct of a path condition. A *witness* is what a test
+//! shows of a decision: its outcome, and the value and the effect of each condition.
 
 use super::execution::{CrashRisk, Execution, Site};
 use super::facts::{Fact, FactId, FactOrigin, PathCondition};

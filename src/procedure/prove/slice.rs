@@ -3,6 +3,9 @@
 //! A test must satisfy the whole path condition, so that is kept where it can be. If the path rests on havoc variables
 //! or is very long, no test is exact anyway, and only the facts in the conditions' cone of influence are kept: those
 //! that share variables with them, directly or through other facts. To leave a fact out never makes a proof wrong.
+//!
+//! A *site* is one decision in the code, and a *fact* is one conjunct of its path condition. A *havoc* variable stands
+//! for a value that is not modelled, so no test can set it. A test is *exact* if it works whatever those hold.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;

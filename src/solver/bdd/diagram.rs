@@ -29,6 +29,7 @@ pub(crate) enum Branch {
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct Diagram {
+    /// The decision, with the numbering of its conditions that the nodes use.
     pub(crate) shape: Shape,
     root: Branch,
     /// From the top down: each node's condition, then its low edge and its high edge.

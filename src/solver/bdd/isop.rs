@@ -3,8 +3,8 @@
 //!
 //! Each product is a prime implicant, and none can be dropped: `a && (b || !c)` gives `(a && b) || (a && !c)`.
 //!
-//! Obligations' ids name the products, so nothing but the decision may bear on the result: the BDD is in source
-//! order, and its limits do not grow with the effort.
+//! Obligations' ids name the products, so nothing but the decision may bear on the result: the BDD is in source order,
+//! and its limits do not grow with the effort that the user allows.
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
-//! Builds a decision's tree as gates, with gates that say what part each condition plays in a test.
+//! Builds a decision's tree as gates, with gates that say what part each condition plays in a test. Together they are
+//! its *flow*. They are built from a `Shape`: the decision, with how its conditions are counted and whether its
+//! operators short-circuit. There are three parts to play, called *roles*:
 //!
 //! - A condition is *evaluated* unless an operator short-circuits it.
 //! - It *decides* if it is evaluated, and no operator on its path to the root masks it. This is the notion of masking

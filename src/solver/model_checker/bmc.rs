@@ -2,6 +2,9 @@
 //!
 //! Each depth is exhausted before the next is unrolled, so every run is a shortest one to its goal. Abstract inputs are
 //! forbidden, so every run is concrete. It never proves a goal unreachable.
+//!
+//! A *goal* is a gate to be made true, and a *run* has the inputs of each step from the initial state. An *abstract*
+//! input stands for a value that the circuit cannot compute, so a run that uses one may be spurious.
 
 use std::rc::Rc;
 

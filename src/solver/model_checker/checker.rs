@@ -3,6 +3,10 @@
 //! Random simulation shows which goals need no proof. k-induction over mined invariants refutes most of the others. BMC
 //! and IC3 then take turns on the rest, with more work in each round. Every limit counts work and not time, so the
 //! outcomes are the same on any machine.
+//!
+//! A *goal* is a gate to be made true, or *refuted* by a proof that it never is. A *run* has the inputs of each step
+//! from the initial state. It is *concrete* if it uses no *abstract* input, which stands for a value that the circuit
+//! cannot compute. A *slice* is the cone of influence of some goals.
 
 use std::rc::Rc;
 

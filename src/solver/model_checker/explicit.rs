@@ -26,8 +26,9 @@ struct Visited {
     choice: usize,
 }
 
-/// A shortest run to the system's one goal, or `None` if no reachable state meets it. The run may use abstract inputs.
-/// The system must be a cone of influence, in which input `n` is node `n + 1`.
+/// A shortest run to the system's one goal, or `None` if no reachable state meets it. The goal is a gate to be made
+/// true. The run may use abstract inputs, which over-approximate, and so may be spurious. The system must be a cone of
+/// influence, in which input `n` is node `n + 1`.
 pub(super) fn search(system: &TransitionSystem, meter: &mut Meter<'_>) -> Result<Option<Run>, Shortfall> {
     let mut lanes = ParallelSimulator::new(system);
     let free = lanes.free.clone();

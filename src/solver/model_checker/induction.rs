@@ -1,9 +1,9 @@
 //! k-induction (Sheeran, Singh and Stålmarck, 2000), on many goals together.
 //!
-//! A goal is unreachable if the first k steps from the initial state miss it (the base case), and k steps from any
-//! state that miss it are never followed by one that meets it (the step case). Each goal's step case also assumes that
-//! the others are missed, and a goal that fails is dropped until the rest hold together. Paths are not required to be
-//! simple, so some unreachable goals have no proof at any k.
+//! A *goal* is a gate that marks the bad states. It is unreachable if the first k steps from the initial state miss it
+//! (the base case), and k steps from any state that miss it are never followed by one that meets it (the step case).
+//! Each goal's step case also assumes that the others are missed, and a goal that fails is dropped until the rest hold
+//! together. Paths are not required to be simple, so some unreachable goals have no proof at any k.
 
 use super::solver::Meter;
 use super::system::{Clause, TransitionSystem};

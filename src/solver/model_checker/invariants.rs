@@ -4,6 +4,9 @@
 //! Leino, 2001): assume all the candidates, drop those that one step can break, and repeat until none is dropped. What
 //! is left holds in every reachable state. `samples` are the values of the latches in states that random simulation
 //! reached, 64 states to a word.
+//!
+//! All latches start false. *Lemmas* are invariants that are proved already. A *monitor* latch only records what some
+//! goal needs to know, and is left out of the search.
 
 use hashbrown::HashMap;
 

@@ -1,4 +1,7 @@
 //! What a caller asks of the model checker, and what it is told about each goal.
+//!
+//! A *goal* is a gate to be made true, and a *run* has the inputs of each step from the initial state. An *abstract*
+//! input stands for a value that the circuit cannot compute.
 
 use std::rc::Rc;
 

@@ -1,9 +1,9 @@
 //! IC3 (Bradley, 2011), in the form of property-directed reachability (Eén, Mishchenko and Brayton, 2011).
 //!
-//! It gives an inductive invariant that excludes the goal, or a run to the goal, which need not be a shortest one.
-//! Frame k is a set of clauses that hold in every state that at most k steps reach. States that lead to the goal are
-//! blocked frame by frame, until two frames are equal or such a state is the initial one, in which all latches are
-//! false.
+//! The *goal* is the gate that marks the bad states. IC3 gives an inductive invariant that excludes the goal, or a run
+//! to the goal, which need not be a shortest one. Frame k is a set of clauses that hold in every state that at most k
+//! steps reach. States that lead to the goal are blocked frame by frame, until two frames are equal or such a state is
+//! the initial one, in which all latches are false.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

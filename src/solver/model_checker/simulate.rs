@@ -2,6 +2,10 @@
 //!
 //! [`explore`] simulates random runs, which reach the easy goals and give the samples that invariants are mined from.
 //! [`is_witness`] replays one run. Every system here must be a cone of influence, in which input `n` is node `n + 1`.
+//!
+//! A *goal* is a gate to be made true. An *abstract* input stands for a value that the circuit cannot compute, so a
+//! step that uses one is not taken. A *prophecy* is an input that is best set to what some gate will be at the next
+//! step.
 
 use std::rc::Rc;
 

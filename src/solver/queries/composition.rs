@@ -2,6 +2,8 @@
 //!
 //! Callers add clauses between the copies, such as "the outcomes of copies 0 and 1 differ". Solving is a lazy SMT loop:
 //! the theory checks each copy's part of the model, and a lemma learnt from one copy is added to all.
+//!
+//! The *engine* holds the circuit, the theory solver and the lemmas learnt so far.
 
 use crate::ir::Number;
 use crate::solver::aig::Gate;

@@ -3,6 +3,8 @@
 //!
 //! The method is that of SAT sweeping. All conditions start in one candidate class. Two members are compared at a time,
 //! and either they are proved equivalent, or the counterexample splits every class that it can.
+//!
+//! The `Shape` is the decision with its conditions numbered, and the *engine* finds inputs that make given gates true.
 
 use crate::ir::{ConditionId, Replayer, Shape};
 use crate::solver::aig::Gate;

@@ -2,6 +2,9 @@
 //!
 //! The engine holds the first decision, and a [`Miter`] holds the gates of the second. For example, the XOR of the two
 //! outcomes is unsatisfiable just if the decisions agree on every test.
+//!
+//! The *engine* is the solver for one decision. A *shape* is a decision with its conditions numbered, its *flow* has
+//! the gates of its outcome and of each condition's effect, and a *requirement* says what a test must show.
 
 use crate::ir::{KeySet, Requirement, Shape, Single};
 use crate::solver::aig::Gate;

@@ -1,8 +1,9 @@
 //! Solves one test requirement at a time, and on failure gives an unsat core of the caller's premises.
 //!
-//! A requirement on one test is a gate. One on a pair of tests takes two copies of the circuit in a SAT solver, with
-//! opposite outcomes and with some conditions equal in both. Every such clause has a selector, so that one incremental
-//! solver serves the pairs of all conditions.
+//! A *requirement* says what a test or a pair of tests must show, and *premises* are further gates that must be true. A
+//! requirement on one test is a gate of the decision's circuit, which the *engine* holds. One on a pair of tests takes
+//! two copies of the circuit in a SAT solver, with opposite outcomes and with some conditions equal in both. Every such
+//! clause has a selector, so that one incremental solver serves the pairs of all conditions.
 
 use super::composition::{Projection, SelfComposition};
 use crate::ir::{Number, Requirement};

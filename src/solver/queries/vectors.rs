@@ -8,6 +8,9 @@
 //! A pair is two paths, one through the BDD of the vectors in which a condition decides as true (`high`) and one
 //! through that for false (`low`), which agree on the conditions that must stay equal. Counting is dynamic programming
 //! over pairs of nodes, and listing is a depth-first search of the same product.
+//!
+//! A condition *decides* if it is evaluated and no operator above masks it. The *engine* is the solver for the
+//! decision, and a *flow* has the gates of the outcome and of each condition's value and effect.
 
 use biodivine_lib_bdd::{Bdd, BddPointer, BddVariable};
 use hashbrown::{HashMap, HashSet};

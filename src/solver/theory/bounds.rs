@@ -5,6 +5,9 @@
 //!
 //! Intervals are of *keys*, which are the integers themselves and for floats their ranks. IEEE rounding is monotone, so
 //! the range of a float operation is found by applying it to its operands' ends.
+//!
+//! A *quantity* is a term or the difference of two, and a *sort* is a machine type. An end of a range at `±ENDLESS`
+//! means that it is unbounded on that side.
 
 use std::ops::Index;
 

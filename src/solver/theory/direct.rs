@@ -3,6 +3,9 @@
 //! There are three kinds: constraints on one bare variable (`x > 3 && x != 5`), a comparison of two variables
 //! (`a < b`), and a lone test of bits (`x & 12`). The values are the ones that the local search would choose: on a
 //! boundary of a constraint if possible, and otherwise near zero. Values are keys, which for integers are the numbers.
+//!
+//! A constraint confines a *quantity*, which is a term or the difference of two, to a set of keys. A *group* is some
+//! constraints that are linked by their variables, and its *goal* is the one that is not on a bare variable.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,7 @@
 //! Splits a conjunction of constraints into independent groups: the connected components of "shares a variable".
+//!
+//! Each constraint is on a *quantity*, which is a term or the difference of two. That is *bare* if it is just a
+//! variable, and otherwise *compound*.
 
 use smallvec::SmallVec;
 

@@ -3,6 +3,9 @@
 //!
 //! A short local search comes first, and solves nearly all real groups. What it leaves goes through each [`Method`]
 //! until one settles it. The plain evaluator confirms every solution, whichever method found it.
+//!
+//! A *group* is some constraints that are linked by their variables. As a `Problem`, those on a bare variable only
+//! narrow its domain, and the others are the *goals*. The *trial* holds the inputs that are being tried.
 
 use hashbrown::HashMap;
 

@@ -4,6 +4,8 @@
 //! It finds solutions by trying a point of each box, and refutes the problem if no box is left. The ranges are of keys,
 //! which number the floats in order, so bisection ends at single values. Rounding is monotone, so this pins down float
 //! arithmetic on one variable in about as many steps as a key has bits.
+//!
+//! The problem's *goals* are its constraints, and its *unknowns* their variables. The *trial* receives the solution.
 
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
 //! Splits a command into words. No shell is run, and nothing is expanded.
 
 /// The words of a command, with a shell's quotes and backslashes. A backslash before a letter or a digit stays, as the
-/// paths of Windows need. There are none if a quote is left open.
+/// paths of Windows need. It is `None` if a quote is left open.
 pub(crate) fn split(command: &str) -> Option<Vec<String>> {
     let mut words = Vec::new();
     // A word that has started, even if it is only `""` so far.

@@ -15,6 +15,7 @@ impl Lowerer<'_> {
         matches!(self.body.node(id).expr, Expr::Logical(..))
     }
 
+    /// Lowers an expression that is used as a truth value to a *formula*: its Boolean tree, with conditions as leaves.
     pub(super) fn formula(&mut self, id: ast::ExprId) -> FormulaId {
         let node = self.body.node(id);
         let before = self.tally;

@@ -25,7 +25,7 @@ pub(super) struct Lowerer<'u> {
     pub tally: Tally,
     /// How many sums and differences the present expression is an operand of, at any depth.
     pub enclosing_sums: usize,
-    /// They are kept only when a compiler is to check them.
+    /// The type given to each expression so far. They are kept only when a compiler is to check them.
     pub typings: Option<Vec<Typing>>,
 }
 
@@ -72,7 +72,7 @@ pub(crate) struct Typing {
 pub(crate) enum Usage {
     /// The expression designates an object.
     Object { bit_field: Option<BitField> },
-    /// The expression is evaluated, by this one of the IR.
+    /// The expression is evaluated, and was lowered to this expression of the IR.
     Value(ExprId),
 }
 

@@ -1,4 +1,7 @@
 //! The types of C's operators: the integer promotions, the usual arithmetic conversions, and arithmetic on pointers.
+//!
+//! A *sort* is the machine type of a scalar, such as `u32` or `f64`. An operation whose sort is not known gets an
+//! opaque type, whose values are not modelled.
 
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Expr};

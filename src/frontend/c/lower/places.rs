@@ -1,4 +1,7 @@
 //! Lowers C's lvalues to places, and their uses to loads, decays and assignments.
+//!
+//! A *place* is the IR's lvalue: a variable, a member, an element or the target of a pointer. The *races* of some
+//! operands are the writes that C's unspecified order of evaluation may put before or after each.
 
 use super::lowerer::{Lowerer, Typing, Usage};
 use crate::frontend::c::ast::{self, Expr, SymbolId};

@@ -2,6 +2,9 @@
 //!
 //! Two operands that write to one object, or of which one writes what the other reads, are undefined in C, and need no
 //! care. But a call or a statement expression runs as a whole, before or after what is beside it, and that is defined.
+//!
+//! A *race* is a set of writes whose order is open. An operand's *exposure* lists those that it may or may not see, and
+//! `afterwards` lists those whose results are uncertain once all the operands have run.
 
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Event};

@@ -1,4 +1,7 @@
 //! Parses declarators, declarations and function definitions, and enters what they declare into the scopes.
+//!
+//! The nodes are tree-sitter's, for one *chunk*: a declaration or a function definition at file scope. Its *kept*
+//! tokens are those left when attributes are taken out. A `u32` is the position of a token in the whole file.
 
 use std::sync::Arc;
 

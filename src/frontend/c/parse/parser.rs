@@ -71,7 +71,7 @@ pub(super) struct Parser {
     pub may_have_vla: bool,
     /// The lengths that may vary in the latest declarator.
     pub lengths: Vec<ExprId>,
-    /// Those around the present statement, from the outermost.
+    /// The switches and the parts of loops around the present statement, from the outermost.
     pub enclosures: Vec<Enclosure>,
     /// The names that a pragma leaves to the linker.
     pub aliases: HashSet<Name>,

@@ -1,6 +1,9 @@
 //! Parses the specifiers of a declaration: basic types, typedef names, structs, unions and enums.
 //!
 //! Where compilers differ on a type, or an attribute changes it in a way that is not modelled, the type is unknown.
+//!
+//! The nodes are tree-sitter's, for one *chunk*: a declaration or a function definition at file scope. A node's
+//! `extent` is its first and last index among the chunk's *kept* tokens, those left when attributes are taken out.
 
 use tree_sitter::Node;
 

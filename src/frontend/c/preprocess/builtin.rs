@@ -1,4 +1,5 @@
-//! The built-in preprocessor. It knows the standard headers that only define types and limits, and no others.
+//! The built-in preprocessor, for when no compiler can be run. Of the system's headers, it knows only the standard ones
+//! that just define types and macros.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;

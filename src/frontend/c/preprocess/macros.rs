@@ -11,7 +11,7 @@ use crate::support::limits::{C_EXPANSION, C_MACRO_DEPTH};
 
 #[derive(Debug)]
 struct Macro {
-    /// An object-like macro has none. The last of a variadic one takes all the further arguments.
+    /// It is `None` for an object-like macro. The last parameter of a variadic one takes all the further arguments.
     parameters: Option<Vec<Name>>,
     is_variadic: bool,
     body: Vec<Token>,

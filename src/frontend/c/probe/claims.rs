@@ -1,6 +1,7 @@
 //! What the lowering of a function takes for granted about its expressions, as claims that a compiler can check.
 //!
-//! Each claim costs the compiler time, so one that follows from others is left out.
+//! A *claim* is a statement such as "`x + 1u` computes as `u32`", and its *probe* is a declaration that compiles only
+//! if it holds. Each claim costs the compiler time, so one that follows from others is left out.
 
 use hashbrown::{HashMap, HashSet};
 

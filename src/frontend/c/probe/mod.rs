@@ -41,7 +41,7 @@ pub(crate) struct Prober {
 /// What the proofs about one decision rest on.
 #[derive(Debug)]
 pub(crate) struct Grounds {
-    /// There is none if the built-in preprocessor read the file.
+    /// It is `None` if the built-in preprocessor read the file.
     pub prober: Option<Prober>,
     /// The variables that are `const` objects, taken to keep their values across a call or a write.
     pub reread_constants: Vec<VarId>,

@@ -1,4 +1,7 @@
 //! Applies one edit of the generator of mutants to a decision's syntax tree.
+//!
+//! A *site* is a place in the tree at which a mutant can differ, and a *slot* is the position of an operand. The
+//! `Draft` is a copy of the tree, to which an edit adds nodes without changing the decision's own.
 
 use super::draft::Draft;
 use crate::frontend::expr::ast::{Binary, Kind, NodeId};

@@ -1,4 +1,7 @@
 //! Tells the generator of mutants what stands at each site of a decision.
+//!
+//! A *site* is a place in the syntax tree at which a mutant can differ, and the `Draft` is the copy of the tree that
+//! edits work on. A site is *repeatable* if a mutant may write it a second time, which rules out impure calls.
 
 use hashbrown::HashMap;
 

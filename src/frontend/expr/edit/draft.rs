@@ -1,4 +1,6 @@
 //! A private copy of a decision's syntax tree, and the ways to add well-typed nodes to it.
+//!
+//! Mutants and simplified forms are written in it. A *site* is a place in the decision at which an edit can apply.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,7 @@
 //! Makes a decision's mutants, as texts and as terms. One that would not compile is no mutant.
+//!
+//! Each edit is applied to the `Draft`, a copy of the decision's syntax tree, and the new root is printed and lowered.
+//! A *term* is a node of the typed IR, which the solver reads.
 
 use hashbrown::{HashMap, HashSet};
 

@@ -1,4 +1,5 @@
-//! Writes the wrong numbers and the wrong variants that mutants have.
+//! Writes the wrong numbers and the wrong enum variants that mutants have, into the `Draft`: a copy of the decision's
+//! syntax tree.
 
 use super::draft::Draft;
 use crate::frontend::expr::ast::{Binary, Form, Kind, NodeId, Unary};

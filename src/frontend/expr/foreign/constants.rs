@@ -1,4 +1,5 @@
-//! Constants that would otherwise be inputs with any value: `null`, strings, and the variants of an undeclared enum.
+//! Recognises constants that would otherwise be inputs with any value: `null`, strings, and the variants of an
+//! undeclared enum.
 
 use hashbrown::{HashMap, HashSet};
 

@@ -1,4 +1,4 @@
-//! Text that is valid here, but that its writer may have meant as another language or Boolean algebra means it.
+//! Finds text that is valid here, but that its writer may have meant as another language or Boolean algebra means it.
 //!
 //! Valid C keeps C's meaning, so most of this gets only a note. `constants` has the few things that get a meaning.
 

@@ -1,4 +1,7 @@
 //! Notes on what is read as an input, although elsewhere it is a constant, a function or an operator.
+//!
+//! For example, `math.inf` and `sqrt(x)` are *accesses*: pieces of C that are not looked into, and stand for variables.
+//! Each function gives the text of a note for the user, or `None` if there is nothing to say.
 
 use super::constants::{NULLS, equated};
 

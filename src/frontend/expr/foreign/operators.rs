@@ -1,4 +1,7 @@
 //! Notes on operators that mean something else, or bind otherwise, in other languages and in Boolean algebra.
+//!
+//! For example, `A*B + C` is arithmetic here. A note is a warning for the user, and changes no meaning. A *bare* node
+//! is one without brackets around it.
 
 use smallvec::SmallVec;
 

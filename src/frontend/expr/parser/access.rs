@@ -184,7 +184,8 @@ impl Parser<'_> {
         is_cast
     }
 
-    /// After `offsetof`, reads its brackets if they hold a type and a fixed member. Like a size, it is then a macro.
+    /// After `offsetof`, reads its brackets if they hold a type and a fixed member. Like a size, it is then an unknown
+    /// constant.
     pub(super) fn offsetof(&mut self, start: Span) -> Outcome<bool> {
         let Some(comma) = self.end_of_type(self.at + 1).filter(|&end| self.token(end).tok == Tok::Comma) else {
             return Ok(false);

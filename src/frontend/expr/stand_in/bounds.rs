@@ -1,7 +1,8 @@
 //! Learns from comparisons which macros should be less than which, and between which literals each should lie.
 //!
-//! Both `x > LOW && x < HIGH` and `x < LOW || x > HIGH` can be covered only if `LOW` is below `HIGH`. Each expression
-//! is walked from its operands up, with the bounds that each subtree puts on its variables.
+//! A *macro* is a constant whose value was not given, and for which tests need one. Both `x > LOW && x < HIGH` and `x <
+//! LOW || x > HIGH` can be covered only if `LOW` is below `HIGH`. Each expression is walked from its operands up, with
+//! the bounds that each subtree puts on its variables.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,7 @@
 //! What is learnt about each macro before its stand-in is chosen, and how a comparison's sides are read.
+//!
+//! A *macro* is a constant, such as `LIMIT`, whose value was not given, and its *stand-in* is the value that tests use
+//! for it. Values are `Milli`s, which count thousandths, so that one type serves integers and floats.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -11,6 +14,7 @@ use crate::ir::{ArithOp, Type};
 
 pub(in crate::frontend::expr) struct Macro {
     pub symbol: Symbol,
+    /// What it is used as, such as a mask or the count of a shift.
     pub role: Role,
     /// The type of what it is compared or combined with.
     pub partner: Type,

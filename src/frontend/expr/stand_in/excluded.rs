@@ -1,6 +1,10 @@
 //! The values and bits that a macro's stand-in should avoid, because its variables already meet them.
 //!
-//! In `x == 3 || x == LIMIT`, the stand-in 3 would make the two conditions the same.
+//! A *macro* is a constant whose value was not given, and its *stand-in* is the value that tests use for it. In `x == 3
+//! || x == LIMIT`, the stand-in 3 would make the two conditions the same.
+//!
+//! A macro's *role* is what it is used as: a mask, a shift count, or a *residue*, which is compared with a remainder or
+//! with masked bits. Values are `Milli`s, which count thousandths, so `ONE` stands for 1.
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;

@@ -50,7 +50,7 @@ pub(super) fn bind(typed: &mut TypedAst, macros: &[Macro]) {
     }
 }
 
-/// The stand-in of each macro.
+/// The stand-in of each macro, in thousandths.
 fn choose(typed: &TypedAst, macros: &[Macro]) -> Vec<Milli> {
     let sort = |index: usize| macros[index].partner.sort(typed.semantics.data_model());
     let interval = |index| {

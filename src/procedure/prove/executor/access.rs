@@ -1,4 +1,9 @@
-//! Loads and stores, with what each requires in order to be defined.
+//! Executes loads and stores on symbols, with what each requires in order to be defined.
+//!
+//! A *reference* is storage that has been found: a *register*, which is a local scalar that no pointer can lead to, a
+//! location in memory, or an unknown place. To *havoc* a value is to replace it by a variable that may hold anything.
+//! To *require* a term adds a fact that proofs may assume, whereas a *risk* serves only to judge whether a test may
+//! crash, and a *presumption* is the value that a havoc variable is likely to have in a test.
 
 use super::reference::{Reference, Target};
 use super::state::{Memory, MemoryId, Register};

@@ -1,7 +1,11 @@
-//! Conversions, arithmetic and comparisons, and what each requires in order to be defined.
+//! Executes conversions, arithmetic and comparisons on symbols, with what each requires in order to be defined.
 //!
 //! Addresses are not numbers here. All that is known of one is whether it is null, and any other operation on addresses
 //! is an uninterpreted function.
+//!
+//! A `Value` is a term, or `None` for what has none. To *havoc* a value is to replace it by a variable that may hold
+//! anything. `evaluation.reads` counts the uses of what is not a literal, so it stays the same across a constant
+//! expression.
 
 use super::symbolic_executor::{MemoKey, SymbolicExecutor, Value};
 use crate::ir::{ArithOp, Connective, IntType, NoteKind, Number, Op, Overflow, Relation, Sort, TermId, Typer};
@@ -10,7 +14,7 @@ use crate::procedure::prove::variables::HavocCause;
 use crate::procedure::{Arithmetic, ExprId, Pair, Range, TypeId, UnaryOp};
 
 impl SymbolicExecutor<'_> {
-    /// Builds the term of an operation, and requires it to be defined. There is none if it is sure to be undefined.
+    /// Builds the term of an operation, and requires it to be defined. It is `None` if it is sure to be undefined.
     fn checked(&mut self, code: Range, on_literals: bool, build: impl FnOnce(&mut Typer) -> Option<TermId>) -> Value {
         self.terms.typer.remark = None;
         let term = build(&mut self.terms.typer)?;

@@ -1,4 +1,7 @@
 //! Builds the terms of a symbolic execution. It folds constants as it goes, and knows what each term is made of.
+//!
+//! A *havoc* variable stands for a value that is not modelled, and an *input* is one that a test can set. A term's
+//! *support* says which of those two kinds it reads, in any round of the loops around it and in their first round.
 
 use crate::ir::{
     Connective, IntType, Notation, Number, Op, Origin, Relation, Semantics, Sort, TermId, Terms, Typer, VarId,

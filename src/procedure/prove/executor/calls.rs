@@ -1,4 +1,8 @@
-//! Calls. None is followed: the result is an input, and unless the callee is pure, all that is shared is havocked.
+//! Executes calls on symbols. None is followed: the result is an input that a test can set. Unless the callee is pure,
+//! all that it could change is *havocked*, or replaced by variables that may hold anything.
+//!
+//! `effects` records what a caller could see, so that two executions can be compared. It is *partial* if it leaves
+//! something out.
 
 use super::symbolic_executor::{CallEffect, MemoKey, SymbolicExecutor, Value};
 use crate::procedure::prove::facts::FactOrigin;

@@ -1,4 +1,8 @@
-//! The values and the effects of expressions.
+//! Executes expressions on symbols: gives the term of each, and applies its effects to the state.
+//!
+//! A `Value` is `None` if it is no number or pointer, or is sure to be undefined. To *havoc* a value is to replace it
+//! by a variable that may hold anything. A *reference* is the storage that a place designates, and a *site* is a
+//! decision that has been found.
 
 use super::symbolic_executor::{MemoKey, SymbolicExecutor, Value};
 use crate::ir::TermId;

@@ -1,5 +1,9 @@
 //! Splits the state at a branch, and merges states where paths meet, so that the work grows with the code and not with
 //! the number of its paths.
+//!
+//! A state has two conjunctions of *facts*: its `path` says which branches lead to it, and its `definedness` that no
+//! operation on the way was undefined. A *dead* state is one that no run gets to. A *havoc* variable may hold anything.
+//! A path is *inexact* after a jump that is not modelled, so another path to the same point may be true as well.
 
 use super::state::{Join, Memory, Register, State};
 use super::symbolic_executor::SymbolicExecutor;

@@ -1,6 +1,9 @@
 //! Havoc: a value that is not modelled becomes a fresh variable, which may hold anything.
 //!
 //! That adds runs and loses none, so it can make an impossible obligation look feasible, but never the reverse.
+//!
+//! A *register* is a local scalar that no pointer can lead to, and all else lies in the memory. Each write or havoc
+//! makes a new *version* of one of those. A *reference* is the storage that is read.
 
 use super::reference::{Reference, Target};
 use super::state::{Memory, Register};

@@ -1,4 +1,5 @@
-//! The entry points of the symbolic executor.
+//! The entry points of the symbolic executor, which runs a procedure once on symbolic inputs. It finds each decision,
+//! called a *site*, with the path that leads to it, and also serves to fold constants.
 //!
 //! `symbolic_executor` declares it. Its parts with logic of their own are in `builder`, `state`, `reference` and
 //! `bounds`, and each other file gives it the methods for one kind of code.

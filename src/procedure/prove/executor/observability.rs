@@ -3,6 +3,9 @@
 //! The procedure is executed again on the same inputs with that outcome negated, and a miter compares the two
 //! executions: the return values, the final values of globals and pointees, and the calls that are made with their
 //! arguments.
+//!
+//! A *site* is one decision in the code. An execution's *effects* are those things that are compared, and are *partial*
+//! if it does something else that might be seen. Equal effects then prove nothing.
 
 use super::reference::{Reference, Target};
 use super::symbolic_executor::{Effects, ReturnEffect, SymbolicExecutor};
@@ -50,7 +53,8 @@ impl SymbolicExecutor<'_> {
         observed
     }
 
-    /// There is none if one call may evaluate the decision several times, or the procedure is too large.
+    /// The site, restricted to the paths on which negating it shows. It is `None` if one call may evaluate the decision
+    /// several times, or the procedure is too large.
     fn observe(&mut self, site: &Site, original: &Effects) -> Option<ObservedSite> {
         if site.repeats || self.terms.arena().len() >= MOST_TERMS {
             return None;

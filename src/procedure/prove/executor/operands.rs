@@ -1,6 +1,8 @@
 //! Evaluates operands whose order is unspecified, so that the result holds for every order.
 //!
-//! They are evaluated from the left, and whatever a race between them touches is havocked.
+//! They are evaluated from the left, and whatever a race between them touches is *havocked*, or replaced by a variable
+//! that may hold anything. A *race* is a write that may come before or after another operand, as the call's writes do
+//! in `g + f()`. An operand's *exposure* lists the races that it may see.
 
 use super::symbolic_executor::{SymbolicExecutor, Value};
 use crate::procedure::prove::variables::HavocCause;

@@ -1,7 +1,9 @@
 //! Finds the storage that a place designates, and takes its address.
 //!
-//! An address is a havoc variable. The executor remembers which location each was taken of, so that an access through
-//! it goes to that location. Any other pointer is the root of locations of its own.
+//! A *location* is an access path such as `p->items[2]`, and a *reference* is the storage that was found, with its type
+//! and the pointer that it is reached through. An address is a *havoc* variable, one that may hold anything. The
+//! executor remembers which location each was taken of, its *referent*, so that an access through it goes there. Any
+//! other pointer is the root of locations of its own.
 
 use smallvec::smallvec;
 

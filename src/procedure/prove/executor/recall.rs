@@ -1,8 +1,9 @@
 //! Builds the term for a read, by looking back through the versions of a register or of the memory.
 //!
-//! A write to the same location gives its value, a write that may overlap it gives a havoc variable, and a join gives
-//! an if-then-else of its two arms. A read that gets back to the entry is an input, if a test can set it. Types are
-//! never taken to keep two locations apart.
+//! A *register* is a local scalar that no pointer can lead to. Each write, and each *join* of two paths, makes a new
+//! *version*. A write to the same location gives its value, a write that may overlap it gives a *havoc* variable, which
+//! may hold anything, and a join gives an if-then-else of its two arms. A read that gets back to the entry is an input,
+//! if a test can set it. Types are never taken to keep two locations apart.
 //!
 //! Each function takes the `reference` that is read, which names and types any variable that is made, and the number of
 //! `joins` that have been passed so far.

@@ -1,10 +1,12 @@
 //! Collects the operations that could make a test crash. They serve only to judge tests, and no proof rests on them.
 //!
-//! The definedness facts of a path are not enough for that: those on havocked values are left out, since no test can
-//! steer them, and those in a loop's body are dropped at its end. To judge such an operation, each havoc variable gets
-//! a *presumed* value, which is the one that it is likely to have in a test. There each pointer leads to an object of
-//! its own, and the functions that are called do no harm. So in `f(); return *g;` the pointer `g` is presumed to be
-//! what it was before the call, and `p + 1` is presumed to be null only if `p` is.
+//! A *havocked* value is one that is not modelled, and has become a variable that may hold anything. A path's
+//! *definedness* facts say that nothing on it was undefined, but are not enough to judge a test: those on havocked
+//! values are left out, since no test can steer them, and those in a loop's body are dropped at its end. To judge such
+//! an operation, each havoc variable gets a *presumed* value, which is the one that it is likely to have in a test.
+//! There each pointer leads to an object of its own, and the functions that are called do no harm. So in `f(); return
+//! *g;` the pointer `g` is presumed to be what it was before the call, and `p + 1` is presumed to be null only if `p`
+//! is.
 
 use hashbrown::HashMap;
 

@@ -5,6 +5,9 @@
 //! something is read, which then looks back through the versions.
 //!
 //! A *register* is a local scalar that no pointer can lead to. Everything else lies in the memory.
+//!
+//! To *havoc* a value is to replace it by a variable that may hold anything. What is *shared* can be changed by a call
+//! or by a write through a pointer.
 
 use std::ops::Index;
 

@@ -1,7 +1,10 @@
-//! Statements, each of which is executed once, in the order of the source.
+//! Executes statements on symbols, each once and in the order of the source.
 //!
 //! A jump forward leaves its state waiting at its target. A loop's body starts from a state in which all that the loop
 //! writes is havocked, so that it stands for every round. A label that a jump may come back to havocs the whole state.
+//!
+//! To *havoc* a value is to replace it by a variable that may hold anything. A *dead* state is one that no run gets to,
+//! and to *join* two states merges them where their paths meet.
 
 use super::state::State;
 use super::symbolic_executor::{Breakable, CaseGuard, OpenSwitch, ReturnEffect, SymbolicExecutor, Value};

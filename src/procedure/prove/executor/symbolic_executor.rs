@@ -1,4 +1,7 @@
-//! The symbolic executor and its parts. To *havoc* a value is to replace it by a variable that may hold anything.
+//! The data of the symbolic executor, which runs a procedure once on symbolic inputs to find the path to each decision.
+//!
+//! To *havoc* a value is to replace it by a variable that may hold anything. A *site* is one decision in the code, a
+//! *fact* is one conjunct of a path condition, and a *location* is an access path such as `p->items[2]`.
 
 use hashbrown::HashMap;
 
@@ -13,7 +16,7 @@ use crate::procedure::{
     ExprId, FormulaId, LabelId, Layout, Module, Position, Procedure, Qualifiers, Range, RecordId, TypeId,
 };
 
-/// The value of an expression. There is none unless it is a number or a pointer, or if it is sure to be undefined.
+/// The value of an expression. It is `None` if that is no number or pointer, or is sure to be undefined.
 pub(super) type Value = Option<TermId>;
 
 /// Walks the code of one procedure once, in order, and keeps the [`State`] of the point that it has got to.
@@ -152,7 +155,7 @@ pub(super) struct Evaluation {
     pub reads: usize,
     /// How many of the enclosing operands have a call beside them that may run before or after.
     pub racing_calls: usize,
-    /// The values of the bindings of the same names.
+    /// What `Bound` expressions refer to: an assignment's source, its target's old value, and what a `?:` has tested.
     pub source: Value,
     pub old: Value,
     pub tested: Value,

@@ -3,6 +3,9 @@
 //! Each term gets its bits, and one gate that says whether it is defined. An integer operation is computed exactly, in
 //! a word as wide as it needs, and is then wrapped to its sort or checked for overflow. Comparisons go through *keys*,
 //! which are the integers themselves and for floats their ranks, so one comparator serves both.
+//!
+//! A term's *sort* is its machine type. A *constraint* confines a *quantity*, which is a term or the difference of two,
+//! to a set of keys, among which NaN and "undefined" have one each.
 
 use super::floats::{Float, Format};
 use super::words::{Word, layout};

@@ -2,6 +2,9 @@
 //!
 //! It is complete if every variable is bounded and the budget lasts. Small inputs are tried first, since they give far
 //! smaller circuits, but only the circuit at full width can refute.
+//!
+//! The *problem* is a conjunction of constraints, its *goals*, on some *unknowns*. Each unknown has its allowed values
+//! as integer *keys*, and a `start` that solutions should stay near. The *trial* receives the solution.
 
 mod blaster;
 mod floats;

@@ -1,4 +1,7 @@
 //! Bit-blasts all the terms of a problem, each no wider than its interval needs, within a budget of gates.
+//!
+//! A *problem* is a conjunction of constraints. Its `cone` lists the terms that they read, operands first, and its
+//! `unknowns` are the variables, each with its allowed values in `keys`.
 
 use super::blaster::{BitBlaster, Signal};
 use crate::ir::Op;

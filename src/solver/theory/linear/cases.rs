@@ -3,6 +3,10 @@
 //!
 //! For `r = abs(x)` the rows say only `r >= x` and `r >= -x`. If a model has `x = 1, r = 5`, the cases are `r = x` and
 //! `r = -x`. Every real solution lies in one of the cases, so refuting them all refutes the system.
+//!
+//! A *column* is a variable of the linear system, a *form* a linear sum of columns, and a *row* an inequality. The
+//! facts left out are *pending*. A *goal* is a constraint of the original problem: it confines a *quantity*, which is a
+//! term or the difference of two, to a set of *keys*, the integers that number its values in order.
 
 use super::form::{Attempt, Column, Form, GaveUp, MOST_ROWS, times};
 use super::system::{Pending, Slot, System};

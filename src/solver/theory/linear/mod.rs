@@ -6,6 +6,9 @@
 //! cases on that fact, and each case is solved in the same way.
 //!
 //! It settles what bit-level search is slow at: residues, long chains of comparisons, and sums of wide variables.
+//!
+//! A *row* is an inequality, and a *column* a variable of the relaxation. The problem's *goals* are its constraints,
+//! and the *trial* holds the inputs that are being tried.
 
 mod cases;
 mod form;

@@ -7,6 +7,9 @@
 //!
 //! A term has a form only once it is known to be a number: defined, and not NaN. A float's form is its *key*, its rank
 //! among the floats, so only order and sign are reasoned about, and never real arithmetic.
+//!
+//! The problem's *goals* are its constraints. Each confines a *quantity*, which is a term or the difference of two, to
+//! a set of keys.
 
 use smallvec::SmallVec;
 

@@ -6,8 +6,8 @@
 //! target that reaches a variable becomes a *move*. Nothing here has to be exact, since the evaluator judges every
 //! move.
 //!
-//! Ranges are of keys, which are the integers themselves and for floats their ranks. Two keys above `ENDLESS` stand for
-//! NaN and for "undefined".
+//! A *quantity* is a term or the difference of two. Ranges are of keys, which are the integers themselves and for
+//! floats their ranks. Two keys above `ENDLESS` stand for NaN and for "undefined".
 
 use smallvec::SmallVec;
 

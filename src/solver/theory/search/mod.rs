@@ -5,6 +5,10 @@
 //! that would mend it, and makes the best of those *moves*. For `x + y == 10` at `x = 0, y = 3` the moves are `x = 7`
 //! and `y = 10`. A solution is *plain* if no integer wraps in it, and those are preferred, since they make better
 //! tests.
+//!
+//! The problem's *goals* are its constraints, and its *unknowns* their variables, whose values are numbered in order by
+//! integer *keys*. The *trial* holds the present values. Its *score* counts the violated goals and the wrapping, and is
+//! zero for a plain solution.
 
 mod invert;
 mod polish;

@@ -1,4 +1,7 @@
 //! Random values for the local search, drawn with a bias to those that most often solve a constraint.
+//!
+//! An *unknown* is a variable to be solved for. Values are given as *keys*: integers themselves, or the ranks of
+//! floats.
 
 use crate::ir::{Key, KeyRange};
 use crate::solver::theory::choice::closest_range;
