@@ -1,4 +1,7 @@
 //! The obligations of a C function, with their verdicts and one suite for them all.
+//!
+//! An obligation is one thing that a criterion asks of a decision. A test is *marked* if it rests on values that are
+//! not modelled, so that no real call may do what it says.
 
 use super::function::Function;
 use super::site::DecisionSite;
@@ -24,6 +27,7 @@ pub struct DecisionAnalysis {
     /// The analysis of the decision by itself, whose tests are not the function's.
     pub(super) own: Analysis,
     pub(super) obligations: Vec<Obligation>,
+    /// The decision's condition vector in each test that an obligation refers to, after that test's number.
     pub(super) vectors: Vec<(usize, Vector)>,
 }
 

@@ -1,7 +1,7 @@
 //! Completes a test of one decision to a call of the whole function, and merges calls whose inputs agree.
 //!
-//! A call is *exact* for a test if its replay reaches the decision with the test's condition values, whatever the havoc
-//! variables hold, and is not expected to crash.
+//! A call is *exact* for a test if its replay reaches the decision with the test's condition values, and is not
+//! expected to crash. That must hold for all values of the havoc variables, which stand for what is not modelled.
 
 use super::function::Function;
 use super::input::Input;
@@ -35,12 +35,12 @@ impl ConcreteCall<'_> {
         self.safety.violated.is_some() && self.ending != Ending::Undefined
     }
 
-    /// The worst that it may come to.
+    /// Its ending, or `Undefined` if it is risky. Endings are ordered from the best to the worst.
     fn worst_ending(&self) -> Ending {
         if self.is_risky() { Ending::Undefined } else { self.ending }
     }
 
-    /// What the call shows of the decision, if it is known to get there.
+    /// The values of the decision's conditions and compared numbers in this call, if it is known to get there.
     pub(super) fn witness(&self, function: &Function, decision: &DecisionSite, shape: &Shape) -> Option<Witness> {
         if !decision.path_conditions.iter().all(|path| self.replay.holds(*path)) {
             return None;
@@ -88,6 +88,7 @@ impl Function {
         if (ones.worst_ending(), ones.is_risky()) < (zeros.worst_ending(), zeros.is_risky()) { ones } else { zeros }
     }
 
+    /// Replays the call that has the `fixed` values, and `filler` for each other variable that can have it.
     fn call_with(&self, fixed: Valuation, filler: i128) -> ConcreteCall<'_> {
         let execution = self.execution();
         let variables = execution.variables.iter().zip(&self.all_decisions().inputs);

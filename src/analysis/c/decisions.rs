@@ -1,7 +1,9 @@
 //! Makes an ordinary [`Decision`] of each site that the symbolic execution of a C function has found.
 //!
-//! The facts on the site's path become its assumptions, so the engine for single decisions gives the verdicts and the
-//! reasons. All that is added here is what people read: the names of the variables, and the words for the facts.
+//! A *site* is a decision in the code with its path condition, which is a list of *facts*. Its *slice* has the terms
+//! and facts that bear on it. Those facts become its assumptions, so the engine for single decisions gives the verdicts
+//! and the reasons. All that is added here is what people read: the names of the variables, and the words for the
+//! facts.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -40,7 +42,7 @@ pub(super) struct ObservedDecision {
     pub is_complete: bool,
 }
 
-/// `name` gives the name of the site with an index.
+/// The decisions of an executed function. `name` gives the name of the site with an index.
 pub(super) fn of(
     unit: &Unit,
     definition: &Definition,
@@ -105,6 +107,7 @@ struct Builder<'a> {
     namer: Namer<'a>,
     /// The file that has the function.
     path: Arc<Path>,
+    /// Asks the file's compiler to confirm the types that a proof rests on.
     prober: Option<&'a Prober>,
     notes: Vec<Note>,
     /// A fact is on the paths of many decisions, and is worded once.
@@ -135,7 +138,8 @@ impl Builder<'_> {
             written: None,
             provenance: Some(Arc::new(grounds)),
         };
-        // A marked test names the culprit, even if the decision does not read it.
+        // If the slice lacks part of the path, a test names the havoc variable that is to blame. So that variable needs
+        // a name, even if the decision does not read it.
         if let Extent::Partial { culprit: Some(id) } = extent {
             self.namer.input(id);
         }

@@ -31,8 +31,10 @@ pub(super) struct FunctionData {
     pub variants: Vec<Variant>,
     /// The function as it is written, if this is a compiler's rewriting of it.
     pub original: Option<Function>,
-    /// There is none if the built-in preprocessor read the file.
+    /// Asks the compiler to confirm the types that a proof rests on. There is none if the built-in preprocessor read
+    /// the file.
     prober: Option<Prober>,
+    /// What else the symbolic execution works out: the first rounds of loops, or where decisions can be observed.
     goal: Goal,
     executed: OnceLock<Executed>,
     /// A hash of its terms.
@@ -144,6 +146,7 @@ impl Function {
         Arc::ptr_eq(&self.0, &other.0) || (tokens(self) == tokens(other) && self.meaning() == other.meaning())
     }
 
+    /// A hash of what the function computes: its terms, its variables, and how its calls go on.
     fn meaning(&self) -> u64 {
         *self.0.meaning.get_or_init(|| {
             let (lowered, Execution { terms, variables, .. }) = self.lower_and_execute(Goal::FirstRounds);

@@ -1,5 +1,8 @@
 //! Gives each variable of a symbolic execution a name and a type in C, such as `p->limits[2]`, `read_sensor()` or
 //! `n@12`.
+//!
+//! The last is a havoc variable: it stands for a value that is not modelled from line 12 on. A variable's *role* says
+//! where its value comes from: a parameter, a global, a call, or such a havoc, which users see as "widened".
 
 use std::sync::Arc;
 

@@ -1,8 +1,12 @@
 //! One suite for all the decisions of a function.
 //!
-//! Each decision gets its verdicts and a smallest suite of its own. Their tests become the *candidates*: calls of the
-//! function for those that are exact, merged where their inputs agree, and marked tests for the rest. Every call is
-//! credited with all that it shows of any decision, and the candidates that add nothing are dropped.
+//! Each decision gets its verdicts and a smallest suite of its own. Their tests become the *candidates*. A test that a
+//! real call is sure to reproduce is *exact*: it becomes that call, and calls are merged where their inputs agree. The
+//! rest rely on values that are not modelled, and stay as *marked* tests. Every call is credited with all that it shows
+//! of any decision, and the candidates that add nothing are dropped.
+//!
+//! A *requirement* is what a test or a pair must do to meet an obligation. A *witness* is what one test shows of one
+//! decision: the values of its conditions, and of the numbers that they compare.
 
 use super::analysis::{DecisionAnalysis, FunctionAnalysis};
 use super::call::{ConcreteCall, merge};
@@ -16,7 +20,7 @@ use crate::ir::{Replayer, Requirement, Single, Witness};
 use crate::procedure::prove::Ending;
 use crate::suite::{TestIndices, tests_for};
 
-/// The candidates are numbered with the calls first, and then the marked tests.
+/// The suite while it is being chosen. The candidates are numbered with the calls first, and then the marked tests.
 pub(super) struct Suite<'f> {
     function: &'f Function,
     /// One for each decision, and then one for each that is also analysed where its outcome can be observed.
@@ -36,7 +40,7 @@ struct Target<'f> {
     requirements: Vec<Option<Requirement>>,
     /// The index of the target that is this decision where its outcome can be observed.
     observed: Option<usize>,
-    /// Each after the number of its candidate.
+    /// What each candidate that reaches the decision shows of it, after the number of that candidate.
     witnesses: Vec<(usize, Witness)>,
 }
 
@@ -246,7 +250,8 @@ impl<'f> Suite<'f> {
         }
     }
 
-    /// A call lists the inputs of the decisions that it is credited for, or with `serves_all` of all that it reaches.
+    /// The result for users. A call lists the inputs of the decisions that it is credited for, or with `serves_all` of
+    /// all that it reaches.
     pub(super) fn publish(self, serves_all: bool) -> FunctionAnalysis {
         let numbers = self.numbers();
         let plain = &self.targets[..self.function.decisions().len()];

@@ -22,13 +22,14 @@ pub struct TestCall {
     pub(crate) function: Function,
     /// For variables of the function's symbolic execution, in their order.
     values: Vec<(VarId, Number)>,
+    /// Why it is marked, in sentences. It is empty for an exact test.
     widenings: Vec<String>,
     ending: Ending,
     result: Option<Number>,
     /// Where the last decision that it is for ends. A later call bears only on the ending and the result.
     pub(crate) horizon: Option<(usize, usize)>,
-    /// Calls that repeat the executed vectors with which it makes pairs. A driver has its own copy of a static
-    /// function, and llvm-cov seeks pairs within one copy.
+    /// Further calls, which repeat the already recorded vectors that this one makes independence pairs with. A driver
+    /// has its own copy of a static function, and llvm-cov seeks pairs within one copy.
     pub(crate) other_halves: Vec<TestCall>,
 }
 
@@ -46,7 +47,7 @@ impl TestCall {
         !self.widenings.is_empty()
     }
 
-    /// A sentence for each such thing.
+    /// A sentence for each thing that it rests on and that is not modelled.
     pub fn widenings(&self) -> &[String] {
         &self.widenings
     }

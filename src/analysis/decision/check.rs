@@ -1,4 +1,7 @@
 //! The verdict on one obligation or one condition vector, without building a suite.
+//!
+//! A `Shape` is a decision with its conditions numbered and its rules of evaluation fixed. An *objective* is an
+//! obligation before it has a verdict, and its *requirement* is what the solver must make a test or a pair do.
 
 use super::test::TestMaker;
 use super::{Options, Test};
@@ -96,6 +99,7 @@ pub(crate) fn check_length(shape: &Shape, vector: &[Option<bool>]) -> Result<(),
     Ok(())
 }
 
+/// Searches for tests. Without any, the verdict is infeasible only if the reason that is found is a proof.
 fn verdict(shape: &Shape, question: &Objective, budget: &Budget) -> Verdict {
     let reason = match witnesses(shape, &question.requirement, budget) {
         Ok(Some(witnesses)) => {
@@ -110,7 +114,7 @@ fn verdict(shape: &Shape, question: &Objective, budget: &Budget) -> Verdict {
     if reason.is_proof() { Verdict::Infeasible(reason) } else { Verdict::Unknown(reason) }
 }
 
-/// One test, or a pair, that meets the requirement when it is replayed.
+/// One test, or a pair, that meets the requirement when it is replayed. It is `None` if the solver refutes that.
 fn witnesses(shape: &Shape, requirement: &Requirement, budget: &Budget) -> SearchResult<Vec<Witness>> {
     let Some(found) = RequirementSolver::default().meet(&mut Engine::new(shape, [requirement], budget), requirement)?
     else {

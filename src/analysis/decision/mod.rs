@@ -1,4 +1,8 @@
 //! The questions that callers ask of a decision, and their answers.
+//!
+//! `analyze` fixes the decision's *shape*, which is how its conditions are numbered and evaluated. The criteria then
+//! give *objectives*: obligations without verdicts, each with a *requirement* that a test or a pair must meet. The
+//! suite builder meets or refutes each, and those that it refutes get a reason.
 
 mod check;
 mod condition;
@@ -62,8 +66,8 @@ impl Decision {
         self.examine(options, true).0
     }
 
-    /// Also gives what each obligation asks for. A function has preconditions that nobody wrote down, so it is no
-    /// finding that some inputs make a condition undefined.
+    /// As `analyze`, for a decision of a C function, and with the objective of each obligation. A function has
+    /// preconditions that nobody wrote down, so it is no finding that some inputs make a condition undefined.
     #[cfg(feature = "c")]
     pub(crate) fn analyze_in_function(&self, options: &Options) -> (Analysis, Vec<Objective>) {
         self.examine(options, false)

@@ -47,6 +47,7 @@ pub struct Obligation {
     criterion: Criterion,
     condition: Option<ConditionId>,
     goal: Goal,
+    /// The term of the DNF that it is about.
     product: Option<Product>,
     outside: Option<Literal>,
     distance: Option<u128>,
@@ -194,7 +195,8 @@ impl Obligation {
     }
 }
 
-/// Joins each objective with the tests that meet it, or else with the reason why none do.
+/// Joins each objective, which is an obligation without a verdict, with the tests that meet it or else with the reason
+/// why none do.
 pub(crate) fn obligations(
     shape: &Shape,
     objectives: &[Objective],

@@ -33,6 +33,7 @@ pub struct Options {
     /// Whether the caller asked for it, so that it outlasts a change of criteria.
     asks_distinct: bool,
     pub(crate) nearest: bool,
+    /// Which of the smallest suites are wanted: the seed, and the number of alternatives.
     pub(crate) choice: SuiteOptions,
     pub(crate) effort: f64,
     pub(crate) timeout: Option<Duration>,
@@ -201,6 +202,7 @@ impl Options {
         if self.criteria.iter().any(|criterion| criterion.is_relational()) { shape.with_comparisons() } else { shape }
     }
 
+    /// The obligations that the criteria put on the decision, as yet without verdicts.
     pub(crate) fn objectives(&self, shape: &Shape, budget: &Budget) -> Vec<Objective> {
         criteria::objectives(shape, &self.criteria, self.nearest, budget)
     }

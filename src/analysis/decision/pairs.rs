@@ -1,4 +1,7 @@
-//! All the pairs of condition vectors that a criterion accepts.
+//! All the independence pairs of condition vectors that a criterion accepts.
+//!
+//! The vectors that some test attains are kept as one BDD, on which the pairs are counted and listed. A macro is a
+//! constant of unknown value, which is given a fixed *stand-in* value here.
 
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -64,7 +67,7 @@ pub struct Pairs {
     pub(crate) shape: Shape,
     /// Their timeout is what the calls so far have left of the caller's.
     options: Mutex<Options>,
-    /// One for each condition.
+    /// For each condition, what the criterion asks of a pair.
     pub(crate) objectives: Vec<Objective>,
     /// The attainable condition vectors as a BDD, or what ran out while that was built. It caches, and so has a lock.
     vectors: Result<Mutex<VectorSet>, Shortfall>,

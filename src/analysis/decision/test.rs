@@ -1,4 +1,7 @@
 //! A test as users see it: its inputs, which of them matter, and what the decision does on them.
+//!
+//! The solver's form of a test is a *witness*: its inputs and its *trace*, which has the value of each evaluated
+//! condition and the outcome.
 
 use smallvec::SmallVec;
 
@@ -82,7 +85,7 @@ impl<'s> TestMaker<'s> {
         maker
     }
 
-    /// `requirements` are those that the test may be credited with.
+    /// The test for a witness. `requirements` are what the obligations that it may be credited with ask of a test.
     pub(crate) fn make<'n>(&self, witness: Witness, requirements: impl Iterator<Item = &'n Requirement>) -> Test {
         let mut read = filled(false, self.assumed.len());
         if !self.shape.data().assumptions.is_empty() {

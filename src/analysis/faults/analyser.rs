@@ -2,6 +2,9 @@
 //!
 //! Mutants with the same term have the same verdict, so they are judged once. Wherever this folder gives a mutant as a
 //! number, that is a position among those distinct terms.
+//!
+//! A `Shape` is a decision with its conditions numbered and its rules of evaluation fixed. A *witness* is a valid input
+//! with what the decision does on it. `Single::Differs(i)` asks the solver for one that kills mutant `i` of a shape.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -25,7 +28,7 @@ pub(super) struct Kill {
 }
 
 impl Kill {
-    /// The same, when this many tests are put before its own.
+    /// The same kill, renumbered for a suite that has this many more tests at its start.
     pub(super) fn after(self, tests: usize) -> Self {
         Self { test: tests + self.test, ..self }
     }

@@ -1,7 +1,8 @@
 //! Decides for each mutant whether any test at all kills it.
 //!
-//! A test in the pool may show that one does. Otherwise the solver is asked for an input on which the mutant differs
-//! from the decision, and a proof that there is none makes the mutant equivalent.
+//! The *pool* has sample tests that have been run on all mutants, and one of those may kill it. Otherwise the solver is
+//! asked for an input on which the mutant differs from the decision, and a proof that there is none makes the mutant
+//! equivalent.
 
 use super::analyser::MutantAnalyser;
 use super::pool::Pool;
@@ -75,7 +76,7 @@ impl MutantAnalyser<'_> {
         if let Some(inputs) = search(shape.data().domains()).map_err(Killability::ran_out)? {
             return replayer.replay(inputs).map_err(|_| Killability::ran_out(Shortfall::Replay));
         }
-        // The search gave each macro its stand-in value, and equivalence must hold for every value.
+        // A macro is a constant of unknown value. The search gave each one value, and equivalence must hold for all.
         explain::for_any_macros(&shape, &search).map_err(Killability::Unknown)?;
         Err(Killability::Equivalent(explain::own_premises(&shape, &search)))
     }

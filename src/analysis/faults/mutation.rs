@@ -1,4 +1,7 @@
 //! Mutation analysis of one decision: makes its mutants, tries a suite on them, and judges those that survive.
+//!
+//! *Rows* are tests that the user gave. The *baseline* is what the criteria alone ask for: the obligations that are
+//! still open, and a smallest suite for them. The *pool* has sample tests, with the mutants that each kills.
 
 use super::analyser::MutantAnalyser;
 use super::completion::{self, Baseline};

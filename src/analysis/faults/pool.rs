@@ -1,6 +1,7 @@
 //! A pool of valid tests, with the mutants that each kills.
 //!
-//! It spares the solver most mutants, and completion chooses its suite from it.
+//! A mutant that one of them kills needs no call of the solver. A suite that is to kill all mutants is chosen from
+//! them.
 
 use fixedbitset::FixedBitSet;
 

@@ -1,4 +1,7 @@
 //! Gives each mutant its verdict, from what the suite kills and from whether any test could kill it.
+//!
+//! The *pool* has sample tests, among them a killer for each killable mutant. A *premise* is something that a proof of
+//! equivalence takes for granted, such as that nothing undefined is evaluated.
 
 use std::sync::Arc;
 
@@ -15,8 +18,8 @@ use crate::ir::mutation::FaultClass;
 use crate::ir::{Evaluator, Replayer, TypeCheck};
 use crate::solver::Shortfall;
 
-/// `kills` has for each mutant the test of the suite that kills it, if one does. A mutant that is alive gets a killer
-/// from the pool.
+/// The verdict on each mutant. `kills` has for each the test of the suite that kills it, if one does. A mutant that is
+/// alive gets a killer from the pool.
 pub(super) fn verdicts(
     analyser: &MutantAnalyser<'_>,
     pool: &Pool,

@@ -1,7 +1,8 @@
 //! Finds the tests to add to the measured rows, and the verdict of each objective that the rows leave open.
 //!
+//! An *objective* is an obligation without a verdict, and a *class* is a set of rows that no obligation can tell apart.
 //! An added test can make an independence pair with an existing row. So the suite builder is given some *anchors*:
-//! classes of rows that could be one half of a missing pair.
+//! classes that could be one half of a missing pair.
 
 use super::classes::{Classes, Set};
 use super::cover::Cover;
@@ -56,6 +57,7 @@ impl Completion<'_> {
     /// The anchors for one gap.
     fn anchors(&self, cover: &Cover) -> Anchors {
         let Cover::Pair(pair) = cover else { return Anchors { classes: Vec::new(), are_all: true } };
+        // If the pair holds no other condition equal, any one class of a kind is as good as the rest.
         let wanted = if pair.holds_any() { ANCHORS } else { 1 };
         let mut anchors = Vec::new();
         let mut is_whole = true;

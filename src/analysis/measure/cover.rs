@@ -1,4 +1,7 @@
-//! Finds the classes of rows that meet each objective. A class is a set of rows that no obligation can tell apart.
+//! Finds the classes of rows that meet each objective, which is what one obligation asks of a test or of a pair.
+//!
+//! A class is a set of rows that no obligation can tell apart. Its *marks* are bits: its outcome, then one for each
+//! single objective that says it is met, and two for each pair that say which half the class could be.
 
 use super::classes::{Classes, Set};
 use super::join::join;
@@ -24,7 +27,7 @@ pub(super) struct PairCover {
     pub listed: Vec<[usize; 2]>,
 }
 
-/// How many bits of a row's signature a requirement takes: one that says it is met, or one for each half of a pair.
+/// How many marks an objective's requirement takes.
 pub(super) fn marks_of(requirement: &Requirement) -> usize {
     if matches!(requirement, Requirement::Pair(_)) { 2 } else { 1 }
 }

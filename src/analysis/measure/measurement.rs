@@ -20,7 +20,7 @@ pub struct Measurement {
     pub(crate) objectives: Vec<Objective>,
     /// One for each objective.
     pub(super) obligations: Vec<Obligation>,
-    /// The distinct condition vectors of the rows.
+    /// The rows, grouped into classes that no obligation can tell apart.
     pub(super) classes: Classes,
     /// The rows as they were given.
     pub(super) store: Store,
@@ -84,7 +84,8 @@ impl Measurement {
         &self.to_add
     }
 
-    /// No fewer tests do so. [`to_add`](Self::to_add) is proved smallest if it has this many.
+    /// No fewer added tests meet every feasible obligation. [`to_add`](Self::to_add) is proved smallest if it has this
+    /// many.
     pub fn lower_bound(&self) -> usize {
         self.lower_bound
     }

@@ -3,6 +3,9 @@
 //! Each row is evaluated and reduced to its *marks*: one bit for each single requirement that it meets, and one for
 //! each half of a pair that it could be. Rows with the same condition vector and marks fall into one class, so millions
 //! of rows cost little more than their bytes.
+//!
+//! A *requirement* is what an obligation asks of one test or of a pair. A macro is a constant of unknown value, for
+//! which every row has the same *stand-in* value.
 
 use std::time::Duration;
 
@@ -22,7 +25,7 @@ use crate::support::error::{Error, ErrorKind, RawDiagnostic};
 pub struct Recorder<'d> {
     decision: &'d Decision,
     pub(super) shape: Shape,
-    /// Their timeout is the time that the work so far has left over.
+    /// The options, whose timeout is the time that the work so far has left over.
     pub(super) options: Options,
     pub(super) objectives: Vec<Objective>,
     pub(super) classes: Classes,

@@ -1,8 +1,9 @@
 //! Evaluates one row of a test suite, in which inputs that are never read may be left out.
 //!
-//! An input that is left out is evaluated as undefined. Whatever reads it is then undefined too, so a row that has a
-//! trace at all has the same one for every value of that input. The row is still given a *filler* for it: some value
-//! that satisfies the assumptions, which shows that the row can occur.
+//! A row's *trace* has the value of each condition that it evaluates, and its outcome. An input that is left out is
+//! evaluated as undefined. Whatever reads it is then undefined too, so a row that has a trace at all has the same one
+//! for every value of that input. The row is still given a *filler* for it: some value that satisfies the assumptions,
+//! which shows that the row can occur.
 
 use crate::ir::{
     ConditionId, Decision, Evaluator, KeyRange, KeySet, Number, Role, Shape, Single, TermId, Trace, VarId, Witness,
@@ -122,6 +123,7 @@ impl<'d> Runner<'d> {
         }
     }
 
+    /// Sets the witness's inputs to the given values, and the rest from the set of fillers at this position.
     fn fill(&mut self, given: &[Option<Number>], filler: usize) {
         self.witness.inputs.clear();
         self.witness
@@ -173,6 +175,7 @@ impl<'d> Runner<'d> {
         if self.suits(shape, given, 0) { Ok(()) } else { Err(InvalidRow::NoFiller(Some(Shortfall::Replay))) }
     }
 
+    /// Whether the assumptions hold with the set of fillers at this position. It leaves those in the witness.
     fn suits(&mut self, shape: &Shape, given: &[Option<Number>], filler: usize) -> bool {
         self.fill(given, filler);
         self.evaluate(shape, |_| false);

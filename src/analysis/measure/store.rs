@@ -85,7 +85,7 @@ impl Store {
         Provenance { line, name: &self.names[name_start..name_end], expected }
     }
 
-    /// The row must have inputs.
+    /// A variable's value in a row, which must have inputs.
     pub(super) fn input(&self, row: usize, variable: usize) -> Number {
         let Field { offset, bytes, sort } = self.fields[variable];
         let bytes = &self.bytes[row * self.stride + offset..][..bytes];
@@ -100,7 +100,7 @@ impl Store {
         }
     }
 
-    /// The row must have inputs.
+    /// Whether the row gave the variable no value. The row must have inputs.
     pub(super) fn is_left_out(&self, row: usize, variable: usize) -> bool {
         self.bytes[row * self.stride + variable / 8] >> (variable % 8) & 1 == 1
     }

@@ -4,6 +4,9 @@
 //! first subset, and branch and bound improves on it under a budget. No class of the result can be dropped. Both work
 //! on a *pool* of candidate classes. If the pool cannot hold every class that might help, the search proves nothing,
 //! and the lower bound comes from counting alone.
+//!
+//! A *class* is a set of rows that no obligation can tell apart, and an *objective* is what one obligation asks for.
+//! Its *cover* has the classes that meet it, or for a pair those that can be each half.
 
 use hashbrown::HashSet;
 
@@ -69,7 +72,8 @@ fn pool(classes: &Classes, covers: &[&Cover], room: usize) -> (Vec<usize>, bool)
     for part in parts() {
         useful.union_with(part);
     }
-    // Unless a pair holds conditions, the marks are all that matters of a class.
+    // Unless a pair holds other conditions equal, all that matters of a class is its marks: its outcome, and which
+    // objectives it meets or is a half of.
     let by_marks = !covers.iter().any(|cover| matches!(cover, Cover::Pair(pair) if pair.holds_any()));
     let mut seen = HashSet::new();
     let mut distinct = useful.ones().filter(|class| !by_marks || seen.insert(classes.signature(*class).marks));

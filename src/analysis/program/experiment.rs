@@ -54,14 +54,14 @@ impl Experiment {
         Self { threads, ..self }
     }
 
-    /// The results come in the items' order.
+    /// Does the work for each item, on the experiment's threads. The results come in the items' order.
     pub(crate) fn map<'i, I: Sync, T: Send>(&self, items: &'i [I], work: impl Fn(&'i I) -> T + Sync) -> Vec<T> {
         parallel::map(self.threads, items, work)
     }
 }
 
 impl Options {
-    /// Tells the listener of each of `total` pieces of work as it is done, from any thread.
+    /// A function to call, from any thread, as each of `total` pieces of work is done. It tells the progress listener.
     pub(super) fn counter(&self, total: usize) -> impl Fn() + Sync {
         let finished = AtomicUsize::new(0);
         self.report(0, total);

@@ -2,6 +2,9 @@
 //!
 //! A fault changes one node of one equation, which is its *site*. The relational, Boolean and negation faults come from
 //! the generator that decisions use too.
+//!
+//! The *observed* variables are those whose values a test checks. A *cell* is a variable that holds a value from one
+//! step to the next, as `pre x` needs.
 
 use std::fmt;
 

@@ -1,8 +1,9 @@
 //! Finds the obligations of a rewrite that a suite can miss although it is adequate for the original.
 //!
-//! An adequate suite can miss a goal on a single test just if each of the original's requirements can be met by tests
-//! that miss it. A pair is not a property of one test, so for a pair the SAT solver gets a whole suite at once, as
-//! copies of the circuit (self-composition).
+//! A suite is *adequate* if it meets the *requirement* of each feasible obligation, which is on one test or on a pair.
+//! Such a suite can miss a goal on a single test just if each of the original's requirements can be met by tests that
+//! miss it. A pair is not a property of one test, so for a pair the SAT solver gets a whole suite at once, as copies of
+//! the circuit (self-composition).
 
 use super::Rewrite;
 use crate::analysis::decision::{Analysis, Obligation, Options, Status};
@@ -16,7 +17,8 @@ const CLAUSES: u64 = 1_000_000;
 /// The SAT solver's budget for all the questions about pairs together.
 const CONFLICTS: u64 = 100_000;
 
-/// What becomes of an original's suites under a [`Rewrite`]. Macros have their stand-in values.
+/// What becomes of an original's suites under a [`Rewrite`]. Each macro, a constant whose value was not given, has its
+/// one stand-in value.
 #[derive(Clone, Debug)]
 pub struct Adequacy {
     analysis: Analysis,
@@ -35,7 +37,7 @@ impl Adequacy {
         self.new.iter().map(|at| &self.analysis.obligations()[*at])
     }
 
-    /// Those for which the budget did not settle that.
+    /// The rewrite's obligations of which it was not settled whether an adequate suite can miss them.
     pub fn undecided_obligations(&self) -> impl ExactSizeIterator<Item = &Obligation> {
         self.undecided.iter().map(|at| &self.analysis.obligations()[*at])
     }
@@ -127,6 +129,7 @@ struct MissSearch<'s, 'd> {
 }
 
 impl MissSearch<'_, '_> {
+    /// Whether some adequate suite for the original fails to meet this requirement of the rewrite.
     fn can_miss(&mut self, goal: &Requirement) -> Result<bool, Shortfall> {
         let as_rewritten = self.suite.iter().filter_map(|test| test.rewritten.as_ref());
         if suite::tests_for(goal, as_rewritten.enumerate()).is_none() {

@@ -3,6 +3,8 @@
 //!
 //! To the solver each of those is a plain input, so `f() && a` is equivalent to `a && f()`. The warnings say what that
 //! verdict leaves out: here, that the rewrite can skip a call that the original makes.
+//!
+//! An *opaque* condition is one that a caller of the library has built without saying what it computes.
 
 use std::cmp::Ordering;
 
@@ -45,11 +47,14 @@ pub(super) fn warnings(mut shapes: [Shape; 2], [before, after]: &[Accesses; 2], 
 
     // What both expressions have may still be evaluated in different tests, which takes the solver to find out.
     let terms = &original.0.terms;
+    // `mutants` lists further terms that the solver is to encode beside the conditions.
     shapes[0].mutants.extend(terms.ids().filter_map(|id| controlling_operand(terms, id)));
     let (mut engine, miter) = Miter::new(shapes.each_ref(), [&[], &[]], original.0.domains(), budget);
     let evaluated: [Vec<Gate>; 2] =
         [&engine.flow, &miter.flow].map(|flow| flow.conditions().iter().map(|it| it.evaluated).collect());
     let [own, other] = [0, 1].map(|side| read_conditions(&mut engine, &shapes[side], &evaluated[side]));
+    // Warns unless it is proved that no test reads the variable in the rewrite alone (`is_new`), or in the original
+    // alone.
     let mut warn = |variable: &VarId, is_new: bool, verb: &str, original: &str| {
         let [before, after] =
             [&own, &other].map(|read_conditions| read_conditions.get(variable).copied().unwrap_or(Gate::FALSE));

@@ -11,7 +11,8 @@ use crate::ir::{
 };
 use crate::solver::{Budget, Engine, Shortfall};
 
-/// A sentence on where the two numbers differ, unless it is proved that they do not with the macros' stand-ins.
+/// A sentence on where the two numbers differ, unless it is proved that they never do. Each macro, a constant whose
+/// value was not given, has one fixed value in that proof.
 pub(super) fn difference(decisions: &[Decision; 2], budget: &Budget) -> Option<String> {
     const START: &str = "the verdict is on truth alone";
     let numbers = [number(&decisions[0])?, number(&decisions[1])?];

@@ -70,6 +70,7 @@ impl Decision {
     ///
     /// The decision is part of a program, or is too large.
     pub fn simplify(&self, options: &Options) -> Result<Simplification, Error> {
+        // The decision's syntax tree, from which the simpler text is written.
         let written = self.0.editable()?;
         let options = options.clone().criteria([Criterion::Masking]).start_timeout();
         let accesses = written.tree.accesses(written.root, self.name())?;
@@ -244,6 +245,7 @@ struct Pruner<'p> {
     decision: &'p Decision,
     options: &'p Options,
     budget: Budget,
+    /// The decision's calls, opaque conditions and reads through pointers.
     accesses: Accesses,
     samples: Vec<Samples>,
     shortfall: Option<Shortfall>,

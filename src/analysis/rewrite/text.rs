@@ -82,6 +82,7 @@ fn stated<'d>(
     Ok(all.iter().find(is_label).filter(|it| it.location().is_some() && !all.iter().any(is_variable)).unwrap_or(own))
 }
 
+/// The error for an undeclared name that has one type in the original and another in the rewrite.
 fn two_types([one, other]: [&Variable; 2], [here, there]: [Place; 2]) -> Error {
     let (name, wider) = (one.name(), one.0.sort.wider(other.0.sort).to_type());
     let message = format!("`{name}` is used as `{}` in the original, but as `{}` in the rewrite", one.ty(), other.ty());

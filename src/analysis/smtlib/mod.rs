@@ -2,6 +2,8 @@
 //!
 //! The formulas are written from the typed terms and from the definitions of the criteria. They use nothing of the
 //! engine, the evaluator or the forms that those share, so a fault there shows as an answer that was not expected.
+//!
+//! A *macro* is a constant whose value was not given. Tests give it a fixed *stand-in* value, and proofs leave it free.
 
 mod agreement;
 mod dnf;

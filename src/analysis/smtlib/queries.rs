@@ -15,6 +15,7 @@ use crate::analysis::decision::{Analysis, Obligation, Status};
 use crate::criteria::{Criterion, Goal};
 use crate::ir::ConditionId;
 
+/// Writes the queries of one analysis.
 pub(super) struct Queries<'a> {
     analysis: &'a Analysis,
     script: &'a mut Script,
@@ -124,8 +125,8 @@ impl<'a> Queries<'a> {
         if self.analysis.shape.data().has_macros() { "stand-ins" } else { TRUE }
     }
 
-    /// Checks the groups of coupled conditions: "feasible" needs those of a group to be coupled, and "infeasible" needs
-    /// no others to be.
+    /// Checks the groups of coupled conditions, which are always equal or always opposite: "feasible" needs those of a
+    /// group to be coupled, and "infeasible" needs no others to be.
     fn couplings(&mut self) {
         let groups = self.groups(Criterion::UniqueCauseMasking);
         if groups.is_empty() {

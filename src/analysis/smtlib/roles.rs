@@ -41,6 +41,7 @@ pub(super) fn define<'d>(script: &mut Script, shape: &'d Shape, test: &'static s
         let (name, mut value) = (format!("{test}.c{}", id.index()), value.truth());
         script.fact(format_args!("{name}.defined"), &defined);
         if defined != TRUE {
+            // A condition that is undefined, and so must be skipped, may count as either value.
             script.declare(&format!("{name}.either"), "Bool");
             value = format!("(ite {name}.defined {value} {name}.either)");
         }

@@ -15,7 +15,7 @@ use crate::ir::{
 pub(super) struct TermTable<'d> {
     data: &'d DecisionData,
     test: &'static str,
-    /// One for each variable. All tests share the macros.
+    /// One for each variable. All tests share the macros, which are constants whose values were not given.
     pub inputs: Vec<Expr>,
     known: HashMap<TermId, Partial>,
 }
@@ -66,7 +66,7 @@ impl<'d> TermTable<'d> {
         &self.known[&id].0
     }
 
-    /// Defines one term whose operands are defined, and returns it by name. Variables and integers need none.
+    /// Defines one term whose operands are defined, and returns it by name. Variables and integer literals get no name.
     fn name(&self, script: &mut Script, id: TermId) -> Partial {
         let (term, name) = (&self.data.terms[id], format!("{}.t{}", self.test, id.index()));
         let (mut value, mut defined) = self.translate(term.op, term.sort);
@@ -86,6 +86,7 @@ impl<'d> TermTable<'d> {
         (value.named(name), defined)
     }
 
+    /// The value of an operation whose operands are defined in the script, and when it is defined itself.
     fn translate(&self, op: Op, sort: Sort) -> Partial {
         let value = |id| self.value(id);
         let defined = |id: TermId| self.known[&id].1.as_str();

@@ -1,4 +1,4 @@
-//! Reads one cell as a value of a variable's type.
+//! Reads one cell of a table of tests as a value of a variable's type.
 
 use super::number::{self, DecimalMark, Flaw, Mark};
 use super::problem::{Problem, excerpt, problem};

@@ -1,4 +1,5 @@
-//! CSV and its kin, read as a stream.
+//! Reads a table of tests from CSV and its kin, as a stream, and hands its rows to the *intake*, which all formats
+//! share.
 //!
 //! It uses the core of the `csv` crate, because the crate's own reader passes over empty lines without counting them
 //! and takes a quote that is never closed for a cell.

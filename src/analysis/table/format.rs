@@ -1,4 +1,5 @@
-//! Tells a file's format from its first bytes, and passes it to the reader of that format.
+//! Tells the format of a file of tests from its first bytes, and passes it to the reader of that format. Each reader
+//! hands its rows and its problems to the *intake*.
 //!
 //! CSV is streamed, since a recording may be larger than memory. JSON and workbooks are read whole, up to a limit.
 

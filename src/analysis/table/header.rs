@@ -42,7 +42,7 @@ pub(super) struct Vocabulary<'d> {
     inputs: HashSet<&'d str>,
     /// The inputs with each loose name.
     alike: HashMap<String, Vec<&'d str>>,
-    /// The macros, by loose name. They may not have a column.
+    /// The macros, by loose name. They are constants and not inputs, so they may not have a column.
     macros: HashMap<String, &'d str>,
 }
 
@@ -87,6 +87,7 @@ impl<'d> Vocabulary<'d> {
         Self { decisions, program_inputs: None, inputs, alike, macros }
     }
 
+    /// How much a row with these cells looks like the header.
     pub(super) fn score<'t>(&self, titles: impl Iterator<Item = &'t str>) -> HeaderScore {
         let titles: HashSet<String> = titles.map(loose).collect();
         let own = if self.program_inputs.is_some() { "step" } else { "decision" };

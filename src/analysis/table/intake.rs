@@ -25,7 +25,7 @@ pub(super) struct Intake<'i, 'd> {
     pub vocabulary: Vocabulary<'d>,
     pub problems: Problems,
     pub notes: Vec<String>,
-    /// One for each decision, or none for a program.
+    /// One for each decision, to measure the rows that it gets. There are none for a program.
     recorders: &'i mut [Recorder<'d>],
     /// For each name, the recorders of the decisions that have it.
     routes: HashMap<&'d str, Vec<usize>>,
@@ -231,6 +231,7 @@ impl<'i, 'd> Intake<'i, 'd> {
         let mut is_sound = true;
         self.given.clear();
         for (variable, column) in variables.iter().zip(&binding.columns) {
+            // Only a macro has a stand-in, which is its value in every row.
             let Some(column) = column.filter(|_| variable.0.stand_in.is_none()) else {
                 self.given.push(variable.0.stand_in);
                 continue;

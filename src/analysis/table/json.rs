@@ -2,6 +2,8 @@
 //!
 //! Each test becomes a row whose keys are its column titles, and then goes the way of a row of CSV. Values stay slices
 //! of the text until they are needed, which keeps every digit of a number and gives each test its line.
+//!
+//! The rows go to the *intake*, which all formats share: it matches titles to inputs, and collects problems and notes.
 
 use std::borrow::Cow;
 use std::fmt;

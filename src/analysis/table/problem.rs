@@ -2,7 +2,8 @@
 
 use crate::support::error::{ErrorKind, RawDiagnostic};
 
-/// It has no span, since a cell of a workbook lies in no text. Its row and column are put before its message later.
+/// A diagnostic with no span, since a cell of a workbook lies in no text. Its row and column are put before its message
+/// later.
 pub(super) type Problem = RawDiagnostic<()>;
 
 pub(super) fn problem(message: impl Into<String>) -> Problem {

@@ -58,6 +58,7 @@ impl Program {
     /// The file cannot be read or lacks an input, its steps have a gap, or a step is not valid.
     pub fn read_tests(&self, name: &str, mut input: impl Read) -> Result<TestFile, Error> {
         let machine = &*self.0;
+        // After the inputs come all variables but the state cells that have a fixed initial value.
         let has_column = |id: &VarId| !matches!(machine.model.purpose(*id), Purpose::Input | Purpose::State(Some(_)));
         let ids: Vec<VarId> = machine.inputs.iter().copied().chain(machine.model.ids().filter(has_column)).collect();
         let heading = heading(machine, &ids);

@@ -2,6 +2,8 @@
 //!
 //! A workbook is small on disk and can be huge in memory, so its size is checked while it is unpacked. A formula whose
 //! value the file does not store is refused, since it would otherwise read as an empty cell.
+//!
+//! The rows go to the *intake*, which all formats share: it matches titles to inputs, and collects problems and notes.
 
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};

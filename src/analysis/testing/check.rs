@@ -177,19 +177,21 @@ impl Grammar {
         }
     }
 
+    /// Prints the two expressions, reads them back as a rewrite, and judges that.
     fn equivalence(&self, original: &Expression, rewritten: &Expression) -> Result<Judgement, Error> {
         rewritten.ty(self.semantics)?;
         if original.ty(self.semantics)? != Type::Bool {
             let help = "only outcomes are compared, so compare each number with a variable, as in `e == v`";
             return Err(Error::new(ErrorKind::Type, format!("`{original}` is not Boolean"), Some(help)));
         }
+        // `deferred` hides constants that the language refuses, as in `x / 0`, behind the variable `DUMMY_SELECTOR`.
         let [original, rewritten] = [original, rewritten].map(|expression| expression.deferred(self.semantics));
         let source =
             Source::new().semantics(self.semantics).file("<declarations>", declarations(&[&original, &rewritten]));
         Ok(source.rewrite(original.to_string(), rewritten.to_string())?.equivalence(&self.options))
     }
 
-    /// Each variable must read back as itself, and its name must have one type.
+    /// Fails unless each of the grammar's variables reads back as itself, and has a name of its own.
     pub(super) fn check_variables(&self) -> Result<(), Error> {
         for (position, (name, ty)) in self.variables.iter().enumerate() {
             let variable = Expression::Variable(name.clone(), ty.clone());

@@ -200,6 +200,7 @@ impl<'g> Generator<'g> {
                 _ => near,
             })),
             (_, None) => {
+                // Keys number the floats in order, from 0 for zero. `keys` are the extremes, the finite ones first.
                 let infinity = sort.ordered_keys().high;
                 let keys = [0, 1, infinity - 1, infinity, sort.float_key(f64::NAN)];
                 let magnitude = match kind {

@@ -147,6 +147,7 @@ fn complexity(grammar: &Grammar, expression: &Expression) -> (usize, usize, u128
     })
 }
 
+/// The environments in which one variable is nearer to zero.
 pub(super) fn environments(grammar: &Grammar, environment: &Environment) -> Vec<Environment> {
     let mut candidates = Vec::new();
     for (name, ty) in &grammar.variables {

@@ -1,4 +1,7 @@
-//! The verdicts on a subject's obligations, and the suite that meets the feasible ones.
+//! What reports read of an analysis: the verdicts on the obligations, and the suite that meets the feasible ones.
+//!
+//! A *view* borrows a result, and has the same form for every *subject*: a lone decision, a Lustre model or a C
+//! function.
 
 use super::decision::{DecisionView, SubjectKind};
 use super::suite::{SuiteRole, SuiteView};

@@ -1,4 +1,7 @@
-//! The views of results on a C function.
+//! The views of results on a C function. A *view* borrows a result, and gives it the form in which reports read those
+//! of decisions, models and functions alike.
+//!
+//! A call is *marked* if it rests on values that are not modelled, so that no real call may do what it says.
 
 use super::analysis::{AnalysisView, Decisions};
 use super::decision::{DecisionSpans, DecisionView, Evidence, SourceSpan, SubjectKind};
@@ -42,6 +45,7 @@ impl<'a> AnalysisView<'a> {
 impl<'a> DecisionView<'a> {
     /// One decision of a function in a compiler's coverage report. `shape` is that decision's.
     pub(crate) fn of_gaps(function: &Gaps, decision: &'a DecisionGaps, shape: &'a Shape) -> Self {
+        // A closing says how an obligation is met: by which calls to add, and with which vector that was executed.
         let evidence = decision.obligations.iter().zip(&decision.closings).map(|(obligation, closing)| Evidence {
             executed: obligation.tests().iter().copied().chain(closing.executed).collect(),
             add: &closing.add,

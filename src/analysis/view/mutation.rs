@@ -1,4 +1,6 @@
-//! The mutants of a subject, and what its suite does to them.
+//! What reports read of a mutation analysis: the mutants, and what the suite does to them.
+//!
+//! This *view* has the same form for every *subject*: a lone decision, a Lustre model or a C function.
 
 use super::decision::SubjectKind;
 use super::mutant::MutantView;
@@ -7,7 +9,7 @@ use crate::analysis::faults::Score;
 
 pub(crate) struct MutationView<'a> {
     pub kind: SubjectKind,
-    /// In the order of the public result, in which neighbours of one class make a run.
+    /// In the order of the public result.
     pub mutants: Vec<MutantView<'a>>,
     pub classes: Vec<ClassScore>,
     pub score: Score,
@@ -17,6 +19,7 @@ pub(crate) struct MutationView<'a> {
     pub original: Option<&'a str>,
 }
 
+/// How the mutants of one class of faults fare.
 pub(crate) struct ClassScore {
     pub class: &'static str,
     pub score: Score,

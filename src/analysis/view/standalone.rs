@@ -1,4 +1,5 @@
-//! The views of results on a decision that stands alone.
+//! The views of results on a decision that stands alone. A *view* borrows a result, and gives it the form in which
+//! reports read those of decisions, models and functions alike.
 
 use super::analysis::{AnalysisView, Decisions};
 use super::decision::{DecisionView, SubjectKind};

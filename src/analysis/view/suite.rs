@@ -1,4 +1,4 @@
-//! The size of a suite, and the names of its tests.
+//! What reports read of a suite: its size, and the names of its tests.
 
 #[cfg(feature = "c")]
 use crate::analysis::c::TestCall;
@@ -15,10 +15,12 @@ pub(crate) struct SuiteView {
     pub lower_bound: usize,
     /// The steps of all of them, if each test is a sequence.
     pub steps: Option<usize>,
-    /// How many are marked: they give values at a decision, which no real call may reach.
+    /// How many are marked: they list the values that a decision of a C function needs, which a real call may be unable
+    /// to produce.
     pub marked: usize,
 }
 
+/// How the tests that were found stand to the user's own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SuiteRole {
     /// The tests stand by themselves.

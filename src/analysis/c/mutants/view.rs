@@ -1,4 +1,4 @@
-//! Describes a C decision to the generator of mutants.
+//! Describes a C decision to the generator of mutants, as a tree of *sites*: the nodes at which a fault can be made.
 //!
 //! An operator inside a condition gets sites for its operands only if applying it to their values gives just the term
 //! that symbolic execution found for it. Anything else, such as a call or arithmetic on pointers, is one site that no
@@ -21,6 +21,7 @@ use crate::procedure::prove::{Comparison, Leaf};
 /// How far below a condition faults are sought. It also bounds the recursion.
 const DEEPEST: usize = 24;
 
+/// A decision's tree of sites, with the C that stands at each.
 pub(super) struct View<'f> {
     pub unit: &'f Unit,
     body: &'f Body,
@@ -40,6 +41,7 @@ pub(super) struct View<'f> {
     scratch: Typer,
 }
 
+/// What it takes to evaluate one condition or constant operand.
 pub(super) struct LeafView {
     pub has_effects: bool,
     /// Whether a mutant may evaluate it, or a variable in it, once more or once less.
@@ -58,6 +60,7 @@ pub(super) struct Part {
     pub form: Form,
 }
 
+/// What kind of expression a part is, which decides how it can be changed.
 pub(super) enum Form {
     /// Its operands are sites too.
     Operation(Operation),
@@ -147,6 +150,7 @@ impl<'f> View<'f> {
         }
     }
 
+    /// Fills in the site of a condition, which is a comparison or a number that is tested against zero.
     fn add_condition(&mut self, site: SiteId, root: ExprId, condition: Condition<'f>) {
         let (Some(Comparison { relation, sides }), &Expr::Compare(_, left, right)) =
             (condition.leaf.comparison, &self.body.node(root).expr)
@@ -259,6 +263,7 @@ impl<'f> View<'f> {
             }
     }
 
+    /// Classifies a constant as a numeral, an enumerator or neither.
     fn constant(&self, id: ExprId, condition: Condition<'f>, sibling: Option<ExprId>) -> (Operator, Form) {
         let text = &self.unit.text;
         let node = self.body.node(id);

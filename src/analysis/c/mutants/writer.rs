@@ -3,6 +3,8 @@
 //! An edit is passed over if the values that are known for the decision's parts would not be the mutant's. That is so
 //! if it would leave out or repeat an operand that has effects, or read through a pointer before the test of that
 //! pointer.
+//!
+//! A *site* is a node of the decision's syntax tree. The `View` has that tree, with the text and the term of each node.
 
 use hashbrown::HashMap;
 
@@ -70,7 +72,7 @@ impl<'v> Writer<'v> {
         self.typer.finish()
     }
 
-    /// The text and the term of the whole mutant.
+    /// The text and the term of the whole mutant, or `None` if the edit is passed over.
     pub(super) fn apply(&mut self, class: FaultClass, Edit { mut site, change }: Edit) -> Option<(String, TermId)> {
         let sites = &self.view.sites;
         let changes_number = match change {
@@ -158,6 +160,7 @@ impl<'v> Writer<'v> {
         Some((index, &self.view.leaves[index]))
     }
 
+    /// A condition as the decision has it, with its term copied into the mutants' arena.
     fn written_condition(&mut self, site: SiteId, occurrence: usize, reads: Reads) -> Fragment {
         let data = &*self.view.decision.decision.0;
         let part = &self.view.parts[&site];
@@ -350,7 +353,8 @@ impl<'v> Writer<'v> {
         Some(number.bracketed_if(self.is_bracketed(site) && (!is_word || hides_operator)))
     }
 
-    /// There is none if the value reads a variable that the decision's own terms do not.
+    /// An unchanged operand without its brackets. There is none if it reads a variable that the decision's terms do
+    /// not.
     fn bare_number(&mut self, site: SiteId) -> Option<Fragment> {
         let View { unit, decision, terms, parts, .. } = self.view;
         let part = &parts[&site];

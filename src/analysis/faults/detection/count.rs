@@ -1,9 +1,10 @@
 //! Counts the smallest suites, and the share of them that kill each mutant, by stochastic enumeration (Rubinstein).
 //!
-//! Rows of the truth table that the requirements cannot tell apart are one *kind*, and a smallest suite has no two rows
-//! of a kind. Suites are grown breadth first, a test at a time. A partial suite finds a set of kinds of which it must
-//! take one, and branches on which is the first that it takes, so each suite is reached once. While all partial suites
-//! fit in memory, the count is exact. Beyond that a sample goes on, weighted to stand for the rest.
+//! A *requirement* is what one test, or an independence pair, must do to meet an obligation. Rows of the truth table
+//! that the requirements cannot tell apart are one *kind*, and a smallest suite has no two rows of a kind. Suites are
+//! grown breadth first, a test at a time. A partial suite finds a set of kinds of which it must take one, and branches
+//! on which is the first that it takes, so each suite is reached once. While all partial suites fit in memory, the
+//! count is exact. Beyond that a sample goes on, weighted to stand for the rest.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::{HashMap, HashSet};
@@ -210,7 +211,7 @@ impl<'c> Counter<'c> {
         branches.unwrap_or_default()
     }
 
-    /// The kinds that make the pair with one that the suite has.
+    /// The kinds that make the pair at this position with a kind that the suite has.
     fn partners_of(&mut self, position: usize, partial: &PartialSuite) -> FixedBitSet {
         let ((pair, halves), mut partners_of) = (&self.pairs[position], FixedBitSet::with_capacity(self.kinds.len()));
         for &kind in &partial.kinds {

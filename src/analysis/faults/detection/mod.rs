@@ -3,6 +3,9 @@
 //!
 //! A suite is a set of rows of the decision's truth table (`table`). `count` goes through all smallest suites, or
 //! through a weighted sample of them. Where neither is possible, the suite builder draws some at random.
+//!
+//! A suite is *adequate* if it meets the requirement of each feasible obligation, and it *spares* a mutant that it does
+//! not kill. The *pool* has sample tests, with the mutants that each kills.
 
 mod count;
 mod results;

@@ -1,4 +1,7 @@
 //! A program as a NuSMV module. It is printed from the terms, whose division truncates as NuSMV's does.
+//!
+//! Inputs and *cells*, which hold values from one step to the next, become `VAR`s, and the other variables `DEFINE`s.
+//! Each obligation becomes a *trap*: an invariant that says it is never met, so that a counterexample is a test.
 
 use super::identifiers::{Identifiers, comment};
 use super::traps::with_traps;

@@ -58,7 +58,7 @@ pub(super) fn with_traps(machine: &Machine, options: &Options) -> Result<(Model,
     Ok((model, left_out))
 }
 
-/// The claim that the objective is not met at this step, if one step of Lustre can state that.
+/// The claim that an obligation, given by its objective, is not met at this step, if one step of Lustre can state that.
 fn trap(model: &Model, decision: &ProgramDecision, shape: &Shape, objective: &Objective) -> Option<Tree> {
     let Requirement::Single(single) = &objective.requirement else { return None };
     let equation = &model.equations[decision.root.equation];

@@ -2,6 +2,9 @@
 //!
 //! All of this is worked out in the simulator, with no solver. A test that the model checker finds is credited only
 //! with what its replay here shows. Coverpoints and targets are named by their positions in the [`CoverageModel`].
+//!
+//! An *objective* is what a criterion asks of a decision, and its *requirement* says that of one step or of a pair of
+//! steps. A *witness* has the values of a decision's conditions and compared numbers at one step.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -252,7 +255,7 @@ fn property(machine: &Machine, check: &Check, term: TermId) -> ProgramDecision {
     ProgramDecision { decision: Decision(Arc::new(data)), root, leaves: Vec::new(), guard: Vec::new() }
 }
 
-/// The names of the cells whose start values can matter: all but those that `->` keeps out of the first step.
+/// The names of the state cells whose start values can matter: all but those that `->` keeps out of the first step.
 pub(super) fn cells_read_at_start(machine: &Machine) -> HashSet<&str> {
     let model = &machine.model;
     let reads = machine.model.unguarded_reads();

@@ -2,6 +2,9 @@
 //!
 //! Each difference can be *relaxed*: the model is changed so that it has the runs of every reading. A proof about the
 //! relaxed model holds under all of them. A proof that needs our reading names it as a premise.
+//!
+//! A *premise* is something that a proof takes for granted. A `pre x` is *unguarded* if the first step reads it; it
+//! then gives the arbitrary start value of its *state cell*, the variable that holds `x` from one step to the next.
 
 use super::scale::Grid;
 use super::start_values::{self, without_bounds};
@@ -61,7 +64,7 @@ impl Difference {
 /// How a model is put to the model checker. The default has floats for reals, and relaxes nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ModelEncoding {
-    /// With a grid, reals are scaled to integers.
+    /// With a grid, which is a choice of unit, reals are scaled to integers.
     pub grid: Option<Grid>,
     pub relaxed: Vec<Difference>,
 }

@@ -36,6 +36,7 @@ impl<'s> EffectChecker<'s> {
     /// value.
     pub(super) fn confirmed_step(&mut self, replay: &Replay, at: usize) -> Option<usize> {
         let target = &self.coverage.targets[at];
+        // Of the injector's further inputs, this one negates the target's condition.
         let flip = self.injector.position(target.coverpoint, target.observed_condition()?);
         for (number, step) in replay.steps(at).enumerate() {
             if (number == 0 || self.spent[at] < RERUN_STEPS) && self.changes(replay, at, flip, step) {

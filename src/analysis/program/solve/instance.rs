@@ -1,7 +1,9 @@
 //! Instantiates a program in a network, alone or beside a variant of it that reads the same inputs.
 //!
-//! The program's inputs become inputs of the network, and each state cell becomes `first ? start value : register`. The
-//! network's constraint says that every step is valid, so its runs are the program's tests.
+//! A *network* is a word-level transition system, and a `Machine` is a program as terms over its inputs and its *state
+//! cells*, which hold values from one step to the next. The program's inputs become inputs of the network, and each
+//! cell becomes `first ? start value : register`. The network's constraint says that every step is valid, so its runs
+//! are the program's tests. Reals are floats, or on a *grid* they are integer multiples of one unit.
 
 use hashbrown::HashMap;
 
@@ -235,7 +237,7 @@ impl<'m> Instance<'m> {
         false
     }
 
-    /// The tests that a run stands for: one, and another after each restart.
+    /// The tests that a run of the bit-blasted network stands for: one, and another after each restart.
     pub(super) fn sequences(&self, network: &Network, blasted: &BitBlasted, run: &Run) -> Vec<Sequence> {
         let restarts = |step: &Vec<bool>| {
             network.truth(network.restart).is_none() && blasted.value(network, network.restart, step) != Number::Int(0)

@@ -7,6 +7,9 @@
 //! Baumgartner, Paruthi and Kanzelman, 2005): cells of one name share a register, and the goal is also met if their
 //! next values differ. A proof then holds for the full miter. A run that only makes shared cells differ splits those,
 //! and the check is repeated.
+//!
+//! A *cell* holds a value from one step to the next. A *grid* encodes reals as integer multiples of one unit. A
+//! *relaxed* model also has the runs that other Lustre tools allow, so a proof about it needs fewer premises.
 
 use super::coverage_model::{cells_read_at_start, observed};
 use super::dialects::ModelEncoding;

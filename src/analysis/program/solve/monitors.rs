@@ -3,6 +3,9 @@
 //! They turn each obligation into a goal for the model checker. A *coverpoint* is a decision or a property, named by
 //! its position in the coverage model. That model judges the same obligations in the simulator without monitors, so a
 //! fault here cannot make a wrong test count.
+//!
+//! A *requirement* says what one step, or a pair of steps, must do to meet an obligation. A *state cell* is a variable
+//! of the program that holds a value from one step to the next.
 
 use hashbrown::HashMap;
 
@@ -50,7 +53,8 @@ impl Paths {
 }
 
 impl<'s> Monitors<'s> {
-    /// It fails if the encoding's grid cannot hold the program's constants.
+    /// A network with the program and no monitors yet. It fails if reals are to be scaled to integers, and the
+    /// program's constants do not fit.
     pub(super) fn new(coverage: &'s CoverageModel<'s>, encoding: &ModelEncoding) -> Option<Self> {
         let mut network = Network::new();
         let instance = Instance::new(&mut network, coverage.machine, None, encoding)?;

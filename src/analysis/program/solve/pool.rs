@@ -1,5 +1,8 @@
-//! Tests for a program before they are reduced to a suite, with what each covers. The study draws its suites from
-//! these.
+//! Tests for a program before they are reduced to a suite, with what each covers. `Program::study` draws its suites
+//! from these.
+//!
+//! An obligation is *observed* if it belongs to observable MC/DC. Its effect is *confirmed* if negating the condition
+//! in a rerun of the test changes an observed value.
 
 use fixedbitset::FixedBitSet;
 

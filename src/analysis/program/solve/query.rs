@@ -3,6 +3,8 @@
 //! The first attempt abstracts the integers that outgrow their words, so its proofs hold for unbounded integers. A goal
 //! that only a possibly spurious run reaches there is tried again at a *trusted* width, at which runs that overflow are
 //! cut off. A proof at a trusted width names that width as its premise.
+//!
+//! A *goal* is a Boolean term. It is *reached* by a run that makes it true at some step, and *refuted* if no run does.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -66,6 +68,7 @@ impl Refutation {
 pub(super) struct Query<'q> {
     pub network: &'q Network,
     pub instance: &'q Instance<'q>,
+    /// Whether goals may share runs.
     pub runs: Runs,
     pub budget: &'q Budget,
 }

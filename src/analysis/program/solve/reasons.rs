@@ -2,6 +2,10 @@
 //!
 //! An obligation asks for several things in turn: that control reaches the decision, that the condition has its
 //! value there, that it decides, and that its effect is observed. The reason names the first that cannot be.
+//!
+//! A *target* is an obligation, named by its position `at` in the coverage model, and a *coverpoint* is the decision or
+//! property that it belongs to. A proof is first *generalised*: it is repeated on *relaxed* models, which also have the
+//! runs that other Lustre tools allow, so that it names only the premises that it needs.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! The kill matrix of one structure: which of the study's tests kill each of its mutants, under each oracle.
+//! The kill matrix of one structure of a program, outlined or inlined: which of the study's tests kill each of its
+//! mutants, under each oracle.
 //!
 //! An oracle is the set of variables whose values a test checks. The three are nested: the outputs, those with the
 //! locals that both structures have, and all variables.
@@ -110,6 +111,7 @@ impl KillMatrix {
         percent(&union(&self.kills[oracle as usize], tests), &(0..self.mutants.len()).filter(counts).collect())
     }
 
+    /// For each class of fault, how many mutants differ from the original, are equivalent, or are undecided.
     pub(super) fn tallies(&self) -> Vec<Tally> {
         let tally = |class| {
             let count = |differs| self.mutants.iter().filter(|it| **it == Mutant { class, differs }).count();

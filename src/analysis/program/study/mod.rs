@@ -1,9 +1,10 @@
 //! The experiment of Rajan, Staats, Gay, Whalen and Heimdahl, on any program: how its structure changes the size of
 //! MC/DC suites and the faults that they find.
 //!
-//! The program is taken in two *structures*, outlined and inlined, which are numbered 0 and 1. A *family* is one
-//! criterion on one structure. For each family, a pool with a test for each obligation is reduced to many random
-//! suites. Every distinct test is run once on every mutant, and each suite's figures are then looked up.
+//! The program is taken in two *structures*, numbered 0 and 1: *outlined*, with one operator an equation, and
+//! *inlined*, with local variables substituted. A *family* is one criterion on one structure. For each family, a pool
+//! with a test for each obligation is reduced to many random suites. Every distinct test is run once on every mutant,
+//! and each suite's figures are then looked up. An *oracle* is the set of variables whose values a test checks.
 
 mod matrix;
 mod results;
@@ -174,7 +175,8 @@ impl Data<'_> {
         self.sample(family, suites, |tests| percent(&union(&self.covers[at], tests), &self.achievable[at]))
     }
 
-    /// With `is_matched`, each suite is cut or filled to the size of an outlined masking suite.
+    /// The figures of a family's suites. With `is_matched`, each is cut or filled to the size of an outlined masking
+    /// suite.
     fn row(&self, family: usize, is_matched: bool) -> Row {
         let (criterion, at) = FAMILIES[family];
         let pool = &self.pools[family];
@@ -201,6 +203,7 @@ impl Data<'_> {
         }
     }
 
+    /// The figures of one structure: its mutants, and the faults that are found at each level of coverage.
     fn profile(&self, at: usize, program: &Program) -> Profile {
         let matrix = &self.matrices[at];
         let level = |percent| {

@@ -1,7 +1,9 @@
-//! Interval analysis of a network, by abstract interpretation with widening (Cousot and Cousot, 1977).
+//! Interval analysis of a network, a word-level transition system, by abstract interpretation with widening (Cousot and
+//! Cousot, 1977).
 //!
 //! It gives each term a range that holds at every step of every run. The registers start with the ranges that the first
-//! step gives them, and grow until a further step adds nothing.
+//! step gives them, and grow until a further step adds nothing. Ranges are of *keys*: integers in the order of the
+//! values.
 
 use super::system::{Network, VarKind};
 use crate::ir::{KeyRange, TermId};

@@ -3,6 +3,8 @@
 //! Each unrolling is put to the engine that decides single decisions, whose arithmetic needs no width. That proves what
 //! the bit-level abstraction loses: relations between unbounded integers, such as that two running sums add up to a
 //! third. It only refutes, and leaves alone goals that read floats or operations that can be undefined.
+//!
+//! A *goal* is a Boolean term of the network, and to *refute* it is to prove that it is true at no step of any run.
 
 use std::sync::Arc;
 

@@ -1,9 +1,10 @@
-//! Seeks tests in which an observed condition's effect is real, for the targets of observable MC/DC that so far have
-//! only an unmasked path to show.
+//! Seeks tests in which a condition really changes what is observed, for the *targets* (obligations) of observable
+//! MC/DC whose tests so far only have an unmasked path from the condition to an observed variable.
 //!
-//! The program runs beside its fault injector in a miter. The run may negate one condition, once, at a step that meets
-//! that condition's target, and the goal is that an observed value then differs. Only BMC is used, since a failure
-//! changes no verdict: the obligation stays covered, and is reported as optimistic.
+//! The program runs in a miter beside its fault injector, a copy with an input that negates each condition. The run may
+//! negate one condition, once, at a step that meets that condition's target, and the goal is that an observed value
+//! then differs. Only BMC is used, since a failure changes no verdict: the obligation stays covered, and is reported as
+//! optimistic.
 
 use super::generator::TestGenerator;
 use crate::analysis::program::solve::monitors::{Monitors, Paths};
@@ -19,6 +20,8 @@ impl TestGenerator<'_> {
         let Some(mut monitors) = Monitors::new(coverage, &self.encoding) else { return };
         targets.retain(|&at| self.covering_steps(at).is_some() && !self.has_confirmed_test(at));
         let Some(injector) = coverage.injector.as_ref().filter(|_| !targets.is_empty()) else { return };
+        // A departure says that a target's condition decides at this step, and that its effect sets out on a path.
+        // `are_complete` says that every such path has arrived.
         let (departures, Paths { are_complete, .. }) = self.departures(&mut monitors, &targets);
         let Monitors { network, instance, .. } = &mut monitors;
         // The flag `had_flipped` makes sure that a run negates at most one condition, at one step.

@@ -27,6 +27,7 @@ pub(crate) struct TestGenerator<'s> {
     pub budget: Budget,
     options: &'s Options,
     runs: Runs,
+    /// How reals are encoded, and which of our rules of Lustre are relaxed to allow the runs of other tools too.
     pub(super) encoding: ModelEncoding,
     /// Whether a goal may be refuted for integers of a fixed width, if it cannot be for unbounded ones.
     pub(super) chooses_widths: bool,
@@ -79,7 +80,7 @@ impl<'s> TestGenerator<'s> {
         }
     }
 
-    /// Gives the targets their outcomes. It gives none if the encoding's grid cannot hold the program's constants.
+    /// Gives the targets their outcomes. It gives none if reals are scaled to integers and the constants do not fit.
     pub(super) fn check_targets(&mut self, targets: &[usize]) {
         let (observed, plain): (Vec<_>, Vec<_>) =
             targets.iter().partition(|at| self.coverage.targets[**at].observed_condition().is_some());

@@ -25,6 +25,7 @@ impl<'s> TestGenerator<'s> {
         generator.check_targets(&open);
         if coverage.machine.has_reals() {
             generator.with_exact_reals(&open);
+            // A run that makes two floats adjacent may fail its exact replay, so inputs near it are tried.
             generator.nudge_to_neighbours(&open);
         }
         open.retain(|at| coverage.targets[*at].observed_condition().is_some());
