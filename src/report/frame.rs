@@ -207,7 +207,7 @@ pub struct ReportWriter<'a, W> {
 /// What a writer has written so far. It knows no type of stream, so it is compiled once.
 #[derive(Debug, Default)]
 pub(super) struct Progress {
-    /// That of all the sections, once there is one.
+    /// The kind of result that all the sections hold, once there is one.
     topic: Option<Topic>,
     totals: Totals,
 }

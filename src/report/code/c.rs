@@ -27,6 +27,7 @@ pub(super) const HEADER: &str = r#"//
 #endif
 "#;
 
+/// The `decide_` and `test_` functions of one decision, from parts that are already spelt in C.
 pub(super) fn unit(unit: &Unit<'_>) -> String {
     let Unit { name, inputs, expression, .. } = unit;
     let declarations = || inputs.iter().map(|input| format!("{} {}", input.ty, input.name));

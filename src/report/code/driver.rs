@@ -1,4 +1,6 @@
-//! A C program that makes the calls whose inputs are plain values.
+//! Writes a test driver: a C program that calls the user's functions, for each test whose inputs are plain values.
+//!
+//! A *marked* test rests on values that are not modelled, so it is no real call and is only listed in a comment.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -97,6 +99,7 @@ impl<'u> Driver<'u> {
                 != entry
         });
         let other_build = is_other_build.then_some("it is for another entry of the compilation database");
+        // `other_halves` repeat recorded calls that the test makes independence pairs with.
         for test in tests.iter().flat_map(|test| [test].into_iter().chain(&test.other_halves)) {
             let why = other_build.or_else(|| obstacle(function, test));
             let Some(unit) = unit.filter(|_| why.is_none()) else {

@@ -10,6 +10,7 @@ pub(super) const HEADER: &str = "//
 #![allow(non_snake_case, unused_comparisons, unused_parens, unused_variables, clippy::all)]
 ";
 
+/// The module of one decision, from parts that are already spelt in Rust.
 pub(super) fn unit(unit: &Unit<'_>) -> String {
     let Unit { name, inputs, expression, .. } = unit;
     let parameters: Vec<String> = inputs.iter().map(|input| format!("{}: {}", input.name, input.ty)).collect();

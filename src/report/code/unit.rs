@@ -6,7 +6,7 @@ pub(super) struct Unit<'a> {
     /// What a reader should know, already safe in a line comment.
     pub comments: Vec<String>,
     pub inputs: Vec<Binding>,
-    /// Each macro that the decision reads, with its stand-in value.
+    /// Each macro that the decision reads, with the stand-in value that the tests assume for it.
     pub constants: Vec<(Binding, String)>,
     pub expression: String,
     pub cases: Vec<Case>,

@@ -1,4 +1,4 @@
-//! All that a report says of a rewrite.
+//! All that a report says of a rewrite, which is an expression and another that is meant to replace it.
 
 use crate::analysis::rewrite::{Adequacy, Judgement, Rewrite};
 

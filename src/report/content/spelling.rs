@@ -1,5 +1,6 @@
 //! Values as a C programmer would write them: `'0'`, `NULL`, `0x80`, `LIMIT + 1`, `READY | ERROR`.
 //!
+//! A *macro* is a constant whose value was not given, and its *stand-in* is the value that all tests assume for it.
 //! Every spelling but `non-null` has the test's exact value when each macro has its stand-in.
 
 use crate::ir::{ArithOp, Decision, DecisionData, Notation, Number, Op, Origin, Sort, TermId, Type, Value, VarId};

@@ -1,6 +1,8 @@
 //! CSV for C functions: one row for each input of each test, since functions share no inputs.
 //!
 //! If the built-in preprocessor has read any file, a last column says which preprocessor read each function.
+//!
+//! A test is `marked` if it rests on values that are not modelled, so that no real call may do what it says.
 
 use super::table::CsvTable;
 use crate::analysis::c::FunctionAnalysis;

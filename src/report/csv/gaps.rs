@@ -1,4 +1,5 @@
-//! The table of justifications: a row for each gap in a compiler's coverage that is infeasible or accepted.
+//! The table of justifications, as CSV: a row for each obligation that a compiler's coverage report leaves uncovered,
+//! and that is proved infeasible or accepted by a reviewer. `rests_on` names what a proof takes for granted.
 
 use super::table::CsvTable;
 use crate::explain::Premise;
@@ -19,7 +20,7 @@ const TITLES: [&str; 12] = [
     "justification",
 ];
 
-/// A last column is added if the built-in preprocessor was used.
+/// The whole table. It has one more column if the built-in preprocessor was used.
 pub(crate) fn justifications(report: &GapReport<'_>) -> String {
     let preprocessor = report.settings.preprocessor;
     let mut table = CsvTable::of_row(TITLES.into_iter().chain(preprocessor.map(|_| "preprocessor")));

@@ -5,7 +5,8 @@ use hashbrown::HashSet;
 use super::table::CsvTable;
 use crate::report::content::traces::Traces;
 
-/// The columns are the inputs, the variables that are shown, and any start values, which stand in a test's first row.
+/// The `tests`, and then any `added` to them. The columns are the inputs, the outputs and other observed variables, and
+/// any start values of uninitialised state, which stand in a test's first row.
 pub(crate) fn tests(tests: &Traces<'_>, added: Option<&Traces<'_>>) -> String {
     let machine = &*tests.program.0;
     let suites = || std::iter::once(tests).chain(added);

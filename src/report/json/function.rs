@@ -1,4 +1,7 @@
 //! The JSON entries of a C function's analysis and of its mutants.
+//!
+//! A *view* is a result in the form that decisions, models and functions share. A test is `marked` if it rests on
+//! values that are not modelled, and its `widenings` say which.
 
 use serde::Serialize;
 

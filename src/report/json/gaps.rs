@@ -1,4 +1,5 @@
-//! The JSON report on the gaps in a compiler's coverage. Each function is an entry of `programs`.
+//! The JSON report on the *gaps* in a compiler's coverage: the obligations that the recorded runs leave uncovered, with
+//! their verdicts and the calls to add. Each function is an entry of `programs`.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -65,13 +66,15 @@ struct FunctionEntry<'a, T> {
 struct DecisionEntry<'a> {
     #[serde(flatten)]
     shared: Reviewed<'a, &'a DecisionView<'a>>,
+    /// The condition vectors that the compiler's report records.
     executed: &'a [Vector],
     contradictions: &'a [String],
     /// The conditions that the compiler's tool counts as covered, although its vectors have no pair.
     overrated: &'a [usize],
-    /// The conditions that it does not count, although they have one.
+    /// The conditions that the tool does not count as covered, although its vectors have a pair.
     #[serde(skip_serializing_if = "<[usize]>::is_empty")]
     underrated: &'a [usize],
+    /// The text of each constant operand.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     constants: Vec<String>,
 }

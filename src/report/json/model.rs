@@ -1,4 +1,7 @@
 //! The JSON reports on a Lustre model. Each has one entry, which describes the model and then gives the results.
+//!
+//! A *view* is a result in the form that decisions, models and functions share. `Traces` are tests with the simulated
+//! values of each step.
 
 use serde::Serialize;
 
@@ -104,7 +107,8 @@ struct AnalysisResults<'a, T> {
     coverage: Option<Coverage>,
 }
 
-/// `cited` are the tests that the obligations refer to. If those were measured, `added` are the tests to add.
+/// The results of an analysis, whose obligations refer to the tests `cited`. If those were measured, `added` are the
+/// tests to add.
 pub(crate) fn analysis<'a>(
     view: &'a AnalysisView<'a>,
     cited: &'a Traces<'a>,

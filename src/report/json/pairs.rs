@@ -32,6 +32,7 @@ struct Doubt<'a> {
 struct TableRow<'a> {
     conditions: &'a [Option<bool>],
     outcome: bool,
+    /// For each condition, the rows that make a pair with this one.
     partners: &'a [Vec<usize>],
 }
 

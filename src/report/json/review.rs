@@ -1,4 +1,4 @@
-//! Adds to a decision's entry what a review has said of its obligations.
+//! Adds to a decision's JSON entry the justifications by which a reviewer has accepted its open obligations.
 
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ struct Accepted<'r> {
 }
 
 impl<'r, T> Reviewed<'r, T> {
-    /// `obligations` are those of the entry.
+    /// The entry, with the justification of each of its `obligations` that has one.
     pub(crate) fn new<'o>(
         entry: T,
         obligations: impl IntoIterator<Item = &'o Obligation>,

@@ -1,4 +1,5 @@
-//! The JSON report on a rewrite.
+//! The JSON report on a rewrite: whether it is equivalent to the original, which implies which, and whether the suites
+//! that are adequate for one are so for the other.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};

@@ -63,8 +63,8 @@ fn document(analysis: &FunctionAnalysis, mut blocks: Vec<Block>, outcome: Vec<Sp
 /// A test, with its number in the suite.
 type Numbered<'a> = (&'a TestCall, usize);
 
-/// The tests that are real calls, and then the marked ones, which only give values at a decision that no call may
-/// reach.
+/// The tests that are real calls, and then the marked ones. Those list the values that a decision needs, which rest on
+/// something that is not modelled, so a real call may be unable to produce them.
 fn tests(tests: &[TestCall]) -> Vec<Block> {
     let (marked, calls): (Vec<Numbered<'_>>, Vec<_>) = tests.iter().zip(1..).partition(|(test, _)| test.is_marked());
     let mut blocks = Vec::from_iter(match column_inputs(&calls) {

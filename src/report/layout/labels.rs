@@ -83,7 +83,8 @@ impl<'a> Labels<'a> {
         vec![Column::new("", labels.map(Option::unwrap_or_default)), Column::new("condition", texts)]
     }
 
-    /// The kind of point that an obligation on a term of the DNF asks for, such as `utp` or `nfp of !B`.
+    /// The kind of test that an obligation on a term of the DNF asks for: `utp` for a unique true point, or such as
+    /// `nfp of !B` for a near false point of a literal.
     pub(super) fn point_name(&self, obligation: &Obligation) -> String {
         let Some((id, value)) = obligation.literal() else { return obligation.goal().to_string() };
         format!("{} of {}{}", obligation.goal(), if value { "" } else { "!" }, self.name(id))

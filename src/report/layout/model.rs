@@ -34,7 +34,8 @@ impl ModelDocument {
     }
 }
 
-/// `cited` are the tests that the obligations refer to. If those were measured, `added` are the tests to add.
+/// The document on the obligations, which refer to the tests `cited`. If those were measured, `added` are the tests to
+/// add.
 pub(crate) fn analysis(
     view: &AnalysisView<'_>,
     cited: &Traces<'_>,

@@ -19,6 +19,8 @@ use crate::analysis::view::{AnalysisView, DecisionView};
 use crate::criteria::{Criterion, Goal};
 use crate::report::words::{abridged, counted};
 
+/// Lays out the obligations of one *subject*: a lone decision, a Lustre model or a C function. `style` has the wording
+/// that differs between those.
 pub(super) struct ObligationLayout<'a> {
     view: &'a AnalysisView<'a>,
     style: &'static Style,
@@ -208,7 +210,8 @@ impl<'a> ObligationLayout<'a> {
     }
 }
 
-/// Such as `B false` or `term 2 nfp of !B, C true`, followed by the criterion if the decision has several.
+/// Such as `B false`, or `term 2 nfp of !B, C true` for a near false point of the DNF. The criterion follows if the
+/// decision has several.
 fn labelled_name(labels: &Labels<'_>, decision: &DecisionView<'_>, obligation: &Obligation) -> String {
     let mut name = match obligation.term() {
         Some(term) => format!("term {} {}", term + 1, labels.point_name(obligation)),

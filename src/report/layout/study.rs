@@ -1,4 +1,8 @@
-//! The document on a study, which compares the suites of a model's outlined and inlined structures.
+//! The document on a study, which compares the suites of a model in two structures: *outlined*, with one operator an
+//! equation, and *inlined*, with local variables substituted.
+//!
+//! A `Row` has the random suites of one criterion on one structure. An *oracle* is the set of variables whose values a
+//! test checks.
 
 use super::document::{Block, BoxPlot, Column, Figure, Remark, Span, Table, Tone, remarks, table};
 use super::model::ModelDocument;

@@ -23,7 +23,8 @@ pub(super) struct Style {
     pub splits_pairs: bool,
     /// A cell says how far from its boundary a test lies, if no test can be on it.
     pub shows_distance: bool,
-    /// What follows the tests in the cell of an obligation that they meet only optimistically.
+    /// What follows the tests in the cell of an obligation that they meet only optimistically: by the rules of
+    /// observable MC/DC, although negating the condition is not shown to change what is observed.
     pub optimistic_mark: &'static str,
     /// Such obligations are also listed below the table, to explain that mark.
     pub lists_optimistic: bool,
@@ -36,7 +37,7 @@ pub(super) struct Style {
     pub killed_by: (&'static str, &'static str),
     /// A table of mutants has its last column even if all the cells are empty.
     pub keeps_empty_column: bool,
-    /// The list of premises has only one of each kind.
+    /// The list of premises, which are what proofs take for granted, has only one of each kind.
     pub merges_premises: bool,
 }
 

@@ -1,4 +1,6 @@
 //! Draws documents as text, Markdown or HTML, and a BDD in Graphviz's language.
+//!
+//! A *document* is one result, laid out as tables and lists of remarks in no particular format.
 
 mod dot;
 #[cfg(feature = "c")]
@@ -56,7 +58,8 @@ impl Renderer {
         }
     }
 
-    /// A whole report on gaps. It is no document, since each format arranges it for another reader.
+    /// A whole report on the gaps in a compiler's coverage. It is no document, since each format arranges it for
+    /// another reader.
     #[cfg(feature = "c")]
     pub(super) fn gaps(self, report: &GapReport<'_>) -> String {
         match self {

@@ -1,4 +1,5 @@
-//! The sections on a decision that stands alone.
+//! The sections of a report on a decision that stands alone. Each method passes one kind of result to the *backend*,
+//! which writes the report's format.
 
 use std::io::{self, Write};
 
@@ -84,8 +85,8 @@ impl Report {
         Ok(self.section(Topic::Mutants, bytes, totals))
     }
 
-    /// The rows can be far too many to hold as text, so a measurement makes no [`Section`] and goes straight to the
-    /// stream.
+    /// Writes a measurement straight to the stream. It makes no [`Section`], since its rows can be far too many to hold
+    /// as text.
     fn write_measurement(
         &self,
         measurement: &Measurement,

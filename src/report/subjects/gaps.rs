@@ -1,4 +1,7 @@
-//! The report on the gaps in a compiler's coverage.
+//! The report on the *gaps* in a compiler's coverage: the obligations that the recorded runs leave uncovered.
+//!
+//! A `Matching` ties the records of the compiler's report to the functions of the sources, and `Gaps` has the verdicts
+//! on one of those functions.
 
 use crate::analysis::c::{Gaps, Matching};
 use crate::report::content::gaps::report::GapReport;

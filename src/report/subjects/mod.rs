@@ -1,4 +1,5 @@
-//! The public methods of [`Report`](super::Report), by kind of subject. Each picks what writes its format.
+//! The public methods of [`Report`](super::Report), with a file for each kind of result. Each method passes its result
+//! to the writer of the report's format.
 
 mod decision;
 #[cfg(feature = "c")]

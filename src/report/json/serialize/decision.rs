@@ -1,4 +1,8 @@
-//! The JSON entries of a decision, a condition and an obligation, for every kind of subject.
+//! The JSON entries of a decision, a condition and an obligation.
+//!
+//! They are written from *views*, which have one form whether the decision stands alone or lies in a model or a C
+//! function. A test is `marked` if it rests on values that are not modelled. An obligation has *evidence* if it comes
+//! from a compiler's coverage report: the executed vectors and the added calls that meet it.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};

@@ -1,4 +1,4 @@
-//! Measurements in the shape of the JSON report.
+//! The JSON entry of a measurement: the user's tests as rows, what they cover of a decision, and the tests to add.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};

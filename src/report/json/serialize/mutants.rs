@@ -1,4 +1,5 @@
-//! The JSON entry of a mutant, for every kind of subject, and that of a lone decision's mutants.
+//! The JSON entry of a mutant, whether of a lone decision, a model or a C function, and that of a lone decision's whole
+//! mutation analysis.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};

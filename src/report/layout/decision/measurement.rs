@@ -48,6 +48,7 @@ fn rows(layout: &DecisionLayout<'_>, measurement: &Measurement, names: TestNames
 
     let rows: Vec<Row<'_>> = shown.iter().filter_map(|row| measurement.row(*row)).collect();
     let tests: Vec<Test> = rows.iter().map(|row| row.to_test()).collect::<Option<_>>()?;
+    // The cells that obligations rely on, which the table stresses.
     let cited = suite::citations(measurement.obligations(), |row| shown.partition_point(|each| *each < row));
     let title = if shown.len() == all { "Rows".to_owned() } else { format!("Rows: {} of {all}", shown.len()) };
     let mut table = suite::table(layout, &title, &tests, &cited)?;

@@ -8,7 +8,7 @@ use crate::report::layout::document::{Block, Column, Document, Remark, Span, Ton
 use crate::report::layout::sentences::verdict_counts;
 use crate::support::limits::TRUTH_TABLE_ROWS;
 
-/// `wants_table` says that a truth table was asked for, so that the document can say why it has none.
+/// The whole document. `wants_table` says that a truth table was asked for, so that it can say why there is none.
 pub(crate) fn pairs(listing: &PairListing<'_>, wants_table: bool) -> Document {
     let mut layout = DecisionLayout::new(listing.shape);
     let mut doubts = Vec::new();

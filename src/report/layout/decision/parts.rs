@@ -1,4 +1,7 @@
 //! What all the documents on a lone decision share: its heading, its preamble, and columns of condition values.
+//!
+//! A *label* is a condition's short name, such as `A`, and a *tone* is how text is stressed or coloured. A *macro* is a
+//! constant whose value was not given, and its *stand-in* is the value that tests assume for it.
 
 use crate::analysis::decision::Obligation;
 use crate::ir::{Origin, Shape, Variable};

@@ -1,7 +1,8 @@
 //! The tables that say which tests meet MUMCUT's obligations on the terms of a decision's DNF.
 //!
-//! A point is a kind of test: a unique true point (`utp`) of a term, or a near false point (`nfp`) of one of its
-//! literals. Some obligations also ask that a condition outside the term be true, or false, at such a point.
+//! A *point* is a kind of test. At a unique true point (`utp`) of a term, that term is true and no other is. At a near
+//! false point (`nfp`) of one of its literals, only that literal of the term is false, and so is the decision. Some
+//! obligations also ask that a condition outside the term be true, or false, at such a point.
 
 use crate::analysis::decision::{Obligation, Status};
 use crate::analysis::view::DecisionView;
@@ -16,7 +17,7 @@ pub(super) fn tables(decision: &DecisionView<'_>, labels: &Labels<'_>) -> Vec<Bl
     by_criterion.filter(|all| all[0].term().is_some()).filter_map(|all| points(decision, labels, all)).collect()
 }
 
-/// `obligations` are those of one criterion.
+/// The table for the obligations of one criterion.
 fn points(decision: &DecisionView<'_>, labels: &Labels<'_>, obligations: &[Obligation]) -> Option<Block> {
     let rows: Vec<&[Obligation]> =
         obligations.chunk_by(|a, b| (a.term(), a.condition()) == (b.term(), b.condition())).collect();

@@ -1,4 +1,6 @@
-//! Gaps as Markdown for a review: the table of justifications, and then the gaps that are still open.
+//! Gaps as Markdown for a review: the table of those that are infeasible or accepted, and then those still open.
+//!
+//! A *gap* is an obligation that a compiler's coverage report leaves uncovered.
 
 use crate::report::content::gaps::report::{GapReport, JustifiedGap};
 use crate::report::render::markdown::{HEADER, code, footer, prose, sentence};

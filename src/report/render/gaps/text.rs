@@ -1,4 +1,6 @@
 //! Gaps in the form of a compiler's messages, so that editors can jump to them.
+//!
+//! A *gap* is an obligation that a compiler's coverage report leaves uncovered.
 
 use crate::report::content::gaps::report::GapReport;
 use crate::report::layout::document::Tone;
