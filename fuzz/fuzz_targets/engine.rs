@@ -1,12 +1,12 @@
-//! The engine against brute force, on the random decisions of `tests/oracle`.
+//! The engine against brute force, on the random decisions of `tests/all/oracle`.
 #![no_main]
 
-#[path = "../../tests/oracle/case.rs"]
+#[path = "../../tests/all/oracle/case.rs"]
 mod case;
-#[path = "../../tests/oracle/model.rs"]
+#[path = "../../tests/all/oracle/model.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod model;
-#[path = "../../tests/oracle/terms.rs"]
+#[path = "../../tests/all/oracle/terms.rs"]
 mod terms;
 
 use mcdc::Criterion;

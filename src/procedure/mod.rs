@@ -9,7 +9,7 @@
 //!
 //! ```text
 //! If   Connect(And, Operand(Compare(>, in i32, Load(n), 0)),
-//!                   Operand(Load(Field(Element(Load(p)), len))))
+//!                   Operand(Load(Field(Pointee(Load(p)), len))))
 //! then Assign { target: total, source: Load(n),
 //!               stored: Convert(i64, Arithmetic(+, in i64, Bound(Old), Bound(Source))) }
 //! ```

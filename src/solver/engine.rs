@@ -88,7 +88,7 @@ pub(crate) struct Engine<'d> {
     default_inputs: Vec<Number>,
     /// For each condition, the gates that say it is not evaluated as true, and not as false. Made on first use.
     agreements: Vec<[Gate; 2]>,
-    points: PointGates,
+    pub(super) points: PointGates,
     /// For each condition, the gate that says it has its real meaning. It is empty unless there are selectors.
     is_real: Vec<Gate>,
     /// The current model, as the value of each circuit node.

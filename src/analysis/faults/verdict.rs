@@ -78,7 +78,12 @@ pub(super) fn doubt_strict_equivalents(
     if !shape.short_circuit {
         return;
     }
-    let Ok(mutants) = make_mutants(&shape, classes, strict.budget) else { return };
+    let Ok(mutants) = make_mutants(&shape, classes, strict.budget) else {
+        for mutant in published.iter_mut().filter(|mutant| rests_on_strict(mutant)) {
+            mutant.verdict = MutantVerdict::Unknown(Reason::beyond_strict_tests().into());
+        }
+        return;
+    };
     let analyser = MutantAnalyser::new(&shape, &[], &mutants, strict.budget);
     let mut replayer = Replayer::new(&shape);
     let mut numbers_by_text = HashMap::<&str, Vec<usize>>::new();

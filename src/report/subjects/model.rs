@@ -114,7 +114,9 @@ impl Report {
     }
 
     fn render_model(&self, program: &Program, laid_out: &ModelDocument) -> Result<String, Error> {
-        let Backend::Document(renderer) = self.backend else { return Err(self.format.refusal("this")) };
+        let Backend::Document(renderer) = self.backend else {
+            return Err(self.format.refusal("this report on a model"));
+        };
         // In text, the closing sentence has just given the same figures.
         let figures = if self.format == Format::Text { &[] } else { &laid_out.figures[..] };
         let footer = renderer.footer(figures, &self.model_settings(program));

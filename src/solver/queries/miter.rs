@@ -9,7 +9,7 @@
 use crate::ir::{KeySet, Requirement, Shape, Single};
 use crate::solver::aig::Gate;
 use crate::solver::budget::Budget;
-use crate::solver::encode::Flow;
+use crate::solver::encode::{Flow, PointGates};
 use crate::solver::engine::{Engine, probes};
 
 /// The second decision's side of a miter.
@@ -18,6 +18,8 @@ pub(crate) struct Miter<'d> {
     pub flow: Flow,
     /// True where the second decision evaluates nothing undefined. The engine's tests ensure that only of the first.
     pub safe: Gate,
+    /// Each decision numbers the products of its own DNF, so each needs its own cache of their gates.
+    points: PointGates,
 }
 
 impl<'d> Miter<'d> {
@@ -35,7 +37,7 @@ impl<'d> Miter<'d> {
         let signals = other.conditions.iter().map(|condition| engine.atoms.signal(condition.term));
         let flow = Flow::new(&mut engine.circuit, other, signals);
         let safe = flow.safe(&mut engine.circuit);
-        (engine, Self { shape: other, flow, safe })
+        (engine, Self { shape: other, flow, safe, points: PointGates::default() })
     }
 
     /// The gate that is true where the inputs are a test of the second decision that meets this requirement of it.
@@ -50,5 +52,6 @@ impl<'d> Miter<'d> {
     fn trade_places(&mut self, engine: &mut Engine<'d>) {
         std::mem::swap(&mut self.shape, &mut engine.shape);
         std::mem::swap(&mut self.flow, &mut engine.flow);
+        std::mem::swap(&mut self.points, &mut engine.points);
     }
 }

@@ -225,6 +225,14 @@ fn a_constant_that_any_declaration_places_may_have_another_value() {
 }
 
 #[test]
+fn a_volatile_read_of_a_constant_may_give_any_value() {
+    let (_folder, file) =
+        source("const int sum = 7; int f(void) { if (*(const volatile int *)&sum == 7) return 1; return 0; }");
+    let analysis = file.parse().unwrap().functions()[0].analyze(&Options::new()).unwrap();
+    assert_eq!(analysis.obligations().map(|it| it.status()).collect::<Vec<_>>(), [Status::Feasible; 2]);
+}
+
+#[test]
 fn a_relational_goal_in_a_loop_keeps_its_test() {
     let code =
         "int f(unsigned char n, int on) { int sum = 0; for (int i = 0; i < n && on; i++) sum += 2; return sum; }";

@@ -54,3 +54,11 @@ fn a_dnf_past_its_limit_is_refused() {
         assert!(message.contains("in `d2`, the DNF that MUMCUT needs is past its limit"), "{message}");
     }
 }
+
+#[test]
+fn reordered_products_have_the_same_adequate_suites() {
+    for (original, rewrite) in [("a&&b||c&&d", "c&&d||a&&b"), ("a&&b||c", "c||a&&b")] {
+        let text = run(&["equiv", "-c", "mumcut", original, rewrite]).success();
+        assert!(text.contains("adequate") && !text.contains("can miss"), "{text}");
+    }
+}

@@ -225,3 +225,37 @@ fn a_proof_does_not_outlive_a_macro_that_gives_the_build_other_paths() {
     );
     bench.assert_gate(&[&bench.measure("run", &["test.c"]), "-f", "code.c"], 1, &["`x < -5`"]);
 }
+
+#[test]
+fn two_ports_in_one_export_do_not_cover_each_other() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    bench.write("both.c", "int g(int a) { if (a) return 1; return 0; }\n");
+    for (name, value) in [("a", 0), ("b", 1)] {
+        let code = format!(
+            "int g(int);\nint ready(int s) {{ if (s) return 1; return 0; }}\nint main(void) {{ g(ready({value})); }}\n"
+        );
+        bench.write(&format!("{name}.c"), &code);
+        bench.measure(name, &[&format!("{name}.c"), "both.c"]);
+    }
+    bench.run(&bench.companion("llvm-profdata"), &["merge", "a.profraw", "b.profraw", "-o", "all.profdata"]);
+    let export =
+        bench.run(&bench.companion("llvm-cov"), &["export", "a", "-object", "b", "-instr-profile=all.profdata"]);
+    bench.write("all.json", str::from_utf8(&export).unwrap());
+    bench.assert_gate(&["all.json"], 1, &["the same counts", "unmeasured"]);
+}
+
+#[test]
+fn a_header_of_another_module_is_not_judged_for_its_name() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    for name in ["pump", "valve"] {
+        bench.write(&format!("{name}/util.h"), "static inline int cap(int k) { if (k) return 1; return 0; }\n");
+        bench.write(
+            &format!("{name}/{name}.c"),
+            &format!("#include \"util.h\"\nint {name}(int k) {{ return cap(k); }}\n"),
+        );
+    }
+    bench.write("test.c", "int pump(int), valve(int);\nint main(void) { pump(0); pump(1); valve(0); }\n");
+    let report = bench.measure("run", &["pump/pump.c", "valve/valve.c", "test.c"]);
+    bench.assert_gate(&[&report, "-f", "pump/pump.c"], 0, &[]);
+    bench.assert_gate(&[&report, "-f", "valve/valve.c"], 1, &["valve/util.h"]);
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mcdc::{Analysis, Criterion, Decision, Goal, Obligation, Options, Status, Test, Value};
 use proptest::prelude::*;
 
-use crate::oracle::model::{self, DECLARATIONS, DOMAINS, Inputs, Key, Leaf, Model, NAMES, Run, Tree, all_inputs};
+use super::model::{self, DECLARATIONS, DOMAINS, Inputs, Key, Leaf, Model, NAMES, Run, Tree, all_inputs};
 
 pub const ON_DISTINCT: &[Criterion] =
     &[Criterion::Gacc, Criterion::Cacc, Criterion::Racc, Criterion::Mumcut, Criterion::MinimalMumcut];

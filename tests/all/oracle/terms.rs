@@ -2,8 +2,8 @@
 
 use mcdc::{Criterion, Goal};
 
-use crate::oracle::case::covers;
-use crate::oracle::model::{Key, Literal, Model, Run};
+use super::case::covers;
+use super::model::{Key, Literal, Model, Run};
 
 pub fn holds(term: &[Literal], values: &[bool]) -> bool {
     term.iter().all(|&(id, value)| values[id] == value)

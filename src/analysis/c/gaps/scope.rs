@@ -88,7 +88,13 @@ impl ChosenFiles<'_> {
         }
         // The build may have included a header that is missing here, is in another folder, or is under an `#if`.
         let compiled_in = function.unit.and_then(|unit| files.base_name(unit));
-        let is_named = path.file_name().is_some_and(|name| self.header_names.contains(name));
+        // Another module may have a header of the same name.
+        let is_elsewhere = compiled_in.is_some()
+            && !self.units.is_empty()
+            && self.units.iter().all(|unit| unit.path.file_name() != compiled_in);
+        let has_own = || self.with_headers.iter().any(|it| it.file_name() == path.file_name());
+        let is_named =
+            path.file_name().is_some_and(|name| self.header_names.contains(name)) && !(is_elsewhere && has_own());
         let is_own = |unit: &&TranslationUnit| unit.path.file_name() == compiled_in && !self.has_namesake;
         is_named || (path.file_name() != compiled_in && self.units.iter().any(is_own))
     }

@@ -32,7 +32,9 @@ impl SymbolicExecutor<'_> {
             self.load_without_value(reference);
             return None;
         };
-        if let Some(Constant { value, acts_as_literal }) = self.constant_at(reference) {
+        if let Some(Constant { value, acts_as_literal }) = self.constant_at(reference)
+            && !reference.qualifiers.is_volatile
+        {
             self.evaluation.reads += usize::from(!acts_as_literal);
             return Some(self.terms.typer.literal(value, sort));
         }

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,6 +15,8 @@ use super::records::{Branch, Detail, FunctionRecords, MacroUse, Mcdc, Position, 
 use crate::analysis::c::gaps::files::{FileId, Files};
 use crate::analysis::c::gaps::tool::Tool;
 use crate::support::error::Error;
+
+const APART: &str = "give each executable a profile and an export of its own";
 
 // Kinds of region.
 const EXPANSION: u64 = 1;
@@ -129,34 +131,58 @@ pub(super) fn functions(
         // The filters of `llvm-cov export` take a file off this list, but leave its functions in.
         let exported: Option<HashSet<String>> = export.files.map(|all| all.into_iter().map(|it| it.filename).collect());
         let help = "export it without `-summary-only` and `-skip-functions`";
-        for function in export.functions.ok_or_else(|| problem("lists no functions").help(help))? {
+        let listed = export.functions.ok_or_else(|| problem("lists no functions").help(help))?;
+        let confused = confused_names(&listed, files, folder);
+        for function in &listed {
             let ids: Vec<FileId> = function.filenames.iter().map(|it| files.add(it, &[folder.to_owned()])).collect();
             // A static function's name starts with that of the file that was compiled.
             let (unit, name) = function.name.rsplit_once([':', ';']).unzip();
             let why = || format!("a record or a region of `{}` does not fit version {version}", function.name);
             let misfit = || malformed(Tool::Llvm, &why());
-            let trails = trails(&function).ok_or_else(misfit)?;
-            let records = records(&function, &trails, layout, &ids).ok_or_else(misfit)?;
+            let trails = trails(function).ok_or_else(misfit)?;
+            let records = records(function, &trails, layout, &ids).ok_or_else(misfit)?;
             let own = || function.regions.iter().filter(|it| it[REGION_FILE] == 0);
             let (start, end) = own().next().map(|it| stretch(it)).unzip();
             let (file, name) = (ids[0], name.unwrap_or(&function.name).to_owned());
             let unit = unit.map(|it| files.add(it, &[folder.to_owned()]));
+            let is_confused = confused.contains(function.name.as_str());
+            if is_confused {
+                let note =
+                    format!("llvm-cov gives several functions `{name}` the same counts, so none is measured; {APART}");
+                notes.extend((!notes.contains(&note)).then_some(note));
+            }
             functions.push(FunctionRecords {
                 name,
                 file,
                 unit,
                 start: start.map_or(1, |(line, _)| line),
                 end,
-                has_counts: function.regions.len() > 1 || function.count > 0 || !records.is_empty(),
-                records,
+                has_counts: !is_confused && (function.regions.len() > 1 || function.count > 0 || !records.is_empty()),
+                records: if is_confused { Vec::new() } else { records },
                 is_left_out: exported.as_ref().is_some_and(|all| !all.contains(&function.filenames[0])),
                 skipped: own().filter(|it| it[REGION_KIND] == SKIPPED).map(|it| stretch(it)).collect(),
-                macros: macro_uses(&function, &trails, &ids),
+                macros: macro_uses(function, &trails, &ids),
                 lines: Vec::new(),
             });
         }
     }
     Ok(functions)
+}
+
+/// The names that functions of different files share, along with their branch counts. LLVM keys a profile by name and
+/// control flow, so it adds up the runs of a function and of its fake, its weak default or its port to another board.
+fn confused_names<'e>(functions: &'e [ExportedFunction], files: &mut Files, folder: &Path) -> HashSet<&'e str> {
+    let mut first_files = HashMap::new();
+    let mut names = HashSet::new();
+    for function in functions.iter().filter(|it| it.count > 0 && !it.branches.is_empty()) {
+        let Some(file) = function.filenames.first().map(|it| files.add(it, &[folder.to_owned()])) else { continue };
+        let counts: Vec<[u64; 2]> = function.branches.iter().map(|it| [it[BRANCH_FALSE], it[BRANCH_TRUE]]).collect();
+        let first = *first_files.entry((&function.name, counts)).or_insert(file);
+        if first != file && files.name(first) != files.name(file) {
+            names.insert(function.name.as_str());
+        }
+    }
+    names
 }
 
 fn stretch(numbers: &[u64]) -> Stretch {
