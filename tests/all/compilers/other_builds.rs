@@ -259,3 +259,20 @@ fn a_header_of_another_module_is_not_judged_for_its_name() {
     bench.assert_gate(&[&report, "-f", "pump/pump.c"], 0, &[]);
     bench.assert_gate(&[&report, "-f", "valve/valve.c"], 1, &["valve/util.h"]);
 }
+
+#[test]
+fn a_header_is_judged_as_the_chosen_file_compiles_it() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    let header =
+        "#ifndef CAP\n#define CAP 16\n#endif\nstatic inline int full(int n) { if (n >= CAP) return 1; return 0; }\n";
+    bench.write("inc/ring.h", header);
+    bench.write("a.c", "#include \"ring.h\"\nint a(int n) { if (n) return full(n); return 0; }\n");
+    bench.write(
+        "b.c",
+        "#define CAP 4\n#include \"ring.h\"\nint a(int);\nint main(void) { a(0); a(1); full(0); full(4); }\n",
+    );
+    let report = bench.measure("two", &["a.c", "b.c", "-Iinc"]);
+    bench.assert_gate(&[&report, "-f", "a.c", "-I", "inc"], 1, &["add `full(16)`"]);
+    bench.write("test.c", "#include \"a.c\"\nint main(void) { a(0); a(1); }\n");
+    bench.assert_gate(&[&bench.measure("one", &["test.c", "-Iinc"]), "-f", "a.c"], 1, &["ring.h:4"]);
+}

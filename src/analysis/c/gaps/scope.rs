@@ -45,7 +45,11 @@ impl Scope {
         } else {
             let chosen: Vec<PathBuf> = self.files.iter().map(|path| normal(path)).collect();
             let is_chosen = |path: &Path| chosen.iter().any(|it| it == path);
-            let compiled = compiled_files(functions, files, "c", |it| files.path(it.file).is_some_and(is_chosen));
+            // Another C file may compile a function of their headers to other code, which must not cover theirs.
+            let header_names = header_names(&chosen, &files.paths().collect::<Vec<_>>());
+            let is_judged =
+                |path: &Path| is_chosen(path) || path.file_name().is_some_and(|it| header_names.contains(it));
+            let compiled = compiled_files(functions, files, "c", |it| files.path(it.file).is_some_and(is_judged));
             sources.extend(compiled.into_iter().filter(|it| !is_chosen(it)));
         }
         if sources.is_empty() {
@@ -69,8 +73,7 @@ impl Scope {
     pub(super) fn chosen_files<'u>(&self, units: &'u [TranslationUnit], files: &Files) -> ChosenFiles<'u> {
         let paths: HashSet<PathBuf> = self.files.iter().map(|path| normal(path)).collect();
         let known: Vec<&Path> = files.paths().chain(units.iter().flat_map(|unit| unit.files())).collect();
-        let c_files = paths.iter().filter(|path| has_extension(path, "c"));
-        let header_names = c_files.flat_map(|path| included_names(path, "h", &known)).collect();
+        let header_names = header_names(&self.files, &known);
         let units: Vec<_> = units.iter().filter(|unit| paths.contains(&normal(&unit.path))).collect();
         let with_headers = units.iter().flat_map(|unit| unit.files()).map(normal).collect();
         let names: HashSet<&OsStr> = units.iter().filter_map(|unit| unit.path.file_name()).collect();
@@ -92,7 +95,8 @@ impl ChosenFiles<'_> {
         let is_elsewhere = compiled_in.is_some()
             && !self.units.is_empty()
             && self.units.iter().all(|unit| unit.path.file_name() != compiled_in);
-        let has_own = || self.with_headers.iter().any(|it| it.file_name() == path.file_name());
+        let is_missing = || self.units.iter().flat_map(|unit| unit.missing_headers()).any(|it| path.ends_with(it));
+        let has_own = || !is_missing() && self.with_headers.iter().any(|it| it.file_name() == path.file_name());
         let is_named =
             path.file_name().is_some_and(|name| self.header_names.contains(name)) && !(is_elsewhere && has_own());
         let is_own = |unit: &&TranslationUnit| unit.path.file_name() == compiled_in && !self.has_namesake;
@@ -133,6 +137,11 @@ pub(super) fn entries(paths: &[PathBuf], database: &[SourceFile], is_moved: bool
     unlisted.retain(|path| path.file_name().is_none_or(|name| !included.contains(name)));
     sources.extend(unlisted.into_iter().map(SourceFile::new));
     sources
+}
+
+/// The base names of the headers that the C files among these may include.
+fn header_names(paths: &[PathBuf], known: &[&Path]) -> HashSet<OsString> {
+    paths.iter().filter(|path| has_extension(path, "c")).flat_map(|path| included_names(path, "h", known)).collect()
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
