@@ -123,8 +123,7 @@ impl Matcher<'_> {
     }
 
     /// Merges the evidence with that of earlier copies of the same code.
-    fn record(&mut self, listing: &Listing, builds: Vec<FunctionEvidence>) {
-        let key = (listing.0.path.clone(), builds[0].function.name().to_owned());
+    fn record(&mut self, listing: &Listing, mut builds: Vec<FunctionEvidence>) {
         // An operand that is a constant in one build and a condition in another is judged under each.
         let constants = |build: &FunctionEvidence| -> Vec<bool> {
             let operands = build.function.decisions().iter().flat_map(|decision| decision.operands());
@@ -137,19 +136,15 @@ impl Matcher<'_> {
             return;
         }
         // If the records fit several builds, two copies may be of two builds, and must not cover each other.
-        let may_merge = builds.len() == 1;
-        let is_same = |at: &usize| {
-            let known = &self.recorded[*at].builds;
-            known.len() == builds.len() && known.iter().zip(&builds).all(|(a, b)| a.function.has_same_code(&b.function))
-        };
-        let positions = self.positions.entry(key).or_default();
-        match positions.iter().copied().find(is_same).filter(|_| may_merge) {
-            Some(at) => self.recorded[at].builds.iter_mut().zip(builds).for_each(|(ours, theirs)| ours.merge(theirs)),
-            None => {
-                positions.push(self.recorded.len());
-                self.recorded.push(Recorded { tool: self.tool, listing: listing.clone(), builds });
+        if builds.len() == 1 {
+            let function = &builds[0].function;
+            let positions = self.positions.entry((listing.0.path.clone(), function.name().to_owned())).or_default();
+            if let Some(&at) = positions.iter().find(|at| self.recorded[**at].function().has_same_code(function)) {
+                return self.recorded[at].builds[0].merge(builds.remove(0));
             }
+            positions.push(self.recorded.len());
         }
+        self.recorded.push(Recorded { tool: self.tool, listing: listing.clone(), builds });
     }
 
     /// Lists the records of a function that has no counterpart in the sources.
