@@ -72,14 +72,17 @@ pub(crate) struct Text {
 impl Text {
     /// Notes a pragma that stands after all the tokens so far. `words` follow `#pragma`.
     pub(crate) fn add_pragma(&mut self, words: &[Token]) {
-        let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
-        self.pragmas.push((self.tokens.len() as u32, words.join(" ")));
+        self.pragmas.push((self.tokens.len() as u32, self.spaced(words)));
     }
 
     /// Notes a macro's definition. `words` follow `#define`.
     pub(crate) fn add_definition(&mut self, words: &[Token]) {
-        let words: Vec<&str> = words.iter().map(|token| self.names.text(token.name)).collect();
-        self.definitions.insert(words.join(" "));
+        self.definitions.insert(self.spaced(words));
+    }
+
+    /// The spellings of the tokens, with a space between each two.
+    fn spaced(&self, tokens: &[Token]) -> String {
+        tokens.iter().map(|token| self.names.text(token.name)).collect::<Vec<_>>().join(" ")
     }
 
     pub(crate) fn token(&self, at: u32) -> &Token {

@@ -118,7 +118,7 @@ pub(super) fn entries(paths: &[PathBuf], database: &[SourceFile], is_moved: bool
         let shared = |entry: &SourceFile| shared_end(&absolute(&entry.path()), &absolute(path));
         if let Some(entries) = by_path.remove(&*normal(path)) {
             sources.extend(entries.into_iter().cloned());
-        } else if let Some(most) = database.iter().map(shared).max().filter(|most| is_moved && *most > 0) {
+        } else if is_moved && let Some(most) = database.iter().map(shared).max().filter(|most| *most > 0) {
             sources.extend(database.iter().filter(|entry| shared(entry) == most).map(|entry| entry.moved_to(path)));
         } else {
             unlisted.push(path);

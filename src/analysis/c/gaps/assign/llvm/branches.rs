@@ -49,15 +49,8 @@ struct LoneBranch<'r> {
 }
 
 /// Credits the branches to decisions and labels. Call it after the MC/DC records are matched, since a decision with
-/// such a record has no lone branches. `is_other_code` picks out the branches that come from a definition of a macro
-/// that was not read.
-pub(super) fn assign(
-    assignment: &mut Assignment,
-    branches: &[(usize, &Branch)],
-    is_other_code: &dyn Fn(&Branch) -> bool,
-    listing: &Listing,
-    files: &Files,
-) {
+/// such a record has no lone branches.
+pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)], listing: &Listing, files: &Files) {
     let function = assignment.observation.function.clone();
     let points = points(&function, |decision| assignment.has_evidence(decision));
     let mut by_decision: HashMap<usize, Vec<(usize, &Branch)>> = HashMap::new();
@@ -76,10 +69,7 @@ pub(super) fn assign(
                 Role::Condition(decision) => by_decision.entry(decision).or_default().push((lone.record, lone.branch)),
                 Role::Label(at) => counts[at] = Some(lone.branch.counts[1]),
                 Role::NoLabel(at) => counts[at] = Some(lone.branch.counts[0].saturating_add(lone.branch.counts[1])),
-                Role::Constant | Role::Unused if is_other_code(lone.branch) => {
-                    assignment.misses.push((lone.record, Miss::other_macro()));
-                }
-                Role::Constant | Role::Unused => {}
+                Role::Constant | Role::Unused => assignment.misses.push((lone.record, Miss::Idle("it is a constant"))),
             }
         }
     }

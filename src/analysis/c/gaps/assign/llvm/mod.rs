@@ -85,7 +85,7 @@ pub(super) fn assign(
             }
         }
     }
-    branches::assign(&mut assignment, &lone, &is_other_code, listing, files);
+    branches::assign(&mut assignment, &lone, listing, files);
     for (at, miss) in &mut assignment.misses {
         if matches!(miss, Miss::Idle(_)) && records[*at].branches().iter().any(is_other_code) {
             *miss = Miss::other_macro();
