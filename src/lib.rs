@@ -41,7 +41,7 @@ pub use analysis::table;
 pub use analysis::testing;
 pub use analysis::{faults, measure, rewrite};
 pub use criteria::{Criterion, Goal};
-pub use explain::{Finding, FindingKind, Premise, Reason};
+pub use explain::{Finding, FindingKind, Obstacle, Premise, Reason, Remedy};
 pub use frontend::expr::builder::{BinaryOperator, Builder, Expr, UnaryOperator};
 pub use frontend::expr::source::Source;
 pub use frontend::expr::{Counting, Syntax};

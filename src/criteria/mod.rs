@@ -13,12 +13,17 @@ pub use names::{Criterion, Goal};
 pub(crate) use objective::Objective;
 
 use self::objective::Sink;
-use crate::ir::{Role, Shape};
+use crate::ir::{Requirement, Role, Shape, Single};
 use crate::solver::Budget;
 
 /// The objectives of these criteria for the decision in `shape`, by criterion and then by condition. With `nearest`, a
 /// boundary goal that no test attains is replaced by the nearest that one does.
 pub(crate) fn objectives(shape: &Shape, criteria: &[Criterion], nearest: bool, budget: &Budget) -> Vec<Objective> {
+    // Every criterion asks just one thing of a label: that its switch jumps there.
+    if let Some(label) = shape.data().label() {
+        let goal = if label.is_default { Goal::Default } else { Goal::Case };
+        return vec![Objective::new(Criterion::Switch, goal, Requirement::Single(Single::Outcome(true)))];
+    }
     let mut objectives = Vec::with_capacity(2 * shape.conditions.len());
     for &criterion in criteria {
         let sink = &mut Sink { criterion, objectives: &mut objectives };

@@ -41,7 +41,7 @@ pub enum Criterion {
     Mumcut,
     /// Just the points of MUMCUT that it takes to detect every insertion, replacement and omission of a literal.
     MinimalMumcut,
-    /// Each label of a C `switch` is jumped to. It cannot be asked for: it comes with the gaps in a coverage report.
+    /// Each label of a C `switch` is jumped to. It cannot be asked for: it comes with every other criterion.
     Switch,
 }
 

@@ -10,6 +10,7 @@ mod contradiction;
 mod equivalence;
 mod findings;
 mod needed_premises;
+mod obstacle;
 mod premise;
 mod proof;
 mod prover;
@@ -23,6 +24,7 @@ pub(crate) use contradiction::{Contradiction, contradiction};
 pub(crate) use equivalence::{common_premises, for_any_macros, own_premises};
 pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
+pub use obstacle::{Obstacle, Remedy};
 pub use premise::Premise;
 pub use reason::Reason;
 

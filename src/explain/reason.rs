@@ -84,12 +84,6 @@ impl Reason {
         Self { text: format!("it seems {verdict}, but {why}"), is_contradicted: true, ..Self::default() }
     }
 
-    /// For "unknown" where no proof and no test was sought.
-    #[cfg(feature = "c")]
-    pub(crate) fn not_analysed(text: String) -> Self {
-        Self { text, is_beyond_criteria: true, ..Self::default() }
-    }
-
     /// For "unknown" where a budget or the time ran out.
     pub(crate) fn ran_out(shortfall: Shortfall) -> Self {
         Self { text: shortfall.to_string(), shortfall: Some(shortfall), ..Self::default() }

@@ -23,6 +23,7 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, premises: &[Premise], shape: &
         (_, own) => own.unwrap_or_else(|| "the decision".to_owned()),
     };
     let mut text = match &proof.requirement {
+        _ if matches!(goal, Goal::Case | Goal::Default) => label_clause(proof, shape),
         Requirement::Single(single) => format!("{subject} {}", single_predicate(proof, single, goal, shape)),
         Requirement::Pair(pair) => format!("{subject} {}", pair_predicate(proof, pair, shape)),
     };
@@ -38,6 +39,19 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, premises: &[Premise], shape: &
         text += &format!(". This rests on {}", Premise::list(premises));
     }
     text
+}
+
+/// The subject and the predicate for a label of a switch.
+fn label_clause(proof: &Proof, shape: &Shape) -> String {
+    let data = shape.data();
+    let Some(own) = proof.conditions().next() else { return "the switch is never reached".to_owned() };
+    let variables = data.terms.variables([shape.condition(own).term]).map(|id| typed(&data.variables[id.index()]));
+    let variables: Vec<String> = variables.collect();
+    if variables.is_empty() {
+        format!("`{}` cannot be taken: the switch always has another value", data.text)
+    } else {
+        format!("`{}` cannot be taken for any value of {}", data.text, list(variables))
+    }
 }
 
 /// The predicate for a requirement on one test.

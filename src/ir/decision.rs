@@ -63,6 +63,19 @@ pub(crate) enum DecisionKind {
     Defined,
     /// It lies inside a condition of another decision.
     Inner(Reach),
+    /// It is a label of a C switch, and its one condition says that the switch jumps there.
+    #[cfg_attr(not(feature = "c"), expect(dead_code, reason = "only C has switches"))]
+    Label(CaseLabel),
+}
+
+/// What tells a label from the others of its function, besides its text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CaseLabel {
+    /// The number of its switch in the function, from 1.
+    pub switch: usize,
+    /// The text of what that switch tests.
+    pub subject: Arc<str>,
+    pub is_default: bool,
 }
 
 /// When a decision that lies inside a condition of another is evaluated. The ids are that other decision's.
@@ -129,6 +142,10 @@ pub(crate) enum TypeCheck {
 }
 
 impl DecisionData {
+    pub(crate) fn label(&self) -> Option<&CaseLabel> {
+        if let DecisionKind::Label(label) = &self.kind { Some(label) } else { None }
+    }
+
     /// The values that a test may give each variable, as keys: integers that number a type's values in order.
     pub(crate) fn domains(&self) -> Vec<KeySet> {
         self.variables.iter().map(|variable| variable.0.domain(self.semantics)).collect()

@@ -32,6 +32,8 @@ mod variable;
 mod written;
 
 pub(crate) use comparison::NormalisedComparison;
+#[cfg(feature = "c")]
+pub(crate) use decision::CaseLabel;
 pub use decision::Decision;
 #[cfg(feature = "c")]
 pub(crate) use decision::Provenance;

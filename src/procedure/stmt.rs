@@ -70,6 +70,8 @@ pub(crate) enum Repetition {
 #[derive(Debug)]
 pub(crate) struct Switch {
     pub value: ExprId,
+    /// The value as it is written.
+    pub subject: Range,
     pub cases: Vec<Case>,
     pub body: StmtId,
 }

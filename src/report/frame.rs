@@ -186,7 +186,7 @@ impl Report {
             Backend::Code(file) => out.write_all(file.footer().as_bytes()),
             Backend::Document(renderer) => {
                 // In text, a lone decision's closing sentence has just given the same figures.
-                let is_repeated = totals.decisions == 1 && self.format == Format::Text;
+                let is_repeated = totals.decisions == 1 && totals.sections <= 1 && self.format == Format::Text;
                 let mut shown = if is_repeated { Vec::new() } else { figures::of_totals(topic, totals) };
                 shown.extend(self.unread.iter().flat_map(figures::of_unread));
                 out.write_all(renderer.footer(&shown, &self.settings).as_bytes())
@@ -231,6 +231,7 @@ impl Progress {
         }
         self.topic = Some(topic);
         self.totals.add(totals);
+        self.totals.sections += 1;
         Ok(())
     }
 }
@@ -257,7 +258,10 @@ impl<W: Write> ReportWriter<'_, W> {
     ///
     /// The stream fails.
     pub fn finish(mut self) -> io::Result<Totals> {
-        let Progress { topic, totals } = self.progress;
+        let Progress { topic, mut totals } = self.progress;
+        if self.report.unread.is_some() {
+            totals.unconfirmed.get_or_insert(0);
+        }
         if topic.is_none() {
             self.report.write_header(Topic::Suites, &mut self.out)?;
         }

@@ -19,6 +19,8 @@ pub(super) struct Settings {
     strict: bool,
     distinct: bool,
     nearest: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    proofs_only: bool,
     effort: f64,
     timeout: Option<f64>,
     seed: Option<u64>,
@@ -59,6 +61,7 @@ impl Settings {
             strict: options.strict || options.distinct,
             distinct: options.distinct,
             nearest: options.nearest,
+            proofs_only: options.proofs_only,
             // JSON has no infinity.
             effort: options.effort.min(f64::MAX),
             timeout: options.timeout.map(|timeout| timeout.as_secs_f64()),
@@ -126,6 +129,7 @@ impl fmt::Display for Settings {
             self.preprocessor.map(|it| format!("{it} preprocessor")),
             self.distinct.then(|| "distinct".to_owned()),
             self.nearest.then(|| "nearest".to_owned()),
+            self.proofs_only.then(|| "proofs only".to_owned()),
             (self.effort != 1.0).then(|| format!("effort {:?}", self.effort)),
             self.timeout.map(|seconds| format!("timeout {seconds} s")),
             self.seed.map(|seed| format!("seed {seed}")),

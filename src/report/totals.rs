@@ -25,11 +25,18 @@ pub struct Totals {
     pub(super) conditions: usize,
     pub(super) obligations: usize,
     pub(super) feasible: usize,
+    /// How many of the feasible ones are not confirmed, in a report on C functions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) unconfirmed: Option<usize>,
     pub(super) infeasible: usize,
     pub(super) unknown: usize,
     pub(super) tests: usize,
     pub(super) proved_smallest: usize,
     pub(super) findings: usize,
+    #[serde(skip)]
+    pub(super) defects: usize,
+    #[serde(skip)]
+    pub(super) sections: usize,
     #[serde(flatten)]
     pub(super) measured: Option<MeasuredTotals>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,9 +56,14 @@ pub(super) struct MeasuredTotals {
 }
 
 impl Totals {
-    /// The obligations that some test meets.
+    /// The obligations that some test meets, and the [unconfirmed](Self::unconfirmed) ones.
     pub fn feasible(&self) -> usize {
         self.feasible
+    }
+
+    /// The obligations of C functions that are feasible but not [confirmed](Obligation::is_confirmed).
+    pub fn unconfirmed(&self) -> usize {
+        self.unconfirmed.unwrap_or(0)
     }
 
     /// The obligations that no test can meet.
@@ -79,7 +91,11 @@ impl Totals {
         for decision in view.decisions() {
             totals.conditions += decision.shape.conditions.len();
             totals.findings += decision.findings.len();
-            totals.count_verdicts(decision.obligations.iter().map(Obligation::status));
+        }
+        totals.count_verdicts(view.obligations().map(Obligation::status));
+        if view.suite.is_partial {
+            totals.unconfirmed = Some(view.obligations().filter_map(Obligation::obstacle).count());
+            totals.proved_smallest = 0;
         }
         totals
     }
@@ -96,11 +112,6 @@ impl Totals {
         }
     }
 
-    /// Each verdict with its count.
-    pub(super) fn verdicts(&self) -> [(Status, usize); 3] {
-        [(Status::Feasible, self.feasible), (Status::Infeasible, self.infeasible), (Status::Unknown, self.unknown)]
-    }
-
     pub(super) fn add(&mut self, other: &Self) {
         self.decisions += other.decisions;
         self.conditions += other.conditions;
@@ -111,6 +122,10 @@ impl Totals {
         self.tests += other.tests;
         self.proved_smallest += other.proved_smallest;
         self.findings += other.findings;
+        self.defects += other.defects;
+        if let Some(unconfirmed) = other.unconfirmed {
+            *self.unconfirmed.get_or_insert(0) += unconfirmed;
+        }
         if let Some(other) = other.measured {
             let own = self.measured.get_or_insert_default();
             own.coverage = [own.coverage, other.coverage].into_iter().sum();

@@ -3,6 +3,7 @@
 //! An obligation is one thing that a criterion asks of a decision. A test is *marked* if it rests on values that are
 //! not modelled, so that no real call may do what it says.
 
+use super::defect::Defect;
 use super::function::Function;
 use super::site::DecisionSite;
 use super::test::TestCall;
@@ -14,7 +15,9 @@ use crate::explain::Finding;
 pub struct FunctionAnalysis {
     pub(super) function: Function,
     pub(super) decisions: Vec<DecisionAnalysis>,
+    pub(super) labels: Vec<DecisionAnalysis>,
     pub(super) tests: Vec<TestCall>,
+    pub(crate) defects: Vec<Defect>,
     pub(super) lower_bound: usize,
 }
 
@@ -22,7 +25,7 @@ pub struct FunctionAnalysis {
 #[derive(Clone, Debug)]
 pub struct DecisionAnalysis {
     pub(super) function: Function,
-    /// Its position among the function's decisions.
+    /// Its number among the function's sites.
     pub(super) index: usize,
     /// The analysis of the decision by itself, whose tests are not the function's.
     pub(super) own: Analysis,
@@ -42,9 +45,20 @@ impl FunctionAnalysis {
         &self.decisions
     }
 
-    /// The obligations of all the decisions.
+    /// The labels of its switches, switch by switch, each as a decision with one obligation. A default that is not
+    /// written comes last in its switch, and lies at what that tests. A switch on a constant has none.
+    pub fn labels(&self) -> &[DecisionAnalysis] {
+        &self.labels
+    }
+
+    /// The faults that the search for tests has run into.
+    pub fn defects(&self) -> &[Defect] {
+        &self.defects
+    }
+
+    /// The obligations of all the decisions, and then those of the labels.
     pub fn obligations(&self) -> impl Iterator<Item = &Obligation> {
-        self.decisions.iter().flat_map(DecisionAnalysis::obligations)
+        self.decisions.iter().chain(&self.labels).flat_map(DecisionAnalysis::obligations)
     }
 
     /// The tests that the obligations refer to. The marked ones are last, and each of those serves one decision.
@@ -66,7 +80,7 @@ impl FunctionAnalysis {
 impl DecisionAnalysis {
     /// The decision, with its place.
     pub fn site(&self) -> &DecisionSite {
-        &self.function.decisions()[self.index]
+        self.function.decision_at(self.index)
     }
 
     /// Its conditions, from the left.

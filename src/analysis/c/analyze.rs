@@ -9,7 +9,7 @@ use crate::support::error::Error;
 
 impl Function {
     /// Gives every obligation its verdict, and finds a small suite. An obligation is infeasible only if no call meets
-    /// it; a feasible one whose test [is marked](super::TestCall::is_marked) may still be out of reach.
+    /// it; a feasible one that is not [confirmed](crate::Obligation::is_confirmed) may still be out of reach.
     ///
     /// # Errors
     ///

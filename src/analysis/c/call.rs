@@ -13,6 +13,9 @@ use crate::procedure::prove::{Ending, Extent, Replay, Safety};
 /// A new call tries to join this many of the calls so far.
 const MERGE_TRIES: usize = 16;
 
+/// Each call holds a value for every term, so a function's tests may be replayed on this many in all. Further tests are marked.
+const MOST_REPLAYED_TERMS: usize = 2_000_000;
+
 /// Values for some variables of a symbolic execution, sorted by variable.
 pub(super) type Valuation = Vec<(VarId, Number)>;
 
@@ -46,7 +49,7 @@ impl ConcreteCall<'_> {
             return None;
         }
         let inputs = || decision.variables.iter().map(|id| self.values[id.index()]).collect();
-        self.replay.witness(&function.sites()[decision.site], shape, inputs)
+        self.replay.witness(function.execution().site(decision.site), shape, inputs)
     }
 }
 
@@ -69,6 +72,11 @@ impl Function {
         // Relational goals also need the numbers that are compared.
         let has_operands = shape.comparisons().is_empty() || !witness.quantity_values.is_empty();
         (has_operands && witness.trace.shown().eq(test.trace.shown())).then_some(call)
+    }
+
+    /// Whether one more test can be replayed after this many.
+    pub(super) fn has_room(&self, tests: usize) -> bool {
+        tests * self.execution().terms.len() < MOST_REPLAYED_TERMS
     }
 
     /// The call that has those of the test's values which a caller can set.

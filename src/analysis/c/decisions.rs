@@ -11,20 +11,24 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::input::Input;
+use super::labels::{Label, labels};
 use super::naming::Namer;
-use super::site::{DecisionSite, Operand};
+use super::site::{DecisionSite, LabelPlace, Operand};
 use crate::frontend::c::ast::{Definition, Unit};
 use crate::frontend::c::files::normal;
 use crate::frontend::c::lower::Lowered;
 use crate::frontend::c::probe::{Grounds, Prober};
 use crate::frontend::c::text::Text;
-use crate::ir::{Assumption, Decision, DecisionData, DecisionKind, Note, NoteKind, Occurrence, TermId, VarId};
+use crate::ir::{
+    Assumption, CaseLabel, Decision, DecisionData, DecisionKind, Note, NoteKind, Occurrence, TermId, VarId,
+};
+use crate::procedure::Range;
 use crate::procedure::prove::{Execution, Extent, FactId, FactOrigin, Site, Slice, Slicer};
 
 /// The decisions of one function, in each form that is analysed.
 #[derive(Debug)]
 pub(super) struct Decisions {
-    /// One for each site.
+    /// One for each site: the decisions, and then the labels of switches.
     pub plain: Vec<DecisionSite>,
     /// There are some only if observability was asked for.
     pub observed: Vec<ObservedDecision>,
@@ -51,6 +55,7 @@ pub(super) fn of(
     prober: Option<&Prober>,
     name: impl Fn(usize) -> String,
 ) -> Decisions {
+    let by_range = |(position, label): (usize, Label)| (label.written.unwrap_or(label.subject), (position, label));
     let mut builder = Builder {
         unit,
         execution,
@@ -59,9 +64,11 @@ pub(super) fn of(
         prober,
         notes: notes(unit, definition),
         wordings: HashMap::new(),
+        labels: labels(unit, &definition.body).into_iter().enumerate().map(by_range).collect(),
+        subjects: HashMap::new(),
     };
     let mut slicer = Slicer::new(execution);
-    let sites = || execution.sites.iter().enumerate();
+    let sites = || execution.sites.iter().chain(&execution.labels).enumerate();
     let plain = sites().map(|(index, site)| builder.decision(site, index, name(index), slicer.slice(site))).collect();
     let mut observed = Vec::new();
     for (index, entry) in execution.observed.iter().enumerate() {
@@ -112,22 +119,32 @@ struct Builder<'a> {
     notes: Vec<Note>,
     /// A fact is on the paths of many decisions, and is worded once.
     wordings: HashMap<FactId, Wording>,
+    /// Each written label with its position, by the range of its site.
+    labels: HashMap<Range, (usize, Label)>,
+    /// The text of what each switch tests, by its range.
+    subjects: HashMap<Range, Arc<str>>,
 }
 
 impl Builder<'_> {
     fn decision(&mut self, site: &Site, index: usize, name: String, slice: Slice) -> DecisionSite {
         let text = &self.unit.text;
         let Slice { terms, conditions, assumptions, variables, extent } = slice;
-        let occurrence = |(term, (_, code))| Occurrence { term, text: text.spelling(code), named: false, tag: None };
+        let label = site.label().map(|it| {
+            let (position, written) = self.labels[&site.range];
+            LabelPlace { position, written, subject: text.span(it.subject) }
+        });
+        let is_default = label.as_ref().is_some_and(|it| it.written.is_default);
+        let spelling = |code| if is_default { "default".to_owned() } else { text.spelling(code) };
+        let occurrence = |(term, (_, code))| Occurrence { term, text: spelling(code), named: false, tag: None };
         let span = text.span(site.range);
         let reread = (0..variables.len()).filter(|at| self.execution.reread_constants.contains(&variables[*at]));
         let grounds = Grounds { prober: self.prober.cloned(), reread_constants: reread.map(VarId::new).collect() };
         let data = DecisionData {
             name,
-            text: text.spelling(site.range),
+            text: spelling(site.range),
             location: Some((span.file().into(), span.start().0)),
             path: Some(self.path.clone()),
-            kind: DecisionKind::Stated,
+            kind: label.as_ref().map_or(DecisionKind::Stated, |it| self.kind_of(it.written)),
             semantics: self.unit.target.semantics,
             variables: variables.iter().map(|id| self.namer.input(*id).variable.clone()).collect(),
             terms,
@@ -151,7 +168,13 @@ impl Builder<'_> {
             path_conditions: [site.path, site.definedness],
             variables,
             extent,
+            label,
         }
+    }
+
+    fn kind_of(&mut self, Label { number, subject, is_default, .. }: Label) -> DecisionKind {
+        let subject = self.subjects.entry(subject).or_insert_with(|| self.unit.text.spelling(subject).into()).clone();
+        DecisionKind::Label(CaseLabel { switch: number, subject, is_default })
     }
 
     fn assumption(&mut self, fact: FactId, term: TermId) -> Assumption {

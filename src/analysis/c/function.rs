@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::decisions::{self, Decisions};
 use super::input::Input;
+use super::labels::{Label, labels};
 use super::site::DecisionSite;
 use crate::frontend::c::ast::{self, Definition, Unit};
 use crate::frontend::c::lower::{self, FormulaSyntax, Lowered};
@@ -13,7 +14,7 @@ use crate::frontend::c::probe::Prober;
 use crate::frontend::c::text::Span;
 #[cfg(feature = "report")]
 use crate::frontend::c::types::Kind;
-use crate::procedure::prove::{self, Execution, Goal, Site};
+use crate::procedure::prove::{self, Execution, Goal, Leaf, Site};
 use crate::procedure::{ExprKind, FormulaId};
 
 /// A function that is nested no deeper than this is lowered and executed on the caller's stack.
@@ -165,7 +166,29 @@ impl Function {
 
     /// Its decisions, by where they start; one comes before those inside it. The first call works them out.
     pub fn decisions(&self) -> &[DecisionSite] {
-        &self.all_decisions().plain
+        &self.all_decisions().plain[..self.sites().len()]
+    }
+
+    /// The labels of its switches, switch by switch. Those of a switch on a constant are among them.
+    pub(super) fn labels(&self) -> Vec<&DecisionSite> {
+        let mut labels = Vec::from_iter(&self.all_decisions().plain[self.sites().len()..]);
+        labels.sort_by_key(|site| site.label.as_ref().map(|label| label.position));
+        labels
+    }
+
+    /// All the labels in its text, including any in code that is never evaluated.
+    pub(super) fn written_labels(&self) -> Vec<Label> {
+        labels(&self.0.unit, &self.0.definition.body)
+    }
+
+    /// All that has obligations: its decisions, and then the labels of each switch whose value is no constant.
+    pub(super) fn sites_to_test(&self) -> impl Iterator<Item = &DecisionSite> {
+        self.decisions().iter().chain(self.labels().into_iter().filter(|it| !it.is_constant_label()))
+    }
+
+    /// The decision or the label with this number among the sites.
+    pub(crate) fn decision_at(&self, site: usize) -> &DecisionSite {
+        &self.all_decisions().plain[site]
     }
 
     /// The text of each constant operand of one of its decisions.
@@ -193,14 +216,18 @@ impl Function {
         &self.execution().sites
     }
 
-    /// How a decision or one of its operands is written.
-    pub(super) fn syntax(&self, formula: FormulaId) -> FormulaSyntax {
-        self.executed().formulas[formula.index()]
+    /// How an operand of a decision is written.
+    pub(super) fn syntax(&self, leaf: &Leaf) -> FormulaSyntax {
+        self.formula_syntax(leaf.formula)
+    }
+
+    fn formula_syntax(&self, formula: Option<FormulaId>) -> FormulaSyntax {
+        self.executed().formulas[formula.expect("only a label has no formula, and it is no decision").index()]
     }
 
     /// The expression in the syntax tree that is this decision.
     pub(super) fn root(&self, site: &Site) -> ast::ExprId {
-        self.syntax(site.formula).expr
+        self.formula_syntax(site.formula()).expr
     }
 
     fn executed(&self) -> &Executed {
@@ -222,8 +249,11 @@ impl Function {
         if self.0.definition.body.depth <= SHALLOW { work() } else { on_large_stack(work) }
     }
 
-    /// The function's name, with the decision's number if there are several, as in `brake#2`.
+    /// The function's name, with the decision's number if there are several, as in `brake#2`. A label has no number.
     fn decision_name(&self, index: usize, sites: &[Site]) -> String {
+        if index >= sites.len() {
+            return self.name().to_owned();
+        }
         let Some(original) = &self.0.original else {
             return if sites.len() == 1 { self.name().to_owned() } else { format!("{}#{}", self.name(), index + 1) };
         };

@@ -11,9 +11,11 @@ mod analysis;
 mod analyze;
 mod call;
 mod decisions;
+mod defect;
 mod function;
 mod gaps;
 mod input;
+mod labels;
 mod mutants;
 mod mutation;
 mod naming;
@@ -26,9 +28,10 @@ mod unit;
 mod variants;
 
 pub use self::analysis::{DecisionAnalysis, FunctionAnalysis};
+pub use self::defect::{Defect, DefectKind};
 pub use self::function::Function;
 #[cfg(feature = "report")]
-pub(crate) use self::gaps::{Basis, CaseGap, Closing, DecisionGaps, Listing};
+pub(crate) use self::gaps::{Basis, Closing, DecisionGaps, Listing};
 pub use self::gaps::{CoverageData, Gaps, Matching, Recorded, Unmatched};
 pub use self::input::{Input, Role};
 pub use self::mutation::{FunctionMutant, FunctionMutation};

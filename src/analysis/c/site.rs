@@ -1,16 +1,17 @@
 //! A decision of a C function, and its operands.
 
+use super::labels::Label;
 use crate::frontend::c::text::Span;
 use crate::ir::{Decision, VarId};
 use crate::procedure::prove::{Extent, PathCondition};
 
-/// A decision of a C function.
+/// A decision of a C function. A label of a switch is one too, whose only condition says that the switch jumps there.
 #[derive(Clone, Debug)]
 pub struct DecisionSite {
     pub(super) decision: Decision,
     pub(super) span: Span,
     pub(super) operands: Vec<Operand>,
-    /// Its index among the function's decisions, and among the sites of its symbolic execution.
+    /// Its number among the sites of the symbolic execution, where the function's decisions come first.
     pub(super) site: usize,
     /// What a test must satisfy to get here: the branches on the way, and that nothing on the way is undefined.
     pub(super) path_conditions: [PathCondition; 2],
@@ -18,6 +19,17 @@ pub struct DecisionSite {
     pub(super) variables: Vec<VarId>,
     /// How much of the path conditions the decision has as its assumptions.
     pub(super) extent: Extent,
+    pub(super) label: Option<LabelPlace>,
+}
+
+/// Where a label stands in its function.
+#[derive(Clone, Debug)]
+pub(super) struct LabelPlace {
+    /// Its position among the labels that are written.
+    pub position: usize,
+    pub written: Label,
+    /// The place of what its switch tests.
+    pub subject: Span,
 }
 
 /// What stands under a decision's `&&`, `||` and `!`: a condition, or a constant.
@@ -44,6 +56,16 @@ impl DecisionSite {
     /// Its conditions and constants, from the left.
     pub fn operands(&self) -> &[Operand] {
         &self.operands
+    }
+
+    /// If it is a label, the place of what its switch tests.
+    pub(crate) fn subject(&self) -> Option<&Span> {
+        self.label.as_ref().map(|label| &label.subject)
+    }
+
+    /// Whether it is a label of a switch on a constant, which decides nothing.
+    pub(super) fn is_constant_label(&self) -> bool {
+        self.label.as_ref().is_some_and(|label| label.written.is_constant)
     }
 
     /// Where a condition is written, or with none the whole decision.

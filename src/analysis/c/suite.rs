@@ -23,8 +23,11 @@ use crate::suite::{TestIndices, tests_for};
 /// The suite while it is being chosen. The candidates are numbered with the calls first, and then the marked tests.
 pub(super) struct Suite<'f> {
     function: &'f Function,
-    /// One for each decision, and then one for each that is also analysed where its outcome can be observed.
+    /// One for each decision and label, and then one for each decision that is also analysed where its outcome can be
+    /// observed.
     targets: Vec<Target<'f>>,
+    /// How many of those are of the first kind.
+    plain: usize,
     calls: Vec<ConcreteCall<'f>>,
     marked: Vec<MarkedTest>,
     /// For each candidate, whether it stays in the suite.
@@ -81,9 +84,13 @@ impl<'f> Target<'f> {
 
 impl<'f> Suite<'f> {
     pub(super) fn new(function: &'f Function, options: &Options) -> Self {
-        let targets = function.decisions().iter().map(|it| Target::new(it, options)).collect();
-        let mut suite = Self { function, targets, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
+        let targets: Vec<_> = function.sites_to_test().map(|it| Target::new(it, options)).collect();
+        let plain = targets.len();
+        let mut suite = Self { function, targets, plain, calls: Vec::new(), marked: Vec::new(), kept: Vec::new() };
         suite.add_observed_targets(&options.clone().criteria([Criterion::Observable]));
+        if options.proofs_only {
+            return suite;
+        }
         suite.gather_candidates(options);
         suite.replay_calls();
         suite.mark_lost_tests();
@@ -117,7 +124,8 @@ impl<'f> Suite<'f> {
         let function = self.function;
         for (index, target) in self.targets.iter().enumerate() {
             for (number, test) in target.own.tests().iter().enumerate() {
-                match function.exact(target.decision, &target.own.shape, test) {
+                let has_room = function.has_room(self.calls.len() + self.marked.len());
+                match has_room.then(|| function.exact(target.decision, &target.own.shape, test)).flatten() {
                     Some(call) => merge(function, &mut self.calls, call),
                     None => self.marked.push(MarkedTest { target: index, test: number }),
                 }
@@ -125,6 +133,9 @@ impl<'f> Suite<'f> {
         }
         // A loop's first round is followed exactly, so calls that stay within it can take the place of marked tests.
         for decision in &function.all_decisions().first_rounds {
+            if !function.has_room(self.calls.len() + self.marked.len()) {
+                break;
+            }
             let (own, _) = decision.decision.analyze_in_function(options);
             for call in own.tests().iter().filter_map(|test| function.exact(decision, &own.shape, test)) {
                 merge(function, &mut self.calls, call);
@@ -254,7 +265,7 @@ impl<'f> Suite<'f> {
     /// all that it reaches.
     pub(super) fn publish(self, serves_all: bool) -> FunctionAnalysis {
         let numbers = self.numbers();
-        let plain = &self.targets[..self.function.decisions().len()];
+        let plain = &self.targets[..self.plain];
         let mut served = vec![Vec::new(); self.calls.len()];
         let credited: Vec<Credited> = plain.iter().map(|target| self.credit(target, &numbers, &mut served)).collect();
         if serves_all {
@@ -270,16 +281,23 @@ impl<'f> Suite<'f> {
 
         let function = self.function;
         let mut decisions = Vec::with_capacity(credited.len());
-        for (index, (target, Credited { obligations, vectors })) in self.targets.into_iter().zip(credited).enumerate() {
+        for (target, Credited { mut obligations, vectors }) in self.targets.into_iter().zip(credited) {
+            for obligation in obligations.iter_mut().filter(|it| it.status() == Status::Feasible) {
+                let marked = obligation.tests().iter().map(|at| &tests[*at]).find(|test| test.is_marked());
+                if marked.is_some() || !obligation.is_covered() {
+                    obligation.unconfirm(function.obstacle(target.decision, marked));
+                }
+            }
             decisions.push(DecisionAnalysis {
                 function: function.clone(),
-                index,
+                index: target.decision.site,
                 own: target.own,
                 obligations,
                 vectors,
             });
         }
-        FunctionAnalysis { function: function.clone(), decisions, lower_bound, tests }
+        let labels = decisions.split_off(function.decisions().len());
+        FunctionAnalysis { function: function.clone(), decisions, labels, lower_bound, tests, defects: Vec::new() }
     }
 
     /// Gives each obligation of a decision its tests, and adds the decision to what each of those calls has `served`.
@@ -319,7 +337,7 @@ impl<'f> Suite<'f> {
     fn lower_bound(&self, target: &Target<'_>) -> usize {
         // A marked test may ask for what no call can do, and one call may get to a decision many times.
         let is_exact = target.witnesses.iter().all(|(at, _)| self.is_call(*at)) && target.observable().is_empty();
-        let repeats = self.function.sites()[target.decision.site].repeats;
+        let repeats = self.function.execution().site(target.decision.site).repeats;
         if is_exact && !repeats { target.own.lower_bound() } else { target.own.lower_bound().min(1) }
     }
 }

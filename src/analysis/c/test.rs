@@ -12,6 +12,7 @@ use super::function::Function;
 use super::input::{Input, Role};
 use super::site::DecisionSite;
 use crate::analysis::decision::Test;
+use crate::explain::{Obstacle, Remedy};
 use crate::ir::{Decision, Number, Shape, Sort, TermId, Value, VarId};
 use crate::procedure::prove::{Ending, Extent, FactOrigin, PathCondition, VariableSource};
 
@@ -147,7 +148,7 @@ impl Function {
             paths.extend([exit.path, exit.definedness]);
         }
         for decision in serves {
-            let site = &execution.sites[decision.site];
+            let site = execution.site(decision.site);
             terms.extend(site.conditions().map(|(term, _)| term));
             paths.extend(decision.path_conditions);
             paths.push(site.path_after);
@@ -172,7 +173,7 @@ impl Function {
             blamed.push(id);
         }
         let mut widenings: Vec<String> = blamed.into_iter().filter_map(|id| self.why_widened(id)).collect();
-        if self.sites()[decision.site].path_after.is_some() {
+        if self.execution().site(decision.site).path_after.is_some() {
             widenings.push("control may leave from within one of the decision's conditions".to_owned());
         }
         if widenings.is_empty() && decision.extent == Extent::Whole {
@@ -190,6 +191,16 @@ impl Function {
             horizon: None,
             other_halves: Vec::new(),
         }
+    }
+
+    /// Why no whole test meets a feasible obligation of the decision. `marked` is a marked test that it has instead.
+    pub(super) fn obstacle(&self, decision: &DecisionSite, marked: Option<&TestCall>) -> Obstacle {
+        let Some(why) = marked.and_then(|test| test.widenings().first()) else {
+            let text = "no test was sought".to_owned();
+            return Obstacle { text, line: self.span().start().0, remedy: Remedy::Tests };
+        };
+        let remedy = if self.undeclared().len() > 0 { Remedy::Definition } else { Remedy::Review };
+        Obstacle { text: why.clone(), line: decision.span.start().0, remedy }
     }
 
     /// A sentence on why the variable may hold anything, if it is not an input that a test can set.

@@ -8,8 +8,9 @@ use super::function::{Function, Variant};
 use super::mutation::FunctionMutation;
 use super::site::DecisionSite;
 use super::unit::TranslationUnit;
-use crate::analysis::decision::{Obligation, Options, Status};
+use crate::analysis::decision::{Obligation, Options, Status, Verdict};
 use crate::analysis::faults::{Faults, Mutant, MutantStatus};
+use crate::criteria::Criterion;
 use crate::explain::Reason;
 use crate::frontend::c::files::normal;
 use crate::frontend::c::text::Span;
@@ -64,7 +65,7 @@ impl Function {
     }
 
     /// Makes each of these obligations unknown if it is infeasible here and not in some variant. Each is paired with
-    /// the index of its decision.
+    /// the number of its site.
     pub(super) fn compare_proofs<'o>(
         &self,
         obligations: impl Iterator<Item = (usize, &'o mut Obligation)>,
@@ -75,10 +76,14 @@ impl Function {
             if proved.is_empty() {
                 return;
             }
-            let analysis = function.as_ref().and_then(|it| it.analyze(options).ok());
-            proved.retain_mut(|(decision, obligation)| {
-                let site = &self.decisions()[*decision];
-                let holds = analysis.as_ref().is_some_and(|theirs| is_infeasible_in(theirs, site, obligation));
+            let analysis = function.as_ref().and_then(|it| it.analyze(&options.clone().proofs_only(true)).ok());
+            let labels = function.as_ref().map(Function::labels).unwrap_or_default();
+            proved.retain_mut(|(site, obligation)| {
+                let site = self.decision_at(*site);
+                let holds = analysis.as_ref().is_some_and(|theirs| match site.label {
+                    Some(_) => is_never_taken(&labels, site, obligation, options),
+                    None => is_infeasible_in(theirs, site, obligation),
+                });
                 if !holds {
                     obligation.withdraw(Reason::withdrawn("infeasible", &disagreement(entry)));
                 }
@@ -91,14 +96,14 @@ impl Function {
 impl FunctionAnalysis {
     /// Keeps only the proofs and the findings that hold in every variant.
     pub(super) fn compare_variants(&mut self, options: &Options) {
-        let decisions = self.decisions.iter_mut();
+        let decisions = self.decisions.iter_mut().chain(&mut self.labels);
         let obligations = decisions.flat_map(|it| std::iter::repeat(it.index).zip(&mut it.obligations));
         self.function.compare_proofs(obligations, options);
         if self.decisions.iter().all(|it| it.findings().is_empty()) {
             return;
         }
         for function in self.function.0.variants.iter().filter_map(|it| it.function.as_ref()) {
-            let Ok(analysis) = function.analyze(options) else { continue };
+            let Ok(analysis) = function.analyze(&options.clone().proofs_only(true)) else { continue };
             for ours in &mut self.decisions {
                 let span = ours.site().span().clone();
                 let theirs: Vec<_> = analysis.decisions.iter().filter(|it| is_at(it.site().span(), &span)).collect();
@@ -140,6 +145,27 @@ fn disagreement(entry: &str) -> String {
 /// Compares the positions alone, since two entries may spell the file's path differently.
 fn is_at(one: &Span, other: &Span) -> bool {
     (one.start(), one.end()) == (other.start(), other.end())
+}
+
+/// Whether a variant with these labels proves that ours cannot be taken, or does not have it. Its switch may test a
+/// constant there, and its default may be written in one of the two only.
+fn is_never_taken(labels: &[&DecisionSite], site: &DecisionSite, ours: &Obligation, options: &Options) -> bool {
+    let is_same_switch = |other: &DecisionSite| {
+        other.decision.0.label().map(|it| (it.switch, &it.subject))
+            == site.decision.0.label().map(|it| (it.switch, &it.subject))
+            || other.subject().zip(site.subject()).is_some_and(|(theirs, ours)| is_at(theirs, ours))
+    };
+    let is_default = |it: &DecisionSite| it.decision.0.label().is_some_and(|label| label.is_default);
+    let has_same_text = |other: &DecisionSite| other.decision.text() == site.decision.text();
+    let mut alike: Vec<&DecisionSite> =
+        labels.iter().copied().filter(|it| is_default(it) == is_default(site)).collect();
+    alike.retain(|it| is_at(it.span(), site.span()) || (has_same_text(it) && is_same_switch(it)));
+    // All the labels in one use of a macro lie in the same place.
+    if alike.iter().any(|it| has_same_text(it)) {
+        alike.retain(|it| has_same_text(it));
+    }
+    let verdict = |it: &DecisionSite| it.decision.check(Criterion::Switch, None, ours.goal(), options);
+    alike.into_iter().all(|it| matches!(verdict(it), Ok(Verdict::Infeasible(_))))
 }
 
 /// Whether the variant proves the obligation infeasible too, or does not have it.

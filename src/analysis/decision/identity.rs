@@ -19,8 +19,6 @@ pub(crate) struct Identity {
     short_circuit: bool,
     /// Whether some condition has several occurrences.
     merges: bool,
-    /// What tells a label of a switch from the others of its function.
-    label: Option<String>,
     prefix: OnceLock<String>,
 }
 
@@ -28,12 +26,7 @@ impl Identity {
     pub(crate) fn new(shape: &Shape) -> Self {
         let merges = shape.conditions.iter().any(|condition| condition.merged);
         let (decision, short_circuit) = (shape.decision.clone(), shape.short_circuit);
-        Self { decision, short_circuit, merges, label: None, prefix: OnceLock::new() }
-    }
-
-    #[cfg(feature = "c")]
-    pub(crate) fn with_label(self, label: String) -> Self {
-        Self { label: Some(label), ..self }
+        Self { decision, short_circuit, merges, prefix: OnceLock::new() }
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
@@ -79,8 +72,12 @@ impl Identity {
         let mut hash = Fnv::default();
         hash.word(name);
         rules.iter().filter(|(applies, _)| *applies).for_each(|(_, rule)| hash.word(rule));
-        self.label.iter().for_each(|label| hash.word_without_layout(label));
-        for node in &data.logic {
+        let mut logic = &data.logic[..];
+        if let Some(label) = data.label() {
+            hash.word_without_layout(&format!("switch {}:{}:{}", label.switch, label.subject, data.text));
+            logic = &[Logic::Constant(true)];
+        }
+        for node in logic {
             match *node {
                 Logic::Constant(value) => hash.word(truth(value)),
                 Logic::Leaf(occurrence) => hash.word_without_layout(&data.occurrences[occurrence.index()].text),

@@ -22,7 +22,7 @@ pub use pairs::{Count, Pairs, Vector};
 pub use test::Test;
 
 pub(crate) use self::check::check_length;
-#[cfg(any(feature = "c", feature = "lustre"))]
+#[cfg(feature = "lustre")]
 pub(crate) use self::identity::Identity;
 pub(crate) use self::identity::is_obligation_id;
 pub(crate) use self::obligation::obligations;
@@ -80,7 +80,8 @@ impl Decision {
         let mut engine = Engine::new(&shape, requirements(), &budget);
         let Suite { tests, verdicts, lower_bound, alternatives } =
             suite::build(&mut engine, &objectives, &[], options.choice);
-        let findings = explain::findings(engine, &tests, finds_undefined);
+        let is_label = self.0.label().is_some();
+        let findings = if is_label { Vec::new() } else { explain::findings(engine, &tests, finds_undefined) };
         let tests_for = |objective: &Objective| suite::tests_for(&objective.requirement, tests.iter().enumerate());
         let obligations = obligation::obligations(&shape, &objectives, &verdicts, tests_for, &budget);
 

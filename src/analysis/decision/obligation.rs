@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::identity::Identity;
 use crate::criteria::{Criterion, Goal, Objective};
-use crate::explain::{self, Reason};
+use crate::explain::{self, Obstacle, Reason};
 use crate::ir::{ConditionId, Literal, Product, Requirement, Shape, Single};
 use crate::solver::Budget;
 use crate::suite::{Feasibility, TestIndices};
@@ -15,7 +15,8 @@ use crate::suite::{Feasibility, TestIndices};
 /// The three verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Status {
-    /// A test meets it, and that test has been replayed.
+    /// A test meets it, and that test has been replayed. In a C function that may have been a test of its decision
+    /// alone: see [`Obligation::is_confirmed`].
     Feasible,
     /// It is proved that no test meets it.
     Infeasible,
@@ -56,6 +57,7 @@ pub struct Obligation {
     steps: TestIndices,
     is_optimistic: bool,
     reason: Option<Box<Reason>>,
+    obstacle: Option<Box<Obstacle>>,
     /// For a pair that holds other conditions equal, the first condition that may change with this one, or itself.
     pub(crate) first_coupled: Option<ConditionId>,
     /// Whether it is uncertain which conditions are coupled with this one, or which value is nearest to its boundary.
@@ -66,7 +68,7 @@ pub struct Obligation {
 
 impl Obligation {
     /// An obligation of a program. `places` has the test and the step at which it is met, or two such for a pair.
-    #[cfg(any(feature = "c", feature = "lustre"))]
+    #[cfg(feature = "lustre")]
     pub(crate) fn of_program(
         identity: Arc<Identity>,
         objective: &Objective,
@@ -88,6 +90,7 @@ impl Obligation {
             steps,
             is_optimistic,
             reason: reason.map(Box::new),
+            obstacle: None,
             first_coupled: requirement.first_coupled(),
             in_doubt: false,
             is_credited: false,
@@ -165,10 +168,32 @@ impl Obligation {
         self.is_optimistic
     }
 
-    /// Whether [`tests`](Self::tests) has any, or a coverage tool says so. In an analysis every feasible obligation is
+    /// Whether [`tests`](Self::tests) has any, or a coverage tool says so. In an analysis every confirmed obligation is
     /// covered.
     pub fn is_covered(&self) -> bool {
         !self.tests.is_empty() || self.is_credited
+    }
+
+    /// Whether it is feasible, and a whole test shows that. In the results on a C function, a feasible obligation that
+    /// is not confirmed is merely not refuted, and has an [`obstacle`](Self::obstacle).
+    pub fn is_confirmed(&self) -> bool {
+        self.status() == Status::Feasible && self.obstacle.is_none()
+    }
+
+    /// If it is feasible but not [confirmed](Self::is_confirmed), what stood in the way of a test.
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        self.obstacle.as_deref().filter(|_| self.status() == Status::Feasible)
+    }
+
+    /// Whether it still needs a test or a justification, if it is not infeasible.
+    pub(crate) fn is_open(&self) -> bool {
+        !self.is_covered() || self.obstacle().is_some()
+    }
+
+    /// Says that no whole test meets it. That has no effect unless it is feasible.
+    #[cfg(feature = "c")]
+    pub(crate) fn unconfirm(&mut self, obstacle: Obstacle) {
+        self.obstacle = Some(Box::new(obstacle));
     }
 
     /// Replaces a proof that cannot be trusted.
@@ -233,6 +258,7 @@ pub(crate) fn obligations(
             steps: TestIndices::new(),
             is_optimistic: false,
             reason,
+            obstacle: None,
             first_coupled: requirement.first_coupled(),
             in_doubt: doubt.is_some() || may_couple_more,
             is_credited: false,

@@ -33,6 +33,7 @@ pub struct Options {
     /// Whether the caller asked for it, so that it outlasts a change of criteria.
     asks_distinct: bool,
     pub(crate) nearest: bool,
+    pub(crate) proofs_only: bool,
     /// Which of the smallest suites are wanted: the seed, and the number of alternatives.
     pub(crate) choice: SuiteOptions,
     pub(crate) effort: f64,
@@ -62,6 +63,7 @@ impl Default for Options {
             distinct: false,
             asks_distinct: false,
             nearest: false,
+            proofs_only: false,
             choice: SuiteOptions::default(),
             effort: 1.0,
             timeout: None,
@@ -110,6 +112,13 @@ impl Options {
     #[must_use]
     pub fn nearest(self, nearest: bool) -> Self {
         Self { nearest, ..self }
+    }
+
+    /// Seeks no tests of C functions, which is much faster. Each obligation that would need one is then
+    /// [unconfirmed](super::Obligation::is_confirmed).
+    #[must_use]
+    pub fn proofs_only(self, proofs_only: bool) -> Self {
+        Self { proofs_only, ..self }
     }
 
     /// Draws the suite at random, though not uniformly, from the smallest ones. One seed always draws the same.
@@ -196,6 +205,9 @@ impl Options {
     /// need.
     pub(crate) fn shape(&self, decision: &Decision) -> Shape {
         let mut shape = Shape::new(decision, self.strict, self.distinct);
+        if decision.0.label().is_some() {
+            return shape;
+        }
         if self.criteria.iter().any(|criterion| criterion.needs_dnf()) {
             shape.dnf = prime_cover(&shape);
         }

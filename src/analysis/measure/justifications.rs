@@ -119,9 +119,9 @@ impl Justifications {
         }
     }
 
-    /// The justification of this obligation, if it has one and no test covers it.
+    /// The justification of this obligation, if it has one and no whole test covers it.
     pub fn get(&self, obligation: &Obligation) -> Option<&str> {
-        if self.entries.is_empty() || obligation.is_covered() {
+        if self.entries.is_empty() || !obligation.is_open() {
             return None;
         }
         let entry = &self.entries[self.position(obligation)?];
@@ -133,7 +133,7 @@ impl Justifications {
     #[must_use]
     pub fn within<'o>(mut self, obligations: impl IntoIterator<Item = &'o Obligation>) -> Self {
         let mut files: Vec<Vec<PathBuf>> = vec![Vec::new(); self.entries.len()];
-        for obligation in obligations.into_iter().filter(|it| !self.entries.is_empty() && !it.is_covered()) {
+        for obligation in obligations.into_iter().filter(|it| !self.entries.is_empty() && it.is_open()) {
             if let Some((at, path)) = self.position(obligation).zip(obligation.path())
                 && !files[at].iter().any(|known| known == path)
             {
@@ -160,7 +160,7 @@ impl Justifications {
         let mut covered: Vec<Option<bool>> = vec![None; self.entries.len()];
         for obligation in obligations.into_iter().take_while(|_| !self.entries.is_empty()) {
             if let Some(at) = self.position(obligation).filter(|at| self.entries[*at].applies_to(obligation)) {
-                *covered[at].get_or_insert(true) &= obligation.is_covered();
+                *covered[at].get_or_insert(true) &= !obligation.is_open();
             }
         }
         let stale = self.entries.iter().zip(covered).filter(|(_, covered)| *covered != Some(false));

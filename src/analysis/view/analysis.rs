@@ -11,6 +11,8 @@ use crate::analysis::decision::Obligation;
 pub(crate) struct AnalysisView<'a> {
     pub kind: SubjectKind,
     pub(super) decisions: Decisions<'a>,
+    /// The labels of a C function's switches, each as a decision with one obligation.
+    pub labels: Vec<DecisionView<'a>>,
     pub suite: SuiteView,
 }
 
@@ -31,9 +33,14 @@ impl<'a> AnalysisView<'a> {
         }
     }
 
-    /// The obligations of all the decisions.
+    /// The decisions, and then the labels.
+    pub(crate) fn decisions_and_labels(&self) -> impl Iterator<Item = &DecisionView<'a>> {
+        self.decisions().iter().chain(&self.labels)
+    }
+
+    /// The obligations of all the decisions and labels.
     pub(crate) fn obligations(&self) -> impl Iterator<Item = &'a Obligation> {
-        self.decisions().iter().flat_map(|decision| decision.obligations)
+        self.decisions_and_labels().flat_map(|decision| decision.obligations)
     }
 
     /// Whether the user's own tests were measured, so that a feasible obligation may be uncovered.

@@ -3,7 +3,7 @@
 
 #[cfg(feature = "report")]
 use super::suite::TestNames;
-use crate::analysis::decision::{Analysis, Condition, Obligation};
+use crate::analysis::decision::{Analysis, Condition, Obligation, Status};
 use crate::analysis::measure::Measurement;
 use crate::explain::Finding;
 use crate::ir::Shape;
@@ -42,6 +42,9 @@ pub(crate) struct DecisionView<'a> {
 pub(crate) struct DecisionSpans {
     pub whole: SourceSpan,
     pub conditions: Vec<SourceSpan>,
+    /// For a label, the line of what its switch tests.
+    #[cfg(all(feature = "c", feature = "report"))]
+    pub switch_line: Option<usize>,
 }
 
 /// A stretch of a source file. Each end is a line and a column in bytes, counted from 1.
@@ -80,6 +83,8 @@ pub(crate) struct ObligationView<'a> {
     pub is_marked: bool,
     /// See [`Obligation::is_optimistic`].
     pub is_optimistic: bool,
+    /// `None` unless it is a feasible obligation of a C function.
+    pub is_confirmed: Option<bool>,
     /// `None` unless the user's own tests were measured.
     pub is_covered: Option<bool>,
     pub evidence: Option<&'a Evidence<'a>>,
@@ -147,6 +152,8 @@ impl<'a> DecisionView<'a> {
                 #[cfg(not(feature = "report"))]
                 is_marked: false,
                 is_optimistic: obligation.is_optimistic() && evidence.is_none(),
+                is_confirmed: (self.spans.is_some() && obligation.status() == Status::Feasible)
+                    .then(|| obligation.is_confirmed()),
                 is_covered: self.is_measured.then(|| obligation.is_covered()),
                 evidence,
             }
@@ -163,6 +170,7 @@ impl<'a> ObligationView<'a> {
             steps: &[],
             is_marked: false,
             is_optimistic: false,
+            is_confirmed: obligation.obstacle().map(|_| false),
             is_covered: None,
             evidence: None,
         }

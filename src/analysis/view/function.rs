@@ -8,7 +8,9 @@ use super::decision::{DecisionSpans, DecisionView, Evidence, SourceSpan, Subject
 use super::mutant::MutantView;
 use super::mutation::{ClassScore, MutationView};
 use super::suite::{SuiteRole, SuiteView, TestNames};
-use crate::analysis::c::{DecisionGaps, DecisionSite, FunctionAnalysis, FunctionMutant, FunctionMutation, Gaps, Span};
+use crate::analysis::c::{
+    DecisionAnalysis, DecisionGaps, DecisionSite, FunctionAnalysis, FunctionMutant, FunctionMutation, Gaps, Span,
+};
 use crate::analysis::faults::FaultClass;
 use crate::ir::Shape;
 
@@ -22,7 +24,11 @@ impl From<&Span> for SourceSpan {
 
 fn spans(site: &DecisionSite) -> DecisionSpans {
     let conditions = site.operands().iter().filter(|operand| operand.condition().is_some());
-    DecisionSpans { whole: site.span().into(), conditions: conditions.map(|operand| operand.span().into()).collect() }
+    DecisionSpans {
+        switch_line: site.subject().map(|span| span.start().0),
+        whole: site.span().into(),
+        conditions: conditions.map(|operand| operand.span().into()).collect(),
+    }
 }
 
 impl<'a> AnalysisView<'a> {
@@ -30,20 +36,22 @@ impl<'a> AnalysisView<'a> {
         let tests = analysis.tests();
         let suite = SuiteView {
             marked: tests.iter().filter(|test| test.is_marked()).count(),
+            is_partial: analysis.obligations().any(|it| it.obstacle().is_some()),
             ..SuiteView::new(SuiteRole::Whole, tests.len(), analysis.lower_bound())
         };
-        let decisions = analysis.decisions().iter().map(|decision| DecisionView {
+        let view = |decision: &'a DecisionAnalysis| DecisionView {
             findings: decision.findings(),
             tests: TestNames::Calls(tests),
             spans: Some(spans(decision.site())),
             ..DecisionView::new(KIND, decision.shape(), decision.obligations())
-        });
-        Self { kind: KIND, decisions: Decisions::Many(decisions.collect()), suite }
+        };
+        let decisions = Decisions::Many(analysis.decisions().iter().map(view).collect());
+        Self { kind: KIND, decisions, labels: analysis.labels().iter().map(view).collect(), suite }
     }
 }
 
 impl<'a> DecisionView<'a> {
-    /// One decision of a function in a compiler's coverage report. `shape` is that decision's.
+    /// One decision or label of a function in a compiler's coverage report. `shape` is that decision's.
     pub(crate) fn of_gaps(function: &Gaps, decision: &'a DecisionGaps, shape: &'a Shape) -> Self {
         // A closing says how an obligation is met: by which calls to add, and with which vector that was executed.
         let evidence = decision.obligations.iter().zip(&decision.closings).map(|(obligation, closing)| Evidence {
@@ -53,10 +61,21 @@ impl<'a> DecisionView<'a> {
         });
         Self {
             is_measured: true,
-            spans: Some(spans(&function.function().decisions()[decision.index])),
+            spans: Some(spans(function.function().decision_at(decision.index))),
             evidence: evidence.collect(),
             ..Self::new(KIND, shape, &decision.obligations)
         }
+    }
+
+    /// For a label, the line and the text of what its switch tests.
+    pub(crate) fn switch(&self) -> Option<(usize, &'a str)> {
+        Some((self.spans.as_ref()?.switch_line?, &self.shape.data().label()?.subject))
+    }
+
+    /// Whether this label and the other belong to one switch.
+    pub(crate) fn is_in_switch_of(&self, other: &Self) -> bool {
+        let switch = |it: &Self| it.shape.data().label().map(|label| label.switch);
+        switch(self) == switch(other)
     }
 }
 

@@ -28,7 +28,7 @@ impl<'a> AnalysisView<'a> {
             is_measured: role == SuiteRole::AddedToMeasured,
             ..DecisionView::new(KIND, &decision.shape, decision.obligations())
         });
-        Self { kind: KIND, decisions: Decisions::Many(decisions.collect()), suite }
+        Self { kind: KIND, decisions: Decisions::Many(decisions.collect()), labels: Vec::new(), suite }
     }
 }
 

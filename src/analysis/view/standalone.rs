@@ -15,7 +15,7 @@ const KIND: SubjectKind = SubjectKind::Decision;
 impl<'a> AnalysisView<'a> {
     pub(crate) fn of_analysis(analysis: &'a Analysis) -> Self {
         let suite = SuiteView::new(SuiteRole::Whole, analysis.tests().len(), analysis.lower_bound());
-        Self { kind: KIND, decisions: Decisions::One(DecisionView::of_analysis(analysis)), suite }
+        Self { kind: KIND, decisions: Decisions::One(DecisionView::of_analysis(analysis)), labels: Vec::new(), suite }
     }
 
     pub(crate) fn of_measurement(measurement: &'a Measurement) -> Self {
@@ -26,7 +26,7 @@ impl<'a> AnalysisView<'a> {
             decision.tests = TestNames::FileRows(measurement);
         }
         let suite = SuiteView::new(SuiteRole::AddedToMeasured, measurement.to_add().len(), measurement.lower_bound());
-        Self { kind: KIND, decisions: Decisions::One(decision), suite }
+        Self { kind: KIND, decisions: Decisions::One(decision), labels: Vec::new(), suite }
     }
 }
 

@@ -18,6 +18,8 @@ pub(crate) struct SuiteView {
     /// How many are marked: they list the values that a decision of a C function needs, which a real call may be unable
     /// to produce.
     pub marked: usize,
+    /// Some obligation is unconfirmed, so a suite that meets them all may be larger.
+    pub is_partial: bool,
 }
 
 /// How the tests that were found stand to the user's own.
@@ -33,7 +35,7 @@ pub(crate) enum SuiteRole {
 
 impl SuiteView {
     pub(super) fn new(role: SuiteRole, size: usize, lower_bound: usize) -> Self {
-        Self { role, size, lower_bound, steps: None, marked: 0 }
+        Self { role, size, lower_bound, steps: None, marked: 0, is_partial: false }
     }
 
     pub(crate) fn is_smallest(&self) -> bool {

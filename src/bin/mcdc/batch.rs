@@ -29,15 +29,17 @@ impl Batch {
         self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from).min(THREADS)
     }
 
-    /// Does `work` on each item, and hands the results to `consume` in the items' order. The closures are trait
+    /// Does `work` on each item, and hands the results to `consume` in the items' order. The progress bar calls the
+    /// items by the noun. The closures are trait
     /// objects, so that the pool is compiled once for each type of result and not once for each caller.
     pub fn run<I: Sync, T: Send>(
         &self,
+        noun: &str,
         items: &[I],
         work: &(dyn Fn(&I) -> Result<T, Failure> + Sync),
         consume: &mut dyn FnMut(T) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let progress = Progress::start(items.len(), "decisions");
+        let progress = Progress::start(items.len(), noun);
         let work = |item: &I| work(item).inspect(|_| progress.advance());
         pool::run(self.threads(), items, work, |result| progress.aside(|| consume(result?)))
     }

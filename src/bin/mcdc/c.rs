@@ -84,7 +84,7 @@ impl CFlags {
             }
             Ok(())
         };
-        batch.run(&sources, &|source| Ok((source.path(), source.parse())), &mut keep)?;
+        batch.run("files", &sources, &|source| Ok((source.path(), source.parse())), &mut keep)?;
         overwrite::protect(sources.iter().map(SourceFile::path));
         overwrite::protect(read.iter().flat_map(|(_, unit)| unit.files()));
         // A proof must hold under every entry that the database has for its file, so a file with a failed entry is

@@ -105,6 +105,15 @@ impl Question {
     }
 }
 
+/// The flag that leaves out the tests of C functions.
+#[derive(Args)]
+#[command(next_help_heading = "C files")]
+pub struct ProofsOnly {
+    /// Seek no tests, which is much faster; what is not refuted stays unconfirmed
+    #[arg(long = "proofs-only")]
+    pub is_given: bool,
+}
+
 /// The flags of commands that build a suite.
 #[derive(Args)]
 #[command(next_help_heading = "Analysis")]

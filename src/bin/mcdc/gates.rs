@@ -16,6 +16,8 @@ pub enum Denial {
     Infeasible,
     /// One whose proof of infeasibility rests on an inferred type
     Inferred,
+    /// One of a C function that is not refuted, and has no test that was run
+    Unconfirmed,
 }
 
 /// The checks that a run has been asked for. The default checks nothing, and excuses nothing.
@@ -48,7 +50,7 @@ impl Gates<'_> {
     }
 
     pub fn count_function(&self, analysis: &FunctionAnalysis, tally: &mut Tally) {
-        for decision in analysis.decisions() {
+        for decision in analysis.decisions().iter().chain(analysis.labels()) {
             self.count_decision(decision.site().decision(), decision.obligations(), tally);
         }
     }
@@ -71,7 +73,20 @@ impl Gates<'_> {
             ));
         }
         let is_excused = |obligation| self.justifications.as_ref().is_some_and(|all| all.get(obligation).is_some());
-        for obligation in obligations.iter().filter(|it| !it.is_covered() && !is_excused(it)) {
+        let describe = |obligation: &Obligation, why: &str| {
+            let place = location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
+            format!("{place}{name}: {why} [{}]", obligation.id())
+        };
+        for obligation in obligations.iter().filter(|it| !is_excused(it)) {
+            if let Some(obstacle) = obligation.obstacle() {
+                tally.remedies.add_obstacle(obstacle);
+                if self.deny.contains(&Denial::Unconfirmed) {
+                    tally.unconfirmed.push(|| describe(obligation, obstacle.text()));
+                }
+            }
+            if obligation.is_covered() {
+                continue;
+            }
             if self.least_coverage.is_some() && obligation.status() != Status::Infeasible {
                 tally.uncovered.push(|| format!("not covered: {}", obligation.id()));
             }
@@ -80,10 +95,7 @@ impl Gates<'_> {
                 tally.add_reason(reason);
                 continue;
             }
-            let describe = || {
-                let place = location().map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();
-                format!("{place}{name}: {reason} [{}]", obligation.id())
-            };
+            let describe = || describe(obligation, reason.text());
             if self.deny.contains(&Denial::Infeasible) {
                 tally.infeasible.push(describe);
             }
@@ -105,10 +117,12 @@ impl Gates<'_> {
         tally.inferred.complain("obligation", |they_are| {
             format!("--deny inferred: {they_are} infeasible on an inferred type; declare it with `var` or --var")
         });
+        tally.unconfirmed.complain("obligation", |they_are| format!("--deny unconfirmed: {they_are} unconfirmed"));
         let lacks_coverage =
             self.least_coverage.is_some_and(|it| it.refuses_coverage(tally.coverage, tally.uncovered.lines()));
         let lacks_kills = self.least_score.is_some_and(|it| it.refuses_score(tally.score));
-        let has_offences = [&tally.mismatches, &tally.infeasible, &tally.inferred].iter().any(|it| !it.is_empty());
+        let has_offences =
+            [&tally.mismatches, &tally.infeasible, &tally.inferred, &tally.unconfirmed].iter().any(|it| !it.is_empty());
         !(has_offences || lacks_coverage || lacks_kills)
     }
 }

@@ -47,7 +47,7 @@ pub enum Part {
     Measurement(Box<Measurement>),
     /// A model fills a report alone.
     WholeReport(String),
-    /// A function with no decision gets no section.
+    /// A function with no obligation gets no section.
     Nothing,
 }
 
@@ -132,7 +132,8 @@ impl<'a> Job<'a> {
         match self.subjects {
             // A model shows a progress bar of its own, and spreads its own work over threads.
             Subjects::Model(_) => positions.iter().try_for_each(|position| consume(work(position)?))?,
-            _ => self.batch.run(&positions, &work, &mut consume)?,
+            Subjects::Decisions { .. } => self.batch.run("decisions", &positions, &work, &mut consume)?,
+            Subjects::Functions { .. } => self.batch.run("functions", &positions, &work, &mut consume)?,
         }
         Ok(total)
     }

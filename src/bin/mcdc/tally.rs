@@ -15,7 +15,7 @@ use crate::remedies::Remedies;
 pub struct Tally {
     /// Some result is unknown, and no review excuses it.
     pub has_unknown: bool,
-    /// The flags that may settle the unknown results.
+    /// The flags that may settle the unknown and the unconfirmed results.
     pub remedies: Remedies,
     /// Some unknown result does not say why it is.
     pub has_unexplained: bool,
@@ -27,6 +27,8 @@ pub struct Tally {
     pub infeasible: Offences,
     /// What `--deny inferred` has caught.
     pub inferred: Offences,
+    /// What `--deny unconfirmed` has caught.
+    pub unconfirmed: Offences,
     /// Where a file of tests expects something else than what the subject gives.
     pub mismatches: Offences,
     /// With `--accept`, all the obligations, to find the entries that excuse none.
@@ -43,6 +45,7 @@ impl Tally {
         self.uncovered.append(other.uncovered);
         self.infeasible.append(other.infeasible);
         self.inferred.append(other.inferred);
+        self.unconfirmed.append(other.unconfirmed);
         self.mismatches.append(other.mismatches);
         self.reviewed.extend(other.reviewed);
     }

@@ -9,7 +9,7 @@
 use super::facts::{FactOrigin, Facts, PathCondition};
 use super::variables::{Support, SymbolicVariable};
 use crate::ir::{Logic, Relation, TermId, Terms, VarId};
-use crate::procedure::{FormulaId, Range};
+use crate::procedure::{FormulaId, Range, StmtId};
 
 #[derive(Debug)]
 pub(crate) struct Execution {
@@ -20,6 +20,8 @@ pub(crate) struct Execution {
     pub facts: Facts,
     /// The decisions by where they start. One comes before those inside it.
     pub sites: Vec<Site>,
+    /// The labels of the switches, by where they start. A default that is not written lies at what its switch tests.
+    pub labels: Vec<Site>,
     /// If observability was asked for, an entry for each site, which is empty if it could not be worked out.
     pub observed: Vec<Option<ObservedSite>>,
     pub exits: Vec<Exit>,
@@ -30,10 +32,10 @@ pub(crate) struct Execution {
     pub reread_constants: Vec<VarId>,
 }
 
-/// A decision that has at least one condition, and the way to it.
+/// A decision that has at least one condition, or a label of a switch, and the way to it.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
-    pub formula: FormulaId,
+    pub kind: SiteKind,
     pub range: Range,
     /// Its Boolean structure over the conditions, with operands before their operators.
     pub logic: Vec<Logic>,
@@ -47,10 +49,27 @@ pub(crate) struct Site {
     pub repeats: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SiteKind {
+    Decision(FormulaId),
+    /// It lies at the head of the switch, and its one condition says that the value matches the label.
+    Label(SwitchLabel),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SwitchLabel {
+    pub switch: StmtId,
+    /// Its index among the cases. A default that is not written has none.
+    pub case: Option<usize>,
+    /// The code that the switch tests.
+    pub subject: Range,
+}
+
 /// An operand under the `&&`, `||` and `!` of a decision.
 #[derive(Clone, Debug)]
 pub(crate) struct Leaf {
-    pub formula: FormulaId,
+    /// The condition of a label has none.
+    pub formula: Option<FormulaId>,
     pub range: Range,
     /// Its truth value. A constant expression is no condition, and has none.
     pub term: Option<TermId>,
@@ -106,6 +125,11 @@ pub(crate) struct CrashRisk {
 }
 
 impl Execution {
+    /// The sites are numbered with the decisions first, and then the labels.
+    pub(crate) fn site(&self, number: usize) -> &Site {
+        self.sites.get(number).unwrap_or_else(|| &self.labels[number - self.sites.len()])
+    }
+
     pub(super) fn support(&self, term: TermId) -> Support {
         self.supports[term.index()]
     }
@@ -117,6 +141,14 @@ impl Execution {
 }
 
 impl Site {
+    pub(crate) fn formula(&self) -> Option<FormulaId> {
+        if let SiteKind::Decision(formula) = self.kind { Some(formula) } else { None }
+    }
+
+    pub(crate) fn label(&self) -> Option<SwitchLabel> {
+        if let SiteKind::Label(label) = self.kind { Some(label) } else { None }
+    }
+
     /// The term and the code of each condition, from the left.
     pub(crate) fn conditions(&self) -> impl Iterator<Item = (TermId, Range)> {
         self.leaves.iter().filter_map(|leaf| Some((leaf.term?, leaf.range)))

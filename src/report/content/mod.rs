@@ -4,6 +4,8 @@
 pub(super) mod calls;
 #[cfg(feature = "c")]
 pub(super) mod gaps;
+#[cfg(feature = "c")]
+pub(super) mod obstacles;
 pub(super) mod pairs;
 pub(super) mod rewrite;
 pub(super) mod spelling;

@@ -9,8 +9,9 @@ use super::review::Reviewed;
 use super::serialize::adapters::Map;
 use super::serialize::mutants::MutantEntry;
 use super::serialize::values::Minimum;
+use super::switches::{self, SwitchEntry};
 use super::writer::to_bytes;
-use crate::analysis::c::{FunctionAnalysis, FunctionMutant, FunctionMutation, Input, Role, TestCall};
+use crate::analysis::c::{Defect, FunctionAnalysis, FunctionMutant, FunctionMutation, Input, Role, TestCall};
 use crate::analysis::decision::Vector;
 use crate::analysis::faults::Score;
 use crate::analysis::measure::Justifications;
@@ -51,7 +52,7 @@ pub(crate) fn mutation(
 }
 
 #[derive(Serialize)]
-struct FunctionEntry<'a, T> {
+struct FunctionEntry<'a, T, D> {
     name: &'a str,
     file: String,
     span: SourceSpan,
@@ -63,8 +64,10 @@ struct FunctionEntry<'a, T> {
     inputs: Vec<InputEntry<'a>>,
     undeclared: Vec<&'a str>,
     decisions: Vec<DecisionEntry<'a>>,
+    switches: Vec<Reviewed<'a, SwitchEntry<'a>>>,
     tests: Vec<T>,
     minimum: Minimum,
+    defects: Vec<D>,
 }
 
 #[derive(Serialize)]
@@ -87,7 +90,7 @@ fn function_entry<'a>(
     analysis: &'a FunctionAnalysis,
     view: &'a AnalysisView<'a>,
     justifications: &'a Justifications,
-) -> FunctionEntry<'a, impl Serialize> {
+) -> FunctionEntry<'a, impl Serialize, impl Serialize> {
     let function = analysis.function();
     let span = SourceSpan::from(&function.span());
     let decisions = view.decisions().iter().zip(analysis.decisions()).map(|(view, own)| DecisionEntry {
@@ -104,9 +107,23 @@ fn function_entry<'a>(
         inputs: function.inputs().map(input_entry).collect(),
         undeclared: function.undeclared().collect(),
         decisions: decisions.collect(),
+        switches: switches::entries(&view.labels, |_| &[], justifications),
+        defects: analysis.defects().iter().map(defect).collect(),
         tests: analysis.tests().iter().map(test).collect(),
         minimum: Minimum::new(view.suite.size, view.suite.lower_bound),
     }
+}
+
+#[derive(Serialize)]
+struct DefectEntry<'a, T> {
+    kind: &'static str,
+    span: SourceSpan,
+    text: &'a str,
+    test: T,
+}
+
+pub(super) fn defect(it: &Defect) -> impl Serialize {
+    DefectEntry { kind: it.kind().name(), span: it.span().into(), text: it.text(), test: test(it.test()) }
 }
 
 #[derive(Serialize)]

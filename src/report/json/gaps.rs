@@ -4,14 +4,15 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::function::test;
+use super::function::{defect, test};
 use super::review::Reviewed;
 use super::serialize::decision::heading_fields;
 use super::serialize::values::Minimum;
 use super::stream::{self, ReportObject};
+use super::switches::{self, SwitchEntry};
 use super::writer::to_stream;
-use crate::analysis::c::{Basis, CaseGap, Gaps, Unmatched};
-use crate::analysis::decision::{Obligation, Vector};
+use crate::analysis::c::{Basis, Gaps, Unmatched};
+use crate::analysis::decision::Vector;
 use crate::analysis::measure::{Coverage, Justifications};
 use crate::analysis::view::{DecisionView, SourceSpan};
 use crate::ir::Shape;
@@ -25,11 +26,10 @@ pub(crate) fn report(report: &GapReport<'_>) -> String {
             if position > 0 {
                 stream::next_entry(out)?;
             }
-            let sites = gaps.function().decisions();
-            let shapes: Vec<Shape> =
-                gaps.decisions.iter().map(|it| Shape::new(sites[it.index].decision(), false, false)).collect();
+            let shape = |site| Shape::short_circuiting(gaps.function().decision_at(site).decision());
+            let shapes: Vec<Shape> = gaps.all().map(|it| shape(it.index)).collect();
             let views: Vec<DecisionView<'_>> =
-                gaps.decisions.iter().zip(&shapes).map(|(it, shape)| DecisionView::of_gaps(gaps, it, shape)).collect();
+                gaps.all().zip(&shapes).map(|(it, shape)| DecisionView::of_gaps(gaps, it, shape)).collect();
             to_stream(&function_entry(gaps, &views, report.justifications), out)?;
         }
         let matching = report.matching;
@@ -46,20 +46,20 @@ pub(crate) fn report(report: &GapReport<'_>) -> String {
 }
 
 #[derive(Serialize)]
-struct FunctionEntry<'a, T> {
+struct FunctionEntry<'a, T, D> {
     name: &'a str,
     file: &'a str,
     span: SourceSpan,
     decisions: Vec<DecisionEntry<'a>>,
     /// The decisions of which the compiler's report has no record.
     unmeasured: Vec<Heading<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     switches: Vec<Reviewed<'a, SwitchEntry<'a>>>,
     /// Always empty, since a compiler's report does not have the inputs of the calls that were made.
     tests: [(); 0],
     add: Vec<T>,
     minimum: Minimum,
     coverage: Coverage,
+    defects: Vec<D>,
 }
 
 #[derive(Serialize)]
@@ -90,12 +90,12 @@ impl Serialize for Heading<'_> {
     }
 }
 
-/// `views` has one view for each of the decisions in `gaps`.
+/// `views` has one view for each of the decisions in `gaps`, and then for each label.
 fn function_entry<'a>(
     gaps: &'a Gaps,
     views: &'a [DecisionView<'a>],
     justifications: &'a Justifications,
-) -> FunctionEntry<'a, impl Serialize> {
+) -> FunctionEntry<'a, impl Serialize, impl Serialize> {
     let function = gaps.function();
     let mut decisions = Vec::new();
     let mut unmeasured = Vec::new();
@@ -112,46 +112,20 @@ fn function_entry<'a>(
             unmeasured.push(Heading(view));
         }
     }
-    let switches = gaps.cases.chunk_by(|one, next| one.subject == next.subject);
+    let labels = &views[gaps.decisions.len()..];
     FunctionEntry {
         name: function.name(),
         file: gaps.listing.name(),
         span: (&function.span()).into(),
         decisions,
         unmeasured,
-        switches: switches.map(|cases| switch_entry(cases, justifications)).collect(),
+        switches: switches::entries(labels, |at| &gaps.labels[at].contradictions, justifications),
         tests: [],
         add: gaps.to_add().iter().map(test).collect(),
         minimum: Minimum::new(gaps.to_add().len(), gaps.lower_bound),
         coverage: Coverage::new(gaps.obligations(), justifications),
+        defects: gaps.defects().iter().map(defect).collect(),
     }
-}
-
-/// A switch, with the labels that no test has taken.
-#[derive(Serialize)]
-struct SwitchEntry<'a> {
-    line: usize,
-    obligations: Vec<LabelEntry<'a>>,
-}
-
-#[derive(Serialize)]
-struct LabelEntry<'a> {
-    #[serde(flatten)]
-    obligation: &'a Obligation,
-    line: usize,
-    text: &'a str,
-    covered: bool,
-}
-
-fn switch_entry<'a>(cases: &'a [CaseGap], justifications: &'a Justifications) -> Reviewed<'a, SwitchEntry<'a>> {
-    let labels = cases.iter().map(|case| LabelEntry {
-        obligation: &case.obligation,
-        line: case.span.start().0,
-        text: &case.text,
-        covered: false,
-    });
-    let entry = SwitchEntry { line: cases[0].subject.start().0, obligations: labels.collect() };
-    Reviewed::new(entry, cases.iter().map(|case| &case.obligation), justifications)
 }
 
 /// A record of the compiler's report for which no decision was found.
@@ -190,6 +164,7 @@ struct GapTotals {
     contradictions: usize,
     unmatched: usize,
     unmeasured: usize,
+    unconfirmed: usize,
 }
 
 fn totals(report: &GapReport<'_>) -> GapTotals {
@@ -203,5 +178,6 @@ fn totals(report: &GapReport<'_>) -> GapTotals {
         contradictions: report.count(MessageKind::Contradiction),
         unmatched: report.count(MessageKind::Unmatched),
         unmeasured: report.count(MessageKind::Unmeasured),
+        unconfirmed: report.functions.iter().flat_map(Gaps::obligations).filter_map(|it| it.obstacle()).count(),
     }
 }

@@ -17,6 +17,8 @@ mod serialize;
 pub(super) mod stream;
 #[cfg(feature = "lustre")]
 pub(super) mod study;
+#[cfg(feature = "c")]
+mod switches;
 #[cfg(test)]
 mod tests;
 pub(super) mod writer;

@@ -60,9 +60,14 @@ impl Breakdown {
     }
 }
 
-/// How many obligations are feasible, infeasible and unknown.
-pub(super) fn of_verdicts(totals: &Totals) -> [Figure; 3] {
-    totals.verdicts().map(|(status, count)| Figure::new(count, status.name(), Tone::Verdict(status)))
+/// How many obligations are feasible, infeasible and unknown. Any unconfirmed ones are not called feasible.
+pub(super) fn of_verdicts(totals: &Totals) -> Vec<Figure> {
+    let figure = |status: Status, count| Figure::new(count, status.name(), Tone::Verdict(status));
+    let unconfirmed = totals.unconfirmed();
+    let mut figures = vec![figure(Status::Feasible, totals.feasible - unconfirmed)];
+    figures.extend((unconfirmed > 0).then(|| Figure::new(unconfirmed, "unconfirmed", Tone::Warning)));
+    figures.extend([figure(Status::Infeasible, totals.infeasible), figure(Status::Unknown, totals.unknown)]);
+    figures
 }
 
 /// The figures of a report that has a section for each decision or function.
@@ -93,6 +98,7 @@ pub(crate) fn of_totals(topic: Topic, totals: &Totals) -> Vec<Figure> {
         }
         Topic::Rewrites => figures.extend([conditions, part(totals.removed.unwrap_or(0), "removed", Tone::Plain)]),
     }
+    figures.extend((totals.defects > 0).then(|| Figure::count(totals.defects, "defect").warning()));
     figures
 }
 

@@ -4,12 +4,13 @@ use hashbrown::HashSet;
 
 use super::document::{Block, Column, Document, Remark, Span, Tone, remarks, table};
 use super::mutants::MutantLayout;
-use super::obligations::ObligationLayout;
+use super::obligations::{ObligationLayout, cell};
 use super::sentences;
-use crate::analysis::c::{Ending, FunctionAnalysis, FunctionMutation, Input, TestCall};
+use crate::analysis::c::{Defect, Ending, FunctionAnalysis, FunctionMutation, Input, TestCall};
 use crate::analysis::measure::Justifications;
-use crate::analysis::view::{AnalysisView, MutationView, SuiteView};
+use crate::analysis::view::{AnalysisView, DecisionView, MutationView};
 use crate::report::content::calls::{assignments, spell};
+use crate::report::content::obstacles::blockages;
 use crate::report::words::abridged;
 
 /// With more inputs than this, the tests are a list and not a table.
@@ -17,6 +18,9 @@ const MOST_COLUMNS: usize = 12;
 
 /// A longer name of an input is cut in the middle, where it heads a column.
 const LONGEST_HEADING: usize = 28;
+
+/// A longer label is cut in the middle.
+const LONGEST_LABEL: usize = 56;
 
 pub(crate) fn analysis(
     analysis: &FunctionAnalysis,
@@ -26,11 +30,44 @@ pub(crate) fn analysis(
     let obligations = ObligationLayout::new(view, None);
     let mut blocks = tests(analysis.tests());
     blocks.extend(obligations.table());
-    blocks.extend(obligations.remarks(Vec::new(), justifications));
+    blocks.extend(label_table(&view.labels));
+    blocks.extend(obligations.remarks(Vec::from_iter(obstacles(view)), justifications));
     document(analysis, blocks, sentences::closing(view, justifications))
 }
 
-pub(crate) fn mutation(mutation: &FunctionMutation, suite: &SuiteView, lists_all: bool) -> Document {
+/// A row for each label. What a switch tests stands in the first of its rows.
+fn label_table(labels: &[DecisionView<'_>]) -> Option<Block> {
+    let mut lines = Column::new("line", []).numeric();
+    let [mut subjects, mut texts, mut tests] = ["switch", "label", "taken by"].map(|heading| Column::new(heading, []));
+    for switch in labels.chunk_by(DecisionView::is_in_switch_of) {
+        let mut subject = switch[0].switch().map(|(_, text)| abridged(text, LONGEST_HEADING));
+        for label in switch {
+            lines.cells.push(Tone::Faint.on(label.line().to_string()));
+            subjects.cells.push(Tone::Strong.on(subject.take().unwrap_or_default()));
+            texts.cells.push(Tone::Plain.on(abridged(label.shape.decision.text(), LONGEST_LABEL)));
+            tests.cells.extend(label.obligations.iter().map(|it| cell(label, it, it.tests())));
+        }
+    }
+    table("Labels of switches, by test", vec![lines, subjects, texts, tests])
+}
+
+/// Each obstacle, with the obligations that it leaves unconfirmed.
+fn obstacles(view: &AnalysisView<'_>) -> Option<Block> {
+    let placed = view.decisions_and_labels().flat_map(|decision| {
+        decision.obligations.iter().filter_map(|it| Some((it, decision.span_of(it.condition())?.start)))
+    });
+    let items = blockages(placed).into_iter().map(|it| {
+        Remark::new(format!("line {}", it.obstacle.line()), format!("{}; {}", it.obstacle, it.clauses().join("; ")))
+    });
+    remarks(Tone::Warning.on("Unconfirmed: what stood in the way"), items)
+}
+
+fn defect_remark(defect: &Defect) -> Remark {
+    let (line, column) = defect.span().start();
+    Remark::new(format!("{line}:{column}"), format!("{}, with {}", defect.text(), assignments(defect.test())))
+}
+
+pub(crate) fn mutation(mutation: &FunctionMutation, analysis: &AnalysisView<'_>, lists_all: bool) -> Document {
     let view = MutationView::of_function(mutation);
     let mutants: Vec<_> = mutation.mutants().collect();
     let killer = |position: usize| match mutants[position].killer() {
@@ -39,16 +76,18 @@ pub(crate) fn mutation(mutation: &FunctionMutation, suite: &SuiteView, lists_all
     };
     let mut blocks = tests(mutation.analysis().tests());
     blocks.extend(MutantLayout::new(&view, lists_all).blocks(Some(&killer)));
+    blocks.extend(obstacles(analysis));
     let mut outcome = sentences::score(view.score);
-    outcome.push(sentences::suite(suite, view.kind));
+    outcome.push(sentences::suite(&analysis.suite, view.kind));
     document(mutation.analysis(), blocks, outcome)
 }
 
-/// Adds the function's signature, and the notes on how it was read.
+/// Adds the function's signature, its defects, and the notes on how it was read.
 fn document(analysis: &FunctionAnalysis, mut blocks: Vec<Block>, outcome: Vec<Span>) -> Document {
     let function = analysis.function();
+    blocks.extend(remarks(Tone::Warning.on("Defects"), analysis.defects().iter().map(defect_remark)));
     // Every decision has the notes of the whole function.
-    if let Some(first) = analysis.decisions().first() {
+    if let Some(first) = analysis.decisions().first().or(analysis.labels().first()) {
         blocks.extend(remarks(Tone::Warning.on("Left open"), first.site().decision().notes().map(Remark::plain)));
     }
     blocks.extend(remarks(Tone::Strong.on("Compiled by"), function.entry().map(Remark::plain)));

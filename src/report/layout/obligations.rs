@@ -81,7 +81,8 @@ impl<'a> ObligationLayout<'a> {
     /// The goals that get columns, each with its criterion.
     fn goals(&self) -> Vec<(Criterion, Goal)> {
         let mut goals = Vec::new();
-        for obligation in self.view.obligations().filter(|it| !it.criterion().needs_dnf()) {
+        let obligations = self.view.decisions().iter().flat_map(|decision| decision.obligations);
+        for obligation in obligations.filter(|it| !it.criterion().needs_dnf()) {
             let goal = (obligation.criterion(), obligation.goal());
             if !goals.contains(&goal) {
                 goals.push(goal);
@@ -172,7 +173,7 @@ impl<'a> ObligationLayout<'a> {
     /// A remark on each obligation for which `text` has something to say.
     fn list(&self, title: Span, text: &dyn Fn(&Obligation) -> Option<String>) -> Option<Block> {
         let mut items: Vec<Remark> = Vec::new();
-        for decision in self.view.decisions() {
+        for decision in self.view.decisions_and_labels() {
             for obligation in decision.obligations {
                 let Some(text) = text(obligation) else { continue };
                 let margin = self.margin(decision, obligation.condition());
@@ -235,6 +236,7 @@ pub(super) fn cell(decision: &DecisionView<'_>, obligation: &Obligation, tests: 
         names += &format!(" ({distance} apart)");
     }
     match obligation.status() {
+        Status::Feasible if !obligation.is_confirmed() => Tone::Warning.on(format!("unconfirmed {names}").trim_end()),
         Status::Feasible if !obligation.is_covered() => Tone::Warning.on("missing"),
         Status::Feasible if obligation.is_optimistic() => Tone::Warning.on(names + style.optimistic_mark),
         Status::Feasible if decision.tests.any_is_marked(tests) => Tone::Warning.on(names),

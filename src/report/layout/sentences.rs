@@ -1,7 +1,7 @@
 //! The sentences that close a report's section on a decision, a model or a C function.
 
 use super::document::{Span, Tone};
-use super::figures::Breakdown;
+use super::figures::{self, Breakdown};
 use super::style::Style;
 use crate::analysis::faults::Score;
 use crate::analysis::measure::{Coverage, Justifications};
@@ -23,9 +23,9 @@ pub(super) fn closing(view: &AnalysisView<'_>, justifications: &Justifications) 
 /// Such as "6 obligations: 5 feasible, 1 infeasible." `noun` is what the obligations are called.
 pub(super) fn verdict_counts(totals: &Totals, noun: &str) -> Vec<Span> {
     let mut spans = vec![Tone::Plain.on(counted(totals.obligations, noun))];
-    for (status, count) in totals.verdicts().into_iter().filter(|(_, count)| *count > 0) {
+    for figure in figures::of_verdicts(totals).into_iter().filter(|it| it.value > 0) {
         spans.push(Tone::Plain.on(if spans.len() == 1 { ": " } else { ", " }));
-        spans.push(Tone::Verdict(status).on(format!("{count} {status}")));
+        spans.push(figure.tone.on(format!("{} {}", figure.value, figure.label)));
     }
     spans.push(Tone::Plain.on("."));
     spans
@@ -57,6 +57,7 @@ pub(super) fn suite(suite: &SuiteView, kind: SubjectKind) -> Span {
     let tests = extent(suite.size, suite.steps);
     let proof = minimality(suite, style);
     Tone::Plain.on(match suite.role {
+        SuiteRole::Whole if suite.is_partial && suite.marked == 0 => format!(" {tests}."),
         SuiteRole::Whole => format!(" {tests}, {proof}."),
         SuiteRole::AddedToMeasured if suite.size == 0 => " No test to add.".to_owned(),
         SuiteRole::AddedToMeasured if style.to_add_leads => format!(" To add: {tests}, {proof}."),

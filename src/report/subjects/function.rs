@@ -58,7 +58,7 @@ impl Report {
             &|| json::function::analysis(analysis, &view, &self.justifications),
             &|| layout::function::analysis(analysis, &view, &self.justifications),
         )?;
-        Ok(self.section(Topic::Suites, bytes, Totals::of_view(&view)))
+        Ok(self.section(Topic::Suites, bytes, totals(analysis, &view)))
     }
 
     /// The section on one function's mutants. CSV has the suite.
@@ -71,9 +71,13 @@ impl Report {
         let bytes = self.function_section(
             mutation.analysis(),
             &|| json::function::mutation(mutation, &view, &self.justifications),
-            &|| layout::function::mutation(mutation, &view.suite, self.all_mutants),
+            &|| layout::function::mutation(mutation, &view, self.all_mutants),
         )?;
-        Ok(self.section(Topic::Mutants, bytes, Totals { score: Some(mutation.score()), ..Totals::of_view(&view) }))
+        Ok(self.section(
+            Topic::Mutants,
+            bytes,
+            Totals { score: Some(mutation.score()), ..totals(mutation.analysis(), &view) },
+        ))
     }
 
     /// Makes whichever of the JSON entry, the document and the rows of the suite this format needs.
@@ -93,6 +97,10 @@ impl Report {
             Backend::Code(_) | Backend::Sarif => Err(self.format.refusal("a report on C functions")),
         }
     }
+}
+
+fn totals(analysis: &FunctionAnalysis, view: &AnalysisView<'_>) -> Totals {
+    Totals { defects: analysis.defects().len(), ..Totals::of_view(view) }
 }
 
 /// Several units may include one header, so each skipped part and each missing header is listed once.

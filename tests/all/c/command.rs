@@ -18,6 +18,8 @@ int brake(int speed, const int *limit) {
 }
 
 int broken(int a) { return a +; }
+
+int gear(unsigned char lever) { switch (lever) { case 1: return 5; case 256: return 6; } return 0; }
 ";
 
 /// The exit status, standard output and standard error.
@@ -49,10 +51,58 @@ fn json_follows_the_schema() {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
     let schema =
         compiler.compile(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json"), &mut schemas).unwrap();
-    for command in ["analyze --criterion masking,observable,boundary", "mutate"] {
+    for command in ["analyze --criterion masking,observable,boundary", "analyze --proofs-only", "mutate"] {
         let report = serde_json::from_str(&run(&format!("{command} -f code.c --format json")).1).unwrap();
         schemas.validate(&report, schema).unwrap_or_else(|error| panic!("{command}: {error:#}"));
     }
+}
+
+#[test]
+fn a_function_with_only_a_switch_has_an_entry() {
+    let report: Value = serde_json::from_str(&run("analyze -f code.c --function gear --format json").1).unwrap();
+    let switch = &report["programs"][0]["switches"][0];
+    assert_eq!(switch["line"], 14);
+    let fields =
+        |it: &Value| ["criterion", "goal", "line", "status", "confirmed"].map(|key| it[key].to_string()).join(" ");
+    let labels: Vec<String> = switch["obligations"].as_array().unwrap().iter().map(fields).collect();
+    let expected = [
+        r#""switch" "case" 14 "feasible" true"#,
+        r#""switch" "case" 14 "infeasible" null"#,
+        r#""switch" "default" 14 "feasible" true"#,
+    ];
+    assert_eq!(labels, expected);
+    assert_eq!(run("analyze -f code.c --function gear --deny infeasible").0, 1);
+}
+
+#[test]
+fn without_tests_all_that_is_not_refuted_is_unconfirmed() {
+    let command = "analyze -f code.c --function gear --proofs-only";
+    let (status, out, _) = run(&format!("{command} --format json"));
+    let report: Value = serde_json::from_str(&out).unwrap();
+    let totals = ["feasible", "unconfirmed", "infeasible", "tests"].map(|key| &report["totals"][key]);
+    assert_eq!((status, totals.map(Value::as_u64)), (0, [2, 2, 1, 0].map(Some)));
+    let label = &report["programs"][0]["switches"][0]["obligations"][0];
+    assert!(label["status"] == "feasible" && label["confirmed"] == false && label["obstacle"]["remedy"] == "tests");
+    for format in ["text", "markdown", "html"] {
+        let out = run(&format!("{command} --format {format}")).1;
+        assert!(out.contains("2 unconfirmed") && !out.contains("2 feasible"), "{out}");
+        assert_eq!(out.matches("no test was sought").count(), 1, "{out}");
+    }
+    assert_eq!(run("analyze -f code.c --function gear --deny unconfirmed").0, 0);
+    let (status, _, errors) = run(&format!("{command} --deny unconfirmed"));
+    assert!(status == 1 && errors.contains("2 obligations are unconfirmed"), "{errors}");
+}
+
+#[test]
+fn a_justification_excuses_an_unconfirmed_obligation() {
+    let command = "analyze -f code.c --function gear --proofs-only --deny unconfirmed";
+    let errors = run(command).2;
+    let ids = errors.split(['[', ']']).skip(1).step_by(2);
+    let (folder, _) = source("");
+    let accepted = folder.path().join("accepted.txt");
+    std::fs::write(&accepted, ids.map(|id| format!("{id} Reviewed.\n")).collect::<String>()).unwrap();
+    let (status, _, errors) = run(&format!("{command} --accept {}", accepted.display()));
+    assert_eq!((status, &errors[..]), (0, ""));
 }
 
 #[test]
@@ -65,6 +115,7 @@ fn gates_and_mistakes() {
         ("analyze -f gone.c", "cannot read gone.c"),
         ("analyze -f code.c --strict", "C skips conditions"),
         ("analyze -f code.c --assume speed", "--assume cannot be combined"),
+        ("analyze a --proofs-only", "only to C files"),
         ("pairs -f code.c", "not C files"),
         ("analyze a --closed-enums", "need C files"),
     ] {

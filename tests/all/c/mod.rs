@@ -10,6 +10,7 @@ mod probes;
 mod reading;
 mod risks;
 mod soundness;
+mod switches;
 use crate::support::tools;
 mod typing;
 mod verdicts;

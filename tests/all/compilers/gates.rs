@@ -85,12 +85,51 @@ fn a_function_that_cannot_be_read_is_not_covered_by_silence() {
 fn an_untaken_label_is_a_gap_that_can_be_accepted() {
     for bench in benches() {
         let report = bench.measure("first", &["untested_case.c"]);
-        bench.assert_gate(&[&report], 1, &["untested_case.c:3:34: warning: unknown: `case 2` of the switch on `k`"]);
+        bench.assert_gate(
+            &[&report],
+            1,
+            &["untested_case.c:3:34: warning: missing: `case 2` of the switch on `k`", "add `label(2, "],
+        );
         let text = bench.gate(&[&report]).1;
         assert_eq!(text.matches("of the switch").count(), 1, "{text}");
         let id = text.split(['[', ']']).nth(1).unwrap();
         bench.write("accepted.txt", &format!("{id} Reserved.\n"));
         bench.assert_gate(&[&report, "--accept", "accepted.txt"], 0, &["accepted"]);
+    }
+}
+
+#[test]
+fn a_label_that_cannot_be_taken_is_no_gap() {
+    let code = "int f(unsigned k) {\n  switch (k % 3) {\n  case 0:\n    return 4;\n  case 1:\n  case 7:\n    return 5;\n  \
+        case 2:\n    return 6;\n  }\n  return 0;\n}\nint main(void) { f(0); f(1); f(2); }\n";
+    for bench in benches() {
+        let report = bench.measure_code(code, &[]);
+        bench.assert_gate(&[&report], 0, &["2:11: note: infeasible: `default` of the switch on `k % 3` can never"]);
+    }
+}
+
+#[test]
+fn a_jump_that_was_proved_impossible_withdraws_the_proofs() {
+    let code = "enum e { A, B };\nint f(enum e m) {\n  switch (m) {\n  case A:\n    return 4;\n  case B:\n    return 5;\n  \
+        default:\n    return 6;\n  }\n}\nint main(void) { f(A); f(B); f(7); }\n";
+    for bench in benches() {
+        let report = bench.measure_code(code, &[]);
+        bench.assert_gate(&[&report, "--closed-enums"], 3, &["contradiction: `default` was taken, although"]);
+    }
+}
+
+#[test]
+fn an_unconfirmed_gap_names_its_obstacle_and_fails_the_gate() {
+    for bench in benches() {
+        let report = bench.measure("first", &["untested_case.c"]);
+        let words = ["3:34: warning: unconfirmed: `case 2`", "1: note: obstacle: no test was sought", "1  unconfirmed"];
+        bench.assert_gate(&[&report, "--proofs-only"], 1, &words);
+        let json = bench.run(super::MCDC, &["gaps", &report, "--proofs-only", "--format", "json"]);
+        let json: serde_json::Value = serde_json::from_slice(&json).unwrap();
+        let labels = json["programs"][0]["switches"][0]["obligations"].as_array().unwrap();
+        let flags: Vec<_> = labels.iter().map(|it| (it["covered"] == true, it["confirmed"] == true)).collect();
+        assert_eq!(flags, [(true, true), (false, false), (true, true)]);
+        assert_eq!((&json["totals"]["unconfirmed"], &json["totals"]["add"]), (&1.into(), &0.into()));
     }
 }
 

@@ -5,9 +5,10 @@
 //! with all that it shows, and those that add nothing are dropped.
 
 use crate::analysis::c::call::{ConcreteCall, merge};
-use crate::analysis::c::{DecisionSite, Function, TestCall};
+use crate::analysis::c::{DecisionSite, Defect, Function, TestCall};
 use crate::analysis::decision::{Options, Status, Vector, Verdict};
 use crate::analysis::measure::Measurement;
+use crate::explain::Obstacle;
 use crate::ir::{Requirement, Shape, Witness};
 use crate::suite::{TestIndices, tests_for};
 
@@ -18,9 +19,21 @@ pub(crate) struct Closing {
     pub add: Vec<usize>,
     /// The executed vector that is the other half of the pair.
     pub executed: Option<usize>,
+    /// What stood in the way, if the obligation is open and feasible and no whole test closes it.
+    pub obstacle: Option<Obstacle>,
 }
 
-/// A decision with what its executed vectors cover.
+/// What closes the gaps of a function.
+pub(super) struct Closure {
+    pub add: Vec<TestCall>,
+    /// For each decision, an entry for each obligation.
+    pub closings: Vec<Vec<Closing>>,
+    /// No fewer calls would do.
+    pub lower_bound: usize,
+    pub defects: Vec<Defect>,
+}
+
+/// A decision or a label, with what its executed vectors cover.
 pub(super) struct Measured<'f> {
     pub index: usize,
     pub decision: &'f DecisionSite,
@@ -79,28 +92,32 @@ impl Choice {
     }
 }
 
-/// The calls, what closes each obligation of each decision, and a number of calls below which none would do.
-pub(super) fn calls(
-    function: &Function,
-    all: &[Measured<'_>],
-    options: &Options,
-) -> (Vec<TestCall>, Vec<Vec<Closing>>, usize) {
+pub(super) fn calls(function: &Function, all: &[Measured<'_>], options: &Options) -> Closure {
     let (mut calls, mut marked, mut bound): (Vec<ConcreteCall<'_>>, Vec<_>, _) = (Vec::new(), Vec::new(), 0);
     for (at, Measured { index, decision, measurement, first_round, .. }) in all.iter().enumerate() {
+        if options.proofs_only {
+            break;
+        }
         let before = marked.len();
         for test in measurement.to_add() {
-            match function.exact(decision, &measurement.shape, test) {
+            match function
+                .has_room(calls.len() + marked.len())
+                .then(|| function.exact(decision, &measurement.shape, test))
+                .flatten()
+            {
                 Some(call) => merge(function, &mut calls, call),
                 None => marked.push((at, test)),
             }
         }
-        if let Some((decision, measurement)) = first_round {
+        if let Some((decision, measurement)) =
+            first_round.as_ref().filter(|_| function.has_room(calls.len() + marked.len()))
+        {
             let exact =
                 measurement.to_add().iter().filter_map(|test| function.exact(decision, &measurement.shape, test));
             exact.for_each(|call| merge(function, &mut calls, call));
         }
         // Where a vector that ran is not known, it might have served as a half of a pair.
-        let is_once = !function.sites()[*index].repeats && marked.len() == before;
+        let is_once = !function.execution().site(*index).repeats && marked.len() == before;
         bound = bound.max(measurement.lower_bound().min(if is_once && all[at].is_whole { usize::MAX } else { 1 }));
     }
     let mut choice = Choice { kept: vec![true; calls.len() + marked.len()], exact: calls.len() };
@@ -127,6 +144,7 @@ pub(super) fn calls(
         let closing = |tests: &TestIndices| Closing {
             add: tests.iter().filter(|at| **at < count).map(|at| number(*at)).collect(),
             executed: tests.iter().find_map(|at| at.checked_sub(count)),
+            obstacle: None,
         };
         closings.push(covers.iter().map(closing).collect());
     }
@@ -138,8 +156,15 @@ pub(super) fn calls(
     for (measured, closings) in all.iter().zip(&closings).filter(|_| function.is_static()) {
         repeat_halves(function, measured, closings, &mut add, options);
     }
-    let bound = bound.min(add.len());
-    (add, closings, bound)
+    for ((open, measured), closings) in open_decisions.iter().zip(all).zip(&mut closings) {
+        for (closing, _) in closings.iter_mut().zip(&open.requirements).filter(|(_, it)| it.is_some()) {
+            let marked = closing.add.iter().map(|at| &add[*at]).find(|test| test.is_marked());
+            if marked.is_some() || closing.add.is_empty() {
+                closing.obstacle = Some(function.obstacle(measured.decision, marked));
+            }
+        }
+    }
+    Closure { lower_bound: bound.min(add.len()), add, closings, defects: Vec::new() }
 }
 
 /// Where a new call makes a pair with a vector that has run already, attaches a call that runs that vector again.
@@ -151,7 +176,7 @@ fn repeat_halves(
     options: &Options,
 ) {
     let mut repeated = Vec::new();
-    for Closing { add: calls, executed } in closings {
+    for Closing { add: calls, executed, .. } in closings {
         let Some((vector, call)) = executed.zip(calls.first()).filter(|(at, _)| !repeated.contains(at)) else {
             continue;
         };

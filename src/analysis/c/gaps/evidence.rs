@@ -1,6 +1,6 @@
 //! What a coverage report proves about a function, in terms of our own decisions and conditions.
 
-use super::labels::{Jump, labels};
+use super::jump::Jump;
 use super::tool::Tool;
 use crate::analysis::c::Function;
 use crate::procedure::prove::Site;
@@ -14,7 +14,7 @@ pub(super) struct FunctionEvidence {
     pub function: Function,
     /// An entry for each decision, which is `None` if the tool has not measured it.
     pub evidence: Vec<Option<Evidence>>,
-    /// An entry for each label of the function's switches.
+    /// An entry for each of the function's written labels.
     pub jumps: Vec<Jump>,
     /// A line at which the report shows that other code was compiled than was read.
     pub differs_at: Option<usize>,
@@ -58,7 +58,7 @@ impl FunctionEvidence {
         Self {
             function: function.clone(),
             evidence: vec![None; function.decisions().len()],
-            jumps: vec![Jump::Unmeasured; labels(function).len()],
+            jumps: vec![Jump::Unmeasured; function.written_labels().len()],
             differs_at: None,
         }
     }
@@ -76,6 +76,16 @@ impl FunctionEvidence {
             *ours = theirs.max(*ours);
         }
         self.differs_at = self.differs_at.or(other.differs_at);
+    }
+
+    /// The line of each label that was compiled and never taken, although the symbolic execution has no site for it.
+    pub(super) fn unjudged_labels(&self) -> Vec<usize> {
+        let mut jumps = self.jumps.clone();
+        for label in self.function.labels().iter().filter_map(|site| site.label.as_ref()) {
+            jumps[label.position] = Jump::Unmeasured;
+        }
+        let untaken = self.function.written_labels().into_iter().zip(jumps).filter(|(_, jump)| *jump == Jump::Never);
+        untaken.map(|(label, _)| self.function.0.unit.text.line(label.written.unwrap_or(label.subject).first)).collect()
     }
 
     /// In a report with no MC/DC record, whether a decision would have one had the tool been asked for them.
@@ -105,6 +115,12 @@ impl Evidence {
         let none = vec![[false; 2]; conditions];
         let claimed = vec![false; conditions];
         Self { credited: none.clone(), unoriented: none.clone(), claimed, counted: none, ..Self::default() }
+    }
+
+    /// What is known of the one condition of a label.
+    pub(super) fn of_label(jump: Jump) -> Self {
+        let basis = if jump == Jump::Unmeasured { Basis::Nothing } else { Basis::Record };
+        Self { basis, credited: vec![[false, jump.is_covered()]], ..Self::new(1) }
     }
 
     /// Adds what another run, or another copy of the function, has shown.

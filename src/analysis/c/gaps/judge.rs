@@ -3,13 +3,13 @@
 
 use std::cmp::Reverse;
 
-use super::close::{self, Closing, Measured};
+use super::close::{self, Closing, Closure, Measured};
 use super::evidence::{Basis, Evidence, FunctionEvidence};
 use super::files::Listing;
-use super::labels::{self, CaseGap};
+use super::jump::Jump;
 use super::matching::Recorded;
 use super::tool::Tool;
-use crate::analysis::c::{DecisionSite, Function, TestCall};
+use crate::analysis::c::{DecisionSite, Defect, Function, TestCall};
 use crate::analysis::decision::{Obligation, Options, Status, Vector, Verdict};
 use crate::analysis::measure::{Coverage, Justifications, Measurement};
 use crate::criteria::{Criterion, Goal, Objective};
@@ -23,17 +23,19 @@ pub struct Gaps {
     pub(crate) function: Function,
     pub(crate) listing: Listing,
     pub(crate) decisions: Vec<DecisionGaps>,
-    pub(crate) cases: Vec<CaseGap>,
+    /// The labels of its switches, switch by switch.
+    pub(crate) labels: Vec<DecisionGaps>,
     add: Vec<TestCall>,
+    pub(crate) defects: Vec<Defect>,
     /// No fewer calls than this close the gaps.
     pub(crate) lower_bound: usize,
 }
 
-/// The verdicts on one decision.
+/// The verdicts on one decision or label.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct DecisionGaps {
-    /// Its position among the function's decisions.
+    /// Its number among the function's sites.
     pub index: usize,
     pub basis: Basis,
     /// The tests of a covered obligation are positions in `executed`.
@@ -76,10 +78,14 @@ impl Recorded {
         options: &Options,
     ) -> Gaps {
         let (mut all, mut decisions) = (Vec::new(), Vec::new());
-        for (index, (decision, evidence)) in function.decisions().iter().zip(evidence).enumerate() {
+        let of_decisions = function.decisions().iter().zip(evidence).map(|(decision, evidence)| {
             let nothing =
                 || Evidence { basis: Basis::Nothing, ..Evidence::new(decision.decision().0.occurrences.len()) };
-            let mut evidence = evidence.clone().unwrap_or_else(nothing);
+            (decision, evidence.clone().unwrap_or_else(nothing))
+        });
+        let of_labels = labels(function, jumps).into_iter().map(|it| (it, Evidence::of_label(jump_to(it, jumps))));
+        for (decision, mut evidence) in of_decisions.chain(of_labels) {
+            let index = decision.site;
             let unoriented = orient(decision, &mut evidence, options);
             let (measurement, executed) = measure(decision, &evidence, options);
             let obligations = measurement.obligations().to_vec();
@@ -94,7 +100,10 @@ impl Recorded {
                 basis: evidence.basis,
                 closings: Vec::new(),
                 executed: executed.iter().map(|it| Vector::of_trace(&it.trace)).collect(),
-                contradictions: contradictions(decision, &evidence, self.tool, options),
+                contradictions: match &decision.label {
+                    Some(_) => Vec::from_iter(contradicting_jump(decision, jumps, options)),
+                    None => contradictions(decision, &evidence, self.tool, options),
+                },
                 overrated: rated(false, true),
                 underrated: rated(true, false),
                 unoriented,
@@ -120,11 +129,40 @@ impl Recorded {
             decisions.iter_mut().flat_map(|it| std::iter::repeat(it.index).zip(&mut it.obligations)),
             options,
         );
-        let (add, closings, lower_bound) = close::calls(function, &all, options);
-        decisions.iter_mut().zip(closings).for_each(|(decision, closings)| decision.closings = closings);
-        let advice = if self.tool == Tool::Gcov { "; gcov counts the jumps of a switch if it is given -b" } else { "" };
-        let cases = labels::gaps(function, jumps, advice);
-        Gaps { function: function.clone(), listing: self.listing.clone(), decisions, cases, add, lower_bound }
+        let Closure { add, closings, lower_bound, defects } = close::calls(function, &all, options);
+        for (decision, closings) in decisions.iter_mut().zip(closings) {
+            for (obligation, closing) in decision.obligations.iter_mut().zip(&closings) {
+                closing.obstacle.iter().for_each(|obstacle| obligation.unconfirm(obstacle.clone()));
+            }
+            decision.closings = closings;
+        }
+        let labels = decisions.split_off(function.decisions().len());
+        Gaps { function: function.clone(), listing: self.listing.clone(), decisions, labels, add, defects, lower_bound }
+    }
+}
+
+/// The labels that have obligations. A switch on a constant has none, unless the report shows several of its jumps.
+fn labels<'f>(function: &'f Function, jumps: &[Jump]) -> Vec<&'f DecisionSite> {
+    let switch = |site: &DecisionSite| site.label.as_ref().map(|it| it.written.switch);
+    let is_fixed = |labels: &[&DecisionSite]| {
+        labels[0].is_constant_label() && labels.iter().filter(|it| jump_to(it, jumps).is_covered()).count() <= 1
+    };
+    function.labels().chunk_by(|a, b| switch(a) == switch(b)).filter(|it| !is_fixed(it)).flatten().copied().collect()
+}
+
+fn jump_to(label: &DecisionSite, jumps: &[Jump]) -> Jump {
+    label.label.as_ref().map_or(Jump::Unmeasured, |it| jumps[it.position])
+}
+
+/// A sentence, if the label was taken although that is proved impossible.
+fn contradicting_jump(label: &DecisionSite, jumps: &[Jump], options: &Options) -> Option<String> {
+    let own = label.decision();
+    let goal = if own.0.label()?.is_default { Goal::Default } else { Goal::Case };
+    match (jump_to(label, jumps) == Jump::Taken).then(|| own.check(Criterion::Switch, None, goal, options))? {
+        Ok(Verdict::Infeasible(reason)) => {
+            Some(format!("`{}` was taken, although it was proved that {reason}", own.text()))
+        }
+        _ => None,
     }
 }
 
@@ -153,8 +191,9 @@ fn measure(decision: &DecisionSite, evidence: &Evidence, options: &Options) -> (
     let shape = Shape::short_circuiting(decision.decision());
     let follow = |vector: &Vec<Option<bool>>| Trace::new(&shape, |id| vector[id.index()]).ok().map(Witness::of_trace);
     let executed: Vec<Witness> = evidence.vectors.iter().filter_map(follow).collect();
-    let is_credited = |it: &Objective| {
-        it.requirement.condition().is_some_and(|id| evidence.credited[id.index()][usize::from(it.goal == Goal::True)])
+    let is_credited = |it: &Objective| match it.requirement.condition() {
+        Some(id) => evidence.credited[id.index()][usize::from(it.goal == Goal::True)],
+        None => it.criterion == Criterion::Switch && evidence.credited[0][1],
     };
     (decision.decision().measure(options).finish_observed(&executed, is_credited), executed)
 }
@@ -202,10 +241,14 @@ impl Gaps {
         &self.function
     }
 
-    /// The obligations of its decisions, and one for each label of a switch that no test is known to have jumped to.
+    /// The obligations of its decisions, and then one for each label of its switches.
     pub fn obligations(&self) -> impl Iterator<Item = &Obligation> {
-        let cases = self.cases.iter().map(|it| &it.obligation);
-        self.decisions.iter().flat_map(|it| &it.obligations).chain(cases)
+        self.all().flat_map(|it| &it.obligations)
+    }
+
+    /// The verdicts on its decisions, and then on its labels.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &DecisionGaps> {
+        self.decisions.iter().chain(&self.labels)
     }
 
     /// How many of those are covered.
@@ -219,8 +262,13 @@ impl Gaps {
         &self.add
     }
 
+    /// The faults that the search for those calls has run into.
+    pub fn defects(&self) -> &[Defect] {
+        &self.defects
+    }
+
     /// A sentence for each thing that the report shows although it was proved impossible.
     pub fn contradictions(&self) -> impl Iterator<Item = &str> {
-        self.decisions.iter().flat_map(|it| &it.contradictions).map(String::as_str)
+        self.all().flat_map(|it| &it.contradictions).map(String::as_str)
     }
 }

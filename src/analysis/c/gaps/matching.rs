@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::evidence::FunctionEvidence;
 use super::files::Listing;
-use super::labels::Jump;
+use super::jump::Jump;
 use super::tool::Tool;
 use crate::analysis::c::Function;
 use crate::analysis::measure::Coverage;

@@ -8,7 +8,7 @@ mod close;
 mod evidence;
 mod files;
 mod judge;
-mod labels;
+mod jump;
 mod matching;
 mod read;
 mod scope;
@@ -26,8 +26,6 @@ pub(crate) use self::files::Listing;
 #[cfg(feature = "report")]
 pub(crate) use self::judge::DecisionGaps;
 pub use self::judge::Gaps;
-#[cfg(feature = "report")]
-pub(crate) use self::labels::CaseGap;
 pub use self::matching::{Matching, Recorded, Unmatched};
 use self::read::{FunctionRecords, Record};
 use self::scope::Scope;

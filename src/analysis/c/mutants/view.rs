@@ -137,7 +137,7 @@ impl<'f> View<'f> {
                     let site = self.sites.push(parent, Position::Condition(occurrence), Operator::Other);
                     let (index, inside) = (next_leaf, Position::Inside(occurrence));
                     next_leaf += 1;
-                    let root = function.syntax(leaves[index].formula).expr;
+                    let root = function.syntax(&leaves[index]).expr;
                     self.add_condition(site, root, Condition { index, leaf: &leaves[index], inside });
                     if self.leaves[index].is_repeatable {
                         self.sites[site].repeatable_as = Some(data.occurrences[occurrence.index()].term.index());

@@ -11,7 +11,7 @@ use mcdc::measure::Justifications;
 use crate::accept::Accept;
 use crate::batch::Batch;
 use crate::failure::Failure;
-use crate::flags::{Question, SuiteChoice};
+use crate::flags::{ProofsOnly, Question, SuiteChoice};
 use crate::gates::{Denial, Gates};
 use crate::input::{Input, InputKind};
 use crate::job::{Job, Part, Subjects};
@@ -46,6 +46,8 @@ pub struct Analyze {
     #[command(flatten)]
     accept: Accept,
     #[command(flatten)]
+    proofs_only: ProofsOnly,
+    #[command(flatten)]
     batch: Batch,
     #[command(flatten)]
     presentation: Presentation,
@@ -58,8 +60,11 @@ impl Analyze {
             let input = if kind == InputKind::Model { "a model" } else { "C files" };
             return Err(Failure::new(format!("--alternatives does not apply to {input}")));
         }
+        if self.proofs_only.is_given && kind != InputKind::Functions {
+            return Err(Failure::new("--proofs-only applies only to C files".to_owned()));
+        }
         let mut job = Job::read(kind, &self.input, &self.question, &self.suite, &self.batch)?;
-        job.options = job.options.alternatives(self.alternatives);
+        job.options = job.options.alternatives(self.alternatives).proofs_only(self.proofs_only.is_given);
         let options = &job.options;
         let justifications = match (self.accept.load()?, &job.subjects) {
             (Some(all), Subjects::Functions { functions, .. }) => Some(without_ambiguous(all, functions, options)?),
@@ -88,11 +93,16 @@ impl Analyze {
                 job.write_report(&report, output, functions, &|function, tally| {
                     let analysis = function.analyze(options)?;
                     gates.count_function(&analysis, tally);
-                    Ok(if analysis.decisions().is_empty() {
-                        Part::Nothing
-                    } else {
-                        Part::Section(report.c_analysis(&analysis)?)
-                    })
+                    Ok(
+                        if analysis.decisions().is_empty()
+                            && analysis.labels().is_empty()
+                            && analysis.defects().is_empty()
+                        {
+                            Part::Nothing
+                        } else {
+                            Part::Section(report.c_analysis(&analysis)?)
+                        },
+                    )
                 })
             }
         }?;

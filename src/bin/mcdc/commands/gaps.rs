@@ -12,7 +12,7 @@ use crate::batch::Batch;
 use crate::c::{self, CFlags};
 use crate::failure::{self, Failure};
 use crate::files::{name_of, read_bytes, refuse_shared_stream};
-use crate::flags::{Effort, one_of};
+use crate::flags::{Effort, ProofsOnly, one_of};
 use crate::input::Numbers;
 use crate::outcome::Outcome;
 use crate::output::Destination;
@@ -54,6 +54,8 @@ pub struct Gaps {
     #[command(flatten)]
     c: CFlags,
     #[command(flatten)]
+    proofs_only: ProofsOnly,
+    #[command(flatten)]
     numbers: Numbers,
     #[command(flatten)]
     effort: Effort,
@@ -77,6 +79,9 @@ pub struct Gaps {
 
 impl Gaps {
     pub fn run(self) -> Result<Outcome, Failure> {
+        if self.proofs_only.is_given && self.format() == Format::C {
+            return Err(Failure::new("--proofs-only seeks no tests, so there is no driver to write".to_owned()));
+        }
         refuse_shared_stream(self.reports.iter().chain(self.accept.file()))?;
         let data = self.read()?;
         let justifications = self.accept.load()?.unwrap_or_default();
@@ -87,13 +92,18 @@ impl Gaps {
         self.admit(&matching)?;
         let output = self.destination.open()?.outlive_reader(true);
 
-        let options = self.effort.options();
+        let options = self.effort.options().proofs_only(self.proofs_only.is_given);
         let mut functions = Vec::new();
         let mut keep = |gaps| {
             functions.push(gaps);
             Ok(())
         };
-        self.batch.run(matching.functions(), &|function: &Recorded| Ok(function.gaps(&options)), &mut keep)?;
+        self.batch.run(
+            "functions",
+            matching.functions(),
+            &|function: &Recorded| Ok(function.gaps(&options)),
+            &mut keep,
+        )?;
         let justifications = justifications.within(functions.iter().flat_map(FunctionGaps::obligations));
         let text = if self.format() == Format::C {
             let mut driver = Driver::new(&files.units);
@@ -187,8 +197,13 @@ impl Gaps {
         }
         let mut remedies = Remedies::default();
         let open = functions.iter().flat_map(FunctionGaps::obligations).filter(|it| !it.is_covered());
-        for reason in open.filter(|it| justifications.get(it).is_none()).filter_map(|it| it.reason()) {
-            remedies.add_reason(reason);
+        for obligation in open.filter(|it| justifications.get(it).is_none()) {
+            if let Some(reason) = obligation.reason() {
+                remedies.add_reason(reason);
+            }
+            if let Some(obstacle) = obligation.obstacle() {
+                remedies.add_obstacle(obstacle);
+            }
         }
         remedies.print();
         let judged = Coverage::new(functions.iter().flat_map(FunctionGaps::obligations), justifications);

@@ -104,6 +104,7 @@ impl Lowerer<'_> {
 
     /// The value is promoted, and each label is converted to its type.
     fn switch(&mut self, value: ast::ExprId, written: &[ast::Case], body: ast::StmtId) -> Switch {
+        let subject = self.body.node(value).range;
         let value = self.value(value);
         let ty = self.promoted_sort(value).map_or(Kind::Unknown, Kind::Number).into();
         let mut cases = Vec::with_capacity(written.len());
@@ -115,6 +116,6 @@ impl Lowerer<'_> {
             };
             cases.push(Case { values, range: case.range });
         }
-        Switch { value: self.promote(value), cases, body: self.statement(body) }
+        Switch { value: self.promote(value), subject, cases, body: self.statement(body) }
     }
 }

@@ -2,9 +2,9 @@
 
 use super::symbolic_executor::{SymbolicExecutor, Value};
 use crate::ir::{Connective, Logic, LogicId, OccurrenceId, Op, TermId};
-use crate::procedure::prove::execution::{Comparison, Leaf, Site};
+use crate::procedure::prove::execution::{Comparison, Leaf, Site, SiteKind};
 use crate::procedure::prove::facts::PathCondition;
-use crate::procedure::{ExprId, ExprKind, FormulaId, FormulaKind};
+use crate::procedure::{ExprId, ExprKind, FormulaId, FormulaKind, Range};
 
 /// What a decision, or a part of one, evaluates to.
 #[derive(Clone, Copy)]
@@ -27,16 +27,7 @@ impl SymbolicExecutor<'_> {
     /// Evaluates a whole decision, and records it unless all its operands are constants. If it is the one that this
     /// execution negates, the outcome is negated.
     pub(super) fn decision(&mut self, formula: FormulaId) -> Tested {
-        let mut site = Site {
-            formula,
-            range: self.procedure[formula].range,
-            logic: Vec::new(),
-            leaves: Vec::new(),
-            path: self.state.path,
-            definedness: self.state.definedness.filter(|_| !self.state.is_dead),
-            path_after: None,
-            repeats: self.control.loop_depth > 0 || self.procedure.has_jumps,
-        };
+        let mut site = self.site_here(SiteKind::Decision(formula), self.procedure[formula].range);
         let jumps = self.control.jumps;
         let mut tested = self.formula(formula, &mut site, Polarity::default());
         if self.control.jumps > jumps {
@@ -52,6 +43,20 @@ impl SymbolicExecutor<'_> {
             }
         }
         tested
+    }
+
+    /// A site that starts at this point of the code, as yet without conditions.
+    pub(super) fn site_here(&self, kind: SiteKind, range: Range) -> Site {
+        Site {
+            kind,
+            range,
+            logic: Vec::new(),
+            leaves: Vec::new(),
+            path: self.state.path,
+            definedness: self.state.definedness.filter(|_| !self.state.is_dead),
+            path_after: None,
+            repeats: self.control.loop_depth > 0 || self.procedure.has_jumps,
+        }
     }
 
     /// Evaluates a part of the decision. Its node is the last in the site's logic afterwards.
@@ -118,6 +123,7 @@ impl SymbolicExecutor<'_> {
         let node = constant.map_or_else(|| Logic::Leaf(OccurrenceId::new(site.conditions().count())), Logic::Constant);
         site.logic.push(node);
         let Polarity { is_negated, is_inverted } = polarity;
+        let formula = Some(formula);
         site.leaves.push(Leaf { formula, range, term, is_negated, is_inverted, has_effects, comparison, values });
         Tested { outcome, value }
     }

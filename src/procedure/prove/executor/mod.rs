@@ -21,6 +21,7 @@ mod reference;
 mod risks;
 mod state;
 mod statements;
+mod switches;
 mod symbolic_executor;
 
 use std::cmp::Reverse;
@@ -54,6 +55,7 @@ pub(crate) fn execute(module: &Module, procedure: &Procedure, goal: Goal) -> Exe
         executor = run(true);
     }
     executor.found.sites.sort_by_key(|site| (site.range.first, Reverse(site.range.last)));
+    let labels = executor.found.sites.extract_if(.., |site| site.label().is_some()).collect();
     let risks = std::mem::take(&mut executor.risks.found);
     let back_edges = std::mem::take(&mut executor.found.back_edges);
     let observed = if goal == Goal::Observability { executor.observe_sites() } else { Vec::new() };
@@ -65,6 +67,7 @@ pub(crate) fn execute(module: &Module, procedure: &Procedure, goal: Goal) -> Exe
         variables,
         facts,
         sites: found.sites,
+        labels,
         observed,
         exits: found.exits,
         risks,
@@ -101,7 +104,7 @@ pub(crate) struct Constants {
     pub leaves_array: bool,
 }
 
-/// Propagates constants through the whole procedure. One without a decision has no proof, and gives none.
+/// Propagates constants through the whole procedure. One without a site has no proof, and gives none.
 pub(crate) fn fold_all(module: &Module, procedure: &Procedure) -> Option<Constants> {
     let mut executor = SymbolicExecutor::new(module, procedure, Mode::default());
     executor.found.constants = vec![None; procedure.exprs.len()];

@@ -59,7 +59,7 @@ impl SymbolicExecutor<'_> {
         if site.repeats || self.terms.arena().len() >= MOST_TERMS {
             return None;
         }
-        self.mode.negated = Some(site.formula);
+        self.mode.negated = site.formula();
         self.found.exits.clear();
         self.run_body();
         let negated = std::mem::take(&mut self.effects);

@@ -7,14 +7,10 @@
 //! and to *join* two states merges them where their paths meet.
 
 use super::state::State;
-use super::symbolic_executor::{Breakable, CaseGuard, OpenSwitch, ReturnEffect, SymbolicExecutor, Value};
-use crate::ir::{Relation, TermId};
+use super::symbolic_executor::{Breakable, ReturnEffect, SymbolicExecutor, Value};
 use crate::procedure::prove::execution::Exit;
-use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::variables::HavocCause;
-use crate::procedure::{
-    Case, CaseValues, ExprId, FormulaId, Loop, PlaceId, PlaceKind, Position, Repetition, Stmt, StmtId, Switch,
-};
+use crate::procedure::{ExprId, FormulaId, Loop, PlaceId, PlaceKind, Position, Repetition, Stmt, StmtId};
 
 /// A test that reserves a longer array is marked, since the stack may not hold it.
 const LONGEST_ON_STACK: u64 = 4_096;
@@ -44,7 +40,7 @@ impl SymbolicExecutor<'_> {
             Stmt::Reserve(length) => self.reserve(length),
             Stmt::If { decision, then, otherwise } => self.if_else(decision, then, otherwise),
             Stmt::Loop(ref the_loop) => self.single_exit(|it| it.run_loop(the_loop)),
-            Stmt::Switch(ref switch) => self.switch(switch),
+            Stmt::Switch(ref switch) => self.switch(id, switch),
             Stmt::Case(index) => self.case(index),
             Stmt::Label { label, has_back_edge, at } => {
                 let waiting = self.control.gotos.remove(&label);
@@ -119,7 +115,7 @@ impl SymbolicExecutor<'_> {
         }
     }
 
-    fn join_waiting(&mut self, waiting: Option<State>, at: Position) {
+    pub(super) fn join_waiting(&mut self, waiting: Option<State>, at: Position) {
         if let Some(waiting) = waiting {
             self.join(waiting, at);
         }
@@ -191,73 +187,5 @@ impl SymbolicExecutor<'_> {
         let decision = decision?;
         let outcome = self.decision(decision).outcome;
         Some(self.branch(outcome, self.procedure[decision].range).1)
-    }
-
-    fn switch(&mut self, switch: &Switch) {
-        let code = self.procedure[switch.value].range;
-        let value = self.value(switch.value);
-        let mut matches = Vec::with_capacity(switch.cases.len());
-        let mut none_matches = self.terms.boolean(true);
-        for case in &switch.cases {
-            let is_match = self.matches(value, case);
-            if let Some(is_match) = is_match {
-                let differs = self.terms.not(is_match);
-                none_matches = self.terms.and(none_matches, differs);
-            }
-            matches.push(is_match);
-        }
-        let default = |at| CaseGuard { term: none_matches, origin: FactOrigin::NoCase(code), at };
-        let guard = |(case, is_match): (&Case, &Option<TermId>)| match *is_match {
-            Some(term) => CaseGuard { term, origin: FactOrigin::Case(case.range), at: case.range.first },
-            None => default(case.range.first),
-        };
-        let mut cases: Vec<CaseGuard> = switch.cases.iter().zip(&matches).map(guard).collect();
-        // A switch without a default acts as if an empty one ended its body.
-        let lacks_default = !matches.contains(&None);
-        if lacks_default {
-            cases.push(default(code.first));
-        }
-        self.single_exit(|it| {
-            let head = it.jump(code.first);
-            it.control.switches.push(OpenSwitch { head, cases, level: it.control.breakables.len() });
-            it.control.breakables.push(Breakable { inner_jumps: 1, ..Breakable::default() });
-            it.statement(switch.body);
-            if lacks_default {
-                it.case(switch.cases.len());
-            }
-            it.control.switches.pop();
-            let Breakable { breaks, inner_jumps, .. } = it.control.breakables.pop().unwrap_or_default();
-            it.control.jumps -= inner_jumps;
-            it.join_waiting(breaks, code.first);
-        });
-    }
-
-    /// Whether the value is one of the case's. The default has no such term.
-    fn matches(&mut self, value: Value, case: &Case) -> Option<TermId> {
-        let mut compare = |relation, limit: ExprId| {
-            let sort = self.sort_of(self.procedure[limit].ty);
-            let limit = self.value(limit);
-            self.compare(relation, sort, [value, limit], case.range)
-        };
-        match case.values {
-            CaseValues::Default => None,
-            CaseValues::One(only) => Some(compare(Relation::Equal, only)),
-            CaseValues::Between(low, high) => {
-                let above = compare(Relation::GreaterOrEqual, low);
-                let below = compare(Relation::LessOrEqual, high);
-                Some(self.terms.and(above, below))
-            }
-        }
-    }
-
-    /// Joins the state that falls through with the one that the innermost switch sends here.
-    fn case(&mut self, index: usize) {
-        let Some(switch) = self.control.switches.last() else { return };
-        let Some(&guard) = switch.cases.get(index) else { return };
-        let fallen_through = std::mem::replace(&mut self.state, switch.head.clone());
-        self.control.breakables[switch.level].inner_jumps += 1;
-        self.control.jumps += 1;
-        self.assume(guard.term, guard.origin);
-        self.join(fallen_through, guard.at);
     }
 }

@@ -3,13 +3,13 @@
 
 use super::message::{Gap, Message, MessageKind};
 use crate::analysis::c::{
-    Basis, CaseGap, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Listing, Matching, Role, Span, TestCall,
-    Unmatched,
+    Basis, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Listing, Matching, Role, Span, TestCall, Unmatched,
 };
 use crate::analysis::decision::{Obligation, Status};
 use crate::analysis::measure::Justifications;
-use crate::criteria::Goal;
-use crate::report::content::calls::spell;
+use crate::criteria::{Criterion, Goal};
+use crate::report::content::calls::{assignments, spell};
+use crate::report::content::obstacles::blockages;
 use crate::report::words::{abridged, counted, truth};
 
 /// A longer condition is cut in the middle.
@@ -24,12 +24,12 @@ pub(super) fn messages<'a>(
     let mut messages = Vec::new();
     for gaps in functions {
         let composer = Composer { gaps, tool: matching.tool.name(), justifications };
-        for decision in &gaps.decisions {
+        for decision in gaps.all() {
             messages.extend(composer.on_record(decision));
             let open = decision.obligations.iter().zip(&decision.closings).filter(|(it, _)| !it.is_covered());
             messages.extend(open.map(|(obligation, closing)| composer.on_obligation(decision, obligation, closing)));
         }
-        messages.extend(gaps.cases.iter().map(|case| composer.on_case(case)));
+        messages.extend(composer.on_search());
     }
     messages.extend(matching.unmatched().iter().map(|record| on_unmatched(record, functions)));
     messages.sort_by_key(|message| (message.file, message.line, message.column));
@@ -69,7 +69,7 @@ struct Composer<'a, 'j> {
 
 impl<'a> Composer<'a, '_> {
     fn site(&self, decision: &DecisionGaps) -> &'a DecisionSite {
-        &self.gaps.function().decisions()[decision.index]
+        self.gaps.function().decision_at(decision.index)
     }
 
     fn message(&self, kind: MessageKind, span: &'a Span, text: String) -> Message<'a> {
@@ -99,6 +99,9 @@ impl<'a> Composer<'a, '_> {
         let mut messages = Vec::new();
         for text in &decision.contradictions {
             messages.push(self.message(MessageKind::Contradiction, site.span(), text.clone()));
+        }
+        if site.subject().is_some() {
+            return messages;
         }
         for &id in &decision.overrated {
             let text =
@@ -131,9 +134,13 @@ impl<'a> Composer<'a, '_> {
 
     fn on_obligation(&self, decision: &DecisionGaps, obligation: &'a Obligation, closing: &Closing) -> Message<'a> {
         let site = self.site(decision);
-        let gap =
-            Gap { obligation, decision: site.decision().text(), condition: text_of(site, obligation.condition()) };
+        let whole = site.decision().0.label().map_or(site.decision().text(), |label| &label.subject);
+        let gap = Gap { obligation, decision: whole, condition: text_of(site, obligation.condition()) };
         let lack = match (obligation.goal(), obligation.status()) {
+            (Goal::Case | Goal::Default, Status::Infeasible) => {
+                format!("of the switch on {} can never be taken", quoted(whole))
+            }
+            (Goal::Case | Goal::Default, _) => format!("of the switch on {} has not been taken", quoted(whole)),
             (Goal::Pair, Status::Infeasible) => "can have no independence pair".to_owned(),
             (Goal::Pair, _) => "has no independence pair".to_owned(),
             (goal, Status::Infeasible) => format!("can never decide as {goal}"),
@@ -141,17 +148,40 @@ impl<'a> Composer<'a, '_> {
         };
         let mut message =
             self.on_gap(gap, site.span_of(obligation.condition()), format!("{} {lack}", quoted(gap.condition)));
-        if message.kind == MessageKind::Missing {
+        if matches!(message.kind, MessageKind::Missing | MessageKind::Unconfirmed) {
             message.details.extend(self.advice(decision, closing));
-            message.details.extend(caveat(decision, obligation).map(str::to_owned));
+            message.details.extend(obligation.obstacle().map(|it| format!("see the obstacle at line {}", it.line())));
+            message.details.extend(caveat(decision, obligation, self.tool).map(str::to_owned));
         }
         message
     }
 
-    fn on_case(&self, case: &'a CaseGap) -> Message<'a> {
-        let gap = Gap { obligation: &case.obligation, decision: &case.subject_text, condition: &case.text };
-        let text = format!("{} of the switch on {} has not been taken", quoted(gap.condition), quoted(gap.decision));
-        self.on_gap(gap, &case.span, text)
+    /// A note for each obstacle, and a warning for each defect.
+    fn on_search(&self) -> Vec<Message<'a>> {
+        let mut messages = Vec::new();
+        let placed = self.gaps.all().flat_map(|decision| {
+            decision.obligations.iter().map(|it| (it, self.site(decision).span_of(it.condition()).start()))
+        });
+        for blockage in blockages(placed.filter(|(it, _)| self.justifications.get(it).is_none())) {
+            messages.push(Message {
+                kind: MessageKind::Obstacle,
+                file: self.gaps.listing.name(),
+                listing: Some(&self.gaps.listing),
+                line: blockage.obstacle.line(),
+                column: None,
+                end: None,
+                function: self.gaps.function().name(),
+                text: blockage.obstacle.to_string(),
+                details: blockage.clauses().into(),
+                gap: None,
+            });
+        }
+        for defect in self.gaps.defects() {
+            let message = self.message(MessageKind::Defect, defect.span(), defect.text().to_owned());
+            let call = format!("in a call of `{}` with {}", message.function, assignments(defect.test()));
+            messages.push(Message { details: vec![call], ..message });
+        }
+        messages
     }
 
     /// A message whose kind is the gap's verdict, and whose details are its reason and its justification.
@@ -160,7 +190,8 @@ impl<'a> Composer<'a, '_> {
         let kind = match gap.obligation.status() {
             Status::Infeasible => MessageKind::Infeasible,
             _ if justification.is_some() => MessageKind::Accepted,
-            Status::Feasible => MessageKind::Missing,
+            Status::Feasible if gap.obligation.is_confirmed() => MessageKind::Missing,
+            Status::Feasible => MessageKind::Unconfirmed,
             Status::Unknown => MessageKind::Unknown,
         };
         let mut details = Vec::from_iter(gap.obligation.reason().map(ToString::to_string));
@@ -168,18 +199,13 @@ impl<'a> Composer<'a, '_> {
         Message { details, gap: Some(gap), ..self.message(kind, span, text) }
     }
 
-    /// The calls that would close a gap, and why any of them is marked.
+    /// The calls that would close a gap.
     fn advice(&self, decision: &DecisionGaps, closing: &Closing) -> Vec<String> {
         let tests = || closing.add.iter().map(|position| &self.gaps.to_add()[*position]);
         let mut lines: Vec<String> = tests().map(|test| self.call(test)).collect();
         if let Some(position) = closing.executed {
             let letters: String = decision.executed[position].conditions().iter().copied().map(truth).collect();
             lines.push(format!("the other half has run already, as the vector `{letters}`"));
-        }
-        for why in tests().flat_map(TestCall::widenings).map(|why| format!("marked: {why}")) {
-            if !lines.contains(&why) {
-                lines.push(why);
-            }
         }
         lines
     }
@@ -215,8 +241,14 @@ impl<'a> Composer<'a, '_> {
 }
 
 /// Why the tool's record may understate what has run, or may not show the calls that are added.
-fn caveat(decision: &DecisionGaps, obligation: &Obligation) -> Option<&'static str> {
+fn caveat(decision: &DecisionGaps, obligation: &Obligation, tool: &str) -> Option<&'static str> {
     match decision.basis {
+        Basis::Nothing if obligation.criterion() == Criterion::Switch => Some(match tool {
+            "gcov" => {
+                "the report does not show whether a test got there; gcov counts the jumps of a switch if it is given -b"
+            }
+            _ => "the report does not show whether a test got there",
+        }),
         Basis::Nothing => Some("the compiler has not measured it, so no test will show in its report"),
         Basis::Counts => Some("clang has recorded no vectors here, and its counts do not show every pair that has run"),
         _ if obligation.condition().is_some_and(|id| decision.unoriented.contains(&id)) => {

@@ -53,10 +53,13 @@ pub(crate) enum MessageKind {
     Unmeasured,
     Underrated,
     Constant,
+    Unconfirmed,
+    Obstacle,
+    Defect,
 }
 
 impl MessageKind {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Missing,
         Self::Infeasible,
         Self::Unknown,
@@ -67,6 +70,9 @@ impl MessageKind {
         Self::Unmeasured,
         Self::Underrated,
         Self::Constant,
+        Self::Unconfirmed,
+        Self::Obstacle,
+        Self::Defect,
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -81,6 +87,9 @@ impl MessageKind {
             Self::Unmeasured => "unmeasured",
             Self::Underrated => "underrated",
             Self::Constant => "constant",
+            Self::Unconfirmed => "unconfirmed",
+            Self::Obstacle => "obstacle",
+            Self::Defect => "defect",
         }
     }
 
@@ -89,7 +98,8 @@ impl MessageKind {
         match self {
             Self::Contradiction => "error",
             Self::Missing | Self::Unknown | Self::Overrated | Self::Unmatched | Self::Unmeasured => "warning",
-            Self::Infeasible | Self::Accepted | Self::Underrated | Self::Constant => "note",
+            Self::Unconfirmed | Self::Defect => "warning",
+            Self::Infeasible | Self::Accepted | Self::Underrated | Self::Constant | Self::Obstacle => "note",
         }
     }
 
@@ -105,6 +115,9 @@ impl MessageKind {
             Self::Unmeasured => "No record is that of this decision, so none of it is covered.",
             Self::Underrated => "The tool does not count a pair that its own vectors have.",
             Self::Constant => "An operand is a constant, so it has no obligations.",
+            Self::Unconfirmed => "No test meets this obligation. It is not refuted, but no call was found for it.",
+            Self::Obstacle => "This stood in the way of a call for some obligations.",
+            Self::Defect => "A call runs into a fault here.",
         }
     }
 
@@ -115,10 +128,10 @@ impl MessageKind {
 
     pub(crate) fn tone(self) -> Tone {
         match self {
-            Self::Missing | Self::Overrated | Self::Unmeasured => Tone::Warning,
+            Self::Missing | Self::Overrated | Self::Unmeasured | Self::Unconfirmed | Self::Defect => Tone::Warning,
             Self::Infeasible | Self::Contradiction => Tone::Verdict(Status::Infeasible),
             Self::Unknown | Self::Unmatched => Tone::Verdict(Status::Unknown),
-            Self::Accepted | Self::Underrated | Self::Constant => Tone::Faint,
+            Self::Accepted | Self::Underrated | Self::Constant | Self::Obstacle => Tone::Faint,
         }
     }
 }

@@ -3,9 +3,9 @@
 use super::compose;
 use super::message::{Message, MessageKind};
 use crate::analysis::c::{Gaps, Matching, TestCall, Unmatched};
-use crate::analysis::decision::{Options, Status};
+use crate::analysis::decision::{Obligation, Options, Status};
 use crate::analysis::measure::{Coverage, Justifications};
-use crate::explain::{Premise, Reason};
+use crate::explain::{Obstacle, Premise, Reason};
 use crate::ir::Semantics;
 use crate::report::layout::document::{Figure, Tone};
 use crate::report::settings::Settings;
@@ -31,7 +31,7 @@ pub(crate) struct JustifiedGap<'a> {
     pub condition: &'a str,
     pub goal: &'static str,
     pub status: &'static str,
-    /// Why it is infeasible or unknown. It may be empty.
+    /// Why it is infeasible, unknown or unconfirmed. It may be empty.
     pub reason: &'a str,
     pub premises: &'a [Premise],
     /// What the review says. It may be empty.
@@ -60,10 +60,14 @@ impl<'a> GapReport<'a> {
 
     /// The counts for the decisions with more than one operand, where MC/DC asks for more than branch coverage does.
     pub(crate) fn coverage_of_compound_decisions(&self) -> Coverage {
+        Coverage::new(self.compound_obligations(), self.justifications)
+    }
+
+    fn compound_obligations(&self) -> impl Iterator<Item = &'a Obligation> {
         let compound = self.functions.iter().flat_map(|gaps| {
             gaps.decisions.iter().filter(|it| gaps.function().decisions()[it.index].operands().len() > 1)
         });
-        Coverage::new(compound.flat_map(|it| &it.obligations), self.justifications)
+        compound.flat_map(|it| &it.obligations)
     }
 
     pub(crate) fn count(&self, kind: MessageKind) -> usize {
@@ -88,7 +92,7 @@ impl<'a> GapReport<'a> {
                 condition: gap.condition,
                 goal: gap.obligation.goal().name(),
                 status: message.kind.name(),
-                reason: reason.map_or("", Reason::text),
+                reason: reason.map(Reason::text).or(gap.obligation.obstacle().map(Obstacle::text)).unwrap_or_default(),
                 premises: reason.map_or(&[], Reason::premises),
                 justification: self.justifications.get(gap.obligation).unwrap_or_default(),
             })
@@ -99,18 +103,21 @@ impl<'a> GapReport<'a> {
     /// The totals. Those of rare things are left out if they are zero.
     pub(crate) fn figures(&self) -> Vec<Figure> {
         let coverage = self.coverage();
+        let unconfirmed = self.count(MessageKind::Unconfirmed);
         let figure = |value, label: &str, tone| Figure { value, label: label.to_owned(), tone };
         let mut figures = vec![
             Figure::count(coverage.total(), "obligation"),
             figure(coverage.covered(), "covered", Tone::Verdict(Status::Feasible)),
-            figure(coverage.missing(), "missing", Tone::Warning),
+            figure(coverage.missing() - unconfirmed, "missing", Tone::Warning),
             figure(coverage.infeasible(), "infeasible", Tone::Verdict(Status::Infeasible)),
             Figure::count(self.calls_to_add().count(), "call").followed_by("to add"),
         ];
         let rare = [
             figure(self.calls_to_add().filter(|call| call.is_marked()).count(), "of those marked", Tone::Warning),
+            figure(unconfirmed, "unconfirmed", Tone::Warning),
             figure(coverage.unknown(), "unknown", Tone::Verdict(Status::Unknown)),
             figure(coverage.accepted(), "accepted", Tone::Plain),
+            Figure::count(self.count(MessageKind::Defect), "defect").warning(),
             Figure::count(self.count(MessageKind::Contradiction), "contradiction").warning(),
             Figure::count(self.count(MessageKind::Unmatched), "record").followed_by("not matched").warning(),
             Figure::count(self.count(MessageKind::Unmeasured), "decision").followed_by("not measured").warning(),
@@ -124,23 +131,32 @@ impl<'a> GapReport<'a> {
         // A record with no decision counts as its tool says, with nothing excused.
         let all: Coverage = self.matching.unmatched().iter().map(Unmatched::coverage).chain([self.coverage()]).sum();
         let tenths = per_mille(all.covered(), all.feasible());
+        let unconfirmed = self.count(MessageKind::Unconfirmed);
+        let wanted = match unconfirmed {
+            0 => counted(all.feasible(), "feasible obligation"),
+            _ => counted(all.feasible(), "feasible or unconfirmed obligation"),
+        };
         let overall = format!(
             "By {}'s rule, {} of {} are covered ({}.{}%).",
             self.matching.tool.name(),
             all.covered(),
-            counted(all.feasible(), "feasible obligation"),
+            wanted,
             tenths / 10,
             tenths % 10
         );
 
         let compound = self.coverage_of_compound_decisions();
+        let is_unconfirmed = |it: &&Obligation| it.obstacle().is_some() && self.justifications.get(it).is_none();
+        let unconfirmed = self.compound_obligations().filter(is_unconfirmed).count();
         let mut counts = format!(
             "{} covered, {} infeasible, {} with tests",
             compound.covered(),
             compound.infeasible(),
-            compound.missing()
+            compound.missing() - unconfirmed
         );
-        for (count, label) in [(compound.unknown(), "unknown"), (compound.accepted(), "accepted")] {
+        for (count, label) in
+            [(unconfirmed, "unconfirmed"), (compound.unknown(), "unknown"), (compound.accepted(), "accepted")]
+        {
             if count > 0 {
                 counts += &format!(", {count} {label}");
             }

@@ -36,6 +36,8 @@ object!(ObligationView<'_>, |it| {
     "outside" if it.obligation.outside().is_some() =>
         it.obligation.outside().map(|(id, value)| ConditionValue { id, value: Some(value) }),
     "status" => it.obligation.status(),
+    "confirmed" if it.is_confirmed.is_some() => it.is_confirmed,
+    "obstacle" if it.obligation.obstacle().is_some() => it.obligation.obstacle(),
     "tests" if !it.tests.is_empty() => it.tests,
     "nearest" if it.obligation.nearest().is_some() => it.obligation.nearest(),
     "because" if it.obligation.reason().is_some() => it.obligation.reason(),

@@ -6,7 +6,7 @@ use super::adapters::{List, Map, object};
 use crate::analysis::decision::{Count, Status, Test, Vector};
 use crate::analysis::view::SourceSpan;
 use crate::criteria::{Criterion, Goal};
-use crate::explain::{Finding, FindingKind, Premise, Reason};
+use crate::explain::{Finding, FindingKind, Obstacle, Premise, Reason, Remedy};
 use crate::ir::{Origin, Type, Value, Variable};
 use crate::solver::Shortfall;
 
@@ -20,7 +20,9 @@ macro_rules! by_name {
         }
     )*};
 }
-by_name!(Criterion, Goal, Status, FindingKind);
+by_name!(Criterion, Goal, Status, FindingKind, Remedy);
+
+object!(Obstacle, |it| { "text" => it.text(), "line" => it.line(), "remedy" => it.remedy() });
 
 impl Serialize for Type {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

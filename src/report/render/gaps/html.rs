@@ -1,4 +1,4 @@
-//! Gaps in coverage as an HTML page of the sources. A condition is marked by its worst obligation, and messages follow
+//! Gaps in coverage as an HTML page of the sources. A condition or a label is marked by its worst obligation, and messages follow
 //! its line.
 
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ use crate::report::words::{escape_controls, fragments};
 use crate::support::text::decode;
 
 /// The CSS classes of marked conditions, from the best to the worst. A position in this list is a rank.
-const MARKS: [&str; 5] = ["covered", "accepted", "infeasible", "missing", "unknown"];
+const MARKS: [&str; 6] = ["covered", "accepted", "infeasible", "missing", "unconfirmed", "unknown"];
 
 #[derive(Template)]
 #[template(path = "gaps.html", whitespace = "suppress")]
@@ -84,9 +84,9 @@ fn marks_by_file<'r>(report: &GapReport<'r>) -> BTreeMap<&'r str, (&'r Listing, 
     for gaps in report.functions {
         let (_, marks) = files.entry(gaps.listing.name()).or_insert((&gaps.listing, Vec::new()));
         let function = gaps.function();
-        for decision in &gaps.decisions {
+        for decision in gaps.all() {
             for obligation in &decision.obligations {
-                let span = function.decisions()[decision.index].span_of(obligation.condition());
+                let span = function.decision_at(decision.index).span_of(obligation.condition());
                 // A function can include a part of its body from another file.
                 if span.path() == function.span().path() {
                     marks.push(Mark { span, rank: rank(obligation, report.justifications) });
@@ -102,8 +102,9 @@ fn rank(obligation: &Obligation, justifications: &Justifications) -> usize {
         _ if obligation.is_covered() => 0,
         Status::Infeasible => 2,
         _ if justifications.get(obligation).is_some() => 1,
-        Status::Feasible => 3,
-        Status::Unknown => 4,
+        Status::Feasible if obligation.is_confirmed() => 3,
+        Status::Feasible => 4,
+        Status::Unknown => 5,
     }
 }
 

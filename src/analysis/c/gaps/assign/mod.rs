@@ -97,6 +97,9 @@ impl Matcher<'_> {
             let reason = format!("a jump here was never taken, and the source has no label for it; {OTHER_FLAGS}");
             listed.push(whole(line, reason, 1));
         }
+        for line in observation.unjudged_labels() {
+            listed.push(whole(line, "this label was never taken, and is read as code that never runs".to_owned(), 1));
+        }
         if let Some(line) = observation.differs_at.filter(|_| listed.is_empty()) {
             let reason = format!("an `#if` or a macro gave the compiler other code here than is read; {OTHER_FLAGS}");
             // A label that only the compiler saw has no record under gcov.

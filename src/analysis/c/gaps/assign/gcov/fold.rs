@@ -4,7 +4,7 @@
 
 use crate::analysis::c::Function;
 use crate::analysis::c::function::Variant;
-use crate::analysis::c::gaps::labels::constant;
+use crate::analysis::c::labels::constant;
 use crate::frontend::c::ast::{Body, Definition, Expr, ExprId, Node, Stmt, Unit};
 use crate::frontend::c::library::{self, Builtin};
 use crate::ir::{Connective, Number, Terms, Val, compare};

@@ -40,7 +40,7 @@ pub(super) fn is_negated(function: &Function, site: &Site) -> Option<bool> {
 /// Whether the arms of the `?:` that has this selector stay in their order. gcc may swap them to be rid of a `!`.
 pub(super) fn keeps_arms(function: &Function, selector: &Site) -> bool {
     let is_negation = matches!(function.0.definition.body.node(function.root(selector)).expr, Expr::Not(_));
-    let may_be_negation = selector.leaves.len() == 1 && function.syntax(selector.leaves[0].formula).reads_boolean;
+    let may_be_negation = selector.leaves.len() == 1 && function.syntax(&selector.leaves[0]).reads_boolean;
     !is_negation && !may_be_negation && is_negated(function, selector) == Some(false)
 }
 
@@ -121,14 +121,14 @@ impl Syntax<'_> {
             let stays = is_alone
                 && self.is_constant(then)
                 && self.is_constant(otherwise)
-                && !self.function.syntax(site.leaves[0].formula).reads_float;
+                && !self.function.syntax(&site.leaves[0]).reads_float;
             return (stays || (is_opaque(then) && (is_alone || is_opaque(otherwise)))).then_some(false);
         }
         // A comparison of floats cannot be negated, and a test of a `_Bool` is negated in another way.
         let can_be_negated = !site
             .leaves
             .iter()
-            .map(|it| self.function.syntax(it.formula))
+            .map(|it| self.function.syntax(it))
             .any(|it| it.reads_float || (is_alone && it.reads_boolean));
         let value = |id| lower::constant(unit, body, id, None);
         match [then, otherwise].map(|arm| self.is_constant(arm)) {

@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 
 use crate::analysis::c::Function;
 use crate::analysis::c::gaps::evidence::FunctionEvidence;
-use crate::analysis::c::gaps::labels::{Jump, Label, labels};
+use crate::analysis::c::gaps::jump::Jump;
 use crate::analysis::c::gaps::read::{Arc, Line};
+use crate::analysis::c::labels::Label;
 use crate::frontend::c::ast::{Body, Stmt, StmtId};
 use crate::frontend::c::text::Text;
 
@@ -22,16 +23,17 @@ struct Switch<'a> {
 /// Whether each of the function's labels was jumped to.
 pub(super) fn jumps(function: &Function, lines: &[Line]) -> Vec<Jump> {
     let (text, body, mut jumps) = (&function.0.unit.text, &function.0.definition.body, Vec::new());
-    for labels in labels(function).chunk_by(|a, b| a.switch == b.switch) {
+    for labels in function.written_labels().chunk_by(|a, b| a.switch == b.switch) {
         let stand_together = |a: &Label, b: &Label| {
             a.written.zip(b.written).is_some_and(|(a, b)| (a.last + 1..b.first).all(|at| "):;".contains(text.word(at))))
         };
         let switch = Switch { text, body, lines, groups: labels.chunk_by(stand_together).collect() };
         // Of a switch on a constant, gcc keeps only the code that runs, and its lines show no label.
-        let by_lines =
-            || if labels[0].is_constant(function) { vec![Jump::Unmeasured; labels.len()] } else { switch.by_lines() };
+        let by_lines = || if labels[0].is_constant { vec![Jump::Unmeasured; labels.len()] } else { switch.by_lines() };
         let of_groups = switch.by_arcs().unwrap_or_else(by_lines);
-        jumps.extend(switch.groups.iter().zip(of_groups).flat_map(|(group, jump)| vec![jump; group.len()]));
+        for (group, jump) in switch.groups.iter().zip(of_groups) {
+            jumps.extend(vec![if group.len() > 1 { jump.min(Jump::Shared) } else { jump }; group.len()]);
+        }
     }
     jumps
 }
@@ -43,13 +45,13 @@ pub(in crate::analysis::c::gaps::assign) fn unexplained_jumps(
     lines: &[Line],
 ) -> Vec<usize> {
     let text = &evidence.function.0.unit.text;
-    let labels = labels(&evidence.function);
+    let labels = evidence.function.written_labels();
     let has_untaken_arc = |line: &&Line| {
         let mut blocks = line.arcs.chunk_by(|a, b| a.source == b.source);
         blocks.any(|arcs| arcs.len() > 2 && arcs.iter().any(|arc| arc.count == 0))
     };
     let is_explained = |number: &usize| {
-        let mut open = labels.iter().zip(&evidence.jumps).filter(|(_, jump)| **jump != Jump::Taken);
+        let mut open = labels.iter().zip(&evidence.jumps).filter(|(_, jump)| !jump.is_covered());
         open.any(|(label, _)| head_lines(text, label).contains(number))
     };
     lines.iter().filter(has_untaken_arc).map(|line| line.number).filter(|number| !is_explained(number)).collect()

@@ -9,8 +9,9 @@ use super::decision::DecisionRecord;
 use super::place::{Place, are_in_order, ends, spelling};
 use crate::analysis::c::gaps::assign::assignment::{Assignment, Miss, OTHER_FLAGS};
 use crate::analysis::c::gaps::files::{Files, Listing};
-use crate::analysis::c::gaps::labels::{Jump, Label, labels};
+use crate::analysis::c::gaps::jump::Jump;
 use crate::analysis::c::gaps::read::Branch;
+use crate::analysis::c::labels::Label;
 use crate::analysis::c::{Function, Span};
 use crate::frontend::c::ast::{Body, Expr, ExprId, Stmt};
 use crate::frontend::c::text::Range;
@@ -54,7 +55,7 @@ pub(super) fn assign(assignment: &mut Assignment, branches: &[(usize, &Branch)],
     let function = assignment.observation.function.clone();
     let points = points(&function, |decision| assignment.has_evidence(decision));
     let mut by_decision: HashMap<usize, Vec<(usize, &Branch)>> = HashMap::new();
-    let labels = labels(&function);
+    let labels = function.written_labels();
     let mut counts = vec![None; labels.len()];
     for group in groups(&points, branches, listing, files) {
         let Some(pairs) = align(&points, &group) else {
@@ -171,7 +172,7 @@ fn points(function: &Function, has_record: impl Fn(usize) -> bool) -> Vec<Branch
     }
     kept_values.into_iter().for_each(|(range, rank)| add(range, rank, Role::Unused));
     // clang visits the labels of a switch from the last to the first.
-    for (at, label) in labels(function).iter().enumerate().rev() {
+    for (at, label) in function.written_labels().iter().enumerate().rev() {
         let role = if label.written.is_some() { Role::Label(at) } else { Role::NoLabel(at) };
         add(label.written.unwrap_or(label.subject), ranks[label.switch.index()], role);
     }
