@@ -5,7 +5,7 @@
 use std::ops::Index;
 
 use super::expr::{Expr, Formula, Place};
-use super::ids::{ExprId, FormulaId, ObjectId, PlaceId, StmtId};
+use super::ids::{ExprId, FormulaId, ObjectId, PlaceId, StmtId, TypeId};
 use super::races::Writes;
 use super::range::Position;
 use super::stmt::Stmt;
@@ -16,7 +16,10 @@ pub(crate) struct Procedure {
     /// The objects that live for one call. The parameters come first.
     pub locals: Vec<ObjectId>,
     pub parameter_count: usize,
-    pub returns_value: bool,
+    /// It takes any number of arguments after its parameters.
+    pub is_variadic: bool,
+    /// The type of the value that it returns, if it returns one.
+    pub result: Option<TypeId>,
     pub body: Vec<StmtId>,
     /// Where control leaves if it gets to the end of the body.
     pub end: Position,

@@ -8,6 +8,8 @@
 //! `Operands` and a `Pair` are evaluated in an unspecified order, and their *races* say which writes that leaves
 //! uncertain.
 
+use std::sync::Arc;
+
 use super::ids::{ExprId, FormulaId, ObjectId, PlaceId, RecordId, StmtId, TypeId};
 use super::races::{Operands, Pair, Races};
 use super::range::Range;
@@ -27,8 +29,12 @@ pub(crate) enum ExprKind {
     SizeOf(TypeId),
     /// Any value of its type, for a reason that the front end cannot see.
     Unknown,
-    /// The address of data that has no name, such as a string literal. It is not null.
-    AnonymousAddress,
+    /// The address of a string literal with these bytes, its terminator included. They are missing if they are not
+    /// known, as for a wide string.
+    StringAddress(Option<Arc<[u8]>>),
+    /// An array of characters that starts with these bytes, and is zero after them. They are cut to the array's length.
+    /// It occurs only as an initial value, or as an item of one.
+    Bytes(Arc<[u8]>),
     Load(PlaceId),
     AddressOf(PlaceId),
     /// The address of the first element of an array, or of a function.
@@ -63,10 +69,15 @@ pub(crate) enum ExprKind {
     /// Code that cannot be read, such as assembly. After the operands, it may change any shared object, and it gives
     /// any value.
     Foreign(Operands),
+    /// Takes the next of the variable arguments from the list that the pointer leads to, as the node's type.
+    NextArgument(ExprId),
     /// A record or an array that is made of these items. If `may_skip`, an item need not be evaluated at all.
     Aggregate {
         items: Operands,
         may_skip: bool,
+        /// Where each item goes, if that is known. All the rest is zero. The items are then in the order in which they
+        /// take effect, and have the types of their slots. One may be a whole record, or `Bytes`.
+        slots: Option<Vec<Slot>>,
     },
     /// Evaluates the first expression and then the second, whose value it has.
     Sequence(ExprId, ExprId),
@@ -78,6 +89,19 @@ pub(crate) enum ExprKind {
     Block(Vec<StmtId>, Option<ExprId>),
     /// Does nothing at run time, as with the operand of `sizeof`. What the place mentions still counts as an input.
     Mention(PlaceId),
+}
+
+/// A part of a record or an array, by the way to it from the whole.
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    pub path: Vec<Member>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Member {
+    /// The field with this index.
+    Field(RecordId, usize),
+    Element(u64),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -132,6 +156,9 @@ pub(crate) enum Binding {
 pub(crate) struct Call {
     /// The address of the callee, and then the arguments.
     pub operands: Operands,
+    /// This many arguments have the types of their parameters. The rest go to a `...`, or to a function that has no
+    /// prototype, and are only promoted.
+    pub fixed_arguments: usize,
     /// The callee writes nothing.
     pub is_pure: bool,
     /// The callee reads or writes through each argument that is a pointer.

@@ -18,6 +18,11 @@ index_type! {
 }
 
 index_type! {
+    /// A function or a variable with static storage, static locals included. It is the same in every module of a program.
+    GlobalId
+}
+
+index_type! {
     /// An expression of one procedure.
     ExprId
 }

@@ -20,20 +20,30 @@ mod code;
 mod expr;
 mod ids;
 mod module;
+mod program;
 pub(crate) mod prove;
 mod races;
 mod range;
+mod routine;
 mod stmt;
+mod test;
 
 pub(crate) use self::code::Procedure;
 pub(crate) use self::expr::{
-    Arithmetic, Assignment, Binding, Call, Continuation, Expr, ExprKind, Formula, FormulaKind, Place, PlaceKind,
-    UnaryOp,
+    Arithmetic, Assignment, Binding, Call, Continuation, Expr, ExprKind, Formula, FormulaKind, Member, Place,
+    PlaceKind, Slot, UnaryOp,
 };
-pub(crate) use self::ids::{ExprId, FormulaId, LabelId, ObjectId, PlaceId, RecordId, StmtId, TypeId};
+pub(crate) use self::ids::{ExprId, FormulaId, GlobalId, LabelId, ObjectId, PlaceId, RecordId, StmtId, TypeId};
 pub(crate) use self::module::{
     BitField, Constant, Field, Layout, Module, Object, Qualifiers, Record, Storage, Type, TypeKind,
 };
+pub(crate) use self::program::{Definition, Global, Program};
 pub(crate) use self::races::{Exposure, Operands, Pair, Race, Races, Writes};
 pub(crate) use self::range::{Position, Range};
+pub(crate) use self::routine::{
+    BytesRoutine, CharacterClass, CharacterTable, HeapRoutine, IntegerRoutine, MathRoutine, Routine,
+};
 pub(crate) use self::stmt::{Case, CaseValues, Loop, Repetition, Stmt, Switch};
+pub(crate) use self::test::{
+    Block, BlockId, BlockOrigin, Datum, Expected, Output, Scalar, Step, Stub, StubCall, Test, TypeRef,
+};

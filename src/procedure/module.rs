@@ -2,8 +2,10 @@
 
 use std::ops::{BitOr, Index};
 
-use super::ids::{ObjectId, RecordId, TypeId};
-use crate::ir::{IntType, Number, Semantics, Sort};
+use hashbrown::HashMap;
+
+use super::ids::{GlobalId, ObjectId, RecordId, TypeId};
+use crate::ir::{Enumeration, IntType, Number, Semantics, Sort};
 
 /// The declarations that the code of a procedure refers to.
 #[derive(Debug)]
@@ -11,11 +13,16 @@ pub(crate) struct Module {
     pub semantics: Semantics,
     /// An object may lie at address 0, so an access through a null pointer need not be undefined.
     pub may_use_null: bool,
+    pub is_big_endian: bool,
+    /// An enum object may be taken to hold one of its enumerators.
+    pub closed_enums: bool,
     /// The unsigned integer type that can hold any size or index.
     pub size_type: TypeId,
     pub types: Vec<Type>,
     pub records: Vec<Record>,
     pub objects: Vec<Object>,
+    /// The values of each type that is an enum.
+    pub enumerations: HashMap<TypeId, Enumeration>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +31,11 @@ pub(crate) struct Type {
     pub qualifiers: Qualifiers,
     /// In bytes, where the front end knows it.
     pub size: Option<u64>,
+    /// In bytes. It is 1 where it is not known.
+    pub alignment: u32,
+    /// A hash of the type without its name and its own qualifiers, which is equal in all modules of a program. A
+    /// function's covers its result and its parameters.
+    pub key: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +64,8 @@ pub(crate) struct Qualifiers {
     pub is_volatile: bool,
     /// An access synchronises with other threads, so their writes to any shared object may become visible.
     pub is_atomic: bool,
+    /// It is a pointer, and what is written through it is accessed in no other way.
+    pub is_restrict: bool,
 }
 
 /// How an access reads its bytes. Two accesses at one address are sure to mean the same only if their layouts are
@@ -66,23 +80,28 @@ pub(crate) enum Layout {
 pub(crate) struct Record {
     /// All its fields start at one address. Otherwise no two of them overlap.
     pub is_union: bool,
-    /// In the order of their addresses. It is empty if the code selects no field of this record.
+    /// In the order of their addresses. It is empty if the code selects and initialises no field of this record.
     pub fields: Vec<Field>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Field {
     pub ty: TypeId,
+    /// In bytes, where the layout is known. A bit-field has that of the byte with its first bit, and none on a
+    /// big-endian target.
+    pub offset: Option<u64>,
     pub bit_field: Option<BitField>,
 }
 
-/// A field with fewer bits than its type. A store keeps the low bits.
+/// A field that does not have the whole bytes of its type to itself. A store keeps the low bits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BitField {
     /// The bits that it has.
     pub stored: IntType,
     /// The sort of the value that a load gives, which includes all of `stored`.
     pub loaded: Sort,
+    /// How many bits of its first byte come before it, from the lowest.
+    pub shift: u8,
 }
 
 /// A named variable or function.
@@ -90,6 +109,8 @@ pub(crate) struct BitField {
 pub(crate) struct Object {
     pub ty: TypeId,
     pub storage: Storage,
+    /// There is one unless it is local.
+    pub global: Option<GlobalId>,
     /// Nothing may write to it once it is initialised.
     pub is_read_only: bool,
     /// The value of a read-only scalar, where that is known.
@@ -145,6 +166,7 @@ impl BitOr for Qualifiers {
             is_const: self.is_const || other.is_const,
             is_volatile: self.is_volatile || other.is_volatile,
             is_atomic: self.is_atomic || other.is_atomic,
+            is_restrict: self.is_restrict || other.is_restrict,
         }
     }
 }

@@ -8,7 +8,10 @@ use super::range::{Position, Range};
 pub(crate) enum Stmt {
     /// Evaluates the expression for its effects.
     Evaluate(ExprId),
+    /// Only groups statements.
     Block(Vec<StmtId>),
+    /// A block that ends the lives of the locals and temporaries in it.
+    Scope(Vec<StmtId>),
     /// Starts the life of the local that `place` names. It is uninitialised until `initial`, of its type, is stored.
     Declare {
         place: PlaceId,

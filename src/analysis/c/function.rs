@@ -9,16 +9,13 @@ use super::labels::{Label, labels};
 use super::site::DecisionSite;
 use crate::frontend::c::ast::{self, Definition, Unit};
 use crate::frontend::c::lower::{self, FormulaSyntax, Lowered};
-use crate::frontend::c::on_large_stack;
 use crate::frontend::c::probe::Prober;
 use crate::frontend::c::text::Span;
 #[cfg(feature = "report")]
 use crate::frontend::c::types::Kind;
+use crate::frontend::c::{LinkedUnit, on_stack_for};
 use crate::procedure::prove::{self, Execution, Goal, Leaf, Site};
-use crate::procedure::{ExprKind, FormulaId};
-
-/// A function that is nested no deeper than this is lowered and executed on the caller's stack.
-const SHALLOW: usize = 48;
+use crate::procedure::{ExprKind, FormulaId, GlobalId};
 
 /// A function of a C file. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -27,6 +24,7 @@ pub struct Function(pub(super) Arc<FunctionData>);
 #[derive(Debug)]
 pub(super) struct FunctionData {
     pub unit: Arc<Unit>,
+    program: Arc<LinkedUnit>,
     pub definition: Arc<Definition>,
     /// The same function under the other entries of a compilation database.
     pub variants: Vec<Variant>,
@@ -60,9 +58,10 @@ struct Executed {
 }
 
 impl Function {
-    pub(super) fn new(unit: Arc<Unit>, definition: Arc<Definition>, prober: Option<Prober>) -> Self {
+    pub(super) fn new(program: Arc<LinkedUnit>, definition: Arc<Definition>, prober: Option<Prober>) -> Self {
         Self(Arc::new(FunctionData {
-            unit,
+            unit: program.unit.clone(),
+            program,
             definition,
             prober,
             variants: Vec::new(),
@@ -75,9 +74,10 @@ impl Function {
 
     /// A copy of which nothing has been worked out yet.
     fn copy(&self) -> FunctionData {
-        let FunctionData { unit, definition, variants, original, prober, goal, .. } = &*self.0;
+        let FunctionData { unit, program, definition, variants, original, prober, goal, .. } = &*self.0;
         FunctionData {
             unit: unit.clone(),
+            program: program.clone(),
             definition: definition.clone(),
             variants: variants.clone(),
             original: original.clone(),
@@ -101,6 +101,16 @@ impl Function {
     pub(super) fn rewritten(&self, definition: Definition, variants: Vec<Variant>) -> Self {
         let definition = Arc::new(definition);
         Self(Arc::new(FunctionData { definition, variants, original: Some(self.clone()), ..self.copy() }))
+    }
+
+    /// The functions and variables of its translation unit.
+    pub(crate) fn program(&self) -> &LinkedUnit {
+        &self.0.program
+    }
+
+    /// Its id in its [program](Self::program).
+    pub(crate) fn global_id(&self) -> GlobalId {
+        GlobalId::new(self.0.definition.symbol.index())
     }
 
     /// Its name.
@@ -155,7 +165,7 @@ impl Function {
             terms.ids().for_each(|id| (terms[id].op, terms[id].sort).hash(&mut hasher));
             variables.iter().for_each(|variable| (variable.bits, variable.is_havoc()).hash(&mut hasher));
             // Attributes of a callee change the paths, and need change no term.
-            for expr in &lowered.procedure.exprs {
+            for expr in &lowered.global.code.exprs {
                 if let ExprKind::Call(call) = &expr.kind {
                     (std::mem::discriminant(&call.continuation), call.is_pure).hash(&mut hasher);
                 }
@@ -243,10 +253,10 @@ impl Function {
     fn lower_and_execute(&self, goal: Goal) -> (Lowered, Execution) {
         let work = || {
             let lowered = lower::function(&self.0.unit, &self.0.definition);
-            let execution = prove::execute(&lowered.module, &lowered.procedure, goal);
+            let execution = prove::execute(&lowered.global.module, &lowered.global.code, goal);
             (lowered, execution)
         };
-        if self.0.definition.body.depth <= SHALLOW { work() } else { on_large_stack(work) }
+        on_stack_for(self.0.definition.body.depth, work)
     }
 
     /// The function's name, with the decision's number if there are several, as in `brake#2`. A label has no number.

@@ -87,7 +87,7 @@ impl<'a> Namer<'a> {
 
     fn c_type(&self, variable: &SymbolicVariable) -> Ty {
         let Some(ty) = variable.ty else { return Kind::Number(Sort::Bool).into() };
-        let Qualifiers { is_const, is_volatile, is_atomic } = variable.qualifiers;
+        let Qualifiers { is_const, is_volatile, is_atomic, .. } = variable.qualifiers;
         Ty { is_const, is_volatile, is_atomic, ..self.lowered.source_map.c_type(ty).clone() }
     }
 
@@ -96,7 +96,7 @@ impl<'a> Namer<'a> {
         match *source {
             VariableSource::Entry(ref location) => self.lvalue(location),
             VariableSource::Call(id) => {
-                let procedure = &self.lowered.procedure;
+                let procedure = &self.lowered.global.code;
                 let ExprKind::Call(call) = &procedure[id].kind else { unreachable!("only a call has such a variable") };
                 let callee = text.expanded(procedure[call.operands.exprs[0]].range);
                 (text.spelling(procedure[id].range), Role::Call { callee, span: text.span(procedure[id].range) })

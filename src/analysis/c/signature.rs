@@ -31,7 +31,7 @@ impl Function {
         let unit = &self.0.unit;
         let definition = &self.0.definition;
         let is_variadic =
-            matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.contains("..."));
+            matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.is_variadic);
         let is_in_header = self.span().path().extension().is_some_and(|it| it == "h");
         if self.is_static() || is_variadic || is_in_header || definition.is_old_style {
             return None;

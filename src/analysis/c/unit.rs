@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::function::Function;
 use crate::frontend::c::preprocess::{self, Preprocessed};
 use crate::frontend::c::text::Span;
-use crate::frontend::c::{SourceFile, ast, on_large_stack, parse, probe};
+use crate::frontend::c::{LinkedUnit, SourceFile, ast, on_large_stack, parse, probe};
 #[cfg(feature = "report")]
 use crate::ir::Semantics;
 use crate::procedure::Range;
@@ -18,6 +18,7 @@ use crate::support::error::Error;
 pub struct TranslationUnit {
     pub(crate) path: PathBuf,
     pub(super) unit: Arc<ast::Unit>,
+    pub(super) program: Arc<LinkedUnit>,
     pub(super) functions: Vec<Function>,
     pub(super) skipped: Vec<Skipped>,
     response_files: Vec<PathBuf>,
@@ -55,7 +56,7 @@ impl SourceFile {
             entry: self.entry.clone(),
         };
         let is_wanted = |name: &str| self.functions.is_empty() || self.functions.iter().any(|it| it == name);
-        let parse::ParsedFile { unit, definitions, omissions } = parse::run(unit, is_wanted);
+        let parse::ParsedFile { unit, definitions, others, initialisers, omissions } = parse::run(unit, is_wanted);
         let unit = Arc::new(unit);
         let skipped = omissions.into_iter().map(|parse::Omission { function, refusal, decisions }| Skipped {
             function,
@@ -64,11 +65,13 @@ impl SourceFile {
             decisions,
         });
         let definitions: Vec<_> = definitions.into_iter().map(Arc::new).collect();
+        let all = others.into_iter().map(Arc::new).chain(definitions.iter().cloned()).collect();
+        let program = Arc::new(LinkedUnit::new(unit.clone(), all, initialisers));
         // A compiler that did not preprocess the file cannot check its types either.
         let mut probers = probe::probers(self, &unit, &definitions).into_iter().filter(|_| unit.fallback.is_none());
-        let functions = definitions.into_iter().map(|it| Function::new(unit.clone(), it, probers.next())).collect();
+        let functions = definitions.into_iter().map(|it| Function::new(program.clone(), it, probers.next())).collect();
         let response_files = self.response_files.clone();
-        Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit })
+        Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit, program })
     }
 }
 

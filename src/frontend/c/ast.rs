@@ -2,6 +2,8 @@
 //!
 //! Expressions have no types yet. A bare `u32` is the position of a token in the preprocessed file.
 
+use std::sync::Arc;
+
 use super::target::Target;
 use super::text::{Range, Text};
 use super::tokens::Name;
@@ -57,6 +59,54 @@ pub(crate) struct Symbol {
     pub is_pure: bool,
     /// It is declared by the implementation, so its name tells what it does.
     pub is_system: bool,
+    /// The unit defines it, even if by code that could not be read.
+    pub is_defined: bool,
+    /// It is defined by code that could not be read, or as an alias.
+    pub is_unreadable: bool,
+    /// Another definition may take the place of the unit's.
+    pub is_replaceable: bool,
+    /// Some code or initialiser in the unit names it.
+    pub is_used: bool,
+    /// Some code may take its address, or the linker or assembly may refer to it. It is not worked out for a local.
+    pub is_address_taken: bool,
+    /// Each use of its name is a declaration of it, or stands for it in the body of a function.
+    pub is_plainly_named: bool,
+    /// How often it is declared.
+    pub declarations: usize,
+    /// A bit for each parameter that must not be null.
+    pub non_null_parameters: u64,
+    pub returns_non_null: bool,
+}
+
+impl Symbol {
+    /// One that is declared once, with no attribute.
+    pub(crate) fn new(name: Name, ty: Ty, storage: Storage) -> Self {
+        Self {
+            name,
+            ty,
+            storage,
+            is_static: false,
+            value: None,
+            valued_at: 0,
+            is_placed: false,
+            has_length: false,
+            escapes: false,
+            may_be_alias: false,
+            never_returns: false,
+            returns_twice: false,
+            is_pure: false,
+            is_system: false,
+            is_defined: false,
+            is_unreadable: false,
+            is_replaceable: false,
+            is_used: false,
+            is_address_taken: false,
+            is_plainly_named: false,
+            declarations: 1,
+            non_null_parameters: 0,
+            returns_non_null: false,
+        }
+    }
 }
 
 /// What the functions of a translation unit share.
@@ -79,8 +129,8 @@ pub(crate) struct Unit {
 #[derive(Clone, Debug)]
 pub(crate) enum Expr {
     Literal(Number, Sort),
-    /// A string literal.
-    String,
+    /// A string literal, with its bytes and its terminator if those are known.
+    String(Option<Arc<[u8]>>),
     Name(SymbolId),
     /// A name that nothing declares, or a value that is not modelled. It has no effect.
     Unknown(Ty),
@@ -113,10 +163,34 @@ pub(crate) enum Expr {
     Index(ExprId, ExprId),
     Deref(ExprId),
     Address(ExprId),
-    /// An initialiser list or a compound literal, with the expressions in it, and whether one may override another.
-    List(Ty, Vec<ExprId>, bool),
+    /// An initialiser list.
+    List(Vec<Item>),
+    /// A compound literal, with its list.
+    Compound(Ty, ExprId),
     /// GNU C's statement expression, `({ … })`.
     Block(Vec<StmtId>),
+}
+
+/// An item of an initialiser list.
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub designators: Vec<Designator>,
+    pub value: ExprId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Designator {
+    Member(Name),
+    /// The first and the last index, which differ only in GNU C's `[1 ... 5]`.
+    Elements(Index, Index),
+    Unknown,
+}
+
+/// A constant index in a designator.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Index {
+    pub value: u64,
+    pub range: Range,
 }
 
 /// An expression with its place, and with what it may write.
@@ -198,6 +272,8 @@ pub(crate) struct Body {
     pub statements: Vec<Stmt>,
     /// The statements right inside the braces.
     pub top: Vec<StmtId>,
+    /// The blocks that end the lives of their locals, in the order of their ids.
+    pub scopes: Vec<StmtId>,
     /// The parameters come first.
     pub locals: Vec<SymbolId>,
     /// How many of the locals are parameters.
@@ -245,7 +321,23 @@ pub(crate) struct Definition {
     pub body: Body,
 }
 
+/// The initial value of a variable with static storage.
+#[derive(Debug)]
+pub(crate) struct Initialiser {
+    pub symbol: SymbolId,
+    pub value: ExprId,
+    pub body: Body,
+}
+
 impl Unit {
+    pub(crate) fn size_of(&self, ty: &Ty) -> Option<u64> {
+        ty.size(self.target, &self.records)
+    }
+
+    pub(crate) fn alignment_of(&self, ty: &Ty) -> Option<u32> {
+        ty.alignment(self.target, &self.records)
+    }
+
     pub(crate) fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id.index()]
     }

@@ -1,7 +1,8 @@
 //! What is known of a function from its declaration, or from the C standard.
 
 use super::ast::{Body, Expr, ExprId, Unit};
-use crate::ir::Function;
+use super::routines;
+use crate::ir::{Function, Relation};
 
 /// What a call may be taken to do.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,6 +16,8 @@ pub(crate) struct Callee {
     pub is_pure: bool,
     /// None of its arguments may be a null pointer.
     pub dereferences_arguments: bool,
+    /// This many of its first arguments are lists of variable arguments.
+    pub lists: usize,
     pub builtin: Option<Builtin>,
 }
 
@@ -24,6 +27,8 @@ pub(crate) enum Builtin {
     Math(Function),
     /// `__builtin_expect`, which gives its first argument.
     Expect,
+    /// `__builtin_isless` and its kin.
+    Compare(Relation),
     VaArg,
 }
 
@@ -68,7 +73,14 @@ pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
         callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");
         callee.dereferences_arguments =
             PURE.contains(&name) || matches!(name, "memcpy" | "memmove" | "memset" | "strcpy" | "puts");
-        callee.is_pure |= PURE.contains(&name) || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect));
+        callee.is_pure |= PURE.contains(&name)
+            || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect | Builtin::Compare(_)))
+            || routines::is_pure_builtin(word);
+        callee.lists = match name {
+            "va_start" | "c23_va_start" | "va_end" if is_builtin => 1,
+            "va_copy" if is_builtin => 2,
+            _ => 0,
+        };
     }
     callee
 }
@@ -77,6 +89,10 @@ fn builtin(name: &str, has_prefix: bool) -> Option<Builtin> {
     Some(Builtin::Math(match name {
         "expect" if has_prefix => return Some(Builtin::Expect),
         "va_arg" if has_prefix => return Some(Builtin::VaArg),
+        "isless" if has_prefix => return Some(Builtin::Compare(Relation::Less)),
+        "islessequal" if has_prefix => return Some(Builtin::Compare(Relation::LessOrEqual)),
+        "isgreater" if has_prefix => return Some(Builtin::Compare(Relation::Greater)),
+        "isgreaterequal" if has_prefix => return Some(Builtin::Compare(Relation::GreaterOrEqual)),
         "abs" => Function::Abs,
         "llabs" => Function::Llabs,
         "fabs" => Function::Fabs,

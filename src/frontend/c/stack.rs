@@ -12,3 +12,11 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
+
+/// Code that is nested no deeper than this can be lowered and executed on the caller's stack.
+const SHALLOW: usize = 48;
+
+/// Does the work on a stack that is large enough for code that is nested this deeply.
+pub(crate) fn on_stack_for<T: Send>(depth: usize, work: impl FnOnce() -> T + Send) -> T {
+    if depth <= SHALLOW { work() } else { on_large_stack(work) }
+}

@@ -1,5 +1,6 @@
 //! What the compiler, its flags and the machine decide about the meaning of C.
 
+use super::abi::Abi;
 use super::source_file::SourceFile;
 use crate::ir::{DataModel, Semantics, Sort};
 
@@ -8,10 +9,13 @@ pub(crate) struct Target {
     /// The widths of `int` and of pointers, the sign of `char`, and the values that floats from outside may have.
     pub semantics: Semantics,
     pub long_bits: u8,
+    pub abi: Abi,
     /// An enum has the smallest integer type that holds its enumerators.
     pub short_enums: bool,
     /// Every enum is an `int`, as for Microsoft's compilers.
     pub int_enums: bool,
+    /// If an enumerator does not fit `int`, whether the others have the enum's type too. It depends on the compiler.
+    pub widens_all_enumerators: Option<bool>,
     /// The user vouches that an enum object holds one of its enumerators.
     pub closed_enums: bool,
     /// A bit-field that says neither `signed` nor `unsigned` may be unsigned.
@@ -74,6 +78,8 @@ impl Target {
             long_bits: model.long().bits,
             short_enums: is_on("-fshort-enums", "-fno-short-enums"),
             int_enums: false,
+            widens_all_enumerators: None,
+            abi: Abi::new(model, &source.flags),
             fusing: Fusing::Never,
             is_clang: false,
             is_c90: false,

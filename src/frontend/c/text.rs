@@ -85,6 +85,13 @@ impl Text {
         tokens.iter().map(|token| self.names.text(token.name)).collect::<Vec<_>>().join(" ")
     }
 
+    /// How many tokens have each spelling, by the index of its name.
+    pub(crate) fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.names.count()];
+        self.tokens.iter().for_each(|token| counts[token.name.index()] += 1);
+        counts
+    }
+
     pub(crate) fn token(&self, at: u32) -> &Token {
         &self.tokens[at as usize]
     }

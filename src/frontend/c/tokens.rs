@@ -17,7 +17,17 @@ pub(crate) struct Names {
     texts: Vec<Arc<str>>,
 }
 
+impl Name {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl Names {
+    pub(crate) fn count(&self) -> usize {
+        self.texts.len()
+    }
+
     pub(crate) fn intern(&mut self, text: &str) -> Name {
         self.find(text).unwrap_or_else(|| {
             let name = Name(self.texts.len() as u32);

@@ -1,7 +1,9 @@
 //! C's types as they are declared. Those that are not modelled are all [`Kind::Unknown`].
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use super::abi::Extent;
 use super::target::Target;
 use super::text::Range;
 use super::tokens::Name;
@@ -25,8 +27,32 @@ pub(crate) enum Kind {
     Array(Arc<Ty>, Option<u64>),
     /// A position in the unit's records.
     Record(u32),
-    /// The result, and the spelling of the parameter list.
-    Function(Arc<Ty>, Arc<str>),
+    /// The result and the parameters.
+    Function(Arc<Ty>, Arc<Parameters>),
+}
+
+/// The parameter list of a function's type.
+#[derive(Debug)]
+pub(crate) struct Parameters {
+    /// With its brackets.
+    pub spelling: String,
+    /// An array or a function has been made a pointer. There are none without a prototype.
+    pub types: Vec<Ty>,
+    pub is_variadic: bool,
+    pub has_prototype: bool,
+    /// The hash and the depth of the types. They are kept, since typedefs can double a list's size at each step.
+    key: u64,
+    depth: usize,
+}
+
+/// What is known of a type's size and alignment beyond what its kind says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Natural,
+    /// A typedef gives it this alignment, or one that is not known.
+    Aligned(Option<u32>),
+    /// It is a scalar of this size whose values are not modelled, such as `long double`.
+    Scalar(u8),
 }
 
 /// A type with its qualifiers and its spelling.
@@ -37,6 +63,8 @@ pub(crate) struct Ty {
     /// It is also set for an atomic type, since another thread may change that at any time.
     pub is_volatile: bool,
     pub is_atomic: bool,
+    pub is_restrict: bool,
+    pub shape: Shape,
     /// A typedef's name, or the specifiers as written.
     pub name: Option<Arc<str>>,
 }
@@ -50,6 +78,8 @@ pub(crate) struct Record {
     /// It holds an array, or what may be one, so its address can be had without `&`.
     pub can_decay: bool,
     pub fields: Vec<Field>,
+    /// There is none unless its layout is certain.
+    pub extent: Option<Extent>,
 }
 
 #[derive(Debug)]
@@ -61,6 +91,11 @@ pub(crate) struct Field {
     pub bits: Option<IntType>,
     /// The declaration of any bit-field, narrower than its type or not.
     pub bit_field: Option<BitField>,
+    /// In bytes, where the layout is known. A bit-field has that of the byte with its first bit, and none on a
+    /// big-endian target.
+    pub offset: Option<u64>,
+    /// How many bits of that byte come before it, from the lowest.
+    pub shift: u8,
 }
 
 /// A bit-field as it is declared, even one as wide as its type.
@@ -71,15 +106,116 @@ pub(crate) struct BitField {
     pub width: Range,
 }
 
+impl Field {
+    /// One that is no bit-field, and has no place yet.
+    pub(crate) fn new(name: Option<Name>, ty: Ty) -> Self {
+        Self { name, ty, bits: None, bit_field: None, offset: None, shift: 0 }
+    }
+}
+
+impl Parameters {
+    /// `types` is `None` for a list that is no prototype.
+    pub(crate) fn new(spelling: String, types: Option<Vec<Ty>>, is_variadic: bool) -> Self {
+        let has_prototype = types.is_some();
+        let types = types.unwrap_or_default();
+        let mut hasher = DefaultHasher::new();
+        (has_prototype, is_variadic).hash(&mut hasher);
+        types.iter().for_each(|ty| ty.hash_unqualified(&mut hasher));
+        let depth = types.iter().map(Ty::depth).max().unwrap_or(0);
+        Self { spelling, types, is_variadic, has_prototype, key: hasher.finish(), depth }
+    }
+}
+
+/// The record and the field at each step on the way to a member, which may lie inside anonymous records.
+pub(crate) fn member_path(records: &[Record], ty: &Ty, name: Name) -> Option<Vec<(u32, usize)>> {
+    let Kind::Record(record) = ty.kind else { return None };
+    records[record as usize].fields.iter().enumerate().find_map(|(index, field)| {
+        let mut path = match field.name {
+            Some(own) => (own == name).then(Vec::new)?,
+            None => member_path(records, &field.ty, name)?,
+        };
+        path.insert(0, (record, index));
+        Some(path)
+    })
+}
+
 impl From<Kind> for Ty {
     fn from(kind: Kind) -> Self {
-        Self { kind, is_const: false, is_volatile: false, is_atomic: false, name: None }
+        Self { kind, ..Self::UNKNOWN }
     }
 }
 
 impl Ty {
-    pub(crate) const UNKNOWN: Self =
-        Self { kind: Kind::Unknown, is_const: false, is_volatile: false, is_atomic: false, name: None };
+    pub(crate) const UNKNOWN: Self = Self {
+        kind: Kind::Unknown,
+        is_const: false,
+        is_volatile: false,
+        is_atomic: false,
+        is_restrict: false,
+        shape: Shape::Natural,
+        name: None,
+    };
+
+    /// Plain `char`.
+    pub(crate) fn character(target: Target) -> Self {
+        let int = IntType { bits: 8, signed: target.semantics.signed_char() };
+        Self { name: Some("char".into()), ..Kind::Number(Sort::Int(int)).into() }
+    }
+
+    /// The type without its own qualifiers.
+    pub(crate) fn unqualified(self) -> Self {
+        Self { is_const: false, is_volatile: false, is_atomic: false, is_restrict: false, ..self }
+    }
+
+    /// The type that a parameter has if it is declared with this one.
+    pub(crate) fn adjusted(self) -> Self {
+        match &self.kind {
+            Kind::Array(element, _) => Self { is_restrict: self.is_restrict, ..element.within(&self).pointer_to() },
+            Kind::Function(..) => self.pointer_to(),
+            _ => self,
+        }
+    }
+
+    /// How deeply pointers, arrays and functions are nested in it.
+    pub(crate) fn depth(&self) -> usize {
+        match &self.kind {
+            Kind::Pointer(inner) | Kind::Array(inner, _) => 1 + inner.depth(),
+            Kind::Function(result, parameters) => 1 + result.depth().max(parameters.depth),
+            _ => 0,
+        }
+    }
+
+    /// A hash of the type without typedef names and without its own qualifiers.
+    pub(crate) fn key(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash_unqualified(&mut hasher);
+        hasher.finish()
+    }
+
+    fn hash_unqualified(&self, hasher: &mut DefaultHasher) {
+        let tag = |hasher: &mut DefaultHasher, tag: u8| hasher.write_u8(tag);
+        match &self.kind {
+            Kind::Unknown => tag(hasher, 0),
+            Kind::Void => tag(hasher, 1),
+            Kind::Number(sort) => (2_u8, sort).hash(hasher),
+            Kind::Enum { int, enumerators, .. } => {
+                (3_u8, Sort::Int(*int), enumerators.variants().next()).hash(hasher);
+            }
+            Kind::Pointer(pointee) => {
+                [4, pointee.is_const.into(), pointee.is_volatile.into()].into_iter().for_each(|it| tag(hasher, it));
+                pointee.hash_unqualified(hasher);
+            }
+            Kind::Array(element, length) => {
+                (5_u8, length, element.is_const, element.is_volatile).hash(hasher);
+                element.hash_unqualified(hasher);
+            }
+            Kind::Record(record) => (6_u8, record).hash(hasher),
+            Kind::Function(result, parameters) => {
+                (7_u8, parameters.key).hash(hasher);
+                result.hash_unqualified(hasher);
+            }
+        }
+    }
 
     pub(crate) fn pointer_to(self) -> Self {
         Kind::Pointer(Arc::new(self)).into()
@@ -125,13 +261,29 @@ impl Ty {
         }
     }
 
-    /// The size in bytes. A record's depends on attributes and pragmas, and is not known.
-    pub(crate) fn size(&self, target: Target) -> Option<u64> {
-        match (&self.kind, self.sort(target)) {
-            (Kind::Array(element, length), _) => element.size(target)?.checked_mul((*length)?),
-            (_, Some(Sort::F32)) => Some(4),
-            (_, Some(Sort::F64)) => Some(8),
-            (_, sort) => Some(sort?.int_type()?.bits.div_ceil(8).into()),
+    /// The size in bytes. `records` are those of the unit.
+    pub(crate) fn size(&self, target: Target, records: &[Record]) -> Option<u64> {
+        match (&self.kind, self.shape) {
+            (Kind::Array(element, length), _) => element.size(target, records)?.checked_mul((*length)?),
+            // A compiler may pad an atomic record.
+            (Kind::Record(record), _) if !self.is_atomic => Some(records[*record as usize].extent?.size),
+            (Kind::Unknown, Shape::Scalar(size)) if !self.is_atomic => Some(size.into()),
+            (Kind::Number(Sort::F32), _) => Some(4),
+            (Kind::Number(Sort::F64), _) => Some(target.abi.double_size),
+            _ => Some(self.sort(target)?.int_type()?.bits.div_ceil(8).into()),
+        }
+    }
+
+    /// The alignment in bytes that it has as a member of a record.
+    pub(crate) fn alignment(&self, target: Target, records: &[Record]) -> Option<u32> {
+        match (&self.kind, self.shape) {
+            (_, Shape::Aligned(alignment)) => alignment.filter(|_| !self.is_atomic),
+            (Kind::Array(element, _), _) => element.alignment(target, records),
+            (Kind::Record(record), _) if !self.is_atomic => Some(records[*record as usize].extent?.alignment),
+            _ => {
+                let Extent { size, alignment } = target.abi.scalar(self.size(target, records)?)?;
+                (!self.is_atomic || size == u64::from(alignment)).then_some(alignment)
+            }
         }
     }
 
@@ -146,7 +298,9 @@ impl Ty {
             (None, Kind::Array(element, length)) => {
                 element.declare(&format!("{bracketed}[{}]", length.map(|it| it.to_string()).unwrap_or_default()))
             }
-            (None, Kind::Function(result, parameters)) => result.declare(&format!("{bracketed}{parameters}")),
+            (None, Kind::Function(result, parameters)) => {
+                result.declare(&format!("{bracketed}{}", parameters.spelling))
+            }
             (None, Kind::Number(sort)) => format!("{} {name}", keyword(*sort)),
             (None, Kind::Void) => format!("void {name}"),
             (None, _) => format!("? {name}"),

@@ -40,7 +40,7 @@ impl Accesses {
                     accesses.is_volatile |= ty.as_ref().is_some_and(|ty| ty.is_volatile);
                     accesses.may_synchronise |= ty.as_ref().is_none_or(|ty| ty.is_atomic);
                 }
-                Expr::Call(..) | Expr::Unknown(_) | Expr::String | Expr::List(..) | Expr::Block(_) => {
+                Expr::Call(..) | Expr::Unknown(_) | Expr::String(_) | Expr::List(..) | Expr::Block(_) => {
                     accesses.is_unrepeatable = true;
                 }
                 _ => accesses.is_unrepeatable |= node.assigns,

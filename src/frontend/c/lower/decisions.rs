@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         let node = self.body.node(id);
         match node.expr {
             // The string in `assert(p && "why")` is no condition.
-            Expr::String => self.integer(1, Sort::Bool, node.range),
+            Expr::String(_) => self.integer(1, Sort::Bool, node.range),
             // Its type is `int` under every compiler, so no typing is noted.
             Expr::Compare(relation, left, right) => self.compare(relation, left, right, node.range),
             _ => self.value(id),

@@ -3,10 +3,11 @@
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Symbol, SymbolId};
 use crate::frontend::c::target::Fusing;
-use crate::frontend::c::types::{Kind, Ty};
+use crate::frontend::c::types::{self, Kind, Ty};
 use crate::ir::Sort;
 use crate::procedure::{
-    BitField, Constant, Field, Object, ObjectId, Qualifiers, Record, RecordId, Storage, Type, TypeId, TypeKind,
+    BitField, Constant, Field, GlobalId, Object, ObjectId, Qualifiers, Record, RecordId, Storage, Type, TypeId,
+    TypeKind,
 };
 
 impl Lowerer<'_> {
@@ -22,10 +23,20 @@ impl Lowerer<'_> {
             Kind::Record(record) => TypeKind::Record(self.record(*record)),
             Kind::Function(..) => TypeKind::Function,
         };
-        let qualifiers = Qualifiers { is_const: ty.is_const, is_volatile: ty.is_volatile, is_atomic: ty.is_atomic };
-        self.module.types.push(Type { kind, qualifiers, size: ty.size(target) });
+        let Ty { is_const, is_volatile, is_atomic, is_restrict, .. } = *ty;
+        let id = TypeId::new(self.module.types.len());
+        self.module.types.push(Type {
+            kind,
+            qualifiers: Qualifiers { is_const, is_volatile, is_atomic, is_restrict },
+            size: self.unit.size_of(ty),
+            alignment: self.unit.alignment_of(ty).unwrap_or(1),
+            key: ty.key(),
+        });
+        if let Kind::Enum { enumerators, .. } = &ty.kind {
+            self.module.enumerations.insert(id, enumerators.clone());
+        }
         self.source_map.types.push(ty.clone());
-        TypeId::new(self.module.types.len() - 1)
+        id
     }
 
     /// The record at this position in the translation unit. Its fields are left out, since they may lead to most of the
@@ -43,13 +54,22 @@ impl Lowerer<'_> {
         let id = self.record(position);
         if self.module[id].fields.is_empty() {
             for field in &self.unit.records[position as usize].fields {
-                // The integer promotions make an `int` of a bit-field, whatever its declared type is.
-                let bit_field = field.bits.map(|stored| BitField { stored, loaded: self.unit.target.int() });
-                let ty = self.lower_type(&field.ty);
-                self.module.records[id.index()].fields.push(Field { ty, bit_field });
+                let lowered =
+                    Field { ty: self.lower_type(&field.ty), offset: field.offset, bit_field: self.bit_field(field) };
+                self.module.records[id.index()].fields.push(lowered);
             }
         }
         id
+    }
+
+    fn bit_field(&self, field: &types::Field) -> Option<BitField> {
+        let shift = field.shift;
+        if let Some(stored) = field.bits {
+            // The integer promotions make an `int` of a bit-field, whatever its declared type is.
+            return Some(BitField { stored, loaded: self.unit.target.int(), shift });
+        }
+        let (stored, loaded) = (field.bit_field?.int, field.ty.sort(self.unit.target)?);
+        (shift != 0 || loaded == Sort::Bool).then_some(BitField { stored, loaded, shift })
     }
 
     pub(super) fn object(&mut self, id: SymbolId) -> ObjectId {
@@ -70,6 +90,7 @@ impl Lowerer<'_> {
         self.module.objects.push(Object {
             ty,
             storage,
+            global: (!matches!(storage, Storage::Local { .. })).then(|| GlobalId::new(id.index())),
             is_read_only: is_read_only(&symbol.ty),
             constant: self.constant_of(symbol),
             is_external: storage == Storage::Global && !symbol.is_static,

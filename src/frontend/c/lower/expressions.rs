@@ -34,20 +34,36 @@ impl Lowerer<'_> {
         let range = node.range;
         let (kind, ty) = match node.expr {
             Expr::Name(_) | Expr::Member(..) | Expr::Index(..) | Expr::Deref(_) => return self.rvalue(id),
+            // Only an array needs storage, for its address.
+            Expr::Compound(ref ty, list) if !matches!(ty.kind, Kind::Array(..)) => return self.initial_value(list, ty),
+            Expr::Compound(..) => return self.rvalue(id),
+            Expr::List(_) => return self.initial_value(id, &Ty::UNKNOWN),
             Expr::Plus(operand) => return self.unary(UnaryOp::Identity, operand, range),
             Expr::Minus(operand) => return self.unary(UnaryOp::Negate, operand, range),
             Expr::Complement(operand) => return self.unary(UnaryOp::Complement, operand, range),
-            Expr::Arith(op, left, right) => return self.arithmetic(op, left, right, range),
+            Expr::Arith(op, left, right) => {
+                let operands = self.pair(left, right);
+                return self.binary(op, operands, range);
+            }
             Expr::Compare(relation, left, right) => return self.compare(relation, left, right, range),
             Expr::Assign(op, target, source) => return self.assign(op, target, source, range),
             Expr::Increment { op, target, is_postfix } => return self.increment(op, target, is_postfix, range),
             Expr::Conditional(test, then, otherwise) => return self.conditional(test, then, otherwise, range),
             Expr::Call(callee, ref arguments) => return self.call(callee, arguments, range),
-            Expr::SizeOf(_) | Expr::SizeOfType(_) => return self.size_of(id),
+            Expr::SizeOfType(ref ty) => return self.size_of(Measured { ty: ty.clone(), place: None }, range),
+            Expr::SizeOf(operand) => {
+                let measured = self.measure(operand);
+                return self.size_of(measured, range);
+            }
             Expr::Block(ref statements) => return self.statement_expression(statements, range),
 
             Expr::Literal(value, sort) => (ExprKind::Literal(value), self.number_type(sort)),
-            Expr::String => (ExprKind::AnonymousAddress, self.lower_type(&Ty::UNKNOWN.pointer_to())),
+            Expr::String(ref bytes) => {
+                let is_wide =
+                    self.unit.text.word(range.first).starts_with(['L', 'u', 'U']) || range.first != range.last;
+                let element = if bytes.is_none() && is_wide { Ty::UNKNOWN } else { Ty::character(self.unit.target) };
+                (ExprKind::StringAddress(bytes.clone()), self.lower_type(&element.pointer_to()))
+            }
             Expr::Unknown(ref ty) => (ExprKind::Unknown, self.lower_type(ty)),
             Expr::Foreign => (ExprKind::Foreign(Operands::default()), self.opaque_type()),
             Expr::Not(operand) if !self.joins_conditions(operand) => {
@@ -64,21 +80,8 @@ impl Lowerer<'_> {
                 (ExprKind::Sequence(first, second), self.procedure[second].ty)
             }
             Expr::Cast(ref ty, operand) => (ExprKind::Convert(self.value(operand)), self.lower_type(ty)),
-            Expr::List(ref ty, ref items, may_override) => {
-                (ExprKind::Aggregate { items: self.items(node, items), may_skip: may_override }, self.lower_type(ty))
-            }
         };
         self.add(kind, ty, range)
-    }
-
-    fn arithmetic(&mut self, op: ArithOp, left: ast::ExprId, right: ast::ExprId, range: Range) -> ExprId {
-        if op == ArithOp::Div
-            && let Some(count) = self.element_count(left, right, range)
-        {
-            return count;
-        }
-        let operands = self.pair(left, right);
-        self.binary(op, operands, range)
     }
 
     /// GNU C's `({ …; last; })`, whose value is that of its last statement if that is an expression.
@@ -86,7 +89,9 @@ impl Lowerer<'_> {
         let last = statements.last().map(|id| &self.body.statements[id.index()]);
         let Some(&Stmt::Expr(last)) = last else {
             let kind = ExprKind::Block(self.statements(statements), None);
-            let ty = self.opaque_type();
+            // A label or a declaration at the end can leave it with the value of an expression.
+            let is_void = !matches!(last, Some(Stmt::Block(_)));
+            let ty = if is_void { self.void_type() } else { self.opaque_type() };
             return self.add(kind, ty, range);
         };
         let earlier = self.statements(&statements[..statements.len() - 1]);
@@ -102,71 +107,40 @@ impl Lowerer<'_> {
         }
     }
 
-    fn size_of(&mut self, id: ast::ExprId) -> ExprId {
-        let range = self.body.node(id).range;
-        let measured = self.measured(id).expect("the expression is a `sizeof`");
+    /// The size, after a mention of the operand that it was worked out from.
+    fn size_of(&mut self, measured: Measured, range: Range) -> ExprId {
         let kind = ExprKind::SizeOf(self.lower_type(&measured.ty));
         let size = self.add(kind, self.module.size_type, range);
-        self.after_mention(&measured, size)
+        let Some(place) = measured.place else { return size };
+        let void = self.void_type();
+        let mention = self.add(ExprKind::Mention(place), void, range);
+        self.add(ExprKind::Sequence(mention, size), self.module.size_type, range)
     }
 
-    /// `sizeof a / sizeof a[0]` for an array of records, which is known even though the size of a record is not.
-    fn element_count(&mut self, whole: ast::ExprId, part: ast::ExprId, range: Range) -> Option<ExprId> {
-        let whole = self.measured(whole)?;
-        let part = self.measured(part)?;
-        let (Kind::Array(element, Some(length)), Kind::Record(record)) = (&whole.ty.kind, &part.ty.kind) else {
-            return None;
-        };
-        let sort = self.unit.target.size();
-        let length = i128::from(*length);
-        if !matches!(&element.kind, Kind::Record(own) if own == record) || !sort.ordered_keys().contains(length) {
-            return None;
-        }
-        let count = self.integer(length, sort, range);
-        let count = self.after_mention(&part, count);
-        Some(self.after_mention(&whole, count))
-    }
-
-    /// The value, after a mention of the operand that it was worked out from.
-    fn after_mention(&mut self, measured: &Measured, value: ExprId) -> ExprId {
-        let Some(place) = measured.place else { return value };
-        let (ty, range) = (self.procedure[value].ty, self.procedure[value].range);
-        let opaque = self.opaque_type();
-        let mention = self.add(ExprKind::Mention(place), opaque, range);
-        self.add(ExprKind::Sequence(mention, value), ty, range)
-    }
-
-    /// The operand of the expression, if that is a `sizeof`.
-    fn measured(&mut self, id: ast::ExprId) -> Option<Measured> {
-        let operand = match &self.body.node(id).expr {
-            Expr::SizeOfType(ty) => return Some(Measured { ty: ty.clone(), place: None }),
-            Expr::SizeOf(operand) if self.loses_its_type(*operand) => {
-                return Some(Measured { ty: Ty::UNKNOWN, place: None });
-            }
-            Expr::SizeOf(operand) => *operand,
-            _ => return None,
-        };
-        if let Some(known) = self.lowered.measured.get(&id) {
-            return Some(known.clone());
+    /// Lowers the operand of a `sizeof` or a `typeof`.
+    pub(super) fn measure(&mut self, id: ast::ExprId) -> Measured {
+        let node = self.body.node(id);
+        let word = self.unit.text.word(node.range.first);
+        // These character constants are read as their promoted values.
+        if matches!(node.expr, Expr::Literal(..)) && (word.contains("u'") || word.starts_with("u8'")) {
+            return Measured { ty: Ty::UNKNOWN, place: None };
         }
         // The compiler checks the size itself, and need not check the types inside.
         let typings = self.typings.take();
-        let lvalue = self.lvalue(operand);
+        let bit_fields = self.tally.bit_fields;
+        let lvalue = self.lvalue(id);
         self.typings = typings;
-        let measured = Measured { ty: lvalue.ty, place: Some(lvalue.place) };
-        self.lowered.measured.insert(id, measured.clone());
-        Some(measured)
-    }
-
-    /// Whether the type that the expression is lowered with may have another size than its type in C.
-    fn loses_its_type(&self, id: ast::ExprId) -> bool {
-        let node = self.body.node(id);
-        let word = self.unit.text.word(node.range.first);
-        match node.expr {
-            Expr::String | Expr::Comma(..) | Expr::Assign(..) | Expr::Increment { .. } => true,
-            // These character constants are read as their promoted values.
-            Expr::Literal(..) => word.contains("u'") || word.starts_with("u8'"),
-            _ => false,
-        }
+        let ty = match node.expr {
+            _ if lvalue.is_bit_field() => Ty::UNKNOWN,
+            Expr::Name(_) | Expr::Member(..) | Expr::Index(..) | Expr::Deref(_) | Expr::Compound(..) => lvalue.ty,
+            // Compilers differ on the type of a bit-field's value, which is lowered as if it were promoted.
+            Expr::Comma(..) | Expr::Assign(..) | Expr::Increment { .. } | Expr::Block(_)
+                if self.tally.bit_fields > bit_fields =>
+            {
+                Ty::UNKNOWN
+            }
+            _ => lvalue.ty.unqualified(),
+        };
+        Measured { ty, place: Some(lvalue.place) }
     }
 }

@@ -38,11 +38,9 @@ pub(super) struct LoweredOnce {
     pub records: HashMap<u32, RecordId>,
     pub objects: HashMap<SymbolId, ObjectId>,
     pub labels: HashMap<Name, LabelId>,
-    pub measured: HashMap<ast::ExprId, Measured>,
 }
 
-/// The operand of a `sizeof`.
-#[derive(Clone)]
+/// The operand of a `sizeof` or a `typeof`.
 pub(super) struct Measured {
     pub ty: Ty,
     /// There is none if the operand is a type, or its type is not known.
@@ -56,6 +54,7 @@ pub(super) struct Tally {
     pub booleans: usize,
     /// A value of an unknown type counts too, since it may be a float.
     pub floats: usize,
+    pub bit_fields: usize,
     /// Bit-fields that compute as `int`, although their declared type does not.
     pub narrowed_bit_fields: usize,
 }
@@ -81,6 +80,9 @@ impl<'u> Lowerer<'u> {
         let module = Module {
             semantics: unit.target.semantics,
             may_use_null: unit.target.may_use_null,
+            is_big_endian: unit.target.abi.is_big_endian,
+            closed_enums: unit.target.closed_enums,
+            enumerations: HashMap::new(),
             size_type: TypeId::new(0),
             types: Vec::new(),
             records: Vec::new(),
@@ -123,6 +125,10 @@ impl<'u> Lowerer<'u> {
 
     pub(super) fn opaque_type(&mut self) -> TypeId {
         self.lower_type(&Ty::UNKNOWN)
+    }
+
+    pub(super) fn void_type(&mut self) -> TypeId {
+        self.lower_type(&Kind::Void.into())
     }
 
     pub(super) fn add(&mut self, kind: ExprKind, ty: TypeId, range: Range) -> ExprId {

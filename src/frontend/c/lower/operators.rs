@@ -135,7 +135,7 @@ impl Lowerer<'_> {
         let then = match (then, self.procedure[decision].kind) {
             (Some(then), _) => self.value(then),
             // In the decision, the string has been replaced by its truth value.
-            (None, _) if matches!(self.body.node(test).expr, Expr::String) => self.value(test),
+            (None, _) if matches!(self.body.node(test).expr, Expr::String(_)) => self.value(test),
             (None, FormulaKind::Operand { expr, .. }) => {
                 self.add(ExprKind::Bound(Binding::Tested), self.procedure[expr].ty, test_range)
             }

@@ -3,10 +3,12 @@
 //! A *place* is the IR's lvalue: a variable, a member, an element or the target of a pointer. The *races* of some
 //! operands are the writes that C's unspecified order of evaluation may put before or after each.
 
+use std::sync::Arc;
+
 use super::lowerer::{Lowerer, Typing, Usage};
 use crate::frontend::c::ast::{self, Expr, SymbolId};
 use crate::frontend::c::tokens::Name;
-use crate::frontend::c::types::{Field, Kind, Ty};
+use crate::frontend::c::types::{Field, Kind, Ty, member_path};
 use crate::ir::ArithOp;
 use crate::procedure::{
     Assignment, Binding, ExprId, ExprKind, Operands, Pair, Place, PlaceId, PlaceKind, Races, Range, TypeId,
@@ -22,6 +24,10 @@ pub(super) struct Lvalue<'u> {
 }
 
 impl Lvalue<'_> {
+    pub(super) fn is_bit_field(&self) -> bool {
+        self.field.is_some_and(|field| field.bit_field.is_some())
+    }
+
     /// Whether it is a bit-field with fewer bits than its type, whose value is therefore an `int`.
     fn is_narrow_bit_field(&self) -> bool {
         self.field.is_some_and(|field| field.bits.is_some())
@@ -40,6 +46,17 @@ impl<'u> Lowerer<'u> {
             Expr::Member(whole, name) => {
                 let whole = self.lvalue(whole);
                 self.member(whole, name, range)
+            }
+            Expr::Compound(ref ty, list) => {
+                let value = self.initial_value(list, ty);
+                return self.add_place(PlaceKind::Temporary(value), ty.clone(), range);
+            }
+            Expr::String(ref bytes) => {
+                let address = self.value(id);
+                let element = self.type_of(address).pointee().cloned().unwrap_or(Ty::UNKNOWN);
+                let array = Ty::from(Kind::Array(Arc::new(element), bytes.as_ref().map(|it| it.len() as u64)));
+                let pointer = self.convert(address, &array.clone().pointer_to());
+                return self.add_place(PlaceKind::Pointee(pointer), array, range);
             }
             _ => {
                 let value = self.value(id);
@@ -88,31 +105,16 @@ impl<'u> Lowerer<'u> {
     }
 
     fn member(&mut self, mut lvalue: Lvalue<'u>, name: Name, range: Range) -> Lvalue<'u> {
-        let mut path = Vec::new();
-        if !self.find_member(&lvalue.ty, name, &mut path) {
+        let Some(path) = member_path(&self.unit.records, &lvalue.ty, name) else {
             let opaque = self.opaque_type();
             return self.add_place(PlaceKind::UnknownPart(lvalue.place, opaque), Ty::UNKNOWN, range);
-        }
+        };
         for (record, index) in path {
             let field = &self.unit.records[record as usize].fields[index];
             let kind = PlaceKind::Field(lvalue.place, self.record_with_fields(record), index);
             lvalue = Lvalue { field: Some(field), ..self.add_place(kind, field.ty.within(&lvalue.ty), range) };
         }
         lvalue
-    }
-
-    /// Looks for the member, also inside anonymous records. On success `path` has each record and field on the way to
-    /// it.
-    fn find_member(&self, ty: &Ty, name: Name, path: &mut Vec<(u32, usize)>) -> bool {
-        let Kind::Record(record) = ty.kind else { return false };
-        for (index, field) in self.unit.records[record as usize].fields.iter().enumerate() {
-            path.push((record, index));
-            if field.name.map_or_else(|| self.find_member(&field.ty, name, path), |own| own == name) {
-                return true;
-            }
-            path.pop();
-        }
-        false
     }
 
     /// The value of an lvalue. An array or a function decays to a pointer, and anything else is loaded.
@@ -132,6 +134,7 @@ impl<'u> Lowerer<'u> {
 
     /// The type of the value that an access to the lvalue gives.
     fn value_type(&mut self, lvalue: &Lvalue<'_>) -> TypeId {
+        self.tally.bit_fields += usize::from(lvalue.is_bit_field());
         if !lvalue.is_narrow_bit_field() {
             return self.lower_type(&lvalue.ty);
         }

@@ -19,19 +19,20 @@ impl Lowerer<'_> {
         Operands { exprs: ids.iter().map(|id| self.value(*id)).collect(), races: self.races(ids) }
     }
 
-    /// The items of an initialiser list. Each runs as a whole and in any order, so even their plain assignments race.
-    pub(super) fn items(&mut self, list: &ast::Node, items: &[ast::ExprId]) -> Operands {
-        let mut operands = self.operands(items);
+    /// The races of the items of an initialiser list. Each runs as a whole and in any order, so even their plain
+    /// assignments race.
+    pub(super) fn races_of_items(&mut self, list: &ast::Node, items: &[ast::ExprId]) -> Races {
+        let mut races = self.races(items);
         if items.len() > 1 && list.assigns {
             let whole = list.range;
-            for (exposure, item) in operands.races.exposures.iter_mut().zip(items) {
+            for (exposure, item) in races.exposures.iter_mut().zip(items) {
                 let own = self.body.node(*item).range;
                 exposure.writes.push(self.race(Range { last: own.first - 1, ..whole }, whole.first));
                 exposure.writes.push(self.race(Range { first: own.last + 1, ..whole }, whole.first));
             }
-            operands.races.afterwards.push(self.race(whole, whole.first));
+            races.afterwards.push(self.race(whole, whole.first));
         }
-        operands
+        races
     }
 
     /// The races between operands that are unsequenced.
@@ -63,7 +64,7 @@ impl Lowerer<'_> {
         races
     }
 
-    fn race(&mut self, code: Range, at: Position) -> Race {
+    pub(super) fn race(&mut self, code: Range, at: Position) -> Race {
         Race { writes: self.writes(code), is_call: false, at }
     }
 

@@ -17,7 +17,10 @@ impl Lowerer<'_> {
         }
         self.result = definition.result.clone();
         self.procedure.parameter_count = body.parameters;
-        self.procedure.returns_value = !matches!(definition.result.kind, Kind::Void);
+        self.procedure.result =
+            (!matches!(definition.result.kind, Kind::Void)).then(|| self.lower_type(&definition.result));
+        self.procedure.is_variadic =
+            matches!(&self.unit.symbol(definition.symbol).ty.kind, Kind::Function(_, it) if it.is_variadic);
         self.procedure.end = body.end;
         self.procedure.has_calls = body.has_calls;
         self.procedure.has_jumps = body.has_unknown_jumps || !body.gotos.is_empty();
@@ -33,11 +36,14 @@ impl Lowerer<'_> {
         let body = self.body;
         let statement = match body.statements[id.index()] {
             ast::Stmt::Expr(expr) => Stmt::Evaluate(self.value(expr)),
+            ast::Stmt::Block(ref statements) if body.scopes.binary_search(&id).is_ok() => {
+                Stmt::Scope(self.statements(statements))
+            }
             ast::Stmt::Block(ref statements) => Stmt::Block(self.statements(statements)),
             ast::Stmt::ArrayLength(length) => Stmt::Reserve(self.value(length)),
             ast::Stmt::Declare(symbol, initial, at) => {
                 let local = self.named(symbol, Range::at(at));
-                Stmt::Declare { place: local.place, initial: initial.map(|id| self.converted(id, &local.ty)) }
+                Stmt::Declare { place: local.place, initial: initial.map(|id| self.initial_value(id, &local.ty)) }
             }
             ast::Stmt::If(test, then, otherwise) => Stmt::If {
                 decision: self.formula(test),

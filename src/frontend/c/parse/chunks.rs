@@ -29,6 +29,27 @@ impl Parser {
         head.into_iter().any(|at| matches!(self.kept_word(at), "typedef" | "{"))
     }
 
+    /// The names that a chunk which cannot be parsed may define.
+    pub(super) fn defined_names(&self) -> Vec<Name> {
+        if self.chunk.body.is_some() {
+            return self.function_name().into_iter().collect();
+        }
+        let mut depth = 0;
+        let is_outside = |at: &&u32| {
+            let word = self.unit.text.word(**at);
+            depth += i32::from(word == "{") - i32::from(word == "}");
+            depth == 0
+        };
+        let has_value = (0..self.chunk.kept.len()).any(|at| self.kept_word(at) == "=");
+        self.chunk
+            .kept
+            .iter()
+            .filter(|_| has_value)
+            .filter(is_outside)
+            .map(|at| self.unit.text.token(*at).name)
+            .collect()
+    }
+
     /// Drops all between the braces of a function's body, so that only its head is parsed.
     pub(super) fn empty_body(&mut self) {
         if let Some(open) = self.chunk.body.filter(|open| open + 1 < self.chunk.kept.len()) {
@@ -56,7 +77,7 @@ impl Parser {
     }
 
     /// Declares what the chunk declares, and gives its definition if it is a function.
-    pub(super) fn parse_chunk(&mut self, grammar: &mut tree_sitter::Parser) -> Parsed<Option<Definition>> {
+    pub(super) fn parse_chunk(&mut self) -> Parsed<Option<Definition>> {
         self.scopes.truncate(1);
         self.body = Body::default();
         self.switches.clear();
@@ -64,13 +85,15 @@ impl Parser {
         self.all_escape = false;
         self.may_have_vla = false;
         self.depth = 0;
+        self.function = None;
         if let Some(&at) = self.chunk.kept.get(C_FUNCTION_TOKENS) {
             return Err(Refusal { at, why: format!("it has more than {C_FUNCTION_TOKENS} tokens") });
         }
         let is_type = |name| matches!(self.meaning(name), Some(Meaning::Type(_)));
         self.rendering = render::render(&self.unit.text, &self.chunk, is_type);
-        let whole = |why: &str| Refusal { at: self.chunk.kept[0], why: why.to_owned() };
-        let tree = grammar.parse(&self.rendering.text, None).ok_or_else(|| whole("it cannot be parsed"))?;
+        let at = self.chunk.kept[0];
+        let whole = |why: &str| Refusal { at, why: why.to_owned() };
+        let tree = self.grammar.parse(&self.rendering.text, None).ok_or_else(|| whole("it cannot be parsed"))?;
         let root = tree.root_node();
         if root.has_error() {
             return Err(self.syntax_error(root));

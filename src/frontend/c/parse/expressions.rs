@@ -3,17 +3,17 @@
 //! tree-sitter was given a simplified spelling, in which every name is `x`, and every literal or form that it lacks is
 //! `0`. So what a leaf is must be read from the tokens.
 
-use hashbrown::HashSet;
 use tree_sitter::Node;
 
 use super::parser::{Meaning, Parsed, Parser, children};
 use super::render::is_foreign;
-use crate::frontend::c::ast::{self, Event, Expr, ExprId, SymbolId};
-use crate::frontend::c::library;
+use crate::frontend::c::ast::{self, Event, Expr, ExprId, Storage, Symbol, SymbolId};
+use crate::frontend::c::library::{self, Builtin};
 use crate::frontend::c::target::Target;
 use crate::frontend::c::text::Range;
 use crate::frontend::c::tokens::Class;
 use crate::frontend::c::types::{Kind, Ty};
+use crate::frontend::c::{lower, routines};
 use crate::frontend::expr::c_literal;
 use crate::ir::{ArithOp, Connective, DataModel, IntType, Number, Relation, Sort};
 
@@ -105,7 +105,7 @@ impl Parser {
         library::callee(&self.unit, &self.body, callee).is_pure
     }
 
-    fn operand(&mut self, node: Node<'_>, field: &str) -> Parsed<ExprId> {
+    pub(super) fn operand(&mut self, node: Node<'_>, field: &str) -> Parsed<ExprId> {
         let operand = self.field(node, field)?;
         self.deeper(node, |it| it.expression(operand))
     }
@@ -164,16 +164,8 @@ impl Parser {
                 }
                 Expr::Member(record, self.name(self.field(node, "field")?))
             }
-            "compound_literal_expression" => {
-                Expr::List(self.type_name(self.field(node, "type")?)?, vec![self.operand(node, "value")?], false)
-            }
-            "initializer_list" => {
-                let items = children(node).into_iter().map(|item| match item.kind() {
-                    "initializer_pair" => self.operand(item, "value"),
-                    _ => self.expression(item),
-                });
-                Expr::List(Ty::UNKNOWN, items.collect::<Parsed<_>>()?, self.may_override(node))
-            }
+            "compound_literal_expression" => self.compound_literal(node)?,
+            "initializer_list" => self.list(node)?,
             "compound_statement" => Expr::Block(self.scoped(|it| it.block(node))?),
             _ => return Err(self.refuse(node, "this kind of expression is not supported")),
         })
@@ -209,18 +201,6 @@ impl Parser {
         Ok(Expr::SizeOf(id))
     }
 
-    /// Whether an item of an initialiser list may override another. None can if the list has no designator, or if each
-    /// item names a different member.
-    fn may_override(&self, list: Node<'_>) -> bool {
-        let items = children(list);
-        let mut members = HashSet::new();
-        let names_another = |item: &Node<'_>| {
-            let first = self.extent(*item).0;
-            [first, first + 2].map(|at| self.kept_word(at)) == [".", "="] && members.insert(self.kept_word(first + 1))
-        };
-        items.iter().skip(1).any(|item| item.kind() == "initializer_pair") && !items.iter().all(names_another)
-    }
-
     fn identifier(&mut self, node: Node<'_>) -> Parsed<Expr> {
         let word = self.word(node);
         Ok(match self.meaning(self.name(node)) {
@@ -228,7 +208,11 @@ impl Parser {
             Some(&Meaning::Constant(Some((value, sort)))) => Expr::Literal(value, sort),
             Some(Meaning::Constant(None)) => Expr::Unknown(Ty::UNKNOWN),
             Some(Meaning::Type(_)) => return Err(self.refuse(node, format!("the type `{word}` stands for a value"))),
-            None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => Expr::String,
+            None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
+                // In the last, clang also spells the function's type.
+                let name = self.function.filter(|_| !(self.unit.target.is_clang && word == "__PRETTY_FUNCTION__"));
+                Expr::String(name.map(|name| self.unit.text.names.text(name).bytes().chain([0]).collect()))
+            }
             None if self.unit.target.is_c23 && matches!(word, "true" | "false") => {
                 Expr::Literal(Number::Int((word == "true").into()), Sort::Bool)
             }
@@ -238,12 +222,24 @@ impl Parser {
                 Expr::Cast(Ty::from(Kind::Void).pointer_to(), zero)
             }
             None => {
-                if !word.starts_with("__") && !library::is_standard(word) {
+                let is_system = word.starts_with("__") || library::is_standard(word);
+                if !is_system {
                     self.note_undeclared(self.name(node));
                 }
-                Expr::Unknown(Ty::UNKNOWN)
+                self.implicit_function(node, is_system).map_or(Expr::Unknown(Ty::UNKNOWN), Expr::Name)
             }
         })
+    }
+
+    /// The builtin or the standard function that an undeclared name stands for in a call.
+    fn implicit_function(&mut self, node: Node<'_>, is_system: bool) -> Option<SymbolId> {
+        let name = self.name(node);
+        (self.kept_word(self.extent(node).1 + 1) == "(").then_some(())?;
+        let ty = routines::implicit_type(self.word(node), self.unit.target)?;
+        Some(*self.linked.entry(name).or_insert_with(|| {
+            self.unit.symbols.push(Symbol { is_system, ..Symbol::new(name, ty, Storage::Global) });
+            SymbolId::new(self.unit.symbols.len() - 1)
+        }))
     }
 
     /// What was spelt `0`: a literal, or a form such as `asm (…)` or `offsetof(…)` that is not parsed.
@@ -252,7 +248,7 @@ impl Parser {
         let word = self.word(node);
         let target = self.unit.target;
         match self.unit.text.token(range.first).class {
-            Class::String => Expr::String,
+            Class::String => Expr::String(self.string(range)),
             Class::Number | Class::Character => read_literal(word, target)
                 .map_or(Expr::Unknown(Ty::UNKNOWN), |(value, sort)| Expr::Literal(value, sort)),
             // Assembly and the like may write to any object that they name, and jump if they say `goto`.
@@ -268,7 +264,15 @@ impl Parser {
             _ if word == "alignof" && !target.is_c23 => Expr::Unknown(Ty::UNKNOWN),
             // `offsetof`, `_Alignof` and the like give a size.
             _ if word.contains("of") && !word.contains("compatible") => {
-                Expr::Unknown(Kind::Number(target.size()).into())
+                let (first, last) = self.extent(node);
+                let value = match word {
+                    "__builtin_offsetof" => self.offsetof(first),
+                    _ if word.to_ascii_lowercase().contains("alignof") => self.alignof(first, last),
+                    _ => None,
+                };
+                let sort = target.size();
+                let value = value.map(i128::from).filter(|value| sort.ordered_keys().contains(*value));
+                value.map_or(Expr::Unknown(Kind::Number(sort).into()), |value| Expr::Literal(Number::Int(value), sort))
             }
             _ => Expr::Unknown(Ty::UNKNOWN),
         }
@@ -339,7 +343,16 @@ impl Parser {
                 arguments.push(self.expression(argument)?);
             }
         }
-        self.body.has_unknown_jumps |= library::callee(&self.unit, &self.body, callee).returns_twice;
+        let known = library::callee(&self.unit, &self.body, callee);
+        self.body.has_unknown_jumps |= known.returns_twice;
+        if let (Some(Builtin::Expect), &[value, expected]) = (known.builtin, &arguments[..])
+            && self.body.nodes[value.index() + 1..]
+                .iter()
+                .any(|it| matches!(it.expr, Expr::Conditional(..) | Expr::Logical(..) | Expr::Block(_)))
+            && (self.body.node(expected).assigns || lower::constant(&self.unit, &self.body, expected, None).is_none())
+        {
+            return Err(self.refuse(node, "a decision in the second argument of `__builtin_expect` is not supported"));
+        }
         if self.suspect_macro(callee) {
             arguments.iter().for_each(|argument| self.note_escape(*argument));
         }
@@ -386,7 +399,7 @@ impl Parser {
     fn note_write(&mut self, target: ExprId, node: Node<'_>) -> Parsed<()> {
         let expr = &self.body.node(target).expr;
         let is_part = matches!(expr, Expr::Member(..) | Expr::Index(..) | Expr::Deref(_));
-        if !is_part && !matches!(expr, Expr::Name(_) | Expr::Unknown(_) | Expr::Call(..) | Expr::List(..)) {
+        if !is_part && !matches!(expr, Expr::Name(_) | Expr::Unknown(_) | Expr::Call(..) | Expr::Compound(..)) {
             return Err(self.refuse(node, "this cannot be assigned to"));
         }
         self.note_event(self.first(node), self.object(target).map_or(Event::WritesShared, Event::Writes));

@@ -4,28 +4,41 @@
 //! parsed costs no other. `render` spells a chunk so that tree-sitter's grammar cannot misread it, and the [`Parser`]
 //! turns tree-sitter's nodes into our own syntax tree.
 
+mod attributes;
 mod chunks;
 mod declarators;
+mod enums;
 mod expressions;
+mod fragments;
+mod functions;
+mod initialisers;
 mod outline;
+mod packing;
 mod parser;
+mod records;
 mod render;
 mod specifiers;
 mod statements;
+mod strings;
+mod usage;
 
 use hashbrown::HashSet;
 
 pub(crate) use self::expressions::read_literal;
-use self::outline::Outline;
+use self::outline::{Chunk, Outline};
 use self::parser::{Parser, Refusal};
-use super::ast::{Definition, Unit};
-use super::text::Range;
+use super::ast::{Definition, Initialiser, Unit};
+use super::text::{Range, Text};
 use super::tokens::{Name, Token};
 
 pub(crate) struct ParsedFile {
     /// With the symbols and the records that the file declares.
     pub unit: Unit,
+    /// The user's functions that are wanted.
     pub definitions: Vec<Definition>,
+    /// The other functions, which those may call.
+    pub others: Vec<Definition>,
+    pub initialisers: Vec<Initialiser>,
     pub omissions: Vec<Omission>,
 }
 
@@ -38,20 +51,17 @@ pub(crate) struct Omission {
     pub decisions: usize,
 }
 
-/// Parses the functions of the user's files that are `wanted`.
+/// Parses a file. Only the functions of the user's files that are `wanted` are reported on.
 pub(crate) fn run(unit: Unit, wanted: impl Fn(&str) -> bool) -> ParsedFile {
+    let mut outline = Outline::new(&unit.text);
+    let chunks: Vec<Chunk> = std::iter::from_fn(|| outline.next(&unit.text)).collect();
+    let used = used_names(&unit.text, &chunks);
     let mut parser = Parser::new(unit);
-    let mut grammar = tree_sitter::Parser::new();
-    grammar.set_language(&tree_sitter_c::LANGUAGE.into()).expect("the grammar is built for this version");
-    let text = &parser.unit.text;
-    let is_own = |token: &&Token| !text.files[token.spot.file as usize].is_system;
-    let used: HashSet<Name> =
-        text.tokens.iter().filter(|token| token.is_word()).filter(is_own).map(|it| it.name).collect();
+    parser.declare_builtin_types();
 
-    let mut outline = Outline::new(&parser.unit.text);
-    let mut definitions = Vec::new();
-    let mut omissions = Vec::new();
-    while let Some(chunk) = outline.next(&parser.unit.text) {
+    let (mut definitions, mut others, mut omissions) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unreadable = Vec::new();
+    for chunk in chunks {
         parser.unit.bodies.extend(chunk.body.map(|open| Range { first: chunk.kept[open], ..chunk.range() }));
         parser.chunk = chunk;
         let is_system = parser.unit.text.file(parser.chunk.range().last).is_system;
@@ -62,20 +72,59 @@ pub(crate) fn run(unit: Unit, wanted: impl Fn(&str) -> bool) -> ParsedFile {
         }
         let function =
             name.filter(|_| parser.chunk.body.is_some()).map(|name| parser.unit.text.names.text(name).to_owned());
-        if is_system || function.as_deref().is_some_and(|name| !wanted(name)) {
-            parser.empty_body();
-        }
         let is_reported = !is_system && function.as_deref().is_none_or(&wanted);
-        match parser.parse_chunk(&mut grammar) {
-            Ok(definition) => definitions.extend(definition.filter(|_| is_reported)),
-            Err(refusal) if is_reported => {
-                omissions.push(Omission { function, refusal, decisions: parser.count_decisions() });
-                // Its callers can still use its type.
-                parser.empty_body();
-                let _ = parser.parse_chunk(&mut grammar);
+        match parser.parse_chunk() {
+            Ok(definition) if is_reported => definitions.extend(definition),
+            Ok(definition) => others.extend(definition),
+            Err(refusal) => {
+                omissions.extend(is_reported.then(|| Omission {
+                    function,
+                    refusal,
+                    decisions: parser.count_decisions(),
+                }));
+                unreadable.extend(parser.defined_names());
+                let first = parser.chunk.kept[parser.chunk.body.unwrap_or(0)];
+                parser.unread.push(Range { first, ..parser.chunk.range() });
+                if parser.chunk.body.is_some() {
+                    // Its callers can still use its type.
+                    parser.empty_body();
+                    unreadable.extend(parser.parse_chunk().ok().flatten().map(|it| parser.unit.symbol(it.symbol).name));
+                }
             }
-            Err(_) => {}
         }
     }
-    ParsedFile { unit: parser.unit, definitions, omissions }
+    let Parser { mut unit, linked, initialisers, unread, .. } = parser;
+    for id in unreadable.iter().filter_map(|name| linked.get(name)) {
+        let symbol = &mut unit.symbols[id.index()];
+        (symbol.is_defined, symbol.is_unreadable) = (true, true);
+    }
+    let bodies = definitions.iter().chain(&others).map(|it: &Definition| &it.body);
+    usage::note(&mut unit, bodies, initialisers.iter().map(|it| &it.body), unread);
+    ParsedFile { unit, definitions, others, initialisers, omissions }
+}
+
+/// The names in the user's files, and in the bodies of the functions that those name.
+fn used_names(text: &Text, chunks: &[Chunk]) -> HashSet<Name> {
+    let is_own = |token: &&Token| !text.files[token.spot.file as usize].is_system;
+    let mut used: HashSet<Name> =
+        text.tokens.iter().filter(|it| it.is_word()).filter(is_own).map(|it| it.name).collect();
+    let mut pending: Vec<&Chunk> =
+        chunks.iter().filter(|it| it.body.is_some() && text.file(it.range().last).is_system).collect();
+    // A function is nearly always defined before its callers, so few rounds are needed.
+    pending.reverse();
+    loop {
+        let before = pending.len();
+        pending.retain(|chunk| {
+            let (head, body) = chunk.kept.split_at(chunk.body.unwrap_or(0));
+            let is_used =
+                head.windows(2).any(|it| matches!(text.word(it[1]), "(") && used.contains(&text.token(it[0]).name));
+            if is_used {
+                used.extend(body.iter().map(|at| text.token(*at)).filter(|it| it.is_word()).map(|it| it.name));
+            }
+            !is_used
+        });
+        if pending.len() == before {
+            return used;
+        }
+    }
 }

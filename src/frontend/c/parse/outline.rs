@@ -10,6 +10,14 @@ pub(super) enum Attribute {
     NeverReturns,
     Pure,
     Packed,
+    /// `aligned`, with the brackets of its argument.
+    Aligned(Range),
+    /// `_Alignas`, with its brackets.
+    Alignas(Range),
+    /// It changes a layout in a way that is not modelled.
+    Irregular,
+    /// `mode`, with the token of its argument. Unless it gives an integer typedef a width, it counts as `Opaque`.
+    Mode(u32),
     /// It changes a type in a way that is not modelled, or lets a name mean another's object. What it declares gets an
     /// unknown type.
     Opaque,
@@ -18,6 +26,15 @@ pub(super) enum Attribute {
     /// It makes code run where none is written, or gives a name several meanings. The text names it for a message.
     Unsupported(&'static str),
     ReturnsTwice,
+    /// The name is defined as another's.
+    Alias,
+    /// The linker or the hardware may use what it declares.
+    Exposed,
+    Inline,
+    Restrict,
+    /// `nonnull`, with a bit for each parameter.
+    NonNull(u64),
+    ReturnsNonNull,
 }
 
 #[derive(Debug, Default)]
@@ -129,12 +146,17 @@ impl Outline {
         let opens_for_ever = |at: u32| self.unclosed.binary_search(&at).is_ok();
         match text.word(at) {
             _ if opens_for_ever(at) || opens_for_ever(at + 1) => return false,
-            "__extension__" | "inline" | "__inline" | "__inline__" | "restrict" | "__restrict" | "__restrict__" => {}
-            "_Nullable" | "_Nonnull" | "_Thread_local" | "__thread" => {}
+            "inline" | "__inline" | "__inline__" => found.push(Attribute::Inline),
+            "restrict" | "__restrict" | "__restrict__" => found.push(Attribute::Restrict),
+            "__extension__" | "_Nullable" | "_Nonnull" | "_Thread_local" | "__thread" => {}
             "__label__" => self.next = (at..).find(|at| matches!(text.word(*at), ";" | "")).unwrap_or(at),
             "_Defer" => found.push(Attribute::Unsupported("`_Defer`")),
             "_Noreturn" => found.push(Attribute::NeverReturns),
-            "_Alignas" | "_Static_assert" | "_Pragma" => self.next = closing(text, at + 1) + 1,
+            "_Alignas" => {
+                self.next = closing(text, at + 1) + 1;
+                found.push(brackets(text, at).map_or(Attribute::Irregular, Attribute::Alignas));
+            }
+            "_Static_assert" | "_Pragma" => self.next = closing(text, at + 1) + 1,
             // After a declarator this is no statement, but gives the object another name for the linker.
             "asm" | "__asm" | "__asm__" if text.word(at + 1) == "(" && (chunk.body.is_none() || after_name()) => {
                 self.next = closing(text, at + 1) + 1;
@@ -149,7 +171,11 @@ impl Outline {
                     depth += i32::from(matches!(text.word(*at), "(" | "[")) - i32::from(text.word(*at) == ")");
                     depth <= 2 && matches!(text.word(at - 1), "(" | "," | "[" | ":")
                 };
-                found.extend((at + 1..self.next).filter(starts_attribute).filter_map(|at| attribute(text.word(at))));
+                found.extend((at + 1..self.next).filter(starts_attribute).filter_map(|at| attribute(text, at)));
+                found.extend(found.contains(&Attribute::Alias).then_some(Attribute::Opaque));
+                // The other syntaxes have other rules for what an attribute applies to.
+                let shapes = found.iter().any(|it| matches!(it, Attribute::Packed | Attribute::Aligned(_)));
+                found.extend((shapes && !word.starts_with("__attribute")).then_some(Attribute::Irregular));
                 // Compilers differ on what `[[gnu::packed]]` applies to after a `}`.
                 if word == "[" && text.word(at.wrapping_sub(1)) == "}" && found.contains(&Attribute::Packed) {
                     found.push(Attribute::Opaque);
@@ -167,15 +193,37 @@ fn ends_declarator(text: &Text, at: u32) -> bool {
     text.word(at) == "]" || (text.token(at).is_word() && !matches!(text.word(at), "else" | "do"))
 }
 
-fn attribute(word: &str) -> Option<Attribute> {
-    Some(match word.trim_matches('_') {
+/// The brackets that follow the token, if there are some and they are not empty.
+fn brackets(text: &Text, at: u32) -> Option<Range> {
+    (text.word(at + 1) == "(")
+        .then(|| Range { first: at + 1, last: closing(text, at + 1) })
+        .filter(|it| it.last > at + 2)
+}
+
+/// The parameters that the attribute `nonnull` at the token lists. When in doubt, it is all of them.
+fn non_null_parameters(text: &Text, at: u32) -> u64 {
+    let bit = |at| match text.word(at) {
+        "," => 0,
+        number => number.parse::<u32>().ok().and_then(|it| 1_u64.checked_shl(it.checked_sub(1)?)).unwrap_or(u64::MAX),
+    };
+    brackets(text, at).map_or(u64::MAX, |list| (list.first + 1..list.last).map(bit).fold(0, |all, bit| all | bit))
+}
+
+/// What the attribute whose name is at the token says.
+fn attribute(text: &Text, at: u32) -> Option<Attribute> {
+    Some(match text.word(at).trim_matches('_') {
         "noreturn" => Attribute::NeverReturns,
         "pure" | "const" => Attribute::Pure,
         "packed" => Attribute::Packed,
-        "alias" | "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Opaque,
-        "mode" | "hardbool" | "address_space" | "transparent_union" | "matrix_type" | "overflow_behavior" => {
-            Attribute::Opaque
-        }
+        "aligned" => brackets(text, at).map_or(Attribute::Irregular, Attribute::Aligned),
+        "align" | "ms_struct" | "gcc_struct" | "scalar_storage_order" | "randomize_layout" => Attribute::Irregular,
+        "mode" => Attribute::Mode(at + 2),
+        "nonnull" => Attribute::NonNull(non_null_parameters(text, at)),
+        "returns_nonnull" => Attribute::ReturnsNonNull,
+        "used" | "retain" | "constructor" | "destructor" | "interrupt" | "signal" => Attribute::Exposed,
+        "alias" | "ifunc" => Attribute::Alias,
+        "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Opaque,
+        "hardbool" | "address_space" | "transparent_union" | "matrix_type" | "overflow_behavior" => Attribute::Opaque,
         name if name.contains("vector_") => Attribute::Opaque,
         "section" | "address" | "allocate" | "at" | "location" | "persistent" | "progmem" => Attribute::Placed,
         "cleanup" => Attribute::Unsupported("the attribute `cleanup`"),
@@ -186,7 +234,7 @@ fn attribute(word: &str) -> Option<Attribute> {
 }
 
 /// The partner of the bracket at `open`, or the token before if there is no bracket there.
-fn closing(text: &Text, open: u32) -> u32 {
+pub(super) fn closing(text: &Text, open: u32) -> u32 {
     let mut depth = 0;
     for at in open..text.tokens.len() as u32 {
         match text.word(at) {

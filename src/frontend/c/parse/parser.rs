@@ -3,12 +3,15 @@
 //! It works on one *chunk* at a time: a declaration or a function definition, without its attributes. A `u32` is the
 //! position of a token in the whole file, and a `usize` is its index in the chunk.
 
+use std::cell::OnceCell;
+
 use hashbrown::{HashMap, HashSet};
 use tree_sitter::Node;
 
-use super::outline::{Attribute, Chunk};
+use super::outline::{Attribute, AttributeUse, Chunk};
+use super::packing::Pragmas;
 use super::render::{self, Rendering};
-use crate::frontend::c::ast::{Body, Case, Event, ExprId, SymbolId, Unit};
+use crate::frontend::c::ast::{Body, Case, Event, ExprId, Initialiser, SymbolId, Unit};
 use crate::frontend::c::text::Range;
 use crate::frontend::c::tokens::Name;
 use crate::frontend::c::types::Ty;
@@ -55,6 +58,12 @@ pub(super) struct Scope {
 
 pub(super) struct Parser {
     pub unit: Unit,
+    pub grammar: tree_sitter::Parser,
+    pub initialisers: Vec<Initialiser>,
+    /// The code that could not be parsed.
+    pub unread: Vec<Range>,
+    /// The name of the function that is being parsed.
+    pub function: Option<Name>,
     /// The open scopes, from the file's inwards.
     pub scopes: Vec<Scope>,
     /// The objects and functions with linkage, whichever scope declared them.
@@ -75,6 +84,13 @@ pub(super) struct Parser {
     pub enclosures: Vec<Enclosure>,
     /// The names that a pragma leaves to the linker.
     pub aliases: HashSet<Name>,
+    pub packing: Pragmas,
+    /// The records whose tags have been declared with attributes that may change their layouts.
+    pub irregular_records: HashSet<u32>,
+    /// Whether all the files are in UTF-8, so that the spelling of a string has the bytes that were written.
+    pub is_utf8: OnceCell<bool>,
+    /// How many fragments lie around the present node.
+    pub fragments: usize,
     /// How deeply the present node is nested.
     pub depth: usize,
 }
@@ -85,8 +101,18 @@ impl Parser {
         let renaming = pragmas.filter(|(kind, _)| matches!(*kind, "weak" | "redefine_extname"));
         let aliases =
             renaming.flat_map(|(_, rest)| rest.split([' ', '='])).filter_map(|it| unit.text.names.find(it)).collect();
+        let mut grammar = tree_sitter::Parser::new();
+        grammar.set_language(&tree_sitter_c::LANGUAGE.into()).expect("the grammar is built for this version");
         Self {
+            packing: Pragmas::read(&unit),
             unit,
+            grammar,
+            initialisers: Vec::new(),
+            unread: Vec::new(),
+            function: None,
+            irregular_records: HashSet::new(),
+            is_utf8: OnceCell::new(),
+            fragments: 0,
             scopes: vec![Scope::default()],
             linked: HashMap::new(),
             chunk: Chunk::default(),
@@ -147,9 +173,19 @@ impl Parser {
 
     /// Whether the attribute stands in or next to these tokens of the chunk, or among the qualifiers before them.
     pub(super) fn has_attribute(&self, wanted: Attribute, tokens: std::ops::Range<usize>) -> bool {
-        let start = || (0..tokens.start).rev().take_while(|at| render::is_qualifier(self.kept_word(*at))).last();
-        let is_near = |at| (start().unwrap_or(tokens.start)..=tokens.end).contains(at);
-        self.chunk.attributes.iter().any(|it| it.attribute == wanted && is_near(&it.at))
+        let counts = |it| it == wanted || (wanted == Attribute::Opaque && matches!(it, Attribute::Mode(_)));
+        self.attributes_at(tokens).iter().any(|it| counts(it.attribute))
+    }
+
+    /// The attributes in or next to these tokens of the chunk, or among the qualifiers before them.
+    pub(super) fn attributes_at(&self, tokens: std::ops::Range<usize>) -> &[AttributeUse] {
+        let all = &self.chunk.attributes;
+        let earlier = &all[..all.partition_point(|it| it.at <= tokens.end)];
+        if earlier.is_empty() {
+            return earlier;
+        }
+        let start = (0..tokens.start).rev().take_while(|at| render::is_qualifier(self.kept_word(*at))).last();
+        &earlier[earlier.partition_point(|it| it.at < start.unwrap_or(tokens.start))..]
     }
 
     /// Whether tokens of the chunk that are not parsed may hold an assignment, a call or a decision.
@@ -178,6 +214,21 @@ impl Parser {
         let result = read(self)?;
         self.scopes.pop();
         Ok(result)
+    }
+
+    /// Reads code that is no part of the function, into a body of its own. The parser can go on even if that fails.
+    pub(super) fn apart<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, Body)> {
+        let (depth, scopes) = (self.depth, self.scopes.len());
+        let body = std::mem::take(&mut self.body);
+        let lengths = std::mem::take(&mut self.lengths);
+        let switches = std::mem::take(&mut self.switches);
+        let enclosures = std::mem::take(&mut self.enclosures);
+        let result = read(self);
+        (self.depth, self.lengths, self.switches, self.enclosures) = (depth, lengths, switches, enclosures);
+        self.scopes.truncate(scopes);
+        let own = std::mem::replace(&mut self.body, body);
+        own.undeclared.iter().for_each(|name| self.note_undeclared(*name));
+        Ok((result?, own))
     }
 
     /// Reads one level deeper, unless the stack might not allow that.

@@ -69,31 +69,58 @@ struct Renderer<'a> {
     shadowed: HashSet<Name>,
     /// The tokens at which a bracket is added: a `)` that is spelt twice, or the `,` of `va_arg`.
     doubled: HashSet<usize>,
+    /// The first and the last token stand for brackets, whatever they are.
+    is_fragment: bool,
     out: Rendering,
 }
 
 /// `is_type` says whether the chunks before have declared a name as a type.
 pub(super) fn render(text: &Text, chunk: &Chunk, is_type: impl Fn(Name) -> bool) -> Rendering {
-    let mut renderer = Renderer {
-        text,
-        kept: &chunk.kept,
-        partners: (0..chunk.kept.len()).collect(),
-        types: HashSet::new(),
-        shadowed: HashSet::new(),
-        doubled: HashSet::new(),
-        out: Rendering::default(),
-    };
+    let mut renderer = Renderer::new(text, chunk, false);
     renderer.find_brackets_and_types(is_type, chunk.body.is_some());
-    let mut at = 0;
-    while at < chunk.kept.len() {
-        at = renderer.render(at) + 1;
-    }
+    renderer.render_all(0..chunk.kept.len());
+    renderer.out
+}
+
+/// Spells a type or an expression that lies between the first and the last token of the chunk, as the declaration
+/// `int x = sizeof (TYPE);` or `int x = (0, EXPRESSION);`.
+pub(super) fn fragment(text: &Text, chunk: &Chunk, is_type: impl Fn(Name) -> bool) -> Rendering {
+    let mut renderer = Renderer::new(text, chunk, true);
+    renderer.find_brackets_and_types(is_type, true);
+    let last = chunk.kept.len() - 1;
+    renderer.put(if renderer.starts_type(1) { "int x = sizeof (" } else { "int x = ( 0 ," }, 0, 0);
+    renderer.render_all(1..last);
+    renderer.put(") ;", last, last);
     renderer.out
 }
 
 impl<'a> Renderer<'a> {
+    fn new(text: &'a Text, chunk: &'a Chunk, is_fragment: bool) -> Self {
+        Self {
+            text,
+            kept: &chunk.kept,
+            partners: (0..chunk.kept.len()).collect(),
+            types: HashSet::new(),
+            shadowed: HashSet::new(),
+            doubled: HashSet::new(),
+            is_fragment,
+            out: Rendering::default(),
+        }
+    }
+
+    fn render_all(&mut self, tokens: std::ops::Range<usize>) {
+        let mut at = tokens.start;
+        while at < tokens.end {
+            at = self.render(at) + 1;
+        }
+    }
+
     fn word(&self, at: usize) -> &'a str {
-        self.kept.get(at).map_or("", |token| self.text.word(*token))
+        match at {
+            0 if self.is_fragment => "(",
+            _ if self.is_fragment && at == self.kept.len() - 1 => ")",
+            _ => self.kept.get(at).map_or("", |token| self.text.word(*token)),
+        }
     }
 
     fn before(&self, at: usize) -> &'a str {

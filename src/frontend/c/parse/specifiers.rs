@@ -1,4 +1,4 @@
-//! Parses the specifiers of a declaration: basic types, typedef names, structs, unions and enums.
+//! Parses the specifiers of a declaration: basic types, typedef names and `typeof`.
 //!
 //! Where compilers differ on a type, or an attribute changes it in a way that is not modelled, the type is unknown.
 //!
@@ -8,13 +8,10 @@
 use tree_sitter::Node;
 
 use super::outline::Attribute;
-use super::parser::{Meaning, Parsed, Parser, children};
+use super::parser::{Meaning, Parsed, Parser};
 use super::render::{is_qualifier, is_type_keyword, is_typeof};
-use crate::frontend::c::target::Target;
-use crate::frontend::c::text::Range;
-use crate::frontend::c::tokens::Name;
-use crate::frontend::c::types::{BitField, Field, Kind, Record, Ty};
-use crate::ir::{Enumeration, IntType, Number, Sort};
+use crate::frontend::c::types::{Kind, Shape, Ty};
+use crate::ir::{IntType, Sort};
 
 /// What a declaration says before its declarators.
 #[derive(Clone, Debug)]
@@ -43,6 +40,7 @@ impl Parser {
         let words: Vec<&str> =
             around.chain((first..=last).take_while(is_specifier)).map(|at| self.kept_word(at)).collect();
         qualify(&mut ty, words.iter().copied());
+        ty.is_restrict |= ty.pointee().is_some() && self.has_attribute(Attribute::Restrict, first..last + 1);
         let [is_typedef, is_static, is_extern] = ["typedef", "static", "extern"].map(|word| words.contains(&word));
         let is_signless = !words.iter().any(|word| word.contains("signed"));
         Ok(Specifiers { ty, is_typedef, is_static, is_extern, is_signless })
@@ -58,16 +56,15 @@ impl Parser {
                     self.refuse(node, "`typeof` may evaluate a variable-length array here, which is not supported")
                 );
             }
-            let only = (last == first + 3 && is_typeof(word)).then(|| self.chunk.kept[first + 2]);
-            let ty = match only.and_then(|at| self.meaning(self.unit.text.token(at).name)) {
-                Some(Meaning::Object(id)) => self.unit.symbol(*id).ty.clone(),
-                Some(Meaning::Type(ty)) => ty.clone(),
-                _ => Ty { is_atomic: word == "_Atomic", ..Ty::UNKNOWN },
-            };
+            if word == "_Atomic" {
+                return Ok(Ty { is_atomic: true, ..Ty::UNKNOWN });
+            }
+            let drops_qualifiers = word.contains("unqual");
+            let ty = self.deeper(node, |it| Ok(it.type_of_fragment(it.between(first + 1, last))))?;
             return Ok(match ty.kind {
-                _ if !word.contains("unqual") => ty,
+                _ if !drops_qualifiers => ty,
                 Kind::Array(..) => Ty::UNKNOWN,
-                kind => kind.into(),
+                _ => Ty { name: None, ..ty.unqualified() },
             });
         }
         if is_type_keyword(word) || is_qualifier(word) {
@@ -78,7 +75,7 @@ impl Parser {
                 return Ok(Ty::UNKNOWN);
             }
             let name = if words.is_empty() { "int".into() } else { words.join(" ").into() };
-            return Ok(Ty { name: Some(name), ..self.basic_type(&words).into() });
+            return Ok(Ty { name: Some(name), shape: self.basic_shape(&words), ..self.basic_type(&words).into() });
         }
         let name = Some(word.into());
         match self.meaning(self.name(node)) {
@@ -129,182 +126,22 @@ impl Parser {
         Kind::Number(Sort::Int(IntType { bits, signed }))
     }
 
+    /// The size of a type that is given by keywords, if its values are not modelled.
+    fn basic_shape(&self, words: &[&str]) -> Shape {
+        let has = |word| words.contains(&word);
+        match self.unit.target.abi.long_double_size {
+            _ if has("_Complex") || has("__complex__") => Shape::Natural,
+            _ if has("__int128") => Shape::Scalar(16),
+            Some(size @ ..=16) if has("long") && has("double") => Shape::Scalar(size as u8),
+            _ => Shape::Natural,
+        }
+    }
+
     /// The type, spelt as `struct tag` or the like.
-    fn tagged(&self, node: Node<'_>, kind: Kind) -> Ty {
+    pub(super) fn tagged(&self, node: Node<'_>, kind: Kind) -> Ty {
         let tag = node.child_by_field_name("name").map_or("{…}", |tag| self.word(tag));
         Ty { name: Some(format!("{} {tag}", self.word(node)).into()), ..kind.into() }
     }
-
-    /// Defines a struct or a union, or refers to one by its tag.
-    fn record_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
-        let tag = node.child_by_field_name("name").map(|it| self.name(it));
-        let body = node.child_by_field_name("body");
-        // `struct s;` hides any outer `s`.
-        let is_alone = self.kept_word(self.extent(node).1 + 1) == ";";
-        let visible = if body.is_some() || is_alone { self.scopes.len() - 1 } else { 0 };
-        let known = tag.and_then(|tag| self.scopes[visible..].iter().rev().find_map(|scope| scope.tags.get(&tag)));
-        let id = match known.map(|ty| &ty.kind) {
-            Some(&Kind::Record(id)) if body.is_none() || !self.unit.records[id as usize].is_defined => id,
-            _ => {
-                let id = self.unit.records.len() as u32;
-                self.unit.records.push(Record { can_decay: true, ..Record::default() });
-                self.scope().tags.extend(tag.map(|tag| (tag, Kind::Record(id).into())));
-                id
-            }
-        };
-        if let Some(body) = body {
-            let mut fields = Vec::new();
-            children(body).into_iter().try_for_each(|member| self.members(member, &mut fields))?;
-            // A record that held itself would have no end.
-            let is_open = |ty: &Ty| matches!(ty.kind, Kind::Record(id) if !self.unit.records[id as usize].is_defined);
-            fields.iter_mut().filter(|field| is_open(&field.ty)).for_each(|field| field.ty = Ty::UNKNOWN);
-            let can_decay = fields.iter().any(|field| self.can_decay(&field.ty));
-            let is_union = node.kind() == "union_specifier";
-            self.unit.records[id as usize] = Record { is_union, is_defined: true, can_decay, fields };
-        }
-        Ok(self.tagged(node, Kind::Record(id)))
-    }
-
-    /// Whether the type is or may hold an array, so that an address in it can be had without `&`.
-    pub(super) fn can_decay(&self, ty: &Ty) -> bool {
-        match ty.kind {
-            Kind::Record(id) => self.unit.records[id as usize].can_decay,
-            Kind::Array(..) | Kind::Unknown => true,
-            _ => false,
-        }
-    }
-
-    /// Adds the fields of one member declaration.
-    fn members(&mut self, node: Node<'_>, fields: &mut Vec<Field>) -> Parsed<()> {
-        let type_node = self.field(node, "type")?;
-        let (first, last) = self.extent(node);
-        let base = self.specifiers(type_node)?;
-        let parts: Vec<Node<'_>> = children(node).into_iter().filter(|part| *part != type_node).collect();
-        if parts.is_empty() {
-            // It is an anonymous struct or union. Whether one with a tag is a member depends on the compiler's flags.
-            let ty = if type_node.child_by_field_name("name").is_none() { base.ty.clone() } else { Ty::UNKNOWN };
-            fields.push(Field { name: None, ty, bits: None, bit_field: None });
-        }
-        for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.kind() != "bitfield_clause") {
-            let declared = self.declarator(Some(*part), base.ty.clone())?;
-            let ty = if self.has_attribute(Attribute::Opaque, first..last) { Ty::UNKNOWN } else { declared.ty };
-            let mut field =
-                Field { name: declared.name.map(|at| self.unit.text.token(at).name), ty, bits: None, bit_field: None };
-            if let Some(width) = parts.get(index + 1).filter(|it| it.kind() == "bitfield_clause") {
-                let width = children(*width).pop().ok_or_else(|| self.refuse(*width, "the width is missing"))?;
-                let bits = self.integer(width)?;
-                self.make_bit_field(&mut field, bits, self.range(width), base.is_signless);
-            }
-            fields.push(field);
-        }
-        Ok(())
-    }
-
-    /// Gives the field this many bits, if that is known. `width` is the expression for them.
-    fn make_bit_field(&self, field: &mut Field, bits: Option<i128>, width: Range, is_signless: bool) {
-        let target = self.unit.target;
-        let int = field.ty.sort(target).and_then(Sort::int_type);
-        let bits = bits.and_then(|it| u8::try_from(it).ok());
-        field.bit_field = int.zip(bits).map(|(int, bits)| BitField { int: IntType { bits, ..int }, width });
-        match int.zip(bits) {
-            Some((int, _)) if int.signed && is_signless && target.unsigned_bit_fields => field.ty = Ty::UNKNOWN,
-            Some((int, bits)) if bits == int.bits => {
-                // It is promoted as a bit-field, whatever the rule for its enum is.
-                if let Kind::Enum { promoted, .. } = &mut field.ty.kind {
-                    *promoted = Sort::Int(int).promoted(target.model());
-                }
-            }
-            Some((int, bits)) if bits > 0 && bits < int.bits.min(target.model().int().bits) => {
-                field.bits = Some(IntType { bits, ..int });
-            }
-            // Compilers differ on the type in which a bit-field computes that is wider than `int`.
-            _ => field.ty = Ty::UNKNOWN,
-        }
-    }
-
-    /// Defines an enum, or refers to one by its tag.
-    fn enum_type(&mut self, node: Node<'_>) -> Parsed<Ty> {
-        let tag = node.child_by_field_name("name").map(|tag| self.name(tag));
-        let Some(body) = node.child_by_field_name("body") else { return Ok(self.declared_enum(node, tag)) };
-        let target = self.unit.target;
-        let (first, last) = self.extent(node);
-        let [was_packed, was_opaque] = [Attribute::Packed, Attribute::Opaque]
-            .map(|attribute| tag.is_some_and(|tag| self.scope().enum_attributes.contains(&(tag, attribute))));
-        let is_opaque = was_opaque || self.has_attribute(Attribute::Opaque, first..last + 1);
-        let is_plain = node.child_by_field_name("underlying_type").is_none() && !is_opaque;
-        let Enumerators { values, all_fit_int } = self.enumerators(body, is_plain)?;
-        // `packed` counts after the keyword and after the closing brace, and is ignored anywhere else.
-        let is_packed =
-            was_packed || [first + 1, last + 1].into_iter().any(|at| self.has_attribute(Attribute::Packed, at..at));
-        let is_short = target.short_enums || is_packed;
-        let is_modelled = is_plain && (!target.int_enums || (all_fit_int && !is_short));
-        let mut ty = self.tagged(node, Kind::Unknown);
-        if let Some(values) = values.filter(|values| is_modelled && !values.is_empty()) {
-            ty.kind = enum_kind(Enumeration::new(ty.declare(""), values), is_short, target);
-        }
-        self.scope().tags.extend(tag.map(|tag| (tag, ty.clone())));
-        Ok(ty)
-    }
-
-    /// The type that `enum tag` without braces refers to.
-    fn declared_enum(&mut self, node: Node<'_>, tag: Option<Name>) -> Ty {
-        let after_keyword = self.extent(node).0 + 1;
-        for attribute in [Attribute::Packed, Attribute::Opaque] {
-            if self.unit.target.is_clang && self.has_attribute(attribute, after_keyword..after_keyword) {
-                self.scope().enum_attributes.extend(tag.map(|tag| (tag, attribute)));
-            }
-        }
-        let known = tag.and_then(|tag| self.scopes.iter().rev().find_map(|scope| scope.tags.get(&tag)));
-        self.tagged(node, known.map_or(Kind::Unknown, |ty| ty.kind.clone()))
-    }
-
-    /// Declares the enumerators in the braces. They get values only if the enum `is_plain`, and so gives them the type
-    /// `int`.
-    fn enumerators(&mut self, body: Node<'_>, is_plain: bool) -> Parsed<Enumerators> {
-        let int = self.unit.target.model().int();
-        let nodes = children(body);
-        let mut values = Vec::new();
-        let mut next = Some(0);
-        for &node in &nodes {
-            let value = node.child_by_field_name("value").map_or(Ok(next), |value| self.integer(value))?;
-            // A value that `int` cannot hold has a type that depends on the compiler.
-            let constant =
-                value.filter(|value| is_plain && int.holds(*value)).map(|it| (Number::Int(it), Sort::Int(int)));
-            let name = self.name(node);
-            self.scope().names.insert(name, Meaning::Constant(constant));
-            values.push(value.and_then(|value| Some((self.word(node).to_owned(), i64::try_from(value).ok()?))));
-            next = value.map(|value| value + 1);
-        }
-        // If one value does not fit, newer compilers give the others the enum's own type too.
-        let all_fit_int = values.iter().all(|it| it.as_ref().is_some_and(|(_, value)| int.holds((*value).into())));
-        if !all_fit_int {
-            for node in nodes {
-                let name = self.name(node);
-                self.scope().names.insert(name, Meaning::Constant(None));
-            }
-        }
-        Ok(Enumerators { values: values.into_iter().collect(), all_fit_int })
-    }
-}
-
-struct Enumerators {
-    /// The name and the value of each, if all the values are known.
-    values: Option<Vec<(String, i64)>>,
-    all_fit_int: bool,
-}
-
-/// The type that gcc and clang give an enum: the narrowest that holds its values, and unless it `is_short`, at least an
-/// `int`.
-fn enum_kind(enumerators: Enumeration, is_short: bool, target: Target) -> Kind {
-    let values = || enumerators.variants().map(|(_, value)| value);
-    let signed = target.int_enums || values().any(|value| value < 0);
-    let widths = [8, 16, 32, 64].into_iter().filter(|bits| is_short || *bits >= target.model().int().bits);
-    let holds_all = |int: &IntType| values().all(|value| int.holds(value.into()));
-    let Some(int) = widths.map(|bits| IntType { bits, signed }).find(holds_all) else { return Kind::Unknown };
-    // clang promotes a short enum of 16 bits to `int` even where that cannot hold all its values.
-    let promotes_to_int = target.is_clang && is_short && int.bits == 16;
-    let promoted = if promotes_to_int { target.int() } else { Sort::Int(int).promoted(target.model()) };
-    Kind::Enum { int, enumerators, promoted }
 }
 
 /// Adds the qualifiers among these words to the type.

@@ -18,7 +18,9 @@ impl Parser {
 
     fn statement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
         let statement = self.deeper(node, |it| it.statement_form(node))?;
-        Ok(self.push(statement))
+        let id = self.push(statement);
+        self.body.scopes.extend(matches!(node.kind(), "compound_statement" | "for_statement").then_some(id));
+        Ok(id)
     }
 
     /// Parses a branch or a loop's body, which is a scope even without braces.

@@ -103,7 +103,7 @@ struct Collector<'u> {
 pub(super) fn of(unit: &Unit, definition: &Definition) -> Vec<Claim> {
     let body = &definition.body;
     let (lowered, typings) = lower::function_with_typings(unit, definition);
-    let Some(constants) = prove::fold_all(&lowered.module, &lowered.procedure) else { return Vec::new() };
+    let Some(constants) = prove::fold_all(&lowered.global.module, &lowered.global.code) else { return Vec::new() };
     let is_foldable = foldable(unit, body, &typings, &constants.values);
     let mut collector = Collector { unit, body, needs_lengths: constants.leaves_array, claims: Vec::new() };
     // An expression is listed after its operands. If its value is checked, theirs need not be.
@@ -198,7 +198,7 @@ impl Collector<'_> {
             Expr::Name(_) | Expr::Index(..) | Expr::Deref(_) => is_enum,
             // A member may be a bit-field, whose promotion does not follow from its type.
             Expr::Member(..) => true,
-            Expr::Cast(..) | Expr::Call(..) | Expr::List(..) => {
+            Expr::Cast(..) | Expr::Call(..) | Expr::Compound(..) => {
                 if let Some(sort) = self.number_sort(ty) {
                     self.claim(id, Property::Type(sort));
                 }
@@ -211,6 +211,7 @@ impl Collector<'_> {
                 matches!(self.body.node(last).expr, Expr::Member(..) | Expr::Assign(..) | Expr::Increment { .. })
             }
             Expr::SizeOfType(_) => is_written_out(self.unit, node.range),
+            Expr::List(_) => false,
             _ => true,
         };
         if needs_promotion {

@@ -128,7 +128,7 @@ impl SymbolicExecutor<'_> {
     }
 
     /// What a bit-field keeps of a value: its low bits, with the sign extended.
-    fn truncate(&mut self, term: TermId, BitField { stored, loaded }: BitField) -> Value {
+    fn truncate(&mut self, term: TermId, BitField { stored, loaded, .. }: BitField) -> Value {
         let mask = self.terms.integer((1 << stored.bits) - 1, loaded);
         let sign = self.terms.integer(-stored.min(), loaded);
         let typer = &mut self.terms.typer;

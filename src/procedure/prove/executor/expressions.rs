@@ -29,7 +29,8 @@ impl SymbolicExecutor<'_> {
             ExprKind::Literal(value) => Some(self.terms.typer.literal(value, self.sort_of(ty)?)),
             ExprKind::SizeOf(measured) => self.size_of(measured, ty, range),
             ExprKind::Unknown => self.havoc(ty, range, HavocCause::Unknown),
-            ExprKind::AnonymousAddress => {
+            ExprKind::Bytes(_) => None,
+            ExprKind::StringAddress(_) => {
                 let address = self.havoc_once(MemoKey::Expr(id), ty, range, HavocCause::Address)?;
                 self.set_non_null(address);
                 Some(address)
@@ -63,11 +64,13 @@ impl SymbolicExecutor<'_> {
             ExprKind::Call(ref call) => self.call(id, call),
             ExprKind::Foreign(ref operands) => {
                 self.operands(operands);
-                self.effects.is_partial = true;
-                self.havoc_shared(HavocCause::Call, range.first);
-                self.havoc(ty, range, HavocCause::Unknown)
+                self.foreign(ty, range)
             }
-            ExprKind::Aggregate { ref items, may_skip } => {
+            ExprKind::NextArgument(list) => {
+                self.value(list);
+                self.foreign(ty, range)
+            }
+            ExprKind::Aggregate { ref items, may_skip, .. } => {
                 self.items(items, may_skip, range.first);
                 self.havoc(ty, range, HavocCause::Aggregate)
             }
@@ -89,6 +92,13 @@ impl SymbolicExecutor<'_> {
                 None
             }
         }
+    }
+
+    /// The value of code that may change any shared object.
+    fn foreign(&mut self, ty: TypeId, range: Range) -> Value {
+        self.effects.is_partial = true;
+        self.havoc_shared(HavocCause::Call, range.first);
+        self.havoc(ty, range, HavocCause::Unknown)
     }
 
     /// Whether the value of the code is not zero.

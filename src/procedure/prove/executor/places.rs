@@ -37,7 +37,9 @@ impl SymbolicExecutor<'_> {
             PlaceKind::Field(whole, record, index) => {
                 let field = module[record].fields[index];
                 let part = self.reference(whole).select(module, Selector::Field(record, index), field.ty);
-                Reference { bit_field: field.bit_field, ..part }
+                // One that has all the bits of its type loses none in a store.
+                let bit_field = field.bit_field.filter(|it| it.loaded.int_type() != Some(it.stored));
+                Reference { bit_field, ..part }
             }
             PlaceKind::UnknownPart(whole, ty) => {
                 Reference { ty, qualifiers: module[ty].qualifiers, ..self.reference(whole) }

@@ -35,7 +35,7 @@ impl SymbolicExecutor<'_> {
     fn statement(&mut self, id: StmtId) {
         match self.procedure[id] {
             Stmt::Evaluate(expr) => drop(self.value(expr)),
-            Stmt::Block(ref statements) => self.statements(statements),
+            Stmt::Block(ref statements) | Stmt::Scope(ref statements) => self.statements(statements),
             Stmt::Declare { place, initial } => self.declare(place, initial),
             Stmt::Reserve(length) => self.reserve(length),
             Stmt::If { decision, then, otherwise } => self.if_else(decision, then, otherwise),
@@ -102,7 +102,7 @@ impl SymbolicExecutor<'_> {
         let State { path, definedness, memory, is_dead, .. } = self.jump(at);
         if !is_dead {
             self.effects.returns.push(ReturnEffect { path, value, memory });
-            self.effects.is_partial |= value.is_none() && self.procedure.returns_value;
+            self.effects.is_partial |= value.is_none() && self.procedure.result.is_some();
             self.found.exits.push(Exit { path, definedness, value, returns: true });
         }
     }
