@@ -82,13 +82,35 @@ impl Parser {
             (&ty.kind, target.widens_all_enumerators)
             && *promoted == Sort::Int(*own)
         {
-            let sort = |value| Sort::Int(if !widens_all && int.holds(value) { int } else { *own });
-            constants.extend(enumerators.variants().map(|(_, value)| (Number::Int(value.into()), sort(value.into()))));
+            constants.extend(enumerators.variants().map(|(_, value)| match i128::from(value) {
+                value if int.holds(value) => Meaning::Disputed(value, Sort::Int(if widens_all { *own } else { int })),
+                value => Meaning::Constant(Some((Number::Int(value), Sort::Int(*own)))),
+            }));
         }
         for (index, node) in children(body).into_iter().enumerate() {
             let name = self.name(node);
-            self.scope().names.insert(name, Meaning::Constant(constants.get(index).copied()));
+            self.scope().names.insert(name, constants.get(index).cloned().unwrap_or(Meaning::Constant(None)));
         }
+    }
+}
+
+/// Whether the code around an integer constant means the same for any type that holds its value.
+pub(super) fn ignores_type(constant: Node<'_>, value: i128) -> bool {
+    let mut around = std::iter::successors(constant.parent(), Node::parent).take(8);
+    let Some(user) = around.find(|it| it.kind() != "parenthesized_expression") else { return false };
+    match user.child_by_field_name("operator").map_or(user.kind(), |operator| operator.kind()) {
+        "==" | "!=" => value >= 0,
+        "="
+        | "argument_list"
+        | "case_statement"
+        | "cast_expression"
+        | "init_declarator"
+        | "initializer_list"
+        | "initializer_pair"
+        | "return_statement"
+        | "subscript_designator"
+        | "subscript_expression" => true,
+        _ => false,
     }
 }
 

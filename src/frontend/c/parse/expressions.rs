@@ -5,6 +5,7 @@
 
 use tree_sitter::Node;
 
+use super::enums::ignores_type;
 use super::parser::{Meaning, Parsed, Parser, children};
 use super::render::is_foreign;
 use crate::frontend::c::ast::{self, Event, Expr, ExprId, Storage, Symbol, SymbolId};
@@ -206,7 +207,10 @@ impl Parser {
         Ok(match self.meaning(self.name(node)) {
             Some(Meaning::Object(id)) => Expr::Name(*id),
             Some(&Meaning::Constant(Some((value, sort)))) => Expr::Literal(value, sort),
-            Some(Meaning::Constant(None)) => Expr::Unknown(Ty::UNKNOWN),
+            Some(&Meaning::Disputed(value, sort)) if ignores_type(node, value) => {
+                Expr::Literal(Number::Int(value), sort)
+            }
+            Some(Meaning::Constant(None) | Meaning::Disputed(..)) => Expr::Unknown(Ty::UNKNOWN),
             Some(Meaning::Type(_)) => return Err(self.refuse(node, format!("the type `{word}` stands for a value"))),
             None if matches!(word, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 // In the last, clang also spells the function's type.

@@ -45,6 +45,8 @@ pub(super) enum Meaning {
     Object(SymbolId),
     /// An enumerator, and its value if that is known.
     Constant(Option<(Number, Sort)>),
+    /// An enumerator whose type is `int` for some compilers and its enum's for others. The sort is this compiler's.
+    Disputed(i128, Sort),
 }
 
 #[derive(Default)]

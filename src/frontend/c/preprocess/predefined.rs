@@ -57,8 +57,7 @@ pub(super) fn target_of(macros: &Macros, names: &Names, source: &SourceFile) -> 
         && macros.value("__FLT_EVAL_METHOD__", names).is_none_or(|method| method == "0")
         && number("__FAST_MATH__").is_none();
     target.widens_all_enumerators = match target.is_clang {
-        true if target.is_c23 => number("__clang_major__").map(|version| version >= 20),
-        true => Some(false),
+        true => number("__clang_major__").map(|version| version >= 20),
         false => number("__GNUC__").map(|version| version >= 13),
     };
     target.abi = abi_of(macros, names, source, target);
