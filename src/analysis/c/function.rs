@@ -38,6 +38,8 @@ pub(super) struct FunctionData {
     executed: OnceLock<Executed>,
     /// A hash of its terms.
     meaning: OnceLock<u64>,
+    /// It takes a pass over all its tokens, and each message on the function needs it.
+    span: OnceLock<Span>,
 }
 
 /// The same function under another entry of the compilation database.
@@ -69,6 +71,7 @@ impl Function {
             goal: Goal::FirstRounds,
             executed: OnceLock::new(),
             meaning: OnceLock::new(),
+            span: OnceLock::new(),
         }))
     }
 
@@ -85,6 +88,7 @@ impl Function {
             goal: *goal,
             executed: OnceLock::new(),
             meaning: OnceLock::new(),
+            span: OnceLock::new(),
         }
     }
 
@@ -120,7 +124,7 @@ impl Function {
 
     /// Its whole definition.
     pub fn span(&self) -> Span {
-        self.0.unit.text.span(self.0.definition.range)
+        self.0.span.get_or_init(|| self.0.unit.text.span(self.0.definition.range)).clone()
     }
 
     /// Whether only its own file can call it.

@@ -151,9 +151,8 @@ fn is_at(one: &Span, other: &Span) -> bool {
 /// constant there, and its default may be written in one of the two only.
 fn is_never_taken(labels: &[&DecisionSite], site: &DecisionSite, ours: &Obligation, options: &Options) -> bool {
     let is_same_switch = |other: &DecisionSite| {
-        other.decision.0.label().map(|it| (it.switch, &it.subject))
-            == site.decision.0.label().map(|it| (it.switch, &it.subject))
-            || other.subject().zip(site.subject()).is_some_and(|(theirs, ours)| is_at(theirs, ours))
+        let [theirs, ours] = [other, site].map(|it| it.decision.0.label().map(|label| (label.switch, &label.subject)));
+        theirs == ours || other.subject().zip(site.subject()).is_some_and(|(theirs, ours)| is_at(theirs, ours))
     };
     let is_default = |it: &DecisionSite| it.decision.0.label().is_some_and(|label| label.is_default);
     let has_same_text = |other: &DecisionSite| other.decision.text() == site.decision.text();

@@ -33,6 +33,7 @@ pub struct Options {
     /// Whether the caller asked for it, so that it outlasts a change of criteria.
     asks_distinct: bool,
     pub(crate) nearest: bool,
+    #[cfg_attr(not(any(feature = "c", feature = "report")), expect(dead_code, reason = "it is about C functions"))]
     pub(crate) proofs_only: bool,
     /// Which of the smallest suites are wanted: the seed, and the number of alternatives.
     pub(crate) choice: SuiteOptions,

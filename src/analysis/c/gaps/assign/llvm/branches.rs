@@ -3,7 +3,9 @@
 //!
 //! They are matched by their places. Within one use of a macro all lie in the same place, and their order decides.
 
-use hashbrown::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashMap;
 
 use super::decision::DecisionRecord;
 use super::place::{Place, are_in_order, ends, spelling};
@@ -198,6 +200,13 @@ fn statement_ranks(body: &Body) -> Vec<(usize, usize)> {
     ranks
 }
 
+/// Some branches, and all the points that they compete for.
+#[derive(Default)]
+struct Group<'r> {
+    points: Vec<usize>,
+    members: Vec<LoneBranch<'r>>,
+}
+
 /// The branches that compete for the same points, group by group.
 fn groups<'r>(
     points: &[BranchPoint],
@@ -205,7 +214,14 @@ fn groups<'r>(
     listing: &Listing,
     files: &Files,
 ) -> Vec<Vec<LoneBranch<'r>>> {
-    let mut groups: Vec<(HashSet<usize>, Vec<LoneBranch<'r>>)> = Vec::new();
+    let between = |one: usize, other: usize| one.min(other)..=one.max(other);
+    let mut by_line: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (at, BranchPoint { span, .. }) in points.iter().enumerate() {
+        between(span.start().0, span.end().0).for_each(|line| by_line.entry(line).or_default().push(at));
+    }
+    // A group that is merged into a later one is left empty.
+    let mut groups: Vec<Group<'r>> = Vec::new();
+    let mut group_of: Vec<Option<usize>> = vec![None; points.len()];
     for &(record, branch) in branches {
         let (place, spelling) = (Place::new(branch, listing), spelling(branch, files));
         let fits = |point: &BranchPoint| {
@@ -213,21 +229,26 @@ fn groups<'r>(
             (spelling.is_empty() || is_label(&spelling) == matches!(point.role, Role::Label(_)))
                 && place.holds(&point.span, listing)
         };
-        let own: Vec<usize> = (0..points.len()).filter(|at| fits(&points[*at])).collect();
-        let overlapping: Vec<_> = groups.extract_if(.., |(taken, _)| own.iter().any(|at| taken.contains(at))).collect();
-        let (mut taken, mut members) = (HashSet::from_iter(own.iter().copied()), Vec::new());
-        for (theirs, others) in overlapping {
-            taken.extend(theirs);
-            members.extend(others);
+        let near: BTreeSet<usize> =
+            by_line.range(between(place.start.0, place.reach.0)).flat_map(|(_, it)| it).copied().collect();
+        let own: Vec<usize> = near.into_iter().filter(|at| fits(&points[*at])).collect();
+        let mut merged = Group { points: own.clone(), members: Vec::new() };
+        for rival in own.iter().filter_map(|at| group_of[*at]) {
+            let Group { points, members } = std::mem::take(&mut groups[rival]);
+            merged.points.extend(points);
+            merged.members.extend(members);
         }
-        members.push(LoneBranch { record, branch, spelling, points: own });
-        groups.push((taken, members));
+        merged.points.sort_unstable();
+        merged.points.dedup();
+        merged.points.iter().for_each(|at| group_of[*at] = Some(groups.len()));
+        merged.members.push(LoneBranch { record, branch, spelling, points: own });
+        groups.push(merged);
     }
-    let sorted = |(_, mut members): (_, Vec<LoneBranch<'r>>)| {
+    let sorted = |Group { mut members, .. }: Group<'r>| {
         members.sort_by_cached_key(|it| (ends(it.branch), it.record));
         members
     };
-    groups.into_iter().map(sorted).collect()
+    groups.into_iter().filter(|group| !group.members.is_empty()).map(sorted).collect()
 }
 
 /// Pairs a group's branches with its points, in order. Which constants have a branch depends on the version of clang,
