@@ -105,6 +105,17 @@ pub(crate) enum Scalar {
     Unnamed,
 }
 
+impl Scalar {
+    /// Whether all its bits are 0.
+    pub(crate) fn is_zero(self) -> bool {
+        match self {
+            Self::Null | Self::Number(Number::Int(0)) => true,
+            Self::Number(Number::Float(value)) => value.to_bits() == 0,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct StubCall {
     pub stub: Stub,

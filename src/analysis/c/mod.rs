@@ -19,9 +19,10 @@ mod labels;
 mod mutants;
 mod mutation;
 mod naming;
-#[cfg(feature = "report")]
+pub(crate) mod objects;
 mod signature;
 mod site;
+mod steps;
 mod suite;
 mod test;
 mod unit;
@@ -31,7 +32,7 @@ pub use self::analysis::{DecisionAnalysis, FunctionAnalysis};
 pub use self::defect::{Defect, DefectKind};
 pub use self::function::Function;
 #[cfg(feature = "report")]
-pub(crate) use self::gaps::{Basis, Closing, DecisionGaps, Listing};
+pub(crate) use self::gaps::{Basis, Closing, DRIVER_TITLE, DecisionGaps, Listing, OWN_PREFIX};
 pub use self::gaps::{CoverageData, Gaps, Matching, Recorded, Unmatched};
 pub use self::input::{Input, Role};
 pub use self::mutation::{FunctionMutant, FunctionMutation};

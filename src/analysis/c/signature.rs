@@ -1,75 +1,53 @@
-//! What a test driver must know of a function, with declarations that it can use without the function's headers.
+//! What tests and drivers must know of a function and of the unit around it.
 
 use super::function::Function;
-use super::input::Input;
+#[cfg(feature = "report")]
 use super::unit::TranslationUnit;
-use crate::frontend::c::types::{Kind, Ty};
-use crate::ir::{Semantics, Sort};
-
-const KEYWORDS: [&str; 10] = ["void", "_Bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
-
-/// Whether the type is spelt with keywords alone.
-fn is_built_in(spelling: &str) -> bool {
-    spelling.split(' ').all(|word| KEYWORDS.contains(&word) || word == "const" || word == "volatile")
-}
-
-/// A type that is passed in the same way and needs no typedef or tag. A struct has no such form.
-fn bare(ty: &Ty) -> Option<Ty> {
-    Some(match &ty.kind {
-        Kind::Number(_) if ty.name.as_deref().is_some_and(is_built_in) => ty.clone(),
-        Kind::Number(sort) => Kind::Number(*sort).into(),
-        Kind::Enum { int, .. } => Kind::Number(Sort::Int(*int)).into(),
-        Kind::Void => Kind::Void.into(),
-        Kind::Pointer(_) => Ty::from(Kind::Void).pointer_to(),
-        _ => return None,
-    })
-}
+use crate::frontend::c::ast::{Symbol, Unit};
+use crate::frontend::c::types::Ty;
+use crate::ir::{Number, Sort, Value};
+use crate::procedure::{GlobalId, TypeRef};
 
 impl Function {
-    /// A declaration by which another file can call it, if there is one that needs no header.
-    pub(crate) fn prototype(&self) -> Option<String> {
-        let unit = &self.0.unit;
-        let definition = &self.0.definition;
-        let is_variadic =
-            matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.is_variadic);
-        let is_in_header = self.span().path().extension().is_some_and(|it| it == "h");
-        if self.is_static() || is_variadic || is_in_header || definition.is_old_style {
-            return None;
+    pub(crate) fn unit(&self) -> &Unit {
+        &self.0.unit
+    }
+
+    pub(crate) fn symbol(&self, id: GlobalId) -> &Symbol {
+        &self.unit().symbols[id.index()]
+    }
+
+    pub(crate) fn c_type(&self, ty: TypeRef) -> Ty {
+        self.program().lowered(ty.module).source_map.c_type(ty.ty).clone()
+    }
+
+    /// A number that it returns, as users see that. A pointer only says whether it is null.
+    pub(super) fn result_value(&self, number: Number) -> Value {
+        match (number, self.0.definition.result.sort(self.unit().target)) {
+            (Number::Int(value), Some(Sort::Bool)) => Value::Bool(value != 0),
+            (Number::Int(value), Some(Sort::Pointer(_))) => Value::Int((value != 0).into()),
+            (Number::Int(value), _) => Value::Int(value),
+            (Number::Float(value), _) => Value::Float(value),
         }
-        let parameters = definition.body.locals[..definition.body.parameters].iter();
-        let parameters: Vec<String> =
-            parameters.map(|id| Some(bare(&unit.symbol(*id).ty)?.declare(unit.name(*id)))).collect::<Option<_>>()?;
-        let list = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
-        Some(bare(&definition.result)?.declare(&format!("{}({list})", self.name())))
+    }
+}
+
+#[cfg(feature = "report")]
+impl Function {
+    pub(crate) fn definition(&self) -> &crate::frontend::c::ast::Definition {
+        &self.0.definition
     }
 
     pub(crate) fn is_from(&self, unit: &TranslationUnit) -> bool {
         std::sync::Arc::ptr_eq(&self.0.unit, &unit.unit)
     }
 
-    pub(crate) fn semantics(&self) -> Semantics {
-        self.0.unit.target.semantics
+    pub(crate) fn semantics(&self) -> crate::ir::Semantics {
+        self.unit().target.semantics
     }
 
     /// Whether the built-in preprocessor read it, and not its compiler's.
     pub(crate) fn is_read_by_built_in(&self) -> bool {
-        self.0.unit.fallback.is_some()
-    }
-
-    pub(crate) fn returns_pointer(&self) -> bool {
-        self.0.definition.result.pointee().is_some()
-    }
-}
-
-impl Input {
-    /// The declaration of a global that is a number.
-    pub(crate) fn external(&self) -> String {
-        match self.c_type() {
-            own if is_built_in(own) => format!("{own} {}", self.name()),
-            own => {
-                let qualifier = if own.contains("volatile") { "volatile " } else { "" };
-                qualifier.to_owned() + &Ty::from(Kind::Number(self.variable.0.sort)).declare(self.name())
-            }
-        }
+        self.unit().fallback.is_some()
     }
 }

@@ -3,7 +3,7 @@
 //! A test is *exact* if the function does what it says whatever the values that are not modelled are. Any other is
 //! *marked*: it lists the values that are needed at the decision, which no real call may be able to produce.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 
@@ -11,9 +11,11 @@ use super::call::{ConcreteCall, values_read};
 use super::function::Function;
 use super::input::{Input, Role};
 use super::site::DecisionSite;
+use super::steps::{self, NamedStep};
 use crate::analysis::decision::Test;
 use crate::explain::{Obstacle, Remedy};
-use crate::ir::{Decision, Number, Shape, Sort, TermId, Value, VarId};
+use crate::ir::{Decision, Number, Shape, TermId, Value, VarId};
+use crate::procedure;
 use crate::procedure::prove::{Ending, Extent, FactOrigin, PathCondition, VariableSource};
 
 /// One call of a C function.
@@ -21,7 +23,9 @@ use crate::procedure::prove::{Ending, Extent, FactOrigin, PathCondition, Variabl
 #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct TestCall {
     pub(crate) function: Function,
-    /// For variables of the function's symbolic execution, in their order.
+    /// A marked test has none.
+    pub(crate) run: Option<Arc<Run>>,
+    /// A marked test's, for variables of the function's symbolic execution, in their order.
     values: Vec<(VarId, Number)>,
     /// Why it is marked, in sentences. It is empty for an exact test.
     widenings: Vec<String>,
@@ -34,13 +38,53 @@ pub struct TestCall {
     pub(crate) other_halves: Vec<TestCall>,
 }
 
+/// A whole test that the interpreter has run.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only drivers read all of it"))]
+pub(crate) struct Run {
+    pub test: procedure::Test,
+    /// Phrases such as "`x > 3` true at line 12". For a test that ends in a fault, they say what that is.
+    pub shows: Vec<String>,
+    steps: OnceLock<Vec<NamedStep>>,
+}
+
 impl TestCall {
+    /// A test that was run to its end. It `shows` such things as "`x > 3` true at line 12".
+    pub(crate) fn confirmed(function: &Function, test: procedure::Test, shows: Vec<String>) -> Self {
+        Self::of_run(function, Run { test, shows, steps: OnceLock::new() }, Ending::Returns)
+    }
+
+    /// A test whose run ended in a fault, such as "`p` is null at line 7". Drivers leave it out.
+    pub(crate) fn faulty(function: &Function, test: procedure::Test, ending: Ending, fault: String) -> Self {
+        Self::of_run(function, Run { test, shows: vec![fault], steps: OnceLock::new() }, ending)
+    }
+
+    fn of_run(function: &Function, run: Run, ending: Ending) -> Self {
+        Self {
+            function: function.clone(),
+            run: Some(Arc::new(run)),
+            values: Vec::new(),
+            widenings: Vec::new(),
+            ending,
+            result: None,
+            horizon: None,
+            other_halves: Vec::new(),
+        }
+    }
+
+    /// The calls that it makes. A marked test has none.
+    pub(crate) fn steps(&self) -> &[NamedStep] {
+        self.run.as_ref().map_or(&[], |run| run.steps.get_or_init(|| steps::name(&self.function, &run.test)))
+    }
+
     /// The values that it gives, and if it is marked, those that it needs at the decision. Any other input is free.
+    /// Where it calls the function several times, to bring static locals to some state, these are for the last call.
     pub fn inputs(&self) -> impl Iterator<Item = (&Input, Value)> {
         let inputs = &self.function.all_decisions().inputs;
         let input =
             |(id, value): &(VarId, Number)| inputs[id.index()].as_ref().map(|it| (it, it.variable.0.value_of(*value)));
-        self.values.iter().filter_map(input)
+        let of_run = self.steps().last().into_iter().flat_map(|step| &step.inputs);
+        self.values.iter().filter_map(input).chain(of_run.map(|(input, value)| (input, *value)))
     }
 
     /// Whether it rests on something that is not modelled, so that a real call may not do what it says, or none may.
@@ -60,12 +104,8 @@ impl TestCall {
 
     /// What the function returns, where that is known. A pointer only says whether it is null.
     pub fn result(&self) -> Option<Value> {
-        let is_boolean = self.function.0.definition.result.sort(self.function.0.unit.target) == Some(Sort::Bool);
-        self.result.map(|result| match result {
-            Number::Int(value) if is_boolean => Value::Bool(value != 0),
-            Number::Int(value) => Value::Int(value),
-            Number::Float(value) => Value::Float(value),
-        })
+        let of_run = || self.steps().last()?.result;
+        self.result.map(|result| self.function.result_value(result)).or_else(of_run)
     }
 }
 
@@ -110,6 +150,7 @@ impl Function {
         let exit = call.exit.filter(|_| call.ending == Ending::Returns).map(|at| &self.execution().exits[at]);
         TestCall {
             function: self.clone(),
+            run: None,
             values,
             widenings: Vec::new(),
             ending: call.ending,
@@ -184,6 +225,7 @@ impl Function {
         }
         TestCall {
             function: self.clone(),
+            run: None,
             values,
             widenings,
             ending: Ending::Unknown,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mcdc::c::{Function, SourceFile, TranslationUnit};
-use mcdc::report::{Driver, Report};
+use mcdc::report::Report;
 
 use crate::batch::Batch;
 use crate::database::Database;
@@ -172,17 +172,6 @@ impl CFiles {
         let others = if self.unread.len() > 1 { format!(" and {} more", self.unread.len() - 1) } else { String::new() };
         Err(Failure::new(format!("the results leave out {}{others}, which could not be read", first.display())))
     }
-}
-
-/// The driver's text. A note on standard error says if it leaves any tests out.
-pub fn driver_text(driver: &Driver<'_>) -> String {
-    if driver.omitted() > 0 {
-        let (omitted, all) = (driver.omitted(), driver.omitted() + driver.calls());
-        failure::note(&format!(
-            "the driver leaves out {omitted} of {all} tests; its comments give their inputs, and why"
-        ));
-    }
-    driver.to_c()
 }
 
 /// What the user should know of how a file was read: the built-in preprocessor, missing headers and skipped code.

@@ -9,6 +9,7 @@ mod batch;
 mod c;
 mod commands;
 mod database;
+mod drivers;
 mod failure;
 mod files;
 mod flags;

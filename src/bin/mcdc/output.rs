@@ -109,12 +109,11 @@ impl Destination {
                 Output::new(BUFFER, stdout, None)
             });
         };
-        overwrite::check(path)?;
-        Output::create(path).map_err(|error| unwritable(path, &error))
+        Output::to_file(path)
     }
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Failure {
+pub fn unwritable(path: &Path, error: &io::Error) -> Failure {
     Failure::new(format!("cannot write {}: {error}", path.display()))
 }
 
@@ -155,6 +154,11 @@ pub struct Output {
 impl Output {
     fn new(buffer: usize, stream: impl Write + 'static, draft: Option<Draft>) -> Self {
         Self { stream: BufWriter::with_capacity(buffer, Box::new(stream)), draft, outlives_reader: false }
+    }
+
+    pub fn to_file(path: &Path) -> Result<Self, Failure> {
+        overwrite::check(path)?;
+        Self::create(path).map_err(|error| unwritable(path, &error))
     }
 
     fn create(path: &Path) -> io::Result<Self> {

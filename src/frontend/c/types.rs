@@ -167,6 +167,11 @@ impl Ty {
         Self { is_const: false, is_volatile: false, is_atomic: false, is_restrict: false, ..self }
     }
 
+    /// Whether it is `const`, or an array of what is.
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.is_const || matches!(&self.kind, Kind::Array(element, _) if element.is_read_only())
+    }
+
     /// The type that a parameter has if it is declared with this one.
     pub(crate) fn adjusted(self) -> Self {
         match &self.kind {

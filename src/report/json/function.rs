@@ -3,6 +3,7 @@
 //! A *view* is a result in the form that decisions, models and functions share. A test is `marked` if it rests on
 //! values that are not modelled, and its `widenings` say which.
 
+use hashbrown::HashSet;
 use serde::Serialize;
 
 use super::review::Reviewed;
@@ -18,6 +19,7 @@ use crate::analysis::measure::Justifications;
 use crate::analysis::view::{AnalysisView, DecisionView, MutationView, SourceSpan};
 use crate::explain::Finding;
 use crate::ir::{Type, Value};
+use crate::report::content::calls::{Call, calls};
 
 pub(crate) fn analysis(
     analysis: &FunctionAnalysis,
@@ -104,7 +106,7 @@ fn function_entry<'a>(
         span,
         is_static: function.is_static(),
         entry: function.entry(),
-        inputs: function.inputs().map(input_entry).collect(),
+        inputs: all_inputs(analysis).map(input_entry).collect(),
         undeclared: function.undeclared().collect(),
         decisions: decisions.collect(),
         switches: switches::entries(&view.labels, |_| &[], justifications),
@@ -124,6 +126,14 @@ struct DefectEntry<'a, T> {
 
 pub(super) fn defect(it: &Defect) -> impl Serialize {
     DefectEntry { kind: it.kind().name(), span: it.span().into(), text: it.text(), test: test(it.test()) }
+}
+
+/// The function's own inputs, and then those that only its tests have.
+fn all_inputs(analysis: &FunctionAnalysis) -> impl Iterator<Item = &Input> {
+    let tests = analysis.tests().iter().chain(analysis.defects().iter().map(Defect::test));
+    let of_tests = tests.flat_map(TestCall::steps).flat_map(|step| &step.inputs).map(|(input, _)| input);
+    let mut seen = HashSet::new();
+    analysis.function().inputs().chain(of_tests).filter(move |input| seen.insert(input.name()))
 }
 
 #[derive(Serialize)]
@@ -153,10 +163,10 @@ fn input_entry(input: &Input) -> InputEntry<'_> {
     InputEntry { name: input.name(), ty: input.variable().ty(), c_type: input.c_type(), role, because }
 }
 
-/// A call has the shape of a model's test, with one step.
+/// It has the shape of a model's test, with a step for each call.
 #[derive(Serialize)]
-struct TestEntry<'a, I, O> {
-    steps: [StepEntry<I, O>; 1],
+struct TestEntry<'a, S> {
+    steps: Vec<S>,
     marked: bool,
     widenings: &'a [String],
     ending: &'static str,
@@ -166,6 +176,9 @@ struct TestEntry<'a, I, O> {
 struct StepEntry<I, O> {
     inputs: I,
     outputs: O,
+    /// How often the call is made, if that is more than once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeats: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -180,9 +193,15 @@ fn named_value((input, value): (&Input, Value)) -> (&str, InputValue<'_>) {
 }
 
 pub(super) fn test(test: &TestCall) -> impl Serialize {
-    let step = StepEntry {
-        inputs: Map(|| test.inputs().map(named_value)),
-        outputs: Map(|| test.result().map(|value| ("return", value))),
-    };
-    TestEntry { steps: [step], marked: test.is_marked(), widenings: test.widenings(), ending: test.ending().name() }
+    let steps = calls(test).into_iter().map(|Call { inputs, repeats, result }| StepEntry {
+        inputs: Map(move || inputs.clone().into_iter().map(named_value)),
+        outputs: Map(move || result.map(|value| ("return", value))),
+        repeats: Some(repeats).filter(|it| *it > 1),
+    });
+    TestEntry {
+        steps: steps.collect(),
+        marked: test.is_marked(),
+        widenings: test.widenings(),
+        ending: test.ending().name(),
+    }
 }

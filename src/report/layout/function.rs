@@ -9,7 +9,7 @@ use super::sentences;
 use crate::analysis::c::{Defect, Ending, FunctionAnalysis, FunctionMutation, Input, TestCall};
 use crate::analysis::measure::Justifications;
 use crate::analysis::view::{AnalysisView, DecisionView, MutationView};
-use crate::report::content::calls::{assignments, spell};
+use crate::report::content::calls::{assignments, is_single, spell};
 use crate::report::content::obstacles::blockages;
 use crate::report::words::abridged;
 
@@ -118,7 +118,8 @@ fn tests(tests: &[TestCall]) -> Vec<Block> {
     blocks
 }
 
-/// The inputs that any of the calls gives, unless they are too many for each to have a column.
+/// The inputs that any of the calls gives, unless they are too many for each to have a column, or a test has several
+/// calls.
 fn column_inputs<'a>(calls: &[Numbered<'a>]) -> Option<Vec<&'a Input>> {
     let mut inputs: Vec<&Input> = Vec::new();
     for (input, _) in calls.iter().flat_map(|(test, _)| test.inputs()) {
@@ -129,7 +130,7 @@ fn column_inputs<'a>(calls: &[Numbered<'a>]) -> Option<Vec<&'a Input>> {
             return None;
         }
     }
-    Some(inputs)
+    calls.iter().all(|(test, _)| is_single(test)).then_some(inputs)
 }
 
 fn call_table(calls: &[Numbered<'_>], inputs: &[&Input]) -> Option<Block> {

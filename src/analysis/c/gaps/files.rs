@@ -12,6 +12,17 @@ use crate::frontend::c::tokens::{File, Lexer, Names};
 use crate::ir::index_type;
 use crate::support::text::decode;
 
+/// What follows the number of tests in the first line of a driver.
+pub(crate) const DRIVER_TITLE: &str = " in a driver by mcdc ";
+
+/// What a driver puts before the name of a function of the source, such as `main`, that it needs for itself.
+pub(crate) const OWN_PREFIX: &str = "mcdc_own_";
+
+/// The name that the source gives a function which was compiled under this one.
+pub(super) fn written_name(compiled: &str) -> &str {
+    compiled.strip_prefix(OWN_PREFIX).unwrap_or(compiled)
+}
+
 index_type! {
     /// A file that a report names.
     FileId
@@ -85,6 +96,12 @@ impl Files {
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         (0..self.entries.len()).filter_map(|at| self.path(FileId::new(at)))
+    }
+
+    /// Whether we wrote the file. A driver's code is not under test, and its stubs must not bear on any proof.
+    pub(super) fn is_driver(&self, id: FileId) -> bool {
+        let first = self.listing(id).and_then(|listing| listing.line(1)).map(decode);
+        first.is_some_and(|line| line.starts_with("/* ") && line.contains(DRIVER_TITLE))
     }
 
     pub(super) fn listing(&self, id: FileId) -> Option<&Listing> {

@@ -22,7 +22,7 @@ pub(crate) use self::close::Closing;
 pub(crate) use self::evidence::Basis;
 use self::files::Files;
 #[cfg(feature = "report")]
-pub(crate) use self::files::Listing;
+pub(crate) use self::files::{DRIVER_TITLE, Listing, OWN_PREFIX};
 #[cfg(feature = "report")]
 pub(crate) use self::judge::DecisionGaps;
 pub use self::judge::Gaps;

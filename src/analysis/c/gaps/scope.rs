@@ -61,6 +61,7 @@ impl Scope {
         for function in functions {
             if let Some(path) = files.path(function.file)
                 && has_extension(path, "c")
+                && !files.is_driver(function.file)
                 && known.insert(path.to_owned())
                 && !included_names(path, "c", &[]).is_disjoint(&c_names)
             {
@@ -161,6 +162,6 @@ fn compiled_files(
     let is_unit = |file: &FileId| files.base_name(*file).is_some_and(|name| unit_names.contains(name));
     let units = functions.iter().map(|it| it.file).filter(is_unit);
     let ids = wanted().flat_map(|it| [Some(it.file), it.unit]).flatten().chain(units);
-    let paths: BTreeSet<&Path> = ids.filter_map(|id| files.path(id)).collect();
+    let paths: BTreeSet<&Path> = ids.filter(|id| !files.is_driver(*id)).filter_map(|id| files.path(id)).collect();
     paths.into_iter().filter(|path| has_extension(path, extension)).map(Path::to_owned).collect()
 }

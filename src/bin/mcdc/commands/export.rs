@@ -10,7 +10,8 @@ use mcdc::faults::Faults;
 use mcdc::report::{Driver, Format, Report};
 
 use crate::batch::Batch;
-use crate::c::{self, CFiles};
+use crate::c::CFiles;
+use crate::drivers::{DriverFlags, DriverOutput};
 use crate::failure::{self, Failure};
 use crate::flags::{Question, SuiteChoice};
 use crate::gates::Gates;
@@ -26,6 +27,7 @@ Examples:
   mcdc export --to c -f brake.mcdc -o brake_test.c
   mcdc export --to rust --complete -f brake.mcdc -o brake_test.rs
   mcdc export --to c -f brake.c -o driver.c
+  mcdc export --to c --compile-commands compile_commands.json --framework unity -o tests/
   mcdc export --to smtlib -f brake.mcdc -o brake.smt2
   mcdc export --to lustre -f alarm.lus --inline --traps";
 
@@ -52,6 +54,8 @@ pub struct Export {
     batch: Batch,
     #[command(flatten)]
     destination: Destination,
+    #[command(flatten)]
+    drivers: DriverFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -84,10 +88,16 @@ impl Export {
             Language::C if self.input.is_c() => InputKind::Functions,
             _ => InputKind::Decisions,
         };
+        if !matches!(kind, InputKind::Functions) {
+            self.drivers.refuse("`--to c` and C files")?;
+        }
         let job = Job::read(kind, &self.input, &self.question, &self.suite, &self.batch)?;
         failure::print_notes(job.decisions());
         let options = &job.options;
         let gates = Gates::default();
+        if let Subjects::Functions { files, functions } = &job.subjects {
+            return job.finish(&self.driver(&job, files, functions, &gates)?, &gates);
+        }
         let output = self.destination.open()?;
 
         let tally = match (&job.subjects, self.to) {
@@ -98,7 +108,6 @@ impl Export {
                     _ => program.to_lustre(),
                 }))
             }),
-            (Subjects::Functions { files, functions }, _) => self.driver(&job, files, functions, &gates, output),
             (Subjects::Decisions { source, .. }, Language::C) => self.suites(&job, source, Format::C, &gates, output),
             (Subjects::Decisions { source, .. }, Language::Rust) => {
                 self.suites(&job, source, Format::Rust, &gates, output)
@@ -117,7 +126,7 @@ impl Export {
                 gates.count_decision(decision, analysis.obligations(), tally);
                 Ok(Exported::Text(analysis.to_smtlib()))
             }),
-            (_, Language::Lustre | Language::Smv) => Err(Failure::new(
+            _ => Err(Failure::new(
                 "only a model can be written in that language; give one with `-f model.lus`".to_owned(),
             )),
         }?;
@@ -154,8 +163,8 @@ impl Export {
         files: &CFiles,
         functions: &[Function],
         gates: &Gates<'_>,
-        output: Output,
     ) -> Result<Tally, Failure> {
+        let output = DriverOutput::open(&self.destination, false)?;
         let work = |function: &Function, tally: &mut Tally| {
             let analysis = if self.complete {
                 let mutation = function.mutate(&Faults::new().complete(true), &job.options)?;
@@ -170,9 +179,10 @@ impl Export {
         let mut driver = Driver::new(&files.units);
         let tally = job.run(functions, &work, &mut |analysis| {
             driver.add(analysis.tests());
+            analysis.defects().iter().for_each(|defect| driver.add(slice::from_ref(defect.test())));
             Ok(())
         })?;
-        output.print(&c::driver_text(&driver))?;
+        self.drivers.write(&driver, output)?;
         Ok(tally)
     }
 }

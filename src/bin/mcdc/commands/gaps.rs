@@ -9,7 +9,8 @@ use mcdc::report::{Driver, Format, Report};
 
 use crate::accept::{self, Accept};
 use crate::batch::Batch;
-use crate::c::{self, CFlags};
+use crate::c::CFlags;
+use crate::drivers::{DriverFlags, DriverOutput};
 use crate::failure::{self, Failure};
 use crate::files::{name_of, read_bytes, refuse_shared_stream};
 use crate::flags::{Effort, ProofsOnly, one_of};
@@ -75,12 +76,17 @@ pub struct Gaps {
     format: Option<Format>,
     #[command(flatten)]
     destination: Destination,
+    #[command(flatten)]
+    drivers: DriverFlags,
 }
 
 impl Gaps {
     pub fn run(self) -> Result<Outcome, Failure> {
         if self.proofs_only.is_given && self.format() == Format::C {
             return Err(Failure::new("--proofs-only seeks no tests, so there is no driver to write".to_owned()));
+        }
+        if self.format() != Format::C {
+            self.drivers.refuse("`--format c`")?;
         }
         refuse_shared_stream(self.reports.iter().chain(self.accept.file()))?;
         let data = self.read()?;
@@ -90,7 +96,10 @@ impl Gaps {
         let matching = data.assign(&files.units)?;
         matching.notes().iter().for_each(|note| failure::note(note));
         self.admit(&matching)?;
-        let output = self.destination.open()?.outlive_reader(true);
+        let output = match self.format() {
+            Format::C => DriverOutput::open(&self.destination, true)?,
+            _ => DriverOutput::Single(self.destination.open()?.outlive_reader(true)),
+        };
 
         let options = self.effort.options().proofs_only(self.proofs_only.is_given);
         let mut functions = Vec::new();
@@ -105,15 +114,17 @@ impl Gaps {
             &mut keep,
         )?;
         let justifications = justifications.within(functions.iter().flat_map(FunctionGaps::obligations));
-        let text = if self.format() == Format::C {
-            let mut driver = Driver::new(&files.units);
-            functions.iter().for_each(|gaps| driver.add(gaps.to_add()));
-            c::driver_text(&driver)
-        } else {
-            let report = Report::of_c(self.format(), &files.units, &options).color(self.destination.has_color());
-            report.accept(justifications.clone()).gaps(&matching, &functions)?
-        };
-        output.print(&text)?;
+        match output {
+            DriverOutput::Single(output) if self.format() != Format::C => {
+                let report = Report::of_c(self.format(), &files.units, &options).color(self.destination.has_color());
+                output.print(&report.accept(justifications.clone()).gaps(&matching, &functions)?)?;
+            }
+            output => {
+                let mut driver = Driver::new(&files.units);
+                functions.iter().for_each(|gaps| driver.add(gaps.to_add()));
+                self.drivers.write(&driver, output)?;
+            }
+        }
 
         accept::report_stale(&justifications, functions.iter().flat_map(FunctionGaps::obligations));
         let outcome = self.judge(&matching, &functions, &justifications)?;

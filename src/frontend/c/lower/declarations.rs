@@ -91,7 +91,7 @@ impl Lowerer<'_> {
             ty,
             storage,
             global: (!matches!(storage, Storage::Local { .. })).then(|| GlobalId::new(id.index())),
-            is_read_only: is_read_only(&symbol.ty),
+            is_read_only: symbol.ty.is_read_only(),
             constant: self.constant_of(symbol),
             is_external: storage == Storage::Global && !symbol.is_static,
             may_be_alias: symbol.may_be_alias,
@@ -109,9 +109,4 @@ impl Lowerer<'_> {
         let may_fuse = target.fusing != Fusing::Never && symbol.ty.sort(target).is_some_and(Sort::is_float);
         Some(Constant { value, acts_as_literal: !(is_late && may_fuse) })
     }
-}
-
-/// In C, the `const` of an array stands on its elements.
-fn is_read_only(ty: &Ty) -> bool {
-    ty.is_const || matches!(&ty.kind, Kind::Array(element, _) if is_read_only(element))
 }

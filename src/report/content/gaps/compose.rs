@@ -3,12 +3,13 @@
 
 use super::message::{Gap, Message, MessageKind};
 use crate::analysis::c::{
-    Basis, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Listing, Matching, Role, Span, TestCall, Unmatched,
+    Basis, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Input, Listing, Matching, Role, Span, TestCall, Unmatched,
 };
 use crate::analysis::decision::{Obligation, Status};
 use crate::analysis::measure::Justifications;
 use crate::criteria::{Criterion, Goal};
-use crate::report::content::calls::{assignments, spell};
+use crate::ir::Value;
+use crate::report::content::calls::{Call, assignments, calls, listed, spell, times};
 use crate::report::content::obstacles::blockages;
 use crate::report::words::{abridged, counted, truth};
 
@@ -212,32 +213,33 @@ impl<'a> Composer<'a, '_> {
 
     /// Such as "add `brake(3, 0)` with `mode = 1`". A marked test has no call, only the values needed at the decision.
     fn call(&self, test: &TestCall) -> String {
-        let function = self.gaps.function();
-        let is_argument = |name: &str| function.parameters().any(|(own, _)| own == name);
-        let mut arguments = vec![None; function.parameters().len()];
-        let mut others = Vec::new();
-        for (input, value) in test.inputs() {
-            match *input.role() {
-                Role::Parameter(at) if !test.is_marked() && is_argument(input.name()) => {
-                    arguments[at] = Some(spell(input, value));
-                }
-                _ => others.push(format!("`{} = {}`", input.name(), spell(input, value))),
-            }
-        }
-        let with = if others.is_empty() { String::new() } else { format!(" with {}", others.join(", ")) };
+        let calls = calls(test);
         if test.is_marked() {
-            return format!("get to the decision{with}");
+            return format!("get to the decision{}", with(&calls[0].inputs));
         }
-        let arguments = arguments.into_iter().zip(function.parameters());
-        let arguments: Vec<String> =
-            arguments.map(|(value, (name, _))| value.unwrap_or_else(|| name.to_owned())).collect();
+        let function = self.gaps.function();
+        let spelt = |call: &Call<'_>| {
+            let mut arguments: Vec<String> = function.parameters().map(|(name, _)| name.to_owned()).collect();
+            let mut others = Vec::new();
+            for &(input, value) in &call.inputs {
+                match *input.role() {
+                    Role::Parameter(at) if arguments[at] == input.name() => arguments[at] = spell(input, value),
+                    _ => others.push((input, value)),
+                }
+            }
+            format!("`{}({})`{}{}", function.name(), arguments.join(", "), with(&others), times(call))
+        };
         let ending = match test.ending() {
             Ending::Stops => "; it does not return",
             Ending::Undefined => "; it goes on to undefined behaviour",
             Ending::Returns | Ending::Unknown => "",
         };
-        format!("add `{}({})`{with}{ending}", function.name(), arguments.join(", "))
+        format!("add {}{ending}", calls.iter().map(spelt).collect::<Vec<_>>().join("; then "))
     }
+}
+
+fn with(inputs: &[(&Input, Value)]) -> String {
+    if inputs.is_empty() { String::new() } else { format!(" with {}", listed(inputs)) }
 }
 
 /// Why the tool's record may understate what has run, or may not show the calls that are added.

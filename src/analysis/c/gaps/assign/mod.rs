@@ -56,7 +56,7 @@ pub(super) fn all(
     let mut seen = HashSet::<Key>::new();
     for written in functions {
         let path = files.path(written.file).unwrap_or(Path::new(files.written_name(written.file)));
-        if written.is_left_out || !chosen.has(written, path, files) {
+        if written.is_left_out || files.is_driver(written.file) || !chosen.has(written, path, files) {
             continue;
         }
         judged.insert(path.to_owned());

@@ -14,7 +14,10 @@ use crate::frontend::c::tokens::{Lexer, Names};
 pub(super) fn other_macros<'r>(function: &Function, written: &'r FunctionRecords, files: &Files) -> Vec<&'r MacroUse> {
     let read = &function.0.unit.text.definitions;
     let differs = |it: &&MacroUse| {
-        let compiled = files.listing(it.defined_in).and_then(|listing| listing.definition_at(it.defined_at));
+        let compiled = files
+            .listing(it.defined_in)
+            .filter(|_| !files.is_driver(it.defined_in))
+            .and_then(|listing| listing.definition_at(it.defined_at));
         let Some(compiled) = compiled.map(|words| words.join(" ")) else { return false };
         let name = macro_name(&compiled);
         // A name that nothing declares may have any value in the proofs already.

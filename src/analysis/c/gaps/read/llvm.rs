@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::problems::{malformed, parse, problem, unknown_version};
 use super::records::{Branch, Detail, FunctionRecords, MacroUse, Mcdc, Position, Record, Stretch};
-use crate::analysis::c::gaps::files::{FileId, Files};
+use crate::analysis::c::gaps::files::{FileId, Files, written_name};
 use crate::analysis::c::gaps::tool::Tool;
 use crate::support::error::Error;
 
@@ -143,7 +143,7 @@ pub(super) fn functions(
             let records = records(function, &trails, layout, &ids).ok_or_else(misfit)?;
             let own = || function.regions.iter().filter(|it| it[REGION_FILE] == 0);
             let (start, end) = own().next().map(|it| stretch(it)).unzip();
-            let (file, name) = (ids[0], name.unwrap_or(&function.name).to_owned());
+            let (file, name) = (ids[0], written_name(name.unwrap_or(&function.name)).to_owned());
             let unit = unit.map(|it| files.add(it, &[folder.to_owned()]));
             let is_confused = confused.contains(function.name.as_str());
             if is_confused {

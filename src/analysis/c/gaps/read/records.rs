@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::analysis::c::gaps::files::FileId;
+use crate::analysis::c::gaps::files::{FileId, written_name};
 
 /// A line, and a column in bytes. Both count from 1.
 pub(in crate::analysis::c::gaps) type Position = (usize, usize);
@@ -133,7 +133,7 @@ impl FunctionRecords {
     /// A function that was compiled, with no records yet.
     pub(in crate::analysis::c::gaps) fn new(name: &str, file: FileId, unit: Option<FileId>, start: usize) -> Self {
         Self {
-            name: name.to_owned(),
+            name: written_name(name).to_owned(),
             file,
             unit,
             start,

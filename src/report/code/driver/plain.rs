@@ -1,4 +1,4 @@
-//! Writes a test driver: a C program that calls the user's functions, for each test whose inputs are plain values.
+//! The driver for exact tests that the interpreter has not run. It calls those whose inputs are plain values.
 //!
 //! A *marked* test rests on values that are not modelled, so it is no real call and is only listed in a comment.
 
@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 
 use crate::analysis::c::{Ending, Function, Input, Role, TestCall, TranslationUnit, normal};
-use crate::ir::{Type, Value};
+use crate::frontend::c::types::{Kind, Ty};
+use crate::ir::{Sort, Type, Value};
 use crate::report::content::calls::assignments;
 use crate::report::words::{counted, escape_controls};
 
@@ -35,25 +36,8 @@ const NOT_FINITE: &str = "
 
 const MAIN: &str = "#ifndef MCDC_NO_MAIN\nint main(void)\n{\n    return mcdc_tests() != 0;\n}\n#endif\n";
 
-/// Writes a C program that calls functions with the inputs of their tests, and checks the results that are known.
-///
-/// A test is left as a comment if it needs an object to point to or the result of a call, is marked, or does not
-/// return.
-///
-/// ```
-/// use mcdc::c::SourceFile;
-/// use mcdc::report::Driver;
-/// use mcdc::Options;
-///
-/// let units = [SourceFile::new("tests/data/brake/brake.c").function("speed_is_valid").parse()?];
-/// let (mut driver, function) = (Driver::new(&units), &units[0].functions()[0]);
-/// driver.add(function.analyze(&Options::new())?.tests());
-/// assert_eq!((driver.calls(), driver.omitted()), (4, 0));
-/// assert!(driver.to_c().contains("int speed_is_valid(int speed_kph, unsigned faults);"));
-/// # Ok::<(), mcdc::Error>(())
-/// ```
 #[derive(Debug)]
-pub struct Driver<'u> {
+pub(super) struct Driver<'u> {
     units: &'u [TranslationUnit],
     /// The files whose functions are called.
     files: Vec<&'u Path>,
@@ -71,7 +55,7 @@ pub struct Driver<'u> {
 
 impl<'u> Driver<'u> {
     /// A driver for functions of these files, with no calls yet.
-    pub fn new(units: &'u [TranslationUnit]) -> Self {
+    pub(super) fn new(units: &'u [TranslationUnit]) -> Self {
         Self {
             units,
             files: Vec::new(),
@@ -84,7 +68,7 @@ impl<'u> Driver<'u> {
     }
 
     /// Adds some tests. Each calls the function that it was made for.
-    pub fn add(&mut self, tests: &[TestCall]) {
+    pub(super) fn add(&mut self, tests: &[TestCall]) {
         for tests in tests.chunk_by(|one, next| one.function.is_same(&next.function)) {
             self.add_calls(&tests[0].function, tests);
         }
@@ -117,17 +101,17 @@ impl<'u> Driver<'u> {
     }
 
     /// How many tests it runs.
-    pub fn calls(&self) -> usize {
+    pub(super) fn calls(&self) -> usize {
         self.calls
     }
 
     /// How many it leaves as comments.
-    pub fn omitted(&self) -> usize {
+    pub(super) fn omitted(&self) -> usize {
         self.omitted
     }
 
     /// The program. Its first comment says how to build it.
-    pub fn to_c(&self) -> String {
+    pub(super) fn to_c(&self) -> String {
         let names: Vec<String> =
             self.files.iter().map(|it| escape_controls(&it.to_string_lossy()).replace('\\', "/")).collect();
         let (how, access) = match &self.declarations {
@@ -245,4 +229,59 @@ fn literal(value: Value, ty: &Type) -> String {
 /// A block comment that the text can neither end, nest nor change by a trigraph.
 fn comment(text: &str) -> String {
     format!("/* {} */", escape_controls(text).replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?"))
+}
+
+const KEYWORDS: [&str; 10] = ["void", "_Bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
+
+/// Whether the type is spelt with keywords alone.
+fn is_built_in(spelling: &str) -> bool {
+    spelling.split(' ').all(|word| KEYWORDS.contains(&word) || word == "const" || word == "volatile")
+}
+
+/// A type that is passed in the same way and needs no typedef or tag. A struct has no such form.
+fn bare(ty: &Ty) -> Option<Ty> {
+    Some(match &ty.kind {
+        Kind::Number(_) if ty.name.as_deref().is_some_and(is_built_in) => ty.clone(),
+        Kind::Number(sort) => Kind::Number(*sort).into(),
+        Kind::Enum { int, .. } => Kind::Number(Sort::Int(*int)).into(),
+        Kind::Void => Kind::Void.into(),
+        Kind::Pointer(_) => Ty::from(Kind::Void).pointer_to(),
+        _ => return None,
+    })
+}
+
+impl Function {
+    /// A declaration by which another file can call it, if there is one that needs no header.
+    pub(crate) fn prototype(&self) -> Option<String> {
+        let unit = self.unit();
+        let definition = self.definition();
+        let is_variadic =
+            matches!(&unit.symbol(definition.symbol).ty.kind, Kind::Function(_, list) if list.is_variadic);
+        let is_in_header = self.span().path().extension().is_some_and(|it| it == "h");
+        if self.is_static() || is_variadic || is_in_header || definition.is_old_style {
+            return None;
+        }
+        let parameters = definition.body.locals[..definition.body.parameters].iter();
+        let parameters: Vec<String> =
+            parameters.map(|id| Some(bare(&unit.symbol(*id).ty)?.declare(unit.name(*id)))).collect::<Option<_>>()?;
+        let list = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
+        Some(bare(&definition.result)?.declare(&format!("{}({list})", self.name())))
+    }
+
+    pub(crate) fn returns_pointer(&self) -> bool {
+        self.definition().result.pointee().is_some()
+    }
+}
+
+impl Input {
+    /// The declaration of a global that is a number.
+    pub(crate) fn external(&self) -> String {
+        match self.c_type() {
+            own if is_built_in(own) => format!("{own} {}", self.name()),
+            own => {
+                let qualifier = if own.contains("volatile") { "volatile " } else { "" };
+                qualifier.to_owned() + &Ty::from(Kind::Number(self.variable().0.sort)).declare(self.name())
+            }
+        }
+    }
 }
