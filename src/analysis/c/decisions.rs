@@ -138,7 +138,11 @@ impl Builder<'_> {
         let occurrence = |(term, (_, code))| Occurrence { term, text: spelling(code), named: false, tag: None };
         let span = text.span(site.range);
         let reread = (0..variables.len()).filter(|at| self.execution.reread_constants.contains(&variables[*at]));
-        let grounds = Grounds { prober: self.prober.cloned(), reread_constants: reread.map(VarId::new).collect() };
+        let grounds = Grounds {
+            prober: self.prober.cloned(),
+            globals: Vec::new(),
+            reread_constants: reread.map(VarId::new).collect(),
+        };
         let data = DecisionData {
             name,
             text: spelling(site.range),

@@ -68,7 +68,7 @@ impl SourceFile {
         let all = others.into_iter().map(Arc::new).chain(definitions.iter().cloned()).collect();
         let program = Arc::new(LinkedUnit::new(unit.clone(), all, initialisers));
         // A compiler that did not preprocess the file cannot check its types either.
-        let mut probers = probe::probers(self, &unit, &definitions).into_iter().filter(|_| unit.fallback.is_none());
+        let mut probers = probe::probers(self, &program, &definitions).into_iter().filter(|_| unit.fallback.is_none());
         let functions = definitions.into_iter().map(|it| Function::new(program.clone(), it, probers.next())).collect();
         let response_files = self.response_files.clone();
         Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit, program })

@@ -21,6 +21,8 @@ pub(crate) struct Abi {
     /// The width that the attribute `mode(word)` gives.
     pub word_bits: Option<u8>,
     pub bit_fields: BitFields,
+    /// A type keeps an alignment that it asks for even in a packed record, and an empty record has a size.
+    pub is_microsoft: bool,
     pub va_list: Option<VaList>,
     /// What `-fpack-struct` and its kin say.
     pub packing: Packing,
@@ -84,6 +86,7 @@ impl Abi {
             long_double_size: None,
             word_bits: None,
             bit_fields: BitFields::Unknown,
+            is_microsoft: false,
             va_list: None,
             packing,
         }

@@ -325,6 +325,8 @@ pub(crate) struct Definition {
 #[derive(Debug)]
 pub(crate) struct Initialiser {
     pub symbol: SymbolId,
+    /// The token of its name.
+    pub at: u32,
     pub value: ExprId,
     pub body: Body,
 }

@@ -62,11 +62,10 @@ impl Rules {
             starts.push(placement.start);
         }
         let size = end.div_ceil(8).checked_next_multiple_of(alignment.into())?;
-        // Microsoft's rules give an empty record a size, and let no pragma lower an alignment that is asked for.
-        let is_in_doubt =
-            size == 0 || limit.is_some_and(|it| members.iter().any(|member| member.request.alignment > Some(it)));
-        (!is_in_doubt || self.abi.bit_fields != BitFields::Unknown)
-            .then_some(Layout { extent: Extent { size, alignment }, starts })
+        // Microsoft's rules for empty records, and for alignments that are asked for, are not modelled.
+        let asks = members.iter().map(|it| it.request).chain([self.request]).any(|it| it.alignment.is_some());
+        let is_in_doubt = self.abi.is_microsoft && (size == 0 || asks);
+        (!is_in_doubt).then_some(Layout { extent: Extent { size, alignment }, starts })
     }
 
     /// Places a member at the bit `next` or after it. No member's alignment may pass the `limit`.

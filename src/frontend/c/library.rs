@@ -16,6 +16,8 @@ pub(crate) struct Callee {
     pub is_pure: bool,
     /// None of its arguments may be a null pointer.
     pub dereferences_arguments: bool,
+    /// It takes numbers of any type as they are, with no promotion.
+    pub is_generic: bool,
     /// This many of its first arguments are lists of variable arguments.
     pub lists: usize,
     pub builtin: Option<Builtin>,
@@ -76,6 +78,7 @@ pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
         callee.is_pure |= PURE.contains(&name)
             || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect | Builtin::Compare(_)))
             || routines::is_pure_builtin(word);
+        callee.is_generic = is_builtin && matches!(name, "fpclassify" | "isnormal");
         callee.lists = match name {
             "va_start" | "c23_va_start" | "va_end" if is_builtin => 1,
             "va_copy" if is_builtin => 2,

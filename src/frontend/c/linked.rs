@@ -9,7 +9,7 @@ use super::ast::{Definition, Initialiser, SymbolId, Unit};
 use super::lower::{self, Lowered};
 use super::routines;
 use super::stack::on_stack_for;
-use crate::procedure::{self, Global, GlobalId, Program};
+use crate::procedure::{self, Global, GlobalId, Program, Range};
 
 pub(crate) struct LinkedUnit {
     pub unit: Arc<Unit>,
@@ -36,6 +36,16 @@ impl LinkedUnit {
 
     pub(crate) fn initialiser(&self, id: GlobalId) -> Option<&Initialiser> {
         self.initialisers.get(&SymbolId::new(id.index()))
+    }
+
+    /// The functions and the variables that have code, in the order of the source.
+    pub(crate) fn with_code(&self) -> Vec<(Range, GlobalId)> {
+        let functions = self.definitions.values().map(|it| (it.range, it.symbol));
+        let variables = self.initialisers.values().map(|it| (it.body.node(it.value).range, it.symbol));
+        let mut all: Vec<_> =
+            functions.chain(variables).map(|(range, symbol)| (range, GlobalId::new(symbol.index()))).collect();
+        all.sort_by_key(|(range, _)| range.first);
+        all
     }
 
     pub(crate) fn lowered(&self, id: GlobalId) -> &Lowered {

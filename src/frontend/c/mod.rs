@@ -22,6 +22,8 @@ mod slots;
 mod source_file;
 mod stack;
 pub(crate) mod target;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
 pub(crate) mod tokens;
 pub(crate) mod types;

@@ -257,7 +257,7 @@ impl<'t> Planner<'t, '_> {
             if field.name.is_some() || matches!(field.ty.kind, Kind::Record(_)) {
                 return Some(true);
             }
-            field.bit_field?;
+            field.is_bit_field.then_some(())?;
             level.next += 1;
         }
         Some(false)

@@ -55,6 +55,17 @@ pub(crate) enum Shape {
     Scalar(u8),
 }
 
+/// The integer types apart from their signs. Two may have the same values and still be different types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rank {
+    PlainChar,
+    Char,
+    Short,
+    Int,
+    Long,
+    LongLong,
+}
+
 /// A type with its qualifiers and its spelling.
 #[derive(Clone, Debug)]
 pub(crate) struct Ty {
@@ -65,6 +76,8 @@ pub(crate) struct Ty {
     pub is_atomic: bool,
     pub is_restrict: bool,
     pub shape: Shape,
+    /// Which of the integer types of its width it is, if it is known to be spelt so.
+    pub rank: Option<Rank>,
     /// A typedef's name, or the specifiers as written.
     pub name: Option<Arc<str>>,
 }
@@ -80,6 +93,8 @@ pub(crate) struct Record {
     pub fields: Vec<Field>,
     /// There is none unless its layout is certain.
     pub extent: Option<Extent>,
+    /// The token that ends its definition.
+    pub defined_at: u32,
 }
 
 #[derive(Debug)]
@@ -87,6 +102,8 @@ pub(crate) struct Field {
     /// An anonymous struct or union has none, and neither has a bit-field that is only padding.
     pub name: Option<Name>,
     pub ty: Ty,
+    /// It has a width, even if that or its type is not modelled.
+    pub is_bit_field: bool,
     /// The values of a bit-field that is narrower than its declared type.
     pub bits: Option<IntType>,
     /// The declaration of any bit-field, narrower than its type or not.
@@ -109,7 +126,7 @@ pub(crate) struct BitField {
 impl Field {
     /// One that is no bit-field, and has no place yet.
     pub(crate) fn new(name: Option<Name>, ty: Ty) -> Self {
-        Self { name, ty, bits: None, bit_field: None, offset: None, shift: 0 }
+        Self { name, ty, is_bit_field: false, bits: None, bit_field: None, offset: None, shift: 0 }
     }
 }
 
@@ -153,13 +170,14 @@ impl Ty {
         is_atomic: false,
         is_restrict: false,
         shape: Shape::Natural,
+        rank: None,
         name: None,
     };
 
     /// Plain `char`.
     pub(crate) fn character(target: Target) -> Self {
         let int = IntType { bits: 8, signed: target.semantics.signed_char() };
-        Self { name: Some("char".into()), ..Kind::Number(Sort::Int(int)).into() }
+        Self { name: Some("char".into()), rank: Some(Rank::PlainChar), ..Kind::Number(Sort::Int(int)).into() }
     }
 
     /// The type without its own qualifiers.
@@ -282,7 +300,7 @@ impl Ty {
     /// The alignment in bytes that it has as a member of a record.
     pub(crate) fn alignment(&self, target: Target, records: &[Record]) -> Option<u32> {
         match (&self.kind, self.shape) {
-            (_, Shape::Aligned(alignment)) => alignment.filter(|_| !self.is_atomic),
+            (_, Shape::Aligned(alignment)) => alignment.filter(|_| !self.is_atomic && !target.abi.is_microsoft),
             (Kind::Array(element, _), _) => element.alignment(target, records),
             (Kind::Record(record), _) if !self.is_atomic => Some(records[*record as usize].extent?.alignment),
             _ => {

@@ -3,8 +3,10 @@
 #[cfg(feature = "cli")]
 mod command;
 mod differential;
+mod extensions;
 mod floats;
 mod generate;
+mod layouts;
 mod mutants;
 mod probes;
 mod reading;

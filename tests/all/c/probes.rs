@@ -70,6 +70,22 @@ fn a_disagreement_withdraws_the_proofs_of_its_function() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn a_wrong_layout_withdraws_the_proofs_of_each_function_that_uses_it() {
+    let code = "union u { struct { char c; long l; } in; char bytes[16]; };
+        int f(union u *p) { return p && p->bytes[0] > 1 && p->bytes[0] > 0; }
+        int g(int a) { union u v = {{1, 2}}; return v.bytes[0] > 1 && a > 1 && a > 0; }
+        int h(int a) { static const char t[] = {sizeof(long)}; return t[0] && a > 1 && a > 0; }";
+    for compiler in compilers() {
+        let unit = unit_of(&format!("{compiler} {MISLEADING} -funsigned-char"), code);
+        for (function, expected) in unit.functions().iter().zip(["usual layout", "usual layout", "`sizeof(long)`"]) {
+            let (status, reason) = first_doubt(function);
+            assert!(status == Status::Unknown && reason.text().contains(expected), "{compiler}: {reason}");
+        }
+    }
+}
+
+#[test]
 fn every_question_about_a_mistyped_function_is_left_open() {
     let unit = unit_of(&format!("cc {MISLEADING}"), "int f(char c) { return c < 0 ? 1 : 2; }");
     let (function, options) = (&unit.functions()[0], Options::new());

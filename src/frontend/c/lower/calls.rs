@@ -13,6 +13,14 @@ impl Lowerer<'_> {
         if let Some(builtin) = known.builtin {
             return self.builtin(builtin, arguments, range);
         }
+        let is_literal = |id: &ast::ExprId| matches!(self.body.node(*id).expr, Expr::Literal(..));
+        match (self.unit.text.word(self.body.node(callee).range.last), arguments) {
+            ("__atomic_load_n", [pointer, order]) if is_literal(order) => return self.atomic_load(*pointer, range),
+            ("__atomic_store_n", [pointer, value, order]) if is_literal(order) => {
+                return self.atomic_store(*pointer, *value, range);
+            }
+            _ => {}
+        }
         // The name that `va_start` takes after its list is not evaluated.
         let arguments = if known.lists > 0 { &arguments[..known.lists.min(arguments.len())] } else { arguments };
         let mut exprs = vec![self.value(callee)];
@@ -22,7 +30,13 @@ impl Lowerer<'_> {
         };
         let types = parameters.as_ref().map_or(&[][..], |it| &it.types);
         for (index, &id) in arguments.iter().enumerate() {
-            exprs.push(if known.lists > 0 { self.list_address(id) } else { self.argument(id, types.get(index)) });
+            exprs.push(if known.lists > 0 {
+                self.list_address(id)
+            } else if known.is_generic {
+                self.value(id)
+            } else {
+                self.argument(id, types.get(index))
+            });
         }
         let operands = Operands { exprs, races: self.races(&[&[callee], arguments].concat()) };
         let continuation = if known.is_undefined {

@@ -57,7 +57,7 @@ pub(crate) fn function_with_typings(unit: &Unit, definition: &Definition) -> (Lo
 
 /// Lowers a variable with its initial value. It recurses as deeply as that is nested.
 pub(crate) fn variable(unit: &Unit, initialiser: &Initialiser) -> Lowered {
-    let Initialiser { symbol, value, ref body } = *initialiser;
+    let Initialiser { symbol, value, ref body, .. } = *initialiser;
     let mut lowerer = Lowerer::new(unit, body, body.node(value).range);
     let value = lowerer.initial_value(value, &unit.symbol(symbol).ty);
     finish(lowerer, symbol, procedure::Definition::Data(Some(value)))

@@ -160,7 +160,11 @@ impl Lowerer<'_> {
                 if second_wins { second.within(first) } else { first.within(second) }.pointer_to()
             }
             [Some(only), None] | [None, Some(only)] => only.clone().pointer_to(),
-            [None, None] => self.common_sort(arms).map_or(Ty::UNKNOWN, |sort| Kind::Number(sort).into()),
+            [None, None] => match arms.map(|arm| &self.type_of(arm).kind) {
+                [Kind::Record(one), Kind::Record(other)] if one == other => self.type_of(arms[0]).clone().unqualified(),
+                [Kind::Void, _] | [_, Kind::Void] => Kind::Void.into(),
+                _ => self.common_sort(arms).map_or(Ty::UNKNOWN, |sort| Kind::Number(sort).into()),
+            },
         }
     }
 

@@ -25,7 +25,7 @@ pub(super) struct Lvalue<'u> {
 
 impl Lvalue<'_> {
     pub(super) fn is_bit_field(&self) -> bool {
-        self.field.is_some_and(|field| field.bit_field.is_some())
+        self.field.is_some_and(|field| field.is_bit_field)
     }
 
     /// Whether it is a bit-field with fewer bits than its type, whose value is therefore an `int`.
@@ -162,6 +162,30 @@ impl<'u> Lowerer<'u> {
         let target = self.lvalue(target);
         let (assignment, ty) = self.assignment(op, &target, source, range);
         self.add(ExprKind::Assign(Assignment { races, ..assignment }), ty, range)
+    }
+
+    /// What the pointer leads to, for an access that is atomic whatever its type says.
+    fn atomic_pointee(&mut self, pointer: ast::ExprId, range: Range) -> Lvalue<'u> {
+        let pointer = self.value(pointer);
+        let pointee = self.type_of(pointer).pointee().cloned().unwrap_or(Ty::UNKNOWN);
+        let ty = Ty { is_atomic: true, is_volatile: true, ..pointee };
+        let pointer = self.convert(pointer, &ty.clone().pointer_to());
+        self.add_place(PlaceKind::Pointee(pointer), ty, range)
+    }
+
+    pub(super) fn atomic_load(&mut self, pointer: ast::ExprId, range: Range) -> ExprId {
+        let lvalue = self.atomic_pointee(pointer, range);
+        let ty = self.lower_type(&lvalue.ty.unqualified());
+        self.add(ExprKind::Load(lvalue.place), ty, range)
+    }
+
+    pub(super) fn atomic_store(&mut self, pointer: ast::ExprId, source: ast::ExprId, range: Range) -> ExprId {
+        let races = self.races(&[source, pointer]);
+        let source = self.value(source);
+        let target = self.atomic_pointee(pointer, range);
+        let (assignment, ty) = self.assignment(None, &target, source, range);
+        let store = self.add(ExprKind::Assign(Assignment { races, ..assignment }), ty, range);
+        self.convert(store, &Kind::Void.into())
     }
 
     /// `++` or `--`.

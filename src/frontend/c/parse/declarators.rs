@@ -126,7 +126,7 @@ impl Parser {
             let is_opaque = is_renamed || follows_unknown_macro || self.has_attribute(Attribute::Opaque, first..last);
             let has_mode = base.is_typedef && declarators.len() == 1 && !follows_unknown_macro;
             if let Some(kind) = self.with_mode(&ty, first..last).filter(|_| has_mode) {
-                ty.kind = kind;
+                (ty.kind, ty.rank) = (kind, None);
             } else if is_opaque && !matches!(ty.kind, Kind::Function(..)) {
                 (ty.kind, ty.shape) = (Kind::Unknown, Shape::Natural);
             }

@@ -67,7 +67,13 @@ impl Parser {
             }
             "comma_expression" if self.is_filler(node) => self.operand(node, "right"),
             "update_expression" => self.update(node),
-            _ => {
+            kind => {
+                if kind == "number_literal"
+                    && matches!(self.word(node), "_Generic" | "__builtin_choose_expr")
+                    && let Some(chosen) = self.deeper(node, |it| it.selection(it.extent(node).0))?
+                {
+                    return Ok(chosen);
+                }
                 let start = self.checkpoint();
                 let expr = self.deeper(node, |it| it.expression_form(node))?;
                 Ok(self.add(expr, self.range(node), start))
@@ -146,7 +152,7 @@ impl Parser {
                 Expr::Conditional(selector, then, self.operand(node, "alternative")?)
             }
             "comma_expression" => Expr::Comma(self.operand(node, "left")?, self.operand(node, "right")?),
-            "cast_expression" => Expr::Cast(self.type_name(self.field(node, "type")?)?, self.operand(node, "value")?),
+            "cast_expression" => self.cast(node)?,
             "sizeof_expression" => match node.child_by_field_name("type") {
                 Some(ty) => Expr::SizeOfType(self.type_name(ty)?),
                 None if self.field(node, "value")?.kind() == "cast_expression" => {
@@ -170,6 +176,24 @@ impl Parser {
             "compound_statement" => Expr::Block(self.scoped(|it| it.block(node))?),
             _ => return Err(self.refuse(node, "this kind of expression is not supported")),
         })
+    }
+
+    fn cast(&mut self, node: Node<'_>) -> Parsed<Expr> {
+        let ty = self.type_name(self.field(node, "type")?)?;
+        let operand = self.operand(node, "value")?;
+        // gcc spells `DBL_MAX` and its kin as `(double)1.0L`. The compiler confirms that rounding twice changes nothing.
+        let Range { first, last } = self.body.node(operand).range;
+        if matches!(ty.kind, Kind::Number(Sort::F64))
+            && first == last
+            && self.unit.fallback.is_none()
+            && self.unit.text.token(first).class == Class::Number
+            && let Some(digits) = self.unit.text.word(first).strip_suffix('L')
+            && let Some((value, Sort::F64)) = read_literal(digits, self.unit.target)
+        {
+            self.body.nodes.truncate(operand.index());
+            return Ok(Expr::Literal(value, Sort::F64));
+        }
+        Ok(Expr::Cast(ty, operand))
     }
 
     /// Whether assembly, `_Generic` or the like has a decision or a jump inside. The first operand of a selection is
@@ -266,8 +290,11 @@ impl Parser {
                 Expr::Foreign
             }
             _ if word == "alignof" && !target.is_c23 => Expr::Unknown(Ty::UNKNOWN),
+            _ if word == "__builtin_types_compatible_p" => self
+                .types_compatible(self.extent(node).0)
+                .map_or(Expr::Unknown(Ty::UNKNOWN), |it| Expr::Literal(Number::Int(it.into()), target.int())),
             // `offsetof`, `_Alignof` and the like give a size.
-            _ if word.contains("of") && !word.contains("compatible") => {
+            _ if word.contains("of") => {
                 let (first, last) = self.extent(node);
                 let value = match word {
                     "__builtin_offsetof" => self.offsetof(first),

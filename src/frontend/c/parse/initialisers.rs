@@ -80,7 +80,7 @@ impl Parser {
             self.unit.symbols[id.index()].value = constant(&self.unit, &body, value, sort);
             self.unit.symbols[id.index()].valued_at = at;
         }
-        self.initialisers.push(Initialiser { symbol: id, value, body });
+        self.initialisers.push(Initialiser { symbol: id, at, value, body });
         Ok(())
     }
 }

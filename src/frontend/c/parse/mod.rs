@@ -17,6 +17,7 @@ mod packing;
 mod parser;
 mod records;
 mod render;
+mod selections;
 mod specifiers;
 mod statements;
 mod strings;

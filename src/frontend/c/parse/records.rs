@@ -47,8 +47,10 @@ impl Parser {
             let is_open = |ty: &Ty| matches!(ty.kind, Kind::Record(id) if !self.unit.records[id as usize].is_defined);
             fields.iter_mut().filter(|field| is_open(&field.ty)).for_each(|field| field.ty = Ty::UNKNOWN);
             let can_decay = fields.iter().any(|field| self.can_decay(&field.ty));
+            let defined_at = self.range(node).last;
             let is_union = node.kind() == "union_specifier";
-            self.unit.records[id as usize] = Record { is_union, is_defined: true, can_decay, fields, extent };
+            self.unit.records[id as usize] =
+                Record { is_union, is_defined: true, can_decay, fields, extent, defined_at };
         } else if !self.own_attributes(node).is_empty() {
             self.irregular_records.insert(id);
         }
@@ -91,7 +93,14 @@ impl Parser {
         let extent = self.unit.target.abi.scalar(word.into()).map(|it| Extent { size: it.size * list.words, ..it });
         let record = Ty::from(Kind::Record(self.unit.records.len() as u32));
         let fields = vec![Field { offset: Some(0), ..Field::new(None, Ty::from(Kind::Void).pointer_to()) }];
-        self.unit.records.push(Record { is_union: false, is_defined: true, can_decay: true, fields, extent });
+        self.unit.records.push(Record {
+            is_union: false,
+            is_defined: true,
+            can_decay: true,
+            fields,
+            extent,
+            defined_at: 0,
+        });
         if list.is_array { Kind::Array(Arc::new(record), Some(1)).into() } else { record }
     }
 
@@ -158,6 +167,7 @@ impl Parser {
 
     /// Gives the field this many bits, if that is known. `width` is the expression for them.
     fn make_bit_field(&self, field: &mut Field, bits: Option<i128>, width: Range, is_signless: bool) {
+        field.is_bit_field = true;
         let target = self.unit.target;
         let int = field.ty.sort(target).and_then(Sort::int_type);
         let bits = bits.and_then(|it| u8::try_from(it).ok());

@@ -215,7 +215,7 @@ impl<'a> Renderer<'a> {
             ("&&", _) if matches!(before, "=" | "," | "(" | "{" | "?" | ":") => self.put("0", at, at + 1),
             ("...", _) if !matches!(before, "," | "(") => self.put("?:", at, at),
             // Brackets around `sizeof (T)` keep the grammar from taking `(T)` for a cast of what follows.
-            ("sizeof", _) if next == "(" && self.starts_type(at + 2) => {
+            ("sizeof", _) if next == "(" && self.starts_type(at + 2) && self.word(self.partners[at + 1] + 1) != "{" => {
                 self.doubled.insert(self.partners[at + 1]);
                 self.fill("(", at);
                 self.put(word, at, at)
@@ -224,6 +224,7 @@ impl<'a> Renderer<'a> {
             (":", _)
                 if before == ","
                     || is_type_keyword(before)
+                    || (self.word(at.wrapping_sub(2)) == "enum" && self.class(at + 1) == Some(Class::Number))
                     || (at > 0 && self.is_type(at - 1) && self.may_be_type(at - 1)) =>
             {
                 self.fill("x", at);

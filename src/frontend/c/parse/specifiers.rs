@@ -10,7 +10,7 @@ use tree_sitter::Node;
 use super::outline::Attribute;
 use super::parser::{Meaning, Parsed, Parser};
 use super::render::{is_qualifier, is_type_keyword, is_typeof};
-use crate::frontend::c::types::{Kind, Shape, Ty};
+use crate::frontend::c::types::{Kind, Rank, Shape, Ty};
 use crate::ir::{IntType, Sort};
 
 /// What a declaration says before its declarators.
@@ -75,7 +75,12 @@ impl Parser {
                 return Ok(Ty::UNKNOWN);
             }
             let name = if words.is_empty() { "int".into() } else { words.join(" ").into() };
-            return Ok(Ty { name: Some(name), shape: self.basic_shape(&words), ..self.basic_type(&words).into() });
+            return Ok(Ty {
+                name: Some(name),
+                shape: self.basic_shape(&words),
+                rank: Some(rank(&words)),
+                ..self.basic_type(&words).into()
+            });
         }
         let name = Some(word.into());
         match self.meaning(self.name(node)) {
@@ -141,6 +146,18 @@ impl Parser {
     pub(super) fn tagged(&self, node: Node<'_>, kind: Kind) -> Ty {
         let tag = node.child_by_field_name("name").map_or("{…}", |tag| self.word(tag));
         Ty { name: Some(format!("{} {tag}", self.word(node)).into()), ..kind.into() }
+    }
+}
+
+/// The integer type that keywords such as `unsigned long` give.
+fn rank(words: &[&str]) -> Rank {
+    match words.iter().filter(|word| **word == "long").count() {
+        _ if words == ["char"] => Rank::PlainChar,
+        _ if words.contains(&"char") => Rank::Char,
+        _ if words.contains(&"short") => Rank::Short,
+        0 => Rank::Int,
+        1 => Rank::Long,
+        _ => Rank::LongLong,
     }
 }
 

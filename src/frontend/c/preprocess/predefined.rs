@@ -110,7 +110,8 @@ fn abi_of(macros: &Macros, names: &Names, source: &SourceFile, target: Target) -
         // An architecture that is not known may round the size of every record up.
         return Abi { packing: Packing::Unknown, ..abi };
     };
-    if is_windows || source.flags.iter().any(|flag| flag == "-mms-bitfields") {
+    abi.is_microsoft = is_windows || source.flags.iter().any(|flag| flag == "-mms-bitfields");
+    if abi.is_microsoft {
         abi.bit_fields = BitFields::Unknown;
     }
     let list = |words, is_array| Some(VaList { words, is_array });

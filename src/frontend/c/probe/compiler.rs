@@ -6,7 +6,7 @@
 use std::io::{self, Seek, Write};
 use std::process::Output;
 
-use super::program::{FIELD, FUNCTION, OTHER, PROBE, ProbedFunction, SENTINEL};
+use super::program::{FIELD, FUNCTION, OTHER, PROBE, SENTINEL, Subject};
 use crate::frontend::c::SourceFile;
 use crate::frontend::c::target::Target;
 
@@ -21,8 +21,8 @@ pub(super) struct Reply {
     pub refuted: Vec<usize>,
     /// It finds errors in the function's own code, or outside all functions.
     pub has_own_errors: bool,
-    /// The position of the first claim whose probe it cannot compile, with its message.
-    pub undecided: Option<(usize, String)>,
+    /// The position of each claim whose probe it cannot compile, with its message.
+    pub undecided: Vec<(usize, String)>,
     /// What it said, if it did not get to the end of the function.
     pub failure: Option<String>,
 }
@@ -32,7 +32,7 @@ pub(super) fn run(
     source: &SourceFile,
     target: Target,
     program: &str,
-    functions: &[ProbedFunction<'_>],
+    functions: &[Subject<'_>],
 ) -> Result<Vec<Reply>, String> {
     let output = compile(source, target, program).map_err(|error| format!("it cannot be run: {error}"))?;
     let messages = String::from_utf8_lossy(&output.stderr);
@@ -47,20 +47,22 @@ pub(super) fn run(
     for (number, function) in functions.iter().enumerate() {
         owners.extend((0..function.claims.len()).map(|position| (number, position)));
     }
-    let mut is_reached: Vec<bool> = functions.iter().map(|function| function.claims.is_empty()).collect();
+    let mut is_reached: Vec<bool> = functions.iter().map(|it| it.claims.is_empty() || it.end.is_none()).collect();
+    let mut is_file_done = false;
     for error in messages.lines().filter_map(LocatedError::read) {
         let is_refutation = error.message.contains(FIELD) && error.message.contains("negative");
         match (error.file, owners.get(error.index)) {
             (PROBE, Some(&(number, position))) if is_refutation => all[number].refuted.push(position),
             (PROBE, Some(&(number, position))) => {
-                all[number].undecided.get_or_insert_with(|| (position, error.message.to_owned()));
+                all[number].undecided.push((position, error.message.to_owned()));
             }
             (SENTINEL, _) if error.index < all.len() => is_reached[error.index] |= is_refutation,
+            (SENTINEL, _) => is_file_done |= is_refutation,
             (FUNCTION, _) if error.index < all.len() => all[error.index].has_own_errors = true,
             _ => all.iter_mut().for_each(|it| it.has_own_errors = true),
         }
     }
-    for (reply, _) in all.iter_mut().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
+    for (reply, _) in all.iter_mut().zip(is_reached).filter(|(_, is_reached)| !is_reached || !is_file_done) {
         reply.failure = Some(complaint(&output, &messages));
     }
     Ok(all)

@@ -1,41 +1,61 @@
 //! Has the build's compiler check the types and constants that a function's proofs rest on.
 //!
-//! `claims` lists what lowering took for granted, such as "`x + 1u` computes as `u32`". `program` writes the
+//! `collect` lists the `claims` that lowering took for granted, such as "`x + 1u` computes as `u32`". `program` writes the
 //! preprocessed file again with a *probe* for each claim: a declaration that compiles only if the claim holds.
 //! `compiler` reads which probes fail. Nothing is linked or run, so this serves any target.
 
 mod claims;
+mod collect;
 mod compiler;
 mod program;
 
 use std::sync::{Arc, OnceLock};
 
-use self::claims::Claim;
+use hashbrown::HashMap;
+
+use self::claims::{Claim, Property};
 use self::compiler::Reply;
-use self::program::ProbedFunction;
-use super::SourceFile;
-use super::ast::{Definition, Unit};
+use self::program::Subject;
+use super::ast::Definition;
 use super::stack::on_large_stack;
+use super::{LinkedUnit, SourceFile};
 use crate::ir::{Provenance, TypeCheck, VarId};
+use crate::procedure::{GlobalId, Range};
 
 /// One run of the compiler checks functions with about this many tokens in all, which is some thousands of lines. In
 /// a larger file, only the parts that have a proof are checked.
 const BATCH_TOKENS: u32 = 30_000;
 
-/// Functions of one unit that are checked together, when the first of them has a proof.
+/// The checks of the functions and variables of one unit.
 #[derive(Debug)]
+struct Checks {
+    source: SourceFile,
+    program: Arc<LinkedUnit>,
+    batches: Vec<Batch>,
+    /// For each function or variable that has code, the index of its batch and its position there.
+    places: HashMap<GlobalId, (usize, usize)>,
+}
+
+/// What is checked together, when a proof first rests on some of it.
+#[derive(Debug, Default)]
 struct Batch {
-    source: Arc<SourceFile>,
-    unit: Arc<Unit>,
-    definitions: Vec<Arc<Definition>>,
+    /// Each is a global, or a function followed by its static locals.
+    members: Vec<Vec<GlobalId>>,
     results: OnceLock<Vec<TypeCheck>>,
 }
 
 /// A handle by which the compiler's check of one function can be asked for.
 #[derive(Clone, Debug)]
 pub(crate) struct Prober {
-    batch: Arc<Batch>,
-    index: usize,
+    checks: Arc<Checks>,
+    function: GlobalId,
+}
+
+/// A claim by the position of its subject in a batch, and its own position there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ClaimId {
+    subject: usize,
+    position: usize,
 }
 
 /// What the proofs about one decision rest on.
@@ -43,14 +63,24 @@ pub(crate) struct Prober {
 pub(crate) struct Grounds {
     /// It is `None` if the built-in preprocessor read the file.
     pub prober: Option<Prober>,
+    /// The other functions whose code they rest on, and the variables whose initial values they rest on.
+    pub globals: Vec<GlobalId>,
     /// The variables that are `const` objects, taken to keep their values across a call or a write.
     pub reread_constants: Vec<VarId>,
 }
 
 impl Provenance for Grounds {
     fn check_types(&self) -> TypeCheck {
-        let Some(Prober { batch, index }) = &self.prober else { return TypeCheck::Passed };
-        batch.results.get_or_init(|| on_large_stack(|| batch.check()))[*index].clone()
+        let Some(Prober { checks, function }) = &self.prober else { return TypeCheck::Passed };
+        let mut worst = TypeCheck::Passed;
+        for id in [function].into_iter().chain(&self.globals) {
+            match checks.result(*id) {
+                TypeCheck::Passed => {}
+                TypeCheck::Incomplete => worst = TypeCheck::Incomplete,
+                failure => return failure,
+            }
+        }
+        worst
     }
 
     fn is_reread_constant(&self, variable: VarId) -> bool {
@@ -59,60 +89,95 @@ impl Provenance for Grounds {
 }
 
 /// A prober for each definition. No compiler is run yet.
-pub(crate) fn probers(source: &SourceFile, unit: &Arc<Unit>, definitions: &[Arc<Definition>]) -> Vec<Prober> {
-    let source = Arc::new(source.clone());
-    let mut groups: Vec<Vec<Arc<Definition>>> = Vec::new();
-    let mut tokens = 0;
-    for definition in definitions {
-        match groups.last_mut() {
-            Some(group) if tokens < BATCH_TOKENS => group.push(definition.clone()),
-            _ => {
-                groups.push(vec![definition.clone()]);
+pub(crate) fn probers(source: &SourceFile, program: &Arc<LinkedUnit>, definitions: &[Arc<Definition>]) -> Vec<Prober> {
+    let mut batches: Vec<Batch> = Vec::new();
+    let mut places = HashMap::new();
+    let mut tokens = BATCH_TOKENS;
+    let mut latest: Option<Range> = None;
+    for (range, id) in program.with_code() {
+        if !latest.is_some_and(|outer| outer.encloses(range)) {
+            if tokens >= BATCH_TOKENS {
+                batches.push(Batch::default());
                 tokens = 0;
             }
+            batches.last_mut().into_iter().for_each(|batch| batch.members.push(Vec::new()));
+            tokens += range.last - range.first;
+            latest = Some(range);
         }
-        tokens += definition.range.last - definition.range.first;
+        let batch = batches.len() - 1;
+        let position = batches[batch].members.len() - 1;
+        batches[batch].members[position].push(id);
+        places.insert(id, (batch, position));
     }
-    let mut probers = Vec::new();
-    for definitions in groups {
-        let batch =
-            Arc::new(Batch { source: source.clone(), unit: unit.clone(), definitions, results: OnceLock::new() });
-        probers.extend((0..batch.definitions.len()).map(|index| Prober { batch: batch.clone(), index }));
-    }
-    probers
+    let checks = Arc::new(Checks { source: source.clone(), program: program.clone(), batches, places });
+    definitions.iter().map(|it| Prober { checks: checks.clone(), function: GlobalId::new(it.symbol.index()) }).collect()
 }
 
-impl Batch {
-    fn check(&self) -> Vec<TypeCheck> {
-        let functions: Vec<ProbedFunction<'_>> = self
-            .definitions
-            .iter()
-            .map(|definition| ProbedFunction { definition, claims: claims::of(&self.unit, definition) })
-            .collect();
-        let replies = match self.compile(&functions) {
-            Ok(replies) => replies,
-            Err(why) => return vec![unchecked(&why); functions.len()],
-        };
-        functions.iter().zip(&replies).map(|(function, reply)| self.judge(function, reply)).collect()
+impl Checks {
+    /// What has no code claims nothing.
+    fn result(&self, id: GlobalId) -> TypeCheck {
+        let Some(&(batch, position)) = self.places.get(&id) else { return TypeCheck::Passed };
+        let batch = &self.batches[batch];
+        batch.results.get_or_init(|| on_large_stack(|| self.check(batch)))[position].clone()
     }
 
-    fn compile(&self, functions: &[ProbedFunction<'_>]) -> Result<Vec<Reply>, String> {
-        compiler::run(&self.source, self.unit.target, &program::write(&self.unit, functions), functions)
-    }
-
-    /// What the compiler has said of a function, as a verdict on its proofs.
-    fn judge(&self, function: &ProbedFunction<'_>, reply: &Reply) -> TypeCheck {
-        // The types of the expressions around a mistyped one are wrong only because of it.
-        let refuted = reply.refuted.iter().map(|at| &function.claims[*at]);
-        if let Some(claim) = refuted.min_by_key(|claim| claim.range.last - claim.range.first) {
-            let correction = self.correction(function.definition, claim);
-            return TypeCheck::Failed(claim.disagreement(&self.unit, correction.as_ref()));
+    fn check(&self, batch: &Batch) -> Vec<TypeCheck> {
+        let mut subjects: Vec<Subject<'_>> = batch.members.iter().map(|ids| self.subject(ids)).collect();
+        let needs = share_layouts(&mut subjects);
+        match self.compile(&subjects) {
+            Ok(replies) => {
+                needs.iter().enumerate().map(|(own, needs)| self.judge(&subjects, &replies, own, needs)).collect()
+            }
+            Err(why) => vec![unchecked(&why); subjects.len()],
         }
-        match (&reply.undecided, &reply.failure) {
-            _ if reply.has_own_errors => TypeCheck::Incomplete,
-            (Some((at, message)), _) => {
-                let what = function.claims[*at].describe(&self.unit);
-                TypeCheck::Failed(format!("the compiler could not check {what}: {message}"))
+    }
+
+    fn subject(&self, ids: &[GlobalId]) -> Subject<'_> {
+        let unit = &self.program.unit;
+        let mut subject = Subject { bodies: Vec::new(), end: None, claims: Vec::new() };
+        for &id in ids {
+            if let Some(definition) = self.program.definition(id) {
+                subject.bodies.push(&definition.body);
+                subject.end = Some(definition.range.last);
+                subject.claims.extend(collect::of_function(unit, definition));
+            } else if let Some(initialiser) = self.program.initialiser(id) {
+                subject.bodies.push(&initialiser.body);
+                subject.claims.extend(collect::of_initialiser(unit, initialiser));
+            }
+        }
+        subject
+    }
+
+    fn compile(&self, subjects: &[Subject<'_>]) -> Result<Vec<Reply>, String> {
+        let unit = &self.program.unit;
+        compiler::run(&self.source, unit.target, &program::write(unit, subjects), subjects)
+    }
+
+    /// What the compiler has said of one subject and of the claims that it needs, as a verdict on its proofs.
+    fn judge(&self, subjects: &[Subject<'_>], replies: &[Reply], own: usize, needs: &[ClaimId]) -> TypeCheck {
+        let unit = &self.program.unit;
+        let claim = |id: &ClaimId| &subjects[id.subject].claims[id.position];
+        // The types of the expressions around a mistyped one are wrong only because of it.
+        let refuted = needs.iter().filter(|id| replies[id.subject].refuted.contains(&id.position));
+        let rank =
+            |claim: &Claim| (matches!(claim.property, Property::Layout { .. }), claim.range.last - claim.range.first);
+        if let Some(id) = refuted.min_by_key(|id| rank(claim(id))) {
+            let correction = self.correction(&subjects[id.subject], claim(id));
+            return TypeCheck::Failed(claim(id).disagreement(unit, correction.as_ref()));
+        }
+        let owners = || needs.iter().map(|id| id.subject).chain([own]).map(|subject| &replies[subject]);
+        let undecided = needs.iter().find_map(|id| {
+            replies[id.subject]
+                .undecided
+                .iter()
+                .find(|(position, _)| *position == id.position)
+                .map(|(_, why)| (id, why))
+        });
+        match (undecided, owners().find_map(|reply| reply.failure.as_ref())) {
+            _ if replies[own].has_own_errors => TypeCheck::Incomplete,
+            (Some((id, _)), _) if replies[id.subject].has_own_errors => TypeCheck::Incomplete,
+            (Some((id, why)), _) => {
+                TypeCheck::Failed(format!("the compiler could not check {}: {why}", claim(id).describe(unit)))
             }
             (None, Some(why)) => unchecked(why),
             (None, None) => TypeCheck::Passed,
@@ -120,16 +185,36 @@ impl Batch {
     }
 
     /// What the compiler would agree to in place of a claim that it refutes. That takes a run of its own.
-    fn correction(&self, definition: &Definition, claim: &Claim) -> Option<Claim> {
-        let function = [ProbedFunction { definition, claims: claim.alternatives() }];
-        let claims = &function[0].claims;
+    fn correction(&self, subject: &Subject<'_>, claim: &Claim) -> Option<Claim> {
+        let subjects = [Subject { bodies: subject.bodies.clone(), end: subject.end, claims: claim.alternatives() }];
+        let claims = &subjects[0].claims;
         if claims.is_empty() {
             return None;
         }
-        let refuted = self.compile(&function).ok()?.pop()?.refuted;
+        let refuted = self.compile(&subjects).ok()?.pop()?.refuted;
         let accepted: Vec<usize> = (0..claims.len()).filter(|at| !refuted.contains(at)).collect();
         if let [only] = accepted[..] { Some(claims[only].clone()) } else { None }
     }
+}
+
+/// Keeps only the first claim about each record's layout, and gives the claims that each subject needs.
+fn share_layouts(subjects: &mut [Subject<'_>]) -> Vec<Vec<ClaimId>> {
+    let mut layouts = HashMap::new();
+    let share = |(index, subject): (usize, &mut Subject<'_>)| {
+        let mut needs = Vec::new();
+        for claim in std::mem::take(&mut subject.claims) {
+            let next = ClaimId { subject: index, position: subject.claims.len() };
+            let id = if let Property::Layout { record, .. } = claim.property {
+                *layouts.entry(record).or_insert(next)
+            } else {
+                next
+            };
+            subject.claims.extend((id == next).then_some(claim));
+            needs.push(id);
+        }
+        needs
+    };
+    subjects.iter_mut().enumerate().map(share).collect()
 }
 
 fn unchecked(why: &str) -> TypeCheck {

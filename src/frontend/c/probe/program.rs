@@ -11,11 +11,12 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::claims::{Claim, Placement, Property};
-use crate::frontend::c::ast::{Body, Definition, Event, Expr, Unit};
+use crate::frontend::c::ast::{Body, Event, Expr, Unit};
 use crate::frontend::c::text::{Range, Text};
+use crate::frontend::c::types::Kind;
 use crate::ir::{Number, Sort};
 
 /// The name of each probe's bit-field.
@@ -27,15 +28,18 @@ pub(super) const PROBE: &str = "mcdc-probe";
 /// The file name of the own code of a function that is checked. The line is its number, from 1.
 pub(super) const FUNCTION: &str = "mcdc-function";
 
-/// The file name of a probe that always fails, at the end of each function, to show that the compiler got there.
+/// The file name of a probe that always fails, at the end of each function and of the file, to show that the compiler got there.
 pub(super) const SENTINEL: &str = "mcdc-sentinel";
 
 /// The file name of all other code.
 pub(super) const OTHER: &str = "mcdc-other";
 
-/// A function that is to be checked.
-pub(super) struct ProbedFunction<'d> {
-    pub definition: &'d Definition,
+/// A function or a variable that is to be checked.
+pub(super) struct Subject<'d> {
+    /// The function's body or the variable's initialiser, and the initialisers of a function's static locals.
+    pub bodies: Vec<&'d Body>,
+    /// The closing brace, if it is a function.
+    pub end: Option<u32>,
     pub claims: Vec<Claim>,
 }
 
@@ -53,25 +57,25 @@ struct Host<'s> {
 }
 
 struct Writer<'u> {
-    text: &'u Text,
+    unit: &'u Unit,
     out: String,
     /// The number of the checked function whose code is being written.
     function: Option<usize>,
 }
 
 /// The whole file with its probes. The bodies of the functions that are not checked are left empty.
-pub(super) fn write(unit: &Unit, functions: &[ProbedFunction<'_>]) -> String {
-    let claims = functions.iter().flat_map(|it| it.claims.iter().map(|claim| (claim, &it.definition.body)));
+pub(super) fn write(unit: &Unit, functions: &[Subject<'_>]) -> String {
+    let claims = functions.iter().flat_map(|it| it.claims.iter().map(|claim| (claim, it.bodies[0])));
     let probes = claims.zip(1..).map(|((claim, body), number)| Probe { number, claim, body });
     let (at_end, in_place): (Vec<_>, Vec<_>) = probes.partition(|probe| probe.claim.placement == Placement::End);
     let hosts = hosts(in_place, functions);
     // The number of each function that has claims, by its closing brace, and the closing brace for each opening one.
     let checked = functions.iter().enumerate().filter(|(_, it)| !it.claims.is_empty());
-    let checked: HashMap<u32, usize> = checked.map(|(number, it)| (it.definition.range.last, number)).collect();
+    let checked: HashMap<u32, usize> = checked.filter_map(|(number, it)| Some((it.end?, number))).collect();
     let bodies: HashMap<u32, u32> = unit.bodies.iter().map(|body| (body.first, body.last)).collect();
     let pragmas = pragmas(&unit.text);
 
-    let mut writer = Writer { text: &unit.text, out: String::new(), function: None };
+    let mut writer = Writer { unit, out: String::new(), function: None };
     let mut at = 0;
     let mut host_ends = Vec::new();
     writer.resume();
@@ -116,13 +120,14 @@ pub(super) fn write(unit: &Unit, functions: &[ProbedFunction<'_>]) -> String {
     // gcc folds `const` objects only inside a function.
     writer.out.push_str("static int __mcdc_end(void) { return ");
     writer.probes(&at_end);
-    writer.out + "; }\n"
+    writer.mark(SENTINEL, functions.len() + 1);
+    format!("{} | {}; }}\n", writer.out, size_of_field("0"))
 }
 
 /// The hosts by their first tokens. One lies in another only inside a statement expression, which has a scope of its
 /// own.
-fn hosts<'s>(probes: Vec<Probe<'s>>, functions: &[ProbedFunction<'_>]) -> HashMap<u32, Host<'s>> {
-    let nodes = functions.iter().flat_map(|it| &it.definition.body.nodes);
+fn hosts<'s>(probes: Vec<Probe<'s>>, functions: &[Subject<'_>]) -> HashMap<u32, Host<'s>> {
+    let nodes = functions.iter().flat_map(|it| &it.bodies).flat_map(|body| &body.nodes);
     let blocks = nodes.filter(|node| matches!(node.expr, Expr::Block(_))).map(|node| (node.range, None));
     let mut items: Vec<_> = probes.into_iter().map(|probe| (probe.claim.range, Some(probe))).chain(blocks).collect();
     items.sort_by_key(|(range, probe)| (range.first, Reverse(range.last), probe.is_none()));
@@ -187,6 +192,48 @@ fn has_sort(sort: Sort) -> String {
     }
 }
 
+/// A condition on the size of an array. It is waived if the length is a `const` object, which makes no constant in C.
+fn unless_variable(array: &str, condition: &str) -> String {
+    format!("__builtin_choose_expr(__builtin_constant_p(sizeof {array}), {condition}, 1)")
+}
+
+/// A condition that the type `__mcdc_t` is laid out as the record is, and so is each record in it.
+fn has_layout(unit: &Unit, record: u32) -> String {
+    let size = unit.records[record as usize].extent.map_or(0, |it| it.size);
+    let mut condition = format!("sizeof(__mcdc_t) == {size}");
+    let mut seen: HashSet<u32> = [record].into();
+    // Each record with the designator of its members so far, and its offset.
+    let mut pending = vec![(record, String::new(), 0)];
+    while let Some((record, prefix, base)) = pending.pop() {
+        for field in unit.records[record as usize].fields.iter().filter(|field| !field.is_bit_field) {
+            let Some(offset) = field.offset.map(|offset| base + offset) else { continue };
+            let mut inner = prefix.clone();
+            let mut ty = &field.ty;
+            if let Some(name) = field.name {
+                inner += unit.text.names.text(name);
+                let _ = write!(condition, " && __builtin_offsetof(__mcdc_t, {inner}) == {offset}");
+                while let Kind::Array(element, _) = &ty.kind {
+                    if let Some(size) = unit.size_of(ty) {
+                        let _ = write!(condition, " && sizeof(((__mcdc_t *)0)->{inner}) == {size}");
+                    }
+                    inner += "[0]";
+                    ty = element;
+                }
+                if let Some(size) = unit.size_of(ty) {
+                    let _ = write!(condition, " && sizeof(((__mcdc_t *)0)->{inner}) == {size}");
+                }
+                inner += ".";
+            }
+            if let Kind::Record(record) = ty.kind
+                && seen.insert(record)
+            {
+                pending.push((record, inner, offset));
+            }
+        }
+    }
+    condition
+}
+
 fn literal(value: Number) -> String {
     match value {
         Number::Float(value) => format!("{value:e}"),
@@ -211,7 +258,7 @@ impl Writer<'_> {
     }
 
     fn token(&mut self, at: u32) {
-        push_token(&mut self.out, self.text, at);
+        push_token(&mut self.out, &self.unit.text, at);
     }
 
     /// Writes the probes as one constant expression that is not zero.
@@ -228,7 +275,7 @@ impl Writer<'_> {
     fn probe(&self, probe: &Probe<'_>) -> String {
         let Claim { range, property, placement } = *probe.claim;
         let mut expression = "(".to_owned();
-        (range.first..=range.last).for_each(|at| push_token(&mut expression, self.text, at));
+        (range.first..=range.last).for_each(|at| push_token(&mut expression, &self.unit.text, at));
         expression.push(')');
         // The comma drops qualifiers, and lets `typeof` take a bit-field.
         let value = || Some(format!("((void)0, {expression})"));
@@ -240,16 +287,26 @@ impl Writer<'_> {
             Property::Const => (Some(expression.clone()), same_as("const")),
             Property::Signed(signed) => (value(), format!("((double)(__mcdc_t)-1 > 0) != {}", u8::from(signed))),
             Property::Value(value) => (None, format!("{expression} == {}", literal(value))),
-            Property::Length(length) => (None, format!("sizeof {expression} == {length} * sizeof {expression}[0]")),
+            Property::Length(length) => {
+                let condition = format!("sizeof {expression} == {length} * sizeof {expression}[0]");
+                (None, unless_variable(&expression, &condition))
+            }
+            Property::Size { indirections, size } => {
+                let object = format!("({}{expression})", "*".repeat(indirections));
+                (None, unless_variable(&object, &format!("sizeof {object} == {size}")))
+            }
+            Property::Layout { indirections, record } => {
+                (Some("*".repeat(indirections) + &expression), has_layout(self.unit, record))
+            }
         };
-        if placement != Placement::Body {
+        if placement != Placement::Body && typed.is_none() {
             return size_of_field(&condition);
         }
         // In a block of its own, a copy can repeat the labels and the tags that the expression declares.
         let mut declarations = String::new();
         for event in probe.body.events_in(range) {
             if let Event::Label(name) = event {
-                let _ = write!(declarations, "__label__ {}; ", self.text.names.text(name));
+                let _ = write!(declarations, "__label__ {}; ", self.unit.text.names.text(name));
             }
         }
         if let Some(typed) = typed {

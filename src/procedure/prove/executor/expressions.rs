@@ -177,7 +177,6 @@ impl SymbolicExecutor<'_> {
         let reads = self.evaluation.reads;
         let jumps = self.control.jumps;
         let sites = self.found.sites.len();
-        let leaves_array = self.found.leaves_array;
 
         let never = self.terms.boolean(false);
         self.assume(never, FactOrigin::Unreachable(self.procedure[place].range.first));
@@ -189,6 +188,5 @@ impl SymbolicExecutor<'_> {
         self.control.jumps = jumps;
         self.found.sites.truncate(sites);
         self.found.exits.truncate(exits);
-        self.found.leaves_array = leaves_array;
     }
 }

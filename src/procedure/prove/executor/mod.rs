@@ -96,19 +96,10 @@ pub(crate) fn fold(module: &Module, procedure: &Procedure, expr: ExprId) -> Fold
     }
 }
 
-/// The constants that an execution finds, and on which its proofs may rest.
-pub(crate) struct Constants {
-    /// For each expression, its value if that is the same in every run.
-    pub values: Vec<Option<Number>>,
-    /// Some constant index lies outside its array, so a proof may rest on the array's length.
-    pub leaves_array: bool,
-}
-
-/// Propagates constants through the whole procedure. One without a site has no proof, and gives none.
-pub(crate) fn fold_all(module: &Module, procedure: &Procedure) -> Option<Constants> {
+/// Propagates constants through the whole procedure. It gives each expression its value, if that is the same in every run.
+pub(crate) fn fold_all(module: &Module, procedure: &Procedure) -> Vec<Option<Number>> {
     let mut executor = SymbolicExecutor::new(module, procedure, Mode::default());
     executor.found.constants = vec![None; procedure.exprs.len()];
     executor.run_body();
-    let found = executor.found;
-    (!found.sites.is_empty()).then_some(Constants { values: found.constants, leaves_array: found.leaves_array })
+    executor.found.constants
 }

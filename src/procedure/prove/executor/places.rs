@@ -49,7 +49,6 @@ impl SymbolicExecutor<'_> {
                 Reference::unknown(module, self.procedure[expr].ty, range)
             }
         };
-        self.found.leaves_array |= reference.is_out_of_bounds;
         Reference { range, ..reference }
     }
 

@@ -229,8 +229,6 @@ pub(super) struct Found {
     pub back_edges: Vec<PathCondition>,
     /// For each expression, its value if that is constant. It is empty unless that is asked for.
     pub constants: Vec<Option<Number>>,
-    /// Some constant index lies outside its array.
-    pub leaves_array: bool,
 }
 
 impl<'p> SymbolicExecutor<'p> {
