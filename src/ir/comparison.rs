@@ -84,6 +84,31 @@ impl NormalisedComparison {
         range.intersect(KeyRange::ORDERED)
     }
 
+    /// The quantity's value when the operands have these values of the sort in which they are compared. There is none
+    /// if that cannot be told from them.
+    #[cfg(feature = "c")]
+    pub(crate) fn value_at(self, terms: &Terms, mut operands: [Number; 2], sort: Sort) -> Option<Key> {
+        if self.mirrored {
+            operands.reverse();
+        }
+        let own = terms[self.quantity.left].sort;
+        match operands {
+            [Number::Float(first), Number::Float(second)] if first.is_nan() || second.is_nan() => {
+                Some(KeyRange::NAN.low)
+            }
+            [first, second] if self.quantity.right.is_some() => Some(first.key(sort) - second.key(sort)),
+            // The integer was rounded on its way to a float, unless it is small.
+            [Number::Float(value), _] if !own.is_float() => (value.abs() < 16_777_216.0).then_some(value as Key),
+            [value, _] => Some(value.key(own)),
+        }
+    }
+
+    /// How many steps the left operand lies above the right one at this value.
+    #[cfg(feature = "c")]
+    pub(crate) fn difference_at(self, value: Key) -> Key {
+        if (value > self.equal.high) == self.mirrored { -self.distance(value) } else { self.distance(value) }
+    }
+
     /// How many steps apart the operands are at this value.
     pub(crate) fn distance(self, value: Key) -> Key {
         (self.equal.low - value).max(value - self.equal.high).max(0)

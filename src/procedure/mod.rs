@@ -18,7 +18,9 @@
 
 mod code;
 mod expr;
+pub(crate) mod generate;
 mod ids;
+pub(crate) mod interpret;
 mod module;
 mod program;
 pub(crate) mod prove;
@@ -37,7 +39,7 @@ pub(crate) use self::ids::{ExprId, FormulaId, GlobalId, LabelId, ObjectId, Place
 pub(crate) use self::module::{
     BitField, Constant, Field, Layout, Module, Object, Qualifiers, Record, Storage, Type, TypeKind,
 };
-pub(crate) use self::program::{Definition, Global, Program};
+pub(crate) use self::program::{Definition, Global, Program, may_recur};
 pub(crate) use self::races::{Exposure, Operands, Pair, Race, Races, Writes};
 pub(crate) use self::range::{Position, Range};
 pub(crate) use self::routine::{

@@ -1,6 +1,7 @@
 //! A program: the functions and static objects that procedures refer to by name.
 
 use super::code::Procedure;
+use super::expr::{Call, ExprKind, PlaceKind};
 use super::ids::{ExprId, GlobalId, ObjectId};
 use super::module::Module;
 use super::routine::Routine;
@@ -53,4 +54,31 @@ pub(crate) enum Definition {
     External,
     /// It is defined here, by code that could not be read.
     Unreadable,
+}
+
+/// Whether a call of the function may lead to another call of it, other than through code that is defined elsewhere.
+pub(crate) fn may_recur(program: &dyn Program, function: GlobalId) -> bool {
+    let mut seen = hashbrown::HashSet::new();
+    let mut pending = vec![function];
+    while let Some(global) = pending.pop().map(|id| program.global(id)) {
+        for expr in &global.code.exprs {
+            let ExprKind::Call(call) = &expr.kind else { continue };
+            match global.callee(call) {
+                Some(callee) if callee == function => return true,
+                Some(callee) => pending.extend(seen.insert(callee).then_some(callee)),
+                // An input can lead to any function whose address is taken.
+                None => return true,
+            }
+        }
+    }
+    false
+}
+
+impl Global {
+    /// The function that one of its calls names.
+    pub(crate) fn callee(&self, call: &Call) -> Option<GlobalId> {
+        let ExprKind::Decay(place) = self.code[call.operands.exprs[0]].kind else { return None };
+        let PlaceKind::Object(object) = self.code[place].kind else { return None };
+        self.module[object].global
+    }
 }

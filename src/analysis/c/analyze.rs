@@ -2,7 +2,7 @@
 
 use super::analysis::FunctionAnalysis;
 use super::function::Function;
-use super::suite::Suite;
+use super::suite;
 use crate::analysis::decision::Options;
 use crate::criteria::Criterion;
 use crate::support::error::Error;
@@ -16,8 +16,7 @@ impl Function {
     /// The options ask for strict evaluation or merged conditions, which C does not have, or for properties.
     pub fn analyze(&self, options: &Options) -> Result<FunctionAnalysis, Error> {
         let function = self.prepared(options)?;
-        // A call lists the inputs of the decisions that it is credited for, and not of all that it reaches.
-        let mut analysis = Suite::new(&function, options).publish(false);
+        let mut analysis = suite::analyze(&function, options);
         // The variants are the same function under the other entries of a compilation database.
         analysis.compare_variants(options);
         Ok(analysis)

@@ -3,10 +3,10 @@
 use hashbrown::HashSet;
 
 use super::analysis::FunctionAnalysis;
+use super::exact_suite::Suite;
 use super::function::Function;
 use super::mutants;
 use super::site::DecisionSite;
-use super::suite::Suite;
 use super::test::TestCall;
 use crate::analysis::decision::{Options, Test};
 use crate::analysis::faults::{Faults, Mutant, MutantStatus, Mutation, Score};

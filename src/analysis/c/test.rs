@@ -235,6 +235,14 @@ impl Function {
         }
     }
 
+    /// A test of the decision alone, in place of the whole test that the obstacle has kept from being found.
+    pub(super) fn marked_for(&self, decision: &DecisionSite, test: &Test, obstacle: &Obstacle) -> TestCall {
+        let values = values_read(decision, test);
+        let open = values.iter().filter_map(|(id, _)| self.why_widened(*id));
+        let widenings = open.chain([obstacle.text.clone()]).collect();
+        TestCall { values, widenings, ..self.marked(decision, test) }
+    }
+
     /// Why no whole test meets a feasible obligation of the decision. `marked` is a marked test that it has instead.
     pub(super) fn obstacle(&self, decision: &DecisionSite, marked: Option<&TestCall>) -> Obstacle {
         let Some(why) = marked.and_then(|test| test.widenings().first()) else {

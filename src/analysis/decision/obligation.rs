@@ -190,6 +190,11 @@ impl Obligation {
         !self.is_covered() || self.obstacle().is_some()
     }
 
+    #[cfg(feature = "c")]
+    pub(crate) fn make_feasible(&mut self) {
+        self.reason = None;
+    }
+
     /// Says that no whole test meets it. That has no effect unless it is feasible.
     #[cfg(feature = "c")]
     pub(crate) fn unconfirm(&mut self, obstacle: Obstacle) {

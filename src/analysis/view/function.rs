@@ -55,9 +55,9 @@ impl<'a> DecisionView<'a> {
     pub(crate) fn of_gaps(function: &Gaps, decision: &'a DecisionGaps, shape: &'a Shape) -> Self {
         // A closing says how an obligation is met: by which calls to add, and with which vector that was executed.
         let evidence = decision.obligations.iter().zip(&decision.closings).map(|(obligation, closing)| Evidence {
-            executed: obligation.tests().iter().copied().chain(closing.executed).collect(),
-            add: &closing.add,
-            is_marked: TestNames::Calls(function.to_add()).any_is_marked(&closing.add),
+            executed: obligation.tests().iter().copied().chain(closing.given).collect(),
+            add: &closing.tests,
+            is_marked: TestNames::Calls(function.to_add()).any_is_marked(&closing.tests),
         });
         Self {
             is_measured: true,

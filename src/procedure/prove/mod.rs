@@ -23,7 +23,7 @@ mod replay;
 mod slice;
 mod variables;
 
-pub(crate) use self::execution::{Comparison, Execution, Leaf, Site};
+pub(crate) use self::execution::{Comparison, Execution, Leaf, Site, SiteKind};
 pub(crate) use self::executor::{Folded, Goal, execute, fold, fold_all};
 pub(crate) use self::facts::{FactId, FactOrigin, PathCondition};
 pub(crate) use self::location::{Location, Root, Selector};

@@ -3,12 +3,13 @@
 
 use std::cmp::Reverse;
 
-use super::close::{self, Closing, Closure, Measured};
+use super::close::{self, Measured};
 use super::evidence::{Basis, Evidence, FunctionEvidence};
 use super::files::Listing;
 use super::jump::Jump;
 use super::matching::Recorded;
 use super::tool::Tool;
+use crate::analysis::c::generation::{Credit, Generation};
 use crate::analysis::c::{DecisionSite, Defect, Function, TestCall};
 use crate::analysis::decision::{Obligation, Options, Status, Vector, Verdict};
 use crate::analysis::measure::{Coverage, Justifications, Measurement};
@@ -41,7 +42,7 @@ pub(crate) struct DecisionGaps {
     /// The tests of a covered obligation are positions in `executed`.
     pub obligations: Vec<Obligation>,
     /// For each obligation, what closes it if it is open and feasible.
-    pub closings: Vec<Closing>,
+    pub closings: Vec<Credit>,
     pub executed: Vec<Vector>,
     /// What the report shows although it was proved impossible.
     pub contradictions: Vec<String>,
@@ -109,11 +110,8 @@ impl Recorded {
                 unoriented,
                 obligations,
             });
-            let rounds = function.all_decisions().first_rounds.iter();
-            let first_round = rounds.filter(|_| !measurement.to_add().is_empty()).find(|it| it.site == decision.site);
-            let first_round = first_round.map(|it| (it, measure(it, &evidence, options).0));
             let is_whole = !evidence.is_partial && evidence.basis != Basis::Nothing;
-            all.push(Measured { index, decision, measurement, first_round, executed, is_whole });
+            all.push(Measured { decision, measurement, executed, is_whole });
         }
         let contradicted = decisions.iter().position(|it| !it.contradictions.is_empty()).map(|at| {
             format!("the report contradicts a proof about this function at line {}", all[at].decision.span().start().0)
@@ -129,12 +127,10 @@ impl Recorded {
             decisions.iter_mut().flat_map(|it| std::iter::repeat(it.index).zip(&mut it.obligations)),
             options,
         );
-        let Closure { add, closings, lower_bound, defects } = close::calls(function, &all, options);
-        for (decision, closings) in decisions.iter_mut().zip(closings) {
-            for (obligation, closing) in decision.obligations.iter_mut().zip(&closings) {
-                closing.obstacle.iter().for_each(|obstacle| obligation.unconfirm(obstacle.clone()));
-            }
-            decision.closings = closings;
+        let (Generation { tests: add, credits, defects, .. }, lower_bound) = close::tests(function, &all, options);
+        for (decision, credits) in decisions.iter_mut().zip(credits) {
+            decision.obligations.iter_mut().zip(&credits).for_each(|(obligation, credit)| credit.settle(obligation));
+            decision.closings = credits;
         }
         let labels = decisions.split_off(function.decisions().len());
         Gaps { function: function.clone(), listing: self.listing.clone(), decisions, labels, add, defects, lower_bound }

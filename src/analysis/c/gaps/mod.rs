@@ -17,8 +17,6 @@ mod tool;
 use std::path::{Path, PathBuf};
 
 #[cfg(feature = "report")]
-pub(crate) use self::close::Closing;
-#[cfg(feature = "report")]
 pub(crate) use self::evidence::Basis;
 use self::files::Files;
 #[cfg(feature = "report")]

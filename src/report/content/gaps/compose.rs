@@ -3,7 +3,7 @@
 
 use super::message::{Gap, Message, MessageKind};
 use crate::analysis::c::{
-    Basis, Closing, DecisionGaps, DecisionSite, Ending, Gaps, Input, Listing, Matching, Role, Span, TestCall, Unmatched,
+    Basis, Credit, DecisionGaps, DecisionSite, Ending, Gaps, Input, Listing, Matching, Role, Span, TestCall, Unmatched,
 };
 use crate::analysis::decision::{Obligation, Status};
 use crate::analysis::measure::Justifications;
@@ -133,7 +133,7 @@ impl<'a> Composer<'a, '_> {
         messages
     }
 
-    fn on_obligation(&self, decision: &DecisionGaps, obligation: &'a Obligation, closing: &Closing) -> Message<'a> {
+    fn on_obligation(&self, decision: &DecisionGaps, obligation: &'a Obligation, closing: &Credit) -> Message<'a> {
         let site = self.site(decision);
         let whole = site.decision().0.label().map_or(site.decision().text(), |label| &label.subject);
         let gap = Gap { obligation, decision: whole, condition: text_of(site, obligation.condition()) };
@@ -201,10 +201,10 @@ impl<'a> Composer<'a, '_> {
     }
 
     /// The calls that would close a gap.
-    fn advice(&self, decision: &DecisionGaps, closing: &Closing) -> Vec<String> {
-        let tests = || closing.add.iter().map(|position| &self.gaps.to_add()[*position]);
+    fn advice(&self, decision: &DecisionGaps, closing: &Credit) -> Vec<String> {
+        let tests = || closing.tests.iter().map(|position| &self.gaps.to_add()[*position]);
         let mut lines: Vec<String> = tests().map(|test| self.call(test)).collect();
-        if let Some(position) = closing.executed {
+        if let Some(position) = closing.given {
             let letters: String = decision.executed[position].conditions().iter().copied().map(truth).collect();
             lines.push(format!("the other half has run already, as the vector `{letters}`"));
         }

@@ -1,0 +1,36 @@
+//! Finds whole tests of a procedure. It may use any means, since each test is confirmed by the interpreter.
+//!
+//! It starts from the prover's tests of single decisions. For each goal that those leave open, it takes a run that gets
+//! near, and changes its inputs: by solving for one branch to go the other way, as in concolic testing (Godefroid,
+//! Klarlund and Sen, 2005), or at random. A run that shows something new is kept as a further starting point, as in
+//! coverage-guided fuzzing. At the end a few tests are chosen, merged and simplified.
+//!
+//! Work is counted in instructions, and the choices are seeded, so the result does not depend on the machine.
+
+mod aim;
+mod confirm;
+mod coverage;
+mod invert;
+mod moves;
+mod novelty;
+mod reduce;
+mod request;
+mod runner;
+mod search;
+mod seeds;
+mod solver;
+
+use self::coverage::Coverage;
+pub(crate) use self::request::{Generated, Obstacle, Point, Request, Target};
+use self::runner::Runner;
+use self::search::Search;
+pub(crate) use self::seeds::Seed;
+use super::interpret::Loader;
+
+/// It recurses as deeply as the code is nested.
+pub(crate) fn generate(request: &Request<'_>) -> Generated {
+    let loader = Loader::new(request.program, request.subject);
+    let mut search = Search::new(request, Runner::new(&loader, request.seed), Coverage::new(request));
+    search.run();
+    search.finish()
+}

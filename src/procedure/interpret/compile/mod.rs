@@ -1,0 +1,39 @@
+//! Turns the procedure IR into instructions. What cannot be run becomes an instruction that stops the run there.
+
+mod compiler;
+mod expressions;
+mod places;
+mod statements;
+
+use self::compiler::Compiler;
+use super::code::{Code, Instruction};
+use crate::procedure::{ExprId, FormulaId, Global, GlobalId};
+
+/// How a function is compiled.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mode {
+    /// Operands whose order is open are evaluated from the right.
+    pub is_reversed: bool,
+    /// This decision has the opposite outcome.
+    pub negated: Option<FormulaId>,
+}
+
+/// It recurses as deeply as the code is nested.
+pub(super) fn function(id: GlobalId, global: &Global, mode: Mode) -> Code<'_> {
+    let mut compiler = Compiler::new(id, global, mode);
+    compiler.receive_arguments();
+    compiler.statements(&global.code.body);
+    compiler.emit(Instruction::Return(None));
+    compiler.code
+}
+
+/// Code that puts the initial value of a variable in a new object, and returns the address of that.
+pub(super) fn initialiser(id: GlobalId, global: &Global, value: ExprId) -> Code<'_> {
+    let mut compiler = Compiler::new(id, global, Mode::default());
+    compiler.is_folded = true;
+    let ty = global.module[global.object].ty;
+    let address = compiler.temporary(ty);
+    compiler.initialise(address, ty, value);
+    compiler.emit(Instruction::Return(Some(address.base)));
+    compiler.code
+}

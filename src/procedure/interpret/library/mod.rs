@@ -1,0 +1,71 @@
+//! The library routines whose meaning is known.
+
+mod bytes;
+mod characters;
+mod heap;
+mod numbers;
+
+pub(super) use self::characters::is_of_class;
+pub(super) use self::numbers::math;
+use super::code::{CallSite, Code};
+use super::machine::Machine;
+use super::operation::Operation;
+use super::run::{Object, ObjectKind};
+use super::stop::{Cause, Fault, Outcome, UNKNOWN_TYPE};
+use super::value::Value;
+use crate::procedure::{MathRoutine, Routine};
+
+/// The key of the object that `errno` names.
+const ERRNO: u64 = 5;
+
+impl Machine<'_, '_> {
+    pub(super) fn routine(
+        &mut self,
+        routine: Routine,
+        code: &Code<'_>,
+        site: &CallSite,
+        arguments: &[Value],
+    ) -> Outcome<Value> {
+        let result = code.module[site.result].sort();
+        let sort_of =
+            |position: usize| site.arguments.get(position).and_then(|it| code.module[it.ty].sort()).ok_or(UNKNOWN_TYPE);
+        let given = [0, 1, 2].map(|position| arguments.get(position).copied().unwrap_or(Value::number(0)));
+        let [first, second, _] = given;
+        match routine {
+            Routine::Bytes(routine) => self.bytes(routine, given, result.ok_or(UNKNOWN_TYPE)?),
+            Routine::Heap(routine) => self.heap(routine, first, second),
+            Routine::Math(MathRoutine::Classify) => self.classify(arguments, sort_of(5)?),
+            Routine::Math(routine) => self.math(routine, sort_of(0).ok(), result.ok_or(UNKNOWN_TYPE)?, [first, second]),
+            Routine::Integer(routine) => {
+                let target = site.arguments.get(2).and_then(|it| code.module[code.module[it.ty].pointee()?].sort());
+                self.integer(routine, given, [Some(sort_of(0)?), sort_of(1).ok(), target], result.ok_or(UNKNOWN_TYPE)?)
+            }
+            Routine::IsOfClass(class) => self.character(Operation::IsOfClass(class), first, result),
+            Routine::ToLower => self.character(Operation::ToCase(b'a'), first, result),
+            Routine::ToUpper => self.character(Operation::ToCase(b'A'), first, result),
+            Routine::Table(table) => self.character_table(table),
+            Routine::ErrnoAddress => self.errno(),
+            Routine::VaStart => self.start_arguments(first).map(|()| Value::UNSET),
+            Routine::VaCopy => self.copy(first, second, self.pointer_size as u64).map(|()| Value::UNSET),
+            Routine::VaEnd | Routine::Hint => Ok(Value::UNSET),
+            Routine::AssertionFailure => Err(Fault::Assertion.into()),
+            Routine::Exit => Err(Cause::Exits),
+            Routine::Unsupported => Err(Cause::Unsupported("a builtin or a library function that is not modelled")),
+        }
+    }
+
+    /// It is not known until the code sets it.
+    fn errno(&mut self) -> Outcome<Value> {
+        self.singleton(ERRNO, |it| {
+            let block = it.add_block(None, ERRNO, it.size_type(), super::run::Initial::Foreign)?;
+            Ok(it.add_filled(Object::new(ObjectKind::Anonymous, ERRNO, 4, 4), block))
+        })
+    }
+
+    /// Makes `errno` unknown again, after a routine that may have set it.
+    fn spoil_errno(&mut self) {
+        if let Some(errno) = self.state.singletons.remove(&ERRNO) {
+            self.run.objects[errno].is_alive = false;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The functions of `math.h`, and the builtins on integers.
+
+use crate::ir::{ArithOp, Relation, Sort};
+use crate::procedure::interpret::loader::Liberties;
+use crate::procedure::interpret::machine::Machine;
+use crate::procedure::interpret::operation::Operation;
+use crate::procedure::interpret::run::EventKind;
+use crate::procedure::interpret::stop::{Fault, Outcome, UNKNOWN_TYPE};
+use crate::procedure::interpret::value::{Value, integer, size_of, unsigned};
+use crate::procedure::{IntegerRoutine, MathRoutine};
+
+pub(in crate::procedure::interpret) fn math(routine: MathRoutine, x: f64, y: f64) -> f64 {
+    match routine {
+        MathRoutine::Acos => libm::acos(x),
+        MathRoutine::Asin => libm::asin(x),
+        MathRoutine::Atan => libm::atan(x),
+        MathRoutine::Atan2 => libm::atan2(x, y),
+        MathRoutine::Cbrt => libm::cbrt(x),
+        MathRoutine::Ceil => x.ceil(),
+        MathRoutine::Copysign => x.copysign(y),
+        MathRoutine::Cos => libm::cos(x),
+        MathRoutine::Cosh => libm::cosh(x),
+        MathRoutine::Exp => libm::exp(x),
+        MathRoutine::Exp2 => libm::exp2(x),
+        MathRoutine::Fabs => x.abs(),
+        MathRoutine::Floor => x.floor(),
+        MathRoutine::Fmax => libm::fmax(x, y),
+        MathRoutine::Fmin => libm::fmin(x, y),
+        MathRoutine::Fmod => libm::fmod(x, y),
+        MathRoutine::Hypot => libm::hypot(x, y),
+        MathRoutine::Infinity => f64::INFINITY,
+        MathRoutine::IsInfinite { .. } if !x.is_infinite() => 0.0,
+        MathRoutine::IsInfinite { has_sign } => {
+            if has_sign {
+                x.signum()
+            } else {
+                1.0
+            }
+        }
+        MathRoutine::IsUnordered => u8::from(x.is_nan() || y.is_nan()).into(),
+        // `y` is the least normal number.
+        MathRoutine::IsNormal => u8::from(x.is_finite() && x.abs() >= y).into(),
+        MathRoutine::Classify => {
+            [x.is_nan(), x.is_infinite(), x.abs() >= y, x != 0.0].iter().take_while(|is| !**is).count() as f64
+        }
+        MathRoutine::Log => libm::log(x),
+        MathRoutine::Log10 => libm::log10(x),
+        MathRoutine::Log2 => libm::log2(x),
+        MathRoutine::Lround | MathRoutine::Round => x.round(),
+        MathRoutine::Nan => f64::NAN,
+        MathRoutine::Pow => libm::pow(x, y),
+        MathRoutine::Rint => x.round_ties_even(),
+        MathRoutine::Signbit => u8::from(x.is_sign_negative()).into(),
+        MathRoutine::Sin => libm::sin(x),
+        MathRoutine::Sinh => libm::sinh(x),
+        MathRoutine::Sqrt => x.sqrt(),
+        MathRoutine::Tan => libm::tan(x),
+        MathRoutine::Tanh => libm::tanh(x),
+        MathRoutine::Trunc => x.trunc(),
+    }
+}
+
+/// Whether IEEE 754 fixes the result. Libraries differ in the last place of the others.
+fn is_exact(routine: MathRoutine) -> bool {
+    use MathRoutine::{Ceil, Copysign, Fabs, Floor, Fmax, Fmin, Fmod, Rint, Round, Sqrt, Trunc};
+    matches!(routine, Ceil | Copysign | Fabs | Floor | Fmax | Fmin | Fmod | Rint | Round | Sqrt | Trunc)
+}
+
+fn least_normal(sort: Sort) -> Value {
+    Value::number(if sort == Sort::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE }.to_bits())
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn math(
+        &mut self,
+        routine: MathRoutine,
+        argument: Option<Sort>,
+        sort: Sort,
+        [x, y]: [Value; 2],
+    ) -> Outcome<Value> {
+        if matches!(routine, MathRoutine::Infinity | MathRoutine::Nan) {
+            return Ok(Value::number(math(routine, 0.0, 0.0).to_bits()));
+        }
+        let own = argument.filter(|it| it.is_float()).ok_or(UNKNOWN_TYPE)?;
+        let y = if routine == MathRoutine::IsNormal { least_normal(own) } else { y };
+        self.run.work += 8;
+        let mut result = self.run.graph.apply(Operation::Math(routine), own, x, y);
+        let [float, first, second] = [result, x, y].map(|it| f64::from_bits(it.bits));
+        if !float.is_normal() && !matches!(routine, MathRoutine::Fabs) && (float != 0.0 || !is_exact(routine)) {
+            self.spoil_errno();
+        }
+        let is_opposite = self.liberties == Liberties::Opposite;
+        // The sign of a NaN depends on the processor, and which of two zeros is the greater on the library.
+        let is_open = match routine {
+            MathRoutine::Signbit => first.is_nan(),
+            MathRoutine::Copysign => second.is_nan(),
+            MathRoutine::Fmax | MathRoutine::Fmin => first == second && x.bits != y.bits,
+            _ => false,
+        };
+        if is_opposite && is_open {
+            result.bits = if sort.is_float() { -float } else { 1.0 - float }.to_bits();
+        }
+        if !sort.is_float() {
+            result = self.convert(result, own, sort)?;
+            // Any number but zero may stand for true.
+            if is_opposite && matches!(routine, MathRoutine::Signbit | MathRoutine::IsInfinite { has_sign: false }) {
+                result.bits <<= 1;
+            }
+        } else if !is_exact(routine) && (float.fract() != 0.0 || float.abs() > 1e6) {
+            result = self.nudged(result, sort, result.bits >> 32 & 1 == 0);
+        }
+        Ok(result)
+    }
+
+    /// The one of the first five arguments that stands for the class of the sixth.
+    pub(super) fn classify(&mut self, arguments: &[Value], sort: Sort) -> Outcome<Value> {
+        let [results @ .., number] = arguments.first_chunk::<6>().ok_or(UNKNOWN_TYPE)?;
+        let class =
+            self.run.graph.apply(Operation::Math(MathRoutine::Classify), Sort::F64, *number, least_normal(sort));
+        let is_of = |at: &usize| {
+            self.record(
+                EventKind::Library,
+                *at as u64,
+                Relation::Equal,
+                Sort::F64,
+                [class, Value::number((*at as f64).to_bits())],
+            )
+        };
+        Ok(results[(0..4).find(is_of).unwrap_or(4)])
+    }
+
+    /// `sorts` are those of the first two arguments, and of what the third leads to.
+    pub(super) fn integer(
+        &mut self,
+        routine: IntegerRoutine,
+        arguments: [Value; 3],
+        sorts: [Option<Sort>; 3],
+        sort: Sort,
+    ) -> Outcome<Value> {
+        let (value, own) = (self.plain(arguments[0])?, sorts[0].ok_or(UNKNOWN_TYPE)?);
+        let int = own.int_type().ok_or(UNKNOWN_TYPE)?;
+        let operation = match routine {
+            IntegerRoutine::Abs => {
+                self.require(value, Relation::NotEqual, Value::number(int.min() as u64), own, Fault::Overflow.into())?;
+                Operation::Abs
+            }
+            IntegerRoutine::Bswap => Operation::Swap,
+            IntegerRoutine::Clz | IntegerRoutine::Ctz => {
+                self.require(
+                    value,
+                    Relation::NotEqual,
+                    Value::number(0),
+                    own,
+                    Fault::Other("a count of the zeros of 0").into(),
+                )?;
+                if routine == IntegerRoutine::Clz {
+                    Operation::LeadingZeros(int.bits)
+                } else {
+                    Operation::TrailingZeros
+                }
+            }
+            IntegerRoutine::Popcount => Operation::Popcount,
+            IntegerRoutine::Overflows(op) => return self.checked(op, arguments, sorts),
+        };
+        let value = if operation == Operation::Popcount { self.resize(value, unsigned(size_of(own))) } else { value };
+        Ok(self.run.graph.apply_to(operation, sort, value))
+    }
+
+    /// Stores the wrapped result, and says whether it differs from the exact one.
+    fn checked(&mut self, op: ArithOp, [left, right, target]: [Value; 3], sorts: [Option<Sort>; 3]) -> Outcome<Value> {
+        let [Some(first), Some(second), Some(sort @ Sort::Int(int))] = sorts else { return Err(UNKNOWN_TYPE) };
+        let (a, b) = (integer(left.bits, first), integer(self.plain(right)?.bits, second));
+        let exact = match op {
+            ArithOp::Add => a.checked_add(b),
+            ArithOp::Sub => a.checked_sub(b),
+            _ => a.checked_mul(b),
+        };
+        let result = self.run.graph.apply(Operation::Arith(op), sort, left, right);
+        self.store(target, 0, sort, result)?;
+        let mut overflows = Value::number(exact.is_none_or(|exact| !int.holds(exact)).into());
+        let traced = self.run.graph.apply(Operation::Overflows(op, int), Sort::Bool, left, right);
+        if traced.bits == overflows.bits {
+            overflows = traced;
+        }
+        Ok(overflows)
+    }
+}
