@@ -102,6 +102,8 @@ pub(super) fn ignores_type(constant: Node<'_>, value: i128) -> bool {
         "==" | "!=" => value >= 0,
         "="
         | "argument_list"
+        | "array_declarator"
+        | "enumerator"
         | "case_statement"
         | "cast_expression"
         | "init_declarator"

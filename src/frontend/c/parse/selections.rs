@@ -5,10 +5,9 @@
 use super::fragments::Fragment;
 use super::outline::Chunk;
 use super::parser::{Parsed, Parser};
-use crate::frontend::c::ast::ExprId;
+use crate::frontend::c::ast::{Expr, ExprId};
 use crate::frontend::c::lower::type_of;
 use crate::frontend::c::target::Target;
-use crate::frontend::c::tokens::Class;
 use crate::frontend::c::types::{Kind, Shape, Ty};
 use crate::ir::Sort;
 
@@ -32,12 +31,12 @@ impl Parser {
     /// The expression that `_Generic` chooses.
     fn association(&mut self, delimiters: &[usize]) -> Option<Chunk> {
         let (&open, &comma) = (delimiters.first()?, delimiters.get(1)?);
-        // A flag for warnings makes string literals `const`.
-        if self.chunk.kept[open..comma].iter().any(|at| self.unit.text.token(*at).class == Class::String) {
-            return None;
-        }
         let operand = self.between(open, comma);
         let (Fragment::Expression(id), body) = self.apart(|it| it.fragment(operand)).ok()? else { return None };
+        // A flag for warnings can make string literals `const`.
+        if body.nodes.iter().any(|node| matches!(node.expr, Expr::String(_))) {
+            return None;
+        }
         let own = type_of(&self.unit, &body, id).adjusted().unqualified();
         let mut default = None;
         let mut is_in_doubt = false;

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::outline::closing;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Storage, SymbolId, Unit};
+use crate::frontend::c::library::{self, Builtin};
 use crate::frontend::c::text::{Range, Text};
 use crate::frontend::c::tokens::{Class, Name};
 use crate::frontend::c::types::{Kind, Ty, member_path};
@@ -71,8 +72,7 @@ fn follow(unit: &Unit, body: &Body, is_function: bool, uses: &mut [Uses]) {
                 parts[operand.index()].iter().for_each(|part| uses[part.symbol.index()].is_address_taken = true);
                 None
             }
-            // An undeclared name may be a macro, which may take the address of an argument.
-            Expr::Call(callee, ref arguments) if matches!(body.node(callee).expr, Expr::Unknown(_)) => {
+            Expr::Call(callee, ref arguments) if takes_addresses(unit, body, callee) => {
                 let passed = arguments.iter().filter_map(|id| parts[id.index()]);
                 passed.for_each(|part| uses[part.symbol.index()].is_address_taken = true);
                 None
@@ -94,6 +94,14 @@ fn follow(unit: &Unit, body: &Body, is_function: bool, uses: &mut [Uses]) {
         let decays = part.ty.is_none_or(|ty| matches!(ty.kind, Kind::Array(..) | Kind::Function(..) | Kind::Unknown));
         uses[part.symbol.index()].is_address_taken |= decays;
     }
+}
+
+/// Whether the callee may get the address of an argument without a `&`. An undeclared name may be a macro that does.
+fn takes_addresses(unit: &Unit, body: &Body, callee: ExprId) -> bool {
+    let known = library::callee(unit, body, callee);
+    matches!(body.node(callee).expr, Expr::Unknown(_))
+        || known.lists > 0
+        || matches!(known.builtin, Some(Builtin::VaArg))
 }
 
 /// An element of the part, if that is an array.

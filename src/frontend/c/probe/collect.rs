@@ -99,9 +99,14 @@ fn layout(unit: &Unit, mut ty: &Ty, at: u32) -> Option<Property> {
     is_complete.then_some(Property::Layout { indirections, record })
 }
 
-/// Whether the code is one number, whose value no compiler can see otherwise.
+/// Whether the code is one number, or the negative of a short one. No compiler can see another value there.
 fn is_number(unit: &Unit, code: Range) -> bool {
-    code.first == code.last && unit.text.token(code.first).class == Class::Number
+    let text = &unit.text;
+    match code.last - code.first {
+        0 => text.token(code.first).class == Class::Number,
+        1 => text.word(code.first) == "-" && text.word(code.last).parse::<i16>().is_ok(),
+        _ => false,
+    }
 }
 
 impl Collector<'_> {
