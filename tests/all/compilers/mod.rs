@@ -1,5 +1,6 @@
 //! Real compilers measure, `mcdc gaps` writes a driver, and the compilers measure again.
 
+mod drivers;
 mod gates;
 mod other_builds;
 mod random;
