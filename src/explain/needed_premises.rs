@@ -43,6 +43,8 @@ pub(super) fn of_front_end(data: &DecisionData, cone: &[TermId]) -> Vec<Premise>
     let constants = variables.filter(|id| data.provenance.as_ref().is_some_and(|it| it.is_reread_constant(*id)));
     let mut premises: Vec<Premise> =
         constants.map(|id| Premise::UnchangedConstant(data.variables[id.index()].clone())).collect();
+    let entry_points = data.provenance.as_ref().and_then(|it| it.entry_points(cone));
+    premises.extend(entry_points.map(|names| Premise::EntryPoints(names.to_vec())));
     if data.notes.iter().any(|note| note.kind == NoteKind::UnseenCode) {
         premises.push(Premise::UnseenCode);
     }

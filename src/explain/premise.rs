@@ -44,6 +44,8 @@ pub enum Premise {
     IndexDefault,
     /// The node that was analysed is the model's main node, although the file does not say so.
     MainNode,
+    /// Only these functions are called from outside the C files that were read.
+    EntryPoints(Vec<String>),
 }
 
 impl Premise {
@@ -71,6 +73,7 @@ impl Premise {
             Self::SubnodeAssertions => "subnode-assertions",
             Self::IndexDefault => "index-default",
             Self::MainNode => "main-node",
+            Self::EntryPoints(_) => "entry-points",
         }
     }
 }
@@ -98,6 +101,9 @@ impl fmt::Display for Premise {
             Self::SubnodeAssertions => f.write_str("the assertions of called nodes"),
             Self::IndexDefault => f.write_str("arrays reading as zero outside their bounds"),
             Self::MainNode => f.write_str("the choice of the main node"),
+            Self::EntryPoints(names) => {
+                write!(f, "only {} being called from outside", list(names.iter().map(|name| format!("`{name}`"))))
+            }
         }
     }
 }

@@ -31,7 +31,7 @@ pub(super) fn sentence(proof: &Proof, goal: Goal, premises: &[Premise], shape: &
     let assumptions = proof.assumptions().map(|at| &shape.data().assumptions[at]);
     let assumptions =
         assumptions.map(|it| it.phrase.clone().unwrap_or_else(|| format!("the assumption `{}`", it.text)));
-    let givens: Vec<_> = ranges.chain(assumptions).collect();
+    let givens: Vec<_> = ranges.chain(assumptions).chain(citations(proof, shape)).collect();
     if !givens.is_empty() {
         text += &format!(", given {}", list(givens));
     }
@@ -52,6 +52,15 @@ fn label_clause(proof: &Proof, shape: &Shape) -> String {
     } else {
         format!("`{}` cannot be taken for any value of {}", data.text, list(variables))
     }
+}
+
+/// The callees and the tables that the proof's conditions and assumptions were worked out from.
+fn citations(proof: &Proof, shape: &Shape) -> Vec<String> {
+    let data = shape.data();
+    let Some(provenance) = &data.provenance else { return Vec::new() };
+    let conditions = proof.conditions().map(|id| shape.condition(id).term);
+    let roots: Vec<_> = conditions.chain(proof.assumptions().map(|at| data.assumptions[at].term)).collect();
+    provenance.citations(&roots)
 }
 
 /// The predicate for a requirement on one test.

@@ -127,6 +127,12 @@ pub(crate) trait Provenance: std::fmt::Debug + Send + Sync {
 
     /// Whether the variable is a `const` object that is taken to keep its value across a call or a write.
     fn is_reread_constant(&self, variable: VarId) -> bool;
+
+    /// A phrase for each callee or table whose definition has gone into one of these conditions or assumptions.
+    fn citations(&self, roots: &[TermId]) -> Vec<String>;
+
+    /// The only functions that are called from outside, if one of these terms rests on that.
+    fn entry_points(&self, cone: &[TermId]) -> Option<&[String]>;
 }
 
 /// What a compiler makes of the types and constants that a decision's terms were built from.

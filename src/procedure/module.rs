@@ -139,6 +139,13 @@ pub(crate) struct Constant {
     pub acts_as_literal: bool,
 }
 
+impl Module {
+    /// Whether its code may synchronise with another thread.
+    pub(crate) fn has_atomics(&self) -> bool {
+        self.types.iter().any(|ty| ty.qualifiers.is_atomic)
+    }
+}
+
 impl Type {
     /// The sort, or machine type, of its values, if it is a number or a pointer.
     pub(crate) fn sort(&self) -> Option<Sort> {

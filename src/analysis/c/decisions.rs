@@ -14,6 +14,7 @@ use super::input::Input;
 use super::labels::{Label, labels};
 use super::naming::Namer;
 use super::site::{DecisionSite, LabelPlace, Operand};
+use crate::frontend::c::LinkedUnit;
 use crate::frontend::c::ast::{Definition, Unit};
 use crate::frontend::c::files::normal;
 use crate::frontend::c::lower::Lowered;
@@ -22,8 +23,8 @@ use crate::frontend::c::text::Text;
 use crate::ir::{
     Assumption, CaseLabel, Decision, DecisionData, DecisionKind, Note, NoteKind, Occurrence, TermId, VarId,
 };
-use crate::procedure::Range;
 use crate::procedure::prove::{Execution, Extent, FactId, FactOrigin, Site, Slice, Slicer};
+use crate::procedure::{GlobalId, Program, Range};
 
 /// The decisions of one function, in each form that is analysed.
 #[derive(Debug)]
@@ -46,23 +47,36 @@ pub(super) struct ObservedDecision {
     pub is_complete: bool,
 }
 
+/// A function, and what else its proofs may rest on.
+pub(super) struct Sources<'a> {
+    pub program: &'a LinkedUnit,
+    pub definition: &'a Definition,
+    /// Asks the file's compiler to confirm the types that a proof rests on.
+    pub prober: Option<&'a Prober>,
+    pub entry_points: Option<&'a Arc<[String]>>,
+}
+
 /// The decisions of an executed function. `name` gives the name of the site with an index.
 pub(super) fn of(
-    unit: &Unit,
-    definition: &Definition,
+    sources: &Sources<'_>,
     lowered: &Lowered,
     execution: &Execution,
-    prober: Option<&Prober>,
     name: impl Fn(usize) -> String,
 ) -> Decisions {
+    let Sources { program, definition, .. } = *sources;
+    let unit = &*program.unit;
+    let followed = execution.followed.iter().filter_map(|id| program.definition(*id)).map(|it| &**it);
+    let definitions: Vec<&Definition> = std::iter::once(definition).chain(followed).collect();
     let by_range = |(position, label): (usize, Label)| (label.written.unwrap_or(label.subject), (position, label));
     let mut builder = Builder {
         unit,
         execution,
-        namer: Namer::new(unit, lowered, execution),
+        namer: Namer::new(program, lowered, execution),
         path: normal(&unit.text.file(definition.range.first).path).into(),
-        prober,
-        notes: notes(unit, definition),
+        sources,
+        followed: execution.followed[..].into(),
+        notes: notes(unit, &definitions),
+        citations: HashMap::new(),
         wordings: HashMap::new(),
         labels: labels(unit, &definition.body).into_iter().enumerate().map(by_range).collect(),
         subjects: HashMap::new(),
@@ -89,14 +103,19 @@ pub(super) fn of(
 }
 
 /// What every verdict on the function takes for granted about code that was not seen.
-fn notes(unit: &Unit, definition: &Definition) -> Vec<Note> {
+fn notes(unit: &Unit, definitions: &[&Definition]) -> Vec<Note> {
     let mut notes = Vec::new();
     if !unit.missing.is_empty() {
         let text = format!("these headers are missing: {}", unit.missing.join(", "));
         notes.push(Note { kind: NoteKind::UnseenCode, text });
     }
-    let undeclared = definition.body.undeclared.iter().map(|name| format!("`{}`", unit.text.names.text(*name)));
-    let undeclared: Vec<String> = undeclared.collect();
+    let mut undeclared: Vec<String> = Vec::new();
+    for name in definitions.iter().flat_map(|it| &it.body.undeclared) {
+        let name = format!("`{}`", unit.text.names.text(*name));
+        if !undeclared.contains(&name) {
+            undeclared.push(name);
+        }
+    }
     if !undeclared.is_empty() {
         let text = format!("these names are not declared: {}", undeclared.join(", "));
         notes.push(Note { kind: NoteKind::UnseenCode, text });
@@ -114,8 +133,10 @@ struct Builder<'a> {
     namer: Namer<'a>,
     /// The file that has the function.
     path: Arc<Path>,
-    /// Asks the file's compiler to confirm the types that a proof rests on.
-    prober: Option<&'a Prober>,
+    sources: &'a Sources<'a>,
+    followed: Arc<[GlobalId]>,
+    /// The words for each callee or table that has been cited.
+    citations: HashMap<GlobalId, Arc<str>>,
     notes: Vec<Note>,
     /// A fact is on the paths of many decisions, and is worded once.
     wordings: HashMap<FactId, Wording>,
@@ -128,7 +149,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn decision(&mut self, site: &Site, index: usize, name: String, slice: Slice) -> DecisionSite {
         let text = &self.unit.text;
-        let Slice { terms, conditions, assumptions, variables, extent } = slice;
+        let Slice { terms, conditions, assumptions, variables, extent, citations } = slice;
         let label = site.label().map(|it| {
             let (position, written) = self.labels[&site.range];
             LabelPlace { position, written, subject: text.span(it.subject) }
@@ -138,10 +159,13 @@ impl Builder<'_> {
         let occurrence = |(term, (_, code))| Occurrence { term, text: spelling(code), named: false, tag: None };
         let span = text.span(site.range);
         let reread = (0..variables.len()).filter(|at| self.execution.reread_constants.contains(&variables[*at]));
+        let callers = assumptions.iter().find(|(fact, _)| Some(*fact) == site.callers).map(|(_, term)| *term);
         let grounds = Grounds {
-            prober: self.prober.cloned(),
-            globals: Vec::new(),
+            prober: self.sources.prober.cloned(),
+            globals: self.followed.clone(),
             reread_constants: reread.map(VarId::new).collect(),
+            citations: citations.into_iter().map(|(term, source)| (term, self.citation(source))).collect(),
+            callers: callers.zip(self.sources.entry_points.cloned()),
         };
         let data = DecisionData {
             name,
@@ -179,6 +203,23 @@ impl Builder<'_> {
     fn kind_of(&mut self, Label { number, subject, is_default, .. }: Label) -> DecisionKind {
         let subject = self.subjects.entry(subject).or_insert_with(|| self.unit.text.spelling(subject).into()).clone();
         DecisionKind::Label(CaseLabel { switch: number, subject, is_default })
+    }
+
+    /// A callee or a table as a part of a sentence: "the body of `clamp` at line 7".
+    fn citation(&mut self, source: GlobalId) -> Arc<str> {
+        let Sources { program, definition: own, .. } = *self.sources;
+        let text = &self.unit.text;
+        let words = || {
+            let (kind, at) = match (program.definition(source), program.initialiser(source)) {
+                (Some(function), _) => ("body", function.range.first),
+                (_, table) => ("values", table.map_or(own.range.first, |it| it.body.node(it.value).range.first)),
+            };
+            let span = text.span(Range::at(at));
+            let file =
+                if span.path() == text.span(own.range).path() { String::new() } else { format!(" of {}", span.file()) };
+            format!("the {kind} of `{}` at line {}{file}", program.name(source), text.line(at)).into()
+        };
+        self.citations.entry(source).or_insert_with(words).clone()
     }
 
     fn assumption(&mut self, fact: FactId, term: TermId) -> Assumption {
@@ -230,6 +271,10 @@ impl Wording {
             FactOrigin::AllDefined(at) => {
                 about_point(at, "nothing is undefined in the branches", "the operations in the branches")
             }
+            FactOrigin::Callers => Self {
+                line: "the function is entered by a call that an entry point leads to".to_owned(),
+                phrase: "the calls that lead here".to_owned(),
+            },
             FactOrigin::Observed(at) => {
                 about_point(at, "the outcome can be seen from outside", "the need to see an effect of the decision")
             }

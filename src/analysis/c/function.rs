@@ -3,7 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use super::decisions::{self, Decisions};
+use super::decisions::{self, Decisions, Sources};
+use super::entries::Entries;
 use super::input::Input;
 use super::labels::{Label, labels};
 use super::site::DecisionSite;
@@ -14,8 +15,8 @@ use crate::frontend::c::text::Span;
 #[cfg(feature = "report")]
 use crate::frontend::c::types::Kind;
 use crate::frontend::c::{LinkedUnit, on_stack_for};
-use crate::procedure::prove::{self, Execution, Goal, Leaf, Site};
-use crate::procedure::{ExprKind, FormulaId, GlobalId};
+use crate::procedure::prove::{self, Environment, Execution, Goal, Leaf, Site, Summaries};
+use crate::procedure::{ExprKind, FormulaId, Global, GlobalId};
 
 /// A function of a C file. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -33,6 +34,10 @@ pub(super) struct FunctionData {
     /// Asks the compiler to confirm the types that a proof rests on. There is none if the built-in preprocessor read
     /// the file.
     prober: Option<Prober>,
+    /// What is known of the other functions and the tables of its unit.
+    summaries: Arc<Summaries>,
+    /// It is there if the user has named the functions that are called from outside.
+    entries: Option<Arc<Entries>>,
     /// What else the symbolic execution works out: the first rounds of loops, or where decisions can be observed.
     goal: Goal,
     executed: OnceLock<Executed>,
@@ -60,12 +65,20 @@ struct Executed {
 }
 
 impl Function {
-    pub(super) fn new(program: Arc<LinkedUnit>, definition: Arc<Definition>, prober: Option<Prober>) -> Self {
+    pub(super) fn new(
+        program: Arc<LinkedUnit>,
+        definition: Arc<Definition>,
+        prober: Option<Prober>,
+        summaries: Arc<Summaries>,
+        entries: Option<Arc<Entries>>,
+    ) -> Self {
         Self(Arc::new(FunctionData {
             unit: program.unit.clone(),
             program,
             definition,
             prober,
+            summaries,
+            entries,
             variants: Vec::new(),
             original: None,
             goal: Goal::FirstRounds,
@@ -77,7 +90,8 @@ impl Function {
 
     /// A copy of which nothing has been worked out yet.
     fn copy(&self) -> FunctionData {
-        let FunctionData { unit, program, definition, variants, original, prober, goal, .. } = &*self.0;
+        let FunctionData { unit, program, definition, variants, original, prober, summaries, entries, goal, .. } =
+            &*self.0;
         FunctionData {
             unit: unit.clone(),
             program: program.clone(),
@@ -85,6 +99,8 @@ impl Function {
             variants: variants.clone(),
             original: original.clone(),
             prober: prober.clone(),
+            summaries: summaries.clone(),
+            entries: entries.clone(),
             goal: *goal,
             executed: OnceLock::new(),
             meaning: OnceLock::new(),
@@ -95,6 +111,10 @@ impl Function {
     /// The same function, with the paths on which each decision can be seen from outside.
     pub(super) fn with_observability(&self) -> Self {
         Self(Arc::new(FunctionData { goal: Goal::Observability, ..self.copy() }))
+    }
+
+    pub(super) fn with_entries(&self, entries: Option<Arc<Entries>>) -> Self {
+        Self(Arc::new(FunctionData { entries, ..self.copy() }))
     }
 
     pub(super) fn with_variants(&self, variants: Vec<Variant>) -> Self {
@@ -115,6 +135,12 @@ impl Function {
     /// Its id in its [program](Self::program).
     pub(crate) fn global_id(&self) -> GlobalId {
         GlobalId::new(self.0.definition.symbol.index())
+    }
+
+    /// If entry points were named, the functions that may be called from outside and lead to this one, the nearest
+    /// first. It is the first itself if it is one of them. A test of it must call one of these.
+    pub(crate) fn entry_points(&self) -> Option<Vec<GlobalId>> {
+        Some(self.0.entries.as_ref()?.reaching(self.program(), self.global_id()))
     }
 
     /// Its name.
@@ -164,10 +190,15 @@ impl Function {
     /// A hash of what the function computes: its terms, its variables, and how its calls go on.
     fn meaning(&self) -> u64 {
         *self.0.meaning.get_or_init(|| {
-            let (lowered, Execution { terms, variables, .. }) = self.lower_and_execute(Goal::FirstRounds);
+            let (lowered, Execution { terms, variables, facts, sites, labels, .. }) =
+                self.lower_and_execute(Goal::FirstRounds);
             let mut hasher = DefaultHasher::new();
             terms.ids().for_each(|id| (terms[id].op, terms[id].sort).hash(&mut hasher));
-            variables.iter().for_each(|variable| (variable.bits, variable.is_havoc()).hash(&mut hasher));
+            variables.iter().for_each(|variable| (variable.range, variable.is_havoc()).hash(&mut hasher));
+            for site in sites.iter().chain(&labels) {
+                [site.path, site.callers].map(|fact| fact.map(|id| facts[id].term)).hash(&mut hasher);
+                site.conditions().for_each(|(term, _)| term.hash(&mut hasher));
+            }
             // Attributes of a callee change the paths, and need change no term.
             for expr in &lowered.global.code.exprs {
                 if let ExprKind::Call(call) = &expr.kind {
@@ -245,22 +276,32 @@ impl Function {
     }
 
     fn executed(&self) -> &Executed {
-        let FunctionData { unit, definition, prober, goal, executed, .. } = &*self.0;
+        let FunctionData { goal, executed, .. } = &*self.0;
         executed.get_or_init(|| {
             let (lowered, execution) = self.lower_and_execute(*goal);
             let name = |index| self.decision_name(index, &execution.sites);
-            let decisions = decisions::of(unit, definition, &lowered, &execution, prober.as_ref(), name);
+            let decisions = decisions::of(&self.sources(), &lowered, &execution, name);
             Executed { execution, decisions, formulas: lowered.source_map.formulas }
         })
+    }
+
+    fn sources(&self) -> Sources<'_> {
+        let FunctionData { program, definition, prober, entries, .. } = &*self.0;
+        Sources { program, definition, prober: prober.as_ref(), entry_points: entries.as_ref().map(|it| &it.names) }
     }
 
     fn lower_and_execute(&self, goal: Goal) -> (Lowered, Execution) {
         let work = || {
             let lowered = lower::function(&self.0.unit, &self.0.definition);
-            let execution = prove::execute(&lowered.global.module, &lowered.global.code, goal);
+            let environment = Environment { program: self.program(), summaries: &self.0.summaries };
+            let contexts = self.0.entries.as_ref().and_then(|it| it.contexts(self.program(), self.global_id()));
+            let Global { module, code, .. } = &lowered.global;
+            let execution = prove::execute(module, code, environment, contexts.as_deref(), goal);
             (lowered, execution)
         };
-        on_stack_for(self.0.definition.body.depth, work)
+        // Callers and callees are executed too, and they may be nested to any depth.
+        let body = &self.0.definition.body;
+        on_stack_for(if body.has_calls || self.0.entries.is_some() { usize::MAX } else { body.depth }, work)
     }
 
     /// The function's name, with the decision's number if there are several, as in `brake#2`. A label has no number.

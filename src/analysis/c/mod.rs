@@ -13,6 +13,7 @@ mod call;
 mod decisions;
 mod defect;
 mod exact_suite;
+mod entries;
 mod function;
 mod gaps;
 mod generation;

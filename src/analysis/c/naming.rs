@@ -9,6 +9,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::input::{Input, Role};
+use crate::frontend::c::LinkedUnit;
 use crate::frontend::c::ast::{Storage, Unit};
 use crate::frontend::c::lower::Lowered;
 use crate::frontend::c::types::{Kind, Ty};
@@ -18,6 +19,7 @@ use crate::procedure::{ExprKind, Qualifiers};
 
 pub(super) struct Namer<'a> {
     unit: &'a Unit,
+    program: &'a LinkedUnit,
     lowered: &'a Lowered,
     execution: &'a Execution,
     /// How many variables have asked for each name. The second gets `#2` after it.
@@ -28,9 +30,9 @@ pub(super) struct Namer<'a> {
 
 impl<'a> Namer<'a> {
     /// Names what a test can set at once. A havoc variable is named only if it is asked for, since most never are.
-    pub(super) fn new(unit: &'a Unit, lowered: &'a Lowered, execution: &'a Execution) -> Self {
+    pub(super) fn new(program: &'a LinkedUnit, lowered: &'a Lowered, execution: &'a Execution) -> Self {
         let inputs = vec![None; execution.variables.len()];
-        let mut namer = Self { unit, lowered, execution, uses: HashMap::new(), inputs };
+        let mut namer = Self { unit: &program.unit, program, lowered, execution, uses: HashMap::new(), inputs };
         for (index, variable) in execution.variables.iter().enumerate() {
             if !variable.is_havoc() {
                 namer.input(VarId::new(index));
@@ -61,10 +63,10 @@ impl<'a> Namer<'a> {
         let enumeration =
             if let Kind::Enum { enumerators, .. } = &c_type.kind { Some(enumerators.clone()) } else { None };
         let closed = enumeration.clone().filter(|_| self.unit.target.closed_enums && variable.bits.is_none());
-        let range = match (variable.bits, variable.sort) {
-            (Some(bits), _) => Some(KeyRange::new(bits.min(), bits.max())),
-            (None, Sort::Pointer(int)) if variable.is_non_null => Some(KeyRange::new(1, int.max())),
-            _ => None,
+        let range = match variable.sort {
+            Sort::Pointer(int) if variable.is_non_null => Some(KeyRange::new(1, int.max())),
+            // An interval might hold none of the enumerators.
+            _ => variable.range.filter(|_| closed.is_none()),
         };
         let data = VariableData {
             name,
@@ -88,7 +90,8 @@ impl<'a> Namer<'a> {
     fn c_type(&self, variable: &SymbolicVariable) -> Ty {
         let Some(ty) = variable.ty else { return Kind::Number(Sort::Bool).into() };
         let Qualifiers { is_const, is_volatile, is_atomic, .. } = variable.qualifiers;
-        Ty { is_const, is_volatile, is_atomic, ..self.lowered.source_map.c_type(ty).clone() }
+        let owner = variable.owner.map_or(self.lowered, |id| self.program.lowered(id));
+        Ty { is_const, is_volatile, is_atomic, ..owner.source_map.c_type(ty).clone() }
     }
 
     fn name_and_role(&self, source: &VariableSource) -> (String, Role) {
@@ -164,6 +167,9 @@ fn explain(cause: HavocCause, line: usize) -> String {
         HavocCause::Loop => format!("the loop at line {line} may change it"),
         HavocCause::Jump => format!("a jump that is not followed may lead to line {line}"),
         HavocCause::Call => format!("the call at line {line} may change it"),
+        HavocCause::Result => format!("it is a result of the call at line {line}"),
+        HavocCause::Callee => "only a function that is called names it".to_owned(),
+        HavocCause::Caller => format!("it depends on how the caller at line {line} is entered"),
         HavocCause::Atomic => format!("another thread may change it at the atomic access at line {line}"),
         HavocCause::Alias => format!("the write at line {line} may reach it"),
         HavocCause::Aggregate => format!("it is part of what line {line} sets as a whole"),

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::entries::{self, Entries};
 use super::function::Function;
 use crate::frontend::c::preprocess::{self, Preprocessed};
 use crate::frontend::c::text::Span;
@@ -11,6 +12,7 @@ use crate::frontend::c::{LinkedUnit, SourceFile, ast, on_large_stack, parse, pro
 #[cfg(feature = "report")]
 use crate::ir::Semantics;
 use crate::procedure::Range;
+use crate::procedure::prove::Summaries;
 use crate::support::error::Error;
 
 /// The functions of a C file and of the headers that it includes, those of the system aside.
@@ -22,6 +24,7 @@ pub struct TranslationUnit {
     pub(super) functions: Vec<Function>,
     pub(super) skipped: Vec<Skipped>,
     response_files: Vec<PathBuf>,
+    entry_points: Vec<String>,
 }
 
 /// A function or a declaration that could not be read. It displays as `file:line:column: …`.
@@ -69,9 +72,21 @@ impl SourceFile {
         let program = Arc::new(LinkedUnit::new(unit.clone(), all, initialisers));
         // A compiler that did not preprocess the file cannot check its types either.
         let mut probers = probe::probers(self, &program, &definitions).into_iter().filter(|_| unit.fallback.is_none());
-        let functions = definitions.into_iter().map(|it| Function::new(program.clone(), it, probers.next())).collect();
+        let summaries = Arc::new(Summaries::new(&*program));
+        let entries = Entries::among(&unit, &self.entry_points, std::iter::once(&*unit)).map(Arc::new);
+        let function = |it| Function::new(program.clone(), it, probers.next(), summaries.clone(), entries.clone());
+        let functions = definitions.into_iter().map(function).collect();
+        let entry_points = self.entry_points.clone();
         let response_files = self.response_files.clone();
-        Ok(TranslationUnit { path: self.path(), functions, skipped: skipped.collect(), response_files, unit, program })
+        Ok(TranslationUnit {
+            path: self.path(),
+            functions,
+            skipped: skipped.collect(),
+            response_files,
+            entry_points,
+            unit,
+            program,
+        })
     }
 }
 
@@ -79,6 +94,21 @@ impl TranslationUnit {
     /// In the order of the source.
     pub fn functions(&self) -> &[Function] {
         &self.functions
+    }
+
+    /// Whether it has the body of a function with this name, even one that was skipped or not asked for.
+    pub fn defines(&self, function: &str) -> bool {
+        entries::defines(&self.unit, function)
+    }
+
+    /// The same unit as one of these, any of which may define an entry point or call its functions.
+    pub(super) fn among(&self, units: &[Self]) -> Self {
+        let entries = Entries::among(&self.unit, &self.entry_points, units.iter().map(|it| &*it.unit)).map(Arc::new);
+        Self { functions: self.functions.iter().map(|it| it.with_entries(entries.clone())).collect(), ..self.clone() }
+    }
+
+    pub(super) fn has_entry_points(&self) -> bool {
+        !self.entry_points.is_empty()
     }
 
     /// What could not be read.

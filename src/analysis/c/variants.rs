@@ -44,6 +44,13 @@ impl TranslationUnit {
 
 /// For each unit its functions, each of which knows its variants in the other units of the same file.
 pub(super) fn with_variants(units: &[TranslationUnit]) -> Vec<Vec<Function>> {
+    let linked: Vec<TranslationUnit>;
+    let units = if units.len() > 1 && units.iter().any(TranslationUnit::has_entry_points) {
+        linked = units.iter().map(|unit| unit.among(units)).collect();
+        &linked
+    } else {
+        units
+    };
     let paths: Vec<_> = units.iter().map(|unit| normal(&unit.path)).collect();
     let mut by_path: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, path) in paths.iter().enumerate() {

@@ -29,6 +29,9 @@ pub struct CFlags {
     /// Work on these functions only; separate several by commas
     #[arg(long = "function", value_name = "NAME", value_delimiter = ',')]
     functions: Vec<String>,
+    /// Take only these functions to be called from outside; separate several by commas
+    #[arg(long = "entry", value_name = "NAME", value_delimiter = ',')]
+    entry_points: Vec<String>,
     /// Seek headers in this folder too
     #[arg(short = 'I', long = "include", value_name = "FOLDER")]
     includes: Vec<PathBuf>,
@@ -63,7 +66,11 @@ impl CFlags {
 
     /// Whether any flag is given that makes sense only for C files, other than the database.
     pub fn is_given(&self) -> bool {
-        !self.functions.is_empty() || !self.includes.is_empty() || self.closed_enums || self.cc.is_some()
+        !self.functions.is_empty()
+            || !self.entry_points.is_empty()
+            || !self.includes.is_empty()
+            || self.closed_enums
+            || self.cc.is_some()
     }
 
     /// Reads the sources. `adjust` applies the flags that other inputs have too. A file that cannot be read does not
@@ -95,6 +102,9 @@ impl CFlags {
             return Err(unread.swap_remove(0).1.into());
         }
         unread.iter().take(MOST_NAMED).for_each(|(_, error)| Failure::from(error.clone()).print());
+        if let Some(name) = self.entry_points.iter().find(|name| !read.iter().any(|(_, unit)| unit.defines(name))) {
+            return Err(Failure::new(format!("the entry point `{name}` is not defined in the input")));
+        }
         let mut said = HashSet::new();
         for (path, unit) in &read {
             let is_built_in_chosen = self.cc.as_deref() == Some(BUILT_IN);
@@ -151,6 +161,7 @@ impl CFlags {
             Some(command) => source.compiler_command(command)?,
         };
         let source = self.includes.iter().fold(source, SourceFile::include);
+        let source = self.entry_points.iter().fold(source, SourceFile::entry_point);
         Ok(self.functions.iter().fold(source, SourceFile::function).closed_enums(self.closed_enums))
     }
 }

@@ -42,6 +42,8 @@ pub struct SourceFile {
     pub(crate) strange_compiler: Option<String>,
     /// The names of the functions to read. If it is empty, all are read.
     pub(crate) functions: Vec<String>,
+    /// The only functions that are called from outside. If it is empty, any may be.
+    pub(crate) entry_points: Vec<String>,
     pub(crate) data_model: Option<DataModel>,
     /// The user has said whether plain `char` is signed.
     pub(crate) states_char: bool,
@@ -89,6 +91,7 @@ impl SourceFile {
             unsupported: None,
             strange_compiler: None,
             functions: Vec::new(),
+            entry_points: Vec::new(),
             data_model: None,
             states_char: false,
             floats: None,
@@ -123,6 +126,16 @@ impl SourceFile {
     /// Reads only this function, and any others that are named so.
     pub fn function(mut self, name: impl Into<String>) -> Self {
         self.functions.push(name.into());
+        self
+    }
+
+    /// Says that only this function, and any others that are named so, are called from outside. A proof about another
+    /// may then rest on what its callers pass to it, and names that as a premise.
+    ///
+    /// It has no effect unless each name is [defined](crate::c::TranslationUnit::defines) in this file, or in one that
+    /// is [read with it](crate::c::TranslationUnit::functions_of).
+    pub fn entry_point(mut self, name: impl Into<String>) -> Self {
+        self.entry_points.push(name.into());
         self
     }
 

@@ -6,10 +6,10 @@
 //! A *site* is one decision in the code. A *havoc* variable stands for a value that is not modelled, and may hold
 //! anything. A loop havocs all that it writes, so that one pass over its body stands for every *round*.
 
-use super::facts::{FactOrigin, Facts, PathCondition};
+use super::facts::{FactId, FactOrigin, Facts, PathCondition};
 use super::variables::{Support, SymbolicVariable};
 use crate::ir::{Logic, Relation, TermId, Terms, VarId};
-use crate::procedure::{FormulaId, Range, StmtId};
+use crate::procedure::{FormulaId, GlobalId, Range, StmtId};
 
 #[derive(Debug)]
 pub(crate) struct Execution {
@@ -30,6 +30,8 @@ pub(crate) struct Execution {
     pub(super) back_edges: Vec<PathCondition>,
     /// The read-only objects that are taken to keep their value across a call or a write through a pointer.
     pub reread_constants: Vec<VarId>,
+    /// The callees and the tables whose definitions gave some value or path.
+    pub followed: Vec<GlobalId>,
 }
 
 /// A decision that has at least one condition, or a label of a switch, and the way to it.
@@ -43,6 +45,8 @@ pub(crate) struct Site {
     pub leaves: Vec<Leaf>,
     pub path: PathCondition,
     pub definedness: PathCondition,
+    /// What its callers make of the inputs that bear on it, if all of those are known.
+    pub callers: Option<FactId>,
     /// The path after it, if control can leave from within a condition.
     pub path_after: PathCondition,
     /// One call of the procedure may evaluate it more than once.

@@ -53,6 +53,8 @@ pub(crate) enum FactOrigin {
     AllDefined(Position),
     /// To negate the decision that starts here changes what a caller sees.
     Observed(Position),
+    /// The procedure is entered by one of the calls that its entry points lead to.
+    Callers,
 }
 
 impl FactOrigin {

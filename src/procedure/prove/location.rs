@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::TermId;
-use crate::procedure::{Layout, Module, ObjectId, RecordId};
+use crate::procedure::{Layout, ObjectId, RecordId};
 
 /// A root, and the fields and elements that are selected from it in turn. Equal locations mean the same bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,30 +34,14 @@ impl Location {
         Self { root: Root::Object(object), selectors: SmallVec::new() }
     }
 
-    /// Whether a call, or a write through a pointer, may change it.
-    pub(super) fn is_shared(&self, module: &Module) -> bool {
-        match self.root {
-            Root::Object(object) => module[object].is_shared(),
-            Root::Pointee(..) => true,
-        }
+    /// The first position at which both have a selector, and not the same one.
+    pub(super) fn fork(&self, other: &Self) -> Option<usize> {
+        self.selectors.iter().zip(&other.selectors).position(|(a, b)| a != b)
     }
 
-    /// Whether it is a local variable or a part of one.
-    pub(super) fn is_local(&self, module: &Module) -> bool {
-        matches!(self.root, Root::Object(object) if module[object].is_local())
-    }
-
-    /// Whether it shares no byte with another location that has the same root. An index that varies is not trusted to
-    /// stay within its array.
-    pub(super) fn is_disjoint_from(&self, other: &Self, module: &Module) -> bool {
-        let Some(fork) = self.selectors.iter().zip(&other.selectors).position(|(a, b)| a != b) else { return false };
-        let mut rest = self.selectors[fork..].iter().chain(&other.selectors[fork..]);
-        !rest.any(|it| matches!(it, Selector::VaryingElement(_))) && !self.selectors[fork].is_in_union(module)
-    }
-}
-
-impl Selector {
-    pub(super) fn is_in_union(self, module: &Module) -> bool {
-        matches!(self, Self::Field(record, _) if module[record].is_union)
+    /// The selectors that lead from `whole` to this, if this is a part of it and no index among them varies.
+    pub(super) fn within(&self, whole: &Self) -> Option<&[Selector]> {
+        let rest = self.selectors.strip_prefix(&whole.selectors[..]).filter(|_| self.root == whole.root)?;
+        (!rest.iter().any(|it| matches!(it, Selector::VaryingElement(_)))).then_some(rest)
     }
 }

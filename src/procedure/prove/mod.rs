@@ -2,8 +2,9 @@
 //!
 //! The executor (King, 1976) runs a procedure once on symbolic inputs, and merges its paths wherever they meet. It
 //! finds each decision with terms for its conditions and with its path condition. A value that it does not model is
-//! *havocked*: it becomes a fresh variable that may hold anything. Calls are not followed, and a loop's body is run
-//! once, from a state in which all that the loop writes is havocked.
+//! *havocked*: it becomes a fresh variable that may hold anything. A call is inlined if the callee is small, and
+//! otherwise havocs what it may write. A loop's body is run once, from a state in which all that the loop writes is
+//! havocked within interval invariants.
 //!
 //! It promises two things:
 //!
@@ -15,19 +16,25 @@
 //!
 //! A [`Slicer`] cuts out what one decision needs for the first promise, and a [`Replay`] checks a test by the second.
 
+mod citation;
 mod execution;
 mod executor;
 mod facts;
 mod location;
+mod outline;
 mod replay;
 mod slice;
+mod summaries;
+mod table;
 mod variables;
 
 pub(crate) use self::execution::{Comparison, Execution, Leaf, Site, SiteKind};
-pub(crate) use self::executor::{Folded, Goal, execute, fold, fold_all};
+pub(crate) use self::executor::{CallSite, Folded, Goal, execute, fold, fold_all};
 pub(crate) use self::facts::{FactId, FactOrigin, PathCondition};
 pub(crate) use self::location::{Location, Root, Selector};
+pub(crate) use self::outline::direct_callee;
 pub use self::replay::Ending;
 pub(crate) use self::replay::{Replay, Safety};
 pub(crate) use self::slice::{Extent, Slice, Slicer};
+pub(crate) use self::summaries::{Environment, Summaries};
 pub(crate) use self::variables::{HavocCause, SymbolicVariable, VariableSource};

@@ -10,9 +10,11 @@
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
+use super::citation;
 use super::execution::{Execution, Site};
 use super::facts::FactId;
 use crate::ir::{Number, Op, Sort, TermId, TermInterner, Terms, VarId};
+use crate::procedure::GlobalId;
 
 struct Budget {
     facts: usize,
@@ -41,6 +43,8 @@ pub(crate) struct Slice {
     /// For each variable of the slice, the execution's.
     pub variables: Vec<VarId>,
     pub extent: Extent,
+    /// The conditions and assumptions that rest on the definition of a callee or a table, each with that.
+    pub citations: Vec<(TermId, GlobalId)>,
 }
 
 /// How much of the path condition a slice assumes.
@@ -170,31 +174,60 @@ struct Copier<'e> {
     interner: TermInterner,
     copies: HashMap<TermId, TermId>,
     variables: Vec<VarId>,
+    citations: Vec<(TermId, GlobalId)>,
 }
 
 impl<'e> Copier<'e> {
     fn new(execution: &'e Execution, in_first_round: bool) -> Self {
         let interner = TermInterner::default();
-        Self { execution, in_first_round, interner, copies: HashMap::new(), variables: Vec::new() }
+        Self {
+            execution,
+            in_first_round,
+            interner,
+            copies: HashMap::new(),
+            variables: Vec::new(),
+            citations: Vec::new(),
+        }
     }
 
     fn slice(mut self, site: &Site, mut facts: Vec<FactId>, extent: Extent) -> Slice {
-        let conditions = site.conditions().map(|(term, _)| self.copy(term)).collect();
+        let conditions = site.conditions().map(|(term, _)| self.condition(term)).collect();
+        facts.extend(site.callers);
         facts.sort_unstable();
         let assumptions = facts.into_iter().map(|id| (id, self.assumption(id))).collect();
-        Slice { terms: self.interner.finish(), conditions, assumptions, variables: self.variables, extent }
+        Slice {
+            terms: self.interner.finish(),
+            conditions,
+            assumptions,
+            variables: self.variables,
+            extent,
+            citations: self.citations,
+        }
+    }
+
+    fn condition(&mut self, term: TermId) -> TermId {
+        let copy = self.copy(term);
+        self.note_citations(term, copy);
+        copy
+    }
+
+    fn note_citations(&mut self, term: TermId, copy: TermId) {
+        if self.execution.support(term).cites {
+            self.citations.extend(citation::sources(&self.execution.terms, term).into_iter().map(|it| (copy, it)));
+        }
     }
 
     fn assumption(&mut self, id: FactId) -> TermId {
         let fact = self.execution.facts[id];
-        let term = self.copy(fact.term);
-        if !fact.origin.is_definedness() {
-            return term;
-        }
+        let mut term = self.copy(fact.term);
         // Where such a fact fails, the assumption is undefined and not false. A proof that needs it then says that it
         // rests on the ban on undefined behaviour.
-        let always = self.interner.intern(Op::Int(1), Sort::Bool);
-        self.interner.intern(Op::Guarded(term, always), Sort::Bool)
+        if fact.origin.is_definedness() {
+            let always = self.interner.intern(Op::Int(1), Sort::Bool);
+            term = self.interner.intern(Op::Guarded(term, always), Sort::Bool);
+        }
+        self.note_citations(fact.term, term);
+        term
     }
 
     /// Visits the operands from the left, with a stack of its own, since a term may be deep.
@@ -203,7 +236,8 @@ impl<'e> Copier<'e> {
         while let Some(&id) = pending.last() {
             let term = self.execution.terms[id];
             let replacement = if self.in_first_round { self.execution.first_round_of(id) } else { None };
-            let parts = term.op.operands().into_iter().rev().chain(replacement);
+            let replacement = replacement.or_else(|| Some(citation::cited(&self.execution.terms, id)?.0));
+            let parts = term.op.operands().into_iter().rev().filter(|_| replacement.is_none()).chain(replacement);
             let height = pending.len();
             pending.extend(parts.filter(|part| !self.copies.contains_key(part)));
             if pending.len() > height {

@@ -5,8 +5,8 @@
 //! one.
 
 use super::location::Location;
-use crate::ir::{IntType, Sort, TermId};
-use crate::procedure::{ExprId, Position, Qualifiers, Range, TypeId};
+use crate::ir::{IntType, KeyRange, Sort, TermId};
+use crate::procedure::{ExprId, GlobalId, Position, Qualifiers, Range, TypeId};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SymbolicVariable {
@@ -14,10 +14,14 @@ pub(crate) struct SymbolicVariable {
     pub sort: Sort,
     /// Its type in the procedure. A truth value that the executor has made up has none.
     pub ty: Option<TypeId>,
+    /// The callee in whose module that type lies, if not in the procedure's own.
+    pub owner: Option<GlobalId>,
     /// Those of its type, and those of the objects that it is a part of.
     pub qualifiers: Qualifiers,
     /// The values that it can have, if it is a bit-field.
     pub bits: Option<IntType>,
+    /// An interval that is proved to hold it, if that is narrower than its sort.
+    pub range: Option<KeyRange>,
     pub is_non_null: bool,
     /// If a loop has havocked it, its value in the loop's first round.
     pub first_round: Option<TermId>,
@@ -47,6 +51,12 @@ pub(crate) enum HavocCause {
     Jump,
     /// A call may have changed it.
     Call,
+    /// It is the result of a call that no test can set: one in a callee, or in a round of a loop.
+    Result,
+    /// It is there on entry, and only a callee names it.
+    Callee,
+    /// It is there when a caller is entered, or says which caller that is.
+    Caller,
     /// Another thread may have changed it before an atomic access.
     Atomic,
     /// A write to another location may have reached it.
@@ -92,6 +102,8 @@ pub(crate) struct Support {
     pub first_round: Reads,
     /// One of its inputs is the result of a call.
     pub reads_call: bool,
+    /// Some part of it is cited.
+    pub cites: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -117,6 +129,7 @@ impl Support {
             any_round: self.any_round.union(other.any_round),
             first_round: self.first_round.union(other.first_round),
             reads_call: self.reads_call || other.reads_call,
+            cites: self.cites || other.cites,
         }
     }
 }

@@ -14,7 +14,7 @@ use super::constraint::{Answer, Constraint, Domain, bare_variable};
 use super::problem::{Outcome, Problem, Trial};
 use super::search::{self, Found};
 use super::{blast, linear, prune};
-use crate::ir::{Key, Number, Terms};
+use crate::ir::{ArithOp, Key, Number, Op, TermId, Terms};
 use crate::solver::budget::Budget;
 use crate::solver::shortfall::Shortfall;
 
@@ -117,7 +117,7 @@ impl<'d> Pipeline<'d> {
         // The goals that may be in the unsat core.
         let mut needed = vec![true; problem.goals.len()];
         let verdict = match found {
-            Found::Nothing => self.decide(problem, Method::Sat, SAT_CALL_WORK, trial, &mut needed),
+            Found::Nothing => self.decide_in_full(domains, group, problem, trial, &mut needed),
             _ => Ok((Outcome::Solved, Method::Bounds)),
         };
         let answer = match verdict {
@@ -149,6 +149,39 @@ impl<'d> Pipeline<'d> {
                 trial.restore(problem, &wrapping);
             }
         }
+    }
+
+    /// Runs all the methods. Products and quotients of floats can use up the bit-blaster's budget although the
+    /// refutation needs none of them, so where there are any, each goal is first tried without the other goals.
+    fn decide_in_full(
+        &mut self,
+        domains: &[Domain],
+        group: &[&Constraint],
+        problem: &Problem,
+        trial: &mut Trial,
+        needed: &mut [bool],
+    ) -> Result<(Outcome, Method), Shortfall> {
+        let terms = self.terms;
+        let is_hard = |id: &TermId| {
+            terms[*id].sort.is_float() && matches!(terms[*id].op, Op::Arith(ArithOp::Mul | ArithOp::Div, ..))
+        };
+        if !(2..=LONG_PROBLEM).contains(&problem.goals.len()) || !problem.cone.iter().any(is_hard) {
+            return self.decide(problem, Method::Sat, SAT_CALL_WORK, trial, needed);
+        }
+        let cheap = self.decide(problem, Method::Prune, 0, trial, needed)?;
+        if cheap.0 != Outcome::Open {
+            return Ok(cheap);
+        }
+        let bare = || group.iter().copied().filter(|it| bare_variable(terms, it.quantity).is_some());
+        for (position, goal) in problem.goals.iter().enumerate() {
+            let alone: Vec<&Constraint> = bare().chain([*goal]).collect();
+            if self.refutes(domains, &alone, Method::Sat, trial) == Ok(true) {
+                needed.iter_mut().enumerate().for_each(|(goal, needed)| *needed = goal == position);
+                return Ok((Outcome::Refuted, Method::Sat));
+            }
+        }
+        self.bounds.narrow(problem);
+        Ok((self.run(Method::Sat, problem, SAT_CALL_WORK, trial, needed)?, Method::Sat))
     }
 
     /// Runs the methods up to `last`, and says which one settled the problem. A refutation may clear `needed` for

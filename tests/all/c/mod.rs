@@ -5,6 +5,7 @@ mod command;
 mod differential;
 mod extensions;
 mod floats;
+mod following;
 mod generate;
 mod layouts;
 mod mutants;

@@ -205,7 +205,10 @@ fn a_proof_names_a_constant_that_must_outlast_a_call() {
         ))
     };
     assert_eq!(premises("extern const struct nv nv", "program(&nv);"), ["unchanged-constant"]);
-    assert_eq!(premises("static const struct nv nv = { 0 }", "if (p) *p = 1;"), ["unchanged-constant"]);
+    assert_eq!(
+        premises("static const struct nv nv __attribute__((section(\".nv\"))) = { 0 }", "if (p) *p = 1;"),
+        ["unchanged-constant"]
+    );
     assert_eq!(premises("extern const struct nv nv", ""), [""; 0]);
 }
 

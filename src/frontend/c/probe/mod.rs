@@ -19,7 +19,7 @@ use self::program::Subject;
 use super::ast::Definition;
 use super::stack::on_large_stack;
 use super::{LinkedUnit, SourceFile};
-use crate::ir::{Provenance, TypeCheck, VarId};
+use crate::ir::{Provenance, TermId, TypeCheck, VarId};
 use crate::procedure::{GlobalId, Range};
 
 /// One run of the compiler checks functions with about this many tokens in all, which is some thousands of lines. In
@@ -64,16 +64,20 @@ pub(crate) struct Grounds {
     /// It is `None` if the built-in preprocessor read the file.
     pub prober: Option<Prober>,
     /// The other functions whose code they rest on, and the variables whose initial values they rest on.
-    pub globals: Vec<GlobalId>,
+    pub globals: Arc<[GlobalId]>,
     /// The variables that are `const` objects, taken to keep their values across a call or a write.
     pub reread_constants: Vec<VarId>,
+    /// The conditions and assumptions that rest on a callee or a table, each with the words for that.
+    pub citations: Vec<(TermId, Arc<str>)>,
+    /// The assumption about the function's callers, and the entry points that it rests on.
+    pub callers: Option<(TermId, Arc<[String]>)>,
 }
 
 impl Provenance for Grounds {
     fn check_types(&self) -> TypeCheck {
         let Some(Prober { checks, function }) = &self.prober else { return TypeCheck::Passed };
         let mut worst = TypeCheck::Passed;
-        for id in [function].into_iter().chain(&self.globals) {
+        for id in [function].into_iter().chain(self.globals.iter()) {
             match checks.result(*id) {
                 TypeCheck::Passed => {}
                 TypeCheck::Incomplete => worst = TypeCheck::Incomplete,
@@ -81,6 +85,20 @@ impl Provenance for Grounds {
             }
         }
         worst
+    }
+
+    fn citations(&self, roots: &[TermId]) -> Vec<String> {
+        let mut cited: Vec<String> = Vec::new();
+        for (_, words) in self.citations.iter().filter(|(root, _)| roots.contains(root)) {
+            if !cited.iter().any(|it| **it == **words) {
+                cited.push(words.to_string());
+            }
+        }
+        cited
+    }
+
+    fn entry_points(&self, cone: &[TermId]) -> Option<&[String]> {
+        self.callers.as_ref().filter(|(term, _)| cone.contains(term)).map(|(_, names)| &names[..])
     }
 
     fn is_reread_constant(&self, variable: VarId) -> bool {

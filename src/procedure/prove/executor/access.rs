@@ -6,8 +6,8 @@
 //! crash, and a *presumption* is the value that a havoc variable is likely to have in a test.
 
 use super::reference::{Reference, Target};
-use super::state::{Memory, MemoryId, Register};
-use super::symbolic_executor::{Presumption, SymbolicExecutor, Value};
+use super::state::{MemoryId, Register, Snapshot, Written};
+use super::symbolic_executor::{Presumption, Role, SymbolicExecutor, Value};
 use crate::ir::{ArithOp, TermId};
 use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::location::{Location, Root};
@@ -18,7 +18,7 @@ impl SymbolicExecutor<'_> {
     /// Gives the scalar parameters the values that the caller passed.
     pub(super) fn pass_parameters(&mut self) {
         for (local, &object) in self.procedure.locals[..self.procedure.parameter_count].iter().enumerate() {
-            let reference = Reference::to_object(self.module, object, Range::default());
+            let reference = self.named(object, Range::default());
             if self.sort_of(reference.ty).is_some() {
                 let term = self.read_memory(&Location::of(object), MemoryId::entry(), &reference, 0);
                 self.set_register(local, Register::Term(term));
@@ -65,19 +65,19 @@ impl SymbolicExecutor<'_> {
     fn constant_at(&self, reference: &Reference) -> Option<Constant> {
         let location = reference.location().filter(|it| it.selectors.is_empty())?;
         let Root::Object(object) = location.root else { return None };
-        self.module[object].constant
+        self.linkage.get(object).declared?.constant
     }
 
     fn load_from_memory(&mut self, location: &Location, reference: &Reference) -> TermId {
         let memory = self.state.memory;
         let older_terms = self.terms.arena().len();
-        let term = if self.evaluation.racing_calls > 0 && location.is_shared(self.module) {
+        let term = if self.evaluation.racing_calls > 0 && self.linkage.is_shared(location) {
             self.havoc_content(reference, HavocCause::Order, reference.range.first)
         } else {
             self.read_memory(location, memory, reference, 0)
         };
         self.note_constant_read(term);
-        if term.index() >= older_terms && self.terms.support(term).first_round.havoc {
+        if self.is_own_code() && term.index() >= older_terms && self.terms.support(term).first_round.havoc {
             let content =
                 Presumption::Content { location: location.clone(), memory, reference: Box::new(reference.clone()) };
             self.risks.presumptions.insert(term, content);
@@ -98,26 +98,35 @@ impl SymbolicExecutor<'_> {
         }
     }
 
-    /// Stores a value of the reference's type, and gives the value that the storage then has.
-    pub(super) fn store(&mut self, reference: &Reference, mut value: Value) -> Value {
+    /// Stores a value of the reference's type, and or the contents of a record or an array, and gives the value that the
+    /// storage then has.
+    pub(super) fn store_or_copy(
+        &mut self,
+        reference: &Reference,
+        mut value: Value,
+        contents: Option<Snapshot>,
+    ) -> Value {
         let at = reference.range.first;
         if let Some(bit_field) = reference.bit_field {
             value = value.and_then(|term| self.truncate(term, bit_field));
         }
-        if value.is_some_and(|term| self.terms.is_large(term)) {
-            value = Some(self.havoc_content(reference, HavocCause::TooLarge, at));
+        if let Some(term) = value.filter(|term| self.terms.is_large(*term)) {
+            value = Some(self.abstracted(term, reference, at));
         }
         self.evaluation.reads += 1;
         self.check_access(reference);
         self.note_write(reference, value.is_some());
         match &reference.target {
             Target::Register(local) => self.set_register(*local, value.map_or(Register::Uninitialised, Register::Term)),
-            Target::Memory(location) => self.set_memory(Memory::Write {
-                location: location.clone(),
-                value: value.ok_or(HavocCause::Aggregate),
-                at,
-                before: self.state.memory,
-            }),
+            Target::Memory(location) => {
+                let helper = self.frame.function.filter(|_| self.frame.role == Role::Helper);
+                let cited = value.map(|term| helper.map_or(term, |it| self.cited(term, it)));
+                self.write_memory(
+                    location.clone(),
+                    cited.map_or_else(|| Written::copy_of(contents), Written::Term),
+                    at,
+                );
+            }
             Target::Unknown => self.havoc_shared(HavocCause::Alias, at),
         }
         self.synchronise(reference);
@@ -128,7 +137,7 @@ impl SymbolicExecutor<'_> {
     }
 
     /// What a bit-field keeps of a value: its low bits, with the sign extended.
-    fn truncate(&mut self, term: TermId, BitField { stored, loaded, .. }: BitField) -> Value {
+    pub(super) fn truncate(&mut self, term: TermId, BitField { stored, loaded, .. }: BitField) -> Value {
         let mask = self.terms.integer((1 << stored.bits) - 1, loaded);
         let sign = self.terms.integer(-stored.min(), loaded);
         let typer = &mut self.terms.typer;
@@ -165,6 +174,9 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn require_non_null(&mut self, pointer: TermId, code: Range) {
+        if !self.is_own_code() {
+            return;
+        }
         self.risk_zero(pointer, FactOrigin::NonNull(code));
         let mut is_safe = self.terms.typer.truth(pointer);
         if self.module.may_use_null {
@@ -185,7 +197,7 @@ impl SymbolicExecutor<'_> {
     /// It requires `within || harmless` for a havoc variable `harmless`. A proof must allow that to be true, and a test
     /// is exact only if it does not need it.
     pub(super) fn prefer_between(&mut self, value: TermId, limits: [u64; 2], code: Range) {
-        if self.state.is_dead || self.terms.constant(value).is_some() {
+        if !self.is_own_code() || self.state.is_dead || self.terms.constant(value).is_some() {
             return;
         }
         self.risk_outside(value, limits, code);

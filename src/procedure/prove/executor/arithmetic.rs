@@ -7,9 +7,10 @@
 //! anything. `evaluation.reads` counts the uses of what is not a literal, so it stays the same across a constant
 //! expression.
 
-use super::symbolic_executor::{MemoKey, SymbolicExecutor, Value};
+use super::symbolic_executor::{MemoKey, Offset, SymbolicExecutor, Value};
 use crate::ir::{ArithOp, Connective, IntType, NoteKind, Number, Op, Overflow, Relation, Sort, TermId, Typer};
 use crate::procedure::prove::facts::FactOrigin;
+use crate::procedure::prove::location::Selector;
 use crate::procedure::prove::variables::HavocCause;
 use crate::procedure::{Arithmetic, ExprId, Pair, Range, TypeId, UnaryOp};
 
@@ -85,11 +86,17 @@ impl SymbolicExecutor<'_> {
 
         // A fused product may have either of two values. If it is havocked, so is any sum that takes it.
         let is_ambiguous = operation.may_fuse && !on_literals;
-        // These are slow to solve, and on havocked operands they would seldom prove anything.
+        // These are slow to solve, and on havocked operands, or repeated by a callee or a loop, they would seldom prove
+        // anything.
         let varies = |operand| self.terms.constant(operand).is_none();
         let is_costly = sort.is_float() || (varies(right) && (divides || (op == ArithOp::Mul && varies(left))));
-        if is_ambiguous || (is_costly && self.terms.support(term).any_round.havoc) {
-            return self.havoc_once(MemoKey::Arithmetic(op, left, right), ty, code, HavocCause::Operation);
+        if is_ambiguous
+            || (is_costly && varies(term) && (!self.is_own_code() || self.terms.support(term).any_round.havoc))
+        {
+            let variable =
+                self.havoc_once(MemoKey::Arithmetic(op, left, right, sort), ty, code, HavocCause::Operation)?;
+            self.keep_interval(variable, term);
+            return Some(variable);
         }
         Some(term)
     }
@@ -114,9 +121,23 @@ impl SymbolicExecutor<'_> {
             self.presume(value, base);
             if let Some(offset) = other {
                 self.risk_offset_from_null(base, offset, code);
+                self.note_offset(value, op, base, offset, stride);
             }
         }
         Some(value)
+    }
+
+    /// Remembers which element a moved pointer leads to, so that `*(p + 1)` is `p[1]`.
+    fn note_offset(&mut self, moved: TermId, op: ArithOp, base: TermId, count: TermId, stride: Option<u64>) {
+        let selector = match (op, self.selector(count)) {
+            (ArithOp::Add, selector) => Some(selector),
+            (_, Selector::Element(count)) => count.checked_neg().map(Selector::Element),
+            _ => None,
+        };
+        if let (Some(selector), Some(stride @ 1..)) = (selector, stride) {
+            let (base, selector) = self.rebased(base, selector, Some(stride));
+            self.addresses.offsets.insert(moved, Offset { base, selector, stride });
+        }
     }
 
     /// Compares two values in the given sort. If any of the three is missing, the result may be either.
@@ -148,6 +169,11 @@ impl SymbolicExecutor<'_> {
                 let is_set = self.terms.folded(is_set);
                 return if relation == NotEqual { is_set } else { self.terms.not(is_set) };
             }
+        }
+        if left == right {
+            // No comparison of addresses counts as a constant expression.
+            self.evaluation.reads += 1;
+            return self.terms.boolean(matches!(relation, Equal | LessOrEqual | GreaterOrEqual));
         }
         // All the ways to write one comparison or its negation share a variable, which has the value of the first that
         // asks.

@@ -4,9 +4,11 @@
 //! *support* says which of those two kinds it reads, in any round of the loops around it and in their first round.
 
 use crate::ir::{
-    Connective, IntType, Notation, Number, Op, Origin, Relation, Semantics, Sort, TermId, Terms, Typer, VarId,
-    VariableData,
+    Connective, IntType, KeyRange, Notation, Number, Op, Origin, Relation, Semantics, Sort, TermId, Terms, Typer,
+    VarId, VariableData,
 };
+use crate::procedure::GlobalId;
+use crate::procedure::prove::citation;
 use crate::procedure::prove::variables::{Reads, Support, SymbolicVariable, VariableSource};
 
 /// A term with more distinct subterms than this is too large to be worth keeping.
@@ -79,6 +81,26 @@ impl TermBuilder {
         }
     }
 
+    /// Notes that a variable which is an integer is proved to lie in this interval.
+    pub(super) fn limit(&mut self, term: TermId, range: KeyRange) {
+        let Some(id) = self.arena().variable(term) else { return };
+        let variable = &mut self.variables[id.index()];
+        let known = variable.range.unwrap_or(variable.sort.ordered_keys());
+        let range = known.intersect(range);
+        if matches!(variable.sort, Sort::Int(_)) && range != known && !range.is_empty() {
+            variable.range = Some(range);
+        }
+    }
+
+    pub(super) fn cite(&mut self, term: TermId, source: GlobalId) -> TermId {
+        citation::cite(&mut self.typer, term, source)
+    }
+
+    /// The term inside any citations at its top.
+    pub(super) fn uncited(&self, term: TermId) -> TermId {
+        citation::cited(self.arena(), term).map_or(term, |(inner, _)| self.uncited(inner))
+    }
+
     pub(super) fn support(&mut self, term: TermId) -> Support {
         self.summarise_new_terms();
         self.supports[term.index()]
@@ -97,6 +119,7 @@ impl TermBuilder {
     fn summarise_new_terms(&mut self) {
         for id in (self.supports.len()..self.arena().len()).map(TermId::new) {
             let mut support = self.as_variable(id).map_or_else(Support::default, |it| self.support_of_variable(it));
+            support.cites = citation::cited(self.arena(), id).is_some();
             let mut size = 1_u32;
             for operand in self.op(id).operands() {
                 support = support.union(self.supports[operand.index()]);
@@ -113,6 +136,7 @@ impl TermBuilder {
             any_round,
             first_round: variable.first_round.map_or(any_round, |term| self.supports[term.index()].first_round),
             reads_call: matches!(variable.source, VariableSource::Call(_)),
+            cites: false,
         }
     }
 
@@ -120,14 +144,26 @@ impl TermBuilder {
         self.arena()[term].constant
     }
 
+    /// The value of an integer or a pointer that is constant.
+    pub(super) fn whole_number(&self, term: TermId) -> Option<i128> {
+        if let Number::Int(value) = self.constant(term)? { Some(value) } else { None }
+    }
+
     /// The truth value of a term that is constant.
     pub(super) fn known(&self, term: TermId) -> Option<bool> {
         self.constant(term).map(|value| value != Number::Int(0) && value != Number::Float(0.0))
     }
 
-    /// The term, or a literal if it is constant, so that it drags no operands along.
+    /// The term, or a literal if it is constant, so that it drags no operands along. It keeps its citations.
     pub(super) fn folded(&mut self, term: TermId) -> TermId {
-        self.constant(term).map_or(term, |value| self.typer.literal(value, self.sort(term)))
+        let Some(value) = self.constant(term) else { return term };
+        let sources = if self.support(term).cites { citation::sources(self.arena(), term) } else { Vec::new() };
+        let literal = self.typer.literal(value, self.sort(term));
+        sources.into_iter().fold(literal, |term, source| self.cite(term, source))
+    }
+
+    pub(super) fn zero(&mut self, sort: Sort) -> TermId {
+        self.typer.literal(if sort.is_float() { Number::Float(0.0) } else { Number::Int(0) }, sort)
     }
 
     pub(super) fn integer(&mut self, value: i128, sort: Sort) -> TermId {
@@ -148,11 +184,8 @@ impl TermBuilder {
     }
 
     pub(super) fn not(&mut self, term: TermId) -> TermId {
-        match (self.known(term), self.op(term)) {
-            (Some(value), _) => self.boolean(!value),
-            (None, Op::Not(inner)) => inner,
-            (None, _) => self.typer.not(term),
-        }
+        let negation = if let Op::Not(inner) = self.op(term) { inner } else { self.typer.not(term) };
+        self.folded(negation)
     }
 
     pub(super) fn and(&mut self, left: TermId, right: TermId) -> TermId {

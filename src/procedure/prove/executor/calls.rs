@@ -1,30 +1,51 @@
-//! Executes calls on symbols. None is followed: the result is an input that a test can set. Unless the callee is pure,
-//! all that it could change is *havocked*, or replaced by variables that may hold anything.
+//! Executes calls on symbols. A small callee is inlined. Of any other, all that it could change is *havocked*, or
+//! replaced by variables that may hold anything, and its result is a variable too.
 //!
 //! `effects` records what a caller could see, so that two executions can be compared. It is *partial* if it leaves
 //! something out.
 
-use super::symbolic_executor::{CallEffect, MemoKey, SymbolicExecutor, Value};
+use super::intervals::{EMPTY, Intervals, hull_of};
+use super::symbolic_executor::{CallEffect, MemoKey, Mode, SymbolicExecutor, Value};
+use crate::ir::{Sort, TermId};
 use crate::procedure::prove::facts::FactOrigin;
+use crate::procedure::prove::outline::direct_callee;
+use crate::procedure::prove::summaries::{Environment, Footprint, Results, UNKNOWN_CODE};
 use crate::procedure::prove::variables::{HavocCause, VariableSource};
-use crate::procedure::{Call, Continuation, Expr, ExprId};
+use crate::procedure::{BytesRoutine, Call, Continuation, Definition, Expr, ExprId, Global, GlobalId, Routine};
 
-impl SymbolicExecutor<'_> {
+/// The results of a function with more expressions than this are not bounded.
+const LARGEST_BOUNDED: usize = 2_000;
+
+impl<'p> SymbolicExecutor<'p> {
     pub(super) fn call(&mut self, id: ExprId, call: &Call) -> Value {
-        let Expr { ty, range, .. } = self.procedure[id];
+        let range = self.procedure[id].range;
         let values = self.operands(&call.operands);
         self.evaluation.reads += 1;
         self.check_pointers(call, &values);
 
         // A pure call's result is one input whatever its arguments are, so it hides a change in them.
         self.effects.is_partial |= call.is_pure || values[1..].contains(&None);
-        if !call.is_pure {
-            if !self.state.is_dead {
-                let filler = self.terms.boolean(false);
-                let operands = values.iter().map(|value| value.unwrap_or(filler)).collect();
-                self.effects.calls.push(CallEffect { call: id, path: self.state.path, operands });
+        if !call.is_pure && !self.state.is_dead {
+            let filler = self.terms.boolean(false);
+            let operands = values.iter().map(|value| value.unwrap_or(filler)).collect();
+            self.effects.calls.push(CallEffect { call: id, path: self.state.path, operands });
+        }
+        let callee = direct_callee(self.module, self.procedure, call);
+        if let Some(function) = callee.filter(|_| self.mode.follows_calls) {
+            self.note_arrival(id, call, &values, function);
+            if let Some(role) = self.role_of_callee(id, call, function) {
+                return self.inline(id, call, &values, function, role);
             }
-            self.havoc_shared(HavocCause::Call, range.first);
+        }
+        let routine = callee.zip(self.environment).and_then(|(id, it)| match it.program.global(id).definition {
+            Definition::Routine(Routine::Bytes(routine)) => Some(routine),
+            _ => None,
+        });
+        let footprint = self.footprint(callee);
+        match routine {
+            _ if call.is_pure => {}
+            Some(routine) if !footprint.is_empty() => self.write_bytes(routine, call, &values, range.first),
+            _ => self.havoc_footprint(footprint, HavocCause::Call, range.first),
         }
         match call.continuation {
             Continuation::Returns => {}
@@ -33,13 +54,54 @@ impl SymbolicExecutor<'_> {
             Continuation::Undefined => self.undefined(range),
         }
 
-        // When two executions are compared, the call gives the same result in both.
-        if let Some(&result) = self.memo.get(&MemoKey::Expr(id)) {
-            return Some(result);
+        let key = match self.repeatable(routine.filter(|_| footprint.is_empty()), &values) {
+            Some(operands) => Some(MemoKey::Routine(operands, self.state.memory)),
+            // When two executions are compared, the call gives the same result in both.
+            None => self.is_own_code().then_some(MemoKey::Expr(None, id)),
+        };
+        let result = match key.as_ref().and_then(|key| self.memo.get(key)) {
+            Some(&known) => known,
+            None => self.new_result(id)?,
+        };
+        self.memo.extend(key.map(|key| (key, result)));
+        Some(callee.and_then(|function| self.bounded(result, id, call, function)).unwrap_or(result))
+    }
+
+    /// What a call of this function, or with none of an unknown one, may write.
+    pub(super) fn footprint(&self, callee: Option<GlobalId>) -> &'p Footprint {
+        callee.zip(self.environment).map_or(&UNKNOWN_CODE, |(id, environment)| environment.footprint(id))
+    }
+
+    fn new_result(&mut self, call: ExprId) -> Value {
+        let Expr { ty, range, .. } = self.procedure[call];
+        if self.is_own_code() {
+            self.fresh(ty, VariableSource::Call(call))
+        } else {
+            self.havoc(ty, range, HavocCause::Result)
         }
-        let result = self.fresh(ty, VariableSource::Call(id))?;
-        self.memo.insert(MemoKey::Expr(id), result);
-        Some(result)
+    }
+
+    /// The operands of a routine that only reads memory, if nothing can change that memory unseen.
+    fn repeatable(&self, reader: Option<BytesRoutine>, values: &[Value]) -> Option<Vec<TermId>> {
+        let is_quiet = self.evaluation.open_races == 0 && self.evaluation.racing_calls == 0;
+        reader.filter(|_| is_quiet)?;
+        values.iter().map(|value| value.filter(|it| !self.addresses.hidden_qualifiers.contains_key(it))).collect()
+    }
+
+    /// The result of a call that is not inlined, within the interval of all that the callee may return.
+    fn bounded(&mut self, result: TermId, id: ExprId, call: &Call, function: GlobalId) -> Value {
+        let environment =
+            self.environment.filter(|_| self.mode.follows_calls && matches!(self.terms.sort(result), Sort::Int(_)))?;
+        let callee =
+            environment.function(function).filter(|it| it.code.result.is_some() && self.has_types_of(id, call, it))?;
+        if callee.code.exprs.len() > LARGEST_BOUNDED || environment.outline(function).has_foreign_code {
+            return None;
+        }
+        let results = environment.summary(function).results.get_or_init(|| results(callee, environment)).as_ref()?;
+        self.terms.limit(result, results.range);
+        self.terms.as_variable(result)?.range?;
+        results.tables.iter().chain([&function]).for_each(|id| self.note_followed(*id));
+        Some(self.cited(result, function))
     }
 
     /// Notes the operands that must not be null: the callee's address, and the pointers that the callee is known to
@@ -65,4 +127,16 @@ impl SymbolicExecutor<'_> {
             }
         }
     }
+}
+
+/// An interval that holds every integer which the function returns. The calls in it are not followed.
+fn results(function: &Global, environment: Environment<'_>) -> Option<Results> {
+    let mode = Mode { has_atomics: function.module.has_atomics(), ..Mode::default() };
+    let mut executor = SymbolicExecutor::new(&function.module, &function.code, Some(environment), mode);
+    executor.run_body();
+    let range = executor.found.exits.iter().filter(|exit| exit.returns).try_fold(EMPTY, |all, exit| {
+        let facts = executor.trusted_facts(exit.path, None);
+        Some(hull_of(all, Intervals::new(&executor.terms).assuming(facts).of(exit.value?)))
+    })?;
+    Some(Results { range, tables: executor.following.followed })
 }

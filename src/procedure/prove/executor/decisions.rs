@@ -33,10 +33,10 @@ impl SymbolicExecutor<'_> {
         if self.control.jumps > jumps {
             site.path_after = self.state.path;
         }
-        if site.conditions().next().is_some() {
+        if self.is_own_code() && site.conditions().next().is_some() {
             self.found.sites.push(site);
         }
-        if self.mode.negated == Some(formula) {
+        if self.is_own_code() && self.mode.negated == Some(formula) {
             tested.outcome = self.terms.not(tested.outcome);
             if !matches!(self.procedure[formula].kind, FormulaKind::Operand { .. }) {
                 tested.value = Some(tested.outcome);
@@ -54,6 +54,7 @@ impl SymbolicExecutor<'_> {
             leaves: Vec::new(),
             path: self.state.path,
             definedness: self.state.definedness.filter(|_| !self.state.is_dead),
+            callers: None,
             path_after: None,
             repeats: self.control.loop_depth > 0 || self.procedure.has_jumps,
         }
@@ -107,7 +108,12 @@ impl SymbolicExecutor<'_> {
         let definedness = self.state.definedness;
 
         let outer_values = self.evaluation.leaf_values.replace(Vec::new());
+        let outer_start = self.evaluation.operand_start;
+        if self.is_own_code() && path != site.path {
+            self.evaluation.operand_start = path;
+        }
         let (value, comparison) = self.value_and_comparison(expr);
+        self.evaluation.operand_start = outer_start;
         let values = std::mem::replace(&mut self.evaluation.leaf_values, outer_values).unwrap_or_default();
         let outcome = self.truth(value, range);
         let constant = self.terms.known(outcome).filter(|_| self.evaluation.reads == reads);

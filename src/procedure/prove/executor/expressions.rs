@@ -4,7 +4,8 @@
 //! by a variable that may hold anything. A *reference* is the storage that a place designates, and a *site* is a
 //! decision that has been found.
 
-use super::symbolic_executor::{MemoKey, SymbolicExecutor, Value};
+use super::state::Written;
+use super::symbolic_executor::{MemoKey, Role, SymbolicExecutor, Value};
 use crate::ir::TermId;
 use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::variables::HavocCause;
@@ -13,8 +14,16 @@ use crate::procedure::{Assignment, Binding, Expr, ExprId, ExprKind, FormulaId, P
 impl SymbolicExecutor<'_> {
     /// Evaluates the expression, and moves the state past it.
     pub(super) fn value(&mut self, id: ExprId) -> Value {
+        self.following.steps += 1;
+        self.following.extra_steps += usize::from(self.frame.role == Role::Helper || self.following.unrolling > 0);
+        // An earlier round may have left contents that nothing used.
+        if !self.frame.contents.is_empty() {
+            self.take_contents(id);
+        }
         let value = self.evaluate(id);
-        if let Some(constant) = self.found.constants.get_mut(id.index()) {
+        if self.is_own_code()
+            && let Some(constant) = self.found.constants.get_mut(id.index())
+        {
             *constant = value.and_then(|term| self.terms.constant(term));
         }
         if let (Some(values), Some(term)) = (&mut self.evaluation.leaf_values, value) {
@@ -29,20 +38,33 @@ impl SymbolicExecutor<'_> {
             ExprKind::Literal(value) => Some(self.terms.typer.literal(value, self.sort_of(ty)?)),
             ExprKind::SizeOf(measured) => self.size_of(measured, ty, range),
             ExprKind::Unknown => self.havoc(ty, range, HavocCause::Unknown),
-            ExprKind::Bytes(_) => None,
+            ExprKind::Bytes(ref bytes) => {
+                let contents = self.new_contents(Written::Bytes(bytes.clone()), range.first);
+                self.set_contents(id, Some(contents));
+                None
+            }
             ExprKind::StringAddress(_) => {
-                let address = self.havoc_once(MemoKey::Expr(id), ty, range, HavocCause::Address)?;
+                let address =
+                    self.havoc_once(MemoKey::Expr(self.frame.function, id), ty, range, HavocCause::Address)?;
                 self.set_non_null(address);
                 Some(address)
             }
             ExprKind::Load(place) => {
                 let reference = self.reference(place);
-                self.load(&reference)
+                let value = self.load(&reference);
+                if let TypeKind::Record(_) = self.module[reference.ty].kind {
+                    self.set_contents(id, self.snapshot(&reference));
+                }
+                value
             }
             ExprKind::AddressOf(place) => self.address_of(place, ty, range),
             ExprKind::Decay(place) => self.decay(place, ty),
             ExprKind::Convert(operand) => {
                 let value = self.value(operand);
+                if value.is_none() {
+                    let contents = self.take_contents_as(operand, ty);
+                    self.set_contents(id, contents);
+                }
                 self.convert(value, ty, range)
             }
             ExprKind::IsZero(operand) => {
@@ -70,8 +92,10 @@ impl SymbolicExecutor<'_> {
                 self.value(list);
                 self.foreign(ty, range)
             }
-            ExprKind::Aggregate { ref items, may_skip, .. } => {
-                self.items(items, may_skip, range.first);
+            ExprKind::Aggregate { ref items, may_skip, ref slots } => {
+                let values = self.items(items, may_skip, range.first);
+                let contents = slots.as_ref().and_then(|it| self.initialised(&items.exprs, &values, it, range.first));
+                self.set_contents(id, contents);
                 self.havoc(ty, range, HavocCause::Aggregate)
             }
             ExprKind::Sequence(first, second) => {
@@ -114,7 +138,9 @@ impl SymbolicExecutor<'_> {
         let measured = self.module[measured];
         match (measured.size.map(i128::from).filter(|size| sort.ordered_keys().contains(*size)), measured.kind) {
             (Some(size), _) => Some(self.terms.integer(size, sort)),
-            (None, TypeKind::Record(record)) => self.havoc_once(MemoKey::SizeOf(record), ty, range, HavocCause::Size),
+            (None, TypeKind::Record(record)) => {
+                self.havoc_once(MemoKey::SizeOf(self.frame.links.record(record)), ty, range, HavocCause::Size)
+            }
             (None, _) => self.havoc(ty, range, HavocCause::Size),
         }
     }
@@ -143,9 +169,10 @@ impl SymbolicExecutor<'_> {
     }
 
     fn assign(&mut self, assignment: &Assignment) -> Value {
-        let races = &assignment.races;
-        let start = self.procedure[assignment.source].range.first;
-        let source = self.operand(races, 0, Some(start), |it| it.value(assignment.source));
+        let code = [self.procedure[assignment.source].range, self.procedure[assignment.target].range];
+        let races = self.real_races(&assignment.races, code.into_iter());
+        let start = self.frame.outline.branches_in(code[1]).then_some(code[0].first);
+        let source = self.operand(races, 0, start, |it| it.value(assignment.source));
         let (target, old) = self.operand(races, 1, None, |it| {
             let target = it.reference(assignment.target);
             let old = if assignment.loads_target { it.load(&target) } else { None };
@@ -155,7 +182,8 @@ impl SymbolicExecutor<'_> {
         self.evaluation.source = source;
         self.evaluation.old = old;
         let stored = self.value(assignment.stored);
-        let new = self.store(&target, stored);
+        let contents = self.take_contents_as(assignment.source, target.ty);
+        let new = self.store_or_copy(&target, stored, contents);
         if assignment.yields_old { old } else { new }
     }
 

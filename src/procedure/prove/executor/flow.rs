@@ -31,6 +31,9 @@ impl SymbolicExecutor<'_> {
 
     /// Notes that to go on is undefined unless the term is true.
     pub(super) fn require(&mut self, term: TermId, origin: FactOrigin) {
+        if !self.is_own_code() {
+            return;
+        }
         if let FactOrigin::Defined(_) = origin {
             self.note_risk(term, origin, false);
         }

@@ -1,18 +1,24 @@
 //! The entry points of the symbolic executor, which runs a procedure once on symbolic inputs. It finds each decision,
 //! called a *site*, with the path that leads to it, and also serves to fold constants.
 //!
-//! `symbolic_executor` declares it. Its parts with logic of their own are in `builder`, `state`, `reference` and
-//! `bounds`, and each other file gives it the methods for one kind of code.
+//! `symbolic_executor` declares it. Its parts with logic of their own are in `builder`, `state`, `reference`,
+//! `linkage`, `intervals` and `invariants`, and each other file gives it the methods for one kind of code.
 
 mod access;
+mod aggregates;
 mod arithmetic;
-mod bounds;
 mod builder;
 mod calls;
+mod contexts;
 mod decisions;
 mod expressions;
 mod flow;
 mod havoc;
+mod inlining;
+mod intervals;
+mod invariants;
+mod linkage;
+mod loops;
 mod observability;
 mod operands;
 mod places;
@@ -23,11 +29,14 @@ mod state;
 mod statements;
 mod switches;
 mod symbolic_executor;
+mod tables;
 
 use std::cmp::Reverse;
 
+pub(crate) use self::contexts::CallSite;
 use self::symbolic_executor::{Mode, SymbolicExecutor};
 use super::execution::Execution;
+use super::summaries::Environment;
 use crate::ir::Number;
 use crate::procedure::{ExprId, Module, Procedure};
 
@@ -41,11 +50,19 @@ pub(crate) enum Goal {
     Observability,
 }
 
-/// Executes the procedure on symbols. It recurses as deeply as the code is nested.
-pub(crate) fn execute(module: &Module, procedure: &Procedure, goal: Goal) -> Execution {
+/// Executes the procedure on symbols. It recurses as deeply as the code is nested. If there are `contexts`, each call
+/// of the procedure is the end of one of those chains of calls.
+pub(crate) fn execute(
+    module: &Module,
+    procedure: &Procedure,
+    environment: Environment<'_>,
+    contexts: Option<&[Vec<CallSite>]>,
+    goal: Goal,
+) -> Execution {
     let run = |has_atomics| {
-        let mode = Mode { tracks_first_rounds: goal == Goal::FirstRounds, has_atomics, negated: None };
-        let mut executor = SymbolicExecutor::new(module, procedure, mode);
+        let mode =
+            Mode { tracks_first_rounds: goal == Goal::FirstRounds, has_atomics, follows_calls: true, negated: None };
+        let mut executor = SymbolicExecutor::new(module, procedure, Some(environment), mode);
         executor.run_body();
         executor
     };
@@ -58,8 +75,11 @@ pub(crate) fn execute(module: &Module, procedure: &Procedure, goal: Goal) -> Exe
     let labels = executor.found.sites.extract_if(.., |site| site.label().is_some()).collect();
     let risks = std::mem::take(&mut executor.risks.found);
     let back_edges = std::mem::take(&mut executor.found.back_edges);
+    if let Some(contexts) = contexts {
+        executor.assume_contexts(contexts);
+    }
     let observed = if goal == Goal::Observability { executor.observe_sites() } else { Vec::new() };
-    let SymbolicExecutor { terms, facts, found, constant_reads, .. } = executor;
+    let SymbolicExecutor { terms, facts, found, constant_reads, following, .. } = executor;
     let (terms, supports, variables) = terms.finish();
     Execution {
         terms,
@@ -73,6 +93,7 @@ pub(crate) fn execute(module: &Module, procedure: &Procedure, goal: Goal) -> Exe
         risks,
         back_edges,
         reread_constants: constant_reads.reread,
+        followed: following.followed,
     }
 }
 
@@ -87,7 +108,7 @@ pub(crate) enum Folded {
 
 /// Evaluates one expression of the procedure, with nothing known of any object but the constants.
 pub(crate) fn fold(module: &Module, procedure: &Procedure, expr: ExprId) -> Folded {
-    let mut executor = SymbolicExecutor::new(module, procedure, Mode::default());
+    let mut executor = SymbolicExecutor::new(module, procedure, None, Mode::default());
     let value = executor.value(expr);
     if executor.evaluation.reads == 0 {
         Folded::Constant(value.and_then(|term| executor.terms.constant(term)))
@@ -96,9 +117,9 @@ pub(crate) fn fold(module: &Module, procedure: &Procedure, expr: ExprId) -> Fold
     }
 }
 
-/// Propagates constants through the whole procedure. It gives each expression its value, if that is the same in every run.
+/// For each expression of the procedure, its value if that is the same in every run.
 pub(crate) fn fold_all(module: &Module, procedure: &Procedure) -> Vec<Option<Number>> {
-    let mut executor = SymbolicExecutor::new(module, procedure, Mode::default());
+    let mut executor = SymbolicExecutor::new(module, procedure, None, Mode::default());
     executor.found.constants = vec![None; procedure.exprs.len()];
     executor.run_body();
     executor.found.constants

@@ -33,10 +33,10 @@ impl SymbolicExecutor<'_> {
             }
         };
         // Only final values are compared, but a call may read an earlier one, and a device sees each write.
-        if location.is_shared(self.module) && (!has_value || is_volatile || self.procedure.has_calls) {
+        if self.linkage.is_shared(location) && (!has_value || is_volatile || self.procedure.has_calls) {
             self.effects.is_partial = true;
         }
-        let is_output = has_value && !is_volatile && !location.is_local(self.module);
+        let is_output = has_value && !is_volatile && !self.linkage.is_local(location);
         if is_output && self.effects.written.iter().all(|other| other.location() != Some(location)) {
             self.effects.written.push(reference.clone());
         }
@@ -61,6 +61,7 @@ impl SymbolicExecutor<'_> {
         }
         self.mode.negated = site.formula();
         self.found.exits.clear();
+        self.following.extra_steps = 0;
         self.run_body();
         let negated = std::mem::take(&mut self.effects);
         // What the second execution does after something undefined cannot be compared.

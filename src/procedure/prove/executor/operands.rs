@@ -5,8 +5,11 @@
 //! in `g + f()`. An operand's *exposure* lists the races that it may see.
 
 use super::symbolic_executor::{SymbolicExecutor, Value};
+use crate::procedure::prove::outline::Event;
 use crate::procedure::prove::variables::HavocCause;
-use crate::procedure::{ExprId, Operands, Pair, Position, Race, Races};
+use crate::procedure::{ExprId, Operands, Pair, Position, Race, Races, Range};
+
+static NO_RACES: Races = Races { exposures: Vec::new(), afterwards: Vec::new() };
 
 impl SymbolicExecutor<'_> {
     pub(super) fn pair(&mut self, operands: &Pair) -> [Value; 2] {
@@ -22,28 +25,46 @@ impl SymbolicExecutor<'_> {
     }
 
     /// Evaluates the items of the aggregate that starts at `start`. If they `may_skip`, it is not known that any ran.
-    pub(super) fn items(&mut self, items: &Operands, may_skip: bool, start: Position) {
+    pub(super) fn items(&mut self, items: &Operands, may_skip: bool, start: Position) -> Vec<Value> {
+        let mut values = Vec::with_capacity(items.exprs.len());
         self.in_any_order(&items.exprs, &items.races, |it, _, item| {
             let path = it.state.path;
             let definedness = it.state.definedness;
-            it.value(item);
+            values.push(it.value(item));
             // An item that is skipped does no harm, and one that is not may be undefined.
             if may_skip && it.state.definedness != definedness {
                 it.state.definedness = definedness;
                 it.continue_by_unknown_path(path, HavocCause::Order, start);
             }
         });
+        values
     }
 
     fn in_any_order(&mut self, exprs: &[ExprId], races: &Races, mut evaluate: impl FnMut(&mut Self, usize, ExprId)) {
+        let procedure = self.procedure;
+        let code = || exprs.iter().map(|expr| procedure[*expr].range);
+        let races = self.real_races(races, code());
+        let last_branching = code().rposition(|code| self.frame.outline.branches_in(code));
         for (index, &expr) in exprs.iter().enumerate() {
-            let start = (index + 1 < exprs.len()).then(|| self.procedure[expr].range.first);
+            let start = (Some(index) < last_branching).then(|| procedure[expr].range.first);
             self.operand(races, index, start, |it| evaluate(it, index, expr));
         }
         self.havoc_races(&races.afterwards);
     }
 
-    /// Evaluates the operand with this index. `start` is where it starts, unless it is the last one.
+    /// The races between these operands, or none if they only call functions that write nothing.
+    pub(super) fn real_races<'r>(&self, races: &'r Races, mut operands: impl Iterator<Item = Range>) -> &'r Races {
+        let writes = |event| match event {
+            Event::Assigns(..) | Event::Writes(_) => true,
+            Event::Calls(callee) => !self.footprint(Some(callee)).is_empty(),
+            Event::Branches => false,
+        };
+        let is_real =
+            !races.exposures.is_empty() && operands.any(|code| self.frame.outline.events_in(code).any(writes));
+        if is_real { races } else { &NO_RACES }
+    }
+
+    /// Evaluates the operand with this index. `start` is where it starts, if a later one has a decision or a call.
     pub(super) fn operand<T>(
         &mut self,
         races: &Races,
@@ -57,18 +78,24 @@ impl SymbolicExecutor<'_> {
         }
         let racing_calls = usize::from(exposure.is_some_and(|it| it.is_beside_call));
         let path = self.state.path;
+        let definedness = self.state.definedness;
         let jumps = self.control.jumps;
         let was_dead = self.state.is_dead;
 
         self.evaluation.racing_calls += racing_calls;
+        self.evaluation.open_races += usize::from(exposure.is_some());
+        self.evaluation.unordered_operands += usize::from(start.is_some());
         let result = evaluate(self);
         self.evaluation.racing_calls -= racing_calls;
+        self.evaluation.open_races -= usize::from(exposure.is_some());
+        self.evaluation.unordered_operands -= usize::from(start.is_some());
 
         // Even if this operand does not finish, the later ones may have run before it.
         if let Some(start) = start
             && self.control.jumps != jumps
             && !was_dead
         {
+            self.state.definedness = definedness;
             self.continue_by_unknown_path(path, HavocCause::Order, start);
         }
         result
@@ -78,6 +105,9 @@ impl SymbolicExecutor<'_> {
         for race in races {
             let cause = if race.is_call { HavocCause::Call } else { HavocCause::Order };
             self.havoc_writes(&race.writes, cause, race.at);
+            if race.writes.to_shared && !race.is_call {
+                self.havoc_confined(cause, race.at);
+            }
         }
     }
 }

@@ -7,13 +7,14 @@
 
 use smallvec::smallvec;
 
-use super::reference::{Reference, Target};
+use super::reference::{Reference, Target, narrow_bits};
 use super::symbolic_executor::{ArrayShape, MemoKey, Referent, SymbolicExecutor, Value};
-use crate::ir::{Number, TermId};
+use crate::ir::TermId;
 use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::location::{Location, Root, Selector};
+use crate::procedure::prove::outline::Reach;
 use crate::procedure::prove::variables::HavocCause;
-use crate::procedure::{ExprId, Place, PlaceId, PlaceKind, Range, TypeId, TypeKind};
+use crate::procedure::{ExprId, Layout, ObjectId, Place, PlaceId, PlaceKind, Range, Storage, TypeId, TypeKind};
 
 const FIRST_ELEMENT: Selector = Selector::Element(0);
 
@@ -23,7 +24,7 @@ impl SymbolicExecutor<'_> {
         let module = self.module;
         let Place { ref kind, range } = self.procedure[id];
         let reference = match *kind {
-            PlaceKind::Object(object) => Reference::to_object(module, object, range),
+            PlaceKind::Object(object) => self.named(object, range),
             PlaceKind::Pointee(pointer) => {
                 let value = self.value(pointer);
                 self.element(pointer, value, FIRST_ELEMENT)
@@ -36,29 +37,39 @@ impl SymbolicExecutor<'_> {
             }
             PlaceKind::Field(whole, record, index) => {
                 let field = module[record].fields[index];
-                let part = self.reference(whole).select(module, Selector::Field(record, index), field.ty);
-                // One that has all the bits of its type loses none in a store.
-                let bit_field = field.bit_field.filter(|it| it.loaded.int_type() != Some(it.stored));
-                Reference { bit_field, ..part }
+                let selector = Selector::Field(self.frame.links.record(record), index);
+                Reference { bit_field: narrow_bits(field), ..self.reference(whole).select(module, selector, field.ty) }
             }
             PlaceKind::UnknownPart(whole, ty) => {
                 Reference { ty, qualifiers: module[ty].qualifiers, ..self.reference(whole) }
             }
-            PlaceKind::Temporary(expr) => {
-                self.value(expr);
-                Reference::unknown(module, self.procedure[expr].ty, range)
-            }
+            PlaceKind::Temporary(expr) => self.temporary(id, expr, range),
         };
         Reference { range, ..reference }
     }
 
-    fn selector(&self, index: TermId) -> Selector {
-        let constant = if let Some(Number::Int(at)) = self.terms.constant(index) { at.try_into().ok() } else { None };
+    /// A reference to the whole of an object, which this code names.
+    pub(super) fn named(&self, object: ObjectId, code: Range) -> Reference {
+        Reference { target: self.target_of(object), ..Reference::unknown(self.module, self.module[object].ty, code) }
+    }
+
+    pub(super) fn target_of(&self, object: ObjectId) -> Target {
+        let is_scalar = self.sort_of(self.module[object].ty).is_some();
+        match self.module[object].storage {
+            Storage::Local { index, escapes: false } if is_scalar => {
+                Target::Register(self.frame.first_register + index)
+            }
+            _ => Target::Memory(Location::of(self.frame.links.object(object))),
+        }
+    }
+
+    pub(super) fn selector(&self, index: TermId) -> Selector {
+        let constant = self.terms.whole_number(index).and_then(|at| at.try_into().ok());
         constant.map_or(Selector::VaryingElement(index), Selector::Element)
     }
 
     /// An element of the array that starts where the pointer leads. `expr` gave the pointer its value.
-    fn element(&self, expr: ExprId, value: Value, selector: Selector) -> Reference {
+    pub(super) fn element(&mut self, expr: ExprId, value: Value, selector: Selector) -> Reference {
         let module = self.module;
         let code = self.procedure[expr].range;
         let ty = module[self.procedure[expr].ty].pointee().expect("a front end dereferences only pointers");
@@ -69,14 +80,17 @@ impl SymbolicExecutor<'_> {
             reference.qualifiers = reference.qualifiers | hidden;
         }
 
-        let layout = module[ty].layout();
+        let (pointer, selector) = self.rebased(pointer, selector, module[ty].size);
+        let layout = self.layout_of(ty);
         if let Selector::VaryingElement(index) = selector
             && let Some(array) = self.addresses.arrays.get(&pointer).filter(|array| array.element == layout)
         {
             reference.varying_index = Some((index, array.length));
         }
-        let Some(layout) = layout else { return reference };
-        if let Some(referent) = self.addresses.referents.get(&pointer).filter(|it| it.layout == Some(layout)) {
+        let array = self.array_key(ty);
+        let has_type =
+            |it: &&Referent| (it.layout, it.array) == (layout, array) && (layout.is_some() || array.is_some());
+        if let Some(referent) = self.addresses.referents.get(&pointer).filter(has_type) {
             if let Some(location) = locate_within(referent, selector) {
                 reference.through = if let Root::Pointee(base, _) = location.root { Some((base, code)) } else { None };
                 reference.qualifiers = reference.qualifiers | referent.qualifiers;
@@ -85,9 +99,52 @@ impl SymbolicExecutor<'_> {
             }
             reference.is_out_of_bounds = self.leaves_array(&referent.location, selector);
         }
-        reference.target =
-            Target::Memory(Location { root: Root::Pointee(pointer, layout), selectors: smallvec![selector] });
+        if let Some(&owner) = self.addresses.owners.get(&pointer) {
+            // No access through a pointer is taken to reach this object, so this one must name it.
+            let anywhere = Selector::VaryingElement(self.havoc_truth(None, HavocCause::Index, code.first));
+            reference.target = Target::Memory(Location { root: Root::Object(owner), selectors: smallvec![anywhere] });
+        } else if let Some(layout) = layout {
+            let location = Location { root: Root::Pointee(pointer, layout), selectors: smallvec![selector] };
+            reference.target = Target::Memory(location);
+        }
         reference
+    }
+
+    /// The location of an element of this layout and size, unless the pointer leads into volatile storage.
+    pub(super) fn locate(
+        &self,
+        pointer: TermId,
+        selector: Selector,
+        layout: Layout,
+        size: Option<u64>,
+    ) -> Option<Location> {
+        if self.addresses.hidden_qualifiers.contains_key(&pointer) {
+            return None;
+        }
+        let (pointer, selector) = self.rebased(pointer, selector, size);
+        let referent = self.addresses.referents.get(&pointer).filter(|it| it.layout == Some(layout));
+        if referent.is_some_and(|it| it.qualifiers.is_volatile) {
+            return None;
+        }
+        let unknown = || Location { root: Root::Pointee(pointer, layout), selectors: smallvec![selector] };
+        Some(referent.and_then(|it| locate_within(it, selector)).unwrap_or_else(unknown))
+    }
+
+    /// The same element, counted from the pointer that this one was made from if that can be done.
+    pub(super) fn rebased(&self, pointer: TermId, selector: Selector, stride: Option<u64>) -> (TermId, Selector) {
+        let rebased = self.addresses.offsets.get(&pointer).filter(|it| Some(it.stride) == stride).and_then(|offset| {
+            let sum = match (offset.selector, selector) {
+                (own, FIRST_ELEMENT) => own,
+                (Selector::Element(a), Selector::Element(b)) => Selector::Element(a.checked_add(b)?),
+                _ => return None,
+            };
+            Some((offset.base, sum))
+        });
+        rebased.unwrap_or((pointer, selector))
+    }
+
+    fn array_key(&self, ty: TypeId) -> Option<u64> {
+        matches!(self.module[ty].kind, TypeKind::Array { .. }).then_some(self.module[ty].key)
     }
 
     /// Whether `start` is the first element of an object that is an array, and the selector picks one outside it.
@@ -97,9 +154,7 @@ impl SymbolicExecutor<'_> {
         else {
             return false;
         };
-        let object = self.module[id];
-        let TypeKind::Array { length: Some(length), .. } = self.module[object.ty].kind else { return false };
-        !object.is_external && !u64::try_from(index).is_ok_and(|index| index < length)
+        self.linkage.get(id).length.is_some_and(|length| !u64::try_from(index).is_ok_and(|index| index < length))
     }
 
     /// `ty` is the type of the address, and `code` the expression that takes it.
@@ -122,7 +177,7 @@ impl SymbolicExecutor<'_> {
         let address = self.address(first, ty, (!is_flexible).then_some(length.unwrap_or(1)))?;
         // An array of one element often stands for any number.
         if let Some(length @ 2..) = length {
-            self.addresses.arrays.insert(address, ArrayShape { element: self.module[element].layout(), length });
+            self.addresses.arrays.insert(address, ArrayShape { element: self.layout_of(element), length });
         }
         Some(address)
     }
@@ -159,16 +214,24 @@ impl SymbolicExecutor<'_> {
         let is_non_null = match location.root {
             Root::Pointee(pointer, _) if location.selectors[..] == [FIRST_ELEMENT] => return Some(pointer),
             Root::Pointee(..) => false,
-            Root::Object(object) => !self.module[object].may_be_alias && !self.module[object].is_external,
+            Root::Object(object) => {
+                self.linkage.get(object).declared.is_none_or(|it| !it.may_be_alias && !it.is_external)
+            }
         };
         let address = self.havoc_once(MemoKey::Address(location.clone()), ty, reference.range, HavocCause::Address)?;
         if is_non_null {
             self.set_non_null(address);
         }
+        if let Root::Object(object) = location.root
+            && self.linkage.get(object).reach > Some(Reach::Pointers)
+        {
+            self.addresses.owners.insert(address, object);
+        }
         if let Some(length) = length {
-            let referent =
-                Referent { location, layout: referent_type.layout(), qualifiers: reference.qualifiers, length };
-            self.addresses.referents.entry(address).or_insert(referent);
+            let (layout, array) = (self.layout_of(reference.ty), self.array_key(reference.ty));
+            let referent = Referent { location, layout, array, qualifiers: reference.qualifiers, length };
+            let known = self.addresses.referents.entry(address).or_insert(referent);
+            known.length = known.length.max(length);
         }
         Some(address)
     }

@@ -2,7 +2,7 @@
 
 use crate::ir::TermId;
 use crate::procedure::prove::location::{Location, Selector};
-use crate::procedure::{BitField, Module, ObjectId, Qualifiers, Range, Storage, TypeId};
+use crate::procedure::{BitField, Field, Module, Qualifiers, Range, TypeId};
 
 #[derive(Clone, Debug)]
 pub(super) struct Reference {
@@ -22,7 +22,7 @@ pub(super) struct Reference {
 
 #[derive(Clone, Debug)]
 pub(super) enum Target {
-    /// The local with this index. It is a scalar that no pointer can lead to.
+    /// The register with this index. It is a scalar that no pointer can lead to.
     Register(usize),
     Memory(Location),
     /// It may be any part of what is shared.
@@ -44,10 +44,6 @@ impl Reference {
         }
     }
 
-    pub(super) fn to_object(module: &Module, object: ObjectId, range: Range) -> Self {
-        Self { target: Target::of(module, object), ..Self::unknown(module, module[object].ty, range) }
-    }
-
     /// A reference to a field or an element of this storage, which has the type `ty`.
     pub(super) fn select(mut self, module: &Module, selector: Selector, ty: TypeId) -> Self {
         match &mut self.target {
@@ -62,12 +58,7 @@ impl Reference {
     }
 }
 
-impl Target {
-    pub(super) fn of(module: &Module, object: ObjectId) -> Self {
-        let is_scalar = module[module[object].ty].sort().is_some();
-        match module[object].storage {
-            Storage::Local { index, escapes: false } if is_scalar => Self::Register(index),
-            _ => Self::Memory(Location::of(object)),
-        }
-    }
+/// The field as a bit-field, unless it has all the bits of its type and so loses none in a store.
+pub(super) fn narrow_bits(field: Field) -> Option<BitField> {
+    field.bit_field.filter(|it| it.loaded.int_type() != Some(it.stored))
 }

@@ -10,15 +10,16 @@
 
 use hashbrown::HashMap;
 
-use super::bounds;
+use super::intervals::Intervals;
 use super::reference::Reference;
-use super::state::{MOST_JOINS, MOST_WRITES, Memory, MemoryId};
+use super::state::{MOST_JOINS, MOST_WRITES, Memory, MemoryId, Written};
 use super::symbolic_executor::{Presumption, SymbolicExecutor};
 use crate::ir::{ArithOp, KeyRange, Op, Relation, Sort, TermId};
 use crate::procedure::Range;
 use crate::procedure::prove::execution::CrashRisk;
-use crate::procedure::prove::facts::FactOrigin;
+use crate::procedure::prove::facts::{FactOrigin, LOOK_BACK};
 use crate::procedure::prove::location::{Location, Root};
+use crate::procedure::prove::outline::Reach;
 use crate::procedure::prove::variables::HavocCause;
 
 /// For each term, its copy with presumed values.
@@ -41,7 +42,7 @@ impl SymbolicExecutor<'_> {
 
     /// Notes that a test may crash here unless `is_safe` holds. If it `needs_proof`, not knowing counts as unsafe.
     pub(super) fn note_risk(&mut self, is_safe: TermId, origin: FactOrigin, needs_proof: bool) {
-        if self.state.is_dead || self.terms.known(is_safe) == Some(true) {
+        if !self.is_own_code() || self.state.is_dead || self.terms.known(is_safe) == Some(true) {
             return;
         }
         let is_safe = self.presumed(is_safe, &mut Copies::new(), 0);
@@ -52,6 +53,9 @@ impl SymbolicExecutor<'_> {
 
     /// Notes that the value must not be zero or null, unless the path plainly says so.
     pub(super) fn risk_zero(&mut self, value: TermId, origin: FactOrigin) {
+        if !self.is_own_code() {
+            return;
+        }
         let zero = self.terms.integer(0, Sort::Int(self.module.semantics.data_model().int()));
         let truth = self.terms.typer.truth(value);
         let equals_zero = self.terms.typer.compare(Relation::Equal, value, zero);
@@ -95,7 +99,8 @@ impl SymbolicExecutor<'_> {
     }
 
     fn possible_values(&self, value: TermId) -> KeyRange {
-        bounds::on_path(&self.terms, &self.facts, self.state.path, value)
+        let facts = self.facts.on(self.state.path).take(LOOK_BACK).map(|id| self.facts[id].term);
+        Intervals::new(&self.terms).assuming(facts).of(value)
     }
 
     /// The term with presumed values in place of the havocked ones that have any. `depth` counts nested presumptions.
@@ -152,13 +157,15 @@ impl SymbolicExecutor<'_> {
             return known;
         }
         let content = self.last_own_write(location, memory).and_then(|version| match self.history[version] {
-            Memory::Write { location: ref written, value, .. } => value.ok().filter(|_| written == location),
+            Memory::Write { location: ref written, value: Written::Term(term), .. } => {
+                (written == location).then_some(term)
+            }
             Memory::Join(join) if joins < MOST_JOINS => {
                 let [first, second] = join.arms.map(|arm| self.presumed_content(location, arm, reference, joins + 1));
                 let either = self.terms.select(join.selector, first?, second?);
                 (!self.terms.is_large(either)).then_some(either)
             }
-            Memory::Entry if self.why_no_input(location).is_none() => {
+            Memory::Entry if self.input_type(location).is_ok() => {
                 Some(self.read_memory(location, MemoryId::entry(), reference, 0))
             }
             _ => None,
@@ -173,8 +180,8 @@ impl SymbolicExecutor<'_> {
         for _ in 0..MOST_WRITES {
             version = match self.history[version] {
                 Memory::Write { location: ref written, before, .. } if !is_own(written) => before,
-                Memory::Write { value: Err(HavocCause::Loop), before, .. } => before,
-                Memory::Havoc { with_locals: false, before, .. } => before,
+                Memory::Write { value: Written::Unknown(HavocCause::Loop), before, .. } => before,
+                Memory::Havoc { reach: Reach::Pointers | Reach::Shared, before, .. } => before,
                 _ => return Some(version),
             };
         }

@@ -10,6 +10,7 @@
 //! or by a write through a pointer.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
@@ -17,6 +18,7 @@ use crate::ir::{TermId, index_type};
 use crate::procedure::Position;
 use crate::procedure::prove::facts::PathCondition;
 use crate::procedure::prove::location::{Location, Root};
+use crate::procedure::prove::outline::Reach;
 use crate::procedure::prove::variables::HavocCause;
 
 /// A read looks back through this many joins, and this many writes between two of them. Beyond that it is havocked.
@@ -52,6 +54,11 @@ impl State {
         let registers = vec![RegisterId::new(0); locals];
         Self { registers, memory: MemoryId::entry(), path: None, definedness: None, is_dead: false }
     }
+
+    /// Makes room for the registers of a callee, which are uninitialised.
+    pub(super) fn add_registers(&mut self, count: usize) {
+        self.registers.resize(self.registers.len() + count, RegisterId::new(0));
+    }
 }
 
 impl MemoryId {
@@ -78,20 +85,44 @@ pub(super) enum Memory {
     Entry,
     Write {
         location: Location,
-        /// What is written, or why that is not known.
-        value: Result<TermId, HavocCause>,
+        value: Written,
         at: Position,
         before: MemoryId,
     },
-    /// Havocs all that is shared.
+    /// Havocs all that is within reach.
     Havoc {
         cause: HavocCause,
-        /// It also havocs the locals that no pointer can lead to.
-        with_locals: bool,
+        reach: Reach,
         at: Position,
         before: MemoryId,
     },
     Join(Join<MemoryId>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Written {
+    Term(TermId),
+    Unknown(HavocCause),
+    Copy(Box<Snapshot>),
+    /// Each number is zero and each pointer null, as an initialiser leaves them. Nothing is known of a union.
+    Zero,
+    /// Each byte has this value.
+    Fill(u8),
+    /// An array of characters that starts with these, and is zero after them.
+    Bytes(Arc<[u8]>),
+}
+
+/// What a location holds in one version of the memory.
+#[derive(Clone, Debug)]
+pub(super) struct Snapshot {
+    pub location: Location,
+    pub memory: MemoryId,
+}
+
+impl Written {
+    pub(super) fn copy_of(contents: Option<Snapshot>) -> Self {
+        contents.map_or(Self::Unknown(HavocCause::Aggregate), |it| Self::Copy(Box::new(it)))
+    }
 }
 
 /// The first version if the selector is true, and otherwise the second: a φ-function with its guard.

@@ -1,7 +1,6 @@
 //! Executes statements on symbols, each once and in the order of the source.
 //!
-//! A jump forward leaves its state waiting at its target. A loop's body starts from a state in which all that the loop
-//! writes is havocked, so that it stands for every round. A label that a jump may come back to havocs the whole state.
+//! A jump forward leaves its state waiting at its target. A label that a jump may come back to havocs the whole state.
 //!
 //! To *havoc* a value is to replace it by a variable that may hold anything. A *dead* state is one that no run gets to,
 //! and to *join* two states merges them where their paths meet.
@@ -10,7 +9,7 @@ use super::state::State;
 use super::symbolic_executor::{Breakable, ReturnEffect, SymbolicExecutor, Value};
 use crate::procedure::prove::execution::Exit;
 use crate::procedure::prove::variables::HavocCause;
-use crate::procedure::{ExprId, FormulaId, Loop, PlaceId, PlaceKind, Position, Repetition, Stmt, StmtId};
+use crate::procedure::{ExprId, FormulaId, PlaceId, PlaceKind, Position, Stmt, StmtId};
 
 /// A test that reserves a longer array is marked, since the stack may not hold it.
 const LONGEST_ON_STACK: u64 = 4_096;
@@ -60,7 +59,12 @@ impl SymbolicExecutor<'_> {
             Stmt::Continue(at) => self.jump_out(|it| it.is_loop, |it| &mut it.continues, at),
             Stmt::Return(expr, at) => {
                 let value = expr.and_then(|expr| self.value(expr));
-                self.return_with(value, at);
+                let contents = expr.and_then(|expr| self.take_contents(expr));
+                if self.frame.function.is_some() {
+                    self.return_to_caller(value, contents, at)
+                } else {
+                    self.return_with(value, at)
+                }
             }
         }
     }
@@ -72,7 +76,8 @@ impl SymbolicExecutor<'_> {
         if let Some(initial) = initial {
             let value = self.value(initial);
             let reference = self.reference(place);
-            self.store(&reference, value);
+            let contents = self.take_contents_as(initial, reference.ty);
+            self.store_or_copy(&reference, value, contents);
         }
     }
 
@@ -100,7 +105,7 @@ impl SymbolicExecutor<'_> {
 
     fn return_with(&mut self, value: Value, at: Position) {
         let State { path, definedness, memory, is_dead, .. } = self.jump(at);
-        if !is_dead {
+        if !is_dead && self.is_own_code() {
             self.effects.returns.push(ReturnEffect { path, value, memory });
             self.effects.is_partial |= value.is_none() && self.procedure.result.is_some();
             self.found.exits.push(Exit { path, definedness, value, returns: true });
@@ -110,7 +115,7 @@ impl SymbolicExecutor<'_> {
     /// Ends the run at a call that never returns.
     pub(super) fn stop(&mut self, at: Position) {
         let State { path, definedness, is_dead, .. } = self.jump(at);
-        if !is_dead {
+        if !is_dead && self.is_own_code() {
             self.found.exits.push(Exit { path, definedness, value: None, returns: false });
         }
     }
@@ -145,47 +150,5 @@ impl SymbolicExecutor<'_> {
         let breakable = &mut self.control.breakables[level];
         *target(breakable) = Some(joined);
         breakable.inner_jumps += 1;
-    }
-
-    fn run_loop(&mut self, the_loop: &Loop) {
-        let Loop { decision, tests_first, body, step, ref repetition, range } = *the_loop;
-        match repetition {
-            Repetition::Never => {}
-            Repetition::Natural(writes) => self.havoc_writes(writes, HavocCause::Loop, range.first),
-            Repetition::Irreducible => self.havoc_state(range.first),
-        }
-        let repeats = !matches!(repetition, Repetition::Never);
-        self.control.loop_depth += usize::from(repeats);
-        self.effects.is_partial |= repeats;
-
-        let mut exit = if tests_first { self.test_loop(decision) } else { None };
-        self.control.breakables.push(Breakable { is_loop: true, ..Breakable::default() });
-        self.statement(body);
-        let Breakable { breaks, continues, inner_jumps, .. } = self.control.breakables.pop().unwrap_or_default();
-        self.join_waiting(continues, range.last);
-        if let Some(step) = step {
-            self.value(step);
-        }
-        if !tests_first {
-            exit = self.test_loop(decision);
-        }
-
-        self.control.loop_depth -= usize::from(repeats);
-        if repeats && !self.state.is_dead {
-            self.found.back_edges.push(self.state.path);
-        }
-        // The state at the head already stands for the next round, so this one is dropped. That counts as a jump if the
-        // loop repeats, because it may never end.
-        self.jump(range.last);
-        self.control.jumps -= inner_jumps + usize::from(!repeats);
-        self.join_waiting(exit, range.last);
-        self.join_waiting(breaks, range.last);
-    }
-
-    /// Goes on into the next round, and gives the state that leaves the loop.
-    fn test_loop(&mut self, decision: Option<FormulaId>) -> Option<State> {
-        let decision = decision?;
-        let outcome = self.decision(decision).outcome;
-        Some(self.branch(outcome, self.procedure[decision].range).1)
     }
 }

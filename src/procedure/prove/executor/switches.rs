@@ -80,6 +80,9 @@ impl SymbolicExecutor<'_> {
     }
 
     fn record_label(&mut self, label: SwitchLabel, range: Range, is_match: TermId) {
+        if !self.is_own_code() {
+            return;
+        }
         let leaf = Leaf {
             formula: None,
             range,
