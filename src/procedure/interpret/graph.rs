@@ -8,20 +8,11 @@ use std::rc::Rc;
 use super::code::Cases;
 use super::image::Image;
 use super::operation::{Operation, wrap};
-use super::value::{Value, offset_of, size_of};
+use super::value::{NodeId, Value, offset_of, size_of};
 use crate::ir::{ArithOp, Sort};
 
 /// A longer chain of operations, as in a checksum, is costly to evaluate and cannot be inverted anyway.
 const DEEPEST: u8 = 48;
-
-/// Operands have lower numbers than their users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct NodeId(pub u32);
-
-impl NodeId {
-    /// That of a constant.
-    pub(crate) const NONE: Self = Self(0);
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {

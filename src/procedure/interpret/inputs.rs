@@ -4,14 +4,13 @@
 //! after the object has been written.
 
 use super::access::Reading;
-use super::graph::NodeId;
 use super::machine::Machine;
 use super::memory::{Fill, MOST_BLOCKS, Word, lazy_place, mask};
 use super::operation::{Operation, convert, round, wrap};
 use super::plan::{Choice, Filler, Keys, mix};
 use super::run::{Initial, Input, InputKind, Object, ObjectKind};
 use super::stop::{ADDRESS_AS_NUMBER, Cause, Outcome};
-use super::value::{I64, Value, address, object_of, offset_of, size_of};
+use super::value::{I64, NodeId, Value, address, object_of, offset_of, size_of};
 use crate::ir::{Floats, Sort};
 use crate::procedure::{BlockOrigin, Storage, TypeKind, TypeRef};
 

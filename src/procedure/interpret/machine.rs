@@ -3,14 +3,14 @@
 use hashbrown::HashMap;
 
 use super::code::{Code, Comparison, Instruction, Register};
-use super::graph::{NodeId, Table};
+use super::graph::Table;
 use super::loader::{Liberties, Loader};
 use super::memory::Memory;
 use super::operation::{Operation, compare};
 use super::plan::mix;
 use super::run::{Event, EventKind, Run};
 use super::stop::{Cause, Fault, Outcome, Stop};
-use super::value::{U64, Value, size_of};
+use super::value::{NodeId, U64, Value, size_of};
 use crate::ir::{Relation, Sort};
 use crate::procedure::{FormulaId, GlobalId, Range, Stub};
 

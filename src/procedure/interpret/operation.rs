@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::library::{is_of_class, math};
+use super::functions::{is_of_class, math};
 use super::stop::Fault;
 use super::value::{bits_of, integer, number_of};
 use crate::ir::{ArithOp, IntType, Key, Number, Relation, Sort};

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::graph::{Graph, NodeId};
+use super::graph::Graph;
 use super::image::Image;
 use super::memory::Fill;
 use super::plan::{Choice, Keys, Plan};
 use super::stop::Stop;
-use super::value::Value;
+use super::value::{NodeId, Value};
 use crate::ir::Sort;
 use crate::procedure::{BlockOrigin, Expected, FormulaId, GlobalId, Output, StmtId, StubCall, TypeRef};
 

@@ -3,7 +3,6 @@
 //! Every scalar is 64 bits wide. An integer is extended by its sign or by zeros, and a float is held as an `f64`. An
 //! address has its object's number in the upper half, whatever the target's width is.
 
-use super::graph::NodeId;
 use crate::ir::{IntType, Number, Sort};
 
 pub(super) const U8: Sort = Sort::Int(IntType::unsigned(8));
@@ -16,6 +15,15 @@ pub(super) struct Value {
     /// How it was computed from the inputs.
     pub node: NodeId,
     pub provenance: Provenance,
+}
+
+/// A node of the graph of computations. Operands have lower numbers than their users.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct NodeId(pub u32);
+
+impl NodeId {
+    /// That of a constant.
+    pub(crate) const NONE: Self = Self(0);
 }
 
 /// Whether a value is an address, and which bytes it may then be used to access.

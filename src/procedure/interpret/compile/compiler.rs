@@ -2,11 +2,19 @@
 
 use hashbrown::HashMap;
 
-use super::Mode;
 use crate::procedure::interpret::code::{Address, Code, Instruction, Label, Register};
 use crate::procedure::interpret::stop::{Cause, UNKNOWN_TYPE};
 use crate::procedure::interpret::value::Value;
-use crate::procedure::{Global, GlobalId, LabelId, Module, Procedure, Range, TypeId};
+use crate::procedure::{FormulaId, Global, GlobalId, LabelId, Module, Procedure, Range, TypeId};
+
+/// How a function is compiled.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::procedure::interpret) struct Mode {
+    /// Operands whose order is open are evaluated from the right.
+    pub is_reversed: bool,
+    /// This decision has the opposite outcome.
+    pub negated: Option<FormulaId>,
+}
 
 pub(super) struct Compiler<'p> {
     pub global: &'p Global,

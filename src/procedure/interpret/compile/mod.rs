@@ -6,17 +6,9 @@ mod places;
 mod statements;
 
 use self::compiler::Compiler;
+pub(super) use self::compiler::Mode;
 use super::code::{Code, Instruction};
-use crate::procedure::{ExprId, FormulaId, Global, GlobalId};
-
-/// How a function is compiled.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Mode {
-    /// Operands whose order is open are evaluated from the right.
-    pub is_reversed: bool,
-    /// This decision has the opposite outcome.
-    pub negated: Option<FormulaId>,
-}
+use crate::procedure::{ExprId, Global, GlobalId};
 
 /// It recurses as deeply as the code is nested.
 pub(super) fn function(id: GlobalId, global: &Global, mode: Mode) -> Code<'_> {

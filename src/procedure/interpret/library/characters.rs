@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::ir::{ArithOp, Sort};
+use crate::procedure::interpret::functions::is_of_class;
 use crate::procedure::interpret::image::{Image, Relocation, Target};
 use crate::procedure::interpret::loader::Liberties;
 use crate::procedure::interpret::machine::Machine;
@@ -16,23 +17,6 @@ const CLASSES: [CharacterClass; 12] = {
     use CharacterClass::{Alnum, Alpha, Blank, Cntrl, Digit, Graph, Lower, Print, Punct, Space, Upper, Xdigit};
     [Upper, Lower, Alpha, Digit, Xdigit, Space, Print, Graph, Blank, Cntrl, Punct, Alnum]
 };
-
-pub(in crate::procedure::interpret) fn is_of_class(class: CharacterClass, character: u8) -> bool {
-    match class {
-        CharacterClass::Alnum => character.is_ascii_alphanumeric(),
-        CharacterClass::Alpha => character.is_ascii_alphabetic(),
-        CharacterClass::Blank => matches!(character, b' ' | b'\t'),
-        CharacterClass::Cntrl => character.is_ascii_control(),
-        CharacterClass::Digit => character.is_ascii_digit(),
-        CharacterClass::Graph => character.is_ascii_graphic(),
-        CharacterClass::Lower => character.is_ascii_lowercase(),
-        CharacterClass::Print => matches!(character, b' '..=b'~'),
-        CharacterClass::Punct => character.is_ascii_punctuation(),
-        CharacterClass::Space => matches!(character, b' ' | b'\t'..=b'\r'),
-        CharacterClass::Upper => character.is_ascii_uppercase(),
-        CharacterClass::Xdigit => character.is_ascii_hexdigit(),
-    }
-}
 
 /// A pointer to entry 0 of a table that has the characters from -128 to 255.
 fn image(table: CharacterTable, pointer_size: usize, is_big_endian: bool) -> Image {

@@ -5,8 +5,6 @@ mod characters;
 mod heap;
 mod numbers;
 
-pub(super) use self::characters::is_of_class;
-pub(super) use self::numbers::math;
 use super::code::{CallSite, Code};
 use super::machine::Machine;
 use super::operation::Operation;

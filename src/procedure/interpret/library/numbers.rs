@@ -1,6 +1,7 @@
 //! The functions of `math.h`, and the builtins on integers.
 
 use crate::ir::{ArithOp, Relation, Sort};
+use crate::procedure::interpret::functions::math;
 use crate::procedure::interpret::loader::Liberties;
 use crate::procedure::interpret::machine::Machine;
 use crate::procedure::interpret::operation::Operation;
@@ -8,57 +9,6 @@ use crate::procedure::interpret::run::EventKind;
 use crate::procedure::interpret::stop::{Fault, Outcome, UNKNOWN_TYPE};
 use crate::procedure::interpret::value::{Value, integer, size_of, unsigned};
 use crate::procedure::{IntegerRoutine, MathRoutine};
-
-pub(in crate::procedure::interpret) fn math(routine: MathRoutine, x: f64, y: f64) -> f64 {
-    match routine {
-        MathRoutine::Acos => libm::acos(x),
-        MathRoutine::Asin => libm::asin(x),
-        MathRoutine::Atan => libm::atan(x),
-        MathRoutine::Atan2 => libm::atan2(x, y),
-        MathRoutine::Cbrt => libm::cbrt(x),
-        MathRoutine::Ceil => x.ceil(),
-        MathRoutine::Copysign => x.copysign(y),
-        MathRoutine::Cos => libm::cos(x),
-        MathRoutine::Cosh => libm::cosh(x),
-        MathRoutine::Exp => libm::exp(x),
-        MathRoutine::Exp2 => libm::exp2(x),
-        MathRoutine::Fabs => x.abs(),
-        MathRoutine::Floor => x.floor(),
-        MathRoutine::Fmax => libm::fmax(x, y),
-        MathRoutine::Fmin => libm::fmin(x, y),
-        MathRoutine::Fmod => libm::fmod(x, y),
-        MathRoutine::Hypot => libm::hypot(x, y),
-        MathRoutine::Infinity => f64::INFINITY,
-        MathRoutine::IsInfinite { .. } if !x.is_infinite() => 0.0,
-        MathRoutine::IsInfinite { has_sign } => {
-            if has_sign {
-                x.signum()
-            } else {
-                1.0
-            }
-        }
-        MathRoutine::IsUnordered => u8::from(x.is_nan() || y.is_nan()).into(),
-        // `y` is the least normal number.
-        MathRoutine::IsNormal => u8::from(x.is_finite() && x.abs() >= y).into(),
-        MathRoutine::Classify => {
-            [x.is_nan(), x.is_infinite(), x.abs() >= y, x != 0.0].iter().take_while(|is| !**is).count() as f64
-        }
-        MathRoutine::Log => libm::log(x),
-        MathRoutine::Log10 => libm::log10(x),
-        MathRoutine::Log2 => libm::log2(x),
-        MathRoutine::Lround | MathRoutine::Round => x.round(),
-        MathRoutine::Nan => f64::NAN,
-        MathRoutine::Pow => libm::pow(x, y),
-        MathRoutine::Rint => x.round_ties_even(),
-        MathRoutine::Signbit => u8::from(x.is_sign_negative()).into(),
-        MathRoutine::Sin => libm::sin(x),
-        MathRoutine::Sinh => libm::sinh(x),
-        MathRoutine::Sqrt => x.sqrt(),
-        MathRoutine::Tan => libm::tan(x),
-        MathRoutine::Tanh => libm::tanh(x),
-        MathRoutine::Trunc => x.trunc(),
-    }
-}
 
 /// Whether IEEE 754 fixes the result. Libraries differ in the last place of the others.
 fn is_exact(routine: MathRoutine) -> bool {
