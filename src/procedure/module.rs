@@ -178,17 +178,6 @@ impl BitOr for Qualifiers {
     }
 }
 
-impl Object {
-    pub(crate) fn is_local(&self) -> bool {
-        matches!(self.storage, Storage::Local { .. })
-    }
-
-    /// Whether a call, or a write through a pointer, may change it.
-    pub(crate) fn is_shared(&self) -> bool {
-        if let Storage::Local { escapes, .. } = self.storage { escapes } else { !self.is_read_only }
-    }
-}
-
 impl Index<TypeId> for Module {
     type Output = Type;
 

@@ -30,6 +30,6 @@ impl Function {
         if options.strict || options.distinct {
             return Err(Error::usage("C skips conditions, so they can be neither all evaluated nor merged"));
         }
-        Ok(if options.criteria.contains(&Criterion::Observable) { self.with_observability() } else { self.clone() })
+        Ok(if options.criteria.contains(&Criterion::Observable) { self.with_observability() } else { self.detached() })
     }
 }

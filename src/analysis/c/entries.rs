@@ -3,12 +3,14 @@
 //! A function is *open* if its callers are not all known: it is an entry point, its address is taken, or another file
 //! uses it.
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
 
 use crate::frontend::c::LinkedUnit;
-use crate::frontend::c::ast::{Expr, Storage, Symbol, Unit};
+use crate::frontend::c::ast::{Definition, Expr, Storage, Symbol, Unit};
+use crate::frontend::c::files::normal;
 use crate::frontend::c::types::Kind;
 use crate::procedure::prove::{CallSite, direct_callee};
 use crate::procedure::{ExprId, ExprKind, GlobalId, Program};
@@ -24,8 +26,12 @@ const MOST_CHAINS: usize = 16;
 pub(super) struct Entries {
     /// The entry points of the whole program.
     pub names: Arc<[String]>,
+    /// The file that the unit was read from.
+    path: PathBuf,
     /// The functions that other files use.
     imported: HashSet<String>,
+    /// The static functions that other files use. One from a header is reported once for all the files that have it.
+    copied: HashSet<String>,
     graph: OnceLock<CallGraph>,
 }
 
@@ -41,20 +47,27 @@ impl Entries {
     /// misspelt name must not make everything unreachable.
     pub(super) fn among<'u>(
         own: &Unit,
+        path: &Path,
         names: &[String],
         units: impl Iterator<Item = &'u Unit> + Clone,
     ) -> Option<Self> {
         if names.is_empty() || !names.iter().all(|name| units.clone().any(|unit| defines(unit, name))) {
             return None;
         }
-        let imports = |unit: &'u Unit| {
-            let is_import = |it: &&Symbol| it.storage == Storage::Global && it.is_used && !it.is_static;
-            // A file may use its own definition, which the linker then replaces by this unit's.
-            let symbols = unit.symbols.iter().filter(is_import).filter(|it| !it.is_defined || it.is_replaceable);
-            symbols.map(|it| unit.text.names.text(it.name).to_owned())
-        };
-        let imported = units.filter(|unit| !std::ptr::eq(*unit, own)).flat_map(imports).collect();
-        Some(Self { names: names.into(), imported, graph: OnceLock::new() })
+        let (mut imported, mut copied) = (HashSet::new(), HashSet::new());
+        for unit in units.filter(|unit| !std::ptr::eq(*unit, own)) {
+            imported.extend(unit.loose_names.iter().cloned());
+            for symbol in unit.symbols.iter().filter(|it| it.storage == Storage::Global && it.is_used) {
+                let name = unit.text.names.text(symbol.name);
+                if symbol.is_static {
+                    copied.insert(name.to_owned());
+                } else if !symbol.is_defined || symbol.is_replaceable {
+                    // A file may use its own definition, which the linker then replaces by this unit's.
+                    imported.insert(name.to_owned());
+                }
+            }
+        }
+        Some(Self { names: names.into(), path: normal(path), imported, copied, graph: OnceLock::new() })
     }
 
     /// Chains of calls such that each call of the function is the end of one. There are none if it is open.
@@ -93,10 +106,13 @@ impl Entries {
         self.graph.get_or_init(|| {
             let is_open = |id: &GlobalId| {
                 let (symbol, name) = (&program.unit.symbols[id.index()], program.name(*id));
+                let is_in_header =
+                    |it: &Arc<Definition>| normal(&program.unit.text.file(it.range.last).path) != self.path;
                 symbol.is_address_taken
                     || symbol.may_be_alias
                     || self.names.iter().any(|it| it == name)
                     || (!symbol.is_static && self.imported.contains(name))
+                    || (self.copied.contains(name) && program.definition(*id).is_some_and(is_in_header))
             };
             let functions =
                 (0..program.global_count()).map(GlobalId::new).filter(|id| program.definition(*id).is_some());

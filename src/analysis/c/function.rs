@@ -108,6 +108,12 @@ impl Function {
         }
     }
 
+    /// The same function, whose execution is freed with it and not kept for as long as the unit is. Those of a large file
+    /// would fill a gigabyte.
+    pub(super) fn detached(&self) -> Self {
+        if self.0.executed.get().is_some() { self.clone() } else { Self(Arc::new(self.copy())) }
+    }
+
     /// The same function, with the paths on which each decision can be seen from outside.
     pub(super) fn with_observability(&self) -> Self {
         Self(Arc::new(FunctionData { goal: Goal::Observability, ..self.copy() }))

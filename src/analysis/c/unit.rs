@@ -20,7 +20,6 @@ use crate::support::error::Error;
 pub struct TranslationUnit {
     pub(crate) path: PathBuf,
     pub(super) unit: Arc<ast::Unit>,
-    pub(super) program: Arc<LinkedUnit>,
     pub(super) functions: Vec<Function>,
     pub(super) skipped: Vec<Skipped>,
     response_files: Vec<PathBuf>,
@@ -54,6 +53,7 @@ impl SourceFile {
             symbols: Vec::new(),
             records: Vec::new(),
             bodies: Vec::new(),
+            loose_names: Vec::new(),
             missing,
             fallback,
             entry: self.entry.clone(),
@@ -73,7 +73,7 @@ impl SourceFile {
         // A compiler that did not preprocess the file cannot check its types either.
         let mut probers = probe::probers(self, &program, &definitions).into_iter().filter(|_| unit.fallback.is_none());
         let summaries = Arc::new(Summaries::new(&*program));
-        let entries = Entries::among(&unit, &self.entry_points, std::iter::once(&*unit)).map(Arc::new);
+        let entries = Entries::among(&unit, &self.path(), &self.entry_points, std::iter::once(&*unit)).map(Arc::new);
         let function = |it| Function::new(program.clone(), it, probers.next(), summaries.clone(), entries.clone());
         let functions = definitions.into_iter().map(function).collect();
         let entry_points = self.entry_points.clone();
@@ -85,7 +85,6 @@ impl SourceFile {
             response_files,
             entry_points,
             unit,
-            program,
         })
     }
 }
@@ -103,7 +102,8 @@ impl TranslationUnit {
 
     /// The same unit as one of these, any of which may define an entry point or call its functions.
     pub(super) fn among(&self, units: &[Self]) -> Self {
-        let entries = Entries::among(&self.unit, &self.entry_points, units.iter().map(|it| &*it.unit)).map(Arc::new);
+        let entries =
+            Entries::among(&self.unit, &self.path, &self.entry_points, units.iter().map(|it| &*it.unit)).map(Arc::new);
         Self { functions: self.functions.iter().map(|it| it.with_entries(entries.clone())).collect(), ..self.clone() }
     }
 

@@ -118,6 +118,9 @@ pub(crate) struct Unit {
     pub records: Vec<Record>,
     /// The braces of each function that is defined, whether it was read or not.
     pub bodies: Vec<Range>,
+    /// The words that may name something of another file without being its declared name: those that nothing declares,
+    /// and those in assembly, attributes, pragmas and unreadable code.
+    pub loose_names: Vec<String>,
     /// The headers that could not be found.
     pub missing: Vec<String>,
     /// Why the built-in preprocessor was used, if it was.

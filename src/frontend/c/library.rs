@@ -90,7 +90,7 @@ pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
 
 fn builtin(name: &str, has_prefix: bool) -> Option<Builtin> {
     Some(Builtin::Math(match name {
-        "expect" if has_prefix => return Some(Builtin::Expect),
+        "expect" | "expect_with_probability" if has_prefix => return Some(Builtin::Expect),
         "va_arg" if has_prefix => return Some(Builtin::VaArg),
         "isless" if has_prefix => return Some(Builtin::Compare(Relation::Less)),
         "islessequal" if has_prefix => return Some(Builtin::Compare(Relation::LessOrEqual)),

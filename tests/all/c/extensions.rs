@@ -92,6 +92,7 @@ fn what_a_compiler_may_skip_is_not_taken_to_run() {
     let cases = [
         ("int x = 0; a = __builtin_expect(a, x = 1);", "x == 0"),
         ("int x = 0; a = __builtin_expect(a, x = 1);", "x == 1"),
+        ("int x = 0; a = __builtin_expect_with_probability(a, x = 1, 0.5);", "x == 0"),
         ("int x = 0; b = __builtin_expect(b, 1 / a);", "a == 0"),
         ("int x = 0; int v[] = {[0] = x = 1, [0] = 2};", "x == 0"),
         ("int x = 0; struct {} v = {x = 1};", "x == 0"),

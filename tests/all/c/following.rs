@@ -17,6 +17,10 @@ const PRELUDE: &str = "#include <setjmp.h>\n#include <stdlib.h>\n#include <strin
     struct s { int x, y; unsigned f : 3; int v[2]; }; int g; static int hidden; static int exposed; int *leak = &exposed;\n\
     int h(void); void w(void *); void back(void) { hidden++; }\n";
 
+fn proofs() -> Options {
+    Options::new().proofs_only(true)
+}
+
 fn assert_truths(declarations: &str, cases: &[(&str, &str, Truth)]) {
     let function = |(number, (code, test, _)): (usize, &(&str, &str, Truth))| {
         format!("int f{number}(int a, unsigned u, int *p, struct s *q) {{ {code} return {test} ? 1 : 2; }}\n")
@@ -26,7 +30,7 @@ fn assert_truths(declarations: &str, cases: &[(&str, &str, Truth)]) {
     let mut wrong = Vec::new();
     for (number, (code, test, expected)) in cases.iter().enumerate() {
         let function = unit.functions().iter().find(|it| it.name() == format!("f{number}")).expect(code);
-        let found = impossible(&function.analyze(&Options::new()).unwrap());
+        let found = impossible(&function.analyze(&proofs()).unwrap());
         if found.contains(&format!("{test} true")) != (*expected == Never) {
             wrong.push(format!("{code} {test}: expected {expected:?}"));
         }
@@ -47,6 +51,7 @@ fn a_small_callee_is_inlined() {
         static int down(int n) { return n > 0 ? down(n - 1) + 1 : 0; }\n\
         static int again(int n) { int k = 0; top: k++; if (n-- > 0) goto top; return k; }\n\
         __attribute__((weak)) int hook(void) { return 0; }\n\
+        int (__attribute__((weak)) inner)(void) { return 0; }\n\
         inline int either(void) { return 0; }\n\
         static int old(c) char c; { return c; }\n\
         static int device(void) { static volatile int r; r = 0; return r; }";
@@ -73,6 +78,7 @@ fn a_small_callee_is_inlined() {
             ("", "down(a) == 9", Can),
             ("", "again(a) == 9", Can),
             ("", "hook() == 1", Can),
+            ("", "inner() == 1", Can),
             ("", "either() == 1", Can),
             ("", "old(300) == 44", Can),
             ("", "device() == 1", Can),
@@ -93,6 +99,7 @@ fn a_call_changes_only_what_its_callee_may_write() {
         __attribute__((weak)) void hook(void) {{}}\n\
         static int unread; static int skipped(int n) {{ unread = 1; int v[n > 0 ? n : 1]; return 0; }}\n\
         static int twin; extern int other __attribute__((alias(\"twin\")));\n\
+        static int double_; [[gnu::alias(\"double_\")]] extern int another;\n\
         static int in_assembly; void poke(void) {{ __asm__(\"\" : : \"r\"(&in_assembly)); }}"
     );
     assert_truths(
@@ -114,6 +121,7 @@ fn a_call_changes_only_what_its_callee_may_write() {
             ("hidden = 0; memcpy(p, q, u);", "hidden", Never),
             ("exposed = 0; memcpy(p, q, u);", "exposed", Can),
             ("twin = 0; *p = 1;", "twin", Can),
+            ("double_ = 0; *p = 1;", "double_", Can),
             ("in_assembly = 0; *p = 1;", "in_assembly", Can),
             ("hidden = 0; while (a--) large(u);", "hidden", Never),
             ("g = 0; while (a--) large(u);", "g", Can),
@@ -142,7 +150,7 @@ fn an_inlined_call_runs_before_or_after_its_neighbours() {
         ],
     );
     let unit = read(&format!("{PRELUDE}{callees} int f(int a) {{ return check(a) + (a == 0 ? h() : 1); }}"));
-    assert_eq!(impossible(&unit.functions().last().unwrap().analyze(&Options::new()).unwrap()), [""; 0]);
+    assert_eq!(impossible(&unit.functions().last().unwrap().analyze(&proofs()).unwrap()), [""; 0]);
 }
 
 #[test]
@@ -176,6 +184,8 @@ fn constant_tables_are_read() {
             ("", "gain[u & 1] > 2", Never),
             ("", "grid[u & 1][a & 1] > 4", Never),
             ("", "grid[u & 1][a & 1] == 3", Can),
+            ("const int *cell = &grid[0][0];", "cell[u & 3] == 4", Can),
+            ("if (u > 1) return 0;", "grid[0][u] == 4", Never),
             ("", "writable[0] == 9", Can),
             ("", "weak[0] == 9", Can),
             ("", "tuned[0] == 9", Can),
@@ -196,6 +206,10 @@ fn records_and_arrays_are_followed_as_wholes() {
             ("struct s r = { .y = a };", "r.y != a", Never),
             ("struct s r = { .f = 9 };", "r.f == 1", Can),
             ("struct s r = { 0 }; w(&r);", "r.x", Can),
+            ("struct s r = { (w(&r), 1) };", "r.y", Can),
+            ("struct s r = { .x = r.y = 4 };", "r.y", Can),
+            ("struct s r = { h() };", "r.y", Never),
+            ("struct s r = { .x = (abort(), 0), .x = 1 };", "a", Can),
             ("union { char c; int i; } r = { 0 };", "r.i", Can),
             ("char t[4] = \"ab\";", "t[1] + t[3] != 'b'", Never),
             ("q->x = 0; struct s r = *q;", "r.x", Never),
@@ -268,7 +282,7 @@ fn short_loops_are_unrolled_and_others_have_intervals() {
 
 fn impossible_in(unit: &TranslationUnit, name: &str) -> Vec<String> {
     let functions = TranslationUnit::functions_of(std::slice::from_ref(unit));
-    impossible(&functions.iter().find(|it| it.name() == name).unwrap().analyze(&Options::new()).unwrap())
+    impossible(&functions.iter().find(|it| it.name() == name).unwrap().analyze(&proofs()).unwrap())
 }
 
 #[test]
@@ -288,7 +302,7 @@ fn a_decision_in_a_loop_or_a_callee_is_one_site_of_its_own_function() {
 
 /// The reason for the first proof about the last function.
 fn reason(source: SourceFile) -> String {
-    let analysis = source.parse().unwrap().functions().last().unwrap().analyze(&Options::new()).unwrap();
+    let analysis = source.parse().unwrap().functions().last().unwrap().analyze(&proofs()).unwrap();
     analysis.obligations().find(|it| it.status() == Status::Infeasible).unwrap().reason().unwrap().text().to_owned()
 }
 
@@ -333,6 +347,7 @@ fn entry_points_narrow_the_other_functions() {
             &[],
         ),
         ("int e(struct m *m) { return f(m, 1); } void *taken = f;".to_owned(), &[]),
+        ("int e(struct m *m) { return f(m, 1); } [[gnu::constructor]] void c(void) { struct m m = { h() }; f(&m, h()); }".to_owned(), &[]),
         (
             "int e(struct m *m) { return f(m, 1); } static int d(struct m *m) { return f(m, 10); } void *taken = d;"
                 .to_owned(),
@@ -359,11 +374,26 @@ fn a_proof_names_the_entry_points_only_if_it_needs_them() {
 #[test]
 fn another_file_may_call_a_function_that_is_no_entry_point() {
     let (_folder, library) = source("int f(int k) { return k > 9 ? 1 : 2; } int e(void) { return f(1); }");
-    for (other, expected) in
-        [("int f(int); int k(void) { return f(10); }", &[][..]), ("int k(void) { return 0; }", &["k > 9 true"])]
-    {
+    for (other, expected) in [
+        ("int f(int); int k(void) { return f(10); }", &[][..]),
+        ("int k(void) { return f(10); }", &[]),
+        ("int renamed(int) __asm__(\"f\"); int k(void) { return renamed(10); }", &[]),
+        ("void k(void) { __asm__(\"call f\"); }", &[]),
+        ("int k(void) { return 0; }", &["k > 9 true"]),
+    ] {
         let (_folder, other) = source(other);
         let units = [library.clone(), other].map(|it| it.entry_point("e").entry_point("k").parse().unwrap());
-        assert_eq!(impossible(&TranslationUnit::functions_of(&units)[0].analyze(&Options::new()).unwrap()), expected);
+        assert_eq!(impossible(&TranslationUnit::functions_of(&units)[0].analyze(&proofs()).unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_static_function_of_a_header_is_called_by_every_file_that_uses_it() {
+    let (folder, first) = source("#include \"f.h\"\nint e(void) { return f(1); }");
+    std::fs::write(folder.path().join("f.h"), "static int f(int k) { return k > 9 ? 1 : 2; }").unwrap();
+    let (_folder, second) = source("#include \"f.h\"\nint k(void) { return f(10); }");
+    let read = |it: SourceFile| it.include(folder.path()).entry_point("e").entry_point("k").parse().unwrap();
+    for function in TranslationUnit::functions_of(&[first, second].map(read)) {
+        assert_eq!(impossible(&function.analyze(&proofs()).unwrap()), [""; 0]);
     }
 }

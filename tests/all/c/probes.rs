@@ -190,10 +190,25 @@ fn the_compiler_is_asked_once_and_only_for_a_proof() {
         int m(int a) { return a > 2 && a > 0; }";
     let (folder, unit) = read_with_stand_in("echo >> \"$0.runs\"", code);
     let runs_after = |function: &Function| {
-        impossible(&function.analyze(&Options::new()).unwrap());
+        impossible(&function.analyze(&Options::new().proofs_only(true)).unwrap());
         std::fs::read(folder.path().join("cc.runs")).map_or(0, |it| it.len())
     };
     assert_eq!(unit.functions().iter().map(runs_after).collect::<Vec<_>>(), [0, 1, 1]);
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn in_a_large_file_a_proof_still_rests_on_the_check_of_its_callees() {
+    let filler = |number| format!("void filler{number}(void) {{ {} }}\n", ";".repeat(31_000));
+    let code = format!(
+        "static int sign(char c) {{ return c < 0; }} static int low(int v) {{ return v & 7; }}\n{}\
+        int doubtful(int a) {{ return sign(a) ? 1 : 2; }} int sure(int a) {{ return low(a) > 7 ? 1 : 2; }}",
+        (0..4).map(filler).collect::<String>()
+    );
+    let Some(compiler) = compilers().next() else { return };
+    let unit = unit_of(&format!("{compiler} {MISLEADING}"), &code);
+    let verdicts: Vec<Status> = unit.functions()[6..].iter().map(|it| first_doubt(it).0).collect();
+    assert_eq!(verdicts, [Status::Unknown, Status::Infeasible]);
 }
 
 /// A real build of each can make the condition true.

@@ -89,7 +89,7 @@ impl Lowerer<'_> {
 
     fn builtin(&mut self, builtin: Builtin, arguments: &[ast::ExprId], range: Range) -> ExprId {
         match (builtin, arguments) {
-            (Builtin::Expect, &[value, expected]) => self.expect(value, expected, range),
+            (Builtin::Expect, &[value, expected, ..]) => self.expect(value, expected, range),
             (Builtin::Compare(relation), &[left, right]) => self.compare(relation, left, right, range),
             (Builtin::Math(function), &[argument]) => {
                 let argument = self.value(argument);

@@ -100,11 +100,11 @@ impl Parser {
         if matches!(&symbol.ty.kind, Kind::Function(_, list) if list.spelling.contains("static")) {
             symbol.non_null_parameters = u64::MAX;
         }
-        for AttributeUse { attribute, is_outside, .. } in attributes {
+        for AttributeUse { attribute, .. } in attributes {
             match attribute {
                 Attribute::NonNull(bits) => symbol.non_null_parameters |= bits,
                 Attribute::Inline => symbol.is_replaceable |= !symbol.is_static,
-                Attribute::Opaque => symbol.is_replaceable |= is_outside,
+                Attribute::Opaque => symbol.is_replaceable = true,
                 Attribute::Alias => (symbol.is_defined, symbol.is_unreadable) = (true, true),
                 Attribute::Exposed | Attribute::Placed => symbol.is_address_taken = true,
                 _ => {}

@@ -376,7 +376,7 @@ impl Parser {
         }
         let known = library::callee(&self.unit, &self.body, callee);
         self.body.has_unknown_jumps |= known.returns_twice;
-        if let (Some(Builtin::Expect), &[value, expected]) = (known.builtin, &arguments[..])
+        if let (Some(Builtin::Expect), &[value, expected, ..]) = (known.builtin, &arguments[..])
             && self.body.nodes[value.index() + 1..]
                 .iter()
                 .any(|it| matches!(it.expr, Expr::Conditional(..) | Expr::Logical(..) | Expr::Block(_)))

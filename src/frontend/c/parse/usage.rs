@@ -6,7 +6,7 @@ use super::outline::closing;
 use crate::frontend::c::ast::{Body, Expr, ExprId, Storage, SymbolId, Unit};
 use crate::frontend::c::library::{self, Builtin};
 use crate::frontend::c::text::{Range, Text};
-use crate::frontend::c::tokens::{Class, Name};
+use crate::frontend::c::tokens::Class;
 use crate::frontend::c::types::{Kind, Ty, member_path};
 
 /// By the index of the symbol.
@@ -34,20 +34,25 @@ pub(super) fn note<'b>(
     mut unread: Vec<Range>,
 ) {
     let mut uses = vec![Uses::default(); unit.symbols.len()];
+    let mut undeclared = HashSet::new();
     for (body, is_function) in functions.map(|it| (it, true)).chain(initialisers.map(|it| (it, false))) {
         follow(unit, body, is_function, &mut uses);
+        undeclared.extend(body.undeclared.iter().copied());
         unread.extend(body.nodes.iter().filter(|node| matches!(node.expr, Expr::Foreign)).map(|node| node.range));
     }
     let text = &unit.text;
-    unread.extend(brackets_after(text, ["asm", "__asm", "__asm__"]));
-    let hidden = names_in(text, unread);
-    let mut linked = names_in(text, brackets_after(text, ["__attribute__", "__attribute", "__declspec"]));
-    linked.extend(text.pragmas.iter().flat_map(|(_, pragma)| names_within(text, pragma)));
+    unread.extend(brackets_after(text, &["asm", "__asm", "__asm__"]));
+    let hidden = words_in(text, unread);
+    let mut linked = words_in(text, brackets_after(text, &["__attribute__", "__attribute", "__declspec", "["]));
+    linked.extend(text.pragmas.iter().flat_map(|(_, pragma)| words_within(pragma)));
+    let undeclared = undeclared.into_iter().map(|name| text.names.text(name));
+    unit.loose_names = hidden.iter().chain(&linked).copied().chain(undeclared).map(str::to_owned).collect();
     let counts = text.counts();
     for (symbol, uses) in unit.symbols.iter_mut().zip(uses).filter(|(it, _)| !matches!(it.storage, Storage::Local(_))) {
-        let is_hidden = hidden.contains(&symbol.name);
+        let name = text.names.text(symbol.name);
+        let is_hidden = hidden.contains(name);
         symbol.is_used = uses.is_used || is_hidden;
-        symbol.is_address_taken |= uses.is_address_taken || is_hidden || linked.contains(&symbol.name);
+        symbol.is_address_taken |= uses.is_address_taken || is_hidden || linked.contains(name);
         symbol.is_plainly_named = counts[symbol.name.index()] == symbol.declarations + uses.in_functions;
     }
 }
@@ -112,38 +117,38 @@ fn take_element<'u>(parts: &mut [Option<Part<'u>>], array: ExprId) -> Option<Par
     Some(Part { ty: Some(element), ..part })
 }
 
-/// The brackets that follow any of these words in the user's files.
-fn brackets_after(text: &Text, words: [&str; 3]) -> Vec<Range> {
-    let names = words.map(|word| text.names.find(word));
+/// The brackets that follow any of these words in the user's files. Of the word `[`, only `[[` counts.
+fn brackets_after(text: &Text, words: &[&str]) -> Vec<Range> {
+    let names: Vec<_> = words.iter().filter_map(|word| text.names.find(word)).collect();
     let mut found = Vec::new();
     let mut at = 0;
     while (at as usize) < text.tokens.len() {
-        if names.contains(&Some(text.token(at).name)) && !text.file(at).is_system {
+        let is_index = || text.word(at) == "[" && text.word(at + 1) != "[";
+        if names.contains(&text.token(at).name) && !is_index() && !text.file(at).is_system {
             let last = closing(text, at + 1);
             found.push(Range { first: at, last });
             // No later bracket is worth seeking once one is never closed.
-            at = if last == at && text.word(at + 1) == "(" { u32::MAX - 1 } else { last };
+            at = if last == at && matches!(text.word(at + 1), "(" | "[") { u32::MAX - 1 } else { last };
         }
         at += 1;
     }
     found
 }
 
-/// The names in the code, and in its strings.
-fn names_in(text: &Text, code: Vec<Range>) -> HashSet<Name> {
-    let mut names = HashSet::new();
+/// The words in the code, and in its strings.
+fn words_in(text: &Text, code: Vec<Range>) -> HashSet<&str> {
+    let mut words = HashSet::new();
     for at in code.into_iter().flat_map(|range| range.first..=range.last) {
-        names.insert(text.token(at).name);
+        words.insert(text.word(at));
         if text.token(at).class == Class::String {
-            names.extend(names_within(text, text.word(at)));
+            words.extend(words_within(text.word(at)));
         }
     }
-    names
+    words
 }
 
 /// The names that a string may stand for, where a word may follow an escape or have the `_` that some linkers add.
-fn names_within<'t>(text: &'t Text, string: &'t str) -> impl Iterator<Item = Name> + 't {
+fn words_within(string: &str) -> impl Iterator<Item = &str> {
     let words = string.split(|it: char| !it.is_alphanumeric() && it != '_');
-    let spellings = words.flat_map(|word| [Some(word), word.strip_prefix(['_', 'n', 't'])]).flatten();
-    spellings.filter_map(|word| text.names.find(word))
+    words.flat_map(|word| [Some(word), word.strip_prefix(['_', 'n', 't'])]).flatten()
 }

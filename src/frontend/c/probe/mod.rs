@@ -9,7 +9,7 @@ mod collect;
 mod compiler;
 mod program;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
 
@@ -26,14 +26,19 @@ use crate::procedure::{GlobalId, Range};
 /// a larger file, only the parts that have a proof are checked.
 const BATCH_TOKENS: u32 = 30_000;
 
+/// In a file with more batches than this, the code that one proof rests on is first checked by itself.
+const FEW_BATCHES: usize = 3;
+
 /// The checks of the functions and variables of one unit.
 #[derive(Debug)]
 struct Checks {
     source: SourceFile,
     program: Arc<LinkedUnit>,
     batches: Vec<Batch>,
-    /// For each function or variable that has code, the index of its batch and its position there.
-    places: HashMap<GlobalId, (usize, usize)>,
+    /// There is one for each function or variable that has code. No other claims anything.
+    places: HashMap<GlobalId, Place>,
+    /// The members that have been checked by themselves, by their places, and whether the compiler agreed to all.
+    excerpts: Mutex<HashMap<Vec<Place>, Arc<OnceLock<bool>>>>,
 }
 
 /// What is checked together, when a proof first rests on some of it.
@@ -50,6 +55,9 @@ pub(crate) struct Prober {
     checks: Arc<Checks>,
     function: GlobalId,
 }
+
+/// The index of a batch, and the position of a member there.
+type Place = (usize, usize);
 
 /// A claim by the position of its subject in a batch, and its own position there.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,15 +84,8 @@ pub(crate) struct Grounds {
 impl Provenance for Grounds {
     fn check_types(&self) -> TypeCheck {
         let Some(Prober { checks, function }) = &self.prober else { return TypeCheck::Passed };
-        let mut worst = TypeCheck::Passed;
-        for id in [function].into_iter().chain(self.globals.iter()) {
-            match checks.result(*id) {
-                TypeCheck::Passed => {}
-                TypeCheck::Incomplete => worst = TypeCheck::Incomplete,
-                failure => return failure,
-            }
-        }
-        worst
+        let ids = [function].into_iter().chain(self.globals.iter());
+        checks.result(ids.filter_map(|id| checks.places.get(id).copied()).collect())
     }
 
     fn citations(&self, roots: &[TermId]) -> Vec<String> {
@@ -127,20 +128,53 @@ pub(crate) fn probers(source: &SourceFile, program: &Arc<LinkedUnit>, definition
         batches[batch].members[position].push(id);
         places.insert(id, (batch, position));
     }
-    let checks = Arc::new(Checks { source: source.clone(), program: program.clone(), batches, places });
+    let excerpts = Mutex::default();
+    let checks = Arc::new(Checks { source: source.clone(), program: program.clone(), batches, places, excerpts });
     definitions.iter().map(|it| Prober { checks: checks.clone(), function: GlobalId::new(it.symbol.index()) }).collect()
 }
 
 impl Checks {
-    /// What has no code claims nothing.
-    fn result(&self, id: GlobalId) -> TypeCheck {
-        let Some(&(batch, position)) = self.places.get(&id) else { return TypeCheck::Passed };
-        let batch = &self.batches[batch];
-        batch.results.get_or_init(|| on_large_stack(|| self.check(batch)))[position].clone()
+    /// The verdict on the members at these places.
+    ///
+    /// A large file tends to have few proofs, whose callees lie in many batches. So an excerpt with just those members is
+    /// tried first, until there have been as many excerpts as batches. It passes if either check does, so the order of
+    /// the requests makes no difference.
+    fn result(&self, places: Vec<Place>) -> TypeCheck {
+        if self.excerpt_passes(&places, self.batches.len()) {
+            return TypeCheck::Passed;
+        }
+        let mut worst = TypeCheck::Passed;
+        for &(batch, position) in &places {
+            let Batch { members, results } = &self.batches[batch];
+            let result = &results.get_or_init(|| on_large_stack(|| self.check(members.iter())))[position];
+            if !matches!(result, TypeCheck::Passed) {
+                worst = result.clone();
+            }
+            if let TypeCheck::Failed(_) = worst {
+                break;
+            }
+        }
+        let passes = matches!(worst, TypeCheck::Passed) || self.excerpt_passes(&places, usize::MAX);
+        if passes { TypeCheck::Passed } else { worst }
     }
 
-    fn check(&self, batch: &Batch) -> Vec<TypeCheck> {
-        let mut subjects: Vec<Subject<'_>> = batch.members.iter().map(|ids| self.subject(ids)).collect();
+    /// It is false, without a check, in a small file and for a new excerpt after the `most` that are allowed.
+    fn excerpt_passes(&self, places: &[Place], most: usize) -> bool {
+        let mut places = places.to_vec();
+        places.sort_unstable();
+        places.dedup();
+        let mut excerpts = self.excerpts.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.batches.len() <= FEW_BATCHES || (excerpts.len() >= most && !excerpts.contains_key(&places)) {
+            return false;
+        }
+        let answer = excerpts.entry(places.clone()).or_default().clone();
+        drop(excerpts);
+        let members = places.iter().map(|(batch, position)| &self.batches[*batch].members[*position]);
+        *answer.get_or_init(|| on_large_stack(|| self.check(members)).iter().all(|it| matches!(it, TypeCheck::Passed)))
+    }
+
+    fn check<'m>(&self, members: impl Iterator<Item = &'m Vec<GlobalId>>) -> Vec<TypeCheck> {
+        let mut subjects: Vec<Subject<'_>> = members.map(|ids| self.subject(ids)).collect();
         let needs = share_layouts(&mut subjects);
         match self.compile(&subjects) {
             Ok(replies) => {

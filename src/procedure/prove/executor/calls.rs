@@ -31,7 +31,8 @@ impl<'p> SymbolicExecutor<'p> {
             self.effects.calls.push(CallEffect { call: id, path: self.state.path, operands });
         }
         let callee = direct_callee(self.module, self.procedure, call);
-        if let Some(function) = callee.filter(|_| self.mode.follows_calls) {
+        let followed = callee.filter(|_| self.mode.follows_calls && self.is_worth_following(range));
+        if let Some(function) = followed {
             self.note_arrival(id, call, &values, function);
             if let Some(role) = self.role_of_callee(id, call, function) {
                 return self.inline(id, call, &values, function, role);
@@ -64,7 +65,7 @@ impl<'p> SymbolicExecutor<'p> {
             None => self.new_result(id)?,
         };
         self.memo.extend(key.map(|key| (key, result)));
-        Some(callee.and_then(|function| self.bounded(result, id, call, function)).unwrap_or(result))
+        Some(followed.and_then(|function| self.bounded(result, id, call, function)).unwrap_or(result))
     }
 
     /// What a call of this function, or with none of an unknown one, may write.
@@ -90,8 +91,7 @@ impl<'p> SymbolicExecutor<'p> {
 
     /// The result of a call that is not inlined, within the interval of all that the callee may return.
     fn bounded(&mut self, result: TermId, id: ExprId, call: &Call, function: GlobalId) -> Value {
-        let environment =
-            self.environment.filter(|_| self.mode.follows_calls && matches!(self.terms.sort(result), Sort::Int(_)))?;
+        let environment = self.environment.filter(|_| matches!(self.terms.sort(result), Sort::Int(_)))?;
         let callee =
             environment.function(function).filter(|it| it.code.result.is_some() && self.has_types_of(id, call, it))?;
         if callee.code.exprs.len() > LARGEST_BOUNDED || environment.outline(function).has_foreign_code {

@@ -68,7 +68,10 @@ impl SymbolicExecutor<'_> {
     }
 
     fn natural_loop(&mut self, the_loop: &Loop, writes: &Writes) {
-        let may_unroll = self.frame.outline.is_structured && !self.state.is_dead && self.following.has_fuel(0);
+        let may_unroll = self.frame.outline.is_structured
+            && !self.state.is_dead
+            && self.following.has_fuel(0)
+            && self.is_worth_following(the_loop.range);
         let before = may_unroll.then(|| self.checkpoint());
         let start = self.following.steps;
         let rounds = self.any_round_with_invariants(the_loop, writes);

@@ -38,7 +38,7 @@ use self::symbolic_executor::{Mode, SymbolicExecutor};
 use super::execution::Execution;
 use super::summaries::Environment;
 use crate::ir::Number;
-use crate::procedure::{ExprId, Module, Procedure};
+use crate::procedure::{ExprId, Module, Position, Procedure, Stmt};
 
 /// What an execution is to find besides each decision's path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,7 @@ pub(crate) fn execute(
         let mode =
             Mode { tracks_first_rounds: goal == Goal::FirstRounds, has_atomics, follows_calls: true, negated: None };
         let mut executor = SymbolicExecutor::new(module, procedure, Some(environment), mode);
+        executor.following.horizon = (goal != Goal::Observability).then(|| last_test(procedure));
         executor.run_body();
         executor
     };
@@ -95,6 +96,13 @@ pub(crate) fn execute(
         reread_constants: constant_reads.reread,
         followed: following.followed,
     }
+}
+
+/// The last token of the last decision, or of the last value that a switch tests.
+fn last_test(procedure: &Procedure) -> Position {
+    let subject = |it: &Stmt| if let Stmt::Switch(switch) = it { Some(switch.subject) } else { None };
+    let tests = procedure.formulas.iter().map(|it| it.range).chain(procedure.statements.iter().filter_map(subject));
+    tests.map(|it| it.last).max().unwrap_or_default()
 }
 
 /// What is known of one expression by itself.

@@ -31,8 +31,8 @@ impl SymbolicExecutor<'_> {
             let path = it.state.path;
             let definedness = it.state.definedness;
             values.push(it.value(item));
-            // An item that is skipped does no harm, and one that is not may be undefined.
-            if may_skip && it.state.definedness != definedness {
+            // An item that is skipped does no harm, and one that is not may be undefined or never end.
+            if may_skip && (it.state.definedness != definedness || it.state.path != path) {
                 it.state.definedness = definedness;
                 it.continue_by_unknown_path(path, HavocCause::Order, start);
             }
@@ -54,14 +54,18 @@ impl SymbolicExecutor<'_> {
 
     /// The races between these operands, or none if they only call functions that write nothing.
     pub(super) fn real_races<'r>(&self, races: &'r Races, mut operands: impl Iterator<Item = Range>) -> &'r Races {
-        let writes = |event| match event {
+        // Without exposures, any races are those of code that was not lowered, and so has no events.
+        let is_real = races.exposures.is_empty()
+            || operands.any(|code| self.frame.outline.events_in(code).any(|it| self.writes(it)));
+        if is_real { races } else { &NO_RACES }
+    }
+
+    pub(super) fn writes(&self, event: Event) -> bool {
+        match event {
             Event::Assigns(..) | Event::Writes(_) => true,
             Event::Calls(callee) => !self.footprint(Some(callee)).is_empty(),
             Event::Branches => false,
-        };
-        let is_real =
-            !races.exposures.is_empty() && operands.any(|code| self.frame.outline.events_in(code).any(writes));
-        if is_real { races } else { &NO_RACES }
+        }
     }
 
     /// Evaluates the operand with this index. `start` is where it starts, if a later one has a decision or a call.

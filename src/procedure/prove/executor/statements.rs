@@ -8,6 +8,8 @@
 use super::state::State;
 use super::symbolic_executor::{Breakable, ReturnEffect, SymbolicExecutor, Value};
 use crate::procedure::prove::execution::Exit;
+use crate::procedure::prove::location::Location;
+use crate::procedure::prove::outline::Event;
 use crate::procedure::prove::variables::HavocCause;
 use crate::procedure::{ExprId, FormulaId, PlaceId, PlaceKind, Position, Stmt, StmtId};
 
@@ -76,9 +78,21 @@ impl SymbolicExecutor<'_> {
         if let Some(initial) = initial {
             let value = self.value(initial);
             let reference = self.reference(place);
-            let contents = self.take_contents_as(initial, reference.ty);
+            let contents = self.take_contents_as(initial, reference.ty).filter(|_| !self.may_write_own(place, initial));
             self.store_or_copy(&reference, value, contents);
         }
+    }
+
+    /// Whether an initialiser may write to the object that it initialises, as in `struct s r = { start(&r) }`. A compiler
+    /// may fill in the other parts before that, or after it.
+    fn may_write_own(&self, place: PlaceId, initial: ExprId) -> bool {
+        let PlaceKind::Object(object) = self.procedure[place].kind else { return true };
+        let code = self.procedure[initial].range;
+        let location = Location::of(self.frame.links.object(object));
+        self.frame.outline.events_in(code).any(|event| match event {
+            Event::Assigns(written, _) => written == object,
+            _ => self.linkage.is_shared(&location) && self.writes(event),
+        })
     }
 
     fn reserve(&mut self, length: ExprId) {

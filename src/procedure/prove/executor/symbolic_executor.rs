@@ -107,6 +107,8 @@ pub(super) struct Following {
     pub route: Vec<ExprId>,
     /// The callees that have not returned yet.
     pub stack: Vec<GlobalId>,
+    /// The end of the root's last decision or switch value, if only those matter. Nothing after it is followed.
+    pub horizon: Option<Position>,
     /// How many of the enclosing loops are being unrolled.
     pub unrolling: usize,
     /// The expressions that have been evaluated, and how many of them in helpers and in unrolled loops.
@@ -395,6 +397,12 @@ impl<'p> SymbolicExecutor<'p> {
     /// only for its effect on the state.
     pub(super) fn is_own_code(&self) -> bool {
         self.frame.function.is_none() && self.following.unrolling == 0
+    }
+
+    /// Whether what is known after this code could still bear on a decision.
+    pub(super) fn is_worth_following(&self, code: Range) -> bool {
+        let is_straight = self.is_own_code() && self.control.loop_depth == 0;
+        !(is_straight && self.following.horizon.is_some_and(|it| it < code.last))
     }
 
     /// How an access of this type reads its bytes, in terms that mean the same in every frame.

@@ -1,7 +1,8 @@
 //! Reads from the constant arrays and records that the program defines.
 //!
 //! An index that varies gives an if-then-else over the entries, or for a long table any value between its least and its
-//! greatest entry. Such a read is undefined outside the table, so a proof that needs it to be inside says so.
+//! greatest entry. Such a read is undefined outside the table, so a proof that needs it to be inside says so. An index
+//! that only leaves a row or a member gives any value, since real code walks a whole table from its first element.
 
 use super::intervals::{EMPTY, Intervals, encloses, hull_of};
 use super::reference::Reference;
@@ -58,14 +59,14 @@ impl SymbolicExecutor<'_> {
             self.terms.limit(value, range);
             value
         };
-        for step in steps.iter().filter(|it| it.may_leave) {
+        for (depth, step) in steps.iter().enumerate().filter(|(_, it)| it.may_leave) {
             let index = step.varying?;
             let above = self.index_is(index, Relation::GreaterOrEqual, step.indexes.low);
             let below = self.index_is(index, Relation::LessOrEqual, step.indexes.high);
             let is_within = self.terms.and(above, below);
             // A proof that is tried without the ban on undefined behaviour drops guards, and must then find any value.
             let outside = self.havoc_content(reference, HavocCause::Index, reference.range.first);
-            let outside = self.terms.typer.guarded(is_within, outside);
+            let outside = if depth == 0 { self.terms.typer.guarded(is_within, outside) } else { outside };
             value = self.terms.select(is_within, value, outside);
         }
         self.note_followed(id);
