@@ -18,6 +18,9 @@ use crate::frontend::c::{LinkedUnit, on_stack_for};
 use crate::procedure::prove::{self, Environment, Execution, Goal, Leaf, Site, Summaries};
 use crate::procedure::{ExprKind, FormulaId, Global, GlobalId};
 
+/// Tests get to a function through no more than this many others.
+const MOST_CALLERS: usize = 8;
+
 /// A function of a C file. Clones are cheap.
 #[derive(Clone, Debug)]
 pub struct Function(pub(super) Arc<FunctionData>);
@@ -41,6 +44,8 @@ pub(super) struct FunctionData {
     /// What else the symbolic execution works out: the first rounds of loops, or where decisions can be observed.
     goal: Goal,
     executed: OnceLock<Executed>,
+    /// The functions through which tests get to it, if they may not call it themselves.
+    callers: OnceLock<Option<Vec<Function>>>,
     /// A hash of its terms.
     meaning: OnceLock<u64>,
     /// It takes a pass over all its tokens, and each message on the function needs it.
@@ -83,6 +88,7 @@ impl Function {
             original: None,
             goal: Goal::FirstRounds,
             executed: OnceLock::new(),
+            callers: OnceLock::new(),
             meaning: OnceLock::new(),
             span: OnceLock::new(),
         }))
@@ -103,6 +109,7 @@ impl Function {
             entries: entries.clone(),
             goal: *goal,
             executed: OnceLock::new(),
+            callers: OnceLock::new(),
             meaning: OnceLock::new(),
             span: OnceLock::new(),
         }
@@ -143,10 +150,19 @@ impl Function {
         GlobalId::new(self.0.definition.symbol.index())
     }
 
-    /// If entry points were named, the functions that may be called from outside and lead to this one, the nearest
-    /// first. It is the first itself if it is one of them. A test of it must call one of these.
-    pub(crate) fn entry_points(&self) -> Option<Vec<GlobalId>> {
-        Some(self.0.entries.as_ref()?.reaching(self.program(), self.global_id()))
+    /// The functions that its tests call. That is itself, unless entry points were named and it is not open: then they
+    /// are the nearest open ones that lead to it.
+    pub(super) fn called_by_tests(&self) -> impl Iterator<Item = &Self> {
+        let callers = self.0.callers.get_or_init(|| {
+            let ids = self.0.entries.as_ref()?.reaching(self.program(), self.global_id());
+            let caller = |id: &GlobalId| {
+                let definition = self.program().definition(*id)?.clone();
+                Some(Self(Arc::new(FunctionData { definition, variants: Vec::new(), original: None, ..self.copy() })))
+            };
+            let is_open = ids.first() == Some(&self.global_id());
+            (!is_open).then(|| ids.iter().take(MOST_CALLERS).filter_map(caller).collect())
+        });
+        callers.as_deref().unwrap_or(std::slice::from_ref(self)).iter()
     }
 
     /// Its name.

@@ -165,7 +165,7 @@ impl Function {
         generate::generate(&Request {
             program: self.program(),
             subject: Subject { id: self.global_id(), global },
-            entries: vec![self.global_id()],
+            entries: self.called_by_tests().map(Self::global_id).collect(),
             targets: demands.iter().map(target).collect(),
             seeds,
             budget: options.budget(),

@@ -72,9 +72,21 @@ impl TestCall {
         }
     }
 
+    /// The function that it calls, which may be an entry point that leads to its own.
+    pub(crate) fn called(&self) -> &Function {
+        let is_called = |it: &&Function| self.run.as_ref().is_some_and(|run| run.test.function == it.global_id());
+        self.function.called_by_tests().find(is_called).unwrap_or(&self.function)
+    }
+
+    /// The entry point that it calls, if entry points were named and its own function can be reached only through one.
+    /// Its inputs and its result are then that one's.
+    pub fn through(&self) -> Option<&str> {
+        Some(self.called()).filter(|it| it.global_id() != self.function.global_id()).map(Function::name)
+    }
+
     /// The calls that it makes. A marked test has none.
     pub(crate) fn steps(&self) -> &[NamedStep] {
-        self.run.as_ref().map_or(&[], |run| run.steps.get_or_init(|| steps::name(&self.function, &run.test)))
+        self.run.as_ref().map_or(&[], |run| run.steps.get_or_init(|| steps::name(self.called(), &run.test)))
     }
 
     /// The values that it gives, and if it is marked, those that it needs at the decision. Any other input is free.

@@ -10,6 +10,7 @@
 mod aim;
 mod confirm;
 mod coverage;
+mod grafts;
 mod invert;
 mod moves;
 mod novelty;

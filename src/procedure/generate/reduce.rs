@@ -247,7 +247,7 @@ impl Reducer<'_, '_, '_, '_> {
             for smaller in [1, 8, 100, value >> 8].into_iter().filter(|_| value.abs() > READABLE) {
                 let choice = Choice::Number(from_key(smaller, input.sort));
                 if attempt(self, &mut plan, &|plan| {
-                    drop(plan.steps[input.step].choices.insert(input.keys.place, choice))
+                    plan.steps[input.step].choices.insert(input.keys.place, choice);
                 }) {
                     break;
                 }

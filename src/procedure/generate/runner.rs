@@ -2,7 +2,7 @@
 
 use super::solver::Solver;
 use crate::ir::KeyRange;
-use crate::procedure::interpret::{Cause, EventKind, Loader, Machine, NodeId, Plan, Run};
+use crate::procedure::interpret::{Cause, Loader, Machine, NodeId, Plan, Run};
 use crate::support::rng::FastRng;
 
 /// The most work of one run.
@@ -54,8 +54,7 @@ impl<'m, 'p> Runner<'m, 'p> {
     /// While the run stops at a check that inputs can meet, changes those and runs it again. It says whether it has.
     pub(super) fn repair(&mut self, limit: u64, run: &mut Run) -> bool {
         for round in 0..REPAIRS {
-            let is_check = run.events.last().is_some_and(|last| last.kind == EventKind::Check && last.outcome == 0);
-            let is_repairable = is_check && run.stop.is_some_and(|stop| stop.cause != Cause::TooLong);
+            let is_repairable = run.has_failed_check() && run.stop.is_some_and(|stop| stop.cause != Cause::TooLong);
             let Some(plan) = is_repairable.then(|| self.redirected(run, run.events.len() - 1, 1)).flatten() else {
                 return round > 0;
             };

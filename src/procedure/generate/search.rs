@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::aim::{Aim, Approach};
 use super::confirm::{Confirmed, Confirmer};
 use super::coverage::{Coverage, Sighting, Visit};
+use super::grafts::Grafts;
 use super::novelty::Novelty;
 use super::reduce::reduce;
 use super::request::{Generated, GeneratedTest, Obstacle, Request};
@@ -29,6 +30,8 @@ struct Entry {
     plan: Plan,
     work: u64,
     stop: Option<Stop>,
+    /// It has stopped at a check that other inputs would pass.
+    is_avoidable: bool,
 }
 
 /// The state of the work on one target.
@@ -54,6 +57,7 @@ pub(super) struct Search<'a, 'm, 'p> {
     runner: Runner<'m, 'p>,
     coverage: Coverage<'a>,
     novelty: Novelty,
+    grafts: Grafts,
     confirmer: Confirmer,
     entries: Vec<Entry>,
     /// For each station, the entries that get to it in some new way.
@@ -72,6 +76,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             request,
             runner,
             novelty: Novelty::new(),
+            grafts: Grafts::default(),
             confirmer: Confirmer::default(),
             entries: Vec::new(),
             arrivals: vec![Vec::new(); coverage.station_count()],
@@ -93,6 +98,9 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
     }
 
     pub(super) fn run(&mut self) {
+        if self.request.entries.is_empty() {
+            return;
+        }
         self.sow();
         let allowance = self.request.budget.scaled(knob("TARGET", 400_000));
         let most = self.runner.work + allowance.saturating_mul(knob("MOST", 200));
@@ -100,8 +108,11 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
         loop {
             let targets = 0..self.efforts.len();
             let unreached = targets.clone().filter(|it| self.is_open(*it) && !self.is_reached(*it)).count() as u64;
-            let share =
-                |it: usize| allowance.saturating_mul(1 + (self.coverage.progress[it].open.len() as u64 / 3).min(3));
+            let guarded = self.guarded();
+            let share = |it: usize| {
+                let own = (self.coverage.progress[it].open.len() as u64 / 3).min(3);
+                allowance.saturating_mul(1 + own + guarded[it].min(knob("GUARD", 8)))
+            };
             let mut due: Vec<usize> = targets
                 .filter(|it| self.is_open(*it) && self.is_reached(*it) && self.efforts[*it].work < share(*it))
                 .collect();
@@ -129,6 +140,21 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
                 explored += self.runner.work - before + 1;
             }
         }
+    }
+
+    /// For each open target that runs get to, how many open ones follow it in the code and are not reached. It is the
+    /// likeliest to stand in their way.
+    fn guarded(&self) -> Vec<u64> {
+        let mut counts = vec![0; self.efforts.len()];
+        let mut guard = None;
+        for target in (0..counts.len()).filter(|it| self.is_open(*it)) {
+            match guard {
+                _ if self.is_reached(target) => guard = Some(target),
+                Some(guard) => counts[guard] += 1,
+                None => {}
+            }
+        }
+        counts
     }
 
     /// Runs the prover's tests, and the plain fillers.
@@ -184,7 +210,8 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
 
     fn keep_child(&mut self) -> usize {
         let plan = self.runner.copy_plan(&mut self.child.run);
-        self.entries.push(Entry { plan, work: self.child.run.work, stop: self.child.run.stop });
+        let Run { work, stop, .. } = self.child.run;
+        self.entries.push(Entry { plan, work, stop, is_avoidable: self.child.run.has_failed_check() });
         self.entries.len() - 1
     }
 
@@ -219,6 +246,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             return false;
         }
         let entry = self.keep_child();
+        self.grafts.add(&self.child.run, first_new.unwrap_or(0), &mut self.runner);
         for Sighting { target, witness } in useful {
             self.entries[entry].stop = stop;
             self.efforts[target].stopped.entry(witness).or_default().push(entry);
@@ -286,6 +314,16 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
                 return;
             }
             let own = aim.approach(&self.coverage, &self.child.run, &self.child.visits, &mut self.runner.rng);
+            if knob("LOG", 0) > 1 {
+                eprintln!(
+                    "T{target} r{requirement} w{} {:?} -> {own:?} new {is_new} turning {turning:?}/{} stop {:?} {:?}",
+                    self.runner.work,
+                    approach.map(|it| it.distance),
+                    self.parent.run.events.len(),
+                    self.child.run.stop,
+                    self.child.run.inputs.iter().map(|it| it.choice).collect::<Vec<_>>()
+                );
+            }
             self.runner.work += 20 + self.child.visits.len() as u64;
             let has_ended = self.child.run.stop.is_none();
             // It is only one half of a pair, or it depends on the compiler.
@@ -346,6 +384,12 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             return Some(runner.resequence(run, other, approach.map_or(1, |it| it.distance.1)));
         }
         let spared = turned.take();
+        if knob("GRAFT", 5) > 0
+            && runner.chance(knob("GRAFT", 5) as usize)
+            && let Some(plan) = self.grafts.apply(run, among.end, runner)
+        {
+            return Some(plan);
+        }
         let plan = match runner.rng.below(knob("MOVES", 20) as usize) {
             0..4 => None,
             4 => runner.prolong(run, among.end),
@@ -413,8 +457,12 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
 
     pub(super) fn finish(mut self) -> Generated {
         // What is not modelled stops every run that gets to it, so it is to blame if any run does.
-        let is_unsupported =
-            |it: &usize| matches!(self.entries[*it].stop, Some(Stop { cause: Cause::Unsupported(_), .. }));
+        let is_unsupported = |it: &usize| {
+            matches!(
+                self.entries[*it],
+                Entry { stop: Some(Stop { cause: Cause::Unsupported(_), .. }), is_avoidable: false, .. }
+            )
+        };
         let all_stop = self.entries.iter().all(|entry| entry.stop.is_some());
         let on_the_way = self.commonest((0..self.entries.len()).filter(|it| all_stop || is_unsupported(it)));
         let mut faulty = self.unchecked_allocations.clone();

@@ -6,8 +6,8 @@ use super::access::Reading;
 use super::code::{CallSite, Callee, Code};
 use super::machine::{Frame, Machine};
 use super::memory::{Fill, mask};
-use super::plan::{Keys, mix};
-use super::run::{Effects, Initial, Object, ObjectKind};
+use super::plan::Keys;
+use super::run::{Activation, Effects, Initial, Object, ObjectKind};
 use super::stop::{Cause, Fault, Outcome, UNKNOWN_TYPE};
 use super::value::{Value, number_of, object_of, offset_of, size_of};
 use crate::ir::Sort;
@@ -163,7 +163,7 @@ impl<'p> Machine<'_, 'p> {
         if arguments.len() < code.parameters.len() {
             return Err(mismatch);
         }
-        let variadic = self.state.variadic.len();
+        let (variadic, context) = (self.state.variadic.len(), self.series(u64::MAX));
         for (position, argument) in site.arguments.iter().enumerate() {
             let given = caller.module[argument.ty].sort();
             match (given, code.parameters.get(position).map(|ty| code.module[*ty].sort())) {
@@ -180,7 +180,18 @@ impl<'p> Machine<'_, 'p> {
             }
         }
         self.state.variadic.push(None);
-        let result = self.enter(&code, &arguments[..code.parameters.len()], variadic)?;
+        let (inputs, events) = (self.run.inputs.len(), self.run.events.len());
+        let outcome = self.enter(&code, &arguments[..code.parameters.len()], variadic);
+        if self.run.inputs.len() > inputs {
+            self.run.activations.push(Activation {
+                function: id,
+                context,
+                inputs: inputs..self.run.inputs.len(),
+                events: events..self.run.events.len(),
+                result: outcome.ok().map(|it| if it.is_address() { 1 } else { it.bits }),
+            });
+        }
+        let result = outcome?;
         self.state.variadic.truncate(variadic);
         if site.never_returns {
             return Err(Fault::Other("a return from a function that is declared not to").into());
@@ -194,7 +205,7 @@ impl<'p> Machine<'_, 'p> {
         if outer.depth == DEEPEST {
             return Err(Cause::TooLong);
         }
-        let context = if outer.depth == 0 { 0 } else { mix(self.place_in_code(), outer.context) };
+        let context = if outer.depth == 0 { 0 } else { self.series(u64::MAX) };
         let root = if outer.depth <= 1 { context } else { outer.root };
         let (base, objects) = (self.state.registers.len(), self.state.automatic.len());
         self.state.registers.extend_from_slice(arguments);

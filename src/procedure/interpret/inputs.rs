@@ -46,7 +46,7 @@ impl Machine<'_, '_> {
         let (at, size) = (block_address(block, offset), size_of(reading.sort));
         let mut word = self.state.memory.read(at, size, Fill::Undefined);
         if word.defined == 0 {
-            let series = mix(self.place_in_code(), self.frame.context);
+            let series = self.series(0);
             let value = self.draw(block, offset, reading, series)?;
             let encoded = self.encode(value, reading.sort);
             word.splice(0, &encoded, 0, size);
@@ -82,6 +82,11 @@ impl Machine<'_, '_> {
             Initial::Foreign if matches!(sort, Sort::Pointer(_)) => Ok(Some(self.add_foreign())),
             Initial::Foreign => Err(Cause::Unsupported("an object of the library's")),
         }
+    }
+
+    /// The series of the inputs that the present instruction reads. `detail` tells several of them apart.
+    pub(super) fn series(&self, detail: u64) -> u64 {
+        self.frame.context.wrapping_add(mix(self.place_in_code(), detail))
     }
 
     pub(super) fn next_keys(&mut self, place: u64, series: u64, is_indexed: bool) -> Keys {

@@ -255,7 +255,7 @@ impl Machine<'_, '_> {
         if !matches!(relation, Relation::Equal | Relation::NotEqual) {
             return self.check_related(left, right);
         }
-        let object = |it: Value| Some(&self.run.objects[object_of(it.bits)]).filter(|_| it.is_address());
+        let object = |it: Value| it.is_address().then(|| &self.run.objects[object_of(it.bits)]);
         let is_open = match (object(left), object(right)) {
             // A compiler may give equal strings one address.
             (Some(one), Some(other)) if !std::ptr::eq(one, other) => {

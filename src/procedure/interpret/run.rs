@@ -23,6 +23,8 @@ pub(crate) struct Run {
     pub events: Vec<Event>,
     /// In the order in which they were read.
     pub inputs: Vec<Input>,
+    /// The calls of the program's own functions that have read inputs, in the order in which they end.
+    pub activations: Vec<Activation>,
     /// It has touched a static local that can change.
     pub has_state: bool,
     /// The plan has all the inputs that were read.
@@ -33,6 +35,18 @@ pub(crate) struct Run {
     pub(super) stub_calls: Vec<StubRecord>,
     /// For each step that has returned.
     pub(super) effects: Vec<Effects>,
+}
+
+/// One call of a function by another.
+#[derive(Clone, Debug)]
+pub(crate) struct Activation {
+    pub function: GlobalId,
+    /// What the calls that lead to it add to each [series](Keys::series).
+    pub context: u64,
+    pub inputs: std::ops::Range<usize>,
+    pub events: std::ops::Range<usize>,
+    /// The bits of what it has returned, with 1 for any address. There is none if the run has stopped within it.
+    pub result: Option<u64>,
 }
 
 /// A point at which the run could have gone another way.
@@ -191,6 +205,7 @@ impl Run {
         self.graph.clear();
         self.events.clear();
         self.inputs.clear();
+        self.activations.clear();
         self.objects.clear();
         self.blocks.clear();
         self.stub_calls.clear();
@@ -215,9 +230,14 @@ impl Run {
         self.plan.entry.unwrap_or(loader.subject.id)
     }
 
+    /// Whether its last event is a check that has failed, which is recorded only if it depends on inputs.
+    pub(crate) fn has_failed_check(&self) -> bool {
+        self.events.last().is_some_and(|event| event.kind == EventKind::Check && event.outcome == 0)
+    }
+
     /// Whether it has stopped at a check of the pointer that an allocation gave.
     pub(crate) fn blames_allocation(&self) -> bool {
-        let check = self.events.last().filter(|event| event.kind == EventKind::Check && event.outcome == 0);
+        let check = self.events.last().filter(|_| self.has_failed_check());
         let support = check.map(|event| self.graph.support(event.node)).unwrap_or_default();
         matches!(support[..], [input] if self.inputs[input].kind == InputKind::Allocation)
     }

@@ -127,7 +127,7 @@ impl Machine<'_, '_> {
             && offset_of(pointer.bits) != 0
             && pointer.provenance.as_array().is_none();
         let size = if is_lone { pointee.size.unwrap_or(size).min(size) } else { size }.min(room);
-        let series = mix(mix(self.place_in_code(), self.frame.context), position as u64);
+        let series = self.series(1 + position as u64);
         if size == 0 || !self.flag(key, series, writes) {
             return Ok(());
         }

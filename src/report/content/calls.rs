@@ -28,9 +28,9 @@ pub(crate) fn calls(test: &TestCall) -> Vec<Call<'_>> {
         .collect()
 }
 
-/// Whether the test calls its function just once.
+/// Whether the test calls its function itself, and just once.
 pub(crate) fn is_single(test: &TestCall) -> bool {
-    test.steps().iter().map(|it| u64::from(it.repeats)).sum::<u64>() <= 1
+    test.through().is_none() && test.steps().iter().map(|it| u64::from(it.repeats)).sum::<u64>() <= 1
 }
 
 /// An input's value as an enumerator, as `NULL` or `non-null`, or as a number.
@@ -48,7 +48,8 @@ pub(crate) fn assignments(test: &TestCall) -> String {
         let values = if call.inputs.is_empty() { "any inputs".to_owned() } else { listed(&call.inputs) };
         values + &times(call)
     };
-    calls(test).iter().map(call).collect::<Vec<_>>().join("; then ")
+    let through = test.through().map(|name| format!("through `{name}`: ")).unwrap_or_default();
+    through + &calls(test).iter().map(call).collect::<Vec<_>>().join("; then ")
 }
 
 /// Such as "`speed = 3`, `p = NULL`".

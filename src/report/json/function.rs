@@ -166,6 +166,8 @@ fn input_entry(input: &Input) -> InputEntry<'_> {
 /// It has the shape of a model's test, with a step for each call.
 #[derive(Serialize)]
 struct TestEntry<'a, S> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    through: Option<&'a str>,
     steps: Vec<S>,
     marked: bool,
     widenings: &'a [String],
@@ -199,6 +201,7 @@ pub(super) fn test(test: &TestCall) -> impl Serialize {
         repeats: Some(repeats).filter(|it| *it > 1),
     });
     TestEntry {
+        through: test.through(),
         steps: steps.collect(),
         marked: test.is_marked(),
         widenings: test.widenings(),

@@ -13,7 +13,17 @@ impl Parser {
     }
 
     pub(super) fn block(&mut self, node: Node<'_>) -> Parsed<Vec<StmtId>> {
-        children(node).into_iter().map(|item| self.statement(item)).collect()
+        self.statements(children(node))
+    }
+
+    fn statements(&mut self, mut items: Vec<Node<'_>>) -> Parsed<Vec<StmtId>> {
+        let mut statements = Vec::new();
+        items.reverse();
+        while let Some(item) = items.pop() {
+            statements.push(self.statement(item)?);
+            items.extend(overhang(item).into_iter().rev());
+        }
+        Ok(statements)
     }
 
     fn statement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
@@ -24,12 +34,16 @@ impl Parser {
     }
 
     /// Parses a branch or a loop's body, which is a scope even without braces.
-    fn substatement(&mut self, node: Node<'_>) -> Parsed<StmtId> {
-        // The grammar gives a case all the statements up to the next, but in `if (c) case 1: a; b;` it has only one.
+    fn substatement(&mut self, node: Node<'_>, is_branch: bool) -> Parsed<StmtId> {
+        if is_branch && node.kind() == "case_statement" {
+            let case = self.scoped(|it| it.deeper(node, |it| it.case(node, true)))?;
+            return Ok(self.push(case));
+        }
         let labelled = |it: &Node<'_>| it.kind() == "labeled_statement";
         let last = std::iter::successors(Some(node), |it| children(Some(*it).filter(labelled)?).pop()).last();
-        if let Some(case) = last.filter(|it| it.kind() == "case_statement") {
-            return Err(self.refuse(case, "a `case` that is the whole body of a statement is not supported"));
+        let overhangs = |it: &Node<'_>| (!is_branch || *it != node) && !overhang(*it).is_empty();
+        if let Some(case) = last.filter(|it| it.kind() == "case_statement" || overhangs(it)) {
+            return Err(self.refuse(case, "a `case` that is the whole body of a loop or a label is not supported"));
         }
         self.scoped(|it| it.statement(node))
     }
@@ -80,9 +94,9 @@ impl Parser {
             }
             "if_statement" => self.scoped(|it| {
                 let condition = it.expression(it.field(node, "condition")?)?;
-                let then = it.substatement(it.field(node, "consequence")?)?;
+                let then = it.substatement(it.field(node, "consequence")?, true)?;
                 let otherwise = node.child_by_field_name("alternative").and_then(|clause| clause.named_child(0));
-                Ok(Stmt::If(condition, then, otherwise.map(|node| it.substatement(node)).transpose()?))
+                Ok(Stmt::If(condition, then, otherwise.map(|node| it.substatement(node, true)).transpose()?))
             })?,
             "while_statement" | "do_statement" | "for_statement" => self.scoped(|it| it.repetition(node))?,
             "switch_statement" => self.scoped(|it| {
@@ -91,14 +105,12 @@ impl Parser {
                 let body = it.within(Enclosure::Switch, |it| it.statement(it.field(node, "body")?))?;
                 Ok(Stmt::Switch { value, cases: it.switches.pop().unwrap_or_default().1, body })
             })?,
-            "case_statement" => self.case(node)?,
+            "case_statement" => self.case(node, false)?,
             "labeled_statement" => {
                 let name = self.name(node);
                 self.note_event(at, Event::Label(name));
                 let mut statements = vec![self.push(Stmt::Label(name, at))];
-                for inner in children(node).into_iter().skip(1) {
-                    statements.push(self.statement(inner)?);
-                }
+                statements.extend(self.statements(children(node).split_off(1))?);
                 Stmt::Block(statements)
             }
             "goto_statement" => {
@@ -136,7 +148,7 @@ impl Parser {
         let tests_first = node.kind() != "do_statement";
         // The parts are parsed in the order in which they are written.
         let body = self.field(node, "body")?;
-        let body = |it: &mut Self| it.within(Enclosure::Body, |it| it.substatement(body));
+        let body = |it: &mut Self| it.within(Enclosure::Body, |it| it.substatement(body, false));
         let early = (!tests_first).then(|| body(self)).transpose()?;
         let condition = self.within(Enclosure::Condition, |it| it.optional(node.child_by_field_name("condition")))?;
         let step = self.within(Enclosure::Step, |it| it.optional(node.child_by_field_name("update")))?;
@@ -145,8 +157,8 @@ impl Parser {
         Ok(Stmt::Block(statements))
     }
 
-    /// A block of the label and the statements that the grammar puts under it.
-    fn case(&mut self, node: Node<'_>) -> Parsed<Stmt> {
+    /// A block of the label and the statements that the grammar puts under it, or only the first if it `is_branch`.
+    fn case(&mut self, node: Node<'_>, is_branch: bool) -> Parsed<Stmt> {
         let value = node.child_by_field_name("value");
         let first = self.first(node);
         let is_range =
@@ -165,9 +177,35 @@ impl Parser {
         cases.push(Case { values, range });
         self.note_event(first, event);
         let mut statements = vec![self.push(label)];
-        for inner in children(node).into_iter().filter(|inner| Some(*inner) != value) {
-            statements.push(self.statement(inner)?);
+        match under_case(node) {
+            inner if !is_branch => statements.extend(self.statements(inner)?),
+            inner => {
+                let first =
+                    inner.first().ok_or_else(|| self.refuse(node, "a branch with two labels is not supported"))?;
+                statements.push(self.substatement(*first, true)?);
+            }
         }
         Ok(Stmt::Block(statements))
     }
+}
+
+fn under_case(case: Node<'_>) -> Vec<Node<'_>> {
+    let value = case.child_by_field_name("value");
+    children(case).into_iter().filter(|inner| Some(*inner) != value).collect()
+}
+
+/// The statements that follow an `if` in C, but lie within it in the grammar. That gives a case all the statements up
+/// to the next, though in `if (c) case 1: a; b;` it has only one.
+fn overhang(mut node: Node<'_>) -> Vec<Node<'_>> {
+    let mut statements = Vec::new();
+    while node.kind() == "if_statement" {
+        let otherwise = node.child_by_field_name("alternative").and_then(|clause| clause.named_child(0));
+        let Some(branch) = otherwise.or(node.child_by_field_name("consequence")) else { break };
+        node = branch;
+        if let ("case_statement", [first, rest @ ..]) = (branch.kind(), &under_case(branch)[..]) {
+            statements.splice(..0, rest.iter().copied());
+            node = *first;
+        }
+    }
+    statements
 }

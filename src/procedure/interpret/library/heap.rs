@@ -34,7 +34,7 @@ impl Machine<'_, '_> {
 
     fn allocate(&mut self, size: Value, fill: Fill) -> Outcome<Value> {
         self.run.work += 12;
-        let (place, series) = (mix(6, self.state.allocations.into()), mix(self.place_in_code(), self.frame.context));
+        let (place, series) = (mix(6, self.state.allocations.into()), self.series(0));
         self.state.allocations += 1;
         let keys = self.next_keys(place, mix(series, 6), true);
         let mut input = self.blank_input(keys, InputKind::Allocation, self.pointer_sort());

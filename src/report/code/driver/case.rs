@@ -32,7 +32,7 @@ pub(super) struct Style {
 
 impl Case<'_> {
     pub(super) fn to_c(&self, style: Style) -> String {
-        let (function, source) = (&self.call.function, self.source);
+        let (function, source) = (self.call.called(), self.source);
         let mut scene = Scene::new(source, source.speller(style.is_linked), function, self.test, &self.name);
         let mut names: Vec<(Stub, String)> = Vec::new();
         for id in stubbed(self.test) {

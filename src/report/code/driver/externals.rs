@@ -80,7 +80,7 @@ impl Externals {
                 source.speller(true).declare(&source.symbol(id).ty, source.name(id)).map(|it| (id, it))
             });
             let variables = variables.map(|(id, it)| format!("extern {}{it}", thread_storage(source, id)));
-            let new: Vec<String> = prototype(source, &call.function)
+            let new: Vec<String> = prototype(source, call.called())
                 .into_iter()
                 .chain(variables)
                 .filter(|it| seen.insert(it.clone()))

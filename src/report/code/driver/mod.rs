@@ -203,7 +203,7 @@ impl<'u> Driver<'u> {
                         source.name(id)
                     ))
                 }
-                None => is_linked &= needs::is_self_contained(source, &call.function, whole),
+                None => is_linked &= needs::is_self_contained(source, call.called(), whole),
             }
         }
         let mut kept: Vec<&Source<'_>> = Vec::new();

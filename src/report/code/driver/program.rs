@@ -43,7 +43,7 @@ pub(super) struct Program<'d> {
 
 impl Program<'_> {
     pub(super) fn to_c(&self, uses_unity: bool) -> String {
-        let is_linked = self.cases.iter().all(|it| is_self_contained(it.source, &it.call.function, it.test));
+        let is_linked = self.cases.iter().all(|it| is_self_contained(it.source, it.call.called(), it.test));
         let style = Style { is_linked, uses_unity };
         let item = |item: &Item| match item {
             Item::Case(at) => self.cases[*at].to_c(style),
