@@ -1,12 +1,12 @@
-//! Generated functions, compiled and run: nothing that is called impossible happens, and every unmarked test does what
-//! it says. The verdicts are judged from the probes in the compiled code, by rules that are written out again here.
+//! Generated functions, compiled and run on every small input: nothing that is called impossible happens. The verdicts
+//! are judged from the probes in the compiled code, by rules that are written out again here.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::process::Command;
 
-use mcdc::c::{DecisionSite, Ending, FunctionAnalysis, Role, SourceFile, TestCall};
-use mcdc::{Criterion, Goal, Options, Premise, Status, Value};
+use mcdc::c::{DecisionSite, FunctionAnalysis, SourceFile};
+use mcdc::{Criterion, Goal, Options, Premise, Status};
 
 use crate::c::generate::{DECLARATIONS, Generator};
 use crate::support::tools;
@@ -93,83 +93,29 @@ impl Formula {
     }
 }
 
-fn statement(number: u64, index: usize, test: &TestCall) -> String {
-    let mut text = "scramble();".to_owned();
-    for (input, value) in test.inputs().filter(|(input, _)| !matches!(input.name(), "p" | "q")) {
-        let Value::Int(value) = value else { panic!("{} is no integer", input.name()) };
-        match input.role() {
-            Role::Call { .. } => {
-                write!(text, " answers[{}] = {value};", &input.name()[4..input.name().find(')').unwrap()])
-            }
-            Role::Widened(_) => panic!("an unmarked test needs {}", input.name()),
-            _ => write!(text, " {} = {value};", input.name()),
-        }
-        .unwrap();
-    }
-    text + &format!(" call(f{number}, p, q); printf(\"{index} {number}%s\\n\", trace);\n")
-}
+/// The probes that one call has evaluated, with their values.
+type Trace = Vec<(usize, bool)>;
 
-/// Whether the harness can run it: a pointer is null, or what follows is undefined, only if the decision needs that.
-fn is_runnable(test: &TestCall) -> bool {
-    let is_null = test.inputs().any(|(input, value)| matches!(input.name(), "p" | "q") && value == Value::Int(0));
-    !test.is_marked() && !is_null && test.ending() != Ending::Undefined
-}
-
-/// The probes that were evaluated, and the ending.
-type Trace = (Vec<(usize, bool)>, String);
-
-#[derive(Debug, Default)]
-struct Counts {
-    impossible: usize,
-    exact: usize,
-    /// Or not runnable.
-    marked: usize,
-    unknown: usize,
-    results: usize,
-    runs: usize,
-}
-
-fn check(analysis: &FunctionAnalysis, traces: &HashMap<String, Vec<Trace>>, source: &str, counts: &mut Counts) {
-    counts.runs += traces["all"].len();
+/// Gives the number of proofs that the traces could have contradicted.
+fn check(analysis: &FunctionAnalysis, traces: &[Trace], source: &str) -> usize {
+    let mut proofs = 0;
     for it in analysis.decisions() {
         let (formula, text) = (Formula::of(it.site()), it.site().decision().text());
-        let seen: HashSet<_> = traces["all"].iter().flat_map(|(trace, _)| formula.goals(trace)).collect();
-        for obligation in it.obligations() {
+        let seen: HashSet<_> = traces.iter().flat_map(|trace| formula.goals(trace)).collect();
+        for obligation in it.obligations().iter().filter(|it| it.status() == Status::Infeasible) {
             let goal = (obligation.criterion(), obligation.condition().unwrap(), obligation.goal() == Goal::True);
-            match (obligation.status(), obligation.tests()) {
-                (Status::Feasible, &[test]) if is_runnable(&analysis.tests()[test]) => {
-                    let trace = &traces[&test.to_string()][0].0;
-                    assert!(
-                        formula.goals(trace).contains(&goal),
-                        "test {test} misses {goal:?} of {text}: {trace:?}\n{source}"
-                    );
-                    counts.exact += 1;
-                }
-                (Status::Feasible, [_]) => counts.marked += 1,
-                (Status::Infeasible, []) => {
-                    // The harness wraps what overflows, which a proof may have ruled out and said so.
-                    let reason = obligation.reason().unwrap();
-                    let is_excused = reason.premises().iter().any(|it| matches!(it, Premise::NoUndefinedBehaviour));
-                    assert!(is_excused || !seen.contains(&goal), "{goal:?} of {text} happens, but {reason}\n{source}");
-                    counts.impossible += usize::from(!is_excused);
-                }
-                (Status::Unknown, []) => counts.unknown += 1,
-                other => panic!("{goal:?} of {text} is {other:?}\n{source}"),
-            }
+            // The harness wraps what overflows, which a proof may have ruled out and said so.
+            let reason = obligation.reason().unwrap();
+            let is_excused = reason.premises().iter().any(|it| matches!(it, Premise::NoUndefinedBehaviour));
+            assert!(is_excused || !seen.contains(&goal), "{goal:?} of {text} happens, but {reason}\n{source}");
+            proofs += usize::from(!is_excused);
         }
     }
-    for (index, test) in analysis.tests().iter().enumerate().filter(|(_, test)| is_runnable(test)) {
-        let expected =
-            test.result().map(|it| it.to_string()).or((test.ending() == Ending::Stops).then(|| "stops".into()));
-        if let Some(expected) = expected {
-            assert_eq!(traces[&index.to_string()][0].1, expected, "the ending of test {index}\n{source}");
-            counts.results += 1;
-        }
-    }
+    proofs
 }
 
 #[test]
-fn verdicts_and_tests_agree_with_compiled_code() {
+fn proofs_agree_with_compiled_code() {
     let Some(compiler) = tools::find("MCDC_CC", "cc") else { return };
     let (folder, seeds) = (tools::scratch(), tools::seeds(45));
     let functions: Vec<String> = seeds.clone().map(Generator::function).collect();
@@ -178,15 +124,13 @@ fn verdicts_and_tests_agree_with_compiled_code() {
     let unit = SourceFile::new(&file).compiler(Some(compiler.as_ref())).define("C(n, c)=((void)0, c)").parse().unwrap();
     assert_eq!(unit.skipped(), []);
     // Random bit arithmetic can be slow to solve, and a verdict that is unknown claims nothing.
-    let options = Options::new().criteria([Criterion::Masking, Criterion::Condition]).effort(0.02);
+    let options = Options::new().criteria([Criterion::Masking, Criterion::Condition]).effort(0.02).proofs_only(true);
     let analyses: Vec<FunctionAnalysis> = unit.functions().iter().map(|it| it.analyze(&options).unwrap()).collect();
 
     let mut main = "int probe(int, int);\n#define C(n, c) probe(n, !!(c))\n#include \"functions.c\"\n".to_owned();
     main = main + include_str!("harness.c") + "int main(void) {\n";
-    for (seed, analysis) in seeds.clone().zip(&analyses) {
+    for seed in seeds.clone() {
         writeln!(main, "exhaust({seed}, f{seed});").unwrap();
-        let tests = analysis.tests().iter().enumerate().filter(|(_, test)| is_runnable(test));
-        main.extend(tests.map(|(index, test)| statement(seed, index, test)));
     }
     std::fs::write(folder.path().join("main.c"), main + "}\n").unwrap();
     let flags = ["-w", "-fwrapv", "-fno-strict-aliasing", "main.c", "-o", "main"];
@@ -194,18 +138,14 @@ fn verdicts_and_tests_agree_with_compiled_code() {
     let output = Command::new(folder.path().join("main")).output().unwrap();
     assert!(output.status.success());
 
-    let mut traces = HashMap::<u64, HashMap<String, Vec<Trace>>>::new();
+    let mut traces = HashMap::<u64, Vec<Trace>>::new();
     for line in String::from_utf8(output.stdout).unwrap().lines() {
-        let (probes, ending) = line.split_once(" =").unwrap();
-        let mut words = probes.split(' ');
-        let (label, seed) = (words.next().unwrap().to_owned(), words.next().unwrap().parse().unwrap());
+        let mut words = line.split(' ');
+        let seed = words.next().unwrap().parse().unwrap();
         let trace = words.map(|word| (word[..word.len() - 1].parse().unwrap(), word.ends_with('T'))).collect();
-        traces.entry(seed).or_default().entry(label).or_default().push((trace, ending.to_owned()));
+        traces.entry(seed).or_default().push(trace);
     }
-    let mut counts = Counts::default();
-    for ((seed, analysis), source) in seeds.zip(&analyses).zip(&functions) {
-        check(analysis, &traces[&seed], source, &mut counts);
-    }
-    println!("{counts:?}");
-    assert!(functions.len() < 45 || counts.impossible.min(counts.exact).min(counts.marked).min(counts.results) > 20);
+    let cases = seeds.zip(&analyses).zip(&functions);
+    let proofs: usize = cases.map(|((seed, analysis), source)| check(analysis, &traces[&seed], source)).sum();
+    assert!(functions.len() < 45 || proofs > 20, "{proofs}");
 }

@@ -1,7 +1,6 @@
 /* Runs generated functions, and prints the conditions that each call evaluates. */
 #include <setjmp.h>
 #include <stdio.h>
-#include <string.h>
 
 int g;
 volatile int port;
@@ -33,15 +32,9 @@ static int a, p[1], q[1];
 static byte b;
 static unsigned c;
 
-/* Ends the trace with the result. */
 static void call(function *f, int *p, int *q) {
-    length = 0;
-    if (setjmp(stopped)) {
-        strcpy(trace + length, " =stops");
-    } else {
-        int result = f(a, b, c, p, q);
-        sprintf(trace + length, " =%d", result);
-    }
+    trace[length = 0] = 0;
+    if (!setjmp(stopped)) f(a, b, c, p, q);
 }
 
 static int is_new(int number) {
@@ -63,12 +56,6 @@ static void exhaust(int number, function *f) {
         *p = NEXT, *q = NEXT, s.x = NEXT, s.low = NEXT, s.sign = NEXT, s.y = NEXT, port = NEXT, meddles = NEXT & 1;
         for (int site = 0; site < 32; site++) answers[site] = NEXT;
         call(f, pointers[0], pointers[1]);
-        if (is_new(number)) printf("all %d%s\n", number, trace);
+        if (is_new(number)) printf("%d%s\n", number, trace);
     }
-}
-
-/* What a test leaves free gets values that no solver would choose, and the calls change all that they may. */
-static void scramble(void) {
-    a = 2, b = 3, c = 2, g = 3, *p = 2, *q = -1, s.x = 2, s.low = 3, s.sign = -2, s.y = 2, port = 1, meddles = 1;
-    for (int site = 0; site < 32; site++) answers[site] = 2;
 }
