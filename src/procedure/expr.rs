@@ -161,8 +161,6 @@ pub(crate) struct Call {
     pub fixed_arguments: usize,
     /// The callee writes nothing.
     pub is_pure: bool,
-    /// The callee reads or writes through each argument that is a pointer.
-    pub dereferences_arguments: bool,
     /// A constant address is called on purpose, even if it is 0, as firmware does to restart.
     pub trusts_constant_address: bool,
     pub continuation: Continuation,

@@ -23,7 +23,7 @@ use crate::frontend::c::text::Text;
 use crate::ir::{
     Assumption, CaseLabel, Decision, DecisionData, DecisionKind, Note, NoteKind, Occurrence, TermId, VarId,
 };
-use crate::procedure::prove::{Execution, Extent, FactId, FactOrigin, Site, Slice, Slicer};
+use crate::procedure::prove::{Execution, FactId, FactOrigin, Site, Slice, Slicer};
 use crate::procedure::{GlobalId, Program, Range};
 
 /// The decisions of one function, in each form that is analysed.
@@ -33,8 +33,6 @@ pub(super) struct Decisions {
     pub plain: Vec<DecisionSite>,
     /// There are some only if observability was asked for.
     pub observed: Vec<ObservedDecision>,
-    /// The decisions that loops bear on, with each loop in its first round.
-    pub first_rounds: Vec<DecisionSite>,
     /// For each variable of the execution. A havoc variable that no decision reads has none.
     pub inputs: Vec<Option<Input>>,
 }
@@ -91,15 +89,7 @@ pub(super) fn of(
             observed.push(ObservedDecision { decision, is_complete: it.is_complete });
         }
     }
-    let mut first_rounds = Vec::new();
-    for (index, site) in sites() {
-        if let Some(slice) = slicer.slice_first_round(site) {
-            let is_reachable = !slice.is_contradictory();
-            let decision = builder.decision(site, index, String::new(), slice);
-            first_rounds.extend(is_reachable.then_some(decision));
-        }
-    }
-    Decisions { plain, observed, first_rounds, inputs: builder.namer.finish() }
+    Decisions { plain, observed, inputs: builder.namer.finish() }
 }
 
 /// What every verdict on the function takes for granted about code that was not seen.
@@ -149,7 +139,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn decision(&mut self, site: &Site, index: usize, name: String, slice: Slice) -> DecisionSite {
         let text = &self.unit.text;
-        let Slice { terms, conditions, assumptions, variables, extent, citations } = slice;
+        let Slice { terms, conditions, assumptions, variables, citations } = slice;
         let label = site.label().map(|it| {
             let (position, written) = self.labels[&site.range];
             LabelPlace { position, written, subject: text.span(it.subject) }
@@ -183,19 +173,12 @@ impl Builder<'_> {
             written: None,
             provenance: Some(Arc::new(grounds)),
         };
-        // If the slice lacks part of the path, a test names the havoc variable that is to blame. So that variable needs
-        // a name, even if the decision does not read it.
-        if let Extent::Partial { culprit: Some(id) } = extent {
-            self.namer.input(id);
-        }
         DecisionSite {
             decision: Decision(Arc::new(data)),
             span,
             operands: operands(text, site),
             site: index,
-            path_conditions: [site.path, site.definedness],
             variables,
-            extent,
             label,
         }
     }

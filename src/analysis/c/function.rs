@@ -41,7 +41,7 @@ pub(super) struct FunctionData {
     summaries: Arc<Summaries>,
     /// It is there if the user has named the functions that are called from outside.
     entries: Option<Arc<Entries>>,
-    /// What else the symbolic execution works out: the first rounds of loops, or where decisions can be observed.
+    /// Whether the symbolic execution also works out where decisions can be observed.
     goal: Goal,
     executed: OnceLock<Executed>,
     /// The functions through which tests get to it, if they may not call it themselves.
@@ -86,7 +86,7 @@ impl Function {
             entries,
             variants: Vec::new(),
             original: None,
-            goal: Goal::FirstRounds,
+            goal: Goal::Paths,
             executed: OnceLock::new(),
             callers: OnceLock::new(),
             meaning: OnceLock::new(),
@@ -213,7 +213,7 @@ impl Function {
     fn meaning(&self) -> u64 {
         *self.0.meaning.get_or_init(|| {
             let (lowered, Execution { terms, variables, facts, sites, labels, .. }) =
-                self.lower_and_execute(Goal::FirstRounds);
+                self.lower_and_execute(Goal::Paths);
             let mut hasher = DefaultHasher::new();
             terms.ids().for_each(|id| (terms[id].op, terms[id].sort).hash(&mut hasher));
             variables.iter().for_each(|variable| (variable.range, variable.is_havoc()).hash(&mut hasher));

@@ -3,12 +3,11 @@
 //! The tests that the prover has found for single decisions are the seeds. An obligation that no whole test meets keeps
 //! such a test, which is then *marked*, and gets the obstacle that stood in the way.
 
-use super::call::values_read;
 use super::defect::Defect;
 use super::function::Function;
 use super::obstacles;
 use super::site::DecisionSite;
-use super::test::TestCall;
+use super::test::{TestCall, values_read};
 use crate::analysis::decision::{Obligation, Options, Status, Test, Vector};
 use crate::explain::Obstacle;
 use crate::frontend::c::{lower, on_large_stack};
@@ -139,7 +138,7 @@ impl Function {
                 steps.len() > 1 || steps[0].repeats > 1 || test.test.function != self.global_id();
             let mut seen = hashbrown::HashSet::new();
             shows.retain(|phrase| seen.insert(phrase.clone()));
-            generation.tests.push(TestCall::confirmed(self, test.test, shows));
+            generation.tests.push(TestCall::confirmed(self, test.test, test.plan, shows));
         }
         generation.tests.extend(marked);
         generation.defects =
@@ -225,7 +224,7 @@ impl Function {
             let Some(mut cover) = demand.cover(requirement, witnesses) else { continue };
             for number in cover.tests.iter_mut().filter(|number| **number >= UNTAKEN) {
                 let taken = first + marked.len();
-                marked.push(self.marked_for(decision, &proposals[*number - UNTAKEN], &obstacle));
+                marked.push(self.marked(decision, &proposals[*number - UNTAKEN], &obstacle.text));
                 witnesses.iter_mut().filter(|(own, _)| own == number).for_each(|(own, _)| *own = taken);
                 *number = taken;
             }

@@ -1,7 +1,7 @@
 //! The variables of a C function, as people and test drivers see them.
 
 use crate::frontend::c::text::Span;
-use crate::ir::{Enumeration, Value, VarId, Variable};
+use crate::ir::{Enumeration, Value, Variable};
 
 /// Where the value of an [`Input`] comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,8 +36,6 @@ pub struct Input {
     pub(super) role: Role,
     pub(super) c_type: String,
     pub(super) enumeration: Option<Enumeration>,
-    /// The variable of the symbolic execution that is the pointer which it is read through.
-    pub(super) pointer: Option<VarId>,
 }
 
 impl Input {
@@ -61,11 +59,6 @@ impl Input {
     /// for an object of its own.
     pub fn variable(&self) -> &Variable {
         &self.variable
-    }
-
-    /// Whether it is reached through a pointer.
-    pub(crate) fn is_indirect(&self) -> bool {
-        self.pointer.is_some()
     }
 
     /// The enumerator that has this value, if its type is an enum that has one.

@@ -9,11 +9,9 @@
 
 mod analysis;
 mod analyze;
-mod call;
 mod decisions;
 mod defect;
 mod entries;
-mod exact_suite;
 mod function;
 mod gaps;
 mod generation;
@@ -29,6 +27,7 @@ mod site;
 mod steps;
 mod suite;
 mod test;
+mod trial;
 mod unit;
 mod variants;
 
@@ -43,10 +42,9 @@ pub(crate) use self::generation::Credit;
 pub use self::input::{Input, Role};
 pub use self::mutation::{FunctionMutant, FunctionMutation};
 pub use self::site::{DecisionSite, Operand};
-pub use self::test::TestCall;
+pub use self::test::{Ending, TestCall};
 pub use self::unit::{Skipped, TranslationUnit};
 pub use crate::frontend::c::SourceFile;
 #[cfg(feature = "report")]
 pub(crate) use crate::frontend::c::files::normal;
 pub use crate::frontend::c::text::Span;
-pub use crate::procedure::prove::Ending;

@@ -1,15 +1,12 @@
-//! What a function's suite does to the mutants of its decisions.
-
-use hashbrown::HashSet;
+//! The mutants of a function's decisions, and what its suite does to them.
 
 use super::analysis::FunctionAnalysis;
-use super::exact_suite::Suite;
 use super::function::Function;
-use super::mutants;
 use super::site::DecisionSite;
 use super::test::TestCall;
-use crate::analysis::decision::{Options, Test};
-use crate::analysis::faults::{Faults, Mutant, MutantStatus, Mutation, Score};
+use super::trial::{self, Evidence, Judged, Outcome};
+use crate::analysis::decision::Options;
+use crate::analysis::faults::{Faults, MutantStatus, Score};
 use crate::explain::{Premise, Reason};
 use crate::ir::mutation::FaultClass;
 use crate::support::error::Error;
@@ -18,13 +15,16 @@ use crate::support::error::Error;
 #[derive(Clone, Debug)]
 pub struct FunctionMutation {
     pub(super) analysis: FunctionAnalysis,
-    /// For each decision, its mutation, and the number in the function's suite of each of that mutation's tests.
-    pub(super) mutations: Vec<(Mutation, Vec<usize>)>,
+    pub(super) mutants: Vec<Judged>,
+    /// The tests that were found to kill the mutants that are alive.
+    killers: Vec<TestCall>,
+    /// The class of each change that was not made into a mutant before the time limit.
+    unmade: Vec<FaultClass>,
 }
 
 impl Function {
-    /// Makes the mutants of each decision, and tries the criteria's suite on them. A test kills a mutant if it reaches
-    /// the decision, and the mutant has the other outcome there or is undefined.
+    /// Makes the mutants of each decision, and runs the criteria's whole tests on them. A test kills a mutant that
+    /// returns or writes another value, calls a stub in another way, does something undefined, or does not return.
     ///
     /// ```
     /// use mcdc::Options;
@@ -32,8 +32,8 @@ impl Function {
     /// use mcdc::faults::Faults;
     ///
     /// let unit = SourceFile::new("tests/data/brake/brake.c").function("pad_needs_service").parse()?;
-    /// let mutation = unit.functions()[0].mutate(&Faults::new().complete(true), &Options::new())?;
-    /// assert_eq!(mutation.score().alive(), 0);
+    /// let score = unit.functions()[0].mutate(&Faults::new().complete(true), &Options::new())?.score();
+    /// assert_eq!(score.alive(), score.unconfirmed());
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///
@@ -44,60 +44,20 @@ impl Function {
         if faults.detection {
             return Err(Error::usage("the chance of detection is not worked out for C functions"));
         }
-        let function = self.prepared(options)?;
-        let suite = Suite::new(&function, options);
-        let rows: Vec<Vec<(usize, Test)>> = suite.rows().collect();
-        let mut analysis = suite.publish(true);
-        let mut mutations = Vec::new();
-        for (decision, rows) in function.decisions().iter().zip(rows) {
-            let (mut numbers, rows): (Vec<usize>, Vec<Test>) = rows.into_iter().unzip();
-            let mutants = mutants::of(&function, decision, &faults.classes)?;
-            let mut mutation = Mutation::of_rows(&decision.decision, &mutants, rows, faults, options);
-            // Terms hold no side effects, and a mutant may skip or evaluate any operand but the first.
-            if function.sites()[decision.site].leaves.iter().skip(1).any(|leaf| leaf.has_effects)
-                || mutants::may_change_volatile_reads(&function, decision)
-            {
-                mutation
-                    .doubt_equivalents("it has the same outcome, but may change which side effects happen", |_| true);
+        let mut analysis = self.analyze(options)?;
+        let Outcome { mut mutants, mut killers, unmade } = trial::run(&analysis, faults, options)?;
+        if faults.complete {
+            for mutant in &mut mutants {
+                if let Evidence::Alive { killer, symptom } = mutant.evidence {
+                    mutant.evidence = Evidence::Killed { test: analysis.tests.len() + killer, symptom };
+                }
             }
-            doubt_new_reads(&mut mutation, &function, decision, options)?;
-            for test in &mutation.tests()[mutation.given()..] {
-                numbers.push(analysis.tests.len());
-                analysis.tests.extend(function.complete(decision, test));
-            }
-            mutations.push((mutation, numbers));
+            analysis.tests.append(&mut killers);
         }
-        let mut mutation = FunctionMutation { analysis, mutations };
+        let mut mutation = FunctionMutation { analysis, mutants, killers, unmade };
         mutation.compare_variants(faults, options);
         Ok(mutation)
     }
-}
-
-/// The bounds of arrays, the validity of pointers and uninitialised locals are not modelled. So a mutant stays
-/// equivalent only if it is also proved to make no such read in a test in which the decision does not:
-/// `i <= n && a[i] && i < n` has the outcomes of `i < n && a[i] && i < n`, but reads `a[n]`.
-fn doubt_new_reads(
-    mutation: &mut Mutation,
-    function: &Function,
-    decision: &DecisionSite,
-    options: &Options,
-) -> Result<(), Error> {
-    fn equivalents(mutation: &Mutation) -> impl Iterator<Item = &Mutant> {
-        mutation.mutants().iter().filter(|mutant| mutant.status() == MutantStatus::Equivalent)
-    }
-
-    let faults = Faults::new().classes(equivalents(mutation).map(Mutant::class));
-    if faults.classes.is_empty() {
-        return Ok(());
-    }
-    let Some(mut guarded) = mutants::with_guarded_reads(function, decision, &faults.classes)? else { return Ok(()) };
-    let claimed: HashSet<String> = equivalents(mutation).map(|mutant| mutant.text().to_owned()).collect();
-    guarded.mutants.retain(|mutant| claimed.contains(&mutant.text));
-    let rechecked = Mutation::of_rows(&decision.decision, &guarded, Vec::new(), &faults, options);
-    let confirmed: HashSet<&str> = equivalents(&rechecked).map(Mutant::text).collect();
-    let why = "it has the same outcome, but may make an invalid read where the decision makes none";
-    mutation.doubt_equivalents(why, |mutant| !confirmed.contains(mutant.text()));
-    Ok(())
 }
 
 impl FunctionMutation {
@@ -108,71 +68,98 @@ impl FunctionMutation {
 
     /// The mutants, by decision, then by class and then from the left.
     pub fn mutants(&self) -> impl Iterator<Item = FunctionMutant<'_>> {
-        let function = &self.analysis.function;
-        function.decisions().iter().zip(&self.mutations).flat_map(move |(site, (mutation, numbers))| {
-            mutation.mutants().iter().map(move |mutant| FunctionMutant { function, site, mutant, numbers })
-        })
+        self.mutants.iter().map(|judged| FunctionMutant { mutation: self, judged })
     }
 
-    /// How the mutants fare.
+    /// How the mutants fare. Those that a timeout left no time to make are not listed, and count as unknown.
     pub fn score(&self) -> Score {
-        self.mutations.iter().map(|(mutation, _)| mutation.score()).sum()
+        self.score_where(|_| true)
     }
 
-    #[cfg(feature = "report")]
-    pub(crate) fn score_of(&self, class: FaultClass) -> Score {
-        self.mutations.iter().map(|(mutation, _)| mutation.score_of(class)).sum()
+    pub(crate) fn score_where(&self, counts: impl Fn(FaultClass) -> bool) -> Score {
+        let made = || self.mutants().filter(|mutant| counts(mutant.class()));
+        let unmade = self.unmade.iter().filter(|class| counts(**class)).map(|_| MutantStatus::Unknown);
+        let score: Score = made().map(FunctionMutant::status).chain(unmade).collect();
+        score.with_unconfirmed(made().filter(|mutant| mutant.is_unconfirmed()).count())
     }
 }
 
 /// A C function with one small mistake in one of its decisions.
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionMutant<'m> {
-    function: &'m Function,
-    site: &'m DecisionSite,
-    pub(crate) mutant: &'m Mutant,
-    /// The number in the function's suite of each test of the decision's mutation.
-    numbers: &'m [usize],
+    mutation: &'m FunctionMutation,
+    judged: &'m Judged,
 }
 
 impl<'m> FunctionMutant<'m> {
     /// The decision that is changed.
     pub fn site(self) -> &'m DecisionSite {
-        self.site
+        self.mutation.analysis.function.decision_at(self.judged.site)
     }
 
     /// The kind of mistake.
     pub fn class(self) -> FaultClass {
-        self.mutant.class()
+        self.judged.class
     }
 
     /// The decision with the mistake.
     pub fn text(self) -> &'m str {
-        self.mutant.text()
+        &self.judged.text
     }
 
-    /// The verdict.
+    /// The verdict. One that is alive is known to be killable only if its [killer](Self::killer) is not marked.
     pub fn status(self) -> MutantStatus {
-        self.mutant.status()
+        match self.judged.evidence {
+            Evidence::Killed { .. } => MutantStatus::Killed,
+            Evidence::Alive { .. } | Evidence::Unconfirmed(_) => MutantStatus::Alive,
+            Evidence::Equivalent(_) => MutantStatus::Equivalent,
+            Evidence::Unknown(_) => MutantStatus::Unknown,
+        }
     }
 
     /// If it is killed, the number of a test of the suite that kills it.
     pub fn killed_by(self) -> Option<usize> {
-        self.mutant.killed_by().map(|row| self.numbers[row])
+        if let Evidence::Killed { test, .. } = self.judged.evidence { Some(test) } else { None }
     }
 
-    /// If it is alive, a call that would kill it.
+    /// If it is alive, a whole test that has been run and kills it. Where none was found, it is a
+    /// [marked](TestCall::is_marked) test, with values that give the mutant another outcome at the decision.
     pub fn killer(self) -> Option<TestCall> {
-        self.function.complete(self.site, self.mutant.killer()?)
+        let why = "no whole test was found in which the mutant does anything else than the function";
+        match &self.judged.evidence {
+            Evidence::Alive { killer, .. } => Some(self.mutation.killers[*killer].clone()),
+            Evidence::Unconfirmed(test) => Some(self.mutation.analysis.function.marked(self.site(), test, why)),
+            _ => None,
+        }
     }
 
     /// If it is equivalent, what the proof may take for granted.
     pub fn premises(self) -> &'m [Premise] {
-        self.mutant.premises()
+        if let Evidence::Equivalent(premises) = &self.judged.evidence { premises } else { &[] }
     }
 
     /// Why it is unknown.
     pub fn reason(self) -> Option<&'m Reason> {
-        self.mutant.reason()
+        if let Evidence::Unknown(reason) = &self.judged.evidence { Some(reason) } else { None }
+    }
+
+    /// It is alive, and no whole test is known to kill it.
+    pub(crate) fn is_unconfirmed(self) -> bool {
+        matches!(self.judged.evidence, Evidence::Unconfirmed(_))
+    }
+
+    /// The number of the condition that is changed, if the change lies within one.
+    #[cfg(feature = "report")]
+    pub(crate) fn condition(self) -> Option<usize> {
+        self.judged.condition
+    }
+
+    /// How the test that kills it, or would, tells it from the function.
+    #[cfg(feature = "report")]
+    pub(crate) fn symptom(self) -> Option<crate::procedure::generate::Symptom> {
+        match self.judged.evidence {
+            Evidence::Killed { symptom, .. } | Evidence::Alive { symptom, .. } => Some(symptom),
+            _ => None,
+        }
     }
 }

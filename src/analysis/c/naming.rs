@@ -78,13 +78,7 @@ impl<'a> Namer<'a> {
             notation: Notation::Decimal,
             is_computed: !matches!(variable.source, VariableSource::Entry(_)),
         };
-        let pointer = match variable.source {
-            VariableSource::Entry(Location { root: Root::Pointee(pointer, _), .. }) => {
-                self.execution.terms.variable(pointer)
-            }
-            _ => None,
-        };
-        Input { variable: Variable(Arc::new(data)), role, c_type: c_type.declare(""), enumeration, pointer }
+        Input { variable: Variable(Arc::new(data)), role, c_type: c_type.declare(""), enumeration }
     }
 
     fn c_type(&self, variable: &SymbolicVariable) -> Ty {

@@ -3,11 +3,10 @@
 use super::defect::{Defect, DefectKind};
 use super::function::Function;
 use super::site::DecisionSite;
-use super::test::TestCall;
+use super::test::{Ending, TestCall};
 use crate::explain::{Obstacle, Remedy};
 use crate::procedure::generate::Obstacle as Found;
 use crate::procedure::interpret::{Cause, Fault, Stop};
-use crate::procedure::prove::Ending;
 use crate::procedure::{Range, Test};
 
 /// Longer code is quoted by its start.

@@ -3,7 +3,6 @@
 use super::labels::Label;
 use crate::frontend::c::text::Span;
 use crate::ir::{Decision, VarId};
-use crate::procedure::prove::{Extent, PathCondition};
 
 /// A decision of a C function. A label of a switch is one too, whose only condition says that the switch jumps there.
 #[derive(Clone, Debug)]
@@ -13,12 +12,8 @@ pub struct DecisionSite {
     pub(super) operands: Vec<Operand>,
     /// Its number among the sites of the symbolic execution, where the function's decisions come first.
     pub(super) site: usize,
-    /// What a test must satisfy to get here: the branches on the way, and that nothing on the way is undefined.
-    pub(super) path_conditions: [PathCondition; 2],
     /// For each of the decision's variables, the same variable in the symbolic execution.
     pub(super) variables: Vec<VarId>,
-    /// How much of the path conditions the decision has as its assumptions.
-    pub(super) extent: Extent,
     pub(super) label: Option<LabelPlace>,
 }
 

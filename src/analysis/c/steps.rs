@@ -202,13 +202,7 @@ impl Namer<'_> {
             is_computed: false,
         };
         let enumeration = if let Kind::Enum { enumerators, .. } = &ty.kind { Some(enumerators.clone()) } else { None };
-        Input {
-            variable: Variable(Arc::new(data)),
-            role: role.clone(),
-            c_type: ty.declare(""),
-            enumeration,
-            pointer: None,
-        }
+        Input { variable: Variable(Arc::new(data)), role: role.clone(), c_type: ty.declare(""), enumeration }
     }
 }
 

@@ -7,9 +7,10 @@ use super::analysis::FunctionAnalysis;
 use super::function::{Function, Variant};
 use super::mutation::FunctionMutation;
 use super::site::DecisionSite;
+use super::trial::Evidence;
 use super::unit::TranslationUnit;
 use crate::analysis::decision::{Obligation, Options, Status, Verdict};
-use crate::analysis::faults::{Faults, Mutant, MutantStatus};
+use crate::analysis::faults::{Faults, MutantStatus};
 use crate::criteria::Criterion;
 use crate::explain::Reason;
 use crate::frontend::c::files::normal;
@@ -124,22 +125,22 @@ impl FunctionAnalysis {
 impl FunctionMutation {
     /// Keeps only the proofs that hold in every variant.
     pub(super) fn compare_variants(&mut self, faults: &Faults, options: &Options) {
-        self.analysis.compare_variants(options);
         let own = self.analysis.function.clone();
         for Variant { entry, function } in &own.0.variants {
             if self.score().equivalent() == 0 {
                 return;
             }
-            let theirs = function.as_ref().and_then(|it| it.mutate(faults, options).ok());
-            for (site, (mutation, _)) in own.decisions().iter().zip(&mut self.mutations) {
-                let differs = |mutant: &Mutant| {
-                    theirs.as_ref().is_none_or(|theirs| {
-                        let mut there = theirs.mutants().filter(|it| is_at(it.site().span(), site.span())).peekable();
-                        there.peek().is_some()
-                            && !there.any(|it| it.text() == mutant.text() && it.status() == MutantStatus::Equivalent)
-                    })
-                };
-                mutation.doubt_equivalents(&format!("it seems equivalent, but {}", disagreement(entry)), differs);
+            let theirs = function.as_ref().and_then(|it| it.mutate(faults, &options.clone().proofs_only(true)).ok());
+            for mutant in self.mutants.iter_mut().filter(|it| matches!(it.evidence, Evidence::Equivalent(_))) {
+                let span = own.decision_at(mutant.site).span();
+                let holds = theirs.as_ref().is_some_and(|theirs| {
+                    let has_decision = theirs.analysis.decisions.iter().any(|it| is_at(it.site().span(), span));
+                    let mut there = theirs.mutants().filter(|it| is_at(it.site().span(), span));
+                    !has_decision || there.any(|it| it.text() == mutant.text && it.status() == MutantStatus::Equivalent)
+                });
+                if !holds {
+                    mutant.evidence = Evidence::doubted(&format!("it seems equivalent, but {}", disagreement(entry)));
+                }
             }
         }
     }

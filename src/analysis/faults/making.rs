@@ -8,10 +8,14 @@ use crate::support::error::Error;
 /// The share of a timeout in which mutants are made. Judging and writing them takes longer than that.
 const MAKING_SHARE: f64 = 0.25;
 
+/// The part of a budget in which mutants are made.
+pub(crate) fn making_budget(budget: &Budget) -> Budget {
+    Budget::new(1.0, budget.time_left().and_then(|left| Deadline::after(left.mul_f64(MAKING_SHARE))), None)
+}
+
 /// The mutants that can be made in a share of the time, and the class of each of the others.
 pub(super) fn make_mutants(shape: &Shape, classes: &[FaultClass], budget: &Budget) -> Result<MutantSet, Error> {
-    let deadline = budget.time_left().and_then(|left| Deadline::after(left.mul_f64(MAKING_SHARE)));
-    let making = Budget::new(1.0, deadline, None);
+    let making = making_budget(budget);
     let data = shape.data();
     let written = data.editable()?;
     let request = MutantRequest {

@@ -22,6 +22,8 @@ mod simulator;
 mod verdict;
 
 pub use detection::{Detection, Method, Suites};
+#[cfg(feature = "c")]
+pub(crate) use making::making_budget;
 pub use mutant::{Mutant, MutantStatus, Score};
 pub use mutation::Mutation;
 pub use settings::Faults;

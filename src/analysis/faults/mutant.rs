@@ -15,7 +15,7 @@ use crate::solver::Shortfall;
 pub enum MutantStatus {
     /// A test of the suite tells it from the original.
     Killed,
-    /// No test of the suite does, but another would.
+    /// No test of the suite does, but another would. For C, see also [`Score::unconfirmed`].
     Alive,
     /// It is proved to be defined, and to have the same outcome, in every test of the original.
     Equivalent,
@@ -128,33 +128,55 @@ impl Mutant {
 }
 
 /// How many mutants have each status. Collect statuses to make one, and sum scores to join them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Score([usize; 4]);
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct Score {
+    /// By the status.
+    counts: [usize; 4],
+    unconfirmed: usize,
+}
+
+/// Scores are equal if their statuses are, so that one equals what is collected from its mutants.
+impl PartialEq for Score {
+    fn eq(&self, other: &Self) -> bool {
+        self.counts == other.counts
+    }
+}
 
 impl Score {
     /// Those that the suite kills.
     pub fn killed(self) -> usize {
-        self.0[MutantStatus::Killed as usize]
+        self.counts[MutantStatus::Killed as usize]
     }
 
     /// Those that only other tests would kill.
     pub fn alive(self) -> usize {
-        self.0[MutantStatus::Alive as usize]
+        self.counts[MutantStatus::Alive as usize]
+    }
+
+    /// Those among the [alive](Self::alive) ones of a C function that no whole test is known to kill. They may have
+    /// another outcome at their decision, and are not proved equivalent.
+    pub fn unconfirmed(self) -> usize {
+        self.unconfirmed
+    }
+
+    #[cfg(feature = "c")]
+    pub(crate) fn with_unconfirmed(self, unconfirmed: usize) -> Self {
+        Self { unconfirmed, ..self }
     }
 
     /// Those that no test can kill.
     pub fn equivalent(self) -> usize {
-        self.0[MutantStatus::Equivalent as usize]
+        self.counts[MutantStatus::Equivalent as usize]
     }
 
     /// Those that are not killed, and might or might not be equivalent.
     pub fn unknown(self) -> usize {
-        self.0[MutantStatus::Unknown as usize]
+        self.counts[MutantStatus::Unknown as usize]
     }
 
     /// All of them.
     pub fn total(self) -> usize {
-        self.0.iter().sum()
+        self.counts.iter().sum()
     }
 
     /// The killed ones as a percentage of those that are not proved equivalent. It is 100 if there are none.
@@ -169,13 +191,16 @@ impl Score {
 impl FromIterator<MutantStatus> for Score {
     fn from_iter<I: IntoIterator<Item = MutantStatus>>(statuses: I) -> Self {
         let mut score = Self::default();
-        statuses.into_iter().for_each(|status| score.0[status as usize] += 1);
+        statuses.into_iter().for_each(|status| score.counts[status as usize] += 1);
         score
     }
 }
 
 impl std::iter::Sum for Score {
     fn sum<I: Iterator<Item = Self>>(scores: I) -> Self {
-        scores.fold(Self::default(), |sum, score| Self(std::array::from_fn(|at| sum.0[at] + score.0[at])))
+        scores.fold(Self::default(), |sum, score| Self {
+            counts: std::array::from_fn(|at| sum.counts[at] + score.counts[at]),
+            unconfirmed: sum.unconfirmed + score.unconfirmed,
+        })
     }
 }

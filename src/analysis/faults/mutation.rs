@@ -8,16 +8,12 @@ use super::completion::{self, Baseline};
 use super::detection::{self, Suites};
 use super::killability::Killability;
 use super::making::make_mutants;
-#[cfg(feature = "c")]
-use super::mutant::MutantVerdict;
 use super::mutant::{Mutant, MutantStatus, Score};
 use super::pool::Pool;
 use super::settings::Faults;
 use super::verdict;
 use crate::analysis::decision::{Condition, Options, Status, Test};
 use crate::analysis::measure::Measurement;
-#[cfg(feature = "c")]
-use crate::explain::Reason;
 use crate::ir::mutation::{FaultClass, MutantSet};
 use crate::ir::{Decision, Replayer, Shape};
 use crate::suite::{Feasibility, SuiteOptions};
@@ -248,25 +244,16 @@ impl Mutation {
 
 #[cfg(feature = "c")]
 impl Mutation {
-    /// Tries these tests on the mutants of a decision of a C function. No criterion asks for further tests.
-    pub(crate) fn of_rows(
+    /// Finds a killer or a proof of equivalence for each mutant of a decision of a C function.
+    pub(crate) fn without_tests(
         decision: &Decision,
         mutants: &MutantSet,
-        rows: Vec<Test>,
-        faults: &Faults,
         options: &Options,
+        budget: &crate::solver::Budget,
     ) -> Self {
-        let (shape, budget) = (Shape::short_circuiting(decision), options.budget());
-        let analyser = MutantAnalyser::new(&shape, &[], mutants, &budget);
+        let shape = Shape::short_circuiting(decision);
+        let analyser = MutantAnalyser::new(&shape, &[], mutants, budget);
         let baseline = Baseline::new(Vec::new(), Vec::new(), Vec::new(), 0);
-        Self::new(&analyser, mutants, baseline, Some(rows), 0, faults, options)
-    }
-
-    /// Makes each equivalent mutant that `is_in_doubt` unknown, for the reason `why`.
-    pub(crate) fn doubt_equivalents(&mut self, why: &str, is_in_doubt: impl Fn(&Mutant) -> bool) {
-        for mutant in self.mutants.iter_mut().filter(|it| it.status() == MutantStatus::Equivalent && is_in_doubt(it)) {
-            mutant.verdict =
-                MutantVerdict::Unknown(Reason::of_program(why.to_owned(), None, Vec::new(), Vec::new()).into());
-        }
+        Self::new(&analyser, mutants, baseline, Some(Vec::new()), 0, &Faults::new(), options)
     }
 }

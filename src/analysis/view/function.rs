@@ -3,6 +3,8 @@
 //!
 //! A call is *marked* if it rests on values that are not modelled, so that no real call may do what it says.
 
+use std::borrow::Cow;
+
 use super::analysis::{AnalysisView, Decisions};
 use super::decision::{DecisionSpans, DecisionView, Evidence, SourceSpan, SubjectKind};
 use super::mutant::MutantView;
@@ -11,8 +13,9 @@ use super::suite::{SuiteRole, SuiteView, TestNames};
 use crate::analysis::c::{
     DecisionAnalysis, DecisionGaps, DecisionSite, FunctionAnalysis, FunctionMutant, FunctionMutation, Gaps, Span,
 };
-use crate::analysis::faults::FaultClass;
+use crate::analysis::faults::{FaultClass, MutantStatus};
 use crate::ir::Shape;
+use crate::procedure::generate::Symptom;
 
 const KIND: SubjectKind = SubjectKind::Function;
 
@@ -81,8 +84,9 @@ impl<'a> DecisionView<'a> {
 
 impl<'a> MutationView<'a> {
     pub(crate) fn of_function(mutation: &'a FunctionMutation) -> Self {
-        let classes =
-            FaultClass::ALL.iter().map(|class| ClassScore { class: class.name(), score: mutation.score_of(*class) });
+        let classes = FaultClass::ALL
+            .iter()
+            .map(|class| ClassScore { class: class.name(), score: mutation.score_where(|it| it == *class) });
         Self {
             kind: KIND,
             mutants: mutation.mutants().map(mutant).collect(),
@@ -95,12 +99,27 @@ impl<'a> MutationView<'a> {
 }
 
 fn mutant(mutant: FunctionMutant<'_>) -> MutantView<'_> {
+    let symptom = |symptom| match symptom {
+        Symptom::Output => "output",
+        Symptom::Undefined => "undefined",
+        Symptom::Abort => "abort",
+        Symptom::Timeout => "timeout",
+    };
     MutantView {
+        class: mutant.class().name(),
+        text: mutant.text(),
         decision: Some(mutant.site().decision().name()),
         line: Some(mutant.site().span().start().0),
+        condition: mutant.condition(),
+        equation: None,
+        status: mutant.status(),
         killed_by: mutant.killed_by(),
-        is_undefined: false,
+        killed_at: None,
+        is_undefined: mutant.symptom() == Some(Symptom::Undefined),
+        symptom: mutant.symptom().map(symptom),
+        is_confirmed: (mutant.status() == MutantStatus::Alive).then(|| !mutant.is_unconfirmed()),
         premises: Some(mutant.premises()).filter(|premises| !premises.is_empty()),
-        ..MutantView::of_decision(mutant.mutant)
+        reason: mutant.reason().map(Cow::Borrowed),
+        detection: None,
     }
 }

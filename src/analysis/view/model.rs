@@ -62,6 +62,8 @@ fn mutant(mutant: &ProgramMutant) -> MutantView<'_> {
         killed_by: mutant.killed_by(),
         killed_at: mutant.killed_at(),
         is_undefined: false,
+        symptom: None,
+        is_confirmed: None,
         premises: Some(mutant.premises()).filter(|premises| !premises.is_empty()),
         reason: mutant.shortfall().map(|shortfall| Cow::Owned(Reason::ran_out(shortfall))),
         detection: None,

@@ -25,6 +25,10 @@ pub(crate) struct MutantView<'a> {
     pub killed_at: Option<usize>,
     /// It is killed by being undefined, and not by another outcome.
     pub is_undefined: bool,
+    /// In a function, how the test that kills it, or would, tells it apart.
+    pub symptom: Option<&'static str>,
+    /// In a function, if it is alive, whether a whole test has been run that kills it.
+    pub is_confirmed: Option<bool>,
     /// What a proof of equivalence takes for granted. `None` leaves them out of a report.
     pub premises: Option<&'a [Premise]>,
     /// Why it is unknown.
@@ -54,6 +58,8 @@ impl<'a> MutantView<'a> {
             killed_by: mutant.killed_by(),
             killed_at: None,
             is_undefined: mutant.is_undefined(),
+            symptom: None,
+            is_confirmed: None,
             premises: (mutant.status() == MutantStatus::Equivalent).then(|| mutant.premises()),
             reason: mutant.reason().map(Cow::Borrowed),
             detection: mutant.detection(),

@@ -102,6 +102,9 @@ impl Tally {
         for reason in mutation.mutants().filter_map(|mutant| mutant.reason()) {
             self.add_reason(reason);
         }
+        if mutation.score().total() > mutation.mutants().count() {
+            self.add_shortfall(Shortfall::Time);
+        }
     }
 }
 

@@ -14,8 +14,6 @@ pub(crate) struct Callee {
     pub returns_twice: bool,
     /// It writes nothing.
     pub is_pure: bool,
-    /// None of its arguments may be a null pointer.
-    pub dereferences_arguments: bool,
     /// It takes numbers of any type as they are, with no promotion.
     pub is_generic: bool,
     /// This many of its first arguments are lists of variable arguments.
@@ -73,8 +71,6 @@ pub(crate) fn callee(unit: &Unit, body: &Body, id: ExprId) -> Callee {
         callee.builtin = builtin(name, is_builtin);
         callee.is_undefined = is_builtin && name == "unreachable";
         callee.never_returns |= ENDING.contains(&name) || (is_builtin && name == "trap");
-        callee.dereferences_arguments =
-            PURE.contains(&name) || matches!(name, "memcpy" | "memmove" | "memset" | "strcpy" | "puts");
         callee.is_pure |= PURE.contains(&name)
             || matches!(callee.builtin, Some(Builtin::Math(_) | Builtin::Expect | Builtin::Compare(_)))
             || routines::is_pure_builtin(word);

@@ -12,6 +12,8 @@ mod confirm;
 mod coverage;
 mod grafts;
 mod invert;
+mod judge;
+mod killer;
 mod moves;
 mod novelty;
 mod reduce;
@@ -22,6 +24,7 @@ mod seeds;
 mod solver;
 
 use self::coverage::Coverage;
+pub(crate) use self::judge::{Judge, Mutant, Symptom, with_judge};
 pub(crate) use self::request::{Generated, Obstacle, Point, Request, Target};
 use self::runner::Runner;
 use self::search::Search;

@@ -2,7 +2,7 @@
 
 use super::seeds::Seed;
 use crate::ir::{Requirement, Shape, Witness};
-use crate::procedure::interpret::{Stop, Subject};
+use crate::procedure::interpret::{Plan, Stop, Subject};
 use crate::procedure::{FormulaId, GlobalId, Program, StmtId, Test};
 use crate::solver::Budget;
 
@@ -56,6 +56,8 @@ pub(crate) struct Generated {
 #[derive(Debug)]
 pub(crate) struct GeneratedTest {
     pub test: Test,
+    /// What the interpreter needs to run it again.
+    pub plan: Plan,
     /// What it shows, each after the index of the target.
     pub witnesses: Vec<(usize, Witness)>,
 }

@@ -488,8 +488,9 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
         }
         let chosen =
             reduce(self.tests, &mut self.runner, &mut self.coverage, &mut self.confirmer, &self.request.budget);
-        let generated = |Confirmed { test, sightings, .. }| GeneratedTest {
+        let generated = |Confirmed { test, plan, sightings, .. }| GeneratedTest {
             test,
+            plan,
             witnesses: sightings.into_iter().map(|it| (it.target, self.coverage.get(it).clone())).collect(),
         };
         if knob("LOG", 0) > 0 {

@@ -17,7 +17,7 @@ use crate::procedure::{BlockId, BlockOrigin, Definition, Expected, GlobalId, Out
 const DEEPEST: usize = 64;
 
 /// The most outputs that are kept of one step.
-const MOST_OUTPUTS: usize = 256;
+pub(super) const MOST_OUTPUTS: usize = 256;
 
 pub(super) type Arguments = SmallVec<[Value; 8]>;
 

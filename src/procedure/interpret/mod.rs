@@ -9,6 +9,7 @@
 //! other call is of a stub, whose results are inputs too.
 
 mod access;
+mod adopt;
 mod arithmetic;
 mod calls;
 mod code;
@@ -36,7 +37,8 @@ pub(crate) use self::loader::Subject;
 pub(super) use self::loader::{Liberties, Loader};
 pub(super) use self::machine::Machine;
 pub(super) use self::operation::{Operation, from_key, to_key};
-pub(super) use self::plan::{Choice, Filler, Keys, Plan, StepPlan, mix};
+pub(crate) use self::plan::Plan;
+pub(super) use self::plan::{Choice, Filler, Keys, StepPlan, mix};
 pub(super) use self::record::common_test;
 pub(super) use self::run::{Activation, Event, EventKind, Input, InputKind, Run};
 pub(crate) use self::stop::{Cause, Fault, Stop};

@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::calls::MOST_OUTPUTS;
 use super::loader::Loader;
 use super::memory::Fill;
 use super::plan::{Choice, Filler, Plan, StepPlan};
@@ -69,7 +70,9 @@ impl Run {
             .iter()
             .filter_map(|input| input.place.map(|(block, offset)| ((self.name(block), offset), input)))
             .collect();
-        for (step, effects) in other.effects.iter().enumerate() {
+        // A list of outputs that was cut short does not show that a place is unchanged.
+        let is_whole = |step: usize| self.effects.get(step).is_none_or(|it| it.outputs.len() < MOST_OUTPUTS);
+        for (step, effects) in other.effects.iter().enumerate().filter(|(step, _)| is_whole(*step)) {
             for Output { block, offset, sort, .. } in &effects.outputs {
                 let name = other.name(block.index());
                 let bits = match (own_inputs.get(&(name, *offset)), &other.blocks[block.index()].initial) {

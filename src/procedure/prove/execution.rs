@@ -1,4 +1,4 @@
-//! What the symbolic execution of a procedure finds: its decisions, its exits and the operations that could crash it.
+//! What the symbolic execution of a procedure finds: its decisions, and the paths to them.
 //!
 //! Each point in the code has two conjunctions of facts. Its `path` says which branches lead there. Its `definedness`
 //! says that no operation on the way was undefined, as in "the divisor is not zero".
@@ -6,7 +6,7 @@
 //! A *site* is one decision in the code. A *havoc* variable stands for a value that is not modelled, and may hold
 //! anything. A loop havocs all that it writes, so that one pass over its body stands for every *round*.
 
-use super::facts::{FactId, FactOrigin, Facts, PathCondition};
+use super::facts::{FactId, Facts, PathCondition};
 use super::variables::{Support, SymbolicVariable};
 use crate::ir::{Logic, Relation, TermId, Terms, VarId};
 use crate::procedure::{FormulaId, GlobalId, Range, StmtId};
@@ -24,10 +24,6 @@ pub(crate) struct Execution {
     pub labels: Vec<Site>,
     /// If observability was asked for, an entry for each site, which is empty if it could not be worked out.
     pub observed: Vec<Option<ObservedSite>>,
-    pub exits: Vec<Exit>,
-    pub(super) risks: Vec<CrashRisk>,
-    /// The paths on which a loop goes on to another round.
-    pub(super) back_edges: Vec<PathCondition>,
     /// The read-only objects that are taken to keep their value across a call or a write through a pointer.
     pub reread_constants: Vec<VarId>,
     /// The callees and the tables whose definitions gave some value or path.
@@ -47,8 +43,6 @@ pub(crate) struct Site {
     pub definedness: PathCondition,
     /// What its callers make of the inputs that bear on it, if all of those are known.
     pub callers: Option<FactId>,
-    /// The path after it, if control can leave from within a condition.
-    pub path_after: PathCondition,
     /// One call of the procedure may evaluate it more than once.
     pub repeats: bool,
 }
@@ -116,18 +110,6 @@ pub(crate) struct Exit {
     pub returns: bool,
 }
 
-/// An operation that could make a test crash. It serves only to judge tests, and no proof rests on it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CrashRisk {
-    pub path: PathCondition,
-    /// True if the operation is safe. It has the values that are likely in a test in place of havoc variables.
-    pub is_safe: TermId,
-    pub origin: FactOrigin,
-    /// A test counts as unsafe where `is_safe` depends on a havoc variable. That is so for a divisor, which may well be
-    /// zero, and not for a counter, which is not expected to overflow.
-    pub needs_proof: bool,
-}
-
 impl Execution {
     /// The sites are numbered with the decisions first, and then the labels.
     pub(crate) fn site(&self, number: usize) -> &Site {
@@ -136,11 +118,6 @@ impl Execution {
 
     pub(super) fn support(&self, term: TermId) -> Support {
         self.supports[term.index()]
-    }
-
-    /// What the term is in a loop's first round, if it is a variable that the loop has havocked.
-    pub(super) fn first_round_of(&self, term: TermId) -> Option<TermId> {
-        self.variables[self.terms.variable(term)?.index()].first_round
     }
 }
 

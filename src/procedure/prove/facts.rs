@@ -76,14 +76,6 @@ pub(super) struct Divergence {
 }
 
 impl Facts {
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Fact> {
-        self.0.iter()
-    }
-
     /// The path condition that ends with this fact.
     pub(super) fn add(&mut self, fact: Fact) -> PathCondition {
         self.0.push(fact);

@@ -6,15 +6,9 @@
 //! otherwise havocs what it may write. A loop's body is run once, from a state in which all that the loop writes is
 //! havocked within interval invariants.
 //!
-//! It promises two things:
-//!
-//! - **Proofs.** For every real run that reaches a decision with no undefined behaviour on the way, some values of the
-//!   variables make the path condition true and give the conditions their real values.
-//! - **Tests.** If some inputs give the path condition and the conditions their values whatever the havoc variables
-//!   hold, a real run with those inputs does the same. That still holds if each loop is taken to be in its first round,
-//!   where what the loop has havocked has the value that it had before.
-//!
-//! A [`Slicer`] cuts out what one decision needs for the first promise, and a [`Replay`] checks a test by the second.
+//! Its promise is that for every real run that reaches a decision with no undefined behaviour on the way, some values of
+//! the variables make the path condition true and give the conditions their real values. A [`Slicer`] cuts out what one
+//! decision needs for that.
 
 mod citation;
 mod execution;
@@ -22,7 +16,6 @@ mod executor;
 mod facts;
 mod location;
 mod outline;
-mod replay;
 mod slice;
 mod summaries;
 mod table;
@@ -30,11 +23,9 @@ mod variables;
 
 pub(crate) use self::execution::{Comparison, Execution, Leaf, Site, SiteKind};
 pub(crate) use self::executor::{CallSite, Folded, Goal, execute, fold, fold_all};
-pub(crate) use self::facts::{FactId, FactOrigin, PathCondition};
+pub(crate) use self::facts::{FactId, FactOrigin};
 pub(crate) use self::location::{Location, Root, Selector};
 pub(crate) use self::outline::direct_callee;
-pub use self::replay::Ending;
-pub(crate) use self::replay::{Replay, Safety};
-pub(crate) use self::slice::{Extent, Slice, Slicer};
+pub(crate) use self::slice::{Slice, Slicer};
 pub(crate) use self::summaries::{Environment, Summaries};
 pub(crate) use self::variables::{HavocCause, SymbolicVariable, VariableSource};

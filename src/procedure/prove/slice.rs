@@ -1,11 +1,11 @@
 //! Cuts one decision out of an execution: its conditions, and the facts of its path that are worth assuming.
 //!
-//! A test must satisfy the whole path condition, so that is kept where it can be. If the path rests on havoc variables
-//! or is very long, no test is exact anyway, and only the facts in the conditions' cone of influence are kept: those
-//! that share variables with them, directly or through other facts. To leave a fact out never makes a proof wrong.
+//! The whole path condition makes the best seeds for tests, so it is kept where it can be. If the path rests on havoc
+//! variables or is very long, only the facts in the conditions' cone of influence are kept: those that share variables
+//! with them, directly or through other facts. To leave a fact out never makes a proof wrong.
 //!
 //! A *site* is one decision in the code, and a *fact* is one conjunct of its path condition. A *havoc* variable stands
-//! for a value that is not modelled, so no test can set it. A test is *exact* if it works whatever those hold.
+//! for a value that is not modelled, so no test can set it.
 
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 use super::citation;
 use super::execution::{Execution, Site};
 use super::facts::FactId;
-use crate::ir::{Number, Op, Sort, TermId, TermInterner, Terms, VarId};
+use crate::ir::{Op, Sort, TermId, TermInterner, Terms, VarId};
 use crate::procedure::GlobalId;
 
 struct Budget {
@@ -42,26 +42,8 @@ pub(crate) struct Slice {
     pub assumptions: Vec<(FactId, TermId)>,
     /// For each variable of the slice, the execution's.
     pub variables: Vec<VarId>,
-    pub extent: Extent,
     /// The conditions and assumptions that rest on the definition of a callee or a table, each with that.
     pub citations: Vec<(TermId, GlobalId)>,
-}
-
-/// How much of the path condition a slice assumes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Extent {
-    Whole,
-    /// `culprit` is a havoc variable that the path rests on. There is none if the path is only too long.
-    Partial {
-        culprit: Option<VarId>,
-    },
-}
-
-impl Slice {
-    /// Whether an assumption is the constant false.
-    pub(crate) fn is_contradictory(&self) -> bool {
-        self.assumptions.iter().any(|(_, term)| self.terms[*term].constant == Some(Number::Int(0)))
-    }
 }
 
 pub(crate) struct Slicer<'e> {
@@ -84,29 +66,9 @@ impl<'e> Slicer<'e> {
     pub(crate) fn slice(&mut self, site: &Site) -> Slice {
         let facts = self.latest_facts(site);
         let execution = self.execution;
-        let havocked = self.tested_terms(site, &facts).find(|it| execution.support(*it).any_round.is_only_havoc());
-        if havocked.is_none() && self.fits_whole(&facts) {
-            return Copier::new(execution, false).slice(site, facts, Extent::Whole);
-        }
-        let culprit = havocked.and_then(|term| self.cone(term).variables.first().copied());
-        let facts = self.cone_of_influence(site, facts);
-        Copier::new(execution, false).slice(site, facts, Extent::Partial { culprit })
-    }
-
-    /// The decision with each loop in its first round, if a loop bears on it and its whole path can then be kept.
-    pub(crate) fn slice_first_round(&mut self, site: &Site) -> Option<Slice> {
-        let facts = self.latest_facts(site);
-        let execution = self.execution;
-        let is_havocked = self.tested_terms(site, &facts).any(|it| execution.support(it).first_round.is_only_havoc());
-        if is_havocked || !self.fits_whole(&facts) {
-            return None;
-        }
-        let mut roots = site.conditions().map(|(term, _)| term).chain(facts.iter().map(|id| execution.facts[*id].term));
-        let is_from_loop = |id: &VarId| execution.variables[id.index()].first_round.is_some();
-        if !roots.any(|root| self.cone(root).variables.iter().any(is_from_loop)) {
-            return None;
-        }
-        Some(Copier::new(execution, true).slice(site, facts, Extent::Whole))
+        let is_havocked = self.tested_terms(site, &facts).any(|it| execution.support(it).any_round.is_only_havoc());
+        let facts = if !is_havocked && self.fits_whole(&facts) { facts } else { self.cone_of_influence(site, facts) };
+        Copier::new(execution).slice(site, facts)
     }
 
     /// The facts that hold at the site, from the latest back. Of a long path it has just enough to exceed [`WHOLE`].
@@ -169,8 +131,6 @@ impl<'e> Slicer<'e> {
 /// Copies terms into an arena of their own, with the variables numbered by first use.
 struct Copier<'e> {
     execution: &'e Execution,
-    /// A variable that a loop has havocked is replaced by its value in the first round.
-    in_first_round: bool,
     interner: TermInterner,
     copies: HashMap<TermId, TermId>,
     variables: Vec<VarId>,
@@ -178,19 +138,12 @@ struct Copier<'e> {
 }
 
 impl<'e> Copier<'e> {
-    fn new(execution: &'e Execution, in_first_round: bool) -> Self {
+    fn new(execution: &'e Execution) -> Self {
         let interner = TermInterner::default();
-        Self {
-            execution,
-            in_first_round,
-            interner,
-            copies: HashMap::new(),
-            variables: Vec::new(),
-            citations: Vec::new(),
-        }
+        Self { execution, interner, copies: HashMap::new(), variables: Vec::new(), citations: Vec::new() }
     }
 
-    fn slice(mut self, site: &Site, mut facts: Vec<FactId>, extent: Extent) -> Slice {
+    fn slice(mut self, site: &Site, mut facts: Vec<FactId>) -> Slice {
         let conditions = site.conditions().map(|(term, _)| self.condition(term)).collect();
         facts.extend(site.callers);
         facts.sort_unstable();
@@ -200,7 +153,6 @@ impl<'e> Copier<'e> {
             conditions,
             assumptions,
             variables: self.variables,
-            extent,
             citations: self.citations,
         }
     }
@@ -235,8 +187,7 @@ impl<'e> Copier<'e> {
         let mut pending = vec![root];
         while let Some(&id) = pending.last() {
             let term = self.execution.terms[id];
-            let replacement = if self.in_first_round { self.execution.first_round_of(id) } else { None };
-            let replacement = replacement.or_else(|| Some(citation::cited(&self.execution.terms, id)?.0));
+            let replacement = citation::cited(&self.execution.terms, id).map(|it| it.0);
             let parts = term.op.operands().into_iter().rev().filter(|_| replacement.is_none()).chain(replacement);
             let height = pending.len();
             pending.extend(parts.filter(|part| !self.copies.contains_key(part)));

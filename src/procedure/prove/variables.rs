@@ -23,7 +23,8 @@ pub(crate) struct SymbolicVariable {
     /// An interval that is proved to hold it, if that is narrower than its sort.
     pub range: Option<KeyRange>,
     pub is_non_null: bool,
-    /// If a loop has havocked it, its value in the loop's first round.
+    /// If a loop has havocked it, its value in the loop's first round. A variable that starts from an input or a constant
+    /// counts as one that tests can steer, so proofs may assume that operations on it are defined.
     pub first_round: Option<TermId>,
 }
 
@@ -100,8 +101,6 @@ pub(crate) struct Support {
     pub any_round: Reads,
     /// With each variable that a loop has havocked replaced by its value in the first round.
     pub first_round: Reads,
-    /// One of its inputs is the result of a call.
-    pub reads_call: bool,
     /// Some part of it is cited.
     pub cites: bool,
 }
@@ -128,7 +127,6 @@ impl Support {
         Self {
             any_round: self.any_round.union(other.any_round),
             first_round: self.first_round.union(other.first_round),
-            reads_call: self.reads_call || other.reads_call,
             cites: self.cites || other.cites,
         }
     }

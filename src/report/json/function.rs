@@ -35,6 +35,9 @@ struct MutationEntry<'a, F, T> {
     function: F,
     score: Score,
     mutants: Vec<MutantEntry<'a, T>>,
+    /// How many mutants there was no time to make.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unlisted: Option<usize>,
 }
 
 /// `analysis` is the view of the mutation's own analysis.
@@ -49,6 +52,7 @@ pub(crate) fn mutation(
     to_bytes(&MutationEntry {
         function: function_entry(mutation.analysis(), analysis, justifications),
         score: view.score,
+        unlisted: Some(view.score.total() - view.mutants.len()).filter(|count| *count > 0),
         mutants: mutants.map(|(mutant, killer)| MutantEntry { mutant, killer: killer.as_ref().map(test) }).collect(),
     })
 }

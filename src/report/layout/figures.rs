@@ -39,17 +39,18 @@ impl Breakdown {
         }
     }
 
+    /// Unconfirmed mutants are not called alive, and have a part only if there are any.
     pub(super) fn of_score(score: Score) -> Self {
-        Self {
-            whole: Figure::count(score.total(), "mutant"),
-            parts: vec![
-                part(score.killed(), "killed", Tone::Verdict(Status::Feasible)),
-                part(score.alive(), "alive", Tone::Warning),
-                part(score.equivalent(), "equivalent", Tone::Strong),
-                part(score.unknown(), "unknown", Tone::Verdict(Status::Unknown)),
-            ],
-            share: percent(score.killed(), score.total() - score.equivalent()),
-        }
+        let mut parts = vec![
+            part(score.killed(), "killed", Tone::Verdict(Status::Feasible)),
+            part(score.alive() - score.unconfirmed(), "alive", Tone::Warning),
+            part(score.unconfirmed(), "unconfirmed", Tone::Warning),
+            part(score.equivalent(), "equivalent", Tone::Strong),
+            part(score.unknown(), "unknown", Tone::Verdict(Status::Unknown)),
+        ];
+        parts.retain(|part| part.value > 0 || part.label != "unconfirmed");
+        let share = percent(score.killed(), score.total() - score.equivalent());
+        Self { whole: Figure::count(score.total(), "mutant"), parts, share }
     }
 
     fn figures(self) -> Vec<Figure> {

@@ -71,13 +71,17 @@ pub(crate) fn mutation(mutation: &FunctionMutation, analysis: &AnalysisView<'_>,
     let view = MutationView::of_function(mutation);
     let mutants: Vec<_> = mutation.mutants().collect();
     let killer = |position: usize| match mutants[position].killer() {
-        Some(call) => assignments(&call).replace('`', "") + if call.is_marked() { " *" } else { "" },
+        Some(call) => assignments(&call).replace('`', ""),
         None => String::new(),
     };
     let mut blocks = tests(mutation.analysis().tests());
     blocks.extend(MutantLayout::new(&view, lists_all).blocks(Some(&killer)));
     blocks.extend(obstacles(analysis));
-    let mut outcome = sentences::score(view.score);
+    let mut outcome = if analysis.decisions().is_empty() {
+        vec![Tone::Plain.on("No mutants: only decisions get any, and it has just switches.")]
+    } else {
+        sentences::score(view.score)
+    };
     outcome.push(sentences::suite(&analysis.suite, view.kind));
     document(mutation.analysis(), blocks, outcome)
 }

@@ -43,6 +43,13 @@ impl<'a> MutantLayout<'a> {
         for list in self.style.mutant_lists {
             blocks.extend(match *list {
                 MutantList::Premises => self.premises(),
+                #[cfg(feature = "c")]
+                MutantList::Unconfirmed => {
+                    let cell = |position| self.grounds(position, killer);
+                    let title = "Unconfirmed: neither killed by any test that was found, nor proved equivalent";
+                    let detail = Detail { heading: "differs at the decision with", cell: &cell };
+                    self.table(title, &|mutant| mutant.is_confirmed == Some(false), &[detail])
+                }
                 MutantList::OnRequest(_) if !self.lists_all => None,
                 MutantList::Always(status) | MutantList::OnRequest(status) => self.list(status, killer),
             });
@@ -66,7 +73,7 @@ impl<'a> MutantLayout<'a> {
         }
         let cell = |position| self.grounds(position, killer);
         let detail = heading.map(|heading| Detail { heading, cell: &cell });
-        self.table(title, &|mutant| mutant.status == status, detail.as_slice())
+        self.table(title, &|mutant| mutant.status == status && mutant.is_confirmed != Some(false), detail.as_slice())
     }
 
     /// What a table says of a mutant's status: the test that kills it or would, the premises, or why it is unknown.
@@ -82,7 +89,8 @@ impl<'a> MutantLayout<'a> {
             }
             MutantStatus::Unknown => mutant.reason.as_ref().map(ToString::to_string),
         };
-        grounds.unwrap_or_default() + if mutant.is_undefined { " (undefined)" } else { "" }
+        let symptom = mutant.symptom.filter(|it| *it != "output").or(mutant.is_undefined.then_some("undefined"));
+        grounds.unwrap_or_default() + &symptom.map(|it| format!(" ({it})")).unwrap_or_default()
     }
 
     /// Such as "line 7: boolean in `out`: `a or b` becomes `a and b`, at 2.1", for a mutant of an equation.
@@ -162,8 +170,9 @@ fn scores(classes: &[ClassScore]) -> Option<Block> {
     let rows: Vec<Breakdown> = classes.iter().map(|class| Breakdown::of_score(class.score)).collect();
     let sums = Breakdown::of_score(classes.iter().map(|class| class.score).sum());
     let mut columns = vec![Column::plain("class", classes.iter().map(|class| class.class))];
-    for (position, sum) in sums.parts.iter().enumerate() {
-        let cells = rows.iter().map(|row| match row.parts[position].value {
+    for sum in &sums.parts {
+        let count = |row: &Breakdown| row.parts.iter().find(|it| it.label == sum.label).map_or(0, |it| it.value);
+        let cells = rows.iter().map(|row| match count(row) {
             0 => Tone::Faint.on("0"),
             count => sum.tone.on(count.to_string()),
         });

@@ -47,6 +47,9 @@ pub(super) enum MutantList {
     Always(MutantStatus),
     /// The same, but only if all mutants were asked for.
     OnRequest(MutantStatus),
+    /// The mutants that are alive, and that no whole test is known to kill. No other list has them.
+    #[cfg(feature = "c")]
+    Unconfirmed,
     /// The premises of all the proofs of equivalence. Without this list, each equivalent mutant's row has its own.
     Premises,
 }
@@ -124,6 +127,7 @@ const FUNCTION: Style = Style {
     mutant_lists: &[
         MutantList::OnRequest(MutantStatus::Killed),
         MutantList::Always(MutantStatus::Alive),
+        MutantList::Unconfirmed,
         MutantList::Always(MutantStatus::Equivalent),
         MutantList::Always(MutantStatus::Unknown),
     ],

@@ -106,6 +106,13 @@ fn a_justification_excuses_an_unconfirmed_obligation() {
 }
 
 #[test]
+fn mutate_says_that_a_switch_gets_no_mutants() {
+    let (folder, _) = source("int f(int a) { switch (a) { case 1: return 5; } return 0; }");
+    let (status, report, _) = run(&format!("mutate -f {}", folder.path().join("code.c").display()));
+    assert!(status == 0 && report.contains("No mutants: only decisions get any"), "{report}");
+}
+
+#[test]
 fn gates_and_mistakes() {
     assert_eq!(run("analyze -f code.c --function brake --deny infeasible").0, 1);
     assert_eq!(run("mutate -f code.c --function brake --fail-under 100").0, 1);

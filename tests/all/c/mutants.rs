@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use mcdc::c::{FunctionMutation, TestCall};
+use mcdc::c::{FunctionMutant, FunctionMutation, TestCall};
 use mcdc::faults::{FaultClass, Faults, MutantStatus};
 use mcdc::{ErrorKind, Options, Value};
 
@@ -93,7 +93,7 @@ fn a_mutant_that_makes_a_new_doubtful_read_is_not_equivalent() {
     ] {
         let unit = read(&format!("int f{code}"));
         let mutation = unit.functions()[0].mutate(&Faults::new(), &Options::new()).unwrap();
-        assert_eq!(mutation.mutants().find(|it| it.text() == text).unwrap().status(), MutantStatus::Unknown, "{text}");
+        assert_ne!(find(&mutation, text).status(), MutantStatus::Equivalent, "{text}");
     }
 }
 
@@ -114,6 +114,101 @@ fn a_decision_can_have_too_many_mutants() {
     let unit = read(&format!("int f(int {}) {{ return {}; }}", "n".repeat(4_000), conditions.join(" && ")));
     let error = unit.functions()[0].mutate(&Faults::new().classes([FaultClass::Joined]), &Options::new()).unwrap_err();
     assert_eq!(error.diagnostics()[0].kind(), ErrorKind::Limit);
+}
+
+fn mutate_function(code: &str, faults: &Faults) -> FunctionMutation {
+    read(code).functions()[0].mutate(faults, &Options::new()).unwrap()
+}
+
+fn find<'m>(mutation: &'m FunctionMutation, text: &str) -> FunctionMutant<'m> {
+    mutation.mutants().find(|it| it.text() == text).expect(text)
+}
+
+#[test]
+fn another_outcome_kills_only_if_it_reaches_an_output() {
+    let code = "int clamp(int x) { if (x > 9) x = 9; return x; }";
+    let mutation = mutate_function(code, &Faults::new().classes([FaultClass::Relational]).complete(true));
+    assert_eq!(find(&mutation, "x < 9").status(), MutantStatus::Killed);
+    let same = find(&mutation, "x >= 9");
+    assert_eq!((same.status(), mutation.score().unconfirmed()), (MutantStatus::Alive, 1));
+    let killer = same.killer().unwrap();
+    assert!(killer.is_marked());
+    assert_eq!(killer.inputs().map(|(_, value)| value).collect::<Vec<_>>(), [Value::Int(9)]);
+}
+
+#[test]
+fn each_kind_of_output_and_each_bad_end_kills() {
+    for (code, text) in [
+        ("int g; void f(int a) { if (a) g = 7; }", "!a"),
+        ("void f(int a, int *p) { if (a) *p = 7; }", "!a"),
+        ("void on(void); void f(int a) { if (a) on(); }", "!a"),
+        ("void set(int); void f(int a) { set(a ? 1 : 2); }", "!a"),
+        ("void f(int *p) { int x = 0; if (p) x = *p; }", "!p"),
+        ("_Noreturn void die(void); void f(int a) { if (a) die(); }", "!a"),
+        ("void f(void) { unsigned char n = 0; while (n) n /= 2; }", "!n"),
+    ] {
+        let mutation = mutate_function(code, &Faults::new().classes([FaultClass::Negation]));
+        assert_eq!(find(&mutation, text).status(), MutantStatus::Killed, "{code}");
+    }
+}
+
+#[test]
+fn a_mutant_of_a_connective_still_gives_0_or_1() {
+    let code = "int f(int a) { if (a != 4) return 0; int both = a && a > 2; return both; }";
+    let mutation = mutate_function(code, &Faults::new().classes([FaultClass::Dropped]));
+    assert_eq!(find(&mutation, "a").status(), MutantStatus::Equivalent);
+}
+
+#[test]
+fn a_mutant_whose_value_is_used_is_not_equivalent_by_its_truth() {
+    let code = "unsigned f(unsigned a) { return (a | 2) ?: 7; }";
+    assert_ne!(find(&mutate_function(code, &Faults::new()), "a | 3").status(), MutantStatus::Equivalent);
+}
+
+#[test]
+fn mutants_that_there_is_no_time_to_make_are_unknown() {
+    let conditions: Vec<String> = (0..40).map(|bound| format!("n != {bound}")).collect();
+    let unit = read(&format!("int f(int n) {{ return {}; }}", conditions.join(" && ")));
+    let options = Options::new().timeout(std::time::Duration::ZERO);
+    let faults = Faults::new().classes([FaultClass::Joined]);
+    let mutation = unit.functions()[0].mutate(&faults, &options).unwrap();
+    let (score, listed) = (mutation.score(), mutation.mutants().count());
+    assert!(score.total() >= 40 * 39 && score.unknown() >= score.total() - listed, "{score:?}");
+}
+
+/// Some killers need a second round, a late branch, or a value that only the mutant reads.
+#[cfg(feature = "report")]
+#[test]
+fn the_driver_of_a_complete_suite_fails_on_each_mutant_that_is_killed() {
+    let Some(compiler) = tools::find("MCDC_CC", "cc") else { return };
+    let code = "struct cell { int is_on; int level; };
+        int limit, floor_level, is_armed;
+        int sense(void);
+        int count(const struct cell *cells) {
+            int found = 0;
+            for (int i = 0; i < 2; i++) if (cells[i].is_on && cells[i].level > limit) found += 1 + i;
+            int is_low = is_armed && floor_level < 5;
+            return sense() == 77 ? found + 8 * is_low : found;
+        }";
+    let (folder, source) = crate::c::source(code);
+    let units = [source.parse().unwrap()];
+    let faults = Faults::new().classes([FaultClass::RelationalCore, FaultClass::Variable, FaultClass::Logical]);
+    let mutation = units[0].functions()[0].mutate(&faults.complete(true), &Options::new()).unwrap();
+    let mut driver = mcdc::report::Driver::new(&units);
+    driver.add(mutation.analysis().tests());
+    assert_eq!(driver.omitted(), 0);
+    std::fs::write(folder.path().join("driver.c"), driver.to_c()).unwrap();
+    let passes = |code: &str| {
+        std::fs::write(folder.path().join("code.c"), code).unwrap();
+        let flags = ["-w", "driver.c", "-o", "driver"];
+        assert!(Command::new(&compiler).args(flags).current_dir(&folder).status().unwrap().success());
+        Command::new(folder.path().join("driver")).output().unwrap().status.success()
+    };
+    assert!(passes(code));
+    for mutant in mutation.mutants().filter(|it| it.site().decision().text() != "i < 2") {
+        let changed = code.replace(mutant.site().decision().text(), &format!("!!({})", mutant.text()));
+        assert_eq!((mutant.status(), passes(&changed)), (MutantStatus::Killed, false), "{}", mutant.text());
+    }
 }
 
 /// `run` gives a function's result, or 2 if it does something undefined. `same` runs a decision and a mutant on a grid of

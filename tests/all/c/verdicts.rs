@@ -156,7 +156,9 @@ fn mutants_are_judged_on_the_path() {
     assert_eq!(status("a != 0 && p && *p != 3"), MutantStatus::Alive);
 
     let complete = mutate(Faults::new().classes([FaultClass::Relational]).complete(true));
-    assert_eq!(complete.score().alive(), 0);
+    let alive: Vec<_> =
+        complete.mutants().filter(|it| it.status() == MutantStatus::Alive).map(|it| it.text()).collect();
+    assert_eq!((alive, complete.score().unconfirmed()), (vec!["a <= 0"], 1));
     let mutant = complete.mutants().find(|it| it.text() == "a != 0 && p && *p != 3").unwrap();
     let mut inputs = complete.analysis().tests()[mutant.killed_by().unwrap()].inputs();
     assert!(inputs.any(|(input, value)| input.name() == "*p" && matches!(value, Value::Int(..3))));

@@ -2,7 +2,9 @@
 
 use hashbrown::HashMap;
 
+use crate::frontend::c::ast::{Expr, ExprId};
 use crate::frontend::c::target::Target;
+use crate::frontend::c::types::Kind;
 use crate::ir::{ArithOp, IntType, NoteKind, Number, Op, Relation, Sort, TermId, Terms, Typer, VarId};
 
 /// How tightly an expression binds, from the loosest.
@@ -58,6 +60,16 @@ impl Operation {
             Self::Cast(_, name) => return format!("({name})"),
         };
         symbol.to_owned()
+    }
+
+    pub(super) fn expr(&self, operands: &[ExprId]) -> Expr {
+        match *self {
+            Self::Compare(relation) => Expr::Compare(relation, operands[0], operands[1]),
+            Self::Arith(op) => Expr::Arith(op, operands[0], operands[1]),
+            Self::Negate => Expr::Minus(operands[0]),
+            Self::Complement => Expr::Complement(operands[0]),
+            Self::Cast(sort, _) => Expr::Cast(Kind::Number(sort).into(), operands[0]),
+        }
     }
 
     pub(super) fn precedence(&self) -> Precedence {

@@ -24,7 +24,9 @@ const DEEPEST: usize = 24;
 /// A decision's tree of sites, with the C that stands at each.
 pub(super) struct View<'f> {
     pub unit: &'f Unit,
-    body: &'f Body,
+    pub body: &'f Body,
+    /// The decision in that.
+    pub root: ExprId,
     pub decision: &'f DecisionSite,
     /// The arena of the whole function, which the terms of `parts` lie in.
     pub terms: &'f Terms,
@@ -53,6 +55,7 @@ pub(super) struct LeafView {
 pub(super) struct Part {
     /// Its position in `View::leaves`.
     pub leaf: usize,
+    pub expr: ExprId,
     pub range: Range,
     pub precedence: Precedence,
     /// Its value, if it is a number that is modelled.
@@ -98,6 +101,7 @@ impl<'f> View<'f> {
         let mut view = Self {
             unit,
             body,
+            root: function.root(&function.sites()[decision.site]),
             decision,
             terms: &function.execution().terms,
             sites: SiteTree::default(),
@@ -198,7 +202,7 @@ impl<'f> View<'f> {
     fn set_part(&mut self, site: SiteId, id: ExprId, condition: Condition<'f>, term: Option<TermId>, form: Form) {
         let node = self.body.node(id);
         let precedence = precedence(&node.expr);
-        self.parts.insert(site, Part { leaf: condition.index, range: node.range, precedence, term, form });
+        self.parts.insert(site, Part { leaf: condition.index, expr: id, range: node.range, precedence, term, form });
     }
 
     /// The term of an expression, if it is a number whose sort alone tells how C converts it.

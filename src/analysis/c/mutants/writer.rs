@@ -1,4 +1,5 @@
-//! Applies an edit to a C decision, and builds the mutant's text and its term together, from the changed site upwards.
+//! Applies an edit to a C decision, and builds the mutant's text, term and syntax tree together, from the changed site
+//! upwards.
 //!
 //! An edit is passed over if the values that are known for the decision's parts would not be the mutant's. That is so
 //! if it would leave out or repeat an operand that has effects, or read through a pointer before the test of that
@@ -10,6 +11,7 @@ use hashbrown::HashMap;
 
 use super::operation::{self, Operation, Precedence};
 use super::view::{Form, LeafView, View};
+use crate::frontend::c::ast::{Expr, ExprId, Node};
 use crate::frontend::c::parse::read_literal;
 use crate::ir::mutation::{Change, Edit, FaultClass, Position, SiteId, ValueChange};
 use crate::ir::{ArithOp, Connective, Logic, Number, Op, Sort, TermId, Terms, Typer, VarId};
@@ -24,10 +26,12 @@ pub(super) enum Reads {
 
 /// A C expression, with its meaning.
 #[derive(Clone)]
-struct Fragment {
-    text: String,
+pub(super) struct Fragment {
+    pub text: String,
     precedence: Precedence,
-    term: TermId,
+    pub term: TermId,
+    /// One of the writer's nodes.
+    pub node: ExprId,
 }
 
 impl Fragment {
@@ -43,13 +47,16 @@ impl Fragment {
 pub(super) struct Writer<'v> {
     view: &'v View<'v>,
     typer: Typer,
+    /// The mutants' syntax trees. Their nodes are numbered after those of the function.
+    nodes: Vec<Node>,
     /// The truth value at each site of the unchanged Boolean tree.
     formulas: HashMap<SiteId, Fragment>,
 }
 
 impl<'v> Writer<'v> {
     pub(super) fn new(view: &'v View<'v>, reads: Reads) -> Self {
-        let mut writer = Self { view, typer: Typer::new(view.unit.target.semantics), formulas: HashMap::new() };
+        let mut writer =
+            Self { view, typer: Typer::new(view.unit.target.semantics), nodes: Vec::new(), formulas: HashMap::new() };
         for site in view.sites.postorder() {
             let formula = match view.logic.get(&site) {
                 None => continue,
@@ -67,13 +74,40 @@ impl<'v> Writer<'v> {
         &self.formulas[&self.view.sites.root()].text
     }
 
-    /// The arena of all the mutants' terms.
-    pub(super) fn finish(mut self) -> Terms {
-        self.typer.finish()
+    /// The arenas of all the mutants' terms and nodes.
+    pub(super) fn finish(mut self) -> (Terms, Vec<Node>) {
+        (self.typer.finish(), self.nodes)
     }
 
-    /// The text and the term of the whole mutant, or `None` if the edit is passed over.
-    pub(super) fn apply(&mut self, class: FaultClass, Edit { mut site, change }: Edit) -> Option<(String, TermId)> {
+    fn push(&mut self, node: Node) -> ExprId {
+        self.nodes.push(node);
+        ExprId::new(self.view.body.nodes.len() + self.nodes.len() - 1)
+    }
+
+    /// A copy of a node of the function. The node itself may be the decision, whose place a mutant takes.
+    fn copy(&mut self, id: ExprId) -> ExprId {
+        self.push(self.view.body.node(id).clone())
+    }
+
+    /// A new node, which has the place of the decision and the effects of its operands.
+    fn node(&mut self, expr: Expr, operands: &[ExprId]) -> ExprId {
+        let operands = || operands.iter().map(|id| &self.nodes[id.index() - self.view.body.nodes.len()]);
+        self.push(Node {
+            expr,
+            range: self.view.body.node(self.view.root).range,
+            calls: operands().any(|it| it.calls),
+            assigns: operands().any(|it| it.assigns),
+            has_statements: operands().any(|it| it.has_statements),
+        })
+    }
+
+    fn constant(&mut self, text: String, value: Number, sort: Sort) -> Fragment {
+        let (term, node) = (self.typer.literal(value, sort), self.node(Expr::Literal(value, sort), &[]));
+        Fragment { text, precedence: Precedence::Primary, term, node }
+    }
+
+    /// The whole mutant, or `None` if the edit is passed over.
+    pub(super) fn apply(&mut self, class: FaultClass, Edit { mut site, change }: Edit) -> Option<Fragment> {
         let sites = &self.view.sites;
         let changes_number = match change {
             Change::Relation(_) | Change::Arith(_) | Change::Value(_) | Change::Variant(_) | Change::Variable(_) => {
@@ -103,7 +137,7 @@ impl<'v> Writer<'v> {
             fragment = self.combine(parent, operands);
             site = parent;
         }
-        Some((fragment.text, fragment.term))
+        Some(fragment)
     }
 }
 
@@ -173,7 +207,7 @@ impl<'v> Writer<'v> {
         // Whatever looks compound gets brackets after a `!`, as does a macro that hides an operator.
         let is_compound = has_operator(&occurrence.text) || has_operator(&self.view.unit.text.exposed(part.range));
         let precedence = if is_compound { part.precedence.min(Precedence::Product) } else { Precedence::Primary };
-        Fragment { text: occurrence.text.clone(), precedence, term }
+        Fragment { text: occurrence.text.clone(), precedence, term, node: self.copy(part.expr) }
     }
 
     /// The term that is true when the decision evaluates the site. The formulas to its left must have been built.
@@ -204,14 +238,14 @@ impl<'v> Writer<'v> {
     }
 
     fn truth(&mut self, value: bool) -> Fragment {
-        let term = self.typer.literal(Number::Int(value.into()), Sort::Bool);
-        Fragment { text: u8::from(value).to_string(), precedence: Precedence::Primary, term }
+        self.constant(u8::from(value).to_string(), Number::Int(value.into()), Sort::Bool)
     }
 
     fn not(&mut self, operand: Fragment) -> Fragment {
         let needs_brackets = operand.precedence < Precedence::Prefix;
-        let Fragment { text, term, .. } = operand.bracketed_if(needs_brackets);
-        Fragment { text: format!("!{text}"), precedence: Precedence::Prefix, term: self.typer.not(term) }
+        let Fragment { text, term, node, .. } = operand.bracketed_if(needs_brackets);
+        let node = self.node(Expr::Not(node), &[node]);
+        Fragment { text: format!("!{text}"), precedence: Precedence::Prefix, term: self.typer.not(term), node }
     }
 
     /// An `&&` under an `||` gets brackets too, since compilers ask for them.
@@ -222,7 +256,8 @@ impl<'v> Writer<'v> {
         let left = left.bracketed_if(brackets_left);
         let right = right.bracketed_if(brackets_right);
         let text = format!("{} {} {}", left.text, connective.symbol(), right.text);
-        Fragment { text, precedence, term: self.typer.connect(connective, left.term, right.term) }
+        let node = self.node(Expr::Logical(connective, left.node, right.node), &[left.node, right.node]);
+        Fragment { text, precedence, term: self.typer.connect(connective, left.term, right.term), node }
     }
 
     /// The truth of a number that replaces a condition. It is undefined wherever the condition's reads would fail.
@@ -265,8 +300,7 @@ impl<'v> Writer<'v> {
             (Change::Variant(index), Form::Enumerator(others)) => {
                 let (name, value) = &others[index];
                 let sort = self.view.terms[part.term?].sort;
-                let term = self.typer.literal(Number::Int((*value).into()), sort);
-                Some(Fragment { text: name.clone(), precedence: Precedence::Primary, term })
+                Some(self.constant(name.clone(), Number::Int((*value).into()), sort))
             }
             (Change::Variable(other), _) => {
                 // A read through a pointer is known to be safe only where the decision makes it too.
@@ -310,11 +344,7 @@ impl<'v> Writer<'v> {
 
     fn literal(&mut self, token: &str) -> Option<Fragment> {
         let (value, sort) = read_literal(token, self.view.unit.target)?;
-        Some(Fragment {
-            text: token.to_owned(),
-            precedence: Precedence::Primary,
-            term: self.typer.literal(value, sort),
-        })
+        Some(self.constant(token.to_owned(), value, sort))
     }
 
     fn operation(&self, site: SiteId) -> Option<&'v Operation> {
@@ -325,6 +355,8 @@ impl<'v> Writer<'v> {
     fn operate(&mut self, operation: &Operation, operands: Vec<Fragment>) -> Option<Fragment> {
         let terms: Vec<TermId> = operands.iter().map(|operand| operand.term).collect();
         let term = operation.term(&mut self.typer, self.view.unit.target, &terms)?;
+        let nodes: Vec<ExprId> = operands.iter().map(|operand| operand.node).collect();
+        let node = self.node(operation.expr(&nodes), &nodes);
         let (symbol, precedence) = (operation.symbol(), operation.precedence());
         let mut operands = operands.into_iter();
         let last = operands.next_back()?;
@@ -338,7 +370,7 @@ impl<'v> Writer<'v> {
             }
             None => symbol + &last,
         };
-        Some(Fragment { text, precedence, term })
+        Some(Fragment { text, precedence, term, node })
     }
 
     fn operand_numbers(&mut self, site: SiteId) -> Option<Vec<Fragment>> {
@@ -362,7 +394,7 @@ impl<'v> Writer<'v> {
         let term = operation::copy(&mut self.typer, terms, part.term?, renumber)?;
         let brings_own_brackets = unit.text.exposed(part.range).is_empty();
         let precedence = if brings_own_brackets { Precedence::Primary } else { part.precedence };
-        Some(Fragment { text: unit.text.spelling(part.range), precedence, term })
+        Some(Fragment { text: unit.text.spelling(part.range), precedence, term, node: self.copy(part.expr) })
     }
 
     fn is_bracketed(&self, site: SiteId) -> bool {

@@ -104,7 +104,7 @@ impl Mutate {
             (Subjects::Functions { functions, .. }, _) => {
                 job.write_report(&report, output, functions, &|function, tally| {
                     let mutation = function.mutate(&faults, options)?;
-                    if mutation.analysis().decisions().is_empty() {
+                    if mutation.analysis().decisions().is_empty() && mutation.analysis().labels().is_empty() {
                         return Ok(Part::Nothing);
                     }
                     gates.count_function(mutation.analysis(), tally);

@@ -52,7 +52,6 @@ impl Lowerer<'_> {
             operands,
             fixed_arguments: types.len().min(arguments.len()),
             is_pure: known.is_pure,
-            dereferences_arguments: known.dereferences_arguments,
             // As in `((void (*)(void))0)()`.
             trusts_constant_address: matches!(self.body.node(callee).expr, Expr::Cast(..) | Expr::Deref(_)),
             continuation,

@@ -2,12 +2,11 @@
 //!
 //! A *reference* is storage that has been found: a *register*, which is a local scalar that no pointer can lead to, a
 //! location in memory, or an unknown place. To *havoc* a value is to replace it by a variable that may hold anything.
-//! To *require* a term adds a fact that proofs may assume, whereas a *risk* serves only to judge whether a test may
-//! crash, and a *presumption* is the value that a havoc variable is likely to have in a test.
+//! To *require* a term adds a fact that proofs may assume.
 
 use super::reference::{Reference, Target};
 use super::state::{MemoryId, Register, Snapshot, Written};
-use super::symbolic_executor::{Presumption, Role, SymbolicExecutor, Value};
+use super::symbolic_executor::{Role, SymbolicExecutor, Value};
 use crate::ir::{ArithOp, TermId};
 use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::location::{Location, Root};
@@ -54,11 +53,9 @@ impl SymbolicExecutor<'_> {
 
     fn load_without_value(&mut self, reference: &Reference) {
         self.evaluation.reads += 1;
-        match (self.module[reference.ty].kind, reference.through) {
-            (TypeKind::Record(_), _) => self.check_access(reference),
-            // What is opaque may be an array, which is not accessed. So no proof may assume that the pointer is valid.
-            (TypeKind::Opaque, Some((pointer, code))) => self.risk_zero(pointer, FactOrigin::NonNull(code)),
-            _ => {}
+        // What is opaque may be an array, which is not accessed. So no proof may assume that its pointer is valid.
+        if let TypeKind::Record(_) = self.module[reference.ty].kind {
+            self.check_access(reference);
         }
     }
 
@@ -70,18 +67,12 @@ impl SymbolicExecutor<'_> {
 
     fn load_from_memory(&mut self, location: &Location, reference: &Reference) -> TermId {
         let memory = self.state.memory;
-        let older_terms = self.terms.arena().len();
         let term = if self.evaluation.racing_calls > 0 && self.linkage.is_shared(location) {
             self.havoc_content(reference, HavocCause::Order, reference.range.first)
         } else {
             self.read_memory(location, memory, reference, 0)
         };
         self.note_constant_read(term);
-        if self.is_own_code() && term.index() >= older_terms && self.terms.support(term).first_round.havoc {
-            let content =
-                Presumption::Content { location: location.clone(), memory, reference: Box::new(reference.clone()) };
-            self.risks.presumptions.insert(term, content);
-        }
         term
     }
 
@@ -177,7 +168,6 @@ impl SymbolicExecutor<'_> {
         if !self.is_own_code() {
             return;
         }
-        self.risk_zero(pointer, FactOrigin::NonNull(code));
         let mut is_safe = self.terms.typer.truth(pointer);
         if self.module.may_use_null {
             let is_mapped = self.havoc_truth(None, HavocCause::Address, code.first);
@@ -194,13 +184,11 @@ impl SymbolicExecutor<'_> {
 
     /// Steers tests to keep the value within these limits, without letting any proof rest on them.
     ///
-    /// It requires `within || harmless` for a havoc variable `harmless`. A proof must allow that to be true, and a test
-    /// is exact only if it does not need it.
+    /// It requires `within || harmless` for a havoc variable `harmless`. A proof must allow that to be true.
     pub(super) fn prefer_between(&mut self, value: TermId, limits: [u64; 2], code: Range) {
         if !self.is_own_code() || self.state.is_dead || self.terms.constant(value).is_some() {
             return;
         }
-        self.risk_outside(value, limits, code);
         if self.terms.is_beyond_tests(value) {
             return;
         }

@@ -30,7 +30,6 @@ impl SymbolicExecutor<'_> {
             let truth = self.terms.typer.truth(term);
             let always = self.terms.boolean(true);
             let is_defined = self.terms.typer.connect(Connective::EagerOr, truth, always);
-            self.risk_bad_operand(term, code);
             self.require(is_defined, FactOrigin::Defined(code));
         }
         Some(self.terms.folded(term))
@@ -118,9 +117,7 @@ impl SymbolicExecutor<'_> {
         }?;
         if gives_pointer && let Some(base) = pointer {
             self.addresses.derive(value, base);
-            self.presume(value, base);
             if let Some(offset) = other {
-                self.risk_offset_from_null(base, offset, code);
                 self.note_offset(value, op, base, offset, stride);
             }
         }

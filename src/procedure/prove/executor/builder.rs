@@ -135,7 +135,6 @@ impl TermBuilder {
         Support {
             any_round,
             first_round: variable.first_round.map_or(any_round, |term| self.supports[term.index()].first_round),
-            reads_call: matches!(variable.source, VariableSource::Call(_)),
             cites: false,
         }
     }

@@ -7,7 +7,6 @@
 use super::intervals::{EMPTY, Intervals, hull_of};
 use super::symbolic_executor::{CallEffect, MemoKey, Mode, SymbolicExecutor, Value};
 use crate::ir::{Sort, TermId};
-use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::outline::direct_callee;
 use crate::procedure::prove::summaries::{Environment, Footprint, Results, UNKNOWN_CODE};
 use crate::procedure::prove::variables::{HavocCause, VariableSource};
@@ -21,7 +20,7 @@ impl<'p> SymbolicExecutor<'p> {
         let range = self.procedure[id].range;
         let values = self.operands(&call.operands);
         self.evaluation.reads += 1;
-        self.check_pointers(call, &values);
+        self.check_callee(call, &values);
 
         // A pure call's result is one input whatever its arguments are, so it hides a change in them.
         self.effects.is_partial |= call.is_pure || values[1..].contains(&None);
@@ -104,27 +103,14 @@ impl<'p> SymbolicExecutor<'p> {
         Some(self.cited(result, function))
     }
 
-    /// Notes the operands that must not be null: the callee's address, and the pointers that the callee is known to
-    /// use.
-    fn check_pointers(&mut self, call: &Call, values: &[Value]) {
+    /// Notes that the callee's address must not be null.
+    fn check_callee(&mut self, call: &Call, values: &[Value]) {
         let exprs = &call.operands.exprs;
         if let Some(callee) = values[0]
             && !(call.trusts_constant_address && self.terms.constant(callee).is_some())
+            && !self.terms.is_beyond_tests(callee)
         {
-            let code = self.procedure[exprs[0]].range;
-            if self.terms.is_beyond_tests(callee) {
-                self.risk_zero(callee, FactOrigin::NonNull(code));
-            } else {
-                self.require_non_null(callee, code);
-            }
-        }
-        if !call.dereferences_arguments {
-            return;
-        }
-        for (&argument, &value) in exprs.iter().zip(values).skip(1) {
-            if let Some(pointer) = value.filter(|_| self.is_pointer(argument)) {
-                self.risk_zero(pointer, FactOrigin::NonNull(self.procedure[argument].range));
-            }
+            self.require_non_null(callee, self.procedure[exprs[0]].range);
         }
     }
 }

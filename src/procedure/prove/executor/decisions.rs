@@ -28,11 +28,7 @@ impl SymbolicExecutor<'_> {
     /// execution negates, the outcome is negated.
     pub(super) fn decision(&mut self, formula: FormulaId) -> Tested {
         let mut site = self.site_here(SiteKind::Decision(formula), self.procedure[formula].range);
-        let jumps = self.control.jumps;
         let mut tested = self.formula(formula, &mut site, Polarity::default());
-        if self.control.jumps > jumps {
-            site.path_after = self.state.path;
-        }
         if self.is_own_code() && site.conditions().next().is_some() {
             self.found.sites.push(site);
         }
@@ -55,7 +51,6 @@ impl SymbolicExecutor<'_> {
             path: self.state.path,
             definedness: self.state.definedness.filter(|_| !self.state.is_dead),
             callers: None,
-            path_after: None,
             repeats: self.control.loop_depth > 0 || self.procedure.has_jumps,
         }
     }

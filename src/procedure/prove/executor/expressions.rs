@@ -46,7 +46,7 @@ impl SymbolicExecutor<'_> {
             ExprKind::StringAddress(_) => {
                 let address =
                     self.havoc_once(MemoKey::Expr(self.frame.function, id), ty, range, HavocCause::Address)?;
-                self.set_non_null(address);
+                self.terms.set_non_null(address);
                 Some(address)
             }
             ExprKind::Load(place) => {

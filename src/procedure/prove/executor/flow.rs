@@ -34,9 +34,6 @@ impl SymbolicExecutor<'_> {
         if !self.is_own_code() {
             return;
         }
-        if let FactOrigin::Defined(_) = origin {
-            self.note_risk(term, origin, false);
-        }
         // No test can steer what is havocked, and no proof should lean on it.
         if self.state.is_dead || self.terms.known(term) == Some(true) || self.terms.is_beyond_tests(term) {
             return;
@@ -152,7 +149,7 @@ impl SymbolicExecutor<'_> {
                 }
             }
         }
-        // Without this, a test that violates a dropped fact would pass for exact.
+        // This stands for the facts that were dropped, which a run may violate.
         if has_dropped {
             let term = self.havoc_truth(None, HavocCause::TooLarge, at);
             joined = self.facts.extend(joined, term, FactOrigin::AllDefined(at));

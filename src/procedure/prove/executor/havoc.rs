@@ -61,11 +61,7 @@ impl SymbolicExecutor<'_> {
     pub(super) fn havoc(&mut self, ty: TypeId, code: Range, cause: HavocCause) -> Value {
         // A size is a constant, even one that is not known.
         self.evaluation.reads += usize::from(cause != HavocCause::Size);
-        let value = self.fresh(ty, VariableSource::Havoc { code: Some(code), cause, at: code.first })?;
-        if cause == HavocCause::Size {
-            self.presume_not_zero(value);
-        }
-        Some(value)
+        self.fresh(ty, VariableSource::Havoc { code: Some(code), cause, at: code.first })
     }
 
     /// Any value, but the same one whenever the key is the same.

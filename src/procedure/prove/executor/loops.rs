@@ -133,9 +133,6 @@ impl SymbolicExecutor<'_> {
         self.control.loop_depth += 1;
         self.round(the_loop, &mut exits);
         self.control.loop_depth -= 1;
-        if self.is_own_code() && !self.state.is_dead {
-            self.found.back_edges.push(self.state.path);
-        }
         let result = at_back_edge(self);
         self.leave(exits, the_loop.range);
         result

@@ -24,7 +24,6 @@ mod operands;
 mod places;
 mod recall;
 mod reference;
-mod risks;
 mod state;
 mod statements;
 mod switches;
@@ -43,8 +42,8 @@ use crate::procedure::{ExprId, Module, Position, Procedure, Stmt};
 /// What an execution is to find besides each decision's path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {
-    /// The values in each loop's first round, which give exact tests for decisions in loops.
-    FirstRounds,
+    /// Nothing more.
+    Paths,
     /// The paths on which each decision affects what a caller sees. That compares two executions, for which first
     /// rounds would mean nothing.
     Observability,
@@ -60,8 +59,7 @@ pub(crate) fn execute(
     goal: Goal,
 ) -> Execution {
     let run = |has_atomics| {
-        let mode =
-            Mode { tracks_first_rounds: goal == Goal::FirstRounds, has_atomics, follows_calls: true, negated: None };
+        let mode = Mode { tracks_first_rounds: goal == Goal::Paths, has_atomics, follows_calls: true, negated: None };
         let mut executor = SymbolicExecutor::new(module, procedure, Some(environment), mode);
         executor.following.horizon = (goal != Goal::Observability).then(|| last_test(procedure));
         executor.run_body();
@@ -74,8 +72,6 @@ pub(crate) fn execute(
     }
     executor.found.sites.sort_by_key(|site| (site.range.first, Reverse(site.range.last)));
     let labels = executor.found.sites.extract_if(.., |site| site.label().is_some()).collect();
-    let risks = std::mem::take(&mut executor.risks.found);
-    let back_edges = std::mem::take(&mut executor.found.back_edges);
     if let Some(contexts) = contexts {
         executor.assume_contexts(contexts);
     }
@@ -90,9 +86,6 @@ pub(crate) fn execute(
         sites: found.sites,
         labels,
         observed,
-        exits: found.exits,
-        risks,
-        back_edges,
         reread_constants: constant_reads.reread,
         followed: following.followed,
     }

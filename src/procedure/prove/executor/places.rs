@@ -10,7 +10,6 @@ use smallvec::smallvec;
 use super::reference::{Reference, Target, narrow_bits};
 use super::symbolic_executor::{ArrayShape, MemoKey, Referent, SymbolicExecutor, Value};
 use crate::ir::TermId;
-use crate::procedure::prove::facts::FactOrigin;
 use crate::procedure::prove::location::{Location, Root, Selector};
 use crate::procedure::prove::outline::Reach;
 use crate::procedure::prove::variables::HavocCause;
@@ -184,22 +183,12 @@ impl SymbolicExecutor<'_> {
 
     /// `length` is the number of elements that start at the address. Without it, what lies there is not remembered.
     fn address(&mut self, reference: Reference, ty: TypeId, length: Option<u64>) -> Value {
-        let through = reference.through;
         let qualifiers = reference.qualifiers;
         let address = self.address_term(reference, ty, length)?;
         let is_declared_volatile = self.module[ty].pointee().is_some_and(|it| self.module[it].qualifiers.is_volatile);
         if qualifiers.is_volatile && !is_declared_volatile {
             self.addresses.hidden_qualifiers.insert(address, qualifiers);
         }
-        let Some((pointer, code)) = through else {
-            self.presume_not_zero(address);
-            return Some(address);
-        };
-        // `&*p` accesses nothing, and `&((T *)0)->member` is an old way to find an offset.
-        if address != pointer && self.terms.constant(pointer).is_none() {
-            self.risk_zero(pointer, FactOrigin::NonNull(code));
-        }
-        self.presume(address, pointer);
         Some(address)
     }
 
@@ -220,7 +209,7 @@ impl SymbolicExecutor<'_> {
         };
         let address = self.havoc_once(MemoKey::Address(location.clone()), ty, reference.range, HavocCause::Address)?;
         if is_non_null {
-            self.set_non_null(address);
+            self.terms.set_non_null(address);
         }
         if let Root::Object(object) = location.root
             && self.linkage.get(object).reach > Some(Reach::Pointers)
@@ -234,11 +223,6 @@ impl SymbolicExecutor<'_> {
             known.length = known.length.max(length);
         }
         Some(address)
-    }
-
-    pub(super) fn set_non_null(&mut self, address: TermId) {
-        self.terms.set_non_null(address);
-        self.presume_not_zero(address);
     }
 }
 

@@ -44,12 +44,9 @@ impl SymbolicExecutor<'_> {
             }
             (Register::Havoc(cause, at), _) => self.havoc_content(reference, cause, at),
             (Register::LoopHead { before, at }, _) => {
-                let earlier = (joins < MOST_JOINS).then(|| self.read_register(before, reference, joins + 1));
-                let term = self.havoc_in_loop(reference, earlier.filter(|_| self.mode.tracks_first_rounds), at);
-                if let Some(earlier) = earlier {
-                    self.presume(term, earlier);
-                }
-                term
+                let is_wanted = self.mode.tracks_first_rounds && joins < MOST_JOINS;
+                let earlier = is_wanted.then(|| self.read_register(before, reference, joins + 1));
+                self.havoc_in_loop(reference, earlier, at)
             }
             (Register::Join(join), _) if joins >= MOST_JOINS => {
                 self.havoc_content(reference, HavocCause::TooLarge, join.at)

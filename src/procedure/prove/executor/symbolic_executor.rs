@@ -13,7 +13,7 @@ use super::linkage::{Linkage, Links};
 use super::reference::Reference;
 use super::state::{History, MemoryId, Snapshot, State};
 use crate::ir::{ArithOp, Number, Relation, Sort, TermId, VarId};
-use crate::procedure::prove::execution::{CrashRisk, Exit, Site};
+use crate::procedure::prove::execution::{Exit, Site};
 use crate::procedure::prove::facts::{FactId, FactOrigin, Facts, PathCondition};
 use crate::procedure::prove::location::{Location, Selector};
 use crate::procedure::prove::outline::Outline;
@@ -50,7 +50,6 @@ pub(super) struct SymbolicExecutor<'p> {
     pub control: Control,
     pub evaluation: Evaluation,
     pub constant_reads: ConstantReads,
-    pub risks: Risks,
     pub effects: Effects,
     pub found: Found,
 }
@@ -284,28 +283,6 @@ pub(super) struct ConstantReads {
     pub reread: Vec<VarId>,
 }
 
-/// The operations that could make a test crash, and what it takes to judge them.
-#[derive(Default)]
-pub(super) struct Risks {
-    pub found: Vec<CrashRisk>,
-    /// For some havocked terms, the value that they are likely to have in a test.
-    pub presumptions: HashMap<TermId, Presumption>,
-    /// The presumed content of a location in a version of the memory, once it has been worked out.
-    pub contents: HashMap<(Location, MemoryId), Option<TermId>>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Presumption {
-    Term(TermId),
-    /// What the location holds in this version of the memory, if no call and no write through another pointer changed
-    /// it.
-    Content {
-        location: Location,
-        memory: MemoryId,
-        reference: Box<Reference>,
-    },
-}
-
 /// What one execution does that a caller could see.
 #[derive(Default)]
 pub(super) struct Effects {
@@ -353,8 +330,6 @@ pub(super) struct Arrival {
 pub(super) struct Found {
     pub sites: Vec<Site>,
     pub exits: Vec<Exit>,
-    /// The paths on which a loop goes on to another round.
-    pub back_edges: Vec<PathCondition>,
     /// For each expression, its value if that is constant. It is empty unless that is asked for.
     pub constants: Vec<Option<Number>>,
     pub arrival: Option<Arrival>,
@@ -387,7 +362,6 @@ impl<'p> SymbolicExecutor<'p> {
             control: Control::default(),
             evaluation: Evaluation::default(),
             constant_reads: ConstantReads::default(),
-            risks: Risks::default(),
             effects: Effects::default(),
             found: Found::default(),
         }

@@ -8,7 +8,6 @@ mod answers;
 mod case;
 mod externals;
 mod needs;
-mod plain;
 mod program;
 mod runtime;
 mod scene;
@@ -92,30 +91,22 @@ impl<'u> Driver<'u> {
 
     /// How many tests it runs.
     pub fn calls(&self) -> usize {
-        self.plain().map_or_else(|| self.program().cases.len(), |it| it.calls())
+        self.program().cases.len()
     }
 
     /// How many it leaves as comments.
     pub fn omitted(&self) -> usize {
-        self.plain().map_or_else(|| self.tests.len() - self.calls(), |it| it.omitted())
+        self.tests.len() - self.calls()
     }
 
     /// The program, in plain C99. Its first comment says how to build it.
     pub fn to_c(&self) -> String {
-        self.plain().map_or_else(|| self.program().to_c(false), |it| it.to_c())
+        self.program().to_c(false)
     }
 
     /// The program, with the checks and the report of the test framework Unity.
     pub fn to_unity(&self) -> String {
         self.program().to_c(true)
-    }
-
-    /// The driver for exact tests that the interpreter has not run, if there are any.
-    fn plain(&self) -> Option<plain::Driver<'u>> {
-        let tests: Vec<TestCall> = self.tests.iter().map(|(_, test)| test.clone()).collect();
-        let mut driver = plain::Driver::new(self.units);
-        tests.iter().any(|it| it.run.is_none() && !it.is_marked()).then(|| driver.add(&tests))?;
-        Some(driver)
     }
 
     fn program(&self) -> Program<'_> {

@@ -13,6 +13,7 @@ use crate::analysis::view::MutantView;
 object!(Score, |it| {
     "killed" => it.killed(),
     "alive" => it.alive(),
+    "unconfirmed" if it.unconfirmed() > 0 => it.unconfirmed(),
     "equivalent" => it.equivalent(),
     "unknown" => it.unknown(),
     "percent" => it.percent(),
@@ -53,7 +54,9 @@ object!([T: Serialize] MutantEntry<'_, T>, |it| {
     "status" => it.mutant.status.name(),
     "tests" if it.mutant.killed_by.is_some() => it.mutant.killed_by.as_slice(),
     "steps" if it.mutant.killed_at.is_some() => it.mutant.killed_at.as_slice(),
+    "confirmed" if it.mutant.is_confirmed.is_some() => it.mutant.is_confirmed,
     "killer" if it.killer.is_some() => it.killer,
+    "symptom" if it.mutant.symptom.is_some() => it.mutant.symptom,
     "undefined" if it.mutant.is_undefined => true,
     "rests_on" if it.mutant.premises.is_some() => it.mutant.premises,
     "because" if it.mutant.reason.is_some() => it.mutant.reason.as_deref(),

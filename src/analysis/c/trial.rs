@@ -1,0 +1,283 @@
+//! Gives each mutant of a function its verdict, decision by decision.
+//!
+//! The interpreter runs the suite on every mutant. The prover is asked about those that survive, and only it calls one
+//! equivalent. For the rest a killer is sought, first among those that were found for other mutants.
+
+use std::sync::Arc;
+
+use super::analysis::FunctionAnalysis;
+use super::function::Function;
+use super::mutants::{self, Mutants};
+use super::site::DecisionSite;
+use super::test::{TestCall, values_read};
+use crate::analysis::decision::{Options, Test};
+use crate::analysis::faults::{Faults, Mutant, MutantStatus, Mutation};
+use crate::explain::{Premise, Reason};
+use crate::frontend::c::on_large_stack;
+use crate::ir::TypeCheck;
+use crate::ir::mutation::{FaultClass, MutantSet};
+use crate::procedure::generate::{Judge, Request, Seed, Symptom, with_judge};
+use crate::procedure::interpret::Subject;
+use crate::procedure::{FormulaId, Global};
+use crate::solver::Budget;
+use crate::support::error::Error;
+
+/// A mutant with its verdict.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
+pub(super) struct Judged {
+    /// The number of its decision.
+    pub site: usize,
+    pub class: FaultClass,
+    pub text: String,
+    pub condition: Option<usize>,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Evidence {
+    /// By the test of the suite that has this number.
+    Killed {
+        test: usize,
+        symptom: Symptom,
+    },
+    /// The killer with this number kills it.
+    Alive {
+        killer: usize,
+        symptom: Symptom,
+    },
+    /// It has another outcome in this test of the decision alone, but no whole test was found that kills it.
+    Unconfirmed(Arc<Test>),
+    Equivalent(Box<[Premise]>),
+    Unknown(Box<Reason>),
+}
+
+impl Evidence {
+    /// The verdict on a mutant whose proof of equivalence does not suffice.
+    pub(super) fn doubted(why: &str) -> Self {
+        Self::Unknown(Reason::of_program(why.to_owned(), None, Vec::new(), Vec::new()).into())
+    }
+
+    fn of_prover(mutant: &Mutant) -> Self {
+        match (mutant.killer(), mutant.reason()) {
+            (Some(test), _) => Self::Unconfirmed(Arc::new(test.clone())),
+            (_, Some(reason)) => Self::Unknown(reason.clone().into()),
+            _ => Self::Equivalent(mutant.premises().into()),
+        }
+    }
+
+    /// Whether a killer may yet be found.
+    fn is_open(&self) -> bool {
+        matches!(self, Self::Unconfirmed(_) | Self::Unknown(_))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub mutants: Vec<Judged>,
+    pub killers: Vec<TestCall>,
+    pub unmade: Vec<FaultClass>,
+}
+
+struct Trial<'t, 'a, 'm, 'p> {
+    function: &'t Function,
+    global: &'t Global,
+    judge: &'t mut Judge<'a, 'm, 'p>,
+    /// The number in the suite of each of the judge's first tests. The killers come after those.
+    suite: Vec<usize>,
+    outcome: Outcome,
+}
+
+/// A decision that has open mutants, on which the killers of later ones have yet to be tried.
+struct Pending {
+    formula: FormulaId,
+    mutants: Mutants,
+    /// The position in the outcome of its first mutant.
+    first: usize,
+    /// For each open mutant, its number and how many of the judge's tests have been tried on it.
+    open: Vec<(usize, usize)>,
+}
+
+pub(super) fn run(analysis: &FunctionAnalysis, faults: &Faults, options: &Options) -> Result<Outcome, Error> {
+    let function = analysis.function();
+    if function.decisions().is_empty() {
+        return Ok(Outcome::default());
+    }
+    on_large_stack(|| {
+        let (program, id) = (function.program(), function.global_id());
+        let global = &program.lowered(id).global;
+        let request = Request {
+            program,
+            subject: Subject { id, global },
+            entries: function.called_by_tests().map(Function::global_id).collect(),
+            targets: Vec::new(),
+            seeds: Vec::new(),
+            budget: options.budget(),
+            seed: options.choice.seed.unwrap_or(0),
+        };
+        with_judge(&request, |judge| {
+            let mut trial = Trial { function, global, judge, suite: Vec::new(), outcome: Outcome::default() };
+            for (number, run) in analysis.tests().iter().enumerate().filter_map(|(at, it)| Some((at, it.run.as_ref()?)))
+            {
+                trial.judge.add(run.plan.clone());
+                trial.suite.push(number);
+            }
+            let mut pending = Vec::new();
+            for decision in function.decisions() {
+                let own = trial.judge_decision(decision, &faults.classes, options)?;
+                pending.extend(Some(own).filter(|it| !it.open.is_empty()));
+            }
+            pending.into_iter().for_each(|it| trial.try_later_killers(it, &options.budget()));
+            Ok(trial.outcome)
+        })
+    })
+}
+
+impl Trial<'_, '_, '_, '_> {
+    fn judge_decision(
+        &mut self,
+        decision: &DecisionSite,
+        classes: &[FaultClass],
+        options: &Options,
+    ) -> Result<Pending, Error> {
+        let budget = options.budget();
+        let formula = self.function.sites()[decision.site].formula().expect("only a label has no formula");
+        let (mut set, mut mutants) = mutants::of(self.function, decision, classes, &budget)?;
+        let first = self.outcome.mutants.len();
+        self.outcome.unmade.append(&mut set.unmade);
+
+        let mut suite = self.judge.tests_of(formula);
+        suite.retain(|at| *at < self.suite.len());
+        let mut survivors = Vec::new();
+        for (number, made) in std::mem::take(&mut set.mutants).into_iter().enumerate() {
+            let kill = budget.check_quick().map(|()| self.kill(&mut mutants, number, formula, &suite));
+            let is_survivor = matches!(kill, Ok(None));
+            self.outcome.mutants.push(Judged {
+                site: decision.site,
+                class: made.class,
+                text: made.text.clone(),
+                // The conditions of C are never merged, so each is one occurrence.
+                condition: made.occurrence.map(|it| it.index()),
+                evidence: match kill {
+                    Ok(kill) => kill.unwrap_or_else(|| Evidence::doubted("")),
+                    Err(shortfall) => Evidence::Unknown(Reason::ran_out(shortfall).into()),
+                },
+            });
+            if is_survivor {
+                survivors.push(number);
+                set.mutants.push(made);
+            }
+        }
+
+        let mut open = Vec::new();
+        for (number, evidence) in survivors.into_iter().zip(prove(self.function, decision, &set, options, &budget)?) {
+            self.outcome.mutants[first + number].evidence = evidence;
+            if self.outcome.mutants[first + number].evidence.is_open() && !options.proofs_only {
+                self.seek_killer(decision, formula, &mut mutants, (first, number), &budget);
+            }
+            if self.outcome.mutants[first + number].evidence.is_open() {
+                open.push((number, self.suite.len() + self.outcome.killers.len()));
+            }
+        }
+        mutants.shrink();
+        Ok(Pending { formula, mutants, first, open })
+    }
+
+    /// The evidence of the first of these tests of the judge that kills a mutant.
+    fn kill(&self, mutants: &mut Mutants, number: usize, formula: FormulaId, tests: &[usize]) -> Option<Evidence> {
+        if tests.is_empty() {
+            return None;
+        }
+        let (at, symptom) = self.judge.first_kill(mutants.lower(number).in_place_of(formula), tests)?;
+        Some(match self.suite.get(at) {
+            Some(&test) => Evidence::Killed { test, symptom },
+            None => Evidence::Alive { killer: at - self.suite.len(), symptom },
+        })
+    }
+
+    fn seek_killer(
+        &mut self,
+        decision: &DecisionSite,
+        formula: FormulaId,
+        mutants: &mut Mutants,
+        (first, number): (usize, usize),
+        budget: &Budget,
+    ) {
+        // A run on types that the compiler does not agree with confirms nothing.
+        if budget.check_quick().is_err() || matches!(decision.decision.0.check_types(), TypeCheck::Failed(_)) {
+            return;
+        }
+        let mut killers = self.judge.tests_of(formula);
+        killers.retain(|at| *at >= self.suite.len());
+        let known = self.kill(mutants, number, formula, &killers);
+        let judged = &mut self.outcome.mutants[first + number];
+        if let Some(evidence) = known {
+            return judged.evidence = evidence;
+        }
+        let seed = match &judged.evidence {
+            Evidence::Unconfirmed(test) => {
+                Some(Seed::new(self.global, self.function.execution(), values_read(decision, test)))
+            }
+            _ => None,
+        };
+        let lowered = mutants.lower(number);
+        if let Some(found) = self.judge.find_killer(lowered.in_place_of(formula), seed.as_ref(), budget) {
+            let shows = format!("that `{}` would be wrong at line {}", judged.text, decision.span.start().0);
+            judged.evidence = Evidence::Alive { killer: self.outcome.killers.len(), symptom: found.symptom };
+            self.outcome.killers.push(TestCall::confirmed(self.function, found.test, found.plan, vec![shows]));
+        }
+    }
+
+    /// A suite that has all the killers must kill no mutant that is said to survive it.
+    fn try_later_killers(&mut self, Pending { formula, mut mutants, first, open }: Pending, budget: &Budget) {
+        let tests = self.judge.tests_of(formula);
+        for (number, tried) in open.into_iter().take_while(|_| budget.check_quick().is_ok()) {
+            let later = &tests[tests.partition_point(|at| *at < tried)..];
+            if let Some(evidence) = self.kill(&mut mutants, number, formula, later) {
+                self.outcome.mutants[first + number].evidence = evidence;
+            }
+        }
+    }
+}
+
+/// What the prover finds of each mutant at the decision. To have the same outcome there is to be equivalent, unless the
+/// mutant may differ in something that terms do not hold.
+fn prove(
+    function: &Function,
+    decision: &DecisionSite,
+    set: &MutantSet,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Vec<Evidence>, Error> {
+    if set.mutants.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mutation = Mutation::without_tests(&decision.decision, set, options, budget);
+    let claimed: Vec<&Mutant> = equivalents(&mutation).collect();
+    let doubt = if claimed.is_empty() { None } else { mutants::hidden_difference(function, decision) };
+
+    // The bounds of arrays, the validity of pointers and uninitialised locals are not modelled. So a mutant must also be
+    // proved to make no such read in a test in which the decision does not: `i <= n && a[i] && i < n` has the outcomes
+    // of `i < n && a[i] && i < n`, but reads `a[n]`.
+    let classes = Faults::new().classes(claimed.iter().map(|it| it.class())).classes;
+    let claimed: hashbrown::HashSet<&str> = claimed.iter().map(|it| it.text()).collect();
+    let rechecked = mutants::with_guarded_reads(function, decision, &classes, budget)?.map(|mut guarded| {
+        guarded.mutants.retain(|mutant| claimed.contains(&*mutant.text));
+        Mutation::without_tests(&decision.decision, &guarded, options, budget)
+    });
+    let safe: Option<hashbrown::HashSet<&str>> =
+        rechecked.as_ref().map(|it| equivalents(it).map(Mutant::text).collect());
+
+    let evidence = |mutant: &Mutant| match (Evidence::of_prover(mutant), doubt) {
+        (Evidence::Equivalent(_), Some(why)) => Evidence::doubted(why),
+        (Evidence::Equivalent(_), _) if safe.as_ref().is_some_and(|safe| !safe.contains(mutant.text())) => {
+            Evidence::doubted("it has the same outcome, but may make an invalid read where the decision makes none")
+        }
+        (evidence, _) => evidence,
+    };
+    Ok(mutation.mutants().iter().map(evidence).collect())
+}
+
+fn equivalents(mutation: &Mutation) -> impl Iterator<Item = &Mutant> {
+    mutation.mutants().iter().filter(|mutant| mutant.status() == MutantStatus::Equivalent)
+}

@@ -1,0 +1,177 @@
+//! Runs whole tests on the mutants of a procedure, and says which of them a test kills.
+
+use hashbrown::HashSet;
+
+use super::confirm::Confirmer;
+use super::coverage::Coverage;
+use super::novelty::Novelty;
+use super::request::Request;
+use super::runner::{LONGEST_RUN, Runner};
+use crate::procedure::interpret::{Cause, Choice, EventKind, Fault, Input, Liberties, Loader, Machine, Plan, Run};
+use crate::procedure::{FormulaId, FormulaKind, Global};
+
+/// A mutant is taken not to end once it has done this many times the work of the original, and this much more.
+const TIMES_AS_LONG: u64 = 10;
+const FURTHER_WORK: u64 = 200_000;
+
+/// The subject with one decision changed.
+#[derive(Clone, Copy)]
+pub(crate) struct Mutant<'a> {
+    pub global: &'a Global,
+    /// The decision in the subject, and what takes its place in `global`.
+    pub original: FormulaId,
+    pub changed: FormulaId,
+}
+
+/// How a test tells a mutant from the original.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Symptom {
+    /// It returns or writes another value, or calls a stub in another way.
+    Output,
+    Undefined,
+    /// It fails an assertion, or calls something that does not return.
+    Abort,
+    Timeout,
+}
+
+/// A confirmed test, with what the original does in it.
+pub(super) struct Baseline {
+    pub plan: Plan,
+    /// Under the usual liberties, and under the opposite ones.
+    runs: [Run; 2],
+    /// The operands of decisions that it evaluates.
+    evaluated: HashSet<FormulaId>,
+}
+
+/// Holds the tests that are tried on mutants, which are numbered in the order in which they were added.
+pub(crate) struct Judge<'a, 'm, 'p> {
+    pub(super) request: &'a Request<'a>,
+    pub(super) runner: Runner<'m, 'p>,
+    pub(super) coverage: Coverage<'a>,
+    pub(super) confirmer: Confirmer,
+    pub(super) novelty: Novelty,
+    pub(super) tests: Vec<Baseline>,
+}
+
+/// Does the work with a judge that has no tests yet. It recurses as deeply as the code is nested.
+pub(crate) fn with_judge<R>(request: &Request<'_>, work: impl FnOnce(&mut Judge<'_, '_, '_>) -> R) -> R {
+    let loader = Loader::new(request.program, request.subject);
+    work(&mut Judge {
+        request,
+        runner: Runner::new(&loader, request.seed),
+        coverage: Coverage::new(request),
+        confirmer: Confirmer::default(),
+        novelty: Novelty::new(),
+        tests: Vec::new(),
+    })
+}
+
+impl Judge<'_, '_, '_> {
+    /// Adds the plan of a confirmed test.
+    pub(crate) fn add(&mut self, plan: Plan) {
+        let baseline = self.baseline(plan);
+        self.tests.push(baseline);
+    }
+
+    pub(super) fn baseline(&mut self, plan: Plan) -> Baseline {
+        let mut evaluated = HashSet::new();
+        let runs = [Liberties::Usual, Liberties::Opposite].map(|liberties| {
+            let mut run = recorded(&mut self.runner.machine, plan.clone(), liberties, LONGEST_RUN);
+            let events = std::mem::take(&mut run.events).into_iter().filter(|event| event.is_subject);
+            evaluated.extend(events.filter_map(|event| match event.kind {
+                EventKind::Condition { leaf, .. } => Some(leaf),
+                _ => None,
+            }));
+            run.graph = Default::default();
+            run
+        });
+        Baseline { plan, runs, evaluated }
+    }
+
+    /// The numbers of the tests that get to a decision of the subject. No other test can kill a mutant of that.
+    pub(crate) fn tests_of(&self, decision: FormulaId) -> Vec<usize> {
+        let operands = operands(self.request.subject.global, decision);
+        let reaches = |test: &Baseline| operands.iter().any(|it| test.evaluated.contains(&it.formula));
+        (0..self.tests.len()).filter(|at| reaches(&self.tests[*at])).collect()
+    }
+
+    /// The first of these tests that kills the mutant.
+    pub(crate) fn first_kill(&self, mutant: Mutant<'_>, among: &[usize]) -> Option<(usize, Symptom)> {
+        let loader = self.load(mutant);
+        let mut machine = Machine::new(&loader);
+        among.iter().find_map(|at| Some((*at, self.tests[*at].kills(&mut machine)?)))
+    }
+}
+
+impl<'a> Judge<'a, '_, '_> {
+    pub(super) fn load<'g>(&self, mutant: Mutant<'g>) -> Loader<'g>
+    where
+        'a: 'g,
+    {
+        let mut subject = self.request.subject;
+        subject.global = mutant.global;
+        Loader::new(self.request.program, subject)
+    }
+}
+
+impl Baseline {
+    pub(super) fn work(&self) -> u64 {
+        self.runs[0].work
+    }
+
+    /// A kill counts only if it happens under both sets of liberties, so that it does not depend on the compiler.
+    pub(super) fn kills(&self, mutant: &mut Machine<'_, '_>) -> Option<Symptom> {
+        let mut under = |liberties, original: &Run| {
+            let limit = TIMES_AS_LONG * original.work + FURTHER_WORK;
+            symptom(original, &recorded(mutant, self.plan.clone(), liberties, limit))
+        };
+        let usual = under(Liberties::Usual, &self.runs[0])?;
+        under(Liberties::Opposite, &self.runs[1]).and(Some(usual))
+    }
+}
+
+pub(super) fn recorded(machine: &mut Machine<'_, '_>, plan: Plan, liberties: Liberties, limit: u64) -> Run {
+    let mut run = Run::default();
+    run.plan = plan;
+    (machine.liberties, machine.limit, machine.records_effects) = (liberties, limit, true);
+    machine.execute(&mut run);
+    (machine.liberties, machine.records_effects) = (Liberties::Usual, false);
+    run
+}
+
+/// There is none if the mutant does the same as the original, or does something that is not modelled.
+pub(super) fn symptom(original: &Run, mutant: &Run) -> Option<Symptom> {
+    // A plan names a local by its place in the code, which a mutant may move.
+    let is_misled = |input: &Input| {
+        let planned = mutant.plan.steps[input.step].choices.get(&input.keys.place);
+        planned.is_some_and(|it| matches!(it, Choice::Into { .. }) && *it != input.choice)
+    };
+    if original.stop.is_some() || mutant.inputs.iter().any(is_misled) {
+        return None;
+    }
+    match mutant.stop.map(|stop| stop.cause) {
+        None => original.is_told_from(mutant).then_some(Symptom::Output),
+        Some(Cause::Fault(Fault::Assertion) | Cause::Exits) => Some(Symptom::Abort),
+        Some(Cause::Fault(_)) => Some(Symptom::Undefined),
+        Some(Cause::TooLong) => Some(Symptom::Timeout),
+        Some(_) => None,
+    }
+}
+
+pub(super) struct Operand {
+    pub formula: FormulaId,
+    /// An odd number of `!` stand above it.
+    pub is_inverted: bool,
+}
+
+pub(super) fn operands(global: &Global, decision: FormulaId) -> Vec<Operand> {
+    let (mut operands, mut pending) = (Vec::new(), vec![(decision, false)]);
+    while let Some((formula, is_inverted)) = pending.pop() {
+        match global.code[formula].kind {
+            FormulaKind::Operand { .. } => operands.push(Operand { formula, is_inverted }),
+            FormulaKind::Not(inner) => pending.push((inner, !is_inverted)),
+            FormulaKind::Connect(_, left, right) => pending.extend([(right, is_inverted), (left, is_inverted)]),
+        }
+    }
+    operands
+}
