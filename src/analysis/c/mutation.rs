@@ -45,7 +45,8 @@ impl Function {
             return Err(Error::usage("the chance of detection is not worked out for C functions"));
         }
         let mut analysis = self.analyze(options)?;
-        let Outcome { mut mutants, mut killers, unmade } = trial::run(&analysis, faults, options)?;
+        let Outcome { mut mutants, tests, mut killers, unmade } = trial::run(&analysis, faults, options)?;
+        analysis.tests = tests;
         if faults.complete {
             for mutant in &mut mutants {
                 if let Evidence::Alive { killer, symptom } = mutant.evidence {

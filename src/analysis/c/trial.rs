@@ -75,6 +75,8 @@ impl Evidence {
 #[derive(Default)]
 pub(super) struct Outcome {
     pub mutants: Vec<Judged>,
+    /// The suite, with the checks that it needs to notice the mutants that it kills.
+    pub tests: Vec<TestCall>,
     pub killers: Vec<TestCall>,
     pub unmade: Vec<FaultClass>,
 }
@@ -100,8 +102,9 @@ struct Pending {
 
 pub(super) fn run(analysis: &FunctionAnalysis, faults: &Faults, options: &Options) -> Result<Outcome, Error> {
     let function = analysis.function();
+    let outcome = Outcome { tests: analysis.tests().to_vec(), ..Outcome::default() };
     if function.decisions().is_empty() {
-        return Ok(Outcome::default());
+        return Ok(outcome);
     }
     on_large_stack(|| {
         let (program, id) = (function.program(), function.global_id());
@@ -116,7 +119,7 @@ pub(super) fn run(analysis: &FunctionAnalysis, faults: &Faults, options: &Option
             seed: options.choice.seed.unwrap_or(0),
         };
         with_judge(&request, |judge| {
-            let mut trial = Trial { function, global, judge, suite: Vec::new(), outcome: Outcome::default() };
+            let mut trial = Trial { function, global, judge, suite: Vec::new(), outcome };
             for (number, run) in analysis.tests().iter().enumerate().filter_map(|(at, it)| Some((at, it.run.as_ref()?)))
             {
                 trial.judge.add(run.plan.clone());
@@ -128,6 +131,7 @@ pub(super) fn run(analysis: &FunctionAnalysis, faults: &Faults, options: &Option
                 pending.extend(Some(own).filter(|it| !it.open.is_empty()));
             }
             pending.into_iter().for_each(|it| trial.try_later_killers(it, &options.budget()));
+            trial.add_checks();
             Ok(trial.outcome)
         })
     })
@@ -184,7 +188,7 @@ impl Trial<'_, '_, '_, '_> {
     }
 
     /// The evidence of the first of these tests of the judge that kills a mutant.
-    fn kill(&self, mutants: &mut Mutants, number: usize, formula: FormulaId, tests: &[usize]) -> Option<Evidence> {
+    fn kill(&mut self, mutants: &mut Mutants, number: usize, formula: FormulaId, tests: &[usize]) -> Option<Evidence> {
         if tests.is_empty() {
             return None;
         }
@@ -225,6 +229,16 @@ impl Trial<'_, '_, '_, '_> {
             let shows = format!("that `{}` would be wrong at line {}", judged.text, decision.span.start().0);
             judged.evidence = Evidence::Alive { killer: self.outcome.killers.len(), symptom: found.symptom };
             self.outcome.killers.push(TestCall::confirmed(self.function, found.test, found.plan, vec![shows]));
+        }
+    }
+
+    fn add_checks(&mut self) {
+        let Outcome { tests, killers, .. } = &mut self.outcome;
+        for at in 0..self.suite.len() + killers.len() {
+            let call = self.suite.get(at).map_or_else(|| &mut killers[at - self.suite.len()], |it| &mut tests[*it]);
+            if let (Some(test), Some(run)) = (self.judge.with_further_checks(at), &call.run) {
+                *call = TestCall::confirmed(self.function, test, run.plan.clone(), run.shows.clone());
+            }
         }
     }
 

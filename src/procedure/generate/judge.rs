@@ -7,12 +7,17 @@ use super::coverage::Coverage;
 use super::novelty::Novelty;
 use super::request::Request;
 use super::runner::{LONGEST_RUN, Runner};
-use crate::procedure::interpret::{Cause, Choice, EventKind, Fault, Input, Liberties, Loader, Machine, Plan, Run};
-use crate::procedure::{FormulaId, FormulaKind, Global};
+use crate::procedure::interpret::{
+    Cause, Choice, EventKind, Fault, Input, Liberties, Loader, Machine, Plan, Run, Watch,
+};
+use crate::procedure::{FormulaId, FormulaKind, Global, Test};
 
 /// A mutant is taken not to end once it has done this many times the work of the original, and this much more.
 const TIMES_AS_LONG: u64 = 10;
 const FURTHER_WORK: u64 = 200_000;
+
+/// A test checks no more than this many places that only mutants write.
+const MOST_WATCHED: usize = 16;
 
 /// The subject with one decision changed.
 #[derive(Clone, Copy)]
@@ -41,6 +46,10 @@ pub(super) struct Baseline {
     runs: [Run; 2],
     /// The operands of decisions that it evaluates.
     evaluated: HashSet<FormulaId>,
+    /// The places that only mutants which it kills have written.
+    watched: Vec<Watch>,
+    /// The run of a mutant whose inputs it has adopted.
+    donor: Option<Run>,
 }
 
 /// Holds the tests that are tried on mutants, which are numbered in the order in which they were added.
@@ -69,11 +78,11 @@ pub(crate) fn with_judge<R>(request: &Request<'_>, work: impl FnOnce(&mut Judge<
 impl Judge<'_, '_, '_> {
     /// Adds the plan of a confirmed test.
     pub(crate) fn add(&mut self, plan: Plan) {
-        let baseline = self.baseline(plan);
+        let baseline = self.baseline(plan, None);
         self.tests.push(baseline);
     }
 
-    pub(super) fn baseline(&mut self, plan: Plan) -> Baseline {
+    pub(super) fn baseline(&mut self, plan: Plan, donor: Option<Run>) -> Baseline {
         let mut evaluated = HashSet::new();
         let runs = [Liberties::Usual, Liberties::Opposite].map(|liberties| {
             let mut run = recorded(&mut self.runner.machine, plan.clone(), liberties, LONGEST_RUN);
@@ -83,9 +92,10 @@ impl Judge<'_, '_, '_> {
                 _ => None,
             }));
             run.graph = Default::default();
+            donor.iter().for_each(|donor| run.adopt_inputs(donor));
             run
         });
-        Baseline { plan, runs, evaluated }
+        Baseline { plan, runs, evaluated, watched: Vec::new(), donor }
     }
 
     /// The numbers of the tests that get to a decision of the subject. No other test can kill a mutant of that.
@@ -96,10 +106,22 @@ impl Judge<'_, '_, '_> {
     }
 
     /// The first of these tests that kills the mutant.
-    pub(crate) fn first_kill(&self, mutant: Mutant<'_>, among: &[usize]) -> Option<(usize, Symptom)> {
+    pub(crate) fn first_kill(&mut self, mutant: Mutant<'_>, among: &[usize]) -> Option<(usize, Symptom)> {
         let loader = self.load(mutant);
         let mut machine = Machine::new(&loader);
         among.iter().find_map(|at| Some((*at, self.tests[*at].kills(&mut machine)?)))
+    }
+
+    /// The test with this number, if it has killed a mutant that writes what the original leaves alone. It then also
+    /// expects those places to keep their values, without which its driver would not notice.
+    pub(crate) fn with_further_checks(&mut self, at: usize) -> Option<Test> {
+        let test = Some(&self.tests[at]).filter(|it| !it.watched.is_empty())?;
+        self.runner.machine.watched.clone_from(&test.watched);
+        let confirmed = self.confirmer.confirm(&mut self.runner, &mut self.coverage, test.plan.clone());
+        self.runner.machine.watched.clear();
+        confirmed?;
+        test.donor.iter().for_each(|donor| self.confirmer.usual.adopt_inputs(donor));
+        Some(self.confirmer.usual.to_test(self.runner.loader))
     }
 }
 
@@ -120,13 +142,20 @@ impl Baseline {
     }
 
     /// A kill counts only if it happens under both sets of liberties, so that it does not depend on the compiler.
-    pub(super) fn kills(&self, mutant: &mut Machine<'_, '_>) -> Option<Symptom> {
+    pub(super) fn kills(&mut self, mutant: &mut Machine<'_, '_>) -> Option<Symptom> {
         let mut under = |liberties, original: &Run| {
-            let limit = TIMES_AS_LONG * original.work + FURTHER_WORK;
-            symptom(original, &recorded(mutant, self.plan.clone(), liberties, limit))
+            let run = recorded(mutant, self.plan.clone(), liberties, TIMES_AS_LONG * original.work + FURTHER_WORK);
+            Some((symptom(original, &run)?, run))
         };
-        let usual = under(Liberties::Usual, &self.runs[0])?;
-        under(Liberties::Opposite, &self.runs[1]).and(Some(usual))
+        let (symptom, run) = under(Liberties::Usual, &self.runs[0])?;
+        under(Liberties::Opposite, &self.runs[1])?;
+        for place in run.written_places() {
+            let is_new = || self.runs[0].written_places().chain(self.watched.iter().copied()).all(|it| it != place);
+            if self.watched.len() < MOST_WATCHED && is_new() {
+                self.watched.push(place);
+            }
+        }
+        Some(symptom)
     }
 }
 

@@ -137,8 +137,9 @@ impl Hunt<'_, '_, '_, '_, '_, '_> {
         confirmer.confirm(runner, coverage, original.written_plan())?;
         confirmer.usual.adopt_inputs(mutant);
         let (test, plan) = (confirmer.usual.to_test(runner.loader), confirmer.usual.written_plan());
-        let baseline = self.judge.baseline(plan.clone());
-        self.runner.work += 4 * mutant.work;
+        self.runner.work += 5 * mutant.work;
+        let donor = recorded(&mut self.runner.machine, mutant.plan.clone(), Liberties::Usual, mutant.work);
+        let mut baseline = self.judge.baseline(plan.clone(), Some(donor));
         let symptom = baseline.kills(&mut self.runner.machine)?;
         self.judge.tests.push(baseline);
         Some(Killer { test, plan, symptom })

@@ -52,7 +52,7 @@ impl<'p> Machine<'_, 'p> {
         }
         if self.records_effects {
             let result = code.result.and_then(|ty| expected(result, code.module[ty].sort()?));
-            let outputs = self.outputs();
+            let outputs = [self.outputs(), self.watched_outputs()].concat();
             self.run.effects.push(Effects { result, outputs });
         }
         Ok(())

@@ -8,7 +8,7 @@ use super::loader::{Liberties, Loader};
 use super::memory::Memory;
 use super::operation::{Operation, compare};
 use super::plan::mix;
-use super::run::{Event, EventKind, Run};
+use super::run::{Event, EventKind, Run, Watch};
 use super::stop::{Cause, Fault, Outcome, Stop};
 use super::value::{NodeId, U64, Value, size_of};
 use crate::ir::{Relation, Sort};
@@ -23,6 +23,8 @@ pub(crate) struct Machine<'m, 'p> {
     pub(crate) limit: u64,
     /// What the steps return and write is recorded, which a search does not need.
     pub(crate) records_effects: bool,
+    /// Places that count among those effects even if they are not written.
+    pub(crate) watched: Vec<Watch>,
     pub(super) pointer_size: usize,
     pub(super) is_big_endian: bool,
     pub(super) run: Run,
@@ -82,6 +84,7 @@ impl<'m, 'p> Machine<'m, 'p> {
             negated: None,
             limit: u64::MAX,
             records_effects: false,
+            watched: Vec::new(),
             pointer_size: size_of(Sort::Pointer(module.semantics.data_model().pointer())),
             is_big_endian: module.is_big_endian,
             run: Run::default(),

@@ -31,6 +31,7 @@ mod run;
 mod stop;
 mod stubs;
 mod value;
+mod watch;
 
 pub(super) use self::graph::Graph;
 pub(crate) use self::loader::Subject;
@@ -40,6 +41,7 @@ pub(super) use self::operation::{Operation, from_key, to_key};
 pub(crate) use self::plan::Plan;
 pub(super) use self::plan::{Choice, Filler, Keys, StepPlan, mix};
 pub(super) use self::record::common_test;
+pub(super) use self::run::Watch;
 pub(super) use self::run::{Activation, Event, EventKind, Input, InputKind, Run};
 pub(crate) use self::stop::{Cause, Fault, Stop};
 pub(super) use self::value::{NodeId, bits_of, number_of, object_of, offset_of};

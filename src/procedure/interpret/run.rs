@@ -196,6 +196,17 @@ pub(super) struct Effects {
     pub outputs: Vec<Output>,
 }
 
+/// A scalar in a global or a pointee, after some step. It names the same place in every run of one test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Watch {
+    pub(super) step: usize,
+    pub(super) origin: BlockOrigin,
+    /// The key of the block.
+    pub(super) key: u64,
+    pub(super) offset: i64,
+    pub(super) sort: Sort,
+}
+
 impl Run {
     pub(super) fn clear(&mut self) {
         self.stop = None;

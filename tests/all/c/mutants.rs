@@ -176,18 +176,20 @@ fn mutants_that_there_is_no_time_to_make_are_unknown() {
     assert!(score.total() >= 40 * 39 && score.unknown() >= score.total() - listed, "{score:?}");
 }
 
-/// Some killers need a second round, a late branch, or a value that only the mutant reads.
+/// Some killers need a second round, a late branch, a value that only the mutant reads, or a check of one that only it
+/// writes.
 #[cfg(feature = "report")]
 #[test]
 fn the_driver_of_a_complete_suite_fails_on_each_mutant_that_is_killed() {
     let Some(compiler) = tools::find("MCDC_CC", "cc") else { return };
     let code = "struct cell { int is_on; int level; };
-        int limit, floor_level, is_armed;
+        int limit, floor_level, is_armed, alarm;
         int sense(void);
         int count(const struct cell *cells) {
             int found = 0;
             for (int i = 0; i < 2; i++) if (cells[i].is_on && cells[i].level > limit) found += 1 + i;
             int is_low = is_armed && floor_level < 5;
+            if (limit > 100) alarm = 1;
             return sense() == 77 ? found + 8 * is_low : found;
         }";
     let (folder, source) = crate::c::source(code);

@@ -83,7 +83,7 @@ fn test(function: &Function) -> Test {
 fn each_value_goes_to_the_member_that_fits() {
     let units = [read()];
     let function = &units[0].functions()[0];
-    let call = TestCall::confirmed(function, test(function), vec!["`a */ b` true".to_owned()]);
+    let call = TestCall::confirmed(function, test(function), Default::default(), vec!["`a */ b` true".to_owned()]);
     let mut driver = Driver::new(&units);
     driver.add(std::slice::from_ref(&call));
     let text = driver.to_c();
