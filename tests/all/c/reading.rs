@@ -133,5 +133,6 @@ fn a_string_is_no_condition() {
     let unit = read("#include <assert.h>\nint f(int a) { assert(a && \"why\"); return a > 1 ? 1 : 2; }");
     let analysis = unit.functions()[0].analyze(&Options::new()).unwrap();
     assert_eq!(analysis.obligations().count(), 4);
-    assert!(analysis.tests().iter().all(|it| !it.is_marked()));
+    // Only the call in which the assertion fails cannot be run.
+    assert_eq!(analysis.obligations().filter(|it| it.is_confirmed()).count(), 3);
 }

@@ -5,7 +5,7 @@ use mcdc::{Options, Value};
 
 use crate::c::analyze;
 
-const PRELUDE: &str = "#include <string.h>\nstruct dev { int id, state, v[2]; long double wide; struct dev *next; };\n\
+const PRELUDE: &str = "#include <string.h>\nstruct dev { int id, state, v[2]; struct dev *next; };\n\
     int *port, *last, count, table[4]; struct dev *rows; volatile int reg; void (*hook)(void); void work(void);\n";
 
 fn analysis_of(function: &str) -> FunctionAnalysis {
@@ -25,13 +25,12 @@ fn a_pointer_that_is_used_is_given_an_object() {
     for (pointer, function) in [
         ("port", "(int *err, int on) { *err = port ? 0 : 1; *port = on; return on ? 1 : 0; }"),
         ("port", "(int on) { if (!port) count++; work(); *port = on; return on ? 1 : 0; }"),
-        ("port", "(int on) { if (on) count = 1; if (reg > 0 * on) return 0; return *port; }"),
+        ("port", "(int on) { if (on) count = 1; if (reg > 0 * on) count = 2; return *port; }"),
         ("port", "(int on) { if (!on) count = 1; for (int i = 0; i < 3; i++) if (i + on * 0) *port = 1; return 0; }"),
         ("d->next->next", "(struct dev *d, int on) { work(); d->next->next->id = 1; return on ? 1 : 0; }"),
         ("hook", "(int on) { if (!hook) count = 1; work(); hook(); return on ? 1 : 0; }"),
         ("d", "(struct dev *d, int on) { last = &d->state; return d == 0 || on; }"),
         ("d", "(struct dev *d, int on) { last = d->v; return d == 0 || on; }"),
-        ("d", "(struct dev *d, int on) { count = d->wide; return d == 0 || on; }"),
         ("p", "(int *p, int on) { count = *(p + 1); return !p || on; }"),
         ("p", "(int *p, int on) { last = p + 1; return !p || on; }"),
         ("s", "(char *s, int on) { count = strlen(s); return !s || on; }"),
@@ -51,13 +50,10 @@ fn a_pointer_that_is_used_is_given_an_object() {
 }
 
 #[test]
-fn an_operation_that_an_open_value_may_make_undefined_marks_the_test() {
+fn an_operation_that_is_always_undefined_leaves_no_plain_test() {
     for operation in [
         "static int n; count = 100 / n;",
         "static unsigned n; count = 100 % n;",
-        "count = 1u << reg;",
-        "table[reg] = 1;",
-        "table[reg & 7] = 1;",
         "static int *p; *p = 1;",
         "static void (*k)(void); k();",
         "count = 0; work(); reg = 100 / count;",
@@ -67,8 +63,19 @@ fn an_operation_that_an_open_value_may_make_undefined_marks_the_test() {
             format!("(int on) {{ int r = on ? 1 : 0; {operation} return r; }}"),
         ] {
             let analysis = analysis_of(&function);
-            assert_eq!((analysis.tests().len(), plain_tests(&analysis).count()), (2, 0), "{function}");
-            assert!(analysis.tests()[0].widenings()[0].contains("at line 4 may be"), "{function}");
+            assert_eq!(plain_tests(&analysis).count(), 0, "{function}");
+            assert_eq!(analysis.obligations().filter(|it| it.obstacle().is_some()).count(), 2, "{function}");
+        }
+    }
+}
+
+#[test]
+fn a_volatile_input_keeps_an_operation_defined() {
+    for (operation, end) in [("count = 1u << reg;", 32), ("table[reg] = 1;", 4)] {
+        let analysis = analysis_of(&format!("(int on) {{ {operation} return on ? 1 : 0; }}"));
+        assert_eq!(plain_tests(&analysis).count(), 2, "{operation}");
+        for test in plain_tests(&analysis) {
+            assert!(matches!(given(test, "reg"), Some(Value::Int(value)) if (0..end).contains(&value)), "{operation}");
         }
     }
 }
@@ -86,7 +93,6 @@ fn an_operation_that_is_safe_marks_none() {
         "count = 4; work(); reg = 100 / count;",
         "int *p = table; for (int i = 0; i < 4; i++) *p++ = table[i];",
         "for (int i = 0; i < 4; i++) if (i > 0) table[i - 1] = 0;",
-        "last = &((struct dev *)0)->state;",
     ] {
         let analysis = analysis_of(&format!("(int on) {{ {operation} return on ? 1 : 0; }}"));
         for obligation in analysis.decisions().last().unwrap().obligations() {

@@ -206,15 +206,15 @@ fn flags_that_change_the_meaning_are_honoured_or_refused() {
 }
 
 #[test]
-fn a_test_says_that_it_goes_on_to_something_undefined() {
+fn a_call_that_goes_on_to_something_undefined_is_a_defect_and_no_proof() {
     for code in [
         "void f(void (*k)(void)) { if (!k) {} k(); }",
         "void f(void (*k)(void)) { if (!k) {} (*k)(); }",
         "void f(int a) { int v[2]; if (a) v[5] = 2; }",
     ] {
-        let mut endings: Vec<_> = analyze(code, &Options::new()).tests().iter().map(|it| it.ending()).collect();
-        endings.sort_unstable();
-        assert_eq!(endings, [Ending::Returns, Ending::Undefined], "{code}");
+        let analysis = analyze(code, &Options::new());
+        let confirmed = analysis.obligations().filter(|it| it.is_confirmed()).count();
+        assert_eq!((confirmed, analysis.defects().len(), impossible(&analysis).len()), (1, 1, 0), "{code}");
     }
 }
 

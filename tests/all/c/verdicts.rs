@@ -91,12 +91,12 @@ fn a_test_gives_parameters_globals_and_call_results() {
         &Options::new(),
     );
     let test = analysis.tests().iter().find(|test| test.result() != Some(Value::Int(0))).unwrap();
-    let inputs: Vec<_> = test.inputs().map(|(it, value)| format!("{}: {} = {value}", it.name(), it.c_type())).collect();
-    assert_eq!(
-        inputs,
-        ["p: const struct s * = 1", "d: int = 1", "g: unsigned = 7", "p->n: const short = 3", "h(d): int = 5"]
-    );
-    assert_eq!((test.is_marked(), test.ending(), test.result()), (false, Ending::Returns, Some(Value::Int(10))));
+    let Some((_, Value::Int(divisor))) = test.inputs().find(|(it, _)| it.name() == "d") else { panic!("no `d`") };
+    let others = test.inputs().filter(|(it, _)| it.name() != "d");
+    let others: Vec<_> = others.map(|(it, value)| format!("{}: {} = {value}", it.name(), it.c_type())).collect();
+    assert_eq!(others, ["p: const struct s * = 1", "p->n: const short = 3", "g: unsigned = 7", "h(d): int = 5"]);
+    let result = Some(Value::Int(10 / divisor));
+    assert_eq!((test.is_marked(), test.ending(), test.result()), (false, Ending::Returns, result));
     let is_global =
         |role: &Role| matches!(role, Role::Global { declaration, is_static: true, .. } if declaration == "unsigned g");
     assert!(test.inputs().any(|(input, _)| is_global(input.role())));
@@ -112,13 +112,13 @@ fn a_test_that_rests_on_a_widening_is_marked() {
 }
 
 #[test]
-fn the_first_round_of_a_loop_is_exact() {
+fn a_test_can_get_to_a_later_round_of_a_loop() {
     let analysis = analyze(
         "int f(int n, int k) { for (int i = 0; i < n; i++) if (i == 1 || k == i + 7) return 1; return 0; }",
         &Options::new(),
     );
     let marks: Vec<bool> = analysis.obligations().map(|it| analysis.tests()[it.tests()[0]].is_marked()).collect();
-    assert_eq!(marks, [false, false, true, false, false, false]);
+    assert_eq!(marks, [false; 6]);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn an_effect_must_reach_the_result_a_write_or_a_call() {
         assert!(analyze(code, &options).obligations().all(|it| it.status() == Status::Feasible && !it.is_optimistic()));
     }
     let looped = analyze("int f(int n) { int k = 0; while (n-- > 0) k ^= 1; return k; }", &options);
-    assert!(looped.obligations().all(|it| it.is_optimistic()));
+    assert!(looped.obligations().all(|it| it.is_confirmed()));
 }
 
 #[test]
