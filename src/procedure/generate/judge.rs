@@ -7,9 +7,7 @@ use super::coverage::Coverage;
 use super::novelty::Novelty;
 use super::request::Request;
 use super::runner::{LONGEST_RUN, Runner};
-use crate::procedure::interpret::{
-    Cause, Choice, EventKind, Fault, Input, Liberties, Loader, Machine, Plan, Run, Watch,
-};
+use crate::procedure::interpret::{Cause, EventKind, Fault, Liberties, Loader, Machine, Plan, Run, Watch};
 use crate::procedure::{FormulaId, FormulaKind, Global, Test};
 
 /// A mutant is taken not to end once it has done this many times the work of the original, and this much more.
@@ -170,21 +168,14 @@ pub(super) fn recorded(machine: &mut Machine<'_, '_>, plan: Plan, liberties: Lib
 
 /// There is none if the mutant does the same as the original, or does something that is not modelled.
 pub(super) fn symptom(original: &Run, mutant: &Run) -> Option<Symptom> {
-    // A plan names a local by its place in the code, which a mutant may move.
-    let is_misled = |input: &Input| {
-        let planned = mutant.plan.steps[input.step].choices.get(&input.keys.place);
-        planned.is_some_and(|it| matches!(it, Choice::Into { .. }) && *it != input.choice)
-    };
-    if original.stop.is_some() || mutant.inputs.iter().any(is_misled) {
-        return None;
-    }
-    match mutant.stop.map(|stop| stop.cause) {
+    let symptom = match mutant.stop.map(|stop| stop.cause) {
         None => original.is_told_from(mutant).then_some(Symptom::Output),
         Some(Cause::Fault(Fault::Assertion) | Cause::Exits) => Some(Symptom::Abort),
         Some(Cause::Fault(_)) => Some(Symptom::Undefined),
         Some(Cause::TooLong) => Some(Symptom::Timeout),
         Some(_) => None,
-    }
+    };
+    symptom.filter(|_| original.stop.is_none() && original.has_same_test_as(mutant))
 }
 
 pub(super) struct Operand {

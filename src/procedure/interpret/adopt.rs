@@ -1,11 +1,37 @@
-//! Adds to a run the inputs that only a mutant reads, so that a test of the original sets those too.
+//! Compares the inputs of a run with those of a mutant, which makes its own as it reads them.
+
+use hashbrown::HashMap;
 
 use super::memory::Fill;
+use super::plan::Choice;
 use super::run::{Input, InputBlock, InputKind, Object, Run};
 use super::value::size_of;
 use crate::procedure::BlockOrigin;
 
 impl Run {
+    /// Whether the other run has got what the written test of this one would give it. It has not if it is the first to
+    /// read some of the same bytes in another way, as through a union, or if the plan names a local whose code has moved.
+    pub(crate) fn has_same_test_as(&self, other: &Self) -> bool {
+        let bytes = |run: &Self, input: &Input| {
+            let pointee = if let InputKind::Pointer { pointee, .. } = input.kind { Some(pointee) } else { None };
+            let place = input.place.map(|(block, offset)| (run.blocks[block].key, input.step, offset));
+            let size = size_of(input.sort) as i64;
+            let shape = (
+                size,
+                input.sort.is_float(),
+                pointee,
+                Some(input.choice).filter(|it| matches!(it, Choice::Into { .. })),
+            );
+            place.into_iter().flat_map(move |(key, step, start)| {
+                (start..start + size).map(move |at| ((key, step, at), (start, shape)))
+            })
+        };
+        // Zeros are zeros however they are read.
+        let own: HashMap<_, _> = self.inputs.iter().filter(|it| it.bits != 0).flat_map(|it| bytes(self, it)).collect();
+        let mut theirs = other.inputs.iter().flat_map(|it| bytes(other, it));
+        theirs.all(|(byte, shape)| own.get(&byte).is_none_or(|it| *it == shape))
+    }
+
     /// Takes over the numbers that `other` has read from globals and from this run's own blocks, where this run has read
     /// nothing. Afterwards it serves only to be written down.
     pub(crate) fn adopt_inputs(&mut self, other: &Self) {

@@ -153,6 +153,15 @@ fn each_kind_of_output_and_each_bad_end_kills() {
 }
 
 #[test]
+fn a_mutant_is_not_killed_for_reading_a_union_first() {
+    let code = "union hook { int (*read)(int); int (*write)(char *); };
+        int f(int reads, union hook *h) { if (reads && h->read) return h->read(1); return h->write ? h->write(0) : 7; }";
+    let mutation = mutate_function(code, &Faults::new().classes([FaultClass::Joined]));
+    let mutant = find(&mutation, "(reads || !h->read) && h->read");
+    assert!(mutant.killed_by().is_none() && mutant.killer().is_none_or(|it| it.is_marked()));
+}
+
+#[test]
 fn a_mutant_of_a_connective_still_gives_0_or_1() {
     let code = "int f(int a) { if (a != 4) return 0; int both = a && a > 2; return both; }";
     let mutation = mutate_function(code, &Faults::new().classes([FaultClass::Dropped]));
