@@ -5,8 +5,8 @@ use std::process::Command;
 
 use super::{Bench, Family, MCDC};
 
-const STRICT: [&str; 5] = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"];
-const SANITIZERS: [&str; 2] = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+pub const STRICT: [&str; 5] = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"];
+pub const SANITIZERS: [&str; 2] = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 
 fn benches() -> impl Iterator<Item = Bench> {
     [Family::Clang, Family::Gcc].into_iter().filter_map(|family| Bench::new(family, "drivers"))

@@ -1,8 +1,10 @@
 //! Real compilers measure, `mcdc gaps` writes a driver, and the compilers measure again.
 
+mod differential;
 mod drivers;
 mod gates;
 mod other_builds;
+mod probes;
 mod random;
 use crate::support::tools;
 
