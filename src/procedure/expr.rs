@@ -67,7 +67,7 @@ pub(crate) enum ExprKind {
     Bound(Binding),
     Call(Call),
     /// Code that cannot be read, such as assembly. After the operands, it may change any shared object, and it gives
-    /// any value.
+    /// any value. If its type is void it is a mere barrier, which only lets the writes of others be seen.
     Foreign(Operands),
     /// Takes the next of the variable arguments from the list that the pointer leads to, as the node's type.
     NextArgument(ExprId),

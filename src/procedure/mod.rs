@@ -43,9 +43,9 @@ pub(crate) use self::program::{Definition, Global, Program, may_recur};
 pub(crate) use self::races::{Exposure, Operands, Pair, Race, Races, Writes};
 pub(crate) use self::range::{Position, Range};
 pub(crate) use self::routine::{
-    BytesRoutine, CharacterClass, CharacterTable, HeapRoutine, IntegerRoutine, MathRoutine, Routine,
+    AtomicRoutine, BytesRoutine, CharacterClass, CharacterTable, HeapRoutine, IntegerRoutine, MathRoutine, Routine,
 };
 pub(crate) use self::stmt::{Case, CaseValues, Loop, Repetition, Stmt, Switch};
 pub(crate) use self::test::{
-    Block, BlockId, BlockOrigin, Datum, Expected, Output, Scalar, Step, Stub, StubCall, Test, TypeRef,
+    Block, BlockId, BlockOrigin, Datum, ErrorNumber, Expected, Output, Scalar, Step, Stub, StubCall, Test, TypeRef,
 };

@@ -14,6 +14,9 @@ pub(crate) trait Program: Send + Sync {
     fn global_count(&self) -> usize;
 
     fn name(&self, id: GlobalId) -> &str;
+
+    /// Whether code that runs before `main` may name it, so that a variable need not have its initial value.
+    fn is_used_at_start(&self, id: GlobalId) -> bool;
 }
 
 /// A function, or a variable with static storage.
@@ -39,6 +42,7 @@ pub(crate) struct Global {
     /// A bit for each parameter that must not be null. When in doubt, all are set.
     pub non_null_parameters: u64,
     pub returns_non_null: bool,
+    pub never_returns: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

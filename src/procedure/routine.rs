@@ -7,6 +7,12 @@ pub(crate) enum Routine {
     /// It computes in the type of its result, or of its argument if the result is an integer.
     Math(MathRoutine),
     Integer(IntegerRoutine),
+    /// If it `is_indirect`, it takes and gives values through pointers, as `__atomic_load` does.
+    Atomic {
+        routine: AtomicRoutine,
+        is_indirect: bool,
+    },
+    Alloca,
     /// It says whether a character is of this class in the "C" locale.
     IsOfClass(CharacterClass),
     ToLower,
@@ -22,9 +28,9 @@ pub(crate) enum Routine {
     AssertionFailure,
     /// `abort`, `exit`, `__builtin_trap` and their kin.
     Exit,
-    /// A hint to the compiler such as `__builtin_prefetch`, which does nothing.
+    /// A hint such as `__builtin_prefetch`, or a fence. It does nothing in a program with one thread.
     Hint,
-    /// It is part of the implementation, is not modelled, and cannot be stubbed: `longjmp`, `alloca`, or any other builtin.
+    /// It is part of the implementation, is not modelled, and cannot be stubbed: `longjmp`, or any other builtin.
     Unsupported,
 }
 
@@ -113,6 +119,27 @@ pub(crate) enum MathRoutine {
     Trunc,
 }
 
+/// Each acts on the object that its first argument leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AtomicRoutine {
+    Load,
+    Store,
+    /// It stores 0.
+    Release,
+    Exchange,
+    /// `__atomic_fetch_add` and its kin.
+    Update {
+        op: crate::ir::ArithOp,
+        yields_old: bool,
+    },
+    /// The second argument leads to the value that is expected, and gets the one that is found.
+    CompareExchange,
+    /// The second argument is the value that is expected. Unless it `yields_old`, it says whether that was found.
+    CompareAndSwap {
+        yields_old: bool,
+    },
+}
+
 /// Each computes in the type of its first argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum IntegerRoutine {
@@ -120,6 +147,8 @@ pub(crate) enum IntegerRoutine {
     Bswap,
     Clz,
     Ctz,
+    Ffs,
+    Parity,
     Popcount,
     /// `__builtin_add_overflow` and its kin. The arguments keep their types, and the third leads to the result.
     Overflows(crate::ir::ArithOp),

@@ -17,7 +17,7 @@ pub(crate) enum Stmt {
         place: PlaceId,
         initial: Option<ExprId>,
     },
-    /// Takes room on the stack for an array with this many elements.
+    /// The length of a variable-length array type, which must be positive. An array that is declared next has it.
     Reserve(ExprId),
     If {
         decision: FormulaId,

@@ -30,8 +30,18 @@ pub(crate) struct Test {
     pub stub_calls: Vec<StubCall>,
     /// The allocations that fail, by their numbers from 0 among all that the test's calls make.
     pub failing_allocations: Vec<usize>,
+    /// The values that the test gives `errno`, where the code goes on to use that.
+    pub error_numbers: Vec<ErrorNumber>,
     /// It touches a static local that can change, so it needs a process in which no other test has run.
     pub needs_fresh_process: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ErrorNumber {
+    pub step: usize,
+    /// The stub call that sets it. Without one, it is set just before the step's first call.
+    pub call: Option<usize>,
+    pub value: i32,
 }
 
 /// Gives all globals their initial values, sets up the step's blocks, and calls the function.

@@ -10,7 +10,7 @@ use super::objects::{Lead, Objects, Root, Setting, moved, size};
 use crate::frontend::c::ast::Storage;
 use crate::frontend::c::types::Kind;
 use crate::ir::{Notation, Number, Origin, Sort, Value, Variable, VariableData};
-use crate::procedure::{BlockId, BlockOrigin, Definition, Expected, Program, Scalar, Stub, Test};
+use crate::procedure::{BlockId, BlockOrigin, Datum, Definition, ErrorNumber, Expected, Program, Scalar, Stub, Test};
 
 /// A name that is longer than this, as deep in a list, is not built on: what it leads to is named by its number.
 const LONGEST_POINTER: usize = 200;
@@ -69,6 +69,9 @@ pub(super) fn name(function: &Function, test: &Test) -> Vec<NamedStep> {
         let step = test.blocks[id.index()].step;
         let inputs = namer.inputs(id).into_iter();
         steps[step].inputs.extend(inputs.filter(|(input, _)| taken.insert((step, input.name().to_owned()))));
+    }
+    for number in &test.error_numbers {
+        steps[number.step].inputs.extend(namer.error_number(number));
     }
     steps
 }
@@ -152,6 +155,19 @@ impl Namer<'_> {
             name,
             sites.first().map_or_else(|| Role::Call { callee, span: self.function.span() }, |it| it.role().clone()),
         ))
+    }
+
+    /// It is `errno` at the start, and such as `read(fd, p, 1).errno` after a call.
+    fn error_number(&self, number: &ErrorNumber) -> Option<(Input, Value)> {
+        let (name, role) = match number.call {
+            Some(call) => self.call(call).map(|(name, role)| (format!("{name}.errno"), role))?,
+            None => ("errno".to_owned(), Role::Global { declaration: "int errno".to_owned(), is_static: false }),
+        };
+        let (sort, value) = (self.function.unit().target.int(), Number::Int(number.value.into()));
+        let datum = Datum { offset: 0, sort, value: Scalar::Number(value), is_initial: false };
+        let input = self.input(name, &Setting { part: None, datum }, &role);
+        let value = input.variable.0.value_of(value);
+        Some((input, value))
     }
 
     fn lvalue(&self, id: BlockId, setting: &Setting) -> Option<String> {

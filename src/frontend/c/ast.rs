@@ -55,6 +55,8 @@ pub(crate) struct Symbol {
     pub may_be_alias: bool,
     pub never_returns: bool,
     pub returns_twice: bool,
+    /// It is a function that runs before `main`.
+    pub is_constructor: bool,
     /// It is a function that writes nothing.
     pub is_pure: bool,
     /// It is declared by the implementation, so its name tells what it does.
@@ -93,6 +95,7 @@ impl Symbol {
             escapes: false,
             may_be_alias: false,
             never_returns: false,
+            is_constructor: false,
             returns_twice: false,
             is_pure: false,
             is_system: false,

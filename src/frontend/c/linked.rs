@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::ast::{Definition, Initialiser, SymbolId, Unit};
 use super::lower::{self, Lowered};
@@ -17,6 +17,7 @@ pub(crate) struct LinkedUnit {
     initialisers: HashMap<SymbolId, Initialiser>,
     /// By the index of the symbol.
     lowered: Vec<OnceLock<Box<Lowered>>>,
+    used_at_start: OnceLock<HashSet<GlobalId>>,
 }
 
 impl LinkedUnit {
@@ -25,6 +26,7 @@ impl LinkedUnit {
             definitions: definitions.into_iter().map(|it| (it.symbol, it)).collect(),
             initialisers: initialisers.into_iter().map(|it| (it.symbol, it)).collect(),
             lowered: unit.symbols.iter().map(|_| OnceLock::new()).collect(),
+            used_at_start: OnceLock::new(),
             unit,
         }
     }
@@ -83,6 +85,20 @@ impl Program for LinkedUnit {
 
     fn name(&self, id: GlobalId) -> &str {
         self.unit.name(SymbolId::new(id.index()))
+    }
+
+    fn is_used_at_start(&self, id: GlobalId) -> bool {
+        let used = self.used_at_start.get_or_init(|| {
+            let constructors = self.unit.symbols.iter().enumerate().filter(|(_, it)| it.is_constructor);
+            let mut pending: Vec<GlobalId> = constructors.map(|(at, _)| GlobalId::new(at)).collect();
+            let mut used = HashSet::new();
+            while let Some(user) = pending.pop() {
+                let named = self.global(user).module.objects.iter().filter_map(|it| it.global);
+                pending.extend(named.filter(|it| used.insert(*it)));
+            }
+            used
+        });
+        used.contains(&id)
     }
 }
 

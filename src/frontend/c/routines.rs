@@ -10,7 +10,7 @@ use super::target::Target;
 use super::types::{Kind, Parameters, Ty};
 use crate::ir::{ArithOp, IntType, Sort};
 use crate::procedure::{
-    BytesRoutine, CharacterClass, CharacterTable, HeapRoutine, IntegerRoutine, MathRoutine, Routine,
+    AtomicRoutine, BytesRoutine, CharacterClass, CharacterTable, HeapRoutine, IntegerRoutine, MathRoutine, Routine,
 };
 
 /// Whether the compiler itself declares the name.
@@ -91,7 +91,12 @@ fn type_of(letter: char, target: Target) -> Ty {
 fn find(name: &str) -> Option<(Routine, String)> {
     let plain = name.strip_prefix("__builtin_");
     let bare = plain.unwrap_or(name);
-    let fixed = plain.and_then(builtin).or_else(|| bytes(bare)).or_else(|| characters(bare)).or_else(|| other(bare));
+    let fixed = plain
+        .and_then(builtin)
+        .or_else(|| bytes(bare))
+        .or_else(|| characters(bare))
+        .or_else(|| other(bare))
+        .or_else(|| atomic(name));
     let single = || {
         math(bare.strip_suffix('f')?, plain.is_some())
             .map(|(it, letters)| (Routine::Math(it), letters.replace('d', "f")))
@@ -105,7 +110,7 @@ fn find(name: &str) -> Option<(Routine, String)> {
 
 /// The builtins that have no counterpart in the library, by their names without `__builtin_`.
 fn builtin(name: &str) -> Option<(Routine, &'static str)> {
-    use IntegerRoutine::{Bswap, Clz, Ctz, Overflows, Popcount};
+    use IntegerRoutine::{Bswap, Clz, Ctz, Ffs, Overflows, Parity, Popcount};
     let integer = |routine, letters| Some((Routine::Integer(routine), letters));
     let counting = |routine| {
         let letters = ["iI", "iL", "iQ"][name.len() - name.trim_end_matches('l').len()];
@@ -118,6 +123,10 @@ fn builtin(name: &str) -> Option<(Routine, &'static str)> {
         "clz" | "clzl" | "clzll" => counting(Clz),
         "ctz" | "ctzl" | "ctzll" => counting(Ctz),
         "popcount" | "popcountl" | "popcountll" => counting(Popcount),
+        "parity" | "parityl" | "parityll" => counting(Parity),
+        "ffs" => integer(Ffs, "ii"),
+        "ffsl" => integer(Ffs, "il"),
+        "ffsll" => integer(Ffs, "iq"),
         "add_overflow" => integer(Overflows(ArithOp::Add), "b?"),
         "sub_overflow" => integer(Overflows(ArithOp::Sub), "b?"),
         "mul_overflow" => integer(Overflows(ArithOp::Mul), "b?"),
@@ -135,6 +144,43 @@ fn builtin(name: &str) -> Option<(Routine, &'static str)> {
         "unreachable" => Some((Routine::Unsupported, "v")),
         _ => None,
     }
+}
+
+/// Whether it is an atomic builtin whose result has the type of the object that it acts on.
+pub(super) fn yields_pointee(name: &str) -> bool {
+    atomic(name).is_some_and(|(_, letters)| letters == "x?")
+}
+
+fn atomic(name: &str) -> Option<(Routine, &'static str)> {
+    let own = ["__atomic_", "__c11_atomic_", "__sync_"].iter().find_map(|prefix| name.strip_prefix(prefix))?;
+    let is_indirect =
+        name.starts_with("__atomic_") && matches!(own, "load" | "store" | "exchange" | "compare_exchange");
+    let value = if is_indirect { "v?" } else { "x?" };
+    let (routine, letters) = match own {
+        "thread_fence" | "signal_fence" | "synchronize" => return Some((Routine::Hint, "v?")),
+        "load" | "load_n" => (AtomicRoutine::Load, value),
+        "store" | "store_n" | "init" => (AtomicRoutine::Store, "v?"),
+        "lock_release" => (AtomicRoutine::Release, "v?"),
+        "exchange" | "exchange_n" | "lock_test_and_set" => (AtomicRoutine::Exchange, value),
+        "compare_exchange" | "compare_exchange_n" | "compare_exchange_strong" | "compare_exchange_weak" => {
+            (AtomicRoutine::CompareExchange, "b?")
+        }
+        "bool_compare_and_swap" => (AtomicRoutine::CompareAndSwap { yields_old: false }, "b?"),
+        "val_compare_and_swap" => (AtomicRoutine::CompareAndSwap { yields_old: true }, value),
+        _ => {
+            let before = own.strip_prefix("fetch_and_").or_else(|| own.strip_prefix("fetch_"));
+            let op = match before.or_else(|| own.strip_suffix("_and_fetch")).or_else(|| own.strip_suffix("_fetch"))? {
+                "add" => ArithOp::Add,
+                "sub" => ArithOp::Sub,
+                "and" => ArithOp::BitAnd,
+                "or" => ArithOp::BitOr,
+                "xor" => ArithOp::BitXor,
+                _ => return None,
+            };
+            (AtomicRoutine::Update { op, yields_old: before.is_some() }, value)
+        }
+    };
+    Some((Routine::Atomic { routine, is_indirect }, letters))
 }
 
 fn bytes(name: &str) -> Option<(Routine, &'static str)> {
@@ -205,7 +251,7 @@ fn other(name: &str) -> Option<(Routine, &'static str)> {
         }
         "abort" => (Routine::Exit, "v"),
         "exit" | "_Exit" | "_exit" | "quick_exit" => (Routine::Exit, "vi"),
-        "alloca" => (Routine::Unsupported, "pz"),
+        "alloca" => (Routine::Alloca, "pz"),
         "longjmp" | "_longjmp" | "siglongjmp" | "setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp" | "vfork"
         | "getcontext" | "setcontext" | "swapcontext" => (Routine::Unsupported, "x?"),
         _ => return None,

@@ -56,7 +56,7 @@ pub(crate) enum Shape {
 }
 
 /// The integer types apart from their signs. Two may have the same values and still be different types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Rank {
     PlainChar,
     Char,
@@ -137,7 +137,7 @@ impl Parameters {
         let types = types.unwrap_or_default();
         let mut hasher = DefaultHasher::new();
         (has_prototype, is_variadic).hash(&mut hasher);
-        types.iter().for_each(|ty| ty.hash_unqualified(&mut hasher));
+        types.iter().for_each(|ty| ty.hash_unqualified(&mut hasher, true));
         let depth = types.iter().map(Ty::depth).max().unwrap_or(0);
         Self { spelling, types, is_variadic, has_prototype, key: hasher.finish(), depth }
     }
@@ -211,31 +211,32 @@ impl Ty {
     /// A hash of the type without typedef names and without its own qualifiers.
     pub(crate) fn key(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.hash_unqualified(&mut hasher);
+        self.hash_unqualified(&mut hasher, false);
         hasher.finish()
     }
 
-    fn hash_unqualified(&self, hasher: &mut DefaultHasher) {
+    /// In a signature, `long` and `long long` differ even if their values do not, since a call must match it exactly.
+    fn hash_unqualified(&self, hasher: &mut DefaultHasher, is_in_signature: bool) {
         let tag = |hasher: &mut DefaultHasher, tag: u8| hasher.write_u8(tag);
         match &self.kind {
             Kind::Unknown => tag(hasher, 0),
             Kind::Void => tag(hasher, 1),
-            Kind::Number(sort) => (2_u8, sort).hash(hasher),
+            Kind::Number(sort) => (2_u8, sort, self.rank.filter(|_| is_in_signature)).hash(hasher),
             Kind::Enum { int, enumerators, .. } => {
                 (3_u8, Sort::Int(*int), enumerators.variants().next()).hash(hasher);
             }
             Kind::Pointer(pointee) => {
                 [4, pointee.is_const.into(), pointee.is_volatile.into()].into_iter().for_each(|it| tag(hasher, it));
-                pointee.hash_unqualified(hasher);
+                pointee.hash_unqualified(hasher, is_in_signature);
             }
             Kind::Array(element, length) => {
                 (5_u8, length, element.is_const, element.is_volatile).hash(hasher);
-                element.hash_unqualified(hasher);
+                element.hash_unqualified(hasher, is_in_signature);
             }
             Kind::Record(record) => (6_u8, record).hash(hasher),
             Kind::Function(result, parameters) => {
                 (7_u8, parameters.key).hash(hasher);
-                result.hash_unqualified(hasher);
+                result.hash_unqualified(hasher, true);
             }
         }
     }

@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::memory::{Fill, Word, counting_from, mask};
 use super::operation::{Operation, wrap};
 use super::run::{Initial, ObjectKind};
-use super::stop::{ADDRESS_AS_NUMBER, Fault, Outcome};
+use super::stop::{ADDRESS_AS_NUMBER, Cause, Fault, Outcome};
 use super::value::{U8, U64, Value, object_of, offset_of, size_of, unsigned};
 use crate::ir::{ArithOp, IntType, Relation, Sort};
 use crate::procedure::{BitField, TypeId};
@@ -35,8 +35,10 @@ impl Machine<'_, '_> {
     #[inline]
     pub(super) fn locate_writable(&mut self, pointer: Value, offset: i64, size: u64) -> Outcome<u64> {
         let address = self.locate(pointer, offset, size)?;
-        let is_constant = self.run.objects[object_of(address)].is_read_only;
-        if is_constant { Err(Fault::Other("a write to a constant").into()) } else { Ok(address) }
+        let object = &self.run.objects[object_of(address)];
+        // No driver can give a compound literal its first value back.
+        self.run.has_state |= object.kind == ObjectKind::Anonymous && object.key == 0;
+        if object.is_read_only { Err(Fault::Other("a write to a constant").into()) } else { Ok(address) }
     }
 
     /// Reads bytes, and makes the inputs for any that are lazy.
@@ -93,7 +95,7 @@ impl Machine<'_, '_> {
     pub(super) fn decode(&mut self, word: &Word, sort: Sort) -> Outcome<Value> {
         let size = size_of(sort);
         if word.defined != mask(size) {
-            return Err(Fault::Uninitialised.into());
+            return Err(self.uninitialised());
         }
         let mut value = Value::number(word.data);
         if word.tags != [0; 8] {
@@ -116,6 +118,12 @@ impl Machine<'_, '_> {
             Sort::Pointer(_) => Ok(value),
             _ => Ok(self.resize(value, sort)),
         }
+    }
+
+    #[cold]
+    fn uninitialised(&self) -> Cause {
+        let output = Cause::Unsupported("what a stubbed function would write through its variable arguments");
+        if self.state.lacks_outputs { output } else { Fault::Uninitialised.into() }
     }
 
     /// The bytes as an unsigned number, with a node made of the values that they are parts of.
@@ -154,6 +162,7 @@ impl Machine<'_, '_> {
     fn representation(&mut self, mut value: Value, sort: Sort) -> Value {
         let bytes = unsigned(size_of(sort));
         if sort.is_float() {
+            value = self.settled(value);
             value = self.run.graph.apply_to(Operation::Reinterpret(sort), bytes, value);
         }
         if self.is_big_endian { self.run.graph.apply_to(Operation::Swap, bytes, value) } else { value }
@@ -239,6 +248,14 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// Copies a record or an array, which may be assigned to itself but not to a part of itself.
+    pub(super) fn assign_bytes(&mut self, to: Value, from: Value, size: u64) -> Outcome {
+        if to.bits != from.bits {
+            require_apart([(to, size), (from, size)])?;
+        }
+        self.copy(to, from, size)
+    }
+
     /// Copies bytes as `memmove` does. Those that are lazy or undefined stay so.
     pub(super) fn copy(&mut self, to: Value, from: Value, size: u64) -> Outcome {
         let (source, target) = (self.locate(from, 0, size)?, self.locate_writable(to, 0, size)?);
@@ -295,6 +312,17 @@ impl Machine<'_, '_> {
             return Ok(());
         }
         self.require(pointer, Relation::NotEqual, Value::number(0), U64, Fault::NullAccess.into())
+    }
+}
+
+/// Stops if two runs of bytes overlap. Each is an address and a size.
+pub(super) fn require_apart([(one, size), (other, other_size)]: [(Value, u64); 2]) -> Outcome {
+    let overlap =
+        if one.bits <= other.bits { other.bits - one.bits < size } else { one.bits - other.bits < other_size };
+    if overlap && size > 0 && other_size > 0 {
+        Err(Fault::Other("a copy between bytes that overlap").into())
+    } else {
+        Ok(())
     }
 }
 

@@ -145,6 +145,12 @@ impl Machine<'_, '_> {
         Value { bits: round(sort, sort.float_of(sort.float_key(float) + if is_up { 1 } else { -1 })), ..value }
     }
 
+    /// A float whose bits are about to be seen. Those of a NaN depend on the processor and on what the compiler folds.
+    pub(super) fn settled(&self, value: Value) -> Value {
+        let bits = if self.liberties == Liberties::Usual { 0x7ff8 << 48 } else { u64::MAX };
+        if f64::from_bits(value.bits).is_nan() { Value { bits, ..value } } else { value }
+    }
+
     /// An argument of a library routine that counts bytes.
     pub(super) fn byte_count(&mut self, count: Value, most: u64) -> Outcome<u64> {
         self.require_at_most(self.plain(count)?, most, Cause::TooLarge)?;

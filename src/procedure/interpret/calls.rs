@@ -4,13 +4,14 @@ use smallvec::SmallVec;
 
 use super::access::Reading;
 use super::code::{CallSite, Callee, Code};
-use super::machine::{Frame, Machine};
+use super::machine::{Errno, Frame, Machine};
 use super::memory::{Fill, mask};
+use super::objects::LARGEST_STACK;
 use super::plan::Keys;
 use super::run::{Activation, Effects, Initial, Object, ObjectKind};
 use super::stop::{Cause, Fault, Outcome, UNKNOWN_TYPE};
-use super::value::{Value, number_of, object_of, offset_of, size_of};
-use crate::ir::Sort;
+use super::value::{U64, Value, number_of, object_of, offset_of, size_of};
+use crate::ir::{Relation, Sort};
 use crate::procedure::{BlockId, BlockOrigin, Definition, Expected, GlobalId, Output, Stub, TypeId, TypeRef};
 
 /// The machine recurses for each call.
@@ -28,6 +29,7 @@ impl<'p> Machine<'_, 'p> {
         self.state.writes.clear();
         self.state.ordinals.clear();
         self.state.allocations = 0;
+        self.state.errno = Errno::Input { key: 0, call: None };
         if step > 0 {
             self.renew_globals()?;
         }
@@ -128,6 +130,7 @@ impl<'p> Machine<'_, 'p> {
         match global.definition {
             Definition::Function => self.call_function(id, code, site, arguments),
             Definition::Routine(routine) => self.routine(routine, code, site, &arguments),
+            Definition::External if global.never_returns => Err(Cause::Exits),
             Definition::External => {
                 let result = self.stub(Stub::External(id), code, site, &arguments)?;
                 if global.returns_non_null && code.module[site.result].pointee().is_some() {
@@ -193,10 +196,24 @@ impl<'p> Machine<'_, 'p> {
         }
         let result = outcome?;
         self.state.variadic.truncate(variadic);
-        if site.never_returns {
-            return Err(Fault::Other("a return from a function that is declared not to").into());
-        }
         Ok(result)
+    }
+
+    /// Stops a function that returns as its declaration says that it does not.
+    fn check_promises(&mut self, code: &Code<'p>, result: Value) -> Outcome {
+        let global = self.loader.global(code.id);
+        let kept = if global.never_returns {
+            Err(Fault::Other("a return from a function that is declared not to").into())
+        } else if global.returns_non_null
+            && result.is_set()
+            && code.result.is_some_and(|ty| code.module[ty].pointee().is_some())
+        {
+            let null = Fault::Other("a null result of a function that is declared to have none").into();
+            self.require(result, Relation::NotEqual, Value::number(0), U64, null)
+        } else {
+            Ok(())
+        };
+        kept.inspect_err(|_| self.state.stopped_at = Some(code.ranges[self.frame.counter]))
     }
 
     /// Runs a function in a new frame. A record that it returns is copied to an object of the caller's.
@@ -205,14 +222,20 @@ impl<'p> Machine<'_, 'p> {
         if outer.depth == DEEPEST {
             return Err(Cause::TooLong);
         }
+        let stack = outer.stack.saturating_add(code.stack);
+        if stack > LARGEST_STACK {
+            return Err(Cause::TooLarge);
+        }
         let context = if outer.depth == 0 { 0 } else { self.series(u64::MAX) };
         let root = if outer.depth <= 1 { context } else { outer.root };
         let (base, objects) = (self.state.registers.len(), self.state.automatic.len());
         self.state.registers.extend_from_slice(arguments);
         self.state.registers.resize(base + code.registers, Value::UNSET);
         self.run.work += code.registers as u64 / 16;
-        self.frame = Frame { function: code.id, base, counter: 0, context, root, depth: outer.depth + 1, variadic };
+        self.frame =
+            Frame { function: code.id, base, counter: 0, context, root, depth: outer.depth + 1, stack, variadic };
         let mut result = self.interpret(code)?;
+        self.check_promises(code, result)?;
         self.frame = outer;
         self.state.registers.truncate(base);
 

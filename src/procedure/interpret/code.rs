@@ -27,6 +27,8 @@ pub(super) struct Code<'p> {
     /// The arguments are put in the first registers.
     pub parameters: Vec<TypeId>,
     pub registers: usize,
+    /// The bytes of its locals. A compiler takes room for all, whichever are used.
+    pub stack: u64,
     pub result: Option<TypeId>,
 }
 
@@ -73,6 +75,12 @@ pub(super) enum Instruction {
         size: u32,
         alignment: u32,
     },
+    Protect {
+        slot: Register,
+        is_read_only: bool,
+    },
+    /// Checks the length of a variable-length array type.
+    CheckLength(Register),
     /// Makes the object of a variable-length array.
     Reserve {
         slot: Register,
@@ -98,6 +106,8 @@ pub(super) enum Instruction {
     Dereference {
         pointer: Register,
         ty: TypeId,
+        /// Its alignment has been checked with the record that it leads into, which may be packed.
+        is_in_record: bool,
     },
     /// Moves a pointer by `index` times `scale` bytes. In an array of known length, the index is at most `last`.
     Advance {

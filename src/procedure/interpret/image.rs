@@ -11,6 +11,9 @@ pub(super) struct Image {
     pub size: u64,
     /// All after these are zero.
     pub bytes: Vec<u8>,
+    /// These two matter only if it has no name. An alignment of 0 counts as 1.
+    pub alignment: u32,
+    pub is_writable: bool,
     /// The addresses in it, by their offsets.
     pub addresses: HashMap<i64, Relocation>,
 }
@@ -24,13 +27,13 @@ pub(super) struct Relocation {
 #[derive(Clone, Debug)]
 pub(super) enum Target {
     Global(GlobalId),
-    /// A constant that has no name.
+    /// A string or a compound literal.
     Anonymous(Rc<Image>),
 }
 
 impl Image {
     pub(super) fn of(bytes: Vec<u8>) -> Self {
-        Self { size: bytes.len() as u64, bytes, addresses: HashMap::new() }
+        Self { size: bytes.len() as u64, bytes, ..Self::default() }
     }
 
     /// Up to 8 bytes, with the first as the lowest.

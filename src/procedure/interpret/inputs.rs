@@ -68,6 +68,11 @@ impl Machine<'_, '_> {
         let (sort, size) = (reading.sort, size_of(reading.sort));
         match self.run.blocks[block].initial.clone() {
             Initial::Filler => Ok(None),
+            Initial::Deferred(id) => {
+                let size = self.run.objects[self.run.blocks[block].object].size.bits;
+                self.run.blocks[block].initial = Initial::Image(self.image(id, size)?);
+                self.initial(block, offset, reading)
+            }
             Initial::Image(image) => match image.addresses.get(&offset) {
                 Some(relocation) if size == self.pointer_size => self.relocated(relocation).map(Some),
                 _ if image.has_address(offset, size, self.pointer_size) => Err(ADDRESS_AS_NUMBER),
@@ -220,7 +225,7 @@ impl Machine<'_, '_> {
                 self.object_with_key(object, block).map(|it| Value::address(it, offset.into()))
             }
             Choice::Global { id, offset }
-                if self.loader.module(id)[self.loader.global(id).object].storage == Storage::Global =>
+                if may_alias && self.loader.module(id)[self.loader.global(id).object].storage == Storage::Global =>
             {
                 Some(Value::address(object_of(self.global(id)?.bits), offset.into()))
             }
@@ -234,6 +239,7 @@ impl Machine<'_, '_> {
         let new = self.add_block(Some(origin), input.keys.place, pointee, Initial::Filler)?;
         let made = &mut self.run.blocks[new];
         (made.step, made.parent, made.is_indexed) = (input.step, Some(block), input.keys.is_indexed);
+        made.is_restricted = !may_alias;
         let kind = if is_function { ObjectKind::Function(new) } else { ObjectKind::Pointee(new) };
         Ok(self.add_filled(Object::new(kind, input.keys.place, 0, 1), new))
     }
@@ -258,7 +264,7 @@ impl Machine<'_, '_> {
         self.run
             .blocks
             .iter()
-            .find(|it| it.key == key && it.step == block.step && is_made(it.origin))
+            .find(|it| it.key == key && it.step == block.step && is_made(it.origin) && !it.is_restricted)
             .map(|it| it.object)
     }
 

@@ -30,7 +30,7 @@ pub(crate) enum Liberties {
 }
 
 pub(crate) struct Loader<'p> {
-    program: &'p dyn Program,
+    pub(super) program: &'p dyn Program,
     pub(super) subject: Subject<'p>,
     codes: RefCell<HashMap<(GlobalId, Liberties, Option<FormulaId>), Rc<Code<'p>>>>,
     pub(super) images: RefCell<HashMap<GlobalId, Outcome<Rc<Image>>>>,

@@ -10,7 +10,7 @@ use super::operation::{Operation, compare};
 use super::plan::mix;
 use super::run::{Event, EventKind, Run, Watch};
 use super::stop::{Cause, Fault, Outcome, Stop};
-use super::value::{NodeId, U64, Value, size_of};
+use super::value::{NodeId, U64, Value, object_of, size_of};
 use crate::ir::{Relation, Sort};
 use crate::procedure::{FormulaId, GlobalId, Range, Stub};
 
@@ -27,6 +27,8 @@ pub(crate) struct Machine<'m, 'p> {
     pub(crate) watched: Vec<Watch>,
     pub(super) pointer_size: usize,
     pub(super) is_big_endian: bool,
+    /// It is working out the initial value of a variable.
+    pub(super) is_initialising: bool,
     pub(super) run: Run,
     pub(super) step: usize,
     pub(super) frame: Frame,
@@ -45,8 +47,22 @@ pub(super) struct Frame {
     pub context: u64,
     pub root: u64,
     pub depth: usize,
+    /// The bytes of the locals of this call and of those that lead to it.
+    pub stack: u64,
     /// The position of its first variable argument.
     pub variadic: usize,
+}
+
+/// What `errno` holds.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Errno {
+    /// What it held at its last use.
+    Kept,
+    /// A library routine may have set it.
+    #[default]
+    Unknown,
+    /// It is set by this stub call, or else at the start of the step. `key` names that alike in every run.
+    Input { key: u64, call: Option<usize> },
 }
 
 /// What a run needs only while it lasts.
@@ -69,6 +85,9 @@ pub(super) struct State {
     /// How often each stub has been called in this step, and the block of its last result.
     pub stubs: HashMap<Stub, (u32, Option<usize>)>,
     pub allocations: u32,
+    pub errno: Errno,
+    /// A stub has been given unset bytes through its `...`, which the real function may fill and the stub cannot.
+    pub lacks_outputs: bool,
     /// The address and the sort of each store that a caller could see.
     pub writes: Vec<(u64, Sort)>,
     /// The code at which the run has stopped.
@@ -87,6 +106,7 @@ impl<'m, 'p> Machine<'m, 'p> {
             watched: Vec::new(),
             pointer_size: size_of(Sort::Pointer(module.semantics.data_model().pointer())),
             is_big_endian: module.is_big_endian,
+            is_initialising: false,
             run: Run::default(),
             step: 0,
             frame: Frame {
@@ -96,6 +116,7 @@ impl<'m, 'p> Machine<'m, 'p> {
                 context: 0,
                 root: 0,
                 depth: 0,
+                stack: 0,
                 variadic: 0,
             },
             state: State::default(),
@@ -124,7 +145,8 @@ impl<'m, 'p> Machine<'m, 'p> {
         state.variadic.clear();
         state.singletons.clear();
         state.stopped_at = None;
-        self.frame = Frame { base: 0, counter: 0, context: 0, root: 0, depth: 0, ..self.frame };
+        state.lacks_outputs = false;
+        self.frame = Frame { base: 0, counter: 0, context: 0, root: 0, depth: 0, stack: 0, ..self.frame };
         self.add_foreign();
     }
 
@@ -199,6 +221,12 @@ impl<'m, 'p> Machine<'m, 'p> {
             Instruction::Unset(register) => (register, Value::UNSET),
             Instruction::Allocate { slot, .. } if self.register(slot).is_set() => return Ok(()),
             Instruction::Allocate { slot, size, alignment } => (slot, self.add_automatic(size.into(), alignment)),
+            Instruction::Protect { slot, is_read_only } => {
+                let object = object_of(self.get(code, slot)?.bits);
+                self.run.objects[object].is_read_only = is_read_only;
+                return Ok(());
+            }
+            Instruction::CheckLength(count) => return self.check_length(self.get(code, count)?),
             Instruction::Reserve { slot, count, size, alignment } => {
                 (slot, self.reserve(self.get(code, count)?, size, alignment)?)
             }
@@ -210,7 +238,9 @@ impl<'m, 'p> Machine<'m, 'p> {
             Instruction::Global { to, id } => (to, self.global(id)?),
             Instruction::String { to, index } => (to, self.anonymous(&code.strings[index as usize])?),
             Instruction::UnknownString(to) => (to, self.add_foreign()),
-            Instruction::Dereference { pointer, ty } => return self.dereference(self.get(code, pointer)?, code, ty),
+            Instruction::Dereference { pointer, ty, is_in_record } => {
+                return self.dereference(self.get(code, pointer)?, code, ty, is_in_record);
+            }
             Instruction::Advance { to, pointer, index, sort, scale, last } => {
                 (to, self.advance(self.get(code, pointer)?, (self.get(code, index)?, sort), scale.into(), last)?)
             }
@@ -239,7 +269,7 @@ impl<'m, 'p> Machine<'m, 'p> {
             }
             Instruction::CopyBytes { address, from, size } => {
                 let to = self.member(self.get(code, address.base)?, address.offset, None);
-                return self.copy(to, self.get(code, from)?, size.into());
+                return self.assign_bytes(to, self.get(code, from)?, size.into());
             }
             Instruction::Clear { address, size } => {
                 let to = self.member(self.get(code, address.base)?, address.offset, None);

@@ -15,6 +15,9 @@ use crate::procedure::{BlockOrigin, Definition, GlobalId, Storage, TypeKind, Typ
 /// The most elements of a variable-length array, and the number that an array of unknown length is taken to have.
 const LONGEST_ARRAY: u64 = 4096;
 
+/// The most bytes of locals in all open calls. A sanitizer needs more, and a main thread often has 8 MiB.
+pub(super) const LARGEST_STACK: u64 = 1 << 21;
+
 /// The most bytes of an initial value that are worked out.
 const LARGEST_IMAGE: u64 = 1 << 20;
 
@@ -62,7 +65,17 @@ impl Machine<'_, '_> {
         }
         self.run.work += 4;
         let step = self.step;
-        self.run.blocks.push(InputBlock { origin, key, step, ty, initial, object: 0, parent: None, is_indexed: false });
+        self.run.blocks.push(InputBlock {
+            origin,
+            key,
+            step,
+            ty,
+            initial,
+            object: 0,
+            parent: None,
+            is_restricted: false,
+            is_indexed: false,
+        });
         Ok(self.run.blocks.len() - 1)
     }
 
@@ -79,11 +92,17 @@ impl Machine<'_, '_> {
         self.add_object(Object::new(ObjectKind::Automatic, key, size, alignment))
     }
 
-    pub(super) fn reserve(&mut self, count: Value, size: u32, alignment: u32) -> Outcome<Value> {
+    pub(super) fn check_length(&mut self, count: Value) -> Outcome {
         let empty = Fault::Other("a variable-length array with no elements").into();
-        self.require(self.plain(count)?, Relation::Greater, Value::number(0), I64, empty)?;
-        self.require_at_most(count, LONGEST_ARRAY, Cause::TooLarge)?;
+        self.require(self.plain(count)?, Relation::Greater, Value::number(0), I64, empty)
+    }
+
+    pub(super) fn reserve(&mut self, count: Value, size: u32, alignment: u32) -> Outcome<Value> {
+        // An array that has ended still counts until its function returns.
+        let longest = LONGEST_ARRAY.min((LARGEST_STACK - self.frame.stack) / u64::from(size.max(1)));
+        self.require_at_most(count, longest, Cause::TooLarge)?;
         let size = self.run.graph.with_constant(ArithOp::Mul, I64, count, size.into());
+        self.frame.stack += size.bits;
         let address = self.add_automatic(size.bits, alignment);
         self.run.objects[object_of(address.bits)].size = size;
         Ok(address)
@@ -124,9 +143,14 @@ impl Machine<'_, '_> {
         }
         let size = size.unwrap_or(0);
         let is_external = matches!(global.definition, Definition::External);
-        let initial = match is_external && global.is_system {
-            true => Initial::Foreign,
-            false => Initial::Image(self.image(id, size)?),
+        let is_changed = !declared.is_read_only && self.loader.program.is_used_at_start(id);
+        let initial = match declared.storage {
+            _ if is_external && global.is_system => Initial::Foreign,
+            Storage::Global if is_changed => Initial::Filler,
+            _ if is_changed => return Err(Cause::Unsupported("a static local that may change before `main`")),
+            // An initialiser needs only the addresses of variables, and a chain of those may be very long.
+            _ if self.is_initialising => Initial::Deferred(id),
+            _ => Initial::Image(self.image(id, size)?),
         };
         let is_input = declared.storage == Storage::Global
             && !(is_external && global.is_system)
@@ -160,15 +184,12 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// The address of a constant that has no name.
+    /// The address of a string, a compound literal or a table of the library.
     pub(super) fn anonymous(&mut self, image: &Rc<Image>) -> Outcome<Value> {
         self.singleton(Rc::as_ptr(image) as u64, |it| {
             let block = it.add_block(None, 0, it.size_type(), Initial::Image(image.clone()))?;
-            // Only a table of the library's is read by wider loads, and those are aligned.
-            Ok(it.add_filled(
-                Object { is_read_only: true, ..Object::new(ObjectKind::Anonymous, 0, image.size, 8) },
-                block,
-            ))
+            let object = Object::new(ObjectKind::Anonymous, 0, image.size, image.alignment.max(1));
+            Ok(it.add_filled(Object { is_read_only: !image.is_writable, ..object }, block))
         })
     }
 
@@ -201,7 +222,7 @@ impl Machine<'_, '_> {
     }
 
     /// The bytes that a variable starts with.
-    fn image(&self, id: GlobalId, size: u64) -> Outcome<Rc<Image>> {
+    pub(super) fn image(&self, id: GlobalId, size: u64) -> Outcome<Rc<Image>> {
         let images = &self.loader.images;
         if let Some(known) = images.borrow().get(&id) {
             return known.clone();
@@ -213,6 +234,7 @@ impl Machine<'_, '_> {
             Definition::Data(Some(value)) if size <= LARGEST_IMAGE => {
                 let mut machine = Machine::new(self.loader);
                 machine.reset();
+                machine.is_initialising = true;
                 let code = self.loader.initialiser(id, value);
                 let address = machine.enter(&code, &[], 0);
                 address.ok().and_then(|address| machine.image_of(object_of(address.bits), 0)).ok_or(unknown)
@@ -229,8 +251,9 @@ impl Machine<'_, '_> {
         let size = self.run.objects[object].size.bits;
         let mut offsets: Vec<i64> = self.state.memory.words_of(object).map(|(offset, _)| offset).collect();
         offsets.sort_unstable();
-        let mut image =
-            Image { size, bytes: vec![0; offsets.last().map_or(0, |last| *last as usize + 8)], ..Image::default() };
+        let bytes = vec![0; offsets.last().map_or(0, |last| *last as usize + 8)];
+        let (alignment, is_writable) = (self.run.objects[object].alignment, !self.run.objects[object].is_read_only);
+        let mut image = Image { size, bytes, alignment, is_writable, ..Image::default() };
         for offset in offsets.into_iter().flat_map(|first| first..first + 8) {
             let byte = self.resolved_byte(Value::address(object, offset).bits, self.run.objects[object].fill).ok()?;
             image.bytes[offset as usize] = byte.data as u8;

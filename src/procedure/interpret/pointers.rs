@@ -4,7 +4,7 @@ use super::code::Code;
 use super::machine::Machine;
 use super::memory::FARTHEST;
 use super::operation::Operation;
-use super::run::ObjectKind;
+use super::run::{Object, ObjectKind};
 use super::stop::{ADDRESS_AS_NUMBER, Cause, Fault, Outcome};
 use super::value::{I64, Provenance, U64, Value, address, integer, object_of, offset_of};
 use crate::ir::{ArithOp, Relation, Sort};
@@ -104,32 +104,32 @@ impl Machine<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn dereference(&mut self, pointer: Value, code: &Code<'_>, ty: TypeId) -> Outcome {
+    pub(super) fn dereference(&mut self, pointer: Value, code: &Code<'_>, ty: TypeId, is_in_record: bool) -> Outcome {
         let pointee = &code.module[ty];
+        let alignment = if is_in_record { 1 } else { pointee.alignment };
         let misaligned = Fault::Other("an access through a misaligned pointer").into();
         if !pointer.is_address() {
             return match pointer.bits {
                 ..NULL_PAGE => self.fixed_address(pointer, 0).map(drop),
-                address if address % u64::from(pointee.alignment) != 0 => Err(misaligned),
+                address if address % u64::from(alignment) != 0 => Err(misaligned),
                 _ => Ok(()),
             };
         }
         self.note_use(pointer);
         let (number, offset) = (object_of(pointer.bits), offset_of(pointer.bits));
-        if offset & (i64::from(pointee.alignment) - 1) != 0 {
-            let low_bits =
-                self.run.graph.with_constant(ArithOp::BitAnd, U64, pointer, u64::from(pointee.alignment) - 1);
+        if offset & (i64::from(alignment) - 1) != 0 {
+            let low_bits = self.run.graph.with_constant(ArithOp::BitAnd, U64, pointer, u64::from(alignment) - 1);
             return Err(self.fail(low_bits, misaligned));
         }
         let object = &mut self.run.objects[number];
         let ObjectKind::Pointee(block) = object.kind else {
-            let is_aligned = object.alignment >= pointee.alignment;
+            let is_aligned = object.alignment >= alignment;
             return if is_aligned { Ok(()) } else { Err(Cause::Unsupported("an access that may be misaligned")) };
         };
-        if pointee.alignment > LARGEST_ALIGNMENT {
+        if alignment > LARGEST_ALIGNMENT {
             return Err(Cause::Unsupported("an object that is aligned to more than 16 bytes"));
         }
-        object.alignment = object.alignment.max(pointee.alignment);
+        object.alignment = object.alignment.max(alignment);
         let size = pointee.size.unwrap_or(0);
         if offset + size as i64 <= object.high && offset >= object.low {
             return Ok(());
@@ -186,7 +186,9 @@ impl Machine<'_, '_> {
     ) -> Outcome<Value> {
         let count = integer(self.plain(index)?.bits, sort);
         if let Some(last) = last {
-            self.require_at_most(index, last.into(), Fault::OutOfBounds.into())?;
+            let forwards =
+                if scale < 0 { self.run.graph.with_constant(ArithOp::Mul, I64, index, u64::MAX) } else { index };
+            self.require_at_most(forwards, last.into(), Fault::OutOfBounds.into())?;
         }
         if pointer.is_address() {
             let bounds = self.bounds(pointer);
@@ -256,15 +258,23 @@ impl Machine<'_, '_> {
             return self.check_related(left, right);
         }
         let object = |it: Value| it.is_address().then(|| &self.run.objects[object_of(it.bits)]);
+        // One object may start where another ends. Those of a test and of the heap have gaps between them.
+        let may_adjoin = |end: Value, object: &Object, start: Value| {
+            matches!(object.kind, ObjectKind::Automatic | ObjectKind::Global(_))
+                && object.high > 0
+                && (offset_of(end.bits), offset_of(start.bits)) == (object.high, 0)
+                && !matches!(self.run.objects[object_of(start.bits)].kind, ObjectKind::Pointee(_) | ObjectKind::Heap)
+        };
         let is_open = match (object(left), object(right)) {
             // A compiler may give equal strings one address.
             (Some(one), Some(other)) if !std::ptr::eq(one, other) => {
                 (one.kind == other.kind && matches!(one.kind, ObjectKind::Anonymous))
                     || !one.is_alive
                     || !other.is_alive
+                    || may_adjoin(left, one, right)
+                    || may_adjoin(right, other, left)
             }
-            (Some(_), None) => object_of(right.bits) == object_of(left.bits),
-            (None, Some(_)) => object_of(right.bits) == object_of(left.bits),
+            (Some(_), None) | (None, Some(_)) => object_of(right.bits) == object_of(left.bits),
             _ => false,
         };
         if is_open { Err(ADDRESS_AS_NUMBER) } else { Ok(()) }
@@ -285,10 +295,8 @@ impl Machine<'_, '_> {
     /// What the address of an object is sure to be a multiple of. A pointee is given all that it can have.
     pub(super) fn alignment_to_rely_on(&mut self, pointer: Value) -> u32 {
         let object = &mut self.run.objects[object_of(pointer.bits)];
-        match object.kind {
-            ObjectKind::Pointee(_) => object.alignment = LARGEST_ALIGNMENT,
-            ObjectKind::Anonymous => return 1,
-            _ => {}
+        if let ObjectKind::Pointee(_) = object.kind {
+            object.alignment = LARGEST_ALIGNMENT;
         }
         object.alignment
     }

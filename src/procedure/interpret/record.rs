@@ -243,6 +243,7 @@ impl Run {
                 .filter(|(_, input)| input.bits == 0)
                 .map(|(number, _)| number)
                 .collect(),
+            error_numbers: self.error_numbers.clone(),
             needs_fresh_process: self.has_state,
         }
     }

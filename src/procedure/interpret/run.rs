@@ -9,7 +9,7 @@ use super::plan::{Choice, Keys, Plan};
 use super::stop::Stop;
 use super::value::{NodeId, Value};
 use crate::ir::Sort;
-use crate::procedure::{BlockOrigin, Expected, FormulaId, GlobalId, Output, StmtId, StubCall, TypeRef};
+use crate::procedure::{BlockOrigin, ErrorNumber, Expected, FormulaId, GlobalId, Output, StmtId, StubCall, TypeRef};
 
 /// A run is kept to be filled again, since most take less time than their allocations would.
 #[derive(Debug, Default)]
@@ -33,6 +33,7 @@ pub(crate) struct Run {
     pub(super) objects: Vec<Object>,
     pub(super) blocks: Vec<InputBlock>,
     pub(super) stub_calls: Vec<StubRecord>,
+    pub(super) error_numbers: Vec<ErrorNumber>,
     /// For each step that has returned.
     pub(super) effects: Vec<Effects>,
 }
@@ -142,7 +143,7 @@ pub(super) enum ObjectKind {
     Heap,
     /// A variable with static storage, or a function.
     Global(GlobalId),
-    /// A constant with no name.
+    /// It has static storage and no name.
     Anonymous,
     /// It belongs to the library, so its size and its bytes are not known.
     Foreign,
@@ -166,6 +167,8 @@ pub(super) struct InputBlock {
     pub object: usize,
     /// The block that has the pointer to it.
     pub parent: Option<usize>,
+    /// That pointer is `restrict`, so no other input may lead here.
+    pub is_restricted: bool,
     pub is_indexed: bool,
 }
 
@@ -175,6 +178,8 @@ pub(super) enum Initial {
     /// Whatever the plan's filler gives.
     Filler,
     Image(Rc<Image>),
+    /// The initial value of this variable, which is worked out only if it is read.
+    Deferred(GlobalId),
     /// The bytes at this address, which a stub's output replaces.
     Previous(u64),
     Foreign,
@@ -220,6 +225,7 @@ impl Run {
         self.objects.clear();
         self.blocks.clear();
         self.stub_calls.clear();
+        self.error_numbers.clear();
         self.effects.clear();
     }
 

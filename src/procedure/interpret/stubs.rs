@@ -2,8 +2,8 @@
 
 use super::calls::expected;
 use super::code::{CallSite, Code};
-use super::machine::Machine;
-use super::memory::Word;
+use super::machine::{Errno, Machine};
+use super::memory::{Fill, Word};
 use super::plan::{Choice, Filler, Keys, mix};
 use super::run::{Initial, InputKind, Object, ObjectKind, StubRecord};
 use super::stop::{Cause, Outcome};
@@ -45,8 +45,20 @@ impl Machine<'_, '_> {
             Stub::Pointed(block) => self.run.blocks[block.index()].key,
         };
         let key = mix(identity, count.into());
+        if !site.is_pure {
+            self.state.errno = Errno::Input { key, call: Some(call) };
+        }
         for position in 0..if site.is_pure { 0 } else { site.fixed.min(arguments.len()) } {
             self.offer_output(code, site, arguments, position, mix(key, position as u64))?;
+        }
+
+        for pointer in arguments.iter().skip(site.fixed).filter(|it| it.is_address()) {
+            let fill = self.run.objects[object_of(pointer.bits)].fill;
+            if fill == Fill::Undefined && self.run.objects[object_of(pointer.bits)].high > 0 {
+                let byte = self.state.memory.read(pointer.bits, 1, fill);
+                self.run.objects[object_of(pointer.bits)].is_touched = true;
+                self.state.lacks_outputs |= byte.defined | byte.lazy == 0;
+            }
         }
 
         let mut result = (Value::UNSET, None);

@@ -13,7 +13,7 @@ fn benches() -> impl Iterator<Item = Bench> {
 }
 
 impl Bench {
-    fn read(&self, name: &str) -> String {
+    pub(super) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.folder.path().join(name)).unwrap()
     }
 

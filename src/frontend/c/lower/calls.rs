@@ -3,6 +3,7 @@
 use super::lowerer::Lowerer;
 use crate::frontend::c::ast::{self, Expr};
 use crate::frontend::c::library::{self, Builtin};
+use crate::frontend::c::routines;
 use crate::frontend::c::types::{Kind, Ty};
 use crate::ir::{Function, IntType, Sort};
 use crate::procedure::{Call, Continuation, ExprId, ExprKind, Operands, Races, Range, UnaryOp};
@@ -24,7 +25,7 @@ impl Lowerer<'_> {
         // The name that `va_start` takes after its list is not evaluated.
         let arguments = if known.lists > 0 { &arguments[..known.lists.min(arguments.len())] } else { arguments };
         let mut exprs = vec![self.value(callee)];
-        let (result, parameters) = match self.type_of(exprs[0]).pointee().map(|pointee| &pointee.kind) {
+        let (mut result, parameters) = match self.type_of(exprs[0]).pointee().map(|pointee| &pointee.kind) {
             Some(Kind::Function(result, parameters)) => (Ty::clone(result), Some(parameters.clone())),
             _ => (Ty::UNKNOWN, None),
         };
@@ -37,6 +38,11 @@ impl Lowerer<'_> {
             } else {
                 self.argument(id, types.get(index))
             });
+        }
+        if routines::yields_pointee(self.unit.text.word(self.body.node(callee).range.last))
+            && let Some(object) = exprs.get(1).and_then(|it| self.type_of(*it).pointee())
+        {
+            result = object.clone().unqualified();
         }
         let operands = Operands { exprs, races: self.races(&[&[callee], arguments].concat()) };
         let continuation = if known.is_undefined {
@@ -118,8 +124,8 @@ impl Lowerer<'_> {
         if hint.assigns {
             races = self.races(&[value, expected]);
             let writes = Races { exposures: Vec::new(), afterwards: vec![self.race(hint.range, hint.range.first)] };
-            let void = self.void_type();
-            exprs.push(self.add(ExprKind::Foreign(Operands { exprs: Vec::new(), races: writes }), void, hint.range));
+            let opaque = self.opaque_type();
+            exprs.push(self.add(ExprKind::Foreign(Operands { exprs: Vec::new(), races: writes }), opaque, hint.range));
         }
         let ty = self.procedure[exprs[0]].ty;
         let first = self.add(ExprKind::First(Operands { exprs, races }), ty, range);

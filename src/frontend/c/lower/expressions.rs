@@ -65,6 +65,7 @@ impl Lowerer<'_> {
                 (ExprKind::StringAddress(bytes.clone()), self.lower_type(&element.pointer_to()))
             }
             Expr::Unknown(ref ty) => (ExprKind::Unknown, self.lower_type(ty)),
+            Expr::Foreign if self.is_barrier(range) => (ExprKind::Foreign(Operands::default()), self.void_type()),
             Expr::Foreign => (ExprKind::Foreign(Operands::default()), self.opaque_type()),
             Expr::Not(operand) if !self.joins_conditions(operand) => {
                 (ExprKind::IsZero(self.value(operand)), self.int_type())
@@ -82,6 +83,17 @@ impl Lowerer<'_> {
             Expr::Cast(ref ty, operand) => (ExprKind::Convert(self.value(operand)), self.lower_type(ty)),
         };
         self.add(kind, ty, range)
+    }
+
+    /// Whether it is assembly with no operands that does nothing on any processor.
+    fn is_barrier(&self, range: Range) -> bool {
+        let words = || (range.first..=range.last).map(|at| self.unit.text.word(at).trim_matches('_'));
+        let is_idle = |word: &str| {
+            let text = word.trim_matches('"').replace("\\n", " ").replace("\\t", " ");
+            word.starts_with('"') && matches!(text.trim(), "" | "nop" | "memory" | "cc")
+        };
+        words().next() == Some("asm")
+            && words().skip(1).all(|word| matches!(word, "volatile" | "(" | ")" | ":" | "::" | ",") || is_idle(word))
     }
 
     /// GNU C's `({ …; last; })`, whose value is that of its last statement if that is an expression.

@@ -83,6 +83,7 @@ fn finish(mut lowerer: Lowerer<'_>, id: SymbolId, definition: procedure::Definit
         is_system: symbol.is_system,
         non_null_parameters: symbol.non_null_parameters,
         returns_non_null: symbol.returns_non_null,
+        never_returns: symbol.never_returns,
     };
     Lowered { global, source_map }
 }

@@ -25,7 +25,13 @@ impl Lowerer<'_> {
         self.procedure.has_calls = body.has_calls;
         self.procedure.has_jumps = body.has_unknown_jumps || !body.gotos.is_empty();
         self.procedure.writes = self.writes(definition.range);
-        self.procedure.body = self.statements(&body.top);
+        // The lengths in the types of parameters come first. The compiler cannot be asked about types there.
+        let is_length = |id: &&ast::StmtId| matches!(body.statements[id.index()], ast::Stmt::ArrayLength(_));
+        let (lengths, rest) = body.top.split_at(body.top.iter().take_while(is_length).count());
+        let typings = self.typings.take();
+        let lengths = self.statements(lengths);
+        self.typings = typings;
+        self.procedure.body = [lengths, self.statements(rest)].concat();
     }
 
     pub(super) fn statements(&mut self, ids: &[ast::StmtId]) -> Vec<StmtId> {

@@ -106,6 +106,7 @@ impl Parser {
                 Attribute::Inline => symbol.is_replaceable |= !symbol.is_static,
                 Attribute::Opaque => symbol.is_replaceable = true,
                 Attribute::Alias => (symbol.is_defined, symbol.is_unreadable) = (true, true),
+                Attribute::Constructor => (symbol.is_constructor, symbol.is_address_taken) = (true, true),
                 Attribute::Exposed | Attribute::Placed => symbol.is_address_taken = true,
                 _ => {}
             }

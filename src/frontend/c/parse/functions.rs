@@ -69,9 +69,13 @@ impl Parser {
         self.note_linkage(symbol, 0..self.chunk.body.unwrap_or(0));
         self.function = Some(self.unit.symbol(symbol).name);
         self.scoped(|it| {
+            it.lengths.clear();
             it.parameters(node, list)?;
             it.body.parameters = it.body.locals.len();
-            it.body.top = it.block(it.field(node, "body")?)?;
+            let lengths = std::mem::take(&mut it.lengths);
+            let mut top: Vec<_> = lengths.into_iter().map(|length| it.push(Stmt::ArrayLength(length))).collect();
+            top.extend(it.block(it.field(node, "body")?)?);
+            it.body.top = top;
             Ok(())
         })?;
         let mut body = std::mem::take(&mut self.body);

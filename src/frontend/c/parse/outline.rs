@@ -30,6 +30,8 @@ pub(super) enum Attribute {
     Alias,
     /// The linker or the hardware may use what it declares.
     Exposed,
+    /// The function runs before `main`.
+    Constructor,
     Inline,
     Restrict,
     /// `nonnull`, with a bit for each parameter.
@@ -220,9 +222,10 @@ fn attribute(text: &Text, at: u32) -> Option<Attribute> {
         "mode" => Attribute::Mode(at + 2),
         "nonnull" => Attribute::NonNull(non_null_parameters(text, at)),
         "returns_nonnull" => Attribute::ReturnsNonNull,
-        "used" | "retain" | "constructor" | "destructor" | "signal" | "isr" | "nmi" => Attribute::Exposed,
+        "used" | "retain" | "destructor" | "signal" | "isr" | "nmi" => Attribute::Exposed,
         "externally_visible" | "dllexport" | "export_name" | "cmse_nonsecure_entry" => Attribute::Exposed,
         name if name.contains("interrupt") || name.ends_with("_handler") => Attribute::Exposed,
+        "constructor" => Attribute::Constructor,
         "alias" | "ifunc" => Attribute::Alias,
         "weak" | "weakref" | "weak_import" | "selectany" | "copy" => Attribute::Opaque,
         "hardbool" | "address_space" | "transparent_union" | "matrix_type" | "overflow_behavior" => Attribute::Opaque,

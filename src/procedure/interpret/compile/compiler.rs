@@ -41,6 +41,8 @@ pub(super) struct Compiler<'p> {
     pub targets: HashMap<LabelId, JumpTarget>,
     /// The length of the variable-length array that is declared next.
     pub reserved: Option<Register>,
+    /// The slots of the records that calls have returned, which last until the end of their statement.
+    pub results: Vec<Register>,
 }
 
 /// The registers that hold what `ExprKind::Bound` refers to.
@@ -90,6 +92,7 @@ impl<'p> Compiler<'p> {
             switches: Vec::new(),
             parameters,
             registers,
+            stack: procedure.locals.iter().filter_map(|it| module[module[*it].ty].size).fold(0, u64::saturating_add),
             result: procedure.result,
         };
         Self {
@@ -110,6 +113,7 @@ impl<'p> Compiler<'p> {
             cases: Vec::new(),
             targets: HashMap::new(),
             reserved: None,
+            results: Vec::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::compiler::{Bindings, Compiler};
-use super::places::Usage;
+use super::places::{Location, Usage};
 use crate::ir::{ArithOp, Function, Overflow, Relation, Sort};
 use crate::procedure::interpret::code::{Argument, CallSite, Callee, Comparison, Instruction, Register};
 use crate::procedure::interpret::operation::{arithmetic, convert, undefined, wrap};
@@ -25,16 +25,17 @@ impl Compiler<'_> {
         match expr.kind {
             ExprKind::Unknown if !self.is_folded => {}
             ExprKind::SizeOf(_) | ExprKind::Mention(_) | ExprKind::StringAddress(_) => {}
+            ExprKind::Foreign(_) if matches!(self.module[expr.ty].kind, TypeKind::Void) => {}
             // As in `(void)unused;`.
             ExprKind::Load(place) if matches!(self.procedure[place].kind, PlaceKind::Object(_)) => {}
             ExprKind::Convert(operand) if self.sort(id).is_none() => self.effect(operand),
             ExprKind::Sequence(first, second) => [first, second].into_iter().for_each(|it| self.effect(it)),
             ExprKind::Discard(ref operands) => operands.exprs.iter().for_each(|it| self.effect(*it)),
             ExprKind::Select { decision, then, otherwise } => self.select(decision, [otherwise, then], None),
-            ExprKind::Block(ref statements, last) => {
-                self.statements(statements);
-                last.into_iter().for_each(|it| self.effect(it));
-            }
+            ExprKind::Block(ref statements, last) => self.scoped(|it| {
+                it.statements(statements);
+                last.into_iter().for_each(|last| it.effect(last));
+            }),
             _ => drop(self.value(id)),
         }
     }
@@ -109,7 +110,7 @@ impl Compiler<'_> {
             ExprKind::Aggregate { slots: Some(_), .. } | ExprKind::Bytes(_) => {
                 let address = self.temporary(expr.ty);
                 self.initialise(address, expr.ty, id);
-                self.load(super::places::Location::Memory(address), expr.ty)
+                self.load(Location::Memory(address), expr.ty)
             }
             ExprKind::Sequence(first, second) => {
                 self.effect(first);
@@ -117,9 +118,19 @@ impl Compiler<'_> {
             }
             ExprKind::First(ref operands) => self.operands(&operands.exprs, &operands.races)[0],
             ExprKind::Block(ref statements, Some(last)) => {
-                self.statements(statements);
-                let value = self.value(last);
-                self.snapshot(value)
+                // A record must be copied before the locals end.
+                let is_record = matches!(self.module[expr.ty].kind, TypeKind::Record(_));
+                let result = if is_record {
+                    Location::Memory(self.temporary(expr.ty))
+                } else {
+                    Location::Register(self.register())
+                };
+                self.scoped(|it| {
+                    it.statements(statements);
+                    let value = it.value(last);
+                    it.store(result, expr.ty, value);
+                });
+                self.load(result, expr.ty)
             }
             ExprKind::Foreign(_) => self.stop(Cause::Unsupported("assembly, or code that could not be read")),
             ExprKind::Aggregate { slots: None, .. } => self.stop(Cause::Unsupported("an initialiser of this form")),
@@ -262,7 +273,10 @@ impl Compiler<'_> {
         match (op, is_pointer, sort) {
             (ArithOp::Sub, [true, true], Some(sort)) => {
                 let values = self.operands(&operands.exprs, &operands.races);
-                let scale = self.element_size(operands.exprs[0]).max(1);
+                let scale = self.element_size(operands.exprs[0]);
+                if scale == 0 {
+                    return self.stop(UNKNOWN_TYPE);
+                }
                 self.compute(|to| Instruction::Difference { to, operands: [values[0], values[1]], sort, scale })
             }
             (ArithOp::Sub, [true, false], _) => self.advance(operands, 0, -1, Usage::Address),

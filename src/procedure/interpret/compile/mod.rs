@@ -8,13 +8,14 @@ mod statements;
 use self::compiler::Compiler;
 pub(super) use self::compiler::Mode;
 use super::code::{Code, Instruction};
-use crate::procedure::{ExprId, Global, GlobalId};
+use crate::procedure::{ExprId, Global, GlobalId, Range};
 
 /// It recurses as deeply as the code is nested.
 pub(super) fn function(id: GlobalId, global: &Global, mode: Mode) -> Code<'_> {
     let mut compiler = Compiler::new(id, global, mode);
     compiler.receive_arguments();
     compiler.statements(&global.code.body);
+    compiler.range = Range::at(global.code.end);
     compiler.emit(Instruction::Return(None));
     compiler.code
 }

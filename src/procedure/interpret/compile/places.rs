@@ -74,14 +74,34 @@ impl Compiler<'_> {
                 let ty = self.procedure[value].ty;
                 let address = self.temporary(ty);
                 self.initialise(address, ty, value);
+                let mut parts = std::iter::successors(Some(&self.module[ty]), |ty| match ty.kind {
+                    TypeKind::Array { element, .. } => Some(&self.module[element]),
+                    _ => None,
+                });
+                if self.is_folded && parts.any(|ty| ty.qualifiers.is_const) {
+                    self.emit(Instruction::Protect { slot: address.base, is_read_only: true });
+                }
+                if self.sort(value).is_none() && matches!(self.procedure[value].kind, ExprKind::Call(_)) {
+                    self.results.push(address.base);
+                }
                 return Location::Memory(address);
             }
         };
         self.range = place.range;
         if let Some(ty) = self.module[ty].pointee().filter(|_| usage == Usage::Access) {
-            self.emit(Instruction::Dereference { pointer, ty });
+            self.emit(Instruction::Dereference { pointer, ty, is_in_record: self.is_in_record(id) });
         }
         at(pointer)
+    }
+
+    /// Whether the place is a member, or an element of an array that is one.
+    fn is_in_record(&self, id: PlaceId) -> bool {
+        let pointer = match self.procedure[id].kind {
+            PlaceKind::Element { ref operands, pointer } => operands.exprs[pointer],
+            PlaceKind::Pointee(pointer) => pointer,
+            ref other => return matches!(other, PlaceKind::Field(..)),
+        };
+        matches!(self.procedure[pointer].kind, ExprKind::Decay(array) if self.is_in_record(array))
     }
 
     fn field(&mut self, whole: Location, record: RecordId, index: usize) -> Location {
@@ -120,7 +140,7 @@ impl Compiler<'_> {
         let Some(sort) = self.sort(operands.exprs[1 - pointer]) else { return self.stop(UNKNOWN_TYPE) };
         let scale = sign * self.element_size(operands.exprs[pointer]) as i32;
         let length = match self.procedure[operands.exprs[pointer]].kind {
-            ExprKind::Decay(array) if sign > 0 => self.length(array),
+            ExprKind::Decay(array) => self.length(array),
             _ => None,
         };
         let last = length.map(|length| length - u32::from(usage == Usage::Access));

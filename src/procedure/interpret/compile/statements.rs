@@ -37,37 +37,22 @@ impl Compiler<'_> {
     }
 
     fn statement(&mut self, id: StmtId) {
-        let free = self.free;
+        let (free, results) = (self.free, self.results.len());
         match self.procedure[id] {
             Stmt::Evaluate(expr) => self.effect(expr),
             Stmt::Block(ref statements) => self.statements(statements),
-            Stmt::Scope(ref statements) => {
-                self.scopes_opened += 1;
-                self.scopes.push(Scope { id: self.scopes_opened, slots: Vec::new() });
-                self.statements(statements);
-                self.leave_scopes(self.scopes.len() - 1);
-                self.scopes.pop();
-            }
+            Stmt::Scope(ref statements) => self.scoped(|it| it.statements(statements)),
             Stmt::Declare { place, initial } => self.declare(place, initial),
             Stmt::Reserve(count) => {
+                self.range = self.procedure[count].range;
                 let count = self.value(count);
+                self.emit(Instruction::CheckLength(count));
                 self.reserved = Some(self.snapshot(count));
                 return;
             }
-            Stmt::If { decision, then, otherwise } => {
-                let [skipped, taken, end] = [(); 3].map(|()| self.label());
-                self.decision(decision, [skipped, taken]);
-                self.place_label(taken);
-                self.statement(then);
-                if otherwise.is_some() {
-                    self.emit(Instruction::Jump(end));
-                }
-                self.place_label(skipped);
-                self.statements(otherwise.as_slice());
-                self.place_label(end);
-            }
-            Stmt::Loop(ref repeated) => self.repeat(repeated),
-            Stmt::Switch(ref switch) => self.switch(id, switch),
+            Stmt::If { decision, then, otherwise } => self.scoped(|it| it.branch(decision, then, otherwise)),
+            Stmt::Loop(ref repeated) => self.scoped(|it| it.repeat(repeated)),
+            Stmt::Switch(ref switch) => self.scoped(|it| it.switch(id, switch)),
             Stmt::Case(index) => {
                 if let Some(labels) = self.cases.last() {
                     self.place_label(labels[index]);
@@ -83,6 +68,7 @@ impl Compiler<'_> {
             Stmt::Continue(_) => self.exit(self.continues.last().copied()),
             Stmt::Return(Some(expr), _) if self.procedure.result.is_some() => {
                 let value = self.value(expr);
+                self.range = self.procedure[expr].range;
                 self.emit(Instruction::Return(Some(value)));
             }
             Stmt::Return(expr, _) => {
@@ -90,7 +76,30 @@ impl Compiler<'_> {
                 self.emit(Instruction::Return(None));
             }
         }
+        self.results.split_off(results).into_iter().for_each(|slot| self.emit(Instruction::Release(slot)));
         self.free = free.max(self.kept);
+    }
+
+    /// Compiles code whose locals and compound literals end with it.
+    pub(super) fn scoped(&mut self, compile: impl FnOnce(&mut Self)) {
+        self.scopes_opened += 1;
+        self.scopes.push(Scope { id: self.scopes_opened, slots: Vec::new() });
+        compile(self);
+        self.leave_scopes(self.scopes.len() - 1);
+        self.scopes.pop();
+    }
+
+    fn branch(&mut self, decision: FormulaId, then: StmtId, otherwise: Option<StmtId>) {
+        let [skipped, taken, end] = [(); 3].map(|()| self.label());
+        self.decision(decision, [skipped, taken]);
+        self.place_label(taken);
+        self.statement(then);
+        if otherwise.is_some() {
+            self.emit(Instruction::Jump(end));
+        }
+        self.place_label(skipped);
+        self.statements(otherwise.as_slice());
+        self.place_label(end);
     }
 
     fn declare(&mut self, place: PlaceId, initial: Option<ExprId>) {
@@ -107,6 +116,12 @@ impl Compiler<'_> {
             self.emit(Instruction::Reserve { slot, count, size, alignment: self.module[element].alignment });
         }
         match initial.map(|initial| (initial, self.object(object))) {
+            Some((initial, Location::Memory(address))) if self.module[object].is_read_only => {
+                // A jump backwards initialises the same object again.
+                self.emit(Instruction::Protect { slot, is_read_only: false });
+                self.initialise(address, ty, initial);
+                self.emit(Instruction::Protect { slot, is_read_only: true });
+            }
             Some((initial, Location::Memory(address))) => self.initialise(address, ty, initial),
             Some((initial, location)) => {
                 let value = self.value(initial);
@@ -124,7 +139,7 @@ impl Compiler<'_> {
         self.place_label(body);
         self.breaks.push(Exit { label: end, depth: self.scopes.len() });
         self.continues.push(Exit { label: step, depth: self.scopes.len() });
-        self.statement(repeated.body);
+        self.scoped(|it| it.statement(repeated.body));
         self.breaks.pop();
         self.continues.pop();
         self.place_label(step);

@@ -2,12 +2,13 @@
 
 use crate::ir::{ArithOp, Relation, Sort};
 use crate::procedure::BytesRoutine;
+use crate::procedure::interpret::access::require_apart;
 use crate::procedure::interpret::loader::Liberties;
 use crate::procedure::interpret::machine::Machine;
 use crate::procedure::interpret::memory::FARTHEST;
 use crate::procedure::interpret::operation::{Operation, wrap};
 use crate::procedure::interpret::run::EventKind;
-use crate::procedure::interpret::stop::{Fault, Outcome};
+use crate::procedure::interpret::stop::Outcome;
 use crate::procedure::interpret::value::{U8, U64, Value, object_of};
 
 const NULL: Value = Value::number(0);
@@ -37,11 +38,9 @@ impl Machine<'_, '_> {
             R::Memcpy | R::Memmove => {
                 let size = self.extent(third, &[first, second])?;
                 if routine == R::Memcpy {
-                    self.copy_apart(first, second, size)
-                } else {
-                    self.copy(first, second, size)
-                }?;
-                Ok(first)
+                    require_apart([(first, size), (second, size)])?;
+                }
+                self.copy(first, second, size).map(|()| first)
             }
             R::Memset => {
                 let (size, byte) = (self.extent(third, &[first])?, self.resize(self.plain(second)?, U8));
@@ -62,13 +61,16 @@ impl Machine<'_, '_> {
                 let start = if routine == R::Strcpy { 0 } else { self.string_length(first, None)? };
                 let length = self.string_length(second, (routine == R::Strncat).then_some(third))?;
                 let end = self.moved(first, start)?;
-                self.copy_apart(end, second, length)?;
+                let read = if routine == R::Strncat { third.bits.min(length + 1) } else { length + 1 };
+                require_apart([(first, start + length + 1), (second, read)])?;
+                self.copy(end, second, length)?;
                 self.store(end, length as i64, U8, NULL).map(|()| first)
             }
             R::Strncpy => {
                 let size = self.extent(third, &[first])?;
                 let length = self.string_length(second, Some(third))?;
-                self.copy_apart(first, second, length)?;
+                require_apart([(first, size), (second, size.min(length + 1))])?;
+                self.copy(first, second, length)?;
                 let end = self.moved(first, length)?;
                 self.fill(end, NULL, size - length).map(|()| first)
             }
@@ -93,13 +95,6 @@ impl Machine<'_, '_> {
             }
         }
         self.byte_count(count, FARTHEST as u64)
-    }
-
-    fn copy_apart(&mut self, to: Value, from: Value, size: u64) -> Outcome {
-        if to.bits.abs_diff(from.bits) < size {
-            return Err(Fault::Other("a copy between bytes that overlap").into());
-        }
-        self.copy(to, from, size)
     }
 
     fn moved(&mut self, pointer: Value, by: u64) -> Outcome<Value> {

@@ -32,9 +32,9 @@ fn image(table: CharacterTable, pointer_size: usize, is_big_endian: bool) -> Ima
         let changed = Operation::ToCase(first.1).apply(I64, own as u64, 0) as i32;
         if is_big_endian { changed.to_be_bytes() } else { changed.to_le_bytes() }.into()
     };
-    let entries = Image::of((-128..256).flat_map(entry).collect());
+    let entries = Image { alignment: 4, ..Image::of((-128..256).flat_map(entry).collect()) };
     let relocation = Relocation { offset: entries.size as i64 / 3, target: Target::Anonymous(Rc::new(entries)) };
-    Image { size: pointer_size as u64, bytes: Vec::new(), addresses: [(0, relocation)].into() }
+    Image { size: pointer_size as u64, alignment: 8, addresses: [(0, relocation)].into(), ..Image::default() }
 }
 
 impl Machine<'_, '_> {

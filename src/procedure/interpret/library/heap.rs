@@ -2,7 +2,7 @@
 
 use crate::ir::{ArithOp, Relation};
 use crate::procedure::HeapRoutine;
-use crate::procedure::interpret::machine::Machine;
+use crate::procedure::interpret::machine::{Errno, Machine};
 use crate::procedure::interpret::memory::{FARTHEST, Fill};
 use crate::procedure::interpret::operation::Operation;
 use crate::procedure::interpret::plan::{Choice, mix};
@@ -39,7 +39,7 @@ impl Machine<'_, '_> {
         let keys = self.next_keys(place, mix(series, 6), true);
         let mut input = self.blank_input(keys, InputKind::Allocation, self.pointer_sort());
         if self.run.plan.steps[self.step].choice(keys) == Some(Choice::Null) {
-            self.spoil_errno();
+            self.state.errno = Errno::Unknown;
             return Ok(self.add_input(input, Value::number(0)));
         }
         (input.choice, input.is_initial) = (Choice::Fresh, true);
@@ -56,10 +56,13 @@ impl Machine<'_, '_> {
     /// The object that a pointer may be used to free.
     fn allocation(&mut self, pointer: Value) -> Outcome<usize> {
         let number = object_of(pointer.bits);
-        let is_start = pointer.is_address() && offset_of(pointer.bits) == 0;
-        match self.run.objects.get(number).filter(|_| is_start) {
+        let offset = offset_of(pointer.bits);
+        match self.run.objects.get(number).filter(|_| pointer.is_address() && offset <= 0) {
             Some(object) if !object.is_alive => Err(Fault::Other("freeing what has been freed").into()),
-            Some(Object { kind: ObjectKind::Heap | ObjectKind::Pointee(_), low: 0, .. }) => Ok(number),
+            Some(Object { kind: ObjectKind::Heap | ObjectKind::Pointee(_), low: 0, .. }) if offset == 0 => Ok(number),
+            Some(Object { kind: ObjectKind::Pointee(_), .. }) => {
+                Err(Cause::Unsupported("freeing an object that an input leads into the middle of"))
+            }
             _ => Err(Fault::Other("freeing what was not allocated").into()),
         }
     }

@@ -1,20 +1,19 @@
 //! The library routines whose meaning is known.
 
+mod atomics;
 mod bytes;
 mod characters;
+mod errno;
 mod heap;
 mod numbers;
 
 use super::code::{CallSite, Code};
 use super::machine::Machine;
 use super::operation::Operation;
-use super::run::{Object, ObjectKind};
+use super::pointers::LARGEST_ALIGNMENT;
 use super::stop::{Cause, Fault, Outcome, UNKNOWN_TYPE};
 use super::value::Value;
 use crate::procedure::{MathRoutine, Routine};
-
-/// The key of the object that `errno` names.
-const ERRNO: u64 = 5;
 
 impl Machine<'_, '_> {
     pub(super) fn routine(
@@ -38,6 +37,8 @@ impl Machine<'_, '_> {
                 let target = site.arguments.get(2).and_then(|it| code.module[code.module[it.ty].pointee()?].sort());
                 self.integer(routine, given, [Some(sort_of(0)?), sort_of(1).ok(), target], result.ok_or(UNKNOWN_TYPE)?)
             }
+            Routine::Atomic { routine, is_indirect } => self.atomic(routine, is_indirect, code, site, arguments),
+            Routine::Alloca => self.reserve(self.plain(first)?, 1, LARGEST_ALIGNMENT),
             Routine::IsOfClass(class) => self.character(Operation::IsOfClass(class), first, result),
             Routine::ToLower => self.character(Operation::ToCase(b'a'), first, result),
             Routine::ToUpper => self.character(Operation::ToCase(b'A'), first, result),
@@ -49,21 +50,6 @@ impl Machine<'_, '_> {
             Routine::AssertionFailure => Err(Fault::Assertion.into()),
             Routine::Exit => Err(Cause::Exits),
             Routine::Unsupported => Err(Cause::Unsupported("a builtin or a library function that is not modelled")),
-        }
-    }
-
-    /// It is not known until the code sets it.
-    fn errno(&mut self) -> Outcome<Value> {
-        self.singleton(ERRNO, |it| {
-            let block = it.add_block(None, ERRNO, it.size_type(), super::run::Initial::Foreign)?;
-            Ok(it.add_filled(Object::new(ObjectKind::Anonymous, ERRNO, 4, 4), block))
-        })
-    }
-
-    /// Makes `errno` unknown again, after a routine that may have set it.
-    fn spoil_errno(&mut self) {
-        if let Some(errno) = self.state.singletons.remove(&ERRNO) {
-            self.run.objects[errno].is_alive = false;
         }
     }
 }

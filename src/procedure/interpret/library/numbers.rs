@@ -3,7 +3,7 @@
 use crate::ir::{ArithOp, Relation, Sort};
 use crate::procedure::interpret::functions::math;
 use crate::procedure::interpret::loader::Liberties;
-use crate::procedure::interpret::machine::Machine;
+use crate::procedure::interpret::machine::{Errno, Machine};
 use crate::procedure::interpret::operation::Operation;
 use crate::procedure::interpret::run::EventKind;
 use crate::procedure::interpret::stop::{Fault, Outcome, UNKNOWN_TYPE};
@@ -33,22 +33,21 @@ impl Machine<'_, '_> {
         }
         let own = argument.filter(|it| it.is_float()).ok_or(UNKNOWN_TYPE)?;
         let y = if routine == MathRoutine::IsNormal { least_normal(own) } else { y };
+        let [x, y] = [x, y].map(|it| self.settled(it));
         self.run.work += 8;
         let mut result = self.run.graph.apply(Operation::Math(routine), own, x, y);
         let [float, first, second] = [result, x, y].map(|it| f64::from_bits(it.bits));
         if !float.is_normal() && !matches!(routine, MathRoutine::Fabs) && (float != 0.0 || !is_exact(routine)) {
-            self.spoil_errno();
+            self.state.errno = Errno::Unknown;
         }
         let is_opposite = self.liberties == Liberties::Opposite;
-        // The sign of a NaN depends on the processor, and which of two zeros is the greater on the library.
-        let is_open = match routine {
-            MathRoutine::Signbit => first.is_nan(),
-            MathRoutine::Copysign => second.is_nan(),
-            MathRoutine::Fmax | MathRoutine::Fmin => first == second && x.bits != y.bits,
-            _ => false,
-        };
-        if is_opposite && is_open {
-            result.bits = if sort.is_float() { -float } else { 1.0 - float }.to_bits();
+        // Which of two zeros is the greater depends on the library.
+        if is_opposite
+            && matches!(routine, MathRoutine::Fmax | MathRoutine::Fmin)
+            && first == second
+            && x.bits != y.bits
+        {
+            result.bits = (-float).to_bits();
         }
         if !sort.is_float() {
             result = self.convert(result, own, sort)?;
@@ -108,6 +107,17 @@ impl Machine<'_, '_> {
                 } else {
                     Operation::TrailingZeros
                 }
+            }
+            IntegerRoutine::Ffs => {
+                if self.record(EventKind::Library, 0, Relation::Equal, own, [value, Value::number(0)]) {
+                    return Ok(Value::number(0));
+                }
+                let zeros = self.run.graph.apply_to(Operation::TrailingZeros, sort, value);
+                return Ok(self.run.graph.with_constant(ArithOp::Add, sort, zeros, 1));
+            }
+            IntegerRoutine::Parity => {
+                let ones = self.integer(IntegerRoutine::Popcount, arguments, sorts, sort)?;
+                return Ok(self.run.graph.with_constant(ArithOp::BitAnd, sort, ones, 1));
             }
             IntegerRoutine::Popcount => Operation::Popcount,
             IntegerRoutine::Overflows(op) => return self.checked(op, arguments, sorts),

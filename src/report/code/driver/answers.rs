@@ -160,6 +160,7 @@ impl Calls<'_> {
                 _ => {}
             }
         }
+        lines.extend(call.and_then(|call| scene.error_number(None, Some(call))));
         match result {
             Some(target) if scene.actor(target.id).name.is_empty() => {
                 lines.push(format!("return {};", scene.whole(target.id, &self.names)));

@@ -125,6 +125,7 @@ fn step(checker: Checker<'_>, function: &Function, at: usize) -> Vec<String> {
             arguments.push(scene.whole(id, &[]));
         }
     }
+    lines.extend(scene.error_number(Some(at), None));
     let call = format!("{}({})", function.name(), arguments.join(", "));
     if step.repeats > 1 {
         lines.push(format!("for ({COUNTER} = 0; {COUNTER} < {}; {COUNTER}++) {call};", step.repeats - 1));

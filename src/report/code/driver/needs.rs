@@ -100,6 +100,7 @@ fn obstacle(source: &Source<'_>, test: &Test) -> Option<&'static str> {
         (test.blocks.iter().any(uses_variable_argument), "a stub would need an argument that it does not declare"),
         (sets_local || addressed(test).any(is_local), "it needs to name a static local"),
         (variables(test).any(sets_constant), "it needs a constant to have another value"),
+        (!test.error_numbers.is_empty() && !source.vocabulary.macros.contains("errno"), "it needs the macro `errno`"),
         (steers_heap && !source.can_replace_heap(), "a macro has the name of an allocation function"),
     ];
     obstacles.into_iter().find(|(applies, _)| *applies).map(|(_, why)| why)
@@ -123,6 +124,7 @@ pub(super) fn is_self_contained(source: &Source<'_>, function: &Function, test: 
     };
     prototype(source, function).is_some()
         && test.stub_calls.is_empty()
+        && test.error_numbers.is_empty()
         && test.blocks.iter().all(is_plain)
         && addressed(test).all(|id| is_number(&source.symbol(id).ty) && !source.symbol(id).ty.is_const)
         && !may_allocate(source, test.function)

@@ -93,7 +93,7 @@ int main(int argc, char **argv)
             MCDC_PRINT("there is no test %s; --list gives their names\n", argv[at]);
             return 2;
         }
-        (test->needs_fresh_process & (argc > 2) ? mcdc_run_apart : mcdc_run)(test); //? NEEDS_FRESH_PROCESS
+        ((test->needs_fresh_process & (argc > 2)) ? mcdc_run_apart : mcdc_run)(test); //? NEEDS_FRESH_PROCESS
         mcdc_run(test); //? SHARES_PROCESS
     }
     UNITY_END(); //? WITH_UNITY

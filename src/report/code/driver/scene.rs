@@ -268,6 +268,13 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// The statement that sets `errno` in a stub call, or else before a step, if it must be set there.
+    pub(super) fn error_number(&self, step: Option<usize>, call: Option<usize>) -> Option<String> {
+        let own =
+            self.test.error_numbers.iter().find(|it| it.call == call && step.is_none_or(|step| step == it.step))?;
+        Some(format!("MCDC_SET_ERRNO({});", own.value))
+    }
+
     /// A number of this type: an enumerator or a character, where that is what it is.
     pub(super) fn constant(&self, number: Number, ty: &Ty, sort: Sort) -> String {
         let plain = syntax::number(number, sort);

@@ -97,6 +97,9 @@ static void mcdc_copy(volatile void *to, const volatile void *from, mcdc_size si
 /* Stores the bytes of a string, without its terminator. */
 #define MCDC_BYTES(address, text) mcdc_copy((void *)(address), text, sizeof text - 1)
 
+/// MCDC_SET_ERRNO
+#define MCDC_SET_ERRNO(value) (errno = (value))
+
 /// MCDC_RESET
 /* Saves a variable the first time, and gives it that value back each later time. */
 #define MCDC_RESET(variable) do { \
@@ -184,7 +187,7 @@ static int mcdc_may_allocate(void)
     return 0;
 }
 
-static void *mcdc_allocated(void *start) { return !start | !mcdc_test ? start : mcdc_own(start); }
+static void *mcdc_allocated(void *start) { return (!start | !mcdc_test) ? start : mcdc_own(start); }
 
 /// mcdc_malloc
 void *malloc(mcdc_size);
@@ -200,9 +203,10 @@ void *mcdc_calloc(mcdc_size count, mcdc_size size)
 void *realloc(void *, mcdc_size);
 void *mcdc_realloc(void *start, mcdc_size size)
 {
+    void *volatile hidden = start;
     if (!mcdc_may_allocate()) return 0;
     mcdc_disown(start);
-    return mcdc_allocated(realloc(start, size));
+    return mcdc_allocated(realloc(hidden, size));
 }
 
 /// mcdc_strdup
@@ -219,8 +223,9 @@ char *mcdc_strdup(const char *text)
 /// mcdc_free
 void mcdc_free(void *start)
 {
+    void *volatile hidden = start; /* The compiler would warn of checks after calls that may free, and do not. */
     mcdc_disown(start);
-    free(start);
+    free(hidden);
 }
 
 /// mcdc_unexpected

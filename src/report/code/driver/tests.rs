@@ -75,6 +75,7 @@ fn test(function: &Function) -> Test {
             StubCall { stub: Stub::Pointed(BlockId::new(2)), arguments: vec![number(0)], is_pure: false },
         ],
         failing_allocations: Vec::new(),
+        error_numbers: Vec::new(),
         needs_fresh_process: false,
     }
 }
