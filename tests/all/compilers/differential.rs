@@ -152,6 +152,7 @@ fn csmiths_programs_do_what_is_said() {
     let Some(mut trial) = Trial::new(&["-isystem", &headers]) else { return };
     let main = "#include \"code.c\"\nint main(void) { checksum(); return 0; }\n";
     trial.clang.write("main.c", main);
+    let mut checksums = 0;
     for seed in tools::seeds(6) {
         let shape = "--no-argc --concise --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --max-expr-complexity 6";
         let arguments = format!("--seed {seed} {shape}");
@@ -161,6 +162,9 @@ fn csmiths_programs_do_what_is_said() {
             .replace("int main (void)", "unsigned checksum(void)")
             .replace("platform_main_end(", "if (!print_hash_value) return (");
         trial.check(seed, &code, &["--effort", "0.2"], &["main.c"]);
+        checksums += usize::from(trial.clang.read("driver.c").contains("MCDC_CHECK_UINT(checksum()"));
     }
     trial.finish();
+    println!("{checksums} checksums");
+    assert!(2 * checksums >= tools::seeds(6).count());
 }

@@ -56,14 +56,14 @@ impl Parser {
                     self.refuse(node, "`typeof` may evaluate a variable-length array here, which is not supported")
                 );
             }
-            let drops_qualifiers = word.contains("unqual");
+            let (drops_qualifiers, is_atomic) = (word.contains("unqual"), word == "_Atomic");
             let ty = self.deeper(node, |it| Ok(it.type_of_fragment(it.between(first + 1, last))))?;
             return Ok(match ty.kind {
-                Kind::Number(_) | Kind::Enum { .. } | Kind::Pointer(_) if word == "_Atomic" => {
+                Kind::Number(_) | Kind::Enum { .. } | Kind::Pointer(_) if is_atomic => {
                     Ty { is_atomic: true, is_volatile: true, ..ty }
                 }
                 // An atomic record may be larger than a plain one.
-                _ if word == "_Atomic" => Ty { is_atomic: true, ..Ty::UNKNOWN },
+                _ if is_atomic => Ty { is_atomic: true, ..Ty::UNKNOWN },
                 _ if !drops_qualifiers => ty,
                 Kind::Array(..) => Ty::UNKNOWN,
                 _ => Ty { name: None, ..ty.unqualified() },
