@@ -245,7 +245,7 @@ impl<'m, 'p> Machine<'m, 'p> {
                 (to, self.advance(self.get(code, pointer)?, (self.get(code, index)?, sort), scale.into(), last)?)
             }
             Instruction::Member { to, address, array_size } => {
-                (to, self.member(self.get(code, address.base)?, address.offset, array_size))
+                (to, self.member(self.get(code, address.base)?, address.offset, array_size)?)
             }
             Instruction::Difference { to, operands: [left, right], sort, scale } => {
                 (to, self.difference(self.get(code, left)?, self.get(code, right)?, sort, scale)?)
@@ -268,11 +268,11 @@ impl<'m, 'p> Machine<'m, 'p> {
                 );
             }
             Instruction::CopyBytes { address, from, size } => {
-                let to = self.member(self.get(code, address.base)?, address.offset, None);
+                let to = self.member(self.get(code, address.base)?, address.offset, None)?;
                 return self.assign_bytes(to, self.get(code, from)?, size.into());
             }
             Instruction::Clear { address, size } => {
-                let to = self.member(self.get(code, address.base)?, address.offset, None);
+                let to = self.member(self.get(code, address.base)?, address.offset, None)?;
                 return self.fill(to, Value::number(0), size.into());
             }
             Instruction::Arithmetic { to, op, sort, is_strict, may_fuse, operands: [left, right] } => {

@@ -161,7 +161,11 @@ impl Machine<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn member(&mut self, pointer: Value, offset: u32, array_size: Option<u32>) -> Value {
+    pub(super) fn member(&mut self, pointer: Value, offset: u32, array_size: Option<u32>) -> Outcome<Value> {
+        // Much further on, the address would be that of another object.
+        if pointer.is_address() && offset_of(pointer.bits) + i64::from(offset) > 1 << 30 {
+            return Err(Cause::TooLarge);
+        }
         let mut moved = pointer;
         if offset > 0 {
             moved = self.run.graph.with_constant(ArithOp::Add, U64, pointer, offset.into());
@@ -172,7 +176,7 @@ impl Machine<'_, '_> {
             moved.provenance = Provenance::array(self.state.arrays.len());
             self.state.arrays.push(moved.bits..room.min(moved.bits + u64::from(size)));
         }
-        moved
+        Ok(moved)
     }
 
     /// Moves a pointer by an index of some sort, which may not exceed `last`.

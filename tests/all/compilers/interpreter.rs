@@ -142,6 +142,7 @@ fn what_is_not_modelled_is_named_and_is_no_defect() {
         ("does not end", "for (;;) continue;"),
         ("of the library's", "errno = 0; return (log(n - 8) > 0) + errno;"),
         ("the middle", "char *p = (char *)r; p[-8] = 0; free(p - 8);"),
+        ("too large", "struct { char a[0x7fffff00], b; } *p; char c[999]; p = (void *)(c + 900); return *&p->b;"),
         ("too large", "return deep(60);"),
     ];
     let Some(reports) = reports(&cases.map(|it| it.1)) else { return };

@@ -119,7 +119,7 @@ impl Compiler<'_> {
             ExprKind::First(ref operands) => self.operands(&operands.exprs, &operands.races)[0],
             ExprKind::Block(ref statements, Some(last)) => {
                 // A record must be copied before the locals end.
-                let is_record = matches!(self.module[expr.ty].kind, TypeKind::Record(_));
+                let is_record = self.sort(id).is_none() && self.module[expr.ty].size.is_some();
                 let result = if is_record {
                     Location::Memory(self.temporary(expr.ty))
                 } else {

@@ -25,7 +25,7 @@ impl Machine<'_, '_> {
             Ok(it.add_filled(Object::new(ObjectKind::Anonymous, ERRNO, size_of(sort) as u64, 4), block))
         })?;
         if let Errno::Input { key, call } = state {
-            let keys = self.next_keys(mix(ERRNO, key), mix(self.place_in_code(), self.frame.context), true);
+            let keys = self.next_keys(mix(ERRNO, key), self.series(ERRNO), true);
             let bits = match self.run.plan.steps[self.step].choice(keys) {
                 Some(Choice::Number(bits)) => wrap(sort, bits),
                 _ => 0,
