@@ -119,6 +119,8 @@ pub(crate) struct Object {
     pub is_external: bool,
     /// The linker may make it another name for any object that is not local.
     pub may_be_alias: bool,
+    /// In bytes. It is at least that of its type.
+    pub alignment: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -72,9 +72,12 @@ pub(crate) enum HeapRoutine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MathRoutine {
     Acos,
+    Acosh,
     Asin,
+    Asinh,
     Atan,
     Atan2,
+    Atanh,
     Cbrt,
     Ceil,
     /// `__builtin_fpclassify`. It gives the first to fifth argument if the sixth is NaN, infinite, normal, subnormal or zero.
@@ -82,8 +85,11 @@ pub(crate) enum MathRoutine {
     Copysign,
     Cos,
     Cosh,
+    Erf,
+    Erfc,
     Exp,
     Exp2,
+    Expm1,
     Fabs,
     Floor,
     Fmax,
@@ -101,13 +107,14 @@ pub(crate) enum MathRoutine {
     IsUnordered,
     Log,
     Log10,
+    Log1p,
     Log2,
     /// `lround` and `llround`.
     Lround,
     /// `__builtin_nan`, whose argument is a string.
     Nan,
     Pow,
-    /// `rint` and `nearbyint`.
+    /// `rint`, `nearbyint`, `lrint` and `llrint`.
     Rint,
     Round,
     Signbit,

@@ -49,6 +49,8 @@ pub(crate) struct Symbol {
     pub is_placed: bool,
     /// It is an array to which some declaration gives a length, even one that is not known.
     pub has_length: bool,
+    /// What an attribute aligns it to, or else 1.
+    pub alignment: u32,
     /// It is a local that a pointer may lead to.
     pub escapes: bool,
     /// The linker may make it another name for any object, or for none.
@@ -96,6 +98,7 @@ impl Symbol {
             may_be_alias: false,
             never_returns: false,
             is_constructor: false,
+            alignment: 1,
             returns_twice: false,
             is_pure: false,
             is_system: false,

@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::operation::{Operation, round, undefined, wrap};
 use super::stop::{ADDRESS_AS_NUMBER, Cause, Fault, Outcome};
 use super::value::{I64, Value, integer, object_of, offset_of, size_of};
-use crate::ir::{ArithOp, IntType, Relation, Sort};
+use crate::ir::{ArithOp, IntType, Key, Relation, Sort};
 
 impl Machine<'_, '_> {
     /// The value, unless it is an address, whose number no test can know.
@@ -133,16 +133,8 @@ impl Machine<'_, '_> {
     pub(super) fn fused(&self, product: Value, sort: Sort, operands: [Value; 2]) -> Value {
         let [left, right] = operands.map(|it| f64::from_bits(it.bits));
         let error = left.mul_add(right, -f64::from_bits(product.bits));
-        if error == 0.0 || !error.is_finite() { product } else { self.nudged(product, sort, error > 0.0) }
-    }
-
-    /// Under the opposite liberties, the next float up or down.
-    pub(super) fn nudged(&self, value: Value, sort: Sort, is_up: bool) -> Value {
-        let float = f64::from_bits(value.bits);
-        if self.liberties == Liberties::Usual || !float.is_finite() {
-            return value;
-        }
-        Value { bits: round(sort, sort.float_of(sort.float_key(float) + if is_up { 1 } else { -1 })), ..value }
+        let is_unchanged = self.liberties == Liberties::Usual || error == 0.0 || !error.is_finite();
+        if is_unchanged { product } else { nudged(product, sort, if error > 0.0 { 1 } else { -1 }) }
     }
 
     /// A float whose bits are about to be seen. Those of a NaN depend on the processor and on what the compiler folds.
@@ -156,4 +148,11 @@ impl Machine<'_, '_> {
         self.require_at_most(self.plain(count)?, most, Cause::TooLarge)?;
         Ok(integer(count.bits, I64) as u64)
     }
+}
+
+/// The float that lies so many places up. It is no further than the largest that is finite.
+pub(super) fn nudged(value: Value, sort: Sort, steps: Key) -> Value {
+    let largest = sort.float_key(if sort == Sort::F32 { f32::MAX.into() } else { f64::MAX });
+    let key = (sort.float_key(f64::from_bits(value.bits)) + steps).clamp(-largest, largest);
+    Value { bits: round(sort, sort.float_of(key)), ..value }
 }

@@ -21,11 +21,12 @@ pub(crate) struct Subject<'p> {
 /// How a run uses the freedom that compilers and libraries have.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Liberties {
-    /// Operands are evaluated from the left, and each float operation is rounded by itself.
+    /// Operands are evaluated from the left, and each float operation is rounded by itself. A function such as `sin`
+    /// errs towards zero.
     #[default]
     Usual,
-    /// Operands are evaluated from the right. A product that may be fused and the result of a function such as `sin`
-    /// differ in their last place, and `strcmp` and its kin give other numbers of the same sign.
+    /// Operands are evaluated from the right. A product that may be fused differs in its last place, `sin` errs away
+    /// from zero, a NaN has other bits, and `strcmp` and its kin give other numbers of the same sign.
     Opposite,
 }
 

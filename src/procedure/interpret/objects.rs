@@ -163,8 +163,10 @@ impl Machine<'_, '_> {
             initial,
         )?;
         let is_read_only = declared.is_read_only || (is_external && global.is_system);
-        Ok(self
-            .add_filled(Object { is_read_only, ..Object::new(ObjectKind::Global(id), key, size, ty.alignment) }, block))
+        Ok(self.add_filled(
+            Object { is_read_only, ..Object::new(ObjectKind::Global(id), key, size, declared.alignment) },
+            block,
+        ))
     }
 
     /// Gives the globals that tests set, and the registers, new blocks for the step that starts.

@@ -8,6 +8,7 @@ use super::probes::each;
 use super::{Bench, Family, MCDC};
 
 const PRELUDE: &str = r#"
+#define _GNU_SOURCE
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
@@ -168,6 +169,10 @@ fn what_is_modelled_agrees_with_the_compilers() {
         "__asm__ volatile(\"\" ::: \"memory\"); __asm__(\"nop\"); __sync_synchronize(); return 1;",
         "char *p = __builtin_alloca(n); p[6] = 3; return p[6];",
         "return sum(1, n);",
+        "static const size_t offsets[] = {(size_t)&((struct row *)0)->after}; return offsets[0];",
+        "_Alignas(4) char a[4] = {1}; static char b[8] __attribute__((aligned(8))); return *(int *)a + *(long *)b;",
+        "double s, c; sincos(n, &s, &c); return exp10(n) > 1 ? lgamma(n) > 1 : lrint(2.5);",
+        "return pow(2, n) + (cbrt(n + 20) > 2.9) + (log1p(n) > 2) + (erf(n) > 0.5);",
         "return q == (int *)-1 || (long)&n == LONG_MIN;",
         "return __builtin_ffs(n * 8) + 10 * __builtin_parity(n) + 100 * __builtin_ffsll(n - 7);",
         "signed char c = 127; int old = __atomic_fetch_add(&c, n, 0); return old * 1000 + __sync_sub_and_fetch(&c, 1);",
@@ -205,4 +210,23 @@ fn a_long_chain_of_static_objects_is_followed() {
     bench.write("code.c", &code);
     let driver = String::from_utf8(bench.run(MCDC, &["export", "--to", "c", "-f", "code.c"])).unwrap();
     assert!(driver.contains("MCDC_CHECK_INT(f(4998), 1);"), "{driver}");
+}
+
+/// The search goes for the very number at which an outcome changes, and there libraries differ.
+#[test]
+fn no_test_rests_on_the_last_place_of_a_function() {
+    let Some(bench) = Bench::new(Family::Clang, "differential") else { return };
+    let mut code = "#include <math.h>\n".to_owned();
+    for name in ["log10", "cbrt", "sinh", "log1p", "acosh"] {
+        for (ty, suffix) in [("double", ""), ("float", "f"), ("int", "")] {
+            let returns: String = (2..6).map(|at| format!("if ({name}{suffix}(x) < {at}) return {at};\n")).collect();
+            code += &format!("int {name}_of_{ty}({ty} x) {{\n{returns}return 0; }}\n");
+        }
+    }
+    bench.write("code.c", &code);
+    bench
+        .run(MCDC, &["export", "--to", "c", "-f", "code.c", "-c", "ror,boundary", "--effort", "0.1", "-o", "driver.c"]);
+    assert!(bench.read("driver.c").matches("MCDC_CHECK_INT(").count() > 60);
+    bench.run(&bench.compiler, &["-o", "test", "driver.c", "code.c", "-lm"]);
+    bench.run(bench.folder.path().join("test").to_str().unwrap(), &[]);
 }

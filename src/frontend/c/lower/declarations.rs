@@ -95,6 +95,7 @@ impl Lowerer<'_> {
             constant: self.constant_of(symbol),
             is_external: storage == Storage::Global && !symbol.is_static,
             may_be_alias: symbol.may_be_alias,
+            alignment: self.module[ty].alignment.max(symbol.alignment),
         });
         self.source_map.symbols.push(id);
         self.lowered.objects.insert(id, object);

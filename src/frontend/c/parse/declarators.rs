@@ -144,7 +144,9 @@ impl Parser {
                 || (value.is_some() && self.follows_section_pragma(at));
             let id = self.declare(at, ty, &base, declarators.len() == 1);
             self.note_linkage(id, first..last);
+            let request = is_defined.then(|| self.request_of_declarator(node, &extents, index)).flatten();
             let symbol = &mut self.unit.symbols[id.index()];
+            symbol.alignment = symbol.alignment.max(request.and_then(|it| it.alignment).unwrap_or(1));
             symbol.is_defined |= is_defined;
             symbol.may_be_alias |= is_opaque;
             symbol.has_length |= has_length;

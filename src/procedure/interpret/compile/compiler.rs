@@ -183,12 +183,12 @@ impl<'p> Compiler<'p> {
         let slot = self.register();
         self.kept = self.free;
         self.own(slot);
-        self.allocate(slot, ty)
+        self.allocate(slot, ty, self.module[ty].alignment)
     }
 
-    pub(super) fn allocate(&mut self, slot: Register, ty: TypeId) -> Address {
+    pub(super) fn allocate(&mut self, slot: Register, ty: TypeId, alignment: u32) -> Address {
         let size = self.size(ty);
-        self.emit(Instruction::Allocate { slot, size, alignment: self.module[ty].alignment });
+        self.emit(Instruction::Allocate { slot, size, alignment });
         Address { base: slot, offset: 0 }
     }
 

@@ -51,7 +51,7 @@ impl Compiler<'_> {
             None if self.is_in_register(object) => Location::Register(slot),
             // Its declaration has made it.
             None if matches!(self.module[ty].kind, TypeKind::Array { length: None, .. }) => at(slot),
-            None => Location::Memory(self.allocate(slot, ty)),
+            None => Location::Memory(self.allocate(slot, ty, self.module[object].alignment)),
         }
     }
 
@@ -88,7 +88,8 @@ impl Compiler<'_> {
             }
         };
         self.range = place.range;
-        if let Some(ty) = self.module[ty].pointee().filter(|_| usage == Usage::Access) {
+        // An initialiser may work out an offset as `&((struct s *)0)->member`.
+        if let Some(ty) = self.module[ty].pointee().filter(|_| usage == Usage::Access && !self.is_folded) {
             self.emit(Instruction::Dereference { pointer, ty, is_in_record: self.is_in_record(id) });
         }
         at(pointer)

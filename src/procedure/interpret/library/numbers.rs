@@ -1,6 +1,7 @@
 //! The functions of `math.h`, and the builtins on integers.
 
-use crate::ir::{ArithOp, Relation, Sort};
+use crate::ir::{ArithOp, Key, Relation, Sort};
+use crate::procedure::interpret::arithmetic::nudged;
 use crate::procedure::interpret::functions::math;
 use crate::procedure::interpret::loader::Liberties;
 use crate::procedure::interpret::machine::{Errno, Machine};
@@ -10,10 +11,20 @@ use crate::procedure::interpret::stop::{Fault, Outcome, UNKNOWN_TYPE};
 use crate::procedure::interpret::value::{Value, integer, size_of, unsigned};
 use crate::procedure::{IntegerRoutine, MathRoutine};
 
+/// By how many units in the last place two libraries may differ.
+const LIBRARY_ERROR: Key = 4;
+
 /// Whether IEEE 754 fixes the result. Libraries differ in the last place of the others.
 fn is_exact(routine: MathRoutine) -> bool {
     use MathRoutine::{Ceil, Copysign, Fabs, Floor, Fmax, Fmin, Fmod, Rint, Round, Sqrt, Trunc};
     matches!(routine, Ceil | Copysign | Fabs | Floor | Fmax | Fmin | Fmod | Rint | Round | Sqrt | Trunc)
+}
+
+/// Whether libraries agree on this result of these arguments, as they do on `pow(2, 10)`.
+fn is_exact_at(routine: MathRoutine, numbers @ [x, _, _]: [f64; 3]) -> bool {
+    use MathRoutine::{Exp2, Hypot, Log2, Log10, Pow};
+    numbers.iter().all(|it| it.fract() == 0.0 && it.abs() <= 1e6)
+        && (matches!(routine, Exp2 | Hypot | Log2 | Log10 | Pow) || x == 0.0 || x == 1.0)
 }
 
 fn least_normal(sort: Sort) -> Value {
@@ -55,8 +66,10 @@ impl Machine<'_, '_> {
             if is_opposite && matches!(routine, MathRoutine::Signbit | MathRoutine::IsInfinite { has_sign: false }) {
                 result.bits <<= 1;
             }
-        } else if !is_exact(routine) && (float.fract() != 0.0 || float.abs() > 1e6) {
-            result = self.nudged(result, sort, result.bits >> 32 & 1 == 0);
+        } else if !is_exact(routine) && !is_exact_at(routine, [first, second, float]) && float.is_normal() {
+            // Any library's result lies between those of the two runs.
+            let steps = if is_opposite == (float > 0.0) { LIBRARY_ERROR } else { -LIBRARY_ERROR };
+            result = nudged(result, sort, steps);
         }
         Ok(result)
     }

@@ -13,6 +13,7 @@ use crate::analysis::c::OWN_PREFIX;
 use crate::analysis::c::objects::size;
 use crate::frontend::c::ast::Storage;
 use crate::frontend::c::types::{Kind, Parameters, Ty};
+use crate::ir::Sort;
 use crate::procedure::{GlobalId, HeapRoutine};
 
 /// The length of an array that is declared with none, and the size of an object whose type is incomplete.
@@ -171,7 +172,17 @@ impl Externals {
             return;
         };
         if symbol.is_system || is_library_name(name) {
-            self.rename(source, name, format!("mcdc_stub_{name}"));
+            // glibc's `math.h` pastes the names of its functions into others, which a macro with parameters leaves alone.
+            let is_real = |ty: &Ty| matches!(ty.kind, Kind::Unknown | Kind::Number(Sort::F32 | Sort::F64));
+            if symbol.is_system
+                && parameters.types.first().is_some_and(is_real)
+                && !symbol.is_address_taken
+                && !source.vocabulary.macros.contains(name)
+            {
+                self.macros.insert(format!("{name}(...)"), format!("mcdc_stub_{name}(__VA_ARGS__)"));
+            } else {
+                self.rename(source, name, format!("mcdc_stub_{name}"));
+            }
             self.replaces_system |= symbol.is_system;
         }
         let names = argument_names(&source.vocabulary, parameters);
