@@ -155,6 +155,8 @@ pub(crate) enum IntegerRoutine {
     Clz,
     Ctz,
     Ffs,
+    /// `htons` and its kin.
+    NetworkOrder,
     Parity,
     Popcount,
     /// `__builtin_add_overflow` and its kin. The arguments keep their types, and the third leads to the result.

@@ -243,6 +243,8 @@ fn other(name: &str) -> Option<(Routine, &'static str)> {
         "realloc" => (Routine::Heap(HeapRoutine::Realloc), "ppz"),
         "strdup" => (Routine::Heap(HeapRoutine::Strdup), "sS"),
         "abs" => (Routine::Integer(IntegerRoutine::Abs), "ii"),
+        "htons" | "ntohs" => (Routine::Integer(IntegerRoutine::NetworkOrder), "22"),
+        "htonl" | "ntohl" => (Routine::Integer(IntegerRoutine::NetworkOrder), "44"),
         "labs" => (Routine::Integer(IntegerRoutine::Abs), "ll"),
         "llabs" => (Routine::Integer(IntegerRoutine::Abs), "qq"),
         "__errno_location" | "__errno" | "__error" | "_errno" => (Routine::ErrnoAddress, "p"),

@@ -33,7 +33,7 @@ pub(crate) enum Liberties {
 pub(crate) struct Loader<'p> {
     pub(super) program: &'p dyn Program,
     pub(super) subject: Subject<'p>,
-    codes: RefCell<HashMap<(GlobalId, Liberties, Option<FormulaId>), Rc<Code<'p>>>>,
+    codes: RefCell<HashMap<(GlobalId, Mode), Rc<Code<'p>>>>,
     pub(super) images: RefCell<HashMap<GlobalId, Outcome<Rc<Image>>>>,
     pub(super) tables: RefCell<HashMap<CharacterTable, Rc<Image>>>,
 }
@@ -60,10 +60,7 @@ impl<'p> Loader<'p> {
         let negated = negated.filter(|_| id == self.subject.id);
         let mode = Mode { is_reversed: liberties == Liberties::Opposite, negated };
         let mut codes = self.codes.borrow_mut();
-        codes
-            .entry((id, liberties, negated))
-            .or_insert_with(|| Rc::new(compile::function(id, self.global(id), mode)))
-            .clone()
+        codes.entry((id, mode)).or_insert_with(|| Rc::new(compile::function(id, self.global(id), mode))).clone()
     }
 
     pub(super) fn initialiser(&self, id: GlobalId, value: ExprId) -> Code<'p> {

@@ -266,9 +266,9 @@ impl Run {
         let earlier: Vec<&Event> = recent.collect();
         let is_closing_in = |now: &&Event| {
             let gap = |event: &Event| event.operands[0].abs_diff(event.operands[1]);
-            earlier
-                .iter()
-                .any(|it| it.site == now.site && gap(now) < gap(it) && gap(now) < 20_000 * (gap(it) - gap(now)))
+            earlier.iter().any(|it| {
+                it.site == now.site && gap(now) < gap(it) && gap(now) < (gap(it) - gap(now)).saturating_mul(20_000)
+            })
         };
         self.events.is_empty() || latest.iter().any(is_closing_in)
     }

@@ -9,6 +9,7 @@ use super::{Bench, Family, MCDC};
 
 const PRELUDE: &str = r#"
 #define _GNU_SOURCE
+#include <arpa/inet.h>
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
@@ -141,6 +142,7 @@ fn what_is_not_modelled_is_named_and_is_no_defect() {
         ("does not return", "exit(1);"),
         ("does not return", "void (*p)(void) = halt; p();"),
         ("does not end", "for (;;) continue;"),
+        ("does not end", "for (unsigned long long x = 1; x; x *= 6364136223846793005u) continue;"),
         ("of the library's", "errno = 0; return (log(n - 8) > 0) + errno;"),
         ("the middle", "char *p = (char *)r; p[-8] = 0; free(p - 8);"),
         ("too large", "struct { char a[0x7fffff00], b; } *p; char c[999]; p = (void *)(c + 900); return *&p->b;"),
@@ -169,6 +171,7 @@ fn what_is_modelled_agrees_with_the_compilers() {
         "__asm__ volatile(\"\" ::: \"memory\"); __asm__(\"nop\"); __sync_synchronize(); return 1;",
         "char *p = __builtin_alloca(n); p[6] = 3; return p[6];",
         "return sum(1, n);",
+        "return ntohl(n) + htons(n);",
         "static const size_t offsets[] = {(size_t)&((struct row *)0)->after}; return offsets[0];",
         "_Alignas(4) char a[4] = {1}; static char b[8] __attribute__((aligned(8))); return *(int *)a + *(long *)b;",
         "double s, c; sincos(n, &s, &c); return exp10(n) > 1 ? lgamma(n) > 1 : lrint(2.5);",

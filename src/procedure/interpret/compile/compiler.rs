@@ -8,7 +8,7 @@ use crate::procedure::interpret::value::Value;
 use crate::procedure::{FormulaId, Global, GlobalId, LabelId, Module, Procedure, Range, TypeId};
 
 /// How a function is compiled.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::procedure::interpret) struct Mode {
     /// Operands whose order is open are evaluated from the right.
     pub is_reversed: bool,

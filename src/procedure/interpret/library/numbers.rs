@@ -106,7 +106,8 @@ impl Machine<'_, '_> {
                 self.require(value, Relation::NotEqual, Value::number(int.min() as u64), own, Fault::Overflow.into())?;
                 Operation::Abs
             }
-            IntegerRoutine::Bswap => Operation::Swap,
+            IntegerRoutine::NetworkOrder if self.is_big_endian => return Ok(value),
+            IntegerRoutine::Bswap | IntegerRoutine::NetworkOrder => Operation::Swap,
             IntegerRoutine::Clz | IntegerRoutine::Ctz => {
                 self.require(
                     value,
