@@ -65,7 +65,7 @@ pub(super) fn invert(
         }
         Operation::Arith(op @ (ArithOp::Add | ArithOp::Sub)) if is_integer => section.shifted(op),
         Operation::Convert(_) if is_integer && node.sort != Sort::Bool && domain(node.sort).contains(present) => {
-            Some(wanted.intersect(section.domain)).filter(|it| !it.is_empty())
+            section.unwrapped(rng)
         }
         Operation::Arith(ArithOp::Mul | ArithOp::Div) if is_integer && rng.below(4) != 0 => section.gallop(rng),
         _ if !is_integer && wanted == KeyRange::NAN => {
@@ -135,18 +135,18 @@ impl Section<'_> {
             _ if may_be_nan && rng.below(32) == 0 => return Some(KeyRange::NAN),
             (true, false, true) if rng.below(if pivot == 0 { 5 } else { 2 }) == 0 => (0, 0),
             (true, false, true) => (2, 2),
-            _ => (
-                if below {
-                    0
-                } else if at {
-                    1
-                } else {
-                    2
-                },
-                if above { 2 } else { usize::from(at) },
-            ),
+            _ => (if below { 0 } else { 2 - usize::from(at) }, if above { 2 } else { usize::from(at) }),
         };
         Some(KeyRange::new(pieces[first].low, pieces[last].high))
+    }
+
+    /// The wanted range of a conversion, or now and then one that wraps to it, as a checksum may have to.
+    fn unwrapped(&self, rng: &mut FastRng) -> Option<KeyRange> {
+        let results = domain(self.graph[self.id].sort);
+        let wanted = Some(self.wanted.intersect(results)).filter(|it| !it.is_empty())?;
+        let turn = [1, -1].get(rng.below(8)).map_or(0, |turn| turn * (results.high - results.low + 1));
+        let ranges = [turn, 0].map(|by| KeyRange::new(wanted.low + by, wanted.high + by).intersect(self.domain));
+        ranges.into_iter().find(|it| !it.is_empty())
     }
 
     /// The wanted range of a sum or a difference, moved by the other operand. It wraps if it must.

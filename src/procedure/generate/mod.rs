@@ -8,8 +8,10 @@
 //! Work is counted in instructions, and the choices are seeded, so the result does not depend on the machine.
 
 mod aim;
+mod blame;
 mod confirm;
 mod coverage;
+mod episode;
 mod grafts;
 mod invert;
 mod judge;
@@ -21,6 +23,7 @@ mod request;
 mod runner;
 mod search;
 mod seeds;
+mod simplify;
 mod solver;
 
 use self::coverage::Coverage;

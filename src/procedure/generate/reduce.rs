@@ -7,17 +7,14 @@ use hashbrown::HashMap;
 use super::confirm::{Confirmed, Confirmer};
 use super::coverage::{Coverage, Sighting};
 use super::runner::Runner;
-use crate::ir::Sort;
-use crate::procedure::interpret::{Choice, Input, Plan, from_key, to_key};
+use super::simplify::simplified;
+use crate::procedure::interpret::{Choice, Input, Plan};
 use crate::solver::Budget;
 use crate::suite::tests_for;
 
 /// The work that may go into merging one test into others, and into simplifying one.
 const MERGING: u64 = 30_000;
 const SIMPLIFYING: u64 = 40_000;
-
-/// A number up to this is easy to read.
-const READABLE: i128 = 300;
 
 struct Reducer<'r, 'a, 'm, 'p> {
     runner: &'r mut Runner<'m, 'p>,
@@ -198,63 +195,23 @@ impl Reducer<'_, '_, '_, '_> {
         }
     }
 
-    /// Resets the inputs that the duty does not need, in ever smaller groups, and then makes large numbers smaller.
     fn simplify(&mut self, at: usize) {
         let duty = self.duty(at);
-        let Some(Confirmed { mut plan, work, .. }) = self.tests[at].clone() else { return };
-        let causes: Vec<u64> =
-            self.causes(plan.clone(), &duty).into_iter().flatten().map(|input| input.keys.place).collect();
-        let is_spare = |it: &&Input| {
-            !it.is_initial
-                && it.used_at.is_none()
-                && !causes.contains(&it.keys.place)
-                && !matches!(it.choice, Choice::Null | Choice::Number(0))
-        };
-        let spare: Vec<Input> = self.confirmer.usual.inputs.iter().filter(is_spare).copied().collect();
+        let Some(Confirmed { plan, work, .. }) = self.tests[at].clone() else { return };
+        let causes: Vec<Input> = self.causes(plan.clone(), &duty).into_iter().flatten().collect();
+        let inputs = self.confirmer.usual.inputs.clone();
         let end = self.runner.work + SIMPLIFYING + 4 * work;
-        let mut is_changed = false;
-        let mut attempt = |it: &mut Self, plan: &mut Plan, change: &dyn Fn(&mut Plan)| {
-            let mut simpler = plan.clone();
-            change(&mut simpler);
-            let is_kept = it.runner.work < end
-                && it
-                    .confirmer
-                    .show(it.runner, it.coverage, simpler.clone(), 2 * work)
-                    .is_some_and(|shown| has_all(&shown, &duty));
-            if is_kept {
-                (*plan, is_changed) = (simpler, true);
-            }
-            is_kept
-        };
-        for step in (0..plan.steps.len() - 1).rev() {
-            if attempt(self, &mut plan, &|plan| drop(plan.steps.remove(step))) {
-                if self.replace(at, plan, &duty, 2 * work) {
-                    self.simplify(at);
-                }
-                return;
-            }
-        }
-        let mut groups = std::collections::VecDeque::from([&spare[..]]);
-        while let Some(group) = groups.pop_front().filter(|group| !group.is_empty()) {
-            let reset = |plan: &mut Plan| group.iter().for_each(|input| plan.steps[input.step].unset(input.keys));
-            if !attempt(self, &mut plan, &reset) && group.len() > 1 {
-                groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
-            }
-        }
-        for input in spare.iter().filter(|input| matches!(input.sort, Sort::Int(_))) {
-            let Some(&Choice::Number(bits)) = plan.steps[input.step].choices.get(&input.keys.place) else { continue };
-            let value = to_key(bits, input.sort);
-            for smaller in [1, 8, 100, value >> 8].into_iter().filter(|_| value.abs() > READABLE) {
-                let choice = Choice::Number(from_key(smaller, input.sort));
-                if attempt(self, &mut plan, &|plan| {
-                    plan.steps[input.step].choices.insert(input.keys.place, choice);
-                }) {
-                    break;
-                }
-            }
-        }
-        if is_changed {
-            self.replace(at, plan, &duty, 2 * work);
+        let simpler = simplified(plan, &inputs, &causes, |plan| {
+            self.runner.work < end
+                && self.confirmer.show(self.runner, self.coverage, plan, 2 * work).is_some_and(|it| has_all(&it, &duty))
+        });
+        let steps = self.tests[at].as_ref().map_or(0, |it| it.plan.steps.len());
+        if let Some(plan) = simpler
+            && let has_lost_step = plan.steps.len() < steps
+            && self.replace(at, plan, &duty, 2 * work)
+            && has_lost_step
+        {
+            self.simplify(at);
         }
     }
 }

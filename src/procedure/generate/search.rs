@@ -2,17 +2,15 @@
 
 use hashbrown::HashMap;
 
-use super::aim::{Aim, Approach};
 use super::confirm::{Confirmed, Confirmer};
 use super::coverage::{Coverage, Sighting, Visit};
 use super::grafts::Grafts;
 use super::novelty::Novelty;
-use super::reduce::reduce;
-use super::request::{Generated, GeneratedTest, Obstacle, Request};
+use super::request::Request;
 use super::runner::{LONGEST_RUN, Runner};
-use crate::ir::Requirement;
-use crate::procedure::Test;
-use crate::procedure::interpret::{Cause, Choice, Fault, Filler, InputKind, NodeId, Plan, Run, Stop};
+use crate::ir::Witness;
+use crate::procedure::Range;
+use crate::procedure::interpret::{Cause, Choice, Fault, Filler, InputKind, Plan, Run, Stop};
 
 pub(super) fn knob(name: &str, default: u64) -> u64 {
     static ALL: std::sync::OnceLock<Vec<(String, u64)>> = std::sync::OnceLock::new();
@@ -23,51 +21,51 @@ pub(super) fn knob(name: &str, default: u64) -> u64 {
 }
 
 /// The work that a run may do beyond a few times that of its parent. Most that need more never end.
-const SLACK: u64 = 4_000;
+pub(super) const SLACK: u64 = 4_000;
 
 /// A run that is kept as a starting point.
-struct Entry {
-    plan: Plan,
-    work: u64,
-    stop: Option<Stop>,
+pub(super) struct Entry {
+    pub plan: Plan,
+    pub work: u64,
+    pub stop: Option<Stop>,
     /// It has stopped at a check that other inputs would pass.
-    is_avoidable: bool,
+    pub is_avoidable: bool,
 }
 
 /// The state of the work on one target.
 #[derive(Default)]
-struct Effort {
-    work: u64,
-    episodes: usize,
+pub(super) struct Effort {
+    pub work: u64,
+    pub episodes: usize,
     /// By the requirement, the entry that has come nearest.
-    nearest: HashMap<usize, ((usize, u128), usize)>,
+    pub nearest: HashMap<usize, ((usize, u128), usize)>,
     /// By the witness, the latest entries that show it and then stop.
-    stopped: HashMap<usize, Vec<usize>>,
+    pub stopped: HashMap<usize, Vec<usize>>,
 }
 
 /// A run with its visits.
 #[derive(Default)]
-struct Trial {
-    run: Run,
-    visits: Vec<Visit>,
+pub(super) struct Trial {
+    pub run: Run,
+    pub visits: Vec<Visit>,
 }
 
 pub(super) struct Search<'a, 'm, 'p> {
-    request: &'a Request<'a>,
-    runner: Runner<'m, 'p>,
-    coverage: Coverage<'a>,
-    novelty: Novelty,
-    grafts: Grafts,
-    confirmer: Confirmer,
-    entries: Vec<Entry>,
+    pub request: &'a Request<'a>,
+    pub runner: Runner<'m, 'p>,
+    pub coverage: Coverage<'a>,
+    pub novelty: Novelty,
+    pub grafts: Grafts,
+    pub confirmer: Confirmer,
+    pub entries: Vec<Entry>,
     /// For each station, the entries that get to it in some new way.
-    arrivals: Vec<Vec<usize>>,
-    efforts: Vec<Effort>,
-    tests: Vec<Confirmed>,
+    pub arrivals: Vec<Vec<usize>>,
+    pub efforts: Vec<Effort>,
+    pub tests: Vec<Confirmed>,
     /// The entries whose only fault is to use a failed allocation.
-    unchecked_allocations: Vec<usize>,
-    parent: Trial,
-    child: Trial,
+    pub unchecked_allocations: Vec<usize>,
+    pub parent: Trial,
+    pub child: Trial,
 }
 
 impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
@@ -93,7 +91,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
         !self.coverage.progress[target].open.is_empty()
     }
 
-    fn is_reached(&self, target: usize) -> bool {
+    pub(super) fn is_reached(&self, target: usize) -> bool {
         !self.arrivals[self.coverage.progress[target].station].is_empty()
     }
 
@@ -184,7 +182,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
     }
 
     /// Runs a plan as the child, keeps it if it is new, and says whether it is.
-    fn try_plan(&mut self, plan: Plan, limit: u64) -> bool {
+    pub(super) fn try_plan(&mut self, plan: Plan, limit: u64) -> bool {
         let has_failing_allocation =
             |run: &Run| run.inputs.iter().any(|it| it.kind == InputKind::Allocation && it.choice == Choice::Null);
         self.runner.execute(plan, limit, &mut self.child.run);
@@ -208,7 +206,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
         is_new
     }
 
-    fn keep_child(&mut self) -> usize {
+    pub(super) fn keep_child(&mut self) -> usize {
         let plan = self.runner.copy_plan(&mut self.child.run);
         let Run { work, stop, .. } = self.child.run;
         self.entries.push(Entry { plan, work, stop, is_avoidable: self.child.run.has_failed_check() });
@@ -236,7 +234,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
                 self.tests.push(confirmed);
                 first_new = Some(0);
             }
-            let at = crate::procedure::Range::at(self.request.subject.global.code.end);
+            let at = Range::at(self.request.subject.global.code.end);
             (useful, stop) = (lost, Some(Stop { cause: Cause::CompilerDependent, at }));
         }
         // A few runs are kept for each witness that only runs that stop have shown.
@@ -262,20 +260,14 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
     }
 
     /// Makes an entry the parent.
-    fn start_from(&mut self, entry: usize) {
+    pub(super) fn start_from(&mut self, entry: usize) {
         let Entry { plan, work, .. } = &self.entries[entry];
         self.runner.execute(plan.clone(), (*work).max(SLACK), &mut self.parent.run);
         self.coverage.visits(&self.parent.run, &mut self.parent.visits);
     }
 
-    /// Of two entries from the list, the later ones likelier, the one that runs more quickly.
-    fn pick(runner: &mut Runner<'_, '_>, entries: &[Entry], list: &[usize]) -> usize {
-        let [one, other] = [(); 2].map(|()| list[runner.late(list.len())]);
-        if entries[one].work <= 2 * entries[other].work { one } else { other }
-    }
-
     /// The entries that meet the aim, and then stop.
-    fn stopped_after(&self, target: usize, meets: impl Fn(&crate::ir::Witness) -> bool) -> Vec<usize> {
+    pub(super) fn stopped_after(&self, target: usize, meets: impl Fn(&Witness) -> bool) -> Vec<usize> {
         let progress = &self.coverage.progress[target];
         let own = self.efforts[target]
             .stopped
@@ -284,227 +276,5 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
         let mut entries: Vec<usize> = own.flat_map(|(_, entries)| entries).copied().collect();
         entries.sort_unstable();
         entries
-    }
-
-    /// One episode of work on some open requirement of the target: a walk from one entry, in small changes.
-    fn pursue(&mut self, target: usize) {
-        let open = &self.coverage.progress[target].open;
-        let Some(&requirement) = open.get(self.runner.rng.below(open.len().max(1))) else { return };
-        let aim = Aim::new(&self.coverage, target, requirement, &mut self.runner.rng);
-        let stopped = self.stopped_after(target, |witness| aim.single.is_met_by(witness));
-        let nearest = self.efforts[target].nearest.get(&requirement).map(|it| it.1);
-        let entry = match nearest {
-            _ if !stopped.is_empty() && !self.runner.chance(3) => Self::pick(&mut self.runner, &self.entries, &stopped),
-            Some(entry) if self.runner.chance(4) => entry,
-            _ => Self::pick(&mut self.runner, &self.entries, &self.arrivals[self.coverage.progress[target].station]),
-        };
-        self.start_from(entry);
-        self.efforts[target].episodes += 1;
-        let length = (2 * self.efforts[target].episodes).min(knob("LENGTH", 24) as usize);
-        let mut approach = aim.approach(&self.coverage, &self.parent.run, &self.parent.visits, &mut self.runner.rng);
-        let (mut is_fresh, mut turned) = (true, None);
-        for _ in 0..length {
-            let mut turning = turned;
-            let plan = self.next_plan(approach, is_fresh, &mut turning);
-            is_fresh = false;
-            let Some(plan) = plan else { continue };
-            let repeats: u32 = plan.steps.iter().map(|step| step.repeats).sum();
-            let is_new = self.try_plan(plan, self.limit() + 200 * u64::from(repeats));
-            if !self.coverage.progress[target].open.contains(&requirement) {
-                return;
-            }
-            let own = aim.approach(&self.coverage, &self.child.run, &self.child.visits, &mut self.runner.rng);
-            if knob("LOG", 0) > 1 {
-                eprintln!(
-                    "T{target} r{requirement} w{} {:?} -> {own:?} new {is_new} turning {turning:?}/{} stop {:?} {:?}",
-                    self.runner.work,
-                    approach.map(|it| it.distance),
-                    self.parent.run.events.len(),
-                    self.child.run.stop,
-                    self.child.run.inputs.iter().map(|it| it.choice).collect::<Vec<_>>()
-                );
-            }
-            self.runner.work += 20 + self.child.visits.len() as u64;
-            let has_ended = self.child.run.stop.is_none();
-            // It is only one half of a pair, or it depends on the compiler.
-            if has_ended && own.is_some_and(|it| it.change.is_none()) {
-                return;
-            }
-            let best = self.efforts[target].nearest.get(&requirement).map(|it| it.0);
-            let is_nearest = own.is_some_and(|own| best.is_none_or(|best| own.distance < best));
-            if let Some(own) = own.filter(|_| is_nearest) {
-                let entry = self.keep_child();
-                self.efforts[target].nearest.insert(requirement, (own.distance, entry));
-            }
-            let is_taken = match (approach, own) {
-                (Some(old), Some(new)) if new.distance.0 != old.distance.0 => new.distance.0 < old.distance.0,
-                (Some(_), Some(_)) if self.child.run.work > self.limit() => false,
-                (Some(old), Some(new)) => {
-                    is_new || new.distance < old.distance || !self.runner.chance(knob("STAY", 3) as usize)
-                }
-                (Some(_), None) => !has_ended && is_new,
-                (None, _) => own.is_some() || !has_ended,
-            };
-            if is_taken {
-                std::mem::swap(&mut self.parent, &mut self.child);
-                (approach, is_fresh, turned) = (own, true, turning);
-            }
-        }
-    }
-
-    /// The work that a child of the parent may do.
-    fn limit(&self) -> u64 {
-        let run = &self.parent.run;
-        if run.stop.is_some_and(|stop| stop.cause == Cause::TooLong) {
-            run.work.clamp(SLACK, 8 * SLACK)
-        } else {
-            2 * run.work + SLACK
-        }
-    }
-
-    /// A change of the parent's plan. `turned` is the event that was last made to go the other way.
-    fn next_plan(&mut self, approach: Option<Approach>, is_fresh: bool, turned: &mut Option<usize>) -> Option<Plan> {
-        let (runner, run) = (&mut self.runner, &mut self.parent.run);
-        let end = run.events.len();
-        // The events among which the cause is sought.
-        let among = match approach {
-            Some(Approach { event, change: Some(change), .. }) => {
-                let is_direct = run.events[event].node != NodeId::NONE && (is_fresh || runner.chance(8));
-                if let Some(plan) = is_direct.then(|| runner.steer(run, event, change)).flatten() {
-                    return Some(plan);
-                }
-                0..event
-            }
-            Some(Approach { event, .. }) if event + 1 < end && !runner.chance(4) => event + 1..end,
-            _ => 0..end,
-        };
-        let other = &self.entries[runner.late(self.entries.len())].plan;
-        let other = if other.entry == run.plan.entry { other } else { &Plan::default() };
-        if run.has_state && runner.chance(2) {
-            return Some(runner.resequence(run, other, approach.map_or(1, |it| it.distance.1)));
-        }
-        let spared = turned.take();
-        if knob("GRAFT", 5) > 0
-            && runner.chance(knob("GRAFT", 5) as usize)
-            && let Some(plan) = self.grafts.apply(run, among.end, runner)
-        {
-            return Some(plan);
-        }
-        let plan = match runner.rng.below(knob("MOVES", 20) as usize) {
-            0..4 => None,
-            4 => runner.prolong(run, among.end),
-            5 => Some(runner.refill(run, among.end)),
-            6 => {
-                let kept = if among.start > 0 { among.start } else { runner.rng.below(among.end + 1) };
-                Some(runner.splice(run, kept, other))
-            }
-            _ => runner.turn(run, among.clone(), &self.novelty, spared).map(|(plan, at)| {
-                *turned = Some(at);
-                plan
-            }),
-        };
-        plan.or_else(|| runner.perturb(run, among.end))
-    }
-
-    /// One episode with no goal but to get somewhere new, for the sake of targets that no run has reached.
-    fn explore(&mut self) {
-        if self.entries.is_empty() || self.runner.chance(16) {
-            let entry = self.request.entries[self.runner.rng.below(self.request.entries.len())];
-            let plan = Plan::of(entry, self.runner.filler());
-            self.try_plan(plan, 4 * SLACK);
-            return;
-        }
-        let entry = self.runner.late(self.entries.len());
-        self.start_from(entry);
-        let mut turned = None;
-        for _ in 0..8 {
-            let Some(plan) = self.next_plan(None, false, &mut turned) else { continue };
-            if self.try_plan(plan, self.limit()) {
-                std::mem::swap(&mut self.parent, &mut self.child);
-            }
-        }
-    }
-
-    /// The entry that best shows why a requirement is not met: one that meets it, or a half of it that is missing, and then stops.
-    fn culprit(&self, target: usize, requirement: &Requirement) -> Option<usize> {
-        let stopped = self.stopped_after(target, |witness| match requirement {
-            Requirement::Single(single) => single.is_met_by(witness),
-            Requirement::Pair(pair) => pair.side(&witness.trace).is_some_and(|side| {
-                self.coverage.known(target).all(|(_, known)| pair.side(&known.trace) != Some(side))
-            }),
-        });
-        self.commonest(stopped.into_iter())
-    }
-
-    /// The first of the entries that have the commonest stop among them.
-    fn commonest(&self, entries: impl Iterator<Item = usize>) -> Option<usize> {
-        let mut counts: Vec<(usize, usize)> = Vec::new();
-        for entry in entries.filter(|it| self.entries[*it].stop.is_some()) {
-            match counts.iter_mut().find(|(first, _)| self.entries[*first].stop == self.entries[entry].stop) {
-                Some((_, count)) => *count += 1,
-                None => counts.push((entry, 1)),
-            }
-        }
-        counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(entry, _)| entry)
-    }
-
-    /// The test of an entry that ends in a fault.
-    fn faulty_test(&mut self, entry: usize) -> Option<(Stop, Test)> {
-        self.start_from(entry);
-        let stop = self.parent.run.stop.filter(|stop| matches!(stop.cause, Cause::Fault(_)))?;
-        Some((stop, self.parent.run.to_test(self.runner.loader)))
-    }
-
-    pub(super) fn finish(mut self) -> Generated {
-        // What is not modelled stops every run that gets to it, so it is to blame if any run does.
-        let is_unsupported = |it: &usize| {
-            matches!(
-                self.entries[*it],
-                Entry { stop: Some(Stop { cause: Cause::Unsupported(_), .. }), is_avoidable: false, .. }
-            )
-        };
-        let all_stop = self.entries.iter().all(|entry| entry.stop.is_some());
-        let on_the_way = self.commonest((0..self.entries.len()).filter(|it| all_stop || is_unsupported(it)));
-        let mut faulty = self.unchecked_allocations.clone();
-        let mut obstacles = Vec::new();
-        for (index, target) in self.request.targets.iter().enumerate() {
-            let mut own = vec![None; target.wanted.len()];
-            for &at in &self.coverage.progress[index].open {
-                let culprit = self.culprit(index, target.wanted[at]);
-                own[at] = Some(match culprit.and_then(|entry| self.entries[entry].stop) {
-                    Some(stop) => Obstacle::StopsAfter(stop),
-                    None if self.is_reached(index) => Obstacle::NotFound,
-                    None => Obstacle::NotReached(on_the_way.and_then(|entry| self.entries[entry].stop)),
-                });
-                faulty.extend(culprit.or(on_the_way.filter(|_| all_stop)));
-            }
-            obstacles.push(own);
-        }
-        let mut faults: Vec<(Stop, Test)> = Vec::new();
-        for entry in faulty {
-            if faults.iter().all(|(stop, _)| Some(*stop) != self.entries[entry].stop) {
-                faults.extend(self.faulty_test(entry));
-            }
-        }
-        let chosen =
-            reduce(self.tests, &mut self.runner, &mut self.coverage, &mut self.confirmer, &self.request.budget);
-        let generated = |Confirmed { test, plan, sightings, .. }| GeneratedTest {
-            test,
-            plan,
-            witnesses: sightings.into_iter().map(|it| (it.target, self.coverage.get(it).clone())).collect(),
-        };
-        if knob("LOG", 0) > 0 {
-            let open = self.coverage.progress.iter().filter(|it| !it.open.is_empty()).count();
-            eprintln!(
-                "LOG {} work {} entries {} targets {} open {} tests {}",
-                self.request.program.name(self.request.subject.id),
-                self.runner.work,
-                self.entries.len(),
-                self.efforts.len(),
-                open,
-                chosen.len()
-            );
-        }
-        Generated { tests: chosen.into_iter().map(generated).collect(), obstacles, faults }
     }
 }

@@ -18,6 +18,9 @@ use crate::support::rng::FastRng;
 const TRIES: usize = 2;
 const MOVES: usize = 14;
 
+/// More broken constraints than this could not be mended in so few moves.
+const MOST_BROKEN: usize = 2 * MOVES;
+
 /// How many nodes one move may visit on its way down.
 const FUEL: usize = 64;
 
@@ -119,8 +122,8 @@ impl Solver {
                 if graph[node].is_constraint && node != goal {
                     match self.broken.iter().position(|(own, _)| *own == node) {
                         Some(at) if self.broken[at].1 == value => drop(self.broken.swap_remove(at)),
-                        Some(_) => {}
-                        None => self.broken.push((node, old)),
+                        None if self.broken.len() < MOST_BROKEN => self.broken.push((node, old)),
+                        _ => {}
                     }
                 }
                 let mut user = graph.next_user(node, NodeId::NONE);

@@ -1,0 +1,96 @@
+//! The end of the search: what stood in the way of each requirement that is left, and the tests that show faults.
+
+use super::confirm::Confirmed;
+use super::reduce::reduce;
+use super::request::{Generated, GeneratedTest, Obstacle};
+use super::search::{Entry, Search, knob};
+use crate::ir::Requirement;
+use crate::procedure::Test;
+use crate::procedure::interpret::{Cause, Stop};
+
+impl Search<'_, '_, '_> {
+    /// The entry that best shows why a requirement is not met: one that meets it, or a half of it that is missing, and then stops.
+    fn culprit(&self, target: usize, requirement: &Requirement) -> Option<usize> {
+        let stopped = self.stopped_after(target, |witness| match requirement {
+            Requirement::Single(single) => single.is_met_by(witness),
+            Requirement::Pair(pair) => pair.side(&witness.trace).is_some_and(|side| {
+                self.coverage.known(target).all(|(_, known)| pair.side(&known.trace) != Some(side))
+            }),
+        });
+        self.commonest(stopped.into_iter())
+    }
+
+    /// The first of the entries that have the commonest stop among them.
+    fn commonest(&self, entries: impl Iterator<Item = usize>) -> Option<usize> {
+        let mut counts: Vec<(usize, usize)> = Vec::new();
+        for entry in entries.filter(|it| self.entries[*it].stop.is_some()) {
+            match counts.iter_mut().find(|(first, _)| self.entries[*first].stop == self.entries[entry].stop) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((entry, 1)),
+            }
+        }
+        counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(entry, _)| entry)
+    }
+
+    /// The test of an entry that ends in a fault.
+    fn faulty_test(&mut self, entry: usize) -> Option<(Stop, Test)> {
+        self.runner.machine.records_effects = true;
+        self.start_from(entry);
+        self.runner.machine.records_effects = false;
+        let stop = self.parent.run.stop.filter(|stop| matches!(stop.cause, Cause::Fault(_)))?;
+        Some((stop, self.parent.run.to_test(self.runner.loader)))
+    }
+
+    pub(super) fn finish(mut self) -> Generated {
+        // What is not modelled stops every run that gets to it, so it is to blame if any run does.
+        let is_unsupported = |it: &usize| {
+            matches!(
+                self.entries[*it],
+                Entry { stop: Some(Stop { cause: Cause::Unsupported(_), .. }), is_avoidable: false, .. }
+            )
+        };
+        let all_stop = self.entries.iter().all(|entry| entry.stop.is_some());
+        let on_the_way = self.commonest((0..self.entries.len()).filter(|it| all_stop || is_unsupported(it)));
+        let mut faulty = self.unchecked_allocations.clone();
+        let mut obstacles = Vec::new();
+        for (index, target) in self.request.targets.iter().enumerate() {
+            let mut own = vec![None; target.wanted.len()];
+            for &at in &self.coverage.progress[index].open {
+                let culprit = self.culprit(index, target.wanted[at]);
+                own[at] = Some(match culprit.and_then(|entry| self.entries[entry].stop) {
+                    Some(stop) => Obstacle::StopsAfter(stop),
+                    None if self.is_reached(index) => Obstacle::NotFound,
+                    None => Obstacle::NotReached(on_the_way.and_then(|entry| self.entries[entry].stop)),
+                });
+                faulty.extend(culprit.or(on_the_way.filter(|_| all_stop)));
+            }
+            obstacles.push(own);
+        }
+        let mut faults: Vec<(Stop, Test)> = Vec::new();
+        for entry in faulty {
+            if faults.iter().all(|(stop, _)| Some(*stop) != self.entries[entry].stop) {
+                faults.extend(self.faulty_test(entry));
+            }
+        }
+        let chosen =
+            reduce(self.tests, &mut self.runner, &mut self.coverage, &mut self.confirmer, &self.request.budget);
+        let generated = |Confirmed { test, plan, sightings, .. }| GeneratedTest {
+            test,
+            plan,
+            witnesses: sightings.into_iter().map(|it| (it.target, self.coverage.get(it).clone())).collect(),
+        };
+        if knob("LOG", 0) > 0 {
+            let open = self.coverage.progress.iter().filter(|it| !it.open.is_empty()).count();
+            eprintln!(
+                "LOG {} work {} entries {} targets {} open {} tests {}",
+                self.request.program.name(self.request.subject.id),
+                self.runner.work,
+                self.entries.len(),
+                self.efforts.len(),
+                open,
+                chosen.len()
+            );
+        }
+        Generated { tests: chosen.into_iter().map(generated).collect(), obstacles, faults }
+    }
+}
