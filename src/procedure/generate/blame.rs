@@ -3,7 +3,7 @@
 use super::confirm::Confirmed;
 use super::reduce::reduce;
 use super::request::{Generated, GeneratedTest, Obstacle};
-use super::search::{Entry, Search, knob};
+use super::search::{Entry, Search};
 use crate::ir::Requirement;
 use crate::procedure::Test;
 use crate::procedure::interpret::{Cause, Stop};
@@ -79,18 +79,6 @@ impl Search<'_, '_, '_> {
             plan,
             witnesses: sightings.into_iter().map(|it| (it.target, self.coverage.get(it).clone())).collect(),
         };
-        if knob("LOG", 0) > 0 {
-            let open = self.coverage.progress.iter().filter(|it| !it.open.is_empty()).count();
-            eprintln!(
-                "LOG {} work {} entries {} targets {} open {} tests {}",
-                self.request.program.name(self.request.subject.id),
-                self.runner.work,
-                self.entries.len(),
-                self.efforts.len(),
-                open,
-                chosen.len()
-            );
-        }
         Generated { tests: chosen.into_iter().map(generated).collect(), obstacles, faults }
     }
 }

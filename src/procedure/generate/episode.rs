@@ -2,8 +2,11 @@
 
 use super::aim::{Aim, Approach};
 use super::runner::Runner;
-use super::search::{Entry, SLACK, Search, knob};
+use super::search::{Entry, SLACK, Search};
 use crate::procedure::interpret::{Cause, NodeId, Plan};
+
+/// The most changes in one episode. The first episodes of a target are shorter, since most need only one or two.
+const LONGEST_WALK: usize = 24;
 
 impl Search<'_, '_, '_> {
     /// Of two entries from the list, the later ones likelier, the one that runs more quickly.
@@ -26,7 +29,7 @@ impl Search<'_, '_, '_> {
         };
         self.start_from(entry);
         self.efforts[target].episodes += 1;
-        let length = (2 * self.efforts[target].episodes).min(knob("LENGTH", 24) as usize);
+        let length = (2 * self.efforts[target].episodes).min(LONGEST_WALK);
         let mut approach = aim.approach(&self.coverage, &self.parent.run, &self.parent.visits, &mut self.runner.rng);
         let (mut is_fresh, mut turned) = (true, None);
         for _ in 0..length {
@@ -56,7 +59,7 @@ impl Search<'_, '_, '_> {
                 (Some(old), Some(new)) if new.distance.0 != old.distance.0 => new.distance.0 < old.distance.0,
                 (Some(_), Some(_)) if self.child.run.work > self.limit() => false,
                 (Some(old), Some(new)) => {
-                    is_new || new.distance < old.distance || !self.runner.chance(knob("STAY", 3) as usize)
+                    is_new || new.distance < old.distance || !self.runner.chance(3)
                 }
                 (Some(_), None) => !has_ended && is_new,
                 (None, _) => own.is_some() || !has_ended,
@@ -100,13 +103,7 @@ impl Search<'_, '_, '_> {
             return Some(runner.resequence(run, other, approach.map_or(1, |it| it.distance.1)));
         }
         let spared = turned.take();
-        if knob("GRAFT", 5) > 0
-            && runner.chance(knob("GRAFT", 5) as usize)
-            && let Some(plan) = self.grafts.apply(run, among.end, runner)
-        {
-            return Some(plan);
-        }
-        let plan = match runner.rng.below(knob("MOVES", 20) as usize) {
+        let plan = match runner.rng.below(20) {
             0..4 => None,
             4 => runner.prolong(run, among.end),
             5 => Some(runner.refill(run, among.end)),

@@ -12,7 +12,6 @@ mod blame;
 mod confirm;
 mod coverage;
 mod episode;
-mod grafts;
 mod invert;
 mod judge;
 mod killer;

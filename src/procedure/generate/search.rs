@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use super::confirm::{Confirmed, Confirmer};
 use super::coverage::{Coverage, Sighting, Visit};
-use super::grafts::Grafts;
 use super::novelty::Novelty;
 use super::request::Request;
 use super::runner::{LONGEST_RUN, Runner};
@@ -12,13 +11,12 @@ use crate::ir::Witness;
 use crate::procedure::Range;
 use crate::procedure::interpret::{Cause, Choice, Fault, Filler, InputKind, Plan, Run, Stop};
 
-pub(super) fn knob(name: &str, default: u64) -> u64 {
-    static ALL: std::sync::OnceLock<Vec<(String, u64)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    all.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
+/// The work that an open target gets, at the standard effort. It takes about a twentieth of a second.
+const ALLOWANCE: u64 = 2_000_000;
+
+/// The most allowances of one function, and the most that a target gets for the sake of those behind it.
+const MOST_ALLOWANCES: u64 = 100;
+const MOST_GUARDED: u64 = 8;
 
 /// The work that a run may do beyond a few times that of its parent. Most that need more never end.
 pub(super) const SLACK: u64 = 4_000;
@@ -55,7 +53,6 @@ pub(super) struct Search<'a, 'm, 'p> {
     pub runner: Runner<'m, 'p>,
     pub coverage: Coverage<'a>,
     pub novelty: Novelty,
-    pub grafts: Grafts,
     pub confirmer: Confirmer,
     pub entries: Vec<Entry>,
     /// For each station, the entries that get to it in some new way.
@@ -74,7 +71,6 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             request,
             runner,
             novelty: Novelty::new(),
-            grafts: Grafts::default(),
             confirmer: Confirmer::default(),
             entries: Vec::new(),
             arrivals: vec![Vec::new(); coverage.station_count()],
@@ -100,8 +96,8 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             return;
         }
         self.sow();
-        let allowance = self.request.budget.scaled(knob("TARGET", 400_000));
-        let most = self.runner.work + allowance.saturating_mul(knob("MOST", 200));
+        let allowance = self.request.budget.scaled(ALLOWANCE);
+        let most = self.runner.work + allowance.saturating_mul(MOST_ALLOWANCES);
         let mut explored = 0;
         loop {
             let targets = 0..self.efforts.len();
@@ -109,7 +105,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             let guarded = self.guarded();
             let share = |it: usize| {
                 let own = (self.coverage.progress[it].open.len() as u64 / 3).min(3);
-                allowance.saturating_mul(1 + own + guarded[it].min(knob("GUARD", 8)))
+                allowance.saturating_mul(1 + own + guarded[it].min(MOST_GUARDED))
             };
             let mut due: Vec<usize> = targets
                 .filter(|it| self.is_open(*it) && self.is_reached(*it) && self.efforts[*it].work < share(*it))
@@ -244,7 +240,6 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
             return false;
         }
         let entry = self.keep_child();
-        self.grafts.add(&self.child.run, first_new.unwrap_or(0), &mut self.runner);
         for Sighting { target, witness } in useful {
             self.entries[entry].stop = stop;
             self.efforts[target].stopped.entry(witness).or_default().push(entry);

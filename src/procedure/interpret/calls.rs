@@ -8,7 +8,7 @@ use super::machine::{Errno, Frame, Machine};
 use super::memory::{Fill, mask};
 use super::objects::LARGEST_STACK;
 use super::plan::Keys;
-use super::run::{Activation, Effects, Initial, Object, ObjectKind};
+use super::run::{Effects, Initial, Object, ObjectKind};
 use super::stop::{Cause, Fault, Outcome, UNKNOWN_TYPE};
 use super::value::{U64, Value, number_of, object_of, offset_of, size_of};
 use crate::ir::{Relation, Sort};
@@ -166,7 +166,7 @@ impl<'p> Machine<'_, 'p> {
         if arguments.len() < code.parameters.len() {
             return Err(mismatch);
         }
-        let (variadic, context) = (self.state.variadic.len(), self.series(u64::MAX));
+        let variadic = self.state.variadic.len();
         for (position, argument) in site.arguments.iter().enumerate() {
             let given = caller.module[argument.ty].sort();
             match (given, code.parameters.get(position).map(|ty| code.module[*ty].sort())) {
@@ -183,18 +183,7 @@ impl<'p> Machine<'_, 'p> {
             }
         }
         self.state.variadic.push(None);
-        let (inputs, events) = (self.run.inputs.len(), self.run.events.len());
-        let outcome = self.enter(&code, &arguments[..code.parameters.len()], variadic);
-        if self.run.inputs.len() > inputs {
-            self.run.activations.push(Activation {
-                function: id,
-                context,
-                inputs: inputs..self.run.inputs.len(),
-                events: events..self.run.events.len(),
-                result: outcome.ok().map(|it| if it.is_address() { 1 } else { it.bits }),
-            });
-        }
-        let result = outcome?;
+        let result = self.enter(&code, &arguments[..code.parameters.len()], variadic)?;
         self.state.variadic.truncate(variadic);
         Ok(result)
     }

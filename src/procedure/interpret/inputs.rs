@@ -91,7 +91,7 @@ impl Machine<'_, '_> {
 
     /// The series of the inputs that the present instruction reads. `detail` tells several of them apart.
     pub(super) fn series(&self, detail: u64) -> u64 {
-        self.frame.context.wrapping_add(mix(self.place_in_code(), detail))
+        mix(mix(self.place_in_code(), self.frame.context), detail)
     }
 
     pub(super) fn next_keys(&mut self, place: u64, series: u64, is_indexed: bool) -> Keys {

@@ -41,7 +41,6 @@ pub(super) use self::operation::{Operation, from_key, to_key};
 pub(crate) use self::plan::Plan;
 pub(super) use self::plan::{Choice, Filler, Keys, StepPlan, mix};
 pub(super) use self::record::common_test;
-pub(super) use self::run::Watch;
-pub(super) use self::run::{Activation, Event, EventKind, Input, InputKind, Run};
+pub(super) use self::run::{Event, EventKind, Input, InputKind, Run, Watch};
 pub(crate) use self::stop::{Cause, Fault, Stop};
 pub(super) use self::value::{NodeId, bits_of, number_of, object_of, offset_of};

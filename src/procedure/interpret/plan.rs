@@ -59,7 +59,7 @@ pub(crate) enum Filler {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Keys {
     pub place: u64,
-    /// The sum of a hash of the load and one for each call that leads to it, so that it can be moved to other calls.
+    /// The load, with the calls that lead to it.
     pub series: u64,
     /// How many new inputs that load has read before.
     pub ordinal: u32,
@@ -69,11 +69,7 @@ pub(crate) struct Keys {
 
 impl Keys {
     pub(crate) fn usage(self) -> u64 {
-        Self::of_use(self.series, self.ordinal)
-    }
-
-    pub(crate) fn of_use(series: u64, ordinal: u32) -> u64 {
-        mix(series, ordinal.into())
+        mix(self.series, self.ordinal.into())
     }
 
     pub(crate) fn of_argument(position: usize) -> u64 {
@@ -95,7 +91,7 @@ impl Keys {
     }
 
     pub(super) fn series_of_result(context: u64, call: usize) -> u64 {
-        context.wrapping_add(mix(3, call as u64))
+        mix(mix(context, 3), call as u64)
     }
 }
 

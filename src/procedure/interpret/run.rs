@@ -23,8 +23,6 @@ pub(crate) struct Run {
     pub events: Vec<Event>,
     /// In the order in which they were read.
     pub inputs: Vec<Input>,
-    /// The calls of the program's own functions that have read inputs, in the order in which they end.
-    pub activations: Vec<Activation>,
     /// It has touched a static local that can change.
     pub has_state: bool,
     /// The plan has all the inputs that were read.
@@ -36,18 +34,6 @@ pub(crate) struct Run {
     pub(super) error_numbers: Vec<ErrorNumber>,
     /// For each step that has returned.
     pub(super) effects: Vec<Effects>,
-}
-
-/// One call of a function by another.
-#[derive(Clone, Debug)]
-pub(crate) struct Activation {
-    pub function: GlobalId,
-    /// What the calls that lead to it add to each [series](Keys::series).
-    pub context: u64,
-    pub inputs: std::ops::Range<usize>,
-    pub events: std::ops::Range<usize>,
-    /// The bits of what it has returned, with 1 for any address. There is none if the run has stopped within it.
-    pub result: Option<u64>,
 }
 
 /// A point at which the run could have gone another way.
@@ -221,7 +207,6 @@ impl Run {
         self.graph.clear();
         self.events.clear();
         self.inputs.clear();
-        self.activations.clear();
         self.objects.clear();
         self.blocks.clear();
         self.stub_calls.clear();
