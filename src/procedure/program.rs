@@ -7,7 +7,7 @@ use super::module::Module;
 use super::routine::Routine;
 
 /// The functions and static objects of one unit. Each is lowered when it is first asked for, and kept.
-pub(crate) trait Program: Send + Sync {
+pub(crate) trait Program: std::fmt::Debug + Send + Sync {
     fn global(&self, id: GlobalId) -> &Global;
 
     /// One more than the greatest id.

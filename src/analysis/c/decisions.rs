@@ -12,9 +12,9 @@ use hashbrown::HashMap;
 
 use super::input::Input;
 use super::labels::{Label, labels};
+use super::linking::Linked;
 use super::naming::Namer;
 use super::site::{DecisionSite, LabelPlace, Operand};
-use crate::frontend::c::LinkedUnit;
 use crate::frontend::c::ast::{Definition, Unit};
 use crate::frontend::c::files::normal;
 use crate::frontend::c::lower::Lowered;
@@ -47,10 +47,8 @@ pub(super) struct ObservedDecision {
 
 /// A function, and what else its proofs may rest on.
 pub(super) struct Sources<'a> {
-    pub program: &'a LinkedUnit,
+    pub linked: &'a Linked,
     pub definition: &'a Definition,
-    /// Asks the file's compiler to confirm the types that a proof rests on.
-    pub prober: Option<&'a Prober>,
     pub entry_points: Option<&'a Arc<[String]>>,
 }
 
@@ -61,7 +59,7 @@ pub(super) fn of(
     execution: &Execution,
     name: impl Fn(usize) -> String,
 ) -> Decisions {
-    let Sources { program, definition, .. } = *sources;
+    let (program, definition) = (&*sources.linked.program, sources.definition);
     let unit = &*program.unit;
     let followed = execution.followed.iter().filter_map(|id| program.definition(*id)).map(|it| &**it);
     let definitions: Vec<&Definition> = std::iter::once(definition).chain(followed).collect();
@@ -72,7 +70,7 @@ pub(super) fn of(
         namer: Namer::new(program, lowered, execution),
         path: normal(&unit.text.file(definition.range.first).path).into(),
         sources,
-        followed: execution.followed[..].into(),
+        code: code_to_check(sources, &execution.followed).into(),
         notes: notes(unit, &definitions),
         citations: HashMap::new(),
         wordings: HashMap::new(),
@@ -90,6 +88,20 @@ pub(super) fn of(
         }
     }
     Decisions { plain, observed, inputs: builder.namer.finish() }
+}
+
+/// The function, and the callees and tables that its execution has followed, each with the prober of its own unit.
+fn code_to_check(
+    Sources { linked, definition, .. }: &Sources<'_>,
+    followed: &[GlobalId],
+) -> Vec<(Prober, Vec<GlobalId>)> {
+    let own = [&[GlobalId::new(definition.symbol.index())], followed].concat();
+    let import = |id: &GlobalId| {
+        let (theirs, function) = linked.imports.get(id)?;
+        let tables = &theirs.environment().results(*function)?.tables;
+        Some((theirs.prober.clone()?, [&[*function], &tables[..]].concat()))
+    };
+    linked.prober.clone().map(|it| (it, own)).into_iter().chain(followed.iter().filter_map(import)).collect()
 }
 
 /// What every verdict on the function takes for granted about code that was not seen.
@@ -124,7 +136,7 @@ struct Builder<'a> {
     /// The file that has the function.
     path: Arc<Path>,
     sources: &'a Sources<'a>,
-    followed: Arc<[GlobalId]>,
+    code: Arc<[(Prober, Vec<GlobalId>)]>,
     /// The words for each callee or table that has been cited.
     citations: HashMap<GlobalId, Arc<str>>,
     notes: Vec<Note>,
@@ -151,8 +163,7 @@ impl Builder<'_> {
         let reread = (0..variables.len()).filter(|at| self.execution.reread_constants.contains(&variables[*at]));
         let callers = assumptions.iter().find(|(fact, _)| Some(*fact) == site.callers).map(|(_, term)| *term);
         let grounds = Grounds {
-            prober: self.sources.prober.cloned(),
-            globals: self.followed.clone(),
+            code: self.code.clone(),
             reread_constants: reread.map(VarId::new).collect(),
             citations: citations.into_iter().map(|(term, source)| (term, self.citation(source))).collect(),
             callers: callers.zip(self.sources.entry_points.cloned()),
@@ -190,16 +201,21 @@ impl Builder<'_> {
 
     /// A callee or a table as a part of a sentence: "the body of `clamp` at line 7".
     fn citation(&mut self, source: GlobalId) -> Arc<str> {
-        let Sources { program, definition: own, .. } = *self.sources;
-        let text = &self.unit.text;
+        let Sources { linked, definition: own, .. } = *self.sources;
         let words = || {
+            let (program, source) =
+                linked.imports.get(&source).map_or((&linked.program, source), |(it, id)| (&it.program, *id));
+            let text = &program.unit.text;
             let (kind, at) = match (program.definition(source), program.initialiser(source)) {
                 (Some(function), _) => ("body", function.range.first),
                 (_, table) => ("values", table.map_or(own.range.first, |it| it.body.node(it.value).range.first)),
             };
             let span = text.span(Range::at(at));
-            let file =
-                if span.path() == text.span(own.range).path() { String::new() } else { format!(" of {}", span.file()) };
+            let file = if span.path() == self.unit.text.span(own.range).path() {
+                String::new()
+            } else {
+                format!(" of {}", span.file())
+            };
             format!("the {kind} of `{}` at line {}{file}", program.name(source), text.line(at)).into()
         };
         self.citations.entry(source).or_insert_with(words).clone()

@@ -7,15 +7,15 @@ use super::decisions::{self, Decisions, Sources};
 use super::entries::Entries;
 use super::input::Input;
 use super::labels::{Label, labels};
+use super::linking::Linked;
 use super::site::DecisionSite;
 use crate::frontend::c::ast::{self, Definition, Unit};
 use crate::frontend::c::lower::{self, FormulaSyntax, Lowered};
-use crate::frontend::c::probe::Prober;
 use crate::frontend::c::text::Span;
 #[cfg(feature = "report")]
 use crate::frontend::c::types::Kind;
 use crate::frontend::c::{LinkedUnit, on_stack_for};
-use crate::procedure::prove::{self, Environment, Execution, Goal, Leaf, Site, Summaries};
+use crate::procedure::prove::{self, Execution, Goal, Leaf, Site};
 use crate::procedure::{ExprKind, FormulaId, Global, GlobalId};
 
 /// Tests get to a function through no more than this many others.
@@ -28,17 +28,12 @@ pub struct Function(pub(super) Arc<FunctionData>);
 #[derive(Debug)]
 pub(super) struct FunctionData {
     pub unit: Arc<Unit>,
-    program: Arc<LinkedUnit>,
+    pub linked: Arc<Linked>,
     pub definition: Arc<Definition>,
     /// The same function under the other entries of a compilation database.
     pub variants: Vec<Variant>,
     /// The function as it is written, if this is a compiler's rewriting of it.
     pub original: Option<Function>,
-    /// Asks the compiler to confirm the types that a proof rests on. There is none if the built-in preprocessor read
-    /// the file.
-    prober: Option<Prober>,
-    /// What is known of the other functions and the tables of its unit.
-    summaries: Arc<Summaries>,
     /// It is there if the user has named the functions that are called from outside.
     entries: Option<Arc<Entries>>,
     /// Whether the symbolic execution also works out where decisions can be observed.
@@ -70,19 +65,11 @@ struct Executed {
 }
 
 impl Function {
-    pub(super) fn new(
-        program: Arc<LinkedUnit>,
-        definition: Arc<Definition>,
-        prober: Option<Prober>,
-        summaries: Arc<Summaries>,
-        entries: Option<Arc<Entries>>,
-    ) -> Self {
+    pub(super) fn new(linked: Arc<Linked>, definition: Arc<Definition>, entries: Option<Arc<Entries>>) -> Self {
         Self(Arc::new(FunctionData {
-            unit: program.unit.clone(),
-            program,
+            unit: linked.program.unit.clone(),
+            linked,
             definition,
-            prober,
-            summaries,
             entries,
             variants: Vec::new(),
             original: None,
@@ -96,16 +83,13 @@ impl Function {
 
     /// A copy of which nothing has been worked out yet.
     fn copy(&self) -> FunctionData {
-        let FunctionData { unit, program, definition, variants, original, prober, summaries, entries, goal, .. } =
-            &*self.0;
+        let FunctionData { unit, linked, definition, variants, original, entries, goal, .. } = &*self.0;
         FunctionData {
             unit: unit.clone(),
-            program: program.clone(),
+            linked: linked.clone(),
             definition: definition.clone(),
             variants: variants.clone(),
             original: original.clone(),
-            prober: prober.clone(),
-            summaries: summaries.clone(),
             entries: entries.clone(),
             goal: *goal,
             executed: OnceLock::new(),
@@ -126,8 +110,9 @@ impl Function {
         Self(Arc::new(FunctionData { goal: Goal::Observability, ..self.copy() }))
     }
 
-    pub(super) fn with_entries(&self, entries: Option<Arc<Entries>>) -> Self {
-        Self(Arc::new(FunctionData { entries, ..self.copy() }))
+    /// The same function with nothing known of its callees in other files, unless nothing is.
+    pub(super) fn without_imports(&self) -> Option<Self> {
+        Some(Self(Arc::new(FunctionData { linked: self.0.linked.alone.clone()?, ..self.copy() })))
     }
 
     pub(super) fn with_variants(&self, variants: Vec<Variant>) -> Self {
@@ -142,7 +127,7 @@ impl Function {
 
     /// The functions and variables of its translation unit.
     pub(crate) fn program(&self) -> &LinkedUnit {
-        &self.0.program
+        &self.0.linked.program
     }
 
     /// Its id in its [program](Self::program).
@@ -308,14 +293,14 @@ impl Function {
     }
 
     fn sources(&self) -> Sources<'_> {
-        let FunctionData { program, definition, prober, entries, .. } = &*self.0;
-        Sources { program, definition, prober: prober.as_ref(), entry_points: entries.as_ref().map(|it| &it.names) }
+        let FunctionData { linked, definition, entries, .. } = &*self.0;
+        Sources { linked, definition, entry_points: entries.as_ref().map(|it| &it.names) }
     }
 
     fn lower_and_execute(&self, goal: Goal) -> (Lowered, Execution) {
         let work = || {
             let lowered = lower::function(&self.0.unit, &self.0.definition);
-            let environment = Environment { program: self.program(), summaries: &self.0.summaries };
+            let environment = self.0.linked.environment();
             let contexts = self.0.entries.as_ref().and_then(|it| it.contexts(self.program(), self.global_id()));
             let Global { module, code, .. } = &lowered.global;
             let execution = prove::execute(module, code, environment, contexts.as_deref(), goal);

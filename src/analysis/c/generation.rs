@@ -163,7 +163,7 @@ impl Function {
         let target = |demand| self.target(global, demand);
         generate::generate(&Request {
             program: self.program(),
-            subject: Subject { id: self.global_id(), global },
+            subject: Subject { id: self.global_id(), global, summaries: &self.0.linked.summaries },
             entries: self.called_by_tests().map(Self::global_id).collect(),
             targets: demands.iter().map(target).collect(),
             seeds,

@@ -17,6 +17,7 @@ mod gaps;
 mod generation;
 mod input;
 mod labels;
+mod linking;
 mod mutants;
 mod mutation;
 mod naming;

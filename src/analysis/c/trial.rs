@@ -111,7 +111,7 @@ pub(super) fn run(analysis: &FunctionAnalysis, faults: &Faults, options: &Option
         let global = &program.lowered(id).global;
         let request = Request {
             program,
-            subject: Subject { id, global },
+            subject: Subject { id, global, summaries: &function.0.linked.summaries },
             entries: function.called_by_tests().map(Function::global_id).collect(),
             targets: Vec::new(),
             seeds: Vec::new(),

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use super::entries::{self, Entries};
 use super::function::Function;
+use super::linking::{Exports, Linked};
 use crate::frontend::c::preprocess::{self, Preprocessed};
 use crate::frontend::c::text::Span;
 use crate::frontend::c::{LinkedUnit, SourceFile, ast, on_large_stack, parse, probe};
 #[cfg(feature = "report")]
 use crate::ir::Semantics;
 use crate::procedure::Range;
-use crate::procedure::prove::Summaries;
 use crate::support::error::Error;
 
 /// The functions of a C file and of the headers that it includes, those of the system aside.
@@ -20,6 +20,7 @@ use crate::support::error::Error;
 pub struct TranslationUnit {
     pub(crate) path: PathBuf,
     pub(super) unit: Arc<ast::Unit>,
+    pub(super) linked: Arc<Linked>,
     pub(super) functions: Vec<Function>,
     pub(super) skipped: Vec<Skipped>,
     response_files: Vec<PathBuf>,
@@ -71,10 +72,10 @@ impl SourceFile {
         let all = others.into_iter().map(Arc::new).chain(definitions.iter().cloned()).collect();
         let program = Arc::new(LinkedUnit::new(unit.clone(), all, initialisers));
         // A compiler that did not preprocess the file cannot check its types either.
-        let mut probers = probe::probers(self, &program, &definitions).into_iter().filter(|_| unit.fallback.is_none());
-        let summaries = Arc::new(Summaries::new(&*program));
+        let prober = unit.fallback.is_none().then(|| probe::prober(self, &program));
+        let linked = Arc::new(Linked::new(program, prober));
         let entries = Entries::among(&unit, &self.path(), &self.entry_points, std::iter::once(&*unit)).map(Arc::new);
-        let function = |it| Function::new(program.clone(), it, probers.next(), summaries.clone(), entries.clone());
+        let function = |it| Function::new(linked.clone(), it, entries.clone());
         let functions = definitions.into_iter().map(function).collect();
         let entry_points = self.entry_points.clone();
         let response_files = self.response_files.clone();
@@ -85,6 +86,7 @@ impl SourceFile {
             response_files,
             entry_points,
             unit,
+            linked,
         })
     }
 }
@@ -100,15 +102,19 @@ impl TranslationUnit {
         entries::defines(&self.unit, function)
     }
 
-    /// The same unit as one of these, any of which may define an entry point or call its functions.
-    pub(super) fn among(&self, units: &[Self]) -> Self {
+    /// Its functions as a part of these units, any of which may define an entry point or a callee, or call them.
+    pub(super) fn functions_among(&self, units: &[Self], exports: &Exports<'_>) -> Vec<Function> {
+        let linked = exports.link(&self.linked);
+        if linked.is_none() && (units.len() == 1 || self.entry_points.is_empty()) {
+            return self.functions.clone();
+        }
+        let linked = linked.unwrap_or_else(|| self.linked.clone());
         let entries =
             Entries::among(&self.unit, &self.path, &self.entry_points, units.iter().map(|it| &*it.unit)).map(Arc::new);
-        Self { functions: self.functions.iter().map(|it| it.with_entries(entries.clone())).collect(), ..self.clone() }
-    }
-
-    pub(super) fn has_entry_points(&self) -> bool {
-        !self.entry_points.is_empty()
+        self.functions
+            .iter()
+            .map(|it| Function::new(linked.clone(), it.0.definition.clone(), entries.clone()))
+            .collect()
     }
 
     /// What could not be read.

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 
 use super::analysis::FunctionAnalysis;
 use super::function::{Function, Variant};
+use super::linking::Exports;
 use super::mutation::FunctionMutation;
 use super::site::DecisionSite;
 use super::trial::Evidence;
@@ -17,7 +18,8 @@ use crate::frontend::c::files::normal;
 use crate::frontend::c::text::Span;
 
 impl TranslationUnit {
-    /// The functions of these files. One that several of them share is there once.
+    /// The functions of these files. One that several of them share is there once. A call of a function that just one
+    /// of the other files defines is known by what that can return and write.
     ///
     /// Where one file was parsed in several ways, each different variant of a function is there. An obligation of one
     /// is then infeasible, and a mutant equivalent, only if that is so in every variant.
@@ -45,18 +47,18 @@ impl TranslationUnit {
 
 /// For each unit its functions, each of which knows its variants in the other units of the same file.
 pub(super) fn with_variants(units: &[TranslationUnit]) -> Vec<Vec<Function>> {
-    let linked: Vec<TranslationUnit>;
-    let units = if units.len() > 1 && units.iter().any(TranslationUnit::has_entry_points) {
-        linked = units.iter().map(|unit| unit.among(units)).collect();
-        &linked
-    } else {
-        units
-    };
     let paths: Vec<_> = units.iter().map(|unit| normal(&unit.path)).collect();
     let mut by_path: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, path) in paths.iter().enumerate() {
         by_path.entry(path).or_default().push(at);
     }
+    let exports = Exports::new(units.iter().zip(&paths).map(|(unit, path)| (&unit.linked, by_path[path].len() == 1)));
+    let among = |unit: &TranslationUnit| {
+        let mut linked = unit.clone();
+        linked.functions = unit.functions_among(units, &exports);
+        linked
+    };
+    let units: Vec<TranslationUnit> = units.iter().map(among).collect();
     let link = |at: usize, function: &Function| {
         let others = by_path[&paths[at]].iter().filter(|other| **other != at);
         function.with_variants(others.filter_map(|other| units[*other].variant(function.name())).collect())

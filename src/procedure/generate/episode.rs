@@ -58,9 +58,7 @@ impl Search<'_, '_, '_> {
             let is_taken = match (approach, own) {
                 (Some(old), Some(new)) if new.distance.0 != old.distance.0 => new.distance.0 < old.distance.0,
                 (Some(_), Some(_)) if self.child.run.work > self.limit() => false,
-                (Some(old), Some(new)) => {
-                    is_new || new.distance < old.distance || !self.runner.chance(3)
-                }
+                (Some(old), Some(new)) => is_new || new.distance < old.distance || !self.runner.chance(3),
                 (Some(_), None) => !has_ended && is_new,
                 (None, _) => own.is_some() || !has_ended,
             };

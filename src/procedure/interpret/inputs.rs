@@ -127,7 +127,7 @@ impl Machine<'_, '_> {
                     (_, Some(initial)) => initial.bits,
                     _ => filled(filler, keys, reading.sort),
                 };
-                let bits = self.admissible(bits, reading.sort, ty);
+                let bits = self.within_results(block, reading.sort, self.admissible(bits, reading.sort, ty));
                 input.choice = Choice::Number(bits);
                 Value::number(bits)
             }

@@ -9,6 +9,7 @@ use super::code::Code;
 use super::compile::{self, Mode};
 use super::image::Image;
 use super::stop::Outcome;
+use crate::procedure::prove::{Environment, Summaries};
 use crate::procedure::{CharacterTable, ExprId, FormulaId, Global, GlobalId, Module, Program, Type, TypeRef};
 
 /// The function whose decisions are observed. Its definition takes the place of the program's own.
@@ -16,6 +17,8 @@ use crate::procedure::{CharacterTable, ExprId, FormulaId, Global, GlobalId, Modu
 pub(crate) struct Subject<'p> {
     pub id: GlobalId,
     pub global: &'p Global,
+    /// Stubs keep to what these say of the functions that they stand in for.
+    pub summaries: &'p Summaries,
 }
 
 /// How a run uses the freedom that compilers and libraries have.
@@ -45,6 +48,10 @@ impl<'p> Loader<'p> {
 
     pub(crate) fn global(&self, id: GlobalId) -> &'p Global {
         if id == self.subject.id { self.subject.global } else { self.program.global(id) }
+    }
+
+    pub(super) fn environment(&self) -> Environment<'p> {
+        Environment { program: self.program, summaries: self.subject.summaries }
     }
 
     pub(crate) fn module(&self, id: GlobalId) -> &'p Module {

@@ -4,6 +4,7 @@ use super::calls::expected;
 use super::code::{CallSite, Code};
 use super::machine::{Errno, Machine};
 use super::memory::{Fill, Word};
+use super::operation::{from_key, to_key};
 use super::plan::{Choice, Filler, Keys, mix};
 use super::run::{Initial, InputKind, Object, ObjectKind, StubRecord};
 use super::stop::{Cause, Outcome};
@@ -45,10 +46,12 @@ impl Machine<'_, '_> {
             Stub::Pointed(block) => self.run.blocks[block.index()].key,
         };
         let key = mix(identity, count.into());
-        if !site.is_pure {
+        let writes_nothing =
+            site.is_pure || matches!(stub, Stub::External(id) if self.loader.environment().writes_nothing(id));
+        if !writes_nothing {
             self.state.errno = Errno::Input { key, call: Some(call) };
         }
-        for position in 0..if site.is_pure { 0 } else { site.fixed.min(arguments.len()) } {
+        for position in 0..if writes_nothing { 0 } else { site.fixed.min(arguments.len()) } {
             self.offer_output(code, site, arguments, position, mix(key, position as u64))?;
         }
 
@@ -78,6 +81,14 @@ impl Machine<'_, '_> {
         self.run.stub_calls[call].result = result.1;
         self.state.stubs.insert(stub, (count + 1, result.1));
         Ok(result.0)
+    }
+
+    /// The nearest number that the block can hold, which matters if it is the result of a function of another file.
+    pub(super) fn within_results(&self, block: usize, sort: Sort, bits: u64) -> u64 {
+        let Some(BlockOrigin::Result(call)) = self.run.blocks[block].origin else { return bits };
+        let Stub::External(id) = self.run.stub_calls[call].call.stub else { return bits };
+        let results = self.loader.environment().results(id).filter(|it| it.sort == sort && !it.range.is_empty());
+        results.map_or(bits, |it| from_key(to_key(bits, sort).clamp(it.range.low, it.range.high), sort))
     }
 
     /// The value that was made of a result's block before.

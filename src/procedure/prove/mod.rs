@@ -27,5 +27,5 @@ pub(crate) use self::facts::{FactId, FactOrigin};
 pub(crate) use self::location::{Location, Root, Selector};
 pub(crate) use self::outline::direct_callee;
 pub(crate) use self::slice::{Slice, Slicer};
-pub(crate) use self::summaries::{Environment, Summaries};
+pub(crate) use self::summaries::{Environment, Import, Summaries};
 pub(crate) use self::variables::{HavocCause, SymbolicVariable, VariableSource};

@@ -4,9 +4,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashMap;
+
 use super::outline::{Event, Outline, Reach};
 use super::table::Table;
-use crate::ir::KeyRange;
+use crate::ir::{KeyRange, Sort};
 use crate::procedure::{BytesRoutine, Definition, Global, GlobalId, IntegerRoutine, MathRoutine, Program, Routine};
 
 /// A function that may lead to more functions than this, or assign more objects, may change all that is shared.
@@ -15,7 +17,18 @@ const MOST_GLOBALS: usize = 32;
 
 /// A cache for one program.
 #[derive(Debug)]
-pub(crate) struct Summaries(Vec<OnceLock<Box<Summary>>>);
+pub(crate) struct Summaries {
+    own: Vec<OnceLock<Box<Summary>>>,
+    imports: HashMap<GlobalId, Import>,
+}
+
+/// The definition, in another program, of a function that this one only declares.
+#[derive(Debug)]
+pub(crate) struct Import {
+    pub program: Arc<dyn Program>,
+    pub summaries: Arc<Summaries>,
+    pub function: GlobalId,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Summary {
@@ -28,7 +41,8 @@ pub(super) struct Summary {
 
 /// The integers that a function returns.
 #[derive(Debug)]
-pub(super) struct Results {
+pub(crate) struct Results {
+    pub sort: Sort,
     pub range: KeyRange,
     /// The tables whose values that rests on.
     pub tables: Vec<GlobalId>,
@@ -59,8 +73,8 @@ pub(crate) struct Environment<'p> {
 }
 
 impl Summaries {
-    pub(crate) fn new(program: &dyn Program) -> Self {
-        Self((0..program.global_count()).map(|_| OnceLock::new()).collect())
+    pub(crate) fn new(program: &dyn Program, imports: HashMap<GlobalId, Import>) -> Self {
+        Self { own: (0..program.global_count()).map(|_| OnceLock::new()).collect(), imports }
     }
 }
 
@@ -82,7 +96,26 @@ impl Footprint {
 
 impl<'p> Environment<'p> {
     pub(super) fn summary(self, id: GlobalId) -> &'p Summary {
-        self.summaries.0[id.index()].get_or_init(Box::default)
+        self.summaries.own[id.index()].get_or_init(Box::default)
+    }
+
+    /// The program that defines a function which this one only declares, and the function's id there.
+    pub(super) fn import(self, id: GlobalId) -> Option<(Self, GlobalId)> {
+        let is_external = || matches!(self.program.global(id).definition, Definition::External);
+        let Import { program, summaries, function } = self.summaries.imports.get(&id).filter(|_| is_external())?;
+        Some((Self { program: &**program, summaries }, *function))
+    }
+
+    /// Whether it is known that a call of the function changes nothing that this program can see.
+    pub(crate) fn writes_nothing(self, id: GlobalId) -> bool {
+        self.footprint(id).is_empty()
+    }
+
+    /// Whether no other program can name the object or have a pointer to it.
+    fn is_private(self, id: GlobalId) -> bool {
+        let global = self.program.global(id);
+        let object = global.module[global.object];
+        !object.is_external && !object.may_be_alias && !global.is_address_taken && !global.is_replaceable
     }
 
     /// The function, if a call of it is sure to run the code that is given here.
@@ -124,6 +157,11 @@ impl<'p> Environment<'p> {
             let only = |reach| OwnWrites { footprint: Footprint { globals: Vec::new(), reach }, callees: Vec::new() };
             if let Definition::Routine(routine) = self.program.global(id).definition {
                 return only(reach_of(routine));
+            }
+            if let Some((theirs, function)) = self.import(id) {
+                let Footprint { globals, reach } = theirs.footprint(function);
+                let is_hidden = reach.is_none() && globals.iter().all(|it| theirs.is_private(*it));
+                return only((!is_hidden).then_some(Reach::Shared));
             }
             // At an atomic access, another thread may hand over what it has written.
             let Some(Global { module, .. }) = self.function(id).filter(|it| !it.module.has_atomics()) else {

@@ -63,7 +63,12 @@ impl Recorded {
     /// Then none of its obligations is called infeasible: those are unknown.
     pub fn gaps(&self, options: &Options) -> Gaps {
         let options = options.clone().criteria([self.tool.criterion()]).strict(false).distinct(false);
-        let all = self.builds.iter().map(|build| self.judge(build, &options));
+        let all = self.builds.iter().map(|build| {
+            let gaps = self.judge(&build.function, build, &options);
+            // The tests may have had a mock in the place of another file's function.
+            let alone = gaps.contradictions().next().and_then(|_| build.function.without_imports());
+            alone.map_or(gaps, |function| self.judge(&function, build, &options))
+        });
         // The report may be of any of the builds that it does not contradict, so the one with the most gaps counts.
         let doubts = |gaps: &Gaps| {
             let open = gaps.obligations().filter(|it| !it.is_covered() && it.status() != Status::Infeasible);
@@ -75,7 +80,8 @@ impl Recorded {
     /// Judges one build: measures each decision, withdraws the proofs that are in doubt, and finds the calls to add.
     fn judge(
         &self,
-        FunctionEvidence { function, evidence, jumps, differs_at }: &FunctionEvidence,
+        function: &Function,
+        FunctionEvidence { evidence, jumps, differs_at, .. }: &FunctionEvidence,
         options: &Options,
     ) -> Gaps {
         let (mut all, mut decisions) = (Vec::new(), Vec::new());

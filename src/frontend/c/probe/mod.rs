@@ -16,7 +16,6 @@ use hashbrown::HashMap;
 use self::claims::{Claim, Property};
 use self::compiler::Reply;
 use self::program::Subject;
-use super::ast::Definition;
 use super::stack::on_large_stack;
 use super::{LinkedUnit, SourceFile};
 use crate::ir::{Provenance, TermId, TypeCheck, VarId};
@@ -49,12 +48,9 @@ struct Batch {
     results: OnceLock<Vec<TypeCheck>>,
 }
 
-/// A handle by which the compiler's check of one function can be asked for.
+/// A handle by which the compiler's checks of one unit can be asked for.
 #[derive(Clone, Debug)]
-pub(crate) struct Prober {
-    checks: Arc<Checks>,
-    function: GlobalId,
-}
+pub(crate) struct Prober(Arc<Checks>);
 
 /// The index of a batch, and the position of a member there.
 type Place = (usize, usize);
@@ -69,10 +65,9 @@ struct ClaimId {
 /// What the proofs about one decision rest on.
 #[derive(Debug)]
 pub(crate) struct Grounds {
-    /// It is `None` if the built-in preprocessor read the file.
-    pub prober: Option<Prober>,
-    /// The other functions whose code they rest on, and the variables whose initial values they rest on.
-    pub globals: Arc<[GlobalId]>,
+    /// For each unit that a compiler has preprocessed, the functions whose code they rest on, and the variables whose
+    /// initial values they rest on.
+    pub code: Arc<[(Prober, Vec<GlobalId>)]>,
     /// The variables that are `const` objects, taken to keep their values across a call or a write.
     pub reread_constants: Vec<VarId>,
     /// The conditions and assumptions that rest on a callee or a table, each with the words for that.
@@ -83,9 +78,15 @@ pub(crate) struct Grounds {
 
 impl Provenance for Grounds {
     fn check_types(&self) -> TypeCheck {
-        let Some(Prober { checks, function }) = &self.prober else { return TypeCheck::Passed };
-        let ids = [function].into_iter().chain(self.globals.iter());
-        checks.result(ids.filter_map(|id| checks.places.get(id).copied()).collect())
+        let mut worst = TypeCheck::Passed;
+        for (Prober(checks), ids) in &*self.code {
+            match checks.result(ids.iter().filter_map(|id| checks.places.get(id).copied()).collect()) {
+                TypeCheck::Passed => {}
+                failed @ TypeCheck::Failed(_) => return failed,
+                other => worst = other,
+            }
+        }
+        worst
     }
 
     fn citations(&self, roots: &[TermId]) -> Vec<String> {
@@ -107,8 +108,8 @@ impl Provenance for Grounds {
     }
 }
 
-/// A prober for each definition. No compiler is run yet.
-pub(crate) fn probers(source: &SourceFile, program: &Arc<LinkedUnit>, definitions: &[Arc<Definition>]) -> Vec<Prober> {
+/// No compiler is run yet.
+pub(crate) fn prober(source: &SourceFile, program: &Arc<LinkedUnit>) -> Prober {
     let mut batches: Vec<Batch> = Vec::new();
     let mut places = HashMap::new();
     let mut tokens = BATCH_TOKENS;
@@ -129,8 +130,7 @@ pub(crate) fn probers(source: &SourceFile, program: &Arc<LinkedUnit>, definition
         places.insert(id, (batch, position));
     }
     let excerpts = Mutex::default();
-    let checks = Arc::new(Checks { source: source.clone(), program: program.clone(), batches, places, excerpts });
-    definitions.iter().map(|it| Prober { checks: checks.clone(), function: GlobalId::new(it.symbol.index()) }).collect()
+    Prober(Arc::new(Checks { source: source.clone(), program: program.clone(), batches, places, excerpts }))
 }
 
 impl Checks {

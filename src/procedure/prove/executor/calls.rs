@@ -90,16 +90,13 @@ impl<'p> SymbolicExecutor<'p> {
 
     /// The result of a call that is not inlined, within the interval of all that the callee may return.
     fn bounded(&mut self, result: TermId, id: ExprId, call: &Call, function: GlobalId) -> Value {
-        let environment = self.environment.filter(|_| matches!(self.terms.sort(result), Sort::Int(_)))?;
-        let callee =
-            environment.function(function).filter(|it| it.code.result.is_some() && self.has_types_of(id, call, it))?;
-        if callee.code.exprs.len() > LARGEST_BOUNDED || environment.outline(function).has_foreign_code {
-            return None;
-        }
-        let results = environment.summary(function).results.get_or_init(|| results(callee, environment)).as_ref()?;
+        let (environment, sort) = (self.environment?, self.terms.sort(result));
+        let is_import = environment.import(function).is_some();
+        let fits = is_import || environment.function(function).is_some_and(|it| self.has_types_of(id, call, it));
+        let results = fits.then(|| environment.results(function)).flatten().filter(|it| it.sort == sort)?;
         self.terms.limit(result, results.range);
         self.terms.as_variable(result)?.range?;
-        results.tables.iter().chain([&function]).for_each(|id| self.note_followed(*id));
+        results.tables.iter().filter(|_| !is_import).chain([&function]).for_each(|id| self.note_followed(*id));
         Some(self.cited(result, function))
     }
 
@@ -115,8 +112,19 @@ impl<'p> SymbolicExecutor<'p> {
     }
 }
 
-/// An interval that holds every integer which the function returns. The calls in it are not followed.
+impl<'p> Environment<'p> {
+    /// An interval that holds every integer which the function returns, wherever that is defined.
+    pub(crate) fn results(self, id: GlobalId) -> Option<&'p Results> {
+        let (environment, id) = self.import(id).unwrap_or((self, id));
+        let function = environment.function(id).filter(|it| it.code.exprs.len() <= LARGEST_BOUNDED)?;
+        let is_read = || !environment.outline(id).has_foreign_code;
+        environment.summary(id).results.get_or_init(|| is_read().then(|| results(function, environment))?).as_ref()
+    }
+}
+
+/// The calls in the function are not followed.
 fn results(function: &Global, environment: Environment<'_>) -> Option<Results> {
+    let sort = function.module[function.code.result?].sort().filter(|it| matches!(it, Sort::Int(_)))?;
     let mode = Mode { has_atomics: function.module.has_atomics(), ..Mode::default() };
     let mut executor = SymbolicExecutor::new(&function.module, &function.code, Some(environment), mode);
     executor.run_body();
@@ -124,5 +132,5 @@ fn results(function: &Global, environment: Environment<'_>) -> Option<Results> {
         let facts = executor.trusted_facts(exit.path, None);
         Some(hull_of(all, Intervals::new(&executor.terms).assuming(facts).of(exit.value?)))
     })?;
-    Some(Results { range, tables: executor.following.followed })
+    Some(Results { sort, range, tables: executor.following.followed })
 }
