@@ -6,7 +6,7 @@ use super::request::{Generated, GeneratedTest, Obstacle};
 use super::search::{Entry, Search};
 use crate::ir::Requirement;
 use crate::procedure::Test;
-use crate::procedure::interpret::{Cause, Stop};
+use crate::procedure::interpret::{Cause, Fault, Stop};
 
 impl Search<'_, '_, '_> {
     /// The entry that best shows why a requirement is not met: one that meets it, or a half of it that is missing, and then stops.
@@ -18,6 +18,18 @@ impl Search<'_, '_, '_> {
             }),
         });
         self.commonest(stopped.into_iter())
+    }
+
+    /// The entry that best shows why some targets are not reached. Unless all runs stop, it is one that stops whatever its
+    /// inputs are, after a branch that no run has got past.
+    fn blocker(&self) -> Option<usize> {
+        let all_stop = self.entries.iter().all(|entry| entry.stop.is_some());
+        let is_dead_end = |Entry { stop, is_avoidable, last_branch, .. }: &Entry| {
+            let is_blocked = matches!(stop.map(|it| it.cause), Some(Cause::Unsupported(_) | Cause::Fault(_)));
+            let is_check = stop.is_some_and(|it| it.cause == Cause::Fault(Fault::Assertion));
+            is_blocked && !is_check && !is_avoidable && last_branch.is_some_and(|it| !self.novelty.has_completed(&it))
+        };
+        self.commonest((0..self.entries.len()).filter(|it| all_stop || is_dead_end(&self.entries[*it])))
     }
 
     /// The first of the entries that have the commonest stop among them.
@@ -42,15 +54,7 @@ impl Search<'_, '_, '_> {
     }
 
     pub(super) fn finish(mut self) -> Generated {
-        // What is not modelled stops every run that gets to it, so it is to blame if any run does.
-        let is_unsupported = |it: &usize| {
-            matches!(
-                self.entries[*it],
-                Entry { stop: Some(Stop { cause: Cause::Unsupported(_), .. }), is_avoidable: false, .. }
-            )
-        };
-        let all_stop = self.entries.iter().all(|entry| entry.stop.is_some());
-        let on_the_way = self.commonest((0..self.entries.len()).filter(|it| all_stop || is_unsupported(it)));
+        let on_the_way = self.blocker();
         let mut faulty = self.unchecked_allocations.clone();
         let mut obstacles = Vec::new();
         for (index, target) in self.request.targets.iter().enumerate() {
@@ -62,7 +66,7 @@ impl Search<'_, '_, '_> {
                     None if self.is_reached(index) => Obstacle::NotFound,
                     None => Obstacle::NotReached(on_the_way.and_then(|entry| self.entries[entry].stop)),
                 });
-                faulty.extend(culprit.or(on_the_way.filter(|_| all_stop)));
+                faulty.extend(culprit.or(on_the_way.filter(|_| !self.is_reached(index))));
             }
             obstacles.push(own);
         }

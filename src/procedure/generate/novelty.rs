@@ -28,6 +28,11 @@ impl Novelty {
         self.seen[slot(event, outcome)] != 0
     }
 
+    /// Whether some run has gone this way and then ended well.
+    pub(super) fn has_completed(&self, event: &Event) -> bool {
+        self.completed[slot(event, event.outcome)] != 0
+    }
+
     /// Takes note of a run, and gives its first event that is new.
     pub(super) fn add(&mut self, run: &Run) -> Option<usize> {
         let branches = || run.events.iter().enumerate().filter(|(_, event)| event.kind != EventKind::Check);

@@ -9,7 +9,7 @@ use super::request::Request;
 use super::runner::{LONGEST_RUN, Runner};
 use crate::ir::Witness;
 use crate::procedure::Range;
-use crate::procedure::interpret::{Cause, Choice, Fault, Filler, InputKind, Plan, Run, Stop};
+use crate::procedure::interpret::{Cause, Choice, Event, EventKind, Fault, Filler, InputKind, Plan, Run, Stop};
 
 /// The work that an open target gets, at the standard effort. It takes about a twentieth of a second.
 const ALLOWANCE: u64 = 2_000_000;
@@ -28,6 +28,8 @@ pub(super) struct Entry {
     pub stop: Option<Stop>,
     /// It has stopped at a check that other inputs would pass.
     pub is_avoidable: bool,
+    /// The subject's last branch before it stopped.
+    pub last_branch: Option<Event>,
 }
 
 /// The state of the work on one target.
@@ -205,7 +207,9 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
     pub(super) fn keep_child(&mut self) -> usize {
         let plan = self.runner.copy_plan(&mut self.child.run);
         let Run { work, stop, .. } = self.child.run;
-        self.entries.push(Entry { plan, work, stop, is_avoidable: self.child.run.has_failed_check() });
+        let is_branch = |it: &&Event| it.is_subject && it.kind != EventKind::Check;
+        let last_branch = stop.and_then(|_| self.child.run.events.iter().rfind(is_branch).copied());
+        self.entries.push(Entry { plan, work, stop, is_avoidable: self.child.run.has_failed_check(), last_branch });
         self.entries.len() - 1
     }
 
@@ -236,7 +240,7 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
         // A few runs are kept for each witness that only runs that stop have shown.
         let is_rare =
             |it: &Sighting| self.efforts[it.target].stopped.get(&it.witness).is_none_or(|known| known.len() < 2);
-        if first_new.is_none() && !useful.iter().any(is_rare) {
+        if first_new.is_none() && !useful.iter().any(is_rare) && !self.entries.is_empty() {
             return false;
         }
         let entry = self.keep_child();

@@ -13,6 +13,7 @@ mod probes;
 mod reading;
 mod risks;
 mod soundness;
+mod suites;
 mod switches;
 use crate::support::tools;
 mod typing;
