@@ -72,7 +72,7 @@ pub(crate) struct Block {
     pub values: Vec<Datum>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum BlockOrigin {
     /// The argument at this position. Each step has a block for each parameter.
     Argument(usize),

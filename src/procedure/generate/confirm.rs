@@ -4,7 +4,7 @@ use super::coverage::{Coverage, Sighting, Visit};
 use super::request::Point;
 use super::runner::{LONGEST_RUN, Runner};
 use crate::procedure::Test;
-use crate::procedure::interpret::{Liberties, Plan, Run, common_test};
+use crate::procedure::interpret::{Liberties, Plan, Run, Watch, common_test};
 
 /// A test that has been confirmed.
 #[derive(Clone)]
@@ -14,6 +14,7 @@ pub(super) struct Confirmed {
     pub test: Test,
     /// In ascending order.
     pub sightings: Vec<Sighting>,
+    pub written: Vec<Watch>,
     pub work: u64,
 }
 
@@ -79,6 +80,6 @@ impl Confirmer {
             }
             observed.1
         });
-        Some(Confirmed { plan, test, sightings, work: self.usual.work })
+        Some(Confirmed { plan, test, sightings, written: self.usual.written_places().collect(), work: self.usual.work })
     }
 }

@@ -2,19 +2,24 @@
 //!
 //! A test's *duty* is what the suite needs it to show. Every change is confirmed again, and must keep the duty.
 
+use std::cmp::Reverse;
+
 use hashbrown::HashMap;
 
 use super::confirm::{Confirmed, Confirmer};
 use super::coverage::{Coverage, Sighting};
 use super::runner::Runner;
 use super::simplify::simplified;
-use crate::procedure::interpret::{Choice, Input, Plan};
+use crate::procedure::interpret::{Choice, Input, Plan, Watch};
 use crate::solver::Budget;
 use crate::suite::tests_for;
 
 /// The work that may go into merging one test into others, and into simplifying one.
 const MERGING: u64 = 30_000;
 const SIMPLIFYING: u64 = 40_000;
+
+/// The most places that a test checks though it does not write them.
+const MOST_WATCHED: usize = 4;
 
 struct Reducer<'r, 'a, 'm, 'p> {
     runner: &'r mut Runner<'m, 'p>,
@@ -46,6 +51,9 @@ pub(super) fn reduce(
     order.iter().for_each(|at| reducer.drop_if_idle(*at));
     for at in (0..count).take_while(|_| budget.check_quick().is_ok()) {
         reducer.simplify(at);
+    }
+    if budget.check_quick().is_ok() {
+        reducer.check_what_others_write();
     }
     reducer.tests.into_iter().flatten().collect()
 }
@@ -192,6 +200,29 @@ impl Reducer<'_, '_, '_, '_> {
         if targets.iter().zip(after).all(|(target, after)| self.met_without(*target, &[]) <= after) {
             merged.into_iter().for_each(|(other, host)| self.put(other, host));
             self.put(at, None);
+        }
+    }
+
+    /// Has each test also expect that the places which others write most often stay as they are. A test that only shows
+    /// that something does not happen would otherwise check nothing.
+    fn check_what_others_write(&mut self) {
+        let mut counts: HashMap<Watch, (Reverse<usize>, usize)> = HashMap::new();
+        for place in self.tests.iter().flatten().flat_map(|it| &it.written) {
+            let order = counts.len();
+            counts.entry(*place).or_insert((Reverse(0), order)).0.0 += 1;
+        }
+        let mut places: Vec<Watch> = counts.keys().copied().collect();
+        places.sort_unstable_by_key(|place| counts[place]);
+        places.truncate(MOST_WATCHED);
+        for test in self.tests.iter_mut().flatten() {
+            let unwritten = places.iter().filter(|place| !test.written.contains(place));
+            self.runner.machine.watched.extend(unwritten);
+            if !self.runner.machine.watched.is_empty()
+                && let Some(checked) = self.confirmer.confirm(self.runner, self.coverage, test.plan.clone())
+            {
+                test.test = checked.test;
+            }
+            self.runner.machine.watched.clear();
         }
     }
 

@@ -188,7 +188,7 @@ pub(super) struct Effects {
 }
 
 /// A scalar in a global or a pointee, after some step. It names the same place in every run of one test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Watch {
     pub(super) step: usize,
     pub(super) origin: BlockOrigin,

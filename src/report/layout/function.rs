@@ -117,8 +117,9 @@ fn tests(tests: &[TestCall]) -> Vec<Block> {
     let marked = marked.iter().map(|(test, number)| Remark::new(format!("{number}*"), assignments(test)));
     blocks.extend(remarks(Tone::Warning.on("Marked tests: the values needed at the decision"), marked));
     let mut seen = HashSet::new();
-    let reasons = tests.iter().flat_map(TestCall::widenings).filter(|reason| seen.insert(*reason));
-    blocks.extend(remarks(Tone::Strong.on("Why they are marked"), reasons.map(Remark::plain)));
+    // The last sentence of each is its obstacle, which has a section of its own.
+    let open = tests.iter().filter_map(|it| it.widenings().split_last()).flat_map(|(_, others)| others);
+    blocks.extend(remarks(Tone::Strong.on("Open values"), open.filter(|it| seen.insert(*it)).map(Remark::plain)));
     blocks
 }
 

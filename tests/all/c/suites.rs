@@ -19,7 +19,8 @@ fn obstacles(analysis: &FunctionAnalysis) -> Vec<String> {
 
 fn values_of(analysis: &FunctionAnalysis, name: &str) -> Vec<i128> {
     let inputs = analysis.tests().iter().flat_map(|test| test.inputs()).filter(|(input, _)| input.name() == name);
-    let mut values: Vec<i128> = inputs.filter_map(|(_, it)| if let Value::Int(it) = it { Some(it) } else { None }).collect();
+    let mut values: Vec<i128> =
+        inputs.filter_map(|(_, it)| if let Value::Int(it) = it { Some(it) } else { None }).collect();
     values.sort_unstable();
     values.dedup();
     values
@@ -56,7 +57,8 @@ fn each_kind_of_input_is_found() {
 
 #[test]
 fn tests_of_independent_decisions_are_merged() {
-    let analysis = analysis_of("int g; void f(int *p) { if (p[0] > 1) g |= 1; if (p[1] > 2) g |= 2; if (p[2] > 3) g |= 4; }");
+    let analysis =
+        analysis_of("int g; void f(int *p) { if (p[0] > 1) g |= 1; if (p[1] > 2) g |= 2; if (p[2] > 3) g |= 4; }");
     assert_eq!((analysis.tests().len(), analysis.lower_bound()), (2, 2));
 }
 
@@ -77,7 +79,8 @@ fn boundaries_are_met_behind_loops() {
 #[test]
 fn a_fault_that_no_input_avoids_is_named_as_the_obstacle() {
     for start in ["", "if (a < 0) return 0;"] {
-        let analysis = analysis_of(&format!("int f(int a) {{ static int n; {start} int q = 100 / n; return q > a ? 1 : 0; }}"));
+        let analysis =
+            analysis_of(&format!("int f(int a) {{ static int n; {start} int q = 100 / n; return q > a ? 1 : 0; }}"));
         let obstacle = analysis.obligations().filter_map(|it| it.obstacle()).last().unwrap();
         assert!(obstacle.to_string().contains("a division by zero in `100 / n`"), "{obstacle}");
         assert_eq!(obstacle.remedy(), Remedy::Review);
@@ -87,7 +90,9 @@ fn a_fault_that_no_input_avoids_is_named_as_the_obstacle() {
 
 #[test]
 fn a_fault_in_a_later_call_has_all_its_calls() {
-    let analysis = analysis_of("int f(int a) { static int seen; int *p = 0; if (seen == 1 && a == 9) return *p; seen = a == 4; return 0; }");
+    let analysis = analysis_of(
+        "int f(int a) { static int seen; int *p = 0; if (seen == 1 && a == 9) return *p; seen = a == 4; return 0; }",
+    );
     let [defect] = analysis.defects() else { panic!("{:?}", obstacles(&analysis)) };
     let last = defect.test().inputs().map(|(input, value)| (input.name(), value)).collect::<Vec<_>>();
     assert_eq!((defect.kind(), last), (DefectKind::NullAccess, vec![("a", Value::Int(9))]));
@@ -95,7 +100,8 @@ fn a_fault_in_a_later_call_has_all_its_calls() {
 
 #[test]
 fn with_entry_points_a_test_calls_one_of_them() {
-    let (_folder, file) = source("static int inner(int v) { return v > 50 ? 1 : 0; } int outer(int raw) { return inner(raw / 10); }");
+    let (_folder, file) =
+        source("static int inner(int v) { return v > 50 ? 1 : 0; } int outer(int raw) { return inner(raw / 10); }");
     let unit = file.entry_point("outer").parse().unwrap();
     let analysis = unit.functions()[0].analyze(&Options::new()).unwrap();
     assert!(analysis.tests().iter().all(|it| it.through() == Some("outer")));
