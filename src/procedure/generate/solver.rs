@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::invert::{domain, invert};
-use crate::ir::{Key, KeyRange, Sort};
+use crate::ir::{ArithOp, Key, KeyRange, Sort};
 use crate::procedure::interpret::{
     Choice, Graph, Input, InputKind, Loader, NodeId, Operation, Run, from_key, object_of, offset_of, to_key,
 };
@@ -172,6 +172,12 @@ impl Solver {
                 approximations[usize::from(side != first)] = Some((side, inverse.range));
             } else if let Some(step) = self.descend(run, loader, node.operands[side], inverse.range, end) {
                 return Some(step);
+            } else if matches!(node.operation, Operation::Arith(ArithOp::Add | ArithOp::Sub)) && !node.sort.is_float() {
+                // No one summand may be able to make up the difference, as when truths are counted.
+                let operand = &run.graph[node.operands[side]];
+                let (present, KeyRange { low, high }) = (to_key(operand.value, operand.sort), inverse.range);
+                let nearer = KeyRange::new(low.min(present + 1), high.max(present - 1));
+                approximations[usize::from(side != first)] = (nearer != inverse.range).then_some((side, nearer));
             }
         }
         approximations

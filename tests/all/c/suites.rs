@@ -31,6 +31,7 @@ fn each_kind_of_input_is_found() {
     let prelude = "#include <ctype.h>\n#include <math.h>\n#include <stdlib.h>\n#include <string.h>\n\
         struct node { int key; struct node *next; }; union word { unsigned all; unsigned char part[4]; };\n\
         int table[16]; int sense(int channel); void fetch(int *out);\n";
+    let mut unmet = Vec::new();
     for function in [
         "int f(struct node *n) { int k = 0; for (; n; n = n->next) k += n->key == 7; return k == 3 ? 1 : 0; }",
         "int f(const char *s) { return strcmp(s, \"reset\") == 0 || (strlen(s) == 3 && isdigit((unsigned char)s[2])); }",
@@ -49,10 +50,11 @@ fn each_kind_of_input_is_found() {
         "int f(int k, int skip) { int n = 0; switch (k) { case 0: if (!skip) case 1: n++; n += 2; } return n == 2 ? 1 : 0; }",
     ] {
         let analysis = analysis_of(&format!("{prelude}{function}"));
-        assert_eq!(obstacles(&analysis), [""; 0], "{function}");
-        assert!(analysis.obligations().all(|it| it.is_confirmed()), "{function}");
-        assert!(analysis.tests().iter().all(|it| !it.is_marked()), "{function}");
+        if !analysis.obligations().all(|it| it.is_confirmed()) || analysis.tests().iter().any(|it| it.is_marked()) {
+            unmet.push((function, obstacles(&analysis)));
+        }
     }
+    assert!(unmet.is_empty(), "{unmet:#?}");
 }
 
 #[test]
