@@ -42,7 +42,6 @@ impl Ending {
 
 /// One call of a C function.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read all of it"))]
 pub struct TestCall {
     pub(crate) function: Function,
     /// A marked test has none.
@@ -56,7 +55,6 @@ pub struct TestCall {
 
 /// A whole test that the interpreter has run.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only drivers read all of it"))]
 pub(crate) struct Run {
     pub test: procedure::Test,
     /// It runs the test again. It is empty for one that ends in a fault.

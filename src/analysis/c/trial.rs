@@ -15,7 +15,7 @@ use crate::analysis::faults::{Faults, Mutant, MutantStatus, Mutation};
 use crate::explain::{Premise, Reason};
 use crate::frontend::c::on_large_stack;
 use crate::ir::TypeCheck;
-use crate::ir::mutation::{FaultClass, MutantSet};
+use crate::ir::mutation::{FaultClass, MutantSet, MutantTerm};
 use crate::procedure::generate::{Judge, Request, Seed, Symptom, with_judge};
 use crate::procedure::interpret::Subject;
 use crate::procedure::{FormulaId, Global};
@@ -35,6 +35,7 @@ pub(super) struct Judged {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only reports read the symptom of a kill"))]
 pub(super) enum Evidence {
     /// By the test of the suite that has this number.
     Killed {
@@ -152,36 +153,33 @@ impl Trial<'_, '_, '_, '_> {
 
         let mut suite = self.judge.tests_of(formula);
         suite.retain(|at| *at < self.suite.len());
-        let mut survivors = Vec::new();
-        for (number, made) in std::mem::take(&mut set.mutants).into_iter().enumerate() {
-            let kill = budget.check_quick().map(|()| self.kill(&mut mutants, number, formula, &suite));
-            let is_survivor = matches!(kill, Ok(None));
-            self.outcome.mutants.push(Judged {
-                site: decision.site,
-                class: made.class,
-                text: made.text.clone(),
-                // The conditions of C are never merged, so each is one occurrence.
-                condition: made.occurrence.map(|it| it.index()),
-                evidence: match kill {
-                    Ok(kill) => kill.unwrap_or_else(|| Evidence::doubted("")),
-                    Err(shortfall) => Evidence::Unknown(Reason::ran_out(shortfall).into()),
-                },
-            });
-            if is_survivor {
-                survivors.push(number);
-                set.mutants.push(made);
-            }
+        let made = std::mem::take(&mut set.mutants);
+        let mut kills = Vec::new();
+        for (number, mutant) in made.iter().enumerate() {
+            let kill = match budget.check_quick() {
+                Ok(()) => self.kill(&mut mutants, number, formula, &suite),
+                Err(shortfall) => Some(Evidence::Unknown(Reason::ran_out(shortfall).into())),
+            };
+            set.mutants.extend(kill.is_none().then(|| mutant.clone()));
+            kills.push(kill);
         }
 
+        let mut proofs = prove(self.function, decision, &set, options, &budget)?.into_iter();
         let mut open = Vec::new();
-        for (number, evidence) in survivors.into_iter().zip(prove(self.function, decision, &set, options, &budget)?) {
-            self.outcome.mutants[first + number].evidence = evidence;
-            if self.outcome.mutants[first + number].evidence.is_open() && !options.proofs_only {
-                self.seek_killer(decision, formula, &mut mutants, (first, number), &budget);
+        for (number, (MutantTerm { class, text, occurrence, .. }, kill)) in made.into_iter().zip(kills).enumerate() {
+            let has_survived = kill.is_none();
+            let evidence = kill.or_else(|| proofs.next()).expect("the prover has judged each survivor");
+            // The conditions of C are never merged, so each is one occurrence.
+            let condition = occurrence.map(|it| it.index());
+            let mut judged = Judged { site: decision.site, class, text, condition, evidence };
+            if has_survived && judged.evidence.is_open() && !options.proofs_only {
+                let found = self.seek_killer(decision, formula, &mut mutants, number, &judged, &budget);
+                match found {
+                    Some(evidence) => judged.evidence = evidence,
+                    None => open.push((number, self.suite.len() + self.outcome.killers.len())),
+                }
             }
-            if self.outcome.mutants[first + number].evidence.is_open() {
-                open.push((number, self.suite.len() + self.outcome.killers.len()));
-            }
+            self.outcome.mutants.push(judged);
         }
         mutants.shrink();
         Ok(Pending { formula, mutants, first, open })
@@ -204,19 +202,18 @@ impl Trial<'_, '_, '_, '_> {
         decision: &DecisionSite,
         formula: FormulaId,
         mutants: &mut Mutants,
-        (first, number): (usize, usize),
+        number: usize,
+        judged: &Judged,
         budget: &Budget,
-    ) {
+    ) -> Option<Evidence> {
         // A run on types that the compiler does not agree with confirms nothing.
         if budget.check_quick().is_err() || matches!(decision.decision.0.check_types(), TypeCheck::Failed(_)) {
-            return;
+            return None;
         }
         let mut killers = self.judge.tests_of(formula);
         killers.retain(|at| *at >= self.suite.len());
-        let known = self.kill(mutants, number, formula, &killers);
-        let judged = &mut self.outcome.mutants[first + number];
-        if let Some(evidence) = known {
-            return judged.evidence = evidence;
+        if let Some(evidence) = self.kill(mutants, number, formula, &killers) {
+            return Some(evidence);
         }
         let seed = match &judged.evidence {
             Evidence::Unconfirmed(test) => {
@@ -225,11 +222,10 @@ impl Trial<'_, '_, '_, '_> {
             _ => None,
         };
         let lowered = mutants.lower(number);
-        if let Some(found) = self.judge.find_killer(lowered.in_place_of(formula), seed.as_ref(), budget) {
-            let shows = format!("that `{}` would be wrong at line {}", judged.text, decision.span.start().0);
-            judged.evidence = Evidence::Alive { killer: self.outcome.killers.len(), symptom: found.symptom };
-            self.outcome.killers.push(TestCall::confirmed(self.function, found.test, found.plan, vec![shows]));
-        }
+        let found = self.judge.find_killer(lowered.in_place_of(formula), seed.as_ref(), budget)?;
+        let shows = format!("that `{}` would be wrong at line {}", judged.text, decision.span.start().0);
+        self.outcome.killers.push(TestCall::confirmed(self.function, found.test, found.plan, vec![shows]));
+        Some(Evidence::Alive { killer: self.outcome.killers.len() - 1, symptom: found.symptom })
     }
 
     fn add_checks(&mut self) {

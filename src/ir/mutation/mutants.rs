@@ -16,6 +16,7 @@ pub(crate) struct MutantSet {
 }
 
 /// The whole decision with one edit applied.
+#[derive(Clone)]
 pub(crate) struct MutantTerm {
     pub class: FaultClass,
     pub text: String,
