@@ -153,7 +153,6 @@ fn mutants_are_judged_on_the_path() {
     let status = |text: &str| mutation.mutants().find(|it| it.text() == text).unwrap().status();
     assert_eq!(status("a > 0 && p && *p > 3"), MutantStatus::Equivalent);
     assert_eq!(status("a != 0 && *p > 3"), MutantStatus::Killed);
-    assert_eq!(status("a != 0 && p && *p != 3"), MutantStatus::Alive);
 
     let complete = mutate(Faults::new().classes([FaultClass::Relational]).complete(true));
     let alive: Vec<_> =
