@@ -26,6 +26,8 @@ struct __attribute__((packed)) frame { char tag; int words[2][2]; };
 union bits { float real; unsigned whole; _Bool truth; };
 static int *const literal = (int[]){1, 2};
 static int early;
+static struct flags { unsigned low : 4; const unsigned fixed : 4, more : 2; unsigned wide : 9; } flags = {1, 15, 3, 511};
+void refresh(struct flags *);
 __attribute__((constructor)) static void start(void) { early = 5; }
 static struct row make(int n) { struct row it = {{n}, 0}; return it; }
 static int *local(void) { int it = 1, *volatile p = &it; return p; }
@@ -171,6 +173,8 @@ fn what_is_modelled_agrees_with_the_compilers() {
         "__asm__ volatile(\"\" ::: \"memory\"); __asm__(\"nop\"); __sync_synchronize(); return 1;",
         "char *p = __builtin_alloca(n); p[6] = 3; return p[6];",
         "return sum(1, n);",
+        "if (flags.fixed == 0 && flags.more == 0) return 1; return 2;",
+        "struct flags own = {1, 15, 3, 511}; refresh(&own); if (own.fixed == 0 && own.more == 0) return 1; return 2;",
         "return ntohl(n) + htons(n);",
         "static const size_t offsets[] = {(size_t)&((struct row *)0)->after}; return offsets[0];",
         "_Alignas(4) char a[4] = {1}; static char b[8] __attribute__((aligned(8))); return *(int *)a + *(long *)b;",

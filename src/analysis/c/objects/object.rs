@@ -101,11 +101,15 @@ impl Object {
             !matches!(block.origin, BlockOrigin::Output { .. })
                 && before.is_none_or(|it| it.offset + width(it.sort) <= byte)
         };
+        // Elsewhere, a member that cannot be assigned to is at least 0.
+        let has_old_bits =
+            matches!(block.origin, BlockOrigin::Global(_) | BlockOrigin::Output { .. }) && !datum.is_initial;
         let mut settings = Vec::new();
         for byte in datum.offset..datum.offset + width(datum.sort) {
-            let (value, mut covered) = (*bytes.get(&byte)?, 0);
+            let (value, mut covered, mut declared) = (*bytes.get(&byte)?, 0, 0);
             for part in self.parts_at(unit, byte) {
                 let mask = mask(part.bits(), byte);
+                declared |= mask;
                 let mut own_bytes = part.offset..=(part.bits().end - 1).div_euclid(8);
                 let is_settable = own_bytes.all(|at| bytes.contains_key(&at) || is_free(at))
                     && !(part.bit_field.is_some() && part.ty.is_const);
@@ -116,7 +120,7 @@ impl Object {
                     settings.push(Setting { part: Some(part), datum });
                 }
             }
-            if covered == 0 || value & !covered != 0 {
+            if covered == 0 || value & !covered != 0 || (has_old_bits && covered != declared) {
                 return None;
             }
         }
