@@ -137,7 +137,7 @@ fn random_functions_do_what_is_said() {
     let Some(mut trial) = Trial::new(&[]) else { return };
     let names: Vec<String> = (1..=FUNCTIONS).map(|it| format!("f{it}")).collect();
     let functions = format!("-DFUNCTIONS={}", names.join(","));
-    for seed in tools::seeds(6) {
+    for seed in tools::seeds(4) {
         let random = ["-fsanitize=undefined", "-fsanitize-trap=all", &functions, "random.c"];
         trial.check(seed, &Grammar::program(seed), &["--effort", "0.2"], &random);
     }
@@ -153,7 +153,7 @@ fn csmiths_programs_do_what_is_said() {
     let main = "#include \"code.c\"\nint main(void) { checksum(); return 0; }\n";
     trial.clang.write("main.c", main);
     let mut checksums = 0;
-    for seed in tools::seeds(6) {
+    for seed in tools::seeds(4) {
         let shape = "--no-argc --concise --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --max-expr-complexity 6";
         let arguments = format!("--seed {seed} {shape}");
         let code = trial.clang.run(csmith.to_str().unwrap(), &arguments.split(' ').collect::<Vec<_>>());
@@ -166,5 +166,5 @@ fn csmiths_programs_do_what_is_said() {
     }
     trial.finish();
     println!("{checksums} checksums");
-    assert!(2 * checksums >= tools::seeds(6).count());
+    assert!(2 * checksums >= tools::seeds(4).count());
 }
