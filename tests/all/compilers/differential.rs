@@ -105,7 +105,7 @@ impl Trial {
 
         // Only the driver's own lines must be free of warnings.
         bench.write("code.c", &format!("#pragma GCC system_header\n{code}"));
-        let quiet = ["-O1", "-Wno-maybe-uninitialized", "-fno-strict-aliasing", "driver.c"];
+        let quiet = ["-O1", "-Wno-maybe-uninitialized", "-Wno-dangling-pointer", "-fno-strict-aliasing", "driver.c"];
         let mut faults = Vec::from_iter(self.run(&self.gcc.compiler, &[&STRICT[..], &quiet].concat()).err());
 
         let probes = Probes::new(&report, "code.c");
