@@ -13,8 +13,9 @@
 //! ```
 //!
 //! A [`Decision`] comes from text ([`Source`], or `parse`) or from a tool's own syntax tree ([`Builder`]). Its methods
-//! ask the questions, under the criteria and budgets in [`Options`]. Each module holds the results of one further kind
-//! of question.
+//! ask the questions, under the criteria and budgets in [`Options`]. For many questions on one decision,
+//! [`Decision::compile`] gives a handle that keeps what it learns. Each module holds the results of one further kind of
+//! question.
 //!
 //! Every "feasible" has a test that a plain evaluator has replayed, and every "infeasible" and "smallest" is proved.
 //! All else is "unknown", with a [`Reason`].
@@ -31,7 +32,8 @@ mod serialize;
 #[cfg(feature = "c")]
 pub use analysis::c;
 pub use analysis::decision::{
-    Analysis, Condition, Count, Dnf, Obligation, Options, Pairs, Status, Test, Vector, Verdict,
+    Analysis, Assumption, Compiled, Condition, Count, Dnf, Obligation, ObligationKey, Options, Pairs, Status, Test,
+    Vector, Verdict,
 };
 #[cfg(feature = "lustre")]
 pub use analysis::program;

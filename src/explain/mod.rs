@@ -26,6 +26,7 @@ pub(crate) use findings::findings;
 pub use findings::{Finding, FindingKind};
 pub use obstacle::{Obstacle, Remedy};
 pub use premise::Premise;
+pub(crate) use prover::SuspendedProvers;
 pub use reason::Reason;
 
 use self::proof::Proof;
@@ -44,15 +45,37 @@ pub(crate) fn reasons(shape: &Shape, refuted: &[&Objective], budget: &Budget) ->
         return Vec::new();
     }
     let requirements: Vec<&Requirement> = refuted.iter().map(|each| &each.requirement).collect();
-    let mut provers = Provers::new(shape, &requirements, budget);
+    reasons_by(&mut Provers::new(shape, &requirements, budget), shape, refuted, budget)
+}
+
+/// The reason for one objective, from provers that serve several calls. `all` must be the same in each, and have the
+/// objective's requirement.
+pub(crate) fn next_reason(
+    kept: &mut SuspendedProvers,
+    shape: &Shape,
+    all: &[&Requirement],
+    refuted: &Objective,
+    budget: &Budget,
+) -> Reason {
+    let mut provers = std::mem::take(kept).resume(shape, all, budget);
+    let reason = reasons_by(&mut provers, shape, &[refuted], budget).remove(0);
+    // A proof that was cut short must not serve a later call, which has a budget of its own.
+    if reason.is_minimal() {
+        *kept = provers.suspend();
+    }
+    reason
+}
+
+fn reasons_by(provers: &mut Provers<'_>, shape: &Shape, refuted: &[&Objective], budget: &Budget) -> Vec<Reason> {
+    let requirements: Vec<&Requirement> = refuted.iter().map(|each| &each.requirement).collect();
     let rests_on_strict = needed_premises::rest_on_strict(shape, &requirements, budget);
-    let explain = |(refuted, strict): (&&Objective, bool)| match prove(&mut provers, shape, refuted, budget) {
+    let explain = |(refuted, strict): (&&Objective, bool)| match prove(provers, shape, refuted, budget) {
         Ok(proof) => {
             let proof = ban::avoid(proof, shape, budget);
             if let TypeCheck::Failed(why) = shape.data().check_types() {
                 return Reason::withdrawn("infeasible", &why);
             }
-            let premises = needed_premises::of(&proof, shape, strict, &mut provers);
+            let premises = needed_premises::of(&proof, shape, strict, provers);
             Reason::infeasible(&proof, refuted.goal, premises, shape)
         }
         Err(unknown) => *unknown,

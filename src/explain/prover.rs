@@ -14,7 +14,9 @@ use hashbrown::HashMap;
 use super::proof::{Fact, Proof};
 use super::restriction::{Restriction, Restrictions, domains, restrictions, with_stand_ins};
 use crate::ir::{ConditionId, Requirement, Role, Shape, Single, TermId, VarId, Variable};
-use crate::solver::{Budget, Engine, Gate, Reply, RequirementSolver, SearchResult, Selectors, Shortfall};
+use crate::solver::{
+    Budget, Engine, Gate, Reply, RequirementSolver, SearchResult, Selectors, Shortfall, SuspendedEngine,
+};
 
 /// What all of one decision's reasons may spend on making themselves minimal. A question costs the size of its circuit.
 const WORK: u64 = 5_000_000;
@@ -23,14 +25,21 @@ const WORK: u64 = 5_000_000;
 const PROVERS_KEPT: usize = 6;
 
 /// A solver with selectors, for the domains that one set of restrictions gives.
-struct Prover<'d> {
+struct Prover<E> {
     restrictions: Restrictions,
-    engine: Engine<'d>,
+    engine: E,
     selectors: Selectors,
     solver: RequirementSolver,
 }
 
-impl Prover<'_> {
+impl<E> Prover<E> {
+    fn map<T>(self, change: impl FnOnce(E) -> T) -> Prover<T> {
+        let Self { restrictions, engine, selectors, solver } = self;
+        Prover { restrictions, engine: change(engine), selectors, solver }
+    }
+}
+
+impl Prover<Engine<'_>> {
     /// Tries to refute the requirement from these facts. `Some` has the unsat core, and `None` means that a test
     /// exists.
     fn refute(&mut self, requirement: &Requirement, facts: &[Fact]) -> SearchResult<Vec<Fact>> {
@@ -66,13 +75,39 @@ pub(super) struct Provers<'d> {
     requirements: &'d [&'d Requirement],
     budget: &'d Budget,
     /// A cache, with the most recently used last.
-    provers: Vec<Prover<'d>>,
+    provers: Vec<Prover<Engine<'d>>>,
     /// What is known of each shared gate: a proof, or that there is none.
     proved: HashMap<Gate, Option<Proof>>,
     work: u64,
 }
 
+/// The solvers and proofs of `Provers` between two calls of the library.
+#[derive(Default)]
+pub(crate) struct SuspendedProvers {
+    provers: Vec<Prover<SuspendedEngine>>,
+    proved: HashMap<Gate, Option<Proof>>,
+}
+
+impl SuspendedProvers {
+    /// The shape and the requirements must be those of the calls before.
+    pub(super) fn resume<'d>(
+        mut self,
+        shape: &'d Shape,
+        requirements: &'d [&'d Requirement],
+        budget: &'d Budget,
+    ) -> Provers<'d> {
+        self.provers.iter_mut().for_each(|prover| prover.solver.resume(budget));
+        let provers = self.provers.into_iter().map(|prover| prover.map(|engine| engine.resume(shape, budget)));
+        Provers { provers: provers.collect(), proved: self.proved, ..Provers::new(shape, requirements, budget) }
+    }
+}
+
 impl<'d> Provers<'d> {
+    pub(super) fn suspend(self) -> SuspendedProvers {
+        let provers = self.provers.into_iter().map(|prover| prover.map(Engine::suspend));
+        SuspendedProvers { provers: provers.collect(), proved: self.proved }
+    }
+
     /// `requirements` must include each that will be asked about the operands of a comparison.
     pub(super) fn new(shape: &'d Shape, requirements: &'d [&'d Requirement], budget: &'d Budget) -> Self {
         Self { shape, requirements, budget, provers: Vec::new(), proved: HashMap::new(), work: budget.scaled(WORK) }
@@ -237,7 +272,7 @@ impl<'d> Provers<'d> {
     }
 
     /// The prover for these restrictions, from the cache or new.
-    fn prover(&mut self, restrictions: &[(VarId, Restriction)]) -> &mut Prover<'d> {
+    fn prover(&mut self, restrictions: &[(VarId, Restriction)]) -> &mut Prover<Engine<'d>> {
         let prover = match self.provers.iter().position(|prover| prover.restrictions == restrictions) {
             Some(position) => self.provers.remove(position),
             None => {

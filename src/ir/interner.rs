@@ -20,6 +20,11 @@ pub(crate) struct TermInterner {
 }
 
 impl TermInterner {
+    /// Goes on with an arena, whose terms keep their ids.
+    pub(crate) fn extending(terms: &Terms) -> Self {
+        Self { terms: terms.clone(), ids: HashMap::new() }
+    }
+
     pub(crate) fn terms(&self) -> &Terms {
         &self.terms
     }
@@ -65,7 +70,7 @@ impl Terms {
         other: &Self,
         roots: impl IntoIterator<Item = TermId> + Clone,
     ) -> (Self, Vec<TermId>) {
-        let mut interner = TermInterner { terms: self.clone(), ids: HashMap::new() };
+        let mut interner = TermInterner::extending(self);
         let cone = other.cone(roots.clone());
         let mut copies = Vec::new();
         let copy_of = |copies: &[TermId], id: TermId| copies[cone.partition_point(|each| *each < id)];

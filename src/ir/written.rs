@@ -3,6 +3,7 @@
 //! Terms do not keep names, brackets or the spelling of numbers, so mutants and simplified decisions are made from the
 //! front end's own tree. The IR lies below the front ends, and knows that tree only through [`SyntaxTree`].
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -21,7 +22,7 @@ pub(crate) struct Written {
 
 /// A front end's expressions. Each method takes a [`Written::root`], and the decision's name for its errors, and fails
 /// if the decision is too large to edit.
-pub(crate) trait SyntaxTree: Debug + Send + Sync {
+pub(crate) trait SyntaxTree: Any + Debug + Send + Sync {
     fn mutants(&self, root: usize, name: &str, request: &MutantRequest<'_>) -> Result<MutantSet, Error>;
 
     fn accesses(&self, root: usize, name: &str) -> Result<Accesses, Error>;

@@ -25,9 +25,9 @@ use smallvec::SmallVec;
 use super::aig::{Circuit, Gate, Node};
 use super::budget::Budget;
 use super::encode::{Atoms, BoolSignal, Flow, PointGates};
-use super::region::{OrderHints, Region};
+use super::region::{OrderHints, Region, SuspendedRegion};
 use super::shortfall::Shortfall;
-use super::theory::{Answer, Constraint, Domain, Theory};
+use super::theory::{Answer, Constraint, Domain, SuspendedTheory, Theory};
 use crate::ir::{
     ConditionId, KeyRange, KeySet, Number, Pair, Quantity, Requirement, Role, Shape, Single, TermId, Trace, VarId,
 };
@@ -91,16 +91,64 @@ pub(crate) struct Engine<'d> {
     pub(super) points: PointGates,
     /// For each condition, the gate that says it has its real meaning. It is empty unless there are selectors.
     is_real: Vec<Gate>,
-    /// The current model, as the value of each circuit node.
+    model: Model,
+}
+
+/// The current Boolean model, and the buffers in which it is justified.
+struct Model {
+    /// The value of each circuit node.
     values: Vec<bool>,
     /// The nodes that `justify` has visited.
     justified: Vec<bool>,
     /// The gates that `justify` has yet to account for.
     pending: Vec<Gate>,
-    /// The atoms that justify the current model, each with the sign that makes it true.
+    /// The atoms that justify the model, each with the sign that makes it true.
     literals: SmallVec<[Gate; 8]>,
     /// What each of `literals` means to the theory.
     constraints: Vec<Constraint>,
+}
+
+/// An engine between two calls of the library. It keeps its circuit and its lemmas but borrows nothing, so it can be
+/// stored beside its shape, and each call can bring a budget of its own.
+pub(crate) struct SuspendedEngine {
+    circuit: Circuit,
+    flow: Flow,
+    allowed: Gate,
+    valid: Gate,
+    atoms: Atoms,
+    lemmas: Vec<Gate>,
+    known: Gate,
+    theory: SuspendedTheory,
+    region: SuspendedRegion,
+    default_inputs: Vec<Number>,
+    agreements: Vec<[Gate; 2]>,
+    points: PointGates,
+    is_real: Vec<Gate>,
+    model: Model,
+}
+
+impl SuspendedEngine {
+    /// The shape must be the one that the engine had before.
+    pub(crate) fn resume<'d>(self, shape: &'d Shape, budget: &'d Budget) -> Engine<'d> {
+        Engine {
+            shape,
+            budget,
+            circuit: self.circuit,
+            flow: self.flow,
+            allowed: self.allowed,
+            valid: self.valid,
+            atoms: self.atoms,
+            lemmas: self.lemmas,
+            known: self.known,
+            theory: self.theory.resume(&shape.data().terms, budget),
+            region: self.region.resume(budget),
+            default_inputs: self.default_inputs,
+            agreements: self.agreements,
+            points: self.points,
+            is_real: self.is_real,
+            model: self.model,
+        }
+    }
 }
 
 /// The atoms that the requirements ask about besides the decision's own, such as `x == 11` for the boundary of
@@ -176,11 +224,32 @@ impl<'d> Engine<'d> {
             agreements: Vec::new(),
             points: PointGates::default(),
             is_real: Vec::new(),
-            values: Vec::with_capacity(64),
-            justified: Vec::with_capacity(64),
-            pending: Vec::with_capacity(16),
-            literals: SmallVec::new(),
-            constraints: Vec::with_capacity(4),
+            model: Model {
+                values: Vec::with_capacity(64),
+                justified: Vec::with_capacity(64),
+                pending: Vec::with_capacity(16),
+                literals: SmallVec::new(),
+                constraints: Vec::with_capacity(4),
+            },
+        }
+    }
+
+    pub(crate) fn suspend(self) -> SuspendedEngine {
+        SuspendedEngine {
+            circuit: self.circuit,
+            flow: self.flow,
+            allowed: self.allowed,
+            valid: self.valid,
+            atoms: self.atoms,
+            lemmas: self.lemmas,
+            known: self.known,
+            theory: self.theory.suspend(),
+            region: self.region.suspend(),
+            default_inputs: self.default_inputs,
+            agreements: self.agreements,
+            points: self.points,
+            is_real: self.is_real,
+            model: self.model,
         }
     }
 
@@ -239,16 +308,19 @@ impl<'d> Engine<'d> {
                 self.circuit.and(role, reads)
             }
             Single::Point(ref point) => self.points.gate(&mut self.circuit, &self.flow, point),
-            Single::Vector(ref values) => {
-                let flow = &self.flow;
-                self.circuit.all(values.iter().flat_map(|&(id, at)| [flow.of(id).evaluated, flow.of(id).value.is(at)]))
-            }
+            Single::Vector(ref values) => self.circuit.all(self.vector_gates(values)),
             Single::Differs(mutant) => {
                 let mutant = self.atoms.signal(self.shape.mutants[mutant]);
                 let differs = self.circuit.xor(mutant.value, self.flow.outcome);
                 self.circuit.or(!mutant.defined, differs)
             }
         }
+    }
+
+    /// Gates that are all true in the tests that evaluate each of these conditions with its value.
+    pub(super) fn vector_gates(&self, values: &[(ConditionId, bool)]) -> SmallVec<[Gate; 16]> {
+        let gates = values.iter().flat_map(|&(id, at)| [self.flow.of(id).evaluated, self.flow.of(id).value.is(at)]);
+        gates.filter(|gate| *gate != Gate::TRUE).collect()
     }
 
     /// The value of one of the shape's mutants, where it is defined.
@@ -330,14 +402,14 @@ impl<'d> Engine<'d> {
                     break;
                 }
             }
-            self.pending.clear();
-            self.pending.push(self.valid);
+            self.model.pending.clear();
+            self.model.pending.push(self.valid);
             // The region's first gate is `known`. Its lemmas hold for every input, so only `valid` needs justifying.
-            self.region.gates()[1..].iter().rev().for_each(|gate| self.pending.push(*gate));
+            self.region.gates()[1..].iter().rev().for_each(|gate| self.model.pending.push(*gate));
             if self.flow.has_flips() {
                 self.prefer_defined();
             }
-            self.region.pick(&self.circuit, &mut self.values);
+            self.region.pick(&self.circuit, &mut self.model.values);
             match self.check_pending(false) {
                 TheoryCheck::Inputs(inputs) => return Ok(Some(inputs)),
                 TheoryCheck::Refuted if self.lemmas.len().is_multiple_of(64) => self.budget.check()?,
@@ -367,15 +439,17 @@ impl<'d> Engine<'d> {
 
     /// Makes these values of the circuit's inputs the current model.
     pub(super) fn set_model(&mut self, point: &[bool]) {
-        self.circuit.simulate(|input| point[input], &mut self.values);
+        self.circuit.simulate(|input| point[input], &mut self.model.values);
     }
 
     /// Asks the theory for a valid test that keeps true each of `gates` that is true in the current model. With
     /// `whole_vector`, the test must also give each evaluated condition the value that it has in the model.
     pub(super) fn check_theory(&mut self, gates: &[Gate], whole_vector: bool) -> TheoryCheck {
-        self.pending.clear();
-        self.pending.push(self.valid);
-        self.pending.extend(gates.iter().rev().filter(|gate| self.values[gate.node()] != gate.is_negated()));
+        self.model.pending.clear();
+        self.model.pending.push(self.valid);
+        self.model
+            .pending
+            .extend(gates.iter().rev().filter(|gate| self.model.values[gate.node()] != gate.is_negated()));
         self.check_pending(whole_vector)
     }
 
@@ -383,22 +457,22 @@ impl<'d> Engine<'d> {
     fn check_pending(&mut self, whole_vector: bool) -> TheoryCheck {
         self.justify(whole_vector);
         let mut inputs = self.default_inputs.clone();
-        match self.theory.solve(&self.constraints, &mut inputs) {
+        match self.theory.solve(&self.model.constraints, &mut inputs) {
             Answer::Satisfied => {
                 // A C function's floats may be NaN although nobody has asked for tests with it.
                 if self.shape.data().provenance.is_some() {
-                    self.theory.prefer_finite(&self.constraints, &mut inputs);
+                    self.theory.prefer_finite(&self.model.constraints, &mut inputs);
                 }
                 TheoryCheck::Inputs(inputs)
             }
             Answer::Refuted(core) => {
-                let lemma = !self.circuit.all(core.into_iter().map(|position| self.literals[position]));
+                let lemma = !self.circuit.all(core.into_iter().map(|position| self.model.literals[position]));
                 self.lemmas.push(lemma);
                 self.known = self.circuit.and(self.known, lemma);
                 TheoryCheck::Refuted
             }
             Answer::Unknown(shortfall) => {
-                TheoryCheck::Undecided(self.circuit.all(self.literals.iter().copied()), shortfall)
+                TheoryCheck::Undecided(self.circuit.all(self.model.literals.iter().copied()), shortfall)
             }
         }
     }
@@ -406,31 +480,31 @@ impl<'d> Engine<'d> {
     /// Fills `literals` and `constraints` with atoms whose values in the current model are enough to make the pending
     /// gates true. Fewer atoms make the theory's work easier, and its lemmas stronger.
     fn justify(&mut self, whole_vector: bool) {
-        let values = &self.values[..];
+        let values = &self.model.values[..];
         let value = |gate: Gate| values[gate.node()] != gate.is_negated();
-        let pending = &mut self.pending;
+        let pending = &mut self.model.pending;
         if whole_vector {
             let conditions = self.flow.conditions().iter().rev();
             pending.extend(conditions.filter(|condition| value(condition.evaluated)).map(|condition| condition.value));
         }
-        self.justified.clear();
-        self.justified.resize(self.values.len(), false);
-        self.literals.clear();
-        self.constraints.clear();
+        self.model.justified.clear();
+        self.model.justified.resize(self.model.values.len(), false);
+        self.model.literals.clear();
+        self.model.constraints.clear();
         while let Some(gate) = pending.pop() {
-            if std::mem::replace(&mut self.justified[gate.node()], true) {
+            if std::mem::replace(&mut self.model.justified[gate.node()], true) {
                 continue;
             }
             let literal = gate.is(value(gate));
             if let Some(constraint) = self.atoms.constraint(literal) {
-                self.literals.push(literal);
-                self.constraints.push(constraint);
+                self.model.literals.push(literal);
+                self.model.constraints.push(constraint);
                 continue;
             }
             match self.circuit.nodes()[gate.node()] {
                 Node::False | Node::Input(_) => {}
                 // One false operand is enough: one that is justified already, or else the one evaluated first.
-                Node::And(a, b) if !value(b) && (value(a) || self.justified[b.node()]) => pending.push(b),
+                Node::And(a, b) if !value(b) && (value(a) || self.model.justified[b.node()]) => pending.push(b),
                 Node::And(a, _) if !value(a) => pending.push(a),
                 Node::And(a, b) | Node::Xor(a, b) => [b, a].into_iter().for_each(|operand| pending.push(operand)),
                 Node::Mux(selector, a, b) => pending.extend([if value(selector) { a } else { b }, selector]),

@@ -46,7 +46,7 @@ pub(crate) use budget::GRACE;
 pub(crate) use budget::{Budget, Deadline};
 #[cfg(feature = "lustre")]
 pub(crate) use encode::{BoolSignal, Flow};
-pub(crate) use engine::{Engine, SearchResult, Selectors, probes};
+pub(crate) use engine::{Engine, SearchResult, Selectors, SuspendedEngine, probes};
 pub(crate) use queries::{Coupling, Miter, PairWalk, Projection, Reply, RequirementSolver, SelfComposition, VectorSet};
 #[cfg(feature = "lustre")]
 pub(crate) use sat::TseitinEncoding;

@@ -90,6 +90,26 @@ fn pairs_diagrams_and_vectors() {
 }
 
 #[test]
+fn questions_to_one_handle() {
+    let mut sweep = Sweep::default();
+    for (text, criterion) in [(COUPLED, UniqueCause), (ARITHMETIC[1], Masking), (&wide(), UniqueCause)] {
+        let decision = parse(text);
+        sweep.run(text, &Options::new().criteria([criterion]), |options| {
+            let (mut compiled, mut answers) = (decision.compile(options), Answers::default());
+            let all_true = vec![Some(true); compiled.conditions().len()];
+            let mut verdicts = vec![compiled.check_vector(&all_true)];
+            verdicts.extend((0..compiled.obligations().len()).map(|at| compiled.check_obligation(at)));
+            for (at, verdict) in verdicts.into_iter().map(Result::unwrap).enumerate() {
+                let is_known = !matches!(verdict, Verdict::Unknown(_));
+                answers.verdict(at, is_known.then_some(matches!(verdict, Verdict::Feasible(_))));
+            }
+            answers
+        });
+    }
+    sweep.finish();
+}
+
+#[test]
 fn measurements() {
     let (mut sweep, decision) = (Sweep::default(), parse(COUPLED));
     for criterion in [UniqueCause, UniqueCauseMasking] {

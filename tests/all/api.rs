@@ -22,6 +22,7 @@ fn each_type_keeps_its_path_and_its_traits() {
         FindingKind, Floats, Goal, Obligation, Options, Origin, Place, Premise, Reason, Relation, Semantics,
         Shortfall, Source, Status, Syntax, Test, Type, UnaryOperator, Value, Variable, Vector, Verdict);
     each!(shareable: Builder, Pairs);
+    each!(clonable: Assumption<'_>, ObligationKey);
     each!(clonable: measure::Coverage, measure::Justifications, measure::Measurement, measure::Row<'_>,
         measure::Stale<'_>);
     each!(shareable: measure::Recorder<'_>);

@@ -8,6 +8,7 @@ mod c;
 mod c_differential;
 #[cfg(feature = "cli")]
 mod cli;
+mod compiled;
 #[cfg(feature = "cli")]
 mod compilers;
 mod errors;

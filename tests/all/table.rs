@@ -365,3 +365,75 @@ fn a_program_reports_a_failed_read_with_its_cause() {
     assert_eq!(error.diagnostics()[0].kind(), mcdc::ErrorKind::Io);
     assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "the disk is gone");
 }
+
+const GUARD: &str = "decision guard = a && (x > 3 || f)";
+
+/// For each decision its rows' vectors.
+fn vectors(source: &str, file: impl AsRef<[u8]>) -> Vec<String> {
+    let shown = String::from_utf8_lossy(file.as_ref()).into_owned();
+    let (measurements, _) = read(source, file).unwrap_or_else(|error| panic!("{shown}\n{error}"));
+    let letter = |value: Option<bool>| value.map_or('-', |value| if value { 'T' } else { 'F' });
+    let row = |row: mcdc::measure::Row<'_>| row.conditions().map(letter).collect::<String>();
+    measurements.iter().map(|each| each.rows().map(row).collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[test]
+fn every_form_gives_the_recorded_vectors() {
+    for file in [
+        "conditions\nTT-\nTFF\nF--\n",
+        "Vector\nT,T,-\nT,F,F\nF,-,-\n",
+        "Run 7\n\ntest;Conditions;expected\none;t t x;T\ntwo;100;F\nthree;{ F, -, - };F\n",
+        "conditions,result,count\n\"true, true, null\",T,12\nTFT,T,0\nTFF,F,1\nF__,F,3\n",
+        "a,x,f,conditions\n,,,TT-\ntrue,3,false,\n-,-,-,F--\n",
+        "[[true, true, null], [1, 0, 0], [\"F\", \"-\", \"-\"]]",
+        r#"{"vectors": [[true, true, null], [true, false, false], [false, null, null]]}"#,
+        r#"{"conditions": [true, true, null]} {"vector": "TFF"} {"a": false}"#,
+        r#"[{"conditions": [true, true, null], "executed": true, "result": true},
+            {"conditions": [true, false, true], "executed": false, "result": true},
+            {"inputs": {}, "conditions": [true, false, false]},
+            {"inputs": {"a": false}, "conditions": [true, true, null]}]"#,
+    ] {
+        assert_eq!(vectors(GUARD, file), ["TT- TFF F--"], "{file}");
+        let measurement = read(GUARD, file).unwrap().0.remove(0);
+        assert_eq!((measurement.coverage().covered(), measurement.mismatches().count()), (5, 0), "{file}");
+    }
+}
+
+#[test]
+fn a_vector_is_for_one_decision() {
+    let two = format!("{GUARD}\ndecision other = p || q");
+    assert_eq!(vectors(&two, "decision,conditions\nother,FT\nguard,F--\nother,T-\n"), ["F--", "FT T-"]);
+    assert_eq!(
+        errors(&two, "conditions\nFT\nT-\n"),
+        ["t: it is not clear which decision the condition vectors are for"]
+    );
+    assert_eq!(vectors("let p = a || b; p && c", "conditions\nTF\n"), ["", "TF"]);
+}
+
+#[test]
+fn inputs_outrank_a_vector_and_a_vector_keeps_its_row() {
+    let (measurements, notes) = read(GUARD, "a,x,f,conditions\nF,0,F,dry road\n").unwrap();
+    assert_eq!((measurements[0].rows().len(), notes), (1, vec!["ignored columns: `conditions`".to_owned()]));
+
+    let (measurements, notes) = read(GUARD, "test,conditions,expected,hits\nidle,TT-,T,0\nwrong,F--,T,2\n").unwrap();
+    let row = measurements[0].mismatches().next().unwrap();
+    assert_eq!((row.line(), row.name()), (Some(3), Some("wrong")));
+    assert_eq!(notes, ["ignored vectors that were not executed: 1"]);
+}
+
+#[test]
+fn a_bad_vector_is_refused() {
+    let messages = errors("x > 3 && x > 1", "conditions\nT\nFT\nT-\nTF\nT?\n");
+    let expected = [
+        "`x > 3 && x > 1` has 2 conditions, but the vector has 1",
+        "condition 1, `x > 1`, is skipped, but the vector has a value for it",
+        "condition 1, `x > 1`, is evaluated, but the vector has no value for it",
+        "no input gives this vector: ",
+        "`T?` is not a condition vector",
+    ];
+    assert_eq!(messages.len(), expected.len());
+    for ((message, expected), row) in messages.iter().zip(expected).zip(2..) {
+        assert!(message.starts_with(&format!("t, row {row}, column A (`conditions`): {expected}")), "{message}");
+    }
+    assert_eq!(errors(GUARD, "a,conditions\nF,F--\n"), ["t, row 2: there is no column for `x`, `f`"]);
+}

@@ -1,10 +1,12 @@
-//! The questions that callers ask of a decision, and their answers.
+//! The questions that callers ask of a decision, and their answers. `compiled` has the entry points.
 //!
 //! `analyze` fixes the decision's *shape*, which is how its conditions are numbered and evaluated. The criteria then
 //! give *objectives*: obligations without verdicts, each with a *requirement* that a test or a pair must meet. The
 //! suite builder meets or refutes each, and those that it refutes get a reason.
 
+mod assumption;
 mod check;
+mod compiled;
 mod condition;
 mod dnf;
 mod identity;
@@ -13,15 +15,17 @@ mod options;
 mod pairs;
 mod test;
 
+pub use assumption::Assumption;
 pub use check::Verdict;
+pub use compiled::Compiled;
 pub use condition::Condition;
 pub use dnf::Dnf;
-pub use obligation::{Obligation, Status};
+pub use obligation::{Obligation, ObligationKey, Status};
 pub use options::Options;
 pub use pairs::{Count, Pairs, Vector};
 pub use test::Test;
 
-pub(crate) use self::check::check_length;
+pub(crate) use self::check::{Checker, check_length};
 #[cfg(feature = "lustre")]
 pub(crate) use self::identity::Identity;
 pub(crate) use self::identity::is_obligation_id;
@@ -30,7 +34,7 @@ pub(crate) use self::test::TestMaker;
 use crate::criteria::Objective;
 use crate::explain::{self, Finding};
 use crate::ir::{Decision, Shape, Witness};
-use crate::solver::{Diagram, Engine, Shortfall};
+use crate::solver::{Budget, Diagram, Engine, Shortfall};
 use crate::suite::{self, Suite};
 
 /// A decision's obligations with their verdicts, and a suite that meets the feasible ones.
@@ -46,55 +50,6 @@ pub struct Analysis {
 }
 
 impl Decision {
-    /// Gives every obligation its verdict, and finds a smallest suite.
-    ///
-    /// ```
-    /// use mcdc::{Decision, Options, Status};
-    ///
-    /// let decision: Decision = "var x: u8; x > 10 && x > 5".parse()?;
-    /// let analysis = decision.analyze(&Options::new());
-    /// assert_eq!(analysis.tests().len(), 2);
-    ///
-    /// let last = &analysis.obligations()[3];
-    /// assert_eq!(last.status(), Status::Infeasible);
-    /// assert_eq!(last.reason().unwrap().text(), "`x > 5` cannot be false here: `x > 10` must be true");
-    /// # Ok::<(), mcdc::Error>(())
-    /// ```
-    ///
-    /// It does not fail: an obligation whose budget runs out is [`Status::Unknown`], and the others stand.
-    pub fn analyze(&self, options: &Options) -> Analysis {
-        self.examine(options, true).0
-    }
-
-    /// As `analyze`, for a decision of a C function, and with the objective of each obligation. A function has
-    /// preconditions that nobody wrote down, so it is no finding that some inputs make a condition undefined.
-    #[cfg(feature = "c")]
-    pub(crate) fn analyze_in_function(&self, options: &Options) -> (Analysis, Vec<Objective>) {
-        self.examine(options, false)
-    }
-
-    fn examine(&self, options: &Options, finds_undefined: bool) -> (Analysis, Vec<Objective>) {
-        let (budget, shape) = (options.budget(), options.shape(self));
-        let objectives = options.objectives(&shape, &budget);
-        let requirements = || objectives.iter().map(|objective| &objective.requirement);
-        let mut engine = Engine::new(&shape, requirements(), &budget);
-        let Suite { tests, verdicts, lower_bound, alternatives } =
-            suite::build(&mut engine, &objectives, &[], options.choice);
-        let is_label = self.0.label().is_some();
-        let findings = if is_label { Vec::new() } else { explain::findings(engine, &tests, finds_undefined) };
-        let tests_for = |objective: &Objective| suite::tests_for(&objective.requirement, tests.iter().enumerate());
-        let obligations = obligation::obligations(&shape, &objectives, &verdicts, tests_for, &budget);
-
-        let maker = TestMaker::new(&shape);
-        let publish = |suite: Vec<Witness>| suite.into_iter().map(|test| maker.make(test, requirements())).collect();
-        let (tests, alternatives) = (publish(tests), alternatives.into_iter().map(publish).collect());
-        drop(maker);
-        (
-            Analysis { shape, options: options.clone(), obligations, tests, lower_bound, alternatives, findings },
-            objectives,
-        )
-    }
-
     /// The reduced ordered BDD of the decision's Boolean structure. Of the options, only the budgets count.
     ///
     /// ```
@@ -112,6 +67,24 @@ impl Decision {
 }
 
 impl Analysis {
+    /// With `finds_undefined`, it is a finding that some inputs make a condition undefined.
+    fn new(shape: Shape, objectives: &[Objective], options: &Options, finds_undefined: bool, budget: &Budget) -> Self {
+        let requirements = || objectives.iter().map(|objective| &objective.requirement);
+        let mut engine = Engine::new(&shape, requirements(), budget);
+        let Suite { tests, verdicts, lower_bound, alternatives } =
+            suite::build(&mut engine, objectives, &[], options.choice);
+        let is_label = shape.data().label().is_some();
+        let findings = if is_label { Vec::new() } else { explain::findings(engine, &tests, finds_undefined) };
+        let tests_for = |objective: &Objective| suite::tests_for(&objective.requirement, tests.iter().enumerate());
+        let obligations = obligation::obligations(&shape, objectives, &verdicts, tests_for, budget);
+
+        let maker = TestMaker::new(&shape);
+        let publish =
+            |suite: Vec<Witness>| suite.into_iter().map(|test| maker.make(&shape, test, requirements())).collect();
+        let (tests, alternatives) = (publish(tests), alternatives.into_iter().map(publish).collect());
+        Self { shape, options: options.clone(), obligations, tests, lower_bound, alternatives, findings }
+    }
+
     /// The decision that was analysed.
     pub fn decision(&self) -> &Decision {
         &self.shape.decision

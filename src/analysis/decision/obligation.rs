@@ -41,6 +41,50 @@ impl fmt::Display for Status {
     }
 }
 
+/// One thing that a criterion asks for, before it has a verdict.
+#[derive(Clone, Debug)]
+pub struct ObligationKey {
+    identity: Arc<Identity>,
+    criterion: Criterion,
+    condition: Option<ConditionId>,
+    goal: Goal,
+    product: Option<Product>,
+    outside: Option<Literal>,
+}
+
+impl ObligationKey {
+    pub(super) fn new(identity: Arc<Identity>, objective: &Objective) -> Self {
+        let Objective { criterion, goal, ref requirement, .. } = *objective;
+        let (condition, product) = (requirement.condition(), requirement.product().cloned());
+        Self { identity, criterion, condition, goal, product, outside: outside(requirement) }
+    }
+
+    /// As [`Obligation::id`].
+    pub fn id(&self) -> String {
+        self.identity.id(self.criterion, self.product.as_ref(), self.condition, self.goal, self.outside)
+    }
+
+    /// The criterion that asks for it.
+    pub fn criterion(&self) -> Criterion {
+        self.criterion
+    }
+
+    /// The number of the condition that it is about, unless it is about the whole decision or a whole term.
+    pub fn condition(&self) -> Option<usize> {
+        self.condition.map(ConditionId::index)
+    }
+
+    /// What is asked.
+    pub fn goal(&self) -> Goal {
+        self.goal
+    }
+}
+
+/// The literal outside its term that a point of the DNF must have.
+fn outside(requirement: &Requirement) -> Option<Literal> {
+    if let Requirement::Single(Single::Point(point)) = requirement { point.outside } else { None }
+}
+
 /// One thing that a criterion asks for, and whether any test can give it.
 #[derive(Clone, Debug)]
 pub struct Obligation {
@@ -257,7 +301,7 @@ pub(crate) fn obligations(
             condition: requirement.condition(),
             goal,
             product: requirement.product().cloned(),
-            outside: if let Requirement::Single(Single::Point(point)) = requirement { point.outside } else { None },
+            outside: outside(requirement),
             distance: distance.map(i128::unsigned_abs),
             tests: tests.unwrap_or_default(),
             steps: TestIndices::new(),

@@ -142,8 +142,9 @@ impl Options {
 
     /// Gives up on a decision after this much time has been spent on it. Results may then differ from run to run.
     ///
-    /// Each call has the whole time. A [`Pairs`](super::Pairs) or a [`Recorder`](crate::measure::Recorder) has it for
-    /// all its calls together, and the time between them does not count.
+    /// Each call has the whole time, on a [`Compiled`](super::Compiled) too. A [`Pairs`](super::Pairs) or a
+    /// [`Recorder`](crate::measure::Recorder) has it for all its calls together, and the time between them does not
+    /// count.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), deadline: None, ..self }

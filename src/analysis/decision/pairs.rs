@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use super::{Condition, Options};
 use crate::criteria::{Criterion, Goal, Objective};
 use crate::ir::{Decision, Free, Pair, Requirement, Shape, Trace};
-use crate::solver::{PairWalk, Shortfall, VectorSet};
+use crate::solver::{Budget, PairWalk, Shortfall, VectorSet};
 use crate::support::error::Error;
 
 /// A number of any size.
@@ -73,48 +73,31 @@ pub struct Pairs {
     vectors: Result<Mutex<VectorSet>, Shortfall>,
 }
 
-impl Decision {
-    /// The pairs that the one criterion in `options` accepts.
-    ///
-    /// ```
-    /// use mcdc::{Criterion, Decision, Options};
-    ///
-    /// let decision: Decision = "a && (b || c)".parse()?;
-    /// let pairs = decision.pairs(&Options::new().criteria([Criterion::UniqueCause]).strict(true))?;
-    /// assert_eq!(pairs.count(0).unwrap().to_u64(), Some(3));
-    ///
-    /// let [high, low] = pairs.iter(1).unwrap().next().unwrap();
-    /// assert_eq!(high.conditions(), [Some(true), Some(true), Some(false)]);
-    /// assert_eq!(low.conditions(), [Some(true), Some(false), Some(false)]);
-    /// # Ok::<(), mcdc::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// The options do not name exactly one of masking, unique-cause, unique-cause-masking, cacc and racc.
-    pub fn pairs(&self, options: &Options) -> Result<Pairs, Error> {
-        let (budget, shape) = (options.budget(), options.shape(self));
+impl Pairs {
+    /// `objectives` are those that the options put on the shape.
+    pub(super) fn new(
+        shape: Shape,
+        objectives: Vec<Objective>,
+        options: &Options,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
         let objectives = match options.criteria[..] {
             [Criterion::Masking] => {
                 let requirements = shape.ids().map(|condition| Requirement::Pair(Pair::new(condition, Free::All)));
                 requirements.map(|requirement| Objective::new(Criterion::Masking, Goal::Pair, requirement)).collect()
             }
-            [Criterion::UniqueCause | Criterion::UniqueCauseMasking | Criterion::Cacc | Criterion::Racc] => {
-                options.objectives(&shape, &budget)
-            }
+            [Criterion::UniqueCause | Criterion::UniqueCauseMasking | Criterion::Cacc | Criterion::Racc] => objectives,
             _ => {
                 return Err(Error::usage(
                     "pairs need exactly one of the criteria masking, unique-cause, unique-cause-masking, cacc and racc",
                 ));
             }
         };
-        let (vectors, mut options) = (VectorSet::new(&shape, &budget).map(Mutex::new), options.clone());
-        options.charge(&budget);
-        Ok(Pairs { vectors, shape, options: Mutex::new(options), objectives })
+        let (vectors, mut options) = (VectorSet::new(&shape, budget).map(Mutex::new), options.clone());
+        options.charge(budget);
+        Ok(Self { vectors, shape, options: Mutex::new(options), objectives })
     }
-}
 
-impl Pairs {
     /// The decision whose pairs these are.
     pub fn decision(&self) -> &Decision {
         &self.shape.decision

@@ -51,8 +51,7 @@ impl Test {
 }
 
 /// Turns the solver's replayed witnesses into tests, working out which inputs each one reads.
-pub(crate) struct TestMaker<'s> {
-    shape: &'s Shape,
+pub(crate) struct TestMaker {
     /// The variables of all conditions, one condition after another.
     variables: SmallVec<[VarId; 16]>,
     /// Condition `i` has the variables from `ends[i]` up to `ends[i + 1]`.
@@ -61,11 +60,11 @@ pub(crate) struct TestMaker<'s> {
     assumed: SmallVec<[bool; 16]>,
 }
 
-impl<'s> TestMaker<'s> {
-    pub(crate) fn new(shape: &'s Shape) -> Self {
+impl TestMaker {
+    pub(crate) fn new(shape: &Shape) -> Self {
         let data = shape.data();
         let assumed = filled(false, data.variables.len());
-        let mut maker = Self { shape, variables: SmallVec::new(), ends: SmallVec::from_slice(&[0]), assumed };
+        let mut maker = Self { variables: SmallVec::new(), ends: SmallVec::from_slice(&[0]), assumed };
         for condition in &shape.conditions {
             // Most conditions are a variable, or compare variables and constants.
             let is_leaf = |id: &TermId| data.terms[*id].op.operands().is_empty();
@@ -85,32 +84,37 @@ impl<'s> TestMaker<'s> {
         maker
     }
 
-    /// The test for a witness. `requirements` are what the obligations that it may be credited with ask of a test.
-    pub(crate) fn make<'n>(&self, witness: Witness, requirements: impl Iterator<Item = &'n Requirement>) -> Test {
+    /// The test for a witness of the shape that the maker was made for. `requirements` are what the obligations that it
+    /// may be credited with ask of a test.
+    pub(crate) fn make<'n>(
+        &self,
+        shape: &Shape,
+        witness: Witness,
+        requirements: impl Iterator<Item = &'n Requirement>,
+    ) -> Test {
         let mut read = filled(false, self.assumed.len());
-        if !self.shape.data().assumptions.is_empty() {
+        if !shape.data().assumptions.is_empty() {
             read.copy_from_slice(&self.assumed);
         }
         self.mark(&mut read, witness.trace.shown().map(|(id, _)| id));
         // That a condition flips the decision also rests on what would be evaluated if it had its other value.
         let mut replayer = None;
-        for requirement in requirements.take_while(|_| self.shape.short_circuit && !self.shape.comparisons().is_empty())
-        {
+        for requirement in requirements.take_while(|_| shape.short_circuit && !shape.comparisons().is_empty()) {
             if let Requirement::Single(single @ Single::InRange { condition, role: Role::Flips, .. }) = requirement
                 && single.is_met_by(&witness)
             {
                 let replayer = replayer.get_or_insert_with(|| {
-                    let mut replayer = Replayer::new(self.shape);
+                    let mut replayer = Replayer::new(shape);
                     let _ = replayer.replay(witness.inputs.clone());
                     replayer
                 });
-                match Trace::new(self.shape, |id| replayer.value(id).map(|value| value != (id == *condition))) {
+                match Trace::new(shape, |id| replayer.value(id).map(|value| value != (id == *condition))) {
                     Ok(flipped) => self.mark(&mut read, flipped.shown().map(|(id, _)| id)),
                     Err(_) => read.fill(true),
                 }
             }
         }
-        Test { decision: self.shape.decision.clone(), inputs: witness.inputs, trace: witness.trace, read }
+        Test { decision: shape.decision.clone(), inputs: witness.inputs, trace: witness.trace, read }
     }
 
     /// Marks the variables of these conditions as read.

@@ -28,7 +28,7 @@ impl Recorder<'_> {
     ) -> Measurement {
         for (witness, row) in rows.iter().zip(0..) {
             self.mark_vector(witness);
-            self.keep_vector(row, &witness.trace);
+            self.keep_vector(row, &witness.trace, Default::default());
         }
         self.judge(is_met)
     }
@@ -60,8 +60,7 @@ impl Recorder<'_> {
             it.is_credited = is_credited(own);
         }
         let maker = TestMaker::new(&shape);
-        let to_add = suite.tests.into_iter().map(|test| maker.make(test, requirements())).collect();
-        drop(maker);
+        let to_add = suite.tests.into_iter().map(|test| maker.make(&shape, test, requirements())).collect();
 
         let met: Vec<&Cover> = met.into_iter().map(|at| &covers[at]).collect();
         // A row is essential if some objective cannot do without its class, and it is the only row of that.

@@ -7,6 +7,7 @@
 //! A *requirement* is what an obligation asks of one test or of a pair. A macro is a constant of unknown value, for
 //! which every row has the same *stand-in* value.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::classes::Classes;
@@ -14,7 +15,7 @@ use super::cover::marks_of;
 use super::refusal::{self, Refusal};
 use super::runner::{InvalidRow, Runner};
 use super::store::{Provenance, Store};
-use crate::analysis::decision::{Options, Verdict, check_length};
+use crate::analysis::decision::{Checker, Compiled, Options, Verdict, check_length};
 use crate::criteria::Objective;
 use crate::ir::{Decision, Number, Origin, Requirement, Shape, Single, Sort, Trace, Value, Variable, Witness};
 use crate::solver::{Budget, Deadline, Shortfall};
@@ -31,6 +32,8 @@ pub struct Recorder<'d> {
     pub(super) classes: Classes,
     pub(super) store: Store,
     runner: Runner<'d>,
+    /// Finds inputs for the rows that are vectors. It is made on first use, and its lock keeps the recorder `Sync`.
+    checker: Option<Box<Mutex<Checker>>>,
     /// The time for each search for *fillers*: values for the inputs that a row leaves out, which satisfy the
     /// assumptions. A row is refused without them, so these searches do not share the timeout.
     filler_timeout: Option<Duration>,
@@ -38,6 +41,8 @@ pub struct Recorder<'d> {
     given: Vec<Option<Number>>,
     /// The marks of the current row.
     marks: Vec<bool>,
+    /// How many rows are vectors that no input is known to give.
+    pub(crate) unsettled: usize,
 }
 
 impl Decision {
@@ -69,13 +74,22 @@ impl Decision {
             classes: Classes::new(shape.conditions.len(), marks),
             store: Store::new(self.variables()),
             runner: Runner::new(self),
+            checker: None,
             filler_timeout,
             options,
             shape,
             objectives,
             given: Vec::new(),
             marks: Vec::new(),
+            unsettled: 0,
         }
+    }
+}
+
+impl Compiled {
+    /// As [`Decision::measure`], under the assumptions that are in force.
+    pub fn measure(&self) -> Recorder<'_> {
+        self.decision().measure(self.options())
     }
 }
 
@@ -126,6 +140,11 @@ impl<'d> Recorder<'d> {
     ///
     /// The vector has the wrong length, does not skip just what the operators skip, or is proved unattainable.
     pub fn add_vector(&mut self, vector: &[Option<bool>]) -> Result<bool, Error> {
+        self.record_vector(vector, Provenance::default())
+    }
+
+    /// As `add_vector`, for a row of a file.
+    pub(crate) fn record_vector(&mut self, vector: &[Option<bool>], from: Provenance<'_>) -> Result<bool, Error> {
         let row = self.next_row()?;
         let witness = Witness::of_trace(self.follow(vector)?);
         self.mark_vector(&witness);
@@ -134,8 +153,9 @@ impl<'d> Recorder<'d> {
             && !self.is_attained(vector, &witness.trace)?
         {
             self.marks.fill(false);
+            self.unsettled += 1;
         }
-        self.keep_vector(row, &witness.trace);
+        self.keep_vector(row, &witness.trace, from);
         Ok(witness.trace.outcome)
     }
 
@@ -145,9 +165,11 @@ impl<'d> Recorder<'d> {
         if stayed_unknown {
             return Ok(false);
         }
-        let running = self.options.clone().start_timeout();
-        let verdict = self.decision.check_vector(vector, &running)?;
-        self.options.charge(&running.budget());
+        let budget = self.options.budget();
+        let checker = self.checker.get_or_insert_with(|| Box::new(Mutex::new(Checker::new(&self.shape))));
+        let checker = checker.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let verdict = checker.vector(&self.shape, &[], vector, || budget.clone());
+        self.options.charge(&budget);
         match verdict {
             Verdict::Feasible(_) => Ok(true),
             Verdict::Unknown(_) => Ok(false),
@@ -163,9 +185,9 @@ impl<'d> Recorder<'d> {
     }
 
     /// Stores a row that has no inputs, with the present `marks`.
-    pub(super) fn keep_vector(&mut self, row: u32, trace: &Trace) {
+    pub(super) fn keep_vector(&mut self, row: u32, trace: &Trace, from: Provenance<'_>) {
         let class = self.classes.insert(row, trace, self.marks.iter().copied());
-        self.store.push(class, Provenance::default(), None);
+        self.store.push(class, from, None);
     }
 
     /// Adds a row, and returns the decision's outcome. `given` has an entry for each variable, which for a macro is its

@@ -31,8 +31,10 @@ fn dispatch(input: &mut dyn Read, intake: &mut Intake<'_, '_>) -> io::Result<()>
     let lines =
         start.split(|byte| *byte == b'\n').skip_while(|line| line.starts_with(b"//") || line.starts_with(b"```"));
     let mut marks = lines.flatten().filter(|byte| !byte.is_ascii_whitespace());
-    let is_json =
-        matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']')));
+    let is_json = matches!(
+        (marks.next(), marks.next()),
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']'))
+    );
     // These are the signatures of a ZIP archive, as in .xlsx and .ods, and of an OLE file, as in .xls.
     if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") {
         read_rest(input, &mut start)?;

@@ -1,5 +1,5 @@
 //! Matches the titles of a table's header to the inputs of the decisions, and to the columns that have a fixed meaning:
-//! the test's name, its decision, its step and its expected outcome.
+//! the test's name, its decision, its step, its condition vector and its expected outcome.
 //!
 //! An exact title wins. Otherwise a title is matched *loosely*, without regard to letter case, spaces and underscores,
 //! if that fits only one input.
@@ -16,13 +16,24 @@ const EXPECTED: [&str; 6] = ["expected", "expectedoutcome", "expectedresult", "e
 /// The titles of a column that names the rows.
 const NAME: [&str; 6] = ["test", "testid", "testcase", "testname", "id", "name"];
 
+/// The titles of a column of recorded condition vectors.
+const VECTOR: [&str; 3] = ["conditions", "vector", "conditionvector"];
+
+/// The titles of a column that says whether a vector was executed, or how often.
+const EXECUTED: [&str; 3] = ["executed", "count", "hits"];
+
 /// The titles of a column that numbers the steps of a program.
 #[cfg(feature = "lustre")]
 const STEP: [&str; 4] = ["step", "stepno", "cycle", "tick"];
 
 /// A title without regard to letter case, spaces and underscores.
-fn loose(title: &str) -> String {
+pub(super) fn loose(title: &str) -> String {
     title.chars().filter(|c| !c.is_whitespace() && *c != '_').flat_map(char::to_lowercase).collect()
+}
+
+/// Whether this may be the title of a column of condition vectors.
+pub(super) fn is_vector_title(title: &str) -> bool {
+    VECTOR.contains(&loose(title).as_str())
 }
 
 /// How much a row looks like the header. The greater score wins.
@@ -57,6 +68,10 @@ pub(super) struct Layout {
     /// The column that numbers the steps of a program.
     #[cfg(feature = "lustre")]
     pub step: Option<usize>,
+    /// The column of condition vectors, which serves the rows that have no inputs.
+    pub vector: Option<usize>,
+    /// The column that says whether a vector was executed.
+    pub executed: Option<usize>,
     /// One for each decision.
     pub bindings: Vec<Binding>,
     /// The columns that have a title and serve nothing.
@@ -91,7 +106,10 @@ impl<'d> Vocabulary<'d> {
     pub(super) fn score<'t>(&self, titles: impl Iterator<Item = &'t str>) -> HeaderScore {
         let titles: HashSet<String> = titles.map(loose).collect();
         let own = if self.program_inputs.is_some() { "step" } else { "decision" };
-        let is_reserved = |title: &&String| *title == own || EXPECTED.contains(&title.as_str());
+        let is_reserved = |title: &&String| {
+            let is_vector = self.program_inputs.is_none() && VECTOR.contains(&title.as_str());
+            *title == own || EXPECTED.contains(&title.as_str()) || is_vector
+        };
         HeaderScore {
             inputs: titles.iter().filter(|title| self.alike.contains_key(*title)).count(),
             reserved: titles.iter().filter(is_reserved).count(),
@@ -122,10 +140,12 @@ impl<'d> Vocabulary<'d> {
         let own: Vec<_> = self.decisions.iter().map(|decision| claims.take_decision(decision.name())).collect();
         let expected = EXPECTED.iter().filter(|_| !has_steps).find_map(|title| claims.take(title));
         let name = NAME.iter().find_map(|title| claims.take_first(title));
+        let vector = VECTOR.iter().filter(|_| !has_steps).find_map(|title| claims.take_first(title));
+        let executed = vector.and_then(|_| EXECUTED.iter().find_map(|title| claims.take_first(title)));
 
         let Claims { mut problems, is_taken, loose, .. } = claims;
         let unused: Vec<usize> = (0..titles.len()).filter(|at| !is_taken[*at] && !titles[*at].is_empty()).collect();
-        for name in unused.iter().filter_map(|at| self.macros.get(&loose[*at])) {
+        for name in unused.iter().chain(&executed).filter_map(|at| self.macros.get(&loose[*at])) {
             let mut problem = measure::of_macro(name);
             problem.message += ", so it cannot have a column";
             problems.push(problem);
@@ -153,6 +173,8 @@ impl<'d> Vocabulary<'d> {
                 name,
                 #[cfg(feature = "lustre")]
                 step,
+                vector,
+                executed,
                 bindings,
                 unused,
             })
@@ -161,8 +183,8 @@ impl<'d> Vocabulary<'d> {
         }
     }
 
-    /// The decisions that an `expected` column could be for: not a `let`, nor part of another.
-    fn outermost(&self) -> Vec<usize> {
+    /// The decisions that an `expected` column or a vector could be for: not a `let`, nor part of another.
+    pub(super) fn outermost(&self) -> Vec<usize> {
         let stated = (0..self.decisions.len()).filter(|at| self.decisions[*at].0.kind == DecisionKind::Stated);
         if self.decisions.len() == 1 { vec![0] } else { stated.collect() }
     }

@@ -1,21 +1,22 @@
 //! Takes the rows of a table from the reader of any format, and hands each to the decisions that it is for.
 //!
-//! A row goes to every decision, unless a `decision` column *routes* it to those of one name. Problems are collected
-//! and reading goes on, so that one run reports many. The rows of a program are only kept, since its steps can be run
-//! only once all are there.
+//! A row goes to every decision, unless a `decision` column *routes* it to those of one name. A row that has a
+//! condition vector in place of inputs is for one decision. Problems are collected and reading goes on, so that one run
+//! reports many. The rows of a program are only kept, since its steps can be run only once all are there.
 
 use hashbrown::HashMap;
 
 use super::cell::{Cell, Reading};
-use super::header::{HeaderScore, Layout, Vocabulary};
+use super::header::{HeaderScore, Layout, Vocabulary, is_vector_title, loose};
 use super::marks::Marks;
 use super::problem::{excerpt, problem};
 use super::problems::{Problems, RowPosition};
 #[cfg(feature = "lustre")]
 use super::step_row::StepRow;
+use super::vector;
 use crate::analysis::measure::{Provenance, Recorder};
 use crate::ir::{Decision, DecisionKind, Number, Origin, Reach, Sort};
-use crate::support::error::Error;
+use crate::support::error::{Error, ErrorKind};
 
 /// The header is sought among this many rows from the top.
 pub(super) const HEADER_WITHIN: usize = 100;
@@ -43,6 +44,12 @@ pub(super) struct Intake<'i, 'd> {
     pub marks: Marks,
     /// The values of one decision's variables in the current row.
     given: Vec<Option<Number>>,
+    /// The condition vector of the current row.
+    vector: Vec<Option<bool>>,
+    /// How many vectors the file lists as not executed.
+    not_executed: usize,
+    /// Whether a row with inputs has had a vector too.
+    has_idle_vector: bool,
     /// The rows of a program, which can be run only once all are there.
     #[cfg(feature = "lustre")]
     pub steps: Vec<StepRow>,
@@ -84,6 +91,9 @@ impl<'i, 'd> Intake<'i, 'd> {
             unused_titles: Vec::new(),
             marks: Marks::default(),
             given: Vec::new(),
+            vector: Vec::new(),
+            not_executed: 0,
+            has_idle_vector: false,
             #[cfg(feature = "lustre")]
             steps: Vec::new(),
         }
@@ -91,8 +101,13 @@ impl<'i, 'd> Intake<'i, 'd> {
 
     /// The position of the row that looks most like a header, and its score. Failing that, the widest row.
     pub(super) fn find_header(&self, rows: &[Vec<String>]) -> Option<(usize, HeaderScore)> {
+        let vectors_from = rows.iter().position(|row| row.iter().any(|title| is_vector_title(title)));
         let scored = rows.iter().enumerate().rev().filter_map(|(at, row)| {
-            let score = self.vocabulary.score(row.iter().map(String::as_str));
+            // A header of vectors names no input, so an outcome `F` below it must not pass for an input `f`.
+            let is_below = vectors_from.is_some_and(|header| header < at) && self.vocabulary.program_inputs.is_none();
+            let titles = row.iter().map(String::as_str);
+            let score =
+                self.vocabulary.score(titles.filter(|it| !is_below || Cell::Text(&loose(it)).truth().is_none()));
             let width = width(row);
             (width > 0).then_some((at, score, if score == HeaderScore::default() { width } else { 0 }))
         });
@@ -108,11 +123,12 @@ impl<'i, 'd> Intake<'i, 'd> {
         }
     }
 
-    /// The layout of a table's header. Unless rows are routed, it must serve every decision.
+    /// The layout of a table's header. Unless rows are routed or may be vectors, it must serve every decision.
     pub(super) fn header(&mut self, position: RowPosition, titles: Vec<String>) -> Option<Layout> {
         let layout = self.layout(position, titles)?;
         let everyone: Vec<usize> = (0..self.vocabulary.decisions.len()).collect();
-        (layout.decision.is_some() || self.has_columns(position, &layout, &everyone)).then_some(layout)
+        (layout.decision.or(layout.vector).is_some() || self.has_columns(position, &layout, &everyone))
+            .then_some(layout)
     }
 
     /// The layout of these titles, whether or not each input has a column. The titles that serve nothing are noted.
@@ -148,7 +164,17 @@ impl<'i, 'd> Intake<'i, 'd> {
             return self.step(position, layout, cells, inputs);
         }
         let name = layout.name.map(|column| cells[column].shown()).unwrap_or_default();
+        let vector = layout.vector.filter(|column| cells[*column] != Cell::EMPTY);
         let Some(column) = layout.decision else {
+            if layout.vector.is_some() {
+                let everyone: Vec<usize> = (0..self.recorders.len()).collect();
+                if let Some(column) = vector.filter(|_| self.lacks_inputs(layout, cells, &everyone)) {
+                    return self.unrouted_vector(position, layout, cells, column, &name);
+                }
+                if !may_lack_columns && !self.has_columns(position, layout, &everyone) {
+                    return;
+                }
+            }
             for at in 0..self.recorders.len() {
                 let reaches =
                     |(outer, reach): (usize, &Reach)| self.has_row[outer] && self.recorders[outer].reaches(reach);
@@ -171,7 +197,11 @@ impl<'i, 'd> Intake<'i, 'd> {
                 problem(message).help(format!("the decisions are {names}")),
             );
         };
-        if may_lack_columns || self.has_columns(position, layout, &route) {
+        if let Some(column) = vector.filter(|_| self.lacks_inputs(layout, cells, &route)) {
+            for at in route {
+                self.record_vector(at, position, layout, cells, column, &name);
+            }
+        } else if may_lack_columns || self.has_columns(position, layout, &route) {
             for at in route {
                 self.record(at, position, layout, cells, &name);
             }
@@ -189,6 +219,14 @@ impl<'i, 'd> Intake<'i, 'd> {
         {
             let name = decision.name();
             self.notes.push(format!("rows that do not count for `{name}`, which has no value in them: {rows}"));
+        }
+        if self.not_executed > 0 {
+            self.notes.push(format!("ignored vectors that were not executed: {}", self.not_executed));
+        }
+        for recorder in self.recorders.iter().filter(|recorder| recorder.unsettled > 0) {
+            let (name, rows) = (recorder.decision().name(), recorder.unsettled);
+            self.notes
+                .push(format!("vectors that cover nothing of `{name}`, as no input is known to give them: {rows}"));
         }
         self.problems.finish().map(|()| self.notes)
     }
@@ -217,7 +255,10 @@ impl<'i, 'd> Intake<'i, 'd> {
         }
         if !missing.is_empty() {
             let titles = list(layout.titles.iter().map(String::as_str).filter(|title| !title.is_empty()));
-            let help = format!("the header needs a column for each input, and has {titles}");
+            let help = match layout.vector {
+                Some(_) => "give each row either a condition vector and no inputs, or all its inputs".to_owned(),
+                None => format!("the header needs a column for each input, and has {titles}"),
+            };
             let message = format!("there is no column for {}", list(missing.into_iter()));
             self.problems.add(position, None, problem(message).help(help));
         }
@@ -291,12 +332,81 @@ impl<'i, 'd> Intake<'i, 'd> {
         self.steps.push(StepRow { position, test, is_first: false, step, inputs, others });
     }
 
-    /// Gives the row to the recorder of the decision at position `at`, and returns whether that took it.
-    fn record(&mut self, at: usize, position: RowPosition, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
-        let is_sound = self.read_cells(at, position, layout, cells);
-        let binding = &layout.bindings[at];
+    /// Whether the row has a value for no input of these decisions, although they have some. Inputs say more than a
+    /// vector does, so the vector of a row that has any is noted as unused.
+    fn lacks_inputs(&mut self, layout: &Layout, cells: &[Cell<'_>], decisions: &[usize]) -> bool {
+        let mut columns = decisions.iter().flat_map(|at| layout.bindings[*at].columns.iter().flatten());
+        let lacks = decisions.iter().any(|at| !layout.bindings[*at].columns.is_empty())
+            && columns.all(|column| matches!(cells[*column], Cell::Text("" | "-")));
+        if !lacks && !std::mem::replace(&mut self.has_idle_vector, true) {
+            layout.vector.iter().chain(&layout.executed).for_each(|column| self.ignore(&layout.titles[*column]));
+        }
+        lacks
+    }
+
+    /// Gives a vector that names no decision to the only one that it can be for.
+    fn unrouted_vector(
+        &mut self,
+        position: RowPosition,
+        layout: &Layout,
+        cells: &[Cell<'_>],
+        column: usize,
+        name: &str,
+    ) {
+        match self.vocabulary.outermost()[..] {
+            [only] => self.record_vector(only, position, layout, cells, column, name),
+            _ => {
+                let message = "it is not clear which decision the condition vectors are for";
+                self.problems.fail(problem(message).help("add a `decision` column"));
+            }
+        }
+    }
+
+    /// Gives the vector in this column to the recorder of the decision at position `at`.
+    fn record_vector(
+        &mut self,
+        at: usize,
+        position: RowPosition,
+        layout: &Layout,
+        cells: &[Cell<'_>],
+        column: usize,
+        name: &str,
+    ) {
+        if let Some(column) = layout.executed {
+            match cells[column].truth().or_else(|| cells[column].integer().is_ok_and(|count| count > 0).then_some(true))
+            {
+                Some(true) => {}
+                Some(false) => return self.not_executed += 1,
+                None => {
+                    let message = format!("`{}` does not say whether it was executed", excerpt(&cells[column].shown()));
+                    let help = "write T, F or a count, or rename the column if it holds something else";
+                    return self.problems.add(position, Some((column, layout)), problem(message).help(help));
+                }
+            }
+        }
+        let from = self.provenance(at, position, layout, cells, name);
+        let recorded = vector::read(cells[column], &mut self.vector).and_then(|()| {
+            self.recorders[at].record_vector(&self.vector, from).map_err(|error| {
+                let refusal = problem(error.diagnostics()[0].message());
+                if error.diagnostics()[0].kind() == ErrorKind::Usage { refusal.help(vector::FORM) } else { refusal }
+            })
+        });
+        if let Err(refusal) = recorded {
+            self.problems.add(position, Some((column, layout)), refusal);
+        }
+    }
+
+    /// Where the row stands, and the outcome that it expects of the decision at position `at`.
+    fn provenance<'n>(
+        &mut self,
+        at: usize,
+        position: RowPosition,
+        layout: &Layout,
+        cells: &[Cell<'_>],
+        name: &'n str,
+    ) -> Provenance<'n> {
         let mut expected = None;
-        if let Some(column) = binding.expected.filter(|column| !cells[*column].is_left_out()) {
+        if let Some(column) = layout.bindings[at].expected.filter(|column| !cells[*column].is_left_out()) {
             expected = cells[column].truth();
             if expected.is_none() {
                 let message = format!("`{}` is not an outcome", excerpt(&cells[column].shown()));
@@ -304,7 +414,14 @@ impl<'i, 'd> Intake<'i, 'd> {
                 self.problems.add(position, Some((column, layout)), problem(message).help(help));
             }
         }
-        let from = Provenance { line: u32::try_from(position.line).unwrap_or(u32::MAX), name, expected };
+        Provenance { line: u32::try_from(position.line).unwrap_or(u32::MAX), name, expected }
+    }
+
+    /// Gives the row to the recorder of the decision at position `at`, and returns whether that took it.
+    fn record(&mut self, at: usize, position: RowPosition, layout: &Layout, cells: &[Cell<'_>], name: &str) -> bool {
+        let is_sound = self.read_cells(at, position, layout, cells);
+        let binding = &layout.bindings[at];
+        let from = self.provenance(at, position, layout, cells, name);
         if !is_sound {
             return false;
         }
@@ -312,7 +429,7 @@ impl<'i, 'd> Intake<'i, 'd> {
         // A `let` may have no value in a row that never reads it. If a decision does read it, that decision refuses the
         // row.
         let is_aside = self.vocabulary.decisions[at].0.kind != DecisionKind::Stated && layout.decision.is_none();
-        if is_aside && refusal.lacks_value && expected.is_none() {
+        if is_aside && refusal.lacks_value && from.expected.is_none() {
             self.rows_without_value[at] += 1;
         } else {
             let column = refusal.variable.and_then(|variable| binding.columns[variable]).map(|column| (column, layout));

@@ -1,4 +1,4 @@
-//! Reads tests from JSON and JSON Lines: objects that map inputs to values, and our own reports.
+//! Reads tests from JSON and JSON Lines: objects that map inputs to values, condition vectors, and our own reports.
 //!
 //! Each test becomes a row whose keys are its column titles, and then goes the way of a row of CSV. Values stay slices
 //! of the text until they are needed, which keeps every digit of a number and gives each test its line.
@@ -13,7 +13,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::cell::Cell;
-use super::header::Layout;
+use super::header::{Layout, is_vector_title};
 use super::intake::Intake;
 use super::problem::problem;
 use super::problems::RowPosition;
@@ -26,7 +26,7 @@ const FORMS: &str = "write a list of tests such as `[{\"a\": true, \"x\": 3}]`, 
 const NAME: [&str; 3] = ["test", "name", "id"];
 
 /// What our own reports say of a test, and that follows from its inputs.
-const DERIVED: [&str; 5] = ["unread", "conditions", "outcome", "line", "redundant"];
+const DERIVED: [&str; 4] = ["unread", "outcome", "line", "redundant"];
 
 pub(super) fn read(text: &str, intake: &mut Intake<'_, '_>) {
     let mut reader = Reader { text, intake, offset: 0, position: RowPosition { line: 1, test: Some(0) }, layout: None };
@@ -159,7 +159,10 @@ impl<'r> Reader<'r, '_, '_> {
     fn only_list(&self, members: &mut Members<'r>) -> Option<Vec<&'r RawValue>> {
         let mut lists = (0..members.0.len()).filter(|at| members.0[*at].1.get().starts_with('['));
         let only = lists.next().filter(|_| lists.next().is_none())?;
-        let is_test = members.get("inputs").is_some() || self.intake.vocabulary.score(members.keys()).inputs > 0;
+        let (key, items) = &members.0[only];
+        let is_vector = is_vector_title(&key.0) && !items.get()[1..].trim_start().starts_with(['{', '[']);
+        let is_test =
+            is_vector || members.get("inputs").is_some() || self.intake.vocabulary.score(members.keys()).inputs > 0;
         if is_test { None } else { list(members.0.remove(only).1) }
     }
 
@@ -204,7 +207,11 @@ impl<'r> Reader<'r, '_, '_> {
         self.position.line += line_starts(&self.text[self.offset..offset]).count();
         self.offset = offset;
         self.position.test = self.position.test.map(|before| before + 1);
-        let Some(members) = members else {
+        // A bare list is a condition vector.
+        let is_vector = self.intake.vocabulary.program_inputs.is_none()
+            && value.get().strip_prefix('[').is_some_and(|items| !items.trim_start().starts_with(['{', '[']));
+        let Some(members) = members.or_else(|| is_vector.then(|| Members(vec![(Text("conditions".into()), value)])))
+        else {
             return self.intake.problems.add(self.position, None, problem("a test must be an object").help(FORMS));
         };
         #[cfg(feature = "lustre")]
@@ -250,13 +257,16 @@ impl<'r> Reader<'r, '_, '_> {
             self.layout = self.intake.layout(self.position, titles().map(str::to_owned).collect());
         }
         let strings: Vec<Option<Text<'_>>> = members.0.iter().map(|(_, value)| parse(value, '"')).collect();
-        let cells = members.0.iter().zip(&strings).map(|((_, value), string)| match (value.get(), string) {
-            (_, Some(string)) => Cell::text(&string.0),
-            ("null", _) => Cell::EMPTY,
-            (word @ ("true" | "false"), _) => Cell::Text(word),
-            (nested, _) if nested.starts_with(['[', '{']) => Cell::Unusable("a list or an object"),
-            (number, _) => Cell::Literal(number),
-        });
+        let vector = self.layout.as_ref().and_then(|layout| layout.vector);
+        let cells =
+            members.0.iter().zip(&strings).zip(0..).map(|(((_, value), string), at)| match (value.get(), string) {
+                (_, Some(string)) => Cell::text(&string.0),
+                ("null", _) => Cell::EMPTY,
+                (word @ ("true" | "false"), _) => Cell::Text(word),
+                (entries, _) if vector == Some(at) => Cell::Text(entries),
+                (nested, _) if nested.starts_with(['[', '{']) => Cell::Unusable("a list or an object"),
+                (number, _) => Cell::Literal(number),
+            });
         if let Some(layout) = &self.layout {
             self.intake.row(self.position, layout, &cells.collect::<Vec<_>>(), true);
         }
@@ -265,6 +275,9 @@ impl<'r> Reader<'r, '_, '_> {
     /// Puts a test that has an `inputs` object into the columns of our own CSV.
     fn flatten(&mut self, mut test: Members<'r>, context: Context<'r>) -> Members<'r> {
         let Some(mut inputs) = test.take_as("inputs", object) else { return test };
+        // The conditions of a test that has inputs follow from those.
+        let is_vector = inputs.0.is_empty() && self.intake.vocabulary.program_inputs.is_none();
+        let vector = test.take(&["conditions"]).filter(|_| is_vector);
         if context.is_measured {
             let unread: Vec<Text<'_>> = test.take_as("unread", |names| parse(names, '[')).unwrap_or_default();
             inputs.0.retain(|(key, _)| !unread.iter().any(|name| name.0 == key.0));
@@ -276,6 +289,7 @@ impl<'r> Reader<'r, '_, '_> {
         let expected: &[&str] = if context.is_measured { &["expected"] } else { &["expected", "outcome", "result"] };
         let expected = column("expected", test.take(expected));
         inputs.0.extend(test.take_as("outputs", object).into_iter().flat_map(|outputs| outputs.0));
+        inputs.0.extend(column("conditions", vector.filter(|it| it.get() != "[]")));
         self.ignore(&test, &DERIVED);
         Members(decision.into_iter().chain(name).chain(step).chain(inputs.0).chain(expected).collect())
     }

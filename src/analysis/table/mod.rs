@@ -15,6 +15,7 @@ mod step_row;
 #[cfg(feature = "lustre")]
 mod steps;
 mod symbol;
+mod vector;
 mod workbook;
 
 use std::io::Read;
@@ -31,6 +32,8 @@ use crate::support::error::Error;
 /// The content says whether it is CSV, TSV, JSON, JSON Lines or a spreadsheet; `name` is for messages. Every row goes
 /// to every recorder, unless a `decision` column says which it is for. A decision inside a
 /// condition of another then gets only the rows that reach it, provided that its recorder comes after the other's.
+/// A row with no inputs may have a condition vector such as `TF-` under `conditions`, which is taken as by
+/// [`Recorder::add_vector`].
 ///
 /// ```
 /// use mcdc::{Decision, Options};

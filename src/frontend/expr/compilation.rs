@@ -32,7 +32,7 @@ impl Compilation {
         if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::SOURCE_BYTES {
             return Err(Error::too_large("the input", limits::SOURCE_BYTES));
         }
-        let texts = Texts::new(documents);
+        let texts = Texts::new(documents, options);
         let parser::Parsed { ast, mut statements, mut problems } =
             parser::parse(&texts, options.semantics, options.syntax);
         let mut typed = TypedAst::of(Arc::new(texts), ast, options);

@@ -1,14 +1,18 @@
 //! The public way to read decisions from text.
 
+use std::any::Any;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::explain::{self, Contradiction};
-use crate::frontend::expr::{self, Content, Counting, Document, Extracted, ReadOptions, Syntax};
+use crate::frontend::expr::{self, Content, Counting, Document, Extracted, ReadOptions, Syntax, TypedAst};
 use crate::ir::{Decision, DecisionData, Semantics};
 use crate::solver::{Budget, Deadline};
 use crate::support::error::{Error, ErrorKind, Place, RawDiagnostic};
+
+/// What messages call a text that was given to `Source::assume`.
+const ASSUMPTION: &str = "<assume>";
 
 /// Texts in the input language, and the options for reading them.
 ///
@@ -39,6 +43,14 @@ impl Source {
         Self::default()
     }
 
+    /// The source that a decision was read from, if it was read from text.
+    pub(crate) fn of(decision: &Decision) -> Option<Self> {
+        let tree: &dyn Any = &*decision.0.written.as_ref()?.tree;
+        let texts = &tree.downcast_ref::<TypedAst>()?.texts;
+        let documents: Vec<Document> = texts.documents().iter().map(|(document, _)| document.clone()).collect();
+        (!documents.is_empty()).then_some(Self { documents, options: texts.options, timeout: None })
+    }
+
     pub(crate) fn add(mut self, content: Content, name: &str, text: &str) -> Self {
         self.documents.push(Document { name: Arc::from(name), text: Arc::from(text), content });
         self
@@ -61,7 +73,7 @@ impl Source {
 
     /// Adds an expression that is true in every test.
     pub fn assume(self, text: impl AsRef<str>) -> Self {
-        self.add(Content::Assumption, "<assume>", text.as_ref())
+        self.add(Content::Assumption, ASSUMPTION, text.as_ref())
     }
 
     /// Defines a constant, as in `LIMIT=120`. A name alone is defined as 1.
@@ -121,6 +133,25 @@ impl Source {
         let decisions = checked(expr::read(&self.documents, self.options)?, self.timeout)?.decisions;
         if decisions.is_empty() { Err(no_decision()) } else { Ok(decisions) }
     }
+
+    /// As `assume` and then `parse`, but it also gives the assumptions that bear on no decision.
+    pub(crate) fn parse_assuming(self, text: &str) -> Result<Reread, Error> {
+        let source = self.assume(text);
+        let extracted = expr::read(&source.documents, source.options)?;
+        let Some(assumed) = &extracted.assumed else { return Err(Error::usage("the assumption is empty")) };
+        let is_added = |place: &Place| (place.file(), place.text()) == (ASSUMPTION, text);
+        let added = assumed.places.iter().map(|place| place.as_ref().is_some_and(is_added)).collect();
+        Ok(Reread { all: assumed.decision.clone(), added, decisions: checked(extracted, source.timeout)?.decisions })
+    }
+}
+
+/// A source that was read with one more assumption.
+pub(crate) struct Reread {
+    pub decisions: Vec<Decision>,
+    /// The decision `true` under every assumption.
+    pub all: DecisionData,
+    /// For each assumption of that, whether it is the new one.
+    pub added: Vec<bool>,
 }
 
 /// Reads statements with the default options, and gives the last decision among them.

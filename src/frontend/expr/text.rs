@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::options::ReadOptions;
 use crate::support::error::{Place, line_starts};
 
 /// A range of bytes in `Texts`. It is empty for what the builder makes.
@@ -55,12 +56,14 @@ pub(crate) struct Texts {
     documents: Vec<(Document, Span)>,
     /// The start of each line that is not the first of its document.
     lines: Vec<u32>,
+    /// How they are read.
+    pub(super) options: ReadOptions,
 }
 
 impl Texts {
     /// The documents must together be within `limits::SOURCE_BYTES`.
-    pub(super) fn new(documents: &[Document]) -> Self {
-        let mut texts = Self::default();
+    pub(super) fn new(documents: &[Document], options: ReadOptions) -> Self {
+        let mut texts = Self { options, ..Self::default() };
         for document in documents {
             let start = texts.all.len();
             texts.all.push_str(&document.text);

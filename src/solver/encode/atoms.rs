@@ -154,10 +154,15 @@ impl Atoms {
         &self.groups
     }
 
+    /// Each quantity that has an atom, once.
+    pub(crate) fn quantities(&self) -> impl Iterator<Item = Quantity> {
+        self.atoms.chunk_by(|a, b| a.quantity == b.quantity).map(|atoms| atoms[0].quantity)
+    }
+
     /// The quantities that are more than a bare variable. Only these can make a model of the circuit unattainable.
     pub(crate) fn compound_quantities(&self, terms: &Terms) -> impl Iterator<Item = Quantity> {
         let is_variable = |quantity: &Quantity| quantity.right.is_none() && terms.variable(quantity.left).is_some();
-        self.atoms.iter().map(|atom| atom.quantity).filter(move |quantity| !is_variable(quantity))
+        self.quantities().filter(move |quantity| !is_variable(quantity))
     }
 
     /// The theory constraint that holds where this gate is true, if the gate is an atom or the negation of one.

@@ -7,10 +7,12 @@
 //! | `miter` | What does a second decision do on the same test? |
 //! | `coupling` | Which conditions always change together? |
 //! | `vectors` | Which condition vectors can be attained, and how many independence pairs do they form? |
+//! | `ordering` | Which comparisons of variables with each other can hold together? |
 
 mod composition;
 mod coupling;
 mod miter;
+mod ordering;
 mod requirement;
 mod vectors;
 

@@ -6,8 +6,9 @@
 //! clause has a selector, so that one incremental solver serves the pairs of all conditions.
 
 use super::composition::{Projection, SelfComposition};
-use crate::ir::{Number, Requirement};
+use crate::ir::{Number, Requirement, Single};
 use crate::solver::aig::Gate;
+use crate::solver::budget::Budget;
 use crate::solver::engine::{Engine, SearchResult};
 use crate::solver::sat::{Lit, Sat};
 use crate::solver::shortfall::Shortfall;
@@ -43,6 +44,11 @@ pub(crate) struct RequirementSolver {
 }
 
 impl RequirementSolver {
+    /// Keeps the clauses, and takes the time limit of a later call.
+    pub(crate) fn resume(&mut self, budget: &Budget) {
+        self.composition.iter_mut().for_each(|composition| composition.sat.resume(budget));
+    }
+
     /// One test that meets the requirement, or the two of a pair with the condition true in the first.
     pub(crate) fn meet(
         &mut self,
@@ -50,8 +56,12 @@ impl RequirementSolver {
         requirement: &Requirement,
     ) -> SearchResult<Vec<Vec<Number>>> {
         if let Requirement::Single(single) = requirement {
-            let gate = engine.gate(single);
-            return Ok(engine.find(&[gate], &[])?.map(|inputs| vec![inputs]));
+            let gates = match single {
+                // There is no end to the vectors that may be asked about, so they must not make the circuit grow.
+                Single::Vector(values) => engine.vector_gates(values),
+                _ => [engine.gate(single)].into_iter().collect(),
+            };
+            return Ok(engine.find(&gates, &[])?.map(|inputs| vec![inputs]));
         }
         Ok(match self.ask(engine, requirement, &[])? {
             Reply::Met(tests) => Some(tests),

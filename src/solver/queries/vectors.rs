@@ -16,6 +16,7 @@ use biodivine_lib_bdd::{Bdd, BddPointer, BddVariable};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
+use super::ordering::OrderLemmas;
 use crate::ir::{ConditionId, Free, Pair, Replayer, Shape};
 use crate::solver::aig::{Circuit, Gate, Node};
 use crate::solver::bdd::BddManager;
@@ -50,8 +51,18 @@ pub(crate) struct VectorSet {
 
 impl VectorSet {
     pub(crate) fn new(shape: &Shape, budget: &Budget) -> Result<Self, Shortfall> {
-        let mut engine = Engine::new(shape, [], budget);
-        learn_all_lemmas(&mut engine)?;
+        let ordering = OrderLemmas::new(&Engine::new(shape, [], budget));
+        match Self::with(shape, &ordering, budget) {
+            // The lemmas of cycles can make a large BDD even where the decision has few vectors.
+            Err(Shortfall::Nodes) if ordering.has_cycles() => Self::with(shape, &OrderLemmas::default(), budget),
+            built => built,
+        }
+    }
+
+    fn with(shape: &Shape, ordering: &OrderLemmas, budget: &Budget) -> Result<Self, Shortfall> {
+        let mut engine = Engine::probing(shape, ordering.probes(), shape.data().domains().into_iter(), budget);
+        learn_all_lemmas(&mut engine, ordering)?;
+        let order_lemmas = ordering.gates(&mut engine);
         let (atom_inputs, groups) = (engine.circuit.input_count(), engine.atoms.groups().to_vec());
         let Engine { mut circuit, flow, known, .. } = engine;
 
@@ -72,7 +83,7 @@ impl VectorSet {
 
         let mut bdds = BddManager::new(&order, LARGEST_DIAGRAM, budget)?;
         let mut attainable = bdds.constant_true();
-        for gate in [known].into_iter().chain(links) {
+        for gate in [known].into_iter().chain(order_lemmas).chain(links) {
             attainable = bdds.conjoin(&circuit, &attainable, gate)?;
         }
         bdds.clear();
@@ -164,11 +175,12 @@ impl VectorSet {
 }
 
 /// Learns theory lemmas until every condition vector that the circuit allows is attainable. This is all-SAT with
-/// blocking clauses. The groups share no variable, so it is enough to enumerate within each.
-fn learn_all_lemmas(engine: &mut Engine<'_>) -> Result<(), Shortfall> {
+/// blocking clauses. The groups share no variable, so it is enough to enumerate within each. Those that
+/// `ordering` settles are passed over.
+fn learn_all_lemmas(engine: &mut Engine<'_>, ordering: &OrderLemmas) -> Result<(), Shortfall> {
     let mut replayer = Replayer::new(engine.shape);
     let mut combinations = engine.budget.scaled(COMBINATIONS);
-    for group in arithmetic_groups(engine) {
+    for group in arithmetic_groups(engine, ordering) {
         let mut unseen = Gate::TRUE;
         while let Some(inputs) = engine.find(&[unseen], &[])? {
             engine.budget.check()?;
@@ -189,11 +201,12 @@ fn learn_all_lemmas(engine: &mut Engine<'_>) -> Result<(), Shortfall> {
 
 /// The groups of conditions, linked by variables and assumptions, in which arithmetic may rule out combinations that
 /// the circuit allows.
-fn arithmetic_groups(engine: &Engine<'_>) -> Vec<Vec<ConditionId>> {
+fn arithmetic_groups(engine: &Engine<'_>, ordering: &OrderLemmas) -> Vec<Vec<ConditionId>> {
     let (shape, data) = (engine.shape, engine.shape.data());
     let mut sets = shape.ties();
     let mut groups = vec![None; data.terms.len()];
-    for term in engine.atoms.compound_quantities(&data.terms).flat_map(|quantity| quantity.terms()) {
+    let open = engine.atoms.compound_quantities(&data.terms).filter(|quantity| !ordering.settles(*quantity));
+    for term in open.flat_map(|quantity| quantity.terms()) {
         groups[sets.root(term.index())] = Some(Vec::new());
     }
     for id in shape.ids() {

@@ -56,7 +56,27 @@ pub(crate) struct Region<'b> {
     gates: Vec<Gate>,
 }
 
+/// A region's tables, BDDs and clauses, while it has no budget.
+pub(crate) struct SuspendedRegion {
+    backend: Option<Backend>,
+    gates: Vec<Gate>,
+}
+
+impl SuspendedRegion {
+    pub(crate) fn resume(mut self, budget: &Budget) -> Region<'_> {
+        if let Some(Backend::Symbolic(symbolic)) = &mut self.backend {
+            symbolic.bdds.iter_mut().for_each(|bdds| bdds.resume(budget));
+            symbolic.solver.iter_mut().for_each(|(sat, _)| sat.resume(budget));
+        }
+        Region { budget, backend: self.backend, gates: self.gates }
+    }
+}
+
 impl<'b> Region<'b> {
+    pub(crate) fn suspend(self) -> SuspendedRegion {
+        SuspendedRegion { backend: self.backend, gates: self.gates }
+    }
+
     pub(crate) fn new(budget: &'b Budget) -> Self {
         Self { budget, backend: None, gates: Vec::with_capacity(16) }
     }

@@ -66,6 +66,11 @@ impl Sat {
         sat
     }
 
+    /// Keeps the clauses, and takes the time limit of a later call.
+    pub(crate) fn resume(&mut self, budget: &Budget) {
+        self.solver.cb_mut().budget = budget.clone();
+    }
+
     /// The positive literal of a new variable.
     pub(crate) fn fresh(&mut self) -> Lit {
         Lit::new(self.solver.new_var_default(), true)

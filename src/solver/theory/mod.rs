@@ -64,7 +64,29 @@ pub(crate) struct Theory<'d> {
     finite: Option<Box<Self>>,
 }
 
+/// What a theory solver knows, without its terms and its budget. The pipeline is not kept, so that each later question
+/// has all of the work that bit-blasting may take.
+pub(crate) struct SuspendedTheory {
+    domains: Vec<Domain>,
+    supports: Supports,
+    solved: Vec<(Constraint, Vec<(VarId, Number)>)>,
+    declared: BoundsTable,
+}
+
+impl SuspendedTheory {
+    /// The terms must be those that the solver had before.
+    pub(crate) fn resume<'d>(self, terms: &'d Terms, budget: &'d Budget) -> Theory<'d> {
+        let Self { domains, supports, solved, declared } = self;
+        Theory { terms, domains, budget, supports, solved, evaluator: None, declared, pipeline: None, finite: None }
+    }
+}
+
 impl<'d> Theory<'d> {
+    pub(crate) fn suspend(self) -> SuspendedTheory {
+        let Self { domains, supports, solved, declared, .. } = self;
+        SuspendedTheory { domains, supports, solved, declared }
+    }
+
     /// `domains` has an entry for each variable, and none is empty.
     pub(crate) fn new(terms: &'d Terms, domains: Vec<Domain>, budget: &'d Budget) -> Self {
         Self {

@@ -1,6 +1,7 @@
 //! Compares the engine with brute force on small random decisions.
 
 mod case;
+mod compiled;
 mod dnf;
 mod faults;
 mod inside;

@@ -22,13 +22,14 @@ const EXAMPLES: &str = "\
 Examples:
   mcdc measure -f brake.mcdc --tests tests.csv
   mcdc measure -f brake.mcdc --tests tests.csv --fail-under 100 --accept reviewed.txt
+  mcdc measure -f brake.mcdc --tests vectors.json
   mcdc measure -f alarm.lus --tests steps.csv";
 
 /// Measure the tests that you have, and find the fewest to add
 #[derive(Args)]
 #[command(after_help = EXAMPLES, mut_args(without_c))]
 pub struct Measure {
-    /// The tests, as CSV, TSV, JSON, JSON Lines or .xlsx; `-` is standard input
+    /// The tests or their recorded condition vectors, as CSV, TSV, JSON, JSON Lines or .xlsx; `-` is standard input
     #[arg(short, long, value_name = "FILE")]
     tests: PathBuf,
     #[command(flatten)]
