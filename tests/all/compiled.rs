@@ -2,7 +2,6 @@
 //! has the handle's property test.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use mcdc::faults::Faults;
 use mcdc::{
@@ -120,10 +119,10 @@ fn a_bad_assumption_or_question_leaves_the_handle_as_it_was() {
 }
 
 #[test]
-fn each_call_has_its_own_time_and_heeds_the_switch() {
+fn a_cancelled_handle_gives_only_what_it_knows() {
     let text = (0..40).map(|at| format!("x{at} < x{}", at + 1)).collect::<Vec<_>>().join(" && ");
     let cancel = Cancel::new();
-    let options = Options::new().timeout(Duration::from_secs(600)).cancel(&cancel);
+    let options = Options::new().cancel(&cancel);
     let mut compiled = text.parse::<Decision>().unwrap().compile(&options);
     assert!(matches!(compiled.check_obligation(0), Ok(Verdict::Feasible(_))));
     cancel.cancel();

@@ -383,7 +383,7 @@ fn every_form_gives_the_recorded_vectors() {
         "conditions\nTT-\nTFF\nF--\n",
         "Vector\nT,T,-\nT,F,F\nF,-,-\n",
         "Run 7\n\ntest;Conditions;expected\none;t t x;T\ntwo;100;F\nthree;{ F, -, - };F\n",
-        "conditions,result,count\n\"true, true, null\",T,12\nTFT,T,0\nTFF,F,1\nF__,F,3\n",
+        "conditions,result,count\n\"true, true, null\",T,12\nTFT,T,0\nTFF,F,1\nF__,F,1.2E+11\n",
         "a,x,f,conditions\n,,,TT-\ntrue,3,false,\n-,-,-,F--\n",
         "[[true, true, null], [1, 0, 0], [\"F\", \"-\", \"-\"]]",
         r#"{"vectors": [[true, true, null], [true, false, false], [false, null, null]]}"#,

@@ -24,9 +24,6 @@ const VALUES_KEPT: usize = 1 << 20;
 /// What remembering one answer costs besides its values, in the same unit.
 const ENTRY_COST: usize = 8;
 
-/// How many witnesses at hand are tried as one half of a pair.
-const HALVES_TRIED: usize = 2;
-
 /// Whether some test can do what was asked.
 #[derive(Clone, Debug)]
 pub enum Verdict {
@@ -213,13 +210,13 @@ impl Checker {
     /// Seeks one half of a pair and then the other, and only if that fails both at once, which is much slower.
     fn by_halves(&mut self, engine: &mut Engine<'_>, pair: &Pair) -> SearchResult<Vec<Witness>> {
         let mut replayer = Replayer::new(engine.shape);
-        let is_half = |witness: &&Witness| pair.side(&witness.trace).is_some();
-        for half in self.witnesses.iter().rev().filter(is_half).take(HALVES_TRIED) {
-            if let Some(both) = complete(engine, &mut replayer, pair, half) {
-                return Ok(Some(both));
-            }
+        let at_hand = self.witnesses.iter().rev().find_map(|half| Some((half, pair.side(&half.trace)?)));
+        if let Some(both) = at_hand.and_then(|(half, _)| complete(engine, &mut replayer, pair, half)) {
+            return Ok(Some(both));
         }
-        for side in [true, false] {
+        // If one side is known to have a test, only the other can refute the pair at once.
+        let first = at_hand.is_none_or(|(_, side)| !side);
+        for side in [first, !first] {
             let gate = engine.gate(&pair.half(side));
             let half = match engine.find(&[gate], &[]) {
                 Ok(Some(inputs)) => replayer.replay(inputs).map_err(|_| Shortfall::Replay)?,

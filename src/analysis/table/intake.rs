@@ -373,8 +373,7 @@ impl<'i, 'd> Intake<'i, 'd> {
         name: &str,
     ) {
         if let Some(column) = layout.executed {
-            match cells[column].truth().or_else(|| cells[column].integer().is_ok_and(|count| count > 0).then_some(true))
-            {
+            match vector::was_executed(cells[column]) {
                 Some(true) => {}
                 Some(false) => return self.not_executed += 1,
                 None => {

@@ -42,3 +42,10 @@ pub(super) fn read(cell: Cell<'_>, vector: &mut Vec<Option<bool>>) -> Result<(),
     }
     Ok(())
 }
+
+/// Reads a truth value or a count. Only whether that is zero matters, so it may have been rounded, as in `1.2E+11`.
+pub(super) fn was_executed(cell: Cell<'_>) -> Option<bool> {
+    let count =
+        || cell.integer().map(|count| count as f64).ok().or_else(|| cell.shown().replace(',', ".").parse().ok());
+    cell.truth().or_else(|| count().filter(|count| count.is_finite() && *count >= 0.0).map(|count| count > 0.0))
+}
