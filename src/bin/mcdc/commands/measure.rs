@@ -22,7 +22,6 @@ const EXAMPLES: &str = "\
 Examples:
   mcdc measure -f brake.mcdc --tests tests.csv
   mcdc measure -f brake.mcdc --tests tests.csv --fail-under 100 --accept reviewed.txt
-  mcdc measure -f brake.mcdc --tests vectors.json
   mcdc measure -f alarm.lus --tests steps.csv";
 
 /// Measure the tests that you have, and find the fewest to add
