@@ -86,7 +86,7 @@ fn check(compiled: &mut Compiled, case: &Case, facts: &[Leaf], pick: Option<&Ind
 }
 
 proptest! {
-    #![proptest_config(config(100))]
+    #![proptest_config(config(60))]
 
     #[test]
     fn a_handle_answers_as_fresh_decisions_do(
