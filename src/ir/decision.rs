@@ -163,6 +163,11 @@ impl DecisionData {
         self.written.as_ref().ok_or_else(refusal)
     }
 
+    #[cfg(feature = "report")]
+    pub(crate) fn has_rust_syntax(&self) -> bool {
+        self.written.as_ref().is_some_and(|written| written.tree.is_rust())
+    }
+
     pub(crate) fn check_types(&self) -> TypeCheck {
         self.provenance.as_ref().map_or(TypeCheck::Passed, |it| it.check_types())
     }

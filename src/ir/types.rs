@@ -30,6 +30,8 @@ pub enum Type {
     Pointer,
     /// One of a list of named integers.
     Enum(Enumeration),
+    /// Rust's `char`. Its values are the code points of Unicode, without the surrogates.
+    Char,
 }
 
 /// The name and the variants of an enum.
@@ -75,6 +77,7 @@ impl Type {
             Self::U16 => unsigned(16),
             Self::U32 => unsigned(32),
             Self::U64 => unsigned(64),
+            Self::Char => Sort::Int(IntType::CHAR),
             Self::Integer => Sort::Exact,
             Self::F32 => Sort::F32,
             Self::F64 => Sort::F64,
@@ -95,6 +98,7 @@ impl Type {
             Self::U16 => "u16",
             Self::U32 => "u32",
             Self::U64 => "u64",
+            Self::Char => "char",
             Self::Integer => "int",
             Self::F32 => "f32",
             Self::F64 => "f64",
@@ -118,6 +122,9 @@ pub(crate) struct IntType {
 }
 
 impl IntType {
+    /// What holds a `char` of Rust.
+    pub(crate) const CHAR: Self = Self::unsigned(32);
+
     pub(crate) const fn signed(bits: u8) -> Self {
         Self { bits, signed: true }
     }

@@ -162,6 +162,15 @@ impl Typer {
         self.extents[id.index()].may_be_negative
     }
 
+    /// Builds terms by other rules of arithmetic, as one call of Rust's `wrapping_add` asks for.
+    pub(crate) fn under<T>(&mut self, arithmetic: Arithmetic, build: impl FnOnce(&mut Self) -> T) -> T {
+        let own = self.semantics;
+        self.semantics = own.with_arithmetic(arithmetic);
+        let built = build(self);
+        self.semantics = own;
+        built
+    }
+
     /// Hands over the arena, and starts an empty one.
     pub(crate) fn finish(&mut self) -> Terms {
         self.extents.clear();

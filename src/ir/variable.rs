@@ -102,6 +102,7 @@ impl VariableData {
                 Floats::Finite => KeyRange::new(ordered.low + 1, ordered.high - 1).into(),
                 Floats::All => KeySet::from_iter([ordered, KeyRange::NAN]),
             },
+            Type::Char => KeySet::from_iter([KeyRange::new(0, 0xD7FF), KeyRange::new(0xE000, 0x10_FFFF)]),
             _ => ordered.into(),
         }
     }
@@ -174,6 +175,9 @@ impl Variable {
     pub(crate) fn spell(&self, value: Value) -> String {
         match (self.variant(value), value) {
             (Some(name), _) => name.to_owned(),
+            (None, Value::Int(code)) if self.0.ty == Type::Char => {
+                u32::try_from(code).ok().and_then(char::from_u32).map_or_else(|| code.to_string(), |c| format!("{c:?}"))
+            }
             (None, Value::Float(value)) if self.0.sort == Sort::F32 => format!("{:?}", value as f32),
             (None, value) => value.to_string(),
         }

@@ -20,9 +20,13 @@ pub(crate) struct Written {
     pub root: usize,
 }
 
-/// A front end's expressions. Each method takes a [`Written::root`], and the decision's name for its errors, and fails
+/// A front end's expressions. Each edit takes a [`Written::root`], and the decision's name for its errors, and fails
 /// if the decision is too large to edit.
 pub(crate) trait SyntaxTree: Any + Debug + Send + Sync {
+    /// Whether it is in Rust's syntax, which reports then follow.
+    #[cfg(feature = "report")]
+    fn is_rust(&self) -> bool;
+
     fn mutants(&self, root: usize, name: &str, request: &MutantRequest<'_>) -> Result<MutantSet, Error>;
 
     fn accesses(&self, root: usize, name: &str) -> Result<Accesses, Error>;

@@ -101,6 +101,7 @@ impl Settings {
             syntax: match source.options.syntax {
                 Syntax::C => "c",
                 Syntax::Algebra => "algebra",
+                Syntax::Rust => "rust",
             },
             inline: source.options.inline,
             counting: match source.options.counting {

@@ -1,6 +1,7 @@
 //! Plumbing that every stage may use.
 
 pub(crate) mod error;
+pub(crate) mod escape;
 pub(crate) mod limits;
 pub(crate) mod parallel;
 mod pool;

@@ -26,6 +26,8 @@ mod released_api;
 #[cfg(feature = "report")]
 mod report;
 mod rewrites;
+mod rust_differential;
+mod rust_syntax;
 mod smtlib;
 mod support;
 #[cfg(feature = "table")]

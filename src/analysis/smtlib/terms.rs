@@ -124,6 +124,11 @@ impl<'d> TermTable<'d> {
 fn domain(variable: &Variable, input: &Expr, floats: Floats) -> [String; 3] {
     let of_type = match variable.ty() {
         Type::Enum(listed) => any(listed.variants().map(|(_, value)| input.is(Number::Int(value.into())))),
+        Type::Char => {
+            let is = |relation, code| input.compare(relation, &Expr::of_literal(Number::Int(code), variable.0.sort));
+            let is_no_surrogate = any([is(Relation::Less, 0xD800), is(Relation::Greater, 0xDFFF)]);
+            all([is_no_surrogate, is(Relation::LessOrEqual, 0x10_FFFF)])
+        }
         Type::F32 | Type::F64 if floats == Floats::Finite => {
             format!("(not (or (fp.isNaN {0}) (fp.isInfinite {0})))", input.text())
         }

@@ -2,7 +2,7 @@
 
 use super::number::{self, DecimalMark, Flaw, Mark};
 use super::problem::{Problem, excerpt, problem};
-use super::symbol::{self, character};
+use super::symbol::{self, character, rust_char};
 use crate::ir::{Decision, Number, Origin, Sort, Type, Variable};
 
 /// Past this, the `f64` that a spreadsheet keeps no longer holds every integer.
@@ -46,7 +46,7 @@ impl<'c> Cell<'c> {
         }
         let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
         let quoted = text.strip_prefix('=').unwrap_or(text).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        let defused = text.strip_prefix('\'').filter(|_| character(text).is_none());
+        let defused = text.strip_prefix('\'').filter(|_| character(text).is_none() && rust_char(text).is_none());
         Self::Text(quoted.or(defused).unwrap_or(text).trim())
     }
 
@@ -193,6 +193,7 @@ impl<'c> Cell<'c> {
                         format!("one of {}", listed.variants().map(|(name, _)| name).collect::<Vec<_>>().join(", "))
                     }
                     Type::F32 | Type::F64 => "a number such as 1.5".to_owned(),
+                    Type::Char => "a character in quotes, such as 'a', or its code".to_owned(),
                     Type::Pointer => "NULL or an address".to_owned(),
                     _ => "an integer such as 42 or 0x2A".to_owned(),
                 };

@@ -1,8 +1,9 @@
 //! Reads a cell of a table of tests that has a symbol in place of a number, as C and our own text tables write them:
-//! `'0'`, `NULL`, `LIMIT + 1`, `READY | 0x4`, `~0x1`.
+//! `'0'`, `NULL`, `LIMIT + 1`, `READY | 0x4`, `~0x1`; or as Rust does: `'é'`, `!0x1`, `f32::NAN`.
 
 use super::number;
-use crate::ir::{Decision, Number, Op, Sort, TermId, Variable};
+use crate::ir::{Decision, Number, Op, Sort, TermId, Type, Variable};
+use crate::support::escape::unescape_char;
 
 /// The address that `non-null` stands for.
 const SOME_ADDRESS: i128 = 0x100;
@@ -14,6 +15,10 @@ pub(super) fn value(text: &str, variable: &Variable, decision: &Decision) -> Opt
     let number = match text.to_ascii_lowercase().as_str() {
         "null" | "nullptr" if is_pointer => Number::Int(0),
         "non-null" if is_pointer && is_only_tested_for_null(variable, decision) => Number::Int(SOME_ADDRESS),
+        "f32::nan" | "f64::nan" => Number::Float(f64::NAN),
+        "f32::infinity" | "f64::infinity" => Number::Float(f64::INFINITY),
+        "f32::neg_infinity" | "f64::neg_infinity" => Number::Float(f64::NEG_INFINITY),
+        _ if *variable.ty() == Type::Char && text.starts_with('\'') => Number::Int(u32::from(rust_char(text)?).into()),
         "false" => Number::Int(0),
         "true" => Number::Int(1),
         _ => (character(text).or_else(|| bits(text, decision)).map(Number::Int))
@@ -56,16 +61,25 @@ fn bits(text: &str, decision: &Decision) -> Option<i128> {
         Some(Number::Int(mask)) => Some(mask),
         _ => number::integer(text.trim()).ok(),
     };
-    let part = |text: &str| text.trim().strip_prefix('~').map_or_else(|| plain(text), |rest| plain(rest).map(|it| !it));
+    let part =
+        |text: &str| text.trim().strip_prefix(['~', '!']).map_or_else(|| plain(text), |rest| plain(rest).map(|it| !it));
     text.split('|').try_fold(0, |bits, text| Some(bits | part(text)?))
 }
 
-/// `nextafter(LIMIT, INFINITY)` or `nextafterf(LIMIT, -INFINITY)`.
+/// `nextafter(LIMIT, INFINITY)`, `nextafterf(LIMIT, -INFINITY)` or `LIMIT.next_up()`.
 fn neighbour(text: &str, sort: Sort, decision: &Decision) -> Option<Number> {
-    let arguments = text.strip_prefix("nextafter")?.trim_start_matches('f').strip_prefix('(')?.strip_suffix(')')?;
-    let (name, toward) = arguments.split_once(',').filter(|_| sort.is_float())?;
-    let step = [("INFINITY", 1), ("-INFINITY", -1)].into_iter().find(|(word, _)| *word == toward.trim())?.1;
+    let in_c = || text.strip_prefix("nextafter")?.trim_start_matches('f').strip_prefix('(')?.split_once(',');
+    let (name, toward) = in_c().or_else(|| text.rsplit_once('.')).filter(|_| sort.is_float())?;
+    let step = match toward.strip_suffix(')')?.trim() {
+        "INFINITY" | "next_up(" => 1,
+        "-INFINITY" | "next_down(" => -1,
+        _ => return None,
+    };
     Some(Number::of_key(converted(stand_in(name, decision)?, sort)?.key(sort) + step, sort))
+}
+
+pub(super) fn rust_char(text: &str) -> Option<char> {
+    unescape_char(text.strip_prefix('\'')?.strip_suffix('\'')?)
 }
 
 /// The code of an ASCII character literal.

@@ -72,6 +72,9 @@ impl Expression {
                 None,
             ));
         }
+        if self.nodes().any(|node| node.named_type() == Some(&Type::Char)) {
+            return Err(Error::new(ErrorKind::Type, "an `Expression` has C's syntax, and so no `char` of Rust", None));
+        }
         let mut builder = Builder::new(semantics);
         let value = self.add_to(&mut builder, |builder, leaf| match leaf {
             Self::Variable(name, ty) => builder.variable(name, ty.clone()),

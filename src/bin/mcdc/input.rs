@@ -41,17 +41,17 @@ pub struct Input {
     #[arg(long, conflicts_with = "inline", help_heading = "Models")]
     outline: bool,
     /// The notation; in `algebra`, `A.B + !C` is a decision [default: lustre for a .lus file, else c]
-    #[arg(long, value_parser = one_of([("c", Notation::C), ("algebra", Notation::Algebra), ("lustre", Notation::Lustre)]))]
+    #[arg(long, value_parser = one_of([("c", Notation::C), ("algebra", Notation::Algebra), ("rust", Notation::Rust), ("lustre", Notation::Lustre)]))]
     syntax: Option<Notation>,
-    /// The rules of integer arithmetic: C's, mathematics', or Rust's two
-    #[arg(long, value_name = "RULES", default_value = "c", value_parser = one_of([
+    /// The rules of integer arithmetic: C's, mathematics', or Rust's two [default: c; for Rust's syntax, checked]
+    #[arg(long, value_name = "RULES", value_parser = one_of([
         ("c", Arithmetic::C),
         ("exact", Arithmetic::Exact),
         ("checked", Arithmetic::Checked),
         ("wrapping", Arithmetic::Wrapping),
     ]))]
     #[arg(help_heading = "Numbers")]
-    arithmetic: Arithmetic,
+    arithmetic: Option<Arithmetic>,
     #[command(flatten)]
     numbers: Numbers,
     #[command(flatten)]
@@ -75,6 +75,7 @@ pub enum InputKind {
 enum Notation {
     C,
     Algebra,
+    Rust,
     Lustre,
 }
 
@@ -147,7 +148,7 @@ impl Input {
             ("a file that is not C", !self.files.iter().all(|path| is_c_file(path))),
             ("--var", !self.variables.is_empty()),
             ("--assume", !self.assumptions.is_empty()),
-            ("--arithmetic", self.arithmetic != Arithmetic::C),
+            ("--arithmetic", self.arithmetic.is_some_and(|it| it != Arithmetic::C)),
             ("--inline or --outline", self.inline || self.outline),
             ("--main or --observe", self.selection.is_given()),
             ("--syntax", self.syntax.is_some()),
@@ -167,7 +168,7 @@ impl Input {
             ("--var", !self.variables.is_empty()),
             ("--assume", !self.assumptions.is_empty()),
             ("--define", !self.definitions.is_empty()),
-            ("--arithmetic", !matches!(self.arithmetic, Arithmetic::C | Arithmetic::Exact)),
+            ("--arithmetic", !matches!(self.arithmetic, None | Some(Arithmetic::C | Arithmetic::Exact))),
             ("--data-model", data_model.is_some()),
             ("--char", signed_char.is_some()),
             ("--floats", floats == Some(Floats::All)),
@@ -234,10 +235,17 @@ impl Input {
                 "--outline, --main and --observe need a Lustre model, as in `-f model.lus`".to_owned(),
             ));
         }
-        let syntax = if self.syntax == Some(Notation::Algebra) { Syntax::Algebra } else { Syntax::C };
+        let (syntax, default_arithmetic) = match self.syntax {
+            Some(Notation::Algebra) => (Syntax::Algebra, Arithmetic::C),
+            Some(Notation::Rust) => (Syntax::Rust, Arithmetic::Checked),
+            _ => (Syntax::C, Arithmetic::C),
+        };
+        if syntax == Syntax::Rust && matches!(self.arithmetic, Some(Arithmetic::C | Arithmetic::Exact)) {
+            return Err(Failure::new("--syntax rust needs --arithmetic checked or wrapping".to_owned()));
+        }
         let Numbers { data_model, signed_char, floats } = self.numbers;
         let semantics = Semantics::new()
-            .with_arithmetic(self.arithmetic)
+            .with_arithmetic(self.arithmetic.unwrap_or(default_arithmetic))
             .with_data_model(data_model.unwrap_or_default())
             .with_signed_char(signed_char.unwrap_or(true))
             .with_floats(floats.unwrap_or(default_floats));

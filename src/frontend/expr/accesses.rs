@@ -27,7 +27,7 @@ pub(super) fn accesses(typed: &TypedAst, lowerer: &Lowerer<'_>, root: NodeId) ->
 }
 
 fn may_fail(access: Access) -> bool {
-    matches!(access, Access::Through | Access::Target | Access::Call(_) | Access::Cast)
+    matches!(access, Access::Through | Access::Target | Access::Call(_) | Access::Cast | Access::Index)
 }
 
 /// A call that is not pure.

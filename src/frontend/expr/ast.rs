@@ -6,8 +6,10 @@ use std::ops::Index;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
+use super::options::Syntax;
+use super::rust::construct::{Construct, VariantTest};
 use super::text::Span;
-use crate::ir::{ArithOp, Connective, Function, Number, Relation, Sort, index_type};
+use crate::ir::{ArithOp, Connective, Function, IntType, Number, Relation, Sort, index_type};
 use crate::support::limits;
 
 index_type! {
@@ -85,6 +87,10 @@ pub(crate) enum Form {
     /// Under C's rules, a decimal without `u` that no signed type holds. It is a `u64`, which not all compilers agree
     /// on.
     Oversized,
+    /// Rust's `'a'`, which is a `char`.
+    Char,
+    /// Rust's `b'a'`, which is a `u8`.
+    Byte,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,6 +110,10 @@ impl Literal {
             Number::Float(value) => (value.to_bits(), (value as f32).to_bits()),
         };
         Self { bits, single, sort, form }
+    }
+
+    pub(super) fn of_char(c: char) -> Self {
+        Self::new(Number::Int(u32::from(c).into()), Sort::Int(IntType::CHAR), Form::Char)
     }
 
     pub(super) fn with_single(self, single: f32) -> Self {
@@ -143,13 +153,29 @@ pub(crate) enum Binary {
 /// The precedence of the operators other than the binary ones. A higher power binds more tightly.
 pub(super) mod power {
     pub(crate) const SELECT: u8 = 1;
+    /// Rust's `let PATTERN = x`, which ends at the next `&&`.
+    pub(crate) const LET: u8 = 5;
+    /// Rust's `as`.
+    pub(crate) const CAST: u8 = 13;
     pub(crate) const PREFIX: u8 = 14;
     pub(crate) const POSTFIX: u8 = 15;
 }
 
 impl Binary {
     /// Its precedence. A higher power binds more tightly.
-    pub(super) fn power(self) -> u8 {
+    pub(super) fn power(self, syntax: Syntax) -> u8 {
+        let in_c = self.power_in_c();
+        match self {
+            _ if syntax != Syntax::Rust => in_c,
+            // Rust has one level for all comparisons, below the bit operators.
+            Self::Compare(_) => 6,
+            Self::Arith(ArithOp::BitOr | ArithOp::BitXor | ArithOp::BitAnd) | Self::Logic(Connective::Xor) => in_c + 1,
+            Self::Arith(_) => in_c - 1,
+            Self::Logic(_) => in_c,
+        }
+    }
+
+    fn power_in_c(self) -> u8 {
         match self {
             Self::Logic(Connective::Iff) => 2,
             Self::Logic(Connective::Implies) => 3,
@@ -170,13 +196,18 @@ impl Binary {
         self == Self::Logic(Connective::Implies)
     }
 
+    /// Whether its operand needs brackets if that is such an operator too.
+    pub(super) fn never_chains(self, syntax: Syntax) -> bool {
+        self.is_ordering() || (syntax == Syntax::Rust && matches!(self, Self::Compare(_)))
+    }
+
     /// Whether this is `<`, `<=`, `>` or `>=`.
     pub(super) fn is_ordering(self) -> bool {
         matches!(self, Self::Compare(relation) if !matches!(relation, Relation::Equal | Relation::NotEqual))
     }
 }
 
-/// A piece of C that is not looked into, and stands for a variable named by its spelling.
+/// A piece of C or Rust that is not looked into, and stands for a variable named by its spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     /// `s.x`
@@ -195,6 +226,14 @@ pub(crate) enum Access {
     /// `sizeof` or `offsetof`. It has the type or the name if that stands alone in the brackets; any other operand is
     /// never evaluated.
     Sizeof(Option<Symbol>),
+    /// Rust's `v[i]`, which may fail but needs no pointer.
+    Index,
+    /// Rust's `*r`, likewise.
+    Deref,
+    /// Rust's `x.is_some()` or `x.is_ok()`.
+    Variant(VariantTest),
+    /// Rust that may do anything, as a call may: a macro, a closure, a `match` or `x?`.
+    Opaque,
 }
 
 /// The operands of an access, as a stretch of `Ast::lists`.
@@ -212,6 +251,8 @@ pub(crate) enum Kind {
     /// A cast to a known type.
     Cast(Symbol, NodeId),
     Call(Function, NodeId, Option<NodeId>),
+    /// The construct's arity says how many of the operands count.
+    Rust(Construct, [NodeId; 3]),
 }
 
 impl Kind {
@@ -229,6 +270,10 @@ impl Kind {
             Self::Select(..) => Self::Select(operands[0], operands[1], operands[2]),
             Self::Cast(ty, _) => Self::Cast(ty, operands[0]),
             Self::Call(function, ..) => Self::Call(function, operands[0], operands.get(1).copied()),
+            Self::Rust(construct, mut own) => {
+                own[..operands.len()].copy_from_slice(operands);
+                Self::Rust(construct, own)
+            }
         }
     }
 }
@@ -241,6 +286,8 @@ pub(crate) struct Node {
     /// In a parsed expression, the nodes from here to this one are its whole tree.
     first: NodeId,
     pub bracketed: bool,
+    /// Its text is no expression by itself, as that of the test in `matches!(x, 1 if ok)` is not.
+    pub is_fragment: bool,
 }
 
 /// A name, and where it is written.
@@ -287,6 +334,7 @@ pub(crate) enum Statement {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ast {
+    pub syntax: Syntax,
     pub symbols: Symbols,
     nodes: Vec<Node>,
     lists: Vec<NodeId>,
@@ -295,6 +343,15 @@ pub(crate) struct Ast {
 }
 
 impl Ast {
+    pub(super) fn new(syntax: Syntax) -> Self {
+        Self { syntax, ..Self::default() }
+    }
+
+    /// Whether it is written in Rust's syntax. Rust's arithmetic goes with C's syntax too.
+    pub(super) fn is_rust(&self) -> bool {
+        self.syntax == Syntax::Rust
+    }
+
     /// Adds a note to the statement whose expression has this root.
     pub(super) fn remark(&mut self, root: NodeId, text: String) {
         let remarks = self.remarks.entry(root).or_default();
@@ -317,9 +374,15 @@ impl Ast {
             | Kind::Call(_, a, _)
             | Kind::Binary(_, a, _)
             | Kind::Select(a, ..) => self[a].first,
+            Kind::Rust(construct, [a, ..]) if construct.arity() > 0 => self[a].first,
+            Kind::Rust(..) => id,
         };
-        self.nodes.push(Node { kind, span, first, bracketed: false });
+        self.nodes.push(Node { kind, span, first, bracketed: false, is_fragment: false });
         id
+    }
+
+    pub(super) fn remove_last(&mut self) {
+        self.nodes.pop();
     }
 
     pub(super) fn reserve(&mut self, nodes: usize) {
@@ -363,6 +426,7 @@ impl Ast {
             Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => SmallVec::from_buf_and_len([a; 4], 1),
             Kind::Binary(_, a, b) | Kind::Call(_, a, Some(b)) => SmallVec::from_buf_and_len([a, b, b, b], 2),
             Kind::Select(a, b, c) => SmallVec::from_buf_and_len([a, b, c, c], 3),
+            Kind::Rust(construct, [a, b, c]) => SmallVec::from_buf_and_len([a, b, c, c], construct.arity()),
         }
     }
 

@@ -299,6 +299,9 @@ impl Builder {
         };
         let number = match (value, sort.int_type()) {
             (Value::Bool(value), _) => (sort == Sort::Bool).then_some(Number::Int(value.into())),
+            (Value::Int(code), _) if *ty == Type::Char => {
+                u32::try_from(code).ok().and_then(char::from_u32).map(|_| Number::Int(code))
+            }
             (Value::Int(value), Some(int)) => int.holds(value).then_some(Number::Int(value)),
             (Value::Int(value), None) => float(value as f64, value as f32),
             (Value::Float(value), None) => float(value, value as f32),

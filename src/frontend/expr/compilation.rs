@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::ast::{NodeId, Statement};
 use super::extract::{self, DecisionPair, Extracted};
-use super::options::ReadOptions;
+use super::options::{ReadOptions, Syntax};
 use super::problem::Problems;
 use super::text::{Document, Texts};
 use super::typed_ast::TypedAst;
@@ -32,15 +32,23 @@ impl Compilation {
         if documents.iter().map(|document| document.text.len() + 1).sum::<usize>() > limits::SOURCE_BYTES {
             return Err(Error::too_large("the input", limits::SOURCE_BYTES));
         }
+        let options = ReadOptions { semantics: options.effective_semantics(), ..options };
+        if options.syntax == Syntax::Rust && !options.semantics.is_rust() {
+            return Err(Error::usage("Rust's syntax needs `checked` or `wrapping` arithmetic".to_owned()));
+        }
         let texts = Texts::new(documents, options);
         let parser::Parsed { ast, mut statements, mut problems } =
             parser::parse(&texts, options.semantics, options.syntax);
         let mut typed = TypedAst::of(Arc::new(texts), ast, options);
         resolve::resolve(&mut typed, &mut statements, &mut problems);
-        foreign::bind_nulls(&mut typed);
+        if !typed.ast.is_rust() {
+            foreign::bind_nulls(&mut typed);
+        }
         pointees::bind(&mut typed);
         infer::infer(&mut typed, &statements);
-        foreign::remark(&mut typed, &statements);
+        if !typed.ast.is_rust() {
+            foreign::remark(&mut typed, &statements);
+        }
         statements.extend(foreign::distinct_strings(&mut typed));
         let typed = Arc::new(typed);
         let extracted = statements::extract(&typed, &statements, options.threads, &mut problems);

@@ -29,7 +29,7 @@ impl TypedAst {
         nodes.sort_unstable();
         let &Self { semantics, counting, inline, reads_operands, .. } = self;
         let options = ReadOptions { semantics, counting, inline, reads_operands, ..ReadOptions::default() };
-        let to = Self::of(self.texts.clone(), Ast::default(), options);
+        let to = Self::of(self.texts.clone(), Ast::new(self.ast.syntax), options);
         let mut copier = Copier { from: self, to, nodes, symbols: HashMap::new() };
         (0..copier.nodes.len()).for_each(|at| copier.copy(copier.nodes[at]));
         let roots = roots.iter().map(|root| copier.node(*root)).collect();

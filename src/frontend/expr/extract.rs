@@ -256,7 +256,7 @@ impl<'p> Extractor<'p> {
         for &root in self.typed.roots.iter().rev().filter(|&root| defined.contains(root)) {
             // A flexible definition, such as `1 + 2` under Rust's rules, gets its type only where it is used.
             if !self.lowerer.visited.contains(&root) && self.typed.flexible(root).is_none() && !problems.is_full() {
-                problems.keep(self.lowerer.condition(root));
+                problems.keep(self.lowerer.sort(root));
                 self.lowerer.finish();
             }
         }

@@ -7,6 +7,8 @@
 use std::sync::Arc;
 
 use super::ast::{Access, Binary, Form, Kind, Literal, NodeId, Statement, Symbol, Unary};
+use super::rust::construct::{Construct, Method};
+use super::rust::patterns;
 use super::stand_in::{self, Macro};
 use super::typed_ast::{Binding, TypedAst};
 use super::uses::{self, Role, Use};
@@ -34,6 +36,8 @@ const NEGATIVE: u16 = 1 << 6;
 const UNSIGNED: u16 = 1 << 7;
 const LONG: u16 = 1 << 8;
 const UNSIGNED_LONG: u16 = 1 << 9;
+/// It meets a `char` of Rust.
+const CHAR: u16 = 1 << 10;
 
 const ARITHMETIC: u16 = NUMBER | COMPUTED;
 
@@ -54,6 +58,11 @@ impl Evidence {
 
     fn of_sort(sort: Sort) -> Self {
         if sort == Sort::Bool { Self::of_flags(BOOLEAN) } else { Self { met: Some(sort), ..Self::of_flags(NUMBER) } }
+    }
+
+    /// For a type that is not an enum.
+    fn of_type(ty: &Type, sort: Sort) -> Self {
+        Self::of_sort(sort).and(Self::of_flags(if *ty == Type::Char { CHAR } else { 0 }))
     }
 
     fn has(self, flags: u16) -> bool {
@@ -113,7 +122,8 @@ pub(super) fn infer(typed: &mut TypedAst, statements: &[Statement]) {
     for (&symbol, evidence) in open.iter().zip(evidence) {
         let (usage, sort) = (uses[symbol.index()], evidence.sort());
         let listed = evidence.enumeration.filter(|_| !evidence.has(COMPUTED)).and_then(|name| typed.types.get(&name));
-        let ty = listed.map_or_else(|| sort.to_type(), |listed| listed.ty.clone());
+        let is_char = evidence.has(CHAR) && sort == Sort::Int(IntType::CHAR);
+        let ty = listed.map_or_else(|| if is_char { Type::Char } else { sort.to_type() }, |listed| listed.ty.clone());
         // A Boolean that is only an operand of `&`, `|` or `^` is a condition.
         if usage.is_macro() && (sort != Sort::Bool || usage.is_compared) {
             macros.push(Macro { symbol, role: usage.role, partner: ty });
@@ -254,7 +264,7 @@ impl Inference<'_> {
             Binding::Undeclared => return Some(NodeType::Class(symbol)),
             Binding::Variable(variable) => match variable.ty() {
                 Type::Enum(listed) => of_enum(typed.ast.symbols.find(listed.name())?)?,
-                _ => Evidence::of_sort(variable.0.sort),
+                ty => Evidence::of_type(ty, variable.0.sort),
             },
             Binding::Literal(literal) => self.literal(*literal),
             Binding::Variant(literal, owner) => owner.and_then(of_enum).unwrap_or_else(|| self.literal(*literal)),
@@ -263,8 +273,11 @@ impl Inference<'_> {
     }
 
     fn literal(&self, literal: Literal) -> Evidence {
-        let is_typed =
-            literal.form == Form::Typed || (literal.form == Form::Suffixed && self.typed.semantics.is_rust());
+        if literal.form == Form::Char {
+            return Evidence::of_type(&Type::Char, literal.sort);
+        }
+        let is_typed = matches!(literal.form, Form::Typed | Form::Byte)
+            || (literal.form == Form::Suffixed && self.typed.semantics.is_rust());
         let kind = match literal.sort {
             Sort::F32 | Sort::F64 if !is_typed => FLOAT,
             Sort::Int(IntType { bits: 64, signed }) if !is_typed => {
@@ -293,6 +306,21 @@ impl Inference<'_> {
         match self.typed.ast[id].kind {
             Kind::Literal(_) | Kind::Name(_) => self.named(id),
             Kind::Access(_, access, list) => self.access(id, access, self.typed.ast.list(list)),
+            Kind::Rust(construct, _) => self.construct(id, construct),
+            // Rust's `!` keeps the type, and evidence of a number outweighs that of a Boolean.
+            Kind::Unary(Unary::Not, a) if self.typed.ast.is_rust() => {
+                self.add_evidence(a, if self.is_macro(a) { VALUE } else { BOOLEAN })
+            }
+            // Rust takes no number for a truth value.
+            Kind::Binary(Binary::Logic(_), a, b) if self.typed.ast.is_rust() => {
+                self.add_evidence(a, BOOLEAN);
+                self.add_evidence(b, BOOLEAN);
+                boolean
+            }
+            Kind::Select(selector, a, b) if self.typed.ast.is_rust() => {
+                self.add_evidence(selector, BOOLEAN);
+                self.unify_operands(a, b, 0)
+            }
             Kind::Unary(Unary::Not, _) | Kind::Binary(Binary::Logic(_), ..) => boolean,
             Kind::Unary(Unary::Plus, a) => self.add_evidence(a, ARITHMETIC),
             Kind::Unary(Unary::Negate, a) => match self.typed.literal_at(a).map(Literal::value) {
@@ -312,9 +340,38 @@ impl Inference<'_> {
                 self.add_evidence(a, if named.sort == Sort::Bool { 0 } else { VALUE });
                 let enumeration =
                     self.typed.ast.symbols.find(named.ty.name()).filter(|_| matches!(named.ty, Type::Enum(_)));
-                NodeType::Known(Evidence { enumeration, ..Evidence::of_sort(named.sort) })
+                NodeType::Known(Evidence { enumeration, ..Evidence::of_type(&named.ty, named.sort) })
             }
             Kind::Call(function, a, b) => self.call(function, a, b.unwrap_or(a)),
+        }
+    }
+
+    fn is_macro(&self, id: NodeId) -> bool {
+        self.typed.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
+    }
+
+    fn construct(&mut self, id: NodeId, construct: Construct) -> NodeType {
+        let count = NodeType::Known(Evidence::of_sort(Sort::Int(IntType::unsigned(32))));
+        let mut values = patterns::values(&self.typed.ast, id, construct);
+        let flags = match construct {
+            Construct::Method(method) if method.is_predicate() => ARITHMETIC | FLOAT,
+            Construct::Method(Method::Min | Method::Max | Method::Clamp) | Construct::Contains => NUMBER,
+            Construct::Method(Method::Abs) => ARITHMETIC,
+            Construct::Method(_) => ARITHMETIC | INTEGER,
+            Construct::Matches | Construct::Let => VALUE,
+            Construct::Borrow { .. } | Construct::Absent => 0,
+            // The test that a pattern belongs to unifies its parts.
+            _ => return NodeType::Known(Evidence::default()),
+        };
+        if matches!(construct, Construct::Method(method) if method.is_shift()) {
+            self.unify(self.node_types[values.remove(1).index()], count);
+        }
+        let start = NodeType::Known(Evidence::of_flags(flags));
+        let shared = values.iter().fold(start, |shared, value| self.unify(shared, self.node_types[value.index()]));
+        match construct {
+            Construct::Method(Method::CountOnes) => count,
+            _ if construct.is_predicate() => NodeType::Known(Evidence::of_flags(BOOLEAN)),
+            _ => shared,
         }
     }
 
@@ -363,15 +420,13 @@ impl Inference<'_> {
                 self.pointer()
             }
             BitAnd | BitOr | BitXor => {
-                let is_macro = |id: NodeId| {
-                    self.typed.ast[id].kind.symbol().is_some_and(|name| self.uses[name.index()].is_macro())
-                };
                 let is_macro_call = |id: NodeId| match self.typed.ast[id].kind {
                     Kind::Access(_, Access::Call(callee), _) => is_all_caps(self.typed.name(callee)),
                     _ => false,
                 };
-                let on_bits =
-                    is_macro_call(a) || is_macro_call(b) || (op != BitXor && (is_c || is_macro(a) || is_macro(b)));
+                let on_bits = is_macro_call(a)
+                    || is_macro_call(b)
+                    || (op != BitXor && (is_c || self.is_macro(a) || self.is_macro(b)));
                 if self.lacks_brackets(b) {
                     self.add_evidence(a, VALUE | COMPUTED | INTEGER)
                 } else {

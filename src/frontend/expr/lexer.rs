@@ -3,6 +3,7 @@
 use super::Syntax;
 use super::ast::Binary;
 use super::directive::is_directive;
+use super::rust::tokens as rust;
 use super::text::Span;
 use super::words::{line_length, word_length};
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
@@ -98,12 +99,13 @@ pub(super) fn tokens(text: &str, span: Span, syntax: Syntax) -> Vec<Token> {
             continue;
         }
         let (rest, may_be_blank) = (&text[at..], !matches!(byte, b'$'..=b'.' | b'0'..=b'Z' | b'^'..=b'~'));
-        if may_be_blank && let Some((length, breaks_line)) = blank(rest, starts_line) {
+        if may_be_blank && let Some((length, breaks_line)) = blank(rest, starts_line, syntax) {
             at += length;
             starts_line |= breaks_line;
             continue;
         }
-        let (tok, length) = token(rest);
+        let follows_dot = || tokens.last().is_some_and(|last: &Token| last.tok == Tok::Dot);
+        let (tok, length) = if syntax == Syntax::Rust { rust_token(rest, follows_dot()) } else { token(rest) };
         let (tok, length) = match rest.as_bytes().get(length) {
             Some(b'#') => {
                 hash_literal(rest, length).map_or((tok, length), |whole| (Tok::Flawed(Flaw::HashLiteral), whole))
@@ -151,12 +153,15 @@ fn in_algebra(tok: Tok) -> Tok {
 }
 
 /// The length of the space or comment that starts the text, and whether it holds a line end.
-fn blank(text: &str, starts_line: bool) -> Option<(usize, bool)> {
+fn blank(text: &str, starts_line: bool, syntax: Syntax) -> Option<(usize, bool)> {
     match text.as_bytes() {
         [b'\n' | b'\r', ..] => Some((1, true)),
         [b'\t' | b'\x0b' | b'\x0c', ..] => Some((1, false)),
         [b'/', b'/', ..] => Some((line_length(text), false)),
         [b'#', ..] if !is_directive(&text[1..], starts_line) => Some((line_length(text), false)),
+        [b'/', b'*', ..] if syntax == Syntax::Rust => {
+            rust::comment_length(text).map(|length| (length, text[..length].contains(['\n', '\r'])))
+        }
         [b'/', b'*', ..] => text[2..].find("*/").map(|inner| (inner + 4, text[..inner + 2].contains(['\n', '\r']))),
         [b'\\', ..] => {
             let after = text[1..].trim_start_matches([' ', '\t']);
@@ -208,6 +213,27 @@ fn token(text: &str) -> (Tok, usize) {
         [b'\'', ..] => quoted(text, Tok::Character),
         [b'"', ..] => quoted(text, Tok::String),
         _ => single(text),
+    }
+}
+
+/// As `token`, in Rust's syntax. After a dot, a number is the index of a field.
+fn rust_token(text: &str, follows_dot: bool) -> (Tok, usize) {
+    let prefixed = |tok| {
+        let (tok, length) = quoted(&text[1..], tok);
+        (tok, 1 + length)
+    };
+    match text.as_bytes() {
+        [b'0'..=b'9', ..] if follows_dot => (Tok::Number, text.bytes().take_while(u8::is_ascii_digit).count()),
+        [b'0'..=b'9', ..] => (Tok::Number, rust::number_length(text)),
+        [b'.', b'0'..=b'9', ..] | [b'-', b'-', ..] => single(text),
+        [b'b', b'\'', ..] => prefixed(Tok::Character),
+        [b'b' | b'c', b'"', ..] => prefixed(Tok::String),
+        _ => match (rust::raw_string_length(text), rust::name_length(text)) {
+            (Some(Ok(length)), _) => (Tok::String, length),
+            (Some(Err(line)), _) => (Tok::Flawed(Flaw::OpenQuote), line),
+            (None, Some(length)) => (Tok::Name, length),
+            (None, None) => token(text),
+        },
     }
 }
 
@@ -304,7 +330,7 @@ fn quoted(text: &str, tok: Tok) -> (Tok, usize) {
 }
 
 /// A stretch of text on one line, without comments, and with single spaces.
-pub(super) fn one_line(text: &str) -> String {
+pub(super) fn one_line(text: &str, syntax: Syntax) -> String {
     // Most texts are on one line already. The check has no early exit, so that the compiler can vectorise it.
     let bytes = text.as_bytes();
     let is_odd = |byte: &u8| !(b' '..=b'~').contains(byte) | (*byte == b'#') | (*byte == b'\\');
@@ -315,7 +341,7 @@ pub(super) fn one_line(text: &str) -> String {
     }
     let mut line = String::with_capacity(text.len());
     let mut previous: Option<Token> = None;
-    for token in tokens(text, Span::new(0, text.len()), Syntax::C) {
+    for token in tokens(text, Span::new(0, text.len()), if syntax == Syntax::Rust { syntax } else { Syntax::C }) {
         let spaced = |before: Token| before.span.end < token.span.start && before.tok != Tok::Open;
         if previous.is_some_and(spaced) && token.tok != Tok::Close {
             line.push(' ');

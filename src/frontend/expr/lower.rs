@@ -15,6 +15,8 @@ use hashbrown::{HashMap, HashSet};
 use super::ast::{Access, Binary, Kind, Literal, NodeId, Symbol, Unary};
 use super::notes::Notes;
 use super::problem::{Outcome, Problem};
+use super::rust::construct::Construct;
+use super::rust::{patterns, terms};
 use super::typed_ast::{Binding, TypedAst};
 use crate::ir::{ArithOp, IntType, Number, Op, Sort, TermId, Terms, TypeError, Typer, VarId, Variable, VariableData};
 use crate::support::error::ErrorKind;
@@ -161,8 +163,18 @@ impl<'p> Lowerer<'p> {
     /// The expression as a truth value, with the guards that always apply at its top.
     pub(super) fn condition(&mut self, root: NodeId) -> Outcome<TermId> {
         let value = self.lower(root, WantedSort::Own)?;
+        self.refuse_number(root, value)?;
         let truth = self.typer.truth(value);
         Ok(self.attach_guards(truth, 0))
+    }
+
+    /// Under Rust's syntax, refuses a number where a truth value belongs.
+    fn refuse_number(&self, id: NodeId, term: TermId) -> Outcome<()> {
+        if !self.typed.ast.is_rust() || self.typer.sort(term) == Sort::Bool {
+            return Ok(());
+        }
+        let message = format!("`{}` is a number, but Rust needs a `bool` here", self.typed.quote(id));
+        Err(Problem::new(ErrorKind::Type, self.typed.ast[id].span, message).help("compare it, as in `x != 0`"))
     }
 
     pub(super) fn assumption(&mut self, root: NodeId) -> Outcome<TermId> {
@@ -312,6 +324,12 @@ impl<'p> Lowerer<'p> {
         }
         self.tasks.push(Task::Apply(id));
         match typed.ast[id].kind {
+            Kind::Rust(construct, _) => self.visit_construct(id, construct, want)?,
+            // In Rust, the literal of `5_000_000_000 as u64` has the type that it is cast to.
+            Kind::Cast(ty, a) if typed.ast.is_rust() && self.is_literal_under_signs(a) => {
+                let sort = typed.types.get(&ty).ok_or(Problem::FOLLOW_ON)?.sort;
+                self.tasks.push(Task::Visit(a, WantedSort::Sort(sort)));
+            }
             Kind::Unary(_, a) | Kind::Cast(_, a) | Kind::Call(_, a, None) => self.tasks.push(Task::Visit(a, want)),
             Kind::Binary(Binary::Logic(connective), a, b) => {
                 let right = if connective.skips_at().is_some() { Task::VisitSkippable } else { Task::Visit };
@@ -335,7 +353,69 @@ impl<'p> Lowerer<'p> {
     }
 
     fn is_plain_integer(&self, id: NodeId) -> bool {
-        matches!(self.typed.flexible(id), Some(Sort::Int(_))) && self.typed.signed_literal_at(id).is_some()
+        !self.typed.ast.is_rust()
+            && matches!(self.typed.flexible(id), Some(Sort::Int(_)))
+            && self.typed.signed_literal_at(id).is_some()
+    }
+
+    fn is_literal_under_signs(&self, mut id: NodeId) -> bool {
+        while let Kind::Unary(_, inner) = self.typed.ast[id].kind {
+            id = inner;
+        }
+        matches!(self.typed.ast[id].kind, Kind::Literal(_))
+            || matches!(self.typed.binding_at(id), Some(Binding::Literal(_)))
+    }
+
+    /// The position of the first of these nodes that has a type of its own. It is lowered first, and the others take
+    /// its type.
+    fn anchor(&self, construct: Construct, values: &[NodeId]) -> usize {
+        let is_shift = matches!(construct, Construct::Method(method) if method.is_shift());
+        values.iter().position(|value| is_shift || self.typed.flexible(*value).is_none()).unwrap_or(0)
+    }
+
+    fn visit_construct(&mut self, id: NodeId, construct: Construct, want: WantedSort) -> Outcome<()> {
+        let mut values = patterns::values(&self.typed.ast, id, construct);
+        let others = match construct {
+            Construct::Range { .. } => {
+                let message = format!("`{}` is a range, which has no value here", self.typed.quote(id));
+                return Err(Problem::new(ErrorKind::Type, self.typed.ast[id].span, message)
+                    .help("write `(LOW..=HIGH).contains(&x)`"));
+            }
+            Construct::Matches | Construct::Let => {
+                values[1..].iter().try_for_each(|bound| patterns::check_constant(self.typed, *bound))?;
+                WantedSort::Partner
+            }
+            Construct::Method(method) if method.is_shift() => WantedSort::Sort(Sort::Int(IntType::unsigned(32))),
+            _ => WantedSort::Partner,
+        };
+        let anchor = values.remove(self.anchor(construct, &values));
+        self.tasks.extend(values.into_iter().rev().map(|value| Task::Visit(value, others)));
+        self.tasks.push(Task::Visit(anchor, want));
+        Ok(())
+    }
+
+    fn apply_construct(&mut self, id: NodeId, construct: Construct) -> Outcome<()> {
+        let ast = &self.typed.ast;
+        let nodes = patterns::values(ast, id, construct);
+        let mut values = self.values.split_off(self.values.len() - nodes.len());
+        values[..=self.anchor(construct, &nodes)].rotate_left(1);
+        let term = match (construct, construct.subject_and_pattern()) {
+            (Construct::Method(method), _) => terms::method(&mut self.typer, method, &values),
+            (Construct::Absent, _) => Ok(self.typer.not(values[0])),
+            (_, Some([_, pattern])) => {
+                let alternatives = patterns::alternatives(ast, ast.operands(id)[pattern]);
+                if construct != Construct::Contains
+                    && terms::has_empty_range(&mut self.typer, &alternatives, &values[1..])
+                {
+                    let message = format!("`{}` has a range that holds no value", self.typed.quote(id));
+                    return Err(Problem::new(ErrorKind::Value, ast[id].span, message).help("write the lower end first"));
+                }
+                terms::test(&mut self.typer, values[0], &alternatives, &values[1..])
+            }
+            (_, None) => Ok(values[0]),
+        };
+        self.values.push(term.map_err(|type_error| self.type_error(id, type_error))?);
+        Ok(())
     }
 
     /// Visits two operands that share a type. A flexible one waits for the other.
@@ -451,6 +531,9 @@ impl<'p> Lowerer<'p> {
     }
 
     fn apply(&mut self, id: NodeId) -> Outcome<()> {
+        if let Kind::Rust(construct, _) = self.typed.ast[id].kind {
+            return self.apply_construct(id, construct);
+        }
         let (kind, last) = (self.typed.ast[id].kind, self.pop());
         let first = match kind {
             Kind::Binary(..) | Kind::Select(..) | Kind::Call(_, _, Some(_)) => self.pop(),
@@ -458,20 +541,28 @@ impl<'p> Lowerer<'p> {
         };
         self.refuse_oversized(id, first, last)?;
         let term = match kind {
+            // The bounds of ranges and enums are evaluated before any `!` is known to invert bits.
+            Kind::Unary(Unary::Not, _) if self.typed.ast.is_rust() && self.typer.sort(last) != Sort::Bool => {
+                self.typer.complement(last)
+            }
             Kind::Unary(Unary::Not, _) => Ok(self.typer.not(last)),
             Kind::Unary(Unary::Plus, _) => self.typer.plus(last),
             Kind::Unary(Unary::Negate, _) => self.typer.negate(last),
             Kind::Unary(Unary::Complement, _) => self.typer.complement(last),
-            Kind::Binary(Binary::Logic(connective), ..) => Ok(self.typer.connect(connective, first, last)),
+            Kind::Binary(Binary::Logic(connective), a, b) => {
+                self.refuse_number(a, first).and(self.refuse_number(b, last))?;
+                Ok(self.typer.connect(connective, first, last))
+            }
             Kind::Binary(Binary::Compare(relation), ..) => Ok(self.typer.compare(relation, first, last)),
             Kind::Binary(Binary::Arith(op), ..) => self.typer.arith(op, first, last),
-            Kind::Select(..) => {
+            Kind::Select(written, ..) => {
                 let selector = self.pop();
+                self.refuse_number(written, selector)?;
                 self.typer.select(selector, first, last)
             }
             Kind::Cast(ty, _) => self.typer.cast(last, self.typed.types.get(&ty).ok_or(Problem::FOLLOW_ON)?.sort),
             Kind::Call(function, ..) => self.typer.call(function, first, last),
-            Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) => Ok(last),
+            Kind::Literal(_) | Kind::Name(_) | Kind::Access(..) | Kind::Rust(..) => Ok(last),
         };
         let remark = self.typer.remark.take();
         self.values.push(term.map_err(|type_error| self.type_error(id, type_error))?);
@@ -526,7 +617,8 @@ impl<'p> Lowerer<'p> {
             TypeError::ShiftCount(bits) => {
                 let problem = problem(ErrorKind::Value, &format!("has a shift count outside 0..={}", bits - 1));
                 if bits < 64 {
-                    problem.help("give the shifted value a wider type, as in `1ULL << 40`")
+                    let one = if self.typed.ast.is_rust() { "1u64" } else { "1ULL" };
+                    problem.help(format!("give the shifted value a wider type, as in `{one} << 40`"))
                 } else {
                     problem
                 }

@@ -31,6 +31,7 @@ mod pointees;
 mod print;
 mod problem;
 mod resolve;
+mod rust;
 pub(crate) mod source;
 mod stand_in;
 mod statements;

@@ -76,6 +76,7 @@ impl Notes {
             self.add(NoteKind::Precedence, text);
         }
         if matches!(typed.ast[id].kind, Kind::Access(_, Access::Cast, _))
+            && !typed.ast.is_rust()
             && let Some((name, rest)) = typed.texts.get(typed.ast[id].span)[1..].split_once(')')
             && rest.starts_with(['*', '&', '-'])
             && !name.contains(' ')
@@ -91,7 +92,7 @@ impl Notes {
     /// Looks for an operator that binds otherwise than its writer is likely to think.
     pub(super) fn on_precedence(&mut self, typed: &TypedAst, id: NodeId) {
         let Kind::Binary(op, a, b) = typed.ast[id].kind else { return };
-        if matches!(op, Binary::Logic(Connective::And | Connective::Or)) {
+        if matches!(op, Binary::Logic(Connective::And | Connective::Or)) || typed.ast.is_rust() {
             return;
         }
         let is_written = |id: NodeId| !typed.ast[id].bracketed && typed.ast[id].span != Default::default();

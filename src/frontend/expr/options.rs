@@ -1,6 +1,6 @@
 //! The settings that change how a text is read.
 
-use crate::ir::Semantics;
+use crate::ir::{Arithmetic, Semantics};
 
 /// How operators are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +11,20 @@ pub enum Syntax {
     C,
     /// Boolean algebra, as in `A.B + !C`. `.` and `&` are "and", `+` and `|` are "or", and none of them skips.
     Algebra,
+    /// Rust's expressions, with `if`, `matches!` and the common methods of numbers. The arithmetic is
+    /// [`Checked`](Arithmetic::Checked) unless it is set to [`Wrapping`](Arithmetic::Wrapping), and it cannot be
+    /// [`Exact`](Arithmetic::Exact).
+    ///
+    /// ```
+    /// use mcdc::{Options, Source, Status, Syntax};
+    ///
+    /// let source = Source::new().syntax(Syntax::Rust).var("c: char");
+    /// let decisions = source.expression("matches!(c, 'a'..='z') && c != '_'").parse()?;
+    /// let analysis = decisions[0].analyze(&Options::new());
+    /// assert_eq!(analysis.obligations()[3].status(), Status::Infeasible);
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    Rust,
 }
 
 /// Which operators join conditions, and which lie inside one.
@@ -36,4 +50,14 @@ pub(crate) struct ReadOptions {
     pub reads_operands: bool,
     /// The most threads that extraction may use.
     pub threads: usize,
+}
+
+impl ReadOptions {
+    /// The semantics in force. Rust's syntax has `checked` arithmetic in place of C's.
+    pub(crate) fn effective_semantics(&self) -> Semantics {
+        match (self.syntax, self.semantics.arithmetic()) {
+            (Syntax::Rust, Arithmetic::C) => self.semantics.with_arithmetic(Arithmetic::Checked),
+            _ => self.semantics,
+        }
+    }
 }

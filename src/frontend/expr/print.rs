@@ -2,6 +2,8 @@
 
 use super::ast::{Access, Ast, Binary, Kind, NodeId, Symbol, Unary, power};
 use super::builtins;
+use super::lexer::one_line;
+use super::rust::construct::Construct;
 use super::text::Texts;
 use crate::ir::{ArithOp, Connective, Relation};
 
@@ -45,6 +47,8 @@ enum Piece<'a> {
     Text(&'a str),
     /// A node, in brackets unless it binds at least this tightly.
     Node(NodeId, u8),
+    /// A node as it was written.
+    Written(NodeId),
 }
 
 pub(super) struct Printer<'a> {
@@ -77,6 +81,7 @@ impl<'a> Printer<'a> {
                     }
                     text.push_str(piece);
                 }
+                Piece::Written(id) => text.push_str(&one_line(self.texts.get(self.ast[id].span), self.ast.syntax)),
                 Piece::Node(written, least_power) => {
                     let id = self.substituted(written);
                     let kept = self.keeps_brackets && self.ast[written].bracketed && written != root;
@@ -105,7 +110,11 @@ impl<'a> Printer<'a> {
     fn power(&self, id: NodeId) -> u8 {
         match self.ast[id].kind {
             Kind::Select(..) => power::SELECT,
-            Kind::Binary(op, ..) => op.power(),
+            Kind::Binary(op, ..) => op.power(self.ast.syntax),
+            Kind::Cast(..) | Kind::Access(_, Access::Cast, _) if self.ast.is_rust() => power::CAST,
+            Kind::Rust(Construct::Range { .. }, _) => power::SELECT,
+            Kind::Rust(Construct::Borrow { .. }, _) | Kind::Access(_, Access::Deref, _) => power::PREFIX,
+            Kind::Name(_) if self.ast.is_rust() => power::POSTFIX,
             Kind::Unary(..) | Kind::Cast(..) => power::PREFIX,
             Kind::Access(_, Access::Target | Access::Address | Access::Cast, _) => power::PREFIX,
             // The builder's names can be any text.
@@ -120,13 +129,38 @@ impl<'a> Printer<'a> {
         match self.ast[id].kind {
             Kind::Literal(_) => pieces.push(Text(self.texts.get(self.ast[id].span))),
             Kind::Name(symbol) | Kind::Access(symbol, ..) => pieces.push(Text(&self.ast.symbols[symbol])),
+            Kind::Rust(construct, operands) => self.split_construct(id, construct, operands, pieces),
+            Kind::Unary(Unary::Complement, a) if self.ast.is_rust() => {
+                pieces.extend([Text("!"), Node(a, power::PREFIX)])
+            }
+            Kind::Cast(ty, a) if self.ast.is_rust() => {
+                pieces.extend([Node(a, power::CAST), Text(" as "), Text(&self.ast.symbols[ty])]);
+            }
+            Kind::Select(selector, a, b) if self.ast.is_rust() => {
+                pieces.extend([
+                    Text("if "),
+                    Node(selector, power::SELECT + 1),
+                    Text(" { "),
+                    Node(a, 0),
+                    Text(" } else "),
+                ]);
+                match self.ast[b] {
+                    next if matches!(next.kind, Kind::Select(..)) && !next.bracketed => pieces.push(Node(b, 0)),
+                    _ => pieces.extend([Text("{ "), Node(b, 0), Text(" }")]),
+                }
+            }
             Kind::Unary(op, a) => pieces.extend([Text(unary_symbol(op)), Node(a, power::PREFIX)]),
             Kind::Cast(ty, a) => {
                 pieces.extend([Text("("), Text(&self.ast.symbols[ty]), Text(")"), Node(a, power::PREFIX)]);
             }
             Kind::Binary(op, a, b) => {
-                let chains_left = !op.groups_right() && !op.is_ordering();
-                let (left, right) = (op.power() + u8::from(!chains_left), op.power() + u8::from(!op.groups_right()));
+                let (syntax, own) = (self.ast.syntax, op.power(self.ast.syntax));
+                let chains_left = !op.groups_right() && !op.never_chains(syntax);
+                let (mut left, right) = (own + u8::from(!chains_left), own + u8::from(!op.groups_right()));
+                // After a type, Rust reads `<` as the start of its generic arguments.
+                if self.ast.is_rust() && matches!(binary_symbol(op), "<" | "<<") && self.ends_with_cast(a) {
+                    left = power::POSTFIX;
+                }
                 pieces.extend([Node(a, left), Text(" "), Text(binary_symbol(op)), Text(" "), Node(b, right)]);
             }
             Kind::Select(selector, a, b) => {
@@ -144,6 +178,54 @@ impl<'a> Printer<'a> {
                 pieces.extend(b.into_iter().flat_map(|b| [Text(", "), Node(b, 0)]));
                 pieces.push(Text(")"));
             }
+        }
+    }
+
+    /// Whether the node's text ends with the type of an `as`, not counting any brackets around the whole.
+    fn ends_with_cast(&self, root: NodeId) -> bool {
+        let mut id = self.substituted(root);
+        while let Kind::Binary(op, _, written) = self.ast[id].kind {
+            id = self.substituted(written);
+            if (self.keeps_brackets && self.ast[written].bracketed) || self.power(id) <= op.power(self.ast.syntax) {
+                return false;
+            }
+        }
+        self.power(id) == power::CAST
+    }
+
+    fn split_construct(&self, id: NodeId, construct: Construct, operands: [NodeId; 3], pieces: &mut Vec<Piece<'a>>) {
+        use Piece::{Node, Text};
+        let [a, b, _] = operands;
+        match construct {
+            Construct::Method(method) => {
+                pieces.extend([Node(a, power::POSTFIX), Text("."), Text(method.name()), Text("(")]);
+                for (at, &argument) in operands[1..construct.arity()].iter().enumerate() {
+                    pieces.extend([Text(if at == 0 { "" } else { ", " }), Node(argument, 0)]);
+                }
+                pieces.push(Text(")"));
+            }
+            Construct::Borrow { is_mutable } => {
+                pieces.extend([Text(if is_mutable { "&mut " } else { "&" }), Node(a, power::PREFIX)]);
+            }
+            Construct::Absent => {
+                if let Kind::Access(symbol, Access::Variant(test), _) = self.ast[a].kind {
+                    let receiver = self.ast.symbols[symbol].trim_end_matches("()").trim_end_matches(test.method());
+                    pieces.extend([Text(receiver), Text(test.negated().method()), Text("()")]);
+                }
+            }
+            Construct::Contains => pieces.extend([Node(a, power::POSTFIX), Text(".contains("), Node(b, 0), Text(")")]),
+            // Unlike `let`, `matches!` may stand under any operator.
+            Construct::Matches | Construct::Let => {
+                let (subject, pattern) = if construct == Construct::Let { (b, a) } else { (a, b) };
+                pieces.extend([Text("matches!("), Node(subject, 0), Text(", "), Node(pattern, 0), Text(")")]);
+            }
+            Construct::Range { has_start, has_end, is_inclusive } => {
+                pieces.extend(has_start.then_some(Node(a, power::SELECT + 1)));
+                pieces.push(Text(if is_inclusive { "..=" } else { ".." }));
+                pieces.extend(has_end.then_some(Node(if has_start { b } else { a }, power::SELECT + 1)));
+            }
+            Construct::Either => pieces.extend([Node(a, 0), Text(" | "), Node(b, 0)]),
+            Construct::Wildcard | Construct::Fields => pieces.push(Piece::Written(id)),
         }
     }
 }

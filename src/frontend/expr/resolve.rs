@@ -10,8 +10,9 @@ use super::ast::{Access, Bounds, Form, Kind, Literal, Named, NodeId, Statement, 
 use super::builtins;
 use super::lower::Lowerer;
 use super::problem::{Outcome, Problem, Problems, excerpt, nearest};
+use super::rust::constants;
 use super::typed_ast::{Binding, NamedType, TypedAst};
-use crate::ir::{Enumeration, Floats, IntType, KeyRange, Number, Sort, Type};
+use crate::ir::{Enumeration, Floats, IntType, KeyRange, Number, Origin, Sort, Type, VariableData};
 use crate::support::error::ErrorKind;
 
 /// A whole statement that declares something, or one variant of an enum.
@@ -48,7 +49,8 @@ struct Resolver<'r> {
 /// Binds the declared names. A statement that has a problem, or uses a name that has one, becomes `Statement::Broken`.
 pub(super) fn resolve(typed: &mut TypedAst, statements: &mut [Statement], problems: &mut Problems) {
     for symbol in typed.ast.symbols.ids() {
-        if let Some(literal) = builtins::constant(typed.name(symbol), typed.semantics) {
+        let constant = if typed.ast.is_rust() { constants::constant } else { builtins::constant };
+        if let Some(literal) = constant(typed.name(symbol), typed.semantics) {
             typed.bind(symbol, Binding::Literal(literal));
         }
     }
@@ -395,6 +397,7 @@ impl<'r> Resolver<'r> {
             match kind {
                 Kind::Cast(symbol, _) => drop(self.named_type(Named { symbol, span })?),
                 Kind::Access(symbol, Access::Sizeof(Some(ty)), _) => self.bind_size(symbol, ty),
+                Kind::Access(symbol, Access::Variant(_), _) => self.bind_variant_test(symbol),
                 Kind::Access(_, Access::Through, _) => self.refuse_arrow_between_booleans(id)?,
                 _ => {}
             }
@@ -455,6 +458,15 @@ impl<'r> Resolver<'r> {
         Ok(())
     }
 
+    /// Makes Rust's `x.is_some()` a Boolean, whatever it meets.
+    fn bind_variant_test(&mut self, symbol: Symbol) {
+        if matches!(self.typed.binding(symbol), Binding::Undeclared) {
+            let named = NamedType::new(Type::Bool, self.typed.semantics);
+            let data = VariableData { origin: Origin::Inferred, ..named.variable(self.typed.name(symbol), None) };
+            self.typed.declare(symbol, data, &named);
+        }
+    }
+
     /// Gives `sizeof` of a scalar type its value. Other sizes stay macros.
     fn bind_size(&mut self, symbol: Symbol, ty: Symbol) {
         let semantics = self.typed.semantics;
@@ -478,7 +490,12 @@ impl<'r> Resolver<'r> {
             return Err(Problem::FOLLOW_ON);
         }
         let text = self.typed.name(name.symbol);
-        let Some(named) = NamedType::builtin(text, self.typed.semantics) else {
+        if matches!(text, "i128" | "u128") {
+            return Err(self.name_problem(name, "is not supported").help("integers may have up to 64 bits"));
+        }
+        let rust_char =
+            (self.typed.ast.is_rust() && text == "char").then(|| NamedType::new(Type::Char, self.typed.semantics));
+        let Some(named) = rust_char.or_else(|| NamedType::builtin(text, self.typed.semantics)) else {
             let mut declared: Vec<_> = self.types.keys().map(|&ty| self.typed.name(ty)).collect();
             declared.sort_unstable();
             let help = match nearest(text, declared.into_iter().chain(builtins::COMMON_TYPES.split(' '))) {

@@ -12,6 +12,7 @@ use super::ast::{Ast, Binary, Form, Kind, Literal, NodeId, Symbol, Unary};
 use super::lexer::one_line;
 use super::print::Printer;
 use super::problem::excerpt;
+use super::rust::construct::Construct;
 use super::text::{Span, Texts};
 use super::{Counting, ReadOptions, builtins};
 use crate::ir::ArithOp::{Shl, Shr};
@@ -250,6 +251,14 @@ impl TypedAst {
                 Binding::Literal(literal) => literal.sort == Sort::Bool,
                 _ => false,
             },
+            // Only now is it known that Rust's `!` inverts bits, which the later passes know as `~`.
+            Kind::Unary(Unary::Not, a) if self.ast.is_rust() && !self.is_boolean(a) => {
+                self.ast.node_mut(id).kind = Kind::Unary(Unary::Complement, a);
+                false
+            }
+            Kind::Rust(construct, [a, ..]) => {
+                construct.is_predicate() || (construct.keeps_type() && self.is_boolean(a))
+            }
             Kind::Unary(op, _) => op == Unary::Not,
             Kind::Binary(Binary::Arith(op), a, b) => op.on_booleans().is_some() && both(a, b),
             Kind::Binary(..) => true,
@@ -278,7 +287,14 @@ impl TypedAst {
                     self.literal_at(id).filter(is_plain).map(|literal| literal.sort)
                 }
             },
+            Kind::Unary(Unary::Not, a) if self.ast.is_rust() => self.flexible(a),
             Kind::Unary(Unary::Not, _) | Kind::Cast(..) => None,
+            Kind::Rust(Construct::Method(method), [a, ..]) if method.is_shift() => self.flexible(a),
+            Kind::Rust(construct, _) if construct.keeps_type() => {
+                let sorts = self.ast.operands(id).into_iter().map(|operand| self.flexible(operand));
+                sorts.reduce(|a, b| Some(a?.wider(b?))).flatten()
+            }
+            Kind::Rust(..) => None,
             // The literal in `-0x8000_0000` is only unsigned because of its size.
             Kind::Unary(Unary::Negate, a) => self.flexible(a).map(|sort| match sort {
                 Sort::Int(int) if !int.signed => Sort::Int(IntType::signed(64)),
@@ -319,8 +335,12 @@ impl TypedAst {
         let definition = |symbol| if let Binding::Let(root) = self.binding(symbol) { Some(*root) } else { None };
         let has_let = || self.ast.tree(id).any(|each| self.ast[each].kind.symbol().and_then(definition).is_some());
         let span = self.ast[id].span;
-        if span != Span::default() && !(inline && has_let()) {
-            return one_line(self.texts.get(span));
+        if self.ast[id].is_fragment && !inline {
+            return Printer { keeps_brackets: true, ..Printer::normalising(&self.ast, &self.texts) }
+                .print(id, 0, limit);
+        }
+        if span != Span::default() && !self.ast[id].is_fragment && !(inline && has_let()) {
+            return one_line(self.texts.get(span), self.ast.syntax);
         }
         Printer { ast: &self.ast, texts: &self.texts, substitute: &definition, keeps_brackets: true }
             .print(id, 0, limit)

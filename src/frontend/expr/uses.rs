@@ -6,6 +6,7 @@
 
 use super::ast::{Access, Binary, Form, Kind, NodeId, Statement, Symbol, Unary};
 use super::foreign;
+use super::rust::construct::Construct;
 use super::typed_ast::{Binding, TypedAst};
 use super::words::is_all_caps;
 use crate::ir::ArithOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
@@ -128,6 +129,7 @@ impl UseCollector<'_> {
         has_call[id.index()] = match kind {
             Kind::Access(_, Access::Sizeof(_), _) => false,
             Kind::Access(_, Access::Call(callee), _) if !is_pure[callee.index()] => true,
+            Kind::Access(_, Access::Opaque, _) => true,
             _ => any(has_call),
         };
         let Some(symbol) = kind.symbol() else {
@@ -163,6 +165,18 @@ impl UseCollector<'_> {
         let (a, b) = match self.typed.ast[id].kind {
             Kind::Literal(_) => return,
             Kind::Name(symbol) | Kind::Access(symbol, ..) => return self.record_use(id, symbol),
+            Kind::Rust(construct, _) => {
+                let context = match construct {
+                    Construct::Absent => Context { is_truth: true, ..own },
+                    Construct::Method(_) => value(own.role),
+                    Construct::Contains | Construct::Matches | Construct::Let => {
+                        Context { meets_variable: varies(id), is_compared: true, ..value(Role::Plain) }
+                    }
+                    _ => own,
+                };
+                return self.typed.ast.operands(id).iter().for_each(|operand| self.contexts[operand.index()] = context);
+            }
+            Kind::Unary(Unary::Not, a) if self.typed.ast.is_rust() && !own.is_truth => ((a, value(Role::Mask)), None),
             Kind::Unary(Unary::Not, a) => ((a, truth), None),
             Kind::Cast(ty, a) if self.typed.types[&ty].sort == Sort::Bool => {
                 ((a, Context { is_truth: true, ..own }), None)

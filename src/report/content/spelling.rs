@@ -1,4 +1,5 @@
-//! Values as a C programmer would write them: `'0'`, `NULL`, `0x80`, `LIMIT + 1`, `READY | ERROR`.
+//! Values as a C programmer would write them: `'0'`, `NULL`, `0x80`, `LIMIT + 1`, `READY | ERROR`. For a
+//! decision in Rust's syntax they are Rust's, as in `!0x80` and `f32::NAN`.
 //!
 //! A *macro* is a constant whose value was not given, and its *stand-in* is the value that all tests assume for it.
 //! Every spelling but `non-null` has the test's exact value when each macro has its stand-in.
@@ -167,7 +168,15 @@ impl<'a> Speller<'a> {
             Value::Bool(_) => None,
         };
         relative.unwrap_or_else(|| match (value, variable.0.notation, variable.ty()) {
-            (_, _, Type::Enum(_)) => variable.spell(value),
+            (_, _, Type::Enum(_) | Type::Char) => variable.spell(value),
+            (Value::Int(value), Notation::Mask, _) if self.data.has_rust_syntax() => {
+                hexadecimal(value).replace('~', "!")
+            }
+            (Value::Float(value), _, ty) if self.data.has_rust_syntax() && !value.is_finite() => match value {
+                f64::INFINITY => format!("{ty}::INFINITY"),
+                f64::NEG_INFINITY => format!("{ty}::NEG_INFINITY"),
+                _ => format!("{ty}::NAN"),
+            },
             (Value::Int(value), Notation::Character, _) => character(value),
             (Value::Int(value), Notation::Mask, _) | (Value::Int(value), _, Type::Pointer) => hexadecimal(value),
             (Value::Float(value), ..) if value.is_nan() => "NAN".to_owned(),
@@ -239,10 +248,15 @@ impl<'a> Speller<'a> {
             let offset = value - bound;
             match sort.float_key(value) - sort.float_key(bound) {
                 0 => Some(name.to_owned()),
+                1 if self.data.has_rust_syntax() => Some(format!("{name}.next_up()")),
+                -1 if self.data.has_rust_syntax() => Some(format!("{name}.next_down()")),
                 1 => Some(format!("{next}({name}, INFINITY)")),
                 -1 => Some(format!("{next}({name}, -INFINITY)")),
                 _ if offset.fract() != 0.0 || offset.abs() > NEARBY as f64 || bound + offset != value => None,
-                _ => Some(format!("{name} {} {}", if offset < 0.0 { '-' } else { '+' }, offset.abs())),
+                _ => {
+                    let point = if self.data.has_rust_syntax() { ".0" } else { "" };
+                    Some(format!("{name} {} {}{point}", if offset < 0.0 { '-' } else { '+' }, offset.abs()))
+                }
             }
         })
     }

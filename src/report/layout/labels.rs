@@ -120,6 +120,11 @@ impl<'a> Labels<'a> {
                     pending.extend([" ", connective.symbol(), " "].map(Pending::Text));
                     pending.push(Pending::Node { id: left, needs_brackets: !chains });
                 }
+                Logic::Select(selector, then, otherwise) if self.shape.data().has_rust_syntax() => {
+                    let whole = |id| Pending::Node { id, needs_brackets: false };
+                    pending.extend([Pending::Text(" }"), whole(otherwise), Pending::Text(" } else { "), whole(then)]);
+                    pending.extend([Pending::Text(" { "), whole(selector), Pending::Text("if ")]);
+                }
                 Logic::Select(selector, then, otherwise) => {
                     pending.extend([operand(otherwise), Pending::Text(" : "), operand(then)]);
                     pending.extend([Pending::Text(" ? "), operand(selector)]);

@@ -1,4 +1,5 @@
 //! What several groups of tests share.
 
+pub mod random_rust;
 pub mod random_text;
 pub mod tools;

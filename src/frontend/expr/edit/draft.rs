@@ -58,7 +58,8 @@ impl<'s> Draft<'s> {
             nodes.push(node);
             // Boolean operators inside a condition are a decision of their own, with its own mutants.
             let is_inner_decision = enclosing.is_some() && typed.joins(node);
-            if typed.ast[node].kind.symbol().is_none() && !is_inner_decision {
+            let is_sealed = matches!(typed.ast[node].kind, Kind::Rust(construct, _) if construct.is_sealed());
+            if typed.ast[node].kind.symbol().is_none() && !is_inner_decision && !is_sealed {
                 pending.extend(typed.ast.operands(node).into_iter().rev().map(|operand| (operand, Some(site))));
             }
         }

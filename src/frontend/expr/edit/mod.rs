@@ -17,6 +17,11 @@ use crate::ir::{Accesses, Logic, LogicId, MutantRequest, SyntaxTree, Written};
 use crate::support::error::Error;
 
 impl SyntaxTree for TypedAst {
+    #[cfg(feature = "report")]
+    fn is_rust(&self) -> bool {
+        self.ast.is_rust()
+    }
+
     fn mutants(&self, root: usize, name: &str, request: &MutantRequest<'_>) -> Result<MutantSet, Error> {
         mutants::make(Draft::new(self, root, name)?, name, request)
     }

@@ -19,6 +19,10 @@ pub(super) fn operator(typed: &TypedAst, id: NodeId) -> Option<String> {
         Kind::Unary(Unary::Complement, a) if typed.is_boolean(a) => {
             Some(format!("`{}` is never zero, since `~` inverts every bit; a negation is written `!`", typed.quote(id)))
         }
+        Kind::Unary(Unary::Not, a) if typed.semantics.is_rust() && may_be_integer(typed, a) => Some(format!(
+            "`{}` asks whether a number is zero, as in C; to invert its bits, write `~` or choose Rust's syntax",
+            typed.quote(id)
+        )),
         Kind::Unary(Unary::Not, a) | Kind::Select(a, ..) => condition(typed, a),
         Kind::Binary(Binary::Logic(connective), a, b) => {
             logic(typed, id, connective, [a, b]).or_else(|| condition(typed, a)).or_else(|| condition(typed, b))
@@ -26,6 +30,13 @@ pub(super) fn operator(typed: &TypedAst, id: NodeId) -> Option<String> {
         Kind::Binary(op @ Binary::Compare(_), a, b) => comparison(typed, id, op, [a, b]),
         Kind::Binary(op, a, b) => arithmetic(typed, id, op, [a, b]),
         _ => None,
+    }
+}
+
+fn may_be_integer(typed: &TypedAst, id: NodeId) -> bool {
+    match typed.binding_at(id) {
+        Some(Binding::Variable(variable)) => matches!(variable.0.sort, Sort::Int(_)),
+        _ => !typed.is_boolean(id),
     }
 }
 

@@ -9,6 +9,7 @@ use crate::frontend::expr::ast::{Access, Kind, Named, NodeId, power};
 use crate::frontend::expr::lexer::{STAR, Tok, arith};
 use crate::frontend::expr::print::Printer;
 use crate::frontend::expr::problem::{Outcome, Problem};
+use crate::frontend::expr::rust::construct::Construct;
 use crate::frontend::expr::text::Span;
 use crate::frontend::expr::words::is_capitals;
 use crate::frontend::expr::{Syntax, builtins};
@@ -18,12 +19,12 @@ use crate::support::limits;
 
 impl Parser<'_> {
     /// The normalised text of a node, in brackets unless it binds at least this tightly.
-    fn spelling(&self, node: NodeId, least_power: u8) -> String {
+    pub(super) fn spelling(&self, node: NodeId, least_power: u8) -> String {
         Printer::normalising(&self.ast, self.texts).print(node, least_power, usize::MAX)
     }
 
     /// Replaces the operands from `height` up by one access.
-    fn access(&mut self, access: Access, spelling: &str, height: usize, span: Span) -> Outcome<()> {
+    pub(super) fn access(&mut self, access: Access, spelling: &str, height: usize, span: Span) -> Outcome<()> {
         let inner = self.operands[height..].iter().map(|operand| operand.accesses).max().unwrap_or(0);
         if inner >= limits::ACCESS_DEPTH {
             let message = format!("calls, members and indexes are nested more than {inner} deep");
@@ -49,12 +50,16 @@ impl Parser<'_> {
                 (Access::Target, format!("*{}", inner(power::PREFIX)))
             }
             Prefix::Address => (Access::Address, format!("&{}", inner(power::PREFIX))),
+            Prefix::Deref => (Access::Deref, format!("*{}", inner(power::PREFIX))),
+            Prefix::Borrow { is_mutable } => {
+                return self.wrap(Kind::Rust(Construct::Borrow { is_mutable }, [operand.node; 3]), span);
+            }
             Prefix::Sizeof => (Access::Sizeof(None), format!("sizeof({})", inner(0))),
         };
         self.access(access, &spelling, self.operands.len() - 1, span)
     }
 
-    fn wrap(&mut self, kind: Kind, span: Span) -> Outcome<()> {
+    pub(super) fn wrap(&mut self, kind: Kind, span: Span) -> Outcome<()> {
         let accesses = self.pop().accesses;
         self.push(kind, span, accesses);
         Ok(())
@@ -89,7 +94,12 @@ impl Parser<'_> {
         let height = self.operands.len() - 2;
         let (base, index) = (self.operands[height], self.top());
         let spelling = format!("{}[{}]", self.spelling(base.node, power::POSTFIX), self.spelling(index.node, 0));
-        self.access(Access::Through, &spelling, height, base.outer.to(close))
+        self.access(
+            if self.ast.is_rust() { Access::Index } else { Access::Through },
+            &spelling,
+            height,
+            base.outer.to(close),
+        )
     }
 
     /// Makes a call of the operands from `height` up.
@@ -98,6 +108,14 @@ impl Parser<'_> {
             Callee::Named(name) => (name, height),
             Callee::Operand => {
                 let spelling = self.spelling(self.operands[height].node, power::POSTFIX);
+                (self.ast.symbols.intern(&spelling), height + 1)
+            }
+            Callee::Method(name) => {
+                if self.known_method(name, height, span)? {
+                    return Ok(());
+                }
+                let receiver = self.spelling(self.operands[height].node, power::POSTFIX);
+                let spelling = format!("{receiver}.{}", &self.ast.symbols[name]);
                 (self.ast.symbols.intern(&spelling), height + 1)
             }
             Callee::Builtin(function) => {

@@ -3,22 +3,17 @@
 //! An operator waits on one stack until one that binds less tightly comes, and is then applied to the operands on the
 //! other. Its *power* is its precedence.
 
-use super::stack::{Bracket, Callee, Operand, Pending, Prefix};
+use super::stack::{Bracket, Callee, Next, Operand, Pending, Prefix};
 use super::state::Parser;
 use crate::frontend::expr::ast::{Form, Kind, Literal, NodeId, Unary, power};
 use crate::frontend::expr::lexer::{STAR, Tok, Token, arith};
 use crate::frontend::expr::problem::{Outcome, Problem};
+use crate::frontend::expr::rust::construct::Construct;
+use crate::frontend::expr::rust::literals;
 use crate::frontend::expr::text::Span;
 use crate::frontend::expr::{builtins, literal};
 use crate::ir::{ArithOp, Number, Sort};
 use crate::support::error::ErrorKind;
-
-/// What the parser looks for next.
-enum Next {
-    Operand,
-    Operator,
-    Done,
-}
 
 impl Parser<'_> {
     /// Reads up to the first token that cannot continue the expression.
@@ -29,6 +24,9 @@ impl Parser<'_> {
         let (start, mut next) = (self.at, Next::Operand);
         loop {
             next = match next {
+                Next::Operand if self.ast.is_rust() => self.rust_operand()?,
+                Next::Operator if self.ast.is_rust() => self.rust_operator()?,
+                Next::Done if self.ast.is_rust() => return Ok(self.pop().node),
                 Next::Operand => self.operand()?,
                 Next::Operator => self.operator()?,
                 Next::Done => {
@@ -74,11 +72,13 @@ impl Parser<'_> {
         self.pending.is_empty() || !(self.text(before) == "&" || (self.text(before) == "&&" && touches))
     }
 
-    fn literal(&mut self) -> Outcome<Next> {
+    pub(super) fn literal(&mut self) -> Outcome<Next> {
         let token = self.bump();
         let negated = matches!(self.pending.last(), Some(Pending::Prefix(Prefix::Unary(Unary::Negate), _)));
         let mut span = token.span;
         let mut literal = match token.tok {
+            Tok::Number if self.ast.is_rust() => literals::number(self.text(token), span, negated, self.semantics)?,
+            _ if self.ast.is_rust() => literals::character(self.text(token), span)?,
             Tok::Number => literal::number(self.text(token), span, negated, self.semantics)?,
             _ => literal::character(self.text(token), span, self.semantics)?,
         };
@@ -157,7 +157,7 @@ impl Parser<'_> {
         let token = self.peek();
         match token.tok {
             Tok::Binary(op) => {
-                self.reduce(op.power() + u8::from(op.groups_right()))?;
+                self.reduce(op.power(self.syntax) + u8::from(op.groups_right()))?;
                 if op.is_ordering() {
                     self.refuse_chain()?;
                 }
@@ -184,7 +184,7 @@ impl Parser<'_> {
     }
 
     /// Handles a token that ends an operand of the innermost bracket or `?`, or else the whole expression.
-    fn delimiter(&mut self) -> Outcome<Next> {
+    pub(super) fn delimiter(&mut self) -> Outcome<Next> {
         self.reduce(power::SELECT)?;
         match (self.pending.last().copied(), self.peek().tok) {
             (None, _) => return Ok(Next::Done),
@@ -211,18 +211,18 @@ impl Parser<'_> {
         Ok(Next::Operator)
     }
 
-    fn open(&mut self, bracket: Bracket) {
+    pub(super) fn open(&mut self, bracket: Bracket) {
         let span = self.bump().span;
         self.pending.push(Pending::Open(bracket, span));
         self.depth += 1;
     }
 
-    fn open_call(&mut self, callee: Callee, start: u32, height: usize) -> Outcome<Next> {
+    pub(super) fn open_call(&mut self, callee: Callee, start: u32, height: usize) -> Outcome<Next> {
         self.open(Bracket::Call { callee, start, height: height as u32 });
         if self.peek().tok == Tok::Close { self.close() } else { Ok(Next::Operand) }
     }
 
-    fn close(&mut self) -> Outcome<Next> {
+    pub(super) fn close(&mut self) -> Outcome<Next> {
         let close = self.bump().span;
         self.depth -= 1;
         match self.pending.pop() {
@@ -241,13 +241,21 @@ impl Parser<'_> {
     }
 
     /// Applies the waiting operators that bind at least this tightly.
-    fn reduce(&mut self, least_power: u8) -> Outcome<()> {
+    pub(super) fn reduce(&mut self, least_power: u8) -> Outcome<()> {
         while let Some(&waiting) = self.pending.last() {
             match waiting {
                 Pending::Prefix(prefix, start) => self.prefixed(prefix, start)?,
-                Pending::Binary(op) if op.power() >= least_power => {
-                    let (b, a) = (self.pop(), self.pop());
-                    self.push(Kind::Binary(op, a.node, b.node), a.outer.to(b.outer), a.accesses.max(b.accesses));
+                Pending::Binary(op) if op.power(self.syntax) >= least_power => {
+                    if !(self.ast.is_rust() && self.comparison_with_none(op)?) {
+                        let (b, a) = (self.pop(), self.pop());
+                        self.push(Kind::Binary(op, a.node, b.node), a.outer.to(b.outer), a.accesses.max(b.accesses));
+                    }
+                }
+                Pending::Let(test, start) if power::LET >= least_power => {
+                    self.test(test, Construct::Let, start.to(self.top().outer))?;
+                }
+                Pending::Range { has_start, is_inclusive, span } if power::SELECT >= least_power => {
+                    self.construct(Construct::Range { has_start, has_end: true, is_inclusive }, span);
                 }
                 Pending::Colon if power::SELECT >= least_power => {
                     let (b, a, selector) = (self.pop(), self.pop(), self.pop());

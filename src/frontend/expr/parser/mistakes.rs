@@ -13,7 +13,7 @@ use crate::ir::Relation;
 
 impl Parser<'_> {
     pub(super) fn quote(&self, span: Span) -> String {
-        excerpt(&one_line(self.texts.get(span))).into_owned()
+        excerpt(&one_line(self.texts.get(span), self.syntax)).into_owned()
     }
 
     /// The problem with a token that is wrong wherever it stands.
@@ -118,6 +118,8 @@ impl Parser<'_> {
             }
             Tok::Comma => problem.help("separate decisions with `;` or a line end"),
             Tok::Colon if self.depth == 0 => problem.help("write `var NAME: TYPE` or `decision NAME = …`"),
+            Tok::Name if self.ast.is_rust() => problem,
+            Tok::Until | Tok::Through if self.ast.is_rust() => problem.help("write `(LOW..=HIGH).contains(&x)`"),
             _ => match [text, before].into_iter().find_map(operator_help) {
                 Some(help) => problem.help(help),
                 None if self.syntax == Syntax::Algebra => problem.help("write `.` for a conjunction"),
@@ -138,7 +140,11 @@ impl Parser<'_> {
                 Problem::syntax(span, "this `?` has no `:`").help("write `CONDITION ? THEN : OTHERWISE`")
             }
             Pending::Open(bracket, span) if closes || is_over => {
-                let (open, close) = if bracket == Bracket::Index { ('[', ']') } else { ('(', ')') };
+                let (open, close) = match bracket {
+                    Bracket::Index => ('[', ']'),
+                    Bracket::Block | Bracket::Then { .. } | Bracket::Else { .. } => ('{', '}'),
+                    _ => ('(', ')'),
+                };
                 if closes {
                     self.expected(&format!("`{close}`")).related("to close this", span)
                 } else {
@@ -153,12 +159,12 @@ impl Parser<'_> {
     pub(super) fn refuse_chain(&self) -> Outcome<()> {
         let left = self.ast[self.top().node];
         let Kind::Binary(op, _, middle) = left.kind else { return Ok(()) };
-        if left.bracketed || !op.is_ordering() {
+        if left.bracketed || !op.never_chains(self.syntax) {
             return Ok(());
         }
         let (op, next) = (self.peek(), self.token(self.at + 1));
         let is_whole = match self.token(self.at + 2).tok {
-            Tok::Binary(after) => after.power() < Binary::Compare(Relation::Equal).power(),
+            Tok::Binary(after) => after.power(self.syntax) < Binary::Compare(Relation::Equal).power(self.syntax),
             after => matches!(after, Tok::End | Tok::Close | Tok::Semicolon | Tok::Name),
         };
         let is_atom = matches!(next.tok, Tok::Name | Tok::Number | Tok::Character);

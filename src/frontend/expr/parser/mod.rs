@@ -4,6 +4,8 @@ mod access;
 mod expression;
 mod mistakes;
 mod notations;
+mod patterns;
+mod rust;
 mod stack;
 mod state;
 mod statements;
@@ -15,6 +17,7 @@ use super::Syntax;
 use super::ast::{Ast, NodeId, Statement, Symbol};
 use super::lexer;
 use super::problem::{Problem, Problems};
+use super::rust::construct::VariantTest;
 use super::text::Texts;
 use crate::ir::Semantics;
 use crate::support::error::ErrorKind;
@@ -30,7 +33,7 @@ pub(super) struct Parsed {
 pub(super) fn parse(texts: &Texts, semantics: Semantics, syntax: Syntax) -> Parsed {
     let first = Parser::run(texts, semantics, syntax, HashSet::new(), HashSet::new());
     // What `(t) - x` means depends on whether `t` is a type, or a value, which a later statement may show.
-    let values = first.misread_values();
+    let values = if syntax == Syntax::Rust { first.shadowed_variants() } else { first.misread_values() };
     let misread = !values.is_empty() || first.doubted_types.iter().any(|name| first.types.contains(name));
     let parser = if misread { Parser::run(texts, semantics, syntax, first.types, values) } else { first };
     Parsed { ast: parser.ast, statements: parser.statements, problems: parser.problems }
@@ -58,6 +61,16 @@ impl<'t> Parser<'t> {
             parser.document(document.content);
         }
         parser
+    }
+
+    /// Which of Rust's `Some`, `None`, `Ok` and `Err` are variants of a declared enum.
+    fn shadowed_variants(&self) -> HashSet<String> {
+        let variants = self.statements.iter().flat_map(|statement| match statement {
+            Statement::Enum(_, variants) => &variants[..],
+            _ => &[],
+        });
+        let names = variants.map(|variant| &self.ast.symbols[variant.name.symbol]);
+        names.filter(|name| VariantTest::of_variant(name).is_some()).map(str::to_owned).collect()
     }
 
     /// The names that were guessed not to be values, but are declared or used as values.

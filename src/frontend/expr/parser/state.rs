@@ -61,7 +61,7 @@ impl<'t> Parser<'t> {
             texts,
             semantics,
             syntax,
-            ast: Ast::default(),
+            ast: Ast::new(syntax),
             statements: Vec::new(),
             problems: Problems::default(),
             tokens: Vec::new(),

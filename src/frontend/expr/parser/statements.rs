@@ -38,7 +38,9 @@ impl Parser<'_> {
 
     fn statement(&mut self) -> Outcome<Statement> {
         let Some(keyword) = self.keyword_at(self.at) else {
-            self.refuse_c_statement()?;
+            if !self.ast.is_rust() {
+                self.refuse_c_statement()?;
+            }
             return Ok(Statement::Decision(None, self.expression()?));
         };
         self.bump();
@@ -75,7 +77,8 @@ impl Parser<'_> {
     /// `= EXPRESSION`
     fn right_side(&mut self) -> Outcome<NodeId> {
         if self.peek().tok == Tok::Colon {
-            return Err(self.expected("`=`").help("to give a value a type, write a cast such as `(u8)5`"));
+            let cast = if self.ast.is_rust() { "5 as u8" } else { "(u8)5" };
+            return Err(self.expected("`=`").help(format!("to give a value a type, write a cast such as `{cast}`")));
         }
         self.expect(Tok::Assign, "`=`")?;
         self.expression()

@@ -1,0 +1,8 @@
+//! What Rust's syntax adds to the expression language, apart from its grammar, which is in `parser`.
+
+pub(super) mod constants;
+pub(super) mod construct;
+pub(super) mod literals;
+pub(super) mod patterns;
+pub(super) mod terms;
+pub(super) mod tokens;
