@@ -1,4 +1,4 @@
-//! The expression language in both syntaxes, and then an analysis and its report.
+//! The expression language in each syntax, and then an analysis and its report.
 #![no_main]
 
 use mcdc::report::{Format, Report};
@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .semantics(dice.semantics())
         .inline(dice.rarely())
         .counting(dice.pick(&[Counting::Standard, Counting::Compiler]));
-    let readings = [Syntax::C, Syntax::Algebra, Syntax::Rust].map(|syntax| accepted(source.clone().syntax(syntax).parse()));
+    let readings =
+        [Syntax::C, Syntax::Algebra, Syntax::Rust].map(|syntax| accepted(source.clone().syntax(syntax).parse()));
     for decisions in readings.into_iter().flatten() {
         let options = dice.options(Criterion::OF_DECISIONS).distinct(dice.rarely()).nearest(dice.rarely());
         let format = dice.pick(&[&FORMATS[..], &[Format::C, Format::Rust]].concat());

@@ -29,6 +29,7 @@ mod trace;
 mod types;
 mod typing;
 mod variable;
+mod wide;
 mod written;
 
 pub(crate) use comparison::NormalisedComparison;

@@ -115,6 +115,9 @@ impl fmt::Display for Type {
 }
 
 /// A two's complement integer type of 1 to 64 bits.
+///
+/// Until `wide` has legalised them, Rust's expressions also have types of 128 bits. A constant of those is held as the
+/// `i128` with the same bits, and no term has their sorts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct IntType {
     pub bits: u8,
@@ -134,11 +137,15 @@ impl IntType {
     }
 
     pub(crate) fn min(self) -> i128 {
-        if self.signed { (-1_i64 << (self.bits - 1)).into() } else { 0 }
+        if self.signed { -1 << (self.bits - 1) } else { 0 }
     }
 
     pub(crate) fn max(self) -> i128 {
-        (u64::MAX >> (64 - self.bits) >> u8::from(self.signed)).into()
+        (u128::MAX >> (128 - self.bits) >> u8::from(self.signed)) as i128
+    }
+
+    pub(crate) fn is_wide(self) -> bool {
+        self.bits > 64
     }
 
     pub(crate) fn holds(self, value: i128) -> bool {
@@ -147,7 +154,7 @@ impl IntType {
 
     /// The value of this type with the same low bits.
     pub(crate) fn wrap(self, value: i128) -> i128 {
-        let spare = 64 - self.bits;
+        let Some(spare) = 64_u8.checked_sub(self.bits) else { return value };
         if self.signed { ((value as i64) << spare >> spare).into() } else { ((value as u64) << spare >> spare).into() }
     }
 }
@@ -190,6 +197,11 @@ impl Sort {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    /// Whether it is Rust's `i128` or `u128`.
+    pub(crate) fn is_wide(self) -> bool {
+        matches!(self, Self::Int(int) if int.is_wide())
+    }
+
     /// The bounded integer type that holds the values, if there is one.
     pub(crate) fn int_type(self) -> Option<IntType> {
         match self {
@@ -202,7 +214,7 @@ impl Sort {
     /// Whether every value of `other` is also a value of this sort, with the same key.
     #[inline]
     pub(crate) fn includes(self, other: Self) -> bool {
-        if self == other || self.is_float() || other.is_float() {
+        if self == other || self.is_float() || other.is_float() || self.is_wide() || other.is_wide() {
             return self == other;
         }
         let (outer, inner) = (self.ordered_keys(), other.ordered_keys());

@@ -4,6 +4,7 @@
 //! Front ends build their terms through a [`Typer`]. Under C's rules, `x + y` on two `u8`s becomes an addition in `int`
 //! whose overflow is undefined; under Rust's wrapping rules it stays a `u8`, and wraps.
 
+use super::wide::WideTerms;
 use super::{
     ArithOp, Arithmetic, Connective, DataModel, IntType, NoteKind, Number, Op, Origin, Overflow, Relation, Semantics,
     Sort, TermId, TermInterner, Terms, Type, VarId, VariableData, eval,
@@ -64,6 +65,8 @@ pub(crate) enum TypeError {
     Overflow(Sort),
     /// The result may need more than `limits::TERM_BITS`.
     TooWide,
+    /// A float is converted to an integer of 128 bits, which the solver cannot do.
+    FloatToWide,
 }
 
 type Typed = Result<TermId, TypeError>;
@@ -83,6 +86,7 @@ pub(crate) struct Typer {
     semantics: Semantics,
     /// One for each term.
     extents: Vec<Extent>,
+    wide: WideTerms,
     /// A likely mistake that the latest operation showed, and the term that it is about. The caller takes it.
     pub remark: Option<(NoteKind, TermId)>,
 }
@@ -106,17 +110,27 @@ impl Sort {
         let rank = |sort| match sort {
             Self::Bool => (0, false),
             Self::Int(int) => (int.bits, !int.signed),
-            Self::Exact => (65, false),
-            Self::Pointer(_) => (66, false),
-            Self::F32 => (67, false),
-            Self::F64 => (68, false),
+            Self::Exact => (129, false),
+            Self::Pointer(_) => (130, false),
+            Self::F32 => (131, false),
+            Self::F64 => (132, false),
         };
         if rank(other) > rank(self) { other } else { self }
     }
 
-    /// The type whose values these are. An exact integer has none, and gets the widest.
+    /// What a message calls it.
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Int(int) if int.is_wide() => if int.signed { "i128" } else { "u128" }.to_owned(),
+            _ => self.to_type().to_string(),
+        }
+    }
+
+    /// The type whose values these are. An exact integer has none, and gets the widest. No input has 128 bits, so
+    /// those have none either.
     pub(crate) fn to_type(self) -> Type {
         match self {
+            _ if self.is_wide() => Type::Integer,
             Self::Bool => Type::Bool,
             Self::Int(IntType { bits: 8, signed: true }) => Type::I8,
             Self::Int(IntType { bits: 16, signed: true }) => Type::I16,
@@ -147,7 +161,13 @@ impl ArithOp {
 
 impl Typer {
     pub(crate) fn new(semantics: Semantics) -> Self {
-        Self { interner: TermInterner::default(), semantics, extents: Vec::new(), remark: None }
+        Self {
+            interner: TermInterner::default(),
+            semantics,
+            extents: Vec::new(),
+            wide: WideTerms::default(),
+            remark: None,
+        }
     }
 
     pub(crate) fn terms(&self) -> &Terms {
@@ -155,7 +175,10 @@ impl Typer {
     }
 
     pub(crate) fn sort(&self, id: TermId) -> Sort {
-        self.terms()[id].sort
+        match self.terms()[id].sort {
+            Sort::Exact => self.wide.int_type(id).map_or(Sort::Exact, Sort::Int),
+            sort => sort,
+        }
     }
 
     pub(crate) fn may_be_negative(&self, id: TermId) -> bool {
@@ -174,6 +197,7 @@ impl Typer {
     /// Hands over the arena, and starts an empty one.
     pub(crate) fn finish(&mut self) -> Terms {
         self.extents.clear();
+        self.wide = WideTerms::default();
         self.interner.finish()
     }
 
@@ -301,6 +325,9 @@ impl Typer {
             return Ok(self.intern(Op::Truth(a), sort));
         }
         let truncates = self.sort(a).is_float() && !sort.is_float();
+        if truncates && sort.is_wide() {
+            return Err(TypeError::FloatToWide);
+        }
         let overflow = if truncates && !self.semantics.is_rust() { Overflow::Undefined } else { Overflow::Wrap };
         self.overflowing(sort, overflow, |overflow| Op::Convert(overflow, a))
     }
@@ -399,7 +426,8 @@ impl Typer {
     /// An implicit conversion, which is left out if it changes no value. No caller asks for a float to become an
     /// integer.
     pub(crate) fn implicit(&mut self, a: TermId, sort: Sort) -> TermId {
-        if sort.includes(self.sort(a)) { a } else { self.intern(Op::Convert(Overflow::Wrap, a), sort) }
+        let is_exact = sort == Sort::Exact && self.terms()[a].sort == sort;
+        if is_exact || sort.includes(self.sort(a)) { a } else { self.intern(Op::Convert(Overflow::Wrap, a), sort) }
     }
 
     /// Notes an operand that may be negative, if the common sort is unsigned.
@@ -414,7 +442,7 @@ impl Typer {
     /// Builds an operation that may overflow. On constants it then wraps, as it does in C compilers.
     fn overflowing(&mut self, sort: Sort, overflow: Overflow, op: impl Fn(Overflow) -> Op) -> Typed {
         let folds = |overflow| eval::fold(self.terms(), op(overflow), sort).is_some();
-        if overflow == Overflow::Undefined && folds(Overflow::Wrap) && !folds(overflow) {
+        if overflow == Overflow::Undefined && !sort.is_wide() && folds(Overflow::Wrap) && !folds(overflow) {
             if self.semantics.is_rust() {
                 return Err(TypeError::Overflow(sort));
             }
@@ -429,9 +457,12 @@ impl Typer {
 
     /// Adds a term as it is, with no conversion.
     pub(crate) fn intern(&mut self, op: Op, sort: Sort) -> TermId {
-        let id = self.interner.intern(op, sort);
-        if id.index() == self.extents.len() {
-            self.extents.push(self.extent(id));
+        let id = match sort {
+            Sort::Int(int) if int.is_wide() => self.wide.intern(&mut self.interner, op, int),
+            _ => self.interner.intern(op, sort),
+        };
+        while self.extents.len() < self.terms().len() {
+            self.extents.push(self.extent(TermId::new(self.extents.len())));
         }
         id
     }

@@ -47,13 +47,15 @@ impl Trial {
     fn expect(&mut self, function: usize, inputs: &Inputs, letters: impl Into<String>, why: &str) {
         self.input += &function.to_string();
         for name in VARIABLES.iter().map(|it| it.0).chain(["mode", "found.is_some()"]) {
-            let bits = match inputs.get(name) {
+            let bits = |name: &str| match inputs.get(name) {
                 Some(&Value::Bool(value)) => value.into(),
                 Some(&Value::Int(value)) => value,
                 Some(&Value::Float(value)) => value.to_bits().into(),
                 _ => 0,
             };
-            write!(self.input, " {bits}").unwrap();
+            // An input of 128 bits comes in halves.
+            let upper = bits(&format!("({name} >> 64) as u64")) | bits(&format!("({name} >> 64) as i64"));
+            write!(self.input, " {}", bits(name) | upper << 64 | bits(&format!("{name} as u64"))).unwrap();
         }
         self.input.push('\n');
         let mut shown: Vec<String> = inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
@@ -103,7 +105,7 @@ fn random_inputs(generator: &mut Generator, decision: &Decision) -> Inputs {
         "Mode" => Value::Int(generator.pick(&[0, 1, 7])),
         "char" => Value::Int(generator.pick(&[0, 39, 60, 97, 98, 127, 233, 0xD7FF, 0xE000, 0x10_FFFF])),
         "f32" | "f64" => generator.pick(&floats).into(),
-        _ => Value::Int(generator.integer(ty)),
+        _ => Value::Int(generator.integer(ty).try_into().unwrap()),
     };
     decision.variables().iter().map(|it| (it.name().to_owned(), value(it.ty().name()))).collect()
 }

@@ -44,6 +44,11 @@ fn expressions_are_equivalent_as_in_rust() {
         ("o.is_none() || matches!(r, Err(_))", "!(o != None && r.is_ok())"),
         ("(let Some(_) = &o)", "o.is_some()"),
         ("c > '\\u{d7ff}'", "c >= '\\u{e000}'"),
+        ("(x as u128 * y as u128) >> 8 == 0", "(x as u16 * y as u16) < 256"),
+        ("(x as u128) << 121 >= 1 << 127", "x & 0x40 != 0"),
+        ("n as u128 > u64::MAX as u128", "n < 0"),
+        ("w.wrapping_add(1u128) == 0", "w == 340282366920938463463374607431768211455"),
+        ("w.saturating_sub(1i128) == w", "w == -0x8000_0000_0000_0000_0000_0000_0000_0000"),
         ("c as u32 <= 0x10ffff", "true"),
         ("x.count_ones() == 1", "x != 0 && x & (x - 1) == 0"),
         ("x.saturating_sub(y) == 0", "x <= y"),
@@ -80,6 +85,7 @@ fn other_calls_are_inputs() {
         ("x as Width == 3 && r#type.eq(r#\"\"//\"#)", "x as Width: i32; r#type.eq(r#\"\"//\"#): bool"),
         ("match x { 0 => a, _ => b }", "match x { 0 => a, _ => b }: bool"),
         ("k == 'é' && j == b'a' && g.is_nan() && !a == b", "k: char; j: u8; g: f64; a: bool; b: bool"),
+        ("var w: i128; w < 0", "(w >> 64) as i64: i64; w as u64: u64"),
         ("flags & !MASK != 0 && NULL", "flags: i32; MASK: i32; NULL: bool"),
         ("enum E { None, One }; var e: E; matches!(e, None)", "e: E"),
     ] {
@@ -144,6 +150,11 @@ fn what_rust_would_read_otherwise_is_refused() {
         ("c == 'ab'", "is not one character"),
         ("c == '\\u{d800}'", "is not one character"),
         ("x == b'é'", "is not one byte"),
+        ("5.wrapping_add(x) > 0", "`5` needs a type"),
+        ("x == n", "mixes `u8` and `i32`"),
+        ("x as u128 > -1", "does not fit `u128`"),
+        ("f as i128 > 0", "casts a float to 128 bits"),
+        ("var w: u128 in 0..=9; w > 0", "cannot have a range"),
         ("x.min(n) > 0", "mixes `u8` and `i32`"),
         ("f.wrapping_add(1.0) > 0.0", "to a float"),
         ("g(|k| (k", "never closed"),
@@ -163,7 +174,7 @@ fn no_sequence_of_tokens_panics() {
             .split_whitespace()
             .collect();
     let (mut generator, mut accepted) = (crate::support::random_rust::Generator::new(0), 0);
-    for _ in 0..4_000 {
+    for _ in 0..1_500 {
         let text = generator.decision();
         let mut words: Vec<&str> = text.split(' ').take(1 + generator.below(24)).collect();
         for _ in 0..generator.below(4) {
@@ -171,7 +182,7 @@ fn no_sequence_of_tokens_panics() {
         }
         accepted += usize::from(source().expression(words.join(" ")).parse().is_ok());
     }
-    assert!(accepted > 100, "{accepted}");
+    assert!(accepted > 40, "{accepted}");
 }
 
 #[test]

@@ -96,8 +96,9 @@ pub(crate) enum Form {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Literal {
     bits: u64,
-    /// The bits of the nearest `f32`. Rounding the `f64` again would now and then give its neighbour.
-    single: u32,
+    /// For an integer, its upper 64 bits. For a float, the bits of the nearest `f32`, since rounding the `f64` again
+    /// would now and then give its neighbour.
+    extra: u64,
     pub sort: Sort,
     pub form: Form,
 }
@@ -105,11 +106,11 @@ pub(crate) struct Literal {
 impl Literal {
     /// The sort must hold the value.
     pub(crate) fn new(value: Number, sort: Sort, form: Form) -> Self {
-        let (bits, single) = match value {
-            Number::Int(value) => (value as u64, 0),
-            Number::Float(value) => (value.to_bits(), (value as f32).to_bits()),
+        let (bits, extra) = match value {
+            Number::Int(value) => (value as u64, (value >> 64) as u64),
+            Number::Float(value) => (value.to_bits(), (value as f32).to_bits().into()),
         };
-        Self { bits, single, sort, form }
+        Self { bits, extra, sort, form }
     }
 
     pub(super) fn of_char(c: char) -> Self {
@@ -117,17 +118,17 @@ impl Literal {
     }
 
     pub(super) fn with_single(self, single: f32) -> Self {
-        Self { single: single.to_bits(), ..self }
+        Self { extra: single.to_bits().into(), ..self }
     }
 
     /// A float literal's value when it is read as an `f32`.
     pub(crate) fn single(self) -> f32 {
-        f32::from_bits(self.single)
+        f32::from_bits(self.extra as u32)
     }
 
     pub(crate) fn value(self) -> Number {
         match self.sort.int_type() {
-            Some(int) => Number::Int(int.wrap(self.bits.into())),
+            Some(int) => Number::Int(int.wrap(i128::from(self.extra) << 64 | i128::from(self.bits))),
             None => Number::Float(f64::from_bits(self.bits)),
         }
     }

@@ -125,7 +125,7 @@ pub(super) fn infer(typed: &mut TypedAst, statements: &[Statement]) {
         let is_char = evidence.has(CHAR) && sort == Sort::Int(IntType::CHAR);
         let ty = listed.map_or_else(|| if is_char { Type::Char } else { sort.to_type() }, |listed| listed.ty.clone());
         // A Boolean that is only an operand of `&`, `|` or `^` is a condition.
-        if usage.is_macro() && (sort != Sort::Bool || usage.is_compared) {
+        if usage.is_macro() && !sort.is_wide() && (sort != Sort::Bool || usage.is_compared) {
             macros.push(Macro { symbol, role: usage.role, partner: ty });
             continue;
         }
@@ -279,6 +279,7 @@ impl Inference<'_> {
         let is_typed = matches!(literal.form, Form::Typed | Form::Byte)
             || (literal.form == Form::Suffixed && self.typed.semantics.is_rust());
         let kind = match literal.sort {
+            sort if sort.is_wide() => return Evidence::of_sort(sort),
             Sort::F32 | Sort::F64 if !is_typed => FLOAT,
             Sort::Int(IntType { bits: 64, signed }) if !is_typed => {
                 if signed {

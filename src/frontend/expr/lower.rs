@@ -15,8 +15,8 @@ use hashbrown::{HashMap, HashSet};
 use super::ast::{Access, Binary, Kind, Literal, NodeId, Symbol, Unary};
 use super::notes::Notes;
 use super::problem::{Outcome, Problem};
-use super::rust::construct::Construct;
-use super::rust::{patterns, terms};
+use super::rust::construct::{Construct, Method};
+use super::rust::{halves, patterns, terms};
 use super::typed_ast::{Binding, TypedAst};
 use crate::ir::{ArithOp, IntType, Number, Op, Sort, TermId, Terms, TypeError, Typer, VarId, Variable, VariableData};
 use crate::support::error::ErrorKind;
@@ -358,12 +358,24 @@ impl<'p> Lowerer<'p> {
             && self.typed.signed_literal_at(id).is_some()
     }
 
+    /// Whether Rust's syntax leaves neither operand free to take the other's type.
+    fn have_firm_types(&self, a: NodeId, b: NodeId) -> bool {
+        self.typed.ast.is_rust() && self.typed.flexible(a).or(self.typed.flexible(b)).is_none()
+    }
+
     fn is_literal_under_signs(&self, mut id: NodeId) -> bool {
         while let Kind::Unary(_, inner) = self.typed.ast[id].kind {
             id = inner;
         }
         matches!(self.typed.ast[id].kind, Kind::Literal(_))
             || matches!(self.typed.binding_at(id), Some(Binding::Literal(_)))
+    }
+
+    /// Whether it is a literal without a suffix, on which rustc finds only the methods of `Ord`.
+    fn is_ambiguous_receiver(&self, method: Method, receiver: NodeId) -> bool {
+        let is_of_ord = matches!(method, Method::Min | Method::Max | Method::Clamp);
+        self.typed.flexible(receiver).is_some_and(|sort| sort.is_float() || !is_of_ord)
+            && self.is_literal_under_signs(receiver)
     }
 
     /// The position of the first of these nodes that has a type of its own. It is lowered first, and the others take
@@ -384,6 +396,11 @@ impl<'p> Lowerer<'p> {
             Construct::Matches | Construct::Let => {
                 values[1..].iter().try_for_each(|bound| patterns::check_constant(self.typed, *bound))?;
                 WantedSort::Partner
+            }
+            Construct::Method(method) if self.is_ambiguous_receiver(method, values[0]) => {
+                let message = format!("`{}` needs a type for `{}`", self.typed.quote(values[0]), method.name());
+                return Err(Problem::new(ErrorKind::Type, self.typed.ast[id].span, message)
+                    .help("give it a suffix, as in `5i32`"));
             }
             Construct::Method(method) if method.is_shift() => WantedSort::Sort(Sort::Int(IntType::unsigned(32))),
             _ => WantedSort::Partner,
@@ -459,7 +476,9 @@ impl<'p> Lowerer<'p> {
         let (value, fits) = match literal.value() {
             Number::Int(value) => {
                 let value = if negated { -value } else { value };
-                (Number::Int(value), sort.int_type().is_some_and(|int| int.holds(value)))
+                // A `u128` above `i128::MAX` is held as a negative number, but a minus makes no such one.
+                let is_negated_unsigned = negated && value < 0 && sort.int_type().is_some_and(|int| !int.signed);
+                (Number::Int(value), sort.int_type().is_some_and(|int| int.holds(value)) && !is_negated_unsigned)
             }
             Number::Float(written) => {
                 let value = if sort == Sort::F32 { literal.single().into() } else { written };
@@ -524,9 +543,18 @@ impl<'p> Lowerer<'p> {
         if var == next {
             *count += 1;
             self.symbols.push(symbol);
-            self.variables.push(if *count == 1 { variable.clone() } else { numbered(variable, *count) });
+            let own = if *count == 1 { variable.clone() } else { numbered(variable, *count) };
+            if variable.0.sort.is_wide() {
+                self.symbols.push(symbol);
+                self.variables.extend(halves::split(&own));
+            } else {
+                self.variables.push(own);
+            }
         }
-        self.values.push(self.typer.variable(var, &variable.0));
+        self.values.push(match variable.0.sort {
+            sort if sort.is_wide() => halves::join(&mut self.typer, &self.variables, var, sort),
+            _ => self.typer.variable(var, &variable.0),
+        });
         Ok(())
     }
 
@@ -553,7 +581,12 @@ impl<'p> Lowerer<'p> {
                 self.refuse_number(a, first).and(self.refuse_number(b, last))?;
                 Ok(self.typer.connect(connective, first, last))
             }
-            Kind::Binary(Binary::Compare(relation), ..) => Ok(self.typer.compare(relation, first, last)),
+            Kind::Binary(Binary::Compare(relation), a, b) => match [first, last].map(|it| self.typer.sort(it)) {
+                [left @ Sort::Int(_), right @ Sort::Int(_)] if left != right && self.have_firm_types(a, b) => {
+                    Err(TypeError::Mixed(left, right))
+                }
+                _ => Ok(self.typer.compare(relation, first, last)),
+            },
             Kind::Binary(Binary::Arith(op), ..) => self.typer.arith(op, first, last),
             Kind::Select(written, ..) => {
                 let selector = self.pop();
@@ -610,8 +643,8 @@ impl<'p> Lowerer<'p> {
             }
             TypeError::Boolean => problem(ErrorKind::Type, "computes with a `bool`").help("cast it, as in `b as u8`"),
             TypeError::Mixed(left, right) => {
-                problem(ErrorKind::Type, &format!("mixes `{}` and `{}`", left.to_type(), right.to_type()))
-                    .help(format!("cast one side, as in `x as {}`", left.wider(right).to_type()))
+                problem(ErrorKind::Type, &format!("mixes `{}` and `{}`", left.name(), right.name()))
+                    .help(format!("cast one side, as in `x as {}`", left.wider(right).name()))
             }
             TypeError::ZeroDivisor => problem(ErrorKind::Value, "divides by zero"),
             TypeError::ShiftCount(bits) => {
@@ -623,7 +656,9 @@ impl<'p> Lowerer<'p> {
                     problem
                 }
             }
-            TypeError::Overflow(sort) => problem(ErrorKind::Value, &format!("does not fit `{}`", sort.to_type())),
+            TypeError::Overflow(sort) => problem(ErrorKind::Value, &format!("does not fit `{}`", sort.name())),
+            TypeError::FloatToWide => problem(ErrorKind::Type, "casts a float to 128 bits, which is not supported")
+                .help("cast it to `i64` or `u64` first, if it fits"),
             TypeError::TooWide => problem(ErrorKind::Limit, &format!("may need more than {} bits", limits::TERM_BITS)),
         }
     }

@@ -193,6 +193,14 @@ impl<'a> Printer<'a> {
         self.power(id) == power::CAST
     }
 
+    /// Whether the pattern starts with a range that has no lower end.
+    fn lacks_start(&self, mut pattern: NodeId) -> bool {
+        while let Kind::Rust(Construct::Either, [first, ..]) = self.ast[pattern].kind {
+            pattern = first;
+        }
+        matches!(self.ast[pattern].kind, Kind::Rust(Construct::Range { has_start: false, .. }, _))
+    }
+
     fn split_construct(&self, id: NodeId, construct: Construct, operands: [NodeId; 3], pieces: &mut Vec<Piece<'a>>) {
         use Piece::{Node, Text};
         let [a, b, _] = operands;
@@ -217,7 +225,9 @@ impl<'a> Printer<'a> {
             // Unlike `let`, `matches!` may stand under any operator.
             Construct::Matches | Construct::Let => {
                 let (subject, pattern) = if construct == Construct::Let { (b, a) } else { (a, b) };
-                pieces.extend([Text("matches!("), Node(subject, 0), Text(", "), Node(pattern, 0), Text(")")]);
+                // The pattern of a macro cannot start with `..=`.
+                let comma = if self.lacks_start(pattern) { ", | " } else { ", " };
+                pieces.extend([Text("matches!("), Node(subject, 0), Text(comma), Node(pattern, 0), Text(")")]);
             }
             Construct::Range { has_start, has_end, is_inclusive } => {
                 pieces.extend(has_start.then_some(Node(a, power::SELECT + 1)));

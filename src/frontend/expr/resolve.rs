@@ -324,6 +324,9 @@ impl<'r> Resolver<'r> {
         if sort == Sort::Bool {
             return Err(problem("a `bool` cannot have a range").help("to fix its value, use `assume` or `const`"));
         }
+        if sort.is_wide() {
+            return Err(problem("an integer of 128 bits cannot have a range").help("use `assume`"));
+        }
         let mut key = |root| match sort.is_float() {
             // In C, `-0x80000000` is unsigned, but in a range it can only be negative.
             false => match self.typed.ast[root].kind {
@@ -490,15 +493,12 @@ impl<'r> Resolver<'r> {
             return Err(Problem::FOLLOW_ON);
         }
         let text = self.typed.name(name.symbol);
-        if matches!(text, "i128" | "u128") {
-            return Err(self.name_problem(name, "is not supported").help("integers may have up to 64 bits"));
-        }
-        let rust_char =
-            (self.typed.ast.is_rust() && text == "char").then(|| NamedType::new(Type::Char, self.typed.semantics));
-        let Some(named) = rust_char.or_else(|| NamedType::builtin(text, self.typed.semantics)) else {
+        let primitive = NamedType::of_rust(text, self.typed.semantics).filter(|_| self.typed.ast.is_rust());
+        let Some(named) = primitive.or_else(|| NamedType::builtin(text, self.typed.semantics)) else {
             let mut declared: Vec<_> = self.types.keys().map(|&ty| self.typed.name(ty)).collect();
             declared.sort_unstable();
             let help = match nearest(text, declared.into_iter().chain(builtins::COMMON_TYPES.split(' '))) {
+                _ if matches!(text, "i128" | "u128") => "only Rust's syntax has integers of 128 bits".into(),
                 Some(near) => format!("did you mean `{near}`?"),
                 None if text.contains(' ') => {
                     "use `bool`, an integer type, `float`, `double`, a pointer or an enum".into()

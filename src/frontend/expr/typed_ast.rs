@@ -13,6 +13,7 @@ use super::lexer::one_line;
 use super::print::Printer;
 use super::problem::excerpt;
 use super::rust::construct::Construct;
+use super::rust::types;
 use super::text::{Span, Texts};
 use super::{Counting, ReadOptions, builtins};
 use crate::ir::ArithOp::{Shl, Shr};
@@ -71,6 +72,10 @@ impl NamedType {
     pub(super) fn builtin(name: &str, semantics: Semantics) -> Option<Self> {
         let (sort, pointee) = (builtins::sort(name, semantics)?, name.strip_suffix(" *").map(Arc::from));
         Some(Self { ty: sort.to_type(), sort, is_char: name == "char", pointee })
+    }
+
+    pub(super) fn of_rust(name: &str, semantics: Semantics) -> Option<Self> {
+        types::primitive(name, semantics).map(|(ty, sort)| Self { ty, sort, is_char: false, pointee: None })
     }
 
     pub(super) fn variable(&self, name: &str, range: Option<KeyRange>) -> VariableData {

@@ -1,10 +1,11 @@
 //! Seeded random expressions that are valid Rust, with few more brackets than its precedence needs.
 
+use num_bigint::BigInt;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 /// The inputs, besides `mode: Mode` and `found: Option<u8>`.
-pub const VARIABLES: [(&str, &str); 17] = [
+pub const VARIABLES: [(&str, &str); 19] = [
     ("a", "u8"),
     ("b", "u8"),
     ("i", "i8"),
@@ -16,6 +17,8 @@ pub const VARIABLES: [(&str, &str); 17] = [
     ("u", "u32"),
     ("l", "i64"),
     ("z", "u64"),
+    ("s", "i128"),
+    ("t", "u128"),
     ("f", "f32"),
     ("d", "f64"),
     ("c", "char"),
@@ -27,7 +30,7 @@ pub const VARIABLES: [(&str, &str); 17] = [
 /// It is a statement of both languages.
 pub const MODE: &str = "enum Mode { Off, Slow, Fast = 7 }";
 
-const INTEGERS: [&str; 10] = ["u8", "u8", "i8", "i8", "i16", "u16", "i32", "u32", "i64", "u64"];
+const INTEGERS: [&str; 12] = ["u8", "u8", "i8", "i8", "i16", "u16", "i32", "u32", "i64", "u64", "i128", "u128"];
 const FLOATS: [&str; 2] = ["f32", "f64"];
 const CHARACTERS: [&str; 8] = [r"'\0'", r"'\''", "'<'", "'a'", r"'\x7f'", "'é'", r"'\u{d7ff}'", "char::MAX"];
 
@@ -102,16 +105,17 @@ impl Generator {
     }
 
     /// A value of an integer type, which is most often near zero or an end.
-    pub fn integer(&mut self, ty: &str) -> i128 {
+    pub fn integer(&mut self, ty: &str) -> BigInt {
         let (bits, is_signed) = (ty[1..].parse::<u32>().unwrap(), ty.starts_with('i'));
-        let (low, high) = if is_signed { (-1 << (bits - 1), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) };
-        let near = self.below(4) as i128;
+        let count = BigInt::from(1) << bits;
+        let low: BigInt = if is_signed { -&count / 2 } else { 0.into() };
+        let near = self.below(4);
         match self.below(8) {
             0 => low + near,
-            1 => high - near,
-            2 => low + i128::from(self.0.next_u64()) % (high - low + 1),
-            3 if is_signed => -near,
-            _ => self.below(12) as i128,
+            1 => low + count - 1 - near,
+            2 => low + (BigInt::from(self.0.next_u64()) << 64 | BigInt::from(self.0.next_u64())) % count,
+            3 if is_signed => -BigInt::from(near),
+            _ => self.below(12).into(),
         }
     }
 
@@ -169,8 +173,10 @@ impl Generator {
         let alternative = |this: &mut Self| {
             let mut ends = match kind {
                 0 => return this.pick(&["Mode::Off", "Mode::Slow", "Mode::Fast"]).to_owned(),
-                1 => [(); 2].map(|()| this.below(CHARACTERS.len())).map(|at| (at as i128, CHARACTERS[at].to_owned())),
-                _ => [(); 2].map(|()| this.integer(ty)).map(|value| (value, value.to_string())),
+                1 => [(); 2]
+                    .map(|()| this.below(CHARACTERS.len()))
+                    .map(|at| (BigInt::from(at), CHARACTERS[at].to_owned())),
+                _ => [(); 2].map(|()| this.integer(ty)).map(|value| (value.clone(), value.to_string())),
             };
             ends.sort();
             let [(_, low), (_, high)] = ends;
@@ -184,6 +190,7 @@ impl Generator {
             }
         };
         let pattern = (0..=self.below(3)).map(|_| alternative(self)).collect::<Vec<_>>().join(" | ");
+        let pattern = if pattern.starts_with("..") { format!("| {pattern}") } else { pattern };
         match kind {
             0 => (atom("mode"), pattern),
             1 => (self.character(), pattern),
@@ -233,10 +240,10 @@ impl Generator {
         }
         let value = self.integer(ty);
         atom(match self.below(8) {
-            0 if value >= 0 => format!("{value:#x}"),
-            1 if value >= 0 => format!("0{value}"),
-            2 if value >= 0 => format!("{value:#b}"),
-            3 if ty == "u8" => format!("b'{}'", (value as u8).escape_ascii()),
+            0 if value >= BigInt::ZERO => format!("{value:#x}"),
+            1 if value >= BigInt::ZERO => format!("0{value}"),
+            2 if value >= BigInt::ZERO => format!("{value:#b}"),
+            3 if ty == "u8" => format!("b'{}'", u8::try_from(value).unwrap().escape_ascii()),
             _ => value.to_string(),
         })
     }
@@ -262,7 +269,7 @@ impl Generator {
             2 => own.method(self.pick(&["min", "max"]), &[self.operand(ty, depth)]),
             3 => own.method("clamp", &[self.operand(ty, 0), self.operand(ty, 0)]),
             4 => self.number(other, depth).cast(ty),
-            5 => {
+            5 if !ty.ends_with("128") => {
                 let float = self.pick(&FLOATS);
                 self.number(float, depth).cast(ty)
             }

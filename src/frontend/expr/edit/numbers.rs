@@ -97,6 +97,13 @@ impl Draft<'_> {
             _ => (self.typed.ast[id], false),
         };
         match token.kind {
+            // A numeral is an `i128`, which must hold its neighbours too.
+            Kind::Literal(literal)
+                if literal.sort.is_wide()
+                    && !matches!(literal.value(), Number::Int(it) if (0..i128::MAX).contains(&it)) =>
+            {
+                None
+            }
             Kind::Literal(literal) if !matches!(literal.form, Form::Negated | Form::Character) => {
                 Some(Numeral::new(self.typed.texts.get(token.span), literal.value(), literal.sort, is_negative))
             }
@@ -106,7 +113,8 @@ impl Draft<'_> {
 
     /// Adds a literal with the type that the parser would give it, unless compilers disagree on that type.
     fn number(&mut self, text: &str) -> Option<NodeId> {
-        let literal = literal::number(text, Span::default(), false, self.typed.semantics).ok()?;
+        let read = if self.typed.ast.is_rust() { literals::number } else { literal::number };
+        let literal = read(text, Span::default(), false, self.typed.semantics).ok()?;
         (literal.form != Form::Oversized).then(|| self.add_leaf(text, Binding::Literal(literal)))
     }
 }

@@ -120,7 +120,7 @@ impl Parser<'_> {
     fn bound(&mut self) -> Outcome<bool> {
         let token = self.peek();
         match (token.tok, self.token(self.at + 1).tok) {
-            (Tok::Number | Tok::Character, _) => drop(self.literal()?),
+            (Tok::Number | Tok::Character, _) => _ = self.literal()?,
             (Tok::String, _) => self.string()?,
             (MINUS, Tok::Number) => {
                 let height = self.pending.len();

@@ -6,10 +6,10 @@
 use super::stack::{Bracket, Callee, Next, Pending, Prefix};
 use super::state::Parser;
 use crate::frontend::expr::ast::{Access, Binary, Kind, NodeId, Symbol, Unary, power};
-use crate::frontend::expr::builtins;
 use crate::frontend::expr::lexer::{STAR, Tok, arith, one_line};
 use crate::frontend::expr::problem::{Outcome, Problem};
 use crate::frontend::expr::rust::construct::{Construct, Method, VariantTest};
+use crate::frontend::expr::rust::types;
 use crate::frontend::expr::text::Span;
 use crate::ir::{ArithOp, Connective, Relation};
 
@@ -248,9 +248,7 @@ impl Parser<'_> {
         let (ty, _) = self.path()?;
         let (operand, name) = (self.top(), self.texts.get(self.since(start)));
         let span = operand.outer.to(self.since(start));
-        let is_primitive = matches!(name, "bool" | "char" | "f32" | "f64" | "i128" | "u128")
-            || builtins::rust_integer(name, self.semantics.data_model()).is_some();
-        if is_primitive || self.is_declared_type(name) {
+        if types::primitive(name, self.semantics).is_some() || self.is_declared_type(name) {
             self.wrap(Kind::Cast(ty, operand.node), span)?;
         } else {
             let spelling = format!("{} as {}", self.spelling(operand.node, power::CAST), one_line(name, self.syntax));

@@ -1,5 +1,6 @@
 //! The constants of Rust's primitive types, such as `u8::MAX` and `f64::NAN`.
 
+use super::types;
 use crate::frontend::expr::ast::{Form, Literal};
 use crate::frontend::expr::builtins;
 use crate::ir::{IntType, Number, Semantics, Sort};
@@ -15,7 +16,7 @@ pub(in crate::frontend::expr) fn constant(name: &str, semantics: Semantics) -> O
         "f64" => (Number::Float(float(item, [f64::MAX, f64::MIN_POSITIVE, f64::EPSILON])?), Sort::F64),
         "char" if item == "MIN" => return Some(Literal::of_char(char::MIN)),
         "char" if item == "MAX" => return Some(Literal::of_char(char::MAX)),
-        _ => match (builtins::rust_integer(ty, semantics.data_model())?, item) {
+        _ => match (types::integer(ty, semantics)?, item) {
             (int, "MIN") => (Number::Int(int.min()), Sort::Int(int)),
             (int, "MAX") => (Number::Int(int.max()), Sort::Int(int)),
             (int, "BITS") => (Number::Int(int.bits.into()), Sort::Int(IntType::unsigned(32))),

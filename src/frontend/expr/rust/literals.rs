@@ -5,6 +5,7 @@ use crate::frontend::expr::literal;
 use crate::frontend::expr::problem::{Outcome, Problem, excerpt};
 use crate::frontend::expr::text::Span;
 use crate::ir::{IntType, Number, Semantics, Sort};
+use crate::support::error::ErrorKind;
 use crate::support::escape::unescape_char;
 
 /// `negated` admits the least value of a signed type.
@@ -19,7 +20,30 @@ pub(in crate::frontend::expr) fn number(
     {
         text = rest;
     }
-    literal::number(text, span, negated, semantics)
+    match wide_number(&text.replace('_', ""), negated) {
+        Some(literal) => literal.ok_or_else(|| {
+            Problem::new(ErrorKind::Value, span, format!("`{}` is too large for its type", excerpt(text)))
+        }),
+        None => literal::number(text, span, negated, semantics),
+    }
+}
+
+/// For an integer that has a suffix of 128 bits, or that has none and needs over 64, its literal if that fits.
+fn wide_number(text: &str, negated: bool) -> Option<Option<Literal>> {
+    let (digits, suffix) = text.split_at(text.find(['i', 'u']).unwrap_or(text.len()));
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| digits.starts_with(prefix));
+    let (digits, radix) = radix.map_or((digits, 10), |(_, radix)| (&digits[2..], radix));
+    let value = u128::from_str_radix(digits, radix).ok()?;
+    let (signed, form) = match (suffix, i128::try_from(value).is_ok()) {
+        ("", _) if value <= u64::MAX.into() => return None,
+        ("", true) => (true, Form::Plain),
+        ("i128", true) => (true, Form::Typed),
+        ("" | "i128", false) if negated && value == i128::MIN.unsigned_abs() => (true, Form::Negated),
+        ("i128", false) => return Some(None),
+        ("" | "u128", _) => (false, Form::Typed),
+        _ => return None,
+    };
+    Some(Some(Literal::new(Number::Int(value as i128), Sort::Int(IntType { bits: 128, signed }), form)))
 }
 
 /// The text has its quotes.

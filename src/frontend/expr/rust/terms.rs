@@ -41,8 +41,8 @@ pub(in crate::frontend::expr) fn method(typer: &mut Typer, method: Method, opera
         Method::Saturating(operation) => {
             let int = int?;
             let exact = compute(typer, Arithmetic::Exact, operation, a, b)?;
-            let [low, high] = [int.min(), int.max()].map(|end| typer.literal(Number::Int(end), Sort::Exact));
-            let clamped = clamp(typer, exact, low, high)?;
+            let [low, high] = [int.min(), int.max()].map(|end| typer.literal(Number::Int(end), sort));
+            let clamped = typer.under(Arithmetic::Exact, |typer| clamp(typer, exact, low, high))?;
             typer.cast(clamped, sort)
         }
     }
@@ -70,6 +70,14 @@ fn clamp(typer: &mut Typer, value: TermId, low: TermId, high: TermId) -> Typed {
 /// The bits are added as a balanced tree, which keeps the adders narrow.
 fn count_ones(typer: &mut Typer, value: TermId, int: IntType) -> Typed {
     let count = Sort::Int(IntType::unsigned(32));
+    if int.is_wide() {
+        let (half, places) = (IntType::unsigned(64), typer.literal(Number::Int(64), count));
+        let [upper, lower] = [typer.arith(ArithOp::Shr, value, places)?, value].map(|bits| {
+            let bits = typer.cast(bits, Sort::Int(half))?;
+            count_ones(typer, bits, half)
+        });
+        return typer.arith(ArithOp::Add, upper?, lower?);
+    }
     let one = typer.literal(Number::Int(1), Sort::Int(int));
     let mut sums = Vec::new();
     for place in 0..int.bits {

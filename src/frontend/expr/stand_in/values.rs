@@ -21,7 +21,7 @@ pub(super) enum Constant {
 
 pub(super) fn milli(number: Number) -> Milli {
     match number {
-        Number::Int(value) => value * ONE,
+        Number::Int(value) => value.clamp(-1 << 100, 1 << 100) * ONE,
         Number::Float(value) => (value.clamp(-1e30, 1e30) * ONE as f64) as Milli,
     }
 }
