@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::confirm::{Confirmed, Confirmer};
 use super::coverage::{Coverage, Sighting};
 use super::runner::Runner;
-use super::simplify::simplified;
+use super::simplify::{at_boundaries, simplified};
 use crate::procedure::interpret::{Choice, Input, Plan, Watch};
 use crate::solver::Budget;
 use crate::suite::tests_for;
@@ -230,9 +230,10 @@ impl Reducer<'_, '_, '_, '_> {
         let duty = self.duty(at);
         let Some(Confirmed { plan, work, .. }) = self.tests[at].clone() else { return };
         let causes: Vec<Input> = self.causes(plan.clone(), &duty).into_iter().flatten().collect();
-        let inputs = self.confirmer.usual.inputs.clone();
+        let Confirmer { usual: run, visits, .. } = &*self.confirmer;
+        let (inputs, at_boundaries) = (run.inputs.clone(), at_boundaries(run, visits));
         let end = self.runner.work + SIMPLIFYING + 4 * work;
-        let simpler = simplified(plan, &inputs, &causes, |plan| {
+        let simpler = simplified(plan, &inputs, &causes, &at_boundaries, |plan| {
             self.runner.work < end
                 && self.confirmer.show(self.runner, self.coverage, plan, 2 * work).is_some_and(|it| has_all(&it, &duty))
         });

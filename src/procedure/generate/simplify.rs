@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
+use super::coverage::Visit;
 use crate::ir::{Key, Sort};
-use crate::procedure::interpret::{Choice, Input, Plan, from_key, to_key};
+use crate::procedure::interpret::{Choice, Input, NodeId, Plan, Run, from_key, to_key};
 
 /// A number up to this is easy to read.
 const READABLE: Key = 300;
@@ -16,12 +17,24 @@ struct Simplifier<F> {
     serves: F,
 }
 
+/// The inputs of conditions whose two sides are equal or next to each other. They are worth keeping, since they catch
+/// a limit that is off by one. A loop's counter gets to any limit, so only decisions that are visited once count.
+pub(super) fn at_boundaries(run: &Run, visits: &[Visit]) -> HashSet<NodeId> {
+    let mut counts = HashMap::<usize, usize>::new();
+    visits.iter().for_each(|visit| *counts.entry(visit.station).or_default() += 1);
+    let conditions = visits.iter().filter(|it| counts[&it.station] == 1).flat_map(|it| &it.conditions);
+    let events = conditions.map(|(_, at)| &run.events[*at]);
+    let near = events.filter(|it| it.operands[0].wrapping_sub(it.operands[1]).wrapping_add(1) <= 2);
+    near.flat_map(|event| run.graph.support(event.node)).map(|input| run.inputs[input].node).collect()
+}
+
 /// A plainer plan that still `serves`, if there is one. `inputs` are those of the plan's run, and `causes` those of
 /// them that the wanted conditions are computed from. A plan that has lost a step has had nothing else changed.
 pub(super) fn simplified(
     plan: Plan,
     inputs: &[Input],
     causes: &[Input],
+    at_boundaries: &HashSet<NodeId>,
     serves: impl FnMut(Plan) -> bool,
 ) -> Option<Plan> {
     let mut it = Simplifier { plan, is_changed: false, serves };
@@ -30,7 +43,9 @@ pub(super) fn simplified(
         let set =
             || inputs.iter().filter(|it| !it.is_initial && !matches!(it.choice, Choice::Null | Choice::Number(0)));
         it.reset(&set().filter(|it| it.used_at.is_none() && !causes.contains(&it.keys.place)).collect::<Vec<_>>());
-        set().filter(|input| matches!(input.sort, Sort::Int(_))).for_each(|input| it.shrink(input));
+        set()
+            .filter(|it| matches!(it.sort, Sort::Int(_)) && !at_boundaries.contains(&it.node))
+            .for_each(|input| it.shrink(input));
     }
     it.is_changed.then_some(it.plan)
 }

@@ -18,7 +18,7 @@ pub(super) struct Value {
 }
 
 /// A node of the graph of computations. Operands have lower numbers than their users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(pub u32);
 
 impl NodeId {
