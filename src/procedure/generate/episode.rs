@@ -8,6 +8,9 @@ use crate::procedure::interpret::{Cause, NodeId, Plan};
 /// The most changes in one episode. The first episodes of a target are shorter, since most need only one or two.
 const LONGEST_WALK: usize = 24;
 
+/// The further work of a run whose input was extrapolated, since that mostly makes a loop longer.
+const LEAP: u64 = 60_000;
+
 impl Search<'_, '_, '_> {
     /// Of two entries from the list, the later ones likelier, the one that runs more quickly.
     fn pick(runner: &mut Runner<'_, '_>, entries: &[Entry], list: &[usize]) -> usize {
@@ -32,13 +35,15 @@ impl Search<'_, '_, '_> {
         let length = (2 * self.efforts[target].episodes).min(LONGEST_WALK);
         let mut approach = aim.approach(&self.coverage, &self.parent.run, &self.parent.visits, &mut self.runner.rng);
         let (mut is_fresh, mut turned) = (true, None);
+        let mut extrapolated = None;
         for _ in 0..length {
             let mut turning = turned;
-            let plan = self.next_plan(approach, is_fresh, &mut turning);
+            let is_leap = extrapolated.is_some();
+            let plan = extrapolated.take().or_else(|| self.next_plan(approach, is_fresh, &mut turning));
             is_fresh = false;
             let Some(plan) = plan else { continue };
             let repeats: u32 = plan.steps.iter().map(|step| step.repeats).sum();
-            let is_new = self.try_plan(plan, self.limit() + 200 * u64::from(repeats));
+            let is_new = self.try_plan(plan, self.limit() + if is_leap { LEAP } else { 200 * u64::from(repeats) });
             if !self.coverage.progress[target].open.contains(&requirement) {
                 return;
             }
@@ -54,6 +59,13 @@ impl Search<'_, '_, '_> {
             if let Some(own) = own.filter(|_| is_nearest) {
                 let entry = self.keep_child();
                 self.efforts[target].nearest.insert(requirement, (own.distance, entry));
+            }
+            if let Some((old, new)) = approach.zip(own).filter(|(old, new)| old.distance.0 == new.distance.0)
+                && new.change.is_some()
+                && self.child.run.events[new.event].node == NodeId::NONE
+                && (!is_leap || new.distance < old.distance)
+            {
+                extrapolated = self.runner.extrapolate((&self.parent.run, old.event), (&mut self.child.run, new.event));
             }
             let is_taken = match (approach, own) {
                 (Some(old), Some(new)) if new.distance.0 != old.distance.0 => new.distance.0 < old.distance.0,

@@ -3,9 +3,9 @@
 use super::aim::Change;
 use super::novelty::Novelty;
 use super::runner::Runner;
-use crate::ir::{Key, KeyRange, Sort};
+use crate::ir::{Key, KeyRange, Number, Sort};
 use crate::procedure::interpret::{
-    Choice, Event, EventKind, Filler, Input, InputKind, Keys, NodeId, Plan, Run, from_key, to_key,
+    Choice, Event, EventKind, Filler, Input, InputKind, Keys, NodeId, Plan, Run, from_key, number_of, to_key,
 };
 
 /// The most calls in one test, and the most repeats of one.
@@ -156,6 +156,36 @@ impl Runner<'_, '_> {
             _ => self.rng.below(300) as Key,
         };
         from_key(key, sort)
+    }
+
+    /// The secant method, for a comparison that depends on an input only through the rounds of a loop. The two runs must
+    /// differ in one integer. Each comes with its event of that comparison, whose sides are to get near each other.
+    pub(super) fn extrapolate(
+        &mut self,
+        (old, before): (&Run, usize),
+        (new, after): (&mut Run, usize),
+    ) -> Option<Plan> {
+        let gap = |event: &Event| {
+            let [left, right] = event.operands.map(|bits| number_of(bits, event.sort)).map(|number| match number {
+                Number::Int(value) => value as f64,
+                Number::Float(value) => value,
+            });
+            left - right
+        };
+        let alike = old.inputs.iter().zip(&new.inputs).take_while(|(a, b)| a.keys.place == b.keys.place);
+        let mut changed = alike.filter(|(a, b)| a.choice != b.choice);
+        let (from, input) =
+            changed.next().filter(|(_, it)| matches!(it.sort, Sort::Int(_)) && changed.next().is_none())?;
+        let ([Choice::Number(x0), Choice::Number(x1)], input) = ([from.choice, input.choice], *input) else {
+            return None;
+        };
+        let ([x0, x1], [y0, y1]) =
+            ([x0, x1].map(|it| to_key(it, input.sort)), [&old.events[before], &new.events[after]].map(gap));
+        let step = Some(y1 * (x1 - x0) as f64 / (y0 - y1)).filter(|it| it.abs() < MOST_REPEATS.into())?;
+        let key = x1 + step.round() as Key + [0, 0, 1, -1][self.rng.below(4)];
+        let mut plan = self.copy_plan(new);
+        plan.steps[input.step].set(input.keys, Choice::Number(from_key(key, input.sort)));
+        Some(plan)
     }
 
     /// Gives the inputs that one load reads in a loop the value of one of them, so that the loop goes on as it has.

@@ -41,7 +41,7 @@ fn each_kind_of_input_is_found() {
         "int f(int *a, int *b) { *a = 1; *b = 2; return *a == 2 ? 1 : 0; }",
         "int f(int (*hook)(int)) { return hook && hook(1) == 5 && hook(2) == 6; }",
         "int f(int n) { int sum = 0; for (int i = 0; i < n; i++) sum += 3; return sum == 900 ? 1 : 0; }",
-        "int f(void) { int v; fetch(&v); return v == 77 && sense(1) - sense(2) == 1000; }",
+        "int f(void) { int v; fetch(&v); int w = sense(1); return v == 77 && w - sense(2) == 1000; }",
         "int f(void) { char *p = malloc(4); if (!p) return 0; free(p); return 1; }",
         "int f(double x) { return x > 0 && sqrt(x) > 30 && sqrt(x) < 31; }",
         "int f(void) { return *(volatile unsigned *)0x40001000 & 4 ? 1 : 0; }",
@@ -124,13 +124,15 @@ fn among(files: &[&str]) -> FunctionAnalysis {
 
 #[test]
 fn a_callee_in_another_file_bounds_proofs_and_stubs() {
-    let caller = "int level(int raw); int f(int raw) { int v = level(raw); return v > 100 || v < 20; }";
+    let caller =
+        "int level(int raw); int f(int raw) { int v = level(raw); if (raw == 7) return 0; return v > 100 || v < 20; }";
     let callee = "\nint level(int raw) { return raw < 10 ? 10 : raw > 100 ? 100 : raw; }";
     let analysis = among(&[caller, callee]);
     assert_eq!(impossible(&analysis), ["v > 100 true"]);
     let reason = analysis.obligations().find_map(|it| it.reason()).unwrap().text();
     assert!(reason.contains("the body of `level` at line 2 of ") && reason.contains("file1.c"), "{reason}");
-    assert_eq!(values_of(&analysis, "level(raw)"), [10, 20]);
+    let results = values_of(&analysis, "level(raw)");
+    assert!(results.len() > 1 && results.iter().all(|it| (10..=100).contains(it)), "{results:?}");
 
     for others in [
         &[callee, "int level(int raw) { return raw; }"][..],

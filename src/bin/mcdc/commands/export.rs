@@ -27,7 +27,7 @@ Examples:
   mcdc export --to c -f brake.mcdc -o brake_test.c
   mcdc export --to rust --complete -f brake.mcdc -o brake_test.rs
   mcdc export --to c -f brake.c -o driver.c
-  mcdc export --to c --compile-commands compile_commands.json --framework unity -o tests/
+  mcdc export --to c --compile-commands build/compile_commands.json --framework unity -o tests/
   mcdc export --to smtlib -f brake.mcdc -o brake.smt2
   mcdc export --to lustre -f alarm.lus --inline --traps";
 
