@@ -17,19 +17,24 @@ impl Search<'_, '_, '_> {
                 self.coverage.known(target).all(|(_, known)| pair.side(&known.trace) != Some(side))
             }),
         });
-        self.commonest(stopped.into_iter())
+        let station = Some(self.coverage.progress[target].station);
+        let stops_within = |it: &usize| self.entries[*it].stopped_in == station && self.is_dead_end(&self.entries[*it]);
+        self.commonest(stopped.into_iter()).or_else(|| self.commonest((0..self.entries.len()).filter(stops_within)))
     }
 
-    /// The entry that best shows why some targets are not reached. Unless all runs stop, it is one that stops whatever its
-    /// inputs are, after a branch that no run has got past.
+    /// The entry that best shows why some targets are not reached.
     fn blocker(&self) -> Option<usize> {
         let all_stop = self.entries.iter().all(|entry| entry.stop.is_some());
-        let is_dead_end = |Entry { stop, is_avoidable, last_branch, .. }: &Entry| {
-            let is_blocked = matches!(stop.map(|it| it.cause), Some(Cause::Unsupported(_) | Cause::Fault(_)));
-            let is_check = stop.is_some_and(|it| it.cause == Cause::Fault(Fault::Assertion));
-            is_blocked && !is_check && !is_avoidable && last_branch.is_some_and(|it| !self.novelty.has_completed(&it))
+        self.commonest((0..self.entries.len()).filter(|it| all_stop || self.is_dead_end(&self.entries[*it])))
+    }
+
+    /// Whether it stops whatever its inputs are, after a branch that no run has got past. That is no news of an assertion.
+    fn is_dead_end(&self, Entry { stop, is_avoidable, last_branch, .. }: &Entry) -> bool {
+        let is_blocked = match stop.map(|it| it.cause) {
+            Some(Cause::Fault(fault)) => fault != Fault::Assertion,
+            cause => matches!(cause, Some(Cause::Unsupported(_))),
         };
-        self.commonest((0..self.entries.len()).filter(|it| all_stop || is_dead_end(&self.entries[*it])))
+        is_blocked && !is_avoidable && last_branch.is_some_and(|it| !self.novelty.has_completed(&it))
     }
 
     /// The first of the entries that have the commonest stop among them.

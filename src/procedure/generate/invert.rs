@@ -85,6 +85,39 @@ pub(super) fn invert(
     Some(Inverse { range: KeyRange::point(nearer?), is_exact: false })
 }
 
+/// If the node masks an entry of a table, as `isdigit` does, the node of that entry's address and one that gives a wanted
+/// result. To invert the mask alone would ask for bits that no entry has.
+pub(super) fn look_up(
+    graph: &Graph,
+    id: NodeId,
+    wanted: KeyRange,
+    rng: &mut FastRng,
+    work: &mut u64,
+) -> Option<(NodeId, Key)> {
+    if graph[id].operation != Operation::Arith(ArithOp::BitAnd) {
+        return None;
+    }
+    let only_operand = |id: &NodeId| match graph[*id].operands {
+        [left, NodeId::NONE] if left != NodeId::NONE => Some(left),
+        _ => None,
+    };
+    let chain: SmallVec<[NodeId; 5]> = std::iter::successors(Some(id), only_operand).take(5).collect();
+    let (depth, table) = chain.iter().enumerate().find_map(|(depth, id)| match graph[*id].operation {
+        Operation::Table(table) => Some((depth, table)),
+        _ => None,
+    })?;
+    let index = graph[chain[depth]].operands[0];
+    let mut keys = graph.table_keys(table, graph[index].value, 0);
+    let start = rng.below(keys.len().max(1));
+    keys.rotate_left(start);
+    let gives = |key: &u64| {
+        *work += depth as u64;
+        let result = chain[..=depth].iter().rfold(*key, |bits, id| graph.evaluate(*id, [bits, graph.operand(*id, 1)]));
+        wanted.contains(to_key(result, graph[id].sort))
+    };
+    keys.into_iter().find(gives).map(|key| (index, to_key(key, graph[index].sort)))
+}
+
 impl Section<'_> {
     fn result(&mut self, key: Key) -> Key {
         *self.work += 1;

@@ -30,6 +30,8 @@ pub(super) struct Entry {
     pub is_avoidable: bool,
     /// The subject's last branch before it stopped.
     pub last_branch: Option<Event>,
+    /// The station whose decision it has stopped in.
+    pub stopped_in: Option<usize>,
 }
 
 /// The state of the work on one target.
@@ -207,9 +209,17 @@ impl<'a, 'm, 'p> Search<'a, 'm, 'p> {
     pub(super) fn keep_child(&mut self) -> usize {
         let plan = self.runner.copy_plan(&mut self.child.run);
         let Run { work, stop, .. } = self.child.run;
+        let stopped_in = self.child.visits.last().filter(|it| !it.is_whole).map(|it| it.station);
         let is_branch = |it: &&Event| it.is_subject && it.kind != EventKind::Check;
         let last_branch = stop.and_then(|_| self.child.run.events.iter().rfind(is_branch).copied());
-        self.entries.push(Entry { plan, work, stop, is_avoidable: self.child.run.has_failed_check(), last_branch });
+        self.entries.push(Entry {
+            plan,
+            work,
+            stop,
+            is_avoidable: self.child.run.has_failed_check(),
+            last_branch,
+            stopped_in,
+        });
         self.entries.len() - 1
     }
 

@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::invert::{domain, invert};
+use super::invert::{domain, invert, look_up};
 use crate::ir::{ArithOp, Key, KeyRange, Sort};
 use crate::procedure::interpret::{
     Choice, Graph, Input, InputKind, Loader, NodeId, Operation, Run, from_key, object_of, offset_of, to_key,
@@ -158,6 +158,9 @@ impl Solver {
                 InputKind::Flag => return None,
             };
             return (bits != node.value).then_some(Move { input: number as usize, bits, choice });
+        }
+        if let Some((index, key)) = look_up(&run.graph, id, wanted, &mut self.rng, &mut self.work) {
+            return self.descend(run, loader, index, KeyRange::point(key), end);
         }
         // An operand that has just been changed was changed for a reason.
         let is_changed = |side: usize| self.trail.iter().rev().take(24).any(|(own, _)| *own == node.operands[side]);

@@ -35,6 +35,7 @@ fn each_kind_of_input_is_found() {
     for function in [
         "int f(struct node *n) { int k = 0; for (; n; n = n->next) k += n->key == 7; return k == 3 ? 1 : 0; }",
         "int f(const char *s) { return strcmp(s, \"reset\") == 0 || (strlen(s) == 3 && isdigit((unsigned char)s[2])); }",
+        "int f(const unsigned char *s) { return isupper(s[0]) && ispunct(s[1]) && isxdigit(s[2]) && isspace(s[3]); }",
         "int f(unsigned i, unsigned j) { return i < 16 && j < 16 && i != j && table[i] == 9 && table[j] == 4; }",
         "int f(union word *w) { return w->part[1] == 3 && w->all > 70000; }",
         "int f(int up) { static int level; level = up ? level + 1 : 0; return level == 40 ? 1 : 0; }",
@@ -80,9 +81,12 @@ fn boundaries_are_met_behind_loops() {
 
 #[test]
 fn a_fault_that_no_input_avoids_is_named_as_the_obstacle() {
-    for start in ["", "if (a < 0) return 0;"] {
-        let analysis =
-            analysis_of(&format!("int f(int a) {{ static int n; {start} int q = 100 / n; return q > a ? 1 : 0; }}"));
+    for body in [
+        "int q = 100 / n; return q > a ? 1 : 0;",
+        "if (a < 0) return 0; int q = 100 / n; return q > a ? 1 : 0;",
+        "return a < 0 || 100 / n > a;",
+    ] {
+        let analysis = analysis_of(&format!("int f(int a) {{ static int n; {body} }}"));
         let obstacle = analysis.obligations().filter_map(|it| it.obstacle()).last().unwrap();
         assert!(obstacle.to_string().contains("a division by zero in `100 / n`"), "{obstacle}");
         assert_eq!(obstacle.remedy(), Remedy::Review);
