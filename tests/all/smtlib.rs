@@ -1,12 +1,13 @@
 //! Has z3 check every verdict, through the SMT-LIB export.
 
+use crate::support::random_rust;
 use crate::support::random_text;
 use crate::support::tools;
 
 use std::ffi::OsStr;
 use std::process::{Command, Output};
 
-use mcdc::{Analysis, Arithmetic, Criterion, DataModel, Floats, Options, Semantics, Source, Status};
+use mcdc::{Analysis, Arithmetic, Criterion, DataModel, Floats, Options, Semantics, Source, Status, Syntax};
 use random_text::{C_TYPES, FLOAT_TYPES, Generator, INTEGER_TYPES, Vocabulary};
 
 /// The work that z3 may spend on one query. Unlike a time limit, it gives the same answers on every machine.
@@ -48,7 +49,12 @@ struct Tally {
 
 impl Tally {
     fn check(&mut self, z3: &OsStr, text: &str, semantics: Semantics, options: &Options) {
-        let script: String = analyses(text, semantics, options).iter().map(Analysis::to_smtlib).collect();
+        self.compare(z3, &analyses(text, semantics, options), &format!("{text}\n  {semantics:?}\n  {options:?}"));
+    }
+
+    /// `case` describes the input, for a failure.
+    fn compare(&mut self, z3: &OsStr, analyses: &[Analysis], case: &str) {
+        let script: String = analyses.iter().map(Analysis::to_smtlib).collect();
         let output = String::from_utf8(solve(z3, &script).stdout).unwrap();
         let (mut label, mut answers, mut wrong) = ("", 0, Vec::new());
         for line in output.lines() {
@@ -66,7 +72,7 @@ impl Tally {
             answers += 1;
         }
         if !wrong.is_empty() || answers != script.lines().filter(|line| *line == "(check-sat)").count() {
-            self.wrong.push(format!("{text}\n  {semantics:?}\n  {options:?}\n{}", wrong.join("\n")));
+            self.wrong.push(format!("{case}\n{}", wrong.join("\n")));
         }
     }
 
@@ -195,6 +201,31 @@ fn random_decisions() {
     let mut tally = Tally::default();
     for (text, semantics, options) in tools::seeds(50).map(random_case) {
         tally.check(&z3, &text, semantics, &options);
+    }
+    tally.assert_agreement();
+}
+
+#[test]
+fn rusts_characters_methods_and_wide_integers() {
+    let Some(z3) = tools::find("MCDC_Z3", "z3") else { return };
+    let cases = [
+        "c as u32 >= 0xd800 && c < '\\u{e001}' && c != '\\u{e000}' || c > char::MAX",
+        "a.clamp(b, 9) > 8 && a.saturating_sub(b) == 0 && b.count_ones() == 1",
+        "s < 0 && s.wrapping_abs() < 0 && s != i128::MIN",
+        "t >> a == 1 && a == 127 && t < 1 << 127",
+        "s as u128 == t && s < 0 && t.wrapping_add(100) < 100",
+    ];
+    let random = tools::seeds(40).map(|seed| random_rust::Generator::new(seed).decision());
+    let source = Source::new().syntax(Syntax::Rust).expression(format!("{}; var mode: Mode", random_rust::MODE));
+    let source = random_rust::VARIABLES.iter().fold(source, |source, (name, ty)| source.var(format!("{name}: {ty}")));
+    let options = Options::new().effort(0.1).criteria([Criterion::Masking, Criterion::Boundary]);
+    let mut tally = Tally::default();
+    for text in cases.map(str::to_owned).into_iter().chain(random.filter(|text| text.len() < 50)) {
+        // A random constant may overflow.
+        match source.clone().expression(&text).parse() {
+            Ok(decisions) => tally.compare(&z3, &[decisions[0].analyze(&options)], &text),
+            Err(error) => assert!(!cases.contains(&text.as_str()), "{error}"),
+        }
     }
     tally.assert_agreement();
 }

@@ -393,6 +393,10 @@ impl Inference<'_> {
         }
         match (access, operands) {
             (Access::Through, &[_, index]) => drop(self.add_evidence(index, VALUE | INTEGER)),
+            // Unless it meets a declared type, a length has no sign.
+            (Access::Call(callee), [_]) if self.typed.ast.is_rust() && self.typed.name(callee).ends_with(".len") => {
+                return self.unify(self.named(id), NodeType::Known(Evidence::of_flags(NUMBER | UNSIGNED_LONG)));
+            }
             (Access::Sizeof(_), _) => {
                 let size_t = Evidence::of_sort(Sort::Int(self.typed.semantics.data_model().pointer()));
                 self.unify(self.named(id), NodeType::Known(size_t));

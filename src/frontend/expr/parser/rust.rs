@@ -331,6 +331,9 @@ impl Parser<'_> {
             (Bracket::Block | Bracket::Then { .. } | Bracket::Else { .. }, Tok::Semicolon | Tok::End) => {
                 Err(self.expected("`}`").help("a block may hold one expression, and no statements"))
             }
+            (Bracket::Group, Tok::Comma) => {
+                Err(Problem::syntax(span.to(self.peek().span), "tuples are not supported").help("compare their fields"))
+            }
             (Bracket::Matches { start }, Tok::Comma) => self.matches_pattern(start),
             (Bracket::Matches { .. }, Tok::Close) => Err(self.expected("`,` and a pattern")),
             (Bracket::Guard { start }, Tok::Comma | Tok::Close) => self.end_guard(start),

@@ -7,6 +7,7 @@ use crate::frontend::expr::Syntax;
 use crate::frontend::expr::ast::{Ast, Named, Statement};
 use crate::frontend::expr::lexer::{STAR, Tok, Token, arith};
 use crate::frontend::expr::problem::{Outcome, Problems};
+use crate::frontend::expr::rust::construct::VariantTest;
 use crate::frontend::expr::text::Texts;
 use crate::ir::{ArithOp, Semantics};
 
@@ -142,6 +143,7 @@ impl<'t> Parser<'t> {
             _ => return None,
         };
         let declares = match keyword {
+            Keyword::Let if self.ast.is_rust() && self.starts_pattern(at + 1) => false,
             Keyword::Assume => starts_operand(next.tok) || is_also_prefix(next.tok),
             Keyword::Var if next.tok == STAR || next.tok == Tok::Open => {
                 let line = self.tokens[at + 1..].iter().take_while(|token| !token.starts_line);
@@ -151,6 +153,12 @@ impl<'t> Parser<'t> {
             _ => next.tok == Tok::Name && !(self.is_word(at + 1, "as") && self.token(at + 2).tok == Tok::Name),
         };
         declares.then_some(keyword)
+    }
+
+    /// Whether what follows a `let` is a pattern of Rust, and no name to define.
+    fn starts_pattern(&self, at: usize) -> bool {
+        let is_variant = VariantTest::of_variant(self.text(self.token(at))).is_some();
+        is_variant || matches!(self.token(at + 1).tok, Tok::Path | Tok::Until | Tok::Through | Tok::Binary(_))
     }
 
     /// Whether a line starts here with what can only be a new statement.
