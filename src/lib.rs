@@ -29,6 +29,7 @@ pub mod report;
 #[path = "report/json/serialize/mod.rs"]
 mod serialize;
 
+pub use analysis::bdd::Diagram;
 #[cfg(feature = "c")]
 pub use analysis::c;
 pub use analysis::decision::{
@@ -37,11 +38,12 @@ pub use analysis::decision::{
 };
 #[cfg(feature = "lustre")]
 pub use analysis::program;
+pub use analysis::subsumption::Subsumption;
 #[cfg(feature = "table")]
 pub use analysis::table;
 #[cfg(feature = "proptest")]
 pub use analysis::testing;
-pub use analysis::{faults, measure, rewrite};
+pub use analysis::{bdd, faults, measure, rewrite};
 pub use criteria::{Criterion, Goal};
 pub use explain::{Finding, FindingKind, Obstacle, Premise, Reason, Remedy};
 pub use frontend::expr::builder::{BinaryOperator, Builder, Expr, UnaryOperator};
@@ -49,7 +51,7 @@ pub use frontend::expr::source::Source;
 pub use frontend::expr::{Counting, Syntax};
 pub use ir::{Arithmetic, Connective, DataModel, Floats, Relation, Semantics};
 pub use ir::{Decision, Enumeration, Origin, Type, Value, Variable};
-pub use solver::{Cancel, Diagram, Shortfall};
+pub use solver::{Backend, Cancel, Shortfall};
 pub use support::error::{Diagnostic, Error, ErrorKind, Place};
 
 mod analysis;

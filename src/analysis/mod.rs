@@ -1,5 +1,6 @@
 //! The questions that users ask, and their results. The public modules here are exported at the crate's root.
 
+pub mod bdd;
 #[cfg(feature = "c")]
 pub mod c;
 pub(crate) mod decision;
@@ -9,6 +10,7 @@ pub mod measure;
 pub mod program;
 pub mod rewrite;
 pub(crate) mod smtlib;
+pub(crate) mod subsumption;
 #[cfg(feature = "table")]
 pub mod table;
 #[cfg(feature = "proptest")]

@@ -118,6 +118,11 @@ impl Reason {
         Self { text: wording::missing_macros("tells them apart", &macros), macros, ..Self::default() }
     }
 
+    /// For "unknown" where every suite that meets one criterion meets another with these macros at their stand-ins.
+    pub(crate) fn implied_with_stand_ins(macros: Vec<Variable>) -> Self {
+        Self { text: wording::missing_macros("suite shows otherwise", &macros), macros, ..Self::default() }
+    }
+
     pub(super) fn infeasible(proof: &Proof, goal: Goal, premises: Vec<Premise>, shape: &Shape) -> Self {
         Self {
             text: sentence(proof, goal, &premises, shape),

@@ -11,6 +11,7 @@ use crate::frontend::expr::{Counting, Syntax};
 #[cfg(feature = "lustre")]
 use crate::ir::program::Model;
 use crate::ir::{Arithmetic, Floats, Semantics};
+use crate::solver::Backend;
 
 /// The `options` object of a JSON report. Other formats display it as one line.
 #[derive(Debug, Serialize)]
@@ -21,6 +22,8 @@ pub(super) struct Settings {
     nearest: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     proofs_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    backend: Option<&'static str>,
     effort: f64,
     timeout: Option<f64>,
     seed: Option<u64>,
@@ -62,6 +65,7 @@ impl Settings {
             distinct: options.distinct,
             nearest: options.nearest,
             proofs_only: options.proofs_only,
+            backend: (options.backend != Backend::Auto).then(|| options.backend.name()),
             // JSON has no infinity.
             effort: options.effort.min(f64::MAX),
             timeout: options.timeout.map(|timeout| timeout.as_secs_f64()),
@@ -131,6 +135,7 @@ impl fmt::Display for Settings {
             self.distinct.then(|| "distinct".to_owned()),
             self.nearest.then(|| "nearest".to_owned()),
             self.proofs_only.then(|| "proofs only".to_owned()),
+            self.backend.map(|it| format!("{it} back end")),
             (self.effort != 1.0).then(|| format!("effort {:?}", self.effort)),
             self.timeout.map(|seconds| format!("timeout {seconds} s")),
             self.seed.map(|seed| format!("seed {seed}")),

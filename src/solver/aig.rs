@@ -216,7 +216,6 @@ impl Circuit {
 
     /// Rebuilds a node of another circuit in this one. `here` maps its operands to gates of this circuit. The node must
     /// not be an input.
-    #[cfg(feature = "lustre")]
     pub(crate) fn copy(&mut self, node: Node, here: impl Fn(Gate) -> Gate) -> Gate {
         match node {
             Node::False => Gate::FALSE,

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use super::backend::Backend;
 #[cfg(test)]
 use super::injector::{BudgetInjector, Injection};
 use super::shortfall::Shortfall;
@@ -78,12 +79,13 @@ impl Deadline {
     }
 }
 
-/// The limits for one decision.
+/// The limits for one decision, and the methods that may be used within them.
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
     effort: f64,
     deadline: Option<Deadline>,
     cancel: Option<Cancel>,
+    backend: Backend,
 }
 
 impl Default for Budget {
@@ -94,7 +96,15 @@ impl Default for Budget {
 
 impl Budget {
     pub(crate) fn new(effort: f64, deadline: Option<Deadline>, cancel: Option<Cancel>) -> Self {
-        Self { effort, deadline, cancel }
+        Self { effort, deadline, cancel, backend: Backend::Auto }
+    }
+
+    pub(crate) fn with_backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    pub(crate) fn backend(&self) -> Backend {
+        self.backend
     }
 
     pub(crate) fn time_left(&self) -> Option<Duration> {

@@ -7,6 +7,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `budget`, `shortfall` | the limits on work, and which of them ran out |
+//! | `backend` | the choice among truth tables, BDDs and SAT |
 //! | `aig` | circuits, as and-inverter graphs with XOR and multiplexer nodes |
 //! | `sat`, `bdd` | a SAT solver and BDDs, both of which read circuits |
 //! | `region` | a conjunction of gates, held as a truth table, a BDD or SAT assumptions |
@@ -18,6 +19,7 @@
 //! | `set_cover` | the fewest tests of a pool that meet given goals |
 
 mod aig;
+mod backend;
 mod bdd;
 mod budget;
 mod encode;
@@ -36,10 +38,9 @@ pub(crate) mod theory;
 pub(crate) use aig::Gate;
 #[cfg(feature = "lustre")]
 pub(crate) use aig::{Circuit, Node};
-#[cfg(feature = "report")]
-pub(crate) use bdd::Branch;
-pub use bdd::Diagram;
-pub(crate) use bdd::prime_cover;
+pub use backend::Backend;
+pub use bdd::{Branch, Node as BddNode};
+pub(crate) use bdd::{Graph, preferring, prime_cover};
 pub use budget::Cancel;
 #[cfg(feature = "report")]
 pub(crate) use budget::GRACE;
@@ -47,7 +48,9 @@ pub(crate) use budget::{Budget, Deadline};
 #[cfg(feature = "lustre")]
 pub(crate) use encode::{BoolSignal, Flow};
 pub(crate) use engine::{Engine, SearchResult, Selectors, SuspendedEngine, probes};
-pub(crate) use queries::{Coupling, Miter, PairWalk, Projection, Reply, RequirementSolver, SelfComposition, VectorSet};
+pub(crate) use queries::{
+    Coupling, Miter, PairWalk, Projection, Reply, RequirementSolver, SelfComposition, VectorSet, attainable_assignments,
+};
 #[cfg(feature = "lustre")]
 pub(crate) use sat::TseitinEncoding;
 pub(crate) use sat::{Lit, Sat};

@@ -4,8 +4,8 @@
 //! inputs that make given gates of the decision's circuit true.
 
 use super::coverage::tests_for;
-use crate::ir::{Requirement, Witness};
-use crate::solver::{Engine, Gate, Reply, RequirementSolver, Shortfall};
+use crate::ir::{Number, Requirement, Witness};
+use crate::solver::{Engine, Gate, Reply, RequirementSolver, SearchResult, Shortfall};
 
 /// Whether some suite meets all of the feasible `requirements`, and has no test in which `avoided` is true.
 ///
@@ -17,26 +17,38 @@ pub(crate) fn can_avoid(
     avoided: Gate,
     others: &[&Witness],
 ) -> Result<bool, Shortfall> {
+    Ok(avoiding(engine, requirements, avoided, others)?.is_some())
+}
+
+/// As `can_avoid`, but gives the inputs of the tests that make such a suite together with `others`.
+pub(super) fn avoiding(
+    engine: &mut Engine<'_>,
+    requirements: &[&Requirement],
+    avoided: Gate,
+    others: &[&Witness],
+) -> SearchResult<Vec<Vec<Number>>> {
+    let mut added = Vec::new();
     let mut solver = RequirementSolver::default();
     let mut doubt = None;
     for &requirement in
         requirements.iter().filter(|requirement| tests_for(requirement, others.iter().copied().enumerate()).is_none())
     {
         engine.budget.check_quick()?;
-        let is_met = match requirement {
+        let found = match requirement {
             Requirement::Single(single) => {
                 let gate = engine.gate(single);
-                engine.find(&[gate, !avoided], &[]).map(|found| found.is_some())
+                engine.find(&[gate, !avoided], &[]).map(|found| found.map(|inputs| vec![inputs]))
             }
-            Requirement::Pair(_) => {
-                solver.ask(engine, requirement, &[!avoided]).map(|reply| matches!(reply, Reply::Met(_)))
-            }
+            Requirement::Pair(_) => solver.ask(engine, requirement, &[!avoided]).map(|reply| match reply {
+                Reply::Met(tests) => Some(tests),
+                Reply::Refuted(_) => None,
+            }),
         };
-        match is_met {
-            Ok(true) => {}
-            Ok(false) => return Ok(false),
+        match found {
+            Ok(Some(tests)) => added.extend(tests),
+            Ok(None) => return Ok(None),
             Err(shortfall) => doubt = Some(shortfall),
         }
     }
-    doubt.map_or(Ok(true), Err)
+    doubt.map_or(Ok(Some(added)), Err)
 }

@@ -4,6 +4,7 @@
 //! 2. A lower bound comes from goals that exclude each other. For nearly all real decisions the two meet.
 //! 3. Otherwise redundant tests are dropped, and the greedy pass is tried again with random choices.
 //! 4. Last, the SAT solver seeks a suite with one test fewer, until it proves that there is none or its budget ends.
+//!    Under the BDD back end, a search among the classes of tests does that.
 //!
 //! The verdicts never depend on steps 2 to 4, and the suite is proved smallest only if it has reached the bound.
 //!
@@ -15,8 +16,11 @@ mod bound;
 mod clique;
 mod construction;
 mod coverage;
+mod enumeration;
 mod exact;
 mod greedy;
+mod missing;
+mod missing_pair;
 mod problem;
 
 pub(crate) use self::avoidance::can_avoid;
@@ -24,12 +28,14 @@ use self::bound::Bound;
 #[cfg(feature = "lustre")]
 pub(crate) use self::clique::larger_than as larger_clique;
 pub(crate) use self::coverage::{TestIndices, tests_for};
+use self::enumeration::Classes;
 use self::exact::ExactSearch;
+pub(crate) use self::missing::MissSearch;
 pub(crate) use self::problem::Feasibility;
 use self::problem::Problem;
 use crate::criteria::Objective;
 use crate::ir::Witness;
-use crate::solver::{Engine, Sat};
+use crate::solver::{Backend, Engine, Sat};
 use crate::support::rng::Rng;
 
 /// The conflicts that making one decision's suite smaller may take. Past `CHEAP_CLAUSES` each costs more, so fewer are
@@ -75,6 +81,7 @@ pub(crate) fn build(
         verdicts[target.position] == Feasibility::Met
     });
 
+    let uses_sat = problem.engine.budget.backend() != Backend::Bdd;
     let mut bound = Bound::quick(&mut problem, &tests);
     if tests.len() > bound.size {
         problem.drop_redundant(&mut tests);
@@ -82,11 +89,18 @@ pub(crate) fn build(
     if tests.len() > bound.size {
         bound.strengthen(&mut problem, &tests);
         restart(&mut problem, &mut tests, bound.size);
-        shrink(&mut problem, &mut tests, &mut bound);
+        if uses_sat {
+            shrink(&mut problem, &mut tests, &mut bound);
+        } else if tests.len() > bound.size {
+            shrink_among_classes(&mut problem, &mut tests, &mut bound);
+        }
     }
 
     let mut alternatives = Vec::new();
-    if tests.len() == bound.size && !tests.is_empty() {
+    let has_choice = tests.len() == bound.size && !tests.is_empty() && (rng.is_some() || options.alternatives > 0);
+    if has_choice && !uses_sat {
+        alternatives = choose_among_classes(&mut problem, &mut tests, rng.as_mut(), options.alternatives);
+    } else if has_choice {
         if let Some(rng) = &mut rng {
             let solver = Sat::randomised(problem.engine.budget, rng.next_u32());
             tests = other_suites(&mut problem, &bound, solver, None, 1).pop().unwrap_or(tests);
@@ -159,6 +173,47 @@ fn other_suites(
         found.push(suite);
     }
     found
+}
+
+/// As `shrink`, without the SAT solver.
+fn shrink_among_classes(problem: &mut Problem<'_, '_>, tests: &mut Vec<Witness>, bound: &mut Bound) {
+    let classes = Classes::new(problem, false);
+    while tests.len() > bound.size {
+        let found = classes.search(tests.len() - 1, None, problem.engine.budget, &mut |smaller| {
+            *tests = smaller;
+            true
+        });
+        match found {
+            Ok(true) => problem.drop_redundant(tests),
+            Ok(false) if classes.is_complete => bound.size = tests.len(),
+            Ok(false) | Err(_) => return,
+        }
+    }
+}
+
+/// With `rng`, draws a suite in place of the smallest one in `tests`. Then lists up to `count` others, all without the
+/// SAT solver. A search that runs out of budget just finds fewer.
+fn choose_among_classes(
+    problem: &mut Problem<'_, '_>,
+    tests: &mut Vec<Witness>,
+    rng: Option<&mut Rng>,
+    count: usize,
+) -> Vec<Vec<Witness>> {
+    let (classes, mut others) = (Classes::new(problem, true), Vec::new());
+    if rng.is_some() {
+        let _ = classes.search(tests.len(), rng, problem.engine.budget, &mut |drawn| {
+            *tests = drawn;
+            true
+        });
+    }
+    if count > 0 {
+        let is_known = |test: &Witness| tests.iter().any(|known| enumeration::are_alike(problem, known, test));
+        let _ = classes.search(tests.len(), None, problem.engine.budget, &mut |other| {
+            others.extend((!other.iter().all(is_known)).then_some(other));
+            others.len() == count
+        });
+    }
+    others
 }
 
 /// True before false before skipped, from the left, as people write truth tables; then by the operands.

@@ -3,10 +3,10 @@
 
 use super::Sweep;
 use super::answers::Answers;
-use crate::Criterion::{Boundary, Masking, Mumcut, Ror, UniqueCause, UniqueCauseMasking};
+use crate::Criterion::{Boundary, Condition, Masking, Mumcut, Ror, UniqueCause, UniqueCauseMasking};
 use crate::analysis::faults::{Faults, MutantStatus};
 use crate::analysis::rewrite::Judgement;
-use crate::{Decision, Options, Source, Status, Value, Verdict};
+use crate::{Backend, Decision, Options, Source, Status, Value, Verdict};
 
 /// Decisions that between them need every method of the theory, to find and to refute.
 const ARITHMETIC: [&str; 9] = [
@@ -103,6 +103,47 @@ fn questions_to_one_handle() {
                 let is_known = !matches!(verdict, Verdict::Unknown(_));
                 answers.verdict(at, is_known.then_some(matches!(verdict, Verdict::Feasible(_))));
             }
+            answers
+        });
+    }
+    sweep.finish();
+}
+
+#[test]
+fn the_other_back_ends() {
+    let mut sweep = Sweep::default();
+    for backend in [Backend::Bdd, Backend::Sat] {
+        let options = Options::new().backend(backend);
+        analyze(&mut sweep, COUPLED, &options.clone().criteria([UniqueCause]));
+        analyze(&mut sweep, TANGLED, &options.criteria([Masking, UniqueCause]).alternatives(2).seed(1));
+    }
+    sweep.finish();
+}
+
+#[test]
+fn operations_on_diagrams() {
+    let (mut sweep, decision) = (Sweep::default(), parse(COUPLED));
+    let whole = decision.diagram(&Options::new()).unwrap();
+    sweep.run(COUPLED, &Options::new(), |options| {
+        let mut answers = Answers::default();
+        answers.verdict("attainable", decision.attainable(options).ok().map(|it| it.count()));
+        answers.verdict("difference", whole.difference(1, options).ok().map(|it| it.count()));
+        answers.verdict("reordered", whole.reorder(&[4, 2], options).ok().map(|it| it.size()));
+        answers.verdict("sifted", whole.is_equivalent(&whole.sift(options), options).ok());
+        answers
+    });
+    sweep.finish();
+}
+
+#[test]
+fn implications() {
+    let mut sweep = Sweep::default();
+    let cases = [("x * y > 5 && (b || x < 2)", Condition), ("(a && b) || (c && d)", Masking), ("a || b", Masking)];
+    for ((text, given), backend) in cases.into_iter().zip([Backend::Auto, Backend::Bdd, Backend::Sat]) {
+        let decision = parse(text);
+        sweep.run(text, &Options::new().criteria([UniqueCause]).backend(backend), |options| {
+            let mut answers = Answers::default();
+            answers.verdict("implied", decision.implied_by(given, options).is_implied());
             answers
         });
     }

@@ -21,6 +21,7 @@ fn each_type_keeps_its_path_and_its_traits() {
         Criterion, DataModel, Decision, Diagnostic, Diagram, Dnf, Enumeration, Error, ErrorKind, Expr, Finding,
         FindingKind, Floats, Goal, Obligation, Options, Origin, Place, Premise, Reason, Relation, Semantics,
         Shortfall, Source, Status, Syntax, Test, Type, UnaryOperator, Value, Variable, Vector, Verdict);
+    each!(clonable: Backend, Subsumption, bdd::Branch, bdd::Node);
     each!(shareable: Builder, Pairs);
     each!(clonable: Assumption<'_>, ObligationKey);
     each!(clonable: measure::Coverage, measure::Justifications, measure::Measurement, measure::Row<'_>,

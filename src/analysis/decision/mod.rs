@@ -34,7 +34,7 @@ pub(crate) use self::test::TestMaker;
 use crate::criteria::Objective;
 use crate::explain::{self, Finding};
 use crate::ir::{Decision, Shape, Witness};
-use crate::solver::{Budget, Diagram, Engine, Shortfall};
+use crate::solver::{Budget, Engine};
 use crate::suite::{self, Suite};
 
 /// A decision's obligations with their verdicts, and a suite that meets the feasible ones.
@@ -47,23 +47,6 @@ pub struct Analysis {
     lower_bound: usize,
     alternatives: Vec<Vec<Test>>,
     findings: Vec<Finding>,
-}
-
-impl Decision {
-    /// The reduced ordered BDD of the decision's Boolean structure. Of the options, only the budgets count.
-    ///
-    /// ```
-    /// let decision: mcdc::Decision = "(a && b) || (a && c)".parse()?;
-    /// assert_eq!(decision.diagram(&mcdc::Options::new()).unwrap().size(), 3);
-    /// # Ok::<(), mcdc::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// The diagram outgrows its budget, the time is up, or the caller cancelled.
-    pub fn diagram(&self, options: &Options) -> Result<Diagram, Shortfall> {
-        Diagram::new(Shape::distinct(self), &options.budget())
-    }
 }
 
 impl Analysis {

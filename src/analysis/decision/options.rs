@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::criteria::{self, Criterion, Objective};
 use crate::ir::{Decision, Shape};
-use crate::solver::{Budget, Cancel, Deadline, prime_cover};
+use crate::solver::{Backend, Budget, Cancel, Deadline, prime_cover};
 use crate::suite::SuiteOptions;
 use crate::support::limits;
 
@@ -37,6 +37,7 @@ pub struct Options {
     pub(crate) proofs_only: bool,
     /// Which of the smallest suites are wanted: the seed, and the number of alternatives.
     pub(crate) choice: SuiteOptions,
+    pub(crate) backend: Backend,
     pub(crate) effort: f64,
     pub(crate) timeout: Option<Duration>,
     /// The running clock, once `start_timeout` has started it for several calls.
@@ -66,6 +67,7 @@ impl Default for Options {
             nearest: false,
             proofs_only: false,
             choice: SuiteOptions::default(),
+            backend: Backend::Auto,
             effort: 1.0,
             timeout: None,
             deadline: None,
@@ -134,6 +136,12 @@ impl Options {
         Self { choice: SuiteOptions { alternatives: alternatives.min(limits::ALTERNATIVES), ..self.choice }, ..self }
     }
 
+    /// Chooses how Boolean questions are answered.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
     /// Multiplies every budget of work and memory. The default is 1; anything that is not positive counts as 0.
     #[must_use]
     pub fn effort(self, effort: f64) -> Self {
@@ -195,7 +203,7 @@ impl Options {
 
     /// The limits for one call. The clock starts here, unless it has been started before.
     pub(crate) fn budget(&self) -> Budget {
-        Budget::new(self.effort, self.deadline(), self.cancel.clone())
+        Budget::new(self.effort, self.deadline(), self.cancel.clone()).with_backend(self.backend)
     }
 
     /// Leaves later calls only the time that a budget of these options has left.

@@ -16,7 +16,7 @@ use crate::support::error::Error;
 
 /// A number of any size.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Count(BigUint);
+pub struct Count(pub(crate) BigUint);
 
 impl Count {
     /// The number, if it fits.

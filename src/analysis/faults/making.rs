@@ -11,6 +11,7 @@ const MAKING_SHARE: f64 = 0.25;
 /// The part of a budget in which mutants are made.
 pub(crate) fn making_budget(budget: &Budget) -> Budget {
     Budget::new(1.0, budget.time_left().and_then(|left| Deadline::after(left.mul_f64(MAKING_SHARE))), None)
+        .with_backend(budget.backend())
 }
 
 /// The mutants that can be made in a share of the time, and the class of each of the others.

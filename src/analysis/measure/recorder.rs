@@ -194,7 +194,10 @@ impl<'d> Recorder<'d> {
     /// stand-in value.
     pub(crate) fn record(&mut self, given: &[Option<Number>], from: Provenance<'_>) -> Result<bool, Refusal> {
         let row = self.next_row()?;
-        let budget = || Budget::new(self.options.effort, self.filler_timeout.and_then(Deadline::after), None);
+        let budget = || {
+            Budget::new(self.options.effort, self.filler_timeout.and_then(Deadline::after), None)
+                .with_backend(self.options.backend)
+        };
         if let Err(cause) = self.runner.run(&self.shape, given, budget) {
             if cause == InvalidRow::NoFiller(Some(Shortfall::Time)) {
                 // Each further row of this kind would take the whole timeout too.

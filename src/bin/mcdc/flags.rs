@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use mcdc::{Counting, Criterion, Decision, Options, Source};
+use mcdc::{Backend, Counting, Criterion, Decision, Options, Source};
 
 use crate::failure::Failure;
 
@@ -47,10 +47,14 @@ pub struct Question {
     pub effort: Effort,
 }
 
-/// The budgets.
+/// The back end and the budgets.
 #[derive(Args)]
 #[command(next_help_heading = "Analysis")]
 pub struct Effort {
+    /// How Boolean questions about decisions are answered; the verdicts are the same under each
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    #[arg(value_parser = one_of(Backend::ALL.iter().map(|backend| (backend.name(), *backend))))]
+    backend: Backend,
     /// Multiply every budget of work and memory
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
     effort: f64,
@@ -69,12 +73,21 @@ impl Effort {
         }
     }
 
+    /// Refuses a back end that cannot search the runs of a model.
+    pub fn admit_model(&self) -> Result<(), Failure> {
+        if self.backend == Backend::Bdd {
+            let help = "the runs of a model are searched with SAT, so leave the flag out";
+            return Err(Failure::new("--backend bdd does not apply to a model".to_owned()).help(help));
+        }
+        Ok(())
+    }
+
     pub fn has_timeout(&self) -> bool {
         self.timeout.is_some()
     }
 
     pub fn options(&self) -> Options {
-        self.timeout.into_iter().fold(Options::new().effort(self.effort), Options::timeout)
+        self.timeout.into_iter().fold(Options::new().backend(self.backend).effort(self.effort), Options::timeout)
     }
 }
 

@@ -72,6 +72,7 @@ impl<'a> Job<'a> {
                 Ok(job)
             }
             InputKind::Model => {
+                effort.admit_model()?;
                 let (program, options) = input.load_model(options)?;
                 Ok(Self { subjects: Subjects::Model(program), options, effort, batch })
             }

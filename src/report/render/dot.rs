@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
+use crate::analysis::bdd::{Branch, Diagram};
 use crate::report::words::escape_controls;
-use crate::solver::{Branch, Diagram};
 
 impl Diagram {
     /// The diagram as a Graphviz `digraph`. An edge is solid where its condition is true, and dashed where it is false.
+    ///
+    /// Its title is the decision, also where the diagram has been restricted or is another function of the conditions.
     ///
     /// ```
     /// let decision: mcdc::Decision = "x > 3 && ready".parse()?;
@@ -27,7 +29,9 @@ impl Diagram {
             Branch::Outcome(outcome) => outcome.to_string(),
             Branch::Node(number) => format!("n{number}"),
         };
-        for (number, (text, low, high)) in self.nodes().enumerate() {
+        let texts: Vec<&str> = self.conditions().map(|condition| condition.text()).collect();
+        for (number, node) in self.nodes().iter().enumerate() {
+            let (text, low, high) = (texts[node.condition()], node.branch(false), node.branch(true));
             let _ = writeln!(dot, "    n{number} [label={}];", quoted(text));
             let _ = writeln!(dot, "    n{number} -> {};\n    n{number} -> {} [style=dashed];", name(high), name(low));
         }

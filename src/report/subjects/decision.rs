@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use crate::analysis::decision::{Analysis, Pairs};
 use crate::analysis::faults::Mutation;
 use crate::analysis::measure::{Coverage, Measurement};
+use crate::analysis::subsumption::Subsumption;
 use crate::analysis::view::AnalysisView;
 use crate::report::content::pairs::PairListing;
 use crate::report::csv;
@@ -34,6 +35,25 @@ impl Report {
                 renderer.section_with_bdd(&document, &analysis.shape, &analysis.options).into()
             }
             Backend::Sarif => return Err(self.format.refusal("a suite")),
+        };
+        Ok(self.section(Topic::Suites, bytes, Totals::of_view(&view)))
+    }
+
+    /// As [`analysis`](Self::analysis), and whether another criterion implies those of the analysis.
+    ///
+    /// # Errors
+    ///
+    /// The format is CSV, SARIF or test code.
+    pub fn subsumption(&self, subsumption: &Subsumption) -> Result<Section, Error> {
+        let analysis = subsumption.analysis();
+        let view = AnalysisView::of_analysis(analysis);
+        let bytes = match &self.backend {
+            Backend::Json => to_bytes(&Reviewed::new(subsumption, analysis.obligations(), &self.justifications)),
+            Backend::Document(renderer) => {
+                let document = layout::subsumption(subsumption, &view, &self.justifications);
+                renderer.section_with_bdd(&document, &analysis.shape, &analysis.options).into()
+            }
+            Backend::Csv(_) | Backend::Code(_) | Backend::Sarif => return Err(self.format.refusal("an implication")),
         };
         Ok(self.section(Topic::Suites, bytes, Totals::of_view(&view)))
     }

@@ -13,6 +13,12 @@ use crate::solver::shortfall::Shortfall;
 /// The nodes that all cached BDDs may have together, at 12 bytes each.
 const KEPT_NODES: u64 = 16_000_000;
 
+/// The nodes that one BDD may have when there is no SAT solver to fall back on.
+pub(crate) const LARGEST_ALONE: u64 = 250_000;
+
+/// Overflows lower the limit on one BDD no further than this.
+const LEAST_LIMIT: usize = 4_000;
+
 /// The largest product of the sizes of an operation's operands. The library's own limit bounds the result but not the
 /// work, which this product does.
 const OPERAND_PRODUCT: u64 = 2_000_000_000;
@@ -69,6 +75,20 @@ impl BddManager {
     pub(crate) fn conjoin(&mut self, circuit: &Circuit, set: &Bdd, gate: Gate) -> Result<Bdd, Shortfall> {
         self.build(circuit, gate)?;
         self.and((set, false), self.operand(gate))
+    }
+
+    /// As `conjoin`, for a caller that has no other method. A full cache is emptied. An overflow halves the limit on
+    /// one BDD, so that a decision with many hopeless questions does not spend the whole of it on each.
+    pub(crate) fn conjoin_alone(&mut self, circuit: &Circuit, set: &Bdd, gate: Gate) -> Result<Bdd, Shortfall> {
+        let mut conjoined = self.conjoin(circuit, set, gate);
+        if conjoined.is_err() && self.room < self.largest as u64 {
+            self.clear();
+            conjoined = self.conjoin(circuit, set, gate);
+        }
+        if matches!(conjoined, Err(Shortfall::Nodes)) && self.largest > LEAST_LIMIT {
+            self.largest /= 2;
+        }
+        conjoined
     }
 
     /// Quantifies an input existentially. It is computed as `set` or `set` with the input flipped, since the library's

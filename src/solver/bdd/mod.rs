@@ -1,16 +1,21 @@
 //! Reduced ordered BDDs (Bryant, 1986) of a circuit's gates, on top of biodivine-lib-bdd.
 //!
-//! `manager` builds them within a budget, in the variable order that `order` chooses. `diagram` is the BDD that users
-//! can ask for, and `isop` reads a decision's DNF off its BDD.
+//! `manager` builds them within a budget, in the variable order that `order` chooses, and `isop` reads a decision's DNF
+//! off its BDD. `graph` is the form that users get. `structure` makes one from a decision, and `operations` and
+//! `sifting` make others from that.
 
-mod diagram;
+mod graph;
 mod isop;
 mod manager;
+mod operations;
 mod order;
+mod sifting;
+mod structure;
 
-#[cfg(feature = "report")]
-pub(crate) use diagram::Branch;
-pub use diagram::Diagram;
+pub(crate) use graph::Graph;
+pub use graph::{Branch, Node};
 pub(crate) use isop::prime_cover;
-pub(super) use manager::BddManager;
+pub(super) use manager::{BddManager, LARGEST_ALONE};
 pub(super) use order::input_order;
+pub(crate) use order::preferring;
+pub(super) use structure::LARGEST_GRAPH;

@@ -56,6 +56,13 @@ fn sole_groups(circuit: &Circuit, group_of: impl Fn(usize) -> usize) -> Vec<Opti
     sole_groups
 }
 
+/// An order that starts with `first`, and goes on as `order` does. Repeats and numbers that it lacks are left out.
+pub(crate) fn preferring(first: &[usize], order: &[usize]) -> Vec<usize> {
+    let mut is_placed = vec![false; order.len()];
+    let is_new = |input: &usize| is_placed.get_mut(*input).is_some_and(|it| !std::mem::replace(it, true));
+    first.iter().chain(order).copied().filter(is_new).collect()
+}
+
 /// The inverse of an order: each input's place in it.
 pub(crate) fn levels(order: &[usize]) -> Vec<usize> {
     let mut levels = vec![0; order.len()];

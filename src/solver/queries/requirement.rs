@@ -3,11 +3,14 @@
 //! A *requirement* says what a test or a pair of tests must show, and *premises* are further gates that must be true. A
 //! requirement on one test is a gate of the decision's circuit, which the *engine* holds. One on a pair of tests takes
 //! two copies of the circuit in a SAT solver, with opposite outcomes and with some conditions equal in both. Every such
-//! clause has a selector, so that one incremental solver serves the pairs of all conditions.
+//! clause has a selector, so that one incremental solver serves the pairs of all conditions. The BDD back
+//! end takes `product` for pairs instead, and its cores hold all the premises.
 
 use super::composition::{Projection, SelfComposition};
+use super::product::PairProduct;
 use crate::ir::{Number, Requirement, Single};
 use crate::solver::aig::Gate;
+use crate::solver::backend::Backend;
 use crate::solver::budget::Budget;
 use crate::solver::engine::{Engine, SearchResult};
 use crate::solver::sat::{Lit, Sat};
@@ -38,9 +41,10 @@ struct PairSelectors {
 /// Keeps a SAT solver between questions. All calls must pass the same engine.
 #[derive(Default)]
 pub(crate) struct RequirementSolver {
-    /// Made on first use, as is `pairing`.
+    /// Made on first use, as are the others.
     composition: Option<SelfComposition>,
     pairing: Option<PairSelectors>,
+    product: Option<PairProduct>,
 }
 
 impl RequirementSolver {
@@ -76,10 +80,22 @@ impl RequirementSolver {
         requirement: &Requirement,
         premises: &[Gate],
     ) -> Result<Reply, Shortfall> {
-        if let (Requirement::Single(single), ..=FEW_INPUTS) = (requirement, engine.circuit.input_count()) {
-            let gates = [&[engine.gate(single)], premises].concat();
-            let found = engine.find(&gates, &[])?;
-            return Ok(found.map_or_else(|| Reply::Refuted(premises.to_vec()), |inputs| Reply::Met(vec![inputs])));
+        let backend = engine.budget.backend();
+        let is_small = backend == Backend::Auto && engine.circuit.input_count() <= FEW_INPUTS;
+        let reply = |found: Option<_>| found.map_or_else(|| Reply::Refuted(premises.to_vec()), Reply::Met);
+        match requirement {
+            Requirement::Single(single) if is_small || backend == Backend::Bdd => {
+                let mut gates = [&[engine.gate(single)], premises].concat();
+                // A premise costs next to nothing while the BDD is still small.
+                gates.rotate_left(usize::from(backend == Backend::Bdd));
+                return Ok(reply(engine.find(&gates, &[])?.map(|inputs| vec![inputs])));
+            }
+            Requirement::Pair(pair) if backend == Backend::Bdd => {
+                let kept = self.product.take().filter(|product| product.fits(engine));
+                let product = self.product.insert(kept.map_or_else(|| PairProduct::new(engine), Ok)?);
+                return product.find(engine, pair, premises).map(reply);
+            }
+            _ => {}
         }
         let composition = self.composition.get_or_insert_with(|| SelfComposition::new(Sat::new(engine.budget)));
         let goals = match requirement {

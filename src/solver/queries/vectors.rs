@@ -201,7 +201,7 @@ fn learn_all_lemmas(engine: &mut Engine<'_>, ordering: &OrderLemmas) -> Result<(
 
 /// The groups of conditions, linked by variables and assumptions, in which arithmetic may rule out combinations that
 /// the circuit allows.
-fn arithmetic_groups(engine: &Engine<'_>, ordering: &OrderLemmas) -> Vec<Vec<ConditionId>> {
+pub(super) fn arithmetic_groups(engine: &Engine<'_>, ordering: &OrderLemmas) -> Vec<Vec<ConditionId>> {
     let (shape, data) = (engine.shape, engine.shape.data());
     let mut sets = shape.ties();
     let mut groups = vec![None; data.terms.len()];

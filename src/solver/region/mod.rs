@@ -6,6 +6,8 @@
 //! - as a truth table, while the circuit has few inputs;
 //! - otherwise as a BDD;
 //! - as assumptions for the SAT solver, once a BDD has outgrown its budget or if the conjunction is long.
+//!
+//! That is under `Backend::Auto`. Each other back end keeps to its one way.
 
 mod implied;
 mod table;
@@ -17,7 +19,8 @@ use biodivine_lib_bdd::Bdd;
 use self::implied::Implied;
 use self::table::Tables;
 use crate::solver::aig::{Circuit, Gate};
-use crate::solver::bdd::{BddManager, input_order};
+use crate::solver::backend::Backend;
+use crate::solver::bdd::{BddManager, LARGEST_ALONE, input_order};
 use crate::solver::budget::Budget;
 use crate::solver::sat::{Sat, TseitinEncoding};
 use crate::solver::shortfall::Shortfall;
@@ -43,7 +46,7 @@ pub(crate) struct OrderHints<'c> {
     pub roots: [Gate; 2],
 }
 
-enum Backend {
+enum Store {
     Tables(Tables),
     Symbolic(Box<Symbolic>),
 }
@@ -51,34 +54,34 @@ enum Backend {
 pub(crate) struct Region<'b> {
     budget: &'b Budget,
     /// Chosen by the first `open`. It changes from tables to `Symbolic` if the circuit outgrows them.
-    backend: Option<Backend>,
+    store: Option<Store>,
     /// The gates whose conjunction is the region.
     gates: Vec<Gate>,
 }
 
 /// A region's tables, BDDs and clauses, while it has no budget.
 pub(crate) struct SuspendedRegion {
-    backend: Option<Backend>,
+    store: Option<Store>,
     gates: Vec<Gate>,
 }
 
 impl SuspendedRegion {
     pub(crate) fn resume(mut self, budget: &Budget) -> Region<'_> {
-        if let Some(Backend::Symbolic(symbolic)) = &mut self.backend {
+        if let Some(Store::Symbolic(symbolic)) = &mut self.store {
             symbolic.bdds.iter_mut().for_each(|bdds| bdds.resume(budget));
             symbolic.solver.iter_mut().for_each(|(sat, _)| sat.resume(budget));
         }
-        Region { budget, backend: self.backend, gates: self.gates }
+        Region { budget, store: self.store, gates: self.gates }
     }
 }
 
 impl<'b> Region<'b> {
     pub(crate) fn suspend(self) -> SuspendedRegion {
-        SuspendedRegion { backend: self.backend, gates: self.gates }
+        SuspendedRegion { store: self.store, gates: self.gates }
     }
 
     pub(crate) fn new(budget: &'b Budget) -> Self {
-        Self { budget, backend: None, gates: Vec::with_capacity(16) }
+        Self { budget, store: None, gates: Vec::with_capacity(16) }
     }
 
     pub(crate) fn gates(&self) -> &[Gate] {
@@ -89,27 +92,28 @@ impl<'b> Region<'b> {
     /// nothing may be asked until the next call.
     pub(crate) fn open(&mut self, hints: OrderHints<'_>, base: Gate, gates: &[Gate]) -> Result<bool, Shortfall> {
         self.budget.check_quick()?;
-        if !Tables::fit(hints.circuit) && !matches!(self.backend, Some(Backend::Symbolic(_))) {
-            self.backend = Some(Backend::Symbolic(Box::new(Symbolic::new(hints, self.budget))));
+        let suits_tables = self.budget.backend() == Backend::Auto && Tables::fit(hints.circuit);
+        if !suits_tables && !matches!(self.store, Some(Store::Symbolic(_))) {
+            self.store = Some(Store::Symbolic(Box::new(Symbolic::new(hints, self.budget))));
         }
         self.gates.clear();
         self.gates.push(base);
         gates.iter().for_each(|gate| self.gates.push(*gate));
-        match self.backend.get_or_insert_with(|| Backend::Tables(Tables::new(hints.circuit))) {
-            Backend::Tables(tables) => {
+        match self.store.get_or_insert_with(|| Store::Tables(Tables::new(hints.circuit))) {
+            Store::Tables(tables) => {
                 tables.reset();
                 Ok(self.gates.iter().all(|gate| tables.admits(hints.circuit, *gate, true)))
             }
-            Backend::Symbolic(symbolic) => symbolic.open(hints.circuit, &self.gates, self.budget),
+            Store::Symbolic(symbolic) => symbolic.open(hints.circuit, &self.gates, self.budget),
         }
     }
 
     /// Whether the gate is true somewhere in the region. If so, and `keep` is set, the region shrinks to that part.
     #[inline]
     pub(crate) fn admits(&mut self, circuit: &Circuit, gate: Gate, keep: bool) -> Result<bool, Shortfall> {
-        let admitted = match &mut self.backend {
-            Some(Backend::Tables(tables)) => tables.admits(circuit, gate, keep),
-            Some(Backend::Symbolic(symbolic)) => symbolic.admits(circuit, &self.gates, gate, keep, self.budget)?,
+        let admitted = match &mut self.store {
+            Some(Store::Tables(tables)) => tables.admits(circuit, gate, keep),
+            Some(Store::Symbolic(symbolic)) => symbolic.admits(circuit, &self.gates, gate, keep, self.budget)?,
             None => false,
         };
         if admitted && keep {
@@ -120,9 +124,9 @@ impl<'b> Region<'b> {
 
     /// Replaces `values` by the value of each circuit node in one model.
     pub(crate) fn pick(&mut self, circuit: &Circuit, values: &mut Vec<bool>) {
-        match &mut self.backend {
-            Some(Backend::Tables(tables)) => tables.pick(circuit, values),
-            Some(Backend::Symbolic(symbolic)) => {
+        match &mut self.store {
+            Some(Store::Tables(tables)) => tables.pick(circuit, values),
+            Some(Store::Symbolic(symbolic)) => {
                 if let (Some(bdds), Some(region)) = (&symbolic.bdds, &symbolic.region) {
                     bdds.pick(region, &mut symbolic.solution);
                 }
@@ -133,7 +137,7 @@ impl<'b> Region<'b> {
     }
 }
 
-/// A region of a circuit that is too large for truth tables.
+/// A region that is not held as a truth table.
 struct Symbolic {
     /// Answers the easy questions without the BDD or the solver.
     implied: Implied,
@@ -149,10 +153,15 @@ struct Symbolic {
 impl Symbolic {
     #[inline(never)]
     fn new(hints: OrderHints<'_>, budget: &Budget) -> Self {
-        let order = input_order(hints.circuit, hints.groups, &hints.roots);
-        let largest = NODES_AT_LEAST.max(NODES_PER_INPUT * order.len() as u64);
-        let bdds = BddManager::new(&order, largest, budget).ok();
-        Self { implied: Implied::default(), bdds, region: None, solver: None, solution: vec![false; order.len()] }
+        let inputs = hints.circuit.input_count();
+        let largest = match budget.backend() {
+            Backend::Auto => Some(NODES_AT_LEAST.max(NODES_PER_INPUT * inputs as u64)),
+            Backend::Bdd => Some(LARGEST_ALONE),
+            Backend::Sat => None,
+        };
+        let order = || input_order(hints.circuit, hints.groups, &hints.roots);
+        let bdds = largest.and_then(|largest| BddManager::new(&order(), largest, budget).ok());
+        Self { implied: Implied::default(), bdds, region: None, solver: None, solution: vec![false; inputs] }
     }
 
     #[inline(never)]
@@ -164,9 +173,10 @@ impl Symbolic {
             }
             self.implied.narrow(*gate);
         }
-        self.region = self.bdds.as_ref().filter(|_| gates.len() <= LONGEST_FOR_BDDS).map(BddManager::constant_true);
+        let suits_bdds = gates.len() <= LONGEST_FOR_BDDS || budget.backend() == Backend::Bdd;
+        self.region = self.bdds.as_ref().filter(|_| suits_bdds).map(BddManager::constant_true);
         for gate in gates {
-            self.region = self.narrowed(circuit, *gate);
+            self.region = self.narrowed(circuit, *gate, budget)?;
         }
         match &self.region {
             Some(region) => Ok(!region.is_false()),
@@ -189,7 +199,7 @@ impl Symbolic {
         }
         let admitted = if self.implied.includes(gate) {
             true
-        } else if let Some(narrowed) = self.narrowed(circuit, gate) {
+        } else if let Some(narrowed) = self.narrowed(circuit, gate, budget)? {
             let admitted = !narrowed.is_false();
             if admitted && keep {
                 self.region = Some(narrowed);
@@ -204,15 +214,21 @@ impl Symbolic {
         Ok(admitted)
     }
 
-    /// The part of the region's BDD in which the gate is true. If that is too large, the solver takes over.
-    fn narrowed(&mut self, circuit: &Circuit, gate: Gate) -> Option<Bdd> {
-        let (bdds, region) = (self.bdds.as_mut()?, self.region.as_ref()?);
+    /// The part of the region's BDD in which the gate is true. If that is too large, the solver takes over if it may.
+    fn narrowed(&mut self, circuit: &Circuit, gate: Gate, budget: &Budget) -> Result<Option<Bdd>, Shortfall> {
+        let is_alone = budget.backend() == Backend::Bdd;
+        let (Some(bdds), Some(region)) = (&mut self.bdds, &self.region) else {
+            return if is_alone { Err(Shortfall::Nodes) } else { Ok(None) };
+        };
+        if is_alone {
+            return bdds.conjoin_alone(circuit, region, gate).map(Some);
+        }
         let narrowed = bdds.conjoin(circuit, region, gate).ok();
         if narrowed.is_none() {
             bdds.pick(region, &mut self.solution);
             (self.bdds, self.region) = (None, None);
         }
-        narrowed
+        Ok(narrowed)
     }
 
     /// Asks the SAT solver with the gates as assumptions. With `keep`, its model becomes `solution`.

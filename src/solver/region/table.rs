@@ -5,8 +5,8 @@
 
 use crate::solver::aig::{Circuit, Gate, Node};
 
-/// Up to this many inputs, a whole table costs less than one BDD operation.
-const MOST_INPUTS: usize = 16;
+/// With fewer inputs than this, tables are quicker than BDDs. With this many the two are about even.
+const MOST_INPUTS: usize = 14;
 
 /// The words of all tables together: 32 MiB.
 const MOST_WORDS: usize = 1 << 22;

@@ -36,7 +36,7 @@ fn tables_bdds_and_the_solver_narrow_alike() {
         // BDDs of 12 nodes give way to the solver in the middle of a region, and those of none at once.
         if let Some(largest) = [None, Some(1_000), Some(12), Some(0)][round % 4] {
             let bdds = BddManager::new(&input_order(&circuit, &[], &hints.roots), largest, &budget).ok();
-            region.backend = Some(Backend::Symbolic(Box::new(Symbolic { bdds, ..Symbolic::new(hints, &budget) })));
+            region.store = Some(Store::Symbolic(Box::new(Symbolic { bdds, ..Symbolic::new(hints, &budget) })));
         }
         assert_eq!(region.open(hints, Gate::TRUE, &[]), Ok(true));
         for (position, gate) in gates.iter().enumerate() {
@@ -50,7 +50,7 @@ fn tables_bdds_and_the_solver_narrow_alike() {
             assert_eq!(picked, simulated);
             assert!(holds(&circuit, region.gates(), |input| picked[1 + input]));
         }
-        let gave_way = matches!(&region.backend, Some(Backend::Symbolic(symbolic)) if symbolic.bdds.is_none());
+        let gave_way = matches!(&region.store, Some(Store::Symbolic(symbolic)) if symbolic.bdds.is_none());
         handovers += usize::from(round % 4 == 2 && gave_way);
     }
     assert!(handovers > 10);

@@ -20,6 +20,8 @@ fn reports_follow_the_schema() {
         &["analyze", "-c", "masking,unique-cause,decision,ror,boundary", "--nearest", "--floats", "all"][..],
         &["analyze", "--alternatives", "2", "--seed", "1", "--timeout", "60", "-D", "N=1", "--distinct"],
         &["analyze", "--effort", "1e-9"],
+        &["analyze", "--implied-by", "decision", "--backend", "bdd", "(a && b) || c"],
+        &["analyze", "--implied-by", "condition", "--backend", "sat", "--effort", "1e-9"],
         &["pairs", "--table", "-c", "unique-cause"],
         &["pairs", "--effort", "1e-9"],
     ] {

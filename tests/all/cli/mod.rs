@@ -11,6 +11,7 @@ mod formats;
 mod gaps;
 #[cfg(unix)]
 mod help;
+mod implied;
 mod input;
 mod json;
 mod limits;

@@ -1,7 +1,9 @@
 //! Compares the engine with brute force on small random decisions.
 
+mod backends;
 mod case;
 mod compiled;
+mod diagrams;
 mod dnf;
 mod faults;
 mod inside;
@@ -9,6 +11,7 @@ mod measuring;
 mod model;
 mod reader;
 mod rewrites;
+mod subsumption;
 mod terms;
 
 use std::collections::BTreeSet;

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::slice;
 
 use clap::Args;
-use mcdc::Options;
 use mcdc::c::{Function, FunctionAnalysis};
 use mcdc::measure::Justifications;
+use mcdc::report::Format;
+use mcdc::{Criterion, Options};
 
 use crate::accept::Accept;
 use crate::batch::Batch;
 use crate::failure::Failure;
-use crate::flags::{ProofsOnly, Question, SuiteChoice};
+use crate::flags::{ProofsOnly, Question, SuiteChoice, one_of};
 use crate::gates::{Denial, Gates};
 use crate::input::{Input, InputKind};
 use crate::job::{Job, Part, Subjects};
@@ -23,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   mcdc analyze 'a && (b || c)'
   mcdc analyze --var 'x: u8' --criterion masking,boundary 'x > 10 && ready'
+  mcdc analyze --implied-by decision '(a && b) || c'
   mcdc analyze -f brake.mcdc --deny infeasible -o report.html
   mcdc analyze -f brake.c --function select_mode
   mcdc analyze -f alarm.lus --criterion observable -o tests.csv";
@@ -40,6 +42,10 @@ pub struct Analyze {
     /// Also list up to this many other smallest suites
     #[arg(long, value_name = "N", default_value_t = 0)]
     alternatives: usize,
+    /// Also say whether every suite that meets this criterion meets those of --criterion
+    #[arg(long, value_name = "CRITERION")]
+    #[arg(value_parser = one_of(Criterion::OF_DECISIONS.iter().map(|criterion| (criterion.name(), *criterion))))]
+    implied_by: Option<Criterion>,
     /// Exit with status 1 if there is such an obligation; separate several by commas
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     deny: Vec<Denial>,
@@ -56,14 +62,23 @@ pub struct Analyze {
 impl Analyze {
     pub fn run(self) -> Result<Outcome, Failure> {
         let kind = self.input.kind();
-        if self.alternatives > 0 && kind != InputKind::Decisions {
+        let on_decisions = [(self.alternatives > 0, "--alternatives"), (self.implied_by.is_some(), "--implied-by")];
+        if let Some((_, flag)) = on_decisions.iter().find(|(is_given, _)| *is_given && kind != InputKind::Decisions) {
             let input = if kind == InputKind::Model { "a model" } else { "C files" };
-            return Err(Failure::new(format!("--alternatives does not apply to {input}")));
+            return Err(Failure::new(format!("{flag} does not apply to {input}")));
+        }
+        if self.implied_by.is_some() && self.presentation.format() == Format::Csv {
+            return Err(
+                Failure::new("--implied-by has no CSV form".to_owned()).help("use another format, such as JSON")
+            );
         }
         if self.proofs_only.is_given && kind != InputKind::Functions {
             return Err(Failure::new("--proofs-only applies only to C files".to_owned()));
         }
         let mut job = Job::read(kind, &self.input, &self.question, &self.suite, &self.batch)?;
+        if self.implied_by.is_some_and(Criterion::needs_dnf) {
+            job.decisions().iter().try_for_each(|decision| decision.dnf().map(drop))?;
+        }
         job.options = job.options.alternatives(self.alternatives).proofs_only(self.proofs_only.is_given);
         let options = &job.options;
         let justifications = match (self.accept.load()?, &job.subjects) {
@@ -77,6 +92,12 @@ impl Analyze {
         let (tally, _) = match &job.subjects {
             Subjects::Decisions { decisions, .. } => {
                 job.write_report(&report, output, decisions, &|decision, tally| {
+                    if let Some(criterion) = self.implied_by {
+                        let subsumption = decision.implied_by(criterion, options);
+                        gates.count_decision(decision, subsumption.analysis().obligations(), tally);
+                        subsumption.reason().into_iter().for_each(|reason| tally.add_reason(reason));
+                        return Ok(Part::Section(report.subsumption(&subsumption)?));
+                    }
                     let analysis = decision.analyze(options);
                     gates.count_decision(decision, analysis.obligations(), tally);
                     Ok(Part::Section(report.analysis(&analysis)?))

@@ -48,6 +48,7 @@ impl Study {
         if self.presentation.format() == Format::Csv {
             return Err(Failure::new("a study has no CSV form".to_owned()).help("JSON has each suite's figures"));
         }
+        self.effort.admit_model()?;
         let program = self.selection.load(&self.file)?;
         let output = self.presentation.open()?;
         let options = self.selection.apply(self.effort.options().criteria([]));

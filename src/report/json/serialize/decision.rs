@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use super::adapters::{List, object};
 use super::values::{ConditionValue, Minimum};
 use crate::analysis::decision::{Analysis, Condition, Obligation, Status, Verdict};
+use crate::analysis::subsumption::Subsumption;
 use crate::analysis::view::{ConditionView, DecisionView, ObligationView, SubjectKind};
 use crate::ir::{Decision, Product, Shape};
 
@@ -146,17 +147,44 @@ impl Serialize for Decision {
     }
 }
 
+fn analysis_fields<M: SerializeMap>(analysis: &Analysis, map: &mut M) -> Result<(), M::Error> {
+    let view = DecisionView::of_analysis(analysis);
+    decision_fields(&view, map)?;
+    map.serialize_entry("tests", analysis.tests())?;
+    map.serialize_entry("minimum", &Minimum::new(analysis.tests().len(), analysis.lower_bound()))?;
+    map.serialize_entry("findings", view.findings)?;
+    if analysis.options.choice.alternatives > 0 {
+        map.serialize_entry("alternatives", analysis.alternatives())?;
+    }
+    Ok(())
+}
+
 impl Serialize for Analysis {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let view = DecisionView::of_analysis(self);
         let mut map = serializer.serialize_map(None)?;
-        decision_fields(&view, &mut map)?;
-        map.serialize_entry("tests", self.tests())?;
-        map.serialize_entry("minimum", &Minimum::new(self.tests().len(), self.lower_bound()))?;
-        map.serialize_entry("findings", view.findings)?;
-        if self.options.choice.alternatives > 0 {
-            map.serialize_entry("alternatives", self.alternatives())?;
-        }
+        analysis_fields(self, &mut map)?;
+        map.end()
+    }
+}
+
+/// What stands behind the answer on whether a criterion implies the others.
+struct Implication<'a>(&'a Subsumption);
+
+object!(Implication<'_>, |it| {
+    "by" => it.0.criterion(),
+    "tests" if it.0.is_implied() == Some(false) => it.0.tests(),
+    "missed" if it.0.is_implied() == Some(false) => it.0.missed(),
+    "reordered" if it.0.reordered().is_some() => it.0.reordered().map(Decision::text),
+    "warnings" if it.0.reordered().is_some() => it.0.warnings(),
+    "because" if it.0.reason().is_some() => it.0.reason(),
+});
+
+impl Serialize for Subsumption {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        analysis_fields(self.analysis(), &mut map)?;
+        map.serialize_entry("implied", &self.is_implied())?;
+        map.serialize_entry("implication", &Implication(self))?;
         map.end()
     }
 }

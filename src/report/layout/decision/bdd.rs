@@ -3,10 +3,11 @@
 //! This is a layered drawing after Sugiyama, Tagawa and Toda (1981): an edge that skips rows passes through a dummy
 //! stop in each, and one downward sweep orders every row by the barycentres of its stops' predecessors.
 
+use crate::analysis::bdd::{Branch, Diagram};
 use crate::analysis::decision::{Condition, Options};
 use crate::ir::Shape;
 use crate::report::layout::labels::Labels;
-use crate::solver::{Branch, Diagram, GRACE};
+use crate::solver::GRACE;
 
 /// A diagram with more nodes or more rows than this cannot be read on one page.
 const MOST_NODES: usize = 40;
@@ -55,7 +56,8 @@ pub(crate) fn drawing(shape: &Shape, options: &Options) -> Result<Drawing, Strin
     let options = options.timeout.map_or(options.clone(), |_| options.clone().timeout(GRACE));
     let diagram =
         shape.decision.diagram(&options).map_err(|shortfall| format!("The BDD is not drawn: {shortfall}."))?;
-    let texts: Vec<&str> = diagram.nodes().map(|(text, ..)| text).collect();
+    let names: Vec<&str> = diagram.conditions().map(Condition::text).collect();
+    let texts: Vec<&str> = diagram.nodes().iter().map(|node| names[node.condition()]).collect();
     let mut row_of = Vec::new();
     for (row, run) in texts.chunk_by(|left, right| left == right).enumerate() {
         row_of.extend(run.iter().map(|_| row));
@@ -87,7 +89,7 @@ struct Layers {
 impl Layers {
     /// Orders each row by where the stops that lead to it stand, which keeps most edges from crossing.
     fn new(diagram: &Diagram, row_of: Vec<usize>, rows: usize) -> Self {
-        let branches = diagram.nodes().map(|(_, low, high)| [low, high]).collect();
+        let branches = diagram.nodes().iter().map(|node| [false, true].map(|value| node.branch(value))).collect();
         let mut layout = Self { branches, row_of, stops: vec![vec![diagram.root()]] };
         for row in 0..rows {
             let mut below: Vec<Barycentre> = Vec::new();

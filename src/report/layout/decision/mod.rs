@@ -8,6 +8,7 @@ mod pairs;
 mod parts;
 mod points;
 mod rewrite;
+mod subsumption;
 mod suite;
 
 pub(crate) use self::analysis::analysis;
@@ -15,3 +16,4 @@ pub(crate) use self::measurement::measurement;
 pub(crate) use self::mutation::mutation;
 pub(crate) use self::pairs::pairs;
 pub(crate) use self::rewrite::{rewrite, simplification};
+pub(crate) use self::subsumption::subsumption;
