@@ -154,6 +154,7 @@ fn what_rust_would_read_otherwise_is_refused() {
         ("x == b'é'", "is not one byte"),
         ("5.wrapping_add(x) > 0", "`5` needs a type"),
         ("(x, y) == (1, 2)", "tuples are not supported"),
+        ("(1 << x).count_ones() > 0", "`1 << x` needs a type"),
         ("x == n", "mixes `u8` and `i32`"),
         ("x as u128 > -1", "does not fit `u128`"),
         ("f as i128 > 0", "casts a float to 128 bits"),

@@ -371,11 +371,11 @@ impl<'p> Lowerer<'p> {
             || matches!(self.typed.binding_at(id), Some(Binding::Literal(_)))
     }
 
-    /// Whether it is a literal without a suffix, on which rustc finds only the methods of `Ord`.
+    /// Whether it has no type of its own, so that rustc finds only the methods of `Ord`. A `const` has one in Rust.
     fn is_ambiguous_receiver(&self, method: Method, receiver: NodeId) -> bool {
         let is_of_ord = matches!(method, Method::Min | Method::Max | Method::Clamp);
         self.typed.flexible(receiver).is_some_and(|sort| sort.is_float() || !is_of_ord)
-            && self.is_literal_under_signs(receiver)
+            && self.typed.definition_at(receiver).is_none()
     }
 
     /// The position of the first of these nodes that has a type of its own. It is lowered first, and the others take
@@ -400,7 +400,7 @@ impl<'p> Lowerer<'p> {
             Construct::Method(method) if self.is_ambiguous_receiver(method, values[0]) => {
                 let message = format!("`{}` needs a type for `{}`", self.typed.quote(values[0]), method.name());
                 return Err(Problem::new(ErrorKind::Type, self.typed.ast[id].span, message)
-                    .help("give it a suffix, as in `5i32`"));
+                    .help("give a number in it a suffix, as in `5i32`"));
             }
             Construct::Method(method) if method.is_shift() => WantedSort::Sort(Sort::Int(IntType::unsigned(32))),
             _ => WantedSort::Partner,
