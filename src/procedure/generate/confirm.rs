@@ -65,21 +65,32 @@ impl Confirmer {
         coverage.visits(&self.other, &mut self.visits);
         let theirs = coverage.sightings(&self.other, &self.visits);
         sightings.retain(|it| theirs.binary_search(it).is_ok());
-        let mut observed = (usize::MAX, false);
-        sightings.retain(|&Sighting { target, .. }| {
-            let (true, Point::Decision { formula, .. }) =
-                (coverage.targets[target].must_be_observed, &coverage.targets[target].point)
-            else {
-                return true;
-            };
-            if observed.0 != target {
-                runner.machine.negated = Some(*formula);
-                runner.execute(plan.clone(), 4 * self.usual.work + 1000, &mut self.other);
-                runner.machine.negated = None;
-                observed = (target, self.other.stop.is_none() && self.usual.is_told_from(&self.other));
-            }
-            observed.1
-        });
+        if sightings.iter().any(|it| coverage.targets[it.target].must_be_observed) {
+            coverage.visits(&self.usual, &mut self.visits);
+            sightings.retain(|it| self.is_observed(runner, coverage, &plan, *it));
+        }
         Some(Confirmed { plan, test, sightings, written: self.usual.written_places().collect(), work: self.usual.work })
+    }
+
+    /// Whether the test would fail if one evaluation that makes the sighting had the other outcome, where that is asked.
+    /// The first such evaluation and the last are tried.
+    fn is_observed(
+        &mut self,
+        runner: &mut Runner<'_, '_>,
+        coverage: &mut Coverage<'_>,
+        plan: &Plan,
+        sighting: Sighting,
+    ) -> bool {
+        let (target, station) = (&coverage.targets[sighting.target], coverage.progress[sighting.target].station);
+        let (true, &Point::Decision { formula, .. }) = (target.must_be_observed, &target.point) else { return true };
+        let own = self.visits.iter().filter(|it| it.is_whole && it.station == station);
+        let alike = own.filter(|visit| coverage.witness(sighting.target, &self.usual, visit) == Some(sighting.witness));
+        let mut ends = alike.filter_map(|visit| Some(visit.conditions.last()?.1));
+        [ends.next(), ends.last()].into_iter().flatten().any(|event| {
+            (runner.machine.negated, runner.machine.negated_after) = (Some(formula), Some(event));
+            runner.execute(plan.clone(), 4 * self.usual.work + 1000, &mut self.other);
+            runner.machine.negated = None;
+            self.other.stop.is_none() && self.usual.is_told_from(&self.other)
+        })
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct Code<'p> {
     /// The bytes of its locals. A compiler takes room for all, whichever are used.
     pub stack: u64,
     pub result: Option<TypeId>,
+    /// Where the decision that can be negated leads if it is false, and if it is true.
+    pub negated_exits: Option<[Label; 2]>,
 }
 
 /// A register, or with the top bit a constant.

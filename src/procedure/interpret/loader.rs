@@ -62,7 +62,7 @@ impl<'p> Loader<'p> {
         &self.module(ty.module)[ty.ty]
     }
 
-    /// The code of a function. If it is the subject, the decision that is `negated` has the opposite outcome.
+    /// The code of a function. If it is the subject, the decision that is `negated` can be given the opposite outcome.
     pub(super) fn code(&self, id: GlobalId, liberties: Liberties, negated: Option<FormulaId>) -> Rc<Code<'p>> {
         let negated = negated.filter(|_| id == self.subject.id);
         let mode = Mode { is_reversed: liberties == Liberties::Opposite, negated };

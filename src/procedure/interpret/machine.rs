@@ -17,8 +17,9 @@ use crate::procedure::{FormulaId, GlobalId, Range, Stub};
 pub(crate) struct Machine<'m, 'p> {
     pub(super) loader: &'m Loader<'p>,
     pub(crate) liberties: Liberties,
-    /// A decision of the subject that has the opposite outcome.
+    /// A decision of the subject that has the opposite outcome once: when it first ends at or after some event.
     pub(crate) negated: Option<FormulaId>,
+    pub(crate) negated_after: Option<usize>,
     /// A run stops once it has done this much work.
     pub(crate) limit: u64,
     /// What the steps return and write is recorded, which a search does not need.
@@ -101,6 +102,7 @@ impl<'m, 'p> Machine<'m, 'p> {
             loader,
             liberties: Liberties::Usual,
             negated: None,
+            negated_after: None,
             limit: u64::MAX,
             records_effects: false,
             watched: Vec::new(),
@@ -189,7 +191,13 @@ impl<'m, 'p> Machine<'m, 'p> {
                     let holds = compare(comparison.relation, comparison.sort, operands[0].bits, operands[1].bits);
                     let kind = EventKind::Condition { leaf, starts, ends: ends[usize::from(holds)] };
                     self.record(kind, 0, comparison.relation, comparison.sort, operands);
-                    next = code.labels[targets[usize::from(holds)].0 as usize] as usize;
+                    let mut target = targets[usize::from(holds)];
+                    if let Some(exits) = code.negated_exits.filter(|exits| exits.iter().any(|it| it.0 == target.0))
+                        && self.negated_after.take_if(|event| *event < self.run.events.len()).is_some()
+                    {
+                        target = exits[usize::from(exits[0].0 == target.0)];
+                    }
+                    next = code.labels[target.0 as usize] as usize;
                 }
                 Instruction::Switch { value, index } => {
                     let switch = &code.switches[index as usize];

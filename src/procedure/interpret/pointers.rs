@@ -63,7 +63,7 @@ impl Machine<'_, '_> {
     /// The address that a pointer which is not known to be one stands for.
     #[cold]
     fn fixed_address(&mut self, pointer: Value, offset: i64) -> Outcome<Value> {
-        if pointer.bits >= NULL_PAGE {
+        if pointer.bits >= NULL_PAGE || (pointer.bits != 0 && !pointer.is_symbolic()) {
             return self.registers(Value { bits: pointer.bits.wrapping_add(offset as u64), ..pointer });
         }
         let _ = self.require(pointer, Relation::Greater, Value::number(NULL_PAGE), U64, Cause::TooLong);

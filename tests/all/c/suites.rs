@@ -80,6 +80,22 @@ fn boundaries_are_met_behind_loops() {
 }
 
 #[test]
+fn an_outcome_is_observed_only_in_a_round_whose_effect_lasts() {
+    let unit = read(
+        "int f(const int *p) { int r = 0; for (int i = 0; i < 2; i++) { r = 0; if (p[i] > 0) r = 1; } return r; }",
+    );
+    let last_round = values_of(&last_of(&unit, &Options::new().criteria([Criterion::Observable])), "p[1]");
+    assert!(last_round.iter().any(|it| *it > 0) && last_round.iter().any(|it| *it <= 0), "{last_round:?}");
+}
+
+#[test]
+fn a_low_fixed_address_is_no_null_pointer() {
+    let analysis = analysis_of("int f(void) { return *(volatile unsigned char *)0x25 & 1 ? 1 : 0; }");
+    assert!(obstacles(&analysis)[0].contains("a fixed address"), "{:?}", obstacles(&analysis));
+    assert!(analysis.defects().is_empty());
+}
+
+#[test]
 fn a_fault_that_no_input_avoids_is_named_as_the_obstacle() {
     for body in [
         "int q = 100 / n; return q > a ? 1 : 0;",

@@ -162,6 +162,50 @@ fn each_label_must_be_jumped_to() {
 }
 
 #[test]
+fn the_count_of_a_line_is_no_jump_if_other_runs_add_to_it() {
+    let Some(bench) = Bench::new(Family::Gcc, "gates") else { return };
+    for body in [
+        "case 0:\nr++;\ncase 1:\ndo {\nr++;\n} while (r < 3);\nbreak;\ndefault:\nr = 7;",
+        "case 0:\nr++;\nagain:\ncase 1:\nr++;\nif (r < 3) goto again;\nbreak;\ndefault:\nr = 7;",
+        "case 0:\nwhile (r < 3) {\ncase 1:\nr++;\n}\nbreak;\ndefault:\nr = 7;",
+        "case 0:\ngoto in;\ncase 1:\nin:\nr++;\nbreak;\ndefault:\nr = 7;",
+        "case 0:\nr = 1;\nbreak;\ndefault:\nr = 2;\nbreak;\ncase 1:\n((void)0);",
+        "case 0:\nr = 1;\nbreak;\ndefault:\nr = 2;\nbreak;\ncase 1:\ndo { if (0) r++; } while (0);",
+    ] {
+        let code = format!(
+            "int f(int k) {{\nint r = 0;\nswitch (k) {{\n{body}\n}}\nreturn r;\n}}\nint main(void) {{ f(0); f(9); }}\n"
+        );
+        let report = bench.measure_code(&code, &[]);
+        bench.drop_arcs(&report);
+        bench.assert_gate(&[&report], 1, &["`case 1` of the switch"]);
+    }
+}
+
+#[test]
+fn labels_with_no_code_between_them_share_a_jump_under_gcov() {
+    let Some(bench) = Bench::new(Family::Gcc, "gates") else { return };
+    let code = "int f(unsigned k) {\nint r = 0;\nswitch (k & 3) {\ncase 5:\n((void)0);\ncase 1:\nr = 1;\nbreak;\ndefault:\nr = 2;\n}\n\
+        switch (k) {\ncase 1:\nr++;\ncase 7: ;\n}\nreturn r;\n}\nint main(void) { f(1); f(2); }\n";
+    let (status, text) = bench.gate(&[&bench.measure_code(code, &[])]);
+    assert!(status == 0 && !text.contains("contradiction"), "{text}");
+}
+
+#[test]
+fn a_mock_contradicts_no_proof_about_the_function_that_it_stands_in_for() {
+    let Some(bench) = Bench::new(Family::Clang, "gates") else { return };
+    bench.write("user.c", "int level(void);\nint f(void) { return level() > 9 ? 1 : 0; }\n");
+    bench.write("level.c", "int raw;\nint level(void) { return raw > 9 ? 9 : raw; }\n");
+    bench.write("real.c", "extern int raw; int f(void);\nint main(void) { f(); raw = 20; f(); }\n");
+    bench.write("mock.c", "int f(void);\nint level(void) { return 10; }\nint main(void) { f(); }\n");
+    let real = bench.measure("real", &["user.c", "level.c", "real.c"]);
+    let files = ["-f", "user.c", "-f", "level.c"];
+    bench.assert_gate(&[&[&*real], &files[..]].concat(), 0, &["infeasible", "the body of `level`"]);
+    let mocked = bench.measure("mocked", &["user.c", "mock.c"]);
+    let (status, text) = bench.gate(&[&[&*real, &*mocked], &files[..]].concat());
+    assert!(status == 0 && !text.contains("contradiction") && !text.contains("the body of"), "{text}");
+}
+
+#[test]
 fn the_driver_closes_hints_selections_and_single_conditions() {
     for bench in benches() {
         for sample in ["hint.c", "ternary.c", "single.c", "negated.c", "nan_guard.c"] {

@@ -12,7 +12,7 @@ use crate::procedure::{FormulaId, Global, GlobalId, LabelId, Module, Procedure, 
 pub(in crate::procedure::interpret) struct Mode {
     /// Operands whose order is open are evaluated from the right.
     pub is_reversed: bool,
-    /// This decision has the opposite outcome.
+    /// One evaluation of this decision can be given the opposite outcome.
     pub negated: Option<FormulaId>,
 }
 
@@ -94,6 +94,7 @@ impl<'p> Compiler<'p> {
             registers,
             stack: procedure.locals.iter().filter_map(|it| module[module[*it].ty].size).fold(0, u64::saturating_add),
             result: procedure.result,
+            negated_exits: None,
         };
         Self {
             global,

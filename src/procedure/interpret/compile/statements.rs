@@ -243,9 +243,9 @@ impl Compiler<'_> {
     }
 
     /// Jumps to the first target if the decision is false, and to the second if it is true.
-    pub(super) fn decision(&mut self, id: FormulaId, mut targets: [Label; 2]) {
+    pub(super) fn decision(&mut self, id: FormulaId, targets: [Label; 2]) {
         if self.mode.negated == Some(id) {
-            targets.reverse();
+            self.code.negated_exits = Some(targets);
         }
         self.formula(id, Exits { targets, ends: [true; 2] }, true);
         if !matches!(self.procedure[id].kind, FormulaKind::Operand { .. }) {

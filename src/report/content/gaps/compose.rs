@@ -247,7 +247,7 @@ fn caveat(decision: &DecisionGaps, obligation: &Obligation, tool: &str) -> Optio
     match decision.basis {
         Basis::Nothing if obligation.criterion() == Criterion::Switch => Some(match tool {
             "gcov" => {
-                "the report does not show whether a test got there; gcov counts the jumps of a switch if it is given -b"
+                "the report does not show whether a test got there; gcov counts the jumps of most switches if it is given -b"
             }
             _ => "the report does not show whether a test got there",
         }),

@@ -4,6 +4,7 @@
 
 mod fold;
 mod polarity;
+mod statements;
 mod switches;
 
 use std::ops::RangeInclusive;

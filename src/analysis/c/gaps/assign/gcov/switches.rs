@@ -1,20 +1,27 @@
 //! What gcov shows of switches. With `-b` it counts each jump. Without, only the counts of lines tell.
 //!
-//! gcc has one jump for labels that stand together, so those are taken together.
+//! gcc has one jump for labels that *stand together*, with no code between them, so those are taken together.
 
 use std::ops::RangeInclusive;
 
+use hashbrown::HashMap;
+
+use super::statements::Statements;
 use crate::analysis::c::Function;
 use crate::analysis::c::gaps::evidence::FunctionEvidence;
 use crate::analysis::c::gaps::jump::Jump;
 use crate::analysis::c::gaps::read::{Arc, Line};
 use crate::analysis::c::labels::Label;
-use crate::frontend::c::ast::{Body, Stmt, StmtId};
+use crate::frontend::c::ast::{Stmt, StmtId};
 use crate::frontend::c::text::Text;
 
 struct Switch<'a> {
     text: &'a Text,
-    body: &'a Body,
+    statements: Statements<'a>,
+    /// The statements of its body. The grammar puts those after a label under it.
+    items: &'a [StmtId],
+    /// The position among those of each label that is not nested deeper, by its first token.
+    positions: HashMap<u32, usize>,
     lines: &'a [Line],
     /// Its labels, with those that stand together in one group.
     groups: Vec<&'a [Label]>,
@@ -22,12 +29,10 @@ struct Switch<'a> {
 
 /// Whether each of the function's labels was jumped to.
 pub(super) fn jumps(function: &Function, lines: &[Line]) -> Vec<Jump> {
-    let (text, body, mut jumps) = (&function.0.unit.text, &function.0.definition.body, Vec::new());
+    let (statements, mut jumps) =
+        (Statements { unit: &function.0.unit, body: &function.0.definition.body }, Vec::new());
     for labels in function.written_labels().chunk_by(|a, b| a.switch == b.switch) {
-        let stand_together = |a: &Label, b: &Label| {
-            a.written.zip(b.written).is_some_and(|(a, b)| (a.last + 1..b.first).all(|at| "):;".contains(text.word(at))))
-        };
-        let switch = Switch { text, body, lines, groups: labels.chunk_by(stand_together).collect() };
+        let switch = Switch::new(statements, labels, lines);
         // Of a switch on a constant, gcc keeps only the code that runs, and its lines show no label.
         let by_lines = || if labels[0].is_constant { vec![Jump::Unmeasured; labels.len()] } else { switch.by_lines() };
         let of_groups = switch.by_arcs().unwrap_or_else(by_lines);
@@ -62,7 +67,41 @@ fn head_lines(text: &Text, label: &Label) -> RangeInclusive<usize> {
     text.line(label.subject.first.saturating_sub(2))..=text.line(label.subject.last)
 }
 
-impl Switch<'_> {
+impl<'a> Switch<'a> {
+    fn new(statements: Statements<'a>, labels: &'a [Label], lines: &'a [Line]) -> Self {
+        let (cases, items) = match statements.get(labels[0].switch) {
+            Stmt::Switch { cases, body, .. } => {
+                (&cases[..], if let Stmt::Block(items) = statements.get(*body) { &items[..] } else { &[] })
+            }
+            _ => Default::default(),
+        };
+        let position = |(position, id): (usize, &StmtId)| {
+            let Stmt::Block(inner) = statements.get(*id) else { return None };
+            let Stmt::Case(at) = statements.get(*inner.first()?) else { return None };
+            Some((cases[*at].range.first, position))
+        };
+        let positions = items.iter().enumerate().filter_map(position).collect();
+        let mut switch = Self { text: &statements.unit.text, statements, items, positions, lines, groups: Vec::new() };
+        switch.groups = labels.chunk_by(|one, next| switch.stand_together(one, next)).collect();
+        switch
+    }
+
+    fn position(&self, label: &Label) -> Option<usize> {
+        self.positions.get(&label.written?.first).copied()
+    }
+
+    /// A default that is not written stands after the last statement.
+    fn stand_together(&self, one: &Label, next: &Label) -> bool {
+        let end = if next.written.is_some() { self.position(next) } else { Some(self.items.len()) };
+        match (self.position(one).zip(end), one.written.zip(next.written)) {
+            (Some((start, end)), _) => {
+                self.items[start..end].iter().all(|it| self.statements.surely_makes_no_code(*it))
+            }
+            (_, Some((one, next))) => (one.last + 1..next.first).all(|at| "):;".contains(self.text.word(at))),
+            _ => false,
+        }
+    }
+
     fn line_of(&self, token: u32) -> Option<&Line> {
         let number = self.text.line(token);
         self.lines.iter().find(|line| line.number == number)
@@ -103,14 +142,24 @@ impl Switch<'_> {
                     .then_some(Jump::Taken);
             };
             // The line of a label with no code counts the runs that leave the switch, by whatever way.
-            let end = self.groups[at].last()?.written?.last;
-            let next =
-                (end + 1..self.text.tokens.len() as u32).find(|at| !matches!(self.text.word(*at), ":" | ";" | "{"))?;
-            let line = self.line_of(start).filter(|_| self.text.word(next) != "}")?;
-            let is_taken = match at.checked_sub(1).filter(|_| self.can_fall_into(start)) {
-                _ if line.count <= 0 => return Some(Jump::Never),
-                None => self.counts_entries(start) || !line.has_unexecuted_block,
-                Some(before) => self.counts_entries(start) && line.count > count(starts[before]?)?,
+            let own = self.position(&self.groups[at][0]);
+            let has_code = |own: usize| self.items[own..].iter().any(|it| self.statements.surely_makes_code(*it));
+            let line = self.line_of(start).filter(|_| own.is_none_or(has_code))?;
+            if line.count <= 0 {
+                return Some(Jump::Never);
+            }
+            let own = own?;
+            let code = own + self.items[own..].iter().position(|it| self.statements.surely_makes_code(*it))?;
+            let has_label = |items: &[StmtId]| items.iter().any(|it| self.statements.has_label(*it));
+            let is_taken = if own == 0 || self.statements.always_leaves(self.items[own - 1]) {
+                !has_label(&self.items[own..=code]) && (self.counts_entries(start) || !line.has_unexecuted_block)
+            } else {
+                // No more runs can fall into it than have passed the label before.
+                let before = &self.groups[at.checked_sub(1)?][0];
+                !has_label(&self.items[self.position(before)?..=code])
+                    && !self.items[own..=code].iter().any(|it| self.statements.may_start_with_loop(*it))
+                    && self.counts_entries(start)
+                    && line.count > count(before.written?.first)?
             };
             is_taken.then_some(Jump::Taken)
         };
@@ -126,36 +175,5 @@ impl Switch<'_> {
         let rest: Vec<&str> = (token..).take_while(is_on_line).map(|at| self.text.word(at)).collect();
         let is_entry = |at: usize| matches!(rest[at], "case" | "default") && rest[at - 1] != ":";
         is_first && !(1..rest.len()).any(|at| is_entry(at) || matches!(rest[at], "for" | "while" | "do"))
-    }
-
-    /// Whether control can get to the label that starts at this token in another way than by the switch's jump.
-    fn can_fall_into(&self, start: u32) -> bool {
-        let statement = |id: StmtId| &self.body.statements[id.index()];
-        let Stmt::Switch { cases, body, .. } = statement(self.groups[0][0].switch) else { return true };
-        let Stmt::Block(items) = statement(*body) else { return true };
-        let is_labelled = |id: &StmtId| match statement(*id) {
-            Stmt::Block(inner) => {
-                matches!(inner.first().map(|id| statement(*id)), Some(Stmt::Case(at)) if cases[*at].range.first == start)
-            }
-            _ => false,
-        };
-        let before = items.iter().position(is_labelled).and_then(|at| at.checked_sub(1));
-        before.is_none_or(|at| !self.always_leaves(items[at]))
-    }
-
-    fn always_leaves(&self, mut id: StmtId) -> bool {
-        loop {
-            match &self.body.statements[id.index()] {
-                Stmt::Break(_) | Stmt::Continue(_) | Stmt::Goto(..) | Stmt::Return(..) => return true,
-                Stmt::If(_, then, Some(otherwise)) if self.always_leaves(*then) => id = *otherwise,
-                Stmt::Block(items) => {
-                    let is_empty =
-                        |id: &&StmtId| matches!(&self.body.statements[id.index()], Stmt::Block(it) if it.is_empty());
-                    let Some(last) = items.iter().rfind(|id| !is_empty(id)) else { return false };
-                    id = *last;
-                }
-                _ => return false,
-            }
-        }
     }
 }
