@@ -105,9 +105,9 @@ fn a_test_gives_parameters_globals_and_call_results() {
 #[test]
 fn a_test_that_rests_on_a_widening_is_marked() {
     let analysis =
-        analyze("int f(int n) {\nint sum = 0;\nwhile (n--) sum += n;\nreturn sum == 6 ? 1 : 2; }", &Options::new());
+        analyze("int f(int n) {\nint sum = 0;\nwhile (n--) sum += 2;\nreturn sum == 7 ? 1 : 2; }", &Options::new());
     let test = &analysis.tests()[analysis.decisions()[1].obligations()[0].tests()[0]];
-    assert!(test.inputs().any(|(input, value)| (input.name(), value) == ("sum@3", Value::Int(6))));
+    assert!(test.inputs().any(|(input, value)| (input.name(), value) == ("sum@3", Value::Int(7))));
     assert!(test.widenings().contains(&"`sum@3` is open: the loop at line 3 may change it".to_owned()));
 }
 
