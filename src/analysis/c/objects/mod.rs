@@ -8,7 +8,9 @@ mod parts;
 use std::collections::VecDeque;
 
 pub(crate) use self::object::{Object, Setting};
-pub(crate) use self::parts::{Part, Root, Selector, is_flexible, moved, size, width};
+#[cfg(feature = "report")]
+pub(crate) use self::parts::{Part, Selector, is_flexible, width};
+pub(crate) use self::parts::{Root, moved, size};
 use super::function::Function;
 use crate::procedure::{BlockId, BlockOrigin, Scalar, Test};
 

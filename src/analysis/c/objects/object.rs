@@ -68,6 +68,7 @@ impl Object {
     }
 
     /// The bit-fields that lie wholly in this byte, with the values that it gives them.
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only drivers need it"))]
     pub(crate) fn bit_fields(&self, unit: &Unit, offset: i64, byte: u8) -> Vec<(Part, i128)> {
         let is_inside =
             |part: &Part| part.bit_field.is_some() && part.offset == offset && part.bits().end <= offset * 8 + 8;
@@ -139,6 +140,7 @@ impl Object {
 }
 
 impl Setting {
+    #[cfg_attr(not(feature = "report"), expect(dead_code, reason = "only drivers need it"))]
     pub(crate) fn integer(&self) -> Option<i128> {
         if let Scalar::Number(Number::Int(value)) = self.datum.value { Some(value) } else { None }
     }
