@@ -23,6 +23,7 @@ pub struct Reason {
     conditions: Vec<(usize, Option<bool>)>,
     ranges: Vec<Variable>,
     assumptions: Vec<String>,
+    tags: Vec<u64>,
     premises: Vec<Premise>,
     minimal: bool,
     shortfall: Option<Shortfall>,
@@ -52,6 +53,12 @@ impl Reason {
     /// The text of each assumption that the proof needs.
     pub fn assumptions(&self) -> &[String] {
         &self.assumptions
+    }
+
+    /// The [tags](crate::Builder::tagged) of the conditions that clash, and then those of the assumptions that the
+    /// proof needs. What has no tag is left out.
+    pub fn tags(&self) -> &[u64] {
+        &self.tags
     }
 
     /// What else the proof takes for granted.
@@ -124,7 +131,9 @@ impl Reason {
     }
 
     pub(super) fn infeasible(proof: &Proof, goal: Goal, premises: Vec<Premise>, shape: &Shape) -> Self {
+        let condition_tags = proof.conditions().filter_map(|id| shape.occurrence(id).tag);
         Self {
+            tags: condition_tags.chain(shape.data().assumption_tags(proof.assumptions())).collect(),
             text: sentence(proof, goal, &premises, shape),
             conditions: proof.conditions().map(|id| (id.index(), proof.forced(id))).collect(),
             ranges: proof.ranges(shape).cloned().collect(),

@@ -29,6 +29,8 @@ pub(crate) struct Assumption {
     pub text: String,
     /// What a sentence calls it, if it is not an expression that the user assumed.
     pub phrase: Option<String>,
+    /// The caller's own id for it.
+    pub tag: Option<u64>,
 }
 
 /// A remark on text that is valid, but is likely to be a mistake.
@@ -166,6 +168,11 @@ impl DecisionData {
     #[cfg(feature = "report")]
     pub(crate) fn has_rust_syntax(&self) -> bool {
         self.written.as_ref().is_some_and(|written| written.tree.is_rust())
+    }
+
+    /// The tags of those assumptions at these positions that have one.
+    pub(crate) fn assumption_tags(&self, positions: impl IntoIterator<Item = usize>) -> Vec<u64> {
+        positions.into_iter().filter_map(|position| self.assumptions[position].tag).collect()
     }
 
     pub(crate) fn check_types(&self) -> TypeCheck {

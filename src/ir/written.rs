@@ -27,6 +27,9 @@ pub(crate) trait SyntaxTree: Any + Debug + Send + Sync {
     #[cfg(feature = "report")]
     fn is_rust(&self) -> bool;
 
+    /// The caller's own id for the whole decision.
+    fn root_tag(&self, root: usize) -> Option<u64>;
+
     fn mutants(&self, root: usize, name: &str, request: &MutantRequest<'_>) -> Result<MutantSet, Error>;
 
     fn accesses(&self, root: usize, name: &str) -> Result<Accesses, Error>;

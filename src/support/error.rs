@@ -48,7 +48,10 @@ pub enum ErrorKind {
 
 /// One problem with an input.
 #[derive(Clone, Debug)]
-pub struct Diagnostic(RawDiagnostic<Place>);
+pub struct Diagnostic {
+    raw: RawDiagnostic<Place>,
+    tags: Vec<u64>,
+}
 
 /// A diagnostic as a parser makes it. `P` is the parser's own kind of position, which becomes a [`Place`] at the end.
 #[derive(Clone, Debug)]
@@ -102,13 +105,13 @@ impl<P> RawDiagnostic<P> {
     pub(crate) fn locate(self, place_of: impl Fn(P) -> Option<Place>) -> Diagnostic {
         let Self { kind, message, help, settings, place, related } = self;
         let related = related.into_iter().filter_map(|(label, at)| Some((label, place_of(at)?))).collect();
-        Diagnostic(RawDiagnostic { kind, message, help, settings, place: place.and_then(place_of), related })
+        RawDiagnostic { kind, message, help, settings, place: place.and_then(place_of), related }.into()
     }
 }
 
 impl From<RawDiagnostic> for Diagnostic {
     fn from(raw: RawDiagnostic) -> Self {
-        Self(raw)
+        Self { raw, tags: Vec::new() }
     }
 }
 
@@ -149,6 +152,12 @@ impl Error {
         Self { diagnostics, source: None }
     }
 
+    /// Gives these tags to each problem that has none.
+    pub(crate) fn or_tagged(mut self, tags: &[u64]) -> Self {
+        self.diagnostics.iter_mut().filter(|it| it.tags.is_empty()).for_each(|it| it.tags = tags.to_vec());
+        self
+    }
+
     /// The problems in the order of the input. There is at least one.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
@@ -156,35 +165,45 @@ impl Error {
 }
 
 impl Diagnostic {
+    pub(crate) fn tagged(self, tag: Option<u64>) -> Self {
+        Self { tags: tag.into_iter().collect(), ..self }
+    }
+
     /// The class of the problem.
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        self.raw.kind
     }
 
     /// What is wrong, on one line.
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.raw.message
     }
 
     /// What to do about it, where that is known.
     pub fn help(&self) -> Option<&str> {
-        self.0.help.as_deref()
+        self.raw.help.as_deref()
     }
 
     /// The settings that the help speaks of, such as `data-model`, so that a tool can point to its own flags or fields.
     /// They are named as the `mcdc` command names its flags.
     pub fn settings(&self) -> &[&'static str] {
-        self.0.settings
+        self.raw.settings
     }
 
     /// The text at fault, if there is any.
     pub fn place(&self) -> Option<&Place> {
-        self.0.place.as_ref()
+        self.raw.place.as_ref()
+    }
+
+    /// The [tag](crate::Builder::tagged) of the expression at fault, or else of the nearest one around it that has a
+    /// tag. For a contradiction, those of the assumptions that clash.
+    pub fn tags(&self) -> &[u64] {
+        &self.tags
     }
 
     /// Other places that bear on the problem, each with a label such as "first declared here".
     pub fn related(&self) -> impl ExactSizeIterator<Item = (&str, &Place)> {
-        self.0.related.iter().map(|(label, place)| (label.as_str(), place))
+        self.raw.related.iter().map(|(label, place)| (label.as_str(), place))
     }
 }
 
@@ -231,14 +250,14 @@ pub(crate) fn line_starts(text: &str) -> impl Iterator<Item = usize> {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.0.place {
+        if let Some(place) = &self.raw.place {
             write!(f, "{place}: ")?;
         }
-        f.write_str(&self.0.message)?;
-        for (label, place) in &self.0.related {
+        f.write_str(&self.raw.message)?;
+        for (label, place) in &self.raw.related {
             write!(f, "\n  {place}: {label}")?;
         }
-        self.0.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+        self.raw.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use mcdc::rewrite::Judgement;
 use mcdc::{
-    Arithmetic, BinaryOperator, Builder, Connective, Decision, Expr, Options, Relation, Semantics, Source, Type,
-    UnaryOperator, Value,
+    Arithmetic, BinaryOperator, Builder, Connective, Decision, Error, ErrorKind, Expr, Options, Relation, Semantics,
+    Source, Type, UnaryOperator, Value, Verdict,
 };
 
 fn comparison(semantics: Semantics, variable: Type, value: impl Into<Value>, literal: Type) -> Decision {
@@ -88,6 +88,11 @@ fn a_mistake_fails_only_the_builds_that_use_it() {
     }
     builder.assume(too_large);
     assert!(builder.build("d", sound).is_err());
+    assert!(builder.withdraw());
+    assert!(builder.build("d", sound).is_ok());
+    builder.assume(Builder::new(Semantics::new()).opaque(1, "a"));
+    assert!(builder.rewrite(sound, sound).unwrap_err().to_string().contains("did not make"));
+    assert!(builder.withdraw() && !builder.withdraw());
 }
 
 #[test]
@@ -118,4 +123,181 @@ fn simplifying_warns_of_what_it_does_to_opaque_conditions() {
             warnings.first().map(|it| &**it)
         );
     }
+}
+
+/// `x > limit` with a tag, for an `x` of 8 bits.
+fn above(builder: &mut Builder, limit: u8, tag: u64) -> Expr {
+    let (x, limit) = (builder.variable("x", Type::U8), builder.literal(limit, Type::U8));
+    let above = builder.compare(Relation::Greater, x, limit);
+    builder.tagged(above, tag)
+}
+
+fn check(decision: &Decision, vector: &[Option<bool>]) -> Verdict {
+    decision.compile(&Options::new()).check_vector(vector).unwrap()
+}
+
+fn is_equivalent(builder: &Builder, original: Expr, rewritten: Expr) -> bool {
+    match builder.rewrite(original, rewritten).unwrap().equivalence(&Options::new()) {
+        Judgement::Holds(_) => true,
+        Judgement::Fails(_) => false,
+        unknown => panic!("{unknown:?}"),
+    }
+}
+
+#[test]
+fn conditions_and_reasons_give_back_tags_and_texts() {
+    let mut builder = Builder::new(Semantics::new());
+    let (high, low) = (above(&mut builder, 10, 1), above(&mut builder, 5, 2));
+    let (named, ready) = (builder.named(high, "x  is\n high"), builder.opaque(3, "ready"));
+    let retagged = builder.tagged(ready, 4);
+    let both = builder.connect(Connective::And, named, low);
+    let root = builder.connect(Connective::Or, both, retagged);
+    let decision = builder.build("d", root).unwrap();
+    assert_eq!(decision.text(), "(x is high) && x > 5 || ready");
+    let analysis = decision.analyze(&Options::new());
+    let conditions: Vec<_> = analysis.conditions().map(|it| (it.text(), it.tag())).collect();
+    assert_eq!(conditions, [("x is high", Some(1)), ("x > 5", Some(2)), ("ready", Some(4))]);
+    let reason = analysis.obligations().iter().find_map(|it| it.reason()).unwrap();
+    assert_eq!(reason.tags(), [1, 2]);
+    assert!(reason.text().contains("`x is high`"), "{reason}");
+
+    assert_eq!(builder.build("d", high).unwrap().text(), "x > 10");
+    assert!(is_equivalent(&builder, ready, retagged));
+    let whole = builder.named(root, "alarm");
+    let whole = builder.build("d", whole).unwrap();
+    assert_eq!((whole.text(), whole.analyze(&Options::new()).conditions().len()), ("alarm", 3));
+    assert_eq!(whole.simplify(&Options::new()).unwrap().rewrite().rewritten().text(), "(x is high) || ready");
+}
+
+#[test]
+fn an_error_has_the_nearest_tag() {
+    let mut builder = Builder::new(Semantics::new());
+    let (f, too_large) = (builder.variable("f", Type::F32), builder.literal(300, Type::U8));
+    let (mistyped, sound) = (builder.unary(UnaryOperator::Complement, f), above(&mut builder, 1, 9));
+    for bad in [too_large, mistyped] {
+        let own = builder.tagged(bad, 1);
+        for (operand, tags) in [(bad, [2]), (own, [1])] {
+            let inner = builder.compare(Relation::Less, operand, f);
+            let inner = builder.tagged(inner, 2);
+            let root = builder.connect(Connective::And, sound, inner);
+            let root = builder.tagged(root, 3);
+            assert_eq!(builder.build("d", root).unwrap_err().diagnostics()[0].tags(), tags);
+        }
+        assert!(builder.build("d", bad).unwrap_err().diagnostics()[0].tags().is_empty());
+        assert!(builder.build("d", sound).is_ok());
+    }
+    let named = builder.named(mistyped, "flip(f)");
+    assert!(builder.build("d", named).unwrap_err().to_string().starts_with("`flip(f)` applies"));
+}
+
+#[test]
+fn each_decision_has_the_assumptions_of_its_path() {
+    let mut builder = Builder::new(Semantics::new());
+    let (guard, inner) = (above(&mut builder, 10, 1), above(&mut builder, 5, 2));
+    let low = builder.not(inner);
+    let low = builder.tagged(low, 3);
+    let clash = |error: Error| (error.diagnostics()[0].kind(), error.diagnostics()[0].tags().to_vec());
+
+    builder.assume(guard);
+    let inside = builder.build("inside", inner).unwrap();
+    builder.assume(low);
+    assert_eq!(clash(builder.build("dead", inner).unwrap_err()), (ErrorKind::Contradiction, vec![1, 3]));
+    assert!(builder.withdraw() && builder.withdraw());
+    let outside = builder.build("outside", inner).unwrap();
+
+    let Verdict::Infeasible(reason) = check(&inside, &[Some(false)]) else { panic!("the guard implies it") };
+    assert_eq!(reason.tags(), [2, 1]);
+    assert!(matches!(check(&outside, &[Some(false)]), Verdict::Feasible(_)));
+    let refusal = inside.compile(&Options::new()).assume(&builder.build("low", low).unwrap()).unwrap_err();
+    assert_eq!(clash(refusal), (ErrorKind::Contradiction, vec![1, 3]));
+}
+
+#[test]
+fn shared_nodes_stay_shared() {
+    for (rounds, is_named) in [(22, false), (70, false), (22, true)] {
+        let mut builder = Builder::new(Semantics::new());
+        let (mut x, one) = (builder.variable("x", Type::U32), builder.literal(1, Type::U32));
+        for round in 1..=rounds {
+            let shifted = builder.binary(BinaryOperator::ShiftRight, x, one);
+            x = builder.binary(BinaryOperator::BitXor, x, shifted);
+            if is_named {
+                x = builder.named(x, &format!("x{round}"));
+            }
+        }
+        let wanted = builder.literal(77, Type::U32);
+        let root = builder.compare(Relation::Equal, x, wanted);
+        let decision = builder.build("d", root).unwrap();
+        let text = decision.text();
+        assert!(if is_named { text == "x22 == 77" } else { text.contains('$') && text.len() < 400 }, "{text}");
+        let Verdict::Feasible(tests) = check(&decision, &[Some(true)]) else { panic!("each round is a bijection") };
+        let Some(Value::Int(input)) = tests[0].input("x") else { panic!("`x` is an integer") };
+        assert_eq!((0..rounds).fold(input, |x, _| x ^ (x >> 1)), 77);
+        assert_eq!(decision.analyze(&Options::new()).tests().len(), 2);
+        assert!(is_equivalent(&builder, root, root));
+    }
+}
+
+/// Obligations' ids are made from the text.
+#[test]
+fn a_shared_node_is_written_out_within_the_limit() {
+    let mut builder = Builder::new(Semantics::new());
+    let x = builder.variable("x", Type::U32);
+    let sum = (0..10).fold(x, |sum, _| builder.binary(BinaryOperator::Add, sum, sum));
+    assert_eq!(builder.build("d", sum).unwrap().text().matches('x').count(), 1_024);
+}
+
+#[test]
+fn a_rewrite_is_judged_under_the_assumptions() {
+    let mut builder = Builder::new(Semantics::new());
+    let (high, low, ready) = (above(&mut builder, 10, 1), above(&mut builder, 5, 2), builder.variable("r", Type::Bool));
+    let both = builder.connect(Connective::And, low, ready);
+    assert!(!is_equivalent(&builder, both, ready));
+    builder.assume(high);
+    assert!(is_equivalent(&builder, both, ready));
+}
+
+#[test]
+fn each_impure_condition_is_one_call() {
+    let mut builder = Builder::new(Semantics::new());
+    let [first, second] = [1, 1].map(|tag| builder.impure(tag, "pop()"));
+    let again = builder.tagged(first, 2);
+    let [in_order, swapped] = [(first, second), (second, again)].map(|(a, b)| builder.connect(Connective::Xor, a, b));
+    assert!(matches!(check(&builder.build("d", in_order).unwrap(), &[Some(true), Some(false)]), Verdict::Feasible(_)));
+    assert!(is_equivalent(&builder, in_order, swapped) && !is_equivalent(&builder, first, second));
+
+    let warnings = |rewritten| builder.rewrite(in_order, rewritten).unwrap().warnings(&Options::new());
+    assert!(warnings(in_order).is_empty());
+    assert_eq!(warnings(swapped), ["the calls are reordered: the rewrite has `pop()#2` before `pop()`"]);
+    assert_eq!(warnings(again), ["the rewrite does not call `pop()#2`"]);
+
+    builder.assume(first);
+    assert!(matches!(check(&builder.build("d", again).unwrap(), &[Some(false)]), Verdict::Infeasible(_)));
+}
+
+#[test]
+fn a_range_or_a_set_is_one_condition() {
+    let mut builder = Builder::new(Semantics::new());
+    let x = builder.variable("x", Type::U8);
+    let numbers: Vec<Expr> = (0..8).map(|value| builder.literal(value, Type::U8)).collect();
+    let cases: [(Expr, &[usize]); 5] = [
+        (builder.in_range(x, numbers[2], numbers[4]), &[2, 3, 4]),
+        (builder.in_range(x, numbers[4], numbers[2]), &[]),
+        (builder.in_set(x, &[numbers[6], numbers[1], numbers[3]]), &[1, 3, 6]),
+        (builder.in_set(x, &numbers[..1]), &[0]),
+        (builder.in_set(x, &[]), &[]),
+    ];
+    for (root, members) in cases {
+        for (value, number) in numbers.iter().enumerate() {
+            let fact = builder.compare(Relation::Equal, x, *number);
+            builder.assume(fact);
+            let decision = builder.build("d", root).unwrap();
+            builder.withdraw();
+            let is_member = members.contains(&value);
+            assert!(matches!(check(&decision, &[Some(is_member)]), Verdict::Feasible(_)), "{value}: {members:?}");
+            assert!(matches!(check(&decision, &[Some(!is_member)]), Verdict::Infeasible(_)), "{value}: {members:?}");
+        }
+    }
+    let too_large = builder.literal(300, Type::U8);
+    let root = builder.in_set(too_large, &[]);
+    assert!(builder.build("d", root).is_err());
 }

@@ -224,7 +224,7 @@ impl Builder<'_> {
     fn assumption(&mut self, fact: FactId, term: TermId) -> Assumption {
         let origin = self.execution.facts[fact].origin;
         let wording = self.wordings.entry(fact).or_insert_with(|| Wording::of(&self.unit.text, origin));
-        Assumption { term, text: wording.line.clone(), phrase: Some(wording.phrase.clone()) }
+        Assumption { term, text: wording.line.clone(), phrase: Some(wording.phrase.clone()), tag: None }
     }
 }
 

@@ -68,13 +68,16 @@ impl Assumption<'_> {
                     return Err(Error::usage(format!("`{}` has other semantics than the decision", fact.text())));
                 }
                 let (terms, term) = whole_term(&fact.0);
-                let own = ir::Assumption { term, text: fact.text().to_owned(), phrase: None };
+                let tag = fact.0.written.as_ref().and_then(|written| written.tree.root_tag(written.root));
+                let own = ir::Assumption { term, text: fact.text().to_owned(), phrase: None, tag };
                 import(&decision.0, &fact.0, &terms, fact.0.assumptions.iter().cloned().chain([own]).collect())?
             }
         };
         let truth = DecisionData { logic: vec![Logic::Constant(true)], occurrences: Vec::new(), ..data.clone() };
         match explain::contradiction(&Decision(Arc::new(truth)), &options.budget()) {
-            Some(contradiction) => Err(Error::new(ErrorKind::Contradiction, contradiction.text, None)),
+            Some(explain::Contradiction { assumptions, text }) => {
+                Err(Error::new(ErrorKind::Contradiction, text, None).or_tagged(&data.assumption_tags(assumptions)))
+            }
             None => Ok(Decision(Arc::new(data))),
         }
     }

@@ -24,7 +24,8 @@ impl<'a> Condition<'a> {
         &self.occurrence.text
     }
 
-    /// The caller's own id, if it was built as an opaque condition.
+    /// The caller's own id, if it was built as an opaque condition or [tagged](crate::Builder::tagged). A condition
+    /// that stands in several places has the tag of the first.
     pub fn tag(self) -> Option<u64> {
         self.occurrence.tag
     }

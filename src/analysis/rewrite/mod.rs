@@ -1,8 +1,10 @@
 //! Whether one expression can stand for another, and what becomes of its tests.
 //!
-//! Start at [`Source::rewrite`](crate::Source::rewrite) or [`Decision::simplify`].
+//! Start at [`Source::rewrite`](crate::Source::rewrite), [`Builder::rewrite`](crate::Builder::rewrite) or
+//! [`Decision::simplify`].
 
 mod adequacy;
+mod built;
 mod calls;
 mod judgement;
 mod numbers;
@@ -20,7 +22,8 @@ use crate::frontend::expr::DecisionPair;
 use crate::ir::{Decision, Shape};
 
 /// An expression and a rewrite of it, over the same variables and assumptions.
-/// [`Source::rewrite`](crate::Source::rewrite) and [`Decision::simplify`] make one.
+/// [`Source::rewrite`](crate::Source::rewrite), [`Builder::rewrite`](crate::Builder::rewrite) and
+/// [`Decision::simplify`] make one.
 ///
 /// ```
 /// use mcdc::rewrite::Judgement;

@@ -70,6 +70,11 @@ fn where_they_differ([original, rewritten]: &[Decision; 2], [a, b]: [TermId; 2])
     let is_defined = typer.connect(Connective::EagerOr, rewritten.0.occurrences[0].term, truth);
 
     let mut data = DecisionData { terms: typer.finish(), ..(*original.0).clone() };
-    data.assumptions.extend([is_defined, differs].map(|term| Assumption { term, text: String::new(), phrase: None }));
+    data.assumptions.extend([is_defined, differs].map(|term| Assumption {
+        term,
+        text: String::new(),
+        phrase: None,
+        tag: None,
+    }));
     Decision(Arc::new(data))
 }

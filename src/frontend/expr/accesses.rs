@@ -17,8 +17,8 @@ pub(super) fn accesses(typed: &TypedAst, lowerer: &Lowerer<'_>, root: NodeId) ->
     let is_risky = |id| matches!(typed.ast[id].kind, Kind::Access(_, access, _) if may_fail(access));
     for id in outermost(typed, root) {
         match lowerer.variable_at(id).filter(|variable| seen.insert(*variable)) {
-            Some(opaque) if typed.tag(id).is_some() => accesses.opaques.push(opaque),
             Some(call) if is_call(typed, id) => accesses.calls.push(call),
+            Some(opaque) if typed.is_opaque(id) => accesses.opaques.push(opaque),
             Some(read) if typed.ast.tree(id).any(is_risky) => accesses.reads.push(read),
             _ => {}
         }
@@ -70,7 +70,7 @@ fn outermost(typed: &TypedAst, root: NodeId) -> Vec<NodeId> {
             _ if !seen.insert(id) => {}
             (Some(definition), _) => pending.push(definition),
             (None, Kind::Access(..)) => found.push(id),
-            (None, _) if typed.tag(id).is_some() => found.push(id),
+            (None, _) if typed.is_opaque(id) => found.push(id),
             (None, _) => pending.extend(typed.ast.operands(id).into_iter().rev()),
         }
     }

@@ -333,6 +333,14 @@ pub(crate) enum Statement {
     Broken(Vec<Named>),
 }
 
+/// What the caller of a builder has attached to a node.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Label {
+    pub tag: Option<u64>,
+    /// It is printed in place of the node.
+    pub text: Option<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ast {
     pub syntax: Syntax,
@@ -341,6 +349,7 @@ pub(crate) struct Ast {
     lists: Vec<NodeId>,
     /// By the root of a statement's expression, the notes on what it would mean in another notation.
     pub(super) remarks: HashMap<NodeId, Vec<String>>,
+    pub(super) labels: HashMap<NodeId, Label>,
 }
 
 impl Ast {
@@ -359,6 +368,11 @@ impl Ast {
         if remarks.len() < limits::NOTES && !remarks.contains(&text) {
             remarks.push(text);
         }
+    }
+
+    /// The text that is printed in place of the node.
+    pub(super) fn label_text(&self, id: NodeId) -> Option<&str> {
+        self.labels.get(&id)?.text.as_deref()
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::frontend::expr::source::checked;
-use crate::frontend::expr::{self, Binary, Binding, Form, Kind, Literal, NodeId, Statement, TypedAst, Unary};
+use super::ast::{Binary, Form, Kind, Label, Literal, NodeId, Unary};
+use super::built::Built;
+use super::extract::DecisionPair;
+use super::typed_ast::{Binding, SymbolInfo, TypedAst};
 use crate::ir::{
     ArithOp, Connective, Decision, Floats, Function, KeyRange, Notation, Number, Origin, Relation, Semantics, Sort,
     Type, Value, Variable, VariableData,
@@ -17,7 +19,8 @@ use crate::support::error::{Error, ErrorKind};
 /// Builds decisions without text. It infers nothing: every variable and literal is given its type.
 ///
 /// Operators convert their operands as the [`Semantics`] say, and a number can stand where a truth value is needed.
-/// No call fails but [`build`](Self::build), which reports what went wrong in the calls that made its expression.
+/// No call fails but [`build`](Self::build) and [`rewrite`](Self::rewrite), which report what went wrong in the calls
+/// that made their expressions. One builder can make any number of decisions.
 ///
 /// ```
 /// use mcdc::{Builder, Connective, Relation, Semantics, Type};
@@ -40,16 +43,14 @@ pub struct Builder {
     opaques: HashMap<u64, NodeId>,
     /// How many opaque conditions have each text.
     opaque_texts: HashMap<String, usize>,
-    assumptions: Vec<Statement>,
+    assumptions: Vec<NodeId>,
     /// The first thing that is wrong with the current call, or with its operands.
     mistake: Option<Error>,
     /// The first thing that is wrong with each expression that was handed out.
     mistakes: HashMap<NodeId, Error>,
-    /// The first thing that is wrong with any assumption.
-    assumed_mistake: Option<Error>,
 }
 
-/// An expression of one [`Builder`]. Using it twice is like writing it twice.
+/// An expression of one [`Builder`]. Using it twice is like writing it twice, but it is stored and solved once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
     owner: u64,
@@ -110,7 +111,6 @@ impl Builder {
             assumptions: Vec::new(),
             mistake: None,
             mistakes: HashMap::new(),
-            assumed_mistake: None,
         }
     }
 
@@ -139,7 +139,7 @@ impl Builder {
             (Sort::Pointer(_), Number::Int(0)) => "NULL".to_owned(),
             _ => speller.spell(speller.0.value_of(number)),
         };
-        let node = self.typed.add_leaf(&text, Binding::Literal(Literal::new(number, sort, Form::Typed)), None);
+        let node = self.typed.add_leaf(&text, Binding::Literal(Literal::new(number, sort, Form::Typed)));
         self.handle(node)
     }
 
@@ -150,20 +150,42 @@ impl Builder {
         if let Some(&node) = self.opaques.get(&tag) {
             return self.handle(node);
         }
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let name = loop {
-            let count = self.opaque_texts.entry_ref(&text).or_default();
-            *count += 1;
-            let name = if *count == 1 { text.clone() } else { format!("{text}#{count}") };
-            if !self.variables.contains_key(&name) {
-                break name;
-            }
-        };
-        let variable = Variable(Arc::new(self.data(&name, Type::Bool, None)));
-        let node = self.typed.add_leaf(&text, Binding::Variable(variable.clone()), Some(tag));
-        self.variables.insert(name, (node, variable));
+        let node = self.add_opaque(tag, text, false);
         self.opaques.insert(tag, node);
         self.handle(node)
+    }
+
+    /// The result of one call that may have side effects, such as `queue.pop()`.
+    ///
+    /// Unlike [`opaque`](Self::opaque), it gives a new condition each time, whatever the tag. No mutant repeats it, and
+    /// a rewrite [warns](crate::rewrite::Rewrite::warnings) if it is dropped, added, skipped or moved past another.
+    /// Using the result twice makes no second call.
+    pub fn impure(&mut self, tag: u64, text: &str) -> Expr {
+        let node = self.add_opaque(tag, text, true);
+        self.handle(node)
+    }
+
+    /// The same expression with an id of yours, which [`Condition::tag`](crate::Condition::tag),
+    /// [`Reason::tags`](crate::Reason::tags) and [`Diagnostic::tags`](crate::Diagnostic::tags) give back.
+    ///
+    /// Other uses of `expr` keep the tag that they had. A condition is what stands under any `!`, so tag that operand.
+    #[must_use = "only the result has the tag"]
+    pub fn tagged(&mut self, expr: Expr, tag: u64) -> Expr {
+        let tagged = self.relabelled(expr, |label| label.tag = Some(tag));
+        if let Some(mistake) = self.mistakes.remove(&tagged.node) {
+            self.mistakes.insert(tagged.node, mistake.or_tagged(&[tag]));
+        }
+        tagged
+    }
+
+    /// The same expression, which all texts show as `text`. Its meaning and its conditions stay as they are, and an
+    /// input keeps its name in tests.
+    ///
+    /// An expression without a text is written out at each use. Where that would be too large, the shared parts are
+    /// shown as `$1`, `$2` and so on.
+    #[must_use = "only the result has the text"]
+    pub fn named(&mut self, expr: Expr, text: &str) -> Expr {
+        self.relabelled(expr, |label| label.text = Some(single_spaced(text)))
     }
 
     /// `!operand`
@@ -223,12 +245,34 @@ impl Builder {
         self.handle(node)
     }
 
-    /// Makes an expression true in every test of the decisions that are built from now on.
+    /// `low <= value && value <= high`, as one condition. For each bound to be a condition, connect two comparisons.
+    pub fn in_range(&mut self, value: Expr, low: Expr, high: Expr) -> Expr {
+        let [above, below] = [(low, value), (value, high)].map(|(a, b)| self.compare(Relation::LessOrEqual, a, b));
+        let both = self.connect(Connective::And, above, below);
+        self.cast(both, Type::Bool)
+    }
+
+    /// Whether `value` equals any of the members, as one condition. With no members it is never true.
+    pub fn in_set(&mut self, value: Expr, members: &[Expr]) -> Expr {
+        let tests: Vec<Expr> = members.iter().map(|member| self.compare(Relation::Equal, value, *member)).collect();
+        let any = tests.into_iter().reduce(|any, test| self.connect(Connective::Or, any, test)).unwrap_or_else(|| {
+            // The value is still evaluated, so it may still be wrong or undefined.
+            let (test, never) = (self.compare(Relation::Equal, value, value), self.literal(false, Type::Bool));
+            self.connect(Connective::And, test, never)
+        });
+        self.cast(any, Type::Bool)
+    }
+
+    /// Makes an expression true in every test of the decisions that are built from now on, until it is withdrawn.
     pub fn assume(&mut self, fact: Expr) {
         let root = self.node(fact);
-        self.assumptions.push(Statement::Assume(root));
-        let mistake = self.mistake.take();
-        self.assumed_mistake = self.assumed_mistake.take().or(mistake);
+        self.handle(root);
+        self.assumptions.push(root);
+    }
+
+    /// Takes back the latest assumption, and says whether there was one. Decisions that were built under it keep it.
+    pub fn withdraw(&mut self) -> bool {
+        self.assumptions.pop().is_some()
     }
 
     /// The decision whose outcome is `root`. Boolean operators inside its conditions make no further decisions.
@@ -239,13 +283,53 @@ impl Builder {
     /// types or another builder's expression; if an operator does not apply to its operands; or if nothing satisfies
     /// the assumptions.
     pub fn build(&self, name: &str, root: Expr) -> Result<Decision, Error> {
-        let foreign = || Error::new(ErrorKind::Usage, FOREIGN, None);
-        let root = (root.owner == self.identity).then_some(root.node).ok_or_else(foreign)?;
-        if let Some(mistake) = self.mistakes.get(&root).or(self.assumed_mistake.as_ref()) {
-            return Err(mistake.clone());
+        self.built(&[root])?.decision(name, 0)
+    }
+
+    pub(crate) fn decision_pair(&self, roots: [Expr; 2]) -> Result<DecisionPair, Error> {
+        self.built(&roots)?.decision_pair()
+    }
+
+    /// A copy of these expressions and of the assumptions, or the first mistake in them.
+    fn built(&self, roots: &[Expr]) -> Result<Built, Error> {
+        if roots.iter().any(|root| root.owner != self.identity) {
+            return Err(Error::usage(FOREIGN));
         }
-        let mut built = checked(expr::build(&self.typed, name, root, &self.assumptions)?, None)?;
-        Ok(built.decisions.pop().expect("without an error, the one decision was made"))
+        let roots: Vec<NodeId> = roots.iter().map(|root| root.node).collect();
+        match roots.iter().chain(&self.assumptions).find_map(|root| self.mistakes.get(root)) {
+            Some(mistake) => Err(mistake.clone()),
+            None => Ok(Built::new(&self.typed, &roots, &self.assumptions)),
+        }
+    }
+
+    /// Adds a Boolean input whose name is the text, with a number if that is taken.
+    fn add_opaque(&mut self, tag: u64, text: &str, has_impure_call: bool) -> NodeId {
+        let text = single_spaced(text);
+        let name = loop {
+            let count = self.opaque_texts.entry_ref(&text).or_default();
+            *count += 1;
+            let name = if *count == 1 { text.clone() } else { format!("{text}#{count}") };
+            if !self.variables.contains_key(&name) {
+                break name;
+            }
+        };
+        let variable = Variable(Arc::new(self.data(&name, Type::Bool, None)));
+        let binding = Binding::Variable(variable.clone());
+        let node = self
+            .typed
+            .add_symbol(&text, SymbolInfo { binding, has_impure_call, tag: Some(tag), ..SymbolInfo::default() });
+        self.variables.insert(name, (node, variable));
+        node
+    }
+
+    /// A second node with the same operator and operands, so that other uses of the first keep their label.
+    fn relabelled(&mut self, expr: Expr, change: impl FnOnce(&mut Label)) -> Expr {
+        let node = self.node(expr);
+        let mut label = self.typed.ast.labels.get(&node).cloned().unwrap_or_default();
+        change(&mut label);
+        let copy = self.typed.add(self.typed.ast[node].kind);
+        self.typed.ast.labels.insert(copy, label);
+        self.handle(copy)
     }
 
     /// Records a mistake in the current call, for `build` to report.
@@ -272,7 +356,7 @@ impl Builder {
     fn node(&mut self, expr: Expr) -> NodeId {
         if expr.owner != self.identity {
             self.refuse(ErrorKind::Usage, FOREIGN.to_owned());
-            return self.typed.add_leaf("?", Binding::Broken, None);
+            return self.typed.add_leaf("?", Binding::Broken);
         }
         if self.mistake.is_none() {
             self.mistake = self.mistakes.get(&expr.node).cloned();
@@ -331,12 +415,12 @@ impl Builder {
         let ty = self.bounded(ty);
         if let Some((node, known)) = self.variables.get(name) {
             let (node, agrees) = (*node, *known.ty() == ty && known.0.range == range);
-            if self.typed.tag(node).is_some() {
+            if self.typed.is_opaque(node) {
                 self.refuse(ErrorKind::Name, format!("`{name}` is already the text of an opaque condition"));
             } else if !agrees {
                 self.refuse(ErrorKind::Name, format!("`{name}` is declared twice, with different types or ranges"));
             }
-            let node = if self.mistake.is_some() { self.typed.add_leaf(name, Binding::Broken, None) } else { node };
+            let node = if self.mistake.is_some() { self.typed.add_leaf(name, Binding::Broken) } else { node };
             return self.handle(node);
         }
         let data = self.data(name, ty, range);
@@ -344,7 +428,7 @@ impl Builder {
             self.refuse(ErrorKind::Value, format!("`{name}` has no value to take"));
         }
         let variable = Variable(Arc::new(data));
-        let node = self.typed.add_leaf(name, Binding::Variable(variable.clone()), None);
+        let node = self.typed.add_leaf(name, Binding::Variable(variable.clone()));
         if self.mistake.is_none() {
             self.variables.insert(name.to_owned(), (node, variable));
         }
@@ -357,13 +441,17 @@ impl Builder {
 impl Builder {
     /// A leaf that is only ever printed.
     pub(crate) fn placeholder(&mut self, text: &str) -> Expr {
-        let node = self.typed.add_leaf(text, Binding::Undeclared, None);
+        let node = self.typed.add_leaf(text, Binding::Undeclared);
         self.handle(node)
     }
 
     pub(crate) fn text(&self, root: Expr) -> String {
         self.typed.text(root.node, false, usize::MAX)
     }
+}
+
+fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 const FOREIGN: &str = "an expression was used with a builder that did not make it";

@@ -11,7 +11,7 @@ use super::options::{ReadOptions, Syntax};
 use super::problem::Problems;
 use super::text::{Document, Texts};
 use super::typed_ast::TypedAst;
-use super::{foreign, infer, parser, pointees, resolve, statements, suffixes};
+use super::{foreign, infer, parser, pointees, resolve, statements};
 use crate::ir::Decision;
 use crate::support::error::{Error, Place};
 use crate::support::limits;
@@ -73,16 +73,4 @@ impl Compilation {
 
 fn root_of(decision: &Decision) -> Option<NodeId> {
     decision.0.written.as_ref().map(|written| NodeId::new(written.root))
-}
-
-/// Makes the one decision at `root` from a builder's tree, in which every name already has a type.
-pub(crate) fn build(typed: &TypedAst, name: &str, root: NodeId, assumed: &[Statement]) -> Result<Extracted, Error> {
-    // The decision keeps its syntax tree, and the builder goes on with its own.
-    let assumed = assumed.iter().filter_map(|it| if let Statement::Assume(root) = it { Some(*root) } else { None });
-    let (mut typed, roots) = typed.excerpt(&std::iter::once(root).chain(assumed).collect::<Vec<_>>());
-    suffixes::add(&mut typed);
-    let assumed: Vec<Statement> = roots[1..].iter().copied().map(Statement::Assume).collect();
-    let (typed, mut problems) = (Arc::new(typed), Problems::default());
-    let extracted = extract::single(&typed, name, roots[0], &assumed, &mut problems);
-    problems.into_result(&typed.texts).map(|()| extracted)
 }

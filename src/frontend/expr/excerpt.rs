@@ -29,7 +29,7 @@ impl TypedAst {
         nodes.sort_unstable();
         let &Self { semantics, counting, inline, reads_operands, .. } = self;
         let options = ReadOptions { semantics, counting, inline, reads_operands, ..ReadOptions::default() };
-        let to = Self::of(self.texts.clone(), Ast::new(self.ast.syntax), options);
+        let to = Self { is_built: self.is_built, ..Self::of(self.texts.clone(), Ast::new(self.ast.syntax), options) };
         let mut copier = Copier { from: self, to, nodes, symbols: HashMap::new() };
         (0..copier.nodes.len()).for_each(|at| copier.copy(copier.nodes[at]));
         let roots = roots.iter().map(|root| copier.node(*root)).collect();
@@ -61,6 +61,7 @@ impl Copier<'_> {
         };
         let copy = self.to.ast.push(kind, node.span);
         self.to.ast.node_mut(copy).bracketed = node.bracketed;
+        self.to.ast.labels.extend(self.from.ast.labels.get(&id).map(|label| (copy, label.clone())));
         self.to.boolean.push(self.from.is_boolean(id));
         self.to.flexible.push(self.from.flexible(id));
         self.to.oversized.extend(self.from.oversized(id).map(|literal| (copy, self.node(literal))));

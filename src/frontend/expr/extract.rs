@@ -24,7 +24,7 @@ use crate::support::error::{ErrorKind, Place};
 use crate::support::limits;
 
 /// Copying this much text counts as one step of lowering.
-const BYTES_PER_STEP: usize = 16;
+pub(super) const BYTES_PER_STEP: usize = 16;
 
 #[derive(Debug, Default)]
 pub(crate) struct Extracted {
@@ -222,7 +222,12 @@ impl<'p> Extractor<'p> {
         let lower = |index: usize| {
             let Assumed { root, text, .. } = &self.assumed[index];
             self.lowerer.spend(text.len() / BYTES_PER_STEP, *root)?;
-            Ok(Assumption { term: self.lowerer.assumption(*root)?, text: text.clone(), phrase: None })
+            Ok(Assumption {
+                term: self.lowerer.assumption(*root)?,
+                text: text.clone(),
+                phrase: None,
+                tag: self.typed.tag(*root),
+            })
         };
         indexes.into_iter().map(lower).collect()
     }
@@ -375,7 +380,7 @@ impl<'p> Extractor<'p> {
         let ((logic, occurrences), assumptions, text) = inner.and(parts)?;
         if variables.len() > limits::VARIABLES {
             let message = format!("this decision has more than {} variables", limits::VARIABLES);
-            return Err(Problem::new(ErrorKind::Limit, self.typed.ast[root].span, message));
+            return Err(Problem::new(ErrorKind::Limit, self.typed.ast[root].span, message).at_node(root));
         }
         let (location, semantics) = (self.typed.texts.location(start), self.typed.semantics);
         let data = DecisionData {
@@ -403,7 +408,7 @@ impl<'p> Extractor<'p> {
         let typed = self.typed;
         let too_many = |what: &str, limit: usize| {
             let message = format!("this decision has more than {limit} {what}");
-            Err(Problem::new(ErrorKind::Limit, typed.ast[root].span, message))
+            Err(Problem::new(ErrorKind::Limit, typed.ast[root].span, message).at_node(root))
         };
         let (mut logic, mut entered) = (Vec::with_capacity(8), 0);
         self.leaves.clear();

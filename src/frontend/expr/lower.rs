@@ -44,7 +44,7 @@ enum Task {
     Swap,
     /// Applies the operator of the node to the latest terms.
     Apply(NodeId),
-    /// Caches the latest term as that of a `let` or a `const`, with the guards from `first_guard` up.
+    /// Caches the latest term as that of a `let`, a `const` or a builder's node, with the guards from `first_guard` up.
     EndDefinition { root: NodeId, sort: Option<Sort>, first_guard: usize },
     /// Finds the guards in an operand of an access such as `a[i / n]`, whose value is not needed.
     FindGuards(NodeId),
@@ -76,7 +76,7 @@ pub(super) struct Lowerer<'p> {
     first_variables: HashMap<Symbol, (VarId, usize)>,
     /// The variable of each call that is not pure.
     calls: HashMap<NodeId, VarId>,
-    /// The term of each `let` and `const`, by its root and by the sort that it took if it is flexible.
+    /// The term of each `let`, `const` and builder's node, by its root and by the sort that it took if it is flexible.
     definitions: HashMap<(NodeId, Option<Sort>), TermId>,
     /// Whether a call outside all definitions means the first call of that spelling, as it does in an assumption.
     refers_back: bool,
@@ -131,7 +131,7 @@ impl<'p> Lowerer<'p> {
             return Problem::FOLLOW_ON;
         }
         let message = "the input grows too large when definitions and assumptions are copied to their uses";
-        Problem::new(ErrorKind::Limit, self.typed.ast[at].span, message).help("split it into several runs")
+        Problem::new(ErrorKind::Limit, self.typed.ast[at].span, message).help("split it into several runs").at_node(at)
     }
 
     /// Hands over what was lowered, and starts another decision.
@@ -321,6 +321,14 @@ impl<'p> Lowerer<'p> {
         // `-128` fits an `i8` though `128` does not.
         if let Some((literal, true)) = sort.and_then(|_| typed.signed_literal_at(id)) {
             return self.literal(id, literal, sort, true);
+        }
+        if typed.is_built && sort.is_none() {
+            if let Some(&known) = self.definitions.get(&(id, None)) {
+                self.detach_guards(known);
+                return Ok(());
+            }
+            self.open_definitions += 1;
+            self.tasks.push(Task::EndDefinition { root: id, sort, first_guard: self.guards.len() });
         }
         self.tasks.push(Task::Apply(id));
         match typed.ast[id].kind {
@@ -536,7 +544,8 @@ impl<'p> Lowerer<'p> {
         let symbol = self.typed.ast[id].kind.symbol().ok_or(Problem::FOLLOW_ON)?;
         let info = &self.typed.symbol_infos[symbol.index()];
         let Binding::Variable(variable) = &info.binding else { return Err(Problem::FOLLOW_ON) };
-        let is_own = info.has_impure_call && !(self.refers_back && self.open_definitions == 0);
+        // A builder gives each call a symbol of its own.
+        let is_own = info.has_impure_call && !self.typed.is_built && !(self.refers_back && self.open_definitions == 0);
         let next = VarId::new(self.variables.len());
         let (first, count) = self.first_variables.entry(symbol).or_insert((next, 0));
         let var = if is_own { *self.calls.entry(id).or_insert(next) } else { *first };
@@ -632,8 +641,9 @@ impl<'p> Lowerer<'p> {
 
     fn type_error(&self, id: NodeId, type_error: TypeError) -> Problem {
         let text = self.typed.quote(id);
-        let problem =
-            |kind, complaint: &str| Problem::new(kind, self.typed.ast[id].span, format!("`{text}` {complaint}"));
+        let problem = |kind, complaint: &str| {
+            Problem::new(kind, self.typed.ast[id].span, format!("`{text}` {complaint}")).at_node(id)
+        };
         match type_error {
             TypeError::Float => {
                 problem(ErrorKind::Type, "applies an integer operator to a float").help(match self.typed.ast[id].kind {

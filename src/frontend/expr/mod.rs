@@ -13,6 +13,7 @@
 mod accesses;
 mod ast;
 pub(crate) mod builder;
+mod built;
 mod builtins;
 mod compilation;
 mod directive;
@@ -43,12 +44,15 @@ mod typed_ast;
 mod uses;
 mod words;
 
-pub(crate) use ast::{Binary, Form, Kind, Literal, NodeId, Statement, Unary};
-pub(crate) use compilation::{Compilation, build, read};
+#[cfg(feature = "proptest")]
+pub(crate) use ast::{Binary, Kind, Literal, NodeId, Statement, Unary};
+pub(crate) use compilation::{Compilation, read};
 pub(crate) use extract::{DecisionPair, Extracted};
 #[cfg(feature = "c")]
 pub(crate) use literal::c_literal;
 pub(crate) use options::ReadOptions;
 pub use options::{Counting, Syntax};
 pub(crate) use text::{Content, Document};
-pub(crate) use typed_ast::{Binding, TypedAst};
+#[cfg(feature = "proptest")]
+pub(crate) use typed_ast::Binding;
+pub(crate) use typed_ast::TypedAst;

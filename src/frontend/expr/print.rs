@@ -108,6 +108,11 @@ impl<'a> Printer<'a> {
     }
 
     fn power(&self, id: NodeId) -> u8 {
+        if let Some(text) = self.ast.label_text(id) {
+            // A caller's text may follow any rules of precedence, so only a name or a call goes without brackets.
+            let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_$.:()[]".contains(c));
+            return if is_plain && !text.starts_with('(') { power::POSTFIX } else { 0 };
+        }
         match self.ast[id].kind {
             Kind::Select(..) => power::SELECT,
             Kind::Binary(op, ..) => op.power(self.ast.syntax),
@@ -126,6 +131,9 @@ impl<'a> Printer<'a> {
     /// Adds the node's own text and its operands, from the left.
     fn split(&self, id: NodeId, pieces: &mut Vec<Piece<'a>>) {
         use Piece::{Node, Text};
+        if let Some(text) = self.ast.label_text(id) {
+            return pieces.push(Text(text));
+        }
         match self.ast[id].kind {
             Kind::Literal(_) => pieces.push(Text(self.texts.get(self.ast[id].span))),
             Kind::Name(symbol) | Kind::Access(symbol, ..) => pieces.push(Text(&self.ast.symbols[symbol])),

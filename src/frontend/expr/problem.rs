@@ -2,13 +2,21 @@
 
 use std::borrow::Cow;
 
+use super::ast::NodeId;
 use super::text::{Span, Texts};
 use crate::support::error::{Error, ErrorKind, RawDiagnostic};
 use crate::support::limits;
 
 /// Why a statement is given up. It has no diagnostic if it only follows from another problem.
 #[derive(Debug)]
-pub(super) struct Problem(Option<Box<RawDiagnostic<Span>>>);
+pub(super) struct Problem(Option<Box<Located>>);
+
+#[derive(Debug)]
+struct Located {
+    raw: RawDiagnostic<Span>,
+    /// The node at fault, since those of a builder have no spans.
+    node: Option<NodeId>,
+}
 
 pub(super) type Outcome<T> = Result<T, Problem>;
 
@@ -17,7 +25,7 @@ impl Problem {
     pub(super) const FOLLOW_ON: Self = Self(None);
 
     pub(super) fn new(kind: ErrorKind, span: Span, message: impl Into<String>) -> Self {
-        Self(Some(Box::new(RawDiagnostic::at(kind, &span, message))))
+        Self(Some(Box::new(Located { raw: RawDiagnostic::at(kind, &span, message), node: None })))
     }
 
     pub(super) fn syntax(span: Span, message: impl Into<String>) -> Self {
@@ -25,18 +33,22 @@ impl Problem {
     }
 
     pub(super) fn help(self, help: impl Into<String>) -> Self {
-        Self(self.0.map(|diagnostic| Box::new(diagnostic.help(help))))
+        Self(self.0.map(|it| Box::new(Located { raw: it.raw.help(help), node: it.node })))
     }
 
     pub(super) fn related(self, label: &'static str, span: Span) -> Self {
-        Self(self.0.map(|diagnostic| Box::new(diagnostic.related(label, &span))))
+        Self(self.0.map(|it| Box::new(Located { raw: it.raw.related(label, &span), node: it.node })))
+    }
+
+    pub(super) fn at_node(self, node: NodeId) -> Self {
+        Self(self.0.map(|it| Box::new(Located { raw: it.raw, node: Some(node) })))
     }
 }
 
 /// The problems of all the texts that are read together.
 #[derive(Debug, Default)]
 pub(super) struct Problems {
-    list: Vec<RawDiagnostic<Span>>,
+    list: Vec<Located>,
     /// Whether any statement was given up.
     has_failed: bool,
 }
@@ -47,7 +59,7 @@ impl Problems {
         self.has_failed = true;
         if let Some(new) = problem.0
             && !self.is_full()
-            && !self.list.iter().any(|old| old.place == new.place && old.message == new.message)
+            && !self.list.iter().any(|old| old.raw.place == new.raw.place && old.raw.message == new.raw.message)
         {
             self.list.push(*new);
         }
@@ -66,15 +78,25 @@ impl Problems {
         self.list.len() > limits::DIAGNOSTICS
     }
 
-    pub(super) fn into_result(mut self, texts: &Texts) -> Result<(), Error> {
+    pub(super) fn into_result(self, texts: &Texts) -> Result<(), Error> {
+        self.into_tagged_result(texts, |_| None)
+    }
+
+    /// `tag_of` gives the caller's tag for a node at fault.
+    pub(super) fn into_tagged_result(
+        mut self,
+        texts: &Texts,
+        tag_of: impl Fn(NodeId) -> Option<u64>,
+    ) -> Result<(), Error> {
         if !self.has_failed {
             return Ok(());
         }
         assert!(!self.list.is_empty(), "a statement is only given up silently after another is reported");
         let is_full = self.is_full();
-        self.list.sort_by_key(|diagnostic| diagnostic.place);
+        self.list.sort_by_key(|it| it.raw.place);
         self.list.truncate(limits::DIAGNOSTICS);
-        let mut diagnostics: Vec<_> = self.list.into_iter().map(|raw| raw.locate(|span| texts.place(span))).collect();
+        let locate = |it: Located| it.raw.locate(|span| texts.place(span)).tagged(it.node.and_then(&tag_of));
+        let mut diagnostics: Vec<_> = self.list.into_iter().map(locate).collect();
         if is_full {
             let message = format!("stopped after {} errors", limits::DIAGNOSTICS);
             diagnostics.push(RawDiagnostic::new(ErrorKind::Limit, message).into());

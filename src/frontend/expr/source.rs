@@ -187,12 +187,15 @@ pub(crate) fn checked(mut extracted: Extracted, timeout: Option<Duration>) -> Re
 
 /// `all` is the decision `true` under every assumption, and `places` has an entry for each assumption.
 fn refuse_contradiction(all: DecisionData, places: &[Option<Place>], budget: &Budget) -> Result<(), Error> {
-    let Some(Contradiction { assumptions, text }) = explain::contradiction(&Decision(Arc::new(all)), budget) else {
+    let all = Decision(Arc::new(all));
+    let Some(Contradiction { assumptions, text }) = explain::contradiction(&all, budget) else {
         return Ok(());
     };
     let mut places: Vec<Place> = assumptions.iter().filter_map(|position| places[*position].clone()).collect();
     let help = "no test could be valid; remove or weaken an assumption, or widen a range";
     let place = places.pop();
     let related = places.into_iter().map(|place| ("also assumed here".to_owned(), place)).collect();
-    Err(RawDiagnostic { place, related, ..RawDiagnostic::new(ErrorKind::Contradiction, text).help(help) }.into())
+    let error =
+        Error::from(RawDiagnostic { place, related, ..RawDiagnostic::new(ErrorKind::Contradiction, text).help(help) });
+    Err(error.or_tagged(&all.0.assumption_tags(assumptions)))
 }

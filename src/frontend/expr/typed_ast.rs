@@ -44,7 +44,7 @@ pub(crate) enum Binding {
 #[derive(Clone, Debug, Default)]
 pub(super) struct SymbolInfo {
     pub binding: Binding,
-    /// It holds a call that is not pure, so each occurrence is a variable of its own.
+    /// It holds a call that is not pure, so each occurrence in a text is a variable of its own.
     pub has_impure_call: bool,
     /// It is declared, or some decision reads it, so a read through it can be guarded.
     pub is_input: bool,
@@ -118,6 +118,8 @@ pub(crate) struct TypedAst {
     pub(super) oversized: HashMap<NodeId, NodeId>,
     /// The steps of lowering that `resolve` has spent.
     pub(super) spent: usize,
+    /// Whether a builder made it, so that a node may be the operand of many.
+    pub(super) is_built: bool,
 }
 
 impl TypedAst {
@@ -131,6 +133,7 @@ impl TypedAst {
             flexible: vec![None; if semantics.is_rust() { ast.len() } else { 0 }],
             oversized: HashMap::new(),
             spent: 0,
+            is_built: false,
             texts,
             ast,
             semantics,
@@ -200,8 +203,16 @@ impl TypedAst {
         }
     }
 
-    /// The caller's id, if the node is an opaque condition.
-    pub(crate) fn tag(&self, id: NodeId) -> Option<u64> {
+    /// The caller's id for the node: the one that it was tagged with, or else its own as an opaque condition.
+    pub(super) fn tag(&self, id: NodeId) -> Option<u64> {
+        self.ast.labels.get(&id).and_then(|label| label.tag).or_else(|| self.opaque_tag(id))
+    }
+
+    pub(super) fn is_opaque(&self, id: NodeId) -> bool {
+        self.opaque_tag(id).is_some()
+    }
+
+    fn opaque_tag(&self, id: NodeId) -> Option<u64> {
         self.symbol_infos[self.ast[id].kind.symbol()?.index()].tag
     }
 
@@ -360,7 +371,8 @@ impl TypedAst {
 /// What the builder needs. Its nodes have no spans, and may share operands.
 impl TypedAst {
     pub(crate) fn new(semantics: Semantics) -> Self {
-        Self::of(Arc::default(), Ast::default(), ReadOptions { semantics, ..ReadOptions::default() })
+        let options = ReadOptions { semantics, ..ReadOptions::default() };
+        Self { is_built: true, ..Self::of(Arc::default(), Ast::default(), options) }
     }
 
     pub(crate) fn add(&mut self, kind: Kind) -> NodeId {
@@ -371,9 +383,13 @@ impl TypedAst {
     }
 
     /// Adds a leaf that is written as `text`, and differs from every other.
-    pub(crate) fn add_leaf(&mut self, text: &str, binding: Binding, tag: Option<u64>) -> NodeId {
+    pub(crate) fn add_leaf(&mut self, text: &str, binding: Binding) -> NodeId {
+        self.add_symbol(text, SymbolInfo { binding, ..SymbolInfo::default() })
+    }
+
+    pub(super) fn add_symbol(&mut self, text: &str, info: SymbolInfo) -> NodeId {
         let symbol = self.ast.symbols.fresh(text);
-        self.symbol_infos.push(SymbolInfo { binding, tag, ..SymbolInfo::default() });
+        self.symbol_infos.push(info);
         self.add(Kind::Name(symbol))
     }
 

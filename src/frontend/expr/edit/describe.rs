@@ -3,7 +3,7 @@
 //! A *site* is a place in the syntax tree at which a mutant can differ, and the `Draft` is the copy of the tree that
 //! edits work on. A site is *repeatable* if a mutant may write it a second time, which rules out impure calls.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::draft::Draft;
 use crate::frontend::expr::ast::{Binary, Kind, NodeId, Unary};
@@ -104,13 +104,13 @@ impl Draft<'_> {
 
     /// Whether writing the node a second time would make a second call. A call inside a `let` is made only once.
     fn has_calls(&self, root: NodeId) -> bool {
-        let mut pending = vec![root];
+        let (mut pending, mut seen) = (vec![root], HashSet::new());
         while let Some(id) = pending.pop() {
             let id = self.typed.expanded(id);
             match self.typed.ast[id].kind.symbol() {
                 Some(symbol) if self.typed.symbol_infos[symbol.index()].has_impure_call => return true,
-                Some(_) => {}
-                None => pending.extend(self.typed.ast.operands(id)),
+                None if seen.insert(id) => pending.extend(self.typed.ast.operands(id)),
+                _ => {}
             }
         }
         false

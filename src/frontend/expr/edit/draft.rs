@@ -144,7 +144,7 @@ impl<'s> Draft<'s> {
 
     /// Adds a name or a literal that is written as `text`.
     pub(super) fn add_leaf(&mut self, text: &str, binding: Binding) -> NodeId {
-        let id = self.typed.add_leaf(text, binding, None);
+        let id = self.typed.add_leaf(text, binding);
         self.annotate(id, false)
     }
 

@@ -11,6 +11,7 @@ mod numbers;
 use std::sync::Arc;
 
 use self::draft::Draft;
+use super::ast::NodeId;
 use super::typed_ast::TypedAst;
 use crate::ir::mutation::MutantSet;
 use crate::ir::{Accesses, Logic, LogicId, MutantRequest, SyntaxTree, Written};
@@ -20,6 +21,10 @@ impl SyntaxTree for TypedAst {
     #[cfg(feature = "report")]
     fn is_rust(&self) -> bool {
         self.ast.is_rust()
+    }
+
+    fn root_tag(&self, root: usize) -> Option<u64> {
+        self.tag(NodeId::new(root))
     }
 
     fn mutants(&self, root: usize, name: &str, request: &MutantRequest<'_>) -> Result<MutantSet, Error> {

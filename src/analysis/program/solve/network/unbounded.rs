@@ -206,7 +206,7 @@ impl Path {
             assumptions: facts
                 .into_iter()
                 .chain(self.facts)
-                .map(|term| Assumption { phrase: None, term, text: String::new() })
+                .map(|term| Assumption { phrase: None, tag: None, term, text: String::new() })
                 .collect(),
             notes: Vec::new(),
             written: None,

@@ -1,0 +1,28 @@
+//! Makes a rewrite from two expressions of a builder.
+
+use super::Rewrite;
+use crate::frontend::expr::builder::{Builder, Expr};
+use crate::support::error::Error;
+
+impl Builder {
+    /// The rewrite of one expression as another, under the assumptions that are in force.
+    ///
+    /// ```
+    /// use mcdc::rewrite::Judgement;
+    /// use mcdc::{Builder, Options, Relation, Semantics, Type};
+    ///
+    /// let mut builder = Builder::new(Semantics::new());
+    /// let [x, y] = ["x", "y"].map(|name| builder.variable(name, Type::U8));
+    /// let less = builder.compare(Relation::Less, x, y);
+    /// let (original, rewritten) = (builder.not(less), builder.compare(Relation::GreaterOrEqual, x, y));
+    /// assert!(matches!(builder.rewrite(original, rewritten)?.equivalence(&Options::new()), Judgement::Holds(_)));
+    /// # Ok::<(), mcdc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`build`](Self::build), for either expression.
+    pub fn rewrite(&self, original: Expr, rewritten: Expr) -> Result<Rewrite, Error> {
+        self.decision_pair([original, rewritten]).map(Rewrite)
+    }
+}
