@@ -1,5 +1,6 @@
 //! Decisions from a caller's own syntax tree.
 
+use mcdc::faults::{FaultClass, Faults};
 use mcdc::rewrite::Judgement;
 use mcdc::{
     Arithmetic, BinaryOperator, Builder, Connective, Decision, Error, ErrorKind, Expr, Options, Relation, Semantics,
@@ -300,4 +301,25 @@ fn a_range_or_a_set_is_one_condition() {
     let too_large = builder.literal(300, Type::U8);
     let root = builder.in_set(too_large, &[]);
     assert!(builder.build("d", root).is_err());
+}
+
+#[test]
+fn labels_change_no_mutant_and_no_mutant_repeats_a_call() {
+    let mutants = |is_labelled: bool| {
+        let mut builder = Builder::new(Semantics::new());
+        let (x, limit) = (builder.variable("x", Type::U8), builder.literal(10, Type::U8));
+        let label = |builder: &mut Builder, expr, text| if is_labelled { builder.named(expr, text) } else { expr };
+        let (x, limit) = (label(&mut builder, x, "self.x"), label(&mut builder, limit, "LIMIT"));
+        let high = builder.compare(Relation::Greater, x, limit);
+        let (high, ready) = (label(&mut builder, high, "is_high()"), builder.variable("ready", Type::Bool));
+        let (both, call) = (builder.connect(Connective::And, high, ready), builder.impure(1, "pop()"));
+        let root = builder.connect(Connective::Or, both, call);
+        let faults = Faults::new().classes(FaultClass::ALL.iter().copied());
+        let mutation = builder.build("d", root).unwrap().mutate(&faults, &Options::new()).unwrap();
+        mutation.mutants().iter().map(|it| ((it.class(), it.status()), it.text().to_owned())).unzip()
+    };
+    let [(plain, _), (labelled, texts)]: [(Vec<_>, Vec<String>); 2] = [false, true].map(mutants);
+    assert_eq!(plain, labelled);
+    assert!(texts.iter().any(|text| text == "self.x >= LIMIT && ready || pop()"), "{texts:?}");
+    assert!(texts.iter().all(|text| text.matches("pop()").count() <= 1), "{texts:?}");
 }
