@@ -227,7 +227,7 @@ impl Decision {
     /// # Ok::<(), mcdc::Error>(())
     /// ```
     ///
-    /// It does not fail: an obligation whose budget runs out is [`Status::Unknown`], and the others stand.
+    /// It does not fail: an obligation whose budget runs out is [unknown](crate::Status::Unknown), and the others stand.
     pub fn analyze(&self, options: &Options) -> Analysis {
         let budget = options.budget();
         let Scope { shape, objectives, .. } = Scope::new(self, options, &budget);
