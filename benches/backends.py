@@ -25,6 +25,7 @@ def tangle(rng: Random, conditions: int, variables: int, operator: str = "&&") -
 
 def clauses(rng: Random, variables: int) -> str:
     """A random 3-CNF, whose BDD grows exponentially."""
+
     def clause() -> str:
         return " || ".join(f"{rng.choice(['', '!'])}b{at}" for at in rng.sample(range(variables), 3))
 
@@ -36,13 +37,18 @@ def cases(folder: Path) -> Iterator[tuple[str, Path, str]]:
     rng = Random(0)
     yield "c_shapes.mcdc", DATA / "c_shapes.mcdc", "masking"
     yield "tcas2.mcdc", DATA / "tcas2.mcdc", "unique-cause"
-    made = [(f"{count} trees of {size}", [tree(range(size))] * count, "masking")
-            for size, count in ((12, 500), (14, 500), (16, 500), (100, 20), (1000, 2))]
+    made = [
+        (f"{count} trees of {size}", [tree(range(size))] * count, "masking")
+        for size, count in ((12, 500), (14, 500), (16, 500), (100, 20), (1000, 2))
+    ]
     made += [("20 chains of 100", [" && ".join(f"b{at}" for at in range(100))] * 20, "unique-cause")]
-    made += [(f"20 tangles of {size}", [tangle(rng, size, size // 2) for _ in range(20)], "masking")
-             for size in (40, 80)]
-    made += [(f"5 random 3-CNFs on {size} variables", [clauses(rng, size) for _ in range(5)], "condition")
-             for size in (20, 40)]
+    made += [
+        (f"20 tangles of {size}", [tangle(rng, size, size // 2) for _ in range(20)], "masking") for size in (40, 80)
+    ]
+    made += [
+        (f"5 random 3-CNFs on {size} variables", [clauses(rng, size) for _ in range(5)], "condition")
+        for size in (20, 40)
+    ]
     for name, decisions, criterion in made:
         yield name, write(folder / "case.mcdc", [], decisions), criterion
 

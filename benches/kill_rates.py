@@ -7,9 +7,18 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 CONTROL = Path(__file__).parent.parent / "tests" / "data" / "control.c"
-SUITES = ["decision", "masking", "unique-cause", "boundary", "masking-boundary", "masking,masking-boundary", "observable"]
+SUITES = [
+    "decision",
+    "masking",
+    "unique-cause",
+    "boundary",
+    "masking-boundary",
+    "masking,masking-boundary",
+    "observable",
+]
 COLUMNS = {
     "off-by-one": ["off-by-one"],
     "relational": ["relational"],
@@ -22,7 +31,7 @@ COLUMNS = {
 class Outcome:
     """What one suite does. A mutant is named by its function and its position, which no criterion changes."""
 
-    def __init__(self, report: dict) -> None:
+    def __init__(self, report: dict[str, Any]) -> None:
         functions = report["programs"]
         self.tests = sum(not test["marked"] for function in functions for test in function["tests"])
         self.mutants = {
@@ -31,14 +40,14 @@ class Outcome:
             for position, mutant in enumerate(function["mutants"])
         }
 
-    def having(self, field: str, value: object) -> set:
+    def having(self, field: str, value: object) -> set[tuple[Any, ...]]:
         return {name for name, mutant in self.mutants.items() if mutant.get(field) == value}
 
 
 def mutate(mcdc: str, criteria: str, seed: int, inputs: list[str]) -> Outcome:
     classes = ",".join(name for names in COLUMNS.values() for name in names)
     command = [mcdc, "mutate", "--criterion", criteria, "--class", classes, "--seed", str(seed), "--format", "json"]
-    run = subprocess.run(command + inputs, capture_output=True, text=True)
+    run = subprocess.run(command + inputs, check=False, capture_output=True, text=True)
     # Status 3 says that some mutant is unknown.
     if run.returncode not in (0, 3):
         sys.exit(run.stderr)
@@ -46,7 +55,9 @@ def mutate(mcdc: str, criteria: str, seed: int, inputs: list[str]) -> Outcome:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other arguments, such as `-f my.c`, go to `mcdc mutate`.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Other arguments, such as `-f my.c`, go to `mcdc mutate`."
+    )
     parser.add_argument("--mcdc", default="target/release/mcdc", help="the command to run")
     parser.add_argument("--seeds", type=int, default=5, help="how many suites each row is the mean of")
     arguments, inputs = parser.parse_known_args()
@@ -76,7 +87,9 @@ def main() -> None:
     neither = len(mutants) - len(killable) - len(equivalent)
     print(f"\n{len(mutants)} mutants: {len(killable)} killable, {len(equivalent)} equivalent, {neither} neither.")
     symptoms = Counter(it.mutants[name]["symptom"] for it in outcomes for name in it.having("status", "killed"))
-    print("Kills: " + ", ".join(f"{100 * n / symptoms.total():.1f}% {name}" for name, n in symptoms.most_common()) + ".")
+    print(
+        "Kills: " + ", ".join(f"{100 * n / symptoms.total():.1f}% {name}" for name, n in symptoms.most_common()) + "."
+    )
 
 
 if __name__ == "__main__":

@@ -207,14 +207,7 @@ pub(crate) fn compare(relation: Relation, left: &Val, right: &Val) -> Option<boo
         (Val::Float(left), Val::Float(right)) => left.partial_cmp(right),
         _ => Some(compare_wide(left, right)?),
     };
-    Some(match relation {
-        Relation::Less => order.is_some_and(Ordering::is_lt),
-        Relation::LessOrEqual => order.is_some_and(Ordering::is_le),
-        Relation::Greater => order.is_some_and(Ordering::is_gt),
-        Relation::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
-        Relation::Equal => order == Some(Ordering::Equal),
-        Relation::NotEqual => order != Some(Ordering::Equal),
-    })
+    Some(relation.holds_in(order))
 }
 
 #[cold]

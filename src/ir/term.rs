@@ -4,6 +4,7 @@
 //! came from. Its *sort* is its machine type, such as `u8`, `f64` or the exact integers. A term may be *undefined* on
 //! some inputs, as a division by zero is.
 
+use std::cmp::Ordering;
 use std::ops::{Deref, Index};
 use std::sync::Arc;
 
@@ -107,6 +108,21 @@ pub enum Relation {
     Equal,
     /// `!=`
     NotEqual,
+}
+
+impl Relation {
+    /// Whether it holds of two values in this order. There is none if one is NaN.
+    #[inline]
+    pub(crate) fn holds_in(self, order: Option<Ordering>) -> bool {
+        order.map_or(self == Self::NotEqual, |order| match self {
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+        })
+    }
 }
 
 /// A binary operator on numbers. Floats have the first four.

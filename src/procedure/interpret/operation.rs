@@ -1,7 +1,5 @@
 //! The operations on 64-bit values. Each gives some result for all operands; what is undefined is checked apart.
 
-use std::cmp::Ordering;
-
 use super::functions::{is_of_class, math};
 use super::stop::Fault;
 use super::value::{bits_of, integer, number_of};
@@ -137,14 +135,7 @@ pub(super) fn compare(relation: Relation, sort: Sort, left: u64, right: u64) -> 
         Sort::Int(IntType { signed: true, .. }) => Some((left as i64).cmp(&(right as i64))),
         _ => Some(left.cmp(&right)),
     };
-    match relation {
-        Relation::Less => order.is_some_and(Ordering::is_lt),
-        Relation::LessOrEqual => order.is_some_and(Ordering::is_le),
-        Relation::Greater => order.is_some_and(Ordering::is_gt),
-        Relation::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
-        Relation::Equal => order == Some(Ordering::Equal),
-        Relation::NotEqual => order != Some(Ordering::Equal),
-    }
+    relation.holds_in(order)
 }
 
 #[inline]
