@@ -22,7 +22,7 @@ mod table;
 mod variables;
 
 pub(crate) use self::execution::{Comparison, Execution, Leaf, Site, SiteKind};
-pub(crate) use self::executor::{CallSite, Folded, Goal, execute, fold, fold_all};
+pub(crate) use self::executor::{CallSite, Folded, Goal, execute, fold, fold_all, folder};
 pub(crate) use self::facts::{FactId, FactOrigin};
 pub(crate) use self::location::{Location, Root, Selector};
 pub(crate) use self::outline::direct_callee;

@@ -176,7 +176,8 @@ impl Compiler<'_> {
     }
 
     fn case_ranges(&self, switch: &Switch) -> Option<Cases> {
-        let key = |expr| match prove::fold(self.module, self.procedure, expr) {
+        let mut fold = prove::folder(self.module, self.procedure);
+        let mut key = |expr| match fold(expr) {
             Folded::Constant(Some(Number::Int(key))) => Some(key),
             _ => None,
         };

@@ -109,12 +109,20 @@ pub(crate) enum Folded {
 
 /// Evaluates one expression of the procedure, with nothing known of any object but the constants.
 pub(crate) fn fold(module: &Module, procedure: &Procedure, expr: ExprId) -> Folded {
+    folder(module, procedure)(expr)
+}
+
+/// Folds several expressions that have no effects. To set it up takes a pass over the procedure.
+pub(crate) fn folder<'p>(module: &'p Module, procedure: &'p Procedure) -> impl FnMut(ExprId) -> Folded + 'p {
     let mut executor = SymbolicExecutor::new(module, procedure, None, Mode::default());
-    let value = executor.value(expr);
-    if executor.evaluation.reads == 0 {
-        Folded::Constant(value.and_then(|term| executor.terms.constant(term)))
-    } else {
-        Folded::Variable { has_decision: !executor.found.sites.is_empty() }
+    move |expr| {
+        let (reads, sites) = (executor.evaluation.reads, executor.found.sites.len());
+        let value = executor.value(expr);
+        if executor.evaluation.reads == reads {
+            Folded::Constant(value.and_then(|term| executor.terms.constant(term)))
+        } else {
+            Folded::Variable { has_decision: executor.found.sites.len() > sites }
+        }
     }
 }
 
