@@ -21,7 +21,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::analysis::decision::{Condition, Count, Options};
-use crate::ir::{Decision, Shape};
+use crate::ir::{Decision, Shape, TermId, VarId, Variable};
 pub use crate::solver::{BddNode as Node, Branch};
 use crate::solver::{Graph, Shortfall, attainable_assignments, preferring};
 
@@ -160,7 +160,7 @@ impl Diagram {
     }
 
     /// Whether the two are the same function, in whatever orders. They may be of different decisions, whose conditions
-    /// are then matched by their tag and their text, spacing aside. [`Rewrite`](crate::rewrite::Rewrite)
+    /// are then matched by their operations and the names and types of their variables. [`Rewrite`](crate::rewrite::Rewrite)
     /// compares what conditions mean.
     ///
     /// ```
@@ -170,8 +170,17 @@ impl Diagram {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn is_equivalent(&self, other: &Self, options: &Options) -> Result<bool, Shortfall> {
-        let numbers: HashMap<_, usize> = self.names().zip(0..).collect();
-        let renamed: Vec<Option<usize>> = other.names().map(|name| numbers.get(&name).copied()).collect();
+        let (own, theirs) = (self.shape.data(), other.shape.data());
+        let positions: HashMap<&str, usize> = own.variables.iter().map(Variable::name).zip(0..).collect();
+        let number = |id: VarId| {
+            let variable = &theirs.variables[id.index()];
+            let alike = positions.get(variable.name()).filter(|at| own.variables[**at].ty() == variable.ty());
+            VarId::new(alike.map_or(own.variables.len() + id.index(), |at| *at))
+        };
+        let terms = |it: &Self| it.shape.conditions.iter().map(|condition| condition.term).collect::<Vec<_>>();
+        let (_, copies) = own.terms.with_copies(&theirs.terms.clone().renumbered(number), terms(other));
+        let numbers: HashMap<_, usize> = numbered(terms(self)).zip(0..).collect();
+        let renamed: Vec<Option<usize>> = numbered(copies).map(|key| numbers.get(&key).copied()).collect();
         // A reduced diagram depends on each condition that it asks about.
         if other.nodes().iter().any(|node| renamed[node.condition()].is_none()) {
             return Ok(false);
@@ -181,30 +190,13 @@ impl Diagram {
         Ok(graph.root == self.root() && graph.nodes == self.nodes())
     }
 
-    /// What matches each condition with one of another decision. Two calls can have one text, so each also has the
-    /// number of those before it that do.
-    fn names(&self) -> impl Iterator<Item = (String, Option<u64>, usize)> {
-        let mut counts = HashMap::new();
-        self.conditions().map(move |condition| {
-            let (text, tag) = (without_spacing(condition.text()), condition.tag());
-            let count = *counts.entry((text.clone(), tag)).and_modify(|it| *it += 1).or_insert(0);
-            (text, tag, count)
-        })
-    }
-
     fn with(&self, graph: Graph) -> Self {
         Self { shape: self.shape.clone(), graph }
     }
 }
 
-/// The text with no spaces but those between words. One that has a quotation is left as it is.
-fn without_spacing(text: &str) -> String {
-    if text.contains(['"', '\'']) {
-        return text.to_owned();
-    }
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    text.split_whitespace().fold(String::new(), |joined, piece| {
-        let gap = if joined.ends_with(is_in_word) && piece.starts_with(is_in_word) { " " } else { "" };
-        joined + gap + piece
-    })
+/// Two conditions can have one term, so each gets the number of those before it that do.
+fn numbered(terms: Vec<TermId>) -> impl Iterator<Item = (TermId, usize)> {
+    let mut counts = HashMap::new();
+    terms.into_iter().map(move |term| (term, *counts.entry(term).and_modify(|it| *it += 1).or_insert(0)))
 }

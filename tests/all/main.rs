@@ -21,6 +21,7 @@ mod measure;
 mod notations;
 mod oracle;
 mod published;
+mod refusals;
 #[cfg(all(feature = "cli", feature = "proptest"))]
 mod released_api;
 #[cfg(feature = "report")]

@@ -67,6 +67,7 @@ impl Assumption<'_> {
                 if fact.semantics() != decision.semantics() {
                     return Err(Error::usage(format!("`{}` has other semantics than the decision", fact.text())));
                 }
+                refuse_like_calls(decision, fact)?;
                 let (terms, term) = whole_term(&fact.0);
                 let tag = fact.0.written.as_ref().and_then(|written| written.tree.root_tag(written.root));
                 let own = ir::Assumption { term, text: fact.text().to_owned(), phrase: None, tag };
@@ -89,6 +90,17 @@ fn refuse_part_of_program(decision: &Decision) -> Result<(), Error> {
     decision.0.written.as_ref().map(drop).ok_or_else(refusal)
 }
 
+/// Two calls or opaque conditions with one text need not have one value, so their names cannot match them.
+fn refuse_like_calls(decision: &Decision, fact: &Decision) -> Result<(), Error> {
+    let is_call = |it: &&Variable| it.0.is_computed || (it.name().contains('(') && !it.name().contains(" as "));
+    let calls: HashMap<&str, &Variable> =
+        decision.variables().iter().filter(is_call).map(|it| (it.name(), it)).collect();
+    let is_other = |it: &&Variable| calls.get(it.name()).is_some_and(|own| !Arc::ptr_eq(&own.0, &it.0));
+    let Some(call) = fact.variables().iter().find(is_other) else { return Ok(()) };
+    let message = format!("`{}` in the assumption need not have the value that it has in the decision", call.name());
+    Err(Error::new(ErrorKind::Usage, message, Some("make it a variable, or use one node of one builder for both")))
+}
+
 /// Reads the decision's source again, with one more assumption.
 fn read_assuming(decision: &Decision, text: &str, options: &Options) -> Result<(Decision, Reread), Error> {
     let without_text = || {
@@ -105,6 +117,13 @@ fn read_assuming(decision: &Decision, text: &str, options: &Options) -> Result<(
     let before: HashMap<&str, &Variable> = decision.variables().iter().map(|it| (it.name(), it)).collect();
     for variable in again.variables() {
         before.get(variable.name()).map_or(Ok(()), |own| check_match(own, variable))?;
+    }
+    // A new name can turn what was read as a cast into a product.
+    let after: HashSet<&str> = again.variables().iter().map(Variable::name).collect();
+    let read = decision.0.terms.variables(decision.0.occurrences.iter().map(|it| it.term));
+    if let Some(lost) = read.map(|id| decision.variables()[id.index()].name()).find(|name| !after.contains(name)) {
+        let message = format!("with this assumption, `{lost}` would be read in another way");
+        return Err(Error::new(ErrorKind::Type, message, Some("declare the names that the two share")));
     }
     Ok((again, reread))
 }

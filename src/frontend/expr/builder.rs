@@ -313,7 +313,7 @@ impl Builder {
                 break name;
             }
         };
-        let variable = Variable(Arc::new(self.data(&name, Type::Bool, None)));
+        let variable = Variable(Arc::new(VariableData { is_computed: true, ..self.data(&name, Type::Bool, None) }));
         let binding = Binding::Variable(variable.clone());
         let node = self
             .typed

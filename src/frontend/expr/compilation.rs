@@ -48,6 +48,8 @@ impl Compilation {
         infer::infer(&mut typed, &statements);
         if !typed.ast.is_rust() {
             foreign::remark(&mut typed, &statements);
+        } else if let Some(problem) = super::rust::patterns::comparison_of_fields(&typed) {
+            problems.add(problem);
         }
         statements.extend(foreign::distinct_strings(&mut typed));
         let typed = Arc::new(typed);

@@ -18,7 +18,9 @@ use super::problem::{Outcome, Problem};
 use super::rust::construct::{Construct, Method};
 use super::rust::{halves, patterns, terms};
 use super::typed_ast::{Binding, TypedAst};
-use crate::ir::{ArithOp, IntType, Number, Op, Sort, TermId, Terms, TypeError, Typer, VarId, Variable, VariableData};
+use crate::ir::{
+    ArithOp, Arithmetic, IntType, Number, Op, Sort, TermId, Terms, TypeError, Typer, VarId, Variable, VariableData,
+};
 use crate::support::error::ErrorKind;
 use crate::support::limits;
 
@@ -596,6 +598,10 @@ impl<'p> Lowerer<'p> {
                 }
                 _ => Ok(self.typer.compare(relation, first, last)),
             },
+            // Rust's division panics on an overflow even where its other operators wrap.
+            Kind::Binary(Binary::Arith(op @ (ArithOp::Div | ArithOp::Rem)), ..) if self.typed.ast.is_rust() => {
+                self.typer.under(Arithmetic::Checked, |typer| typer.arith(op, first, last))
+            }
             Kind::Binary(Binary::Arith(op), ..) => self.typer.arith(op, first, last),
             Kind::Select(written, ..) => {
                 let selector = self.pop();

@@ -141,9 +141,13 @@ fn diagram(text: &str) -> Diagram {
 
 #[test]
 fn conditions_that_only_one_side_has_count_if_they_matter() {
-    for (one, other, expected) in
-        [("a", "a || (a && b)", true), ("x>3", "x > 3", true), ("a", "b", false), ("f() && f()", "f()", false)]
-    {
+    for (one, other, expected) in [
+        ("a", "a || (a && b)", true),
+        ("x>3", "x > 3", true),
+        ("(x)>3 && a || x>3", "x>3 || (x)>3 && a", true),
+        ("a", "b", false),
+        ("f() && f()", "f()", false),
+    ] {
         for [one, other] in [[one, other], [other, one]] {
             assert_eq!(diagram(one).is_equivalent(&diagram(other), &Options::new()), Ok(expected), "{one}, {other}");
         }

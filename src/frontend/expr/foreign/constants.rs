@@ -5,6 +5,8 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::frontend::expr::ast::{Access, Binary, Kind, NodeId, Statement, Symbol, Unary};
 use crate::frontend::expr::builtins;
+use crate::frontend::expr::rust::construct::Construct;
+use crate::frontend::expr::rust::patterns;
 use crate::frontend::expr::typed_ast::{Binding, TypedAst};
 use crate::ir::{Relation, Sort};
 
@@ -96,7 +98,13 @@ pub(in crate::frontend::expr) fn distinct_strings(typed: &mut TypedAst) -> Vec<S
     let (mut seen, mut assumptions) = (HashSet::new(), Vec::new());
     for root in typed.roots.clone() {
         let mut strings: Vec<Symbol> = Vec::new();
-        for operand in typed.ast.tree(root).filter_map(|id| equated(typed, id)).flatten() {
+        let compared = |id: NodeId| match typed.ast[id].kind {
+            Kind::Rust(construct @ (Construct::Matches | Construct::Let), _) => {
+                patterns::values(&typed.ast, id, construct)
+            }
+            _ => equated(typed, id).into_iter().flatten().collect(),
+        };
+        for operand in typed.ast.tree(root).flat_map(compared) {
             if let Kind::Access(symbol, Access::String, _) = typed.ast[operand].kind
                 && is_plain(typed.name(symbol))
                 && strings.len() < MOST_STRINGS

@@ -1,13 +1,14 @@
 //! Takes apart the patterns and ranges that a value is tested against, and refuses those that rustc would read
 //! otherwise.
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::construct::Construct;
-use crate::frontend::expr::ast::{Access, Ast, Kind, NodeId, Unary};
+use crate::frontend::expr::ast::{Access, Ast, Binary, Kind, NodeId, Unary};
 use crate::frontend::expr::problem::{Outcome, Problem};
 use crate::frontend::expr::typed_ast::{Binding, TypedAst};
-use crate::ir::{Origin, Relation};
+use crate::ir::{Origin, Relation, Type};
 use crate::support::error::ErrorKind;
 
 /// One alternative of a pattern: the comparisons that a value must all pass, each with its right operand. `3..7` has
@@ -59,4 +60,30 @@ pub(in crate::frontend::expr) fn check_constant(typed: &TypedAst, id: NodeId) ->
         Problem::new(ErrorKind::Value, typed.ast[id].span, message).help("write `_`, or compare with `==`")
     };
     if is_constant { Ok(()) } else { Err(problem()) }
+}
+
+/// A value is modelled by its variant alone, so two that may have fields cannot be compared. This finds such a comparison.
+pub(in crate::frontend::expr) fn comparison_of_fields(typed: &TypedAst) -> Option<Problem> {
+    let nodes = || typed.roots.iter().flat_map(|root| typed.ast.tree(*root));
+    // Values of one declared enum are alike, and any other is known only by its spelling.
+    let kind_of = |id: NodeId| match typed.binding_at(id) {
+        Some(Binding::Variable(variable)) if matches!(variable.ty(), Type::Enum(_)) => variable.ty().to_string(),
+        _ => typed.quote(id).trim_start_matches(['&', '*']).to_string(),
+    };
+    let subject_with_fields = |id: NodeId| {
+        let Kind::Rust(construct, _) = typed.ast[id].kind else { return None };
+        let [subject, pattern] = construct.subject_and_pattern()?.map(|at| typed.ast.operands(id)[at]);
+        let has_fields =
+            typed.ast.tree(pattern).any(|it| matches!(typed.ast[it].kind, Kind::Rust(Construct::Fields, _)));
+        has_fields.then(|| kind_of(subject))
+    };
+    let with_fields: HashSet<String> = nodes().filter_map(subject_with_fields).collect();
+    let is_refused = |id: &NodeId| {
+        let Kind::Binary(Binary::Compare(_), left, right) = typed.ast[*id].kind else { return false };
+        [left, right].iter().all(|it| check_constant(typed, *it).is_err())
+            && [left, right].iter().any(|it| with_fields.contains(&kind_of(*it)))
+    };
+    let id = nodes().filter(|_| !with_fields.is_empty()).find(is_refused)?;
+    let message = format!("`{}` compares values that may have fields, which are not modelled", typed.quote(id));
+    Some(Problem::new(ErrorKind::Value, typed.ast[id].span, message).help("put a Boolean input in its place"))
 }

@@ -13,14 +13,17 @@ const MOST_NAMED: usize = 10;
 
 pub(crate) fn subsumption(answer: &Subsumption, view: &AnalysisView<'_>, justifications: &Justifications) -> Document {
     let mut document = analysis::analysis(answer.analysis(), view, justifications);
-    let (layout, given) = (DecisionLayout::new(&answer.analysis().shape), answer.criterion());
+    let layout = DecisionLayout::new(&answer.analysis().shape);
+    // The criterion is then judged by other rules than it is alone.
+    let is_merged = answer.analysis().options.distinct && !answer.criterion().implies_distinct();
+    let given = format!("`{}`{}", answer.criterion(), if is_merged { " on distinct conditions" } else { "" });
     let first = match answer.reason() {
         Some(reason) => Remark::new("unknown", reason.text()),
         None if answer.missed().is_empty() => {
-            Remark::new("yes", format!("every suite that meets `{given}` meets the feasible obligations"))
+            Remark::new("yes", format!("every suite that meets {given} meets the feasible obligations"))
         }
-        None if answer.tests().is_empty() => Remark::new("no", format!("`{given}` asks for no test")),
-        None => Remark::new("no", format!("the suite below meets `{given}`")),
+        None if answer.tests().is_empty() => Remark::new("no", format!("{given} asks for no test")),
+        None => Remark::new("no", format!("the suite below meets {given}")),
     };
     let mut items = vec![first];
     if !answer.missed().is_empty() {
