@@ -119,9 +119,9 @@ fn read_assuming(decision: &Decision, text: &str, options: &Options) -> Result<(
         before.get(variable.name()).map_or(Ok(()), |own| check_match(own, variable))?;
     }
     // A new name can turn what was read as a cast into a product.
-    let after: HashSet<&str> = again.variables().iter().map(Variable::name).collect();
+    let after: HashSet<String> = again.variables().iter().map(|it| it.name().to_owned()).collect();
     let read = decision.0.terms.variables(decision.0.occurrences.iter().map(|it| it.term));
-    if let Some(lost) = read.map(|id| decision.variables()[id.index()].name()).find(|name| !after.contains(name)) {
+    if let Some(lost) = read.map(|id| decision.variables()[id.index()].name()).find(|name| !after.contains(*name)) {
         let message = format!("with this assumption, `{lost}` would be read in another way");
         return Err(Error::new(ErrorKind::Type, message, Some("declare the names that the two share")));
     }
