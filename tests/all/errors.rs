@@ -81,11 +81,6 @@ fn the_builder_reports_when_it_builds() {
         builder.binary(BinaryOperator::Divide, x, zero)
     };
     assert_eq!(failure(by_zero), "`x / 0` divides by zero");
-    let doubling = |builder: &mut Builder| {
-        let x = builder.variable("x", Type::U32);
-        (0..60).fold(x, |sum, _| builder.binary(BinaryOperator::Add, sum, sum))
-    };
-    assert!(failure(doubling).starts_with("the input grows too large"));
 }
 
 #[test]

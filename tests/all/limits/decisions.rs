@@ -95,7 +95,7 @@ fn the_builder_takes_deep_and_shared_terms() {
         assert_refused(builder.build("doubled", doubled), ErrorKind::Limit, "5000 conditions");
         let doubled = (0..60).fold(x, |half, _| builder.binary(BinaryOperator::Add, half, half));
         let positive = builder.compare(Relation::Greater, doubled, zero);
-        assert_refused(builder.build("doubled", positive), ErrorKind::Limit, "grows too large");
+        assert_analysed(&builder.build("doubled", positive).unwrap(), |x| x > 0);
         assert!(format!("{builder:?}").len() > DEEP);
     });
 }

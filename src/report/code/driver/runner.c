@@ -64,6 +64,7 @@ int mcdc_tests(void);
 int mcdc_tests(void)
 {
     const struct mcdc_case *test;
+    (void)mcdc_equal; /* Only main may need it. */
     mcdc_failures = 0;
     for (test = mcdc_cases; test->name; test++)
         (test->needs_fresh_process ? mcdc_run_apart : mcdc_run)(test); //? NEEDS_FRESH_PROCESS
