@@ -37,8 +37,8 @@ pub(crate) fn subsumption(answer: &Subsumption, view: &AnalysisView<'_>, justifi
     items.extend(answer.reordered().map(|it| Remark::new("reorder", format!("it is implied for `{}`", it.text()))));
     items.extend(answer.warnings().iter().map(|warning| Remark::new("warning", warning)));
     let tone = if answer.reason().is_some() { Tone::Verdict(Status::Unknown) } else { Tone::Strong };
-    document.blocks.extend(remarks(tone.on(format!("Implied by {given}")), items));
-    document.blocks.extend(suite::plain_table(&layout, &format!("A suite for {given}"), answer.tests()));
+    document.blocks.extend(remarks(tone.on(format!("Implied by {}", answer.criterion())), items));
+    document.blocks.extend(suite::plain_table(&layout, &format!("A suite for {}", answer.criterion()), answer.tests()));
     document
 }
 
